@@ -1,0 +1,50 @@
+"""Arena plays game-playing agents against each other, and says who is better and why.
+
+The names in `__all__` are public and permanent. Every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from arena.api.positions import position
+    from arena.api.runs import load, run
+    from arena.core.agent import Context
+    from arena.core.errors import ArenaError, InputError, UnfinishedError
+    from arena.core.position import Outcome, Position
+    from arena.report.results import Results
+
+__all__ = [
+    "ArenaError",
+    "Context",
+    "InputError",
+    "Outcome",
+    "Position",
+    "Results",
+    "UnfinishedError",
+    "load",
+    "position",
+    "run",
+]
+
+# Each name is imported on first use, so that `arena --help` and the processes that Arena starts
+# pay for neither pandas nor Numba.
+_HOMES = {
+    "api.positions": ["position"],
+    "api.runs": ["load", "run"],
+    "core.agent": ["Context"],
+    "core.errors": ["ArenaError", "InputError", "UnfinishedError"],
+    "core.position": ["Outcome", "Position"],
+    "report.results": ["Results"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"arena.{home}"), name)
+    raise AttributeError(f"module 'arena' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

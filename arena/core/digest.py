@@ -1,0 +1,10 @@
+"""Hashes that are the same in every process, on every machine and in every release."""
+
+import json
+from hashlib import blake2b
+
+
+def digest(*parts: object) -> int:
+    """63 bits that depend on nothing but `parts`, which must be JSON values."""
+    text = json.dumps(parts, sort_keys=True)
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1

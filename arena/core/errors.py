@@ -1,0 +1,42 @@
+"""The ways in which a request can fail, each with a message written for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ArenaError(Exception):
+    """The base of every error that Arena raises on purpose."""
+
+
+class InputError(ArenaError, ValueError):
+    """A file, spec, move or argument is wrong. No game was played."""
+
+
+class UnfinishedError(ArenaError):
+    """The input was good but the work could not be finished. What was done is kept."""
+
+
+class OutOfReachError(UnfinishedError):
+    """An exact answer needs more work than its limit allows."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for an unknown word: the nearest known one, or else a list of them."""
+    choices = list(known)
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(word[:80].lower(), by_lower_case, n=1):
+        return f'Did you mean "{by_lower_case[close[0]]}"?'
+    if not choices:
+        return "Remove it."
+    return f"Choose from: {', '.join(choices[:20])}{', ...' if len(choices) > 20 else ''}."
+
+
+def quote(text: object, limit: int = 80) -> str:
+    """Someone's text, short and harmless enough to stand inside a message."""
+    return f'"{printable(str(text), limit)}"'
+
+
+def printable(text: str, limit: int) -> str:
+    """`text` on one line, with control characters spelled out, cut to `limit` characters."""
+    shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text[:limit])
+    return shown + ("..." if len(text) > limit else "")

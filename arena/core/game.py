@@ -1,0 +1,77 @@
+"""A game as people meet it: its rules, together with options, notation and heuristics."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Generic
+
+from arena.core.machine import scratch
+from arena.core.options import Spec
+from arena.core.rules import Constant, Heuristic, Rules, StateT
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(Spec, ABC, Generic[StateT]):
+    """Subclass this, declare options with `option`, and add a line to `arena.games.GAMES`."""
+
+    heuristics: ClassVar[Mapping[str, Callable[[Any], Heuristic[Any]]]] = {}
+    """Classes built from the rules, the default first. Every game also has `zero`."""
+    compiled: ClassVar[bool] = True
+    max_nodes: ClassVar[int] = 1_000_000_000
+    """About a minute of full search."""
+
+    @cached_property
+    def rules(self) -> Rules[StateT]:
+        return self.make_rules()
+
+    @abstractmethod
+    def make_rules(self) -> Rules[StateT]: ...
+
+    @abstractmethod
+    def start(self) -> StateT: ...
+
+    @abstractmethod
+    def move_text(self, state: StateT, move: Any) -> str:
+        """A legal move in the game's notation, which has no spaces or commas."""
+
+    @abstractmethod
+    def board(self, state: StateT) -> tuple[str, ...]:
+        """The rows from the top, with `.` for an empty cell."""
+
+    @abstractmethod
+    def draw(self, state: StateT, marked_move: str | None = None) -> str:
+        """The board with its labels, and a mark where `marked_move` has just landed."""
+
+    @abstractmethod
+    def ending(self, state: StateT) -> str:
+        """The rule that ended a finished game."""
+
+    def position_text(self, state: StateT) -> str | None:
+        """The text that `read_position` reads, if the game has one."""
+        return None
+
+    def read_position(self, text: str) -> StateT | None:
+        """The state that `text` describes, or None if it should be read as moves instead."""
+        return None
+
+    def split_moves(self, text: str) -> list[str]:
+        return text.replace(",", " ").split()
+
+    def read_move(self, state: StateT, text: str) -> str:
+        """Turn another accepted spelling of a move into the game's own."""
+        return text.lower()
+
+    def legal_moves(self, state: StateT) -> dict[str, Any]:
+        """An unfinished state's moves by their text, in the permanent order."""
+        moves = scratch()
+        count = self.rules.write_moves(state, moves)
+        return {self.move_text(state, move): move for move in moves[:count]}
+
+    @classmethod
+    def heuristic_names(cls) -> list[str]:
+        """The default comes first."""
+        return [*cls.heuristics, "zero"]
+
+    def heuristic(self, name: str) -> Heuristic[StateT]:
+        return Constant() if name == "zero" else self.heuristics[name](self.rules)

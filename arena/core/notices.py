@@ -1,0 +1,9 @@
+"""Remarks on progress, which go to standard error so that results stay clean."""
+
+import sys
+
+
+def notify(message: str) -> None:
+    # On a terminal, first wipe the line: a progress bar may be on it, and will redraw itself.
+    wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(wipe + message, file=sys.stderr, flush=True)

@@ -1,0 +1,91 @@
+"""Options, declared once as dataclass fields.
+
+Validation, `arena list`, the reference pages and game ids are all derived from these.
+"""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, dataclass
+from typing import Any, ClassVar
+
+from arena.core.errors import InputError
+
+REQUIRED: Any = MISSING
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    type: Any
+    default: Any
+    help: str
+    limits: Mapping[str, float]
+    """Bounds on a number, by pydantic's names: `ge`, `gt`, `le`, `lt`."""
+
+
+class OptionError(InputError):
+    """An option's value does not fit the other options or the game."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OptionError, (self.key, str(self))
+
+
+def option(default: Any, help: str, **limits: float) -> Any:
+    """Declare a dataclass field that users can set."""
+    return dataclasses.field(default=default, metadata={"help": help, "limits": limits})
+
+
+def options_of(cls: type[Any]) -> list[Option]:
+    return [
+        Option(field.name, field.type, field.default, **field.metadata)
+        for field in dataclasses.fields(cls)
+        if field.metadata
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """A kind of game or agent, with its options. The docstring's first line is shown to users."""
+
+    name: ClassVar[str]
+    aliases: ClassVar[tuple[str, ...]] = ()
+    revision: ClassVar[int] = 1
+    """Raise this whenever the same options would give other games, so that they are replayed."""
+
+    def settings(self) -> dict[str, Any]:
+        """The options that differ from their defaults; so adding an option changes no id."""
+        return {
+            each.name: getattr(self, each.name)
+            for each in options_of(type(self))
+            if getattr(self, each.name) != each.default
+        }
+
+    def definition(self) -> dict[str, Any]:
+        """Everything about this spec that can change a game, as JSON values."""
+        return {"kind": self.name, "revision": self.revision, **self.settings()}
+
+    def spelled(self, keys: Iterable[str]) -> str:
+        """The one-line spec that shows just these options."""
+        pairs = ",".join(f"{key}={spell(getattr(self, key))}" for key in keys)
+        return f"{self.name}:{pairs}" if pairs else self.name
+
+    def __str__(self) -> str:
+        return self.spelled(self.settings())
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached properties stay behind when a spec goes to another process.
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+
+def spell(value: object) -> str:
+    """An option's value as a user would type it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def loosely(name: str) -> str:
+    """A name without the differences that do not matter: `Tic Tac Toe` is `tic-tac-toe`."""
+    return "".join(name.lower().replace("-", " ").replace("_", " ").split())

@@ -1,0 +1,181 @@
+"""An immutable position: what the referee holds and what agents are shown."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from arena.core.errors import InputError, quote
+from arena.core.game import Game
+from arena.core.scores import DRAW, IN_PLAY
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a game ended."""
+
+    winner: int | None
+    """0 for the first player, 1 for the second, None for a draw."""
+
+
+_OUTCOMES = {winner: Outcome(winner) for winner in (0, 1, None)}
+
+
+class Position:
+    """A moment in a game. Get one from `arena.position`, or from another's `play`."""
+
+    __slots__ = ("_game", "_legal", "_move", "_parent", "_result", "_state")
+
+    def __init__(
+        self, game: Game[Any], state: Any, parent: "Position | None" = None, move: str = ""
+    ) -> None:
+        self._game = game
+        self._state = state
+        self._parent = parent
+        self._move = move
+        self._legal: dict[str, Any] | None = None
+        self._result = game.rules.result(state)
+        if self._result == IN_PLAY and game.rules.quiet_plies(state) > 0 and is_third_time(self):
+            self._result = DRAW
+
+    @property
+    def player(self) -> int:
+        """Who is to move: 0 or 1."""
+        return self._game.rules.to_move(self._state)
+
+    @property
+    def board(self) -> tuple[str, ...]:
+        """The rows from the top, each a string, with `.` for an empty cell."""
+        return self._game.board(self._state)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None while the game is in play."""
+        if self._result == IN_PLAY:
+            return None
+        if self._result == DRAW:
+            return _OUTCOMES[None]
+        return _OUTCOMES[self.player if self._result > 0 else 1 - self.player]
+
+    @property
+    def history(self) -> tuple[str, ...]:
+        """The moves that led here."""
+        return tuple(position._move for position in line_to(self)[1:])
+
+    def legal_moves(self) -> list[str]:
+        """The moves in the game's permanent order; none once the game is over."""
+        return list(coded_moves(self))
+
+    def play(self, move: str) -> "Position":
+        """The position after `move`. This one is unchanged."""
+        legal = coded_moves(self)
+        if not isinstance(move, str) or move not in legal:
+            move = self._respell(move)
+        return Position(self._game, self._game.rules.play(self._state, legal[move]), self, move)
+
+    def _respell(self, move: object) -> str:
+        legal = coded_moves(self)
+        if not legal:
+            raise InputError(f"{quote(move)} cannot be played: the game is over.")
+        text = self._game.read_move(self._state, move.strip()) if isinstance(move, str) else ""
+        if text in legal:
+            return text
+        shown = " ".join(list(legal)[:30]) + (" ..." if len(legal) > 30 else "")
+        problem = "is not a legal move" if isinstance(move, str) else "is not a move as text"
+        raise InputError(f"{quote(move)} {problem}. The legal moves are: {shown}")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Position):
+            return NotImplemented
+        return self._state == other._state and (
+            self._game is other._game or self._game == other._game
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._state)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return replay, (self._game, start_text(self), self.history)
+
+    def __str__(self) -> str:
+        return self._game.draw(self._state)
+
+    def __repr__(self) -> str:
+        text = self._game.position_text(self._state) or " ".join(self.history)
+        return f"<Position {self._game} {text!r}>"
+
+
+# Arena's own access to a position. These are functions so that the class, which is public,
+# shows a plug-in's author only what is supported.
+
+
+def game_of(position: Position) -> Game[Any]:
+    return position._game
+
+
+def state_of(position: Position) -> Any:
+    return position._state
+
+
+def result_of(position: Position) -> int:
+    """`IN_PLAY`, or the finished game's score for the player to move."""
+    return position._result
+
+
+def coded_moves(position: Position) -> dict[str, Any]:
+    """The legal moves, each with the code that the rules know it by. Do not change the dict."""
+    if position._legal is None:
+        in_play = position._result == IN_PLAY
+        position._legal = position._game.legal_moves(position._state) if in_play else {}
+    return position._legal
+
+
+def line_to(position: Position, plies: int | None = None) -> list[Position]:
+    """The positions that led to this one, itself last, going back at most `plies`."""
+    line = [position]
+    while (parent := line[-1]._parent) is not None and len(line) - 1 != plies:
+        line.append(parent)
+    return line[::-1]
+
+
+def repeatable_keys(position: Position) -> list[Any]:
+    """The keys of the earlier positions that could still come again, oldest first."""
+    rules = position._game.rules
+    quiet = rules.quiet_plies(position._state)
+    return [rules.key(each._state) for each in line_to(position, quiet)[:-1]] if quiet > 0 else []
+
+
+def is_third_time(position: Position) -> bool:
+    return repeatable_keys(position).count(position._game.rules.key(position._state)) >= 2
+
+
+def ending_of(position: Position) -> str:
+    """The rule that ended a finished game."""
+    if position._game.rules.result(position._state) == IN_PLAY:
+        return "threefold repetition"
+    return position._game.ending(position._state)
+
+
+def start_text(position: Position) -> str:
+    """The position text that `history` replays from; empty for the usual start."""
+    game, state = position._game, line_to(position)[0]._state
+    return "" if state == game.start() else game.position_text(state) or ""
+
+
+def replay(game: Game[Any], start: str, moves: tuple[str, ...] | list[str]) -> Position:
+    """The position that `moves` reach from the position text `start`."""
+    position = Position(game, game.read_position(start) if start else game.start())
+    for number, move in enumerate(moves, 1):
+        try:
+            position = position.play(move)
+        except InputError as error:
+            raise InputError(f"move {number}: {error}") from None
+    return position
+
+
+def read_position(game: Game[Any], text: str) -> Position:
+    """Read either position text or the moves from the start."""
+    text = text.strip()
+    state = game.read_position(text) if text else None
+    return replay(game, "", game.split_moves(text)) if state is None else Position(game, state)

@@ -1,0 +1,44 @@
+"""What is known of one game once it is over."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Result(StrEnum):
+    FIRST = "first"
+    SECOND = "second"
+    DRAW = "draw"
+
+    @staticmethod
+    def of(winner: int | None) -> "Result":
+        return Result.DRAW if winner is None else Result.SECOND if winner else Result.FIRST
+
+
+class Termination(StrEnum):
+    RULES = "rules"
+    MOVE_LIMIT = "move_limit"
+    RESIGNATION = "resignation"
+    ILLEGAL_MOVE = "illegal_move"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+
+
+FORFEITS = (Termination.ILLEGAL_MOVE, Termination.TIMEOUT, Termination.CRASH)
+
+
+class GameRecord(NamedTuple):
+    result: Result
+    termination: Termination
+    detail: str
+    start: str
+    """The position text that `moves` replays from; empty for the usual start."""
+    moves: str
+    opening_plies: int
+    plies: int
+    first_seconds: float
+    second_seconds: float
+    first_nodes: int | None
+    second_nodes: int | None
+    first_turns: int
+    """How many times the first agent was asked for a move."""
+    second_turns: int

@@ -1,0 +1,93 @@
+"""What a search needs to know about a game. This protocol is private and may change.
+
+Rules are pure functions of an immutable state. A pass or a whole multi-jump is one move, and a
+player may move twice running. Compiled games use a NamedTuple of integers for a state and an
+integer from 0 to 2**34 for a move; games in plain Python use whatever they like.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from arena.core.machine import Buffer
+from arena.core.scores import WIN
+
+StateT = TypeVar("StateT")
+
+UNLIMITED = 2047
+"""The `depth` of a search that goes to the end of the game."""
+
+
+class Rules(ABC, Generic[StateT]):
+    """The rules of one game. Compiled code sees the fields whose names have no underscore."""
+
+    @abstractmethod
+    def to_move(self, state: StateT) -> int:
+        """The player whose turn it is: 0 or 1."""
+
+    @abstractmethod
+    def result(self, state: StateT) -> int:
+        """`IN_PLAY`, or the finished game's score for the player to move."""
+
+    @abstractmethod
+    def write_moves(self, state: StateT, out: Buffer) -> int:
+        """Write an unfinished state's moves in their permanent order, and return their number."""
+
+    @abstractmethod
+    def play(self, state: StateT, move: Any) -> StateT:
+        """The state after a legal move."""
+
+    @abstractmethod
+    def key(self, state: StateT) -> Any:
+        """A pair that identifies the position exactly: of words if compiled, else of hashables."""
+
+    def quiet_plies(self, state: StateT) -> int:
+        """The plies since the last move that cannot be undone, or -1 if repetition is no rule.
+
+        Among those plies, the third occurrence of a position is a draw.
+        """
+        return -1
+
+    # The rest is optional knowledge. It saves work, and must never change a search's answer.
+
+    def longest(self, state: StateT) -> int:
+        """The most plies that the game can still last, or `UNLIMITED`."""
+        return UNLIMITED
+
+    def bounds(self, state: StateT, depth: int) -> tuple[int, int]:
+        """The least and the most that a search of `depth` plies could find for the mover."""
+        return -(WIN - 1), WIN - 1
+
+    def write_candidates(self, state: StateT, depth: int, out: Buffer) -> int:
+        """Like `write_moves`, but likeliest best first.
+
+        A move may be left out if, within `depth` plies, it is no better than one that stays.
+        """
+        return self.write_moves(state, out)
+
+
+class Heuristic(ABC, Generic[StateT]):
+    """A guess at the worth of an unfinished position."""
+
+    @abstractmethod
+    def score(self, state: StateT, player: int) -> int:
+        """Higher is better for `player`, who is the searcher but not always the mover."""
+
+
+@dataclass(frozen=True)
+class Constant(Heuristic[Any]):
+    """Every unfinished position is worth the same."""
+
+    worth: int = 0
+
+    def score(self, state: Any, player: int) -> int:
+        return self.worth
+
+
+def insert_ranked(moves: Buffer, ranks: Buffer, count: int, move: int, rank: int) -> None:
+    """Add a move to the `count` already there, keeping higher ranks first and equals in order."""
+    place = count
+    while place > 0 and ranks[place - 1] < rank:
+        moves[place], ranks[place] = moves[place - 1], ranks[place - 1]
+        place -= 1
+    moves[place], ranks[place] = move, rank

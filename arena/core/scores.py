@@ -1,0 +1,43 @@
+"""One integer scale for everything that a search can find, from the mover's point of view.
+
+    -WIN ... -PROVEN | heuristic scores, with DRAW = 0 | PROVEN ... WIN - 2, WIN - 1, WIN
+    lost sooner                                                                won sooner
+
+A win in n plies is `WIN - n`. A game that is won by a margin scores `WIN + margin` instead,
+however long it takes. Negating a score gives the opponent's view.
+"""
+
+from typing import Literal, TypeAlias
+
+DRAW = 0
+PROVEN = 0x7FF0 << 48
+"""Above the bit pattern of every finite float, so that any float can be a heuristic score."""
+WIN = PROVEN + (1 << 20)
+INFINITY = WIN + (1 << 20)
+IN_PLAY = INFINITY + 1
+"""Not a score: what `Rules.result` says of an unfinished game."""
+
+Value: TypeAlias = Literal["win", "draw", "loss"]
+
+
+def delayed(score: int, plies: int) -> int:
+    """What `score` is worth to the same player when it is `plies` further away."""
+    if PROVEN < score <= WIN:
+        return score - plies
+    if -WIN <= score < -PROVEN:
+        return score + plies
+    return score
+
+
+def is_decisive(score: int) -> bool:
+    """Whether `score` is a proven win or loss."""
+    return abs(score) > PROVEN
+
+
+def value_of(exact_score: int) -> Value:
+    return "win" if exact_score > 0 else "loss" if exact_score < 0 else "draw"
+
+
+def plies_of(score: int) -> int | None:
+    """The distance to a proven win or loss, where the score holds one."""
+    return WIN - abs(score) if PROVEN < abs(score) <= WIN else None

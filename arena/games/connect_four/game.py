@@ -1,0 +1,92 @@
+"""Options and notation for Connect Four."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from arena.core.errors import InputError
+from arena.core.game import Game
+from arena.core.options import OptionError, option
+from arena.core.scores import DRAW
+from arena.games.connect_four.heuristics import Threats
+from arena.games.connect_four.rules import ConnectFourRules, Discs
+from arena.games.grid import draw_grid, player_to_move, read_grid
+
+COLUMN_NAMES = "123456789"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConnectFour(Game[Discs]):
+    """Discs drop down columns, and the first line of four wins."""
+
+    name = "connect-four"
+    aliases = ("connect-4",)
+    heuristics: ClassVar = {"threats": Threats}
+
+    rows: int = option(6, "the height of the board", ge=1, le=9)
+    columns: int = option(7, "the width; (rows + 1) × columns is at most 64", ge=1, le=9)
+
+    def __post_init__(self) -> None:
+        if (self.rows + 1) * self.columns > 64:
+            most = 64 // self.columns - 1
+            raise OptionError("rows", f"with {self.columns} columns, use at most {most} rows.")
+
+    def make_rules(self) -> ConnectFourRules:
+        return ConnectFourRules(self.rows, self.columns)
+
+    def start(self) -> Discs:
+        return Discs(0, 0, 0)
+
+    def move_text(self, state: Discs, move: int) -> str:
+        return COLUMN_NAMES[move]
+
+    def split_moves(self, text: str) -> list[str]:
+        words = super().split_moves(text)
+        return [move for word in words for move in (word if word.isdigit() else [word])]
+
+    def _bit(self, row_from_top: int, column: int) -> int:
+        return 1 << column * (self.rows + 1) + self.rows - 1 - row_from_top
+
+    def board(self, state: Discs) -> tuple[str, ...]:
+        mover, other = "XO"[state.player], "OX"[state.player]
+
+        def mark(cell: int) -> str:
+            return mover if state.mover & cell else other if state.other & cell else "."
+
+        return tuple(
+            "".join(mark(self._bit(row, column)) for column in range(self.columns))
+            for row in range(self.rows)
+        )
+
+    def draw(self, state: Discs, marked_move: str | None = None) -> str:
+        board, marked = self.board(state), None
+        if marked_move:
+            column = COLUMN_NAMES.index(marked_move)
+            marked = (sum(row[column] == "." for row in board), column)
+        return draw_grid(board, COLUMN_NAMES[: self.columns], marked=marked)
+
+    def ending(self, state: Discs) -> str:
+        return "full board" if self.rules.result(state) == DRAW else "4 in a row"
+
+    def position_text(self, state: Discs) -> str:
+        return "/".join(self.board(state))
+
+    def read_position(self, text: str) -> Discs | None:
+        grid = read_grid(text, self.rows, self.columns)
+        if grid is None:
+            return None
+        for name, cells in zip(COLUMN_NAMES, zip(*grid, strict=True), strict=False):
+            if "." in "".join(cells).lstrip("."):
+                raise InputError(f"a disc in column {name} has an empty cell below it.")
+        player = player_to_move(grid)
+        mover, other = (
+            sum(
+                self._bit(row, column)
+                for row, cells in enumerate(grid)
+                for column, found in enumerate(cells)
+                if found == mark
+            )
+            for mark in ("XO"[player], "OX"[player])
+        )
+        if self.make_rules().has_line(mover):
+            raise InputError(f"{'XO'[player]} has a line, so the game ended a move earlier.")
+        return Discs(mover, other, player)

@@ -1,0 +1,148 @@
+"""The rules of Connect Four, on two bitboards.
+
+Bits run up each column. The spare bit on top, always empty, keeps a line from wrapping into the
+next column and catches the carry when a column is full. For six rows:
+
+     6 13 20 27 34 41 48   spare
+     5 12 19 26 33 40 47
+     :  :  :  :  :  :  :
+     0  7 14 21 28 35 42
+
+A move is the number of its column, from 0.
+"""
+
+from array import array
+from typing import NamedTuple
+
+from arena.core.machine import Buffer, count_bits, scratch
+from arena.core.rules import Rules, insert_ranked
+from arena.core.scores import DRAW, IN_PLAY, WIN
+
+SORTING_DEPTH = 5
+"""Nearer the horizon than this, counting each move's threats costs more than it saves."""
+
+
+class Discs(NamedTuple):
+    mover: int
+    """The discs of the player to move."""
+    other: int
+    player: int
+
+
+class ConnectFourRules(Rules[Discs]):
+    def __init__(self, rows: int, columns: int) -> None:
+        self.rows = rows
+        self.columns = columns
+        self.stride = rows + 1
+        self.first_column = (1 << rows) - 1
+        self.bottom = sum(1 << column * self.stride for column in range(columns))
+        self.full = self.bottom * self.first_column
+        self.centre_first = array(
+            "q", sorted(range(columns), key=lambda c: abs(2 * c + 1 - columns))
+        )
+
+    def to_move(self, state: Discs) -> int:
+        return state.player
+
+    def has_line(self, discs: int) -> bool:
+        stride = self.stride
+        upright = discs & discs >> 1
+        level = discs & discs >> stride
+        rising = discs & discs >> stride + 1
+        falling = discs & discs >> stride - 1
+        return (
+            upright & upright >> 2
+            | level & level >> 2 * stride
+            | rising & rising >> 2 * (stride + 1)
+            | falling & falling >> 2 * (stride - 1)
+        ) != 0
+
+    def result(self, state: Discs) -> int:
+        if self.has_line(state.other):
+            return -WIN
+        return DRAW if state.mover | state.other == self.full else IN_PLAY
+
+    def landing_cells(self, state: Discs) -> int:
+        """The lowest empty cell of each column that has one."""
+        return (state.mover | state.other) + self.bottom & self.full
+
+    def column_cells(self, column: int) -> int:
+        return self.first_column << column * self.stride
+
+    def write_moves(self, state: Discs, out: Buffer) -> int:
+        landing = self.landing_cells(state)
+        count = 0
+        for column in range(self.columns):
+            if landing >> column * self.stride & self.first_column:
+                out[count] = column
+                count += 1
+        return count
+
+    def play(self, state: Discs, move: int) -> Discs:
+        disc = self.landing_cells(state) & self.column_cells(move)
+        return Discs(state.other, state.mover | disc, 1 - state.player)
+
+    def key(self, state: Discs) -> tuple[int, int]:
+        return state.mover, state.other
+
+    def longest(self, state: Discs) -> int:
+        return count_bits(self.full ^ state.mover ^ state.other)
+
+    def threats(self, discs: int, taken: int) -> int:
+        """The empty cells, reachable yet or not, that would give `discs` four in a line."""
+        cells = discs << 1 & discs << 2 & discs << 3
+        cells |= _gaps(discs, self.stride)
+        cells |= _gaps(discs, self.stride + 1)
+        cells |= _gaps(discs, self.stride - 1)
+        return cells & (self.full ^ taken)
+
+    def winning_cells(self, state: Discs) -> int:
+        """Where the mover can win at once."""
+        return self.landing_cells(state) & self.threats(state.mover, state.mover | state.other)
+
+    def safe_cells(self, state: Discs) -> int:
+        """Where the mover can play without the opponent winning on the next ply."""
+        landing = self.landing_cells(state)
+        dangers = self.threats(state.other, state.mover | state.other)
+        must_block = landing & dangers
+        if must_block:
+            landing = 0 if must_block & must_block - 1 else must_block
+        return landing & ~(dangers >> 1)
+
+    def bounds(self, state: Discs, depth: int) -> tuple[int, int]:
+        if self.winning_cells(state):
+            return WIN - 1, WIN - 1
+        if depth >= 2 and not self.safe_cells(state):
+            return -(WIN - 2), -(WIN - 2)
+        return -(WIN - 4), WIN - 3
+
+    def write_candidates(self, state: Discs, depth: int, out: Buffer) -> int:
+        cells = self.winning_cells(state)
+        if not cells and depth >= 2:
+            cells = self.safe_cells(state)
+        if not cells:
+            cells = self.landing_cells(state)
+        worth_sorting = depth >= SORTING_DEPTH and cells & cells - 1 != 0
+        ranks = scratch()
+        count = 0
+        for index in range(self.columns):
+            column = self.centre_first[index]
+            disc = cells & self.column_cells(column)
+            if not disc:
+                continue
+            if worth_sorting:
+                made = self.threats(state.mover | disc, state.mover | state.other | disc)
+                insert_ranked(out, ranks, count, column, count_bits(made))
+            else:
+                out[count] = column
+            count += 1
+        return count
+
+
+def _gaps(discs: int, step: int) -> int:
+    """The cells that have three of `discs` in line with them, at intervals of `step` bits."""
+    two_before = discs << step & discs << 2 * step
+    two_after = discs >> step & discs >> 2 * step
+    return two_before & (discs << 3 * step | discs >> step) | two_after & (
+        discs >> 3 * step | discs << step
+    )

@@ -1,0 +1,49 @@
+"""Reading and drawing boards that are grids of X, O and empty cells."""
+
+import re
+from collections.abc import Sequence
+
+from arena.core.errors import InputError, quote
+
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+def draw_grid(
+    rows: Sequence[str],
+    column_labels: Sequence[str],
+    row_labels: Sequence[str] = (),
+    marked: tuple[int, int] | None = None,
+) -> str:
+    """Draw a board, with brackets round the cell at `marked` (row, column)."""
+    width = max(map(len, row_labels), default=0)
+    lines = [" " * width + "".join(f" {label} " for label in column_labels)]
+    for row, cells in enumerate(rows):
+        drawn = (
+            f"[{c}]" if (row, column) == marked else f" {c} " for column, c in enumerate(cells)
+        )
+        lines.append((row_labels[row] if row_labels else "").rjust(width) + "".join(drawn))
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def read_grid(text: str, rows: int, columns: int) -> list[str] | None:
+    """The rows of a text such as `XO./.X./..O`, or None if it looks like a list of moves."""
+    if "/" not in text and not re.fullmatch(r"[xXoO.]+", text):
+        return None
+    grid = [row.strip() for row in text.upper().split("/")]
+    if len(grid) != rows or not all(re.fullmatch(f"[XO.]{{{columns}}}", row) for row in grid):
+        raise InputError(
+            f"{quote(text)} is not a position: write {rows} rows from the top, each of "
+            f'{columns} cells (X, O or "."), with "/" between the rows.'
+        )
+    return grid
+
+
+def player_to_move(grid: Sequence[str]) -> int:
+    """Whose turn it is in a game where X starts and every move adds one mark."""
+    crosses, noughts = (sum(row.count(mark) for row in grid) for mark in "XO")
+    if crosses - noughts not in (0, 1):
+        raise InputError(
+            f"the position has {crosses} X and {noughts} O, but X moves first and the players "
+            "take turns."
+        )
+    return crosses - noughts

@@ -1,0 +1,83 @@
+"""Options and notation for k in a row."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from arena.core.errors import InputError
+from arena.core.game import Game
+from arena.core.machine import bit
+from arena.core.options import OptionError, option
+from arena.core.scores import DRAW
+from arena.games.grid import LETTERS, draw_grid, player_to_move, read_grid
+from arena.games.mnk.heuristics import OpenLines
+from arena.games.mnk.rules import Marks, MnkRules
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mnk(Game[Marks]):
+    """The first to mark k cells in a line wins."""
+
+    name = "mnk"
+    heuristics: ClassVar = {"open-lines": OpenLines}
+
+    rows: int = option(3, "the height of the board", ge=1, le=8)
+    columns: int = option(3, "the width of the board", ge=1, le=8)
+    k: int = option(3, "the length of a winning line", ge=1, le=8)
+
+    def __post_init__(self) -> None:
+        if self.k > (longest := max(self.rows, self.columns)):
+            raise OptionError("k", f"no line of {self.k} fits the board. Use {longest} or less.")
+
+    def make_rules(self) -> MnkRules:
+        return MnkRules(self.rows, self.columns, self.k)
+
+    def start(self) -> Marks:
+        return Marks(0, 0, 0)
+
+    def move_text(self, state: Marks, move: int) -> str:
+        return f"{LETTERS[move % self.columns]}{move // self.columns + 1}"
+
+    def board(self, state: Marks) -> tuple[str, ...]:
+        mover, other = "XO"[state.player], "OX"[state.player]
+        cells = "".join(
+            mover if state.mover >> cell & 1 else other if state.other >> cell & 1 else "."
+            for cell in range(self.rows * self.columns)
+        )
+        return tuple(cells[at : at + self.columns] for at in range(0, len(cells), self.columns))
+
+    def draw(self, state: Marks, marked_move: str | None = None) -> str:
+        marked = (int(marked_move[1]) - 1, LETTERS.index(marked_move[0])) if marked_move else None
+        return draw_grid(
+            self.board(state), LETTERS[: self.columns], "12345678"[: self.rows], marked
+        )
+
+    def ending(self, state: Marks) -> str:
+        return "full board" if self.rules.result(state) == DRAW else f"{self.k} in a row"
+
+    def position_text(self, state: Marks) -> str:
+        return "/".join(self.board(state))
+
+    def read_position(self, text: str) -> Marks | None:
+        grid = read_grid(text, self.rows, self.columns)
+        if grid is None:
+            return None
+        player = player_to_move(grid)
+        mover, other = (
+            sum(bit(cell) for cell, found in enumerate("".join(grid)) if found == mark)
+            for mark in ("XO"[player], "OX"[player])
+        )
+        if self.make_rules().has_line(mover):
+            raise InputError(f"{'XO'[player]} has a line, so the game ended a move earlier.")
+        return Marks(mover, other, player)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TicTacToe(Mnk):
+    """Three in a row on three by three."""
+
+    name = "tic-tac-toe"
+    aliases = ("noughts-and-crosses",)
+
+    rows: int = 3
+    columns: int = 3
+    k: int = 3
