@@ -1,0 +1,93 @@
+"""Searching to the end of the game.
+
+One search with a wide window would wander down long lines before it found a short win. It is
+far quicker to ask a series of yes-or-no questions, "is the score at least this?", each with a
+window of width one. Asking for a win within n plies looks only n plies ahead, and the table
+carries the work from one question to the next.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from arena.core.errors import OutOfReachError
+from arena.core.position import Position, state_of
+from arena.core.rules import UNLIMITED
+from arena.core.scores import DRAW, WIN
+from arena.search.budget import ExhaustedError
+from arena.search.searcher import Searcher
+from arena.search.trail import MAX_PLY, TooDeepError
+
+
+def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, int]:
+    """One of the best of `moves` (by default, of all), and its exact score."""
+    order = list(moves or searcher.likeliest_first())
+    if not searcher.pruning:
+        return searcher.first_best(order, UNLIMITED)
+    rules, state = searcher.game.rules, state_of(searcher.position)
+    least, most = rules.bounds(state, UNLIMITED)
+    if moves:
+        least = min(least, -(WIN - 1))  # The game's own lower bound assumes a free choice.
+    # One below the true bound, so that the first move is always borne out by a "yes".
+    least -= 1
+    longest = rules.longest(state)
+    while least < most:
+        target = _next_target(least, most, longest)
+        move, score = searcher.first_best(order, UNLIMITED, target - 1, target)
+        if score >= target:
+            least = score
+            order.insert(0, order.pop(order.index(move)))
+        else:
+            most = score
+    return order[0], least
+
+
+def best_moves(searcher: Searcher, moves: Sequence[str]) -> Iterator[str]:
+    """The best of all the legal `moves`, in that order, each found only when it is asked for."""
+    if not searcher.pruning:
+        scores = searcher.every_score(UNLIMITED)
+        yield from (move for move in moves if scores[move] == max(scores.values()))
+        return
+    proven, score = solve(searcher)
+    yield from (move for move in moves if move == proven or reaches(searcher, [move], score))
+
+
+def reaches(searcher: Searcher, moves: Sequence[str], score: int) -> bool:
+    """Whether any of `moves` has an exact score of at least `score`."""
+    return searcher.first_best(moves, UNLIMITED, score - 1, score)[1] >= score
+
+
+@contextmanager
+def within_reach(
+    searcher: Searcher, position: Position, max_nodes: int, remedy: str
+) -> Iterator[None]:
+    """Begin at `position`, and give up rather than guess if `max_nodes` are not enough."""
+    searcher.begin(position)
+    searcher.budget.limit(max_nodes, None)
+    try:
+        yield
+    except (ExhaustedError, TooDeepError) as error:
+        cause = f"it needs more than {max_nodes:,} nodes"
+        if isinstance(error, TooDeepError):
+            cause = f"some lines of play last more than {MAX_PLY:,} plies"
+        raise OutOfReachError(
+            f"A full search of {searcher.game} is out of reach: {cause}. {remedy}"
+        ) from None
+
+
+def _next_target(least: int, most: int, longest: int) -> int:
+    """A score above `least` and at most `most` that is cheap to ask about."""
+    if least > DRAW or most < DRAW:
+        return (least + most + 1) // 2
+    no_win_before, no_loss_before = WIN - most, WIN + least
+    if most > DRAW and (least == DRAW or no_win_before <= no_loss_before):
+        plies = _further(no_win_before, longest)
+        return WIN - plies if plies < longest else DRAW + 1
+    plies = _further(no_loss_before, longest)
+    return min(-(WIN - plies) + 1, most) if plies < longest else DRAW
+
+
+def _further(plies: int, longest: int) -> int:
+    """How far to look next, when nothing is decided in fewer than `plies`."""
+    if longest == UNLIMITED:
+        return plies + plies // 4
+    return plies + (longest - plies + 1) // 2

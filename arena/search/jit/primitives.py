@@ -1,0 +1,69 @@
+"""The machine instructions behind `arena.core.machine`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from arena.core import machine
+
+WORD = ir.IntType(64)
+BUFFER = types.CPointer(types.int64)
+
+
+def _unary(emit: Callable[[Any, Any], Any]) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return emit(builder, arguments[0])
+
+    return intrinsic(lambda typing, bits: (types.int64(types.int64), generate))
+
+
+@intrinsic
+def _shift_right(typing: Any, bits: Any, places: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.lshr(*arguments)
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@intrinsic
+def _scratch(typing: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            return builder.alloca(WORD, size=machine.SCRATCH_WORDS)
+
+    return BUFFER(), generate
+
+
+PRIMITIVES: dict[Callable[..., Any], Any] = {
+    machine.word: _unary(lambda builder, bits: bits),
+    machine.bit: _unary(lambda builder, index: builder.shl(WORD(1), index)),
+    machine.count_bits: _unary(lambda builder, bits: builder.ctpop(bits)),
+    machine.lowest_bit: _unary(lambda builder, bits: builder.cttz(bits, cgutils.true_bit)),
+    machine.shift_right: _shift_right,
+    machine.scratch: _scratch,
+}
+
+
+@intrinsic
+def call_self(typing: Any, *arguments: Any) -> Any:
+    """A direct call to the function being compiled, which must return an integer.
+
+    Numba's own recursion goes through a symbol that is missing when a second process loads the
+    code from the cache, and that process crashes.
+    """
+    kinds = [types.unliteral(kind) for kind in arguments]
+
+    def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
+        values = cgutils.unpack_tuple(builder, packed[0])
+        status, result = context.call_conv.call_function(
+            builder, builder.function, types.int64, kinds, values
+        )
+        with builder.if_then(status.is_error, likely=False):
+            context.call_conv.return_status_propagate(builder, status)
+        return result
+
+    return types.int64(types.Tuple(kinds)), generate

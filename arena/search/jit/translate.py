@@ -1,0 +1,33 @@
+"""Makes a copy of a function that Numba can compile, leaving the original to the interpreter."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+from numba.extending import register_jitable
+
+from arena.search.jit.primitives import PRIMITIVES, call_self
+
+ENTRY_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {**ENTRY_OPTIONS, "forceinline": True}
+
+
+@cache
+def translate(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The same code, with each function that it names replaced by a compiled one."""
+    namespace = dict(function.__globals__)
+    for name in function.__code__.co_names:
+        callee = namespace.get(name)
+        if callee is function:
+            namespace[name] = call_self
+        elif inspect.isfunction(callee):
+            namespace[name] = PRIMITIVES.get(callee) or compilable(callee)
+    return FunctionType(function.__code__, namespace)
+
+
+@cache
+def compilable(function: Callable[..., Any]) -> Any:
+    is_recursive = function.__name__ in function.__code__.co_names
+    return register_jitable(**(ENTRY_OPTIONS if is_recursive else OPTIONS))(translate(function))

@@ -1,0 +1,104 @@
+"""Minimax with alpha-beta pruning: the one search behind every game, compiled or not.
+
+It is written as negamax. Every score is from the view of the player to move, so both players
+maximise, and a child's score is negated on its way up.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from arena.core.machine import Buffer, scratch
+from arena.core.rules import UNLIMITED, Heuristic, Rules
+from arena.core.scores import DRAW, IN_PLAY, INFINITY, delayed
+from arena.search.budget import Budget
+from arena.search.table import NO_MOVE, Table
+from arena.search.trail import Trail
+
+
+@dataclass(frozen=True)
+class Search:
+    """What stays the same throughout a search."""
+
+    rules: Rules[Any]
+    heuristic: Heuristic[Any]
+    pruning: bool
+    table: Table
+    budget: Budget
+    trail: Trail
+    searcher: Buffer
+    """One word: the player at the root."""
+    root_moves: Buffer
+    root_scores: Buffer
+
+
+def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: int) -> int:
+    """The score of `state`, which is `ply` plies below the root, looking `depth` plies ahead.
+
+    The mover can already get `alpha` by another line, and the opponent can already hold them to
+    `beta`. So only a score strictly between the two is exact. One at or below `alpha` says "at
+    most this", and one at or above `beta` says "at least this".
+    """
+    rules = search.rules
+    search.budget.spend()
+
+    result = rules.result(state)
+    if result != IN_PLAY:
+        return delayed(result, ply)
+    if search.trail.is_third_time(state, ply):
+        return DRAW
+    if depth == 0:
+        return guess(search, state)
+
+    moves = scratch()
+    if search.pruning:
+        least, most = rules.bounds(state, depth)
+        least, most, hint = search.table.narrow(state, depth, least, most)
+        least, most = delayed(least, ply), delayed(most, ply)
+        if most <= alpha or least == most:
+            return most
+        if least >= beta:
+            return least
+        beta = min(beta, most)
+        count = rules.write_candidates(state, depth, moves)
+        try_first(hint, moves, count)
+    else:
+        count = rules.write_moves(state, moves)
+
+    best, best_move = -INFINITY, NO_MOVE
+    for index in range(count):
+        child = rules.play(state, moves[index])
+        floor = max(alpha, best)
+        if rules.to_move(child) == rules.to_move(state):
+            score = negamax(search, child, one_less(depth), ply + 1, floor, beta)
+        else:
+            score = -negamax(search, child, one_less(depth), ply + 1, -beta, -floor)
+        if score > best:
+            best, best_move = score, moves[index]
+        if best >= beta and search.pruning:
+            break  # The opponent has a better line than this one, so the other moves are moot.
+
+    search.table.store(state, depth, delayed(best, -ply), best > alpha, best < beta, best_move)
+    return best
+
+
+def guess(search: Search, state: Any) -> int:
+    """At the horizon, the heuristic's score for the searcher, turned to the mover's view."""
+    searcher = search.searcher[0]
+    score = search.heuristic.score(state, searcher)
+    return score if search.rules.to_move(state) == searcher else -score
+
+
+def one_less(depth: int) -> int:
+    return depth if depth == UNLIMITED else depth - 1
+
+
+def try_first(hint: Any, moves: Buffer, count: int) -> None:
+    """Bring the move that was best last time to the front. Good moves first prune the most."""
+    if hint == NO_MOVE:
+        return
+    for index in range(count):
+        if moves[index] == hint:
+            for place in range(index, 0, -1):
+                moves[place] = moves[place - 1]
+            moves[0] = hint
+            return

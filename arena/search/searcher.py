@@ -1,0 +1,118 @@
+"""A search made ready for one game, and the questions that can be put to it."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from arena.core.game import Game
+from arena.core.machine import SCRATCH_WORDS, scratch
+from arena.core.position import Position, coded_moves, state_of
+from arena.core.rules import UNLIMITED, Constant, Heuristic
+from arena.core.scores import INFINITY
+from arena.search.binding import bind, tankful
+from arena.search.budget import Budget
+from arena.search.negamax import Search
+from arena.search.root import EVERY_BEST, EVERY_MOVE, FIRST_BEST, score_root
+from arena.search.table import DictTable, PackedTable, Table
+from arena.search.trail import Trail
+
+LARGEST_TABLE_BITS = 22
+"""128 MB, of which only the pages in use take memory."""
+
+
+@dataclass(frozen=True)
+class Best:
+    """The best moves that a search found, and their score for the player to move."""
+
+    moves: list[str]
+    score: int
+
+
+class Searcher:
+    """Call `begin` with an unfinished position, then ask about it. Any question may raise
+    `ExhaustedError`, once `budget` has been given a limit."""
+
+    def __init__(
+        self,
+        game: Game[Any],
+        heuristic: Heuristic[Any] | None = None,
+        *,
+        pruning: bool = True,
+        table: bool = True,
+        deepest: int = UNLIMITED,
+        compiled: bool = True,
+    ) -> None:
+        compiled = compiled and game.compiled
+        self.game = game
+        self.pruning = pruning
+        self.budget = Budget(tankful(compiled))
+        self._compiled = compiled
+        blank = [0] * SCRATCH_WORDS
+        self._search = Search(
+            rules=game.rules,
+            heuristic=heuristic or Constant(),
+            pruning=pruning,
+            table=_make_table(game, table and pruning, deepest, compiled),
+            budget=self.budget,
+            trail=Trail(game.rules, compiled),
+            searcher=array("q", [0]),
+            root_moves=array("q", blank) if compiled else [],
+            root_scores=array("q", blank) if compiled else [],
+        )
+        guess = type(self._search.heuristic)
+        label = f"the search for {game.name}" + ("" if guess is Constant else " with a heuristic")
+        self._score_root = bind(score_root, self._search, game.start(), compiled, label)
+
+    def begin(self, position: Position) -> None:
+        """Forget all earlier work, so that no answer or node count depends on it."""
+        self.position = position
+        self._search.table.clear()
+        self._search.trail.begin(position)
+        self.budget.reset()
+
+    def first_best(
+        self, moves: Sequence[str], depth: int, alpha: int = -INFINITY, beta: int = INFINITY
+    ) -> tuple[str, int]:
+        """The first of the best of `moves`, and its score. See `negamax` for the window."""
+        index = self._run(moves, depth, alpha, beta, FIRST_BEST)
+        return moves[index], self._search.root_scores[index]
+
+    def every_best(self, moves: Sequence[str], depth: int) -> Best:
+        """All of the best of `moves`, in the game's order."""
+        scores = self._search.root_scores
+        best = scores[self._run(moves, depth, -INFINITY, INFINITY, EVERY_BEST)]
+        tied = {move for move, score in zip(moves, scores, strict=False) if score == best}
+        return Best([move for move in coded_moves(self.position) if move in tied], best)
+
+    def every_score(self, depth: int) -> dict[str, int]:
+        """The exact score of each legal move."""
+        moves = self.position.legal_moves()
+        self._run(moves, depth, -INFINITY, INFINITY, EVERY_MOVE)
+        return dict(zip(moves, self._search.root_scores, strict=False))
+
+    def likeliest_first(self) -> list[str]:
+        """The legal moves, in the order that the game expects to prune best."""
+        codes = scratch()
+        count = self.game.rules.write_candidates(state_of(self.position), UNLIMITED, codes)
+        ranks = {code: rank for rank, code in enumerate(codes[:count])}
+        legal = coded_moves(self.position)
+        return sorted(legal, key=lambda move: ranks.get(legal[move], count))
+
+    def _run(self, moves: Sequence[str], depth: int, alpha: int, beta: int, wanted: int) -> int:
+        legal, count = coded_moves(self.position), len(moves)
+        codes = [legal[move] for move in moves]
+        if self._compiled:
+            self._search.root_moves[:count] = array("q", codes)
+        else:
+            self._search.root_moves[:] = codes
+            self._search.root_scores[:] = [0] * count
+        return self._score_root(state_of(self.position), count, depth, alpha, beta, wanted)
+
+
+def _make_table(game: Game[Any], enabled: bool, deepest: int, compiled: bool) -> Table:
+    if not compiled:
+        return DictTable(game.rules, enabled)
+    # A table no larger than the search can fill stays in the processor's cache.
+    plies = min(deepest, game.rules.longest(game.start())) if enabled else 0
+    return PackedTable(game.rules, enabled, min(4 + plies, LARGEST_TABLE_BITS))

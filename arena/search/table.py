@@ -1,0 +1,129 @@
+"""The transposition table: what was found when the search last met a position.
+
+A stored score is reused only at the same remaining depth. A deeper one would be more accurate,
+but then an agent of depth N would sometimes see more than N plies. At another depth, or where
+the way to the position could matter, an entry only suggests which move to try first.
+"""
+
+import contextlib
+import mmap
+from abc import ABC, abstractmethod
+from array import array
+from typing import Any
+
+from arena.core.machine import shift_right
+from arena.core.rules import Rules
+from arena.search.trail import is_history_free
+
+NO_MOVE = -1
+AT_LEAST, AT_MOST = 1, 2
+"""What a stored score says of the true one. An exact score has both flags."""
+
+USEFUL_DEPTH = 3
+"""Nearer the horizon than this, searching again is quicker than looking up."""
+
+
+class Table(ABC):
+    """What may be reused and when. Subclasses say where the entries are kept."""
+
+    def __init__(self, rules: Rules[Any], enabled: bool) -> None:
+        self.rules = rules
+        self.enabled = enabled
+
+    def narrow(self, state: Any, depth: int, least: int, most: int) -> tuple[int, int, Any]:
+        """Tighten the bounds on the score of `state`, and suggest a move."""
+        if not self.enabled or depth < USEFUL_DEPTH:
+            return least, most, NO_MOVE
+        stored_depth, score, flags, move = self.read(self.rules.key(state))
+        if stored_depth == depth and is_history_free(self.rules, state, depth):
+            if flags & AT_LEAST:
+                least = max(least, score)
+            if flags & AT_MOST:
+                most = min(most, score)
+        return least, most, move
+
+    def store(
+        self, state: Any, depth: int, score: int, at_least: bool, at_most: bool, move: Any
+    ) -> None:
+        if not self.enabled or depth < USEFUL_DEPTH:
+            return
+        flags = 0
+        if is_history_free(self.rules, state, depth):
+            flags = AT_LEAST * at_least + AT_MOST * at_most
+        # When every move failed, the least bad of their upper bounds is no guide.
+        self.write(self.rules.key(state), depth, score, flags, move if at_least else NO_MOVE)
+
+    @abstractmethod
+    def clear(self) -> None: ...
+
+    @abstractmethod
+    def read(self, key: Any) -> tuple[int, int, int, Any]:
+        """The depth, score, flags and move stored for `key`; no flags and `NO_MOVE` if none."""
+
+    @abstractmethod
+    def write(self, key: Any, depth: int, score: int, flags: int, move: Any) -> None: ...
+
+
+class DictTable(Table):
+    """For interpreted searches, whose keys and moves can be any Python objects."""
+
+    CAPACITY = 500_000
+
+    def __init__(self, rules: Rules[Any], enabled: bool) -> None:
+        super().__init__(rules, enabled)
+        self._entries: dict[Any, tuple[int, int, int, Any]] = {}
+
+    def clear(self) -> None:
+        self._entries.clear()
+
+    def read(self, key: Any) -> tuple[int, int, int, Any]:
+        return self._entries.get(key, (0, 0, 0, NO_MOVE))
+
+    def write(self, key: Any, depth: int, score: int, flags: int, move: Any) -> None:
+        if len(self._entries) >= self.CAPACITY:
+            self.clear()
+        self._entries[key] = depth, score, flags, move
+
+
+class PackedTable(Table):
+    """For compiled searches: 2**bits slots of four words, where the newest entry wins.
+
+        key, first word | key, second word | score | era:15  move + 1:35  depth:11  flags:2
+
+    The whole key is kept, so one position is never taken for another. Entries of an earlier era
+    count as empty, which makes clearing free.
+    """
+
+    def __init__(self, rules: Rules[Any], enabled: bool, bits: int) -> None:
+        super().__init__(rules, enabled)
+        self._memory = mmap.mmap(-1, 32 << bits, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+        with contextlib.suppress(AttributeError, OSError):  # Huge pages are Linux's alone.
+            self._memory.madvise(mmap.MADV_HUGEPAGE)
+        self.words = memoryview(self._memory).cast("q")
+        self.spare_bits = 64 - bits
+        self.era = array("q", [1])
+
+    def clear(self) -> None:
+        self.era[0] += 1
+        if self.era[0] == 1 << 15:
+            self._memory[:] = bytes(len(self._memory))
+            self.era[0] = 1
+
+    def slot(self, key: tuple[int, int]) -> int:
+        # Multiplying by large odd numbers carries every bit of the key into the top bits.
+        mixed = key[0] * 0x2545F4914F6CDD1D + key[1] * 0x5851F42D4C957F2D
+        mixed = (mixed ^ shift_right(mixed, 32)) * 0x2545F4914F6CDD1D
+        return 4 * shift_right(mixed, self.spare_bits)
+
+    def read(self, key: tuple[int, int]) -> tuple[int, int, int, int]:
+        at = self.slot(key)
+        tag = self.words[at + 3]
+        if self.words[at] != key[0] or self.words[at + 1] != key[1] or tag >> 48 != self.era[0]:
+            return 0, 0, 0, NO_MOVE
+        return tag >> 2 & 2047, self.words[at + 2], tag & 3, (tag >> 13 & (1 << 35) - 1) - 1
+
+    def write(self, key: tuple[int, int], depth: int, score: int, flags: int, move: int) -> None:
+        at = self.slot(key)
+        self.words[at], self.words[at + 1] = key
+        self.words[at + 2] = score
+        self.words[at + 3] = self.era[0] << 48 | move + 1 << 13 | depth << 2 | flags
