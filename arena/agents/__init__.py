@@ -1,0 +1,12 @@
+"""Agents turn a position into a move."""
+
+from arena.agents.greedy import Greedy
+from arena.agents.minimax import Minimax
+from arena.agents.uniform import Uniform
+from arena.core.agent import AgentSpec
+
+AGENTS: tuple[type[AgentSpec], ...] = (
+    Uniform,
+    Greedy,
+    Minimax,
+)

@@ -1,0 +1,27 @@
+"""The `greedy` agent."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from arena.agents import heuristics
+from arena.agents.minimax import Minimax
+from arena.core.agent import Agent, AgentSpec
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.options import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Greedy(AgentSpec):
+    """Takes a win on the spot, or else the move whose position scores best."""
+
+    name = "greedy"
+
+    heuristic: str | None = option(None, heuristics.HELP)
+
+    def for_game(self, game: Game[Any]) -> Self:
+        return replace(self, heuristic=heuristics.resolve_heuristic(self.heuristic, game))
+
+    def build(self, game: Game[Any], limits: Limits) -> Agent:
+        # Being greedy is exactly a search of one ply.
+        return Minimax(depth=1, heuristic=self.heuristic).build(game, limits)

@@ -1,0 +1,27 @@
+"""The `random` agent."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from arena.core.agent import Agent, AgentSpec, Context
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.position import Position
+
+
+@dataclass(frozen=True, kw_only=True)
+class Uniform(AgentSpec):
+    """Plays any legal move, each as likely as the next."""
+
+    name = "random"
+
+    def build(self, game: Game[Any], limits: Limits) -> Agent:
+        return UniformAgent()
+
+
+class UniformAgent(Agent):
+    def choose(self, position: Position, context: Context) -> str:
+        return context.rng.choice(position.legal_moves())
+
+    def choices(self, position: Position) -> list[str]:
+        return position.legal_moves()

@@ -1,0 +1,1 @@
+"""Turns files and one-line specs into validated specs."""

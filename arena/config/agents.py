@@ -1,0 +1,136 @@
+"""Reading agents: mappings, one-line specs, files of either, and sweeps."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from arena.agents import AGENTS
+from arena.config.node import Node
+from arena.config.specs import expand, find_kind
+from arena.config.values import build
+from arena.config.yaml_tree import read_yaml
+from arena.core.agent import AgentSpec
+from arena.core.errors import quote
+from arena.core.game import Game
+from arena.core.options import OptionError, options_of, spell
+
+MAX_AGENTS = 500
+MAX_NAME = 200
+MAX_INCLUDES = 16
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """An agent with a name."""
+
+    name: str
+    spec: AgentSpec
+    identity: str
+    """Stands for the name in ids and seeds. It differs from the name only for an agent named by
+    its spec, where it does not depend on how the spec was spelled."""
+    family: str | None = None
+    swept: dict[str, str] = field(default_factory=dict)
+
+
+def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[Entrant]:
+    entrants: list[Entrant] = []
+    names: dict[str, Node] = {}
+    for node in nodes:
+        for entrant in _read_entry(node, game, (), None):
+            for name in {entrant.name, entrant.identity}:
+                if name in names:
+                    first = names[name].place
+                    line = f" on line {first.line}" if first.line else ""
+                    raise node.error(
+                        f"two agents are named {quote(name)}; the other is {first.path}{line}. "
+                        'Give each its own "name".'
+                    )
+                names[name] = node
+            entrants.append(entrant)
+            if len(entrants) > MAX_AGENTS:
+                raise node.error(f"there are more than {MAX_AGENTS} agents, which is the limit.")
+    return entrants
+
+
+def read_one_agent(node: Node, game: Game[Any]) -> Entrant:
+    entrants = read_agents([node], game)
+    if len(entrants) != 1:
+        raise node.error(f"this describes {len(entrants)} agents, but one is needed here.")
+    return entrants[0]
+
+
+def _read_entry(
+    node: Node, game: Game[Any], including: tuple[Path, ...], stem: str | None
+) -> Iterator[Entrant]:
+    if isinstance(node.value, str) and node.value.strip().lower().endswith((".yaml", ".yml")):
+        yield from _read_file(node, game, including)
+    else:
+        yield from _read_mapping(expand(node, "type"), game, stem)
+
+
+def _read_file(node: Node, game: Game[Any], including: tuple[Path, ...]) -> Iterator[Entrant]:
+    """A file holds one entry, or a list of them."""
+    path = node.path()
+    with node.blamed():
+        content, _ = read_yaml(path)
+    if path.resolve() in including:
+        circle = " includes ".join(each.name for each in (*including, path))
+        raise node.error(f"these files include each other: {circle}. Remove this entry.")
+    if len(including) >= MAX_INCLUDES:
+        raise node.error(f"files include one another more than {MAX_INCLUDES} deep.")
+    including = (*including, path.resolve())
+    if isinstance(content.value, list):
+        for item in content.items("agents"):
+            yield from _read_entry(item, game, including, None)
+    else:
+        yield from _read_entry(content, game, including, path.stem)
+
+
+def _read_mapping(node: Node, game: Game[Any], stem: str | None) -> Iterator[Entrant]:
+    if node.find("type") is None and len(node.entries()) > 1:
+        # If "type" is only misspelled, say that.
+        node.fields({"name", "type", "sweep", *(o.name for a in AGENTS for o in options_of(a))})
+    kind = find_kind(node, "type", "agent type", AGENTS)
+    keys = [option.name for option in options_of(kind)]
+    fields = node.fields(["name", "type", "sweep", *keys])
+    del fields["type"]
+    name = _read_name(fields.pop("name")) if "name" in fields else stem
+    sweep = _read_sweep(fields.pop("sweep"), keys, fields) if "sweep" in fields else {}
+
+    for values in itertools.product(*sweep.values()):
+        chosen = fields | dict(zip(sweep, values, strict=True))
+        written = build(kind, node, chosen)
+        try:
+            spec = written.for_game(game)
+        except OptionError as error:
+            raise chosen.get(error.key, node).error(str(error)) from None
+        swept = {key: spell(getattr(spec, key)) for key in sweep}
+        family = (name or spec.spelled(fields)) if sweep else None
+        if name is None:
+            yield Entrant(spec.spelled(chosen), spec, str(spec), family, swept)
+        else:
+            full_name = "-".join([name, *swept.values()])
+            yield Entrant(full_name, spec, full_name, family, swept)
+
+
+def _read_name(node: Node) -> str:
+    name = node.text("a name").strip()
+    if len(name) > MAX_NAME or any(char < " " or "\x7f" <= char < "\xa0" for char in name):
+        raise node.error(f"a name must be one line of at most {MAX_NAME} characters.")
+    if name.encode(errors="ignore").decode() != name:
+        raise node.error("the name is not valid Unicode. Type it as it is, with no escapes.")
+    return name
+
+
+def _read_sweep(node: Node, keys: list[str], fixed: dict[str, Node]) -> dict[str, list[Node]]:
+    sweep = {key: values.items("values") for key, values in node.fields(keys).items()}
+    if not sweep:
+        raise node.error("the sweep is empty. Write, for example, {depth: [1, 2, 4]}.")
+    for key in sweep.keys() & fixed.keys():
+        raise fixed[key].error(f'"{key}" is both set and swept. Keep one.')
+    if (count := math.prod(map(len, sweep.values()))) > MAX_AGENTS:
+        raise node.error(f"the sweep makes {count:,} agents. The limit is {MAX_AGENTS}.")
+    return sweep

@@ -1,0 +1,18 @@
+"""Reading the spec of a game."""
+
+from typing import Any
+
+from arena.config.node import Node
+from arena.config.specs import expand, find_kind
+from arena.config.values import build
+from arena.core.game import Game
+from arena.core.options import options_of
+from arena.games import GAMES
+
+
+def read_game(node: Node) -> Game[Any]:
+    node = expand(node, "name")
+    kind = find_kind(node, "name", "game", GAMES)
+    fields = node.fields(["name", *(option.name for option in options_of(kind))])
+    del fields["name"]
+    return build(kind, node, fields)

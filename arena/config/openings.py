@@ -1,0 +1,80 @@
+"""Reading `openings`: a list, a file, or a number of random plies."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from arena.config.node import Node, Place
+from arena.config.text import read_text
+from arena.config.values import read_value
+from arena.core.errors import quote
+from arena.core.game import Game
+from arena.core.opening import Opening
+from arena.core.position import Position, read_position
+
+MAX_MEGABYTES = 64
+MAX_PLIES = 200
+
+
+@dataclass(frozen=True)
+class Openings:
+    """Either the `listed` openings, or random ones of `plies` plies."""
+
+    listed: tuple[Opening, ...] = ()
+    plies: int = 0
+    repeated: int = 0
+    """How many listed positions were dropped because they had been listed before."""
+    place: Place = field(default_factory=Place)
+
+
+def read_openings(node: Node, game: Game[Any]) -> Openings:
+    if isinstance(node.value, list):
+        return _listed(node.items("positions"), game, node.place)
+    if isinstance(node.value, str):
+        raise node.error(
+            f"expected {{plies: 4}}, {{file: book.txt}} or a list of positions, "
+            f"but found {node.describe()}."
+        )
+    fields = node.fields(["plies", "file"])
+    if ("plies" in fields) == ("file" in fields):
+        raise node.error('give either "plies" or "file".')
+    if "plies" in fields:
+        return Openings(
+            plies=read_value(fields["plies"], int, ge=0, le=MAX_PLIES), place=node.place
+        )
+    with fields["file"].blamed():
+        lines = read_position_lines(fields["file"].path())
+    return _listed(lines, game, node.place)
+
+
+def read_position_lines(path: Path) -> list[Node]:
+    """A file with a position on each line. Blank lines and lines starting with # are skipped."""
+    lines = enumerate(read_text(path, MAX_MEGABYTES).split("\n"), 1)
+    nodes = [
+        Node(line, Place(path, number))
+        for number, line in lines
+        if line.strip() and not line.lstrip().startswith("#")
+    ]
+    if not nodes:
+        raise Place(path).error("the file holds no position, only comments.")
+    return nodes
+
+
+def read_position_node(node: Node, game: Game[Any]) -> Position:
+    """Position text, moves, or a list of moves."""
+    parts = node.value if isinstance(node.value, list) else [node]
+    text = " ".join(part.text("a position") for part in parts if part.value != "")
+    with node.blamed():
+        return read_position(game, text)
+
+
+def _listed(nodes: list[Node], game: Game[Any], place: Place) -> Openings:
+    openings: dict[int, Opening] = {}
+    for node in nodes:
+        position = read_position_node(node, game)
+        if position.outcome is not None:
+            shown = quote(" ".join(position.history) or node.value)
+            raise node.error(f"the game is already over in {shown}. Take back a move.")
+        opening = Opening.at(position)
+        openings.setdefault(opening.key, opening)
+    return Openings(tuple(openings.values()), repeated=len(nodes) - len(openings), place=place)

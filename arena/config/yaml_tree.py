@@ -1,0 +1,136 @@
+"""YAML to nodes. The parser stops at the syntax tree, so no tag can ever build a Python object."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from arena.config.node import MAX_NESTING, Node, Place, repeated_key
+from arena.config.text import read_text
+from arena.core.errors import quote
+from arena.core.options import loosely
+
+MAX_MEGABYTES = 1
+MAX_VALUES = 100_000
+"""Counted with every alias expanded."""
+
+_PLAIN_TAGS = {
+    f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "null", "seq", "map")
+}
+
+
+def read_yaml(path: Path) -> tuple[Node, str]:
+    """The file's tree, and its text."""
+    text = read_text(path, MAX_MEGABYTES)
+    return parse_yaml(text, Place(path)), text
+
+
+def parse_yaml(text: str, place: Place) -> Node:
+    """Parse a whole file, or else a snippet that was found on the line of `place`."""
+    return _Reader(place).read(text)
+
+
+def write_yaml(root: Node) -> str:
+    def tree(node: Node) -> yaml.Node:
+        if isinstance(node.value, str):
+            return yaml.ScalarNode("tag:yaml.org,2002:str", node.value)
+        if isinstance(node.value, list):
+            return yaml.SequenceNode("tag:yaml.org,2002:seq", [tree(each) for each in node.value])
+        pairs = [(tree(Node(key, node.place)), tree(each)) for key, each in node.value.items()]
+        return yaml.MappingNode("tag:yaml.org,2002:map", pairs)
+
+    return str(yaml.serialize(tree(root), Dumper=yaml.BaseDumper, allow_unicode=True))
+
+
+class _ShallowLoader(yaml.BaseLoader):
+    nesting = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.nesting > MAX_NESTING:
+            problem = f"this is nested more than {MAX_NESTING} deep"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())
+        self.nesting += 1
+        node = super().compose_node(parent, index)
+        self.nesting -= 1
+        return node
+
+
+class _Reader:
+    def __init__(self, origin: Place) -> None:
+        self.origin = origin
+        self.values = 0
+
+    def read(self, text: str) -> Node:
+        try:
+            documents = [d for d in yaml.compose_all(text, _ShallowLoader) if d.value != ""]
+        except yaml.MarkedYAMLError as error:
+            raise self._at(self.origin, error.problem_mark).error(_explain(error)) from None
+        except yaml.reader.ReaderError as error:
+            line = self.origin.line or text.count("\n", 0, error.position) + 1
+            message = f"the character U+{error.character:04X} is not allowed. Remove it."
+            raise replace(self.origin, line=line).error(message) from None
+        if not documents:
+            raise self.origin.error("the file is empty, apart from comments.")
+        if len(documents) > 1:
+            place = self._at(self.origin, documents[1].start_mark)
+            raise place.error('a second document starts here. Remove the "---" before it.')
+        return self._convert(documents[0], self._at(self.origin, documents[0].start_mark), 0)
+
+    def _at(self, place: Place, mark: Any) -> Place:
+        is_whole_file = self.origin.file and not self.origin.line
+        return replace(place, line=mark.line + 1) if is_whole_file and mark else place
+
+    def _convert(self, node: yaml.Node, place: Place, depth: int) -> Node:
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise self.origin.error(f"there are over {MAX_VALUES:,} values, counting each alias.")
+        if depth > MAX_NESTING:
+            raise place.error(f"with its aliases, this is nested more than {MAX_NESTING} deep.")
+        if node.tag not in _PLAIN_TAGS:
+            raise place.error(f"the tag {quote(node.tag)} is not allowed. Write a plain value.")
+        if isinstance(node, yaml.ScalarNode):
+            return Node(node.value, place, quoted=bool(node.style))
+        if isinstance(node, yaml.MappingNode):
+            return Node(self._entries(node, place, depth), place)
+        return Node(
+            [
+                self._convert(item, self._at(place.item(index), item.start_mark), depth + 1)
+                for index, item in enumerate(node.value)
+            ],
+            place,
+        )
+
+    def _entries(self, mapping: yaml.MappingNode, place: Place, depth: int) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        merged: list[Node] = []
+        for key, value in mapping.value:
+            here = self._at(place, key.start_mark)
+            if not isinstance(key, yaml.ScalarNode):
+                raise here.error("a key must be a word, not a list or a mapping.")
+            if key.value == "<<" and not key.style:
+                sources = self._convert(value, here, depth + 1)
+                merged += sources.value if isinstance(sources.value, list) else [sources]
+            elif key.value in entries:
+                raise repeated_key(here, key.value, entries[key.value].place.line)
+            else:
+                entries[key.value] = self._convert(value, here.key(key.value), depth + 1)
+        taken = set(map(loosely, entries))
+        for source in merged:
+            entries |= {k: v for k, v in source.entries().items() if loosely(k) not in taken}
+            taken.update(map(loosely, source.entries()))
+        return entries
+
+
+def _explain(error: yaml.MarkedYAMLError) -> str:
+    problem = error.problem or "this cannot be read"
+    if "nested more than" in problem:
+        return f"{problem}."
+    if "'\\t'" in problem:
+        return "YAML does not allow a tab here. Use spaces."
+    context = ""
+    if error.context and error.context_mark:
+        context = f" {error.context} that starts on line {error.context_mark.line + 1}"
+    return (
+        f"this is not valid YAML: {problem}{context}. Check the indentation, brackets and quotes."
+    )
