@@ -1,0 +1,24 @@
+"""Reading the arguments that several commands share."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from arena.config.games import read_game
+from arena.config.node import Node, Place, from_python
+from arena.config.values import read_value
+from arena.core.game import Game
+
+SpecLike: TypeAlias = str | Mapping[str, Any]
+
+
+def argument(name: str, value: object) -> Node:
+    return from_python(value, Place(path=name))
+
+
+def game_argument(game: SpecLike) -> Game[Any]:
+    return read_game(argument("game", game))
+
+
+def count_argument(name: str, value: object, default: int, **limits: float) -> int:
+    """A whole number of at least 1."""
+    return default if value is None else read_value(argument(name, value), int, ge=1, **limits)

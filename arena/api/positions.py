@@ -1,0 +1,21 @@
+"""Making positions, and counting the lines of play from them."""
+
+from collections.abc import Sequence
+
+from arena.api.arguments import SpecLike, argument, game_argument
+from arena.config.openings import read_position_node
+from arena.core.position import Position
+from arena.search.perft import perft as count_lines
+
+
+def position(game: SpecLike, position: str | Sequence[str] = "") -> Position:
+    """A position of `game`, from position text or from the moves since the start.
+
+    >>> position("tic-tac-toe", "a1 b2").board
+    ('X..', '.O.', '...')
+    """
+    return read_position_node(argument("position", position), game_argument(game))
+
+
+def perft(game: SpecLike, depth: int, start: str = "") -> int:
+    return count_lines(position(game, start), depth)

@@ -1,0 +1,127 @@
+"""Playing tournaments, and reading stored ones."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from arena.api.arguments import argument, count_argument
+from arena.config.tournament import Config, read_config, read_match
+from arena.core.notices import notify
+from arena.report.files import DERIVED, write_files
+from arena.report.sheets import game_rows
+from arena.report.summary import Summary, summarise
+from arena.store.database import connect, connect_in_memory
+from arena.store.folder import STORE, BusyError, open_for_writing, store_in
+from arena.store.games import Games
+from arena.tournament.pool import LocalPool, available_cores
+from arena.tournament.runner import play_missing
+from arena.tournament.schedule import Schedule
+
+if TYPE_CHECKING:
+    from arena.report.results import Results
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_WORKERS = 1024
+EAGER_GAMES = 50_000
+"""A larger run's `games` table is read from its folder only when it is first asked for."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A summary, and the way to the games behind it."""
+
+    summary: Summary
+    read_games: Callable[[], Iterable[tuple[Any, ...]]]
+
+    def results(self) -> "Results":
+        from arena.report.results import Results  # The command line has no need of pandas.
+
+        if self.summary.games > EAGER_GAMES:
+            return Results(self.summary, self.read_games)
+        rows = list(self.read_games())
+        return Results(self.summary, lambda: rows)
+
+
+def run(
+    config: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    workers: int | None = None,
+    seed: int | None = None,
+) -> "Results":
+    """Play a tournament, given as a YAML file or as a dict with the same keys.
+
+    With `out`, the run is stored in that folder, and only the games that it lacks are played.
+    `workers` defaults to the number of cores, and `seed` replaces the config's.
+    """
+    return play(tournament_config(config, seed), out, workers).results()
+
+
+def load(folder: PathLike) -> "Results":
+    """Read a stored run. This changes nothing, and needs neither the config nor the agents."""
+    return _read(Path(folder)).results()
+
+
+def tournament_config(
+    source: PathLike | Mapping[str, Any], seed: int | None, max_nodes: int | None = None
+) -> Config:
+    config = read_config(source, {} if seed is None else {"seed": argument("seed", seed)})
+    if max_nodes is None:
+        return config
+    return replace(config, limits=replace(config.limits, max_nodes=max_nodes))
+
+
+def match_config(game: str, agents: Iterable[str], flags: Mapping[str, tuple[str, Any]]) -> Config:
+    """`flags` has, for each key of a tournament file, the flag that sets it and its value."""
+    fields = {key: argument(*flag) for key, flag in flags.items() if flag[1] is not None}
+    return read_match(argument("game", game), [argument("agent", each) for each in agents], fields)
+
+
+def play(config: Config, out: PathLike | None, workers: int | None) -> Finished:
+    size = count_argument("workers", workers, available_cores(), le=MAX_WORKERS)
+    schedule = Schedule(config)
+    with contextlib.ExitStack() as stack:
+        folder = None if out is None else stack.enter_context(open_for_writing(Path(out), DERIVED))
+        games = Games(folder.connection if folder else connect_in_memory(), schedule.plan)
+        games.save_plan()
+        played = play_missing(schedule, games, LocalPool(schedule.setup, size))
+        summary = summarise(games, played)
+        if folder is None:
+            return Finished(summary, lambda: game_rows(games))
+        write_files(folder, games, summary)
+        return _stored(summary, folder.path)
+
+
+def report(path: Path) -> Finished:
+    """Read a stored run, and bring its derived files up to date if the folder can be written."""
+    if not os.access(store_in(path), os.W_OK) or not os.access(path, os.W_OK):
+        notify(f"{path} is read-only, so its files are left as they are.")
+        return _read(path)
+    try:
+        with open_for_writing(path) as folder:
+            games = Games.of_latest_run(folder.connection)
+            summary = summarise(games)
+            write_files(folder, games, summary)
+    except BusyError:
+        notify(f"A run is using {path}, so its files are left as they are.")
+        return _read(path)
+    return _stored(summary, path)
+
+
+def _read(path: Path) -> Finished:
+    with connect(store_in(path), writing=False) as connection:
+        return _stored(summarise(Games.of_latest_run(connection)), path)
+
+
+def _stored(summary: Summary, path: Path) -> Finished:
+    store = path.resolve() / STORE
+
+    def read_games() -> list[tuple[Any, ...]]:
+        with connect(store, writing=False) as connection:
+            return list(game_rows(Games(connection, summary.plan)))
+
+    return Finished(summary, read_games)

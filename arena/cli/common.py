@@ -1,0 +1,60 @@
+"""What all commands share: exit codes, and the way that results are printed."""
+
+import io
+import json
+import os
+import shutil
+import signal
+import sys
+from typing import Any
+
+import click
+
+from arena.core.errors import ArenaError, InputError
+from arena.core.notices import notify
+
+ANSWER_IS_NO, BAD_INPUT, UNFINISHED, INTERRUPTED = 1, 2, 3, 130
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+max_nodes_option = click.option(
+    "--max-nodes",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Where a full search gives up. By default, about a minute's work.",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        try:
+            return super().invoke(ctx)
+        except ArenaError as error:
+            notify(str(error))
+            ctx.exit(BAD_INPUT if isinstance(error, InputError) else UNFINISHED)
+        except KeyboardInterrupt as interrupt:
+            notify(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]))
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:  # As in `arena list | head`.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            notify(f"Could not finish: {error}.")
+            ctx.exit(UNFINISHED)
+
+
+def print_json(document: object, *, one_line: bool = False) -> None:
+    print(json.dumps(document, indent=None if one_line else 2, allow_nan=False), flush=True)
+
+
+def print_text(text: str) -> None:
+    print(text, flush=True)
+
+
+def terminal_width() -> int:
+    return max(shutil.get_terminal_size().columns, 80) if sys.stdout.isatty() else 80

@@ -1,0 +1,34 @@
+"""The commands that describe games and agents."""
+
+import click
+
+from arena.cli.common import json_flag, print_json, print_text
+
+
+@click.command()
+@click.argument("game")
+@click.argument("depth", type=click.IntRange(0, 512))
+@click.argument("position", nargs=-1)
+@json_flag
+def perft(game: str, depth: int, position: tuple[str, ...], as_json: bool) -> None:
+    """Count the move sequences of exactly DEPTH plies."""
+    from arena.api import positions
+
+    nodes = positions.perft(game, depth, " ".join(position))
+    if as_json:
+        print_json({"nodes": nodes})
+    else:
+        print_text(str(nodes))
+
+
+@click.command("list")
+@json_flag
+def catalogue(as_json: bool) -> None:
+    """List the games, agents and heuristics, with their options."""
+    from arena.api.catalogue import catalogue
+    from arena.report.catalogue import render
+
+    if as_json:
+        print_json(catalogue())
+    else:
+        print_text(render(catalogue()))

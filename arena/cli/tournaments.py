@@ -1,0 +1,132 @@
+"""The commands that play or show a tournament."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arena.cli.common import (
+    ANSWER_IS_NO,
+    json_flag,
+    max_nodes_option,
+    print_json,
+    print_text,
+    terminal_width,
+)
+from arena.core.notices import notify
+
+if TYPE_CHECKING:
+    from arena.config.tournament import Config
+    from arena.report.summary import Summary
+
+path_type = click.Path(path_type=Path, readable=False)
+workers_option = click.option(
+    "--workers", type=int, metavar="N", help="Games played at once. By default, one per core."
+)
+seed_option = click.option("--seed", type=int, metavar="N", help="The seed of all random choices.")
+
+
+@click.command()
+@click.argument("config", type=path_type)
+@click.option("--out", type=path_type, metavar="DIR", help="By default, reports/<CONFIG's name>.")
+@workers_option
+@seed_option
+@max_nodes_option
+@json_flag
+def run(
+    config: Path,
+    out: Path | None,
+    workers: int | None,
+    seed: int | None,
+    max_nodes: int | None,
+    as_json: bool,
+) -> None:
+    """Play the tournament in a YAML file.
+
+    Only the games that the run folder lacks are played, so the same command resumes a run,
+    extends it, or brings it up to date after a change.
+    """
+    from arena.api.runs import tournament_config
+
+    out = out or Path("reports", config.stem)
+    _play(tournament_config(config, seed, max_nodes), out, workers, as_json)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("agents", nargs=2, metavar="AGENT AGENT")
+@click.option("--games", metavar="N", help="An even number. By default, 100.")
+@click.option("--openings", metavar="PLIES|FILE", help="Random plies, or a file of positions.")
+@click.option("--out", type=path_type, metavar="DIR", help="Store the run in this folder.")
+@workers_option
+@seed_option
+@max_nodes_option
+@json_flag
+def match(
+    game: str,
+    agents: tuple[str, str],
+    games: str | None,
+    openings: str | None,
+    out: Path | None,
+    workers: int | None,
+    seed: int | None,
+    max_nodes: int | None,
+    as_json: bool,
+) -> None:
+    """Play two agents against each other.
+
+    \b
+    Example: arena match connect-four minimax:depth=4 greedy --openings 2
+    """
+    from arena.api.runs import match_config
+
+    source = "plies" if openings and openings.lstrip("-").isdigit() else "file"
+    flags: dict[str, tuple[str, Any]] = {
+        "games_per_pair": ("--games", games),
+        "openings": ("--openings", None if openings is None else {source: openings}),
+        "seed": ("--seed", seed),
+        "limits": ("--max-nodes", max_nodes and {"max_nodes": max_nodes}),
+    }
+    _play(match_config(game, agents, flags), out, workers, as_json)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=path_type)
+@json_flag
+def report(folder: Path, as_json: bool) -> None:
+    """Print a stored run, and rewrite its derived files."""
+    from arena.api import runs
+
+    show(runs.report(folder).summary, as_json)
+
+
+def _play(config: "Config", out: Path | None, workers: int | None, as_json: bool) -> None:
+    from arena.api.runs import play
+
+    try:
+        summary = play(config, out, workers).summary
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(
+            f"The finished games are kept in {out}; run the same command again to go on."
+            if out
+            else "Nothing was stored; with --out DIR, the same command would go on from here."
+        )
+        raise
+    if out:
+        notify(f"Played {summary.played_now:,} of {summary.games:,} games now. The run is in {out}")
+    show(summary, as_json)
+
+
+def show(summary: "Summary", as_json: bool) -> None:
+    from arena.report.layout import paragraph
+    from arena.report.terminal import render
+
+    if as_json:
+        print_json(summary.document())
+    else:
+        print_text(render(summary, terminal_width()))
+    for warning in summary.warnings:
+        notify("\n" + paragraph(f"Warning: {warning}"))
+    if not summary.passed:
+        sys.exit(ANSWER_IS_NO)

@@ -1,0 +1,1 @@
+"""Starts, talks to and stops other processes. It knows no game."""

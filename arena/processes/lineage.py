@@ -1,0 +1,97 @@
+"""Makes sure that no process outlives the one that started it.
+
+Each child gets a mark in its environment, which its own children inherit, even those that detach
+themselves. A child's mark extends its parent's, so a whole family can be found by a prefix.
+
+A process that is killed outright cannot clean up. So, while it has children, it keeps a guardian:
+a tiny process that waits for a pipe to close and then ends everything with the mark.
+"""
+
+import contextlib
+import itertools
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+
+MARK = "ARENA_LINEAGE"
+_PACKAGE_PARENT = str(Path(__file__).parents[2])
+
+
+def python_command(module: str, *arguments: str) -> list[str]:
+    """Run `main()` from a module of this very copy of Arena, whatever the working folder holds."""
+    code = (
+        "import sys; sys.path.insert(0, sys.argv.pop(1)); import arena; del sys.path[0]; "
+        f"from {module} import main; main()"
+    )
+    return [sys.executable, "-P", "-c", code, _PACKAGE_PARENT, *arguments]
+
+
+class Family:
+    """The children of this process."""
+
+    def __init__(self) -> None:
+        self._prefix = f"{os.environ.get(MARK, '')}{secrets.token_hex(6)}/"
+        self._numbers = itertools.count()
+        self._living = 0
+        self._guardian: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self.guarded_from_above = False
+
+    def welcome(self) -> str:
+        """The mark for a child that is about to start."""
+        with self._lock:
+            if self._guardian is None and not self.guarded_from_above:
+                self._guardian = subprocess.Popen(
+                    python_command(__name__, self._prefix),
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+            self._living += 1
+            return f"{self._prefix}{next(self._numbers)}/"
+
+    def dismiss(self, mark: str) -> None:
+        """End whatever is left of a child and its descendants."""
+        end_marked(mark)
+        with self._lock:
+            self._living -= 1
+            if self._living == 0 and self._guardian:
+                self._guardian.kill()
+                self._guardian.communicate()
+                self._guardian = None
+
+
+FAMILY = Family()
+os.register_at_fork(after_in_child=FAMILY.__init__)  # type: ignore[misc]
+
+
+def end_marked(prefix: str) -> None:
+    """Kill each process whose mark starts with `prefix`, with its process group."""
+    for _ in range(100):  # A process may fork between being found and being killed.
+        found = [pid for pid in psutil.pids() if _mark_of(pid).startswith(prefix)]
+        if not found:
+            return
+        for pid in found:
+            with contextlib.suppress(OSError):
+                # Every child starts a session, so the group holds none but its descendants.
+                os.killpg(os.getpgid(pid), signal.SIGKILL)
+
+
+def _mark_of(pid: int) -> str:
+    try:
+        return psutil.Process(pid).environ().get(MARK, "")
+    except (psutil.Error, OSError):
+        return ""
+
+
+def main() -> None:
+    """The guardian."""
+    sys.stdin.buffer.read()
+    end_marked(sys.argv[1])

@@ -1,0 +1,54 @@
+"""Both ends of a conversation in pickled objects, between Arena and a process running Arena."""
+
+import os
+import pickle
+from collections.abc import Iterator
+from typing import Any
+
+from arena.processes.child import Child
+from arena.processes.lineage import FAMILY, python_command
+
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+"""A fixed hash seed makes the order of a set repeatable; one thread is all that a seat gets."""
+
+
+def _framed(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return len(data).to_bytes(4) + data
+
+
+class PythonChild(Child):
+    """Runs `main()` of one of Arena's modules, which answers through `Parent`."""
+
+    def __init__(self, module: str) -> None:
+        super().__init__(python_command(module), ENVIRONMENT)
+
+    def send(self, message: object, deadline: float | None = None) -> None:
+        self.write(_framed(message), deadline)
+
+    def receive(self, deadline: float | None = None) -> Any:
+        return pickle.loads(self.read(int.from_bytes(self.read(4, deadline)), deadline))
+
+
+class Parent:
+    """Takes over the standard pipes: from here on `print` goes to standard error, and `input`
+    finds the end of a file."""
+
+    def __init__(self) -> None:
+        FAMILY.guarded_from_above = True
+        self._input = os.fdopen(os.dup(0), "rb")
+        self._output = os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+
+    def __iter__(self) -> Iterator[Any]:
+        while header := self._input.read(4):
+            yield pickle.loads(self._input.read(int.from_bytes(header)))
+
+    def send(self, message: object) -> None:
+        unsent = memoryview(_framed(message))
+        try:
+            while unsent:
+                unsent = unsent[os.write(self._output, unsent) :]
+        except BrokenPipeError:
+            raise SystemExit from None

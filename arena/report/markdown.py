@@ -1,0 +1,37 @@
+"""The report as Markdown."""
+
+import re
+
+from tabulate import tabulate
+
+from arena.report import sections
+from arena.report.sections import Section
+from arena.report.summary import Summary
+
+
+def render(summary: Summary) -> str:
+    parts = [f"# {escape(sections.headline(summary))}"]
+    for section in (sections.standings, sections.crosstable, sections.seats):
+        parts.append(_table(section(summary)))
+    verdicts = [f"**{'Held' if c.passed else 'Failed'}:** {escape(str(c))}" for c in summary.checks]
+    for title, items in (("Expectations", verdicts), ("Warnings", map(escape, summary.warnings))):
+        if listed := "\n".join(f"- {item}" for item in items):
+            parts.append(f"## {title}\n\n{listed}")
+    return "\n\n".join(parts) + "\n"
+
+
+def escape(text: str) -> str:
+    """Make every character stand for itself, in Markdown and in any HTML made from it."""
+    text = re.sub(r"([\\`*_\[\]|~$#!])", r"\\\1", text)
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _table(section: Section) -> str:
+    body = tabulate(
+        [[escape(cell) for cell in row] for row in section.rows],
+        [escape(cell) for cell in section.header],
+        tablefmt="pipe",
+        disable_numparse=True,
+        colalign=["left", *["right"] * (len(section.header) - 1)],
+    )
+    return f"## {section.title}\n\n{body}"

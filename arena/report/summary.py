@@ -1,0 +1,148 @@
+"""Everything that a report says, worked out once for all of its views."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from arena.core.plan import Expectation, Plan
+from arena.report.tally import Meetings, Tally, count_meetings, total
+from arena.store.games import Games
+
+MOST_WARNINGS_OF_A_KIND = 10
+
+
+@dataclass(frozen=True)
+class Check:
+    """An expectation, held against the games."""
+
+    expected: Expectation
+    actual: float | None
+    passed: bool
+
+    def __str__(self) -> str:
+        expected = self.expected
+        against = f" against {expected.against}" if expected.against else ""
+        wish = f"scores at least {expected.limit:.1%}"
+        found = "it has no games" if self.actual is None else f"it scored {self.actual:.2%}"
+        if expected.key == "max_losses":
+            wish = f"loses at most {counted(int(expected.limit), 'game')}"
+            wish, found = wish if expected.limit else "never loses", f"it lost {self.actual}"
+        return f"{expected.agent} {wish}{against}: {found}."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+@dataclass(frozen=True)
+class Summary:
+    plan: Plan
+    meetings: Meetings
+    played_now: int
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        """Each agent's games, the highest score first."""
+        tallies = {
+            agent: total(meeting.tally for meeting in row.values())
+            for agent, row in self.meetings.items()
+        }
+        return dict(sorted(tallies.items(), key=lambda item: (-(item[1].score or 0), item[0])))
+
+    @cached_property
+    def games(self) -> int:
+        return sum(tally.games for tally in self.tallies.values()) // 2
+
+    def in_seat(self, agent: str, seat: int) -> Tally:
+        return total(meeting.seats[seat] for meeting in self.meetings[agent].values())
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        checks = []
+        for expected in self.plan.expectations:
+            row = self.meetings[expected.agent]
+            tally = total(row[opponent].tally for opponent in expected.opponents)
+            if expected.key == "max_losses":
+                checks.append(Check(expected, tally.losses, tally.losses <= expected.limit))
+            else:
+                passed = tally.score is not None and tally.score >= expected.limit
+                checks.append(Check(expected, tally.score, passed))
+        return checks
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        warnings = list(self.plan.warnings)
+        if self.games < self.plan.games:
+            warnings.append(
+                f"The run is unfinished: {self.games:,} of its {self.plan.games:,} games have "
+                "been played. Run the same command again to play the rest."
+            )
+        repeats = [
+            f"The {meeting.tally.games:,} games between {pairing.agent} and {pairing.opponent} "
+            f"are repeats of {counted(meeting.distinct_games, 'distinct game')}, so they say no "
+            'more than one pair would. Add "openings" (--openings in a match) to vary them.'
+            for pairing in self.plan.pairings
+            if (meeting := self.meetings[pairing.agent][pairing.opponent]).distinct_games <= 2
+            and meeting.tally.games > 2
+        ]
+        warnings += repeats[:MOST_WARNINGS_OF_A_KIND]
+        if more := len(repeats[MOST_WARNINGS_OF_A_KIND:]):
+            warnings.append(
+                f'The same goes for {counted(more, "more pairing")}: see "distinct_games".'
+            )
+        return warnings
+
+    def standings(self) -> list[dict[str, Any]]:
+        return [
+            {"agent": agent, **_counts(tally), "forfeits": tally.forfeits}
+            for agent, tally in self.tallies.items()
+        ]
+
+    def pairings(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "agent": agent,
+                "opponent": opponent,
+                **_counts(meeting.tally),
+                "distinct_games": meeting.distinct_games,
+            }
+            for agent in self.tallies
+            for opponent in self.tallies
+            if (meeting := self.meetings[agent].get(opponent))
+        ]
+
+    def expectations(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "agent": check.expected.agent,
+                "against": check.expected.against,
+                "key": check.expected.key,
+                "limit": check.expected.limit,
+                "actual": check.actual,
+                "passed": check.passed,
+            }
+            for check in self.checks
+        ]
+
+    def document(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "games": self.games,
+            "played_now": self.played_now,
+            "standings": self.standings(),
+            "pairings": self.pairings(),
+            "expectations": self.expectations(),
+            "warnings": self.warnings,
+        }
+
+
+def summarise(games: Games, played_now: int = 0) -> Summary:
+    return Summary(games.plan, count_meetings(games), played_now)
+
+
+def _counts(tally: Tally) -> dict[str, Any]:
+    return {key: getattr(tally, key) for key in ("games", "wins", "draws", "losses", "score")}

@@ -1,0 +1,82 @@
+"""Counting wins, draws and losses."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from arena.core.record import Result
+from arena.store.games import Games, Totals
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Some games, from one agent's side."""
+
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    forfeits: int = 0
+    """That part of `losses`."""
+    seconds: float = 0
+    turns: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def score(self) -> float | None:
+        return (self.wins + self.draws / 2) / self.games if self.games else None
+
+    def __str__(self) -> str:
+        return f"{self.wins}–{self.draws}–{self.losses}"
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    return sum(tallies, Tally())
+
+
+@dataclass
+class Meeting:
+    """One agent's games against one opponent."""
+
+    seats: list[Tally] = field(default_factory=lambda: [Tally(), Tally()])
+    distinct_games: int = 0
+
+    @property
+    def tally(self) -> Tally:
+        return self.seats[0] + self.seats[1]
+
+
+Meetings = dict[str, dict[str, Meeting]]
+"""By agent and then by opponent, both ways round."""
+
+
+def count_meetings(games: Games) -> Meetings:
+    meetings: Meetings = defaultdict(dict)
+    for pairing in games.plan.pairings:
+        distinct = games.distinct(pairing)
+        for agent, opponent in (pairing.seating(0), pairing.seating(1)):
+            meetings[agent][opponent] = Meeting(distinct_games=distinct)
+        for totals in games.totals(pairing):
+            first, second = pairing.seating(totals.swapped)
+            meetings[first][second].seats[0] += _from_seat(totals, 0)
+            meetings[second][first].seats[1] += _from_seat(totals, 1)
+    return dict(meetings)
+
+
+def _from_seat(totals: Totals, seat: int) -> Tally:
+    lost = totals.result == Result.of(1 - seat)
+    return Tally(
+        wins=totals.games * (totals.result == Result.of(seat)),
+        draws=totals.games * (totals.result == Result.DRAW),
+        losses=totals.games * lost,
+        forfeits=totals.forfeits * lost,
+        seconds=(totals.first_seconds, totals.second_seconds)[seat],
+        turns=(totals.first_turns, totals.second_turns)[seat],
+    )

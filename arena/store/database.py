@@ -1,0 +1,94 @@
+"""Opening `arena.db`, and checking that it is ours and of a format that we know."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+
+from arena.core.errors import InputError, UnfinishedError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"Arna")
+
+
+def connect_in_memory() -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
+    _create(connection)
+    return connection
+
+
+@contextlib.contextmanager
+def connect(path: Path, *, writing: bool) -> Iterator[sqlite3.Connection]:
+    """Open the store, which is created if `writing`. SQLite's errors become Arena's."""
+    with explained(path), contextlib.closing(_open(path, writing)) as connection:
+        is_new = _is_new(connection, path)
+        if not writing:
+            if is_new:
+                raise InputError(f"{path} holds no run yet. Start one with `arena run`.")
+            connection.execute("BEGIN")  # One snapshot, even while a run goes on.
+            yield connection
+            return
+        # With a write-ahead log, a commit is cheap and readers never block the writer.
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        if is_new:
+            _create(connection)
+        try:
+            yield connection
+        finally:
+            # At rest the store is one file, which can be copied or read on a read-only disk.
+            with contextlib.suppress(sqlite3.Error):
+                connection.rollback()
+                connection.execute("PRAGMA busy_timeout = 0")
+                connection.execute("PRAGMA journal_mode = DELETE")
+
+
+def _open(path: Path, writing: bool) -> sqlite3.Connection:
+    # Even a reader asks for write access: it may have to recover from a killed run. SQLite
+    # falls back to reading where the file is protected.
+    mode = "rwc" if writing else "rw"
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=30)
+
+
+def _is_new(connection: sqlite3.Connection, path: Path) -> bool:
+    (application,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if application == 0 and not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
+        return True
+    if application != APPLICATION_ID:
+        raise InputError(f"{path} is not Arena's, and was left alone. Choose another folder.")
+    if version > FORMAT:
+        raise InputError(
+            f"{path} has format {version}, from a newer Arena; this one reads up to {FORMAT}. "
+            "Upgrade Arena, or choose another folder."
+        )
+    return False
+
+
+def _create(connection: sqlite3.Connection) -> None:
+    schema = (files("arena.store") / "schema.sql").read_text(encoding="utf-8")
+    connection.executescript(
+        f"BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID}; "
+        f"PRAGMA user_version = {FORMAT}; COMMIT;"
+    )
+
+
+@contextlib.contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            raise InputError(
+                f"{path} is damaged or is not Arena's ({error}), and was left alone. "
+                "Restore it, or choose another folder."
+            ) from None
+        remedy = "Check that the disk has room and can be written"
+        if code == sqlite3.SQLITE_BUSY:
+            remedy = "Close the program that has it open"
+        raise UnfinishedError(
+            f"Could not use {path}: {error}. The games stored so far are safe. "
+            f"{remedy}, then run the same command again."
+        ) from None

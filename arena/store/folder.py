@@ -1,0 +1,127 @@
+"""A run folder: one writer at a time, and no harm to files that Arena did not write."""
+
+import contextlib
+import fcntl
+import hashlib
+import itertools
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TextIO
+
+from arena.core.errors import InputError, UnfinishedError
+from arena.core.notices import notify
+from arena.store.database import connect
+
+STORE = "arena.db"
+
+
+class BusyError(UnfinishedError):
+    """Another run is using the folder."""
+
+
+class Folder:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self.connection = connection
+
+    def check_free(self, names: Iterable[str]) -> None:
+        """Refuse, before any game, if one of these files is there and Arena never wrote it."""
+        for name in names:
+            if not self._digests(name):
+                _refuse_if_present(self.path / name)
+
+    def derive(self, name: str, write: Callable[[TextIO], object]) -> None:
+        """Replace a file atomically, unless it is up to date already."""
+        target, draft = self.path / name, self.path / f".{name}.arena-draft"
+        ours, found = self._digests(name), _sha256(target)
+        if found and ours.get(found):
+            return
+        try:
+            draft.unlink(missing_ok=True)
+            with draft.open("x", encoding="utf-8", newline="") as file:
+                write(file)
+            written = _sha256(draft)
+            # Recorded first, so that a kill between the two steps leaves a file that we know.
+            with self.connection:
+                self.connection.execute("REPLACE INTO files VALUES (?, ?, 1)", (name, written))
+            if os.path.lexists(target) and found not in (*ours, written):
+                _set_aside(target)
+            draft.replace(target)
+        except OSError as error:
+            raise UnfinishedError(
+                f"Could not write {target}: {error.strerror}. The games are safe. "
+                f"Mend that, then run `arena report {self.path}`."
+            ) from None
+        finally:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+        with self.connection:
+            self.connection.execute(
+                "DELETE FROM files WHERE name = ? AND sha256 != ?", (name, written)
+            )
+
+    def _digests(self, name: str) -> dict[str, bool]:
+        """What Arena has written under this name, and whether that is up to date."""
+        query = "SELECT sha256, current FROM files WHERE name = ?"
+        return dict(self.connection.execute(query, (name,)))
+
+
+@contextlib.contextmanager
+def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder]:
+    """Lock the folder and open its store, making both if need be."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock = os.open(path, os.O_RDONLY)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"{path} cannot be a run folder: {reason}. Choose another.") from None
+    try:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # Released however we end.
+        except BlockingIOError:
+            raise BusyError(
+                f"Another run is using {path}. Wait for it to end, or choose another folder."
+            ) from None
+        if not (path / STORE).exists():
+            for name in derived:
+                _refuse_if_present(path / name)
+        with connect(path / STORE, writing=True) as connection:
+            folder = Folder(path, connection)
+            folder.check_free(derived)
+            yield folder
+    finally:
+        os.close(lock)
+
+
+def store_in(path: Path) -> Path:
+    """The store of an existing run."""
+    if not (path / STORE).is_file():
+        problem = f"it has no {STORE}" if path.is_dir() else "there is no such folder"
+        raise InputError(
+            f"{path} is not a run folder: {problem}. Give the folder that a run wrote."
+        )
+    return path / STORE
+
+
+def _refuse_if_present(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(
+            f"{path} is in the way: this run did not write it, so it will not be overwritten. "
+            "Move it, or choose another folder with --out."
+        )
+
+
+def _set_aside(path: Path) -> None:
+    names = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
+    kept = next(name for name in names if not os.path.lexists(name))
+    path.rename(kept)
+    notify(f"{path} is not as Arena left it, so it has been kept as {kept.name}.")
+
+
+def _sha256(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,128 @@
+"""The stored games, seen through a plan."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, Self
+
+from pydantic import TypeAdapter
+
+from arena.core.errors import InputError
+from arena.core.plan import Pairing, Plan
+from arena.core.record import FORFEITS, GameRecord
+
+_PLAN = TypeAdapter(Plan)
+_RECORD = ", ".join(GameRecord._fields)
+_FORFEIT = f"termination IN ({', '.join(repr(each.value) for each in FORFEITS)})"
+
+_PAIR = "repeat * :openings + place"
+_SEATING = "matchup = :swapped"
+_NUMBER = f"2 * ({_PAIR}) + ({_SEATING})"
+_SCHEDULED = f"""games CROSS JOIN temp.places USING (opening)
+    WHERE matchup IN (:straight, :swapped) AND {_PAIR} < :pairs"""
+
+
+class StoredGame(NamedTuple):
+    game_id: str
+    first: str
+    second: str
+    record: GameRecord
+
+
+class Totals(NamedTuple):
+    """Sums over the games of a pairing that have one seating and one result."""
+
+    swapped: bool
+    result: str
+    games: int
+    forfeits: int
+    first_seconds: float
+    second_seconds: float
+    first_turns: int
+    second_turns: int
+
+
+class Games:
+    """Queries cover the plan's schedule. Games that it does not ask for are kept, but not seen."""
+
+    def __init__(self, connection: sqlite3.Connection, plan: Plan) -> None:
+        self.connection = connection
+        self.plan = plan
+        connection.execute(
+            "CREATE TEMP TABLE IF NOT EXISTS places (opening INTEGER PRIMARY KEY, place INTEGER)"
+        )
+        connection.execute("DELETE FROM temp.places")
+        connection.executemany(
+            "INSERT INTO temp.places (place, opening) VALUES (?, ?)", enumerate(plan.openings)
+        )
+
+    @classmethod
+    def of_latest_run(cls, connection: sqlite3.Connection) -> Self:
+        row = connection.execute("SELECT json FROM plan").fetchone()
+        if row is None:
+            raise InputError("The folder holds no run yet. Start one with `arena run`.")
+        return cls(connection, _PLAN.validate_json(row[0]))
+
+    def save_plan(self) -> None:
+        text = _PLAN.dump_json(self.plan).decode()
+        with self.connection:
+            if self.connection.execute("SELECT json FROM plan").fetchone() != (text,):
+                self.connection.execute("DELETE FROM plan")
+                self.connection.execute("INSERT INTO plan VALUES (?)", (text,))
+                self._outdate_files()
+
+    def add(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        """Commit games, each as matchup, repeat, opening, id and the fields of its record."""
+        slots = ", ".join("?" * (4 + len(GameRecord._fields)))
+        with self.connection:
+            self.connection.executemany(f"INSERT OR IGNORE INTO games VALUES ({slots})", rows)
+            self._outdate_files()
+
+    def missing(self, pairing: Pairing) -> list[range]:
+        """The numbers of the pairing's games that are still to play."""
+        wanted = 2 * self.plan.pairs
+        if self._select("count(*)", pairing).fetchone()[0] == wanted:
+            return []
+        gaps, expected = [], 0
+        for (number,) in self._select(_NUMBER, pairing, "ORDER BY 1"):
+            if number > expected:
+                gaps.append(range(expected, number))
+            expected = number + 1
+        return [*gaps, range(expected, wanted)] if expected < wanted else gaps
+
+    def totals(self, pairing: Pairing) -> list[Totals]:
+        columns = f"""{_SEATING}, result, count(*), sum({_FORFEIT}),
+            sum(first_seconds), sum(second_seconds), sum(first_turns), sum(second_turns)"""
+        return [Totals(*row) for row in self._select(columns, pairing, "GROUP BY 1, 2")]
+
+    def distinct(self, pairing: Pairing) -> int:
+        """How many different games the pairing's are, move for move."""
+        return int(self._select("count(DISTINCT start || '|' || moves)", pairing).fetchone()[0])
+
+    def rows(self, columns: Iterable[str]) -> Iterator[tuple[Any, ...]]:
+        """The id, the two names, and then `columns`, for every game in schedule order."""
+        for pairing in self.plan.pairings:
+            yield from self._named(", ".join(columns), pairing)
+
+    def records(self, pairing: Pairing) -> Iterator[StoredGame]:
+        for game_id, first, second, *record in self._named(_RECORD, pairing):
+            yield StoredGame(game_id, first, second, GameRecord(*record))
+
+    def _named(self, columns: str, pairing: Pairing) -> sqlite3.Cursor:
+        names = f"iif({_SEATING}, :opponent, :agent), iif({_SEATING}, :agent, :opponent)"
+        return self._select(f"game_id, {names}, {columns}", pairing, f"ORDER BY {_NUMBER}")
+
+    def _select(self, columns: str, pairing: Pairing, rest: str = "") -> sqlite3.Cursor:
+        return self.connection.execute(
+            f"SELECT {columns} FROM {_SCHEDULED} {rest}",
+            {
+                "agent": pairing.agent,
+                "opponent": pairing.opponent,
+                "straight": pairing.matchups[0],
+                "swapped": pairing.matchups[1],
+                "openings": len(self.plan.openings),
+                "pairs": self.plan.pairs,
+            },
+        )
+
+    def _outdate_files(self) -> None:
+        self.connection.execute("UPDATE files SET current = 0 WHERE current")

@@ -1,0 +1,37 @@
+-- Format 1. Any change here is a new format, which needs a migration in database.py and a
+-- stored run in tests/store/formats.
+
+-- What the latest run asked for, as the JSON of arena.core.plan.Plan. One row.
+CREATE TABLE plan (json TEXT NOT NULL);
+
+-- Every game ever played in this folder. The key keeps a pairing's games together on disk, so a
+-- large run is written and read in order.
+CREATE TABLE games (
+    matchup INTEGER NOT NULL,
+    repeat INTEGER NOT NULL,
+    opening INTEGER NOT NULL,
+    game_id TEXT NOT NULL,
+    result TEXT NOT NULL,
+    termination TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    start TEXT NOT NULL,
+    moves TEXT NOT NULL,
+    opening_plies INTEGER NOT NULL,
+    plies INTEGER NOT NULL,
+    first_seconds REAL NOT NULL,
+    second_seconds REAL NOT NULL,
+    first_nodes INTEGER,
+    second_nodes INTEGER,
+    first_turns INTEGER NOT NULL,
+    second_turns INTEGER NOT NULL,
+    PRIMARY KEY (matchup, repeat, opening)
+) WITHOUT ROWID;
+
+-- The contents that Arena has given to the other files in the folder, so that it can tell them
+-- from anyone else's. `current` is cleared whenever the plan or the games change.
+CREATE TABLE files (
+    name TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    current INTEGER NOT NULL,
+    PRIMARY KEY (name, sha256)
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""The schedule, and the workers that play it."""

@@ -1,0 +1,46 @@
+"""Drawing random openings without replacement."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from arena.core.digest import digest
+from arena.core.game import Game
+from arena.core.position import Position
+
+PATIENCE = 200_000
+"""Moves tried without finding a new opening, after which they count as used up."""
+
+
+def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position]:
+    """Every distinct unfinished position `plies` plies from the start, in a random order.
+
+    Each is found by a random walk from the start, which crosses off a move once there is nothing
+    new below it. The order does not depend on how many are taken.
+    """
+    rng = Random(digest("openings", seed, game.definition(), plies))
+    start = Position(game, game.start())
+    if plies >= game.rules.longest(game.start()):
+        return
+    fresh: dict[tuple[int, Position], list[str]] = {}
+    seen: set[Position] = set()
+    line, moves, tries = [start], list[str](), 0
+    while tries < PATIENCE:
+        here, is_new = line[-1], False
+        if len(moves) == plies:
+            is_new = here.outcome is None and here not in seen
+            seen.add(here)
+        elif untried := fresh.setdefault((len(moves), here), here.legal_moves()):
+            moves.append(rng.choice(untried))
+            line.append(here.play(moves[-1]))
+            tries += 1
+            continue
+        if is_new:
+            yield here
+        if not moves:
+            return
+        line.pop()
+        move = moves.pop()
+        fresh[len(moves), line[-1]].remove(move)
+        if is_new:
+            line, moves, tries = [start], [], 0

@@ -1,0 +1,74 @@
+"""Playing whatever the store lacks. This is the only place where games are written."""
+
+import contextlib
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from time import perf_counter
+from typing import Any
+
+from tqdm import tqdm
+
+from arena.store.games import Games
+from arena.tournament.pool import Pool
+from arena.tournament.schedule import Batch, Schedule
+
+COMMIT_SECONDS = 0.5
+LARGEST_BATCH = 5000
+
+
+class Backlog:
+    """The games not yet handed out, in schedule order."""
+
+    def __init__(self, batches: Iterable[Batch]) -> None:
+        self._batches = deque(batches)
+        self.games = sum(len(batch.numbers) for batch in self._batches)
+
+    def take(self, workers: int) -> Batch:
+        """Shares shrink as the end nears, so that no worker is left with a long last task."""
+        batch = self._batches.popleft()
+        size = min(LARGEST_BATCH, math.ceil(self.games / workers))
+        self.games -= len(batch.numbers)
+        self.give_back(replace(batch, numbers=batch.numbers[size:]))
+        return replace(batch, numbers=batch.numbers[:size])
+
+    def give_back(self, batch: Batch) -> None:
+        if batch.numbers:
+            self._batches.appendleft(batch)
+            self.games += len(batch.numbers)
+
+
+def play_missing(schedule: Schedule, games: Games, pool: Pool) -> int:
+    """Return the number of games played. However this ends, the finished ones are stored."""
+    backlog = Backlog(
+        schedule.batch(pairing, numbers)
+        for pairing in schedule.plan.pairings
+        for numbers in games.missing(pairing)
+    )
+    total, played, under_way = schedule.plan.games, 0, 0
+    unsaved: list[tuple[Any, ...]] = []
+    saved_at = perf_counter()
+    bar = tqdm(total=total, initial=total - backlog.games, unit=" games", disable=None, leave=False)
+    try:
+        with contextlib.closing(pool), bar:
+            while backlog.games or under_way:
+                while backlog.games and under_way < pool.size:
+                    pool.submit(backlog.take(pool.size))
+                    under_way += 1
+                if unsaved and perf_counter() - saved_at > COMMIT_SECONDS:
+                    games.add(unsaved)
+                    unsaved, saved_at = [], perf_counter()
+                for back in pool.collect(COMMIT_SECONDS / 2):
+                    unsaved += back.rows
+                    if back.error:
+                        raise back.error
+                    rest = back.batch.numbers[len(back.rows) :]
+                    backlog.give_back(replace(back.batch, numbers=rest))
+                    under_way -= 1
+                    played += len(back.rows)
+                    bar.update(len(back.rows))
+    finally:
+        if unsaved:
+            games.add(unsaved)
+    return played

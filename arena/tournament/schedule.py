@@ -1,0 +1,119 @@
+"""Which games a tournament consists of, and the id and random seeds of each.
+
+A game's seeds come from the run's seed, both names, the seats, the opening and the repeat. Its id
+comes from those, the rules and both definitions. Nothing depends on who plays it or when, so
+"play the ids that the store lacks" is all there is to resuming, extending or changing a run.
+"""
+
+import itertools
+import struct
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+from arena.config.agents import Entrant
+from arena.config.tournament import Config
+from arena.core.agent import AgentSpec
+from arena.core.digest import digest
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.opening import Opening
+from arena.core.plan import Pairing, Participant, Plan
+from arena.core.version import VERSION
+from arena.tournament.openings import random_openings
+
+_THREE_WORDS = struct.Struct(">3q")
+_TWO_SEEDS = struct.Struct(">2Q")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a worker needs to know for every game."""
+
+    game: Game[Any]
+    agents: dict[str, AgentSpec]
+    openings: tuple[Opening, ...]
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some games of one pairing."""
+
+    pairing: Pairing
+    streams: tuple[int, int]
+    """For each seating, where the games' seeds come from."""
+    numbers: range
+
+
+def game_id(matchup: int, opening: int, repeat: int) -> str:
+    return blake2b(_THREE_WORDS.pack(matchup, opening, repeat), digest_size=8).hexdigest()
+
+
+def game_seeds(stream: int, opening: int, repeat: int) -> tuple[int, ...]:
+    """One for each seat."""
+    hashed = blake2b(_THREE_WORDS.pack(stream, opening, repeat), digest_size=16)
+    return _TWO_SEEDS.unpack(hashed.digest())
+
+
+class Schedule:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._entrants = {entrant.name: entrant for entrant in config.entrants}
+        self._definitions = {e.name: digest(e.spec.definition()) for e in config.entrants}
+        self._rules = digest(config.game.definition())
+        openings = _choose_openings(config)
+        agents = {entrant.name: entrant.spec for entrant in config.entrants}
+        self.setup = Setup(config.game, agents, openings, config.limits)
+        self.plan = Plan(
+            game=str(config.game),
+            seed=config.seed,
+            participants=tuple(map(self._participant, config.entrants)),
+            pairings=tuple(
+                Pairing(one, other, (self._matchup(one, other), self._matchup(other, one)))
+                for one, other in config.meetings
+            ),
+            openings=tuple(opening.key for opening in openings),
+            pairs=config.pairs,
+            expectations=config.expectations,
+            warnings=_warnings(config),
+            config=config.text,
+            version=VERSION,
+        )
+
+    def batch(self, pairing: Pairing, numbers: range) -> Batch:
+        streams = self._stream(*pairing.seating(0)), self._stream(*pairing.seating(1))
+        return Batch(pairing, streams, numbers)
+
+    def _stream(self, first: str, second: str) -> int:
+        names = (self._entrants[name].identity for name in (first, second))
+        return digest(self._config.seed, *names)
+
+    def _matchup(self, first: str, second: str) -> int:
+        definitions = (self._definitions[name] for name in (first, second))
+        return digest(self._stream(first, second), self._rules, *definitions)
+
+    def _participant(self, entrant: Entrant) -> Participant:
+        is_challenger = entrant.name in self._config.challengers
+        return Participant(
+            entrant.name, str(entrant.spec), is_challenger, entrant.family, entrant.swept
+        )
+
+
+def _choose_openings(config: Config) -> tuple[Opening, ...]:
+    wanted = config.openings
+    if wanted.listed:
+        return wanted.listed[: config.pairs]
+    drawn = map(Opening.at, random_openings(config.game, wanted.plies, config.seed))
+    openings = tuple({each.key: each for each in itertools.islice(drawn, config.pairs)}.values())
+    if not openings:
+        raise wanted.place.error(
+            f"found no game of {config.game} that goes on after {wanted.plies} plies. Use fewer."
+        )
+    return openings
+
+
+def _warnings(config: Config) -> tuple[str, ...]:
+    if not config.openings.repeated:
+        return ()
+    return (f"Openings left out because they repeat an earlier one: {config.openings.repeated}.",)
