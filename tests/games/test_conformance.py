@@ -1,0 +1,122 @@
+"""What must hold of every registered game."""
+
+import pickle
+from itertools import pairwise
+from random import Random
+
+import pytest
+
+import arena
+from arena.core.machine import scratch
+from arena.core.position import Position, coded_moves, ending_of, game_of, state_of
+from arena.core.rules import UNLIMITED
+from arena.core.scores import PROVEN
+from arena.games import GAMES
+from arena.search.perft import perft
+from arena.search.searcher import Searcher
+
+SPECS = [
+    *(game.name for game in GAMES),
+    "mnk:rows=8,columns=8,k=5",
+    "mnk:rows=1,columns=5,k=2",
+    "connect-four:rows=7,columns=8",
+    "connect-four:rows=9,columns=6",
+    "connect-four:rows=2,columns=9",
+]
+
+
+@pytest.fixture(params=SPECS, scope="module")
+def positions(request):
+    """Every position of some random games."""
+    rng, found = Random(1), []
+    while len(found) < 400:
+        found.append(arena.position(request.param))
+        while found[-1].outcome is None and len(found) < 1500:
+            found.append(found[-1].play(rng.choice(found[-1].legal_moves())))
+    return found
+
+
+def test_a_position_has_moves_exactly_while_it_is_unfinished(positions):
+    for position in positions:
+        moves = position.legal_moves()
+        assert bool(moves) == (position.outcome is None)
+        assert not any(" " in move or "," in move for move in moves)
+        assert position.player in (0, 1)
+        assert moves or ending_of(position)
+
+
+def test_playing_leaves_the_position_unchanged(positions):
+    for position in positions[::5]:
+        before = position.board, position.player, position.history, position.legal_moves()
+        position.legal_moves().clear()
+        for move in position.legal_moves():
+            assert position.play(move).history == (*position.history, move)
+        assert (position.board, position.player, position.history, position.legal_moves()) == before
+
+
+def test_position_text_and_history_both_lead_back_to_the_position(positions):
+    game = game_of(positions[0])
+    for position in positions[::7]:
+        again = pickle.loads(pickle.dumps(position))
+        assert (again, hash(again)) == (position, hash(position))
+        if text := game.position_text(state_of(position)):
+            read = Position(game, game.read_position(text))
+            assert (read.board, read.player) == (position.board, position.player)
+
+
+def test_a_key_tells_positions_apart(positions):
+    rules, boards = game_of(positions[0]).rules, {}
+    for position in positions:
+        key = rules.key(state_of(position)), position.player
+        assert boards.setdefault(key, position.board) == position.board
+
+
+def test_boards_are_rectangular_and_can_be_drawn_with_the_last_move(positions):
+    for position in positions[1::9]:
+        assert len({len(row) for row in position.board}) <= 1
+        last = position.history[-1] if position.history else None
+        assert game_of(position).draw(state_of(position), last).count("[") <= 1
+        assert str(position).strip()
+
+
+def test_candidates_are_legal_and_the_game_ends_when_it_says(positions):
+    rules = game_of(positions[0]).rules
+    for position, after in pairwise(positions):
+        if position.outcome is None:
+            out = scratch()
+            count = rules.write_candidates(state_of(position), UNLIMITED, out)
+            assert count
+            assert set(out[:count]) <= set(coded_moves(position).values())
+            longest = rules.longest(state_of(position))
+            assert longest == UNLIMITED or longest > rules.longest(state_of(after)) >= 0
+
+
+def test_heuristics_stay_below_a_proven_result(positions):
+    game = game_of(positions[0])
+    for name in game.heuristic_names():
+        heuristic = game.heuristic(name)
+        for position in positions[::3]:
+            if position.outcome is None:
+                mine, theirs = (heuristic.score(state_of(position), player) for player in (0, 1))
+                assert mine == -theirs
+                assert abs(mine) < PROVEN
+
+
+def test_perft_counts_what_positions_offer(positions):
+    for position in positions[::40]:
+        replies = sum(len(position.play(move).legal_moves()) for move in position.legal_moves())
+        assert perft(position, 2) == replies
+
+
+def test_compiling_and_knowledge_change_no_score(positions):
+    game = game_of(positions[0])
+    heuristic = game.heuristic(game.heuristic_names()[0])
+    clever = Searcher(game, heuristic, deepest=4)
+    plain = Searcher(game, heuristic, pruning=False, compiled=False)
+    for position in positions[::23]:
+        if position.outcome is None:
+            depth = 4 if len(position.legal_moves()) < 8 and game.compiled else 2
+            depth = 1 if len(position.legal_moves()) > 30 else depth
+            clever.begin(position)
+            plain.begin(position)
+            assert clever.every_score(depth) == plain.every_score(depth)

@@ -1,0 +1,85 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from arena.api.arguments import argument
+from arena.config.agents import read_one_agent
+from arena.core import scores
+from arena.core.limits import Limits
+from arena.core.position import game_of
+from tests import naive
+
+ROOT = Path(__file__).parents[1]
+ARENA = [sys.executable, "-m", "arena"]
+REPEATABLE = ["game_id", "first", "second", "result", "moves", "first_nodes", "second_nodes"]
+
+
+def command(*words, cwd=None, env=None, **options):
+    return subprocess.run(
+        [*ARENA, *map(str, words)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        timeout=300,
+        **options,
+    )
+
+
+def json_of(*words, code=0, **options):
+    done = command(*words, "--json", **options)
+    assert done.returncode == code, done.stderr
+    return json.loads(done.stdout, parse_constant=pytest.fail)
+
+
+def start(*words, **options):
+    return psutil.Popen(
+        [*ARENA, *map(str, words)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
+    )
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return found
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def agent_for(position, spec):
+    game = game_of(position)
+    return read_one_agent(argument("agent", spec), game).spec.build(game, Limits())
+
+
+def on_naive_scale(score):
+    plies = scores.plies_of(score)
+    return score if plies is None else (naive.WIN - plies) * (1 if score > 0 else -1)
+
+
+def repeatable(results):
+    return results.games[REPEATABLE].to_dict("records")
+
+
+def reference_file(name):
+    """Other people's test sets, which are not part of this project."""
+    folder = os.environ.get("ARENA_REFERENCE")
+    if not folder:
+        pytest.skip("set ARENA_REFERENCE to a folder of published test positions")
+    return Path(folder, name)

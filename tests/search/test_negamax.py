@@ -1,0 +1,123 @@
+from functools import cache
+from random import Random
+
+import pytest
+
+import arena
+from arena.core.position import Position, game_of, read_position, state_of
+from arena.core.rules import UNLIMITED
+from arena.games import ConnectFour, TicTacToe
+from arena.search import exact
+from arena.search.searcher import Searcher
+from tests import naive
+from tests.helpers import on_naive_scale
+
+GAME = TicTacToe()
+MODES = pytest.mark.parametrize(("pruning", "table"), [(True, True), (True, False), (False, False)])
+BOTH_WAYS = pytest.mark.parametrize("compiled", [True, False])
+
+
+@cache
+def unfinished():
+    boards = [board for board in naive.tic_tac_toe_positions() if board.moves()]
+    assert len(boards) == 4_520
+    return [(board, read_position(GAME, board.text())) for board in boards]
+
+
+@MODES
+@BOTH_WAYS
+@pytest.mark.parametrize("heuristic", ["zero", "open-lines"])
+def test_every_depth_agrees_with_naive_minimax(heuristic, compiled, pruning, table):
+    guess = naive.zero if heuristic == "zero" else naive.TicTacToe.guess
+    searcher = Searcher(
+        GAME, GAME.heuristic(heuristic), pruning=pruning, table=table, compiled=compiled
+    )
+    for board, position in unfinished():
+        # Past the number of empty cells, one more depth stands for all the rest.
+        for depth in range(1, 10 if compiled else min(board.count(".") + 2, 10)):
+            searcher.begin(position)
+            found = searcher.every_best(position.legal_moves(), depth)
+            assert (found.moves, on_naive_scale(found.score)) == naive.best(board, depth, guess)
+
+
+@MODES
+@BOTH_WAYS
+def test_full_search_agrees_with_naive_minimax(compiled, pruning, table):
+    searcher = Searcher(GAME, pruning=pruning, table=table, compiled=compiled)
+    for board, position in unfinished():
+        moves, score = naive.best(board, 9)
+        searcher.begin(position)
+        move, found = exact.solve(searcher)
+        assert move in moves
+        assert on_naive_scale(found) == score
+        assert list(exact.best_moves(searcher, position.legal_moves())) == moves
+
+
+def test_the_first_best_of_any_order_is_truly_the_first():
+    searcher, rng = Searcher(GAME, GAME.heuristic("open-lines")), Random(3)
+    for board, position in unfinished():
+        order, depth = rng.sample(board.moves(), len(board.moves())), rng.randint(1, 9)
+        best, _ = naive.best(board, depth, naive.TicTacToe.guess)
+        searcher.begin(position)
+        assert searcher.first_best(order, depth)[0] == min(best, key=order.index)
+
+
+def test_minimax_without_pruning_visits_the_whole_tree():
+    searcher = Searcher(GAME, pruning=False)
+    searcher.begin(arena.position("tic-tac-toe"))
+    searcher.every_score(UNLIMITED)
+    assert searcher.budget.spent == 549_946
+
+
+def random_position(game, rng, plies):
+    while True:
+        position = Position(game, game.start())
+        while position.outcome is None and len(position.history) < plies:
+            position = position.play(rng.choice(position.legal_moves()))
+        if position.outcome is None:
+            return position
+
+
+def threats_guess(board, player):
+    """Arena's heuristic on a naive board: the search is under test here, not the guess."""
+    position = read_position(ConnectFour(), "/".join(board))
+    return game_of(position).heuristic("threats").score(state_of(position), player)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_connect_four_agrees_with_naive_minimax(seed):
+    game, rng = ConnectFour(), Random(seed)
+    position = random_position(game, rng, 3 * seed)
+    depth = 4 if seed < 9 else 6
+    expected = naive.move_scores(naive.ConnectFour(position.board), depth, threats_guess)
+    for compiled in (True, False):
+        for pruning, table in [(True, True), (True, False), (False, False)]:
+            searcher = Searcher(
+                game, game.heuristic("threats"), pruning=pruning, table=table, compiled=compiled
+            )
+            searcher.begin(position)
+            found = searcher.every_score(depth)
+            assert {move: on_naive_scale(score) for move, score in found.items()} == expected
+
+
+def test_the_table_changes_nothing_at_depths_with_many_transpositions():
+    game, rng = ConnectFour(), Random(5)
+    plain, clever = (Searcher(game, game.heuristic("threats"), pruning=on) for on in (False, True))
+    for _ in range(60):
+        position = random_position(game, rng, rng.randrange(34))
+        plain.begin(position)
+        clever.begin(position)
+        for depth in (5, 7, 6):  # One table serves all three, as it does when deepening.
+            moves = position.legal_moves()
+            assert clever.every_best(moves, depth) == plain.every_best(moves, depth)
+
+
+def test_no_node_count_depends_on_earlier_searches_even_when_the_tables_era_wraps():
+    searcher, counts = Searcher(GAME), set()
+    position = arena.position("tic-tac-toe", "a1")
+    for round_number in range(70_000):
+        searcher.begin(position)
+        if round_number % 32_767 < 3:
+            searcher.every_score(8)
+            counts.add(searcher.budget.spent)
+    assert len(counts) == 1

@@ -1,0 +1,117 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+import arena
+from arena.games import ConnectFour, TicTacToe
+from arena.tournament.openings import random_openings
+from tests.helpers import repeatable
+
+CONFIG = {
+    "game": "connect-four",
+    "seed": 3,
+    "games_per_pair": 20,
+    "openings": {"plies": 2},
+    "agents": ["random", "greedy", {"name": "deep", "type": "minimax", "depth": 4}],
+}
+
+
+@pytest.fixture(scope="module")
+def unbroken():
+    return repeatable(arena.run(CONFIG, workers=1))
+
+
+def by_id(games):
+    return {game["game_id"]: game for game in games}
+
+
+@pytest.mark.parametrize("workers", [2, 4])
+def test_the_games_do_not_depend_on_the_workers(unbroken, workers):
+    assert repeatable(arena.run(CONFIG, workers=workers)) == unbroken
+
+
+def test_the_games_do_not_depend_on_the_order_of_agents(unbroken):
+    reversed_run = arena.run({**CONFIG, "agents": CONFIG["agents"][::-1]})
+    assert by_id(repeatable(reversed_run)) == by_id(unbroken)
+
+
+def test_another_seed_gives_other_games(unbroken):
+    assert not by_id(repeatable(arena.run(CONFIG, seed=4))).keys() & by_id(unbroken).keys()
+
+
+def test_every_record_replays_and_each_opening_is_played_from_both_seats(unbroken):
+    for game in unbroken:
+        winner = arena.position("connect-four", game["moves"]).outcome.winner
+        assert game["result"] == {0: "first", 1: "second", None: "draw"}[winner]
+    for one, other in zip(unbroken[::2], unbroken[1::2], strict=True):
+        assert (one["first"], one["moves"][:3]) == (other["second"], other["moves"][:3])
+    openings = [game["moves"][:3] for game in unbroken[::2]]
+    assert openings == openings[:10] * 3
+    assert len(set(openings)) == 10
+
+
+def test_only_what_is_missing_is_played(tmp_path, unbroken):
+    def played(**changes):
+        return arena.run({**CONFIG, **changes}, out=tmp_path).played_now
+
+    assert played(games_per_pair=14) == 42
+    assert played() == 18
+    assert played() == 0
+    assert played(agents=[*CONFIG["agents"], "minimax:depth=2"]) == 60
+    assert (
+        played(agents=["greedy", "random", {"name": "deep", "type": "minimax", "depth": 3}]) == 40
+    )
+    assert played(games_per_pair=2) == 0
+    assert len(arena.load(tmp_path).games) == 6
+    assert played() == 0
+    assert repeatable(arena.load(tmp_path)) == unbroken
+
+
+@pytest.mark.parametrize("kept", [14, 15])
+def test_a_match_stopped_part_way_plays_exactly_the_rest(tmp_path, kept):
+    config = {**CONFIG, "agents": ["random", "greedy"]}
+    whole = arena.run(config, out=tmp_path)
+    with closing(sqlite3.connect(tmp_path / "arena.db")) as db, db:
+        for game_id in whole.games.game_id[kept:]:
+            db.execute("DELETE FROM games WHERE game_id = ?", (game_id,))
+    assert f"{kept} of its 20 games" in arena.load(tmp_path).warnings[0]
+    resumed = arena.run(config, out=tmp_path)
+    assert resumed.played_now == 20 - kept
+    assert repeatable(resumed) == repeatable(whole)
+    assert resumed.standings.equals(whole.standings)
+
+
+def test_twins_play_independent_games():
+    twins = [{"name": name, "type": "random"} for name in "ab"]
+    games = arena.run({"game": "connect-four", "games_per_pair": 10, "agents": twins}).games
+    assert games.moves.nunique() == 10
+
+
+@pytest.mark.parametrize(
+    ("game", "plies", "count"),
+    [(TicTacToe(), 2, 72), (TicTacToe(), 8, 222), (ConnectFour(), 4, 1120)],
+)
+def test_random_openings_are_all_the_distinct_unfinished_positions(game, plies, count):
+    openings = list(random_openings(game, plies, seed=1))
+    assert len(openings) == len(set(openings)) == count
+    assert {(len(each.history), each.outcome) for each in openings} == {(plies, None)}
+
+
+def test_openings_repeat_only_once_they_are_used_up():
+    config = {"game": "mnk", "games_per_pair": 40, "openings": {"plies": 1}}
+    games = arena.run({**config, "agents": ["random", "greedy"]}).games
+    firsts = [moves[:2] for moves in games.moves[::2]]
+    assert len(set(firsts[:9])) == 9
+    assert firsts == (firsts[:9] * 3)[:20]
+    assert games.game_id.is_unique
+
+
+def test_a_script_needs_no_main_guard_and_nothing_is_written(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(f"import arena\nprint(len(arena.run({CONFIG!r}, workers=2).games))")
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "60\n"
+    assert list(tmp_path.iterdir()) == [script]
