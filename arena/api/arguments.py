@@ -1,6 +1,8 @@
 """Reading the arguments that several commands share."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from arena.config.games import read_game
@@ -8,6 +10,7 @@ from arena.config.node import Node, Place, from_python
 from arena.config.values import read_value
 from arena.core.game import Game
 
+PathLike: TypeAlias = str | os.PathLike[str]
 SpecLike: TypeAlias = str | Mapping[str, Any]
 
 
@@ -22,3 +25,7 @@ def game_argument(game: SpecLike) -> Game[Any]:
 def count_argument(name: str, value: object, default: int, **limits: float) -> int:
     """A whole number of at least 1."""
     return default if value is None else read_value(argument(name, value), int, ge=1, **limits)
+
+
+def path_argument(name: str, path: PathLike) -> Path:
+    return Path(os.path.expanduser(argument(name, os.fspath(path)).text("a path")))

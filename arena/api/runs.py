@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-from arena.api.arguments import argument, count_argument
+from arena.api.arguments import PathLike, argument, count_argument, path_argument
 from arena.config.tournament import Config, read_config, read_match
 from arena.core.notices import notify
 from arena.report.files import DERIVED, write_files
@@ -23,7 +23,6 @@ from arena.tournament.schedule import Schedule
 if TYPE_CHECKING:
     from arena.report.results import Results
 
-PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_WORKERS = 1024
 EAGER_GAMES = 50_000
@@ -42,8 +41,7 @@ class Finished:
 
         if self.summary.games > EAGER_GAMES:
             return Results(self.summary, self.read_games)
-        rows = list(self.read_games())
-        return Results(self.summary, lambda: rows)
+        return Results(self.summary, list(self.read_games()).copy)
 
 
 def run(
@@ -63,7 +61,7 @@ def run(
 
 def load(folder: PathLike) -> "Results":
     """Read a stored run. This changes nothing, and needs neither the config nor the agents."""
-    return _read(Path(folder)).results()
+    return _read(path_argument("folder", folder)).results()
 
 
 def tournament_config(
@@ -83,9 +81,10 @@ def match_config(game: str, agents: Iterable[str], flags: Mapping[str, tuple[str
 
 def play(config: Config, out: PathLike | None, workers: int | None) -> Finished:
     size = count_argument("workers", workers, available_cores(), le=MAX_WORKERS)
+    path = None if out is None else path_argument("out", out)
     schedule = Schedule(config)
     with contextlib.ExitStack() as stack:
-        folder = None if out is None else stack.enter_context(open_for_writing(Path(out), DERIVED))
+        folder = stack.enter_context(open_for_writing(path, DERIVED)) if path else None
         games = Games(folder.connection if folder else connect_in_memory(), schedule.plan)
         games.save_plan()
         played = play_missing(schedule, games, LocalPool(schedule.setup, size))

@@ -40,20 +40,20 @@ class Commands(click.Group):
         except KeyboardInterrupt as interrupt:
             notify(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]))
             ctx.exit(INTERRUPTED)
-        except BrokenPipeError:  # As in `arena list | head`.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except OSError as error:
             notify(f"Could not finish: {error}.")
             ctx.exit(UNFINISHED)
 
 
 def print_json(document: object, *, one_line: bool = False) -> None:
-    print(json.dumps(document, indent=None if one_line else 2, allow_nan=False), flush=True)
+    print_text(json.dumps(document, indent=None if one_line else 2, allow_nan=False))
 
 
 def print_text(text: str) -> None:
-    print(text, flush=True)
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # As in `arena run x | head`. The exit code must still be right.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def terminal_width() -> int:

@@ -29,14 +29,14 @@ seed_option = click.option("--seed", type=int, metavar="N", help="The seed of al
 
 @click.command()
 @click.argument("config", type=path_type)
-@click.option("--out", type=path_type, metavar="DIR", help="By default, reports/<CONFIG's name>.")
+@click.option("--out", metavar="DIR", help="By default, reports/<CONFIG's name>.")
 @workers_option
 @seed_option
 @max_nodes_option
 @json_flag
 def run(
     config: Path,
-    out: Path | None,
+    out: str | None,
     workers: int | None,
     seed: int | None,
     max_nodes: int | None,
@@ -49,7 +49,7 @@ def run(
     """
     from arena.api.runs import tournament_config
 
-    out = out or Path("reports", config.stem)
+    out = str(Path("reports", config.stem)) if out is None else out
     _play(tournament_config(config, seed, max_nodes), out, workers, as_json)
 
 
@@ -58,7 +58,7 @@ def run(
 @click.argument("agents", nargs=2, metavar="AGENT AGENT")
 @click.option("--games", metavar="N", help="An even number. By default, 100.")
 @click.option("--openings", metavar="PLIES|FILE", help="Random plies, or a file of positions.")
-@click.option("--out", type=path_type, metavar="DIR", help="Store the run in this folder.")
+@click.option("--out", metavar="DIR", help="Store the run in this folder.")
 @workers_option
 @seed_option
 @max_nodes_option
@@ -68,7 +68,7 @@ def match(
     agents: tuple[str, str],
     games: str | None,
     openings: str | None,
-    out: Path | None,
+    out: str | None,
     workers: int | None,
     seed: int | None,
     max_nodes: int | None,
@@ -101,14 +101,14 @@ def report(folder: Path, as_json: bool) -> None:
     show(runs.report(folder).summary, as_json)
 
 
-def _play(config: "Config", out: Path | None, workers: int | None, as_json: bool) -> None:
+def _play(config: "Config", out: str | None, workers: int | None, as_json: bool) -> None:
     from arena.api.runs import play
 
     try:
         summary = play(config, out, workers).summary
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(
-            f"The finished games are kept in {out}; run the same command again to go on."
+            f"Any finished games are kept in {out}; run the same command again to go on."
             if out
             else "Nothing was stored; with --out DIR, the same command would go on from here."
         )

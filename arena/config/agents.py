@@ -2,10 +2,12 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from arena.agents import AGENTS
 from arena.config.node import Node
@@ -20,6 +22,8 @@ from arena.core.options import OptionError, options_of, spell
 MAX_AGENTS = 500
 MAX_NAME = 200
 MAX_INCLUDES = 16
+_UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+"""Control characters, line breaks, changes of direction and halves of characters."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[Entrant]:
     names: dict[str, Node] = {}
     for node in nodes:
         for entrant in _read_entry(node, game, (), None):
-            for name in {entrant.name, entrant.identity}:
+            for name in {normalize("NFC", each) for each in (entrant.name, entrant.identity)}:
                 if name in names:
                     first = names[name].place
                     line = f" on line {first.line}" if first.line else ""
@@ -118,10 +122,8 @@ def _read_mapping(node: Node, game: Game[Any], stem: str | None) -> Iterator[Ent
 
 def _read_name(node: Node) -> str:
     name = node.text("a name").strip()
-    if len(name) > MAX_NAME or any(char < " " or "\x7f" <= char < "\xa0" for char in name):
-        raise node.error(f"a name must be one line of at most {MAX_NAME} characters.")
-    if name.encode(errors="ignore").decode() != name:
-        raise node.error("the name is not valid Unicode. Type it as it is, with no escapes.")
+    if len(name) > MAX_NAME or _UNSHOWABLE.search(name):
+        raise node.error(f"a name must be one line of at most {MAX_NAME} printable characters.")
     return name
 
 

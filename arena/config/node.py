@@ -4,8 +4,9 @@ Every scalar stays text until an option says what type it wants. That is why an 
 `no` or `007`, and why `010` is ten.
 """
 
+import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
@@ -15,6 +16,8 @@ from arena.core.errors import InputError, printable, quote, suggest
 from arena.core.options import loosely, spell
 
 MAX_NESTING = 32
+MAX_ITEMS = 100_000
+_OTHER_WORDS = {"games": "games_per_pair", "rounds": "games_per_pair", "players": "agents"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ class Node:
             place = replace(self.place, line=node.place.line)
             key = spellings.get(loosely(written))
             if key is None:
-                remedy = suggest(written, spellings.values())
+                remedy = suggest(_OTHER_WORDS.get(loosely(written), written), spellings.values())
                 if ":" in written:
                     remedy = "Put a space after the colon."
                 raise place.error(f"unknown key {quote(written)}. {remedy}")
@@ -121,8 +124,12 @@ def from_python(value: Any, place: Place, depth: int = 0) -> Node:
     if isinstance(value, Mapping):
         entries = {str(k): from_python(v, place.key(str(k)), depth + 1) for k, v in value.items()}
         return Node(entries, place)
-    if isinstance(value, list | tuple | range):
-        return Node([from_python(v, place.item(i), depth + 1) for i, v in enumerate(value)], place)
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Set):
+        items = enumerate(itertools.islice(value, MAX_ITEMS + 1))
+        nodes = [from_python(item, place.item(index), depth + 1) for index, item in items]
+        if len(nodes) > MAX_ITEMS:
+            raise place.error(f"this list has more than {MAX_ITEMS:,} items, which is the limit.")
+        return Node(nodes, place)
     if callable(value):
         raise place.error("a function cannot be sent to another process. Put it in a file.")
-    return Node("" if value is None else spell(value), place, isinstance(value, str | PurePath))
+    return Node(spell(value), place, isinstance(value, str | PurePath))

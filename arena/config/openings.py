@@ -1,5 +1,6 @@
 """Reading `openings`: a list, a file, or a number of random plies."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -48,13 +49,10 @@ def read_openings(node: Node, game: Game[Any]) -> Openings:
 
 
 def read_position_lines(path: Path) -> list[Node]:
-    """A file with a position on each line. Blank lines and lines starting with # are skipped."""
+    """A file with a position on each line. Blank lines and # comments are skipped."""
     lines = enumerate(read_text(path, MAX_MEGABYTES).split("\n"), 1)
-    nodes = [
-        Node(line, Place(path, number))
-        for number, line in lines
-        if line.strip() and not line.lstrip().startswith("#")
-    ]
+    texts = ((number, re.split(r"(?:^|\s)#", line)[0].strip()) for number, line in lines)
+    nodes = [Node(text, Place(path, number)) for number, text in texts if text]
     if not nodes:
         raise Place(path).error("the file holds no position, only comments.")
     return nodes
@@ -71,6 +69,8 @@ def read_position_node(node: Node, game: Game[Any]) -> Position:
 def _listed(nodes: list[Node], game: Game[Any], place: Place) -> Openings:
     openings: dict[int, Opening] = {}
     for node in nodes:
+        if node.value == "" and not node.quoted:
+            raise node.error('this entry is empty. Remove it, or write "" for the usual start.')
         position = read_position_node(node, game)
         if position.outcome is not None:
             shown = quote(" ".join(position.history) or node.value)

@@ -17,6 +17,13 @@ def expand(node: Node, kind_key: str) -> Node:
     if isinstance(node.value, dict):
         return node
     kind, _, options = node.text("a name or a mapping").partition(":")
+    if "=" in kind:
+        raise node.error(
+            f"{quote(kind)} is only part of a spec. Write one as name:key=value,key=value, "
+            "and put it in quotes inside [...], where a comma would split it."
+        )
+    if "/" in kind:
+        raise node.error(f"{quote(kind)} looks like a path. Give its ending too, such as .yaml.")
     entries = {kind_key: Node(kind.strip(), node.place)}
     for pair in filter(None, map(str.strip, _split_outside_brackets(options))):
         key, equals, text = map(str.strip, pair.partition("="))

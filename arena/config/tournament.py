@@ -52,7 +52,7 @@ def read_config(
 ) -> Config:
     """Read a file or a dict. `overrides` replace its top-level keys."""
     if isinstance(source, str | os.PathLike):
-        root, text = read_yaml(Path(source))
+        root, text = read_yaml(Path(os.path.expanduser(source)))
     else:
         root = from_python(source, Place(path="config"))
         text = write_yaml(root)

@@ -1,7 +1,9 @@
 """Giving a node the type that an option declares."""
 
+import re
 import types
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
@@ -21,13 +23,16 @@ _RELATIONS = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less 
 def read_value(node: Node, kind: type[T], **limits: float) -> T:
     """A number or a truth value, within `limits`."""
     text = node.text(_WANTED[kind]).strip()
+    if kind is int and re.fullmatch(r"\d{1,18}[eE]\+?1?\d", text):
+        text = str(int(Decimal(text)))
     try:
         value: T = _adapter(cast(Any, kind), tuple(limits.items())).validate_python(text)
     except ValidationError as error:
         wanted = _WANTED[kind]
         if error.errors()[0]["type"].startswith(("greater", "less")):
             wanted += f" that is {describe_limits(limits)}"
-        raise node.error(f"expected {wanted}, but found {node.describe()}.") from None
+        remedy = ' Use no "," and write fractions with ".".' if "," in text else ""
+        raise node.error(f"expected {wanted}, but found {node.describe()}.{remedy}") from None
     if isinstance(value, int | float) and abs(value) > LARGEST:
         raise node.error(f"{node.describe()} is too large. The limit is {LARGEST:,}.")
     return value

@@ -1,5 +1,6 @@
 """YAML to nodes. The parser stops at the syntax tree, so no tag can ever build a Python object."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,12 @@ _PLAIN_TAGS = {
 
 def read_yaml(path: Path) -> tuple[Node, str]:
     """The file's tree, and its text."""
-    text = read_text(path, MAX_MEGABYTES)
+    # Text pasted from a web page often has no-break spaces for its indentation and after colons.
+    text = re.sub(
+        r"(?m)(^|[:,-])[ \xa0]+",
+        lambda found: found[0].replace("\xa0", " "),
+        read_text(path, MAX_MEGABYTES),
+    )
     return parse_yaml(text, Place(path)), text
 
 
@@ -70,6 +76,8 @@ class _Reader:
             line = self.origin.line or text.count("\n", 0, error.position) + 1
             message = f"the character U+{error.character:04X} is not allowed. Remove it."
             raise replace(self.origin, line=line).error(message) from None
+        except (ValueError, OverflowError):
+            raise self.origin.error("a \\U escape names no character. Remove it.") from None
         if not documents:
             raise self.origin.error("the file is empty, apart from comments.")
         if len(documents) > 1:
@@ -128,6 +136,8 @@ def _explain(error: yaml.MarkedYAMLError) -> str:
         return f"{problem}."
     if "'\\t'" in problem:
         return "YAML does not allow a tab here. Use spaces."
+    if "alias" in f"{error.context} {problem}":
+        return f'{problem}. Put quotes round a value that starts with "*".'
     context = ""
     if error.context and error.context_mark:
         context = f" {error.context} that starts on line {error.context_mark.line + 1}"

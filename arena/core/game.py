@@ -18,7 +18,7 @@ class Game(Spec, ABC, Generic[StateT]):
     heuristics: ClassVar[Mapping[str, Callable[[Any], Heuristic[Any]]]] = {}
     """Classes built from the rules, the default first. Every game also has `zero`."""
     compiled: ClassVar[bool] = True
-    max_nodes: ClassVar[int] = 1_000_000_000
+    max_nodes: ClassVar[int] = 400_000_000
     """About a minute of full search."""
 
     @cached_property

@@ -83,6 +83,8 @@ class Spec:
 
 def spell(value: object) -> str:
     """An option's value as a user would type it."""
+    if value is None:
+        return "null"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-from tabulate import tabulate
+from tabulate import simple_separated_format, tabulate
 from wcwidth import wcswidth, wcwidth
 
 WIDTH = 80
@@ -28,13 +28,15 @@ def column_widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[
     return [max(map(width_of, column)) for column in zip(header, *rows, strict=True)]
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> str:
+def table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1, gap: int = GAP
+) -> str:
     """Columns of text under a rule. The first `left` are aligned left, and the others right."""
     # Given a header, tabulate would pad it by two more columns, which a crosstable cannot spare.
     rule = ["-" * width for width in column_widths(header, rows)]
     return tabulate(
         [header, rule, *rows],
-        tablefmt="plain",
+        tablefmt=simple_separated_format(" " * gap),
         disable_numparse=True,
         colalign=["left" if index < left else "right" for index in range(len(header))],
     )

@@ -13,7 +13,7 @@ def render(summary: Summary) -> str:
     parts = [f"# {escape(sections.headline(summary))}"]
     for section in (sections.standings, sections.crosstable, sections.seats):
         parts.append(_table(section(summary)))
-    verdicts = [f"**{'Held' if c.passed else 'Failed'}:** {escape(str(c))}" for c in summary.checks]
+    verdicts = [f"**{c.verdict.capitalize()}:** {escape(str(c))}" for c in summary.checks]
     for title, items in (("Expectations", verdicts), ("Warnings", map(escape, summary.warnings))):
         if listed := "\n".join(f"- {item}" for item in items):
             parts.append(f"## {title}\n\n{listed}")

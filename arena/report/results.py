@@ -83,6 +83,9 @@ class Results:
     def warnings(self) -> list[str]:
         return list(self._summary.warnings)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_summary": self._summary, "games": self.games}
+
     def __repr__(self) -> str:
         return render(self._summary)
 

@@ -17,7 +17,20 @@ class Check:
 
     expected: Expectation
     actual: float | None
-    passed: bool
+    holds_so_far: bool
+    complete: bool
+    """Whether all the games that it is about have been played."""
+
+    @property
+    def passed(self) -> bool:
+        return self.complete and self.holds_so_far
+
+    @property
+    def verdict(self) -> str:
+        beyond_repair = self.expected.key == "max_losses" and not self.holds_so_far
+        if not self.complete and not beyond_repair:
+            return "undecided"
+        return "held" if self.passed else "FAILED"
 
     def __str__(self) -> str:
         expected = self.expected
@@ -62,11 +75,11 @@ class Summary:
         for expected in self.plan.expectations:
             row = self.meetings[expected.agent]
             tally = total(row[opponent].tally for opponent in expected.opponents)
+            actual, holds = tally.score, (tally.score or 0) >= expected.limit
             if expected.key == "max_losses":
-                checks.append(Check(expected, tally.losses, tally.losses <= expected.limit))
-            else:
-                passed = tally.score is not None and tally.score >= expected.limit
-                checks.append(Check(expected, tally.score, passed))
+                actual, holds = tally.losses, tally.losses <= expected.limit
+            complete = tally.games == 2 * self.plan.pairs * len(expected.opponents)
+            checks.append(Check(expected, actual, holds, complete))
         return checks
 
     @property
@@ -81,13 +94,15 @@ class Summary:
                 f"The run is unfinished: {self.games:,} of its {self.plan.games:,} games have "
                 "been played. Run the same command again to play the rest."
             )
+        openings = len(self.plan.openings)
         repeats = [
             f"The {meeting.tally.games:,} games between {pairing.agent} and {pairing.opponent} "
-            f"are repeats of {counted(meeting.distinct_games, 'distinct game')}, so they say no "
-            'more than one pair would. Add "openings" (--openings in a match) to vary them.'
+            f"are repeats of {counted(meeting.distinct_games, 'distinct game')}, and repeats are "
+            'no further evidence. Vary them with more "openings" (in a match, --openings).'
             for pairing in self.plan.pairings
-            if (meeting := self.meetings[pairing.agent][pairing.opponent]).distinct_games <= 2
-            and meeting.tally.games > 2
+            if (meeting := self.meetings[pairing.agent][pairing.opponent]).tally.games
+            >= 4 * openings
+            and meeting.distinct_games <= 2 * openings
         ]
         warnings += repeats[:MOST_WARNINGS_OF_A_KIND]
         if more := len(repeats[MOST_WARNINGS_OF_A_KIND:]):

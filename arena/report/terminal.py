@@ -6,7 +6,7 @@ from arena.report.sections import Section
 from arena.report.summary import Summary
 
 MOST_CROSSTABLE_COLUMNS = 16
-LONGEST_HEADING = 14
+SHORTEST_LABEL = 8
 LONGEST_LABEL = 36
 
 
@@ -14,11 +14,11 @@ def render(summary: Summary, width: int = WIDTH) -> str:
     parts = [
         paragraph(sections.headline(summary), width=width),
         _fitted(sections.standings(summary), width),
-        _crosstable(sections.crosstable(summary), list(summary.tallies), width),
+        _crosstable(sections.crosstable(summary), width),
         _fitted(sections.seats(summary), width),
     ]
     if summary.checks:
-        verdicts = (f"{'held  ' if c.passed else 'FAILED'}  {c}" for c in summary.checks)
+        verdicts = (f"{check.verdict:6}  {check}" for check in summary.checks)
         parts.append("\n".join(["Expectations", *(paragraph(v, " " * 8, width) for v in verdicts)]))
     return "\n\n".join(parts)
 
@@ -29,29 +29,37 @@ def _fitted(section: Section, width: int) -> str:
     return f"{section.title}\n{table(section.header, rows)}"
 
 
-def _crosstable(section: Section, ranking: list[str], width: int) -> str:
-    """As many blocks of columns as it takes. Where names are too long to head a column, the
-    agents' ranks stand for them."""
-    headings = section.header[1:]
-    if len(headings) > MOST_CROSSTABLE_COLUMNS:
+def _crosstable(section: Section, width: int) -> str:
+    """One table if it can be squeezed in, and otherwise as many as it takes."""
+    if len(section.header) - 1 > MOST_CROSSTABLE_COLUMNS:
         return "The crosstable is too wide to show here: see report.md or pairings.csv."
-    labels = [row[0] for row in section.rows]
-    if len(labels) == len(headings) and max(map(len, headings)) > LONGEST_HEADING:
-        headings = [f"#{ranking.index(name) + 1}" for name in headings]
-        labels = [f"#{ranking.index(name) + 1} {name}" for name in labels]
-    header = ["agent", *(shorten(heading, LONGEST_LABEL) for heading in headings)]
-    rows = [
-        [shorten(label, LONGEST_LABEL), *row[1:]]
-        for label, row in zip(labels, section.rows, strict=True)
-    ]
+    header = [shorten(heading, LONGEST_LABEL) for heading in section.header]
+    rows = [[shorten(name, LONGEST_LABEL), *cells] for name, *cells in section.rows]
     widths = column_widths(header, rows)
     blocks = [[0]]
     for index in range(1, len(widths)):
         if sum(widths[each] + GAP for each in blocks[-1]) + widths[index] > width:
             blocks.append([0])
         blocks[-1].append(index)
+    if len(blocks) > 1 and (numbered := _numbered(section, width)):
+        return f"{section.title}\n{numbered}"
     tables = (
         table([header[i] for i in block], [[row[i] for i in block] for row in rows])
         for block in blocks
     )
     return section.title + "\n" + "\n\n".join(tables)
+
+
+def _numbered(section: Section, width: int) -> str | None:
+    """A round-robin's table with the columns headed by the numbers of the rows, if that fits."""
+    if section.header[1:] != [row[0] for row in section.rows]:
+        return None
+    header = ["agent", *(f"#{rank}" for rank in range(1, len(section.header)))]
+    room = width - sum(each + 1 for each in column_widths(header, section.rows)[1:])
+    if room < SHORTEST_LABEL:
+        return None
+    rows = [
+        [f"{rank} {shorten(name, room - len(f'{rank} '))}", *cells]
+        for rank, (name, *cells) in enumerate(section.rows, 1)
+    ]
+    return table(header, rows, gap=1)

@@ -9,7 +9,7 @@ carries the work from one question to the next.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from arena.core.errors import OutOfReachError
+from arena.core.errors import OutOfReachError, quote
 from arena.core.position import Position, state_of
 from arena.core.rules import UNLIMITED
 from arena.core.scores import DRAW, WIN
@@ -69,8 +69,9 @@ def within_reach(
         cause = f"it needs more than {max_nodes:,} nodes"
         if isinstance(error, TooDeepError):
             cause = f"some lines of play last more than {MAX_PLY:,} plies"
+        where = f" after {quote(' '.join(position.history))}" if position.history else ""
         raise OutOfReachError(
-            f"A full search of {searcher.game} is out of reach: {cause}. {remedy}"
+            f"A full search of {searcher.game}{where} is out of reach: {cause}. {remedy}"
         ) from None
 
 

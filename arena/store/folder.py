@@ -28,9 +28,7 @@ class Folder:
 
     def check_free(self, names: Iterable[str]) -> None:
         """Refuse, before any game, if one of these files is there and Arena never wrote it."""
-        for name in names:
-            if not self._digests(name):
-                _refuse_if_present(self.path / name)
+        _refuse_if_present(self.path, [name for name in names if not self._digests(name)])
 
     def derive(self, name: str, write: Callable[[TextIO], object]) -> None:
         """Replace a file atomically, unless it is up to date already."""
@@ -85,8 +83,7 @@ def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder
                 f"Another run is using {path}. Wait for it to end, or choose another folder."
             ) from None
         if not (path / STORE).exists():
-            for name in derived:
-                _refuse_if_present(path / name)
+            _refuse_if_present(path, derived)
         with connect(path / STORE, writing=True) as connection:
             folder = Folder(path, connection)
             folder.check_free(derived)
@@ -98,18 +95,19 @@ def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder
 def store_in(path: Path) -> Path:
     """The store of an existing run."""
     if not (path / STORE).is_file():
-        problem = f"it has no {STORE}" if path.is_dir() else "there is no such folder"
+        problem = f"it has no {STORE}" if path.is_dir() else "it is a file"
+        problem = problem if path.exists() else "there is no such folder"
         raise InputError(
             f"{path} is not a run folder: {problem}. Give the folder that a run wrote."
         )
     return path / STORE
 
 
-def _refuse_if_present(path: Path) -> None:
-    if os.path.lexists(path):
+def _refuse_if_present(folder: Path, names: Iterable[str]) -> None:
+    if present := [name for name in names if os.path.lexists(folder / name)]:
         raise InputError(
-            f"{path} is in the way: this run did not write it, so it will not be overwritten. "
-            "Move it, or choose another folder with --out."
+            f"{folder} has files that this run did not write, and will not overwrite: "
+            f"{', '.join(present)}. Move them, or choose another folder with --out."
         )
 
 

@@ -10,6 +10,8 @@ from arena.core.position import Position
 
 PATIENCE = 200_000
 """Moves tried without finding a new opening, after which they count as used up."""
+RESTART = 100
+"""A walk that has not arrived after this many moves more than it needs starts afresh."""
 
 
 def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position]:
@@ -24,7 +26,7 @@ def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position
         return
     fresh: dict[tuple[int, Position], list[str]] = {}
     seen: set[Position] = set()
-    line, moves, tries = [start], list[str](), 0
+    line, moves, tries, walked = [start], list[str](), 0, 0
     while tries < PATIENCE:
         here, is_new = line[-1], False
         if len(moves) == plies:
@@ -33,7 +35,7 @@ def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position
         elif untried := fresh.setdefault((len(moves), here), here.legal_moves()):
             moves.append(rng.choice(untried))
             line.append(here.play(moves[-1]))
-            tries += 1
+            tries, walked = tries + 1, walked + 1
             continue
         if is_new:
             yield here
@@ -42,5 +44,5 @@ def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position
         line.pop()
         move = moves.pop()
         fresh[len(moves), line[-1]].remove(move)
-        if is_new:
-            line, moves, tries = [start], [], 0
+        if is_new or walked > plies + RESTART:
+            line, moves, tries, walked = [start], [], 0 if is_new else tries, 0

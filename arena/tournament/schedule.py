@@ -17,10 +17,13 @@ from arena.core.agent import AgentSpec
 from arena.core.digest import digest
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.notices import notify
 from arena.core.opening import Opening
 from arena.core.plan import Pairing, Participant, Plan
 from arena.core.version import VERSION
 from arena.tournament.openings import random_openings
+
+MAX_RANDOM_OPENINGS = 50_000
 
 _THREE_WORDS = struct.Struct(">3q")
 _TWO_SEEDS = struct.Struct(">2Q")
@@ -104,8 +107,11 @@ def _choose_openings(config: Config) -> tuple[Opening, ...]:
     wanted = config.openings
     if wanted.listed:
         return wanted.listed[: config.pairs]
+    count = min(config.pairs, MAX_RANDOM_OPENINGS)
+    if count > 10_000 and wanted.plies > 4:
+        notify(f"Drawing up to {count:,} openings.")
     drawn = map(Opening.at, random_openings(config.game, wanted.plies, config.seed))
-    openings = tuple({each.key: each for each in itertools.islice(drawn, config.pairs)}.values())
+    openings = tuple({each.key: each for each in itertools.islice(drawn, count)}.values())
     if not openings:
         raise wanted.place.error(
             f"found no game of {config.game} that goes on after {wanted.plies} plies. Use fewer."

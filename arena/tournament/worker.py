@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from arena.core.agent import Agent
-from arena.core.errors import ArenaError
+from arena.core.errors import ArenaError, OutOfReachError
 from arena.core.position import replay
 from arena.processes.messages import Parent
 from arena.referee import play_game
@@ -40,6 +40,9 @@ class Worker:
                 rows.append(self._play_one(batch, number, agents))
                 if perf_counter() > until:
                     break
+        except OutOfReachError as error:
+            where = f"In a game between {batch.pairing.agent} and {batch.pairing.opponent}"
+            return Played(batch, rows, OutOfReachError(f"{where}: {error}"))
         except ArenaError as error:
             return Played(batch, rows, error)
         return Played(batch, rows)

@@ -7,7 +7,7 @@ import termios
 import pytest
 
 import arena
-from tests.helpers import ARENA, ROOT, command, json_of
+from tests.helpers import ARENA, ROOT, command, json_of, start
 
 
 def test_help_imports_neither_numba_nor_pandas():
@@ -34,6 +34,9 @@ def test_a_failed_expectation_is_exit_1_and_report_needs_no_config(tmp_path):
         "game: mnk\nagents: [random, greedy]\nexpect: [{agent: random, max_losses: 0}]"
     )
     ran = json_of("run", config, cwd=tmp_path, code=1)
+    unread = start("run", config, cwd=tmp_path)
+    unread.stdout.close()
+    assert unread.wait() == 1
     config.unlink()
     assert json_of("report", tmp_path / "reports/hope", code=1) == {**ran, "played_now": 0}
     assert ran["expectations"] == [

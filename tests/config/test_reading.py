@@ -48,6 +48,7 @@ def meaning(config):
         CLEAN.replace("10", "010").replace("0.001", "1e-3"),
         CLEAN.replace("a1 b2, c3", '"A1,B2", .../.../..X'),
         CLEAN.replace("depth: 2", "depth: 2, pruning: yes, heuristic: open-lines"),
+        CLEAN.replace("10", "1e1").replace("  - ", "\xa0\xa0-\xa0").replace(": ", ":\xa0"),
         CLEAN + "format: Round Robin\nseed: 0\nlimits:\n",
     ],
 )

@@ -77,6 +77,7 @@ def test_eight_agents_fit_eighty_columns(folder):
     results = arena.load(folder)
     shown = repr(results)
     assert max(map(wcswidth, shown.splitlines())) <= 80
+    assert any("#1" in line and "#8" in line for line in shown.splitlines())
     assert all(cell in shown for cell in results.crosstable.stack().dropna())
 
 

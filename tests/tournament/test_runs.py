@@ -1,9 +1,14 @@
+import itertools
+import os
+import pickle
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 
+import numpy
 import pytest
+from platformdirs import user_cache_path
 
 import arena
 from arena.games import ConnectFour, TicTacToe
@@ -115,3 +120,30 @@ def test_a_script_needs_no_main_guard_and_nothing_is_written(tmp_path):
     done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout == "60\n"
     assert list(tmp_path.iterdir()) == [script]
+
+
+def test_openings_are_found_even_where_most_lines_end_early():
+    assert len(list(itertools.islice(random_openings(ConnectFour(), 38, seed=0), 40))) == 40
+
+
+def test_no_expectation_holds_until_its_games_are_played(tmp_path):
+    config = {
+        "game": "connect-four",
+        "agents": ["minimax", "random"],
+        "limits": {"max_nodes": 1000},
+        "expect": [{"agent": "random", "max_losses": 0}],
+    }
+    with pytest.raises(arena.UnfinishedError, match="between minimax and random"):
+        arena.run(config, out=tmp_path)
+    assert not arena.load(tmp_path).passed
+    assert "undecided" in repr(arena.load(tmp_path))
+
+
+def test_python_values_are_read_as_their_yaml_would_be(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARENA_CACHE", os.environ.get("ARENA_CACHE", str(user_cache_path("arena"))))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    sweep = {"depth": [1, None], "table": numpy.array([True])}
+    config = {"game": "mnk", "agents": [{"name": "d", "type": "minimax", "sweep": sweep}]}
+    results = pickle.loads(pickle.dumps(arena.run(config, out="~/run")))
+    assert set(results.games["first"]) == {"d-1-true", "d-null-true"}
+    assert (tmp_path / "run/arena.db").exists()
