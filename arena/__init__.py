@@ -7,8 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from arena.analysis.solve import Solution
+    from arena.analysis.verdict import Verification
+    from arena.api.analysis import solve
     from arena.api.positions import position
     from arena.api.runs import load, run
+    from arena.api.verification import verify
     from arena.core.agent import Context
     from arena.core.errors import ArenaError, InputError, UnfinishedError
     from arena.core.position import Outcome, Position
@@ -21,17 +25,25 @@ __all__ = [
     "Outcome",
     "Position",
     "Results",
+    "Solution",
     "UnfinishedError",
+    "Verification",
     "load",
     "position",
     "run",
+    "solve",
+    "verify",
 ]
 
 # Each name is imported on first use, so that `arena --help` and the processes that Arena starts
 # pay for neither pandas nor Numba.
 _HOMES = {
+    "analysis.solve": ["Solution"],
+    "analysis.verdict": ["Verification"],
+    "api.analysis": ["solve"],
     "api.positions": ["position"],
     "api.runs": ["load", "run"],
+    "api.verification": ["verify"],
     "core.agent": ["Context"],
     "core.errors": ["ArenaError", "InputError", "UnfinishedError"],
     "core.position": ["Outcome", "Position"],

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from time import perf_counter
 
-from arena.core.agent import Agent, Context
+from arena.core.agent import Agent, Context, ForfeitError
+from arena.core.errors import InputError, printable
 from arena.core.position import Position, ending_of, start_text
 from arena.core.record import GameRecord, Result, Termination
 
@@ -13,25 +14,35 @@ def play_game(opening: Position, agents: Sequence[Agent], seeds: Sequence[int]) 
     contexts = [Context(seed) for seed in seeds]
     seconds, turns = [0.0, 0.0], [0, 0]
     nodes: list[int | None] = [0, 0]
-    position = opening
-    while (outcome := position.outcome) is None:
-        player = position.player
-        agent = agents[player]
-        began = perf_counter()
-        move = agent.choose(position, contexts[player])
-        seconds[player] += perf_counter() - began
-        turns[player] += 1
-        nodes[player] = None if agent.nodes is None else (nodes[player] or 0) + agent.nodes
-        position = position.play(move)
+    position, player = opening, 0
+    try:
+        for player, agent in enumerate(agents):
+            agent.begin_game(seeds[player])
+        while (outcome := position.outcome) is None:
+            player = position.player
+            agent = agents[player]
+            turns[player] += 1
+            began = perf_counter()
+            move = agent.choose(position, contexts[player])
+            seconds[player] += perf_counter() - began
+            nodes[player] = None if agent.nodes is None else (nodes[player] or 0) + agent.nodes
+            position = _after(position, move)
+        result, termination, detail = (
+            Result.of(outcome.winner),
+            Termination.RULES,
+            ending_of(position),
+        )
+    except ForfeitError as forfeit:
+        result, termination, detail = Result.of(1 - player), forfeit.termination, forfeit.detail
 
     history = position.history
     return GameRecord(
-        Result.of(outcome.winner),
-        Termination.RULES,
-        ending_of(position),
+        result,
+        termination,
+        detail,
         start_text(opening),
         " ".join(history),
-        len(history) - sum(turns),
+        len(opening.history),
         len(history),
         round(seconds[0], 6),
         round(seconds[1], 6),
@@ -40,3 +51,11 @@ def play_game(opening: Position, agents: Sequence[Agent], seeds: Sequence[int]) 
         turns[0],
         turns[1],
     )
+
+
+def _after(position: Position, move: str) -> Position:
+    try:
+        return position.play(move)
+    except InputError:
+        shown = move if isinstance(move, str) and move.strip() else repr(move)
+        raise ForfeitError(Termination.ILLEGAL_MOVE, printable(shown, 80)) from None

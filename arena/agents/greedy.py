@@ -19,6 +19,14 @@ class Greedy(AgentSpec):
 
     heuristic: str | None = option(None, heuristics.HELP)
 
+    @property
+    def states_choices(self) -> bool:
+        return True
+
+    @property
+    def fixed_depth(self) -> int:
+        return 1
+
     def for_game(self, game: Game[Any]) -> Self:
         return replace(self, heuristic=heuristics.resolve_heuristic(self.heuristic, game))
 

@@ -1,15 +1,20 @@
 """The `minimax` agent: full, to a fixed depth, or deepening until its budget is spent."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
+from time import perf_counter
 from typing import Any, Literal, Self
 
 from arena.agents import heuristics
+from arena.agents.appraising import Appraiser
 from arena.core.agent import Agent, AgentSpec, Context
+from arena.core.appraisal import Appraisal
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option
 from arena.core.position import Position
-from arena.core.rules import UNLIMITED
+from arena.core.rules import UNLIMITED, Heuristic
 from arena.search import exact
 from arena.search.deepening import MAX_DEPTH, deepen
 from arena.search.searcher import Searcher
@@ -32,6 +37,14 @@ class Minimax(AgentSpec):
     def is_full(self) -> bool:
         return self.depth is None and self.nodes is None
 
+    @property
+    def states_choices(self) -> bool:
+        return True
+
+    @property
+    def fixed_depth(self) -> int | None:
+        return self.depth
+
     def for_game(self, game: Game[Any]) -> Self:
         if not self.is_full:
             return replace(self, heuristic=heuristics.resolve_heuristic(self.heuristic, game))
@@ -44,24 +57,46 @@ class Minimax(AgentSpec):
         return self
 
     def build(self, game: Game[Any], limits: Limits) -> Agent:
-        searcher = Searcher(
-            game,
-            game.heuristic(self.heuristic or "zero"),
-            pruning=self.pruning,
-            table=self.table,
-            deepest=min(
-                self.depth or UNLIMITED, self.nodes.bit_length() if self.nodes else UNLIMITED
-            ),
-        )
-        if self.is_full:
-            return FullMinimax(self, searcher, limits.max_nodes or game.max_nodes)
-        return LimitedMinimax(self, searcher)
+        kind = FullMinimax if self.is_full else LimitedMinimax
+        return kind(self, game, game.heuristic(self.heuristic or "zero"), limits)
 
 
 class SearchingAgent(Agent):
-    def __init__(self, spec: Minimax, searcher: Searcher) -> None:
+    def __init__(
+        self, spec: Minimax, game: Game[Any], heuristic: Heuristic[Any], limits: Limits
+    ) -> None:
         self.spec = spec
-        self.searcher = searcher
+        self.heuristic = heuristic
+        self.max_nodes = limits.max_nodes or game.max_nodes
+        deepest = min(spec.depth or UNLIMITED, spec.nodes.bit_length() if spec.nodes else UNLIMITED)
+        self.searcher = Searcher(
+            game, heuristic, pruning=spec.pruning, table=spec.table, deepest=deepest
+        )
+
+    @abstractmethod
+    def search(self, position: Position) -> tuple[list[str], int]:
+        """All the best moves, and the depth at which they were found."""
+
+    def choices(self, position: Position) -> list[str]:
+        return self.tied(self.search(position)[0])
+
+    def appraise(self, position: Position, context: Context) -> Appraisal:
+        began = perf_counter()
+        best, depth = self.search(position)
+        seconds = perf_counter() - began
+        return Appraisal(
+            position.player,
+            self.tied(best),
+            self.appraiser.moves(position, depth),
+            self.searcher.budget.spent,
+            seconds,
+            None if depth == UNLIMITED else depth,
+            self.appraiser.line(position, depth),
+        )
+
+    @cached_property
+    def appraiser(self) -> Appraiser:
+        return Appraiser(self.searcher.game, self.heuristic, self.max_nodes)
 
     def order(self, position: Position, context: Context) -> list[str]:
         """The moves, arranged so that the first of the best is the one to play.
@@ -80,13 +115,9 @@ class SearchingAgent(Agent):
 
 class FullMinimax(SearchingAgent):
     REMEDY = (
-        'Give the agent a "depth", start later in the game with "openings", '
+        'Give the agent a "depth", start later in the game (in a tournament, with "openings"), '
         'or raise "max_nodes" under "limits" (the flag is --max-nodes).'
     )
-
-    def __init__(self, spec: Minimax, searcher: Searcher, max_nodes: int) -> None:
-        super().__init__(spec, searcher)
-        self.max_nodes = max_nodes
 
     def choose(self, position: Position, context: Context) -> str:
         with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
@@ -94,9 +125,9 @@ class FullMinimax(SearchingAgent):
         self.nodes = self.searcher.budget.spent
         return move
 
-    def choices(self, position: Position) -> list[str]:
+    def search(self, position: Position) -> tuple[list[str], int]:
         with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
-            return self.tied(list(exact.best_moves(self.searcher, position.legal_moves())))
+            return list(exact.best_moves(self.searcher, position.legal_moves())), UNLIMITED
 
 
 class LimitedMinimax(SearchingAgent):
@@ -109,10 +140,10 @@ class LimitedMinimax(SearchingAgent):
         self.nodes = self.searcher.budget.spent
         return move
 
-    def choices(self, position: Position) -> list[str]:
+    def search(self, position: Position) -> tuple[list[str], int]:
         self.searcher.begin(position)
-        if self.spec.depth and not self.spec.nodes:
-            best = self.searcher.every_best(position.legal_moves(), self.spec.depth)
+        if (depth := self.spec.depth) and not self.spec.nodes:
+            best = self.searcher.every_best(self.searcher.likeliest_first(), depth)
         else:
-            best, _ = deepen(self.searcher, self.spec.depth, self.spec.nodes, None)
-        return self.tied(best.moves)
+            best, depth = deepen(self.searcher, self.spec.depth, self.spec.nodes, None)
+        return best.moves, depth

@@ -15,6 +15,10 @@ class Uniform(AgentSpec):
 
     name = "random"
 
+    @property
+    def states_choices(self) -> bool:
+        return True
+
     def build(self, game: Game[Any], limits: Limits) -> Agent:
         return UniformAgent()
 

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from arena.config.agents import Entrant, read_one_agent
 from arena.config.games import read_game
 from arena.config.node import Node, Place, from_python
 from arena.config.values import read_value
 from arena.core.game import Game
+from arena.core.limits import Limits
 
 PathLike: TypeAlias = str | os.PathLike[str]
 SpecLike: TypeAlias = str | Mapping[str, Any]
@@ -29,3 +31,11 @@ def count_argument(name: str, value: object, default: int, **limits: float) -> i
 
 def path_argument(name: str, path: PathLike) -> Path:
     return Path(os.path.expanduser(argument(name, os.fspath(path)).text("a path")))
+
+
+def agent_argument(agent: SpecLike | PathLike, game: Game[Any]) -> Entrant:
+    return read_one_agent(argument("agent", agent), game)
+
+
+def limits_argument(max_nodes: int | None) -> Limits:
+    return Limits(max_nodes=count_argument("max_nodes", max_nodes, 0) or None)

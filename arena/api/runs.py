@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.api.arguments import PathLike, argument, count_argument, path_argument
+from arena.config.openings import Openings
 from arena.config.tournament import Config, read_config, read_match
 from arena.core.notices import notify
 from arena.report.files import DERIVED, write_files
 from arena.report.sheets import game_rows
-from arena.report.summary import Summary, summarise
+from arena.report.summary import LOST_OPENINGS, Summary, summarise
 from arena.store.database import connect, connect_in_memory
 from arena.store.folder import STORE, BusyError, open_for_writing, store_in
 from arena.store.games import Games
+from arena.tournament.lost_openings import count_lost_openings
 from arena.tournament.pool import LocalPool, available_cores
 from arena.tournament.runner import play_missing
 from arena.tournament.schedule import Schedule
@@ -88,11 +90,24 @@ def play(config: Config, out: PathLike | None, workers: int | None) -> Finished:
         games = Games(folder.connection if folder else connect_in_memory(), schedule.plan)
         games.save_plan()
         played = play_missing(schedule, games, LocalPool(schedule.setup, size))
-        summary = summarise(games, played)
+        summary = _with_lost_openings(config, games, summarise(games, played))
         if folder is None:
             return Finished(summary, lambda: game_rows(games))
         write_files(folder, games, summary)
         return _stored(summary, folder.path)
+
+
+def _with_lost_openings(config: Config, games: Games, summary: Summary) -> Summary:
+    failed = {
+        index: check.expected
+        for index, check in enumerate(summary.checks)
+        if check.expected.key == "max_losses" and not check.passed
+    }
+    if not failed or config.openings == Openings() or games.note(LOST_OPENINGS) is not None:
+        return summary
+    counts = count_lost_openings(config.game, games, failed)
+    games.save_note(LOST_OPENINGS, counts)
+    return replace(summary, lost_openings=counts)
 
 
 def report(path: Path) -> Finished:

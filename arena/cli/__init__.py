@@ -5,7 +5,7 @@ Each command imports what it needs when it is called, so that `arena --help` is 
 
 import click
 
-from arena.cli import positions, tournaments
+from arena.cli import analysis, positions, tournaments
 from arena.cli.common import Commands
 from arena.core.version import VERSION
 
@@ -24,6 +24,11 @@ for command in (
     tournaments.run,
     tournaments.match,
     tournaments.report,
+    analysis.verify,
+    analysis.solve,
+    analysis.analyze,
+    analysis.explain,
+    analysis.play,
     positions.perft,
     positions.catalogue,
 ):

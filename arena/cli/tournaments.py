@@ -10,6 +10,7 @@ from arena.cli.common import (
     ANSWER_IS_NO,
     json_flag,
     max_nodes_option,
+    path_type,
     print_json,
     print_text,
     terminal_width,
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from arena.config.tournament import Config
     from arena.report.summary import Summary
 
-path_type = click.Path(path_type=Path, readable=False)
 workers_option = click.option(
     "--workers", type=int, metavar="N", help="Games played at once. By default, one per core."
 )

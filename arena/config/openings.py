@@ -1,7 +1,7 @@
 """Reading `openings`: a list, a file, or a number of random plies."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ class Openings:
 
     listed: tuple[Opening, ...] = ()
     plies: int = 0
+    balanced: bool = False
+    """Keep only the openings that are drawn under best play."""
     repeated: int = 0
     """How many listed positions were dropped because they had been listed before."""
     place: Place = field(default_factory=Place)
@@ -36,16 +38,16 @@ def read_openings(node: Node, game: Game[Any]) -> Openings:
             f"expected {{plies: 4}}, {{file: book.txt}} or a list of positions, "
             f"but found {node.describe()}."
         )
-    fields = node.fields(["plies", "file"])
+    fields = node.fields(["plies", "file", "balanced"])
     if ("plies" in fields) == ("file" in fields):
         raise node.error('give either "plies" or "file".')
+    balanced = "balanced" in fields and read_value(fields["balanced"], bool)
     if "plies" in fields:
-        return Openings(
-            plies=read_value(fields["plies"], int, ge=0, le=MAX_PLIES), place=node.place
-        )
+        plies = read_value(fields["plies"], int, ge=0, le=MAX_PLIES)
+        return Openings(plies=plies, balanced=balanced, place=node.place)
     with fields["file"].blamed():
         lines = read_position_lines(fields["file"].path())
-    return _listed(lines, game, node.place)
+    return replace(_listed(lines, game, node.place), balanced=balanced)
 
 
 def read_position_lines(path: Path) -> list[Node]:

@@ -1,7 +1,12 @@
 """The ways in which a request can fail, each with a message written for the user."""
 
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+
+_PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 
 
 class ArenaError(Exception):
@@ -40,3 +45,15 @@ def printable(text: str, limit: int) -> str:
     """`text` on one line, with control characters spelled out, cut to `limit` characters."""
     shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text[:limit])
     return shown + ("..." if len(text) > limit else "")
+
+
+def describe_exception(error: BaseException) -> str:
+    """An error from a user's code, in one line that says where it came from."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [each for each in frames if not each.filename.startswith((_PACKAGE, "<frozen"))]
+    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    said = traceback.format_exception_only(error)
+    headline = next(line for line in said if not line.startswith(" ")).strip()
+    if isinstance(error, SyntaxError) and error.filename:
+        where = f" ({Path(error.filename).name}, line {error.lineno})"
+    return printable(headline, 200) + where

@@ -17,6 +17,7 @@ class Game(Spec, ABC, Generic[StateT]):
 
     heuristics: ClassVar[Mapping[str, Callable[[Any], Heuristic[Any]]]] = {}
     """Classes built from the rules, the default first. Every game also has `zero`."""
+    sides: ClassVar[tuple[str, str]] = ("X", "O")
     compiled: ClassVar[bool] = True
     max_nodes: ClassVar[int] = 400_000_000
     """About a minute of full search."""

@@ -11,6 +11,7 @@ from typing import Literal
 class Participant:
     name: str
     spec: str
+    depth: int | None = None
     challenger: bool = False
     family: str | None = None
     """Shared by the agents that one `sweep` made."""

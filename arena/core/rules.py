@@ -73,6 +73,10 @@ class Heuristic(ABC, Generic[StateT]):
     def score(self, state: StateT, player: int) -> int:
         """Higher is better for `player`, who is the searcher but not always the mover."""
 
+    def shown(self, score: int) -> float:
+        """One of these scores as its author would write it."""
+        return score
+
 
 @dataclass(frozen=True)
 class Constant(Heuristic[Any]):

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from arena.report.summary import Summary, counted
+from arena.report.summary import Summary
 from arena.report.tally import Tally, total
+from arena.report.words import counted
 
 
 @dataclass(frozen=True)

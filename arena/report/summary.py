@@ -1,14 +1,17 @@
 """Everything that a report says, worked out once for all of its views."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from arena.core.plan import Expectation, Plan
 from arena.report.tally import Meetings, Tally, count_meetings, total
+from arena.report.words import counted
 from arena.store.games import Games
 
 MOST_WARNINGS_OF_A_KIND = 10
+LOST_OPENINGS = "lost_openings"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Check:
     holds_so_far: bool
     complete: bool
     """Whether all the games that it is about have been played."""
+    lost_openings: int | None
+    """How many of the losses began in a lost position, if that is known."""
 
     @property
     def passed(self) -> bool:
@@ -40,11 +45,9 @@ class Check:
         if expected.key == "max_losses":
             wish = f"loses at most {counted(int(expected.limit), 'game')}"
             wish, found = wish if expected.limit else "never loses", f"it lost {self.actual}"
+        if self.lost_openings is not None:
+            found += f", of which {self.lost_openings} began in a lost opening"
         return f"{expected.agent} {wish}{against}: {found}."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Summary:
     plan: Plan
     meetings: Meetings
     played_now: int
+    lost_openings: Mapping[str, int]
+    """By the index of an expectation."""
 
     @cached_property
     def tallies(self) -> dict[str, Tally]:
@@ -72,14 +77,16 @@ class Summary:
     @cached_property
     def checks(self) -> list[Check]:
         checks = []
-        for expected in self.plan.expectations:
+        for index, expected in enumerate(self.plan.expectations):
             row = self.meetings[expected.agent]
             tally = total(row[opponent].tally for opponent in expected.opponents)
             actual, holds = tally.score, (tally.score or 0) >= expected.limit
             if expected.key == "max_losses":
                 actual, holds = tally.losses, tally.losses <= expected.limit
             complete = tally.games == 2 * self.plan.pairs * len(expected.opponents)
-            checks.append(Check(expected, actual, holds, complete))
+            checks.append(
+                Check(expected, actual, holds, complete, self.lost_openings.get(str(index)))
+            )
         return checks
 
     @property
@@ -94,6 +101,13 @@ class Summary:
                 f"The run is unfinished: {self.games:,} of its {self.plan.games:,} games have "
                 "been played. Run the same command again to play the rest."
             )
+        warnings += (
+            f"{check.lost_openings} of the {counted(int(check.actual or 0), 'loss')} of "
+            f"{check.expected.agent} began in a lost opening, where even perfect play can lose. "
+            'To keep only drawn openings, add "balanced: true" to "openings".'
+            for check in self.checks
+            if check.lost_openings and len(self.plan.openings) > 1
+        )
         openings = len(self.plan.openings)
         repeats = [
             f"The {meeting.tally.games:,} games between {pairing.agent} and {pairing.opponent} "
@@ -156,7 +170,7 @@ class Summary:
 
 
 def summarise(games: Games, played_now: int = 0) -> Summary:
-    return Summary(games.plan, count_meetings(games), played_now)
+    return Summary(games.plan, count_meetings(games), played_now, games.note(LOST_OPENINGS) or {})
 
 
 def _counts(tally: Tally) -> dict[str, Any]:

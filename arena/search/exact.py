@@ -12,10 +12,12 @@ from contextlib import contextmanager
 from arena.core.errors import OutOfReachError, quote
 from arena.core.position import Position, state_of
 from arena.core.rules import UNLIMITED
-from arena.core.scores import DRAW, WIN
+from arena.core.scores import DRAW, WIN, Value, value_of
 from arena.search.budget import ExhaustedError
 from arena.search.searcher import Searcher
 from arena.search.trail import MAX_PLY, TooDeepError
+
+REMEDY = "Raise --max-nodes, or start later in the game."
 
 
 def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, int]:
@@ -56,9 +58,30 @@ def reaches(searcher: Searcher, moves: Sequence[str], score: int) -> bool:
     return searcher.first_best(moves, UNLIMITED, score - 1, score)[1] >= score
 
 
+def holds(searcher: Searcher, moves: Sequence[str]) -> bool:
+    """Whether any of `moves` avoids a loss."""
+    if _is_open_ended(searcher):
+        return solve(searcher, moves)[1] >= DRAW
+    return reaches(searcher, moves, DRAW)
+
+
+def value(searcher: Searcher, moves: Sequence[str]) -> Value:
+    """What the best of `moves` leads to, without asking how soon."""
+    if _is_open_ended(searcher):
+        return value_of(solve(searcher, moves)[1])
+    if not reaches(searcher, moves, DRAW):
+        return "loss"
+    return "win" if reaches(searcher, moves, DRAW + 1) else "draw"
+
+
+def _is_open_ended(searcher: Searcher) -> bool:
+    """In such a game, a question with no distance in it could follow one line for ever."""
+    return searcher.game.rules.longest(state_of(searcher.position)) == UNLIMITED
+
+
 @contextmanager
 def within_reach(
-    searcher: Searcher, position: Position, max_nodes: int, remedy: str
+    searcher: Searcher, position: Position, max_nodes: int, remedy: str = REMEDY
 ) -> Iterator[None]:
     """Begin at `position`, and give up rather than guess if `max_nodes` are not enough."""
     searcher.begin(position)

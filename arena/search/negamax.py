@@ -26,7 +26,7 @@ class Search:
     budget: Budget
     trail: Trail
     searcher: Buffer
-    """One word: the player at the root."""
+    """One word: the player whose view the heuristic takes."""
     root_moves: Buffer
     root_scores: Buffer
 

@@ -23,7 +23,6 @@ def score_root(
     """
     rules = search.rules
     search.budget.spend()
-    search.searcher[0] = rules.to_move(state)
     search.trail.is_third_time(state, 0)
     best, best_index = -INFINITY, 0
     for index in range(count):

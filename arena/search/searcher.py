@@ -64,9 +64,13 @@ class Searcher:
         label = f"the search for {game.name}" + ("" if guess is Constant else " with a heuristic")
         self._score_root = bind(score_root, self._search, game.start(), compiled, label)
 
-    def begin(self, position: Position) -> None:
-        """Forget all earlier work, so that no answer or node count depends on it."""
+    def begin(self, position: Position, searcher: int | None = None) -> None:
+        """Forget all earlier work, so that no answer or node count depends on it.
+
+        The heuristic takes the view of `searcher`, who by default is the player to move.
+        """
         self.position = position
+        self._search.searcher[0] = position.player if searcher is None else searcher
         self._search.table.clear()
         self._search.trail.begin(position)
         self.budget.reset()

@@ -1,5 +1,6 @@
 """The stored games, seen through a plan."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
@@ -68,14 +69,23 @@ class Games:
             if self.connection.execute("SELECT json FROM plan").fetchone() != (text,):
                 self.connection.execute("DELETE FROM plan")
                 self.connection.execute("INSERT INTO plan VALUES (?)", (text,))
-                self._outdate_files()
+                self._outdate_derived()
 
     def add(self, rows: Iterable[tuple[Any, ...]]) -> None:
         """Commit games, each as matchup, repeat, opening, id and the fields of its record."""
         slots = ", ".join("?" * (4 + len(GameRecord._fields)))
         with self.connection:
             self.connection.executemany(f"INSERT OR IGNORE INTO games VALUES ({slots})", rows)
-            self._outdate_files()
+            self._outdate_derived()
+
+    def note(self, name: str) -> Any:
+        row = self.connection.execute("SELECT json FROM notes WHERE name = ?", (name,)).fetchone()
+        return row and json.loads(row[0])
+
+    def save_note(self, name: str, value: object) -> None:
+        with self.connection:
+            self.connection.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+            self.connection.execute("UPDATE files SET current = 0")
 
     def missing(self, pairing: Pairing) -> list[range]:
         """The numbers of the pairing's games that are still to play."""
@@ -124,5 +134,6 @@ class Games:
             },
         )
 
-    def _outdate_files(self) -> None:
+    def _outdate_derived(self) -> None:
         self.connection.execute("UPDATE files SET current = 0 WHERE current")
+        self.connection.execute("DELETE FROM notes")

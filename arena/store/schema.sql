@@ -27,6 +27,10 @@ CREATE TABLE games (
     PRIMARY KEY (matchup, repeat, opening)
 ) WITHOUT ROWID;
 
+-- What a run worked out with the rules at hand, as JSON, so that a report needs no rules. These
+-- are dropped whenever the plan or the games change.
+CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+
 -- The contents that Arena has given to the other files in the folder, so that it can tell them
 -- from anyone else's. `current` is cleared whenever the plan or the games change.
 CREATE TABLE files (

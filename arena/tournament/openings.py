@@ -1,17 +1,49 @@
-"""Drawing random openings without replacement."""
+"""Choosing the openings that a tournament plays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from random import Random
 from typing import Any
 
+from tqdm import tqdm
+
+from arena.analysis.solve import Solver
+from arena.config.tournament import Config
 from arena.core.digest import digest
 from arena.core.game import Game
-from arena.core.position import Position
+from arena.core.opening import Opening
+from arena.core.position import Position, replay
 
+MAX_RANDOM_OPENINGS = 50_000
 PATIENCE = 200_000
 """Moves tried without finding a new opening, after which they count as used up."""
 RESTART = 100
 """A walk that has not arrived after this many moves more than it needs starts afresh."""
+
+
+def choose_openings(config: Config) -> tuple[Opening, ...]:
+    game, wanted, count = config.game, config.openings, config.pairs
+    candidates: Iterable[Opening] = wanted.listed
+    if not wanted.listed:
+        count = min(count, MAX_RANDOM_OPENINGS)
+        candidates = map(Opening.at, random_openings(game, wanted.plies, config.seed))
+    if wanted.balanced:
+        remedy = 'Remove "balanced" from "openings", use more plies, or raise "max_nodes".'
+        solver = Solver(game, config.limits.max_nodes, remedy)
+        candidates = (
+            o for o in candidates if solver.winner(replay(game, o.start, o.moves)) is None
+        )
+    taken = tqdm(islice(candidates, count), "Openings", count, leave=False, disable=None, delay=1)
+    openings = tuple({opening.key: opening for opening in taken}.values())
+    if not openings and wanted.balanced:
+        raise wanted.place.error(
+            'none of these openings is a draw. Choose others, or drop "balanced".'
+        )
+    if not openings:
+        raise wanted.place.error(
+            f"found no game of {game} that goes on after {wanted.plies} plies. Use fewer."
+        )
+    return openings
 
 
 def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position]:

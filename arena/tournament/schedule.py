@@ -5,7 +5,6 @@ comes from those, the rules and both definitions. Nothing depends on who plays i
 "play the ids that the store lacks" is all there is to resuming, extending or changing a run.
 """
 
-import itertools
 import struct
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -17,13 +16,10 @@ from arena.core.agent import AgentSpec
 from arena.core.digest import digest
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.notices import notify
 from arena.core.opening import Opening
 from arena.core.plan import Pairing, Participant, Plan
 from arena.core.version import VERSION
-from arena.tournament.openings import random_openings
-
-MAX_RANDOM_OPENINGS = 50_000
+from arena.tournament.openings import choose_openings
 
 _THREE_WORDS = struct.Struct(">3q")
 _TWO_SEEDS = struct.Struct(">2Q")
@@ -65,7 +61,7 @@ class Schedule:
         self._entrants = {entrant.name: entrant for entrant in config.entrants}
         self._definitions = {e.name: digest(e.spec.definition()) for e in config.entrants}
         self._rules = digest(config.game.definition())
-        openings = _choose_openings(config)
+        openings = choose_openings(config)
         agents = {entrant.name: entrant.spec for entrant in config.entrants}
         self.setup = Setup(config.game, agents, openings, config.limits)
         self.plan = Plan(
@@ -99,24 +95,13 @@ class Schedule:
     def _participant(self, entrant: Entrant) -> Participant:
         is_challenger = entrant.name in self._config.challengers
         return Participant(
-            entrant.name, str(entrant.spec), is_challenger, entrant.family, entrant.swept
+            entrant.name,
+            str(entrant.spec),
+            entrant.spec.fixed_depth,
+            is_challenger,
+            entrant.family,
+            entrant.swept,
         )
-
-
-def _choose_openings(config: Config) -> tuple[Opening, ...]:
-    wanted = config.openings
-    if wanted.listed:
-        return wanted.listed[: config.pairs]
-    count = min(config.pairs, MAX_RANDOM_OPENINGS)
-    if count > 10_000 and wanted.plies > 4:
-        notify(f"Drawing up to {count:,} openings.")
-    drawn = map(Opening.at, random_openings(config.game, wanted.plies, config.seed))
-    openings = tuple({each.key: each for each in itertools.islice(drawn, count)}.values())
-    if not openings:
-        raise wanted.place.error(
-            f"found no game of {config.game} that goes on after {wanted.plies} plies. Use fewer."
-        )
-    return openings
 
 
 def _warnings(config: Config) -> tuple[str, ...]:

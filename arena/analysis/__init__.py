@@ -1,0 +1,1 @@
+"""Exact questions about games and agents: solve, verify, analyze and explain."""

@@ -1,0 +1,63 @@
+"""Every position of a small game, and who wins each.
+
+The values are backed up from the ends of the game without the search, so a proof that rests on
+them does not take the search's word for anything.
+"""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from arena.analysis.verdict import worth
+from arena.core.errors import OutOfReachError
+from arena.core.game import Game
+from arena.core.position import Position, state_of
+
+
+class GameGraph:
+    """Positions are numbered from 0, which is the start."""
+
+    def __init__(self, game: Game[Any], max_positions: int) -> None:
+        self.positions = [Position(game, game.start())]
+        self.children: list[list[int]] = []
+        """In the order of the legal moves."""
+        self._numbers = {game.start(): 0}
+        for position in self.positions:  # The list grows as it is walked.
+            self.children.append(self._expand(game, position))
+            if len(self.positions) > max_positions:
+                raise too_many_positions(game, max_positions)
+        try:
+            self.leaves_first = list(
+                TopologicalSorter(dict(enumerate(self.children))).static_order()
+            )
+        except CycleError:
+            raise OutOfReachError(f"{game} can go on for ever, so it cannot be walked.") from None
+        self.winners: list[int | None] = [None] * len(self.positions)
+        for number in self.leaves_first:
+            self.winners[number] = self._back_up(number)
+
+    def winner(self, position: Position) -> int | None:
+        return self.winners[self._numbers[state_of(position)]]
+
+    def _expand(self, game: Game[Any], position: Position) -> list[int]:
+        state, children = state_of(position), []
+        for move, code in ({} if position.outcome else game.legal_moves(state)).items():
+            child = game.rules.play(state, code)
+            children.append(self._numbers.setdefault(child, len(self.positions)))
+            if children[-1] == len(self.positions):
+                self.positions.append(Position(game, child, position, move))
+        return children
+
+    def _back_up(self, number: int) -> int | None:
+        position = self.positions[number]
+        if position.outcome:
+            return position.outcome.winner
+        player = position.player
+        options = {self.winners[child] for child in self.children[number]}
+        return max(options, key=lambda winner: worth(winner, player))
+
+
+def too_many_positions(game: Game[Any], max_positions: int) -> OutOfReachError:
+    return OutOfReachError(
+        f"Verifying {game} takes more than {max_positions:,} positions. Raise --max-positions, "
+        "try a smaller board, or sample games with `arena match`."
+    )

@@ -1,0 +1,101 @@
+"""Verifying an agent whose choices cannot be seen, by playing every opposing line against it.
+
+Each line is a whole game through the referee, since such an agent may remember the game so far.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from random import Random
+from statistics import mean
+from typing import Any
+
+from arena.analysis.graph import too_many_positions
+from arena.analysis.solve import Solver
+from arena.analysis.verdict import Seat, Seats, Verification, Winner, losing_ply
+from arena.core.agent import Agent, Context
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.position import Position, line_to, replay, state_of
+from arena.core.record import FORFEITS, GameRecord, Result, Termination
+from arena.referee import play_game
+
+
+class Explorer(Agent):
+    """An opponent that takes a new line in every game, until none is left."""
+
+    def __init__(self) -> None:
+        self.finished: set[tuple[str, ...]] = set()
+
+    def choose(self, position: Position, context: Context) -> str:
+        return next(self._untried(position), position.legal_moves()[0])
+
+    def cross_off(self, end: Position, own_seat: int) -> None:
+        self.finished.add(end.history)
+        for position in reversed(line_to(end)[:-1]):
+            if position.player == own_seat and any(self._untried(position)):
+                return
+            self.finished.add(position.history)
+
+    def _untried(self, position: Position) -> Iterator[str]:
+        history = position.history
+        return (move for move in position.legal_moves() if (*history, move) not in self.finished)
+
+
+def probe(game: Game[Any], agent: Agent, limits: Limits, max_positions: int) -> Verification:
+    _check_size(game, max_positions)
+    winner_of = cache(Solver(game, limits.max_nodes).winner)
+    first, second = (_seat(game, agent, seat, winner_of, max_positions) for seat in (0, 1))
+    never_loses = first.never_loses and second.never_loses
+    return Verification(never_loses, False, None, Seats(first, second))
+
+
+def _check_size(game: Game[Any], max_positions: int) -> None:
+    """Refuse at once a game that is plainly too large, rather than after hours of play.
+
+    The product of the choices along a random game estimates the number of lines (Knuth, 1975).
+    """
+    rng, estimates = Random(0), []
+    for _ in range(20):
+        position, lines = Position(game, game.start()), 1
+        for _ in range(200):
+            if position.outcome:
+                break
+            moves = position.legal_moves()
+            lines *= len(moves) if position.player == 0 else 1
+            position = position.play(rng.choice(moves))
+        estimates.append(lines)
+    if mean(estimates) > 1000 * max_positions:
+        raise too_many_positions(game, max_positions)
+
+
+def _seat(game: Game[Any], agent: Agent, seat: int, winner_of: Winner, max_positions: int) -> Seat:
+    explorer = Explorer()
+    agents = [explorer, agent] if seat else [agent, explorer]
+    worst: GameRecord | None = None
+    optimal, seen = True, set[Any]()
+    while () not in explorer.finished:
+        record = play_game(Position(game, game.start()), agents, (0, 0))
+        end = replay(game, "", record.moves.split())
+        explorer.cross_off(end, 1 - seat)
+        seen.update(map(state_of, line_to(end)))
+        if len(explorer.finished) > max_positions:
+            raise too_many_positions(game, max_positions)
+        if record.result == Result.of(1 - seat) and (not worst or record.plies < worst.plies):
+            worst = record
+        optimal = optimal and record.termination not in FORFEITS and not _errs(end, seat, winner_of)
+        if record.termination == Termination.TIMEOUT:
+            break  # Every further line could cost the whole wait again.
+    if worst is None:
+        return Seat(True, optimal, None, None, positions=len(seen))
+    end = replay(game, "", worst.moves.split())
+    forfeit = f"{worst.termination}: {worst.detail}" if worst.termination in FORFEITS else None
+    ply = None if forfeit else losing_ply(end, seat, winner_of)
+    return Seat(False, optimal, list(end.history), None, ply, forfeit, len(seen))
+
+
+def _errs(end: Position, seat: int, winner_of: Winner) -> bool:
+    return any(
+        before.player == seat and winner_of(before) != winner_of(after)
+        for before, after in pairwise(line_to(end))
+    )

@@ -1,0 +1,70 @@
+"""Solving positions, and looking at them as an agent does."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.agents.minimax import SearchingAgent
+from arena.analysis.solve import Solution, Solver
+from arena.analysis.tree import TreeNode, build_tree
+from arena.api import positions
+from arena.api.arguments import SpecLike, agent_argument, game_argument, limits_argument
+from arena.config.openings import read_position_lines, read_position_node
+from arena.core.agent import Context
+from arena.core.appraisal import Appraisal
+from arena.core.errors import InputError, OutOfReachError
+from arena.core.position import Position, game_of
+from arena.core.rules import UNLIMITED
+
+
+def solve(
+    game: SpecLike, position: str | Sequence[str] = "", *, max_nodes: int | None = None
+) -> Solution:
+    """The exact value of a position, given as text or as the moves from the start.
+
+    Raises `UnfinishedError` if that takes more than `max_nodes`, by default about a minute's work.
+    """
+    start = positions.position(game, position)
+    return Solver(game_of(start), limits_argument(max_nodes).max_nodes).solve(start)
+
+
+def solve_file(game: SpecLike, path: Path, max_nodes: int | None) -> Iterator[tuple[str, Solution]]:
+    """Each line with its solution. The whole file is checked before any line is solved."""
+    rules = game_argument(game)
+    lines = [(line, read_position_node(line, rules)) for line in read_position_lines(path)]
+    solver = Solver(rules, max_nodes)
+    for line, position in lines:
+        try:
+            yield line.text(), solver.solve(position)
+        except OutOfReachError as error:
+            raise OutOfReachError(f"{path}:{line.place.line}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    agent: str
+    position: Position
+    appraisal: Appraisal
+    tree: TreeNode | None
+
+
+def analyze(
+    game: SpecLike, position: str, agent: SpecLike, max_nodes: int | None, with_tree: bool
+) -> Analysis:
+    start = positions.position(game, position)
+    if start.outcome:
+        raise InputError("position: the game is over, so there is no move to analyze.")
+    entrant = agent_argument(agent, game_of(start))
+    with contextlib.closing(
+        entrant.spec.build(game_of(start), limits_argument(max_nodes))
+    ) as built:
+        if with_tree and not isinstance(built, SearchingAgent):
+            raise InputError(
+                f"{entrant.name} shows no tree. Use a built-in minimax or greedy agent."
+            )
+        appraisal, tree = built.appraise(start, Context(0)), None
+        if with_tree and isinstance(built, SearchingAgent):
+            depth = appraisal.depth or UNLIMITED
+            tree = build_tree(built.appraiser, start, depth, built.spec.pruning)
+    return Analysis(entrant.name, start, appraisal, tree)

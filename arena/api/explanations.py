@@ -1,0 +1,65 @@
+"""Explaining the losses of a stored run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from arena.analysis.explain import Explainer
+from arena.api.arguments import game_argument
+from arena.core.errors import InputError, quote
+from arena.core.game import Game
+from arena.core.plan import Plan
+from arena.core.record import Result, Termination
+from arena.report.analysis.losses import Loss
+from arena.store.database import connect
+from arena.store.folder import store_in
+from arena.store.games import Games, StoredGame
+
+
+@dataclass(frozen=True)
+class Explained:
+    plan: Plan
+    losses: list[Loss]
+
+
+def explain(folder: Path, game_id: str | None, max_nodes: int | None) -> Explained:
+    """Every game lost by the rules, or just the one whose id starts with `game_id`."""
+    with connect(store_in(folder), writing=False) as connection:
+        games = Games.of_latest_run(connection)
+        stored = (each for pairing in games.plan.pairings for each in games.records(pairing))
+        lost = (
+            list(filter(is_lost_by_rules, stored)) if game_id is None else [_find(stored, game_id)]
+        )
+    rules = game_argument(games.plan.game)
+    explainer = Explainer(rules, max_nodes or _share_of_nodes(rules, len(lost)))
+    progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
+    return Explained(games.plan, [Loss.explained(each, rules, explainer) for each in progress])
+
+
+def is_lost_by_rules(game: StoredGame) -> bool:
+    return game.record.termination == Termination.RULES and game.record.result != Result.DRAW
+
+
+def _share_of_nodes(game: Game[Any], losses: int) -> int:
+    """So that a whole run takes about a minute, unless it is very large."""
+    return min(
+        max(game.max_nodes // (3 * losses + 1), game.max_nodes // 10_000), game.max_nodes // 20
+    )
+
+
+def _find(stored: Iterator[StoredGame], game_id: str) -> StoredGame:
+    found = [each for each in stored if each.game_id.startswith(game_id.strip().lower())]
+    if len(found) != 1:
+        problem = "several games have an id that starts with" if found else "no game has the id"
+        raise InputError(f"--game: {problem} {quote(game_id)}. The ids are in games.csv.")
+    if not is_lost_by_rules(found[0]):
+        record = found[0].record
+        ended = "a draw" if record.result == Result.DRAW else f"decided by {record.termination}"
+        raise InputError(
+            f"--game: that game was {ended} ({record.detail}), so no move lost it. "
+            "Choose one that was lost by the rules."
+        )
+    return found[0]

@@ -1,0 +1,163 @@
+"""The commands that ask exact questions."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from arena.cli.common import (
+    ANSWER_IS_NO,
+    json_flag,
+    max_nodes_option,
+    path_type,
+    print_json,
+    print_text,
+)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("agent")
+@click.option(
+    "--max-positions",
+    type=click.IntRange(min=1),
+    default=1_000_000,
+    metavar="N",
+    help="Where to give up. By default, a million.",
+)
+@max_nodes_option
+@json_flag
+def verify(game: str, agent: str, max_positions: int, max_nodes: int | None, as_json: bool) -> None:
+    """Prove that an agent never loses, or show how it can.
+
+    \b
+    Example: arena verify tic-tac-toe minimax:depth=2,heuristic=zero
+    """
+    from arena.api.arguments import agent_argument, game_argument, limits_argument
+    from arena.api.verification import verify_spec
+    from arena.report.analysis.verification import render
+
+    rules = game_argument(game)
+    entrant = agent_argument(agent, rules)
+    found = verify_spec(rules, entrant.spec, limits_argument(max_nodes), max_positions)
+    if as_json:
+        print_json(asdict(found))
+    else:
+        print_text(render(rules, entrant.name, found))
+    if not found.never_loses:
+        sys.exit(ANSWER_IS_NO)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("position", nargs=-1)
+@click.option("--file", type=path_type, metavar="FILE", help="Solve the position on each line.")
+@max_nodes_option
+@json_flag
+def solve(
+    game: str, position: tuple[str, ...], file: Path | None, max_nodes: int | None, as_json: bool
+) -> None:
+    """Find a position's exact value, and a best move."""
+    from arena.api import analysis, positions
+    from arena.report.analysis.appraisal import render_solution, solution_line
+
+    if file and position:
+        raise click.UsageError("Give either POSITION or --file.")
+    if file:
+        for line, solution in analysis.solve_file(game, file, max_nodes):
+            if as_json:
+                print_json({"position": line, **asdict(solution)}, one_line=True)
+            else:
+                print_text(f"{line}: {solution_line(solution)}")
+        return
+    solution = analysis.solve(game, position, max_nodes=max_nodes)
+    if as_json:
+        print_json(asdict(solution))
+    else:
+        print_text(render_solution(positions.position(game, position), solution))
+
+
+@click.command()
+@click.argument("game")
+@click.argument("position", nargs=-1)
+@click.option("--agent", default="minimax", metavar="AGENT", help="By default, full minimax.")
+@click.option("--tree", is_flag=True, help="Draw the game tree.")
+@click.option("--svg", type=path_type, metavar="FILE", help="Save the game tree as a picture.")
+@max_nodes_option
+@json_flag
+def analyze(
+    game: str,
+    position: tuple[str, ...],
+    agent: str,
+    tree: bool,
+    svg: Path | None,
+    max_nodes: int | None,
+    as_json: bool,
+) -> None:
+    """Show every move as an agent sees it.
+
+    \b
+    Example: arena analyze tic-tac-toe XOX/O.X/..O --tree
+    """
+    from arena.api import analysis
+    from arena.report.analysis import appraisal, tree_svg, tree_text
+
+    found = analysis.analyze(game, " ".join(position), agent, max_nodes, tree or bool(svg))
+    if svg and found.tree:
+        try:
+            svg.parent.mkdir(parents=True, exist_ok=True)
+            svg.write_text(tree_svg.render(found.tree), encoding="utf-8")
+        except (IsADirectoryError, NotADirectoryError, FileExistsError, PermissionError) as error:
+            raise click.BadParameter(f"{svg}: {error.strerror}.", param_hint="--svg") from None
+    if as_json:
+        print_json(asdict(found.appraisal))
+        return
+    print_text(appraisal.render_appraisal(found.agent, found.position, found.appraisal))
+    if tree and found.tree:
+        print_text("\n" + tree_text.render(found.tree))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=path_type)
+@click.option("--game", "game_id", metavar="ID", help="Replay this one game in full.")
+@click.option(
+    "--max-nodes",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="For each search. By default, the losses share about a minute's work.",
+)
+@json_flag
+def explain(folder: Path, game_id: str | None, max_nodes: int | None, as_json: bool) -> None:
+    """Find the move that lost each game of a stored run."""
+    from arena.api import explanations
+    from arena.report.analysis.losses import render_game, render_summary
+
+    found = explanations.explain(folder, game_id, max_nodes)
+    if as_json:
+        print_json({"losses": [loss.document() for loss in found.losses]})
+    elif game_id is None:
+        print_text(render_summary(found.plan, found.losses))
+    else:
+        print_text(render_game(found.plan, found.losses[0]))
+
+
+@click.command()
+@click.argument("game")
+@click.argument("agent", required=False)
+@click.option(
+    "--seat",
+    type=click.Choice(["first", "second"], case_sensitive=False),
+    default="first",
+    help="Yours. By default, first.",
+)
+@click.option("--trace", is_flag=True, help="Show how the agent scores each move.")
+@click.option("--seed", type=int, metavar="N", help="Make the agent's choices repeatable.")
+@max_nodes_option
+def play(
+    game: str, agent: str | None, seat: str, trace: bool, seed: int | None, max_nodes: int | None
+) -> None:
+    """Play against an agent yourself."""
+    from arena.api import interactive
+
+    interactive.play(game, agent, int(seat == "second"), trace, seed, max_nodes, print_text)

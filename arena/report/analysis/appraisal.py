@@ -1,0 +1,58 @@
+"""What `arena solve` and `arena analyze` print."""
+
+from arena.analysis.solve import Solution
+from arena.core.appraisal import Appraisal, MoveAppraisal
+from arena.core.position import Position
+from arena.report.analysis.boards import draw_after_move, to_move
+from arena.report.layout import paragraph, table
+from arena.report.words import counted
+
+
+def in_words(found: Solution | MoveAppraisal) -> str:
+    distance = f" in {counted(found.plies, 'ply')}" if found.plies else ""
+    return f"{found.value}{distance}" if found.value else "unknown"
+
+
+def solution_line(solution: Solution) -> str:
+    best = f"best move {solution.best}" if solution.best else "the game is over"
+    return f"{in_words(solution)}; {best}"
+
+
+def render_solution(position: Position, solution: Solution) -> str:
+    return (
+        f"{draw_after_move(position)}\n\n"
+        f"For {to_move(position)}, to move: {solution_line(solution)}.\n"
+        f"{counted(solution.nodes, 'node')} in {solution.seconds:.3f} s."
+    )
+
+
+def moves_table(appraisal: Appraisal) -> str:
+    def score(each: MoveAppraisal) -> str:
+        if each.value:
+            return {"win": "+1", "draw": "0", "loss": "-1"}[each.value]
+        return "" if each.score is None else f"guess {each.score:g}"
+
+    rows = [
+        [each.move, in_words(each), score(each), "best" if each.move in appraisal.best else ""]
+        for each in appraisal.moves
+    ]
+    return table(["move", "value", "score", ""], rows, left=2)
+
+
+def render_appraisal(agent: str, position: Position, appraisal: Appraisal) -> str:
+    notes = [f"It might play: {' '.join(appraisal.best)}"]
+    if appraisal.line:
+        notes.append(f"It expects: {' '.join(appraisal.line)}")
+    if appraisal.nodes:
+        reach = f" to depth {appraisal.depth}" if appraisal.depth else ""
+        notes.append(
+            f"It searched {counted(appraisal.nodes, 'node')}{reach} in {appraisal.seconds:.3f} s."
+        )
+    return "\n\n".join(
+        [
+            draw_after_move(position),
+            f"{to_move(position)} to move, as {agent} sees it:",
+            moves_table(appraisal),
+            "\n".join(paragraph(note, "  ") for note in notes),
+        ]
+    )

@@ -1,0 +1,16 @@
+"""Numbers and lists in sentences."""
+
+from collections.abc import Sequence
+
+_PLURALS = {"ply": "plies", "loss": "losses"}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
+
+
+def listed(words: Sequence[str], most: int = 8) -> str:
+    """`a, b and c`"""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
