@@ -1,0 +1,74 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from arena.analysis.tree import MOST_BOARDS, Leaf
+from arena.api.analysis import analyze
+from tests import naive
+from tests.helpers import command, json_of
+
+BOARDS = [board for board in naive.tic_tac_toe_positions() if board.moves()]
+
+
+def test_minimax_without_pruning_reports_the_whole_tree():
+    assert json_of("analyze", "tic-tac-toe", "--agent", "minimax:pruning=false")["nodes"] == 549_946
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3, 5, None])
+def test_a_value_is_given_exactly_where_no_guess_could_change_it(depth):
+    def gloom(board, player):
+        return -1
+
+    def hope(board, player):
+        return 1
+
+    for board in BOARDS[::37]:
+        agent = f"minimax:depth={depth}" if depth else "minimax"
+        seen = analyze("tic-tac-toe", board.text(), agent, None, False).appraisal
+        worst, best, guessed = (
+            naive.move_scores(board, depth or 9, guess)
+            for guess in (gloom, hope, naive.TicTacToe.guess)
+        )
+        assert seen.best == naive.best(board, depth or 9, naive.TicTacToe.guess)[0]
+        assert seen.line[0] == seen.best[0]
+        for each in seen.moves:
+            score = worst[each.move]
+            value = "win" if score > 0 else "loss" if score < 0 else "draw"
+            assert each.value == (value if score == best[each.move] else None)
+            assert each.plies == (naive.WIN - abs(score) if abs(score) > 1 else None)
+            assert each.score == guessed[each.move]
+
+
+def textbook_visits(board, depth, alpha, beta, maximising, searcher, ply, visited):
+    """Alpha-beta as Russell and Norvig give it, noting each board that it looks at."""
+    visited.append(board)
+    if board.is_lost():
+        return (naive.WIN - ply) * (-1 if maximising else 1)
+    if not board.moves() or ply == depth:
+        return board.guess(searcher) if board.moves() else 0
+    for move in board.moves():
+        value = textbook_visits(
+            board.play(move), depth, alpha, beta, not maximising, searcher, ply + 1, visited
+        )
+        alpha, beta = (max(alpha, value), beta) if maximising else (alpha, min(beta, value))
+        if alpha >= beta:
+            break
+    return alpha if maximising else beta
+
+
+def test_an_unfolded_tree_is_what_textbook_alpha_beta_visits():
+    for board in [board for board in BOARDS if board.count(".") == 4][::40]:
+        visited = []
+        textbook_visits(board, 3, -(10**10), 10**10, True, board.player, 0, visited)
+        tree = analyze("tic-tac-toe", board.text(), "minimax:depth=3", None, True).tree
+        assert ["".join(node.position.board) for node in tree.walk()] == visited
+
+
+def test_a_large_tree_is_folded_and_the_picture_is_valid_svg(tmp_path):
+    tree = analyze("tic-tac-toe", "", "minimax", None, True).tree
+    assert 10 <= len(tree.walk()) <= MOST_BOARDS
+    assert Leaf.FOLDED in {node.leaf for node in tree.walk()}
+    done = command("analyze", "tic-tac-toe", "--tree", "--svg", tmp_path / "tree.svg")
+    assert "folded to keep it to 60 boards" in " ".join(done.stdout.split())
+    texts = [each.text for each in ElementTree.parse(tmp_path / "tree.svg").iterfind("{*}text")]
+    assert {"MAX", "MIN", "✕ cut", "folded"} <= set(texts)
