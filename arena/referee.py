@@ -3,59 +3,84 @@
 from collections.abc import Sequence
 from time import perf_counter
 
-from arena.core.agent import Agent, Context, ForfeitError
+from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.errors import InputError, printable
-from arena.core.position import Position, ending_of, start_text
+from arena.core.limits import Clock, Limits
+from arena.core.position import Position, ending_of, game_of, start_text
 from arena.core.record import GameRecord, Result, Termination
 
+NO_LIMITS = Limits()
 
-def play_game(opening: Position, agents: Sequence[Agent], seeds: Sequence[int]) -> GameRecord:
+
+class _Seat:
+    """One side of a game: its agent, its clock, and what it has used."""
+
+    def __init__(self, agent: Agent, seed: int, limits: Limits) -> None:
+        self.agent = agent
+        self.limits = limits
+        self.turn = Turn(seed, limits.clock)
+        self.seconds = 0.0
+        self.nodes = None if agent.nodes is None else 0
+        self.turns = 0
+
+    def move(self, position: Position) -> Position:
+        agent, turn = self.agent, self.turn
+        self.turns += 1
+        turn.began = perf_counter()
+        try:
+            move = agent.choose(position, turn)
+        finally:
+            used = perf_counter() - turn.began
+            self.seconds += used
+        if agent.nodes is not None:
+            self.nodes = (self.nodes or 0) + agent.nodes
+        if turn.clock:
+            self._charge(turn.clock, used)
+        try:
+            return position.play(move)
+        except InputError:
+            raise ForfeitError(Termination.ILLEGAL_MOVE, printable(move, 80) or '""') from None
+
+    def _charge(self, clock: Clock, used: float) -> None:
+        left = self.turn.seconds or 0.0
+        if used > left + self.limits.margin and not self.agent.keeps_time:
+            raise ForfeitError.out_of_time()
+        self.turn.seconds = clock.after(left, used)
+
+
+def play_game(
+    opening: Position, agents: Sequence[Agent], seeds: Sequence[int], limits: Limits = NO_LIMITS
+) -> GameRecord:
     """Play on from `opening`. `agents` and `seeds` are by player: 0, then 1."""
-    contexts = [Context(seed) for seed in seeds]
-    seconds, turns = [0.0, 0.0], [0, 0]
-    nodes: list[int | None] = [0, 0]
+    seats = first, second = _Seat(agents[0], seeds[0], limits), _Seat(agents[1], seeds[1], limits)
+    move_limit = limits.move_limit or game_of(opening).move_limit
     position, player = opening, 0
+    plies = opening_plies = len(opening.history)
     try:
-        for player, agent in enumerate(agents):
-            agent.begin_game(seeds[player])
-        while (outcome := position.outcome) is None:
+        for player in (0, 1):
+            agents[player].begin_game(seeds[player])
+        while (outcome := position.outcome) is None and not (move_limit and plies >= move_limit):
             player = position.player
-            agent = agents[player]
-            turns[player] += 1
-            began = perf_counter()
-            move = agent.choose(position, contexts[player])
-            seconds[player] += perf_counter() - began
-            nodes[player] = None if agent.nodes is None else (nodes[player] or 0) + agent.nodes
-            position = _after(position, move)
-        result, termination, detail = (
-            Result.of(outcome.winner),
-            Termination.RULES,
-            ending_of(position),
-        )
+            position = seats[player].move(position)
+            plies += 1
+        if outcome:
+            ending = Result.of(outcome.winner), Termination.RULES, ending_of(position)
+        else:
+            ending = Result.DRAW, Termination.MOVE_LIMIT, f"{move_limit} plies"
     except ForfeitError as forfeit:
-        result, termination, detail = Result.of(1 - player), forfeit.termination, forfeit.detail
+        agents[player].forfeited(forfeit)
+        ending = Result.of(1 - player), forfeit.termination, forfeit.detail
 
-    history = position.history
     return GameRecord(
-        result,
-        termination,
-        detail,
+        *ending,
         start_text(opening),
-        " ".join(history),
-        len(opening.history),
-        len(history),
-        round(seconds[0], 6),
-        round(seconds[1], 6),
-        nodes[0],
-        nodes[1],
-        turns[0],
-        turns[1],
+        " ".join(position.history),
+        opening_plies,
+        plies,
+        round(first.seconds, 6),
+        round(second.seconds, 6),
+        first.nodes,
+        second.nodes,
+        first.turns,
+        second.turns,
     )
-
-
-def _after(position: Position, move: str) -> Position:
-    try:
-        return position.play(move)
-    except InputError:
-        shown = move if isinstance(move, str) and move.strip() else repr(move)
-        raise ForfeitError(Termination.ILLEGAL_MOVE, printable(shown, 80)) from None

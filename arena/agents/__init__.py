@@ -2,6 +2,8 @@
 
 from arena.agents.greedy import Greedy
 from arena.agents.minimax import Minimax
+from arena.agents.process import Process
+from arena.agents.python import Python
 from arena.agents.uniform import Uniform
 from arena.core.agent import AgentSpec
 
@@ -9,4 +11,6 @@ AGENTS: tuple[type[AgentSpec], ...] = (
     Uniform,
     Greedy,
     Minimax,
+    Python,
+    Process,
 )

@@ -9,6 +9,7 @@ from arena.core.agent import Agent, AgentSpec
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import option
+from arena.core.source import Source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +18,7 @@ class Greedy(AgentSpec):
 
     name = "greedy"
 
-    heuristic: str | None = option(None, heuristics.HELP)
+    heuristic: str | Source | None = option(None, heuristics.HELP)
 
     @property
     def states_choices(self) -> bool:
@@ -27,9 +28,19 @@ class Greedy(AgentSpec):
     def fixed_depth(self) -> int:
         return 1
 
+    @property
+    def is_outside(self) -> bool:
+        return isinstance(self.heuristic, Source)
+
     def for_game(self, game: Game[Any]) -> Self:
         return replace(self, heuristic=heuristics.resolve_heuristic(self.heuristic, game))
 
     def build(self, game: Game[Any], limits: Limits) -> Agent:
-        # Being greedy is exactly a search of one ply.
-        return Minimax(depth=1, heuristic=self.heuristic).build(game, limits)
+        return self._as_minimax().build(game, limits)
+
+    def build_here(self, game: Game[Any], limits: Limits) -> Agent:
+        return self._as_minimax().build_here(game, limits)
+
+    def _as_minimax(self) -> Minimax:
+        """Being greedy is exactly a search of one ply."""
+        return Minimax(depth=1, heuristic=self.heuristic)

@@ -8,13 +8,17 @@ from typing import Any, Literal, Self
 
 from arena.agents import heuristics
 from arena.agents.appraising import Appraiser
-from arena.core.agent import Agent, AgentSpec, Context
+from arena.agents.function import seed_global_generators
+from arena.agents.outside.hosted import Hosted
+from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.appraisal import Appraisal
+from arena.core.errors import OutOfReachError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option
 from arena.core.position import Position
 from arena.core.rules import UNLIMITED, Heuristic
+from arena.core.source import Source
 from arena.search import exact
 from arena.search.deepening import MAX_DEPTH, deepen
 from arena.search.searcher import Searcher
@@ -28,22 +32,27 @@ class Minimax(AgentSpec):
 
     depth: int | None = option(None, "plies to look ahead, its own included", ge=1, le=MAX_DEPTH)
     nodes: int | None = option(None, "positions to visit for each move", ge=1)
-    heuristic: str | None = option(None, heuristics.HELP)
+    seconds: float | None = option(None, "time to think about each move", gt=0, le=10**6)
+    heuristic: str | Source | None = option(None, heuristics.HELP)
     pruning: bool = option(True, "use alpha-beta; false turns the table off too")
     table: bool = option(True, "remember positions within one search")
     tie_break: Literal["random", "first"] = option("random", "which of equally good moves to play")
 
     @property
     def is_full(self) -> bool:
-        return self.depth is None and self.nodes is None
+        return self.depth is None and self.nodes is None and self.seconds is None
 
     @property
     def states_choices(self) -> bool:
-        return True
+        return self.seconds is None
 
     @property
     def fixed_depth(self) -> int | None:
         return self.depth
+
+    @property
+    def is_outside(self) -> bool:
+        return isinstance(self.heuristic, Source)
 
     def for_game(self, game: Game[Any]) -> Self:
         if not self.is_full:
@@ -52,13 +61,18 @@ class Minimax(AgentSpec):
             raise OptionError(
                 "heuristic",
                 "a full search never guesses, so it has no use for a heuristic. "
-                'Add "depth" or "nodes", or remove "heuristic".',
+                'Add "depth", "nodes" or "seconds", or remove "heuristic".',
             )
         return self
 
     def build(self, game: Game[Any], limits: Limits) -> Agent:
+        if isinstance(self.heuristic, Source):
+            return Hosted(self, self.heuristic.file.path.parent, game, limits)
+        return self.build_here(game, limits)
+
+    def build_here(self, game: Game[Any], limits: Limits) -> "SearchingAgent":
         kind = FullMinimax if self.is_full else LimitedMinimax
-        return kind(self, game, game.heuristic(self.heuristic or "zero"), limits)
+        return kind(self, game, heuristics.make_heuristic(self.heuristic, game), limits)
 
 
 class SearchingAgent(Agent):
@@ -67,6 +81,7 @@ class SearchingAgent(Agent):
     ) -> None:
         self.spec = spec
         self.heuristic = heuristic
+        self.margin = limits.margin
         self.max_nodes = limits.max_nodes or game.max_nodes
         deepest = min(spec.depth or UNLIMITED, spec.nodes.bit_length() if spec.nodes else UNLIMITED)
         self.searcher = Searcher(
@@ -80,7 +95,7 @@ class SearchingAgent(Agent):
     def choices(self, position: Position) -> list[str]:
         return self.tied(self.search(position)[0])
 
-    def appraise(self, position: Position, context: Context) -> Appraisal:
+    def appraise(self, position: Position, turn: Turn) -> Appraisal:
         began = perf_counter()
         best, depth = self.search(position)
         seconds = perf_counter() - began
@@ -98,7 +113,7 @@ class SearchingAgent(Agent):
     def appraiser(self) -> Appraiser:
         return Appraiser(self.searcher.game, self.heuristic, self.max_nodes)
 
-    def order(self, position: Position, context: Context) -> list[str]:
+    def order(self, position: Position, turn: Turn) -> list[str]:
         """The moves, arranged so that the first of the best is the one to play.
 
         The first best move of a shuffled list is a uniform choice among the best, and is much
@@ -106,7 +121,7 @@ class SearchingAgent(Agent):
         """
         moves = position.legal_moves()
         if self.spec.tie_break == "random":
-            context.rng.shuffle(moves)
+            turn.rng.shuffle(moves)
         return moves
 
     def tied(self, best_moves: list[str]) -> list[str]:
@@ -119,9 +134,16 @@ class FullMinimax(SearchingAgent):
         'or raise "max_nodes" under "limits" (the flag is --max-nodes).'
     )
 
-    def choose(self, position: Position, context: Context) -> str:
-        with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
-            move = next(exact.best_moves(self.searcher, self.order(position, context)))
+    def choose(self, position: Position, turn: Turn) -> str:
+        flag_falls = None if turn.seconds is None else turn.began + turn.seconds + self.margin
+        try:
+            with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
+                self.searcher.budget.limit(self.max_nodes, flag_falls)
+                move = next(exact.best_moves(self.searcher, self.order(position, turn)))
+        except OutOfReachError:
+            if flag_falls is not None and perf_counter() >= flag_falls:
+                raise ForfeitError.out_of_time() from None
+            raise
         self.nodes = self.searcher.budget.spent
         return move
 
@@ -131,19 +153,32 @@ class FullMinimax(SearchingAgent):
 
 
 class LimitedMinimax(SearchingAgent):
-    def choose(self, position: Position, context: Context) -> str:
-        if self.spec.depth and not self.spec.nodes:
+    keeps_time = True
+
+    def begin_game(self, seed: int) -> None:
+        if self.spec.is_outside:
+            seed_global_generators(seed)
+
+    def choose(self, position: Position, turn: Turn) -> str:
+        spec = self.spec
+        if spec.depth and not (spec.nodes or spec.seconds or turn.clock):
             self.searcher.begin(position)
-            move, _ = self.searcher.first_best(self.order(position, context), self.spec.depth)
+            move, _ = self.searcher.first_best(self.order(position, turn), spec.depth)
         else:
-            move = context.rng.choice(self.choices(position))
+            best, _ = self._search_until(position, turn.stop_time(spec.seconds))
+            move = turn.rng.choice(self.tied(best))
         self.nodes = self.searcher.budget.spent
         return move
 
     def search(self, position: Position) -> tuple[list[str], int]:
+        return self._search_until(
+            position, self.spec.seconds and perf_counter() + self.spec.seconds
+        )
+
+    def _search_until(self, position: Position, deadline: float | None) -> tuple[list[str], int]:
         self.searcher.begin(position)
-        if (depth := self.spec.depth) and not self.spec.nodes:
+        if (depth := self.spec.depth) and not (self.spec.nodes or deadline):
             best = self.searcher.every_best(self.searcher.likeliest_first(), depth)
         else:
-            best, depth = deepen(self.searcher, self.spec.depth, self.spec.nodes, None)
+            best, depth = deepen(self.searcher, self.spec.depth, self.spec.nodes, deadline)
         return best.moves, depth

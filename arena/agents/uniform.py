@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from arena.core.agent import Agent, AgentSpec, Context
+from arena.core.agent import Agent, AgentSpec, Turn
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
@@ -24,8 +24,10 @@ class Uniform(AgentSpec):
 
 
 class UniformAgent(Agent):
-    def choose(self, position: Position, context: Context) -> str:
-        return context.rng.choice(position.legal_moves())
+    keeps_time = True
+
+    def choose(self, position: Position, turn: Turn) -> str:
+        return turn.rng.choice(position.legal_moves())
 
     def choices(self, position: Position) -> list[str]:
         return position.legal_moves()

@@ -3,6 +3,7 @@
 Each line is a whole game through the referee, since such an agent may remember the game so far.
 """
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -13,7 +14,7 @@ from typing import Any
 from arena.analysis.graph import too_many_positions
 from arena.analysis.solve import Solver
 from arena.analysis.verdict import Seat, Seats, Verification, Winner, losing_ply
-from arena.core.agent import Agent, Context
+from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, line_to, replay, state_of
@@ -26,8 +27,12 @@ class Explorer(Agent):
 
     def __init__(self) -> None:
         self.finished: set[tuple[str, ...]] = set()
+        self.longest = math.inf
+        """Lines of this many plies can teach nothing new."""
 
-    def choose(self, position: Position, context: Context) -> str:
+    def choose(self, position: Position, turn: Turn) -> str:
+        if len(position.history) + 1 >= self.longest:
+            raise ForfeitError(Termination.RESIGNATION, "")
         return next(self._untried(position), position.legal_moves()[0])
 
     def cross_off(self, end: Position, own_seat: int) -> None:
@@ -84,6 +89,8 @@ def _seat(game: Game[Any], agent: Agent, seat: int, winner_of: Winner, max_posit
         if record.result == Result.of(1 - seat) and (not worst or record.plies < worst.plies):
             worst = record
         optimal = optimal and record.termination not in FORFEITS and not _errs(end, seat, winner_of)
+        if worst and not optimal:
+            explorer.longest = worst.plies
         if record.termination == Termination.TIMEOUT:
             break  # Every further line could cost the whole wait again.
     if worst is None:

@@ -2,20 +2,23 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.agents.minimax import SearchingAgent
+from arena.agents.greedy import Greedy
+from arena.agents.minimax import Minimax, SearchingAgent
 from arena.analysis.solve import Solution, Solver
 from arena.analysis.tree import TreeNode, build_tree
 from arena.api import positions
 from arena.api.arguments import SpecLike, agent_argument, game_argument, limits_argument
 from arena.config.openings import read_position_lines, read_position_node
-from arena.core.agent import Context
+from arena.core.agent import ForfeitError, Turn
 from arena.core.appraisal import Appraisal
-from arena.core.errors import InputError, OutOfReachError
+from arena.core.errors import InputError, OutOfReachError, UnfinishedError
+from arena.core.notices import notify
 from arena.core.position import Position, game_of
 from arena.core.rules import UNLIMITED
+from arena.tournament.preflight import failure_to_start, refusal
 
 
 def solve(
@@ -56,15 +59,24 @@ def analyze(
     if start.outcome:
         raise InputError("position: the game is over, so there is no move to analyze.")
     entrant = agent_argument(agent, game_of(start))
-    with contextlib.closing(
-        entrant.spec.build(game_of(start), limits_argument(max_nodes))
-    ) as built:
-        if with_tree and not isinstance(built, SearchingAgent):
-            raise InputError(
-                f"{entrant.name} shows no tree. Use a built-in minimax or greedy agent."
-            )
-        appraisal, tree = built.appraise(start, Context(0)), None
-        if with_tree and isinstance(built, SearchingAgent):
-            depth = appraisal.depth or UNLIMITED
-            tree = build_tree(built.appraiser, start, depth, built.spec.pruning)
-    return Analysis(entrant.name, start, appraisal, tree)
+    # A tree needs the heuristic at hand, so then even a user's own runs in this process.
+    build = entrant.spec.build_here if with_tree else entrant.spec.build
+    if with_tree and not isinstance(entrant.spec, Minimax | Greedy):
+        raise InputError(f"{entrant.name} shows no tree. Use a minimax or greedy agent.")
+    with contextlib.closing(build(game_of(start), limits_argument(max_nodes))) as built:
+        if failure := failure_to_start(built):
+            raise refusal(entrant, failure)
+        try:
+            built.begin_game(0)
+            appraisal, tree = built.appraise(start, Turn(0)), None
+            if with_tree and isinstance(built, SearchingAgent):
+                depth = appraisal.depth or UNLIMITED
+                tree = build_tree(built.appraiser, start, depth, built.spec.pruning)
+            best = [start.play(move).history[-1] for move in appraisal.best]
+        except (ForfeitError, InputError) as error:
+            cause = f"{error.detail}\n{error.trace}" if isinstance(error, ForfeitError) else error
+            raise UnfinishedError(f"{entrant.name} gave no move: {cause}".strip()) from None
+        finally:
+            if printed := built.take_log().output:
+                notify(printed.rstrip())
+    return Analysis(entrant.name, start, replace(appraisal, best=best), tree)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from arena.config.agents import Entrant, read_one_agent
+from arena.config.agents import Entrant, read_agents, read_one_agent
 from arena.config.games import read_game
 from arena.config.node import Node, Place, from_python
 from arena.config.values import read_value
@@ -35,6 +35,11 @@ def path_argument(name: str, path: PathLike) -> Path:
 
 def agent_argument(agent: SpecLike | PathLike, game: Game[Any]) -> Entrant:
     return read_one_agent(argument("agent", agent), game)
+
+
+def agents_argument(agent: str, game: Game[Any]) -> list[Entrant]:
+    """One agent, or the several that a wildcard, a sweep or a file stands for."""
+    return read_agents([argument("agent", agent)], game)
 
 
 def limits_argument(max_nodes: int | None) -> Limits:

@@ -6,9 +6,19 @@ from typing import Any, Literal, get_args, get_origin
 from arena.agents import AGENTS
 from arena.config.values import describe_limits, without_none
 from arena.core.options import REQUIRED, Option, Spec, options_of
+from arena.core.source import Command, File, Options, Source
 from arena.games import GAMES
 
-_TYPE_NAMES = {int: "integer", float: "number", bool: "boolean", str: "text"}
+_TYPE_NAMES: dict[Any, str] = {
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    str: "text",
+    Source: "Python file",
+    Command: "list",
+    Options: "mapping",
+    tuple[File, ...]: "list of files",
+}
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from arena.analysis.explain import Explainer
 from arena.api.arguments import game_argument
+from arena.core.digest import digest
 from arena.core.errors import InputError, quote
 from arena.core.game import Game
 from arena.core.plan import Plan
@@ -33,7 +34,9 @@ def explain(folder: Path, game_id: str | None, max_nodes: int | None) -> Explain
         lost = (
             list(filter(is_lost_by_rules, stored)) if game_id is None else [_find(stored, game_id)]
         )
-    rules = game_argument(games.plan.game)
+    rules = game_argument(games.plan.game_spec)
+    if digest(rules.definition()) != games.plan.rules:
+        raise InputError(f"The rules of {rules} have changed since this run. Run it again first.")
     explainer = Explainer(rules, max_nodes or _share_of_nodes(rules, len(lost)))
     progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
     return Explained(games.plan, [Loss.explained(each, rules, explainer) for each in progress])

@@ -9,18 +9,19 @@ from typing import Any
 
 from arena.agents.minimax import Minimax
 from arena.api.arguments import agent_argument, game_argument, limits_argument
-from arena.core.agent import Agent, AgentSpec, Context
-from arena.core.errors import InputError
+from arena.core.agent import Agent, AgentSpec, Turn
+from arena.core.errors import InputError, printable
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, game_of, line_to, replay
-from arena.core.record import Result
+from arena.core.record import Result, Termination
 from arena.games.grid import LETTERS
 from arena.games.mnk.game import Mnk
 from arena.referee import play_game
 from arena.report.analysis.appraisal import in_words, moves_table
 from arena.report.analysis.boards import draw_after_move, to_move
 from arena.report.layout import paragraph
+from arena.tournament.preflight import failure_to_start, refusal
 
 Say = Callable[[str], None]
 HELP = 'Type a move, or "hint", "undo" or "quit".'
@@ -51,6 +52,8 @@ def play(
     seed = secrets.randbits(32) if seed is None else seed
     position = Position(rules, rules.start())
     with contextlib.closing(entrant.spec.build(rules, limits)) as built:
+        if failure := failure_to_start(built):
+            raise refusal(entrant, failure)
         say(f"You are {rules.sides[seat]}, against {entrant.name}. {HELP}")
         agents = [Person(rules, limits, say), Announced(built, entrant.name, trace, say)]
         while True:
@@ -64,7 +67,8 @@ def play(
                 return
     verdicts = {Result.DRAW: "A draw", Result.of(seat): "You win", Result.of(1 - seat): "You lose"}
     end = replay(rules, record.start, record.moves.split())
-    say(f"\n{draw_after_move(end)}\n\n{verdicts[record.result]}: {record.detail}.")
+    cause = f"{record.termination}, " * (record.termination != Termination.RULES) + record.detail
+    say(f"\n{draw_after_move(end)}\n\n{verdicts[record.result]}: {cause}.")
 
 
 def _sparring_partner(game: Game[Any]) -> AgentSpec:
@@ -80,7 +84,7 @@ class Person(Agent):
         self._limits = limits
         self._say = say
 
-    def choose(self, position: Position, context: Context) -> str:
+    def choose(self, position: Position, turn: Turn) -> str:
         self._say(f"\n{draw_after_move(position)}\n")
         while True:
             text = input(f"{to_move(position)}> ").strip()
@@ -105,7 +109,7 @@ class Person(Agent):
         self._say("There is no move of yours to undo.")
 
     def _hint(self, position: Position) -> None:
-        seen = self._adviser.appraise(position, Context(0))
+        seen = self._adviser.appraise(position, Turn(0))
         best = next(each for each in seen.moves if each.move in seen.best)
         outlook = f"a {in_words(best)}" if best.value else "a guess"
         self._say(paragraph(f"Hint: {' '.join(seen.best)} ({outlook})."))
@@ -141,12 +145,12 @@ class Announced(Agent):
     def begin_game(self, seed: int) -> None:
         self._agent.begin_game(seed)
 
-    def choose(self, position: Position, context: Context) -> str:
+    def choose(self, position: Position, turn: Turn) -> str:
         if not self._trace:
-            move = self._agent.choose(position, context)
+            move = self._agent.choose(position, turn)
         else:
-            seen = self._agent.appraise(position, context)
+            seen = self._agent.appraise(position, turn)
             self._say(f"\n{moves_table(seen)}\n")
-            move = context.rng.choice(seen.best)
-        self._say(f"{self._name} plays {move}.")
+            move = turn.rng.choice(seen.best)
+        self._say(f"{self._agent.take_log().output}{self._name} plays {printable(move, 80)}.")
         return move

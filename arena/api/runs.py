@@ -2,12 +2,13 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.api.arguments import PathLike, argument, count_argument, path_argument
+from arena.config.expectations import match_names
 from arena.config.openings import Openings
 from arena.config.tournament import Config, read_config, read_match
 from arena.core.notices import notify
@@ -17,8 +18,10 @@ from arena.report.summary import LOST_OPENINGS, Summary, summarise
 from arena.store.database import connect, connect_in_memory
 from arena.store.folder import STORE, BusyError, open_for_writing, store_in
 from arena.store.games import Games
+from arena.store.logs import Logs
 from arena.tournament.lost_openings import count_lost_openings
 from arena.tournament.pool import LocalPool, available_cores
+from arena.tournament.preflight import find_unloadable
 from arena.tournament.runner import play_missing
 from arena.tournament.schedule import Schedule
 
@@ -52,13 +55,15 @@ def run(
     *,
     workers: int | None = None,
     seed: int | None = None,
+    replay: str | Sequence[str] = (),
 ) -> "Results":
     """Play a tournament, given as a YAML file or as a dict with the same keys.
 
     With `out`, the run is stored in that folder, and only the games that it lacks are played.
-    `workers` defaults to the number of cores, and `seed` replaces the config's.
+    `workers` defaults to the number of cores, and `seed` replaces the config's. `replay`
+    names agents whose stored games are to be played again, or is "forfeits".
     """
-    return play(tournament_config(config, seed), out, workers).results()
+    return play(tournament_config(config, seed), out, workers, replay).results()
 
 
 def load(folder: PathLike) -> "Results":
@@ -81,15 +86,29 @@ def match_config(game: str, agents: Iterable[str], flags: Mapping[str, tuple[str
     return read_match(argument("game", game), [argument("agent", each) for each in agents], fields)
 
 
-def play(config: Config, out: PathLike | None, workers: int | None) -> Finished:
+def play(
+    config: Config, out: PathLike | None, workers: int | None, replay: str | Sequence[str] = ()
+) -> Finished:
     size = count_argument("workers", workers, available_cores(), le=MAX_WORKERS)
     path = None if out is None else path_argument("out", out)
-    schedule = Schedule(config)
+    wanted = [replay] if isinstance(replay, str) else replay
+    names = [entrant.name for entrant in config.entrants]
+    replayed = {
+        name
+        for each in wanted
+        if each != "forfeits"
+        for name in match_names(argument("replay", each), names)
+    }
+    schedule = Schedule(config, find_unloadable(config))
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(open_for_writing(path, DERIVED)) if path else None
         games = Games(folder.connection if folder else connect_in_memory(), schedule.plan)
         games.save_plan()
-        played = play_missing(schedule, games, LocalPool(schedule.setup, size))
+        for pairing in schedule.plan.pairings:
+            if (is_named := bool(replayed & {*pairing.seating(0)})) or "forfeits" in wanted:
+                games.discard(pairing, only_forfeits=not is_named)
+        logs = Logs(path, schedule.definitions)
+        played = play_missing(schedule, games, LocalPool(schedule.setup, size), logs)
         summary = _with_lost_openings(config, games, summarise(games, played))
         if folder is None:
             return Finished(summary, lambda: game_rows(games))

@@ -1,7 +1,9 @@
 """Asking whether an agent can ever lose."""
 
 import contextlib
-from collections.abc import Callable
+import random
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from arena.agents.function import FunctionAgent
@@ -17,10 +19,13 @@ from arena.api.arguments import (
     game_argument,
     limits_argument,
 )
-from arena.core.agent import AgentSpec, Context
+from arena.config.agents import Entrant
+from arena.core.agent import Context, ForfeitError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
+from arena.tournament.bench import Benched
+from arena.tournament.preflight import check_game, failure_to_start, refusal
 
 MAX_POSITIONS = 1_000_000
 
@@ -39,12 +44,35 @@ def verify(
     """
     rules, limits = game_argument(game), limits_argument(max_nodes)
     most = count_argument("max_positions", max_positions, MAX_POSITIONS)
-    if callable(agent):
+    if not callable(agent):
+        return verify_entrant(rules, agent_argument(agent, rules), limits, most)
+    with _keeping_global_generators():
         return probe(rules, FunctionAgent(agent), limits, most)
-    return verify_spec(rules, agent_argument(agent, rules).spec, limits, most)
 
 
-def verify_spec(game: Game[Any], spec: AgentSpec, limits: Limits, most: int) -> Verification:
-    graph = GameGraph(game, most) if spec.states_choices else None
-    with contextlib.closing(spec.build(game, limits)) as agent:
-        return prove(graph, agent) if graph else probe(game, agent, limits, most)
+def verify_entrant(game: Game[Any], entrant: Entrant, limits: Limits, most: int) -> Verification:
+    check_game(game, 200)
+    graph = GameGraph(game, most) if entrant.spec.states_choices else None
+    with contextlib.closing(entrant.spec.build(game, limits)) as agent:
+        if failure := failure_to_start(agent):
+            if not entrant.from_wildcard:
+                raise refusal(entrant, failure)
+            return probe(game, Benched(failure), limits, most)
+        try:
+            return prove(graph, agent) if graph else probe(game, agent, limits, most)
+        except ForfeitError as forfeit:  # A user's heuristic failed. Find a game in which it does.
+            agent.forfeited(forfeit)
+            return probe(game, agent, limits, most)
+
+
+@contextlib.contextmanager
+def _keeping_global_generators() -> Iterator[None]:
+    """They are seeded for each game, which the caller's own program should not notice."""
+    numpy = sys.modules.get("numpy")
+    states = random.getstate(), numpy and numpy.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        if numpy:
+            numpy.random.set_state(states[1])

@@ -23,6 +23,7 @@ def main() -> None:
 for command in (
     tournaments.run,
     tournaments.match,
+    tournaments.check,
     tournaments.report,
     analysis.verify,
     analysis.solve,

@@ -1,7 +1,7 @@
 """The commands that ask exact questions."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -26,26 +26,42 @@ from arena.cli.common import (
     metavar="N",
     help="Where to give up. By default, a million.",
 )
+@click.option(
+    "--watchdog",
+    type=click.FloatRange(0, 10**6, min_open=True),
+    default=60,
+    metavar="SECONDS",
+    help="How long your own agent may take over a move. By default, 60.",
+)
 @max_nodes_option
 @json_flag
-def verify(game: str, agent: str, max_positions: int, max_nodes: int | None, as_json: bool) -> None:
+def verify(
+    game: str, agent: str, max_positions: int, watchdog: float, max_nodes: int | None, as_json: bool
+) -> None:
     """Prove that an agent never loses, or show how it can.
+
+    AGENT may be your own file, or a wildcard in quotes, which gives a row for each file.
 
     \b
     Example: arena verify tic-tac-toe minimax:depth=2,heuristic=zero
     """
-    from arena.api.arguments import agent_argument, game_argument, limits_argument
-    from arena.api.verification import verify_spec
-    from arena.report.analysis.verification import render
+    from arena.api.arguments import agents_argument, game_argument, limits_argument
+    from arena.api.verification import verify_entrant
+    from arena.report.analysis.verification import render, render_row
 
-    rules = game_argument(game)
-    entrant = agent_argument(agent, rules)
-    found = verify_spec(rules, entrant.spec, limits_argument(max_nodes), max_positions)
-    if as_json:
-        print_json(asdict(found))
-    else:
-        print_text(render(rules, entrant.name, found))
-    if not found.never_loses:
+    rules, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
+    entrants, any_loses = agents_argument(agent, rules), False
+    in_rows = len(entrants) > 1 or entrants[0].from_wildcard
+    for entrant in entrants:
+        found = verify_entrant(rules, entrant, limits, max_positions)
+        any_loses |= not found.never_loses
+        if as_json:
+            print_json({"agent": entrant.name, **asdict(found)}, one_line=in_rows)
+        elif in_rows:
+            print_text(render_row(entrant.name, found, max(len(each.name) for each in entrants)))
+        else:
+            print_text(render(rules, entrant.name, found))
+    if any_loses:
         sys.exit(ANSWER_IS_NO)
 
 

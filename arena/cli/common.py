@@ -1,5 +1,6 @@
 """What all commands share: exit codes, and the way that results are printed."""
 
+import contextlib
 import io
 import json
 import os
@@ -16,8 +17,18 @@ from arena.core.notices import notify
 
 ANSWER_IS_NO, BAD_INPUT, UNFINISHED, INTERRUPTED = 1, 2, 3, 130
 
+
+def _keep_stdout_clean(ctx: click.Context, _flag: click.Parameter, as_json: bool) -> bool:
+    """A user's game may print. `print_text` alone reaches the real standard output."""
+    if as_json:
+        ctx.with_resource(contextlib.redirect_stdout(sys.stderr))
+    return as_json
+
+
 path_type = click.Path(path_type=Path, readable=False)
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+json_flag = click.option(
+    "--json", "as_json", is_flag=True, callback=_keep_stdout_clean, help="Print the result as JSON."
+)
 max_nodes_option = click.option(
     "--max-nodes",
     type=click.IntRange(min=1),
@@ -54,9 +65,9 @@ def print_json(document: object, *, one_line: bool = False) -> None:
 
 def print_text(text: str) -> None:
     try:
-        print(text, flush=True)
+        print(text, file=sys.__stdout__, flush=True)
     except BrokenPipeError:  # As in `arena run x | head`. The exit code must still be right.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def terminal_width() -> int:

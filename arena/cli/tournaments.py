@@ -30,6 +30,9 @@ seed_option = click.option("--seed", type=int, metavar="N", help="The seed of al
 @click.command()
 @click.argument("config", type=path_type)
 @click.option("--out", metavar="DIR", help="By default, reports/<CONFIG's name>.")
+@click.option(
+    "--replay", multiple=True, metavar="NAME|forfeits", help="Play these stored games again."
+)
 @workers_option
 @seed_option
 @max_nodes_option
@@ -37,6 +40,7 @@ seed_option = click.option("--seed", type=int, metavar="N", help="The seed of al
 def run(
     config: Path,
     out: str | None,
+    replay: tuple[str, ...],
     workers: int | None,
     seed: int | None,
     max_nodes: int | None,
@@ -49,8 +53,43 @@ def run(
     """
     from arena.api.runs import tournament_config
 
-    out = str(Path("reports", config.stem)) if out is None else out
-    _play(tournament_config(config, seed, max_nodes), out, workers, as_json)
+    _play(
+        tournament_config(config, seed, max_nodes), _folder(config, out), workers, as_json, replay
+    )
+
+
+def _folder(config: Path, out: str | None) -> str:
+    return str(Path("reports", config.stem)) if out is None else out
+
+
+@click.command()
+@click.argument("config", type=path_type)
+@click.option("--out", metavar="DIR", help="The run folder, to count the games still to play.")
+@seed_option
+@max_nodes_option
+@json_flag
+def check(
+    config: Path, out: str | None, seed: int | None, max_nodes: int | None, as_json: bool
+) -> None:
+    """Try out a tournament's file and agents. Nothing is stored."""
+    from arena.api import checks
+    from arena.api.runs import tournament_config
+    from arena.report.plan import render
+
+    found = checks.check(tournament_config(config, seed, max_nodes), Path(_folder(config, out)))
+    agents = [
+        {"name": name, "ok": not error, "error": error} for name, error in found.errors.items()
+    ]
+    if as_json:
+        counts = {"games": found.plan.games, "to_play": found.to_play}
+        print_json({"agents": agents, **counts, "warnings": found.warnings})
+    else:
+        print_text(render(found.plan, found.to_play, found.errors))
+    _warn(found.warnings)
+    if found.refusal:
+        raise found.refusal
+    if any(found.errors.values()):
+        sys.exit(ANSWER_IS_NO)
 
 
 @click.command()
@@ -58,6 +97,7 @@ def run(
 @click.argument("agents", nargs=2, metavar="AGENT AGENT")
 @click.option("--games", metavar="N", help="An even number. By default, 100.")
 @click.option("--openings", metavar="PLIES|FILE", help="Random plies, or a file of positions.")
+@click.option("--time", metavar="T", help="Seconds and increment, as 10+0.1; or per_move=0.5.")
 @click.option("--out", metavar="DIR", help="Store the run in this folder.")
 @workers_option
 @seed_option
@@ -68,6 +108,7 @@ def match(
     agents: tuple[str, str],
     games: str | None,
     openings: str | None,
+    time: str | None,
     out: str | None,
     workers: int | None,
     seed: int | None,
@@ -85,6 +126,7 @@ def match(
     flags: dict[str, tuple[str, Any]] = {
         "games_per_pair": ("--games", games),
         "openings": ("--openings", None if openings is None else {source: openings}),
+        "time": ("--time", time),
         "seed": ("--seed", seed),
         "limits": ("--max-nodes", max_nodes and {"max_nodes": max_nodes}),
     }
@@ -101,11 +143,17 @@ def report(folder: Path, as_json: bool) -> None:
     show(runs.report(folder).summary, as_json)
 
 
-def _play(config: "Config", out: str | None, workers: int | None, as_json: bool) -> None:
+def _play(
+    config: "Config",
+    out: str | None,
+    workers: int | None,
+    as_json: bool,
+    replay: tuple[str, ...] = (),
+) -> None:
     from arena.api.runs import play
 
     try:
-        summary = play(config, out, workers).summary
+        summary = play(config, out, workers, replay).summary
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(
             f"Any finished games are kept in {out}; run the same command again to go on."
@@ -119,14 +167,19 @@ def _play(config: "Config", out: str | None, workers: int | None, as_json: bool)
 
 
 def show(summary: "Summary", as_json: bool) -> None:
-    from arena.report.layout import paragraph
     from arena.report.terminal import render
 
     if as_json:
         print_json(summary.document())
     else:
         print_text(render(summary, terminal_width()))
-    for warning in summary.warnings:
-        notify("\n" + paragraph(f"Warning: {warning}"))
+    _warn(summary.warnings)
     if not summary.passed:
         sys.exit(ANSWER_IS_NO)
+
+
+def _warn(warnings: list[str]) -> None:
+    from arena.report.layout import paragraph
+
+    for warning in warnings:
+        notify("\n" + paragraph(f"Warning: {warning}"))

@@ -4,14 +4,15 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from arena.agents import AGENTS
-from arena.config.node import Node
-from arena.config.specs import expand, find_kind
+from arena.config.node import Node, Place
+from arena.config.sources import expand_wildcard, is_source, read_source
+from arena.config.specs import as_python, expand, find_kind
 from arena.config.values import build
 from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
@@ -35,6 +36,8 @@ class Entrant:
     identity: str
     """Stands for the name in ids and seeds. It differs from the name only for an agent named by
     its spec, where it does not depend on how the spec was spelled."""
+    place: Place
+    from_wildcard: bool = False
     family: str | None = None
     swept: dict[str, str] = field(default_factory=dict)
 
@@ -72,7 +75,8 @@ def _read_entry(
     if isinstance(node.value, str) and node.value.strip().lower().endswith((".yaml", ".yml")):
         yield from _read_file(node, game, including)
     else:
-        yield from _read_mapping(expand(node, "type"), game, stem)
+        mapping = as_python(node, "type") if is_source(node) else expand(node, "type")
+        yield from _read_mapping(mapping, game, stem)
 
 
 def _read_file(node: Node, game: Game[Any], including: tuple[Path, ...]) -> Iterator[Entrant]:
@@ -101,9 +105,27 @@ def _read_mapping(node: Node, game: Game[Any], stem: str | None) -> Iterator[Ent
     keys = [option.name for option in options_of(kind)]
     fields = node.fields(["name", "type", "sweep", *keys])
     del fields["type"]
-    name = _read_name(fields.pop("name")) if "name" in fields else stem
+    given = _read_name(fields.pop("name")) if "name" in fields else None
     sweep = _read_sweep(fields.pop("sweep"), keys, fields) if "sweep" in fields else {}
+    if matches := "source" in fields and expand_wildcard(fields["source"]):
+        for match, source in matches.items():
+            name = f"{given}/{match}" if given else match
+            made = _make(kind, node, fields | {"source": source}, sweep, name, game)
+            yield from (replace(entrant, from_wildcard=True) for entrant in made)
+        return
+    if "source" in fields and not stem:
+        stem = read_source(fields["source"]).file.path.stem
+    yield from _make(kind, node, fields, sweep, given or stem, game)
 
+
+def _make(
+    kind: type[AgentSpec],
+    node: Node,
+    fields: dict[str, Node],
+    sweep: dict[str, list[Node]],
+    name: str | None,
+    game: Game[Any],
+) -> Iterator[Entrant]:
     for values in itertools.product(*sweep.values()):
         chosen = fields | dict(zip(sweep, values, strict=True))
         written = build(kind, node, chosen)
@@ -114,10 +136,10 @@ def _read_mapping(node: Node, game: Game[Any], stem: str | None) -> Iterator[Ent
         swept = {key: spell(getattr(spec, key)) for key in sweep}
         family = (name or spec.spelled(fields)) if sweep else None
         if name is None:
-            yield Entrant(spec.spelled(chosen), spec, str(spec), family, swept)
+            yield Entrant(spec.spelled(chosen), spec, str(spec), node.place, False, family, swept)
         else:
             full_name = "-".join([name, *swept.values()])
-            yield Entrant(full_name, spec, full_name, family, swept)
+            yield Entrant(full_name, spec, full_name, node.place, False, family, swept)
 
 
 def _read_name(node: Node) -> str:

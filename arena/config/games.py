@@ -3,7 +3,8 @@
 from typing import Any
 
 from arena.config.node import Node
-from arena.config.specs import expand, find_kind
+from arena.config.sources import is_source
+from arena.config.specs import as_python, expand, find_kind
 from arena.config.values import build
 from arena.core.game import Game
 from arena.core.options import options_of
@@ -11,7 +12,7 @@ from arena.games import GAMES
 
 
 def read_game(node: Node) -> Game[Any]:
-    node = expand(node, "name")
+    node = as_python(node, "name") if is_source(node) else expand(node, "name")
     kind = find_kind(node, "name", "game", GAMES)
     fields = node.fields(["name", *(option.name for option in options_of(kind))])
     del fields["name"]

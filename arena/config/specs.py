@@ -23,7 +23,7 @@ def expand(node: Node, kind_key: str) -> Node:
             "and put it in quotes inside [...], where a comma would split it."
         )
     if "/" in kind:
-        raise node.error(f"{quote(kind)} looks like a path. Give its ending too, such as .yaml.")
+        raise node.error(f"{quote(kind)} looks like a path. Give its ending too, .yaml or .py.")
     entries = {kind_key: Node(kind.strip(), node.place)}
     for pair in filter(None, map(str.strip, _split_outside_brackets(options))):
         key, equals, text = map(str.strip, pair.partition("="))
@@ -35,6 +35,11 @@ def expand(node: Node, kind_key: str) -> Node:
         is_nested = text.startswith(("[", "{"))
         entries[key] = parse_yaml(text, place) if is_nested else Node(text, place)
     return Node(entries, node.place)
+
+
+def as_python(source: Node, kind_key: str) -> Node:
+    """The mapping that a bare `mine.py` stands for."""
+    return Node({kind_key: Node("python", source.place), "source": source}, source.place)
 
 
 def _split_outside_brackets(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.config.agents import Entrant, read_agents, read_one_agent
+from arena.config.clocks import read_clock
 from arena.config.expectations import match_names, read_expectations
 from arena.config.games import read_game
 from arena.config.node import Node, Place, from_python
@@ -26,6 +27,8 @@ KEYS = (
     "format",
     "challengers",
     "openings",
+    "time",
+    "move_limit",
     "limits",
     "expect",
 )
@@ -95,7 +98,7 @@ def _assemble(
         challengers=challengers,
         meetings=meetings,
         openings=read_openings(fields["openings"], game) if "openings" in fields else Openings(),
-        limits=build(Limits, fields["limits"]) if "limits" in fields else Limits(),
+        limits=_read_limits(fields),
         expectations=(
             read_expectations(fields["expect"], names, meetings) if "expect" in fields else ()
         ),
@@ -105,7 +108,7 @@ def _assemble(
 
 def _is_left_out(key: str, node: Node) -> bool:
     """A section whose lines have all been commented out is as good as absent."""
-    return node.is_null and key in ("openings", "limits", "expect")
+    return node.is_null and key in ("openings", "time", "move_limit", "limits", "expect")
 
 
 def _read_challengers(fields: Mapping[str, Node], names: list[str]) -> frozenset[str]:
@@ -125,6 +128,14 @@ def _read_challengers(fields: Mapping[str, Node], names: list[str]) -> frozenset
     if len(challengers) == len(names):
         raise node.error("every agent is a challenger, so none has an opponent. Leave one out.")
     return challengers
+
+
+def _read_limits(fields: Mapping[str, Node]) -> Limits:
+    return replace(
+        build(Limits, fields["limits"]) if "limits" in fields else Limits(),
+        clock=read_clock(fields["time"]) if "time" in fields else None,
+        move_limit=read_value(fields["move_limit"], int, ge=1) if "move_limit" in fields else None,
+    )
 
 
 def _read_pairs(node: Node | None, meetings: int) -> int:

@@ -2,21 +2,29 @@
 
 import re
 import types
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from arena.config import sources
 from arena.config.node import Node
 from arena.core.errors import quote, suggest
 from arena.core.options import REQUIRED, Option, OptionError, loosely, options_of
+from arena.core.source import Command, File, Options, Source
 
 T = TypeVar("T")
 
 LARGEST = 2**62
 _WANTED = {int: "a whole number", float: "a number", bool: "true or false"}
+_READERS: dict[Any, Callable[[Node], Any]] = {
+    Source: sources.read_source,
+    Command: sources.read_command,
+    Options: lambda node: sources.read_options(node) or None,
+    tuple[File, ...]: sources.read_files,
+}
 _RELATIONS = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
 
 
@@ -68,6 +76,10 @@ def read_option(node: Node, option: Option) -> Any:
         return None
     if get_origin(kind) is Literal:
         return read_choice(node, option.name, get_args(kind))
+    if Source in get_args(option.type) and sources.is_source(node):
+        return sources.read_source(node)
+    if kind in _READERS:
+        return _READERS[kind](node)
     if kind is str:
         return node.text().strip()
     return read_value(node, kind, **option.limits)

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from random import Random
 from time import perf_counter
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from arena.core.appraisal import Appraisal, MoveAppraisal
+from arena.core.errors import describe_exception, trace_of
 from arena.core.game import Game
-from arena.core.limits import Limits
+from arena.core.limits import Clock, Limits
 from arena.core.options import Spec
 from arena.core.position import Position
 from arena.core.record import Termination
@@ -33,13 +34,48 @@ class Context:
         return self._rng
 
 
-class ForfeitError(Exception):
-    """The agent has failed, and loses this one game."""
+class Turn(Context):
+    """What Arena's own agents are told. The referee keeps one for each seat."""
 
-    def __init__(self, termination: Termination, detail: str) -> None:
-        super().__init__(termination, detail)
+    __slots__ = ("began", "clock")
+
+    def __init__(self, seed: int, clock: Clock | None = None) -> None:
+        super().__init__(seed)
+        self.clock = clock
+        self.seconds = clock.seconds if clock else None
+        self.began = perf_counter()
+
+    def stop_time(self, own_seconds: float | None) -> float | None:
+        """When an agent that budgets its time, and has that limit of its own, should move."""
+        share = self.clock.share(self.seconds or 0) if self.clock else None
+        limits = [each for each in (own_seconds, share) if each is not None]
+        return self.began + min(limits) if limits else None
+
+
+class ForfeitError(Exception):
+    """The agent has failed or resigned, and loses this one game."""
+
+    def __init__(self, termination: Termination, detail: str, trace: str = "") -> None:
+        super().__init__(termination, detail, trace)
         self.termination = termination
         self.detail = detail
+        self.trace = trace
+
+    @classmethod
+    def caused_by(cls, error: BaseException) -> Self:
+        return cls(Termination.CRASH, describe_exception(error), trace_of(error))
+
+    @classmethod
+    def out_of_time(cls) -> Self:
+        return cls(Termination.TIMEOUT, "out of time")
+
+
+class Log(NamedTuple):
+    output: str
+    failures: str
+
+
+NO_LOG = Log("", "")
 
 
 class Agent(ABC):
@@ -47,23 +83,35 @@ class Agent(ABC):
 
     nodes: int | None = 0
     """The positions that the last `choose` looked at, if that is known."""
+    keeps_time = False
+    """It always stops within its time, so any overrun is the machine's doing and is forgiven."""
+
+    def start(self) -> None:  # noqa: B027
+        """Find out now, rather than in the first game, whether the agent can start at all."""
 
     def begin_game(self, seed: int) -> None:  # noqa: B027
         """Get ready for a new game. No clock is running."""
 
     @abstractmethod
-    def choose(self, position: Position, context: Context) -> str: ...
+    def choose(self, position: Position, turn: Turn) -> str: ...
 
     def choices(self, position: Position) -> list[str] | None:
         """The moves among which `choose` picks uniformly, or None if that cannot be known."""
         return None
 
-    def appraise(self, position: Position, context: Context) -> Appraisal:
+    def appraise(self, position: Position, turn: Turn) -> Appraisal:
         """How the agent sees the position. One that keeps no scores only says what it plays."""
-        began = perf_counter()
-        best = self.choices(position) or [self.choose(position, context)]
+        turn.began = perf_counter()
+        best = self.choices(position) or [self.choose(position, turn)]
         moves = [MoveAppraisal(move) for move in position.legal_moves()]
-        return Appraisal(position.player, best, moves, self.nodes, perf_counter() - began)
+        return Appraisal(position.player, best, moves, self.nodes, perf_counter() - turn.began)
+
+    def forfeited(self, forfeit: ForfeitError) -> None:  # noqa: B027
+        """The referee has ended the game against this agent."""
+
+    def take_log(self) -> Log:
+        """What there has been to log since the last call."""
+        return NO_LOG
 
     def close(self) -> None:  # noqa: B027
         """Release whatever the agent holds."""
@@ -79,6 +127,11 @@ class AgentSpec(Spec, ABC):
         return False
 
     @property
+    def is_outside(self) -> bool:
+        """Whether it runs anyone else's code, and so needs a process of its own."""
+        return False
+
+    @property
     def fixed_depth(self) -> int | None:
         """The most plies that it ever looks ahead, if there is such a number."""
         return None
@@ -90,3 +143,7 @@ class AgentSpec(Spec, ABC):
     @abstractmethod
     def build(self, game: Game[Any], limits: Limits) -> Agent:
         """Make the agent. Slow preparation, such as compiling, belongs here."""
+
+    def build_here(self, game: Game[Any], limits: Limits) -> Agent:
+        """Make the agent with any Python code of a user's running in this very process."""
+        return self.build(game, limits)

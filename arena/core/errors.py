@@ -25,6 +25,17 @@ class OutOfReachError(UnfinishedError):
     """An exact answer needs more work than its limit allows."""
 
 
+class RulesError(UnfinishedError):
+    """A user's game has raised an error, or has broken the contract for games."""
+
+    @property
+    def fault(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        return f"The game's own code failed: {self.fault}"
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for an unknown word: the nearest known one, or else a list of them."""
     choices = list(known)
@@ -49,11 +60,21 @@ def printable(text: str, limit: int) -> str:
 
 def describe_exception(error: BaseException) -> str:
     """An error from a user's code, in one line that says where it came from."""
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [each for each in frames if not each.filename.startswith((_PACKAGE, "<frozen"))]
-    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    frames = _users_frames(error)
+    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     said = traceback.format_exception_only(error)
     headline = next(line for line in said if not line.startswith(" ")).strip()
     if isinstance(error, SyntaxError) and error.filename:
         where = f" ({Path(error.filename).name}, line {error.lineno})"
     return printable(headline, 200) + where
+
+
+def trace_of(error: BaseException) -> str:
+    """The traceback of an error from a user's code, without Arena's own frames."""
+    lines = [*traceback.format_list(_users_frames(error)), *traceback.format_exception_only(error)]
+    return "Traceback (most recent call last):\n" + "".join(line[:2000] for line in lines[-50:])
+
+
+def _users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    frames = traceback.extract_tb(error.__traceback__)
+    return [each for each in frames if not each.filename.startswith((_PACKAGE, "<frozen"))]

@@ -21,6 +21,8 @@ class Game(Spec, ABC, Generic[StateT]):
     compiled: ClassVar[bool] = True
     max_nodes: ClassVar[int] = 400_000_000
     """About a minute of full search."""
+    move_limit: ClassVar[int | None] = None
+    """The default, for a game that might not end by its own rules."""
 
     @cached_property
     def rules(self) -> Rules[StateT]:

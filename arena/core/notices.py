@@ -6,4 +6,4 @@ import sys
 def notify(message: str) -> None:
     # On a terminal, first wipe the line: a progress bar may be on it, and will redraw itself.
     wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(wipe + message, file=sys.stderr, flush=True)
+    print(f"{wipe}{message}\n", end="", file=sys.stderr, flush=True)

@@ -9,6 +9,7 @@ from dataclasses import MISSING, dataclass
 from typing import Any, ClassVar
 
 from arena.core.errors import InputError
+from arena.core.source import identity
 
 REQUIRED: Any = MISSING
 
@@ -66,7 +67,8 @@ class Spec:
 
     def definition(self) -> dict[str, Any]:
         """Everything about this spec that can change a game, as JSON values."""
-        return {"kind": self.name, "revision": self.revision, **self.settings()}
+        settings = {key: identity(value) for key, value in self.settings().items()}
+        return {"kind": self.name, "revision": self.revision, **settings}
 
     def spelled(self, keys: Iterable[str]) -> str:
         """The one-line spec that shows just these options."""
@@ -85,6 +87,10 @@ def spell(value: object) -> str:
     """An option's value as a user would type it."""
     if value is None:
         return "null"
+    if isinstance(value, tuple | list):
+        return f"[{','.join(map(spell, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key}: {spell(each)}' for key, each in sorted(value.items()))}}}"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

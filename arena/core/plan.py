@@ -4,7 +4,7 @@ A plan is stored with the games, and is all that a report knows about how they c
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ class Expectation:
 @dataclass(frozen=True)
 class Plan:
     game: str
+    game_spec: dict[str, Any]
+    """Enough to load the game again, to explain its losses."""
+    rules: int
+    """A digest of the game's definition."""
     seed: int
     participants: tuple[Participant, ...]
     pairings: tuple[Pairing, ...]

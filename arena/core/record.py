@@ -24,6 +24,8 @@ class Termination(StrEnum):
 
 
 FORFEITS = (Termination.ILLEGAL_MOVE, Termination.TIMEOUT, Termination.CRASH)
+WATCHDOG = "no answer within the watchdog's"
+NOT_PLAYED = "not played"
 
 
 class GameRecord(NamedTuple):
@@ -42,3 +44,7 @@ class GameRecord(NamedTuple):
     first_turns: int
     """How many times the first agent was asked for a move."""
     second_turns: int
+
+    @property
+    def watchdog_fired(self) -> bool:
+        return self.termination == Termination.TIMEOUT and self.detail.startswith(WATCHDOG)

@@ -69,6 +69,8 @@ class Rules(ABC, Generic[StateT]):
 class Heuristic(ABC, Generic[StateT]):
     """A guess at the worth of an unfinished position."""
 
+    compilable = True
+
     @abstractmethod
     def score(self, state: StateT, player: int) -> int:
         """Higher is better for `player`, who is the searcher but not always the mover."""

@@ -5,9 +5,11 @@ from typing import Any
 from arena.core.game import Game
 from arena.games.connect_four.game import ConnectFour
 from arena.games.mnk.game import Mnk, TicTacToe
+from arena.games.python.game import PythonGame
 
 GAMES: tuple[type[Game[Any]], ...] = (
     TicTacToe,
     Mnk,
     ConnectFour,
+    PythonGame,
 )

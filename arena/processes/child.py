@@ -1,14 +1,22 @@
 """A child process that can be talked to with a deadline, and can always be stopped."""
 
 import contextlib
+import fcntl
 import os
+import resource
 import select
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+import termios
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from time import perf_counter
 
 from arena.processes.lineage import FAMILY, MARK
+
+LONGEST_LINE = 1 << 16
+_CHECK_SECONDS = 0.1
+"""A child's own children can hold its pipes open, so its end is also looked for this often."""
 
 
 class ChildError(Exception):
@@ -24,9 +32,20 @@ class SilentError(ChildError):
 
 
 class Child:
-    """Deadlines are `perf_counter()` times, and None waits for ever."""
+    """Deadlines are `perf_counter()` times, and None waits for ever.
 
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
+    What the child writes to standard error goes to `log`, or else to our own standard error.
+    """
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        *,
+        folder: Path | None = None,
+        log: Callable[[bytes], None] | None = None,
+        memory_mb: int | None = None,
+    ) -> None:
         self._mark = FAMILY.welcome()
         try:
             # In a session of its own, the child does not get the terminal's Ctrl-C.
@@ -34,7 +53,9 @@ class Child:
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if log else None,
                 bufsize=0,
+                cwd=folder,
                 env={**os.environ, **environment, MARK: self._mark},
                 start_new_session=True,
             )
@@ -43,9 +64,17 @@ class Child:
             raise
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin.fileno(), self._process.stdout.fileno()
-        os.set_blocking(self._input, False)
+        self._errors = self._process.stderr.fileno() if self._process.stderr else None
+        for pipe in filter(None, (self._input, self._errors)):
+            os.set_blocking(pipe, False)
+        self._log = log
         self._received = bytearray()
         self._stopped = False
+        if memory_mb and hasattr(resource, "prlimit"):
+            # Not RLIMIT_AS: many runtimes reserve far more addresses than they ever use.
+            with contextlib.suppress(OSError):
+                resource.prlimit(self._process.pid, resource.RLIMIT_CORE, (0, 0))
+                resource.prlimit(self._process.pid, resource.RLIMIT_DATA, (memory_mb << 20,) * 2)
 
     def fileno(self) -> int:
         """Becomes readable when the child has something to say."""
@@ -61,6 +90,15 @@ class Child:
             except BrokenPipeError:
                 raise self._exited() from None
 
+    def wait_until_read(self, deadline: float) -> None:
+        """Return once the child has begun to listen: it has taken its input, or it answers."""
+        while any(fcntl.ioctl(self._input, termios.FIONREAD, bytes(4))):
+            if perf_counter() > deadline:
+                raise SilentError
+            with contextlib.suppress(SilentError):
+                return self._wait(self._output, select.POLLIN, perf_counter() + 0.002)
+        return None
+
     def read(self, size: int, deadline: float | None) -> bytes:
         """Exactly `size` bytes."""
         while len(self._received) < size:
@@ -68,6 +106,27 @@ class Child:
         data = bytes(self._received[:size])
         del self._received[:size]
         return data
+
+    def read_line(self, deadline: float | None) -> str:
+        """One line without its end. A line longer than `LONGEST_LINE` comes in pieces."""
+        if (
+            deadline is not None
+            and not self._received
+            and perf_counter() > deadline + _CHECK_SECONDS
+        ):
+            raise SilentError  # It keeps talking, but never says what was asked for.
+        while (end := self._received.find(b"\n")) < 0 and len(self._received) < LONGEST_LINE:
+            self._receive(deadline)
+        line = self.read(end + 1 if end >= 0 else LONGEST_LINE, deadline)
+        return line.decode("utf-8-sig", errors="replace").strip()
+
+    def drain_log(self) -> None:
+        if self._errors is not None and self._log:
+            with contextlib.suppress(BlockingIOError):
+                if data := os.read(self._errors, 1 << 16):
+                    self._log(data)
+                else:
+                    self._errors = None
 
     def stop(self) -> None:
         """Kill the child, and everything that it started."""
@@ -78,7 +137,8 @@ class Child:
             os.killpg(self._process.pid, signal.SIGKILL)
         FAMILY.dismiss(self._mark)
         with self._process:  # Closes the pipes and reaps the child.
-            pass
+            self.drain_log()
+        self._errors = None
 
     def _receive(self, deadline: float | None) -> None:
         self._wait(self._output, select.POLLIN, deadline)
@@ -88,10 +148,21 @@ class Child:
         self._received += data
 
     def _wait(self, pipe: int, event: int, deadline: float | None) -> None:
-        poll = select.poll()
-        poll.register(pipe, event)
-        if not poll.poll(None if deadline is None else max(0, deadline - perf_counter()) * 1000):
-            raise SilentError
+        while True:
+            left = _CHECK_SECONDS if deadline is None else deadline - perf_counter()
+            poll = select.poll()
+            poll.register(pipe, event)
+            if self._errors is not None:
+                poll.register(self._errors, select.POLLIN)
+            ready = dict(poll.poll(1000 * min(max(left, 0), _CHECK_SECONDS)))
+            if self._errors in ready:
+                self.drain_log()
+            if pipe in ready:
+                return
+            if self._process.poll() is not None and pipe not in dict(poll.poll(0)):
+                raise self._exited()
+            if left <= 0:
+                raise SilentError
 
     def _exited(self) -> ExitedError:
         try:

@@ -20,8 +20,8 @@ def _framed(message: object) -> bytes:
 class PythonChild(Child):
     """Runs `main()` of one of Arena's modules, which answers through `Parent`."""
 
-    def __init__(self, module: str) -> None:
-        super().__init__(python_command(module), ENVIRONMENT)
+    def __init__(self, module: str, **settings: Any) -> None:
+        super().__init__(python_command(module), ENVIRONMENT, **settings)
 
     def send(self, message: object, deadline: float | None = None) -> None:
         self.write(_framed(message), deadline)

@@ -14,7 +14,11 @@ def render(summary: Summary) -> str:
     for section in (sections.standings, sections.crosstable, sections.seats):
         parts.append(_table(section(summary)))
     verdicts = [f"**{c.verdict.capitalize()}:** {escape(str(c))}" for c in summary.checks]
-    for title, items in (("Expectations", verdicts), ("Warnings", map(escape, summary.warnings))):
+    for title, items in (
+        ("Forfeits", map(escape, sections.forfeits(summary))),
+        ("Expectations", verdicts),
+        ("Warnings", map(escape, summary.warnings)),
+    ):
         if listed := "\n".join(f"- {item}" for item in items):
             parts.append(f"## {title}\n\n{listed}")
     return "\n\n".join(parts) + "\n"

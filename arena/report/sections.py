@@ -29,14 +29,21 @@ def percent(tally: Tally) -> str:
 
 
 def standings(summary: Summary) -> Section:
-    return Section(
-        "Standings",
-        ["agent", "games", "wins", "draws", "losses", "score"],
-        [
-            [agent, *map(str, (t.games, t.wins, t.draws, t.losses)), percent(t)]
-            for agent, t in summary.tallies.items()
-        ],
-    )
+    """Where there are forfeits, they are shown apart from the losses over the board."""
+    counts = ["games", "wins", "draws", "losses", *(["forfeits"] if summary.forfeits else [])]
+    rows = [
+        [agent, *(str(getattr(tally, count)) for count in counts), percent(tally)]
+        for agent, tally in summary.tallies.items()
+    ]
+    header = [count.replace("forfeits", "by forfeit") for count in counts]
+    return Section("Standings", ["agent", *header, "score"], rows)
+
+
+def forfeits(summary: Summary) -> list[str]:
+    return [
+        f"{each.agent}: {each.termination} in {counted(each.games, 'game')}: {each.example}"
+        for each in summary.forfeits
+    ]
 
 
 def crosstable(summary: Summary) -> Section:

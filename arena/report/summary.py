@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from arena.core.plan import Expectation, Plan
-from arena.report.tally import Meetings, Tally, count_meetings, total
+from arena.report.tally import Meetings, Tally, count_forfeits, count_meetings, total
 from arena.report.words import counted
-from arena.store.games import Games
+from arena.store.games import Forfeits, Games
 
 MOST_WARNINGS_OF_A_KIND = 10
 LOST_OPENINGS = "lost_openings"
@@ -54,6 +54,7 @@ class Check:
 class Summary:
     plan: Plan
     meetings: Meetings
+    forfeits: list[Forfeits]
     played_now: int
     lost_openings: Mapping[str, int]
     """By the index of an expectation."""
@@ -108,6 +109,13 @@ class Summary:
             for check in self.checks
             if check.lost_openings and len(self.plan.openings) > 1
         )
+        warnings += (
+            f"{each.agent} hung in three games running, so {counted(each.games, 'more game')} "
+            "counted as timeouts and were not played. An edit to the agent plays them, and so "
+            "does --replay."
+            for each in self.forfeits
+            if each.unplayed
+        )
         openings = len(self.plan.openings)
         repeats = [
             f"The {meeting.tally.games:,} games between {pairing.agent} and {pairing.opponent} "
@@ -117,6 +125,8 @@ class Summary:
             if (meeting := self.meetings[pairing.agent][pairing.opponent]).tally.games
             >= 4 * openings
             and meeting.distinct_games <= 2 * openings
+            and not meeting.tally.forfeits
+            + self.meetings[pairing.opponent][pairing.agent].tally.forfeits
         ]
         warnings += repeats[:MOST_WARNINGS_OF_A_KIND]
         if more := len(repeats[MOST_WARNINGS_OF_A_KIND:]):
@@ -170,7 +180,14 @@ class Summary:
 
 
 def summarise(games: Games, played_now: int = 0) -> Summary:
-    return Summary(games.plan, count_meetings(games), played_now, games.note(LOST_OPENINGS) or {})
+    meetings = count_meetings(games)
+    return Summary(
+        games.plan,
+        meetings,
+        count_forfeits(games, meetings),
+        played_now,
+        games.note(LOST_OPENINGS) or {},
+    )
 
 
 def _counts(tally: Tally) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from arena.core.record import Result
-from arena.store.games import Games, Totals
+from arena.store.games import Forfeits, Games, Totals
 
 
 @dataclass(frozen=True)
@@ -80,3 +80,14 @@ def _from_seat(totals: Totals, seat: int) -> Tally:
         seconds=(totals.first_seconds, totals.second_seconds)[seat],
         turns=(totals.first_turns, totals.second_turns)[seat],
     )
+
+
+def count_forfeits(games: Games, meetings: Meetings) -> list[Forfeits]:
+    """For each agent and cause."""
+    merged: dict[tuple[str, str, bool], Forfeits] = {}
+    for pairing in games.plan.pairings:
+        if any(meetings[one][other].tally.forfeits for one, other in map(pairing.seating, (0, 1))):
+            for found in games.forfeits(pairing):
+                earlier = merged.get(found[:3], found._replace(games=0))
+                merged[found[:3]] = earlier._replace(games=earlier.games + found.games)
+    return sorted(merged.values())

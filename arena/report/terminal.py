@@ -17,6 +17,10 @@ def render(summary: Summary, width: int = WIDTH) -> str:
         _crosstable(sections.crosstable(summary), width),
         _fitted(sections.seats(summary), width),
     ]
+    if forfeits := sections.forfeits(summary):
+        parts.append(
+            "\n".join(["Forfeits", *(paragraph(each, "    ", width) for each in forfeits)])
+        )
     if summary.checks:
         verdicts = (f"{check.verdict:6}  {check}" for check in summary.checks)
         parts.append("\n".join(["Expectations", *(paragraph(v, " " * 8, width) for v in verdicts)]))

@@ -19,6 +19,8 @@ def deepen(
     best, depth = searcher.every_best(order, 1), 1
     searcher.budget.limit(nodes, deadline)
     last = min(max_depth or MAX_DEPTH, searcher.game.rules.longest(state_of(searcher.position)))
+    if deadline is not None and len(order) == 1:
+        last = 1  # Time spent on a forced move is wasted.
     while depth < last and plies_of(best.score) is None:
         order.sort(key=lambda move: move not in best.moves)
         try:

@@ -43,7 +43,8 @@ class Searcher:
         deepest: int = UNLIMITED,
         compiled: bool = True,
     ) -> None:
-        compiled = compiled and game.compiled
+        heuristic = heuristic or Constant()
+        compiled = compiled and game.compiled and heuristic.compilable
         self.game = game
         self.pruning = pruning
         self.budget = Budget(tankful(compiled))
@@ -51,7 +52,7 @@ class Searcher:
         blank = [0] * SCRATCH_WORDS
         self._search = Search(
             rules=game.rules,
-            heuristic=heuristic or Constant(),
+            heuristic=heuristic,
             pruning=pruning,
             table=_make_table(game, table and pruning, deepest, compiled),
             budget=self.budget,

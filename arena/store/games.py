@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from arena.core.errors import InputError
 from arena.core.plan import Pairing, Plan
-from arena.core.record import FORFEITS, GameRecord
+from arena.core.record import FORFEITS, NOT_PLAYED, GameRecord
 
 _PLAN = TypeAdapter(Plan)
 _RECORD = ", ".join(GameRecord._fields)
@@ -40,6 +40,14 @@ class Totals(NamedTuple):
     second_seconds: float
     first_turns: int
     second_turns: int
+
+
+class Forfeits(NamedTuple):
+    agent: str
+    termination: str
+    unplayed: bool
+    games: int
+    example: str
 
 
 class Games:
@@ -77,6 +85,22 @@ class Games:
         with self.connection:
             self.connection.executemany(f"INSERT OR IGNORE INTO games VALUES ({slots})", rows)
             self._outdate_derived()
+
+    def discard(self, pairing: Pairing, only_forfeits: bool) -> None:
+        """Drop the pairing's games, so that they are played again."""
+        condition = _FORFEIT if only_forfeits else "true"
+        chosen = f"SELECT matchup, repeat, opening FROM {_SCHEDULED} AND {condition}"
+        with self.connection:
+            self._execute(
+                f"DELETE FROM games WHERE (matchup, repeat, opening) IN ({chosen})", pairing
+            )
+            self._outdate_derived()
+
+    def forfeits(self, pairing: Pairing) -> Iterator[Forfeits]:
+        loser = f"iif(({_SEATING}) = (result = 'first'), :agent, :opponent)"
+        columns = f"{loser}, termination, detail = '{NOT_PLAYED}', count(*), min(detail)"
+        for row in self._select(columns, pairing, f"AND {_FORFEIT} GROUP BY 1, 2, 3"):
+            yield Forfeits(*row)
 
     def note(self, name: str) -> Any:
         row = self.connection.execute("SELECT json FROM notes WHERE name = ?", (name,)).fetchone()
@@ -122,8 +146,11 @@ class Games:
         return self._select(f"game_id, {names}, {columns}", pairing, f"ORDER BY {_NUMBER}")
 
     def _select(self, columns: str, pairing: Pairing, rest: str = "") -> sqlite3.Cursor:
+        return self._execute(f"SELECT {columns} FROM {_SCHEDULED} {rest}", pairing)
+
+    def _execute(self, statement: str, pairing: Pairing) -> sqlite3.Cursor:
         return self.connection.execute(
-            f"SELECT {columns} FROM {_SCHEDULED} {rest}",
+            statement,
             {
                 "agent": pairing.agent,
                 "opponent": pairing.opponent,

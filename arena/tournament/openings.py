@@ -1,6 +1,7 @@
 """Choosing the openings that a tournament plays."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Any
@@ -43,6 +44,9 @@ def choose_openings(config: Config) -> tuple[Opening, ...]:
         raise wanted.place.error(
             f"found no game of {game} that goes on after {wanted.plies} plies. Use fewer."
         )
+    if config.limits.move_limit:
+        # The opening's plies count towards the limit, so now their number matters too.
+        return tuple(replace(each, key=digest(each.key, len(each.moves))) for each in openings)
     return openings
 
 
@@ -52,7 +56,7 @@ def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position
     Each is found by a random walk from the start, which crosses off a move once there is nothing
     new below it. The order does not depend on how many are taken.
     """
-    rng = Random(digest("openings", seed, game.definition(), plies))
+    rng = Random(digest("openings", seed, str(game), plies))
     start = Position(game, game.start())
     if plies >= game.rules.longest(game.start()):
         return

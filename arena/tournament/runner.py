@@ -10,7 +10,10 @@ from typing import Any
 
 from tqdm import tqdm
 
+from arena.core.agent import Log
 from arena.store.games import Games
+from arena.store.logs import Logs
+from arena.tournament.bench import Bench
 from arena.tournament.pool import Pool
 from arena.tournament.schedule import Batch, Schedule
 
@@ -39,13 +42,18 @@ class Backlog:
             self.games += len(batch.numbers)
 
 
-def play_missing(schedule: Schedule, games: Games, pool: Pool) -> int:
+def play_missing(schedule: Schedule, games: Games, pool: Pool, logs: Logs) -> int:
     """Return the number of games played. However this ends, the finished ones are stored."""
     backlog = Backlog(
         schedule.batch(pairing, numbers)
         for pairing in schedule.plan.pairings
         for numbers in games.missing(pairing)
     )
+    bench = Bench(schedule.unloadable)
+    outside = {name for name, spec in schedule.setup.agents.items() if spec.is_outside}
+    for name, failure in schedule.unloadable.items():
+        if backlog.games:
+            logs.add(name, Log("", f"{failure.detail}\n{failure.trace}"))
     total, played, under_way = schedule.plan.games, 0, 0
     unsaved: list[tuple[Any, ...]] = []
     saved_at = perf_counter()
@@ -54,13 +62,19 @@ def play_missing(schedule: Schedule, games: Games, pool: Pool) -> int:
         with contextlib.closing(pool), bar:
             while backlog.games or under_way:
                 while backlog.games and under_way < pool.size:
-                    pool.submit(backlog.take(pool.size))
+                    batch = backlog.take(pool.size)
+                    pool.submit(replace(batch, benched=bench.among(batch.pairing.seating(0))))
                     under_way += 1
                 if unsaved and perf_counter() - saved_at > COMMIT_SECONDS:
                     games.add(unsaved)
                     unsaved, saved_at = [], perf_counter()
                 for back in pool.collect(COMMIT_SECONDS / 2):
                     unsaved += back.rows
+                    for name, log in back.logs:
+                        logs.add(name, log)
+                    if outside.intersection(back.batch.pairing.seating(0)):
+                        for number, record in back.records():
+                            bench.observe(back.batch.pairing.seating(number), record)
                     if back.error:
                         raise back.error
                     rest = back.batch.numbers[len(back.rows) :]

@@ -1,23 +1,25 @@
 """Which games a tournament consists of, and the id and random seeds of each.
 
 A game's seeds come from the run's seed, both names, the seats, the opening and the repeat. Its id
-comes from those, the rules and both definitions. Nothing depends on who plays it or when, so
-"play the ids that the store lacks" is all there is to resuming, extending or changing a run.
+comes from those, the rules, both definitions and the limits. Nothing depends on who plays it or
+when, so "play the ids that the store lacks" is all there is to resuming or changing a run.
 """
 
 import struct
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any
 
 from arena.config.agents import Entrant
 from arena.config.tournament import Config
-from arena.core.agent import AgentSpec
+from arena.core.agent import AgentSpec, ForfeitError
 from arena.core.digest import digest
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.opening import Opening
 from arena.core.plan import Pairing, Participant, Plan
+from arena.core.source import Source
 from arena.core.version import VERSION
 from arena.tournament.openings import choose_openings
 
@@ -43,6 +45,8 @@ class Batch:
     streams: tuple[int, int]
     """For each seating, where the games' seeds come from."""
     numbers: range
+    benched: Mapping[str, ForfeitError] = field(default_factory=dict)
+    """Those of the two agents that forfeit without playing."""
 
 
 def game_id(matchup: int, opening: int, repeat: int) -> str:
@@ -56,16 +60,19 @@ def game_seeds(stream: int, opening: int, repeat: int) -> tuple[int, ...]:
 
 
 class Schedule:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, unloadable: Mapping[str, ForfeitError]) -> None:
+        self.unloadable = unloadable
         self._config = config
         self._entrants = {entrant.name: entrant for entrant in config.entrants}
-        self._definitions = {e.name: digest(e.spec.definition()) for e in config.entrants}
+        self.definitions = {e.name: digest(e.spec.definition()) for e in config.entrants}
         self._rules = digest(config.game.definition())
         openings = choose_openings(config)
         agents = {entrant.name: entrant.spec for entrant in config.entrants}
         self.setup = Setup(config.game, agents, openings, config.limits)
         self.plan = Plan(
             game=str(config.game),
+            game_spec=_as_mapping(config.game),
+            rules=self._rules,
             seed=config.seed,
             participants=tuple(map(self._participant, config.entrants)),
             pairings=tuple(
@@ -75,7 +82,7 @@ class Schedule:
             openings=tuple(opening.key for opening in openings),
             pairs=config.pairs,
             expectations=config.expectations,
-            warnings=_warnings(config),
+            warnings=tuple(_warnings(config, unloadable)),
             config=config.text,
             version=VERSION,
         )
@@ -89,8 +96,10 @@ class Schedule:
         return digest(self._config.seed, *names)
 
     def _matchup(self, first: str, second: str) -> int:
-        definitions = (self._definitions[name] for name in (first, second))
-        return digest(self._stream(first, second), self._rules, *definitions)
+        definitions = (self.definitions[name] for name in (first, second))
+        is_outside = any(self._entrants[name].spec.is_outside for name in (first, second))
+        limits = self._config.limits.definition(is_outside)
+        return digest(self._stream(first, second), self._rules, limits, *definitions)
 
     def _participant(self, entrant: Entrant) -> Participant:
         is_challenger = entrant.name in self._config.challengers
@@ -104,7 +113,15 @@ class Schedule:
         )
 
 
-def _warnings(config: Config) -> tuple[str, ...]:
-    if not config.openings.repeated:
-        return ()
-    return (f"Openings left out because they repeat an earlier one: {config.openings.repeated}.",)
+def _as_mapping(game: Game[Any]) -> dict[str, Any]:
+    return {"name": game.name} | {
+        key: f"{value.file.path}:{value.attribute}" if isinstance(value, Source) else value
+        for key, value in game.settings().items()
+    }
+
+
+def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterator[str]:
+    if config.openings.repeated:
+        yield f"Openings left out because they repeat an earlier one: {config.openings.repeated}."
+    for name, failure in unloadable.items():
+        yield f"{name} forfeits all its games: {failure.detail}"

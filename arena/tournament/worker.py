@@ -1,15 +1,17 @@
 """The worker's side: it plays batches of games and returns their records."""
 
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
-from arena.core.agent import Agent
+from arena.core.agent import Agent, Log
 from arena.core.errors import ArenaError, OutOfReachError
 from arena.core.position import replay
+from arena.core.record import GameRecord
 from arena.processes.messages import Parent
 from arena.referee import play_game
+from arena.tournament.bench import Benched
 from arena.tournament.schedule import Batch, Setup, game_id, game_seeds
 
 SLICE_SECONDS = 0.25
@@ -18,12 +20,19 @@ AGENTS_KEPT = 4
 """An agent can hold a large table or a process, so only the latest few are kept ready."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Played:
     batch: Batch
-    rows: list[tuple[Any, ...]]
+    rows: list[tuple[Any, ...]] = field(default_factory=list)
     """As the store wants them, for the first games of the batch."""
+    logs: list[tuple[str, Log]] = field(default_factory=list)
     error: ArenaError | None = None
+
+    def records(self) -> list[tuple[int, GameRecord]]:
+        """Each with its number in the pairing."""
+        return [
+            (n, GameRecord(*row[4:])) for n, row in zip(self.batch.numbers, self.rows, strict=False)
+        ]
 
 
 class Worker:
@@ -32,31 +41,46 @@ class Worker:
         self._agents: OrderedDict[str, Agent] = OrderedDict()
 
     def play(self, batch: Batch) -> Played:
-        rows = []
+        played, names = Played(batch), batch.pairing.seating(0)
         try:
-            agents = [self._agent(name) for name in batch.pairing.seating(0)]
+            agents = [
+                Benched(batch.benched[name]) if name in batch.benched else self._agent(name)
+                for name in names
+            ]
             until = perf_counter() + SLICE_SECONDS
             for number in batch.numbers:
-                rows.append(self._play_one(batch, number, agents))
-                if perf_counter() > until:
+                record = self._play_one(played, number, agents)
+                # The main process must hear of each hang at once, to count the agent's strikes.
+                if perf_counter() > until or record.watchdog_fired:
                     break
         except OutOfReachError as error:
-            where = f"In a game between {batch.pairing.agent} and {batch.pairing.opponent}"
-            return Played(batch, rows, OutOfReachError(f"{where}: {error}"))
+            played.error = OutOfReachError(f"In a game between {' and '.join(names)}: {error}")
         except ArenaError as error:
-            return Played(batch, rows, error)
-        return Played(batch, rows)
+            played.error = error
+        return played
 
-    def _play_one(self, batch: Batch, number: int, agents: list[Agent]) -> tuple[Any, ...]:
+    def close(self) -> None:
+        while self._agents:
+            self._agents.popitem()[1].close()
+
+    def _play_one(self, played: Played, number: int, agents: list[Agent]) -> GameRecord:
+        batch, setup = played.batch, self.setup
         pair, swapped = divmod(number, 2)
-        repeat, place = divmod(pair, len(self.setup.openings))
-        opening, matchup = self.setup.openings[place], batch.pairing.matchups[swapped]
+        repeat, place = divmod(pair, len(setup.openings))
+        opening, matchup = setup.openings[place], batch.pairing.matchups[swapped]
         record = play_game(
-            replay(self.setup.game, opening.start, opening.moves),
+            replay(setup.game, opening.start, opening.moves),
             agents[::-1] if swapped else agents,
             game_seeds(batch.streams[swapped], opening.key, repeat),
+            setup.limits,
         )
-        return matchup, repeat, opening.key, game_id(matchup, opening.key, repeat), *record
+        identifier = game_id(matchup, opening.key, repeat)
+        played.rows.append((matchup, repeat, opening.key, identifier, *record))
+        for name, agent in zip(batch.pairing.seating(0), agents, strict=True):
+            if any(log := agent.take_log()):
+                heading = f"\n--- game {identifier}\n"
+                played.logs.append((name, Log(*(text and heading + text for text in log))))
+        return record
 
     def _agent(self, name: str) -> Agent:
         if name not in self._agents:

@@ -3,14 +3,14 @@ from collections import Counter
 import pytest
 
 import arena
-from arena.core.agent import Context
+from arena.core.agent import Turn
 from tests import naive
 from tests.helpers import agent_for
 
 
 def picks(position, spec, seeds=200):
     agent = agent_for(position, spec)
-    counts = Counter(agent.choose(position, Context(seed)) for seed in range(seeds))
+    counts = Counter(agent.choose(position, Turn(seed)) for seed in range(seeds))
     assert sorted(counts) == sorted(agent.choices(position))
     return counts
 
@@ -68,7 +68,7 @@ def test_greedy_takes_a_win_and_otherwise_the_best_looking_move():
 def test_a_node_limit_is_kept_but_depth_one_always_finishes(nodes):
     position = arena.position("connect-four", "44")
     agent = agent_for(position, f"minimax:nodes={nodes}")
-    assert agent.choose(position, Context(0)) in position.legal_moves()
+    assert agent.choose(position, Turn(0)) in position.legal_moves()
     assert agent.nodes == max(nodes, 8)
 
 

@@ -85,7 +85,7 @@ def test_a_sound_function_is_not_called_proved():
 
 @pytest.mark.parametrize(
     ("function", "cause"),
-    [(lambda p, c: None, "illegal_move: None"), (lambda p, c: 1 / 0, "crash: ZeroDivisionError")],
+    [(lambda p, c: None, "illegal_move: None ("), (lambda p, c: 1 / 0, "crash: ZeroDivisionError")],
 )
 def test_a_forfeit_counts_as_a_loss(function, cause):
     seat = arena.verify("tic-tac-toe", function).seats.first

@@ -30,7 +30,7 @@ def read(tmp_path):
 
 
 def meaning(config):
-    plan = Schedule(config).plan
+    plan = Schedule(config, {}).plan
     return plan.pairings, plan.openings, plan.pairs, plan.expectations
 
 
@@ -57,8 +57,10 @@ def test_a_variant_means_the_same_as_the_clean_file(read, variant):
 
 
 def test_the_order_of_a_specs_options_changes_no_id(read):
-    one = Schedule(read(CLEAN)).plan
-    other = Schedule(read(CLEAN.replace("depth=3,heuristic=zero", "heuristic=zero,depth=3"))).plan
+    one = Schedule(read(CLEAN), {}).plan
+    other = Schedule(
+        read(CLEAN.replace("depth=3,heuristic=zero", "heuristic=zero,depth=3")), {}
+    ).plan
     assert one.pairings[0].matchups == other.pairings[0].matchups
 
 

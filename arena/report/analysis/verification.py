@@ -22,6 +22,17 @@ def render(game: Game[Any], agent: str, found: Verification) -> str:
     return "\n\n".join(parts)
 
 
+def render_row(agent: str, found: Verification, width: int) -> str:
+    verdict = "never loses" if found.exhaustive else "no loss found"
+    for name in reversed(SEATS):
+        if not (seat := found.seats[name]).never_loses:
+            line = " ".join(seat.losing_line) or "the start"
+            verdict = f"loses as {name}: {line}"
+            if seat.forfeit:
+                verdict = f"forfeits as {name} after {line}: {seat.forfeit}"
+    return f"{agent:{width}}  {verdict}"
+
+
 def _finding(game: Game[Any], agent: str, found: Verification) -> str:
     if not found.never_loses:
         return f"{agent} can lose at {game}."

@@ -1,0 +1,111 @@
+"""What all outside agents share: their process, its log, and what its failures mean."""
+
+from abc import abstractmethod
+from time import perf_counter
+from typing import Any, Generic, TypeVar
+
+from arena.core.agent import Agent, ForfeitError, Log, Turn
+from arena.core.errors import InputError
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.position import Position
+from arena.core.record import WATCHDOG, Termination
+from arena.processes.child import Child, ChildError, SilentError
+
+ChildT = TypeVar("ChildT", bound=Child)
+
+LOG_BYTES = 1 << 16
+"""The most output that is kept between two calls of `take_log`."""
+
+
+class Supervised(Agent, Generic[ChildT]):
+    """The process lives from game to game, and is started afresh after a forfeit."""
+
+    nodes: int | None = None
+
+    def __init__(self, game: Game[Any], limits: Limits) -> None:
+        self.game = game
+        self.limits = limits
+        self._child: ChildT | None = None
+        self._output = bytearray()
+        self._failures = ""
+
+    @abstractmethod
+    def launch(self) -> ChildT:
+        """Start the process, with `keep_output` as its log."""
+
+    def greet(self, child: ChildT, deadline: float) -> None:
+        """Set up a process that has just started. Raise `InputError` if it never could play."""
+
+    def new_game(self, child: ChildT, seed: int, deadline: float) -> None:
+        """Tell the process that a game begins."""
+
+    @abstractmethod
+    def ask(self, child: ChildT, position: Position, turn: Turn) -> str:
+        """Get a move, by `self.deadline(turn)`."""
+
+    def start(self) -> None:
+        self._connected()
+
+    def begin_game(self, seed: int) -> None:
+        try:
+            self.new_game(self._connected(), seed, perf_counter() + self.limits.start_up)
+        except InputError as error:
+            raise ForfeitError(Termination.CRASH, str(error)) from None
+        except ChildError as error:
+            raise self.forfeit_for(error, None) from None
+
+    def choose(self, position: Position, turn: Turn) -> str:
+        try:
+            return self.ask(self._connected(), position, turn)
+        except ChildError as error:
+            raise self.forfeit_for(error, turn) from None
+
+    def deadline(self, turn: Turn) -> float:
+        if turn.seconds is None:
+            return turn.began + self.limits.watchdog
+        return turn.began + turn.seconds + self.limits.margin
+
+    def forfeit_for(self, error: ChildError, turn: Turn | None) -> ForfeitError:
+        if not isinstance(error, SilentError):
+            return ForfeitError(Termination.CRASH, f"the process {error}")
+        if turn and turn.clock:
+            return ForfeitError.out_of_time()
+        wait = self.limits.watchdog if turn else self.limits.start_up
+        return ForfeitError(Termination.TIMEOUT, f"{WATCHDOG} {wait:g} s")
+
+    def forfeited(self, forfeit: ForfeitError) -> None:
+        if forfeit.termination != Termination.RESIGNATION:
+            self.close()
+            self._failures += f"Forfeit, {forfeit.termination}: {forfeit.detail}\n{forfeit.trace}"
+
+    def keep_output(self, data: bytes) -> None:
+        self._output += data[: LOG_BYTES - len(self._output)]
+
+    def take_log(self) -> Log:
+        if self._child:
+            self._child.drain_log()
+        log = Log(self._output.decode(errors="replace"), self._failures)
+        self._output, self._failures = bytearray(), ""
+        return log
+
+    def close(self) -> None:
+        if self._child:
+            self._child.stop()
+            self._child = None
+
+    def _connected(self) -> ChildT:
+        if self._child is None:
+            try:
+                self._child = self.launch()
+            except OSError as error:
+                raise InputError(f"{error.filename} cannot be run: {error.strerror}.") from None
+            try:
+                self.greet(self._child, perf_counter() + self.limits.start_up)
+            except ChildError as error:
+                self.close()
+                raise self.forfeit_for(error, None) from None
+            except BaseException:
+                self.close()
+                raise
+        return self._child

@@ -1,0 +1,96 @@
+"""The `process` agent: a program in any language that reads JSON lines and answers with moves."""
+
+import json
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, Generic, TypeVar
+
+from arena.agents.outside.supervised import Supervised
+from arena.agents.python import FILES_HELP
+from arena.core.agent import Agent, AgentSpec, Turn
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.options import REQUIRED, option
+from arena.core.position import Position, start_text
+from arena.core.source import Command, File, Options
+from arena.processes.child import Child, SilentError
+from arena.processes.messages import ENVIRONMENT
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramSpec(AgentSpec):
+    """The options of every agent that is another program."""
+
+    command: Command = option(REQUIRED, "the program and its arguments; no shell is used")
+    options: Options | None = option(None, "settings that are passed to it")
+    files: tuple[File, ...] | None = option(None, FILES_HELP)
+
+    @property
+    def is_outside(self) -> bool:
+        return True
+
+
+SpecT = TypeVar("SpecT", bound=ProgramSpec)
+
+
+class Program(Supervised[Child], Generic[SpecT]):
+    def __init__(self, spec: SpecT, game: Game[Any], limits: Limits) -> None:
+        super().__init__(game, limits)
+        self.spec = spec
+
+    def launch(self) -> Child:
+        return Child(
+            self.spec.command.arguments(),
+            ENVIRONMENT,
+            folder=self.spec.command.folder,
+            log=self.keep_output,
+            memory_mb=self.limits.memory_mb,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Process(ProgramSpec):
+    """A program in any language, which reads a line of JSON and answers with a move."""
+
+    name = "process"
+
+    def build(self, game: Game[Any], limits: Limits) -> Agent:
+        return LineAgent(self, game, limits)
+
+
+class LineAgent(Program[Process]):
+    def greet(self, child: Child, deadline: float) -> None:
+        self._is_listening = False
+
+    def new_game(self, child: Child, seed: int, deadline: float) -> None:
+        self._seed = seed % 2**31  # Small enough for any language's integers.
+
+    def ask(self, child: Child, position: Position, turn: Turn) -> str:
+        request = {
+            "game": str(self.game),
+            "player": position.player,
+            "start": start_text(position),
+            "history": position.history,
+            "board": position.board,
+            "legal_moves": position.legal_moves(),
+            "seconds": turn.seconds,
+            "seed": self._seed,
+            "options": self.spec.options or {},
+        }
+        line = json.dumps(request).encode() + b"\n"
+        if self._is_listening:
+            child.write(line, self.deadline(turn))
+        else:
+            self._send_first(child, line)
+            turn.began = perf_counter()
+        return child.read_line(self.deadline(turn)).strip('"')
+
+    def _send_first(self, child: Child, line: bytes) -> None:
+        """The protocol has no greeting, so start-up ends when the program reads its first line."""
+        deadline = perf_counter() + self.limits.start_up
+        try:
+            child.write(line, deadline)
+            child.wait_until_read(deadline)
+        except SilentError as error:
+            raise self.forfeit_for(error, None) from None
+        self._is_listening = True

@@ -1,0 +1,148 @@
+"""Reading the options that name users' files and programs, or are passed on to them."""
+
+import ast
+import contextlib
+import glob
+import hashlib
+import json
+import os
+import re
+import shutil
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from arena.config.node import Node
+from arena.core.errors import printable, quote
+from arena.core.source import Command, File, Options, Source, python_text
+
+_SOURCE = re.compile(r"(?P<path>.*\.py)(?::(?P<attribute>\w+))?", re.IGNORECASE)
+_IMPORTERS = ("import_module", "__import__")
+
+
+def is_source(node: Node) -> bool:
+    """Whether this is `file.py` or `file.py:name`, rather than a spec that has one inside."""
+    text = node.value.strip() if isinstance(node.value, str) else ""
+    return bool(_SOURCE.fullmatch(text)) and not re.match(r"[\w-]+:\s*\w+\s*=", text)
+
+
+def read_source(node: Node) -> Source:
+    found = _SOURCE.fullmatch(node.text("a Python file").strip())
+    if not found:
+        raise node.error(f"expected mine.py or mine.py:name, but found {node.describe()}.")
+    file = _read_file(node, node.locate(found["path"]))
+    imports = tuple(_read_file(node, path) for path in sorted(_imported_by(file.path)))
+    return Source(file, found["attribute"], imports)
+
+
+def expand_wildcard(node: Node) -> dict[str, Node] | None:
+    """For a source with a wildcard, each match by the parts of its path that the wildcard took."""
+    found = _SOURCE.fullmatch(node.text("a Python file").strip())
+    if not found or not glob.has_magic(found["path"]) or node.locate(found["path"]).exists():
+        return None
+    pattern = PurePath(os.path.expanduser(found["path"].replace("\\", "/")))
+    wild = [index for index, part in enumerate(pattern.parts) if glob.has_magic(part)]
+    matches = {}
+    for path in sorted(glob.glob(str(pattern), root_dir=node.locate("."))):
+        if node.locate(path).is_file():
+            name = "/".join(PurePath(path).parts[index] for index in wild).removesuffix(".py")
+            suffix = f":{found['attribute']}" if found["attribute"] else ""
+            matches[printable(name, 150)] = replace(node, value=path + suffix)
+    if not matches:
+        raise node.error(
+            f"no file matches {quote(node.locate(found['path']), 200)}. Check the path."
+        )
+    return matches
+
+
+def read_files(node: Node) -> tuple[File, ...]:
+    names = [node] if isinstance(node.value, str) else node.items("files")
+    return tuple(_read_file(each, each.path()) for each in names)
+
+
+def read_command(node: Node) -> Command:
+    if isinstance(node.value, str) and " " in node.value.strip() and not node.path().is_file():
+        words = ", ".join(node.value.split())
+        raise node.error(f"a command is a list, since no shell reads it. Write [{words}].")
+    items = [node] if isinstance(node.value, str) else node.items("a program and its arguments")
+    program = items[0].text("a program")
+    found = [_command_word(item) for item in items]
+    if isinstance(found[0], File) and not os.access(found[0].path, os.X_OK):
+        raise items[0].error(f"{program} is not executable. Use chmod +x, or name its interpreter.")
+    if isinstance(found[0], str) and (os.sep in program or not shutil.which(program)):
+        raise items[0].error(f"there is no program {quote(program)}. Install it, or give its path.")
+    return Command(tuple(found), node.locate(".").absolute())
+
+
+def _command_word(node: Node) -> str | File:
+    if not isinstance(node.value, str) or "\0" in node.value:
+        raise node.error(f"expected one word of a command, but found {node.describe()}.")
+    return (
+        _read_file(node, node.path())
+        if node.value.strip() and os.path.isfile(node.path())
+        else node.value
+    )
+
+
+def read_options(node: Node) -> Options:
+    return Options({key: _typed(value) for key, value in node.entries().items()})
+
+
+def _typed(node: Node) -> Any:
+    """A value with no declared type: unquoted numbers, true, false and null mean what they say."""
+    if isinstance(node.value, dict):
+        return {key: _typed(value) for key, value in node.value.items()}
+    if isinstance(node.value, list):
+        return [_typed(value) for value in node.value]
+    if node.quoted:
+        return node.value
+    if node.is_null:
+        return None
+    if node.value.lower() in ("true", "false"):
+        return json.loads(node.value.lower())
+    if re.fullmatch(r"[-+]?[0-9]{1,100}", node.value):
+        return int(node.value)
+    if re.fullmatch(r"[-+]?([0-9]{1,100}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", node.value):
+        return float(node.value)
+    return node.value
+
+
+def _read_file(node: Node, path: Path) -> File:
+    if not os.path.isfile(path):
+        raise node.error(f"there is no file {quote(path, 200)}. Check the path.")
+    try:
+        with path.open("rb") as file:
+            return File(path.absolute(), hashlib.file_digest(file, "sha256").hexdigest())
+    except OSError as error:
+        raise node.error(f"cannot read {path}: {error.strerror}.") from None
+
+
+def _imported_by(source: Path) -> set[Path]:
+    """The files beside `source` that it imports. A package counts as all of its files."""
+    found, unread = {source}, [source]
+    for path in unread:
+        for name in set(_import_names(path)):
+            beside = source.parent / name
+            files = {beside.with_suffix(".py"), *(beside.rglob("*.py") if name else ())}
+            unread += (new := {each for each in files if each.is_file()} - found)
+            found |= new
+    return found - {source}
+
+
+def _import_names(path: Path) -> Iterator[str]:
+    tree = ast.Module([], [])
+    # A file that cannot be parsed imports nothing. It will say what is wrong when it is loaded.
+    unparsable = SyntaxError, ValueError, RecursionError, MemoryError, OSError
+    with contextlib.suppress(*unparsable), warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(python_text(path))
+    for node in ast.walk(tree):
+        names: list[Any] = []
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            names = [node.module]
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORTERS):
+            names = [each.value for each in node.args[:1] if isinstance(each, ast.Constant)]
+        yield from (top for name in names if (top := str(name).partition(".")[0]).isidentifier())

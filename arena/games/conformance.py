@@ -1,0 +1,66 @@
+"""What must hold of every game, built in or a user's. It is checked along random games."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from arena.core.errors import RulesError, describe_exception, quote
+from arena.core.game import Game
+from arena.core.machine import scratch
+from arena.core.position import Position, state_of
+
+
+def sample_positions(game: Game[Any], count: int) -> Iterator[Position]:
+    """The positions of random games, one game after another."""
+    rng = Random(0)
+    position = start = Position(game, game.start())
+    for _ in range(count):
+        yield position
+        position = start if position.outcome else position.play(rng.choice(position.legal_moves()))
+
+
+def check_rules(game: Game[Any], count: int) -> None:
+    """Raise `RulesError` at the first of `count` positions that breaks the contract."""
+    where, seen = "at the start", dict[Position, Any]()
+    try:
+        if Position(game, game.start()).outcome:
+            raise RulesError("the game is over before it begins.")
+        for position in sample_positions(game, count):
+            where = f"after {quote(' '.join(position.history))}" if position.history else where
+            _check_position(game, position)
+            if seen.setdefault(position, _face(game, position)) != _face(game, position):
+                raise RulesError(
+                    "two states are equal, but differ in their player, board or moves."
+                )
+    except RulesError as error:
+        raise RulesError(f"{where}: {error.fault}") from None
+    except Exception as error:
+        raise RulesError(f"{where}: {describe_exception(error)}") from None
+
+
+def _face(game: Game[Any], position: Position) -> tuple[Any, ...]:
+    """All that the rules say about a position, asked afresh."""
+    state = state_of(position)
+    moves = [] if position.outcome else list(game.legal_moves(state))
+    return position.player, position.board, moves, game.rules.result(state), hash(state)
+
+
+def _check_position(game: Game[Any], position: Position) -> None:
+    state, before = state_of(position), _face(game, position)
+    game.draw(state)
+    if position.outcome:
+        return
+    if game.rules.write_moves(state, scratch()) != len(position.legal_moves()):
+        raise RulesError("a legal move is listed twice.")
+    for move in position.legal_moves()[:8]:
+        once = position.play(move)
+        if _face(game, position) != before:
+            raise RulesError(f"play({move!r}) changed the state. It must return a new one.")
+        again = position.play(move)
+        if once != again or hash(once) != hash(again):
+            raise RulesError(
+                f"playing {move!r} twice gave unequal states. States must compare by value, "
+                "as frozen dataclasses do, and the rules must not be random."
+            )
+    for name in game.heuristic_names():
+        game.heuristic(name).score(state, position.player)

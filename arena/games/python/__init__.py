@@ -1,0 +1,1 @@
+"""A user's own game, in plain Python."""

@@ -1,0 +1,51 @@
+"""What outside agents print, and why they forfeited: a capped file for each, in `logs/`."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from arena.core.agent import Log
+
+OUTPUT_BYTES = 400_000
+FAILURE_BYTES = 800_000
+"""Failures may fill the file further, so that a flood of output cannot crowd out a traceback."""
+_HEADER = "Arena's log of "
+
+
+class Logs:
+    """A log goes on from run to run, and starts afresh when its agent's definition changes."""
+
+    def __init__(self, folder: Path | None, definitions: Mapping[str, int]) -> None:
+        self._folder = folder and folder / "logs"
+        self._definitions = definitions
+        self._paths: dict[str, Path] = {}
+
+    def add(self, name: str, log: Log) -> None:
+        if self._folder is None:
+            return
+        if name not in self._paths:
+            self._paths[name] = self._open(self._folder, name)
+        with self._paths[name].open("ab") as file:
+            for text, cap in ((log.output, OUTPUT_BYTES), (log.failures, FAILURE_BYTES)):
+                data, room = text.encode(errors="replace"), cap - file.tell()
+                if room > 0:
+                    file.write(
+                        data[:room] + b"\n[No more of this is kept.]\n" * (len(data) >= room)
+                    )
+
+    def _open(self, folder: Path, name: str) -> Path:
+        folder.mkdir(exist_ok=True)
+        stem = re.sub(r"[^\w=,+-]", "-", name)[:50]
+        own, version = f"{_HEADER}{name}\n".encode(), f"{self._definitions[name]:016x}\n\n".encode()
+        for number in itertools.count(1):
+            path = folder / f"{stem}{'' if number == 1 else f'.{number}'}.log"
+            found = own
+            if path.exists():
+                with path.open("rb") as file:
+                    found = file.read(len(own + version))
+            if found.startswith(own):
+                break
+        if found != own + version:
+            path.write_bytes(own + version)
+        return path

@@ -1,0 +1,13 @@
+# Marking a class: each file in the folder meets the built-in agents, but not the other files.
+game: tic-tac-toe
+games_per_pair: 20
+format: gauntlet
+challengers: [student/*]
+agents:
+  - {name: student, type: python, source: ../agents/submissions/*.py}
+  - minimax
+  - greedy
+  - random
+time: {per_move: 2}
+expect:
+  - {agent: student/negamax, max_losses: 0}
