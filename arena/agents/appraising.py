@@ -70,7 +70,7 @@ class Appraiser:
             self._searcher.begin(position, searcher)
             return self._searcher.first_best(position.legal_moves(), depth)
         with exact.within_reach(self._searcher, position, self._max_nodes):
-            move = next(exact.best_moves(self._searcher, position.legal_moves()))
+            move = exact.first_best_move(self._searcher, position.legal_moves())
             return move, exact.solve(self._searcher, [move])[1]
 
     def _proven_draws(self, position: Position, depth: int) -> set[str]:

@@ -75,6 +75,10 @@ class Minimax(AgentSpec):
         return kind(self, game, heuristics.make_heuristic(self.heuristic, game), limits)
 
 
+class _InGameOrder(Turn):
+    """A turn on which the moves are not shuffled, so that its node count is the same every time."""
+
+
 class SearchingAgent(Agent):
     def __init__(
         self, spec: Minimax, game: Game[Any], heuristic: Heuristic[Any], limits: Limits
@@ -98,6 +102,10 @@ class SearchingAgent(Agent):
     def appraise(self, position: Position, turn: Turn) -> Appraisal:
         began = perf_counter()
         best, depth = self.search(position)
+        if not (self.spec.nodes or self.spec.seconds):
+            # Report the cost of making a move, which does not include finding every tie.
+            began = perf_counter()
+            self.choose(position, _InGameOrder(0))
         seconds = perf_counter() - began
         return Appraisal(
             position.player,
@@ -120,7 +128,7 @@ class SearchingAgent(Agent):
         cheaper to find than all of them.
         """
         moves = position.legal_moves()
-        if self.spec.tie_break == "random":
+        if self.spec.tie_break == "random" and not isinstance(turn, _InGameOrder):
             turn.rng.shuffle(moves)
         return moves
 
@@ -139,7 +147,7 @@ class FullMinimax(SearchingAgent):
         try:
             with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
                 self.searcher.budget.limit(self.max_nodes, flag_falls)
-                move = next(exact.best_moves(self.searcher, self.order(position, turn)))
+                move = exact.first_best_move(self.searcher, self.order(position, turn))
         except OutOfReachError:
             if flag_falls is not None and perf_counter() >= flag_falls:
                 raise ForfeitError.out_of_time() from None
@@ -149,7 +157,7 @@ class FullMinimax(SearchingAgent):
 
     def search(self, position: Position) -> tuple[list[str], int]:
         with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
-            return list(exact.best_moves(self.searcher, position.legal_moves())), UNLIMITED
+            return exact.best_moves(self.searcher), UNLIMITED
 
 
 class LimitedMinimax(SearchingAgent):

@@ -7,7 +7,7 @@ from functools import cache
 from arena.agents.appraising import Appraiser
 from arena.core.position import Position
 from arena.core.rules import UNLIMITED
-from arena.core.scores import INFINITY, delayed, is_decisive, plies_of
+from arena.core.scores import DRAW, INFINITY, delayed, is_decisive, plies_of
 
 MOST_BOARDS = 60
 """A larger tree is folded. The root's children are always shown."""
@@ -92,7 +92,7 @@ class _Builder:
         spans = [(child.least, child.most) for child in node.children] + unseen
         node.least, node.most = (pick(side) for side in zip(*spans, strict=True))
         sign = "" if node.least == node.most else "≥" if best >= beta else "≤"
-        node.label = sign + self._label(best, ply)
+        node.label = sign + self._label(node, best, ply)
         return best
 
     def _close(self, node: TreeNode, ply: int) -> int:
@@ -102,11 +102,15 @@ class _Builder:
         )
         score = delayed(self.score(node.position, left, self.root.player), ply)
         node.least = node.most = score if node.is_max else -score
-        node.label = self._label(node.least, ply)
+        node.label = self._label(node, node.least, ply)
         return node.least
 
-    def _label(self, score: int, ply: int) -> str:
+    def _label(self, node: TreeNode, score: int, ply: int) -> str:
+        if score == DRAW:
+            is_limited = self.depth != UNLIMITED
+            guessed = is_limited and any(n.leaf in (Leaf.HORIZON, Leaf.FOLDED) for n in node.walk())
+            return "h0" if guessed else "0"
         if not is_decisive(score):
-            return f"h{self.appraiser.shown(score):+.4g}".replace("-", "−") if score else "0"
+            return f"h{self.appraiser.shown(score):+.4g}".replace("-", "−")
         plies = (plies_of(score) or ply) - ply
         return ("+1" if score > 0 else "−1") + (f" in {plies}" if plies else "")

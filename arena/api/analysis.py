@@ -22,7 +22,7 @@ from arena.tournament.preflight import failure_to_start, refusal
 
 
 def solve(
-    game: SpecLike, position: str | Sequence[str] = "", *, max_nodes: int | None = None
+    game: SpecLike, position: str | Sequence[str] | Position = "", *, max_nodes: int | None = None
 ) -> Solution:
     """The exact value of a position, given as text or as the moves from the start.
 

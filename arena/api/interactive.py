@@ -3,14 +3,17 @@
 import contextlib
 import re
 import secrets
+import sys
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from arena.agents.minimax import Minimax
+from arena.agents.process import ProgramSpec
+from arena.agents.python import Python
 from arena.api.arguments import agent_argument, game_argument, limits_argument
 from arena.core.agent import Agent, AgentSpec, Turn
-from arena.core.errors import InputError, printable
+from arena.core.errors import InputError, OutOfReachError, printable
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, game_of, line_to, replay
@@ -55,6 +58,9 @@ def play(
         if failure := failure_to_start(built):
             raise refusal(entrant, failure)
         say(f"You are {rules.sides[seat]}, against {entrant.name}. {HELP}")
+        if trace and isinstance(entrant.spec, Python | ProgramSpec):
+            trace = False
+            say(f"{entrant.name} tells Arena no scores, so there is nothing to trace.")
         agents = [Person(rules, limits, say), Announced(built, entrant.name, trace, say)]
         while True:
             try:
@@ -87,7 +93,7 @@ class Person(Agent):
     def choose(self, position: Position, turn: Turn) -> str:
         self._say(f"\n{draw_after_move(position)}\n")
         while True:
-            text = input(f"{to_move(position)}> ").strip()
+            text = input(f"{to_move(position)}> ").strip() if sys.stdin else "quit"
             if text.lower() in ("quit", "exit", "q"):
                 raise QuitError
             if text.lower() == "undo":
@@ -95,7 +101,10 @@ class Person(Agent):
             elif text.lower() == "hint":
                 self._hint(position)
             elif text.lower() in ("", "help", "?"):
-                self._say(paragraph(f"{HELP} The moves are: {' '.join(position.legal_moves())}"))
+                also = ' "row column" from 0 works too.' * isinstance(self._game, Mnk)
+                self._say(
+                    paragraph(f"{HELP}{also} The moves are: {' '.join(position.legal_moves())}")
+                )
             else:
                 try:
                     return position.play(_from_coordinates(text, position)).history[-1]
@@ -109,7 +118,11 @@ class Person(Agent):
         self._say("There is no move of yours to undo.")
 
     def _hint(self, position: Position) -> None:
-        seen = self._adviser.appraise(position, Turn(0))
+        try:
+            seen = self._adviser.appraise(position, Turn(0))
+        except OutOfReachError:
+            self._say("No hint: that is out of reach.")
+            return
         best = next(each for each in seen.moves if each.move in seen.best)
         outlook = f"a {in_words(best)}" if best.value else "a guess"
         self._say(paragraph(f"Hint: {' '.join(seen.best)} ({outlook})."))
@@ -146,11 +159,8 @@ class Announced(Agent):
         self._agent.begin_game(seed)
 
     def choose(self, position: Position, turn: Turn) -> str:
-        if not self._trace:
-            move = self._agent.choose(position, turn)
-        else:
-            seen = self._agent.appraise(position, turn)
-            self._say(f"\n{moves_table(seen)}\n")
-            move = turn.rng.choice(seen.best)
+        if self._trace:
+            self._say(f"\n{moves_table(self._agent.appraise(position, Turn(0)))}\n")
+        move = self._agent.choose(position, turn)
         self._say(f"{self._agent.take_log().output}{self._name} plays {printable(move, 80)}.")
         return move

@@ -4,17 +4,23 @@ from collections.abc import Sequence
 
 from arena.api.arguments import SpecLike, argument, game_argument
 from arena.config.openings import read_position_node
-from arena.core.position import Position
+from arena.core.errors import InputError
+from arena.core.position import Position, game_of
 from arena.search.perft import perft as count_lines
 
 
-def position(game: SpecLike, position: str | Sequence[str] = "") -> Position:
+def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> Position:
     """A position of `game`, from position text or from the moves since the start.
 
     >>> position("tic-tac-toe", "a1 b2").board
     ('X..', '.O.', '...')
     """
-    return read_position_node(argument("position", position), game_argument(game))
+    rules = game_argument(game)
+    if not isinstance(position, Position):
+        return read_position_node(argument("position", position), rules)
+    if game_of(position) != rules:
+        raise InputError(f"position: this is a position of {game_of(position)}, not of {rules}.")
+    return position
 
 
 def perft(game: SpecLike, depth: int, start: str = "") -> int:

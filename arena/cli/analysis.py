@@ -80,6 +80,8 @@ def solve(
 
     if file and position:
         raise click.UsageError("Give either POSITION or --file.")
+    if len(position) == 1 and Path(position[0]).suffix == ".txt":
+        raise click.UsageError(f"To solve the positions in a file, write --file {position[0]}.")
     if file:
         for line, solution in analysis.solve_file(game, file, max_nodes):
             if as_json:

@@ -55,6 +55,11 @@ def read_position_lines(path: Path) -> list[Node]:
     lines = enumerate(read_text(path, MAX_MEGABYTES).split("\n"), 1)
     texts = ((number, re.split(r"(?:^|\s)#", line)[0].strip()) for number, line in lines)
     nodes = [Node(text, Place(path, number)) for number, text in texts if text]
+    for node in nodes:
+        if re.fullmatch(r"\d{4,}\s+[-+]?\d+", node.text()):
+            raise node.error(
+                "the last number could be a score or another move. Remove it, or join it on."
+            )
     if not nodes:
         raise Place(path).error("the file holds no position, only comments.")
     return nodes

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic
 
 from arena.core.machine import scratch
-from arena.core.options import Spec
+from arena.core.options import Spec, options_of
 from arena.core.rules import Constant, Heuristic, Rules, StateT
 
 
@@ -23,6 +23,10 @@ class Game(Spec, ABC, Generic[StateT]):
     """About a minute of full search."""
     move_limit: ClassVar[int | None] = None
     """The default, for a game that might not end by its own rules."""
+
+    def __str__(self) -> str:
+        """A board that is not the usual one is named in full."""
+        return self.spelled(each.name for each in options_of(type(self)) if self.settings())
 
     @cached_property
     def rules(self) -> Rules[StateT]:
@@ -64,6 +68,10 @@ class Game(Spec, ABC, Generic[StateT]):
     def read_move(self, state: StateT, text: str) -> str:
         """Turn another accepted spelling of a move into the game's own."""
         return text.lower()
+
+    def objection(self, state: StateT, move: str) -> str:
+        """Why a move that is not legal is not, if there is more to say."""
+        return ""
 
     def legal_moves(self, state: StateT) -> dict[str, Any]:
         """An unfinished state's moves by their text, in the permanent order."""

@@ -80,6 +80,8 @@ class Position:
             return text
         shown = " ".join(list(legal)[:30]) + (" ..." if len(legal) > 30 else "")
         problem = "is not a legal move" if isinstance(move, str) else "is not a move as text"
+        if objection := self._game.objection(self._state, text):
+            problem += f": {objection}"
         raise InputError(f"{quote(move)} {problem}. The legal moves are: {shown}")
 
     def __eq__(self, other: object) -> bool:

@@ -17,13 +17,15 @@ from arena.search.budget import ExhaustedError
 from arena.search.searcher import Searcher
 from arena.search.trail import MAX_PLY, TooDeepError
 
+SHALLOW = 9
+"""With no more plies left than this, one ordinary search is quicker than many questions."""
 REMEDY = "Raise --max-nodes, or start later in the game."
 
 
 def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, int]:
     """One of the best of `moves` (by default, of all), and its exact score."""
     order = list(moves or searcher.likeliest_first())
-    if not searcher.pruning:
+    if _one_pass_is_best(searcher):
         return searcher.first_best(order, UNLIMITED)
     rules, state = searcher.game.rules, state_of(searcher.position)
     least, most = rules.bounds(state, UNLIMITED)
@@ -43,14 +45,25 @@ def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, 
     return order[0], least
 
 
-def best_moves(searcher: Searcher, moves: Sequence[str]) -> Iterator[str]:
-    """The best of all the legal `moves`, in that order, each found only when it is asked for."""
-    if not searcher.pruning:
-        scores = searcher.every_score(UNLIMITED)
-        yield from (move for move in moves if scores[move] == max(scores.values()))
-        return
+def first_best_move(searcher: Searcher, moves: Sequence[str]) -> str:
+    """The first of the best, where `moves` are all the legal ones in some order."""
+    if _one_pass_is_best(searcher):
+        return searcher.first_best(moves, UNLIMITED)[0]
     proven, score = solve(searcher)
-    yield from (move for move in moves if move == proven or reaches(searcher, [move], score))
+    return next(move for move in moves if move == proven or reaches(searcher, [move], score))
+
+
+def best_moves(searcher: Searcher) -> list[str]:
+    if _one_pass_is_best(searcher):
+        return searcher.every_best(searcher.likeliest_first(), UNLIMITED).moves
+    proven, score = solve(searcher)
+    moves = searcher.position.legal_moves()
+    return [move for move in moves if move == proven or reaches(searcher, [move], score)]
+
+
+def _one_pass_is_best(searcher: Searcher) -> bool:
+    longest = searcher.game.rules.longest(state_of(searcher.position))
+    return not searcher.pruning or longest <= SHALLOW
 
 
 def reaches(searcher: Searcher, moves: Sequence[str], score: int) -> bool:

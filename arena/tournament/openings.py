@@ -56,7 +56,7 @@ def random_openings(game: Game[Any], plies: int, seed: int) -> Iterator[Position
     Each is found by a random walk from the start, which crosses off a move once there is nothing
     new below it. The order does not depend on how many are taken.
     """
-    rng = Random(digest("openings", seed, str(game), plies))
+    rng = Random(digest("openings", seed, game.definition(), plies))
     start = Position(game, game.start())
     if plies >= game.rules.longest(game.start()):
         return

@@ -72,3 +72,18 @@ def test_a_large_tree_is_folded_and_the_picture_is_valid_svg(tmp_path):
     assert "folded to keep it to 60 boards" in " ".join(done.stdout.split())
     texts = [each.text for each in ElementTree.parse(tmp_path / "tree.svg").iterfind("{*}text")]
     assert {"MAX", "MIN", "✕ cut", "folded"} <= set(texts)
+
+
+def test_pruning_never_reports_more_nodes():
+    for board in BOARDS[::61]:
+        for depth in ("", ",depth=3"):
+            pruned, whole = (
+                analyze("tic-tac-toe", board.text(), f"minimax:pruning={on}{depth}", None, False)
+                for on in (True, False)
+            )
+            assert pruned.appraisal.nodes <= whole.appraisal.nodes
+
+
+def test_a_guess_of_nothing_is_not_drawn_as_a_draw():
+    tree = analyze("tic-tac-toe", "b2", "minimax:depth=2,heuristic=zero", None, True).tree
+    assert {node.label.lstrip("≤≥") for node in tree.walk()} == {"h0"}

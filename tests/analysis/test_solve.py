@@ -77,3 +77,12 @@ def test_a_failed_expectation_says_how_many_losses_the_openings_dealt(tmp_path):
     stored = arena.load(tmp_path)
     assert "it lost 48, of which 48 began in a lost opening" in " ".join(repr(stored).split())
     assert "balanced" in stored.warnings[0]
+
+
+def test_a_column_of_scores_is_not_played_as_moves(tmp_path):
+    (tmp_path / "p.txt").write_text("141311221374 2\n")
+    assert "could be a score" in command("solve", "connect4", "--file", tmp_path / "p.txt").stderr
+
+
+def test_a_position_object_can_be_solved():
+    assert arena.solve("tic-tac-toe", arena.position("tic-tac-toe", "a1")).best == "b2"

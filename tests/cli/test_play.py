@@ -16,7 +16,7 @@ def play(typed, *words):
 
 def test_losing_is_exit_0_and_bad_moves_get_another_try():
     shown = play("A1\nb2\nz9\n3 3\n\n0 1\n2,2\n", FIRST)
-    assert '"b2" is not a legal move' in shown
+    assert '"b2" is not a legal move: that cell is taken' in shown
     assert '"z9" is not a legal move' in shown
     assert "off the board" in shown
     assert shown.endswith("You lose: 3 in a row.\n")
@@ -46,3 +46,8 @@ def test_ctrl_c_leaves_the_game():
     game.send_signal(signal.SIGINT)
     assert game.wait() == 0
     game.communicate()
+
+
+def test_trace_does_not_change_the_game():
+    plain, traced = (play("b2\n", "--seed", 1, *flag) for flag in ([], ["--trace"]))
+    assert plain[plain.index("minimax plays") :] == traced[traced.index("minimax plays") :]

@@ -40,9 +40,13 @@ def test_every_depth_agrees_with_naive_minimax(heuristic, compiled, pruning, tab
             assert (found.moves, on_naive_scale(found.score)) == naive.best(board, depth, guess)
 
 
-@MODES
+@pytest.mark.parametrize(
+    ("pruning", "table", "shallow"),
+    [(True, True, 9), (True, True, 0), (True, False, 0), (False, False, 9)],
+)
 @BOTH_WAYS
-def test_full_search_agrees_with_naive_minimax(compiled, pruning, table):
+def test_full_search_agrees_with_naive_minimax(compiled, pruning, table, shallow, monkeypatch):
+    monkeypatch.setattr(exact, "SHALLOW", shallow)  # At 0, it searches as in a longer game.
     searcher = Searcher(GAME, pruning=pruning, table=table, compiled=compiled)
     for board, position in unfinished():
         moves, score = naive.best(board, 9)
@@ -50,7 +54,7 @@ def test_full_search_agrees_with_naive_minimax(compiled, pruning, table):
         move, found = exact.solve(searcher)
         assert move in moves
         assert on_naive_scale(found) == score
-        assert list(exact.best_moves(searcher, position.legal_moves())) == moves
+        assert exact.best_moves(searcher) == moves
 
 
 def test_the_first_best_of_any_order_is_truly_the_first():

@@ -43,6 +43,9 @@ class ConnectFour(Game[Discs]):
         words = super().split_moves(text)
         return [move for word in words for move in (word if word.isdigit() else [word])]
 
+    def objection(self, state: Discs, move: str) -> str:
+        return "that column is full" if move in self.legal_moves(self.start()) else ""
+
     def _bit(self, row_from_top: int, column: int) -> int:
         return 1 << column * (self.rows + 1) + self.rows - 1 - row_from_top
 

@@ -37,6 +37,9 @@ class Mnk(Game[Marks]):
     def move_text(self, state: Marks, move: int) -> str:
         return f"{LETTERS[move % self.columns]}{move // self.columns + 1}"
 
+    def objection(self, state: Marks, move: str) -> str:
+        return "that cell is taken" if move in self.legal_moves(self.start()) else ""
+
     def board(self, state: Marks) -> tuple[str, ...]:
         mover, other = "XO"[state.player], "OX"[state.player]
         cells = "".join(

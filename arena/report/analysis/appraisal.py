@@ -19,6 +19,9 @@ def solution_line(solution: Solution) -> str:
 
 
 def render_solution(position: Position, solution: Solution) -> str:
+    if position.outcome:
+        verdict = f"a {solution.value} for {to_move(position)}, whose turn it would be"
+        return f"{draw_after_move(position)}\n\nThe game is over: {verdict}."
     return (
         f"{draw_after_move(position)}\n\n"
         f"For {to_move(position)}, to move: {solution_line(solution)}.\n"
@@ -32,8 +35,9 @@ def moves_table(appraisal: Appraisal) -> str:
             return {"win": "+1", "draw": "0", "loss": "-1"}[each.value]
         return "" if each.score is None else f"guess {each.score:g}"
 
+    chosen = "best" if any(each.score is not None for each in appraisal.moves) else "might play"
     rows = [
-        [each.move, in_words(each), score(each), "best" if each.move in appraisal.best else ""]
+        [each.move, in_words(each), score(each), chosen if each.move in appraisal.best else ""]
         for each in appraisal.moves
     ]
     return table(["move", "value", "score", ""], rows, left=2)

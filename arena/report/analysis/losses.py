@@ -116,15 +116,15 @@ def _table(plan: Plan, by_agent: dict[str, list[Loss]]) -> str:
 
     def column(why: Explanation) -> str:
         if why.depth_needed is None:
-            return "opening" if why.ply is None else "unknown"
+            return "at start" if why.ply is None else "unknown"
         return columns[min(depths.index(why.depth_needed), len(columns) - 1)]
 
     counts = {agent: Counter(column(loss.why) for loss in own) for agent, own in by_agent.items()}
-    columns += [name for name in ("unknown", "opening") if any(c[name] for c in counts.values())]
+    columns += [name for name in ("unknown", "at start") if any(c[name] for c in counts.values())]
 
     def row(agent: Participant) -> list[str]:
         own = counts.get(agent.name, Counter())
         figures = [agent.depth or "-", own.total(), *(own[name] or "." for name in columns)]
-        return [shorten(agent.name, 24), *map(str, figures)]
+        return [shorten(agent.name, max(24, 50 - 6 * len(columns))), *map(str, figures)]
 
     return table(["agent", "its depth", "losses", *columns], list(map(row, plan.participants)))

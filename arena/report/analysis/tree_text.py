@@ -17,10 +17,11 @@ def legend(tree: TreeNode) -> list[str]:
     leaves = {node.leaf for node in nodes}
     notes = [
         f"Values are for MAX, who is {to_move(tree.position)}: +1 is a win, 0 a draw and −1 a "
-        'loss, and "in 3" counts plies to the end.'
+        'loss, and "in 3" counts plies to the end. '
+        "A faster win, or a slower loss, ranks higher."
     ]
     if Leaf.HORIZON in leaves or any("h" in node.label for node in nodes):
-        notes.append('At the horizon the heuristic guesses: 0, or a score such as "h+2".')
+        notes.append('A value such as "h+2" or "h0" is only the heuristic\'s guess at the horizon.')
     if any(node.cut for node in nodes):
         notes.append("After a cut by alpha-beta, a value is only a bound: ≤ or ≥.")
     if Leaf.FOLDED in leaves:
