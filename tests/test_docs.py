@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.api.analysis import analyze
 from arena.config.tournament import read_config
 from tests.helpers import ROOT
 
@@ -70,3 +71,16 @@ def test_links_lead_somewhere(page):
 def test_the_page_of_options_is_up_to_date():
     made = subprocess.check_output([sys.executable, ROOT / "docs/make_options.py"], text=True)
     assert (ROOT / "docs/options.md").read_text() == made, "run `make docs`"
+
+
+def test_the_table_of_node_counts_is_current():
+    rows = re.findall(
+        r"^\| (\d+)((?: \| [\d,]+){3}) \|$", (ROOT / "docs/horizon.md").read_text(), re.M
+    )
+    assert rows
+    for depth, counts in rows[:-1]:  # The last row takes seconds.
+        agents = (f"minimax:depth={depth}{more}" for more in (",pruning=false", ",table=false", ""))
+        found = (
+            analyze("connect-four", "", agent, None, False).appraisal.nodes for agent in agents
+        )
+        assert counts == "".join(f" | {nodes:,}" for nodes in found)

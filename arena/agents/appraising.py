@@ -5,7 +5,7 @@ from typing import Any
 
 from arena.core.appraisal import PROVEN_SCORE, MoveAppraisal
 from arena.core.game import Game
-from arena.core.position import Position, result_of, state_of
+from arena.core.position import Position, result_of
 from arena.core.rules import UNLIMITED, Constant, Heuristic
 from arena.core.scores import DRAW, WIN, is_decisive, plies_of, value_of
 from arena.search import exact
@@ -15,10 +15,12 @@ from arena.search.searcher import Searcher
 class Appraiser:
     """Scores positions as a minimax agent would. It always prunes, which changes no score."""
 
-    def __init__(self, game: Game[Any], heuristic: Heuristic[Any], max_nodes: int) -> None:
+    def __init__(
+        self, game: Game[Any], heuristic: Heuristic[Any], quiescence: bool, max_nodes: int
+    ) -> None:
         self.heuristic = heuristic
         self._game = game
-        self._searcher = Searcher(game, heuristic)
+        self._searcher = Searcher(game, heuristic, quiescence=quiescence)
         self._max_nodes = max_nodes
 
     def moves(self, position: Position, depth: int) -> list[MoveAppraisal]:
@@ -47,8 +49,8 @@ class Appraiser:
         if position.outcome is not None:
             return result_of(position)
         if depth == 0:
-            guess = self.heuristic.score(state_of(position), searcher)
-            return guess if position.player == searcher else -guess
+            self._searcher.begin(position, searcher)
+            return self._searcher.at_horizon()
         return self._first_best(position, depth, searcher)[1]
 
     def line(self, position: Position, depth: int) -> tuple[str, ...]:

@@ -36,6 +36,7 @@ class Minimax(AgentSpec):
     heuristic: str | Source | None = option(None, heuristics.HELP)
     pruning: bool = option(True, "use alpha-beta; false turns the table off too")
     table: bool = option(True, "remember positions within one search")
+    quiescence: bool = option(False, "play out captures past the horizon, in checkers and chess")
     tie_break: Literal["random", "first"] = option("random", "which of equally good moves to play")
 
     @property
@@ -55,6 +56,13 @@ class Minimax(AgentSpec):
         return isinstance(self.heuristic, Source)
 
     def for_game(self, game: Game[Any]) -> Self:
+        if self.quiescence and (self.is_full or not game.has_captures):
+            lack = (
+                "a full search has no captures past a horizon"
+                if self.is_full
+                else f"{game.name} has no captures"
+            )
+            raise OptionError("quiescence", f'{lack} to play out. Remove "quiescence".')
         if not self.is_full:
             return replace(self, heuristic=heuristics.resolve_heuristic(self.heuristic, game))
         if self.heuristic is not None:
@@ -89,7 +97,12 @@ class SearchingAgent(Agent):
         self.max_nodes = limits.max_nodes or game.max_nodes
         deepest = min(spec.depth or UNLIMITED, spec.nodes.bit_length() if spec.nodes else UNLIMITED)
         self.searcher = Searcher(
-            game, heuristic, pruning=spec.pruning, table=spec.table, deepest=deepest
+            game,
+            heuristic,
+            pruning=spec.pruning,
+            table=spec.table,
+            quiescence=spec.quiescence,
+            deepest=deepest,
         )
 
     @abstractmethod
@@ -119,7 +132,7 @@ class SearchingAgent(Agent):
 
     @cached_property
     def appraiser(self) -> Appraiser:
-        return Appraiser(self.searcher.game, self.heuristic, self.max_nodes)
+        return Appraiser(self.searcher.game, self.heuristic, self.spec.quiescence, self.max_nodes)
 
     def order(self, position: Position, turn: Turn) -> list[str]:
         """The moves, arranged so that the first of the best is the one to play.

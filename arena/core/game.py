@@ -18,6 +18,8 @@ class Game(Spec, ABC, Generic[StateT]):
     heuristics: ClassVar[Mapping[str, Callable[[Any], Heuristic[Any]]]] = {}
     """Classes built from the rules, the default first. Every game also has `zero`."""
     sides: ClassVar[tuple[str, str]] = ("X", "O")
+    has_captures: ClassVar[bool] = False
+    """Whether its rules have `write_captures`, so that `quiescence` means something."""
     compiled: ClassVar[bool] = True
     max_nodes: ClassVar[int] = 400_000_000
     """About a minute of full search."""

@@ -48,6 +48,17 @@ class Rules(ABC, Generic[StateT]):
         """
         return -1
 
+    def write_captures(self, state: StateT, out: Buffer) -> int:
+        """The moves that quiescence plays out past the horizon, likeliest best first.
+
+        Any sequence of them must come to an end.
+        """
+        return 0
+
+    def may_stand_pat(self, state: StateT) -> bool:
+        """Whether a player who has captures is free to make a quiet move instead."""
+        return True
+
     # The rest is optional knowledge. It saves work, and must never change a search's answer.
 
     def longest(self, state: StateT) -> int:

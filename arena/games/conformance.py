@@ -54,7 +54,7 @@ def _check_position(game: Game[Any], position: Position) -> None:
         raise RulesError("a legal move is listed twice.")
     for move in position.legal_moves()[:8]:
         once = position.play(move)
-        if _face(game, position) != before:
+        if hash(state) != before[-1] or _face(game, position) != before:
             raise RulesError(f"play({move!r}) changed the state. It must return a new one.")
         again = position.play(move)
         if once != again or hash(once) != hash(again):

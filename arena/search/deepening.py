@@ -1,6 +1,7 @@
 """Iterative deepening: search one ply deeper each time, until a limit is reached."""
 
 from arena.core.position import state_of
+from arena.core.rules import UNLIMITED
 from arena.core.scores import plies_of
 from arena.search.budget import ExhaustedError
 from arena.search.searcher import Best, Searcher
@@ -21,7 +22,9 @@ def deepen(
     last = min(max_depth or MAX_DEPTH, searcher.game.rules.longest(state_of(searcher.position)))
     if deadline is not None and len(order) == 1:
         last = 1  # Time spent on a forced move is wasted.
-    while depth < last and plies_of(best.score) is None:
+    # Once the end is in sight, looking further changes nothing. (Quiescence can see past `depth`,
+    # and then there may still be a faster win.)
+    while depth < last and (plies_of(best.score) or UNLIMITED) > depth:
         order.sort(key=lambda move: move not in best.moves)
         try:
             best = searcher.every_best(order, depth + 1)

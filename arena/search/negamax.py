@@ -22,6 +22,7 @@ class Search:
     rules: Rules[Any]
     heuristic: Heuristic[Any]
     pruning: bool
+    quiescence: bool
     table: Table
     budget: Budget
     trail: Trail
@@ -47,7 +48,9 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
     if search.trail.is_third_time(state, ply):
         return DRAW
     if depth == 0:
-        return guess(search, state)
+        return (
+            quiesce(search, state, ply, alpha, beta) if search.quiescence else guess(search, state)
+        )
 
     moves = scratch()
     if search.pruning:
@@ -78,6 +81,28 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
             break  # The opponent has a better line than this one, so the other moves are moot.
 
     search.table.store(state, depth, delayed(best, -ply), best > alpha, best < beta, best_move)
+    return best
+
+
+def quiesce(search: Search, state: Any, ply: int, alpha: int, beta: int) -> int:
+    """The score of an unfinished `state` at the horizon, once the captures are played out.
+
+    A guess made in the middle of an exchange counts the piece just taken, but not the one about
+    to be lost. So the search goes on, through captures alone, until the position is quiet.
+    """
+    rules, captures = search.rules, scratch()
+    count = rules.write_captures(state, captures)
+    best = guess(search, state) if count == 0 or rules.may_stand_pat(state) else -INFINITY
+    for index in range(count):
+        if best >= beta and search.pruning:
+            break
+        search.budget.spend()
+        child = rules.play(state, captures[index])
+        result = rules.result(child)
+        if result == IN_PLAY:
+            best = max(best, -quiesce(search, child, ply + 1, -beta, -max(alpha, best)))
+        else:
+            best = max(best, -delayed(result, ply + 1))
     return best
 
 

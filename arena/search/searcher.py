@@ -12,7 +12,7 @@ from arena.core.rules import UNLIMITED, Constant, Heuristic
 from arena.core.scores import INFINITY
 from arena.search.binding import bind, tankful
 from arena.search.budget import Budget
-from arena.search.negamax import Search
+from arena.search.negamax import Search, guess, quiesce
 from arena.search.root import EVERY_BEST, EVERY_MOVE, FIRST_BEST, score_root
 from arena.search.table import DictTable, PackedTable, Table
 from arena.search.trail import Trail
@@ -40,6 +40,7 @@ class Searcher:
         *,
         pruning: bool = True,
         table: bool = True,
+        quiescence: bool = False,
         deepest: int = UNLIMITED,
         compiled: bool = True,
     ) -> None:
@@ -47,6 +48,7 @@ class Searcher:
         compiled = compiled and game.compiled and heuristic.compilable
         self.game = game
         self.pruning = pruning
+        self.quiescence = quiescence
         self.budget = Budget(tankful(compiled))
         self._compiled = compiled
         blank = [0] * SCRATCH_WORDS
@@ -54,6 +56,7 @@ class Searcher:
             rules=game.rules,
             heuristic=heuristic,
             pruning=pruning,
+            quiescence=quiescence,
             table=_make_table(game, table and pruning, deepest, compiled),
             budget=self.budget,
             trail=Trail(game.rules, compiled),
@@ -95,6 +98,13 @@ class Searcher:
         moves = self.position.legal_moves()
         self._run(moves, depth, -INFINITY, INFINITY, EVERY_MOVE)
         return dict(zip(moves, self._search.root_scores, strict=False))
+
+    def at_horizon(self) -> int:
+        """The score with no plies left to look ahead. Compiling this is not worth the wait."""
+        state = state_of(self.position)
+        if self.quiescence:
+            return quiesce(self._search, state, 0, -INFINITY, INFINITY)
+        return guess(self._search, state)
 
     def likeliest_first(self) -> list[str]:
         """The legal moves, in the order that the game expects to prune best."""

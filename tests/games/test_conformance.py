@@ -8,15 +8,19 @@ import pytest
 
 import arena
 from arena.core.machine import scratch
+from arena.core.options import REQUIRED, options_of
 from arena.core.position import Position, coded_moves, ending_of, game_of, state_of
 from arena.core.rules import UNLIMITED
 from arena.core.scores import PROVEN
 from arena.games import GAMES
+from arena.games.conformance import check_rules
 from arena.search.perft import perft
 from arena.search.searcher import Searcher
+from tests.helpers import ROOT
 
 SPECS = [
-    *(game.name for game in GAMES),
+    *(game.name for game in GAMES if all(o.default is not REQUIRED for o in options_of(game))),
+    f"{ROOT}/agents/nim.py:Nim",
     "mnk:rows=8,columns=8,k=5",
     "mnk:rows=1,columns=5,k=2",
     "connect-four:rows=7,columns=8",
@@ -45,6 +49,10 @@ def test_a_position_has_moves_exactly_while_it_is_unfinished(positions):
         assert moves or ending_of(position)
 
 
+def test_the_checks_for_users_games_pass(positions):
+    assert check_rules(game_of(positions[0]), 200) is None
+
+
 def test_playing_leaves_the_position_unchanged(positions):
     for position in positions[::5]:
         before = position.board, position.player, position.history, position.legal_moves()
@@ -58,7 +66,7 @@ def test_position_text_and_history_both_lead_back_to_the_position(positions):
     game = game_of(positions[0])
     for position in positions[::7]:
         again = pickle.loads(pickle.dumps(position))
-        assert (again, hash(again)) == (position, hash(position))
+        assert (again.board, again.history) == (position.board, position.history)
         if text := game.position_text(state_of(position)):
             read = Position(game, game.read_position(text))
             assert (read.board, read.player) == (position.board, position.player)

@@ -1,0 +1,164 @@
+"""Whatever an outside agent does, it costs that agent one game."""
+
+import signal
+import sys
+
+import psutil
+import pytest
+
+import arena
+from tests.helpers import is_alive, json_of, repeatable, start, wait_until
+
+FAULTS = {
+    "raises": ("raise KeyError('oops')", "crash", "KeyError: 'oops' (raises.py, line 3)"),
+    "exits": ("sys.exit(0)", "crash", "SystemExit"),
+    "vanishes": ("os._exit(7)", "crash", "exited with code 7"),
+    "loops": ("while True: pass", "timeout", "watchdog"),
+    "sleeps": ("time.sleep(1000)", "timeout", "watchdog"),
+    "segfaults": ("ctypes.string_at(0)", "crash", "signal 11"),
+    "floods": ("while True: print('x' * 1000)", "timeout", "watchdog"),
+    "gorges": ("bytearray(2**30)", "crash", "MemoryError"),
+    "asks": ("input()", "crash", "EOFError"),
+    "recurses": ("choose(position, context)", "crash", "RecursionError"),
+    "forgets": ("pass", "illegal_move", "None"),
+    "babbles": ("return 'z9\\x1b[2J'", "illegal_move", "z9\\x1b[2J"),
+    "scribbles": ("position.board[0][0] = 'X'", "crash", "TypeError"),
+    "cheats": ("position._legal = {'won': 0}; return 'won'", "illegal_move", "won"),
+}
+if sys.platform != "linux":
+    del FAULTS["gorges"]
+
+
+def plug_in(body):
+    imports = "import ctypes, os, random, subprocess, sys, time"
+    return f"{imports}\ndef choose(position, context):\n    {body}\n"
+
+
+def match(agents, games=2, out=None, replay=(), **config):
+    config = {"game": "tic-tac-toe", "games_per_pair": games, "agents": agents, **config}
+    return arena.run(config, out, workers=1, replay=replay)
+
+
+def test_a_tournament_survives_every_fault(tmp_path, write):
+    healthy = [write("fine.py", plug_in("return random.choice(position.legal_moves())")), "random"]
+    broken = [write(f"{name}.py", plug_in(body)) for name, (body, _, _) in FAULTS.items()]
+    config = {
+        "game": "tic-tac-toe",
+        "games_per_pair": 2,
+        "limits": {"watchdog": 2, "memory_mb": 512},
+        "format": "gauntlet",
+        "challengers": ["fine"],
+    }
+    results = arena.run({**config, "agents": healthy + broken}, tmp_path / "out")
+    games = results.games
+    for name, (_, termination, detail) in FAULTS.items():
+        own = games[(games["first"] == name) | (games["second"] == name)]
+        assert list(own.result) == ["first", "second"]
+        assert set(own.termination) == {termination}, name
+        assert all(detail in each for each in own.detail), own.detail
+    assert repeatable(results)[:2] == repeatable(arena.run({**config, "agents": healthy}))
+    assert dict(results.standings[["agent", "forfeits"]].values) == dict.fromkeys(FAULTS, 2) | {
+        "fine": 0,
+        "random": 0,
+    }
+    logs = tmp_path / "out/logs"
+    assert "line 3, in choose\n    raise KeyError" in (logs / "raises.log").read_text()
+    assert "segfaults.py" in (logs / "segfaults.log").read_text()
+    assert 1000 < (logs / "floods.log").stat().st_size < 2**20
+
+
+def test_an_agent_that_always_hangs_is_benched_until_it_is_edited_or_replayed(tmp_path, write):
+    body = "time.sleep(99) if os.path.exists('hang') else None; return position.legal_moves()[0]"
+    write("hang", "")
+    arguments = [write("slow.py", plug_in(body)), "random"], 50, tmp_path / "out"
+    results = match(*arguments, limits={"watchdog": 1})
+    assert set(results.games.termination) == {"timeout"}
+    assert list(results.games.detail == "not played") == [False] * 3 + [True] * 47
+    assert "slow hung in three games running" in results.warnings[0]
+
+    (tmp_path / "hang").unlink()
+    assert match(*arguments, limits={"watchdog": 1}).played_now == 0
+    for replay, expected in (("forfeits", 50), ("forfeits", 0), ("slow", 50)):
+        again = match(*arguments, replay=replay, limits={"watchdog": 1})
+        assert (again.played_now, set(again.games.termination)) == (expected, {"rules"})
+
+
+def program(write, name, body, before=""):
+    text = f"import json, os, sys, time\n{before}\nfor line in sys.stdin:\n"
+    text += "    ask = json.loads(line)\n"
+    text += f"    {body}\n    print(ask['legal_moves'][0], flush=True)\n"
+    return {"name": name, "type": "process", "command": [sys.executable, write(f"{name}.py", text)]}
+
+
+@pytest.mark.parametrize(
+    ("body", "termination"),
+    [
+        ("sys.exit()", "crash"),
+        ("time.sleep(99) if os.fork() == 0 else os._exit(1)", "crash"),
+        ("time.sleep(99)", "timeout"),
+        ("print('thinking...')", "illegal_move"),
+        ("while True: print('x', end='')", "illegal_move"),
+    ],
+)
+def test_a_program_that_fails_does_not_hang_a_match_without_a_clock(write, body, termination):
+    games = match([program(write, "bot", body), "random"], limits={"watchdog": 1.5}).games
+    assert list(games.termination) == [termination] * 2
+
+
+def test_a_late_reply_does_not_become_the_next_move(write):
+    once = "os.path.exists('was') or (open('was', 'w'), time.sleep(3))"
+    late = program(write, "late", f"os.chdir(os.path.dirname(__file__)); {once}")
+    games = match([late, "random"], 4, time={"per_move": 1}).games
+    assert list(games.termination) == ["timeout", "rules", "rules", "rules"]
+
+
+def test_start_up_is_not_charged(write):
+    slow_import = write("heavy.py", plug_in("return position.legal_moves()[0]") + "time.sleep(2)")
+    slow_start = program(write, "boot", "pass", before="time.sleep(2)")
+    assert set(match([slow_import, slow_start], time="1").games.termination) == {"rules"}
+
+
+def test_the_clock_runs_down_and_takes_its_increment(tmp_path, write):
+    body = "print(context.seconds); time.sleep(0.8); return position.legal_moves()[-1]"
+    agents = [write("dawdler.py", plug_in(body)), "minimax:depth=2"]
+    games = match(agents, out=tmp_path / "out", time="1.2+0.3", game="connect-four").games
+    assert set(games.detail) == {"out of time"}
+    log = (tmp_path / "out/logs/dawdler.log").read_text().splitlines()
+    first, second = [float(line) for line in log if line[:2] in ("0.", "1.")][:2]
+    assert (first, 0.3 <= second <= 0.7) == (1.2, True)
+
+
+def test_limited_minimax_budgets_its_time_and_full_minimax_forfeits():
+    agents = ["minimax:depth=40", "minimax:seconds=100", "minimax"]
+    standings = match(agents, game="connect-four", time="0.2").standings
+    assert dict(standings[["agent", "forfeits"]].values)["minimax"] == standings.forfeits.sum() == 4
+
+
+def test_a_move_limit_is_a_draw():
+    games = match(["random", "greedy"], move_limit=4, openings={"plies": 1}).games
+    assert (
+        games[["result", "termination", "plies"]].values.tolist() == [["draw", "move_limit", 4]] * 2
+    )
+
+
+@pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_descendant_outlives_the_run(tmp_path, write, stop):
+    spawn = "[subprocess.Popen(['sleep', '600'], start_new_session=s).pid for s in (True, False)]"
+    body = f"print(os.getpid(), *{spawn}, file=open('pids', 'a'), flush=True); "
+    body += "time.sleep(600)" if stop else "return position.legal_moves()[0]"
+    words = "match", "tic-tac-toe", write("spawner.py", plug_in(body)), "random", "--games", 2
+    if stop:
+        run = start(*words)
+        wait_until(lambda: (tmp_path / "pids").exists() and (tmp_path / "pids").read_text())
+        run.send_signal(stop)
+        run.communicate()
+    else:
+        json_of(*words)
+
+    def alive(pid):
+        try:
+            return is_alive(psutil.Process(int(pid)))
+        except psutil.NoSuchProcess:
+            return False
+
+    wait_until(lambda: not any(map(alive, (tmp_path / "pids").read_text().split())), 20)

@@ -1,0 +1,193 @@
+import json
+import shutil
+import sys
+
+import pytest
+
+import arena
+from tests import naive
+from tests.helpers import ROOT, command, json_of, repeatable
+
+USES_UTILS = "import utils\ndef choose(position, context): return position.legal_moves()[utils.AT]"
+
+
+def run(agents, out=None, workers=1, **config):
+    config = {"game": "tic-tac-toe", "games_per_pair": 4, "agents": agents, **config}
+    return arena.run(config, out, workers=workers)
+
+
+def test_a_class_is_graded_and_an_edit_replays_only_that_student(tmp_path, write):
+    for student, at in (("ada", 0), ("bob", -1)):
+        write(f"class/{student}/agent.py", USES_UTILS)
+        write(f"class/{student}/utils.py", f"AT = {at}")
+    write("class/cy/agent.py", "def choose(:")
+
+    def grade(folder):
+        students = {"name": "s", "type": "python", "source": f"{tmp_path}/{folder}/*/agent.py"}
+        return run([students, "random"], tmp_path / "out", format="gauntlet", challengers=["s/*"])
+
+    results = grade("class")
+    firsts = {game.first: game.moves[:2] for game in results.games.itertuples()}
+    assert (firsts["s/ada"], firsts["s/bob"]) == ("a1", "c3")
+    assert results.standings.set_index("agent").forfeits["s/cy"] == 4
+    assert "s/cy forfeits all its games: agent.py does not load: SyntaxError" in results.warnings[0]
+
+    shutil.move(tmp_path / "class", tmp_path / "moved")
+    assert grade("moved").played_now == 0
+    write("moved/bob/utils.py", "AT = 0")
+    write("moved/ada/unused.py", "")
+    assert grade("moved").played_now == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "attribute", "message"),
+    [
+        ("import nowhere", "", "ModuleNotFoundError"),
+        ("input()", "", "EOFError"),
+        ("import os; os._exit(3)", "", "exited with code 3"),
+        ("def chose(position, context): pass", "", 'Did you mean "chose"?'),
+        ("def choose(position): pass", "", r"Arena calls choose\(position, context\)"),
+        ("class Bot: pass", ":Bot", "needs a method choose"),
+    ],
+)
+def test_a_named_source_that_does_not_load_is_bad_input(tmp_path, write, text, attribute, message):
+    with pytest.raises(arena.InputError, match=message):
+        run([write("mine.py", text) + attribute, "random"], tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_every_source_of_chance_is_seeded(write):
+    source = write(
+        "dice.py",
+        """
+        import random
+        SALT = random.randrange(9)
+        def choose(position, context):
+            import numpy
+            moves = list(set(position.legal_moves()))
+            roll = random.randrange(99) + numpy.random.randint(99) + context.rng.randrange(99)
+            return moves[(SALT + roll) % len(moves)]
+        """,
+    )
+    one, other = (run([source, "random"], workers=n, games_per_pair=20) for n in (1, 3))
+    assert repeatable(one) == repeatable(other)
+    assert one.games.moves.nunique() > 15
+
+
+def test_a_class_is_built_for_each_game_with_its_options(write):
+    source = write(
+        "random.py",
+        """
+        class Script:
+            def __init__(self, Cells, rate, label):
+                assert (rate, label) == (0.001, "007")
+                self.cells = Cells
+            def choose(self, position, context):
+                return self.cells.pop(0) if self.cells else position.legal_moves()[0]
+        """,
+    )
+    config = write(
+        "t.yaml",
+        f"""
+        game: tic-tac-toe
+        games_per_pair: 6
+        agents:
+        - type: python
+          source: {source}:Script
+          options: {{Cells: [B2], rate: 1e-3, label: "007"}}
+        - {{name: other, type: minimax, depth: 1, heuristic: zero, tie_break: first}}
+        """,
+    )
+    games = arena.run(config).games
+    assert set(games.termination) == {"rules"}
+    assert all("b2" in moves[:5] for moves in games.moves)
+
+
+def test_a_process_gets_the_documented_line_and_no_shell(tmp_path, write):
+    write("echo.py", "import sys\nprint(sys.argv[1], input(), file=open('seen', 'a'))")
+    agent = f"{{type: process, command: [{sys.executable}, echo.py, '$HOME;'], files: [data]}}"
+    write("data", "1")
+    config = write(
+        "t.yaml", f"game: mnk\ngames_per_pair: 2\nopenings: [b2]\nagents: [random, {agent}]"
+    )
+    assert arena.run(config, tmp_path / "out", workers=1).played_now == 2
+    word, line = (tmp_path / "seen").read_text().splitlines()[0].split(" ", 1)
+    asked = json.loads(line)
+    assert (word, asked["game"], asked["player"], asked["history"]) == ("$HOME;", "mnk", 1, ["b2"])
+    assert (asked["board"], asked["seconds"]) == (["...", ".X.", "..."], None)
+    assert asked["legal_moves"] == [cell for cell in naive.CELLS if cell != "b2"]
+    write("data", "2")
+    assert arena.run(config, tmp_path / "out").played_now == 2
+
+
+def lopsided(board, player):
+    return (board.index("XO"[player]) if "XO"[player] in board else 9) * 1e-300
+
+
+def test_a_heuristic_is_asked_for_the_searchers_score_and_nothing_is_rounded(write):
+    source = write(
+        "h.py",
+        """
+        def score(position, player):
+            cells = "".join(position.board)
+            return (cells.index("XO"[player]) if "XO"[player] in cells else 9) * 1e-300
+        """,
+    )
+    board = naive.EMPTY.play("b2")
+    seen = json_of("analyze", "mnk", "b2", "--agent", f"minimax:depth=3,heuristic={source}:score")
+    assert {m["move"]: m["score"] for m in seen["moves"]} == naive.move_scores(board, 3, lopsided)
+
+
+def test_no_heuristic_score_outranks_a_win(write):
+    source = write("h.py", "def score(position, player): return 1.7e308")
+    seen = json_of("analyze", "mnk", "a1 a2 b1 b2", "--agent", f"greedy:heuristic={source}")
+    assert seen["best"] == ["c1"]
+
+
+@pytest.mark.parametrize(
+    ("body", "detail"),
+    [
+        ("return float('nan')", "returned nan"),
+        ("return '3'", "returned '3'"),
+        ("pass", "returned None"),
+        ("while True: pass", "watchdog"),
+    ],
+)
+def test_a_bad_heuristic_forfeits(write, body, detail):
+    source = write("h.py", f"def score(position, player):\n    {body}")
+    agents = [f"minimax:depth=2,heuristic={source}", "random"]
+    results = run(agents, games_per_pair=2, limits={"watchdog": 1})
+    assert all(detail in each for each in results.games.detail)
+
+
+def test_check_tries_each_agent_and_notices_one_that_is_not_repeatable(tmp_path, write):
+    write("all/steady.py", "def choose(position, context): return position.legal_moves()[0]")
+    write("all/lazy.py", "def choose(position, context): pass")
+    write(
+        "all/moody.py",
+        """
+        import itertools
+        games = itertools.count()
+        def choose(position, context):
+            return position.legal_moves()[0 if position.history else next(games)]
+        """,
+    )
+    config = write("t.yaml", "game: mnk\ngames_per_pair: 2\nagents: [all/*.py, greedy]")
+    found = json_of("check", config, cwd=tmp_path, code=1)
+    assert [each["name"] for each in found["agents"] if not each["ok"]] == ["lazy"]
+    assert (found["games"], found["to_play"]) == (12, 12)
+    assert [each.split()[0] for each in found["warnings"]] == ["moody"]
+    assert not (tmp_path / "reports").exists()
+
+
+def test_verify_marks_a_class_and_never_says_proved():
+    done = command("verify", "tic-tac-toe", ROOT / "agents/submissions/*.py", "--json")
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    verdicts = {row["agent"]: row["never_loses"] for row in rows}
+    assert (done.returncode, verdicts) == (
+        1,
+        {"negamax": True, "no_return": False, "optimist": False},
+    )
+    assert not any(row["exhaustive"] for row in rows)
+    shown = command("verify", "tic-tac-toe", ROOT / "agents/submissions/negamax.py").stdout.lower()
+    assert ("no loss found" in shown, "proved" in shown) == (True, False)
