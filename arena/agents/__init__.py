@@ -1,6 +1,7 @@
 """Agents turn a position into a move."""
 
 from arena.agents.greedy import Greedy
+from arena.agents.mcts import Mcts
 from arena.agents.minimax import Minimax
 from arena.agents.process import Process
 from arena.agents.python import Python
@@ -11,6 +12,7 @@ AGENTS: tuple[type[AgentSpec], ...] = (
     Uniform,
     Greedy,
     Minimax,
+    Mcts,
     Python,
     Process,
 )

@@ -72,7 +72,9 @@ class Explainer:
             winning = self._ask(
                 position, lambda s: [m for m in holding if exact.value(s, [m]) == "win"]
             )
-        needed = self._ask(position, lambda s: plies_of(exact.solve(s, [played])[1]))
+        needed = None
+        if not self._searcher.game.rules.has_margins:
+            needed = self._ask(position, lambda s: plies_of(exact.solve(s, [played])[1]))
         if needed is None:
             lost, depth = self._loses_within(position, [played])
             needed = depth if lost else None

@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.core.game import Game
 from arena.core.position import Position, result_of
-from arena.core.scores import Value, plies_of, value_of
+from arena.core.scores import Value, margin_of, plies_of, value_of
 from arena.search import exact
 from arena.search.searcher import Searcher
 
@@ -21,6 +21,8 @@ class Solution:
     """To the end of a win or loss under best play."""
     best: str | None
     """One best move; None if the game is over."""
+    margin: int | None
+    """In Othello, the final lead of the player to move."""
     nodes: int
     seconds: float
 
@@ -37,7 +39,10 @@ class Solver:
             with exact.within_reach(self._searcher, position, self._max_nodes, self._remedy):
                 best, score = exact.solve(self._searcher)
             nodes = self._searcher.budget.spent
-        return Solution(value_of(score), plies_of(score), best, nodes, perf_counter() - began)
+        margin = margin_of(score) if self._searcher.game.rules.has_margins else None
+        return Solution(
+            value_of(score), plies_of(score), best, margin, nodes, perf_counter() - began
+        )
 
     def winner(self, position: Position) -> int | None:
         """Who wins under best play. This is cheaper than asking how soon."""

@@ -8,9 +8,11 @@ import click
 
 from arena.cli.common import (
     ANSWER_IS_NO,
+    TAKES_POSITION,
     json_flag,
     max_nodes_option,
     path_type,
+    position_argument,
     print_json,
     print_text,
 )
@@ -65,9 +67,9 @@ def verify(
         sys.exit(ANSWER_IS_NO)
 
 
-@click.command()
+@click.command(context_settings=TAKES_POSITION)
 @click.argument("game")
-@click.argument("position", nargs=-1)
+@position_argument
 @click.option("--file", type=path_type, metavar="FILE", help="Solve the position on each line.")
 @max_nodes_option
 @json_flag
@@ -96,9 +98,9 @@ def solve(
         print_text(render_solution(positions.position(game, position), solution))
 
 
-@click.command()
+@click.command(context_settings=TAKES_POSITION)
 @click.argument("game")
-@click.argument("position", nargs=-1)
+@position_argument
 @click.option("--agent", default="minimax", metavar="AGENT", help="By default, full minimax.")
 @click.option("--tree", is_flag=True, help="Draw the game tree.")
 @click.option("--svg", type=path_type, metavar="FILE", help="Save the game tree as a picture.")

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -25,6 +26,18 @@ def _keep_stdout_clean(ctx: click.Context, _flag: click.Parameter, as_json: bool
     return as_json
 
 
+def _refuse_unknown_flags(
+    _ctx: click.Context, _name: click.Parameter, words: tuple[str, ...]
+) -> Any:
+    for word in words:
+        if re.match(r"--?[a-np-wyz]", word):
+            raise click.NoSuchOption(word)
+    return words
+
+
+# An Othello position can start with a dash, so these commands look for unknown flags themselves.
+TAKES_POSITION = {"ignore_unknown_options": True}
+position_argument = click.argument("position", nargs=-1, callback=_refuse_unknown_flags)
 path_type = click.Path(path_type=Path, readable=False)
 json_flag = click.option(
     "--json", "as_json", is_flag=True, callback=_keep_stdout_clean, help="Print the result as JSON."

@@ -2,13 +2,13 @@
 
 import click
 
-from arena.cli.common import json_flag, print_json, print_text
+from arena.cli.common import TAKES_POSITION, json_flag, position_argument, print_json, print_text
 
 
-@click.command()
+@click.command(context_settings=TAKES_POSITION)
 @click.argument("game")
 @click.argument("depth", type=click.IntRange(0, 512))
-@click.argument("position", nargs=-1)
+@position_argument
 @json_flag
 def perft(game: str, depth: int, position: tuple[str, ...], as_json: bool) -> None:
     """Count the move sequences of exactly DEPTH plies."""

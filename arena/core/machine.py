@@ -43,6 +43,11 @@ def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def highest_bit(bits: int) -> int:
+    """The index of the highest set bit; `bits` must not be zero."""
+    return (bits & _WORD).bit_length() - 1
+
+
 def scratch() -> Buffer:
     """Room for `SCRATCH_WORDS` words, unset, that lasts until the calling function returns."""
     return [0] * SCRATCH_WORDS

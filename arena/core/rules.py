@@ -21,6 +21,9 @@ UNLIMITED = 2047
 class Rules(ABC, Generic[StateT]):
     """The rules of one game. Compiled code sees the fields whose names have no underscore."""
 
+    has_margins = False
+    """Whether wins are ranked by their margin, rather than by how soon they come."""
+
     @abstractmethod
     def to_move(self, state: StateT) -> int:
         """The player whose turn it is: 0 or 1."""
@@ -64,6 +67,10 @@ class Rules(ABC, Generic[StateT]):
     def longest(self, state: StateT) -> int:
         """The most plies that the game can still last, or `UNLIMITED`."""
         return UNLIMITED
+
+    def is_worth_remembering(self, state: StateT, depth: int) -> bool:
+        """Near the leaves, searching again is quicker than looking in the table."""
+        return depth >= 3
 
     def bounds(self, state: StateT, depth: int) -> tuple[int, int]:
         """The least and the most that a search of `depth` plies could find for the mover."""

@@ -29,6 +29,15 @@ def delayed(score: int, plies: int) -> int:
     return score
 
 
+def by_margin(margin: int) -> int:
+    """The score of a game that ends with the mover ahead by `margin`, or behind if negative."""
+    return margin + WIN if margin > 0 else margin - WIN if margin < 0 else DRAW
+
+
+def margin_of(exact_score: int) -> int:
+    return exact_score - WIN if exact_score > 0 else exact_score + WIN if exact_score < 0 else 0
+
+
 def is_decisive(score: int) -> bool:
     """Whether `score` is a proven win or loss."""
     return abs(score) > PROVEN

@@ -3,13 +3,17 @@
 from typing import Any
 
 from arena.core.game import Game
+from arena.games.checkers.game import Checkers
 from arena.games.connect_four.game import ConnectFour
 from arena.games.mnk.game import Mnk, TicTacToe
+from arena.games.othello.game import Othello
 from arena.games.python.game import PythonGame
 
 GAMES: tuple[type[Game[Any]], ...] = (
     TicTacToe,
     Mnk,
     ConnectFour,
+    Othello,
+    Checkers,
     PythonGame,
 )

@@ -25,6 +25,12 @@ def draw_grid(
     return "\n".join(line.rstrip() for line in lines)
 
 
+def draw_lettered_grid(rows: Sequence[str], marked_cell: str | None) -> str:
+    """Draw a board whose top left cell is `a1`."""
+    marked = (int(marked_cell[1]) - 1, LETTERS.index(marked_cell[0])) if marked_cell else None
+    return draw_grid(rows, LETTERS[: len(rows[0])], "12345678"[: len(rows)], marked)
+
+
 def read_grid(text: str, rows: int, columns: int) -> list[str] | None:
     """The rows of a text such as `XO./.X./..O`, or None if it looks like a list of moves."""
     if "/" not in text and not re.fullmatch(r"[xXoO.]+", text):

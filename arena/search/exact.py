@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from arena.core.errors import OutOfReachError, quote
 from arena.core.position import Position, state_of
 from arena.core.rules import UNLIMITED
-from arena.core.scores import DRAW, WIN, Value, value_of
+from arena.core.scores import DRAW, WIN, Value, by_margin, margin_of, value_of
 from arena.search.budget import ExhaustedError
 from arena.search.searcher import Searcher
 from arena.search.trail import MAX_PLY, TooDeepError
@@ -35,7 +35,9 @@ def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, 
     least -= 1
     longest = rules.longest(state)
     while least < most:
-        target = _next_target(least, most, longest)
+        target = (
+            _next_margin(least, most) if rules.has_margins else _next_target(least, most, longest)
+        )
         move, score = searcher.first_best(order, UNLIMITED, target - 1, target)
         if score >= target:
             least = score
@@ -121,6 +123,16 @@ def _next_target(least: int, most: int, longest: int) -> int:
         return WIN - plies if plies < longest else DRAW + 1
     plies = _further(no_loss_before, longest)
     return min(-(WIN - plies) + 1, most) if plies < longest else DRAW
+
+
+def _next_margin(least: int, most: int) -> int:
+    """Most margins are small, so step outwards from a draw, in strides that grow."""
+    low, high = margin_of(least), margin_of(most)
+    if low < 0 <= high:
+        return DRAW
+    if low >= 0:
+        return by_margin(min(low + 1 + low // 3, (low + high + 1) // 2))
+    return by_margin(max(high + high // 3, (low + high + 1) // 2))
 
 
 def _further(plies: int, longest: int) -> int:

@@ -5,22 +5,18 @@ but then an agent of depth N would sometimes see more than N plies. At another d
 the way to the position could matter, an entry only suggests which move to try first.
 """
 
-import contextlib
-import mmap
 from abc import ABC, abstractmethod
 from array import array
 from typing import Any
 
 from arena.core.machine import shift_right
 from arena.core.rules import Rules
+from arena.search.memory import zeroed_words
 from arena.search.trail import is_history_free
 
 NO_MOVE = -1
 AT_LEAST, AT_MOST = 1, 2
 """What a stored score says of the true one. An exact score has both flags."""
-
-USEFUL_DEPTH = 3
-"""Nearer the horizon than this, searching again is quicker than looking up."""
 
 
 class Table(ABC):
@@ -32,7 +28,7 @@ class Table(ABC):
 
     def narrow(self, state: Any, depth: int, least: int, most: int) -> tuple[int, int, Any]:
         """Tighten the bounds on the score of `state`, and suggest a move."""
-        if not self.enabled or depth < USEFUL_DEPTH:
+        if not self.enabled or not self.rules.is_worth_remembering(state, depth):
             return least, most, NO_MOVE
         stored_depth, score, flags, move = self.read(self.rules.key(state))
         if stored_depth == depth and is_history_free(self.rules, state, depth):
@@ -45,7 +41,7 @@ class Table(ABC):
     def store(
         self, state: Any, depth: int, score: int, at_least: bool, at_most: bool, move: Any
     ) -> None:
-        if not self.enabled or depth < USEFUL_DEPTH:
+        if not self.enabled or not self.rules.is_worth_remembering(state, depth):
             return
         flags = 0
         if is_history_free(self.rules, state, depth):
@@ -96,17 +92,14 @@ class PackedTable(Table):
 
     def __init__(self, rules: Rules[Any], enabled: bool, bits: int) -> None:
         super().__init__(rules, enabled)
-        self._memory = mmap.mmap(-1, 32 << bits, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
-        with contextlib.suppress(AttributeError, OSError):  # Huge pages are Linux's alone.
-            self._memory.madvise(mmap.MADV_HUGEPAGE)
-        self.words = memoryview(self._memory).cast("q")
+        self.words = zeroed_words(4 << bits)
         self.spare_bits = 64 - bits
         self.era = array("q", [1])
 
     def clear(self) -> None:
         self.era[0] += 1
         if self.era[0] == 1 << 15:
-            self._memory[:] = bytes(len(self._memory))
+            self.words[:] = array("q", bytes(8 * len(self.words)))
             self.era[0] = 1
 
     def slot(self, key: tuple[int, int]) -> int:

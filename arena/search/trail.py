@@ -4,7 +4,7 @@ from array import array
 from typing import Any
 
 from arena.core.machine import Buffer
-from arena.core.position import Position, repeatable_keys
+from arena.core.position import Position, repeatable_keys, state_of
 from arena.core.rules import Rules
 
 MAX_PLY = 1024
@@ -28,9 +28,13 @@ class Trail:
         self.keys: Buffer = array("q", blank) if compiled else blank
 
     def begin(self, root: Position) -> None:
-        for back, key in enumerate(reversed(repeatable_keys(root)), 1):
-            at = 2 * (REMEMBERED - back)
-            self.keys[at], self.keys[at + 1] = key
+        quiet = min(self.rules.quiet_plies(state_of(root)), REMEMBERED)
+        if quiet > 0:
+            # A position given as text can have quiet plies that we know nothing of.
+            known = reversed(repeatable_keys(root))
+            for back in range(1, quiet + 1):
+                at = 2 * (REMEMBERED - back)
+                self.keys[at], self.keys[at + 1] = next(known, (0, 0))
 
     def is_third_time(self, state: Any, ply: int) -> bool:
         """Note that the line has reached `state`, and say whether it has been there twice."""

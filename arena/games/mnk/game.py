@@ -8,7 +8,7 @@ from arena.core.game import Game
 from arena.core.machine import bit
 from arena.core.options import OptionError, option
 from arena.core.scores import DRAW
-from arena.games.grid import LETTERS, draw_grid, player_to_move, read_grid
+from arena.games.grid import LETTERS, draw_lettered_grid, player_to_move, read_grid
 from arena.games.mnk.heuristics import OpenLines
 from arena.games.mnk.rules import Marks, MnkRules
 
@@ -49,10 +49,7 @@ class Mnk(Game[Marks]):
         return tuple(cells[at : at + self.columns] for at in range(0, len(cells), self.columns))
 
     def draw(self, state: Marks, marked_move: str | None = None) -> str:
-        marked = (int(marked_move[1]) - 1, LETTERS.index(marked_move[0])) if marked_move else None
-        return draw_grid(
-            self.board(state), LETTERS[: self.columns], "12345678"[: self.rows], marked
-        )
+        return draw_lettered_grid(self.board(state), marked_move)
 
     def ending(self, state: Marks) -> str:
         return "full board" if self.rules.result(state) == DRAW else f"{self.k} in a row"

@@ -10,6 +10,8 @@ from arena.report.words import counted
 
 def in_words(found: Solution | MoveAppraisal) -> str:
     distance = f" in {counted(found.plies, 'ply')}" if found.plies else ""
+    if isinstance(found, Solution) and found.margin:
+        distance = f" by {abs(found.margin)}"
     return f"{found.value}{distance}" if found.value else "unknown"
 
 

@@ -43,6 +43,9 @@ PRIMITIVES: dict[Callable[..., Any], Any] = {
     machine.bit: _unary(lambda builder, index: builder.shl(WORD(1), index)),
     machine.count_bits: _unary(lambda builder, bits: builder.ctpop(bits)),
     machine.lowest_bit: _unary(lambda builder, bits: builder.cttz(bits, cgutils.true_bit)),
+    machine.highest_bit: _unary(
+        lambda builder, bits: builder.sub(WORD(63), builder.ctlz(bits, cgutils.true_bit))
+    ),
     machine.shift_right: _shift_right,
     machine.scratch: _scratch,
 }

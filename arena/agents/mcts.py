@@ -1,0 +1,71 @@
+"""The `mcts` agent."""
+
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from arena.core.agent import Agent, AgentSpec, Turn
+from arena.core.appraisal import Appraisal, MoveAppraisal
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.options import option
+from arena.core.position import Position
+from arena.core.scores import Value
+from arena.search.sampler import MoveStatistics, Sampler
+from arena.search.uct import NOBODY
+
+DEFAULT_SIMULATIONS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mcts(AgentSpec):
+    """Monte Carlo tree search: UCT with random playouts, backing up proven wins and losses."""
+
+    name = "mcts"
+
+    simulations: int | None = option(
+        None, f"for each move; {DEFAULT_SIMULATIONS} if nothing else limits it", ge=1
+    )
+    seconds: float | None = option(None, "time to think about each move", gt=0, le=10**6)
+    exploration: float = option(1.0, "c in UCB1, where a win scores 1 and a loss 0", ge=0, le=1000)
+
+    def build(self, game: Game[Any], limits: Limits) -> Agent:
+        return MctsAgent(self, Sampler(game, self.exploration))
+
+
+class MctsAgent(Agent):
+    keeps_time = True
+
+    def __init__(self, spec: Mcts, sampler: Sampler) -> None:
+        self._spec = spec
+        self._sampler = sampler
+
+    def choose(self, position: Position, turn: Turn) -> str:
+        return _best(self._sample(position, turn), position.player)
+
+    def appraise(self, position: Position, turn: Turn) -> Appraisal:
+        turn.began, player = perf_counter(), position.player
+        found = {each.move: each for each in self._sample(position, turn)}
+        values: dict[int, Value] = {player: "win", NOBODY: "draw", 1 - player: "loss"}
+        moves = [
+            MoveAppraisal(move, values.get(found[move].proof), None, found[move].mean_score)
+            for move in position.legal_moves()
+        ]
+        best = _best(list(found.values()), player)
+        return Appraisal(player, [best], moves, self.nodes, perf_counter() - turn.began)
+
+    def _sample(self, position: Position, turn: Turn) -> list[MoveStatistics]:
+        deadline = turn.stop_time(self._spec.seconds)
+        simulations = self._spec.simulations or (None if deadline else DEFAULT_SIMULATIONS)
+        found = self._sampler.sample(position, turn.rng.getrandbits(63), simulations, deadline)
+        self.nodes = self._sampler.budget.spent
+        return found
+
+
+def _best(moves: list[MoveStatistics], player: int) -> str:
+    """A proven win; or else, of those not proven to lose, the move that was tried most."""
+
+    def merit(each: MoveStatistics) -> tuple[bool, bool, int, float]:
+        return each.proof == player, each.proof != 1 - player, each.visits, each.mean_score or 0
+
+    return max(moves, key=merit).move

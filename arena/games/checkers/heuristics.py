@@ -1,0 +1,56 @@
+"""Guesses for checkers."""
+
+from dataclasses import dataclass
+
+from arena.core.machine import count_bits
+from arena.core.rules import Heuristic
+from arena.games.checkers.rules import BOTTOM_ROW, TOP_ROW, CheckersRules, Pieces
+
+MAN, KING = 100, 140
+
+
+def _squares(*numbers: int) -> int:
+    return sum(1 << number - 1 + (number - 1) // 8 for number in numbers)
+
+
+CENTRE = _squares(10, 11, 14, 15, 18, 19, 22, 23)
+SIDES = _squares(5, 13, 21, 12, 20, 28)
+TOP_HALF = _squares(*range(1, 17))
+
+
+def _material(pieces: int, kings: int) -> int:
+    return MAN * count_bits(pieces & ~kings) + KING * count_bits(pieces & kings)
+
+
+@dataclass(frozen=True)
+class Material(Heuristic[Pieces]):
+    """100 for a man and 140 for a king."""
+
+    rules: CheckersRules
+
+    def score(self, state: Pieces, player: int) -> int:
+        for_mover = _material(state.mover, state.kings) - _material(state.other, state.kings)
+        return for_mover if player == state.player else -for_mover
+
+
+@dataclass(frozen=True)
+class Positional(Heuristic[Pieces]):
+    """Material, the centre, a guarded back row, and trading pieces when ahead."""
+
+    rules: CheckersRules
+
+    def score(self, state: Pieces, player: int) -> int:
+        pieces = count_bits(state.mover | state.other)
+        lead = _material(state.mover, state.kings) - _material(state.other, state.kings)
+        for_mover = lead + lead // 20 * (24 - pieces)  # A lead counts for more among fewer pieces.
+        for_mover += self.placement(state.mover, state.kings, state.player, pieces)
+        for_mover -= self.placement(state.other, state.kings, 1 - state.player, pieces)
+        return for_mover if player == state.player else -for_mover
+
+    def placement(self, own: int, kings: int, owner: int, pieces: int) -> int:
+        men = own & ~kings
+        worth = 6 * count_bits(own & CENTRE) + 6 * count_bits(own & kings & CENTRE)
+        worth -= 3 * count_bits(own & SIDES)
+        if pieces > 10:
+            return worth + 10 * count_bits(men & (BOTTOM_ROW if owner else TOP_ROW))
+        return worth + 10 * count_bits(men & (TOP_HALF if owner else ~TOP_HALF))
