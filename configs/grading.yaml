@@ -8,6 +8,6 @@ agents:
   - minimax
   - greedy
   - random
-time: {per_move: 2}
+limits: {watchdog: 5}
 expect:
   - {agent: student/negamax, max_losses: 0}

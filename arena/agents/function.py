@@ -24,7 +24,13 @@ class FunctionAgent(Agent):
     ) -> None:
         self._target = target
         self._options = dict(options or {})
-        _check_signature(target, self._options)
+        if inspect.isclass(target) and not callable(getattr(target, "choose", None)):
+            raise InputError(
+                f"the class {target.__name__} needs a method choose(self, position, context)."
+            )
+        check_signature(
+            target, [] if inspect.isclass(target) else ["position", "context"], self._options
+        )
 
     def begin_game(self, seed: int) -> None:
         seed_global_generators(seed)
@@ -61,15 +67,14 @@ def seed_global_generators(seed: int) -> None:
         numpy.random.seed(seed % 2**32)
 
 
-def _check_signature(target: Callable[..., Any], options: Mapping[str, Any]) -> None:
-    name = getattr(target, "__name__", "choose")
-    is_class = inspect.isclass(target)
-    if is_class and not callable(getattr(target, "choose", None)):
-        raise InputError(f"the class {name} needs a method choose(self, position, context).")
+def check_signature(
+    target: Callable[..., Any], names: list[str], options: Mapping[str, Any]
+) -> None:
     try:
-        inspect.signature(target).bind(*() if is_class else ("position", "context"), **options)
+        inspect.signature(target).bind(*names, **options)
     except TypeError as error:
-        given = ([] if is_class else ["position", "context"]) + [f"{key}=..." for key in options]
-        raise InputError(f"Arena calls {name}({', '.join(given)}), but: {error}.") from None
+        given = ", ".join([*names, *(f"{key}=..." for key in options)])
+        name = getattr(target, "__name__", "it")
+        raise InputError(f"Arena calls {name}({given}), but: {error}.") from None
     except ValueError:
         pass  # Some compiled functions have no signature to check.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.agents.function import guarded
+from arena.agents.function import check_signature, guarded
 from arena.agents.python import load_seeded
 from arena.core.agent import ForfeitError
 from arena.core.errors import printable, quote, suggest
@@ -46,6 +46,7 @@ class UsersHeuristic(Heuristic[Any]):
 
     def __init__(self, source: Source, game: Game[Any]) -> None:
         self._function = load_seeded(source, "score")
+        check_signature(self._function, ["position", "player"], {})
         self._game = game
 
     def score(self, state: Any, player: int) -> int:

@@ -63,6 +63,7 @@ class LineAgent(Program[Process]):
         self._is_listening = False
 
     def new_game(self, child: Child, seed: int, deadline: float) -> None:
+        self.keep_output(child.take_unread())  # A parting remark is no move in the next game.
         self._seed = seed % 2**31  # Small enough for any language's integers.
 
     def ask(self, child: Child, position: Position, turn: Turn) -> str:

@@ -10,8 +10,9 @@ from arena.agents.outside.hosted import Hosted
 from arena.core.agent import Agent, AgentSpec
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.loading import load
 from arena.core.options import REQUIRED, option
-from arena.core.source import File, Options, Source, load
+from arena.core.source import File, Options, Source
 
 FILES_HELP = "other files that it reads, so that a change to one replays its games"
 
@@ -42,5 +43,5 @@ def load_seeded(source: Source, default_attribute: str) -> Callable[..., Any]:
     if any(b"numpy" in each.path.read_bytes() for each in (source.file, *source.imports)):
         importlib.import_module("numpy.random")  # Too slow to import for those who never use it.
     seed_global_generators(0)
-    target: Callable[..., Any] = load(source, default_attribute)
+    target: Callable[..., Any] = load(source, default_attribute, has_own_process=True)
     return target

@@ -11,6 +11,7 @@ from random import Random
 from statistics import mean
 from typing import Any
 
+from arena.agents.uniform import UniformAgent
 from arena.analysis.graph import too_many_positions
 from arena.analysis.solve import Solver
 from arena.analysis.verdict import Seat, Seats, Verification, Winner, losing_ply
@@ -20,6 +21,8 @@ from arena.core.limits import Limits
 from arena.core.position import Position, line_to, replay, state_of
 from arena.core.record import FORFEITS, GameRecord, Result, Termination
 from arena.referee import play_game
+
+SEEDS_SAMPLED = 100
 
 
 class Explorer(Agent):
@@ -50,7 +53,13 @@ class Explorer(Agent):
 def probe(game: Game[Any], agent: Agent, limits: Limits, max_positions: int) -> Verification:
     _check_size(game, max_positions)
     winner_of = cache(Solver(game, limits.max_nodes).winner)
-    first, second = (_seat(game, agent, seat, winner_of, max_positions) for seat in (0, 1))
+    seats = []
+    for seat in (0, 1):
+        found = _seat(game, agent, seat, 0, winner_of, max_positions)
+        if found.optimal and (seed := _unlucky_seed(game, agent, seat, winner_of)):
+            found = _seat(game, agent, seat, seed, winner_of, max_positions)
+        seats.append(found)
+    first, second = seats
     never_loses = first.never_loses and second.never_loses
     return Verification(never_loses, False, None, Seats(first, second))
 
@@ -74,13 +83,27 @@ def _check_size(game: Game[Any], max_positions: int) -> None:
         raise too_many_positions(game, max_positions)
 
 
-def _seat(game: Game[Any], agent: Agent, seat: int, winner_of: Winner, max_positions: int) -> Seat:
+def _unlucky_seed(game: Game[Any], agent: Agent, seat: int, winner_of: Winner) -> int | None:
+    """One walk tries one run of the agent's random numbers. Look for another on which it errs."""
+    agents = [UniformAgent(), agent] if seat else [agent, UniformAgent()]
+    for seed in range(1, SEEDS_SAMPLED + 1):
+        seeds = (-seed % 2**32, seed) if seat else (seed, -seed % 2**32)
+        record = play_game(Position(game, game.start()), agents, seeds)
+        end = replay(game, "", record.moves.split())
+        if record.termination in FORFEITS or _errs(end, seat, winner_of):
+            return seed
+    return None
+
+
+def _seat(
+    game: Game[Any], agent: Agent, seat: int, seed: int, winner_of: Winner, max_positions: int
+) -> Seat:
     explorer = Explorer()
     agents = [explorer, agent] if seat else [agent, explorer]
     worst: GameRecord | None = None
     optimal, seen = True, set[Any]()
     while () not in explorer.finished:
-        record = play_game(Position(game, game.start()), agents, (0, 0))
+        record = play_game(Position(game, game.start()), agents, (seed, seed))
         end = replay(game, "", record.moves.split())
         explorer.cross_off(end, 1 - seat)
         seen.update(map(state_of, line_to(end)))

@@ -16,7 +16,7 @@ from arena.referee import play_game
 from arena.store.database import connect
 from arena.store.folder import STORE
 from arena.store.games import Games
-from arena.tournament.preflight import check_game, failure_to_start, refusal
+from arena.tournament.preflight import check_game, failure_to_start, last_words, refusal
 from arena.tournament.schedule import Schedule
 
 POSITIONS_CHECKED = 2000
@@ -35,7 +35,7 @@ class Checked:
 
 
 def check(config: Config, out: Path) -> Checked:
-    check_game(config.game, POSITIONS_CHECKED)
+    check_game(config.game, POSITIONS_CHECKED, config.limits)
     schedule = Schedule(config, {})
     first = schedule.setup.openings[0]
     opening = replay(config.game, first.start, first.moves)
@@ -68,7 +68,7 @@ def _try_out(
     if entrant.spec.is_outside and records[0].termination not in FORFEITS:
         records.append(play(PLIES_COMPARED))
     if records[-1].termination in FORFEITS:
-        return f"{records[-1].termination}: {records[-1].detail}"
+        return f"{records[-1].termination}: {records[-1].detail}{last_words(agent)}"
     if records[0].moves != records[-1].moves:
         warnings.append(
             f"{entrant.name} played differently when the same game was played twice, so its "

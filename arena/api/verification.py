@@ -20,9 +20,11 @@ from arena.api.arguments import (
     limits_argument,
 )
 from arena.config.agents import Entrant
-from arena.core.agent import Context, ForfeitError
+from arena.core.agent import Context, ForfeitError, Log
+from arena.core.errors import printable
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.notices import notify
 from arena.core.position import Position
 from arena.tournament.bench import Benched
 from arena.tournament.preflight import check_game, failure_to_start, refusal
@@ -51,7 +53,7 @@ def verify(
 
 
 def verify_entrant(game: Game[Any], entrant: Entrant, limits: Limits, most: int) -> Verification:
-    check_game(game, 200)
+    check_game(game, 200, limits)
     graph = GameGraph(game, most) if entrant.spec.states_choices else None
     with contextlib.closing(entrant.spec.build(game, limits)) as agent:
         if failure := failure_to_start(agent):
@@ -63,6 +65,18 @@ def verify_entrant(game: Game[Any], entrant: Entrant, limits: Limits, most: int)
         except ForfeitError as forfeit:  # A user's heuristic failed. Find a game in which it does.
             agent.forfeited(forfeit)
             return probe(game, agent, limits, most)
+        finally:
+            if not entrant.from_wildcard:
+                _show_log(agent.take_log())
+
+
+def _show_log(log: Log) -> None:
+    if lines := log.output.splitlines()[-10:]:
+        notify(
+            "\n".join(["The last that it printed:", *(printable(each, 200) for each in lines), ""])
+        )
+    if log.failures:
+        notify("Forfeit, " + log.failures.split("Forfeit, ")[1])
 
 
 @contextlib.contextmanager

@@ -163,6 +163,8 @@ def _play(
         raise
     if out:
         notify(f"Played {summary.played_now:,} of {summary.games:,} games now. The run is in {out}")
+    elif summary.forfeits:
+        notify("To keep the agents' output and tracebacks, add --out DIR.")
     show(summary, as_json)
 
 

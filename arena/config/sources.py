@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import glob
-import hashlib
 import json
 import os
 import re
@@ -16,9 +15,11 @@ from typing import Any
 
 from arena.config.node import Node
 from arena.core.errors import printable, quote
+from arena.core.notices import notify
 from arena.core.source import Command, File, Options, Source, python_text
 
 _SOURCE = re.compile(r"(?P<path>.*\.py)(?::(?P<attribute>\w+))?", re.IGNORECASE)
+_SCRIPT = re.compile(r"[\w./-]+\.(py|m?js|pl|rb|sh|lua)")
 _IMPORTERS = ("import_module", "__import__")
 
 
@@ -44,17 +45,31 @@ def expand_wildcard(node: Node) -> dict[str, Node] | None:
         return None
     pattern = PurePath(os.path.expanduser(found["path"].replace("\\", "/")))
     wild = [index for index, part in enumerate(pattern.parts) if glob.has_magic(part)]
-    matches = {}
-    for path in sorted(glob.glob(str(pattern), root_dir=node.locate("."))):
-        if node.locate(path).is_file():
-            name = "/".join(PurePath(path).parts[index] for index in wild).removesuffix(".py")
+    # Students hand in AGENT.PY as well as agent.py.
+    any_case = re.sub(r"\[.*?\]|([A-Za-z])", _either_case, pattern.name)
+    paths = sorted(glob.glob(str(pattern.with_name(any_case)), root_dir=node.locate(".")))
+    matches: dict[str, Node] = {}
+    for path in map(PurePath, paths):
+        if node.locate(str(path)).is_file() and path.name != "__init__.py":
+            name = "/".join(path.with_suffix("").parts[index] for index in wild)
+            name = printable(name if printable(name, 150) not in matches else path.name, 150)
             suffix = f":{found['attribute']}" if found["attribute"] else ""
-            matches[printable(name, 150)] = replace(node, value=path + suffix)
+            matches[name] = replace(node, value=f"{path}{suffix}")
+    if glob.has_magic(str(pattern.parent)):
+        folders = glob.glob(f"{pattern.parent}/", root_dir=node.locate("."))
+        for folder in sorted({*map(PurePath, folders)} - {PurePath(each).parent for each in paths}):
+            if folder.name != "__pycache__":
+                shown = printable(str(folder), 200)
+                notify(f"Warning: {shown} has no {pattern.name}, so it is left out.")
     if not matches:
         raise node.error(
             f"no file matches {quote(node.locate(found['path']), 200)}. Check the path."
         )
     return matches
+
+
+def _either_case(found: re.Match[str]) -> str:
+    return f"[{found[1].lower()}{found[1].upper()}]" if found[1] else found[0]
 
 
 def read_files(node: Node) -> tuple[File, ...]:
@@ -73,6 +88,8 @@ def read_command(node: Node) -> Command:
         raise items[0].error(f"{program} is not executable. Use chmod +x, or name its interpreter.")
     if isinstance(found[0], str) and (os.sep in program or not shutil.which(program)):
         raise items[0].error(f"there is no program {quote(program)}. Install it, or give its path.")
+    if isinstance(script := (*found, "")[1], str) and _SCRIPT.fullmatch(script):
+        _read_file(items[1], items[1].path())
     return Command(tuple(found), node.locate(".").absolute())
 
 
@@ -113,8 +130,7 @@ def _read_file(node: Node, path: Path) -> File:
     if not os.path.isfile(path):
         raise node.error(f"there is no file {quote(path, 200)}. Check the path.")
     try:
-        with path.open("rb") as file:
-            return File(path.absolute(), hashlib.file_digest(file, "sha256").hexdigest())
+        return File.at(path)
     except OSError as error:
         raise node.error(f"cannot read {path}: {error.strerror}.") from None
 

@@ -66,7 +66,7 @@ def describe_exception(error: BaseException) -> str:
     headline = next(line for line in said if not line.startswith(" ")).strip()
     if isinstance(error, SyntaxError) and error.filename:
         where = f" ({Path(error.filename).name}, line {error.lineno})"
-    return printable(headline, 200) + where
+    return printable(headline, 200) + printable(where, 200)
 
 
 def trace_of(error: BaseException) -> str:

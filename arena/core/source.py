@@ -1,12 +1,11 @@
 """Users' code and programs: where they are, and what about them goes into a game's id."""
 
-import sys
+import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
-from arena.core.errors import InputError, describe_exception, suggest, trace_of
+from arena.core.errors import UnfinishedError, printable
 
 
 @dataclass(frozen=True)
@@ -15,8 +14,18 @@ class File:
     """Absolute. It is no part of any id, so a project can be moved."""
     sha256: str
 
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            return cls(path.absolute(), hashlib.file_digest(file, "sha256").hexdigest())
+
     def __str__(self) -> str:
-        return self.path.name
+        return printable(self.path.name, 200)
+
+    def check_unchanged(self) -> None:
+        """Otherwise the new code's games would be stored under the old code's ids."""
+        if not self.path.is_file() or File.at(self.path) != self:
+            raise UnfinishedError(f"{self} has changed during the run. Run the same command again.")
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,9 @@ class Command:
         return f"[{','.join(map(str, self.words))}]"
 
     def arguments(self) -> list[str]:
+        for word in self.words:
+            if isinstance(word, File):
+                word.check_unchanged()
         return [str(word.path) if isinstance(word, File) else word for word in self.words]
 
 
@@ -63,43 +75,6 @@ def identity(value: Any) -> Any:
     if isinstance(value, Command):
         return identity(value.words)
     return [identity(each) for each in value] if isinstance(value, tuple) else value
-
-
-_plug_in_files: set[str] = set()
-
-
-def load(source: Source, default_attribute: str) -> Any:
-    """Run the file, and return the thing that it names."""
-    path = source.file.path
-    # Forget the last plug-in's modules, or this one would get its `utils` rather than its own.
-    for name, loaded in list(sys.modules.items()):
-        if getattr(loaded, "__dict__", {}).get("__file__") in _plug_in_files:
-            del sys.modules[name]
-    _plug_in_files.update(str(each.path) for each in (source.file, *source.imports))
-
-    is_free = path.stem not in sys.modules and path.stem not in sys.stdlib_module_names
-    module = ModuleType(path.stem if is_free else f"plug_in_{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    sys.path.insert(0, str(path.parent))
-    try:
-        exec(compile(python_text(path), path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        refusal = InputError(f"{path.name} does not load: {describe_exception(error)}")
-        refusal.add_note(trace_of(error))
-        raise refusal from None
-    finally:
-        # It stays on the path for late imports, but at the end, where it cannot hide Arena's.
-        sys.path[:] = [*(each for each in sys.path if each != str(path.parent)), str(path.parent)]
-
-    attribute = source.attribute or default_attribute
-    if not callable(getattr(module, attribute, None)):
-        own = [
-            n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
-        ]
-        remedy = f"{suggest(attribute, own)} Name one as {path.name}:NAME." if own else "Add it."
-        raise InputError(f'{path.name} has no function or class "{attribute}". {remedy}')
-    return getattr(module, attribute)
 
 
 def python_text(path: Path) -> bytes | str:

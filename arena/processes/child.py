@@ -120,6 +120,12 @@ class Child:
         line = self.read(end + 1 if end >= 0 else LONGEST_LINE, deadline)
         return line.decode("utf-8-sig", errors="replace").strip()
 
+    def take_unread(self) -> bytes:
+        """What the child has said without being asked."""
+        with contextlib.suppress(SilentError):
+            self._receive(perf_counter())
+        return self.read(len(self._received), None)
+
     def drain_log(self) -> None:
         if self._errors is not None and self._log:
             with contextlib.suppress(BlockingIOError):
@@ -133,9 +139,9 @@ class Child:
         if self._stopped:
             return
         self._stopped = True
+        FAMILY.dismiss(self._mark)
         with contextlib.suppress(OSError):
             os.killpg(self._process.pid, signal.SIGKILL)
-        FAMILY.dismiss(self._mark)
         with self._process:  # Closes the pipes and reaps the child.
             self.drain_log()
         self._errors = None

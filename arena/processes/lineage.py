@@ -78,10 +78,18 @@ def end_marked(prefix: str) -> None:
         found = [pid for pid in psutil.pids() if _mark_of(pid).startswith(prefix)]
         if not found:
             return
-        for pid in found:
+        for pid in [*found, *(each for marked in found for each in _descendants(marked))]:
             with contextlib.suppress(OSError):
                 # Every child starts a session, so the group holds none but its descendants.
                 os.killpg(os.getpgid(pid), signal.SIGKILL)
+
+
+def _descendants(pid: int) -> list[int]:
+    """These may have been given an environment without the mark."""
+    try:
+        return [each.pid for each in psutil.Process(pid).children(recursive=True)]
+    except psutil.Error:
+        return []
 
 
 def _mark_of(pid: int) -> str:

@@ -65,6 +65,10 @@ class Schedule:
         self._config = config
         self._entrants = {entrant.name: entrant for entrant in config.entrants}
         self.definitions = {e.name: digest(e.spec.definition()) for e in config.entrants}
+        # Forfeits for not loading are played again once it loads, even if the cause lay elsewhere.
+        self.definitions |= {
+            name: digest(self.definitions[name], "unloadable") for name in unloadable
+        }
         self._rules = digest(config.game.definition())
         openings = choose_openings(config)
         agents = {entrant.name: entrant.spec for entrant in config.entrants}

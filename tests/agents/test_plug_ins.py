@@ -191,3 +191,36 @@ def test_verify_marks_a_class_and_never_says_proved():
     assert not any(row["exhaustive"] for row in rows)
     shown = command("verify", "tic-tac-toe", ROOT / "agents/submissions/negamax.py").stdout.lower()
     assert ("no loss found" in shown, "proved" in shown) == (True, False)
+
+
+def test_a_game_and_an_agent_each_keep_their_own_utils(tmp_path, write):
+    late = "def is_over(self):\n        import utils\n        return sum(self.heaps) == utils.END"
+    nim = (ROOT / "agents/nim.py").read_text()
+    game = write("g/nim.py", nim.replace("def is_over(self):", late))
+    write("g/utils.py", "END = 0")
+    agent = write(
+        "a/a.py", USES_UTILS.replace("import utils\n", "").replace(": ", ": import utils; ")
+    )
+    (tmp_path / "a/utils.py").write_text("AT = 0", encoding="utf-16")
+    assert set(run([agent, "random"], game=f"{game}:Nim").games.termination) == {"rules"}
+
+
+def test_an_edit_during_a_run_stops_it(write):
+    source = write("m.py", "def choose(position, context): open(__file__, 'a').write('#')")
+    with pytest.raises(arena.UnfinishedError, match="changed during the run"):
+        run([source, "random"])
+
+
+def test_a_submission_is_played_once_it_loads_whatever_its_file_is_called(tmp_path, write):
+    write("s/J\udcf6RG.PY", "open('data')\ndef choose(p, c): return p.legal_moves()[0]")
+    agents = [f"{tmp_path}/s/*.py", "random"]
+    assert set(run(agents, tmp_path / "out").games.termination) == {"crash"}
+    write("s/data", "")
+    assert set(run(agents, tmp_path / "out").games.termination) == {"rules"}
+
+
+def test_verify_finds_a_rare_slip_and_shows_the_traceback(write):
+    slip = "\n    assert context.rng.random() > 0.03, 'slipped'\n    return min("
+    text = (ROOT / "agents/submissions/negamax.py").read_text().replace("\n    return min(", slip)
+    done = command("verify", "tic-tac-toe", write("rare.py", text))
+    assert (done.returncode, "Traceback" in done.stderr) == (1, True)

@@ -97,5 +97,6 @@ def test_check_finds_what_is_wrong_with_a_game(write, old, new, message):
 def test_a_game_that_prints_does_not_spoil_the_json_and_report_needs_no_rules(tmp_path, write):
     game = write("g.py", "print('hello')" + COUNTING)
     ran = json_of("match", f"{game}:Game", "random", "minimax", "--out", tmp_path / "out")
+    assert json_of("solve", f"{game}:Game")["value"] == "loss"
     (tmp_path / "g.py").unlink()
     assert json_of("report", tmp_path / "out")["standings"] == ran["standings"]

@@ -80,7 +80,9 @@ class Supervised(Agent, Generic[ChildT]):
             self._failures += f"Forfeit, {forfeit.termination}: {forfeit.detail}\n{forfeit.trace}"
 
     def keep_output(self, data: bytes) -> None:
-        self._output += data[: LOG_BYTES - len(self._output)]
+        self._output += data
+        if len(self._output) > LOG_BYTES:  # The end is what tells most about a crash.
+            self._output[LOG_BYTES // 2 : -LOG_BYTES // 4] = b"\n[Some output is left out here.]\n"
 
     def take_log(self) -> Log:
         if self._child:
@@ -99,7 +101,10 @@ class Supervised(Agent, Generic[ChildT]):
             try:
                 self._child = self.launch()
             except OSError as error:
-                raise InputError(f"{error.filename} cannot be run: {error.strerror}.") from None
+                raise InputError(
+                    f"{error.filename} cannot be run: {error.strerror}. If it is a script, check "
+                    "its #! line, which must not have a Windows line end."
+                ) from None
             try:
                 self.greet(self._child, perf_counter() + self.limits.start_up)
             except ChildError as error:

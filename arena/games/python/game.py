@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 from arena.core.errors import InputError, RulesError, describe_exception, quote
 from arena.core.game import Game
+from arena.core.loading import load
 from arena.core.options import REQUIRED, OptionError, option
-from arena.core.source import Options, Source, load
+from arena.core.source import Options, Source
 from arena.games.python.rules import OwnScore, PythonRules, blaming_the_game
 
 NEEDED = ("player", "legal_moves", "play", "is_over", "winner")
@@ -48,7 +49,7 @@ class PythonGame(Game[Any]):
 
     @cached_property
     def _start(self) -> Any:
-        make = load(self.source, "")
+        make = load(self.source, "", has_own_process=False)
         try:
             state = make(**deepcopy(self.options or Options()))
             hash(state)

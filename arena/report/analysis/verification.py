@@ -12,7 +12,7 @@ from arena.report.words import counted
 
 def render(game: Game[Any], agent: str, found: Verification) -> str:
     seats = dict(zip(SEATS, (found.seats.first, found.seats.second), strict=True))
-    parts = [paragraph(_finding(game, agent, found)), _table(seats)]
+    parts = [paragraph(_finding(game, agent, found)), _table(seats, found.exhaustive)]
     if found.blunder_positions is not None:
         where = f"in {counted(found.blunder_positions, 'legal position')}"
         errs = f"It can worsen the game's value {where}."
@@ -43,12 +43,12 @@ def _finding(game: Game[Any], agent: str, found: Verification) -> str:
         )
     return (
         f"No loss found: {agent} met every opposing line at {game}, in both seats. Arena cannot "
-        "see inside this agent, so any random choice of its own was tried only one way."
+        "see inside this agent, so any random choices of its own were only sampled."
     )
 
 
-def _table(seats: dict[str, Seat]) -> str:
-    header = ["seat", "can lose", "optimal", "positions"]
+def _table(seats: dict[str, Seat], exhaustive: bool) -> str:
+    header = ["seat", "can lose" if exhaustive else "loss found", "optimal", "positions"]
     rows = []
     for name, seat in seats.items():
         answers = ("yes" if each else "no" for each in (not seat.never_loses, seat.optimal))

@@ -1,0 +1,41 @@
+import pytest
+
+import arena
+from arena.core.agent import Turn
+from arena.core.position import game_of
+from arena.search import uct
+from arena.search.sampler import Sampler
+from tests import naive
+from tests.helpers import agent_for, repeatable
+
+
+def test_every_proof_is_true_and_a_proven_agent_plays_perfectly():
+    sampler = Sampler(game_of(arena.position("tic-tac-toe")), 1.0)
+    agent = agent_for(arena.position("tic-tac-toe"), "mcts:simulations=1000000")
+    for board in [board for board in naive.tic_tac_toe_positions() if board.moves()][::5]:
+        position, scores = arena.position("tic-tac-toe", board.text()), naive.move_scores(board, 9)
+        winners = {
+            move: uct.NOBODY if score == 0 else board.player ^ (score < 0)
+            for move, score in scores.items()
+        }
+        for each in sampler.sample(position, 1, 300, None):
+            assert each.proof in (uct.UNPROVEN, winners[each.move])
+        assert winners[agent.choose(position, Turn(0))] == winners[naive.best(board, 9)[0][0]]
+
+
+@pytest.mark.parametrize("game", ["connect-four", "othello", "checkers"])
+def test_compiled_and_interpreted_grow_the_same_tree(game):
+    position = arena.position(game)
+    fast, slow = (Sampler(game_of(position), 1.0, compiled) for compiled in (True, False))
+    found = fast.sample(position, 7, 60, None)
+    assert found == slow.sample(position, 7, 60, None)
+    assert sum(each.visits for each in found) == 60
+    assert found != fast.sample(position, 8, 60, None)
+
+
+def test_more_simulations_play_better_and_the_games_repeat():
+    agents = ["mcts:simulations=2000", "mcts:simulations=20"]
+    config = {"game": "connect-four", "games_per_pair": 20, "agents": agents}
+    results = arena.run(config, workers=1)
+    assert results.standings.set_index("agent").score[agents[0]] >= 0.9
+    assert repeatable(results) == repeatable(arena.run(config, workers=2))
