@@ -21,7 +21,9 @@ class Peer(Agent):
     def begin_game(self, seed):
         playouts = pyspiel.RandomRolloutEvaluator(1, seed)
         # Its rewards run from -1 to 1, so 2 is the same exploration as Arena's 1.
-        self.bot = pyspiel.MCTSBot(self.game, playouts, 2, self.simulations, 1000, True, seed, False)
+        self.bot = pyspiel.MCTSBot(
+            self.game, playouts, 2, self.simulations, 1000, True, seed, False
+        )
 
     def choose(self, position, turn):
         state = self.game.new_initial_state()

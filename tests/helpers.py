@@ -13,6 +13,8 @@ from arena.config.agents import read_one_agent
 from arena.core import scores
 from arena.core.limits import Limits
 from arena.core.position import game_of
+from arena.core.source import find_program
+from arena.games.extras import install_line, is_installed
 from tests import naive
 
 ROOT = Path(__file__).parents[1]
@@ -75,6 +77,22 @@ def on_naive_scale(score):
 
 def repeatable(results):
     return results.games[REPEATABLE].to_dict("records")
+
+
+def need_extra(extra):
+    if not is_installed(extra):
+        pytest.skip(f'needs the extra "{extra}". {install_line(extra)}')
+
+
+def need_extra_for(game):
+    """Skip the test if the spec `game` names a game whose extra is missing."""
+    extras = {"chess": "chess", "go": "openspiel", "openspiel": "openspiel"}
+    if extra := extras.get(game.partition(":")[0]):
+        need_extra(extra)
+
+
+def need_program(name):
+    return find_program(name) or pytest.skip(f"needs the program {name}: apt install {name}")
 
 
 def reference_file(name):

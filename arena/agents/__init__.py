@@ -1,10 +1,12 @@
 """Agents turn a position into a move."""
 
 from arena.agents.greedy import Greedy
+from arena.agents.gtp import Gtp
 from arena.agents.mcts import Mcts
 from arena.agents.minimax import Minimax
 from arena.agents.process import Process
 from arena.agents.python import Python
+from arena.agents.uci import Uci
 from arena.agents.uniform import Uniform
 from arena.core.agent import AgentSpec
 
@@ -15,4 +17,6 @@ AGENTS: tuple[type[AgentSpec], ...] = (
     Mcts,
     Python,
     Process,
+    Uci,
+    Gtp,
 )

@@ -12,7 +12,7 @@ from arena.config.expectations import match_names
 from arena.config.openings import Openings
 from arena.config.tournament import Config, read_config, read_match
 from arena.core.notices import notify
-from arena.report.files import DERIVED, write_files
+from arena.report.files import derived_names, write_files
 from arena.report.sheets import game_rows
 from arena.report.summary import LOST_OPENINGS, Summary, summarise
 from arena.store.database import connect, connect_in_memory
@@ -101,7 +101,8 @@ def play(
     }
     schedule = Schedule(config, find_unloadable(config))
     with contextlib.ExitStack() as stack:
-        folder = stack.enter_context(open_for_writing(path, DERIVED)) if path else None
+        derived = derived_names(schedule.plan)
+        folder = stack.enter_context(open_for_writing(path, derived)) if path else None
         games = Games(folder.connection if folder else connect_in_memory(), schedule.plan)
         games.save_plan()
         for pairing in schedule.plan.pairings:

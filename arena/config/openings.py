@@ -1,17 +1,20 @@
 """Reading `openings`: a list, a file, or a number of random plies."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from arena.config.node import Node, Place
+from arena.config.pgn import read_pgn
 from arena.config.text import read_text
 from arena.config.values import read_value
 from arena.core.errors import quote
 from arena.core.game import Game
 from arena.core.opening import Opening
 from arena.core.position import Position, read_position
+from arena.games.chess.game import Chess
 
 MAX_MEGABYTES = 64
 MAX_PLIES = 200
@@ -32,7 +35,7 @@ class Openings:
 
 def read_openings(node: Node, game: Game[Any]) -> Openings:
     if isinstance(node.value, list):
-        return _listed(node.items("positions"), game, node.place)
+        return _listed(_positions(node.items("positions"), game), node.place)
     if isinstance(node.value, str):
         raise node.error(
             f"expected {{plies: 4}}, {{file: book.txt}} or a list of positions, "
@@ -46,8 +49,16 @@ def read_openings(node: Node, game: Game[Any]) -> Openings:
         plies = read_value(fields["plies"], int, ge=0, le=MAX_PLIES)
         return Openings(plies=plies, balanced=balanced, place=node.place)
     with fields["file"].blamed():
-        lines = read_position_lines(fields["file"].path())
-    return replace(_listed(lines, game, node.place), balanced=balanced)
+        positions = _read_book(fields["file"].path(), game)
+    return replace(_listed(positions, node.place), balanced=balanced)
+
+
+def _read_book(path: Path, game: Game[Any]) -> Iterable[tuple[Node, Position]]:
+    if path.suffix.lower() != ".pgn":
+        return _positions(read_position_lines(path), game)
+    if not isinstance(game, Chess):
+        raise Place(path).error(f"PGN is for chess. For {game}, write a position on each line.")
+    return read_pgn(path, read_text(path, MAX_MEGABYTES), game)
 
 
 def read_position_lines(path: Path) -> list[Node]:
@@ -73,15 +84,21 @@ def read_position_node(node: Node, game: Game[Any]) -> Position:
         return read_position(game, text)
 
 
-def _listed(nodes: list[Node], game: Game[Any], place: Place) -> Openings:
-    openings: dict[int, Opening] = {}
+def _positions(nodes: list[Node], game: Game[Any]) -> Iterable[tuple[Node, Position]]:
     for node in nodes:
         if node.value == "" and not node.quoted:
             raise node.error('this entry is empty. Remove it, or write "" for the usual start.')
-        position = read_position_node(node, game)
+        yield node, read_position_node(node, game)
+
+
+def _listed(positions: Iterable[tuple[Node, Position]], place: Place) -> Openings:
+    openings: dict[int, Opening] = {}
+    count = 0
+    for node, position in positions:
+        count += 1
         if position.outcome is not None:
             shown = quote(" ".join(position.history) or node.value)
             raise node.error(f"the game is already over in {shown}. Take back a move.")
         opening = Opening.at(position)
         openings.setdefault(opening.key, opening)
-    return Openings(tuple(openings.values()), repeated=len(nodes) - len(openings), place=place)
+    return Openings(tuple(openings.values()), repeated=count - len(openings), place=place)

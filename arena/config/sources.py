@@ -6,7 +6,6 @@ import glob
 import json
 import os
 import re
-import shutil
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +15,7 @@ from typing import Any
 from arena.config.node import Node
 from arena.core.errors import printable, quote
 from arena.core.notices import notify
-from arena.core.source import Command, File, Options, Source, python_text
+from arena.core.source import Command, File, Options, Source, find_program, python_text
 
 _SOURCE = re.compile(r"(?P<path>.*\.py)(?::(?P<attribute>\w+))?", re.IGNORECASE)
 _SCRIPT = re.compile(r"[\w./-]+\.(py|m?js|pl|rb|sh|lua)")
@@ -86,7 +85,7 @@ def read_command(node: Node) -> Command:
     found = [_command_word(item) for item in items]
     if isinstance(found[0], File) and not os.access(found[0].path, os.X_OK):
         raise items[0].error(f"{program} is not executable. Use chmod +x, or name its interpreter.")
-    if isinstance(found[0], str) and (os.sep in program or not shutil.which(program)):
+    if isinstance(found[0], str) and (os.sep in program or not find_program(program)):
         raise items[0].error(f"there is no program {quote(program)}. Install it, or give its path.")
     if isinstance(script := (*found, "")[1], str) and _SCRIPT.fullmatch(script):
         _read_file(items[1], items[1].path())

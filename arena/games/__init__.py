@@ -4,8 +4,11 @@ from typing import Any
 
 from arena.core.game import Game
 from arena.games.checkers.game import Checkers
+from arena.games.chess.game import Chess
 from arena.games.connect_four.game import ConnectFour
 from arena.games.mnk.game import Mnk, TicTacToe
+from arena.games.openspiel.game import OpenSpiel
+from arena.games.openspiel.go import Go
 from arena.games.othello.game import Othello
 from arena.games.python.game import PythonGame
 
@@ -15,5 +18,8 @@ GAMES: tuple[type[Game[Any]], ...] = (
     ConnectFour,
     Othello,
     Checkers,
+    Chess,
+    Go,
+    OpenSpiel,
     PythonGame,
 )

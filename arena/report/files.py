@@ -4,7 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import TextIO
 
-from arena.report import markdown, sheets
+from arena.core.notices import notify
+from arena.core.plan import Plan
+from arena.games.chess.game import Chess
+from arena.games.extras import install_line, is_installed
+from arena.report import markdown, pgn, sheets
 from arena.report.summary import Summary
 from arena.store.folder import Folder
 from arena.store.games import Games
@@ -15,9 +19,20 @@ DERIVED: dict[str, Callable[[Games, Summary, TextIO], object]] = {
     "pairings.csv": lambda games, summary, file: sheets.write_table(file, summary.pairings()),
     "report.md": lambda games, summary, file: file.write(markdown.render(summary)),
 }
+PGN = "games.pgn"
+
+
+def derived_names(plan: Plan) -> list[str]:
+    return [*DERIVED, PGN] if plan.game == Chess.name else [*DERIVED]
 
 
 def write_files(folder: Folder, games: Games, summary: Summary) -> None:
     """Write those that are missing or stale."""
     for name, write in DERIVED.items():
         folder.derive(name, partial(write, games, summary))
+    if PGN not in derived_names(games.plan):
+        return
+    if is_installed("chess"):
+        folder.derive(PGN, lambda file: pgn.write_games(file, games))
+    else:
+        notify(f'{PGN} is left as it is, for want of the extra "chess". {install_line("chess")}')

@@ -5,16 +5,17 @@ import sys
 import termios
 
 import pytest
+import yaml
 
 import arena
-from tests.helpers import ARENA, ROOT, command, json_of, start
+from tests.helpers import ARENA, ROOT, command, json_of, need_extra_for, need_program, start
 
 
 def test_help_imports_neither_numba_nor_pandas():
     done = command("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"numba", "pandas", "numpy"}
+    assert not imported & {"numba", "pandas", "numpy", "chess", "pyspiel"}
 
 
 def test_the_public_names_all_exist():
@@ -90,13 +91,21 @@ def test_the_progress_bar_is_for_terminals_only():
 
 @pytest.mark.parametrize("config", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.name)
 def test_a_shipped_config_meets_its_expectations(tmp_path, config):
+    game = yaml.safe_load(config.read_text())["game"]
+    need_extra_for(game if isinstance(game, str) else game["name"])
     document = json_of("run", config, "--out", tmp_path)
     assert document["games"] > 0
 
 
 @pytest.mark.parametrize("agent", sorted(ROOT.glob("agents/*.yaml")), ids=lambda path: path.name)
 def test_a_shipped_agent_plays(agent):
-    results = arena.run({"game": "tic-tac-toe", "games_per_pair": 2, "agents": [agent, "random"]})
+    written, game = yaml.safe_load(agent.read_text()), "tic-tac-toe"
+    engine_games = {"uci": "chess", "gtp": "go:size=7"}
+    if isinstance(written, dict) and written.get("type") in engine_games:
+        game = engine_games[written["type"]]
+        need_extra_for(game)
+        need_program(written["command"][0])
+    results = arena.run({"game": game, "games_per_pair": 2, "agents": [agent, "random"]})
     assert set(results.games.termination) == {"rules"}
 
 

@@ -16,7 +16,7 @@ from arena.games import GAMES
 from arena.games.conformance import check_rules
 from arena.search.perft import perft
 from arena.search.searcher import Searcher
-from tests.helpers import ROOT
+from tests.helpers import ROOT, need_extra_for
 
 SPECS = [
     *(game.name for game in GAMES if all(o.default is not REQUIRED for o in options_of(game))),
@@ -26,12 +26,16 @@ SPECS = [
     "connect-four:rows=7,columns=8",
     "connect-four:rows=9,columns=6",
     "connect-four:rows=2,columns=9",
+    "go:size=3,komi=0",
+    "openspiel:id=dots_and_boxes",
+    "openspiel:id=mancala",
 ]
 
 
 @pytest.fixture(params=SPECS, scope="module")
 def positions(request):
     """Every position of some random games."""
+    need_extra_for(request.param)
     rng, found = Random(1), []
     while len(found) < 400:
         found.append(arena.position(request.param))

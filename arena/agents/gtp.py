@@ -1,0 +1,122 @@
+"""The `gtp` agent: a Go engine that speaks version 2 of the Go Text Protocol."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from arena.agents.process import Program, ProgramSpec
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.errors import InputError, quote, suggest
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.options import OptionError, spell
+from arena.core.position import Position
+from arena.core.record import Termination
+from arena.core.source import Options
+from arena.games.openspiel.go import Go
+from arena.processes.child import Child
+
+COLOURS = "black", "white"
+SEED = "set_random_seed"
+"""GNU Go's own command. Without it, the time of day would choose among equal moves."""
+RESERVED = {
+    *("boardsize", "komi", "clear_board", "play", "genmove", "undo", "quit", "loadsgf"),
+    *("fixed_handicap", "place_free_handicap", "set_free_handicap", "time_settings", "time_left"),
+}
+MOST_LINES = 10_000
+"""Of one response; any more are dropped."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gtp(ProgramSpec):
+    """A Go engine that speaks GTP, such as GNU Go. Each of its `options` is sent as a command."""
+
+    name = "gtp"
+
+    def for_game(self, game: Game[Any]) -> Self:
+        if not isinstance(game, Go):
+            raise OptionError("type", f'a GTP engine cannot play {game}. Use the game "go".')
+        for name, value in (self.options or {}).items():
+            if name in RESERVED:
+                raise OptionError("options", f'"{name}" is for the referee to send. Remove it.')
+            if isinstance(value, dict) or not _as_command(name, value).isprintable():
+                raise OptionError("options", f"give {quote(name)} a value or a list, on one line.")
+        return self
+
+    def build(self, game: Game[Any], limits: Limits) -> Agent:
+        return GtpEngine(self, game, limits)
+
+
+class GtpEngine(Program[Gtp]):
+    game: Go
+    _played: tuple[str, ...]
+    """The moves on the engine's own board."""
+
+    def greet(self, child: Child, deadline: float) -> None:
+        try:
+            self._offered = self._send(child, "list_commands", deadline).split()
+            self._send(child, f"boardsize {self.game.size}", deadline)
+            self._clear(child, deadline)
+            for name, value in (self.spec.options or {}).items():
+                if name not in self._offered:
+                    remedy = suggest(name, self._offered)
+                    raise InputError(f"the engine has no command {quote(name)}. {remedy}")
+                self._send(child, _as_command(name, value), deadline)
+        except ForfeitError as refusal:
+            raise InputError(f"{refusal.detail}. Change that setting, or the engine.") from None
+
+    def new_game(self, child: Child, seed: int, deadline: float) -> None:
+        self._clear(child, deadline)
+        if SEED in self._offered:
+            chosen = (self.spec.options or Options()).get(SEED, seed % (2**31 - 1) + 1)
+            self._send(child, _as_command(SEED, chosen), deadline)
+        if (clock := self.limits.clock) and "time_settings" in self._offered:
+            # A time for each move is overtime of one stone. GTP has no increment.
+            seconds = _whole(clock.seconds)
+            settings = f"0 {seconds} 1" if clock.per_move else f"{seconds} 0 0"
+            self._send(child, f"time_settings {settings}", deadline)
+
+    def ask(self, child: Child, position: Position, turn: Turn) -> str:
+        deadline, history, colour = self.deadline(turn), position.history, COLOURS[position.player]
+        if history[: len(self._played)] != self._played:
+            self._clear(child, deadline)
+        for ply in range(len(self._played), len(history)):
+            self._send(child, f"play {COLOURS[ply % 2]} {history[ply]}", deadline)
+        self._played = history
+        if turn.clock and "time_left" in self._offered:
+            left = f"{_whole(turn.seconds or 0)} {int(turn.clock.per_move)}"
+            self._send(child, f"time_left {colour} {left}", deadline)
+        move = self._send(child, f"genmove {colour}", deadline).lower()
+        if move == "resign":
+            raise ForfeitError(Termination.RESIGNATION, "resigned")
+        self._played += (move,)
+        return move
+
+    def _clear(self, child: Child, deadline: float) -> None:
+        self._send(child, "clear_board", deadline)
+        self._send(child, f"komi {self.game.komi:g}", deadline)
+        self._played = ()
+
+    def _send(self, child: Child, command: str, deadline: float) -> str:
+        """A response begins with `=`, or with `?` for a failure, and ends at an empty line."""
+        child.write(f"{command}\n".encode(), deadline)
+        while not (first := child.read_line(deadline)).startswith(("=", "?")):
+            self.keep_output(f"{first}\n".encode())
+        lines = [first[1:]]
+        while line := child.read_line(deadline):
+            if len(lines) < MOST_LINES:
+                lines.append(line)
+        response = "\n".join(lines).strip()
+        if first[0] == "?":
+            detail = f"the engine refused {quote(command)}, saying {quote(response)}"
+            raise ForfeitError(Termination.CRASH, detail)
+        return response
+
+
+def _as_command(name: str, value: object) -> str:
+    arguments = [] if value is None else value if isinstance(value, list) else [value]
+    return " ".join([name, *map(spell, arguments)])
+
+
+def _whole(seconds: float) -> int:
+    """GTP counts whole seconds, and 0 can mean no limit."""
+    return max(1, int(seconds))

@@ -1,0 +1,97 @@
+"""Notation for chess."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from arena.core.game import Game
+from arena.core.rules import Rules
+from arena.core.scores import DRAW
+from arena.games.chess.heuristics import Material, PieceSquare
+from arena.games.chess.state import FILES, SQUARES, Pieces, letter_at
+from arena.games.extras import require
+from arena.games.grid import draw_grid
+
+START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chess(Game[Pieces]):
+    """Chess, through python-chess. Needs the extra `chess`."""
+
+    name = "chess"
+    heuristics: ClassVar = {"piece-square": PieceSquare, "material": Material}
+    sides = ("White", "Black")
+    has_captures = True
+    compiled = False
+    max_nodes = 3_000_000
+
+    def __post_init__(self) -> None:
+        require("chess", self.name)
+
+    def make_rules(self) -> Rules[Pieces]:
+        from arena.games.chess.rules import ChessRules
+
+        return ChessRules()
+
+    def start(self) -> Pieces:
+        return self._start
+
+    @cached_property
+    def _start(self) -> Pieces:
+        from arena.games.chess.notation import read_fen
+
+        return read_fen(START)
+
+    def move_text(self, state: Pieces, move: str) -> str:
+        return move
+
+    def split_moves(self, text: str) -> list[str]:
+        """Move numbers, as in `1. e4 e5 2.Nf3`, are skipped."""
+        return super().split_moves(re.sub(r"\b\d+\.+", " ", text))
+
+    def read_move(self, state: Pieces, text: str) -> str:
+        from arena.games.chess.notation import read_move
+
+        return read_move(state, text)
+
+    def objection(self, state: Pieces, move: str) -> str:
+        from arena.games.chess.notation import is_ambiguous
+
+        if is_ambiguous(state, move):
+            return "more than one piece could make it"
+        if f"{move}q" in self.legal_moves(state):
+            return f"name the new piece too, as in {move}q"
+        return "" if self.rules.may_stand_pat(state) else "the king is in check"
+
+    def board(self, state: Pieces) -> tuple[str, ...]:
+        return tuple(
+            "".join(letter_at(state, 8 * rank + file) for file in range(8))
+            for rank in reversed(range(8))
+        )
+
+    def draw(self, state: Pieces, marked_move: str | None = None) -> str:
+        marked = None
+        if marked_move:
+            rank, file = divmod(SQUARES.index(marked_move[2:4]), 8)
+            marked = 7 - rank, file
+        return draw_grid(self.board(state), FILES, "87654321", marked)
+
+    def ending(self, state: Pieces) -> str:
+        if self.rules.result(state) != DRAW:
+            return "checkmate"
+        if not self.legal_moves(state):
+            return "stalemate"
+        is_dead = self.rules.result(state._replace(clock=0)) == DRAW
+        return "insufficient material" if is_dead else "fifty moves"
+
+    def position_text(self, state: Pieces) -> str:
+        from arena.games.chess.notation import write_fen
+
+        return write_fen(state)
+
+    def read_position(self, text: str) -> Pieces | None:
+        from arena.games.chess.notation import read_fen
+
+        return read_fen(text) if "/" in text.partition(" ")[0] else None

@@ -1,0 +1,84 @@
+"""Options and notation for any of OpenSpiel's games that Arena can play."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from arena.core.errors import printable, quote
+from arena.core.game import Game
+from arena.core.machine import scratch
+from arena.core.options import REQUIRED, OptionError, option
+from arena.games.extras import require
+from arena.games.openspiel.rules import Line, SpielRules
+from arena.games.openspiel.trial import objection_to
+
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+_SEPARATORS = re.compile(r"[\s,]+")
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenSpiel(Game[Line]):
+    """One of OpenSpiel's two-player games of perfect information. Needs the extra `openspiel`."""
+
+    name = "openspiel"
+    sides = ("first", "second")
+    compiled = False
+    max_nodes = 5_000_000
+    move_limit = 2000
+
+    id: str = option(REQUIRED, "an OpenSpiel game string, as in hex(board_size=7)")
+
+    def __post_init__(self) -> None:
+        require("openspiel", self.name)
+        if objection := objection_to(self.id):
+            message = f"{quote(self.id)} cannot be played: {printable(objection, 400)}"
+            raise OptionError("id", message)
+
+    def definition(self) -> dict[str, Any]:
+        """By the parameters' values, so that how they were spelled changes no game's id."""
+        game = self._start.inner.get_game()
+        return {**super().definition(), "id": [game.get_type().short_name, game.get_parameters()]}
+
+    def make_rules(self) -> SpielRules:
+        return SpielRules(self._start)
+
+    def start(self) -> Line:
+        return self._start
+
+    @cached_property
+    def _start(self) -> Line:
+        import pyspiel
+
+        return Line(pyspiel.load_game(self.id).new_initial_state())
+
+    def legal_moves(self, state: Line) -> dict[str, Any]:
+        """Actions that OpenSpiel gives the same name are told apart by their numbers."""
+        actions = scratch()
+        self.rules.write_moves(state, actions)
+        names = [_SEPARATORS.sub("_", state.inner.action_to_string(a).strip()) for a in actions]
+        uses = Counter(names)
+        return {
+            name if name and uses[name] == 1 else f"{name}@{action}": action
+            for name, action in zip(names, actions, strict=True)
+        }
+
+    def move_text(self, state: Line, move: int) -> str:
+        return next(text for text, action in self.legal_moves(state).items() if action == move)
+
+    def read_move(self, state: Line, text: str) -> str:
+        wanted = _SEPARATORS.sub("_", text).lower()
+        matches = [move for move in self.legal_moves(state) if move.lower() == wanted]
+        return matches[0] if len(matches) == 1 else text
+
+    def board(self, state: Line) -> tuple[str, ...]:
+        rows = self.draw(state).splitlines()
+        width = max(map(len, rows), default=0)
+        return tuple(row.ljust(width) for row in rows)
+
+    def draw(self, state: Line, marked_move: str | None = None) -> str:
+        return _COLOURS.sub("", str(state.inner)).rstrip()
+
+    def ending(self, state: Line) -> str:
+        return "game over"

@@ -1,0 +1,68 @@
+"""A chess run's games, in PGN's export format."""
+
+import textwrap
+from typing import TextIO
+
+from arena.core.errors import printable
+from arena.core.record import FORFEITS, GameRecord, Result, Termination
+from arena.store.games import Games, StoredGame
+
+RESULTS = {Result.FIRST: "1-0", Result.SECOND: "0-1", Result.DRAW: "1/2-1/2"}
+TERMINATIONS = {
+    Termination.RULES: "normal",
+    Termination.RESIGNATION: "normal",
+    Termination.MOVE_LIMIT: "adjudication",
+    Termination.ILLEGAL_MOVE: "rules infraction",
+    Termination.TIMEOUT: "time forfeit",
+    Termination.CRASH: "abandoned",
+}
+"""PGN has a fixed set of words for these."""
+WIDTH = 79
+
+
+def write_games(file: TextIO, games: Games) -> None:
+    """In schedule order. This needs python-chess."""
+    from arena.games.chess.notation import numbered_san
+
+    stored = (each for pairing in games.plan.pairings for each in games.records(pairing))
+    for number, game in enumerate(stored, 1):
+        record = game.record
+        file.writelines(
+            f'[{tag} "{_escaped(text)}"]\n' for tag, text in _tags(game, number).items()
+        )
+        moves = numbered_san(record.start, record.moves.split())
+        text = " ".join([*moves, _comment(record), RESULTS[record.result]])
+        file.write(f"\n{textwrap.fill(text, WIDTH, break_on_hyphens=False)}\n\n")
+
+
+def _tags(game: StoredGame, number: int) -> dict[str, str]:
+    record = game.record
+    return {
+        "Event": "Arena",
+        "Site": "?",
+        "Date": "????.??.??",
+        "Round": str(number),
+        "White": game.first,
+        "Black": game.second,
+        "Result": RESULTS[record.result],
+        **({"SetUp": "1", "FEN": record.start} if record.start else {}),
+        "GameId": game.game_id,
+        "PlyCount": str(record.plies),
+        "Termination": TERMINATIONS[record.termination],
+    }
+
+
+def _escaped(text: str) -> str:
+    return printable(text, 250).replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _comment(record: GameRecord) -> str:
+    text, loser = record.detail, "Black" if record.result == Result.FIRST else "White"
+    if record.termination in FORFEITS:
+        text = f"{loser} forfeits, {record.termination}: {record.detail}"
+    elif record.termination == Termination.RESIGNATION:
+        text = f"{loser} resigns"
+    elif record.termination == Termination.MOVE_LIMIT:
+        text = f"move limit of {record.detail}"
+    # An agent's words must not end the comment, nor look like a tag or an escape on a new line.
+    return f"{{{printable(text, 300).translate(str.maketrans('{}[]%', '()()_'))}}}"

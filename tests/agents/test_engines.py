@@ -1,0 +1,165 @@
+"""The `uci` and `gtp` agents, against real engines and against a scripted one."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.core.errors import InputError
+from tests.helpers import ROOT, need_extra_for, need_program, repeatable
+
+SCRIPT = """
+    import sys
+    ANSWERS = {
+        "uci": "A banner\\n"
+        "option name Skill Level type spin default 1 min 0 max 20\\n"
+        "option  name Style type combo default Dull var Dull var Very wild\\n"
+        "option name Clear Hash type button\\n"
+        "option name Book type check default true\\nuciok",
+        "isready": "readyok",
+        "list_commands": "= level\\ntime_settings\\ntime_left\\n",
+    }
+    is_gtp, answer = sys.argv[1] == "gtp", sys.argv[2]
+    for line in sys.stdin:
+        with open(__file__ + ".heard", "a") as heard:
+            heard.write(line)
+        word = line.split()[0]
+        if word in ("go", "genmove"):
+            if answer == "exit":
+                sys.exit(3)
+            print(answer + "\\n", flush=True)
+        else:
+            print(ANSWERS.get(word, "=\\n" if is_gtp else ""), flush=True)
+"""
+GAMES = {"uci": "chess", "gtp": "go:size=5"}
+
+
+def run(game, agent, **keys):
+    need_extra_for(game)
+    config = {"game": game, "games_per_pair": 2, "agents": [agent, "random"], **keys}
+    return arena.run(config, workers=1)
+
+
+@pytest.fixture
+def scripted(write):
+    """Play an engine that always gives `answer`, and return the games and what it was sent."""
+    script = write("engine.py", SCRIPT)
+
+    def play(kind, answer, agent=(), game=None, **keys):
+        command = [sys.executable, "-S", script, kind, answer]
+        spec = {"name": "engine", "type": kind, "command": command, **dict(agent)}
+        games = run(game or GAMES[kind], spec, **keys).games
+        return games, Path(f"{script}.heard").read_text().splitlines()
+
+    return play
+
+
+def test_stockfish_mates_from_any_start_and_its_games_repeat():
+    need_program("stockfish")
+    agent = {"name": "fish", "type": "uci", "command": ["stockfish"], "depth": 4}
+    openings = ["e4", "4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 b - - 0 1"]
+    results = run("chess", agent, openings=openings, games_per_pair=4)
+    assert results.standings.set_index("agent").wins["fish"] == 4
+    assert set(results.games.detail) == {"checkmate"}
+    assert results.games.first_nodes[0] > 0
+    assert repeatable(run("chess", agent, openings=openings)) == repeatable(results)[:2]
+
+
+def test_gnugo_wins_by_the_referees_count_and_its_games_repeat():
+    need_program("gnugo")
+    games = [run("go:size=7", ROOT / "agents/gnugo.yaml", openings={"plies": 2}) for _ in "12"]
+    assert games[0].standings.set_index("agent").wins["gnugo"] == 2
+    assert set(games[0].games.termination) == {"rules"}
+    assert list(games[0].games.moves) == list(games[1].games.moves)
+
+
+def test_a_setting_that_gnugo_refuses_is_bad_input():
+    need_program("gnugo")
+    with pytest.raises(InputError, match='refused "level high"'):
+        run(
+            "go",
+            {"type": "gtp", "command": ["gnugo", "--mode", "gtp"], "options": {"level": "high"}},
+        )
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "termination"),
+    [
+        ("uci", "exit", "crash"),
+        ("uci", "info depth 1", "timeout"),
+        ("uci", "bestmove (none)", "illegal_move"),
+        ("uci", "bestmove", "illegal_move"),
+        ("uci", "bestmove resign", "resignation"),
+        ("gtp", "exit", "crash"),
+        ("gtp", "thinking", "timeout"),
+        ("gtp", "? cannot", "crash"),
+        ("gtp", "= Z9", "illegal_move"),
+        ("gtp", "= RESIGN", "resignation"),
+    ],
+)
+def test_a_failing_engine_loses_its_games_and_the_run_ends(scripted, kind, answer, termination):
+    games, _ = scripted(kind, answer, limits={"watchdog": 0.3 if termination == "timeout" else 30})
+    assert list(games.termination) == [termination] * 2
+    assert list(games.result) == ["second", "first"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "keys", "go"),
+    [
+        ({}, {}, "go depth 8"),
+        (
+            {"depth": 3, "nodes": 50},
+            {"time": {"per_move": 10}},
+            "go depth 3 nodes 50 movetime 9000",
+        ),
+        ({}, {"time": "10+0.5"}, "go wtime 10000 btime 10000 winc 500 binc 500"),
+    ],
+)
+def test_uci_is_sent_its_options_and_limits(scripted, agent, keys, go):
+    options = {"skill level": 3, "Style": "Very wild", "Clear Hash": True, "Book": False}
+    answer = "info depth 1 nodes 42 pv e2e4\ninfo string nodes 7\nbestmove e2e4 ponder e7e5"
+    games, heard = scripted("uci", answer, {"options": options, **agent}, move_limit=1, **keys)
+    assert heard[1:5] == [
+        "setoption name Skill Level value 3",
+        "setoption name Style value Very wild",
+        "setoption name Clear Hash",
+        "setoption name Book value false",
+    ]
+    assert heard[heard.index(go) - 3 :][:3] == ["ucinewgame", "isready", "position startpos"]
+    assert games.first_nodes[0] == 42
+
+
+def test_gtp_is_sent_the_board_the_opening_and_the_clock(scripted):
+    keys = {"openings": ["c3 pass"], "time": {"per_move": 5}, "move_limit": 3}
+    _, heard = scripted("gtp", "= A1", {"options": {"level": 2}}, **keys)
+    assert heard[1:5] == ["boardsize 5", "clear_board", "komi 7.5", "level 2"]
+    assert heard[heard.index("genmove black") - 4 :][:4] == [
+        "time_settings 0 5 1",
+        "play black c3",
+        "play white pass",
+        "time_left black 5 1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "message"),
+    [
+        ("uci", {"Skil Level": 1}, 'Did you mean "Skill Level"'),
+        ("uci", {"Skill Level": 21}, "from 0 to 20"),
+        ("uci", {"Style": "Calm"}, "Dull, Very wild"),
+        ("uci", {"Book": 3}, "true or false"),
+        ("uci", {"Style": "Dull\nquit"}, "on one line"),
+        ("gtp", {"levle": 1}, 'Did you mean "level"'),
+        ("gtp", {"komi": 0}, "for the referee"),
+    ],
+)
+def test_an_option_that_the_engine_does_not_offer_is_bad_input(scripted, kind, options, message):
+    with pytest.raises(InputError, match=message):
+        scripted(kind, "exit", {"options": options})
+
+
+@pytest.mark.parametrize("kind", GAMES)
+def test_the_wrong_game_is_bad_input(scripted, kind):
+    with pytest.raises(InputError, match="cannot play tic-tac-toe"):
+        scripted(kind, "exit", game="tic-tac-toe")
