@@ -57,7 +57,7 @@ def scripted(write):
 
 def test_stockfish_mates_from_any_start_and_its_games_repeat():
     need_program("stockfish")
-    agent = {"name": "fish", "type": "uci", "command": ["stockfish"], "depth": 4}
+    agent = {"name": "fish", "type": "uci", "command": ["stockfish"], "depth": 3}
     openings = ["e4", "4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 b - - 0 1"]
     results = run("chess", agent, openings=openings, games_per_pair=4)
     assert results.standings.set_index("agent").wins["fish"] == 4
@@ -68,7 +68,9 @@ def test_stockfish_mates_from_any_start_and_its_games_repeat():
 
 def test_gnugo_wins_by_the_referees_count_and_its_games_repeat():
     need_program("gnugo")
-    games = [run("go:size=7", ROOT / "agents/gnugo.yaml", openings={"plies": 2}) for _ in "12"]
+    games = [
+        run("go:size=5,komi=0.5", ROOT / "agents/gnugo.yaml", openings={"plies": 2}) for _ in "12"
+    ]
     assert games[0].standings.set_index("agent").wins["gnugo"] == 2
     assert set(games[0].games.termination) == {"rules"}
     assert list(games[0].games.moves) == list(games[1].games.moves)

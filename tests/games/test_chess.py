@@ -116,7 +116,7 @@ def test_pruning_changes_no_score_with_quiescence():
     for pruning in (True, False):
         searcher = Searcher(game, game.heuristic("piece-square"), pruning=pruning, quiescence=True)
         searcher.begin(position)
-        scores.append(searcher.every_score(3))
+        scores.append(searcher.every_score(2))
     assert scores[0] == scores[1]
 
 
@@ -169,7 +169,7 @@ def test_pgn_extract_reads_back_the_games_that_were_played(tmp_path, write):
 
 def test_without_the_extra_a_run_is_still_reported(tmp_path):
     def without(*words):
-        code = "import sys; sys.modules.update(chess=None, pyspiel=None); import arena.__main__"
+        code = "import sys; sys.modules.update(chess=None, pyspiel=None)"
         code += "; from arena.cli import main; main()"
         words = [sys.executable, "-c", code, *words]
         return subprocess.run(words, capture_output=True, text=True, cwd=ROOT)

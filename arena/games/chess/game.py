@@ -25,7 +25,7 @@ class Chess(Game[Pieces]):
     sides = ("White", "Black")
     has_captures = True
     compiled = False
-    max_nodes = 3_000_000
+    max_nodes = 2_000_000
 
     def __post_init__(self) -> None:
         require("chess", self.name)

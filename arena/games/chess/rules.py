@@ -130,7 +130,8 @@ class ChessRules(Rules[Pieces]):
         return not board_of(state).is_check()
 
     def play(self, state: Pieces, move: str) -> Pieces:
-        *kinds, white, black, castling, en_passant, player, clock, number = tuple[Any, ...](state)
+        kinds = list(state[:6])
+        white, black, castling, en_passant, player, clock, number = state[6:]
         own, other = (black, white) if player else (white, black)
         origin, target = _SQUARES_OF[move[:4]]
         left, reached = 1 << origin, 1 << target

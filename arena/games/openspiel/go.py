@@ -68,7 +68,7 @@ class Go(Game[Line]):
     heuristics: ClassVar = {"influence": Influence}
     sides = ("Black", "White")
     compiled = False
-    max_nodes = 5_000_000
+    max_nodes = 3_000_000
 
     size: int = option(9, "the lines each way", ge=2, le=19)
     komi: float = option(7.5, "the points that White is given", ge=-361, le=361)
