@@ -68,9 +68,7 @@ def test_stockfish_mates_from_any_start_and_its_games_repeat():
 
 def test_gnugo_wins_by_the_referees_count_and_its_games_repeat():
     need_program("gnugo")
-    games = [
-        run("go:size=5,komi=0.5", ROOT / "agents/gnugo.yaml", openings={"plies": 2}) for _ in "12"
-    ]
+    games = [run("go:size=7", ROOT / "agents/gnugo.yaml", openings={"plies": 2}) for _ in "12"]
     assert games[0].standings.set_index("agent").wins["gnugo"] == 2
     assert set(games[0].games.termination) == {"rules"}
     assert list(games[0].games.moves) == list(games[1].games.moves)
