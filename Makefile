@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint extras docs
 
 demo: $(VENV)/.run
 	$(BIN)/arena run configs/tictactoe.yaml
@@ -15,6 +15,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# With these, the tests of chess, Go and the second implementations run too.
+extras: $(VENV)/.dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[chess,openspiel,peers]"
 
 docs: $(VENV)/.run
 	$(BIN)/python docs/make_options.py > docs/options.md
