@@ -12,7 +12,7 @@ from arena.core.options import option
 from arena.core.position import Position
 from arena.core.scores import Value
 from arena.search.sampler import MoveStatistics, Sampler
-from arena.search.uct import NOBODY
+from arena.search.uct import NOBODY, UNPROVEN
 
 DEFAULT_SIMULATIONS = 1000
 
@@ -48,7 +48,7 @@ class MctsAgent(Agent):
         found = {each.move: each for each in self._sample(position, turn)}
         values: dict[int, Value] = {player: "win", NOBODY: "draw", 1 - player: "loss"}
         moves = [
-            MoveAppraisal(move, values.get(found[move].proof), None, found[move].mean_score)
+            MoveAppraisal(move, values.get(found[move].proof), None, _shown(found[move], player))
             for move in position.legal_moves()
         ]
         best = _best(list(found.values()), player)
@@ -62,10 +62,19 @@ class MctsAgent(Agent):
         return found
 
 
+def _shown(move: MoveStatistics, player: int) -> float | None:
+    """On the scale of -1 for a loss to 1 for a win."""
+    mean = {player: 1.0, NOBODY: 0.5, 1 - player: 0.0}.get(move.proof, move.mean_score)
+    return None if mean is None else round(2 * mean - 1, 4)
+
+
 def _best(moves: list[MoveStatistics], player: int) -> str:
-    """A proven win; or else, of those not proven to lose, the move that was tried most."""
+    """A proven win; or else the move that was tried most, unless a proven draw looks better."""
 
     def merit(each: MoveStatistics) -> tuple[bool, bool, int, float]:
         return each.proof == player, each.proof != 1 - player, each.visits, each.mean_score or 0
 
-    return max(moves, key=merit).move
+    best = max(moves, key=merit)
+    if best.proof == UNPROVEN and (best.mean_score or 0) <= 0.5:
+        best = next((each for each in moves if each.proof == NOBODY), best)
+    return best.move

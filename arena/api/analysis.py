@@ -16,7 +16,7 @@ from arena.core.agent import ForfeitError, Turn
 from arena.core.appraisal import Appraisal
 from arena.core.errors import InputError, OutOfReachError, UnfinishedError
 from arena.core.notices import notify
-from arena.core.position import Position, game_of
+from arena.core.position import Position, game_of, state_of
 from arena.core.rules import UNLIMITED
 from arena.tournament.preflight import failure_to_start, refusal
 
@@ -59,6 +59,8 @@ def analyze(
     if start.outcome:
         raise InputError("position: the game is over, so there is no move to analyze.")
     entrant = agent_argument(agent, game_of(start))
+    if isinstance(entrant.spec, Minimax) and entrant.spec.is_full and _is_long(start):
+        notify("Searching to the end, which may be out of reach. --agent minimax:depth=3 is quick.")
     # A tree needs the heuristic at hand, so then even a user's own runs in this process.
     build = entrant.spec.build_here if with_tree else entrant.spec.build
     if with_tree and not isinstance(entrant.spec, Minimax | Greedy):
@@ -80,3 +82,7 @@ def analyze(
             if printed := built.take_log().output:
                 notify(printed.rstrip())
     return Analysis(entrant.name, start, replace(appraisal, best=best), tree)
+
+
+def _is_long(position: Position) -> bool:
+    return game_of(position).rules.longest(state_of(position)) > 36

@@ -18,6 +18,7 @@ from arena.games.chess.game import Chess
 
 MAX_MEGABYTES = 64
 MAX_PLIES = 200
+_QUOTE_OR_COMMENT = re.compile(r'("[^"]*")|(?:^|\s)#.*')
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def _read_book(path: Path, game: Game[Any]) -> Iterable[tuple[Node, Position]]:
 def read_position_lines(path: Path) -> list[Node]:
     """A file with a position on each line. Blank lines and # comments are skipped."""
     lines = enumerate(read_text(path, MAX_MEGABYTES).split("\n"), 1)
-    texts = ((number, re.split(r"(?:^|\s)#", line)[0].strip()) for number, line in lines)
+    texts = ((number, _QUOTE_OR_COMMENT.sub(r"\1", line).strip()) for number, line in lines)
     nodes = [Node(text, Place(path, number)) for number, text in texts if text]
     for node in nodes:
         if re.fullmatch(r"\d{4,}\s+[-+]?\d+", node.text()):

@@ -1,5 +1,6 @@
 """A game as people meet it: its rules, together with options, notation and heuristics."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -65,7 +66,8 @@ class Game(Spec, ABC, Generic[StateT]):
         return None
 
     def split_moves(self, text: str) -> list[str]:
-        return text.replace(",", " ").split()
+        """Move numbers, as in `1. e4 e5 2.Nf3`, are skipped."""
+        return re.sub(r"(?<!\S)\d+\.+(?=\s|[A-Za-z]|\d+[-x])", " ", text).replace(",", " ").split()
 
     def read_move(self, state: StateT, text: str) -> str:
         """Turn another accepted spelling of a move into the game's own."""

@@ -169,6 +169,8 @@ def replay(game: Game[Any], start: str, moves: tuple[str, ...] | list[str]) -> P
     """The position that `moves` reach from the position text `start`."""
     position = Position(game, game.read_position(start) if start else game.start())
     for number, move in enumerate(moves, 1):
+        if position.legal_moves() == ["pass"] and move.lower() != "pass":
+            position = position.play("pass")  # Published transcripts leave out forced passes.
         try:
             position = position.play(move)
         except InputError as error:

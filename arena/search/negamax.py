@@ -22,7 +22,8 @@ class Search:
     rules: Rules[Any]
     heuristic: Heuristic[Any]
     pruning: bool
-    quiescence: bool
+    quiescence: Buffer
+    """One word: whether to play out captures at the horizon."""
     table: Table
     budget: Budget
     trail: Trail
@@ -48,9 +49,9 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
     if search.trail.is_third_time(state, ply):
         return DRAW
     if depth == 0:
-        return (
-            quiesce(search, state, ply, alpha, beta) if search.quiescence else guess(search, state)
-        )
+        if search.quiescence[0]:
+            return quiesce(search, state, ply, alpha, beta)
+        return guess(search, state)
 
     moves = scratch()
     if search.pruning:

@@ -56,7 +56,7 @@ class Searcher:
             rules=game.rules,
             heuristic=heuristic,
             pruning=pruning,
-            quiescence=quiescence,
+            quiescence=array("q", [quiescence]),
             table=_make_table(game, table and pruning, deepest, compiled),
             budget=self.budget,
             trail=Trail(game.rules, compiled),
@@ -92,6 +92,14 @@ class Searcher:
         best = scores[self._run(moves, depth, -INFINITY, INFINITY, EVERY_BEST)]
         tied = {move for move, score in zip(moves, scores, strict=False) if score == best}
         return Best([move for move in coded_moves(self.position) if move in tied], best)
+
+    def glance(self, moves: Sequence[str]) -> Best:
+        """The best at depth 1 with no quiescence, which takes one node for each move."""
+        self._search.quiescence[0] = False
+        try:
+            return self.every_best(moves, 1)
+        finally:
+            self._search.quiescence[0] = self.quiescence
 
     def every_score(self, depth: int) -> dict[str, int]:
         """The exact score of each legal move."""

@@ -44,7 +44,12 @@ def choose_openings(config: Config) -> tuple[Opening, ...]:
         raise wanted.place.error(
             f"found no game of {game} that goes on after {wanted.plies} plies. Use fewer."
         )
-    if config.limits.move_limit:
+    if limit := config.limits.move_limit:
+        if (longest := max(len(each.moves) for each in openings)) >= limit:
+            raise wanted.place.error(
+                f'an opening has {longest} plies, so a "move_limit" of {limit} leaves none to '
+                "play. Raise the limit."
+            )
         # The opening's plies count towards the limit, so now their number matters too.
         return tuple(replace(each, key=digest(each.key, len(each.moves))) for each in openings)
     return openings

@@ -3,6 +3,7 @@
 import pytest
 
 from arena.config.tournament import read_config
+from arena.core.limits import Clock
 from arena.tournament.schedule import Schedule
 
 CLEAN = """\
@@ -104,3 +105,15 @@ def test_challengers_meet_everyone_but_each_other(read):
         "agents: [{name: s/a, type: random}, greedy, {name: s/b, type: random}, random]"
     )
     assert set(config.meetings) == {(s, o) for s in ("s/a", "s/b") for o in ("greedy", "random")}
+
+
+@pytest.mark.parametrize(
+    ("text", "clock"),
+    [
+        ("10+0.1", Clock(10, 0.1)),
+        ("1:10", Clock(70)),
+        ("{per_move: .5}", Clock(0.5, per_move=True)),
+    ],
+)
+def test_time_controls(read, text, clock):
+    assert read(f"{CLEAN}time: {text}").limits.clock == clock

@@ -3,11 +3,12 @@ from random import Random
 import pytest
 
 import arena
+from arena.core.agent import Turn
 from arena.core.position import ending_of, game_of, state_of
 from arena.search.perft import perft
 from arena.search.searcher import Searcher
 from tests import naive
-from tests.helpers import on_naive_scale
+from tests.helpers import agent_for, on_naive_scale
 
 TWO_KINGS = "B:WK32:BK1"
 SHUFFLE = ["1-5", "32-28", "5-1", "28-32"]
@@ -128,3 +129,14 @@ def test_bad_positions_are_refused(text, cause):
 
 def test_fen_may_use_ranges():
     assert arena.position("checkers", "B:W21-32:B1-12") == arena.position("checkers")
+
+
+def test_move_numbers_are_skipped():
+    assert arena.position("checkers", "1. 11-15 23-19 2.8-11").history == ("11-15", "23-19", "8-11")
+
+
+def test_quiescence_keeps_to_a_node_limit():
+    position = arena.position("checkers", "11-15 24-20 9-14")
+    agent = agent_for(position, "minimax:nodes=1,quiescence=true")
+    agent.choose(position, Turn(0))
+    assert agent.nodes == 1 + len(position.legal_moves())

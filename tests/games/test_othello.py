@@ -75,3 +75,7 @@ def test_the_french_federations_endgames():
 def test_a_position_that_starts_with_a_dash_is_not_taken_for_a_flag(text):
     replies = len(arena.position("othello:size=4", text).legal_moves())
     assert json_of("perft", "othello:size=4", 1, text) == {"nodes": replies}
+
+
+def test_a_transcript_may_be_run_together_and_leave_out_passes():
+    assert arena.position("othello", "d3c3b3b2f5a3a1c1e3").history[-2:] == ("pass", "e3")

@@ -39,3 +39,9 @@ def test_more_simulations_play_better_and_the_games_repeat():
     results = arena.run(config, workers=1)
     assert results.standings.set_index("agent").score[agents[0]] >= 0.9
     assert repeatable(results) == repeatable(arena.run(config, workers=2))
+
+
+def test_a_proven_draw_is_preferred_to_a_likely_loss():
+    pytest.importorskip("chess")
+    position = arena.position("chess", "7k/8/8/8/4q3/3K4/8/8 w - - 0 1")
+    assert agent_for(position, "mcts:simulations=100").choose(position, Turn(0)) == "d3e4"

@@ -1,6 +1,5 @@
 """Notation for chess."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -46,10 +45,6 @@ class Chess(Game[Pieces]):
 
     def move_text(self, state: Pieces, move: str) -> str:
         return move
-
-    def split_moves(self, text: str) -> list[str]:
-        """Move numbers, as in `1. e4 e5 2.Nf3`, are skipped."""
-        return super().split_moves(re.sub(r"\b\d+\.+", " ", text))
 
     def read_move(self, state: Pieces, text: str) -> str:
         from arena.games.chess.notation import read_move

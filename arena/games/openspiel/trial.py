@@ -69,6 +69,8 @@ def _play_at_random(state: Any) -> str:
     for _ in range(500):
         if state.is_terminal() or time.monotonic() > stop:
             break
+        if state.is_chance_node():
+            return "it has chance, but Arena plays only deterministic games."
         if not (actions := state.legal_actions()):
             return "it reaches an unfinished position with no legal move. Check its parameters."
         action = rng.choice(actions)

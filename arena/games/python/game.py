@@ -67,6 +67,9 @@ class PythonGame(Game[Any]):
             raise RulesError(f"the move {quote(repr(move))} must be text without spaces or commas.")
         return move
 
+    def split_moves(self, text: str) -> list[str]:
+        return text.replace(",", " ").split()
+
     def read_move(self, state: Any, text: str) -> str:
         return next(
             (move for move in self.legal_moves(state) if move.lower() == text.lower()), text
