@@ -18,6 +18,7 @@ from arena.store.folder import STORE
 from arena.store.games import Games
 from arena.tournament.preflight import check_game, failure_to_start, last_words, refusal
 from arena.tournament.schedule import Schedule
+from arena.tournament.sequential import resume_test
 
 POSITIONS_CHECKED = 2000
 PLIES_COMPARED = 60
@@ -83,4 +84,6 @@ def _to_play(plan: Plan, out: Path) -> int:
         return plan.games
     with connect(out / STORE, writing=False) as connection:
         games = Games(connection, plan)
+        if (test := resume_test(games)) and test.progress.ending:
+            return 0
         return sum(len(numbers) for pairing in plan.pairings for numbers in games.missing(pairing))

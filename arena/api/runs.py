@@ -22,8 +22,8 @@ from arena.store.logs import Logs
 from arena.tournament.lost_openings import count_lost_openings
 from arena.tournament.pool import LocalPool, available_cores
 from arena.tournament.preflight import find_unloadable
-from arena.tournament.runner import play_missing
 from arena.tournament.schedule import Schedule
+from arena.tournament.sequential import play_schedule
 
 if TYPE_CHECKING:
     from arena.report.results import Results
@@ -104,12 +104,11 @@ def play(
         derived = derived_names(schedule.plan)
         folder = stack.enter_context(open_for_writing(path, derived)) if path else None
         games = Games(folder.connection if folder else connect_in_memory(), schedule.plan)
-        games.save_plan()
         for pairing in schedule.plan.pairings:
             if (is_named := bool(replayed & {*pairing.seating(0)})) or "forfeits" in wanted:
                 games.discard(pairing, only_forfeits=not is_named)
         logs = Logs(path, schedule.definitions)
-        played = play_missing(schedule, games, LocalPool(schedule.setup, size), logs)
+        played = play_schedule(schedule, games, LocalPool(schedule.setup, size), logs)
         summary = _with_lost_openings(config, games, summarise(games, played))
         if folder is None:
             return Finished(summary, lambda: game_rows(games))

@@ -25,6 +25,7 @@ for command in (
     tournaments.match,
     tournaments.check,
     tournaments.report,
+    tournaments.rate,
     analysis.verify,
     analysis.solve,
     analysis.analyze,

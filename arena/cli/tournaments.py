@@ -143,6 +143,25 @@ def report(folder: Path, as_json: bool) -> None:
     show(runs.report(folder).summary, as_json)
 
 
+@click.command()
+@click.argument("file", type=path_type)
+@json_flag
+def rate(file: Path, as_json: bool) -> None:
+    """Rate the players in a CSV or PGN file.
+
+    A CSV file needs the columns first, second and result.
+    """
+    from arena.api import ratings
+    from arena.report.terminal import render_rated
+
+    rated = ratings.rate(file)
+    if as_json:
+        print_json(rated.document())
+    else:
+        print_text(render_rated(rated, terminal_width()))
+    _warn(rated.warnings)
+
+
 def _play(
     config: "Config",
     out: str | None,

@@ -18,6 +18,7 @@ from arena.config.yaml_tree import read_yaml, write_yaml
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.plan import Expectation
+from arena.core.sprt import Sprt
 
 KEYS = (
     "game",
@@ -31,8 +32,11 @@ KEYS = (
     "move_limit",
     "limits",
     "expect",
+    "sprt",
 )
 MAX_GAMES = 100_000_000
+DEFAULT_PAIRS = 50
+DEFAULT_SPRT_PAIRS = 10_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Config:
     limits: Limits
     expectations: tuple[Expectation, ...]
     text: str
+    sprt: Sprt | None = None
 
 
 def read_config(
@@ -90,10 +95,14 @@ def _assemble(
     if challengers:
         others = [name for name in names if name not in challengers]
         meetings = tuple(itertools.product((n for n in names if n in challengers), others))
+    sprt = _read_sprt(fields["sprt"], names) if "sprt" in fields else None
+    default_pairs = DEFAULT_SPRT_PAIRS if sprt else DEFAULT_PAIRS
+    if sprt:
+        meetings = ((names[0], names[1]),)
     return Config(
         game=game,
         seed=read_value(fields["seed"], int) if "seed" in fields else 0,
-        pairs=_read_pairs(fields.get("games_per_pair"), len(meetings)),
+        pairs=_read_pairs(fields.get("games_per_pair"), len(meetings), default_pairs),
         entrants=tuple(entrants),
         challengers=challengers,
         meetings=meetings,
@@ -103,12 +112,13 @@ def _assemble(
             read_expectations(fields["expect"], names, meetings) if "expect" in fields else ()
         ),
         text=text,
+        sprt=sprt,
     )
 
 
 def _is_left_out(key: str, node: Node) -> bool:
     """A section whose lines have all been commented out is as good as absent."""
-    return node.is_null and key in ("openings", "time", "move_limit", "limits", "expect")
+    return node.is_null and key in ("openings", "time", "move_limit", "limits", "expect", "sprt")
 
 
 def _read_challengers(fields: Mapping[str, Node], names: list[str]) -> frozenset[str]:
@@ -130,6 +140,15 @@ def _read_challengers(fields: Mapping[str, Node], names: list[str]) -> frozenset
     return challengers
 
 
+def _read_sprt(node: Node, names: list[str]) -> Sprt:
+    if len(names) != 2:
+        raise node.error(
+            f"an SPRT tests one agent against one other, but there are {len(names)}. "
+            'Keep two, or remove "sprt".'
+        )
+    return build(Sprt, node)
+
+
 def _read_limits(fields: Mapping[str, Node]) -> Limits:
     return replace(
         build(Limits, fields["limits"]) if "limits" in fields else Limits(),
@@ -138,9 +157,9 @@ def _read_limits(fields: Mapping[str, Node]) -> Limits:
     )
 
 
-def _read_pairs(node: Node | None, meetings: int) -> int:
+def _read_pairs(node: Node | None, meetings: int, default: int) -> int:
     if node is None:
-        return 50
+        return default
     games = read_value(node, int, ge=1)
     if games % 2:
         raise node.error(f"{games} is odd, but the agents take turns to go first. Use {games + 1}.")

@@ -6,6 +6,8 @@ A plan is stored with the games, and is all that a report knows about how they c
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from arena.core.sprt import Progress, Sprt
+
 
 @dataclass(frozen=True)
 class Participant:
@@ -63,6 +65,11 @@ class Plan:
     config: str
     """The text that asked for the run."""
     version: str
+    sprt: Sprt | None = None
+    short_of_openings: bool = False
+    """Whether the SPRT's `pairs` are fewer than its cap, since it uses each opening once."""
+    sprt_ended: Progress | None = None
+    """Set once the SPRT has stopped, and `pairs` has been cut to where it did."""
 
     @property
     def games(self) -> int:

@@ -8,13 +8,18 @@ from arena.report import sections
 from arena.report.sections import Section
 from arena.report.summary import Summary
 
+MOST_VERDICTS = 200
+
 
 def render(summary: Summary) -> str:
     parts = [f"# {escape(sections.headline(summary))}"]
+    parts += map(escape, summary.findings)
     for section in (sections.standings, sections.crosstable, sections.seats):
         parts.append(_table(section(summary)))
     verdicts = [f"**{c.verdict.capitalize()}:** {escape(str(c))}" for c in summary.checks]
+    heading, pairings = sections.verdicts(summary, MOST_VERDICTS)
     for title, items in (
+        (heading, map(escape, pairings)),
         ("Forfeits", map(escape, sections.forfeits(summary))),
         ("Expectations", verdicts),
         ("Warnings", map(escape, summary.warnings)),

@@ -16,4 +16,6 @@ def render(plan: Plan, to_play: int, errors: Mapping[str, str | None]) -> str:
         f"{plan.game}: {counted(len(plan.pairings), 'pairing')} of {2 * plan.pairs:,} games each. "
         f"Of these {plan.games:,} games, {to_play:,} are still to play."
     )
+    if plan.sprt:
+        size += " The SPRT may stop sooner."
     return "\n".join([*agents, "", paragraph(size)])

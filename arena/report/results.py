@@ -19,8 +19,9 @@ _DTYPES: dict[Any, Any] = {
     float | None: "Float64",
 }
 _COUNTS = {"games": int, "wins": int, "draws": int, "losses": int, "score": float | None}
-_STANDINGS = {"agent": str, **_COUNTS, "forfeits": int}
-_PAIRINGS = {"agent": str, "opponent": str, **_COUNTS, "distinct_games": int}
+_ELO = dict.fromkeys(("elo", "elo_low", "elo_high"), float | None)
+_STANDINGS = {"agent": str, **_COUNTS, "forfeits": int, **_ELO}
+_PAIRINGS = {"agent": str, "opponent": str, **_COUNTS, "distinct_games": int, **_ELO}
 _EXPECTATIONS = {
     "agent": str,
     "against": str,
@@ -82,6 +83,16 @@ class Results:
     @property
     def warnings(self) -> list[str]:
         return list(self._summary.warnings)
+
+    @property
+    def findings(self) -> list[str]:
+        """Sentences that say who is strongest, and how the SPRT came out."""
+        return self._summary.findings
+
+    @property
+    def sprt(self) -> dict[str, Any] | None:
+        """`llr`, `lower`, `upper`, `pairs` and `decision`; or None if the run has no SPRT."""
+        return self._summary.sprt()
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_summary": self._summary, "games": self.games}

@@ -1,10 +1,13 @@
 """The tables of a report as text cells, which the terminal and Markdown views lay out."""
 
 from dataclasses import dataclass
+from itertools import combinations, pairwise
 
+from arena.report.scoreboard import Scoreboard
 from arena.report.summary import Summary
 from arena.report.tally import Tally, total
 from arena.report.words import counted
+from arena.stats.elo import Estimate
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,37 @@ def percent(tally: Tally) -> str:
     return "-" if tally.score is None else f"{tally.score:.1%}"
 
 
-def standings(summary: Summary) -> Section:
+def elo_cells(estimate: Estimate) -> list[str]:
+    elo, low, high = ("-" if each is None else f"{round(each):+}" for each in estimate)
+    return [elo, "-" if estimate.low is None else f"{low} to {high}"]
+
+
+def standings(board: Scoreboard) -> Section:
     """Where there are forfeits, they are shown apart from the losses over the board."""
-    counts = ["games", "wins", "draws", "losses", *(["forfeits"] if summary.forfeits else [])]
+    has_forfeits = any(tally.forfeits for tally in board.tallies.values())
+    counts = ["games", "wins", "draws", "losses", *(["forfeits"] if has_forfeits else [])]
     rows = [
-        [agent, *(str(getattr(tally, count)) for count in counts), percent(tally)]
-        for agent, tally in summary.tallies.items()
+        [
+            agent,
+            *(str(getattr(tally, count)) for count in counts),
+            percent(tally),
+            *elo_cells(board.strengths.rating(agent)),
+        ]
+        for agent, tally in board.tallies.items()
     ]
     header = [count.replace("forfeits", "by forfeit") for count in counts]
-    return Section("Standings", ["agent", *header, "score"], rows)
+    return Section("Standings", ["agent", *header, "score", "Elo", "95% interval"], rows)
+
+
+def verdicts(board: Scoreboard, most: int) -> tuple[str, list[str]]:
+    """A title, and a sentence for each pairing that the findings do not already cover."""
+    title, pairs = "Pairings", list(combinations(board.tallies, 2))
+    if len(board.strengths.leads) > most:
+        title = "Pairings of neighbours in the standings (pairings.csv and --json have them all)"
+        pairs = list(pairwise(board.tallies))
+    met = [(one, other) for one, other in pairs if other in board.meetings[one]]
+    findings = board.findings
+    return title, [said for pair in met[:most] if (said := board.verdict(*pair)) not in findings]
 
 
 def forfeits(summary: Summary) -> list[str]:
@@ -61,7 +86,7 @@ def crosstable(summary: Summary) -> Section:
     )
 
 
-def seats(summary: Summary) -> Section:
+def seats(summary: Scoreboard) -> Section:
     def cells(name: str, first: Tally, second: Tally) -> list[str]:
         return [name, str(first), percent(first), str(second), percent(second)]
 

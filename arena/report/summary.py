@@ -6,9 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from arena.core.plan import Expectation, Plan
-from arena.report.tally import Meetings, Tally, count_forfeits, count_meetings, total
-from arena.report.words import counted
+from arena.core.sprt import Progress
+from arena.report.scoreboard import Scoreboard
+from arena.report.strengths import describe_sprt, measure
+from arena.report.tally import count_forfeits, count_meetings, read_matches, total
+from arena.report.words import counted, listed
 from arena.store.games import Forfeits, Games
+from arena.tournament.sequential import resume_test
 
 MOST_WARNINGS_OF_A_KIND = 10
 LOST_OPENINGS = "lost_openings"
@@ -51,29 +55,24 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Scoreboard):
     plan: Plan
-    meetings: Meetings
     forfeits: list[Forfeits]
     played_now: int
     lost_openings: Mapping[str, int]
     """By the index of an expectation."""
+    progress: Progress | None
+    """Of the SPRT, if there is one."""
 
-    @cached_property
-    def tallies(self) -> dict[str, Tally]:
-        """Each agent's games, the highest score first."""
-        tallies = {
-            agent: total(meeting.tally for meeting in row.values())
-            for agent, row in self.meetings.items()
-        }
-        return dict(sorted(tallies.items(), key=lambda item: (-(item[1].score or 0), item[0])))
+    @property
+    def findings(self) -> list[str]:
+        """Who is strongest, and how the SPRT came out."""
+        return [*super().findings, *self._sprt_in_words()]
 
-    @cached_property
-    def games(self) -> int:
-        return sum(tally.games for tally in self.tallies.values()) // 2
-
-    def in_seat(self, agent: str, seat: int) -> Tally:
-        return total(meeting.seats[seat] for meeting in self.meetings[agent].values())
+    def _sprt_in_words(self) -> list[str]:
+        if not self.plan.sprt or not self.progress:
+            return []
+        return [describe_sprt(self.plan.sprt, self.progress, *self.plan.pairings[0].seating(0))]
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -102,6 +101,9 @@ class Summary:
                 f"The run is unfinished: {self.games:,} of its {self.plan.games:,} games have "
                 "been played. Run the same command again to play the rest."
             )
+        if self.progress and self.progress.ending and not self.progress.decision:
+            warnings += self._sprt_in_words()
+        warnings += self.strengths.warnings()
         warnings += (
             f"{check.lost_openings} of the {counted(int(check.actual or 0), 'loss')} of "
             f"{check.expected.agent} began in a lost opening, where even perfect play can lose. "
@@ -116,43 +118,35 @@ class Summary:
             for each in self.forfeits
             if each.unplayed
         )
-        openings = len(self.plan.openings)
-        repeats = [
-            f"The {meeting.tally.games:,} games between {pairing.agent} and {pairing.opponent} "
-            f"are repeats of {counted(meeting.distinct_games, 'distinct game')}, and repeats are "
-            'no further evidence. Vary them with more "openings" (in a match, --openings).'
-            for pairing in self.plan.pairings
-            if (meeting := self.meetings[pairing.agent][pairing.opponent]).tally.games
-            >= 4 * openings
-            and meeting.distinct_games <= 2 * openings
-            and not meeting.tally.forfeits
-            + self.meetings[pairing.opponent][pairing.agent].tally.forfeits
-        ]
-        warnings += repeats[:MOST_WARNINGS_OF_A_KIND]
+        return warnings + self._repeats()
+
+    def _repeats(self) -> list[str]:
+        openings, identical = len(self.plan.openings), set(self.strengths.identical)
+        repeats, forfeited = [], []
+        for agent, opponent in (pairing.seating(0) for pairing in self.plan.pairings):
+            meeting, is_identical = self.meetings[agent][opponent], (agent, opponent) in identical
+            if meeting.distinct_games > 2 * openings:
+                continue
+            if meeting.tally.forfeits or self.meetings[opponent][agent].tally.forfeits:
+                forfeited += [f"{agent} against {opponent}"] * is_identical
+            elif is_identical or meeting.tally.games >= 4 * openings:
+                repeats.append(
+                    f"The {meeting.tally.games:,} games between {agent} and {opponent} are repeats "
+                    f"of {counted(meeting.distinct_games, 'distinct game')}, and repeats are no "
+                    f"further evidence{', so there is no Elo interval' * is_identical}. "
+                    'Vary them with more "openings" (in a match, --openings).'
+                )
+        warnings = repeats[:MOST_WARNINGS_OF_A_KIND]
         if more := len(repeats[MOST_WARNINGS_OF_A_KIND:]):
             warnings.append(
                 f'The same goes for {counted(more, "more pairing")}: see "distinct_games".'
             )
+        if forfeited:
+            warnings.append(
+                "There is no Elo interval where every pair of games was the same, with the same "
+                f"forfeit: {listed(forfeited, 4)}."
+            )
         return warnings
-
-    def standings(self) -> list[dict[str, Any]]:
-        return [
-            {"agent": agent, **_counts(tally), "forfeits": tally.forfeits}
-            for agent, tally in self.tallies.items()
-        ]
-
-    def pairings(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "agent": agent,
-                "opponent": opponent,
-                **_counts(meeting.tally),
-                "distinct_games": meeting.distinct_games,
-            }
-            for agent in self.tallies
-            for opponent in self.tallies
-            if (meeting := self.meetings[agent].get(opponent))
-        ]
 
     def expectations(self) -> list[dict[str, Any]]:
         return [
@@ -167,28 +161,36 @@ class Summary:
             for check in self.checks
         ]
 
-    def document(self) -> dict[str, Any]:
-        """What `--json` prints."""
+    def sprt(self) -> dict[str, Any] | None:
+        if not self.plan.sprt or not self.progress:
+            return None
         return {
-            "games": self.games,
+            "llr": self.progress.llr,
+            "lower": self.plan.sprt.lower,
+            "upper": self.plan.sprt.upper,
+            "pairs": self.progress.pairs,
+            "decision": self.progress.decision,
+        }
+
+    def document(self) -> dict[str, Any]:
+        return super().document() | {
             "played_now": self.played_now,
-            "standings": self.standings(),
-            "pairings": self.pairings(),
             "expectations": self.expectations(),
             "warnings": self.warnings,
+            "sprt": self.sprt(),
         }
 
 
 def summarise(games: Games, played_now: int = 0) -> Summary:
-    meetings = count_meetings(games)
+    meetings, progress = count_meetings(games), games.plan.sprt_ended
+    if progress is None and (test := resume_test(games)):
+        progress = test.progress
     return Summary(
-        games.plan,
-        meetings,
-        count_forfeits(games, meetings),
-        played_now,
-        games.note(LOST_OPENINGS) or {},
+        meetings=meetings,
+        strengths=measure(read_matches(games, meetings)),
+        plan=games.plan,
+        forfeits=count_forfeits(games, meetings),
+        played_now=played_now,
+        lost_openings=games.note(LOST_OPENINGS) or {},
+        progress=progress,
     )
-
-
-def _counts(tally: Tally) -> dict[str, Any]:
-    return {key: getattr(tally, key) for key in ("games", "wins", "draws", "losses", "score")}

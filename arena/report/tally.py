@@ -1,10 +1,11 @@
 """Counting wins, draws and losses."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from arena.core.record import Result
+from arena.stats.samples import Match, Sample
 from arena.store.games import Forfeits, Games, Totals
 
 
@@ -65,12 +66,20 @@ def count_meetings(games: Games) -> Meetings:
             meetings[agent][opponent] = Meeting(distinct_games=distinct)
         for totals in games.totals(pairing):
             first, second = pairing.seating(totals.swapped)
-            meetings[first][second].seats[0] += _from_seat(totals, 0)
-            meetings[second][first].seats[1] += _from_seat(totals, 1)
+            meetings[first][second].seats[0] += from_seat(totals, 0)
+            meetings[second][first].seats[1] += from_seat(totals, 1)
     return dict(meetings)
 
 
-def _from_seat(totals: Totals, seat: int) -> Tally:
+def read_matches(games: Games, meetings: Meetings) -> Iterator[Match]:
+    for pairing in games.plan.pairings:
+        distinct = meetings[pairing.agent][pairing.opponent].distinct_games
+        identical = distinct <= 2 and games.is_one_pair_repeated(pairing)
+        samples = list(map(Sample._make, games.samples(pairing)))
+        yield Match(pairing.agent, pairing.opponent, samples, distinct, identical)
+
+
+def from_seat(totals: Totals, seat: int) -> Tally:
     lost = totals.result == Result.of(1 - seat)
     return Tally(
         wins=totals.games * (totals.result == Result.of(seat)),

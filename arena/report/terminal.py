@@ -2,10 +2,14 @@
 
 from arena.report import sections
 from arena.report.layout import GAP, WIDTH, column_widths, paragraph, shorten, table
+from arena.report.rated import Rated
+from arena.report.scoreboard import Scoreboard
 from arena.report.sections import Section
 from arena.report.summary import Summary
+from arena.report.words import counted
 
 MOST_CROSSTABLE_COLUMNS = 16
+MOST_VERDICTS = 10
 SHORTEST_LABEL = 8
 LONGEST_LABEL = 36
 
@@ -16,6 +20,7 @@ def render(summary: Summary, width: int = WIDTH) -> str:
         _fitted(sections.standings(summary), width),
         _crosstable(sections.crosstable(summary), width),
         _fitted(sections.seats(summary), width),
+        *_in_words(summary, width),
     ]
     if forfeits := sections.forfeits(summary):
         parts.append(
@@ -27,10 +32,34 @@ def render(summary: Summary, width: int = WIDTH) -> str:
     return "\n\n".join(parts)
 
 
+def render_rated(rated: Rated, width: int = WIDTH) -> str:
+    size = f"{counted(len(rated.tallies), 'agent')}, {counted(rated.games, 'game')}"
+    parts = [
+        paragraph(f"{rated.source}: {size}", width=width),
+        _fitted(sections.standings(rated), width),
+        _fitted(sections.seats(rated), width),
+        *_in_words(rated, width),
+    ]
+    return "\n\n".join(parts)
+
+
+def _in_words(board: Scoreboard, width: int) -> list[str]:
+    return [
+        "\n".join([title, *(paragraph(each, "    ", width) for each in sentences)])
+        for title, sentences in (
+            sections.verdicts(board, MOST_VERDICTS),
+            ("Findings", board.findings),
+        )
+        if sentences
+    ]
+
+
 def _fitted(section: Section, width: int) -> str:
-    figures = sum(each + GAP for each in column_widths(section.header, section.rows)[1:])
-    rows = [[shorten(name, max(width - figures, 10)), *rest] for name, *rest in section.rows]
-    return f"{section.title}\n{table(section.header, rows)}"
+    names, *figures = column_widths(section.header, section.rows)
+    gap = GAP if min(names, 20) + sum(figures) + GAP * len(figures) <= width else 1
+    room = max(width - sum(figures) - gap * len(figures), SHORTEST_LABEL)
+    rows = [[shorten(name, room), *rest] for name, *rest in section.rows]
+    return f"{section.title}\n{table(section.header, rows, gap=gap)}"
 
 
 def _crosstable(section: Section, width: int) -> str:

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from arena.core.errors import InputError
 from arena.core.plan import Pairing, Plan
-from arena.core.record import FORFEITS, NOT_PLAYED, GameRecord
+from arena.core.record import FORFEITS, NOT_PLAYED, GameRecord, Result
 
 _PLAN = TypeAdapter(Plan)
 _RECORD = ", ".join(GameRecord._fields)
@@ -18,6 +18,7 @@ _FORFEIT = f"termination IN ({', '.join(repr(each.value) for each in FORFEITS)})
 _PAIR = "repeat * :openings + place"
 _SEATING = "matchup = :swapped"
 _NUMBER = f"2 * ({_PAIR}) + ({_SEATING})"
+_LINE = "start || '|' || moves"
 _SCHEDULED = f"""games CROSS JOIN temp.places USING (opening)
     WHERE matchup IN (:straight, :swapped) AND {_PAIR} < :pairs"""
 
@@ -130,7 +131,33 @@ class Games:
 
     def distinct(self, pairing: Pairing) -> int:
         """How many different games the pairing's are, move for move."""
-        return int(self._select("count(DISTINCT start || '|' || moves)", pairing).fetchone()[0])
+        return int(self._select(f"count(DISTINCT {_LINE})", pairing).fetchone()[0])
+
+    def is_one_pair_repeated(self, pairing: Pairing) -> bool:
+        columns = f"count(*), min(result || {_LINE}) = max(result || {_LINE})"
+        seatings = self._select(columns, pairing, "GROUP BY matchup").fetchall()
+        return all(same for _, same in seatings) and any(games > 1 for games, _ in seatings)
+
+    def samples(self, pairing: Pairing) -> Iterator[tuple[Any, ...]]:
+        """The agent's games and points as first, the same as second, a count, and an opening.
+
+        With several openings there is a row for each. Otherwise the rows are a histogram of pairs.
+        """
+        columns = """sum(matchup = :straight) AS a,
+            total((matchup = :straight) * ((result = 'first') + (result != 'second'))) / 2 AS b,
+            sum(matchup = :swapped) AS c,
+            total((matchup = :swapped) * ((result = 'second') + (result != 'first'))) / 2 AS d"""
+        if len(self.plan.openings) > 1:
+            return self._select(f"{columns}, 1, place", pairing, "GROUP BY place")
+        pairs = f"SELECT {columns} FROM {_SCHEDULED} GROUP BY repeat"
+        return self._execute(
+            f"SELECT *, count(*), NULL FROM ({pairs}) GROUP BY a, b, c, d", pairing
+        )
+
+    def outcomes(self, pairing: Pairing) -> Iterator[tuple[int, Result, str]]:
+        """Each game's number, result and moves, in schedule order."""
+        rows = self._select(f"{_NUMBER}, result, {_LINE}", pairing, "ORDER BY 1").fetchall()
+        return ((number, Result(result), line) for number, result, line in rows)
 
     def rows(self, columns: Iterable[str]) -> Iterator[tuple[Any, ...]]:
         """The id, the two names, and then `columns`, for every game in schedule order."""

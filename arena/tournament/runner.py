@@ -11,6 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from arena.core.agent import Log
+from arena.stats.sequential import SequentialTest
 from arena.store.games import Games
 from arena.store.logs import Logs
 from arena.tournament.bench import Bench
@@ -28,10 +29,10 @@ class Backlog:
         self._batches = deque(batches)
         self.games = sum(len(batch.numbers) for batch in self._batches)
 
-    def take(self, workers: int) -> Batch:
+    def take(self, workers: int, largest: int = LARGEST_BATCH) -> Batch:
         """Shares shrink as the end nears, so that no worker is left with a long last task."""
         batch = self._batches.popleft()
-        size = min(LARGEST_BATCH, math.ceil(self.games / workers))
+        size = min(LARGEST_BATCH, largest, math.ceil(self.games / workers))
         self.games -= len(batch.numbers)
         self.give_back(replace(batch, numbers=batch.numbers[size:]))
         return replace(batch, numbers=batch.numbers[:size])
@@ -42,7 +43,9 @@ class Backlog:
             self.games += len(batch.numbers)
 
 
-def play_missing(schedule: Schedule, games: Games, pool: Pool, logs: Logs) -> int:
+def play_missing(
+    schedule: Schedule, games: Games, pool: Pool, logs: Logs, test: SequentialTest | None = None
+) -> int:
     """Return the number of games played. However this ends, the finished ones are stored."""
     backlog = Backlog(
         schedule.batch(pairing, numbers)
@@ -60,9 +63,11 @@ def play_missing(schedule: Schedule, games: Games, pool: Pool, logs: Logs) -> in
     bar = tqdm(total=total, initial=total - backlog.games, unit=" games", disable=None, leave=False)
     try:
         with contextlib.closing(pool), bar:
-            while backlog.games or under_way:
+            while (backlog.games or under_way) and not (test and test.progress.ending):
+                # A test counts games in order, so workers must not stray far ahead of it.
+                largest = 2 + test.progress.pairs // (4 * pool.size) if test else LARGEST_BATCH
                 while backlog.games and under_way < pool.size:
-                    batch = backlog.take(pool.size)
+                    batch = backlog.take(pool.size, largest)
                     pool.submit(replace(batch, benched=bench.among(batch.pairing.seating(0))))
                     under_way += 1
                 if unsaved and perf_counter() - saved_at > COMMIT_SECONDS:
@@ -75,7 +80,11 @@ def play_missing(schedule: Schedule, games: Games, pool: Pool, logs: Logs) -> in
                     if outside.intersection(back.batch.pairing.seating(0)):
                         for number, record in back.records():
                             bench.observe(back.batch.pairing.seating(number), record)
-                    if back.error:
+                    if test:
+                        test.observe(
+                            (n, r.result, f"{r.start}|{r.moves}") for n, r in back.records()
+                        )
+                    if back.error and not (test and test.progress.ending):
                         raise back.error
                     rest = back.batch.numbers[len(back.rows) :]
                     backlog.give_back(replace(back.batch, numbers=rest))

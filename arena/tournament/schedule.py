@@ -73,6 +73,7 @@ class Schedule:
         openings = choose_openings(config)
         agents = {entrant.name: entrant.spec for entrant in config.entrants}
         self.setup = Setup(config.game, agents, openings, config.limits)
+        is_short = config.sprt is not None and 1 < len(openings) < config.pairs
         self.plan = Plan(
             game=str(config.game),
             game_spec=_as_mapping(config.game),
@@ -84,11 +85,13 @@ class Schedule:
                 for one, other in config.meetings
             ),
             openings=tuple(opening.key for opening in openings),
-            pairs=config.pairs,
+            pairs=len(openings) if is_short else config.pairs,
             expectations=config.expectations,
             warnings=tuple(_warnings(config, unloadable)),
             config=config.text,
             version=VERSION,
+            sprt=config.sprt,
+            short_of_openings=is_short,
         )
 
     def batch(self, pairing: Pairing, numbers: range) -> Batch:

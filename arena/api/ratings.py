@@ -1,0 +1,16 @@
+"""Rating games that were played elsewhere."""
+
+from pathlib import Path
+
+from arena.config.results_csv import read_csv
+from arena.config.results_pgn import is_pgn, read_pgn
+from arena.config.text import read_text
+from arena.report.rated import Rated, rate_games
+
+MAX_MEGABYTES = 512
+
+
+def rate(path: Path) -> Rated:
+    text = read_text(path, MAX_MEGABYTES)
+    read = read_pgn if is_pgn(path, text) else read_csv
+    return rate_games(str(path), read(path, text))

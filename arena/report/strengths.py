@@ -1,0 +1,109 @@
+"""The Elo figures of a set of matches, and what they come to in words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from arena.core.sprt import Progress, Sprt
+from arena.report.words import counted, listed
+from arena.stats.elo import Estimate, estimate
+from arena.stats.ratings import Evidence, Ratings
+from arena.stats.samples import Match
+
+
+@dataclass(frozen=True)
+class Strengths:
+    ratings: Ratings
+    leads: dict[tuple[str, str], Estimate]
+    """By agent and opponent, one way round."""
+    identical: list[tuple[str, str]]
+    """The pairings that are one pair of games over and over."""
+
+    def rating(self, agent: str) -> Estimate:
+        return self.ratings.estimates.get(agent, Estimate())
+
+    def lead(self, agent: str, opponent: str) -> Estimate:
+        return self.leads.get((agent, opponent)) or -self.leads.get((opponent, agent), Estimate())
+
+    def verdict(self, agent: str, opponent: str) -> str:
+        if not {(agent, opponent), (opponent, agent)} & self.leads.keys():
+            return f"{agent} and {opponent} have not played each other."
+        lead = self.lead(agent, opponent)
+        if (lead.high is not None and lead.low is None) or (lead.elo or 0) < 0:
+            agent, opponent, lead = opponent, agent, -lead
+        unsure = f"The games cannot tell whether {agent} or {opponent} is stronger"
+        if lead.low is None:
+            return f"{unsure}: every pair of games was the same, move for move."
+        if lead.elo is None or lead.high is None:
+            if lead.low > 0:
+                return (
+                    f"{agent} is stronger than {opponent}, by at least {whole(lead.low)} Elo: "
+                    "it won every game."
+                )
+            return f"{unsure}: {agent} won every game, but of too few independent ones."
+        size = f"{whole(lead.elo)} Elo (95%: {whole(lead.low)} to {whole(lead.high)})"
+        if lead.low > 0:
+            return f"{agent} is stronger than {opponent}, by {size}."
+        return f"{unsure}: {f'{agent} leads by' if lead.elo else 'they differ by'} {size}."
+
+    def findings(self) -> list[str]:
+        """Who is strongest, in each group of agents that can be compared."""
+        groups, found = self.ratings.groups, []
+        for group, (top, *rivals) in zip(groups, self.ratings.contenders, strict=True):
+            among = f" of {listed(group)}" if len(groups) > 1 else ""
+            if len(group) == 2:
+                found.append(self.verdict(*group))
+            elif rivals:
+                found.append(
+                    f"{top} has the highest rating{among}, but the games cannot tell it from "
+                    f"{listed(rivals)}."
+                )
+            else:
+                gap = (self.rating(top).elo or 0) - (self.rating(group[1]).elo or 0)
+                found.append(
+                    f"{top} is the strongest{among}, rated {whole(gap)} Elo above {group[1]}."
+                )
+        return found
+
+    def warnings(self) -> list[str]:
+        if len(groups := self.ratings.groups) < 2:
+            return []
+        named = "; ".join(listed(group) for group in groups[:10]) + "; ..." * (len(groups) > 10)
+        return [
+            f"The agents fall into {len(groups)} groups that never met, so ratings from different "
+            f"groups are not comparable: {named}. Each group has mean 0. To compare them, add "
+            "games between the groups."
+        ]
+
+
+def measure(matches: Iterable[Match]) -> Strengths:
+    evidence, leads, identical = Evidence(), {}, []
+    for match in matches:
+        if match.samples:
+            evidence.add(match)
+            leads[match.agent, match.opponent] = estimate(match)
+        if match.identical:
+            identical.append((match.agent, match.opponent))
+    return Strengths(evidence.fit(), leads, identical)
+
+
+def whole(elo: float) -> str:
+    return str(round(elo))
+
+
+def describe_sprt(test: Sprt, progress: Progress, agent: str, opponent: str) -> str:
+    pairs = f"{counted(progress.pairs, 'pair')} of games"
+    llr = f"(LLR {progress.llr:.2f}, bounds {test.lower:.2f} and {test.upper:.2f})"
+    if progress.decision:
+        unit = "normalized Elo" if test.model == "normalized" else "Elo"
+        chosen, other = (test.elo1, test.elo0)[:: 1 if progress.decision == "H1" else -1]
+        return (
+            f"The SPRT accepted {progress.decision} after {pairs} {llr}: a lead of {chosen:g} "
+            f"{unit} for {agent} over {opponent} fits the games better than one of {other:g}."
+        )
+    reasons = {
+        "cap": 'it reached its cap. Raise "games_per_pair" to go on.',
+        "openings": 'the openings ran out, and it uses each only once. Give it more "openings".',
+        "identical": 'every pair was the same, move for move. Vary them with "openings".',
+    }
+    reason = reasons.get(progress.ending or "", "the run is unfinished.")
+    return f"The SPRT is undecided after {pairs} {llr}: {reason}"

@@ -1,0 +1,1 @@
+"""How sure a result is: Elo, ratings and the SPRT, as pure functions of counts."""

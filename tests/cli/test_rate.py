@@ -1,0 +1,109 @@
+import pytest
+
+import arena
+from arena.api.ratings import rate
+from tests.helpers import command, json_of
+
+ROWS = ["Zoë,007,first", "007,Zoë,draw", "007,NA,second", "NA,Zoë,second"]
+PLAIN = "\n".join(["first,second,result", *ROWS])
+PGN = r"""[Event "?"]
+[White "O\"Neil, A"]
+[Black "B"]
+[Result "1-0"]
+
+1. e4 {a comment
+[%clk 0:01:00] 0-1} e5 (1... c5 (1... e6)) 2. Nf3! $1 1-0
+
+[White "O\"Neil, A"] [Black "B"]
+1.e4 e5 2.Nf3 1/2-1/2
+[White "B"]
+[Black "C"]
+[Result "*"]
+
+1. d4 *
+"""
+
+
+@pytest.fixture
+def rated(tmp_path):
+    def rated(text, encoding="utf-8"):
+        (tmp_path / "games.txt").write_bytes(text.encode(encoding))
+        return rate(tmp_path / "games.txt").document()
+
+    return rated
+
+
+def test_the_output_says_who_is_stronger(write):
+    rows = ["A,B,1-0"] * 30 + ["A,B,1/2-1/2"] * 6 + ["B,A,1-0"] * 84
+    done = command("rate", write("games.csv", "\n".join(["first,second,result", *rows])))
+    assert "B is stronger than A, by 168 Elo" in done.stdout
+
+
+def test_a_runs_own_file_gives_its_tables_again(tmp_path):
+    agents = [{"name": name, "type": "random"} for name in ("=1+1", "a, b", "NA")]
+    arena.run({"game": "tic-tac-toe", "agents": agents}, tmp_path, workers=1)
+    stored, found = json_of("report", tmp_path), json_of("rate", tmp_path / "games.csv")
+    assert list(found) == list(stored)
+    for table in ("standings", "pairings"):
+        for ours, theirs in zip(stored[table], found[table], strict=True):
+            assert list(ours) == list(theirs)
+            assert list(ours.values())[:7] == list(theirs.values())[:7]
+            assert ours["elo"] == pytest.approx(theirs["elo"])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (PLAIN.replace(",", ";").replace("\n", "\r\n"), "cp1252"),
+        (PLAIN.replace(",", "\t"), "utf-16"),
+        (f"sep=,\nClub night,,\n,,\n{PLAIN}\n,,\n\n", "utf-8-sig"),
+        (PLAIN.replace("first,second,result", "White , Black , RESULT"), "utf-8"),
+        (PLAIN.replace(",first", ",'1–0").replace("draw", "½ - ½"), "utf-8"),
+        (PLAIN.replace("draw", "draw\nfirst,second,result"), "utf-8"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(rated, text, encoding):
+    expected = rated(PLAIN)
+    assert [row["agent"] for row in expected["standings"]] == ["Zoë", "NA", "007"]
+    assert rated(text, encoding) == expected
+
+
+def test_pgn_is_read_without_its_comments_and_unfinished_games(rated):
+    found = rated(PGN)
+    assert list(found["pairings"][0].values())[:8] == ['O"Neil, A', "B", 2, 1, 1, 0, 0.75, 1]
+    assert found["warnings"] == ["Left out 1 unfinished game: B against C (line 11)."]
+
+
+def test_the_same_games_over_and_over_give_no_interval(rated):
+    game = '[White "{}"]\n[Black "{}"]\n\n1. e4 {}\n\n'.format
+    found = rated((game("A", "B", "e5 1-0") + game("B", "A", "c5 1/2-1/2")) * 50)
+    assert {row["elo_low"] for row in found["standings"] + found["pairings"]} == {None}
+    assert "2 distinct games" in found["warnings"][0]
+
+
+def test_starting_positions_in_pgn_are_the_samples(rated):
+    game = '[White "A"]\n[Black "B"]\n[FEN "{}"]\n\n1. e4 {}\n\n'.format
+    once = game("x", "1-0") + game("y", "1-0") + game("z", "0-1")
+    assert rated(once * 50)["pairings"][0]["elo_low"] == rated(once)["pairings"][0]["elo_low"]
+
+
+def test_groups_that_never_met_are_not_comparable(rated):
+    assert "not comparable" in rated(f"{PLAIN}\nX,Y,draw")["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b,c\n1,2,3", "found no header"),
+        (f"{PLAIN}\nA,B,Jan-00", r"txt:6: unknown result .* made a date"),
+        (f"{PLAIN}\nA,,draw", "two players"),
+        (f"{PLAIN}\nSmith, J,B,draw", "more cells"),
+        ("first,second,result\nA,B,*", "no finished game"),
+        ("first,second,result,result\nA,B,1-0,0-1", "two columns"),
+        (PGN.replace("$1 1-0", "0-1"), "disagrees"),
+        (PGN.replace("}", ""), "never ends"),
+    ],
+)
+def test_what_is_unclear_is_not_guessed(rated, text, message):
+    with pytest.raises(arena.InputError, match=message):
+        rated(text)
