@@ -37,8 +37,8 @@ class Explanation:
 class Explainer:
     """Each question that it puts to the search may take `max_nodes`."""
 
-    def __init__(self, game: Game[Any], max_nodes: int) -> None:
-        self._searcher = Searcher(game)
+    def __init__(self, game: Game[Any], max_nodes: int, compiled: bool = True) -> None:
+        self._searcher = Searcher(game, compiled=compiled)
         self._max_nodes = max_nodes
         self.nodes = 0
         """All the work done so far."""

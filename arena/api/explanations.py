@@ -13,7 +13,7 @@ from arena.core.digest import digest
 from arena.core.errors import InputError, quote
 from arena.core.game import Game
 from arena.core.plan import Plan
-from arena.core.record import Result, Termination
+from arena.core.record import Result
 from arena.report.analysis.losses import Loss
 from arena.store.database import connect
 from arena.store.folder import store_in
@@ -32,7 +32,9 @@ def explain(folder: Path, game_id: str | None, max_nodes: int | None) -> Explain
         games = Games.of_latest_run(connection)
         stored = (each for pairing in games.plan.pairings for each in games.records(pairing))
         lost = (
-            list(filter(is_lost_by_rules, stored)) if game_id is None else [_find(stored, game_id)]
+            [each for each in stored if each.is_lost_by_rules]
+            if game_id is None
+            else [_find(stored, game_id)]
         )
     rules = game_argument(games.plan.game_spec)
     if digest(rules.definition()) != games.plan.rules:
@@ -40,10 +42,6 @@ def explain(folder: Path, game_id: str | None, max_nodes: int | None) -> Explain
     explainer = Explainer(rules, max_nodes or _share_of_nodes(rules, len(lost)))
     progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
     return Explained(games.plan, [Loss.explained(each, rules, explainer) for each in progress])
-
-
-def is_lost_by_rules(game: StoredGame) -> bool:
-    return game.record.termination == Termination.RULES and game.record.result != Result.DRAW
 
 
 def _share_of_nodes(game: Game[Any], losses: int) -> int:
@@ -58,7 +56,7 @@ def _find(stored: Iterator[StoredGame], game_id: str) -> StoredGame:
     if len(found) != 1:
         problem = "several games have an id that starts with" if found else "no game has the id"
         raise InputError(f"--game: {problem} {quote(game_id)}. The ids are in games.csv.")
-    if not is_lost_by_rules(found[0]):
+    if not found[0].is_lost_by_rules:
         record = found[0].record
         ended = "a draw" if record.result == Result.DRAW else f"decided by {record.termination}"
         raise InputError(

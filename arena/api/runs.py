@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.api.arguments import PathLike, argument, count_argument, path_argument
+from arena.api.replays import store_replays
 from arena.config.expectations import match_names
 from arena.config.openings import Openings
 from arena.config.tournament import Config, read_config, read_match
@@ -112,6 +113,7 @@ def play(
         summary = _with_lost_openings(config, games, summarise(games, played))
         if folder is None:
             return Finished(summary, lambda: game_rows(games))
+        store_replays(config.game, games, summary)
         write_files(folder, games, summary)
         return _stored(summary, folder.path)
 

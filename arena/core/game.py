@@ -19,6 +19,8 @@ class Game(Spec, ABC, Generic[StateT]):
     heuristics: ClassVar[Mapping[str, Callable[[Any], Heuristic[Any]]]] = {}
     """Classes built from the rules, the default first. Every game also has `zero`."""
     sides: ClassVar[tuple[str, str]] = ("X", "O")
+    look: ClassVar[str | None] = None
+    """How the HTML report draws `board`: a class in its style sheet. None shows `draw` as text."""
     has_captures: ClassVar[bool] = False
     """Whether its rules have `write_captures`, so that `quiescence` means something."""
     compiled: ClassVar[bool] = True

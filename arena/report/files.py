@@ -9,6 +9,7 @@ from arena.core.plan import Plan
 from arena.games.chess.game import Chess
 from arena.games.extras import install_line, is_installed
 from arena.report import markdown, pgn, sheets
+from arena.report.html import page
 from arena.report.summary import Summary
 from arena.store.folder import Folder
 from arena.store.games import Games
@@ -18,6 +19,9 @@ DERIVED: dict[str, Callable[[Games, Summary, TextIO], object]] = {
     "standings.csv": lambda games, summary, file: sheets.write_table(file, summary.standings()),
     "pairings.csv": lambda games, summary, file: sheets.write_table(file, summary.pairings()),
     "report.md": lambda games, summary, file: file.write(markdown.render(summary)),
+    "report.html": lambda games, summary, file: file.write(
+        page.render(summary, games.note(page.REPLAYS))
+    ),
 }
 PGN = "games.pgn"
 

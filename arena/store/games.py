@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from arena.core.errors import InputError
 from arena.core.plan import Pairing, Plan
-from arena.core.record import FORFEITS, NOT_PLAYED, GameRecord, Result
+from arena.core.record import FORFEITS, NOT_PLAYED, GameRecord, Result, Termination
 
 _PLAN = TypeAdapter(Plan)
 _RECORD = ", ".join(GameRecord._fields)
@@ -28,6 +28,10 @@ class StoredGame(NamedTuple):
     first: str
     second: str
     record: GameRecord
+
+    @property
+    def is_lost_by_rules(self) -> bool:
+        return self.record.termination == Termination.RULES and self.record.result != Result.DRAW
 
 
 class Totals(NamedTuple):
@@ -165,12 +169,21 @@ class Games:
             yield from self._named(", ".join(columns), pairing)
 
     def records(self, pairing: Pairing) -> Iterator[StoredGame]:
-        for game_id, first, second, *record in self._named(_RECORD, pairing):
-            yield StoredGame(game_id, first, second, GameRecord(*record))
+        return _stored(self._named(_RECORD, pairing))
 
-    def _named(self, columns: str, pairing: Pairing) -> sqlite3.Cursor:
+    def some(self, pairing: Pairing, winner: str | None) -> Iterator[StoredGame]:
+        """For each seating, a game that `winner` won, or a draw, if there is one."""
+        for swapped in (0, 1):
+            result = Result.of(pairing.seating(swapped).index(winner) if winner else None)
+            matchup = pairing.matchups[swapped]
+            rest = f"AND matchup = {matchup} AND result = '{result}' ORDER BY repeat, opening"
+            yield from _stored(self._named(_RECORD, pairing, f"{rest} LIMIT 1"))
+
+    def _named(
+        self, columns: str, pairing: Pairing, rest: str = f"ORDER BY {_NUMBER}"
+    ) -> sqlite3.Cursor:
         names = f"iif({_SEATING}, :opponent, :agent), iif({_SEATING}, :agent, :opponent)"
-        return self._select(f"game_id, {names}, {columns}", pairing, f"ORDER BY {_NUMBER}")
+        return self._select(f"game_id, {names}, {columns}", pairing, rest)
 
     def _select(self, columns: str, pairing: Pairing, rest: str = "") -> sqlite3.Cursor:
         return self._execute(f"SELECT {columns} FROM {_SCHEDULED} {rest}", pairing)
@@ -191,3 +204,8 @@ class Games:
     def _outdate_derived(self) -> None:
         self.connection.execute("UPDATE files SET current = 0 WHERE current")
         self.connection.execute("DELETE FROM notes")
+
+
+def _stored(rows: Iterable[tuple[Any, ...]]) -> Iterator[StoredGame]:
+    for game_id, first, second, *record in rows:
+        yield StoredGame(game_id, first, second, GameRecord(*record))

@@ -33,6 +33,7 @@ class Checkers(Game[Pieces]):
 
     name = "checkers"
     aliases = ("english-draughts",)
+    look = "checkers"
     heuristics: ClassVar = {"positional": Positional, "material": Material}
     sides = ("Black", "White")
     has_captures = True

@@ -20,6 +20,7 @@ class Chess(Game[Pieces]):
     """Chess, through python-chess. Needs the extra `chess`."""
 
     name = "chess"
+    look = "chess"
     heuristics: ClassVar = {"piece-square": PieceSquare, "material": Material}
     sides = ("White", "Black")
     has_captures = True

@@ -20,6 +20,7 @@ class ConnectFour(Game[Discs]):
 
     name = "connect-four"
     aliases = ("connect-4",)
+    look = "columns"
     heuristics: ClassVar = {"threats": Threats}
 
     rows: int = option(6, "the height of the board", ge=1, le=9)

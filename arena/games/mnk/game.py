@@ -18,6 +18,7 @@ class Mnk(Game[Marks]):
     """The first to mark k cells in a line wins."""
 
     name = "mnk"
+    look = "marks"
     heuristics: ClassVar = {"open-lines": OpenLines}
 
     rows: int = option(3, "the height of the board", ge=1, le=8)

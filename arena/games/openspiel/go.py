@@ -65,6 +65,7 @@ class Go(Game[Line]):
     """Go, scored by area with every stone counted as alive. Needs the extra `openspiel`."""
 
     name = "go"
+    look = "go"
     heuristics: ClassVar = {"influence": Influence}
     sides = ("Black", "White")
     compiled = False

@@ -21,6 +21,7 @@ class Othello(Game[Discs]):
 
     name = "othello"
     aliases = ("reversi",)
+    look = "discs"
     heuristics: ClassVar = {
         "combined": Combined,
         "discs": DiscCount,

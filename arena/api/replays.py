@@ -1,0 +1,82 @@
+"""Choosing a sample of games, and storing their boards and explanations for the HTML report."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from arena.analysis.explain import Explainer
+from arena.core.game import Game
+from arena.core.plan import Pairing
+from arena.core.position import line_to, replay
+from arena.core.record import Result, Termination
+from arena.report.analysis.losses import Loss
+from arena.report.html.page import REPLAYS
+from arena.report.summary import Summary
+from arena.store.games import Games, StoredGame
+
+ENOUGH_GAMES = 150
+"""Past this many, only pairings that have no game yet get one."""
+MOST_BYTES = 2_500_000
+SHARE_OF_MAX_NODES = 200
+"""All the explanations together get this fraction of a minute's search."""
+
+
+def store_replays(game: Game[Any], games: Games, summary: Summary) -> None:
+    if games.note(REPLAYS) is not None:
+        return
+    sample = list(_sample(games, summary))
+    budget = game.max_nodes // SHARE_OF_MAX_NODES
+    losses = sum(each.is_lost_by_rules for each in sample)
+    # In a game as short as tic-tac-toe, loading Numba would take longer than all the searches.
+    is_tiny = game.rules.longest(game.start()) <= 9
+    per_question = budget // (4 * min(losses, ENOUGH_GAMES) + 1)
+    explainer = (
+        Explainer(game, budget if is_tiny else per_question, not is_tiny) if losses else None
+    )
+    replays, size = [], 0
+    for stored in sample:
+        shown = _replay(game, stored)
+        if explainer and stored.is_lost_by_rules and explainer.nodes < budget:
+            loss = Loss.explained(stored, game, explainer)
+            shown |= {"ply": loss.why.ply, "explanation": loss.sentence(games.plan)}
+        size += len(json.dumps(shown))
+        if size > MOST_BYTES:
+            break
+        replays.append(shown)
+    games.save_note(REPLAYS, replays)
+
+
+def _sample(games: Games, summary: Summary) -> Iterator[StoredGame]:
+    """One game of each pairing, then a second of each, and so on."""
+    pairings = games.plan.pairings[:2000]
+    rounds = itertools.zip_longest(*(_of_pairing(games, summary, each) for each in pairings))
+    taken = filter(None, itertools.chain.from_iterable(rounds))
+    return itertools.islice(taken, max(ENOUGH_GAMES, len(pairings)))
+
+
+def _of_pairing(games: Games, summary: Summary, pairing: Pairing) -> Iterator[StoredGame]:
+    """A game for each result and seating, the upsets first."""
+    tally = summary.meetings[pairing.agent][pairing.opponent].tally
+    counts = {pairing.agent: tally.wins, pairing.opponent: tally.losses}
+    winners = [name for name in sorted(counts, key=counts.__getitem__) if counts[name]]
+    by_result = (games.some(pairing, winner) for winner in [*winners, *[None] * bool(tally.draws)])
+    for same_rank in itertools.zip_longest(*by_result):
+        yield from filter(None, same_rank)
+
+
+def _replay(game: Game[Any], stored: StoredGame) -> dict[str, Any]:
+    record = stored.record
+    line = line_to(replay(game, record.start, record.moves.split()))
+    winner = {Result.FIRST: stored.first, Result.SECOND: stored.second}.get(record.result)
+    cause = f"{record.termination}, " * (record.termination != Termination.RULES) + record.detail
+    return {
+        "id": stored.game_id,
+        "names": [stored.first, stored.second],
+        "sides": game.sides,
+        "outcome": f"{winner} won ({cause})" if winner else f"Draw ({cause})",
+        "moves": record.moves.split(),
+        "opening": record.opening_plies,
+        "boards": ["\n".join(each.board) if game.look else str(each) for each in line],
+        "look": game.look,
+    }

@@ -1,0 +1,68 @@
+"""Filling in the page. Jinja escapes every value, and the script sets only text."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from arena.report import sections
+from arena.report.html import charts
+from arena.report.summary import Summary
+from arena.report.tally import Tally
+from arena.report.words import listed
+
+REPLAYS = "replays"
+"""The name of the note that holds the sample of games."""
+MOST_IN_CROSSTABLE = 60
+MOST_WITH_COUNTS = 10
+"""A wider crosstable shows scores alone."""
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"percent": sections.percent, "heat": _heat}
+    return environment.get_template("page.html")
+
+
+def render(summary: Summary, replays: list[dict[str, Any]] | None) -> str:
+    standings = summary.standings()
+    challengers = {each.name for each in summary.plan.participants if each.challenger}
+    rows = [name for name in summary.tallies if name in challengers or not challengers]
+    columns = [name for name in summary.tallies if name not in challengers]
+    return _template().render(
+        summary=summary,
+        headline=sections.headline(summary),
+        findings=[*summary.findings, *_unbeaten(summary)],
+        standings=standings,
+        ranks={name: rank for rank, name in enumerate(summary.tallies, 1)},
+        specs={each.name: each.spec for each in summary.plan.participants},
+        elo_axis=charts.elo_axis(standings),
+        rows=rows[:MOST_IN_CROSSTABLE],
+        columns=columns[:MOST_IN_CROSSTABLE],
+        is_cropped=max(len(rows), len(columns)) > MOST_IN_CROSSTABLE,
+        with_counts=len(columns) <= MOST_WITH_COUNTS,
+        sweeps=charts.sweeps(summary),
+        cost=charts.cost(summary, standings),
+        replays=replays or [],
+    )
+
+
+def _unbeaten(summary: Summary) -> list[str]:
+    names = [name for name, tally in summary.tallies.items() if tally.games and not tally.losses]
+    return (
+        [f"{listed(names)} never lost."]
+        if names
+        else ["Every agent lost a game."] * bool(summary.games)
+    )
+
+
+def _heat(tally: Tally) -> str:
+    """A CSS class, from h0 (lost all) through h4 (even) to h8 (won all)."""
+    return f"h{4 if tally.score is None else round(8 * tally.score)}"

@@ -1,0 +1,104 @@
+"""The HTML report, in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import arena
+from tests.helpers import ROOT, command
+
+ATTACK = "<img src=x onerror=alert(1)>"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+    if not program:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a run's page. Any error, alert or request for another file fails the test."""
+    page, trouble = browser.new_page(viewport={"width": 375, "height": 700}), []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda dialog: (trouble.append("alert"), dialog.dismiss()))
+    page.on("request", lambda r: r.url.endswith("report.html") or trouble.append(r.url))
+
+    def visit(folder):
+        page.goto((folder / "report.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        return page
+
+    yield visit
+    page.close()
+    assert trouble == []
+
+
+def shown_board(page):
+    return "".join(page.eval_on_selector_all(".cell", "cells => cells.map(c => c.dataset.mark)"))
+
+
+@pytest.mark.parametrize(
+    "game", ["tic-tac-toe", "connect-four", "othello", "checkers", "chess", "go"]
+)
+def test_a_replay_steps_to_the_stored_final_position(visit, tmp_path, game):
+    if extra := {"chess": "chess", "go": "pyspiel"}.get(game):
+        pytest.importorskip(extra)
+    config = {"game": game, "games_per_pair": 2, "agents": ["random", "greedy"]}
+    games = arena.run(config, tmp_path, workers=1).games.set_index("game_id")
+    page = visit(tmp_path)
+    page.click(".cross button >> nth=0")
+    moves = games.moves[page.inner_text("#players").split()[-1].rstrip(".")].split()
+    page.click("[aria-label=Start]")
+    page.click("[aria-label=Forward]")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowLeft")
+    assert shown_board(page) == "".join(arena.position(game, moves[:2]).board)
+    page.keyboard.press("End")
+    assert shown_board(page) == "".join(arena.position(game, moves).board)
+
+
+def test_a_lost_game_opens_at_the_move_that_lost_it_and_names_stay_text(visit, tmp_path, write):
+    broken = write("broken.py", f"def choose(p, c): raise ValueError('</script>{ATTACK}')")
+    sweep = {"name": "</svg>&", "type": "minimax", "sweep": {"depth": [1, 2]}}
+    agents = ["minimax", {"name": ATTACK, "type": "random"}, sweep, broken]
+    arena.run({"game": "tic-tac-toe", "games_per_pair": 6, "agents": agents}, tmp_path / "out")
+    (tmp_path / "out/report.html").unlink()
+    assert command("report", tmp_path / "out").returncode == 0
+    page = visit(tmp_path / "out")
+    assert ATTACK in page.inner_text(".standings")
+    assert f"</script>{ATTACK}" in page.inner_text(".forfeits")
+    assert "never lost" in page.inner_text(".findings")
+
+    page.click(f".cross button[title*='minimax'][title*='{ATTACK}'] >> nth=0")
+    game_id = page.inner_text("#players").split()[-1].rstrip(".")
+    explained = command("explain", tmp_path / "out", "--game", game_id).stdout
+    sentence = page.inner_text("#explanation")
+    assert sentence.startswith(f"{ATTACK} played")
+    assert sentence in " ".join(explained.split())
+    assert f"at ply {page.inner_text('#ply').split()[0]}." in sentence
+    assert page.locator("img").count() == 0
+
+
+def test_fifty_agents_fit_a_phone_and_every_pairing_has_a_replay(visit, tmp_path):
+    agents = [{"name": f"student-{n}", "type": "random"} for n in range(50)]
+    arena.run({"game": "mnk", "games_per_pair": 2, "agents": agents}, tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 5_000_000
+    page = visit(tmp_path)
+    page.click(".cross button >> nth=2449")
+    assert len(shown_board(page)) == 9
+
+
+def test_a_users_game_is_replayed_as_text(visit, tmp_path):
+    arena.run({"game": f"{ROOT}/agents/nim.py:Nim", "agents": ["random", "greedy"]}, tmp_path)
+    page = visit(tmp_path)
+    page.click(".cross button >> nth=0")
+    page.keyboard.press("Home")
+    assert page.inner_text("#board") == "a |||\nb ||||\nc |||||"
