@@ -53,7 +53,11 @@ class Explainer:
             if position.player == loser:
                 holds = self._holds(position, tuple(repeatable_keys(position)))
                 if holds is not False:
-                    return self._examine(position, index + 1, moves[index], holds is not None)
+                    found = self._examine(position, index + 1, moves[index], holds is not None)
+                    if (
+                        found.better or found.depth_needed is None
+                    ):  # Otherwise it was lost after all.
+                        return found
         return Explanation()
 
     def _can_hold(self, position: Position) -> bool | None:

@@ -21,6 +21,7 @@ class Othello(Game[Discs]):
 
     name = "othello"
     aliases = ("reversi",)
+    sides = ("Black (X)", "White (O)")
     look = "discs"
     heuristics: ClassVar = {
         "combined": Combined,

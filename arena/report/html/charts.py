@@ -48,7 +48,7 @@ def linear(
     power = 10 ** math.floor(math.log10(rough))
     step = max(1, next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough))
     first, last = math.floor(low / step), max(math.ceil(high / step), math.floor(low / step) + 1)
-    ticks = [(index * step, label(index * step)) for index in range(first, last + 1)]
+    ticks = [(float(index * step), label(index * step)) for index in range(first, last + 1)]
     return Axis(title, first * step, last * step, ticks)
 
 
