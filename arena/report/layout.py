@@ -43,4 +43,7 @@ def table(
 
 
 def paragraph(text: str, indent: str = "", width: int = WIDTH) -> str:
-    return textwrap.fill(text, width, subsequent_indent=indent, break_on_hyphens=False)
+    # textwrap counts characters, so one that fills two columns gets a partner for the while.
+    padded = "".join("\0" * (wcwidth(char) == 2) + char for char in text)
+    lines = textwrap.fill(padded, width, subsequent_indent=indent, break_on_hyphens=False)
+    return lines.replace("\0", "")

@@ -1,12 +1,13 @@
 """The tables for games that were played elsewhere."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from arena.config.results import Reported
-from arena.core.errors import InputError
+from arena.core.errors import InputError, quote
 from arena.core.record import Result
 from arena.report.scoreboard import Scoreboard
 from arena.report.strengths import measure
@@ -62,7 +63,7 @@ class _Pile:
             points = _FIRST_MOVERS_POINTS[result]
             games.append((start, (0, 0, 1, 1 - points) if swapped else (1, points, 0, 0), times))
         if len(openings) < 2:
-            return [Sample(*game, times) for _, game, times in games]
+            return [Sample._make([*game, times, None]) for _, game, times in games]
         sums: dict[str, list[Any]] = {}
         for start, game, times in games:
             sums[start] = [
@@ -105,7 +106,7 @@ def rate_games(source: str, games: Iterable[Reported]) -> Rated:
         Match(*names, pile.samples(book), pile.distinct, pile.identical)
         for names, pile in sorted(piles.items())
     )
-    warnings += strengths.warnings()
+    warnings += [*_look_alikes(meetings), *strengths.warnings()]
     warnings += (
         f"The {pile.counts.total():,} games between {one} and {other} are repeats of "
         f"{counted(pile.distinct, 'distinct game')}, and repeats are no further evidence. "
@@ -114,6 +115,17 @@ def rate_games(source: str, games: Iterable[Reported]) -> Rated:
         if pile.identical or (len(book) < 2 and 2 * pile.distinct <= pile.counts.total() > 2)
     )
     return Rated(meetings, strengths, source, warnings)
+
+
+def _look_alikes(names: Iterable[str]) -> list[str]:
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(quote(name))
+    return [
+        f"{listed(alike)} are rated as different players. If they are one, spell it one way."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]
 
 
 def _named(game: Reported) -> str:

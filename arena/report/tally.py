@@ -23,7 +23,12 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+            self.wins + other.wins,
+            self.draws + other.draws,
+            self.losses + other.losses,
+            self.forfeits + other.forfeits,
+            self.seconds + other.seconds,
+            self.turns + other.turns,
         )
 
     @property
@@ -74,8 +79,9 @@ def count_meetings(games: Games) -> Meetings:
 def read_matches(games: Games, meetings: Meetings) -> Iterator[Match]:
     for pairing in games.plan.pairings:
         distinct = meetings[pairing.agent][pairing.opponent].distinct_games
-        identical = distinct <= 2 and games.is_one_pair_repeated(pairing)
         samples = list(map(Sample._make, games.samples(pairing)))
+        may_repeat = distinct <= 2 and sum(sample.times for sample in samples) > 1
+        identical = may_repeat and games.is_one_pair_repeated(pairing)
         yield Match(pairing.agent, pairing.opponent, samples, distinct, identical)
 
 

@@ -10,7 +10,7 @@ from arena.stats.samples import Match
 
 ELO_PER_LOGIT = 400 / math.log(10)
 TAIL = 0.025
-RARE = 3.5
+RARE = 6
 """With fewer games' worth of points than this, the normal approximation fails on the near side."""
 
 
@@ -66,5 +66,5 @@ def _lowest_score(mean: float, trials: float, t: float) -> float:
     reach = t * math.sqrt(points * (1 - mean) + t * t / 4)
     lowest = (points + t * t / 2 - reach) / (trials + t * t)
     if 0.5 < points < RARE:
-        return min(lowest, float(gammaincinv(points, 2 * TAIL)) / trials)
+        return min(lowest, float(gammaincinv(points, TAIL)) / trials)
     return lowest

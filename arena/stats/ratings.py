@@ -91,7 +91,9 @@ class Evidence:
             is_known = names[i] in self._varied and names[top] in self._varied
             return is_known and i != top and bool((best[top] - best[i]) ** 2 > t * t * spread)
 
-        groups = [sorted(g, key=lambda i: (-round(elo[i], 6), names[i])) for g in model.groups]
+        groups = [
+            sorted(g, key=lambda i: (-round(float(elo[i]), 6), names[i])) for g in model.groups
+        ]
         return Ratings(
             estimates,
             [[names[i] for i in group] for group in groups],

@@ -87,6 +87,10 @@ def test_starting_positions_in_pgn_are_the_samples(rated):
     assert rated(once * 50)["pairings"][0]["elo_low"] == rated(once)["pairings"][0]["elo_low"]
 
 
+def test_names_that_look_alike_are_pointed_out(rated):
+    assert '"Zoë" and "zoë"' in rated(f"{PLAIN}\nzoë,NA,draw")["warnings"][0]
+
+
 def test_groups_that_never_met_are_not_comparable(rated):
     assert "not comparable" in rated(f"{PLAIN}\nX,Y,draw")["warnings"][0]
 

@@ -101,7 +101,7 @@ def coverage_of_ratings(openings=0, trials=200):
     return np.mean(hits)
 
 
-def sprt_error_rate(model, is_h1_true, trials, elo1=80):
+def sprt_error_rate(model, is_h1_true, trials, elo1=40):
     rng, endings = np.random.default_rng(1), Counter()
     score = expected(elo1) if is_h1_true else 0.5
     if model == "normalized":

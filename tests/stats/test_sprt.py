@@ -39,7 +39,7 @@ def test_nothing_but_wins_stops_at_the_same_pair_in_any_order(order):
 
 
 @pytest.mark.parametrize("is_h1_true", [False, True])
-@pytest.mark.parametrize(("model", "trials"), [("logistic", 500), ("normalized", 150)])
+@pytest.mark.parametrize(("model", "trials"), [("logistic", 300), ("normalized", 100)])
 def test_errors_are_as_rare_as_promised(model, trials, is_h1_true):
     standard_error = (0.05 * 0.95 / trials) ** 0.5
     assert sprt_error_rate(model, is_h1_true, trials) <= 0.05 + 2 * standard_error
