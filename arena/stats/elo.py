@@ -12,6 +12,8 @@ ELO_PER_LOGIT = 400 / math.log(10)
 TAIL = 0.025
 RARE = 6
 """With fewer games' worth of points than this, the normal approximation fails on the near side."""
+LEAST_ALLOWANCE = 0.09
+"""The variance of a game at a score of 10%. Nearer the ends, the allowance shrinks no further."""
 
 
 class Estimate(NamedTuple):
@@ -49,10 +51,10 @@ def estimate(match: Match) -> Estimate:
         unseen = 1 - TAIL ** (1 / size)
         return Estimate(*map(elo_of, (mean, mean * (1 - unseen), mean + (1 - mean) * unseen)))
     variance = math.fsum((score - mean) ** 2 * times for score, times in scores) / (size - 1)
-    # A match of nearly all draws understates its spread, so allow for one more win and loss.
-    games_in_sample = max(match.distinct_games / size, 1)
-    dispersion = variance / (mean * (1 - mean)) + 2 / (size * games_in_sample**2)
-    trials, t = size / dispersion, t_quantile(size - 1)
+    # A match with few decisive games understates its spread, so allow for one more win and loss.
+    games_in_sample, of_a_toss = max(match.distinct_games / size, 1), mean * (1 - mean)
+    variance += 2 * max(of_a_toss, LEAST_ALLOWANCE) / (size * games_in_sample**2)
+    trials, t = size * of_a_toss / variance, t_quantile(size - 1)
     ceiling = elo_of(_lowest_score(1 - mean, trials, t))
     return Estimate(elo_of(mean), elo_of(_lowest_score(mean, trials, t)), ceiling and -ceiling)
 
