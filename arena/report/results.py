@@ -1,11 +1,13 @@
 """A run's results as pandas tables."""
 
+import html
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from arena.report.sections import headline
 from arena.report.sheets import GAME_COLUMNS
 from arena.report.summary import Summary
 from arena.report.terminal import render
@@ -96,6 +98,11 @@ class Results:
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_summary": self._summary, "games": self.games}
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the standings."""
+        table = self.standings.to_html(index=False, float_format="{:.3f}".format, na_rep="")
+        return f"<p>{html.escape(headline(self._summary))}</p>{table}"
 
     def __repr__(self) -> str:
         return render(self._summary)

@@ -90,3 +90,8 @@ def test_repeated_games_are_pointed_out():
     assert not arena.run(
         {"game": "connect-four", "agents": agents, "openings": {"plies": 3}}
     ).warnings
+
+
+def test_a_notebook_shows_the_standings_as_text(folder):
+    shown = arena.load(folder)._repr_html_()
+    assert ("&lt;b&gt;a|b" in shown, "<b>" in shown, "losses" in shown) == (True, False, True)
