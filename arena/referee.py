@@ -1,19 +1,24 @@
 """The referee: the one path by which any game is played."""
 
+import sys
 from collections.abc import Sequence
 from time import perf_counter
 
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.errors import InputError, printable
 from arena.core.limits import Clock, Limits
-from arena.core.position import Position, ending_of, game_of, start_text
+from arena.core.position import Position, ending_of, game_of, result_of, start_text
 from arena.core.record import GameRecord, Result, Termination
+from arena.core.scores import IN_PLAY
 
+MICROSECOND = 1e-6
 NO_LIMITS = Limits()
 
 
 class _Seat:
     """One side of a game: its agent, its clock, and what it has used."""
+
+    __slots__ = ("agent", "limits", "nodes", "seconds", "turn", "turns")
 
     def __init__(self, agent: Agent, seed: int, limits: Limits) -> None:
         self.agent = agent
@@ -32,7 +37,7 @@ class _Seat:
         finally:
             used = perf_counter() - turn.began
             self.seconds += used
-        if agent.nodes is not None:
+        if agent.nodes:
             self.nodes = (self.nodes or 0) + agent.nodes
         if turn.clock:
             self._charge(turn.clock, used)
@@ -53,17 +58,17 @@ def play_game(
 ) -> GameRecord:
     """Play on from `opening`. `agents` and `seeds` are by player: 0, then 1."""
     seats = first, second = _Seat(agents[0], seeds[0], limits), _Seat(agents[1], seeds[1], limits)
-    move_limit = limits.move_limit or game_of(opening).move_limit
+    move_limit = limits.move_limit or game_of(opening).move_limit or sys.maxsize
     position, player = opening, 0
     plies = opening_plies = len(opening.history)
     try:
         for player in (0, 1):
             agents[player].begin_game(seeds[player])
-        while (outcome := position.outcome) is None and not (move_limit and plies >= move_limit):
+        while result_of(position) == IN_PLAY and plies < move_limit:
             player = position.player
             position = seats[player].move(position)
             plies += 1
-        if outcome:
+        if outcome := position.outcome:
             ending = Result.of(outcome.winner), Termination.RULES, ending_of(position)
         else:
             ending = Result.DRAW, Termination.MOVE_LIMIT, f"{move_limit} plies"
@@ -77,8 +82,8 @@ def play_game(
         " ".join(position.history),
         opening_plies,
         plies,
-        round(first.seconds, 6),
-        round(second.seconds, 6),
+        first.seconds // MICROSECOND / 1e6,
+        second.seconds // MICROSECOND / 1e6,
         first.nodes,
         second.nodes,
         first.turns,

@@ -57,7 +57,7 @@ class MctsAgent(Agent):
     def _sample(self, position: Position, turn: Turn) -> list[MoveStatistics]:
         deadline = turn.stop_time(self._spec.seconds)
         simulations = self._spec.simulations or (None if deadline else DEFAULT_SIMULATIONS)
-        found = self._sampler.sample(position, turn.rng.getrandbits(63), simulations, deadline)
+        found = self._sampler.sample(position, turn.dice.roll(2**63), simulations, deadline)
         self.nodes = self._sampler.budget.spent
         return found
 

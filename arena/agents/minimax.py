@@ -142,7 +142,7 @@ class SearchingAgent(Agent):
         """
         moves = position.legal_moves()
         if self.spec.tie_break == "random" and not isinstance(turn, _InGameOrder):
-            turn.rng.shuffle(moves)
+            turn.dice.shuffle(moves)
         return moves
 
     def tied(self, best_moves: list[str]) -> list[str]:
@@ -187,7 +187,7 @@ class LimitedMinimax(SearchingAgent):
             move, _ = self.searcher.first_best(self.order(position, turn), spec.depth)
         else:
             best, _ = self._search_until(position, turn.stop_time(spec.seconds))
-            move = turn.rng.choice(self.tied(best))
+            move = best[turn.dice.roll(len(self.tied(best)))]
         self.nodes = self.searcher.budget.spent
         return move
 

@@ -27,7 +27,8 @@ class UniformAgent(Agent):
     keeps_time = True
 
     def choose(self, position: Position, turn: Turn) -> str:
-        return turn.rng.choice(position.legal_moves())
+        moves = position.legal_moves()
+        return moves[turn.dice.roll(len(moves))]
 
     def choices(self, position: Position) -> list[str]:
         return position.legal_moves()

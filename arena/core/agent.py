@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any, NamedTuple, Self
 
 from arena.core.appraisal import Appraisal, MoveAppraisal
+from arena.core.dice import Dice
 from arena.core.errors import describe_exception, trace_of
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
@@ -37,10 +38,11 @@ class Context:
 class Turn(Context):
     """What Arena's own agents are told. The referee keeps one for each seat."""
 
-    __slots__ = ("began", "clock")
+    __slots__ = ("began", "clock", "dice")
 
     def __init__(self, seed: int, clock: Clock | None = None) -> None:
-        super().__init__(seed)
+        self._seed, self._rng = seed, None
+        self.dice = Dice(seed)
         self.clock = clock
         self.seconds = clock.seconds if clock else None
         self.began = perf_counter()

@@ -4,9 +4,10 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic
 
+from arena.core.facts import Facts
 from arena.core.machine import scratch
 from arena.core.options import Spec, options_of
 from arena.core.rules import Constant, Heuristic, Rules, StateT
@@ -36,6 +37,24 @@ class Game(Spec, ABC, Generic[StateT]):
     @cached_property
     def rules(self) -> Rules[StateT]:
         return self.make_rules()
+
+    @cached_property
+    def usual_start(self) -> StateT:
+        return self.start()
+
+    @cached_property
+    def can_repeat(self) -> bool:
+        return self.rules.quiet_plies(self.usual_start) >= 0
+
+    @cached_property
+    def is_tiny(self) -> bool:
+        """Like tic-tac-toe, it has so few states that all can be remembered."""
+        return self.compiled and self.rules.longest(self.usual_start) <= 9
+
+    @cached_property
+    def facts(self) -> Callable[[StateT], Facts]:
+        work_out = partial(Facts, self)
+        return cache(work_out) if self.is_tiny else work_out
 
     @abstractmethod
     def make_rules(self) -> Rules[StateT]: ...

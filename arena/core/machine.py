@@ -53,6 +53,10 @@ def scratch() -> Buffer:
     return [0] * SCRATCH_WORDS
 
 
+def prefetch(buffer: Buffer, index: int) -> None:
+    """Start loading a word that will be wanted soon. In Python this does nothing."""
+
+
 def stays_in_python(method: _Method) -> _Method:
     """Mark a method that compiled code calls through the interpreter, and that may raise."""
     method.stays_in_python = True  # type: ignore[attr-defined]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from arena.core.errors import InputError, quote
+from arena.core.facts import Facts
 from arena.core.game import Game
 from arena.core.scores import DRAW, IN_PLAY
 
@@ -22,29 +23,28 @@ _OUTCOMES = {winner: Outcome(winner) for winner in (0, 1, None)}
 class Position:
     """A moment in a game. Get one from `arena.position`, or from another's `play`."""
 
-    __slots__ = ("_game", "_legal", "_move", "_parent", "_result", "_state")
+    __slots__ = ("_facts", "_game", "_move", "_parent", "_result")
 
     def __init__(
         self, game: Game[Any], state: Any, parent: "Position | None" = None, move: str = ""
     ) -> None:
         self._game = game
-        self._state = state
+        self._facts = facts = state if type(state) is Facts else game.facts(state)
         self._parent = parent
         self._move = move
-        self._legal: dict[str, Any] | None = None
-        self._result = game.rules.result(state)
-        if self._result == IN_PLAY and game.rules.quiet_plies(state) > 0 and is_third_time(self):
+        self._result = facts.result
+        if game.can_repeat and self._result == IN_PLAY and is_third_time(self):
             self._result = DRAW
 
     @property
     def player(self) -> int:
         """Who is to move: 0 or 1."""
-        return self._game.rules.to_move(self._state)
+        return self._facts.player
 
     @property
     def board(self) -> tuple[str, ...]:
         """The rows from the top, each a string, with `.` for an empty cell."""
-        return self._game.board(self._state)
+        return self._game.board(self._facts.state)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -58,7 +58,11 @@ class Position:
     @property
     def history(self) -> tuple[str, ...]:
         """The moves that led here."""
-        return tuple(position._move for position in line_to(self)[1:])
+        moves, position = [], self
+        while position._parent is not None:
+            moves.append(position._move)
+            position = position._parent
+        return tuple(reversed(moves))
 
     def legal_moves(self) -> list[str]:
         """The moves in the game's permanent order; none once the game is over."""
@@ -66,33 +70,41 @@ class Position:
 
     def play(self, move: str) -> "Position":
         """The position after `move`. This one is unchanged."""
-        legal = coded_moves(self)
+        game, facts, legal = self._game, self._facts, coded_moves(self)
         if not isinstance(move, str) or move not in legal:
             move = self._respell(move)
-        return Position(self._game, self._game.rules.play(self._state, legal[move]), self, move)
+        if facts.children is None:
+            return Position(
+                game, Facts(game, game.rules.play(facts.state, legal[move])), self, move
+            )
+        if move not in facts.children:
+            facts.children[move] = game.facts(game.rules.play(facts.state, legal[move]))
+        return Position(game, facts.children[move], self, move)
 
     def _respell(self, move: object) -> str:
         legal = coded_moves(self)
         if not legal:
             raise InputError(f"{quote(move)} cannot be played: the game is over.")
-        text = self._game.read_move(self._state, move.strip()) if isinstance(move, str) else ""
+        text = (
+            self._game.read_move(self._facts.state, move.strip()) if isinstance(move, str) else ""
+        )
         if text in legal:
             return text
         shown = " ".join(list(legal)[:30]) + (" ..." if len(legal) > 30 else "")
         problem = "is not a legal move" if isinstance(move, str) else "is not a move as text"
-        if objection := self._game.objection(self._state, text):
+        if objection := self._game.objection(self._facts.state, text):
             problem += f": {objection}"
         raise InputError(f"{quote(move)} {problem}. The legal moves are: {shown}")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Position):
             return NotImplemented
-        return self._state == other._state and (
+        return self._facts.state == other._facts.state and (
             self._game is other._game or self._game == other._game
         )
 
     def __hash__(self) -> int:
-        return hash(self._state)
+        return hash(self._facts.state)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -101,10 +113,10 @@ class Position:
         return replay, (self._game, start_text(self), self.history)
 
     def __str__(self) -> str:
-        return self._game.draw(self._state)
+        return self._game.draw(self._facts.state)
 
     def __repr__(self) -> str:
-        text = self._game.position_text(self._state) or " ".join(self.history)
+        text = self._game.position_text(self._facts.state) or " ".join(self.history)
         return f"<Position {self._game} {text!r}>"
 
 
@@ -117,7 +129,7 @@ def game_of(position: Position) -> Game[Any]:
 
 
 def state_of(position: Position) -> Any:
-    return position._state
+    return position._facts.state
 
 
 def result_of(position: Position) -> int:
@@ -127,10 +139,12 @@ def result_of(position: Position) -> int:
 
 def coded_moves(position: Position) -> dict[str, Any]:
     """The legal moves, each with the code that the rules know it by. Do not change the dict."""
-    if position._legal is None:
-        in_play = position._result == IN_PLAY
-        position._legal = position._game.legal_moves(position._state) if in_play else {}
-    return position._legal
+    facts = position._facts
+    if position._result != IN_PLAY:
+        return {}
+    if facts.legal is None:
+        facts.legal = position._game.legal_moves(facts.state)
+    return facts.legal
 
 
 def line_to(position: Position, plies: int | None = None) -> list[Position]:
@@ -144,25 +158,31 @@ def line_to(position: Position, plies: int | None = None) -> list[Position]:
 def repeatable_keys(position: Position) -> list[Any]:
     """The keys of the earlier positions that could still come again, oldest first."""
     rules = position._game.rules
-    quiet = rules.quiet_plies(position._state)
-    return [rules.key(each._state) for each in line_to(position, quiet)[:-1]] if quiet > 0 else []
+    quiet = rules.quiet_plies(position._facts.state)
+    return (
+        [rules.key(each._facts.state) for each in line_to(position, quiet)[:-1]]
+        if quiet > 0
+        else []
+    )
 
 
 def is_third_time(position: Position) -> bool:
-    return repeatable_keys(position).count(position._game.rules.key(position._state)) >= 2
+    return repeatable_keys(position).count(position._game.rules.key(position._facts.state)) >= 2
 
 
 def ending_of(position: Position) -> str:
     """The rule that ended a finished game."""
-    if position._game.rules.result(position._state) == IN_PLAY:
+    if position._facts.result == IN_PLAY:
         return "threefold repetition"
-    return position._game.ending(position._state)
+    return position._game.ending(position._facts.state)
 
 
 def start_text(position: Position) -> str:
     """The position text that `history` replays from; empty for the usual start."""
-    game, state = position._game, line_to(position)[0]._state
-    return "" if state == game.start() else game.position_text(state) or ""
+    while position._parent is not None:
+        position = position._parent
+    game, state = position._game, position._facts.state
+    return "" if state == game.usual_start else game.position_text(state) or ""
 
 
 def replay(game: Game[Any], start: str, moves: tuple[str, ...] | list[str]) -> Position:

@@ -11,7 +11,10 @@ class Result(StrEnum):
 
     @staticmethod
     def of(winner: int | None) -> "Result":
-        return Result.DRAW if winner is None else Result.SECOND if winner else Result.FIRST
+        return _BY_WINNER[winner]
+
+
+_BY_WINNER = {0: Result.FIRST, 1: Result.SECOND, None: Result.DRAW}
 
 
 class Termination(StrEnum):
@@ -47,4 +50,4 @@ class GameRecord(NamedTuple):
 
     @property
     def watchdog_fired(self) -> bool:
-        return self.termination == Termination.TIMEOUT and self.detail.startswith(WATCHDOG)
+        return self.detail.startswith(WATCHDOG) and self.termination == Termination.TIMEOUT

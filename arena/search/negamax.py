@@ -14,6 +14,8 @@ from arena.search.budget import Budget
 from arena.search.table import NO_MOVE, Table
 from arena.search.trail import Trail
 
+UNSETTLED = INFINITY + 1
+
 
 @dataclass(frozen=True)
 class Search:
@@ -40,7 +42,7 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
     `beta`. So only a score strictly between the two is exact. One at or below `alpha` says "at
     most this", and one at or above `beta` says "at least this".
     """
-    rules = search.rules
+    rules, table = search.rules, search.table
     search.budget.spend()
 
     result = rules.result(state)
@@ -53,20 +55,24 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
             return quiesce(search, state, ply, alpha, beta)
         return guess(search, state)
 
-    moves = scratch()
+    moves, least, most = scratch(), -INFINITY, INFINITY
     if search.pruning:
         least, most = rules.bounds(state, depth)
-        least, most, hint = search.table.narrow(state, depth, least, most)
-        least, most = delayed(least, ply), delayed(most, ply)
-        if most <= alpha or least == most:
-            return most
-        if least >= beta:
-            return least
-        beta = min(beta, most)
+        score = settled(least, most, ply, alpha, beta)
+        if score != UNSETTLED:
+            return score
         count = rules.write_candidates(state, depth, moves)
-        try_first(hint, moves, count)
     else:
         count = rules.write_moves(state, moves)
+
+    table.expect(state, depth, moves, count)
+    if table.covers(state, depth, count):
+        least, most, hint = table.narrow(state, depth, least, most)
+        score = settled(least, most, ply, alpha, beta)
+        if score != UNSETTLED:
+            return score
+        try_first(hint, moves, count)
+    beta = min(beta, delayed(most, ply))
 
     best, best_move = -INFINITY, NO_MOVE
     for index in range(count):
@@ -81,8 +87,16 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
         if best >= beta and search.pruning:
             break  # The opponent has a better line than this one, so the other moves are moot.
 
-    search.table.store(state, depth, delayed(best, -ply), best > alpha, best < beta, best_move)
+    if table.covers(state, depth, count):
+        table.store(state, depth, delayed(best, -ply), best > alpha, best < beta, best_move)
     return best
+
+
+def settled(least: int, most: int, ply: int, alpha: int, beta: int) -> int:
+    """The answer, if knowing that the score is from `least` to `most` is already enough."""
+    if delayed(most, ply) <= alpha or least == most:
+        return delayed(most, ply)
+    return delayed(least, ply) if delayed(least, ply) >= beta else UNSETTLED
 
 
 def quiesce(search: Search, state: Any, ply: int, alpha: int, beta: int) -> int:

@@ -76,7 +76,8 @@ class Searcher:
         self.position = position
         self._search.searcher[0] = position.player if searcher is None else searcher
         self._search.table.clear()
-        self._search.trail.begin(position)
+        if self.game.can_repeat:
+            self._search.trail.begin(position)
         self.budget.reset()
 
     def first_best(
@@ -124,7 +125,7 @@ class Searcher:
 
     def _run(self, moves: Sequence[str], depth: int, alpha: int, beta: int, wanted: int) -> int:
         legal, count = coded_moves(self.position), len(moves)
-        codes = [legal[move] for move in moves]
+        codes = map(legal.__getitem__, moves)
         if self._compiled:
             self._search.root_moves[:count] = array("q", codes)
         else:

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from array import array
 from typing import Any
 
-from arena.core.machine import shift_right
+from arena.core.machine import Buffer, prefetch, shift_right
 from arena.core.rules import Rules
 from arena.search.memory import zeroed_words
 from arena.search.trail import is_history_free
@@ -26,10 +26,12 @@ class Table(ABC):
         self.rules = rules
         self.enabled = enabled
 
+    def covers(self, state: Any, depth: int, move_count: int) -> bool:
+        """Whether to use the table here. After a forced move, the child's entry serves as well."""
+        return self.enabled and move_count > 1 and self.rules.is_worth_remembering(state, depth)
+
     def narrow(self, state: Any, depth: int, least: int, most: int) -> tuple[int, int, Any]:
         """Tighten the bounds on the score of `state`, and suggest a move."""
-        if not self.enabled or not self.rules.is_worth_remembering(state, depth):
-            return least, most, NO_MOVE
         stored_depth, score, flags, move = self.read(self.rules.key(state))
         if stored_depth == depth and is_history_free(self.rules, state, depth):
             if flags & AT_LEAST:
@@ -41,13 +43,14 @@ class Table(ABC):
     def store(
         self, state: Any, depth: int, score: int, at_least: bool, at_most: bool, move: Any
     ) -> None:
-        if not self.enabled or not self.rules.is_worth_remembering(state, depth):
-            return
         flags = 0
         if is_history_free(self.rules, state, depth):
             flags = AT_LEAST * at_least + AT_MOST * at_most
         # When every move failed, the least bad of their upper bounds is no guide.
         self.write(self.rules.key(state), depth, score, flags, move if at_least else NO_MOVE)
+
+    def expect(self, state: Any, depth: int, moves: Buffer, count: int) -> None:  # noqa: B027
+        """Get ready for the children. A large table is slow to reach, so it pays to ask early."""
 
     @abstractmethod
     def clear(self) -> None: ...
@@ -94,6 +97,7 @@ class PackedTable(Table):
         super().__init__(rules, enabled)
         self.words = zeroed_words(4 << bits)
         self.spare_bits = 64 - bits
+        self.is_large = bits > 14
         self.era = array("q", [1])
 
     def clear(self) -> None:
@@ -107,6 +111,13 @@ class PackedTable(Table):
         mixed = key[0] * 0x2545F4914F6CDD1D + key[1] * 0x5851F42D4C957F2D
         mixed = (mixed ^ shift_right(mixed, 32)) * 0x2545F4914F6CDD1D
         return 4 * shift_right(mixed, self.spare_bits)
+
+    def expect(self, state: Any, depth: int, moves: Buffer, count: int) -> None:
+        if self.is_large and self.rules.is_worth_remembering(state, depth - 1):
+            for index in range(count):
+                prefetch(
+                    self.words, self.slot(self.rules.key(self.rules.play(state, moves[index])))
+                )
 
     def read(self, key: tuple[int, int]) -> tuple[int, int, int, int]:
         at = self.slot(key)

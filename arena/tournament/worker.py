@@ -2,12 +2,13 @@
 
 from collections import OrderedDict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
-from arena.core.agent import Agent, Log
+from arena.core.agent import NO_LOG, Agent, Log
 from arena.core.errors import ArenaError, OutOfReachError
-from arena.core.position import replay
+from arena.core.position import Position, replay
 from arena.core.record import GameRecord
 from arena.processes.messages import Parent
 from arena.referee import play_game
@@ -39,6 +40,7 @@ class Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self._agents: OrderedDict[str, Agent] = OrderedDict()
+        self._opening = lru_cache(2048)(self._reach_opening)
 
     def play(self, batch: Batch) -> Played:
         played, names = Played(batch), batch.pairing.seating(0)
@@ -69,18 +71,22 @@ class Worker:
         repeat, place = divmod(pair, len(setup.openings))
         opening, matchup = setup.openings[place], batch.pairing.matchups[swapped]
         record = play_game(
-            replay(setup.game, opening.start, opening.moves),
+            self._opening(place),
             agents[::-1] if swapped else agents,
             game_seeds(batch.streams[swapped], opening.key, repeat),
             setup.limits,
         )
         identifier = game_id(matchup, opening.key, repeat)
         played.rows.append((matchup, repeat, opening.key, identifier, *record))
-        for name, agent in zip(batch.pairing.seating(0), agents, strict=True):
-            if any(log := agent.take_log()):
-                heading = f"\n--- game {identifier}\n"
-                played.logs.append((name, Log(*(text and heading + text for text in log))))
+        for index, agent in enumerate(agents):
+            if (log := agent.take_log()) is not NO_LOG and any(log):
+                headed = (text and f"\n--- game {identifier}\n{text}" for text in log)
+                played.logs.append((batch.pairing.seating(0)[index], Log(*headed)))
         return record
+
+    def _reach_opening(self, place: int) -> Position:
+        opening = self.setup.openings[place]
+        return replay(self.setup.game, opening.start, opening.moves)
 
     def _agent(self, name: str) -> Agent:
         if name not in self._agents:

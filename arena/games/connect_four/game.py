@@ -1,6 +1,7 @@
 """Options and notation for Connect Four."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 from arena.core.errors import InputError
@@ -39,6 +40,21 @@ class ConnectFour(Game[Discs]):
 
     def move_text(self, state: Discs, move: int) -> str:
         return COLUMN_NAMES[move]
+
+    def legal_moves(self, state: Discs) -> dict[str, int]:
+        """They depend only on which columns are full, so a few answers serve every position."""
+        full_columns = (state.mover | state.other) & self._top_row
+        if full_columns not in self._moves_by_full_columns:
+            self._moves_by_full_columns[full_columns] = super().legal_moves(state)
+        return self._moves_by_full_columns[full_columns]
+
+    @cached_property
+    def _top_row(self) -> int:
+        return sum(self._bit(0, column) for column in range(self.columns))
+
+    @cached_property
+    def _moves_by_full_columns(self) -> dict[int, dict[str, int]]:
+        return {}
 
     def split_moves(self, text: str) -> list[str]:
         words = super().split_moves(text)

@@ -53,7 +53,7 @@ class Mnk(Game[Marks]):
         return draw_lettered_grid(self.board(state), marked_move)
 
     def ending(self, state: Marks) -> str:
-        return "full board" if self.rules.result(state) == DRAW else f"{self.k} in a row"
+        return "full board" if self.facts(state).result == DRAW else f"{self.k} in a row"
 
     def position_text(self, state: Marks) -> str:
         return "/".join(self.board(state))

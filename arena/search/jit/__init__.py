@@ -2,7 +2,7 @@
 
 Compiled code may use integers, booleans, tuples of them, buffers, the operations in
 `arena.core.machine`, other such functions, and the fields and methods of objects. A function
-may call itself. It cannot allocate, or assign to a field: what changes lives in a buffer.
+may call itself. It cannot allocate, use `:=`, or assign to a field: what changes lives in a buffer.
 """
 
 import inspect

@@ -38,6 +38,19 @@ def _scratch(typing: Any) -> Any:
     return BUFFER(), generate
 
 
+@intrinsic
+def _prefetch(typing: Any, buffer: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), cgutils.voidptr_t)
+        for_reading, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, keep_close, is_data])
+        return context.get_dummy_value()
+
+    return types.none(BUFFER, types.int64), generate
+
+
 PRIMITIVES: dict[Callable[..., Any], Any] = {
     machine.word: _unary(lambda builder, bits: bits),
     machine.bit: _unary(lambda builder, index: builder.shl(WORD(1), index)),
@@ -47,6 +60,7 @@ PRIMITIVES: dict[Callable[..., Any], Any] = {
         lambda builder, bits: builder.sub(WORD(63), builder.ctlz(bits, cgutils.true_bit))
     ),
     machine.shift_right: _shift_right,
+    machine.prefetch: _prefetch,
     machine.scratch: _scratch,
 }
 
