@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint extras docs
+.PHONY: demo test lint extras benchmark docs
 
 demo: $(VENV)/.run
 	$(BIN)/arena run configs/tictactoe.yaml
@@ -16,9 +16,12 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# With these, the tests of chess, Go and the second implementations run too.
+# With these, the tests of chess, Go, the cluster and the second implementations run too.
 extras: $(VENV)/.dev
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[chess,openspiel,peers]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[chess,openspiel,cluster,peers]"
+
+benchmark: extras
+	$(BIN)/python -m benchmarks
 
 docs: $(VENV)/.run
 	$(BIN)/python docs/make_options.py > docs/options.md

@@ -10,6 +10,7 @@ from arena.core.agent import Agent, Turn
 from arena.core.limits import Limits
 from arena.core.position import game_of
 from arena.referee import play_game
+from benchmarks.measuring import Row
 
 GAMES = {"connect-four": "connect_four", "othello": "othello"}
 
@@ -70,6 +71,13 @@ def score(game, games, simulations=200):
     return points / games
 
 
-if __name__ == "__main__":
-    for name in GAMES:
-        print(name, rates(name), score(name, 400 if name == "connect-four" else 40))
+def rows():
+    for game, games in (("connect-four", 1000), ("othello", 60)):
+        ours, theirs = rates(game)
+        figures = f"{ours:,.0f} simulations/s", f"OpenSpiel {theirs:,.0f}"
+        yield Row(f"MCTS, {game}", *figures, ours / theirs, "10×", ours >= 10 * theirs)
+        share, error = score(game, games), 1.96 * 0.5 / games**0.5
+        figures = f"scores {share:.1%} ± {error:.1%}", f"OpenSpiel, {games} games"
+        yield Row(
+            "The same, 200 simulations each", *figures, None, "no weaker", share + error >= 0.5
+        )

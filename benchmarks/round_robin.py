@@ -1,64 +1,65 @@
-"""A Connect Four round-robin of depths 2, 4, 6 and 8, in Arena and in OpenSpiel."""
+"""A Connect Four round-robin of depths 2, 4, 6 and 8, with no heuristic and four-ply openings."""
 
 import itertools
-import random
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 from time import perf_counter
 
 import pyspiel
+from easyAI import AI_Player, Negamax
+from easyAI.games import ConnectFour
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import arena
+from benchmarks.measuring import Row, scratch_folder, timed_run, warm_up
 
-DEPTHS = (2, 4, 6, 8)
-CONFIG = """
-game: connect-four
-games_per_pair: {games}
-openings: {{plies: 4}}
-agents: [{{name: depth, type: minimax, heuristic: zero, sweep: {{depth: [2, 4, 6, 8]}}}}]
-"""
-
-
-def arena_rate(games_per_pair: int) -> tuple[float, list[str]]:
-    """Moves per second of the whole command, and the openings that it used."""
-    with tempfile.TemporaryDirectory() as folder:
-        config, out = Path(folder, "ladder.yaml"), Path(folder, "out")
-        config.write_text(CONFIG.format(games=games_per_pair))
-        command = [sys.executable, "-m", "arena", "run", config, "--out", out, "--workers", "1"]
-        began = perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        seconds = perf_counter() - began
-        results = arena.load(out)
-    games = results.games
-    assert list(results.standings.agent) == [f"depth-{depth}" for depth in reversed(DEPTHS)]
-    openings = [moves[:7] for moves in games.moves[:games_per_pair:2]]
-    return (games.plies - games.opening_plies).sum() / seconds, openings
+DEPTHS = [2, 4, 6, 8]
+CONFIG = {
+    "game": "connect-four",
+    "games_per_pair": 2000,
+    "openings": {"plies": 4},
+    "agents": [{"name": "d", "type": "minimax", "heuristic": "zero", "sweep": {"depth": DEPTHS}}],
+}
 
 
-def openspiel_rate(openings: list[str]) -> float:
-    game, moves = pyspiel.load_game("connect_four"), 0
-    began = perf_counter()
+def openspiel_game(columns, depths):
+    game = pyspiel.load_game("connect_four")
+    state = game.new_initial_state()
+    for column in columns:
+        state.apply_action(column)
+    while not state.is_terminal():
+        player = state.current_player()
+        state.apply_action(alpha_beta_search(game, state, lambda _: 0, depths[player], player)[1])
+    return state.history()
+
+
+def easyai_game(columns, depths):
+    game, played = ConnectFour([AI_Player(Negamax(depth)) for depth in depths]), []
+    while not game.is_over():
+        played.append(columns[len(played)] if len(played) < len(columns) else game.get_move())
+        game.play_move(played[-1])
+    return played
+
+
+def peer_rate(play, openings):
+    """Each opening is played by every pairing from both seats, as in Arena."""
+    moves, began = 0, perf_counter()
     for opening, depths in itertools.product(openings, itertools.permutations(DEPTHS, 2)):
-        state = game.new_initial_state()
-        for column in opening.split():
-            state.apply_action(int(column) - 1)
-        while not state.is_terminal():
-            player = state.current_player()
-            _, action = alpha_beta_search(game, state, lambda _: 0, depths[player], player)
-            state.apply_action(action)
-            moves += 1
+        columns = play([int(move) - 1 for move in opening], depths)
+        assert arena.position("connect-four", [str(column + 1) for column in columns]).outcome
+        moves += len(columns) - len(opening)
     return moves / (perf_counter() - began)
 
 
-def main() -> None:
-    arena_rate(2 * 50)  # Compiling happens once for each machine, so it is not timed.
-    ours, openings = arena_rate(2000)
-    theirs = openspiel_rate(random.Random(0).sample(openings, 8))
-    print(f"Arena {ours:,.0f} moves/s, OpenSpiel {theirs:,.0f} moves/s: {ours / theirs:.0f}×")
-
-
-if __name__ == "__main__":
-    main()
+def rows():
+    warm_up(CONFIG)
+    with scratch_folder() as folder:
+        run = timed_run(CONFIG, folder)
+        games = arena.load(run.folder).games
+    assert [row["agent"] for row in run.document["standings"]] == ["d-8", "d-6", "d-4", "d-2"]
+    ours = (games.plies - games.opening_plies).sum() / run.seconds
+    openings = [moves.split()[:4] for moves in games.moves[:40:2]]
+    openspiel, easyai = peer_rate(openspiel_game, openings), peer_rate(easyai_game, openings[:1])
+    ratio = ours / max(openspiel, easyai)
+    beside = f"OpenSpiel {openspiel:,.0f}; easyAI {easyai:,.1f}"
+    yield Row(
+        "Connect Four round-robin", f"{ours:,.0f} moves/s", beside, ratio, "200×", ratio >= 200
+    )

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.api.arguments import PathLike, argument, count_argument, path_argument
-from arena.api.replays import store_replays
+from arena.api.replays import prepare_replays, store_replays
 from arena.config.expectations import match_names
 from arena.config.openings import Openings
 from arena.config.tournament import Config, read_config, read_match
+from arena.core.errors import InputError
 from arena.core.notices import notify
 from arena.report.files import derived_names, write_files
 from arena.report.sheets import game_rows
@@ -20,6 +21,7 @@ from arena.store.database import connect, connect_in_memory
 from arena.store.folder import STORE, BusyError, open_for_writing, store_in
 from arena.store.games import Games
 from arena.store.logs import Logs
+from arena.tournament.cluster.pool import ClusterPool
 from arena.tournament.lost_openings import count_lost_openings
 from arena.tournament.pool import LocalPool, available_cores
 from arena.tournament.preflight import find_unloadable
@@ -57,14 +59,16 @@ def run(
     workers: int | None = None,
     seed: int | None = None,
     replay: str | Sequence[str] = (),
+    scheduler: str | None = None,
 ) -> "Results":
     """Play a tournament, given as a YAML file or as a dict with the same keys.
 
     With `out`, the run is stored in that folder, and only the games that it lacks are played.
     `workers` defaults to the number of cores, and `seed` replaces the config's. `replay`
-    names agents whose stored games are to be played again, or is "forfeits".
+    names agents whose stored games are to be played again, or is "forfeits". With `scheduler`, the
+    address of a Dask scheduler, the games are played on that cluster.
     """
-    return play(tournament_config(config, seed), out, workers, replay).results()
+    return play(tournament_config(config, seed), out, workers, replay, scheduler).results()
 
 
 def load(folder: PathLike) -> "Results":
@@ -88,8 +92,14 @@ def match_config(game: str, agents: Iterable[str], flags: Mapping[str, tuple[str
 
 
 def play(
-    config: Config, out: PathLike | None, workers: int | None, replay: str | Sequence[str] = ()
+    config: Config,
+    out: PathLike | None,
+    workers: int | None,
+    replay: str | Sequence[str] = (),
+    scheduler: str | None = None,
 ) -> Finished:
+    if scheduler is not None and workers is not None:
+        raise InputError("workers: a cluster has its own. Give either workers or a scheduler.")
     size = count_argument("workers", workers, available_cores(), le=MAX_WORKERS)
     path = None if out is None else path_argument("out", out)
     wanted = [replay] if isinstance(replay, str) else replay
@@ -102,14 +112,19 @@ def play(
     }
     schedule = Schedule(config, find_unloadable(config))
     with contextlib.ExitStack() as stack:
+        setup = schedule.setup
+        pool = LocalPool(setup, size) if scheduler is None else ClusterPool(setup, scheduler)
+        stack.callback(pool.close)
         derived = derived_names(schedule.plan)
         folder = stack.enter_context(open_for_writing(path, derived)) if path else None
         games = Games(folder.connection if folder else connect_in_memory(), schedule.plan)
         for pairing in schedule.plan.pairings:
             if (is_named := bool(replayed & {*pairing.seating(0)})) or "forfeits" in wanted:
                 games.discard(pairing, only_forfeits=not is_named)
+        if folder:
+            prepare_replays(config.game, games)
         logs = Logs(path, schedule.definitions)
-        played = play_schedule(schedule, games, LocalPool(schedule.setup, size), logs)
+        played = play_schedule(schedule, games, pool, logs)
         summary = _with_lost_openings(config, games, summarise(games, played))
         if folder is None:
             return Finished(summary, lambda: game_rows(games))

@@ -1,5 +1,6 @@
 """The commands that play or show a tournament."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,7 @@ seed_option = click.option("--seed", type=int, metavar="N", help="The seed of al
 @click.option(
     "--replay", multiple=True, metavar="NAME|forfeits", help="Play these stored games again."
 )
+@click.option("--scheduler", metavar="ADDRESS", help="Play on the Dask cluster of this scheduler.")
 @workers_option
 @seed_option
 @max_nodes_option
@@ -41,6 +43,7 @@ def run(
     config: Path,
     out: str | None,
     replay: tuple[str, ...],
+    scheduler: str | None,
     workers: int | None,
     seed: int | None,
     max_nodes: int | None,
@@ -54,7 +57,12 @@ def run(
     from arena.api.runs import tournament_config
 
     _play(
-        tournament_config(config, seed, max_nodes), _folder(config, out), workers, as_json, replay
+        tournament_config(config, seed, max_nodes),
+        _folder(config, out),
+        workers,
+        as_json,
+        replay,
+        scheduler,
     )
 
 
@@ -168,11 +176,14 @@ def _play(
     workers: int | None,
     as_json: bool,
     replay: tuple[str, ...] = (),
+    scheduler: str | None = None,
 ) -> None:
     from arena.api.runs import play
 
+    if scheduler:
+        logging.disable()  # Dask logs pages of tracebacks for what Arena says in a sentence.
     try:
-        summary = play(config, out, workers, replay).summary
+        summary = play(config, out, workers, replay, scheduler).summary
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(
             f"Any finished games are kept in {out}; run the same command again to go on."

@@ -1,10 +1,10 @@
-"""The libraries that only some games need. Nothing imports one until its game is asked for."""
+"""The libraries that only some features need. Nothing imports one until it is asked for."""
 
 from importlib.util import find_spec
 
 from arena.core.errors import InputError
 
-MODULES = {"chess": "chess", "openspiel": "pyspiel"}
+MODULES = {"chess": "chess", "openspiel": "pyspiel", "cluster": "distributed"}
 """For each extra, the module that it brings."""
 
 
@@ -18,6 +18,6 @@ def install_line(extra: str) -> str:
     return f'In a clone of Arena, run: pip install ".[{extra}]"'
 
 
-def require(extra: str, game: str) -> None:
+def require(extra: str, feature: str) -> None:
     if not is_installed(extra):
-        raise InputError(f'{game} needs the extra "{extra}". {install_line(extra)}')
+        raise InputError(f'{feature} needs the extra "{extra}". {install_line(extra)}')

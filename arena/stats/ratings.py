@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, ndtri
 
 from arena.stats.elo import ELO_PER_LOGIT, Estimate, t_quantile
 from arena.stats.groups import find_groups
@@ -86,10 +86,12 @@ class Evidence:
             for i, name in enumerate(names)
         }
 
-        def is_behind(i: int, top: int) -> bool:
+        def is_behind(i: int, top: int, rivals: int) -> bool:
+            # Among many equals, one is on top by luck. So it must clear a higher bar (Bonferroni).
+            bar = t * ndtri(0.025 / rivals) / ndtri(0.025)
             spread = variance[i] + variance[top] - 2 * covariance[i, top]
             is_known = names[i] in self._varied and names[top] in self._varied
-            return is_known and i != top and bool((best[top] - best[i]) ** 2 > t * t * spread)
+            return is_known and i != top and bool((best[top] - best[i]) ** 2 > bar * bar * spread)
 
         groups = [
             sorted(g, key=lambda i: (-round(float(elo[i]), 6), names[i])) for g in model.groups
@@ -97,7 +99,10 @@ class Evidence:
         return Ratings(
             estimates,
             [[names[i] for i in group] for group in groups],
-            [[names[i] for i in group if not is_behind(i, group[0])] for group in groups],
+            [
+                [names[i] for i in group if not is_behind(i, group[0], len(group) - 1)]
+                for group in groups
+            ],
         )
 
 

@@ -1,0 +1,1 @@
+"""Playing on a Dask cluster. Only `pool` and `remote` know Dask."""

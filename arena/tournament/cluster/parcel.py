@@ -1,0 +1,64 @@
+"""A run's setup together with the users' files that it needs, so that no disk need be shared."""
+
+import io
+import os
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.core.source import Command, File
+from arena.tournament.schedule import Setup
+
+
+@dataclass(frozen=True)
+class Parcel:
+    setup: bytes
+    files: dict[Path, tuple[bytes, bool]]
+    """By path on the sender's machine: the contents, and whether it is executable."""
+
+
+def pack(setup: Setup) -> Parcel:
+    files = {}
+
+    class Packer(pickle.Pickler):
+        def persistent_id(self, part: Any) -> Any:
+            if isinstance(part, File):
+                part.check_unchanged()
+                files[part.path] = part.path.read_bytes(), os.access(part.path, os.X_OK)
+                return part.path, part.sha256
+            return (part.words, part.folder) if isinstance(part, Command) else None
+
+    stream = io.BytesIO()
+    Packer(stream).dump(setup)
+    return Parcel(stream.getvalue(), files)
+
+
+def unpack(parcel: Parcel, root: Path) -> Setup:
+    """Lay the files out under `root` as they lay at the sender, and point the setup there."""
+
+    def moved(path: Path) -> Path:
+        return root / os.path.normpath(path).lstrip(os.sep)
+
+    for path, (contents, is_executable) in parcel.files.items():
+        moved(path).parent.mkdir(parents=True, exist_ok=True)
+        moved(path).write_bytes(contents)
+        moved(path).chmod(0o700 if is_executable else 0o600)
+    originals: dict[File, File] = {}
+
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, part: Any) -> Any:
+            if isinstance(part[0], Path):
+                copy = File(moved(part[0]), part[1])
+                originals[copy] = File(*part)
+                return copy
+            (program, *arguments), folder = part
+            # An installed program needs the files around it, so use this machine's if it has one.
+            original = originals.get(program)
+            if original and original.path.is_file() and File.at(original.path) == original:
+                program = original
+            moved(folder).mkdir(parents=True, exist_ok=True)
+            return Command((program, *arguments), moved(folder))
+
+    setup: Setup = Unpacker(io.BytesIO(parcel.setup)).load()
+    return setup

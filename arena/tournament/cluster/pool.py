@@ -1,0 +1,117 @@
+"""A Dask cluster, behind the same interface as local workers."""
+
+import contextlib
+import queue
+import secrets
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from arena.core.errors import ArenaError, InputError, UnfinishedError, printable
+from arena.core.notices import notify
+from arena.games.extras import require
+from arena.tournament.cluster import remote
+from arena.tournament.cluster.parcel import pack
+from arena.tournament.pool import Pool
+from arena.tournament.schedule import Batch, Setup
+from arena.tournament.worker import Played
+
+CONNECT_SECONDS = 10
+PATIENCE_SECONDS = 120
+"""How long to wait while the cluster has no worker."""
+RESUME = "Finished games are kept; run the same command again to go on."
+
+
+class ClusterPool(Pool):
+    """Dask itself gives a lost worker's batches to another, and each comes back only once."""
+
+    def __init__(self, setup: Setup, address: str) -> None:
+        require("cluster", "--scheduler")
+        from distributed import Client
+
+        self._address = address
+        self._run = secrets.token_hex(8)
+        self._under_way: set[Any] = set()
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._counted_at = self._staffed_at = monotonic()
+        parcel = pack(setup)
+        try:
+            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except ValueError as error:
+            raise InputError(f"--scheduler: {error}. Write it as tcp://HOST:8786.") from None
+        except OSError:
+            raise UnfinishedError(
+                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
+            ) from None
+        try:
+            self._refuse_other_editions()
+            if not self._count_threads():
+                notify(f"Waiting for a worker to join {address}.")
+            # As the result of a task, rather than scattered, it survives the loss of any worker.
+            self._parcel = self._client.submit(lambda same: same, parcel, key=f"parcel-{self._run}")
+        except BaseException:
+            self.close()
+            raise
+
+    def submit(self, batch: Batch) -> None:
+        arguments = self._run, remote.edition(), self._parcel, batch
+        future = self._ask(lambda: self._client.submit(remote.play, *arguments, pure=False))
+        self._under_way.add(future)
+        future.add_done_callback(self._done.put)
+
+    def collect(self, timeout: float) -> list[Played]:
+        if monotonic() - self._counted_at > 1:
+            self._count_threads()
+        if self._counted_at - self._staffed_at > PATIENCE_SECONDS:
+            raise UnfinishedError(f"The cluster at {self._address} has no workers. {RESUME}")
+        try:
+            future = self._done.get(timeout=timeout)
+        except queue.Empty:
+            return []
+        self._under_way.remove(future)
+        return [self._ask(future.result)]
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with contextlib.suppress(Exception):
+                self._client.run(remote.end, self._run, on_error="ignore", callback_timeout=1)
+        with contextlib.suppress(Exception):
+            self._client.close(timeout=1)
+
+    def _count_threads(self) -> int:
+        threads: int = sum(self._ask(self._client.nthreads).values())
+        self.size = 2 * max(threads, 1)  # One batch to play and one waiting, to hide the network.
+        self._counted_at = monotonic()
+        if threads:
+            self._staffed_at = self._counted_at
+        return threads
+
+    def _refuse_other_editions(self) -> None:
+        def edition_there() -> str:  # Defined here, it is sent whole, and runs even without Arena.
+            from arena.tournament.cluster.remote import edition
+
+            return edition()
+
+        found = self._ask(lambda: self._client.run(edition_there, on_error="return"))
+        for worker, edition in found.items():
+            if edition != remote.edition():
+                has = (
+                    f"Arena {edition}" if isinstance(edition, str) else "no Arena that can be used"
+                )
+                raise InputError(
+                    f"The worker {worker} has {has}, but this is version {remote.edition()}. "
+                    "Install the same version on every machine."
+                )
+
+    def _ask(self, question: Callable[[], Any]) -> Any:
+        try:
+            if self._client.status == "running":
+                return question()
+            cause = "the connection closed"
+        except ArenaError:
+            raise
+        except Exception as error:
+            cause = printable(f"{type(error).__name__}: {error}", 200)
+        raise UnfinishedError(
+            f"Lost the cluster's scheduler or work at {self._address} ({cause}). {RESUME}"
+        )

@@ -1,0 +1,27 @@
+"""Runs Arena beside each peer, checks the answers, and prints the ratios as a Markdown table.
+
+python -m benchmarks [ROW ...]
+"""
+
+import sys
+
+from benchmarks import mcts, round_robin, scale, solving, throughput
+
+ROWS = {
+    "round-robin": round_robin.rows,
+    "connect-four": solving.connect_four,
+    "mcts": mcts.rows,
+    "random": throughput.random_games,
+    "plug-ins": throughput.plug_ins,
+    "othello": solving.othello,
+    "workers": scale.two_workers,
+    "million": scale.a_million_games,
+    "writer": throughput.writer,
+}
+
+if unknown := set(sys.argv[1:]) - ROWS.keys():
+    sys.exit(f"Unknown: {', '.join(unknown)}. The rows are: {', '.join(ROWS)}.")
+print("| work | Arena | beside | ratio | target | met |\n| --- | --- | --- | --- | --- | --- |")
+for name in sys.argv[1:] or ROWS:
+    for row in ROWS[name]():
+        print(row, flush=True)

@@ -1,0 +1,82 @@
+"""What the benchmarks share."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+
+
+@dataclass
+class Row:
+    work: str
+    ours: str
+    beside: str = ""
+    ratio: float | None = None
+    target: str = ""
+    met: bool | None = None
+
+    def __str__(self):
+        ratio = "" if self.ratio is None else f"{self.ratio:.3g}×"
+        met = {True: "yes", False: "**no**", None: ""}[self.met]
+        return f"| {self.work} | {self.ours} | {self.beside} | {ratio} | {self.target} | {met} |"
+
+
+@dataclass
+class Timed:
+    seconds: float
+    peak_megabytes: float
+    """Of the largest process."""
+    document: dict
+    folder: Path
+
+
+@contextlib.contextmanager
+def scratch_folder():
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def timed_run(config, folder, workers=1):
+    """The whole `arena run` command, from start-up to the last file of the report."""
+    folder.mkdir(exist_ok=True)
+    (folder / "config.yaml").write_text(json.dumps(config))
+    words = ["run", "config.yaml", "--out", "out", "--workers", str(workers), "--json"]
+    began = perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "arena", *words],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    document = json.load(process.stdout)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = perf_counter() - began
+    assert status == 0
+    return Timed(seconds, usage.ru_maxrss / 1024, document, folder / "out")
+
+
+def warm_up(config):
+    """Compiling happens once on each machine, so it is not timed."""
+    with scratch_folder() as folder:
+        timed_run({**config, "games_per_pair": 20}, folder)
+
+
+def reference_lines(name):
+    if "ARENA_REFERENCE" not in os.environ:
+        sys.exit("Set ARENA_REFERENCE to a folder of test positions: see docs/performance.md.")
+    return Path(os.environ["ARENA_REFERENCE"], name).read_text().splitlines()
+
+
+def random_twins(games):
+    agents = [{"name": name, "type": "random"} for name in ("one", "other")]
+    return {"game": "tic-tac-toe", "games_per_pair": games, "agents": agents}
+
+
+def check_random_draws(draws, games):
+    """Exactly 8 in 63 random games of tic-tac-toe are drawn."""
+    assert abs(draws / games - 8 / 63) < 5 * (8 / 63 * 55 / 63 / games) ** 0.5

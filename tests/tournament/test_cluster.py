@@ -1,0 +1,125 @@
+"""With a real scheduler and real workers, all on the loopback interface."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+import arena
+from arena.config.tournament import read_config
+from arena.tournament.cluster.parcel import pack, unpack
+from arena.tournament.schedule import Schedule
+from arena.tournament.worker import Worker
+from tests.helpers import ROOT, command, is_alive, repeatable, start, wait_until
+
+pytest.importorskip("distributed", reason='the extra "cluster" is not installed')
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+SLOW = """
+import time, utils
+def choose(position, context):
+    time.sleep(utils.PAUSE)
+    return context.rng.choice(position.legal_moves())
+"""
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+        self.scheduler = self.launch("scheduler", "--port", "0", "--scheduler-file", "s.json")
+        wait_until(lambda: (folder / "s.json").exists() and "}" in (folder / "s.json").read_text())
+        self.address = json.loads((folder / "s.json").read_text())["address"]
+
+    def launch(self, *words, env=None):
+        log = self.folder / f"{len(self.processes)}.log"
+        with log.open("w") as file:
+            self.processes.append(
+                psutil.Popen(
+                    [sys.executable, "-m", "dask", *words, *LOOPBACK],
+                    cwd=self.folder,
+                    env={**os.environ, **(env or {})},
+                    stderr=file,
+                    stdout=subprocess.DEVNULL,
+                )
+            )
+        if words[0] == "worker":
+            wait_until(lambda: "Registered to" in log.read_text())
+        return self.processes[-1]
+
+    def add_worker(self, **env):
+        return self.launch("worker", self.address, "--nthreads", "1", "--no-nanny", env=env)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    (tmp_path / "cluster").mkdir()
+    cluster = Cluster(tmp_path / "cluster")
+    yield cluster
+    for process in filter(is_alive, cluster.processes):
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def config(write):
+    write("mine/slow.py", SLOW)
+    write("mine/utils.py", "PAUSE = 0.005")
+    return write("t.yaml", "game: mnk\ngames_per_pair: 300\nagents: [mine/slow.py, random]")
+
+
+def stored_games(folder):
+    try:
+        return len(arena.load(folder).games)
+    except arena.ArenaError:
+        return 0
+
+
+def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, cluster, config):
+    out, (doomed, survivor) = tmp_path / "out", (cluster.add_worker() for _ in range(2))
+    run = start("run", config, "--out", out, "--scheduler", cluster.address)
+    wait_until(lambda: stored_games(out) and doomed.children())
+    orphans = doomed.children(recursive=True)
+    doomed.kill()
+    assert run.wait(120) == 0, run.stderr.read()
+    run.communicate()
+    assert repeatable(arena.load(out)) == repeatable(arena.run(config))
+    wait_until(lambda: not any(map(is_alive, [*orphans, *survivor.children()])))
+
+    other = tmp_path / "other"
+    run = start("run", config, "--out", other, "--scheduler", cluster.address)
+    wait_until(lambda: stored_games(other))
+    cluster.scheduler.kill()
+    _, message = run.communicate(timeout=120)
+    assert (run.returncode, "Traceback" in message) == (3, False), message
+    resumed = arena.run(config, other)
+    assert 0 < resumed.played_now < 300
+    assert repeatable(resumed) == repeatable(arena.load(out))
+
+
+def test_a_worker_with_another_version_is_refused(tmp_path, cluster, config):
+    shutil.copytree(ROOT / "arena", tmp_path / "old/arena")
+    (tmp_path / "old/arena/core/version.py").write_text('VERSION = "0.0.1"')
+    cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
+    done = command("run", config, "--out", tmp_path / "out", "--scheduler", cluster.address)
+    assert (done.returncode, "has Arena 0.0.1" in done.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_every_users_file_travels_with_the_work(tmp_path):
+    shutil.copytree(ROOT / "agents", tmp_path / "here/agents")
+    (tmp_path / "here/configs").mkdir()
+    (tmp_path / "here/configs/t.yaml").write_text(
+        "game: ../agents/nim.py:Nim\ngames_per_pair: 2\n"
+        "agents: [../agents/corners.py, ../agents/middle.yaml]"
+    )
+    schedule = Schedule(read_config(tmp_path / "here/configs/t.yaml", {}), {})
+    parcel = pack(schedule.setup)
+    shutil.rmtree(tmp_path / "here")
+    worker = Worker(unpack(parcel, tmp_path / "there"))
+    played = worker.play(schedule.batch(schedule.plan.pairings[0], range(1)))
+    worker.close()
+    assert [record.termination for _, record in played.records()] == ["rules"]
