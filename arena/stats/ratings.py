@@ -86,7 +86,8 @@ class Evidence:
             for i, name in enumerate(names)
         }
 
-        def is_behind(i: int, top: int, rivals: int) -> bool:
+        def is_behind(i: int, group: list[int]) -> bool:
+            top, rivals = group[0], len(group) - 1
             # Among many equals, one is on top by luck. So it must clear a higher bar (Bonferroni).
             bar = t * ndtri(0.025 / rivals) / ndtri(0.025)
             spread = variance[i] + variance[top] - 2 * covariance[i, top]
@@ -99,10 +100,7 @@ class Evidence:
         return Ratings(
             estimates,
             [[names[i] for i in group] for group in groups],
-            [
-                [names[i] for i in group if not is_behind(i, group[0], len(group) - 1)]
-                for group in groups
-            ],
+            [[names[i] for i in group if not is_behind(i, group)] for group in groups],
         )
 
 

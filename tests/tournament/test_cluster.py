@@ -123,3 +123,9 @@ def test_every_users_file_travels_with_the_work(tmp_path):
     played = worker.play(schedule.batch(schedule.plan.pairings[0], range(1)))
     worker.close()
     assert [record.termination for _, record in played.records()] == ["rules"]
+
+
+@pytest.mark.parametrize("address", ["", "foo://x", "no-port"])
+def test_a_malformed_address_is_bad_input(config, address):
+    with pytest.raises(arena.InputError, match="not an address"):
+        arena.run(config, scheduler=address)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
-from arena.core.errors import ArenaError, InputError, UnfinishedError, printable
+from arena.core.errors import ArenaError, InputError, UnfinishedError, printable, quote
 from arena.core.notices import notify
 from arena.games.extras import require
 from arena.tournament.cluster import remote
@@ -28,6 +28,7 @@ class ClusterPool(Pool):
     def __init__(self, setup: Setup, address: str) -> None:
         require("cluster", "--scheduler")
         from distributed import Client
+        from distributed.comm import get_address_host_port
 
         self._address = address
         self._run = secrets.token_hex(8)
@@ -36,9 +37,13 @@ class ClusterPool(Pool):
         self._counted_at = self._staffed_at = monotonic()
         parcel = pack(setup)
         try:
+            get_address_host_port(address)
+        except (ValueError, NotImplementedError):
+            raise InputError(
+                f"scheduler: {quote(address)} is not an address. Write it as tcp://HOST:8786."
+            ) from None
+        try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except ValueError as error:
-            raise InputError(f"--scheduler: {error}. Write it as tcp://HOST:8786.") from None
         except OSError:
             raise UnfinishedError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
