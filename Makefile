@@ -7,7 +7,9 @@ BIN = $(VENV)/bin
 demo: $(VENV)/.run
 	$(BIN)/arena run configs/tictactoe.yaml
 
+# The tests start hundreds of processes, and none should have to byte-compile Arena again.
 test: $(VENV)/.dev
+	$(BIN)/python -m compileall -q arena
 	$(BIN)/pytest -n auto
 
 lint: $(VENV)/.dev
@@ -21,6 +23,7 @@ extras: $(VENV)/.dev
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[chess,openspiel,cluster,peers]"
 
 benchmark: extras
+	$(BIN)/python -m compileall -q arena
 	$(BIN)/python -m benchmarks
 
 docs: $(VENV)/.run

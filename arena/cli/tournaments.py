@@ -205,7 +205,7 @@ def show(summary: "Summary", as_json: bool) -> None:
         print_json(summary.document())
     else:
         print_text(render(summary, terminal_width()))
-    _warn(summary.warnings)
+    _warn([each for each in summary.warnings if as_json or each not in summary.findings])
     if not summary.passed:
         sys.exit(ANSWER_IS_NO)
 

@@ -38,13 +38,18 @@ class _Pile:
     lines: set[int] = field(default_factory=set)
     seated_lines: set[int] = field(default_factory=set)
     without_moves: int = 0
+    fresh: Counter[tuple[str, bool, Result, bool]] = field(default_factory=Counter)
+    """Like `counts`, but without the games that repeat another move for move."""
 
     def add(self, game: Reported, result: Result) -> None:
         swapped = game.first > game.second
-        self.counts[game.start, swapped, result, game.forfeit] += 1
+        kind = game.start, swapped, result, game.forfeit
+        seated_line = hash((game.start, game.moves, swapped, result))
+        self.counts[kind] += 1
+        self.fresh[kind] += seated_line not in self.seated_lines
         if game.moves:
             self.lines.add(hash((game.start, game.moves)))
-            self.seated_lines.add(hash((game.start, game.moves, swapped, result)))
+            self.seated_lines.add(seated_line)
         else:
             self.without_moves += 1
 
@@ -57,9 +62,14 @@ class _Pile:
         seatings = len({swapped for _, swapped, _, _ in self.counts})
         return not self.without_moves and len(self.seated_lines) == seatings < self.counts.total()
 
+    @property
+    def is_mostly_repeats(self) -> bool:
+        return 2 * self.distinct <= self.counts.total() > 2
+
     def samples(self, openings: dict[str, int]) -> list[Sample]:
         games = []
-        for (start, swapped, result, _), times in self.counts.items():
+        counts = self.fresh if len(openings) < 2 and self.is_mostly_repeats else self.counts
+        for (start, swapped, result, _), times in (+counts).items():
             points = _FIRST_MOVERS_POINTS[result]
             games.append((start, (0, 0, 1, 1 - points) if swapped else (1, points, 0, 0), times))
         if len(openings) < 2:
@@ -101,7 +111,8 @@ def rate_games(source: str, games: Iterable[Reported]) -> Rated:
             "Keep the games of fewer."
         )
     # A few odd starting positions among ordinary games are not a book of openings.
-    book = {} if "" in openings else openings
+    by_start = Counter(not kind[0] for pile in piles.values() for kind in pile.counts.elements())
+    book = {} if by_start[True] > by_start[False] else openings
     strengths = measure(
         Match(*names, pile.samples(book), pile.distinct, pile.identical)
         for names, pile in sorted(piles.items())
@@ -110,9 +121,9 @@ def rate_games(source: str, games: Iterable[Reported]) -> Rated:
     warnings += (
         f"The {pile.counts.total():,} games between {one} and {other} are repeats of "
         f"{counted(pile.distinct, 'distinct game')}, and repeats are no further evidence. "
-        + ("So there is no interval." if pile.identical else "The interval may be too narrow.")
+        + ("So there is no interval." if pile.identical else "So the Elo counts each once.")
         for (one, other), pile in piles.items()
-        if pile.identical or (len(book) < 2 and 2 * pile.distinct <= pile.counts.total() > 2)
+        if pile.identical or (len(book) < 2 and pile.is_mostly_repeats)
     )
     return Rated(meetings, strengths, source, warnings)
 

@@ -17,6 +17,8 @@ class Strengths:
     """By agent and opponent, one way round."""
     identical: list[tuple[str, str]]
     """The pairings that are one pair of games over and over."""
+    lopsided: dict[frozenset[str], float]
+    """The pairings in which one agent mostly moved first, and in what share of the games."""
 
     def rating(self, agent: str) -> Estimate:
         return self.ratings.estimates.get(agent, Estimate())
@@ -25,6 +27,11 @@ class Strengths:
         return self.leads.get((agent, opponent)) or -self.leads.get((opponent, agent), Estimate())
 
     def verdict(self, agent: str, opponent: str) -> str:
+        share = self.lopsided.get(frozenset((agent, opponent)))
+        caveat = f" But one of them moved first in {share:.0%} of the games." if share else ""
+        return self._by_score(agent, opponent) + caveat
+
+    def _by_score(self, agent: str, opponent: str) -> str:
         if not {(agent, opponent), (opponent, agent)} & self.leads.keys():
             return f"{agent} and {opponent} have not played each other."
         lead = self.lead(agent, opponent)
@@ -50,7 +57,8 @@ class Strengths:
         groups, found = self.ratings.groups, []
         for group, (top, *rivals) in zip(groups, self.ratings.contenders, strict=True):
             among = f" of {listed(group)}" if len(groups) > 1 else ""
-            if len(group) == 2:
+            # With uneven seats, only the ratings tell strength from the advantage of moving first.
+            if len(group) == 2 and self.lopsided.get(frozenset(group), 1) == 1:
                 found.append(self.verdict(*group))
             elif rivals:
                 found.append(
@@ -77,13 +85,17 @@ class Strengths:
 
 def measure(matches: Iterable[Match]) -> Strengths:
     evidence, leads, identical = Evidence(), {}, []
+    lopsided = {}
     for match in matches:
         if match.samples:
             evidence.add(match)
             leads[match.agent, match.opponent] = estimate(match)
+            share = max(match.share_as_first, 1 - match.share_as_first)
+            if share > 0.6 and match.games >= 4:
+                lopsided[frozenset((match.agent, match.opponent))] = share
         if match.identical:
             identical.append((match.agent, match.opponent))
-    return Strengths(evidence.fit(), leads, identical)
+    return Strengths(evidence.fit(), leads, identical, lopsided)
 
 
 def whole(elo: float) -> str:

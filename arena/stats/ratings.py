@@ -55,8 +55,8 @@ class Evidence:
         if not match.identical:
             self._varied.update(names)
         size, games = match.size, match.games
-        # Where the openings are only replayed move for move, each counts as one pair.
-        worth = min(games / size, 2) if match.distinct_games <= 2 * size else games / size
+        # However often an opening is played, it weighs no more against the prior than one pair.
+        worth = min(games / size, 2)
         for sample in match.samples:
             weight = 1.0 if sample.opening is None else worth / sample.games
             times = sample.times / size if match.identical else sample.times

@@ -44,3 +44,7 @@ class Match:
     @property
     def games(self) -> int:
         return sum(sample.times * sample.games for sample in self.samples)
+
+    @property
+    def share_as_first(self) -> float:
+        return sum(sample.times * sample.games_as_first for sample in self.samples) / self.games

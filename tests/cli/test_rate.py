@@ -111,3 +111,9 @@ def test_groups_that_never_met_are_not_comparable(rated):
 def test_what_is_unclear_is_not_guessed(rated, text, message):
     with pytest.raises(arena.InputError, match=message):
         rated(text)
+
+
+def test_the_advantage_of_moving_first_is_not_taken_for_strength(tmp_path):
+    games = ["A,B,1-0"] * 135 + ["A,B,0-1"] * 45 + ["B,A,1-0"] * 19 + ["B,A,0-1"]
+    (tmp_path / "seats.csv").write_text("\n".join(["first,second,result", *games]))
+    assert json_of("rate", tmp_path / "seats.csv")["findings"][0].startswith("B ")

@@ -84,7 +84,7 @@ def sweeps(summary: Summary) -> dict[str, tuple[Chart, Chart]]:
     """For each swept option, score and losses. Families that sweep one option share its charts."""
     lines: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for each in summary.plan.participants:
-        for key, value in each.swept.items():
+        for key, value in each.swept.items() if summary.tallies[each.name].games else ():
             fixed = (f"{other}={held}" for other, held in each.swept.items() if other != key)
             lines[key][", ".join([each.family or "", *fixed])][value] = each.name
     return {key: _sweep(summary, key, series) for key, series in lines.items()}

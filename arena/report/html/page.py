@@ -1,5 +1,6 @@
 """Filling in the page. Jinja escapes every value, and the script sets only text."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -55,14 +56,16 @@ def render(summary: Summary, replays: list[dict[str, Any]] | None) -> str:
 
 
 def _unbeaten(summary: Summary) -> list[str]:
-    names = [name for name, tally in summary.tallies.items() if tally.games and not tally.losses]
-    return (
-        [f"{listed(names)} never lost."]
-        if names
-        else ["Every agent lost a game."] * bool(summary.games)
-    )
+    played = {name: tally for name, tally in summary.tallies.items() if tally.games}
+    flawless = [name for name, tally in played.items() if tally.wins == tally.games]
+    unbeaten = [name for name, tally in played.items() if not tally.losses and name not in flawless]
+    found = [f"{listed(flawless)} won every game."] * bool(flawless)
+    found += [f"{listed(unbeaten)} never lost."] * bool(unbeaten)
+    return found or ["Every agent that played lost a game."] * bool(played)
 
 
 def _heat(tally: Tally) -> str:
     """A CSS class, from h0 (lost all) through h4 (even) to h8 (won all)."""
-    return f"h{4 if tally.score is None else round(8 * tally.score)}"
+    lead = 2 * (tally.score or 0) - 1
+    shade = math.ceil(4 * abs(lead)) if abs(lead) > 0.04 else 0
+    return f"h{4 + shade if lead > 0 else 4 - shade}"

@@ -94,7 +94,7 @@ function openPairing(cell) {
   byId("pairing").textContent = `${agent} against ${opponent}`;
   byId("verdict").textContent = cell.firstElementChild.title;
   byId("replay").hidden = !offered.length;
-  byId("games").replaceChildren(...offered.map((each, at) => new Option(`${at + 1}. ${each.outcome}`)));
+  byId("games").replaceChildren(...offered.map((each) => new Option(`${each.outcome}; ${each.names[0]} first`)));
   game = null;
   if (offered.length) openGame(offered[0]);
   else byId("verdict").append(" None of these games is in the sample.");
