@@ -7,9 +7,8 @@ from time import perf_counter
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.errors import InputError, printable
 from arena.core.limits import Clock, Limits
-from arena.core.position import Position, ending_of, game_of, result_of, start_text
+from arena.core.position import Position, ending_of, game_of, mover_of, start_text
 from arena.core.record import GameRecord, Result, Termination
-from arena.core.scores import IN_PLAY
 
 MICROSECOND = 1e-6
 NO_LIMITS = Limits()
@@ -57,16 +56,16 @@ def play_game(
     opening: Position, agents: Sequence[Agent], seeds: Sequence[int], limits: Limits = NO_LIMITS
 ) -> GameRecord:
     """Play on from `opening`. `agents` and `seeds` are by player: 0, then 1."""
-    seats = first, second = _Seat(agents[0], seeds[0], limits), _Seat(agents[1], seeds[1], limits)
+    first, second = _Seat(agents[0], seeds[0], limits), _Seat(agents[1], seeds[1], limits)
     move_limit = limits.move_limit or game_of(opening).move_limit or sys.maxsize
     position, player = opening, 0
     plies = opening_plies = len(opening.history)
     try:
         for player in (0, 1):
             agents[player].begin_game(seeds[player])
-        while result_of(position) == IN_PLAY and plies < move_limit:
-            player = position.player
-            position = seats[player].move(position)
+        while plies < move_limit and (mover := mover_of(position)) is not None:
+            player = mover
+            position = (second if player else first).move(position)
             plies += 1
         if outcome := position.outcome:
             ending = Result.of(outcome.winner), Termination.RULES, ending_of(position)

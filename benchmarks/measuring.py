@@ -8,7 +8,15 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from time import perf_counter
+
+# A child's peak memory starts from its parent's, so the command is started by a tiny process.
+STOPWATCH = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - began, peak, file=sys.stderr)
+"""
 
 
 @dataclass
@@ -46,18 +54,18 @@ def timed_run(config, folder, workers=1):
     folder.mkdir(exist_ok=True)
     (folder / "config.yaml").write_text(json.dumps(config))
     words = ["run", "config.yaml", "--out", "out", "--workers", str(workers), "--json"]
-    began = perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "arena", *words],
-        cwd=folder,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-    document = json.load(process.stdout)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = perf_counter() - began
-    assert status == 0
-    return Timed(seconds, usage.ru_maxrss / 1024, document, folder / "out")
+    command = [sys.executable, "-S", "-c", STOPWATCH, sys.executable, "-m", "arena", *words]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    seconds, kilobytes = map(float, done.stderr.split()[-2:])
+    return Timed(seconds, kilobytes / 1024, json.loads(done.stdout), folder / "out")
+
+
+def best_rates(*measures, rounds=3):
+    """Take turns, and keep the best of each, since a shared machine's speed wanders."""
+    return [
+        max(rates)
+        for rates in zip(*([each() for each in measures] for _ in range(rounds)), strict=True)
+    ]
 
 
 def warm_up(config):

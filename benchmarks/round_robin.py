@@ -9,7 +9,9 @@ from easyAI.games import ConnectFour
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import arena
-from benchmarks.measuring import Row, scratch_folder, timed_run, warm_up
+from arena.games import ConnectFour as Game
+from arena.tournament.openings import random_openings
+from benchmarks.measuring import Row, best_rates, scratch_folder, timed_run, warm_up
 
 DEPTHS = [2, 4, 6, 8]
 CONFIG = {
@@ -39,25 +41,31 @@ def easyai_game(columns, depths):
     return played
 
 
-def peer_rate(play, openings):
-    """Each opening is played by every pairing from both seats, as in Arena."""
+def peer_rate(play, games):
     moves, began = 0, perf_counter()
-    for opening, depths in itertools.product(openings, itertools.permutations(DEPTHS, 2)):
+    for opening, depths in games:
         columns = play([int(move) - 1 for move in opening], depths)
         assert arena.position("connect-four", [str(column + 1) for column in columns]).outcome
         moves += len(columns) - len(opening)
     return moves / (perf_counter() - began)
 
 
-def rows():
-    warm_up(CONFIG)
+def our_rate():
     with scratch_folder() as folder:
         run = timed_run(CONFIG, folder)
         games = arena.load(run.folder).games
     assert [row["agent"] for row in run.document["standings"]] == ["d-8", "d-6", "d-4", "d-2"]
-    ours = (games.plies - games.opening_plies).sum() / run.seconds
-    openings = [moves.split()[:4] for moves in games.moves[:40:2]]
-    openspiel, easyai = peer_rate(openspiel_game, openings), peer_rate(easyai_game, openings[:1])
+    return (games.plies - games.opening_plies).sum() / run.seconds
+
+
+def rows():
+    warm_up(CONFIG)
+    openings = [each.history for each in itertools.islice(random_openings(Game(), 4, 0), 5)]
+    # The peers play Arena's first openings. easyAI is so slow that it gets two games, in which
+    # each depth still plays once.
+    every_pairing = list(itertools.product(openings, itertools.permutations(DEPTHS, 2)))
+    ours, openspiel = best_rates(our_rate, lambda: peer_rate(openspiel_game, every_pairing))
+    easyai = peer_rate(easyai_game, [(openings[0], (2, 8)), (openings[0], (6, 4))])
     ratio = ours / max(openspiel, easyai)
     beside = f"OpenSpiel {openspiel:,.0f}; easyAI {easyai:,.1f}"
     yield Row(

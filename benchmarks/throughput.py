@@ -8,39 +8,49 @@ from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
 from open_spiel.python.bots.uniform_random import UniformRandomBot
 
 from arena.api.runs import play, tournament_config
-from benchmarks.measuring import Row, check_random_draws, random_twins, scratch_folder, timed_run
+from benchmarks.measuring import (
+    Row,
+    best_rates,
+    check_random_draws,
+    random_twins,
+    scratch_folder,
+    timed_run,
+)
 
 PLUG_IN = "def choose(position, context):\n    return context.rng.choice(position.legal_moves())\n"
 
 
-def games_per_second(config, folder):
-    run = timed_run(config, folder)
+def our_rate(config):
+    with scratch_folder() as folder:
+        for name in ("one.py", "other.py"):
+            (folder / name).write_text(PLUG_IN)
+        run = timed_run(config, folder)
     check_random_draws(run.document["standings"][0]["draws"], run.document["games"])
     return run.document["games"] / run.seconds
 
 
-def random_games(games=300_000):
-    with scratch_folder() as folder:
-        ours = games_per_second(random_twins(games), folder)
+def openspiel_rate(games=60_000):
     game, rng = pyspiel.load_game("tic_tac_toe"), numpy.random.RandomState(0)
     bots = [UniformRandomBot(player, rng) for player in (0, 1)]
     began = perf_counter()
     draws = sum(evaluate_bots(game.new_initial_state(), bots, rng)[0] == 0 for _ in range(games))
-    theirs = games / (perf_counter() - began)
+    seconds = perf_counter() - began
     check_random_draws(draws, games)
+    return games / seconds
+
+
+def random_games():
+    ours, theirs = best_rates(lambda: our_rate(random_twins(200_000)), openspiel_rate)
     beside, ratio = f"OpenSpiel {theirs:,.0f}", ours / theirs
     yield Row("Random tic-tac-toe", f"{ours:,.0f} games/s", beside, ratio, "2×", ratio >= 2)
 
 
 def plug_ins():
-    with scratch_folder() as folder:
-        for name in ("one.py", "other.py"):
-            (folder / name).write_text(PLUG_IN)
-        rate = games_per_second({**random_twins(10_000), "agents": ["one.py", "other.py"]}, folder)
+    (rate,) = best_rates(lambda: our_rate({**random_twins(4000), "agents": ["one.py", "other.py"]}))
     yield Row("Two trivial plug-ins", f"{rate:,.0f} games/s", target="500", met=rate >= 500)
 
 
-def writer(games=300_000):
+def writer(games=200_000):
     """The main process receives, stores and reports every game, however many workers there are."""
     with scratch_folder() as folder:
         began = process_time()

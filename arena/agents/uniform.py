@@ -6,7 +6,7 @@ from typing import Any
 from arena.core.agent import Agent, AgentSpec, Turn
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.position import Position
+from arena.core.position import Position, coded_moves
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +27,7 @@ class UniformAgent(Agent):
     keeps_time = True
 
     def choose(self, position: Position, turn: Turn) -> str:
-        moves = position.legal_moves()
+        moves = [*coded_moves(position)]
         return moves[turn.dice.roll(len(moves))]
 
     def choices(self, position: Position) -> list[str]:

@@ -53,7 +53,7 @@ class Position:
             return None
         if self._result == DRAW:
             return _OUTCOMES[None]
-        return _OUTCOMES[self.player if self._result > 0 else 1 - self.player]
+        return _OUTCOMES[self._facts.player ^ (self._result < 0)]
 
     @property
     def history(self) -> tuple[str, ...]:
@@ -62,24 +62,24 @@ class Position:
         while position._parent is not None:
             moves.append(position._move)
             position = position._parent
-        return tuple(reversed(moves))
+        return tuple(moves[::-1])
 
     def legal_moves(self) -> list[str]:
         """The moves in the game's permanent order; none once the game is over."""
-        return list(coded_moves(self))
+        return [*coded_moves(self)]
 
     def play(self, move: str) -> "Position":
         """The position after `move`. This one is unchanged."""
-        game, facts, legal = self._game, self._facts, coded_moves(self)
+        game, facts = self._game, self._facts
+        if facts.children and type(move) is str and move in facts.children:
+            return Position(game, facts.children[move], self, move)
+        legal = coded_moves(self)
         if not isinstance(move, str) or move not in legal:
             move = self._respell(move)
-        if facts.children is None:
-            return Position(
-                game, Facts(game, game.rules.play(facts.state, legal[move])), self, move
-            )
-        if move not in facts.children:
-            facts.children[move] = game.facts(game.rules.play(facts.state, legal[move]))
-        return Position(game, facts.children[move], self, move)
+        child = game.facts(game.rules.play(facts.state, legal[move]))
+        if facts.children is not None:
+            facts.children[move] = child
+        return Position(game, child, self, move)
 
     def _respell(self, move: object) -> str:
         legal = coded_moves(self)
@@ -135,6 +135,11 @@ def state_of(position: Position) -> Any:
 def result_of(position: Position) -> int:
     """`IN_PLAY`, or the finished game's score for the player to move."""
     return position._result
+
+
+def mover_of(position: Position) -> int | None:
+    """Who is to move; None once the game is over."""
+    return position._facts.player if position._result == IN_PLAY else None
 
 
 def coded_moves(position: Position) -> dict[str, Any]:

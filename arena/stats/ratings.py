@@ -55,8 +55,11 @@ class Evidence:
         if not match.identical:
             self._varied.update(names)
         size, games = match.size, match.games
-        # However often an opening is played, it weighs no more against the prior than one pair.
-        worth = min(games / size, 2)
+        # Where the openings are only replayed move for move, each counts as one pair. So it does
+        # where all have one score: with no scatter to go by, repeats would only swamp the prior.
+        is_flat = len({sample.score for sample in match.samples}) == 1
+        repeats = is_flat or match.distinct_games <= 2 * size
+        worth = min(games / size, 2) if repeats else games / size
         for sample in match.samples:
             weight = 1.0 if sample.opening is None else worth / sample.games
             times = sample.times / size if match.identical else sample.times

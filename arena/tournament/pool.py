@@ -8,7 +8,7 @@ from arena.core.errors import UnfinishedError
 from arena.processes.child import ChildError
 from arena.processes.messages import PythonChild
 from arena.tournament import worker
-from arena.tournament.schedule import Batch, Setup
+from arena.tournament.work import Batch, Setup
 from arena.tournament.worker import Played
 
 

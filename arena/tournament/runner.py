@@ -16,7 +16,8 @@ from arena.store.games import Games
 from arena.store.logs import Logs
 from arena.tournament.bench import Bench
 from arena.tournament.pool import Pool
-from arena.tournament.schedule import Batch, Schedule
+from arena.tournament.schedule import Schedule
+from arena.tournament.work import Batch
 
 COMMIT_SECONDS = 0.5
 LARGEST_BATCH = 5000

@@ -13,7 +13,7 @@ from arena.core.record import GameRecord
 from arena.processes.messages import Parent
 from arena.referee import play_game
 from arena.tournament.bench import Benched
-from arena.tournament.schedule import Batch, Setup, game_id, game_seeds
+from arena.tournament.work import Batch, Setup, game_id, game_seeds
 
 SLICE_SECONDS = 0.25
 """After this long, a worker hands back what it has played, and the rest of the batch."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.core.source import Command, File
-from arena.tournament.schedule import Setup
+from arena.tournament.work import Setup
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from arena.games.extras import require
 from arena.tournament.cluster import remote
 from arena.tournament.cluster.parcel import pack
 from arena.tournament.pool import Pool
-from arena.tournament.schedule import Batch, Setup
+from arena.tournament.work import Batch, Setup
 from arena.tournament.worker import Played
 
 CONNECT_SECONDS = 10

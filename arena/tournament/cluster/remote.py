@@ -16,7 +16,7 @@ from arena.core.errors import ArenaError, UnfinishedError
 from arena.core.version import VERSION
 from arena.tournament.cluster.parcel import Parcel, unpack
 from arena.tournament.pool import LocalPool
-from arena.tournament.schedule import Batch
+from arena.tournament.work import Batch
 from arena.tournament.worker import Played
 
 IDLE_SECONDS = 60
