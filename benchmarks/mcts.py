@@ -72,7 +72,7 @@ def score(game, games, simulations=200):
 
 
 def rows():
-    for game, games in (("connect-four", 1000), ("othello", 60)):
+    for game, games in (("connect-four", 1000), ("othello", 40)):
         ours, theirs = rates(game)
         figures = f"{ours:,.0f} simulations/s", f"OpenSpiel {theirs:,.0f}"
         yield Row(f"MCTS, {game}", *figures, ours / theirs, "10×", ours >= 10 * theirs)

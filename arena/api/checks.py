@@ -13,12 +13,9 @@ from arena.core.plan import Plan
 from arena.core.position import Position, replay
 from arena.core.record import FORFEITS, GameRecord
 from arena.referee import play_game
-from arena.store.database import connect
-from arena.store.folder import STORE
-from arena.store.games import Games
 from arena.tournament.preflight import check_game, failure_to_start, last_words, refusal
 from arena.tournament.schedule import Schedule
-from arena.tournament.sequential import resume_test
+from arena.tournament.sequential import games_to_play
 
 POSITIONS_CHECKED = 2000
 PLIES_COMPARED = 60
@@ -49,7 +46,7 @@ def check(config: Config, out: Path) -> Checked:
                 refused = refused or (None if entrant.from_wildcard else refusal(entrant, failure))
             else:
                 errors[entrant.name] = _try_out(config, entrant, agent, opening, warnings)
-    return Checked(schedule.plan, _to_play(schedule.plan, out), errors, warnings, refused)
+    return Checked(schedule.plan, games_to_play(schedule.plan, out), errors, warnings, refused)
 
 
 def _try_out(
@@ -77,13 +74,3 @@ def _try_out(
             "use a random generator that Arena does not seed."
         )
     return None
-
-
-def _to_play(plan: Plan, out: Path) -> int:
-    if not (out / STORE).is_file():
-        return plan.games
-    with connect(out / STORE, writing=False) as connection:
-        games = Games(connection, plan)
-        if (test := resume_test(games)) and test.progress.ending:
-            return 0
-        return sum(len(numbers) for pairing in plan.pairings for numbers in games.missing(pairing))

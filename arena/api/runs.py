@@ -26,7 +26,7 @@ from arena.tournament.lost_openings import count_lost_openings
 from arena.tournament.pool import LocalPool, available_cores
 from arena.tournament.preflight import find_unloadable
 from arena.tournament.schedule import Schedule
-from arena.tournament.sequential import play_schedule
+from arena.tournament.sequential import games_to_play, play_schedule
 
 if TYPE_CHECKING:
     from arena.report.results import Results
@@ -112,6 +112,8 @@ def play(
     }
     schedule = Schedule(config, find_unloadable(config))
     with contextlib.ExitStack() as stack:
+        if scheduler is not None and path and not wanted and not games_to_play(schedule.plan, path):
+            scheduler = None  # A finished run needs no cluster.
         setup = schedule.setup
         pool = LocalPool(setup, size) if scheduler is None else ClusterPool(setup, scheduler)
         stack.callback(pool.close)

@@ -1,9 +1,12 @@
 """Playing a schedule to its end, or until its SPRT stops."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from arena.core.plan import Plan
 from arena.stats.sequential import SequentialTest
+from arena.store.database import connect
+from arena.store.folder import STORE
 from arena.store.games import Games
 from arena.store.logs import Logs
 from arena.tournament.pool import Pool
@@ -27,6 +30,17 @@ def play_schedule(schedule: Schedule, games: Games, pool: Pool, logs: Logs) -> i
     games.plan = _cut_short(games.plan, test)
     games.save_plan()
     return sum(len(range(gap.start, min(gap.stop, games.plan.games))) for gap in missing)
+
+
+def games_to_play(plan: Plan, out: Path) -> int:
+    """At most how many games the folder lacks. Nothing is written."""
+    if not (out / STORE).is_file() or not (out / STORE).stat().st_size:
+        return plan.games
+    with connect(out / STORE, writing=False) as connection:
+        games = Games(connection, plan)
+        if (test := resume_test(games)) and test.progress.ending:
+            return 0
+        return sum(len(numbers) for pairing in plan.pairings for numbers in games.missing(pairing))
 
 
 def resume_test(games: Games) -> SequentialTest | None:

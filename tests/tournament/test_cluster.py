@@ -109,6 +109,18 @@ def test_a_worker_with_another_version_is_refused(tmp_path, cluster, config):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_file_that_did_not_travel_stops_the_run_and_is_no_forfeit(tmp_path, cluster, write):
+    write("book.txt", "")
+    reader = write("reader.py", "open('book.txt')\ndef choose(p, c): return p.legal_moves()[0]")
+    cluster.add_worker()
+    config = {"game": "mnk", "agents": [reader, "random"]}
+    with pytest.raises(arena.UnfinishedError, match="reader does not start on"):
+        arena.run(config, tmp_path / "out", scheduler=cluster.address)
+    assert arena.run(config, tmp_path / "out").played_now == 100
+    cluster.scheduler.kill()
+    assert arena.run(config, tmp_path / "out", scheduler=cluster.address).played_now == 0
+
+
 def test_every_users_file_travels_with_the_work(tmp_path):
     shutil.copytree(ROOT / "agents", tmp_path / "here/agents")
     (tmp_path / "here/configs").mkdir()

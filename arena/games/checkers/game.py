@@ -37,7 +37,6 @@ class Checkers(Game[Pieces]):
     heuristics: ClassVar = {"positional": Positional, "material": Material}
     sides = ("Black", "White")
     has_captures = True
-    max_nodes = 1_000_000_000
 
     def make_rules(self) -> CheckersRules:
         return CheckersRules()

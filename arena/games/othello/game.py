@@ -29,7 +29,7 @@ class Othello(Game[Discs]):
         "mobility": Mobility,
         "positional": Positional,
     }
-    max_nodes = 2_000_000_000
+    max_nodes = 600_000_000
 
     size: int = option(8, "the side of the board: 4, 6 or 8")
 

@@ -1,6 +1,7 @@
 """A Dask cluster, behind the same interface as local workers."""
 
 import contextlib
+import pickle
 import queue
 import secrets
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from arena.tournament.work import Batch, Setup
 from arena.tournament.worker import Played
 
 CONNECT_SECONDS = 10
+ANSWER_SECONDS = 30
 PATIENCE_SECONDS = 120
 """How long to wait while the cluster has no worker."""
 RESUME = "Finished games are kept; run the same command again to go on."
@@ -35,7 +37,7 @@ class ClusterPool(Pool):
         self._under_way: set[Any] = set()
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._counted_at = self._staffed_at = monotonic()
-        parcel = pack(setup)
+        parcel = pickle.dumps(pack(setup))
         try:
             get_address_host_port(address)
         except (ValueError, NotImplementedError):
@@ -59,8 +61,8 @@ class ClusterPool(Pool):
             raise
 
     def submit(self, batch: Batch) -> None:
-        arguments = self._run, remote.edition(), self._parcel, batch
-        future = self._ask(lambda: self._client.submit(remote.play, *arguments, pure=False))
+        arguments = remote.edition(), self._run, self._parcel, pickle.dumps(batch)
+        future = self._ask(lambda: self._client.submit(_errand(), *arguments, pure=False))
         self._under_way.add(future)
         future.add_done_callback(self._done.put)
 
@@ -74,7 +76,10 @@ class ClusterPool(Pool):
         except queue.Empty:
             return []
         self._under_way.remove(future)
-        return [self._ask(future.result)]
+        answer = self._ask(lambda: future.result(timeout=ANSWER_SECONDS))
+        if isinstance(answer, str):
+            raise UnfinishedError(f"{answer} {RESUME}")
+        return [answer]
 
     def close(self) -> None:
         if self._client.status == "running":
@@ -84,7 +89,10 @@ class ClusterPool(Pool):
             self._client.close(timeout=1)
 
     def _count_threads(self) -> int:
-        threads: int = sum(self._ask(self._client.nthreads).values())
+        def ask() -> Any:
+            return self._client.sync(self._client.scheduler.ncores, callback_timeout=ANSWER_SECONDS)
+
+        threads: int = sum(self._ask(ask).values())
         self.size = 2 * max(threads, 1)  # One batch to play and one waiting, to hide the network.
         self._counted_at = monotonic()
         if threads:
@@ -92,21 +100,11 @@ class ClusterPool(Pool):
         return threads
 
     def _refuse_other_editions(self) -> None:
-        def edition_there() -> str:  # Defined here, it is sent whole, and runs even without Arena.
-            from arena.tournament.cluster.remote import edition
+        def ask_each() -> Any:
+            return self._client.run(_errand(), remote.edition(), callback_timeout=ANSWER_SECONDS)
 
-            return edition()
-
-        found = self._ask(lambda: self._client.run(edition_there, on_error="return"))
-        for worker, edition in found.items():
-            if edition != remote.edition():
-                has = (
-                    f"Arena {edition}" if isinstance(edition, str) else "no Arena that can be used"
-                )
-                raise InputError(
-                    f"The worker {worker} has {has}, but this is version {remote.edition()}. "
-                    "Install the same version on every machine."
-                )
+        for refusal in filter(None, self._ask(ask_each).values()):
+            raise InputError(refusal)
 
     def _ask(self, question: Callable[[], Any]) -> Any:
         try:
@@ -120,3 +118,29 @@ class ClusterPool(Pool):
         raise UnfinishedError(
             f"Lost the cluster's scheduler or work at {self._address} ({cause}). {RESUME}"
         )
+
+
+def _errand() -> Callable[..., Any]:
+    """What a worker runs. A local function is sent whole, so it runs even where Arena is not."""
+
+    def errand(wanted: str, *work: Any) -> Any:
+        """Return why this worker is refused; or else play the `work`, if there is any."""
+        import socket
+
+        import distributed
+
+        worker = distributed.get_worker() if work else None
+        try:
+            from arena.tournament.cluster.remote import edition, play
+
+            found = f"Arena {edition()}"
+        except ImportError:
+            found = "no Arena that can play on a cluster"
+        if found != f"Arena {wanted}":
+            return (
+                f"A worker on {socket.gethostname()} has {found}, but this is version {wanted}. "
+                "Install the same version on every machine."
+            )
+        return play(work[0], work[1], work[2], worker.local_directory) if worker else None
+
+    return errand

@@ -6,6 +6,8 @@ as they are without a cluster, in parallel, and can be stopped at any moment.
 
 import contextlib
 import hashlib
+import pickle
+import socket
 import tempfile
 import threading
 from collections import defaultdict
@@ -16,6 +18,7 @@ from arena.core.errors import ArenaError, UnfinishedError
 from arena.core.version import VERSION
 from arena.tournament.cluster.parcel import Parcel, unpack
 from arena.tournament.pool import LocalPool
+from arena.tournament.preflight import failure_to_start
 from arena.tournament.work import Batch
 from arena.tournament.worker import Played
 
@@ -35,10 +38,25 @@ def edition() -> str:
 class _Station:
     """One worker process, and the files that it needs."""
 
-    def __init__(self, parcel: Parcel) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="arena-")
-        self.pool = LocalPool(unpack(parcel, Path(self._folder.name)), 1)
+    def __init__(self, parcel: Parcel, folder: str) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="arena-", dir=folder)
+        self._setup = unpack(parcel, Path(self._folder.name))
+        self._tried: set[str] = set()
+        self.pool = LocalPool(self._setup, 1)
         self.expiry: threading.Timer | None = None
+
+    def try_agents(self, batch: Batch) -> None:
+        """They started on the client, so a failure here is this machine's, and no forfeit."""
+        for name in {*batch.pairing.seating(0)} - self._tried - batch.benched.keys():
+            spec = self._setup.agents[name]
+            if spec.is_outside:
+                with contextlib.closing(spec.build(self._setup.game, self._setup.limits)) as agent:
+                    if failure := failure_to_start(agent):
+                        raise UnfinishedError(
+                            f"{name} does not start on {socket.gethostname()}: {failure.detail} "
+                            'Install what it needs there, or list its data under "files".'
+                        )
+            self._tried.add(name)
 
     def close(self) -> None:
         self.pool.close()
@@ -50,16 +68,13 @@ _idle: dict[str, list[_Station]] = defaultdict(list)
 _ended: set[str] = set()
 
 
-def play(run: str, wanted_edition: str, parcel: Parcel, batch: Batch) -> Played:
-    if edition() != wanted_edition:
-        raise UnfinishedError(
-            f"A worker that joined has Arena {edition()}, but this is {wanted_edition}. "
-            "Install the same on all, then run the same command again."
-        )
+def play(run: str, parcel: bytes, pickled_batch: bytes, folder: str) -> Played:
+    batch = pickle.loads(pickled_batch)
     with contextlib.ExitStack() as unless_kept:
-        station = _take(run) or _Station(parcel)
+        station = _take(run) or _Station(pickle.loads(parcel), folder)
         unless_kept.callback(station.close)
         try:
+            station.try_agents(batch)
             station.pool.submit(batch)
             while not (returned := station.pool.collect(0.2)):
                 if run in _ended:
