@@ -60,7 +60,7 @@ def our_rate():
 
 def rows():
     warm_up(CONFIG)
-    openings = [each.history for each in itertools.islice(random_openings(Game(), 4, 0), 5)]
+    openings = [each.history for each in itertools.islice(random_openings(Game(), 4, 0), 24)]
     # The peers play Arena's first openings. easyAI is so slow that it gets two games, in which
     # each depth still plays once.
     every_pairing = list(itertools.product(openings, itertools.permutations(DEPTHS, 2)))

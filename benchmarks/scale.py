@@ -12,7 +12,7 @@ from benchmarks.measuring import (
 
 UNEQUAL = {
     "game": "connect-four",
-    "games_per_pair": 300,
+    "games_per_pair": 800,
     "openings": {"plies": 4},
     "agents": ["random", "minimax:depth=2", "minimax:depth=7", "minimax:depth=12"],
 }
