@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+import arena
 from arena.api.arguments import argument
 from arena.config.agents import read_one_agent
 from arena.core import scores
@@ -73,6 +74,13 @@ def agent_for(position, spec):
 def on_naive_scale(score):
     plies = scores.plies_of(score)
     return score if plies is None else (naive.WIN - plies) * (1 if score > 0 else -1)
+
+
+def stored_games(folder):
+    try:
+        return len(arena.load(folder).games)
+    except arena.ArenaError:
+        return 0
 
 
 def repeatable(results):

@@ -17,7 +17,7 @@ from arena.core.errors import InputError, OutOfReachError, printable
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, game_of, line_to, replay
-from arena.core.record import Result, Termination
+from arena.core.record import Result
 from arena.games.grid import LETTERS
 from arena.games.mnk.game import Mnk
 from arena.referee import play_game
@@ -73,8 +73,7 @@ def play(
                 return
     verdicts = {Result.DRAW: "A draw", Result.of(seat): "You win", Result.of(1 - seat): "You lose"}
     end = replay(rules, record.start, record.moves.split())
-    cause = f"{record.termination}, " * (record.termination != Termination.RULES) + record.detail
-    say(f"\n{draw_after_move(end)}\n\n{verdicts[record.result]}: {cause}.")
+    say(f"\n{draw_after_move(end)}\n\n{verdicts[record.result]}: {record.cause}.")
 
 
 def _sparring_partner(game: Game[Any]) -> AgentSpec:

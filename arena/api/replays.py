@@ -11,7 +11,7 @@ from arena.analysis.explain import Explainer
 from arena.core.game import Game
 from arena.core.plan import Pairing
 from arena.core.position import line_to, replay
-from arena.core.record import Result, Termination
+from arena.core.record import Result
 from arena.report.analysis.losses import Loss
 from arena.report.html.page import REPLAYS
 from arena.report.summary import Summary
@@ -77,12 +77,11 @@ def _replay(game: Game[Any], stored: StoredGame) -> dict[str, Any]:
     record = stored.record
     line = line_to(replay(game, record.start, record.moves.split()))
     winner = {Result.FIRST: stored.first, Result.SECOND: stored.second}.get(record.result)
-    cause = f"{record.termination}, " * (record.termination != Termination.RULES) + record.detail
     return {
         "id": stored.game_id,
         "names": [stored.first, stored.second],
         "sides": game.sides,
-        "outcome": f"{winner} won ({cause})" if winner else f"Draw ({cause})",
+        "outcome": f"{winner} won ({record.cause})" if winner else f"Draw ({record.cause})",
         "moves": record.moves.split(),
         "opening": record.opening_plies,
         "boards": ["\n".join(each.board) if game.look else str(each) for each in line],

@@ -49,5 +49,12 @@ class GameRecord(NamedTuple):
     second_turns: int
 
     @property
+    def cause(self) -> str:
+        """Why the game ended, for a sentence."""
+        if self.termination == Termination.RULES:
+            return self.detail
+        return f"{self.termination}, {self.detail}"
+
+    @property
     def watchdog_fired(self) -> bool:
         return self.detail.startswith(WATCHDOG) and self.termination == Termination.TIMEOUT

@@ -14,7 +14,7 @@ from arena.config.tournament import read_config
 from arena.tournament.cluster.parcel import pack, unpack
 from arena.tournament.schedule import Schedule
 from arena.tournament.worker import Worker
-from tests.helpers import ROOT, command, is_alive, repeatable, start, wait_until
+from tests.helpers import ROOT, command, is_alive, repeatable, start, stored_games, wait_until
 
 pytest.importorskip("distributed", reason='the extra "cluster" is not installed')
 
@@ -69,13 +69,6 @@ def config(write):
     write("mine/slow.py", SLOW)
     write("mine/utils.py", "PAUSE = 0.005")
     return write("t.yaml", "game: mnk\ngames_per_pair: 300\nagents: [mine/slow.py, random]")
-
-
-def stored_games(folder):
-    try:
-        return len(arena.load(folder).games)
-    except arena.ArenaError:
-        return 0
 
 
 def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, cluster, config):

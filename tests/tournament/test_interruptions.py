@@ -4,17 +4,10 @@ import signal
 import pytest
 
 import arena
-from tests.helpers import command, is_alive, repeatable, start, wait_until
+from tests.helpers import command, is_alive, repeatable, start, stored_games, wait_until
 
 LONG = "game: connect-four\ngames_per_pair: 400\nopenings: {plies: 4}\n"
 LONG += "agents: [greedy, 'minimax:depth=10']"
-
-
-def stored_games(folder):
-    try:
-        return len(arena.load(folder).games)
-    except arena.ArenaError:
-        return 0
 
 
 @pytest.fixture
