@@ -2,9 +2,7 @@
 
 import itertools
 import json
-import threading
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any
 
 from arena.analysis.explain import Explainer
@@ -24,19 +22,13 @@ SHARE_OF_MAX_NODES = 200
 """All the explanations together get this fraction of a minute's search."""
 
 
-def prepare_replays(game: Game[Any], games: Games) -> None:
-    """Import Numba while the main process has little to do but wait for the workers."""
-    if game.compiled and not game.is_tiny and games.note(REPLAYS) is None:
-        threading.Thread(target=import_module, args=["arena.search.jit"]).start()
-
-
 def store_replays(game: Game[Any], games: Games, summary: Summary) -> None:
     if games.note(REPLAYS) is not None:
         return
     sample = list(_sample(games, summary))
     budget = game.max_nodes // SHARE_OF_MAX_NODES
     losses = sum(each.is_lost_by_rules for each in sample)
-    # In a game as short as tic-tac-toe, loading Numba would take longer than all the searches.
+    # In a game as short as tic-tac-toe, compiling would take longer than all the searches.
     is_tiny = game.is_tiny
     per_question = budget // (4 * min(losses, ENOUGH_GAMES) + 1)
     explainer = (

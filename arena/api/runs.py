@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arena.api.arguments import PathLike, argument, count_argument, path_argument
-from arena.api.replays import prepare_replays, store_replays
+from arena.api.replays import store_replays
 from arena.config.expectations import match_names
 from arena.config.openings import Openings
 from arena.config.tournament import Config, read_config, read_match
@@ -123,8 +123,6 @@ def play(
         for pairing in schedule.plan.pairings:
             if (is_named := bool(replayed & {*pairing.seating(0)})) or "forfeits" in wanted:
                 games.discard(pairing, only_forfeits=not is_named)
-        if folder:
-            prepare_replays(config.game, games)
         logs = Logs(path, schedule.definitions)
         played = play_schedule(schedule, games, pool, logs)
         summary = _with_lost_openings(config, games, summarise(games, played))

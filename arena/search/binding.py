@@ -18,7 +18,7 @@ def bind(
     if not compiled:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 3 * MAX_PLY))
         return partial(function, context)
-    from arena.search.jit import compile_bound  # Importing Numba takes most of a second.
+    from arena.search.jit import compile_bound  # An interpreted search need not load LLVM.
 
     return compile_bound(function, context, state, label)
 

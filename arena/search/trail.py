@@ -3,7 +3,7 @@
 from array import array
 from typing import Any
 
-from arena.core.machine import Buffer
+from arena.core.machine import Buffer, stays_in_python
 from arena.core.position import Position, repeatable_keys, state_of
 from arena.core.rules import Rules
 
@@ -39,7 +39,7 @@ class Trail:
     def is_third_time(self, state: Any, ply: int) -> bool:
         """Note that the line has reached `state`, and say whether it has been there twice."""
         if ply >= MAX_PLY:
-            raise TooDeepError
+            self.give_up()
         quiet = self.rules.quiet_plies(state)
         if quiet < 0:
             return False
@@ -53,6 +53,10 @@ class Trail:
             if self.keys[at] == first and self.keys[at + 1] == second:
                 seen += 1
         return seen >= 2
+
+    @stays_in_python
+    def give_up(self) -> None:
+        raise TooDeepError
 
 
 def is_history_free(rules: Rules[Any], state: Any, depth: int) -> bool:

@@ -1,5 +1,11 @@
+import math
 import shutil
+from typing import NamedTuple
 
+import pytest
+
+from arena.core.rules import Constant
+from arena.search.jit import compile_bound
 from tests.helpers import ROOT, command
 
 PERFT = ("perft", "tic-tac-toe", "6")
@@ -16,7 +22,7 @@ def test_the_cache_serves_a_fresh_process_survives_damage_and_notices_an_edit(tm
     assert perft() == ("54720", True)
     assert perft() == ("54720", False)
 
-    for code in (tmp_path / "cache").rglob("*.nbc"):
+    for code in (tmp_path / "cache").rglob("*.code"):
         code.write_bytes(code.read_bytes()[:100])
     assert perft() == ("54720", True)
 
@@ -30,3 +36,40 @@ def test_it_works_without_a_cache(tmp_path):
     done = command(*PERFT, env={"ARENA_CACHE": str(tmp_path / "file" / "cache")})
     assert done.stdout == "54720\n"
     assert "cannot be used" in done.stderr
+
+
+def test_cached_code_runs_without_numba():
+    command(*PERFT)
+    done = command(*PERFT, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert done.stdout == "54720\n"
+    assert "llvmlite" in imported
+    assert not imported & {"numba", "numpy"}
+
+
+class Pair(NamedTuple):
+    one: int
+    other: int
+
+
+def mix(context, pair, number):
+    if number == 13:
+        raise ValueError
+    return pair.one ^ pair.other ^ number ^ context.worth
+
+
+def gamma(context, pair):
+    return int(math.gamma(pair.one))
+
+
+def test_every_bit_goes_in_and_comes_out_and_a_failure_is_no_answer():
+    compiled = compile_bound(mix, Constant(-5), Pair(0, 0), "mix")
+    for words in [(-(2**63), 2**63 - 1, 1), (-1, 2**40, -(2**33)), (0, 0, 0)]:
+        assert compiled(Pair(*words[:2]), words[2]) == words[0] ^ words[1] ^ words[2] ^ -5
+    with pytest.raises(RuntimeError, match="stays_in_python"):
+        compiled(Pair(0, 0), 13)
+
+
+def test_code_that_would_need_numba_to_run_is_refused():
+    with pytest.raises(TypeError, match="numba_gamma"):
+        compile_bound(gamma, Constant(), Pair(0, 0), "gamma")

@@ -1,16 +1,6 @@
-"""Lets compiled code read the fields of a Python object, and call its methods.
+"""Teaches Numba to read the fields of a mirrored object, and to call its methods."""
 
-The object is mirrored once in a block of words, and passed as one pointer. That keeps recursive
-calls cheap, and spares compiled code all reference counting.
-
-    the Python object | field | field | ...      a field is an integer, or a pointer to a
-                                                 buffer or to another object's block
-"""
-
-import ctypes
 import inspect
-from array import array
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -18,70 +8,35 @@ from llvmlite import ir
 from numba import types
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
 from numba.extending import (
-    NativeValue,
     infer_getattr,
     intrinsic,
     lower_builtin,
     lower_getattr_generic,
     models,
     register_model,
-    unbox,
 )
 
+from arena.search.jit.mirror import Layout
 from arena.search.jit.primitives import BUFFER, WORD
 from arena.search.jit.translate import compilable
 
+_TYPES = {"integer": types.int64, "boolean": types.boolean, "buffer": BUFFER}
+
 
 class ObjectType(types.Type):
-    def __init__(self, python_class: type, fields: dict[str, Any]) -> None:
-        self.python_class = python_class
-        self.fields = fields
-        inner = ",".join(str(kind) for kind in fields.values() if isinstance(kind, ObjectType))
-        super().__init__(f"{python_class.__module__}.{python_class.__qualname__}({inner})")
-
-    def classes(self) -> Iterator[type]:
-        """Every class whose methods compiled code can reach from here."""
-        yield self.python_class
-        for kind in self.fields.values():
-            if isinstance(kind, ObjectType):
-                yield from kind.classes()
-
-
-class Mirror:
-    """The block of words for one object, made of its fields that have no leading underscore."""
-
-    def __init__(self, source: object) -> None:
-        self._kept: list[object] = [source]
-        self._words = array("q", [id(source)])
-        fields = {}
-        for name, value in vars(source).items():
-            if not name.startswith("_"):
-                fields[name] = self._append(value)
-        self.type = ObjectType(type(source), fields)
-        self.address: int = self._words.buffer_info()[0]
-
-    def _append(self, value: Any) -> Any:
-        if isinstance(value, int):
-            self._words.append(value)
-            return types.boolean if isinstance(value, bool) else types.int64
-        if isinstance(value, array | memoryview):
-            # While this view lives, Python refuses to resize the array, and so to move it.
-            view = (ctypes.c_int64 * len(value)).from_buffer(value)
-            self._kept.append(view)
-            self._words.append(ctypes.addressof(view))
-            return BUFFER
-        inner = Mirror(value)
-        self._kept.append(inner)
-        self._words.append(inner.address)
-        return inner.type
+    def __init__(self, layout: Layout) -> None:
+        self.python_class = layout.python_class
+        self.fields = {
+            name: ObjectType(kind) if isinstance(kind, Layout) else _TYPES[kind]
+            for name, kind in layout.fields
+        }
+        inner = ",".join(str(kind) for kind in self.fields.values() if isinstance(kind, ObjectType))
+        super().__init__(
+            f"{self.python_class.__module__}.{self.python_class.__qualname__}({inner})"
+        )
 
 
 register_model(ObjectType)(models.OpaqueModel)
-
-
-@unbox(ObjectType)
-def _pointer_from_address(kind: ObjectType, address: Any, unboxing: Any) -> Any:
-    return NativeValue(unboxing.pyapi.long_as_voidptr(address))
 
 
 @infer_getattr

@@ -69,8 +69,8 @@ PRIMITIVES: dict[Callable[..., Any], Any] = {
 def call_self(typing: Any, *arguments: Any) -> Any:
     """A direct call to the function being compiled, which must return an integer.
 
-    Numba's own recursion goes through a symbol that is missing when a second process loads the
-    code from the cache, and that process crashes.
+    Numba's own recursion goes through a pointer that only Numba fills in, so a process that
+    loaded the code from the cache would crash.
     """
     kinds = [types.unliteral(kind) for kind in arguments]
 

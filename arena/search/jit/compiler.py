@@ -1,0 +1,29 @@
+"""Turns a function into machine code that runs without Numba."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import binding as llvm
+from numba import types
+
+from arena.search.jit.mirror import Layout
+from arena.search.jit.native import MachineCode
+from arena.search.jit.objects import ObjectType
+from arena.search.jit.translate import ENTRY_OPTIONS, translate
+
+
+def compile_function(function: Callable[..., int], context: Layout, state: Any) -> MachineCode:
+    """`function` takes an object laid out as `context`, a NamedTuple `state`, and integers."""
+    state_type = types.NamedUniTuple(types.int64, len(state._fields), state)
+    integers = [types.int64] * (len(inspect.signature(function).parameters) - 2)
+    signature = types.int64(ObjectType(context), state_type, *integers)
+    dispatcher = numba.njit(signature, no_cpython_wrapper=True, **ENTRY_OPTIONS)
+    (compiled,) = dispatcher(translate(function)).overloads.values()
+    _, _, (object_file, bitcode) = compiled.library.serialize_using_object_code()
+    for needed in llvm.parse_bitcode(bitcode).functions:
+        if needed.is_declaration and needed.name.startswith(("numba_", "NRT_")):
+            raise TypeError(f"{function.__name__} calls {needed.name}, which only Numba provides.")
+    words = 1 + len(state_type) + len(integers)
+    return MachineCode(compiled.fndesc.llvm_func_name, words, object_file)

@@ -1,0 +1,60 @@
+"""A Python object as compiled code sees it.
+
+The object is mirrored once in a block of words, and passed as one pointer. That keeps recursive
+calls cheap, and spares compiled code all reference counting.
+
+    the Python object | field | field | ...      a field is an integer, or a pointer to a
+                                                 buffer or to another object's block
+"""
+
+import ctypes
+from array import array
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Kind: TypeAlias = "Literal['integer', 'boolean', 'buffer'] | Layout"
+
+
+class Layout(NamedTuple):
+    """All that the compiler needs to know of an object. The values of its fields are no part."""
+
+    python_class: type
+    fields: tuple[tuple[str, Kind], ...]
+
+    def classes(self) -> Iterator[type]:
+        """Every class whose methods compiled code can reach from here."""
+        yield self.python_class
+        for _, kind in self.fields:
+            if isinstance(kind, Layout):
+                yield from kind.classes()
+
+
+class Mirror:
+    """The block of words for one object, made of its fields that have no leading underscore."""
+
+    def __init__(self, source: object) -> None:
+        self._kept: list[object] = [source]
+        self._words = array("q", [id(source)])
+        fields = tuple(
+            (name, self._append(value))
+            for name, value in vars(source).items()
+            if not name.startswith("_")
+        )
+        self.layout = Layout(type(source), fields)
+        self.address: int = self._words.buffer_info()[0]
+        """Good for as long as this mirror lives."""
+
+    def _append(self, value: Any) -> Kind:
+        if isinstance(value, int):
+            self._words.append(value)
+            return "boolean" if isinstance(value, bool) else "integer"
+        if isinstance(value, array | memoryview):
+            # While this view lives, Python refuses to resize the array, and so to move it.
+            view = (ctypes.c_int64 * len(value)).from_buffer(value)
+            self._kept.append(view)
+            self._words.append(ctypes.addressof(view))
+            return "buffer"
+        inner = Mirror(value)
+        self._kept.append(inner)
+        self._words.append(inner.address)
+        return inner.layout

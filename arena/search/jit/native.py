@@ -1,0 +1,51 @@
+"""Loads machine code into this process, and calls it."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+import llvmlite
+from llvmlite import binding as llvm
+
+from arena.search.jit.mirror import Mirror
+
+
+class MachineCode(NamedTuple):
+    symbol: str
+    """The name of the function to call."""
+    words: int
+    """How many arguments it takes, counting each word of the state."""
+    object_file: bytes
+
+
+def platform() -> str:
+    """What machine code is made for. Machines that share a home folder may differ in this."""
+    processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return f"{sys.version} {llvmlite.__version__} {llvm.get_process_triple()} {processor}"
+
+
+class NativeFunction:
+    def __init__(self, code: MachineCode) -> None:
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
+        self._engine.finalize_object()
+        # Numba's functions return a status, and take two pointers first: where to put the answer,
+        # and where to describe a failure. A PYFUNCTYPE passes on any error that Python has set.
+        # ctypes converts an integer to `c_void_p` three times as fast as to `c_int64`.
+        prototype = ctypes.PYFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * (2 + code.words))
+        self._entry = prototype(self._engine.get_function_address(code.symbol))
+
+    def bound_to(self, context: Mirror) -> Callable[..., int]:
+        answer, failure = ctypes.c_int64(), ctypes.c_void_p()
+        to_answer, to_failure = ctypes.byref(answer), ctypes.byref(failure)
+
+        def call(state: tuple[int, ...], *integers: int) -> int:
+            if self._entry(to_answer, to_failure, context.address, *state, *integers):
+                raise RuntimeError("Compiled code may raise only from a `stays_in_python` method.")
+            return answer.value
+
+        return call
