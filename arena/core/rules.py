@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from arena.core.machine import Buffer
-from arena.core.scores import WIN
+from arena.core.scores import PROVEN, WIN
 
 StateT = TypeVar("StateT")
 
@@ -73,7 +73,10 @@ class Rules(ABC, Generic[StateT]):
         return depth >= 3
 
     def bounds(self, state: StateT, depth: int) -> tuple[int, int]:
-        """The least and the most that a search of `depth` plies could find for the mover."""
+        """The least and the most that a search of `depth` plies could find for the mover.
+
+        `PROVEN` as the most says only that no win is in sight, and `-PROVEN` as the least no loss.
+        """
         return -(WIN - 1), WIN - 1
 
     def write_candidates(self, state: StateT, depth: int, out: Buffer) -> int:
@@ -93,6 +96,10 @@ class Heuristic(ABC, Generic[StateT]):
     def score(self, state: StateT, player: int) -> int:
         """Higher is better for `player`, who is the searcher but not always the mover."""
 
+    def largest(self) -> int:
+        """No score is further from zero than this."""
+        return PROVEN
+
     def shown(self, score: int) -> float:
         """One of these scores as its author would write it."""
         return score
@@ -106,6 +113,9 @@ class Constant(Heuristic[Any]):
 
     def score(self, state: Any, player: int) -> int:
         return self.worth
+
+    def largest(self) -> int:
+        return abs(self.worth)
 
 
 def insert_ranked(moves: Buffer, ranks: Buffer, count: int, move: int, rank: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.core.machine import Buffer, scratch
 from arena.core.rules import UNLIMITED, Heuristic, Rules
-from arena.core.scores import DRAW, IN_PLAY, INFINITY, delayed
+from arena.core.scores import DRAW, IN_PLAY, INFINITY, PROVEN, delayed
 from arena.search.budget import Budget
 from arena.search.table import NO_MOVE, Table
 from arena.search.trail import Trail
@@ -57,7 +57,7 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
 
     moves, least, most = scratch(), -INFINITY, INFINITY
     if search.pruning:
-        least, most = rules.bounds(state, depth)
+        least, most = bounds(search, state, depth)
         score = settled(least, most, ply, alpha, beta)
         if score != UNSETTLED:
             return score
@@ -90,6 +90,13 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
     if table.covers(state, depth, count):
         table.store(state, depth, delayed(best, -ply), best > alpha, best < beta, best_move)
     return best
+
+
+def bounds(search: Search, state: Any, depth: int) -> tuple[int, int]:
+    """What the rules know of the score. With no end in sight, only a guess or a draw is left."""
+    least, most = search.rules.bounds(state, depth)
+    largest = search.heuristic.largest()
+    return -largest if least == -PROVEN else least, largest if most == PROVEN else most
 
 
 def settled(least: int, most: int, ply: int, alpha: int, beta: int) -> int:

@@ -120,9 +120,10 @@ def test_perft_counts_what_positions_offer(positions):
         assert perft(position, 2) == replies
 
 
-def test_compiling_and_knowledge_change_no_score(positions):
+@pytest.mark.parametrize("which", [0, -1], ids=["default", "zero"])
+def test_compiling_and_knowledge_change_no_score(positions, which):
     game = game_of(positions[0])
-    heuristic = game.heuristic(game.heuristic_names()[0])
+    heuristic = game.heuristic(game.heuristic_names()[which])
     clever = Searcher(game, heuristic, deepest=4)
     plain = Searcher(game, heuristic, pruning=False, compiled=False)
     for position in positions[::23]:

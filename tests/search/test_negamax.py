@@ -5,7 +5,7 @@ import pytest
 
 import arena
 from arena.core.position import Position, game_of, read_position, state_of
-from arena.core.rules import UNLIMITED
+from arena.core.rules import UNLIMITED, Constant
 from arena.games import ConnectFour, TicTacToe
 from arena.search import exact
 from arena.search.searcher import Searcher
@@ -104,9 +104,24 @@ def test_connect_four_agrees_with_naive_minimax(seed):
             assert {move: on_naive_scale(score) for move, score in found.items()} == expected
 
 
-def test_the_table_changes_nothing_at_depths_with_many_transpositions():
+@pytest.mark.parametrize("seed", range(12))
+def test_connect_four_with_no_heuristic_sees_just_as_far_as_naive_minimax(seed):
+    game, rng = ConnectFour(), Random(seed)
+    searcher = Searcher(game)
+    for depth in range(1, 5):
+        position = random_position(game, rng, 8 + 2 * seed)
+        expected = naive.move_scores(naive.ConnectFour(position.board), depth, naive.zero)
+        searcher.begin(position)
+        found = searcher.every_score(depth)
+        assert {move: on_naive_scale(score) for move, score in found.items()} == expected
+
+
+@pytest.mark.parametrize(
+    "heuristic", [ConnectFour().heuristic("threats"), Constant(), Constant(-1)]
+)
+def test_bounds_and_the_table_change_nothing_at_depths_with_many_transpositions(heuristic):
     game, rng = ConnectFour(), Random(5)
-    plain, clever = (Searcher(game, game.heuristic("threats"), pruning=on) for on in (False, True))
+    plain, clever = (Searcher(game, heuristic, pruning=on) for on in (False, True))
     for _ in range(60):
         position = random_position(game, rng, rng.randrange(34))
         plain.begin(position)

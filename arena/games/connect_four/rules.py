@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from arena.core.machine import Buffer, count_bits, scratch
 from arena.core.rules import Rules, insert_ranked
-from arena.core.scores import DRAW, IN_PLAY, WIN
+from arena.core.scores import DRAW, IN_PLAY, PROVEN, WIN
 
 SORTING_DEPTH = 5
 """Nearer the horizon than this, counting each move's threats costs more than it saves."""
@@ -114,7 +114,7 @@ class ConnectFourRules(Rules[Discs]):
             return WIN - 1, WIN - 1
         if depth >= 2 and not self.safe_cells(state):
             return -(WIN - 2), -(WIN - 2)
-        return -(WIN - 4), WIN - 3
+        return -(WIN - 4) if depth >= 4 else -PROVEN, WIN - 3 if depth >= 3 else PROVEN
 
     def write_candidates(self, state: Discs, depth: int, out: Buffer) -> int:
         cells = self.winning_cells(state)
