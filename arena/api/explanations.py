@@ -1,5 +1,6 @@
 """Explaining the losses of a stored run."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,12 +37,23 @@ def explain(folder: Path, game_id: str | None, max_nodes: int | None) -> Explain
             if game_id is None
             else [_find(stored, game_id)]
         )
-    rules = game_argument(games.plan.game_spec)
-    if digest(rules.definition()) != games.plan.rules:
-        raise InputError(f"The rules of {rules} have changed since this run. Run it again first.")
+    rules = _game_of(games.plan)
     explainer = Explainer(rules, max_nodes or _share_of_nodes(rules, len(lost)))
     progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
     return Explained(games.plan, [Loss.explained(each, rules, explainer) for each in progress])
+
+
+def _game_of(plan: Plan) -> Game[Any]:
+    source = str(plan.game_spec.get("source", "")).rpartition(":")[0]
+    if source and not os.path.isfile(source):
+        raise InputError(
+            f"The rules of this run were in {quote(source, 200)}, which is gone. If the file has "
+            "moved, run the tournament again from its new place. No game will be replayed."
+        )
+    game = game_argument(plan.game_spec)
+    if digest(game.definition()) != plan.rules:
+        raise InputError(f"The rules of {game} have changed since this run. Run it again first.")
+    return game
 
 
 def _share_of_nodes(game: Game[Any], losses: int) -> int:

@@ -78,7 +78,9 @@ def identity(value: Any) -> Any:
     if isinstance(value, File):
         return value.sha256
     if isinstance(value, Source):
-        return [value.file.sha256, value.attribute, {str(f): f.sha256 for f in value.imports}]
+        folder = value.file.path.parent
+        imports = {each.path.relative_to(folder).as_posix(): each.sha256 for each in value.imports}
+        return [value.file.sha256, value.attribute, imports]
     if isinstance(value, Command):
         return identity(value.words)
     return [identity(each) for each in value] if isinstance(value, tuple) else value

@@ -39,6 +39,17 @@ def test_a_class_is_graded_and_an_edit_replays_only_that_student(tmp_path, write
     assert grade("moved").played_now == 4
 
 
+@pytest.mark.parametrize("edited", ["a", "b"])
+def test_an_edit_is_noticed_among_imports_that_share_a_name(tmp_path, write, edited):
+    text = "import a, b\ndef choose(position, context): return position.legal_moves()[a.AT + b.AT]"
+    agents = [write("mine.py", text), "random"]
+    for package in "ab":
+        write(f"{package}/__init__.py", "AT = 0")
+    run(agents, tmp_path / "out")
+    write(f"{edited}/__init__.py", "AT = -1")
+    assert run(agents, tmp_path / "out").played_now == 4
+
+
 @pytest.mark.parametrize(
     ("text", "attribute", "message"),
     [

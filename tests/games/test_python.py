@@ -100,3 +100,14 @@ def test_a_game_that_prints_does_not_spoil_the_json_and_report_needs_no_rules(tm
     assert json_of("solve", f"{game}:Game")["value"] == "loss"
     (tmp_path / "g.py").unlink()
     assert json_of("report", tmp_path / "out")["standings"] == ran["standings"]
+
+
+def test_explain_says_how_to_go_on_once_the_games_file_has_moved(tmp_path, write):
+    write("before/g.py", COUNTING)
+    match = ("match", "g.py:Game", "random", "minimax", "--games", 4, "--out", "out")
+    json_of(*match, cwd=tmp_path / "before")
+    after = (tmp_path / "before").rename(tmp_path / "after")
+    done = command("explain", "out", cwd=after)
+    assert (done.returncode, "run the tournament again" in done.stderr) == (2, True)
+    assert json_of(*match, cwd=after)["played_now"] == 0
+    assert len(json_of("explain", "out", cwd=after)["losses"]) == 4
