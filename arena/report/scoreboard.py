@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.report.strengths import Strengths
 from arena.report.tally import Meetings, Tally, total
-from arena.stats.elo import Estimate
+from arena.stats.estimate import Estimate
 
 
 @dataclass(frozen=True)

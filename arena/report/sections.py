@@ -7,7 +7,7 @@ from arena.report.scoreboard import Scoreboard
 from arena.report.summary import Summary
 from arena.report.tally import Tally, total
 from arena.report.words import counted
-from arena.stats.elo import Estimate
+from arena.stats.estimate import Estimate
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from arena.core.sprt import Progress, Sprt
 from arena.report.words import counted, listed
-from arena.stats.elo import Estimate, estimate
-from arena.stats.ratings import Evidence, Ratings
+from arena.stats.estimate import Estimate
 from arena.stats.samples import Match
+
+if TYPE_CHECKING:
+    from arena.stats.ratings import Ratings
 
 
 @dataclass(frozen=True)
 class Strengths:
-    ratings: Ratings
+    ratings: "Ratings"
     leads: dict[tuple[str, str], Estimate]
     """By agent and opponent, one way round."""
     identical: list[tuple[str, str]]
@@ -84,6 +87,10 @@ class Strengths:
 
 
 def measure(matches: Iterable[Match]) -> Strengths:
+    # These need SciPy, which is slow to import. A run starts its workers first.
+    from arena.stats.elo import estimate
+    from arena.stats.ratings import Evidence
+
     evidence, leads, identical = Evidence(), {}, []
     lopsided = {}
     for match in matches:

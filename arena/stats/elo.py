@@ -2,10 +2,10 @@
 
 import math
 from functools import cache
-from typing import NamedTuple
 
 from scipy.special import gammaincinv, stdtrit
 
+from arena.stats.estimate import Estimate
 from arena.stats.samples import Match
 
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -14,18 +14,6 @@ RARE = 6
 """With fewer games' worth of points than this, the normal approximation fails on the near side."""
 LEAST_ALLOWANCE = 0.09
 """The variance of a game at a score of 10%. Nearer the ends, the allowance shrinks no further."""
-
-
-class Estimate(NamedTuple):
-    """None stands for what the games leave open."""
-
-    elo: float | None = None
-    low: float | None = None
-    high: float | None = None
-
-    def __neg__(self) -> "Estimate":
-        """The same from the opponent's side."""
-        return Estimate(*(x if x is None else 0.0 - x for x in (self.elo, self.high, self.low)))
 
 
 def elo_of(score: float) -> float | None:

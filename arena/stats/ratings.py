@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, log_expit, ndtri
 
-from arena.stats.elo import ELO_PER_LOGIT, Estimate, t_quantile
+from arena.stats.elo import ELO_PER_LOGIT, t_quantile
+from arena.stats.estimate import Estimate
 from arena.stats.groups import find_groups
 from arena.stats.samples import Match
 

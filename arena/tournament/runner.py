@@ -5,6 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
 from time import perf_counter
 from typing import Any
 
@@ -71,6 +72,9 @@ def play_missing(
                     batch = backlog.take(pool.size, largest)
                     pool.submit(replace(batch, benched=bench.among(batch.pairing.seating(0))))
                     under_way += 1
+                import_module(
+                    "arena.stats.ratings"
+                )  # For the report, while there is time to spare.
                 if unsaved and perf_counter() - saved_at > COMMIT_SECONDS:
                     games.add(unsaved)
                     unsaved, saved_at = [], perf_counter()

@@ -1,0 +1,15 @@
+"""A figure in Elo, with its 95% interval."""
+
+from typing import NamedTuple
+
+
+class Estimate(NamedTuple):
+    """None stands for what the games leave open."""
+
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def __neg__(self) -> "Estimate":
+        """The same from the opponent's side."""
+        return Estimate(*(x if x is None else 0.0 - x for x in (self.elo, self.high, self.low)))
