@@ -1,6 +1,8 @@
 """A Connect Four round-robin of depths 2, 4, 6 and 8, with no heuristic and four-ply openings."""
 
 import itertools
+import math
+from functools import partial
 from time import perf_counter
 
 import pyspiel
@@ -14,9 +16,10 @@ from arena.tournament.openings import random_openings
 from benchmarks.measuring import Row, best_rates, scratch_folder, timed_run, warm_up
 
 DEPTHS = [2, 4, 6, 8]
+GAMES_PER_PAIR = [10_000, 2000]
+"""Start-up and the report count against Arena, and weigh more in the shorter run."""
 CONFIG = {
     "game": "connect-four",
-    "games_per_pair": 2000,
     "openings": {"plies": 4},
     "agents": [{"name": "d", "type": "minimax", "heuristic": "zero", "sweep": {"depth": DEPTHS}}],
 }
@@ -50,9 +53,9 @@ def peer_rate(play, games):
     return moves / (perf_counter() - began)
 
 
-def our_rate():
+def our_rate(games_per_pair):
     with scratch_folder() as folder:
-        run = timed_run(CONFIG, folder)
+        run = timed_run({**CONFIG, "games_per_pair": games_per_pair}, folder)
         games = arena.load(run.folder).games
     assert [row["agent"] for row in run.document["standings"]] == ["d-8", "d-6", "d-4", "d-2"]
     return (games.plies - games.opening_plies).sum() / run.seconds
@@ -64,10 +67,13 @@ def rows():
     # The peers play Arena's first openings. easyAI is so slow that it gets two games, in which
     # each depth still plays once.
     every_pairing = list(itertools.product(openings, itertools.permutations(DEPTHS, 2)))
-    ours, openspiel = best_rates(our_rate, lambda: peer_rate(openspiel_game, every_pairing))
-    easyai = peer_rate(easyai_game, [(openings[0], (2, 8)), (openings[0], (6, 4))])
-    ratio = ours / max(openspiel, easyai)
-    beside = f"OpenSpiel {openspiel:,.0f}; easyAI {easyai:,.1f}"
-    yield Row(
-        "Connect Four round-robin", f"{ours:,.0f} moves/s", beside, ratio, "200×", ratio >= 200
+    *ours, openspiel = best_rates(
+        *(partial(our_rate, games) for games in GAMES_PER_PAIR),
+        partial(peer_rate, openspiel_game, every_pairing),
     )
+    easyai = peer_rate(easyai_game, [(openings[0], (2, 8)), (openings[0], (6, 4))])
+    beside = f"OpenSpiel {openspiel:,.0f}; easyAI {easyai:,.1f}"
+    for games, rate in zip(GAMES_PER_PAIR, ours, strict=True):
+        ratio = rate / max(openspiel, easyai)
+        work = f"Connect Four round-robin, {games * math.comb(len(DEPTHS), 2):,} games"
+        yield Row(work, f"{rate:,.0f} moves/s", beside, ratio, "200×", ratio >= 200)

@@ -95,14 +95,14 @@ class SearchingAgent(Agent):
         self.heuristic = heuristic
         self.margin = limits.margin
         self.max_nodes = limits.max_nodes or game.max_nodes
-        deepest = min(spec.depth or UNLIMITED, spec.nodes.bit_length() if spec.nodes else UNLIMITED)
         self.searcher = Searcher(
             game,
             heuristic,
             pruning=spec.pruning,
             table=spec.table,
             quiescence=spec.quiescence,
-            deepest=deepest,
+            deepest=spec.depth or UNLIMITED,
+            most_nodes=spec.nodes,
         )
 
     @abstractmethod

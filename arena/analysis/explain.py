@@ -38,7 +38,7 @@ class Explainer:
     """Each question that it puts to the search may take `max_nodes`."""
 
     def __init__(self, game: Game[Any], max_nodes: int, compiled: bool = True) -> None:
-        self._searcher = Searcher(game, compiled=compiled)
+        self._searcher = Searcher(game, most_nodes=max_nodes, compiled=compiled)
         self._max_nodes = max_nodes
         self.nodes = 0
         """All the work done so far."""

@@ -1,6 +1,8 @@
 """What all commands share: exit codes, and the way that results are printed."""
 
+import atexit
 import contextlib
+import gc
 import io
 import json
 import os
@@ -55,6 +57,7 @@ class Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        atexit.register(gc.freeze)  # Collecting garbage on the way out takes a tenth of a second.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         for stream in (sys.stdin, sys.stdout):
             if isinstance(stream, io.TextIOWrapper):

@@ -42,8 +42,10 @@ class Searcher:
         table: bool = True,
         quiescence: bool = False,
         deepest: int = UNLIMITED,
+        most_nodes: int | None = None,
         compiled: bool = True,
     ) -> None:
+        """`deepest` and `most_nodes` limit nothing. They say how large a table is of use."""
         heuristic = heuristic or Constant()
         compiled = compiled and game.compiled and heuristic.compilable
         self.game = game
@@ -57,7 +59,7 @@ class Searcher:
             heuristic=heuristic,
             pruning=pruning,
             quiescence=array("q", [quiescence]),
-            table=_make_table(game, table and pruning, deepest, compiled),
+            table=_make_table(game, table and pruning, deepest, most_nodes, compiled),
             budget=self.budget,
             trail=Trail(game.rules, compiled),
             searcher=array("q", [0]),
@@ -124,19 +126,20 @@ class Searcher:
         return sorted(legal, key=lambda move: ranks.get(legal[move], count))
 
     def _run(self, moves: Sequence[str], depth: int, alpha: int, beta: int, wanted: int) -> int:
-        legal, count = coded_moves(self.position), len(moves)
-        codes = map(legal.__getitem__, moves)
-        if self._compiled:
-            self._search.root_moves[:count] = array("q", codes)
-        else:
-            self._search.root_moves[:] = codes
-            self._search.root_scores[:] = [0] * count
+        legal, count, codes = coded_moves(self.position), len(moves), self._search.root_moves
+        if not self._compiled:
+            codes[:] = self._search.root_scores[:] = [0] * count
+        for index, move in enumerate(moves):
+            codes[index] = legal[move]
         return self._score_root(state_of(self.position), count, depth, alpha, beta, wanted)
 
 
-def _make_table(game: Game[Any], enabled: bool, deepest: int, compiled: bool) -> Table:
+def _make_table(
+    game: Game[Any], enabled: bool, deepest: int, most_nodes: int | None, compiled: bool
+) -> Table:
     if not compiled:
         return DictTable(game.rules, enabled)
     # A table no larger than the search can fill stays in the processor's cache.
     plies = min(deepest, game.rules.longest(game.start())) if enabled else 0
-    return PackedTable(game.rules, enabled, min(4 + plies, LARGEST_TABLE_BITS))
+    bits = min(4 + plies, (most_nodes or game.max_nodes).bit_length(), LARGEST_TABLE_BITS)
+    return PackedTable(game.rules, enabled, bits)

@@ -50,7 +50,7 @@ class ConnectFour(Game[Discs]):
 
     @cached_property
     def _top_row(self) -> int:
-        return sum(self._bit(0, column) for column in range(self.columns))
+        return sum(self._cells[0])
 
     @cached_property
     def _moves_by_full_columns(self) -> dict[int, dict[str, int]]:
@@ -63,18 +63,20 @@ class ConnectFour(Game[Discs]):
     def objection(self, state: Discs, move: str) -> str:
         return "that column is full" if move in self.legal_moves(self.start()) else ""
 
-    def _bit(self, row_from_top: int, column: int) -> int:
-        return 1 << column * (self.rows + 1) + self.rows - 1 - row_from_top
+    @cached_property
+    def _cells(self) -> list[list[int]]:
+        """The bit of each cell, by rows from the top."""
+        return [
+            [1 << column * (self.rows + 1) + row for column in range(self.columns)]
+            for row in reversed(range(self.rows))
+        ]
 
     def board(self, state: Discs) -> tuple[str, ...]:
         mover, other = "XO"[state.player], "OX"[state.player]
-
-        def mark(cell: int) -> str:
-            return mover if state.mover & cell else other if state.other & cell else "."
-
+        movers, others, _ = state
         return tuple(
-            "".join(mark(self._bit(row, column)) for column in range(self.columns))
-            for row in range(self.rows)
+            "".join([mover if movers & cell else other if others & cell else "." for cell in row])
+            for row in self._cells
         )
 
     def draw(self, state: Discs, marked_move: str | None = None) -> str:
@@ -100,7 +102,7 @@ class ConnectFour(Game[Discs]):
         player = player_to_move(grid)
         mover, other = (
             sum(
-                self._bit(row, column)
+                self._cells[row][column]
                 for row, cells in enumerate(grid)
                 for column, found in enumerate(cells)
                 if found == mark

@@ -79,8 +79,9 @@ class ConnectFourRules(Rules[Discs]):
         return count
 
     def play(self, state: Discs, move: int) -> Discs:
-        disc = self.landing_cells(state) & self.column_cells(move)
-        return Discs(state.other, state.mover | disc, 1 - state.player)
+        mover, other, player = state
+        disc = (mover | other) + self.bottom & self.column_cells(move)
+        return Discs(other, mover | disc, 1 - player)
 
     def key(self, state: Discs) -> tuple[int, int]:
         return state.mover, state.other
