@@ -27,7 +27,7 @@ class _Seat:
         self.nodes = None if agent.nodes is None else 0
         self.turns = 0
 
-    def move(self, position: Position) -> Position:
+    def move(self, position: Position, opponent: "_Seat") -> Position:
         agent, turn = self.agent, self.turn
         self.turns += 1
         turn.began = perf_counter()
@@ -40,6 +40,7 @@ class _Seat:
             self.nodes = (self.nodes or 0) + agent.nodes
         if turn.clock:
             self._charge(turn.clock, used)
+            opponent.turn.opposing_seconds = turn.seconds
         try:
             return position.play(move)
         except InputError:
@@ -65,7 +66,7 @@ def play_game(
             agents[player].begin_game(seeds[player])
         while plies < move_limit and (mover := mover_of(position)) is not None:
             player = mover
-            position = (second if player else first).move(position)
+            position = second.move(position, first) if player else first.move(position, second)
             plies += 1
         if outcome := position.outcome:
             ending = Result.of(outcome.winner), Termination.RULES, ending_of(position)

@@ -101,7 +101,7 @@ class UciEngine(Program[Uci]):
         # The moves go too, and not just the last position, so that the engine sees repetitions.
         start, moves = start_text(position), " ".join(position.history)
         setup = f"position fen {start}" if start else "position startpos"
-        commands = [f"{setup} moves {moves}" if moves else setup, self._go(turn)]
+        commands = [f"{setup} moves {moves}" if moves else setup, self._go(position.player, turn)]
         self.nodes = None
         for line in _exchange(child, commands, "bestmove", self.deadline(turn)):
             if counted := _NODES.match(line):
@@ -111,15 +111,15 @@ class UciEngine(Program[Uci]):
             raise ForfeitError(Termination.RESIGNATION, "resigned")
         return move
 
-    def _go(self, turn: Turn) -> str:
+    def _go(self, player: int, turn: Turn) -> str:
         limits = {"depth": self.spec.depth, "nodes": self.spec.nodes}
         if clock := turn.clock:
             left = turn.seconds or 0.0
             if clock.per_move:
                 limits["movetime"] = _milliseconds(clock.share(left))
             else:
-                # An agent is not told its opponent's time, so its own stands for both.
-                limits["wtime"] = limits["btime"] = _milliseconds(left)
+                times = _milliseconds(left), _milliseconds(turn.opposing_seconds or 0.0)
+                limits["wtime"], limits["btime"] = times[player], times[1 - player]
                 limits["winc"] = limits["binc"] = int(1000 * clock.increment)
         words = " ".join(f"{name} {limit}" for name, limit in limits.items() if limit)
         return f"go {words or f'depth {DEFAULT_DEPTH}'}"

@@ -38,13 +38,13 @@ class Context:
 class Turn(Context):
     """What Arena's own agents are told. The referee keeps one for each seat."""
 
-    __slots__ = ("began", "clock", "dice")
+    __slots__ = ("began", "clock", "dice", "opposing_seconds")
 
     def __init__(self, seed: int, clock: Clock | None = None) -> None:
         self._seed, self._rng = seed, None
         self.dice = Dice(seed)
         self.clock = clock
-        self.seconds = clock.seconds if clock else None
+        self.seconds = self.opposing_seconds = clock.seconds if clock else None
         self.began = perf_counter()
 
     def stop_time(self, own_seconds: float | None) -> float | None:

@@ -130,6 +130,19 @@ def test_uci_is_sent_its_options_and_limits(scripted, agent, keys, go):
     assert games.first_nodes[0] == 42
 
 
+@pytest.mark.parametrize(
+    ("opening", "own", "opposing"), [("", "btime", "wtime"), ("e4", "wtime", "btime")]
+)
+def test_uci_is_told_the_opponents_clock(scripted, opening, own, opposing):
+    keys = {"openings": [opening]} if opening else {}
+    _, heard = scripted("uci", "bestmove resign", time="10+1000", **keys)
+    replies = [line.split()[1:] for line in heard if line.startswith("go ")]
+    clocks = [dict(zip(words[::2], map(int, words[1::2]), strict=True)) for words in replies]
+    # Only the opponent has moved, and so earned its increment.
+    (clock,) = [each for each in clocks if each["wtime"] != each["btime"]]
+    assert (clock[own], clock[opposing] > 1_000_000) == (10_000, True)
+
+
 def test_gtp_is_sent_the_board_the_opening_and_the_clock(scripted):
     keys = {"openings": ["c3 pass"], "time": {"per_move": 5}, "move_limit": 3}
     _, heard = scripted("gtp", "= A1", {"options": {"level": 2}}, **keys)
