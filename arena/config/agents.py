@@ -46,8 +46,8 @@ def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[Entrant]:
     entrants: list[Entrant] = []
     names: dict[str, Node] = {}
     for node in nodes:
-        for entrant in _read_entry(node, game, (), None):
-            for name in {normalize("NFC", each) for each in (entrant.name, entrant.identity)}:
+        for entrant in map(_with_accents_joined, _read_entry(node, game, (), None)):
+            for name in {entrant.name, entrant.identity}:
                 if name in names:
                     first = names[name].place
                     line = f" on line {first.line}" if first.line else ""
@@ -67,6 +67,12 @@ def read_one_agent(node: Node, game: Game[Any]) -> Entrant:
     if len(entrants) != 1:
         raise node.error(f"this describes {len(entrants)} agents, but one is needed here.")
     return entrants[0]
+
+
+def _with_accents_joined(entrant: Entrant) -> Entrant:
+    """A Mac may save ë as e and a mark. The agent is the same, and so are its games."""
+    name, identity = normalize("NFC", entrant.name), normalize("NFC", entrant.identity)
+    return replace(entrant, name=name, identity=identity)
 
 
 def _read_entry(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from unicodedata import normalize
 
 from arena.config.node import Node
 from arena.config.values import read_value
@@ -11,7 +12,7 @@ from arena.core.plan import Expectation
 
 def match_names(node: Node, names: Sequence[str]) -> list[str]:
     """The agents that a name or a pattern such as `student/*` stands for."""
-    pattern = node.text("an agent's name").strip()
+    pattern = normalize("NFC", node.text("an agent's name").strip())
     matches = [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
     if not matches:
         raise node.error(f"no agent is named {quote(pattern)}. {suggest(pattern, names)}")

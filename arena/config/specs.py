@@ -63,6 +63,6 @@ def find_kind(node: Node, key: str, what: str, kinds: Iterable[type[SpecT]]) -> 
             raise node.error(f'write "{{{key}: {only}, ...}}", or no space after the colon.')
         raise node.error(f'the key "{key}" is missing. Choose from: {", ".join(by_name)}.')
     for kind in by_name.values():
-        if loosely(named.text(f"a {what}")) in map(loosely, kind.aliases):
+        if loosely(named.text(f"the {what}")) in map(loosely, kind.aliases):
             return kind
     return by_name[read_choice(named, what, by_name)]

@@ -57,7 +57,7 @@ def _adapter(kind: Any, limits: tuple[tuple[str, Any], ...]) -> TypeAdapter[Any]
 
 
 def read_choice(node: Node, what: str, choices: Iterable[str]) -> str:
-    known, text = list(choices), node.text(f"a {what}")
+    known, text = list(choices), node.text(f"the {what}")
     for choice in known:
         if loosely(choice) == loosely(text):
             return choice

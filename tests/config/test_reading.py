@@ -42,6 +42,7 @@ def meaning(config):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         f"---\n{CLEAN}---\n",
+        *(CLEAN.replace("ë", "e\u0308", times) for times in (1, 2)),
         CLEAN.replace("game:", "Game:").replace("type: minimax", "TYPE: MiniMax"),
         CLEAN.replace("tic-tac-toe", "TicTacToe").replace("tie_break", "tie-break"),
         CLEAN.replace("minimax:depth=3,heuristic=zero", "Minimax:Depth=03, heuristic = ZERO"),
