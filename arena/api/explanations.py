@@ -48,7 +48,7 @@ def _game_of(plan: Plan) -> Game[Any]:
     if source and not os.path.isfile(source):
         raise InputError(
             f"The rules of this run were in {quote(source, 200)}, which is gone. If the file has "
-            "moved, run the tournament again from its new place. No game will be replayed."
+            "moved, run the tournament again from its new place. Its games are kept."
         )
     game = game_argument(plan.game_spec)
     if digest(game.definition()) != plan.rules:

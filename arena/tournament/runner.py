@@ -72,9 +72,7 @@ def play_missing(
                     batch = backlog.take(pool.size, largest)
                     pool.submit(replace(batch, benched=bench.among(batch.pairing.seating(0))))
                     under_way += 1
-                import_module(
-                    "arena.stats.ratings"
-                )  # For the report, while there is time to spare.
+                _import_scipy()
                 if unsaved and perf_counter() - saved_at > COMMIT_SECONDS:
                     games.add(unsaved)
                     unsaved, saved_at = [], perf_counter()
@@ -100,3 +98,8 @@ def play_missing(
         if unsaved:
             games.add(unsaved)
     return played
+
+
+def _import_scipy() -> None:
+    """The report needs it, and it is slow to import. So do that while waiting for the workers."""
+    import_module("arena.stats.ratings")

@@ -1,5 +1,8 @@
 import math
+import os
 import shutil
+import subprocess
+import sys
 from typing import NamedTuple
 
 import pytest
@@ -36,6 +39,26 @@ def test_it_works_without_a_cache(tmp_path):
     done = command(*PERFT, env={"ARENA_CACHE": str(tmp_path / "file" / "cache")})
     assert done.stdout == "54720\n"
     assert "cannot be used" in done.stderr
+
+
+def test_settings_for_numba_neither_stop_a_compile_nor_reach_later_runs(tmp_path):
+    env = {"ARENA_CACHE": str(tmp_path)}
+    for settings in ({"NUMBA_DISABLE_JIT": "1", "NUMBA_OPT": "0"}, {}):
+        done = command(*PERFT, env=env | settings)
+        assert (done.stdout, "Compiling" in done.stderr) == ("54720\n", True)
+
+
+def test_ctrl_c_is_not_lost_when_llvm_calls_back_into_python(tmp_path):
+    script = """
+import signal
+from numba.core.codegen import CPUCodeLibrary
+from arena.cli import main
+CPUCodeLibrary._object_compiled_hook = lambda *_: signal.raise_signal(signal.SIGINT)
+main()
+"""
+    env = {**os.environ, "ARENA_CACHE": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script, *PERFT], env=env, capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (130, False)
 
 
 def test_cached_code_runs_without_numba():

@@ -10,7 +10,8 @@ import hashlib
 import inspect
 import marshal
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -52,9 +53,30 @@ def compile_cached(
 
 
 def _compile(function: Callable[..., int], context: Layout, state: type) -> MachineCode:
-    from arena.search.jit.compiler import compile_function  # This is what imports Numba.
+    with _keeping_interrupts():
+        from arena.search.jit.compiler import compile_function  # This is what imports Numba.
 
-    return compile_function(function, context, state)
+        return compile_function(function, context, state)
+
+
+@contextlib.contextmanager
+def _keeping_interrupts() -> Iterator[None]:
+    """LLVM calls back into Python, and a Ctrl-C that lands there would only be printed."""
+    usual, lost = sys.unraisablehook, []
+
+    def keep(unraisable: "sys.UnraisableHookArgs") -> None:
+        if isinstance(unraisable.exc_value, KeyboardInterrupt):
+            lost.append(unraisable.exc_value)
+        else:
+            usual(unraisable)
+
+    sys.unraisablehook = keep
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
+        if lost:
+            raise lost[0]
 
 
 def _read(file: BinaryIO) -> MachineCode | None:
@@ -73,7 +95,8 @@ def _write(file: BinaryIO, code: MachineCode) -> None:
 def _fingerprint(function: Callable[..., int], context: Layout, state: type) -> str:
     """Covers `core`, this package, and the folders of the function and of each class it uses."""
     parts: list[Any] = [machine, _fingerprint, function, state, *context.classes()]
-    digest = hashlib.sha256(f"{context} {state} {platform()}".encode())
+    settings = sorted(each for each in os.environ.items() if each[0].startswith("NUMBA_"))
+    digest = hashlib.sha256(f"{context} {state} {platform()} {settings}".encode())
     for folder in sorted({Path(inspect.getfile(part)).parent for part in parts}):
         for source in sorted(folder.glob("*.py")):
             digest.update(source.read_bytes())

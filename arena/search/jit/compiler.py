@@ -19,8 +19,13 @@ def compile_function(function: Callable[..., int], context: Layout, state: Any) 
     state_type = types.NamedUniTuple(types.int64, len(state._fields), state)
     integers = [types.int64] * (len(inspect.signature(function).parameters) - 2)
     signature = types.int64(ObjectType(context), state_type, *integers)
-    dispatcher = numba.njit(signature, no_cpython_wrapper=True, **ENTRY_OPTIONS)
-    (compiled,) = dispatcher(translate(function)).overloads.values()
+    # People set NUMBA_DISABLE_JIT to debug code of their own.
+    usual, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+    try:
+        jit = numba.njit(signature, no_cpython_wrapper=True, **ENTRY_OPTIONS)
+        (compiled,) = jit(translate(function)).overloads.values()
+    finally:
+        numba.config.DISABLE_JIT = usual
     _, _, (object_file, bitcode) = compiled.library.serialize_using_object_code()
     for needed in llvm.parse_bitcode(bitcode).functions:
         if needed.is_declaration and needed.name.startswith(("numba_", "NRT_")):
