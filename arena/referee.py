@@ -6,12 +6,11 @@ from time import perf_counter
 
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.errors import InputError, printable
-from arena.core.limits import Clock, Limits
+from arena.core.limits import NO_LIMITS, Clock, Limits
 from arena.core.position import Position, ending_of, game_of, mover_of, start_text
 from arena.core.record import GameRecord, Result, Termination
 
 MICROSECOND = 1e-6
-NO_LIMITS = Limits()
 
 
 class _Seat:

@@ -9,8 +9,8 @@ from arena.agents.greedy import Greedy
 from arena.agents.minimax import Minimax, SearchingAgent
 from arena.analysis.solve import Solution, Solver
 from arena.analysis.tree import TreeNode, build_tree
-from arena.api import positions
 from arena.api.arguments import SpecLike, agent_argument, game_argument, limits_argument
+from arena.api.positions import checked_position
 from arena.config.openings import read_position_lines, read_position_node
 from arena.core.agent import ForfeitError, Turn
 from arena.core.appraisal import Appraisal
@@ -18,7 +18,7 @@ from arena.core.errors import InputError, OutOfReachError, UnfinishedError
 from arena.core.notices import notify
 from arena.core.position import Position, game_of, state_of
 from arena.core.rules import UNLIMITED
-from arena.tournament.preflight import failure_to_start, refusal
+from arena.tournament.preflight import check_game, failure_to_start, refusal
 
 
 def solve(
@@ -28,13 +28,14 @@ def solve(
 
     Raises `UnfinishedError` if that takes more than `max_nodes`, by default about a minute's work.
     """
-    start = positions.position(game, position)
+    start = checked_position(game, position)
     return Solver(game_of(start), limits_argument(max_nodes).max_nodes).solve(start)
 
 
 def solve_file(game: SpecLike, path: Path, max_nodes: int | None) -> Iterator[tuple[str, Solution]]:
     """Each line with its solution. The whole file is checked before any line is solved."""
     rules = game_argument(game)
+    check_game(rules)
     lines = [(line, read_position_node(line, rules)) for line in read_position_lines(path)]
     solver = Solver(rules, max_nodes)
     for line, position in lines:
@@ -55,7 +56,7 @@ class Analysis:
 def analyze(
     game: SpecLike, position: str, agent: SpecLike, max_nodes: int | None, with_tree: bool
 ) -> Analysis:
-    start = positions.position(game, position)
+    start = checked_position(game, position)
     if start.outcome:
         raise InputError("position: the game is over, so there is no move to analyze.")
     entrant = agent_argument(agent, game_of(start))

@@ -33,7 +33,7 @@ class Checked:
 
 
 def check(config: Config, out: Path) -> Checked:
-    check_game(config.game, POSITIONS_CHECKED, config.limits)
+    check_game(config.game, config.limits, POSITIONS_CHECKED)
     schedule = Schedule(config, {})
     first = schedule.setup.openings[0]
     opening = replay(config.game, first.start, first.moves)

@@ -1,6 +1,7 @@
 """Explaining the losses of a stored run."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from arena.core.game import Game
 from arena.core.plan import Plan
 from arena.core.record import Result
 from arena.report.analysis.losses import Loss
+from arena.report.tally import count_meetings
 from arena.store.database import connect
 from arena.store.folder import store_in
 from arena.store.games import Games, StoredGame
@@ -25,6 +27,8 @@ from arena.store.games import Games, StoredGame
 class Explained:
     plan: Plan
     losses: list[Loss]
+    given_up: dict[str, int]
+    """By agent, the games that it forfeited or resigned. No move lost those."""
 
 
 def explain(folder: Path, game_id: str | None, max_nodes: int | None) -> Explained:
@@ -37,10 +41,15 @@ def explain(folder: Path, game_id: str | None, max_nodes: int | None) -> Explain
             if game_id is None
             else [_find(stored, game_id)]
         )
+        meetings = count_meetings(games) if game_id is None else {}
     rules = _game_of(games.plan)
     explainer = Explainer(rules, max_nodes or _share_of_nodes(rules, len(lost)))
     progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
-    return Explained(games.plan, [Loss.explained(each, rules, explainer) for each in progress])
+    losses = [Loss.explained(each, rules, explainer) for each in progress]
+    every_loss = {
+        name: sum(each.tally.losses for each in row.values()) for name, row in meetings.items()
+    }
+    return Explained(games.plan, losses, Counter(every_loss) - Counter(e.loser for e in losses))
 
 
 def _game_of(plan: Plan) -> Game[Any]:

@@ -24,7 +24,7 @@ from arena.referee import play_game
 from arena.report.analysis.appraisal import in_words, moves_table
 from arena.report.analysis.boards import draw_after_move, to_move
 from arena.report.layout import paragraph
-from arena.tournament.preflight import failure_to_start, refusal
+from arena.tournament.preflight import check_game, failure_to_start, refusal
 
 Say = Callable[[str], None]
 HELP = 'Type a move, or "hint", "undo" or "quit".'
@@ -51,6 +51,7 @@ def play(
     say: Say,
 ) -> None:
     rules, limits = game_argument(game), limits_argument(max_nodes)
+    check_game(rules)
     entrant = agent_argument(agent or str(_sparring_partner(rules)), rules)
     seed = secrets.randbits(32) if seed is None else seed
     position = Position(rules, rules.start())

@@ -7,6 +7,7 @@ from arena.config.openings import read_position_node
 from arena.core.errors import InputError
 from arena.core.position import Position, game_of
 from arena.search.perft import perft as count_lines
+from arena.tournament.preflight import check_game
 
 
 def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> Position:
@@ -23,5 +24,12 @@ def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> P
     return position
 
 
+def checked_position(game: SpecLike, start: str | Sequence[str] | Position) -> Position:
+    """A position that is fit to be searched."""
+    found = position(game, start)
+    check_game(game_of(found))
+    return found
+
+
 def perft(game: SpecLike, depth: int, start: str = "") -> int:
-    return count_lines(position(game, start), depth)
+    return count_lines(checked_position(game, start), depth)

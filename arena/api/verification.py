@@ -48,12 +48,13 @@ def verify(
     most = count_argument("max_positions", max_positions, MAX_POSITIONS)
     if not callable(agent):
         return verify_entrant(rules, agent_argument(agent, rules), limits, most)
+    check_game(rules)
     with _keeping_global_generators():
         return probe(rules, FunctionAgent(agent), limits, most)
 
 
 def verify_entrant(game: Game[Any], entrant: Entrant, limits: Limits, most: int) -> Verification:
-    check_game(game, 200, limits)
+    check_game(game, limits)
     graph = GameGraph(game, most) if entrant.spec.states_choices else None
     with contextlib.closing(entrant.spec.build(game, limits)) as agent:
         if failure := failure_to_start(agent):

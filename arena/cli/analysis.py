@@ -157,7 +157,7 @@ def explain(folder: Path, game_id: str | None, max_nodes: int | None, as_json: b
     if as_json:
         print_json({"losses": [loss.document() for loss in found.losses]})
     elif game_id is None:
-        print_text(render_summary(found.plan, found.losses))
+        print_text(render_summary(found.plan, found.losses, found.given_up))
     else:
         print_text(render_game(found.plan, found.losses[0]))
 

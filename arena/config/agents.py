@@ -2,10 +2,11 @@
 
 import itertools
 import math
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 from unicodedata import normalize
 
@@ -18,7 +19,7 @@ from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
 from arena.core.errors import quote
 from arena.core.game import Game
-from arena.core.options import OptionError, options_of, spell
+from arena.core.options import OptionError, loosely, options_of, spell
 
 MAX_AGENTS = 500
 MAX_NAME = 200
@@ -80,9 +81,20 @@ def _read_entry(
 ) -> Iterator[Entrant]:
     if isinstance(node.value, str) and node.value.strip().lower().endswith((".yaml", ".yml")):
         yield from _read_file(node, game, including)
+    elif _is_folder(node):
+        pattern = PurePath(node.text().strip(), "*.py")
+        raise node.error(f"this is a folder. For each Python file in it, write '{pattern}'.")
     else:
         mapping = as_python(node, "type") if is_source(node) else expand(node, "type")
         yield from _read_mapping(mapping, game, stem)
+
+
+def _is_folder(node: Node) -> bool:
+    """A folder that is named like a type of agent, as `random` may well be, is no obstacle."""
+    if not isinstance(node.value, str) or not node.value.strip():
+        return False
+    types = {loosely(name) for kind in AGENTS for name in (kind.name, *kind.aliases)}
+    return loosely(node.value) not in types and os.path.isdir(node.path())
 
 
 def _read_file(node: Node, game: Game[Any], including: tuple[Path, ...]) -> Iterator[Entrant]:

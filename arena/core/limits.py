@@ -51,3 +51,6 @@ class Limits:
         if for_outside_agents:
             found |= {"watchdog": self.watchdog, "memory_mb": self.memory_mb}
         return found
+
+
+NO_LIMITS = Limits()

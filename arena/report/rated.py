@@ -11,7 +11,7 @@ from arena.core.errors import InputError, quote
 from arena.core.record import Result
 from arena.report.scoreboard import Scoreboard
 from arena.report.strengths import measure
-from arena.report.tally import Meeting, Meetings, from_seat
+from arena.report.tally import Meeting, Meetings, from_seat, is_walkover
 from arena.report.words import counted, listed
 from arena.stats.samples import Match, Sample
 from arena.store.games import Totals
@@ -114,7 +114,9 @@ def rate_games(source: str, games: Iterable[Reported]) -> Rated:
     by_start = Counter(not kind[0] for pile in piles.values() for kind in pile.counts.elements())
     book = {} if by_start[True] > by_start[False] else openings
     strengths = measure(
-        Match(*names, pile.samples(book), pile.distinct, pile.identical)
+        Match(
+            *names, pile.samples(book), pile.distinct, pile.identical, is_walkover(meetings, *names)
+        )
         for names, pile in sorted(piles.items())
     )
     warnings += [*_look_alikes(meetings), *strengths.warnings()]

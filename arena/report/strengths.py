@@ -22,6 +22,8 @@ class Strengths:
     """The pairings that are one pair of games over and over."""
     lopsided: dict[frozenset[str], float]
     """The pairings in which one agent mostly moved first, and in what share of the games."""
+    walkovers: set[tuple[str, str]]
+    """By winner and loser, the pairings in which one agent forfeited every game."""
 
     def rating(self, agent: str) -> Estimate:
         return self.ratings.estimates.get(agent, Estimate())
@@ -42,6 +44,8 @@ class Strengths:
             agent, opponent, lead = opponent, agent, -lead
         unsure = f"The games cannot tell whether {agent} or {opponent} is stronger"
         if lead.low is None:
+            for winner, loser in self.walkovers & {(agent, opponent), (opponent, agent)}:
+                return f"{winner} won every game against {loser}, all by forfeit."
             return f"{unsure}: every pair of games was the same, move for move."
         if lead.elo is None or lead.high is None:
             if lead.low > 0:
@@ -58,7 +62,10 @@ class Strengths:
     def findings(self) -> list[str]:
         """Who is strongest, in each group of agents that can be compared."""
         groups, found = self.ratings.groups, []
-        for group, (top, *rivals) in zip(groups, self.ratings.contenders, strict=True):
+        # These have no interval by which to rule them out, but they need none.
+        broken = {loser for _, loser in self.walkovers if self.rating(loser).low is None}
+        for group, (top, *others) in zip(groups, self.ratings.contenders, strict=True):
+            rivals = [name for name in others if name not in broken]
             among = f" of {listed(group)}" if len(groups) > 1 else ""
             # With uneven seats, only the ratings tell strength from the advantage of moving first.
             if len(group) == 2 and self.lopsided.get(frozenset(group), 1) == 1:
@@ -92,7 +99,7 @@ def measure(matches: Iterable[Match]) -> Strengths:
     from arena.stats.ratings import Evidence
 
     evidence, leads, identical = Evidence(), {}, []
-    lopsided = {}
+    lopsided, walkovers = {}, set()
     for match in matches:
         if match.samples:
             evidence.add(match)
@@ -102,7 +109,10 @@ def measure(matches: Iterable[Match]) -> Strengths:
                 lopsided[frozenset((match.agent, match.opponent))] = share
         if match.identical:
             identical.append((match.agent, match.opponent))
-    return Strengths(evidence.fit(), leads, identical, lopsided)
+        if match.walkover:
+            names = match.agent, match.opponent
+            walkovers.add(names if match.samples[0].score else (names[1], names[0]))
+    return Strengths(evidence.fit(), leads, identical, lopsided, walkovers)
 
 
 def whole(elo: float) -> str:

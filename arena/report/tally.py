@@ -82,7 +82,13 @@ def read_matches(games: Games, meetings: Meetings) -> Iterator[Match]:
         samples = list(map(Sample._make, games.samples(pairing)))
         may_repeat = distinct <= 2 and sum(sample.times for sample in samples) > 1
         identical = may_repeat and games.is_one_pair_repeated(pairing)
-        yield Match(pairing.agent, pairing.opponent, samples, distinct, identical)
+        walkover = is_walkover(meetings, *pairing.seating(0))
+        yield Match(pairing.agent, pairing.opponent, samples, distinct, identical, walkover)
+
+
+def is_walkover(meetings: Meetings, one: str, other: str) -> bool:
+    tallies = meetings[one][other].tally, meetings[other][one].tally
+    return any(tally.forfeits == tally.games > 0 for tally in tallies)
 
 
 def from_seat(totals: Totals, seat: int) -> Tally:

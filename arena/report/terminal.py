@@ -68,31 +68,32 @@ def _crosstable(section: Section, width: int) -> str:
         return "The crosstable is too wide to show here: see report.md or pairings.csv."
     header = [shorten(heading, LONGEST_LABEL) for heading in section.header]
     rows = [[shorten(name, LONGEST_LABEL), *cells] for name, *cells in section.rows]
-    widths = column_widths(header, rows)
-    blocks = [[0]]
-    for index in range(1, len(widths)):
-        if sum(widths[each] + GAP for each in blocks[-1]) + widths[index] > width:
-            blocks.append([0])
-        blocks[-1].append(index)
-    if len(blocks) > 1 and (numbered := _numbered(section, width)):
-        return f"{section.title}\n{numbered}"
-    tables = (
-        table([header[i] for i in block], [[row[i] for i in block] for row in rows])
-        for block in blocks
-    )
+    tables = _in_blocks(header, rows, width, GAP)
+    if len(tables) > 1 and section.header[1:] == [row[0] for row in section.rows]:
+        tables = min(tables, _numbered(section, width), key=len)
     return section.title + "\n" + "\n\n".join(tables)
 
 
-def _numbered(section: Section, width: int) -> str | None:
-    """A round-robin's table with the columns headed by the numbers of the rows, if that fits."""
-    if section.header[1:] != [row[0] for row in section.rows]:
-        return None
+def _numbered(section: Section, width: int) -> list[str]:
+    """A round-robin's table, with the columns headed by the numbers of the rows."""
     header = ["agent", *(f"#{rank}" for rank in range(1, len(section.header)))]
     room = width - sum(each + 1 for each in column_widths(header, section.rows)[1:])
-    if room < SHORTEST_LABEL:
-        return None
+    room = room if room >= SHORTEST_LABEL else LONGEST_LABEL
     rows = [
         [f"{rank} {shorten(name, room - len(f'{rank} '))}", *cells]
         for rank, (name, *cells) in enumerate(section.rows, 1)
     ]
-    return table(header, rows, gap=1)
+    return _in_blocks(header, rows, width, 1)
+
+
+def _in_blocks(header: list[str], rows: list[list[str]], width: int, gap: int) -> list[str]:
+    """As few tables as will fit, each with the first column."""
+    widths, blocks = column_widths(header, rows), [[0]]
+    for index in range(1, len(widths)):
+        if sum(widths[each] + gap for each in blocks[-1]) + widths[index] > width:
+            blocks.append([0])
+        blocks[-1].append(index)
+    return [
+        table([header[i] for i in block], [[row[i] for i in block] for row in rows], gap=gap)
+        for block in blocks
+    ]

@@ -107,6 +107,7 @@ def within_reach(
         cause = f"it needs more than {max_nodes:,} nodes"
         if isinstance(error, TooDeepError):
             cause = f"some lines of play last more than {MAX_PLY:,} plies"
+            remedy = "If the game can go on for ever, only a search with a depth can be used."
         where = f" after {quote(' '.join(position.history))}" if position.history else ""
         raise OutOfReachError(
             f"A full search of {searcher.game}{where} is out of reach: {cause}. {remedy}"

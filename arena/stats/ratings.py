@@ -60,14 +60,15 @@ class Evidence:
         # where all have one score: with no scatter to go by, repeats would only swamp the prior.
         is_flat = len({sample.score for sample in match.samples}) == 1
         repeats = is_flat or match.distinct_games <= 2 * size
-        worth = min(games / size, 2) if repeats else games / size
+        # Forfeits all count, or the prior would lift a broken agent above a weak one.
+        worth = min(games / size, 2) if repeats and not match.walkover else games / size
+        copies = size if match.identical and not match.walkover else 1
         for sample in match.samples:
             weight = 1.0 if sample.opening is None else worth / sample.games
-            times = sample.times / size if match.identical else sample.times
             opening = -1 if sample.opening is None else sample.opening
             self._keys.extend((len(self._met) // 2 - 1, opening))
             self._counts.extend([weight * count for count in sample[:4]])
-            self._counts.append(times)
+            self._counts.append(sample.times / copies)
         self._samples += 1 if match.identical else size
 
     def fit(self) -> Ratings:

@@ -36,6 +36,8 @@ class Match:
     distinct_games: int
     identical: bool = False
     """Whether it is one pair of games over and over, move for move."""
+    walkover: bool = False
+    """Whether one of the two forfeited every game."""
 
     @property
     def size(self) -> int:

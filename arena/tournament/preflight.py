@@ -4,6 +4,7 @@ import contextlib
 import signal
 import threading
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from arena.config.agents import Entrant
@@ -11,13 +12,15 @@ from arena.config.tournament import Config
 from arena.core.agent import Agent, ForfeitError
 from arena.core.errors import InputError, RulesError, quote
 from arena.core.game import Game
-from arena.core.limits import Limits
+from arena.core.limits import NO_LIMITS, Limits
 from arena.core.record import Termination
 from arena.games.conformance import check_rules
 from arena.games.python.game import PythonGame
 
 
-def check_game(game: Game[Any], positions: int, limits: Limits) -> None:
+@lru_cache(64)
+def check_game(game: Game[Any], limits: Limits = NO_LIMITS, positions: int = 200) -> None:
+    """Refuse a user's game that breaks the contract, since any answer about it could be wrong."""
     if isinstance(game, PythonGame):
         try:
             with _time_limit(limits.start_up):
@@ -67,7 +70,7 @@ def refusal(entrant: Entrant, failure: ForfeitError) -> InputError:
 
 def find_unloadable(config: Config) -> dict[str, ForfeitError]:
     """The agents from a wildcard that do not start. For any other agent, that is bad input."""
-    check_game(config.game, 200, config.limits)
+    check_game(config.game, config.limits)
     outside = [entrant for entrant in config.entrants if entrant.spec.is_outside]
     unloadable = {}
     for entrant in outside:

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 import arena
-from tests.helpers import is_alive, json_of, repeatable, start, wait_until
+from tests.helpers import command, is_alive, json_of, repeatable, start, wait_until
 
 FAULTS = {
     "raises": ("raise KeyError('oops')", "crash", "KeyError: 'oops' (raises.py, line 3)"),
@@ -162,3 +162,17 @@ def test_no_descendant_outlives_the_run(tmp_path, write, stop):
             return False
 
     wait_until(lambda: not any(map(alive, (tmp_path / "pids").read_text().split())), 20)
+
+
+def test_an_agent_that_forfeits_every_game_ranks_last_and_is_said_to_have(tmp_path, write):
+    write("s/broken.py", "def choose(:")
+    write("s/weak.py", "def choose(position, context): return position.legal_moves()[0]")
+    agents = [f"{tmp_path}/s/*.py", "greedy"]
+    config = {"game": "tic-tac-toe", "format": "gauntlet", "challengers": ["greedy"]}
+    results = arena.run({**config, "games_per_pair": 40, "agents": agents}, tmp_path / "out")
+    standings = results.standings.set_index("agent")
+    assert standings.elo["broken"] <= standings.elo["weak"] + 1e-6
+    shown = command("report", tmp_path / "out").stdout
+    assert "greedy won every game against broken, all by forfeit." in shown
+    assert "greedy is the strongest" in shown
+    assert "no move lost them: broken (40)." in command("explain", tmp_path / "out").stdout

@@ -34,6 +34,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (WITH + "greedy:heuristic=threats", "is for connect-four, not tic-tac-toe"),
         (WITH + "minimax:heuristic=zero", 'Add "depth"'),
         (WITH + "random", 'two agents are named "random"; the other is agents[0] on line 3'),
+        (WITH + "..", "this is a folder. For each Python file in it, write '../*.py'"),
         (WITH + "nowhere.yaml", "nowhere.yaml: there is no such file"),
         (WITH + "loop.yaml", "loop.yaml includes pool.yaml includes loop.yaml"),
         (WITH + "{type: minimax, depth: 1, sweep: {depth: [2]}}", "both set and swept"),

@@ -111,3 +111,17 @@ def test_explain_says_how_to_go_on_once_the_games_file_has_moved(tmp_path, write
     assert (done.returncode, "run the tournament again" in done.stderr) == (2, True)
     assert json_of(*match, cwd=after)["played_now"] == 0
     assert len(json_of("explain", "out", cwd=after)["losses"]) == 4
+
+
+@pytest.mark.parametrize("words", [["solve"], ["analyze"], ["play"], ["perft", "3"]])
+def test_no_command_answers_about_a_game_whose_moves_change_the_state(write, words):
+    mutating = "object.__setattr__(self, 'left', self.left - 2); return self"
+    game = write("g.py", COUNTING.replace("return replace(self, left=self.left - 2)", mutating))
+    done = command(words[0], f"{game}:Game", *words[1:], input="")
+    assert (done.returncode, "changed the state" in done.stderr) == (2, True)
+
+
+def test_an_endless_game_is_not_blamed_on_the_node_limit(write):
+    game = write("g.py", COUNTING.replace("left=self.left - 1,", "").replace("- 2", "- 0"))
+    with pytest.raises(arena.UnfinishedError, match="If the game can go on for ever"):
+        arena.solve(f"{game}:Game")

@@ -81,6 +81,16 @@ def test_eight_agents_fit_eighty_columns(folder):
     assert all(cell in shown for cell in results.crosstable.stack().dropna())
 
 
+def test_a_crosstable_too_wide_to_squeeze_takes_two_blocks():
+    agents = [{"name": f"{'long-' * 8}{number}", "type": "random"} for number in range(8)]
+    results = arena.run({"game": "tic-tac-toe", "games_per_pair": 400, "agents": agents})
+    lines = repr(results).splitlines()
+    assert max(map(len, lines)) <= 80
+    headers = [line.split()[1:] for line in lines if line.startswith("agent ") and "#" in line]
+    assert (len(headers), headers[0][0], headers[1][-1]) == (2, "#1", "#8")
+    assert all(cell in "".join(lines) for cell in results.crosstable.stack().dropna())
+
+
 def test_repeated_games_are_pointed_out():
     agents = [f"minimax:depth={depth},tie_break=first" for depth in (2, 4)]
     results = arena.run({"game": "connect-four", "agents": agents})

@@ -1,6 +1,7 @@
 """What `arena explain` prints."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -78,13 +79,17 @@ def render_game(plan: Plan, loss: Loss) -> str:
     return f"{_introduce(plan, loss)}\n\n{film_strip(loss.line()[1:] or loss.line(), loss.why.ply)}"
 
 
-def render_summary(plan: Plan, losses: list[Loss]) -> str:
+def render_summary(plan: Plan, losses: list[Loss], given_up: Mapping[str, int]) -> str:
+    counts = [f"{agent} ({games:,})" for agent, games in given_up.items()]
+    left_out = f"Forfeits and resignations are left out, since no move lost them: {listed(counts)}."
+    notes = [paragraph(left_out)] if counts else []
     if not losses:
-        return "No game was lost by the rules."
+        return "\n\n".join(["No game was lost by the rules.", *notes])
     by_agent: dict[str, list[Loss]] = defaultdict(list)
     for loss in losses:
         by_agent[loss.loser].append(loss)
     parts = ["Losses, by the depth that was needed to see them coming\n" + _table(plan, by_agent)]
+    parts += notes
     if inexact := sum(not loss.why.exact for loss in losses):
         parts.append(
             paragraph(
