@@ -17,6 +17,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option
 from arena.core.position import Position
+from arena.core.record import Termination
 from arena.core.rules import UNLIMITED, Heuristic
 from arena.core.source import Source
 from arena.search import exact
@@ -163,7 +164,8 @@ class FullMinimax(SearchingAgent):
                 move = exact.first_best_move(self.searcher, self.order(position, turn))
         except OutOfReachError:
             if flag_falls is not None and perf_counter() >= flag_falls:
-                raise ForfeitError.out_of_time() from None
+                detail = 'out of time: a full search cannot stop early. Give it a "depth".'
+                raise ForfeitError(Termination.TIMEOUT, detail) from None
             raise
         self.nodes = self.searcher.budget.spent
         return move

@@ -39,7 +39,7 @@ class Explainer:
 
     def __init__(self, game: Game[Any], max_nodes: int, compiled: bool = True) -> None:
         self._searcher = Searcher(game, most_nodes=max_nodes, compiled=compiled)
-        self._max_nodes = max_nodes
+        self.max_nodes = max_nodes
         self.nodes = 0
         """All the work done so far."""
         # The games of a small game pass through the same positions again and again.
@@ -54,9 +54,7 @@ class Explainer:
                 holds = self._holds(position, tuple(repeatable_keys(position)))
                 if holds is not False:
                     found = self._examine(position, index + 1, moves[index], holds is not None)
-                    if (
-                        found.better or found.depth_needed is None
-                    ):  # Otherwise it was lost after all.
+                    if found.better:  # With every other move refuted, it was lost after all.
                         return found
         return Explanation()
 
@@ -113,7 +111,7 @@ class Explainer:
 
     def _ask(self, position: Position, question: Callable[[Searcher], T]) -> T | None:
         self._searcher.begin(position)
-        self._searcher.budget.limit(self._max_nodes, None)
+        self._searcher.budget.limit(self.max_nodes, None)
         answer = None
         with contextlib.suppress(ExhaustedError, TooDeepError):
             answer = question(self._searcher)

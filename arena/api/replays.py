@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.analysis.explain import Explainer
 from arena.core.game import Game
-from arena.core.plan import Pairing
+from arena.core.plan import Pairing, Plan
 from arena.core.position import line_to, replay
 from arena.core.record import Result
 from arena.report.analysis.losses import Loss
@@ -29,22 +29,36 @@ def store_replays(game: Game[Any], games: Games, summary: Summary) -> None:
     budget = game.max_nodes // SHARE_OF_MAX_NODES
     losses = sum(each.is_lost_by_rules for each in sample)
     # In a game as short as tic-tac-toe, compiling would take longer than all the searches.
-    is_tiny = game.is_tiny
-    per_question = budget // (4 * min(losses, ENOUGH_GAMES) + 1)
     explainer = (
-        Explainer(game, budget if is_tiny else per_question, not is_tiny) if losses else None
+        Explainer(game, _share(game, budget, losses), compiled=not game.is_tiny) if losses else None
     )
     replays, size = [], 0
     for stored in sample:
         shown = _replay(game, stored)
-        if explainer and stored.is_lost_by_rules and explainer.nodes < budget:
-            loss = Loss.explained(stored, game, explainer)
-            shown |= {"ply": loss.why.ply, "explanation": loss.sentence(games.plan)}
+        if explainer and stored.is_lost_by_rules:
+            explainer.max_nodes = _share(game, budget - explainer.nodes, losses)
+            losses -= 1
+            shown |= _explanation(game, games.plan, stored, explainer)
         size += len(json.dumps(shown))
         if size > MOST_BYTES:
             break
         replays.append(shown)
     games.save_note(REPLAYS, replays)
+
+
+def _share(game: Game[Any], nodes_left: int, losses_left: int) -> int:
+    """The nodes for one question. In a tiny game, most answers serve several losses."""
+    return nodes_left if game.is_tiny else nodes_left // (4 * min(losses_left, ENOUGH_GAMES) + 1)
+
+
+def _explanation(
+    game: Game[Any], plan: Plan, stored: StoredGame, explainer: Explainer
+) -> dict[str, Any]:
+    if explainer.max_nodes <= 0:
+        command = f"arena explain DIR --game {stored.game_id}"
+        return {"note": f"The report's search ran out before this game. Try: {command}"}
+    loss = Loss.explained(stored, game, explainer)
+    return {"ply": loss.why.ply, "explanation": loss.sentence(plan)}
 
 
 def _sample(games: Games, summary: Summary) -> Iterator[StoredGame]:

@@ -26,6 +26,7 @@ class Reported(NamedTuple):
     """None if the game is unfinished."""
     forfeit: bool = False
     start: str = ""
+    """Tells one opening from another."""
     moves: str = ""
     """Empty where the file does not tell one game from another."""
 

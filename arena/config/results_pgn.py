@@ -14,6 +14,7 @@ _TOKEN = re.compile(
 )
 _VARIATION = re.compile(r"\([^()]*\)")
 _DECORATION = re.compile(r"\d+\.+|\$\d+|[!?+#]")
+_BOOK = re.compile(r"\{\s*book\s*[,}]", re.IGNORECASE)
 _ENDINGS = ("1-0", "0-1", "1/2-1/2", "*")
 _FORFEITS = ("time forfeit", "rules infraction", "illegal move", "stalled connection")
 
@@ -23,6 +24,8 @@ class _Game:
     line: int
     tags: dict[str, str] = field(default_factory=dict)
     text: list[str] = field(default_factory=list)
+    book: int = 0
+    """How many pieces of `text` come before the last comment that marks a move of the opening."""
 
 
 def is_pgn(path: Path, text: str) -> bool:
@@ -38,6 +41,8 @@ def read_pgn(path: Path, text: str) -> Iterator[Reported]:
             raise place.error('this comment never ends. Close it with "}".')
         if token["moves"] and game:
             game.text.append(token["moves"])
+        elif game and _BOOK.match(token[0]):
+            game.book = len(game.text)
         elif token["key"]:
             key = token["key"].lower()
             if game is None or game.text or key in game.tags:
@@ -55,15 +60,18 @@ def _reported(path: Path, game: _Game) -> Reported:
     first, second = (clean_name(game.tags.get(key, "")) for key in ("white", "black"))
     if not first or not second:
         raise place.error('this game does not name both players. Add [White "…"] and [Black "…"].')
-    text, nested = " ".join(game.text), 1
-    while nested:
-        text, nested = _VARIATION.subn(" ", text)
-    moves = _DECORATION.sub(" ", text).split()
+    moves = _main_line(game.text)
     ending = moves.pop() if moves and moves[-1] in _ENDINGS else None
     result = read_result(game.tags.get("result", ending or "*"), path, game.line)
     if result and ending and read_result(ending, path, game.line) not in (result, None):
         raise place.error(f"the Result tag disagrees with the {ending} after the moves. Mend one.")
     is_forfeit = game.tags.get("termination", "").lower() in _FORFEITS
-    return Reported(
-        game.line, first, second, result, is_forfeit, game.tags.get("fen", ""), " ".join(moves)
-    )
+    opening = " ".join([game.tags.get("fen", ""), *_main_line(game.text[: game.book])]).strip()
+    return Reported(game.line, first, second, result, is_forfeit, opening, " ".join(moves))
+
+
+def _main_line(pieces: list[str]) -> list[str]:
+    text, nested = " ".join(pieces), 1
+    while nested:
+        text, nested = _VARIATION.subn(" ", text)
+    return _DECORATION.sub(" ", text).split()

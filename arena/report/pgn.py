@@ -30,7 +30,7 @@ def write_games(file: TextIO, games: Games) -> None:
         file.writelines(
             f'[{tag} "{_escaped(text)}"]\n' for tag, text in _tags(game, number).items()
         )
-        moves = numbered_san(record.start, record.moves.split())
+        moves = numbered_san(record.start, record.moves.split(), record.opening_plies)
         text = " ".join([*moves, _comment(record), RESULTS[record.result]])
         file.write(f"\n{textwrap.fill(text, WIDTH, break_on_hyphens=False)}\n\n")
 

@@ -84,10 +84,12 @@ class _Pile:
 
 def rate_games(source: str, games: Iterable[Reported]) -> Rated:
     piles: dict[tuple[str, str], _Pile] = defaultdict(_Pile)
-    unfinished, alone, openings = [], [], dict[str, int]()
+    unfinished, alone, nameless, openings = [], [], [], dict[str, int]()
     for game in games:
         if game.result is None:
             unfinished.append(_named(game))
+        elif "?" in (game.first, game.second):
+            nameless.append(_named(game))
         elif game.first == game.second:
             alone.append(_named(game))
         else:
@@ -98,6 +100,7 @@ def rate_games(source: str, games: Iterable[Reported]) -> Rated:
         for left, noun, why in (
             (unfinished, "unfinished game", ""),
             (alone, "game", " with the same name on both sides"),
+            (nameless, "game", " with an unknown player"),
         )
         if left
     ]

@@ -14,7 +14,7 @@ from arena.report.words import counted, listed
 from arena.store.games import Forfeits, Games
 from arena.tournament.sequential import resume_test
 
-MOST_WARNINGS_OF_A_KIND = 10
+MOST_WARNINGS_OF_A_KIND = 4
 LOST_OPENINGS = "lost_openings"
 
 
@@ -139,7 +139,8 @@ class Summary(Scoreboard):
         warnings = repeats[:MOST_WARNINGS_OF_A_KIND]
         if more := len(repeats[MOST_WARNINGS_OF_A_KIND:]):
             warnings.append(
-                f'The same goes for {counted(more, "more pairing")}: see "distinct_games".'
+                f"The same goes for {counted(more, 'more pairing')}. The table of pairings, as in "
+                'pairings.csv, gives the "distinct_games" of each.'
             )
         if forfeited:
             warnings.append(

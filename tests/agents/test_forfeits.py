@@ -176,3 +176,9 @@ def test_an_agent_that_forfeits_every_game_ranks_last_and_is_said_to_have(tmp_pa
     assert "greedy won every game against broken, all by forfeit." in shown
     assert "greedy is the strongest" in shown
     assert "no move lost them: broken (40)." in command("explain", tmp_path / "out").stdout
+
+
+def test_a_full_search_that_runs_out_of_time_says_what_to_do():
+    games = match(["minimax", "random"], time="0.05", game="connect-four").games
+    assert set(games.termination) == {"timeout"}
+    assert all('Give it a "depth"' in detail for detail in games.detail)

@@ -50,3 +50,14 @@ def test_a_bounded_search_says_that_it_is_not_exact(tmp_path):
         if loss["depth_needed"]:
             after = arena.solve("connect-four", moves[: loss["ply"]])
             assert (after.value, after.plies) == ("win", loss["depth_needed"] - 1)
+
+
+@pytest.mark.parametrize("game", ["othello", "checkers"])
+def test_a_move_is_blamed_only_if_another_might_have_held(tmp_path, game):
+    config = {"game": game, "games_per_pair": 30, "agents": ["random", "minimax:depth=3"]}
+    games = arena.run(config, out=tmp_path).games.set_index("game_id")
+    losses = json_of("explain", tmp_path, "--max-nodes", 30)["losses"]
+    assert len(losses) > 20
+    for loss in losses:
+        before = arena.position(game, games.moves[loss["game_id"]].split()[: loss["ply"] - 1])
+        assert set() < set(loss["better"]) <= set(before.legal_moves()) - {loss["played"]}

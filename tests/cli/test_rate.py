@@ -2,7 +2,7 @@ import pytest
 
 import arena
 from arena.api.ratings import rate
-from tests.helpers import command, json_of
+from tests.helpers import command, json_of, need_extra
 
 ROWS = ["Zoë,007,first", "007,Zoë,draw", "007,NA,second", "NA,Zoë,second"]
 PLAIN = "\n".join(["first,second,result", *ROWS])
@@ -85,6 +85,22 @@ def test_starting_positions_in_pgn_are_the_samples(rated):
     game = '[White "A"]\n[Black "B"]\n[FEN "{}"]\n\n1. e4 {}\n\n'.format
     once = game("x", "1-0") + game("y", "1-0") + game("z", "0-1")
     assert rated(once * 50)["pairings"][0]["elo_low"] == rated(once)["pairings"][0]["elo_low"]
+
+
+def test_a_runs_own_pgn_gives_its_intervals_again(tmp_path):
+    need_extra("chess")
+    openings = ["f3 e5 g4", "e4 e5 Bc4 Nc6 Qh5 Nf6", "e4 e5", "d4 d5"]
+    config = {"game": "chess", "games_per_pair": 40, "move_limit": 10, "openings": openings}
+    ours = arena.run({**config, "agents": ["greedy", "random"]}, tmp_path).pairings.iloc[0]
+    theirs = rate(tmp_path / "games.pgn").pairings()[0]
+    for key in ("elo", "elo_low", "elo_high"):
+        assert theirs[key] == pytest.approx(ours[key])
+
+
+def test_an_unknown_player_links_nobody(rated):
+    found = rated(f"{PLAIN}\nZoë,?,draw\n?,X,first")
+    assert found["standings"] == rated(PLAIN)["standings"]
+    assert "Left out 2 games with an unknown player" in found["warnings"][0]
 
 
 def test_names_that_look_alike_are_pointed_out(rated):

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 
@@ -134,3 +135,10 @@ def test_every_users_file_travels_with_the_work(tmp_path):
 def test_a_malformed_address_is_bad_input(config, address):
     with pytest.raises(arena.InputError, match="not an address"):
         arena.run(config, scheduler=address)
+
+
+def test_an_address_that_dask_is_not_set_up_for_is_bad_input(config):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"tls://127.0.0.1:{listener.getsockname()[1]}"
+        with pytest.raises(arena.InputError, match="TLS"):
+            arena.run(config, scheduler=address)

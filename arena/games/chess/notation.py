@@ -66,12 +66,17 @@ def is_ambiguous(state: Pieces, text: str) -> bool:
     return False
 
 
-def numbered_san(start: str, moves: Iterable[str]) -> Iterator[str]:
-    """The words of PGN's movetext, for UCI moves from the FEN `start` or the usual start."""
+def numbered_san(start: str, moves: Iterable[str], book: int) -> Iterator[str]:
+    """The words of PGN's movetext, for UCI moves from the FEN `start` or the usual start.
+
+    The comment that engine testers use marks the end of an opening of `book` plies.
+    """
     board = chess.Board(start or chess.STARTING_FEN)
     for text in moves:
         if board.turn == chess.WHITE:
             yield f"{board.fullmove_number}."
-        elif not board.move_stack:
+        elif len(board.move_stack) in (0, book):
             yield f"{board.fullmove_number}..."
         yield board.san_and_push(chess.Move.from_uci(text))
+        if len(board.move_stack) == book:
+            yield "{book}"

@@ -11,6 +11,7 @@ from arena.report.summary import Summary
 from arena.report.tally import Tally
 
 MOST_TICKS = 8
+WIDE_RANGE = 20
 
 
 @dataclass(frozen=True)
@@ -94,16 +95,20 @@ def _sweep(
     summary: Summary, key: str, lines: Mapping[str, Mapping[str, str]]
 ) -> tuple[Chart, Chart]:
     values = sorted(dict.fromkeys(value for line in lines.values() for value in line), key=_order)
-    every = math.ceil(len(values) / MOST_TICKS)
+    places = dict(zip(values, _spread(values), strict=True))
     width = max(6, 54 // min(len(values), MOST_TICKS))
-    ticks = [(float(at), shorten(value, width)) for at, value in enumerate(values)][::every]
-    x = Axis(key, -0.5, len(values) - 0.5, ticks)
+    ticks: list[tuple[float, str]] = []
+    for value, at in places.items():
+        if not ticks or at - ticks[-1][0] > 1 / MOST_TICKS:
+            ticks.append((at, shorten(_compact(value), width)))
+    margin = 1 / max(len(values), 2) / 2
+    x = Axis(key, -margin, 1 + margin, ticks)
 
     def series(measure: Callable[[Tally], float]) -> dict[str, list[Point]]:
         return {
             label: [
                 Point(line[value], at, measure(summary.tallies[line[value]]))
-                for at, value in enumerate(values)
+                for value, at in places.items()
                 if value in line
             ]
             for label, line in lines.items()
@@ -115,6 +120,25 @@ def _sweep(
         Chart(x, linear("score", [100], "{:g}%".format), scores),
         Chart(x, linear("losses", most, "{:,.0f}".format), losses),
     )
+
+
+def _spread(values: list[str]) -> list[float]:
+    """From 0 to 1: numbers to scale, logarithmic if they span a wide range, and words evenly."""
+    places = [*map(_order, values)]
+    if not all(map(math.isfinite, places)):
+        places = [*map(float, range(len(values)))]
+    elif 0 < WIDE_RANGE * places[0] < places[-1]:
+        places = [*map(math.log, places)]
+    span = places[-1] - places[0]
+    return [(at - places[0]) / span if span else 0.5 for at in places]
+
+
+def _compact(value: str) -> str:
+    """100000 as 100k."""
+    for zeros, letter in (("000000", "M"), ("000", "k")):
+        if value.isdigit() and value.endswith(zeros):
+            return value.removesuffix(zeros) + letter
+    return value
 
 
 def _order(value: str) -> float:

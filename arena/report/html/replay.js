@@ -74,7 +74,7 @@ function openGame(chosen) {
   game = chosen;
   const [first, second] = game.names.map((name, seat) => `${name} is ${game.sides[seat]}`);
   byId("players").textContent = `${first}, and ${second}. Game ${game.id}.`;
-  byId("explanation").textContent = game.explanation ?? "";
+  byId("explanation").textContent = game.explanation ?? game.note ?? "";
   byId("moves").replaceChildren(
     ...game.moves.map((text, at) => {
       const kind = at + 1 === game.ply ? "decisive" : at < game.opening ? "opening" : "";

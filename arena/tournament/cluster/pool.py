@@ -46,6 +46,9 @@ class ClusterPool(Pool):
             ) from None
         try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (TypeError, ValueError) as error:  # As for tls:// with no certificates set up.
+            cause = printable(str(error), 200)
+            raise InputError(f"scheduler: Dask cannot use {quote(address)}: {cause}") from None
         except OSError:
             raise UnfinishedError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
