@@ -32,6 +32,8 @@ class Strengths:
         return self.leads.get((agent, opponent)) or -self.leads.get((opponent, agent), Estimate())
 
     def verdict(self, agent: str, opponent: str) -> str:
+        for winner, loser in self.walkovers & {(agent, opponent), (opponent, agent)}:
+            return f"{winner} won every game against {loser}, all by forfeit."
         share = self.lopsided.get(frozenset((agent, opponent)))
         caveat = f" But one of them moved first in {share:.0%} of the games." if share else ""
         return self._by_score(agent, opponent) + caveat
@@ -44,8 +46,6 @@ class Strengths:
             agent, opponent, lead = opponent, agent, -lead
         unsure = f"The games cannot tell whether {agent} or {opponent} is stronger"
         if lead.low is None:
-            for winner, loser in self.walkovers & {(agent, opponent), (opponent, agent)}:
-                return f"{winner} won every game against {loser}, all by forfeit."
             return f"{unsure}: every pair of games was the same, move for move."
         if lead.elo is None or lead.high is None:
             if lead.low > 0:
@@ -63,9 +63,15 @@ class Strengths:
         """Who is strongest, in each group of agents that can be compared."""
         groups, found = self.ratings.groups, []
         # These have no interval by which to rule them out, but they need none.
-        broken = {loser for _, loser in self.walkovers if self.rating(loser).low is None}
+        broken = {
+            loser
+            for winner, loser in self.walkovers
+            if self.rating(loser).low is None and self._gap(winner, loser) > 0
+        }
         for group, (top, *others) in zip(groups, self.ratings.contenders, strict=True):
-            rivals = [name for name in others if name not in broken]
+            rivals = [
+                name for name in others if name not in broken or (name, top) in self.walkovers
+            ]
             among = f" of {listed(group)}" if len(groups) > 1 else ""
             # With uneven seats, only the ratings tell strength from the advantage of moving first.
             if len(group) == 2 and self.lopsided.get(frozenset(group), 1) == 1:
@@ -76,11 +82,14 @@ class Strengths:
                     f"{listed(rivals)}."
                 )
             else:
-                gap = (self.rating(top).elo or 0) - (self.rating(group[1]).elo or 0)
+                gap = self._gap(top, group[1])
                 found.append(
                     f"{top} is the strongest{among}, rated {whole(gap)} Elo above {group[1]}."
                 )
         return found
+
+    def _gap(self, agent: str, other: str) -> float:
+        return (self.rating(agent).elo or 0) - (self.rating(other).elo or 0)
 
     def warnings(self) -> list[str]:
         if len(groups := self.ratings.groups) < 2:

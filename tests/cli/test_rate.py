@@ -97,6 +97,21 @@ def test_a_runs_own_pgn_gives_its_intervals_again(tmp_path):
         assert theirs[key] == pytest.approx(ours[key])
 
 
+FORFEIT = '[White "{}"]\n[Black "{}"]\n[Termination "time forfeit"]\n\n1. {}\n\n'.format
+
+
+def test_wins_by_forfeit_are_called_so_even_where_the_games_differ(write):
+    games = "".join(FORFEIT("A", "B", f"{file}3 1-0") for file in "abcdefgh")
+    shown = command("rate", write("games.pgn", games)).stdout
+    assert "A won every game against B, all by forfeit." in shown
+
+
+def test_a_circle_of_forfeits_has_no_strongest(write):
+    pairs = (FORFEIT(a, b, "e4 1-0") + FORFEIT(b, a, "e4 0-1") for a, b in ("AB", "BC", "CA"))
+    shown = command("rate", write("games.pgn", "".join(pairs) * 10)).stdout
+    assert "A has the highest rating, but the games cannot tell it from B and C." in shown
+
+
 def test_an_unknown_player_links_nobody(rated):
     found = rated(f"{PLAIN}\nZoë,?,draw\n?,X,first")
     assert found["standings"] == rated(PLAIN)["standings"]

@@ -105,15 +105,19 @@ def test_a_users_game_is_replayed_as_text(visit, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("key", "values", "ratio", "label"),
-    [("depth", [1, 2, 8], 6, "8"), ("nodes", [10, 100, 1_000_000], 4, "1M")],
+    ("kind", "key", "values", "ratio", "labels"),
+    [
+        ("minimax", "depth", [1, 2, 8], 6, {"8", "depth"}),
+        ("minimax", "nodes", [10, 100, 1_000_000], 4, {"1M", "nodes (logarithmic)"}),
+        ("mcts", "exploration", [0, 0.1, 10], 1, {"0.1", "exploration (evenly spaced)"}),
+    ],
 )
-def test_a_sweep_is_drawn_to_scale(visit, tmp_path, key, values, ratio, label):
-    agents = [{"type": "minimax", "sweep": {key: values}}]
+def test_a_sweep_is_drawn_to_scale(visit, tmp_path, kind, key, values, ratio, labels):
+    agents = [{"type": kind, "sweep": {key: values}}]
     arena.run({"game": "tic-tac-toe", "games_per_pair": 2, "agents": agents}, tmp_path)
     chart = visit(tmp_path).locator("svg:has(.series circle)").first
     one, two, three = sorted(
         float(dot.get_attribute("cx")) for dot in chart.locator("circle").all()
     )
     assert (three - two) / (two - one) == pytest.approx(ratio, rel=0.02)
-    assert label in chart.locator("text").all_text_contents()
+    assert labels <= set(chart.locator("text").all_text_contents())

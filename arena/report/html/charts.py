@@ -95,14 +95,15 @@ def _sweep(
     summary: Summary, key: str, lines: Mapping[str, Mapping[str, str]]
 ) -> tuple[Chart, Chart]:
     values = sorted(dict.fromkeys(value for line in lines.values() for value in line), key=_order)
-    places = dict(zip(values, _spread(values), strict=True))
+    spread, scale = _spread(values)
+    places = dict(zip(values, spread, strict=True))
     width = max(6, 54 // min(len(values), MOST_TICKS))
     ticks: list[tuple[float, str]] = []
     for value, at in places.items():
         if not ticks or at - ticks[-1][0] > 1 / MOST_TICKS:
             ticks.append((at, shorten(_compact(value), width)))
     margin = 1 / max(len(values), 2) / 2
-    x = Axis(key, -margin, 1 + margin, ticks)
+    x = Axis(key + scale, -margin, 1 + margin, ticks)
 
     def series(measure: Callable[[Tally], float]) -> dict[str, list[Point]]:
         return {
@@ -122,15 +123,19 @@ def _sweep(
     )
 
 
-def _spread(values: list[str]) -> list[float]:
-    """From 0 to 1: numbers to scale, logarithmic if they span a wide range, and words evenly."""
-    places = [*map(_order, values)]
+def _spread(values: list[str]) -> tuple[list[float], str]:
+    """Places from 0 to 1, and what the axis must say of its scale."""
+    places, scale = [*map(_order, values)], ""
+    evenly = [*map(float, range(len(values)))]
     if not all(map(math.isfinite, places)):
-        places = [*map(float, range(len(values)))]
-    elif 0 < WIDE_RANGE * places[0] < places[-1]:
-        places = [*map(math.log, places)]
+        places = evenly
+    elif WIDE_RANGE * min((at for at in places if at > 0), default=math.inf) < places[-1]:
+        if places[0] > 0:
+            places, scale = [*map(math.log, places)], " (logarithmic)"
+        else:
+            places, scale = evenly, " (evenly spaced)"
     span = places[-1] - places[0]
-    return [(at - places[0]) / span if span else 0.5 for at in places]
+    return [(at - places[0]) / span if span else 0.5 for at in places], scale
 
 
 def _compact(value: str) -> str:
