@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import arena
-from tests.helpers import ROOT, command
+from tests.helpers import ROOT, command, need_extra_for
 
 ATTACK = "<img src=x onerror=alert(1)>"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -48,8 +48,7 @@ def shown_board(page):
     "game", ["tic-tac-toe", "connect-four", "othello", "checkers", "chess", "go"]
 )
 def test_a_replay_steps_to_the_stored_final_position(visit, tmp_path, game):
-    if extra := {"chess": "chess", "go": "pyspiel"}.get(game):
-        pytest.importorskip(extra)
+    need_extra_for(game)
     config = {"game": game, "games_per_pair": 2, "agents": ["random", "greedy"]}
     games = arena.run(config, tmp_path, workers=1).games.set_index("game_id")
     page = visit(tmp_path)

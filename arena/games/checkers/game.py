@@ -9,6 +9,7 @@ from arena.core.game import Game
 from arena.core.scores import DRAW
 from arena.games.checkers.heuristics import Material, Positional
 from arena.games.checkers.rules import (
+    BITS,
     BOTTOM_ROW,
     TOP_ROW,
     CheckersRules,
@@ -18,8 +19,7 @@ from arena.games.checkers.rules import (
     step,
 )
 
-_BITS = {number + 1: 1 << number + number // 8 for number in range(32)}
-_NUMBERS = {bit: number for number, bit in _BITS.items()}
+_NUMBERS = {bit: number for number, bit in BITS.items()}
 _GRID = [
     [4 * row + column // 2 + 1 if (row + column) % 2 else None for column in range(8)]
     for row in range(8)
@@ -42,7 +42,7 @@ class Checkers(Game[Pieces]):
         return CheckersRules()
 
     def start(self) -> Pieces:
-        black, white = (sum(_BITS[first + n] for n in range(12)) for first in (1, 21))
+        black, white = (sum(BITS[first + n] for n in range(12)) for first in (1, 21))
         return Pieces(black, white, 0, 0, 0)
 
     def move_text(self, state: Pieces, move: int) -> str:
@@ -70,7 +70,7 @@ class Checkers(Game[Pieces]):
         return [move for move, path in paths.items() if squares in (path, [path[0], path[-1]])]
 
     def _piece(self, state: Pieces, number: int | None) -> str:
-        bit = _BITS[number] if number else 0
+        bit = BITS[number] if number else 0
         colour = "bw"[state.player] if bit & state.mover else "wb"[state.player]
         if not bit & (state.mover | state.other):
             return "."
@@ -98,7 +98,7 @@ class Checkers(Game[Pieces]):
 
     def position_text(self, state: Pieces) -> str:
         def side(colour: str) -> str:
-            pieces = ((number, self._piece(state, number)) for number in _BITS)
+            pieces = ((number, self._piece(state, number)) for number in BITS)
             own = (f"{'K' * p.isupper()}{number}" for number, p in pieces if p.upper() == colour)
             return colour + ",".join(own)
 
@@ -126,9 +126,9 @@ def _read_side(text: str) -> tuple[int, int]:
     for item in filter(None, text[1:].split(",")):
         found = _ITEM.fullmatch(item)
         numbers = range(int(found[2]), int(found[3] or found[2]) + 1) if found else range(0)
-        if not numbers or not all(number in _BITS for number in numbers):
+        if not numbers or not all(number in BITS for number in numbers):
             raise InputError(f"{quote(item)} is not a square. They are numbered 1 to 32.")
-        squares = sum(_BITS[number] for number in numbers)
+        squares = sum(BITS[number] for number in numbers)
         pieces, kings = pieces | squares, kings | squares * item.startswith("K")
     if pieces.bit_count() > 12:
         raise InputError("a side has more than 12 pieces.")

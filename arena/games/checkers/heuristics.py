@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from arena.core.machine import count_bits
 from arena.core.rules import Heuristic
-from arena.games.checkers.rules import BOTTOM_ROW, TOP_ROW, CheckersRules, Pieces
+from arena.games.checkers.rules import BITS, BOTTOM_ROW, TOP_ROW, CheckersRules, Pieces
 
 MAN, KING = 100, 140
 
 
 def _squares(*numbers: int) -> int:
-    return sum(1 << number - 1 + (number - 1) // 8 for number in numbers)
+    return sum(BITS[number] for number in numbers)
 
 
 CENTRE = _squares(10, 11, 14, 15, 18, 19, 22, 23)

@@ -16,7 +16,9 @@ from arena.core.machine import SCRATCH_WORDS, Buffer, count_bits, lowest_bit, sc
 from arena.core.rules import Rules, insert_ranked
 from arena.core.scores import DRAW, IN_PLAY, WIN
 
-SQUARES = sum(1 << square + square // 8 for square in range(32))
+BITS = {index + 1: 1 << index + index // 8 for index in range(32)}
+"""Each square's bit, by the square's number."""
+SQUARES = sum(BITS.values())
 TOP_ROW = 0b1111
 BOTTOM_ROW = TOP_ROW << 31
 QUIET_LIMIT = 80

@@ -22,7 +22,7 @@ _BLACK, _WHITE = str.maketrans("XO+", "100"), str.maketrans("XO+", "010")
 
 class GoRules(SpielRules):
     def __init__(self, start: Line, size: int, komi: float) -> None:
-        super().__init__(start, most_plies=2 * size * size)
+        super().__init__(start, most_plies=start.inner.get_game().max_game_length())
         self.size = size
         self.komi = komi
 
