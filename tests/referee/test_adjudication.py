@@ -75,8 +75,7 @@ def test_a_pawns_move_restarts_the_count_and_a_fen_says_how_many_moves_were_play
 @pytest.mark.slow
 def test_two_stockfish_settings_under_adjudication(tmp_path):
     need_program("stockfish")
-    import chess.pgn
-
+    pgn = pytest.importorskip("chess.pgn", reason='the extra "chess" is not installed')
     fish = {"type": "uci", "command": ["stockfish"]}
     config = {
         "game": "chess",
@@ -94,7 +93,7 @@ def test_two_stockfish_settings_under_adjudication(tmp_path):
     assert "draw" in adjudicated and len(adjudicated) > 1
     with open(tmp_path / "games.pgn", encoding="utf-8") as file:
         for row in games.itertuples():
-            game = chess.pgn.read_game(file)
+            game = pgn.read_game(file)
             assert not game.errors
             assert [move.uci() for move in game.mainline_moves()] == row.moves.split()
             assert game.headers["Result"] == wins[row.result]
