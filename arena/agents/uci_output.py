@@ -25,6 +25,8 @@ class Search:
     depth: int | None = None
     score: int | None = None
     """For the engine: centipawns, or a mate on the scale of `Heuristic.published`."""
+    _is_exact: bool = False
+    """Whether an exact score has come. After one, a bound on the score is passed over."""
 
     def read(self, line: str) -> None:
         if not line.startswith("info "):
@@ -35,16 +37,25 @@ class Search:
         self.nodes = figures.get("nodes", self.nodes)
         if figures.get("multipv", 1) > 1:  # About a move that it does not mean to play.
             return
-        if self.score is not None and (" lowerbound" in line or " upperbound" in line):
+        has_score = "cp" in figures or "mate" in figures
+        is_bound = " lowerbound" in line or " upperbound" in line
+        if is_bound and self._is_exact:
             return
-        if "cp" in figures or "mate" in figures or self.score is None:
+        if has_score or self.score is None:
             self.depth = figures.get("depth", self.depth)
-        if (moves := figures.get("mate")) is None:
-            self.score = figures.get("cp", self.score)
-        elif moves > 0:  # UCI counts moves, and the winner makes the last.
-            self.score = PUBLISHED_WIN - (2 * moves - 1)
-        else:
-            self.score = -(PUBLISHED_WIN + 2 * moves)
+        if has_score:
+            self.score = _mate_score(figures["mate"]) if "mate" in figures else figures["cp"]
+            self._is_exact = not is_bound
+
+
+def _mate_score(moves: int) -> int | None:
+    """UCI counts a mate in moves, of which the winner makes the last.
+
+    `mate 0` is no score: an engine that has a move is not mated, and some say it as they mate.
+    """
+    if moves == 0:
+        return None
+    return PUBLISHED_WIN - (2 * moves - 1) if moves > 0 else -(PUBLISHED_WIN + 2 * moves)
 
 
 class Remarks:

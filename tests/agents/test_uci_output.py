@@ -13,6 +13,10 @@ from arena.agents.uci_output import Search
         (["depth 1 score cp 8 string depth 30 score mate 1", "string score cp 5"], 1, 8),
         (["depth 1 score cp 50", "depth 2 score cp 900 lowerbound"], 1, 50),
         (["depth 2 score cp -40 upperbound"], 2, -40),
+        (["depth 2 score cp -40 upperbound", "depth 3 score cp 70 lowerbound"], 3, 70),
+        (["depth 1 score cp 5 lowerbound", "depth 2 score cp 9", "score cp 1 upperbound"], 2, 9),
+        (["depth 3 score mate 0"], 3, None),
+        (["depth 2 score cp -900", "depth 3 score mate -0"], 3, None),
         (["nps 7"], None, None),
     ],
 )
