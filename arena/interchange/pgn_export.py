@@ -39,12 +39,11 @@ class PgnFile:
         clocks: Mapping[str, Clock | None],
         file: TextIO,
     ) -> None:
-        self._movetext, self._clocks, self._file, self._games = movetext, clocks, file, 0
+        self._movetext, self._clocks, self._file = movetext, clocks, file
 
     def add(self, block: GameBlock) -> None:
         for game in block.games():
-            self._games += 1
-            record, tags = game.record, _tags(game, self._games)
+            record, tags = game.record, _tags(game, block.round)
             if game.first in self._clocks and game.second in self._clocks:
                 tags |= _time_controls(self._clocks[game.first], self._clocks[game.second])
             self._file.writelines(f'[{tag} "{_escaped(text)}"]\n' for tag, text in tags.items())
@@ -62,13 +61,13 @@ class PgnFile:
             self._file.write(f"\n{textwrap.fill(text, WIDTH, break_on_hyphens=False)}\n\n")
 
 
-def _tags(game: PlayedGame, number: int) -> dict[str, str]:
+def _tags(game: PlayedGame, round_number: int) -> dict[str, str]:
     record = game.record
     return {
         "Event": "Arena",
         "Site": "?",
         "Date": "????.??.??",
-        "Round": str(number),
+        "Round": str(round_number),
         "White": game.first,
         "Black": game.second,
         "Result": RESULTS[record.result],

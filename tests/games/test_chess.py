@@ -207,6 +207,37 @@ def test_the_heuristics_treat_the_colours_alike():
         assert heuristic.score(state_of(position), 0) == heuristic.score(state_of(mirrored), 1) != 0
 
 
+@pytest.mark.parametrize(
+    ("operations", "counters"),
+    [
+        ("hmvc 12; fmvn 40", "12 40"),
+        ("fmvn 40; hmvc 12", "12 40"),
+        ("fmvn 40", "0 40"),
+        ("bm Kd1", "0 1"),
+        ('c0 "no semicolon"', "0 1"),
+        ('hmvc 3; id "a; fmvn 9; b"', "3 1"),
+    ],
+)
+def test_the_last_operation_of_epd_needs_no_semicolon(operations, counters):
+    fields = "4k3/pp5r/8/8/8/8/PP6/R3K3 w - -"
+    assert at(f"{fields} {operations}").text == f"{fields} {counters}"
+
+
+@pytest.mark.parametrize("rest", ["c4 e5", "moves a2a3", "hmvc 12 fmvn 40", "fmvn forty;"])
+def test_what_follows_a_position_is_not_passed_over(rest):
+    with pytest.raises(arena.InputError, match="is not FEN"):
+        at(f"4k3/pp5r/8/8/8/8/PP6/R3K3 w - - {rest}")
+
+
+def test_the_round_in_pgn_is_the_tournaments_round(tmp_path):
+    agents = [{"name": name, "type": "random"} for name in "abcd"]
+    config = {"game": "chess", "agents": agents, "games_per_pair": 2, "move_limit": 2}
+    arena.run({**config, "format": "swiss", "rounds": 2}, tmp_path, workers=1)
+    tags = (tmp_path / "games.pgn").read_text(encoding="utf-8").splitlines()
+    rounds = [tag for tag in tags if tag.startswith("[Round")]
+    assert rounds == ['[Round "1"]'] * 4 + ['[Round "2"]'] * 4
+
+
 def test_openings_come_from_fen_epd_and_pgn(write):
     epd = write("book.epd", f'{AFTER_E4}\n{KIWIPETE[:-4]} bm Qxf6; id "a; b"; hmvc 3; fmvn 9;\n')
     games = run(openings={"file": epd}, games_per_pair=4, move_limit=2).games

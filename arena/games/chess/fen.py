@@ -19,10 +19,13 @@ from arena.games.machine import bit, count_bits, highest_bit, lowest_bit
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
+_OPCODE = r'ac[dns]|am|bm|ce|dm|eco|fmvn|hmvc|id|nic|noop|pm|pv|rc|sm|[cv][0-9](?=\s+")'
 _POSITION = re.compile(
     r"(?P<fields>\S+\s+[wb]\s+\S+\s+\S+)(?P<counters>(?:\s+[0-9]{1,6}){0,2})"
-    r"(?P<operations>\s*;.*|\s+[A-Za-z].*;.*)?"
+    rf"(?P<operations>\s*;.*|\s+[A-Za-z].*;.*|\s+(?:{_OPCODE})\s.*)?"
 )
+"""The last operation may lack its `;`. On a line with no `;` at all, only a standard opcode counts
+as one, so that moves written after a position are refused and not passed over."""
 _ROW = re.compile(r"(?:[1-8](?![1-8])|[PNBRQKpnbrqk]~?)+")
 """Some servers put `~` after a piece that was a pawn."""
 _RIGHTS = re.compile(r"-|[KQA-H]{0,2}[kqa-h]{0,2}")
@@ -57,11 +60,8 @@ def read_fen(rules: ChessRules, text: str) -> Pieces:
             f"{quote(text)} is not FEN. Write the board, the side to move, the castling rights "
             f'and the en passant square, as in "{START}".'
         )
-    counters = found["counters"].split() or [
-        _operand(found["operations"] or "", name, default)
-        for name, default in (("hmvc", "0"), ("fmvn", "1"))
-    ]
     try:
+        counters = found["counters"].split() or _epd_counters(found["operations"] or "")
         state = _state(*found["fields"].split(), *counters)
     except InputError as error:
         raise InputError(f"{quote(text)} is not FEN: {error}. Correct it.") from None
@@ -70,9 +70,16 @@ def read_fen(rules: ChessRules, text: str) -> Pieces:
     return rules.completed(state)
 
 
-def _operand(operations: str, name: str, default: str) -> str:
-    found = re.search(rf"(?:^|;)\s*{name}\s+([0-9]{{1,6}})\s*;", operations)
-    return found[1] if found else default
+def _epd_counters(operations: str) -> list[str]:
+    """The halfmove clock and the move number that EPD's operations give."""
+    counters = {"hmvc": "0", "fmvn": "1"}
+    for operation in re.sub(r'"[^"]*"', '""', operations).split(";"):
+        opcode, _, operand = " ".join(operation.split()).partition(" ")
+        if opcode in counters:
+            if not re.fullmatch(r"\+?[0-9]{1,6}", operand):
+                raise InputError(f"{opcode} is {quote(operand)}, not a whole number")
+            counters[opcode] = operand
+    return list(counters.values())
 
 
 def _state(
