@@ -71,9 +71,9 @@ class GtpEngine(Program[Gtp]):
         clock = self.limits.clock
         if clock and not {"time_settings", "time_left"} & {*self._offered}:
             return ['has no command "time_settings", so it cannot know the clock, and may forfeit.']
-        if clock and clock.seconds < 1:
+        if clock and clock.at_start < 1:
             return [
-                f"is told that it has 1 s and not {clock.seconds:g} s, as GTP counts whole "
+                f"is told that it has 1 s and not {clock.at_start:g} s, as GTP counts whole "
                 'seconds, so it may forfeit on time. Give "time" a second or more.'
             ]
         return []
@@ -88,7 +88,7 @@ class GtpEngine(Program[Gtp]):
             self._send(child, _as_command(SEED, chosen), deadline)
         if (clock := self.limits.clock) and "time_settings" in self._offered:
             # A time for so many moves is overtime of so many stones. GTP has no increment.
-            seconds, stones = _whole(clock.seconds), 1 if clock.per_move else clock.moves
+            seconds, stones = _whole(clock.at_start), 1 if clock.per_move else clock.moves
             settings = f"0 {seconds} {stones}" if stones else f"{seconds} 0 0"
             self._send(child, f"time_settings {settings}", deadline)
 

@@ -26,9 +26,10 @@ def read_clock(node: Node) -> Clock:
         return read_clock(Node({"per_move": Node(per_move[1], node.place)}, node.place))
     found = _CLOCK.fullmatch(text)
     moves, minutes, base, increment = map(float, found.groups(0) if found else (0, 0, 0, 0))
-    if not 0 < 60 * minutes + base <= LONGEST:
+    base += 60 * minutes
+    if not 0 < (base or increment) <= LONGEST:
         raise node.error(
-            f"{node.describe()} is not a time control. Write seconds above 0 and an increment, as "
-            "10+0.1; moves in so many seconds, as 40/60; {per_move: 0.5}; or inf."
+            f"{node.describe()} is not a time control. Write seconds and an increment, not both 0, "
+            "as 10+0.1; moves in so many seconds, as 40/60; {per_move: 0.5}; or inf."
         )
-    return Clock(60 * minutes + base, increment, moves=int(moves) or None)
+    return Clock(base, increment, moves=int(moves) or None)

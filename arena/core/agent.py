@@ -64,7 +64,7 @@ class Turn(Context):
         self._seed, self._rng = seed, None
         self.random = RandomStream(seed)
         self.clock = clock
-        self.seconds, self.moves_to_go = (clock.seconds, clock.moves) if clock else (None, None)
+        self.seconds, self.moves_to_go = (clock.at_start, clock.moves) if clock else (None, None)
         self.increment = clock.increment if clock and not clock.per_move else None
         self.opponent: Turn | None = None
         """The other seat's, in a game where either has a clock."""

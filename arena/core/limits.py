@@ -21,6 +21,11 @@ class Clock:
     moves: int | None = None
     """If given, `seconds` is for this many moves, and is added again each time they are made."""
 
+    @property
+    def at_start(self) -> float:
+        """The time for the first move. A clock such as 0+0.5 starts with one increment."""
+        return self.seconds or self.increment
+
     def share(self, left: float, moves_to_go: int | None) -> float:
         """What a sensible agent spends on a move."""
         if self.per_move:

@@ -123,6 +123,7 @@ def test_a_failing_engine_loses_its_games_and_the_run_ends(scripted, kind, answe
             {"time": "10+0.1"},
             "go wtime 60000 btime 10000 winc 500 binc 100 movestogo 40",
         ),
+        ({}, {"time": "0+5"}, "go wtime 5000 btime 5000 winc 5000 binc 5000"),
         ({"time": "inf"}, {"time": "10"}, "go depth 8"),
     ],
 )

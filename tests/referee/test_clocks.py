@@ -37,6 +37,19 @@ def test_time_is_given_again_after_each_period_and_carries_over():
     assert seen == [(50.5, 1), (91, 2), (61.5, 1), (82, 2)]
 
 
+def test_a_clock_with_only_an_increment_starts_with_one():
+    turn = Turn(0, schedule({}, {}, time="0+0.5").config.limits.clock)
+    assert turn.seconds == 0.5
+    turn.spend(0.25)
+    assert turn.seconds == 0.75
+
+
+@pytest.mark.parametrize("time", ["0", "0+0", "40/0"])
+def test_a_clock_with_no_time_at_all_is_bad_input(time):
+    with pytest.raises(arena.InputError, match="not a time control"):
+        schedule({}, {}, time=time)
+
+
 def test_an_agent_that_spends_its_share_uses_most_of_a_period_but_never_all():
     turn = Turn(0, Clock(60, moves=40))
     for _ in range(40):
@@ -67,7 +80,7 @@ def test_one_timed_agent_limits_the_workers():
     assert not schedule({"time": "inf"}, {"time": "inf"}, time=5).setup.most_at_once()
 
 
-@pytest.mark.parametrize("time", ["40/60+0.5", "inf", "per_move=0.00001", "100"])
+@pytest.mark.parametrize("time", ["40/60+0.5", "inf", "per_move=0.00001", "100", "0+0.5"])
 def test_a_one_line_spec_spells_its_clock_as_it_was_read(time):
     config = read_config({"game": "mnk", "agents": ["random", f"random:time={time}"]}, {})
     assert config.entrants[1].name == str(config.entrants[1].spec) == f"random:time={time}"
