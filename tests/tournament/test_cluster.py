@@ -98,6 +98,19 @@ def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, cluster,
     assert repeatable(resumed) == repeatable(arena.load(out))
 
 
+def test_too_many_lost_workers_stop_the_run_with_the_remedy(tmp_path, config, monkeypatch, request):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    cluster = request.getfixturevalue("cluster")
+    out, doomed = tmp_path / "out", cluster.add_worker()
+    run = start("run", config, "--out", out, "--scheduler", cluster.address)
+    wait_until(lambda: stored_games(out))
+    doomed.kill()
+    _, message = run.communicate(timeout=120)
+    assert run.returncode == 3
+    assert "1 worker died while playing it, and the scheduler allows 0" in message
+    assert "ALLOWED_FAILURES=10" in message and "Finished games are kept" in message
+
+
 def test_a_worker_with_another_version_is_refused(tmp_path, cluster, config):
     shutil.copytree(ROOT / "arena", tmp_path / "old/arena")
     (tmp_path / "old/arena/core/version.py").write_text('VERSION = "0.0.1"')

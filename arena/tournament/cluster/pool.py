@@ -13,6 +13,7 @@ from typing import Any
 
 from arena.core.errors import ArenaError, InputError, UnfinishedError, printable, quote
 from arena.core.notices import notify
+from arena.core.words import counted
 from arena.games.extras import require
 from arena.processes.pauses import PAUSES, awake
 from arena.tournament.cluster import remote
@@ -116,9 +117,13 @@ class ClusterPool(Pool):
             self._client.close(timeout=1)
 
     def _result(self, future: Any) -> list[Played]:
+        from distributed import KilledWorker
+
         def fetch() -> Any:
             try:
                 return future.result(timeout=ANSWER_SECONDS)
+            except KilledWorker as error:
+                return _too_many_deaths(error.allowed_failures)
             except (ImportError, AttributeError):
                 return f"A worker {NO_ARENA}"
 
@@ -163,3 +168,13 @@ class ClusterPool(Pool):
         raise UnfinishedError(
             f"Lost the cluster's scheduler or work at {self._address} ({cause}). {RESUME}"
         )
+
+
+def _too_many_deaths(allowed: int) -> str:
+    """Dask takes a batch for the cause once too many workers have died while they held it."""
+    return (
+        f"Dask gave up on a batch of games, as {counted(allowed + 1, 'worker')} died while playing "
+        f"it, and the scheduler allows {allowed}. If the workers ran out of memory, give them a "
+        "higher --memory-limit. If they come and go, start the scheduler with "
+        f"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES={10 * (allowed + 1)} in its environment."
+    )
