@@ -6,11 +6,10 @@ from random import Random
 from typing import Any
 
 from arena.config.node import Node
-from arena.config.openings import MAX_MEGABYTES, Openings, opening_at, read_position_node
+from arena.config.openings import MAX_MEGABYTES, BookLine, Openings, read_position_node
 from arena.core.digest import digest
 from arena.core.errors import quote
 from arena.core.game import Game
-from arena.core.opening import Opening
 from arena.core.options import loosely
 from arena.core.position import Position, line_to
 from arena.core.source import Place
@@ -19,8 +18,8 @@ from arena.interchange.pgn import GameIndex, PgnGame, is_pgn, read_games
 from arena.interchange.position_lines import PositionLine, PositionLines
 
 
-def read_book(file: Node, wanted: Openings, game: Game[Any], seed: int) -> Iterator[Opening]:
-    """The book's openings, in an order that does not depend on how many are taken."""
+def read_book(file: Node, wanted: Openings, game: Game[Any], seed: int) -> Iterator[BookLine]:
+    """The book's lines, in an order that does not depend on how many are taken."""
 
     def in_order(count: int) -> list[int]:
         numbers = list(range(count))
@@ -43,14 +42,14 @@ def read_book(file: Node, wanted: Openings, game: Game[Any], seed: int) -> Itera
     return _from_games(path, games, game, wanted.plies)
 
 
-def _from_line(line: PositionLine, game: Game[Any], plies: int | None) -> Opening:
-    position = read_position_node(node := Node(line.text, line.place), game)
-    return opening_at(position if plies is None else line_to(position)[: plies + 1][-1], node)
+def _from_line(line: PositionLine, game: Game[Any], plies: int | None) -> BookLine:
+    position = read_position_node(Node(line.text, line.place), game, stop_at_end=True)
+    return BookLine(position if plies is None else line_to(position)[: plies + 1][-1], line.place)
 
 
 def _from_games(
     path: Path, games: Iterable[PgnGame], game: Game[Any], plies: int | None
-) -> Iterator[Opening]:
+) -> Iterator[BookLine]:
     """The end of each game's main line, or of its first `plies`."""
     usual, written = Position(game, game.start()), None
     variants = {"", *map(loosely, game.pgn_variants)}
@@ -67,10 +66,12 @@ def _from_games(
         for move, line in zip(written.moves[:plies], written.move_lines, strict=False):
             if move == "(":
                 raise Place(path, line).error('this variation never ends. Add its ")".')
+            if position.outcome:  # People play on after a repetition that nobody claims.
+                break
             if (key := (id(position), move)) not in reached:
                 with Node(move, Place(path, line)).blamed():
                     reached[key] = position, position.play(move)
             position = reached[key][1]
-        yield opening_at(position, Node(fen.value if fen else "", Place(path, written.line)))
+        yield BookLine(position, Place(path, written.line))
     if written is None:
         raise Place(path).error("the file holds no game, only comments.")

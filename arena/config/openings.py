@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from arena.config.node import Node
 from arena.config.values import build
-from arena.core.errors import quote
 from arena.core.game import Game
-from arena.core.opening import Opening
 from arena.core.options import option
 from arena.core.position import Position, read_position
 from arena.core.source import Place
@@ -21,11 +19,18 @@ MAX_MEGABYTES = 512
 MAX_PLIES = 200
 
 
+class BookLine(NamedTuple):
+    """Where an entry of a book or a list leads, and where it is written. The game may be over."""
+
+    position: Position
+    place: Place
+
+
 @dataclass(frozen=True)
 class Openings:
     """The `listed` openings, or those of a `file`, or else random ones of `plies` plies."""
 
-    listed: tuple[Opening, ...] = ()
+    listed: tuple[BookLine, ...] = ()
     plies: int | None = option(
         None, "how many random moves to make, or where to cut a file's lines", ge=0, le=MAX_PLIES
     )
@@ -62,23 +67,16 @@ def read_position_file(path: Path, game: Game[Any]) -> list[tuple[PositionLine, 
     return [(line, read_position_node(Node(line.text, line.place), game)) for line in lines]
 
 
-def read_position_node(node: Node, game: Game[Any]) -> Position:
+def read_position_node(node: Node, game: Game[Any], *, stop_at_end: bool = False) -> Position:
     """Position text, moves, or a list of moves. A cell of `games.csv` is read as it stands."""
     parts = node.value if isinstance(node.value, list) else [node]
     text = " ".join(part.text("a position") for part in parts if part.value != "")
     with node.blamed():
-        return read_position(game, without_guard(text))
+        return read_position(game, without_guard(text), stop_at_end=stop_at_end)
 
 
-def _listed(nodes: list[Node], game: Game[Any]) -> Iterator[Opening]:
+def _listed(nodes: list[Node], game: Game[Any]) -> Iterator[BookLine]:
     for node in nodes:
         if node.value == "" and not node.quoted:
             raise node.error('this entry is empty. Remove it, or write "" for the usual start.')
-        yield opening_at(read_position_node(node, game), node)
-
-
-def opening_at(position: Position, written: Node) -> Opening:
-    if position.outcome is not None:
-        shown = quote(" ".join(position.history) or written.value)
-        raise written.error(f"the game is already over in {shown}. Take back a move.")
-    return Opening.at(position)
+        yield BookLine(read_position_node(node, game, stop_at_end=True), node.place)

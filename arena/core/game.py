@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic
@@ -152,6 +152,10 @@ class Game(Spec, ABC, Generic[StateT]):
     def gtp_setup(self) -> tuple[str, str] | None:
         """For a game that GTP engines play, the commands that set its size and its komi."""
         return None
+
+    def board_key(self, state: StateT) -> Hashable:
+        """A value that is equal for states that differ only in the moves that led to them."""
+        return self.rules.key(state) if self.can_repeat else state
 
     def position_text(self, state: StateT) -> str | None:
         """The text that `read_position` reads, if the game has one."""

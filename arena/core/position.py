@@ -266,10 +266,17 @@ def way_between(earlier: Position | None, position: Position) -> tuple[str | Non
     return None if position is earlier else start_text(position), moves[::-1]
 
 
-def replay(game: Game, start: str, moves: tuple[str, ...] | list[str]) -> Position:
-    """The position that `moves` reach from the position text `start`."""
+def replay(
+    game: Game, start: str, moves: tuple[str, ...] | list[str], *, stop_at_end: bool = False
+) -> Position:
+    """The position that `moves` reach from the position text `start`.
+
+    A move after the end of the game is an error, or with `stop_at_end` is passed over.
+    """
     position = Position(game, game.read_position(start) if start else game.usual_start)
     for number, move in enumerate(moves, 1):
+        if stop_at_end and position.outcome:
+            break
         if position.legal_moves() == ["pass"] and move.lower() != "pass":
             position = position.play("pass")  # Published transcripts leave out forced passes.
         try:
@@ -279,8 +286,10 @@ def replay(game: Game, start: str, moves: tuple[str, ...] | list[str]) -> Positi
     return position
 
 
-def read_position(game: Game, text: str) -> Position:
+def read_position(game: Game, text: str, *, stop_at_end: bool = False) -> Position:
     """Read either position text or the moves from the start."""
     text = text.strip()
     state = game.read_position(text) if text else None
-    return replay(game, "", game.split_moves(text)) if state is None else Position(game, state)
+    if state is None:
+        return replay(game, "", game.split_moves(text), stop_at_end=stop_at_end)
+    return Position(game, state)

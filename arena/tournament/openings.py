@@ -1,6 +1,5 @@
 """Choosing the openings that a tournament plays."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -10,11 +9,14 @@ from tqdm import tqdm
 
 from arena.analysis.solve import Solver
 from arena.config.books import read_book
+from arena.config.openings import BookLine
 from arena.config.tournament import Config
 from arena.core.digest import digest
 from arena.core.game import Game
 from arena.core.opening import Opening
-from arena.core.position import Position, replay, state_of
+from arena.core.position import Position, game_of, replay, state_of
+from arena.core.source import Place
+from arena.core.words import counted
 
 MAX_RANDOM_OPENINGS = 50_000
 PATIENCE = 200_000
@@ -23,23 +25,25 @@ RESTART = 100
 """A walk that has not arrived after this many moves more than it needs starts afresh."""
 
 
-def choose_openings(config: Config, definition: object = None) -> tuple[tuple[Opening, ...], int]:
-    """The openings, and how many were passed over because they repeat an earlier one.
+def choose_openings(
+    config: Config, definition: object = None
+) -> tuple[tuple[Opening, ...], list[str]]:
+    """The openings, and warnings about the lines of a book or a list that were left out.
 
     `definition` is for a game that a stored run knows by another than its own.
     """
     game, wanted, count = config.game, config.openings, config.most_openings
-    candidates: Iterable[Opening] = wanted.listed
+    sieve = _Sieve()
+    candidates: Iterable[Opening]
     if wanted.file:
-        candidates = read_book(wanted.file, wanted, game, config.seed)
-    elif not wanted.listed:
+        candidates = sieve.playable(read_book(wanted.file, wanted, game, config.seed))
+    elif wanted.listed:
+        candidates = sieve.playable(wanted.listed)
+    else:
         count = min(count, MAX_RANDOM_OPENINGS)
         candidates = map(
             Opening.at, random_openings(game, wanted.plies or 0, config.seed, definition)
         )
-    seen = Counter[int]()
-    if wanted.file or wanted.listed:
-        candidates = _each_once(candidates, seen)
     if wanted.balanced:
         remedy = 'Remove "balanced" from "openings", use more plies, or raise "max_nodes".'
         solver = Solver(game, config.limits.max_nodes, remedy)
@@ -61,14 +65,48 @@ def choose_openings(config: Config, definition: object = None) -> tuple[tuple[Op
             )
         # The opening's plies count towards the limit, so now their number matters too.
         openings = tuple(replace(each, key=digest(each.key, len(each.moves))) for each in openings)
-    return openings, seen.total() - len(seen)
+    return openings, list(sieve.warnings())
 
 
-def _each_once(openings: Iterable[Opening], seen: Counter[int]) -> Iterator[Opening]:
-    for opening in openings:
-        seen[opening.key] += 1
-        if seen[opening.key] == 1:
+class _Sieve:
+    """Leaves out the lines that end the game or repeat an earlier one, and keeps count of them."""
+
+    def __init__(self) -> None:
+        self._finished: list[Place] = []
+        self._repeats = 0
+
+    def playable(self, lines: Iterable[BookLine]) -> Iterator[Opening]:
+        keys, boards = set[int](), set[object]()
+        for position, place in lines:
+            if position.outcome:
+                self._finished.append(place)
+                continue
+            opening = Opening.at(position)
+            board = opening.start, _board_of(position)
+            if opening.key in keys or board in boards:
+                self._repeats += 1
+                continue
+            keys.add(opening.key)
+            boards.add(board)
             yield opening
+        if not keys:
+            raise self._finished[0].error(
+                "the game is already over here, and there is no opening that goes on. "
+                'Take back a move, or cut a book\'s lines short with "plies".'
+            )
+
+    def warnings(self) -> Iterator[str]:
+        if self._finished:
+            first, *others = self._finished
+            more = f", with {counted(len(others), 'more such line')}" if others else ""
+            yield str(first.error(f"the game is already over, so this opening is left out{more}."))
+        if self._repeats:
+            yield f"Openings left out because they repeat an earlier one: {self._repeats}."
+
+
+def _board_of(position: Position) -> object:
+    """Two openings that show the same board are one piece of evidence, whatever led to them."""
+    return position.player, game_of(position).board_key(state_of(position))
 
 
 def random_openings(
@@ -84,7 +122,7 @@ def random_openings(
     if plies >= game.rules.longest(game.usual_start):
         return
     fresh: dict[tuple[int, object], list[str]] = {}
-    seen: set[object] = set()
+    seen, boards = set[object](), set[object]()
     line, moves, tries, walked = [start], list[str](), 0, 0
     while tries < PATIENCE:
         here, is_new = line[-1], False
@@ -96,7 +134,9 @@ def random_openings(
             line.append(here.play(moves[-1]))
             tries, walked = tries + 1, walked + 1
             continue
-        if is_new:
+        if is_new and (board := _board_of(here)) not in boards:
+            boards.add(board)
+            tries = 0
             yield here
         if not moves:
             return
@@ -104,4 +144,4 @@ def random_openings(
         move = moves.pop()
         fresh[len(moves), state_of(line[-1])].remove(move)
         if is_new or walked > plies + RESTART:
-            line, moves, tries, walked = [start], [], 0 if is_new else tries, 0
+            line, moves, walked = [start], [], 0

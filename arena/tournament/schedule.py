@@ -57,7 +57,7 @@ class Schedule:
         # The latest run's rules, and so its openings, stay even if every agent has changed.
         known = chain((each for each in rules if each == latest), filter(self._is_stored, rules))
         self._rules = next(known, usual) if others else usual
-        openings, repeated = choose_openings(config, rules[self._rules])
+        openings, left_out = choose_openings(config, rules[self._rules])
         if config.is_tuning and len(openings) < 2:
             raise config.openings.place.error(
                 "there is only one opening, but tuning keeps some fresh to confirm its result. "
@@ -75,7 +75,7 @@ class Schedule:
             openings=tuple(opening.key for opening in openings),
             pairs=config.pairs,
             expectations=config.expectations,
-            warnings=(*_warnings(config, unloadable, repeated), *agent_warnings),
+            warnings=(*_warnings(config, unloadable), *left_out, *agent_warnings),
             config=config.text,
             version=VERSION,
             sprt=config.sprt,
@@ -209,14 +209,10 @@ def _as_mapping(spec: Spec, kind_key: str) -> dict[str, Any]:
     return {kind_key: spec.name} | {key: written(value) for key, value in spec.settings().items()}
 
 
-def _warnings(
-    config: Config, unloadable: Mapping[str, ForfeitError], repeated: int
-) -> Iterator[str]:
+def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterator[str]:
     yield from map(str, config.missing)
     if config.tune and not config.is_tuning:
         yield 'This plays the agents as they are written. To do what "tune" asks, use `arena tune`.'
-    if repeated:
-        yield f"Openings left out because they repeat an earlier one: {repeated}."
     for name, spec in [
         (str(config.game), config.game),
         *((e.name, e.spec) for e in config.entrants),

@@ -73,7 +73,7 @@ def test_yaml_guesses_no_types(read):
     )
     assert [each.name for each in config.entrants] == ["no", "007", "null"]
     assert config.pairs == 5
-    assert config.openings.listed[0].moves == ("4", "4", "5", "3")
+    assert config.openings.listed[0].position.history == ("4", "4", "5", "3")
 
 
 def test_a_merged_key_may_be_overridden(read):

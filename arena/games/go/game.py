@@ -1,5 +1,6 @@
 """Options and notation for Go."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -51,6 +52,9 @@ class Go(Game[Stones]):
 
     def gtp_setup(self) -> tuple[str, str]:
         return f"boardsize {self.size}", f"komi {self.komi:g}"
+
+    def board_key(self, state: Stones) -> Hashable:
+        return state.mover, state.other, state.ko, state.passes
 
     def move_at(self, row: int | None, column: int) -> str:
         return f"{COLUMNS[column]}{self.size - needed_row(row)}"

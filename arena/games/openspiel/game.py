@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,6 +76,9 @@ class OpenSpiel(Game[Line]):
         wanted = _SEPARATORS.sub("_", text).lower()
         matches = [move for move in self.legal_moves(state) if move.lower() == wanted]
         return matches[0] if len(matches) == 1 else text
+
+    def board_key(self, state: Line) -> Hashable:
+        return str(state.inner), *state.inner.legal_actions()
 
     def board(self, state: Line) -> tuple[str, ...]:
         rows = self.draw(state).splitlines()
