@@ -1,8 +1,7 @@
 """Setting an exam: positions whose answers are known, worked out once for any number of agents."""
 
 import contextlib
-import heapq
-import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -31,13 +30,18 @@ class Exam:
     max_nodes: int | None
     """For each search about something that a question leaves open."""
 
-    @property
-    def reach(self) -> float:
-        """The greatest horizon that it can vouch for. An agent that sees less is likely to slip."""
-        if self.source != "sample":
-            return math.inf
-        depths = (max((p.depth for p in q.proofs.values() if p), default=0) for q in self.questions)
-        return min(heapq.nlargest(FEWEST_WITNESSES, depths))
+    def tested_depths(self) -> list[int]:
+        """The depths at which enough positions offer a blunder to catch an agent that stops a ply
+        short. A deeper blunder cannot catch it out, and it sees the shallower ones."""
+        witnesses = Counter(depth for each in self.questions for depth in _depths_offered(each))
+        return sorted(depth for depth, count in witnesses.items() if count >= FEWEST_WITNESSES)
+
+
+def _depths_offered(question: Question) -> set[int]:
+    """To pass over a win in one tells against a horizon even where the move cannot be solved."""
+    depths = {proof.depth for proof in question.proofs.values() if proof}
+    unsolved = set(question.position.legal_moves()) - question.is_blunder.keys()
+    return depths | {1} if unsolved and question.wins_in_one else depths
 
 
 def set_exam(

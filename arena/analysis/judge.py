@@ -111,6 +111,23 @@ class Judge:
                         break
         return {move: proofs[move] for move in blunders}
 
+    def plies_cleared(self, question: Question, moves: Sequence[str], most: int) -> int:
+        """The deepest search, of up to `most` plies, that finds no fault with any of `moves`.
+
+        A move that cannot be solved may still be a blunder, but only a deeper one than this.
+        """
+        cleared, legal = 0, question.position.legal_moves()
+        with self._searching(question.position, self._proof_nodes) as searcher:
+            for depth in range(1, most + 1):
+                can_win = _sees(searcher, legal, depth, PROVEN + 1)
+                wanted = PROVEN + 1 if can_win else -PROVEN
+                if not all(_sees(searcher, [move], depth, wanted) for move in moves):
+                    break
+                if can_win:
+                    return most  # They all win, so no deeper search can fault them.
+                cleared = depth
+        return cleared
+
     def describe(self, question: Question, blunder: str) -> Blunder:
         """All that there is to say of a blunder, which takes judging every other move too."""
         position, proof = question.position, self.proofs(question, [blunder])[blunder]

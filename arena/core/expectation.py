@@ -32,6 +32,9 @@ class Inspection:
     blunders: int | None = None
     forfeits: int = 0
     horizon: int | None = None
+    """The plies that it was shown to see. None if every answer was right."""
     examined: str = ""
     judged: int | None = None
     """How many positions its blunders and horizon rest on, unless on all that the game has."""
+    unjudged: int = 0
+    """The answers that could not be solved. Any of them may be a blunder."""

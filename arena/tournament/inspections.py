@@ -18,6 +18,7 @@ from arena.core.errors import InputError
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Inspection
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.words import counted
 from arena.processes.mapping import map_on_every_core
 from arena.store.plan import LASTING
 
@@ -33,7 +34,7 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
         config.seed,
         config.limits.definition(True),
         config.limits.max_nodes,
-        _furthest(config),
+        _exam_limits(config),  # A new limit must be held against the sample.
     )
     return {
         agent: f"{LASTING}inspection {digest(agent, definitions[agent], wanted, shared):x}"
@@ -56,14 +57,26 @@ def inspect(
 
 
 def exam_for(config: Config) -> Exam:
-    """Refused if it is too shallow to test what the config expects."""
+    """The config's exam. A sample is refused if an agent could not fail what is expected of it."""
     exam = set_exam(config.game, None, config.seed, config.limits.max_nodes)
-    if (furthest := _furthest(config)) > exam.reach:
-        raise InputError(
-            f"min_horizon: {furthest} cannot be tested in {config.game}. Too few of its positions "
-            f"can be solved to show a horizon beyond {exam.reach}. Ask for that at most, or judge "
-            'by games, with "min_score" against an agent of known depth.'
-        )
+    if exam.source == "all":
+        return exam
+    depths, size = exam.tested_depths(), len(exam.questions)
+    for key, limit in _exam_limits(config):
+        if key == "min_horizon" and limit not in (0, *depths):
+            others = (
+                f"Ask for one of {', '.join(map(str, depths))}, or judge" if depths else "Judge"
+            )
+            raise InputError(
+                f"min_horizon: {limit} cannot be tested in {config.game}. Too few of the positions "
+                f"that can be solved hold a blunder of that depth. {others} by games, with "
+                '"min_score" against an agent of known depth.'
+            )
+        if key == "max_blunders" and limit >= size:
+            raise InputError(
+                f"max_blunders: {limit} cannot be tested in {config.game}. Its sample has only "
+                f"{counted(size, 'position')}, so no agent could fail. Ask for fewer."
+            )
     return exam
 
 
@@ -71,8 +84,8 @@ def needs_exam(config: Config) -> bool:
     return any(examine for _, examine in _wanted(config).values())
 
 
-def _furthest(config: Config) -> float:
-    return max((each.limit for each in config.expectations if each.key == "min_horizon"), default=0)
+def _exam_limits(config: Config) -> list[tuple[str, float]]:
+    return sorted({(e.key, e.limit) for e in config.expectations if e.key in FROM_EXAMINE})
 
 
 def _wanted(config: Config) -> dict[str, tuple[bool, bool]]:

@@ -17,8 +17,8 @@ LONGEST_DRAWN_LINE = 7
 ADVICE = {
     0: "It can overlook a move that ends the game. Check how it tests for a win, and the sign of "
     "the score that it gives one.",
-    1: "It takes a win, but can overlook the opponent's. Check that it looks at each reply, and "
-    "expects the one that is worst for it.",
+    1: "It can overlook the opponent's win. Check that it looks at each reply, and expects the one "
+    "that is worst for it.",
 }
 
 
@@ -36,28 +36,23 @@ def render(game: Game, agent: str, found: Examination, file: str | None = None) 
 
 
 def render_row(agent: str, found: Examination, width: int) -> str:
-    facts = [f"{counted(found.blunders, 'blunder')} in {counted(found.asked, 'position')}"]
+    facts = [f"{counted(found.blunders, 'blunder')} in {counted(found.judged, 'position')}"]
     if found.horizon is not None:
         facts.append(f"sees {counted(found.horizon, 'ply')}")
     if found.missed_wins:
         facts.append(counted(found.missed_wins, "missed win"))
-    if found.unjudged:
-        facts.append(f"{found.unjudged:,} not judged")
+    if found.judged < found.asked:
+        facts.append(f"{found.asked - found.judged:,} not judged")
     if found.first_forfeit:
-        facts.append(f"{counted(found.forfeits, 'forfeit')} ({found.first_forfeit.cause})")
-    return f"{agent:{width}}  {_percent(found.accuracy):>6}  {', '.join(facts)}"
+        forfeits = counted(found.forfeits - found.abandoned, "forfeit")
+        facts.append(f"{forfeits} ({found.first_forfeit.cause})")
+    accuracy = "-" if found.accuracy is None else _percent(found.accuracy)
+    return f"{agent:{width}}  {accuracy:>6}  {', '.join(facts)}"
 
 
 def findings(game: Game, agent: str, found: Examination, file: str | None = None) -> list[str]:
     """Paragraphs, not yet wrapped."""
-    where = f"{counted(found.asked, 'position')} of {game}"
-    share = "all" if found.exhaustive else "a sample of"
-    where = f"{where} from {file}" if file else f"{share} {where}"
-    faults = counted(found.blunders, "blunder") if found.blunders else "no blunder"
-    faults += f" and {counted(found.forfeits, 'forfeit')}" if found.forfeits else ""
-    said = [f"{agent} was asked {where}, and made {faults}: accuracy {_percent(found.accuracy)}."]
-    if found.unjudged:
-        said[0] += f" But only {found.asked - found.unjudged:,} of its answers could be judged."
+    said = [_overview(game, agent, found, file)]
     if found.blunders:
         said[0] += " A blunder turns a win into a draw or a loss, or a draw into a loss"
         said[0] += ", or goes against the file's answer." if file else "."
@@ -68,19 +63,34 @@ def findings(game: Game, agent: str, found: Examination, file: str | None = None
             said[-1] += " It still wins them. To win at once, score a sooner win above a later one."
     if found.unjudged:
         said.append(
-            f"In {counted(found.unjudged, 'position')} its move could not be solved, and was not "
-            "counted as a blunder, so the accuracy may be too high. Raise --max-nodes, or use a "
-            "--file that has answers."
+            f"In {counted(found.unjudged, 'position')} its move could not be solved. Those are not "
+            "judged, and count neither way. Raise --max-nodes, or use a --file that has answers."
         )
     if found.abandoned:
         is_slow = found.first_forfeit and found.first_forfeit.cause.startswith(Termination.TIMEOUT)
         said.append(
             f"It {'hung' if is_slow else 'failed'} so often that the last "
-            f"{counted(found.abandoned, 'position')} went unasked, as forfeits."
-            + " If it is only slow, raise --watchdog."
-            * bool(is_slow)
+            f"{counted(found.abandoned, 'position')} went unasked. They count as forfeits, but "
+            "are no part of the accuracy."
         )
+        if is_slow:
+            said[-1] += " If it is only slow, raise --watchdog."
     return said
+
+
+def _overview(game: Game, agent: str, found: Examination, file: str | None) -> str:
+    where = f"{counted(found.asked, 'position')} of {game}"
+    share = "all" if found.exhaustive else "a sample of"
+    where = f"{where} from {file}" if file else f"{share} {where}"
+    if found.accuracy is None:
+        return f"{agent} was asked {where}. None of its answers could be judged."
+    faults = counted(found.blunders, "blunder") if found.blunders else "no blunder"
+    if forfeits := found.forfeits - found.abandoned:
+        faults += f" and {counted(forfeits, 'forfeit')}"
+    result = f"made {faults}: accuracy {_percent(found.accuracy)}."
+    if found.judged == found.asked:
+        return f"{agent} was asked {where}, and {result}"
+    return f"{agent} was given {where}. In the {found.judged:,} that could be judged, it {result}"
 
 
 def blunder_sentence(game: Game, blunder: Blunder) -> str:
@@ -116,9 +126,15 @@ def _along(position: Position, moves: list[str]) -> list[Position]:
 
 
 def _horizon(found: Examination) -> str:
+    if found.horizon is None and found.depths:
+        return (
+            f"Its horizon is not known. Its simplest proved blunder takes "
+            f"{counted(found.depths[0]['depth'], 'ply')} to see, but a move that is out of reach "
+            "may be a simpler one. A ply is one player's move."
+        )
     if found.horizon is None:
         return "Its blunders lie too deep for a short search to prove, so no horizon was measured."
-    sure = "It sees" if found.exhaustive else "In these positions it sees"
+    sure = "It sees" if found.exhaustive and not found.forfeits else "In these positions it sees"
     deeper = f"If it should see {found.horizon + 1}, its search may be stopping a ply early."
     return (
         f"{sure} {counted(found.horizon, 'ply')} ahead: a search of "
