@@ -25,13 +25,21 @@ class Explanation:
     ply: int | None = None
     played: str | None = None
     better: list[str] | None = None
-    """Every move there that does not lose."""
+    """The moves there that are proved not to lose. If there are none, `played` is not judged:
+    it loses, but the game may have been lost already."""
     depth_needed: int | None = None
     """The least depth at which minimax proves that `played` loses."""
     exact: bool = True
-    """If not, `better` are only the moves that a bounded search could not refute."""
+    """If not, `better` may lack a move, or `depth_needed` is out of reach."""
     winning: list[str] | None = field(default=None, repr=False)
     """Those of `better` that win, if that is known."""
+
+    @property
+    def is_blunder(self) -> bool | None:
+        """Whether a move of the loser's threw the game away. None if that is not judged."""
+        if self.ply is None:
+            return False
+        return True if self.better else None
 
 
 class Explainer:
@@ -43,47 +51,63 @@ class Explainer:
         self.nodes = 0
         """All the work done so far."""
         # The games of a small game pass through the same positions again and again.
-        self._holds = lru_cache(100_000)(lambda position, _history: self._can_hold(position))
+        self._defences = lru_cache(100_000)(lambda position, _history: self._defence(position))
 
     def explain(self, end: Position, loser: int, opening_plies: int) -> Explanation:
-        """Work back from the end to the last position in which the loser was not yet lost."""
+        """Work back from the end to the last position that is not proved lost for the loser.
+
+        The move played there loses, since it leads to a position that is.
+        """
         line, moves = line_to(end), end.history
         for index in reversed(range(opening_plies, len(moves))):
-            position = line[index]
-            if position.player == loser:
-                holds = self._holds(position, tuple(repeatable_keys(position)))
-                if holds is not False:
-                    found = self._examine(position, index + 1, moves[index], holds is not None)
-                    if found.better:  # With every other move refuted, it was lost after all.
-                        return found
+            position, played = line[index], moves[index]
+            if position.player != loser:
+                continue
+            others = [move for move in position.legal_moves() if move != played]
+            if not others:
+                continue
+            defence = self._defences(position, tuple(repeatable_keys(position)))
+            if defence:
+                return self._blunder(position, index + 1, played, defence)
+            if defence is None and not self._loses_within(position, others)[0]:
+                return Explanation(index + 1, played, [], self._depth(position, played), False)
         return Explanation()
 
-    def _can_hold(self, position: Position) -> bool | None:
-        """Whether the mover can avoid losing; None if that is out of reach."""
-        holds = self._ask(position, lambda s: exact.holds(s, s.likeliest_first()))
-        if holds is None and self._loses_within(position, position.legal_moves())[0]:
-            return False
-        return holds
+    def _defence(self, position: Position) -> list[str] | None:
+        """A list of one move that avoids a loss, or of none if all lose. None if out of reach."""
 
-    def _examine(self, position: Position, ply: int, played: str, solvable: bool) -> Explanation:
-        others = [move for move in position.legal_moves() if move != played]
-        better = winning = None
-        if solvable:
-            better = self._ask(position, lambda s: [m for m in others if exact.holds(s, [m])])
-        if (holding := better) is not None:
-            winning = self._ask(
-                position, lambda s: [m for m in holding if exact.value(s, [m]) == "win"]
-            )
+        def find(searcher: Searcher) -> list[str]:
+            move = exact.holding_move(searcher, searcher.likeliest_first())
+            return [] if move is None else [move]
+
+        return self._ask(position, find)
+
+    def _blunder(
+        self, position: Position, ply: int, played: str, defence: list[str]
+    ) -> Explanation:
+        legal, holding = position.legal_moves(), set(defence)
+
+        def find_the_rest(searcher: Searcher) -> bool:
+            for move in legal:
+                if move not in (played, *defence) and exact.holds(searcher, [move]):
+                    holding.add(move)
+            return True
+
+        has_all = bool(self._ask(position, find_the_rest))
+        better = [move for move in legal if move in holding]
+        winning = self._ask(position, lambda s: [m for m in better if exact.value(s, [m]) == "win"])
+        needed = self._depth(position, played)
+        return Explanation(ply, played, better, needed, has_all and needed is not None, winning)
+
+    def _depth(self, position: Position, played: str) -> int | None:
+        """The least depth at which minimax proves that `played` loses."""
         needed = None
         if not self._searcher.game.rules.has_margins:
             needed = self._ask(position, lambda s: plies_of(exact.solve(s, [played])[1]))
         if needed is None:
             lost, depth = self._loses_within(position, [played])
             needed = depth if lost else None
-        is_exact = better is not None and needed is not None
-        if better is None:
-            better = self._unrefuted(position, others)
-        return Explanation(ply, played, better, needed, is_exact, winning)
+        return needed
 
     def _loses_within(self, position: Position, moves: Sequence[str]) -> tuple[bool, int]:
         """Deepen until all of `moves` are seen to lose. Return whether they were, and the depth."""
@@ -98,16 +122,6 @@ class Explainer:
             return False
 
         return bool(self._ask(position, deepen)), finished
-
-    def _unrefuted(self, position: Position, moves: list[str]) -> list[str]:
-        left = list(moves)
-
-        def deepen(searcher: Searcher) -> None:
-            for depth in range(1, MAX_DEPTH):
-                left[:] = [move for move in left if not _is_refuted(searcher, [move], depth)]
-
-        self._ask(position, deepen)
-        return left
 
     def _ask(self, position: Position, question: Callable[[Searcher], T]) -> T | None:
         self._searcher.begin(position)

@@ -39,6 +39,11 @@ class Loss(Explanation, Drawable):
             **vars(why), game_id=played.game_id, loser=loser, lost=played, game=game, depth=depth
         )
 
+    @property
+    def blunder_ply(self) -> int | None:
+        """The ply to mark as the move that lost the game, if that is proved."""
+        return self.ply if self.is_blunder else None
+
     def line(self) -> list[Position]:
         return line_to(self.lost.record.last_position(self.game))
 
@@ -49,15 +54,18 @@ class Loss(Explanation, Drawable):
     def sentence(self) -> str:
         if self.ply is None:
             return f"The game was lost from its start, so no move of {self.loser}'s is to blame."
-        clauses = ["the move loses"]
-        if self.depth_needed:
-            clauses[0] += f" in {counted(self.depth_needed, 'ply')}"
+        within = f" in {counted(self.depth_needed, 'ply')}" if self.depth_needed else ""
+        if not self.is_blunder:
+            return (
+                f"Not judged: {self.loser} was lost{within} once it had played {self.played} at "
+                f"ply {self.ply}, but the search could not tell whether it was lost before."
+            )
+        clauses = [f"the move loses{within}"]
         if self.depth and self.depth < (self.depth_needed or 0):
             clauses.insert(0, "its search saw no danger")
         said = "; ".join(clauses + _alternatives(self))
         said = f"{self.loser} played {self.played} at ply {self.ply}. {said[0].upper()}{said[1:]}."
-        doubt = " The search was bounded, so the game may have been lost earlier."
-        return said if self.exact else said + doubt
+        return said if self.exact else f"{said} The search did not settle every move there."
 
 
 def _alternatives(why: Explanation) -> list[str]:
@@ -65,10 +73,8 @@ def _alternatives(why: Explanation) -> list[str]:
         return [f"{listed(moves)} {one if len(moves) == 1 else many}"] if moves else []
 
     better = why.better or []
-    if why.winning is None and why.exact:
-        return clause(better, "avoids the loss", "avoid the loss")
     if why.winning is None:
-        return clause(better, "was not refuted", "were not refuted")
+        return clause(better, "avoids the loss", "avoid the loss")
     drawing = [move for move in better if move not in why.winning]
     return clause(why.winning, "wins", "win") + clause(drawing, "holds the draw", "hold the draw")
 
@@ -100,6 +106,8 @@ def explain_losses(
     lost = [each for each in decided if each.is_lost_by_rules]
     # A whole run takes about a minute, unless it is very large.
     share = game.max_nodes // min(max(3 * len(lost) + 1, 20), 10_000)
+    if len(lost) == 1 and game.rules.has_book:
+        share = game.max_nodes  # Enough to meet the book, as when every move is judged.
     explainer = Explainer(game, max_nodes or share)
     progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
     losses = [Loss.explained(each, game, explainer, depths) for each in progress]

@@ -84,9 +84,16 @@ def reaches(searcher: Searcher, moves: Sequence[str], score: int) -> bool:
 
 def holds(searcher: Searcher, moves: Sequence[str]) -> bool:
     """Whether any of `moves` avoids a loss."""
+    return holding_move(searcher, moves) is not None
+
+
+def holding_move(searcher: Searcher, moves: Sequence[str]) -> str | None:
+    """One of `moves` that avoids a loss, or None if they all lose."""
     if _is_open_ended(searcher):
-        return solve(searcher, moves)[1] >= DRAW
-    return reaches(searcher, moves, DRAW)
+        move, score = solve(searcher, moves)
+    else:
+        move, score = searcher.first_best(moves, UNLIMITED, DRAW - 1, DRAW)
+    return move if score >= DRAW else None
 
 
 def value(searcher: Searcher, moves: Sequence[str]) -> Value:

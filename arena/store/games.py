@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from arena.core.errors import InputError
 from arena.core.record import FORFEITS, ROW, GameBlock, PlayedGame
 from arena.store.database import format_of_store
+from arena.store.notes import upgraded
 from arena.store.plan import LASTING, Pairing, Plan
 
 _PLAN = TypeAdapter(Plan)
@@ -85,7 +86,7 @@ class Games:
 
     def notes(self) -> dict[str, Any]:
         rows = self.connection.execute("SELECT name, json FROM notes")
-        return {name: json.loads(text) for name, text in rows}
+        return upgraded({name: json.loads(text) for name, text in rows})
 
     def save_note(self, name: str, value: object) -> None:
         with self.connection:

@@ -66,14 +66,9 @@ class ReplaySample:
                 explainer.max_nodes = self._share(budget - explainer.nodes, losses)
                 losses -= 1
                 if explainer.max_nodes > 0:
-                    loss = Loss.explained(played, game, explainer, depths)
-                    shown |= {"ply": loss.ply, "explanation": loss.sentence()}
-                    if loss.ply:
-                        before = loss.line()[loss.ply - 1]
-                        shown["blunders"] = [blunder_of(before, loss.ply, loss.better or [])]
+                    shown |= _why_it_was_lost(Loss.explained(played, game, explainer, depths))
                 else:
-                    command = f"arena explain DIR --game {played.game_id}"
-                    shown["note"] = f"The report's search ran out before this game. Try: {command}"
+                    shown |= _not_judged(played, "The report's search ran out before this game.")
             size += len(json.dumps(shown))
             if size > MOST_BYTES:
                 break
@@ -100,6 +95,20 @@ class ReplaySample:
 
 def _in_turns(groups: Iterable[Iterable[PlayedGame]]) -> Iterator[PlayedGame]:
     return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*groups)))
+
+
+def _why_it_was_lost(loss: Loss) -> dict[str, Any]:
+    """What a replay says of a loss. It marks a move only if that is a proved blunder."""
+    if loss.is_blunder is None:
+        return _not_judged(loss.lost, loss.sentence())
+    shown: dict[str, Any] = {"ply": loss.ply, "explanation": loss.sentence()}
+    if loss.ply and loss.better:
+        shown["blunders"] = [blunder_of(loss.line()[loss.ply - 1], loss.ply, loss.better)]
+    return shown
+
+
+def _not_judged(played: PlayedGame, reason: str) -> dict[str, Any]:
+    return {"note": f"{reason} Try: arena explain DIR --game {played.game_id}"}
 
 
 def blunder_of(before: Position, ply: int, better: list[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from arena.analysis.explain import Explanation
 from arena.analysis.losses import Explained, Loss
 from arena.core.position import Position
-from arena.core.words import listed
+from arena.core.words import counted, listed
 from arena.views.analysis import judged
 from arena.views.analysis.boards import film_strip
 from arena.views.layout import paragraph, shorten, table
@@ -39,10 +39,10 @@ def notes(found: Explained) -> list[str]:
     kinds = "Forfeits, resignations and adjudications"
     left_out = f"{kinds} are left out, since no move lost them: {listed(counts)}."
     said = [left_out] if counts else []
-    if inexact := sum(not loss.exact for loss in found.losses):
+    if unjudged := sum(loss.is_blunder is None for loss in found.losses):
         said.append(
-            f"For {inexact:,} of the {len(found.losses):,} losses the search was bounded, and an "
-            "earlier move may be to blame. Raise --max-nodes to look further back."
+            f"Not judged: {unjudged:,} of the {counted(len(found.losses), 'loss')}. The search "
+            "could not prove which move was to blame. Raise --max-nodes to look further back."
         )
     return said
 
@@ -51,7 +51,7 @@ def examples(found: Explained) -> Iterator[tuple[Loss, list[Position]]]:
     """Each with the positions before and after the losing move, and the last."""
     # Those who lose least have the most telling losses.
     for own in sorted(_by_agent(found).values(), key=len)[:EXAMPLES]:
-        loss = min(own, key=lambda each: (each.ply is None, not each.exact))
+        loss = min(own, key=lambda each: (not each.is_blunder, not each.exact))
         frames = loss.line()[loss.ply - 1 : loss.ply + 1] if loss.ply else []
         yield loss, frames + [end for end in loss.line()[-1:] if end not in frames]
 
@@ -62,7 +62,9 @@ def introduction(loss: Loss) -> list[str]:
 
 
 def _shown(loss: Loss, frames: list[Position]) -> str:
-    return "\n".join([*map(paragraph, introduction(loss)), "", film_strip(frames, loss.ply)])
+    return "\n".join(
+        [*map(paragraph, introduction(loss)), "", film_strip(frames, loss.blunder_ply)]
+    )
 
 
 def _by_agent(found: Explained) -> dict[str, list[Loss]]:
@@ -74,18 +76,21 @@ def _by_agent(found: Explained) -> dict[str, list[Loss]]:
 
 def depths_table(found: Explained) -> tuple[list[str], list[list[str]]]:
     own_depths, by_agent = found.depths, _by_agent(found)
-    depths = sorted({loss.depth_needed or 0 for own in by_agent.values() for loss in own} - {0})
+    depths = sorted({loss.depth_needed or 0 for loss in found.losses if loss.is_blunder} - {0})
     columns = [str(depth) for depth in depths]
     if len(depths) > MOST_COLUMNS:
         columns[MOST_COLUMNS - 1 :] = [f"{depths[MOST_COLUMNS - 1]}+"]
 
     def column(why: Explanation) -> str:
+        if why.is_blunder is None:
+            return "not judged"
         if why.depth_needed is None:
             return "at start" if why.ply is None else "unknown"
         return columns[min(depths.index(why.depth_needed), len(columns) - 1)]
 
     counts = {agent: Counter(column(loss) for loss in own) for agent, own in by_agent.items()}
-    columns += [name for name in ("unknown", "at start") if any(c[name] for c in counts.values())]
+    without_depth = ("unknown", "at start", "not judged")
+    columns += [name for name in without_depth if any(own[name] for own in counts.values())]
 
     def row(agent: str) -> list[str]:
         own = counts.get(agent, Counter())

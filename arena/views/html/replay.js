@@ -5,9 +5,9 @@
 //
 // A game is what `replay_of` returns, and may also have:
 //   values       for each board, its true value to the first player: 1, 0, -1 or null
-//   blunders     [{ply, better, cells}], where `cells` has `cells_of` for each move of `better`
+//   blunders     [{ply, better, cells}], all proved; `cells` has `cells_of` for each move of `better`
 //   explanation  why it was lost, with the `ply` to open at; or a `note` on why that is not known
-// A game from store format 1 has no `movers`, `figures`, `score` or `blunders`.
+// A game from store format 1 has no `movers`, `figures` or `score`.
 "use strict";
 
 const PROVEN_SCORE = 9e8; // A published score beyond this is a proven result.
@@ -34,7 +34,7 @@ function movesOf(game, look) {
       isOpening: at < game.opening,
       isPass: text.toLowerCase() === "pass",
       captures: look && !look.flips ? count(at, 1 - mover) - count(ply, 1 - mover) : 0,
-      blunder: game.blunders?.find((each) => each.ply === ply) ?? (game.ply === ply ? { better: [], cells: [] } : null),
+      blunder: game.blunders?.find((each) => each.ply === ply),
     };
   });
 }

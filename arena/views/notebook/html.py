@@ -92,7 +92,7 @@ def _examination(found: Examination) -> str:
 @draw.register
 def _loss(loss: Loss) -> str:
     line = loss.line()
-    return whole(paragraphs(*losses.introduction(loss)), _strip(line[1:] or line, loss.ply))
+    return whole(paragraphs(*losses.introduction(loss)), _strip(line[1:] or line, loss.blunder_ply))
 
 
 @draw.register
@@ -122,7 +122,7 @@ def _explained(found: Explained) -> str:
         parts += [paragraphs(f"{losses.TITLE}:"), table(*losses.depths_table(found))]
     parts.append(paragraphs(*losses.notes(found)))
     for loss, frames in losses.examples(found):
-        parts += [paragraphs(*losses.introduction(loss)), _strip(frames, loss.ply)]
+        parts += [paragraphs(*losses.introduction(loss)), _strip(frames, loss.blunder_ply)]
     return whole(*parts)
 
 
