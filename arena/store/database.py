@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from arena.core.errors import InputError, UnfinishedError, printable
+from arena.core.notices import notify
 from arena.core.record import Result, Termination
 
 FORMAT = 2
@@ -16,6 +17,8 @@ MIGRATIONS = {1: "ALTER TABLE games ADD COLUMN figures BLOB;"}
 """For each earlier format, what brings it to the next."""
 APPLICATION_ID = int.from_bytes(b"Arna")
 STILL_SAFE = "The games stored so far are safe."
+READERS_MILLISECONDS = 3000
+"""How long a run that has ended waits for other programs to finish their queries."""
 
 
 def connect_in_memory() -> sqlite3.Connection:
@@ -48,11 +51,25 @@ def connect(path: Path, *, writing: bool, checking: bool = True) -> Iterator[sql
         try:
             yield connection
         finally:
-            # At rest the store is one file, which can be copied or read on a read-only disk.
-            with contextlib.suppress(sqlite3.Error):
-                connection.rollback()
-                connection.execute("PRAGMA busy_timeout = 0")
-                connection.execute("PRAGMA journal_mode = DELETE")
+            _put_to_rest(connection, path)
+
+
+def _put_to_rest(connection: sqlite3.Connection, path: Path) -> None:
+    """Leave the store as one whole file, which can be copied, or read on a read-only disk."""
+    with contextlib.suppress(sqlite3.Error):
+        connection.rollback()
+        # Copying the log into the file waits only for those who are in the middle of reading.
+        connection.execute(f"PRAGMA busy_timeout = {READERS_MILLISECONDS}")
+        _, logged, copied = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if copied < logged:
+            notify(
+                f"Warning: another program is reading {path}, so the latest games are still in "
+                f"{path.name}-wal. Copy the two together, or close that program and run: "
+                f"arena report {path.parent}"
+            )
+        # Giving up the log fails if anyone has the file open at all. It is empty by now.
+        connection.execute("PRAGMA busy_timeout = 0")
+        connection.execute("PRAGMA journal_mode = DELETE")
 
 
 def format_of_store(connection: sqlite3.Connection) -> int:

@@ -10,6 +10,7 @@ import pytest
 import arena
 from arena.api.runs import report
 from arena.store import database
+from arena.store.games import Games
 from tests.helpers import ROOT, command, start, stored_games, wait_until
 
 CONFIG = {"game": "tic-tac-toe", "games_per_pair": 4, "agents": ["random", "greedy"]}
@@ -74,6 +75,35 @@ def test_report_remakes_what_is_missing_and_keeps_what_was_edited(tmp_path):
     assert (after["games.csv"], after["report.md"]) == (before["games.csv"], before["report.md"])
     assert after["report.edited-1.md"] == b"my notes"
     assert (tmp_path / "pairings.csv").stat().st_ino == untouched
+
+
+def on_first_game(monkeypatch, action):
+    add, pending = Games.add, [action]
+
+    def act_and_add(*arguments):
+        if pending:
+            pending.pop()()
+        add(*arguments)
+
+    monkeypatch.setattr(Games, "add", act_and_add)
+
+
+def test_the_store_alone_is_whole_though_another_program_has_it_open(tmp_path, monkeypatch):
+    with closing(sqlite3.connect(tmp_path / "arena.db")) as other:
+        on_first_game(monkeypatch, lambda: other.execute("SELECT * FROM plan").fetchall())
+        arena.run(CONFIG, out=tmp_path, workers=1)
+        (tmp_path / "copy").mkdir()
+        shutil.copy(tmp_path / "arena.db", tmp_path / "copy")
+    assert stored_games(tmp_path / "copy") == 4
+
+
+def test_a_query_that_keeps_games_out_of_the_store_is_told_of(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(database, "READERS_MILLISECONDS", 0)
+    with closing(sqlite3.connect(tmp_path / "arena.db")) as other:
+        on_first_game(monkeypatch, lambda: other.executescript("BEGIN; SELECT * FROM plan;"))
+        arena.run(CONFIG, out=tmp_path, workers=1)
+        assert "the latest games are still in arena.db-wal" in capsys.readouterr().err
+    assert stored_games(tmp_path) == 4
 
 
 def test_results_outlive_their_folder(tmp_path):
