@@ -84,8 +84,21 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"arena.{home}"), name)
+            return globals().setdefault(name, _imported(home, name))
     raise AttributeError(f"module 'arena' has no attribute {name!r}")
+
+
+def _imported(home: str, name: str) -> Any:
+    """Libraries are imported both here and in the functions, and must not swallow a Ctrl-C."""
+    from arena.processes.interrupts import heeding_ctrl_c
+
+    with heeding_ctrl_c():
+        found = getattr(import_module(f"arena.{home}"), name)
+    if isinstance(found, type):
+        return found
+    function = heeding_ctrl_c()(found)
+    function.__module__ = __name__  # This is where pickle will find it.
+    return function
 
 
 def __dir__() -> list[str]:
