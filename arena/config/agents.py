@@ -25,6 +25,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.notices import notify
 from arena.core.options import OptionError, loosely, options_of, spell
+from arena.core.secrets import Secrets
 from arena.core.source import PickledSource, Place
 from arena.core.words import listed
 
@@ -42,8 +43,8 @@ class Entrant:
     name: str
     spec: AgentSpec
     identity: str
-    """Stands for the name in ids and seeds. It differs from the name only for an agent named by
-    its spec, where it does not depend on how the spec was spelled."""
+    """Stands for the name in ids and seeds, and is never stored. For an agent named by its spec,
+    it does not depend on how the spec was spelled. It keeps any secret that the name hides."""
     place: Place
     family: str | None = None
     swept: dict[str, str] = field(default_factory=dict)
@@ -67,6 +68,13 @@ class Entrant:
             e for e in endings if self.name + e not in taken and self.identity + e not in taken
         )
         return replace(self, name=self.name + end, identity=self.identity + end)
+
+    def hiding(self, secrets: Secrets) -> "Entrant":
+        """The same agent, with no secret in its names. A spec or a sweep may put one there."""
+        if not (self.swept or self.name.startswith(f"{self.spec.name}:")):
+            return self
+        shown = ("name", "family", "swept", "series", "wildcard")
+        return replace(self, **{key: secrets.hide(getattr(self, key)) for key in shown})
 
     def refusal(self, failure: ForfeitError) -> InputError:
         return self.place.error(f"{self.name}: {failure.detail}")

@@ -9,6 +9,7 @@ from typing import Any
 
 from arena.config.node import Node
 from arena.core.errors import printable, quote
+from arena.core.secrets import filled_in
 from arena.core.source import Command, File, FileSource, Options, PickledSource, Source, siblings_of
 from arena.plugins.fingerprint import imported_by
 from arena.processes.system import find_program
@@ -122,7 +123,12 @@ def _command_word(node: Node) -> str | File:
     if not isinstance(node.value, str) or "\0" in node.value:
         raise node.error(f"expected one word of a command, but found {node.describe()}.")
     is_file = node.value.strip() and os.path.isfile(node.would_be_at(node.value))
-    return _read_file(node, node.path()) if is_file else node.value
+    return _read_file(node, node.path()) if is_file else _with_secrets(node, node.value)
+
+
+def _with_secrets(node: Node, text: str) -> str:
+    with node.blamed():
+        return filled_in(text)
 
 
 def read_options(node: Node) -> Options:
@@ -138,7 +144,7 @@ def _typed(node: Node) -> Any:
     if isinstance(node.value, PickledSource):
         raise node.error("an option cannot be a function. Bind it with functools.partial.")
     if node.quoted:
-        return node.value
+        return _with_secrets(node, node.value)
     if node.is_null:
         return None
     if node.value.lower() in ("true", "false"):
@@ -147,7 +153,7 @@ def _typed(node: Node) -> Any:
         return int(node.value)
     if re.fullmatch(r"[-+]?([0-9]{1,100}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", node.value):
         return float(node.value)
-    return node.value
+    return _with_secrets(node, node.value)
 
 
 def _read_file(node: Node, path: Path) -> File:

@@ -29,6 +29,7 @@ from arena.core.expectation import Expectation
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
 from arena.core.options import REQUIRED, OptionError, option, options_of
+from arena.core.secrets import Secrets
 from arena.core.source import Place
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt
@@ -89,6 +90,8 @@ class Config:
     limits: Limits
     expectations: tuple[Expectation, ...]
     text: str
+    """As it was written, but without its secrets."""
+    secrets: Secrets
     sprt: Sprt | None = None
     missing: tuple[Missing, ...] = ()
     tune: Tune | None = None
@@ -175,6 +178,8 @@ def _assemble(
     text: str,
     missing: tuple[Missing, ...] = (),
 ) -> Config:
+    secrets = Secrets(spec.settings() for spec in (game, *(each.spec for each in entrants)))
+    entrants = [each.hiding(secrets) for each in entrants]
     names, absent = [each.name for each in entrants], [each.name for each in missing]
     challengers = read_challengers(keys.challengers, names) if keys.challengers else frozenset()
     if keys.sprt and len(names) != 2:
@@ -207,7 +212,8 @@ def _assemble(
         expectations=(
             read_expectations(keys.expect, names, meetings, absent, all_meet) if keys.expect else ()
         ),
-        text=text,
+        text=secrets.hide_in_config(text),
+        secrets=secrets,
         sprt=keys.sprt,
         missing=missing,
         pairing=keys.format,

@@ -97,8 +97,11 @@ class Folder:
     def _remove(self, name: str) -> None:
         """Only if it is as Arena wrote it."""
         with contextlib.suppress(OSError):
-            if _sha256(self.path / name) in self.digests(name):
+            if self.is_as_written(name):
                 (self.path / name).unlink()
+
+    def is_as_written(self, name: str) -> bool:
+        return _sha256(self.path / name) in self.digests(name)
 
     def digests(self, name: str) -> dict[str, int]:
         """What Arena has written under this name, with its edition, or 0 if the run has changed."""

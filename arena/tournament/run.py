@@ -15,6 +15,7 @@ from arena.store.folder import STORE, Folder, open_for_writing, store_in
 from arena.store.games import Games, find_game
 from arena.store.logs import Logs
 from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, Plan
+from arena.store.scrubbing import scrub
 from arena.tournament.cluster.pool import ClusterPool
 from arena.tournament.formats import format_of, sequential_tests
 from arena.tournament.inspections import Describe, inspect
@@ -111,6 +112,8 @@ def start_run(
             pool = LocalPool(schedule.setup, 1)  # A finished run needs no cluster.
         folder = stack.enter_context(open_for_writing(out, derived_files)) if out else None
         migrate(connection := folder.connection if folder else connect_in_memory())
+        if folder:
+            scrub(folder, config.secrets)
         games = Games(connection, schedule.plan)
         stack.callback(games.commit)
         if replayed or replay_forfeits:
@@ -130,7 +133,7 @@ def start_run(
             or (replay_forfeits and notes[name]["forfeits"])
         ]
         for agent, found in inspect(config, due, pool.size, describe) if due else ():
-            games.save_note(names[agent], asdict(found))
+            games.save_note(names[agent], config.secrets.hide(asdict(found)))
         runner = Runner(format_of(schedule), games, pool, Logs(out, schedule.definitions))
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
         if folder:

@@ -51,6 +51,7 @@ class Runner:
         self.played_now = 0
         self._chores: list[Callable[[], object]] = [_import_statistics]
         self._format, self._games, self._pool, self._logs = format, games, pool, logs
+        self._secrets = format.schedule.config.secrets
         self._suspensions = Suspensions(format.schedule.unloadable)
         self._backlog = Backlog(())
         self._arrived: dict[tuple[Pairing, int], GameBlock] = {}
@@ -66,7 +67,8 @@ class Runner:
         """Every game that counts, old or new, in schedule order."""
         format, games = self._format, self._games
         for name, failure in format.schedule.unloadable.items():
-            self._logs.add(name, Log("", (f"{failure.detail}\n{failure.trace}",)))
+            why = self._secrets.hide(f"{failure.detail}\n{failure.trace}")
+            self._logs.add(name, Log("", (why,)))
         if format.schedule.setup.most_at_once():  # Not while timed games need every core.
             _import_statistics()
             self._chores.clear()
@@ -124,6 +126,7 @@ class Runner:
             self._under_way += 1
 
     def _take_in(self, played: Played) -> None:
+        played = played.hiding(self._secrets)
         pairing, block = played.batch.pairing, played.block
         specs = self._format.schedule.setup.specs(played.batch)
         if any(spec.is_outside for spec in specs.values()):

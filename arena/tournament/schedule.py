@@ -20,7 +20,8 @@ from arena.core.agent import AgentSpec, ForfeitError
 from arena.core.digest import digest
 from arena.core.options import Spec, options_of
 from arena.core.rules import Preparation
-from arena.core.source import PickledSource, written
+from arena.core.secrets import Secrets
+from arena.core.source import Command, Options, PickledSource, written
 from arena.core.version import VERSION
 from arena.plugins import unlisted
 from arena.plugins.vetting import check_game
@@ -65,9 +66,10 @@ class Schedule:
             )
         agents = {entrant.name: entrant.spec for entrant in config.entrants}
         self.setup = Setup(config.game, agents, openings, config.limits, lent)
+        warnings = (*_warnings(config, unloadable), *left_out, *agent_warnings)
         self.plan = Plan(
-            game=str(config.game),
-            game_spec=_as_mapping(config.game, "name"),
+            game=config.secrets.hide(str(config.game)),
+            game_spec=_as_mapping(config.game, "name", config.secrets),
             rules=self._rules,
             seed=config.seed,
             participants=tuple(map(self.participant, self._entrants)),
@@ -75,7 +77,7 @@ class Schedule:
             openings=tuple(opening.key for opening in openings),
             pairs=config.pairs,
             expectations=config.expectations,
-            warnings=(*_warnings(config, unloadable), *left_out, *agent_warnings),
+            warnings=config.secrets.hide(warnings),
             config=config.text,
             version=VERSION,
             sprt=config.sprt,
@@ -147,7 +149,7 @@ class Schedule:
         is_challenger = name in self.config.challengers
         found = Participant(
             name,
-            str(spec),
+            self.config.secrets.hide(str(spec)),
             spec.fixed_depth,
             is_challenger,
             entrant.family,
@@ -161,7 +163,7 @@ class Schedule:
             return found
         return replace(
             found,
-            written=_as_mapping(spec, "type"),
+            written=_as_mapping(spec, "type", self.config.secrets),
             folder=str(entrant.place.folder),
             definition=digest(spec.definition()),
         )
@@ -205,8 +207,13 @@ def _a_candidate(config: Config) -> Iterator[Entrant]:
         yield replace(tune.agent, spec=spec, wildcard="")
 
 
-def _as_mapping(spec: Spec, kind_key: str) -> dict[str, Any]:
-    return {kind_key: spec.name} | {key: written(value) for key, value in spec.settings().items()}
+def _as_mapping(spec: Spec, kind_key: str, secrets: Secrets) -> dict[str, Any]:
+    """The spec as a config would give it, with a variable's name in place of each secret."""
+    mapping: dict[str, Any] = {kind_key: spec.name}
+    for key, value in spec.settings().items():
+        is_passed_on = isinstance(value, Options | Command)
+        mapping[key] = secrets.hide(written(value)) if is_passed_on else written(value)
+    return mapping
 
 
 def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterator[str]:

@@ -148,4 +148,5 @@ class Tuning(Format):
             key: written(value, self._tune.path_to) for key, value in spec.settings().items()
         }
         plain = json.loads(json.dumps({"type": spec.name, **options}, default=str))
+        plain = self.schedule.config.secrets.hide(plain)
         return yaml.safe_dump(plain, sort_keys=False, allow_unicode=True)

@@ -11,8 +11,9 @@ from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
 from arena.core.opening import Opening
-from arena.core.record import GameBlock
+from arena.core.record import ROW, GameBlock
 from arena.core.rules import Preparation
+from arena.core.secrets import Secrets
 from arena.processes.resources import available_cores
 from arena.store.plan import Pairing
 
@@ -97,6 +98,15 @@ class Played:
     @property
     def block(self) -> GameBlock:
         return self.batch.pairing.block(self.batch.numbers.start, self.rows)
+
+    def hiding(self, secrets: Secrets) -> "Played":
+        """The same games, with no secret in what the agents printed or raised."""
+        at = ROW.index("detail")
+        hidden = {detail: secrets.hide(detail) for detail in {row[at] for row in self.rows}}
+        rows = self.rows
+        if any(detail != shown for detail, shown in hidden.items()):
+            rows = [(*row[:at], hidden[row[at]], *row[at + 1 :]) for row in rows]
+        return replace(self, rows=rows, logs=[(name, secrets.hide(log)) for name, log in self.logs])
 
     @property
     def rest(self) -> Batch:
