@@ -1,13 +1,14 @@
 """The games and agents that a page may ask for by name."""
 
 import contextlib
+import threading
 from collections.abc import Sequence
 
 from arena.agents.minimax import sparring_partner
 from arena.api.arguments import agents_argument, argument
 from arena.config.agents import Entrant
 from arena.config.built_in import read_built_in_agent, read_built_in_game
-from arena.config.games import reload_game
+from arena.config.games import reload_game, stored_game_spec
 from arena.config.openings import read_position_node
 from arena.core.errors import InputError
 from arena.core.game import Game
@@ -23,7 +24,10 @@ USUAL_AGENTS = ("random", "greedy", "minimax:depth=2", "minimax:depth=4", "mcts"
 
 
 class Offered:
-    """What is built in, what the run's config names, and `agent_specs`; and nothing else."""
+    """What is built in, what the run's config names, and `agent_specs`; and nothing else.
+
+    A user's game is listed without being run. It runs once a page needs one of its positions.
+    """
 
     def __init__(self, plan: Plan | None, agent_specs: Sequence[str]) -> None:
         self._basis = _basis(plan)
@@ -31,7 +35,9 @@ class Offered:
         self.games: dict[str, Game] = {}
         self._specs = agent_specs
         self._participants: Sequence[Participant] = ()
+        self._plan = plan
         self._game_of_run: Game | None = None
+        self._loading, self._is_loaded = threading.Lock(), False
         self._why_no_game = "No run is open."
         if plan:
             try:
@@ -51,13 +57,18 @@ class Offered:
 
     def game(self, spec: str) -> Game:
         """By default, the first on offer."""
-        if not spec.strip():
-            return next(iter(self.games.values()))
-        return self.games.get(spec) or read_built_in_game(argument("game", spec))
+        listed = self.games.get(spec) if spec.strip() else next(iter(self.games.values()))
+        if listed is None:
+            return read_built_in_game(argument("game", spec))
+        return self.game_of_run() if listed == self._game_of_run else listed
 
     def game_of_run(self) -> Game:
-        if self._game_of_run is None:
+        if self._plan is None or self._game_of_run is None:
             raise InputError(self._why_no_game)
+        with self._loading:
+            if not self._is_loaded:  # Its files may have changed since the server began.
+                check_game(game := reload_game(self._plan.game_spec, self._plan.rules))
+                self._game_of_run, self._is_loaded = game, True
         return self._game_of_run
 
     def position(self, game: Game, start: str, moves: str) -> Position:
@@ -75,7 +86,11 @@ class Offered:
         return [*dict.fromkeys(names)]
 
     def agent(self, name: str, game: Game) -> Entrant:
-        """Read afresh, so that an edit takes effect at once. With no name, a strong built-in."""
+        """With no name, a strong built-in agent.
+
+        A user's is read afresh. An edit takes effect at once if the command line named it, and one
+        of the run's is refused once it has changed.
+        """
         node = argument("agent", name := name.strip())
         if entrant := self._from_command_line(game).get(name):
             return entrant
@@ -95,8 +110,7 @@ class Offered:
         return {each.name: each for each in found}
 
     def _take_from(self, plan: Plan) -> None:
-        game = reload_game(plan.game_spec, plan.rules)
-        check_game(game)
+        game = stored_game_spec(plan.game_spec, plan.rules)
         self.games[plan.game] = self._game_of_run = game
         self._participants, self.limits = plan.participants, plan.limits
 

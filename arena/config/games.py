@@ -21,7 +21,34 @@ KINDS: tuple[type[Game[Any]], ...] = (*GAMES, PythonGame)
 
 
 def read_game(node: Node) -> Game[Any]:
-    node = as_python(node, "name") if is_source(node) else expand(node, "name")
+    """A game that is ready to play. A user's file has been run, to make the start."""
+    return _started(_described(node), node)
+
+
+def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
+    """The game of a stored run, if its definition still has the digest `rules`.
+
+    A user's files are read, but none is run until the game is asked for a position.
+    """
+    source = str(spec.get("source", "")).rpartition(":")[0]
+    if source and not os.path.isfile(source):
+        raise InputError(
+            f"The rules of this run were in {quote(source, 200)}, which is gone. If the file has "
+            "moved, run the tournament again from its new place. Its games are kept."
+        )
+    game = _described(from_python(spec, Place(path="game")))
+    if rules not in game.definitions():
+        raise InputError(f"The rules of {game} have changed since this run. Run it again first.")
+    return game
+
+
+def reload_game(spec: Mapping[str, Any], rules: int) -> Game[Any]:
+    """The game of a stored run, ready to play. A user's file is run only if it is unchanged."""
+    return _started(stored_game_spec(spec, rules), from_python(spec, Place(path="game")))
+
+
+def _described(node: Node) -> Game[Any]:
+    node = _as_mapping(node)
     kind = find_kind(node, "name", "game", KINDS)
     fields = nested(read_paths(node, kind, ["name"]))
     del fields["name"]
@@ -33,15 +60,13 @@ def read_game(node: Node) -> Game[Any]:
     return game
 
 
-def reload_game(spec: Mapping[str, Any], rules: int) -> Game[Any]:
-    """The game of a stored run, whose definition had the digest `rules`."""
-    source = str(spec.get("source", "")).rpartition(":")[0]
-    if source and not os.path.isfile(source):
-        raise InputError(
-            f"The rules of this run were in {quote(source, 200)}, which is gone. If the file has "
-            "moved, run the tournament again from its new place. Its games are kept."
-        )
-    game = read_game(from_python(spec, Place(path="game")))
-    if rules not in game.definitions():
-        raise InputError(f"The rules of {game} have changed since this run. Run it again first.")
+def _started(game: Game[Any], node: Node) -> Game[Any]:
+    """Make the start of a user's game now, so that a file that does not load is blamed."""
+    if game.is_outside:
+        with (_as_mapping(node).find("source") or node).blamed():
+            hash(game.usual_start)
     return game
+
+
+def _as_mapping(node: Node) -> Node:
+    return as_python(node, "name") if is_source(node) else expand(node, "name")

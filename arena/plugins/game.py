@@ -37,10 +37,6 @@ class PythonGame(Game[Any]):
     def __post_init__(self) -> None:
         if self.source.attribute is None:
             raise OptionError("source", f"name the class too, as {self.source}:MyGame.")
-        try:
-            hash(self.usual_start)
-        except InputError as error:
-            raise OptionError("source", str(error)) from None
 
     def __str__(self) -> str:
         options = ", ".join(f"{key}={value}" for key, value in (self.options or {}).items())

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from functools import cached_property
 
-from arena.config.games import reload_game
+from arena.config.games import stored_game_spec
 from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.position import line_to
@@ -14,7 +14,10 @@ from arena.store.plan import Plan
 
 @dataclass
 class MoversByTheRules:
-    """Only the rules can say, as a player may move twice running. Without them, it is None."""
+    """Only the rules can say, as a player may move twice running. Without them, it is None.
+
+    A user's own rules are not asked, since reading a run executes none of its code.
+    """
 
     plan: Plan
 
@@ -29,5 +32,6 @@ class MoversByTheRules:
     @cached_property
     def _game(self) -> Game | None:
         with contextlib.suppress(InputError):
-            return reload_game(self.plan.game_spec, self.plan.rules)
+            game = stored_game_spec(self.plan.game_spec, self.plan.rules)
+            return None if game.is_outside else game
         return None

@@ -13,10 +13,16 @@ from arena.store.plan import Participant
 
 
 def reload_agent(stored: Participant, game: Game) -> Entrant:
-    """A user's files are taken as they are now, which `stored.definition` can tell from then."""
+    """The agent that played. One whose files have changed is refused, and nothing is run here."""
     if stored.written:
         place = Place(Path(stored.folder, stored.name.replace("/", "_")))
-        return read_one_agent(from_python({**stored.written, "name": stored.name}, place), game)
+        entrant = read_one_agent(from_python({**stored.written, "name": stored.name}, place), game)
+        if stored.definition not in entrant.spec.definitions():
+            raise InputError(
+                "its files have changed since this run. Run the tournament again, or give it as it "
+                "is now with --agent."
+            )
+        return entrant
     try:
         return replace(
             read_built_in_agent(from_python(stored.spec, Place()), game), name=stored.name
