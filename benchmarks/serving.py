@@ -4,7 +4,8 @@ import re
 import subprocess
 import sys
 from time import perf_counter
-from urllib.request import ProxyHandler, build_opener
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 from benchmarks.measuring import Row, random_twins, scratch_folder, timed_run
 
@@ -29,10 +30,11 @@ def _slowest_page(folder, games):
     began, command = perf_counter(), [sys.executable, "-m", "arena", "serve", folder, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         address, seconds = server.stdout.readline().strip(), [perf_counter() - began]
+        opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
 
         def visit(path):
             began = perf_counter()
-            with build_opener(ProxyHandler({})).open(address + path) as response:
+            with opener.open(urljoin(address, path)) as response:
                 text = response.read().decode()
             seconds.append(perf_counter() - began)
             return text

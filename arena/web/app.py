@@ -1,9 +1,11 @@
 """The Flask app: its screens, who may ask for them, and what an error looks like."""
 
+import secrets
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Flask, Response, abort, render_template, request
+from flask import Blueprint, Flask, Response, abort, after_this_request, render_template, request
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
@@ -16,17 +18,20 @@ from arena.web.site import Site
 SCREENS = (runs.screens, play.screens, search.screens)
 OWN_HOSTS = ("127.0.0.1", "localhost", "::1")
 LONGEST_REQUEST = 1 << 20
+NO_TOKEN = "Open the address that `arena serve` printed, with its token. Then this one will work."
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
         "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",  # The first address holds the token.
     "Cache-Control": "no-cache",
 }
 
 
-def create_app(site: Site) -> Flask:
+def create_app(site: Site, token: str) -> Flask:
+    """The app answers only those who know `token`."""
     app = Flask(__package__)
     app.extensions["arena"] = site
     app.config["MAX_CONTENT_LENGTH"] = LONGEST_REQUEST
@@ -38,6 +43,7 @@ def create_app(site: Site) -> Flask:
     for blueprint in (shared, *SCREENS):
         app.register_blueprint(blueprint)
     app.before_request(_refuse_strangers)
+    app.before_request(partial(_demand_token, token))
     app.after_request(_add_headers)
     app.register_error_handler(ArenaError, _show_error)
     app.register_error_handler(HTTPException, _show_error)
@@ -54,6 +60,29 @@ def _refuse_strangers() -> None:
         abort(Response("Arena answers only its own pages, at its own address.\n", 403))
     if is_from_elsewhere and not is_a_link:
         abort(Response("Another site may link to Arena, but not call it.\n", 403))
+
+
+def _demand_token(token: str) -> None:
+    """Every account on this machine can reach the port, so a request must show the token.
+
+    A browser brings it once in the address, and from then on in a cookie. Browsers share a host's
+    cookies among all its ports, so each port has a cookie of its own name.
+    """
+    cookie = f"arena-token-{request.host.rpartition(':')[2]}"
+
+    def is_token(given: str) -> bool:
+        return secrets.compare_digest(given.encode(errors="replace"), token.encode())
+
+    def remember(response: Response) -> Response:
+        response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+        return response
+
+    if is_token(request.args.get("token", "")):
+        after_this_request(remember)
+    elif not is_token(request.cookies.get(cookie, "")):
+        if request.path.startswith("/api/"):
+            abort(403, NO_TOKEN)
+        abort(Response(f"{NO_TOKEN}\n", 403, mimetype="text/plain"))
 
 
 def _add_headers(response: Response) -> Response:

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import secrets
 import socket
 import threading
 from collections.abc import Callable, Sequence
@@ -30,15 +31,16 @@ def serve(
         run = WatchedRun(folder) if folder else None
         offered = Offered(run.snapshot().summary.plan if run else None, agents)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        token = secrets.token_hex(24)
         server = create_server(
-            create_app(Site(run, offered, consultants)),
+            create_app(Site(run, offered, consultants), token),
             sockets=[listener],
             threads=THREADS,
             channel_request_lookahead=1,  # So that it notices when a page stops waiting.
         )
         thread = threading.Thread(target=server.run, daemon=True)
         thread.start()
-        say(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
+        say(f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}")
         say("Open that address in a browser. Ctrl-C stops the server.")
         while thread.is_alive():
             thread.join(0.2)  # On Windows, an endless wait is deaf to Ctrl-C.

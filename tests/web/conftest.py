@@ -9,7 +9,11 @@ import pytest
 
 from tests.helpers import ARENA
 
-DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+def new_client():
+    """Like a browser, it keeps cookies. It uses no proxy."""
+    handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+    return urllib.request.build_opener(*handlers)
 
 
 class Answer(NamedTuple):
@@ -27,8 +31,10 @@ class Server:
     def __init__(self, *words, cwd=None):
         command = [*ARENA, "serve", *map(str, words), "--port", "0"]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd)
-        self.address = self.process.stdout.readline().strip().rstrip("/")
+        self.address, _, self.token = self.process.stdout.readline().strip().partition("/?token=")
         assert self.address.startswith("http://127.0.0.1:")
+        self.client = new_client()
+        assert self.get("/static/app.css", token=self.token).status == 200
 
     def get(self, path, headers=(), **query):
         return self._ask(f"{path}?{urllib.parse.urlencode(query)}", None, headers)
@@ -39,7 +45,7 @@ class Server:
     def _ask(self, path, data, headers):
         request = urllib.request.Request(self.address + path, data, dict(headers))
         try:
-            response = DIRECT.open(request, timeout=200)
+            response = self.client.open(request, timeout=200)
         except urllib.error.HTTPError as refusal:
             response = refusal
         with response:
@@ -70,6 +76,7 @@ def visit(browser):
     page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or trouble.append(r.url))
 
     def visit(server, path, **query):
+        query["token"] = server.token
         page.goto(f"{server.address}{path}?{urllib.parse.urlencode(query)}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         return page

@@ -21,7 +21,9 @@ def page(browser):
 
 @pytest.fixture
 def search(server, page):
-    return lambda **query: page.goto(f"{server.address}/search?{urlencode(query)}")
+    return lambda **query: page.goto(
+        f"{server.address}/search?token={server.token}&{urlencode(query)}"
+    )
 
 
 def texts(page, *ids):

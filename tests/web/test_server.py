@@ -1,5 +1,6 @@
 """`arena serve` as a process: whom it answers, what it will run, and how it ends."""
 
+import copy
 import re
 import signal
 import socket
@@ -10,7 +11,7 @@ import psutil
 import pytest
 
 from tests.helpers import ROOT, command, is_alive, wait_until
-from tests.web.conftest import Server
+from tests.web.conftest import Server, new_client
 
 pytestmark = pytest.mark.slow
 
@@ -45,6 +46,26 @@ def test_a_foreign_request_is_refused(server, headers):
     assert server.get("/", headers).status == 403
     assert server.post("/api/think", headers).status == 403
     assert server.get("/", {"Origin": server.address}).status == 200
+
+
+@pytest.mark.parametrize("token", ["", "wrong", "é"])
+def test_a_request_without_the_token_is_refused(server, token):
+    stranger = copy.copy(server)
+    stranger.client = new_client()
+    cookie = {"Cookie": f"arena-token-{server.address.rpartition(':')[2]}={token}"}
+    for path in ("/", "/play", "/static/app.js", "/nowhere"):
+        answer = stranger.get(path, cookie, token=token)
+        assert (answer.status, server.token in answer.text) == (403, False)
+    assert "with its token" in stranger.post("/api/think", cookie).json["error"]
+
+
+def test_bookmarks_work_on_two_servers_once_each_address_has_been_opened(server, visit):
+    with Server() as other:
+        page = visit(server, "/")
+        assert page.url == f"{server.address}/"
+        assert page.goto(f"{other.address}/play?token={server.token}").status == 403
+        visit(other, "/")
+        assert [page.goto(f"{each.address}/play").status for each in (server, other)] == [200, 200]
 
 
 def test_a_request_cannot_name_code(server, write):

@@ -1,6 +1,13 @@
 // What every screen shares: asking the server, showing its errors, and linking a position.
 "use strict";
 
+// The token is in a cookie by now. Left in the address, it would go into bookmarks and slides.
+const opened = new URL(location);
+if (opened.searchParams.has("token")) {
+  opened.searchParams.delete("token");
+  history.replaceState(null, "", opened);
+}
+
 const MODIFIERS = ["Shift", "Control", "Alt", "Meta"];
 
 /** Settles just after the latest press has become a click. */
