@@ -17,15 +17,16 @@ from arena.analysis.hindsight import Hindsight, Step
 from arena.analysis.judged import (
     Accuracy,
     Avoided,
-    BlunderFile,
     Judged,
     JudgedGame,
     JudgedMove,
+    RowFile,
     RunBlunder,
 )
 from arena.analysis.losses import Depths
 from arena.analysis.solved import Solved
 from arena.core.agent import AgentSpec
+from arena.core.blunder_count import game_key
 from arena.core.digest import digest
 from arena.core.game import Game
 from arena.core.limits import Limits
@@ -42,7 +43,8 @@ WORTH_WORKERS = 20_000
 class Counts:
     """Of some of the games."""
 
-    games: int = 0
+    games: list[tuple[int, ...]] = field(default_factory=list)
+    """Each has the fields of a `BlunderCount`."""
     counts: Counter[tuple[Any, ...]] = field(default_factory=Counter)
     """By agent and `is_blunder`; and by agent, extra plies and whether they avoid a blunder."""
     blunders: list[tuple[Any, ...]] = field(default_factory=list)
@@ -73,11 +75,15 @@ class Judging:
         return cls(game, limits, deeper, solved, limits.max_nodes or game.max_nodes // share)
 
     def __call__(self, games: list[PlayedGame]) -> Counts:
-        found = Counts(len(games), failures=self._deeper.failures)
+        found = Counts(failures=self._deeper.failures)
         for played in games:
+            blunders, unjudged = [0, 0], [0, 0]
             for ply, agent, step in self._steps(played):
                 found.counts[agent, step.is_blunder] += 1
-                if step.is_blunder:
+                if step.is_blunder is None:
+                    unjudged[step.position.player] += 1
+                elif step.is_blunder:
+                    blunders[step.position.player] += 1
                     verdicts = self._judge.verdicts(step)
                     better, depth = self._why(step, verdicts)
                     exact = depth is not None and None not in verdicts.values()
@@ -90,6 +96,8 @@ class Judging:
                     avoids = self._deeper.avoids(agent, step.position, named, verdicts)
                     for extra, answer in zip(EXTRA_PLIES, avoids, strict=False):
                         found.counts[agent, extra, answer] += 1
+            key = game_key(played.game_id, played.record.moves)
+            found.games.append((key, *blunders, *unjudged))
         return found
 
     def one_game(self, played: PlayedGame) -> JudgedGame:
@@ -142,7 +150,8 @@ def judge_games(
     size, waiting = min(count // 200 + 1, MOST_GAMES_IN_A_BATCH), iter(games)
     batches = iter(lambda: [*islice(waiting, size)], [])
     workers = 1 if judging.game.is_tiny and count < WORTH_WORKERS else None
-    total, blunders, plainest = Counts(), BlunderFile(), dict[str, RunBlunder]()
+    total, plainest = Counts(), dict[str, RunBlunder]()
+    blunders, by_game = RowFile(), RowFile()
     with (
         contextlib.closing(replace(judging)) as fresh,
         tqdm(None, "Judging", count, False, unit=" games", disable=None, delay=1) as progress,
@@ -151,9 +160,10 @@ def judge_games(
             total.counts.update(found.counts)
             total.failures |= found.failures
             blunders.add(found.blunders)
+            by_game.add(found.games)
             for each in (RunBlunder(*row) for row in found.blunders):
                 plainest[each.agent] = min(plainest.get(each.agent, each), each, key=_depth)
-            progress.update(found.games)
+            progress.update(len(found.games))
     failures = [
         f"The horizon curve of {name} is cut short, as its heuristic failed: {cause}"
         for name, cause in total.failures.items()
@@ -166,7 +176,7 @@ def judge_games(
     ]
     agents = [_accuracy(name, depth, total.counts) for name, depth in depths.items()]
     examples = sorted(plainest.values(), key=_depth)
-    return Judged(agents, judging.nodes, warnings + failures, blunders, examples)
+    return Judged(agents, judging.nodes, warnings + failures, blunders, by_game, examples)
 
 
 def _depth(blunder: RunBlunder) -> float:

@@ -81,8 +81,8 @@ class JudgedGame(NamedTuple):
     moves: list[JudgedMove]
 
 
-class BlunderFile:
-    """Many blunders go to a temporary file, so that only those who list them pay for it."""
+class RowFile:
+    """Many rows go to a temporary file, so that only those who list them pay for it."""
 
     def __init__(self, rows: Iterable[tuple[Any, ...]] = ()) -> None:
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
@@ -90,7 +90,6 @@ class BlunderFile:
         self.add([*rows])
 
     def add(self, rows: list[tuple[Any, ...]]) -> None:
-        """Each has the fields of a `RunBlunder`."""
         pickle.dump(rows, self._file)
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
@@ -100,7 +99,7 @@ class BlunderFile:
             yield from rows
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return BlunderFile, ([*self.rows()],)
+        return RowFile, ([*self.rows()],)
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,10 @@ class Judged(Drawable):
     max_nodes: int
     """What each search was allowed."""
     warnings: list[str]
-    _blunders: BlunderFile = field(repr=False)
+    _blunders: RowFile = field(repr=False)
+    """Each row has the fields of a `RunBlunder`."""
+    _by_game: RowFile = field(repr=False)
+    """Each row has the fields of a `BlunderCount`."""
     _plainest: list[RunBlunder] = field(repr=False)
     """Each agent's shallowest blunder."""
     _game: JudgedGame | None = field(default=None, repr=False)

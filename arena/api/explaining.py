@@ -14,6 +14,7 @@ from arena.analysis.solved import solved_file
 from arena.api.arguments import PathLike, argument, limits_argument, path_argument
 from arena.config.games import reload_game
 from arena.core.agent import AgentSpec
+from arena.core.blunder_count import BlunderCount
 from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.record import GameBlock, PlayedGame
@@ -149,7 +150,7 @@ def _judge_all(opened: _Opened, chosen: PlayedGame | None, nodes: int | None) ->
             judged = judging.one_game(chosen)
             return replace(found, _game=judged, pictures=opened.draw(judged))
     if opened.folder:
-        save_blunders(opened.folder, (row[:2] for row in found._blunders.rows()))
+        save_blunders(opened.folder, map(BlunderCount._make, found._by_game.rows()))
     return replace(found, pictures=opened.save("horizon.svg", pictures.curve(found)))
 
 
@@ -158,6 +159,5 @@ def _reload_agent(stored: Participant, game: Game) -> AgentSpec:
     if not stored.written:
         return reload_agent(stored, game).spec
     with contextlib.suppress(InputError):
-        if stored.definition in (spec := reload_agent(stored, game).spec).definitions():
-            return spec
+        return reload_agent(stored, game).spec
     raise InputError("its heuristic has changed or moved. Run the tournament again.")

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -11,11 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.core.blunder_count import BlunderCount, game_key
 from arena.core.record import GameBlock, Result, seating
 
 ID_DIGITS = 16
 RESULTS = ("win", "draw", "loss", "first", "second")
 """The first three are from the side of the agent that is asked about."""
+BLUNDERS = ("yes", "no", "unjudged")
+"""A move is a proved blunder; every move is proved right; or neither."""
 
 
 class Kind(NamedTuple):
@@ -37,7 +40,10 @@ class Entry(NamedTuple):
     number: int
     """In its pairing."""
     plies: int
-    blunders: int
+    blunders: int | None
+    """Those that are proved. None if there is none, but not every move is judged."""
+    unjudged: int
+    """The moves that were out of reach, or have not been looked at."""
     kind: Kind
 
 
@@ -50,7 +56,7 @@ class Filter:
     result: str = ""
     termination: str = ""
     blunder: str = ""
-    """Whether, "yes" or "no", one is known: of `agent`, or else of either player."""
+    """One of `BLUNDERS`, for the moves of `agent`, or else of both players."""
 
     def admits(self, kind: Kind) -> bool:
         winner = {Result.FIRST.value: 0, Result.SECOND.value: 1}.get(kind.result)
@@ -70,10 +76,11 @@ class Filter:
 
 
 class GameIndex:
-    def __init__(self, blunders: Mapping[str, Collection[str]] | None) -> None:
-        """`blunders` has, by agent, a game's id for each; or is None if none were looked for."""
-        self.is_judged = blunders is not None
-        self._blunders = {agent: _as_numbers(ids) for agent, ids in (blunders or {}).items()}
+    def __init__(self, judged: Iterable[BlunderCount]) -> None:
+        """`judged` may lack some of the games that will be added, and may have others."""
+        self._judged = np.fromiter(judged, np.dtype((np.int64, len(BlunderCount._fields))))
+        self.is_judged = len(self._judged) > 0
+        self._keys, self._opening_plies = array("q"), array("i")
         self._ids = bytearray()
         self._numbers, self._plies, self._kinds = array("i"), array("i"), array("i")
         self._codes: dict[tuple[object, ...], int] = defaultdict(count().__next__)
@@ -83,6 +90,9 @@ class GameIndex:
         self._ids += bytes.fromhex("".join(columns["game_id"]))
         self._numbers.extend(block.numbers)
         self._plies.extend(columns["plies"])
+        self._opening_plies.extend(columns["opening_plies"])
+        if self.is_judged:
+            self._keys.extend(map(game_key, columns["game_id"], columns["moves"]))
         endings = (columns[name] for name in ("result", "termination", "detail"))
         pairing, swapped = [block.names] * len(block.rows), [n % 2 for n in block.numbers]
         self._kinds.extend(
@@ -92,16 +102,18 @@ class GameIndex:
     def finish(self) -> None:
         """No more games may be added."""
         self._by_code = [Kind._make(each) for each in self._codes]
-        self._counts = np.zeros((2, len(self._kinds)), np.int32)
-        """Of each game, the blunders of the first player and of the second."""
-        if not self._blunders or not self._kinds:
-            return
-        ids = np.frombuffer(self._ids, ">u8").astype(np.uint64)
-        order = np.argsort(ids)
-        for agent, theirs in self._blunders.items():
-            places = order[np.searchsorted(ids, theirs, sorter=order) % len(ids)]
-            places = places[ids[places] == theirs]
-            np.add.at(self._counts, (self._seats(agent, places), places), 1)
+        self._is_known = np.zeros(len(self._kinds), np.bool_)
+        """Whether each game has been looked at."""
+        counts = np.zeros((len(self._kinds), 4), np.int32)
+        if self.is_judged:
+            keys, stored = np.asarray(self._keys), self._judged[:, 0]
+            order = np.argsort(stored)
+            rows = order[np.searchsorted(stored, keys, sorter=order) % len(stored)]
+            self._is_known = stored[rows] == keys
+            counts[self._is_known] = self._judged[rows[self._is_known], 1:]
+        self._blunders, self._unjudged = counts[:, :2], counts[:, 2:]
+        """A row for each game, and a column for each seat."""
+        del self._judged, self._keys
 
     def sift(self, wanted: Filter) -> NDArray[np.intp]:
         """The places, in schedule order, of the games that pass."""
@@ -109,11 +121,16 @@ class GameIndex:
         places = np.flatnonzero(admitted[np.asarray(self._kinds)])
         if not wanted.blunder:
             return places
-        if wanted.agent:
-            counts = self._counts[self._seats(wanted.agent, places), places]
-        else:
-            counts = self._counts[:, places].sum(axis=0)
-        return np.extract((counts > 0) == (wanted.blunder == "yes"), places)
+
+        def any_of(counts: NDArray[np.int32]) -> NDArray[np.bool_]:
+            if wanted.agent:
+                return counts[places, self._seats(wanted.agent, places)] > 0
+            return np.asarray(counts[places].any(axis=1))
+
+        has_blunder = any_of(self._blunders)
+        is_in_doubt = ~has_blunder & (any_of(self._unjudged) | ~self._is_known[places])
+        passing = {"yes": has_blunder, "no": ~has_blunder & ~is_in_doubt, "unjudged": is_in_doubt}
+        return np.extract(passing[wanted.blunder], places)
 
     def _seats(self, agent: str, places: NDArray[np.intp]) -> NDArray[np.intp]:
         by_code = np.array([kind.seated[1] == agent for kind in self._by_code], np.intp)
@@ -128,8 +145,12 @@ class GameIndex:
 
     def entry(self, place: int) -> Entry:
         game_id = self._ids[8 * place : 8 * place + 8].hex()
-        blunders, kind = int(self._counts[:, place].sum()), self._by_code[self._kinds[place]]
-        return Entry(game_id, self._numbers[place], self._plies[place], blunders, kind)
+        plies, kind = self._plies[place], self._by_code[self._kinds[place]]
+        blunders, unjudged = None, plies - self._opening_plies[place]
+        if self._is_known[place]:
+            found, unjudged = int(self._blunders[place].sum()), int(self._unjudged[place].sum())
+            blunders = None if unjudged and not found else found
+        return Entry(game_id, self._numbers[place], plies, blunders, unjudged, kind)
 
 
 def _as_numbers(ids: Collection[str]) -> NDArray[np.uint64]:

@@ -1,12 +1,13 @@
-"""Which games of a run hold blunders, kept beside the store so that they can be looked up."""
+"""How each judged game of a run came out, kept beside the store so that it can be looked up."""
 
 import contextlib
 import os
 import sqlite3
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from arena.core.blunder_count import BlunderCount
 from arena.store.database import open_sqlite
 
 FILE = "explain/blunders.db"
@@ -18,22 +19,22 @@ def can_save_blunders(folder: Path) -> bool:
     return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
-def save_blunders(folder: Path, blunders: Iterable[tuple[str, str]]) -> None:
-    """Each is a game's id and an agent. In a folder that cannot be written, they are not kept."""
+def save_blunders(folder: Path, counts: Iterable[BlunderCount]) -> None:
+    """Replace the counts. In a folder that cannot be written, they are not kept."""
     draft = (folder / FILE).with_name(f".blunders.{uuid.uuid4().hex}")
+    columns, values = ", ".join(BlunderCount._fields), ", ".join("?" * len(BlunderCount._fields))
     with contextlib.suppress(OSError, sqlite3.OperationalError), contextlib.ExitStack() as stack:
         stack.callback(draft.unlink, missing_ok=True)
         with contextlib.closing(sqlite3.connect(draft)) as connection, connection:
-            connection.execute("CREATE TABLE blunders (game_id TEXT, agent TEXT)")
-            connection.executemany("INSERT INTO blunders VALUES (?, ?)", blunders)
+            connection.execute(f"CREATE TABLE judged ({columns})")
+            connection.executemany(f"INSERT INTO judged VALUES ({values})", counts)
         draft.replace(folder / FILE)
 
 
-def stored_blunders(folder: Path) -> dict[str, list[str]] | None:
-    """By agent, a game's id for each of its blunders. None if the moves have not been judged."""
-    query = "SELECT agent, group_concat(game_id) FROM blunders GROUP BY agent"
-    try:
-        with contextlib.closing(open_sqlite(folder / FILE, "ro")) as connection:
-            return {agent: ids.split(",") for agent, ids in connection.execute(query)}
-    except sqlite3.DatabaseError:
-        return None
+def stored_blunders(folder: Path) -> Iterator[BlunderCount]:
+    """The count of each game that has been judged. A missing or damaged file has none."""
+    with (
+        contextlib.suppress(sqlite3.DatabaseError),
+        contextlib.closing(open_sqlite(folder / FILE, "ro")) as connection,
+    ):
+        yield from connection.execute("SELECT * FROM judged")

@@ -1,7 +1,7 @@
 """A run's standings, its list of games, and one game."""
 
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -11,7 +11,7 @@ from arena.api.judging import GameJudge, RunJudge
 from arena.api.watching import Snapshot
 from arena.core.errors import OutOfReachError, quote, suggest
 from arena.core.record import PlayedGame, Termination
-from arena.results.game_index import RESULTS, Filter
+from arena.results.game_index import BLUNDERS, RESULTS, Filter
 from arena.tournament.replays import replay_of
 from arena.views.html import page
 from arena.views.html.looks import look_named
@@ -49,7 +49,7 @@ def games() -> ResponseReturnValue:
         "opponent": agents,
         "result": RESULTS,
         "termination": [each.value for each in Termination],
-        "blunder": ("yes", "no"),
+        "blunder": BLUNDERS,
     }
     for key, known in choices.items():
         if (value := query.get(key)) and value not in known:
@@ -68,6 +68,8 @@ def games() -> ResponseReturnValue:
         choices=choices,
         chosen={key: query[key] for key in choices if query.get(key)},
         is_judged=snapshot.index.is_judged,
+        unjudged=len(snapshot.index.sift(replace(wanted, blunder="unjudged"))),
+        own_rules=snapshot.summary.plan.game_spec.get("source"),
     )
 
 

@@ -75,11 +75,35 @@ def test_a_sample_is_repeatable_and_its_examples_are_true(game):
         assert (len(example.line), bool(position.outcome)) == (example.depth, True)
 
 
+BACK_RANK = "6k1/5ppp/8/8/8/8/8/R3K3 w - -"
+
+
+def test_an_answer_out_of_reach_counts_neither_way(write):
+    """With its rook, White can mate at once, or wander where no short search sees the end."""
+
+    def examined(*lines):
+        file = write("suite.epd", "\n".join(lines))
+        return arena.examine("chess", lambda p, c: "e1e2", file=file, max_nodes=500)
+
+    alone = examined(BACK_RANK)
+    assert (alone.unjudged, alone.judged, alone.accuracy) == (1, 0, None)
+    assert (alone.missed_wins, alone.horizon, alone.horizon_at_least) == (1, None, 0)
+    assert "None of its answers could be judged" in alone._repr_html_()
+    mixed = examined(BACK_RANK, f"{BACK_RANK} bm Ra8#;", "4k3/8/8/8/8/8/8/R3K3 w - - bm Ke2;")
+    assert (mixed.asked, mixed.judged, mixed.accuracy) == (3, 2, 0.5)
+
+
+@pytest.mark.slow
+def test_random_go_has_no_accuracy_and_no_horizon_to_its_name():
+    found = arena.examine("go", "random")
+    assert (found.blunders, found.accuracy) == (found.asked - found.unjudged, 0)
+    assert (found.missed_wins > 0, found.horizon, found.horizon_at_least) == (True, None, 0)
+
+
 def test_epd_answers_are_used(write):
-    back_rank = "6k1/5ppp/8/8/8/8/8/R3K3 w - -"
     start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"
-    file = write("suite.epd", f'{back_rank} bm Ra8#; id "a";\n{start} am f3;\n{start} bm e4 d4;')
-    moves = {back_rank[:3]: "a1a2", start[:3]: "g1f3"}
+    file = write("suite.epd", f'{BACK_RANK} bm Ra8#; id "a";\n{start} am f3;\n{start} bm e4 d4;')
+    moves = {BACK_RANK[:3]: "a1a2", start[:3]: "g1f3"}
     found = arena.examine("chess", lambda p, c: moves[p.text[:3]], file=file, max_nodes=500)
     assert (found.asked, found.blunders, found.missed_wins, found.horizon) == (3, 2, 1, 0)
     assert [(e.depth, sorted(e.better)) for e in found.examples] == [
@@ -121,7 +145,7 @@ def test_an_agent_that_floods_or_dies_is_given_up(body, write, monkeypatch):
     monkeypatch.setattr("arena.analysis.asking.PATIENCE", 1)
     found = arena.examine("tic-tac-toe", write("a.py", f"def choose(p, c):\n {body}"), watchdog=0.3)
     assert (found.forfeits, found.blunders, found.accuracy) == (4520, 0, 0)
-    assert 4510 < found.abandoned < 4520
+    assert 4510 < found.abandoned == 4520 - found.judged < 4520
 
 
 @pytest.mark.slow

@@ -170,6 +170,80 @@ def test_the_server_follows_an_edited_config(tmp_path, write):
         assert server.post("/api/think", agent="newcomer").json["move"] in ("1", "2")
 
 
+def blunder_cells(server):
+    """By game, what is shown under Blunders and under Moves not judged."""
+    cells = re.findall(r'data-unit="(?:blunders|not judged)">(.*?)<', server.get("/games").text)
+    return dict(zip(listed(server), zip(cells[::2], cells[1::2], strict=True), strict=True))
+
+
+def test_games_added_since_the_judging_are_shown_as_not_judged(tmp_path):
+    def play(games):
+        return arena.match("tic-tac-toe", "random", "greedy", games=games, out=tmp_path, workers=1)
+
+    old = play(6).games
+    arena.explain(tmp_path, all_moves=True)
+    new = play(10).games[6:]
+    with Server(tmp_path) as server:
+        cells = blunder_cells(server)
+        assert [cells[each] for each in new.game_id] == [("–", str(each)) for each in new.plies]
+        assert {cells[each][1] for each in old.game_id} == {"0"}
+        assert listed(server, blunder="unjudged") == list(new.game_id)
+        assert listed(server, blunder="no") == [
+            each.game_id for each in old.itertuples() if not blunderers(each)
+        ]
+        assert "4 games are not judged" in server.get("/games", blunder="yes").text
+
+
+def test_a_game_with_moves_out_of_reach_is_not_shown_as_free_of_blunders(tmp_path):
+    config = {"game": "connect-four", "agents": ["random", "greedy"], "games_per_pair": 2}
+    arena.run(config | {"move_limit": 14, "openings": ["11"]}, tmp_path, workers=1)
+    found = arena.explain(tmp_path, all_moves=True, max_nodes=1)
+    with Server(tmp_path) as server:
+        cells = blunder_cells(server).values()
+        assert sum(int(unjudged) for _, unjudged in cells) == found.unjudged > 0
+        assert ("–" in dict(cells), listed(server, blunder="no")) == (True, [])
+
+
+def test_a_game_that_was_played_again_loses_its_judgement(tmp_path, write):
+    """The agent's move comes from the environment, so its games keep their ids."""
+    source = "import os\ndef choose(p, c): return p.legal_moves()[int(os.environ['PICK'])]"
+    config = write("run.yaml", "{game: tic-tac-toe, agents: [a.py, greedy], games_per_pair: 2}")
+    write("a.py", source)
+    command("run", config, "--out", tmp_path / "out", env={"PICK": "0"})
+    arena.explain(tmp_path / "out", all_moves=True)
+    command("run", config, "--out", tmp_path / "out", "--replay", "a", env={"PICK": "-1"})
+    with Server(tmp_path / "out") as server:
+        assert [blunders for blunders, _ in blunder_cells(server).values()] == ["–", "–"]
+
+
+def test_serving_runs_a_users_code_only_when_asked_and_unchanged(tmp_path, write):
+    telling = "\nopen(__file__ + '.ran', 'w').close()\n"
+    rules = (ROOT / "agents/nim.py").read_text() + telling
+    agent = f"def choose(position, context): return position.legal_moves()[0]{telling}"
+    write("nim.py", rules)
+    write("a.py", agent)
+    config = write("run.yaml", "{game: 'nim.py:Nim', agents: [random, a.py], games_per_pair: 2}")
+    assert command("run", config, "--out", tmp_path / "out").returncode == 0
+
+    def have_run():
+        marks = sorted(tmp_path.glob("*.ran"))
+        for mark in marks:
+            mark.unlink()
+        return [mark.stem for mark in marks]
+
+    assert have_run() == ["a.py", "nim.py"]
+    with Server(tmp_path / "out") as server:
+        assert [server.get(path).status for path in ("/", "/games", "/search")] == [200] * 3
+        replay = f"/games/{listed(server)[0]}"
+        write("nim.py", rules + "# Edited.")
+        assert ("have changed" in server.get(replay).text, have_run()) == (True, [])
+        write("nim.py", rules)
+        assert (server.get(replay).status, have_run()) == (200, ["nim.py"])
+        write("a.py", agent + "# Edited.")
+        assert "have changed" in server.post("/api/think", agent="a").json["error"]
+        assert have_run() == []
+
+
 def test_judging_says_so_if_it_could_keep_nothing(tmp_path):
     shutil.copy(ROOT / "tests/store/formats/1/arena.db", tmp_path)
     (tmp_path / "explain").touch()  # Unlike a folder's mode, this stops root too.
