@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 import arena
@@ -42,25 +45,45 @@ def test_every_explanation_agrees_with_naive_minimax(tmp_path, plies):
     assert (refused.returncode, "no game has the id" in refused.stderr) == (2, True)
 
 
-def test_a_bounded_search_says_that_it_is_not_exact(tmp_path):
-    config = {"game": "connect-four", "games_per_pair": 6, "agents": ["random", "minimax:depth=6"]}
-    games = arena.run(config, out=tmp_path).games.set_index("game_id")
-    losses = json_of("explain", tmp_path, "--max-nodes", 2000)["losses"]
-    assert not all(loss["exact"] for loss in losses)
-    for loss in losses:
-        moves = games.moves[loss["game_id"]].split()
-        assert moves[loss["ply"] - 1] == loss["played"] not in loss["better"]
-        if loss["depth_needed"]:
-            after = arena.solve("connect-four", moves[: loss["ply"]])
-            assert (after.value, after.plies) == ("win", loss["depth_needed"] - 1)
+def loses(game, moves, move):
+    """By the solver, which shares no code with the walk back through a game."""
+    before = arena.position(game, moves)
+    after = before.play(move)
+    if after.outcome:
+        return after.outcome.winner == 1 - before.player
+    return arena.solve(game, after).value == ("loss" if after.player == before.player else "win")
 
 
-@pytest.mark.parametrize("game", ["othello", "checkers"])
-def test_a_move_is_blamed_only_if_another_might_have_held(tmp_path, game):
-    config = {"game": game, "games_per_pair": 30, "agents": ["random", "minimax:depth=3"]}
-    games = arena.run(config, out=tmp_path).games.set_index("game_id")
-    losses = json_of("explain", tmp_path, "--max-nodes", 30)["losses"]
-    assert len(losses) > 20
-    for loss in losses:
-        before = arena.position(game, games.moves[loss["game_id"]].split()[: loss["ply"] - 1])
-        assert set() < set(loss["better"]) <= set(before.legal_moves()) - {loss["played"]}
+@pytest.mark.parametrize("game", ["connect-four:rows=4,columns=5", "othello:size=4"])
+def test_a_bounded_search_blames_a_move_only_with_a_proof(game):
+    results = arena.match(game, "random", "minimax:depth=3", games=30, openings=2, workers=1)
+    moves = results.games.set_index("game_id").moves.str.split()
+    found = arena.explain(results, max_nodes=40)
+    for loss in (each for each in found.losses if each.ply):
+        before = moves[loss.game_id][: loss.ply - 1]
+        assert loses(game, before, loss.played)
+        assert not any(loses(game, before, move) for move in loss.better)
+        assert loss.sentence().startswith("Not judged") == (not loss.better)
+        assert (f"{loss.played} loses<" in loss._repr_html_()) == bool(loss.better)
+    unjudged = [each for each in found.losses if each.better == []]
+    assert 0 < len(unjudged) < len(found.losses)
+    assert not any(each.exact for each in unjudged)
+    assert f"Not judged: {len(unjudged)} of the" in found._repr_html_()
+
+
+def test_the_report_marks_only_the_blunders_that_the_solver_confirms(tmp_path, monkeypatch):
+    """The budget is cut to about what each loss gets in a run of many pairings."""
+    monkeypatch.setattr("arena.tournament.replays.SHARE_OF_MAX_NODES", 20_000)
+    agents = [f"minimax:depth={depth}" for depth in (1, 2, 4)]
+    arena.run({"game": "connect-four", "agents": agents, "games_per_pair": 4}, tmp_path, workers=1)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    replays = json.loads(re.search(r'id="replays">(.*?)</script>', page)[1])
+    for replay in replays:
+        for blunder in replay.get("blunders", []):
+            *before, played = replay["moves"][: blunder["ply"]]
+            assert loses("connect-four", before, played)
+            assert not any(loses("connect-four", before, move) for move in blunder["better"])
+    unjudged = [each for each in replays if "Not judged" in each.get("note", "")]
+    assert unjudged
+    assert any("blunders" in each for each in replays)
+    assert not any("ply" in each or "blunders" in each for each in unjudged)

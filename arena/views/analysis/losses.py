@@ -76,25 +76,29 @@ def _by_agent(found: Explained) -> dict[str, list[Loss]]:
 
 def depths_table(found: Explained) -> tuple[list[str], list[list[str]]]:
     own_depths, by_agent = found.depths, _by_agent(found)
-    depths = sorted({loss.depth_needed or 0 for loss in found.losses if loss.is_blunder} - {0})
-    columns = [str(depth) for depth in depths]
-    if len(depths) > MOST_COLUMNS:
-        columns[MOST_COLUMNS - 1 :] = [f"{depths[MOST_COLUMNS - 1]}+"]
+    reasons = set(map(_why_no_depth, found.losses))
+    others = [name for name in ("unknown", "at start", "not judged") if name in reasons]
+    depths = sorted({loss.depth_needed or 0 for loss in found.losses if not _why_no_depth(loss)})
+    columns, room = [str(depth) for depth in depths], MOST_COLUMNS - len(others)
+    if len(depths) > room:
+        columns[room - 1 :] = [f"{depths[room - 1]}+"]
 
     def column(why: Explanation) -> str:
-        if why.is_blunder is None:
-            return "not judged"
-        if why.depth_needed is None:
-            return "at start" if why.ply is None else "unknown"
-        return columns[min(depths.index(why.depth_needed), len(columns) - 1)]
-
-    counts = {agent: Counter(column(loss) for loss in own) for agent, own in by_agent.items()}
-    without_depth = ("unknown", "at start", "not judged")
-    columns += [name for name in without_depth if any(own[name] for own in counts.values())]
+        return _why_no_depth(why) or columns[min(depths.index(why.depth_needed or 0), room - 1)]
 
     def row(agent: str) -> list[str]:
-        own = counts.get(agent, Counter())
-        figures = [own_depths[agent] or "-", own.total(), *(own[name] or "." for name in columns)]
-        return [shorten(agent, max(24, 50 - 6 * len(columns))), *map(str, figures)]
+        own = Counter(map(column, by_agent.get(agent, ())))
+        counts = [own[name] or "." for name in columns + others]
+        figures = [own_depths[agent] or "-", own.total(), *counts]
+        return [shorten(agent, max(24, 50 - 6 * len(counts))), *map(str, figures)]
 
-    return ["agent", "its depth", "losses", *columns], list(map(row, own_depths))
+    return ["agent", "its depth", "losses", *columns, *others], list(map(row, own_depths))
+
+
+def _why_no_depth(why: Explanation) -> str:
+    """The column for a loss that cannot be listed by its depth; empty for one that can."""
+    if why.is_blunder is None:
+        return "not judged"
+    if not why.is_blunder:
+        return "at start"
+    return "" if why.depth_needed else "unknown"
