@@ -13,6 +13,7 @@ from arena.analysis.verdict import Subscriptable
 from arena.core.agent import Agent, ForfeitError
 from arena.core.display import Finding
 from arena.core.limits import Limits
+from arena.core.record import Termination
 from arena.search.deepening import MAX_DEPTH
 
 EXAMPLES = 10
@@ -56,6 +57,8 @@ class Examination(Finding):
     `abandoned`."""
     horizon_at_least: int | None
     """No answer is a blunder of this depth or less, judged or not. None if that is any depth."""
+    timeouts: int
+    """The `forfeits` by the watchdog, with those `abandoned` if all the others are."""
 
 
 class _Slip(NamedTuple):
@@ -77,7 +80,7 @@ def examine_agent(
     slips: list[_Slip] = []
     in_doubt: list[tuple[Question, list[str]]] = []
     first_forfeit = None
-    forfeits = abandoned = missed_wins = unjudged = 0
+    forfeits = timeouts = abandoned = missed_wins = unjudged = 0
     for question in progress(sorted(exam.questions, key=_latest_first)):
         if asker.has_given_up:
             abandoned += 1
@@ -86,6 +89,7 @@ def examine_agent(
             moves = asker.choices(question.position)
         except ForfeitError as forfeit:
             forfeits += 1
+            timeouts += forfeit.termination == Termination.TIMEOUT
             cause = f"{forfeit.termination}: {forfeit.detail}"
             first_forfeit = first_forfeit or Failure(question.position.text, cause, forfeit.trace)
             continue
@@ -122,6 +126,7 @@ def examine_agent(
         first_forfeit=first_forfeit,
         judged=judged,
         horizon_at_least=at_least,
+        timeouts=timeouts + abandoned if timeouts == forfeits else timeouts,
     )
 
 

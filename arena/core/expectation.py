@@ -38,3 +38,7 @@ class Inspection:
     """How many positions its blunders and horizon rest on, unless on all that the game has."""
     unjudged: int = 0
     """The answers that could not be solved. Any of them may be a blunder."""
+    timed_out_in_verify: bool = False
+    """Whether every loss that `verify` found is a timeout."""
+    timeouts: int = 0
+    """That part of `forfeits`."""

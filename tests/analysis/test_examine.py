@@ -146,6 +146,7 @@ def test_an_agent_that_floods_or_dies_is_given_up(body, write, monkeypatch):
     found = arena.examine("tic-tac-toe", write("a.py", f"def choose(p, c):\n {body}"), watchdog=0.3)
     assert (found.forfeits, found.blunders, found.accuracy) == (4520, 0, 0)
     assert 4510 < found.abandoned == 4520 - found.judged < 4520
+    assert found.timeouts == (4520 if "while" in body else 0)
 
 
 @pytest.mark.slow
