@@ -24,8 +24,8 @@ def scrub(folder: Folder, known: Secrets) -> None:
     if secrets.hide(passed_on) == passed_on and secrets.hide_in_config(config) == config:
         return
     secrets = secrets.with_those_in([each.get("spec") for each in agents])
-    for log in (folder.path / "logs").glob("*.log"):
-        _scrub_log(log, secrets)
+    for path in [*folder.path.glob("logs/*.log"), *folder.path.glob("explain/*.svg")]:
+        _scrub_in_place(path, secrets)
     for (name,) in db.execute("SELECT DISTINCT name FROM files").fetchall():
         _scrub_derived(folder, name, secrets)
     db.create_function("hide", 1, secrets.hide)
@@ -42,12 +42,12 @@ def scrub(folder: Folder, known: Secrets) -> None:
     notify(f"{folder.path} held a key or password, which has been removed. Copies still hold it.")
 
 
-def _scrub_log(log: Path, secrets: Secrets) -> None:
-    text = log.read_bytes().decode(errors="surrogateescape")
+def _scrub_in_place(path: Path, secrets: Secrets) -> None:
+    text = path.read_bytes().decode(errors="surrogateescape")
     if (hidden := secrets.hide(text)) != text:
-        log.write_bytes(hidden.encode(errors="surrogateescape"))
-    if (name := secrets.hide(log.name)) != log.name:
-        log.replace(log.with_name(name))
+        path.write_bytes(hidden.encode(errors="surrogateescape"))
+    if (name := secrets.hide(path.name)) != path.name:
+        path.replace(path.with_name(name))
 
 
 def _scrub_derived(folder: Folder, name: str, secrets: Secrets) -> None:
