@@ -15,6 +15,7 @@ from arena.plugins import interfaces
 from arena.plugins.calling import check_signature
 from arena.plugins.kernel import failures
 from arena.plugins.loading import function_of, load
+from arena.plugins.stand_ins import take_refusal
 from arena.plugins.syntax import binds
 
 _TOO_LATE = "The script's own game is not started, so set it above that, and outside __main__"
@@ -62,6 +63,9 @@ class Interface:
                     f"{printable(repr(answers[0]), 60)} ({printable(str(why), 140).rstrip('.')})"
                 )
                 raise ForfeitError(Termination.ILLEGAL_MOVE, detail) from None
+            finally:
+                if refusal := take_refusal():  # The agent, or a library, may have caught it.
+                    raise refusal
 
         return choose
 

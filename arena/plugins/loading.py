@@ -1,18 +1,17 @@
 """Loading a user's Python code, and the files beside it that it imports."""
 
 import builtins
-import contextlib
 import inspect
 import linecache
 import pickle
 import sys
 from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from arena.core.digest import digest
@@ -121,7 +120,8 @@ class Loader:
 
     def warnings(self) -> list[str]:
         """About the last `run`. Each reads on from an agent's name."""
-        return [f"was loaded past errors in its notebook: {self._failures}"] * bool(self._failures)
+        warning = f"was loaded without these statements of its notebook: {self._failures}"
+        return [warning] if self._failures else []
 
     @cached_property
     def _notebook(self) -> Notebook | None:
@@ -148,8 +148,6 @@ class _Neighbours:
         self.written: dict[str, str] = {}
         """The modules that a notebook's cells would write, each with that notebook's path."""
         self.loaded: list[str] = []
-        self.code = cache(self._compile)
-        """Always from the source: cached bytecode can miss an edit made within the same second."""
         self._files = {str(each.path): each for each in source.imports}
         folder = source.folder
         self._names = {Path(each.path.relative_to(folder).parts[0]).stem for each in source.imports}
@@ -178,12 +176,14 @@ class _Neighbours:
             self.loaded.append(name)
         return spec
 
-    def _compile(self, path: str, part: str | None) -> CodeType:
+    def execute(self, module: ModuleType, path: str, part: str | None) -> None:
+        """Always from the source: cached bytecode can miss an edit made within the same second."""
         tree = parse(Path(path), part)
-        tree = scripts.without_its_game(tree) if self.is_script else tree
-        if self._is_forgiving and part == ORDINARY:
-            tree = kernel.going_on_after_errors(tree)
-        return compile(tree, path, "exec", dont_inherit=True)
+        if self.is_script:
+            is_forgiving = self._is_forgiving and part == ORDINARY
+            scripts.Script(tree, path, self._is_forgiving, is_forgiving).run(module)
+        else:
+            exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
 
     def private_import(
         self, name: str, scope: Any = None, local: Any = None, names: Any = (), level: int = 0
@@ -209,8 +209,4 @@ class _FileLoader(SourceFileLoader):
             vars(module)["__builtins__"] = vars(builtins) | {
                 "__import__": neighbours.private_import
             }
-        with contextlib.ExitStack() as guards:
-            if neighbours.is_script:
-                guards.enter_context(scripts.sparing_python_files(module))
-                guards.enter_context(scripts.ending_at_input(module))
-            exec(neighbours.code(self.path, self._part), vars(module))
+        neighbours.execute(module, self.path, self._part)

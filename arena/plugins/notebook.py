@@ -26,6 +26,8 @@ _TIMING = re.compile(r"^([ \t]*(?:[\w, ]+=\s*)?)%time +")
 _LINE_MAGIC = re.compile(
     r"([ \t]*)(?:(?:\w+\s*=\s*)?[%!]|\?|[\w.]+\?+$|(?:cd|conda|ls|pip) +[\w./~-](?!=)|(?:ls|pwd)$)"
 )
+_SETS_NAMES = re.compile(r"\s*(%%cython|%run|%store +-r|%load\b|\w+\s*=\s*[%!])")
+"""The magics that the rest of a notebook may rely on. Others only show or install something."""
 _LINE = re.compile(r"(?:.*\\\n)*.*\n")
 """With those that a backslash joins to it."""
 
@@ -92,7 +94,15 @@ def _cell(number: int, source: str) -> _Cell:
     rest = "\n" * magic[0].count("\n") + source[magic.end() :]
     if writes := _WRITES_PYTHON.search(magic[0]):
         return _Cell(number, rest, writes[1], bool(_APPENDS.search(magic[0])))
-    return _cell(number, rest) if _HOLDS_PYTHON.search(magic[0]) else _Cell(number, "")
+    if _HOLDS_PYTHON.search(magic[0]):
+        return _cell(number, rest)
+    return _Cell(number, f"{_instead_of(magic[0])}\n")
+
+
+def _instead_of(magic: str) -> str:
+    if _SETS_NAMES.match(magic):
+        return f"raise NotImplementedError({f'only Jupyter can run {magic.strip()}'!r})"
+    return "pass"
 
 
 def _without_magics(cell: str) -> str:
@@ -100,7 +110,7 @@ def _without_magics(cell: str) -> str:
     for line in _LINE.findall(cell):
         if (magic := _LINE_MAGIC.match(line)) and _is_between_statements(python):
             timed, is_timed = _TIMING.subn(r"\1", line)
-            python += timed if is_timed else f"{magic[1]}pass" + "\n" * line.count("\n")
+            python += timed if is_timed else magic[1] + _instead_of(line) + "\n" * line.count("\n")
         else:
             python += line
     return python

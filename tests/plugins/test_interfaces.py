@@ -120,6 +120,40 @@ def test_connect_four_programs_see_the_board_their_way_up(write, text, keys, mov
     assert run(python(write("c4.py", text), **keys), **limits).games.moves[0] == moves
 
 
+def first_column_of(write, text, **keys):
+    agent = python(write("c4.py", text), interface="kaggle")
+    games = run(agent, game="connect-four", move_limit=1, games_per_pair=2, **keys).games
+    return games.moves[0] or games.detail[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def agent(obs, *, order=2, **others): return order",
+        "def agent(obs, config): return config.agentTimeout // 30",
+        "def agent(obs, config): return 2 * config['__raw_path__'].endswith('c4.py')",
+        "def agent(obs, config):\n    obs.board = [2]\n    return obs['board'][0]",
+        "class A:\n    def act(self, obs, config): return 2\ndef f(): pass\nplay = A().act",
+    ],
+)
+def test_a_kaggle_agent_is_called_as_on_kaggle(write, text):
+    assert first_column_of(write, text) == "3"
+
+
+@pytest.mark.parametrize(
+    ("keys", "seconds"),
+    [({"time": "per_move=1"}, 1), ({"time": "10"}, 10)],
+)
+def test_a_kaggle_agent_may_use_all_the_time_that_it_is_told_of(write, keys, seconds):
+    text = "def agent(obs, config): raise Exception(config.actTimeout + obs.remainingOverageTime)"
+    assert float(first_column_of(write, text, **keys).split()[1]) == seconds
+
+
+def test_a_loop_that_fills_a_table_is_not_taken_for_the_scripts_game(write):
+    text = "ORDER = [0]\ndef agent(obs): return ORDER[-1]\nwhile len(ORDER) < 3:\n"
+    assert first_column_of(write, f"{text}    ORDER.append(len(ORDER))\nwhile True: pass") == "3"
+
+
 def test_an_interface_of_ones_own_and_a_notebook(tmp_path, write):
     interface = """
         def choose(code, position, context, empty):

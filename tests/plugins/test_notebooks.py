@@ -1,6 +1,7 @@
 """Notebooks as they are handed in: with magics, scratch cells and files that they write."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -96,7 +97,13 @@ def first_column(source):
         ["def my_agent(state, config): return 2", "def show(board): return 0"],
         ["def drop(grid, config): return 0", "def my_agent(state, cfg): return 2"],
         ["def free(obs, config): return 2", "def mine(obs, config): return free(obs, config)"],
-        ["while True:\n    column = input()", "raise SystemExit", MINE],
+        [
+            "from kaggle_environments import make, utils\nenv = make('connectx')\nenv.render()",
+            MINE,
+            "def save(path):\n    with open(path, 'a') as file:\n        file.write('')",
+            "save('submission.py')\nagent = utils.get_last_callable(utils.read_file('a.py'))",
+        ],
+        [MINE.replace("2", "N"), "N = 0\nwhile N < 2:\n    N += 1"],
         [
             MINE,
             "from kaggle_environments import evaluate\nrewards = evaluate('connectx', [mine] * 2)",
@@ -143,6 +150,10 @@ def test_a_notebooks_agent_can_be_named(write, rival):
         ("x = 1\nprint(grid)", "name 'grid' is not defined (t.ipynb, cell 2, line 2)"),
         ("\nTODO search deeper", "SyntaxError: invalid syntax (t.ipynb, cell 2, line 2)"),
         ("import learntools", "No module named 'learntools' (t.ipynb, cell 2, line 1)"),
+        ("while True:\n    column = input()", "it waits for a person (t.ipynb, cell 2, line 2)"),
+        ("raise SystemExit", "SystemExit (t.ipynb, cell 2, line 1)"),
+        ("%run weights.py", "only Jupyter can run %run weights.py (t.ipynb, cell 2, line 1)"),
+        ("%%cython\ncdef int n", "only Jupyter can run %%cython (t.ipynb, cell 2, line 1)"),
         ("divide()", "division by zero (t.ipynb, cell 2, line 1)"),
     ],
 )
@@ -180,12 +191,61 @@ def test_loading_overwrites_no_python_that_was_handed_in(tmp_path, write, name):
         )
 
 
+def test_no_way_of_writing_alters_a_file_that_was_handed_in(tmp_path, write):
+    kept = [write(name, "# Mine") for name in ("final.py", "old/first.py")]
+    attempts = [
+        "import io, os, shutil, sys\nfrom pathlib import Path\nPath('note.txt').write_text('x')",
+        "open('final.py', 'r+').write('x')",
+        "os.close(os.open('final.py', os.O_WRONLY | os.O_TRUNC))",
+        "io.FileIO('final.py', 'w')",
+        "os.truncate('final.py', 0)",
+        "shutil.copy('note.txt', 'final.py')",
+        "os.replace('note.txt', 'final.py')",
+        "os.rename('final.py', 'final.bak')",
+        "try:\n    Path('final.py').unlink()\nexcept:\n    sys.exit()",
+        "shutil.move('old', 'older')",
+        "shutil.rmtree('old', ignore_errors=True)",
+    ]
+    assert first_column(write("t.py", "\n".join([*attempts, MINE])))[0] == "3"
+    assert [Path(each).read_text() for each in kept] == ["# Mine", "# Mine"]
+    assert (tmp_path / "note.txt").read_text() == "x"
+
+
+def test_a_library_may_write_code_of_its_own(tmp_path, write, monkeypatch):
+    generated = tmp_path / "generated.py"
+    write("site-packages/generator.py", f"open({str(generated)!r}, 'w').close()\nCOLUMN = 2")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    source = write("ann/t.py", "from generator import COLUMN\ndef agent(obs): return COLUMN")
+    assert (first_column(source)[0], generated.exists()) == ("3", True)
+
+
 def test_a_plain_agent_loads_past_a_game_against_a_person(write):
     game = "while True:\n    try:\n        input()\n    except Exception:\n        pass"
     source = write("t.ipynb", notebook_of(game, "def choose(p, c): return p.legal_moves()[0]"))
     results = run(source, games_per_pair=2)
     assert set(results.games.termination) == {"rules"}
-    assert not any("notebook" in each for each in results.warnings)
+    assert any("it waits for a person (t.ipynb, cell 1" in each for each in results.warnings)
+
+
+def test_the_cells_after_a_notebooks_own_game_are_run(write):
+    cells = "N = 0", MINE.replace("2", "N"), "while input() != 'q':\n    pass", "N = 2"
+    column, (warning,) = first_column(write("t.ipynb", notebook_of(*cells)))
+    assert (column, warning.endswith("its own game (t.ipynb, cell 3, line 1)")) == ("3", True)
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        "W = [int(open('tuned').read())]",
+        "W[0] = int(open('tuned').read())",
+        "def load():\n    W.insert(0, int(open('tuned').read()))\nload()",
+    ],
+)
+def test_an_agent_is_not_played_with_weights_that_failed_to_load(write, loading):
+    source = write("t.ipynb", notebook_of("W = [0]", loading, "def agent(obs): return W[0]"))
+    games = run(source, game="connect-four", games_per_pair=2).games
+    assert set(games.termination) == {"crash"}
+    assert "sets this failed with FileNotFoundError" in games.detail[0]
 
 
 def test_a_heuristic_is_not_played_with_weights_that_failed_to_load(write):

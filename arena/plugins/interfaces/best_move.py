@@ -4,6 +4,7 @@ from typing import Any
 
 from arena.core.agent import Context
 from arena.core.position import Position
+from arena.plugins.stand_ins import StandIn
 
 GAMES = ["tic-tac-toe", "mnk"]
 OVERWRITES = ["board"]
@@ -27,6 +28,8 @@ def choose(
     board = [cell for row in board for cell in row] if flat else board
     if isinstance(own := getattr(code, "board", None), list):
         own[:], board = board, own  # Such programs often read their global board as well.
+    elif isinstance(own, StandIn):  # The script's own game would have changed it.
+        code.board = board
     answer = getattr(code, function)(board)
     row, column = divmod(answer, 3) if flat else answer
     return position.move_at(row=row, column=column)

@@ -1,0 +1,135 @@
+"""A library that is stood in for can be drawn with, but never decides a move."""
+
+import importlib.util
+
+import pytest
+
+from tests.plugins.test_interfaces import python, run
+
+pytestmark = pytest.mark.slow
+
+KAGGLE = "kaggle_environments"
+RULES = f"from {KAGGLE}.envs.connectx.connectx import"
+TAKES_A_WIN = """
+def agent(obs, config):
+    for column in range(7):
+        if is_win(obs.board, column, obs.mark, config, False):
+            return column
+    return 0
+"""
+
+
+def play(write, text):
+    """The agent's first move from a position that column 7 wins, or else why it made none."""
+    if KAGGLE in text and importlib.util.find_spec(KAGGLE):
+        pytest.skip(f"{KAGGLE} is installed")
+    agent = python(write("c4.py", text), interface="kaggle")
+    keys = {"game": "connect-four", "openings": ["717172"], "move_limit": 7, "games_per_pair": 2}
+    game = run(agent, **keys).games.iloc[0]
+    return game.detail if game.termination == "crash" else game.moves[-1]
+
+
+@pytest.mark.parametrize(
+    ("library", "text"),
+    [
+        (KAGGLE, f"{RULES} is_win{TAKES_A_WIN}"),
+        (KAGGLE, f"{RULES} *{TAKES_A_WIN}"),
+        (KAGGLE, f"{RULES} negamax_agent\ndef helper(obs): return 0\nagent = negamax_agent"),
+        (KAGGLE, f"{RULES} play\ndef agent(obs, config):\n  play(obs.board, 0)\n  return 0"),
+        (KAGGLE, f"{RULES} play\nBOOK = [0]\nplay(BOOK, 6)\ndef agent(obs): return BOOK[0]"),
+        (
+            KAGGLE,
+            f"import {KAGGLE} as k\nN = k.make('connectx').configuration.columns\n"
+            "def agent(obs): return N - 1",
+        ),
+        (
+            KAGGLE,
+            f"import {KAGGLE} as k\nQ = [0]\ndef agent(obs): return Q[0]\ndef train(table):\n"
+            "  for reward in k.evaluate('connectx'): table[0] += reward\ntrain(Q)",
+        ),
+        (
+            "pygame",
+            "import pygame\nN = 0\nif pygame.Rect(0, 0, 1, 1).w == 1: N = 6\n"
+            "def agent(obs): return N",
+        ),
+        (
+            "pygame",
+            "import pygame\ndef agent(obs):\n"
+            "  try: return int(pygame.Vector2(6, 0).x)\n  except: return 0",
+        ),
+        (
+            "pygame",
+            "import pygame, contextlib\ndef agent(obs):\n"
+            "  with contextlib.suppress(Exception): return int(pygame.Vector2(6, 0).x)\n  return 0",
+        ),
+        (
+            "pygame",
+            "import pygame\ndef check():\n  if pygame.time.get_ticks() > 9: raise TimeoutError\n"
+            "def agent(obs):\n  check()\n  return 0",
+        ),
+        (
+            "tkinter",
+            "import tkinter\nlevel = tkinter.StringVar(value='hard')\n"
+            "def agent(obs): return 6 if str(level.get()) == 'hard' else 0",
+        ),
+        (
+            "turtle",
+            "from turtle import Vec2D\ndef agent(obs): return 6 * (Vec2D(0, 1) in {(0, 1)})",
+        ),
+    ],
+)
+def test_an_agent_that_needs_a_value_is_refused_with_the_librarys_name(write, library, text):
+    assert f"{library}, which is" in play(write, text)
+
+
+def test_a_value_that_a_file_beside_it_needs_is_not_known_either(write):
+    write("settings.py", "import pygame\nN = 0\ndef init():\n  global N\n  N = int(pygame.f())")
+    text = "import settings\nsettings.init()\ndef agent(obs): return settings.N"
+    assert "pygame, which is" in play(write, text)
+
+
+def test_an_agent_that_can_do_without_the_library_does(write):
+    fallback = "def is_win(board, column, *_): return column == 6"
+    text = f"try:\n  {RULES} is_win\nexcept ImportError:\n  {fallback}{TAKES_A_WIN}"
+    assert play(write, text) == "7"
+
+
+def test_a_script_that_only_draws_plays(write):
+    text = """
+        import pygame, tkinter as tk
+        from typing import Optional
+        from IPython.display import clear_output
+        ORDER, KEYS = [6], {pygame.K_UP: 1}
+        print(pygame.__version__)
+        screen = pygame.display.set_mode((700, 700))
+        width, height = screen.get_size()
+        font = pygame.font.SysFont("mono", int(height / 10))
+        if not pygame.mixer.get_init():
+            print("No sound")
+        class Disc(pygame.sprite.Sprite):
+            def __init__(self): super().__init__()
+        def draw(board):
+            label = font.render("Thinking", True, (0, 0, 0))
+            screen.blit(label, (width // 2 - label.get_width() // 2, 10))
+            for x in range(0, screen.get_width(), 100):
+                pygame.draw.circle(screen, (9, 9, 9), (x, int(height / 2)), 40)
+        def main():
+            while True:
+                if pygame.mouse.get_pressed()[0]:
+                    ORDER.pop()
+        def agent(obs, config, where: Optional[pygame.Surface] = None):
+            if pygame:
+                draw(obs.board)
+            clear_output()
+            tk.Label(text=f"{pygame.time.get_ticks() / 1000:.1f}").pack()
+            return ORDER[0]
+        draw([])
+        Disc().draw(screen)
+        main()
+    """
+    assert play(write, text) == "7"
+
+
+def test_a_library_is_not_given_a_stand_in(write):
+    text = "import IPython\nfrom tqdm.auto import tqdm\ndef agent(obs): return max(tqdm([6]))"
+    assert play(write, text) == "7"
