@@ -1,5 +1,5 @@
-# GNU Go. The referee scores by area and counts every stone as alive, so the engine must do the
-# same and take dead stones off before it passes. It must also avoid repeating a board: a draw.
+# GNU Go. It needs no flags, but these three have it play by the referee's rules from the start:
+# area scoring, every stone counted as alive, and no repeated board.
 type: gtp
 command: [gnugo, --mode, gtp, --chinese-rules, --capture-all-dead, --positional-superko]
 options: {level: 1}

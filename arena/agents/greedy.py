@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from arena.agents import heuristics
 from arena.agents.minimax import Minimax
+from arena.core.adjudication import Scale
 from arena.core.agent import Agent, AgentSpec
 from arena.core.decision import Scorer
 from arena.core.game import Game
@@ -37,6 +38,9 @@ class Greedy(AgentSpec):
 
     def at_depth(self, depth: int) -> AgentSpec | None:
         return replace(self._as_minimax(), files=self.files).at_depth(depth)
+
+    def score_scale(self, game: Game) -> Scale:
+        return self._as_minimax().score_scale(game)
 
     def build(self, game: Game, limits: Limits) -> Agent:
         return self._as_minimax().build(game, limits)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from time import perf_counter
 
+from arena.core.adjudication import Scale
 from arena.core.agent import Agent, AgentSpec, Turn
 from arena.core.decision import Appraisal, Decision, MoveAppraisal
 from arena.core.game import Game
@@ -27,6 +28,9 @@ class Mcts(AgentSpec):
     )
     seconds: float | None = option(None, "time to think about each move", gt=0, le=10**6)
     exploration: float = option(1.0, "c in UCB1, where a win scores 1 and a loss 0", ge=0, le=1000)
+
+    def score_scale(self, game: Game) -> Scale:
+        return Scale.MEAN_RESULT
 
     def build(self, game: Game, limits: Limits) -> Agent:
         return MctsAgent(self, MonteCarloSearcher(game, self.exploration))

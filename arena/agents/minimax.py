@@ -10,6 +10,7 @@ from arena.agents import heuristics
 from arena.agents.appraising import Appraiser
 from arena.agents.borrowing import Borrowing
 from arena.agents.hosted import Hosted
+from arena.core.adjudication import Scale
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.decision import Appraisal, Decision
 from arena.core.errors import OutOfReachError
@@ -84,6 +85,13 @@ class Minimax(AgentSpec):
                 'Add "depth", "nodes" or "seconds", or remove "heuristic".',
             )
         return self
+
+    def score_scale(self, game: Game) -> Scale:
+        if self.searches_to_the_end:
+            return Scale.EXACT
+        if self.heuristic == "zero":
+            return Scale.FLAT
+        return Scale.OWN if self.is_outside or self.weights or game.is_outside else Scale.POINTS
 
     def build(self, game: Game, limits: Limits) -> Agent:
         if isinstance(self.heuristic, Source):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from arena.core.adjudication import Scale
 from arena.core.agent import Agent, AgentSpec, Turn
 from arena.core.decision import Decision
 from arena.core.game import Game
@@ -17,7 +18,9 @@ class Uniform(AgentSpec):
     name = "random"
 
     states_choices = True
-    scores_its_moves = False
+
+    def score_scale(self, game: Game) -> Scale:
+        return Scale.NONE
 
     def build(self, game: Game, limits: Limits) -> Agent:
         return UniformAgent()

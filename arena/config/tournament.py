@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from arena.config.adjudication import check_scales
 from arena.config.agents import Entrant, Missing, read_field, read_one_agent
 from arena.config.expectations import read_expectations
 from arena.config.formats import (
@@ -195,11 +196,8 @@ def _assemble(
     if (games := keys.games_per_pair * played) > MAX_GAMES:
         message = f"that makes {games:,} games. The limit is {MAX_GAMES:,}."
         raise fields["games_per_pair"].error(message)
-    if keys.adjudicate and not any(each.spec.scores_its_moves for each in entrants):
-        raise fields["adjudicate"].error(
-            "games are adjudicated by the agents' scores, but none of these agents gives one. "
-            'Add one that does, such as minimax or a UCI engine, or remove "adjudicate".'
-        )
+    if keys.adjudicate:
+        check_scales(keys.adjudicate, entrants, game, fields["adjudicate"])
     limits = (keys.limits or Limits()).timed_by(keys.time)
     return Config(
         game=game,

@@ -1,6 +1,7 @@
 """Ending a game early, on the agents' own scores. The rules are those of fastchess."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from arena.core.options import REQUIRED, OptionError, option
 from arena.core.position import Position, game_of, line_to, state_of
@@ -9,6 +10,23 @@ from arena.core.words import counted
 
 LARGEST_SCORE = 10**8
 """Less than any proven result, so a proven loss is always lost enough, and never level."""
+
+
+class Scale(Enum):
+    """What the scores that an agent gives with its moves are measured in."""
+
+    NONE = auto()
+    """It gives no score."""
+    POINTS = auto()
+    """Centipawns, or the units of a built-in heuristic. A lead of 1 is slight."""
+    MEAN_RESULT = auto()
+    """From -1 for a sure loss to 1 for a sure win."""
+    EXACT = auto()
+    """Every score is a proven win, draw or loss."""
+    FLAT = auto()
+    """0 for any position that is not a proven win or loss."""
+    OWN = auto()
+    """Its author's choice, so nothing is known until it plays. It may give no score at all."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from random import Random
 from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, Self
 
+from arena.core.adjudication import Scale
 from arena.core.decision import Appraisal, Decision, MoveAppraisal, Scorer, reported_figures
 from arena.core.errors import describe_exception, trace_of
 from arena.core.game import Game
@@ -15,7 +16,7 @@ from arena.core.limits import Clock, Limits
 from arena.core.options import Spec, option
 from arena.core.position import Position
 from arena.core.randomness import RandomStream
-from arena.core.record import Termination
+from arena.core.record import GameRecord, Termination
 from arena.core.rules import Preparation
 
 
@@ -172,8 +173,8 @@ class AgentSpec(Spec, ABC):
 
     gives_scores: ClassVar[bool] = True
     """Whether its `appraise` can say more than which move it plays."""
-    scores_its_moves: ClassVar[bool] = True
-    """Whether its decisions can hold a score."""
+    may_have_been_wronged: ClassVar[bool] = False
+    """Whether `was_wronged_in` can be true of any game."""
 
     time: Clock | None = option(None, "its own clock, in place of the tournament's")
 
@@ -213,6 +214,17 @@ class AgentSpec(Spec, ABC):
     def remark(self) -> str:
         """What the user should be told about how its options were filled in."""
         return ""
+
+    def score_scale(self, game: Game) -> Scale:
+        """The scale of the scores in its decisions."""
+        return Scale.OWN
+
+    def was_wronged_in(self, record: GameRecord, game: Game, player: int) -> bool:
+        """Whether a game that an earlier release stored went against it through Arena's fault.
+
+        Only those games are played again, where a new `revision` would replay them all.
+        """
+        return False
 
     def at_depth(self, depth: int) -> "AgentSpec | None":
         """An agent that chooses as this one would with that depth, if depth is its only limit."""

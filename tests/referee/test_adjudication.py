@@ -3,6 +3,7 @@
 import pytest
 
 import arena
+from arena.config.tournament import read_config
 from arena.core.adjudication import Adjudication, Draw, Resign
 from arena.core.agent import Agent
 from arena.core.decision import Decision
@@ -70,6 +71,40 @@ def test_a_pawns_move_restarts_the_count_and_a_fen_says_how_many_moves_were_play
     opening = "chess", "4k3/p7/8/8/8/8/P7/4K3 w - - 0 40"
     found = ending([0] * 7, "Kd1 Kd8 a3 Kc8 Kc1 Kb8 Kb1", opening, draw=Draw(moves=2, after=40))
     assert found == ("adjudication", "draw", 6)
+
+
+def config_with(agents, **rules):
+    return read_config({"game": "go", "agents": agents, "adjudicate": rules}, {})
+
+
+MCTS = ["mcts:simulations=10", "mcts:simulations=100"]
+
+
+@pytest.mark.parametrize(
+    ("agents", "rules", "message"),
+    [
+        (MCTS, {"draw": {"score": 10}}, 'mcts:simulations=10 go from -1 to 1.*always.*"draw"'),
+        (MCTS, {"draw": {"score": 1}}, "always within"),
+        (["greedy", "mcts"], {"resign": {"score": 600}}, 'mcts go from -1 to 1.*never.*"resign"'),
+        (["greedy", "mcts"], {"resign": {"score": 0.9}}, "those of greedy are points"),
+        (["greedy:heuristic=zero", "greedy"], {"draw": {}}, 'always meets the "draw" rule'),
+    ],
+)
+def test_a_rule_that_a_scale_always_or_never_meets_is_bad_input(agents, rules, message):
+    with pytest.raises(arena.InputError, match=message):
+        config_with(agents, **rules)
+
+
+@pytest.mark.parametrize(
+    ("agents", "rules"),
+    [
+        ([*MCTS, "random", "minimax"], {"draw": {"score": 0.05}, "resign": {"score": 1}}),
+        (["greedy:heuristic=zero", "greedy"], {"resign": {"score": 600}}),
+    ],
+)
+def test_a_rule_that_suits_every_scale_is_accepted(agents, rules):
+    limits = config_with(agents, **rules).limits
+    assert limits.adjudication.resign.score == rules["resign"]["score"]
 
 
 @pytest.mark.slow
