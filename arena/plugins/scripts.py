@@ -156,7 +156,34 @@ class Script:
             cause = Cause(f"a statement that sets this was passed over, since {error}")
             _forget(self._effects.changes([statement]), names, cause)
             return True
-        return self._is_forgiving and error is not None and self._forgives(statement, error, names)
+        if self._is_forgiving and error and self._forgives(statement, error, names):
+            return True
+        if isinstance(error, EndOfLoading):
+            self._forget_what_is_set_later(index, names)
+        return False
+
+    def _forget_what_is_set_later(self, index: int, names: dict[str, Any]) -> None:
+        """Between a question and its game, a script may go on to set up its agent.
+
+        What depends on the person's answer is left as it is, since that is a default.
+        """
+        question, *later = self._statements[index:]
+        if not isinstance(question, ast.Assign | ast.Expr):
+            return
+        if name_of(getattr(question.value, "func", question)) in self._effects.functions:
+            return  # As in `main()`, which has the game inside it.
+        answers = self._effects.changes([question]).assigned
+        for statement in later:
+            reached = self._effects.reached([statement])
+            changes = self._effects.changes([statement], only_procedures=True)
+            if any(isinstance(each, ast.While) for each in reached):
+                return
+            if {*map(name_of, reached)} & (_WAITS | answers):
+                answers |= changes.assigned
+            elif not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                changes.assigned &= names.keys()
+                why = f"this is set on line {statement.lineno}, after the script asks for input"
+                _forget(changes, names, Cause(f"{why}. Set it above that"))
 
     def _forgives(self, statement: ast.stmt, error: BaseException, names: dict[str, Any]) -> bool:
         """Not in a definition, or an older version of the function would be played."""

@@ -19,6 +19,8 @@ WINDOWS = ("arcade", "customtkinter", "pygame", "pyglet", "tkinter", "turtle")
 """These are always replaced, so they need not even be installed."""
 IF_MISSING = ("google.colab", "IPython", "kaggle_environments")
 _WAITS = (".event.get", ".event.poll", ".event.wait", ".mainloop")
+_SCREENS = (".Canvas()", ".Screen()", ".Tk()", ".set_mode()")
+"""These are true in the real libraries, as the libraries themselves are: `if screen: draw()`."""
 _RULES = "kaggle_environments.envs."
 
 
@@ -113,7 +115,7 @@ class StandIn:
         return _result(self)
 
     def __bool__(self) -> bool:
-        if self._path_ in (*WINDOWS, *IF_MISSING):  # As in `if pygame:`.
+        if self._path_ in (*WINDOWS, *IF_MISSING) or self._path_.endswith(_SCREENS):
             return True
         _refuse(self)
 
@@ -131,9 +133,6 @@ class StandIn:
 
     def __format__(self, style: str) -> str:
         return _Text(self)
-
-    def __deepcopy__(self, memo: object) -> "StandIn":
-        return self
 
     def __exit__(self, *_: object) -> None:
         pass
@@ -163,6 +162,7 @@ _OPERATORS = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshi
 _define(StandIn, _OPERATORS, _result)
 _define(StandIn, " ".join(f"r{name}" for name in _OPERATORS.split()), _result)
 _define(StandIn, "ne lt le gt ge neg pos abs invert round floor ceil getitem enter", _result)
+_define(StandIn, "copy deepcopy", _result)
 _define(StandIn, "setattr delattr setitem delitem", lambda *_: None)
 _define(StandIn, "int float complex index len iter next contains array instancecheck", _refuse)
 _define(_Text, "eq ne lt le gt ge hash iter getitem int float", _refuse)

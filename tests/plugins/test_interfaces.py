@@ -149,6 +149,11 @@ def test_a_kaggle_agent_may_use_all_the_time_that_it_is_told_of(write, keys, sec
     assert float(first_column_of(write, text, **keys).split()[1]) == seconds
 
 
+def test_a_default_stands_in_for_a_persons_answer(write):
+    text = "N = 2\ndef agent(obs): return N\nlevel = input()\nif level == 'easy':\n    N = 0"
+    assert first_column_of(write, text) == "3"
+
+
 def test_a_loop_that_fills_a_table_is_not_taken_for_the_scripts_game(write):
     text = "ORDER = [0]\ndef agent(obs): return ORDER[-1]\nwhile len(ORDER) < 3:\n"
     assert first_column_of(write, f"{text}    ORDER.append(len(ORDER))\nwhile True: pass") == "3"
@@ -185,6 +190,7 @@ def test_an_interface_of_ones_own_and_a_notebook(tmp_path, write):
         ("return random.choice([])", "crash", "(t.py, line 3)"),
         ("input()", "crash", "EOFError"),
         ("return typo", "crash", "name 'typo' is not defined (t.py, line 3)"),
+        ("return N\nN = 0, 1\ninput()\nN = 1, 1", "crash", "is set on line 6, after the script"),
         ("return late\ninput()\nlate = 1, 1", "crash", "so set it above that"),
     ],
 )

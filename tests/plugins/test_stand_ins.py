@@ -118,7 +118,7 @@ def test_a_script_that_only_draws_plays(write):
                 if pygame.mouse.get_pressed()[0]:
                     ORDER.pop()
         def agent(obs, config, where: Optional[pygame.Surface] = None):
-            if pygame:
+            if pygame and screen:
                 draw(obs.board)
             clear_output()
             tk.Label(text=f"{pygame.time.get_ticks() / 1000:.1f}").pack()
