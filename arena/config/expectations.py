@@ -62,11 +62,16 @@ def read_expectations(
         rivals = match_names(keys.against, names) if keys.against else names
         points = keys.points if keys.points is None or keys.points % 1 else int(keys.points)
         is_of_games = not limits.keys() <= FROM_VERIFY | FROM_EXAMINE
-        needs_games = "min_score" in limits or (is_of_games and points is not None)
+        if is_of_games and points is not None and not all_meet:
+            raise entry.error(
+                "in this format the agents meet different opponents, so points for games would "
+                'come from the luck of the draw. Use a gauntlet: "format: gauntlet", with the '
+                'agents to be marked as its "challengers".'
+            )
         found: list[Expectation] = []
         for agent in match_names(keys.agent, names if points is None else [*names, *missing]):
             opponents = tuple(rival for rival in rivals if (agent, rival) in met)
-            if needs_games and not all_meet and {*names} - {agent, *rivals}:
+            if "min_score" in limits and not all_meet and {*names} - {agent, *rivals}:
                 raise entry.error(
                     f"in this format {quote(agent)} may never meet {quote(against)}, so the "
                     'pairings would decide this. Remove "against", or use a gauntlet.'

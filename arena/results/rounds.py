@@ -76,6 +76,12 @@ class SwissRounds(Rounds):
             self.matches[f"Round {pairing.round}"].append(match)
         for number, name in enumerate(byes, 1):
             self.matches[f"Round {number}"].append(Match(name, None, winner=name))
+            # As in FIDE's tie-breaks of 2024: a dummy opponent who ends on the agent's own points.
+            opponents[name].append(name)
+        self._byes = byes
+        self._idle = {name for name in byes if not any(t.games for t in rows[name].values())}
+        if self._idle:
+            self.order += " An agent that has only had a bye comes last."
         self._points |= dict.fromkeys(plan.unloadable, Fraction(0))
         self._buchholz = {n: sum(map(self._points.__getitem__, opponents[n])) for n in names}
         self.columns = {
@@ -85,14 +91,17 @@ class SwissRounds(Rounds):
         self.winner = max(names, key=self.merit) if is_over and not plan.matches_to_come else None
 
     def merit(self, agent: str) -> tuple[Fraction | int, ...]:
-        return self._points[agent], self._buchholz[agent]
+        return agent not in self._idle, self._points[agent], self._buchholz[agent]
 
     def verdict(self) -> str:
-        top = self.merit(winner := self.winner or "")
-        out_of = counted(len(self.matches), "point")
-        said = f"{winner} won the Swiss, with {round(float(top[0]), 3):g} of {out_of}"
-        level = [name for name in self._points if name != winner and self._points[name] == top[0]]
-        if tied := [name for name in level if self._buchholz[name] == top[1]]:
+        winner = self.winner or ""
+        points, out_of = self._points[winner], counted(len(self.matches), "point")
+        said = f"{winner} won the Swiss, with {round(float(points), 3):g} of {out_of}"
+        if winner in self._byes:
+            said += " (1 for a bye)"
+        rivals = [name for name in self._points if name != winner and name not in self._idle]
+        level = [name for name in rivals if self._points[name] == points]
+        if tied := [name for name in level if self._buchholz[name] == self._buchholz[winner]]:
             return f"{said}, though it is level with {listed(tied)} on Buchholz too."
         return f"{said}, ahead of {listed(level)} on Buchholz." if level else f"{said}."
 

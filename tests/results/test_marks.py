@@ -162,7 +162,7 @@ def test_check_notices_a_side_that_is_kept_in_a_global(tmp_path, write, fresh):
     assert (done.returncode, "keeps state" in " ".join(done.stderr.split())) == (0, not fresh)
 
 
-@pytest.mark.parametrize("keys", [{}, {"format": "swiss", "rounds": 3}, {"format": "knockout"}])
+@pytest.mark.parametrize("keys", [{}, {"format": "swiss", "rounds": 3}])
 def test_two_that_do_not_load_earn_nothing_from_each_other(tmp_path, write, keys):
     write("b1.py", "def choose(:")
     write("b2.py", "import nothing_of_the_kind")

@@ -61,6 +61,7 @@ def check_swiss(size, rounds):
                 assert points[name] == min(points[each] for each in names - {*byes})
             byes.append(name)
             points[name] += 1
+            opponents.setdefault(name, []).append(name)  # FIDE's dummy ends on the same points.
         for _, first, second, won in (game for game in games if game[0] == number):
             points[first] += won / 2
             points[second] += (1 - won) / 2
@@ -82,6 +83,24 @@ def test_a_swiss_of_any_size(size):
 @pytest.mark.parametrize("size", SIZES)
 def test_a_swiss_never_sticks_even_if_everyone_must_meet(size):
     check_swiss(size, size - 1 + size % 2)
+
+
+def test_a_bye_counts_in_buchholz_as_an_opponent_on_the_same_points():
+    results = arena.run(field(7, format="swiss", rounds=3), seed=4, workers=1)
+    table = results.standings.set_index("agent")
+    assert (table.games == 4).sum() == 3
+    for name, row in table.iterrows():
+        met = results.games.second[results.games["first"] == name]
+        dummy = row.match_points if row.games == 4 else 0
+        assert row.buchholz == table.match_points[met].sum() + dummy
+
+
+@pytest.mark.parametrize("result", [lower_number_wins, lambda *_: 1])
+def test_a_bye_alone_wins_nothing(result):
+    summary, _ = made_up(field(5, format="swiss", rounds=1), result)
+    assert [row["games"] for row in summary.standings()] == [2, 2, 2, 2, 0]
+    assert summary.document()["winner"] == summary.standings()[0]["agent"]
+    assert summary.standings()[-1]["agent"] not in summary.findings[0]
 
 
 def test_equal_scores_meet():
@@ -171,10 +190,23 @@ def test_bad_input_has_its_remedy(keys, remedy):
 
 
 @pytest.mark.parametrize("format", ["swiss", "knockout"])
-@pytest.mark.parametrize("wish", [{"min_score": 0.5}, {"max_losses": 0, "points": 1}])
-def test_no_verdict_or_mark_hangs_on_whether_two_agents_meet(format, wish):
+@pytest.mark.parametrize("wish", [{"min_score": 0.4}, {"max_losses": 3}, {"max_forfeits": 0}])
+def test_no_mark_hangs_on_the_luck_of_the_draw(format, wish):
+    def read(size, wish, **keys):
+        expect = [{"agent": "a*", "points": 5, **wish}]
+        return read_config(field(size, format=format, expect=expect, **keys), {}).expectations
+
+    with pytest.raises(arena.InputError, match=r"luck of the draw.*gauntlet"):
+        read(4, wish)
+    assert len(read(4, {"never_loses": True})) == 4
+    if format == "swiss":  # With this many rounds, each agent meets all the others.
+        assert len(read(4, wish, rounds=3)) == 4
+
+
+@pytest.mark.parametrize("format", ["swiss", "knockout"])
+def test_no_verdict_hangs_on_whether_two_agents_meet(format):
     def read(size, against, **keys):
-        expect = [{"agent": "a00", "against": against, **wish}]
+        expect = [{"agent": "a00", "against": against, "min_score": 0.5}]
         return read_config(field(size, format=format, expect=expect, **keys), {}).expectations
 
     with pytest.raises(arena.InputError, match=r'"a00" may never meet "a01".*gauntlet'):
