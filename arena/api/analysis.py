@@ -1,5 +1,6 @@
 """Solving positions, and looking at them as an agent does."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -21,7 +22,14 @@ from arena.core.notices import notify
 from arena.core.position import Position, game_of, state_of
 from arena.plugins.seeding import keeping_global_generators
 from arena.plugins.vetting import check_game
+from arena.store.folder import check_export, open_for_export
 from arena.views.analysis import tree_svg
+
+_SVG_LINE = re.compile(
+    rb'<svg xmlns="[^"]+" font-family="sans-serif" font-size="12" text-anchor="middle" '
+    rb".*</svg>\r?\n"
+)
+"""Matches a game tree's picture, which is one line."""
 
 
 def solve(
@@ -62,6 +70,8 @@ def analyze(
     With `tree`, the result has the top of the game tree too. `svg` saves that as a picture.
     """
     with_tree, path = tree or svg is not None, None if svg is None else path_argument("svg", svg)
+    if path:
+        check_export(path, _SVG_LINE)
     start, limits = checked_position(game, position), limits_argument(max_nodes)
     if start.outcome:
         raise InputError("position: the game is over, so there is no move to analyze.")
@@ -76,9 +86,6 @@ def analyze(
         with entrant.started(played, limits) as built:
             found = analyze_with(entrant.name, built, start, scorer)
     if path and found.tree:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(tree_svg.render(found.tree), encoding="utf-8")
-        except (IsADirectoryError, NotADirectoryError, FileExistsError, PermissionError) as error:
-            raise InputError(f"svg: {path}: {error.strerror}. Name another file.") from None
+        with open_for_export(path, _SVG_LINE) as file:
+            file.write(tree_svg.render(found.tree))
     return found

@@ -8,6 +8,7 @@ import json
 import re
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
@@ -53,6 +54,17 @@ max_nodes_option = node_limit(
 )
 
 
+def _refuse_repeated_flags(parent: click.Context, command: click.Command, words: list[str]) -> None:
+    """Of a flag that takes one value, click would keep the last and drop the others unseen."""
+    ctx = click.Context(command, parent, command.name, **command.context_settings)
+    ctx.resilient_parsing = True  # Any other mistake is reported when the words are read for use.
+    _, _, given = command.make_parser(ctx).parse_args(list(words))
+    for flag, times in Counter(given).items():
+        if isinstance(flag, click.Option) and times > 1 and not (flag.multiple or flag.is_flag):
+            message = f"{flag.opts[0]} is given {times} times, but takes one value. Keep one."
+            raise click.UsageError(message, ctx)
+
+
 class Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         """Where the shell leaves wildcards alone, click expands them; but these take a pattern."""
@@ -61,6 +73,14 @@ class Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeated_flags(ctx, command, words)
+        return name, command, words
 
     def invoke(self, ctx: click.Context) -> Any:
         atexit.register(gc.freeze)  # Collecting garbage on the way out takes a tenth of a second.

@@ -1,6 +1,7 @@
 """The table that has a row for each move that an agent chose."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TextIO
 
@@ -17,6 +18,10 @@ MOVE_COLUMNS = {
     "depth": int | None,
     "score": float | None,
 }
+MOVES_LINE = re.compile(
+    rb"(%s|[0-9a-f]{16},\d+,.+(,[-+.\w]*){4})\n" % ",".join(MOVE_COLUMNS).encode()
+)
+"""Matches the header and any row, as `MovesSheet` writes them."""
 
 Movers = Callable[[GameRecord], Sequence[int | None]]
 """Who made each move after the opening, for a game whose record does not say."""

@@ -5,6 +5,7 @@ import errno
 import hashlib
 import itertools
 import os
+import re
 import sqlite3
 import time
 import uuid
@@ -18,7 +19,7 @@ from arena.store.database import STILL_SAFE, connect
 
 STORE = "arena.db"
 LOCK = ".arena.lock"
-EDITION = 2
+EDITION = 3
 """Of the derived files. Raise it when they change, so that an older release's are remade."""
 _DISK_ERRORS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EIO
 _RETRY_SECONDS = 0.01, 0.05, 0.2, 0.5
@@ -138,10 +139,27 @@ def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder
         lock.release()
 
 
-def open_for_export(path: Path) -> TextIO:
-    """A file that the user has named, which must not be a store."""
+def check_export(path: Path, own_line: re.Pattern[bytes]) -> None:
+    """Refuse a file that the user has named for output, if writing it would lose anything.
+
+    An earlier export of the same kind may be replaced. Each of its lines matches `own_line`.
+    """
     if path.resolve().name.lower().startswith(STORE):  # On macOS, Arena.db is the same file.
         raise InputError(f"{path} would overwrite a run's store. Choose another name.")
+    if not os.path.isfile(path):
+        return
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        if all(map(own_line.fullmatch, file)):
+            return
+    raise InputError(
+        f"{path} exists, and is not as this command writes it, so it has been left alone. "
+        "Choose another name, or remove the file."
+    )
+
+
+def open_for_export(path: Path, own_line: re.Pattern[bytes] = re.compile(rb".*\n")) -> TextIO:
+    """Open a file that the user has named for output, if `check_export` allows it."""
+    check_export(path, own_line)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         return path.open("w", encoding="utf-8", newline="")
