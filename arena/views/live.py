@@ -10,7 +10,8 @@ from tqdm import tqdm
 from arena.core.words import counted
 from arena.results.summary import Summary
 from arena.views import sections
-from arena.views.layout import shorten, table
+from arena.views.labels import cut_names
+from arena.views.layout import table
 
 MOST_ROWS = 8
 NAME_WIDTH = 24
@@ -48,13 +49,14 @@ def lines(summary: Summary) -> list[str]:
         return []
     if len(summary.tallies) > 2:
         standings = sections.standings(summary)
-        rows = [[shorten(name, NAME_WIDTH), *rest] for name, *rest in standings.rows[:MOST_ROWS]]
+        rows = standings.short_rows(NAME_WIDTH)[:MOST_ROWS]
         return table(standings.header, rows, gap=1).split("\n")
     agent, opponent = summary.plan.matches[0]
     tally, lead = summary.tallies[agent], summary.strengths.lead(agent, opponent)
     elo, interval = sections.elo_cells(lead)
+    short = cut_names((agent, opponent), NAME_WIDTH)
     found = [
-        f"{shorten(agent, NAME_WIDTH)} against {shorten(opponent, NAME_WIDTH)}: {tally}",
+        f"{short[agent]} against {short[opponent]}: {tally}",
         f"Elo {elo} (95% interval: {interval})",
     ]
     if test := summary.sprt():

@@ -4,16 +4,19 @@ from collections.abc import Mapping
 
 from arena.core.words import counted
 from arena.store.plan import Plan
-from arena.views.layout import paragraph, shorten
+from arena.views.labels import cut_names
+from arena.views.layout import paragraph
 
 
 def render(
     plan: Plan, to_play: int, errors: Mapping[str, str | None], remarks: Mapping[str, str]
 ) -> str:
+    short = cut_names(errors, 70)
+
     def verdict(name: str) -> str:
         if errors[name]:
             return f"FAILED  {name}: {errors[name]}"
-        return f"ok      {shorten(name, 70)}" + (f": {remarks[name]}" if remarks[name] else "")
+        return f"ok      {short[name]}" + (f": {remarks[name]}" if remarks[name] else "")
 
     agents = (paragraph(verdict(name), " " * 8) for name in errors)
     pairings = len(plan.matches) + plan.matches_to_come

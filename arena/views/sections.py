@@ -11,8 +11,13 @@ from arena.results.scoreboard import Scoreboard
 from arena.results.summary import Summary
 from arena.results.tally import Tally, total
 from arena.stats.estimate import Estimate
+from arena.views.labels import cut_names
 
 HEADINGS = {"match_points": "points", "buchholz": "Buchholz"}
+TWO_KINDS_OF_GAP = (
+    "These gaps come from each pairing's own games. The ratings draw on all the games, and take "
+    "out the advantage of moving first, so their gaps can differ."
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,11 @@ class Section:
     rows: list[list[str]]
     note: str = ""
     """Goes under the table."""
+
+    def short_rows(self, width: int) -> list[list[str]]:
+        """The rows, with a label of about `width` in place of each longer name."""
+        short = cut_names((row[0] for row in self.rows), width)
+        return [[short[name], *cells] for name, *cells in self.rows]
 
 
 def headline(summary: Summary) -> str:
@@ -124,7 +134,8 @@ def verdicts(board: Scoreboard, most: int) -> tuple[str, list[str]]:
         pairs = pairwise(board.tallies)
     met = [pair for pair in pairs if meetings.find(*pair) is not None]
     findings, verdict = board.findings, board.strengths.verdict
-    return title, [said for pair in met[:most] if (said := verdict(*pair)) not in findings]
+    sentences = [said for pair in met[:most] if (said := verdict(*pair)) not in findings]
+    return title, [*sentences, TWO_KINDS_OF_GAP] if sentences else []
 
 
 def forfeits(summary: Summary) -> list[str]:

@@ -7,7 +7,8 @@ from arena.core.words import counted
 from arena.results.scoreboard import Scoreboard
 from arena.results.summary import Summary
 from arena.views import sections
-from arena.views.layout import GAP, WIDTH, column_widths, paragraph, shorten, table
+from arena.views.labels import cut_names
+from arena.views.layout import GAP, WIDTH, column_widths, paragraph, table
 from arena.views.sections import Section
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ def _fitted(section: Section, width: int) -> str:
     names, *figures = column_widths(section.header, section.rows)
     gap = GAP if min(names, 20) + sum(figures) + GAP * len(figures) <= width else 1
     room = max(width - sum(figures) - gap * len(figures), SHORTEST_LABEL)
-    rows = [[shorten(name, room), *rest] for name, *rest in section.rows]
+    rows = section.short_rows(room)
     parts = section.title, table(section.header, rows, gap=gap), paragraph(section.note, "", width)
     return "\n".join(filter(None, parts))
 
@@ -81,8 +82,9 @@ def _crosstable(section: Section, width: int) -> str:
     """One table if it can be squeezed in, and otherwise as many as it takes."""
     if len(section.header) - 1 > MOST_CROSSTABLE_COLUMNS:
         return "The crosstable is too wide to show here: see report.md or pairings.csv."
-    header = [shorten(heading, LONGEST_LABEL) for heading in section.header]
-    rows = [[shorten(name, LONGEST_LABEL), *cells] for name, *cells in section.rows]
+    short = cut_names([*section.header, *(row[0] for row in section.rows)], LONGEST_LABEL)
+    header = [short[heading] for heading in section.header]
+    rows = [[short[name], *cells] for name, *cells in section.rows]
     tables = _in_blocks(header, rows, width, GAP)
     if len(tables) > 1 and section.header[1:] == [row[0] for row in section.rows]:
         tables = min(tables, _numbered(section, width), key=len)
@@ -94,10 +96,8 @@ def _numbered(section: Section, width: int) -> list[str]:
     header = ["agent", *(f"#{rank}" for rank in range(1, len(section.header)))]
     room = width - sum(each + 1 for each in column_widths(header, section.rows)[1:])
     room = room if room >= SHORTEST_LABEL else LONGEST_LABEL
-    rows = [
-        [f"{rank} {shorten(name, room - len(f'{rank} '))}", *cells]
-        for rank, (name, *cells) in enumerate(section.rows, 1)
-    ]
+    unnumbered = section.short_rows(room - len(f"{len(section.rows)} "))
+    rows = [[f"{rank} {name}", *cells] for rank, (name, *cells) in enumerate(unnumbered, 1)]
     return _in_blocks(header, rows, width, 1)
 
 

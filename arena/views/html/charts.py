@@ -11,11 +11,12 @@ from arena.core.words import naturally
 from arena.results.summary import Summary
 from arena.results.tally import Tally
 from arena.store.plan import TuningLog
-from arena.views.html.labels import Spot, place_labels, short_names
-from arena.views.layout import shorten
+from arena.views.html.labels import Spot, place_labels
+from arena.views.labels import short_names
 
 MOST_LABELS = 60
 MOST_TICKS = 8
+LETTERS_ON_AXIS = 54
 MOST_NAMES = 5
 WIDE_RANGE = 20
 
@@ -161,11 +162,13 @@ def _sweep(
     values = sorted(dict.fromkeys(value for line in lines.values() for value in line), key=_order)
     spread, scale = _spread(values)
     places = dict(zip(values, spread, strict=True))
-    width = max(6, 54 // min(len(values), MOST_TICKS))
+    width = max(6, LETTERS_ON_AXIS // min(len(values), MOST_TICKS))
+    short = short_names(map(_compact, values), width)
+    least_gap = max(1 / MOST_TICKS, max(map(len, short.values())) / (LETTERS_ON_AXIS + width))
     ticks: list[tuple[float, str]] = []
     for value, at in places.items():
-        if not ticks or at - ticks[-1][0] > 1 / MOST_TICKS:
-            ticks.append((at, shorten(_compact(value), width)))
+        if not ticks or at - ticks[-1][0] > least_gap:
+            ticks.append((at, short[_compact(value)]))
     margin = 1 / max(len(values), 2) / 2
     x = Axis(key + scale, -margin, 1 + margin, ticks)
 

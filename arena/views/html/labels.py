@@ -1,41 +1,14 @@
-"""Fitting many agents' names into a small space."""
+"""Placing the labels of a chart's dots so that none covers another."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from arena.views.layout import shorten, width_of
+from arena.views.layout import width_of
 
 Spot = tuple[float, float]
 
-_WORD = re.compile(r"[^\W_]+(?:=[^,]+)?[\W_]*|[\W_]+")
-"""With the marks that follow it. An option and its value are one word."""
 DIGIT_WIDTH, LINE_HEIGHT, DOT_SIZE = 7, 13, 9
 """In a chart's own units, each with some room to spare."""
-
-
-def short_names(names: Iterable[str], width: int) -> dict[str, str]:
-    """Each name, less the words that it shares with most others. No two come out the same."""
-    words = {name: _WORD.findall(name) for name in names}
-    uses = Counter(word for each in words.values() for word in set(each))
-    short: dict[str, str] = {}
-    clashing = list(words)
-    while clashing:
-        short |= {name: _abridged(words[name], uses, width) for name in clashing}
-        counts = Counter(short.values())
-        clashing = [name for name, text in short.items() if counts[text] > 1 and text != name]
-        width += 4
-    return short
-
-
-def _abridged(words: list[str], uses: Counter[str], width: int) -> str:
-    """Words that are equally common go together, so that similar names are cut alike."""
-    text = "".join(words)
-    for too_common in sorted({uses[word] for word in words}, reverse=True)[:-1]:
-        if width_of(text) > width:
-            text = re.sub("…+", "…", "".join(w if uses[w] < too_common else "…" for w in words))
-    return shorten(text, width)
 
 
 def place_labels(

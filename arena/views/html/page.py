@@ -12,8 +12,8 @@ from arena.results.summary import Summary
 from arena.results.tally import Tally
 from arena.views import sections
 from arena.views.html import charts
-from arena.views.html.labels import short_names
 from arena.views.html.looks import look_named
+from arena.views.labels import short_names
 
 MOST_IN_CROSSTABLE = 60
 MOST_WITH_COUNTS = 10
