@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -121,8 +122,9 @@ class Strengths:
             if (self.rating(loser).low is None or losses[loser] == met[loser])
             and self._gap(winner, loser) > 0
         }
+        outplayed = self._outplayed()
         for group, (top, *others) in zip(groups, self.ratings.contenders, strict=True):
-            beaten = self._beaten_by(top)
+            beaten = self._beaten_by(top) | outplayed
             rivals = [
                 one
                 for one in others
@@ -157,6 +159,18 @@ class Strengths:
         beaten = self._margins[number] > 0
         beaten |= self._margins[beaten].any(axis=0) & ~self._meetings.has_met(number)
         return {self.matches.names[each] for each in np.flatnonzero(beaten)}
+
+    def _outplayed(self) -> set[str]:
+        """The contenders that scored clearly less than half, as the strongest agent would not.
+
+        Ratings alone can miss these, as an interval is widest where an agent lost every game.
+        """
+        names = [name for _, *others in self.ratings.contenders for name in others]
+        if not names:
+            return set()
+        records = self.matches.against_the_field(self._meetings.numbered(names))
+        is_below_half = (estimate(records)[:, 2] < 0) & (records.lopsided == 0)
+        return set(compress(names, is_below_half))
 
     def _cycles(self) -> list[str]:
         names, numbers = self.matches.names, self._meetings.numbers

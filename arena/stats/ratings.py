@@ -10,14 +10,16 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_expit, ndtri, stdtrit
 
-from arena.stats.elo import ELO_PER_LOGIT, TAIL
+from arena.stats.elo import ELO_PER_LOGIT, TAIL, estimate
 from arena.stats.estimate import Anchor, Estimate
 from arena.stats.groups import find_groups
-from arena.stats.samples import NO_OPENING, Floats, Matches
+from arena.stats.samples import NO_OPENING, Floats, Integers, Matches
 
 MOST_STEPS = 200
 PRIOR_VARIANCE = 0.5
 """A virtual draw adds the spread of one win and one loss, so no interval has zero width."""
+ENOUGH_FREEDOM = 10
+"""With this many degrees of freedom, an agent's own scatter over the openings can stand alone."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def fit(matches: Matches, anchor: Anchor | None = None) -> Ratings:
         doubt[fixed] = 0
     reach = t * np.sqrt(np.abs(doubt)) * ELO_PER_LOGIT
 
-    def estimate(i: int) -> Estimate:
+    def rating(i: int) -> Estimate:
         ends = (elo[i] - reach[i], elo[i] + reach[i]) if has_interval[i] else ()
         # Rounding noise would give equal agents different ratings.
         return Estimate(*(round(float(value), 8) + 0.0 for value in (elo[i], *ends)))
@@ -65,16 +67,39 @@ def fit(matches: Matches, anchor: Anchor | None = None) -> Ratings:
         is_known = is_varied[i] and is_varied[top] and i != top
         return bool(is_known and (best[top] - best[i]) ** 2 > bar * bar * spread)
 
-    groups = [
-        sorted(group, key=lambda i: (-round(float(elo[i]), 6), names[i]))
-        for group in model.groups
-        if len(group) > 1
-    ]
+    groups = [group for group in model.groups if len(group) > 1]
+    found = {i: rating(i) for group in groups for i in group}
+    found |= _of_lone_matches(matches, groups, anchor)
+    for group in groups:
+        group.sort(key=lambda i: (-round(found[i].elo or 0, 6), names[i]))
     return Ratings(
-        {names[i]: estimate(i) for group in groups for i in group},
+        {names[i]: found[i] for group in groups for i in group},
         [[names[i] for i in group] for group in groups],
         [[names[i] for i in group if not is_behind(i, group)] for group in groups],
     )
+
+
+def _of_lone_matches(
+    matches: Matches, groups: list[list[int]], anchor: Anchor | None
+) -> dict[int, Estimate]:
+    """Two agents that met only each other are rated by their match's own Elo: there is one gap.
+
+    The fit stays where it knows more: where one of them mostly moved first, or won every game.
+    """
+    alone = [i for group in groups if len(group) == 2 for i in group]
+    if not alone:
+        return {}
+    leads, found = estimate(matches), {}
+    is_wanted = np.isin(matches.met[:, 0], alone) & np.isin(matches.lopsided, (0, 1))
+    for match in np.flatnonzero(is_wanted & ~np.isnan(leads[:, 0]) & (matches.size > 0)):
+        agent, opponent = matches.met[match].tolist()
+        lead, names = leads[match], (matches.names[agent], matches.names[opponent])
+        origin, share = 0.0, 0.5  # How much of the gap lies on the agent's side of the origin.
+        if anchor and anchor.agent in names:
+            origin, share = anchor.elo, float(anchor.agent == names[1])
+        for i, figures in ((agent, share * lead), (opponent, (share - 1) * lead[[0, 2, 1]])):
+            found[i] = Estimate(*(None if np.isnan(x) else origin + x for x in figures.tolist()))
+    return found
 
 
 def _weights(matches: Matches) -> tuple[Floats, Floats]:
@@ -89,6 +114,24 @@ def _weights(matches: Matches) -> tuple[Floats, Floats]:
     of_a_game = worth[samples.match] / samples.games.sum(axis=1)
     weights = np.where(samples.opening == NO_OPENING, 1, of_a_game)
     return weights, samples.times / copies[samples.match]
+
+
+def _moderated(
+    by_opening: Floats, by_sample: Floats, freedom: float, ratings: int
+) -> tuple[Floats, float]:
+    """The scatter over a few openings, steadied by all the agents; and its degrees of freedom.
+
+    An opening may suit an agent in all its matches, so its results can scatter more by opening
+    than they would if each match's samples were independent. Two or three openings say little of
+    how much more for one agent, but the average over the agents says a good deal.
+    """
+    together, apart = by_opening[:-1, :-1].trace(), by_sample[:-1, :-1].trace()
+    design_effect = float(together / apart) if together > apart else 1.0
+    pooled = ratings * freedom
+    own_share = freedom / min(pooled, ENOUGH_FREEDOM)
+    scatter = own_share * by_opening + (1 - own_share) * design_effect * by_sample
+    # Satterthwaite's rule, for an agent's own scatter mixed with a pool that it is part of.
+    return scatter, 1 / (own_share**2 / freedom + (1 - own_share**2) / pooled)
 
 
 class _Model:
@@ -137,24 +180,35 @@ class _Model:
         sample's games need no model. One opening is one sample across all the matches.
         """
         matches, samples, chances = self.matches, self.matches.samples, expit(self._leads(best))
-        if samples.opening.min() != NO_OPENING:
-            row, count = samples.opening, len(np.unique(samples.opening))
-            freedom = max(count - 1, 1)
-        else:
-            row = np.arange(len(samples.match))
+        ratings = self.agents - len(self.groups)  # Each group's mean is fixed.
+
+        def by_sample() -> tuple[Floats, float]:
             count = int(np.where(matches.identical, 1, matches.size).sum())
-            freedom = max(count - (self.agents - len(self.groups)), 1)
-        surplus = samples.points - samples.games * chances[:2, samples.match].T
-        surplus *= (self.weights * np.sqrt(self.times))[:, None]
-        gain, advantage = surplus.sum(axis=1), np.full(len(row), self.agents)
-        # How hard each sample pulls on each parameter.
-        columns = self.agent[samples.match], self.opponent[samples.match], advantage
-        places = np.tile(row.astype(np.int32), 3), np.concatenate(columns, dtype=np.int32)
-        pulls = sparse.csr_array((np.concatenate([gain, -gain, surplus @ self.seats[:2]]), places))
-        scatter = (pulls.T @ pulls).toarray() * (count / freedom)
+            freedom = max(count - ratings, 1)
+            return self._scatter(chances, np.arange(len(samples.match))) * count / freedom, freedom
+
+        if samples.opening.min() == NO_OPENING:
+            scatter, freedom = by_sample()
+        else:
+            count = len(np.unique(samples.opening))
+            freedom = max(count - 1, 1)
+            scatter = self._scatter(chances, samples.opening) * count / freedom
+            if ratings > 1 and freedom < ENOUGH_FREEDOM:
+                scatter, freedom = _moderated(scatter, by_sample()[0], freedom, ratings)
         scatter += self._weighted_square(self.games * [[0], [0], [PRIOR_VARIANCE]])
         inverse = np.linalg.inv(self._information(chances, best[-1]))
         return inverse @ scatter @ inverse, float(stdtrit(freedom, 1 - TAIL))
+
+    def _scatter(self, chances: Floats, cluster: Integers) -> Floats:
+        """The summed squares of how hard each cluster of samples pulls on the parameters."""
+        samples = self.matches.samples
+        surplus = samples.points - samples.games * chances[:2, samples.match].T
+        surplus *= (self.weights * np.sqrt(self.times))[:, None]
+        gain, advantage = surplus.sum(axis=1), np.full(len(cluster), self.agents)
+        columns = self.agent[samples.match], self.opponent[samples.match], advantage
+        places = np.tile(cluster.astype(np.int32), 3), np.concatenate(columns, dtype=np.int32)
+        pulls = sparse.csr_array((np.concatenate([gain, -gain, surplus @ self.seats[:2]]), places))
+        return np.asarray((pulls.T @ pulls).toarray())
 
     def _leads(self, parameters: Floats) -> Floats:
         gaps = parameters[self.agent] - parameters[self.opponent]

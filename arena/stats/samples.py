@@ -36,6 +36,16 @@ class Samples:
         match, opening = rows[:, 0].astype(np.int64), rows[:, 6].astype(np.int64)
         return cls(match, rows[:, 1:3], rows[:, 3:5], rows[:, 5], opening)
 
+    def merged_by_opening(self) -> "Samples":
+        """With one sample for all the games that a match has from one opening."""
+        if (self.opening == NO_OPENING).any():
+            return self
+        keys, row = np.unique([self.match, self.opening], axis=1, return_inverse=True)
+        games, points = np.zeros((2, keys.shape[1], 2))
+        np.add.at(games, row.ravel(), self.games)
+        np.add.at(points, row.ravel(), self.points)
+        return Samples(keys[0], games, points, np.ones(len(games)), keys[1])
+
     @property
     def score(self) -> Floats:
         return np.asarray(self.points.sum(axis=1) / self.games.sum(axis=1))
@@ -86,3 +96,23 @@ class Matches:
         as_first = self.total(self.samples.games[:, 0])
         share = np.maximum(as_first, self.games - as_first) / np.maximum(self.games, 1)
         return np.where((share > 0.6) & (self.games >= 4), share, 0)
+
+    def against_the_field(self, agents: Integers) -> "Matches":
+        """For each of these agents, all its games as one match against a single opponent."""
+        samples, place = self.samples, np.full(len(self.names), -1)
+        place[agents] = np.arange(len(agents))
+        # A match that is one pair over and over adds that pair once.
+        times = samples.times / np.where(self.identical, self.size, 1)[samples.match]
+        sides = (
+            (samples.games, samples.points),
+            (samples.games[:, ::-1], (samples.games - samples.points)[:, ::-1]),
+        )
+        parts, distinct = [], np.zeros(len(agents), np.int64)
+        for owner, (games, points) in zip(place[self.met.T], sides, strict=True):
+            np.add.at(distinct, owner[owner >= 0], self.distinct_games[owner >= 0])
+            columns = owner[samples.match], games, points, times, samples.opening
+            is_wanted = owner[samples.match] >= 0
+            parts.append(np.column_stack([column[is_wanted] for column in columns]))
+        pooled, never = Samples.of(np.vstack(parts)), np.zeros(len(agents), np.bool_)
+        met = np.column_stack([agents, agents])
+        return Matches(self.names, met, pooled.merged_by_opening(), distinct, never, never)

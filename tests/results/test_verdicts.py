@@ -1,5 +1,6 @@
 import itertools
 import json
+import math
 import os
 import random
 
@@ -69,6 +70,34 @@ def test_a_pairing_that_the_strongest_clearly_lost_is_named():
     said = rated(match("ace", "bogey", "LLLW" * 10), *rest).findings[0]
     assert said.startswith("ace is the strongest")
     assert "It lost to bogey by more than chance" in said
+
+
+@pytest.mark.parametrize("openings", [0, 3])
+@pytest.mark.parametrize("outcomes", ["LLLLLL", "LLLLLD"])
+def test_an_agent_that_was_routed_is_no_rival_for_first_place(openings, outcomes):
+    def twice_over(games):
+        """Too few games of a pairing differ for that pairing to show anything by itself."""
+        return (game._replace(moves=f"line {game.line % 4}") for game in games)
+
+    games = [match("sound", name, "DDDDDD", openings) for name in "ABC"]
+    games += [twice_over(match("routed", name, outcomes, openings)) for name in "ABC"]
+    (finding,) = rated(*games).findings
+    assert ("cannot tell" in finding, "routed" in finding) == (True, False)
+
+
+@pytest.mark.parametrize("anchor", [None, {"Al": 1000}, {"Bo": 1000}])
+def test_one_match_has_one_gap_though_the_first_seat_matters(write, anchor):
+    rows = ["Bo,Al,1-0", "Al,Bo,1-0"] * 25 + ["Bo,Al,1-0", "Al,Bo,0-1"] * 25
+    found = arena.rate(write("r.csv", "\n".join(["white,black,result", *rows])), anchor=anchor)
+    bo, al = found.standings.itertuples()
+    assert bo.elo - al.elo == pytest.approx(400 * math.log10(3))
+    assert bo.elo_low - al.elo_high == pytest.approx(found.pairings.elo_low[0])
+    assert "by 191 Elo" in found.findings[0]
+
+
+def test_where_pairings_and_ratings_are_both_shown_their_difference_is_explained():
+    shown = render_rated(rated(*(match(*pair, "WWWL" * 5) for pair in ("AB", "AC", "BC"))))
+    assert "their gaps can differ" in " ".join(shown.split())
 
 
 def test_a_cycle_that_luck_could_give_is_not():

@@ -16,6 +16,16 @@ from arena.stats.sprt import Sprt
 POINTS = np.array([1, 0.5, 0])
 SCORES = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
 ENDS = (0.002, 0.01, 0.03, 0.05, 0.97)
+FEW_OPENINGS = [
+    (10, 2, 1, 0),
+    (10, 3, 1, 0),
+    (10, 5, 1, 0),
+    (10, 2, 25, 0),
+    (4, 2, 1, 0),
+    (3, 3, 10, 0),
+    (20, 3, 1, 3),
+]
+LIKINGS = ([0], [50], [100], [0, 100])
 
 
 class Sample(NamedTuple):
@@ -138,6 +148,29 @@ def coverage_of_ratings(openings=0, trials=200):
     return np.mean(hits)
 
 
+def few_openings(agents, openings, pairs, likings, hubs=0, trials=200):
+    """The coverage of the ratings, and the median half-width of their intervals in Elo.
+
+    Each agent's strength varies from one opening to the next, with a deviation in Elo that is
+    taken from `likings` in turn. With `hubs`, it is a gauntlet against that many of the agents.
+    """
+    rng, truth, hits, reaches = np.random.default_rng(1), np.linspace(200, -200, agents), [], []
+    deviations = np.resize(likings, agents)[:, None]
+    opponents = set(range(1, agents, agents // hubs)) if hubs else set()
+    met = [
+        (a, b)
+        for a, b in itertools.combinations(range(agents), 2)
+        if not hubs or (a in opponents) != (b in opponents)
+    ]
+    for _ in range(trials):
+        form = rng.normal(truth[:, None], deviations, (agents, openings))
+        matches = [play_openings(rng, expected(form[a] - form[b]), pairs, (a, b)) for a, b in met]
+        for agent, found in fit(matches).estimates.items():
+            hits.append(covers(found, truth[agent]))
+            reaches.append((found.high - found.low) / 2)
+    return np.mean(hits), np.median(reaches)
+
+
 def sprt_error_rate(model, is_h1_true, trials, elo1=40):
     rng, endings = np.random.default_rng(1), Counter()
     score = expected(elo1) if is_h1_true else 0.5
@@ -169,6 +202,11 @@ def main():
         show(f"openings and repeats {size}", [coverage_by_opening(s, *size) for s in SCORES])
     show("ratings by pair", [coverage_of_ratings(0, 500)])
     show("ratings by opening", [coverage_of_ratings(4, 500)])
+    for agents, openings, pairs, hubs in FEW_OPENINGS:
+        found = [few_openings(agents, openings, pairs, each, hubs, 300) for each in LIKINGS]
+        label = f"{agents} agents, {openings} openings, {pairs} pairs each, {hubs} hubs"
+        reaches = " ".join(f"±{reach:.0f}" for _, reach in found)
+        show(f"{label} ({reaches})", [rate for rate, _ in found])
     for model in ("logistic", "normalized"):
         show(f"{model} SPRT errors", [sprt_error_rate(model, h1, 1000) for h1 in (False, True)])
 

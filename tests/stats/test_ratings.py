@@ -9,6 +9,7 @@ from tests.stats.simulated import (
     Sample,
     coverage_of_ratings,
     expected,
+    few_openings,
     fit,
     of_games,
     of_pairs,
@@ -58,3 +59,10 @@ def test_five_hundred_agents_are_ranked():
 @pytest.mark.parametrize("openings", [0, 4])
 def test_intervals_cover_the_true_ratings(openings):
     assert 0.93 <= coverage_of_ratings(openings) <= 0.98
+
+
+@pytest.mark.parametrize("likings", [[0], [100]])
+def test_many_games_from_two_openings_give_narrow_intervals_that_cover_the_truth(likings):
+    coverage, half_width = few_openings(10, 2, 1, likings, trials=60)
+    assert 0.93 <= coverage <= 0.99
+    assert half_width < 220
