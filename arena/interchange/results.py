@@ -16,10 +16,10 @@ class Reported(NamedTuple):
     result: Result | None
     """None if the game is unfinished, or if both sides forfeited."""
     forfeit: bool = False
-    start: str = ""
-    """Tells one opening from another."""
-    moves: str = ""
-    """Empty where the file does not tell one game from another."""
+    start: str | None = None
+    """Tells one opening from another. Empty for the usual start; None if the file does not say."""
+    moves: str | None = None
+    """Tells one game from another. None if the file does not say."""
 
 
 class Columns(NamedTuple):

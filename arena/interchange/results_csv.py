@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.core.errors import InputError, quote
 from arena.core.record import Result
@@ -29,13 +30,19 @@ _SOME_LINES = re.compile(r"(?s:.{1,65536}).*\n?")
 _WINS = Score(Result.FIRST), Score(Result.SECOND)
 _OWN_POINTS = {"1": _WINS[0], "0.5": Score(Result.DRAW), ".5": Score(Result.DRAW), "0": _WINS[1]}
 _GO_RESULT = re.compile(r"([bw])\+(?:[0-9.]*|r|resign|t|time|f|forfeit)", re.IGNORECASE)
+_SGF_WIN = re.compile(r"[BbWw]\+")
+_OPENING_HEADINGS = ("opening", "start", "startfen", "startposition", "fen")
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d+[/.]\d+[/.]\d{4}\b|\d\d?:\d\d")
+_NOT_MOVES = re.compile(r"\d{1,3}(?:[.,]\d+)?|[^\d\s]{0,8}")
+"""Under `moves`, some tables have only their number, or a word such as `n/a`."""
 
 
 def read_csv(
     path: Path, text: str, columns: Columns | None, warn: Callable[[str], None]
 ) -> Iterator[Reported]:
     header = find_header(path, _lines(text), columns)
-    results = _ResultColumn(header, columns is not None, warn)
+    results = _ResultColumn(header, columns is not None, _has_sgf_results(path, text, header), warn)
+    play = _PlayColumns.among(header)
     width, (at_first, at_second, at_result) = len(header.headings), header.columns
     ending = header.headings.index("termination") if "termination" in header.headings else None
     has_both = (
@@ -64,7 +71,59 @@ def read_csv(
                 continue
             raise Place(path, line).error(str(error)) from None
         forfeit = score.forfeit or (ending is not None and is_forfeit(cells[ending]))
-        yield Reported(line, first, second, score.result, forfeit)
+        start, moves = play.read(cells) if play else (None, None)
+        yield Reported(line, first, second, score.result, forfeit, start, moves)
+
+
+def _has_sgf_results(path: Path, text: str, header: Header) -> bool:
+    """Whether any result is written as in SGF, such as `B+R`. That decides what `0` means."""
+    if "+" not in text or not _SGF_WIN.search(text):  # This spares most files a second reading.
+        return False
+    *players, result = header.columns
+    rows = (row for _, row in _rows(path, text, header) if len(row) > max(header.columns))
+    return any(
+        _GO_RESULT.fullmatch(row[result].strip()) and all(row[result] != row[p] for p in players)
+        for row in rows
+    )
+
+
+class _PlayColumns(NamedTuple):
+    """The columns that say how a game went, by which repeats are known. Any may be absent."""
+
+    opening: int | None
+    moves: int | None
+    opening_plies: int | None
+
+    @classmethod
+    def among(cls, header: Header) -> "_PlayColumns | None":
+        at = {name: n for n, name in enumerate(header.headings) if n not in header.columns}
+        opening = next((at[name] for name in _OPENING_HEADINGS if name in at), None)
+        if opening is None and "moves" not in at:
+            return None
+        return cls(opening, at.get("moves"), at.get("openingplies"))
+
+    def read(self, cells: list[str]) -> tuple[str | None, str | None]:
+        """The `start` and the `moves` of a `Reported`."""
+        start = "" if self.opening is None else _opening(cells[self.opening])
+        if self.moves is None:
+            return start or None, None
+        moves = cells[self.moves]
+        plies = None if self.opening_plies is None else _count(cells[self.opening_plies])
+        if plies is None:
+            return start or None, None if _NOT_MOVES.fullmatch(moves.strip()) else moves
+        return " ".join([start, *moves.split(None, plies)[:plies]]) if plies else start, moves
+
+
+@lru_cache(maxsize=16384)
+def _opening(cell: str) -> str:
+    """Empty if the cell says when the game began, and not from where."""
+    return "" if _DATE_OR_TIME.match(cell.strip()) else cell.strip()
+
+
+@lru_cache(maxsize=256)
+def _count(cell: str) -> int | None:
+    found = re.fullmatch(r"([0-9]{1,6})(?:[.,]0+)?", cell.strip())
+    return int(found[1]) if found else None
 
 
 def _check_winner(name: str, first: str, second: str, score: Score) -> None:
@@ -80,9 +139,11 @@ def _check_winner(name: str, first: str, second: str, score: Score) -> None:
 class _ResultColumn:
     """Its cells hold a score, or else the winner's name, column or side."""
 
-    def __init__(self, header: Header, is_named: bool, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, header: Header, is_named: bool, is_sgf: bool, warn: Callable[[str], None]
+    ) -> None:
         *players, result = (header.headings[column] for column in header.columns)
-        self._warn = warn
+        self._warn, self._is_sgf = warn, is_sgf
         self._first = players[0]
         is_a_score = "score" in result or "points" in result
         self._holds_names = not is_a_score
@@ -93,6 +154,7 @@ class _ResultColumn:
         self._black_is_left = self._by_colour and header.columns[1] < header.columns[0]
         self._has_colours = any("white" in name or "black" in name for name in players)
         is_swapped = "black" in players[0] or "white" in players[1]
+        is_swapped |= is_sgf and not self._has_colours  # In Go, Black moves first.
         self._winners = {
             word: win
             for words in (players, map(stem, players))
@@ -125,13 +187,16 @@ class _ResultColumn:
         if word not in self._winners:
             word = _side_that_won(cell)
         if word in ("white", "black") and not self._has_colours:
-            self._warn("No column names a colour, so White is taken to be the first player.")
+            side = "Black" if self._is_sgf else "White"
+            self._warn(f"No column names a colour, so {side} is taken to be the first player.")
         if score and score.result in (Result.FIRST, Result.SECOND) and self._by_colour:
             self._warn_of_order(score)
         return score or self._winners.get(word), _name(cell)
 
     def _own_points(self, cell: str) -> Score | None:
         number = re.sub(r"\.0+$|(?<=\.5)0+$", "", cell.strip().replace(",", "."))
+        if self._is_sgf:
+            return Score(Result.DRAW) if number == "0" else None
         if not self._holds_points or number not in _OWN_POINTS:
             return None
         self._warn(

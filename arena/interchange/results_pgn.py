@@ -73,4 +73,7 @@ def _reported(path: Path, game: PgnGame, sides: tuple[str, str], result_tag: str
         )
     forfeit = score.forfeit or is_forfeit(tags.get("termination", ""))
     opening = " ".join([tags.get("fen", ""), *moves[: game.book]]).strip()
-    return Reported(game.line, first, second, score.result, forfeit, opening, " ".join(moves))
+    reported = game.line, first, second, score.result, forfeit
+    if tags.get("event") == "Arena" and "gameid" in tags:  # It leaves out no opening and no move.
+        return Reported(*reported, opening, " ".join(moves))
+    return Reported(*reported, opening or None, " ".join(moves) or None)

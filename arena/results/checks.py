@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
@@ -20,23 +20,28 @@ class Check:
     found: str
     lost_openings: int | None = None
     """How many of the losses began in a lost position, if that is known."""
+    timed_out: bool = False
+    """Whether it fails, but might have held if the agent had always answered in time."""
 
     @classmethod
     def of_games(
-        cls, expected: Expectation, tally: Tally, complete: bool, lost: int | None
+        cls, expected: Expectation, tally: Tally, complete: bool, lost: int | None, timeouts: int
     ) -> Self:
+        """`timeouts` is that part of the tally's forfeits."""
+        actual: float | None
         if expected.key == "min_score":
-            found = "it has no games" if tally.score is None else f"it scored {tally.score:.2%}"
-            return cls(expected, tally.score, (tally.score or 0) >= expected.limit, complete, found)
-        count, verb = (
-            (tally.losses, "lost")
-            if expected.key == "max_losses"
-            else (tally.forfeits, "forfeited")
-        )
-        found = f"it {verb} {count}" + f", of which {lost} began in a lost opening" * (
-            lost is not None
-        )
-        return cls(expected, count, count <= expected.limit, complete, found, lost)
+            actual, holds = tally.score, (tally.score or 0) >= expected.limit
+            found = "it has no games" if actual is None else f"it scored {actual:.2%}"
+            at_best = replace(tally, wins=tally.wins + timeouts, losses=tally.losses - timeouts)
+            might_hold = (at_best.score or 0) >= expected.limit
+        else:
+            is_of_losses = expected.key == "max_losses"
+            actual = tally.losses if is_of_losses else tally.forfeits
+            holds, might_hold = actual <= expected.limit, actual - timeouts <= expected.limit
+            found = f"it {'lost' if is_of_losses else 'forfeited'} {actual}"
+            if lost is not None:
+                found += f", of which {lost} began in a lost opening"
+        return cls(expected, actual, holds, complete, found, lost, might_hold and not holds)
 
     @classmethod
     def of_inspection(cls, expected: Expectation, seen: Inspection | None) -> Self:
@@ -45,18 +50,30 @@ class Check:
             return cls(expected, None, True, False, "it has not been examined yet")
         if expected.key in FROM_VERIFY:
             found = "no loss was found" if seen.never_loses else "it can lose"
-            return cls(expected, seen.never_loses, bool(seen.never_loses), True, found)
-        forfeits = f" and {counted(seen.forfeits, 'forfeit')}" * bool(seen.forfeits)
-        found = f"it made {counted(seen.blunders or 0, 'blunder')}{forfeits}"
+            holds, timed_out = bool(seen.never_loses), seen.timed_out_in_verify
+            return cls(expected, seen.never_loses, holds, True, found, timed_out=timed_out)
+        found = f"it made {counted(seen.blunders or 0, 'blunder')}"
+        if seen.forfeits:
+            found += f" and {counted(seen.forfeits, 'forfeit')}"
         if seen.judged is not None:
-            found += f" in a sample of {counted(seen.judged, 'position')}"
+            found += f" in a sample of {counted(seen.judged, 'judged position')}"
+        actual: int | None
         if expected.key == "max_blunders":
-            faults = (seen.blunders or 0) + seen.forfeits
-            return cls(expected, faults, faults <= expected.limit, True, found)
-        sees_enough = seen.horizon is None or seen.horizon >= expected.limit
-        if seen.horizon is not None and not seen.forfeits:
-            found = f"it sees {counted(seen.horizon, 'ply')}"
-        return cls(expected, seen.horizon, sees_enough and not seen.forfeits, True, found)
+            actual = (seen.blunders or 0) + seen.forfeits
+            at_worst = actual + seen.unjudged  # An answer that was not judged may be a blunder.
+            holds = at_worst <= expected.limit
+            might_hold = at_worst - seen.timeouts <= expected.limit
+        else:
+            actual = seen.horizon
+            sees_enough = actual is None or actual >= expected.limit
+            holds = sees_enough and not seen.forfeits
+            might_hold = sees_enough and seen.forfeits == seen.timeouts
+            if actual is not None and not seen.forfeits:
+                verb = "is shown to see" if seen.unjudged else "sees"
+                found = f"it {verb} {counted(actual, 'ply')}"
+        if seen.unjudged:
+            found += f"; {counted(seen.unjudged, 'answer')} could not be judged"
+        return cls(expected, actual, holds, True, found, timed_out=might_hold and not holds)
 
     @property
     def passed(self) -> bool:
@@ -103,6 +120,11 @@ class Task:
         return all(check.passed for check in self.checks)
 
     @property
+    def timed_out(self) -> bool:
+        """Whether timeouts are all that is known to stand between the agent and these points."""
+        return not self.passed and all(check.passed or check.timed_out for check in self.checks)
+
+    @property
     def out_of(self) -> float:
         return self.checks[0].expected.points or 0
 
@@ -117,6 +139,7 @@ class Mark:
     tasks: dict[int, Task]
     """By the index of the entry."""
     status: str
+    """`marked`, `missing`, `unfinished`, or `timeout` where slowness may have cost it points."""
 
     @property
     def points(self) -> float:
@@ -139,6 +162,9 @@ def marks_from(checks: Iterable[Check], missing: Iterable[str]) -> list[Mark]:
             tasks[expected.agent][expected.entry].checks.append(check)
             if not check.complete:
                 statuses.setdefault(expected.agent, "unfinished")
+    for agent, own in tasks.items():
+        if any(task.timed_out and task.out_of for task in own.values()):
+            statuses.setdefault(agent, "timeout")
     return [
         Mark(agent, dict(tasks[agent]), statuses.get(agent, "marked")) for agent in sorted(tasks)
     ]

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from arena.core.expectation import Inspection
@@ -21,6 +21,7 @@ from arena.store.plan import LOST_OPENINGS, REPLAYS, Plan
 if TYPE_CHECKING:
     from arena.results.meetings import Meetings
     from arena.results.strengths import Strengths
+    from arena.stats.samples import Samples
 
 UNPLAYED = b"\3"
 MOST_REPEATED_HASHES = 100_000
@@ -33,6 +34,7 @@ class ResultsFold:
         self._seconds: dict[str, float] = defaultdict(float)
         self._turns: dict[str, int] = defaultdict(int)
         self._forfeits: dict[tuple[str, str, bool], Forfeits] = {}
+        self._timeouts = Counter[tuple[str, str]]()
         self._trial_games = 0
 
     def add(self, block: GameBlock) -> None:
@@ -49,6 +51,8 @@ class ResultsFold:
             for (result, termination, detail), games in Counter(zip(*endings, strict=True)).items():
                 if is_forfeit := termination in FORFEITS:
                     self._add_forfeits(names[result == Result.FIRST], termination, detail, games)
+                if termination == Termination.TIMEOUT:
+                    self._add_timeouts(names, result, games)
                 kind = names != block.names, FIRST_MOVERS_HALVES[result], is_forfeit
                 evidence.outcomes[kind] = evidence.outcomes.get(kind, 0) + games
 
@@ -61,6 +65,7 @@ class ResultsFold:
             seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
             plan=plan,
             forfeits=sorted(self._forfeits.values()),
+            timeouts=self._timeouts.copy(),
             played_now=played_now,
             trial_games=self._trial_games,
             lost_openings=notes.get(LOST_OPENINGS, {}),
@@ -75,34 +80,51 @@ class ResultsFold:
         *_, earlier, example = self._forfeits.get(kind, Forfeits(*kind, 0, detail))
         self._forfeits[kind] = Forfeits(*kind, earlier + games, min(example, detail))
 
+    def _add_timeouts(self, seated: tuple[str, str], result: Result, games: int) -> None:
+        if result != Result.DRAW:
+            first, second = seated
+            self._timeouts[(second, first) if result == Result.FIRST else seated] += games
+
     def _measure(self, plan: Plan) -> tuple["Meetings", "Strengths"]:
         import numpy as np  # A run starts its workers before any slow import.
 
         from arena.results.meetings import Meetings, Outcomes
         from arena.results.strengths import Strengths
-        from arena.stats.samples import NO_OPENING, Matches, Samples
+        from arena.stats.samples import Matches
 
         numbers: dict[str, int] = {}
-        met, outcomes, samples, distinct, identical = array("q"), array("q"), array("d"), [], []
+        met, outcomes, halves, distinct, identical = array("q"), array("q"), [], [], []
         for match, both in enumerate(plan.matches):
             met.extend([numbers.setdefault(name, len(numbers)) for name in both])
-            evidence, size = self._evidence.get(both) or _Evidence(), 0
+            evidence = self._evidence.get(both) or _Evidence()
             for kind, games in evidence.outcomes.items():
                 outcomes.extend((match, *kind, games))
-            for straight, swapped, times, opening in evidence.samples(len(plan.openings)):
-                points = sum(straight) / 2, len(swapped) - sum(swapped) / 2
-                samples.extend((match, len(straight), len(swapped), *points, times))
-                samples.append(NO_OPENING if opening is None else opening)
-                size += times
+            halves.append(evidence.halves)
             distinct.append(evidence.distinct_games())
-            identical.append(not evidence.is_varied and evidence.has_repeats and size > 1)
+            identical.append(evidence.has_repeats and not evidence.is_varied)
         for each in plan.participants if plan.swiss or plan.bracket else ():  # It may have a bye.
             numbers.setdefault(each.name, len(numbers))
         names, pairs = list(numbers), np.asarray(met).reshape(-1, 2)
         meetings = Meetings(names, pairs, Outcomes(*np.asarray(outcomes).reshape(-1, 5).T))
-        found = Samples.of(np.asarray(samples).reshape(-1, 7))
+        found = _sample(halves, len(plan.openings))
         facts = np.array(distinct, np.int64), np.array(identical, np.bool_), meetings.walkovers()
         return meetings, Strengths(meetings, Matches(names, pairs, found, *facts), plan.anchor)
+
+
+def _sample(halves: list[bytearray], openings: int) -> "Samples":
+    """`halves` has those of each match's `_Evidence`. A game's number gives seats and opening."""
+    import numpy as np  # A run starts its workers before any slow import.
+
+    from arena.stats.sampling import Games, sample
+
+    sizes = np.array([*map(len, halves)], np.int32)
+    results = np.frombuffer(b"".join(halves), np.int8)
+    is_played = results != UNPLAYED[0]
+    match = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[is_played]
+    number = np.arange(len(results), dtype=np.int32)[is_played]
+    number -= (np.cumsum(sizes, dtype=np.int32) - sizes)[match]
+    games = Games(match, (number % 2).astype(np.int8), results[is_played])
+    return sample(games, number // 2 % openings if openings > 1 else None)
 
 
 class _Evidence:
@@ -113,7 +135,7 @@ class _Evidence:
         """Whether the games of one seating have differed, and whether one has had two games."""
         self.outcomes: dict[tuple[bool, int, bool], int] = {}
         """Games, by whether the seats were swapped, the first mover's half points, and forfeit."""
-        self._halves = bytearray()
+        self.halves = bytearray()
         """By the game's number, the first mover's half points."""
         self._lines, self._distinct = array("q"), 0
         self._first_of_seating: dict[tuple[str, str], tuple[int, int]] = {}
@@ -121,7 +143,7 @@ class _Evidence:
     def add(self, block: GameBlock) -> None:
         halves = bytes(map(FIRST_MOVERS_HALVES.__getitem__, block.columns["result"]))
         lines = [*map(hash, zip(block.columns["start"], block.columns["moves"], strict=True))]
-        self._halves += UNPLAYED * (block.start - len(self._halves)) + halves
+        self.halves += UNPLAYED * (block.start - len(self.halves)) + halves
         self._lines.extend(lines)
         if len(self._lines) > 2 * self._distinct + MOST_REPEATED_HASHES:
             self.distinct_games()
@@ -139,22 +161,3 @@ class _Evidence:
         self._lines = array("q", np.append(lines[:1], lines[1:][lines[1:] != lines[:-1]]).tobytes())
         self._distinct = len(self._lines)
         return self._distinct
-
-    def samples(self, openings: int) -> Iterator[tuple[bytes, bytes, int, int | None]]:
-        """The half points of the straight and the swapped games, how often, and the opening.
-
-        With several openings there is one for each. Otherwise they are a histogram of pairs.
-        """
-        halves = bytes(self._halves) + UNPLAYED * (len(self._halves) % 2)
-        straight, swapped = halves[::2], halves[1::2]
-        found: list[tuple[bytes, bytes, int, int | None]]
-        if openings > 1:
-            places = range(min(openings, len(straight)))
-            found = [(straight[at::openings], swapped[at::openings], 1, at) for at in places]
-        else:
-            pairs = sorted(Counter(zip(straight, swapped, strict=True)).items())
-            found = [(bytes([a]), bytes([b]), times, None) for (a, b), times in pairs]
-        for straight, swapped, times, opening in found:
-            played = straight.replace(UNPLAYED, b""), swapped.replace(UNPLAYED, b"")
-            if any(played):
-                yield *played, times, opening

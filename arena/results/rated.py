@@ -71,7 +71,8 @@ def rate_games(
 
 def _repeats(board: Scoreboard, counted_once: Flags) -> list[str]:
     matches, warnings = board.strengths.matches, []
-    repeated = (matches.identical | counted_once).nonzero()[0]
+    is_replayed = (matches.games >= 4 * matches.size) & (matches.distinct_games <= 2 * matches.size)
+    repeated = (matches.identical | counted_once | is_replayed).nonzero()[0]
     for match in repeated[:MOST_WARNINGS_OF_REPEATS]:
         one, other = board.meetings.pair(match)
         games, distinct = board.meetings.row(one)[other].games, int(matches.distinct_games[match])

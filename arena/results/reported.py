@@ -1,4 +1,4 @@
-"""Sorting a file's games into matches and samples. Nothing says which of them were pairs."""
+"""Sorting a file's games into matches and samples."""
 
 from array import array
 
@@ -7,10 +7,12 @@ import numpy as np
 from arena.core.record import FIRST_MOVERS_HALVES, Result
 from arena.interchange.results import Reported
 from arena.results.meetings import Meetings, Outcomes
-from arena.stats.samples import NO_OPENING, Flags, Integers, Matches, Samples
+from arena.stats.samples import Flags, Integers, Matches
+from arena.stats.sampling import Games, sample, sample_each_game
 
 NO_MOVES = -1
 """`hash` never returns it."""
+UNKNOWN_START = 0
 
 
 class ReportedGames:
@@ -18,7 +20,7 @@ class ReportedGames:
 
     def __init__(self) -> None:
         self.players: dict[str, int] = {}
-        self._starts = {"": 0}
+        self._starts: dict[str | None, int] = {None: UNKNOWN_START}
         self._rows = array("q")
 
     def add(self, game: Reported, result: Result) -> None:
@@ -30,7 +32,7 @@ class ReportedGames:
                 FIRST_MOVERS_HALVES[result],
                 game.forfeit,
                 starts.setdefault(game.start, len(starts)),
-                hash((game.start, game.moves)) if game.moves else NO_MOVES,
+                NO_MOVES if game.moves is None else hash((game.start, game.moves)),
             ]
         )
 
@@ -50,13 +52,17 @@ class ReportedGames:
         seatings = np.sign(count(swapped == 0)) + np.sign(count(swapped == 1))
         identical = (count(line == NO_MOVES) == 0) & (count(is_fresh) == seatings)
         identical &= seatings < games
+        rows = Games(match, swapped, halves)
         # A few odd starting positions among ordinary games are not a book of openings.
-        if 2 * np.count_nonzero(start) >= len(start) and start.min() < start.max():
-            counted_once = np.zeros(len(met), np.bool_)
-            samples = _by_opening(outcomes, start)
+        has_starts = 2 * np.count_nonzero(start != UNKNOWN_START) >= len(start)
+        # Repeats may come from a book that the file does not name, so they count only once.
+        counted_once = (2 * distinct <= games) & (games > 2) & (not has_starts)
+        if has_starts or (line != NO_MOVES).any():
+            order = np.argsort(match, kind="stable")
+            order = order[(is_fresh | ~counted_once[match])[order]]
+            samples = sample(rows.where(order), start[order] if has_starts else None)
         else:
-            counted_once = (2 * distinct <= games) & (games > 2)
-            samples = _by_game(kind[is_fresh | ~counted_once[match]])
+            samples = sample_each_game(rows)
         matches = Matches(names, met, samples, distinct, identical, meetings.walkovers())
         return meetings, matches, counted_once
 
@@ -79,21 +85,3 @@ def _is_first(line: Integers, kind: Integers) -> Flags:
     # A line is a hash, so the sum of the two is as good as the pair.
     is_first[known[np.unique(line[known] + kind[known], return_index=True)[1]]] = True
     return np.asarray(is_first)
-
-
-def _by_game(kind: Integers) -> Samples:
-    kinds, times = np.unique(kind, return_counts=True)
-    match, swapped, halves = kinds // 6, kinds // 3 % 2, kinds % 3
-    games = np.eye(2)[swapped]
-    points = games * (np.where(swapped, 2 - halves, halves) / 2)[:, None]
-    return Samples(match, games, points, times.astype(float), np.full(len(kinds), NO_OPENING))
-
-
-def _by_opening(outcomes: Outcomes, start: Integers) -> Samples:
-    match, swapped, halves, _, _ = outcomes
-    openings = int(start.max()) + 1
-    keys, sample = np.unique(match * openings + start, return_inverse=True)
-    games, points = np.zeros((2, len(keys), 2))
-    np.add.at(games, (sample, swapped), 1.0)
-    np.add.at(points, (sample, swapped), np.where(swapped, 2 - halves, halves) / 2)
-    return Samples(keys // openings, games, points, np.ones(len(keys)), keys % openings)

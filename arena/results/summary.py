@@ -23,6 +23,8 @@ MOST_WARNINGS_OF_A_KIND = 4
 class Summary(Scoreboard):
     plan: Plan
     forfeits: list[Forfeits]
+    timeouts: Mapping[tuple[str, str], int]
+    """By agent and opponent, the games that the agent lost by taking too long."""
     seconds_per_turn: Mapping[str, float]
     """Of each agent that was asked for a move."""
     played_now: int
@@ -91,11 +93,13 @@ class Summary(Scoreboard):
         complete = tally.games == 2 * self.plan.pairs * len(met)
         if self.rounds:  # Until the end, it is not known whom it meets, nor for how long.
             complete = self.rounds.winner is not None
+        timeouts = sum(self.timeouts.get((expected.agent, opponent), 0) for opponent in met)
         if expected.agent in self.plan.unloadable:
             all_lost = Tally(losses=tally.games, forfeits=tally.games)
-            check = Check.of_games(expected, all_lost, complete, None)
+            check = Check.of_games(expected, all_lost, complete, None, timeouts)
             return replace(check, found="it does not load, so every game counts as forfeited")
-        return Check.of_games(expected, tally, complete, self.lost_openings.get(str(index)))
+        lost = self.lost_openings.get(str(index))
+        return Check.of_games(expected, tally, complete, lost, timeouts)
 
     @property
     def requirements(self) -> list[Check]:
@@ -141,6 +145,11 @@ class Summary(Scoreboard):
             for each in self.forfeits
             if each.unplayed
         )
+        if slow := [mark.agent for mark in self.marks if mark.status == "timeout"]:
+            warnings.append(
+                f"Points were lost to timeouts by {listed(slow)}. To give a slow agent more time, "
+                'raise "watchdog" under "limits", or the clock, and run again.'
+            )
         return warnings + self._repeats()
 
     def _repeats(self) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from arena.core.agent import Log
-from arena.core.file_names import legal_stem
+from arena.core.file_names import distinct_stems, folded, legal_stem
 
 OUTPUT_BYTES = 400_000
 FAILURE_BYTES = 800_000
@@ -20,6 +20,7 @@ class Logs:
     def __init__(self, folder: Path | None, definitions: Mapping[str, int]) -> None:
         self._folder = folder and folder / "logs"
         self._definitions = definitions
+        self._stems = distinct_stems(definitions, _stem_of)
         self._paths: dict[str, Path] = {}
 
     def add(self, name: str, log: Log) -> None:
@@ -37,12 +38,12 @@ class Logs:
 
     def _open(self, folder: Path, name: str) -> Path:
         folder.mkdir(exist_ok=True)
-        stem = legal_stem(re.sub(r"[^\w=,+-]", "-", name)[:50])
+        stem = self._stems[name]
         own, version = f"{_HEADER}{name}\n".encode(), f"{self._definitions[name]:016x}\n\n".encode()
-        present = {path.name.lower(): path for path in folder.iterdir()}  # As on Windows.
+        present = {folded(path.name): path for path in folder.iterdir()}
         for number in itertools.count(1):
             path = folder / f"{stem}{'' if number == 1 else f'.{number}'}.log"
-            path = present.get(path.name.lower(), path)
+            path = present.get(folded(path.name), path)
             found = own
             if path.exists():
                 with path.open("rb") as file:
@@ -52,3 +53,7 @@ class Logs:
         if found != own + version:
             path.write_bytes(own + version)
         return path
+
+
+def _stem_of(name: str) -> str:
+    return legal_stem(re.sub(r"[^\w=,+-]", "-", name)[:50])

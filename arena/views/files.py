@@ -11,7 +11,7 @@ from arena.views.html import page
 
 Writer = Callable[[Summary, TextIO], object]
 
-FEEDBACK = "feedback"
+FEEDBACK = feedback.FEEDBACK
 SUMMARY_FILES: dict[str, Writer] = {
     "standings.csv": lambda summary, file: write_table(file, summary.standings()),
     "pairings.csv": lambda summary, file: write_table(file, summary.pairings()),
@@ -26,7 +26,8 @@ def files_of(summary: Summary) -> dict[str, Writer]:
     if not summary.marks:
         return SUMMARY_FILES
     files = SUMMARY_FILES | {"marks.csv": feedback.write_marks}
-    for stem, mark in feedback.file_stems(summary.marks):
-        files[f"{FEEDBACK}/{stem}.html"] = partial(feedback.write_page, mark)
-        files[f"{FEEDBACK}/{stem}.json"] = partial(feedback.write_gradescope, mark)
+    stems = feedback.file_stems(summary.marks)
+    for mark in summary.marks:
+        files[f"{stems[mark.agent]}.html"] = partial(feedback.write_page, mark)
+        files[f"{stems[mark.agent]}.json"] = partial(feedback.write_gradescope, mark)
     return files

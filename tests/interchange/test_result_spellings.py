@@ -65,6 +65,7 @@ def test_columns_and_winners_are_found(text, columns, meant):
         ("black,white,result\np,q,1-0", "q p first"),
         ("white,black,result\np,q,40-24", "q p first"),
         ("first,second,winner\np,q,black", "p q second"),
+        ("first,second,result\np,q,B+R", "p q first"),
     ],
 )
 def test_a_doubtful_order_is_pointed_out(text, meant):
@@ -78,6 +79,7 @@ def test_a_doubtful_order_is_pointed_out(text, meant):
         ("white,black,winner\nblack,white,white", "csv:2: .* both a player and a result"),
         ("white,black,result\n7,1,1", "csv:2: .* both a player and a result"),
         ("white,black,winner\np,q,0", "csv:2: unknown result"),
+        ("white,black,result\np,q,1\np,q,0\np,q,B+R", "csv:2: unknown result"),
         ("white,black,result\np,q,1\np,q,2", "csv:3: unknown result"),
         ("white,white points,game result,black points,black\np,2,1-0,3,q", "csv:1: .*--columns"),
         ("white,black,winner\np,q,r", "csv:2: unknown result"),
@@ -97,6 +99,18 @@ def test_a_bare_number_is_the_first_players_points(column, second):
     games, doubts = read(f"white;black;{column}\n{rows}")
     assert games == [f"p {second} {end}" for end in ("first", "draw", "second") for _ in range(2)]
     assert 'the points of "white"' in doubts[0]
+
+
+@pytest.mark.parametrize("column", ["result", "winner"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_among_results_of_sgf_a_zero_is_a_draw(column, order):
+    rows = ["kiwi,plum,B+R", "plum,kiwi,W+3", "kiwi,plum,0"][::order]
+    meant = ["plum kiwi second", "kiwi plum first", "plum kiwi draw"][::order]
+    assert read("\n".join([f"black,white,{column}", *rows])) == (meant, [])
+
+
+def test_a_plus_in_another_column_does_not_make_a_zero_a_draw():
+    assert read("white,black,result,grade\np,q,0,B+")[0] == ["p q second"]
 
 
 def test_double_forfeits_and_byes_are_called_so(write):

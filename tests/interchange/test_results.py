@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import arena
@@ -39,17 +40,80 @@ def test_the_output_says_who_is_stronger(write):
     assert "B is stronger than A, by 168 Elo" in done.stdout
 
 
+def assert_same_tables(run, rated):
+    for table, names in (("standings", ["agent"]), ("pairings", ["agent", "opponent"])):
+        ours, theirs = (getattr(each, table).set_index(names).sort_index() for each in (run, rated))
+        pd.testing.assert_frame_equal(ours[theirs.columns], theirs, atol=1e-5)
+
+
+FIXED = [f"minimax:depth={depth},tie_break=first" for depth in (1, 2)]
+ODD_NAMES = [{"name": name, "type": "random"} for name in ("=1+1", "a, b", "NA")]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"agents": FIXED, "games_per_pair": 400, "openings": ["a1", "b1", "b2"]},
+        {"agents": FIXED, "games_per_pair": 6, "openings": [".../.../...", "X../.../..."]},
+        {"agents": FIXED},
+        {"agents": [FIXED[0], "minimax"], "games_per_pair": 200},
+        {"agents": ODD_NAMES},
+        {"agents": ODD_NAMES, "games_per_pair": 8, "openings": {"plies": 2}, "format": "swiss"},
+        {"agents": FIXED, "games_per_pair": 2, "openings": {"plies": 1}, "format": "knockout"},
+    ],
+)
+def test_a_runs_own_file_gives_its_tables_again(tmp_path, keys):
+    run = arena.run({"game": "tic-tac-toe", **keys}, tmp_path, workers=1)
+    assert_same_tables(run, arena.rate(tmp_path / "games.csv"))
+
+
 @pytest.mark.slow
-def test_a_runs_own_file_gives_its_tables_again(tmp_path):
-    agents = [{"name": name, "type": "random"} for name in ("=1+1", "a, b", "NA")]
-    arena.run({"game": "tic-tac-toe", "agents": agents}, tmp_path, workers=1)
+def test_rate_and_report_print_the_same_fields(tmp_path):
+    arena.run({"game": "tic-tac-toe", "agents": ODD_NAMES}, tmp_path, workers=1)
     stored, found = json_of("report", tmp_path), json_of("rate", tmp_path / "games.csv")
     assert list(found) == list(stored)
-    for table in ("standings", "pairings"):
-        for ours, theirs in zip(stored[table], found[table], strict=True):
-            assert list(ours) == list(theirs)
-            assert list(ours.values())[:7] == list(theirs.values())[:7]
-            assert ours["elo"] == pytest.approx(theirs["elo"])
+    assert all(list(found[key][0]) == list(stored[key][0]) for key in ("standings", "pairings"))
+
+
+def table_with(column, cell):
+    """Six games over and over, of which A wins four. `cell` is given which of the six it is."""
+    games = ["A,B,1-0", "B,A,0-1", "A,B,1-0", "B,A,0-1", "A,B,0-1", "B,A,1-0"]
+    rows = [f"{game},{cell(number)}" for number, game in enumerate(games)]
+    return "\n".join([f"white,black,result,{column}", *rows * 60])
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        ("Moves", lambda number: f"e4 e5 a{number}"),
+        ("moves", lambda number: f"444455{number}"),
+        ("opening", lambda number: f"line {number // 2}"),
+        ("FEN", lambda number: f"k{number // 2}/8 w"),
+    ],
+)
+def test_a_tables_moves_or_openings_show_its_repeats(rated, column, cell):
+    assert "cannot tell" in rated(table_with(column, cell))["findings"][0]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        ("moves", lambda number: 40 + number),
+        ("moves", lambda number: "n/a"),
+        ("start", lambda number: f"2024-05-0{number // 2 + 1}"),
+    ],
+)
+def test_a_count_of_moves_or_a_starting_time_shows_no_repeats(rated, column, cell):
+    assert rated(table_with(column, cell)) == rated(table_with("note", cell))
+
+
+def test_games_that_have_been_sorted_are_not_taken_for_pairs(rated):
+    games = [
+        f"{seats},{result}" for result in ("1-0", "0-1") for seats in ["A,B"] * 20 + ["B,A"] * 20
+    ]
+    rows = [f"{game},line {number}" for number, game in enumerate(games)]
+    with_moves = rated("\n".join(["white,black,result,moves", *rows]))
+    assert with_moves["pairings"] == rated("\n".join(["white,black,result", *games]))["pairings"]
 
 
 @pytest.mark.parametrize(
@@ -89,13 +153,13 @@ def test_starting_positions_in_pgn_are_the_samples(rated):
 
 
 @pytest.mark.slow
-def test_a_runs_own_pgn_gives_its_intervals_again(tmp_path):
-    openings = ["f3 e5 g4", "e4 e5 Bc4 Nc6 Qh5 Nf6", "e4 e5", "d4 d5"]
+@pytest.mark.parametrize(
+    "openings", [None, ["f3 e5 g4", "e4 e5 Bc4 Nc6 Qh5 Nf6", "e4 e5", "d4 d5"]]
+)
+def test_a_runs_own_pgn_gives_its_tables_again(tmp_path, openings):
     config = {"game": "chess", "games_per_pair": 40, "move_limit": 10, "openings": openings}
-    ours = arena.run({**config, "agents": ["greedy", "random"]}, tmp_path).pairings.iloc[0]
-    theirs = rate_file(tmp_path / "games.pgn").pairings()[0]
-    for key in ("elo", "elo_low", "elo_high"):
-        assert theirs[key] == pytest.approx(ours[key])
+    run = arena.run({**config, "agents": ["greedy", "random"]}, tmp_path, workers=1)
+    assert_same_tables(run, arena.rate(tmp_path / "games.pgn"))
 
 
 FORFEIT = '[White "{}"]\n[Black "{}"]\n[Termination "time forfeit"]\n\n1. {}\n\n'.format
