@@ -22,7 +22,7 @@ from arena.core.errors import InputError
 from arena.core.notices import notify
 from arena.core.record import GameBlock
 from arena.interchange.game_files import game_files
-from arena.interchange.moves import MovesSheet
+from arena.interchange.moves import MOVES_LINE, MovesSheet
 from arena.processes.resources import available_cores
 from arena.results.fold import ResultsFold
 from arena.results.games_table import GamesTable
@@ -206,5 +206,5 @@ def _results(run: Run, out: PathLike | None, entrants: Iterable[Entrant] = ()) -
 def _with_moves(run: Run, path: Path | None) -> Summary:
     if path is None:
         return summarise(run)
-    with open_for_export(path) as file:
+    with open_for_export(path, MOVES_LINE) as file:
         return summarise(run, MovesSheet(file, MoversByTheRules(run.plan)).add)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -18,13 +19,14 @@ from arena.core.errors import InputError
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Inspection
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.source import Source
 from arena.core.words import counted
 from arena.processes.mapping import map_on_every_core
 from arena.store.plan import LASTING
 
 MAX_POSITIONS = 1_000_000
 
-Describe = Callable[[Game, str, Verification | None, Examination | None], Inspection]
+Describe = Callable[[Game, str, Verification | None, Examination | None, Path], Inspection]
 
 
 def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
@@ -53,7 +55,13 @@ def inspect(
     )
     progress = tqdm(found, "Examining", len(jobs), leave=False, unit=" agents", disable=None)
     for results, (entrant, _, _) in zip(progress, jobs, strict=True):
-        yield entrant.name, describe(config.game, entrant.name, *results)
+        yield entrant.name, describe(config.game, entrant.name, *results, _folder_of(entrant))
+
+
+def _folder_of(entrant: Entrant) -> Path:
+    """The agent's own folder. Its feedback shows no path outside this."""
+    sources = (each for each in entrant.spec.settings().values() if isinstance(each, Source))
+    return next((source.folder for source in sources), entrant.place.folder)
 
 
 def exam_for(config: Config) -> Exam:

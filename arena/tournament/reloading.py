@@ -19,8 +19,8 @@ def reload_agent(stored: Participant, game: Game) -> Entrant:
         entrant = read_one_agent(from_python({**stored.written, "name": stored.name}, place), game)
         if stored.definition not in entrant.spec.definitions():
             raise InputError(
-                "its files have changed since this run. Run the tournament again, or give it as it "
-                "is now with --agent."
+                "its files or its keys have changed since this run. Run the tournament again, or "
+                "give it as it is now with --agent."
             )
         return entrant
     try:

@@ -9,7 +9,8 @@ from arena.core.record import Result
 from arena.core.scores import Value
 from arena.core.words import counted, listed
 from arena.views.analysis.pictures import HEIGHTS, Side, is_proven, sides
-from arena.views.layout import paragraph, shorten, table
+from arena.views.labels import short_names
+from arena.views.layout import paragraph, table
 
 Table = tuple[list[str], list[list[str]]]
 
@@ -42,9 +43,10 @@ def where(pictures: Sequence[Path]) -> list[str]:
 
 
 def accuracy_table(found: Judged) -> Table:
+    short = short_names((each.agent for each in found.agents), 34)
     return ["agent", "moves", "judged", "blunders", "accuracy"], [
         [
-            shorten(each.agent, 34),
+            short[each.agent],
             *(f"{count:,}" for count in (each.moves, each.judged, each.blunders)),
             "-" if each.accuracy is None else _percent(each.accuracy, 1),
         ]
@@ -53,7 +55,7 @@ def accuracy_table(found: Judged) -> Table:
 
 
 def curve_table(found: Judged) -> Table:
-    rows = []
+    rows, short = [], short_names((each.agent for each in found.agents), 26)
     for each in (each for each in found.agents if each.avoided):
         shares = {
             at.depth - (each.depth or 0): _percent(at.share, 0)
@@ -61,7 +63,7 @@ def curve_table(found: Judged) -> Table:
             for at in each.avoided
         }
         cells = (shares.get(extra, "?") for extra in EXTRA_PLIES)
-        rows.append([shorten(each.agent, 26), str(each.depth), *cells])
+        rows.append([short[each.agent], str(each.depth), *cells])
     return ["agent", "its depth", *(f"+{extra}" for extra in EXTRA_PLIES)], rows
 
 

@@ -8,7 +8,7 @@ from arena.core.scores import PUBLISHED_WIN, Value
 from arena.views.analysis.boards import SEATS
 from arena.views.html.charts import Axis, Chart, Point, linear
 from arena.views.html.page import template
-from arena.views.layout import shorten
+from arena.views.labels import short_names
 
 MOST_CURVES = 12
 HEIGHTS: dict[Value, int] = {"loss": -1, "draw": 0, "win": 1}
@@ -33,11 +33,12 @@ def is_proven(score: float) -> bool:
 
 
 def sides(game: JudgedGame) -> list[Side]:
-    found = []
-    for player, name in enumerate((game.played.first, game.played.second)):
+    found, names = [], (game.played.first, game.played.second)
+    short = short_names(names, 50)
+    for player, name in enumerate(names):
         moves = [each for each in game.moves if each.player == player]
         guesses = (abs(each.score) for each in moves if each.score and not is_proven(each.score))
-        found.append(Side(f"{shorten(name, 50)} ({SEATS[player]})", moves, max(guesses, default=0)))
+        found.append(Side(f"{short[name]} ({SEATS[player]})", moves, max(guesses, default=0)))
     return found
 
 
@@ -58,7 +59,8 @@ def curve(found: Judged) -> str | None:
     ticks = [(float(extra), f"+{extra}") for extra in EXTRA_PLIES]
     x = Axis("extra plies of search", EXTRA_PLIES[0] - 0.3, EXTRA_PLIES[-1] + 0.3, ticks)
     chart = Chart(x, linear("blunders avoided", [100], "{:g}%".format), series)
-    labels = [f"{shorten(e.agent, 22)} ({e.blunders:,})" for e in agents if e in shown]
+    short = short_names(series, 22)
+    labels = [f"{short[e.agent]} ({e.blunders:,})" for e in agents if e in shown]
     return template("curve.svg").render(chart=chart, labels=labels)
 
 
