@@ -1,7 +1,6 @@
 """The `gtp` agent: a Go engine that speaks version 2 of the Go Text Protocol."""
 
 from dataclasses import dataclass
-from random import Random
 from time import perf_counter
 from typing import Self
 
@@ -13,8 +12,8 @@ from arena.core.errors import InputError, quote, suggest
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, spell
-from arena.core.position import Position, is_repetition, line_to
-from arena.core.record import GameRecord, Result, Termination
+from arena.core.position import Position, is_repetition
+from arena.core.record import Termination
 from arena.core.source import Options
 from arena.games.go.cleanup import Cleanup
 from arena.processes.child import Child
@@ -26,8 +25,6 @@ SEED = "set_random_seed"
 CLEANUP = "kgs-genmove_cleanup"
 """Like `genmove`, but the engine does not pass while its opponent has dead stones."""
 STATUS = "final_status_list"
-PERHAPS_DEAD_SHARE = 0.35
-"""For a stored game. It is low, since playing a fair loss again does no harm."""
 RESERVED = {
     *("boardsize", "komi", "clear_board", "play", "genmove", "undo", "quit", "loadsgf"),
     *("fixed_handicap", "place_free_handicap", "set_free_handicap", "time_settings", "time_left"),
@@ -45,7 +42,7 @@ class Gtp(ProgramSpec):
     """A Go engine that speaks GTP, such as GNU Go. Each of its `options` is sent as a command."""
 
     name = "gtp"
-    may_have_been_wronged = True
+    revision = 2
 
     def for_game(self, game: Game) -> Self:
         if not game.gtp_setup():
@@ -59,17 +56,6 @@ class Gtp(ProgramSpec):
 
     def score_scale(self, game: Game) -> Scale:
         return Scale.NONE
-
-    def was_wronged_in(self, record: GameRecord, game: Game, player: int) -> bool:
-        """Its last pass, or a repeated board, was let stand when it may well have been winning."""
-        if record.termination != Termination.RULES or record.result == Result.of(player):
-            return False
-        line, moves = line_to(record.last_position(game)), record.moves.split()
-        for ply in reversed(range(record.opening_plies, len(moves))):
-            if line[ply].player == player and _may_spoil_a_win(line[ply], moves[ply]):
-                cleanup = Cleanup(line[ply])
-                return cleanup.lead(cleanup.likely_dead(Random(0), PERHAPS_DEAD_SHARE)) > 0
-        return False
 
     def build(self, game: Game, limits: Limits) -> Agent:
         return GtpEngine(self, game, limits)

@@ -16,8 +16,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option, spell
 from arena.core.position import Position, start_text
-from arena.core.record import GameRecord, Result, Termination
-from arena.core.scores import PUBLISHED_WIN
+from arena.core.record import Termination
 from arena.processes.child import Child, ChildError, SilentError
 from arena.processes.pauses import awake
 
@@ -37,7 +36,6 @@ class Uci(ProgramSpec):
     """A chess engine that speaks UCI, such as Stockfish."""
 
     name = "uci"
-    may_have_been_wronged = True
 
     depth: int | None = option(
         None, f"plies to search; {DEFAULT_DEPTH} if there is no other limit", ge=1, le=1000
@@ -56,13 +54,6 @@ class Uci(ProgramSpec):
 
     def score_scale(self, game: Game) -> Scale:
         return Scale.POINTS
-
-    def was_wronged_in(self, record: GameRecord, game: Game, player: int) -> bool:
-        """`score mate 0` was stored as the worst score of all, and `resign` acted on it."""
-        if (record.termination, record.result) != (Termination.ADJUDICATION, Result.of(1 - player)):
-            return False
-        moves = record.move_figures() or ()
-        return any(move.player == player and move.score == -PUBLISHED_WIN for move in moves)
 
     def build(self, game: Game, limits: Limits) -> Agent:
         return UciEngine(self, game, limits)

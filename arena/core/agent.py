@@ -16,7 +16,7 @@ from arena.core.limits import Clock, Limits
 from arena.core.options import Spec, option
 from arena.core.position import Position
 from arena.core.randomness import RandomStream
-from arena.core.record import GameRecord, Termination
+from arena.core.record import Termination
 from arena.core.rules import Preparation
 
 
@@ -173,8 +173,6 @@ class AgentSpec(Spec, ABC):
 
     gives_scores: ClassVar[bool] = True
     """Whether its `appraise` can say more than which move it plays."""
-    may_have_been_wronged: ClassVar[bool] = False
-    """Whether `was_wronged_in` can be true of any game."""
 
     time: Clock | None = option(None, "its own clock, in place of the tournament's")
 
@@ -218,13 +216,6 @@ class AgentSpec(Spec, ABC):
     def score_scale(self, game: Game) -> Scale:
         """The scale of the scores in its decisions."""
         return Scale.OWN
-
-    def was_wronged_in(self, record: GameRecord, game: Game, player: int) -> bool:
-        """Whether a game that an earlier release stored went against it through Arena's fault.
-
-        Only those games are played again, where a new `revision` would replay them all.
-        """
-        return False
 
     def at_depth(self, depth: int) -> "AgentSpec | None":
         """An agent that chooses as this one would with that depth, if depth is its only limit."""

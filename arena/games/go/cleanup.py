@@ -16,6 +16,7 @@ from arena.games.machine import count_bits, lowest_bit
 
 PLAYOUTS = 40
 DEAD_SHARE = 0.6
+"""A stone counts as dead if its point ends up the other side's in this share of the playouts."""
 
 
 class Cleanup:
@@ -49,14 +50,14 @@ class Cleanup:
         after = self._position.play(move)
         return any(map(is_repetition, [after, *map(after.play, after.legal_moves())]))
 
-    def likely_dead(self, rng: Random, share: float = DEAD_SHARE) -> Wide:
-        """The opponent's stones that are lost in this `share` of games played on at random."""
+    def likely_dead(self, rng: Random) -> Wide:
+        """The opponent's stones that are usually lost when both sides play on at random."""
         lost = Counter[int]()
         for _ in range(PLAYOUTS):
             end = _play_out(self._rules, self._state, rng)
             own = end.mover if self._rules.to_move(end) == self._position.player else end.other
             lost.update(_points(self._rules.spread(own, end.empty) & self._state.other))
-        return sum(1 << point for point, times in lost.items() if times >= share * PLAYOUTS)
+        return sum(1 << point for point, times in lost.items() if times >= DEAD_SHARE * PLAYOUTS)
 
     def capturing_move(self, dead: Wide) -> str | None:
         """A move that takes a liberty from the `dead` stones, and concedes no draw.
