@@ -9,7 +9,7 @@ from arena.core.record import Result
 from arena.core.scores import Value
 from arena.core.words import counted, listed
 from arena.views.analysis.pictures import HEIGHTS, Side, is_proven, sides
-from arena.views.labels import short_names
+from arena.views.labels import cut_names
 from arena.views.layout import paragraph, table
 
 Table = tuple[list[str], list[list[str]]]
@@ -43,7 +43,7 @@ def where(pictures: Sequence[Path]) -> list[str]:
 
 
 def accuracy_table(found: Judged) -> Table:
-    short = short_names((each.agent for each in found.agents), 34)
+    short = cut_names((each.agent for each in found.agents), 34)
     return ["agent", "moves", "judged", "blunders", "accuracy"], [
         [
             short[each.agent],
@@ -55,7 +55,7 @@ def accuracy_table(found: Judged) -> Table:
 
 
 def curve_table(found: Judged) -> Table:
-    rows, short = [], short_names((each.agent for each in found.agents), 26)
+    rows, short = [], cut_names((each.agent for each in found.agents), 26)
     for each in (each for each in found.agents if each.avoided):
         shares = {
             at.depth - (each.depth or 0): _percent(at.share, 0)

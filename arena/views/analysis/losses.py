@@ -9,7 +9,7 @@ from arena.core.position import Position
 from arena.core.words import counted, listed
 from arena.views.analysis import judged
 from arena.views.analysis.boards import film_strip
-from arena.views.labels import short_names
+from arena.views.labels import cut_names
 from arena.views.layout import paragraph, table
 
 EXAMPLES = 3
@@ -83,7 +83,7 @@ def depths_table(found: Explained) -> tuple[list[str], list[list[str]]]:
     columns, room = [str(depth) for depth in depths], MOST_COLUMNS - len(others)
     if len(depths) > room:
         columns[room - 1 :] = [f"{depths[room - 1]}+"]
-    short = short_names(own_depths, max(24, 50 - 6 * len(columns + others)))
+    short = cut_names(own_depths, max(24, 50 - 6 * len(columns + others)))
 
     def column(why: Explanation) -> str:
         return _why_no_depth(why) or columns[min(depths.index(why.depth_needed or 0), room - 1)]

@@ -8,7 +8,7 @@ from arena.core.scores import PUBLISHED_WIN, Value
 from arena.views.analysis.boards import SEATS
 from arena.views.html.charts import Axis, Chart, Point, linear
 from arena.views.html.page import template
-from arena.views.labels import short_names
+from arena.views.labels import cut_names
 
 MOST_CURVES = 12
 HEIGHTS: dict[Value, int] = {"loss": -1, "draw": 0, "win": 1}
@@ -34,7 +34,7 @@ def is_proven(score: float) -> bool:
 
 def sides(game: JudgedGame) -> list[Side]:
     found, names = [], (game.played.first, game.played.second)
-    short = short_names(names, 50)
+    short = cut_names(names, 50)
     for player, name in enumerate(names):
         moves = [each for each in game.moves if each.player == player]
         guesses = (abs(each.score) for each in moves if each.score and not is_proven(each.score))
@@ -59,7 +59,7 @@ def curve(found: Judged) -> str | None:
     ticks = [(float(extra), f"+{extra}") for extra in EXTRA_PLIES]
     x = Axis("extra plies of search", EXTRA_PLIES[0] - 0.3, EXTRA_PLIES[-1] + 0.3, ticks)
     chart = Chart(x, linear("blunders avoided", [100], "{:g}%".format), series)
-    short = short_names(series, 22)
+    short = cut_names(series, 22)
     labels = [f"{short[e.agent]} ({e.blunders:,})" for e in agents if e in shown]
     return template("curve.svg").render(chart=chart, labels=labels)
 
