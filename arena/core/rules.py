@@ -144,14 +144,13 @@ class Rules(ABC, Generic[StateT]):
 
 @dataclass(frozen=True)
 class ScoreCode:
-    """A user's heuristic as machine code, which has been seen to agree with their Python."""
+    """A user's heuristic as machine code. It checks every index, so it may leave its host."""
 
     object_file: bytes
     weights: bytes
     platform: str
     """It runs only on the same."""
-    stands_alone: bool
-    """It calls nothing of Numba's and checks every index, so it may leave its host."""
+    stands_alone: bool = True
 
 
 @dataclass(frozen=True)

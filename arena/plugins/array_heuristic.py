@@ -4,10 +4,11 @@ import ast
 import inspect
 import linecache
 from array import array
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,8 +26,11 @@ from arena.plugins.syntax import parse_or_nothing
 from arena.search.binding import may_compile
 from arena.search.on_cells import NO_SCORE, NotCompiledError, OnCells
 
+if TYPE_CHECKING:
+    from arena.search.jit.users import CompiledScore
+
 SAMPLES = 200
-"""The positions on which the two forms must agree before the compiled one is trusted."""
+"""The positions on which compiled code is tried before it plays."""
 
 
 def array_heuristic(source: Source, game: Game, weights: Options | None) -> OnCells:
@@ -49,9 +53,11 @@ class ArrayFunction:
         about = f"{self._source} runs interpreted"
         if not may_compile():
             return Preparation(f"{about}, since ARENA_JIT is 0", is_users=True)
-        for weights in self._ways_to_pass_weights():
+        weights = self._weights_with_defaults()
+        # One piece of code serves all weights, unless it matters which of them are whole.
+        for for_any_weights in (True, False) if weights else (True,):
             try:
-                code = self._compile(weights)
+                code = self._compile(weights, for_any_weights)
             except NotCompiledError as error:
                 obstacle = str(error)
             except Exception as error:
@@ -61,36 +67,40 @@ class ArrayFunction:
         warning = "has a heuristic that did not compile, so it runs interpreted: to the same moves"
         return Preparation(about, f"{warning}, but far slower. {obstacle}", is_users=True)
 
-    def _ways_to_pass_weights(self) -> list[dict[str, float]]:
-        """As floats, with the defaults, one piece of code serves all weights. But an index or a
-        count must stay whole."""
+    def _weights_with_defaults(self) -> dict[str, float]:
         parameters = [*inspect.signature(self._function).parameters.values()][2:]
-        defaults = {p.name: p.default for p in parameters if type(p.default) in (int, float)}
-        as_given = dict(sorted((defaults | self._weights).items()))
-        as_floats = {name: float(value) for name, value in as_given.items()}
-        return [as_floats, as_given] if int in map(type, as_given.values()) else [as_floats]
+        defaults = {
+            each.name: each.default
+            for each in parameters
+            if type(each.default) in (int, float) and each.kind is not each.POSITIONAL_ONLY
+        }
+        return defaults | self._weights
 
-    def _compile(self, weights: dict[str, float]) -> ScoreCode:
+    def _compile(self, weights: dict[str, float], for_any_weights: bool) -> ScoreCode:
         from arena.search.jit.users import CompiledScore, compile_score  # Only now is LLVM needed.
 
-        code = compile_score(self._function, self._shape, weights, _syntax_of)
-        with np.errstate(all="ignore"):
-            self._compare(CompiledScore(code))
+        code, reasons = compile_score(
+            self._function, self._shape, weights, syntax_of, for_any_weights=for_any_weights
+        )
+        self._try_out(CompiledScore(code), reasons)
         return code
 
-    def _compare(self, compiled: Callable[["array[int]", int], int]) -> None:
-        """What compiles keeps nothing between calls, so asking it now changes no game."""
-        unanswered, cells = 0, array("q", [0] * self._shape[0] * self._shape[1])
+    def _try_out(self, compiled: "CompiledScore", reasons: list[str]) -> None:
+        """Refuse code that leaves most positions to Python, since its author would want to know.
+
+        The answers are compared too, as a guard against a fault in the compiler. What compiles
+        keeps nothing between calls, so asking it now changes no game.
+        """
+        declined: Counter[str] = Counter()
+        cells = array("q", [0] * self._shape[0] * self._shape[1])
         for number, position in zip(range(SAMPLES), _samples(self._game), strict=False):
             piece = 1 + number // 2 % 2
             self._game.rules.write_cells(state_of(position), cells)
             if (score := compiled(array("q", cells), piece)) == NO_SCORE:
-                if (unanswered := unanswered + 1) > SAMPLES // 2:
-                    raise NotCompiledError(
-                        f"{self._place()}: in most positions it fails, which a game will show in "
-                        "full; or it loops for very long; or it needs whole numbers of more than "
-                        "18 digits, which can be written as floats."
-                    )
+                declined[reasons[compiled.reason]] += 1
+                if declined.total() > SAMPLES // 2:
+                    commonest = declined.most_common(1)[0][0]
+                    raise NotCompiledError(f"{commonest}. Python must score most positions.")
                 continue  # Python might never return from here, and will be asked if it matters.
             try:
                 expected: object = from_score(self.of_cells(cells, piece))
@@ -98,14 +108,9 @@ class ArrayFunction:
                 expected = forfeit.detail
             if expected != from_score(score):
                 raise NotCompiledError(
-                    f"{self._place()}: for piece {piece} in {position.text}, Python gives "
-                    f"{expected} and compiled code {from_score(score)}. Write np.sum(x) for "
-                    "x.sum() of floats, and int(a == b) before adding comparisons."
+                    f"For piece {piece} in {position.text}, Python gives {expected} and compiled "
+                    f"code {from_score(score)}. This is a fault in Arena; please report it."
                 )
-
-    def _place(self) -> str:
-        code = getattr(self._function, "py_func", self._function).__code__
-        return f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
 
 
 def _with_weights_apart(function: Any) -> tuple[Any, dict[str, float]]:
@@ -126,7 +131,7 @@ def _samples(game: Game) -> Iterator[Position]:
             position = position.play(moves[random.below(len(moves))])
 
 
-def _syntax_of(file: str) -> ast.Module:
+def syntax_of(file: str) -> ast.Module:
     if Path(file).is_file():
         return parse_or_nothing(Path(file))
     return ast.parse("".join(linecache.getlines(file)))

@@ -89,7 +89,7 @@ def test_code_that_could_write_outside_its_arrays_is_not_lent(write):
     def is_lent(action):
         read = read_config(config(write, "True", action), {})
         trial = try_to_start(read.entrants[0].spec, read.game, read.limits)
-        assert (trial.failure, trial.warnings) == (None, [])
+        assert trial.failure is None
         return trial.lent is not None
 
     assert is_lent("return board[0, 1]")

@@ -172,3 +172,77 @@ def tuples_beside_lists(board, piece):
         weight = 3 if (down, right) == (1, 0) else 2 if (down, right) in EDGES else 1
         total += weight * int(board[5 - down, 3 + right])
     return (total > 4) - (total < 4) + total
+
+
+def line_by_line(board, piece):
+    def lines():
+        yield from_cells(board[5])
+        for row in board[:5]:
+            yield from_cells(row)
+
+    def from_cells(cells):
+        return [int(cell) for cell in cells]
+
+    score = 0
+    for line in lines():
+        for start in range(4):
+            window = line[start : start + 4]
+            if len(set(window)) == 2 and 0 in window:
+                score += 10 ** window.count(piece) * 0.1
+            if tuple(window) in PATTERNS or window == GAP:
+                score -= PATTERNS.get(tuple(window), 2)
+    return round(score, 2)
+
+
+PATTERNS, GAP = {(1, 1, 0, 1): 5, (2, 2, 0, 2): 2.5}, [1, 0, 0, 1]
+STAGES = {"early": {"centre": 3, "edge": 0.5}, "late": {"centre": 1, "edge": 2}}
+EARLY, LATE = {"centre": 3, "edge": 0.5}, {"centre": 1, "edge": 2}
+
+
+def features_by_name(board, piece):
+    global STAGES
+    stage = "early" if np.count_nonzero(board) < 12 else "late"
+    worth = EARLY if stage == "early" else LATE
+    features = {"centre": np.sum(board[:, 3] == piece), "edge": np.sum(board[:, 0] == piece)}
+    score = sum(worth[name] * count for name, count in features.items())
+    return np.tanh(score / 10) + STAGES[stage]["edge"]
+
+
+def streaks(board, piece):
+    rows, columns = len(board), len(board[0])
+    found, best = [], float("-inf")
+    for r, c in np.argwhere(board == piece):
+        for dr, dc in DIRECTIONS:
+            length, row, column = 0, r, c
+            while 0 <= row < rows and 0 <= column < columns and board[row][column] == piece:
+                length += 1
+                row, column = row + dr, column + dc
+            found.append(length)
+            best = max(best, length - abs(c - columns // 2) / 4)
+    if not found:
+        return 0
+    return best + sum(length**2 for length in sorted(found, reverse=True)[:3])
+
+
+def kaggle_grid(board, piece):
+    grid = np.asarray(board.flatten().tolist()).reshape(CONFIG.rows, CONFIG.columns)
+    window = list(grid[range(5, 1, -1), range(4)])
+    heights = [next((r for r in range(6) if grid[r][c]), 6) for c in range(7)]
+    return window.count(piece % 2 + 1) - np.dot(heights, [1, 2, 3, 4, 3, 2, 1])
+
+
+def names_used_twice(board, piece):
+    score = 0
+    for row in range(ROWS):
+        line = BY_COLUMN
+        score += line[row]
+    for row in board:
+        line = []
+        for column, cell in enumerate(row):
+            line.append((column, cell == piece))
+        score += sum(column for column, is_own in line if is_own)
+    for row in board.T:
+        line = []
+        line += [1 if cell == piece else 0 for cell in row]
+        score += BY_COLUMN[sum(line)]
+    return score

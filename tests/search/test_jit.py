@@ -46,9 +46,19 @@ def test_it_works_without_a_cache(tmp_path):
 
 def test_settings_for_numba_neither_stop_a_compile_nor_reach_later_runs(tmp_path):
     env = {"ARENA_CACHE": str(tmp_path)}
-    for settings in ({"NUMBA_DISABLE_JIT": "1", "NUMBA_OPT": "0"}, {}):
+    odd = {"NUMBA_DISABLE_JIT": "1", "NUMBA_DUMP_LLVM": "1", "NUMBA_CPU_NAME": "nonesuch"}
+    for settings in (odd, {}):
         done = command(*PERFT, env=env | settings)
         assert (done.stdout, "Compiling" in done.stderr) == ("54720\n", True)
+        assert "interpreted" not in done.stderr
+
+
+def test_another_version_of_numba_compiles_again(tmp_path, write):
+    env = {"ARENA_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path / "site")}
+    command(*PERFT, env=env)
+    assert "Compiling" not in command(*PERFT, env=env).stderr
+    write("site/numba-99.0.dist-info/METADATA", "Name: numba\nVersion: 99.0\n")
+    assert "Compiling" in command(*PERFT, env=env).stderr
 
 
 def test_ctrl_c_is_not_lost_when_llvm_calls_back_into_python(tmp_path):

@@ -59,6 +59,11 @@ def started(heuristic, start=START, **options):
         ("along_axes", {}),
         ("tuple_and_list", {}),
         ("tuples_beside_lists", {}),
+        ("line_by_line", {}),
+        ("features_by_name", {}),
+        ("streaks", {}),
+        ("kaggle_grid", {}),
+        ("names_used_twice", {}),
     ],
 )
 def test_common_styles_compile_to_the_scores_of_python(name, weights):
@@ -103,16 +108,17 @@ def test_the_cells_are_the_board_in_the_codes_of_the_manual(game, codes):
         ("COUNTS[0] += 1; return COUNTS[0]", 5, "Keep nothing between calls"),
         ("return helper(board)", 7, "list(window).count"),
         ("return len(list(zip(*board)))", 5, "write board.T"),
-        ("return len(tuple(board[5]))", 5, "Write out its items"),
-        ("n = [0, 0]; n[1] += board[0].all() / 2; return n[1]", 5, "Start it with floats"),
-        ("n = [0, 0]; n[piece - 1] = board[0].all() / 2; return n[1]", 5, "Start it with floats"),
-        ("return list(board[5, :1]) == COUNTS", 5, "list(PATTERN)"),
-        ("print(piece); return 0", 5, "Remove the print"),
+        ("print(f'{piece}'); return 0", 5, "Remove the print"),
         ("return score(board, 1) if piece == 2 else 0", 5, "as a loop"),
-        ("return (board[5, 3] > 0) + (board[5, 2] > 0)", 5, "Write int(a == b) + int(c == d)"),
-        ("return (board[0, 3] > 0) + (board[0, 2] > 0) == 2", 5, "True + True is True"),
-        ("n = board[5, 3] > 0; n += board[5, 2] > 0; return n", 5, "True + True is True"),
-        ("return (board * 0.1).sum()", 4, "Python gives"),
+        ("return [*set(board[5])][0]", 5, "spreads a list"),
+        ("return list(set(board[5]))[0]", 5, "the order of a set"),
+        ("return (board[5, 3] > 0) - (board[5, 2] > 0)", 5, "no sub for a NumPy boolean"),
+        ("return np.std(board)", 5, "std is not among the functions that compile"),
+        ("return board.astype(np.float32).sum()", 5, "this dtype does not compile"),
+        ("row = COUNTS if piece == 1 else [0]; row[0] = 1; return 0", 5, "of its module"),
+        ("cells = (c for c in board[5]); return sum(cells) + sum(cells)", 5, "generator twice"),
+        ("return 10**18 * (10 + piece)", 5, "can be written as a float"),
+        ("return (board[:, 1:] * 0.1 + 0.1)[:, 1:].sum()", 5, "depends on NumPy's order"),
     ],
 )
 def test_what_does_not_compile_is_told_by_line_with_a_remedy(write, body, line, words):
@@ -165,7 +171,7 @@ def test_games_and_nodes_are_the_same_compiled_fallen_back_or_interpreted(write,
         config = {"game": "connect-four", "games_per_pair": 2, "agents": agents}
         return arena.run(config, workers=1).games[REPEATABLE]
 
-    compiled, fallen_back = games("pass"), games("global unused")
+    compiled, fallen_back = games("pass"), games("import math")
     monkeypatch.setenv("ARENA_JIT", "0")
     assert games("pass").equals(compiled)
     assert fallen_back.drop(columns="game_id").equals(compiled.drop(columns="game_id"))
@@ -226,12 +232,21 @@ def test_bad_options_are_refused_with_a_remedy(write, game, options, said):
     assert said in " ".join(done.stderr.split())
 
 
-def test_a_function_with_no_file_compiles():
-    names = {"np": np, "WORTH": [1, 2, 3, 4, 3, 2, 1]}
+def test_a_function_with_no_text_is_interpreted():
+    names = {"WORTH": [1, 2, 3, 4, 3, 2, 1]}
     exec("def f(board, piece): return sum([WORTH[c] * board[5, c] for c in range(7)])", names)
     with started(names["f"], depth=1) as agent:
-        assert agent.preparation.remark.endswith("compiled")
+        assert "Define it in a file or a notebook" in agent.warnings()[0]
         assert agent.choose(START, Turn(0))[::3] == ("4", 4)
+
+
+def test_an_index_is_checked_whatever_numba_is_told(write, monkeypatch):
+    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "0")
+    path = write("mine.py", "def score(board, piece): return board[6][3] if board[0, 0] else 0")
+    with started(f"{path}:score") as agent, pytest.raises(ForfeitError) as forfeit:
+        assert agent.preparation.remark.endswith("compiled")
+        agent.choose(arena.position("connect-four", "111111"), Turn(0))
+    assert "IndexError" in forfeit.value.detail
 
 
 @pytest.mark.parametrize("game", ["tic-tac-toe", "othello", "checkers", "chess", "go"])
@@ -270,7 +285,7 @@ def test_an_edit_to_a_settings_object_is_compiled_again(write):
 
 def test_two_tries_at_compiling_give_one_notice(write, tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
-    write("mine.py", "def score(board, piece, worth=1): print(worth); return worth")
+    write("mine.py", "def score(board, piece, worth=1): return 2**62 * (worth + piece)")
     agent = "{type: greedy, heuristic: 'mine.py:score', board: array}"
     done = command("check", write("c.yaml", f"game: tic-tac-toe\nagents: [{agent}, random]"))
     assert done.stderr.count("Compiling the heuristic score.") == 1

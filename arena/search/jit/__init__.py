@@ -9,7 +9,7 @@ It can raise only from a method that `stays_in_python`.
     compiler                              turns a function into machine code, with the help of
       translate, objects, primitives, wide
     cache, native                         keep that code, and call it
-    users                                 does the same for a user's heuristic, which may allocate
+    users                                 compiles a user's heuristic, by stricter rules of its own
 
 Only the compiler and its helpers need Numba, which takes most of a second to start.
 """

@@ -62,14 +62,28 @@ def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
 
 
 def _compile(function: Callable[..., int], context: Layout, state: StateLayout) -> MachineCode:
-    with keeping_interrupts():
+    with _keeping_interrupts(), _without_numba_settings():
         from arena.search.jit.compiler import compile_function  # This is what imports Numba.
 
         return compile_function(function, context, state)
 
 
 @contextlib.contextmanager
-def keeping_interrupts() -> Iterator[None]:
+def _without_numba_settings() -> Iterator[None]:
+    """People set NUMBA_ variables for code of their own, such as to print it or to aim it at
+    another processor. Numba does not let its number of threads change, and Arena uses none."""
+    names = {name for name in os.environ if name.startswith("NUMBA_")} - {"NUMBA_NUM_THREADS"}
+    settings = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(settings)
+        if config := sys.modules.get("numba.core.config"):
+            config.reload_config()
+
+
+@contextlib.contextmanager
+def _keeping_interrupts() -> Iterator[None]:
     """LLVM calls back into Python, and a Ctrl-C that lands there would only be printed."""
     usual, lost = sys.unraisablehook, []
 

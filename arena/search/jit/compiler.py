@@ -16,8 +16,9 @@ from arena.search.jit.wide import WideType
 
 
 @contextlib.contextmanager
-def enabled() -> Iterator[None]:
-    """People set NUMBA_DISABLE_JIT to debug code of their own."""
+def _enabled() -> Iterator[None]:
+    """People turn Numba off to debug code of their own, also from Python or in its config file."""
+    numba.config.reload_config()
     usual, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
     try:
         yield
@@ -33,7 +34,7 @@ def compile_function(
     state_type = types.BaseTuple.from_types(fields, state.python_class)
     integers = [types.int64] * (len(inspect.signature(function).parameters) - 2)
     signature = types.int64(ObjectType(context), state_type, *integers)
-    with enabled():
+    with _enabled():
         jit = numba.njit(signature, no_cpython_wrapper=True, **ENTRY_OPTIONS)
         (compiled,) = jit(translate(function)).overloads.values()
     _, _, (object_file, bitcode) = compiled.library.serialize_using_object_code()

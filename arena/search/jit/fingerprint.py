@@ -5,9 +5,11 @@ edited since they were imported.
 """
 
 import hashlib
+import importlib.metadata
 import inspect
 import os
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -19,9 +21,15 @@ _COMPILER = [source.read_bytes() for source in sorted(Path(__file__).parent.glob
 
 
 def surroundings() -> list[object]:
-    """What goes into all machine code, whatever is compiled."""
+    """What goes into all machine code. The platform includes llvmlite's version."""
     settings = sorted(each for each in os.environ.items() if each[0].startswith("NUMBA_"))
-    return [_COMPILER, platform(), settings]
+    return [_COMPILER, platform(), _numba_version(), settings]
+
+
+@cache
+def _numba_version() -> str:
+    """It is read without importing Numba, which cached code does not need."""
+    return next((each.version for each in importlib.metadata.distributions(name="numba")), "")
 
 
 def fingerprint(function: Callable[..., int], context: Layout, state: StateLayout) -> str:

@@ -1,17 +1,21 @@
-"""Compiles a user's `score(board, piece, **weights)` as it was written.
+"""Compiles a user's `score(board, piece, **weights)`, if it is known to mean the same compiled.
 
-    reach                 finds all that the function uses, which names its entry in the cache
-    compiler              turns it into machine code, with the help of
-      rewriting           the few changes to its text that Numba needs
-      unset               a test before each read of a variable that may not be set
-      constants           its lists and dicts, in forms that cannot be changed
-      library             what Numba lacks of Python and NumPy
-      checks              an error for a number that outgrows a word, or a loop that goes on
-      linking             an allocator that never frees, and the entry point
-      obstacles           why it did not compile, in the user's terms
+Numba is not used here, as it gives Python's numbers and NumPy's the same types, and makes whole
+numbers into floats where the two meet. This compiler knows which classes each value may have.
 
-The machine code need not answer. On any error, overflow or overlong loop it gives `NO_SCORE`, and
-Python is asked about that position. So every failure that a user sees is Python's own.
+    compiler              writes the entry point, and repeats the translation until it settles
+      definitions         finds each function's syntax
+      translator          the statements and expressions that compile
+      allowed             the functions and methods that compile
+      operations          sends each operator to one of these:
+        arithmetic, containers, arrays        which write machine code
+        library, numpy_library                which are Python, and are compiled as the user's is
+      emitter, kinds      branches, loops and memory; and what is known of a value
+    linking               makes an object file
+
+The machine code need not answer. Wherever Python might raise, or a number might not fit, it
+declines by giving `NO_SCORE`, and Python is asked about that position. So every failure that a
+user sees is Python's own.
 """
 
 import ctypes
@@ -24,34 +28,38 @@ from typing import TYPE_CHECKING, Any
 
 from arena.core.memory import zeroed_words
 from arena.core.rules import ScoreCode
-from arena.search.jit.cache import cached, keeping_interrupts
+from arena.search.jit.cache import cached
 from arena.search.jit.fingerprint import surroundings
 from arena.search.jit.native import load_object, platform
+from arena.search.jit.users import linking
 from arena.search.on_cells import HEAP_WORDS, NotCompiledError
 
 if TYPE_CHECKING:
-    from arena.search.jit.users.reach import Parser
+    from arena.search.jit.users.definitions import Parser
 
 ENTRY = "arena_score"
-_UNCHECKED = ("as_strided", "ctypes", "frombuffer")
-"""With these, a function could write outside its arrays."""
-_COMPILER = [source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))]
+_LINKER = Path(linking.__file__).read_bytes()
 
 
 class CompiledScore:
     """The machine code and its weights, at addresses that are good for as long as this lives."""
 
     def __init__(self, code: ScoreCode) -> None:
-        self._engine, weights = load_object(code.object_file), code.weights
+        self._engine, self._weights = load_object(code.object_file), len(code.weights) // 8
         self.address: int = self._engine.get_function_address(ENTRY)
-        self.memory = zeroed_words(len(weights) // 8 + HEAP_WORDS)
+        self.memory = zeroed_words(self._weights + HEAP_WORDS)
         """The weights, and then room for what one call allocates."""
-        self.memory[: len(weights) // 8] = array("q", weights)
+        self.memory[: self._weights] = array("q", code.weights)
 
     def __call__(self, cells: "array[int]", piece: int) -> int:
         kind = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
         memory = ctypes.addressof(ctypes.c_int64.from_buffer(self.memory))  # type: ignore[arg-type]
         return int(kind(self.address)(cells.buffer_info()[0], piece, memory))
+
+    @property
+    def reason(self) -> int:
+        """After a call that declined: why, as a place in the list from `compile_score`."""
+        return int(self.memory[self._weights])
 
 
 def compile_score(
@@ -59,37 +67,41 @@ def compile_score(
     shape: tuple[int, int],
     weights: Mapping[str, float],
     parse: "Parser",
-) -> ScoreCode:
-    """Only the names and types of `weights` are compiled. Raises `NotCompiledError`."""
-    from arena.search.jit.users.reach import describe, plain  # Running the code needs no NumPy.
+    *,
+    for_any_weights: bool = False,
+) -> tuple[ScoreCode, list[str]]:
+    """The machine code, and its reasons for declining. Raises `NotCompiledError`.
 
-    codes = {name: "d" if isinstance(value, float) else "q" for name, value in weights.items()}
+    Only the names and classes of `weights` are compiled. With `for_any_weights`, the same code
+    serves whether each one is an int or a float.
+    """
+    # Running the code needs no NumPy, which these import.
+    import numpy as np
 
-    def compile_now() -> tuple[bytes, bool] | str:
-        with keeping_interrupts():
-            from arena.search.jit.users import compiler  # This is what imports Numba.
+    from arena.search.jit.users.compiler import translate
+    from arena.search.jit.users.kinds import FLOATS, NUMBERS
 
-            try:
-                return compiler.compile_score(function, shape, codes, parse, ENTRY)
-            except NotCompiledError as obstacle:
-                return str(obstacle)
-
-    if not inspect.isfunction(plain(function)):
+    if hasattr(function, "py_func"):
+        raise NotCompiledError("Numba compiles it by rules of its own. Remove the decorator.")
+    if not inspect.isfunction(function) or not {*map(type, weights.values())} <= NUMBERS:
         raise NotCompiledError(
             "It is not a plain function. Write it with def, outside any class, and give only "
             "numbers as weights."
         )
-    described = repr(describe(function))
-    facts = repr([_COMPILER, surroundings(), shape, codes, described])
-    key = f"heuristic-{hashlib.sha256(facts.encode()).hexdigest()[:20]}"
-    kept = cached(key, f"the heuristic {function.__name__}", compile_now)
-    if isinstance(kept, str):
-        raise NotCompiledError(kept)
-    object_file, calls_numba = kept
-    if calls_numba:
-        from arena.search.jit.users.compiler import offer_runtime
-
-        offer_runtime()
-    packed = b"".join(array(codes[name], [value]).tobytes() for name, value in weights.items())
-    stands_alone = not calls_numba and not any(name in described for name in _UNCHECKED)
-    return ScoreCode(object_file, packed, platform(), stands_alone)
+    if "raise" in np.geterr().values():
+        raise NotCompiledError("It asks NumPy to raise errors for floats. Remove the np.seterr.")
+    classes, packed = {}, b""
+    for name, weight in weights.items():
+        if not abs(weight) <= (float("inf") if type(weight) in FLOATS else 2**53):
+            raise NotCompiledError(f"The weight {name} is {weight}. Write a float, such as 1e20.")
+        is_either = for_any_weights and type(weight) in (int, float)
+        classes[name] = frozenset({int, float} if is_either else {type(weight)})
+        packed += array("d" if classes[name] & FLOATS else "q", [weight]).tobytes()
+    assembly, reasons = translate(function, shape, classes, parse, ENTRY)
+    # The assembly holds all that the function reads, so no edit can be missed.
+    digest = hashlib.sha256(repr([surroundings(), _LINKER, assembly]).encode()).hexdigest()
+    label = f"the heuristic {function.__name__}"
+    object_file = cached(
+        f"heuristic-{digest[:20]}", label, lambda: linking.object_file_of(assembly)
+    )
+    return ScoreCode(object_file, packed, platform()), reasons

@@ -1,146 +1,108 @@
-"""Hands Numba a copy of a user's function and of its helpers. Their modules stay as they were."""
+"""Turns a user's function into LLVM's code for `entry(cells, piece, memory)`."""
 
-import inspect
+import linecache
 import warnings
 from collections.abc import Callable, Mapping
-from functools import cache
-from types import CellType, FunctionType, ModuleType
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import numba
-from numba import types
-from numba.core.registry import cpu_target
-from numba.core.runtime import rtsys
+import numpy as np
+from llvmlite import ir
 
-from arena.search.jit.compiler import enabled
-from arena.search.jit.primitives import BUFFER
-from arena.search.jit.users import rewriting
-from arena.search.jit.users.checks import LISTS, CheckedCompiler
-from arena.search.jit.users.constants import dict_maker, frozen, lists_in
-from arena.search.jit.users.library import STAND_INS
-from arena.search.jit.users.linking import link
-from arena.search.jit.users.obstacles import explain, obstacle
-from arena.search.jit.users.reach import Parser, Use, library_of, plain, uses
-from arena.search.on_cells import NotCompiledError
+from arena.core.errors import printable
+from arena.search.jit.users import arithmetic, arrays, translator
+from arena.search.jit.users.definitions import Definitions, Parser
+from arena.search.jit.users.emitter import Code, Findings, Place, UnreachableError
+from arena.search.jit.users.kinds import (
+    FLOAT,
+    POINTER,
+    WORD,
+    Number,
+    UnsupportedError,
+    Value,
+    describe,
+)
+from arena.search.on_cells import HEAP_WORDS, NO_SCORE, NotCompiledError
 
-_OPTIONS = {
-    "boundscheck": True,
-    "forceinline": True,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-    "pipeline_class": CheckedCompiler,
-}
-_PURE = ("builtins", "copy", "math", "numpy", "operator", "_operator")
+_MOST_PASSES = 50
 
 
-def compile_score(
+class Translation(NamedTuple):
+    assembly: str
+    reasons: list[str]
+    """Why the code may decline. It leaves the reason's number in the word after the weights."""
+
+
+def translate(
     function: Callable[..., Any],
     shape: tuple[int, int],
-    weights: Mapping[str, str],
+    weights: Mapping[str, frozenset[type]],
     parse: Parser,
     entry: str,
-) -> tuple[bytes, bool]:
-    """`weights` has "d" for each float and "q" for each integer. See `link` for the result."""
-    function = plain(function)
-    copier, code = _Copier(parse), function.__code__
-    try:
-        with warnings.catch_warnings(action="ignore"), enabled():
-            caller = _caller(copier.copy(function), function, shape, weights)
-            signature = types.float64(BUFFER, types.int64, BUFFER)
-            (compiled,) = numba.njit(signature, **_OPTIONS)(caller).overloads.values()
-    except NotCompiledError:
-        raise
-    except Exception as error:
-        raise explain(error, copier.files, code.co_filename, code.co_firstlineno) from None
-    if compiled.library.has_dynamic_globals:
-        cause, remedy = "it uses a very large array", "Keep each table under a megabyte."
-        raise obstacle(code.co_filename, code.co_firstlineno, cause, remedy)
-    assembly = compiled.library.get_llvm_str()
-    return link(assembly, compiled.fndesc.llvm_func_name, entry, len(weights))
-
-
-def offer_runtime() -> None:
-    """Let machine code that is loaded from now on call Numba's own functions."""
-    cpu_target.target_context.refresh()
-    rtsys.initialize(cpu_target.target_context)
-
-
-def _caller(
-    copy: Any, function: FunctionType, shape: tuple[int, int], weights: Mapping[str, str]
-) -> Any:
-    """The function that takes the board and the weights out of memory, and passes them on."""
-    spec = inspect.getfullargspec(function)
-    values = {
-        name: f"carray(memory, {len(weights)}){'.view(float64)' * (code == 'd')}[{at}]"
-        for at, (name, code) in enumerate(weights.items())
-    }
-    named = [name for name in (*spec.args, *spec.kwonlyargs) if name in values]
-    arguments = [f"{name}={values.pop(name)}" for name in named]
-    if spec.varkw:
-        arguments.append(f"{spec.varkw}=as_dict(({''.join(f'{v}, ' for v in values.values())}))")
-    names = {
-        "score": copy,
-        "carray": numba.carray,
-        "float64": numba.float64,
-        "as_dict": dict_maker(tuple(values)),
-    }
-    call = f"score(carray(cells, {shape}), piece, {', '.join(arguments)})"
-    return eval(f"lambda cells, piece, memory: {call}", names)
-
-
-class _Copier:
-    def __init__(self, parse: Parser) -> None:
-        self.files: set[str] = set()
-        self._parse = cache(parse)
-        self._lists: dict[int, set[tuple[float, ...]]] = {}
-        self._copies: dict[FunctionType, Any] = {}
-        """None for a function whose copy is still being made."""
-
-    def copy(self, function: FunctionType) -> Any:
-        self._copies[function], file = None, function.__code__.co_filename
-        self.files.add(file)
-        code = rewriting.rewritten(function, self._parse) or function.__code__
-        names = ModuleType("names")
-        for use in uses(function):
-            owner = names
-            for name in use.path[:-1]:
-                owner = vars(owner).setdefault(name, ModuleType(name))
-            setattr(owner, use.path[-1], self._stand_in(use, file))
-        given = inspect.signature(function, follow_wrapped=False).parameters.values()
-        defaults = [
-            None if each.default is each.empty else
-            self._stand_in(Use((each.name,), each.default, code.co_firstlineno), file)
-            for each in given
-        ]  # fmt: skip
-        needed = next((at for at, p in enumerate(given) if p.default is not p.empty), len(given))
-        cells = tuple(CellType(getattr(names, name, None)) for name in code.co_freevars)
-        scope = vars(names) | rewriting.NAMES | {LISTS: self._lists}
-        copy = FunctionType(code, scope, None, tuple(defaults[needed:]), cells)
-        self._copies[function] = numba.njit(**_OPTIONS)(copy)
-        return self._copies[function]
-
-    def _stand_in(self, use: Use, file: str) -> Any:
-        value, name, library = use.value, ".".join(use.path), library_of(use.value) or ""
-        if inspect.isfunction(value) and not library:
-            copy = self._copies[value] if value in self._copies else self.copy(value)
-            if copy is None:
-                raise obstacle(file, use.line, f"{name} calls itself", "Write it as a loop.")
-            return copy
-        if "random" in library:
-            remedy = "Remove it: the search already chooses at random among equal moves."
-            raise obstacle(file, use.line, f"{name} gives another answer each time", remedy)
-        if value is print:
-            raise obstacle(file, use.line, "it prints", "Remove the print.")
-        if callable(value):
-            if library.partition(".")[0] in _PURE:
-                return STAND_INS.get(value, value)
-            remedy = "Use plain functions of your own, and those of math and NumPy."
-            raise obstacle(file, use.line, f"{name} is not supported", remedy)
+) -> Translation:
+    """`weights` has the classes that each weight may be of. Raises `NotCompiledError`."""
+    definitions, findings = Definitions(parse), Findings()
+    start = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
+    for _ in range(_MOST_PASSES):
+        before, refusal = findings.summary(), None
+        signature = ir.FunctionType(WORD, [POINTER, WORD, POINTER])
+        code = Code(ir.Function(ir.Module(), signature, entry), findings, start)
+        code.inline = partial(translator.call, code, definitions)
         try:
-            constant = frozen(value)
-            self._lists[id(constant)] = {*lists_in(value)}
-            return constant
-        except (TypeError, ValueError, RecursionError):
-            cause = f"{name} is not constant data"
-            remedy = "Use numbers, and lists, dicts and arrays that are filled once, on loading."
-            raise obstacle(file, use.line, cause, remedy) from None
+            with warnings.catch_warnings(action="ignore"):
+                _write_entry(code, function, shape, weights)
+        except UnsupportedError as error:
+            refusal = located(code.place, str(error))
+        except RecursionError:
+            raise NotCompiledError(located(code.place, "it nests too deeply.")) from None
+        if findings.summary() == before:
+            if refusal:
+                raise NotCompiledError(refusal)
+            return Translation(str(code.module), [located(*each) for each in code.exits])
+    raise NotCompiledError(refusal or located(start, "the kinds of its values never settle."))
+
+
+def _write_entry(
+    code: Code,
+    function: Callable[..., Any],
+    shape: tuple[int, int],
+    weights: Mapping[str, frozenset[type]],
+) -> None:
+    builder = code.builder
+    cells, piece, memory = builder.function.args
+    for pointer in cells, memory:
+        pointer.add_attribute("noalias")
+    after_weights = code.at(memory, len(weights))
+    code.use_heap(after_weights, HEAP_WORDS)
+    board = arrays.contiguous(code, Number(frozenset({np.int64})), cells, [*map(WORD, shape)])
+    named = {
+        name: code.load(code.at(memory, at), Number(classes))
+        for at, (name, classes) in enumerate(weights.items())
+    }
+    try:
+        result = code.inline(function, board, arithmetic.integer(piece), **named)
+        builder.ret(_score_of(code, code.present(result)))
+    except UnreachableError:
+        pass
+    for number, block in enumerate(code.exits.values()):
+        builder.position_at_end(block)
+        builder.store(WORD(number), after_weights)
+        builder.ret(WORD(NO_SCORE))
+
+
+def _score_of(code: Code, result: Value) -> Any:
+    """The same word as `to_score` gives."""
+    if not isinstance(result.kind, Number):
+        raise UnsupportedError(f"the result is {describe(result.kind)}", "Return one number.")
+    builder, number = code.builder, arithmetic.cast(code, result, float).word
+    size = code.call("llvm.fabs.f64", FLOAT, number)
+    code.decline_if(builder.fcmp_ordered("==", size, FLOAT(np.inf)), "the result is infinite")
+    bits = builder.bitcast(size, WORD)
+    return builder.select(builder.fcmp_ordered("<", number, FLOAT(0)), builder.neg(bits), bits)
+
+
+def located(place: Place, words: str) -> str:
+    text = linecache.getline(*place).strip() if place.file.endswith(".py") else ""
+    shown = f" (`{printable(text, 80)}`)" if text else ""
+    return f"{Path(place.file).name}, line {place.line}{shown}: {words}"

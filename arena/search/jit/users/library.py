@@ -1,245 +1,433 @@
-"""What heuristics commonly use of Python and NumPy, where Numba lacks it or rounds otherwise."""
+"""Python's built-in functions and methods, written in the part of Python that compiles.
 
-import copy
-import operator
+These are never run. The translator reads them as it reads a user's functions, and drops each branch
+that the kinds rule out, such as those of `isinstance`. A `raise` hands the call to Python.
+`allowed` says which built-in each one stands for.
+"""
+
+import math
+import sys
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import overload, overload_method, register_jitable
 
-_BLOCK = 128
+from arena.search.jit.users import arithmetic
+from arena.search.jit.users.arithmetic import may_be
+from arena.search.jit.users.containers import (
+    append,
+    append_to_new,
+    as_index,
+    as_view,
+    decline_if,
+    hashable,
+    is_generator,
+    is_set,
+    keys_and_values,
+    places_in,
+    present,
+    refuse,
+    relabel,
+    shorten,
+)
 
+NO_SUCH_KEY = "a key is not in its dict"
+_SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
+_round = arithmetic.rounding(round, "rint")
+_log = arithmetic.from_c(math.log)
 
-def truth(value: Any) -> bool:
-    return bool(value)
-
-
-@overload(truth, strict=False)
-def _truth(value: Any) -> Any:
-    if isinstance(value, types.Optional):
-        return lambda value: value is not None and bool(value)
-    return truth
-
-
-def select(values: Any, index: Any) -> Any:
-    return values[index]
-
-
-def fill(value: Any, values: Any, index: Any) -> None:
-    values[index] = value
-
-
-def _is_mask(index: Any) -> bool:
-    return isinstance(index, types.Array) and index.dtype == types.boolean
-
-
-@overload(select, strict=False)
-def _select(values: Any, index: Any) -> Any:
-    def by_mask(values: Any, index: Any) -> Any:
-        if values.shape != index.shape:
-            raise IndexError
-        chosen, count = np.empty(values.size, values.dtype), 0
-        for cell in np.ndindex(values.shape):
-            chosen[count] = values[cell]
-            count += index[cell]
-        return chosen[:count]
-
-    return by_mask if _is_mask(index) else select
+# Numbers
 
 
-@overload(fill, strict=False)
-def _fill(value: Any, values: Any, index: Any) -> Any:
-    def by_mask(value: Any, values: Any, index: Any) -> None:
-        if values.shape != index.shape:
-            raise IndexError
-        for cell in np.ndindex(values.shape):
-            if index[cell]:
-                values[cell] = value
-
-    return by_mask if _is_mask(index) else None
+def round_(number: Any, ndigits: Any = None) -> Any:
+    return _round(number) if ndigits is None else arithmetic.round_to_digits(number, ndigits)
 
 
-@register_jitable
-def _any(items: Any) -> bool:
-    found = False
-    for each in items:
-        found |= bool(each)
+def pow_(base: Any, exp: Any) -> Any:
+    return base**exp
+
+
+def divmod_(left: Any, right: Any, /) -> Any:
+    return left // right, left % right
+
+
+def log(number: Any, /, *base: Any) -> Any:
+    if len(base) == 0:
+        return _log(number)
+    (only,) = base
+    return _log(number) / _log(only)
+
+
+def isinf(number: Any, /) -> bool:
+    return bool(abs(number) == math.inf)
+
+
+def isfinite(number: Any, /) -> bool:
+    return not isinf(number)
+
+
+def sum_(items: Any, /, start: Any = 0) -> Any:
+    if isinstance(items, np.ndarray) and items.ndim > 1:
+        decline_if(len(items) == 0, "it adds up the rows of an empty array")
+        rows = start + items[0]
+        for row in items[1:]:
+            rows = rows + row
+        return rows
+    total, error, has_float = start, 0.0, _SUM_IS_COMPENSATED and _is_surely_float(start)
+    for item in items:
+        new = total + item
+        if _SUM_IS_COMPENSATED and may_be(new, float):
+            # Python keeps what each rounding loses, but only while it adds its own floats.
+            larger, smaller = (total, item) if abs(total) >= abs(item) else (item, total)
+            lost = (float(larger) - float(new)) + float(smaller)
+            is_kept = has_float and _is_surely_float(item) and not may_be(new, np.float64)
+            decline_if(lost != 0 and not is_kept, "sum rounds mixed numbers; write float(x) in it")
+            error += lost
+            has_float = has_float or _is_surely_float(item)
+        total = new
+    return total + error if _SUM_IS_COMPENSATED and may_be(total, float) and error else total
+
+
+def _is_surely_float(number: Any) -> Any:
+    return may_be(number, float) and (not may_be(number, (int, bool)) or number % 1 != 0)
+
+
+def min_(*given: Any, key: Any = None, **default: Any) -> Any:
+    return _extreme(given, key, default, False)
+
+
+def max_(*given: Any, key: Any = None, **default: Any) -> Any:
+    return _extreme(given, key, default, True)
+
+
+def _extreme(given: Any, key: Any, default: Any, is_max: bool) -> Any:
+    """The first of the largest, or of the smallest."""
+    if len(given) == 0 or len(default) > int("default" in default and len(given) == 1):
+        refuse("min or max is given the wrong arguments", "Correct the call.")
+    if len(given) == 2 and key is None:
+        one, other = given
+        return other if (other > one if is_max else other < one) else one
+    best = None
+    for item in given[0] if len(given) == 1 else given:
+        rank = item if key is None else key(item)
+        if best is None or (rank > best[0] if is_max else rank < best[0]):
+            best = rank, item
+    if "default" in default and best is None:
+        return default["default"]
+    return best[1]  # type: ignore[index]
+
+
+# Iteration
+
+
+def any_(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def all_(items: Any, /) -> bool:
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def enumerate_(iterable: Any, start: Any = 0) -> Iterator[Any]:
+    number = as_index(start)
+    for item in iterable:
+        yield number, item
+        number += 1
+
+
+def zip_(one: Any, other: Any, /, *more: Any) -> Iterator[Any]:
+    if len(more) > 2:
+        refuse("it zips more than four sequences", "Index them in a loop.")
+    at = 0
+    while _reaches(one, at) and _reaches(other, at):
+        if len(more) == 0:
+            yield one[at], other[at]
+        elif not (_reaches(more[0], at) and _reaches(more[-1], at)):
+            return
+        elif len(more) == 1:
+            yield one[at], other[at], more[0][at]
+        else:
+            yield one[at], other[at], more[0][at], more[1][at]
+        at += 1
+
+
+def _reaches(items: Any, at: int) -> bool:
+    _require_sequence(items)
+    return at < len(items)
+
+
+def _require_sequence(items: Any) -> None:
+    if not isinstance(items, (list, tuple, range, np.ndarray)):
+        refuse("only a list, a tuple, a range or an array compiles here", "Put list(...) round it.")
+
+
+def reversed_(items: Any, /) -> Iterator[Any]:
+    _require_sequence(items)
+    return _backwards(items, len(items))
+
+
+def _backwards(items: Any, size: int) -> Iterator[Any]:
+    for at in range(size - 1, -1, -1):
+        yield items[at]
+
+
+def map_(function: Any, items: Any, /) -> Iterator[Any]:
+    for item in items:
+        yield function(item)
+
+
+def filter_(function: Any, items: Any, /) -> Iterator[Any]:
+    for item in items:
+        if item if function is None else function(item):
+            yield item
+
+
+def next_(items: Any, /, *default: Any) -> Any:
+    """The first item. The generator cannot be used again, as that does not compile."""
+    if not is_generator(items) or len(default) > 1:
+        refuse("next compiles only for a generator", "Use a loop.")
+    for item in items:
+        return item
+    return default[0]
+
+
+def product(one: Any, other: Any, /) -> Iterator[Any]:
+    return _pairs(list(one), list(other))
+
+
+def _pairs(firsts: Any, seconds: Any) -> Iterator[Any]:
+    for first in firsts:
+        for second in seconds:
+            yield first, second
+
+
+# Lists and tuples
+
+
+def list_(items: Any = (), /) -> Any:
+    return [item for item in items]  # noqa: C416
+
+
+def tuple_(items: Any = (), /) -> Any:
+    return relabel(list(items), tuple)
+
+
+def _like(items: Any, new: Any) -> Any:
+    if not isinstance(items, (list, tuple)):
+        refuse("it slices something that is not a list, a tuple or an array", "Use a list.")
+    return relabel(new, tuple) if isinstance(items, tuple) else new
+
+
+def get_slice(items: Any, part: Any) -> Any:
+    return _like(items, [items[at] for at in places_in(part, len(items))])
+
+
+def concatenate(left: Any, right: Any) -> Any:
+    both = list(left)
+    for item in right:
+        append_to_new(both, item)
+    return _like(left, both)
+
+
+def repeat(items: Any, times: Any) -> Any:
+    return _like(items, [item for _ in range(times) for item in items])
+
+
+def extend(items: Any, more: Any, /) -> None:
+    for item in list(more) if isinstance(more, list) else more:  # It may be the same list.
+        append(items, item)
+
+
+def insert(items: Any, place: Any, item: Any, /) -> None:
+    before = len(items[: as_index(place)])
+    append(items, item)
+    for at in range(len(items) - 1, before, -1):
+        items[at] = items[at - 1]
+    items[before] = item
+
+
+def pop(items: Any, place: Any = -1, /) -> Any:
+    item = items[place]
+    for at in range(int(place) % len(items), len(items) - 1):
+        items[at] = items[at + 1]
+    shorten(items, len(items) - 1)
+    return item
+
+
+def remove(items: Any, wanted: Any, /) -> None:
+    pop(items, index(items, wanted))
+
+
+def reverse(items: Any, /) -> None:
+    for at in range(len(items) // 2):
+        items[at], items[-1 - at] = items[-1 - at], items[at]
+
+
+def count(items: Any, wanted: Any, /) -> int:
+    found = 0
+    for item in items:
+        found += bool(item == wanted)
     return found
 
 
-@register_jitable
-def _all(items: Any) -> bool:
-    holds = True
-    for each in items:
-        holds &= bool(each)
-    return holds
+def _find(items: Any, wanted: Any) -> int:
+    """The place of the first equal item, or -1."""
+    at = 0
+    for item in items:
+        if item == wanted:
+            return at
+        at += 1  # noqa: SIM113
+    return -1
 
 
-@register_jitable
-def _sum_of_floats(values: Any) -> Any:
-    """In NumPy's order, which decides the rounding: eight running sums, and then the rest."""
-    if len(values) > _BLOCK:
-        raise OverflowError
-    total, whole = 0.0, len(values) // 8 * 8
-    if whole:
-        sums = values[:8].copy()
-        for at in range(8, whole):
-            sums[at % 8] += values[at]
-        total = (sums[0] + sums[1] + (sums[2] + sums[3])) + (
-            sums[4] + sums[5] + (sums[6] + sums[7])
-        )
-    for at in range(whole, len(values)):
-        total += values[at]
-    return total
+def index(items: Any, wanted: Any, /) -> int:
+    at = _find(items, wanted)
+    decline_if(at < 0, "an item is not in its list")
+    return at
 
 
-def _is_left_out(argument: Any) -> bool:
-    return argument is None or isinstance(argument, types.NoneType | types.Omitted)
+def contains(items: Any, wanted: Any) -> bool:
+    if isinstance(items, np.ndarray):
+        return bool((items == wanted).any())
+    if isinstance(items, dict):
+        return _find(keys_and_values(items)[0], hashable(wanted)) >= 0
+    if is_set(items):
+        return _find(relabel(items, list), hashable(wanted)) >= 0
+    return _find(items, wanted) >= 0
 
 
-def _sum(values: Any, axis: Any = None) -> Any:
-    raise NotImplementedError
+def equal_or_none(left: Any, right: Any) -> bool:
+    if left is None or right is None:
+        return left is None and right is None
+    return bool(present(left) == present(right))
 
 
-@overload(_sum, strict=False)
-def _choose_sum(values: Any, axis: Any = None) -> Any:
-    if not _is_left_out(axis):
-        return lambda values, axis=None: np.sum(values, axis)
-    if getattr(values, "dtype", None) == types.float64:
-        return lambda values, axis=None: _sum_of_floats(np.asarray(values).ravel())
-
-    def add_up(values: Any, axis: Any = None) -> Any:
-        total = 0
-        for each in np.asarray(values).flat:
-            total += each
-        return total
-
-    return add_up
+def equal_sequences(left: Any, right: Any) -> bool:
+    if len(left) != len(right):
+        return False
+    for at in range(len(left)):  # noqa: SIM110
+        if left[at] != right[at]:
+            return False
+    return True
 
 
-@overload(sum, strict=False)
-def _sum_of_rows(rows: Any) -> Any:
-    """As in `sum(sum(board == piece))`."""
-
-    def add_up(rows: Any) -> Any:
-        if not len(rows):
-            raise IndexError
-        total = rows[0] + 0
-        for row in rows[1:]:
-            total += row
-        return total
-
-    is_table = isinstance(rows, types.Array) and rows.ndim == 2
-    return (
-        add_up if is_table and rows.dtype in (types.boolean, types.int64, types.float64) else None
-    )
+def order(left: Any, right: Any) -> int:
+    """Negative, zero or positive, as one sequence comes before, with or after the other."""
+    for at in range(min(len(left), len(right))):
+        if left[at] != right[at]:
+            return -1 if left[at] < right[at] else 1
+    return len(left) - len(right)
 
 
-def _with_an_axis(test: Any, along: Any) -> Any:
-    """`np.any` or `np.all`, which Numba has only for a whole array."""
-
-    def stand_in(values: Any, axis: Any = None) -> Any:
-        raise NotImplementedError
-
-    @overload(stand_in, strict=False)
-    def choose(values: Any, axis: Any = None) -> Any:
-        if _is_left_out(axis):
-            return lambda values, axis=None: test(values)
-        return lambda values, axis=None: along(values, axis)
-
-    return stand_in
+def sorted_(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
+    if is_set(items) and key is not None:
+        refuse("it depends on the order of a set", "Use a list.")
+    result = list(relabel(items, list) if is_set(items) else items)
+    sort(result, key=key, reverse=reverse)
+    return result
 
 
-@register_jitable
-def _any_along(values: Any, axis: int) -> Any:
-    return np.sum(values != 0, axis) > 0
+def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
+    """An insertion sort. All stable sorts give the same result."""
+    pairs = [(item if key is None else key(item), item) for item in items]
+    is_reversed = as_index(reverse) != 0
+    for end in range(1, len(pairs)):
+        pair, at = pairs[end], end
+        while at and (pairs[at - 1][0] < pair[0] if is_reversed else pair[0] < pairs[at - 1][0]):
+            pairs[at] = pairs[at - 1]
+            at -= 1
+        pairs[at] = pair
+    for at in range(len(pairs)):
+        items[at] = pairs[at][1]
 
 
-@register_jitable
-def _all_along(values: Any, axis: int) -> Any:
-    return np.sum(values == 0, axis) == 0
+def copy(values: Any, /) -> Any:
+    if isinstance(values, np.ndarray):
+        return np.array(values)
+    if not isinstance(values, list):
+        refuse("it copies something that is not a list or an array", "Use a list or an array.")
+    return list(values)
 
 
-@register_jitable
-def _diagonal(board: Any, offset: int = 0) -> Any:
-    if board.ndim != 2:
-        raise ValueError
-    return np.diag(board, offset)
+def deepcopy(values: Any, /) -> Any:
+    if isinstance(values, list):
+        for item in values:
+            if isinstance(item, (list, tuple, dict, np.ndarray)) or is_set(item):
+                refuse("it makes a deep copy of nested lists", "Write [row[:] for row in rows].")
+    return copy(values)
 
 
-def _flip(values: Any, axis: Any = None) -> Any:
-    raise NotImplementedError
+# Sets. Each is a list with no repeats, whose order is never shown.
 
 
-@overload(_flip, strict=False)
-def _choose_flip(values: Any, axis: Any = None) -> Any:
-    def along(values: Any, axis: Any = None) -> Any:
-        if not -values.ndim <= axis < values.ndim:
-            raise IndexError
-        return values[::-1] if axis % values.ndim == 0 else values[..., ::-1]
-
-    if not isinstance(axis, types.Integer):
-        return (lambda values, axis=None: np.flip(values)) if _is_left_out(axis) else None
-    return along if isinstance(values, types.Array) and values.ndim <= 2 else None
+def set_(items: Any = (), /) -> Any:
+    members = relabel([], set)
+    for item in relabel(items, list) if is_set(items) else items:
+        add(members, item)
+    return members
 
 
-def _copy(values: Any) -> Any:
-    raise NotImplementedError
+def add(members: Any, item: Any, /) -> None:
+    if item not in members:
+        append(relabel(members, list), item)
 
 
-@overload(_copy, strict=False)
-def _copy_of_array(values: Any) -> Any:
-    return (lambda values: values.copy()) if isinstance(values, types.Array) else None
+def equal_sets(left: Any, right: Any) -> bool:
+    return len(left) == len(right) and all(item in right for item in relabel(left, list))
 
 
-STAND_INS: dict[Any, Any] = {
-    any: _any,
-    all: _all,
-    np.any: _with_an_axis(np.any, _any_along),
-    np.all: _with_an_axis(np.all, _all_along),
-    np.sum: _sum,
-    np.diagonal: _diagonal,
-    np.flip: _flip,
-    copy.copy: _copy,
-    copy.deepcopy: _copy,
-}
+# Dicts
 
 
-@overload_method(types.Array, "diagonal", strict=False)
-def _diagonal_method(board: Any, offset: int = 0) -> Any:
-    return lambda board, offset=0: _diagonal(board, offset)
+def dict_of_pairs(pairs: Any) -> Any:
+    table = {}
+    for key, value in pairs:
+        table[key] = value
+    return table
 
 
-@overload_method(types.Array, "tolist", strict=False)
-def _to_list(values: Any) -> Any:
-    if values.ndim == 2:
-        return lambda values: [list(row) for row in values]
-    return (lambda values: list(values)) if values.ndim == 1 else None
+def dict_item(table: Any, key: Any) -> Any:
+    keys, values = keys_and_values(table)
+    at = _find(keys, hashable(key))
+    decline_if(at < 0, NO_SUCH_KEY)
+    return values[at]
 
 
-@overload_method(types.UniTuple, "count", strict=False)
-def _count(items: Any, wanted: Any) -> Any:
-    return lambda items, wanted: sum([each == wanted for each in items])
+def set_dict_item(table: Any, key: Any, value: Any) -> None:
+    keys, values = keys_and_values(table)
+    at = _find(keys, hashable(key))
+    if at < 0:
+        append(keys, key)
+        append(values, value)
+    else:
+        values[at] = value
 
 
-@overload(operator.getitem, strict=False)
-def _along_a_line(board: Any, places: Any) -> Any:
-    """`board[range(r, r + 4), range(c, c + 4)]`, or the same with lists."""
+def dict_get(table: Any, key: Any, default: Any = None, /) -> Any:
+    return table[key] if key in table else default  # noqa: SIM401
 
-    def pick(board: Any, places: Any) -> Any:
-        rows, columns = list(places[0]), list(places[1])
-        if len(rows) != len(columns):
-            raise IndexError
-        height, width = board.shape
-        cells = np.empty(len(rows), board.dtype)
-        for at in range(len(rows)):
-            if not (-height <= rows[at] < height and -width <= columns[at] < width):
-                raise IndexError
-            cells[at] = board[rows[at], columns[at]]
-        return cells
 
-    is_pair = isinstance(places, types.BaseTuple) and len(places) == 2
-    if isinstance(board, types.Array) and board.ndim == 2 and is_pair:
-        return pick if all(isinstance(p, types.RangeType | types.List) for p in places) else None
-    return None
+def _entries(table: Any) -> Iterator[Any]:
+    keys, values = keys_and_values(table)
+    size = len(keys)
+    for at in range(size):
+        yield keys[at], values[at]
+        decline_if(len(keys) != size, "a dict grows during a loop over it")
+
+
+def dict_items(table: Any, /) -> Any:
+    return as_view(_entries(table))
+
+
+def dict_keys(table: Any, /) -> Any:
+    return as_view(key for key, _ in _entries(table))
+
+
+def dict_values(table: Any, /) -> Any:
+    return as_view(value for _, value in _entries(table))

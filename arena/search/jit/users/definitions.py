@@ -1,0 +1,178 @@
+"""Finds the syntax of a function, and makes sure that it is the function that Python would run."""
+
+import ast
+import builtins
+import inspect
+import sys
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import CodeType, FunctionType
+from typing import Any, TypeAlias
+
+from arena.search.jit.users.kinds import UnsupportedError
+
+Parser: TypeAlias = Callable[[str], ast.Module]
+"""From a code object's file name to that file's syntax, which is empty if there is no file."""
+Definition: TypeAlias = ast.FunctionDef | ast.Lambda
+
+COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
+
+
+@dataclass(frozen=True)
+class Function:
+    definition: Definition
+    file: str
+    outside: Mapping[str, Any]
+    """What the names mean that it does not set itself."""
+    defaults: Mapping[str, Any]
+    is_users: bool
+    enclosing: Any = None
+    """For a function defined inside a compiled one, that call's frame."""
+
+    @property
+    def name(self) -> str:
+        return getattr(self.definition, "name", "lambda")
+
+
+class Definitions:
+    def __init__(self, parse: Parser) -> None:
+        self._parse = cache(parse)
+        self.of = cache(self._find)
+
+    def _find(self, function: FunctionType) -> Function:
+        code = function.__code__
+        is_users = not (function.__module__ or "").startswith(__package__)
+        if is_users:
+            tree = self._parse(code.co_filename)
+            definition = _definition_in(tree, code)
+            if not definition or not _is_compiled_from(tree, definition, code):
+                cause = f"the text of {function.__name__} is not at hand, or has been changed"
+                raise UnsupportedError(cause, "Define it in a file or a notebook.")
+        else:
+            definition = _library(function.__module__)[function.__name__]
+        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+        enclosed = {name: cell.cell_contents for name, cell in cells}
+        outside = ChainMap(enclosed, function.__globals__, vars(builtins))
+        defaults = defaults_by_name(definition, function.__defaults__ or ())
+        defaults |= function.__kwdefaults__ or {}
+        return Function(definition, code.co_filename, outside, defaults, is_users)
+
+
+@cache
+def _library(module: str) -> dict[str, ast.FunctionDef]:
+    tree = ast.parse(inspect.getsource(sys.modules[module]))
+    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+
+
+def defaults_by_name(definition: Definition, values: Any) -> dict[str, Any]:
+    positional = [each.arg for each in (*definition.args.posonlyargs, *definition.args.args)]
+    return dict(zip(reversed(positional), reversed(values), strict=False))
+
+
+def _first_line(node: Definition) -> int:
+    return min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+
+
+def _definition_in(tree: ast.Module, code: CodeType) -> Definition | None:
+    found = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, Definition)
+        and (getattr(node, "name", "<lambda>"), _first_line(node))
+        == (code.co_name, code.co_firstlineno)
+    ]
+    if len(found) > 1:  # Several lambdas share a line.
+        spans = {*code.co_positions()}
+        found = [each for each in found if isinstance(each, ast.Lambda) and _span(each) in spans]
+    return found[0] if len(found) == 1 else None
+
+
+def _span(node: ast.Lambda) -> tuple[int | None, ...]:
+    return node.body.lineno, node.body.end_lineno, node.body.col_offset, node.body.end_col_offset
+
+
+def _is_compiled_from(tree: ast.Module, definition: Definition, code: CodeType) -> bool:
+    """A file is compiled whole and a notebook a statement at a time, to slightly different code."""
+    alone = [each for each in tree.body if any(node is definition for node in ast.walk(each))]
+    for body in alone, tree.body:
+        try:
+            compiled = compile(ast.Module(body, []), code.co_filename, "exec", dont_inherit=True)
+        except SyntaxError:
+            continue
+        if _gist(code) in map(_gist, _with_inner(compiled)):
+            return True
+    return False
+
+
+def _gist(code: CodeType) -> object:
+    constants = [
+        _gist(each) if isinstance(each, CodeType) else (type(each), each) for each in code.co_consts
+    ]
+    return code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, constants
+
+
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner(constant)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What can be told from a function's syntax alone."""
+
+    signature: inspect.Signature
+    own_names: frozenset[str]
+    global_names: frozenset[str]
+    is_generator: bool
+    statements: tuple[ast.stmt, ...]
+    """All its statements, at any depth, but not those of the functions inside it."""
+
+
+@cache
+def outline(definition: Definition, with_defaults: frozenset[str]) -> Outline:
+    given, parameter = definition.args, inspect.Parameter
+    groups = {
+        parameter.POSITIONAL_ONLY: given.posonlyargs,
+        parameter.POSITIONAL_OR_KEYWORD: given.args,
+        parameter.VAR_POSITIONAL: [given.vararg] if given.vararg else [],
+        parameter.KEYWORD_ONLY: given.kwonlyargs,
+        parameter.VAR_KEYWORD: [given.kwarg] if given.kwarg else [],
+    }
+    parameters = [
+        parameter(each.arg, kind, default=None if each.arg in with_defaults else parameter.empty)
+        for kind, group in groups.items()
+        for each in group
+    ]
+    body = definition.body if isinstance(definition.body, list) else [definition.body]
+    nodes = [node for each in body for node in _in_scope(each)]
+    own = {each.name for each in parameters}.union(*map(names_set_by, body))
+    shared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    enclosed = {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
+    return Outline(
+        inspect.Signature(parameters),
+        frozenset(own - shared - enclosed),
+        frozenset(shared),
+        any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes),
+        tuple(node for node in nodes if isinstance(node, ast.stmt)),
+    )
+
+
+def names_set_by(syntax: ast.AST) -> set[str]:
+    names = set()
+    for node in _in_scope(syntax):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+    return names
+
+
+def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    if not isinstance(node, (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)):
+        for child in ast.iter_child_nodes(node):
+            yield from _in_scope(child)

@@ -1,0 +1,231 @@
+"""Python's operators, sent to the right code for the kinds of their operands."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from arena.search.jit.users import arithmetic, arrays, containers, library, numpy_library
+from arena.search.jit.users.arithmetic import COMPARISONS, boolean, is_nonzero, literal
+from arena.search.jit.users.containers import Body, Generator, as_dict, constant, length, text_of
+from arena.search.jit.users.emitter import BIT, Code, Primitive
+from arena.search.jit.users.kinds import (
+    BOOLEANS,
+    NONE,
+    WORD,
+    Array,
+    Known,
+    Maybe,
+    Number,
+    Range,
+    Text,
+    Tuple,
+    UnsupportedError,
+    Value,
+    class_of,
+    describe,
+    tuple_of,
+)
+
+MOST_TURNS = 2_000_000
+"""A call that goes round a loop more often is left to Python, and so to the watchdog."""
+LONG_LOOP = "it loops for very long"
+_SEQUENCES = list, tuple, range
+_EITHER = Number(BOOLEANS)
+"""A boolean that may be Python's or NumPy's."""
+
+
+def for_each(code: Code, items: Value, body: Body) -> None:
+    items = code.present(items)
+    if class_of(items.kind) is dict:
+        items = code.inline(library.dict_keys, items)
+    if isinstance(items.kind, Known) and isinstance(items.kind.value, Generator):
+        items.kind.value.run(body)
+        return
+    if class_of(items.kind) is set:
+        raise UnsupportedError("it depends on the order of a set", "Use sorted(...), or a list.")
+    if isinstance(items.kind, Range):
+        code.require_between(length.emit(code, items).word, 0, MOST_TURNS, LONG_LOOP)
+    item_at = arrays.row_at if isinstance(items.kind, Array) else containers.item_at
+    code.repeat(lambda: length.emit(code, items).word, lambda at: body(item_at(code, items, at)))
+
+
+def unpack(code: Code, items: Value, count: int) -> list[Value]:
+    items = code.present(items)
+    if isinstance(items.kind, Tuple) and len(items.kind.items) == count:
+        return items.items
+    if class_of(items.kind) not in (*_SEQUENCES, np.ndarray):
+        items = code.inline(library.list_, items)
+    reason = "the number of values does not match the number of variables"
+    code.require_between(length.emit(code, items).word, count, count, reason)
+    return [get_item(code, items, constant(code, at)) for at in range(count)]
+
+
+def truth(code: Code, value: Value) -> Any:
+    """The bit that `if` would test."""
+    match value.kind:
+        case Number():
+            return is_nonzero(code, value.word)
+        case Known(None):
+            return BIT(0)
+        case Maybe():
+            either = code.choose(
+                containers.is_none(code, value),
+                lambda: constant(code, False),
+                lambda: boolean(code, truth(code, code.present(value))),
+            )
+            return is_nonzero(code, either.word)
+        case Array():
+            raise UnsupportedError("it tests the truth of an array", "Write .any() or .all().")
+    return is_nonzero(code, length.emit(code, value).word)
+
+
+def negation(code: Code, value: Value) -> Value:
+    zero = arithmetic.integer(WORD(0))
+    return arithmetic.binary(code, operator.eq, boolean(code, truth(code, value)), zero)
+
+
+def unary(code: Code, operation: Any, value: Value) -> Value:
+    value = code.present(value)
+    if isinstance(value.kind, Array):
+        return arrays.unary(code, operation, value)
+    return arithmetic.unary(code, operation, value)
+
+
+def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
+    """Arithmetic, or a comparison."""
+    is_equality = operation in (operator.eq, operator.ne)
+    if is_equality and (equal := _equal_without_numbers(code, left, right)):
+        answer = equal if operation is operator.eq else negation(code, equal)
+        return Value(equal.kind, answer.words)
+    left, right = code.present(left), code.present(right)
+    classes = class_of(left.kind), class_of(right.kind)
+    if isinstance(left.kind, Number) and isinstance(right.kind, Number):
+        return arithmetic.binary(code, operation, left, right)
+    if np.ndarray in classes and operation is operator.matmul:
+        return code.inline(numpy_library.dot, left, right)
+    if np.ndarray in classes:
+        return arrays.binary(code, operation, _as_operand(code, left), _as_operand(code, right))
+    if operation is operator.add and isinstance(left.kind, Tuple) and isinstance(right.kind, Tuple):
+        return tuple_of(left.items + right.items)
+    if classes in ((list, list), (tuple, tuple)):
+        if operation is operator.add:
+            return code.inline(library.concatenate, left, right)
+        if operation in COMPARISONS:
+            order = code.inline(library.order, left, right)
+            return Value(_EITHER, binary(code, operation, order, constant(code, 0)).words)
+    if operation is operator.mul and classes in ((list, None), (tuple, None)):
+        return code.inline(library.repeat, left, right)
+    if operation is operator.mul and classes in ((None, list), (None, tuple)):
+        return code.inline(library.repeat, right, left)
+    name = operation.__name__.strip("_")
+    cause = f"{name} does not compile for {describe(left.kind)} and {describe(right.kind)}"
+    raise UnsupportedError(cause)
+
+
+def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | None:
+    """`left == right`, or None if that is a matter of arithmetic."""
+    kinds = left.kind, right.kind
+    classes = {*map(class_of, kinds)}
+    if all(isinstance(kind, Number) for kind in kinds):
+        return None
+    if any(isinstance(kind, Maybe) or kind == NONE.kind for kind in kinds):
+        if any(isinstance(getattr(kind, "inner", kind), Array) for kind in kinds):
+            raise UnsupportedError("it may compare an array with None", "Write is None.")
+        return Value(_EITHER, code.inline(library.equal_or_none, left, right).words)
+    if np.ndarray in classes:
+        return None
+    if classes == {str}:
+        return containers.same_text(code, left, right)
+    if classes == {str, None}:
+        return Value(_EITHER, (WORD(0),))
+    if classes == {list, tuple}:
+        return constant(code, False)
+    if classes in ({list}, {tuple}):
+        return code.inline(library.equal_sequences, left, right)
+    if classes == {set}:
+        return code.inline(library.equal_sets, left, right)
+    raise UnsupportedError(f"it compares {describe(left.kind)} with {describe(right.kind)}")
+
+
+def _as_operand(code: Code, value: Value) -> Value:
+    is_sequence = class_of(value.kind) in _SEQUENCES
+    return code.inline(numpy_library.array, value) if is_sequence else value
+
+
+def in_place(code: Code, operation: Any, left: Value, right: Value) -> Value:
+    """`left += right` and the like, which change a list or an array where it is."""
+    left = code.present(left)
+    if isinstance(left.kind, Array) and operation is operator.matmul:
+        raise UnsupportedError("@= does not compile", "Write a = a @ b.")
+    if isinstance(left.kind, Array):
+        return arrays.in_place(code, operation, left, _as_operand(code, code.present(right)))
+    if class_of(left.kind) is not list:
+        return binary(code, operation, left, right)
+    if operation is not operator.add or isinstance(code.present(right).kind, Array):
+        raise UnsupportedError("only += with a list changes a list in place", "Write a = a * n.")
+    code.inline(library.extend, left, right)
+    return left
+
+
+def _known_key(code: Code, table: Value, key: Value) -> tuple[dict[Any, Any], Any] | None:
+    """The dict and the key, if both are known while compiling."""
+    known = text_of(code, key) if isinstance(key.kind, Text) else literal(key)
+    if isinstance(table.kind, Known) and type(table.kind.value) is dict and known is not None:
+        return table.kind.value, known
+    return None
+
+
+def contains(code: Code, items: Value, wanted: Value) -> Value:
+    if known := _known_key(code, items, wanted):
+        return constant(code, known[1] in known[0])
+    return code.inline(library.contains, as_dict(code, code.present(items)), wanted)
+
+
+def get_item(code: Code, items: Value, given: Value) -> Value:
+    items = code.present(items)
+    if known := _known_key(code, items, given):
+        table, key = known
+        return constant(code, table[key]) if key in table else code.fail(library.NO_SUCH_KEY)
+    if class_of(items.kind) is dict:
+        return code.inline(library.dict_item, items, given)
+    if isinstance(items.kind, Array):
+        if arrays.is_basic_index(given):
+            return arrays.loaded(code, arrays.view_at(code, items, given))
+        return code.inline(numpy_library.select, items, given)
+    if class_of(given.kind) is slice:
+        return code.inline(library.get_slice, items, given)
+    return containers.get_item(code, items, given)
+
+
+def set_item(code: Code, items: Value, given: Value, value: Value) -> None:
+    items = code.present(items)
+    if class_of(items.kind) is dict:
+        code.inline(library.set_dict_item, items, given, value)
+    elif isinstance(items.kind, Array) and arrays.is_basic_index(given):
+        view = arrays.view_at(code, items, given)
+        arrays.assign(code, view, _as_operand(code, value))
+    elif isinstance(items.kind, Array):
+        code.inline(numpy_library.fill, items, given, value)
+    elif class_of(given.kind) is slice:
+        raise UnsupportedError("it assigns to a slice of a list", "Use a loop.")
+    else:
+        containers.set_item(code, items, given, value)
+
+
+def converter(target: type) -> Primitive:
+    """`int`, `float`, `bool`, or one of NumPy's classes of number."""
+
+    def emit(code: Code, value: Value, /) -> Value:
+        if target is bool:
+            return boolean(code, truth(code, value))
+        if target is float and (text := text_of(code, value)) in ("inf", "-inf", "Inf", "-Inf"):
+            return constant(code, float(str(text)))
+        return arithmetic.cast(code, code.present(value), target)
+
+    return Primitive(emit)
+
+
+@Primitive
+def absolute(code: Code, value: Value, /) -> Value:
+    return unary(code, abs, value)
