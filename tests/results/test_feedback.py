@@ -1,0 +1,142 @@
+"""Each student gets their own feedback, which says why points were lost and gives nothing away."""
+
+import csv
+import html
+import json
+from pathlib import PurePosixPath, PureWindowsPath
+
+import pytest
+
+import arena
+from arena.core.agent import Log
+from arena.core.expectation import Expectation, Inspection
+from arena.core.file_names import distinct_stems
+from arena.results.checks import Check, marks_from
+from arena.results.tally import Tally
+from arena.store.logs import Logs
+from arena.views.private_paths import hide_folders
+
+
+def marking(agents, *expect, **keys):
+    config = {"game": "tic-tac-toe", "games_per_pair": 2, "format": "gauntlet", **keys}
+    expect = [{"agent": "[!r]*", "points": 1, **each} for each in expect]
+    return config | {"agents": [*agents, "random"], "challengers": "random", "expect": expect}
+
+
+def marks_in(folder):
+    with (folder / "marks.csv").open(encoding="utf-8") as file:
+        return {row["agent"]: row for row in csv.DictReader(file)}
+
+
+def test_each_student_has_a_file_of_their_own_and_the_marks_name_it(tmp_path):
+    names = ["a:b", "a?b", "a_b", "a_b_", "Zoë", "zoë", "x" * 60 + "1", "x" * 60 + "2"]
+    agents = [{"name": name, "type": "random"} for name in names]
+    arena.run(marking(agents, {"max_forfeits": 0}), tmp_path, workers=1)
+    files = {name: row["feedback"] for name, row in marks_in(tmp_path).items()}
+    assert (files["a_b"], files["a_b_"]) == ("feedback/a_b.html", "feedback/a_b_.html")
+    assert len({file.lower() for file in files.values()}) == len(names)
+    for name in names:
+        assert f"<h1>{name}: " in (tmp_path / files[name]).read_text("utf-8")
+
+
+def test_names_that_differ_only_in_the_form_of_an_accent_are_one_file_on_a_mac():
+    assert distinct_stems(["\xe9", "e\u0301"], str) == {"e\u0301": "e\u0301", "\xe9": "\xe9_"}
+
+
+def test_a_name_that_needs_no_change_keeps_its_log(tmp_path):
+    logs = Logs(tmp_path, {"a:b": 1, "a-b": 2})
+    for name in ("a:b", "a-b"):
+        logs.add(name, Log(f"said {name}"))
+    said = {path.name: path.read_text()[-8:] for path in (tmp_path / "logs").iterdir()}
+    assert said == {"a-b.log": "said a-b", "a-b_.log": "said a:b"}
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("No such file: '/home/Dr Who/class/s1/data/w.json'", "No such file: 'data/w.json'"),
+        ("/home/Dr Who/class/s1/w.txt not found.", "w.txt not found."),
+        ("in /home/Dr Who/class/s1, at once", "in ., at once"),
+        ("from 'os' (/opt/My Tools/lib/os.py)", "from 'os' (…/os.py)"),
+        ("'/home/Dr Who/class/s10/a.py'", "'…/a.py'"),
+        ("'/home/Dr Who/class/s1 b/a.py'", "'…/a.py'"),
+        ("['/home/Dr Who/class', '/usr/lib']", "['…', '…']"),
+        ("cut short: '/home/Dr Who/cla...", "cut short: '…"),
+        ("at file:///home/who/key.txt", "at file://…/key.txt"),
+    ],
+)
+def test_only_paths_within_the_submission_are_left(text, shown):
+    assert hide_folders(text, PurePosixPath("/home/Dr Who/class/s1")) == shown
+
+
+def test_paths_of_windows_are_hidden_too():
+    text = r"'C:\\Users\\who\\s1\\w.json', or D:\keys\all.txt"
+    assert hide_folders(text, PureWindowsPath(r"C:\Users\who\s1")) == "'w.json', or …/all.txt"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['In "XOX/O.X/..O"', '".../.../..."', "return (a + b)/2 / n // 3", "https://example.org/a/b"],
+)
+def test_what_only_looks_like_a_path_is_left_alone(text):
+    assert hide_folders(text, PurePosixPath("/class/s1")) == text
+
+
+@pytest.mark.slow
+def test_feedback_names_none_of_the_markers_folders(tmp_path, write):
+    folder = "the marker's " + "secret" * 8
+    opening = "open(__import__('os').path.abspath('data/w.json'))"
+    write(f"{folder}/s1/a.py", f"def choose(position, context):\n    {opening}")
+    write(f"{folder}/s2/a.py", opening)
+    write(f"{folder}/s3/a.py", "from json import nothing")
+    write(f"{folder}/s4/a.py", "from helper import nothing")
+    write(f"{folder}/s4/helper.py", "")
+    wishes = {"max_forfeits": 0}, {"never_loses": True}, {"max_blunders": 0}
+    arena.run(marking([f"{tmp_path}/{folder}/*/a.py"], *wishes), tmp_path / "out", workers=1)
+    said = {path.name: path.read_text("utf-8") for path in (tmp_path / "out/feedback").iterdir()}
+    assert len(said) == 8
+    for text in said.values():
+        text = "".join(html.unescape(text).replace("\\n", "").split())
+        assert not any(word in text for word in (tmp_path.name, "secret", "/lib/"))
+    assert "'data/w.json'" in json.loads(said["s1.json"])["output"]
+    assert "(helper.py)" in said["s4.html"]
+
+
+@pytest.mark.parametrize(
+    ("key", "limit", "status"),
+    [
+        ("min_score", 0.5, "timeout"),
+        ("min_score", 0.8, "marked"),
+        ("min_score", 0.3, "marked"),
+        ("max_losses", 3, "timeout"),
+        ("max_losses", 2, "marked"),
+        ("max_forfeits", 1, "timeout"),
+        ("max_forfeits", 0, "marked"),
+    ],
+)
+def test_the_status_is_timeout_only_where_timeouts_could_have_cost_the_points(key, limit, status):
+    expected, tally = Expectation("s", None, ("r",), key, limit, points=1), Tally(3, 0, 7, 5)
+    (mark,) = marks_from([Check.of_games(expected, tally, True, None, timeouts=4)], [])
+    assert mark.status == status
+
+
+@pytest.mark.parametrize("key", ["max_blunders", "min_horizon"])
+@pytest.mark.parametrize(("timeouts", "status"), [(9, "timeout"), (0, "marked")])
+def test_timeouts_in_an_exam_are_told_from_crashes(key, timeouts, status):
+    seen = Inspection(blunders=0, forfeits=9, timeouts=timeouts)
+    (mark,) = marks_from([Check.of_inspection(Expectation("s", None, (), key, 1, 0, 1), seen)], [])
+    assert mark.status == status
+
+
+@pytest.mark.slow
+def test_a_mark_lost_to_slowness_says_so_everywhere(tmp_path, write):
+    write("class/slow.py", "def choose(position, context):\n    while True: pass")
+    write("class/wrong.py", "def choose(position, context): return 'z9'")
+    wishes = {"min_score": 0.5}, {"never_loses": True}, {"max_blunders": 0}
+    config = marking([f"{tmp_path}/class/*.py"], *wishes, limits={"watchdog": 0.3})
+    results, out = arena.run(config, tmp_path / "out", workers=1), tmp_path / "out"
+    assert list(results.marks.status) == ["timeout", "marked"]
+    assert [row["status"] for row in marks_in(out).values()] == ["timeout", "marked"]
+    assert any("lost to timeouts by slow." in warning for warning in results.warnings)
+    for name, times in (("slow.html", 3), ("slow.json", 3), ("wrong.html", 0)):
+        assert (out / "feedback" / name).read_text("utf-8").count("answer in time") == times
