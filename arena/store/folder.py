@@ -157,7 +157,7 @@ def check_export(path: Path, own_line: re.Pattern[bytes]) -> None:
     )
 
 
-def open_for_export(path: Path, own_line: re.Pattern[bytes] = re.compile(rb".*\n")) -> TextIO:
+def open_for_export(path: Path, own_line: re.Pattern[bytes]) -> TextIO:
     """Open a file that the user has named for output, if `check_export` allows it."""
     check_export(path, own_line)
     try:

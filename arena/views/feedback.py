@@ -30,7 +30,7 @@ def describe(
     agent: str,
     verified: Verification | None,
     examined: Examination | None,
-    folder: Path | None = None,
+    folder: Path | None,
 ) -> Inspection:
     """`folder` is the agent's own. Paths are hidden here, before a line's end can split them."""
     if verified:
@@ -41,9 +41,7 @@ def describe(
         verified = replace(verified, seats=replace(verified.seats, first=first, second=second))
     if examined and (failure := examined.first_forfeit):
         cause, trace = (hide_folders(text, folder) for text in (failure.cause, failure.trace))
-        examined = replace(
-            examined, first_forfeit=replace(failure, cause=cause, trace=trace.replace('"…/', '"'))
-        )
+        examined = replace(examined, first_forfeit=replace(failure, cause=cause, trace=trace))
     return Inspection(
         never_loses=verified.never_loses if verified else None,
         verified=verification.render(game, agent, verified) if verified else "",
