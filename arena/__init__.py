@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from arena.api.tuning import tune
     from arena.api.verification import verify
     from arena.core.agent import Context
-    from arena.core.errors import ArenaError, InputError, UnfinishedError
+    from arena.core.errors import ArenaError, InputError, Unavailable, UnfinishedError
     from arena.core.position import Outcome, Position
     from arena.results.tuning import Tuning
 
@@ -41,6 +41,7 @@ __all__ = [
     "Results",
     "Solution",
     "Tuning",
+    "Unavailable",
     "UnfinishedError",
     "Verification",
     "analyze",
@@ -74,7 +75,7 @@ _HOMES = {
     "api.tuning": ["tune"],
     "api.verification": ["verify"],
     "core.agent": ["Context"],
-    "core.errors": ["ArenaError", "InputError", "UnfinishedError"],
+    "core.errors": ["ArenaError", "InputError", "Unavailable", "UnfinishedError"],
     "core.position": ["Outcome", "Position"],
     "results.tuning": ["Tuning"],
     "api.results": ["Ratings", "Results"],

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from time import perf_counter
 
 from arena.core.adjudication import Adjudicator
-from arena.core.agent import Agent, ForfeitError, Turn
-from arena.core.errors import InputError, printable
+from arena.core.agent import Agent, ForfeitError, Turn, VoidGameError
+from arena.core.errors import InputError, Unavailable, printable
 from arena.core.limits import NO_LIMITS, Clock, Limits
 from arena.core.position import Position, ending_of, game_of, mover_of, start_text, state_of
 from arena.core.record import GameRecord, Result, Termination, pack_figures
@@ -24,7 +24,7 @@ def play_game(
 ) -> GameRecord:
     """Play on from `opening`. `agents`, `seeds` and `clocks` are by player: 0, then 1.
 
-    Without `clocks`, each has the clock of `limits`.
+    Without `clocks`, each has the clock of `limits`. Raises `VoidGameError`.
     """
     first_clock, second_clock = clocks or (limits.clock, limits.clock)
     turns = Turn(seeds[0], first_clock), Turn(seeds[1], second_clock)
@@ -74,6 +74,10 @@ def play_game(
             detail = ending_of(position)
         else:
             result, termination, detail = Result.DRAW, Termination.MOVE_LIMIT, f"{move_limit} plies"
+    except Unavailable as error:
+        void = VoidGameError(error.cause)
+        void.seat = player
+        raise void from None
     except ForfeitError as forfeit:
         agents[player].forfeited(forfeit)
         result, termination, detail = Result.of(1 - player), forfeit.termination, forfeit.detail

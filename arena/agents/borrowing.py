@@ -61,6 +61,7 @@ class Borrowing(Hosted):
         try:
             waited_from, child = awake(), self._connected()
             self._turn.began += awake() - waited_from  # Starting is never charged to an agent.
+            self.start_timing(child, self._turn)
             return int(self._call(child, self.deadline(self._turn), ("of_cells", cells, piece)))
         except InputError as error:
             raise ForfeitError(Termination.CRASH, str(error)) from None

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from arena.agents.supervised import Supervised
-from arena.core.agent import AgentSpec, Turn
+from arena.core.agent import AgentSpec, Saved, Turn
 from arena.core.decision import Appraisal, Decision
+from arena.core.dependency import Use
 from arena.core.errors import RulesError
 from arena.core.game import Game
 from arena.core.limits import Limits
@@ -32,6 +33,8 @@ class Hosted(Supervised[PythonChild]):
         self._folder = folder
         self._warnings: list[str] = []
         self._is_compiling = False
+        self._may_restore = True
+        """False once the agent has done something that restoring its variables cannot undo."""
         self._sent: Position | None = None
         """The position that the host holds."""
 
@@ -45,8 +48,8 @@ class Hosted(Supervised[PythonChild]):
         self._is_compiling = True
         try:
             deadline = awake() + COMPILE_SECONDS
-            started = self._call(child, deadline, ("start",))
-            self.preparation, self._warnings, self.unlisted_files = started
+            started = self._call(child, deadline, ("start", self._may_restore))
+            self.preparation, self._warnings, self.restarts_for_each_game = started
         finally:
             self._is_compiling = False
 
@@ -60,7 +63,12 @@ class Hosted(Supervised[PythonChild]):
             super().keep_output(data)
 
     def new_game(self, child: PythonChild, seed: int, deadline: float) -> None:
-        self._call(child, deadline, ("begin_game", seed))
+        self._sent = None  # A fork holds no position from the game before.
+        if not self._call(child, deadline, ("begin_game", seed)):
+            self._may_restore = False
+            self.close()
+            child = self._connected()
+            self._call(child, self.start_up_deadline(child), ("begin_game", seed))
 
     def ask(self, child: PythonChild, position: Position, turn: Turn) -> Decision:
         start, moves = self._way_to(position)
@@ -76,10 +84,20 @@ class Hosted(Supervised[PythonChild]):
     def appraise(self, position: Position, turn: Turn) -> Appraisal:
         return cast(Appraisal, self._about("appraise", position))
 
+    def save(self) -> Saved | None:
+        return cast(Saved | None, self._request("save"))
+
+    def rewind(self, moves: int) -> bool:
+        return bool(self._request("rewind", moves))
+
     def _about(self, question: str, position: Position, *more: object) -> Any:
+        self._connected()  # A new host holds no position.
+        return self._request(question, *self._way_to(position), *more)
+
+    def _request(self, *request: object) -> Any:
         try:
-            child, deadline = self._connected(), awake() + self.limits.start_up
-            return self._call(child, deadline, (question, *self._way_to(position), *more))
+            child = self._connected()
+            return self._call(child, self.start_up_deadline(child), request)
         except ChildError as error:
             raise self.forfeit_for(error, None) from None
 
@@ -90,6 +108,9 @@ class Hosted(Supervised[PythonChild]):
     def _call(self, child: PythonChild, deadline: float, request: tuple[object, ...]) -> Any:
         try:
             answer = child.exchange(request, deadline)
+            while type(answer) is Use:
+                self._uses.append(answer)
+                answer = child.receive(deadline)
         except SilentError:
             if self.game.is_outside:
                 self._blame_a_hung_game(child)
@@ -102,6 +123,7 @@ class Hosted(Supervised[PythonChild]):
     def _blame_a_hung_game(self, child: PythonChild) -> None:
         """A nudged host exits, unless it is in a call to the rules that then never returns."""
         child.nudge()
+        child.time_by_the_clock()
         with contextlib.suppress(ChildError):
             answer = child.receive(awake() + 2 * self.limits.start_up)
             if isinstance(answer, RulesError):

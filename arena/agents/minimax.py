@@ -21,7 +21,7 @@ from arena.core.position import Position
 from arena.core.record import Termination
 from arena.core.rules import UNLIMITED, Heuristic, Preparation
 from arena.core.source import FILES_HELP, File, Options, Source
-from arena.plugins.seeding import seed_global_generators
+from arena.plugins.seeding import GENERATORS
 from arena.search import exact
 from arena.search.binding import INTERPRETED_COST
 from arena.search.budget import ExhaustedError
@@ -224,7 +224,7 @@ class LimitedMinimax(SearchingAgent):
 
     def begin_game(self, seed: int) -> None:
         if self.heuristic.may_be_random():
-            seed_global_generators(seed)
+            GENERATORS.seed(seed)
 
     def choose(self, position: Position, turn: Turn) -> Decision:
         spec = self.spec

@@ -8,16 +8,16 @@ from typing import Generic, TypeVar
 from arena.agents.supervised import Supervised
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.decision import Decision, reported_figures
-from arena.core.errors import printable
+from arena.core.dependency import Access, Use
+from arena.core.errors import Unavailable, printable
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import REQUIRED, option
 from arena.core.position import Position, start_text
 from arena.core.record import Termination
-from arena.core.source import FILES_HELP, Command, File, Options
+from arena.core.source import FILES_HELP, FRESH_HELP, Command, File, Options
 from arena.processes.child import Child, SilentError
 from arena.processes.interpreter import ENVIRONMENT
-from arena.processes.pauses import awake
 from arena.processes.system import find_program
 
 
@@ -45,6 +45,8 @@ class Program(Supervised[Child], Generic[SpecT]):
 
     def launch(self) -> Child:
         program, *arguments = self.spec.command.arguments()
+        if isinstance(self.spec.command.words[0], str):  # A path would be in the games' ids.
+            self._uses.append(Use(Access.STARTED, program))
         return Child(
             [find_program(program) or program, *arguments],
             ENVIRONMENT,
@@ -61,6 +63,8 @@ class Process(ProgramSpec):
 
     name = "process"
 
+    fresh: bool | None = option(None, FRESH_HELP)
+
     def build(self, game: Game, limits: Limits) -> Agent:
         return LineAgent(self, game, limits)
 
@@ -68,9 +72,20 @@ class Process(ProgramSpec):
 class LineAgent(Program[Process]):
     farewell = b""
     has_no_greeting = True
+    _is_listening = False
+    """Whether the process has taken its first line."""
+
+    @property
+    def restarts_for_each_game(self) -> bool:  # type: ignore[override]
+        return not self.spec.learns
 
     def greet(self, child: Child, deadline: float) -> None:
         self._is_listening = False
+
+    def begin_game(self, seed: int) -> None:
+        if self._is_listening and self.restarts_for_each_game:
+            self.close()  # Nothing else can make a program forget the last game.
+        super().begin_game(seed)
 
     def new_game(self, child: Child, seed: int, deadline: float) -> None:
         self.keep_output(child.take_unread())  # A parting remark is no move in the next game.
@@ -95,6 +110,7 @@ class LineAgent(Program[Process]):
             child.write(line, self.deadline(turn))
         else:
             self._send_first(child, line)
+            self.start_timing(child, turn)
             turn.began = perf_counter()
         answer = child.read_line(self.deadline(turn))
         if answer.startswith("{") and answer not in position.legal_moves():
@@ -103,7 +119,7 @@ class LineAgent(Program[Process]):
 
     def _send_first(self, child: Child, line: bytes) -> None:
         """The protocol has no greeting, so start-up ends when the program reads its first line."""
-        deadline = awake() + self.limits.start_up
+        deadline = self.start_up_deadline(child)
         try:
             child.write_first(line, deadline)
         except SilentError as error:
@@ -114,6 +130,8 @@ class LineAgent(Program[Process]):
 def _read_decision(line: str) -> Decision:
     try:
         fields = json.loads(line)
+        if "unavailable" in fields:
+            raise Unavailable(fields["unavailable"])
         figures = reported_figures(*map(fields.get, ("score", "depth", "nodes")))
         if not isinstance(fields.get("move"), str | int):
             raise ValueError('it has no "move"')

@@ -1,14 +1,13 @@
 """The `python` agent: a user's function or class."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
 from arena.agents.hosted import Hosted
-from arena.agents.watched import Watched
 from arena.core.agent import Agent, AgentSpec, Context, ForfeitError, Turn, decision_from
 from arena.core.decision import Decision
 from arena.core.errors import InputError, printable, quote, suggest
@@ -17,7 +16,7 @@ from arena.core.limits import Limits
 from arena.core.options import REQUIRED, OptionError, loosely, option
 from arena.core.position import Position
 from arena.core.record import Termination
-from arena.core.source import FILES_HELP, File, FileSource, Options, Source
+from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
 from arena.core.words import listed
 from arena.plugins import interfaces
 from arena.plugins.adapting import Interface
@@ -26,7 +25,7 @@ from arena.plugins.functions import without_partials
 from arena.plugins.interfaces import SHIPPED
 from arena.plugins.loading import Loader, function_of
 from arena.plugins.notebook import is_notebook
-from arena.plugins.seeding import seed_global_generators
+from arena.plugins.seeding import GENERATORS
 from arena.plugins.syntax import binds, functions_in
 
 _ADAPT = f'Code for another convention needs an "interface": {", ".join(SHIPPED)}, or your own.'
@@ -49,12 +48,9 @@ class Python(AgentSpec):
         None,
         f"how to call code written for another convention: {', '.join(SHIPPED)}, or your file.py",
     )
-    fresh: bool | None = option(
-        None, "load it anew for each game; by default, only with an interface"
-    )
+    fresh: bool | None = option(None, FRESH_HELP)
     is_recognised: bool = field(default=False, compare=False)
     """Whether `interface` was chosen for it."""
-    is_watched: bool = field(default=False, compare=False)
 
     @property
     def remark(self) -> str:
@@ -84,35 +80,17 @@ class Python(AgentSpec):
     def build(self, game: Game, limits: Limits) -> Agent:
         return Hosted(self, self.source.folder, game, limits)
 
-    def watched(self) -> Self:
-        return replace(self, is_watched=True)
-
     def build_here(self, game: Game, limits: Limits) -> Agent:
-        agent = self._loaded(game)
-        if not self.is_watched:
-            return agent
-        return Watched(agent, interfaces.overwritten_by(self.interface) if self.interface else ())
-
-    def _loaded(self, game: Game) -> Agent:
-        source, is_fresh = self.source, bool(self.interface) if self.fresh is None else self.fresh
+        source = self.source
         is_script = bool(self.interface) or any(is_notebook(each.path) for each in source.files)
         loader = Loader(source, has_own_process=True, is_script=is_script, is_forgiving=True)
         if self.interface:
             interface = Interface(self.interface, source, self.options)
-            return FunctionAgent(
-                lambda: interface.around(loader.run()),
-                interface.options,
-                is_fresh,
-                lambda: [*loader.warnings(), *interface.doubts],
-            )
-        name = source.attribute or "choose"
+            choose = interface.around(loader.run())
+            return FunctionAgent(choose, interface.options, [*loader.warnings(), *interface.doubts])
         try:
-            return FunctionAgent(
-                lambda: function_of(loader.run(), source, name),
-                self.options,
-                is_fresh,
-                loader.warnings,
-            )
+            target = function_of(loader.run(), source, source.attribute or "choose")
+            return FunctionAgent(target, self.options, loader.warnings())
         except InputError:
             if not (unclear := self._file_without_choose()) or not functions_in(unclear.file.path):
                 raise
@@ -161,15 +139,11 @@ class FunctionAgent(Agent):
 
     def __init__(
         self,
-        load: Callable[[], Callable[..., Any]],
+        target: Callable[..., Any],
         options: Options | None = None,
-        is_fresh: bool = False,
-        warnings: Callable[[], list[str]] = list,
+        warnings: Sequence[str] = (),
     ) -> None:
-        """`load` gives the function or class. If `is_fresh`, it is called again for each game."""
-        self._load, self._is_fresh, self._has_played = load, is_fresh, False
-        self._target = target = load()
-        self._options, self._warnings = dict(options or {}), warnings
+        self._target, self._options, self._warnings = target, dict(options or {}), list(warnings)
         self._is_class = is_class = inspect.isclass(made := without_partials(target))
         if is_class and not callable(getattr(made, "choose", None)):
             needed = "choose(self, position, context)"
@@ -178,19 +152,19 @@ class FunctionAgent(Agent):
         check_signature(target, names, self._options, "" if is_class or options else _ADAPT)
 
     def warnings(self) -> list[str]:
-        return self._warnings()
+        return self._warnings
 
     def begin_game(self, seed: int) -> None:
-        if self._is_fresh and self._has_played:
-            self._target = self._load()
-        self._has_played = True
-        seed_global_generators(seed)
+        GENERATORS.seed(seed)
         self._context = Context(seed)
         options = deepcopy(self._options)
         if self._is_class:
             self._choose = guarded(lambda: self._target(**options).choose)
         else:
             self._choose = partial(self._target, **options)
+
+    def game_state(self) -> list[object]:
+        return [self._choose, self._context]
 
     def choose(self, position: Position, turn: Turn) -> Decision:
         self._context.seconds, self._context.increment = turn.seconds, turn.increment

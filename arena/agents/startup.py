@@ -1,17 +1,22 @@
 """Whether an agent starts, and what stands in for one that does not."""
 
 import contextlib
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from multiprocessing.pool import ThreadPool
+from typing import NamedTuple, TypeVar
 
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.decision import Decision
-from arena.core.errors import InputError, quote
+from arena.core.errors import InputError, Unavailable, quote
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
 from arena.core.record import Termination
 from arena.core.rules import Preparation
-from arena.plugins import unlisted
+from arena.processes.resources import available_cores
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 def failure_to_start(agent: Agent) -> ForfeitError | None:
@@ -31,10 +36,6 @@ def last_words(agent: Agent, detail: str) -> str:
     return f", after printing {quote(line, 200)}" if line not in detail else ""
 
 
-def warnings_for_a_run(agent: Agent) -> list[str]:
-    return [*agent.warnings(), *unlisted.warnings_of(agent.unlisted_files)]
-
-
 class Trial(NamedTuple):
     failure: ForfeitError | None
     warnings: list[str]
@@ -46,11 +47,24 @@ def try_to_start(spec: AgentSpec, game: Game, limits: Limits) -> Trial:
     if not spec.is_outside:
         return Trial(None, [])
     with contextlib.closing(spec.build(game, limits.timed_by(spec.time))) as agent:
-        if failure := failure_to_start(agent):
-            return Trial(failure, [])
-        code = agent.preparation.code
-        lent = agent.preparation if code and code.stands_alone else None
-        return Trial(None, warnings_for_a_run(agent), lent)
+        try:
+            if failure := failure_to_start(agent):
+                return Trial(failure, [])
+        except Unavailable:
+            return Trial(None, [])  # It is tried again for each game, and those may be void.
+        lent = agent.preparation if agent.preparation.code else None
+        return Trial(None, agent.warnings(), lent)
+
+
+def for_each_in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """For jobs that each wait on an agent's process. As many run at once as there are cores."""
+    if not jobs:
+        return []
+    with ThreadPool(min(available_cores(), len(jobs))) as threads:
+        results = threads.map_async(work, jobs, 1)
+        while not results.ready():
+            results.wait(0.1)  # On Windows, an endless wait is deaf to Ctrl-C.
+    return results.get()
 
 
 class AlwaysForfeits(Agent):

@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from arena.core.agent import Agent, ForfeitError, Log, Turn
 from arena.core.decision import Decision
+from arena.core.dependency import Use
 from arena.core.errors import InputError, quote
 from arena.core.game import Game
 from arena.core.limits import Limits
@@ -19,10 +20,12 @@ LOG_BYTES = 1 << 16
 """The most output that is kept between two calls of `take_log`."""
 QUIT_SECONDS = 1.0
 QUIT_SECONDS_AFTER_FORFEIT = 0.2
+SLEEP_WEIGHT = 0.25
+"""How much the watchdog counts of time in which an agent only waits, as for a server."""
 
 
 class Supervised(Agent, Generic[ChildT]):
-    """The process lives from game to game, and is started afresh after a forfeit."""
+    """The process is started when it is first needed, and again after a forfeit."""
 
     counts_nodes = False
     farewell: bytes | None = None
@@ -36,6 +39,7 @@ class Supervised(Agent, Generic[ChildT]):
         self._child: ChildT | None = None
         self._output = bytearray()
         self._failures: tuple[str, ...] = ()
+        self._uses: list[Use] = []
 
     @abstractmethod
     def launch(self) -> ChildT:
@@ -67,7 +71,8 @@ class Supervised(Agent, Generic[ChildT]):
 
     def begin_game(self, seed: int) -> None:
         try:
-            self.new_game(self._connected(), seed, awake() + self.limits.start_up)
+            child = self._connected()
+            self.new_game(child, seed, self.start_up_deadline(child))
         except InputError as error:
             raise ForfeitError(Termination.CRASH, str(error)) from None
         except ChildError as error:
@@ -75,14 +80,28 @@ class Supervised(Agent, Generic[ChildT]):
 
     def choose(self, position: Position, turn: Turn) -> Decision:
         try:
-            return self.ask(self._connected(), position, turn)
+            child = self._connected()
+            self.start_timing(child, turn)
+            return self.ask(child, position, turn)
         except ChildError as error:
             raise self.forfeit_for(error, turn) from None
+
+    def start_timing(self, child: ChildT, turn: Turn) -> None:
+        """A game's clock runs on regardless, but the watchdog counts the agent's own work."""
+        if turn.seconds is None:
+            child.time_by_work(SLEEP_WEIGHT)
+        else:
+            child.time_by_the_clock()
 
     def deadline(self, turn: Turn) -> float:
         if turn.seconds is None:
             return awake(turn.began) + self.limits.watchdog
         return awake(turn.began) + turn.seconds + self.limits.margin
+
+    def start_up_deadline(self, child: ChildT) -> float:
+        """For anything but a move. Time spent queuing for a core is excused."""
+        child.time_by_work(sleep_weight=1)
+        return awake() + self.limits.start_up
 
     def forfeit_for(self, error: ChildError, turn: Turn | None) -> ForfeitError:
         if not isinstance(error, SilentError):
@@ -108,8 +127,9 @@ class Supervised(Agent, Generic[ChildT]):
     def take_log(self) -> Log:
         if self._child and not self.logs_before_answering:
             self._child.drain_log()
-        log = Log(self._output.replace(b"\r\n", b"\n").decode(errors="replace"), self._failures)
-        self._output, self._failures = bytearray(), ()
+        output = self._output.replace(b"\r\n", b"\n").decode(errors="replace")
+        log = Log(output, self._failures, tuple(self._uses))
+        self._output, self._failures, self._uses = bytearray(), (), []
         return log
 
     def close(self) -> None:
@@ -135,7 +155,7 @@ class Supervised(Agent, Generic[ChildT]):
                     "a script, name its interpreter; a #! line must not have a Windows line end."
                 ) from None
             try:
-                self.greet(self._child, awake() + self.limits.start_up)
+                self.greet(self._child, self.start_up_deadline(self._child))
             except ChildError as error:
                 self.close()
                 raise self.forfeit_for(error, None) from None

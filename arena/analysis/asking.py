@@ -1,8 +1,5 @@
 """Asking an agent about positions one by one, outside any game."""
 
-import math
-from time import perf_counter
-
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.digest import digest
 from arena.core.errors import InputError, printable
@@ -10,8 +7,6 @@ from arena.core.limits import Limits
 from arena.core.position import Position
 from arena.core.record import Termination
 
-SLOW_TO_BEGIN = 0.01
-"""Seconds. An agent that always needs longer is given a new game only when its seat changes."""
 RESTART = 0.25
 """About the seconds that it takes to start a process again."""
 PATIENCE = 15.0
@@ -25,7 +20,6 @@ class Asker:
         self._agent, self._states_choices, self._limits = agent, states_choices, limits
         self._seed, self._asked = seed, 0
         self._seat: int | None = None
-        self._begun, self._quickest = 0, math.inf
         self._patience = max(PATIENCE, 1.5 * limits.watchdog)
 
     @property
@@ -46,20 +40,17 @@ class Asker:
             raise
 
     def _begin(self, seat: int, seed: int) -> None:
-        if seat == self._seat and self._begun > 3 and self._quickest > SLOW_TO_BEGIN:
-            return
-        began = perf_counter()
-        self._agent.begin_game(seed)
-        if self._begun:  # The first game needs no loading anew.
-            self._quickest = min(self._quickest, perf_counter() - began)
-        self._seat, self._begun = seat, self._begun + 1
+        """Starting a process for each of thousands of positions would take too long."""
+        if seat != self._seat or not self._agent.restarts_for_each_game:
+            self._agent.begin_game(seed)
+            self._seat = seat
 
     def _recover(self, forfeit: ForfeitError) -> None:
         """An agent that raised an error or named a bad move is still there to be asked."""
         hung = forfeit.termination == Termination.TIMEOUT
         if hung or (forfeit.termination == Termination.CRASH and not forfeit.trace):
             self._agent.forfeited(forfeit)
-            self._seat, self._begun, self._quickest = None, 0, math.inf
+            self._seat = None
             self._patience -= RESTART + hung * self._limits.watchdog
 
 

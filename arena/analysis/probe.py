@@ -4,13 +4,14 @@ Each line is a whole game through the referee, since such an agent may remember 
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any
 
 from arena.agents.uniform import UniformAgent
 from arena.analysis.graph import SMALL_GAME, GameGraph, estimated_lines, too_many_positions
+from arena.analysis.recalling import Recalling
 from arena.analysis.solve import Solver
 from arena.analysis.verdict import Seat, Seats, Verification, Winner, losing_ply
 from arena.core.agent import Agent, ForfeitError, Turn
@@ -49,23 +50,22 @@ class Explorer(Agent):
         return (move for move in position.legal_moves() if (*history, move) not in self.finished)
 
 
-def probe(
-    game: Game,
-    agent: Agent,
-    limits: Limits,
-    max_positions: int,
-    is_repeatable: Callable[[], bool] = lambda: False,
-) -> Verification:
+def probe(game: Game, agent: Agent, limits: Limits, max_positions: int) -> Verification:
     if estimated_lines(game, [0], games=20) > 1000 * max_positions:
         raise too_many_positions(game, max_positions)  # At once, rather than after hours of play.
     winner_of = _winners(game, limits)
 
     def examine(seat: int) -> Seat:
-        found = _seat(game, agent, seat, 0, winner_of, max_positions, is_repeatable)
-        may_slip = found.optimal and not is_repeatable()
-        if may_slip and (seed := _unlucky_seed(game, agent, seat, winner_of)):
-            return _seat(game, agent, seat, seed, winner_of, max_positions, is_repeatable)
-        return found
+        recalling = Recalling(agent)
+        found = _seat(game, recalling, seat, 0, winner_of, max_positions)
+        if not found.never_loses or recalling.ignores_its_seed:
+            return found
+        # One walk tries one run of the agent's random numbers, and another run may do worse.
+        seed, sampled = _worst_sampled_game(game, agent, seat, winner_of)
+        if sampled is None:
+            return found
+        again = _seat(game, recalling, seat, seed, winner_of, max_positions, sampled)
+        return again if found.optimal or not again.never_loses else found
 
     first, second = examine(0), examine(1)
     return Verification(first.never_loses and second.never_loses, False, None, Seats(first, second))
@@ -78,31 +78,41 @@ def _winners(game: Game, limits: Limits) -> Winner:
     return cache(Solver(game, limits.max_nodes).winner)
 
 
-def _unlucky_seed(game: Game, agent: Agent, seat: int, winner_of: Winner) -> int | None:
-    """One walk tries one run of the agent's random numbers. Look for another on which it errs."""
+def _worst_sampled_game(
+    game: Game, agent: Agent, seat: int, winner_of: Winner
+) -> tuple[int, GameRecord | None]:
+    """A seed and a game against random play in which the agent could lose, or else erred at all."""
     agents = [UniformAgent(), agent] if seat else [agent, UniformAgent()]
+    worst: tuple[int, GameRecord | None] = 0, None
     for seed in range(1, SEEDS_SAMPLED + 1):
         seeds = (-seed % 2**32, seed) if seat else (seed, -seed % 2**32)
         record = play_game(Position(game, game.usual_start), agents, seeds)
         end = record.last_position(game)
-        if record.termination in FORFEITS or _blunders(end, seat, winner_of):
-            return seed
-    return None
+        if record.termination in FORFEITS or 1 - seat in map(winner_of, line_to(end)):
+            return seed, record
+        if not worst[1] and _blunders(end, seat, winner_of):
+            worst = seed, record
+    return worst
 
 
 def _seat(
     game: Game,
-    agent: Agent,
+    agent: Recalling,
     seat: int,
     seed: int,
     winner_of: Winner,
     max_positions: int,
-    is_repeatable: Callable[[], bool],
+    sampled: GameRecord | None = None,
 ) -> Seat:
+    """Play every opposing line. A `sampled` game counts too, as the agent may not repeat it."""
     explorer = Explorer()
     agents = [explorer, agent] if seat else [agent, explorer]
     worst: GameRecord | None = None
     has_forfeited, seen, blunders = False, set[Any](), set[Any]()
+    if sampled:
+        blunders = _blunders(sampled.last_position(game), seat, winner_of)
+        has_forfeited = sampled.termination in FORFEITS
+        worst = sampled if sampled.result == Result.of(1 - seat) else None
     while () not in explorer.finished:
         record = play_game(Position(game, game.usual_start), agents, (seed, seed))
         end = record.last_position(game)
@@ -115,7 +125,8 @@ def _seat(
         has_forfeited |= record.termination in FORFEITS
         blunders |= _blunders(end, seat, winner_of)
         # The verdict is in. Longer lines only add to the count, which is done while it is cheap.
-        counts_on = is_repeatable() and len(explorer.finished) < min(SMALL_GAME, max_positions // 2)
+        is_cheap = len(explorer.finished) < min(SMALL_GAME, max_positions // 2)
+        counts_on = agent.ignores_its_seed and is_cheap
         if worst and (has_forfeited or (blunders and not counts_on)):
             explorer.longest = worst.plies
         if record.termination == Termination.TIMEOUT:

@@ -1,51 +1,71 @@
-"""Asking each position only once, for as long as an agent's moves depend on nothing else."""
+"""Sparing an agent the moves that one game shares with the game before it.
+
+To meet every opposing line, an agent plays hundreds of games that differ only near their ends. A
+game depends on nothing but its seed and its moves. So the agent is saved after each of its moves,
+and a new game goes on from where it parts from the last one.
+"""
+
+from time import perf_counter
 
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.position import Position
 
-SPOT_CHECK = 16
-"""One new position in so many is asked a second time, in a new game with another seed."""
-
-
-class UnrepeatableError(Exception):
-    """Something that the watch cannot see sways the agent, so no recalled move can be trusted."""
-
 
 class Recalling(Agent):
-    """Plays a `Watched` agent's moves from memory, until the watch finds that it cannot.
-
-    From then on every call is passed on. The calls left out before then changed nothing, so the
-    agent is just as it would have been with them.
-    """
+    """Plays as the agent that it wraps. One that cannot be saved is asked every move."""
 
     counts_nodes = False
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._answers: dict[Position, Decision] = {}
-        self._games = 0
-        self.is_repeatable = True
+        self._seed: int | None = None
+        self._line: list[tuple[Position, Decision]] = []
+        """The agent's moves in the last game, as far as it was saved after each."""
+        self._moves = 0
+        """How many moves it has made in this game."""
+        self._is_in_step = False
+        """Whether the agent itself has been brought to the present move."""
+        self.ignores_its_seed = True
+        """Whether it has been seen to draw no random number in any move so far."""
 
     def begin_game(self, seed: int) -> None:
-        self._games += 1
-        # Loading anew can be slow. A second game shows whether beginning one changes anything.
-        if self._games <= 2 or not self.is_repeatable:
-            self._agent.begin_game(seed)
+        if seed != self._seed:
+            self._seed, self._line = seed, []
+        self._moves, self._is_in_step = 0, False
+        if not self._line:
+            self._catch_up(Turn(seed))
 
     def choose(self, position: Position, turn: Turn) -> Decision:
-        if not self.is_repeatable:
-            return self._agent.choose(position, turn)
-        if position not in self._answers:
-            self._answers[position] = answer = self._agent.choose(position, turn)
-            self.is_repeatable = self._agent.choices(position) == [answer.move]
-            is_due = len(self._answers) % SPOT_CHECK == 0 and len(position.history) > 2
-            if self.is_repeatable and is_due:
-                self._agent.begin_game(seed := len(self._answers))
-                if self._agent.choose(position, Turn(seed)) != answer:
-                    raise UnrepeatableError
-        return self._answers[position]
+        if not self._is_in_step:
+            if self._moves < len(self._line):
+                earlier, decision = self._line[self._moves]
+                if (earlier.history, earlier) == (position.history, position):
+                    self._moves += 1
+                    return decision
+            self._catch_up(turn)
+        decision = self._agent.choose(position, turn)
+        saved = self._agent.save() if len(self._line) == self._moves else None
+        if saved:
+            self._line.append((position, decision))
+        if not saved or saved.has_used_chance:
+            self.ignores_its_seed = False
+        self._moves += 1
+        return decision
 
     def forfeited(self, forfeit: ForfeitError) -> None:
         self._agent.forfeited(forfeit)
-        self._games = 0
+        self._line = []
+
+    def _catch_up(self, turn: Turn) -> None:
+        """Bring the agent to the moves that have been recalled for it in this game."""
+        assert self._seed is not None
+        del self._line[self._moves :]
+        self._is_in_step = True
+        if not (self._line and self._agent.rewind(self._moves)):
+            recalled, self._line = self._line, []
+            self._agent.begin_game(self._seed)
+            for position, _ in recalled:
+                turn.began = perf_counter()
+                self._agent.choose(position, turn)
+        turn.began = perf_counter()

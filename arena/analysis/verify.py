@@ -1,11 +1,8 @@
 """Asking whether an agent can ever lose: by proof where it states its choices, else by probing."""
 
-import contextlib
-
 from arena.analysis.graph import GameGraph
 from arena.analysis.probe import probe
 from arena.analysis.proof import prove
-from arena.analysis.recalling import Recalling, UnrepeatableError
 from arena.analysis.verdict import Verification
 from arena.core.agent import Agent, ForfeitError
 from arena.core.game import Game
@@ -13,21 +10,11 @@ from arena.core.limits import Limits
 
 
 def verify_agent(
-    game: Game,
-    agent: Agent,
-    states_choices: bool,
-    limits: Limits,
-    most: int,
-    is_watched: bool = False,
+    game: Game, agent: Agent, states_choices: bool, limits: Limits, most: int
 ) -> Verification:
-    """`is_watched` says that the agent is a `Watched` one, in this process or in its own."""
     if states_choices:
         try:
             return prove(GameGraph(game, most), agent)
         except ForfeitError as forfeit:  # A user's heuristic failed. Find a game in which it does.
             agent.forfeited(forfeit)
-    if is_watched:
-        with contextlib.suppress(UnrepeatableError):
-            recalling = Recalling(agent)
-            return probe(game, recalling, limits, most, lambda: recalling.is_repeatable)
     return probe(game, agent, limits, most)

@@ -157,6 +157,11 @@ class Results(_Tables):
         return self._summary.sprt()
 
     @property
+    def void(self) -> list[dict[str, Any]]:
+        """The games that could not be played: each `agent`, `cause` and number of `games`."""
+        return [each._asdict() for each in self._summary.void]
+
+    @property
     def winner(self) -> str | None:
         """Of a Swiss or a knockout, once it is over."""
         return self._summary.rounds.winner if self._summary.rounds else None

@@ -5,6 +5,7 @@ from typing import Any
 
 from arena.api.arguments import PathLike, path_argument
 from arena.api.runs import start, summarise, tournament_config
+from arena.core.errors import UnfinishedError
 from arena.results.tuning import Tuning
 
 
@@ -22,6 +23,11 @@ def tune(
     """
     folder = None if out is None else path_argument("out", out)
     with start(tournament_config(config, seed).for_tuning(folder), folder, workers) as started:
-        tuning = summarise(started).tuning
-    assert tuning, "a run that is not interrupted plays its confirmation match"
-    return tuning
+        summary = summarise(started)
+    if not summary.tuning:
+        agent, cause, _ = summary.void[0]
+        raise UnfinishedError(
+            f"The tuning cannot go on, as games of {agent} are void: {cause.rstrip('.')}. "
+            "Run the same command again to play them."
+        )
+    return summary.tuning

@@ -1,11 +1,9 @@
 """Asking whether an agent can ever lose."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from arena.agents.python import FunctionAgent
-from arena.agents.watched import Watched
 from arena.analysis.verdict import Verification
 from arena.analysis.verify import verify_agent
 from arena.api import arguments
@@ -16,6 +14,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.notices import notify
 from arena.core.position import Position
+from arena.plugins.fresh import restoring_if_possible
 from arena.plugins.functions import name_of
 from arena.plugins.seeding import keeping_global_generators
 from arena.plugins.vetting import check_game
@@ -44,9 +43,8 @@ def verify(
         return verify_entrant(played, entrant, limits, most)._about(played, entrant.name)
     check_game(played)
     with keeping_global_generators():
-        found = verify_agent(
-            played, Watched(FunctionAgent(lambda: agent)), False, limits, most, True
-        )
+        playing = restoring_if_possible(FunctionAgent(agent), [agent])
+        found = verify_agent(played, playing, False, limits, most)
     return found._about(played, name_of(agent))
 
 
@@ -59,11 +57,9 @@ def verify_entrants(
 
 def verify_entrant(game: Game, entrant: Entrant, limits: Limits, most: int) -> Verification:
     check_game(game, limits)
-    if spec := entrant.spec.watched():
-        entrant = replace(entrant, spec=spec)
     with entrant.started(game, limits, or_forfeit=entrant.from_wildcard) as agent:
         try:
-            return verify_agent(game, agent, entrant.spec.states_choices, limits, most, bool(spec))
+            return verify_agent(game, agent, entrant.spec.states_choices, limits, most)
         finally:
             if not entrant.from_wildcard and any(log := agent.take_log()):
                 notify(render_log(log))

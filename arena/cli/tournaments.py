@@ -11,6 +11,7 @@ import click
 
 from arena.cli.common import (
     ANSWER_IS_NO,
+    UNFINISHED,
     json_flag,
     json_text,
     max_nodes_option,
@@ -217,6 +218,8 @@ def show(summary: "Summary", as_json: bool) -> None:
     else:
         print_text(render(summary, terminal_width()))
     warn([each for each in summary.warnings if as_json or each not in summary.findings])
+    if summary.void:
+        sys.exit(UNFINISHED)
     if not summary.passed:
         sys.exit(ANSWER_IS_NO)
 

@@ -1,16 +1,15 @@
 """What it takes to be an agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
 from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.core.adjudication import Scale
 from arena.core.decision import Appraisal, Decision, MoveAppraisal, Scorer, reported_figures
-from arena.core.errors import describe_exception, trace_of
+from arena.core.dependency import Use
+from arena.core.errors import Unavailable, describe_exception, trace_of
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
 from arena.core.options import Spec, option
@@ -107,12 +106,30 @@ class ForfeitError(Exception):
         return cls(Termination.TIMEOUT, "out of time")
 
 
+class VoidGameError(Unavailable):
+    """What the referee raises when the agent in `seat` is unavailable."""
+
+    seat: int
+
+
 class Log(NamedTuple):
+    """What an outside agent has done besides making moves."""
+
     output: str
     failures: tuple[str, ...] = ()
+    uses: tuple[Use, ...] = ()
+    """The files and programs that it has used for the first time."""
 
     def headed(self, heading: str) -> "Log":
-        return Log(self.output and heading + self.output, (*(heading + f for f in self.failures),))
+        output = heading + self.output if self.output else ""
+        return Log(output, tuple(heading + each for each in self.failures), self.uses)
+
+
+class Saved(NamedTuple):
+    """What is learnt from saving an agent in mid-game."""
+
+    has_used_chance: bool
+    """Whether it has drawn a random number in this game, so that another seed might sway it."""
 
 
 class Agent(ABC):
@@ -124,8 +141,8 @@ class Agent(ABC):
     """It always stops within its time, so any overrun is the machine's doing and is forgiven."""
     preparation = Preparation()
     """Once it has started, how its heuristic will run."""
-    unlisted_files: Sequence[Path] = ()
-    """Once it has started, those that it has read but that its id does not cover."""
+    restarts_for_each_game = False
+    """Beginning a game takes a new process, and so is slow."""
 
     def start(self) -> None:  # noqa: B027
         """Find out now, rather than in the first game, whether the agent can start at all."""
@@ -155,6 +172,18 @@ class Agent(ABC):
         seconds, best = perf_counter() - turn.began, self.choices(position) or [decision.move]
         moves = [MoveAppraisal(move) for move in position.legal_moves()]
         return Appraisal(position.player, best, moves, decision.nodes, seconds)
+
+    def save(self) -> Saved | None:
+        """Remember how it stands after the move that it has just made. None if it cannot."""
+        return None
+
+    def rewind(self, moves: int) -> bool:
+        """Go back to where it was saved after that many of its moves, and say if it could."""
+        return False
+
+    def game_state(self) -> list[object] | None:
+        """The objects that hold all that it knows of the present game, if there are such."""
+        return None
 
     def forfeited(self, forfeit: ForfeitError) -> None:  # noqa: B027
         """The referee has ended the game against this agent."""
@@ -192,6 +221,11 @@ class AgentSpec(Spec, ABC):
     def is_outside(self) -> bool:
         """Whether it runs anyone else's code, and so needs a process of its own."""
         return False
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is meant to keep what it has learnt from one game to the next."""
+        return getattr(self, "fresh", None) is False
 
     @property
     def watches_the_time(self) -> bool:
@@ -236,11 +270,6 @@ class AgentSpec(Spec, ABC):
     def build_borrowing(self, game: Game, limits: Limits, lent: Preparation) -> Agent:
         """Make the agent, with the machine code from its host running in this very process."""
         return self.build(game, limits)
-
-    def watched(self) -> Self | None:
-        """The same agent, stating its last move as its only choice for as long as its code is
-        seen to keep nothing. None if its code cannot be looked into."""
-        return None
 
     def scorer(self, game: Game, limits: Limits) -> Scorer | None:
         """None unless it is a minimax. A user's heuristic then runs in this very process."""

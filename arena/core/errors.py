@@ -29,6 +29,21 @@ class OutOfReachError(UnfinishedError):
     """An exact answer needs more work than its limit allows."""
 
 
+class Unavailable(UnfinishedError):  # noqa: N818
+    """An agent raises this when it cannot play through no fault of its own, as in an outage.
+
+    The game is then void: it is in no table, and the next run plays it.
+    """
+
+    @property
+    def cause(self) -> str:
+        """The reason that the agent gave, on one line."""
+        return printable(super().__str__(), 200) or "no reason was given"
+
+    def __str__(self) -> str:
+        return f"The agent is unavailable: {self.cause}"
+
+
 class RulesError(UnfinishedError):
     """A user's game has raised an error, or has broken the contract for games."""
 

@@ -6,11 +6,12 @@ Validation, `arena list`, the reference pages and game ids are all derived from 
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass
+from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
 from arena.core.digest import digest
 from arena.core.errors import InputError
-from arena.core.source import Digests, File, identity
+from arena.core.source import Command, Digests, File, Source, identity
 
 REQUIRED: Any = MISSING
 NumberTree: TypeAlias = tuple["float | NumberTree", ...]
@@ -69,6 +70,12 @@ class Spec:
     def listed_files(self) -> tuple[File, ...]:
         """Those under `files`, if it has that option."""
         return getattr(self, "files", None) or ()
+
+    @property
+    def folder(self) -> Path | None:
+        """Where the user's code or program that it names is run, if it names one."""
+        values = self.settings().values()
+        return next((each.folder for each in values if isinstance(each, Source | Command)), None)
 
     def definition(self, form: int = 0) -> dict[str, Any]:
         """Everything about this spec that can change a game, as JSON values."""

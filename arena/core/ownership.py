@@ -13,6 +13,11 @@ def is_arenas(file: str) -> bool:
     return file.startswith(_ARENA)
 
 
+def is_standard(file: str) -> bool:
+    """In Python's own library."""
+    return file.startswith(_STANDARD_LIBRARY) and _PACKAGES.isdisjoint(file.split(os.sep))
+
+
 def is_installed(file: str) -> bool:
     """In Python's own library, or wherever pip or apt has put it."""
     return file.startswith(_STANDARD_LIBRARY) or not _PACKAGES.isdisjoint(file.split(os.sep))

@@ -105,6 +105,14 @@ class GameRecord(NamedTuple):
         return self.detail.startswith(WATCHDOG) and self.termination == Termination.TIMEOUT
 
 
+class Void(NamedTuple):
+    """Games that could not be played, through no fault of an agent's play. None is stored."""
+
+    agent: str
+    cause: str
+    games: int = 1
+
+
 class PlayedGame(NamedTuple):
     game_id: str
     first: str

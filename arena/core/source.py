@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, Self
 from arena.core.errors import InputError, UnfinishedError, printable
 from arena.core.text import python_text
 
-FILES_HELP = "other files that it reads, so that a change to one replays its games; wildcards work"
+FILES_HELP = "other files that it needs, to send with it to a cluster; wildcards work"
+FRESH_HELP = "false lets it keep what it has learnt between games; by default each starts afresh"
 
 
 class Digests(NamedTuple):

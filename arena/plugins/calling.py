@@ -5,15 +5,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from arena.core.agent import ForfeitError
-from arena.core.errors import InputError, RulesError
+from arena.core.errors import InputError, RulesError, Unavailable
 
 
 def guarded(function: Callable[..., Any], *arguments: object) -> Any:
-    """Call a user's code. Whatever it raises is a forfeit."""
+    """Call a user's code. Whatever it raises is a forfeit, unless it is `Unavailable`."""
     try:
         return function(*arguments)
     except (RulesError, ForfeitError):
         raise
+    except Unavailable as error:
+        raise Unavailable(error.cause) from None  # Another process may lack the user's subclass.
     except (Exception, SystemExit) as error:
         raise ForfeitError.caused_by(error) from None
 

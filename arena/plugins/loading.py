@@ -15,14 +15,17 @@ from types import ModuleType
 from typing import Any
 
 from arena.core.digest import digest
-from arena.core.errors import InputError, describe_exception, suggest, trace_of
+from arena.core.errors import InputError, Unavailable, describe_exception, suggest, trace_of
 from arena.core.source import FileSource, PickledSource, Source, identity
 from arena.plugins import kernel, scripts
 from arena.plugins.calling import guarded
 from arena.plugins.functions import without_partials
 from arena.plugins.notebook import ORDINARY, Notebook, is_notebook
-from arena.plugins.seeding import seed_global_generators
+from arena.plugins.seeding import GENERATORS
 from arena.plugins.syntax import parse
+
+LOADED: list[object] = []
+"""The users' functions and objects that this process has loaded, but that no module holds."""
 
 
 def load(
@@ -32,7 +35,8 @@ def load(
     module = Loader(source, has_own_process=has_own_process, is_script=is_script).run()
     found = function_of(module, source, source.attribute or default_attribute)
     if inspect.isclass(made := without_partials(found)) and hasattr(made, default_attribute):
-        return getattr(guarded(found), default_attribute)
+        LOADED.append(instance := guarded(found))
+        return getattr(instance, default_attribute)
     return found
 
 
@@ -88,14 +92,14 @@ class Loader:
         self._name = f"plug_in_{name}" if name in sys.stdlib_module_names | {"arena"} else name
 
     def run(self) -> ModuleType:
-        """A new module each time, with new copies of the files beside it."""
-        while self._neighbours.loaded:
-            sys.modules.pop(self._neighbours.loaded.pop(), None)
+        """Run the code, and return its module."""
         if not self._neighbours.package:
-            seed_global_generators(0)  # Even what it draws at random on import is repeatable.
+            GENERATORS.seed(0)  # Even what it draws at random on import is repeatable.
+        source = self._source
         try:
-            source = self._source
             return _unpickled(source) if isinstance(source, PickledSource) else self._executed()
+        except Unavailable as error:
+            raise Unavailable(error.cause) from None
         except (Exception, SystemExit) as error:
             refusal = InputError(
                 f"{_title(self._source)} does not load: {describe_exception(error)}"
@@ -136,7 +140,8 @@ def _unpickled(source: PickledSource) -> ModuleType:
     for name, text in source.texts.items():
         linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
     module = ModuleType(source.name)
-    setattr(module, source.attribute, pickle.loads(source.pickled))
+    LOADED.append(target := pickle.loads(source.pickled))
+    setattr(module, source.attribute, target)
     return module
 
 
@@ -147,7 +152,6 @@ class _Neighbours:
         self.package, self.is_script, self._is_forgiving = package, is_script, is_forgiving
         self.written: dict[str, str] = {}
         """The modules that a notebook's cells would write, each with that notebook's path."""
-        self.loaded: list[str] = []
         self._files = {str(each.path): each for each in source.imports}
         folder = source.folder
         self._names = {Path(each.path.relative_to(folder).parts[0]).stem for each in source.imports}
@@ -166,14 +170,12 @@ class _Neighbours:
         if not (top == self.package and rest if self.package else top in self._names):
             return None
         if notebook := self.written.get(module := rest if self.package else name):
-            self.loaded.append(name)
             loader = _FileLoader(name, notebook, self, module)
             return spec_from_file_location(name, notebook, loader=loader)
         spec = PathFinder.find_spec(name, path)
         if spec and spec.origin in self._files:
             self._files[spec.origin].check_unchanged()  # It may be imported long after the start.
             spec.loader = _FileLoader(name, str(spec.origin), self)
-            self.loaded.append(name)
         return spec
 
     def execute(self, module: ModuleType, path: str, part: str | None) -> None:

@@ -1,6 +1,7 @@
 """A child process that can be talked to with a deadline, and can always be stopped."""
 
 import contextlib
+import math
 import os
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from arena.processes import system
 from arena.processes.pauses import PAUSES, awake
+from arena.processes.work import WorkClock
 
 LONGEST_LINE = 1 << 16
 _CHECK_SECONDS = 0.1
@@ -62,6 +64,7 @@ class Child:
         self._log = log
         self._received = bytearray()
         self._stopped = False
+        self._work: WorkClock | None = None
 
     def fileno(self) -> int:
         """Becomes readable when the child has something to say."""
@@ -70,6 +73,13 @@ class Child:
     @property
     def has_unread(self) -> bool:
         return bool(self._received)
+
+    def time_by_work(self, sleep_weight: float) -> None:
+        """From now on, put deadlines off by the time that a new `WorkClock` excuses."""
+        self._work = WorkClock(self._process.pid, sleep_weight)
+
+    def time_by_the_clock(self) -> None:
+        self._work = None
 
     def write(self, data: bytes, deadline: float | None) -> None:
         while data:
@@ -86,10 +96,10 @@ class Child:
         self.write(data, deadline)
         with system.emptying(self._their_input, self._input) as is_empty:
             while not is_empty():
-                if awake() > deadline:
+                if self._seconds_left(deadline) < 0:
                     raise SilentError
                 with contextlib.suppress(SilentError):
-                    self._wait(self._output, awake() + 0.002)
+                    self._wait(self._output, awake() + 0.002, is_firm=True)
                     break
         self._close(self._their_input)  # Or we would never learn that the child had closed it.
 
@@ -103,7 +113,7 @@ class Child:
 
     def read_line(self, deadline: float | None) -> str:
         """One line without its end. A line longer than `LONGEST_LINE` comes in pieces."""
-        is_late = deadline is not None and awake() > deadline + _CHECK_SECONDS
+        is_late = self._seconds_left(deadline) < -_CHECK_SECONDS
         if is_late and not self._received:
             raise SilentError  # It keeps talking, but never says what was asked for.
         while (end := self._received.find(b"\n")) < 0 and len(self._received) < LONGEST_LINE:
@@ -113,6 +123,7 @@ class Child:
 
     def take_unread(self) -> bytes:
         """What the child has said without being asked."""
+        self.time_by_the_clock()
         with contextlib.suppress(SilentError):
             self._received += self._next_bytes(awake())
         return self.read(len(self._received), None)
@@ -130,6 +141,7 @@ class Child:
 
     def wait_for_end(self, deadline: float) -> None:
         """What it still says is dropped, so that a full pipe does not hold it up."""
+        self.time_by_the_clock()
         with contextlib.suppress(ChildError):
             while not self._stopped and awake() < deadline:
                 self._next_bytes(deadline)
@@ -174,10 +186,16 @@ class Child:
             poll.register(self._errors, system.READABLE)
         return poll
 
-    def _wait(self, pipe: int, deadline: float | None) -> None:
+    def _seconds_left(self, deadline: float | None) -> float:
+        if deadline is None:
+            return math.inf
+        return deadline - awake() + (self._work.excused() if self._work else 0)
+
+    def _wait(self, pipe: int, deadline: float | None, is_firm: bool = False) -> None:
+        """A deadline that `is_firm` is never put off."""
         poll = self._readable if pipe == self._output else self._writable
         while True:
-            left = _CHECK_SECONDS if deadline is None else deadline - awake()
+            left = deadline - awake() if deadline and is_firm else self._seconds_left(deadline)
             events = poll.poll(1000 * (_CHECK_SECONDS if left > _CHECK_SECONDS else max(left, 0)))
             if len(events) == 1 and events[0][0] == pipe:
                 return

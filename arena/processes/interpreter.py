@@ -6,7 +6,10 @@ from pathlib import Path
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # The order of a set is then repeatable.
     "PYTHONIOENCODING": "utf-8:backslashreplace",  # As its log is read, whatever the system's is.
-    "OPENBLAS_NUM_THREADS": "1",  # One core is all that a seat gets.
+    # One core is all that a seat gets.
+    "MKL_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
 }
 _PACKAGE_PARENT = str(Path(__file__).parents[2])
 

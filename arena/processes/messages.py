@@ -1,5 +1,6 @@
 """Both ends of a conversation in pickled objects, between Arena and a process running Arena."""
 
+import contextlib
 import os
 import pickle
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,8 @@ from arena.processes.child import Child
 from arena.processes.interpreter import ENVIRONMENT, python_command
 
 _SOON_MS = 10
+_WHOLE_WRITE_BYTES = 4096
+"""A write of this size to a pipe is never mixed with another's."""
 
 
 def _framed(message: object) -> bytes:
@@ -80,6 +83,16 @@ class Parent:
     def __iter__(self) -> Iterator[Any]:
         while header := self._input.read(4):
             yield pickle.loads(self._input.read(int.from_bytes(header)))
+
+    def take_over(self) -> None:
+        """Answer from this process, which is a fork of the one that has answered so far."""
+        self._own_id = os.getpid()
+
+    def mention(self, message: object) -> None:
+        """Send something that is no answer. It is safe from any thread, and from a user's fork."""
+        with contextlib.suppress(OSError):
+            if len(data := _framed(message)) <= _WHOLE_WRITE_BYTES:
+                os.write(self._output, data)
 
     def send(self, message: object) -> None:
         if os.getpid() != self._own_id:

@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from arena.core.expectation import Inspection
@@ -13,10 +14,11 @@ from arena.core.record import (
     GameBlock,
     Result,
     Termination,
+    Void,
 )
 from arena.results.summary import Summary
 from arena.results.tally import Forfeits
-from arena.store.plan import LOST_OPENINGS, REPLAYS, Plan
+from arena.store.plan import LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
 
 if TYPE_CHECKING:
     from arena.results.meetings import Meetings
@@ -63,13 +65,14 @@ class ResultsFold:
             meetings=meetings,
             strengths=strengths,
             seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
-            plan=plan,
+            plan=replace(plan, warnings=(*plan.warnings, *notes.get(SCORE_DOUBTS, ()))),
             forfeits=sorted(self._forfeits.values()),
             timeouts=self._timeouts.copy(),
             played_now=played_now,
             trial_games=self._trial_games,
             lost_openings=notes.get(LOST_OPENINGS, {}),
             replays=notes.get(REPLAYS, []),
+            void=[Void(*each) for each in notes.get(VOID, [])],
             inspections={
                 a: Inspection(**notes[n]) for a, n in plan.inspections.items() if n in notes
             },

@@ -13,6 +13,8 @@ from arena.store.plan import Plan
 if TYPE_CHECKING:
     from arena.results.meetings import Meetings
 
+NEITHER_LOADS = "neither loads"
+
 
 class Match(NamedTuple):
     agent: str
@@ -39,8 +41,9 @@ class Rounds(ABC):
     """Whether each two matches of a round lead to one of the next."""
     matches: dict[str, list[Match]]
     """By the title of the round."""
+    is_over: bool
     winner: str | None
-    """None until the end."""
+    """None until the end, or if no agent loads."""
 
     @abstractmethod
     def merit(self, agent: str) -> tuple[Fraction | int, ...]:
@@ -62,7 +65,9 @@ class SwissRounds(Rounds):
         self.matches, opponents, is_over = defaultdict(list), defaultdict(list), True
         for pairing in plan.pairings:
             match = Match(*pairing.names, tally := rows[pairing.agent][pairing.opponent])
-            if tally.games == 2 * plan.pairs:
+            if not plan.numbers(pairing):
+                match = match._replace(note=NEITHER_LOADS)
+            elif tally.games == 2 * plan.pairs:
                 share = Fraction(2 * tally.wins + tally.draws, 2 * tally.games)
                 for one, other, gain in (
                     (*pairing.names, share),
@@ -88,7 +93,9 @@ class SwissRounds(Rounds):
             "match_points": {name: float(each) for name, each in self._points.items()},
             "buchholz": {name: float(each) for name, each in self._buchholz.items()},
         }
-        self.winner = max(names, key=self.merit) if is_over and not plan.matches_to_come else None
+        self.is_over = is_over and not plan.matches_to_come
+        contenders = [name for name in names if name not in plan.unloadable]
+        self.winner = max(contenders, key=self.merit) if self.is_over and contenders else None
 
     def merit(self, agent: str) -> tuple[Fraction | int, ...]:
         return agent not in self._idle, self._points[agent], self._buchholz[agent]
@@ -113,8 +120,10 @@ class KnockoutRounds(Rounds):
     def __init__(self, plan: Plan, meetings: "Meetings") -> None:
         columns = plan.bracket
         self._reached = Counter(name for column in columns for name in column)
-        self.winner, self.matches = columns[-1][0] if len(columns[-1]) == 1 else None, {}
-        for number, column in enumerate(columns[: -1 if self.winner else None], 1):
+        self.is_over, self.matches = len(columns[-1]) == 1, {}
+        last = columns[-1][0]
+        self.winner = last if self.is_over and last not in plan.unloadable else None
+        for number, column in enumerate(columns[: -1 if self.is_over else None], 1):
             title = {2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}.get(len(column))
             winners = columns[number] if number < len(columns) else [None] * (len(column) // 2)
             self.matches[title or f"Round {number}"] = [
@@ -139,6 +148,8 @@ def _knockout_match(
 ) -> Match:
     if opponent is None:
         return Match(agent, None, winner=agent)
+    if not plan.games_between(agent, opponent):
+        return Match(agent, opponent, note=NEITHER_LOADS)
     tally = meetings.row(agent)[opponent]
     notes = [f"after {counted(tally.games - 2 * plan.pairs, 'extra game')}"] * (
         tally.games > 2 * plan.pairs

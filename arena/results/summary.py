@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
+from arena.core.record import Void
 from arena.core.words import counted, listed
 from arena.results.checks import Check, Mark, marks_from
 from arena.results.rounds import Rounds, rounds_of
@@ -34,6 +35,8 @@ class Summary(Scoreboard):
     """By the index of an expectation."""
     replays: list[dict[str, Any]]
     inspections: Mapping[str, Inspection]
+    void: list[Void]
+    """The games that the latest run could not play. One of no games is a missed inspection."""
 
     @property
     def progress(self) -> Progress | None:
@@ -90,14 +93,15 @@ class Summary(Scoreboard):
         row = self.meetings.row(expected.agent)
         met = [opponent for opponent in expected.opponents if opponent in row]
         tally = total(row[opponent] for opponent in met)
-        complete = tally.games == 2 * self.plan.pairs * len(met)
+        complete = tally.games >= sum(self.plan.games_between(expected.agent, each) for each in met)
         if self.rounds:  # Until the end, it is not known whom it meets, nor for how long.
-            complete = self.rounds.winner is not None
+            complete = self.rounds.is_over
         timeouts = sum(self.timeouts.get((expected.agent, opponent), 0) for opponent in met)
         if expected.agent in self.plan.unloadable:
             all_lost = Tally(losses=tally.games, forfeits=tally.games)
             check = Check.of_games(expected, all_lost, complete, None, timeouts)
-            return replace(check, found="it does not load, so every game counts as forfeited")
+            found = "it does not load, so every game counts as forfeited"
+            return replace(check, found=found, holds_so_far=check.holds_so_far and tally.games > 0)
         lost = self.lost_openings.get(str(index))
         return Check.of_games(expected, tally, complete, lost, timeouts)
 
@@ -117,6 +121,13 @@ class Summary(Scoreboard):
     @cached_property
     def warnings(self) -> list[str]:
         warnings = list(self.plan.warnings)
+        for void in self.void:
+            if void.games:
+                verb = "is" if void.games == 1 else "are"
+                missed = f"{counted(void.games, 'game')} of {void.agent} {verb} void"
+            else:
+                missed = f"{void.agent} could not be examined"
+            warnings.append(f"{missed}: {void.cause.rstrip('.')}.")
         log, played = self.plan.tuning, self.games + self.trial_games
         if played < (
             planned := log.games + 2 * self.plan.pairs if log else self.plan.foreseen_games
@@ -221,6 +232,7 @@ class Summary(Scoreboard):
             | ({"winner": self.rounds.winner} if self.rounds else {})
             | {
                 "played_now": self.played_now,
+                "void": [each._asdict() for each in self.void],
                 "expectations": self.expectations(),
                 "warnings": self.warnings,
                 "sprt": self.sprt(),

@@ -12,8 +12,19 @@ from arena.core.errors import InputError, UnfinishedError, printable
 from arena.core.notices import notify
 from arena.core.record import Result, Termination
 
-FORMAT = 2
-MIGRATIONS = {1: "ALTER TABLE games ADD COLUMN figures BLOB;"}
+FORMAT = 3
+MIGRATIONS = {
+    1: "ALTER TABLE games ADD COLUMN figures BLOB;",
+    2: """
+        CREATE TABLE dependencies (
+            owner INTEGER NOT NULL, access TEXT NOT NULL, path BLOB NOT NULL,
+            fingerprint TEXT NOT NULL, PRIMARY KEY (owner, access, path)
+        ) WITHOUT ROWID;
+        CREATE TABLE dependents (
+            owner INTEGER NOT NULL, dependent NOT NULL, PRIMARY KEY (owner, dependent)
+        ) WITHOUT ROWID;
+    """,
+}
 """For each earlier format, what brings it to the next."""
 APPLICATION_ID = int.from_bytes(b"Arna")
 STILL_SAFE = "The games stored so far are safe."

@@ -2,13 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
 
 from arena.core.errors import InputError
-from arena.core.record import FORFEITS, ROW, GameBlock, PlayedGame
+from arena.core.record import FORFEITS, ROW, GameBlock, PlayedGame, Termination
 from arena.store.database import format_of_store
 from arena.store.notes import upgraded
 from arena.store.plan import LASTING, Pairing, Plan
@@ -56,7 +56,7 @@ class Games:
             if self.connection.execute("SELECT json FROM plan").fetchone() != (text,):
                 self.connection.execute("DELETE FROM plan")
                 self.connection.execute("INSERT INTO plan VALUES (?)", (text,))
-                self._outdate_derived()
+                self.outdate_derived()
 
     def add(self, pairing: Pairing, block: GameBlock) -> None:
         """The games are safe once `commit` has been called."""
@@ -68,7 +68,7 @@ class Games:
             ],
         )
         self._gaps.pop(pairing, None)
-        self._outdate_derived()
+        self.outdate_derived()
 
     def commit(self) -> None:
         self.connection.commit()
@@ -82,7 +82,7 @@ class Games:
             self._execute(
                 f"DELETE FROM games WHERE (matchup, repeat, opening) IN ({chosen})", pairing
             )
-            self._outdate_derived()
+            self.outdate_derived()
 
     def notes(self) -> dict[str, Any]:
         rows = self.connection.execute("SELECT name, json FROM notes")
@@ -115,6 +115,27 @@ class Games:
             rows = self._execute(query, pairing, numbers[at : at + size]).fetchall()
             yield pairing.block(numbers[at], rows)
 
+    def sample(
+        self, pairing: Pairing, first: int, endings: Iterable[Termination]
+    ) -> Iterator[tuple[int, PlayedGame]]:
+        """With their numbers: those stored of the pairing's `first` games, and then one game for
+        each way in which any has come to one of these `endings`."""
+        numbers = self.plan.numbers(pairing)
+        columns = _columns(self.connection)
+        kinds = ", ".join(repr(each.value) for each in endings)
+        queries = {
+            f"SELECT {_NUMBER}, {columns} FROM {_SCHEDULED} ORDER BY 1": numbers[:first],
+            f"SELECT min({_NUMBER}), {columns} FROM {_SCHEDULED} AND termination IN ({kinds}) "
+            "GROUP BY matchup, result, detail ORDER BY 1": numbers,
+        }
+        for query, among in queries.items():
+            for number, *row in self._execute(query, pairing, among).fetchall() if among else ():
+                yield number, pairing.block(number, [tuple(row)]).game(0)
+
+    def treat_as_unplayed(self, pairing: Pairing) -> None:
+        """Count all its games as still to play, without dropping any."""
+        self._gaps[pairing] = [each for each in [self.plan.numbers(pairing)] if each]
+
     def _find_gaps(self, pairing: Pairing) -> Iterator[range]:
         wanted = self.plan.numbers(pairing)
         expected = wanted.start
@@ -132,10 +153,12 @@ class Games:
     ) -> sqlite3.Cursor:
         numbers = numbers or self.plan.numbers(pairing)
         values = dict(zip(("straight", "swapped"), pairing.matchups, strict=True))
-        values |= {"openings": len(self.plan.openings), "low": numbers[0], "high": numbers[-1]}
+        values["openings"] = len(self.plan.openings)
+        values |= {"low": numbers.start, "high": numbers.stop - 1}
         return self.connection.execute(statement, values)
 
-    def _outdate_derived(self) -> None:
+    def outdate_derived(self) -> None:
+        """Mark the files and notes that were made from the games as out of date."""
         self.connection.execute("UPDATE files SET current = 0 WHERE current")
         self.connection.execute(f"DELETE FROM notes WHERE name NOT LIKE '{LASTING}%'")
 

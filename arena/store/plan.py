@@ -13,8 +13,10 @@ from arena.core.record import GameBlock
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Progress, Sprt
 
-REPLAYS, LOST_OPENINGS = "replays", "lost_openings"
+REPLAYS, LOST_OPENINGS, VOID = "replays", "lost_openings", "void"
 """The names of the notes that are stored beside a plan."""
+SCORE_DOUBTS = "score_doubts"
+"""The name of the note that warns of agents whose scores did not suit the adjudication."""
 LASTING = "lasting:"
 """Starts the name of a note that depends on no game, and so outlives changes to the run."""
 
@@ -55,7 +57,7 @@ class Pairing:
     round: int = 1
     first_pair: int = 0
     pairs: int | None = None
-    """By default, the plan's."""
+    """By default, the plan's. It is 0 if neither agent loads."""
     is_trial: bool = False
     """Its games only steer the format. They are stored and listed, but no table counts them."""
 
@@ -124,7 +126,7 @@ class Plan:
     missing: tuple[str, ...] = ()
     """The submissions whose folders held no file."""
     unloadable: tuple[str, ...] = ()
-    """Those that did not load. Where two meet, the second is on record as winning by forfeit."""
+    """Those that did not load."""
     inspections: dict[str, str] = field(default_factory=dict)
     """By agent, the name of the note that holds its `Inspection`."""
     tuning: TuningLog | None = None
@@ -138,8 +140,12 @@ class Plan:
 
     def numbers(self, pairing: Pairing) -> range:
         """Of the pairing's games."""
-        first = pairing.first_pair
-        return range(2 * first, 2 * (first + (pairing.pairs or self.pairs)))
+        first, pairs = pairing.first_pair, self.pairs if pairing.pairs is None else pairing.pairs
+        return range(2 * first, 2 * (first + pairs))
+
+    def games_between(self, agent: str, opponent: str) -> int:
+        """How many a match between these two has, without any extra ones."""
+        return 0 if agent in self.unloadable and opponent in self.unloadable else 2 * self.pairs
 
     @property
     def matches(self) -> list[tuple[str, str]]:
@@ -158,7 +164,7 @@ class Plan:
 
     @property
     def games(self) -> int:
-        return 2 * sum(each.pairs or self.pairs for each in self.pairings)
+        return sum(len(self.numbers(each)) for each in self.pairings)
 
     @property
     def foreseen_games(self) -> int:

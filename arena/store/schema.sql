@@ -1,4 +1,4 @@
--- Format 2. Any change here is a new format, which needs a line in MIGRATIONS in database.py and a
+-- Format 3. Any change here is a new format, which needs a line in MIGRATIONS in database.py and a
 -- stored run in tests/store/formats.
 
 -- What the latest run asked for, as the JSON of arena.store.plan.Plan. One row.
@@ -41,4 +41,21 @@ CREATE TABLE files (
     sha256 TEXT NOT NULL,
     current INTEGER NOT NULL,
     PRIMARY KEY (name, sha256)
+) WITHOUT ROWID;
+
+-- What a user's agent or game was seen to use, beyond what its games' ids cover. `owner` is a digest
+-- of its definition, `access` is an arena.core.dependency.Access, and `path` starts from its folder.
+CREATE TABLE dependencies (
+    owner INTEGER NOT NULL,
+    access TEXT NOT NULL,
+    path BLOB NOT NULL,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (owner, access, path)
+) WITHOUT ROWID;
+
+-- What is dropped when a dependency of the owner changes: a matchup's games, or a note by its name.
+CREATE TABLE dependents (
+    owner INTEGER NOT NULL,
+    dependent NOT NULL,
+    PRIMARY KEY (owner, dependent)
 ) WITHOUT ROWID;

@@ -52,6 +52,9 @@ class Format(ABC):
         """Take in the next games, and return those of them that count."""
         return block
 
+    def observe_void(self) -> None:  # noqa: B027
+        """The next games could not be played."""
+
     def games_ahead(self) -> int:
         """How far past the observed games it is worth playing."""
         return self.plan.games

@@ -44,6 +44,9 @@ class Sequential(RoundRobin):
         self.plan = replace(self.plan, pairs=progress.pairs, openings=openings, sprt_ended=progress)
         return replace(block, rows=block.rows[: 2 * progress.pairs - block.start])
 
+    def observe_void(self) -> None:
+        self.is_over = True  # Pairs count only in order, so none after this one could.
+
     def games_ahead(self) -> int:
         return self._test.progress.pairs // 4
 

@@ -14,12 +14,13 @@ from arena.analysis.verdict import Verification
 from arena.analysis.verify import verify_agent
 from arena.config.agents import Entrant
 from arena.config.tournament import Config
+from arena.core.dependency import Use
 from arena.core.digest import digest
-from arena.core.errors import InputError
+from arena.core.errors import InputError, Unavailable
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Inspection
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.source import Source
+from arena.core.record import Void
 from arena.core.words import counted
 from arena.processes.mapping import map_on_every_core
 from arena.store.plan import LASTING
@@ -46,7 +47,8 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
 
 def inspect(
     config: Config, agents: Collection[str], workers: int, describe: Describe
-) -> Iterator[tuple[str, Inspection]]:
+) -> Iterator[tuple[str, Inspection | Void, tuple[Use, ...]]]:
+    """Each agent's name, what was found or else why it could not be asked, and what it used."""
     wanted, limits = _wanted(config), replace(config.limits, clock=None, move_limit=None)
     jobs = [(each, *wanted[each.name]) for each in config.entrants if each.name in agents]
     exam = exam_for(config) if any(examine for _, _, examine in jobs) else None
@@ -54,14 +56,12 @@ def inspect(
         partial(_inspect, config.game, limits, exam, config.seed), jobs, workers
     )
     progress = tqdm(found, "Examining", len(jobs), leave=False, unit=" agents", disable=None)
-    for results, (entrant, _, _) in zip(progress, jobs, strict=True):
-        yield entrant.name, describe(config.game, entrant.name, *results, _folder_of(entrant))
-
-
-def _folder_of(entrant: Entrant) -> Path:
-    """The agent's own folder. Its feedback shows no path outside this."""
-    sources = (each for each in entrant.spec.settings().values() if isinstance(each, Source))
-    return next((source.folder for source in sources), entrant.place.folder)
+    for (results, uses), (entrant, _, _) in zip(progress, jobs, strict=True):
+        if isinstance(results, Void):
+            yield entrant.name, results, uses
+        else:
+            folder = entrant.spec.folder or entrant.place.folder  # Feedback shows no other's path.
+            yield entrant.name, describe(config.game, entrant.name, *results, folder), uses
 
 
 def exam_for(config: Config) -> Exam:
@@ -109,16 +109,19 @@ def _wanted(config: Config) -> dict[str, tuple[bool, bool]]:
 
 def _inspect(
     game: Game, limits: Limits, exam: Exam | None, seed: int, job: tuple[Entrant, bool, bool]
-) -> tuple[Verification | None, Examination | None]:
+) -> tuple[tuple[Verification | None, Examination | None] | Void, tuple[Use, ...]]:
     entrant, wants_verifying, wants_examining = job
     verification, examination, states_choices = None, None, entrant.spec.states_choices
-    if wants_verifying:
-        spec = entrant.spec.watched()
-        with replace(entrant, spec=spec or entrant.spec).started(game, limits, True) as agent:
-            verification = verify_agent(
-                game, agent, states_choices, limits, MAX_POSITIONS, bool(spec)
-            )
-    if wants_examining and exam:
-        with entrant.started(game, limits, or_forfeit=True) as agent:
-            examination = examine_agent(exam, agent, states_choices, limits, seed)
-    return verification, examination
+    uses: tuple[Use, ...] = ()
+    try:
+        if wants_verifying:
+            with entrant.started(game, limits, or_forfeit=True) as agent:
+                verification = verify_agent(game, agent, states_choices, limits, MAX_POSITIONS)
+                uses += agent.take_log().uses
+        if wants_examining and exam:
+            with entrant.started(game, limits, or_forfeit=True) as agent:
+                examination = examine_agent(exam, agent, states_choices, limits, seed)
+                uses += agent.take_log().uses
+    except Unavailable as error:
+        return Void(entrant.name, error.cause, games=0), uses
+    return (verification, examination), uses

@@ -4,22 +4,22 @@ import contextlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.agents.startup import failure_to_start, last_words, warnings_for_a_run
+from arena.agents.startup import failure_to_start, last_words
 from arena.agents.uniform import UniformAgent
 from arena.config.agents import Entrant
 from arena.config.tournament import Config
 from arena.core.agent import Agent
-from arena.core.errors import InputError, OutOfReachError
+from arena.core.errors import InputError, OutOfReachError, Unavailable
 from arena.core.limits import Limits
 from arena.core.position import Position, replay
-from arena.core.record import FORFEITS, GameRecord, Termination
+from arena.core.record import FORFEITS, GameRecord
 from arena.core.rules import Preparation
 from arena.plugins.vetting import check_game
 from arena.referee import play_game
 from arena.store.plan import Plan
 from arena.tournament.formats import format_of
 from arena.tournament.inspections import exam_for, needs_exam
-from arena.tournament.run import look_ahead
+from arena.tournament.run import games_to_play, recheck_folder
 from arena.tournament.schedule import Schedule
 
 POSITIONS_CHECKED = 2000
@@ -52,15 +52,21 @@ def check(config: Config, out: Path) -> Checked:
     for entrant in config.entrants:
         limits = config.limits.timed_by(entrant.spec.time)
         with contextlib.closing(entrant.spec.build(config.game, limits)) as agent:
-            if failure := failure_to_start(agent):
-                errors[entrant.name] = failure.detail
-                refused = refused or (None if entrant.from_wildcard else entrant.refusal(failure))
-            else:
-                warnings += [f"{entrant.name} {warning}" for warning in warnings_for_a_run(agent)]
-                preparations[entrant.name] = agent.preparation
-                errors[entrant.name] = _try_out(limits, entrant, agent, opening, warnings)
+            try:
+                if failure := failure_to_start(agent):
+                    errors[entrant.name] = failure.detail
+                    if not (refused or entrant.from_wildcard):
+                        refused = entrant.refusal(failure)
+                else:
+                    warnings += [f"{entrant.name} {warning}" for warning in agent.warnings()]
+                    preparations[entrant.name] = agent.preparation
+                    errors[entrant.name] = _try_out(limits, entrant, agent, opening, warnings)
+            except Unavailable as error:
+                errors[entrant.name] = f"unavailable: {error.cause}"
     next((format := format_of(schedule)).rounds())
-    to_play = look_ahead(schedule, out)[1]
+    found = recheck_folder(schedule, out)
+    warnings += found.warnings()
+    to_play = games_to_play(schedule, out, found)
     return Checked(format.plan, to_play, errors, warnings, refused, preparations)
 
 
@@ -83,37 +89,10 @@ def _try_out(
     if records[-1].termination in FORFEITS:
         detail = records[-1].detail
         return f"{records[-1].termination}: {detail}{last_words(agent, detail)}"
-    if records[0].moves != records[-1].moves:
+    if records[0].moves != records[-1].moves and not entrant.spec.learns:
         warnings.append(
             f"{entrant.name} played differently when the same game was played twice, so its "
-            "results are not repeatable. It may keep something between games, read the clock, or "
+            "results are not repeatable. It may read the clock, keep something in a file, or "
             "use a random generator that Arena does not seed."
         )
-    elif entrant.spec.is_outside and _remembers(agent, opening, limits):
-        warnings.append(
-            f"{entrant.name} plays a game differently after other games, so it keeps state between "
-            "them, such as its side. Its results will depend on the order of play. Reset that "
-            'state for each game; for a Python agent, "fresh: true" does.'
-        )
     return None
-
-
-def _remembers(agent: Agent, opening: Position, limits: Limits) -> bool:
-    """Play the same games in two new processes, starting from opposite seats."""
-    limits = replace(limits, move_limit=len(opening.history) + PLIES_COMPARED)
-    games = [(seat, seed) for seat in (0, 1) for seed in (3, 4, 5)]
-
-    def moves(seat: int, seed: int) -> str:
-        agents = [UniformAgent(), agent] if seat else [agent, UniformAgent()]
-        record = play_game(opening, agents, (seed, seed + len(games)), limits)
-        if record.termination == Termination.TIMEOUT:
-            raise TimeoutError  # Every further game could cost the whole wait again.
-        return record.moves
-
-    try:
-        agent.close()
-        forwards = {game: moves(*game) for game in games}
-        agent.close()
-        return any(moves(*game) != forwards[game] for game in reversed(games))
-    except TimeoutError:
-        return False

@@ -1,32 +1,38 @@
 """A run, new or stored, as what flows out of it: blocks of games, in schedule order."""
 
 import contextlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from arena.config.tournament import Config
+from arena.core.errors import InputError
 from arena.core.notices import notify
-from arena.core.record import GameBlock, PlayedGame
+from arena.core.record import GameBlock, PlayedGame, Void
 from arena.core.words import counted
 from arena.store.database import connect, connect_in_memory, migrate
+from arena.store.dependencies import Dependencies
 from arena.store.folder import STORE, Folder, open_for_writing, store_in
 from arena.store.games import Games, find_game
 from arena.store.logs import Logs
-from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, Plan
+from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
 from arena.store.scrubbing import scrub
 from arena.tournament.cluster.pool import ClusterPool
+from arena.tournament.dependencies import Ledger
 from arena.tournament.formats import format_of, sequential_tests
 from arena.tournament.inspections import Describe, inspect
 from arena.tournament.lost_openings import LostOpenings
 from arena.tournament.pool import LocalPool, Pool, new_worker
+from arena.tournament.recheck import Findings, erratic_note, recheck
 from arena.tournament.replays import ReplaySample
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
+from arena.tournament.score_ranges import ScoreRanges
 from arena.tournament.work import Setup
 
-NoteTaker = LostOpenings | ReplaySample
+NoteTaker = LostOpenings | ReplaySample | ScoreRanges
 
 
 class Run:
@@ -38,7 +44,10 @@ class Run:
         folder: Folder | None = None,
         runner: Runner | None = None,
         note_takers: Mapping[str, NoteTaker] | None = None,
+        not_inspected: Sequence[Void] | None = None,
     ) -> None:
+        """`not_inspected` are the agents that were unavailable; None if the run is only read."""
+        self._not_inspected = not_inspected
         self.plan, self.folder, self.played_now = games.plan, folder, 0
         self.notes: dict[str, Any] = {
             k: v for k, v in games.notes().items() if k.startswith(LASTING) or not runner
@@ -67,6 +76,11 @@ class Run:
             yield block
         if self._runner:
             self.plan, self.played_now = self._games.plan, self._runner.played_now
+        if self._not_inspected is not None:
+            void = [*(self._runner.void if self._runner else ()), *self._not_inspected]
+            if void or self._games.notes().get(VOID):
+                self.notes[VOID] = void
+                self._games.save_note(VOID, void)
         for name, taker in self._note_takers.items():
             if (note := taker.finish(self.plan)) is not None:
                 self.notes[name] = note
@@ -101,12 +115,13 @@ def start_run(
             stack.callback((first := new_worker()).stop)  # It starts while the run is planned.
         unloadable, warnings, lent = try_agents(config)
         schedule = Schedule(config, unloadable, warnings, lent, out)
+        found = recheck_folder(schedule, out)
         pool: Pool
         if isinstance(workers, int):
             size = _workers_that_fit(schedule.setup, workers)
             pool = LocalPool(schedule.setup, size, first=first)
             stack.callback(pool.close)
-        elif replayed or replay_forfeits or not out or look_ahead(schedule, out)[1]:
+        elif replayed or replay_forfeits or not out or games_to_play(schedule, out, found):
             pool = stack.enter_context(contextlib.closing(ClusterPool(schedule.setup, workers)))
         else:
             pool = LocalPool(schedule.setup, 1)  # A finished run needs no cluster.
@@ -116,12 +131,17 @@ def start_run(
             scrub(folder, config.secrets)
         games = Games(connection, schedule.plan)
         stack.callback(games.commit)
+        ledger = Ledger(schedule, Dependencies(connection))
+        _act_on(found, schedule, games, ledger)
+        warnings += found.warnings()
         if replayed or replay_forfeits:
             for pairing in preview(format_of(schedule), games)[0].pairings:
                 if (is_named := any(name in replayed for name in pairing.names)) or replay_forfeits:
                     games.discard(pairing, only_forfeits=not is_named)
         plan, to_play = preview(format_of(schedule), games)
+        ledger.link(plan.pairings)
         games.save_plan(plan)
+        games.commit()
         for warning in warnings if to_play else ():
             notify(f"Warning: {warning}")
         notes, names = games.notes(), plan.inspections
@@ -132,14 +152,39 @@ def start_run(
             or agent in replayed
             or (replay_forfeits and notes[name]["forfeits"])
         ]
-        for agent, found in inspect(config, due, pool.size, describe) if due else ():
-            games.save_note(names[agent], config.secrets.hide(asdict(found)))
-        runner = Runner(format_of(schedule), games, pool, Logs(out, schedule.definitions))
+        not_inspected = []
+        for agent, seen, uses in inspect(config, due, pool.size, describe) if due else ():
+            if uses:
+                ledger.add(agent, uses)
+            if isinstance(seen, Void):
+                not_inspected.append(config.secrets.hide(seen))
+            else:
+                games.save_note(names[agent], config.secrets.hide(asdict(seen)))
+        logs = Logs(out, schedule.definitions)
+        runner = Runner(format_of(schedule), games, pool, logs, ledger if folder else None)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
+        takers[SCORE_DOUBTS] = ScoreRanges(config)
         if folder:
             takers[REPLAYS] = sample = ReplaySample(config.game)
             runner.meanwhile(sample.get_ready)
-        yield Run(games, folder, runner if to_play else None, takers)
+        yield Run(games, folder, runner if to_play else None, takers, not_inspected)
+
+
+def _act_on(found: Findings, schedule: Schedule, games: Games, ledger: Ledger) -> None:
+    """Drop the stored results that no longer stand, and keep what has been learnt of the rest."""
+    warnings = schedule.config.secrets.hide(tuple(found.warnings()))
+    schedule.plan = replace(schedule.plan, warnings=schedule.plan.warnings + warnings)
+    if found.outdated:
+        ledger.link(found.pairings)  # An earlier release did not.
+        for name in found.outdated:
+            ledger.discard(name)
+        games.outdate_derived()
+    for name, uses in found.uses.items():
+        ledger.add(name, uses)
+    notes = games.notes() if found.erratic else {}
+    for name in found.erratic:
+        if (note := erratic_note(schedule, name)) not in notes:
+            games.save_note(note, True)
 
 
 def _workers_that_fit(setup: Setup, wanted: int) -> int:
@@ -171,8 +216,26 @@ def stored_game(path: Path, plan: Plan, names: tuple[str, str], number: int) -> 
         return find_game(connection, plan, pairing, number)
 
 
-def look_ahead(schedule: Schedule, out: Path) -> tuple[Plan, int]:
-    """The plan, and at most how many of its games the folder lacks. Nothing is written."""
-    has_store = (out / STORE).is_file() and (out / STORE).stat().st_size
-    with connect(out / STORE, writing=False) if has_store else connect_in_memory() as connection:
-        return preview(format_of(schedule), Games(connection, schedule.plan))
+def recheck_folder(schedule: Schedule, out: Path | None) -> Findings:
+    """Which of the folder's stored games no longer stand. Nothing is written."""
+    if not (out and schedule.owners):
+        return Findings()
+    # If the store cannot be read, whoever goes on to open the folder will be told why.
+    with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
+        games = Games(connection, schedule.plan)
+        pairings = preview(format_of(schedule), games)[0].pairings
+        return recheck(schedule, games, pairings, Ledger(schedule, Dependencies(connection)))
+    return Findings()
+
+
+def games_to_play(schedule: Schedule, out: Path, found: Findings) -> int:
+    """At most how many games a run into this folder would play. Nothing is written."""
+    with _reading(out, checking=True) as connection:
+        return preview(format_of(schedule), Games(connection, schedule.plan), found.outdated)[1]
+
+
+def _reading(out: Path, checking: bool) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+    """The folder's store, or an empty one if it has none."""
+    if (out / STORE).is_file() and (out / STORE).stat().st_size:
+        return connect(out / STORE, writing=False, checking=checking)
+    return contextlib.closing(connect_in_memory())

@@ -1,8 +1,8 @@
 """The one loop, which plays what the store lacks of each round. It alone writes games."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from importlib import import_module
 from time import perf_counter
@@ -11,10 +11,11 @@ from tqdm import tqdm
 
 from arena.core.agent import Log
 from arena.core.errors import ArenaError
-from arena.core.record import GameBlock
+from arena.core.record import GameBlock, Void
 from arena.store.games import Games
 from arena.store.logs import Logs
 from arena.store.plan import Pairing, Plan
+from arena.tournament.dependencies import Ledger
 from arena.tournament.format import Format
 from arena.tournament.pool import Pool
 from arena.tournament.suspensions import Suspensions
@@ -47,17 +48,28 @@ class Backlog:
 
 
 class Runner:
-    def __init__(self, format: Format, games: Games, pool: Pool, logs: Logs) -> None:
+    def __init__(
+        self, format: Format, games: Games, pool: Pool, logs: Logs, ledger: Ledger | None
+    ) -> None:
+        """Without a `ledger`, what the agents use is not recorded."""
         self.played_now = 0
+        self._ledger = ledger
+        self._void_games = Counter[tuple[str, str]]()
+        """By agent and cause."""
         self._chores: list[Callable[[], object]] = [_import_statistics]
         self._format, self._games, self._pool, self._logs = format, games, pool, logs
         self._secrets = format.schedule.config.secrets
         self._suspensions = Suspensions(format.schedule.unloadable)
         self._backlog = Backlog(())
-        self._arrived: dict[tuple[Pairing, int], GameBlock] = {}
+        self._arrived: dict[tuple[Pairing, int], GameBlock | Void] = {}
         self._errors: list[ArenaError] = []
         self._under_way = 0
         self._committed_at = perf_counter()
+
+    @property
+    def void(self) -> list[Void]:
+        """The games that could not be played, with an entry for each agent and cause."""
+        return [Void(*why, games) for why, games in sorted(self._void_games.items())]
 
     def meanwhile(self, chore: Callable[[], object]) -> None:
         """Offer work that would otherwise be done after the last game. It may be left undone."""
@@ -75,17 +87,28 @@ class Runner:
         self._bar = tqdm(total=format.plan.games, unit=" games", disable=None, leave=False)
         with self._bar:
             for pairings in format.rounds():
+                if self._ledger:
+                    self._ledger.link(pairings)
                 games.save_plan(format.plan)
                 for block, is_new in self._round(pairings):
-                    block = format.observe(block)
-                    self.played_now += is_new * len(block.rows)
-                    yield block
+                    if isinstance(block, Void):
+                        self._void_games[block.agent, block.cause] += block.games
+                        format.observe_void()
+                    else:
+                        block = format.observe(block)
+                        self.played_now += is_new * len(block.rows)
+                        yield block
                     if format.is_over:
                         break
+                if self._void_games:
+                    break  # Any later round would be drawn up from results that are not whole.
         self._pool.close()
-        games.save_plan(format.plan)
+        changed = tuple(self._ledger.finish()) if self._ledger else ()
+        games.save_plan(replace(format.plan, warnings=format.plan.warnings + changed))
+        games.commit()
 
-    def _round(self, pairings: tuple[Pairing, ...]) -> Iterator[tuple[GameBlock, bool]]:
+    def _round(self, pairings: tuple[Pairing, ...]) -> Iterator[tuple[GameBlock | Void, bool]]:
+        """Each block comes with whether it is new."""
         games, batch = self._games, self._format.schedule.batch
         stretches = [(each, *stretch) for each in pairings for stretch in games.stretches(each)]
         self._backlog = Backlog(batch(pairing, gap) for pairing, _, gap in stretches if gap)
@@ -101,9 +124,9 @@ class Runner:
                     if self._errors:  # Not sooner: the games in hand might have ended the run.
                         raise self._errors[0]
                     self._exchange(COMMIT_SECONDS / 2)
-                block = self._arrived.pop((pairing, gap.start))
-                gap = gap[len(block.rows) :]
-                yield block, True
+                new = self._arrived.pop((pairing, gap.start))
+                gap = gap[new.games if isinstance(new, Void) else len(new.rows) :]
+                yield new, True
 
     def _exchange(self, timeout: float) -> None:
         """Keep the workers busy, and store what they send."""
@@ -120,18 +143,31 @@ class Runner:
     def _hand_out(self) -> None:
         while self._backlog.games and self._under_way < self._pool.size and not self._errors:
             batch = self._backlog.take(self._pool.size, self._format.games_ahead())
-            self._pool.submit(
-                replace(batch, suspended=self._suspensions.among(batch.pairing.names))
-            )
-            self._under_way += 1
+            names = batch.pairing.names
+            if void := self._suspensions.void_among(names):
+                self._set_aside(batch, void._replace(games=len(batch.numbers)))
+            else:
+                self._pool.submit(replace(batch, suspended=self._suspensions.forfeits_among(names)))
+                self._under_way += 1
+
+    def _set_aside(self, batch: Batch, void: Void, after: int = 0) -> None:
+        """The void games follow the batch's first `after`."""
+        self._arrived[batch.pairing, batch.numbers[after]] = void
+        self._bar.update(void.games)
 
     def _take_in(self, played: Played) -> None:
+        if self._ledger:
+            for name, log in played.logs:
+                self._ledger.add(name, log.uses)
         played = played.hiding(self._secrets)
         pairing, block = played.batch.pairing, played.block
         specs = self._format.schedule.setup.specs(played.batch)
         if any(spec.is_outside for spec in specs.values()):
             for game in block.games():
                 self._suspensions.observe(game)
+        if played.void:
+            self._suspensions.observe_void(played.void)
+            self._set_aside(played.batch, played.void, after=len(played.rows))
         if played.error:
             self._errors.append(played.error)
         if played.is_last:
@@ -143,17 +179,25 @@ class Runner:
             self._arrived[pairing, block.start] = block
             self._bar.update(len(block.rows))
         for name, log in played.logs:
-            self._logs.add(name, log)
+            if any(log):
+                self._logs.add(name, log)
 
 
 def _import_statistics() -> None:
     import_module("arena.stats.ratings")
 
 
-def preview(format: Format, games: Games) -> tuple[Plan, int]:
-    """The plan as far as the stored games settle it, and at most how many it lacks."""
+def preview(format: Format, games: Games, outdated: Collection[str] = ()) -> tuple[Plan, int]:
+    """The plan as far as the stored games settle it, and at most how many it lacks.
+
+    The stored games of the `outdated` agents, or of `THE_GAME`, count for nothing.
+    """
+    owners = {format.schedule.owners[name] for name in outdated}
     for pairings in format.rounds():
         games.plan = format.plan
+        for pairing in pairings if owners else ():
+            if not owners.isdisjoint(format.schedule.owners_in(pairing.names)):
+                games.treat_as_unplayed(pairing)
         for pairing in pairings if format.watches_results else ():
             for block in games.blocks(pairing, next(games.stretches(pairing))[0]):
                 format.observe(block)

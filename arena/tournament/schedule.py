@@ -5,15 +5,14 @@ comes from those, the rules, both definitions and the limits. Nothing depends on
 when, so "play the ids that the store lacks" is all there is to resuming or changing a run.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, permutations, product
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from arena.agents.startup import try_to_start
+from arena.agents.startup import for_each_in_threads, try_to_start
 from arena.config.agents import Entrant
 from arena.config.tournament import Config
 from arena.core.agent import AgentSpec, ForfeitError
@@ -23,14 +22,20 @@ from arena.core.rules import Preparation
 from arena.core.secrets import Secrets
 from arena.core.source import Command, Options, PickledSource, written
 from arena.core.version import VERSION
-from arena.plugins import unlisted
 from arena.plugins.vetting import check_game
-from arena.processes.resources import available_cores
 from arena.store.folder import stored_ids
 from arena.store.plan import Pairing, Participant, Plan
 from arena.tournament.inspections import inspection_names
 from arena.tournament.openings import choose_openings
-from arena.tournament.work import Batch, Setup, Variant
+from arena.tournament.work import THE_GAME, Batch, Setup, Variant
+
+
+class Owner(NamedTuple):
+    """A user's agent or game, which may use files and programs that its definition lacks."""
+
+    key: int
+    """Stands for this version of it in the store."""
+    folder: Path
 
 
 class Schedule:
@@ -64,6 +69,14 @@ class Schedule:
                 "there is only one opening, but tuning keeps some fresh to confirm its result. "
                 "Give more, such as {plies: 4}."
             )
+        self.owners = {
+            each.name: Owner(digest(self._rules, each.identity, self._forms[each.name][0]), folder)
+            for each in config.entrants
+            if (folder := each.spec.folder)
+        }
+        """By the name of the agent, or `THE_GAME`."""
+        if folder := config.game.folder:
+            self.owners[THE_GAME] = Owner(self._rules, folder)
         agents = {entrant.name: entrant.spec for entrant in config.entrants}
         self.setup = Setup(config.game, agents, openings, config.limits, lent)
         warnings = (*_warnings(config, unloadable), *left_out, *agent_warnings)
@@ -107,8 +120,17 @@ class Schedule:
         is_taken = any(wanted in (each.name, each.identity) for each in self.config.entrants)
         return self.unused_name(f"{wanted}-again") if is_taken else wanted
 
+    def owners_in(self, names: Iterable[str]) -> list[Owner]:
+        """Those on whom a game among these agents rests. A variant rests on its base."""
+        bases = [self._variants[name].base if name in self._variants else name for name in names]
+        return [self.owners[name] for name in (THE_GAME, *bases) if name in self.owners]
+
     def pairing(self, one: str, other: str, *terms: Any) -> Pairing:
-        return Pairing(one, other, (self._matchup(one, other), self._matchup(other, one)), *terms)
+        matchups = self._matchup(one, other), self._matchup(other, one)
+        pairing = Pairing(one, other, matchups, *terms)
+        if one in self.unloadable and other in self.unloadable:
+            return replace(pairing, pairs=0)  # Neither could earn a win.
+        return pairing
 
     def batch(self, pairing: Pairing, numbers: range) -> Batch:
         streams = self._stream(*pairing.names), self._stream(*pairing.names[::-1])
@@ -181,12 +203,8 @@ def try_agents(config: Config) -> tuple[dict[str, ForfeitError], list[str], dict
     # Agents that differ only in their depth start alike.
     kinds = [repr(e.spec.at_depth(1) or (e.name, e.spec)) for e in outside]
     specs = {kind: entrant.spec for kind, entrant in zip(kinds, outside, strict=True)}
-    with ThreadPool(min(available_cores(), len(specs))) as threads:
-        attempt = partial(try_to_start, game=config.game, limits=config.limits)
-        tried = threads.map_async(attempt, specs.values(), 1)
-        while not tried.ready():
-            tried.wait(0.1)  # On Windows, an endless wait is deaf to Ctrl-C.
-    trials = dict(zip(specs, tried.get(), strict=True))
+    attempt = partial(try_to_start, game=config.game, limits=config.limits)
+    trials = dict(zip(specs, for_each_in_threads(attempt, [*specs.values()]), strict=True))
     unloadable, warnings, lent = {}, [], dict[str, Preparation]()
     for entrant, kind in zip(outside, kinds, strict=True):
         failure, said, preparation = trials[kind]
@@ -220,10 +238,7 @@ def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterato
     yield from map(str, config.missing)
     if config.tune and not config.is_tuning:
         yield 'This plays the agents as they are written. To do what "tune" asks, use `arena tune`.'
-    for name, spec in [
-        (str(config.game), config.game),
-        *((e.name, e.spec) for e in config.entrants),
-    ]:
-        yield from (f"{name} {each}" for each in unlisted.warnings_of(unlisted.named_in(spec)))
     for name, failure in unloadable.items():
         yield f"{name} forfeits all its games: {failure.detail}"
+    if len(unloadable) > 1:
+        yield "Where two agents that do not load meet, no game is played and neither wins."

@@ -11,12 +11,14 @@ from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
 from arena.core.opening import Opening
-from arena.core.record import ROW, GameBlock
+from arena.core.record import ROW, GameBlock, Void
 from arena.core.rules import Preparation
 from arena.core.secrets import Secrets
 from arena.processes.resources import available_cores
 from arena.store.plan import Pairing
 
+THE_GAME = ""
+"""Stands in place of an agent's name for what a user's game does."""
 _THREE_WORDS = struct.Struct(">3q")
 _TWO_SEEDS = struct.Struct(">2Q")
 
@@ -94,6 +96,8 @@ class Played:
     is_last: bool = True
     """If so, the worker is free, and has left the rest of the batch unplayed."""
     error: ArenaError | None = None
+    void: Void | None = None
+    """The game that follows `rows`, if it could not be played."""
 
     @property
     def block(self) -> GameBlock:
@@ -106,11 +110,13 @@ class Played:
         rows = self.rows
         if any(detail != shown for detail, shown in hidden.items()):
             rows = [(*row[:at], hidden[row[at]], *row[at + 1 :]) for row in rows]
-        return replace(self, rows=rows, logs=[(name, secrets.hide(log)) for name, log in self.logs])
+        logs = [(name, secrets.hide(log._replace(uses=()))) for name, log in self.logs]
+        return replace(self, rows=rows, logs=logs, void=secrets.hide(self.void))
 
     @property
     def rest(self) -> Batch:
-        return replace(self.batch, numbers=self.batch.numbers[len(self.rows) :])
+        done = len(self.rows) + (1 if self.void else 0)
+        return replace(self.batch, numbers=self.batch.numbers[done:])
 
 
 def game_id(matchup: int, opening: int, repeat: int) -> str:

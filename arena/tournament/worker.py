@@ -12,10 +12,12 @@ from time import perf_counter, sleep
 from typing import Any, TypeVar
 
 from arena.agents.startup import AlwaysForfeits
-from arena.core.agent import Log
+from arena.core.agent import Agent, Log, VoidGameError
+from arena.core.dependency import Use
 from arena.core.errors import ArenaError, OutOfReachError
 from arena.core.position import Position, replay
-from arena.core.record import Termination
+from arena.core.record import Termination, Void
+from arena.plugins.audit import Audit
 from arena.plugins.watchdog import WATCHDOG
 from arena.processes.interrupts import heed_interrupts
 from arena.processes.messages import Parent
@@ -23,7 +25,7 @@ from arena.processes.pauses import PAUSES
 from arena.processes.system import die_after
 from arena.referee import play_game
 from arena.tournament.bench import MOST_BYTES, Bench
-from arena.tournament.work import Batch, Played, Setup, game_id, game_seeds
+from arena.tournament.work import THE_GAME, Batch, Played, Setup, game_id, game_seeds
 
 T = TypeVar("T")
 
@@ -48,10 +50,13 @@ class Outbox:
         self._send, self._lock = send, threading.Lock()
         threading.Thread(target=self._keep_sending, daemon=True).start()
 
-    def send(self, is_last: bool, error: ArenaError | None = None) -> None:
+    def send(
+        self, is_last: bool, error: ArenaError | None = None, void: Void | None = None
+    ) -> None:
         with self._lock:
             if self.rows or is_last:
-                played = Played(self.batch, _drain(self.rows), _drain(self.logs), is_last, error)
+                rows, logs = _drain(self.rows), _drain(self.logs)
+                played = Played(self.batch, rows, logs, is_last, error, void)
                 self.batch = played.rest
                 self._send(played)
 
@@ -73,26 +78,29 @@ class Worker:
         self.setup = setup
         self._bench = Bench(setup, memory)
         self._opening = lru_cache(2048)(self._reach_opening)
+        if setup.game.is_outside:
+            Audit(self._note_the_games_use).start()
         self._slices = itertools.chain([FIRST_SLICE_SECONDS], itertools.repeat(SLICE_SECONDS))
 
     def play(self, batch: Batch) -> None:
         self._outbox.batch = batch
         try:
-            self._play_a_slice(batch)
+            void = self._play_a_slice(batch)
         except OutOfReachError as error:
             names = " and ".join(batch.pairing.names)
             self._outbox.send(True, OutOfReachError(f"In a game between {names}: {error}"))
         except ArenaError as error:
             self._outbox.send(True, error)
         else:
-            self._outbox.send(True)
+            self._outbox.send(True, void=void)
         finally:
             die_after(0)
 
     def close(self) -> None:
         self._bench.close()
 
-    def _play_a_slice(self, batch: Batch) -> None:
+    def _play_a_slice(self, batch: Batch) -> Void | None:
+        """Play the first of its games. One that is void ends the slice, and is returned."""
         setup, names, matchups = self.setup, batch.pairing.names, batch.pairing.matchups
         specs = setup.specs(batch)
         guests = batch.variants
@@ -117,24 +125,36 @@ class Worker:
             if is_borrowing:
                 die_after(min(BORROWED_GAME_SECONDS, setup.limits.watchdog))
             terms = seatings[swapped], seeds, setup.limits, seated_clocks[swapped]
-            record = play_game(self._opening(place), *terms)
+            identifier = game_id(matchups[swapped], key, repeat)
+            try:
+                record = play_game(self._opening(place), *terms)
+                # No clock is charged for a pause, but an agent that reads the time is cut short.
+                at_stake = is_timed or (outside and record.termination == Termination.TIMEOUT)
+                if at_stake and PAUSES.since(began):
+                    for name, agent in outside:
+                        self._outbox.logs.append((name, Log("", uses=agent.take_log().uses)))
+                    record = play_game(self._opening(place), *terms)
+            except VoidGameError as error:
+                self._pass_on_logs(outside, f"game {identifier}, which is void")
+                return Void(names[error.seat ^ swapped], error.cause)
             for file in files:
                 file.check_unchanged()
-            # No clock is charged for a pause, but an agent that reads the time is cut short.
-            at_stake = is_timed or (outside and record.termination == Termination.TIMEOUT)
-            if at_stake and PAUSES.since(began):
-                for agent in agents:
-                    agent.take_log()
-                record = play_game(self._opening(place), *terms)
-            identifier = game_id(matchups[swapped], key, repeat)
-            for name, agent in outside:
-                if any(log := agent.take_log()):
-                    self._outbox.logs.append((name, log.headed(f"\n--- game {identifier}\n")))
+            if outside:
+                self._pass_on_logs(outside, f"game {identifier}")
             # SQLite takes plain text three times as fast as an enum.
             self._outbox.rows.append((identifier, str(record[0]), str(record[1]), *record[2:]))
             # The main process must hear of each hang at once, to count the agent's strikes.
             if (began := perf_counter()) > until or (outside and record.watchdog_fired):
                 break
+        return None
+
+    def _pass_on_logs(self, agents: list[tuple[str, Agent]], heading: str) -> None:
+        for name, agent in agents:
+            if any(log := agent.take_log()):
+                self._outbox.logs.append((name, log.headed(f"\n--- {heading}\n")))
+
+    def _note_the_games_use(self, use: Use) -> None:
+        self._outbox.logs.append((THE_GAME, Log("", uses=(use,))))
 
     def _reach_opening(self, place: int) -> Position:
         opening = self.setup.openings[place]

@@ -99,7 +99,8 @@ def rounds(summary: Summary) -> list[tuple[str, list[str]]]:
     def line(match: Match) -> str:
         if match.opponent is None:
             return f"{match.agent} has a bye"
-        note = f" ({match.winner or 'undecided'}, {match.note})" if match.note else ""
+        outcome = match.winner or ("undecided" if match.tally.games else "not played")
+        note = f" ({outcome}, {match.note})" if match.note else ""
         return f"{match.agent} {match.result or 'meets'} {match.opponent}{note}"
 
     matches = summary.rounds.matches if summary.rounds else {}

@@ -1,4 +1,4 @@
-"""`verify` asks a position once only where nothing but the position can sway the answer."""
+"""`verify` spares an agent the moves that its games share, and reaches the same verdict."""
 
 import pytest
 
@@ -24,20 +24,13 @@ def choose(position, context):
     global nodes
     nodes += 1
     with open("asked", "a") as log:
-        print(position.board, file=log)
+        print(position.history, file=log)
     return best(position)
 """
 SWAYED = {
     "history": """
 def choose(position, context):
     return worst(position) if position.history[:3:2] == ("c3", "a1") else best(position)
-""",
-    "the seat it first had": """
-seat = None
-def choose(position, context):
-    global seat
-    seat = position.player if seat is None else seat
-    return best(position) if seat == position.player else worst(position)
 """,
     "an earlier board": """
 def choose(position, context, seen=[]):
@@ -53,29 +46,17 @@ def choose(position, context):
     was_ready, is_ready = is_ready, True
     return best(position) if was_ready else "z9"
 """,
-    "the size of a file": """
-import os
-def choose(position, context):
-    print(file=open("count", "a"))
-    return worst(position) if os.path.getsize("count") > 700 else best(position)
-""",
     "moves made": """
 made = []
 def choose(position, context):
-    made.append(1)
-    return worst(position) if len(made) > 1500 else best(position)
-""",
-    "games played": """
-class choose:
-    games = 0
-    def __init__(self): type(self).games += 1
-    def choose(self, position, context):
-        return worst(position) if self.games > 300 else best(position)
+    made.append(position.board)
+    return worst(position) if made[0][0] == "..X" and len(made) == 3 else best(position)
 """,
     "an iterator": """
 from itertools import count
 tick = count()
-def choose(position, context): return worst(position) if next(tick) > 1500 else best(position)
+def choose(position, context):
+    return worst(position) if next(tick) == 2 and position.player else best(position)
 """,
     "chance at the start": """
 from random import random as draw
@@ -85,11 +66,24 @@ def choose(position, context):
 }
 
 
-def test_a_stateless_agent_is_asked_each_position_about_once(tmp_path, write):
+def test_each_line_of_play_is_asked_once_even_of_an_agent_that_counts(tmp_path, write):
     assert arena.verify("tic-tac-toe", write("a.py", PERFECT + COUNTED)).never_loses
     asked = (tmp_path / "asked").read_text().splitlines()
-    assert len(set(asked)) > 300
-    assert len(asked) < 1.1 * len(set(asked))
+    assert len(asked) == len(set(asked)) > 300
+
+
+@pytest.mark.slow
+def test_what_one_game_leaves_behind_does_not_count_against_the_next(write):
+    remembers_its_seat = """
+seat = None
+def choose(position, context):
+    global seat
+    seat = position.player if seat is None else seat
+    return best(position) if seat == position.player else worst(position)
+"""
+    assert arena.verify("tic-tac-toe", write("a.py", PERFECT + remembers_its_seat)).never_loses
+    exec(PERFECT + remembers_its_seat, namespace := {"__name__": "__main__"})
+    assert arena.verify("tic-tac-toe", namespace["choose"]).never_loses
 
 
 @pytest.mark.slow
@@ -103,7 +97,6 @@ import random
 board = [[" "] * 3 for _ in range(3)]
 print("loaded", file=open("loads", "a"))
 def best_move(board_):
-    print(board, file=open("asked", "a"))
     return next((r, c) for r in range(3) for c in range(3) if board[r][c] == " ")
 def main():
     first = random.choice("XO")
@@ -112,11 +105,9 @@ main()
 """
 
 
-def test_a_script_with_a_global_board_is_not_asked_or_loaded_again(tmp_path, write):
+def test_a_script_with_a_global_board_is_loaded_only_once(tmp_path, write):
     assert not arena.verify("tic-tac-toe", write("a.py", TUTORIAL)).never_loses
-    asked = (tmp_path / "asked").read_text().splitlines()
-    assert len(asked) < 1.1 * len(set(asked))
-    assert len((tmp_path / "loads").read_text().split()) < len(asked) / 10
+    assert (tmp_path / "loads").read_text() == "loaded\n"
 
 
 def test_blunders_tell_agents_apart_in_a_lost_seat(write):

@@ -1,7 +1,6 @@
 import json
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -180,10 +179,10 @@ def test_check_tries_each_agent_and_notices_one_that_is_not_repeatable(tmp_path,
     write(
         "all/moody.py",
         """
-        import itertools
-        games = itertools.count()
+        import os
         def choose(position, context):
-            return position.legal_moves()[0 if position.history else next(games)]
+            position.history or print(file=open("games", "a"), end="x")
+            return position.legal_moves()[0 if position.history else os.path.getsize("games")]
         """,
     )
     config = write("t.yaml", "game: mnk\ngames_per_pair: 2\nagents: [all/*.py, greedy]")
@@ -240,58 +239,13 @@ def test_verify_finds_a_rare_slip_and_shows_the_traceback(write):
     assert (done.returncode, "Traceback" in done.stderr) == (1, True)
 
 
-READS_MODEL = (
-    "def choose(position, context, model): return position.legal_moves()[int(open(model).read())]"
-)
-
-
-def test_a_model_that_is_not_listed_is_pointed_out_and_a_wildcard_lists_it(tmp_path, write):
-    agent = {"type": "python", "source": write("m.py", READS_MODEL), "options": {"model": "nets/a"}}
+def test_a_wildcard_in_files_puts_every_match_into_the_ids(tmp_path, write):
+    source = write("m.py", "def choose(position, context): return position.legal_moves()[0]")
     write("nets/a", "0")
-    assert (
-        'm seems to read "a". List what it reads under "files"'
-        in run([agent, "random"]).warnings[0]
-    )
-    agents = [{**agent, "files": [f"{tmp_path}/nets/*"]}, "random"]
-    assert not any("files" in each for each in run(agents, tmp_path / "out").warnings)
+    agents = [{"type": "python", "source": source, "files": [f"{tmp_path}/nets/*"]}, "random"]
+    run(agents, tmp_path / "out")
     write("nets/a", "-1")
     assert run(agents, tmp_path / "out").played_now == 4
-
-
-def test_a_model_named_in_the_code_of_a_heuristic_is_pointed_out(write):
-    write("w.json", "1")
-    source = write("h.py", "W = int(open('w.json').read())\ndef score(position, player): return W")
-    assert '"w.json"' in run([f"greedy:heuristic={source}", "random"]).warnings[0]
-
-
-@pytest.mark.parametrize(
-    ("loading", "file"),
-    [
-        ("open(os.path.join('models', 'best' + '.x'))", "models/best.x"),
-        ("Path('..', 'shared.csv').read_text()", "../shared.csv"),
-        ("sys.path.append('lib'); import brain", "lib/brain.py"),
-    ],
-)
-def test_what_an_agent_reads_as_it_loads_is_pointed_out_until_it_is_listed(write, loading, file):
-    top = "import os, sys, decimal, numpy\nfrom pathlib import Path\n"
-    top += "class Files: opener = open\nFiles().opener('log', 'w')"
-    text = f"{top}\n{loading}\ndef choose(position, context): return position.legal_moves()[0]"
-    agent = {"type": "python", "source": write("own/m.py", text)}
-    read = write(f"own/{file}", "")
-    said = [each for each in run([agent, "random"]).warnings if "seems to read" in each]
-    assert [each.partition(". ")[0] for each in said] == [f'm seems to read "{Path(file).name}"']
-    assert not any("seems" in each for each in run([agent | {"files": read}, "random"]).warnings)
-
-
-@pytest.mark.parametrize("words", [["main.py"], ["-m", "bot"], ["run.sh"]])
-def test_the_code_behind_a_command_is_pointed_out(tmp_path, write, words):
-    write("bot.py", "")
-    write("main.py", "import bot")
-    write("run.sh", 'exec python "./bot.py"')
-    agents = [{"name": "p", "type": "process", "command": [sys.executable, *words]}, "random"]
-    config = write("t.yaml", json.dumps({"game": "mnk", "agents": agents}))
-    done = command("check", config, cwd=tmp_path)
-    assert 'p seems to read "bot.py"' in done.stderr
 
 
 def test_a_file_that_comes_to_match_a_wildcard_stops_the_run(tmp_path, write):

@@ -227,7 +227,7 @@ def test_bad_input_is_exit_2(tmp_path, write, text, words, message):
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
 
 
-@pytest.mark.parametrize(("fresh", "forfeits"), [(True, False), (False, True), (None, True)])
+@pytest.mark.parametrize(("fresh", "forfeits"), [(True, False), (False, True), (None, False)])
 def test_fresh_forgets_what_a_module_and_its_helpers_kept(write, fresh, forfeits):
     write("memory.py", "seats = set()")
     text = """

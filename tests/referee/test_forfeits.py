@@ -69,19 +69,21 @@ def test_a_tournament_survives_every_fault(tmp_path, write):
     assert 1000 < (logs / "floods.log").stat().st_size < 2**20
 
 
-def test_an_agent_that_always_hangs_is_benched_until_it_is_edited_or_replayed(tmp_path, write):
-    body = "time.sleep(99) if os.path.exists('hang') else None; return position.legal_moves()[0]"
-    write("hang", "")
+def test_an_agent_that_always_hangs_is_benched_until_it_is_edited_or_replayed(
+    tmp_path, write, monkeypatch
+):
+    body = "time.sleep(99) if os.environ.get('HANG') else None; return position.legal_moves()[0]"
+    monkeypatch.setenv("HANG", "1")
     arguments = [write("slow.py", plug_in(body)), "random"], 50, tmp_path / "out"
-    results = match(*arguments, limits={"watchdog": 1})
+    results = match(*arguments, limits={"watchdog": 0.3})
     assert set(results.games.termination) == {"timeout"}
     assert list(results.games.detail == "not played") == [False] * 3 + [True] * 47
     assert "slow hung in three games running" in results.warnings[0]
 
-    (tmp_path / "hang").unlink()
-    assert match(*arguments, limits={"watchdog": 1}).played_now == 0
+    monkeypatch.delenv("HANG")
+    assert match(*arguments, limits={"watchdog": 0.3}).played_now == 0
     for replay, expected in (("forfeits", 50), ("forfeits", 0), ("slow", 50)):
-        again = match(*arguments, replay=replay, limits={"watchdog": 1})
+        again = match(*arguments, replay=replay, limits={"watchdog": 0.3})
         assert (again.played_now, set(again.games.termination)) == (expected, {"rules"})
 
 
@@ -136,6 +138,13 @@ def test_limited_minimax_budgets_its_time_and_full_minimax_forfeits():
     agents = ["minimax:depth=40", "minimax:seconds=100", "minimax"]
     standings = match(agents, game="connect-four:columns=8", time="0.2").standings
     assert dict(standings[["agent", "forfeits"]].values)["minimax"] == standings.forfeits.sum() == 4
+
+
+def test_a_move_in_any_spelling_that_a_position_takes_is_played(write):
+    python = write("san.py", plug_in("return 'Nf6' if position.player else 'Nf3'"))
+    other = program(write, "other", "ask['legal_moves'] = ['Nf6' if ask['player'] else 'Nf3']")
+    games = match([python, other], game="chess", move_limit=2).games
+    assert games[["moves", "termination"]].values.tolist() == [["g1f3 g8f6", "move_limit"]] * 2
 
 
 def test_a_move_limit_is_a_draw():

@@ -145,33 +145,17 @@ def test_without_points_the_new_expectations_decide_the_run(wish, actual, passed
     )
 
 
-@pytest.mark.parametrize("fresh", [False, True])
-def test_check_notices_a_side_that_is_kept_in_a_global(tmp_path, write, fresh):
-    text = """
-        me = None
-        def choose(position, context):
-            global me
-            me = position.player if me is None else me
-            return position.legal_moves()[-me]
-    """
-    write("m.py", text)
-    config = write(
-        "t.yaml", f"game: mnk\nagents: [random, {{type: python, source: m.py, fresh: {fresh}}}]"
-    )
-    done = command("check", config, cwd=tmp_path)
-    assert (done.returncode, "keeps state" in " ".join(done.stderr.split())) == (0, not fresh)
-
-
 @pytest.mark.parametrize("keys", [{}, {"format": "swiss", "rounds": 3}])
 def test_two_that_do_not_load_earn_nothing_from_each_other(tmp_path, write, keys):
     write("b1.py", "def choose(:")
     write("b2.py", "import nothing_of_the_kind")
     agents = ["minimax", f"{tmp_path}/b*.py", "random"]
     expect = [{"agent": "b*", "min_score": 0.1, "points": 10}]
+    expect += [] if keys else [{"agent": "b1", "against": "b2", "max_losses": 0, "points": 1}]
     config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": agents, "expect": expect}
     arena.run(config | keys, tmp_path / "out", workers=1)
     results = arena.load(tmp_path / "out")
     met = results.games[results.games["first"].str.match("b") & results.games.second.str.match("b")]
-    assert (len(met), list(results.marks.points)) == (2, [0, 0])
+    assert (len(met), list(results.marks.points)) == (0, [0, 0])
     if "rounds" in keys:
         assert list(results.standings.match_points[2:]) == [0, 0]

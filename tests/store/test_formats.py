@@ -67,7 +67,7 @@ def test_format_1_is_migrated_only_by_a_run_and_its_moves_have_no_figures(tmp_pa
     assert stored_format(tmp_path) == 1
 
     after = arena.run(FORMATS / "1/config.yaml", tmp_path, replay="forfeits")
-    assert (stored_format(tmp_path), repeatable(after)) == (2, repeatable(before))
+    assert (stored_format(tmp_path), repeatable(after)) == (FORMAT, repeatable(before))
     assert 0 < after.moves.seconds.count() < len(after.moves)
 
 

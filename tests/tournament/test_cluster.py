@@ -132,6 +132,18 @@ def test_a_file_that_did_not_travel_stops_the_run_and_is_no_forfeit(tmp_path, cl
     assert arena.run(config, tmp_path / "out", scheduler=cluster.address).played_now == 0
 
 
+def test_a_file_that_is_missed_in_mid_game_stops_the_run_too(tmp_path, cluster, write):
+    write("order.txt", "0")
+    reader = write(
+        "r.py", "def choose(p, c): return p.legal_moves()[int(open('order.txt').read())]"
+    )
+    cluster.add_worker()
+    config = {"game": "mnk", "agents": [reader, "random"]}
+    with pytest.raises(arena.UnfinishedError, match=r'order.txt, which .* under "files"'):
+        arena.run(config, tmp_path / "out", scheduler=cluster.address)
+    assert arena.load(tmp_path / "out").games.empty
+
+
 def test_functions_play_on_a_cluster_that_cannot_import_them(cluster):
     def last(position, context):
         return position.legal_moves()[-1]

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import pickle
 import platform
 import queue
@@ -11,6 +12,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from arena.core.dependency import Access
 from arena.core.errors import ArenaError, InputError, UnfinishedError, printable, quote
 from arena.core.notices import notify
 from arena.core.words import counted
@@ -99,6 +101,7 @@ class ClusterPool(Pool):
         future, awaited = self._under_way.pop(ticket)
         fresh = []
         for played in ahead or self._result(future):
+            _check_nothing_was_missed(played)
             # Games come again in the result, and again if their worker is lost.
             known = awaited.numbers.start - played.batch.numbers.start
             if known >= 0 and (played.rows[known:] or played.is_last):
@@ -178,3 +181,14 @@ def _too_many_deaths(allowed: int) -> str:
         "higher --memory-limit. If they come and go, start the scheduler with "
         f"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES={10 * (allowed + 1)} in its environment."
     )
+
+
+def _check_nothing_was_missed(played: Played) -> None:
+    """A game must not be lost, or played otherwise, for want of a file that was not sent."""
+    for name, log in played.logs:
+        for use in log.uses:
+            if use.access is not Access.STARTED and os.path.isfile(use.path):
+                raise UnfinishedError(
+                    f"{name or 'The game'} needs {use.path}, which the cluster's workers lack. "
+                    f'List it under "files", so that it is sent to them. {RESUME}'
+                )

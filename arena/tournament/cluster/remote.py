@@ -12,12 +12,14 @@ import socket
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from time import monotonic
 
 from arena.agents.startup import try_to_start
+from arena.core.dependency import Access, Use
 from arena.core.errors import ArenaError, UnfinishedError
 from arena.core.version import VERSION
 from arena.processes.resources import available_cores
@@ -97,6 +99,23 @@ class _LocalWorker:
                 )
             self._tried.add(name)
 
+    def for_the_client(self, played: Played) -> Played:
+        """With only those uses that mean something on the client's machine: the programs on PATH,
+        and the files that were not found here, by the paths that they would have there."""
+        root = Path(self._folder.name).resolve()
+
+        def translated(uses: tuple[Use, ...]) -> Iterator[Use]:
+            for use in uses:
+                path = Path(use.path)
+                if use.access is Access.STARTED:
+                    yield use
+                elif use.access in (Access.READ, Access.SOUGHT) and not path.exists():
+                    there = path.relative_to(root) if path.is_relative_to(root) else path
+                    yield use._replace(path=str(path.anchor / there))
+
+        logs = [(name, log._replace(uses=(*translated(log.uses),))) for name, log in played.logs]
+        return replace(played, logs=logs)
+
     def close(self) -> None:
         self.pool.close()
         self._folder.cleanup()
@@ -130,7 +149,7 @@ def _play(
                     if returned[sent:] and monotonic() - sent_at > HOLD_SECONDS:
                         send_ahead(returned[sent:])
                         sent, sent_at = len(returned), monotonic()
-                    returned += worker.pool.collect(0.2)
+                    returned += map(worker.for_the_client, worker.pool.collect(0.2))
                     if run in _ended:
                         return [Played(batch)]
         except ArenaError as error:

@@ -1,0 +1,168 @@
+"""Seeing which files, modules and programs a user's code uses, at whatever time it does so.
+
+Python announces every file that is opened, folder that is listed and program that is started to an
+audit hook (PEP 578). It announces neither a question whether a file exists nor an import that
+fails, so `os.stat` is wrapped and an importer of last resort is added.
+"""
+
+import contextlib
+import glob
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from importlib.util import source_from_cache
+from types import FrameType
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from arena.core.dependency import Access, Use, stamp_of
+from arena.core.ownership import is_arenas, is_installed, is_standard
+
+MOST_USES = 20_000
+_SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/run/lock/", "/sys/", "/usr/lib/", "/usr/share/")
+_WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_EXCL
+
+
+class Audit:
+    """Tells `report` of each use, the first time that it happens."""
+
+    def __init__(self, report: Callable[[Use], None]) -> None:
+        self._report = report
+        self._seen: set[tuple[Access, str]] = set()
+        self._handlers: dict[str, Callable[..., None]] = {
+            "open": self._on_open,
+            "import": self._on_import,
+            "ctypes.dlopen": self._on_library,
+            "sqlite3.connect": self._on_database,
+            "os.rename": lambda _, target, *rest: self._note(Access.WRITTEN, target),
+            "os.listdir": self._on_listing,
+            "os.scandir": self._on_listing,
+            "glob.glob/2": lambda pattern, _, root, *rest: self._on_wildcard(root, pattern),
+            "pathlib.Path.glob": self._on_wildcard,
+            "pathlib.Path.rglob": lambda root, pattern: self._on_wildcard(root, f"**/{pattern}"),
+            "subprocess.Popen": self._on_program,
+        }
+
+    def start(self) -> None:
+        """This cannot be undone, so it is only for a process that Arena has started."""
+        handlers, usual_stat = self._handlers, os.stat
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                # Arguments that make no sense are for the function itself to refuse.
+                with contextlib.suppress(OSError, TypeError, ValueError):
+                    handlers[event](*arguments)
+
+        @wraps(usual_stat)
+        def stat(path: Any, **keywords: Any) -> os.stat_result:
+            if keywords.get("dir_fd") is None:
+                with contextlib.suppress(OSError, TypeError, ValueError):
+                    self._note(Access.SOUGHT, path)
+            return usual_stat(path, **keywords)
+
+        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            if usual_stat in supported:
+                supported.add(stat)
+        os.stat = stat
+        sys.addaudithook(hook)
+        sys.meta_path.append(self)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        """Asked only for a module that is nowhere to be found."""
+        if _caller_is_the_user(through_libraries=False, through_imports=True):
+            for folder in sys.path if path is None else path:
+                stem = os.path.join(folder, name.rpartition(".")[2])
+                for file in (f"{stem}.py", os.path.join(stem, "__init__.py")):
+                    self._note(Access.READ, file)
+
+    def _on_open(self, path: Any, mode: str | None, flags: int) -> None:
+        if flags & _WRITING:
+            self._note(Access.WRITTEN, path)
+        elif flags & os.O_RDWR:
+            self._note(Access.SHARED, path)
+        elif os.path.basename(os.path.dirname(name := os.fsdecode(path))) == "__pycache__":
+            self._note(Access.READ, source_from_cache(name))
+        elif not flags & getattr(os, "O_DIRECTORY", 0):
+            self._note(Access.READ, name)
+
+    def _on_import(self, name: str, compiled_file: str | None, *rest: object) -> None:
+        if compiled_file:
+            self._note(Access.READ, compiled_file)
+
+    def _on_library(self, name: Any) -> None:
+        if os.path.dirname(name):  # A bare name is one of the system's.
+            self._note(Access.READ, name)
+
+    def _on_database(self, database: Any) -> None:
+        name = os.fsdecode(database)
+        name = unquote(urlsplit(name).path) if name.startswith("file:") else name
+        if name not in ("", ":memory:"):
+            self._note(Access.SHARED, name)
+
+    def _on_listing(self, folder: Any) -> None:
+        if not any(map(_is_matching_a_wildcard, _callers())):
+            self._on_wildcard(folder, "*")
+
+    def _on_wildcard(self, root: Any, pattern: Any) -> None:
+        root = glob.escape(os.path.abspath(os.fsdecode(root or ".")))
+        self._note(Access.LISTED, os.path.join(root, os.fsdecode(pattern)))
+
+    def _on_program(self, program: Any, words: Any, folder: Any, environment: object) -> None:
+        words = words.split() if isinstance(words, str | bytes) else list(words)
+        name = os.fsdecode(program or words[0])
+        if not os.path.dirname(name):
+            self._add(Use(Access.STARTED, name))
+        for word in (name, *words[1:]):
+            path = os.path.join(os.fsdecode(folder or "."), os.fsdecode(word))
+            if os.path.isfile(path):
+                self._note(Access.SHARED, path)
+
+    def _note(self, access: Access, path: Any) -> None:
+        file = os.path.abspath(os.fsdecode(path))
+        if (access, file) in self._seen or file.startswith(_SYSTEM_FOLDERS):
+            return
+        if is_installed(file + os.sep) or is_arenas(file):
+            return
+        # Libraries look around a great deal, for reasons that have nothing to do with a move.
+        is_opened = access not in (Access.SOUGHT, Access.LISTED)
+        if _caller_is_the_user(through_libraries=is_opened, through_imports=is_opened):
+            has_contents = access in (Access.READ, Access.SHARED)
+            self._add(Use(access, file, stamp_of(file) if has_contents else None))
+
+    def _add(self, use: Use) -> None:
+        if use[:2] not in self._seen and len(self._seen) < MOST_USES:
+            self._seen.add((use.access, use.path))
+            self._report(use)
+
+
+def _callers() -> Iterator[FrameType]:
+    """The frames that led here, the innermost first, without this file's own."""
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        if frame.f_code.co_filename != __file__:
+            yield frame
+        frame = frame.f_back
+
+
+def _caller_is_the_user(*, through_libraries: bool, through_imports: bool) -> bool:
+    """Whether it is a user's code, and not Arena's, that is behind the present call."""
+    for frame in _callers():
+        file = frame.f_code.co_filename
+        if file.startswith("<frozen") or is_standard(file):
+            if "importlib" in file and not through_imports:
+                return False
+        elif is_arenas(file):
+            return False
+        elif not is_installed(file):
+            return True
+        elif not through_libraries:
+            return False
+    return through_libraries  # It is a thread that a library has started.
+
+
+def _is_matching_a_wildcard(frame: FrameType) -> bool:
+    code = frame.f_code
+    return is_standard(code.co_filename) and (
+        code.co_filename == glob.__file__ or code.co_name in ("glob", "rglob")
+    )

@@ -1,0 +1,99 @@
+"""Watching a user's `functools.cache`, so that its entries can be kept from game to game.
+
+A minimax with a cache would be a hundred times slower if each game began with an empty one. An
+entry can stay if it cannot change a move, which is so if working it out again would give the same.
+So each entry is watched as it is made. Its function must draw no random number, must not read a
+position's history (equal positions share an entry), and must take and return immutable values.
+The variables that it can reach must also be as they were when the code loaded.
+"""
+
+import functools
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from arena.core.position import Position
+from arena.plugins.checkpoint import IMMUTABLE, Owner, owner_of
+from arena.plugins.seeding import GENERATORS
+
+
+class Caches:
+    """The caches of the user's code in this process."""
+
+    def __init__(self) -> None:
+        self.are_pure = True
+        """False for good, once an entry has been seen to depend on more than its arguments."""
+        self.before_next_entry: Callable[[], None] | None = None
+        self._caches: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._depth = 0
+        """How many cached functions are running, one inside the other."""
+
+    def watch(self) -> None:
+        """Watch every cache that the user's code makes from now on."""
+        usual_lru_cache, usual_history = functools.lru_cache, Position.history
+
+        def lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
+            if callable(maxsize):  # Used with no brackets, it is given the function.
+                return lru_cache(128, typed)(maxsize)
+            return functools.partial(self._cached, usual_lru_cache(maxsize, typed))
+
+        def history(position: Position) -> tuple[str, ...]:
+            if self._depth:
+                self.are_pure = False
+            return usual_history.__get__(position)  # type: ignore[no-any-return]
+
+        functools.lru_cache = lru_cache
+        Position.history = property(history)  # type: ignore[method-assign, assignment]
+
+    def functions(self) -> list[object]:
+        return list(self._caches)
+
+    def have_entries(self) -> bool:
+        return any(each.cache_info().currsize for each in self._caches)
+
+    def clear(self) -> None:
+        for each in self._caches:
+            each.cache_clear()
+
+    def _cached(self, decorate: Callable[[Any], Any], function: Any) -> Any:
+        namespace = getattr(function, "__globals__", None)
+        if namespace is None or owner_of(namespace) is not Owner.USER:
+            return decorate(function)
+
+        @functools.wraps(function)
+        def make_entry(*arguments: Any, **keywords: Any) -> Any:
+            if not self.are_pure:
+                return function(*arguments, **keywords)
+            if self.before_next_entry:
+                check, self.before_next_entry = self.before_next_entry, None
+                check()
+            generators = None
+            if not self._depth:
+                generators, given = GENERATORS.state(), [*arguments, *keywords.values()]
+                if not all(type(each) is Position or _is_immutable(each) for each in given):
+                    self.are_pure = False
+            self._depth += 1
+            try:
+                result = function(*arguments, **keywords)
+            finally:
+                self._depth -= 1
+                if generators and generators != GENERATORS.state():
+                    self.are_pure = False
+            if not _is_immutable(result):
+                self.are_pure = False
+            return result
+
+        cached = decorate(make_entry)
+        cached.__wrapped__ = function
+        self._caches.add(cached)
+        return cached
+
+
+CACHES = Caches()
+
+
+def _is_immutable(value: Any) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_immutable, value))
+    kind = type(value)
+    return kind in IMMUTABLE or (kind.__module__ == "numpy" and kind.__hash__ is not None)

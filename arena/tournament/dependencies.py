@@ -1,0 +1,145 @@
+"""Keeping account of the files and programs that a run's agents and game really use.
+
+A game's id covers what the config names. Whatever else is used is recorded beside the games, as in
+a compiler's dependency file, and they stand only while all of it is unchanged.
+"""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from arena.core.dependency import MISSING, Access, Use, fingerprint_of, stamp_of
+from arena.core.errors import quote
+from arena.processes.system import find_program
+from arena.store.dependencies import Dependencies, Fingerprints
+from arena.store.plan import Pairing
+from arena.tournament.schedule import Owner, Schedule
+
+_STALE = "changed since it was read"
+"""No file has this fingerprint, so the next run plays again the games that used the old one."""
+
+
+class Ledger:
+    def __init__(self, schedule: Schedule, stored: Dependencies) -> None:
+        self._schedule, self._stored = schedule, stored
+        self._known: dict[int, Fingerprints] = {}
+        self._opened: dict[tuple[str, Use], None] = {}
+        """The files read in this run, each with its reader's name."""
+
+    def link(self, pairings: Iterable[Pairing]) -> None:
+        """Note whom the games of these pairings rest on, and the inspections too."""
+        owners_in, plan = self._schedule.owners_in, self._schedule.plan
+        self._stored.link(
+            (owner.key, matchup)
+            for pairing in pairings
+            for owner in owners_in(pairing.names)
+            for matchup in pairing.matchups
+        )
+        self._stored.link(
+            (owner.key, note)
+            for name, note in plan.inspections.items()
+            for owner in owners_in([name])
+        )
+
+    def add(self, name: str, uses: Iterable[Use]) -> None:
+        """`name` is an agent's, or `THE_GAME`."""
+        owner, hide = self._schedule.owners[name], self._schedule.config.secrets.hide
+        known = self._known_of(owner)
+        for use in uses:
+            path = _as_stored(use, owner.folder)
+            if use.access in (Access.READ, Access.SHARED):
+                self._opened[name, use] = None
+            if (use.access, path) not in known and hide(path) == path:
+                self._record(owner, use.access, path, _fingerprint(use.access, use.path))
+                self._note_any_change(owner, use)
+
+    def finish(self) -> list[str]:
+        """Once the games are over, warnings about the files that changed under them."""
+        changed = [
+            f"{quote(Path(use.path).name)} changed while {name or 'the game'} was using it, so "
+            "these results mix its old and new contents. Run the same command again."
+            for name, use in self._opened
+            if self._note_any_change(self._schedule.owners[name], use)
+        ]
+        return list(dict.fromkeys(changed))
+
+    def change(self, name: str) -> str | None:
+        """What has happened to something that the stored games of `name` rest on, if anything."""
+        owner = self._schedule.owners[name]
+        for (access, path), then in _causes(self._known_of(owner)):
+            where = os.path.normpath(os.path.join(os.path.realpath(owner.folder), path))
+            if (now := _fingerprint(access, path if access is Access.STARTED else where)) != then:
+                return _describe(access, path, then, now)
+        return None
+
+    def newcomer(self, name: str, uses: Iterable[Use]) -> str | None:
+        """A file among `uses` that it did not read for its stored games, as after a change of
+        PYTHONPATH. Nothing is concluded if no use of its was ever recorded."""
+        owner, hide = self._schedule.owners[name], self._schedule.config.secrets.hide
+        known = {path for _, path in self._known_of(owner)}
+        written = {use.path for use in uses if use.access is Access.WRITTEN}
+        for use in uses if known else ():
+            path = _as_stored(use, owner.folder)
+            is_input = use.access is Access.READ and use.stamp and use.path not in written
+            if is_input and path not in known and hide(path) == path:
+                return f"it now reads {quote(path, 200)}"
+        return None
+
+    def discard(self, name: str) -> None:
+        owner = self._schedule.owners[name]
+        self._stored.discard(owner.key)
+        self._known[owner.key] = {}
+
+    def _known_of(self, owner: Owner) -> Fingerprints:
+        if owner.key not in self._known:
+            self._known[owner.key] = self._stored.of(owner.key)
+        return self._known[owner.key]
+
+    def _record(self, owner: Owner, access: Access, path: str, fingerprint: str) -> None:
+        self._known_of(owner)[access, path] = fingerprint
+        self._stored.record(owner.key, access, path, fingerprint)
+
+    def _note_any_change(self, owner: Owner, use: Use) -> bool:
+        """Whether a file has changed since it was opened, other than by its reader's own hand."""
+        if use.access not in (Access.READ, Access.SHARED) or stamp_of(use.path) == use.stamp:
+            return False
+        known, path = self._known_of(owner), _as_stored(use, owner.folder)
+        if (use.access, path) not in known or (Access.WRITTEN, path) in known:
+            return False
+        if use.access is Access.SHARED:
+            self._record(owner, Access.WRITTEN, path, "")
+            return False
+        self._record(owner, use.access, path, _STALE)
+        return True
+
+
+def _causes(known: Fingerprints) -> Iterator[tuple[tuple[Access, str], str]]:
+    """Without the files that the owner writes itself."""
+    return (each for each in known.items() if (Access.WRITTEN, each[0][1]) not in known)
+
+
+def _as_stored(use: Use, folder: Path) -> str:
+    """Relative to the owner's folder, so that a project can be moved."""
+    if use.access is not Access.STARTED:
+        with contextlib.suppress(ValueError):  # On Windows it may be on another drive.
+            return Path(os.path.relpath(use.path, os.path.realpath(folder))).as_posix()
+    return use.path
+
+
+def _fingerprint(access: Access, path: str) -> str:
+    if access is Access.STARTED:
+        program = find_program(path)
+        return fingerprint_of(access, program) if program else MISSING
+    return fingerprint_of(access, path)
+
+
+def _describe(access: Access, path: str, then: str, now: str) -> str:
+    shown = quote(path, 200)
+    if access is Access.LISTED:
+        return f"other files now match {shown}"
+    if access is Access.STARTED:
+        return f"the program {shown} has changed"
+    if MISSING in (then, now):
+        return f"{shown} {'is gone' if now == MISSING else 'has appeared'}"
+    return f"{shown} has changed"

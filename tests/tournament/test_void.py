@@ -1,0 +1,114 @@
+"""A game that could not be played is void, not lost."""
+
+import json
+import sys
+
+import pytest
+
+import arena
+from tests.helpers import command, json_of, repeatable
+
+pytestmark = pytest.mark.slow
+
+NEEDS_A_SERVICE = """
+import os, arena
+def choose(position, context):
+    if os.environ.get("DOWN") in ("always", str(position.player)):
+        print(file=open("asked", "a"))
+        raise arena.Unavailable("the service is down")
+    return position.legal_moves()[0]
+"""
+
+
+def config(write, *others, **keys):
+    agents = [write("a.py", NEEDS_A_SERVICE), *(others or ["random"])]
+    return {"game": "tic-tac-toe", "games_per_pair": 10, "agents": agents, **keys}
+
+
+def test_an_outage_is_in_no_table_and_the_next_run_plays_it(tmp_path, write):
+    file, out = write("t.yaml", json.dumps(config(write, "random", "greedy"))), tmp_path / "out"
+    down = json_of("run", file, "--out", out, "--workers", 1, env={"DOWN": "always"}, code=3)
+    assert down["void"] == [{"agent": "a", "cause": "the service is down", "games": 20}]
+    assert (down["games"], (tmp_path / "asked").read_text()) == (10, "\n" * 3)
+    assert sum(row["games"] for row in down["standings"] if row["agent"] == "a") == 0
+    assert arena.load(out).void == down["void"]
+    assert "the service is down" in (out / "report.html").read_text(encoding="utf-8")
+    up = json_of("run", file, "--out", out)
+    assert (up["played_now"], up["void"]) == (20, [])
+    assert repeatable(arena.load(out)) == repeatable(arena.run(file))
+
+
+def test_only_the_void_games_are_played_by_the_next_run(tmp_path, write, monkeypatch):
+    monkeypatch.setenv("DOWN", "1")
+    part = arena.run(config(write), tmp_path / "out", workers=1)
+    assert (list(part.games["first"]), part.void[0]["games"]) == (["a"] * 5, 5)
+    monkeypatch.delenv("DOWN")
+    assert arena.run(config(write), tmp_path / "out").played_now == 5
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"format": "swiss"}, {"format": "knockout"}, {"sprt": {"elo0": 0, "elo1": 50}}],
+    ids=str,
+)
+def test_nothing_is_decided_while_games_are_void(tmp_path, write, monkeypatch, keys):
+    others = ["random"] if "sprt" in keys else ["random", "greedy", "minimax:depth=2"]
+    monkeypatch.setenv("DOWN", "always")
+    down = arena.run(config(write, *others, **keys), tmp_path / "out")
+    assert (bool(down.void), down.winner, (down.sprt or {}).get("decision")) == (True, None, None)
+    monkeypatch.delenv("DOWN")
+    resumed = arena.run(config(write, *others, **keys), tmp_path / "out")
+    assert repeatable(resumed) == repeatable(arena.run(config(write, *others, **keys)))
+
+
+def test_an_outage_costs_no_marks(tmp_path, write, monkeypatch):
+    expect = [{"agent": "a", "max_forfeits": 0, "points": 2}, {"agent": "a", "max_blunders": 9999}]
+    monkeypatch.setenv("DOWN", "always")
+    down = arena.run(config(write, expect=expect), tmp_path / "out")
+    assert list(down.marks.status) == ["unfinished"]
+    monkeypatch.delenv("DOWN")
+    up = arena.run(config(write, expect=expect), tmp_path / "out")
+    assert (list(up.marks.points), up.passed, up.void) == ([2], True, [])
+
+
+def test_an_agent_can_be_unavailable_as_it_loads_and_so_can_a_program(write):
+    loading = write("a.py", "import arena\nraise arena.Unavailable('no licence')")
+    script = write("p.py", """input(); print('{"unavailable": "no network"}')""")
+    program = {"name": "p", "type": "process", "command": [sys.executable, script]}
+    voids = [
+        arena.match("tic-tac-toe", each, "random", games=4).void for each in (loading, program)
+    ]
+    assert voids == [
+        [{"agent": "a", "cause": "no licence", "games": 4}],
+        [{"agent": "p", "cause": "no network", "games": 4}],
+    ]
+
+
+@pytest.mark.parametrize("verb", ["verify", "examine"])
+def test_an_outage_is_no_verdict_on_an_agent(write, verb):
+    done = command(verb, "tic-tac-toe", write("a.py", NEEDS_A_SERVICE), env={"DOWN": "always"})
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "The agent is unavailable: the service is down" in done.stderr
+
+
+@pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
+def test_two_agents_that_do_not_load_win_nothing_from_each_other(tmp_path, write, format):
+    for name in "abcd":
+        write(f"class/{name}.py", "def choose(:")
+    agents = [f"{tmp_path}/class/*.py"]
+    keys = {"game": "tic-tac-toe", "games_per_pair": 2, "format": format}
+    alone = arena.run({**keys, "agents": agents}, tmp_path / "alone")
+    assert (alone.standings.wins.sum(), alone.winner) == (0, None)
+    assert not any("unfinished" in each for each in alone.warnings)
+    mixed = arena.run({**keys, "agents": [*agents, "random"]}, tmp_path / "mixed")
+    wins = mixed.standings.set_index("agent").wins
+    assert wins["random"] == wins.sum() > 0
+    assert mixed.winner == (None if format == "round-robin" else "random")
+
+
+def test_two_agents_that_have_both_hung_win_no_game_that_was_not_played(write):
+    agents = [write(f"{name}.py", "def choose(p, c):\n    while True: pass") for name in "ab"]
+    keys = {"game": "tic-tac-toe", "games_per_pair": 20, "limits": {"watchdog": 0.2}}
+    results = arena.run({**keys, "agents": ["random", *agents]}, workers=1)
+    assert results.crosstable.loc["a", "b"] == "0–0–0"
+    assert [each["games"] for each in results.void] == [20]
