@@ -18,6 +18,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skip(reason="is written for Linux and macOS"))
 
 
+def pytest_terminal_summary(terminalreporter, config):
+    """List the tests that were skipped, for `.ci/run` to run once it has installed the extras."""
+    if hasattr(config, "cache") and not hasattr(config, "workerinput"):
+        names = sorted({report.nodeid for report in terminalreporter.stats.get("skipped", [])})
+        (config.cache.mkdir("skipped") / "tests").write_text("\n".join(names), encoding="utf-8")
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import expect, sync_playwright  # Most tests have no need of it.
