@@ -108,9 +108,8 @@ class Hosted(Supervised[PythonChild]):
     def _call(self, child: PythonChild, deadline: float, request: tuple[object, ...]) -> Any:
         try:
             answer = child.exchange(request, deadline)
-            while type(answer) is Use:
-                self._uses.append(answer)
-                answer = child.receive(deadline)
+            if type(answer) is Use:
+                answer = self._past_any_uses(child, answer, deadline)
         except SilentError:
             if self.game.is_outside:
                 self._blame_a_hung_game(child)
@@ -120,11 +119,19 @@ class Hosted(Supervised[PythonChild]):
             raise answer
         return answer
 
+    def _past_any_uses(self, child: PythonChild, message: Any, deadline: float) -> Any:
+        """The host tells of each file at once, so that a crash or a hang hides none."""
+        while type(message) is Use:
+            self._uses.append(message)
+            message = child.receive(deadline)
+        return message
+
     def _blame_a_hung_game(self, child: PythonChild) -> None:
         """A nudged host exits, unless it is in a call to the rules that then never returns."""
         child.nudge()
         child.time_by_the_clock()
         with contextlib.suppress(ChildError):
-            answer = child.receive(awake() + 2 * self.limits.start_up)
+            deadline = awake() + 2 * self.limits.start_up
+            answer = self._past_any_uses(child, child.receive(deadline), deadline)
             if isinstance(answer, RulesError):
                 raise answer from None

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.decision import Decision
+from arena.core.dependency import Use
 from arena.core.errors import InputError, Unavailable, quote
 from arena.core.game import Game
 from arena.core.limits import Limits
@@ -41,6 +42,8 @@ class Trial(NamedTuple):
     warnings: list[str]
     lent: Preparation | None = None
     """Its heuristic, if that has compiled to code that can run in another process."""
+    uses: tuple[Use, ...] = ()
+    """What it used as it loaded."""
 
 
 def try_to_start(spec: AgentSpec, game: Game, limits: Limits) -> Trial:
@@ -53,7 +56,7 @@ def try_to_start(spec: AgentSpec, game: Game, limits: Limits) -> Trial:
         except Unavailable:
             return Trial(None, [])  # It is tried again for each game, and those may be void.
         lent = agent.preparation if agent.preparation.code else None
-        return Trial(None, agent.warnings(), lent)
+        return Trial(None, agent.warnings(), lent, agent.take_log().uses)
 
 
 def for_each_in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

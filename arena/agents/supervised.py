@@ -40,6 +40,7 @@ class Supervised(Agent, Generic[ChildT]):
         self._output = bytearray()
         self._failures: tuple[str, ...] = ()
         self._uses: list[Use] = []
+        self._most_patience = QUIT_SECONDS
 
     @abstractmethod
     def launch(self) -> ChildT:
@@ -141,7 +142,9 @@ class Supervised(Agent, Generic[ChildT]):
             try:
                 if self.farewell is not None:
                     child.hang_up(self.farewell)
-                    child.wait_for_end(awake() + patience)
+                    child.wait_for_end(deadline := awake() + min(patience, self._most_patience))
+                    if awake() >= deadline and patience == QUIT_SECONDS:
+                        self._most_patience = 0  # It would cost the same wait after every game.
             finally:
                 child.stop()
 

@@ -61,5 +61,6 @@ def verify_entrant(game: Game, entrant: Entrant, limits: Limits, most: int) -> V
         try:
             return verify_agent(game, agent, entrant.spec.states_choices, limits, most)
         finally:
-            if not entrant.from_wildcard and any(log := agent.take_log()):
+            log = agent.take_log()
+            if not entrant.from_wildcard and (log.output or log.failures):
                 notify(render_log(log))

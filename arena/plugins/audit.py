@@ -69,12 +69,13 @@ class Audit:
         sys.meta_path.append(self)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
-        """Asked only for a module that is nowhere to be found."""
+        """Asked only for a module that is nowhere to be found. It may be installed later."""
         if _caller_is_the_user(through_libraries=False, through_imports=True):
             for folder in sys.path if path is None else path:
                 stem = os.path.join(folder, name.rpartition(".")[2])
                 for file in (f"{stem}.py", os.path.join(stem, "__init__.py")):
-                    self._note(Access.READ, file)
+                    if os.path.isdir(folder or ".") and not is_standard(file):
+                        self._add(Use(Access.READ, os.path.abspath(file)))
 
     def _on_open(self, path: Any, mode: str | None, flags: int) -> None:
         if flags & _WRITING:

@@ -256,7 +256,8 @@ class Checkpoint:
 
         named = self._save(lambda: [namespace.get(name, _UNSET) for name in names], write)
         defaults = function.__defaults__, function.__kwdefaults__
-        return [*named, *defaults, *(function.__closure__ or ()), vars(function)]
+        imported = [sys.modules.get(name) for name in names if name in sys.stdlib_module_names]
+        return [*named, *imported, *defaults, *(function.__closure__ or ()), vars(function)]
 
     def _visit_numbers(self, value: Any) -> Iterable[object]:
         """An array or a random generator, or one of NumPy's own constants."""
@@ -313,7 +314,10 @@ class Checkpoint:
 
     def _save_items(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return [*self._save_dict(value), getattr(type(value), "default_factory", None)]
+            return [
+                *self._save_dict(value),
+                value.default_factory if isinstance(value, defaultdict) else None,
+            ]
         if isinstance(value, list | deque | set):
             base: Any = next(each for each in (list, deque, set) if isinstance(value, each))
 

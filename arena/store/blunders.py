@@ -38,3 +38,11 @@ def stored_blunders(folder: Path) -> Iterator[BlunderCount]:
         contextlib.closing(open_sqlite(folder / FILE, "ro")) as connection,
     ):
         yield from connection.execute("SELECT * FROM judged")
+
+
+def forget_judgements(folder: Path) -> None:
+    """Remove the counts, and the solved positions beside them. Both can be worked out again."""
+    for file in (folder / FILE).parent.glob("*.db*"):
+        if file.name.startswith(("blunders.db", "solved.db")):
+            with contextlib.suppress(OSError):
+                file.unlink()

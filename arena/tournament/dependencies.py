@@ -6,7 +6,7 @@ a compiler's dependency file, and they stand only while all of it is unchanged.
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from arena.core.dependency import MISSING, Access, Use, fingerprint_of, stamp_of
@@ -52,7 +52,7 @@ class Ledger:
                 self._opened[name, use] = None
             if (use.access, path) not in known and hide(path) == path:
                 self._record(owner, use.access, path, _fingerprint(use.access, use.path))
-                self._note_any_change(owner, use)
+                self._note_any_change(owner, use, is_just_recorded=True)
 
     def finish(self) -> list[str]:
         """Once the games are over, warnings about the files that changed under them."""
@@ -73,7 +73,7 @@ class Ledger:
                 return _describe(access, path, then, now)
         return None
 
-    def newcomer(self, name: str, uses: Iterable[Use]) -> str | None:
+    def newcomer(self, name: str, uses: Sequence[Use]) -> str | None:
         """A file among `uses` that it did not read for its stored games, as after a change of
         PYTHONPATH. Nothing is concluded if no use of its was ever recorded."""
         owner, hide = self._schedule.owners[name], self._schedule.config.secrets.hide
@@ -100,7 +100,7 @@ class Ledger:
         self._known_of(owner)[access, path] = fingerprint
         self._stored.record(owner.key, access, path, fingerprint)
 
-    def _note_any_change(self, owner: Owner, use: Use) -> bool:
+    def _note_any_change(self, owner: Owner, use: Use, is_just_recorded: bool = False) -> bool:
         """Whether a file has changed since it was opened, other than by its reader's own hand."""
         if use.access not in (Access.READ, Access.SHARED) or stamp_of(use.path) == use.stamp:
             return False
@@ -110,6 +110,8 @@ class Ledger:
         if use.access is Access.SHARED:
             self._record(owner, Access.WRITTEN, path, "")
             return False
+        if not is_just_recorded and _fingerprint(use.access, use.path) == known[use.access, path]:
+            return False  # It has only been saved again.
         self._record(owner, use.access, path, _STALE)
         return True
 

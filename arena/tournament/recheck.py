@@ -7,7 +7,7 @@ stored games, with the same seeds, and through each kind of crash that it has on
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
@@ -36,6 +36,8 @@ MOST_CRASHES = 3
 MOVES_TO_CONFIRM = 40
 """An agent that now plays otherwise must repeat so many moves, or it may just be erratic."""
 FAILURES = (Termination.CRASH, Termination.ILLEGAL_MOVE)
+Uses = Mapping[str, tuple[Use, ...]]
+"""By the name of an agent."""
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Findings:
     erratic: set[str] = field(default_factory=set)
     """The agents that do not repeat their moves, so that asking them again shows nothing."""
     uses: dict[str, tuple[Use, ...]] = field(default_factory=dict)
-    """What each agent used while it was asked."""
+    """What each agent has used just now, as it loaded or was asked."""
 
     def warnings(self) -> Iterator[str]:
         for name, why in self.outdated.items():
@@ -86,16 +88,18 @@ class _Stored(NamedTuple):
 class _Answer(NamedTuple):
     change: str | None = None
     is_erratic: bool = False
-    on_loading: tuple[Use, ...] = ()
-    in_play: tuple[Use, ...] = ()
+    uses: tuple[Use, ...] = ()
 
 
 def recheck(
-    schedule: Schedule, games: Games, pairings: Sequence[Pairing], ledger: Ledger
+    schedule: Schedule, games: Games, pairings: Sequence[Pairing], ledger: Ledger, on_loading: Uses
 ) -> Findings:
-    """Nothing is written. `pairings` are those that the stored games lead to."""
-    found, notes = Findings(pairings), games.notes()
-    found.outdated = {name: why for name in schedule.owners if (why := ledger.change(name))}
+    """Nothing is written. `pairings` are those that the stored games lead to, and
+    `on_loading` is what each agent has just used as it loaded."""
+    found, notes = Findings(pairings, uses=dict(on_loading)), games.notes()
+    for name in schedule.owners:
+        if why := ledger.change(name) or ledger.newcomer(name, on_loading.get(name, ())):
+            found.outdated[name] = why
     if THE_GAME in found.outdated:
         return found
     asked = set(schedule.owners) - {THE_GAME, *found.outdated, *schedule.unloadable}
@@ -103,10 +107,10 @@ def recheck(
     samples = _samples(schedule, games, pairings, asked - found.erratic)
     answers = for_each_in_threads(partial(_ask_again, schedule), list(samples.items()))
     for name, answer in zip(samples, answers, strict=True):
-        if why := ledger.newcomer(name, answer.on_loading) or answer.change:
-            found.outdated[name] = why
+        if answer.change:
+            found.outdated[name] = answer.change
         else:
-            found.uses[name] = answer.on_loading + answer.in_play
+            found.uses[name] = on_loading.get(name, ()) + answer.uses
             if answer.is_erratic:
                 found.erratic.add(name)
     return found
@@ -157,7 +161,6 @@ def _ask_again(schedule: Schedule, job: tuple[str, list[_Stored]]) -> _Answer:
         try:
             if failure_to_start(agent):
                 return _Answer()
-            on_loading = agent.take_log().uses
             differing = asking.first_that_differs(sample)
             is_erratic = bool(differing and not asking.repeats_itself(differing, sample))
         except Unavailable:
@@ -165,7 +168,7 @@ def _ask_again(schedule: Schedule, job: tuple[str, list[_Stored]]) -> _Answer:
         change = None
         if differing and not is_erratic:
             change = "it no longer fails" if differing.has_failed else "it now plays differently"
-        return _Answer(change, is_erratic, on_loading, agent.take_log().uses)
+        return _Answer(change, is_erratic, agent.take_log().uses)
 
 
 class _Asking:

@@ -9,6 +9,7 @@ from arena.agents.uniform import UniformAgent
 from arena.config.agents import Entrant
 from arena.config.tournament import Config
 from arena.core.agent import Agent
+from arena.core.dependency import Use
 from arena.core.errors import InputError, OutOfReachError, Unavailable
 from arena.core.limits import Limits
 from arena.core.position import Position, replay
@@ -19,7 +20,7 @@ from arena.referee import play_game
 from arena.store.plan import Plan
 from arena.tournament.formats import format_of
 from arena.tournament.inspections import exam_for, needs_exam
-from arena.tournament.run import games_to_play, recheck_folder
+from arena.tournament.resuming import games_to_play, recheck_folder
 from arena.tournament.schedule import Schedule
 
 POSITIONS_CHECKED = 2000
@@ -48,6 +49,7 @@ def check(config: Config, out: Path) -> Checked:
     opening = replay(config.game, first.start, first.moves)
     errors: dict[str, str | None] = {}
     preparations: dict[str, Preparation] = {}
+    on_loading: dict[str, tuple[Use, ...]] = {}
     warnings, refused = list(schedule.plan.warnings), None
     for entrant in config.entrants:
         limits = config.limits.timed_by(entrant.spec.time)
@@ -60,11 +62,12 @@ def check(config: Config, out: Path) -> Checked:
                 else:
                     warnings += [f"{entrant.name} {warning}" for warning in agent.warnings()]
                     preparations[entrant.name] = agent.preparation
+                    on_loading[entrant.name] = agent.take_log().uses
                     errors[entrant.name] = _try_out(limits, entrant, agent, opening, warnings)
             except Unavailable as error:
                 errors[entrant.name] = f"unavailable: {error.cause}"
     next((format := format_of(schedule)).rounds())
-    found = recheck_folder(schedule, out)
+    found = recheck_folder(schedule, out, on_loading)
     warnings += found.warnings()
     to_play = games_to_play(schedule, out, found)
     return Checked(format.plan, to_play, errors, warnings, refused, preparations)

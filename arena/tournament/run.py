@@ -1,20 +1,18 @@
 """A run, new or stored, as what flows out of it: blocks of games, in schedule order."""
 
 import contextlib
-import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from arena.config.tournament import Config
-from arena.core.errors import InputError
 from arena.core.notices import notify
 from arena.core.record import GameBlock, PlayedGame, Void
 from arena.core.words import counted
 from arena.store.database import connect, connect_in_memory, migrate
 from arena.store.dependencies import Dependencies
-from arena.store.folder import STORE, Folder, open_for_writing, store_in
+from arena.store.folder import Folder, open_for_writing, store_in
 from arena.store.games import Games, find_game
 from arena.store.logs import Logs
 from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
@@ -25,8 +23,8 @@ from arena.tournament.formats import format_of, sequential_tests
 from arena.tournament.inspections import Describe, inspect
 from arena.tournament.lost_openings import LostOpenings
 from arena.tournament.pool import LocalPool, Pool, new_worker
-from arena.tournament.recheck import Findings, erratic_note, recheck
 from arena.tournament.replays import ReplaySample
+from arena.tournament.resuming import act_on, games_to_play, recheck_folder
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
@@ -113,9 +111,9 @@ def start_run(
         first = None
         if isinstance(workers, int):
             stack.callback((first := new_worker()).stop)  # It starts while the run is planned.
-        unloadable, warnings, lent = try_agents(config)
+        unloadable, warnings, lent, on_loading = try_agents(config)
         schedule = Schedule(config, unloadable, warnings, lent, out)
-        found = recheck_folder(schedule, out)
+        found = recheck_folder(schedule, out, on_loading)
         pool: Pool
         if isinstance(workers, int):
             size = _workers_that_fit(schedule.setup, workers)
@@ -132,7 +130,7 @@ def start_run(
         games = Games(connection, schedule.plan)
         stack.callback(games.commit)
         ledger = Ledger(schedule, Dependencies(connection))
-        _act_on(found, schedule, games, ledger)
+        act_on(found, schedule, games, ledger, out)
         warnings += found.warnings()
         if replayed or replay_forfeits:
             for pairing in preview(format_of(schedule), games)[0].pairings:
@@ -152,14 +150,7 @@ def start_run(
             or agent in replayed
             or (replay_forfeits and notes[name]["forfeits"])
         ]
-        not_inspected = []
-        for agent, seen, uses in inspect(config, due, pool.size, describe) if due else ():
-            if uses:
-                ledger.add(agent, uses)
-            if isinstance(seen, Void):
-                not_inspected.append(config.secrets.hide(seen))
-            else:
-                games.save_note(names[agent], config.secrets.hide(asdict(seen)))
+        not_inspected = _inspect_those_due(due, config, games, ledger, pool.size, describe)
         logs = Logs(out, schedule.definitions)
         runner = Runner(format_of(schedule), games, pool, logs, ledger if folder else None)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
@@ -170,21 +161,19 @@ def start_run(
         yield Run(games, folder, runner if to_play else None, takers, not_inspected)
 
 
-def _act_on(found: Findings, schedule: Schedule, games: Games, ledger: Ledger) -> None:
-    """Drop the stored results that no longer stand, and keep what has been learnt of the rest."""
-    warnings = schedule.config.secrets.hide(tuple(found.warnings()))
-    schedule.plan = replace(schedule.plan, warnings=schedule.plan.warnings + warnings)
-    if found.outdated:
-        ledger.link(found.pairings)  # An earlier release did not.
-        for name in found.outdated:
-            ledger.discard(name)
-        games.outdate_derived()
-    for name, uses in found.uses.items():
-        ledger.add(name, uses)
-    notes = games.notes() if found.erratic else {}
-    for name in found.erratic:
-        if (note := erratic_note(schedule, name)) not in notes:
-            games.save_note(note, True)
+def _inspect_those_due(
+    due: list[str], config: Config, games: Games, ledger: Ledger, workers: int, describe: Describe
+) -> list[Void]:
+    """Verify and examine these agents, store what is found, and return the unavailable."""
+    unavailable = []
+    for agent, found, uses in inspect(config, due, workers, describe) if due else ():
+        if uses:
+            ledger.add(agent, uses)
+        if isinstance(found, Void):
+            unavailable.append(config.secrets.hide(found))
+        else:
+            games.save_note(games.plan.inspections[agent], config.secrets.hide(asdict(found)))
+    return unavailable
 
 
 def _workers_that_fit(setup: Setup, wanted: int) -> int:
@@ -214,28 +203,3 @@ def stored_game(path: Path, plan: Plan, names: tuple[str, str], number: int) -> 
     pairing = next(each for each in plan.pairings if each.names == names)
     with connect(store_in(path), writing=False, checking=False) as connection:
         return find_game(connection, plan, pairing, number)
-
-
-def recheck_folder(schedule: Schedule, out: Path | None) -> Findings:
-    """Which of the folder's stored games no longer stand. Nothing is written."""
-    if not (out and schedule.owners):
-        return Findings()
-    # If the store cannot be read, whoever goes on to open the folder will be told why.
-    with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
-        games = Games(connection, schedule.plan)
-        pairings = preview(format_of(schedule), games)[0].pairings
-        return recheck(schedule, games, pairings, Ledger(schedule, Dependencies(connection)))
-    return Findings()
-
-
-def games_to_play(schedule: Schedule, out: Path, found: Findings) -> int:
-    """At most how many games a run into this folder would play. Nothing is written."""
-    with _reading(out, checking=True) as connection:
-        return preview(format_of(schedule), Games(connection, schedule.plan), found.outdated)[1]
-
-
-def _reading(out: Path, checking: bool) -> contextlib.AbstractContextManager[sqlite3.Connection]:
-    """The folder's store, or an empty one if it has none."""
-    if (out / STORE).is_file() and (out / STORE).stat().st_size:
-        return connect(out / STORE, writing=False, checking=checking)
-    return contextlib.closing(connect_in_memory())

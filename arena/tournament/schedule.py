@@ -16,6 +16,7 @@ from arena.agents.startup import for_each_in_threads, try_to_start
 from arena.config.agents import Entrant
 from arena.config.tournament import Config
 from arena.core.agent import AgentSpec, ForfeitError
+from arena.core.dependency import Use
 from arena.core.digest import digest
 from arena.core.options import Spec, options_of
 from arena.core.rules import Preparation
@@ -191,23 +192,30 @@ class Schedule:
         )
 
 
-def try_agents(config: Config) -> tuple[dict[str, ForfeitError], list[str], dict[str, Preparation]]:
-    """The agents from a wildcard that do not start; and the warnings and machine code of the rest.
+class Tried(NamedTuple):
+    """What is learnt by starting each of a config's outside agents. The keys are their names."""
 
-    For any other agent, not starting is bad input.
-    """
+    unloadable: dict[str, ForfeitError]
+    warnings: list[str]
+    lent: dict[str, Preparation]
+    uses: dict[str, tuple[Use, ...]]
+
+
+def try_agents(config: Config) -> Tried:
+    """Only an agent from a wildcard may fail to start. For any other, that is bad input."""
     check_game(config.game, config.limits)
     outside = [e for e in (*config.entrants, *_a_candidate(config)) if e.spec.is_outside]
     if not outside:
-        return {}, [], {}
+        return Tried({}, [], {}, {})
     # Agents that differ only in their depth start alike.
     kinds = [repr(e.spec.at_depth(1) or (e.name, e.spec)) for e in outside]
     specs = {kind: entrant.spec for kind, entrant in zip(kinds, outside, strict=True)}
     attempt = partial(try_to_start, game=config.game, limits=config.limits)
     trials = dict(zip(specs, for_each_in_threads(attempt, [*specs.values()]), strict=True))
-    unloadable, warnings, lent = {}, [], dict[str, Preparation]()
+    unloadable, warnings, lent, uses = Tried({}, [], {}, {})
     for entrant, kind in zip(outside, kinds, strict=True):
-        failure, said, preparation = trials[kind]
+        failure, said, preparation, used = trials[kind]
+        uses.setdefault(entrant.name, used)
         if preparation and entrant in config.entrants:
             lent[entrant.name] = preparation
         if failure:
@@ -215,7 +223,7 @@ def try_agents(config: Config) -> tuple[dict[str, ForfeitError], list[str], dict
                 raise entrant.refusal(failure)
             unloadable[entrant.name] = failure
         warnings += [f"{entrant.name} {warning}" for warning in said]
-    return unloadable, list(dict.fromkeys(warnings)), lent
+    return Tried(unloadable, list(dict.fromkeys(warnings)), lent, uses)
 
 
 def _a_candidate(config: Config) -> Iterator[Entrant]:

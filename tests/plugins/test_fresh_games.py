@@ -28,7 +28,8 @@ COUNTERS = {
     "late_import": "def count():\n    import tally\n    return tally.count()",
     "iterator": "import itertools\ncount = itertools.count(1).__next__",
     "open_file": "lines = open('numbers')\ndef count(): return int(lines.readline())",
-    "library": "import sys\ndef count():\n    sys.n = getattr(sys, 'n', 0) + 1\n    return sys.n",
+    "library": "def count():\n    import sys\n"
+    "    sys.n = getattr(sys, 'n', 0) + 1\n    return sys.n",
     "environment": "import os\ndef count():\n"
     "    os.environ['N'] = os.environ.get('N', '') + 'x'\n    return len(os.environ['N'])",
     "cached_list": "import functools\n@functools.cache\ndef calls(): return []\n"

@@ -159,7 +159,20 @@ def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
     write("site-packages/extra.py", "")
     after = run(agent, tmp_path / "out", expect=expect)
     assert list(after.marks.points) == [10]
-    assert "The stored games of a are played again, since it no longer fails." in after.warnings
+    assert any('extra.py" has appeared' in each for each in after.warnings)
+
+
+def test_a_stored_crash_is_tried_again_even_on_a_clock(tmp_path, write, monkeypatch):
+    agent = write("a.py", "import os" + BY_INDEX.format("int(os.environ['AT'])"))
+    change = lambda: monkeypatch.setenv("AT", "0")  # noqa: E731
+    check_replayed_once(agent, tmp_path / "out", change, "no longer fails", time="100")
+
+
+def test_the_weights_of_a_compiled_heuristic_are_a_dependency(tmp_path, write):
+    write("w", "1")
+    text = f"W = {READ.format('w')}\ndef score(board, piece): return W * board[0][0]"
+    agent = {"type": "greedy", "heuristic": write("h.py", text), "board": "array"}
+    check_replayed_once(agent, tmp_path / "out", lambda: write("w", "-1"), '"w" has changed')
 
 
 def test_a_file_that_the_game_reads_is_a_dependency_of_every_game(tmp_path, write):
@@ -206,3 +219,13 @@ def test_games_that_the_latest_config_left_out_are_dropped_too(tmp_path, write):
     run(agent, out, seed=1)
     write("notes", "two")
     assert [run(agent, out, seed=seed).played_now for seed in (2, 1)] == [4, 4]
+
+
+def test_a_file_that_changes_under_a_run_is_pointed_out_and_its_games_do_not_stand(tmp_path, write):
+    write("w", "0")
+    reader = write("a.py", BY_INDEX.format(READ.format("w")))
+    meddler = write("b.py", BY_INDEX.format("open('w', 'w').write('-1') * 0"))
+    config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": [reader, meddler]}
+    mixed = arena.run(config, tmp_path / "out", workers=1)
+    assert any(each.startswith('"w" changed while a was using it') for each in mixed.warnings)
+    assert arena.run(config, tmp_path / "out", workers=1).played_now == 2

@@ -1,0 +1,64 @@
+"""Running again into a folder: which of its results still stand, and how many games it lacks."""
+
+import contextlib
+import sqlite3
+from dataclasses import replace
+from pathlib import Path
+
+from arena.core.errors import InputError
+from arena.store.blunders import forget_judgements
+from arena.store.database import connect, connect_in_memory
+from arena.store.dependencies import Dependencies
+from arena.store.folder import STORE
+from arena.store.games import Games
+from arena.tournament.dependencies import Ledger
+from arena.tournament.formats import format_of
+from arena.tournament.recheck import Findings, Uses, erratic_note, recheck
+from arena.tournament.runner import preview
+from arena.tournament.schedule import Schedule
+
+
+def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> Findings:
+    """Which of the folder's stored games no longer stand. Nothing is written."""
+    if not (out and schedule.owners):
+        return Findings()
+    # If the store cannot be read, whoever goes on to open the folder will be told why.
+    with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
+        games = Games(connection, schedule.plan)
+        pairings = preview(format_of(schedule), games)[0].pairings
+        ledger = Ledger(schedule, Dependencies(connection))
+        return recheck(schedule, games, pairings, ledger, on_loading)
+    return Findings(uses=dict(on_loading))
+
+
+def act_on(
+    found: Findings, schedule: Schedule, games: Games, ledger: Ledger, out: Path | None
+) -> None:
+    """Drop the stored results that no longer stand, and keep what has been learnt of the rest."""
+    warnings = schedule.config.secrets.hide(tuple(found.warnings()))
+    schedule.plan = replace(schedule.plan, warnings=schedule.plan.warnings + warnings)
+    if out and found.outdated:
+        ledger.link(found.pairings)  # A store of format 1 or 2 lacks the links.
+        for name in found.outdated:
+            ledger.discard(name)
+        games.outdate_derived()
+        forget_judgements(out)
+    for name, uses in found.uses.items():
+        ledger.add(name, uses)
+    notes = games.notes() if found.erratic else {}
+    for name in found.erratic:
+        if (note := erratic_note(schedule, name)) not in notes:
+            games.save_note(note, True)
+
+
+def games_to_play(schedule: Schedule, out: Path, found: Findings) -> int:
+    """At most how many games a run into this folder would play. Nothing is written."""
+    with _reading(out, checking=True) as connection:
+        return preview(format_of(schedule), Games(connection, schedule.plan), found.outdated)[1]
+
+
+def _reading(out: Path, checking: bool) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+    """The folder's store, or an empty one if it has none."""
+    if (out / STORE).is_file() and (out / STORE).stat().st_size:
+        return connect(out / STORE, writing=False, checking=checking)
+    return contextlib.closing(connect_in_memory())
