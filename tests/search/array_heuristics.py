@@ -238,11 +238,10 @@ def names_used_twice(board, piece):
         score += line[row]
     for row in board:
         line = []
-        for column, cell in enumerate(row):
-            line.append((column, cell == piece))
-        score += sum(column for column, is_own in line if is_own)
+        for cell in row:
+            line.append(cell == piece)
+        score += sum(line)
     for row in board.T:
-        line = []
-        line += [1 if cell == piece else 0 for cell in row]
-        score += BY_COLUMN[sum(line)]
+        line = [(at, cell) for at, cell in enumerate(row)]
+        score += BY_COLUMN[line[5][1]]
     return score

@@ -112,7 +112,9 @@ BRANCHES = {
         np.clip(<number>, <small>, <number>); pow(<number>, <small>); sum(<grid>[<grid> > 0]);
         max((v, i) for i, v in enumerate(<list>))[1]; (<line> @ <line>); np.square(<number>);
         next((v for v in <list> if v > 1), <number>); next(above(<line>, <small>));
-        np.shape(<grid>)[1];
+        np.shape(<grid>)[1]; np.power(<whole>, <small>); np.sum(<grid> * TENTHS, <axis>)[n - 1];
+        ((y := <number>) + y); sum(np.sqrt(<line>));
+        np.sum(LONG[:360].reshape(20, -1), <axis>)[n];
         sum(v * r for (r, c), v in np.ndenumerate(<grid>)); np.minimum(<number>, <number>);
         sum(board[at] * at[1] for at in np.ndindex(<small>, 3)); np.amax(<list>); np.amin(<grid>);
         {v: i for i, v in enumerate(<list>)}.get(<small>, <number>); sum(counts.keys());
@@ -125,7 +127,8 @@ BRANCHES = {
         (<list> == <tuple>); any(v > <small> for v in <list>); all(<line>); bool(<number>);
         (maybe(<number>) is None); (maybe(<small>) == <small>); (set(<list>) == {0, piece});
         np.array_equal(<line>, <line>); math.isinf(<number>); (<small> in counts);
-        (<small> in range(<small>, 5)); np.logical_and(<number>, <number>)""",
+        (<small> in range(<small>, 5)); np.logical_and(<number>, <number>);
+        ((not <number>) is True)""",
     "list": """[<number>, <number>]; [<number>, <number>, <number>]; <list>[<slice>];
         (<list> + <list>); (<list> * <small>); (<small> * <list>); list(<line>); <line>.tolist();
         [v <sign> <number> for v in <list>]; [v for v in <line> if v <test> <small>];
@@ -164,6 +167,7 @@ BRANCHES = {
         counts[piece] += <number>; grid[<small>, <small>] = <number>; grid[<slice>] = <number>;
         grid[<small>] = <line>; grid[grid == <small>] = <number>; grid[1:] += grid[:-1];
         grid *= <small>; grid = grid[::-1]; board[5, n] = <small>; grid = board; late = <number>;
+        <grid>[<slice>, <slice>].ravel()[<small>] = n; grid[<slice>].ravel()[<small>] += 1;
         if <truth>: <statement>; if <truth>: <statement>; if <truth>: return <number>;
         if <truth>:\n <statement>\nelse:\n <statement>; if <truth>: y = late;
         for i in range(<small>):\n <statement>\n y += i; for x in list(<list>): y <sign>= x;

@@ -5,6 +5,7 @@ numbers into floats where the two meet. This compiler knows which classes each v
 
     compiler              writes the entry point, and repeats the translation until it settles
       definitions         finds each function's syntax
+      liveness            finds the variables that will not be read again
       translator          the statements and expressions that compile
       allowed             the functions and methods that compile
       operations          sends each operator to one of these:

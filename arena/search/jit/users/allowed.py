@@ -15,7 +15,7 @@ from arena.search.jit.users import arithmetic, arrays, containers, library, oper
 from arena.search.jit.users import numpy_library as numpy_
 from arena.search.jit.users.kinds import NUMBERS
 
-_FROM_C = math.sqrt, math.exp, math.log2, math.log10, math.fabs, np.sqrt
+_FROM_C = math.sqrt, math.exp, math.log2, math.log10, math.fabs
 _ANGLES = math.sin, math.cos, math.tan, math.atan, math.tanh
 
 FUNCTIONS: dict[Any, Any] = {
@@ -74,6 +74,7 @@ FUNCTIONS: dict[Any, Any] = {
     np.diag: numpy_.diag,
     np.diagonal: numpy_.diagonal,
     np.dot: numpy_.dot,
+    np.empty: numpy_.zeros,  # Its elements may be anything at all.
     np.flip: numpy_.flip,
     np.fliplr: numpy_.fliplr,
     np.flipud: numpy_.flipud,
@@ -92,10 +93,12 @@ FUNCTIONS: dict[Any, Any] = {
     np.nonzero: numpy_.nonzero,
     np.ones: numpy_.ones,
     np.ones_like: numpy_.ones_like,
+    np.power: numpy_.power,
     np.ravel: numpy_.ravel,
     np.rot90: numpy_.rot90,
     np.shape: numpy_.shape,
     np.sign: numpy_.sign,
+    np.sqrt: arrays.sqrt,
     np.square: numpy_.square,
     np.sum: numpy_.sum_,
     np.trace: numpy_.trace,

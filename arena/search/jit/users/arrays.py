@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from arena.search.jit.users.containers import (
     slice_indices,
     text_of,
 )
-from arena.search.jit.users.emitter import Code, Primitive, is_literal
+from arena.search.jit.users.emitter import BIT, Code, Primitive, is_literal
 from arena.search.jit.users.kinds import (
     BOOLEANS,
     FLOATS,
@@ -206,7 +206,8 @@ def view_at(code: Code, array: Value, given: Value) -> Value:
             start, step, count = slice_indices(code, each.kind.value, size)
             shape.append(count)
             strides.append(builder.mul(stride, step))
-            layout = max(layout, Layout.ROW_BY_ROW)
+            is_whole_rows = len(shape) == 1 and each is indices[-1] and step == WORD(1)
+            layout = layout if is_whole_rows else max(layout, Layout.ROW_BY_ROW)
         else:
             start = checked_place(code, each, size)
         data = code.at(data, builder.mul(start, stride))
@@ -369,6 +370,31 @@ def reshape(code: Code, array: Value, shape: Value) -> Value:
     code.decline_if(builder.icmp_signed("!=", _product(code, sizes), total), SHAPES_DIFFER)
     words = contiguous(code, kind.element, array.word, sizes).words
     return Value(replace(kind, ndim=len(sizes)), words)
+
+
+@Primitive
+def ravel(code: Code, array: Value) -> Value:
+    """As in NumPy, a view if the elements have no gaps between them, and otherwise a copy."""
+    builder, (kind, shape, strides) = code.builder, parts(array)
+    if kind.layout is Layout.UNKNOWN:
+        raise UnsupportedError("ravel may or may not copy this array", "Write flatten().")
+    has_gaps = BIT(0)
+    if kind.layout is not Layout.CONTIGUOUS:
+        for axis, size in enumerate(shape):
+            is_off = builder.icmp_signed("!=", strides[axis], _product(code, shape[axis + 1 :]))
+            is_long = builder.icmp_signed(">", size, WORD(1))
+            has_gaps = builder.or_(has_gaps, builder.and_(is_off, is_long))
+    whole = Value(replace(kind, layout=Layout.CONTIGUOUS), array.words)
+    source = code.choose(has_gaps, lambda: copy.emit(code, array), lambda: whole)
+    return reshape.emit(code, source, constant(code, -1))
+
+
+@Primitive
+def sqrt(code: Code, value: Value, /) -> Value:
+    root = partial(arithmetic.from_c(np.sqrt).emit, code)
+    if not isinstance(value.kind, Array):
+        return root(value)
+    return elementwise(code, arithmetic.result_kind(np.sqrt, value.kind.element), root, value)
 
 
 @Primitive

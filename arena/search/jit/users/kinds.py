@@ -307,5 +307,7 @@ def describe(kind: Kind) -> str:
             return f"{describe(kind.inner)} or None"
         case Known(None):
             return "None"
+        case Known() if type(kind.value).__module__ != "builtins":
+            return f"an object of the class {type(kind.value).__name__}"
     name = getattr(class_of(kind), "__name__", "value").lower()
     return f"an {name}" if name[0] in "aeiou" else f"a {name}"

@@ -140,7 +140,7 @@ def flatten(values: Any, /) -> Any:
 
 
 def ravel(a: Any) -> Any:
-    return arrays.reshape(asarray(a), -1)
+    return arrays.ravel(asarray(a))
 
 
 def reshape(values: Any, /, *shape: Any) -> Any:
@@ -303,6 +303,9 @@ def _along(function: Any, values: Any, axis: Any) -> Any:
 
 def sum_(a: Any, axis: Any = None) -> Any:
     values = asarray(a)
+    if axis is not None and values.ndim == 2 and _is_contiguous_floats(values):
+        is_down = _axis_of(values, axis) == 0 and values.shape[1] > 1
+        return _along(_sum_in_turn, values, 0) if is_down else _along(sum_, values, axis)
     if axis is not None:
         return _along(_sum_in_any_order if values.ndim > 1 else sum_, values, axis)
     if not holds(values, np.float64):
@@ -320,6 +323,17 @@ def sum_(a: Any, axis: Any = None) -> Any:
             part += _sum_of_block(quarter)
         total += part
     return arrays.as_element_of(total, values)
+
+
+def _is_contiguous_floats(values: Any) -> Any:
+    return (
+        arrays.is_contiguous(values) and holds(values, np.float64) and not holds(values, np.int64)
+    )
+
+
+def _sum_in_turn(column: Any) -> Any:
+    """NumPy adds up columns a whole row at a time."""
+    return sum(column, np.float64(0))
 
 
 def _sum_of_integers(values: Any) -> Any:
@@ -475,6 +489,12 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
 
 def multiply(x1: Any, x2: Any, /) -> Any:
     return _of_each(lambda one, other: one * other, x1, x2)
+
+
+def power(x1: Any, x2: Any, /) -> Any:
+    if holds(_at_least_1d(x1), np.float64):
+        refuse("np.power of floats rounds in its own way", "Write x * x, or math.pow.")
+    return _of_each(lambda one, other: one**other, x1, x2)
 
 
 def square(x: Any, /) -> Any:

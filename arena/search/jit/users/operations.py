@@ -10,6 +10,7 @@ from arena.search.jit.users.arithmetic import COMPARISONS, boolean, is_nonzero, 
 from arena.search.jit.users.containers import Body, Generator, as_dict, constant, length, text_of
 from arena.search.jit.users.emitter import BIT, Code, Primitive
 from arena.search.jit.users.kinds import (
+    BOOL,
     BOOLEANS,
     NONE,
     WORD,
@@ -146,6 +147,15 @@ def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | Non
     if classes == {set}:
         return code.inline(library.equal_sets, left, right)
     raise UnsupportedError(f"it compares {describe(left.kind)} with {describe(right.kind)}")
+
+
+def is_same(code: Code, left: Value, right: Value) -> Value:
+    """`left is right`, for None, True and False."""
+    if right.kind == NONE.kind:
+        return boolean(code, containers.is_none(code, left))
+    if left.kind == right.kind == BOOL:
+        return arithmetic.binary(code, operator.eq, left, right)
+    raise UnsupportedError("is compiles only for None, and for Python's own booleans", "Write ==.")
 
 
 def _as_operand(code: Code, value: Value) -> Value:

@@ -40,6 +40,7 @@ from arena.search.jit.users.kinds import (
     describe,
     tuple_of,
 )
+from arena.search.jit.users.liveness import live_after
 
 _OPERATORS: dict[type, Any] = {
     ast.Add: operator.add,
@@ -145,6 +146,7 @@ class Frame:
         self._outline = outline(function.definition, frozenset(function.defaults))
         self._names = self._outline.own_names
         self._site, self._is_running = code.site(), False
+        self._is_comprehension = False
         self._returns = Junction(code)
         self._loops: list[tuple[Junction, Junction]] = []
         """Where `break` and `continue` lead, for each loop round the present statement."""
@@ -278,6 +280,8 @@ class Frame:
         for statement in statements:
             with self._at(statement):
                 self._statement(statement)
+            for name in self._names - live_after(self._function.definition)[statement]:
+                self._code.variables.pop((self._site, name), None)
 
     def _statement(self, node: ast.stmt) -> None:
         code = self._code
@@ -440,6 +444,9 @@ class Frame:
             case ast.DictComp():
                 pairs = self._generator(_pair_in(node), node.generators)
                 return self._call(library.dict_of_pairs, pairs)
+            case ast.NamedExpr() if not self._is_comprehension:
+                self._set(node.target.id, named := value(node.value))
+                return named
             case ast.Lambda():
                 return self._closure(node)
         raise _refusal(node)
@@ -479,9 +486,7 @@ class Frame:
     def _compare(self, left: Value, signs: list[ast.cmpop], nodes: list[ast.expr]) -> Value:
         code, sign, right = self._code, signs[0], self._value(nodes[0])
         if isinstance(sign, ast.Is | ast.IsNot):
-            if right.kind != NONE.kind:
-                raise UnsupportedError("is compiles only in is None", "Write ==.")
-            result = boolean(code, containers.is_none(code, left))
+            result = operations.is_same(code, left, right)
         elif isinstance(sign, ast.In | ast.NotIn):
             result = operations.contains(code, right, left)
         else:
@@ -535,6 +540,7 @@ class Frame:
         """As in Python, the first iterable is found at once, and all else when it is needed."""
         code, first = self._code, self._value(clauses[0].iter)
         frame = Frame(code, self._definitions, replace(self._function, enclosing=self))
+        frame._is_comprehension = True
         frame._names = frozenset().union(*(names_set_by(each.target) for each in clauses))
 
         def run_from(at: int, body: Body) -> None:
