@@ -51,6 +51,11 @@ def read_expectations(
     An entry with points also covers the `missing` submissions, so that each gets a mark.
     Unless `all_meet`, the results decide which of the `meetings` take place.
     """
+    if twins := sorted({*missing} & {*names}):
+        raise node.error(
+            f"{quote(twins[0])} is the name of both an agent and a folder with no submission, so "
+            "one would get the other's marks. Their accents may be stored differently. Rename one."
+        )
     met = {*meetings, *(meeting[::-1] for meeting in meetings)}
     expectations = []
     for index, entry in enumerate(node.items("expectations") if node.value else []):

@@ -5,15 +5,21 @@ from pathlib import PurePath
 
 _SEPARATOR = r"(?:/|\\{1,2})"
 """A message often holds a path's `repr`, in which backslashes are doubled."""
-_PART = r"""[^\s/\\'"<>|,;:()\[\]]+"""
+_NAME = r"""[^\s/\\'"<>|,;:()\[\]]+(?:'\w+)?"""
 _ROOT = rf"(?:[A-Za-z]:{_SEPARATOR}|\\{{2,4}}|~?/)"
-_PATH = re.compile(
-    rf"""(?<=['"]) {_ROOT} [^\s/\\'"] [^\n'"]*     # in quotes, where it may hold spaces,
-    | (?:(?<![^\s(\[=,:<'"]) | (?<=file://))       # or at the start of a word
-      {_ROOT} {_PART} (?:(?:\ {_PART}){{0,3}} {_SEPARATOR} {_PART})+""",
-    re.VERBOSE,
+_ABSOLUTE_PATH = re.compile(
+    rf"""
+    # After a quote, it runs to the closing one, or to the dots of a message that was cut short.
+      (?<=(?P<quote>['"])) {_ROOT} [^\s/\\'"] .*? (?= (?P=quote) | \.\.\. | $)
+    # Otherwise it starts a word and has a folder, whose name may be a few words long.
+    | (?: (?<![^\s(\[=,:<]) | (?<=file://) )
+      {_ROOT} {_NAME} (?: (?:\ {_NAME}){{0,3}} {_SEPARATOR} {_NAME} )+
+    """,
+    re.VERBOSE | re.MULTILINE,
 )
 _FILE_NAME = re.compile(r"[^/\\]*\w\.[A-Za-z]\w{0,7}\.?$")
+_END_OF_PATH = r"""(?=$|[\s'"),:\]])(?! \w+[/\\])"""
+"""A space ends a path, unless a folder's name seems to go on after it."""
 
 
 def hide_folders(text: str, submission: PurePath | None) -> str:
@@ -22,13 +28,11 @@ def hide_folders(text: str, submission: PurePath | None) -> str:
     Of any other absolute path only the file's own name is left, as in `…/answers.txt`.
     """
     if submission is not None and submission.name:
-        folder = re.split(r"[/\\]", str(submission))
-        spelled = _SEPARATOR.join(map(re.escape, folder))
-        text = re.sub(rf"(?<![\w.]){spelled}{_SEPARATOR}(?=[^\s'\"])", "", text)
-        text = re.sub(
-            rf"(?<![\w.]){spelled}{_SEPARATOR}?(?=$|[\s'\"),:\]])(?! \w+[/\\])", ".", text
-        )
-    return _PATH.sub(_without_folders, text)
+        names = re.split(r"[/\\]", str(submission))
+        folder = r"(?<![\w.])" + _SEPARATOR.join(map(re.escape, names))
+        text = re.sub(rf"""{folder}{_SEPARATOR}(?=[^\s'"])""", "", text)
+        text = re.sub(f"{folder}{_SEPARATOR}?{_END_OF_PATH}", ".", text)
+    return _ABSOLUTE_PATH.sub(_without_folders, text)
 
 
 def _without_folders(path: re.Match[str]) -> str:

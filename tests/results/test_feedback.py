@@ -43,6 +43,15 @@ def test_names_that_differ_only_in_the_form_of_an_accent_are_one_file_on_a_mac()
     assert distinct_stems(["\xe9", "e\u0301"], str) == {"e\u0301": "e\u0301", "\xe9": "\xe9_"}
 
 
+def test_an_empty_folder_does_not_take_the_marks_of_a_student_with_the_same_name(tmp_path, write):
+    write("class/Zo\xeb/a.py", "def choose(position, context): ...")
+    write("class/Zoe\u0308/essay.txt", "")
+    if len([*(tmp_path / "class").iterdir()]) == 1:
+        pytest.skip("on this disk the two names are one folder")
+    with pytest.raises(arena.InputError, match="both an agent and a folder"):
+        arena.run(marking([f"{tmp_path}/class/*/a.py"], {"max_forfeits": 0}))
+
+
 def test_a_name_that_needs_no_change_keeps_its_log(tmp_path):
     logs = Logs(tmp_path, {"a:b": 1, "a-b": 2})
     for name in ("a:b", "a-b"):
@@ -61,7 +70,8 @@ def test_a_name_that_needs_no_change_keeps_its_log(tmp_path):
         ("'/home/Dr Who/class/s10/a.py'", "'…/a.py'"),
         ("'/home/Dr Who/class/s1 b/a.py'", "'…/a.py'"),
         ("['/home/Dr Who/class', '/usr/lib']", "['…', '…']"),
-        ("cut short: '/home/Dr Who/cla...", "cut short: '…"),
+        ("cut short: '/home/Dr Who/cla... (a.py, line 2)", "cut short: '…... (a.py, line 2)"),
+        (""""/home/Ann's work/key.txt" or /srv/Ann's work/b.txt""", '"…/key.txt" or …/b.txt'),
         ("at file:///home/who/key.txt", "at file://…/key.txt"),
     ],
 )

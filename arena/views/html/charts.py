@@ -1,6 +1,7 @@
 """What the charts show, with every value placed on its axis from 0 to 1."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -163,7 +164,7 @@ def _sweep(
     spread, scale = _spread(values)
     places = dict(zip(values, spread, strict=True))
     width = max(6, LETTERS_ON_AXIS // min(len(values), MOST_TICKS))
-    short = short_names(map(_compact, values), width)
+    short = _tick_labels(map(_compact, values), width)
     least_gap = max(1 / MOST_TICKS, max(map(len, short.values())) / (LETTERS_ON_AXIS + width))
     ticks: list[tuple[float, str]] = []
     for value, at in places.items():
@@ -188,6 +189,13 @@ def _sweep(
         Chart(x, linear("score", [100], "{:g}%".format), scores),
         Chart(x, linear("losses", most, "{:,.0f}".format), losses),
     )
+
+
+def _tick_labels(values: Iterable[str], width: int) -> dict[str, str]:
+    """Dots at both ends would run into the next label, so they go if the labels still differ."""
+    short = short_names(values, width)
+    bare = {value: re.sub(r"^…|\W*…$", "", label) or label for value, label in short.items()}
+    return bare if len(set(bare.values())) == len(bare) else short
 
 
 def _spread(values: list[str]) -> tuple[list[float], str]:
