@@ -1,5 +1,6 @@
 """Reading game results from a table, as spreadsheets save it."""
 
+import contextlib
 import csv
 import io
 import re
@@ -66,12 +67,12 @@ def read_csv(
             first, second, score = results.read(first, second, result)
             if winner is not None:
                 _check_winner(_name(cells[winner]), first, second, score)
+            start, moves = play.read(cells) if play else (None, None)
         except InputError as error:
             if _is_no_game(cells, header):
                 continue
             raise Place(path, line).error(str(error)) from None
         forfeit = score.forfeit or (ending is not None and is_forfeit(cells[ending]))
-        start, moves = play.read(cells) if play else (None, None)
         yield Reported(line, first, second, score.result, forfeit, start, moves)
 
 
@@ -122,8 +123,13 @@ def _opening(cell: str) -> str:
 
 @lru_cache(maxsize=256)
 def _count(cell: str) -> int | None:
-    found = re.fullmatch(r"([0-9]{1,6})(?:[.,]0+)?", cell.strip())
-    return int(found[1]) if found else None
+    """Of an opening's plies. None if the cell is empty."""
+    if not cell.strip():
+        return None
+    with contextlib.suppress(ValueError):
+        if (plies := float(cell.replace(",", "."))).is_integer() and 0 <= plies < LONGEST_CELL:
+            return int(plies)
+    raise InputError(f'"opening_plies" is {quote(cell)}. Write a whole number, or nothing.')
 
 
 def _check_winner(name: str, first: str, second: str, score: Score) -> None:

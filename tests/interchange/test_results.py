@@ -199,6 +199,7 @@ def test_groups_that_never_met_are_not_comparable(rated):
         (f"{PLAIN}\nA,B,Jan-00", r"txt:6: unknown result .* made a date"),
         (f"{PLAIN}\nA,,draw", "two players"),
         (f"{PLAIN}\nSmith, J,B,draw", "more cells"),
+        ("first,second,result,moves,opening_plies\nA,B,1-0,e4,n/a", 'txt:2: "opening_plies" is'),
         ("first,second,result\nA,B,*", "no finished game"),
         ("first,second,result,result\nA,B,1-0,0-1", "two columns"),
         (

@@ -40,5 +40,5 @@ def test_the_values_of_a_sweep_have_different_labels(tmp_path, write):
     config = {"game": "mnk", "games_per_pair": 2, "agents": agents}
     arena.run(config | {"format": "gauntlet", "challengers": "random"}, tmp_path / "o", workers=1)
     page = (tmp_path / "o/report.html").read_text("utf-8").partition("The effect of")[2]
-    labels = re.findall(r">(\d00)</text>", page.partition("</svg>")[0])
-    assert labels == [f"{n}00" for n in range(1, 9)]
+    labels = re.findall(r">(\d00)</text>", page.partition("</section>")[0])
+    assert labels == 2 * [f"{n}00" for n in range(1, 9)]
