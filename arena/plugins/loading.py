@@ -183,7 +183,7 @@ class _Neighbours:
         tree = parse(Path(path), part)
         if self.is_script:
             is_forgiving = self._is_forgiving and part == ORDINARY
-            scripts.Script(tree, path, self._is_forgiving, is_forgiving).run(module)
+            scripts.Script(tree, path, is_forgiving).run(module)
         else:
             exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
 

@@ -12,38 +12,30 @@ import io
 import os
 import sys
 import traceback
-from functools import cache, cached_property
+from functools import cache
 from numbers import Number
 from types import ModuleType
 from typing import Any, NoReturn
 
-from arena.core.errors import describe_exception
+from arena.core.errors import Unavailable, describe_exception
+from arena.core.ownership import is_users
 from arena.plugins import kernel, stand_ins
-from arena.plugins.effects import Changes, Effects, is_procedure, name_of, names_in
+from arena.plugins.effects import Changes, changes_by, locals_of, name_of, names_in, names_used_by
 from arena.plugins.protecting import ProtectedError, protecting_python_files
 from arena.plugins.stand_ins import Cause, EndOfLoading, NotKnownError, StandIn, library_of
 from arena.plugins.syntax import is_from_future
 
 _ENDED = "__ended_early__"
-_WAITS = {"input", "stdin", "event", "get_pressed", "mainloop"}
-"""Code that uses one of these names waits for a person."""
+_INTERACTIVE = {"input", "stdin", "event", "mainloop", "screen", *stand_ins.WINDOWS}
+"""A loop that uses one of these names is played by a person, or watched by one."""
 _UNALTERABLE = Number, str, bytes, tuple, frozenset, range, type(None), StandIn, ModuleType
-_SCRIPTS: dict[int, "Script"] = {}
-"""By the id of their module's globals."""
 
-# What is put round a script's statements. The names are built-ins, from `_set_the_stage`.
+# What is put round a script's statements. The names are set by `run` and `_set_the_stage`.
 _ROUND_A_STATEMENT = """
 try:
     __raise_any_refusal__()
 except BaseException:
-    if not __script__().passes_over({index}, globals()):
-        raise
-"""
-_ROUND_A_PROCEDURE = """
-try:
-    pass
-except __not_known__:
-    if not __script__().only_drew({index}, globals(), locals()):
+    if not __passes_over__({index}, globals()):
         raise
 """
 _FIRST_IN_A_TRY = """
@@ -55,35 +47,29 @@ except __uncatchable__:
 
 
 class Script:
-    def __init__(self, tree: ast.Module, path: str, is_agent: bool, is_forgiving: bool) -> None:
+    def __init__(self, tree: ast.Module, path: str, is_forgiving: bool) -> None:
         """If it `is_forgiving`, it is a notebook that goes on past a statement that fails."""
         self._tree, self._is_forgiving = tree, is_forgiving
-        self._imported = _stood_in_imports(tree)
-        self._procedures: list[ast.FunctionDef] = []
+        nodes = [*ast.walk(tree)]
+        self._functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
         self._leave_out_its_game()
-        self._statements = [*tree.body]
-        for node in [*ast.walk(tree)]:
+        for node in nodes:
             if isinstance(node, ast.Try) and node.handlers:
                 _rewrite_try(node)
-            elif isinstance(node, ast.FunctionDef) and is_agent and self._may_only_draw(node):
-                self._guard_procedure(node)
         body = [self._guarded(index, node) for index, node in enumerate(tree.body)]
-        whole = ast.fix_missing_locations(ast.Module(body, []))
-        self._code = compile(whole, path, "exec", dont_inherit=True)
+        self._code = compile(ast.Module(body, []), path, "exec", dont_inherit=True)
 
     def run(self, module: ModuleType) -> None:
         """This process is given over to scripts from then on."""
         _set_the_stage()
-        _SCRIPTS[id(vars(module))] = self
+        vars(module)["__passes_over__"] = self._passes_over
         with stand_ins.loading(), protecting_python_files(module):
             try:
                 exec(self._code, vars(module))
             except (EndOfLoading, SystemExit):
                 vars(module)[_ENDED] = True
-
-    @cached_property
-    def _effects(self) -> Effects:
-        return Effects(self._tree)
+            finally:
+                del vars(module)["__passes_over__"]
 
     def _leave_out_its_game(self) -> None:
         """That is the first loop after the last definition, unless the functions need its work."""
@@ -98,29 +84,16 @@ class Script:
             body[at] = _parsed("__leave_out_loop__()", loop)
 
     def _prepares_the_agent(self, loop: ast.While, rest: list[ast.stmt]) -> bool:
-        reached = self._effects.reached([loop])
+        """Whether the loop ends by itself, and it or the rest sets something that functions use."""
         has_exit = any(isinstance(each, ast.Break) for each in ast.walk(loop))
-        if isinstance(loop.test, ast.Constant) and not has_exit:
+        if (isinstance(loop.test, ast.Constant) and not has_exit) or self._is_interactive(loop):
             return False
-        windows = {name for name, library in self._imported.items() if library in stand_ins.WINDOWS}
-        if {*map(name_of, reached)} & (_WAITS | windows):
-            return False
-        changes = self._effects.changes(rest)
-        changed = (changes.assigned | changes.altered) - {"board"}  # A game's own, as a rule.
-        return bool(changed & self._effects.globals_read() - vars(builtins).keys())
+        used = set().union(*(names_in(ast.walk(f)) - locals_of(f) for f in self._functions))
+        used -= {"board", *vars(builtins), *(each.name for each in self._functions)}
+        return any(used & changed for changed in changes_by(rest, self._functions))
 
-    def _may_only_draw(self, function: ast.FunctionDef) -> bool:
-        """Numba cannot compile a `try`, so the functions that might be given to it are spared."""
-        if not self._imported or function.decorator_list or not is_procedure(function):
-            return False
-        subscripts = (each for each in ast.walk(function) if isinstance(each, ast.Subscript))
-        return all(isinstance(each.ctx, ast.Load) for each in subscripts)
-
-    def _guard_procedure(self, function: ast.FunctionDef) -> None:
-        guard = _parsed(_ROUND_A_PROCEDURE.format(index=len(self._procedures)), function)
-        start = 0 if ast.get_docstring(function) is None else 1
-        guard.body[:0], function.body[start:] = function.body[start:], [guard]
-        self._procedures.append(function)
+    def _is_interactive(self, statement: ast.stmt) -> bool:
+        return bool(_INTERACTIVE & names_used_by(statement, self._functions))
 
     def _guarded(self, index: int, node: ast.stmt) -> ast.stmt:
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
@@ -141,49 +114,23 @@ class Script:
         lacking = sorted(name for name in names_in(names) - assigned if not name.startswith("__"))
         return [_parsed(f"__import_all__({modules[-1]!r}, {lacking}, globals())", statement)]
 
-    def passes_over(self, index: int, names: dict[str, Any]) -> bool:
+    def _passes_over(self, index: int, names: dict[str, Any]) -> bool:
         """Whether loading goes on after the error that this statement has just raised."""
-        statement, error = self._statements[index], stand_ins.take_refusal() or sys.exception()
-        if isinstance(error, NotKnownError):
-            changes = self._effects.changes([statement])
-            reached = self._effects.reached([statement])
-            if error.cause.only_draws and _WAITS & {*map(name_of, reached)}:
+        statement, error = self._tree.body[index], stand_ins.take_refusal() or sys.exception()
+        if isinstance(error, NotKnownError | ProtectedError):
+            if isinstance(error, NotKnownError) and _was_in_another_file(error, names):
+                return False  # What it leaves undone there cannot be told.
+            changes = changes_by([statement], self._functions)
+            if {"event", "mouse", "mainloop"} & names_used_by(statement, self._functions):
                 changes.altered.clear()  # It is the script's own game.
-            _forget(changes, names, error.cause)
-            _forget_in_other_scripts(error, names)
-            return True
-        if isinstance(error, ProtectedError):
-            cause = Cause(f"a statement that sets this was passed over, since {error}")
-            _forget(self._effects.changes([statement]), names, cause)
+            cause = error.cause if isinstance(error, NotKnownError) else Cause(str(error))
+            _forget(changes, names, cause)
             return True
         if self._is_forgiving and error and self._forgives(statement, error, names):
             return True
         if isinstance(error, EndOfLoading):
-            self._forget_what_is_set_later(index, names)
+            _forget_later_settings(self._tree.body[index + 1 :], names)
         return False
-
-    def _forget_what_is_set_later(self, index: int, names: dict[str, Any]) -> None:
-        """Between a question and its game, a script may go on to set up its agent.
-
-        What depends on the person's answer is left as it is, since that is a default.
-        """
-        question, *later = self._statements[index:]
-        if not isinstance(question, ast.Assign | ast.Expr):
-            return
-        if name_of(getattr(question.value, "func", question)) in self._effects.functions:
-            return  # As in `main()`, which has the game inside it.
-        answers = self._effects.changes([question]).assigned
-        for statement in later:
-            reached = self._effects.reached([statement])
-            changes = self._effects.changes([statement], only_procedures=True)
-            if any(isinstance(each, ast.While) for each in reached):
-                return
-            if {*map(name_of, reached)} & (_WAITS | answers):
-                answers |= changes.assigned
-            elif not isinstance(statement, ast.FunctionDef | ast.ClassDef):
-                changes.assigned &= names.keys()
-                why = f"this is set on line {statement.lineno}, after the script asks for input"
-                _forget(changes, names, Cause(f"{why}. Set it above that"))
 
     def _forgives(self, statement: ast.stmt, error: BaseException, names: dict[str, Any]) -> bool:
         """Not in a definition, or an older version of the function would be played."""
@@ -191,7 +138,7 @@ class Script:
         is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
         if is_definition or any(inspect.isfunction(names.get(name)) for name in targets):
             return False
-        if isinstance(error, KeyboardInterrupt) or not (trace := error.__traceback__):
+        if isinstance(error, KeyboardInterrupt | Unavailable) or not (trace := error.__traceback__):
             return False
         trace.tb_next = None  # The statement is to blame, not what it called.
         if isinstance(error, EndOfLoading):
@@ -201,23 +148,11 @@ class Script:
         kernel.note_failure(names, said := describe_exception(error))
         if isinstance(error, SystemExit):
             return True
-        changes = self._effects.changes([statement], only_procedures=True)
-        changes.assigned &= names.keys()  # To use any other is a plain NameError.
+        # To try the agent out changes nothing that matters, though it may fill a cache.
+        changes = changes_by([statement], [*filter(_returns_nothing, self._functions)])
+        changes.assigned.intersection_update(names)  # To use any other is a plain NameError.
         _forget(changes, names, Cause(f"a statement that sets this failed with {said}"))
         return True
-
-    def only_drew(self, index: int, names: dict[str, Any], own: dict[str, Any]) -> bool:
-        """Whether a function that lacks a value can end there, as the rest would change nothing."""
-        function, error = self._procedures[index], sys.exception()
-        changes, values = self._effects.changes_outside(function), names | own
-        # A bare `raise` only passes an error on, as those that Arena has put in do.
-        may_raise = any(getattr(each, "exc", None) for each in self._effects.reached(function.body))
-        may_alter = any(_is_alterable(values.get(name)) for name in changes.altered)
-        if may_raise or may_alter or changes.assigned:
-            return False
-        if is_drawing := isinstance(error, NotKnownError) and error.cause.only_draws:
-            stand_ins.take_refusal()
-        return is_drawing
 
 
 def ended_early(module: ModuleType) -> bool:
@@ -230,32 +165,28 @@ def _forget(changes: Changes, names: dict[str, Any], cause: Cause) -> None:
     names |= {name: StandIn(f"{name}()", cause) for name in changes.assigned | altered}
 
 
-def _forget_in_other_scripts(error: NotKnownError, names: dict[str, Any]) -> None:
-    """The statement may have been in a function of a file beside the script."""
-    for frame, _ in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals is not names and (script := _SCRIPTS.get(id(frame.f_globals))):
-            for function in script._effects.functions.get(frame.f_code.co_name, ()):
-                _forget(script._effects.changes_outside(function), frame.f_globals, error.cause)
-
-
 def _is_alterable(value: object) -> bool:
-    is_library_class = inspect.isclass(value) and not _is_scripts(value.__module__)
-    return not (isinstance(value, _UNALTERABLE) or inspect.isroutine(value) or is_library_class)
+    is_code = inspect.isroutine(value) or inspect.isclass(value)
+    return not (is_code or isinstance(value, _UNALTERABLE))
 
 
-def _is_scripts(module: str) -> bool:
-    return module in sys.modules and id(vars(sys.modules[module])) in _SCRIPTS
+def _forget_later_settings(unreached: list[ast.stmt], names: dict[str, Any]) -> None:
+    """A script may ask for a name, and only then set a depth that it had set before."""
+    for node in unreached:
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
+            earlier = names_in(node.targets) & names.keys()
+            stale = {name for name in earlier if repr(names[name]) != repr(node.value.value)}
+            why = f"this is set on line {node.lineno}, after the script asks for input"
+            _forget(Changes(stale, set()), names, Cause(f"{why}. Set it above that"))
 
 
-def _stood_in_imports(script: ast.Module) -> dict[str, str]:
-    """The names that it imports from libraries that can be stood in for, each with its library."""
-    return {
-        alias.asname or alias.name.partition(".")[0]: library
-        for node in ast.walk(script)
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for alias in node.names
-        if (library := library_of(getattr(node, "module", None) or alias.name))
-    }
+def _was_in_another_file(error: BaseException, names: dict[str, Any]) -> bool:
+    files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+    return any(map(is_users, files - {names["__file__"]}))
+
+
+def _returns_nothing(function: ast.FunctionDef) -> bool:
+    return not any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
 
 
 def _loop_in(node: ast.stmt) -> ast.While | None:
@@ -275,8 +206,9 @@ def _rewrite_try(node: ast.Try) -> None:
     )
     fallbacks = ast.Assign, ast.FunctionDef, ast.ImportFrom
     if not gives_up and any(isinstance(each, fallbacks) for each in handled):
-        libraries = {*_stood_in_imports(ast.Module(node.body, [])).values()}
-        for library in sorted(libraries.intersection(stand_ins.IF_MISSING)):
+        imports = [each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)]
+        libraries = {library_of(getattr(i, "module", "") or i.names[0].name) for i in imports}
+        for library in (each for each in stand_ins.IF_MISSING if each in libraries):
             node.body.insert(0, _parsed(f"__import__({library!r})", node))  # Never a stand-in.
     node.handlers[:0] = _parsed(_FIRST_IN_A_TRY, node).handlers
 
@@ -306,9 +238,7 @@ def _set_the_stage() -> None:
         __import__=stand_ins.import_or_stand_in,
         __import_all__=_import_all,
         __leave_out_loop__=_leave_out_loop,
-        __not_known__=NotKnownError,
         __raise_any_refusal__=stand_ins.raise_any_refusal,
-        __script__=lambda: _SCRIPTS[id(sys._getframe(1).f_globals)],
         __uncatchable__=(EndOfLoading, NotKnownError, ProtectedError),
     )
 

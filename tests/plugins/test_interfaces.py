@@ -142,7 +142,7 @@ def test_a_kaggle_agent_is_called_as_on_kaggle(write, text):
 
 @pytest.mark.parametrize(
     ("keys", "seconds"),
-    [({"time": "per_move=1"}, 1), ({"time": "10"}, 10)],
+    [({"time": "per_move=1"}, 1), ({"time": "10"}, 10), ({"limits": {"watchdog": 30}}, 30)],
 )
 def test_a_kaggle_agent_may_use_all_the_time_that_it_is_told_of(write, keys, seconds):
     text = "def agent(obs, config): raise Exception(config.actTimeout + obs.remainingOverageTime)"
@@ -190,7 +190,7 @@ def test_an_interface_of_ones_own_and_a_notebook(tmp_path, write):
         ("return random.choice([])", "crash", "(t.py, line 3)"),
         ("input()", "crash", "EOFError"),
         ("return typo", "crash", "name 'typo' is not defined (t.py, line 3)"),
-        ("return N\nN = 0, 1\ninput()\nN = 1, 1", "crash", "is set on line 6, after the script"),
+        ("return N, N\nN = 2\ninput()\nN = 1", "crash", "is set on line 6, after the"),
         ("return late\ninput()\nlate = 1, 1", "crash", "so set it above that"),
     ],
 )

@@ -248,6 +248,12 @@ def test_an_agent_is_not_played_with_weights_that_failed_to_load(write, loading)
     assert "sets this failed with FileNotFoundError" in games.detail[0]
 
 
+def test_an_outage_while_a_notebook_loads_is_not_passed_over(write):
+    cells = "import arena\nraise arena.Unavailable('no model')", MINE
+    results = run(write("t.ipynb", notebook_of(*cells)), game="connect-four", games_per_pair=2)
+    assert len(results.games) == 0
+
+
 def test_a_heuristic_is_not_played_with_weights_that_failed_to_load(write):
     cells = "W = 0", "W = int(open('tuned').read())", "def score(position, player): return W"
     with pytest.raises(arena.InputError, match=r"FileNotFoundError.*cell 2"):

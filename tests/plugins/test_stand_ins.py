@@ -4,6 +4,7 @@ import importlib.util
 
 import pytest
 
+import arena
 from tests.plugins.test_interfaces import python, run
 
 pytestmark = pytest.mark.slow
@@ -63,11 +64,6 @@ def play(write, text):
             "  with contextlib.suppress(Exception): return int(pygame.Vector2(6, 0).x)\n  return 0",
         ),
         (
-            "pygame",
-            "import pygame\ndef check():\n  if pygame.time.get_ticks() > 9: raise TimeoutError\n"
-            "def agent(obs):\n  check()\n  return 0",
-        ),
-        (
             "tkinter",
             "import tkinter\nlevel = tkinter.StringVar(value='hard')\n"
             "def agent(obs): return 6 if str(level.get()) == 'hard' else 0",
@@ -82,10 +78,11 @@ def test_an_agent_that_needs_a_value_is_refused_with_the_librarys_name(write, li
     assert f"{library}, which is" in play(write, text)
 
 
-def test_a_value_that_a_file_beside_it_needs_is_not_known_either(write):
+def test_a_script_is_refused_if_a_file_beside_it_is_left_half_set_up(write):
     write("settings.py", "import pygame\nN = 0\ndef init():\n  global N\n  N = int(pygame.f())")
     text = "import settings\nsettings.init()\ndef agent(obs): return settings.N"
-    assert "pygame, which is" in play(write, text)
+    with pytest.raises(arena.InputError, match=r"does not load.*pygame, which is"):
+        play(write, text)
 
 
 def test_an_agent_that_can_do_without_the_library_does(write):
@@ -111,8 +108,6 @@ def test_a_script_that_only_draws_plays(write):
         def draw(board):
             label = font.render("Thinking", True, (0, 0, 0))
             screen.blit(label, (width // 2 - label.get_width() // 2, 10))
-            for x in range(0, screen.get_width(), 100):
-                pygame.draw.circle(screen, (9, 9, 9), (x, int(height / 2)), 40)
         def main():
             while True:
                 if pygame.mouse.get_pressed()[0]:
@@ -124,6 +119,8 @@ def test_a_script_that_only_draws_plays(write):
             tk.Label(text=f"{pygame.time.get_ticks() / 1000:.1f}").pack()
             return ORDER[0]
         draw([])
+        for x in range(0, screen.get_width(), 100):
+            pygame.draw.circle(screen, (9, 9, 9), (x, int(height / 2)), 40)
         Disc().draw(screen)
         main()
     """

@@ -161,4 +161,4 @@ def test_a_folder_that_holds_a_secret_loses_it_and_keeps_its_games(tmp_path, wri
     assert {"arena.db", "games.csv", f"bot-{KEY}.log"} <= {*files_with(KEY, out)}
     after = arena.run(config, out, workers=1)
     assert files_with(KEY, out) == []
-    assert [*after.games.game_id] == [*before.games.game_id]
+    assert (after.played_now, [*after.games.game_id]) == (0, [*before.games.game_id])

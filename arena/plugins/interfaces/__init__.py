@@ -28,16 +28,7 @@ def source_of(interface: str | FileSource) -> FileSource:
 
 def games_of(interface: str | FileSource) -> list[str]:
     """Patterns for the games' specs."""
-    return _declared(interface, "GAMES") or ["*"]
-
-
-def overwritten_by(interface: str | FileSource) -> list[str]:
-    """The submission's globals that it sets from the position before each move."""
-    return _declared(interface, "OVERWRITES")
-
-
-def _declared(interface: str | FileSource, name: str) -> list[str]:
-    value = constant_in(source_of(interface).file.path, name) or []
+    value = constant_in(source_of(interface).file.path, "GAMES") or ["*"]
     return [*map(str, value)] if isinstance(value, list | tuple) else [str(value)]
 
 

@@ -7,7 +7,6 @@ from arena.core.position import Position
 from arena.plugins.stand_ins import StandIn
 
 GAMES = ["tic-tac-toe", "mnk"]
-OVERWRITES = ["board"]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
