@@ -113,6 +113,7 @@ def test_the_cells_are_the_board_in_the_codes_of_the_manual(game, codes):
         ("return [*set(board[5])][0]", 5, "spreads a list"),
         ("return list(set(board[5]))[0]", 5, "the order of a set"),
         ("return (board[5, 3] > 0) - (board[5, 2] > 0)", 5, "no sub for a NumPy boolean"),
+        ("try: return 1\n    except: return 0", 5, "it uses try"),
         ("return np.std(board)", 5, "std is not among the functions that compile"),
         ("return board.astype(np.float32).sum()", 5, "this dtype does not compile"),
         ("row = COUNTS if piece == 1 else [0]; row[0] = 1; return 0", 5, "of its module"),

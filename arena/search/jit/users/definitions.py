@@ -47,7 +47,9 @@ class Definitions:
         if is_users:
             tree = self._parse(code.co_filename)
             definition = _definition_in(tree, code)
-            if not definition or not _is_compiled_from(tree, definition, code):
+            if not definition or not (
+                _uses_try(definition) or _is_compiled_from(tree, definition, code)
+            ):
                 cause = f"the text of {function.__name__} is not at hand, or has been changed"
                 raise UnsupportedError(cause, "Define it in a file or a notebook.")
         else:
@@ -91,6 +93,12 @@ def _definition_in(tree: ast.Module, code: CodeType) -> Definition | None:
 
 def _span(node: ast.Lambda) -> tuple[int | None, ...]:
     return node.body.lineno, node.body.end_lineno, node.body.col_offset, node.body.end_col_offset
+
+
+def _uses_try(definition: Definition) -> bool:
+    """Loading a script changes its `try` statements. The translator will refuse them by line."""
+    nodes = (node for child in ast.iter_child_nodes(definition) for node in _in_scope(child))
+    return any(isinstance(node, ast.Try) for node in nodes)
 
 
 def _is_compiled_from(tree: ast.Module, definition: Definition, code: CodeType) -> bool:
