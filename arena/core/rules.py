@@ -150,7 +150,6 @@ class ScoreCode:
     weights: bytes
     platform: str
     """It runs only on the same."""
-    stands_alone: bool = True
 
 
 @dataclass(frozen=True)
