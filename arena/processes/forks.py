@@ -39,7 +39,8 @@ class Forks:
 
     def next_copy(self, seed: int) -> int:
         """End the present copy, if this is one, and return `seed` in a new one."""
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            raise NotImplementedError
         if self._is_copy:
             _flush_files(self._files)
             self._request[:] = b"\1" + seed.to_bytes(_SEED_BYTES)
@@ -64,7 +65,8 @@ class Forks:
 
     def _wait_for(self, copy: int) -> None:
         """Return if the copy has asked for another. If it has died, die in the same way."""
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            raise NotImplementedError
         code = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
         with contextlib.suppress(OSError):
             os.killpg(copy, signal.SIGKILL)  # Whatever it started during its game.
