@@ -19,6 +19,18 @@ from benchmarks.measuring import (
 )
 
 PLUG_IN = "def choose(position, context):\n    return context.rng.choice(position.legal_moves())\n"
+CACHED_MINIMAX = """
+from functools import cache
+
+@cache
+def value(position):
+    if position.outcome:
+        return 0 if position.outcome.winner is None else -1
+    return max(-value(position.play(move)) for move in position.legal_moves())
+
+def choose(position, context):
+    return min(position.legal_moves(), key=lambda move: value(position.play(move)))
+"""
 COUNTS_ITS_STARTS = "print(file=open('starts', 'a'), flush=True)\n" + PLUG_IN
 ENDLESS = """
 from typing import NamedTuple
@@ -60,6 +72,16 @@ def random_games():
 def plug_ins():
     (rate,) = best_rates(lambda: our_rate({**random_twins(4000), "agents": ["one.py", "other.py"]}))
     yield Row("Two trivial plug-ins", f"{rate:,.0f} games/s")
+    (rate,) = best_rates(cached_minimax_rate)
+    yield Row("A plug-in minimax with `@cache`, against random", f"{rate:,.0f} games/s")
+
+
+def cached_minimax_rate(games=4000):
+    with scratch_folder() as folder:
+        (folder / "mine.py").write_text(CACHED_MINIMAX)
+        run = timed_run({**random_twins(games), "agents": ["mine.py", "random"]}, folder)
+    assert run.document["standings"][0]["losses"] == 0
+    return games / run.seconds
 
 
 def many_plug_ins(count=40):

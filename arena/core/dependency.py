@@ -27,21 +27,30 @@ class Access(StrEnum):
     """It is, or it started, the program of this name on PATH."""
 
 
+class Stamp(NamedTuple):
+    """Numbers that change whenever a file is saved. The times are in nanoseconds."""
+
+    inode: int
+    size: int
+    modified_at: int
+    changed_at: int
+
+
 class Use(NamedTuple):
     access: Access
     path: str
     """Absolute; or for a program on PATH, its name."""
-    stamp: tuple[int, ...] | None = None
-    """From `stamp_of`, at the moment when the file was opened."""
+    stamp: Stamp | None = None
+    """At the moment when the file was opened."""
 
 
-def stamp_of(path: str) -> tuple[int, ...] | None:
-    """Numbers that change whenever the file is saved. None if there is no such file."""
+def stamp_of(path: str) -> Stamp | None:
+    """None if there is no such file."""
     try:
         status = os.lstat(os.path.realpath(path))
     except (OSError, ValueError):
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def fingerprint_of(access: Access, path: str) -> str:

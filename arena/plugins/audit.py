@@ -7,8 +7,10 @@ fails, so `os.stat` is wrapped and an importer of last resort is added.
 
 import contextlib
 import glob
+import math
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from importlib.util import source_from_cache
@@ -19,7 +21,9 @@ from urllib.parse import unquote, urlsplit
 from arena.core.dependency import Access, Use, stamp_of
 from arena.core.ownership import is_arenas, is_installed, is_standard
 
-MOST_USES = 20_000
+MOST_USES, MOST_FOLDERS = 20_000, 20_000
+_CLOCK_TICK = 10_000_000
+"""The nanoseconds by which the time on a file may lag behind the clock."""
 _SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/run/lock/", "/sys/", "/usr/lib/", "/usr/share/")
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_EXCL
 
@@ -30,12 +34,19 @@ class Audit:
     def __init__(self, report: Callable[[Use], None]) -> None:
         self._report = report
         self._seen: set[tuple[Access, str]] = set()
+        self._own_folders: tuple[str, ...] = ()
+        """Those that the code has made. Nothing in them was there before it."""
+        self._first_program_at = math.inf
+        """When the code first started a program, in nanoseconds."""
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._on_open,
             "import": self._on_import,
             "ctypes.dlopen": self._on_library,
             "sqlite3.connect": self._on_database,
             "os.rename": lambda _, target, *rest: self._note(Access.WRITTEN, target),
+            "os.remove": lambda path, *rest: self._note(Access.WRITTEN, path),
+            "os.mkdir": self._on_new_folder,
+            "os.system": lambda command: self._on_program("", command, None, None),
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
             "glob.glob/2": lambda pattern, _, root, *rest: self._on_wildcard(root, pattern),
@@ -84,8 +95,12 @@ class Audit:
             self._note(Access.SHARED, path)
         elif os.path.basename(os.path.dirname(name := os.fsdecode(path))) == "__pycache__":
             self._note(Access.READ, source_from_cache(name))
-        elif not flags & getattr(os, "O_DIRECTORY", 0):
+        elif mode or os.path.isfile(name):  # `os.open`, which has no mode, opens folders too.
             self._note(Access.READ, name)
+
+    def _on_new_folder(self, path: Any, *rest: object) -> None:
+        if not os.path.lexists(path) and len(self._own_folders) < MOST_FOLDERS:
+            self._own_folders += (os.path.join(os.path.abspath(os.fsdecode(path)), ""),)
 
     def _on_import(self, name: str, compiled_file: str | None, *rest: object) -> None:
         if compiled_file:
@@ -110,12 +125,14 @@ class Audit:
         self._note(Access.LISTED, os.path.join(root, os.fsdecode(pattern)))
 
     def _on_program(self, program: Any, words: Any, folder: Any, environment: object) -> None:
-        words = words.split() if isinstance(words, str | bytes) else list(words)
+        self._first_program_at = min(self._first_program_at, time.time_ns() - _CLOCK_TICK)
+        words = [*map(os.fsdecode, [words] if isinstance(words, str | bytes) else words)]
         name = os.fsdecode(program or words[0])
-        if not os.path.dirname(name):
+        if not os.path.dirname(name) and " " not in name:
             self._add(Use(Access.STARTED, name))
-        for word in (name, *words[1:]):
-            path = os.path.join(os.fsdecode(folder or "."), os.fsdecode(word))
+        # A word may be a whole command line for a shell.
+        for word in {name, *words, *(each.strip("\"'") for w in words for each in w.split())}:
+            path = os.path.join(os.fsdecode(folder or "."), word)
             if os.path.isfile(path):
                 self._note(Access.SHARED, path)
 
@@ -123,13 +140,15 @@ class Audit:
         file = os.path.abspath(os.fsdecode(path))
         if (access, file) in self._seen or file.startswith(_SYSTEM_FOLDERS):
             return
-        if is_installed(file + os.sep) or is_arenas(file):
+        if is_installed(file + os.sep) or is_arenas(file) or file.startswith(self._own_folders):
             return
         # Libraries look around a great deal, for reasons that have nothing to do with a move.
         is_opened = access not in (Access.SOUGHT, Access.LISTED)
         if _caller_is_the_user(through_libraries=is_opened, through_imports=is_opened):
-            has_contents = access in (Access.READ, Access.SHARED)
-            self._add(Use(access, file, stamp_of(file) if has_contents else None))
+            stamp = stamp_of(file) if access in (Access.READ, Access.SHARED) else None
+            if stamp and stamp.changed_at >= self._first_program_at:
+                self._add(Use(Access.WRITTEN, file))  # Its own program has just made it.
+            self._add(Use(access, file, stamp))
 
     def _add(self, use: Use) -> None:
         if use[:2] not in self._seen and len(self._seen) < MOST_USES:

@@ -8,6 +8,7 @@ The variables that it can reach must also be as they were when the code loaded.
 """
 
 import functools
+import sys
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -67,8 +68,9 @@ class Caches:
             if self.before_next_entry:
                 check, self.before_next_entry = self.before_next_entry, None
                 check()
-            generators = None
+            generators, limit = None, sys.getrecursionlimit()
             if not self._depth:
+                sys.setrecursionlimit(min(2 * limit, 2**31 - 1))  # This adds a frame to each call.
                 generators, given = GENERATORS.state(), [*arguments, *keywords.values()]
                 if not all(type(each) is Position or _is_immutable(each) for each in given):
                     self.are_pure = False
@@ -77,8 +79,9 @@ class Caches:
                 result = function(*arguments, **keywords)
             finally:
                 self._depth -= 1
-                if generators and generators != GENERATORS.state():
-                    self.are_pure = False
+                if generators:
+                    sys.setrecursionlimit(limit)
+                    self.are_pure &= generators == GENERATORS.state()
             if not _is_immutable(result):
                 self.are_pure = False
             return result

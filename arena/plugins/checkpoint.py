@@ -32,11 +32,13 @@ from typing import Any, NamedTuple
 
 from arena.core.agent import Context
 from arena.core.ownership import is_installed, is_users
+from arena.core.position import Position
 from arena.plugins.seeding import set_state_of, state_of
 
 MOST_VALUES = 50_000
 """Past this many, it is quicker to copy the process. An array counts one for each 64 bytes."""
 IMMUTABLE = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...)})
+_CONSTANT = IMMUTABLE | {Position}
 _STATELESS_MODULES = frozenset(
     {"__future__", "_abc", "dataclasses", "decimal", "fractions", "logging", "pathlib", "re"}
     | {"typing", "operator"}
@@ -114,10 +116,13 @@ class Checkpoint:
         self._generators: list[tuple[Any, Any]] = []
         self._values = 0
         seen: dict[int, object] = {}
-        waiting = list(roots)
+        waiting: list[Any] = list(roots)
         while waiting:
             value = waiting.pop()
-            if type(value) not in IMMUTABLE and id(value) not in seen:
+            kind = type(value)
+            if kind in _CONSTANT or (kind is tuple and _CONSTANT.issuperset(map(type, value))):
+                continue
+            if id(value) not in seen:
                 seen[id(value)] = value
                 waiting += self._visit(value)
         self._modules = set(sys.modules)
@@ -268,6 +273,7 @@ class Checkpoint:
         if "Generator" in bases:
             return [value.bit_generator]
         if "BitGenerator" in bases:
+            self._save(lambda: [getattr(value.seed_seq, "n_children_spawned", None)], None)
             self._generators.append((value, state_of(value)))
             return []
         try:

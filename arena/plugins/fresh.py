@@ -37,7 +37,8 @@ class Restoring(Agent):
         self._agent, self._loaded = agent, list(loaded)
         self.counts_nodes = agent.counts_nodes
         self._as_loaded = Checkpoint(self._loaded)
-        self._behind_caches = Checkpoint(CACHES.functions())
+        self._read_by_caches = Checkpoint(CACHES.functions())
+        """The variables that the cached functions can reach. An entry holds only while they do."""
         self._moments: list[_Moment] = []
         self._seed = 0
         self._asked: list[Position] = []
@@ -62,19 +63,19 @@ class Restoring(Agent):
         try:
             decision = self._agent.choose(position, turn)
         except ForfeitError:
-            if not self._was_swayed():
+            if not self._may_have_used_a_stale_entry():
                 raise
         else:
-            if not self._was_swayed():
+            if not self._may_have_used_a_stale_entry():
                 return decision
         return self._ask_again(turn)
 
     def _check_variables(self) -> None:
-        if not self._behind_caches.is_intact():
+        if not self._read_by_caches.is_intact():
             CACHES.are_pure = False
 
-    def _was_swayed(self) -> bool:
-        """Whether the move just made may have used a cache's entry that a new game would lack."""
+    def _may_have_used_a_stale_entry(self) -> bool:
+        """Whether the move just made may rest on an earlier game's entry that no longer holds."""
         if CACHES.have_entries():
             self._check_variables()
         return self._has_older_entries and not CACHES.are_pure

@@ -64,6 +64,8 @@ class Host:
         return agent.preparation, agent.warnings(), self._plays_one_game
 
     def _choose_how_to_start_afresh(self, may_restore: bool) -> None:
+        if self._limits.clock:  # The time that an earlier game's entries save could decide one.
+            CACHES.are_pure = False
         if may_restore:
             with contextlib.suppress(OpaqueError):
                 self._player = Restoring(self._agent, self._loaded)

@@ -7,12 +7,15 @@ would take one from the operating system; here it takes one that follows from th
 
 import contextlib
 import gc
+import os
 import random
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import PathFinder
 from types import ModuleType
 from typing import Any
+
+from arena.core.digest import digest
 
 NUMPY, TORCH = "numpy.random", "torch"
 SEED_BITS = 128
@@ -25,6 +28,8 @@ class Generators:
         self._seed = 0
         self._seeds_given = 0
         """How many generators have asked for a seed in this game."""
+        self._forks = 0
+        """How many child processes the code has forked in this game."""
         self._given_while_loading: set[int] | None = set()
         self._unseeded: list[Any] = []
         """The user's own that were made without a seed as the code loaded."""
@@ -33,7 +38,7 @@ class Generators:
 
     def seed(self, seed: int) -> None:
         """Begin a game."""
-        self._seed, self._seeds_given = seed, 0
+        self._seed, self._seeds_given, self._forks = seed, 0, 0
         random.seed(seed + 1)
         for name in (NUMPY, TORCH):
             if name in sys.modules:
@@ -58,6 +63,19 @@ class Generators:
         global_generator = random.seed.__self__  # type: ignore[attr-defined]
         random.Random.seed = seed  # type: ignore[method-assign, assignment]
         random.seed = global_generator.seed
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(before=self._count_fork, after_in_child=self._seed_child)
+
+    def _count_fork(self) -> None:
+        self._forks += 1
+
+    def _seed_child(self) -> None:
+        """Each child draws numbers of its own. One that is forked as the code loads would draw the
+        same in every game, so it gets the system's."""
+        if self._given_while_loading is None:
+            self.seed(digest(self._seed, self._forks))
+        else:
+            self.seed(random.SystemRandom().getrandbits(63))
 
     def loading_has_ended(self) -> None:
         """Find the generators that the user's code has made."""
@@ -79,7 +97,7 @@ class Generators:
     def state(self) -> list[Any]:
         """A value that changes with every number drawn. `set_state` goes back to it."""
         states = [state_of(each) for each in self._all()]
-        return [self._seeds_given, *states]
+        return [self._seeds_given, self._forks, *states]
 
     def have_been_used(self) -> bool:
         """Whether a number has been drawn from any, or one has been made, since the game began."""
@@ -91,7 +109,7 @@ class Generators:
 
     def set_state(self, state: list[Any]) -> bool:
         """False if a library with a generator has been imported since `state` was taken."""
-        self._seeds_given, *states = state
+        self._seeds_given, self._forks, *states = state
         if len(states) != len(generators := self._all()):
             return False
         for generator, each in zip(generators, states, strict=True):

@@ -117,20 +117,25 @@ class Games:
 
     def sample(
         self, pairing: Pairing, first: int, endings: Iterable[Termination]
-    ) -> Iterator[tuple[int, PlayedGame]]:
-        """With their numbers: those stored of the pairing's `first` games, and then one game for
-        each way in which any has come to one of these `endings`."""
+    ) -> Iterator[tuple[int, PlayedGame, int]]:
+        """Those stored of the pairing's `first` games, and then one game for each way in which any
+        has come to one of these `endings`.
+
+        Each comes after its number, and before a count: 0 for the former, and for the latter how
+        many games ended in the same way.
+        """
         numbers = self.plan.numbers(pairing)
         columns = _columns(self.connection)
         kinds = ", ".join(repr(each.value) for each in endings)
         queries = {
-            f"SELECT {_NUMBER}, {columns} FROM {_SCHEDULED} ORDER BY 1": numbers[:first],
-            f"SELECT min({_NUMBER}), {columns} FROM {_SCHEDULED} AND termination IN ({kinds}) "
-            "GROUP BY matchup, result, detail ORDER BY 1": numbers,
+            f"SELECT {_NUMBER}, 0, {columns} FROM {_SCHEDULED} ORDER BY 1": numbers[:first],
+            f"SELECT min({_NUMBER}), count(*), {columns} FROM {_SCHEDULED} "
+            f"AND termination IN ({kinds}) GROUP BY matchup, result, detail ORDER BY 1": numbers,
         }
         for query, among in queries.items():
-            for number, *row in self._execute(query, pairing, among).fetchall() if among else ():
-                yield number, pairing.block(number, [tuple(row)]).game(0)
+            rows = self._execute(query, pairing, among).fetchall() if among else ()
+            for number, alike, *row in rows:
+                yield number, pairing.block(number, [tuple(row)]).game(0), alike
 
     def treat_as_unplayed(self, pairing: Pairing) -> None:
         """Count all its games as still to play, without dropping any."""

@@ -7,6 +7,7 @@ a compiler's dependency file, and they stand only while all of it is unchanged.
 import contextlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 from arena.core.dependency import MISSING, Access, Use, fingerprint_of, stamp_of
@@ -73,9 +74,12 @@ class Ledger:
                 return _describe(access, path, then, now)
         return None
 
-    def newcomer(self, name: str, uses: Sequence[Use]) -> str | None:
-        """A file among `uses` that it did not read for its stored games, as after a change of
-        PYTHONPATH. Nothing is concluded if no use of its was ever recorded."""
+    def new_input(self, name: str, uses: Sequence[Use]) -> str | None:
+        """A file among `uses` that the agent did not read for its stored games, if there is one.
+
+        That happens when PYTHONPATH changes, for example. If nothing was ever recorded for the
+        agent, there is nothing to compare with.
+        """
         owner, hide = self._schedule.owners[name], self._schedule.config.secrets.hide
         known = {path for _, path in self._known_of(owner)}
         written = {use.path for use in uses if use.access is Access.WRITTEN}
@@ -117,8 +121,18 @@ class Ledger:
 
 
 def _causes(known: Fingerprints) -> Iterator[tuple[tuple[Access, str], str]]:
-    """Without the files that the owner writes itself."""
-    return (each for each in known.items() if (Access.WRITTEN, each[0][1]) not in known)
+    """Without the files that the owner writes itself, and the listings that would show them."""
+    written = {path for access, path in known if access is Access.WRITTEN}
+    for (access, path), fingerprint in known.items():
+        lists_its_own = access is Access.LISTED and any(_matches(each, path) for each in written)
+        if path not in written and not lists_its_own:
+            yield (access, path), fingerprint
+
+
+def _matches(path: str, wildcard: str) -> bool:
+    """Only `**` reaches into other folders."""
+    is_as_deep = "**" in wildcard or path.count("/") == wildcard.count("/")
+    return is_as_deep and fnmatch(path, wildcard)
 
 
 def _as_stored(use: Use, folder: Path) -> str:

@@ -6,15 +6,15 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from time import perf_counter, sleep
 from typing import Any, TypeVar
 
-from arena.agents.startup import AlwaysForfeits
+from arena.agents.startup import AlwaysForfeits, failure_to_start
 from arena.core.agent import Agent, Log, VoidGameError
 from arena.core.dependency import Use
-from arena.core.errors import ArenaError, OutOfReachError
+from arena.core.errors import ArenaError, OutOfReachError, Unavailable
 from arena.core.position import Position, replay
 from arena.core.record import Termination, Void
 from arena.plugins.audit import Audit
@@ -117,6 +117,8 @@ class Worker:
         ]
         files = [file for spec in (setup.game, *specs.values()) for file in spec.listed_files]
         is_borrowing = not self._bench.borrowing.isdisjoint(names)
+        if batch.suspended and (void := _absentee(ready)):  # It must be there to win by forfeit.
+            return void
         began = perf_counter()
         for number in batch.numbers:
             repeat, place = divmod(number // 2, len(setup.openings))
@@ -159,6 +161,16 @@ class Worker:
     def _reach_opening(self, place: int) -> Position:
         opening = self.setup.openings[place]
         return replay(self.setup.game, opening.start, opening.moves)
+
+
+def _absentee(agents: Mapping[str, Agent]) -> Void | None:
+    """The first of these agents that is unavailable even to start."""
+    for name, agent in agents.items():
+        try:
+            failure_to_start(agent)
+        except Unavailable as error:
+            return Void(name, error.cause)
+    return None
 
 
 def main() -> None:

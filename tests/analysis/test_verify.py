@@ -75,7 +75,7 @@ def test_a_broken_function_is_caught_and_its_line_replays_through_the_referee():
     seat = found.seats.second
     assert (found.never_loses, found.seats.first.never_loses) == (False, True)
     assert (seat.losing_ply, seat.losing_line[3], seat.optimal) == (4, "c1", False)
-    agents = [Script(seat.losing_line), FunctionAgent(lambda: blind_to_one_fork)]
+    agents = [Script(seat.losing_line), FunctionAgent(blind_to_one_fork)]
     record = play_game(arena.position("tic-tac-toe"), agents, (0, 0))
     assert (record.result, record.moves.split()) == ("first", seat.losing_line)
 

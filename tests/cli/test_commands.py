@@ -20,7 +20,7 @@ def test_help_imports_neither_numba_nor_pandas():
 
 
 def test_the_public_names_all_exist():
-    assert all(getattr(arena, name).__module__.startswith("arena.") for name in arena.__all__)
+    assert all(getattr(arena, name).__module__.split(".")[0] == "arena" for name in arena.__all__)
 
 
 def test_match_names_twins_and_stores_nothing(tmp_path):

@@ -24,6 +24,8 @@ COUNTERS = {
     "        return n\n    return count\ncount = make()",
     "set": "seen = set()\ndef count():\n    seen.add(len(seen))\n    return len(seen)",
     "array": "import numpy\na = numpy.zeros(2, int)\ndef count():\n    a[1] += 1\n    return a[1]",
+    "spawned": "import numpy\nrng = numpy.random.default_rng(1)\n"
+    "def count(): return rng.spawn(1)[0].bit_generator.seed_seq.spawn_key[0] + 1",
     "neighbour": "from tally import count",
     "late_import": "def count():\n    import tally\n    return tally.count()",
     "iterator": "import itertools\ncount = itertools.count(1).__next__",
@@ -191,3 +193,29 @@ def test_what_a_fork_writes_to_a_file_that_it_holds_open_is_not_lost(tmp_path, w
     games = moves_of(write("a.py", text), 4)
     finished = sum(len(game.split()[seat % 2 :: 2]) for seat, game in enumerate(games[:-1]))
     assert len((tmp_path / "log").read_text()) >= finished
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_an_agents_child_processes_draw_numbers_that_differ_and_repeat(tmp_path, write):
+    text = """
+import os, random
+def count():
+    for _ in range(2):
+        if not os.fork():
+            print(random.random(), random.Random().random(), file=open("drawn", "a"), flush=True)
+            os._exit(0)
+        os.wait()
+    return 0
+"""
+    runs = []
+    for _ in range(2):
+        moves_of(write("a.py", text + BY_COUNT), 2)
+        runs.append((tmp_path / "drawn").read_text().split())
+        (tmp_path / "drawn").unlink()
+    assert runs[0] == runs[1]
+    assert len(set(runs[0])) == len(runs[0]) >= 20
+
+
+def test_watching_a_cache_takes_none_of_its_room_to_recurse(write):
+    text = "import functools\n@functools.cache\ndef deep(n): return n and deep(n - 1)\n"
+    assert len(moves_of(write("a.py", text + "def count(): return deep(400)" + BY_COUNT), 2)) == 2

@@ -59,7 +59,8 @@ def test_a_class_is_marked_and_an_edit_redoes_only_that_submission(tmp_path, wri
     write("class/s1/loads", "")
     again = json_of(*words)
     assert (again["played_now"], again["marks"][1]["points"]) == (20, 7.5)
-    assert (tmp_path / "class/s1/loads").read_text() == "."  # Only to see that it still loads.
+    # Once to see that it still loads, and once to see that it still plays as it did.
+    assert (tmp_path / "class/s1/loads").read_text() == ".."
     assert json_of("report", tmp_path / "out")["marks"] == again["marks"]
 
 

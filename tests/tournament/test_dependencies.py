@@ -229,3 +229,58 @@ def test_a_file_that_changes_under_a_run_is_pointed_out_and_its_games_do_not_sta
     mixed = arena.run(config, tmp_path / "out", workers=1)
     assert any(each.startswith('"w" changed while a was using it') for each in mixed.warnings)
     assert arena.run(config, tmp_path / "out", workers=1).played_now == 2
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "with tempfile.TemporaryDirectory() as folder: open(f'{folder}/x', 'w').close()",
+        "os.system('date +%N > now'); open('now').read()",
+        "open(f'logs/{len(os.listdir(\"logs\"))}', 'w').close()",
+    ],
+    ids=["a temporary folder", "its program's output", "numbered logs"],
+)
+def test_files_of_its_own_making_replay_nothing(tmp_path, write, work):
+    write("own/logs/first", "")
+    text = f"import os, tempfile\ndef choose(position, context):\n    {work}\n"
+    agent = write("own/a.py", text + "    return position.legal_moves()[0]")
+    assert not any("changed" in each for each in run(agent, tmp_path / "out").warnings)
+    assert run(agent, tmp_path / "out").played_now == 0
+
+
+def test_a_script_that_it_runs_through_a_shell_is_a_dependency(tmp_path, write):
+    write("pick.sh", "echo 0")
+    agent = write("a.py", "import os" + BY_INDEX.format("int(os.popen('sh pick.sh').read())"))
+    change = lambda: write("pick.sh", "echo -1")  # noqa: E731
+    check_replayed_once(agent, tmp_path / "out", change, "pick.sh", time="100")
+
+
+FAILS_AT_TIMES = """
+import os, secrets
+def choose(position, context):
+    assert position.history[:1] != (os.environ.get("FAILS_AFTER"),)
+    return secrets.choice(position.legal_moves())
+"""
+
+
+def test_an_erratic_agent_is_replayed_once_a_systematic_crash_has_gone(
+    tmp_path, write, monkeypatch
+):
+    agent = write("a.py", FAILS_AT_TIMES)
+    monkeypatch.setenv("FAILS_AFTER", "b2")
+    assert [run(agent, tmp_path / "out", openings=["b2"]).played_now for _ in "ab"] == [4, 0]
+    monkeypatch.delenv("FAILS_AFTER")
+    assert set(run(agent, tmp_path / "out", openings=["b2"]).games.termination) == {"rules"}
+
+
+def test_one_accident_on_a_clock_drops_no_games_and_is_said_to_be_in_doubt(
+    tmp_path, write, monkeypatch
+):
+    agent, out = write("a.py", FAILS_AT_TIMES), tmp_path / "out"
+    keys = {"openings": ["b2", "a1", "b1", "c1", "a2"], "games_per_pair": 10, "time": "100"}
+    monkeypatch.setenv("FAILS_AFTER", "b2")
+    run(agent, out, **keys)
+    monkeypatch.delenv("FAILS_AFTER")
+    again = run(agent, out, **keys)
+    assert again.played_now == 0
+    assert any("A stored failure of a did not come again" in each for each in again.warnings)

@@ -112,3 +112,10 @@ def test_two_agents_that_have_both_hung_win_no_game_that_was_not_played(write):
     results = arena.run({**keys, "agents": ["random", *agents]}, workers=1)
     assert results.crosstable.loc["a", "b"] == "0–0–0"
     assert [each["games"] for each in results.void] == [20]
+
+
+def test_an_agent_that_is_not_there_wins_nothing_from_one_that_does_not_load(tmp_path, write):
+    write("class/away.py", "import arena\nraise arena.Unavailable('no licence')")
+    write("class/broken.py", "def choose(:")
+    results = arena.run({"game": "tic-tac-toe", "agents": [f"{tmp_path}/class/*.py"]})
+    assert (len(results.games), results.void[0]["games"]) == (0, 100)
