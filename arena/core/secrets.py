@@ -26,8 +26,12 @@ _SURE_NAME = re.compile(
     r"|(api|access|auth|licen[cs]e|private|secret)_?(key|token))s?(_\d+)?$"
 )
 _LIKELY_NAME = re.compile(r"(^|_)(key|token|auth|pass|pwd|pw|sig|signature)s?(_\d+)?$")
-_ORDINARY_VALUE = re.compile(r".{,5}|[A-Za-z_]{,8}|[-+\d.]+")
-"""A game may have a `token` or a `key` of its own, such as "X", "yellow" or a number."""
+_ORDINARY_VALUE = re.compile(r".{,5}|[A-Za-z_]{,8}|[-+\d.]+|[<\[].*[>\]]")
+"""An agent may have a `token` or a `key` of its own, such as "yellow", a number or "<eos>"."""
+_PLAIN_WORDS = re.compile(r"[-_ ./]?([a-z]+\d{,3}([-_ ./]+|$))+")
+"""As in `sort_key: centre_first` or `cache_key: connect-four-v1`."""
+_PLACEHOLDERS = {"true", "false", "null", "none", "empty", "ollama", "lm-studio", "not-needed"}
+"""Values that stand for no key at all, as local servers ask for."""
 _HASH_NAME = re.compile(r"(^|_)(checksum|commit|hash|id|rev|revision|seed|sha\d*|version)$")
 SHORTEST_SURE, SHORTEST_IN_ENVIRONMENT = 4, 8
 
@@ -38,10 +42,12 @@ _SHAPES = re.compile(
     r"://[^\s/:@]*:([^\s/]+)@"  # A password in an address.
     r"|://([\w-]{16,})@"
     r"|\bBearer +([\w.~+/=-]{6,})"
-    r"|(?<![\w/.-])(sk-[\w-]{5,}|(?:hf_|gh[opsu]_|github_pat_|gsk_|xai-|xox.-|AIza|AKIA)[\w-]{12,})"
+    r"|(?<![\w/.-])(sk-(?=[\w-]*[A-Z\d])[\w-]{5,}"
+    r"|(?:hf_|gh[opsu]_|github_pat_|gsk_|xai-|xox.-|AIza|AKIA)[\w-]{12,})"
 )
 _WORD = re.compile(r"[\w+=-]+")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{24,}")
+_PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 PIECE = 8
 SHORTEST_PART = 12
@@ -175,20 +181,24 @@ def _found_in_text(text: str) -> Iterator[str]:
 
 def _is_secret(name: str, value: str) -> bool:
     name = _snake_case(name)
-    if value.lower() in ("true", "false", "null", "none"):
+    if value.lower() in _PLACEHOLDERS:
         return False
     if os.path.isabs(value) and os.path.exists(value):  # It only says where a secret is kept.
         return False
     if _SURE_NAME.search(name):
         return len(value) >= SHORTEST_SURE
-    return bool(_LIKELY_NAME.search(name)) and not _ORDINARY_VALUE.fullmatch(value)
+    if not _LIKELY_NAME.search(name) or _ORDINARY_VALUE.fullmatch(value):
+        return False
+    is_words = _PLAIN_WORDS.fullmatch(value) and (value.isalpha() or not value.isalnum())
+    return name.endswith(("token", "auth")) or value.startswith("sk-") or not is_words
 
 
 def _looks_random(name: str, value: str) -> bool:
     """Whether it is one long word of letters and digits, as keys are, and is not called a hash."""
     if not _WORD.fullmatch(value) or _HASH_NAME.search(_snake_case(name)):
         return False
-    return any(not (run.isalpha() or run.isdigit()) for run in _LONG_RUN.findall(value))
+    # A name such as ppoConnect4Selfplay100000steps falls into far longer pieces than a key does.
+    return any(len(run) < 4 * len(_PIECES.findall(run)) for run in _LONG_RUN.findall(value))
 
 
 def _snake_case(name: str) -> str:
@@ -203,7 +213,7 @@ def _spellings(secret: str) -> set[str]:
 
 
 def _places(secret: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where the text has the secret, or a long part of it."""
+    """Where the text has the secret, or a long part of it that is more than plain words."""
     if len(secret) < PIECE:  # So short a one may also be a piece of an ordinary word.
         if secret in text:
             alone = rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])"
@@ -214,7 +224,8 @@ def _places(secret: str, text: str) -> Iterator[tuple[int, int]]:
         while at >= 0:
             before = _alike(secret[:offset][::-1], text[max(0, at - offset) : at][::-1])
             after = _alike(secret[offset:], text[at : at + len(secret)])
-            if before + after >= min(len(secret), SHORTEST_PART):
+            part = text[at - before : at + after]
+            if part == secret or (len(part) >= SHORTEST_PART and not _PLAIN_WORDS.fullmatch(part)):
                 yield at - before, at + after
             at = text.find(piece, at + after)
 

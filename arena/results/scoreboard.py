@@ -99,6 +99,7 @@ class Scoreboard:
             "played_now": 0,
             "standings": self.standings(),
             "pairings": collect(self._each_pairing()),
+            "void": [],
             "expectations": [],
             "findings": self.findings,
             "warnings": [],

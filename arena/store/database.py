@@ -46,7 +46,7 @@ def connect(path: Path, *, writing: bool, checking: bool = True) -> Iterator[sql
     """
     with explained(path), contextlib.closing(_open(path, writing)) as connection:
         is_new = _is_new(connection, path)
-        if checking and not is_new and (damage := _damage(connection)):
+        if checking and not is_new and (damage := _damage(connection, path)):
             raise _damaged(path, damage)
         if not writing:
             if is_new:
@@ -125,8 +125,10 @@ def _is_new(connection: sqlite3.Connection, path: Path) -> bool:
     return False
 
 
-def _damage(connection: sqlite3.Connection) -> str:
+def _damage(connection: sqlite3.Connection, path: Path) -> str:
     """Look before anything is written. SQLite checks the pages, but not the text on them."""
+    if path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
+        return "it is cut short"
     if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
         return "a page is unreadable"
     results, endings = (

@@ -8,6 +8,7 @@ import arena
 from arena.api.arguments import argument, game_argument
 from arena.config.books import read_book
 from arena.config.openings import read_openings, read_position_file
+from arena.core.opening import Opening
 from tests.helpers import need_extra
 
 
@@ -18,7 +19,8 @@ def lines_of(write, game, text):
 def book_of(write, game, name, text):
     node = argument("openings", {"file": write(name, text)})
     wanted = read_openings(node, played := game_argument(game))
-    return [(each.start, *each.moves) for each in read_book(wanted.file, wanted, played, 0)]
+    openings = (Opening.at(each.position) for each in read_book(wanted.file, wanted, played, 0))
+    return [(each.start, *each.moves) for each in openings]
 
 
 @pytest.mark.parametrize(

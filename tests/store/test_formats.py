@@ -30,7 +30,7 @@ def test_a_stored_run_gives_the_tables_that_it_gave_then(tmp_path, version):
     for name in ("games.csv", "standings.csv", "pairings.csv"):
         for then, now in zip(rows(stored / name), rows(tmp_path / name), strict=True):
             for column, cell in then.items():
-                if name == "standings.csv" and column in ("elo_low", "elo_high"):
+                if version < 3 and name == "standings.csv" and column in ("elo_low", "elo_high"):
                     # From its two openings, that release gave intervals of thousands of Elo.
                     assert float(then["elo_low"]) < float(now[column]) < float(then["elo_high"])
                 elif column.startswith("elo") and cell:

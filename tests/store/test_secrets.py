@@ -73,6 +73,14 @@ def test_ordinary_options_are_kept():
         "revision": "0123456789abcdef0123456789abcdef01234567",
         "url": "http://localhost:8000/v1",
         "use_password": False,
+        "sort_key": "centre_first",
+        "state_dict_key": "model_state_dict",
+        "cache_key": "connect-four-v1",
+        "on_pass": "keep_playing",
+        "eos_token": "<|endoftext|>",
+        "backend": "sk-learn",
+        "net": "ppoConnect4Selfplay100000steps",
+        "api_key": "ollama",
     }
     assert Secrets([options]).hide(options) == options
 
@@ -81,6 +89,11 @@ def test_a_secret_that_is_cut_short_is_hidden():
     key = "sk-" + "DUMMY0123456789" * 4
     hidden = Secrets([{"api_key": key}]).hide(f"bad key {key[:30]}... and ...{key[-20:]}")
     assert hidden == "bad key $ARENA_SECRET_1... and ...$ARENA_SECRET_1"
+
+
+def test_plain_words_that_a_secret_happens_to_hold_are_kept():
+    secrets = Secrets([{"password": "connect-four-is-fun"}])
+    assert secrets.hide("connect-four: connect-four-is-fun") == "connect-four: $ARENA_SECRET_1"
 
 
 def test_a_key_in_the_environment_is_hidden(monkeypatch):

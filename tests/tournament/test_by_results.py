@@ -1,5 +1,6 @@
 """Swiss and knockout. The properties are tried on made-up results, and the rest on real runs."""
 
+import os
 import random
 import signal
 from collections import Counter
@@ -224,10 +225,10 @@ def test_a_class_with_a_broken_submission_resumes_after_a_kill(tmp_path, write, 
         write(
             f"class/{name}.py",
             """
-            import pathlib, time
+            import os, time
 
             def choose(position, context):
-                time.sleep(0.02 * pathlib.Path("../slow").exists())
+                time.sleep(0.02 * ("SLOW" in os.environ))
                 return context.rng.choice(position.legal_moves())
             """,
         )
@@ -242,12 +243,11 @@ def test_a_class_with_a_broken_submission_resumes_after_a_kill(tmp_path, write, 
     assert whole.standings.agent.iloc[-1] == "e" or format == "swiss"
     assert all(a <= b for a, b in pairwise(whole.games["round"]))
     assert {*whole.games["round"]} == {1, 2, 3}
-    (tmp_path / "slow").touch()
-    with start("run", config, "--out", out, "--workers", 1) as running:
+    slowly = {**os.environ, "SLOW": "1"}
+    with start("run", config, "--out", out, "--workers", 1, env=slowly) as running:
         wait_until(lambda: stored_games(out) > (whole.games["round"] == 1).sum())
         running.send_signal(signal.SIGKILL)
     assert json_of("report", out, code=1)["winner"] is None
-    (tmp_path / "slow").unlink()
     resumed = arena.run(config, out, workers=1)
     assert 0 < resumed.played_now < len(whole.games)
     assert (repeatable(resumed), resumed.winner) == (repeatable(whole), whole.winner)

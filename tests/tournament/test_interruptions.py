@@ -85,11 +85,12 @@ def test_a_search_out_of_reach_stops_the_run_rather_than_guessing():
 
 
 STALLS = """
-import itertools, time
-games = itertools.count(1)
+import os, time
 class Stalls:
     def __init__(self):
-        self.number = next(games)
+        with open('games', 'a') as tally:
+            tally.write('.')
+        self.number = os.path.getsize('games')
     def choose(self, position, context):
         if self.number > 9:
             time.sleep(600)
