@@ -15,12 +15,12 @@ MOST_FAILURES_SHOWN = 3
 def prepare(module: ModuleType) -> None:
     """Give it the names that a cell can use without an import."""
     shell = StandIn("get_ipython", Cause("this needs IPython's shell", only_draws=True))
-    vars(module).update({"display": lambda *_, **__: None, "get_ipython": shell, _FAILURES: []})
+    vars(module).update({"display": lambda *_, **__: None, "get_ipython": shell})
 
 
 def note_failure(names: dict[str, Any], description: str) -> None:
-    """`names` are the notebook's globals."""
-    names[_FAILURES].append(description)
+    """`names` are the globals of the notebook or script."""
+    names.setdefault(_FAILURES, []).append(description)
 
 
 def adopt(module: ModuleType, import_written: Callable[[], ModuleType]) -> None:
@@ -37,7 +37,7 @@ def adopt(module: ModuleType, import_written: Callable[[], ModuleType]) -> None:
 
 
 def failures(module: ModuleType) -> str:
-    """Empty unless it is a notebook, and some statement of it was passed over."""
+    """The statements that were passed over and could matter. It is empty if there are none."""
     said = vars(module).get(_FAILURES, [])
     more = len(said) - MOST_FAILURES_SHOWN
     return "; ".join(said[:MOST_FAILURES_SHOWN]) + (f"; and {more} more" if more > 0 else "")

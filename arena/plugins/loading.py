@@ -124,7 +124,7 @@ class Loader:
 
     def warnings(self) -> list[str]:
         """About the last `run`. Each reads on from an agent's name."""
-        warning = f"was loaded without these statements of its notebook: {self._failures}"
+        warning = f"was loaded without these statements: {self._failures}"
         return [warning] if self._failures else []
 
     @cached_property

@@ -3,6 +3,7 @@
 A statement at the top level may have to be passed over: it needs a value from a stand-in, it would
 write a Python file or, in a notebook, it fails. Whatever it would have changed then becomes a
 stand-in too, so that an agent which relies on it is refused, and does not play with a wrong value.
+Where it is in doubt whether a statement mattered, the agent plays, with a warning.
 """
 
 import ast
@@ -14,13 +15,14 @@ import sys
 import traceback
 from functools import cache
 from numbers import Number
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
 from arena.core.errors import Unavailable, describe_exception
 from arena.core.ownership import is_users
-from arena.plugins import kernel, stand_ins
-from arena.plugins.effects import Changes, changes_by, locals_of, name_of, names_in, names_used_by
+from arena.plugins import effects, kernel, stand_ins
+from arena.plugins.effects import Changes, changes_by, name_of, names_in, names_used_by
 from arena.plugins.protecting import ProtectedError, protecting_python_files
 from arena.plugins.stand_ins import Cause, EndOfLoading, NotKnownError, StandIn, library_of
 from arena.plugins.syntax import is_from_future
@@ -28,6 +30,8 @@ from arena.plugins.syntax import is_from_future
 _ENDED = "__ended_early__"
 _INTERACTIVE = {"input", "stdin", "event", "mainloop", "screen", *stand_ins.WINDOWS}
 """A loop that uses one of these names is played by a person, or watched by one."""
+_SIGNS_OF_A_GAME = {"board", "print", "random", "choice", "randint"}
+"""A loop that uses one of these names may be playing by itself."""
 _UNALTERABLE = Number, str, bytes, tuple, frozenset, range, type(None), StandIn, ModuleType
 
 # What is put round a script's statements. The names are set by `run` and `_set_the_stage`.
@@ -45,6 +49,9 @@ except __uncatchable__:
     raise
 """
 
+_running: list[ModuleType] = []
+"""The script that is being loaded, and then the files that it is importing."""
+
 
 class Script:
     def __init__(self, tree: ast.Module, path: str, is_forgiving: bool) -> None:
@@ -52,6 +59,9 @@ class Script:
         self._tree, self._is_forgiving = tree, is_forgiving
         nodes = [*ast.walk(tree)]
         self._functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+        self._used = effects.globals_used_by(self._functions) - {"board", *vars(builtins)}
+        self._used -= {each.name for each in self._functions}
+        self._file_name, self._doubt = Path(path).name, ""
         self._leave_out_its_game()
         for node in nodes:
             if isinstance(node, ast.Try) and node.handlers:
@@ -63,37 +73,59 @@ class Script:
         """This process is given over to scripts from then on."""
         _set_the_stage()
         vars(module)["__passes_over__"] = self._passes_over
+        _running.append(module)
         with stand_ins.loading(), protecting_python_files(module):
             try:
                 exec(self._code, vars(module))
+                if self._doubt:
+                    _warn(self._doubt)
             except (EndOfLoading, SystemExit):
                 vars(module)[_ENDED] = True
             finally:
                 del vars(module)["__passes_over__"]
+                _running.pop()
 
     def _leave_out_its_game(self) -> None:
-        """That is the first loop after the last definition, unless the functions need its work."""
+        """That is the first loop after the last definition, unless it plainly fills a table."""
         body = self._tree.body
         defined = (at for at, n in enumerate(body) if isinstance(n, ast.FunctionDef | ast.ClassDef))
         for at in range(max(defined, default=len(body)), len(body)):
-            if not (loop := _loop_in(body[at])) or self._prepares_the_agent(loop, body[at:]):
+            if not (loop := _loop_in(body[at])) or self._fills_a_table(loop):
                 continue
             if not self._is_forgiving:
+                self._doubt = self._doubt_about(loop, body[at:])
                 del body[at:]
                 return
             body[at] = _parsed("__leave_out_loop__()", loop)
 
-    def _prepares_the_agent(self, loop: ast.While, rest: list[ast.stmt]) -> bool:
-        """Whether the loop ends by itself, and it or the rest sets something that functions use."""
-        has_exit = any(isinstance(each, ast.Break) for each in ast.walk(loop))
-        if (isinstance(loop.test, ast.Constant) and not has_exit) or self._is_interactive(loop):
-            return False
-        used = set().union(*(names_in(ast.walk(f)) - locals_of(f) for f in self._functions))
-        used -= {"board", *vars(builtins), *(each.name for each in self._functions)}
-        return any(used & changed for changed in changes_by(rest, self._functions))
+    def _fills_a_table(self, loop: ast.While) -> bool:
+        """Whether the loop only alters what the functions read, and shows no sign of playing.
 
-    def _is_interactive(self, statement: ast.stmt) -> bool:
-        return bool(_INTERACTIVE & names_used_by(statement, self._functions))
+        A game counts its turns in a variable, or calls functions that look at what it changes.
+        """
+        changes = changes_by([loop], self._functions)
+        tables = changes.altered & self._used
+        looked_at = effects.seen_by_functions(loop, self._functions)
+        signs = _SIGNS_OF_A_GAME & names_used_by(loop, self._functions)
+        may_play = signs or changes.assigned & self._used or tables & looked_at
+        return bool(tables) and not may_play and not self._is_surely_a_game(loop)
+
+    def _is_surely_a_game(self, loop: ast.While) -> bool:
+        has_exit = any(isinstance(each, ast.Break) for each in ast.walk(loop))
+        is_endless = isinstance(loop.test, ast.Constant) and not has_exit
+        return is_endless or bool(_INTERACTIVE & names_used_by(loop, self._functions))
+
+    def _doubt_about(self, loop: ast.While, left_out: list[ast.stmt]) -> str:
+        """A warning, if the functions use something that the statements left out would change."""
+        changes = changes_by(left_out, self._functions)
+        changed = self._used & (changes.assigned | changes.altered)
+        if not changed or self._is_surely_a_game(loop):
+            return ""
+        return (
+            f"a loop that seems to be its own game, and all after it ({self._file_name}, line "
+            f"{loop.lineno}). If the agent needs what they do to {', '.join(sorted(changed))}, "
+            "move that above the last definition"
+        )
 
     def _guarded(self, index: int, node: ast.stmt) -> ast.stmt:
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
@@ -120,11 +152,15 @@ class Script:
         if isinstance(error, NotKnownError | ProtectedError):
             if isinstance(error, NotKnownError) and _was_in_another_file(error, names):
                 return False  # What it leaves undone there cannot be told.
-            changes = changes_by([statement], self._functions)
-            if {"event", "mouse", "mainloop"} & names_used_by(statement, self._functions):
-                changes.altered.clear()  # It is the script's own game.
+            changes = self._changes_by(statement)
+            mentioned = names_used_by(statement, self._functions)
+            if is_its_game := bool({"event", "mouse", "mainloop"} & mentioned):
+                changes.altered.clear()
             cause = error.cause if isinstance(error, NotKnownError) else Cause(str(error))
             _forget(changes, names, cause)
+            in_doubt = any(_is_alterable(names.get(name)) for name in mentioned & self._used)
+            if in_doubt and not is_its_game:
+                _warn(_describe_at_statement(error))
             return True
         if self._is_forgiving and error and self._forgives(statement, error, names):
             return True
@@ -132,24 +168,27 @@ class Script:
             _forget_later_settings(self._tree.body[index + 1 :], names)
         return False
 
+    def _changes_by(self, statement: ast.stmt) -> Changes:
+        """To try the agent out changes nothing that matters, though it may fill a cache."""
+        return changes_by([statement], [f for f in self._functions if not effects.only_answers(f)])
+
     def _forgives(self, statement: ast.stmt, error: BaseException, names: dict[str, Any]) -> bool:
         """Not in a definition, or an older version of the function would be played."""
         targets = names_in(getattr(statement, "targets", ()))
         is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
         if is_definition or any(inspect.isfunction(names.get(name)) for name in targets):
             return False
-        if isinstance(error, KeyboardInterrupt | Unavailable) or not (trace := error.__traceback__):
+        if isinstance(error, KeyboardInterrupt | Unavailable):
             return False
-        trace.tb_next = None  # The statement is to blame, not what it called.
         if isinstance(error, EndOfLoading):
-            error = EOFError(*error.args or ["it waits for a person"]).with_traceback(trace)
-            kernel.note_failure(names, describe_exception(error).removeprefix("EOFError: "))
+            waits = EOFError(*error.args or ["it waits for a person"])
+            said = _describe_at_statement(waits.with_traceback(error.__traceback__))
+            kernel.note_failure(names, said.removeprefix("EOFError: "))
             return True
-        kernel.note_failure(names, said := describe_exception(error))
+        kernel.note_failure(names, said := _describe_at_statement(error))
         if isinstance(error, SystemExit):
             return True
-        # To try the agent out changes nothing that matters, though it may fill a cache.
-        changes = changes_by([statement], [*filter(_returns_nothing, self._functions)])
+        changes = self._changes_by(statement)
         changes.assigned.intersection_update(names)  # To use any other is a plain NameError.
         _forget(changes, names, Cause(f"a statement that sets this failed with {said}"))
         return True
@@ -157,6 +196,18 @@ class Script:
 
 def ended_early(module: ModuleType) -> bool:
     return _ENDED in vars(module)
+
+
+def _describe_at_statement(error: BaseException) -> str:
+    """The statement is to blame, not what it called."""
+    if error.__traceback__:
+        error.__traceback__.tb_next = None
+    return describe_exception(error)
+
+
+def _warn(description: str) -> None:
+    """Tell the user of a statement that was not run, even if it is in an imported file."""
+    kernel.note_failure(vars(_running[0]), description)
 
 
 def _forget(changes: Changes, names: dict[str, Any], cause: Cause) -> None:
@@ -183,10 +234,6 @@ def _forget_later_settings(unreached: list[ast.stmt], names: dict[str, Any]) -> 
 def _was_in_another_file(error: BaseException, names: dict[str, Any]) -> bool:
     files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
     return any(map(is_users, files - {names["__file__"]}))
-
-
-def _returns_nothing(function: ast.FunctionDef) -> bool:
-    return not any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
 
 
 def _loop_in(node: ast.stmt) -> ast.While | None:

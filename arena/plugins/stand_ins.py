@@ -2,11 +2,12 @@
 
 A stand-in can be called, stored and calculated with, and the result is always another stand-in.
 That is enough for code that only draws. But it never becomes a truth value, a number or a list, so
-nothing that it gives can decide a move.
+it cannot decide a move, except by the few tests that Python lets no object refuse, such as `is`.
 """
 
 import builtins
 import importlib.util
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -85,6 +86,14 @@ def _refuse(unknown: "StandIn | _Text", *_: object, **__: object) -> NoReturn:
     raise _State.refusal
 
 
+def _is_asked_by_the_user() -> bool:
+    """Whether users' code called the method that calls this. A library may only be printing."""
+    frame = sys._getframe(2)
+    if frame.f_globals.get("__name__") == "abc" and frame.f_back:  # As for `numbers.Number`.
+        frame = frame.f_back
+    return is_users(frame.f_code.co_filename)
+
+
 class StandIn:
     """A value that is not known. `path` says how it was reached, as in `pygame.Rect().x`."""
 
@@ -105,6 +114,13 @@ class StandIn:
         if is_protocol and name not in ("__file__", "__version__"):
             raise AttributeError(name)
         return StandIn(f"{self._path_}.{name}", self._cause_)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`isinstance` asks for this before it answers no."""
+        if _is_asked_by_the_user():
+            _refuse(self)
+        return StandIn
 
     def __call__(self, *_: object, **__: object) -> "StandIn":
         if is_loading() and self._path_.endswith(_WAITS):
@@ -129,10 +145,10 @@ class StandIn:
         return False if is_annotation else _result(self)
 
     def __repr__(self) -> str:
-        return _Text(self)
+        return _text_of(self)
 
     def __format__(self, style: str) -> str:
-        return _Text(self)
+        return _text_of(self)
 
     def __exit__(self, *_: object) -> None:
         pass
@@ -143,14 +159,44 @@ def _result(stand_in: StandIn, *_: object) -> StandIn:
 
 
 class _Text(str):
-    """What a stand-in prints as. It can be shown, but not compared or taken apart."""
+    """What a stand-in prints as. It can be laid out and shown, but tells nothing of its letters."""
 
     _cause_: Cause
 
-    def __new__(cls, stand_in: StandIn) -> "_Text":
-        text = super().__new__(cls, f"<stand-in for {stand_in._path_}>")
-        text._cause_ = stand_in._cause_
+    def __new__(cls, letters: str, cause: Cause) -> "_Text":
+        text = super().__new__(cls, letters)
+        text._cause_ = cause
         return text
+
+    def __radd__(self, before: str) -> Any:
+        if not isinstance(before, str):
+            return NotImplemented
+        return _Text(str.__add__(before, self), self._cause_)
+
+    def __deepcopy__(self, _: object = None) -> "_Text":
+        return self
+
+    __copy__ = __deepcopy__
+
+
+def _text_of(stand_in: StandIn) -> _Text:
+    return _Text(f"<stand-in for {stand_in._path_}>", stand_in._cause_)
+
+
+def _text_method(name: str) -> Callable[..., Any]:
+    """A method of `str` whose answer is no better known than the text itself."""
+
+    def method(text: _Text, *arguments: Any, **keywords: Any) -> Any:
+        if not _is_asked_by_the_user():
+            return getattr(str, name)(text, *arguments, **keywords)
+        if name in ("__len__", "__contains__", "index", "rindex"):
+            _refuse(text)
+        answer = getattr(str, name)(text, *arguments, **keywords)
+        if isinstance(answer, str):
+            return _Text(str.__str__(answer), text._cause_)
+        return StandIn(f"str.{name}()", text._cause_)
+
+    return method
 
 
 def _define(cls: type, names: str, method: Callable[..., Any]) -> None:
@@ -159,13 +205,17 @@ def _define(cls: type, names: str, method: Callable[..., Any]) -> None:
 
 
 _OPERATORS = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift"
+_TEXT_OPERATORS = "add mul rmul mod getitem len contains str repr format"
 _define(StandIn, _OPERATORS, _result)
 _define(StandIn, " ".join(f"r{name}" for name in _OPERATORS.split()), _result)
 _define(StandIn, "ne lt le gt ge neg pos abs invert round floor ceil getitem enter", _result)
 _define(StandIn, "copy deepcopy", _result)
 _define(StandIn, "setattr delattr setitem delitem", lambda *_: None)
 _define(StandIn, "int float complex index len iter next contains array instancecheck", _refuse)
-_define(_Text, "eq ne lt le gt ge hash iter getitem int float", _refuse)
+_define(_Text, "eq ne lt le gt ge hash iter int float", _refuse)
+for _name in vars(str).keys() - {"maketrans"}:
+    if not _name.startswith("_") or _name.strip("_") in _TEXT_OPERATORS.split():
+        setattr(_Text, _name, _text_method(_name))
 
 
 def has_rules(value: object) -> bool:

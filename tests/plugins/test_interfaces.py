@@ -159,6 +159,22 @@ def test_a_loop_that_fills_a_table_is_not_taken_for_the_scripts_game(write):
     assert first_column_of(write, f"{text}    ORDER.append(len(ORDER))\nwhile True: pass") == "3"
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while turn < 2:\n    agent(None)\n    turn += 1",
+        "while len(played) < 2:\n    played.append(agent(None))",
+        "while turn < 2:\n    turn += 1",
+    ],
+)
+def test_a_loop_that_may_be_the_scripts_game_is_left_out_with_a_warning(write, loop):
+    text = f"turn, played = 0, []\ndef agent(obs): return turn + len(played)\n{loop}"
+    agent = python(write("c4.py", text), interface="kaggle")
+    results = run(agent, game="connect-four", move_limit=1, games_per_pair=2)
+    assert results.games.moves[0] == "1"
+    assert "its own game, and all after it (c4.py, line 3)" in results.warnings[0]
+
+
 def test_an_interface_of_ones_own_and_a_notebook(tmp_path, write):
     interface = """
         def choose(code, position, context, empty):

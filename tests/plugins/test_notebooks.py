@@ -103,7 +103,7 @@ def first_column(source):
             "def save(path):\n    with open(path, 'a') as file:\n        file.write('')",
             "save('submission.py')\nagent = utils.get_last_callable(utils.read_file('a.py'))",
         ],
-        [MINE.replace("2", "N"), "N = 0\nwhile N < 2:\n    N += 1"],
+        [MINE.replace("2", "len(T)"), "T = []\nwhile len(T) < 2:\n    T.append(0)"],
         [
             MINE,
             "from kaggle_environments import evaluate\nrewards = evaluate('connectx', [mine] * 2)",
@@ -239,6 +239,9 @@ def test_the_cells_after_a_notebooks_own_game_are_run(write):
         "W = [int(open('tuned').read())]",
         "W[0] = int(open('tuned').read())",
         "def load():\n    W.insert(0, int(open('tuned').read()))\nload()",
+        "def get(into):\n    into[0] = int(open('tuned').read())\nget(W)",
+        "def load(name):\n    W[0] = int(open(name).read())\n    return W\nload('tuned')",
+        "import numpy\nnumpy.copyto(W, numpy.load('tuned'))",
     ],
 )
 def test_an_agent_is_not_played_with_weights_that_failed_to_load(write, loading):
@@ -246,6 +249,35 @@ def test_an_agent_is_not_played_with_weights_that_failed_to_load(write, loading)
     games = run(source, game="connect-four", games_per_pair=2).games
     assert set(games.termination) == {"crash"}
     assert "sets this failed with FileNotFoundError" in games.detail[0]
+
+
+USES_ITS_VARIABLES = """
+from kaggle_environments import make
+env, ORDER, cache = make("connectx"), [2], {}
+class Bot:
+    def pick(self, obs):
+        self.last = tuple(obs.board)
+        return ORDER[0]
+bot = Bot()
+def my_agent(obs, config):
+    if (key := tuple(obs.board)) not in cache:
+        cache[key] = bot.pick(obs)
+    return cache[key]
+"""
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "import no_such_plots as plt\nplt.bar(range(1), ORDER)",
+        "def chart(values):\n    ax.set_xticks(values)\nchart(ORDER)",
+        "print(my_agent(env.no_such_state[0].observation, env.configuration))",
+        "bot.pick(env.reset()[0].no_such_observation)",
+    ],
+)
+def test_a_failed_cell_that_plots_or_tries_the_agent_costs_only_a_warning(write, cell):
+    column, (warning,) = first_column(write("t.ipynb", notebook_of(USES_ITS_VARIABLES, cell)))
+    assert (column, "was loaded without" in warning) == ("3", True)
 
 
 def test_an_outage_while_a_notebook_loads_is_not_passed_over(write):

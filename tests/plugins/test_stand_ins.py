@@ -78,6 +78,42 @@ def test_an_agent_that_needs_a_value_is_refused_with_the_librarys_name(write, li
     assert f"{library}, which is" in play(write, text)
 
 
+LEVEL = "import numbers, tkinter\nlevel = tkinter.StringVar(value='hard').get()\n"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "str(level).lower() == 'hard'",
+        "'hard' in str(level)",
+        "f'{level}'.startswith('h')",
+        "len(str(str(level))) == 4",
+        "'is ' + str(level)[:4] + '!' == 'is hard!'",
+        "isinstance(level, str)",
+        "isinstance(level, numbers.Number)",
+    ],
+)
+def test_neither_the_text_nor_the_type_of_a_stand_in_decides_a_move(write, question):
+    assert "tkinter, which is" in play(
+        write, f"{LEVEL}def agent(obs): return 6 if {question} else 0"
+    )
+
+
+def test_the_text_of_a_stand_in_can_be_laid_out_and_shown(write):
+    text = """
+import logging, pprint, sys
+def agent(obs):
+    text = "Level: " + str(level).upper().center(40)[:30]
+    print(text, f"{text:>50}", "%s" % text, " ".join([text]), [level], text.split())
+    sys.stdout.write(text + "!")
+    logging.warning(text)
+    pprint.pprint(level)
+    tkinter.Label(text=text.strip())
+    return 6
+"""
+    assert play(write, LEVEL + text) == "7"
+
+
 def test_a_script_is_refused_if_a_file_beside_it_is_left_half_set_up(write):
     write("settings.py", "import pygame\nN = 0\ndef init():\n  global N\n  N = int(pygame.f())")
     text = "import settings\nsettings.init()\ndef agent(obs): return settings.N"
