@@ -16,6 +16,7 @@ from arena.tournament.formats import format_of
 from arena.tournament.recheck import Findings, Uses, erratic_note, recheck
 from arena.tournament.runner import preview
 from arena.tournament.schedule import Schedule
+from arena.tournament.work import THE_GAME
 
 
 def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> Findings:
@@ -42,7 +43,10 @@ def act_on(
         for name in found.outdated:
             ledger.discard(name)
         games.outdate_derived()
-        forget_judgements(out)
+        # Solved positions rest on the rules, and horizon curves on agents of a fixed depth.
+        agents = schedule.setup.agents
+        if any(name == THE_GAME or agents[name].fixed_depth for name in found.outdated):
+            forget_judgements(out)
     for name, uses in found.uses.items():
         ledger.add(name, uses)
     notes = games.notes() if found.erratic else {}
