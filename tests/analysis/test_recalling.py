@@ -56,7 +56,7 @@ def choose(position, context):
 from itertools import count
 tick = count()
 def choose(position, context):
-    return worst(position) if next(tick) == 2 and position.player else best(position)
+    return position.legal_moves()[0] if next(tick) < 3 else best(position)
 """,
     "chance at the start": """
 from random import random as draw

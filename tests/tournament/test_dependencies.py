@@ -154,10 +154,11 @@ def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
     (packages := tmp_path / "site-packages").mkdir()
     monkeypatch.setenv("PYTHONPATH", str(packages))
     expect = [{"agent": "a", key: 0, "points": 5} for key in ("max_losses", "max_blunders")]
-    assert list(run(agent, tmp_path / "out", expect=expect).marks.points) == [0]
-    assert run(agent, tmp_path / "out", expect=expect).played_now == 0
+    keys = {"game": "mnk:rows=2,columns=3,k=3", "expect": expect}
+    assert list(run(agent, tmp_path / "out", **keys).marks.points) == [0]
+    assert run(agent, tmp_path / "out", **keys).played_now == 0
     write("site-packages/extra.py", "")
-    after = run(agent, tmp_path / "out", expect=expect)
+    after = run(agent, tmp_path / "out", **keys)
     assert list(after.marks.points) == [10]
     assert any('extra.py" has appeared' in each for each in after.warnings)
 
