@@ -1,20 +1,29 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+PYTEST = $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: demo test quick lint extras benchmark docs
+.PHONY: demo quick test test-external test-exhaustive bytecode lint extras benchmark docs
 
 demo: $(VENV)/.run
 	$(BIN)/arena run configs/tictactoe.yaml
 
-# The tests start hundreds of processes, and none should have to byte-compile Arena again.
-test: $(VENV)/.dev
-	$(BIN)/python -m compileall -q arena
-	$(BIN)/pytest -n auto --dist worksteal
+quick: $(VENV)/.dev bytecode
+	$(PYTEST) -m "not slow and not needs and not exhaustive"
 
-quick: lint
+test: $(VENV)/.dev bytecode
+	$(PYTEST) -m "not needs and not exhaustive"
+
+# The tests that need an engine, a browser or an optional library.
+test-external: extras bytecode
+	$(PYTEST) -m "needs and not exhaustive"
+
+test-exhaustive: extras bytecode
+	$(PYTEST) -m exhaustive
+
+# The tests start hundreds of processes, and none should have to byte-compile Arena again.
+bytecode: $(BIN)/python
 	$(BIN)/python -m compileall -q arena
-	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -24,10 +33,9 @@ lint: $(VENV)/.dev
 
 # With these, the tests of OpenSpiel's games, the cluster and the second implementations run too.
 extras: $(VENV)/.dev
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[chess,openspiel,cluster,peers]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[openspiel,cluster,peers]"
 
-benchmark: extras
-	$(BIN)/python -m compileall -q arena
+benchmark: extras bytecode
 	$(BIN)/python -m benchmarks
 
 docs: $(VENV)/.run

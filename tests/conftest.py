@@ -1,40 +1,52 @@
-import shutil
+import os
 import signal
 import sys
 import textwrap
+from importlib.util import find_spec
 
 import pytest
 
+from arena.processes.system import find_program
+
+PROGRAMS = {"chromium", "gnugo", "perl", "pgn-extract", "stockfish"}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects by the marks.
 def pytest_collection_modifyitems(items):
-    """The slow tests lean on shells, signals and terminals. `test_portable` stands in for them."""
-    for item in items if sys.platform == "win32" else ():
-        if item.get_closest_marker("slow") and item.path.name != "test_portable.py":
-            item.add_marker(pytest.mark.skip(reason="is written for Linux and macOS"))
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.needs("chromium"))
 
 
-def pytest_terminal_summary(terminalreporter, config):
-    """List the tests that were skipped, for `.ci/run` to run once it has installed the extras."""
-    if hasattr(config, "cache") and not hasattr(config, "workerinput"):
-        names = sorted({report.nodeid for report in terminalreporter.stats.get("skipped", [])})
-        (config.cache.mkdir("skipped") / "tests").write_text("\n".join(names), encoding="utf-8")
+def pytest_runtest_setup(item):
+    """Skip a test that cannot run on this machine, and say why."""
+    # The slow tests lean on shells, signals and terminals. `test_portable` stands in for them.
+    is_for_unix = item.get_closest_marker("slow") and item.path.name != "test_portable.py"
+    if is_for_unix and sys.platform == "win32":
+        pytest.skip("is written for Linux and macOS")
+    for mark in item.iter_markers("needs"):
+        for name in mark.args:
+            if name == "reference":
+                if "ARENA_REFERENCE" not in os.environ:
+                    pytest.skip("set ARENA_REFERENCE to a folder of published test positions")
+            elif name in PROGRAMS:
+                if not find_program(name):
+                    pytest.skip(f"needs the program {name}: apt install {name}")
+            elif not find_spec(name):
+                pytest.skip(f"needs the library {name}: make extras")
 
 
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import expect, sync_playwright  # Most tests have no need of it.
 
-    program = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    if not program:
-        pytest.skip("Chromium is not installed")
     expect.set_options(timeout=90_000)  # An agent may have to compile its search first.
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=find_program("chromium"), args=QUIET)
 
 
 @pytest.fixture

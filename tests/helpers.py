@@ -15,7 +15,7 @@ from arena.core import scores
 from arena.core.limits import Limits
 from arena.core.position import game_of
 from arena.games import GAMES
-from arena.games.extras import install_line, is_installed
+from arena.games.extras import MODULES, install_line, is_installed
 from arena.processes.system import find_program
 from tests import naive
 
@@ -98,6 +98,14 @@ def need_extra_for(game):
     extras = {each.name: each.extra for each in GAMES}
     if extra := extras.get(game.partition(":")[0]):
         need_extra(extra)
+
+
+def game_param(game, *others, **options):
+    """The parameters of a test, marked with the library that the spec `game` needs, if any."""
+    extras = {each.name: each.extra for each in GAMES}
+    extra = extras.get(game.partition(":")[0])
+    marks = [pytest.mark.needs(MODULES[extra])] if extra else []
+    return pytest.param(game, *others, marks=[*marks, *options.pop("marks", [])], **options)
 
 
 def need_program(name):
