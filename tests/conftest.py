@@ -60,3 +60,9 @@ def write(tmp_path):
         return str(path)
 
     return write
+
+
+@pytest.fixture
+def interpreted(monkeypatch):
+    """Search in Python, here and in any process that the test starts, and so compile nothing."""
+    monkeypatch.setenv("ARENA_JIT", "0")

@@ -17,22 +17,27 @@ from arena.core.position import game_of
 from arena.games import GAMES
 from arena.games.extras import MODULES, install_line, is_installed
 from arena.processes.system import find_program
-from tests import naive
+from tests import naive, warm_start
 
 ROOT = Path(__file__).parents[1]
 ARENA = [sys.executable, "-m", "arena"]
 REPEATABLE = ["game_id", "first", "second", "result", "moves", "first_nodes", "second_nodes"]
 
 
-def command(*words, cwd=None, env=None, **options):
+def command(*words, cwd=None, env=None, input="", cold=False, **options):
+    """Run `arena WORDS` to its end. With `cold`, in a new interpreter rather than a warm fork.
+
+    Settings that Python reads as it starts, and further options of `subprocess.run`, imply `cold`.
+    """
+    words, env = list(map(str, words)), env or {}
+    is_cold = cold or options or any(not name.startswith("ARENA_") for name in env)
+    env = {**os.environ, **env}
+    if warm_start.IS_AVAILABLE and not is_cold:
+        return warm_start.run(words, cwd or Path.cwd(), env, input, timeout=300)
+    if "stdin" not in options:
+        options["input"] = input
     return subprocess.run(
-        [*ARENA, *map(str, words)],
-        capture_output=True,
-        text=True,
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        timeout=300,
-        **options,
+        [*ARENA, *words], capture_output=True, text=True, cwd=cwd, env=env, timeout=300, **options
     )
 
 
