@@ -1,12 +1,29 @@
-"""How a notebook asks a value to draw itself."""
+"""The methods by which Jupyter asks a position or a result to draw itself.
 
-from typing import Self
+The drawing is done by `arena.views`, which this layer may not import. So the `arena` package hands
+over a function when it is imported, and that happens before any of these objects can exist.
+"""
 
-from arena.core.game import Game
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, Self
+
+if TYPE_CHECKING:
+    from arena.core.game import Game
+
+Drawer = Callable[[object, Literal["html", "svg"]], str]
+"""A function that draws a value in the given format."""
+
+_draw: Drawer
+
+
+def set_drawer(drawer: Drawer) -> None:
+    """Set the function that draws every `Drawable`."""
+    global _draw
+    _draw = drawer
 
 
 class Drawable:
-    """`arena.views.notebook` knows how each subclass looks."""
+    """A value that a notebook shows as HTML."""
 
     __slots__ = ()
 
@@ -17,7 +34,7 @@ class Drawable:
 
 
 class Picture(Drawable):
-    """One that is a single image, which can also go where HTML cannot, such as a PDF."""
+    """A value that is drawn as a single image, which a notebook can also export to a PDF."""
 
     __slots__ = ()
 
@@ -28,10 +45,14 @@ class Picture(Drawable):
 
 
 class Finding(Drawable):
-    """What was found of one agent at one game. Its fields, which are its JSON, name neither."""
+    """A result about one agent at one game.
 
-    _subject: tuple[Game, str]
+    Its fields are its JSON, which names neither. A notebook needs both, so they are kept aside.
+    """
 
-    def _about(self, game: Game, agent: str) -> Self:
+    _subject: "tuple[Game, str]"
+
+    def _about(self, game: "Game", agent: str) -> Self:
+        """Record the game and the agent's name, and return this same result."""
         object.__setattr__(self, "_subject", (game, agent))
         return self
