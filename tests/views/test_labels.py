@@ -1,6 +1,8 @@
 import re
 from random import Random
 
+import pytest
+
 import arena
 from arena.views.labels import short_names
 
@@ -31,6 +33,7 @@ def test_names_that_differ_only_in_the_middle_differ_in_the_terminal():
     assert all(f"{n}00" in table for table in tables for n in range(1, 4))
 
 
+@pytest.mark.slow
 def test_the_values_of_a_sweep_have_different_labels(tmp_path, write):
     source = write(
         "a.py", "def choose(position, context, weights): return position.legal_moves()[0]"

@@ -52,5 +52,6 @@ def test_more_get_standings_but_only_in_a_terminal(tmp_path, write):
     config = write(
         "run.yaml", "{game: tic-tac-toe, agents: [slow.py, random, minimax], games_per_pair: 12}"
     )
-    assert re.search(r"\rslow +\d+ ", in_a_terminal("run", config, "--out", tmp_path / "one"))
-    assert "random" not in command("run", config, "--out", tmp_path / "two").stderr
+    run = "run", config, "--workers", "1", "--out"
+    assert re.search(r"\rslow +\d+ ", in_a_terminal(*run, tmp_path / "one"))
+    assert "random" not in command(*run, tmp_path / "two").stderr

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import arena
-from tests.helpers import ROOT, command, need_extra_for
+from tests.helpers import ROOT, command
 
 pytestmark = pytest.mark.slow
 
@@ -47,9 +47,9 @@ def shown_board(page):
 @pytest.mark.parametrize(
     "game", ["tic-tac-toe", "connect-four", "othello", "checkers", "chess", "go"]
 )
-def test_a_replay_steps_to_the_stored_final_position(visit, tmp_path, game):
-    need_extra_for(game)
-    config = {"game": game, "games_per_pair": 2, "agents": ["random", "greedy"]}
+def test_a_replay_steps_to_the_stored_final_position(visit, tmp_path, interpreted, game):
+    agents = ["random", {"name": "other", "type": "random"}]
+    config = {"game": game, "games_per_pair": 2, "agents": agents, "move_limit": 30}
     games = arena.run(config, tmp_path, workers=1).games.set_index("game_id")
     page = visit(tmp_path)
     open_pairing(page)
@@ -68,7 +68,8 @@ def test_a_lost_game_opens_at_the_move_that_lost_it_and_names_stay_text(visit, t
     broken = write("broken.py", f"def choose(p, c): raise ValueError('</script>{ATTACK}')")
     sweep = {"name": "</svg>&", "type": "minimax", "sweep": {"depth": [1, 2]}}
     agents = ["minimax", {"name": ATTACK, "type": "random"}, sweep, broken]
-    arena.run({"game": "tic-tac-toe", "games_per_pair": 6, "agents": agents}, tmp_path / "out")
+    config = {"game": "tic-tac-toe", "games_per_pair": 6, "agents": agents}
+    arena.run(config, tmp_path / "out", workers=1)
     (tmp_path / "out/report.html").unlink()
     assert command("report", tmp_path / "out").returncode == 0
     page = visit(tmp_path / "out")
@@ -88,7 +89,7 @@ def test_a_lost_game_opens_at_the_move_that_lost_it_and_names_stay_text(visit, t
 
 def test_fifty_agents_fit_a_phone_and_every_pairing_has_a_replay(visit, tmp_path):
     agents = [{"name": f"student-{n}", "type": "random"} for n in range(50)]
-    arena.run({"game": "mnk", "games_per_pair": 2, "agents": agents}, tmp_path)
+    arena.run({"game": "mnk", "games_per_pair": 2, "agents": agents}, tmp_path, workers=1)
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
     page = visit(tmp_path)
     open_pairing(page, ".cross a >> nth=2449")
@@ -96,7 +97,8 @@ def test_fifty_agents_fit_a_phone_and_every_pairing_has_a_replay(visit, tmp_path
 
 
 def test_a_users_game_is_replayed_as_text(visit, tmp_path):
-    arena.run({"game": f"{ROOT}/agents/nim.py:Nim", "agents": ["random", "greedy"]}, tmp_path)
+    nim = f"{ROOT}/agents/nim.py:Nim"
+    arena.match(nim, "random", "greedy", games=2, out=tmp_path, workers=1)
     page = visit(tmp_path)
     open_pairing(page)
     page.keyboard.press("Home")
@@ -111,9 +113,11 @@ def test_a_users_game_is_replayed_as_text(visit, tmp_path):
         ("mcts", "exploration", [0, 0.1, 10], 1, {"0.1", "exploration (evenly spaced)"}),
     ],
 )
-def test_a_sweep_is_drawn_to_scale(visit, tmp_path, kind, key, values, ratio, labels):
-    agents = [{"type": kind, "sweep": {key: values}}]
-    arena.run({"game": "tic-tac-toe", "games_per_pair": 2, "agents": agents}, tmp_path)
+def test_a_sweep_is_drawn_to_scale(visit, tmp_path, kind, key, values, ratio, labels, interpreted):
+    agents = [
+        {"type": kind, "sweep": {key: values}, **({"simulations": 5} if kind == "mcts" else {})}
+    ]
+    arena.run({"game": "tic-tac-toe", "games_per_pair": 2, "agents": agents}, tmp_path, workers=1)
     chart = visit(tmp_path).locator("svg:has(.series circle)").first
     one, two, three = sorted(
         float(dot.get_attribute("cx")) for dot in chart.locator("circle").all()
@@ -122,10 +126,16 @@ def test_a_sweep_is_drawn_to_scale(visit, tmp_path, kind, key, values, ratio, la
     assert labels <= set(chart.locator("text").all_text_contents())
 
 
-def test_an_address_opens_a_move_and_the_back_button_returns(visit, tmp_path):
-    config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": ["random", "greedy"]}
-    games = arena.run(config, tmp_path, workers=1).games.set_index("game_id")
-    page = visit(tmp_path)
+@pytest.fixture(scope="module")
+def two_games(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two")
+    arena.match("tic-tac-toe", "random", "greedy", games=2, out=folder, workers=1)
+    return folder
+
+
+def test_an_address_opens_a_move_and_the_back_button_returns(visit, two_games):
+    games = arena.load(two_games).games.set_index("game_id")
+    page = visit(two_games)
     open_pairing(page)
     first = page.inner_text("#game-id")
     page.keyboard.press("Home")
@@ -146,10 +156,8 @@ def test_an_address_opens_a_move_and_the_back_button_returns(visit, tmp_path):
     expect(page.locator("#absent")).to_be_visible()
 
 
-def test_a_rush_of_steps_is_written_late_and_never_over_the_address_that_follows(visit, tmp_path):
-    config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": ["random", "greedy"]}
-    arena.run(config, tmp_path, workers=1)
-    page = visit(tmp_path)
+def test_a_rush_of_steps_is_written_late_and_never_over_the_address_that_follows(visit, two_games):
+    page = visit(two_games)
     page.clock.install(time=0)
     page.clock.pause_at(3600)
     open_pairing(page)
@@ -169,10 +177,9 @@ def test_a_rush_of_steps_is_written_late_and_never_over_the_address_that_follows
     assert page.evaluate("location.hash") == f"#game={first}&ply=0"
 
 
-def test_the_view_changes_in_the_same_instant_as_the_address(visit, tmp_path):
-    config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": ["random", "greedy"]}
-    first, second = arena.run(config, tmp_path, workers=1).games.game_id
-    page = visit(tmp_path)
+def test_the_view_changes_in_the_same_instant_as_the_address(visit, two_games):
+    first, second = arena.load(two_games).games.game_id
+    page = visit(two_games)
     choose_and_step = """([first, second]) => {
       location.hash = `game=${first}`;
       location.hash = `game=${second}&ply=0`;
@@ -280,6 +287,6 @@ def test_an_sprt_is_shown_between_its_bounds(visit, tmp_path):
 
 def test_a_pairings_tally_is_that_of_the_agent_named_first(visit, tmp_path):
     config = {"game": "tic-tac-toe", "games_per_pair": 4, "agents": ["minimax", "random"]}
-    wins, draws = arena.run(config, tmp_path).standings.loc[0, ["wins", "draws"]]
+    wins, draws = arena.run(config, tmp_path, workers=1).standings.loc[0, ["wins", "draws"]]
     page = visit(tmp_path, "#agent=random&against=minimax")
     expect(page.locator("#verdict")).to_contain_text(f"0–{draws}–{wins}.")

@@ -9,7 +9,7 @@ from arena.core.position import game_of
 from arena.core.record import GameRecord, PlayedGame, Result, Termination, pack_figures
 from arena.tournament.replays import blunder_of, replay_of
 from arena.views.html.looks import look_named
-from tests.helpers import ROOT, need_extra_for
+from tests.helpers import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +29,6 @@ def page(browser):
 
 
 def open_replay(page, name, moves, start="", opening=0, figures=None):
-    need_extra_for(name)
     game, counts = game_of(arena.position(name)), (len(moves.split()), 0, 0, None, None, 0, 0)
     ending = (Result.FIRST, Termination.RESIGNATION, "resigned")
     record = GameRecord(*ending, start, moves, opening, *counts, figures and pack_figures(figures))

@@ -4,7 +4,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import ROOT, command, need_extra_for, wait_until
+from tests.helpers import ROOT, command, wait_until
 from tests.web.conftest import Server
 from tests.web.test_server import SLEEPER
 
@@ -56,7 +56,6 @@ def test_a_game_with_a_hint_an_illegal_move_and_an_undo(server, visit):
     ],
 )
 def test_each_kind_of_board_takes_clicks(server, visit, game, position, cells, move):
-    need_extra_for(game)
     page = visit(server, "/analyze", game=game, position=position, agent="random")
     click(page, *cells)
     expect(page.locator("#moves li")).to_have_text([move], ignore_case=True)
@@ -116,7 +115,8 @@ def test_a_promotion_asks_for_its_piece(server, visit):
 
 
 def test_a_users_game_is_played_with_buttons(tmp_path, visit):
-    assert command("run", ROOT / "configs/nim.yaml", "--out", tmp_path).returncode == 0
+    match = "match", f"{ROOT}/agents/nim.py:Nim", "random", "greedy", "--games", 2
+    assert command(*match, "--workers", 1, "--out", tmp_path).returncode == 0
     with Server(tmp_path) as server:
         page = visit(server, "/play", agent="random")
         page.locator("#choices button").first.click()

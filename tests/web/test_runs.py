@@ -206,12 +206,12 @@ def test_a_game_with_moves_out_of_reach_is_not_shown_as_free_of_blunders(tmp_pat
 
 def test_a_game_that_was_played_again_loses_its_judgement(tmp_path, write):
     """The agent's move comes from the environment, so its games keep their ids."""
-    source = "import os\ndef choose(p, c): return p.legal_moves()[int(os.environ['PICK'])]"
+    source = "import os\ndef choose(p, c): return p.legal_moves()[int(os.environ['ARENA_PICK'])]"
     config = write("run.yaml", "{game: tic-tac-toe, agents: [a.py, greedy], games_per_pair: 2}")
     write("a.py", source)
-    command("run", config, "--out", tmp_path / "out", env={"PICK": "0"})
+    command("run", config, "--out", tmp_path / "out", "--workers", 1, env={"ARENA_PICK": "0"})
     arena.explain(tmp_path / "out", all_moves=True)
-    command("run", config, "--out", tmp_path / "out", "--replay", "a", env={"PICK": "-1"})
+    command("run", config, "--out", tmp_path / "out", "--replay", "a", env={"ARENA_PICK": "-1"})
     with Server(tmp_path / "out") as server:
         assert [blunders for blunders, _ in blunder_cells(server).values()] == ["–", "–"]
 
