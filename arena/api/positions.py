@@ -11,7 +11,7 @@ from arena.search.perft import perft as count_lines
 
 
 def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> Position:
-    """A position of `game`, from position text or from the moves since the start.
+    """Return a position of `game`, given its position text or the moves from the start.
 
     >>> position("tic-tac-toe", "a1 b2").board
     ('X..', '.O.', '...')
@@ -25,11 +25,12 @@ def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> P
 
 
 def checked_position(game: SpecLike, start: str | Sequence[str] | Position) -> Position:
-    """A position that is fit to be searched."""
+    """Return a position as `position` does, after checking that the game's rules are sound."""
     found = position(game, start)
     check_game(game_of(found))
     return found
 
 
 def perft(game: SpecLike, depth: int, start: str = "") -> int:
+    """Count the lines of exactly `depth` plies from a position. This tests a move generator."""
     return count_lines(checked_position(game, start), depth)

@@ -1,4 +1,9 @@
-"""A game as people meet it: its rules, together with options, notation and heuristics."""
+"""`Game`, the base class of every game: its rules, notation, options and heuristics.
+
+Three classes share the work. `Rules` computes with states and moves in whatever form is fastest,
+usually numbers. `Game` translates them to and from the text that people read. `Position` joins a
+game, a state and the moves that led to it, and is what an agent is shown.
+"""
 
 import re
 from abc import ABC, abstractmethod
@@ -7,197 +12,283 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic
 
+from arena.core.board_layout import BoardLayout
 from arena.core.errors import InputError
+from arena.core.game_parts import EngineProtocol, GtpProtocol, MatchRules, PgnSupport, UciProtocol
 from arena.core.options import Option, Spec, options_of
 from arena.core.rules import UNLIMITED, Constant, Heuristic, Rules, StateT
 from arena.core.scores import IN_PLAY
 
+TINY_GAME_PLIES = 9
+"""A game that never lasts longer than this has few enough states to remember them all."""
 
-class Facts:
-    """Unlike a position, this knows nothing of how the state was reached, so it can be shared."""
-
-    __slots__ = ("children", "legal", "player", "result", "state")
-
-    def __init__(self, game: "Game", state: Any) -> None:
-        self.state, rules = state, game.rules
-        self.player = rules.to_move(state)
-        self.result = rules.result(state)
-        self.legal: dict[str, Any] | None = None
-        """Filled in when it is first needed."""
-        self.children: dict[str, Facts] | None = {} if game.is_tiny else None
-        """By move. Only a tiny game keeps them."""
+_MOVE_NUMBER = re.compile(r"(?<!\S)\d+\.+(?=\s|[A-Za-z]|\d+[-x])")
+"""Matches the `1.` of `1. e4`, the `2...` of `2...Nc6` and the `3.` of `3.11-15`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Game(Spec, ABC, Generic[StateT]):
-    """Subclass this, declare options with `option`, and add a line to `arena.games.GAMES`."""
+    """A game for two players who take turns, with no chance and nothing hidden.
 
-    heuristics: ClassVar[Mapping[str, Callable[..., Heuristic]]] = {}
-    """Classes built from the rules, the default first. Every game also has `zero`."""
+    To add one, subclass this, write the five abstract methods, declare any options with `option`,
+    and add a line to `arena.games.GAMES`. Everything else here has a default.
+    """
+
     sides: ClassVar[tuple[str, str]] = ("X", "O")
+    """What the first and the second player are called."""
     marks: ClassVar[tuple[str, str]] = ("X", "O")
-    """The characters on `board` that belong to each player."""
-    look: ClassVar[str | None] = None
-    """How the HTML report draws `board`: a key of its `LOOKS`. None shows `draw` as text."""
-    moves_are_cells: ClassVar[bool] = False
-    """Whether a move is named by a letter for its column and a number for its row from the top."""
-    has_boards_in_tree: ClassVar[bool] = True
-    """Whether a picture of its game tree shows the board at each node."""
-    is_outside: ClassVar[bool] = False
-    """Whether its rules are a user's, which must be checked before they are trusted."""
-    extra: ClassVar[str | None] = None
-    """The optional dependency that it needs."""
-    writes_pgn: ClassVar[bool] = False
-    speaks_uci: ClassVar[bool] = False
+    """The characters on `board` that belong to the first player, and those of the second."""
+    heuristics: ClassVar[Mapping[str, Callable[..., Heuristic]]] = {}
+    """The game's heuristic classes by name, with the default first. Each takes the rules."""
     has_captures: ClassVar[bool] = False
-    """Whether its rules have `write_captures`, so that `quiescence` means something."""
-    pgn_variants: ClassVar[tuple[str, ...]] = ()
-    """If its openings can be read from PGN or PDN, what `Variant` and `GameType` may call it."""
-    compiled: ClassVar[bool] = True
+    """Whether the rules define `write_captures`, which a quiescence search needs."""
+    has_board: ClassVar[bool] = True
+    """Whether `board` is worth showing at each node in a drawing of the game tree."""
     move_limit: ClassVar[int | None] = None
-    """The default, for a game that might not end by its own rules."""
-
-    def __str__(self) -> str:
-        """A board that is not the usual one is named in full."""
-        return self.spelled(each.name for each in options_of(type(self)) if self.settings())
+    """The default limit on a game's plies, if the rules alone might never end it."""
+    compiled: ClassVar[bool] = True
+    """Whether the rules are written so that they can be compiled to machine code."""
+    extra: ClassVar[str | None] = None
+    """The name of the optional dependency that the game needs, if it needs one."""
 
     @property
-    def max_nodes(self) -> int:
-        """About a minute of full search."""
-        return 400_000_000
+    def is_user_code(self) -> bool:
+        """Whether a user wrote the rules, which must then be checked before they are trusted."""
+        return vars(type(self)).get("is_outside") is True
 
-    @cached_property
-    def rules(self) -> Rules[StateT]:
-        return self.make_rules()
-
-    @cached_property
-    def usual_start(self) -> StateT:
-        return self.start()
-
-    @cached_property
-    def can_repeat(self) -> bool:
-        return self.rules.quiet_plies(self.usual_start) >= 0
-
-    @cached_property
-    def can_go_round(self) -> bool:
-        """Whether a line can repeat positions with no last ply in sight. One in Go cannot."""
-        return self.can_repeat and self.rules.longest(self.usual_start) == UNLIMITED
-
-    @cached_property
-    def is_tiny(self) -> bool:
-        """Like tic-tac-toe, it has so few states that all can be remembered."""
-        return self.compiled and self.rules.longest(self.usual_start) <= 9
-
-    @cached_property
-    def facts(self) -> Callable[[StateT], Facts]:
-        work_out = partial(Facts, self)
-        return cache(work_out) if self.is_tiny else work_out
+    # What every game defines.
 
     @abstractmethod
-    def make_rules(self) -> Rules[StateT]: ...
+    def make_rules(self) -> Rules[StateT]:
+        """Build the rules for this game's options. Use `rules` to get them."""
 
     @abstractmethod
-    def start(self) -> StateT: ...
+    def start(self) -> StateT:
+        """Build the state in which the game begins. Use `usual_start` to get it."""
 
     @abstractmethod
     def move_text(self, state: StateT, move: Any) -> str:
-        """A legal move in the game's notation, which has no spaces or commas."""
+        """Write a legal move in the game's notation, which must have no spaces or commas."""
 
     @abstractmethod
     def board(self, state: StateT) -> tuple[str, ...]:
-        """The rows from the top, with `.` for an empty cell."""
-
-    @abstractmethod
-    def draw(self, state: StateT, marked_move: str | None = None) -> str:
-        """The board with its labels, and a mark where `marked_move` has just landed."""
+        """Return the board's rows from the top, one character a cell, with `.` for an empty one."""
 
     @abstractmethod
     def ending(self, state: StateT) -> str:
-        """The rule that ended a finished game."""
+        """Name the rule that ended a finished game, such as `checkmate`."""
 
-    def ending_on_repetition(self, state: StateT) -> str:
-        """The rule to name when a position has come too often, and another may apply as well."""
-        return "threefold repetition" if self.rules.result(state) == IN_PLAY else self.ending(state)
+    # The optional parts. Each is None in a game that does not have it.
 
-    def move_at(self, row: int | None, column: int) -> str:
-        """The move at a cell of the board, where a move is a cell."""
-        raise InputError(f"a move in {self} is more than a cell. Choose among legal_moves().")
+    pgn: ClassVar[PgnSupport | None] = None
+    """How the game is read from and written to PGN or PDN files."""
+    match_rules: ClassVar[MatchRules | None] = None
+    """What the game's laws say about clocks and move numbers."""
 
-    def cells_of(self, state: StateT, move: str) -> list[tuple[int, int]]:
-        """The rows and columns of `board` that a person would click, in order, for a legal move.
-
-        There are none for a pass, or if the game does not say.
-        """
-        return []
-
-    def final_score(self, state: StateT) -> str:
-        """The count that decided a finished game, if its `ending` does not give it."""
-        return ""
-
-    def plies_before(self, state: StateT) -> int:
-        """Those that led to a game's start, where position text says so, as FEN does."""
-        return 0
-
-    def can_still_win(self, state: StateT, player: int) -> bool:
-        """If not, that player gets only a draw when the opponent runs out of time."""
-        return True
-
-    def fault(self) -> str:
-        """Why these options cannot be played, where finding that out could crash or hang.
-
-        A game that overrides this is asked once, in a process of its own.
-        """
-        return ""
-
-    def gtp_setup(self) -> tuple[str, str] | None:
-        """For a game that GTP engines play, the commands that set its size and its komi."""
+    @property
+    def layout(self) -> BoardLayout | None:
+        """How the board is labelled, drawn and clicked on."""
         return None
 
-    def board_key(self, state: StateT) -> Hashable:
-        """A value that is equal for states that differ only in the moves that led to them."""
-        return self.rules.key(state) if self.can_repeat else state
-
-    def position_text(self, state: StateT) -> str | None:
-        """The text that `read_position` reads, if the game has one."""
+    @property
+    def protocol(self) -> EngineProtocol | None:
+        """The protocol over which other people's engines play this game."""
         return None
 
-    def read_position(self, text: str) -> StateT | None:
-        """The state that `text` describes, or None if it should be read as moves instead."""
-        return None
-
-    def split_moves(self, text: str) -> list[str]:
-        """Move numbers, as in `1. e4 e5 2.Nf3`, are skipped."""
-        return re.sub(r"(?<!\S)\d+\.+(?=\s|[A-Za-z]|\d+[-x])", " ", text).replace(",", " ").split()
-
-    def read_move(self, state: StateT, text: str) -> str:
-        """Turn another accepted spelling of a move into the game's own."""
-        return text.lower()
-
-    def objection(self, state: StateT, move: str) -> str:
-        """Why a move that is not legal is not, if there is more to say."""
-        return ""
+    # Reading and writing moves and positions.
 
     def legal_moves(self, state: StateT) -> dict[str, Any]:
-        """An unfinished state's moves by their text, in the permanent order."""
+        """Map the text of each legal move in an unfinished state to the rules' form of the move.
+
+        The moves are in the game's permanent order, on which seeded games depend.
+        """
         moves = [0] * self.rules.most_moves
         count = self.rules.write_moves(state, moves)
         return {self.move_text(state, move): move for move in moves[:count]}
 
-    @staticmethod
-    def pgn_words(start: str, moves: list[str]) -> Iterable[str]:
-        """If it `writes_pgn`, each of these moves with its number."""
-        return moves
+    def read_move(self, state: StateT, text: str) -> str:
+        """Turn any accepted spelling of a move into the one that `move_text` gives."""
+        return text.lower()
+
+    def split_moves(self, text: str) -> list[str]:
+        """Split a line of play into its moves, leaving out move numbers as in `1. e4 e5 2.Nf3`."""
+        return _MOVE_NUMBER.sub(" ", text).replace(",", " ").split()
+
+    def why_illegal(self, state: StateT, move: str) -> str:
+        """Explain an illegal move, as in `that cell is taken`. Empty if there is nothing to add."""
+        return ""
+
+    def position_text(self, state: StateT) -> str | None:
+        """Write a state as text that `read_position` reads, or return None if the game has none."""
+        return None
+
+    def read_position(self, text: str) -> StateT | None:
+        """Return the state that `text` describes, or None if it should be read as moves instead."""
+        return None
+
+    def draw(self, state: StateT, marked_move: str | None = None) -> str:
+        """Draw a state as text. A game that has no `layout` may draw itself in its own way."""
+        rows = self.board(state)
+        if self.layout and marked_move and (cells := self.layout.cells_of(state, marked_move)):
+            row, column = cells[-1]
+            return self.layout.draw(rows, (row + (self.layout.style == "columns"), column))
+        return self.layout.draw(rows) if self.layout else "\n".join(rows)
+
+    def ending_on_repetition(self, state: StateT) -> str:
+        """Name the rule that ended a game whose last position had come up too often."""
+        return "threefold repetition" if self.rules.result(state) == IN_PLAY else self.ending(state)
+
+    def final_score(self, state: StateT) -> str:
+        """Describe the count that decided a finished game, if `ending` does not already give it."""
+        return ""
+
+    def __str__(self) -> str:
+        """Name the game. If any option differs from its default, show all the options."""
+        names = [each.name for each in options_of(type(self))]
+        return self.spelled(names if self.settings() else [])
+
+    # What searches and tournaments ask.
+
+    @property
+    def max_nodes(self) -> int:
+        """The default node limit of a search to the end of the game: about a minute's work."""
+        return 400_000_000
 
     @classmethod
     def heuristic_names(cls) -> list[str]:
-        """The default comes first."""
+        """List the game's heuristics, with the default first. Every game has `zero`."""
         return [*cls.heuristics, "zero"]
+
+    def heuristic(self, name: str, **weights: float) -> Heuristic[StateT]:
+        """Build the heuristic that has one of the `heuristic_names`."""
+        return Constant() if name == "zero" else self.heuristics[name](self.rules, **weights)
+
+    def board_key(self, state: StateT) -> Hashable:
+        """Return a value that is equal for states that differ only in how they were reached."""
+        return self.rules.key(state) if self.can_repeat else state
+
+    def fault(self) -> str:
+        """Say why the game cannot be played with these options, or return "" if it can.
+
+        This is for checks that could crash or hang, so a game that overrides it is asked in a
+        separate process. Ordinary checks belong in `__post_init__`.
+        """
+        return ""
+
+    # Worked out once from the above. No game overrides these.
+
+    @cached_property
+    def rules(self) -> Rules[StateT]:
+        """The game's rules."""
+        return self.make_rules()
+
+    @cached_property
+    def usual_start(self) -> StateT:
+        """The state in which the game begins, unless an opening gives another."""
+        return self.start()
+
+    @cached_property
+    def can_repeat(self) -> bool:
+        """Whether the rules have a draw by repetition, so that earlier positions matter."""
+        return self.rules.quiet_plies(self.usual_start) >= 0
+
+    @cached_property
+    def can_cycle(self) -> bool:
+        """Whether play can return to earlier positions, with no fixed limit on the game's length.
+
+        Chess can. Go cannot: a board may repeat there, but a game has a greatest length.
+        """
+        return self.can_repeat and self.rules.longest(self.usual_start) == UNLIMITED
+
+    @cached_property
+    def is_tiny(self) -> bool:
+        """Whether the game, like tic-tac-toe, has so few states that all can be remembered."""
+        return self.compiled and self.rules.longest(self.usual_start) <= TINY_GAME_PLIES
+
+    @cached_property
+    def state_info(self) -> Callable[[StateT], "StateInfo"]:
+        """The function that gives a state's `StateInfo`. In a tiny game it caches its answers."""
+        make_info = partial(StateInfo, self)
+        return cache(make_info) if self.is_tiny else make_info
+
+    # FORWARDS
+
+    @property
+    def is_outside(self) -> bool:  # forward: is_user_code
+        return self.is_user_code
+
+    @property
+    def can_go_round(self) -> bool:  # forward: can_cycle
+        return self.can_cycle
+
+    @property
+    def has_boards_in_tree(self) -> bool:  # forward: has_board
+        return self.has_board
+
+    @property
+    def look(self) -> str | None:
+        return self.layout.style if self.layout else None
+
+    @property
+    def moves_are_cells(self) -> bool:
+        return bool(self.layout and self.layout.reads_coordinates)
+
+    @property
+    def speaks_uci(self) -> bool:
+        return isinstance(self.protocol, UciProtocol)
+
+    @property
+    def pgn_variants(self) -> tuple[str, ...]:
+        return self.pgn.variants if self.pgn else ()
+
+    writes_pgn: ClassVar[bool] = False
+
+    @classmethod
+    def pgn_words(cls, start: str, moves: list[str]) -> Iterable[str]:
+        assert cls.pgn and cls.pgn.numbered_moves
+        return cls.pgn.numbered_moves(start, moves)
+
+    def move_at(self, row: int | None, column: int) -> str:
+        if self.layout and (move := self.layout.move_at(row, column)):
+            return move
+        raise InputError("no cell")
+
+    def cells_of(self, state: StateT, move: str) -> list[tuple[int, int]]:
+        return self.layout.cells_of(state, move) if self.layout else []
+
+    def plies_before(self, state: StateT) -> int:
+        return self.match_rules.plies_before(state) if self.match_rules else 0
+
+    def can_still_win(self, state: StateT, player: int) -> bool:
+        return self.match_rules is None or self.match_rules.can_still_win(state, player)
+
+    def gtp_setup(self) -> tuple[str, str] | None:
+        if isinstance(self.protocol, GtpProtocol):
+            return f"boardsize {self.protocol.size}", f"komi {self.protocol.komi:g}"
+        return None
 
     @classmethod
     def features(cls, heuristic: str) -> list[Option]:
-        """What that heuristic takes weights for. See `arena.core.weighted`."""
         declared = getattr(cls.heuristics.get(heuristic), "Weights", None)
         return options_of(declared) if declared else []
 
-    def heuristic(self, name: str, **weights: float) -> Heuristic[StateT]:
-        return Constant() if name == "zero" else self.heuristics[name](self.rules, **weights)
+    # END OF FORWARDS
+
+
+class StateInfo:
+    """A state, with the answers that the rules gave about it, so that they are asked only once.
+
+    Unlike a `Position`, it does not know how the state was reached, so positions can share it.
+    """
+
+    __slots__ = ("children", "legal", "player", "result", "state")
+
+    def __init__(self, game: Game, state: Any) -> None:
+        rules = game.rules
+        self.state = state
+        self.player = rules.to_move(state)
+        self.result = rules.result(state)
+        self.legal: dict[str, Any] | None = None
+        """The result of `Game.legal_moves`, or None until it is first needed."""
+        self.children: dict[str, StateInfo] | None = {} if game.is_tiny else None
+        """What each move played so far led to. Only a tiny game keeps these."""

@@ -1,12 +1,13 @@
-"""An immutable position: what the referee holds and what agents are shown."""
+"""`Position`, an immutable moment in a game: what the referee holds and what agents are shown."""
 
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
+from arena.core.board_layout import Cell
 from arena.core.display import Picture
 from arena.core.errors import InputError, quote
-from arena.core.game import Facts, Game
+from arena.core.game import Game, StateInfo
 from arena.core.scores import DRAW, IN_PLAY
 
 
@@ -18,48 +19,53 @@ class Outcome:
     """0 for the first player, 1 for the second, None for a draw."""
 
 
-_AS_IT_IS: Any = object()
+_UNCHANGED: Any = object()
+"""The default for a mark in `Position.grid`, where None is a mark that a caller may want."""
+_MOST_MOVES_LISTED = 30
+"""A message about an illegal move lists at most this many legal ones."""
 _OUTCOMES = {winner: Outcome(winner) for winner in (0, 1, None)}
 
 
 class Position(Picture):
     """A moment in a game. Get one from `arena.position`, or from another's `play`."""
 
-    __slots__ = ("_facts", "_game", "_move", "_parent", "_result")
+    __slots__ = ("_game", "_info", "_move", "_parent", "_result")
 
     def __init__(
         self, game: Game, state: Any, parent: "Position | None" = None, move: str = ""
     ) -> None:
         self._game = game
-        self._facts = facts = state if type(state) is Facts else game.facts(state)
+        # `play` passes a `StateInfo` in place of the state, as it already has one.
+        self._info = info = state if type(state) is StateInfo else game.state_info(state)
         self._parent = parent
         self._move = move
-        self._result = facts.result
+        self._result = info.result
         if game.can_repeat and is_repetition(self):
             self._result = DRAW
 
     @property
     def player(self) -> int:
-        """Who is to move: 0 or 1."""
-        return self._facts.player
+        """The player to move: 0 for the first player, 1 for the second."""
+        return self._info.player
 
     @property
     def board(self) -> tuple[str, ...]:
-        """The rows from the top, each a string, with `.` for an empty cell."""
-        return self._game.board(self._facts.state)
+        """The board's rows from the top, each a string, with `.` for an empty cell."""
+        return self._game.board(self._info.state)
 
     @property
     def outcome(self) -> Outcome | None:
-        """None while the game is in play."""
+        """How the game ended, or None while it is still in play."""
         if self._result == IN_PLAY:
             return None
         if self._result == DRAW:
             return _OUTCOMES[None]
-        return _OUTCOMES[self._facts.player ^ (self._result < 0)]
+        mover = self._info.player
+        return _OUTCOMES[mover if self._result > 0 else 1 - mover]
 
     @property
     def history(self) -> tuple[str, ...]:
-        """The moves that led here."""
+        """The moves that led to this position, oldest first."""
         moves, position = [], self
         while position._parent is not None:
             moves.append(position._move)
@@ -68,8 +74,8 @@ class Position(Picture):
 
     @property
     def text(self) -> str:
-        """What `arena.position` reads as this position: FEN in chess, and the moves in Go."""
-        return self._game.position_text(self._facts.state) or " ".join(self.history)
+        """Text that `arena.position` reads as this position: FEN in chess, or the moves in Go."""
+        return self._game.position_text(self._info.state) or " ".join(self.history)
 
     @property
     def start(self) -> str:
@@ -78,89 +84,98 @@ class Position(Picture):
 
     @property
     def state(self) -> Any:
-        """In a game of your own, your state object. In any other, None."""
-        return self._facts.state if self._game.is_outside else None
+        """Your own state object, in a game that you wrote. None in a built-in game."""
+        return self._info.state if self._game.is_user_code else None
 
     def grid(
         self,
         empty: Any = ".",
-        first: Any = _AS_IT_IS,
-        second: Any = _AS_IT_IS,
+        first: Any = _UNCHANGED,
+        second: Any = _UNCHANGED,
         *,
-        mine: Any = _AS_IT_IS,
-        theirs: Any = _AS_IT_IS,
+        mine: Any = _UNCHANGED,
+        theirs: Any = _UNCHANGED,
     ) -> list[list[Any]]:
-        """The board as new lists, rows from the top, with marks of your choice.
+        """Return the board as a new list of rows, from the top, with marks of your choice.
 
-        Name the players by seat, or as `mine` and `theirs` for the player to move and the other.
+        Give the marks by seat, as `first` and `second`, or by turn, as `mine` for the player to
+        move and `theirs` for the opponent.
         """
         marks = [first, second]
         for player, mark in ((self.player, mine), (1 - self.player, theirs)):
-            if mark is not _AS_IT_IS and marks[player] is not _AS_IT_IS:
+            if mark is _UNCHANGED:
+                continue
+            if marks[player] is not _UNCHANGED:
                 raise InputError("grid() takes first and second, or mine and theirs, but not both.")
-            marks[player] = marks[player] if mark is _AS_IT_IS else mark
-        owned = zip(self._game.marks, marks, strict=True)
-        swaps = {each: new for own, new in owned if new is not _AS_IT_IS for each in own}
-        swaps["."] = empty
-        return [[swaps.get(cell, cell) for cell in row] for row in self.board]
+            marks[player] = mark
+        replacements = {".": empty}
+        for characters, mark in zip(self._game.marks, marks, strict=True):
+            if mark is not _UNCHANGED:
+                replacements.update(dict.fromkeys(characters, mark))
+        return [[replacements.get(cell, cell) for cell in row] for row in self.board]
 
     def move_at(self, row: int | None = None, column: int | None = None) -> str:
-        """The move at a cell, counted from 0 at the top left. Connect Four needs no row."""
+        """Return the move at a cell, counting from 0 at the top left. Connect Four needs no row."""
         board = self.board
-        for name, index, size in (
-            ("row", row, len(board)),
-            ("column", column, len("".join(board[:1]))),
-        ):
+        width = len(board[0]) if board else 0
+        for name, index, size in (("row", row, len(board)), ("column", column, width)):
             if index is not None and (isinstance(index, bool) or index not in range(size)):
                 raise InputError(
                     f"{name} {index!r} is off the board, whose {name}s go from 0 to {size - 1}."
                 )
         if column is None:
             raise InputError("move_at() needs a column.")
-        return self._game.move_at(None if row is None else int(row), int(column))
+        game, layout = self._game, self._game.layout
+        move = layout.move_at(None if row is None else int(row), int(column)) if layout else None
+        if move is None:
+            raise InputError(f"a move in {game} is more than a cell. Choose among legal_moves().")
+        return move
 
     def legal_moves(self) -> list[str]:
-        """The moves in the game's permanent order; none once the game is over."""
+        """List the legal moves in the game's permanent order. A finished game has none."""
         return [*coded_moves(self)]
 
     def play(self, move: str) -> "Position":
-        """The position after `move`. This one is unchanged."""
-        game, facts = self._game, self._facts
-        if facts.children and type(move) is str and move in facts.children:
-            return Position(game, facts.children[move], self, move)
+        """Return the position after `move`. This position is left unchanged."""
+        game, info = self._game, self._info
+        if info.children and type(move) is str and move in info.children:
+            return Position(game, info.children[move], self, move)
         legal = coded_moves(self)
         if not isinstance(move, str) or move not in legal:
-            move = self._respell(move)
-        child = game.facts(game.rules.play(facts.state, legal[move]))
-        if facts.children is not None:
-            facts.children[move] = child
+            move = self._read_move(move)
+        child = game.state_info(game.rules.play(info.state, legal[move]))
+        if info.children is not None:
+            info.children[move] = child
         return Position(game, child, self, move)
 
-    def _respell(self, move: object) -> str:
+    def _read_move(self, move: object) -> str:
+        """Return the legal move that `move` is another spelling of, or raise `InputError`."""
         legal = coded_moves(self)
         if not legal:
             raise InputError(f"{quote(move)} cannot be played: the game is over.")
-        game, state = self._game, self._facts.state
+        game, state = self._game, self._info.state
         text = game.read_move(state, move.strip()) if isinstance(move, str) else ""
         if text in legal:
             return text
-        shown = " ".join(list(legal)[:30]) + (" ..." if len(legal) > 30 else "")
+        shown = " ".join(list(legal)[:_MOST_MOVES_LISTED])
+        if len(legal) > _MOST_MOVES_LISTED:
+            shown += " ..."
         problem = "is not a legal move" if isinstance(move, str) else "is not a move as text"
-        if objection := game.objection(state, text):
-            problem += f": {objection}"
+        if reason := game.why_illegal(state, text):
+            problem += f": {reason}"
         raise InputError(f"{quote(move)} {problem}. The legal moves are: {shown}")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Position):
             return NotImplemented
         return (
-            self._facts.state == other._facts.state
+            self._info.state == other._info.state
             and (self._game is other._game or self._game == other._game)
             and (not self._game.can_repeat or _repeated(self) == _repeated(other))
         )
 
     def __hash__(self) -> int:
-        return hash(self._facts.state)
+        return hash(self._info.state)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -169,7 +184,7 @@ class Position(Picture):
         return replay, (self._game, start_text(self), self.history)
 
     def __str__(self) -> str:
-        return self._game.draw(self._facts.state)
+        return self._game.draw(self._info.state)
 
     def __repr__(self) -> str:
         return f"<Position {self._game} {self.text!r}>"
@@ -180,35 +195,37 @@ class Position(Picture):
 
 
 def game_of(position: Position) -> Game:
+    """Return the game that a position belongs to."""
     return position._game
 
 
 def state_of(position: Position) -> Any:
-    return position._facts.state
+    """Return a position's state, in the form that its game's `Rules` work on."""
+    return position._info.state
 
 
 def result_of(position: Position) -> int:
-    """`IN_PLAY`, or the finished game's score for the player to move."""
+    """Return a finished game's score for the player to move, or `IN_PLAY` if it is not over."""
     return position._result
 
 
 def mover_of(position: Position) -> int | None:
-    """Who is to move; None once the game is over."""
-    return position._facts.player if position._result == IN_PLAY else None
+    """Return the player to move, 0 or 1, or None if the game is over."""
+    return position._info.player if position._result == IN_PLAY else None
 
 
 def coded_moves(position: Position) -> dict[str, Any]:
-    """The legal moves, each with the code that the rules know it by. Do not change the dict."""
-    facts = position._facts
+    """Map each legal move's text to the rules' form of it. The dict is shared: do not change it."""
+    info = position._info
     if position._result != IN_PLAY:
         return {}
-    if facts.legal is None:
-        facts.legal = position._game.legal_moves(facts.state)
-    return facts.legal
+    if info.legal is None:
+        info.legal = position._game.legal_moves(info.state)
+    return info.legal
 
 
 def line_to(position: Position, plies: int | None = None) -> list[Position]:
-    """The positions that led to this one, itself last, going back at most `plies`."""
+    """List the positions that led to `position`, ending with it. Go back at most `plies` moves."""
     line = [position]
     while (parent := line[-1]._parent) is not None and len(line) - 1 != plies:
         line.append(parent)
@@ -216,62 +233,85 @@ def line_to(position: Position, plies: int | None = None) -> list[Position]:
 
 
 def repeatable_keys(position: Position) -> list[Any]:
-    """The keys of the earlier positions that could still come again, oldest first."""
+    """List the keys of the earlier positions that could still come up again, oldest first."""
     rules = position._game.rules
-    quiet = rules.quiet_plies(position._facts.state)
+    quiet = rules.quiet_plies(position._info.state)
     if quiet <= 0:
         return []
-    return [rules.key(each._facts.state) for each in line_to(position, quiet)[:-1]]
+    return [rules.key(each._info.state) for each in line_to(position, quiet)[:-1]]
 
 
 def _repeated(position: Position) -> Counter[Any]:
-    """The positions that have come up more than once, and so bring a draw nearer."""
-    keys = [*repeatable_keys(position), position._game.rules.key(position._facts.state)]
+    """Count how often each position of the game so far has been repeated, by its key."""
+    keys = [*repeatable_keys(position), position._game.rules.key(position._info.state)]
     return Counter(keys) - Counter(set(keys))
 
 
 def is_repetition(position: Position) -> bool:
-    """Whether it has come up so often that the game is drawn."""
-    rules, state = position._game.rules, position._facts.state
+    """Tell whether a position has come up so often that the game is drawn."""
+    rules, state = position._game.rules, position._info.state
     enough = rules.repeats_to_draw(state)
     return enough > 0 and repeatable_keys(position).count(rules.key(state)) >= enough
 
 
 def ending_of(position: Position) -> str:
-    """The rule that ended a finished game."""
-    game, state = position._game, position._facts.state
+    """Name the rule that ended a finished game, such as `checkmate`."""
+    game, state = position._game, position._info.state
     return game.ending_on_repetition(state) if is_repetition(position) else game.ending(state)
 
 
 def final_score_of(position: Position) -> str:
-    """The count that decided the game, if one did and its ending does not give it."""
+    """Describe the count of points that decided a game of Go, say. Empty if there was none."""
     is_counted = position.outcome and not is_repetition(position)
-    return position._game.final_score(position._facts.state) if is_counted else ""
+    return position._game.final_score(position._info.state) if is_counted else ""
 
 
 def start_text(position: Position) -> str:
-    """The position text that `history` replays from; empty for the usual start."""
+    """Return the text of the position that the game began in. Empty for the usual start."""
     while position._parent is not None:
         position = position._parent
-    game, state = position._game, position._facts.state
+    game, state = position._game, position._info.state
     return "" if state == game.usual_start else game.position_text(state) or ""
 
 
-def way_between(earlier: Position | None, position: Position) -> tuple[str | None, list[str]]:
-    """The moves from `earlier`; or, if none lead here, a start's text and the moves from that."""
+def moves_between(earlier: Position | None, position: Position) -> tuple[str | None, list[str]]:
+    """Say how to reach `position`, to someone who already has `earlier`.
+
+    Return None and the moves from `earlier`, if the game passed through it. Otherwise return the
+    game's `start_text` and all of its moves.
+    """
     moves = []
     while position is not earlier and position._parent is not None:
         moves.append(position._move)
         position = position._parent
-    return None if position is earlier else start_text(position), moves[::-1]
+    start = None if position is earlier else start_text(position)
+    return start, moves[::-1]
+
+
+way_between = moves_between  # forward
+
+
+def last_cell(position: Position) -> Cell | None:
+    """Return the cell where the last move ended, or None if no cell stands for that move."""
+    layout, parent = position._game.layout, position._parent
+    if layout is None or parent is None:
+        return None
+    cells = layout.cells_of(parent._info.state, position._move)
+    return cells[-1] if cells else None
+
+
+def draw_after_move(position: Position) -> str:
+    """Draw a position as text, with brackets round the cell where the last move ended."""
+    layout = position._game.layout
+    return layout.draw(position.board, last_cell(position)) if layout else str(position)
 
 
 def replay(
     game: Game, start: str, moves: tuple[str, ...] | list[str], *, stop_at_end: bool = False
 ) -> Position:
-    """The position that `moves` reach from the position text `start`.
+    """Return the position that `moves` reach from the position text `start`.
 
-    A move after the end of the game is an error, or with `stop_at_end` is passed over.
+    A move after the end of the game is an error, unless `stop_at_end` says to ignore it.
     """
     position = Position(game, game.read_position(start) if start else game.usual_start)
     for number, move in enumerate(moves, 1):
@@ -287,7 +327,7 @@ def replay(
 
 
 def read_position(game: Game, text: str, *, stop_at_end: bool = False) -> Position:
-    """Read either position text or the moves from the start."""
+    """Return the position that `text` gives, either as position text or as moves from the start."""
     text = text.strip()
     state = game.read_position(text) if text else None
     if state is None:

@@ -1,4 +1,8 @@
-"""What every game's `weighted` heuristic shares: named features, and their weights."""
+"""The base class of every game's `weighted` heuristic, and the checking of a user's weights.
+
+Such a heuristic counts named features of a position, such as the corners that a player holds, and
+adds the counts up, each multiplied by a weight that the user chooses.
+"""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -6,28 +10,37 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from arena.core.errors import quote, suggest
-from arena.core.options import Option, OptionError, loosely, option, spell
+from arena.core.game import Game
+from arena.core.options import Option, OptionError, loosely, option, options_of, spell
 from arena.core.rules import Heuristic, StateT
 from arena.core.scores import PROVEN
 from arena.core.source import Options
 
 MOST_COUNTED = 256
-"""No feature counts more than this in any position."""
+"""No feature's count may exceed this in any position, so that a score cannot overflow."""
 LARGEST_WEIGHT = 1e300
-"""So that a sum is still a finite number."""
+"""The limit on a weight's size, which keeps a weighted sum a finite float."""
 
 
 def feature(counts: str) -> Any:
-    """Declare a field of a heuristic's `Weights`."""
+    """Declare a feature as a field of a heuristic's `Weights`. `counts` describes it to users."""
     return option(0, counts)
 
 
+def features_of(game: Game | type[Game], heuristic: str) -> list[Option]:
+    """List the features that a game's heuristic takes weights for. Most heuristics have none."""
+    declared = getattr(game.heuristics.get(heuristic), "Weights", None)
+    return options_of(declared) if declared else []
+
+
 class Weighted(Heuristic[StateT]):
-    """A subclass declares its features in a dataclass `Weights`, and sums them in `score`.
+    """A heuristic whose score is a weighted sum of features.
+
+    A subclass declares its features in a dataclass `Weights`, and sums them in `score`.
 
     A search's scores are integers, so the weights are kept as whole numbers of a tiny unit, as
-    prices are kept in pennies. That is exact to 15 digits of the largest. They are data to
-    compiled code, so other weights need no other code.
+    prices are kept in pennies. That is exact to 15 digits of the largest weight. Compiled code
+    reads the weights as data, so changing them does not mean compiling again.
     """
 
     Weights: ClassVar[type[Any]]
@@ -35,6 +48,7 @@ class Weighted(Heuristic[StateT]):
 
     def __init__(self, rules: Any, **weights: float) -> None:
         exact = {name: Fraction(str(weight)) for name, weight in weights.items()}
+        # The unit is the smallest power of ten at which no sum can be mistaken for a proven win.
         total = sum(map(abs, exact.values())) or Fraction(1)
         digits = math.log10(total.numerator * MOST_COUNTED) - math.log10(total.denominator * PROVEN)
         self._unit = Fraction(10) ** math.ceil(digits + 0.01)
@@ -42,15 +56,20 @@ class Weighted(Heuristic[StateT]):
         self.weights = self.Weights(**{name: self._units(each) for name, each in exact.items()})
 
     def _units(self, weight: Fraction) -> int:
-        """A weight of less than one unit still breaks ties."""
-        return round(weight / self._unit) or (weight > 0) - (weight < 0)
+        """Round a weight to whole units. A tiny weight becomes 1 or -1, so that it breaks ties."""
+        sign = (weight > 0) - (weight < 0)
+        return round(weight / self._unit) or sign
 
     def shown(self, score: int) -> float:
         return score * self._unit.numerator / self._unit.denominator
 
 
 def checked_weights(given: Mapping[str, Any], features: Iterable[Option]) -> Options | None:
-    """The weights in one form however they were written, so that the same agent has the same id."""
+    """Check a user's weights against `features`, and return them in a standard form.
+
+    The same weights give the same result however they were spelled or ordered, so the same agent
+    always has the same id. Weights of 0 are left out, and the result is None if none remain.
+    """
     known = {loosely(each.name): each.name for each in features}
     weights: dict[str, float] = {}
     for written, value in given.items():
@@ -59,11 +78,11 @@ def checked_weights(given: Mapping[str, Any], features: Iterable[Option]) -> Opt
             raise OptionError("weights", f"unknown feature {quote(written)}. {remedy}")
         if name in weights:
             raise OptionError("weights", f'the feature "{name}" is given twice. Keep one.')
-        weights[name] = _number(name, value)
+        weights[name] = _read_weight(name, value)
     return Options({name: weights[name] for name in known.values() if weights.get(name)}) or None
 
 
-def _number(name: str, value: object) -> float:
+def _read_weight(name: str, value: object) -> float:
     try:
         number = float(spell(value))
     except ValueError:

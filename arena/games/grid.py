@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from arena.core.board_layout import PlacementLayout
 from arena.core.errors import InputError, quote
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -27,30 +28,16 @@ def bitboard_of(cells: Cells, marks: str, mark: str) -> int:
     return sum(cell for cell, found in zip(chain(*cells), marks, strict=True) if found == mark)
 
 
-def draw_grid(
-    rows: Sequence[str],
-    column_labels: Sequence[str],
-    row_labels: Sequence[str] = (),
-    marked: tuple[int, int] | None = None,
-) -> str:
-    """Draw a board, with brackets round the cell at `marked` (row, column)."""
-    width = max(map(len, row_labels), default=0)
-    lines = [" " * width + "".join(f" {label} " for label in column_labels)]
-    for row, cells in enumerate(rows):
-        drawn = (f"[{c}]" if (row, at) == marked else f" {c} " for at, c in enumerate(cells))
-        lines.append((row_labels[row] if row_labels else "").rjust(width) + "".join(drawn))
-    return "\n".join(line.rstrip() for line in lines)
-
-
-def lettered_cell(name: str) -> tuple[int, int]:
-    """Its row and column, where the top left cell is `a1`."""
-    return int(name[1]) - 1, LETTERS.index(name[0])
-
-
-def draw_lettered_grid(rows: Sequence[str], marked_cell: str | None) -> str:
-    """Draw a board whose top left cell is `a1`."""
-    marked = lettered_cell(marked_cell) if marked_cell else None
-    return draw_grid(rows, LETTERS[: len(rows[0])], "12345678"[: len(rows)], marked)
+def lettered_layout(
+    style: str, rows: int, columns: int, *, reads_coordinates: bool = False
+) -> PlacementLayout:
+    """Return the layout of a board whose top left cell is `a1`, and where a move is one cell."""
+    return PlacementLayout(
+        style=style,
+        column_labels=tuple(LETTERS[:columns]),
+        row_labels=tuple(str(row + 1) for row in range(rows)),
+        reads_coordinates=reads_coordinates,
+    )
 
 
 def read_grid(text: str, rows: int, columns: int) -> list[str] | None:
@@ -81,9 +68,3 @@ def read_turns(
     if has_line(mover):
         raise InputError(f"{'XO'[player]} has a line, so the game ended a move earlier.")
     return mover, other, player
-
-
-def needed_row(row: int | None) -> int:
-    if row is None:
-        raise InputError("move_at() needs a row in this game.")
-    return row

@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar
 
+from arena.core.board_layout import BoardLayout, Cell
 from arena.core.errors import InputError, quote
 from arena.core.game import Game
+from arena.core.game_parts import PgnSupport
 from arena.core.scores import DRAW
 from arena.games.checkers.heuristics import Features, Material, Positional
 from arena.games.checkers.rules import (
@@ -28,18 +30,25 @@ _CELLS = {number: (row, at) for row in range(8) for at, number in enumerate(_GRI
 _ITEM = re.compile(r"(K?)([0-9]{1,2})(?:-([0-9]{1,2}))?")
 
 
+class CheckersLayout(BoardLayout):
+    """The layout of checkers, where a move is the numbers of the squares along its path."""
+
+    def cells_of(self, state: Pieces, move: str) -> list[Cell]:
+        return [_CELLS[int(number)] for number in re.split("[-x]", move)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Checkers(Game[Pieces]):
     """English checkers: captures are forced, and a side with no move loses."""
 
     name = "checkers"
     aliases = ("english-draughts",)
-    look = "checkers"
     marks = ("bB", "wW")
     heuristics: ClassVar = {"positional": Positional, "material": Material, "weighted": Features}
     sides = ("Black", "White")
     has_captures = True
-    pgn_variants = ("21", "english", "american", "checkers", "english draughts", "from position")
+    pgn = PgnSupport(("21", "english", "american", "checkers", "english draughts", "from position"))
+    layout = CheckersLayout(style="checkers", cell_labels={c: str(n) for n, c in _CELLS.items()})
 
     def make_rules(self) -> CheckersRules:
         return CheckersRules()
@@ -47,9 +56,6 @@ class Checkers(Game[Pieces]):
     def start(self) -> Pieces:
         black, white = (sum(BITS[first + n] for n in range(12)) for first in (1, 21))
         return Pieces(black, white, 0, 0, 0)
-
-    def cells_of(self, state: Pieces, move: str) -> list[tuple[int, int]]:
-        return [_CELLS[int(number)] for number in re.split("[-x]", move)]
 
     def move_text(self, state: Pieces, move: int) -> str:
         path = [1 << (move & 63)]
@@ -68,7 +74,7 @@ class Checkers(Game[Pieces]):
         matches = self._matches(state, text)
         return matches[0] if len(matches) == 1 else text.lower()
 
-    def objection(self, state: Pieces, move: str) -> str:
+    def why_illegal(self, state: Pieces, move: str) -> str:
         if len(self._matches(state, move)) > 1:
             return "it could mean more than one jump"
         return "a capture must be made" if "x" in next(iter(self.legal_moves(state))) else ""
@@ -88,18 +94,6 @@ class Checkers(Game[Pieces]):
 
     def board(self, state: Pieces) -> tuple[str, ...]:
         return tuple("".join(self._piece(state, number) for number in row) for row in _GRID)
-
-    def draw(self, state: Pieces, marked_move: str | None = None) -> str:
-        marked = int(re.split("[-x]", marked_move)[-1]) if marked_move else 0
-
-        def cell(number: int | None) -> str:
-            piece = self._piece(state, number) if number else " "
-            return f"[{piece}]" if number == marked else f" {piece} "
-
-        return "\n".join(
-            f"{4 * index + 1:2}-{4 * index + 4:<2}{''.join(map(cell, row))}".rstrip()
-            for index, row in enumerate(_GRID)
-        )
 
     def ending(self, state: Pieces) -> str:
         if self.rules.result(state) == DRAW:

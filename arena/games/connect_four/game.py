@@ -4,15 +4,32 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from arena.core.board_layout import BoardLayout, Cell
 from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.options import OptionError, option
 from arena.core.scores import DRAW
 from arena.games.connect_four.heuristics import Features, Threats
 from arena.games.connect_four.rules import ConnectFourRules, Discs
-from arena.games.grid import Cells, board_from_bits, draw_grid, read_grid, read_turns
+from arena.games.grid import Cells, board_from_bits, read_grid, read_turns
 
 COLUMN_NAMES = "123456789"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DropLayout(BoardLayout):
+    """Connect Four's layout: a move is a column, and the disc falls to its lowest empty cell."""
+
+    rows: int
+
+    def cells_of(self, state: Discs, move: str) -> list[Cell]:
+        column = self.column_labels.index(move)
+        column_cells = ((1 << self.rows) - 1) << (column * (self.rows + 1))
+        height = ((state.mover | state.other) & column_cells).bit_count()
+        return [(self.rows - 1 - height, column)]
+
+    def move_at(self, row: int | None, column: int) -> str:
+        return self.column_labels[column]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +38,6 @@ class ConnectFour(Game[Discs]):
 
     name = "connect-four"
     aliases = ("connect-4",)
-    look = "columns"
     heuristics: ClassVar = {"threats": Threats, "weighted": Features}
 
     rows: int = option(6, "the height of the board", ge=1, le=9)
@@ -32,18 +48,16 @@ class ConnectFour(Game[Discs]):
             most = 64 // self.columns - 1
             raise OptionError("rows", f"with {self.columns} columns, use at most {most} rows.")
 
+    @cached_property
+    def layout(self) -> BoardLayout:
+        labels = tuple(COLUMN_NAMES[: self.columns])
+        return DropLayout(style="columns", column_labels=labels, rows=self.rows)
+
     def make_rules(self) -> ConnectFourRules:
         return ConnectFourRules(self.rows, self.columns)
 
     def start(self) -> Discs:
         return Discs(0, 0, 0)
-
-    def move_at(self, row: int | None, column: int) -> str:
-        return COLUMN_NAMES[column]
-
-    def cells_of(self, state: Discs, move: str) -> list[tuple[int, int]]:
-        column = COLUMN_NAMES.index(move)
-        return [(sum(row[column] == "." for row in self.board(state)) - 1, column)]
 
     def move_text(self, state: Discs, move: int) -> str:
         return COLUMN_NAMES[move]
@@ -67,7 +81,7 @@ class ConnectFour(Game[Discs]):
         words = super().split_moves(text)
         return [move for word in words for move in (word if word.isdigit() else [word])]
 
-    def objection(self, state: Discs, move: str) -> str:
+    def why_illegal(self, state: Discs, move: str) -> str:
         return "that column is full" if move in self.legal_moves(self.start()) else ""
 
     @cached_property
@@ -79,13 +93,6 @@ class ConnectFour(Game[Discs]):
 
     def board(self, state: Discs) -> tuple[str, ...]:
         return board_from_bits(self._cells, *state)
-
-    def draw(self, state: Discs, marked_move: str | None = None) -> str:
-        board, marked = self.board(state), None
-        if marked_move:
-            column = COLUMN_NAMES.index(marked_move)
-            marked = (sum(row[column] == "." for row in board), column)
-        return draw_grid(board, COLUMN_NAMES[: self.columns], marked=marked)
 
     def ending(self, state: Discs) -> str:
         return "full board" if self.rules.result(state) == DRAW else "4 in a row"

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from arena.core.board_layout import BoardLayout, PlacementLayout
 from arena.core.game import Game
+from arena.core.game_parts import GtpProtocol
 from arena.core.options import OptionError, option
 from arena.games.go.heuristics import Influence
 from arena.games.go.rules import NO_KO, PASS, GoRules, SmallGoRules, Stones
-from arena.games.grid import draw_grid, needed_row
 
 COLUMNS = "abcdefghjklmnopqrst"
 """GTP has no column i."""
@@ -20,7 +21,6 @@ class Go(Game[Stones]):
     """Go, scored by area with every stone counted as alive."""
 
     name = "go"
-    look = "go"
     heuristics: ClassVar = {"influence": Influence}
     sides = ("Black", "White")
 
@@ -36,6 +36,16 @@ class Go(Game[Stones]):
         """On a large board, a node takes longer for every point."""
         return min(200_000_000, 20_000_000_000 // self.size**2)
 
+    @cached_property
+    def layout(self) -> BoardLayout:
+        rows = tuple(str(number) for number in range(self.size, 0, -1))
+        columns = tuple(COLUMNS[: self.size])
+        return PlacementLayout(style="go", column_labels=columns, row_labels=rows)
+
+    @property
+    def protocol(self) -> GtpProtocol:
+        return GtpProtocol(self.size, self.komi)
+
     def make_rules(self) -> GoRules:
         kind = SmallGoRules if self.size <= SmallGoRules.LARGEST else GoRules
         return kind(self.size, self.komi)
@@ -50,25 +60,16 @@ class Go(Game[Stones]):
         points = sum(1 << point for point in self._names)
         return Stones(0, 0, points, NO_KO, 0, 0, fewest_empty=len(self._names), board=0, line=0)
 
-    def gtp_setup(self) -> tuple[str, str]:
-        return f"boardsize {self.size}", f"komi {self.komi:g}"
-
     def board_key(self, state: Stones) -> Hashable:
         return state.mover, state.other, state.ko, state.passes
-
-    def move_at(self, row: int | None, column: int) -> str:
-        return f"{COLUMNS[column]}{self.size - needed_row(row)}"
-
-    def cells_of(self, state: Stones, move: str) -> list[tuple[int, int]]:
-        return [] if move == "pass" else [self._cell(move)]
 
     def move_text(self, state: Stones, move: int) -> str:
         return "pass" if move == PASS else self._names[move]
 
-    def objection(self, state: Stones, move: str) -> str:
+    def why_illegal(self, state: Stones, move: str) -> str:
         if move not in self.legal_moves(self.usual_start):
             return "Go has no column i" if move[:1] == "i" and move[1:].isdigit() else ""
-        row, column = self._cell(move)
+        row, column = self.layout.cell_named(move)
         is_empty = self.board(state)[row][column] == "."
         return "it would be suicide, or retake a ko" if is_empty else "that point is taken"
 
@@ -77,11 +78,6 @@ class Go(Game[Stones]):
         self.rules.write_cells(state, cells)
         marks = "".join([".XO"[cell] for cell in cells])
         return tuple(marks[start : start + size] for start in range(0, len(marks), size))
-
-    def draw(self, state: Stones, marked_move: str | None = None) -> str:
-        marked = self._cell(marked_move) if marked_move and marked_move != "pass" else None
-        numbers = [str(number) for number in range(self.size, 0, -1)]
-        return draw_grid(self.board(state), COLUMNS[: self.size], numbers, marked)
 
     def ending(self, state: Stones) -> str:
         return "two passes" if state.passes == 2 else "longest game"
@@ -97,6 +93,3 @@ class Go(Game[Stones]):
         lead = black - white - self.komi
         verdict = f"{self.sides[lead < 0]} by {abs(lead):g}" if lead else "Level"
         return f"{verdict}: Black has {black} points, and White {white} plus komi of {self.komi:g}."
-
-    def _cell(self, move: str) -> tuple[int, int]:
-        return self.size - int(move[1:]), COLUMNS.index(move[0])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from arena.core.board_layout import BoardLayout
 from arena.core.game import Game
 from arena.core.options import OptionError, option
 from arena.core.scores import DRAW
@@ -11,9 +12,7 @@ from arena.games.grid import (
     LETTERS,
     Cells,
     board_from_bits,
-    draw_lettered_grid,
-    lettered_cell,
-    needed_row,
+    lettered_layout,
     read_grid,
     read_turns,
 )
@@ -27,8 +26,6 @@ class Mnk(Game[Marks]):
     """The first to mark k cells in a line wins."""
 
     name = "mnk"
-    look = "marks"
-    moves_are_cells = True
     heuristics: ClassVar = {"open-lines": OpenLines, "weighted": Features}
 
     rows: int = option(3, "the height of the board", ge=1, le=8)
@@ -39,22 +36,20 @@ class Mnk(Game[Marks]):
         if self.k > (longest := max(self.rows, self.columns)):
             raise OptionError("k", f"no line of {self.k} fits the board. Use {longest} or less.")
 
+    @cached_property
+    def layout(self) -> BoardLayout:
+        return lettered_layout("marks", self.rows, self.columns, reads_coordinates=True)
+
     def make_rules(self) -> MnkRules:
         return MnkRules(self.rows, self.columns, self.k)
 
     def start(self) -> Marks:
         return Marks(0, 0, 0)
 
-    def move_at(self, row: int | None, column: int) -> str:
-        return f"{LETTERS[column]}{needed_row(row) + 1}"
-
-    def cells_of(self, state: Marks, move: str) -> list[tuple[int, int]]:
-        return [lettered_cell(move)]
-
     def move_text(self, state: Marks, move: int) -> str:
         return f"{LETTERS[move % self.columns]}{move // self.columns + 1}"
 
-    def objection(self, state: Marks, move: str) -> str:
+    def why_illegal(self, state: Marks, move: str) -> str:
         return "that cell is taken" if move in self.legal_moves(self.start()) else ""
 
     @cached_property
@@ -65,11 +60,8 @@ class Mnk(Game[Marks]):
     def board(self, state: Marks) -> tuple[str, ...]:
         return board_from_bits(self._cells, *state)
 
-    def draw(self, state: Marks, marked_move: str | None = None) -> str:
-        return draw_lettered_grid(self.board(state), marked_move)
-
     def ending(self, state: Marks) -> str:
-        return "full board" if self.facts(state).result == DRAW else f"{self.k} in a row"
+        return "full board" if self.state_info(state).result == DRAW else f"{self.k} in a row"
 
     def position_text(self, state: Marks) -> str:
         return "/".join(self.board(state))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, cast
 
+from arena.core.board_layout import BoardLayout
 from arena.core.errors import InputError, quote
 from arena.core.game import Game
 from arena.core.options import option
@@ -13,9 +14,7 @@ from arena.games.grid import (
     Cells,
     bitboard_of,
     board_from_bits,
-    draw_lettered_grid,
-    lettered_cell,
-    needed_row,
+    lettered_layout,
 )
 from arena.games.machine import bit, count_bits
 from arena.games.othello.heuristics import Combined, DiscCount, Features, Mobility, Positional
@@ -31,7 +30,6 @@ class Othello(Game[Discs]):
     name = "othello"
     aliases = ("reversi",)
     sides = ("Black (X)", "White (O)")
-    look = "discs"
     heuristics: ClassVar = {
         "combined": Combined,
         "discs": DiscCount,
@@ -42,6 +40,10 @@ class Othello(Game[Discs]):
     max_nodes = 600_000_000
 
     size: int = option(8, "the side of the board: 4, 6 or 8", ge=4, le=8, multiple_of=2)
+
+    @cached_property
+    def layout(self) -> BoardLayout:
+        return lettered_layout("discs", self.size, self.size)
 
     def make_rules(self) -> OthelloRules:
         return OthelloRules(self.size)
@@ -54,12 +56,6 @@ class Othello(Game[Discs]):
     def _state(self, black: int, white: int, player: int) -> Discs:
         rules = cast(OthelloRules, self.rules)
         return rules.state(white, black, 1) if player else rules.state(black, white, 0)
-
-    def move_at(self, row: int | None, column: int) -> str:
-        return f"{LETTERS[column]}{needed_row(row) + 1}"
-
-    def cells_of(self, state: Discs, move: str) -> list[tuple[int, int]]:
-        return [] if move == "pass" else [lettered_cell(move)]
 
     def move_text(self, state: Discs, move: int) -> str:
         return _NAMES[move]
@@ -74,9 +70,6 @@ class Othello(Game[Discs]):
 
     def board(self, state: Discs) -> tuple[str, ...]:
         return board_from_bits(self._cells, state.mover, state.other, state.player)
-
-    def draw(self, state: Discs, marked_move: str | None = None) -> str:
-        return draw_lettered_grid(self.board(state), None if marked_move == "pass" else marked_move)
 
     def ending(self, state: Discs) -> str:
         counts = count_bits(state.mover), count_bits(state.other)

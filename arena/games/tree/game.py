@@ -23,7 +23,7 @@ class Tree(Game[int]):
     marks = ("", "")
     compiled = False
     max_nodes = 5_000_000
-    has_boards_in_tree = False
+    has_board = False
 
     leaves: NumberTree = option(REQUIRED, f"MAX's payoffs in nested lists, as in {EXAMPLE}")
 
