@@ -31,6 +31,7 @@ def test_a_flag_that_gathers_values_may_be_repeated():
     assert resolve("run", *words)[2] == words
 
 
+@pytest.mark.slow
 def test_a_second_anchor_is_bad_input(write):
     games = write("games.csv", "first,second,result\na,b,draw")
     done = command("rate", games, "--anchor", "a=0", "--anchor", "b=100")
@@ -38,13 +39,14 @@ def test_a_second_anchor_is_bad_input(write):
 
 
 @pytest.fixture(params=["moves", "svg"])
-def export(request, tmp_path):
+def export(request, tmp_path, interpreted):
     if request.param == "svg":
         return lambda path: arena.analyze("tic-tac-toe", "XOX/O.X/..O", svg=path)
     arena.match("tic-tac-toe", "greedy", "random", games=2, out=tmp_path / "run", workers=1)
     return lambda path: report(tmp_path / "run", path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["Chapter 1", "game_id,ply\n", "<svg></svg>\n"])
 def test_an_export_leaves_someone_elses_file_alone(export, tmp_path, text):
     (path := tmp_path / "mine").write_text(text)
@@ -53,6 +55,7 @@ def test_an_export_leaves_someone_elses_file_alone(export, tmp_path, text):
     assert path.read_text() == text
 
 
+@pytest.mark.slow
 def test_an_export_replaces_an_earlier_one_unless_that_has_been_added_to(export, tmp_path):
     (path := tmp_path / "again").touch()
     export(path)

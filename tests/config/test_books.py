@@ -9,7 +9,7 @@ import arena
 from arena.config.tournament import read_config
 from arena.interchange.pgn import GameIndex, read_games
 from arena.tournament.openings import choose_openings
-from tests.helpers import need_extra_for
+from tests.helpers import game_param
 
 LINES = ["".join(moves) for moves in itertools.product("1234567", repeat=2)]
 PGN = """{A title}
@@ -108,9 +108,8 @@ def test_two_lines_that_reach_one_board_are_one_opening(game, lines):
     assert (len(positions), "repeat an earlier one: 1" in warning) == (1, True)
 
 
-@pytest.mark.parametrize("game", ["go:size=3", "openspiel:id=tic_tac_toe"])
+@pytest.mark.parametrize("game", ["go:size=3", game_param("openspiel:id=tic_tac_toe")])
 def test_random_openings_never_show_the_same_board(game):
-    need_extra_for(game)
     positions, _ = played(game, {"plies": 3}, games=2000)
     three_stones = [p.board for p in positions if "".join(p.board).count(".") == 6]
     # Two of nine points for the first player, and one of the other seven for the second. In Go,

@@ -9,7 +9,6 @@ from arena.api.arguments import argument, game_argument
 from arena.config.books import read_book
 from arena.config.openings import read_openings, read_position_file
 from arena.core.opening import Opening
-from tests.helpers import need_extra
 
 
 def lines_of(write, game, text):
@@ -77,7 +76,7 @@ def test_checkers_moves_may_be_spaced(write):
     assert book_of(write, "checkers", "b.pdn", f"{text} 1 - 0") == [("", *meant)]
 
 
+@pytest.mark.needs("pyspiel")
 def test_openspiels_own_spelling_is_read():
-    need_extra("openspiel")
     played = arena.position({"name": "openspiel", "id": "tic_tac_toe"}, "x(0,2),o(2,0) x(1_1)")
     assert played.board == ("..x", ".x.", "o..")

@@ -209,7 +209,7 @@ def test_a_runs_own_pgn_is_read_back_with_its_crashes(tmp_path, write):
 
 
 @pytest.mark.slow
-def test_an_othello_start_is_no_formula_and_still_replays(tmp_path):
+def test_an_othello_start_is_no_formula_and_still_replays(tmp_path, interpreted):
     start = "-" * 27 + "OX------XO" + "-" * 27 + " O"
     config = {"game": "othello", "agents": ["random", "greedy"], "games_per_pair": 2}
     arena.run({**config, "openings": [start]}, tmp_path, workers=1)

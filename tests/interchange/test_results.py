@@ -34,6 +34,7 @@ def rated(tmp_path):
     return rated
 
 
+@pytest.mark.slow
 def test_the_output_says_who_is_stronger(write):
     rows = ["A,B,1-0"] * 30 + ["A,B,1/2-1/2"] * 6 + ["B,A,1-0"] * 84
     done = command("rate", write("games.csv", "\n".join(["first,second,result", *rows])))
@@ -50,6 +51,7 @@ FIXED = [f"minimax:depth={depth},tie_break=first" for depth in (1, 2)]
 ODD_NAMES = [{"name": name, "type": "random"} for name in ("=1+1", "a, b", "NA")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
@@ -156,7 +158,7 @@ def test_starting_positions_in_pgn_are_the_samples(rated):
 @pytest.mark.parametrize(
     "openings", [None, ["f3 e5 g4", "e4 e5 Bc4 Nc6 Qh5 Nf6", "e4 e5", "d4 d5"]]
 )
-def test_a_runs_own_pgn_gives_its_tables_again(tmp_path, openings):
+def test_a_runs_own_pgn_gives_its_tables_again(tmp_path, interpreted, openings):
     config = {"game": "chess", "games_per_pair": 40, "move_limit": 10, "openings": openings}
     run = arena.run({**config, "agents": ["greedy", "random"]}, tmp_path, workers=1)
     assert_same_tables(run, arena.rate(tmp_path / "games.pgn"))
@@ -165,12 +167,14 @@ def test_a_runs_own_pgn_gives_its_tables_again(tmp_path, openings):
 FORFEIT = '[White "{}"]\n[Black "{}"]\n[Termination "time forfeit"]\n\n1. {}\n\n'.format
 
 
+@pytest.mark.slow
 def test_wins_by_forfeit_are_called_so_even_where_the_games_differ(write):
     games = "".join(FORFEIT("A", "B", f"{file}3 1-0") for file in "abcdefgh")
     shown = command("rate", write("games.pgn", games)).stdout
     assert "A won every game against B, all by forfeit." in shown
 
 
+@pytest.mark.slow
 def test_a_circle_of_forfeits_has_no_strongest(write):
     pairs = (FORFEIT(a, b, "e4 1-0") + FORFEIT(b, a, "e4 0-1") for a, b in ("AB", "BC", "CA"))
     shown = command("rate", write("games.pgn", "".join(pairs) * 10)).stdout
@@ -215,6 +219,7 @@ def test_what_is_unclear_is_not_guessed(rated, text, message):
         rated(text)
 
 
+@pytest.mark.slow
 def test_the_advantage_of_moving_first_is_not_taken_for_strength(tmp_path):
     games = ["A,B,1-0"] * 135 + ["A,B,0-1"] * 45 + ["B,A,1-0"] * 19 + ["B,A,0-1"]
     (tmp_path / "seats.csv").write_text("\n".join(["first,second,result", *games]))
