@@ -9,6 +9,7 @@ from arena.config.paths import nested, read_paths
 from arena.config.sources import is_source
 from arena.config.specs import as_python, expand, find_kind
 from arena.config.values import build
+from arena.core.digest import digest
 from arena.core.errors import InputError, quote
 from arena.core.game import Game
 from arena.core.source import Place
@@ -37,7 +38,7 @@ def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
             "moved, run the tournament again from its new place. Its games are kept."
         )
     game = _described(from_python(spec, Place(path="game")))
-    if rules not in game.definitions():
+    if rules != digest(game.definition()):
         raise InputError(f"The rules of {game} have changed since this run. Run it again first.")
     return game
 

@@ -2,7 +2,9 @@
 
 import linecache
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import wraps
 from pathlib import Path
@@ -53,6 +55,43 @@ class RulesError(UnfinishedError):
 
     def __str__(self) -> str:
         return f"The game's own code failed: {self.fault}"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a user wrote something: a file and a line, a path of keys, or both."""
+
+    file: Path | None = None
+    line: int | None = None
+    path: str = ""
+    """The keys that lead to the value, such as `agents[1].depth`, or the name of an argument."""
+
+    @property
+    def folder(self) -> Path:
+        """The folder that relative paths written at this place start from."""
+        return (self.file.parent if self.file else Path()).absolute()
+
+    def key(self, key: str) -> "Place":
+        """Return the place of the value under `key` in the mapping that is written here."""
+        key = printable(key, 40)
+        return replace(self, path=f"{self.path}.{key}" if self.path else key)
+
+    def item(self, index: int) -> "Place":
+        """Return the place of one item of the list that is written here."""
+        return replace(self, path=f"{self.path}[{index}]")
+
+    def error(self, message: str) -> InputError:
+        """Return an error that reads `file:line: path: message`, less any part that is unknown."""
+        where = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        return InputError(": ".join(str(part) for part in (where, self.path, message) if part))
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Put this place in front of the message of any `InputError` raised inside the block."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(str(error)) from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from arena.core.digest import digest
 from arena.core.errors import InputError
-from arena.core.source import Command, Digests, File, Source, identity
+from arena.core.source import Command, File, Source, identity
 
 REQUIRED: Any = MISSING
 NumberTree: TypeAlias = tuple["float | NumberTree", ...]
@@ -79,12 +79,12 @@ class Spec:
 
     def definition(self, form: int = 0) -> dict[str, Any]:
         """Everything about this spec that can change a game, as JSON values."""
-        settings = {key: identity(value, form) for key, value in self.settings().items()}
+        settings = {key: identity(value) for key, value in self.settings().items()}
         return {"kind": self.name, "revision": self.revision, **settings}
 
     def definitions(self) -> dict[int, dict[str, Any]]:
         """By digest: its definition, and then any others by which a stored run may know it."""
-        return {digest(each): each for each in map(self.definition, range(len(Digests._fields)))}
+        return {digest(self.definition()): self.definition()}
 
     def value_at(self, path: str, absent: object = 0) -> Any:
         """An option's value, or with a dotted path one inside it. A weight of 0 is not kept."""
