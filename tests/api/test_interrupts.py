@@ -30,7 +30,8 @@ class AlsoImportsDeaf:
 
 sys.meta_path.insert(0, AlsoImportsDeaf())
 try:
-    arena.run({"game": "tic-tac-toe", "games_per_pair": 2, "agents": ["random", "mcts"]}, workers=1)
+    config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": ["random", "greedy"]}
+    arena.run(config, workers=1)
 except KeyboardInterrupt:
     print("stopped")
 """

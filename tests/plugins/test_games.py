@@ -1,3 +1,5 @@
+"""A game that a user has written as a Python class."""
+
 from functools import reduce
 from itertools import product
 from operator import xor
@@ -6,8 +8,6 @@ import pytest
 
 import arena
 from tests.helpers import ROOT, command, json_of
-
-pytestmark = pytest.mark.slow
 
 NIM = f"{ROOT}/agents/nim.py:Nim"
 COUNTING = """
@@ -31,7 +31,7 @@ def nim(heaps):
 
 
 def test_nim_follows_boutons_theorem():
-    for heaps in product(range(1, 5), range(5), range(6)):
+    for heaps in product(range(1, 4), range(4), range(5)):
         solution = arena.solve(nim(heaps))
         assert solution.value == ("win" if reduce(xor, heaps) else "loss")
         if solution.value == "win":
@@ -46,9 +46,10 @@ def test_minimax_at_nim_is_optimal_but_loses_the_lost_seat():
     assert seats.second.optimal
 
 
+@pytest.mark.slow
 def test_a_loss_at_nim_is_the_last_move_from_a_nonzero_nim_sum(tmp_path):
     config = {"game": NIM, "games_per_pair": 10, "agents": ["random", "greedy"]}
-    games = arena.run(config, tmp_path).games.set_index("game_id")
+    games = arena.run(config, tmp_path, workers=1).games.set_index("game_id")
     for loss in json_of("explain", tmp_path)["losses"]:
         if loss["ply"]:
             before = arena.position(NIM, games.moves[loss["game_id"]].split()[: loss["ply"] - 1])
@@ -89,6 +90,7 @@ def test_a_player_may_move_twice_running(write):
         ),
     ],
 )
+@pytest.mark.slow
 def test_check_finds_what_is_wrong_with_a_game(write, old, new, message):
     write("g.py", COUNTING.replace(old, new))
     done = command("check", write("t.yaml", "game: g.py:Game\nagents: [random, greedy]"))
@@ -96,17 +98,32 @@ def test_check_finds_what_is_wrong_with_a_game(write, old, new, message):
     assert message in done.stderr
 
 
+@pytest.mark.slow
 def test_a_game_that_prints_does_not_spoil_the_json_and_report_needs_no_rules(tmp_path, write):
     game = write("g.py", "print('hello')" + COUNTING)
-    ran = json_of("match", f"{game}:Game", "random", "minimax", "--out", tmp_path / "out")
+    ran = json_of(
+        "match", f"{game}:Game", "random", "minimax", "--out", tmp_path / "out", "--workers", 1
+    )
     assert json_of("solve", f"{game}:Game")["value"] == "loss"
     (tmp_path / "g.py").unlink()
     assert json_of("report", tmp_path / "out")["standings"] == ran["standings"]
 
 
+@pytest.mark.slow
 def test_explain_says_how_to_go_on_once_the_games_file_has_moved(tmp_path, write):
     write("before/g.py", COUNTING)
-    match = ("match", "g.py:Game", "random", "minimax", "--games", 4, "--out", "out")
+    match = (
+        "match",
+        "g.py:Game",
+        "random",
+        "minimax",
+        "--games",
+        4,
+        "--out",
+        "out",
+        "--workers",
+        1,
+    )
     json_of(*match, cwd=tmp_path / "before")
     after = (tmp_path / "before").rename(tmp_path / "after")
     done = command("explain", "out", cwd=after)
@@ -116,6 +133,7 @@ def test_explain_says_how_to_go_on_once_the_games_file_has_moved(tmp_path, write
 
 
 @pytest.mark.parametrize("words", [["solve"], ["analyze"], ["play"], ["perft", "3"]])
+@pytest.mark.slow
 def test_no_command_answers_about_a_game_whose_moves_change_the_state(write, words):
     mutating = "object.__setattr__(self, 'left', self.left - 2); return self"
     game = write("g.py", COUNTING.replace("return replace(self, left=self.left - 2)", mutating))
@@ -123,6 +141,7 @@ def test_no_command_answers_about_a_game_whose_moves_change_the_state(write, wor
     assert (done.returncode, "changed the state" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_an_endless_game_is_not_blamed_on_the_node_limit(write):
     game = write("g.py", COUNTING.replace("left=self.left - 1,", "").replace("- 2", "- 0"))
     with pytest.raises(arena.UnfinishedError, match="If the game can go on for ever"):

@@ -7,7 +7,7 @@ from arena.core.limits import NO_LIMITS, Limits
 from arena.plugins.watchdog import WATCHDOG
 from tests.helpers import command
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("interpreted")]
 
 GAME = """
 import time
@@ -55,7 +55,7 @@ def walk(write, hang, step=300):
 def test_a_run_ends_and_names_the_method(tmp_path, write, hang, step, agent, more):
     write("ahead.py", LOOKS_AHEAD)
     config = f"game: {walk(write, hang, step)}\nagents: [{agent}, random]\nmove_limit: 350\n"
-    config += f"limits: {{watchdog: 1}}\n{more}"
+    config += f"limits: {{watchdog: 0.5}}\n{more}"
     done = command("run", write("t.yaml", config), "--out", tmp_path / "out", "--workers", 1)
     assert (done.returncode, "Walk.play() did not return" in done.stderr) == (3, True), done.stderr
     assert arena.load(tmp_path / "out").games.empty if step == 300 else "after" in done.stderr

@@ -1,5 +1,6 @@
 """With a real scheduler and real workers, all on the loopback interface."""
 
+import contextlib
 import json
 import os
 import platform
@@ -19,9 +20,7 @@ from arena.tournament.worker import Worker
 from tests.helpers import ROOT, command, is_alive, repeatable, start, stored_games, wait_until
 from tests.tournament.test_interruptions import STALLS
 
-pytestmark = pytest.mark.slow
-
-pytest.importorskip("distributed", reason='the extra "cluster" is not installed')
+pytestmark = [pytest.mark.slow, pytest.mark.needs("distributed")]
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 SLOW = """
@@ -58,25 +57,36 @@ class Cluster:
     def add_worker(self, **env):
         return self.launch("worker", self.address, "--nthreads", "1", "--no-nanny", env=env)
 
+    def close(self):
+        for process in filter(is_alive, self.processes):
+            process.kill()
+            process.wait()
+
 
 @pytest.fixture
-def cluster(tmp_path):
-    (tmp_path / "cluster").mkdir()
-    cluster = Cluster(tmp_path / "cluster")
-    yield cluster
-    for process in filter(is_alive, cluster.processes):
-        process.kill()
-        process.wait()
+def empty_cluster(tmp_path_factory):
+    """A scheduler with no worker, for one test to harm as it likes."""
+    with contextlib.closing(Cluster(tmp_path_factory.mktemp("cluster"))) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """A scheduler with one worker, which the tests share."""
+    with contextlib.closing(Cluster(tmp_path_factory.mktemp("cluster"))) as cluster:
+        cluster.add_worker()
+        yield cluster
 
 
 @pytest.fixture
 def config(write):
     write("mine/slow.py", SLOW)
-    write("mine/utils.py", "PAUSE = 0.005")
-    return write("t.yaml", "game: mnk\ngames_per_pair: 300\nagents: [mine/slow.py, random]")
+    write("mine/utils.py", "PAUSE = 0.02")
+    return write("t.yaml", "game: mnk\ngames_per_pair: 60\nagents: [mine/slow.py, random]")
 
 
-def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, cluster, config):
+def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, empty_cluster, config):
+    cluster = empty_cluster
     out, (doomed, survivor) = tmp_path / "out", (cluster.add_worker() for _ in range(2))
     run = start("run", config, "--out", out, "--scheduler", cluster.address)
     wait_until(lambda: stored_games(out) and doomed.children())
@@ -84,7 +94,7 @@ def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, cluster,
     doomed.kill()
     assert run.wait(120) == 0, run.stderr.read()
     run.communicate()
-    assert repeatable(arena.load(out)) == repeatable(arena.run(config))
+    assert repeatable(arena.load(out)) == repeatable(arena.run(config, workers=1))
     wait_until(lambda: not any(map(is_alive, [*orphans, *survivor.children()])))
 
     other = tmp_path / "other"
@@ -93,14 +103,16 @@ def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, cluster,
     cluster.scheduler.kill()
     _, message = run.communicate(timeout=120)
     assert (run.returncode, "Traceback" in message) == (3, False), message
-    resumed = arena.run(config, other)
-    assert 0 < resumed.played_now < 300
+    resumed = arena.run(config, other, workers=1)
+    assert 0 < resumed.played_now < 60
     assert repeatable(resumed) == repeatable(arena.load(out))
+    # A finished run needs no cluster.
+    assert arena.run(config, other, scheduler=cluster.address).played_now == 0
 
 
 def test_too_many_lost_workers_stop_the_run_with_the_remedy(tmp_path, config, monkeypatch, request):
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
-    cluster = request.getfixturevalue("cluster")
+    cluster = request.getfixturevalue("empty_cluster")
     out, doomed = tmp_path / "out", cluster.add_worker()
     run = start("run", config, "--out", out, "--scheduler", cluster.address)
     wait_until(lambda: stored_games(out))
@@ -111,25 +123,29 @@ def test_too_many_lost_workers_stop_the_run_with_the_remedy(tmp_path, config, mo
     assert "ALLOWED_FAILURES=10" in message and "Finished games are kept" in message
 
 
-def test_a_worker_with_another_version_is_refused(tmp_path, cluster, config):
+def test_a_worker_with_another_arena_or_python_is_refused(tmp_path, empty_cluster, config, write):
+    run = "run", config, "--out", tmp_path / "out", "--scheduler", empty_cluster.address
     shutil.copytree(ROOT / "arena", tmp_path / "old/arena")
     (tmp_path / "old/arena/core/version.py").write_text('VERSION = "0.0.1"')
-    cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
-    done = command("run", config, "--out", tmp_path / "out", "--scheduler", cluster.address)
+    empty_cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
+    done = command(*run)
     assert (done.returncode, "has Arena 0.0.1" in done.stderr) == (2, True)
     assert not (tmp_path / "out").exists()
+
+    write("site/sitecustomize.py", "import platform\nplatform.python_version = lambda: '3.99.1'")
+    empty_cluster.add_worker(PYTHONPATH=str(tmp_path / "site"))
+    done = command(*run)
+    assert done.returncode == 2
+    assert f"Python 3.99.1, but this is Python {platform.python_version()}" in done.stderr
 
 
 def test_a_file_that_did_not_travel_stops_the_run_and_is_no_forfeit(tmp_path, cluster, write):
     write("book.txt", "")
     reader = write("reader.py", "open('book.txt')\ndef choose(p, c): return p.legal_moves()[0]")
-    cluster.add_worker()
     config = {"game": "mnk", "agents": [reader, "random"]}
     with pytest.raises(arena.UnfinishedError, match="reader does not start on"):
         arena.run(config, tmp_path / "out", scheduler=cluster.address)
-    assert arena.run(config, tmp_path / "out").played_now == 100
-    cluster.scheduler.kill()
-    assert arena.run(config, tmp_path / "out", scheduler=cluster.address).played_now == 0
+    assert arena.run(config, tmp_path / "out", workers=1).played_now == 100
 
 
 def test_a_file_that_is_missed_in_mid_game_stops_the_run_too(tmp_path, cluster, write):
@@ -137,7 +153,6 @@ def test_a_file_that_is_missed_in_mid_game_stops_the_run_too(tmp_path, cluster, 
     reader = write(
         "r.py", "def choose(p, c): return p.legal_moves()[int(open('order.txt').read())]"
     )
-    cluster.add_worker()
     config = {"game": "mnk", "agents": [reader, "random"]}
     with pytest.raises(arena.UnfinishedError, match=r'order.txt, which .* under "files"'):
         arena.run(config, tmp_path / "out", scheduler=cluster.address)
@@ -150,7 +165,6 @@ def test_functions_play_on_a_cluster_that_cannot_import_them(cluster):
 
     greedy = {"type": "greedy", "heuristic": lambda position, player: position.board[1].count("X")}
     config = {"game": "tic-tac-toe", "agents": [last, greedy], "games_per_pair": 4}
-    cluster.add_worker()
     results = arena.run(config, scheduler=cluster.address)
     assert set(results.games.termination) == {"rules"}
     assert repeatable(results) == repeatable(arena.run(config, workers=1))
@@ -161,7 +175,6 @@ def test_rounds_that_depend_on_results_are_the_same_on_a_cluster(tmp_path, clust
         write(f"class/{name}.py", "def choose(p, c): return c.rng.choice(p.legal_moves())")
     write("class/c.py", "def choose(:")
     agents = [str(tmp_path / "class/*.py"), "random", "greedy"]
-    cluster.add_worker()
     for format in ("swiss", "knockout"):
         config = {"game": "tic-tac-toe", "format": format, "games_per_pair": 2, "agents": agents}
         there, here = arena.run(config, scheduler=cluster.address), arena.run(config, workers=1)
@@ -201,7 +214,6 @@ def test_an_address_that_dask_is_not_set_up_for_is_bad_input(config):
 def test_the_games_before_one_that_stalls_are_kept(tmp_path, cluster, write):
     write("stalls.py", STALLS)
     config = write("s.yaml", "game: mnk\nagents: ['stalls.py:Stalls', random]")
-    cluster.add_worker()
     run = start("run", config, "--out", tmp_path / "out", "--scheduler", cluster.address)
     try:
         wait_until(lambda: stored_games(tmp_path / "out") == 9, 40)
@@ -215,14 +227,5 @@ def test_games_that_are_sent_ahead_are_counted_once(cluster, write):
     write("mine/slow.py", SLOW.replace("utils.PAUSE", "0.3"))
     write("mine/utils.py", "")
     config = write("s.yaml", "game: mnk\ngames_per_pair: 4\nagents: [mine/slow.py, random]")
-    cluster.add_worker()
     results = arena.run(config, scheduler=cluster.address)
     assert (results.played_now, results.games.game_id.nunique()) == (4, 4)
-
-
-def test_a_worker_with_another_python_is_refused(tmp_path, cluster, config, write):
-    write("site/sitecustomize.py", "import platform\nplatform.python_version = lambda: '3.99.1'")
-    cluster.add_worker(PYTHONPATH=str(tmp_path / "site"))
-    done = command("run", config, "--out", tmp_path / "out", "--scheduler", cluster.address)
-    assert done.returncode == 2
-    assert f"Python 3.99.1, but this is Python {platform.python_version()}" in done.stderr

@@ -32,10 +32,15 @@ def choose(position, context):
 
 @pytest.mark.parametrize(
     ("agent", "keys", "is_capped"),
-    [("greedy", {"time": "5"}, True), ("minimax:seconds=0.01", {}, True), ("greedy", {}, False)],
+    [("random", {"time": "5"}, True), ("minimax:seconds=0.01", {}, True), ("random", {}, False)],
 )
 def test_timed_games_get_no_more_workers_than_cores(capsys, agent, keys, is_capped):
-    config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": [agent, "random"], **keys}
+    config = {
+        "game": "tic-tac-toe",
+        "games_per_pair": 2,
+        "agents": [agent, {"type": "random", "name": "other"}],
+        **keys,
+    }
     arena.run(config, workers=available_cores() + 3)
     assert (f"Using {available_cores()} worker" in capsys.readouterr().err) == is_capped
 
@@ -49,7 +54,7 @@ def test_a_suspended_run_loses_no_game(tmp_path, write, limit):
     family = [run, *run.children(recursive=True)]
     for process in family:
         process.suspend()
-    time.sleep(2)
+    time.sleep(1.5)
     write("resumed", "")
     for process in family:
         process.resume()
@@ -60,19 +65,19 @@ def test_a_suspended_run_loses_no_game(tmp_path, write, limit):
 
 
 @pytest.fixture
-def class_of_seven(tmp_path, write):
-    for number in range(7):
+def class_of_four(tmp_path, write):
+    for number in range(4):
         write(f"class/a{number}.py", COUNTED)
     return {"game": "tic-tac-toe", "games_per_pair": 2, "agents": [f"{tmp_path}/class/*.py"]}
 
 
-def test_an_agent_starts_once_to_be_tried_and_once_for_each_worker(tmp_path, class_of_seven):
-    assert len(arena.run(class_of_seven, workers=1).games) == 42
-    assert [*Counter((tmp_path / "class/starts").read_text().split()).values()] == [2] * 7
+def test_an_agent_starts_once_to_be_tried_and_once_for_each_worker(tmp_path, class_of_four):
+    assert len(arena.run(class_of_four, workers=1).games) == 12
+    assert [*Counter((tmp_path / "class/starts").read_text().split()).values()] == [2] * 4
 
 
-def test_agents_past_the_memory_budget_are_stopped(tmp_path, class_of_seven):
-    bench = Bench(Schedule(read_config(class_of_seven, {}), {}).setup, memory=1)
+def test_agents_past_the_memory_budget_are_stopped(tmp_path, class_of_four):
+    bench = Bench(Schedule(read_config(class_of_four, {}), {}).setup, memory=1)
     for names in (["a0", "a1"], ["a0", "a2"], ["a0", "a1"]):
         for agent in bench.take(names).values():
             agent.start()

@@ -149,7 +149,7 @@ def test_a_slow_game_is_searched_in_a_process_of_its_own(tmp_path, write):
         (ROOT / "agents/nim.py").read_text().replace("\n    def play(self, move):", telling),
     )
     config = write("run.yaml", "{game: 'nim.py:Nim', agents: [random, greedy], games_per_pair: 2}")
-    assert command("run", config, "--out", tmp_path / "out").returncode == 0
+    assert command("run", config, "--out", tmp_path / "out", "--workers", 1).returncode == 0
     with Server(tmp_path / "out") as server:
         game = re.search(r'"game": "(.*?)"', server.get("/play").text)[1]
         for mark in tmp_path.glob("played-in-*"):
