@@ -18,7 +18,7 @@ _PRELOADED = [
     "arena.cli",
     "arena.api.runs",
     "arena.api.results",
-    "arena.search.jit",
+    "arena.search.jit.cache",
     "jinja2",
     "scipy.optimize",
     "scipy.sparse.csgraph",

@@ -20,13 +20,13 @@ else:
     StateT = TypeVar("StateT")
 
 Buffer: TypeAlias = MutableSequence[Any]
-"""Words of memory: an `array("q")` in a field, or `scratch`. Compiled, it has no length."""
+"""A run of 64-bit words, such as an `array("q")`. Compiled code does not know its length."""
 
 Wide: TypeAlias = Annotated[int, "wide"]
 """A set of bits that takes `Rules.wide_words` words when compiled, and is never negative."""
 
 SHORTEST_THREEFOLD = 8
-"""Each player must move out and back twice."""
+"""The fewest plies in which a position can occur three times: out and back, twice each."""
 UNLIMITED = 2047
 """The `depth` of a search that goes to the end of the game."""
 
@@ -35,54 +35,61 @@ class Rules(ABC, Generic[StateT]):
     """The rules of one game. Compiled code sees the fields whose names have no underscore."""
 
     most_moves: ClassVar[int]
-    """No position has more legal moves; compiled code makes room for just so many. Rules in plain
-    Python that replace the whole of `out`, and so make their own room, say 0."""
+    """The most legal moves in any position, which is how much room compiled code makes. Rules in
+    plain Python that resize the list of moves themselves say 0.
+    """
     wide_words: ClassVar[int] = 1
+    """How many 64-bit words a `Wide` number of this game takes when compiled."""
     has_margins = False
     """Whether wins are ranked by their margin, rather than by how soon they come."""
     has_payoffs = False
-    """Whether, more than that, the margin is the point of the game, and is shown as the score."""
+    """Whether the margin is the point of the game, and so is shown as the score."""
     has_book = False
     """Whether `bounds` knows enough of the opening to put a full search within reach."""
     learns_order = False
-    """Whether a move that refutes one line tends to refute others. A search then tries it early."""
+    """Whether a move that refutes one line tends to refute others, so that killer moves pay."""
 
     @abstractmethod
     def to_move(self, state: StateT) -> int:
-        """The player whose turn it is: 0 or 1."""
+        """Return the player whose turn it is: 0 or 1."""
 
     @abstractmethod
     def result(self, state: StateT) -> int:
-        """`IN_PLAY`, or the finished game's score for the player to move."""
+        """Return `IN_PLAY`, or the finished game's score for the player to move."""
 
     @abstractmethod
     def write_moves(self, state: StateT, out: Buffer) -> int:
-        """Write an unfinished state's moves in their permanent order, and return their number."""
+        """Write the legal moves to `out`, always in the same order, and return their number."""
 
     @abstractmethod
     def play(self, state: StateT, move: Any) -> StateT:
-        """The state after a legal move."""
+        """Return the state after a legal move."""
 
     @abstractmethod
     def key(self, state: StateT) -> Any:
-        """A tuple that tells positions apart: of so many words if compiled, else of hashables."""
+        """Return a tuple that tells positions apart, for the transposition table.
+
+        In a compiled game it is a fixed number of words. Otherwise its items need only be hashable.
+        """
 
     def quiet_plies(self, state: StateT) -> int:
-        """The plies since the last move that cannot be undone, or -1 if repetition is no rule."""
+        """Count the plies since the last irreversible move, or -1 if no rule bars repetition."""
         return -1
 
     def repeats_to_draw(self, state: StateT) -> int:
-        """It is a draw, whatever `result` says, if so many of the positions in the quiet plies had
-        its key. 0 if that cannot be."""
+        """Return how many earlier occurrences of this position make it a draw, or 0 if none can.
+
+        Only the quiet plies are counted. Such a draw overrides whatever `result` says.
+        """
         return 2 if self.quiet_plies(state) >= SHORTEST_THREEFOLD else 0
 
     def is_history_free(self, state: StateT, depth: int) -> bool:
-        """Whether a search of `depth` plies scores all states with this key alike."""
+        """Whether a search of `depth` plies gives the same score however `state` was reached."""
         quiet = self.quiet_plies(state)
         return quiet <= 0 or quiet + depth < SHORTEST_THREEFOLD
 
     def write_captures(self, state: StateT, out: Buffer) -> int:
-        """The moves that quiescence plays out past the horizon, likeliest best first.
+        """Write the moves that quiescence search plays, likeliest best first, and count them.
 
         Any sequence of them must come to an end.
         """
@@ -93,78 +100,82 @@ class Rules(ABC, Generic[StateT]):
         return True
 
     def board_shape(self) -> tuple[int, int]:
-        """The rows and columns that `write_cells` fills; none if the game has no such board."""
+        """Return the rows and columns that `write_cells` fills, or (0, 0) if there is no grid."""
         return 0, 0
 
     def write_cells(self, state: StateT, out: Buffer) -> None:
-        """Write the board by rows from the top. An empty cell is 0, and a piece is 1 if it is the
-        first player's or 2 if the second's, plus twice the number of its kind."""
+        """Write the board to `out` by rows from the top, as a user's heuristic gets it.
+
+        An empty cell is 0. The first player's pieces are 1, 3, 5 and so on by kind, and the second
+        player's are 2, 4, 6 and so on.
+        """
         raise NotImplementedError
 
     def margin(self, score: int) -> float:
-        """If it `has_margins`, the lead that an exact score stands for."""
+        """Return the winner's lead that an exact score stands for, in a game with margins."""
         return margin_of(score)
 
     def published(self, heuristic: "Heuristic", score: int) -> float:
-        """Any score of a search of this game, as a number that people can read."""
+        """Convert a search's score to the number that users are shown."""
         is_payoff = self.has_payoffs and is_decisive(score)
         return self.margin(score) if is_payoff else heuristic.published(score)
 
     # The rest is optional knowledge. It saves work, and must never change a search's answer.
 
     def longest(self, state: StateT) -> int:
-        """The most plies that the game can still last, or `UNLIMITED`."""
+        """Return the most plies that the game can still last, or `UNLIMITED`."""
         return UNLIMITED
 
     def is_worth_remembering(self, state: StateT, depth: int) -> bool:
-        """Near the leaves, searching again is quicker than looking in the table."""
+        """Whether to use the table here. Near the leaves, searching again is quicker."""
         return depth >= 3
 
     def bounds(self, state: StateT, depth: int) -> tuple[int, int]:
-        """The least and the most that a search of `depth` plies could find for the mover.
+        """Return the lowest and highest scores that a search of `depth` plies could find.
 
-        `PROVEN` as the most says only that no win is in sight, and `-PROVEN` as the least no loss.
+        They are from the view of the player to move. `PROVEN` as the highest says only that no win
+        is in sight, and `-PROVEN` as the lowest that no loss is.
         """
         return -(WIN - 1), WIN - 1
 
     def read_book(self) -> None:
-        """Read now whatever `bounds` would otherwise read when it first needs it."""
+        """Load the opening book now, so that `bounds` need not load it during a timed move."""
 
     def write_candidates(self, state: StateT, depth: int, out: Buffer) -> int:
-        """Like `write_moves`, but likeliest best first.
+        """Write the moves worth searching to `out`, likeliest best first, and count them.
 
         A move may be left out if, within `depth` plies, it is no better than one that stays.
         """
         return self.write_moves(state, out)
 
     def is_quiet(self, state: StateT, move: Any) -> bool:
-        """If it `learns_order`, whether the move's place is left to what the search has learnt."""
+        """Whether a move is an ordinary one, which a killer move may be tried before."""
         return True
 
 
 @dataclass(frozen=True)
 class ScoreCode:
-    """A user's heuristic as machine code. It checks every index, so it may leave its host."""
+    """A user's heuristic as machine code. It checks every index, so any process may run it."""
 
     object_file: bytes
     weights: bytes
     platform: str
-    """It runs only on the same."""
+    """The Python and the processor that the code was made for, and alone can run on."""
 
 
 @dataclass(frozen=True)
 class Preparation:
-    """How a heuristic will run, where its author would want to know."""
+    """Whether a heuristic was compiled, with what its author should be told about that."""
 
     remark: str = ""
     warning: str = ""
-    """It reads on from the agent's name."""
+    """The rest of a sentence that begins with the agent's name."""
     is_users: bool = False
     code: ScoreCode | None = None
 
     @property
     def compiled(self) -> bool | None:
-        """None unless the heuristic is a user's own."""
+        """Whether a user's heuristic was compiled. None for a built-in one."""
         return bool(self.code) if self.is_users else None
 
 
@@ -175,30 +186,30 @@ class Heuristic(ABC, Generic[StateT]):
 
     @abstractmethod
     def score(self, state: StateT, player: int) -> int:
-        """Higher is better for `player`, who is the searcher but not always the mover."""
+        """Estimate how good `state` is for `player`, who need not be the one to move."""
 
     def prepare(self) -> Preparation:
         """Do any slow work, such as compiling, before a search is made with this."""
         return Preparation()
 
     def may_be_random(self) -> bool:
-        """Whether it could draw on the global generators, which must then be seeded."""
+        """Whether scoring could use the global random generators, which must then be seeded."""
         return False
 
     def nodes_between_checks(self) -> int:
-        """How many nodes a compiled search may visit before it looks at the clock."""
+        """Return how many nodes a compiled search may visit before it looks at the clock."""
         return 8192
 
     def largest(self) -> int:
-        """No score is further from zero than this."""
+        """Return a bound on this heuristic: none of its scores is further from zero."""
         return PROVEN
 
     def shown(self, score: int) -> float:
-        """One of these scores as its author would write it."""
+        """Convert one of this heuristic's scores to the number that its author would write."""
         return score
 
     def published(self, score: int) -> float:
-        """Any score of a search with this heuristic, as a number that people can read."""
+        """Convert a search's score, estimated or proven, to the number that users are shown."""
         if -PROVEN <= score <= PROVEN:
             return self.shown(score)
         return score - (WIN - PUBLISHED_WIN) * (1 if score > 0 else -1)
@@ -206,7 +217,7 @@ class Heuristic(ABC, Generic[StateT]):
 
 @dataclass(frozen=True)
 class Constant(Heuristic[Any]):
-    """Every unfinished position is worth the same."""
+    """A heuristic that gives every unfinished position the same score."""
 
     worth: int = 0
 

@@ -14,20 +14,22 @@ from typing import Literal, TypeAlias
 
 DRAW = 0
 PROVEN = 0x7FF0 << 48
-"""Above the bit pattern of every finite float, so that any float can be a heuristic score."""
+"""Scores beyond this are proven wins. It is above the bits of every finite float, so that any float
+can be a heuristic's score.
+"""
 WIN = PROVEN + (1 << 20)
 INFINITY = WIN + (1 << 20)
 IN_PLAY = INFINITY + 1
 """Not a score: what `Rules.result` says of an unfinished game."""
 
 PUBLISHED_WIN = 1_000_000_000
-"""How a win is shown as a number: this, less its plies or plus its margin."""
+"""Users see a win as this number, less the plies to the win or plus its margin."""
 
 Value: TypeAlias = Literal["win", "draw", "loss"]
 
 
 def plies_later(score: int, plies: int) -> int:
-    """What `score` is worth to the same player when it is `plies` further away."""
+    """Return what `score` is worth to the same player when it is `plies` further away."""
     if PROVEN < score <= WIN:
         return score - plies
     if -WIN <= score < -PROVEN:
@@ -36,12 +38,17 @@ def plies_later(score: int, plies: int) -> int:
 
 
 def by_margin(margin: int) -> int:
-    """The score of a game that ends with the mover ahead by `margin`, or behind if negative."""
-    return margin + WIN if margin > 0 else margin - WIN if margin < 0 else DRAW
+    """Return the score of a game that the mover wins by `margin`, or loses if it is negative."""
+    if margin == 0:
+        return DRAW
+    return margin + WIN if margin > 0 else margin - WIN
 
 
 def margin_of(exact_score: int) -> int:
-    return exact_score - WIN if exact_score > 0 else exact_score + WIN if exact_score < 0 else 0
+    """Return the mover's final lead, in a game that is won by a margin. It undoes `by_margin`."""
+    if exact_score == DRAW:
+        return 0
+    return exact_score - WIN if exact_score > 0 else exact_score + WIN
 
 
 def is_decisive(score: int) -> bool:
@@ -50,11 +57,14 @@ def is_decisive(score: int) -> bool:
 
 
 def value_of(exact_score: int) -> Value:
-    return "win" if exact_score > 0 else "loss" if exact_score < 0 else "draw"
+    """Say whether an exact score is a win, a draw or a loss for the mover."""
+    if exact_score == DRAW:
+        return "draw"
+    return "win" if exact_score > 0 else "loss"
 
 
 def plies_of(score: int) -> int | None:
-    """The distance to a proven win or loss, where the score holds one."""
+    """Return the plies to a proven win or loss, or None if the score does not say."""
     return WIN - abs(score) if PROVEN < abs(score) <= WIN else None
 
 
@@ -62,7 +72,10 @@ _FLOAT, _WORD = struct.Struct("d"), struct.Struct("q")
 
 
 def to_score(number: object) -> int | None:
-    """A user's float as its bit pattern, which sorts alike; None unless it is a finite real."""
+    """Convert a user's number to a score, or return None if it is not a finite real number.
+
+    The score is the float's own bits, which sort as the floats do and lose no digit.
+    """
     try:
         if not (isinstance(number, numbers.Real) or hasattr(number, "__float__")):
             return None
@@ -76,5 +89,6 @@ def to_score(number: object) -> int | None:
 
 
 def from_score(score: int) -> float:
+    """Convert a score back to the user's float that `to_score` made it from."""
     size: float = _FLOAT.unpack(_WORD.pack(abs(score)))[0]
     return size if score >= 0 else -size

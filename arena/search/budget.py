@@ -3,11 +3,11 @@
 from array import array
 from time import perf_counter
 
-from arena.games.machine import stays_in_python
+from arena.core.compiled import stays_in_python
 
 
 class ExhaustedError(Exception):
-    """Unwinds a search whose budget is spent."""
+    """Stops a search that has used up its nodes or its time."""
 
 
 class Budget:
@@ -26,13 +26,15 @@ class Budget:
 
     @property
     def spent(self) -> int:
+        """The nodes visited since the last `reset`."""
         return self._granted - self.allowance[0]
 
     def check_at_every_node(self) -> None:
+        """Look at the clock at every node, as a slow search in Python must."""
         self._check_every = 1
 
     def reset(self) -> None:
-        """Count from zero, with no limit."""
+        """Start counting nodes from zero, with no limit."""
         self._granted = self.allowance[0] = self._check_every
         self._nodes = self._deadline = None
 
@@ -42,12 +44,14 @@ class Budget:
         self._nodes, self._deadline = nodes, deadline
 
     def spend(self) -> None:
+        """Count one node. Raises `ExhaustedError` if a limit has been reached."""
         if self.allowance[0] == 0:
             self.renew()
         self.allowance[0] -= 1
 
     @stays_in_python
     def renew(self) -> None:
+        """Check the limits, and allow the search its next few nodes."""
         grant = self._check_every
         if self._nodes is not None:
             grant = min(grant, self._nodes - self._granted)

@@ -9,12 +9,13 @@ carries the work from one question to the next.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from arena.core.compiled import MAX_PLY
 from arena.core.errors import OutOfReachError, quote
 from arena.core.position import Position, state_of
 from arena.core.rules import UNLIMITED
 from arena.core.scores import DRAW, WIN, Value, by_margin, margin_of, value_of
 from arena.search.budget import ExhaustedError
-from arena.search.repetitions import MAX_PLY, TooDeepError
+from arena.search.repetitions import TooDeepError
 from arena.search.searcher import Searcher
 
 SHALLOW = 9
@@ -25,7 +26,7 @@ REMEDY = "Raise --max-nodes, or start later in the game."
 
 
 def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, int]:
-    """One of the best of `moves` (by default, of all), and its exact score."""
+    """Return one of the best of `moves` (by default, of all moves), and its exact score."""
     order = list(moves or searcher.likeliest_first())
     if _one_pass_is_best(searcher):
         return searcher.first_best(order, UNLIMITED)
@@ -50,14 +51,17 @@ def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, 
 
 
 def _by_elimination(searcher: Searcher, order: Sequence[str], score: int) -> str:
-    """A move that reaches `score`, as one is known to. Bad moves are quicker to refute than a good
-    one is to prove, so the likeliest is left for last, when it needs no proof."""
+    """Find a move that reaches `score`, given that some move does.
+
+    Bad moves are quicker to refute than a good one is to prove, so the likeliest is left for last,
+    when it needs no proof.
+    """
     likeliest, *others = order
     return next((move for move in others if reaches(searcher, [move], score)), likeliest)
 
 
 def first_best(searcher: Searcher, moves: Sequence[str]) -> tuple[str, int]:
-    """The first of the best, and its score, where `moves` are all the legal ones in some order."""
+    """Return the first best of `moves`, which is every legal move in some order, and its score."""
     if _one_pass_is_best(searcher):
         return searcher.first_best(moves, UNLIMITED)
     proven, score = solve(searcher)
@@ -65,6 +69,7 @@ def first_best(searcher: Searcher, moves: Sequence[str]) -> tuple[str, int]:
 
 
 def best_moves(searcher: Searcher) -> list[str]:
+    """Return every move that is best under perfect play, in the game's order."""
     if _one_pass_is_best(searcher):
         return searcher.every_best(searcher.likeliest_first(), UNLIMITED).moves
     proven, score = solve(searcher)
@@ -88,7 +93,7 @@ def holds(searcher: Searcher, moves: Sequence[str]) -> bool:
 
 
 def holding_move(searcher: Searcher, moves: Sequence[str]) -> str | None:
-    """One of `moves` that avoids a loss, or None if they all lose."""
+    """Return one of `moves` that avoids a loss, or None if they all lose."""
     if _is_open_ended(searcher):
         move, score = solve(searcher, moves)
     else:
@@ -97,7 +102,7 @@ def holding_move(searcher: Searcher, moves: Sequence[str]) -> str | None:
 
 
 def value(searcher: Searcher, moves: Sequence[str]) -> Value:
-    """What the best of `moves` leads to, without asking how soon."""
+    """Say whether the best of `moves` wins, draws or loses, without working out how soon."""
     if _is_open_ended(searcher):
         return value_of(solve(searcher, moves)[1])
     if not reaches(searcher, moves, DRAW):
@@ -106,7 +111,7 @@ def value(searcher: Searcher, moves: Sequence[str]) -> Value:
 
 
 def _is_open_ended(searcher: Searcher) -> bool:
-    """In such a game, a question with no distance in it could follow one line for ever."""
+    """Whether the game has no longest length, so that a search could follow a line for ever."""
     return searcher.game.rules.longest(state_of(searcher.position)) == UNLIMITED
 
 
@@ -114,7 +119,7 @@ def _is_open_ended(searcher: Searcher) -> bool:
 def within_reach(
     searcher: Searcher, position: Position, max_nodes: int, remedy: str = REMEDY
 ) -> Iterator[None]:
-    """Begin at `position`, and give up rather than guess if `max_nodes` are not enough."""
+    """Search `position` inside the `with` block, raising `OutOfReachError` after `max_nodes`."""
     searcher.begin(position)
     searcher.budget.limit(max_nodes, None)
     try:
@@ -131,7 +136,7 @@ def within_reach(
 
 
 def _next_target(least: int, most: int, longest: int) -> int:
-    """A score above `least` and at most `most` that is cheap to ask about."""
+    """Choose the next score to ask about: above `least`, at most `most`, and cheap to test."""
     if least > DRAW or most < DRAW:
         return (least + most + 1) // 2
     no_win_before, no_loss_before = WIN - most, WIN + least
@@ -143,7 +148,7 @@ def _next_target(least: int, most: int, longest: int) -> int:
 
 
 def _next_margin(least: int, most: int) -> int:
-    """Most margins are small, so step outwards from a draw, in strides that grow."""
+    """Choose the next margin to ask about. Most are small, so it steps outwards from a draw."""
     low, high = margin_of(least), margin_of(most)
     if low < 0 <= high:
         return DRAW
@@ -153,7 +158,7 @@ def _next_margin(least: int, most: int) -> int:
 
 
 def _further(plies: int, longest: int) -> int:
-    """How far to look next, when nothing is decided in fewer than `plies`."""
+    """Choose how many plies to look ahead next, when nothing is decided in fewer than `plies`."""
     if longest == UNLIMITED:
         return plies + plies // 4
     return plies + (longest - plies + 1) // 2

@@ -8,39 +8,47 @@ maximise, and a child's score is negated on its way up.
 from dataclasses import dataclass
 from typing import Any
 
+from arena.core.compiled import scratch_at
 from arena.core.rules import UNLIMITED, Buffer, Heuristic, Rules
 from arena.core.scores import DRAW, IN_PLAY, INFINITY, PROVEN, plies_later
-from arena.games.machine import scratch_at
 from arena.search.budget import Budget
 from arena.search.ordering import Ordering, try_first
 from arena.search.repetitions import Repetitions
-from arena.search.table import NO_MOVE, Table
+from arena.search.table import NO_MOVE, TranspositionTable
 
 UNSETTLED = INFINITY + 1
+"""Not a score: what `settled` returns when the position must still be searched."""
+
+FIRST_BEST = 0
+"""Asks `score_root` for the exact score of the first best move. Later ones may seem to tie."""
+EVERY_BEST = 1
+"""Asks `score_root` for the exact score of every best move. The others get lower scores."""
+EVERY_MOVE = 2
+"""Asks `score_root` for the exact score of every move."""
 
 
 @dataclass(frozen=True)
-class Search:
-    """What stays the same throughout a search."""
+class SearchContext:
+    """The rules, heuristic, table and working memory that stay the same throughout a search."""
 
     rules: Rules
     heuristic: Heuristic
     pruning: bool
     quiescence: Buffer
     """One word: whether to play out captures at the horizon."""
-    table: Table
+    table: TranspositionTable
     ordering: Ordering
     budget: Budget
     repetitions: Repetitions
     searcher: Buffer
     """One word: the player whose view the heuristic takes."""
-    rooms: Buffer
-    """For the moves at each ply."""
+    move_stack: Buffer
+    """Room for a list of moves at each ply."""
     root_moves: Buffer
     root_scores: Buffer
 
 
-def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: int) -> int:
+def negamax(search: SearchContext, state: Any, depth: int, ply: int, alpha: int, beta: int) -> int:
     """The score of `state`, which is `ply` plies below the root, looking `depth` plies ahead.
 
     The mover can already get `alpha` by another line, and the opponent can already hold them to
@@ -60,7 +68,7 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
             return quiesce(search, state, ply, alpha, beta)
         return heuristic_score(search, state)
 
-    moves, least, most = scratch_at(rules, search.rooms, ply), -INFINITY, INFINITY
+    moves, least, most = scratch_at(rules, search.move_stack, ply), -INFINITY, INFINITY
     if search.pruning:
         least, most = bounds(search, state, depth)
         score = settled(least, most, ply, alpha, beta)
@@ -99,28 +107,31 @@ def negamax(search: Search, state: Any, depth: int, ply: int, alpha: int, beta: 
     return best
 
 
-def bounds(search: Search, state: Any, depth: int) -> tuple[int, int]:
-    """What the rules know of the score. With no end in sight, the heuristic bounds it."""
+def bounds(search: SearchContext, state: Any, depth: int) -> tuple[int, int]:
+    """Return the lowest and highest scores that `state` can have, known without searching it.
+
+    The rules give them. Where no end of the game is in sight, the heuristic narrows them.
+    """
     least, most = search.rules.bounds(state, depth)
     largest = search.heuristic.largest()
     return -largest if least == -PROVEN else least, largest if most == PROVEN else most
 
 
 def settled(least: int, most: int, ply: int, alpha: int, beta: int) -> int:
-    """The answer, if knowing that the score is from `least` to `most` is already enough."""
+    """Return the score to give if the bounds `least` and `most` are enough, else `UNSETTLED`."""
     if plies_later(most, ply) <= alpha or least == most:
         return plies_later(most, ply)
     return plies_later(least, ply) if plies_later(least, ply) >= beta else UNSETTLED
 
 
-def quiesce(search: Search, state: Any, ply: int, alpha: int, beta: int) -> int:
+def quiesce(search: SearchContext, state: Any, ply: int, alpha: int, beta: int) -> int:
     """The score of an unfinished `state` at the horizon, once the captures are played out.
 
     An estimate made in the middle of an exchange counts the piece just taken, but not the one about
     to be lost. So the search goes on, through captures alone, until the position is quiet.
     """
     search.repetitions.check_depth(ply)
-    rules, captures = search.rules, scratch_at(search.rules, search.rooms, ply)
+    rules, captures = search.rules, scratch_at(search.rules, search.move_stack, ply)
     best = heuristic_score(search, state) if rules.may_stand_pat(state) else -INFINITY
     if best >= beta and search.pruning:
         return best
@@ -140,12 +151,45 @@ def quiesce(search: Search, state: Any, ply: int, alpha: int, beta: int) -> int:
     return best
 
 
-def heuristic_score(search: Search, state: Any) -> int:
-    """At the horizon, the heuristic's score for the searcher, turned to the mover's view."""
+def heuristic_score(search: SearchContext, state: Any) -> int:
+    """Ask the heuristic about `state`, and return its score from the view of the mover."""
     searcher = search.searcher[0]
     score = search.heuristic.score(state, searcher)
     return score if search.rules.to_move(state) == searcher else -score
 
 
 def one_less(depth: int) -> int:
+    """Return the depth left after one ply. A search to the game's end never runs out."""
     return depth if depth == UNLIMITED else depth - 1
+
+
+def score_root(
+    search: SearchContext, state: Any, count: int, depth: int, alpha: int, beta: int, wanted: int
+) -> int:
+    """Score the moves at the top of the tree, and return the index of the best.
+
+    The moves are the first `count` of `root_moves`, and their scores go to `root_scores`. `wanted`
+    says which scores must be exact. `alpha` and `beta` mean what they do in `negamax`, and the
+    first move to reach `beta` is the last one scored.
+    """
+    rules = search.rules
+    search.budget.spend()
+    search.repetitions.is_draw(state, 0)
+    best, best_index = -INFINITY, 0
+    for index in range(count):
+        child = rules.play(state, search.root_moves[index])
+        floor = alpha
+        if wanted == FIRST_BEST:
+            floor = max(alpha, best)
+        elif wanted == EVERY_BEST:
+            floor = max(alpha, best - 1)
+        if rules.to_move(child) == rules.to_move(state):
+            score = negamax(search, child, one_less(depth), 1, floor, beta)
+        else:
+            score = -negamax(search, child, one_less(depth), 1, -beta, -floor)
+        search.root_scores[index] = score
+        if score > best:
+            best, best_index = score, index
+        if best >= beta:
+            break
+    return best_index

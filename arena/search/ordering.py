@@ -3,30 +3,30 @@
 from array import array
 from typing import Any
 
+from arena.core.compiled import MAX_PLY
 from arena.core.rules import Buffer, Rules
-from arena.search.repetitions import MAX_PLY
 from arena.search.table import NO_MOVE
 
 
 class Ordering:
-    """Leaves the moves in the game's own order."""
+    """The plainest move ordering, which leaves the moves as the game gives them."""
 
     def clear(self) -> None:
-        """Forget all that was learnt."""
+        """Forget what earlier searches taught about good moves."""
 
     def improve(self, rules: Rules, state: Any, ply: int, moves: Buffer, count: int) -> None:
-        """Change the order of the game's candidates."""
+        """Reorder the first `count` of `moves`, so that the likeliest to prune come first."""
 
     def note_cut(self, rules: Rules, state: Any, depth: int, ply: int, move: Any) -> None:
-        """`move` was so good that the rest did not have to be tried."""
+        """Note that `move` was so good that the remaining moves were pruned."""
 
 
-class LearntOrdering(Ordering):
+class KillerOrdering(Ordering):
     """The killer heuristic: what refuted the last lines at this ply may well refute the next."""
 
     def __init__(self) -> None:
         self.killers = array("q", [NO_MOVE]) * (2 * MAX_PLY)
-        """Two for each ply, the newer first."""
+        """The last two moves that caused pruning at each ply, the newer first."""
         self._blank = self.killers[:]
 
     def clear(self) -> None:

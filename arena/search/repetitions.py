@@ -3,16 +3,13 @@
 from array import array
 from typing import Any
 
+from arena.core.compiled import MAX_PLY, stays_in_python
 from arena.core.game import Game
-from arena.core.memory import zeroed_words
 from arena.core.position import Position, repeatable_keys, state_of
-from arena.core.rules import Buffer, Rules
-from arena.games.machine import stays_in_python
+from arena.core.rules import Buffer
 
-MAX_PLY = 1024
-"""No search goes deeper than this."""
 REMEMBERED = 2 * 19 * 19
-"""Room for the positions before the root. The largest Go board allows so many quiet plies."""
+"""How many positions before the root are kept. The largest Go board needs this many."""
 
 
 class TooDeepError(Exception):
@@ -20,7 +17,7 @@ class TooDeepError(Exception):
 
 
 class Repetitions:
-    """Keys by ply, one word after another, with the game's own history before the root."""
+    """The key of each position on the current line, the game's own history first."""
 
     def __init__(self, game: Game, compiled: bool) -> None:
         self.rules = game.rules
@@ -29,6 +26,7 @@ class Repetitions:
         self.keys: Buffer = array("q", [0]) * words if compiled else [0] * words
 
     def begin(self, root: Position) -> None:
+        """Start a new search at `root`, remembering the positions that led to it."""
         quiet = min(self.rules.quiet_plies(state_of(root)), REMEMBERED)
         if quiet > 0:
             # A position given as text can have quiet plies that we know nothing of.
@@ -54,6 +52,7 @@ class Repetitions:
         return seen >= enough
 
     def check_depth(self, ply: int) -> None:
+        """Raise `TooDeepError` if the line has become too long."""
         if ply >= MAX_PLY:
             self.give_up()
 
@@ -62,17 +61,14 @@ class Repetitions:
         raise TooDeepError
 
 
-def rooms_for(rules: Rules) -> Buffer:
-    """What `scratch_at` takes."""
-    return zeroed_words(1 + MAX_PLY * rules.most_moves)
-
-
 def write_key(key: tuple[Any, ...], words: Buffer, at: int) -> None:
+    """Copy a position's key into `words`, starting at index `at`."""
     for index in range(len(key)):
         words[at + index] = key[index]
 
 
 def is_key_at(key: tuple[Any, ...], words: Buffer, at: int) -> bool:
+    """Whether `words` holds this position's key, starting at index `at`."""
     is_same = True
     for index in range(len(key)):
         is_same &= words[at + index] == key[index]

@@ -1,24 +1,33 @@
-"""A search made ready for one game, and the questions that can be put to it."""
+"""The minimax search made ready for one game: to a fixed depth, or by iterative deepening."""
 
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arena.core.compiled import new_move_stack, scratch
 from arena.core.game import Game
 from arena.core.position import Position, coded_moves, state_of
 from arena.core.rules import UNLIMITED, Constant, Heuristic
-from arena.core.scores import INFINITY
-from arena.games.machine import scratch
-from arena.search.binding import bind
-from arena.search.budget import Budget
-from arena.search.negamax import Search, heuristic_score, quiesce
-from arena.search.ordering import LearntOrdering, Ordering
-from arena.search.repetitions import Repetitions, rooms_for
-from arena.search.root import EVERY_BEST, EVERY_MOVE, FIRST_BEST, score_root
-from arena.search.table import DictTable, PackedTable, Table
+from arena.core.scores import INFINITY, plies_of
+from arena.search.budget import Budget, ExhaustedError
+from arena.search.compiling import bind
+from arena.search.negamax import (
+    EVERY_BEST,
+    EVERY_MOVE,
+    FIRST_BEST,
+    SearchContext,
+    heuristic_score,
+    quiesce,
+    score_root,
+)
+from arena.search.ordering import KillerOrdering, Ordering
+from arena.search.repetitions import Repetitions
+from arena.search.table import DictTable, PackedTable, TranspositionTable
 
+MAX_DEPTH = 512
+"""Iterative deepening stops here, if nothing else stops it."""
 LARGEST_TABLE_BITS = 22
-"""128 MB with keys of two words, of which only the pages in use take memory."""
+"""A table has at most 2**22 slots: 128 MB with keys of two words, if every page is used."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +39,11 @@ class Best:
 
 
 class Searcher:
-    """Call `begin` with an unfinished position, then ask about it. Any question may raise
-    `ExhaustedError`, once `budget` has been given a limit."""
+    """A minimax search for one game and heuristic, compiled if it can be.
+
+    Call `begin` with an unfinished position, then ask about it. Any question may raise
+    `ExhaustedError`, once `budget` has been given a limit.
+    """
 
     def __init__(
         self,
@@ -46,9 +58,10 @@ class Searcher:
         compiled: bool = True,
         keeps_table: bool = False,
     ) -> None:
-        """`deepest` and `most_nodes` limit nothing. They say how large a table is of use.
+        """`deepest` and `most_nodes` only choose the size of the table. They limit no search.
 
-        With `keeps_table`, which is sound only with no heuristic, `begin` does not `forget`.
+        With `keeps_table`, the table lasts from one position to the next. That is sound only with
+        no heuristic.
         """
         self._keeps_table = keeps_table
         heuristic = heuristic or Constant()
@@ -59,7 +72,7 @@ class Searcher:
         self.budget = Budget(heuristic.nodes_between_checks())
         self._compiled = compiled
         blank = scratch(game.rules)
-        self._search = Search(
+        self._search = SearchContext(
             rules=game.rules,
             heuristic=heuristic,
             pruning=pruning,
@@ -67,17 +80,19 @@ class Searcher:
             table=_make_table(game, table and pruning, deepest, most_nodes, compiled),
             budget=self.budget,
             repetitions=Repetitions(game, compiled),
-            ordering=LearntOrdering() if game.rules.learns_order else Ordering(),
+            ordering=KillerOrdering() if game.rules.learns_order else Ordering(),
             searcher=array("q", [0]),
-            rooms=rooms_for(game.rules),
+            move_stack=new_move_stack(game.rules),
             root_moves=array("q", blank) if compiled else [],
             root_scores=array("q", blank) if compiled else [],
         )
-        label = f"the search for {game.name}" + " with a heuristic" * (heuristic.largest() > 1)
+        label = f"the search for {game.name}"
+        if heuristic.largest() > 1:
+            label += " with a heuristic"
         self._score_root = bind(score_root, self._search, game.usual_start, compiled, label)
 
     def begin(self, position: Position, searcher: int | None = None) -> None:
-        """Forget all earlier work, so that no answer or node count depends on it.
+        """Start on `position`, forgetting earlier work so that no answer depends on it.
 
         The heuristic takes the view of `searcher`, who by default is the player to move.
         """
@@ -90,25 +105,26 @@ class Searcher:
         self.budget.reset()
 
     def forget(self) -> None:
+        """Empty the transposition table and the killer moves."""
         self._search.table.clear()
         self._search.ordering.clear()
 
     def first_best(
         self, moves: Sequence[str], depth: int, alpha: int = -INFINITY, beta: int = INFINITY
     ) -> tuple[str, int]:
-        """The first of the best of `moves`, and its score. See `negamax` for the window."""
+        """Return the first best of `moves` and its score. `negamax` explains alpha and beta."""
         index = self._run(moves, depth, alpha, beta, FIRST_BEST)
         return moves[index], self._search.root_scores[index]
 
     def every_best(self, moves: Sequence[str], depth: int) -> Best:
-        """All of the best of `moves`, in the game's order."""
+        """Return all the best of `moves`, in the game's order, with their score."""
         scores = self._search.root_scores
         best = scores[self._run(moves, depth, -INFINITY, INFINITY, EVERY_BEST)]
         tied = {move for move, score in zip(moves, scores, strict=False) if score == best}
         return Best([move for move in coded_moves(self.position) if move in tied], best)
 
     def best_at_depth_one(self, moves: Sequence[str]) -> Best:
-        """The best at depth 1 with no quiescence, which takes one node for each move."""
+        """Return the best of `moves` at depth 1 with no quiescence, using one node for each."""
         self._search.quiescence[0] = False
         try:
             return self.every_best(moves, 1)
@@ -116,20 +132,20 @@ class Searcher:
             self._search.quiescence[0] = self.quiescence
 
     def every_score(self, depth: int) -> dict[str, int]:
-        """The exact score of each legal move."""
+        """Return the exact score of each legal move, looking `depth` plies ahead."""
         moves = self.position.legal_moves()
         self._run(moves, depth, -INFINITY, INFINITY, EVERY_MOVE)
         return dict(zip(moves, self._search.root_scores, strict=False))
 
     def at_horizon(self) -> int:
-        """The score with no plies left to look ahead. Compiling this is not worth the wait."""
+        """Score the position with no plies left to look ahead. This always runs in Python."""
         state = state_of(self.position)
         if self.quiescence:
             return quiesce(self._search, state, 0, -INFINITY, INFINITY)
         return heuristic_score(self._search, state)
 
     def likeliest_first(self) -> list[str]:
-        """The legal moves, in the order that the game expects to prune best."""
+        """Return the legal moves, in the order that the game expects to prune best."""
         codes = scratch(self.game.rules)
         count = self.game.rules.write_candidates(state_of(self.position), UNLIMITED, codes)
         ranks = {code: rank for rank, code in enumerate(codes[:count])}
@@ -147,7 +163,7 @@ class Searcher:
 
 def _make_table(
     game: Game, enabled: bool, deepest: int, most_nodes: int | None, compiled: bool
-) -> Table:
+) -> TranspositionTable:
     if not compiled:
         return DictTable(game.rules, enabled)
     # A table no larger than the search can fill stays in the processor's cache.
@@ -155,3 +171,30 @@ def _make_table(
     plies *= 2 if game.rules.most_moves > 128 else 1
     bits = min(4 + plies, (most_nodes or game.max_nodes).bit_length(), LARGEST_TABLE_BITS)
     return PackedTable(game.rules, enabled, bits, len(game.rules.key(game.usual_start)))
+
+
+def deepen(
+    searcher: Searcher, max_depth: int | None, nodes: int | None, deadline: float | None
+) -> tuple[Best, int]:
+    """Iterative deepening: search one ply deeper each time, until a limit is reached.
+
+    Returns the best moves of the deepest search that finished, and its depth. Depth 1 always
+    finishes. Nothing here is random, so under `nodes` the depth depends on the position alone.
+    """
+    order = searcher.likeliest_first()
+    best = searcher.best_at_depth_one(order)
+    depth = 0 if searcher.quiescence else 1  # With quiescence, depth 1 is still to be searched.
+    searcher.budget.limit(nodes, deadline)
+    last = min(max_depth or MAX_DEPTH, searcher.game.rules.longest(state_of(searcher.position)))
+    if deadline is not None and len(order) == 1:
+        last = 1  # Time spent on a forced move is wasted.
+    # Once the end is in sight, looking further changes nothing. (Quiescence can see past `depth`,
+    # and then there may still be a faster win.)
+    while depth < last and (plies_of(best.score) or UNLIMITED) > depth:
+        order.sort(key=lambda move: move not in best.moves)
+        try:
+            best = searcher.every_best(order, depth + 1)
+        except ExhaustedError:
+            break
+        depth += 1
+    return best, max(depth, 1)

@@ -9,20 +9,26 @@ from abc import ABC, abstractmethod
 from array import array
 from typing import Any
 
-from arena.core.memory import zeroed_words
+from arena.core.bitops import shift_right
+from arena.core.compiled import prefetch, zeroed_words
 from arena.core.rules import Buffer, Rules
-from arena.games.machine import prefetch, shift_right
 from arena.search.repetitions import is_key_at, write_key
 
 NO_MOVE = -1
 MOST_PREFETCHED = 16
-"""With more moves, playing them all to find their slots takes longer than waiting for a few."""
+"""A position with more moves than this is not prefetched: it would cost more than it saves."""
 AT_LEAST, AT_MOST = 1, 2
 """What a stored score says of the true one. An exact score has both flags."""
 
+# The parts of an entry's last word. `PackedTable` has the picture.
+FLAGS_MASK = AT_LEAST | AT_MOST
+DEPTH_SHIFT, DEPTH_MASK = 2, (1 << 11) - 1
+MOVE_SHIFT, MOVE_MASK = 13, (1 << 35) - 1
+ERA_SHIFT, ERA_COUNT = 48, 1 << 15
 
-class Table(ABC):
-    """What may be reused and when. Subclasses say where the entries are kept."""
+
+class TranspositionTable(ABC):
+    """A transposition table, which decides what may be reused. Subclasses keep the entries."""
 
     def __init__(self, rules: Rules, enabled: bool) -> None:
         self.rules = rules
@@ -45,34 +51,41 @@ class Table(ABC):
     def store(
         self, state: Any, depth: int, score: int, at_least: bool, at_most: bool, move: Any
     ) -> None:
+        """Remember the score found for `state`, whether it is a bound, and the best move."""
         flags = 0
         if self.rules.is_history_free(state, depth):
-            flags = AT_LEAST * at_least + AT_MOST * at_most
+            flags = (AT_LEAST if at_least else 0) | (AT_MOST if at_most else 0)
         # When every move failed, the least bad of their upper bounds is no guide.
         self.write(self.rules.key(state), depth, score, flags, move if at_least else NO_MOVE)
 
-    def prefetch_children(self, state: Any, depth: int, moves: Buffer, count: int) -> None:  # noqa: B027
-        """Get ready for the children. A large table is slow to reach, so it pays to ask early."""
+    @abstractmethod
+    def prefetch_children(self, state: Any, depth: int, moves: Buffer, count: int) -> None:
+        """Start loading the entries of the positions after `moves`, which are slow to reach."""
 
     @abstractmethod
-    def clear(self) -> None: ...
+    def clear(self) -> None:
+        """Forget every entry."""
 
     @abstractmethod
     def read(self, key: Any) -> tuple[int, int, int, Any]:
-        """The depth, score, flags and move stored for `key`; no flags and `NO_MOVE` if none."""
+        """Return the depth, score, flags and move stored for `key`, or zeros and `NO_MOVE`."""
 
     @abstractmethod
-    def write(self, key: Any, depth: int, score: int, flags: int, move: Any) -> None: ...
+    def write(self, key: Any, depth: int, score: int, flags: int, move: Any) -> None:
+        """Store an entry for `key`, replacing any that is in its way."""
 
 
-class DictTable(Table):
-    """For interpreted searches, whose keys and moves can be any Python objects."""
+class DictTable(TranspositionTable):
+    """The table of an interpreted search, whose keys and moves can be any Python objects."""
 
     CAPACITY = 500_000
 
     def __init__(self, rules: Rules, enabled: bool) -> None:
         super().__init__(rules, enabled)
         self._entries: dict[Any, tuple[int, int, int, Any]] = {}
+
+    def prefetch_children(self, state: Any, depth: int, moves: Buffer, count: int) -> None:
+        """Do nothing, as Python cannot load memory ahead of time."""
 
     def clear(self) -> None:
         self._entries.clear()
@@ -86,8 +99,8 @@ class DictTable(Table):
         self._entries[key] = depth, score, flags, move
 
 
-class PackedTable(Table):
-    """For compiled searches: 2**bits slots, where the newest entry wins.
+class PackedTable(TranspositionTable):
+    """The table of a compiled search: 2**bits slots, where the newest entry wins.
 
         the words of the key | score | era:15  move + 1:35  depth:11  flags:2
 
@@ -97,18 +110,19 @@ class PackedTable(Table):
 
     def __init__(self, rules: Rules, enabled: bool, bits: int, key_words: int) -> None:
         super().__init__(rules, enabled)
-        self.words = zeroed_words(key_words + 2 << bits)
+        self.words = zeroed_words((key_words + 2) << bits)
         self.spare_bits = 64 - bits
         self.is_large = bits > 14
         self.era = array("q", [1])
 
     def clear(self) -> None:
         self.era[0] += 1
-        if self.era[0] == 1 << 15:
+        if self.era[0] == ERA_COUNT:
             self.words[:] = array("q", bytes(8 * len(self.words)))
             self.era[0] = 1
 
     def slot(self, key: tuple[int, ...]) -> int:
+        """Hash a key to the index of its entry in `words`."""
         # Multiplying by large odd numbers carries every bit of the key into the top bits.
         mixed = 0
         for index in range(len(key)):
@@ -128,16 +142,21 @@ class PackedTable(Table):
     def read(self, key: tuple[int, ...]) -> tuple[int, int, int, int]:
         at = self.slot(key)
         score, tag = self.words[at + len(key)], self.words[at + len(key) + 1]
-        if not is_key_at(key, self.words, at) or tag >> 48 != self.era[0]:
+        if not is_key_at(key, self.words, at) or tag >> ERA_SHIFT != self.era[0]:
             return 0, 0, 0, NO_MOVE
-        return tag >> 2 & 2047, score, tag & 3, (tag >> 13 & (1 << 35) - 1) - 1
+        depth = (tag >> DEPTH_SHIFT) & DEPTH_MASK
+        move = ((tag >> MOVE_SHIFT) & MOVE_MASK) - 1
+        return depth, score, tag & FLAGS_MASK, move
 
     def write(self, key: tuple[int, ...], depth: int, score: int, flags: int, move: int) -> None:
         at = self.slot(key)
         write_key(key, self.words, at)
         self.words[at + len(key)] = score
-        self.words[at + len(key) + 1] = self.era[0] << 48 | move + 1 << 13 | depth << 2 | flags
+        self.words[at + len(key) + 1] = (
+            (self.era[0] << ERA_SHIFT) | ((move + 1) << MOVE_SHIFT) | (depth << DEPTH_SHIFT) | flags
+        )
 
 
 def stirred(bits: int) -> int:
+    """Mix the high bits of a word into the low ones, as a step in hashing."""
     return (bits ^ shift_right(bits, 32)) * 0x2545F4914F6CDD1D

@@ -26,7 +26,7 @@ def minimax(position: Position, max_player: int) -> int:
 def depth_limited_minimax(
     position: Position, max_player: int, depth: int, evaluate: Evaluate
 ) -> float:
-    """The same, looking only `depth` plies ahead. That limit is the horizon."""
+    """Return the minimax value, looking only `depth` plies ahead. That limit is the horizon."""
     if position.outcome or depth == 0:
         return evaluate(position)
     values = [

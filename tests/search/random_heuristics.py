@@ -18,10 +18,11 @@ from pathlib import Path
 
 import numpy as np
 
+from arena.core.compiled import NO_SCORE, NotCompiledError
 from arena.core.scores import from_score
 from arena.plugins.array_heuristic import syntax_of
-from arena.search.jit.users import CompiledScore, compile_score
-from arena.search.on_cells import NO_SCORE, NotCompiledError
+from arena.search.jit.native import CompiledScore
+from arena.search.jit.users.compiler import compile_score
 
 MODULE = """\
 import copy, itertools, math

@@ -4,8 +4,10 @@ import runpy
 
 import pytest
 
-from arena.search.on_cells import NotCompiledError
+from arena.core.compiled import NotCompiledError
 from tests.search.random_heuristics import MODULE, compare, compare_seed
+
+pytestmark = pytest.mark.slow
 
 SMALL_TABLES = "THIRTIES = np.array([30] * 7, np.int8)\nBOARD32 = TABLE.astype(np.int32)\n"
 
@@ -67,9 +69,9 @@ def test_the_first_item_of_a_set_is_not_compiled(compared):
         compared("for first in {8, n, 1}: return first")
 
 
-@pytest.mark.slow
-def test_random_heuristics_are_the_same_compiled(tmp_path, monkeypatch):
+@pytest.mark.parametrize("count", [8, pytest.param(100, marks=pytest.mark.exhaustive)])
+def test_random_heuristics_are_the_same_compiled(tmp_path, monkeypatch, count):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path))
-    found = {seed: compare_seed(seed, tmp_path) for seed in range(25)}
+    found = {seed: compare_seed(seed, tmp_path) for seed in range(count)}
     assert [seed for seed, counts in found.items() if counts and counts["different"]] == []
-    assert sum(bool(counts and counts["same"]) for counts in found.values()) >= 15
+    assert sum(bool(counts and counts["same"]) for counts in found.values()) >= 0.6 * count

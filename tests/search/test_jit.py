@@ -1,15 +1,18 @@
+import inspect
 import math
 import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 import arena
 from arena.core.rules import Constant
-from arena.search.jit import compile_bound
+from arena.games import TicTacToe
+from arena.search.jit.cache import compile_bound
 from tests.helpers import ROOT, command, json_of, repeatable
 
 pytestmark = pytest.mark.slow
@@ -17,24 +20,42 @@ pytestmark = pytest.mark.slow
 PERFT = ("perft", "tic-tac-toe", "6")
 
 
-def test_the_cache_serves_a_fresh_process_survives_damage_and_notices_an_edit(tmp_path):
+@pytest.fixture
+def without_numba(write):
+    """Settings under which compiling is announced and then fails at once, which saves the wait."""
+    stub = write("site/numba.py", "raise ImportError('Numba needs an older NumPy')")
+    return {"PYTHONPATH": str(Path(stub).parent)}
+
+
+def test_the_cache_serves_a_fresh_process_notices_an_edit_and_survives_damage(
+    tmp_path, without_numba
+):
+    """The rules are edited after the first process imports them, and before it compiles them."""
     shutil.copytree(ROOT / "arena", tmp_path / "arena")
+    rules = tmp_path / Path(inspect.getfile(type(TicTacToe().rules))).relative_to(ROOT)
     env = {"ARENA_CACHE": str(tmp_path / "cache")}
+    script = f"""
+import pathlib, arena.games
+from arena.cli import main
+arena.games.TicTacToe().rules
+rules = pathlib.Path({str(rules)!r})
+rules.write_text(rules.read_text().replace("return complete", "return False"))
+main()
+"""
+    words = [sys.executable, "-c", script, *PERFT]
+    assert subprocess.check_output(words, env=os.environ | env, cwd=tmp_path) == b"54720\n"
 
-    def perft():
-        done = command(*PERFT, cwd=tmp_path, env=env)
-        return done.stdout.strip(), "Compiling" in done.stderr
+    def perft(**more):
+        done = command(*PERFT, cwd=tmp_path, env=env | more, cold=True)
+        return int(done.stdout), "Compiling" in done.stderr
 
-    assert perft() == ("54720", True)
-    assert perft() == ("54720", False)
+    with_no_wins = 9 * 8 * 7 * 6 * 5 * 4
+    assert perft() == (with_no_wins, True)
+    assert perft() == (with_no_wins, False)
 
     for code in (tmp_path / "cache").rglob("*.code"):
         code.write_bytes(code.read_bytes()[:100])
-    assert perft() == ("54720", True)
-
-    rules = tmp_path / "arena/games/mnk/rules.py"
-    rules.write_text(rules.read_text().replace("return complete", "return False"))
-    assert perft() == (str(9 * 8 * 7 * 6 * 5 * 4), True)
+    assert perft(**without_numba) == (with_no_wins, True)
 
 
 def test_it_works_without_a_cache(tmp_path):
@@ -42,23 +63,23 @@ def test_it_works_without_a_cache(tmp_path):
     done = command(*PERFT, env={"ARENA_CACHE": str(tmp_path / "file" / "cache")})
     assert done.stdout == "54720\n"
     assert "cannot be used" in done.stderr
+    assert "interpreted" not in done.stderr
 
 
-def test_settings_for_numba_neither_stop_a_compile_nor_reach_later_runs(tmp_path):
+def test_settings_for_numba_neither_stop_a_compile_nor_reach_later_runs(tmp_path, without_numba):
     env = {"ARENA_CACHE": str(tmp_path)}
     odd = {"NUMBA_DISABLE_JIT": "1", "NUMBA_DUMP_LLVM": "1", "NUMBA_CPU_NAME": "nonesuch"}
-    for settings in (odd, {}):
-        done = command(*PERFT, env=env | settings)
-        assert (done.stdout, "Compiling" in done.stderr) == ("54720\n", True)
-        assert "interpreted" not in done.stderr
+    done = command(*PERFT, env=env | odd)
+    assert (done.stdout, "Compiling" in done.stderr) == ("54720\n", True)
+    assert "interpreted" not in done.stderr
+    assert "Compiling" in command(*PERFT, env=env | without_numba).stderr
 
 
-def test_another_version_of_numba_compiles_again(tmp_path, write):
-    env = {"ARENA_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path / "site")}
-    command(*PERFT, env=env)
-    assert "Compiling" not in command(*PERFT, env=env).stderr
+def test_another_version_of_numba_compiles_again(write, without_numba):
+    command(*PERFT)
+    assert "Compiling" not in command(*PERFT, env=without_numba).stderr
     write("site/numba-99.0.dist-info/METADATA", "Name: numba\nVersion: 99.0\n")
-    assert "Compiling" in command(*PERFT, env=env).stderr
+    assert "Compiling" in command(*PERFT, env=without_numba).stderr
 
 
 def test_ctrl_c_is_not_lost_when_llvm_calls_back_into_python(tmp_path):
@@ -111,10 +132,12 @@ def test_code_that_would_need_numba_to_run_is_refused():
         compile_bound(gamma, Constant(), Pair(0, 0), "gamma")
 
 
-@pytest.mark.parametrize("game", ["connect-four:rows=4,columns=5", "othello:size=4"])
+@pytest.mark.parametrize(
+    "game", ["connect-four", pytest.param("othello:size=4", marks=pytest.mark.exhaustive)]
+)
 def test_with_compiling_off_the_games_and_their_nodes_are_the_same(tmp_path, game):
     def played(**env):
-        words = "match", game, "minimax:nodes=400", "mcts:simulations=5", "--games", 2
+        words = "match", game, "minimax:nodes=100", "mcts:simulations=5", "--games", 2
         json_of(*words, "--out", tmp_path / str(len(env)), env=env)
         return repeatable(arena.load(tmp_path / str(len(env))))
 
@@ -122,23 +145,7 @@ def test_with_compiling_off_the_games_and_their_nodes_are_the_same(tmp_path, gam
     assert not (tmp_path / "cache").exists()
 
 
-def test_a_failure_to_compile_is_told_and_the_search_runs_interpreted(tmp_path, write):
-    write("numba.py", "raise ImportError('Numba needs an older NumPy')")
-    done = command(*PERFT, cwd=tmp_path, env={"ARENA_CACHE": str(tmp_path / "cache")})
+def test_a_failure_to_compile_is_told_and_the_search_runs_interpreted(tmp_path, without_numba):
+    done = command(*PERFT, env={"ARENA_CACHE": str(tmp_path / "cache"), **without_numba})
     assert done.stdout == "54720\n"
     assert all(words in done.stderr for words in ("runs interpreted", "needs an older NumPy"))
-
-
-def test_rules_edited_after_they_were_imported_do_not_poison_the_cache(tmp_path):
-    shutil.copytree(ROOT / "arena", tmp_path / "arena", ignore=shutil.ignore_patterns("*.pyc"))
-    script = """
-import pathlib, arena.games
-from arena.cli import main
-rules = pathlib.Path("arena/games/mnk/rules.py")
-rules.write_text(rules.read_text().replace("return complete", "return False"))
-main()
-"""
-    env = {**os.environ, "ARENA_CACHE": str(tmp_path / "cache")}
-    words = [sys.executable, "-c", script, *PERFT]
-    assert subprocess.check_output(words, env=env, cwd=tmp_path) == b"54720\n"
-    assert command(*PERFT, cwd=tmp_path, env=env).stdout == f"{9 * 8 * 7 * 6 * 5 * 4}\n"

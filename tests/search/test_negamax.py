@@ -12,11 +12,24 @@ from arena.search.searcher import Searcher
 from tests import naive
 from tests.helpers import on_naive_scale
 
-pytestmark = pytest.mark.slow
-
 GAME = TicTacToe()
 MODES = pytest.mark.parametrize(("pruning", "table"), [(True, True), (True, False), (False, False)])
-BOTH_WAYS = pytest.mark.parametrize("compiled", [True, False])
+BOTH_WAYS = pytest.mark.parametrize(
+    ("compiled", "one_in"),
+    [
+        (False, 151),
+        pytest.param(True, 11, marks=pytest.mark.slow),
+        pytest.param(False, 1, marks=pytest.mark.exhaustive),
+        pytest.param(True, 1, marks=pytest.mark.exhaustive),
+    ],
+)
+SEEDS = pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(seed, marks=pytest.mark.slow if seed in (4, 8) else pytest.mark.exhaustive)
+        for seed in range(12)
+    ],
+)
 
 
 @cache
@@ -29,12 +42,12 @@ def unfinished():
 @MODES
 @BOTH_WAYS
 @pytest.mark.parametrize("heuristic", ["zero", "open-lines"])
-def test_every_depth_agrees_with_naive_minimax(heuristic, compiled, pruning, table):
+def test_every_depth_agrees_with_naive_minimax(heuristic, compiled, one_in, pruning, table):
     guess = naive.zero if heuristic == "zero" else naive.TicTacToe.guess
     searcher = Searcher(
         GAME, GAME.heuristic(heuristic), pruning=pruning, table=table, compiled=compiled
     )
-    for board, position in unfinished():
+    for board, position in unfinished()[one_in - 1 :: one_in]:
         # Past the number of empty cells, one more depth stands for all the rest.
         for depth in range(1, 10 if compiled else min(board.count(".") + 2, 10)):
             searcher.begin(position)
@@ -47,10 +60,12 @@ def test_every_depth_agrees_with_naive_minimax(heuristic, compiled, pruning, tab
     [(True, True, 9), (True, True, 0), (True, False, 0), (False, False, 9)],
 )
 @BOTH_WAYS
-def test_full_search_agrees_with_naive_minimax(compiled, pruning, table, shallow, monkeypatch):
+def test_full_search_agrees_with_naive_minimax(
+    compiled, one_in, pruning, table, shallow, monkeypatch
+):
     monkeypatch.setattr(exact, "SHALLOW", shallow)  # At 0, it searches as in a longer game.
     searcher = Searcher(GAME, pruning=pruning, table=table, compiled=compiled)
-    for board, position in unfinished():
+    for board, position in unfinished()[one_in - 1 :: one_in]:
         moves, score = naive.best(board, 9)
         searcher.begin(position)
         move, found = exact.solve(searcher)
@@ -59,6 +74,7 @@ def test_full_search_agrees_with_naive_minimax(compiled, pruning, table, shallow
         assert exact.best_moves(searcher) == moves
 
 
+@pytest.mark.slow
 def test_the_first_best_of_any_order_is_truly_the_first():
     searcher, rng = Searcher(GAME, GAME.heuristic("open-lines")), Random(3)
     for board, position in unfinished():
@@ -68,6 +84,7 @@ def test_the_first_best_of_any_order_is_truly_the_first():
         assert searcher.first_best(order, depth)[0] == min(best, key=order.index)
 
 
+@pytest.mark.slow
 def test_minimax_without_pruning_visits_the_whole_tree():
     searcher = Searcher(GAME, pruning=False)
     searcher.begin(arena.position("tic-tac-toe"))
@@ -90,7 +107,7 @@ def threats_guess(board, player):
     return game_of(position).heuristic("threats").score(state_of(position), player)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@SEEDS
 def test_connect_four_agrees_with_naive_minimax(seed):
     game, rng = ConnectFour(), Random(seed)
     position = random_position(game, rng, 3 * seed)
@@ -106,7 +123,7 @@ def test_connect_four_agrees_with_naive_minimax(seed):
             assert {move: on_naive_scale(score) for move, score in found.items()} == expected
 
 
-@pytest.mark.parametrize("seed", range(12))
+@SEEDS
 def test_connect_four_with_no_heuristic_sees_just_as_far_as_naive_minimax(seed):
     game, rng = ConnectFour(), Random(seed)
     searcher = Searcher(game)
@@ -121,10 +138,14 @@ def test_connect_four_with_no_heuristic_sees_just_as_far_as_naive_minimax(seed):
 @pytest.mark.parametrize(
     "heuristic", [ConnectFour().heuristic("threats"), Constant(), Constant(-1)]
 )
-def test_bounds_and_the_table_change_nothing_at_depths_with_many_transpositions(heuristic):
+@pytest.mark.parametrize(
+    "positions",
+    [pytest.param(12, marks=pytest.mark.slow), pytest.param(60, marks=pytest.mark.exhaustive)],
+)
+def test_bounds_and_the_table_change_nothing_with_many_transpositions(heuristic, positions):
     game, rng = ConnectFour(), Random(5)
     plain, clever = (Searcher(game, heuristic, pruning=on) for on in (False, True))
-    for _ in range(60):
+    for _ in range(positions):
         position = random_position(game, rng, rng.randrange(34))
         plain.begin(position)
         clever.begin(position)
@@ -133,6 +154,7 @@ def test_bounds_and_the_table_change_nothing_at_depths_with_many_transpositions(
             assert clever.every_best(moves, depth) == plain.every_best(moves, depth)
 
 
+@pytest.mark.slow
 def test_no_node_count_depends_on_earlier_searches_even_when_the_tables_era_wraps():
     searcher, counts = Searcher(GAME), set()
     position = arena.position("tic-tac-toe", "a1")

@@ -18,25 +18,29 @@ from platformdirs import user_cache_path
 
 from arena.core.notices import notify
 from arena.search.jit.fingerprint import fingerprint
-from arena.search.jit.mirror import Layout, StateLayout
 from arena.search.jit.native import MachineCode, NativeFunction
+from arena.search.jit.struct_layout import StateLayout, Struct, StructLayout
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _notify_once = cache(notify)
-"""To its user, a second try at a function is the same wait."""
+"""A second try at compiling one function is the same wait, so it gets no second notice."""
 
 
 @cache
 def compile_cached(
-    function: Callable[..., int], context: Layout, state: StateLayout, label: str
+    function: Callable[..., int], context: StructLayout, state: StateLayout, label: str
 ) -> NativeFunction:
+    """Load a function's machine code from the cache, compiling it first if it is not there."""
     key = f"{function.__name__}-{fingerprint(function, context, state)}"
     code = cached(key, label, lambda: tuple(_compile(function, context, state)))
     return NativeFunction(MachineCode(*code))
 
 
 def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
-    """What `compile_now` gives, or gave for this key: anything that `marshal` can keep."""
+    """Return what is cached under `key`, or else call `compile_now` and cache its result.
+
+    The result can be anything that `marshal` can write. `label` names it in the notice to the user.
+    """
     folder = Path(os.environ.get("ARENA_CACHE") or user_cache_path("arena"))
     path = folder / f"{key}.code"
     with contextlib.ExitStack() as stack:
@@ -61,7 +65,9 @@ def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
     return code
 
 
-def _compile(function: Callable[..., int], context: Layout, state: StateLayout) -> MachineCode:
+def _compile(
+    function: Callable[..., int], context: StructLayout, state: StateLayout
+) -> MachineCode:
     with _keeping_interrupts(), _without_numba_settings():
         from arena.search.jit.compiler import compile_function  # This is what imports Numba.
 
@@ -70,8 +76,11 @@ def _compile(function: Callable[..., int], context: Layout, state: StateLayout) 
 
 @contextlib.contextmanager
 def _without_numba_settings() -> Iterator[None]:
-    """People set NUMBA_ variables for code of their own, such as to print it or to aim it at
-    another processor. Numba does not let its number of threads change, and Arena uses none."""
+    """Hide the user's NUMBA_ variables while Arena compiles.
+
+    People set them for code of their own, such as to aim it at another processor. The number of
+    threads stays, as Numba does not let it change and Arena uses no threads.
+    """
     names = {name for name in os.environ if name.startswith("NUMBA_")} - {"NUMBA_NUM_THREADS"}
     settings = {name: os.environ.pop(name) for name in names}
     try:
@@ -84,7 +93,7 @@ def _without_numba_settings() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _keeping_interrupts() -> Iterator[None]:
-    """LLVM calls back into Python, and a Ctrl-C that lands there would only be printed."""
+    """Raise any Ctrl-C that lands in a callback from LLVM, which Python would only print."""
     usual, lost = sys.unraisablehook, []
 
     def keep(unraisable: "sys.UnraisableHookArgs") -> None:
@@ -103,7 +112,22 @@ def _keeping_interrupts() -> Iterator[None]:
 
 
 def _read(path: Path) -> Any:
-    """None if the file is missing, half written or damaged. Running such code would crash."""
+    """Read a cache file. Return None if it is missing or damaged, as such code would crash."""
     data = path.read_bytes() if path.exists() else b""
     checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
     return marshal.loads(body) if checksum == hashlib.sha256(body).digest() else None
+
+
+def compile_bound(
+    function: Callable[..., int],
+    context: object,
+    state: tuple[int, ...],
+    label: str,
+    wide_words: int = 1,
+) -> Callable[..., int]:
+    """Compile `function(context, state, *integers)`, and fix its first argument."""
+    struct, layout = Struct(context), StateLayout.of(state, wide_words)
+    call = compile_cached(function, struct.layout, layout, label).bound_to(struct)
+    if max(layout.words) == 1:
+        return call
+    return lambda state, *integers: call(layout.split(state), *integers)

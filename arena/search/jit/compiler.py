@@ -8,16 +8,16 @@ import numba
 from llvmlite import binding as llvm
 from numba import types
 
-from arena.search.jit.mirror import Layout, StateLayout
+from arena.search.jit.intrinsics import WideType
 from arena.search.jit.native import MachineCode
 from arena.search.jit.objects import ObjectType
+from arena.search.jit.struct_layout import StateLayout, StructLayout
 from arena.search.jit.translate import ENTRY_OPTIONS, translate
-from arena.search.jit.wide import WideType
 
 
 @contextlib.contextmanager
 def _enabled() -> Iterator[None]:
-    """People turn Numba off to debug code of their own, also from Python or in its config file."""
+    """Turn Numba on for a while. People turn it off to debug code of their own."""
     numba.config.reload_config()
     usual, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
     try:
@@ -27,9 +27,9 @@ def _enabled() -> Iterator[None]:
 
 
 def compile_function(
-    function: Callable[..., int], context: Layout, state: StateLayout
+    function: Callable[..., int], context: StructLayout, state: StateLayout
 ) -> MachineCode:
-    """`function` takes an object laid out as `context`, a `state`, and integers."""
+    """Compile a function of an object laid out as `context`, a state, and some integers."""
     fields = [types.int64 if words == 1 else WideType(words) for words in state.words]
     state_type = types.BaseTuple.from_types(fields, state.python_class)
     integers = [types.int64] * (len(inspect.signature(function).parameters) - 2)

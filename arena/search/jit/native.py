@@ -10,24 +10,33 @@ from typing import NamedTuple
 import llvmlite
 from llvmlite import binding as llvm
 
-from arena.search.jit.mirror import Mirror
+from arena.core.compiled import zeroed_words
+from arena.core.rules import ScoreCode
+from arena.search.jit.struct_layout import Struct
+
+HEAP_WORDS = 1 << 21
+"""How many words one call of a user's compiled heuristic may allocate."""
+ENTRY = "arena_score"
+"""The name of the function to call in a user's compiled heuristic."""
 
 
 class MachineCode(NamedTuple):
+    """A compiled function, in a form that can be kept in a file."""
+
     symbol: str
     """The name of the function to call."""
     words: int
-    """How many arguments it takes, counting each word of the state."""
+    """How many arguments the function takes, counting each word of the state."""
     object_file: bytes
 
 
 def platform() -> str:
-    """What machine code is made for. Machines that share a home folder may differ in this."""
+    """Name the Python and the processor here. Machines that share a cache may differ in these."""
     return f"{sys.version} {llvmlite.__version__} {llvm.get_process_triple()} {processor()}"
 
 
 def processor() -> tuple[str, str]:
-    """Its name and its features."""
+    """Return the name of this machine's processor, and its features."""
     try:
         return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot list the features of some ARM processors.
@@ -35,7 +44,7 @@ def processor() -> tuple[str, str]:
 
 
 def load_object(object_file: bytes) -> llvm.ExecutionEngine:
-    """Its code stays in memory for as long as the result lives."""
+    """Load an object file, whose code stays in memory for as long as the result lives."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
@@ -46,6 +55,8 @@ def load_object(object_file: bytes) -> llvm.ExecutionEngine:
 
 
 class NativeFunction:
+    """A function that Numba compiled, loaded into this process without Numba."""
+
     def __init__(self, code: MachineCode) -> None:
         self._engine = load_object(code.object_file)
         # Numba's functions return a status, and take two pointers first: where to put the answer,
@@ -54,7 +65,8 @@ class NativeFunction:
         prototype = ctypes.PYFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * (2 + code.words))
         self._entry = prototype(self._engine.get_function_address(code.symbol))
 
-    def bound_to(self, context: Mirror) -> Callable[..., int]:
+    def bound_to(self, context: Struct) -> Callable[..., int]:
+        """Return a Python function that calls the machine code with `context` first."""
         replies = array("q", [0, 0])  # The answer, and any failure.
         at = replies.buffer_info()[0]
         entry = partial(self._entry, at, at + replies.itemsize, context.address)
@@ -66,3 +78,25 @@ class NativeFunction:
             return replies[0]
 
         return call
+
+
+class CompiledScore:
+    """A user's compiled heuristic and its weights, loaded into this process."""
+
+    def __init__(self, code: ScoreCode) -> None:
+        self._engine = load_object(code.object_file)
+        self._weights = len(code.weights) // 8
+        self.address: int = self._engine.get_function_address(ENTRY)
+        self.memory = zeroed_words(self._weights + HEAP_WORDS)
+        """The weights, and then room for what one call allocates."""
+        self.memory[: self._weights] = array("q", code.weights)
+
+    def __call__(self, cells: "array[int]", piece: int) -> int:
+        kind = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
+        memory = ctypes.addressof(ctypes.c_int64.from_buffer(self.memory))  # type: ignore[arg-type]
+        return int(kind(self.address)(cells.buffer_info()[0], piece, memory))
+
+    @property
+    def reason(self) -> int:
+        """Why the last call left the position to Python: an index into the list of reasons."""
+        return int(self.memory[self._weights])

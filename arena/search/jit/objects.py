@@ -1,4 +1,4 @@
-"""Teaches Numba to read the fields of a mirrored object, and to call its methods."""
+"""Teaches Numba to read the fields of an object laid out as a struct, and to call its methods."""
 
 import inspect
 from functools import cache
@@ -16,18 +16,20 @@ from numba.extending import (
     register_model,
 )
 
-from arena.search.jit.mirror import Layout
-from arena.search.jit.primitives import BUFFER, WORD
+from arena.search.jit.intrinsics import BUFFER, WORD
+from arena.search.jit.struct_layout import StructLayout
 from arena.search.jit.translate import compilable
 
 _TYPES = {"integer": types.int64, "boolean": types.boolean, "buffer": BUFFER}
 
 
 class ObjectType(types.Type):
-    def __init__(self, layout: Layout) -> None:
+    """Numba's type for a pointer to an object that is laid out as a struct."""
+
+    def __init__(self, layout: StructLayout) -> None:
         self.python_class = layout.python_class
         self.fields = {
-            name: ObjectType(kind) if isinstance(kind, Layout) else _TYPES[kind]
+            name: ObjectType(kind) if isinstance(kind, StructLayout) else _TYPES[kind]
             for name, kind in layout.fields
         }
         inner = ",".join(str(kind) for kind in self.fields.values() if isinstance(kind, ObjectType))
@@ -91,7 +93,7 @@ def _method_type(owner: ObjectType, name: str) -> Any:
 
 
 def _python_caller(name: str) -> Any:
-    """Calls a method of the mirrored object in the interpreter, and passes on what it raises."""
+    """Make code that calls an object's method in the interpreter, and passes on what it raises."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         python = context.get_python_api(builder)

@@ -57,6 +57,7 @@ _WRAPS = "a result does not fit its NumPy type, such as int8 or bool"
 
 
 def constant(code: Code, value: Any) -> Value:
+    """Make a compiled value of a Python or NumPy number."""
     kind = Number(frozenset({type(value)}))
     if kind.is_float and not math.isnan(value):
         return Value(kind, (FLOAT(float(value)),))
@@ -68,7 +69,7 @@ def constant(code: Code, value: Any) -> Value:
 
 
 def literal(value: Value) -> Any:
-    """The Python number, if it is known while compiling; else None."""
+    """Return a value's Python number if it is known while compiling, else None."""
     if isinstance(value.kind, Number) and len(value.kind.classes) == 1 and is_literal(value.word):
         (only,) = value.kind.classes
         return only(value.word.constant)
@@ -76,22 +77,25 @@ def literal(value: Value) -> Any:
 
 
 def integer(word: Any) -> Value:
+    """Make a Python int of a machine word."""
     return Value(INT, (word,))
 
 
 def boolean(code: Code, bit: Any, kind: Number = BOOL) -> Value:
+    """Make a boolean value of one of LLVM's bits."""
     word = WORD(int(bit.constant)) if is_literal(bit) else code.builder.zext(bit, WORD)
     return Value(kind, (word,))
 
 
 def kind_of(value: Value) -> Number:
+    """Return the kind of a number, and refuse to compile any other value."""
     if not isinstance(value.kind, Number):
         raise UnsupportedError(f"it has {describe(value.kind)} where only a number compiles")
     return value.kind
 
 
 def index(code: Code, value: Value) -> Any:
-    """The word of a number that Python accepts as an index or a count."""
+    """Return the word of a number that is used as an index or a count."""
     if not isinstance(value.kind, Known):
         value = code.present(value)
     if kind_of(value).classes & {*FLOATS, np.bool_}:
@@ -101,6 +105,7 @@ def index(code: Code, value: Value) -> Any:
 
 
 def is_nonzero(code: Code, word: Any) -> Any:
+    """Write the test of whether a word is not zero, and return its bit."""
     if is_literal(word):
         return BIT(int(word.constant != 0))
     return _compare(code, "!=", word, word.type(0))
@@ -108,7 +113,7 @@ def is_nonzero(code: Code, word: Any) -> Any:
 
 @cache
 def result_kind(operation: Callable[..., Any], *kinds: Number) -> Number:
-    """The classes that the operation gives for operands of these kinds."""
+    """Find the classes that an operation gives for operands of these kinds, by trying it."""
     classes = set()
     for operands in itertools.product(*(sorted(kind.classes, key=str) for kind in kinds)):
         try:
@@ -123,7 +128,10 @@ def result_kind(operation: Callable[..., Any], *kinds: Number) -> Number:
 
 
 def binary(code: Code, operation: Any, left: Value, right: Value, wraps: bool = False) -> Value:
-    """`wraps` is for the elements of arrays, in which NumPy lets int64 wrap round in silence."""
+    """Write an operation on two numbers, such as `+` or `<`.
+
+    `wraps` is for the elements of arrays, in which NumPy lets int64 wrap round in silence.
+    """
     kinds = kind_of(left), kind_of(right)
     kind = result_kind(operation, *kinds)
     if (known := _folded(operation, literal(left), literal(right))) is not None:
@@ -144,7 +152,7 @@ def binary(code: Code, operation: Any, left: Value, right: Value, wraps: bool = 
 
 
 def _folded(operation: Any, left: Any, right: Any) -> Any:
-    """The result for two of Python's own numbers, if it can be had at once; else None."""
+    """Work out an operation on two known numbers now. Return None if that is slow or fails."""
     if not {type(left), type(right)} <= {bool, int, float}:
         return None
     if operation in (operator.pow, operator.lshift) and abs(right) > 1000:
@@ -163,6 +171,7 @@ def _compare(code: Code, sign: str, left: Any, right: Any) -> Any:
 
 
 def require_fit(code: Code, word: Any, kind: Number) -> None:
+    """Write a check that leaves the call to Python if a number overflows its NumPy class."""
     if not kind.classes <= BOOLEANS:
         for narrow, limits in NARROW_RANGES.items():
             if narrow in kind.classes:
@@ -273,7 +282,7 @@ def _is_whole(code: Code, word: Any) -> Any:
 
 
 def _is_beyond(code: Code, word: Any, limit: float) -> Any:
-    """True for a NaN too."""
+    """Write the test of whether a float is further from zero than `limit`, or is a NaN."""
     size = code.call("llvm.fabs.f64", FLOAT, word)
     return code.builder.fcmp_unordered(">", size, FLOAT(float(limit)))
 
@@ -283,7 +292,7 @@ def _require_finite(code: Code, word: Any) -> None:
 
 
 def unary(code: Code, operation: Any, value: Value) -> Value:
-    """`-`, `+`, `~` or `abs`."""
+    """Write `-`, `+`, `~` or `abs` of a number."""
     builder, kind, word = code.builder, result_kind(operation, kind_of(value)), value.word
     if type(known := literal(value)) in (int, float):
         return constant(code, operation(known))
@@ -306,7 +315,7 @@ def unary(code: Code, operation: Any, value: Value) -> Value:
 
 
 def cast(code: Code, value: Value, target: type) -> Value:
-    """`int(value)`, `float(value)`, `np.int8(value)` and so on."""
+    """Write a conversion such as `int(value)`, `float(value)` or `np.int8(value)`."""
     is_float, kind, word = kind_of(value).is_float, Number(frozenset({target})), value.word
     if target in BOOLEANS:
         return boolean(code, is_nonzero(code, word), kind)
@@ -320,7 +329,7 @@ def cast(code: Code, value: Value, target: type) -> Value:
 
 
 def stored_as(code: Code, value: Value, element: Number) -> Value:
-    """The number as an array with such elements would hold it."""
+    """Convert a number to what an array with such elements would hold."""
     if len(element.classes) == 1:
         return cast(code, value, *element.classes)
     word = code.exact_float(value.word) if kind_of(value) else None
@@ -331,7 +340,7 @@ def stored_as(code: Code, value: Value, element: Number) -> Value:
 
 
 def rounding(function: Callable[[Any], Any], instruction: str) -> Primitive:
-    """`round`, `math.floor` and the like, which give a whole number."""
+    """Make the compiled form of `round`, `math.floor` or the like, which gives a whole number."""
 
     def emit(code: Code, value: Value, /) -> Value:
         kind = result_kind(function, kind_of(value))
@@ -343,7 +352,7 @@ def rounding(function: Callable[[Any], Any], instruction: str) -> Primitive:
 
 
 def from_c(function: Callable[..., Any], arity: int = 1) -> Primitive:
-    """A function that only calls C's function of the same name."""
+    """Make the compiled form of a function that only calls C's function of the same name."""
 
     def emit(code: Code, *values: Value) -> Value:
         words = _finite_floats(code, function.__name__, values, arity)
@@ -355,7 +364,7 @@ def from_c(function: Callable[..., Any], arity: int = 1) -> Primitive:
 
 
 def from_python(module: Any, name: str, arity: int = 1) -> Primitive:
-    """A function of floats that has its own way of rounding, so the machine code calls it."""
+    """Make the compiled form of a function that rounds in its own way, by calling into Python."""
 
     def emit(code: Code, *values: Value) -> Value:
         words = _finite_floats(code, name, values, arity)
@@ -405,7 +414,10 @@ def call_python(code: Code, module: str, name: str, *words: Any) -> Any:
 
 @Primitive
 def round_to_digits(code: Code, value: Value, digits: Value) -> Value:
-    """Python and NumPy round in different ways. If the class is in doubt, they must agree."""
+    """Write `round(value, digits)`.
+
+    Python and NumPy round in different ways. If the value may be either's, they must agree.
+    """
     kind, places = result_kind(_round_to_one_digit, kind_of(value)), index(code, digits)
     code.require_between(places, 0, 15, "it rounds to fewer than 0 or more than 15 digits")
     if not kind.is_float:

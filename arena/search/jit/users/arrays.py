@@ -45,7 +45,7 @@ SHAPES_DIFFER = "the shapes of two arrays do not match"
 
 
 def parts(array: Value) -> tuple[Array, list[Any], list[Any]]:
-    """Its kind, its shape and its strides."""
+    """Return an array's kind, shape and strides, and refuse to compile any other value."""
     if not isinstance(array.kind, Array):
         raise UnsupportedError(f"it has {describe(array.kind)} where only an array compiles")
     ndim = array.kind.ndim
@@ -64,13 +64,16 @@ def _product(code: Code, words: Sequence[Any]) -> Any:
 
 
 def contiguous(code: Code, element: Number, data: Any, shape: list[Any]) -> Value:
+    """Make an array of this shape from memory that holds its elements row by row."""
     strides = [_product(code, shape[axis + 1 :]) for axis in range(len(shape))]
     return Value(Array(element, len(shape)), (data, *shape, *strides))
 
 
 def _element(kind: Number) -> Number:
-    """The class of the elements in an array of such numbers. It may be in doubt only between
-    int64 and float64, as when a weight multiplies the board."""
+    """Return the kind of an array's elements, for an array that is made of such numbers.
+
+    It may be in doubt only between int64 and float64, as when a weight multiplies the board.
+    """
     classes = frozenset(np.dtype(each).type for each in kind.classes)
     if len(classes) > 1 and classes != {np.int64, np.float64}:
         cause = "the dtype of an array depends on the position"
@@ -100,7 +103,7 @@ def _read(code: Code, operand: Value, place: list[Any]) -> Value:
 
 
 def _stretched(code: Code, operand: Value, shape: list[Any]) -> Value:
-    """The operand broadcast to this shape. A single number stays as it is."""
+    """Broadcast an operand to this shape. A single number stays as it is."""
     if isinstance(operand.kind, Number):
         return operand
     builder, (kind, sizes, strides) = code.builder, parts(operand)
@@ -116,7 +119,7 @@ def _stretched(code: Code, operand: Value, shape: list[Any]) -> Value:
 
 
 def elementwise(code: Code, kind: Number, work: Callable[..., Value], *operands: Value) -> Value:
-    """A new array of `work` done on the operands' elements, which gives numbers of this kind."""
+    """Write a loop that fills a new array of `kind` with `work` done on each operand's element."""
     arrays = [parts(each) for each in operands if not isinstance(each.kind, Number)]
     shape = [WORD(1)] * max(each.ndim for each, _, _ in arrays)
     for _, sizes, _ in arrays:
@@ -145,6 +148,7 @@ def _numbers_in(operand: Value) -> Number:
 
 
 def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
+    """Write an operation such as `+` or `==` on each element, where either side is an array."""
     kinds = _numbers_in(left), _numbers_in(right)
     kind = arithmetic.result_kind(operation, *kinds)
     if operation is operator.pow and (kind.is_float or kinds[0].classes & BOOLEANS):
@@ -163,11 +167,13 @@ def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
 
 
 def unary(code: Code, operation: Any, array: Value) -> Value:
+    """Write `-`, `+`, `~` or `abs` of each element of an array."""
     kind = arithmetic.result_kind(operation, _numbers_in(array))
     return elementwise(code, kind, lambda each: arithmetic.unary(code, operation, each), array)
 
 
 def in_place(code: Code, operation: Any, array: Value, other: Value) -> Value:
+    """Write `array += other` or the like, which changes the array where it is."""
     result = binary(code, operation, array, other)
     if _numbers_in(result) != _numbers_in(array) or len(_numbers_in(array).classes) > 1:
         cause = f"it may put {describe(result.kind)} into {describe(array.kind)}"
@@ -195,7 +201,7 @@ def is_basic_index(given: Value) -> bool:
 
 
 def view_at(code: Code, array: Value, given: Value) -> Value:
-    """The part of the array that a basic index names. A single element has no dimensions."""
+    """Return the view that a basic index names. A single element is a view with no dimensions."""
     builder, (kind, sizes, steps) = code.builder, parts(array)
     indices = _indices(given)
     if len(indices) > kind.ndim:
@@ -216,19 +222,20 @@ def view_at(code: Code, array: Value, given: Value) -> Value:
 
 
 def row_at(code: Code, array: Value, place: Any) -> Value:
-    """`array[place]`, for a place that is known to be in it."""
+    """Return `array[place]`, for a place that is known to be in range."""
     kind, shape, strides = parts(array)
     data = code.at(array.word, code.builder.mul(place, strides[0]))
     return loaded(code, _view(kind, data, shape[1:], strides[1:], kind.layout))
 
 
 def loaded(code: Code, view: Value) -> Value:
-    """The view itself, or its number if it has no dimensions."""
+    """Return a view as it is, or read its one number if it has no dimensions."""
     kind = parts(view)[0]
     return view if kind.ndim else code.load(view.word, kind.element)
 
 
 def assign(code: Code, view: Value, value: Value) -> None:
+    """Write `view[...] = value`, broadcasting the value as NumPy does."""
     kind, shape, _ = parts(view)
     if kind.is_read_only:
         raise UnsupportedError("it changes an array of its module, or a diagonal", KEEP_NOTHING)
@@ -253,6 +260,7 @@ def _converted(code: Code, array: Value, element: Number) -> Value:
 
 
 def attribute(code: Code, array: Value, name: str) -> Value | None:
+    """Return an array's attribute, such as `shape`, or None if it is not one that compiles."""
     kind, shape, strides = parts(array)
     match name:
         case "shape":
@@ -288,6 +296,7 @@ def _sizes(code: Code, shape: Value) -> list[Any]:
 
 @Primitive
 def filled(code: Code, shape: Value, value: Value, dtype: Value) -> Value:
+    """Write `np.full(shape, value, dtype)`."""
     sizes = _sizes(code, shape)
     for size in sizes:
         code.require_between(size, 0, 2**20, "the size of an array is negative or very large")
@@ -298,12 +307,13 @@ def filled(code: Code, shape: Value, value: Value, dtype: Value) -> Value:
 
 @Primitive
 def astype(code: Code, array: Value, /, dtype: Value) -> Value:
+    """Write `array.astype(dtype)`."""
     return _converted(code, array, _dtype(code, dtype))
 
 
 @Primitive
 def copy(code: Code, array: Value, /) -> Value:
-    """The method, whose result is always contiguous. `np.copy` keeps the layout."""
+    """Write `array.copy()`, which is always contiguous, whereas `np.copy` keeps the layout."""
     kind = parts(array)[0]
     return _converted(
         code, Value(replace(kind, layout=Layout.CONTIGUOUS), array.words), kind.element
@@ -312,7 +322,7 @@ def copy(code: Code, array: Value, /) -> Value:
 
 @Primitive
 def dtype_for(code: Code, value: Value) -> Value:
-    """The dtype that `np.array` would choose for a number, or for nested lists of them."""
+    """Return the dtype that `np.array` would choose for a number, or for nested lists of them."""
 
     def numbers_in(kind: Kind) -> Kind:
         match kind:
@@ -335,12 +345,13 @@ def dtype_for(code: Code, value: Value) -> Value:
 
 @Primitive
 def is_contiguous(code: Code, array: Value) -> Value:
-    """Whether NumPy's array is sure to be. If not, it still may be."""
+    """Whether NumPy is sure to store this array row by row with no gaps."""
     return constant(code, parts(array)[0].layout is Layout.CONTIGUOUS)
 
 
 @Primitive
 def has_dtype(code: Code, array: Value, dtype: Value) -> Value:
+    """Whether the array's elements are of this dtype."""
     element = parts(array)[0].element
     if len(element.classes) > 1:
         raise UnsupportedError("the dtype of an array depends on the position", "Write np.array.")
@@ -355,7 +366,7 @@ def holds(code: Code, array: Value, wanted: Value) -> Value:
 
 @Primitive
 def reshape(code: Code, array: Value, shape: Value) -> Value:
-    """A view of the same elements."""
+    """Write `array.reshape(shape)`, which is a view of the same elements."""
     builder, (kind, old_sizes, _) = code.builder, parts(array)
     if kind.layout is not Layout.CONTIGUOUS:
         cause = "it reshapes a part of an array, which may or may not make a copy"
@@ -374,7 +385,7 @@ def reshape(code: Code, array: Value, shape: Value) -> Value:
 
 @Primitive
 def ravel(code: Code, array: Value) -> Value:
-    """As in NumPy, a view if the elements have no gaps between them, and otherwise a copy."""
+    """Write `array.ravel()`: a view if the elements have no gaps between them, else a copy."""
     builder, (kind, shape, strides) = code.builder, parts(array)
     if kind.layout is Layout.UNKNOWN:
         raise UnsupportedError("ravel may or may not copy this array", "Write flatten().")
@@ -391,6 +402,7 @@ def ravel(code: Code, array: Value) -> Value:
 
 @Primitive
 def sqrt(code: Code, value: Value, /) -> Value:
+    """Write `np.sqrt` of a number or of an array."""
     root = partial(arithmetic.from_c(np.sqrt).emit, code)
     if not isinstance(value.kind, Array):
         return root(value)
@@ -399,6 +411,7 @@ def sqrt(code: Code, value: Value, /) -> Value:
 
 @Primitive
 def diagonal(code: Code, array: Value) -> Value:
+    """Write `array.diagonal()`, which is a view that cannot be changed."""
     builder, (kind, shape, strides) = code.builder, parts(array)
     size = builder.select(builder.icmp_signed("<", *shape), *shape)
     kind = replace(kind, is_read_only=True)
@@ -407,6 +420,7 @@ def diagonal(code: Code, array: Value) -> Value:
 
 @Primitive
 def where(code: Code, condition: Value, one: Value, other: Value) -> Value:
+    """Write `np.where(condition, one, other)`."""
     kind = arithmetic.result_kind(_either, _numbers_in(one), _numbers_in(other))
     if not any(isinstance(each.kind, Array) for each in (condition, one, other)):
         raise UnsupportedError("np.where is given no array", "Write x if condition else y.")
@@ -426,7 +440,7 @@ def _either(one: Any, other: Any) -> Any:
 
 @Primitive
 def wrapping_add(code: Code, total: Value, element: Value) -> Value:
-    """One step of NumPy's sum of whole numbers."""
+    """Add one element to a sum of whole numbers, wrapping round on overflow as NumPy does."""
     if not kind_of(element).classes.isdisjoint(FLOATS | {np.uint8, np.uint16, np.uint32}):
         raise UnsupportedError("NumPy's sum of unsigned numbers is a uint64", "Use astype(int).")
     return Value(total.kind, (code.builder.add(total.word, element.word),))
@@ -434,7 +448,7 @@ def wrapping_add(code: Code, total: Value, element: Value) -> Value:
 
 @Primitive
 def as_element_of(code: Code, value: Value, array: Value) -> Value:
-    """A float as the class of the array's elements, which may be in doubt."""
+    """Give a float the class of an array's elements, which may be int64 or float64."""
     return Value(parts(array)[0].element, value.words)
 
 
@@ -459,7 +473,7 @@ def is_nested(code: Code, values: Value) -> Value:
 
 @Primitive
 def look_up(code: Code, table: Value, places: Value) -> Value:
-    """`table[places]`, for a table of one dimension and an array of places in it."""
+    """Write `table[places]`, for a table of one dimension and an array of places in it."""
 
     def entry(place: Value) -> Value:
         return loaded(code, view_at(code, table, place))

@@ -1,21 +1,32 @@
-"""Turns a user's function into LLVM's code for `entry(cells, piece, memory)`."""
+"""Compiles a user's heuristic: translates it to LLVM's code, and makes an object file of that."""
 
+import hashlib
+import inspect
 import linecache
 import warnings
+from array import array
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import binding as llvm
 from llvmlite import ir
 
+from arena.core.compiled import NO_SCORE, NotCompiledError
 from arena.core.errors import printable
+from arena.core.rules import ScoreCode
+from arena.search.jit.cache import cached
+from arena.search.jit.fingerprint import surroundings
+from arena.search.jit.native import ENTRY, HEAP_WORDS, platform, processor
 from arena.search.jit.users import arithmetic, arrays, translator
 from arena.search.jit.users.definitions import Definitions, Parser
 from arena.search.jit.users.emitter import Code, Findings, Place, UnreachableError
 from arena.search.jit.users.kinds import (
     FLOAT,
+    FLOATS,
+    NUMBERS,
     POINTER,
     WORD,
     Number,
@@ -23,12 +34,56 @@ from arena.search.jit.users.kinds import (
     Value,
     describe,
 )
-from arena.search.on_cells import HEAP_WORDS, NO_SCORE, NotCompiledError
 
 _MOST_PASSES = 50
+_OWN_SOURCE = Path(__file__).read_bytes()
+_GENEROUS_UNROLLING = 2000
+_USUAL_UNROLLING = 300
+_LONG_PROGRAM = 150_000
+"""A program of more characters than this would take LLVM many seconds to unroll."""
+
+
+def compile_score(
+    function: Callable[..., Any],
+    shape: tuple[int, int],
+    weights: Mapping[str, float],
+    parse: Parser,
+    *,
+    for_any_weights: bool = False,
+) -> tuple[ScoreCode, list[str]]:
+    """Compile `function(board, piece, **weights)`, or raise `NotCompiledError`.
+
+    Returns the machine code, and the reasons for which it may leave a position to Python. Only the
+    names and classes of `weights` are compiled in. With `for_any_weights`, the same code serves
+    whether each one is an int or a float.
+    """
+    if hasattr(function, "py_func"):
+        raise NotCompiledError("Numba compiles it by rules of its own. Remove the decorator.")
+    if not inspect.isfunction(function) or not {*map(type, weights.values())} <= NUMBERS:
+        raise NotCompiledError(
+            "It is not a plain function. Write it with def, outside any class, and give only "
+            "numbers as weights."
+        )
+    if "raise" in np.geterr().values():
+        raise NotCompiledError("It asks NumPy to raise errors for floats. Remove the np.seterr.")
+    classes, packed = {}, b""
+    for name, weight in weights.items():
+        if not abs(weight) <= (float("inf") if type(weight) in FLOATS else 2**53):
+            raise NotCompiledError(f"The weight {name} is {weight}. Write a float, such as 1e20.")
+        is_either = for_any_weights and type(weight) in (int, float)
+        classes[name] = frozenset({int, float} if is_either else {type(weight)})
+        packed += array("d" if classes[name] & FLOATS else "q", [weight]).tobytes()
+    assembly, reasons = translate(function, shape, classes, parse)
+    # The assembly holds all that the function reads, so no edit can be missed.
+    digest = hashlib.sha256(repr([surroundings(), _OWN_SOURCE, assembly]).encode()).hexdigest()
+    label = f"the heuristic {function.__name__}"
+    object_file = cached(f"heuristic-{digest[:20]}", label, lambda: object_file_of(assembly))
+    return ScoreCode(object_file, packed, platform()), reasons
 
 
 class Translation(NamedTuple):
+    """A user's function in LLVM's assembly language."""
+
     assembly: str
     reasons: list[str]
     """Why the code may decline. It leaves the reason's number in the word after the weights."""
@@ -39,15 +94,17 @@ def translate(
     shape: tuple[int, int],
     weights: Mapping[str, frozenset[type]],
     parse: Parser,
-    entry: str,
 ) -> Translation:
-    """`weights` has the classes that each weight may be of. Raises `NotCompiledError`."""
+    """Translate a function to LLVM's assembly, or raise `NotCompiledError`.
+
+    `weights` has the classes that each weight may be of.
+    """
     definitions, findings = Definitions(parse), Findings()
     start = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
     for _ in range(_MOST_PASSES):
         before, refusal = findings.summary(), None
         signature = ir.FunctionType(WORD, [POINTER, WORD, POINTER])
-        code = Code(ir.Function(ir.Module(), signature, entry), findings, start)
+        code = Code(ir.Function(ir.Module(), signature, ENTRY), findings, start)
         code.inline = partial(translator.call, code, definitions)
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -92,7 +149,7 @@ def _write_entry(
 
 
 def _score_of(code: Code, result: Value) -> Any:
-    """The same word as `to_score` gives."""
+    """Write the code that converts a function's result to a score, as `to_score` does."""
     if not isinstance(result.kind, Number):
         raise UnsupportedError(f"the result is {describe(result.kind)}", "Return one number.")
     builder, number = code.builder, arithmetic.cast(code, result, float).word
@@ -103,6 +160,35 @@ def _score_of(code: Code, result: Value) -> Any:
 
 
 def located(place: Place, words: str) -> str:
+    """Put the file, line and text of a place in the user's code before `words`."""
     text = linecache.getline(*place).strip() if place.file.endswith(".py") else ""
     shown = f" (`{printable(text, 80)}`)" if text else ""
     return f"{Path(place.file).name}, line {place.line}{shown}: {words}"
+
+
+def object_file_of(assembly: str) -> bytes:
+    """Optimise LLVM's assembly for this processor, and return it as an object file."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    machine = target.create_target_machine(*processor(), opt=3, jit=True)
+    module = llvm.parse_assembly(assembly)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    _optimise(
+        module, machine, _GENEROUS_UNROLLING if len(assembly) < _LONG_PROGRAM else _USUAL_UNROLLING
+    )
+    return bytes(machine.emit_object(module))
+
+
+def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine, unrolling: int) -> None:
+    """Run LLVM's optimiser, letting it write out loops more than it usually would.
+
+    Loops over a board are short and of known length. Written out, they lose their tests of bounds.
+    """
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(3))
+    llvm.set_option("", f"--unroll-threshold-aggressive={unrolling}")
+    try:
+        builder.getModulePassManager().run(module, builder)
+    finally:
+        llvm.set_option("", f"--unroll-threshold-aggressive={_USUAL_UNROLLING}")

@@ -51,8 +51,11 @@ Body = Callable[[Value], object]
 
 
 class Generator:
-    """A generator, or the result of `zip`, `enumerate` and the like. Its loop is written out where
-    its items are used. Python can run it only once, so that is all that compiles."""
+    """A generator, or the result of `zip`, `enumerate` and the like.
+
+    Its loop is written out where its items are used. Python can run a generator only once, so a
+    second use does not compile.
+    """
 
     def __init__(self, code: Code, run: Callable[[Body], object]) -> None:
         self._code, self._run = code, run
@@ -68,7 +71,10 @@ class Generator:
 
 
 def constant(code: Code, value: Any) -> Value:
-    """An object from outside the function. Only exact classes count: a subclass may differ."""
+    """Make a compiled value of an object from outside the function, such as a global table.
+
+    Only exact classes count, since a subclass may behave differently.
+    """
     if isinstance(value, Value):
         return value
     if type(value) in NUMBERS:
@@ -100,7 +106,7 @@ def constant(code: Code, value: Any) -> Value:
 
 
 def _is_table(items: tuple[Any, ...]) -> bool:
-    """A long tuple of one class is best kept in memory. Any other keeps each item's own kind."""
+    """Whether a tuple is long and of one class, and so is better in memory than in registers."""
     classes = {*map(type, items)}
     is_data = classes <= {*NUMBERS, str, list, tuple, np.ndarray}
     return len(items) > _LONGEST_IN_REGISTERS and len(classes) == 1 and is_data
@@ -139,7 +145,7 @@ def _constant_array(code: Code, array: Any) -> Value:
 
 
 def constant_attribute(code: Code, owner: Any, name: str) -> Value:
-    """A member of a module, or a setting such as `config.rows`, if reading it runs no code."""
+    """Read a module's member or a setting such as `config.rows`, if doing so runs no code."""
     if isinstance(owner, Enum) and name == "value" and "value" not in vars(type(owner)):
         return constant(code, owner.value)
     if isinstance(owner, ModuleType) and hasattr(owner, name):
@@ -160,7 +166,10 @@ def constant_attribute(code: Code, owner: Any, name: str) -> Value:
 
 
 def as_dict(code: Code, value: Value) -> Value:
-    """A constant dict stays `Known` while it can, since its values may be of different kinds."""
+    """Lay a constant dict out in memory. Any other value is returned as it is.
+
+    This is put off for as long as possible, since the values may be of different kinds.
+    """
     if not (isinstance(value.kind, Known) and type(table := value.kind.value) is dict):
         return value
     is_keywords = any(isinstance(each, Value) for each in table.values()) or not table
@@ -177,23 +186,26 @@ def _dict_of(keys: Value, values: Value) -> Value:
 
 
 def text_of(code: Code, value: Value) -> str | None:
-    """The string, if it is known while compiling."""
+    """Return a value's string if it is known while compiling, else None."""
     is_known = isinstance(value.kind, Text) and is_literal(value.word)
     return [*code.texts][value.word.constant] if is_known else None
 
 
 def new_collection(code: Code, container: type, items: list[Value]) -> Value:
+    """Write the making of a new list or set with these items."""
     kind = Collection(container, code.contents(code.site()))
     return code.collection(kind, [as_dict(code, each) for each in items], is_fixed=False)
 
 
 @Primitive
 def new_dict(code: Code) -> Value:
+    """Write the making of an empty dict."""
     return _dict_of(new_collection(code, list, []), new_collection(code, list, []))
 
 
 @Primitive
 def keys_and_values(code: Code, table: Value) -> Value:
+    """Return the two lists that hold the keys and the values of a dict."""
     kind, words = as_dict(code, table)
     if not isinstance(kind, Dict):
         raise UnsupportedError(f"it uses {describe(kind)}", "Use a plain dict.")
@@ -202,7 +214,7 @@ def keys_and_values(code: Code, table: Value) -> Value:
 
 @Primitive
 def relabel(code: Code, items: Value, container: Value) -> Value:
-    """The same memory as another class of collection. The library makes tuples and sets so."""
+    """Treat a list as a tuple or a set, without copying it. The library makes those this way."""
     assert isinstance(items.kind, Collection)
     assert isinstance(container.kind, Known)
     if container.kind.value is tuple:
@@ -212,6 +224,7 @@ def relabel(code: Code, items: Value, container: Value) -> Value:
 
 @Primitive
 def new_range(code: Code, first: Value, /, *rest: Value) -> Value:
+    """Write `range(...)` of one, two or three numbers."""
     if len(rest) > 2:
         raise UnsupportedError("range takes at most three numbers", "Correct the call.")
     words = [index(code, each) for each in (first, *rest)]
@@ -234,7 +247,7 @@ def _steps_between(code: Code, start: Any, stop: Any, step: Any) -> Any:
 
 
 def slice_indices(code: Code, part: slice, size: Any) -> tuple[Any, Any, Any]:
-    """The start, step and length of a slice of so many items."""
+    """Work out the start, step and length of a slice of a sequence of `size` items."""
     builder = code.builder
     step = WORD(1) if part.step.kind == NONE.kind else index(code, part.step)
     code.require_between(step, -(2**31), 2**31, TOO_LARGE)
@@ -255,7 +268,7 @@ def slice_indices(code: Code, part: slice, size: Any) -> tuple[Any, Any, Any]:
 
 @Primitive
 def places_in(code: Code, part: Value, size: Value) -> Value:
-    """`range(size)[part]`, for a slice."""
+    """Return the indices that a slice picks out of `size` items, as a range."""
     assert isinstance(part.kind, Known)
     return Value(Range(), slice_indices(code, part.kind.value, size.word))
 
@@ -268,7 +281,7 @@ def _from_the_start(code: Code, place: Any, size: Any) -> Any:
 
 
 def checked_place(code: Code, given: Value, size: Any) -> Any:
-    """An index, counted from the start."""
+    """Turn an index that may be negative into one from the start, checking that it is in range."""
     place = _from_the_start(code, index(code, given), size)
     code.decline_if(code.builder.icmp_unsigned(">=", place, size), OUT_OF_RANGE)
     return place
@@ -276,6 +289,7 @@ def checked_place(code: Code, given: Value, size: Any) -> Any:
 
 @Primitive
 def length(code: Code, value: Value, /) -> Value:
+    """Write `len(value)`."""
     value = code.present(value)
     match value.kind:
         case Known(table) if type(table) is dict:
@@ -292,7 +306,7 @@ def length(code: Code, value: Value, /) -> Value:
 
 
 def item_at(code: Code, items: Value, place: Any) -> Value:
-    """An item of a tuple, a list or a range, at a place that is known to be in it."""
+    """Read an item of a tuple, a list or a range, at a place that is known to be in range."""
     builder = code.builder
     if isinstance(items.kind, Range):
         start, step, _ = items.words
@@ -311,6 +325,7 @@ def item_at(code: Code, items: Value, place: Any) -> Value:
 
 
 def get_item(code: Code, items: Value, given: Value) -> Value:
+    """Write `items[given]`, for a list, a tuple or a range."""
     if isinstance(items.kind, Tuple) and type(known := literal(given)) is int:
         if not -len(items.items) <= known < len(items.items):
             code.fail(OUT_OF_RANGE)
@@ -321,6 +336,7 @@ def get_item(code: Code, items: Value, given: Value) -> Value:
 
 
 def set_item(code: Code, items: Value, given: Value, item: Value) -> None:
+    """Write `items[given] = item`, for a list."""
     _require_own_list(items)
     words = _admitted(code, items, item)
     place = checked_place(code, given, length.emit(code, items).word)
@@ -329,13 +345,14 @@ def set_item(code: Code, items: Value, given: Value, item: Value) -> None:
 
 @Primitive
 def append(code: Code, items: Value, item: Value, /) -> Value:
+    """Write `items.append(item)`."""
     _require_own_list(items)
     return append_to_new.emit(code, items, item)
 
 
 @Primitive
 def append_to_new(code: Code, items: Value, item: Value) -> Value:
-    """For a list that is still being made, and so is surely not one of the module's."""
+    """Append to a list that is still being made, and so cannot be one of the module's."""
     builder, words, header = code.builder, _admitted(code, items, item), items.word
     size, room = (builder.load(code.at(header, field)) for field in (_LENGTH, _ROOM))
 
@@ -353,6 +370,7 @@ def append_to_new(code: Code, items: Value, item: Value) -> Value:
 
 @Primitive
 def shorten(code: Code, items: Value, size: Value) -> Value:
+    """Reduce the length of a list, dropping its last items."""
     _require_own_list(items)
     code.store(items.word, size.words)
     return NONE
@@ -378,7 +396,7 @@ def _item_kind(items: Value) -> Kind | None:
 
 @Primitive
 def hashable(code: Code, value: Value) -> Value:
-    """The value itself, if it can be a key."""
+    """Return the value, and refuse to compile if it cannot be a key of a dict or a set."""
     _require_hashable(value.kind)
     return value
 
@@ -397,6 +415,7 @@ def _require_hashable(kind: Kind) -> None:
 
 
 def is_none(code: Code, value: Value) -> Any:
+    """Write the test `value is None`, and return its bit."""
     if isinstance(value.kind, Maybe):
         return code.builder.icmp_signed("==", value.word, WORD(0))
     return BIT(int(value.kind == NONE.kind))
@@ -404,7 +423,7 @@ def is_none(code: Code, value: Value) -> Any:
 
 @Primitive
 def is_instance(code: Code, value: Value, wanted: Value, /) -> Value:
-    """`isinstance`, where the kind alone gives the answer."""
+    """Answer `isinstance` while compiling, and refuse if the value's kind leaves it in doubt."""
     if isinstance(value.kind, Maybe):
         value = code.present(value)
     named = wanted.items if isinstance(wanted.kind, Tuple) else [wanted]
@@ -422,45 +441,50 @@ _TESTABLE = (str, list, tuple, dict, range, slice, np.ndarray, np.integer, np.fl
 
 @Primitive
 def is_set(code: Code, value: Value) -> Value:
-    """Whether it is a set or a frozenset, which compiled code does not tell apart."""
+    """Whether the value is a set or a frozenset, which compiled code does not tell apart."""
     return constant(code, isinstance(value.kind, Collection) and value.kind.container is set)
 
 
 @Primitive
 def is_generator(code: Code, value: Value) -> Value:
+    """Whether the value is a generator that `next` can take."""
     found = value.kind.value if isinstance(value.kind, Known) else None
     return constant(code, isinstance(found, Generator) and not found.is_view)
 
 
 @Primitive
 def as_view(code: Code, generator: Value) -> Value:
+    """Mark a generator as a dict's keys, values or items, which `next` does not take."""
     assert isinstance(generator.kind, Known)
     generator.kind.value.is_view = True
     return generator
 
 
 def same_text(code: Code, left: Value, right: Value) -> Value:
+    """Write the comparison of two strings with `==`."""
     return arithmetic.binary(code, operator.eq, integer(left.word), integer(right.word))
 
 
 @Primitive
 def decline_if(code: Code, condition: Value, reason: Value) -> Value:
+    """Write a check that leaves the call to Python if the condition holds."""
     code.decline_if(arithmetic.is_nonzero(code, condition.word), text_of(code, reason) or "")
     return NONE
 
 
 @Primitive
 def refuse(code: Code, cause: Value, remedy: Value) -> Value:
-    """Stop compiling, if the kinds lead here."""
+    """Stop compiling with a cause and a remedy, if the translator reaches this call."""
     raise UnsupportedError(text_of(code, cause) or "", text_of(code, remedy) or "")
 
 
 @Primitive
 def present(code: Code, value: Value) -> Value:
-    """A value that has been seen not to be None."""
+    """Narrow the kind of a value that has been seen not to be None."""
     return code.present(value)
 
 
 @Primitive
 def as_index(code: Code, value: Value) -> Value:
+    """Convert a number to the int that Python would use it as in an index."""
     return integer(index(code, value))

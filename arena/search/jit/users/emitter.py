@@ -47,6 +47,8 @@ class UnreachableError(Exception):
 
 
 class Place(NamedTuple):
+    """A line of the user's code, for naming in a warning."""
+
     file: str
     line: int
 
@@ -62,7 +64,7 @@ class Primitive:
 
 
 class Findings:
-    """What the passes so far have learned."""
+    """What the passes of the translator have learned so far about the kinds of values."""
 
     def __init__(self) -> None:
         self.sites: dict[Hashable, int] = {}
@@ -76,7 +78,10 @@ class Findings:
 
 
 class Code:
-    """One pass over a function. It returns a word, or else declines: it gives up on this call."""
+    """The machine code that one pass of the translator is writing.
+
+    When it runs, the code returns a word, or else declines, which leaves that call to Python.
+    """
 
     def __init__(self, function: Any, findings: Findings, place: Place) -> None:
         self.module, self.findings = function.module, findings
@@ -100,7 +105,7 @@ class Code:
         self._heap_top, self._heap_end = self.builder.alloca(POINTER), None
 
     def site(self) -> int:
-        """A number for this point of the translation, which is the same in every pass."""
+        """Return a number for this point of the translation, which is the same in every pass."""
         sites = self.findings.sites
         if len(sites) > _MOST_SITES:
             raise UnsupportedError("it is too long to compile", "Call helpers from loops.")
@@ -119,7 +124,7 @@ class Code:
         self.builder.position_at_end(onward)
 
     def fail(self, reason: str) -> NoReturn:
-        """Decline where Python is sure to raise. Only then may the code after it go unread."""
+        """Leave the call to Python where it is sure to raise, and skip the code that follows."""
         self.builder.branch(self._exit(reason))
         raise UnreachableError
 
@@ -179,7 +184,7 @@ class Code:
         return memory.bitcast(POINTER)
 
     def collection(self, kind: Collection, items: list[Value], *, is_fixed: bool) -> Value:
-        """A new collection of these items. If it is fixed and they are constant, so is it."""
+        """Write the making of a collection. If it is fixed, constant items are laid out once."""
         for item in items:
             kind.contents.admit(item.kind)
         common = kind.item
@@ -218,7 +223,7 @@ class Code:
         return FLOAT(float(word.constant)) if is_literal(word) else self.builder.sitofp(word, FLOAT)
 
     def convert(self, value: Value, kind: Kind) -> Value:
-        """The same value, held as a kind that covers its own."""
+        """Convert a value to a wider kind that covers its own."""
         given, words = value.kind, value.words
         match kind:
             case _ if kind == given:
@@ -262,7 +267,7 @@ class Code:
         return Value(kind, (header,))
 
     def present(self, value: Value, absent: object = None) -> Value:
-        """The value, for a use in which Python would raise if it were None, or `UNSET`."""
+        """Return a value for a use in which Python would raise if it were None or unset."""
         reason = "a variable is read before it is set" if absent is UNSET else "a value is None"
         if value.kind == Known(absent):
             self.fail(reason)
@@ -342,15 +347,17 @@ class Junction:
         self._arrivals: list[tuple[Any, dict[Hashable, Value], Value]] = []
 
     def arrive(self, result: Value = NONE) -> None:
+        """Record that the present path reaches this junction."""
         self._arrivals.append((self._code.builder.block, dict(self._code.variables), result))
 
     def jump(self, result: Value = NONE) -> NoReturn:
+        """End the present path at this junction, as `break` or `return` does."""
         self.arrive(result)
         raise UnreachableError
 
     @contextlib.contextmanager
     def paths(self) -> Iterator[None]:
-        """For a junction at the end of the `with` block, to which the block may also jump."""
+        """Join the paths at the end of a `with` block, including those that jump out of it."""
         with contextlib.suppress(UnreachableError):
             yield
             self.arrive()
@@ -403,7 +410,7 @@ def _widen(
 
 
 def _phis(builder: Any, incoming: list[tuple[Any, list[Any]]]) -> list[Any]:
-    """LLVM's phi nodes: words whose values depend on the block that the code came from."""
+    """Make LLVM's phi nodes: words whose values depend on the block that the code came from."""
     phis = [builder.phi(word.type) for word in incoming[0][1]]
     for block, words in incoming:
         for phi, word in zip(phis, words, strict=True):

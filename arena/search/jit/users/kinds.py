@@ -37,6 +37,8 @@ class UnsupportedError(Exception):
 
 
 class MixedKindsError(UnsupportedError):
+    """One variable, list or result holds values of two kinds that cannot be joined."""
+
     def __init__(self, one: "Kind", other: "Kind") -> None:
         cause = f"one variable, list or result holds both {describe(one)} and {describe(other)}"
         super().__init__(cause, "Keep each to one kind: all numbers, say, or all lists of numbers.")
@@ -61,7 +63,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Range:
-    """Three words: start, step and length."""
+    """A Python range, held in three words: start, step and length."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class Contents:
             other._merged_into = root
 
     def summary(self) -> object:
-        """Equal summaries mean that nothing was learned in between."""
+        """Return a value that changes whenever something new is learned about the items."""
         return self.root, self.root.item, self.root.outlives_the_call
 
 
@@ -123,7 +125,7 @@ class Collection:
 
 @dataclass(frozen=True)
 class Dict:
-    """A list of keys and a list of values, in the order of insertion."""
+    """A dict, held as a list of keys and a list of values in the order of insertion."""
 
     keys: Collection
     values: Collection
@@ -162,7 +164,7 @@ class Known:
 
 @dataclass(frozen=True)
 class Maybe:
-    """Either `absent`, which is None or `UNSET`, or else `inner`. The first word says which."""
+    """A value that may be None or unset. Its first word says whether it is present."""
 
     inner: "Kind"
     absent: Known
@@ -183,6 +185,8 @@ INT, BOOL = Number(frozenset({int})), Number(frozenset({bool}))
 
 
 class Value(NamedTuple):
+    """A value in compiled code: its kind, and the words of LLVM that hold it."""
+
     kind: Kind
     words: tuple[Any, ...] = ()
 
@@ -204,11 +208,13 @@ NONE = Value(Known(None))
 
 
 def tuple_of(items: list[Value], fields: tuple[str, ...] = ()) -> Value:
+    """Make a tuple of these values. `fields` names them, for a named tuple."""
     words = tuple(word for item in items for word in item.words)
     return Value(Tuple(tuple(item.kind for item in items), fields), words)
 
 
 def word_types(kind: Kind) -> list[Any]:
+    """Return LLVM's type for each word that holds a value of this kind."""
     match kind:
         case Number():
             return [FLOAT if kind.is_float else WORD]
@@ -230,7 +236,7 @@ def word_types(kind: Kind) -> list[Any]:
 
 
 def join(one: Kind, other: Kind) -> Kind:
-    """The kind that covers both, which is `one` itself if that does. Raises `MixedKindsError`."""
+    """Return the kind that covers both kinds, or raise `MixedKindsError` if there is none."""
     if one == other or isinstance(one, Conflict):
         return one
     if isinstance(other, Conflict):
@@ -274,14 +280,14 @@ def _item_kinds(kind: Kind) -> list[Kind]:
 
 @cache
 def long_tuple(item: Kind | None) -> Collection:
-    """A tuple of unknown length. Its contents never widen: it is copied into a wider one."""
+    """Return the kind of a tuple of unknown length. To hold wider items, it must be copied."""
     contents = Contents()
     contents.item = item
     return Collection(tuple, contents)
 
 
 def class_of(kind: Kind) -> type | None:
-    """The Python class of anything but a number. None if there is no single answer."""
+    """Return the Python class of a kind, or None for a number or if it may be of several."""
     match kind:
         case Collection():
             return kind.container
@@ -292,7 +298,7 @@ def class_of(kind: Kind) -> type | None:
 
 
 def describe(kind: Kind) -> str:
-    """The kind as a user would name it, for a warning."""
+    """Name a kind as a user would, such as "a whole number", for a warning."""
     match kind:
         case Number() if kind.classes <= BOOLEANS:
             return "a NumPy boolean" if np.bool_ in kind.classes else "a boolean"

@@ -101,7 +101,7 @@ def max_(*given: Any, key: Any = None, **default: Any) -> Any:
 
 
 def _extreme(given: Any, key: Any, default: Any, is_max: bool) -> Any:
-    """The first of the largest, or of the smallest."""
+    """Find the largest or the smallest item, taking the first of equals as Python does."""
     if len(given) == 0 or len(default) > int("default" in default and len(given) == 1):
         refuse("min or max is given the wrong arguments", "Correct the call.")
     if len(given) == 2 and key is None:
@@ -189,7 +189,7 @@ def filter_(function: Any, items: Any, /) -> Iterator[Any]:
 
 
 def next_(items: Any, /, *default: Any) -> Any:
-    """The first item. The generator cannot be used again, as that does not compile."""
+    """Return a generator's first item. Using the generator again does not compile."""
     if not is_generator(items) or len(default) > 1:
         refuse("next compiles only for a generator", "Use a loop.")
     for item in items:
@@ -277,7 +277,7 @@ def count(items: Any, wanted: Any, /) -> int:
 
 
 def _find(items: Any, wanted: Any) -> int:
-    """The place of the first equal item, or -1."""
+    """Return the index of the first item that equals the wanted one, or -1."""
     at = 0
     for item in items:
         if item == wanted:
@@ -318,7 +318,7 @@ def equal_sequences(left: Any, right: Any) -> bool:
 
 
 def order(left: Any, right: Any) -> int:
-    """Negative, zero or positive, as one sequence comes before, with or after the other."""
+    """Compare two sequences: negative if the first sorts earlier, positive if later, else 0."""
     for at in range(min(len(left), len(right))):
         if left[at] != right[at]:
             return -1 if left[at] < right[at] else 1
@@ -334,7 +334,7 @@ def sorted_(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
 
 
 def sort(items: Any, /, *, key: Any = None, reverse: Any = False) -> None:
-    """An insertion sort. All stable sorts give the same result."""
+    """Sort a list by insertion. That is stable, so it gives the same order as Python's sort."""
     pairs = [(item if key is None else key(item), item) for item in items]
     is_reversed = as_index(reverse) != 0
     for end in range(1, len(pairs)):

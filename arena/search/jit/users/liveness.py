@@ -14,12 +14,16 @@ _RUN_LATER = ast.FunctionDef, ast.Lambda, ast.GeneratorExp
 
 @cache
 def live_after(function: ast.FunctionDef) -> dict[ast.stmt, Names]:
+    """Find, for each statement of a function, the variables that may be read after it."""
     inner = [node for node in ast.walk(function) if isinstance(node, _RUN_LATER)][1:]
     always = frozenset().union(*map(_mentioned, inner))
     found: dict[ast.stmt, Names] = {}
 
     def before(block: list[ast.stmt], live: Names, on_jump: Names) -> Names:
-        """`live` is what may be read after the block; `on_jump`, after a break or a continue."""
+        """Return the variables that may be read from the start of `block` on.
+
+        `live` has those that may be read after it, and `on_jump` those after a break or a continue.
+        """
         for node in reversed(block):
             found[node] = live | always
             match node:

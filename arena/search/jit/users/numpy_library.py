@@ -12,7 +12,7 @@ from arena.search.jit.users.arrays import astype, dtype_for, filled, holds, init
 from arena.search.jit.users.containers import as_index, decline_if, refuse
 
 _COUNT = type(np.count_nonzero([1]))
-"""Python's int in older versions of NumPy, and its own in newer ones."""
+"""The class of a count: Python's int in older versions of NumPy, and its own in newer ones."""
 _NARROW = np.int8, np.int16, np.int32, np.uint8, np.uint16, np.uint32
 _BLOCK = 128
 _ANY_ORDER = (
@@ -230,12 +230,15 @@ def select(values: Any, index: Any) -> Any:
 
 
 def _rows(table: Any, places: Any) -> Any:
-    """Two transposes leave the layout unknown, as NumPy chooses its own here."""
+    """Return `table[places]` for a table of rows.
+
+    NumPy chooses its own layout here, and the two transposes mark the layout as unknown.
+    """
     return array([table[at] for at in _line_of_places(places)]).T.T
 
 
 def _places(values: Any, index: Any) -> Any:
-    """The rows and columns of `values[rows, columns]`, as two arrays of the same length."""
+    """Return the rows and columns of `values[rows, columns]`, as two arrays of one length."""
     if len(index) != 2 or values.ndim != 2:
         refuse("this index of an array does not compile", "Use a loop.")
     rows, columns = _line_of_places(index[0]), _line_of_places(index[1])
@@ -294,7 +297,7 @@ def argwhere(a: Any) -> Any:
 
 
 def _along(function: Any, values: Any, axis: Any) -> Any:
-    """The function of each line of the array that runs along the axis."""
+    """Apply a function to each line of the array that runs along an axis."""
     is_down = _axis_of(values, axis) == 0
     if values.ndim == 1:
         return function(values)
@@ -332,7 +335,7 @@ def _is_contiguous_floats(values: Any) -> Any:
 
 
 def _sum_in_turn(column: Any) -> Any:
-    """NumPy adds up columns a whole row at a time."""
+    """Add up numbers one after another, which is the order in which NumPy sums a column."""
     return sum(column, np.float64(0))
 
 
@@ -344,14 +347,14 @@ def _sum_of_integers(values: Any) -> Any:
 
 
 def _halves(line: Any) -> Iterator[Any]:
-    """NumPy adds up a long line in two parts, which decides the rounding."""
+    """Split a long line into the two parts that NumPy sums apart, which decides the rounding."""
     middle = len(line) // 16 * 8 if len(line) > _BLOCK else len(line)
     for is_second in range(1 + (len(line) > _BLOCK)):
         yield line[middle:] if is_second else line[:middle]
 
 
 def _sum_of_block(line: Any) -> Any:
-    """In NumPy's order: eight running sums, and then the rest."""
+    """Sum a short line in NumPy's order: eight running sums, and then the rest."""
     decline_if(len(line) > _BLOCK, "it adds up an array of about 500 floats or more")
     whole, sums = len(line) // 8 * 8, zeros(8)
     for start in range(0, whole, 8):

@@ -37,6 +37,7 @@ _EITHER = Number(BOOLEANS)
 
 
 def for_each(code: Code, items: Value, body: Body) -> None:
+    """Write a loop that runs `body` on each item of a sequence, a dict or a generator."""
     items = code.present(items)
     if class_of(items.kind) is dict:
         items = code.inline(library.dict_keys, items)
@@ -52,6 +53,7 @@ def for_each(code: Code, items: Value, body: Body) -> None:
 
 
 def unpack(code: Code, items: Value, count: int) -> list[Value]:
+    """Write the unpacking of a sequence into `count` values, as in `row, column = cell`."""
     items = code.present(items)
     if isinstance(items.kind, Tuple) and len(items.kind.items) == count:
         return items.items
@@ -63,7 +65,7 @@ def unpack(code: Code, items: Value, count: int) -> list[Value]:
 
 
 def truth(code: Code, value: Value) -> Any:
-    """The bit that `if` would test."""
+    """Write the test that `if value` makes, and return its bit."""
     match value.kind:
         case Number():
             return is_nonzero(code, value.word)
@@ -82,11 +84,13 @@ def truth(code: Code, value: Value) -> Any:
 
 
 def negation(code: Code, value: Value) -> Value:
+    """Write `not value`."""
     zero = arithmetic.integer(WORD(0))
     return arithmetic.binary(code, operator.eq, boolean(code, truth(code, value)), zero)
 
 
 def unary(code: Code, operation: Any, value: Value) -> Value:
+    """Write `-`, `+`, `~` or `abs` of a number or an array."""
     value = code.present(value)
     if isinstance(value.kind, Array):
         return arrays.unary(code, operation, value)
@@ -94,7 +98,7 @@ def unary(code: Code, operation: Any, value: Value) -> Value:
 
 
 def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
-    """Arithmetic, or a comparison."""
+    """Write an operator of arithmetic or comparison, for operands of any kind that compiles."""
     is_equality = operation in (operator.eq, operator.ne)
     if is_equality and (equal := _equal_without_numbers(code, left, right)):
         answer = equal if operation is operator.eq else negation(code, equal)
@@ -125,7 +129,7 @@ def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
 
 
 def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | None:
-    """`left == right`, or None if that is a matter of arithmetic."""
+    """Write `left == right`. Return None for numbers and arrays, which are handled elsewhere."""
     kinds = left.kind, right.kind
     classes = {*map(class_of, kinds)}
     if all(isinstance(kind, Number) for kind in kinds):
@@ -150,7 +154,7 @@ def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | Non
 
 
 def is_same(code: Code, left: Value, right: Value) -> Value:
-    """`left is right`, for None, True and False."""
+    """Write `left is right`, which compiles only for None, True and False."""
     if right.kind == NONE.kind:
         return boolean(code, containers.is_none(code, left))
     if left.kind == right.kind == BOOL:
@@ -164,7 +168,7 @@ def _as_operand(code: Code, value: Value) -> Value:
 
 
 def in_place(code: Code, operation: Any, left: Value, right: Value) -> Value:
-    """`left += right` and the like, which change a list or an array where it is."""
+    """Write `left += right` or the like, which changes a list or an array where it is."""
     left = code.present(left)
     if isinstance(left.kind, Array) and operation is operator.matmul:
         raise UnsupportedError("@= does not compile", "Write a = a @ b.")
@@ -179,7 +183,7 @@ def in_place(code: Code, operation: Any, left: Value, right: Value) -> Value:
 
 
 def _known_key(code: Code, table: Value, key: Value) -> tuple[dict[Any, Any], Any] | None:
-    """The dict and the key, if both are known while compiling."""
+    """Return the dict and the key if both are known while compiling, else None."""
     known = text_of(code, key) if isinstance(key.kind, Text) else literal(key)
     if isinstance(table.kind, Known) and type(table.kind.value) is dict and known is not None:
         return table.kind.value, known
@@ -187,12 +191,14 @@ def _known_key(code: Code, table: Value, key: Value) -> tuple[dict[Any, Any], An
 
 
 def contains(code: Code, items: Value, wanted: Value) -> Value:
+    """Write `wanted in items`."""
     if known := _known_key(code, items, wanted):
         return constant(code, known[1] in known[0])
     return code.inline(library.contains, as_dict(code, code.present(items)), wanted)
 
 
 def get_item(code: Code, items: Value, given: Value) -> Value:
+    """Write `items[given]`, for any kind of container."""
     items = code.present(items)
     if known := _known_key(code, items, given):
         table, key = known
@@ -209,6 +215,7 @@ def get_item(code: Code, items: Value, given: Value) -> Value:
 
 
 def set_item(code: Code, items: Value, given: Value, value: Value) -> None:
+    """Write `items[given] = value`, for any kind of container."""
     items = code.present(items)
     if class_of(items.kind) is dict:
         code.inline(library.set_dict_item, items, given, value)
@@ -224,7 +231,7 @@ def set_item(code: Code, items: Value, given: Value, value: Value) -> None:
 
 
 def converter(target: type) -> Primitive:
-    """`int`, `float`, `bool`, or one of NumPy's classes of number."""
+    """Make the compiled form of `int`, `float`, `bool`, or one of NumPy's classes of number."""
 
     def emit(code: Code, value: Value, /) -> Value:
         if target is bool:
@@ -238,4 +245,5 @@ def converter(target: type) -> Primitive:
 
 @Primitive
 def absolute(code: Code, value: Value, /) -> Value:
+    """Write `abs(value)`."""
     return unary(code, abs, value)

@@ -78,12 +78,14 @@ _ADVICE: dict[Any, tuple[str, str]] = {
     ast.ImportFrom: _IMPORTS,
     ast.Starred: ("it spreads a list with *", "Name each item. For zip(*board), write board.T."),
 }
-"""Better words for the syntax that people most often try."""
+"""The cause and the remedy to give for the syntax that people most often try in vain."""
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "scipy", "numba", "pandas", "torch"}
 _DEEPEST = 40
 
 
 class Method(NamedTuple):
+    """A method together with the value that it was looked up on."""
+
     owner: Value
     function: Any
 
@@ -139,7 +141,7 @@ def _refusal(node: ast.AST) -> UnsupportedError:
 
 
 class Frame:
-    """One call of a function, or one run of a comprehension."""
+    """Translates one call of a function, or one run of a comprehension."""
 
     def __init__(self, code: Code, definitions: Definitions, function: Function) -> None:
         self._code, self._definitions, self._function = code, definitions, function
@@ -219,7 +221,7 @@ class Frame:
 
     @contextlib.contextmanager
     def _at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
-        """After a refusal the place stays as it is, so that the warning can name it."""
+        """Mark a node as the one being translated. A refusal leaves the mark, for the warning."""
         code = self._code
         before = code.node, code.place
         code.node = self._site, node
@@ -385,7 +387,7 @@ class Frame:
             return self._expression(node)
 
     def _data(self, node: ast.expr) -> Value:
-        """The value in a form that can meet others at a junction, as a `Known` dict cannot."""
+        """Translate an expression to a value that can be joined with those of other paths."""
         value = self._value(node)
         with contextlib.suppress(MixedKindsError):
             return containers.as_dict(self._code, value)
@@ -463,7 +465,7 @@ class Frame:
         return values
 
     def _condition(self, node: ast.expr) -> Any:
-        """Only the truth matters here, so the operands of `and` and `or` may differ in kind."""
+        """Translate a test to a bit. Here the operands of `and` and `or` may differ in kind."""
         code = self._code
         if not isinstance(node, ast.BoolOp):
             with self._at(node):
@@ -537,7 +539,7 @@ class Frame:
         raise UnsupportedError(f"{name} does not compile for {describe(owner.kind)}")
 
     def _generator(self, item: ast.expr, clauses: list[ast.comprehension]) -> Value:
-        """As in Python, the first iterable is found at once, and all else when it is needed."""
+        """Translate a comprehension. As in Python, only its first iterable is found at once."""
         code, first = self._code, self._value(clauses[0].iter)
         frame = Frame(code, self._definitions, replace(self._function, enclosing=self))
         frame._is_comprehension = True
@@ -566,7 +568,7 @@ class Frame:
 
 @cache
 def _pair_in(node: ast.DictComp) -> ast.expr:
-    """The same node in every pass, since sites are known by their nodes."""
+    """Return a dict comprehension's key and value as a tuple, the same node in every pass."""
     return ast.copy_location(ast.Tuple([node.key, node.value]), node)
 
 

@@ -1,0 +1,91 @@
+"""What rules, heuristics and searches use in order to run both in Python and compiled.
+
+They are plain Python that Numba can also compile. Compiled code cannot allocate memory or raise an
+exception, so it keeps its data in buffers, and calls back into Python for anything else.
+`arena.search.jit` says what else it may do.
+"""
+
+import contextlib
+import mmap
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from arena.core.rules import Buffer, Rules
+from arena.core.scores import INFINITY
+
+MAX_PLY = 1024
+"""No search goes more plies deep than this."""
+NO_SCORE = INFINITY
+"""What a user's compiled heuristic returns when Python must score the position instead."""
+_HUGE_PAGE = 2 << 20
+
+_Method = TypeVar("_Method", bound=Callable[[Any], None])
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def stays_in_python(method: _Method) -> _Method:
+    """Mark a method that compiled code calls through the interpreter, and that may raise."""
+    method.stays_in_python = True  # type: ignore[attr-defined]
+    return method
+
+
+def not_inlined(function: _Function) -> _Function:
+    """Mark a long function, to be compiled once and not again at each place that calls it."""
+    function.not_inlined = True  # type: ignore[attr-defined]
+    return function
+
+
+def scratch(rules: Rules) -> Buffer:
+    """Make room for one position's moves, which lasts until the calling function returns."""
+    return [0] * rules.most_moves
+
+
+def scratch_at(rules: Rules, move_stack: Buffer, ply: int) -> Buffer:
+    """Make room for one position's moves, in a recursive function that is `ply` plies deep.
+
+    The call stack may have only 1 MB, so for a game with many moves, compiled code uses that ply's
+    part of `move_stack` instead.
+    """
+    return [0] * rules.most_moves
+
+
+def prefetch(buffer: Buffer, index: int) -> None:
+    """Start loading a word that will be wanted soon. In Python this does nothing."""
+
+
+def insert_ranked(moves: Buffer, ranks: Buffer, count: int, move: int, rank: int) -> None:
+    """Add a move to the `count` already there, keeping higher ranks first and equals in order."""
+    place = count
+    while place > 0 and ranks[place - 1] < rank:
+        moves[place], ranks[place] = moves[place - 1], ranks[place - 1]
+        place -= 1
+    moves[place], ranks[place] = move, rank
+
+
+def zeroed_words(count: int) -> Buffer:
+    """Make a buffer of `count` zeros. Only the pages that get used take up memory."""
+    # A fork must not share them. Windows has no fork, and would reserve room for a second copy.
+    access = mmap.ACCESS_WRITE if sys.platform == "win32" else mmap.ACCESS_COPY
+    memory = mmap.mmap(-1, 8 * count, access=access)
+    if sys.platform == "linux" and len(memory) >= _HUGE_PAGE:
+        with contextlib.suppress(AttributeError, OSError):  # Not every kernel has huge pages.
+            memory.madvise(mmap.MADV_HUGEPAGE)
+    return cast(Buffer, memoryview(memory).cast("q"))
+
+
+def new_move_stack(rules: Rules) -> Buffer:
+    """Make room for a list of moves at each ply of a search. `scratch_at` hands the lists out."""
+    return zeroed_words(1 + MAX_PLY * rules.most_moves)
+
+
+class NotCompiledError(Exception):
+    """A user's function cannot be compiled. The message says where, why and what to write."""
+
+
+def call_machine_code(address: int, cells: Buffer, piece: int, memory: Buffer) -> int:
+    """Call the user's compiled heuristic that is at `address`.
+
+    Only compiled code can do so. An interpreted search gets `NO_SCORE`, and so asks Python.
+    """
+    return NO_SCORE

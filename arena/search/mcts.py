@@ -1,0 +1,226 @@
+"""Monte Carlo tree search: UCT with random playouts, which also backs up proven results.
+
+Each simulation walks down the tree by the UCB1 rule, adds the first position that it has not seen,
+plays on at random to the end, and credits the result to every move on the way down.
+"""
+
+import contextlib
+import math
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, cast
+
+from arena.core.bitops import shift_right, word
+from arena.core.compiled import MAX_PLY, scratch, zeroed_words
+from arena.core.game import Game
+from arena.core.position import Position, coded_moves, state_of
+from arena.core.rules import Buffer, Rules
+from arena.core.scores import DRAW, IN_PLAY
+from arena.search.budget import Budget, ExhaustedError
+from arena.search.compiling import bind
+from arena.search.repetitions import Repetitions
+
+# A node is a run of words in `MonteCarloTree.nodes`, and is known by the index of its first.
+MOVE, VISITS, HALF_POINTS, PROOF, CHILDREN, END_OF_CHILDREN = range(6)
+"""`HALF_POINTS` are those of the player who made `MOVE`: 2 for each win and 1 for each draw."""
+WORDS = 6
+ROOT = 0
+
+NOBODY, UNPROVEN = 2, 3
+"""A node's `PROOF` is who wins it with best play: player 0 or 1, `NOBODY`, or `UNPROVEN`."""
+
+LONGEST_PLAYOUT = 1000
+"""A playout of more plies than this counts as a draw."""
+MILLION = 1_000_000
+MOST_NODES_COMPILED = 8_000_000
+MOST_NODES_INTERPRETED = 1_000_000
+
+
+@dataclass(frozen=True)
+class MonteCarloTree:
+    """The nodes of a Monte Carlo search, with all that is needed to add more."""
+
+    rules: Rules
+    budget: Budget
+    repetitions: Repetitions
+    nodes: Buffer
+    capacity: int
+    """Once this many words are used, the tree stops growing and the playouts go on."""
+    used: Buffer
+    random_state: Buffer
+    """One word: the state of the random generator."""
+    exploration: int
+    """UCB1's exploration constant, in millionths, since compiled fields are whole numbers."""
+
+
+def grow(tree: MonteCarloTree, state: Any) -> int:
+    """Simulate until the root is proven, and return its proof; or until the budget runs out."""
+    reset(tree, ROOT, 0)
+    tree.used[0] = WORDS
+    expand(tree, state, ROOT)
+    while tree.nodes[ROOT + PROOF] == UNPROVEN:
+        tree.budget.spend()
+        simulate(tree, state, ROOT, 0)
+    proof: int = tree.nodes[ROOT + PROOF]
+    return proof
+
+
+def simulate(tree: MonteCarloTree, state: Any, node: int, ply: int) -> int:
+    """Run one simulation through `node`, and return its winner."""
+    rules, nodes = tree.rules, tree.nodes
+    if tree.repetitions.is_draw(state, ply):
+        nodes[node + PROOF] = NOBODY
+    elif nodes[node + VISITS] == 0 and rules.result(state) != IN_PLAY:
+        nodes[node + PROOF] = winner_of(rules, state)
+    nodes[node + VISITS] += 1
+    if nodes[node + PROOF] != UNPROVEN:
+        proof: int = nodes[node + PROOF]
+        return proof
+
+    if nodes[node + CHILDREN] == 0:
+        if nodes[node + VISITS] == 1 or tree.used[0] >= tree.capacity or ply == MAX_PLY - 1:
+            return play_out(tree, state)
+        expand(tree, state, node)
+
+    mover = rules.to_move(state)
+    child = select(tree, node)
+    winner = simulate(tree, rules.play(state, nodes[child + MOVE]), child, ply + 1)
+    if winner == mover:
+        nodes[child + HALF_POINTS] += 2
+    elif winner == NOBODY:
+        nodes[child + HALF_POINTS] += 1
+    if nodes[child + PROOF] != UNPROVEN:
+        nodes[node + PROOF] = prove(tree, node, mover)
+    return winner
+
+
+def select(tree: MonteCarloTree, node: int) -> int:
+    """Choose the child to visit by UCB1: its mean score, plus a bonus for being little tried."""
+    nodes = tree.nodes
+    first: int = nodes[node + CHILDREN]
+    chosen, highest = first, -1.0
+    bonus = tree.exploration / MILLION * math.sqrt(math.log(nodes[node + VISITS]))
+    for child in range(first, nodes[node + END_OF_CHILDREN], WORDS):
+        visits, proof = nodes[child + VISITS], nodes[child + PROOF]
+        if visits == 0:
+            return child
+        urgency = 0.5 if proof == NOBODY else -1.0
+        if proof == UNPROVEN:
+            urgency = (0.5 * nodes[child + HALF_POINTS] + bonus * math.sqrt(visits)) / visits
+        if urgency > highest:
+            chosen, highest = child, urgency
+    return chosen
+
+
+def prove(tree: MonteCarloTree, node: int, mover: int) -> int:
+    """Work out who wins `node` from its children's proofs, or return `UNPROVEN`.
+
+    One winning move proves a win. A draw or a loss needs every move to be proven.
+    """
+    best = 1 - mover
+    for child in range(tree.nodes[node + CHILDREN], tree.nodes[node + END_OF_CHILDREN], WORDS):
+        proof = tree.nodes[child + PROOF]
+        if proof == mover:
+            return mover
+        if proof >= NOBODY:
+            best = max(best, proof)
+    return best
+
+
+def expand(tree: MonteCarloTree, state: Any, node: int) -> None:
+    """Add a node's children, in a random order so that no move is favoured by its place."""
+    moves = scratch(tree.rules)
+    count = tree.rules.write_moves(state, moves)
+    tree.nodes[node + CHILDREN] = tree.used[0]
+    for left in range(count, 0, -1):
+        pick = random_below(tree.random_state, left)
+        reset(tree, tree.used[0], moves[pick])
+        moves[pick] = moves[left - 1]
+        tree.used[0] += WORDS
+    tree.nodes[node + END_OF_CHILDREN] = tree.used[0]
+
+
+def reset(tree: MonteCarloTree, node: int, move: Any) -> None:
+    """Make `node` a new, unvisited node that is reached by `move`."""
+    tree.nodes[node + MOVE] = move
+    tree.nodes[node + VISITS] = tree.nodes[node + HALF_POINTS] = tree.nodes[node + CHILDREN] = 0
+    tree.nodes[node + PROOF] = UNPROVEN
+
+
+def play_out(tree: MonteCarloTree, state: Any) -> int:
+    """Play random moves to the end of the game, and return the winner."""
+    rules, moves = tree.rules, scratch(tree.rules)
+    for _ in range(LONGEST_PLAYOUT):
+        count = rules.write_moves(state, moves)
+        state = rules.play(state, moves[random_below(tree.random_state, count)])
+        if rules.result(state) != IN_PLAY:
+            return winner_of(rules, state)
+    return NOBODY
+
+
+def winner_of(rules: Rules, state: Any) -> int:
+    """Return the player who has won a finished game, or `NOBODY` for a draw."""
+    result, mover = rules.result(state), rules.to_move(state)
+    if result == DRAW:
+        return NOBODY
+    return mover if result > DRAW else 1 - mover
+
+
+def random_below(random_state: Buffer, count: int) -> int:
+    """Draw a number from 0 to `count` - 1, by Knuth's 64-bit linear congruential generator."""
+    random_state[0] = word(random_state[0] * 6364136223846793005 + 1442695040888963407)
+    return (shift_right(random_state[0], 32) * count) >> 32
+
+
+@dataclass(frozen=True)
+class MoveStatistics:
+    """What a Monte Carlo search found out about one move."""
+
+    move: str
+    visits: int
+    mean_score: float | None
+    """The share of points that the move earned for its player, from 0 to 1."""
+    proof: int
+    """The winner under best play, `NOBODY` or `UNPROVEN`."""
+
+
+class MonteCarloSearcher:
+    """Monte Carlo tree search, made ready for one game and compiled if it can be."""
+
+    def __init__(self, game: Game, exploration: float, compiled: bool = True) -> None:
+        compiled = compiled and game.compiled
+        capacity = WORDS * (MOST_NODES_COMPILED if compiled else MOST_NODES_INTERPRETED)
+        room = capacity + WORDS * game.rules.most_moves
+        longest = game.rules.longest(game.usual_start)
+        self.budget = Budget(check_every=4096 // min(max(longest, 64), LONGEST_PLAYOUT))
+        self._tree = MonteCarloTree(
+            rules=game.rules,
+            budget=self.budget,
+            repetitions=Repetitions(game, compiled),
+            nodes=zeroed_words(room) if compiled else cast(Buffer, defaultdict(int)),
+            capacity=capacity,
+            used=array("q", [0]),
+            random_state=array("q", [0]),
+            exploration=round(exploration * MILLION),
+        )
+        self._grow = bind(grow, self._tree, game.usual_start, compiled, f"MCTS for {game.name}")
+
+    def search(
+        self, position: Position, seed: int, simulations: int | None, deadline: float | None
+    ) -> list[MoveStatistics]:
+        """Grow a new tree from `position`, and return what it found of each move, shuffled."""
+        tree, nodes = self._tree, self._tree.nodes
+        tree.random_state[0] = seed
+        tree.repetitions.begin(position)
+        self.budget.reset()
+        self.budget.limit(simulations, deadline)
+        with contextlib.suppress(ExhaustedError):
+            self._grow(state_of(position))
+        texts = {code: text for text, code in coded_moves(position).items()}
+        statistics = []
+        for child in range(nodes[ROOT + CHILDREN], nodes[ROOT + END_OF_CHILDREN], WORDS):
+            move, visits = texts[nodes[child + MOVE]], nodes[child + VISITS]
+            mean_score = nodes[child + HALF_POINTS] / 2 / visits if visits else None
+            statistics.append(MoveStatistics(move, visits, mean_score, nodes[child + PROOF]))
+        return statistics
