@@ -6,6 +6,8 @@ The names in `__all__` are public and permanent. Every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from arena.core.display import set_drawer
+
 if TYPE_CHECKING:
     from arena.analysis.analyze import Analysis
     from arena.analysis.examine import Examination
@@ -104,3 +106,13 @@ def _imported(home: str, name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _draw(value: object, form: str) -> str:
+    """Draw a position or a result for Jupyter. The views are imported only when one is shown."""
+    from arena.views.notebook import draw
+
+    return draw(value, form)
+
+
+set_drawer(_draw)
