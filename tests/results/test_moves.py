@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 
 import arena
+from arena.processes.system import find_program
 from tests import naive
-from tests.helpers import command, need_program
+from tests.helpers import command
 
 pytestmark = pytest.mark.slow
 
@@ -79,11 +80,11 @@ def test_a_program_may_answer_with_an_object(write, answer, detail):
     assert own == [["4", 0.5, 9]] * ("move" in answer)
 
 
+@pytest.mark.needs("chess", "stockfish")
 def test_pgn_has_an_engines_figures_as_cutechess_writes_them(tmp_path):
-    pytest.importorskip("chess")
     import chess.pgn
 
-    fish = {"type": "uci", "command": [need_program("stockfish")], "depth": 4}
+    fish = {"type": "uci", "command": [find_program("stockfish")], "depth": 4}
     moves = run(fish, tmp_path, game="chess", openings=["e4 e5"], games_per_pair=2).moves
     with (tmp_path / "games.pgn").open() as file:
         comments = [

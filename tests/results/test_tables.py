@@ -7,6 +7,8 @@ from wcwidth import wcswidth
 
 import arena
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["NA", "null", "007", "Zoë", "=1+1", "<b>a|b</b>", "名前" * 20, "very-" * 20 + "long"]
 
 
@@ -18,7 +20,8 @@ def folder(tmp_path_factory):
         {"agent": "NA", "max_losses": 0},
         {"agent": "007", "against": "null", "min_score": 0.1},
     ]
-    arena.run({"game": "mnk", "games_per_pair": 40, "agents": agents, "expect": expect}, out)
+    config = {"game": "mnk", "games_per_pair": 40, "agents": agents, "expect": expect}
+    arena.run(config, out, workers=1)
     return out
 
 
@@ -83,7 +86,7 @@ def test_eight_agents_fit_eighty_columns(folder):
 
 def test_a_crosstable_too_wide_to_squeeze_takes_two_blocks():
     agents = [{"name": f"{'long-' * 8}{number}", "type": "random"} for number in range(8)]
-    results = arena.run({"game": "tic-tac-toe", "games_per_pair": 400, "agents": agents})
+    results = arena.run({"game": "tic-tac-toe", "games_per_pair": 400, "agents": agents}, workers=1)
     lines = repr(results).splitlines()
     assert max(map(len, lines)) <= 80
     headers = [line.split()[1:] for line in lines if line.startswith("agent ") and "#" in line]
@@ -93,13 +96,12 @@ def test_a_crosstable_too_wide_to_squeeze_takes_two_blocks():
 
 def test_repeated_games_are_pointed_out():
     agents = [f"minimax:depth={depth},tie_break=first" for depth in (2, 4)]
-    results = arena.run({"game": "connect-four", "agents": agents})
+    config = {"game": "connect-four", "agents": agents}
+    results = arena.run(config, workers=1)
     assert list(results.pairings.distinct_games) == [2, 2]
     assert "2 distinct games" in results.warnings[0]
     assert "openings" in results.warnings[0]
-    assert not arena.run(
-        {"game": "connect-four", "agents": agents, "openings": {"plies": 3}}
-    ).warnings
+    assert not arena.run(config | {"openings": {"plies": 3}}, workers=1).warnings
 
 
 def test_a_notebook_shows_the_standings_as_text(folder):

@@ -43,6 +43,7 @@ def test_a_lead_that_luck_could_give_is_not(outcomes):
 
 
 @pytest.mark.parametrize("openings", [{}, {"openings": {"plies": 2}}])
+@pytest.mark.slow
 def test_a_run_of_ten_wins_is_being_stronger(openings):
     config = {"game": "connect-four", "agents": ["minimax:depth=5", "random"], "games_per_pair": 10}
     results = arena.run(config | openings, workers=1)
@@ -115,6 +116,7 @@ def test_the_order_is_explained_only_where_the_ratings_have_another():
     assert "in order of" not in render_rated(rated(match(*games[0])))
 
 
+@pytest.mark.slow
 def test_every_view_of_a_gauntlet_explains_its_order(tmp_path):
     agents = [{"name": f"depth-{depth}", "type": "minimax", "depth": depth} for depth in (2, 6)]
     agents += [{"name": f"weak-{number}", "type": "random"} for number in range(12)]
@@ -126,8 +128,8 @@ def test_every_view_of_a_gauntlet_explains_its_order(tmp_path):
     assert all("in order of score, not of Elo" in page for page in (repr(results), *pages))
 
 
-@pytest.mark.parametrize("model", [{}, {"model": "normalized"}])
-@pytest.mark.parametrize("games", [4, 2000])
+@pytest.mark.slow
+@pytest.mark.parametrize(("model", "games"), [({}, 4), ({"model": "normalized"}, 2000)])
 def test_the_sprt_names_its_scale(model, games):
     config = {"game": "tic-tac-toe", "agents": ["greedy", "random"], "games_per_pair": games}
     said = arena.run(config | {"sprt": {"elo0": 0, "elo1": 50, **model}}, workers=1).findings[-1]

@@ -54,6 +54,7 @@ def test_every_small_match_has_finite_figures_in_order():
         assert figures == sorted(set(figures))
 
 
+@pytest.mark.slow
 def test_repeats_are_not_evidence():
     agents = [f"minimax:depth={depth},tie_break=first" for depth in (1, 4)]
     config = {"game": "tic-tac-toe", "agents": agents}
@@ -72,20 +73,29 @@ def test_repeats_are_not_evidence():
 
 
 @pytest.mark.parametrize("measure", [simulated.coverage_by_game, simulated.coverage_by_pair])
+def test_intervals_cover_the_truth(measure):
+    assert all(0.93 <= measure(score, 0.3) <= 0.98 for score in (0.2, 0.5))
+    assert measure(0.01, 0.3) >= 0.93
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("measure", [simulated.coverage_by_game, simulated.coverage_by_pair])
 @pytest.mark.parametrize("drawishness", [0, 0.3, 0.8])
-@pytest.mark.slow
-def test_intervals_cover_the_truth(measure, drawishness):
+def test_intervals_cover_the_truth_at_every_score(measure, drawishness):
     assert all(0.93 <= measure(score, drawishness) <= 0.98 for score in simulated.SCORES)
     assert all(measure(score, drawishness) >= 0.93 for score in simulated.ENDS)
 
 
 @pytest.mark.parametrize(("openings", "repeats"), [(4, 100), (50, 1)])
-@pytest.mark.parametrize("score", [0.1, 0.5, 0.7])
+@pytest.mark.parametrize(
+    "score", [0.1, *(pytest.param(s, marks=pytest.mark.exhaustive) for s in (0.5, 0.7))]
+)
 @pytest.mark.slow
 def test_intervals_over_openings_cover_the_truth(score, openings, repeats):
     assert 0.93 <= simulated.coverage_by_opening(score, openings, repeats) <= 0.98
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_exact_score_that_verify_finds():
     seats = arena.verify("tic-tac-toe", "minimax:depth=2,heuristic=zero").seats
     chances = [list(vars(seat.vs_random).values()) for seat in (seats.first, seats.second)]

@@ -39,7 +39,15 @@ def test_nothing_but_wins_stops_at_the_same_pair_in_any_order(order):
 
 
 @pytest.mark.parametrize("is_h1_true", [False, True])
-@pytest.mark.parametrize(("model", "trials"), [("logistic", 300), ("normalized", 100)])
+@pytest.mark.parametrize(
+    ("model", "trials"),
+    [
+        ("logistic", 100),
+        pytest.param("logistic", 300, marks=pytest.mark.exhaustive),
+        ("normalized", 20),
+        pytest.param("normalized", 100, marks=pytest.mark.exhaustive),
+    ],
+)
 @pytest.mark.slow
 def test_errors_are_as_rare_as_promised(model, trials, is_h1_true):
     standard_error = (0.05 * 0.95 / trials) ** 0.5
@@ -58,16 +66,17 @@ def test_the_stop_depends_on_neither_workers_nor_a_resume(tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / "arena.db")) as store, store:
         store.execute("DELETE FROM games WHERE game_id = ?", (capped.games.game_id[5],))
     resumed = arena.run(CONFIG, tmp_path, workers=3)
-    again = arena.run(CONFIG, tmp_path)
+    again = arena.run(CONFIG, tmp_path, workers=1)
     assert (resumed.played_now, again.played_now) == (games - 13, 0)
     for results in (resumed, again, arena.load(tmp_path)):
         assert (results.sprt, repeatable(results)) == (whole.sprt, repeatable(whole))
         assert results.standings.equals(whole.standings)
 
 
+@pytest.mark.slow
 def test_stored_games_beyond_the_stop_stay_out_of_the_tables(tmp_path):
     plain = arena.run(CONFIG | {"sprt": None, "games_per_pair": 400}, tmp_path, workers=1)
-    tested = arena.run(CONFIG, tmp_path)
+    tested = arena.run(CONFIG, tmp_path, workers=1)
     assert (plain.sprt, tested.played_now) == (None, 0)
     assert repeatable(tested) == repeatable(plain)[: 2 * tested.sprt["pairs"]]
 
@@ -79,6 +88,7 @@ def test_stored_games_beyond_the_stop_stay_out_of_the_tables(tmp_path):
         ({"agents": [f"minimax:depth={d},tie_break=first" for d in (4, 1)]}, 20, "was the same"),
     ],
 )
+@pytest.mark.slow
 def test_it_stops_undecided_rather_than_count_repeats(change, pairs, reason):
     results = arena.run(CONFIG | change | {"sprt": {"elo0": 0, "elo1": 60}}, workers=1)
     assert (results.sprt["decision"], results.sprt["pairs"]) == (None, pairs)

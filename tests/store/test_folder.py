@@ -16,6 +16,19 @@ from tests.helpers import ROOT, command, start, stored_games, wait_until
 CONFIG = {"game": "tic-tac-toe", "games_per_pair": 4, "agents": ["random", "greedy"]}
 
 
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    out = tmp_path_factory.mktemp("finished")
+    arena.run(CONFIG, out=out, workers=1)
+    return out
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    """A finished run of `CONFIG` that the test may change."""
+    return shutil.copytree(finished, tmp_path / "run")
+
+
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
@@ -54,27 +67,27 @@ def test_a_store_that_is_created_under_a_reader_is_not_called_foreign(tmp_path, 
     assert is_new == (path.stat().st_size == 0)
 
 
-def test_a_newer_format_is_refused_and_left_alone(tmp_path):
-    arena.run(CONFIG, out=tmp_path)
-    with closing(sqlite3.connect(tmp_path / "arena.db")) as db:
+@pytest.mark.slow
+def test_a_newer_format_is_refused_and_left_alone(folder):
+    with closing(sqlite3.connect(folder / "arena.db")) as db:
         db.execute("PRAGMA user_version = 99")
-    before = contents(tmp_path)
-    for attempt in (lambda: arena.load(tmp_path), lambda: arena.run(CONFIG, out=tmp_path)):
+    before = contents(folder)
+    for attempt in (lambda: arena.load(folder), lambda: arena.run(CONFIG, out=folder)):
         with pytest.raises(arena.InputError, match="format 99, from a newer Arena"):
             attempt()
-    assert contents(tmp_path) == before
+    assert contents(folder) == before
 
 
-def test_report_remakes_what_is_missing_and_keeps_what_was_edited(tmp_path):
-    arena.run(CONFIG, out=tmp_path)
-    before, untouched = contents(tmp_path), (tmp_path / "pairings.csv").stat().st_ino
-    (tmp_path / "games.csv").unlink()
-    (tmp_path / "report.md").write_text("my notes")
-    assert command("report", tmp_path).returncode == 0
-    after = contents(tmp_path)
+@pytest.mark.slow
+def test_report_remakes_what_is_missing_and_keeps_what_was_edited(folder):
+    before, untouched = contents(folder), (folder / "pairings.csv").stat().st_ino
+    (folder / "games.csv").unlink()
+    (folder / "report.md").write_text("my notes")
+    assert command("report", folder).returncode == 0
+    after = contents(folder)
     assert (after["games.csv"], after["report.md"]) == (before["games.csv"], before["report.md"])
     assert after["report.edited-1.md"] == b"my notes"
-    assert (tmp_path / "pairings.csv").stat().st_ino == untouched
+    assert (folder / "pairings.csv").stat().st_ino == untouched
 
 
 def on_first_game(monkeypatch, action):
@@ -88,6 +101,7 @@ def on_first_game(monkeypatch, action):
     monkeypatch.setattr(Games, "add", act_and_add)
 
 
+@pytest.mark.slow
 def test_the_store_alone_is_whole_though_another_program_has_it_open(tmp_path, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "arena.db")) as other:
         on_first_game(monkeypatch, lambda: other.execute("SELECT * FROM plan").fetchall())
@@ -97,6 +111,7 @@ def test_the_store_alone_is_whole_though_another_program_has_it_open(tmp_path, m
     assert stored_games(tmp_path / "copy") == 4
 
 
+@pytest.mark.slow
 def test_a_query_that_keeps_games_out_of_the_store_is_told_of(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(database, "READERS_MILLISECONDS", 0)
     with closing(sqlite3.connect(tmp_path / "arena.db")) as other:
@@ -106,8 +121,9 @@ def test_a_query_that_keeps_games_out_of_the_store_is_told_of(tmp_path, monkeypa
     assert stored_games(tmp_path) == 4
 
 
+@pytest.mark.slow
 def test_results_outlive_their_folder(tmp_path):
-    results = arena.run(CONFIG, out=tmp_path / "out")
+    results = arena.run(CONFIG, out=tmp_path / "out", workers=1)
     shutil.rmtree(tmp_path / "out")
     assert len(results.games) == 4
 
@@ -128,9 +144,9 @@ def damaged_copies(data):
     yield data.replace(b"secondrules", b"sec\xffndrules").replace(b"firstrules", b"f\xffrstrules")
 
 
-def test_a_damaged_store_is_named_and_left_as_it_is(tmp_path):
-    arena.run(CONFIG, out=tmp_path / "whole")
-    for index, data in enumerate(damaged_copies((tmp_path / "whole/arena.db").read_bytes())):
+@pytest.mark.slow
+def test_a_damaged_store_is_named_and_left_as_it_is(finished, tmp_path):
+    for index, data in enumerate(damaged_copies((finished / "arena.db").read_bytes())):
         (folder := tmp_path / str(index)).mkdir()
         (folder / "arena.db").write_bytes(data)
         for attempt in (arena.load, report, partial(arena.run, CONFIG)):
@@ -158,7 +174,12 @@ def test_paths_need_not_be_utf_8(tmp_path, write):
         "--out",
         odd + "2",
     )
-    for words in (("run", config), ("explain", f"reports/{odd}"), match, ("report", odd + "2")):
+    for words in (
+        ("run", config, "--workers", 1),
+        ("explain", f"reports/{odd}"),
+        match,
+        ("report", odd + "2"),
+    ):
         done = command(*words, cwd=tmp_path)
         assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
 

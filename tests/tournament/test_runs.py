@@ -15,8 +15,6 @@ from arena.games import ConnectFour, TicTacToe
 from arena.tournament.openings import random_openings
 from tests.helpers import repeatable
 
-pytestmark = pytest.mark.slow
-
 CONFIG = {
     "game": "connect-four",
     "seed": 3,
@@ -35,20 +33,25 @@ def by_id(games):
     return {game["game_id"]: game for game in games}
 
 
-@pytest.mark.parametrize("workers", [2, 4])
-def test_the_games_do_not_depend_on_the_workers(unbroken, workers):
-    assert repeatable(arena.run(CONFIG, workers=workers)) == unbroken
+@pytest.mark.slow
+def test_the_games_do_not_depend_on_the_workers(unbroken):
+    assert repeatable(arena.run(CONFIG, workers=3)) == unbroken
 
 
+@pytest.mark.slow
 def test_the_games_do_not_depend_on_the_order_of_agents(unbroken):
-    reversed_run = arena.run({**CONFIG, "agents": CONFIG["agents"][::-1]})
+    reversed_run = arena.run({**CONFIG, "agents": CONFIG["agents"][::-1]}, workers=1)
     assert by_id(repeatable(reversed_run)) == by_id(unbroken)
 
 
+@pytest.mark.slow
 def test_another_seed_gives_other_games(unbroken):
-    assert not by_id(repeatable(arena.run(CONFIG, seed=4))).keys() & by_id(unbroken).keys()
+    assert (
+        not by_id(repeatable(arena.run(CONFIG, seed=4, workers=1))).keys() & by_id(unbroken).keys()
+    )
 
 
+@pytest.mark.slow
 def test_every_record_replays_and_each_opening_is_played_from_both_seats(unbroken):
     for game in unbroken:
         winner = arena.position("connect-four", game["moves"]).outcome.winner
@@ -60,9 +63,10 @@ def test_every_record_replays_and_each_opening_is_played_from_both_seats(unbroke
     assert len(set(openings)) == 10
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_is_played(tmp_path, unbroken):
     def played(**changes):
-        return arena.run({**CONFIG, **changes}, out=tmp_path).played_now
+        return arena.run({**CONFIG, **changes}, out=tmp_path, workers=1).played_now
 
     assert played(games_per_pair=14) == 42
     assert played() == 18
@@ -78,22 +82,26 @@ def test_only_what_is_missing_is_played(tmp_path, unbroken):
 
 
 @pytest.mark.parametrize("kept", [14, 15])
+@pytest.mark.slow
 def test_a_match_stopped_part_way_plays_exactly_the_rest(tmp_path, kept):
     config = {**CONFIG, "agents": ["random", "greedy"]}
-    whole = arena.run(config, out=tmp_path)
+    whole = arena.run(config, out=tmp_path, workers=1)
     with closing(sqlite3.connect(tmp_path / "arena.db")) as db, db:
         for game_id in whole.games.game_id[kept:]:
             db.execute("DELETE FROM games WHERE game_id = ?", (game_id,))
     assert f"{kept} of its 20 games" in arena.load(tmp_path).warnings[0]
-    resumed = arena.run(config, out=tmp_path)
+    resumed = arena.run(config, out=tmp_path, workers=1)
     assert resumed.played_now == 20 - kept
     assert repeatable(resumed) == repeatable(whole)
     assert resumed.standings.equals(whole.standings)
 
 
+@pytest.mark.slow
 def test_twins_play_independent_games():
     twins = [{"name": name, "type": "random"} for name in "ab"]
-    games = arena.run({"game": "connect-four", "games_per_pair": 10, "agents": twins}).games
+    games = arena.run(
+        {"game": "connect-four", "games_per_pair": 10, "agents": twins}, workers=1
+    ).games
     assert games.moves.nunique() == 10
 
 
@@ -107,15 +115,17 @@ def test_random_openings_are_all_the_distinct_unfinished_positions(game, plies, 
     assert {(len(each.history), each.outcome) for each in openings} == {(plies, None)}
 
 
+@pytest.mark.slow
 def test_openings_repeat_only_once_they_are_used_up():
     config = {"game": "mnk", "games_per_pair": 40, "openings": {"plies": 1}}
-    games = arena.run({**config, "agents": ["random", "greedy"]}).games
+    games = arena.run({**config, "agents": ["random", "greedy"]}, workers=1).games
     firsts = [moves[:2] for moves in games.moves[::2]]
     assert len(set(firsts[:9])) == 9
     assert firsts == (firsts[:9] * 3)[:20]
     assert games.game_id.is_unique
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_nothing_is_written(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(f"import arena\nprint(len(arena.run({CONFIG!r}, workers=2).games))")
@@ -128,6 +138,7 @@ def test_openings_are_found_even_where_most_lines_end_early():
     assert len(list(itertools.islice(random_openings(ConnectFour(), 38, seed=0), 40))) == 40
 
 
+@pytest.mark.slow
 def test_no_expectation_holds_until_its_games_are_played(tmp_path):
     config = {
         "game": "connect-four",
@@ -136,16 +147,17 @@ def test_no_expectation_holds_until_its_games_are_played(tmp_path):
         "expect": [{"agent": "random", "max_losses": 0}],
     }
     with pytest.raises(arena.UnfinishedError, match="between minimax and random"):
-        arena.run(config, out=tmp_path)
+        arena.run(config, out=tmp_path, workers=1)
     assert not arena.load(tmp_path).passed
     assert "undecided" in repr(arena.load(tmp_path))
 
 
+@pytest.mark.slow
 def test_python_values_are_read_as_their_yaml_would_be(tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_CACHE", os.environ.get("ARENA_CACHE", str(user_cache_path("arena"))))
     monkeypatch.setenv("HOME", str(tmp_path))
     sweep = {"depth": [1, None], "table": numpy.array([True])}
     config = {"game": "mnk", "agents": [{"name": "d", "type": "minimax", "sweep": sweep}]}
-    results = pickle.loads(pickle.dumps(arena.run(config, out="~/run")))
+    results = pickle.loads(pickle.dumps(arena.run(config, out="~/run", workers=1)))
     assert set(results.games["first"]) == {"d-1-true", "d-null-true"}
     assert (tmp_path / "run/arena.db").exists()

@@ -13,11 +13,16 @@ import arena
 from arena.config.tournament import read_config
 from arena.core.record import GameRecord
 from arena.results.fold import ResultsFold
+from arena.store.games import Games
 from arena.tournament.formats import format_of
 from arena.tournament.schedule import Schedule
 from tests.helpers import command, json_of, repeatable, start, stored_games, wait_until
 
-SIZES = range(2, 41)
+COMMON_SIZES = 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 17, 24
+SIZES = [
+    pytest.param(size, marks=[] if size in COMMON_SIZES else [pytest.mark.exhaustive])
+    for size in range(2, 41)
+]
 
 
 def field(size, **keys):
@@ -80,12 +85,12 @@ def test_a_swiss_of_any_size(size):
     check_swiss(size, (size - 1).bit_length())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("size", SIZES)
 def test_a_swiss_never_sticks_even_if_everyone_must_meet(size):
     check_swiss(size, size - 1 + size % 2)
 
 
+@pytest.mark.slow
 def test_a_bye_counts_in_buchholz_as_an_opponent_on_the_same_points():
     results = arena.run(field(7, format="swiss", rounds=3), seed=4, workers=1)
     table = results.standings.set_index("agent")
@@ -219,6 +224,35 @@ def test_no_verdict_hangs_on_whether_two_agents_meet(format):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("format", ["swiss", "knockout"])
+def test_a_run_that_stops_in_its_second_round_resumes(tmp_path, write, monkeypatch, format):
+    write("class/broken.py", "def choose(:")
+    config = field(4, format=format, games_per_pair=10)
+    config["agents"].append(str(tmp_path / "class/*.py"))
+    config["expect"] = [{"agent": "a00", "max_forfeits": 0}]
+    whole, out, add = arena.run(config, workers=2), tmp_path / "out", Games.add
+    assert whole.passed
+    assert whole.standings.agent.iloc[-1] == "broken" or format == "swiss"
+    assert all(a <= b for a, b in pairwise(whole.games["round"]))
+    assert {*whole.games["round"]} == {1, 2, 3}
+
+    def add_and_stop_in_round_two(store, pairing, block):
+        add(store, pairing, block)
+        if pairing.round == 2:
+            raise arena.UnfinishedError("stopped")
+
+    with monkeypatch.context() as patch, pytest.raises(arena.UnfinishedError, match="stopped"):
+        patch.setattr(Games, "add", add_and_stop_in_round_two)
+        arena.run(config, out, workers=1)
+    assert json_of("report", out, code=1)["winner"] is None
+    resumed = arena.run(config, out, workers=1)
+    assert 0 < resumed.played_now < len(whole.games)
+    assert (repeatable(resumed), resumed.winner) == (repeatable(whole), whole.winner)
+    assert arena.run(config, out, workers=1).played_now == 0
+    assert f"{whole.winner} won the" in command("report", out).stdout
+
+
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("format", ["swiss", "knockout"])
 def test_a_class_with_a_broken_submission_resumes_after_a_kill(tmp_path, write, format):
     for name in "abcd":
