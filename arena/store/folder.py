@@ -199,21 +199,6 @@ def store_in(path: Path) -> Path:
     return path / STORE
 
 
-def stored_ids(path: Path) -> tuple[int | None, set[int]]:
-    """The rules of the latest run, and the matchups of all.
-
-    Nothing if there is no run to read. Whoever goes on to open the folder will be told why.
-    """
-    if (path / STORE).is_file():
-        with (
-            contextlib.suppress(InputError),
-            connect(path / STORE, writing=False, checking=False) as db,
-        ):
-            (rules,) = db.execute("SELECT max(json_extract(json, '$.rules')) FROM plan").fetchone()
-            return rules, {each for (each,) in db.execute("SELECT DISTINCT matchup FROM games")}
-    return None, set()
-
-
 def _refuse_if_present(folder: Path, names: Iterable[str]) -> None:
     if present := [name for name in names if os.path.lexists(folder / name)]:
         raise InputError(

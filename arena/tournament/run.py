@@ -112,7 +112,7 @@ def start_run(
         if isinstance(workers, int):
             stack.callback((first := new_worker()).stop)  # It starts while the run is planned.
         unloadable, warnings, lent, on_loading = try_agents(config)
-        schedule = Schedule(config, unloadable, warnings, lent, out)
+        schedule = Schedule(config, unloadable, warnings, lent)
         found = recheck_folder(schedule, out, on_loading)
         pool: Pool
         if isinstance(workers, int):
@@ -151,7 +151,7 @@ def start_run(
             or (replay_forfeits and notes[name]["forfeits"])
         ]
         not_inspected = _inspect_those_due(due, config, games, ledger, pool.size, describe)
-        logs = Logs(out, schedule.definitions)
+        logs = Logs(out, dict(schedule.definitions))
         runner = Runner(format_of(schedule), games, pool, logs, ledger if folder else None)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
         takers[SCORE_DOUBTS] = ScoreRanges(config)

@@ -8,7 +8,6 @@ when, so "play the ids that the store lacks" is all there is to resuming or chan
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, permutations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +23,6 @@ from arena.core.secrets import Secrets
 from arena.core.source import Command, Options, PickledSource, written
 from arena.core.version import VERSION
 from arena.plugins.vetting import check_game
-from arena.store.folder import stored_ids
 from arena.store.plan import Pairing, Participant, Plan
 from arena.tournament.inspections import inspection_names
 from arena.tournament.openings import choose_openings
@@ -48,30 +46,26 @@ class Schedule:
         lent: Mapping[str, Preparation] = {},
         out: Path | None = None,
     ) -> None:
-        """Where `out` knows a user's file by its raw bytes, those ids are kept."""
         self.unloadable = unloadable
         self.config = config
         self._entrants = {entrant.name: entrant for entrant in config.entrants}
-        self._forms = {e.name: [*e.spec.definitions()] for e in config.entrants}
+        self.definitions = {e.name: digest(e.spec.definition()) for e in config.entrants}
+        """A digest of each agent's definition, by its name."""
         # Forfeits for not loading are played again once it loads, even if the cause lay elsewhere.
         for name in unloadable:
-            self._forms[name] = [digest(each, "unloadable") for each in self._forms[name]]
+            self.definitions[name] = digest(self.definitions[name], "unloadable")
         self._variants: dict[str, Variant] = {}
-        rules = config.game.definitions()
-        has_choice = any(len(each) > 1 for each in (rules, *self._forms.values()))
-        latest, self._stored = stored_ids(out) if out and has_choice else (None, set())
-        usual, *others = rules
-        # The latest run's rules, and so its openings, stay even if every agent has changed.
-        known = chain((each for each in rules if each == latest), filter(self._is_stored, rules))
-        self._rules = next(known, usual) if others else usual
-        openings, left_out = choose_openings(config, rules[self._rules])
+        self._rules = digest(config.game.definition())
+        openings, left_out = choose_openings(config)
         if config.is_tuning and len(openings) < 2:
             raise config.openings.place.error(
                 "there is only one opening, but tuning keeps some fresh to confirm its result. "
                 "Give more, such as {plies: 4}."
             )
         self.owners = {
-            each.name: Owner(digest(self._rules, each.identity, self._forms[each.name][0]), folder)
+            each.name: Owner(
+                digest(self._rules, each.identity, self.definitions[each.name]), folder
+            )
             for each in config.entrants
             if (folder := each.spec.folder)
         }
@@ -102,15 +96,11 @@ class Schedule:
             anchor=config.anchor,
         )
 
-    @property
-    def definitions(self) -> dict[str, int]:
-        return {name: forms[0] for name, forms in self._forms.items()}
-
     def enter(self, name: str, base: str, spec: AgentSpec) -> None:
         """Bring in an agent that differs from the config's `base` in options that name no file."""
         original = self._entrants[base]
         self._entrants[name] = Entrant(name, spec, name, original.place)
-        self._forms[name] = [*spec.definitions()]
+        self.definitions[name] = digest(spec.definition())
         options = {each.name: getattr(spec, each.name) for each in options_of(type(spec))}
         # By their text, since a user's code may tell 3 from 3.0.
         changes = {k: v for k, v in options.items() if repr(v) != repr(getattr(original.spec, k))}
@@ -145,17 +135,6 @@ class Schedule:
         return digest(self.config.seed, *names)
 
     def _matchup(self, first: str, second: str) -> int:
-        usual = next(matchups := self._matchups(first, second, self._rules))
-        if not self._stored or usual in self._stored:
-            return usual
-        return next(filter(self._stored.__contains__, matchups), usual)
-
-    def _is_stored(self, rules: int) -> bool:
-        seatings = permutations(self._entrants, 2) if self._stored else ()
-        return any(not self._stored.isdisjoint(self._matchups(*each, rules)) for each in seatings)
-
-    def _matchups(self, first: str, second: str, rules: int) -> Iterator[int]:
-        """The usual one, and then those of the agents' other definitions."""
         specs = [self._entrants[name].spec for name in (first, second)]
         is_outside = any(spec.is_outside for spec in specs)
         one, other = (self.config.limits.timed_by(s.time).definition(is_outside) for s in specs)
@@ -163,8 +142,8 @@ class Schedule:
         marked = [
             self._entrants[name].identity for name in (first, second) if name in self.config.marked
         ]
-        for definitions in product(self._forms[first], self._forms[second]):
-            yield digest(self._stream(first, second), rules, limits, *definitions, *marked)
+        definitions = self.definitions[first], self.definitions[second]
+        return digest(self._stream(first, second), self._rules, limits, *definitions, *marked)
 
     def participant(self, name: str) -> Participant:
         entrant = self._entrants[name]

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.api.runs import report
 from arena.store.database import FORMAT
-from tests.helpers import command, json_of, repeatable
+from tests.helpers import repeatable
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -26,7 +27,7 @@ def rows(path):
 def test_a_stored_run_gives_the_tables_that_it_gave_then(tmp_path, version):
     stored = FORMATS / str(version)
     shutil.copy(stored / "arena.db", tmp_path)
-    assert command("report", tmp_path).returncode == 1
+    assert not report(tmp_path).passed
     for name in ("games.csv", "standings.csv", "pairings.csv"):
         for then, now in zip(rows(stored / name), rows(tmp_path / name), strict=True):
             for column, cell in then.items():
@@ -45,8 +46,8 @@ def test_a_stored_run_gives_the_tables_that_it_gave_then(tmp_path, version):
 def test_the_same_config_still_gives_the_same_ids_and_games(tmp_path, version):
     stored = FORMATS / str(version)
     shutil.copy(stored / "arena.db", tmp_path)
-    assert arena.run(stored / "config.yaml", tmp_path).played_now == 0
-    afresh = arena.run(stored / "config.yaml").games
+    assert arena.run(stored / "config.yaml", tmp_path, workers=1).played_now == 0
+    afresh = arena.run(stored / "config.yaml", workers=1).games
     assert list(afresh.moves) == [game["moves"] for game in rows(stored / "games.csv")]
 
 
@@ -63,14 +64,15 @@ def test_format_1_is_migrated_only_by_a_run_and_its_moves_have_no_figures(tmp_pa
     assert before.moves[["seconds", "nodes", "depth", "score"]].isna().all(axis=None)
     joined = before.moves.merge(before.games, on="game_id")
     assert joined.agent.equals(joined["first"].where(joined.ply % 2 == 1, joined.second))
-    command("report", tmp_path)
+    report(tmp_path)
     assert stored_format(tmp_path) == 1
 
-    after = arena.run(FORMATS / "1/config.yaml", tmp_path, replay="forfeits")
+    after = arena.run(FORMATS / "1/config.yaml", tmp_path, workers=1, replay="forfeits")
     assert (stored_format(tmp_path), repeatable(after)) == (FORMAT, repeatable(before))
     assert 0 < after.moves.seconds.count() < len(after.moves)
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_migration_leaves_format_1_whole(tmp_path):
     shutil.copy(FORMATS / "1/arena.db", tmp_path)
     script = """
@@ -82,49 +84,35 @@ with database.connect(pathlib.Path(sys.argv[1]), writing=True) as connection:
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "arena.db"]).returncode == 9
     assert (len(arena.load(tmp_path).games), stored_format(tmp_path)) == (24, 1)
-    assert arena.run(FORMATS / "1/config.yaml", tmp_path).played_now == 0
+    assert arena.run(FORMATS / "1/config.yaml", tmp_path, workers=1).played_now == 0
 
 
 def test_format_2_keeps_each_moves_figures(tmp_path):
     shutil.copy(FORMATS / "2/arena.db", tmp_path)
-    command("report", tmp_path, "--moves", tmp_path / "moves.csv")
+    report(tmp_path, moves=tmp_path / "moves.csv")
     assert rows(tmp_path / "moves.csv") == rows(FORMATS / "2/moves.csv")
 
 
 def test_the_files_that_an_older_release_wrote_are_remade(tmp_path):
     for name in ("arena.db", "games.csv"):
         shutil.copy(FORMATS / "1" / name, tmp_path)
-    command("report", tmp_path)
+    report(tmp_path)
     assert {game["round"] for game in rows(tmp_path / "games.csv")} == {"1"}
     assert not [*tmp_path.glob("*edited*")]
 
 
-@pytest.mark.parametrize("line_end", [b"\r\n", b"\n"])
+def test_a_run_whose_ids_came_from_crlf_bytes_opens_whole(tmp_path):
+    shutil.copy(FORMATS / "1-crlf/arena.db", tmp_path)
+    stored = arena.load(tmp_path)
+    assert (len(stored.games), list(stored.standings.games)) == (6, [6, 6])
+    report(tmp_path)
+    assert [game["game_id"] for game in rows(tmp_path / "games.csv")] == list(stored.games.game_id)
+
+
 @pytest.mark.slow
-def test_ids_made_from_a_sources_raw_bytes_are_kept(tmp_path, line_end):
-    """The game and the agent of this run had CRLF, and those bytes chose its openings."""
+def test_a_run_whose_ids_came_from_crlf_bytes_is_played_again_once(tmp_path):
     shutil.copytree(FORMATS / "1-crlf", folder := tmp_path / "run")
+    assert arena.run(folder / "config.yaml", folder, workers=1).played_now == 6
     for source in folder.glob("*.py"):
-        source.write_bytes(source.read_bytes().replace(b"\r\n", line_end))
-    config, stored = folder / "config.yaml", repeatable(arena.load(folder))
-    assert json_of("check", config, "--out", folder)["to_play"] == 0
-    assert arena.run(config, folder).played_now == 0
-    assert repeatable(arena.run(config, folder, replay="mine")) == stored
-    assert arena.explain(folder).losses
-
-    config.write_text(config.read_text().replace("pair: 6", "pair: 8").replace("]", ", greedy]"))
-    assert [arena.run(config, folder).played_now for _ in range(2)] == [24 - 6, 0]
-    assert repeatable(arena.load(folder))[:6] == stored
-    (folder / "taste.py").write_text("def pick(moves): return moves[0]")
-    assert arena.run(config, folder).played_now == 16
-
-
-@pytest.mark.slow
-def test_openings_from_a_games_raw_bytes_outlast_an_edit_to_the_only_pairing(tmp_path):
-    def openings(results):
-        return [moves.split()[:2] for moves in results.games.moves]
-
-    shutil.copytree(FORMATS / "1-crlf", folder := tmp_path / "run")
-    before = openings(arena.load(folder))
-    (folder / "taste.py").write_text("def pick(moves): return moves[0]")
-    assert openings(arena.run(folder / "config.yaml", folder)) == before
+        source.write_bytes(source.read_bytes().replace(b"\r\n", b"\n"))
+    assert arena.run(folder / "config.yaml", folder, workers=1).played_now == 0
