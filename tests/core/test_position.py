@@ -1,11 +1,10 @@
 import pytest
 
 import arena
-from tests.helpers import ROOT, need_extra_for
+from tests.helpers import ROOT
 
 
 def after(game, start, moves):
-    need_extra_for(game)
     position = arena.position(game, start)
     for move in moves:
         position = position.play(move)

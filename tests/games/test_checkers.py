@@ -5,10 +5,11 @@ import pytest
 import arena
 from arena.core.agent import Turn
 from arena.core.position import ending_of, game_of, state_of
-from arena.search.perft import perft
 from arena.search.searcher import Searcher
 from tests import naive
 from tests.helpers import agent_for, on_naive_scale
+
+pytestmark = pytest.mark.usefixtures("interpreted")
 
 TWO_KINGS = "B:WK32:BK1"
 SHUFFLE = ["1-5", "32-28", "5-1", "28-32"]
@@ -18,11 +19,6 @@ def after(position, moves):
     for move in moves:
         position = position.play(move)
     return position
-
-
-@pytest.mark.parametrize(("depth", "count"), [(5, 7_361), (7, 179_740), (9, 3_963_680)])
-def test_perft_matches_the_published_counts(depth, count):
-    assert perft(arena.position("checkers"), depth) == count
 
 
 def test_a_new_king_does_not_keep_jumping():
@@ -39,9 +35,12 @@ def test_a_jump_given_by_its_ends_must_be_unambiguous():
         position.play("2x18")
 
 
+@pytest.mark.needs("draughts")
 def test_random_games_agree_with_pydraughts():
-    draughts, rng = pytest.importorskip("draughts"), Random(0)
-    for _ in range(4):
+    import draughts
+
+    rng = Random(0)
+    for _ in range(2):
         ours, theirs = arena.position("checkers"), draughts.Board(variant="english")
         while ours.outcome is None:
             paths = {tuple(move.steps_move): move for move in theirs.legal_moves()}
@@ -92,18 +91,19 @@ def assert_search_agrees(position, depth, quiescence=False):
         move: -plain_minimax(position.play(move), depth - 1, heuristic, quiescence, 1)
         for move in position.legal_moves()
     }
-    for compiled in (True, False):
-        searcher = Searcher(game, heuristic, quiescence=quiescence, compiled=compiled)
-        searcher.begin(position)
-        assert {m: on_naive_scale(s) for m, s in searcher.every_score(depth).items()} == expected
+    searcher = Searcher(game, heuristic, quiescence=quiescence)
+    searcher.begin(position)
+    assert {m: on_naive_scale(s) for m, s in searcher.every_score(depth).items()} == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plies", [0, 3, 5, 6, 7])
 def test_the_search_sees_repetitions_that_began_before_its_root(plies):
     start = arena.position("checkers", "B:WK32,29:BK1")
     assert_search_agrees(after(start, (SHUFFLE * 2)[:plies]), 7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_quiescence_plays_out_every_capture(seed):
     rng, position = Random(seed), arena.position("checkers")

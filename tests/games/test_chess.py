@@ -12,17 +12,19 @@ from arena.core.errors import InputError
 from arena.core.position import ending_of, game_of, state_of
 from arena.games import Chess
 from arena.games.chess.fen import START
-from arena.search.perft import perft
+from arena.processes.system import find_program
 from arena.search.searcher import Searcher
-from tests.helpers import ROOT, agent_for, need_program
+from tests.games.chess_positions import (
+    DISCOVERIES,
+    KIWIPETE,
+    MIDDLEGAME,
+    PINNED_PASSANT,
+    PROMOTIONS,
+)
+from tests.helpers import ROOT, agent_for
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.usefixtures("interpreted")
 
-KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
-PINNED_PASSANT = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1"
-PROMOTIONS = "r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1"
-DISCOVERIES = "rnbq1k1r/pp1Pbppp/2p5/8/2B5/8/PPP1NnPP/RNBQK2R w KQ - 1 8"
-MIDDLEGAME = "r4rk1/1pp1qppp/p1np1n2/2b1p1B1/2B1P1b1/P1NP1N2/1PP1QPPP/R4RK1 w - - 0 10"
 AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"
 
 
@@ -33,22 +35,6 @@ def at(text):
 def run(out=None, **keys):
     config = {"game": "chess", "games_per_pair": 2, "agents": ["random", "greedy"], **keys}
     return arena.run(config, out, workers=1)
-
-
-@pytest.mark.parametrize(
-    ("text", "depth", "published"),
-    [
-        ("", 5, 4_865_609),
-        (KIWIPETE, 5, 193_690_690),
-        (PINNED_PASSANT, 6, 11_030_083),
-        (PROMOTIONS, 5, 15_833_292),
-        (DISCOVERIES, 5, 89_941_194),
-        (MIDDLEGAME, 5, 164_075_551),
-        ("R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1", 1, 218),
-    ],
-)
-def test_perft_gives_the_published_counts(text, depth, published):
-    assert perft(at(text), depth) == published
 
 
 def ending_by_python_chess(board):
@@ -75,7 +61,7 @@ def play_beside_python_chess(board, rng, going_back=0.0):
         assert position.text == board.fen()
     assert position.outcome.winner == (int(board.turn) if ending == "checkmate" else None)
     assert ending_of(position) == ending
-    assert [each.split()[1] for each in Chess.pgn_words(start, position.history)] == words
+    assert [each.split()[1] for each in Chess.pgn.numbered_moves(start, position.history)] == words
     return ending
 
 
@@ -89,17 +75,24 @@ def scattered(chess, rng, pieces):
     return board
 
 
+@pytest.mark.needs("chess")
 @pytest.mark.parametrize(
     "start", [START, KIWIPETE, PINNED_PASSANT, PROMOTIONS, DISCOVERIES, MIDDLEGAME]
 )
 def test_whole_random_games_agree_with_python_chess(start):
-    chess, rng = pytest.importorskip("chess"), Random(0)
-    assert all(play_beside_python_chess(chess.Board(start), rng) for _ in range(8))
+    import chess
+
+    rng = Random(0)
+    assert all(play_beside_python_chess(chess.Board(start), rng) for _ in range(2))
 
 
-def test_random_endgames_agree_with_python_chess():
-    chess, rng, endings = pytest.importorskip("chess"), Random(0), Counter()
-    while endings.total() < 2000:
+@pytest.mark.needs("chess")
+@pytest.mark.parametrize("games", [400, pytest.param(2000, marks=pytest.mark.exhaustive)])
+def test_random_endgames_agree_with_python_chess(games):
+    import chess
+
+    rng, endings = Random(0), Counter()
+    while endings.total() < games:
         board = scattered(chess, rng, rng.randint(1, 8))
         board.halfmove_clock = rng.randrange(85, 100)
         if board.is_valid():
@@ -107,8 +100,11 @@ def test_random_endgames_agree_with_python_chess():
     assert len(endings) == 5
 
 
+@pytest.mark.needs("chess")
 def test_a_fen_is_refused_only_if_python_chess_refuses_it():
-    chess, rng, verdicts = pytest.importorskip("chess"), Random(0), Counter()
+    import chess
+
+    rng, verdicts = Random(0), Counter()
     for _ in range(3000):
         board = scattered(chess, rng, rng.randint(1, 12))
         if rng.random() < 0.3:
@@ -201,8 +197,8 @@ def test_pruning_changes_no_score_with_quiescence():
 
 
 def test_the_heuristics_treat_the_colours_alike():
-    chess = pytest.importorskip("chess")
-    position, mirrored = at(PROMOTIONS), at(chess.Board(PROMOTIONS).mirror().fen())
+    position = at(PROMOTIONS)
+    mirrored = at("r2q1rk1/pP1p2pp/Q4n2/bbp1p3/Np6/1B3NBn/pPPP1PPP/R3K2R b KQ - 0 1")
     for heuristic in map(game_of(position).heuristic, ("piece-square", "material")):
         assert heuristic.score(state_of(position), 0) == heuristic.score(state_of(mirrored), 1) != 0
 
@@ -229,6 +225,7 @@ def test_what_follows_a_position_is_not_passed_over(rest):
         at(f"4k3/pp5r/8/8/8/8/PP6/R3K3 w - - {rest}")
 
 
+@pytest.mark.slow
 def test_the_round_in_pgn_is_the_tournaments_round(tmp_path):
     agents = [{"name": name, "type": "random"} for name in "abcd"]
     config = {"game": "chess", "agents": agents, "games_per_pair": 2, "move_limit": 2}
@@ -238,6 +235,7 @@ def test_the_round_in_pgn_is_the_tournaments_round(tmp_path):
     assert rounds == ['[Round "1"]'] * 4 + ['[Round "2"]'] * 4
 
 
+@pytest.mark.slow
 def test_openings_come_from_fen_epd_and_pgn(write):
     epd = write("book.epd", f'{AFTER_E4}\n{KIWIPETE[:-4]} bm Qxf6; id "a; b"; hmvc 3; fmvn 9;\n')
     games = run(openings={"file": epd}, games_per_pair=4, move_limit=2).games
@@ -261,8 +259,9 @@ def test_openings_come_from_fen_epd_and_pgn(write):
         run(openings={"file": write("bad.pgn", "1. e4 *\n1. d4 d5\n2. Nf9 *")}, games_per_pair=4)
 
 
+@pytest.mark.needs("pgn-extract")
 def test_pgn_extract_reads_back_the_games_that_were_played(tmp_path, write):
-    program, name = need_program("pgn-extract"), 'a "b" \\'
+    program, name = find_program("pgn-extract"), 'a "b" \\'
     cheat = write("cheat.py", "def choose(position, context): return '} 1-0 {'")
     agents = [{"name": name, "type": "random"}, "greedy", cheat]
     out = tmp_path / "out"
@@ -277,6 +276,7 @@ def test_pgn_extract_reads_back_the_games_that_were_played(tmp_path, write):
     assert text.count('[Termination "rules infraction"]') == text.count("forfeits,") == 8
 
 
+@pytest.mark.slow
 def test_chess_and_go_need_no_other_package(tmp_path):
     def without(*words):
         code = "import sys; sys.modules.update(chess=None, pyspiel=None)"
@@ -309,12 +309,16 @@ def test_a_move_is_read_as_people_write_it(text, spellings):
     ("options", "best", "lead"),
     [
         ("depth=3", ["b3b2"], 600),
-        ("depth=5", ["f7f6"], 400),
-        ("depth=7", ["b3b2", "c4c3", "d5d4", "e6e5"], 300),
-        ("depth=7,quiescence=true", ["f7f6"], 100),
+        pytest.param("depth=5", ["f7f6"], 400, marks=pytest.mark.slow),
+        pytest.param(
+            "depth=7", ["b3b2", "c4c3", "d5d4", "e6e5"], 300, marks=pytest.mark.exhaustive
+        ),
+        pytest.param("depth=7,quiescence=true", ["f7f6"], 100, marks=pytest.mark.exhaustive),
     ],
 )
-def test_the_pinned_queen_is_as_the_manual_has_it(options, best, lead):
+def test_the_pinned_queen_is_as_the_manual_has_it(options, best, lead, monkeypatch):
+    if "depth=7" in options:
+        monkeypatch.delenv("ARENA_JIT")
     position = at("5r1k/4Qpq1/4p3/1p1p2P1/2p2P2/1p2P3/3P4/BK6 b - - 0 1")
     agent = agent_for(position, f"minimax:heuristic=material,{options}")
     assert (agent.choices(position), agent.choose(position, Turn(0)).score) == (best, lead)

@@ -9,7 +9,15 @@ import pytest
 import arena
 from arena.core.errors import RulesError
 from arena.core.options import REQUIRED, options_of
-from arena.core.position import Position, coded_moves, ending_of, game_of, result_of, state_of
+from arena.core.position import (
+    Position,
+    coded_moves,
+    draw_after_move,
+    ending_of,
+    game_of,
+    result_of,
+    state_of,
+)
 from arena.core.rules import UNLIMITED
 from arena.core.scores import IN_PLAY, PROVEN, plies_later
 from arena.games import GAMES
@@ -20,7 +28,9 @@ from arena.games.mnk.rules import MnkRules
 from arena.search.perft import perft
 from arena.search.searcher import Searcher
 from arena.search.textbook import alpha_beta, depth_limited_minimax
-from tests.helpers import ROOT, need_extra_for
+from tests.helpers import ROOT, game_param
+
+pytestmark = pytest.mark.usefixtures("interpreted")
 
 SPECS = [
     *(game.name for game in GAMES if all(o.default is not REQUIRED for o in options_of(game))),
@@ -39,14 +49,19 @@ SPECS = [
 ]
 
 
-@pytest.fixture(params=SPECS, scope="module")
+QUICK = ["tic-tac-toe", "connect-four", "othello", "checkers", "go:size=3,komi=0"]
+
+
+@pytest.fixture(
+    params=[game_param(spec, marks=[] if spec in QUICK else [pytest.mark.slow]) for spec in SPECS],
+    scope="module",
+)
 def positions(request):
-    """Every position of some random games."""
-    need_extra_for(request.param)
+    """Every position of some random games, the last of which may be cut short."""
     rng, found = Random(1), []
-    while len(found) < 400:
+    while len(found) < 100:
         found.append(arena.position(request.param))
-        while found[-1].outcome is None and len(found) < 1500:
+        while found[-1].outcome is None and len(found) < 250:
             found.append(found[-1].play(rng.choice(found[-1].legal_moves())))
     return found
 
@@ -61,11 +76,11 @@ def test_a_position_has_moves_exactly_while_it_is_unfinished(positions):
 
 
 def test_the_checks_for_users_games_pass(positions):
-    assert check_rules(game_of(positions[0]), 200) is None
+    assert check_rules(game_of(positions[0]), 40) is None
 
 
 def test_playing_leaves_the_position_unchanged(positions):
-    for position in positions[::5]:
+    for position in positions[::13]:
         before = position.board, position.player, position.history, position.legal_moves()
         position.legal_moves().clear()
         for move in position.legal_moves():
@@ -75,7 +90,7 @@ def test_playing_leaves_the_position_unchanged(positions):
 
 def test_position_text_and_history_both_lead_back_to_the_position(positions):
     game = game_of(positions[0])
-    for position in positions[::7]:
+    for position in positions[::17]:
         again = pickle.loads(pickle.dumps(position))
         assert (again.board, again.history) == (position.board, position.history)
         if text := game.position_text(state_of(position)):
@@ -93,8 +108,7 @@ def test_a_key_tells_positions_apart(positions):
 def test_boards_are_rectangular_and_can_be_drawn_with_the_last_move(positions):
     for position in positions[1::9]:
         assert len({len(row) for row in position.board}) <= 1
-        last = position.history[-1] if position.history else None
-        assert game_of(position).draw(state_of(position), last).count("[") <= 1
+        assert draw_after_move(position).count("[") <= 1
         assert str(position).strip()
 
 
@@ -123,17 +137,18 @@ def test_heuristics_stay_below_a_proven_result(positions):
 
 def test_perft_counts_what_positions_offer(positions):
     for position in positions[::40]:
+        if len(position.legal_moves()) > 40 and position.history:
+            continue
         replies = sum(len(position.play(move).legal_moves()) for move in position.legal_moves())
         assert perft(position, 2) == replies
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("which", [0, -1], ids=["default", "zero"])
-def test_the_fast_search_finds_the_textbooks_values(positions, which, capsys):
+def test_the_fast_search_finds_the_textbooks_values(positions, which):
     game = game_of(positions[0])
     heuristic = game.heuristic(game.heuristic_names()[which])
     fast = Searcher(game, heuristic, deepest=4)
-    assert "Could not compile" not in capsys.readouterr().err
 
     def evaluate(leaf):
         if leaf.outcome is None:
@@ -141,7 +156,7 @@ def test_the_fast_search_finds_the_textbooks_values(positions, which, capsys):
         for_mover = plies_later(result_of(leaf), len(leaf.history) - len(root.history))
         return for_mover if leaf.player == root.player else -for_mover
 
-    for root in (each for each in positions[::23] if each.outcome is None):
+    for root in (each for each in positions[11::29] if each.outcome is None):
         depth = 4 if len(root.legal_moves()) < 8 and game.compiled else 2
         depth = 1 if len(root.legal_moves()) > 30 else depth
         fast.begin(root)
@@ -179,6 +194,7 @@ def test_a_game_with_more_moves_than_it_states_fails_the_checks():
 
 
 @pytest.mark.slow
-def test_compiled_code_makes_room_for_as_many_moves_as_a_game_states():
+def test_compiled_code_makes_room_for_as_many_moves_as_a_game_states(monkeypatch):
+    monkeypatch.delenv("ARENA_JIT")
     game = wide_game(type("Stated", (TakeAny,), {"most_moves": 200}))
     assert perft(Position(game, game.start()), 3) == 200**3

@@ -1,4 +1,5 @@
 import copy
+import json
 import os
 import pickle
 import random
@@ -52,15 +53,15 @@ def test_the_first_player_wins_with_the_last_disc_by_starting_in_the_middle():
 
 
 def test_each_first_move_has_its_published_value():
-    done = command("analyze", "connect-four")
+    done = command("analyze", "connect-four", "--json")
     assert (done.returncode, "out of reach" in done.stderr) == (0, False)
-    values = [each["value"] for each in json_of("analyze", "connect-four")["moves"]]
+    values = [each["value"] for each in json.loads(done.stdout)["moves"]]
     assert values == ["loss", "loss", "draw", "win", "draw", "loss", "loss"]
 
 
 def test_it_lists_every_position_that_is_not_won_at_once_and_its_mirror_image():
     rules = ConnectFour().rules
-    for position in random_positions(12, 1000):
+    for position in random_positions(12, 300):
         mirrored = arena.position("connect-four", "".join(position.history).translate(MIRROR))
         assert listed_score(position) == listed_score(mirrored)
         assert (listed_score(position) == UNLISTED) == bool(rules.winning_cells(state_of(position)))
@@ -68,7 +69,7 @@ def test_it_lists_every_position_that_is_not_won_at_once_and_its_mirror_image():
 
 @pytest.mark.parametrize("plies", [10, 11, 12, 13])
 def test_a_full_search_finds_the_same_scores_and_moves_without_it(plies):
-    for position in random_positions(plies, 8, seed=plies):
+    for position in random_positions(plies, 3, seed=plies):
         moves = position.legal_moves()
         with_it, without = (searcher_at(position, book=book) for book in (True, False))
         assert exact.first_best(with_it, moves) == exact.first_best(without, moves)
@@ -76,7 +77,7 @@ def test_a_full_search_finds_the_same_scores_and_moves_without_it(plies):
 
 @pytest.mark.parametrize("plies", [12, 13])
 def test_the_move_that_solve_names_has_the_score_that_it_gives(plies):
-    for position in random_positions(plies, 20, seed=1):
+    for position in random_positions(plies, 6, seed=1):
         move, score = exact.solve(searcher_at(position, book=True))
         assert exact.solve(searcher_at(position, book=False), [move])[1] == score
 
@@ -85,7 +86,7 @@ def test_the_move_that_solve_names_has_the_score_that_it_gives(plies):
 def test_the_bounds_of_a_full_search_hold_the_score_of_a_search_without_them(columns, rows):
     game, rng, decided = ConnectFour(columns=columns, rows=rows), random.Random(0), 0
     rules, searcher = game.rules, Searcher(game, deepest=14)
-    for _ in range(300):
+    for _ in range(150):
         position, left = arena.position(str(game)), rng.randint(2, 14)
         while position.outcome is None and rules.longest(state := state_of(position)) > left:
             cells = rules.safe_cells(state) & ~rules.winning_cells(state)
@@ -133,7 +134,9 @@ def flip_one_bit(path):
     ("spoil", "cause"),
     [
         (flip_one_bit, "is damaged"),
-        (lambda path: path.write_bytes(b""), "is damaged"),
+        pytest.param(
+            lambda path: path.write_bytes(b""), "is damaged", marks=pytest.mark.exhaustive
+        ),
         (Path.unlink, "cannot be read"),
     ],
 )

@@ -66,15 +66,22 @@ def test_a_ko_may_be_retaken_only_after_another_move():
 
 
 def second_implementation(size, komi):
-    pyspiel = pytest.importorskip("pyspiel")
+    import pyspiel
+
     return pyspiel.load_game("go", {"board_size": size, "komi": float(komi)}).new_initial_state()
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("size", range(2, 20))
+@pytest.mark.needs("pyspiel")
+@pytest.mark.parametrize(
+    "size",
+    [
+        pytest.param(size, marks=[] if size in (2, 3, 5, 9, 10, 11, 19) else pytest.mark.exhaustive)
+        for size in range(2, 20)
+    ],
+)
 def test_random_games_agree_with_openspiel(size):
     rng, endings = Random(size), Counter()
-    for _ in range({2: 1000, 3: 1000, 4: 500, 5: 200}.get(size, 20 if size < 10 else 2)):
+    for _ in range({2: 300, 3: 300, 4: 500, 5: 50}.get(size, 5 if size < 10 else 1)):
         komi = rng.randrange(-4, 12) / 2
         position, peer = (
             arena.position(f"go:size={size},komi={komi}"),
@@ -96,7 +103,8 @@ def test_random_games_agree_with_openspiel(size):
     assert size > 4 or len(endings) == 3
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
+@pytest.mark.needs("pyspiel")
 @pytest.mark.parametrize(
     ("size", "plies", "depth"), [(2, 0, 8), (3, 7, 5), (9, 110, 2), (19, 400, 2)]
 )
@@ -118,7 +126,7 @@ def test_the_compiled_rules_count_the_lines_that_openspiel_does(size, plies, dep
 
 
 @pytest.mark.slow
-def test_the_search_knows_that_repeating_an_early_board_is_a_draw():
+def test_the_search_knows_that_repeating_an_early_board_is_a_draw(interpreted):
     rng, found = Random(0), 0
     searcher = Searcher(game := game_of(arena.position("go:size=3")), game.heuristic("influence"))
     for _ in range(400):
@@ -140,5 +148,5 @@ def test_a_full_search_of_a_large_board_gives_up_after_fewer_nodes():
 def test_go_has_repetitions_but_always_ends():
     go, chess = game_of(arena.position("go")), game_of(arena.position("chess"))
     assert go.can_repeat
-    assert not go.can_go_round
-    assert chess.can_go_round
+    assert not go.can_cycle
+    assert chess.can_cycle

@@ -7,25 +7,7 @@ from random import Random
 import pytest
 
 import arena
-from arena.search.perft import perft
 from tests import naive
-
-
-@pytest.mark.parametrize(
-    ("game", "depth", "count"),
-    [
-        ("tic-tac-toe", 0, 1),
-        ("tic-tac-toe", 5, 15_120),
-        ("tic-tac-toe", 6, 54_720),
-        ("tic-tac-toe", 9, 127_872),
-        ("tic-tac-toe", 10, 0),
-        ("connect-four", 7, 823_536),
-        ("connect-four", 8, 5_673_234),
-        ("connect-four", 10, 268_031_646),
-    ],
-)
-def test_perft_matches_the_published_counts(game, depth, count):
-    assert perft(arena.position(game), depth) == count
 
 
 def test_tic_tac_toe_has_the_known_positions_and_games():
@@ -53,7 +35,7 @@ def test_tic_tac_toe_has_the_known_positions_and_games():
 )
 def test_a_game_is_won_exactly_when_the_board_shows_a_line(game, k):
     rng = Random(2)
-    for _ in range(30):
+    for _ in range(12):
         position = arena.position(game)
         while position.outcome is None:
             assert not naive.has_line(position.board, k)

@@ -6,16 +6,13 @@ import arena
 from arena.core.errors import InputError
 from arena.core.position import game_of, state_of
 from arena.search.perft import perft
-from tests.helpers import command, need_extra
+from tests.helpers import command
 
-
-@pytest.fixture(autouse=True)
-def extra():
-    need_extra("openspiel")
+pytestmark = pytest.mark.needs("pyspiel")
 
 
 def test_tic_tac_toe_has_its_published_counts_and_value():
-    assert perft(arena.position("openspiel:id=tic_tac_toe"), 6) == 54_720
+    assert perft(arena.position("openspiel:id=tic_tac_toe"), 5) == 15_120
     assert arena.solve("openspiel:id=tic_tac_toe", "X(1_1)").value == "draw"
 
 

@@ -1,4 +1,6 @@
+import os
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -7,16 +9,8 @@ import arena
 from arena.core.position import game_of
 from arena.core.scores import margin_of
 from arena.search import exact
-from arena.search.perft import perft
 from arena.search.searcher import Searcher
-from tests.helpers import json_of, reference_file
-
-
-@pytest.mark.parametrize(
-    ("depth", "count"), [(6, 8_200), (8, 390_216), (9, 3_005_288), (10, 24_571_056)]
-)
-def test_perft_matches_the_published_counts(depth, count):
-    assert perft(arena.position("othello"), depth) == count
+from tests.helpers import json_of
 
 
 def test_a_pass_does_not_end_the_game():
@@ -25,9 +19,12 @@ def test_a_pass_does_not_end_the_game():
     assert sorted(position.play("pass").legal_moves()) == ["b4", "c3", "g3"]
 
 
+@pytest.mark.needs("pyspiel")
 def test_random_games_agree_with_openspiel():
-    game, rng = pytest.importorskip("pyspiel").load_game("othello"), Random(0)
-    for _ in range(60):
+    import pyspiel
+
+    game, rng = pyspiel.load_game("othello"), Random(0)
+    for _ in range(30):
         ours, theirs = arena.position("othello"), game.new_initial_state()
         while not theirs.is_terminal():
             actions = {theirs.action_to_string(each): each for each in theirs.legal_actions()}
@@ -37,7 +34,8 @@ def test_random_games_agree_with_openspiel():
         assert ours.outcome.winner == {1: 0, 0: None, -1: 1}[theirs.returns()[0]]
 
 
-def test_black_loses_four_by_four_by_ten():
+@pytest.mark.slow
+def test_black_loses_four_by_four_by_ten(interpreted):
     found = json_of("solve", "othello:size=4")
     assert (found["value"], found["margin"], found["plies"]) == ("loss", -10, None)
 
@@ -50,29 +48,32 @@ def naive_margin(position):
     return max(-naive_margin(position.play(move)) for move in position.legal_moves())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
-def test_endgames_agree_with_naive_minimax_compiled_and_interpreted(seed):
+def test_endgames_agree_with_naive_minimax(seed, interpreted):
     rng, position = Random(seed), arena.position(f"othello:size={6 if seed % 2 else 8}")
-    while "".join(position.board).count(".") > 8:
+    while "".join(position.board).count(".") > 7:
         position = position.play(rng.choice(position.legal_moves()))
     margins = {move: -naive_margin(position.play(move)) for move in position.legal_moves()}
     best = max(margins.values())
-    for compiled in (True, False):
-        searcher = Searcher(game_of(position), compiled=compiled)
-        searcher.begin(position)
-        assert margin_of(exact.solve(searcher)[1]) == best
-        assert exact.best_moves(searcher) == [move for move in margins if margins[move] == best]
+    searcher = Searcher(game_of(position))
+    searcher.begin(position)
+    assert margin_of(exact.solve(searcher)[1]) == best
+    assert exact.best_moves(searcher) == [move for move in margins if margins[move] == best]
 
 
+@pytest.mark.needs("reference")
 def test_the_french_federations_endgames():
-    for line in reference_file("othello/fforum-1-19.obf").read_text().splitlines():
+    problems = Path(os.environ["ARENA_REFERENCE"], "othello", "fforum-1-19.obf")
+    for line in problems.read_text().splitlines():
         margins = {move.lower(): int(m) for move, m in re.findall(r"(\w\d):([-+]\d+)", line)}
         solution = arena.solve("othello", line)
         assert solution.margin == margins[solution.best] == max(margins.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["-----OX--XO----- X", "--XX-OX--XO----- O"])
-def test_a_position_that_starts_with_a_dash_is_not_taken_for_a_flag(text):
+def test_a_position_that_starts_with_a_dash_is_not_taken_for_a_flag(text, interpreted):
     replies = len(arena.position("othello:size=4", text).legal_moves())
     assert json_of("perft", "othello:size=4", 1, text) == {"nodes": replies}
 

@@ -5,15 +5,30 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
 import arena
 
-CONFIGS = sorted(Path(__file__).with_name("released").glob("*.yaml"))
+RELEASED = Path(__file__).with_name("released")
+
+
+def assert_plays_as_released(name, config):
+    expected = pd.read_csv(RELEASED / f"{name}.csv", dtype=str)
+    games = arena.run(config, workers=1).games[expected.columns].astype(str)
+    if not isinstance(config, Path):
+        expected = expected[expected.game_id.isin(games.game_id)]
+    assert games.values.tolist() == expected.values.tolist() != []
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
-def test_a_config_plays_the_games_that_it_always_did(config):
-    expected = pd.read_csv(config.with_suffix(".csv"), dtype=str)
-    games = arena.run(config, workers=1).games[expected.columns]
-    assert games.astype(str).values.tolist() == expected.values.tolist()
+@pytest.mark.parametrize("name", ["chess", "go"])
+def test_the_default_heuristic_plays_the_games_that_it_always_did(name):
+    config = yaml.safe_load((RELEASED / f"{name}.yaml").read_text())
+    config["agents"] = [agent for agent in config["agents"] if "heuristic" not in agent]
+    assert_plays_as_released(name, config)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", sorted(path.stem for path in RELEASED.glob("*.yaml")))
+def test_a_config_plays_the_games_that_it_always_did(name):
+    assert_plays_as_released(name, RELEASED / f"{name}.yaml")

@@ -1,11 +1,18 @@
+"""A game's default heuristic, and a deeper search, must each win more games."""
+
 import pytest
 
 import arena
 
-pytestmark = pytest.mark.slow
 
-
-@pytest.mark.parametrize("game", ["connect-four", "othello", "checkers"])
+@pytest.mark.parametrize(
+    "game",
+    [
+        pytest.param("connect-four", marks=pytest.mark.slow),
+        pytest.param("othello", marks=pytest.mark.exhaustive),
+        pytest.param("checkers", marks=pytest.mark.exhaustive),
+    ],
+)
 @pytest.mark.parametrize(
     ("stronger", "weaker"),
     [("minimax:depth=4", "minimax:depth=4,heuristic=zero"), ("minimax:depth=6", "minimax:depth=2")],

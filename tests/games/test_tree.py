@@ -72,7 +72,7 @@ def test_a_tournament_in_yaml_is_stored_and_explained(write, tmp_path):
         "game: {name: tree, leaves: [[-1, 2.5], [3, [1e12, -4]], 0]}\ngames_per_pair: 10\n"
         'agents: [minimax, random, greedy, mcts, "minimax:nodes=50"]\n',
     )
-    results = arena.run(config, out=tmp_path / "run")
+    results = arena.run(config, out=tmp_path / "run", workers=1)
     games, moves = results.games, results.moves
     assert set(games[games["first"] == "minimax"]["result"]) == {"first"}
     assert set(moves[moves.agent == "minimax"].score.abs()) <= {1, 2.5, 3, 1e12}

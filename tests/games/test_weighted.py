@@ -8,6 +8,7 @@ import pytest
 import arena
 from arena.config.catalogue import catalogue
 from arena.core.position import game_of, state_of
+from arena.core.weighted import features_of
 from arena.search.jit.mirror import Mirror
 from arena.search.searcher import Searcher
 from arena.views.catalogue import render
@@ -143,7 +144,7 @@ def sample(spec, games):
 
 def some_weights(game):
     rng = Random(2)
-    return {each.name: round(rng.uniform(-9, 9), 3) for each in game.features("weighted")}
+    return {each.name: round(rng.uniform(-9, 9), 3) for each in features_of(game, "weighted")}
 
 
 @pytest.mark.parametrize("spec", COUNTS)
@@ -162,8 +163,16 @@ def test_the_score_is_the_weighted_sum_of_the_counts(spec):
             assert heuristic.shown(heuristic.score(state, 1)) == float(-total)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("spec", ["tic-tac-toe", "connect-four", "othello", "checkers"])
+@pytest.mark.parametrize(
+    "spec",
+    [
+        pytest.param("connect-four", marks=pytest.mark.slow),
+        *(
+            pytest.param(spec, marks=pytest.mark.exhaustive)
+            for spec in ("tic-tac-toe", "othello", "checkers", "chess")
+        ),
+    ],
+)
 def test_compiled_and_interpreted_agree(spec, capsys):
     positions = sample(spec, 3)
     game = game_of(positions[0])
@@ -184,7 +193,7 @@ def test_the_compiler_sees_no_difference_between_weights():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("weight", [3, -0.1, 1e-200, 1e200])
-def test_analyze_shows_the_sum_itself(weight):
+def test_analyze_shows_the_sum_itself(weight, interpreted):
     agent = f"greedy:heuristic=weighted,weights.centre={weight}"
     moves = json_of("analyze", "connect-four", "--agent", agent)["moves"]
     scores = [each["score"] for each in moves]
@@ -192,7 +201,7 @@ def test_analyze_shows_the_sum_itself(weight):
 
 
 @pytest.mark.slow
-def test_the_same_weights_give_the_same_games_however_they_are_written(tmp_path):
+def test_the_same_weights_give_the_same_games_however_they_are_written(tmp_path, interpreted):
     def games(agent):
         config = {"game": "connect-four", "agents": [agent, "random"], "games_per_pair": 4}
         return [row["game_id"] for row in repeatable(arena.run(config, out=tmp_path, workers=1))]
