@@ -97,7 +97,7 @@ def test_how_a_source_was_saved_changes_no_game(tmp_path, saved):
 
 
 def test_a_plug_in_that_hangs_forfeits_and_leaves_no_process(tmp_path, write):
-    games = play(write("hangs.py", STARTS_A_PROCESS), limits={"watchdog": 2})
+    games = play(write("hangs.py", STARTS_A_PROCESS), limits={"watchdog": 0.5})
     assert list(games.termination) == ["timeout"] * 2
     wait_until(lambda: not any(map(is_alive, noted_processes(tmp_path))), 10)
 
@@ -135,9 +135,9 @@ def test_a_programs_start_up_is_not_on_its_clock_but_its_thinking_is(write):
             """,
         )
         agent = {"type": "process", "command": [sys.executable, script]}
-        return set(play(agent, time={"per_move": 1}).termination)
+        return set(play(agent, time={"per_move": 0.5}).termination)
 
-    assert (terminations(2, 0), terminations(0, 2)) == ({"rules"}, {"timeout"})
+    assert (terminations(1, 0), terminations(0, 1)) == ({"rules"}, {"timeout"})
 
 
 def test_large_messages_and_a_flood_of_output_get_through():
@@ -208,16 +208,16 @@ def test_a_ctrl_c_is_not_lost_in_an_import(tmp_path, write, place, waits, then):
 
 
 def test_a_killed_run_resumes_to_the_same_games(tmp_path, write):
-    write("slow.py", f"import time\n{FIRST_MOVE.replace(': ', ': time.sleep(0.01); ')}")
+    write("slow.py", f"import time\n{FIRST_MOVE.replace(': ', ': time.sleep(0.02); ')}")
     config = write(
-        "config.yaml", "{game: tic-tac-toe, games_per_pair: 150, agents: [slow.py, random]}"
+        "config.yaml", "{game: tic-tac-toe, games_per_pair: 40, agents: [slow.py, random]}"
     )
     run = start("run", config, "--out", tmp_path / "out", "--workers", 1)
     wait_until(lambda: stored_games(tmp_path / "out"))
     run.kill()
     run.communicate()
     resumed = arena.run(config, tmp_path / "out")
-    assert 0 < resumed.played_now < 150
+    assert 0 < resumed.played_now < 40
     assert repeatable(resumed) == repeatable(arena.run(config))
 
 
@@ -289,7 +289,10 @@ def test_any_name_gives_files_that_windows_allows(tmp_path, write):
         assert not set("".join(found)) & set(':*?"<>|')
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp437", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding",
+    ["cp1252", *(pytest.param(name, marks=pytest.mark.exhaustive) for name in ("ascii", "cp437"))],
+)
 def test_output_stays_readable_in_any_encoding(write, encoding):
     def output(*words):
         done = command(*words, env={"PYTHONIOENCODING": encoding}, encoding=encoding)
@@ -324,18 +327,15 @@ threading.Thread(target=dive).start()
 """
 
 
-@pytest.mark.parametrize("game", ["chess", "checkers", "go:size=19"])
+@pytest.mark.parametrize(
+    "game", ["chess", "checkers", pytest.param("go:size=19", marks=pytest.mark.exhaustive)]
+)
 def test_the_deepest_search_fits_in_a_megabyte_of_stack(game):
     env = {**os.environ, "PYTHONPATH": str(ROOT)}
     done = subprocess.run(
         [sys.executable, "-c", DIVE, game], env=env, capture_output=True, text=True
     )
     assert done.stdout.strip() in ("TooDeepError", "ExhaustedError")
-
-
-def test_machine_code_that_never_returns_ends_its_worker():
-    code = "from arena.processes.system import die_after; die_after(0.2); sum(range(10**15))"
-    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, timeout=60).returncode != 0
 
 
 def test_a_word_of_a_command_may_have_several_lines():

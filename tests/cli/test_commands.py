@@ -3,13 +3,23 @@ import subprocess
 import sys
 
 import pytest
-import yaml
 
 import arena
-from tests.helpers import ARENA, ROOT, command, json_of, need_program, start
+from arena.config.tournament import read_config
+from tests.helpers import ARENA, ROOT, command, json_of, start
 
 termios = pytest.importorskip("termios", reason="these tests are for Linux and macOS")
 pytestmark = pytest.mark.slow
+
+SHIPPED_CONFIGS = pytest.mark.parametrize(
+    "config", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.name
+)
+NEEDED_BY_AGENTS = {
+    "gnugo": ("go:size=7", "gnugo"),
+    "middle": ("tic-tac-toe", "perl"),
+    "stockfish": ("chess", "stockfish"),
+}
+"""The game and the program of each shipped agent that needs more than Python."""
 
 
 def test_help_imports_neither_numba_nor_pandas():
@@ -90,20 +100,28 @@ def test_the_progress_bar_is_for_terminals_only():
     os.close(terminal)
 
 
-@pytest.mark.parametrize("config", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.name)
+@SHIPPED_CONFIGS
+def test_a_shipped_config_is_valid(config):
+    assert len(read_config(config, {}).entrants) >= 2
+
+
+@SHIPPED_CONFIGS
+@pytest.mark.exhaustive
 def test_a_shipped_config_meets_its_expectations(tmp_path, config):
     document = json_of("run", config, "--out", tmp_path)
     assert document["games"] > 0
 
 
-@pytest.mark.parametrize("agent", sorted(ROOT.glob("agents/*.yaml")), ids=lambda path: path.name)
-def test_a_shipped_agent_plays(agent):
-    written, game = yaml.safe_load(agent.read_text()), "tic-tac-toe"
-    engine_games = {"uci": "chess", "gtp": "go:size=7"}
-    if isinstance(written, dict) and written.get("type") in engine_games:
-        game = engine_games[written["type"]]
-        need_program(written["command"][0])
-    results = arena.run({"game": game, "games_per_pair": 2, "agents": [agent, "random"]})
+def shipped_agents():
+    for path in sorted(ROOT.glob("agents/*.yaml")):
+        game, program = NEEDED_BY_AGENTS.get(path.stem, ("tic-tac-toe", None))
+        marks = [pytest.mark.needs(program)] if program else []
+        yield pytest.param(path, game, marks=marks, id=path.name)
+
+
+@pytest.mark.parametrize(("agent", "game"), list(shipped_agents()))
+def test_a_shipped_agent_plays(agent, game):
+    results = arena.run({"game": game, "games_per_pair": 2, "agents": [agent, "random"]}, workers=1)
     assert set(results.games.termination) == {"rules"}
 
 
@@ -116,7 +134,7 @@ def test_a_wheel_holds_only_arena_and_works_outside_the_checkout(tmp_path):
     subprocess.run([*pip, "--quiet", "--target", site, source], check=True)
     assert {path.name.split("-")[0] for path in site.iterdir()} == {"arena", "arena_harness", "bin"}
     before = set(site.rglob("*"))
-    env = {"ARENA_CACHE": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
+    env = {"PYTHONDONTWRITEBYTECODE": "1"}
     words = ("match", "tic-tac-toe", "minimax", "random", "--out", tmp_path / "out")
     assert json_of(*words, cwd=site, env=env)["standings"][0]["losses"] == 0
     assert set(site.rglob("*")) == before
