@@ -426,5 +426,7 @@ def test_a_spec_may_have_several_lines():
 
 def test_ctrl_c_in_the_middle_of_an_import_has_the_usual_exit_code(tmp_path, write):
     write("numba.py", "exec('raise KeyboardInterrupt')")
-    done = command("perft", "tic-tac-toe", 1, cwd=tmp_path, env={"ARENA_CACHE": str(tmp_path)})
+    done = command(
+        "perft", "tic-tac-toe", 1, cwd=tmp_path, env={"ARENA_CACHE": str(tmp_path)}, cold=True
+    )
     assert done.returncode == 130

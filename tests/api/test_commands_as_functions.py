@@ -50,6 +50,9 @@ def test_bad_arguments_are_named_as_python_spells_them():
         arena.explain(3)
 
 
-def test_importing_arena_imports_nothing_else():
+def test_importing_arena_imports_only_the_notebooks_hook():
     code = "import sys, arena; print([m for m in sys.modules if m.startswith(('arena.', 'numpy'))])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], text=True)
+        == "['arena.core', 'arena.core.display']\n"
+    )
