@@ -1,16 +1,15 @@
-"""The referee: the one path by which any game is played."""
+"""The referee, which plays one game between two running agents. Every game goes through it."""
 
 import sys
 from collections.abc import Sequence
-from time import perf_counter
 
+from arena.agents.ask import ask
 from arena.core.adjudication import Adjudicator
 from arena.core.agent import Agent, ForfeitError, Turn, VoidGameError
-from arena.core.errors import InputError, Unavailable, printable
+from arena.core.errors import Unavailable
 from arena.core.limits import NO_LIMITS, Clock, Limits
 from arena.core.position import Position, ending_of, game_of, mover_of, start_text, state_of
-from arena.core.record import GameRecord, Result, Termination, pack_figures
-from arena.processes.pauses import PAUSES, SHORTEST_PAUSE
+from arena.core.record import GameRecord, Result, Termination, pack_move_stats
 
 MICROSECOND = 1e-6
 
@@ -22,20 +21,20 @@ def play_game(
     limits: Limits = NO_LIMITS,
     clocks: Sequence[Clock | None] | None = None,
 ) -> GameRecord:
-    """Play on from `opening`. `agents`, `seeds` and `clocks` are by player: 0, then 1.
+    """Play a game on from `opening`, and return its record.
 
-    Without `clocks`, each has the clock of `limits`. Raises `VoidGameError`.
+    `agents`, `seeds` and `clocks` each give player 0's and then player 1's. Without `clocks`, both
+    players have the clock of `limits`. `VoidGameError` is raised if an agent is unavailable.
     """
     first_clock, second_clock = clocks or (limits.clock, limits.clock)
-    turns = Turn(seeds[0], first_clock), Turn(seeds[1], second_clock)
+    first, second = turns = Turn(seeds[0], first_clock), Turn(seeds[1], second_clock)
     if first_clock or second_clock:
-        turns[1].opponent, turns[0].opponent = turns
+        first.opponent, second.opponent = second, first
     move_limit = limits.move_limit or game_of(opening).move_limit or sys.maxsize
     adjudicator = Adjudicator(limits.adjudication, opening) if limits.adjudication else None
+    margin = limits.margin
     verdict = None
-    seconds, asked = [0.0, 0.0], [0, 0]
-    nodes = [0 if agents[0].counts_nodes else None, 0 if agents[1].counts_nodes else None]
-    figures: list[object] = []
+    move_stats: list[object] = []
     position, player = opening, 0
     plies = opening_plies = len(opening.history)
     try:
@@ -43,27 +42,8 @@ def play_game(
             agents[player].begin_game(seeds[player])
         while plies < move_limit and (mover := mover_of(position)) is not None:
             player, turn = mover, turns[mover]
-            asked[player] += 1
-            turn.began = perf_counter()
-            try:
-                move, searched, depth, score = agents[player].choose(position, turn)
-            finally:
-                seconds[player] += (used := perf_counter() - turn.began)
-            if searched:
-                nodes[player] = (nodes[player] or 0) + searched
-            if turn.seconds is not None:
-                if used > SHORTEST_PAUSE:
-                    used -= (paused := PAUSES.since(turn.began))
-                    seconds[player] -= paused
-                if used > turn.seconds + limits.margin and not agents[player].keeps_time:
-                    raise ForfeitError.out_of_time()
-                turn.spend(used)
-            try:
-                position = position.play(move)
-            except InputError:
-                shown = printable(move, 80) or '""'
-                raise ForfeitError(Termination.ILLEGAL_MOVE, shown) from None
-            figures += player, int(used * 1e6), searched, depth, score
+            (_, nodes, depth, score), position = ask(agents[player], position, turn, margin)
+            move_stats += player, int(turn.seconds_used * 1e6), nodes, depth, score
             plies += 1
             if adjudicator and (verdict := adjudicator.verdict(player, score, position)):
                 break
@@ -81,8 +61,7 @@ def play_game(
     except ForfeitError as forfeit:
         agents[player].forfeited(forfeit)
         result, termination, detail = Result.of(1 - player), forfeit.termination, forfeit.detail
-        flag_fell = turns[player].clock and asked[player] and termination == Termination.TIMEOUT
-        if flag_fell and not game_of(position).can_still_win(state_of(position), 1 - player):
+        if _is_lost_on_time(forfeit, turns[player]) and not _can_still_win(position, 1 - player):
             result, detail = Result.DRAW, f"{detail}, but the opponent could not have won"
 
     return GameRecord(
@@ -93,11 +72,22 @@ def play_game(
         " ".join(position.history),
         opening_plies,
         plies,
-        seconds[0] // MICROSECOND / 1e6,
-        seconds[1] // MICROSECOND / 1e6,
-        nodes[0],
-        nodes[1],
-        asked[0],
-        asked[1],
-        pack_figures(figures),
+        first.total_seconds // MICROSECOND / 1e6,
+        second.total_seconds // MICROSECOND / 1e6,
+        first.total_nodes or (0 if agents[0].counts_nodes else None),
+        second.total_nodes or (0 if agents[1].counts_nodes else None),
+        first.times_asked,
+        second.times_asked,
+        pack_move_stats(move_stats),
     )
+
+
+def _is_lost_on_time(forfeit: ForfeitError, turn: Turn) -> bool:
+    """Say whether the player's clock ran out. An agent that hangs as it starts has used none."""
+    return forfeit.termination == Termination.TIMEOUT and bool(turn.clock and turn.times_asked)
+
+
+def _can_still_win(position: Position, player: int) -> bool:
+    """Say whether the player could win by any moves at all. In chess, a bare king cannot."""
+    rules = game_of(position).match_rules
+    return rules is None or rules.can_still_win(state_of(position), player)

@@ -1,22 +1,26 @@
-"""Agents turn a position into a move."""
+"""The types of agent, and the means to run them.
 
-from arena.agents.greedy import Greedy
-from arena.agents.gtp import Gtp
-from arena.agents.mcts import Mcts
-from arena.agents.minimax import Minimax
-from arena.agents.process import Process
+`launch` turns a spec into a running agent, `ask` gets a checked move from one, and `agent_cache`
+keeps agents running between uses. Each type in `AGENTS` has a module of its own.
+"""
+
+from arena.agents.greedy import GreedySpec
+from arena.agents.gtp import GtpSpec
+from arena.agents.mcts import MctsSpec
+from arena.agents.minimax import MinimaxSpec
+from arena.agents.process import ProcessSpec
 from arena.agents.python import Python
-from arena.agents.uci import Uci
-from arena.agents.uniform import Uniform
+from arena.agents.random_agent import RandomSpec
+from arena.agents.uci import UciSpec
 from arena.core.agent import AgentSpec
 
 AGENTS: tuple[type[AgentSpec], ...] = (
-    Uniform,
-    Greedy,
-    Minimax,
-    Mcts,
+    RandomSpec,
+    GreedySpec,
+    MinimaxSpec,
+    MctsSpec,
     Python,
-    Process,
-    Uci,
-    Gtp,
+    ProcessSpec,
+    UciSpec,
+    GtpSpec,
 )

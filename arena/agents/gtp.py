@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Self
 
-from arena.agents.process import Program, ProgramSpec
+from arena.agents.program import ProgramAgent, ProgramSpec, resignation
 from arena.core.adjudication import Scale
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.errors import InputError, quote, suggest
 from arena.core.game import Game
+from arena.core.game_parts import GtpProtocol
 from arena.core.limits import Limits
 from arena.core.options import OptionError, spell
 from arena.core.position import Position, is_repetition
@@ -21,16 +22,17 @@ from arena.processes.pauses import awake
 
 COLOURS = "black", "white"
 SEED = "set_random_seed"
-"""GNU Go's own command. Without it, the time of day would choose among equal moves."""
+"""GNU Go's command to set its seed. Without it, the time of day chooses among equal moves."""
 CLEANUP = "kgs-genmove_cleanup"
-"""Like `genmove`, but the engine does not pass while its opponent has dead stones."""
+"""A command like `genmove`, but the engine does not pass while its opponent has dead stones."""
 STATUS = "final_status_list"
 RESERVED = {
     *("boardsize", "komi", "clear_board", "play", "genmove", "undo", "quit", "loadsgf"),
     *("fixed_handicap", "place_free_handicap", "set_free_handicap", "time_settings", "time_left"),
 }
+"""The commands that only Arena may send, and that so cannot be given as `options`."""
 MOST_LINES = 10_000
-"""Of one response; any more are dropped."""
+"""The most lines that are kept of one response."""
 
 
 class RefusalError(ForfeitError):
@@ -38,14 +40,14 @@ class RefusalError(ForfeitError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gtp(ProgramSpec):
+class GtpSpec(ProgramSpec):
     """A Go engine that speaks GTP, such as GNU Go. Each of its `options` is sent as a command."""
 
     name = "gtp"
     revision = 2
 
     def for_game(self, game: Game) -> Self:
-        if not game.gtp_setup():
+        if not isinstance(game.protocol, GtpProtocol):
             raise OptionError("type", f'a GTP engine cannot play {game}. Use the game "go".')
         for name, value in (self.options or {}).items():
             if name in RESERVED:
@@ -57,25 +59,31 @@ class Gtp(ProgramSpec):
     def score_scale(self, game: Game) -> Scale:
         return Scale.NONE
 
-    def build(self, game: Game, limits: Limits) -> Agent:
-        return GtpEngine(self, game, limits)
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
+        return GtpAgent(self, game, limits)
 
 
-class GtpEngine(Program[Gtp]):
-    farewell = b"quit\n"
+class GtpAgent(ProgramAgent[GtpSpec]):
+    """The running `gtp` agent.
+
+    Engines follow human custom, and pass once the result is clear. Arena's rules count every stone
+    left on the board, so this agent makes sure that dead stones are captured before it passes.
+    """
 
     _played: tuple[str, ...]
     """The moves on the engine's own board."""
 
     def greet(self, child: Child, deadline: float) -> None:
-        set_size, self._set_komi = self.game.gtp_setup() or ("", "")
+        setup = self.game.protocol
+        assert isinstance(setup, GtpProtocol)
+        self._set_komi = f"komi {setup.komi:g}"
         try:
-            self._offered = self._send(child, "list_commands", deadline).split()
-            self._send(child, set_size, deadline)
+            self._commands = self._send(child, "list_commands", deadline).split()
+            self._send(child, f"boardsize {setup.size}", deadline)
             self._clear(child, deadline)
             for name, value in (self.spec.options or {}).items():
-                if name not in self._offered:
-                    remedy = suggest(name, self._offered)
+                if name not in self._commands:
+                    remedy = suggest(name, self._commands)
                     raise InputError(f"the engine has no command {quote(name)}. {remedy}")
                 self._send(child, _as_command(name, value), deadline)
         except ForfeitError as refusal:
@@ -83,7 +91,7 @@ class GtpEngine(Program[Gtp]):
 
     def warnings(self) -> list[str]:
         clock = self.limits.clock
-        if clock and not {"time_settings", "time_left"} & {*self._offered}:
+        if clock and not {"time_settings", "time_left"} & {*self._commands}:
             return ['has no command "time_settings", so it cannot know the clock, and may forfeit.']
         if clock and clock.at_start < 1:
             return [
@@ -92,21 +100,20 @@ class GtpEngine(Program[Gtp]):
             ]
         return []
 
-    def complaint(self) -> str:
-        return self.last_line()
-
     def new_game(self, child: Child, seed: int, deadline: float) -> None:
         self._clear(child, deadline)
-        if SEED in self._offered:
+        if SEED in self._commands:
             chosen = (self.spec.options or Options()).get(SEED, seed % (2**31 - 1) + 1)
             self._send(child, _as_command(SEED, chosen), deadline)
-        if (clock := self.limits.clock) and "time_settings" in self._offered:
-            # A time for so many moves is overtime of so many stones. GTP has no increment.
-            seconds, stones = _whole(clock.at_start), 1 if clock.per_move else clock.moves
+        if (clock := self.limits.clock) and "time_settings" in self._commands:
+            # The arguments are main time, overtime, and the stones to play in each overtime. A
+            # time for so many moves is sent as overtime. GTP has no way to give an increment.
+            seconds = _whole_seconds(clock.at_start)
+            stones = 1 if clock.per_move else clock.moves
             settings = f"0 {seconds} {stones}" if stones else f"{seconds} 0 0"
             self._send(child, f"time_settings {settings}", deadline)
 
-    def ask(self, child: Child, position: Position, turn: Turn) -> Decision:
+    def request_move(self, child: Child, position: Position, turn: Turn) -> Decision:
         move = self._generate(child, position, turn, "genmove")
         thought = perf_counter() - turn.began
         if _may_spoil_a_win(position, move):
@@ -117,8 +124,8 @@ class GtpEngine(Program[Gtp]):
         return Decision(move)
 
     def _ask_to_clean_up(self, child: Child, position: Position, turn: Turn) -> str | None:
-        """The engine's own way to capture dead stones, if it has one."""
-        if CLEANUP not in self._offered:
+        """Ask the engine for a move that captures dead stones, or return None."""
+        if CLEANUP not in self._commands:
             return None
         self._set_board(child, position.history, awake() + self.limits.start_up)
         turn.began = perf_counter()  # This answer takes the place of the pass, on the clock too.
@@ -129,7 +136,7 @@ class GtpEngine(Program[Gtp]):
         return None if _may_spoil_a_win(position, move) else move
 
     def _clean_up_for_it(self, child: Child, position: Position, turn: Turn) -> str | None:
-        """If the engine has won but for dead stones, a move that keeps the win."""
+        """Return a move that captures dead stones, if the engine would then win."""
         cleanup, deadline = Cleanup(position), awake() + self.limits.start_up
         self._set_board(child, position.history, deadline)
         named = self._stones_it_calls_dead(child, deadline)
@@ -139,8 +146,8 @@ class GtpEngine(Program[Gtp]):
         return cleanup.capturing_move(dead) or ("pass" if cleanup.may_pass() else None)
 
     def _stones_it_calls_dead(self, child: Child, deadline: float) -> list[str] | None:
-        """The names of their points, or None if the engine will not say."""
-        if STATUS not in self._offered:
+        """Return the points that the engine calls dead, or None if it will not say."""
+        if STATUS not in self._commands:
             return None
         try:
             return self._send(child, f"{STATUS} dead", deadline).lower().split()
@@ -148,18 +155,21 @@ class GtpEngine(Program[Gtp]):
             return None
 
     def _generate(self, child: Child, position: Position, turn: Turn, command: str) -> str:
+        """Set up the position and the clock, and return the move that `command` gives."""
         deadline, colour = self.deadline(turn), COLOURS[position.player]
         self._set_board(child, position.history, deadline)
-        if turn.clock and "time_left" in self._offered:
-            left = f"{_whole(turn.seconds or 0)} {turn.moves_to_go or int(turn.clock.per_move)}"
-            self._send(child, f"time_left {colour} {left}", deadline)
+        if turn.clock and "time_left" in self._commands:
+            seconds = _whole_seconds(turn.seconds or 0)
+            stones = 1 if turn.clock.per_move else turn.moves_to_go or 0
+            self._send(child, f"time_left {colour} {seconds} {stones}", deadline)
         move = self._send(child, f"{command} {colour}", deadline).lower()
         if move == "resign":
-            raise ForfeitError(Termination.RESIGNATION, "resigned")
+            raise resignation()
         self._played += (move,)
         return move
 
     def _set_board(self, child: Child, history: tuple[str, ...], deadline: float) -> None:
+        """Send the moves that the engine lacks, clearing its board first if need be."""
         if history[: len(self._played)] != self._played:
             self._clear(child, deadline)
         for ply in range(len(self._played), len(history)):
@@ -172,10 +182,13 @@ class GtpEngine(Program[Gtp]):
         self._played = ()
 
     def _send(self, child: Child, command: str, deadline: float) -> str:
-        """A response begins with `=`, or with `?` for a failure, and ends at an empty line."""
-        child.write(f"{command}\n".encode(), deadline)
+        """Send a command and return the response, or raise `RefusalError`.
+
+        A response begins with `=`, or with `?` for a failure, and ends at an empty line.
+        """
+        self.send_lines(child, [command], deadline)
         while not (first := child.read_line(deadline)).startswith(("=", "?")):
-            self.keep_output(f"{first}\n".encode())
+            self.keep_line(first)
         lines = [first[1:]]
         while line := child.read_line(deadline):
             if len(lines) < MOST_LINES:
@@ -188,7 +201,7 @@ class GtpEngine(Program[Gtp]):
 
 
 def _may_spoil_a_win(position: Position, move: str) -> bool:
-    """Whether a move relies on customs that are not the rules here.
+    """Say whether an engine's move relies on a custom that is not among Arena's rules.
 
     Engines pass with dead stones on the board, and many repeat a board unless it is a simple ko.
     """
@@ -198,10 +211,13 @@ def _may_spoil_a_win(position: Position, move: str) -> bool:
 
 
 def _as_command(name: str, value: object) -> str:
-    arguments = [] if value is None else value if isinstance(value, list) else [value]
+    """Write one of the agent's `options` as a command, whose value gives the arguments."""
+    if value is None:
+        return name
+    arguments = value if isinstance(value, list) else [value]
     return " ".join([name, *map(spell, arguments)])
 
 
-def _whole(seconds: float) -> int:
-    """GTP counts whole seconds, and 0 can mean no limit."""
+def _whole_seconds(seconds: float) -> int:
+    """Round a time down to whole seconds, but never to 0, which GTP can take for no limit."""
     return max(1, int(seconds))

@@ -1,34 +1,69 @@
-"""The `heuristic` option, which greedy and minimax agents share."""
+"""The options `heuristic`, `board` and `weights`, which greedy and minimax agents share."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Protocol
+from dataclasses import replace
+from typing import Any, Literal, Self
 
+from arena.core.agent import Agent, AgentSpec
 from arena.core.errors import quote, suggest
 from arena.core.game import Game
+from arena.core.limits import Limits
 from arena.core.options import OptionError, loosely, spell
 from arena.core.rules import Heuristic
 from arena.core.source import Options, Source
-from arena.core.weighted import checked_weights
+from arena.core.weighted import checked_weights, features_of
 from arena.core.words import listed
 from arena.games import GAMES
 from arena.plugins.heuristic import UsersHeuristic
 
-HELP = "how to guess at unfinished positions; a name, or your own file.py:name"
+HEURISTIC_HELP = "how to guess at unfinished positions; a name, or your own file.py:name"
 BOARD_HELP = "give your own heuristic the board as a NumPy array, and compile it"
 WEIGHTS_HELP = "numbers by name: for the features of `weighted`, or for your own heuristic"
 
 
-class HeuristicOptions(Protocol):
-    @property
-    def heuristic(self) -> str | Source | None: ...
-    @property
-    def board(self) -> str | None: ...
-    @property
-    def weights(self) -> Options | None: ...
+class HeuristicSpec(AgentSpec):
+    """The spec of an agent that searches with a heuristic.
+
+    Each subclass declares the three options itself, since the order of options is part of a name.
+    """
+
+    shows_tree = True
+
+    heuristic: str | Source | None
+    board: Literal["array"] | None
+    weights: Options | None
+
+    @abstractmethod
+    def search_with(self, heuristic: Heuristic, game: Game, limits: Limits) -> Agent:
+        """Make the agent around a heuristic that has already been loaded."""
+
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
+        return self.search_with(self._load_heuristic(game), game, limits)
+
+    def for_game(self, game: Game) -> Self:
+        heuristic = resolve_heuristic(self, game)
+        weights = self.weights
+        if weights and not isinstance(heuristic, Source):
+            weights = _built_in_weights(heuristic, weights, game)
+        resolved: dict[str, Any] = {"heuristic": heuristic, "weights": weights}
+        return replace(self, **resolved)
+
+    def _load_heuristic(self, game: Game) -> Heuristic:
+        if not isinstance(self.heuristic, Source):
+            return game.heuristic(self.heuristic or "zero", **(self.weights or Options()))
+        if self.board:
+            from arena.plugins.array_heuristic import array_heuristic  # It imports NumPy.
+
+            return array_heuristic(self.heuristic, game, self.weights)
+        return UsersHeuristic(self.heuristic, game, self.weights)
 
 
-def resolve_heuristic(spec: HeuristicOptions, game: Game) -> str | Source:
-    """The game's own spelling of the heuristic's name."""
+def resolve_heuristic(spec: HeuristicSpec, game: Game) -> str | Source:
+    """Return the user's own heuristic, or else the game's spelling of the built-in one's name.
+
+    With no heuristic given, it is the game's default. `OptionError` is raised if it does not fit.
+    """
     name, known = spec.heuristic, game.heuristic_names()
     if spec.board:
         _check_board(name, game)
@@ -47,13 +82,11 @@ def resolve_heuristic(spec: HeuristicOptions, game: Game) -> str | Source:
     raise OptionError("heuristic", f"{problem} {suggest(name, known)}")
 
 
-def resolve_weights(spec: HeuristicOptions, game: Game) -> Options | None:
-    name = resolve_heuristic(spec, game)
-    if isinstance(name, Source) or not spec.weights:
-        return spec.weights
-    if features := game.features(name):
-        return checked_weights(spec.weights, features)
-    others = [f'"heuristic: {each}"' for each in game.heuristics if game.features(each)]
+def _built_in_weights(name: str, weights: Options, game: Game) -> Options | None:
+    """Check `weights` against the features of the built-in heuristic `name`."""
+    if features := features_of(game, name):
+        return checked_weights(weights, features)
+    others = [f'"heuristic: {each}"' for each in game.heuristics if features_of(game, each)]
     remedy = f'Use {" or ".join([*others, "a heuristic of your own"])}, or remove "weights".'
     raise OptionError("weights", f'the heuristic "{name}" has no weights. {remedy}')
 
@@ -74,13 +107,3 @@ def _check_board(heuristic: str | Source | None, game: Game) -> None:
     if not any(game.rules.board_shape()):
         remedy = 'Remove "board", and write the heuristic as score(position, player).'
         raise OptionError("board", f"{game} has no board that Arena can make an array. {remedy}")
-
-
-def make_heuristic(spec: HeuristicOptions, game: Game) -> Heuristic:
-    if isinstance(spec.heuristic, Source):
-        if spec.board:
-            from arena.plugins.array_heuristic import array_heuristic  # It imports NumPy.
-
-            return array_heuristic(spec.heuristic, game, spec.weights)
-        return UsersHeuristic(spec.heuristic, game, spec.weights)
-    return game.heuristic(spec.heuristic or "zero", **(spec.weights or Options()))

@@ -1,11 +1,11 @@
-"""The `mcts` agent."""
+"""The `mcts` agent. The tree search itself is in `arena.search`; this module picks the move."""
 
 from dataclasses import dataclass
 from time import perf_counter
 
 from arena.core.adjudication import Scale
 from arena.core.agent import Agent, AgentSpec, Turn
-from arena.core.decision import Appraisal, Decision, MoveAppraisal
+from arena.core.decision import Decision, MoveScore, MoveScores
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import option
@@ -18,7 +18,7 @@ DEFAULT_SIMULATIONS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mcts(AgentSpec):
+class MctsSpec(AgentSpec):
     """Monte Carlo tree search: UCT with random playouts, backing up proven wins and losses."""
 
     name = "mcts"
@@ -32,31 +32,39 @@ class Mcts(AgentSpec):
     def score_scale(self, game: Game) -> Scale:
         return Scale.MEAN_RESULT
 
-    def build(self, game: Game, limits: Limits) -> Agent:
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
         return MctsAgent(self, MonteCarloSearcher(game, self.exploration))
 
 
 @dataclass
 class MctsAgent(Agent):
+    """The running `mcts` agent."""
+
     keeps_time = True
 
-    _spec: Mcts
+    _spec: MctsSpec
     _searcher: MonteCarloSearcher
 
     def choose(self, position: Position, turn: Turn) -> Decision:
-        best = _best(self._search(position, turn), position.player)
-        return Decision(best.move, self._searcher.budget.spent, None, _shown(best, position.player))
+        best = _best_move(self._search(position, turn), position.player)
+        return Decision(
+            best.move, self._searcher.budget.spent, None, _display_score(best, position.player)
+        )
 
-    def appraise(self, position: Position, turn: Turn) -> Appraisal:
-        turn.began, player = perf_counter(), position.player
+    def score_moves(self, position: Position, turn: Turn) -> MoveScores:
+        turn.began = perf_counter()
+        player = position.player
         found = {each.move: each for each in self._search(position, turn)}
         values: dict[int, Value] = {player: "win", NOBODY: "draw", 1 - player: "loss"}
         moves = [
-            MoveAppraisal(move, values.get(found[move].proof), None, _shown(found[move], player))
+            MoveScore(
+                move, values.get(found[move].proof), None, _display_score(found[move], player)
+            )
             for move in position.legal_moves()
         ]
-        best, nodes = _best(list(found.values()), player).move, self._searcher.budget.spent
-        return Appraisal(player, [best], moves, nodes, perf_counter() - turn.began)
+        best = _best_move(list(found.values()), player)
+        seconds = perf_counter() - turn.began
+        return MoveScores(player, [best.move], moves, self._searcher.budget.spent, seconds)
 
     def _search(self, position: Position, turn: Turn) -> list[MoveStatistics]:
         deadline = turn.stop_time(self._spec.seconds)
@@ -64,19 +72,23 @@ class MctsAgent(Agent):
         return self._searcher.search(position, turn.random.below(2**63), simulations, deadline)
 
 
-def _shown(move: MoveStatistics, player: int) -> float | None:
-    """On the scale of -1 for a loss to 1 for a win."""
+def _display_score(move: MoveStatistics, player: int) -> float | None:
+    """Return the move's score for `player`, from -1 for a loss to 1 for a win, if it has one."""
     mean = {player: 1.0, NOBODY: 0.5, 1 - player: 0.0}.get(move.proof, move.mean_score)
     return None if mean is None else round(2 * mean - 1, 4)
 
 
-def _best(moves: list[MoveStatistics], player: int) -> MoveStatistics:
-    """A proven win; or else the move that was tried most, unless a proven draw looks better."""
+def _best_move(moves: list[MoveStatistics], player: int) -> MoveStatistics:
+    """Pick a proven win, or else the most visited move, unless a proven draw looks better."""
 
     def merit(each: MoveStatistics) -> tuple[bool, bool, int, float]:
-        return each.proof == player, each.proof != 1 - player, each.visits, each.mean_score or 0
+        is_win, is_loss = each.proof == player, each.proof == 1 - player
+        return is_win, not is_loss, each.visits, each.mean_score or 0
 
     best = max(moves, key=merit)
     if best.proof == UNPROVEN and (best.mean_score or 0) <= 0.5:
         best = next((each for each in moves if each.proof == NOBODY), best)
     return best
+
+
+Mcts = MctsSpec  # forward

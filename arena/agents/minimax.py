@@ -1,4 +1,7 @@
-"""The `minimax` agent: full, to a fixed depth, or deepening until its budget is spent."""
+"""The `minimax` agent, which searches to the end, to a fixed depth, or until a budget is spent.
+
+This module chooses which search to run and breaks ties. The search itself is in `arena.search`.
+"""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -6,20 +9,18 @@ from functools import cached_property, lru_cache, partial
 from time import perf_counter
 from typing import Literal, Self
 
-from arena.agents import heuristics
-from arena.agents.appraising import Appraiser
-from arena.agents.borrowing import Borrowing
-from arena.agents.hosted import Hosted
+from arena.agents.heuristics import BOARD_HELP, HEURISTIC_HELP, WEIGHTS_HELP, HeuristicSpec
+from arena.agents.move_scores import MoveScorer
 from arena.core.adjudication import Scale
-from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
-from arena.core.decision import Appraisal, Decision
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.decision import Decision, MoveScores
 from arena.core.errors import OutOfReachError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option
 from arena.core.position import Position
 from arena.core.record import Termination
-from arena.core.rules import UNLIMITED, Heuristic, Preparation
+from arena.core.rules import UNLIMITED, Heuristic
 from arena.core.source import FILES_HELP, File, Options, Source
 from arena.plugins.seeding import GENERATORS
 from arena.search import exact
@@ -31,7 +32,7 @@ from arena.search.searcher import Best, Searcher
 
 
 @dataclass(frozen=True, kw_only=True)
-class Minimax(AgentSpec):
+class MinimaxSpec(HeuristicSpec):
     """Searches to the end of the game; or, given a limit, as far as that allows."""
 
     name = "minimax"
@@ -39,13 +40,13 @@ class Minimax(AgentSpec):
     depth: int | None = option(None, "plies to look ahead, its own included", ge=1, le=MAX_DEPTH)
     nodes: int | None = option(None, "positions to visit for each move", ge=1)
     seconds: float | None = option(None, "time to think about each move", gt=0, le=10**6)
-    heuristic: str | Source | None = option(None, heuristics.HELP)
+    heuristic: str | Source | None = option(None, HEURISTIC_HELP)
     pruning: bool = option(True, "use alpha-beta; false turns the table off too")
     table: bool = option(True, "remember positions within one search")
     quiescence: bool = option(False, "play out captures past the horizon, in checkers and chess")
     tie_break: Literal["random", "first"] = option("random", "which of equally good moves to play")
-    board: Literal["array"] | None = option(None, heuristics.BOARD_HELP)
-    weights: Options | None = option(None, heuristics.WEIGHTS_HELP)
+    board: Literal["array"] | None = option(None, BOARD_HELP)
+    weights: Options | None = option(None, WEIGHTS_HELP)
     files: tuple[File, ...] | None = option(None, FILES_HELP)
 
     @property
@@ -60,14 +61,11 @@ class Minimax(AgentSpec):
     def fixed_depth(self) -> int | None:
         return self.depth
 
-    @property
-    def is_outside(self) -> bool:
-        return isinstance(self.heuristic, Source)
-
     def at_depth(self, depth: int) -> Self | None:
         if self.depth is None or self.nodes or self.seconds:
             return None
-        return replace(self, depth=depth, pruning=True, table=True)  # They change no choice.
+        # Pruning and the table make the search quicker, and never change its choice of move.
+        return replace(self, depth=depth, pruning=True, table=True)
 
     def for_game(self, game: Game) -> Self:
         if self.quiescence and (self.searches_to_the_end or not game.has_captures):
@@ -76,8 +74,7 @@ class Minimax(AgentSpec):
                 lack = "a full search has no captures past a horizon"
             raise OptionError("quiescence", f'{lack} to play out. Remove "quiescence".')
         if not self.searches_to_the_end:
-            name = heuristics.resolve_heuristic(self, game)
-            return replace(self, heuristic=name, weights=heuristics.resolve_weights(self, game))
+            return super().for_game(game)
         if self.heuristic is not None or self.board or self.weights:
             raise OptionError(
                 "heuristic",
@@ -91,135 +88,130 @@ class Minimax(AgentSpec):
             return Scale.EXACT
         if self.heuristic == "zero":
             return Scale.FLAT
-        return Scale.OWN if self.is_outside or self.weights or game.is_outside else Scale.POINTS
+        is_users_scale = self.is_user_code or self.weights or game.is_user_code
+        return Scale.OWN if is_users_scale else Scale.POINTS
 
-    def build(self, game: Game, limits: Limits) -> Agent:
-        if isinstance(self.heuristic, Source):
-            return Hosted(self, self.heuristic.folder, game, limits)
-        agent = self.build_here(game, limits)
-        agent.start()
-        return agent
-
-    def build_here(self, game: Game, limits: Limits) -> "SearchingAgent":
-        """It is ready to play once it has started."""
-        kind = FullMinimax if self.searches_to_the_end else LimitedMinimax
-        return kind(self, game, heuristics.make_heuristic(self, game), limits)
-
-    def build_borrowing(self, game: Game, limits: Limits, lent: Preparation) -> Agent:
-        assert isinstance(self.heuristic, Source)
-        searching_with = partial(LimitedMinimax, self, game, limits=limits)
-        return Borrowing(self, self.heuristic.folder, game, limits, lent, searching_with)
-
-    def scorer(self, game: Game, limits: Limits) -> Appraiser:
-        agent = self.build_here(game, limits)
-        agent.start()
-        return agent.appraiser
+    def search_with(self, heuristic: Heuristic, game: Game, limits: Limits) -> Agent:
+        kind = FullMinimaxAgent if self.searches_to_the_end else LimitedMinimaxAgent
+        return kind(self, game, heuristic, limits)
 
 
-def sparring_partner(game: Game) -> Minimax:
-    """Perfect where that is instant, and otherwise as strong as a moment's thought allows."""
+def default_opponent(game: Game) -> MinimaxSpec:
+    """Return the agent that a person plays by default: a perfect one if the game is short enough.
+
+    In a longer game it is a search that takes about a second for each move.
+    """
     is_short = game.rules.longest(game.usual_start) <= 16
-    return Minimax() if is_short else Minimax(nodes=game.max_nodes // 100)
+    return MinimaxSpec() if is_short else MinimaxSpec(nodes=game.max_nodes // 100)
 
 
-class SearchingAgent(Agent):
-    def __init__(self, spec: Minimax, game: Game, heuristic: Heuristic, limits: Limits) -> None:
+class MinimaxAgent(Agent):
+    """What the running full and limited minimax agents have in common."""
+
+    def __init__(self, spec: MinimaxSpec, game: Game, heuristic: Heuristic, limits: Limits) -> None:
         self.spec = spec
         self.heuristic = heuristic
-        self.published = lru_cache(256)(partial(game.rules.published, heuristic))
+        self.display_score = lru_cache(256)(partial(game.rules.published, heuristic))
         self.margin = limits.margin
         self.max_nodes = limits.max_nodes or game.max_nodes
         self._game = game
         self._has_started = False
 
     def start(self) -> None:
-        if not self._has_started:
-            self._has_started, spec = True, self.spec
-            self.preparation = self.heuristic.prepare()
-            self.searcher = Searcher(
-                self._game,
-                self.heuristic,
-                pruning=spec.pruning,
-                table=spec.table,
-                quiescence=spec.quiescence,
-                deepest=spec.depth or UNLIMITED,
-                most_nodes=spec.nodes,
-            )
+        if self._has_started:
+            return
+        self._has_started = True
+        self.preparation = self.heuristic.prepare()
+        self.searcher = Searcher(
+            self._game,
+            self.heuristic,
+            pruning=self.spec.pruning,
+            table=self.spec.table,
+            quiescence=self.spec.quiescence,
+            deepest=self.spec.depth or UNLIMITED,
+            most_nodes=self.spec.nodes,
+        )
 
     @abstractmethod
-    def search(self, position: Position) -> tuple[list[str], int]:
-        """All the best moves, and the depth at which they were found."""
+    def all_best(self, position: Position) -> tuple[list[str], int]:
+        """Return all the best moves, and the depth to which they were searched."""
 
     @abstractmethod
-    def decide(self, position: Position, moves: list[str], turn: Turn) -> Decision:
-        """Play the first of the best of `moves`."""
+    def first_best(self, position: Position, moves: list[str], turn: Turn) -> Decision:
+        """Search `moves` in order, and decide on the first of those with the best score."""
 
     def choose(self, position: Position, turn: Turn) -> Decision:
-        return self.decide(position, self.in_order_of_preference(position, turn), turn)
-
-    def in_order_of_preference(self, position: Position, turn: Turn) -> list[str]:
-        """The first best move of a shuffled list is a uniform choice among the best, and is much
-        cheaper to find than all of them."""
+        # The first best move of a shuffled list is a fair choice among the best moves, and is much
+        # cheaper to find than all of them.
         moves = position.legal_moves()
         if self.spec.tie_break == "random":
             turn.random.shuffle(moves)
-        return moves
+        return self.first_best(position, moves, turn)
 
     def choices(self, position: Position) -> list[str]:
-        return self.tied(self.search(position)[0])
+        best_moves, _ = self.all_best(position)
+        return self.playable(best_moves)
 
-    def appraise(self, position: Position, turn: Turn) -> Appraisal:
+    def playable(self, best_moves: list[str]) -> list[str]:
+        """Return those of the equally good moves that the agent's `tie_break` may pick."""
+        return best_moves if self.spec.tie_break == "random" else best_moves[:1]
+
+    def score_moves(self, position: Position, turn: Turn) -> MoveScores:
         began = perf_counter()
-        best, depth = self.search(position)
+        best_moves, depth = self.all_best(position)
         if not (self.spec.nodes or self.spec.seconds):
             # Report the cost of making a move, which does not include finding every tie.
             began = perf_counter()
-            self.decide(position, position.legal_moves(), Turn(0))
+            self.first_best(position, position.legal_moves(), Turn(0))
         seconds = perf_counter() - began
-        return Appraisal(
+        return MoveScores(
             position.player,
-            self.tied(best),
-            self.appraiser.moves(position, depth),
+            self.playable(best_moves),
+            self._scorer.moves(position, depth),
             self.searcher.budget.spent,
             seconds,
             None if depth == UNLIMITED else depth,
-            self.appraiser.line(position, depth),
+            self._scorer.line(position, depth),
         )
 
+    def scorer(self) -> MoveScorer:
+        return self._scorer
+
     @cached_property
-    def appraiser(self) -> Appraiser:
+    def _scorer(self) -> MoveScorer:
         game, spec = self.searcher.game, self.spec
-        return Appraiser(game, self.heuristic, spec.pruning, spec.quiescence, self.max_nodes)
-
-    def tied(self, best_moves: list[str]) -> list[str]:
-        return best_moves if self.spec.tie_break == "random" else best_moves[:1]
+        return MoveScorer(game, self.heuristic, spec.pruning, spec.quiescence, self.max_nodes)
 
 
-class FullMinimax(SearchingAgent):
+class FullMinimaxAgent(MinimaxAgent):
+    """A minimax agent that searches to the end of the game, and so plays perfectly."""
+
     REMEDY = (
         'Give the agent a "depth", start later in the game (in a tournament, with "openings"), '
         'or raise "max_nodes" under "limits" (the flag is --max-nodes).'
     )
 
-    def decide(self, position: Position, moves: list[str], turn: Turn) -> Decision:
-        flag_falls = None if turn.seconds is None else turn.began + turn.seconds + self.margin
+    def first_best(self, position: Position, moves: list[str], turn: Turn) -> Decision:
+        deadline = None if turn.seconds is None else turn.began + turn.seconds + self.margin
         try:
             with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
-                self.searcher.budget.limit(self.max_nodes, flag_falls)
+                self.searcher.budget.limit(self.max_nodes, deadline)
                 move, score = exact.first_best(self.searcher, moves)
         except OutOfReachError:
-            if flag_falls is not None and perf_counter() >= flag_falls:
+            if deadline is not None and perf_counter() >= deadline:
                 detail = 'out of time: a full search cannot stop early. Give it a "depth".'
                 raise ForfeitError(Termination.TIMEOUT, detail) from None
             raise
-        return Decision(move, self.searcher.budget.spent, None, self.published(score))
+        return Decision(move, self.searcher.budget.spent, None, self.display_score(score))
 
-    def search(self, position: Position) -> tuple[list[str], int]:
+    def all_best(self, position: Position) -> tuple[list[str], int]:
         with exact.within_reach(self.searcher, position, self.max_nodes, self.REMEDY):
             return exact.best_moves(self.searcher), UNLIMITED
 
 
-class LimitedMinimax(SearchingAgent):
+class LimitedMinimaxAgent(MinimaxAgent):
+    """A minimax agent that stops at a depth, or deepens until its nodes or its time run out."""
+
     keeps_time = True
 
     def begin_game(self, seed: int) -> None:
@@ -229,35 +221,41 @@ class LimitedMinimax(SearchingAgent):
     def choose(self, position: Position, turn: Turn) -> Decision:
         spec = self.spec
         if spec.depth and not (spec.nodes or spec.seconds or turn.clock):
-            return self.decide(position, self.in_order_of_preference(position, turn), turn)
+            return super().choose(position, turn)
         best, depth = self._search_until(position, turn.stop_time(spec.seconds))
-        move = best.moves[turn.random.below(len(self.tied(best.moves)))]
-        nodes = self.searcher.budget.spent
-        return Decision(move, nodes, depth, self.published(best.score))
+        move = best.moves[turn.random.below(len(self.playable(best.moves)))]
+        return Decision(move, self.searcher.budget.spent, depth, self.display_score(best.score))
 
-    def decide(self, position: Position, moves: list[str], turn: Turn) -> Decision:
+    def first_best(self, position: Position, moves: list[str], turn: Turn) -> Decision:
         searcher, depth = self.searcher, self.spec.depth or MAX_DEPTH
         searcher.begin(position)
         move, score = searcher.first_best(moves, depth)
-        return Decision(move, searcher.budget.spent, depth, self.published(score))
+        return Decision(move, searcher.budget.spent, depth, self.display_score(score))
 
-    def search(self, position: Position) -> tuple[list[str], int]:
-        deadline = self.spec.seconds and perf_counter() + self.spec.seconds
+    def all_best(self, position: Position) -> tuple[list[str], int]:
+        deadline = perf_counter() + self.spec.seconds if self.spec.seconds else None
         best, depth = self._search_until(position, deadline)
         return best.moves, depth
 
     def choices_at(self, position: Position, depth: int, max_nodes: int) -> list[str] | None:
         searcher = self.searcher
-        is_slowed = searcher.game.compiled and not self.heuristic.compilable
+        if searcher.game.compiled and not self.heuristic.compilable:
+            max_nodes //= INTERPRETED_COST  # The limit assumed the speed of a compiled search.
         searcher.begin(position)
-        searcher.budget.limit(max_nodes // (INTERPRETED_COST if is_slowed else 1), None)
+        searcher.budget.limit(max_nodes, None)
         try:
-            return self.tied(searcher.every_best(searcher.likeliest_first(), depth).moves)
+            return self.playable(searcher.every_best(searcher.likeliest_first(), depth).moves)
         except (ExhaustedError, TooDeepError):
             return None
 
     def _search_until(self, position: Position, deadline: float | None) -> tuple[Best, int]:
+        """Search within the agent's limits. Return the best moves and the depth that it reached."""
         self.searcher.begin(position)
-        if (depth := self.spec.depth) and not (self.spec.nodes or deadline):
+        depth = self.spec.depth
+        if depth and not (self.spec.nodes or deadline):
             return self.searcher.every_best(self.searcher.likeliest_first(), depth), depth
-        return deepen(self.searcher, self.spec.depth, self.spec.nodes, deadline)
+        return deepen(self.searcher, depth, self.spec.nodes, deadline)
+
+
+Minimax = MinimaxSpec  # forward
+sparring_partner = default_opponent  # forward

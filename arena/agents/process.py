@@ -3,81 +3,46 @@
 import json
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Generic, TypeVar
 
-from arena.agents.supervised import Supervised
-from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
-from arena.core.decision import Decision, reported_figures
-from arena.core.dependency import Access, Use
+from arena.agents.program import ProgramAgent, ProgramSpec
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.decision import Decision, checked_move_stats
 from arena.core.errors import Unavailable, printable
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.options import REQUIRED, option
+from arena.core.options import option
 from arena.core.position import Position, start_text
 from arena.core.record import Termination
-from arena.core.source import FILES_HELP, FRESH_HELP, Command, File, Options
+from arena.core.source import FRESH_HELP
 from arena.processes.child import Child, SilentError
-from arena.processes.interpreter import ENVIRONMENT
-from arena.processes.system import find_program
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProgramSpec(AgentSpec):
-    """The options of every agent that is another program."""
-
-    gives_scores = False
-    is_outside = True
-
-    command: Command = option(REQUIRED, "the program and its arguments; no shell is used")
-    options: Options | None = option(None, "settings that are passed to it")
-    files: tuple[File, ...] | None = option(None, FILES_HELP)
-
-
-SpecT = TypeVar("SpecT", bound=ProgramSpec)
-
-
-class Program(Supervised[Child], Generic[SpecT]):
-    has_no_greeting = False
-
-    def __init__(self, spec: SpecT, game: Game, limits: Limits) -> None:
-        super().__init__(game, limits)
-        self.spec = spec
-
-    def launch(self) -> Child:
-        program, *arguments = self.spec.command.arguments()
-        if isinstance(self.spec.command.words[0], str):  # A path would be in the games' ids.
-            self._uses.append(Use(Access.STARTED, program))
-        return Child(
-            [find_program(program) or program, *arguments],
-            ENVIRONMENT,
-            folder=self.spec.command.folder,
-            log=self.keep_output,
-            memory_mb=self.limits.memory_mb,
-            has_no_greeting=self.has_no_greeting,
-        )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Process(ProgramSpec):
+class ProcessSpec(ProgramSpec):
     """A program in any language, which reads a line of JSON and answers with a move."""
 
     name = "process"
 
     fresh: bool | None = option(None, FRESH_HELP)
 
-    def build(self, game: Game, limits: Limits) -> Agent:
-        return LineAgent(self, game, limits)
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
+        return ProcessAgent(self, game, limits)
 
 
-class LineAgent(Program[Process]):
+class ProcessAgent(ProgramAgent[ProcessSpec]):
+    """The running `process` agent, which writes one line for each move and reads one back."""
+
     farewell = b""
     has_no_greeting = True
-    _is_listening = False
-    """Whether the process has taken its first line."""
 
-    @property
-    def restarts_for_each_game(self) -> bool:  # type: ignore[override]
-        return not self.spec.learns
+    def __init__(self, spec: ProcessSpec, game: Game, limits: Limits) -> None:
+        super().__init__(spec, game, limits)
+        self.restarts_for_each_game = not spec.learns
+        self._is_listening = False
+        """Whether the program has read its first line."""
+
+    def complaint(self) -> str:
+        return ""  # What it prints is its author's debugging, and is kept in its log.
 
     def greet(self, child: Child, deadline: float) -> None:
         self._is_listening = False
@@ -88,10 +53,10 @@ class LineAgent(Program[Process]):
         super().begin_game(seed)
 
     def new_game(self, child: Child, seed: int, deadline: float) -> None:
-        self.keep_output(child.take_unread())  # A parting remark is no move in the next game.
+        self.keep_output(child.take_unread())  # Leftover output is not this game's first move.
         self._seed = seed % 2**31  # Small enough for any language's integers.
 
-    def ask(self, child: Child, position: Position, turn: Turn) -> Decision:
+    def request_move(self, child: Child, position: Position, turn: Turn) -> Decision:
         request = {
             "game": str(self.game),
             "player": position.player,
@@ -118,7 +83,7 @@ class LineAgent(Program[Process]):
         return Decision(answer.strip('"'))
 
     def _send_first(self, child: Child, line: bytes) -> None:
-        """The protocol has no greeting, so start-up ends when the program reads its first line."""
+        """Send the first line. The protocol has no greeting, so start-up ends when it is read."""
         deadline = self.start_up_deadline(child)
         try:
             child.write_first(line, deadline)
@@ -128,14 +93,15 @@ class LineAgent(Program[Process]):
 
 
 def _read_decision(line: str) -> Decision:
+    """Read an answer that is a JSON object, such as {"move": "b2", "score": 3}."""
     try:
         fields = json.loads(line)
         if "unavailable" in fields:
             raise Unavailable(fields["unavailable"])
-        figures = reported_figures(*map(fields.get, ("score", "depth", "nodes")))
+        stats = checked_move_stats(*map(fields.get, ("score", "depth", "nodes")))
         if not isinstance(fields.get("move"), str | int):
             raise ValueError('it has no "move"')
     except (ValueError, RecursionError) as error:
         detail = f"{printable(line, 80)} ({printable(str(error), 80)})"
         raise ForfeitError(Termination.ILLEGAL_MOVE, detail) from None
-    return Decision(str(fields["move"]), **figures)
+    return Decision(str(fields["move"]), **stats)

@@ -1,6 +1,9 @@
-"""What all outside agents share: their process, its log, and what its failures mean."""
+"""The base of every agent that runs in another process, whether a program or a user's Python.
 
-from abc import abstractmethod
+It starts and stops the process, keeps its output, sets its deadlines, and turns a crash or a hang
+into a forfeit. A subclass adds the protocol.
+"""
+
 from typing import Generic, TypeVar
 
 from arena.core.agent import Agent, ForfeitError, Log, Turn
@@ -19,19 +22,20 @@ ChildT = TypeVar("ChildT", bound=Child)
 LOG_BYTES = 1 << 16
 """The most output that is kept between two calls of `take_log`."""
 QUIT_SECONDS = 1.0
+"""How long a process is given to quit before it is killed."""
 QUIT_SECONDS_AFTER_FORFEIT = 0.2
 SLEEP_WEIGHT = 0.25
-"""How much the watchdog counts of time in which an agent only waits, as for a server."""
+"""The share of an agent's idle time, as when it waits for a server, that the watchdog counts."""
 
 
 class Supervised(Agent, Generic[ChildT]):
-    """The process is started when it is first needed, and again after a forfeit."""
+    """An agent in a process of its own, started when first needed and again after a forfeit."""
 
     counts_nodes = False
     farewell: bytes | None = None
-    """What it is sent before its input is closed. With None, it is killed unasked."""
+    """The message that asks the process to quit. With None, the process is simply killed."""
     logs_before_answering = False
-    """If so, its log has always been read by the time that its answer has."""
+    """Whether everything that the process prints is sure to arrive before its answer does."""
 
     def __init__(self, game: Game, limits: Limits) -> None:
         self.game = game
@@ -40,11 +44,11 @@ class Supervised(Agent, Generic[ChildT]):
         self._output = bytearray()
         self._failures: tuple[str, ...] = ()
         self._uses: list[Use] = []
-        self._most_patience = QUIT_SECONDS
+        self._ignores_farewell = False
 
-    @abstractmethod
-    def launch(self) -> ChildT:
+    def spawn(self) -> ChildT:
         """Start the process, with `keep_output` as its log."""
+        return self.launch()  # type: ignore  # TRANSITIONAL
 
     def greet(self, child: ChildT, deadline: float) -> None:
         """Set up a process that has just started. Raise `InputError` if it never could play."""
@@ -52,27 +56,24 @@ class Supervised(Agent, Generic[ChildT]):
     def new_game(self, child: ChildT, seed: int, deadline: float) -> None:
         """Tell the process that a game begins."""
 
-    @abstractmethod
-    def ask(self, child: ChildT, position: Position, turn: Turn) -> Decision:
-        """Get a move, by `self.deadline(turn)`."""
+    def request_move(self, child: ChildT, position: Position, turn: Turn) -> Decision:
+        """Send the position to the process, and read its move by `self.deadline(turn)`."""
+        return self.ask(child, position, turn)  # type: ignore  # TRANSITIONAL
 
     def complaint(self) -> str:
-        """What the process has said that might explain a forfeit."""
+        """Return anything that the process has said which might explain its forfeit."""
         return ""
-
-    def last_line(self) -> str:
-        return self._output.decode(errors="replace").strip().rpartition("\n")[2]
 
     def start(self) -> None:
         try:
-            self._connected()
+            self.connected()
         except ForfeitError as forfeit:
             self.forfeited(forfeit)
             raise
 
     def begin_game(self, seed: int) -> None:
         try:
-            child = self._connected()
+            child = self.connected()
             self.new_game(child, seed, self.start_up_deadline(child))
         except InputError as error:
             raise ForfeitError(Termination.CRASH, str(error)) from None
@@ -81,30 +82,35 @@ class Supervised(Agent, Generic[ChildT]):
 
     def choose(self, position: Position, turn: Turn) -> Decision:
         try:
-            child = self._connected()
+            child = self.connected()
             self.start_timing(child, turn)
-            return self.ask(child, position, turn)
+            return self.request_move(child, position, turn)
         except ChildError as error:
             raise self.forfeit_for(error, turn) from None
 
     def start_timing(self, child: ChildT, turn: Turn) -> None:
-        """A game's clock runs on regardless, but the watchdog counts the agent's own work."""
+        """Choose how the deadline of this move is measured.
+
+        A game's clock runs in real time. The watchdog leaves out time spent waiting for a core.
+        """
         if turn.seconds is None:
             child.time_by_work(SLEEP_WEIGHT)
         else:
             child.time_by_the_clock()
 
     def deadline(self, turn: Turn) -> float:
+        """Return the `awake()` time by which the process must have given its move."""
         if turn.seconds is None:
             return awake(turn.began) + self.limits.watchdog
         return awake(turn.began) + turn.seconds + self.limits.margin
 
     def start_up_deadline(self, child: ChildT) -> float:
-        """For anything but a move. Time spent queuing for a core is excused."""
+        """Return the deadline for any request but a move. Time spent waiting for a core is free."""
         child.time_by_work(sleep_weight=1)
         return awake() + self.limits.start_up
 
     def forfeit_for(self, error: ChildError, turn: Turn | None) -> ForfeitError:
+        """Make the forfeit for a process that died or fell silent. `turn` is None between moves."""
         if not isinstance(error, SilentError):
             return ForfeitError(Termination.CRASH, f"the process {error}")
         if turn and turn.clock:
@@ -121,8 +127,9 @@ class Supervised(Agent, Generic[ChildT]):
             self._failures += (entry,)
 
     def keep_output(self, data: bytes) -> None:
+        """Add to the log. If it grows too long, its beginning and its end are kept."""
         self._output += data
-        if len(self._output) > LOG_BYTES:  # The end is what tells most about a crash.
+        if len(self._output) > LOG_BYTES:
             self._output[LOG_BYTES // 2 : -LOG_BYTES // 4] = b"\n[Some output is left out here.]\n"
 
     def take_log(self) -> Log:
@@ -137,21 +144,28 @@ class Supervised(Agent, Generic[ChildT]):
         self._end(QUIT_SECONDS)
 
     def _end(self, patience: float) -> None:
+        """Ask the process to quit, wait up to `patience` seconds for it, and then kill it."""
         child, self._child = self._child, None
-        if child:
-            try:
-                if self.farewell is not None:
-                    child.hang_up(self.farewell)
-                    child.wait_for_end(deadline := awake() + min(patience, self._most_patience))
-                    if awake() >= deadline and patience == QUIT_SECONDS:
-                        self._most_patience = 0  # It would cost the same wait after every game.
-            finally:
-                child.stop()
+        if not child:
+            return
+        try:
+            if self.farewell is not None:
+                child.hang_up(self.farewell)
+                deadline = awake() + (0 if self._ignores_farewell else patience)
+                child.wait_for_end(deadline)
+                if awake() >= deadline and patience == QUIT_SECONDS:
+                    self._ignores_farewell = True  # Waiting would cost as much after every game.
+        finally:
+            child.stop()
 
-    def _connected(self) -> ChildT:
+    def _connected(self) -> ChildT:  # forward: connected
+        return self.connected()
+
+    def connected(self) -> ChildT:
+        """Return the agent's process, having started and greeted it if it was not running."""
         if self._child is None:
             try:
-                self._child = self.launch()
+                self._child = self.spawn()
             except OSError as error:
                 raise InputError(
                     f"{error.filename or 'its program'} cannot be run: {error.strerror}. If it is "

@@ -6,33 +6,43 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from arena.agents.process import Program, ProgramSpec
-from arena.agents.uci_output import Remarks, Search
+from arena.agents.program import ProgramAgent, ProgramSpec, resignation
 from arena.core.adjudication import Scale
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.errors import InputError, quote, suggest
 from arena.core.game import Game
+from arena.core.game_parts import UciProtocol
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option, spell
 from arena.core.position import Position, start_text
-from arena.core.record import Termination
+from arena.core.scores import PUBLISHED_WIN
 from arena.processes.child import Child, ChildError, SilentError
 from arena.processes.pauses import awake
 
 DEFAULT_DEPTH = 8
-"""With no limit at all, an engine would think until it was told to stop."""
+"""The depth to search if no limit is given, since an engine would otherwise never stop."""
 TRIAL_LIMITS = {"depth": 2, "nodes": 1000}
+"""The sizes of the tiny searches that show whether an engine obeys each kind of limit."""
 TRIAL_SECONDS = 5.0
-"""A search with either of those limits is over long before this."""
+"""An engine whose tiny search lasts this long is taken to ignore the limit."""
 SPARE_NODES = 2048
-"""An engine looks at its limit only every so many nodes, in each thread."""
+"""How far each of an engine's threads may overshoot a limit on nodes before it notices."""
+MOST_REMARKS = 1000
+MOST_COMPLAINTS = 3
 
 _OPTION = re.compile(r"option name (?P<name>.+?) type (?P<type>\w+)(?P<rest>.*)")
+_PROTOCOL = {"", "id", "option", "uciok", "readyok", "bestmove", "info"}
+_NUMBER = re.compile(r" (depth|nodes|multipv|cp|mate) ([-+]?[0-9]{1,15})\b")
+_COMPLAINT = re.compile(
+    r"\b(error|fatal|fail(s|ed|ure)?|cannot|can't|could not|unable|invalid|illegal|no such"
+    r"|not found|unsupported|unknown (option|command))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Uci(ProgramSpec):
+class UciSpec(ProgramSpec):
     """A chess engine that speaks UCI, such as Stockfish."""
 
     name = "uci"
@@ -48,26 +58,27 @@ class Uci(ProgramSpec):
         return max(1, int(given["threads"])) if given.get("threads", "").isdecimal() else 1
 
     def for_game(self, game: Game) -> Self:
-        if not game.speaks_uci:
+        if not isinstance(game.protocol, UciProtocol):
             raise OptionError("type", f'a UCI engine cannot play {game}. Use the game "chess".')
         return self
 
     def score_scale(self, game: Game) -> Scale:
         return Scale.POINTS
 
-    def build(self, game: Game, limits: Limits) -> Agent:
-        return UciEngine(self, game, limits)
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
+        return UciAgent(self, game, limits)
 
 
 @dataclass(frozen=True)
-class Offer:
-    """An option as the engine declares it."""
+class DeclaredOption:
+    """One of the engine's options, from its line `option name Hash type spin min 1 max 64`."""
 
     name: str
     type: str
     rest: str
 
     def command(self, value: object) -> str:
+        """Return the command that sets the option. Raise `InputError` if `value` does not fit."""
         if remedy := self._objection(value):
             raise InputError(f'the option "{self.name}" cannot be {quote(spell(value))}. {remedy}')
         if self.type == "button":
@@ -76,6 +87,7 @@ class Offer:
         return f"setoption name {self.name} value {text}"
 
     def _objection(self, value: object) -> str:
+        """Return what the user should write instead of `value`, or "" if it fits."""
         text = spell(value)
         if isinstance(value, list | dict) or not text.isprintable():
             return "Give one value, on one line."
@@ -97,24 +109,90 @@ class Offer:
         return ""
 
 
-class UciEngine(Program[Uci]):
-    farewell = b"quit\n"
+@dataclass
+class SearchInfo:
+    """The nodes, depth and score of one search, gathered from the engine's `info` lines."""
 
-    def __init__(self, spec: Uci, game: Game, limits: Limits) -> None:
+    nodes: int | None = None
+    depth: int | None = None
+    score: int | None = None
+    """The score from the engine's view: centipawns, or a mate as Arena shows a proven result."""
+    _is_exact: bool = False
+    """Whether an exact score has come. After one, a bound on the score is passed over."""
+
+    def read(self, line: str) -> None:
+        """Take in one line of the engine's output."""
+        if not line.startswith("info "):
+            return
+        # All that follows `string` is free text.
+        line = line.partition(" string ")[0]
+        numbers = {name: int(n) for name, n in _NUMBER.findall(line)}
+        self.nodes = numbers.get("nodes", self.nodes)
+        if numbers.get("multipv", 1) > 1:  # The line is about a second-best move.
+            return
+        has_score = "cp" in numbers or "mate" in numbers
+        is_bound = " lowerbound" in line or " upperbound" in line
+        if is_bound and self._is_exact:
+            return
+        if has_score or self.score is None:
+            self.depth = numbers.get("depth", self.depth)
+        if has_score:
+            self.score = _mate_score(numbers["mate"]) if "mate" in numbers else numbers["cp"]
+            self._is_exact = not is_bound
+
+
+def _mate_score(moves: int) -> int | None:
+    """Convert UCI's `mate N`, which counts moves, to Arena's score, which counts plies.
+
+    `mate 0` gives None. An engine that has a move is not mated, and some say this as they mate.
+    """
+    if moves == 0:
+        return None
+    return PUBLISHED_WIN - (2 * moves - 1) if moves > 0 else -(PUBLISHED_WIN + 2 * moves)
+
+
+class Remarks:
+    """The free text that an engine prints: each `info string`, and any line that is not UCI."""
+
+    def __init__(self) -> None:
+        self.complaints: list[str] = []
+        """The first few remarks that sound like errors."""
+        self._heard: set[str] = set()
+
+    def add(self, line: str) -> bool:
+        """Take in a line, and say whether it is a new remark, as some engines repeat theirs."""
+        word = line.partition(" ")[0]
+        if word == "info":
+            remark = line.partition(" string ")[2]
+        else:
+            remark = "" if word in _PROTOCOL else line
+        if not remark or remark in self._heard:
+            return False
+        if len(self._heard) < MOST_REMARKS:
+            self._heard.add(remark)
+        if len(self.complaints) < MOST_COMPLAINTS and _COMPLAINT.search(remark):
+            self.complaints.append(remark)
+        return True
+
+
+class UciAgent(ProgramAgent[UciSpec]):
+    """The running `uci` agent."""
+
+    def __init__(self, spec: UciSpec, game: Game, limits: Limits) -> None:
         super().__init__(spec, game, limits)
         self._remarks = Remarks()
 
     def greet(self, child: Child, deadline: float) -> None:
         self._remarks = Remarks()
         lines = self._exchange(child, ["uci"], "uciok", deadline)
-        declared = (Offer(*found.groups()) for found in map(_OPTION.match, lines) if found)
-        offers = {offer.name.lower(): offer for offer in declared}
+        declared = (DeclaredOption(*found.groups()) for found in map(_OPTION.match, lines) if found)
+        known = {each.name.lower(): each for each in declared}
         commands = []
         for name, value in (self.spec.options or {}).items():
-            if name.lower() not in offers:
-                remedy = suggest(name, (offer.name for offer in offers.values()))
+            if name.lower() not in known:
+                remedy = suggest(name, (each.name for each in known.values()))
                 raise InputError(f"the engine has no option {quote(name)}. {remedy}")
-            commands.append(offers[name.lower()].command(value))
+            commands.append(known[name.lower()].command(value))
         self._settle(child, commands, deadline)
 
     def warnings(self) -> list[str]:
@@ -129,25 +207,27 @@ class UciEngine(Program[Uci]):
         return found
 
     def complaint(self) -> str:
-        return " ".join(self._remarks.complaints) or self.last_line()
+        return " ".join(self._remarks.complaints) or super().complaint()
 
     def new_game(self, child: Child, seed: int, deadline: float) -> None:
         self._settle(child, ["ucinewgame"], deadline)
 
-    def ask(self, child: Child, position: Position, turn: Turn) -> Decision:
+    def request_move(self, child: Child, position: Position, turn: Turn) -> Decision:
         # The moves go too, and not just the last position, so that the engine sees repetitions.
         start, moves = start_text(position), " ".join(position.history)
         setup = f"position fen {start}" if start else "position startpos"
         commands = [f"{setup} moves {moves}" if moves else setup, self._go(position.player, turn)]
-        search = Search()
+        search = SearchInfo()
         for line in self._exchange(child, commands, "bestmove", self.deadline(turn)):
             search.read(line)
-        move = [*line.split(), ""][1]
-        if move == "resign":  # No part of UCI, but it can mean nothing else.
-            raise ForfeitError(Termination.RESIGNATION, "resigned")
+        words = line.split()
+        move = words[1] if len(words) > 1 else ""
+        if move == "resign":  # UCI has no such move, but it can mean nothing else.
+            raise resignation()
         return Decision(move, search.nodes, search.depth, search.score)
 
     def _go(self, player: int, turn: Turn) -> str:
+        """Write the `go` command, with the agent's limits and both players' clocks."""
         limits = {"depth": self.spec.depth, "nodes": self.spec.nodes}
         if turn.clock and turn.clock.per_move:
             limits["movetime"] = _milliseconds(turn.clock.share(turn.seconds or 0.0, None))
@@ -161,13 +241,16 @@ class UciEngine(Program[Uci]):
         return f"go {words or f'depth {DEFAULT_DEPTH}'}"
 
     def _settle(self, child: Child, commands: list[str], deadline: float) -> None:
-        """Wait until the engine has dealt with `commands`, so that no clock pays for them."""
+        """Send `commands` and wait until they are done, so that no move is charged for them."""
         for _ in self._exchange(child, [*commands, "isready"], "readyok", deadline):
             pass
 
     def _try_limit(self, name: str, limit: int) -> str:
-        """UCI cannot declare which limits an engine obeys, so ask for a tiny search and watch."""
-        go, search = f"go {name} {min(limit, TRIAL_LIMITS[name])}", Search()
+        """Run a tiny search. Return the evidence that the engine ignores the limit, or else "".
+
+        UCI gives an engine no way to say which limits it obeys.
+        """
+        go, search = f"go {name} {min(limit, TRIAL_LIMITS[name])}", SearchInfo()
         most = limit + 1 if name == "depth" else 2 * limit + SPARE_NODES * self.spec.threads
         with contextlib.suppress(ChildError, ForfeitError):  # Its games will show a crash.
             self.begin_game(0)
@@ -188,24 +271,24 @@ class UciEngine(Program[Uci]):
     def _exchange(
         self, child: Child, commands: list[str], last: str, deadline: float
     ) -> Iterator[str]:
-        """Send `commands`, and give the engine's lines up to the one whose first word is `last`."""
-        child.write("".join(f"{command}\n" for command in commands).encode(), deadline)
+        """Send `commands`, and yield the engine's lines up to one that starts with `last`."""
+        self.send_lines(child, commands, deadline)
         while True:
             line = " ".join(child.read_line(deadline).split())
-            if self._remarks.is_news(line):
-                self.keep_output(f"{line}\n".encode())
+            if self._remarks.add(line):
+                self.keep_line(line)
             yield line
             if line.partition(" ")[0] == last:
                 return
 
 
 def _time_and_increment(turn: Turn | None) -> tuple[int, int] | None:
-    """In milliseconds, for a side whose clock runs down from move to move."""
+    """Return a player's time and increment in milliseconds, or None with no whole-game clock."""
     if not (turn and turn.clock) or turn.clock.per_move:
         return None
     return _milliseconds(turn.seconds or 0.0), round(1000 * turn.clock.increment)
 
 
 def _milliseconds(seconds: float) -> int:
-    """Never 0, which engines take for no limit."""
+    """Convert a time to whole milliseconds, but never to 0, which engines take for no limit."""
     return max(1, int(1000 * seconds))

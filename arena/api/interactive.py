@@ -1,9 +1,10 @@
-"""A person against an agent."""
+"""`arena play`: a game in the terminal between a person and an agent."""
 
 import secrets
 from functools import cache
 
-from arena.agents.minimax import sparring_partner
+from arena.agents.launch import launch
+from arena.agents.minimax import default_opponent
 from arena.api.arguments import agent_argument, game_argument, limits_argument
 from arena.core.position import Position
 from arena.plugins.vetting import check_game
@@ -20,17 +21,22 @@ def play(
     max_nodes: int | None,
     say: Say,
 ) -> None:
+    """Play one game with the person as player `seat`. With `trace`, show the agent's scores."""
     game, limits = game_argument(spec), limits_argument(max_nodes)
     check_game(game)
-    entrant = agent_argument(agent or str(sparring_partner(game)), game)
+    opponent = agent_argument(agent or str(default_opponent(game)), game)
     seed = secrets.randbits(32) if seed is None else seed
-    person = Person(cache(lambda: sparring_partner(game).for_game(game).build(game, limits)), say)
+    adviser = default_opponent(game).for_game(game)  # It starts if a hint is asked for.
+    person = Person(cache(lambda: launch(adviser, game, limits)), say)
     position = Position(game, game.usual_start)
-    with entrant.started(game, limits) as built:
-        say(f"You are {game.sides[seat]}, against {entrant.name}. {HELP}")
-        if trace and not entrant.spec.gives_scores:
-            say(f"{entrant.name} tells Arena no scores, so there is nothing to trace.")
-        agents = [person, Announced(built, entrant.name, trace and entrant.spec.gives_scores, say)]
+    with opponent.started(game, limits) as running:
+        say(f"You are {game.sides[seat]}, against {opponent.name}. {HELP}")
+        if trace and not opponent.spec.gives_scores:
+            say(f"{opponent.name} tells Arena no scores, so there is nothing to trace.")
+        agents = [
+            person,
+            Announced(running, opponent.name, trace and opponent.spec.gives_scores, say),
+        ]
         while True:
             try:
                 record = play_game(position, agents[::-1] if seat else agents, (seed, seed))

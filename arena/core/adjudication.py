@@ -1,4 +1,7 @@
-"""Ending a game early, on the agents' own scores. The rules are those of fastchess."""
+"""Adjudication: ending a game early when the agents' own scores show how it will go.
+
+The rules are those of fastchess.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -9,28 +12,30 @@ from arena.core.record import Result
 from arena.core.words import counted
 
 LARGEST_SCORE = 10**8
-"""Less than any proven result, so a proven loss is always lost enough, and never level."""
+"""The most that a rule's `score` may be. A proven loss is larger, so it always counts as lost."""
 
 
 class Scale(Enum):
     """What the scores that an agent gives with its moves are measured in."""
 
     NONE = auto()
-    """It gives no score."""
+    """The agent gives no score."""
     POINTS = auto()
     """Centipawns, or the units of a built-in heuristic. A lead of 1 is slight."""
     MEAN_RESULT = auto()
-    """From -1 for a sure loss to 1 for a sure win."""
+    """Scores run from -1 for a sure loss to 1 for a sure win."""
     EXACT = auto()
     """Every score is a proven win, draw or loss."""
     FLAT = auto()
-    """0 for any position that is not a proven win or loss."""
+    """The score is 0 for any position that is not a proven win or loss."""
     OWN = auto()
-    """Its author's choice, so nothing is known until it plays. It may give no score at all."""
+    """The agent's author chose the scale, so it is not known. There may be no scores at all."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Resign:
+    """The rule by which an agent loses once its own score has stayed low enough."""
+
     score: float = option(
         REQUIRED, "how far below 0 an agent's own score must be", ge=0, le=LARGEST_SCORE
     )
@@ -39,6 +44,8 @@ class Resign:
 
 @dataclass(frozen=True, kw_only=True)
 class Draw:
+    """The rule by which a game is drawn once both agents' scores have stayed near 0."""
+
     score: float = option(0.0, "how near to 0 both agents' scores must be", ge=0, le=LARGEST_SCORE)
     moves: int = option(1, "for how many moves of each running", ge=1)
     after: int = option(0, "the moves that each side must have made, the opening's too", ge=0)
@@ -46,6 +53,8 @@ class Draw:
 
 @dataclass(frozen=True, kw_only=True)
 class Adjudication:
+    """The rules that a config gives under `adjudicate`."""
+
     resign: Resign | None = option(None, "when a game counts as lost")
     draw: Draw | None = option(None, "when a game counts as drawn")
 
@@ -56,18 +65,25 @@ class Adjudication:
 
 
 class Adjudicator:
-    """Follows the scores of one game. A move with no score breaks a run of them."""
+    """Applies the rules of adjudication to one game. A move with no score restarts the counts."""
 
     def __init__(self, rules: Adjudication, opening: Position) -> None:
-        self._resign, self._draw, self._game = rules.resign, rules.draw, game_of(opening)
-        self._plies = self._game.plies_before(state_of(line_to(opening)[0])) + len(opening.history)
+        self._resign = rules.resign
+        self._draw = rules.draw
+        self._game = game = game_of(opening)
+        self._plies = len(opening.history)
+        if game.match_rules:  # A FEN says how many moves came before it.
+            self._plies += game.match_rules.plies_before(state_of(line_to(opening)[0]))
         self._losing_moves = [0, 0]
         self._level_plies = 0
 
     def verdict(
         self, player: int, score: float | None, reached: Position
     ) -> tuple[Result, str] | None:
-        """Take in a move, with the score that `player` gave it. Does that end the game, and why?"""
+        """Take in the score that `player` gave with the move that led to `reached`.
+
+        Return the result and the reason if the game is now decided, or None if it goes on.
+        """
         self._plies += 1
         if reached.outcome:
             return None

@@ -1,26 +1,33 @@
-"""What it takes to be an agent."""
+"""The two forms of an agent: the `AgentSpec` that describes it, and the running `Agent`.
+
+A spec is a frozen set of options, such as `minimax:depth=4`. `arena.agents.launch` turns a spec
+into a running agent, and `arena.agents.ask` gets a move from one.
+"""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.core.adjudication import Scale
-from arena.core.decision import Appraisal, Decision, MoveAppraisal, Scorer, reported_figures
+from arena.core.decision import Decision, MoveScore, MoveScores, Scorer, checked_move_stats
 from arena.core.dependency import Use
 from arena.core.errors import Unavailable, describe_exception, trace_of
 from arena.core.game import Game
-from arena.core.limits import Clock, Limits
+from arena.core.limits import ENDLESS, Clock, Limits
 from arena.core.options import Spec, option
 from arena.core.position import Position
 from arena.core.randomness import RandomStream
 from arena.core.record import Termination
 from arena.core.rules import Preparation
+from arena.core.source import Source
 
 
 class Context:
-    """What an agent is told besides the position."""
+    """What a user's agent is given besides the position: its clock and a random generator."""
 
     __slots__ = ("_reported", "_rng", "_seed", "increment", "moves_to_go", "seconds")
 
@@ -37,7 +44,7 @@ class Context:
 
     @property
     def rng(self) -> Random:
-        """A generator seeded for this game and seat."""
+        """A random generator that is seeded for this game and seat."""
         if self._rng is None:
             self._rng = Random(self._seed)
         return self._rng
@@ -45,34 +52,57 @@ class Context:
     def report(
         self, *, score: float | None = None, depth: int | None = None, nodes: int | None = None
     ) -> None:
-        """Put this move's figures on record. A higher `score` is better for the player to move."""
-        self._reported |= reported_figures(score, depth, nodes)
+        """Record how this move was found. A higher `score` is better for the player to move."""
+        self._reported |= checked_move_stats(score, depth, nodes)
 
 
 def decision_from(move: str, context: Context) -> Decision:
-    """With what has been reported since the last one."""
+    """Make a decision of `move` and of what the agent has reported since its previous move."""
     reported, context._reported = context._reported, {}
     return Decision(move, **reported)
 
 
 class Turn(Context):
-    """What Arena's own agents are told. The referee keeps one for each seat."""
+    """One player's clock, random numbers and running totals in one game.
 
-    __slots__ = ("began", "clock", "opponent", "random")
+    The same object is passed to the agent with each of its moves, and `ask` keeps it up to date.
+    """
+
+    __slots__ = (
+        "began",
+        "clock",
+        "opponent",
+        "random",
+        "seconds_used",
+        "times_asked",
+        "total_nodes",
+        "total_seconds",
+    )
 
     def __init__(self, seed: int, clock: Clock | None = None) -> None:
-        self._seed, self._rng = seed, None
+        self._seed = seed
+        self._rng = None
         self.random = RandomStream(seed)
         self.clock = clock
-        self.seconds, self.moves_to_go = (clock.at_start, clock.moves) if clock else (None, None)
-        self.increment = clock.increment if clock and not clock.per_move else None
+        if clock:
+            self.seconds = clock.at_start
+            self.increment = None if clock.per_move else clock.increment
+            self.moves_to_go = clock.moves
+        else:
+            self.seconds = self.increment = self.moves_to_go = None
         self.opponent: Turn | None = None
-        """The other seat's, in a game where either has a clock."""
+        """The other player's `Turn`, in a game where either player has a clock."""
         self.began = perf_counter()
+        """When the present move began. An agent may put it later, to exclude Arena's own work."""
+        self.seconds_used = 0.0
+        """How long the agent took over its latest move."""
+        self.total_seconds = 0.0
+        self.total_nodes = self.times_asked = 0
 
     def spend(self, used: float) -> None:
-        """Charge a move to the clock, and add the time that the move earns."""
-        if not (clock := self.clock) or clock.per_move:
+        """Charge a move's seconds to the clock, and add the time that the move earns."""
+        clock = self.clock
+        if not clock or clock.per_move:
             return
         self.seconds = max(0.0, (self.seconds or 0.0) - used) + clock.increment
         if self.moves_to_go == 1:
@@ -82,14 +112,17 @@ class Turn(Context):
             self.moves_to_go -= 1
 
     def stop_time(self, own_seconds: float | None) -> float | None:
-        """When an agent that budgets its time, and has that limit of its own, should move."""
+        """Return the `perf_counter()` time at which a search should stop, or None for no limit.
+
+        The search gets a sensible share of the clock, or `own_seconds` if that is less.
+        """
         share = self.clock.share(self.seconds or 0, self.moves_to_go) if self.clock else None
         limits = [each for each in (own_seconds, share) if each is not None]
         return self.began + min(limits) if limits else None
 
 
 class ForfeitError(Exception):
-    """The agent has failed or resigned, and loses this one game."""
+    """An agent has failed or resigned, and so loses the game that it is playing."""
 
     def __init__(self, termination: Termination, detail: str, trace: str = "") -> None:
         super().__init__(termination, detail, trace)
@@ -99,114 +132,206 @@ class ForfeitError(Exception):
 
     @classmethod
     def caused_by(cls, error: BaseException) -> Self:
+        """Make the forfeit of an agent whose code raised `error`."""
         return cls(Termination.CRASH, describe_exception(error), trace_of(error))
 
     @classmethod
     def out_of_time(cls) -> Self:
+        """Make the forfeit of an agent that overran its clock."""
         return cls(Termination.TIMEOUT, "out of time")
 
 
 class VoidGameError(Unavailable):
-    """What the referee raises when the agent in `seat` is unavailable."""
+    """The referee raises this when the agent in `seat` is unavailable, so that nobody loses."""
 
     seat: int
 
 
 class Log(NamedTuple):
-    """What an outside agent has done besides making moves."""
+    """What a user's agent has done besides making moves."""
 
     output: str
+    """The text that the agent printed."""
     failures: tuple[str, ...] = ()
+    """A description of each of the agent's forfeits."""
     uses: tuple[Use, ...] = ()
-    """The files and programs that it has used for the first time."""
+    """The files and programs that the agent has used for the first time."""
 
     def headed(self, heading: str) -> "Log":
+        """Return this log with `heading` put before the output and before each failure."""
         output = heading + self.output if self.output else ""
         return Log(output, tuple(heading + each for each in self.failures), self.uses)
 
 
 class Saved(NamedTuple):
-    """What is learnt from saving an agent in mid-game."""
+    """What `Agent.save` finds out about the agent while saving it."""
 
     has_used_chance: bool
-    """Whether it has drawn a random number in this game, so that another seed might sway it."""
+    """Whether the agent has drawn a random number in this game, and so may depend on its seed."""
 
 
 class Agent(ABC):
-    """Turns a position into a move. One agent plays many games, one at a time."""
+    """A running agent, which turns positions into moves. It plays many games, one at a time.
+
+    A subclass needs only `choose`. Use an agent in a `with` statement, or call `close`.
+    """
 
     counts_nodes = True
-    """Its count of nodes is known even in a game where it never moves."""
+    """Whether the agent always counts its nodes. If not, a total of 0 is stored as unknown."""
     keeps_time = False
-    """It always stops within its time, so any overrun is the machine's doing and is forgiven."""
+    """Whether the agent stops in time by design. An overrun is then blamed on the machine."""
     preparation = Preparation()
-    """Once it has started, how its heuristic will run."""
+    """Whether the agent's heuristic was compiled. This is known once the agent has started."""
     restarts_for_each_game = False
-    """Beginning a game takes a new process, and so is slow."""
+    """Whether `begin_game` has to start a new process, and so is slow."""
 
-    def start(self) -> None:  # noqa: B027
-        """Find out now, rather than in the first game, whether the agent can start at all."""
+    # Starting and stopping.
+
+    def start(self) -> None:
+        """Do any slow preparation, such as compiling or starting a process, before any game."""
+        return
 
     def warnings(self) -> list[str]:
-        """Once it has started, what may spoil its games. Each reads on from the agent's name."""
+        """Return what may spoil the started agent's games, as phrases that follow its name."""
         return [self.preparation.warning] if self.preparation.warning else []
 
-    def begin_game(self, seed: int) -> None:  # noqa: B027
+    def close(self) -> None:
+        """Stop the agent's process, if it has one."""
+        return
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Playing.
+
+    def begin_game(self, seed: int) -> None:
         """Get ready for a new game. No clock is running."""
+        return
 
     @abstractmethod
-    def choose(self, position: Position, turn: Turn) -> Decision: ...
+    def choose(self, position: Position, turn: Turn) -> Decision:
+        """Return the agent's move. Callers use `arena.agents.ask`, which also checks it."""
+
+    def forfeited(self, forfeit: ForfeitError) -> None:
+        """Tell the agent that it has lost by `forfeit`, so that a failed process is replaced."""
+        return
+
+    def take_log(self) -> Log:
+        """Return what the agent has printed, failed at and used since the last call."""
+        return Log("")
+
+    # Showing how the agent thinks.
 
     def choices(self, position: Position) -> list[str] | None:
-        """The moves among which `choose` picks uniformly, or None if that cannot be known."""
+        """Return the moves among which `choose` picks at random, or None if they are not known."""
         return None
 
     def choices_at(self, position: Position, depth: int, max_nodes: int) -> list[str] | None:
-        """Its `choices` if it looked that far ahead. None if that is out of reach."""
+        """Return the agent's `choices` if it searched to `depth`, or None if that is too costly."""
         return None
 
-    def appraise(self, position: Position, turn: Turn) -> Appraisal:
-        """How the agent sees the position. One that keeps no scores only says what it plays."""
+    def score_moves(self, position: Position, turn: Turn) -> MoveScores:
+        """Return the agent's score for each legal move. By default only its choice is known."""
+        if type(self).appraise is not Agent.appraise:  # TRANSITIONAL
+            return self.appraise(position, turn)  # TRANSITIONAL
         turn.began = perf_counter()
         decision = self.choose(position, turn)
-        seconds, best = perf_counter() - turn.began, self.choices(position) or [decision.move]
-        moves = [MoveAppraisal(move) for move in position.legal_moves()]
-        return Appraisal(position.player, best, moves, decision.nodes, seconds)
+        seconds = perf_counter() - turn.began
+        best = self.choices(position) or [decision.move]
+        moves = [MoveScore(move) for move in position.legal_moves()]
+        return MoveScores(position.player, best, moves, decision.nodes, seconds)
+
+    def appraise(self, position: Position, turn: Turn) -> MoveScores:  # forward: score_moves
+        return self.score_moves(position, turn)
+
+    def scorer(self) -> Scorer | None:
+        """Return what is needed to draw the agent's game tree, or None if it searches no tree."""
+        return None
+
+    # Going back to an earlier move, which spares `arena verify` from replaying whole games.
 
     def save(self) -> Saved | None:
-        """Remember how it stands after the move that it has just made. None if it cannot."""
+        """Save the agent's state after the move just made. Return None if it cannot be saved."""
         return None
 
     def rewind(self, moves: int) -> bool:
-        """Go back to where it was saved after that many of its moves, and say if it could."""
+        """Restore the state saved after that many of the agent's moves. Return False on failure."""
         return False
 
     def game_state(self) -> list[object] | None:
-        """The objects that hold all that it knows of the present game, if there are such."""
+        """Return the objects that hold the agent's memory of this game, or None if not known."""
         return None
-
-    def forfeited(self, forfeit: ForfeitError) -> None:  # noqa: B027
-        """The referee has ended the game against this agent."""
-
-    def take_log(self) -> Log:
-        """What there has been to log since the last call."""
-        return Log("")
-
-    def close(self) -> None:  # noqa: B027
-        """Release whatever the agent holds."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class AgentSpec(Spec, ABC):
-    """Subclass this, declare options with `option`, and add a line to `arena.agents.AGENTS`."""
+    """The options of one type of agent.
+
+    To add a type, subclass this, declare its options with `option`, write `make_agent`, and add a
+    line to `arena.agents.AGENTS`.
+    """
 
     gives_scores: ClassVar[bool] = True
-    """Whether its `appraise` can say more than which move it plays."""
+    """Whether `Agent.score_moves` can say more than which move the agent plays."""
+    shows_tree: ClassVar[bool] = False
+    """Whether the agent has an `Agent.scorer`, from which its game tree can be drawn."""
 
     time: Clock | None = option(None, "its own clock, in place of the tournament's")
 
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
+        """Make the agent in this very process, without starting it.
+
+        Callers use `arena.agents.launch`, which keeps a user's Python in a process of its own.
+        """
+        return self.build_here(game, limits)  # TRANSITIONAL
+
+    def build_here(self, game: Game, limits: Limits) -> Agent:  # forward: make_agent
+        return self.make_agent(game, limits)
+
+    def build(self, game: Game, limits: Limits) -> Agent:  # TRANSITIONAL
+        module = __import__("arena.agents.launch", fromlist=["launch"])
+        spec = self if limits.clock else self.without_clock()
+        agent: Agent = module.launch(spec, game, limits, lazy=True)
+        return agent
+
+    def scorer(self, game: Game, limits: Limits) -> Scorer | None:  # TRANSITIONAL
+        if not self.shows_tree:
+            return None
+        agent = self.make_agent(game, limits)
+        agent.start()
+        return agent.scorer()
+
+    def for_game(self, game: Game) -> Self:
+        """Check the options against the game, and fill in those that depend on it."""
+        return self
+
     def settings(self) -> dict[str, Any]:
         return super().settings() | ({"time": str(self.time)} if self.time else {})
+
+    def without_clock(self) -> Self:
+        """Return this spec with no clock at all, for asking the agent outside a tournament."""
+        return replace(self, time=ENDLESS)
+
+    def at_depth(self, depth: int) -> "AgentSpec | None":
+        """Return this agent with another search depth, or None unless depth is its only limit."""
+        return None
+
+    @cached_property
+    def is_user_code(self) -> bool:
+        """Whether the agent runs a user's Python or program, which gets a process of its own."""
+        return self.folder is not None
+
+    @property
+    def is_outside(self) -> bool:  # forward: is_user_code
+        return self.is_user_code
+
+    @property
+    def needs_host(self) -> bool:
+        """Whether the agent runs a user's Python, which Arena loads in a host process."""
+        return any(isinstance(value, Source) for value in self.settings().values())
 
     @property
     def states_choices(self) -> bool:
@@ -215,62 +340,54 @@ class AgentSpec(Spec, ABC):
 
     @property
     def searches_to_the_end(self) -> bool:
+        """Whether the agent searches every line to the end of the game, and so never errs."""
         return False
 
     @property
-    def is_outside(self) -> bool:
-        """Whether it runs anyone else's code, and so needs a process of its own."""
-        return False
+    def fixed_depth(self) -> int | None:
+        """The most plies that the agent ever looks ahead, or None if there is no such limit."""
+        return None
 
     @property
     def learns(self) -> bool:
-        """Whether it is meant to keep what it has learnt from one game to the next."""
+        """Whether the agent is meant to keep what it has learnt from one game to the next."""
         return getattr(self, "fresh", None) is False
 
     @property
     def watches_the_time(self) -> bool:
-        """Whether its moves depend on the machine's speed, even with no clock."""
+        """Whether the agent's moves depend on the machine's speed, even with no clock."""
         return getattr(self, "seconds", None) is not None
+
+    def is_timed(self, limits: Limits) -> bool:
+        """Say whether the machine's speed can change the agent's games under these limits."""
+        return bool(limits.timed_by(self.time).clock) or self.watches_the_time
 
     @property
     def threads(self) -> int:
-        """The cores that it is known to use while it thinks."""
+        """How many cores the agent is known to use while it thinks."""
         return 1
 
     @property
-    def fixed_depth(self) -> int | None:
-        """The most plies that it ever looks ahead, if there is such a number."""
-        return None
-
-    @property
     def remark(self) -> str:
-        """What the user should be told about how its options were filled in."""
+        """A note for the user on how the options were filled in, or "" if none is needed."""
         return ""
 
     def score_scale(self, game: Game) -> Scale:
-        """The scale of the scores in its decisions."""
+        """Return the scale of the scores that the agent gives with its moves."""
         return Scale.OWN
 
-    def at_depth(self, depth: int) -> "AgentSpec | None":
-        """An agent that chooses as this one would with that depth, if depth is its only limit."""
-        return None
 
-    def for_game(self, game: Game) -> Self:
-        """Check the options against the game, and fill in those that depend on it."""
-        return self
+@dataclass(frozen=True)
+class SpecChanges:
+    """A spec given as changes to another agent's options, such as a candidate in tuning.
 
-    @abstractmethod
-    def build(self, game: Game, limits: Limits) -> Agent:
-        """Make the agent. Slow preparation, such as compiling, belongs here."""
+    A worker that already has the other agent's files needs nothing more to run this one.
+    """
 
-    def build_here(self, game: Game, limits: Limits) -> Agent:
-        """Make the agent with any Python code of a user's running in this very process."""
-        return self.build(game, limits)
+    base: str
+    """The name of the agent whose options are changed."""
+    changes: Mapping[str, Any]
 
-    def build_borrowing(self, game: Game, limits: Limits, lent: Preparation) -> Agent:
-        """Make the agent, with the machine code from its host running in this very process."""
-        return self.build(game, limits)
-
-    def scorer(self, game: Game, limits: Limits) -> Scorer | None:
-        """None unless it is a minimax. A user's heuristic then runs in this very process."""
-        return None
+    def applied_to(self, specs: Mapping[str, AgentSpec]) -> AgentSpec:
+        """Return the changed spec. `specs` holds the base agent's spec under its name."""
+        return replace(specs[self.base], **self.changes)

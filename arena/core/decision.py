@@ -1,7 +1,6 @@
-"""What an agent says of a position: its move, or how it sees every move."""
+"""What an agent says about a position: its move, or its score for every move."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -13,65 +12,84 @@ LARGEST_COUNT = 10**14
 
 
 class Decision(NamedTuple):
-    """A move, and what the agent knows of how it was found. None stands for not known."""
+    """An agent's move, and statistics on how it was found. A field is None if it is not known."""
 
     move: str
     nodes: int | None = None
     depth: int | None = None
     score: float | None = None
-    """For the player who moves, on the scale of `Heuristic.published`."""
+    """The agent's score for the player who moves, on the scale that users are shown."""
 
 
-def reported_figures(score: Any = None, depth: Any = None, nodes: Any = None) -> dict[str, Any]:
-    """Those that a user's agent gave, as fields of a `Decision`. Infinity is a proven result."""
-    figures: dict[str, Any] = {}
+def checked_move_stats(score: Any = None, depth: Any = None, nodes: Any = None) -> dict[str, Any]:
+    """Check the statistics that a user's agent reported, and return them as `Decision` fields.
+
+    An infinite score stands for a proven win or loss. Anything unusable raises `ValueError`.
+    """
+    stats: dict[str, Any] = {}
     for name, value in {"score": score, "depth": depth, "nodes": nodes}.items():
         if value is None:
             continue
-        if not hasattr(value, "__float__") or value != value:
+        is_nan = hasattr(value, "__float__") and value != value
+        if is_nan or not hasattr(value, "__float__"):
             raise ValueError(f"{name} must be a number, not {printable(repr(value), 40)}")
-        if name == "score":
-            is_infinite = abs(value) > sys.float_info.max
-            figures[name] = (
-                PUBLISHED_WIN * (1 if value > 0 else -1) if is_infinite else float(value)
-            )
-        elif 0 <= value <= LARGEST_COUNT:
-            figures[name] = int(value)
+        if name != "score":
+            if not 0 <= value <= LARGEST_COUNT:
+                raise ValueError(f"{name} must be from 0 to {LARGEST_COUNT:,}")
+            stats[name] = int(value)
+        elif abs(value) > sys.float_info.max:
+            stats[name] = PUBLISHED_WIN if value > 0 else -PUBLISHED_WIN
         else:
-            raise ValueError(f"{name} must be from 0 to {LARGEST_COUNT:,}")
-    return figures
+            stats[name] = float(value)
+    return stats
 
 
 @dataclass(frozen=True)
-class MoveAppraisal:
+class MoveScore:
+    """What an agent thinks of one legal move, from the view of the player who makes it."""
+
     move: str
     value: Value | None = None
-    """For the player who moves; None unless the search proved it without the heuristic."""
+    """Win, draw or loss, or None unless the search proved it without the heuristic."""
     plies: int | None = None
-    """To the end of a proven win or loss, this move included."""
+    """How many plies a proven win or loss takes, this move included."""
     score: float | None = None
 
 
 @dataclass(frozen=True)
-class Appraisal:
+class MoveScores:
+    """What an agent thinks of every legal move in a position, and what its search cost."""
+
     player: int
     best: list[str]
     """Every move that the agent might play."""
-    moves: list[MoveAppraisal]
+    moves: list[MoveScore]
     nodes: int | None
     seconds: float
     depth: int | None = None
-    """The plies that it looked ahead, unless it looked to the end or not at all."""
+    """How many plies the agent looked ahead, or None if it looked to the end or not at all."""
     line: tuple[str, ...] = ()
-    """What it expects, if each side takes the first of its best moves."""
+    """The moves that the agent expects, if each side takes the first of its best moves."""
 
 
 class Scorer(Protocol):
-    """An agent's scores, at hand for any position, so that its game tree can be drawn."""
+    """Gives a minimax agent's score for any position, so that its game tree can be drawn."""
 
     pruning: bool
-    published: Callable[[int], float]
+    """Whether the agent uses alpha-beta, and so whether its tree shows cut-offs."""
 
-    def score(self, position: Position, depth: int, searcher: int) -> int: ...
+    def score(self, position: Position, depth: int, searcher: int) -> int:
+        """Return the mover's score at `depth`. The heuristic takes the player `searcher`'s view."""
 
-    def line(self, position: Position, depth: int) -> tuple[str, ...]: ...
+    def line(self, position: Position, depth: int) -> tuple[str, ...]:
+        """Return the moves that follow if each side takes the first of its best moves."""
+
+    def display_score(self, score: int) -> float:
+        """Convert a score of the search to the scale that users are shown."""
+
+    def published(self, score: int) -> float:  # forward: display_score
+        return self.display_score(score)
+
+
+Appraisal = MoveScores  # forward
+MoveAppraisal = MoveScore  # forward

@@ -1,4 +1,4 @@
-"""The limits under which agents play."""
+"""The limits under which agents play: clocks, the watchdog, memory, and the length of a game."""
 
 import math
 from dataclasses import asdict, dataclass, replace
@@ -13,7 +13,10 @@ SHORTEST_START_UP = 10.0
 
 @dataclass(frozen=True)
 class Clock:
-    """`seconds` for the whole game, plus `increment` after each move; or else for each move."""
+    """A time control: `seconds` for the whole game, plus `increment` after each move.
+
+    With `per_move`, each move has `seconds` to itself, and unused time is not carried over.
+    """
 
     seconds: float
     increment: float = 0.0
@@ -27,13 +30,14 @@ class Clock:
         return self.seconds or self.increment
 
     def share(self, left: float, moves_to_go: int | None) -> float:
-        """What a sensible agent spends on a move."""
+        """Return how many of the seconds `left` a built-in agent should spend on its next move."""
         if self.per_move:
             return 0.9 * left
-        return min(left / (moves_to_go + 1 if moves_to_go else 20) + self.increment, left / 2)
+        moves_expected = moves_to_go + 1 if moves_to_go else 20
+        return min(left / moves_expected + self.increment, left / 2)
 
     def __str__(self) -> str:
-        """As a config would give it."""
+        """Write the clock as a config gives it, such as `40/60+0.5`."""
         if self == ENDLESS:
             return "inf"
         seconds, increment = (
@@ -46,11 +50,13 @@ class Clock:
 
 
 ENDLESS = Clock(math.inf)
-"""`time: inf`, as it is written. In `Limits` it becomes no clock at all."""
+"""The clock that `time: inf` gives. `Limits.timed_by` turns it into no clock at all."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
+    """A config's `limits`, together with its `time`, `move_limit` and `adjudicate`."""
+
     watchdog: float = option(
         60.0,
         "seconds for an outside agent's move with no clock, or for a call to your own game",
@@ -68,24 +74,27 @@ class Limits:
 
     @property
     def start_up(self) -> float:
-        """The seconds that an outside agent gets to start. They are never charged to it."""
+        """The seconds that a user's agent gets to start. They are never charged to its clock."""
         return max(self.watchdog, SHORTEST_START_UP)
 
     def timed_by(self, clock: Clock | None) -> "Limits":
-        """With `clock` in place of its own, if one is given."""
-        return replace(self, clock=None if clock == ENDLESS else clock) if clock else self
+        """Return these limits with an agent's own `clock`, or unchanged if it has none."""
+        if clock is None:
+            return self
+        return replace(self, clock=None if clock == ENDLESS else clock)
 
-    def definition(self, for_outside_agents: bool) -> dict[str, Any]:
-        """The limits that can end a game, and so belong to its id."""
+    def definition(self, with_user_code: bool) -> dict[str, Any]:
+        """Return the limits that can change how a game ends, and so are part of its id."""
         found: dict[str, Any] = {"move_limit": self.move_limit} if self.move_limit else {}
         if self.clock:
             given = {key: value for key, value in vars(self.clock).items() if value is not None}
             found |= {**given, "margin": self.margin}
         if self.adjudication:
             found["adjudication"] = asdict(self.adjudication)
-        if for_outside_agents:
+        if with_user_code:
             found |= {"watchdog": self.watchdog, "memory_mb": self.memory_mb}
         return found
 
 
 NO_LIMITS = Limits()
+"""The default limits, with no clock and no limit on a game's length."""

@@ -1,15 +1,18 @@
-"""Random choices for built-in agents."""
+"""The built-in agents' source of random choices, which is the same on every machine."""
 
 from hashlib import blake2b
 from math import factorial
 from typing import Any
 
 _SPARE_BITS = 32
-"""With this many bits beyond what a choice needs, it is even to one part in four billion."""
+"""With this many bits to spare, a choice is fair to one part in four billion."""
 
 
 class RandomStream:
-    """Deals out the digits of the seed, and then of one hash of it after another.
+    """A random generator that is very cheap to seed.
+
+    It holds one large number, and each choice among n takes the remainder of dividing it by n. The
+    number starts as the seed, and is extended with a hash of the seed whenever it runs low.
 
     Seeding a `random.Random` takes longer than a whole game of tic-tac-toe, and its shuffle is not
     promised to stay the same in every version of Python. A seed should be either 64 random bits,
@@ -23,7 +26,7 @@ class RandomStream:
         self._refills = 0
 
     def below(self, count: int) -> int:
-        """From 0 to `count` - 1, evenly."""
+        """Return a whole number from 0 to `count` - 1, each as likely as the next."""
         while self._digits < count << _SPARE_BITS:
             self._refills += 1
             hashed = blake2b(b"%d %d" % (self._seed, self._refills), digest_size=32)
@@ -32,7 +35,7 @@ class RandomStream:
         return chosen
 
     def shuffle(self, items: list[Any]) -> None:
-        """Fisher and Yates's method, with one number to choose among all the orders."""
+        """Shuffle the list in place by Fisher and Yates's method, from a single random number."""
         order = self.below(factorial(len(items)))
         for last in range(len(items) - 1, 0, -1):
             order, pick = divmod(order, last + 1)

@@ -1,4 +1,4 @@
-"""What is known of one game once it is over."""
+"""The record of a finished game, and the blocks of records that flow through a run."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,20 +14,26 @@ from arena.core.position import Position, replay
 
 
 class Result(StrEnum):
+    """Who won a game: the player who moved first, the other player, or neither."""
+
     FIRST = "first"
     SECOND = "second"
     DRAW = "draw"
 
     @staticmethod
     def of(winner: int | None) -> "Result":
+        """Return the result of a game that player 0 or 1 won, or with None, of a draw."""
         return _BY_WINNER[winner]
 
 
 _BY_WINNER = {0: Result.FIRST, 1: Result.SECOND, None: Result.DRAW}
 FIRST_MOVERS_HALVES = {Result.FIRST: 2, Result.DRAW: 1, Result.SECOND: 0}
+"""The first player's score for each result, in half points."""
 
 
 class Termination(StrEnum):
+    """What ended a game."""
+
     RULES = "rules"
     MOVE_LIMIT = "move_limit"
     RESIGNATION = "resignation"
@@ -39,11 +45,13 @@ class Termination(StrEnum):
 
 FORFEITS = (Termination.ILLEGAL_MOVE, Termination.TIMEOUT, Termination.CRASH)
 WATCHDOG = "no answer within the watchdog's"
+"""How the `detail` begins in a game that an agent lost by hanging."""
 NOT_PLAYED = "not played"
+"""The `detail` of a game that an agent forfeited unasked, since it had hung too often."""
 
 
-class MoveFigures(NamedTuple):
-    """What is known of one move that an agent chose."""
+class MoveStats(NamedTuple):
+    """The time that one move took, and the nodes, depth and score that its agent gave with it."""
 
     player: int
     seconds: float
@@ -52,16 +60,18 @@ class MoveFigures(NamedTuple):
     score: float | None
 
 
-pack_figures: Callable[[list[Any]], bytes] = msgpack.packb
-"""Takes the fields of each move's `MoveFigures` in one flat list, with whole microseconds."""
+pack_move_stats: Callable[[list[Any]], bytes] = msgpack.packb
+"""Pack a flat list of every move's `MoveStats` fields, with times in whole microseconds."""
 
 
 class GameRecord(NamedTuple):
+    """One finished game. The fields are named as the columns of the store's table of games."""
+
     result: Result
     termination: Termination
     detail: str
     start: str
-    """The position text that `moves` replays from; empty for the usual start."""
+    """The text of the position that `moves` begin from, or "" for the usual start."""
     moves: str
     opening_plies: int
     plies: int
@@ -73,40 +83,48 @@ class GameRecord(NamedTuple):
     """How many times the first agent was asked for a move."""
     second_turns: int
     figures: bytes | None = None
-    """From `pack_figures`. None in a game that was stored in format 1."""
+    """The packed `move_stats`, or None in a game that was stored in format 1."""
 
-    def move_figures(self) -> list[MoveFigures] | None:
-        """For each move after the opening."""
+    def move_stats(self) -> list[MoveStats] | None:
+        """Return the statistics of each move after the opening, or None if none were stored."""
         if self.figures is None:
             return None
-        width = len(MoveFigures._fields)
+        width = len(MoveStats._fields)
         try:
             values = msgpack.unpackb(self.figures)
             rows = zip(*(values[at::width] for at in range(width)), strict=True)
-            return [MoveFigures(player, micro / 1e6, *rest) for player, micro, *rest in rows]
+            return [MoveStats(player, micro / 1e6, *rest) for player, micro, *rest in rows]
         except (ValueError, TypeError, LookupError):
             raise InputError(
                 "The run's store is damaged: the figures of a game's moves cannot be read. "
                 "Restore it, or play the run again into another folder."
             ) from None
 
+    def move_figures(self) -> list[MoveStats] | None:  # forward: move_stats
+        return self.move_stats()
+
     def last_position(self, game: Game) -> Position:
+        """Replay the game, and return the position in which it ended."""
         return replay(game, self.start, self.moves.split())
 
     @property
     def cause(self) -> str:
-        """Why the game ended, for a sentence."""
+        """Why the game ended, as a phrase that can be shown to a user."""
         if self.termination == Termination.RULES:
             return self.detail
         return f"{self.termination}, {self.detail}"
 
     @property
     def watchdog_fired(self) -> bool:
+        """Whether the game ended because an agent hung, as opposed to overrunning a clock."""
         return self.detail.startswith(WATCHDOG) and self.termination == Termination.TIMEOUT
 
 
 class Void(NamedTuple):
-    """Games that could not be played, through no fault of an agent's play. None is stored."""
+    """A count of games that could not be played because an agent was unavailable.
+
+    Such games are not stored, and the next run tries them again.
+    """
 
     agent: str
     cause: str
@@ -114,6 +132,8 @@ class Void(NamedTuple):
 
 
 class PlayedGame(NamedTuple):
+    """A game's record, with its id and the names of the agents that moved first and second."""
+
     game_id: str
     first: str
     second: str
@@ -121,53 +141,65 @@ class PlayedGame(NamedTuple):
 
     @property
     def loser(self) -> str | None:
+        """The name of the agent that lost, or None in a draw."""
         return {Result.FIRST: self.second, Result.SECOND: self.first}.get(self.record.result)
 
     @property
     def is_lost_by_rules(self) -> bool:
+        """Whether an agent lost on the board, rather than by forfeit, resigning or adjudication."""
         return self.record.termination == Termination.RULES and self.loser is not None
 
 
 ROW = ("game_id", *GameRecord._fields)
+"""The names of the fields in each row of a `GameBlock`."""
 
 
 @dataclass(frozen=True)
 class GameBlock:
-    """Games of one pairing whose numbers follow one another: what flows through a run.
+    """Consecutive games between two agents. A run passes its games on in such blocks.
 
-    There may be millions, so each is a plain tuple, and most readers take whole columns.
+    A run may have millions of games, so each is a plain tuple, and most readers take whole columns.
     """
 
     names: tuple[str, str]
-    """As they are seated in the games of even number."""
+    """The two agents. The first moves first in the games with even numbers."""
     start: int
+    """The number of the block's first game, among all the games of its pairing."""
     rows: Sequence[tuple[Any, ...]]
-    """Each has the fields of `ROW`."""
+    """One tuple for each game, with the fields that `ROW` names."""
     is_trial: bool = False
+    """Whether the games only steer tuning, and so count in no table."""
     round: int = 1
-    """These two are its pairing's."""
 
     @property
     def numbers(self) -> range:
+        """The numbers of the block's games."""
         return range(self.start, self.start + len(self.rows))
 
     @cached_property
     def columns(self) -> dict[str, tuple[Any, ...]]:
+        """The values of each field of `ROW`, for all the block's games."""
         return dict(zip(ROW, zip(*self.rows, strict=True), strict=True))
 
     def seatings(self) -> Iterator[tuple[tuple[str, str], slice]]:
-        """Each way of seating the two, and which of the rows have it."""
+        """Yield each order of the two agents, with the slice of rows played in that order."""
         for index in range(min(2, len(self.rows))):
             yield seating(self.names, self.start + index), slice(index, None, 2)
 
     def game(self, index: int) -> PlayedGame:
+        """Return the game in the row of this index."""
         game_id, *record = self.rows[index]
         return PlayedGame(game_id, *seating(self.names, self.start + index), GameRecord(*record))
 
     def games(self) -> Iterator[PlayedGame]:
+        """Yield all the block's games in order."""
         return map(self.game, range(len(self.rows)))
 
 
 def seating(names: tuple[str, str], number: int) -> tuple[str, str]:
-    """Who is first and who second in a pairing's game of this number."""
+    """Return a pairing's two names in the order that they move in its game of this number."""
     return (names[1], names[0]) if number % 2 else names
+
+
+MoveFigures = MoveStats  # forward
+pack_figures = pack_move_stats  # forward

@@ -1,4 +1,4 @@
-"""A user's function `score(board, piece)`, compiled wherever that changes none of its answers."""
+"""A user's function `score(board, piece)`, compiled if that changes none of its answers."""
 
 import ast
 import inspect
@@ -30,15 +30,18 @@ if TYPE_CHECKING:
     from arena.search.jit.users import CompiledScore
 
 SAMPLES = 200
-"""The positions on which compiled code is tried before it plays."""
+"""How many positions compiled code is tried on before it plays."""
 
 
 def array_heuristic(source: Source, game: Game, weights: Options | None) -> OnCells:
+    """Load the user's function, and return it as a heuristic that the search can use."""
     function = ArrayFunction(source, game, weights)
     return OnCells(game.rules, function.prepare, function.of_cells)
 
 
 class ArrayFunction:
+    """A user's `score(board, piece)` with its weights, to be called in Python or compiled."""
+
     def __init__(self, source: Source, game: Game, weights: Options | None) -> None:
         self._function, fixed = _with_weights_apart(load(source, "score", is_script=True))
         self._weights = fixed | dict(weights or {})
@@ -47,14 +50,17 @@ class ArrayFunction:
         self._source, self._game, self._shape = source, game, game.rules.board_shape()
 
     def of_cells(self, cells: Buffer, piece: int) -> int:
+        """Score a board for `piece` by calling the user's Python."""
         return score_from(self._weighted, np.array(cells, np.int64).reshape(self._shape), piece)
 
     def prepare(self) -> Preparation:
+        """Try to compile the function. Return its machine code, or why it must be interpreted."""
         about = f"{self._source} runs interpreted"
         if not may_compile():
             return Preparation(f"{about}, since ARENA_JIT is 0", is_users=True)
         weights = self._weights_with_defaults()
-        # One piece of code serves all weights, unless it matters which of them are whole.
+        # First try for code that serves any weights, as tuning changes them often. That fails if
+        # the function relies on a weight being a whole number, so then compile for these weights.
         for for_any_weights in (True, False) if weights else (True,):
             try:
                 code = self._compile(weights, for_any_weights)
@@ -88,8 +94,8 @@ class ArrayFunction:
     def _try_out(self, compiled: "CompiledScore", reasons: list[str]) -> None:
         """Refuse code that leaves most positions to Python, since its author would want to know.
 
-        The answers are compared too, as a guard against a fault in the compiler. What compiles
-        keeps nothing between calls, so asking it now changes no game.
+        The answers are compared too, as a guard against a fault in the compiler. A function that
+        compiles keeps nothing between calls, so calling it now changes no game.
         """
         declined: Counter[str] = Counter()
         cells = array("q", [0] * self._shape[0] * self._shape[1])
@@ -114,7 +120,7 @@ class ArrayFunction:
 
 
 def _with_weights_apart(function: Any) -> tuple[Any, dict[str, float]]:
-    """`partial(score, three=5)` is only another way to give a weight."""
+    """Split `partial(score, three=5)` into the function and its weights, so that it can compile."""
     is_by_keyword = isinstance(function, partial) and not function.args
     if is_by_keyword and all(isinstance(each, int | float) for each in function.keywords.values()):
         return function.func, function.keywords
@@ -122,7 +128,7 @@ def _with_weights_apart(function: Any) -> tuple[Any, dict[str, float]]:
 
 
 def _samples(game: Game) -> Iterator[Position]:
-    """The unfinished positions of the same few random games."""
+    """Yield the unfinished positions of random games, which are the same on every call."""
     random = RandomStream(0)
     while True:
         position = Position(game, game.usual_start)
@@ -132,6 +138,7 @@ def _samples(game: Game) -> Iterator[Position]:
 
 
 def syntax_of(file: str) -> ast.Module:
+    """Parse a source file, or a notebook's cell that only `linecache` holds."""
     if Path(file).is_file():
         return parse_or_nothing(Path(file))
     return ast.parse("".join(linecache.getlines(file)))

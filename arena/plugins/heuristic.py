@@ -18,6 +18,8 @@ from arena.plugins.loading import load
 
 
 class UsersHeuristic(Heuristic[Any]):
+    """A heuristic that hands each position to a user's Python function."""
+
     compilable = False
 
     def __init__(self, source: Source, game: Game[Any], weights: Options | None = None) -> None:
@@ -45,6 +47,7 @@ class UsersHeuristic(Heuristic[Any]):
 
 
 def score_from(function: Callable[..., Any], *arguments: object) -> int:
+    """Call a user's heuristic for a search's score. Anything but a finite number is a forfeit."""
     given = guarded(function, *arguments)
     if (score := to_score(given)) is None:
         shown = printable(guarded(repr, given), 60)
@@ -57,7 +60,7 @@ def score_from(function: Callable[..., Any], *arguments: object) -> int:
 def check_weights(
     function: Callable[..., Any], leading: list[str], weights: Mapping[str, float]
 ) -> None:
-    """`leading` names the arguments that come before the weights."""
+    """Raise `InputError` unless `function` takes the `leading` arguments and then the weights."""
     if weights and inspect.isfunction(function):
         parameters = [*inspect.signature(function).parameters.values()][len(leading) :]
         known = [each.name for each in parameters]

@@ -1,25 +1,24 @@
-"""Finding the agents whose stored games no longer stand.
+"""Finding the agents that have changed since their games were stored, so that those are replayed.
 
 The files that an agent used are compared first. Some changes cannot be seen in that way, such as a
 library's new version or a Perl script's helper. So the agent is also asked the positions of a few
 of its stored games again, with the same seeds, and those of each kind of crash on its record.
 """
 
-import contextlib
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
 from typing import NamedTuple
 
-from arena.agents.startup import failure_to_start, for_each_in_threads
+from arena.agents.ask import ask
+from arena.agents.launch import StartError, for_each_in_threads, launch
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.dependency import Use
-from arena.core.errors import InputError, Unavailable
+from arena.core.errors import Unavailable
 from arena.core.game import Game
-from arena.core.limits import Clock
-from arena.core.position import line_to
+from arena.core.limits import Limits
+from arena.core.position import Position, line_to
 from arena.core.record import GameRecord, Result, Termination
 from arena.store.games import Games
 from arena.store.plan import LASTING, Pairing
@@ -27,25 +26,30 @@ from arena.tournament.dependencies import Ledger
 from arena.tournament.schedule import Schedule
 from arena.tournament.work import THE_GAME, game_seeds
 
-MOST_GAMES, MOST_SECONDS = 12, 0.25
-"""An agent is asked again until either is used up. It is always asked at least one move."""
+MOST_GAMES = 12
+"""The most stored games in which one agent's moves are compared."""
+MOST_SECONDS = 0.25
+"""The time spent comparing one agent's moves. At least one move is compared, however slow."""
 MOST_CRASHES = 3
+"""The most kinds of failure that are tried again for one agent."""
 MOVES_TO_CONFIRM = 40
-"""An agent that now plays otherwise must repeat so many moves, or it may just be erratic."""
+"""How many moves an agent must repeat to show that it has changed, and is not just erratic."""
 SYSTEMATIC = 0.25
 """If an agent failed in this share of its games, that was no accident."""
 FAILURES = (Termination.CRASH, Termination.ILLEGAL_MOVE)
 
 Uses = Mapping[str, tuple[Use, ...]]
-"""By the name of an agent."""
+"""The files and programs that each agent has used, by the agent's name."""
 
 
 @dataclass
 class Findings:
+    """What `recheck` finds out about a run's stored games."""
+
     pairings: Sequence[Pairing] = ()
-    """Those that were looked at."""
+    """The pairings whose stored games were looked at."""
     outdated: dict[str, str] = field(default_factory=dict)
-    """By the name of an agent, or `THE_GAME`, why its stored games no longer stand."""
+    """For each changed agent's name, or for `THE_GAME`, why its games must be played again."""
     erratic: set[str] = field(default_factory=set)
     """The agents that do not repeat their moves, so that asking them again shows nothing."""
     flaky: set[str] = field(default_factory=set)
@@ -54,6 +58,7 @@ class Findings:
     """What each agent has used just now, as it loaded or was asked."""
 
     def warnings(self) -> Iterator[str]:
+        """Yield a sentence for the user about each finding."""
         for name, why in self.outdated.items():
             whose = "All the stored games" if name == THE_GAME else f"The stored games of {name}"
             yield f"{whose} are played again, since {why}."
@@ -70,11 +75,11 @@ class Findings:
 
 
 def erratic_note(schedule: Schedule, name: str) -> str:
-    """The name of the note which says that this version of an agent does not repeat its moves."""
+    """Return the name of the stored note that marks this version of an agent as erratic."""
     return f"{LASTING}erratic {schedule.owners[name].key:x}"
 
 
-class _Stored(NamedTuple):
+class _StoredGame(NamedTuple):
     """One agent's part in a stored game."""
 
     record: GameRecord
@@ -98,16 +103,21 @@ class _Sample:
     name: str
     should_repeat: bool
     """Whether the same seed and positions are expected to give the same moves."""
-    failures: dict[str, _Stored] = field(default_factory=dict)
-    """One game for each way in which it has failed."""
-    others: list[_Stored] = field(default_factory=list)
+    failures: dict[str, _StoredGame] = field(default_factory=dict)
+    """One game for each way in which the agent has failed."""
+    others: list[_StoredGame] = field(default_factory=list)
+    """Games in which the agent moved and did not fail."""
     games: int = 0
+    """How many stored games the agent has in all."""
     failed_games: int = 0
-    """These two count all its stored games."""
+    """In how many of all its stored games the agent failed."""
 
 
 class _Answer(NamedTuple):
+    """What asking one agent again has shown."""
+
     change: str | None = None
+    """How the agent has changed, or None if no change was seen."""
     is_erratic: bool = False
     is_flaky: bool = False
     uses: tuple[Use, ...] = ()
@@ -116,8 +126,10 @@ class _Answer(NamedTuple):
 def recheck(
     schedule: Schedule, games: Games, pairings: Sequence[Pairing], ledger: Ledger, on_loading: Uses
 ) -> Findings:
-    """Nothing is written. `pairings` are those that the stored games lead to, and `on_loading` is
-    what each agent has just used as it loaded."""
+    """Find the agents whose stored games in `pairings` no longer stand. Nothing is written.
+
+    `on_loading` holds the files and programs that each agent has just used as it loaded.
+    """
     found, notes = Findings(pairings, uses=dict(on_loading)), games.notes()
     for name in schedule.owners:
         if why := ledger.change(name) or ledger.new_input(name, on_loading.get(name, ())):
@@ -129,7 +141,7 @@ def recheck(
         if name in schedule.owners and name not in {*found.outdated, *schedule.unloadable}:
             if erratic_note(schedule, name) in notes:
                 found.erratic.add(name)
-            varies = spec.learns or schedule.setup.is_timed([spec]) or name in found.erratic
+            varies = spec.learns or spec.is_timed(schedule.setup.limits) or name in found.erratic
             samples[name] = _Sample(name, should_repeat=not varies)
     _fill(samples, schedule, games, pairings)
     asked = [each for each in samples.values() if each.failures or each.others]
@@ -150,6 +162,7 @@ def recheck(
 def _fill(
     samples: Mapping[str, _Sample], schedule: Schedule, games: Games, pairings: Iterable[Pairing]
 ) -> None:
+    """Add stored games from each pairing to the samples of its two agents."""
     openings = schedule.setup.openings
     for pairing in pairings:
         if not (both := [samples[name] for name in pairing.names if name in samples]):
@@ -163,7 +176,7 @@ def _fill(
             seeds = game_seeds(streams[number % 2], openings[place].key, repeat)
             for sample in both:
                 seat = (game.first, game.second).index(sample.name)
-                stored = _Stored(game.record, seat, seeds[seat])
+                stored = _StoredGame(game.record, seat, seeds[seat])
                 was_asked = (game.record.first_turns, game.record.second_turns)[seat]
                 if stored.has_failed:
                     sample.failures.setdefault(game.record.detail, stored)
@@ -175,30 +188,30 @@ def _fill(
 def _ask_again(schedule: Schedule, sample: _Sample) -> _Answer:
     setup = schedule.setup
     spec = setup.agents[sample.name]
-    limits = setup.limits.timed_by(spec.time)
-    with contextlib.closing(spec.build(setup.game, limits)) as agent:
-        try:
-            if failure_to_start(agent):
-                return _Answer()
-            answer = _Asker(setup.game, agent, limits.clock).compare(sample)
-        except Unavailable:
-            return _Answer()
-        return answer._replace(uses=agent.take_log().uses)
+    try:
+        with launch(spec, setup.game, setup.limits) as agent:
+            answer = _Comparison(setup.game, agent, setup.limits.timed_by(spec.time)).run(sample)
+            return answer._replace(uses=agent.take_log().uses)
+    except (StartError, Unavailable):
+        return _Answer()
 
 
 class _Reply(NamedTuple):
+    """An agent's stored move in a position, and its move there now. None stands for a failure."""
+
     then: str | None
     now: str | None
-    """None stands for a failure."""
 
 
-class _Asker:
-    """Asks one agent the positions of its stored games."""
+class _Comparison:
+    """Asks one agent the positions of its stored games, and compares the old moves with the new."""
 
-    def __init__(self, game: Game, agent: Agent, clock: Clock | None) -> None:
-        self._game, self._agent, self._clock = game, agent, clock
+    def __init__(self, game: Game, agent: Agent, limits: Limits) -> None:
+        self._game = game
+        self._agent = agent
+        self._limits = limits
 
-    def compare(self, sample: _Sample) -> _Answer:
+    def run(self, sample: _Sample) -> _Answer:
         failures = list(sample.failures.values())[:MOST_CRASHES]
         others = sorted(sample.others, key=lambda each: each.seconds)[:MOST_GAMES]
         cured = next(filter(self._gets_through, failures), None)
@@ -212,10 +225,11 @@ class _Asker:
             return _Answer(is_erratic=True, is_flaky=bool(cured))
         return _Answer("it no longer fails" if cured else "it now plays differently")
 
-    def _gets_through(self, stored: _Stored) -> bool:
+    def _gets_through(self, stored: _StoredGame) -> bool:
+        """Say whether the agent now gives a legal move in all its positions of this game."""
         return all(reply.now is not None for reply in self._replies(stored))
 
-    def _first_that_differs(self, games: list[_Stored]) -> _Stored | None:
+    def _first_that_differs(self, games: list[_StoredGame]) -> _StoredGame | None:
         until = perf_counter() + MOST_SECONDS
         for stored in games:
             for reply in self._replies(stored):
@@ -225,11 +239,11 @@ class _Asker:
                     return None
         return None
 
-    def _repeats_itself(self, differing: _Stored, others: list[_Stored]) -> bool:
-        """Whether it gives the same replies twice over, starting with the game that has changed."""
+    def _repeats_itself(self, differing: _StoredGame, others: list[_StoredGame]) -> bool:
+        """Say whether the agent gives the same replies twice, first in the game that differs."""
         moves = 0
         for stored in [differing, *others] * 2:
-            most = math.inf if stored is differing else MOVES_TO_CONFIRM - moves
+            most = None if stored is differing else MOVES_TO_CONFIRM - moves
             once, twice = (list(self._replies(stored, most)) for _ in range(2))
             if once != twice or (stored is differing and all(then == now for then, now in once)):
                 return False
@@ -238,25 +252,29 @@ class _Asker:
                 break
         return True
 
-    def _replies(self, stored: _Stored, most: float = math.inf) -> Iterator[_Reply]:
-        """Its move in each of its positions, then and now, until it fails or has made `most`.
+    def _replies(self, stored: _StoredGame, most: int | None = None) -> Iterator[_Reply]:
+        """Ask the agent its positions of a stored game, until it fails or has made `most` moves.
 
-        The game goes on as it is stored, whatever the agent now plays.
+        The game goes on as it was stored, whatever the agent plays now.
         """
-        record, agent = stored.record, self._agent
-        moves: list[str | None] = [*record.moves.split(), *([None] if stored.has_failed else [])]
-        line = zip(line_to(record.last_position(self._game)), moves, strict=False)
-        own = [each for each in [*line][record.opening_plies :] if each[0].player == stored.seat]
-        turn, then = Turn(stored.seed, self._clock), own[0][1] if own else None
+        turn = Turn(stored.seed, self._limits.clock)
+        own_moves = self._own_moves(stored)
+        then = own_moves[0][1] if own_moves else None
         try:
-            agent.begin_game(stored.seed)
-            for position, then in own[: int(min(most, len(own)))]:
-                turn.began = perf_counter()
-                move = agent.choose(position, turn).move
-                turn.spend(perf_counter() - turn.began)
-                yield _Reply(then, position.play(move).history[-1])
+            self._agent.begin_game(stored.seed)
+            for position, then in own_moves[:most]:
+                decision, _ = ask(self._agent, position, turn, self._limits.margin)
+                yield _Reply(then, decision.move)
         except ForfeitError as forfeit:
-            agent.forfeited(forfeit)
+            self._agent.forfeited(forfeit)
             yield _Reply(then, None)
-        except InputError:  # The move is illegal.
-            yield _Reply(then, None)
+
+    def _own_moves(self, stored: _StoredGame) -> list[tuple[Position, str | None]]:
+        """Return each position in which the agent was asked, with its move or None if it failed."""
+        record = stored.record
+        moves: list[str | None] = [*record.moves.split()]
+        if stored.has_failed:
+            moves.append(None)
+        line = list(zip(line_to(record.last_position(self._game)), moves, strict=False))
+        after_opening = line[record.opening_plies :]
+        return [(before, move) for before, move in after_opening if before.player == stored.seat]

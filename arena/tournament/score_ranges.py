@@ -1,4 +1,7 @@
-"""Watching the scores that agents give, where adjudication relies on a scale that is not known."""
+"""Warning when the rules of adjudication do not suit the scores that an agent gives.
+
+The scale of a user's agent is not known in advance, so its scores are watched as the run goes on.
+"""
 
 import math
 from collections.abc import Iterator
@@ -19,15 +22,16 @@ class _Seen:
     moves: int = 0
     scores: int = 0
     lowest: float = math.inf
+    """The lowest score that was not a proven loss."""
     highest: float = -math.inf
-    """These two leave out proven wins and losses."""
+    """The highest score that was not a proven win."""
     adjudicated_draws: int = 0
     adjudicated_losses: int = 0
     losses_by_rules: int = 0
 
     def add(self, game: PlayedGame, player: int) -> None:
         record = game.record
-        given = [move.score for move in record.move_figures() or () if move.player == player]
+        given = [move.score for move in record.move_stats() or () if move.player == player]
         scores = [score for score in given if score is not None]
         guesses = [score for score in scores if abs(score) <= LARGEST_SCORE]
         self.moves += len(given)
@@ -42,7 +46,7 @@ class _Seen:
             self.losses_by_rules += has_lost
 
     def doubts(self, rules: Adjudication) -> Iterator[str]:
-        """Each is the rest of a sentence that begins with the agent's name."""
+        """Yield each warning, as the rest of a sentence that begins with the agent's name."""
         if self.moves and not self.scores:
             yield (
                 'never gave a score, so "adjudicate" could not make it resign or draw its games. '
@@ -73,7 +77,7 @@ class _Seen:
 
 
 class ScoreRanges:
-    """Takes in a run's games, and says for whom the rules of adjudication are in doubt."""
+    """Takes in a run's games, and warns of each agent whose scores do not suit the adjudication."""
 
     def __init__(self, config: Config) -> None:
         self._rules = config.limits.adjudication
@@ -86,6 +90,7 @@ class ScoreRanges:
         }
 
     def add(self, block: GameBlock) -> None:
+        """Take in the scores of a block of games."""
         if self._seen.keys().isdisjoint(block.names):
             return
         for game in block.games():
@@ -94,7 +99,7 @@ class ScoreRanges:
                     self._seen[name].add(game, player)
 
     def finish(self, plan: Plan) -> list[str] | None:
-        """The warnings, or None if the run has no adjudication."""
+        """Return the warnings, or None if the run has no adjudication."""
         if not (rules := self._rules):
             return None
         return [

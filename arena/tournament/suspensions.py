@@ -1,4 +1,4 @@
-"""Agents that are no longer asked to play, since asking would only waste time."""
+"""Suspending the agents that keep failing, since asking them again would only waste time."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,12 +7,14 @@ from arena.core.agent import ForfeitError
 from arena.core.record import NOT_PLAYED, PlayedGame, Result, Termination, Void
 
 STRIKES = 3
+"""In how many games running an agent must hang, or be unavailable, to be suspended."""
 
 
 class Suspensions:
-    """An agent that did not load, or that hung in `STRIKES` games running, forfeits the rest.
+    """Follows the games of a run, and says which agents are no longer asked to play.
 
-    The rest are void for one that was unavailable in `STRIKES` games running.
+    An agent that did not load, or that keeps hanging, forfeits its remaining games. If an agent
+    keeps being unavailable, its remaining games are void.
     """
 
     def __init__(self, unloadable: Mapping[str, ForfeitError]) -> None:
@@ -23,18 +25,22 @@ class Suspensions:
         self._outages = Counter[str]()
 
     def forfeits_among(self, names: tuple[str, str]) -> dict[str, ForfeitError]:
-        """An agent that does not load loses even to one that would hang."""
+        """Return, by name, the forfeit of each of these two agents that loses without playing.
+
+        An agent that does not load loses even to one that would hang.
+        """
         if unloadable := {n: self._unloadable[n] for n in names if n in self._unloadable}:
             return unloadable
         return {n: ForfeitError(Termination.TIMEOUT, NOT_PLAYED) for n in names if n in self._hung}
 
     def void_among(self, names: tuple[str, str]) -> Void | None:
-        """Why the games of these two cannot be played, if they cannot."""
+        """Return why the games between these two agents cannot be played, or None if they can."""
         if self._hung.issuperset(names):  # Nobody has earned a win.
             return Void(names[0], f"it and {names[1]} have both hung in three games running")
         return next((self._unavailable[name] for name in names if name in self._unavailable), None)
 
     def observe(self, game: PlayedGame) -> None:
+        """Count a hang in a finished game, or clear the counts of an agent that played on."""
         record = game.record
         for seat, name in enumerate((game.first, game.second)):
             was_asked = (record.first_turns, record.second_turns)[seat]
@@ -48,6 +54,7 @@ class Suspensions:
                 self._hangs[name] = 0
 
     def observe_void(self, void: Void) -> None:
+        """Count a game for which an agent was unavailable."""
         self._outages[void.agent] += 1
         if self._outages[void.agent] == STRIKES:
             self._unavailable[void.agent] = void

@@ -90,7 +90,7 @@ def test_code_that_could_write_outside_its_arrays_is_not_lent(write):
         read = read_config(config(write, "True", action), {})
         trial = try_to_start(read.entrants[0].spec, read.game, read.limits)
         assert trial.failure is None
-        return trial.lent is not None
+        return trial.compiled is not None
 
     assert is_lent("return board[0, 1]")
     assert not is_lent("return np.lib.stride_tricks.as_strided(board, (2,), (8,))[1]")

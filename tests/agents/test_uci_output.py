@@ -1,6 +1,6 @@
 import pytest
 
-from arena.agents.uci_output import Search
+from arena.agents.uci import SearchInfo
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from arena.agents.uci_output import Search
     ],
 )
 def test_the_score_and_depth_are_those_of_the_best_line(lines, depth, score):
-    search = Search()
+    search = SearchInfo()
     for line in lines:
         search.read(f"info {line}")
     assert (search.depth, search.score) == (depth, score)

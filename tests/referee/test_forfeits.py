@@ -25,7 +25,7 @@ FAULTS = {
     "forgets": ("pass", "illegal_move", "None"),
     "babbles": ("return 'z9\\x1b[2J'", "illegal_move", "z9\\x1b[2J"),
     "scribbles": ("position.board[0][0] = 'X'", "crash", "TypeError"),
-    "cheats": ("position._facts.legal = {'won': 0}; return 'won'", "illegal_move", "won"),
+    "cheats": ("position._info.legal = {'won': 0}; return 'won'", "illegal_move", "won"),
 }
 if sys.platform != "linux":
     del FAULTS["gorges"]

@@ -1,9 +1,8 @@
-"""Asking a search for more than an agent needs in order to move."""
+"""Finding a minimax agent's score for every move, which is more than it needs in order to play."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 
-from arena.core.decision import MoveAppraisal
+from arena.core.decision import MoveScore, Scorer
 from arena.core.game import Game
 from arena.core.position import Position, result_of
 from arena.core.rules import UNLIMITED, Constant, Heuristic
@@ -12,42 +11,46 @@ from arena.search import exact
 from arena.search.searcher import Searcher
 
 
-class Appraiser:
-    """Scores positions as a minimax agent would. It always prunes, which changes no score."""
+class MoveScorer(Scorer):
+    """Scores positions as a minimax agent would, for `arena analyze` and the agent's game tree.
+
+    Its own search always prunes, since pruning changes no score.
+    """
 
     def __init__(
         self, game: Game, heuristic: Heuristic, pruning: bool, quiescence: bool, max_nodes: int
     ) -> None:
-        self.published: Callable[[int], float] = partial(game.rules.published, heuristic)
         self.pruning = pruning
-        """Whether the agent prunes, and so whether its tree shows cuts."""
         self._game = game
+        self._heuristic = heuristic
         self._searcher = Searcher(game, heuristic, quiescence=quiescence)
         self._max_nodes = max_nodes
 
-    def moves(self, position: Position, depth: int) -> list[MoveAppraisal]:
-        scores = self.scores(position, depth, position.player)
+    def moves(self, position: Position, depth: int) -> list[MoveScore]:
+        """Return the score of each legal move, with its value wherever the search proves one."""
+        scores = self._scores(position, depth)
         drawn = set(scores) if depth == UNLIMITED else self._proven_draws(position, depth)
         return [
-            MoveAppraisal(
+            MoveScore(
                 move,
                 value_of(score) if is_decisive(score) or move in drawn else None,
                 plies_of(score),
-                self.published(score),
+                self.display_score(score),
             )
             for move, score in scores.items()
         ]
 
-    def scores(self, position: Position, depth: int, searcher: int) -> dict[str, int]:
-        """Each move's score for the mover, with the heuristic taking `searcher`'s view."""
+    def display_score(self, score: int) -> float:
+        return self._game.rules.published(self._heuristic, score)
+
+    def _scores(self, position: Position, depth: int) -> dict[str, int]:
         if depth != UNLIMITED:
-            self._searcher.begin(position, searcher)
+            self._searcher.begin(position, position.player)
             return self._searcher.every_score(depth)
         with exact.within_reach(self._searcher, position, self._max_nodes):
             return {move: exact.solve(self._searcher, [move])[1] for move in position.legal_moves()}
 
     def score(self, position: Position, depth: int, searcher: int) -> int:
-        """The score for the mover of any position, even a finished one or one at the horizon."""
         if position.outcome is not None:
             return result_of(position)
         if depth == 0:
@@ -56,7 +59,8 @@ class Appraiser:
         return self._first_best(position, depth, searcher)[1]
 
     def line(self, position: Position, depth: int) -> tuple[str, ...]:
-        searcher, moves = position.player, list[str]()
+        searcher = position.player
+        moves: list[str] = []
         while position.outcome is None and len(moves) < depth:
             left = depth if depth == UNLIMITED else depth - len(moves)
             moves.append(self._first_best(position, left, searcher)[0])
@@ -71,7 +75,11 @@ class Appraiser:
             return exact.first_best(self._searcher, position.legal_moves())
 
     def _proven_draws(self, position: Position, depth: int) -> set[str]:
-        """The moves that draw whether all that lies past the horizon is bad or good."""
+        """Return the moves that are proven to draw within `depth` plies.
+
+        A score of 0 could be a mere guess. It is a proof if the move scores 0 both when every
+        position at the horizon counts as bad, and when every one counts as good.
+        """
         drawn = set(position.legal_moves())
         for searcher in self._pessimist_and_optimist:
             searcher.begin(position)

@@ -1,0 +1,57 @@
+"""Getting a move from a running agent, and checking it. The referee and all analysis use this."""
+
+from time import perf_counter
+
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.decision import Decision
+from arena.core.errors import InputError, printable
+from arena.core.limits import NO_LIMITS
+from arena.core.position import Position, coded_moves
+from arena.core.record import Termination
+from arena.processes.pauses import PAUSES, SHORTEST_PAUSE
+
+
+def ask(
+    agent: Agent, position: Position, turn: Turn, margin: float = NO_LIMITS.margin
+) -> tuple[Decision, Position]:
+    """Ask the agent for a move. Return its decision, and the position after the move.
+
+    The move comes back in the game's own spelling, and `turn` is charged with its time and nodes.
+    `ForfeitError` is raised if the agent fails, resigns, makes an illegal move, or overruns its
+    clock by more than `margin` seconds. The caller then passes that error to `Agent.forfeited`.
+    """
+    turn.times_asked += 1
+    turn.began = perf_counter()
+    try:
+        decision = agent.choose(position, turn)
+    finally:
+        turn.seconds_used = used = perf_counter() - turn.began
+        turn.total_seconds += used
+    if decision.nodes:
+        turn.total_nodes += decision.nodes
+    if turn.clock:
+        _run_clock(agent, turn, margin)
+    move = decision.move
+    if move not in coded_moves(position):
+        move = spelled_move(position, move)
+        decision = decision._replace(move=move)
+    return decision, position.play(move)
+
+
+def spelled_move(position: Position, move: str) -> str:
+    """Return an agent's move in the game's own spelling. Raise `ForfeitError` if it is illegal."""
+    try:
+        return position.play(move).history[-1]
+    except InputError:
+        raise ForfeitError(Termination.ILLEGAL_MOVE, printable(move, 80) or '""') from None
+
+
+def _run_clock(agent: Agent, turn: Turn, margin: float) -> None:
+    """Charge the latest move to the clock, less any time for which the machine was paused."""
+    if turn.seconds_used > SHORTEST_PAUSE:
+        paused = PAUSES.since(turn.began)
+        turn.seconds_used -= paused
+        turn.total_seconds -= paused
+    if turn.seconds_used > (turn.seconds or 0.0) + margin and not agent.keeps_time:
+        raise ForfeitError.out_of_time()
+    turn.spend(turn.seconds_used)

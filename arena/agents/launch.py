@@ -1,0 +1,144 @@
+"""Turning a spec into a running agent, and deciding which process its code runs in.
+
+| the agent                     | runs                                                        |
+| ----------------------------- | ----------------------------------------------------------- |
+| is built in                   | in this process                                             |
+| is another program            | as that program, which an agent in this process talks to    |
+| has a user's Python in it     | in a host process: see `hosted`                             |
+| has a user's compiled `score` | in a worker, if that is allowed: see `in_process_heuristic` |
+"""
+
+from collections.abc import Callable, Sequence
+from multiprocessing.pool import ThreadPool
+from typing import NamedTuple, TypeVar
+
+from arena.agents.hosted import Hosted
+from arena.agents.in_process_heuristic import InProcessHeuristicAgent
+from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
+from arena.core.decision import Decision
+from arena.core.dependency import Use
+from arena.core.errors import InputError, Unavailable, quote
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.position import Position
+from arena.core.record import Termination
+from arena.core.rules import Preparation
+from arena.processes.resources import available_cores
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class StartError(ForfeitError):
+    """A user's agent did not start. The `detail` tells the user why."""
+
+
+def launch(
+    spec: AgentSpec,
+    game: Game,
+    limits: Limits,
+    *,
+    lazy: bool = False,
+    compiled: Preparation | None = None,
+) -> Agent:
+    """Start the agent that `spec` describes, on its own clock if it has one. The caller closes it.
+
+    A user's agent that does not start raises `StartError`, or `Unavailable` if it says so itself.
+    With `lazy`, its process starts only when a game needs it, and a failure forfeits that game.
+    `compiled` is the machine code of the user's heuristic, for a caller that dares to run it here.
+    """
+    limits = limits.timed_by(spec.time)
+    agent: Agent
+    if spec.needs_host:
+        assert spec.folder
+        agent = host = Hosted(spec, spec.folder, game, limits)
+        if compiled:
+            agent = InProcessHeuristicAgent(spec, game, limits, compiled, host)
+    else:
+        agent = spec.make_agent(game, limits)
+    if not spec.is_user_code:
+        agent.start()
+    elif not lazy:
+        try:
+            if failure := failure_to_start(agent):
+                raise failure
+        except BaseException:
+            agent.close()
+            raise
+    return agent
+
+
+def failure_to_start(agent: Agent) -> StartError | None:
+    """Start an agent that was launched lazily. Return why it did not start, or None if it did."""
+    try:
+        agent.start()
+    except InputError as error:
+        return StartError(Termination.CRASH, str(error), "".join(getattr(error, "__notes__", ())))
+    except ForfeitError as forfeit:
+        detail = with_last_output(forfeit.detail, agent)
+        return StartError(forfeit.termination, f"it did not start: {detail}")
+    return None
+
+
+def with_last_output(detail: str, agent: Agent) -> str:
+    """Add the last line that the agent printed to a forfeit's `detail`, unless it is there."""
+    line = agent.take_log().output.strip().rpartition("\n")[2]
+    return detail if line in detail else f"{detail}, after printing {quote(line, 200)}"
+
+
+class StartReport(NamedTuple):
+    """What is found out by starting a user's agent once."""
+
+    failure: StartError | None
+    warnings: list[str]
+    compiled: Preparation | None = None
+    """The agent's heuristic, if it compiled to machine code that another process can run."""
+    uses: tuple[Use, ...] = ()
+    """The files and programs that the agent used as it loaded."""
+
+
+def trial_start(spec: AgentSpec, game: Game, limits: Limits) -> StartReport:
+    """Start a user's agent and stop it again, to find its faults before any game is played."""
+    if not spec.is_user_code:
+        return StartReport(None, [])
+    try:
+        agent = launch(spec, game, limits)
+    except StartError as failure:
+        return StartReport(failure, [])
+    except Unavailable:
+        return StartReport(None, [])  # It is tried again for each game, and those may be void.
+    with agent:
+        compiled = agent.preparation if agent.preparation.code else None
+        return StartReport(None, agent.warnings(), compiled, agent.take_log().uses)
+
+
+class AlwaysForfeits(Agent):
+    """Takes the place of an agent that cannot play, and loses every game by the same forfeit."""
+
+    counts_nodes = False
+
+    def __init__(self, forfeit: ForfeitError) -> None:
+        self._forfeit = forfeit
+
+    def begin_game(self, seed: int) -> None:
+        raise self._forfeit.with_traceback(None)
+
+    def choose(self, position: Position, turn: Turn) -> Decision:
+        raise self._forfeit.with_traceback(None)
+
+
+def for_each_in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """Return `work(job)` for each job, running one thread for each core.
+
+    Threads are enough here, since each job only waits for an agent's process.
+    """
+    if not jobs:
+        return []
+    with ThreadPool(min(available_cores(), len(jobs))) as threads:
+        results = threads.map_async(work, jobs, 1)
+        while not results.ready():
+            results.wait(0.1)  # On Windows, Ctrl-C cannot interrupt an endless wait.
+    return results.get()
+
+
+try_to_start = trial_start  # forward

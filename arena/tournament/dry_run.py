@@ -1,0 +1,106 @@
+"""`arena check`: a dry run, which finds a tournament's faults without playing it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.agents.launch import StartError, launch, with_last_output
+from arena.agents.random_agent import RandomAgent
+from arena.config.tournament import Config
+from arena.core.agent import Agent, AgentSpec
+from arena.core.dependency import Use
+from arena.core.errors import InputError, OutOfReachError, Unavailable
+from arena.core.limits import Limits
+from arena.core.position import Position, replay
+from arena.core.record import FORFEITS
+from arena.core.rules import Preparation
+from arena.plugins.vetting import check_game
+from arena.referee import play_game
+from arena.store.plan import Plan
+from arena.tournament.formats import format_of
+from arena.tournament.inspections import exam_for, needs_exam
+from arena.tournament.resuming import games_to_play, recheck_folder
+from arena.tournament.schedule import Schedule
+
+POSITIONS_CHECKED = 2000
+"""How many positions of a user's own game are tested against what Arena expects of a game."""
+PLIES_COMPARED = 60
+"""The length of the two games that show whether a user's agent repeats its moves."""
+NOT_REPEATABLE = (
+    "played differently when the same game was played twice, so its results are not repeatable. "
+    "It may read the clock, keep something in a file, or use a random generator that Arena does "
+    "not seed."
+)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What a dry run finds out about a tournament."""
+
+    plan: Plan
+    to_play: int
+    """How many of the planned games are not yet stored."""
+    errors: dict[str, str | None]
+    """For each agent's name, why it failed, or None if it did not."""
+    warnings: list[str]
+    refusal: InputError | None
+    """The error that would stop `arena run` from starting, if there is one."""
+    preparations: dict[str, Preparation]
+    """For each agent that started, whether its heuristic was compiled."""
+
+
+def check(config: Config, out: Path) -> Checked:
+    """Try the game and each agent briefly, and count the games that `out` lacks. Store nothing."""
+    check_game(config.game, config.limits, POSITIONS_CHECKED)
+    if needs_exam(config):
+        exam_for(config)
+    schedule = Schedule(config, {})
+    first = schedule.setup.openings[0]
+    opening = replay(config.game, first.start, first.moves)
+    errors: dict[str, str | None] = {}
+    preparations: dict[str, Preparation] = {}
+    on_loading: dict[str, tuple[Use, ...]] = {}
+    warnings, refusal = list(schedule.plan.warnings), None
+    for named in config.entrants:
+        name, spec = named.name, named.spec
+        try:
+            with launch(spec, config.game, config.limits) as agent:
+                warnings += [f"{name} {warning}" for warning in agent.warnings()]
+                preparations[name] = agent.preparation
+                on_loading[name] = agent.take_log().uses
+                errors[name], is_repeatable = _play_briefly(agent, spec, opening, config.limits)
+                if not is_repeatable:
+                    warnings.append(f"{name} {NOT_REPEATABLE}")
+        except StartError as failure:
+            errors[name] = failure.detail
+            if not (refusal or named.from_wildcard):
+                refusal = named.refusal(failure)
+        except Unavailable as error:
+            errors[name] = f"unavailable: {error.cause}"
+    format = format_of(schedule)
+    next(format.rounds())  # Pairing the first round fills in the plan.
+    found = recheck_folder(schedule, out, on_loading)
+    warnings += found.warnings()
+    to_play = games_to_play(schedule, out, found)
+    return Checked(format.plan, to_play, errors, warnings, refusal, preparations)
+
+
+def _play_briefly(
+    agent: Agent, spec: AgentSpec, opening: Position, limits: Limits
+) -> tuple[str | None, bool]:
+    """Return why the agent failed, or None, and whether its moves seem to be repeatable.
+
+    A built-in agent makes one move. A user's agent plays the same game against `random` twice.
+    """
+    plies, games = (PLIES_COMPARED, 2) if spec.is_user_code else (1, 1)
+    limits = replace(limits.timed_by(spec.time), move_limit=len(opening.history) + plies)
+    agents = [RandomAgent(), agent] if opening.player else [agent, RandomAgent()]
+    lines = set()
+    for _ in range(games):
+        try:
+            record = play_game(opening, agents, (1, 2), limits)
+        except OutOfReachError as error:
+            return str(error), True
+        if record.termination in FORFEITS:
+            return f"{record.termination}: {with_last_output(record.detail, agent)}", True
+        lines.add(record.moves)
+    return None, len(lines) == 1 or spec.learns
