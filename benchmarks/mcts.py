@@ -5,7 +5,8 @@ from time import perf_counter
 import pyspiel
 
 import arena
-from arena.agents.mcts import Mcts
+from arena.agents.launch import launch
+from arena.agents.mcts import MctsSpec
 from arena.core.agent import Agent, Turn
 from arena.core.decision import Decision
 from arena.core.limits import Limits
@@ -42,7 +43,7 @@ class Peer(Agent):
 
 
 def both(game, simulations):
-    ours = Mcts(simulations=simulations).build(game_of(arena.position(game)), Limits())
+    ours = launch(MctsSpec(simulations=simulations), game_of(arena.position(game)), Limits())
     return ours, Peer(game, simulations)
 
 

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 import arena
+from arena.agents.launch import launch
 from arena.api.arguments import argument
 from arena.config.agents import read_one_agent
 from arena.core import scores
@@ -72,9 +73,12 @@ def is_alive(process):
         return False
 
 
-def agent_for(position, spec):
-    game = game_of(position)
-    return read_one_agent(argument("agent", spec), game).spec.build(game, Limits())
+def spec_for(position, written):
+    return read_one_agent(argument("agent", written), game_of(position)).spec
+
+
+def agent_for(position, written):
+    return launch(spec_for(position, written), game_of(position), Limits(), lazy=True)
 
 
 def on_naive_scale(score):

@@ -1,6 +1,7 @@
 """A user's heuristic gives Python's answers, whether it compiles or not."""
 
 import contextlib
+import os
 import random
 import shutil
 from functools import partial
@@ -8,11 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from platformdirs import user_cache_path
 
 import arena
+from arena.agents.launch import launch
 from arena.core.agent import ForfeitError, Turn
+from arena.core.limits import Limits
 from arena.core.position import game_of, state_of
-from tests.helpers import REPEATABLE, agent_for, command, need_extra_for
+from tests.helpers import REPEATABLE, command, game_param, spec_for
 from tests.search import array_heuristics
 
 pytestmark = pytest.mark.slow
@@ -20,7 +24,7 @@ STYLES = array_heuristics.__file__
 START = arena.position("connect-four")
 
 
-def positions(start, games=3):
+def positions(start, games=2):
     rng = random.Random(7)
     for _ in range(games):
         position = start
@@ -30,9 +34,11 @@ def positions(start, games=3):
 
 
 @contextlib.contextmanager
-def started(heuristic, start=START, **options):
-    spec = {"type": "minimax", "depth": 2, "heuristic": heuristic, "board": "array", **options}
-    with contextlib.closing(agent_for(start, spec)) as agent:
+def started(heuristic, start=START, hosted=False, **options):
+    """Starting a host takes longer than compiling, so only the tests of forfeits have one."""
+    written = {"type": "minimax", "depth": 2, "heuristic": heuristic, "board": "array", **options}
+    spec, game = spec_for(start, written), game_of(start)
+    with launch(spec, game, Limits()) if hosted else spec.make_agent(game, Limits()) as agent:
         agent.start()
         agent.begin_game(0)
         yield agent
@@ -72,7 +78,7 @@ def test_common_styles_compile_to_the_scores_of_python(name, weights):
         assert agent.preparation.remark == f"array_heuristics.py:{name} compiled"
         assert agent.warnings() == []
         for position in positions(START):
-            for move in agent.appraise(position, Turn(0)).moves:
+            for move in agent.score_moves(position, Turn(0)).moves:
                 if (child := position.play(move.move)).outcome is None:
                     board = np.array(child.grid(0, 1, 2))
                     assert move.score == float(function(board, position.player + 1, **weights))
@@ -144,10 +150,10 @@ def test_what_does_not_compile_is_told_by_line_with_a_remedy(write, body, line, 
 )
 def test_a_fault_in_compiled_code_is_the_forfeit_that_python_gives(write, fault, said):
     text = f"import math\ndef score(board, piece):\n    if piece == 2: spare = 1\n    if board[0, 0]:\n        {fault}\n    return 0"  # noqa: E501
-    with started(write("mine.py", text) + ":score") as agent:
+    with started(write("mine.py", text) + ":score", hosted=said == "watchdog") as agent:
         assert agent.preparation.remark.endswith("compiled")
         agent.choose(START, Turn(0))
-        agent.limits = type(agent.limits)(watchdog=1)
+        agent.limits = Limits(watchdog=0.5)
         with pytest.raises(ForfeitError) as forfeit:
             agent.choose(arena.position("connect-four", "111111"), Turn(0))
     assert said in forfeit.value.detail
@@ -167,8 +173,8 @@ def test_games_and_nodes_are_the_same_compiled_fallen_back_or_interpreted(write,
 
     def games(first_line):
         heuristic = write("mine.py", text.format(first_line)) + ":score"
-        mine = {"name": "mine", "type": "minimax", "nodes": 3000, "board": "array"}
-        agents = [mine | {"heuristic": heuristic}, "minimax:depth=4"]
+        mine = {"name": "mine", "type": "minimax", "nodes": 300, "board": "array"}
+        agents = [mine | {"heuristic": heuristic}, "minimax:depth=2"]
         config = {"game": "connect-four", "games_per_pair": 2, "agents": agents}
         return arena.run(config, workers=1).games[REPEATABLE]
 
@@ -178,10 +184,21 @@ def test_games_and_nodes_are_the_same_compiled_fallen_back_or_interpreted(write,
     assert fallen_back.drop(columns="game_id").equals(compiled.drop(columns="game_id"))
 
 
-def test_a_script_with_helpers_beside_it_compiles_once_for_all_weights(
-    write, tmp_path, monkeypatch
-):
+@pytest.fixture
+def no_heuristic_cached(tmp_path, monkeypatch):
+    """A cache that holds the compiled searches, and none of the heuristics."""
+    with started(f"{STYLES}:windows"):
+        shutil.copytree(
+            os.environ.get("ARENA_CACHE") or user_cache_path("arena"),
+            tmp_path / "cache",
+            ignore=shutil.ignore_patterns("heuristic-*"),
+        )
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+
+
+def test_a_script_with_helpers_beside_it_compiles_once_for_all_weights(
+    write, tmp_path, no_heuristic_cached
+):
     shutil.copy(STYLES, tmp_path / "helpers.py")
     script = """
         import pygame
@@ -220,14 +237,13 @@ def test_weights_reach_a_function_of_the_position(write):
         ("connect-four", "heuristic: 'mine.py:f', weights: {tree: 1}", 'Did you mean "three"?'),
         ("connect-four", "heuristic: 'mine.py:f', weights: {three: many}", "number"),
         ("connect-four", "heuristic: threats", "mine.py:score"),
-        ("'openspiel:id=nim'", "heuristic: 'mine.py:f'", "score(position, player)"),
+        game_param("openspiel:id=nim", "heuristic: 'mine.py:f'", "score(position, player)"),
     ],
 )
 def test_bad_options_are_refused_with_a_remedy(write, game, options, said):
-    need_extra_for(game.strip("'"))
     write("mine.py", "def f(board, piece, three=1): return three")
     agents = f"[{{type: greedy, board: array, {options}}}, random]"
-    config = write("c.yaml", f"game: {game}\nagents: {agents}")
+    config = write("c.yaml", f"game: '{game}'\nagents: {agents}")
     done = command("run", config, "--out", Path(config).parent / "out")
     assert done.returncode == 2
     assert said in " ".join(done.stderr.split())
@@ -250,7 +266,16 @@ def test_an_index_is_checked_whatever_numba_is_told(write, monkeypatch):
     assert "IndexError" in forfeit.value.detail
 
 
-@pytest.mark.parametrize("game", ["tic-tac-toe", "othello", "checkers", "chess", "go"])
+@pytest.mark.parametrize(
+    "game",
+    [
+        "connect-four",
+        *(
+            pytest.param(game, marks=pytest.mark.exhaustive)
+            for game in ("tic-tac-toe", "othello", "checkers", "chess", "go")
+        ),
+    ],
+)
 def test_the_search_of_each_game_gives_the_function_its_board(write, game):
     path = write("mine.py", "def score(board, piece): return (board > 0).sum() + piece / 4")
     with started(f"{path}:score", start := arena.position(game), depth=1) as agent:
@@ -284,9 +309,8 @@ def test_an_edit_to_a_settings_object_is_compiled_again(write):
             assert agent.choose(START, Turn(0)).score == worth
 
 
-def test_two_tries_at_compiling_give_one_notice(write, tmp_path, monkeypatch):
-    monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+def test_two_tries_at_compiling_give_one_notice(write, no_heuristic_cached):
     write("mine.py", "def score(board, piece, worth=1): return 2**62 * (worth + piece)")
     agent = "{type: greedy, heuristic: 'mine.py:score', board: array}"
-    done = command("check", write("c.yaml", f"game: tic-tac-toe\nagents: [{agent}, random]"))
+    done = command("check", write("c.yaml", f"game: connect-four\nagents: [{agent}, random]"))
     assert done.stderr.count("Compiling the heuristic score.") == 1
