@@ -19,16 +19,17 @@ from arena.core.record import Termination
 from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
 from arena.core.words import listed
 from arena.plugins import interfaces
-from arena.plugins.adapting import Interface
-from arena.plugins.calling import check_signature, guarded
-from arena.plugins.functions import without_partials
+from arena.plugins.calling import check_signature, guarded, without_partials
+from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.interfaces import SHIPPED
-from arena.plugins.loading import Loader, function_of
+from arena.plugins.interfaces.adapter import load_with_interface
+from arena.plugins.loading import find_function, load_module, loading_warnings
 from arena.plugins.notebook import is_notebook
-from arena.plugins.seeding import GENERATORS
-from arena.plugins.syntax import binds, functions_in
+from arena.plugins.syntax import functions_in, may_define
 
-_ADAPT = f'Code for another convention needs an "interface": {", ".join(SHIPPED)}, or your own.'
+_NEEDS_AN_INTERFACE = (
+    f'Code for another convention needs an "interface": {", ".join(SHIPPED)}, or your own.'
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +51,7 @@ class Python(AgentSpec):
     )
     fresh: bool | None = option(None, FRESH_HELP)
     is_recognised: bool = field(default=False, compare=False)
-    """Whether `interface` was chosen for it."""
+    """Whether Arena chose `interface` from the look of the file, since the user gave none."""
 
     @property
     def remark(self) -> str:
@@ -58,21 +59,14 @@ class Python(AgentSpec):
         return f"played through the interface {self.interface}: {about}" if about else ""
 
     def for_game(self, game: Game) -> Self:
-        if self.interface is None:
+        interface = self.interface
+        if interface is None:
             unclear = self._file_without_choose() or self._notebook_with_a_name()
             found = interfaces.recognising(unclear) if unclear else []
             fits = len(found) == 1 and interfaces.serves(found[0], game)
             return replace(self, interface=found[0], is_recognised=True) if fits else self
-        interface = self.interface
         if isinstance(interface, str):
-            interface = next(
-                (each for each in SHIPPED if loosely(each) == loosely(interface)), interface
-            )
-            if interface not in SHIPPED:
-                problem = f"unknown interface {quote(interface)}. {suggest(interface, SHIPPED)}"
-                raise OptionError(
-                    "interface", f"{problem} One of your own is a file, such as mine.py."
-                )
+            interface = _shipped_interface(interface)
         if not interfaces.serves(interface, game):
             raise OptionError("interface", _wrong_game(interface, game))
         return replace(self, interface=interface)
@@ -82,41 +76,53 @@ class Python(AgentSpec):
 
     def build_here(self, game: Game, limits: Limits) -> Agent:
         source = self.source
-        is_script = bool(self.interface) or any(is_notebook(each.path) for each in source.files)
-        loader = Loader(source, has_own_process=True, is_script=is_script, is_forgiving=True)
         if self.interface:
-            interface = Interface(self.interface, source, self.options)
-            choose = interface.around(loader.run())
-            return FunctionAgent(choose, interface.options, [*loader.warnings(), *interface.doubts])
+            return FunctionAgent(*load_with_interface(source, self.interface, self.options))
+        has_notebook = any(is_notebook(file.path) for file in source.files)
         try:
-            target = function_of(loader.run(), source, source.attribute or "choose")
-            return FunctionAgent(target, self.options, loader.warnings())
+            module = load_module(source, is_script=has_notebook, skips_failures=True)
+            target = find_function(module, source, source.attribute or "choose")
+            return FunctionAgent(target, self.options, loading_warnings(module))
         except InputError:
-            if not (unclear := self._file_without_choose()) or not functions_in(unclear.file.path):
-                raise
-            raise InputError(_why_no_interface(unclear, game)) from None
+            unclear = self._file_without_choose()
+            if unclear and functions_in(unclear.file.path):
+                raise InputError(_why_no_interface(unclear, game)) from None
+            raise
 
     def _notebook_with_a_name(self) -> FileSource | None:
-        """In a `.py` file a named function is always a `choose`, whatever its parameters' names."""
+        """Return the source if it names a notebook's function that may need an interface.
+
+        In a `.py` file a named function is always called as `choose` is, whatever its parameters.
+        """
         source = self.source
         if not isinstance(source, FileSource) or source.attribute in (None, "choose"):
             return None
-        if not is_notebook(path := source.file.path):
+        if not is_notebook(source.file.path):
             return None
-        parameters = functions_in(path).get(source.attribute or "", ())
+        parameters = functions_in(source.file.path).get(source.attribute or "", ())
         return source if {"context", "ctx"}.isdisjoint(parameters) else None
 
     def _file_without_choose(self) -> FileSource | None:
-        """The source, if nothing says which of its functions is the agent."""
+        """Return the source if it is a file with no `choose`, and no other function is named."""
         source = self.source
         if source.attribute or not isinstance(source, FileSource):
             return None
         path = source.file.path
-        imported = binds(path, "*") and any(binds(each.path, "choose") for each in source.imports)
-        return None if binds(path, "choose") or imported else source
+        files = source.files if may_define(path, "*") else [source.file]  # For `import *`.
+        return None if any(may_define(file.path, "choose") for file in files) else source
+
+
+def _shipped_interface(name: str) -> str:
+    """Return the proper spelling of a shipped interface's name, or raise `OptionError`."""
+    for shipped in SHIPPED:
+        if loosely(shipped) == loosely(name):
+            return shipped
+    problem = f"unknown interface {quote(name)}. {suggest(name, SHIPPED)}"
+    raise OptionError("interface", f"{problem} One of your own is a file, such as mine.py.")
 
 
 def _why_no_interface(source: FileSource, game: Game) -> str:
+    """Return the message for a file that has no `choose`, and that no interface could play."""
     file, found = source.file, interfaces.recognising(source)
     if len(found) == 1:
         return f"{file} is written for another game: {_wrong_game(found[0], game)}"
@@ -133,7 +139,10 @@ def _wrong_game(interface: str | FileSource, game: Game) -> str:
 
 
 class FunctionAgent(Agent):
-    """A class is built afresh for each game. Either kind gets `options` as keywords."""
+    """Plays by calling a user's function `choose`, or the `choose` method of a user's class.
+
+    A class is built afresh for each game. Either kind gets `options` as keywords.
+    """
 
     counts_nodes = False
 
@@ -144,12 +153,16 @@ class FunctionAgent(Agent):
         warnings: Sequence[str] = (),
     ) -> None:
         self._target, self._options, self._warnings = target, dict(options or {}), list(warnings)
-        self._is_class = is_class = inspect.isclass(made := without_partials(target))
-        if is_class and not callable(getattr(made, "choose", None)):
+        unwrapped = without_partials(target)
+        self._is_class = inspect.isclass(unwrapped)
+        if not self._is_class:
+            remedy = "" if options else _NEEDS_AN_INTERFACE
+            check_signature(target, ["position", "context"], self._options, remedy)
+        elif callable(getattr(unwrapped, "choose", None)):
+            check_signature(target, [], self._options)
+        else:
             needed = "choose(self, position, context)"
-            raise InputError(f"the class {made.__name__} needs a method {needed}.")
-        names = [] if is_class else ["position", "context"]
-        check_signature(target, names, self._options, "" if is_class or options else _ADAPT)
+            raise InputError(f"the class {unwrapped.__name__} needs a method {needed}.")
 
     def warnings(self) -> list[str]:
         return self._warnings

@@ -7,24 +7,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.core.digest import digest
-from arena.core.source import Digests
+from arena.core.source import content_digest
 
 MISSING = "missing"
+"""The fingerprint of a file or a program that does not exist."""
 
 
 class Access(StrEnum):
+    """The way in which a user's code has used a file or a program."""
+
     READ = "read"
-    """It opened the file to read it, or tried to."""
+    """The code opened the file to read it, or tried to."""
     SHARED = "shared"
-    """It opened the file in a way that allows writing too, as SQLite does."""
+    """The code opened the file in a way that allows writing too, as SQLite does."""
     WRITTEN = "written"
-    """The file is its own output, and so no cause of its games."""
+    """The file is the code's own output, so a change to it does not outdate any game."""
     SOUGHT = "sought"
-    """It asked only whether the file exists."""
+    """The code asked only whether the file exists."""
     LISTED = "listed"
-    """It asked which files match a wildcard."""
+    """The code asked which files match a wildcard."""
     STARTED = "started"
-    """It is, or it started, the program of this name on PATH."""
+    """The agent is, or has started, the program of this name on PATH."""
 
 
 class Stamp(NamedTuple):
@@ -37,24 +40,26 @@ class Stamp(NamedTuple):
 
 
 class Use(NamedTuple):
+    """One use that a user's code has made of a file or a program."""
+
     access: Access
     path: str
-    """Absolute; or for a program on PATH, its name."""
+    """The file's absolute path, or the bare name of a program on PATH."""
     stamp: Stamp | None = None
-    """At the moment when the file was opened."""
+    """The file's stamp at the moment when it was opened, if it existed."""
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """None if there is no such file."""
+    """Return a file's present stamp, or None if there is no such file."""
     try:
-        status = os.lstat(os.path.realpath(path))
+        status = os.lstat(os.path.realpath(path))  # Not `os.stat`, which the audit is watching.
     except (OSError, ValueError):
         return None
     return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def fingerprint_of(access: Access, path: str) -> str:
-    """All that such an access could now learn of the file, in a few characters."""
+    """Return a short text that changes whenever this access to `path` would find something new."""
     if access is Access.WRITTEN:
         return ""
     if access is Access.LISTED:
@@ -66,6 +71,6 @@ def fingerprint_of(access: Access, path: str) -> str:
     if access is Access.SOUGHT or not os.path.isfile(path):
         return "present"
     try:
-        return Digests.of(Path(path)).plain
+        return content_digest(Path(path))
     except OSError:
         return "unreadable"

@@ -1,74 +1,86 @@
-"""Users' code and programs: where they are, and what about them goes into a game's id."""
+"""The users' files, functions and programs that a config names, and how they go into ids."""
 
 import glob
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from arena.core.errors import InputError, UnfinishedError, printable
+from arena.core.errors import Place as Place  # forward
+from arena.core.errors import UnfinishedError, printable
 from arena.core.text import python_text
 
 FILES_HELP = "other files that it needs, to send with it to a cluster; wildcards work"
 FRESH_HELP = "false lets it keep what it has learnt between games; by default each starts afresh"
 
+_BYTES_THAT_TELL_TEXT = 8000
+"""A file is not text if it has a zero byte among its first so many. Git uses the same rule."""
+_BYTES_READ_AT_ONCE = 1 << 20
+
+
+def content_digest(path: Path) -> str:
+    """Return a SHA-256 of a file that is the same however the file was saved.
+
+    Text is hashed with LF for its line ends, and Python in UTF-8 too.
+    """
+    if path.suffix.lower() in (".py", ".ipynb"):
+        return hashlib.sha256(python_text(path).encode(errors="replace")).hexdigest()
+    with path.open("rb") as file:
+        if b"\0" in file.read(_BYTES_THAT_TELL_TEXT):
+            return _bytes_digest(path)
+        file.seek(0)
+        total = hashlib.sha256()
+        while lines := b"".join(file.readlines(_BYTES_READ_AT_ONCE)):
+            total.update(lines.replace(b"\r\n", b"\n"))
+    return total.hexdigest()
+
 
 class Digests(NamedTuple):
-    """SHA-256 of a file, in several forms. They are all the same unless it is text."""
+    """Two SHA-256 hashes of a file."""
 
-    plain: str
-    """With LF for line ends, and for Python in UTF-8 too. This is what goes into an id."""
-    raw: str
-    """Store format 1 took the bytes as they were. They may have been converted since, so a folder
-    is searched for the ids that these last three give."""
-    with_lf: str
-    with_crlf: str
-
-    @classmethod
-    def of(cls, path: Path) -> Self:
-        raw, lf, crlf = (hashlib.sha256() for _ in range(3))
-        with path.open("rb") as file:
-            is_binary = b"\0" in file.read(8000)  # As git tells.
-            file.seek(0)
-            if is_binary:
-                raw = lf = crlf = hashlib.file_digest(file, "sha256")
-            while lines := b"".join(file.readlines(1 << 20)):
-                raw.update(lines)
-                lf.update(lines := lines.replace(b"\r\n", b"\n"))
-                crlf.update(lines.replace(b"\n", b"\r\n"))
-        is_python = path.suffix.lower() in (".py", ".ipynb")
-        plain = hashlib.sha256(python_text(path).encode(errors="replace")) if is_python else lf
-        return cls(*(each.hexdigest() for each in (plain, raw, lf, crlf)))
+    content: str
+    """The file's `content_digest`, which goes into ids."""
+    exact: str
+    """The hash of its bytes. It is quicker to work out, and shows any edit during a run."""
 
 
 @dataclass(frozen=True)
 class File:
+    """A user's file, as it was when the config was read."""
+
     path: Path
-    """Absolute. It is no part of any id, so a project can be moved."""
+    """The absolute path. It is no part of any id, so a project can be moved."""
     digests: Digests
     siblings: tuple[str, int] | None = field(default=None, compare=False)
-    """If a wildcard found it, the pattern for its name and how many files in its folder match."""
+    """If a wildcard found the file, that pattern and how many files in its folder match it."""
 
     @classmethod
     def at(cls, path: Path) -> Self:
-        return cls(path.absolute(), Digests.of(path))
+        """Read the file at `path`, and remember what it holds now."""
+        exact = _bytes_digest(path)
+        return cls(path.absolute(), Digests(content_digest(path), exact))
 
     def __str__(self) -> str:
         return printable(self.path.name, 200)
 
     def check_unchanged(self) -> None:
-        """Otherwise the new code's games would be stored under the old code's ids."""
+        """Raise `UnfinishedError` if the file has been edited since the config was read.
+
+        Otherwise the new code's games would be stored under the old code's ids.
+        """
         path = self.path
-        if not path.is_file() or _as_last_saved(path, _stamp(path)) != self.digests.raw:
-            raise _changed(path)
-        if self.siblings and self.siblings != siblings_of(path, self.siblings[0]):
-            raise _changed(path.with_name(self.siblings[0]))
+        if not path.is_file() or _cached_bytes_digest(path, _stamp(path)) != self.digests.exact:
+            raise _changed_error(path)
+        if self.siblings:
+            pattern, _ = self.siblings
+            if self.siblings != siblings_of(path, pattern):
+                raise _changed_error(path.with_name(pattern))
 
 
-def _changed(path: Path) -> UnfinishedError:
+def _changed_error(path: Path) -> UnfinishedError:
     return UnfinishedError(
         f"{path} has changed during the run. Run the same command again. If an agent writes it, "
         'it must be neither in "files" nor a word of "command" on its own.'
@@ -76,7 +88,18 @@ def _changed(path: Path) -> UnfinishedError:
 
 
 def siblings_of(path: Path, pattern: str) -> tuple[str, int]:
+    """Return `pattern`, and how many of the files in the same folder as `path` match it."""
     return pattern, _count_files(path.parent, pattern, _stamp(path.parent))
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    """Return numbers that change whenever a file or a folder does.
+
+    Files are checked after every game. With a stamp among its arguments, a cached function reads a
+    file again only if it has been touched.
+    """
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 @lru_cache(256)
@@ -84,48 +107,48 @@ def _count_files(folder: Path, pattern: str, stamp: tuple[int, ...]) -> int:
     return sum((folder / name).is_file() for name in glob.glob(pattern, root_dir=folder))
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
 @lru_cache(4096)
-def _as_last_saved(path: Path, stamp: tuple[int, ...]) -> str:
-    """A file is checked after every game, but read again only if it has been touched."""
+def _cached_bytes_digest(path: Path, stamp: tuple[int, ...]) -> str:
+    return _bytes_digest(path)
+
+
+def _bytes_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Source(ABC):
-    """A user's Python code, in a form that any process can load."""
+    """A user's Python code, in a form that any process can give to `plugins.loading`."""
 
     attribute: str | None
-    """The function or class that is meant, if that has been said."""
+    """The name of the function or class that is meant, if the user has given one."""
     imports: tuple[File, ...]
-    """The files in its folder that it imports, directly or not."""
+    """The files in the source's folder that it imports, directly or not."""
 
     @property
     @abstractmethod
     def name(self) -> str:
-        """What an agent made of it is called."""
+        """The name that an agent made from this code has, unless it is given another."""
 
     @property
     @abstractmethod
     def folder(self) -> Path:
-        """Where it runs."""
+        """The working folder in which the code runs."""
 
     @property
     @abstractmethod
-    def digests(self) -> Digests: ...
+    def fingerprint(self) -> str:
+        """A hash of the code, without the files that it imports."""
 
     @property
     def files(self) -> tuple[File, ...]:
+        """All the files that the code consists of. If it has a main file, that comes first."""
         return self.imports
 
 
 @dataclass(frozen=True)
 class FileSource(Source):
-    """`mine.py` or `mine.py:Name`."""
+    """Code that a config gives as a file or a notebook: `mine.py` or `mine.py:Name`."""
 
     file: File
     attribute: str | None
@@ -140,8 +163,8 @@ class FileSource(Source):
         return self.file.path.parent
 
     @property
-    def digests(self) -> Digests:
-        return self.file.digests
+    def fingerprint(self) -> str:
+        return self.file.digests.content
 
     @property
     def files(self) -> tuple[File, ...]:
@@ -153,15 +176,15 @@ class FileSource(Source):
 
 @dataclass(frozen=True)
 class PickledSource(Source):
-    """A function or class that was given as an object."""
+    """A function or class that the user has given as an object, from a script or a notebook."""
 
     attribute: str
-    fingerprint: str
+    function_id: str
     imports: tuple[File, ...]
     working_folder: Path = field(compare=False)
     pickled: bytes = field(compare=False, repr=False)
     texts: Mapping[str, str] = field(compare=False, repr=False)
-    """Its files and cells by name, so that a traceback can quote them."""
+    """The text of the files and cells that it comes from, so that a traceback can quote them."""
 
     @property
     def name(self) -> str:
@@ -172,8 +195,8 @@ class PickledSource(Source):
         return self.working_folder
 
     @property
-    def digests(self) -> Digests:
-        return Digests._make([self.fingerprint] * len(Digests._fields))
+    def fingerprint(self) -> str:
+        return self.function_id
 
     def __str__(self) -> str:
         return self.attribute
@@ -185,70 +208,59 @@ class Command:
 
     words: tuple[str | File, ...]
     folder: Path = field(compare=False)
-    """Where it runs: beside the file that names it."""
+    """The working folder in which the program runs, which is that of the config."""
 
     @property
     def files(self) -> tuple[File, ...]:
+        """The words of the command that name files."""
         return tuple(word for word in self.words if isinstance(word, File))
 
     def __str__(self) -> str:
         return f"[{','.join(map(str, self.words))}]"
 
     def arguments(self) -> list[str]:
+        """Return the words to start the program with, after checking its files for edits."""
         for file in self.files:
             file.check_unchanged()
         return [str(word.path) if isinstance(word, File) else word for word in self.words]
 
 
 class Options(dict[str, Any]):
-    """Settings that Arena only passes on. Their values are JSON's. Do not change them."""
+    """Settings that Arena only passes on to a user's code or program.
+
+    The values are of JSON's types. Do not change them: a spec that holds them is hashed.
+    """
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self))
 
 
-def identity(value: Any, form: int = 0) -> Any:
-    """An option's value as it goes into an id, with files in that `form` of their `Digests`."""
+def value_for_id(value: Any) -> Any:
+    """Return an option's value as it goes into an id, with a hash in place of each file."""
     if isinstance(value, File):
-        return value.digests[form]
+        return value.digests.content
     if isinstance(value, Source):
-        folder = value.folder
-        imports = {f.path.relative_to(folder).as_posix(): f.digests[form] for f in value.imports}
-        return [value.digests[form], value.attribute, imports]
+        imports = {
+            file.path.relative_to(value.folder).as_posix(): file.digests.content
+            for file in value.imports
+        }
+        return [value.fingerprint, value.attribute, imports]
     if isinstance(value, Command):
-        return identity(value.words, form)
-    return [identity(each, form) for each in value] if isinstance(value, tuple) else value
+        return value_for_id(value.words)
+    return [value_for_id(each) for each in value] if isinstance(value, tuple) else value
 
 
-@dataclass(frozen=True)
-class Place:
-    file: Path | None = None
-    line: int | None = None
-    path: str = ""
-
-    @property
-    def folder(self) -> Path:
-        """What the paths written here start from."""
-        return (self.file.parent if self.file else Path()).absolute()
-
-    def key(self, key: str) -> "Place":
-        key = printable(key, 40)
-        return replace(self, path=f"{self.path}.{key}" if self.path else key)
-
-    def item(self, index: int) -> "Place":
-        return replace(self, path=f"{self.path}[{index}]")
-
-    def error(self, message: str) -> InputError:
-        where = f"{self.file}:{self.line}" if self.file and self.line else self.file
-        return InputError(": ".join(str(part) for part in (where, self.path, message) if part))
-
-
-def written(value: Any, spell: Callable[[Path], str] = str) -> Any:
-    """An option's value as a config would give it. `spell` is given each file's whole path."""
+def value_for_config(value: Any, spell: Callable[[Path], str] = str) -> Any:
+    """Return an option's value as a config would give it. `spell` writes each file's path."""
     if isinstance(value, FileSource):
-        return ":".join(filter(None, (spell(value.file.path), value.attribute)))
+        path = spell(value.file.path)
+        return f"{path}:{value.attribute}" if value.attribute else path
     if isinstance(value, Command):
-        return written(value.words, spell)
+        return value_for_config(value.words, spell)
     if isinstance(value, File):
         return spell(value.path)
-    return [written(each, spell) for each in value] if isinstance(value, tuple) else value
+    return [value_for_config(each, spell) for each in value] if isinstance(value, tuple) else value
+
+
+identity = value_for_id  # forward
+written = value_for_config  # forward

@@ -1,15 +1,19 @@
-"""Calling a user's function, so that whatever goes wrong is laid at its door."""
+"""Calling a user's function, so that whatever goes wrong is reported as that function's fault."""
 
 import inspect
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from arena.core.agent import ForfeitError
-from arena.core.errors import InputError, RulesError, Unavailable
+from arena.core.errors import InputError, RulesError, Unavailable, printable
 
 
 def guarded(function: Callable[..., Any], *arguments: object) -> Any:
-    """Call a user's code. Whatever it raises is a forfeit, unless it is `Unavailable`."""
+    """Call a user's function, and turn any error that it raises into a `ForfeitError`.
+
+    `Unavailable`, and a fault in the game's own rules, are nobody's forfeit and are passed on.
+    """
     try:
         return function(*arguments)
     except (RulesError, ForfeitError):
@@ -23,6 +27,7 @@ def guarded(function: Callable[..., Any], *arguments: object) -> Any:
 def check_signature(
     target: Callable[..., Any], names: list[str], options: Mapping[str, Any], remedy: str = ""
 ) -> None:
+    """Raise `InputError` unless `target` takes the arguments `names`, and `options` as keywords."""
     try:
         inspect.signature(target).bind(*names, **options)
     except TypeError as error:
@@ -31,3 +36,16 @@ def check_signature(
         raise InputError(f"Arena calls {name}({given}), but: {error}. {remedy}".rstrip()) from None
     except ValueError:
         pass  # Some compiled functions have no signature to check.
+
+
+def name_of(target: Callable[..., Any]) -> str:
+    """Return the name under which a function, class or callable object plays."""
+    named = without_partials(target)
+    return printable(str(getattr(named, "__name__", type(named).__name__)), 100)
+
+
+def without_partials(target: Any) -> Any:
+    """Return the function or class inside any number of `functools.partial` objects."""
+    while isinstance(target, partial):
+        target = target.func
+    return target

@@ -1,12 +1,14 @@
-"""Loading a user's Python code, and the files beside it that it imports."""
+"""Loading a user's Python file, notebook or function.
+
+Agents, heuristics, interfaces and games are all loaded by `load_module`. `load_function` does that
+and then picks out the function or class that is wanted.
+"""
 
 import builtins
 import inspect
-import linecache
 import pickle
 import sys
 from collections.abc import Sequence
-from functools import cached_property, partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -16,161 +18,223 @@ from typing import Any
 
 from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable, describe_exception, suggest, trace_of
-from arena.core.source import FileSource, PickledSource, Source, identity
-from arena.plugins import kernel, scripts
-from arena.plugins.calling import guarded
-from arena.plugins.functions import without_partials
-from arena.plugins.notebook import ORDINARY, Notebook, is_notebook
-from arena.plugins.seeding import GENERATORS
-from arena.plugins.syntax import parse
+from arena.core.source import FileSource, PickledSource, Source, value_for_id
+from arena.core.user_code import PRIVATE_PACKAGE_PREFIX
+from arena.plugins.calling import guarded, without_partials
+from arena.plugins.fresh_games.seeding import GENERATORS
+from arena.plugins.notebook import ORDINARY_CELLS, Notebook, is_notebook
+from arena.plugins.scripts.running import Script, ended_early, note_skipped, skipped_statements
+from arena.plugins.scripts.stand_ins import notebook_builtins
+from arena.plugins.syntax import parse, remember_lines
 
 LOADED: list[object] = []
 """The users' functions and objects that this process has loaded, but that no module holds."""
 
 
-def load(
-    source: Source, default_attribute: str, *, has_own_process: bool = True, is_script: bool = False
+def load_module(
+    source: Source,
+    *,
+    has_own_process: bool = True,
+    is_script: bool = False,
+    skips_failures: bool = False,
+) -> ModuleType:
+    """Run a user's code, and return its module. Raise `InputError` if it does not load.
+
+    Code that `has_own_process` imports the files beside it just as `python file.py` would.
+    Otherwise those files go into a private package, so that two users can each have a `utils.py`.
+
+    `is_script` says that the code may go on to play a game of its own, which must not start. If
+    such a script is a notebook, `skips_failures` lets it go on past a statement that fails. The
+    caller must then show the user the `loading_warnings`.
+    """
+    for file in source.files:
+        file.check_unchanged()
+    importer = _Importer(source, has_own_process, is_script, skips_failures)
+    importer.install()
+    if has_own_process:
+        GENERATORS.seed(0)  # Even what the code draws at random as it loads is repeatable.
+    try:
+        if isinstance(source, PickledSource):
+            return _load_pickle(source)
+        if is_notebook(source.files[0].path):
+            return _load_notebook(source, importer)
+        return importer.run_main_file()
+    except Unavailable as error:
+        raise Unavailable(error.cause) from None  # Another process may lack the user's subclass.
+    except (Exception, SystemExit) as error:
+        refusal = InputError(f"{_title(source)} does not load: {describe_exception(error)}")
+        refusal.add_note(trace_of(error))
+        raise refusal from None
+
+
+def load_function(
+    source: Source, default_name: str, *, has_own_process: bool = True, is_script: bool = False
 ) -> Any:
-    """The thing that the source names. A class with a method of the default name gives that."""
-    module = Loader(source, has_own_process=has_own_process, is_script=is_script).run()
-    found = function_of(module, source, source.attribute or default_attribute)
-    if inspect.isclass(made := without_partials(found)) and hasattr(made, default_attribute):
-        LOADED.append(instance := guarded(found))
-        return getattr(instance, default_attribute)
+    """Load a user's code, and return the function or class that its source names.
+
+    If the source names none, the one called `default_name` is meant. A class that has a method of
+    that name is built, and the method is returned. The keywords are those of `load_module`.
+    """
+    module = load_module(source, has_own_process=has_own_process, is_script=is_script)
+    found = find_function(module, source, source.attribute or default_name)
+    unwrapped = without_partials(found)
+    if inspect.isclass(unwrapped) and hasattr(unwrapped, default_name):
+        instance = guarded(found)
+        LOADED.append(instance)
+        return getattr(instance, default_name)
     return found
 
 
-def function_of(module: ModuleType, source: Source, name: str) -> Any:
-    if not callable(getattr(module, name, None)):
-        homes = {key: getattr(value, "__module__", "") for key, value in vars(module).items()}
-        own = [key for key, home in homes.items() if home == module.__name__]
-        remedy = f"{suggest(name, own)} Name one as {_title(source)}:NAME." if own else "Add it."
-        if scripts.ended_early(module):
-            remedy = "Loading ends at the first input(), so define it before that."
-        if failures := kernel.failures(module):
-            remedy += f" In the notebook: {failures}."
-        raise InputError(f'{_title(source)} has no function or class "{name}". {remedy}')
-    return getattr(module, name)
+def find_function(module: ModuleType, source: Source, name: str) -> Any:
+    """Return a loaded module's function or class, or raise an `InputError` that gives a remedy."""
+    if callable(getattr(module, name, None)):
+        return getattr(module, name)
+    defined_here = [
+        key
+        for key, value in vars(module).items()
+        if getattr(value, "__module__", "") == module.__name__
+    ]
+    if ended_early(module):
+        remedy = "Loading ends at the first input(), so define it before that."
+    elif defined_here:
+        remedy = f"{suggest(name, defined_here)} Name one as {_title(source)}:NAME."
+    else:
+        remedy = "Add it."
+    if skipped := skipped_statements(module):
+        remedy += f" In the notebook: {skipped}."
+    raise InputError(f'{_title(source)} has no function or class "{name}". {remedy}')
+
+
+def loading_warnings(module: ModuleType) -> list[str]:
+    """Return the warnings about how a module loaded.
+
+    Each is the rest of a sentence that begins with the agent's name.
+    """
+    skipped = skipped_statements(module)
+    return [f"was loaded without these statements: {skipped}"] if skipped else []
 
 
 def _title(source: Source) -> str:
+    """Return what a message calls the source: its file's name, or else its function's."""
     return str(source.file if isinstance(source, FileSource) else source)
 
 
-class Loader:
-    """With a process of its own, a file imports as a script would. Otherwise the files beside it
-    go into a private package, so that its `utils` is never confused with anyone else's.
-
-    `is_script` says that it may end in a game of its own, which must not start. With
-    `is_forgiving`, a notebook goes on past a statement that fails, and the caller must pass on
-    the `warnings`.
-    """
-
-    def __init__(
-        self,
-        source: Source,
-        *,
-        has_own_process: bool,
-        is_script: bool = False,
-        is_forgiving: bool = False,
-    ) -> None:
-        for file in source.files:
-            file.check_unchanged()
-        self._failures = ""
-        self._source, path = source, source.folder / f"{source.name}.py"
-        package = (
-            "" if has_own_process else f"arena_plug_in_{digest(identity(source), str(path)):x}"
-        )
-        self._neighbours = _Neighbours(source, package, is_script, is_forgiving)
-        if package not in sys.modules:
-            sys.meta_path.insert(0, self._neighbours)
-        if package:
-            sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(path.parent)]
-        else:
-            sys.path.insert(0, str(path.parent))
-        name = f"{package}.{path.stem}" if package else path.stem
-        self._name = f"plug_in_{name}" if name in sys.stdlib_module_names | {"arena"} else name
-
-    def run(self) -> ModuleType:
-        """Run the code, and return its module."""
-        if not self._neighbours.package:
-            GENERATORS.seed(0)  # Even what it draws at random on import is repeatable.
-        source = self._source
-        try:
-            return _unpickled(source) if isinstance(source, PickledSource) else self._executed()
-        except Unavailable as error:
-            raise Unavailable(error.cause) from None
-        except (Exception, SystemExit) as error:
-            refusal = InputError(
-                f"{_title(self._source)} does not load: {describe_exception(error)}"
-            )
-            refusal.add_note(trace_of(error))
-            raise refusal from None
-
-    def _executed(self) -> ModuleType:
-        neighbours, notebook = self._neighbours, self._notebook
-        name = f"{self._name}_notebook" if self._source.name in neighbours.written else self._name
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = path = str(self._source.files[0].path)
-        part = (ORDINARY if self._source.attribute else notebook.handed_in) if notebook else None
-        if part == ORDINARY:
-            kernel.prepare(module)
-        _FileLoader(name, path, neighbours, part).exec_module(module)
-        if notebook and part == ORDINARY:
-            for written in filter(notebook.defines_anything, neighbours.written):
-                kernel.adopt(module, partial(neighbours.imported, written))
-        self._failures = kernel.failures(module)
-        return module
-
-    def warnings(self) -> list[str]:
-        """About the last `run`. Each reads on from an agent's name."""
-        warning = f"was loaded without these statements: {self._failures}"
-        return [warning] if self._failures else []
-
-    @cached_property
-    def _notebook(self) -> Notebook | None:
-        if not is_notebook(path := self._source.files[0].path):
-            return None
-        notebook = Notebook(path)
-        self._neighbours.add_written(str(path), notebook.modules)
-        return notebook
-
-
-def _unpickled(source: PickledSource) -> ModuleType:
-    for name, text in source.texts.items():
-        linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
+def _load_pickle(source: PickledSource) -> ModuleType:
+    """Return a new module that holds only the function or class that was pickled."""
+    for file_name, text in source.texts.items():
+        remember_lines(file_name, text)
+    target = pickle.loads(source.pickled)
+    LOADED.append(target)
     module = ModuleType(source.name)
-    LOADED.append(target := pickle.loads(source.pickled))
     setattr(module, source.attribute, target)
     return module
 
 
-class _Neighbours:
-    """Finds the files that a source imports."""
+def _load_notebook(source: Source, importer: "_Importer") -> ModuleType:
+    """Run a notebook's ordinary cells, or else the cells of the one file that it stands for."""
+    notebook = Notebook(source.files[0].path)
+    importer.add_written_modules(notebook.written_modules)
+    cells = ORDINARY_CELLS if source.attribute else notebook.submitted_module()
+    module = importer.run_main_file(cells)
+    if cells == ORDINARY_CELLS:
+        for name in filter(notebook.defines_anything, importer.written_modules):
+            _copy_missing_names(importer, name, module)
+    return module
 
-    def __init__(self, source: Source, package: str, is_script: bool, is_forgiving: bool) -> None:
-        self.package, self.is_script, self._is_forgiving = package, is_script, is_forgiving
-        self.written: dict[str, str] = {}
-        """The modules that a notebook's cells would write, each with that notebook's path."""
-        self._files = {str(each.path): each for each in source.imports}
-        folder = source.folder
-        self._names = {Path(each.path.relative_to(folder).parts[0]).stem for each in source.imports}
 
-    def add_written(self, notebook: str, modules: list[str]) -> None:
-        self.written = {name: notebook for name in modules if name not in sys.stdlib_module_names}
-        self._names.update(self.written)
+def _copy_missing_names(importer: "_Importer", written: str, notebook: ModuleType) -> None:
+    """Give a notebook the names that it lacks from a file that it writes, as its agent may be."""
+    try:
+        variables = vars(importer.import_module(written))
+    except Exception as error:
+        note_skipped(vars(notebook), describe_exception(error))
+        return
+    for name, value in variables.items():
+        if name not in vars(builtins) and not name.startswith("__"):
+            vars(notebook).setdefault(name, value)
 
-    def imported(self, name: str) -> ModuleType:
-        return import_module(f"{self.package}.{name}".lstrip("."))
+
+class _Importer:
+    """Runs the main file of a source, and finds and runs the files beside it that it imports.
+
+    It is a finder on `sys.meta_path`, so those files are run in the same way as the main one,
+    however late they are imported.
+    """
+
+    def __init__(
+        self, source: Source, has_own_process: bool, is_script: bool, skips_failures: bool
+    ) -> None:
+        self._source, self._is_script, self._skips_failures = source, is_script, skips_failures
+        self._package = "" if has_own_process else _private_package_name(source)
+        self._files = {str(file.path): file for file in source.imports}
+        self._top_level_names = {
+            Path(file.path.relative_to(source.folder).parts[0]).stem for file in source.imports
+        }
+        self.written_modules: list[str] = []
+        """The modules that a notebook's `%%writefile` cells would make."""
+
+    def install(self) -> None:
+        """Make the files beside the source importable."""
+        folder = str(self._source.folder)
+        if not self._package:
+            sys.meta_path.insert(0, self)
+            sys.path.insert(0, folder)
+        elif self._package not in sys.modules:  # Otherwise the same source was loaded before.
+            sys.meta_path.insert(0, self)
+            package = sys.modules[self._package] = ModuleType(self._package)
+            package.__path__ = [folder]
+
+    def add_written_modules(self, names: list[str]) -> None:
+        """Let these modules be imported from the notebook's cells, though no file is written."""
+        self.written_modules = [name for name in names if name not in sys.stdlib_module_names]
+        self._top_level_names.update(self.written_modules)
+
+    def import_module(self, name: str) -> ModuleType:
+        """Import one of the source's own modules, by the name that the user knows it by."""
+        return import_module(self._full_name(name))
+
+    def run_main_file(self, cells: str | None = None) -> ModuleType:
+        """Run the source's own file in a new module. For a notebook, `cells` says which part."""
+        name = self._full_name(self._source.name)
+        if name in sys.stdlib_module_names or name == "arena":
+            name = f"plug_in_{name}"  # A file called random.py must not replace Python's module.
+        if self._source.name in self.written_modules:
+            name += "_notebook"
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = path = str(self._source.files[0].path)
+        if cells == ORDINARY_CELLS:
+            vars(module).update(notebook_builtins())
+        self.run_file(module, path, cells)
+        return module
+
+    def run_file(self, module: ModuleType, path: str, cells: str | None) -> None:
+        """Run a file's code in `module`.
+
+        The text is always compiled anew. Python's cached bytecode can miss an edit that is made
+        within the same second.
+        """
+        if self._package:
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import_privately}
+        tree = parse(Path(path), cells)
+        if self._is_script:
+            Script(tree, path, self._skips_failures and cells == ORDINARY_CELLS).run(module)
+        else:
+            exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        """Answer Python's import system: find `name` if it is one of the source's own modules."""
         top, _, rest = name.partition(".")
-        if not (top == self.package and rest if self.package else top in self._names):
+        if self._package:
+            is_own, own_name = top == self._package and bool(rest), rest
+        else:
+            is_own, own_name = top in self._top_level_names, name
+        if not is_own:
             return None
-        if notebook := self.written.get(module := rest if self.package else name):
-            loader = _FileLoader(name, notebook, self, module)
+        if own_name in self.written_modules:
+            notebook = str(self._source.files[0].path)
+            loader = _FileLoader(name, notebook, self, cells=own_name)
             return spec_from_file_location(name, notebook, loader=loader)
         spec = PathFinder.find_spec(name, path)
         if spec and spec.origin in self._files:
@@ -178,37 +242,35 @@ class _Neighbours:
             spec.loader = _FileLoader(name, str(spec.origin), self)
         return spec
 
-    def execute(self, module: ModuleType, path: str, part: str | None) -> None:
-        """Always from the source: cached bytecode can miss an edit made within the same second."""
-        tree = parse(Path(path), part)
-        if self.is_script:
-            is_forgiving = self._is_forgiving and part == ORDINARY
-            scripts.Script(tree, path, is_forgiving).run(module)
-        else:
-            exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
+    def _full_name(self, name: str) -> str:
+        return f"{self._package}.{name}" if self._package else name
 
-    def private_import(
-        self, name: str, scope: Any = None, local: Any = None, names: Any = (), level: int = 0
+    def _import_privately(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
+        """Act as `__import__`, but look for the source's own modules in its private package."""
         top = name.partition(".")[0]
-        if level or top not in self._names:
-            return __import__(name, scope, local, names, level)
-        __import__(f"{self.package}.{name}", scope, local, names)
-        return sys.modules[f"{self.package}.{name if names else top}"]
+        if level or top not in self._top_level_names:
+            return __import__(name, globals, locals, fromlist, level)
+        __import__(self._full_name(name), globals, locals, fromlist)
+        return sys.modules[self._full_name(name if fromlist else top)]
+
+
+def _private_package_name(source: Source) -> str:
+    """Return a package name that only this version of the source, in this folder, has."""
+    path = source.folder / f"{source.name}.py"
+    return f"{PRIVATE_PACKAGE_PREFIX}{digest(value_for_id(source), str(path)):x}"
 
 
 class _FileLoader(SourceFileLoader):
-    def __init__(
-        self, name: str, path: str, neighbours: _Neighbours, part: str | None = None
-    ) -> None:
-        """`part` says which cells, if the file is a notebook."""
+    """Makes Python's import system hand one of the user's files to the `_Importer` to run."""
+
+    def __init__(self, name: str, path: str, importer: _Importer, cells: str | None = None) -> None:
         super().__init__(name, path)
-        self._neighbours, self._part = neighbours, part
+        self._importer, self._cells = importer, cells
 
     def exec_module(self, module: ModuleType) -> None:
-        neighbours = self._neighbours
-        if neighbours.package:
-            vars(module)["__builtins__"] = vars(builtins) | {
-                "__import__": neighbours.private_import
-            }
-        neighbours.execute(module, self.path, self._part)
+        self._importer.run_file(module, self.path, self._cells)
+
+
+load = load_function  # forward

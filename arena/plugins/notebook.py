@@ -1,4 +1,9 @@
-"""A Jupyter notebook as Python: its ordinary cells, and the files that `%%writefile` makes."""
+"""Turning a Jupyter notebook into Python: its ordinary cells, and the files that it writes.
+
+A *magic* is a line or a cell that only Jupyter understands, such as `%pip install numpy`. A cell
+that begins with `%%writefile name.py` is not run by Jupyter, but saved as that file. Here it becomes
+a module that can be imported, and no file is written.
+"""
 
 import ast
 import io
@@ -6,48 +11,61 @@ import json
 import re
 import tokenize
 import warnings
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.core.errors import CELL_HEADING
 from arena.core.text import python_text
 
-ORDINARY = ""
-"""In place of a module's name: the cells that write no file."""
+ORDINARY_CELLS = ""
+"""Stands for the cells that write no file, wherever the name of a written module could go."""
 
 _CELL_MAGIC = re.compile(r"\s*%%.*")
-_HOLDS_PYTHON = re.compile(r"%%(capture|prun|time|timeit)\b")
+_RUNS_PYTHON = re.compile(r"%%(capture|prun|time|timeit)\b")
 _WRITES_PYTHON = re.compile(r"%%(?:write)?file .*?([\w-]+)\.py\b")
 _APPENDS = re.compile(r" (-a|--append)\b")
-_WRITES_BY_HAND = re.compile(r"\.write(_text|lines)?\(|\bfile=")
-_DEFINES = re.compile(r"^[ \t]*(def|class) ", re.MULTILINE)
-_TIMING = re.compile(r"^([ \t]*(?:[\w, ]+=\s*)?)%time +")
+_WRITES_A_FILE = re.compile(r"\.write(_text|lines)?\(|\bfile=")
+_DEFINITION = re.compile(r"^[ \t]*(def|class) ", re.MULTILINE)
+_TIME_MAGIC = re.compile(r"^([ \t]*(?:[\w, ]+=\s*)?)%time +")
 _LINE_MAGIC = re.compile(
-    r"([ \t]*)(?:(?:\w+\s*=\s*)?[%!]|\?|[\w.]+\?+$|(?:cd|conda|ls|pip) +[\w./~-](?!=)|(?:ls|pwd)$)"
+    r"""
+    ([ \t]*)                                # The indentation, and then one of:
+    (?: (?:\w+\s*=\s*)?[%!]                 # %pip, !ls, or files = !ls
+      | \? | [\w.]+\?+$                     # ?len or len?, which ask for help
+      | (?:cd|conda|ls|pip)[ ]+[\w./~-](?!=)  # the commands that Jupyter takes without a % or !
+      | (?:ls|pwd)$
+    )
+    """,
+    re.VERBOSE,
 )
 _SETS_NAMES = re.compile(r"\s*(%%cython|%run|%store +-r|%load\b|\w+\s*=\s*[%!])")
 """The magics that the rest of a notebook may rely on. Others only show or install something."""
 _LINE = re.compile(r"(?:.*\\\n)*.*\n")
-"""With those that a backslash joins to it."""
+"""A line, together with any lines that a backslash joins to it."""
 
 
 class _Cell(NamedTuple):
+    """One code cell, as plain Python. Its number counts the text cells too."""
+
     number: int
     python: str
-    module: str = ORDINARY
+    module: str = ORDINARY_CELLS
+    """The module that it writes, if it begins with `%%writefile`."""
     appends: bool = False
 
     def __str__(self) -> str:
-        """Under a heading, by which an error can be traced back to its cell."""
+        """Return the cell's code under a heading, by which an error is traced back to the cell."""
         return f"{CELL_HEADING}{self.number}\n{self.python}"
 
 
 def is_notebook(path: Path) -> bool:
+    """Return whether a file is a Jupyter notebook, judging by its name."""
     return path.suffix.lower() == ".ipynb"
 
 
 class Notebook:
+    """The code cells of a notebook file, grouped by the module that each belongs to."""
+
     def __init__(self, path: Path) -> None:
         try:
             sources = [
@@ -57,67 +75,90 @@ class Notebook:
             ]
         except (ValueError, LookupError, TypeError):
             raise ValueError("this is not a Jupyter notebook of format 4. Save it again") from None
-        self._cells = [_cell(*each) for each in sources]
-        self._parts: dict[str, list[_Cell]] = {ORDINARY: []}
+        self._cells = [_read_cell(number, source) for number, source in sources]
+        self._cells_of: dict[str, list[_Cell]] = {ORDINARY_CELLS: []}
         for cell in self._cells:
             if cell.module and not cell.appends:
-                self._parts[cell.module] = []
-            # A cell that adds to a file which was begun by hand can only be run with the rest.
-            self._parts.get(cell.module, self._parts[ORDINARY]).append(cell)
+                self._cells_of[cell.module] = []  # It replaces any earlier version of the file.
+            # A cell that adds to a file which no cell began can only be run with the ordinary ones.
+            self._cells_of.get(cell.module, self._cells_of[ORDINARY_CELLS]).append(cell)
 
     @property
-    def modules(self) -> list[str]:
-        return [name for name in self._parts if name != ORDINARY]
+    def written_modules(self) -> list[str]:
+        """The names of the modules that the notebook's `%%writefile` cells make."""
+        return [name for name in self._cells_of if name != ORDINARY_CELLS]
 
-    @cached_property
-    def handed_in(self) -> str:
-        """The file that a Kaggle notebook stands for, unless other cells may write to it too."""
-        others = self.text(ORDINARY)
-        for name in ["submission", *["main"] * ("kaggle" in others)]:
-            if name in self._parts:
-                is_rewritten = f"{name}.py" in others and _WRITES_BY_HAND.search(others)
-                return ORDINARY if is_rewritten else name
-        return ORDINARY
+    def submitted_module(self) -> str:
+        """Return the module that a Kaggle notebook hands in, or else `ORDINARY_CELLS`.
+
+        If the ordinary cells may write to that file too, they have to be run as well.
+        """
+        ordinary = self.text(ORDINARY_CELLS)
+        usual_names = ["submission", "main"] if "kaggle" in ordinary else ["submission"]
+        for name in usual_names:
+            if name in self._cells_of:
+                may_be_rewritten = f"{name}.py" in ordinary and _WRITES_A_FILE.search(ordinary)
+                return ORDINARY_CELLS if may_be_rewritten else name
+        return ORDINARY_CELLS
 
     def text(self, module: str | None = None) -> str:
-        """All its code; or one module's as it was last written, each line in its same place."""
-        kept = self._cells if module is None else self._parts[module]
-        return "".join(str(c) if c in kept else "\n" * str(c).count("\n") for c in self._cells)
+        """Return the code of all the cells, or only of one written module or `ORDINARY_CELLS`.
+
+        The cells that are left out become blank lines, so that every line keeps its number.
+        """
+        kept = self._cells if module is None else self._cells_of[module]
+        return "".join(
+            str(cell) if cell in kept else _blank_lines_for(str(cell)) for cell in self._cells
+        )
 
     def defines_anything(self, module: str) -> bool:
-        return bool(_DEFINES.search(self.text(module)))
+        """Return whether a written module defines a function or a class."""
+        return bool(_DEFINITION.search(self.text(module)))
 
 
-def _cell(number: int, source: str) -> _Cell:
-    if not (magic := _CELL_MAGIC.match(source)):
-        return _Cell(number, _unless_a_jotting(_without_magics(source)))
-    rest = "\n" * magic[0].count("\n") + source[magic.end() :]
-    if writes := _WRITES_PYTHON.search(magic[0]):
-        return _Cell(number, rest, writes[1], bool(_APPENDS.search(magic[0])))
-    if _HOLDS_PYTHON.search(magic[0]):
-        return _cell(number, rest)
-    return _Cell(number, f"{_instead_of(magic[0])}\n")
+def _read_cell(number: int, source: str) -> _Cell:
+    magic = _CELL_MAGIC.match(source)
+    if not magic:
+        return _Cell(number, _postpone_syntax_error(_without_line_magics(source)))
+    rest = _blank_lines_for(magic[0]) + source[magic.end() :]
+    if written := _WRITES_PYTHON.search(magic[0]):
+        return _Cell(number, rest, module=written[1], appends=bool(_APPENDS.search(magic[0])))
+    if _RUNS_PYTHON.search(magic[0]):
+        return _read_cell(number, rest)
+    return _Cell(number, f"{_statement_for(magic[0])}\n")
 
 
-def _instead_of(magic: str) -> str:
+def _blank_lines_for(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _statement_for(magic: str) -> str:
+    """Return the Python that takes the place of a magic. It fails if the magic could matter."""
     if _SETS_NAMES.match(magic):
-        return f"raise NotImplementedError({f'only Jupyter can run {magic.strip()}'!r})"
+        message = f"only Jupyter can run {magic.strip()}"
+        return f"raise NotImplementedError({message!r})"
     return "pass"
 
 
-def _without_magics(cell: str) -> str:
+def _without_line_magics(cell: str) -> str:
     python = ""
     for line in _LINE.findall(cell):
-        if (magic := _LINE_MAGIC.match(line)) and _is_between_statements(python):
-            timed, is_timed = _TIMING.subn(r"\1", line)
-            python += timed if is_timed else magic[1] + _instead_of(line) + "\n" * line.count("\n")
-        else:
+        magic = _LINE_MAGIC.match(line)
+        if not magic or not _ends_between_statements(python):
             python += line
+        elif _TIME_MAGIC.match(line):
+            python += _TIME_MAGIC.sub(r"\1", line)  # What it times is plain Python.
+        else:
+            indentation = magic[1]
+            python += indentation + _statement_for(line) + _blank_lines_for(line)
     return python
 
 
-def _is_between_statements(python: str) -> bool:
-    """Inside brackets or a string, a line of plain Python may start with % or != too."""
+def _ends_between_statements(python: str) -> bool:
+    """Return whether code ends outside any bracket or string, where a magic could come next.
+
+    Inside one, a line of plain Python may start with % or != too.
+    """
     try:
         list(tokenize.generate_tokens(io.StringIO(python).readline))
     except (tokenize.TokenError, SyntaxError):
@@ -125,12 +166,16 @@ def _is_between_statements(python: str) -> bool:
     return True
 
 
-def _unless_a_jotting(python: str) -> str:
-    """A cell that is not Python, and defines nothing, fails alone and not with the whole file."""
+def _postpone_syntax_error(cell: str) -> str:
+    """Replace a cell of stray notes by code that raises its syntax error when it is reached.
+
+    That cell then fails alone, and not the whole notebook. A cell with a definition is left as it
+    is, since to skip it might leave an older version of the function to play.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(python)
+            ast.parse(cell)
     except SyntaxError as error:
-        if not _DEFINES.search(python):
+        if not _DEFINITION.search(cell):
             return "\n" * ((error.lineno or 1) - 1) + f"raise SyntaxError({error.msg!r})\n"
-    return python
+    return cell

@@ -1,7 +1,8 @@
-"""Packing a function or class that exists only in this process, so that another can run it.
+"""Packing a function or class that a user gives as an object, so that another process can run it.
 
-A library's code goes by name. The user's own goes by value, whichever module it is in, since the
-other process may be on a machine that lacks the file.
+The user's own code is pickled by value, whichever module it is in, since the other process may be
+on a machine that lacks the file. A library's code is pickled by name. The function also gets an id,
+which covers all the code and data that go by value.
 """
 
 import contextlib
@@ -11,77 +12,173 @@ import linecache
 import marshal
 import os
 import sys
-from collections.abc import Iterator
-from types import CodeType, ModuleType
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
-from arena.core.ownership import is_users
+from arena.core.errors import InputError, printable
+from arena.core.reachable import Fingerprint
+from arena.core.source import File, PickledSource
+from arena.core.user_code import Origin, origin_of_module
+from arena.plugins.calling import name_of
+from arena.plugins.syntax import files_of_modules
 
 _GLOBAL_GENERATORS = {"random": "_inst", "numpy.random.mtrand": "_rand"}
+"""The modules that have a global random generator, each with the name that it has there."""
 _CACHED_FUNCTION = type(functools.cache(len))
 
 
-def is_library(module: ModuleType | None) -> bool:
-    if module is None or module.__name__ == "__main__":
+def source_of_function(target: Callable[..., Any]) -> PickledSource:
+    """Pack a function or class, with its id. Raise `InputError` if it cannot be pickled."""
+    name, folder = name_of(target), Path.cwd()
+    pickler, fingerprint = _Pickler(), _FunctionId()
+    try:
+        function_id, pickled = fingerprint.of(target).hex(), pickler.pack(target)
+    except Exception as error:
+        culprit = f'"{printable(fingerprint.path[-1], 60)}"' if fingerprint.path else "something"
+        raise InputError(
+            f"{name} cannot be sent to a process of its own, because it uses {culprit} that cannot "
+            f"be pickled ({printable(str(error), 200)}). Make that inside the function, or put "
+            "the code in a file."
+        ) from None
+    imports = tuple(map(File.at, sorted(files_of_modules(folder, fingerprint.imported))))
+    return PickledSource(name, function_id, imports, folder, pickled, pickler.texts)
+
+
+def _goes_by_name(module: ModuleType | None) -> bool:
+    """Return whether the other process is left to import a module for itself."""
+    return module is not None and origin_of_module(vars(module)) is not Origin.USER
+
+
+class _FunctionId(Fingerprint):
+    """Hashes all that is pickled with a function: the user's code by value, a library's by name."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pickler = _Pickler()
+
+    def parts_of(self, value: Any) -> Iterator[Any]:
+        kind = type(value)
+        if kind is list:
+            yield from value
+        elif kind is dict:
+            yield from value.items()
+        elif isinstance(value, ModuleType):
+            yield value.__name__
+            yield from self.variables({} if _goes_by_name(value) else vars(value))
+        elif isinstance(value, FunctionType | type) and _is_defined_by_a_library(value):
+            yield value.__module__, value.__qualname__
+        elif kind is tuple or isinstance(value, set | frozenset | CodeType | FunctionType):
+            yield from super().parts_of(value)
+        elif isinstance(value, type):
+            yield value.__name__, kind, value.__bases__
+            yield from self.variables(vars(value))
+        elif hasattr(kind, "get_call_template"):  # A Numba function, whose pickle has a random id.
+            yield value.py_func
+            yield from self.variables(value.targetoptions)
+        elif hasattr(kind, "to_dense") and hasattr(kind, "data_ptr"):
+            dense = value.to_dense()  # A PyTorch tensor, whose pickle holds its address.
+            yield str(value.dtype), tuple(value.shape), marshal.dumps(dense.tolist(), 2)
+        else:
+            yield from self._parts_of_pickle(value)
+
+    def _parts_of_pickle(self, value: Any) -> Iterator[Any]:
+        """Yield what `pickle` would build the object again from, as `__reduce__` gives it."""
+        reduced = self._pickler.reducer_override(value)
+        if reduced is NotImplemented:
+            reducer = self._pickler.dispatch_table.get(type(value))
+            reduced = reducer(value) if reducer else value.__reduce_ex__(4)
+        if isinstance(reduced, str):  # The object is a global, and goes by this name.
+            yield getattr(value, "__module__", None), reduced
+        else:
+            yield from (tuple(each) if isinstance(each, Iterator) else each for each in reduced)
+
+
+def _is_defined_by_a_library(value: FunctionType | type) -> bool:
+    """Return whether a function or class can be imported from a library by its name.
+
+    That is not so for one that a library has made for the user, such as a dataclass's `__init__`.
+    """
+    found: Any = sys.modules.get(value.__module__)
+    if not _goes_by_name(found):
         return False
-    file = str(vars(module).get("__file__"))
-    return not (file.endswith(".py") and is_users(file))
+    for name in value.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found is value or value.__module__ == "builtins"
 
 
-class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles the user's code by value, and collects its text for tracebacks."""
+
     def __init__(self) -> None:
         self._stream = io.BytesIO()
         super().__init__(self._stream)
         self.texts: dict[str, str] = {}
-        """The files and cells of the code that was packed, by the names that tracebacks show."""
-        self._cells: dict[str, str] = {}
+        """The text of each file or cell that was packed, by the name that tracebacks show."""
+        self._cell_names: dict[str, str] = {}
 
     def pack(self, target: object) -> bytes:
-        with _users_modules_by_value():
+        """Return the pickle of `target`."""
+        with _pickling_user_modules_by_value():
             self.dump(target)
         return self._stream.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             # Unlike cloudpickle, this keeps the name of the file, which a traceback needs.
-            return marshal.loads, (marshal.dumps(self._with_its_text(value)),)
+            return marshal.loads, (marshal.dumps(self._keep_text_of(value)),)
         if isinstance(value, _CACHED_FUNCTION):
             return _cached, (value.__wrapped__, value.cache_parameters())
-        for home, name in _GLOBAL_GENERATORS.items():
+        for module, name in _GLOBAL_GENERATORS.items():
             # After `from random import choice`, a copy would escape the seed of each game.
-            if home in sys.modules and value is getattr(sys.modules[home], name):
-                return getattr, (sys.modules[home], name)
+            if module in sys.modules and value is getattr(sys.modules[module], name):
+                return getattr, (sys.modules[module], name)
         reduced = super().reducer_override(value)
         if isinstance(reduced, tuple) and reduced[0].__name__.startswith("_make_skeleton_"):
             # Without its tracking id, a class is made anew at each load, and never overwritten.
-            make, (*arguments, _, extra), *rest = reduced
-            return make, (*arguments, None, extra), *rest
+            make_class, (*arguments, _tracking_id, extra), *rest = reduced
+            return make_class, (*arguments, None, extra), *rest
         return reduced
 
-    def _with_its_text(self, code: CodeType) -> CodeType:
-        """A kernel names each cell by a number that its user never sees."""
+    def _keep_text_of(self, code: CodeType) -> CodeType:
+        """Add the text of `code` to `texts`, and return the code with the name that it has there.
+
+        Jupyter names each cell by a number that its user never sees, so a cell is named instead
+        after a function in it.
+        """
         name, lines = code.co_filename, linecache.getlines(code.co_filename)
         if lines and not os.path.exists(name):
-            name = self._cells.setdefault(name, f"{len(self._cells)}/cell of {code.co_qualname}")
+            cell_name = f"{len(self._cell_names)}/cell of {code.co_qualname}"
+            name = self._cell_names.setdefault(name, cell_name)
         if name not in self.texts:
             self.texts[name] = "".join(lines)
-        inner = (self._with_its_text(c) if isinstance(c, CodeType) else c for c in code.co_consts)
-        return code.replace(co_filename=name, co_consts=tuple(inner))
+        constants = tuple(
+            self._keep_text_of(each) if isinstance(each, CodeType) else each
+            for each in code.co_consts
+        )
+        return code.replace(co_filename=name, co_consts=constants)
 
 
 def _cached(function: Any, settings: dict[str, Any]) -> Any:
+    """Give an unpickled function its cache again, empty.
+
+    The name and module of this function are in the id of every function that uses a cache. To
+    rename or move it would make their games be played again.
+    """
     return functools.lru_cache(**settings)(function)
 
 
 @contextlib.contextmanager
-def _users_modules_by_value() -> Iterator[None]:
-    already = cloudpickle.list_registry_pickle_by_value()
+def _pickling_user_modules_by_value() -> Iterator[None]:
+    """Make cloudpickle send the user's own modules whole, until the block ends."""
+    registered = cloudpickle.list_registry_pickle_by_value()
     with contextlib.ExitStack() as stack:
         for name, module in [*sys.modules.items()]:
-            is_own = type(module) is ModuleType and module.__name__ == name
-            if is_own and name not in already and not is_library(module):
+            is_ordinary_module = type(module) is ModuleType and module.__name__ == name
+            if is_ordinary_module and name not in registered and not _goes_by_name(module):
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         yield

@@ -1,67 +1,81 @@
-"""A user's Python file or notebook as a syntax tree, and what can be told from that alone."""
+"""Reading a user's Python file or notebook without running it: what it defines and imports."""
 
 import ast
 import contextlib
 import linecache
 import re
 import warnings
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
 from arena.core.text import python_text
 from arena.plugins.notebook import Notebook, is_notebook
 
-Definitions = dict[str, list[str]]
-"""A file's functions in order, each with the parameters that have no default."""
+_IMPORT_FUNCTIONS = ("import_module", "__import__")
 
 
-def parse(path: Path, module: str | None = None) -> ast.Module:
-    """Tracebacks are given the file's lines, as Python could not read every such file itself.
+def parse(path: Path, cells: str | None = None) -> ast.Module:
+    """Return the syntax tree of a Python file or a notebook, however it is encoded.
 
-    Of a notebook, `module` asks for only a part.
+    For a notebook, `cells` picks a part, as in `Notebook.text`.
     """
-    name, notebook = str(path), Notebook(path) if is_notebook(path) else None
-    whole = notebook.text() if notebook else python_text(path)
-    linecache.cache[name] = len(whole), None, re.findall(r".*\n|.+", whole), name
-    text = notebook.text(module) if notebook else whole
+    name = str(path)
+    notebook = Notebook(path) if is_notebook(path) else None
+    whole_text = notebook.text() if notebook else python_text(path)
+    remember_lines(name, whole_text)
+    text = notebook.text(cells) if notebook else whole_text
     try:
         # ast.parse would put a line of its own into the user's traceback.
         tree = cast(ast.Module, compile(text, name, "exec", ast.PyCF_ONLY_AST, dont_inherit=True))
     except SyntaxError as error:
         error.text = linecache.getline(name, error.lineno or 0)
         raise
-    if notebook:  # Any cell may start with one.
-        tree.body.sort(key=lambda node: not is_from_future(node))
+    if notebook:  # Any cell may import from __future__, but a module must do that first.
+        tree.body.sort(key=lambda node: not is_future_import(node))
     return tree
 
 
-def is_from_future(node: ast.stmt) -> bool:
-    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
+def parse_or_empty(path: Path) -> ast.Module:
+    """Return a file's syntax tree, or an empty tree if the file cannot be parsed.
 
-
-def parse_or_nothing(path: Path) -> ast.Module:
-    """A file that cannot be parsed will say what is wrong when it is loaded."""
+    What is wrong with the file is reported later, when it is loaded.
+    """
     unparsable = SyntaxError, ValueError, RecursionError, MemoryError, OSError
     with contextlib.suppress(*unparsable), warnings.catch_warnings(action="ignore"):
         return parse(path)
     return ast.Module([], [])
 
 
-def functions_in(path: Path) -> Definitions:
-    found: Definitions = {}
-    for node in parse_or_nothing(path).body:
+def remember_lines(file_name: str, text: str) -> None:
+    """Let tracebacks quote code that Python could not read for itself, such as a notebook's."""
+    linecache.cache[file_name] = len(text), None, re.findall(r".*\n|.+", text), file_name
+
+
+def is_future_import(node: ast.stmt) -> bool:
+    """Return whether a statement is `from __future__ import ...`."""
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
+
+
+def functions_in(path: Path) -> dict[str, list[str]]:
+    """Return a file's top-level functions in order, each with its required parameters' names."""
+    functions: dict[str, list[str]] = {}
+    for node in parse_or_empty(path).body:
         if isinstance(node, ast.FunctionDef):
             names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
-            found.pop(node.name, None)
-            found[node.name] = names[: len(names) - len(node.args.defaults)]
-    return found
+            functions.pop(node.name, None)  # One that is defined again takes its later place.
+            functions[node.name] = names[: len(names) - len(node.args.defaults)]
+    return functions
 
 
-def binds(path: Path, name: str) -> bool:
-    """Whether the file may give this name a value, outside its functions and classes."""
-    nodes: list[ast.AST] = [*parse_or_nothing(path).body]
+def may_define(path: Path, name: str) -> bool:
+    """Return whether a file may give `name` a value, outside its functions and classes.
+
+    The name "*" asks whether the file has an `import *`.
+    """
+    nodes: list[ast.AST] = [*parse_or_empty(path).body]
     for node in nodes:
-        if name in (getattr(node, key, None) for key in ("name", "asname", "id")):
+        if name in (getattr(node, field, None) for field in ("name", "asname", "id")):
             return True
         if not isinstance(node, ast.FunctionDef | ast.ClassDef):
             nodes += ast.iter_child_nodes(node)
@@ -69,9 +83,48 @@ def binds(path: Path, name: str) -> bool:
 
 
 def constant_in(path: Path, name: str) -> object:
-    """The literal that the file assigns to `name`, if any."""
-    for node in parse_or_nothing(path).body:
+    """Return the literal value that a file assigns to `name`, or None if it assigns none."""
+    for node in parse_or_empty(path).body:
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == name:
             with contextlib.suppress(ValueError):
                 return ast.literal_eval(node.value)
     return None
+
+
+def files_imported_by(path: Path) -> set[Path]:
+    """Return the files beside `path` that it imports, directly or not. They go into its id."""
+    return files_of_modules(path.parent, _imported_names(path)) - {path}
+
+
+def files_of_modules(folder: Path, names: Iterable[str]) -> set[Path]:
+    """Return the files in `folder` that hold these modules, and those that they import in turn.
+
+    A package counts as all of its files.
+    """
+    found: set[Path] = set()
+    waiting = list(set(names))
+    for name in waiting:
+        stem = folder / name
+        candidates = {stem.with_suffix(".py"), *stem.rglob("*.py")} if name else set()
+        new_files = {file for file in candidates if file.is_file()} - found
+        waiting += {imported for file in new_files for imported in _imported_names(file)}
+        found |= new_files
+    return found
+
+
+def _imported_names(path: Path) -> Iterator[str]:
+    """Yield the top-level name of each module that a file imports, anywhere in its code."""
+    for node in ast.walk(parse_or_empty(path)):
+        names: list[object] = []
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            names = [node.module]
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORT_FUNCTIONS):
+            names = [each.value for each in node.args[:1] if isinstance(each, ast.Constant)]
+        top_names = (str(name).partition(".")[0] for name in names)
+        yield from filter(str.isidentifier, top_names)
+
+
+parse_or_nothing = parse_or_empty  # forward
+imported_by = files_imported_by  # forward

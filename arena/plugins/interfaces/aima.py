@@ -13,53 +13,59 @@ Cell = tuple[int, int]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
+    """Return whether a file has `player(game, state)`."""
     return functions.get("player") == ["game", "state"]
 
 
 def choose(code: Any, position: Position, context: Context, function: str = "player") -> str:
+    """Ask the program for its move, giving it a game and a state like those of the book."""
     rows, player = position.board, getattr(code, function)
-    game = TicTacToe(len(rows), len(rows[0]), vars(game_of(position))["k"])
+    game = AimaTicTacToe(len(rows), len(rows[0]), vars(game_of(position))["k"])
     board = {(x, y): rows[x - 1][y - 1] for x, y in game.initial.moves if rows[x - 1][y - 1] != "."}
     moves = [cell for cell in game.initial.moves if cell not in board]
-    state = GameState("XO"[position.player], 0, board, moves)
-    # The book's players take the game first, and its searches the state.
+    state = AimaState("XO"[position.player], 0, board, moves)
+    # The book's players take the game first, but its search functions take the state first.
     is_search = [*inspect.signature(player).parameters][:2] == ["state", "game"]
     row, column = player(state, game) if is_search else player(game, state)
     return position.move_at(row=row - 1, column=column - 1)
 
 
-class GameState(NamedTuple):
+class AimaState(NamedTuple):
+    """A position in the book's form. Its board holds only the cells that are taken."""
+
     to_move: str
     utility: int
-    """For X."""
+    """1 if X has won, -1 if O has won, and otherwise 0."""
     board: dict[Cell, str]
     moves: list[Cell]
 
 
-class TicTacToe:
+class AimaTicTacToe:
+    """The game with the methods that the book gives it: `k` in a row on an `h` by `v` board."""
+
     def __init__(self, h: int, v: int, k: int) -> None:
         self.h, self.v, self.k = h, v, k
-        self.initial = GameState("X", 0, {}, [*product(range(1, h + 1), range(1, v + 1))])
+        self.initial = AimaState("X", 0, {}, [*product(range(1, h + 1), range(1, v + 1))])
 
-    def to_move(self, state: GameState) -> str:
+    def to_move(self, state: AimaState) -> str:
         return state.to_move
 
-    def actions(self, state: GameState) -> list[Cell]:
+    def actions(self, state: AimaState) -> list[Cell]:
         return state.moves
 
-    def result(self, state: GameState, move: Cell) -> GameState:
+    def result(self, state: AimaState, move: Cell) -> AimaState:
         if move not in state.moves:
             return state
         mark, board = state.to_move, {**state.board, move: state.to_move}
         left = [cell for cell in state.moves if cell != move]
-        return GameState(
+        return AimaState(
             "O" if mark == "X" else "X", self.compute_utility(board, move, mark), board, left
         )
 
-    def utility(self, state: GameState, player: str) -> int:
+    def utility(self, state: AimaState, player: str) -> int:
         return state.utility if player == "X" else -state.utility
 
-    def terminal_test(self, state: GameState) -> bool:
+    def terminal_test(self, state: AimaState) -> bool:
         return bool(state.utility) or not state.moves
 
     is_terminal = terminal_test
@@ -68,7 +74,9 @@ class TicTacToe:
         wins = any(
             self.k_in_row(board, move, player, way) for way in ((0, 1), (1, 0), (1, 1), (1, -1))
         )
-        return wins * (1 if player == "X" else -1)
+        if not wins:
+            return 0
+        return 1 if player == "X" else -1
 
     def k_in_row(self, board: dict[Cell, str], move: Cell, player: str, way: Cell) -> bool:
         length = 1
@@ -78,6 +86,6 @@ class TicTacToe:
                 length, x, y = length + 1, x + down, y + right
         return length >= self.k
 
-    def display(self, state: GameState) -> None:
+    def display(self, state: AimaState) -> None:
         for x in range(1, self.h + 1):
             print(*(state.board.get((x, y), ".") for y in range(1, self.v + 1)))

@@ -4,12 +4,13 @@ from typing import Any
 
 from arena.core.agent import Context
 from arena.core.position import Position
-from arena.plugins.stand_ins import StandIn
+from arena.plugins.scripts.stand_ins import StandIn
 
 GAMES = ["tic-tac-toe", "mnk"]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
+    """Return whether a file has `best_move(board)`, and that is not only a CS50 file's helper."""
     is_for_cs50 = "initial_state" in functions and len(functions.get("minimax", ())) == 1
     return len(functions.get("best_move", ())) == 1 and not is_for_cs50
 
@@ -23,11 +24,14 @@ def choose(
     empty: str = " ",
     flat: bool = False,
 ) -> str:
+    """Ask the program for its move, on a board where its own cells are always `mark`."""
     board: list[Any] = position.grid(empty, mine=mark, theirs="O" if mark == "X" else "X")
     board = [cell for row in board for cell in row] if flat else board
-    if isinstance(own := getattr(code, "board", None), list):
-        own[:], board = board, own  # Such programs often read their global board as well.
-    elif isinstance(own, StandIn):  # The script's own game would have changed it.
+    global_board = getattr(code, "board", None)
+    if isinstance(global_board, list):  # Such programs often read their global board as well.
+        global_board[:] = board
+        board = global_board
+    elif isinstance(global_board, StandIn):  # The script's own game would have changed it.
         code.board = board
     answer = getattr(code, function)(board)
     row, column = divmod(answer, 3) if flat else answer

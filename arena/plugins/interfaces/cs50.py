@@ -9,10 +9,12 @@ GAMES = ["tic-tac-toe", "mnk"]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
+    """Return whether a file has `minimax(board)`, and that is not only a helper of `best_move`."""
     has_other_entry = "best_move" in functions and "initial_state" not in functions
     return len(functions.get("minimax", ())) == 1 and not has_other_entry
 
 
 def choose(code: Any, position: Position, context: Context, function: str = "minimax") -> str:
+    """Ask the program for its move, as the runner of CS50's tic-tac-toe project does."""
     row, column = getattr(code, function)(position.grid(None, first="X", second="O"))
     return position.move_at(row=row, column=column)

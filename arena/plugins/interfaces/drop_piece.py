@@ -10,12 +10,14 @@ GAMES = ["connect-four*"]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
+    """Return whether a file has the functions of the well-known Connect Four tutorial."""
     return "drop_piece" in functions and "minimax" in functions
 
 
 def choose(
     code: Any, position: Position, context: Context, function: str = "minimax", depth: int = 4
 ) -> str:
+    """Ask the program for its column, as the maximizing player, whose pieces are 2."""
     import numpy as np  # It is slow to import, and the other interfaces do without.
 
     board = np.array(position.grid(0, mine=2, theirs=1)[::-1], dtype=float)

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from enum import IntEnum
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -9,26 +10,26 @@ from typing import Any
 
 from arena.core.agent import Context
 from arena.core.position import Position
-from arena.plugins.stand_ins import StandIn, has_rules
+from arena.plugins.scripts.stand_ins import StandIn, stands_for_kaggle_rules
 from arena.plugins.watchdog import WATCHDOG
 
 GAMES = ["connect-four*"]
-ACT_TIMEOUT, OVERAGE = 2, 60
-"""Kaggle's seconds for each move, and those by which a game's moves together may overrun that."""
+ACT_TIMEOUT = 2
+"""The seconds that Kaggle allows for each move."""
+OVERAGE = 60
+"""The seconds by which the moves of one game may, all together, run over `ACT_TIMEOUT`."""
 _OVERAGE_SPENT: dict[Context, float] = {}
-"""Each game has a context of its own."""
+"""How much of its overage each game has used. A game is known by its context."""
 _USUAL_NAMES = ("agent", "my_agent")
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
-    return any(map(_is_agent, functions.values()))
-
-
-def _is_agent(parameters: list[str]) -> bool:
-    return len(parameters) in (1, 2) and parameters[0] in ("obs", "observation")
+    """Return whether any of a file's functions has the parameters of a Kaggle agent."""
+    return any(map(_are_agent_parameters, functions.values()))
 
 
 def choose(code: Any, position: Position, context: Context, function: str = "") -> str:
+    """Ask the program for its column, with the arguments that Kaggle's Connect X would give it."""
     rows = position.grid(0, first=1, second=2)
     board = [cell for row in rows for cell in row]
     # On Kaggle a move may take actTimeout plus the overage, so the two share the time that it has.
@@ -54,8 +55,8 @@ def choose(code: Any, position: Position, context: Context, function: str = "") 
         runTimeout=1200,
         __raw_path__=vars(code).get("__file__"),
     )
-    agent = getattr(code, function or _ranked(code)[-1])
-    arguments = (observation, configuration)[: len(_positional(agent))]
+    agent = getattr(code, function or _candidates(code)[-1])
+    arguments = (observation, configuration)[: len(_positional_parameters(agent))]
     began = perf_counter()
     column = agent(*arguments)
     if (overrun := perf_counter() - began - per_move) > 0:
@@ -63,8 +64,127 @@ def choose(code: Any, position: Position, context: Context, function: str = "") 
     return position.move_at(column=column)
 
 
-def _positional(function: Any) -> list[str]:
-    """The names of the parameters that can be given by position. A `*args` counts as two."""
+class Struct(dict[str, Any]):
+    """A dict whose values are also attributes. As on Kaggle, only an attribute sets the two."""
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__(values)
+        vars(self).update(values)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self)[name] = self[name] = value
+
+
+def warnings(code: Any) -> list[str]:
+    """Return a warning if a notebook has another function that could be the agent it means."""
+    *others, chosen = _candidates(code)
+    if not others or not _is_notebook(code):
+        return []
+    variables, in_order = vars(code), [*_own_callables(code)]
+    agent, later = variables[chosen], in_order[in_order.index(chosen) :]
+    helpers = agent.__code__.co_names if inspect.isfunction(agent) else ()
+
+    def is_rival(name: str) -> bool:
+        other = variables[name]
+        if other is agent or name in helpers:
+            return False
+        likeness = _likeness(name, other)
+        if name in later:  # In a file, the last function would be the agent whatever its looks.
+            return likeness > _Likeness.NONE or _takes_a_configuration(other)
+        return likeness > _Likeness.NONE and likeness == _likeness(chosen, agent)
+
+    rivals = [*filter(is_rival, others)]
+    return [
+        f"has several functions that could be its agent, and plays {chosen}. "
+        f'For another, give "source: {Path(code.__file__).name}:{rival}" and "interface: kaggle".'
+        for rival in rivals[-1:]
+    ]
+
+
+def _candidates(code: Any) -> list[str]:
+    """Return the names that could be the program's agent, with the likeliest last.
+
+    In a file, that is the last one defined. A notebook's cells may go on after its agent, for
+    example to draw a board, so there it is the last of those that look most like an agent.
+    """
+    callables = _own_callables(code)
+    names = [*callables]
+    if _is_notebook(code):
+        names.sort(key=lambda name: _likeness(name, callables[name]))
+    return names or ["agent"]
+
+
+def _is_notebook(code: Any) -> bool:
+    return hasattr(code, "get_ipython")
+
+
+def _own_callables(code: Any) -> dict[str, Any]:
+    """Return the program's own functions by name, in the order of its file.
+
+    If the file ends by making an agent in another way, as in `agent = Player()` or
+    `submission = mine`, that one comes last.
+    """
+    callables = {name: value for name, value in vars(code).items() if callable(value)}
+    file = vars(code).get("__file__")
+    functions = {name: inspect.unwrap(f) for name, f in callables.items() if inspect.isfunction(f)}
+    line_of: dict[str, float] = {
+        name: function.__code__.co_firstlineno
+        for name, function in functions.items()
+        if function.__module__ == code.__name__ or function.__code__.co_filename == file
+    }
+    # A stand-in is callable, but what it stands for seldom is, as with `env = make("connectx")`.
+    real = [
+        (name, value)
+        for name, value in callables.items()
+        if not isinstance(value, StandIn) or _is_kaggles_own_agent(name, value)
+    ]
+    if real:
+        name, last = real[-1]
+        called = last.func if isinstance(last, partial) else last
+        is_alias = any(callables[other] is called for other in line_of if other != name)
+        looks_like_an_agent = not inspect.isclass(last) and (
+            _is_kaggles_own_agent(name, last) or _likeness(name, last) is _Likeness.STRONG
+        )
+        is_another_agent = is_alias or (looks_like_an_agent and name not in line_of)
+        is_meant = name in _USUAL_NAMES or not _is_notebook(code)
+        is_of_own_class = type(last).__module__ == code.__name__
+        if (is_another_agent and is_meant) or is_of_own_class:
+            line_of[name] = math.inf
+    return {name: callables[name] for name in sorted(line_of, key=line_of.__getitem__)}
+
+
+def _is_kaggles_own_agent(name: str, value: Any) -> bool:
+    """Return whether this is as `agent = negamax_agent`, from a library that is not installed."""
+    return name in _USUAL_NAMES and stands_for_kaggle_rules(value)
+
+
+class _Likeness(IntEnum):
+    """How much a function looks like a Kaggle agent, by its name and its parameters."""
+
+    NONE = 0
+    WEAK = 1
+    STRONG = 2
+
+
+def _likeness(name: str, function: Any) -> _Likeness:
+    parameters = _positional_parameters(function)
+    if _are_agent_parameters(parameters[:2]):
+        is_clear = len(parameters) > 1 or "agent" in name.lower()
+        return _Likeness.STRONG if is_clear else _Likeness.WEAK
+    is_named_so = name in _USUAL_NAMES and len(parameters) in (1, 2)
+    return _Likeness.STRONG if is_named_so else _Likeness.NONE
+
+
+def _are_agent_parameters(parameters: list[str]) -> bool:
+    return len(parameters) in (1, 2) and parameters[0] in ("obs", "observation")
+
+
+def _takes_a_configuration(function: Any) -> bool:
+    return _positional_parameters(function)[1:] in (["config"], ["configuration"])
+
+
+def _positional_parameters(function: Any) -> list[str]:
+    """Return the names of the parameters that can be given by position. `*args` counts as two."""
     try:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # Some compiled functions have no signature.
@@ -76,86 +196,3 @@ def _positional(function: Any) -> list[str]:
         elif each.kind == each.VAR_POSITIONAL:
             names += [each.name, each.name]
     return names
-
-
-def doubts(code: Any) -> list[str]:
-    """Of a notebook's other functions, one that the agent does not call might be the real one."""
-    *others, chosen = _ranked(code)
-    if not others or not _has_cells(code):
-        return []
-    own, order = vars(code), [*_own_callables(code)]
-    helpers = own[chosen].__code__.co_names if inspect.isfunction(own[chosen]) else ()
-    fit, later = _fit(chosen, own[chosen]), order[order.index(chosen) :]
-    rivals = [
-        name
-        for name in others
-        if own[name] is not own[chosen] and name not in helpers
-        if (_could_play(name, own[name]) if name in later else 0 < fit == _fit(name, own[name]))
-    ]
-    return [
-        f"has several functions that could be its agent, and plays {chosen}. "
-        f'For another, give "source: {Path(code.__file__).name}:{rival}" and "interface: kaggle".'
-        for rival in rivals[-1:]
-    ]
-
-
-def _ranked(code: Any) -> list[str]:
-    """The agent comes last, as in a file. But a notebook's cells may go on, to draw a board."""
-    own = _own_callables(code)
-    names = sorted(own, key=lambda name: _fit(name, own[name])) if _has_cells(code) else [*own]
-    return names or ["agent"]
-
-
-def _has_cells(code: Any) -> bool:
-    return hasattr(code, "get_ipython")
-
-
-def _own_callables(code: Any) -> dict[str, Any]:
-    """Its functions in the order of the file, then any object or new name that ends it."""
-    every, file = {k: v for k, v in vars(code).items() if callable(v)}, vars(code).get("__file__")
-    functions = {k: inspect.unwrap(v) for k, v in every.items() if inspect.isfunction(v)}
-    lines: dict[str, float] = {
-        name: each.__code__.co_firstlineno
-        for name, each in functions.items()
-        if each.__module__ == code.__name__ or each.__code__.co_filename == file
-    }
-    # A stand-in is callable, but what it stands for seldom is, as with `env = make("connectx")`.
-    real = [(k, v) for k, v in every.items() if not isinstance(v, StandIn) or _is_chosen(k, v)]
-    for name, last in real[-1:]:
-        called = last.func if isinstance(last, partial) else last
-        is_new_name = any(every[each] is called for each in lines if each != name)
-        is_agent = not inspect.isclass(last) and (_is_chosen(name, last) or _fit(name, last) == 2)
-        is_meant = name in _USUAL_NAMES or not _has_cells(code)
-        is_other_agent = is_agent and name not in lines
-        if ((is_new_name or is_other_agent) and is_meant) or type(last).__module__ == code.__name__:
-            lines[name] = math.inf
-    return {name: every[name] for name in sorted(lines, key=lines.__getitem__)}
-
-
-def _is_chosen(name: str, value: Any) -> bool:
-    """As in `agent = negamax_agent`, where that is Kaggle's own, and is not installed."""
-    return name in _USUAL_NAMES and has_rules(value)
-
-
-def _fit(name: str, function: Any) -> int:
-    """From 0 to 2, how much it looks like an agent."""
-    parameters = _positional(function)
-    if not _is_agent(parameters[:2]):
-        return 2 if name in _USUAL_NAMES and len(parameters) in (1, 2) else 0
-    return 2 if len(parameters) > 1 or "agent" in name.lower() else 1
-
-
-def _could_play(name: str, function: Any) -> bool:
-    _, *rest = _positional(function) or [""]
-    return bool(_fit(name, function)) or rest in (["config"], ["configuration"])
-
-
-class Struct(dict[str, Any]):
-    """Kaggle's values are both keys and attributes. As there, only an attribute sets the two."""
-
-    def __init__(self, **values: Any) -> None:
-        super().__init__(values)
-        vars(self).update(values)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        vars(self)[name] = self[name] = value

@@ -1,0 +1,204 @@
+"""Seeing which files, modules and programs a user's code uses, at whatever time it does so.
+
+Python announces every file that is opened, folder that is listed and program that is started to an
+audit hook (PEP 578). It announces neither a question whether a file exists nor an import that
+fails, so `os.stat` is wrapped and a last finder is added to the import system.
+"""
+
+import contextlib
+import glob
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from importlib.util import source_from_cache
+from types import FrameType
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from arena.core.dependency import Access, Use, stamp_of
+from arena.core.user_code import Origin, is_user_file, origin_of_file
+
+MOST_USES, MOST_FOLDERS = 20_000, 20_000
+_CLOCK_TICK = 10_000_000
+"""The nanoseconds by which the time on a file may lag behind the clock."""
+_SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/run/lock/", "/sys/", "/usr/lib/", "/usr/share/")
+_WRITING_FLAGS = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_EXCL
+
+
+class DependencyAudit:
+    """Watches what the user's code uses, and calls `report` with each `Use` the first time."""
+
+    def __init__(self, report: Callable[[Use], None]) -> None:
+        self._report = report
+        self._seen: set[tuple[Access, str]] = set()
+        self._own_folders: tuple[str, ...] = ()
+        """The folders that the code has made. What is in them is its output, and not its input."""
+        self._first_program_at = math.inf
+        """When the code first started a program, in nanoseconds."""
+        self._handlers: dict[str, Callable[..., None]] = {
+            "open": self._on_open,
+            "import": self._on_import,
+            "ctypes.dlopen": self._on_library,
+            "sqlite3.connect": self._on_database,
+            "os.rename": lambda _, target, *rest: self._note(Access.WRITTEN, target),
+            "os.remove": lambda path, *rest: self._note(Access.WRITTEN, path),
+            "os.mkdir": self._on_new_folder,
+            "os.system": lambda command: self._on_program("", command, None, None),
+            "os.listdir": self._on_listing,
+            "os.scandir": self._on_listing,
+            "glob.glob/2": lambda pattern, _, root, *rest: self._on_wildcard(root, pattern),
+            "pathlib.Path.glob": self._on_wildcard,
+            "pathlib.Path.rglob": lambda root, pattern: self._on_wildcard(root, f"**/{pattern}"),
+            "subprocess.Popen": self._on_program,
+        }
+
+    def start(self) -> None:
+        """Begin to watch. This cannot be undone, so do it only in a process that Arena started."""
+        handlers, usual_stat = self._handlers, os.stat
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                # Arguments that make no sense are for the function itself to refuse.
+                with contextlib.suppress(OSError, TypeError, ValueError):
+                    handlers[event](*arguments)
+
+        @wraps(usual_stat)
+        def stat(path: Any, **keywords: Any) -> os.stat_result:
+            if keywords.get("dir_fd") is None:
+                with contextlib.suppress(OSError, TypeError, ValueError):
+                    self._note(Access.SOUGHT, path)
+            return usual_stat(path, **keywords)
+
+        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            if usual_stat in supported:
+                supported.add(stat)
+        os.stat = stat
+        sys.addaudithook(hook)
+        sys.meta_path.append(self)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        """Record the files in which a missing module was sought, as it may be installed later.
+
+        This is the last finder on `sys.meta_path`, so Python asks it only when no other has one.
+        """
+        if _caller_is_the_user(through_libraries=False, through_imports=True):
+            for folder in sys.path if path is None else path:
+                stem = os.path.join(folder, name.rpartition(".")[2])
+                for file in (f"{stem}.py", os.path.join(stem, "__init__.py")):
+                    if os.path.isdir(folder or ".") and not _is_in_standard_library(file):
+                        self._add(Use(Access.READ, os.path.abspath(file)))
+
+    def _on_open(self, path: Any, mode: str | None, flags: int) -> None:
+        if flags & _WRITING_FLAGS:
+            self._note(Access.WRITTEN, path)
+        elif flags & os.O_RDWR:
+            self._note(Access.SHARED, path)
+        elif os.path.basename(os.path.dirname(name := os.fsdecode(path))) == "__pycache__":
+            self._note(Access.READ, source_from_cache(name))
+        elif mode or os.path.isfile(name):  # `os.open`, which has no mode, opens folders too.
+            self._note(Access.READ, name)
+
+    def _on_new_folder(self, path: Any, *rest: object) -> None:
+        if not os.path.lexists(path) and len(self._own_folders) < MOST_FOLDERS:
+            self._own_folders += (os.path.join(os.path.abspath(os.fsdecode(path)), ""),)
+
+    def _on_import(self, name: str, compiled_file: str | None, *rest: object) -> None:
+        if compiled_file:
+            self._note(Access.READ, compiled_file)
+
+    def _on_library(self, name: Any) -> None:
+        if os.path.dirname(name):  # A bare name is one of the system's.
+            self._note(Access.READ, name)
+
+    def _on_database(self, database: Any) -> None:
+        name = os.fsdecode(database)
+        name = unquote(urlsplit(name).path) if name.startswith("file:") else name
+        if name not in ("", ":memory:"):
+            self._note(Access.SHARED, name)
+
+    def _on_listing(self, folder: Any) -> None:
+        if not any(map(_is_matching_a_wildcard, _callers())):
+            self._on_wildcard(folder, "*")
+
+    def _on_wildcard(self, root: Any, pattern: Any) -> None:
+        root = glob.escape(os.path.abspath(os.fsdecode(root or ".")))
+        self._note(Access.LISTED, os.path.join(root, os.fsdecode(pattern)))
+
+    def _on_program(self, program: Any, words: Any, folder: Any, environment: object) -> None:
+        self._first_program_at = min(self._first_program_at, time.time_ns() - _CLOCK_TICK)
+        words = [*map(os.fsdecode, [words] if isinstance(words, str | bytes) else words)]
+        name = os.fsdecode(program or words[0])
+        if not os.path.dirname(name) and " " not in name:
+            self._add(Use(Access.STARTED, name))
+        # A word may be a whole command line for a shell.
+        for word in {name, *words, *(each.strip("\"'") for w in words for each in w.split())}:
+            path = os.path.join(os.fsdecode(folder or "."), word)
+            if os.path.isfile(path):
+                self._note(Access.SHARED, path)
+
+    def _note(self, access: Access, path: Any) -> None:
+        """Report an access to `path`, if it is one of the user's files and their code asked."""
+        file = os.path.abspath(os.fsdecode(path))
+        if (access, file) in self._seen or file.startswith(_SYSTEM_FOLDERS):
+            return
+        if not is_user_file(file + os.sep) or file.startswith(self._own_folders):
+            return
+        # Libraries look around a great deal, for reasons that have nothing to do with a move.
+        is_opened = access not in (Access.SOUGHT, Access.LISTED)
+        if _caller_is_the_user(through_libraries=is_opened, through_imports=is_opened):
+            stamp = stamp_of(file) if access in (Access.READ, Access.SHARED) else None
+            if stamp and stamp.changed_at >= self._first_program_at:
+                self._add(Use(Access.WRITTEN, file))  # Its own program has just made it.
+            self._add(Use(access, file, stamp))
+
+    def _add(self, use: Use) -> None:
+        key = use.access, use.path
+        if key not in self._seen and len(self._seen) < MOST_USES:
+            self._seen.add(key)
+            self._report(use)
+
+
+def _callers() -> Iterator[FrameType]:
+    """Yield the stack frames that led here, the innermost first, without this file's own."""
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        if frame.f_code.co_filename != __file__:
+            yield frame
+        frame = frame.f_back
+
+
+def _caller_is_the_user(*, through_libraries: bool, through_imports: bool) -> bool:
+    """Return whether it is a user's code, and not Arena's, that is behind the present call.
+
+    The user's code may always act through the standard library. The two flags say whether it still
+    counts when it acts through an installed library, and through an `import`.
+    """
+    for frame in _callers():
+        file = frame.f_code.co_filename
+        origin = origin_of_file(file)
+        if origin is Origin.STANDARD_LIBRARY:
+            if "importlib" in file and not through_imports:
+                return False
+        elif origin is Origin.INSTALLED_LIBRARY:
+            if not through_libraries:
+                return False
+        else:
+            return origin is not Origin.ARENA
+    return through_libraries  # This is a thread that a library has started.
+
+
+def _is_in_standard_library(file: str) -> bool:
+    return origin_of_file(file) is Origin.STANDARD_LIBRARY
+
+
+def _is_matching_a_wildcard(frame: FrameType) -> bool:
+    """Return whether a frame belongs to `glob`, whose listings are recorded as one wildcard."""
+    code = frame.f_code
+    is_glob = code.co_filename == glob.__file__ or code.co_name in ("glob", "rglob")
+    return is_glob and _is_in_standard_library(code.co_filename)
+
+
+Audit = DependencyAudit  # forward

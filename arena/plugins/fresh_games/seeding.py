@@ -1,0 +1,209 @@
+"""Seeding the random generators that a user's code draws on, so that its games repeat.
+
+Most people use `random` or NumPy rather than `context.rng`. Their global generators are seeded for
+each game. A generator of the user's own that is given no seed, as by `np.random.default_rng()`,
+would take one from the operating system; here it takes one that follows from the game's.
+"""
+
+import contextlib
+import gc
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator
+from importlib.machinery import PathFinder
+from types import ModuleType
+from typing import Any
+
+from arena.core.digest import digest
+
+NUMPY, TORCH = "numpy.random", "torch"
+SEED_BITS = 128
+
+
+class RandomGenerators:
+    """All the random generators that a user's code can draw on in this process."""
+
+    def __init__(self) -> None:
+        self._seed = 0
+        self._seeds_given = 0
+        """How many generators have asked for a seed in this game."""
+        self._forks = 0
+        """How many child processes the code has forked in this game."""
+        self._given_while_loading: set[int] | None = set()
+        """The seeds that have been handed out as the code loads, or None once it has loaded."""
+        self._unseeded: list[Any] = []
+        """The generators that the code made without a seed as it loaded. Each game seeds them."""
+        self._own: list[Any] = []
+        """Every generator that there was once the code had loaded, except for the global ones."""
+
+    def seed(self, seed: int) -> None:
+        """Seed the global generators, and the user's unseeded ones, for a new game."""
+        self._seed, self._seeds_given, self._forks = seed, 0, 0
+        random.seed(seed + 1)
+        for name in (NUMPY, TORCH):
+            if name in sys.modules:
+                self._seed_library(sys.modules[name])
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
+        for generator in self._unseeded:
+            if isinstance(generator, random.Random):
+                generator.seed(self._next_seed())
+            else:
+                generator.state = type(generator)(self._next_seed()).state
+
+    def replace_system_seeds(self) -> None:
+        """Make `random.Random()` and `random.seed()` take their seeds from the game's seed."""
+        usual = random.Random.seed
+
+        def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
+            if a is None and self._given_while_loading is not None:
+                self._unseeded.append(generator)
+            usual(generator, self._next_seed() if a is None else a, version)
+
+        global_generator = random.seed.__self__  # type: ignore[attr-defined]
+        random.Random.seed = seed  # type: ignore[method-assign, assignment]
+        random.seed = global_generator.seed
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(before=self._count_fork, after_in_child=self._seed_child)
+
+    def _count_fork(self) -> None:
+        self._forks += 1
+
+    def _seed_child(self) -> None:
+        """Give a process that the user's code has forked random numbers of its own.
+
+        One that is forked as the code loads would draw the same numbers in every game, so it gets
+        its seed from the operating system.
+        """
+        if self._given_while_loading is None:
+            self.seed(digest(self._seed, self._forks))
+        else:
+            self.seed(random.SystemRandom().getrandbits(63))
+
+    def loading_has_ended(self) -> None:
+        """Find the generators that the user's code has made as it loaded."""
+        given, self._given_while_loading = self._given_while_loading or set(), None
+        numpy_class = sys.modules[NUMPY].BitGenerator if NUMPY in sys.modules else ()
+        global_ids = {id(generator) for generator in _global_generators()}
+        for each in gc.get_objects():
+            if id(each) in global_ids:
+                continue
+            if type(each) is random.Random:
+                self._own.append(each)
+            elif issubclass(type(each), numpy_class):
+                self._own.append(each)
+                entropy = getattr(each.seed_seq, "entropy", None)
+                if isinstance(entropy, int) and entropy in given:
+                    self._unseeded.append(each)
+        self._unseeded = [each for each in self._unseeded if id(each) not in global_ids]
+
+    def state(self) -> list[Any]:
+        """Return the state of all the generators, which changes with every number drawn."""
+        states = [state_of(each) for each in self._all()]
+        return [self._seeds_given, self._forks, *states]
+
+    def have_been_used(self) -> bool:
+        """Return whether the code has drawn a number, or made a generator, in this game."""
+        now = self.state()
+        self.seed(self._seed)
+        at_start = self.state()
+        self.set_state(now)
+        return now != at_start
+
+    def set_state(self, state: list[Any]) -> bool:
+        """Go back to an earlier `state`. Return False if NumPy has been imported since then."""
+        self._seeds_given, self._forks, *states = state
+        if len(states) != len(generators := self._all()):
+            return False
+        for generator, each in zip(generators, states, strict=True):
+            set_state_of(generator, each)
+        return True
+
+    def find_spec(self, name: str, path: Any, target: object = None) -> Any:
+        """Answer Python's import system, so as to seed NumPy or PyTorch when it is imported.
+
+        Both are slow to import, so Arena does not import them merely to seed them.
+        """
+        spec: Any = PathFinder.find_spec(name, path) if name in (NUMPY, TORCH) else None
+        if spec and spec.loader:
+            execute: Callable[[ModuleType], None] = spec.loader.exec_module
+
+            def execute_and_seed(module: ModuleType) -> None:
+                execute(module)
+                if module.__name__ == name:
+                    self._seed_library(module)
+
+            spec.loader.exec_module = execute_and_seed
+        return spec
+
+    def _all(self) -> list[Any]:
+        return [*_global_generators(), *self._own]
+
+    def _seed_library(self, module: ModuleType) -> None:
+        if module.__name__ == NUMPY:
+            module.seed(self._seed % 2**32)
+            # NumPy calls this for the seed of any generator that is given none.
+            module.bit_generator.randbits = lambda bits: self._next_seed()
+        elif hasattr(module, "manual_seed"):
+            module.manual_seed(self._seed % 2**63)
+
+    def _next_seed(self) -> int:
+        """Return a new seed, which follows from the game's seed and from how many came before."""
+        self._seeds_given += 1
+        seed = random.Random(f"{self._seed} {self._seeds_given}").getrandbits(SEED_BITS)
+        if self._given_while_loading is not None:
+            self._given_while_loading.add(seed)
+        return seed
+
+
+GENERATORS = RandomGenerators()
+
+
+def state_of(generator: Any) -> Any:
+    """Return the state of a Python or NumPy generator, in a form that `==` can compare."""
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    return _with_lists(generator.state)
+
+
+def set_state_of(generator: Any, state: Any) -> None:
+    """Put a Python or NumPy generator back to a state that `state_of` has returned."""
+    if isinstance(generator, random.Random):
+        generator.setstate(state)
+    else:
+        generator.state = state
+
+
+def _with_lists(state: Any) -> Any:
+    if isinstance(state, dict):
+        return {key: _with_lists(value) for key, value in state.items()}
+    return state.tolist() if hasattr(state, "tolist") else state
+
+
+def _global_generators() -> list[Any]:
+    """Return the generator behind `random`, and the one behind `np.random` if that is imported."""
+    generators = [random.random.__self__]  # type: ignore[attr-defined]
+    if NUMPY in sys.modules:
+        generators.append(sys.modules[NUMPY].get_bit_generator())
+    return generators
+
+
+@contextlib.contextmanager
+def keeping_global_generators() -> Iterator[None]:
+    """Put Python's and NumPy's global generators back as they were when the block ends.
+
+    This is for a user's code that plays in the user's own process, which should notice no seeding.
+    """
+    numpy = sys.modules.get(NUMPY)
+    state, numpy_state = random.getstate(), numpy and numpy.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(state)
+        if GENERATORS in sys.meta_path:
+            sys.meta_path.remove(GENERATORS)
+        if NUMPY in sys.modules:
+            sys.modules[NUMPY].bit_generator.randbits = random.SystemRandom().getrandbits
+        if numpy:
+            numpy.set_state(numpy_state)

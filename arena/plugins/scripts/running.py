@@ -1,0 +1,386 @@
+"""Running the top level of a script or a notebook, up to where its own game would begin.
+
+A statement at the top level may have to be skipped: it needs a value from a stand-in, it would
+write a Python file or, in a notebook, it fails. Whatever it would have changed then becomes a
+stand-in too, so that an agent which relies on it is refused, and does not play with a wrong value.
+Where it is in doubt whether a statement mattered, the agent plays, with a warning.
+"""
+
+import ast
+import builtins
+import inspect
+import io
+import os
+import sys
+import traceback
+from functools import cache
+from numbers import Number
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+from arena.core.errors import Unavailable, describe_exception
+from arena.core.user_code import is_user_file
+from arena.plugins.scripts import side_effects, stand_ins
+from arena.plugins.scripts.side_effects import Changes, changes_by, names_used_by, variables_in
+from arena.plugins.scripts.stand_ins import EndOfLoading, NotKnownError, StandIn, WhyUnknown
+from arena.plugins.scripts.write_protection import ProtectedError, protecting_python_files
+from arena.plugins.syntax import is_future_import
+
+MOST_SKIPPED_SHOWN = 3
+
+# What has happened to a script is kept among its own variables, under these names.
+_ENDED_EARLY, _SKIPPED = "__ended_early__", "__skipped__"
+
+_SIGNS_OF_A_PERSON = {"input", "stdin", "event", "mainloop", "screen", *stand_ins.WINDOW_LIBRARIES}
+"""A loop that uses one of these names is played by a person, or watched by one."""
+_SIGNS_OF_A_GAME = {"board", "print", "random", "choice", "randint"}
+"""A loop that uses one of these names may be playing by itself."""
+_SIGNS_OF_AN_EVENT_LOOP = {"event", "mouse", "mainloop"}
+_UNALTERABLE = Number, str, bytes, tuple, frozenset, range, type(None), StandIn, ModuleType
+
+# The code that is added to a script. `Script.run` and `_prepare_process` define the names in it.
+_AROUND_EACH_STATEMENT = """
+try:
+    __raise_any_refusal__()  # The script's statement is put before this line.
+except BaseException:
+    if not __can_skip__({index}, globals()):
+        raise
+"""
+_FIRST_HANDLER_OF_EACH_TRY = """
+try:
+    pass
+except __uncatchable__:
+    raise
+"""
+
+_running: list[ModuleType] = []
+"""The script that is being loaded, and then the files that it is importing."""
+
+
+class Script:
+    """A user's file, rewritten so that loading can stop early or skip a top-level statement."""
+
+    def __init__(self, tree: ast.Module, path: str, skips_failures: bool) -> None:
+        """Rewrite `tree`. With `skips_failures`, it is a notebook that goes on past any error."""
+        self._tree, self._skips_failures = tree, skips_failures
+        self._file_name = Path(path).name
+        nodes = [*ast.walk(tree)]
+        self._functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+        ignored = {"board", *vars(builtins), *(each.name for each in self._functions)}
+        self._needed = side_effects.globals_used_by(self._functions) - ignored
+        """The global variables that the functions use, and so that the agent may need."""
+        self._loop_warning = ""
+        self._remove_game_loop()
+        for node in nodes:
+            if isinstance(node, ast.Try) and node.handlers:
+                _rewrite_try(node)
+        body = [self._make_skippable(index, node) for index, node in enumerate(tree.body)]
+        self._code = compile(ast.Module(body, []), path, "exec", dont_inherit=True)
+
+    def run(self, module: ModuleType) -> None:
+        """Run the script in `module`. From then on this process has no keyboard and no windows."""
+        _prepare_process()
+        vars(module)["__can_skip__"] = self._can_skip
+        _running.append(module)
+        with stand_ins.loading(), protecting_python_files(module):
+            try:
+                exec(self._code, vars(module))
+                if self._loop_warning:
+                    _warn(self._loop_warning)
+            except (EndOfLoading, SystemExit):
+                vars(module)[_ENDED_EARLY] = True
+            finally:
+                del vars(module)["__can_skip__"]
+                _running.pop()
+
+    def _remove_game_loop(self) -> None:
+        """Remove the first `while` after the last definition, unless it plainly fills a table.
+
+        A script also loses all that follows the loop. A notebook loses only its loops.
+        """
+        body = self._tree.body
+        definitions = [index for index, node in enumerate(body) if _is_definition(node)]
+        for index in range(max(definitions, default=len(body)), len(body)):
+            loop = _while_loop_in(body[index])
+            if not loop or self._fills_a_table(loop):
+                continue
+            if not self._skips_failures:
+                self._loop_warning = self._warning_about(loop, removed=body[index:])
+                del body[index:]
+                return
+            body[index] = _new_statement("__leave_out_loop__()", loop)
+
+    def _fills_a_table(self, loop: ast.While) -> bool:
+        """Return whether a loop only alters what the functions read, and shows no sign of playing.
+
+        A game counts its turns in a variable, or calls functions that look at what it changes.
+        """
+        changes = changes_by([loop], self._functions)
+        tables = changes.altered & self._needed
+        may_be_playing = (
+            _SIGNS_OF_A_GAME & names_used_by(loop, self._functions)
+            or changes.assigned & self._needed
+            or tables & side_effects.variables_seen_by_calls(loop, self._functions)
+        )
+        return bool(tables) and not may_be_playing and not self._is_surely_a_game(loop)
+
+    def _is_surely_a_game(self, loop: ast.While) -> bool:
+        has_break = any(isinstance(node, ast.Break) for node in ast.walk(loop))
+        is_endless = isinstance(loop.test, ast.Constant) and not has_break
+        return is_endless or bool(_SIGNS_OF_A_PERSON & names_used_by(loop, self._functions))
+
+    def _warning_about(self, loop: ast.While, removed: list[ast.stmt]) -> str:
+        """Return a warning if the removed statements would change what the functions use, or ""."""
+        changes = changes_by(removed, self._functions)
+        changed = self._needed & (changes.assigned | changes.altered)
+        if not changed or self._is_surely_a_game(loop):
+            return ""
+        return (
+            f"a loop that seems to be its own game, and all after it ({self._file_name}, line "
+            f"{loop.lineno}). If the agent needs what they do to {', '.join(sorted(changed))}, "
+            "move that above the last definition"
+        )
+
+    def _make_skippable(self, index: int, statement: ast.stmt) -> ast.stmt:
+        """Return a top-level statement inside a `try` that asks `_can_skip` about any error."""
+        is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        if is_docstring or is_future_import(statement):
+            return statement
+        wrapper: ast.Try = _new_statement(_AROUND_EACH_STATEMENT.format(index=index), statement)
+        wrapper.body[:0] = [statement, *self._complete_star_import(statement)]
+        return wrapper
+
+    def _complete_star_import(self, statement: ast.stmt) -> list[ast.stmt]:
+        """Return the code that must follow a statement such as `from tkinter import *`, if any.
+
+        A stand-in has no list of names, so it supplies every name that the script uses but lacks.
+        """
+        modules = [
+            node.module
+            for node in ast.walk(statement)
+            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
+            if stand_ins.replaceable_library_of(node.module or "")
+        ]
+        if not modules:
+            return []
+        variables = [node for node in ast.walk(self._tree) if isinstance(node, ast.Name)]
+        assigned = variables_in(node for node in variables if isinstance(node.ctx, ast.Store))
+        lacking = sorted(
+            name for name in variables_in(variables) - assigned if not name.startswith("__")
+        )
+        return [_new_statement(f"__import_all__({modules[-1]!r}, {lacking}, globals())", statement)]
+
+    def _can_skip(self, index: int, variables: dict[str, Any]) -> bool:
+        """Return whether loading goes on after the error that statement `index` has just raised.
+
+        `variables` are the script's globals. Those that are no longer known become stand-ins.
+        """
+        statement, error = self._tree.body[index], stand_ins.take_refusal() or sys.exception()
+        if isinstance(error, NotKnownError | ProtectedError):
+            return self._skip_refused(statement, error, variables)
+        if self._skips_failures and error and self._skip_failed(statement, error, variables):
+            return True
+        if isinstance(error, EndOfLoading):
+            _forget_later_settings(self._tree.body[index + 1 :], variables)
+        return False
+
+    def _skip_refused(
+        self, statement: ast.stmt, error: NotKnownError | ProtectedError, variables: dict[str, Any]
+    ) -> bool:
+        """Skip a statement that Arena itself has stopped. Return False if that is not safe."""
+        if isinstance(error, NotKnownError) and _was_in_another_file(error, variables):
+            return False  # There is no telling what it has left undone there.
+        changes = self._changes_by(statement)
+        mentioned = names_used_by(statement, self._functions)
+        is_its_game = bool(_SIGNS_OF_AN_EVENT_LOOP & mentioned)
+        if is_its_game:
+            changes.altered.clear()
+        why = error.why if isinstance(error, NotKnownError) else WhyUnknown(str(error))
+        _replace_by_stand_ins(changes, variables, why)
+        may_alter_more = any(_is_alterable(variables.get(n)) for n in mentioned & self._needed)
+        if may_alter_more and not is_its_game:
+            _warn(_describe_at_statement(error))
+        return True
+
+    def _skip_failed(
+        self, statement: ast.stmt, error: BaseException, variables: dict[str, Any]
+    ) -> bool:
+        """Skip a notebook's statement that has failed. Return False if that is not safe.
+
+        It is not safe to skip a definition, as an older version of the function might be played.
+        """
+        targets = variables_in(getattr(statement, "targets", ()))
+        redefines_a_function = any(inspect.isfunction(variables.get(name)) for name in targets)
+        if _is_definition(statement) or redefines_a_function:
+            return False
+        if isinstance(error, KeyboardInterrupt | Unavailable):
+            return False
+        if isinstance(error, EndOfLoading):
+            waiting = EOFError(*error.args or ["it waits for a person"])
+            description = _describe_at_statement(waiting.with_traceback(error.__traceback__))
+            note_skipped(variables, description.removeprefix("EOFError: "))
+            return True
+        description = _describe_at_statement(error)
+        note_skipped(variables, description)
+        if not isinstance(error, SystemExit):
+            changes = self._changes_by(statement)
+            changes.assigned.intersection_update(variables)  # Any other gives a plain NameError.
+            why = WhyUnknown(f"a statement that sets this failed with {description}")
+            _replace_by_stand_ins(changes, variables, why)
+        return True
+
+    def _changes_by(self, statement: ast.stmt) -> Changes:
+        """Return what a statement changes. A call that only tries the agent out changes nothing."""
+        functions = [f for f in self._functions if not side_effects.is_called_for_its_answer(f)]
+        return changes_by([statement], functions)
+
+
+def ended_early(module: ModuleType) -> bool:
+    """Return whether a script stopped loading because it asked for input or tried to exit."""
+    return _ENDED_EARLY in vars(module)
+
+
+def note_skipped(variables: dict[str, Any], description: str) -> None:
+    """Record that some of a script's code was not run. `variables` are the script's globals."""
+    variables.setdefault(_SKIPPED, []).append(description)
+
+
+def skipped_statements(module: ModuleType) -> str:
+    """Describe a script's statements that were skipped and could matter. Return "" if none was."""
+    descriptions = vars(module).get(_SKIPPED, [])
+    shown, not_shown = descriptions[:MOST_SKIPPED_SHOWN], descriptions[MOST_SKIPPED_SHOWN:]
+    return "; ".join(shown) + (f"; and {len(not_shown)} more" if not_shown else "")
+
+
+def _warn(description: str) -> None:
+    """Tell the user of a statement that was not run, even if it is in an imported file."""
+    note_skipped(vars(_running[0]), description)
+
+
+def _describe_at_statement(error: BaseException) -> str:
+    """Describe an error at the line of the top-level statement, not inside what that called."""
+    if error.__traceback__:
+        error.__traceback__.tb_next = None
+    return describe_exception(error)
+
+
+def _replace_by_stand_ins(changes: Changes, variables: dict[str, Any], why: WhyUnknown) -> None:
+    """Put a stand-in in the place of each variable whose value is no longer known."""
+    altered = {name for name in changes.altered if _is_alterable(variables.get(name))}
+    variables |= {name: StandIn(f"{name}()", why) for name in changes.assigned | altered}
+
+
+def _is_alterable(value: object) -> bool:
+    """Return whether a value is data that can be changed in place, such as a list."""
+    is_code = inspect.isroutine(value) or inspect.isclass(value)
+    return not (is_code or isinstance(value, _UNALTERABLE))
+
+
+def _forget_later_settings(unreached: list[ast.stmt], variables: dict[str, Any]) -> None:
+    """Make a stand-in of each constant that the script would have set again after its `input()`.
+
+    A script may set `DEPTH = 2`, ask for the player's name, and only then set `DEPTH = 6`.
+    """
+    for node in unreached:
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
+            set_before = variables_in(node.targets) & variables.keys()
+            stale = {name for name in set_before if repr(variables[name]) != repr(node.value.value)}
+            why = f"this is set on line {node.lineno}, after the script asks for input"
+            _replace_by_stand_ins(
+                Changes(stale, set()), variables, WhyUnknown(f"{why}. Set it above that")
+            )
+
+
+def _was_in_another_file(error: BaseException, variables: dict[str, Any]) -> bool:
+    """Return whether an error has come through one of the user's files other than the script."""
+    files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+    return any(map(is_user_file, files - {variables["__file__"]}))
+
+
+def _is_definition(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.FunctionDef | ast.ClassDef)
+
+
+def _while_loop_in(statement: ast.stmt) -> ast.While | None:
+    """Return the `while` that a statement is, or that it holds in an `if`, `try` or `with`."""
+    if isinstance(statement, ast.While):
+        return statement
+    if isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test):
+        return None  # What is under `if __name__ == "__main__"` is not run in any case.
+    if isinstance(statement, ast.If | ast.Try | ast.With):
+        return next(filter(None, map(_while_loop_in, statement.body)), None)
+    return None
+
+
+def _rewrite_try(node: ast.Try) -> None:
+    """Keep a script's `except` from catching the errors by which Arena controls its loading.
+
+    If the `try` imports a library that may be missing, and has a fallback for that case, the
+    library is really imported. The script then uses its fallback, which is better than a stand-in.
+    """
+    if _has_fallback(node):
+        imports = [each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)]
+        modules = [getattr(each, "module", "") or each.names[0].name for each in imports]
+        libraries = set(map(stand_ins.replaceable_library_of, modules))
+        for library in stand_ins.OPTIONAL_LIBRARIES:
+            if library in libraries:  # A call of `__import__` with no globals gets no stand-in.
+                node.body.insert(0, _new_statement(f"__import__({library!r})", node))
+    node.handlers[:0] = _new_statement(_FIRST_HANDLER_OF_EACH_TRY, node).handlers
+
+
+def _has_fallback(node: ast.Try) -> bool:
+    """Return whether a `try`'s handlers define something, and neither raise nor make a call.
+
+    A call may install the library or exit. A call of `print` does not count.
+    """
+    statements = [statement for handler in node.handlers for statement in handler.body]
+    expressions = (each.value for each in statements if isinstance(each, ast.Expr))
+    calls = {side_effects.name_of(each.func) for each in expressions if isinstance(each, ast.Call)}
+    if calls - {"print"} or any(isinstance(each, ast.Raise) for each in statements):
+        return False
+    return any(isinstance(s, ast.Assign | ast.FunctionDef | ast.ImportFrom) for s in statements)
+
+
+def _new_statement(code: str, place: ast.stmt) -> Any:
+    """Parse one statement of Arena's own, and give it the line number of the statement `place`."""
+    (statement,) = ast.parse(code).body
+    for node in ast.walk(statement):
+        vars(node).update(lineno=place.lineno, end_lineno=place.lineno)
+        vars(node).update(col_offset=0, end_col_offset=0)
+    return statement
+
+
+class _NoKeyboard(io.TextIOBase):
+    """Takes the place of standard input. To read it ends the loading, or fails during a game."""
+
+    def wait_for_a_person(self, *_: object, **__: object) -> NoReturn:
+        raise EndOfLoading if stand_ins.is_loading() else EOFError("an agent cannot ask for input")
+
+    read = readline = wait_for_a_person
+
+
+@cache
+def _prepare_process() -> None:
+    """Take away the keyboard and the screen, and define the names that rewritten scripts use."""
+    sys.stdin = keyboard = _NoKeyboard()
+    os.environ |= {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}  # For libraries' own windows.
+    vars(builtins).update(
+        input=keyboard.wait_for_a_person,
+        __import__=stand_ins.import_or_stand_in,
+        __import_all__=_import_all,
+        __leave_out_loop__=_leave_out_loop,
+        __raise_any_refusal__=stand_ins.raise_any_refusal,
+        __uncatchable__=(EndOfLoading, NotKnownError, ProtectedError),
+    )
+
+
+def _import_all(module: str, lacking: list[str], variables: dict[str, Any]) -> None:
+    """Give a script a stand-in for each name that it lacks, if `module` is a replaced library."""
+    if stand_ins.is_replaced(module):
+        for name in {*lacking} - variables.keys() - vars(builtins).keys():
+            variables[name] = getattr(stand_ins.stand_in_for(module), name, None)
+
+
+def _leave_out_loop() -> NoReturn:
+    raise EndOfLoading("a loop that seems to be its own game")
