@@ -8,7 +8,7 @@ import dis
 import hashlib
 import inspect
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from types import CellType, CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -21,16 +21,16 @@ _BOOKKEEPING = {
     *("__weakref__", "_abc_impl", "__annotate_func__", "__annotations_cache__"),
 }
 """Variables that Python keeps for itself in modules and classes. They decide no move."""
+_LOAD_GLOBAL, _LOAD_NAME = dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]
+_STORE_GLOBAL, _DELETE_GLOBAL = dis.opmap["STORE_GLOBAL"], dis.opmap["DELETE_GLOBAL"]
 
 
 class GlobalNames(NamedTuple):
-    """The names by which a function's code reaches outside the function."""
+    """The names of the global variables that some code uses."""
 
     read: frozenset[str]
     assigned: frozenset[str]
-    """The global variables that it sets or deletes."""
-    imported: frozenset[str]
-    """The top-level packages that it imports as it runs."""
+    """The variables that it sets or deletes."""
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -43,20 +43,38 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
 
 @lru_cache(4096)
 def global_names(code: CodeType) -> GlobalNames:
-    """Return the global names that are used by `code`, or by any code inside it."""
-    read, assigned, imported = set(), set(), set()
+    """Return the global variables that are used by `code`, or by any code inside it.
+
+    Each instruction is two bytes: an operation and its argument. They are read here directly,
+    since `dis` is far slower, and every worker does this for the whole search as it starts.
+    """
+    read, assigned = set(), set()
     for part in nested_code(code):
-        for instruction in dis.get_instructions(part):
-            if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                read.add(instruction.argval)
-            elif instruction.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
-                assigned.add(instruction.argval)
-            elif instruction.opname == "IMPORT_NAME":
-                imported.add(instruction.argval.partition(".")[0])
-    return GlobalNames(frozenset(read), frozenset(assigned), frozenset(imported))
+        instructions, high_bits = part.co_code, 0
+        for operation, low_bits in zip(instructions[::2], instructions[1::2], strict=True):
+            argument = high_bits | low_bits
+            high_bits = argument << 8 if operation == dis.EXTENDED_ARG else 0
+            if operation == _LOAD_GLOBAL:
+                read.add(part.co_names[argument >> 1])  # The lowest bit is a flag.
+            elif operation == _LOAD_NAME:
+                read.add(part.co_names[argument])
+            elif operation in (_STORE_GLOBAL, _DELETE_GLOBAL):
+                assigned.add(part.co_names[argument])
+    return GlobalNames(frozenset(read), frozenset(assigned))
 
 
-def globals_of(function: FunctionType) -> dict[str, Any]:
+@lru_cache(4096)
+def imported_packages(code: CodeType) -> frozenset[str]:
+    """Return the top-level packages that `code`, or any code inside it, imports as it runs."""
+    return frozenset(
+        instruction.argval.partition(".")[0]
+        for part in nested_code(code)
+        for instruction in dis.get_instructions(part)
+        if instruction.opname == "IMPORT_NAME"
+    )
+
+
+def globals_of(function: Callable[..., Any]) -> dict[str, Any]:
     """Return the global variables that a function reads, by name. Built-in names are left out."""
     variables = function.__globals__
     names = sorted(global_names(function.__code__).read)
@@ -80,8 +98,6 @@ class Fingerprint:
     """
 
     def __init__(self) -> None:
-        self.imported: set[str] = set()
-        """The packages that the functions met so far import as they run."""
         self.path: list[str] = []
         """The names of the variables that lead to the value which is being hashed."""
         self._seen: ChainMap[int, tuple[int, object]] = ChainMap()
@@ -119,7 +135,6 @@ class Fingerprint:
             yield value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount
             yield value.co_consts, value.co_names, value.co_varnames, value.co_freevars
         elif isinstance(value, FunctionType):
-            self.imported |= global_names(value.__code__).imported
             yield value.__code__, value.__defaults__, value.__kwdefaults__, vars(value)
             yield from self.variables(globals_of(value) | closure_of(value))
 

@@ -1,8 +1,8 @@
 """Turning a Jupyter notebook into Python: its ordinary cells, and the files that it writes.
 
 A *magic* is a line or a cell that only Jupyter understands, such as `%pip install numpy`. A cell
-that begins with `%%writefile name.py` is not run by Jupyter, but saved as that file. Here it becomes
-a module that can be imported, and no file is written.
+that begins with `%%writefile name.py` is not run by Jupyter, but saved as that file. Here it
+becomes a module that can be imported, and no file is written.
 """
 
 import ast

@@ -20,7 +20,7 @@ from typing import Any
 import cloudpickle
 
 from arena.core.errors import InputError, printable
-from arena.core.reachable import Fingerprint
+from arena.core.reachable import Fingerprint, imported_packages
 from arena.core.source import File, PickledSource
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.calling import name_of
@@ -59,6 +59,8 @@ class _FunctionId(Fingerprint):
     def __init__(self) -> None:
         super().__init__()
         self._pickler = _Pickler()
+        self.imported: set[str] = set()
+        """The packages that the functions met so far import as they run."""
 
     def parts_of(self, value: Any) -> Iterator[Any]:
         kind = type(value)
@@ -71,7 +73,10 @@ class _FunctionId(Fingerprint):
             yield from self.variables({} if _goes_by_name(value) else vars(value))
         elif isinstance(value, FunctionType | type) and _is_defined_by_a_library(value):
             yield value.__module__, value.__qualname__
-        elif kind is tuple or isinstance(value, set | frozenset | CodeType | FunctionType):
+        elif isinstance(value, FunctionType):
+            self.imported |= imported_packages(value.__code__)
+            yield from super().parts_of(value)
+        elif kind is tuple or isinstance(value, set | frozenset | CodeType):
             yield from super().parts_of(value)
         elif isinstance(value, type):
             yield value.__name__, kind, value.__bases__

@@ -1,2 +1,4 @@
 from arena.plugins.fresh_games.seeding import GENERATORS as GENERATORS  # forward
-from arena.plugins.fresh_games.seeding import keeping_global_generators as keeping_global_generators  # forward
+from arena.plugins.fresh_games.seeding import (
+    keeping_global_generators as keeping_global_generators,
+)  # forward

@@ -30,7 +30,7 @@ from typing import Any, NamedTuple
 
 from arena.core.agent import Context
 from arena.core.position import Position
-from arena.core.reachable import closure_of, global_names
+from arena.core.reachable import closure_of, global_names, imported_packages
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.fresh_games.seeding import set_state_of, state_of
 
@@ -217,7 +217,9 @@ class Checkpoint:
             namespace.setdefault("__warningregistry__", {})  # Python adds it at the first warning.
             self._save_dict(namespace)
             return [value for name, value in namespace.items() if not _is_bookkeeping(name)]
-        if origin is Origin.STANDARD_LIBRARY:  # Code can hang a variable of its own on a library's module.
+        if (
+            origin is Origin.STANDARD_LIBRARY
+        ):  # Code can hang a variable of its own on a library's module.
             self._save(lambda: [*namespace.values()], None)
         return []
 
@@ -250,8 +252,8 @@ class Checkpoint:
         if origin is Origin.STANDARD_LIBRARY:  # It may wrap a function of the user's.
             return [getattr(function, "__wrapped__", None)]
         # Only the globals that it names are saved, since the rest may be a whole notebook's.
-        used = global_names(function.__code__)
-        names = sorted(used.read | used.assigned | used.imported)
+        used, packages = global_names(function.__code__), imported_packages(function.__code__)
+        names = sorted(used.read | used.assigned | packages)
 
         def write(values: list[Any]) -> None:
             for name, value in zip(names, values, strict=True):
@@ -262,7 +264,7 @@ class Checkpoint:
 
         named = self._save(lambda: [namespace.get(name, _UNSET) for name in names], write)
         defaults = function.__defaults__, function.__kwdefaults__
-        imported = [sys.modules.get(name) for name in used.imported & sys.stdlib_module_names]
+        imported = [sys.modules.get(name) for name in packages & sys.stdlib_module_names]
         return [*named, *imported, *defaults, *closure_of(function).values(), vars(function)]
 
     def _visit_numbers(self, value: Any) -> Iterable[object]:

@@ -240,7 +240,10 @@ def _add_operators() -> None:
 
     define(_StandInText, "eq ne lt le gt ge hash iter int float", _refuse)
     public_methods = [name for name in vars(str) if name[0] != "_" and name != "maketrans"]
-    for name in (*public_methods, *special("add mul rmul mod getitem len contains str repr format")):
+    for name in (
+        *public_methods,
+        *special("add mul rmul mod getitem len contains str repr format"),
+    ):
         setattr(_StandInText, name, _text_method(name))
 
 

@@ -1,58 +1,63 @@
-"""A hash of all that goes into a piece of machine code.
+"""Hashing all that goes into a piece of machine code, to name it in the cache.
 
-It is taken from the functions in memory, which are what is compiled. Their files may have been
-edited since they were imported.
+The hash is taken from the functions in memory, which are what is compiled. Their files may have
+been edited since they were imported.
 """
 
 import hashlib
 import importlib.metadata
-import inspect
 import os
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
-from arena.search.jit.mirror import Layout, StateLayout
+from arena.core.reachable import Fingerprint
 from arena.search.jit.native import platform
+from arena.search.jit.struct_layout import StateLayout, StructLayout
 
-_COMPILER = [source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py"))]
+_COMPILER = [
+    hashlib.sha256(source.read_bytes()).digest()
+    for source in sorted(Path(__file__).parent.glob("*.py"))
+]
 
 
 def surroundings() -> list[object]:
-    """What goes into all machine code. The platform includes llvmlite's version."""
+    """Return what every piece of machine code depends on: the compilers and the processor."""
     settings = sorted(each for each in os.environ.items() if each[0].startswith("NUMBA_"))
     return [_COMPILER, platform(), _numba_version(), settings]
 
 
 @cache
 def _numba_version() -> str:
-    """It is read without importing Numba, which cached code does not need."""
+    """Return Numba's version without importing Numba, which cached code does not need."""
     return next((each.version for each in importlib.metadata.distributions(name="numba")), "")
 
 
-def fingerprint(function: Callable[..., int], context: Layout, state: StateLayout) -> str:
-    facts = list(_describe((function, state, *context.classes()), set()))
-    text = repr([surroundings(), context, facts])
-    return hashlib.sha256(text.encode()).hexdigest()[:20]
+def fingerprint(function: Callable[..., int], context: StructLayout, state: StateLayout) -> str:
+    """Return a key that changes whenever the machine code for `function` could."""
+    code = _CodeFingerprint().of((function, state, *context.classes()))
+    return hashlib.sha256(repr([surroundings(), context, code]).encode()).hexdigest()[:20]
 
 
-def _describe(value: Any, seen: set[object]) -> Iterator[object]:
-    """The constants and instructions that can be reached from `value`, in a fixed order."""
-    if isinstance(value, int | float | str | bytes | None):
-        yield value
-    elif isinstance(value, tuple | frozenset):
-        for each in value if isinstance(value, tuple) else sorted(value, key=repr):
-            yield from _describe(each, seen)
-    elif isinstance(value, CodeType):
-        yield from _describe((value.co_code, value.co_names, value.co_consts), seen)
-    elif inspect.isfunction(value) and value not in seen:
-        seen.add(value)
-        named = tuple(map(value.__globals__.get, value.__code__.co_names))
-        yield from _describe((value.__code__, value.__defaults__, named), seen)
-    elif inspect.isclass(value) and value not in seen:
-        seen.add(value)
-        members = (item for base in value.__mro__ for item in vars(base).items())
-        public = tuple(item for item in members if item[0] == "_fields" or item[0][0] != "_")
-        yield from _describe(public, seen)
+class _CodeFingerprint(Fingerprint):
+    """Hashes what compiled code can use: functions, constants and classes' public members.
+
+    Anything else, such as a list or a module, counts only by its type.
+    """
+
+    def parts_of(self, value: Any) -> Iterator[Any]:
+        if isinstance(value, CodeType):
+            yield value.co_code + repr(value.co_names).encode()
+            yield from value.co_consts
+        elif isinstance(value, tuple | frozenset | FunctionType):
+            yield from super().parts_of(value)
+        elif isinstance(value, int | float | str | bytes):  # A subclass, such as an IntEnum.
+            yield repr(value)
+        elif isinstance(value, type):
+            for base in value.__mro__:
+                if base.__module__ != "builtins":
+                    for name, member in vars(base).items():
+                        if name == "_fields" or not name.startswith("_"):
+                            yield name, member

@@ -1,4 +1,4 @@
-"""Makes a copy of a function that Numba can compile, leaving the original to the interpreter."""
+"""Making a copy of a function that Numba can compile, leaving the original to the interpreter."""
 
 import inspect
 from collections.abc import Callable
@@ -8,7 +8,8 @@ from typing import Any
 
 from numba.extending import register_jitable
 
-from arena.search.jit.primitives import PRIMITIVES, call_self
+from arena.core.reachable import globals_of
+from arena.search.jit.intrinsics import PRIMITIVES, call_self
 
 ENTRY_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 OPTIONS = {**ENTRY_OPTIONS, "forceinline": True}
@@ -16,10 +17,9 @@ OPTIONS = {**ENTRY_OPTIONS, "forceinline": True}
 
 @cache
 def translate(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The same code, with each function that it names replaced by a compiled one."""
+    """Return a copy of a function in which each function that it calls is a compiled one."""
     namespace = dict(function.__globals__)
-    for name in function.__code__.co_names:
-        callee = namespace.get(name)
+    for name, callee in globals_of(function).items():
         if callee is function:
             namespace[name] = call_self
         elif inspect.isfunction(callee):
@@ -29,6 +29,7 @@ def translate(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def compilable(function: Callable[..., Any]) -> Any:
+    """Return a copy of a function that other compiled code can call."""
     is_recursive = function.__name__ in function.__code__.co_names
     is_inlined = not is_recursive and not hasattr(function, "not_inlined")
     return register_jitable(**(OPTIONS if is_inlined else ENTRY_OPTIONS))(translate(function))

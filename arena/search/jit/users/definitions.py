@@ -1,4 +1,4 @@
-"""Finds the syntax of a function, and makes sure that it is the function that Python would run."""
+"""Finding the syntax of a function, and making sure that it is the one that Python would run."""
 
 import ast
 import builtins
@@ -11,10 +11,11 @@ from functools import cache
 from types import CodeType, FunctionType
 from typing import Any, TypeAlias
 
+from arena.core.reachable import closure_of, nested_code
 from arena.search.jit.users.kinds import UnsupportedError
 
 Parser: TypeAlias = Callable[[str], ast.Module]
-"""From a code object's file name to that file's syntax, which is empty if there is no file."""
+"""A function that returns the syntax of the file with a given name, or an empty module."""
 Definition: TypeAlias = ast.FunctionDef | ast.Lambda
 
 COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
@@ -22,14 +23,17 @@ COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
 @dataclass(frozen=True)
 class Function:
+    """A function that is to be translated: its syntax, and the values that it can see."""
+
     definition: Definition
     file: str
     outside: Mapping[str, Any]
-    """What the names mean that it does not set itself."""
+    """The values of its globals, of the built-in names and of the variables in its closure."""
     defaults: Mapping[str, Any]
     is_users: bool
+    """False for this package's own Python versions of built-in and NumPy functions."""
     enclosing: Any = None
-    """For a function defined inside a compiled one, that call's frame."""
+    """If it is defined inside another compiled function, the frame of the call to that one."""
 
     @property
     def name(self) -> str:
@@ -37,6 +41,8 @@ class Function:
 
 
 class Definitions:
+    """Turns function objects into `Function` records with `of`, and parses each file only once."""
+
     def __init__(self, parse: Parser) -> None:
         self._parse = cache(parse)
         self.of = cache(self._find)
@@ -54,8 +60,7 @@ class Definitions:
                 raise UnsupportedError(cause, "Define it in a file or a notebook.")
         else:
             definition = _library(function.__module__)[function.__name__]
-        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-        enclosed = {name: cell.cell_contents for name, cell in cells}
+        enclosed = {name: cell.cell_contents for name, cell in closure_of(function).items()}
         outside = ChainMap(enclosed, function.__globals__, vars(builtins))
         defaults = defaults_by_name(definition, function.__defaults__ or ())
         defaults |= function.__kwdefaults__ or {}
@@ -64,11 +69,13 @@ class Definitions:
 
 @cache
 def _library(module: str) -> dict[str, ast.FunctionDef]:
+    """Return the syntax of each function in one of this package's own modules, by name."""
     tree = ast.parse(inspect.getsource(sys.modules[module]))
     return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
 
 
 def defaults_by_name(definition: Definition, values: Any) -> dict[str, Any]:
+    """Match the default `values` of a function with the names of its last parameters."""
     positional = [each.arg for each in (*definition.args.posonlyargs, *definition.args.args)]
     return dict(zip(reversed(positional), reversed(values), strict=False))
 
@@ -78,6 +85,7 @@ def _first_line(node: Definition) -> int:
 
 
 def _definition_in(tree: ast.Module, code: CodeType) -> Definition | None:
+    """Return the `def` or `lambda` in `tree` that starts where `code` does, if there is one."""
     found = [
         node
         for node in ast.walk(tree)
@@ -96,36 +104,38 @@ def _span(node: ast.Lambda) -> tuple[int | None, ...]:
 
 
 def _uses_try(definition: Definition) -> bool:
-    """Loading a script changes its `try` statements. The translator will refuse them by line."""
+    """Return whether a function has a `try`, which loading a script will have rewritten.
+
+    Its code then differs from its text. The translator refuses it in any case, and names the line.
+    """
     nodes = (node for child in ast.iter_child_nodes(definition) for node in _in_scope(child))
     return any(isinstance(node, ast.Try) for node in nodes)
 
 
 def _is_compiled_from(tree: ast.Module, definition: Definition, code: CodeType) -> bool:
-    """A file is compiled whole and a notebook a statement at a time, to slightly different code."""
+    """Return whether compiling `definition` gives `code`, so that the text has not been edited.
+
+    A file is compiled whole, but a notebook one statement at a time, and the results differ a
+    little. So both ways are tried.
+    """
     alone = [each for each in tree.body if any(node is definition for node in ast.walk(each))]
     for body in alone, tree.body:
         try:
             compiled = compile(ast.Module(body, []), code.co_filename, "exec", dont_inherit=True)
         except SyntaxError:
             continue
-        if _gist(code) in map(_gist, _with_inner(compiled)):
+        if _essentials(code) in map(_essentials, nested_code(compiled)):
             return True
     return False
 
 
-def _gist(code: CodeType) -> object:
+def _essentials(code: CodeType) -> object:
+    """Return the parts of a code object that decide what it does, in a form to compare."""
     constants = [
-        _gist(each) if isinstance(each, CodeType) else (type(each), each) for each in code.co_consts
+        _essentials(each) if isinstance(each, CodeType) else (type(each), each)
+        for each in code.co_consts
     ]
     return code.co_firstlineno, code.co_code, code.co_names, code.co_varnames, constants
-
-
-def _with_inner(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _with_inner(constant)
 
 
 @dataclass(frozen=True)
@@ -137,11 +147,12 @@ class Outline:
     global_names: frozenset[str]
     is_generator: bool
     statements: tuple[ast.stmt, ...]
-    """All its statements, at any depth, but not those of the functions inside it."""
+    """All the function's statements at any depth, but not those of the functions inside it."""
 
 
 @cache
 def outline(definition: Definition, with_defaults: frozenset[str]) -> Outline:
+    """Return the outline of a function. `with_defaults` names its optional parameters."""
     given, parameter = definition.args, inspect.Parameter
     groups = {
         parameter.POSITIONAL_ONLY: given.posonlyargs,
@@ -170,6 +181,7 @@ def outline(definition: Definition, with_defaults: frozenset[str]) -> Outline:
 
 
 def names_set_by(syntax: ast.AST) -> set[str]:
+    """Return the names that some code assigns, deletes or defines, in its own scope."""
     names = set()
     for node in _in_scope(syntax):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
@@ -180,6 +192,7 @@ def names_set_by(syntax: ast.AST) -> set[str]:
 
 
 def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield a node and those below it, without entering a function or a comprehension."""
     yield node
     if not isinstance(node, (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)):
         for child in ast.iter_child_nodes(node):
