@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
-from arena.agents.hosted import Hosted
 from arena.core.agent import Agent, AgentSpec, Context, ForfeitError, Turn, decision_from
 from arena.core.decision import Decision
 from arena.core.errors import InputError, printable, quote, suggest
@@ -33,12 +32,11 @@ _NEEDS_AN_INTERFACE = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Python(AgentSpec):
+class PythonSpec(AgentSpec):
     """Your own function or class, in a process of its own."""
 
     name = "python"
     gives_scores = False
-    is_outside = True
 
     source: Source = option(
         REQUIRED, "mine.py or mine.ipynb for its function choose, or mine.py:Name"
@@ -71,10 +69,7 @@ class Python(AgentSpec):
             raise OptionError("interface", _wrong_game(interface, game))
         return replace(self, interface=interface)
 
-    def build(self, game: Game, limits: Limits) -> Agent:
-        return Hosted(self, self.source.folder, game, limits)
-
-    def build_here(self, game: Game, limits: Limits) -> Agent:
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
         source = self.source
         if self.interface:
             return FunctionAgent(*load_with_interface(source, self.interface, self.options))
@@ -107,8 +102,8 @@ class Python(AgentSpec):
         source = self.source
         if source.attribute or not isinstance(source, FileSource):
             return None
-        path = source.file.path
-        files = source.files if may_define(path, "*") else [source.file]  # For `import *`.
+        has_star_import = may_define(source.file.path, "*")
+        files = source.files if has_star_import else [source.file]
         return None if any(may_define(file.path, "choose") for file in files) else source
 
 
@@ -187,3 +182,6 @@ class FunctionAgent(Agent):
             shown = printable(guarded(repr, move), 60)
             raise ForfeitError(Termination.ILLEGAL_MOVE, f"{shown} (a move must be text)")
         return decision_from("".join(move), self._context)  # Plain text, whatever its subclass.
+
+
+Python = PythonSpec  # forward

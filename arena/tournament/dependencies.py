@@ -1,7 +1,7 @@
-"""Keeping account of the files and programs that a run's agents and game really use.
+"""Tracking the files and programs that a run's agents and game really use.
 
 A game's id covers what the config names. Whatever else is used is recorded beside the games, as in
-a compiler's dependency file, and they stand only while all of it is unchanged.
+a compiler's dependency file. The stored games are kept only while all of that is unchanged.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ from pathlib import Path
 from arena.core.dependency import MISSING, Access, Use, fingerprint_of, stamp_of
 from arena.core.errors import quote
 from arena.processes.system import find_program
-from arena.store.dependencies import Dependencies, Fingerprints
+from arena.store.dependencies import Fingerprints, StoredDependencies
 from arena.store.plan import Pairing
 from arena.tournament.schedule import Owner, Schedule
 
@@ -21,15 +21,20 @@ _STALE = "changed since it was read"
 """No file has this fingerprint, so the next run plays again the games that used the old one."""
 
 
-class Ledger:
-    def __init__(self, schedule: Schedule, stored: Dependencies) -> None:
+class DependencyTracker:
+    """Records what each user's agent or game has used, and tells when any of it has changed.
+
+    Its methods take the `name` of an agent, or `THE_GAME`.
+    """
+
+    def __init__(self, schedule: Schedule, stored: StoredDependencies) -> None:
         self._schedule, self._stored = schedule, stored
         self._known: dict[int, Fingerprints] = {}
         self._opened: dict[tuple[str, Use], None] = {}
-        """The files read in this run, each with its reader's name."""
+        """The files that were read in this run, in order, each with the name of its reader."""
 
     def link(self, pairings: Iterable[Pairing]) -> None:
-        """Note whom the games of these pairings rest on, and the inspections too."""
+        """Record which agents the games of these pairings depend on, and the marking too."""
         owners_in, plan = self._schedule.owners_in, self._schedule.plan
         self._stored.link(
             (owner.key, matchup)
@@ -44,7 +49,7 @@ class Ledger:
         )
 
     def add(self, name: str, uses: Iterable[Use]) -> None:
-        """`name` is an agent's, or `THE_GAME`."""
+        """Record that `name` has used these files and programs, unless a path holds a secret."""
         owner, hide = self._schedule.owners[name], self._schedule.config.secrets.hide
         known = self._known_of(owner)
         for use in uses:
@@ -56,7 +61,7 @@ class Ledger:
                 self._note_any_change(owner, use, is_just_recorded=True)
 
     def finish(self) -> list[str]:
-        """Once the games are over, warnings about the files that changed under them."""
+        """Return a warning for each file that changed while the run's games were using it."""
         changed = [
             f"{quote(Path(use.path).name)} changed while {name or 'the game'} was using it, so "
             "these results mix its old and new contents. Run the same command again."
@@ -66,16 +71,17 @@ class Ledger:
         return list(dict.fromkeys(changed))
 
     def change(self, name: str) -> str | None:
-        """What has happened to something that the stored games of `name` rest on, if anything."""
+        """Describe a change to something that the stored games of `name` used, or return None."""
         owner = self._schedule.owners[name]
-        for (access, path), then in _causes(self._known_of(owner)):
+        for (access, path), then in _inputs(self._known_of(owner)):
             where = os.path.normpath(os.path.join(os.path.realpath(owner.folder), path))
-            if (now := _fingerprint(access, path if access is Access.STARTED else where)) != then:
+            now = _fingerprint(access, path if access is Access.STARTED else where)
+            if now != then:
                 return _describe(access, path, then, now)
         return None
 
     def new_input(self, name: str, uses: Sequence[Use]) -> str | None:
-        """A file among `uses` that the agent did not read for its stored games, if there is one.
+        """Describe a file in `uses` that the agent did not read for its stored games, if any.
 
         That happens when PYTHONPATH changes, for example. If nothing was ever recorded for the
         agent, there is nothing to compare with.
@@ -91,6 +97,7 @@ class Ledger:
         return None
 
     def discard(self, name: str) -> None:
+        """Delete the stored results that depend on `name`, and the record of what it used."""
         owner = self._schedule.owners[name]
         self._stored.discard(owner.key)
         self._known[owner.key] = {}
@@ -105,7 +112,11 @@ class Ledger:
         self._stored.record(owner.key, access, path, fingerprint)
 
     def _note_any_change(self, owner: Owner, use: Use, is_just_recorded: bool = False) -> bool:
-        """Whether a file has changed since it was opened, other than by its reader's own hand."""
+        """Return whether someone else has changed a file since its reader opened it.
+
+        If so, the file is marked as stale. One that was open for writing is taken to have been
+        changed by the reader itself, and is recorded as its output.
+        """
         if use.access not in (Access.READ, Access.SHARED) or stamp_of(use.path) == use.stamp:
             return False
         known, path = self._known_of(owner), _as_stored(use, owner.folder)
@@ -120,8 +131,8 @@ class Ledger:
         return True
 
 
-def _causes(known: Fingerprints) -> Iterator[tuple[tuple[Access, str], str]]:
-    """Without the files that the owner writes itself, and the listings that would show them."""
+def _inputs(known: Fingerprints) -> Iterator[tuple[tuple[Access, str], str]]:
+    """Yield what an owner used, except the files that it writes and listings that show those."""
     written = {path for access, path in known if access is Access.WRITTEN}
     for (access, path), fingerprint in known.items():
         lists_its_own = access is Access.LISTED and any(_matches(each, path) for each in written)
@@ -130,13 +141,13 @@ def _causes(known: Fingerprints) -> Iterator[tuple[tuple[Access, str], str]]:
 
 
 def _matches(path: str, wildcard: str) -> bool:
-    """Only `**` reaches into other folders."""
+    """Return whether a path matches a wildcard, in which only `**` reaches into other folders."""
     is_as_deep = "**" in wildcard or path.count("/") == wildcard.count("/")
     return is_as_deep and fnmatch(path, wildcard)
 
 
 def _as_stored(use: Use, folder: Path) -> str:
-    """Relative to the owner's folder, so that a project can be moved."""
+    """Return the path of a use, relative to its owner's folder so that a project can be moved."""
     if use.access is not Access.STARTED:
         with contextlib.suppress(ValueError):  # On Windows it may be on another drive.
             return Path(os.path.relpath(use.path, os.path.realpath(folder))).as_posix()
@@ -151,6 +162,7 @@ def _fingerprint(access: Access, path: str) -> str:
 
 
 def _describe(access: Access, path: str, then: str, now: str) -> str:
+    """Return, for the user, what it means that a fingerprint has gone from `then` to `now`."""
     shown = quote(path, 200)
     if access is Access.LISTED:
         return f"other files now match {shown}"
@@ -159,3 +171,6 @@ def _describe(access: Access, path: str, then: str, now: str) -> str:
     if MISSING in (then, now):
         return f"{shown} {'is gone' if now == MISSING else 'has appeared'}"
     return f"{shown} has changed"
+
+
+Ledger = DependencyTracker  # forward

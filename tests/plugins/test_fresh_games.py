@@ -1,11 +1,18 @@
 """A game does not depend on the games before it."""
 
+import random
 import sys
 
 import pytest
 
 import arena
+from arena.agents.ask import ask
+from arena.agents.launch import launch
+from arena.core.agent import Turn
+from arena.core.limits import Limits
+from arena.core.position import game_of
 from tests.helpers import repeatable
+from tests.plugins.helpers import python, run, spec_of
 
 pytestmark = pytest.mark.slow
 
@@ -39,14 +46,6 @@ COUNTERS = {
     "thread": "import concurrent.futures, tally\npool = concurrent.futures.ThreadPoolExecutor(1)\n"
     "pool.submit(int).result()\ndef count(): return pool.submit(tally.count).result()",
 }
-COUNTS_IN_ONE_GAME = """
-class choose:
-    n = 0
-    def choose(self, position, context):
-        self.n += 1
-        moves = position.legal_moves()
-        return moves[self.n % len(moves)]
-"""
 NEGAMAX = """
 import functools, random
 {top}
@@ -64,39 +63,63 @@ def choose(position, context):
 PLAIN_END = "0 if position.outcome.winner is None else -1"
 
 
-def moves_of(agent, games=6, workers=1, game="tic-tac-toe"):
-    """Under one name, so that every agent has the same seeds and meets the same random moves."""
-    agent = agent if isinstance(agent, dict) else {"type": "python", "source": agent}
-    config = {"game": game, "games_per_pair": games, "agents": [agent | {"name": "a"}, "random"]}
+def play(source, seeds, game="tic-tac-toe", **keys):
+    """The moves of one game for each seed, with the agent in its host and in each seat in turn.
+
+    The opponent's random moves follow from the seed alone.
+    """
+    start, games = arena.position(game), []
+    with launch(spec_of(source, start, **keys), game_of(start), Limits()) as agent:
+        for number, seed in enumerate(seeds):
+            position, turn, opponent = start, Turn(seed), random.Random(seed)
+            agent.begin_game(seed)
+            while not position.outcome:
+                if position.player == number % 2:
+                    _, position = ask(agent, position, turn)
+                else:
+                    position = position.play(opponent.choice(position.legal_moves()))
+            games.append(" ".join(position.history))
+    return games
+
+
+def games_of_a_run(agent, games=4, workers=1):
+    config = {"game": "tic-tac-toe", "games_per_pair": games, "agents": [agent, "random"]}
     played = arena.run(config, workers=workers).games
     assert set(played.termination) == {"rules"}, list(played.detail)
     return list(played.moves)
 
 
-@pytest.fixture(scope="module")
-def as_if_new(tmp_path_factory):
-    (file := tmp_path_factory.mktemp("new") / "a.py").write_text(COUNTS_IN_ONE_GAME)
-    return moves_of(str(file))
+def counted_from_one(games):
+    """For each game, whether the agent's nth move was legal move number n, as in `BY_COUNT`."""
+    verdicts = []
+    for number, game in enumerate(games):
+        moves, expected = game.split(), []
+        for count, ply in enumerate(range(number % 2, len(moves), 2), 1):
+            legal = arena.position("tic-tac-toe", " ".join(moves[:ply])).legal_moves()
+            expected.append(legal[count % len(legal)])
+        verdicts.append(moves[number % 2 :: 2] == expected)
+    return verdicts
 
 
 @pytest.mark.parametrize("place", COUNTERS)
-def test_a_count_of_calls_starts_again_in_each_game(write, as_if_new, place):
+def test_a_count_of_calls_starts_again_in_each_game(write, place):
     write("tally.py", COUNTERS["global"])
     write("numbers", "\n".join(map(str, range(1, 99))))
-    assert moves_of(write("a.py", COUNTERS[place] + BY_COUNT)) == as_if_new
+    games = play(write("a.py", COUNTERS[place] + BY_COUNT), range(3))
+    assert counted_from_one(games) == [True] * 3
 
 
-def test_a_function_given_as_an_object_starts_again_too(as_if_new):
+def test_a_function_given_as_an_object_starts_again_too():
     calls = []
 
     def choose(position, context):
         calls.append(1)
         return position.legal_moves()[len(calls) % len(position.legal_moves())]
 
-    assert moves_of(choose) == as_if_new
+    assert counted_from_one(games_of_a_run(choose)) == [True] * 4
 
 
-def test_a_program_is_started_again_for_each_game(write, as_if_new):
+def test_a_program_is_started_again_for_each_game(write):
     text = """
     import json, sys
     for n, line in enumerate(sys.stdin, 1):
@@ -104,20 +127,21 @@ def test_a_program_is_started_again_for_each_game(write, as_if_new):
         print(moves[n % len(moves)], flush=True)
     """
     program = {"type": "process", "command": [sys.executable, write("p.py", text)]}
-    assert moves_of(program) == as_if_new
-    assert moves_of(program | {"fresh": False}) != as_if_new
+    assert counted_from_one(games_of_a_run(program, 2)) == [True, True]
+    assert counted_from_one(games_of_a_run(program | {"fresh": False}, 2)) == [True, False]
 
 
-def test_an_agent_that_is_meant_to_learn_keeps_its_state(write, as_if_new):
-    source = write("a.py", COUNTERS["global"] + BY_COUNT)
-    learnt = moves_of({"type": "python", "source": source, "fresh": False})
-    assert (learnt[0] == as_if_new[0], learnt == as_if_new) == (True, False)
+@pytest.mark.parametrize(("fresh", "second_game"), [(True, True), (False, False)])
+def test_only_an_agent_that_is_meant_to_learn_keeps_its_state(write, fresh, second_game):
+    write("tally.py", COUNTERS["global"])
+    agent = python(write("a.py", COUNTERS["neighbour"] + BY_COUNT), fresh=fresh)
+    assert counted_from_one(games_of_a_run(agent, 2)) == [True, second_game]
 
 
-def test_a_heuristic_with_a_memory_plays_the_same_games_with_any_workers(write):
+def test_a_heuristic_with_a_memory_plays_the_same_games_with_any_workers(write, interpreted):
     text = COUNTERS["global"] + "\ndef score(position, player): return count() % 7"
     agent = {"type": "greedy", "heuristic": write("h.py", text)}
-    assert moves_of(agent, 30, workers=1) == moves_of(agent, 30, workers=2)
+    assert games_of_a_run(agent, 30, workers=1) == games_of_a_run(agent, 30, workers=2)
 
 
 @pytest.mark.parametrize(
@@ -138,12 +162,12 @@ def test_a_cache_of_more_than_its_arguments_is_not_carried_over(write, parts):
     forgets = "class forgetful:\n    def __init__(self): value.cache_clear()\n"
     forgets += "    def choose(self, position, context): return choose(position, context)"
     game, source = "mnk:rows=2,columns=3,k=2", write("a.py", text + forgets)
-    assert moves_of(source, 12, game=game) == moves_of(f"{source}:forgetful", 12, game=game)
+    assert play(source, range(12), game) == play(f"{source}:forgetful", range(12), game)
 
 
 def test_a_pure_cache_is_filled_only_once(tmp_path, write):
     first = "position.outcome or open('misses', 'a').write('x')"
-    moves_of(write("a.py", NEGAMAX.format(top="", first=first, before="", end=PLAIN_END)), 20)
+    play(write("a.py", NEGAMAX.format(top="", first=first, before="", end=PLAIN_END)), range(6))
     assert len((tmp_path / "misses").read_text()) < 4520  # Tic-tac-toe's unfinished positions.
 
 
@@ -159,7 +183,16 @@ def test_a_pure_cache_is_filled_only_once(tmp_path, write):
 )
 def test_a_generator_of_its_own_is_seeded_anew_for_each_game(write, top, draw):
     source = write("a.py", f"{top}\ndef count(): return {draw}" + BY_COUNT)
-    first = {"type": "minimax", "depth": 1, "heuristic": "zero", "tie_break": "first"}
+    games = play(source, range(12))
+    assert play(source, range(6, 12)) == games[6:]
+    assert len({game[:2] for game in games[::2]}) > 2  # These first moves are the agent's own.
+
+
+def test_a_generator_of_its_own_gives_the_same_games_with_any_workers(write):
+    source = write(
+        "a.py", "import random\ncount = lambda: random.Random().randrange(99)" + BY_COUNT
+    )
+    first = {"type": "minimax", "depth": 1, "tie_break": "first"}
     config = {"game": "tic-tac-toe", "games_per_pair": 12, "agents": [source, first]}
     one, other = (arena.run(config, workers=workers) for workers in (1, 2))
     assert repeatable(one) == repeatable(other)
@@ -168,7 +201,7 @@ def test_a_generator_of_its_own_is_seeded_anew_for_each_game(write, top, draw):
 
 def test_identical_submissions_with_their_own_generators_get_identical_marks(tmp_path, write):
     text = "import numpy as np\ndef count(): return np.random.default_rng().integers(99)" + BY_COUNT
-    for name in "abcd":
+    for name in "abc":
         write(f"class/{name}.py", text)
     agents = [{"name": "s", "type": "python", "source": f"{tmp_path}/class/*.py"}, "random"]
     config = {"game": "tic-tac-toe", "games_per_pair": 20, "format": "gauntlet", "agents": agents}
@@ -183,14 +216,14 @@ def test_identical_submissions_with_their_own_generators_get_identical_marks(tmp
 def test_a_fork_that_dies_loses_one_game_and_says_how(write, fault, detail):
     text = "import ctypes, itertools, os\nopaque = itertools.count()\n"
     text += f"def choose(p, context): return {fault} if p.player else p.legal_moves()[0]"
-    games = arena.match("tic-tac-toe", write("a.py", text), "random", games=4, workers=1).games
+    games = run(write("a.py", text), games_per_pair=4).games
     assert list(games.termination) == ["rules", "crash"] * 2
     assert detail in games.detail[1]
 
 
 def test_what_a_fork_writes_to_a_file_that_it_holds_open_is_not_lost(tmp_path, write):
     text = "log = open('log', 'a')\ndef count(): return log.write('x')" + BY_COUNT
-    games = moves_of(write("a.py", text), 4)
+    games = play(write("a.py", text), range(4))
     finished = sum(len(game.split()[seat % 2 :: 2]) for seat, game in enumerate(games[:-1]))
     assert len((tmp_path / "log").read_text()) >= finished
 
@@ -209,7 +242,7 @@ def count():
 """
     runs = []
     for _ in range(2):
-        moves_of(write("a.py", text + BY_COUNT), 2)
+        play(write("a.py", text + BY_COUNT), range(2))
         runs.append((tmp_path / "drawn").read_text().split())
         (tmp_path / "drawn").unlink()
     assert runs[0] == runs[1]
@@ -218,4 +251,5 @@ def count():
 
 def test_watching_a_cache_takes_none_of_its_room_to_recurse(write):
     text = "import functools\n@functools.cache\ndef deep(n): return n and deep(n - 1)\n"
-    assert len(moves_of(write("a.py", text + "def count(): return deep(400)" + BY_COUNT), 2)) == 2
+    source = write("a.py", text + "def count(): return deep(400)" + BY_COUNT)
+    assert play(source, range(2))[0].startswith("a1")

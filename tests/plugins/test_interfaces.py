@@ -4,11 +4,13 @@ import json
 
 import pytest
 
-import arena
 from tests.helpers import command
+from tests.plugins.helpers import kaggle_reply_of, python, reply_of, run
 
 pytestmark = pytest.mark.slow
 
+GAUNTLET = {"format": "gauntlet", "challengers": ["minimax"]}
+ONLY_C1_BLOCKS = "a1 b2 b1"
 LINES = "[(0,1,2), (3,4,5), (6,7,8), (0,3,6), (1,4,7), (2,5,8), (0,4,8), (2,4,6)]"
 SOLVER = f"""
 from functools import cache
@@ -78,52 +80,38 @@ while True:
 """
 
 
-def run(agent, opponent="random", **keys):
-    config = {"game": "tic-tac-toe", "games_per_pair": 10, "agents": [agent, opponent], **keys}
-    return arena.run(config, workers=1)
-
-
-def python(source, **keys):
-    return {"type": "python", "source": source, **keys}
-
-
-@pytest.mark.parametrize(
-    ("text", "name"), [(CS50, "cs50"), (TUTORIAL, "best-move"), (AIMA, "aima")]
-)
-def test_a_perfect_program_is_recognised_and_draws_with_minimax(write, capsys, text, name):
-    games = run(write("tictactoe.py", text), "minimax").games
-    assert (set(games.result), set(games.termination)) == ({"draw"}, {"rules"})
-    assert f"tictactoe is played through the interface {name}" in capsys.readouterr().err
+def test_a_perfect_program_is_recognised_and_draws_with_minimax(write, capsys):
+    programs = {"cs50": CS50, "best-move": TUTORIAL, "aima": AIMA}
+    agents = [write(f"for-{name}.py", text) for name, text in programs.items()]
+    games = run(None, agents=["minimax", *agents], games_per_pair=6, **GAUNTLET).games
+    assert (len(games), set(games.result), set(games.termination)) == (18, {"draw"}, {"rules"})
+    said = capsys.readouterr().err
+    for name in programs:
+        assert f"for-{name} is played through the interface {name}" in said
 
 
 @pytest.mark.parametrize("helper", ["best_move(board)", "best_move(board, player)"])
 def test_a_cs50_file_may_have_a_helper_called_best_move(write, helper):
     source = write("t.py", f"{CS50}\ndef initial_state(): pass\ndef {helper}: pass")
-    assert set(run(source, "minimax", games_per_pair=2).games.result) == {"draw"}
+    reply = reply_of(source, moves=ONLY_C1_BLOCKS)
+    assert (reply.interface, reply.move) == ("cs50", "c1")
 
 
 def test_a_function_may_be_named(write):
-    agent = python(write("games.py", AIMA) + ":search", interface="AIMA")
-    assert set(run(agent, "minimax", games_per_pair=2).games.result) == {"draw"}
+    source = write("games.py", AIMA.replace("player(", "best("))
+    assert reply_of(f"{source}:search", moves=ONLY_C1_BLOCKS, interface="AIMA").move == "c1"
 
 
 @pytest.mark.parametrize(
-    ("text", "keys", "moves"),
-    [
-        (KAGGLE, {}, "3 5 3"),
-        (DROP_PIECE, {}, "3 5 3"),
-        (DROP_PIECE, {"options": {"depth": 5}}, "3 5 4"),
-    ],
+    ("text", "options", "move"),
+    [(KAGGLE, None, "3"), (DROP_PIECE, None, "3"), (DROP_PIECE, {"depth": 5}, "4")],
 )
-def test_connect_four_programs_see_the_board_their_way_up(write, text, keys, moves):
-    limits = {"game": "connect-four", "openings": ["3 5"], "move_limit": 3, "games_per_pair": 2}
-    assert run(python(write("c4.py", text), **keys), **limits).games.moves[0] == moves
+def test_connect_four_programs_see_the_board_their_way_up(write, text, options, move):
+    assert reply_of(write("c4.py", text), "connect-four", "3 5", options=options).move == move
 
 
-def first_column_of(write, text, **keys):
-    agent = python(write("c4.py", text), interface="kaggle")
-    games = run(agent, game="connect-four", move_limit=1, games_per_pair=2, **keys).games
-    return games.moves[0] or games.detail[0]
+def first_column_of(write, text):
+    return kaggle_reply_of(write("c4.py", text)).move
 
 
 @pytest.mark.parametrize(
@@ -146,7 +134,8 @@ def test_a_kaggle_agent_is_called_as_on_kaggle(write, text):
 )
 def test_a_kaggle_agent_may_use_all_the_time_that_it_is_told_of(write, keys, seconds):
     text = "def agent(obs, config): raise Exception(config.actTimeout + obs.remainingOverageTime)"
-    assert float(first_column_of(write, text, **keys).split()[1]) == seconds
+    games = run(write("c4.py", text), game="connect-four", **keys).games
+    assert float(games.detail[0].split()[1]) == seconds
 
 
 def test_a_default_stands_in_for_a_persons_answer(write):
@@ -169,10 +158,9 @@ def test_a_loop_that_fills_a_table_is_not_taken_for_the_scripts_game(write):
 )
 def test_a_loop_that_may_be_the_scripts_game_is_left_out_with_a_warning(write, loop):
     text = f"turn, played = 0, []\ndef agent(obs): return turn + len(played)\n{loop}"
-    agent = python(write("c4.py", text), interface="kaggle")
-    results = run(agent, game="connect-four", move_limit=1, games_per_pair=2)
-    assert results.games.moves[0] == "1"
-    assert "its own game, and all after it (c4.py, line 3)" in results.warnings[0]
+    reply = kaggle_reply_of(write("c4.py", text))
+    assert reply.move == "1"
+    assert "its own game, and all after it (c4.py, line 3)" in reply.warnings[0]
 
 
 def test_an_interface_of_ones_own_and_a_notebook(tmp_path, write):
@@ -212,9 +200,9 @@ def test_an_interface_of_ones_own_and_a_notebook(tmp_path, write):
 )
 def test_a_fault_is_told_in_the_students_own_terms(write, body, termination, detail):
     source = write("t.py", f"import random\ndef minimax(board):\n    {body}")
-    games = run(source, openings=["a1"], games_per_pair=2).games
-    assert set(games.termination) == {termination}
-    assert all(detail in each for each in games.detail), games.detail[0]
+    reply = reply_of(source, moves="a1")
+    assert reply.termination == termination
+    assert detail in reply.detail
 
 
 @pytest.mark.parametrize(
@@ -243,26 +231,12 @@ def test_bad_input_is_exit_2(tmp_path, write, text, words, message):
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
 
 
-@pytest.mark.parametrize(("fresh", "forfeits"), [(True, False), (False, True), (None, False)])
-def test_fresh_forgets_what_a_module_and_its_helpers_kept(write, fresh, forfeits):
-    write("memory.py", "seats = set()")
-    text = """
-        import memory
-        def choose(position, context):
-            memory.seats.add(position.player)
-            assert len(memory.seats) == 1
-            return position.legal_moves()[0]
-    """
-    games = run(python(write("m.py", text), fresh=fresh)).games
-    assert ("crash" in set(games.termination)) == forfeits
-
-
 @pytest.mark.parametrize(
     ("time", "increment"), [("10+0.5", 0.5), ("per_move=5", None), (None, None)]
 )
 def test_an_agent_is_told_the_increment(write, time, increment):
     source = write("m.py", "def choose(position, context): return str(context.increment)")
-    assert set(run(source, time=time, games_per_pair=2).games.detail) == {str(increment)}
+    assert set(run(source, time=time).games.detail) == {str(increment)}
 
 
 FIRST_FREE = """
@@ -283,15 +257,15 @@ def best_move(board):
 )
 def test_a_script_loads_whatever_its_keyboard_and_screen(write, top, bottom):
     source = write("t.py", f"from math import *\n{top}\n{FIRST_FREE}\n{bottom}")
-    assert set(run(source, games_per_pair=2).games.termination) == {"rules"}
+    assert reply_of(source).move == "a1"
 
 
 @pytest.mark.parametrize("folder", [".local/lib/site-packages", "usr/lib/python3/dist-packages"])
-def test_an_error_is_at_the_users_line_wherever_the_library_is(tmp_path, write, folder):
+def test_an_error_is_at_the_users_line_wherever_the_library_is(
+    tmp_path, write, monkeypatch, folder
+):
     write(f"{folder}/boards.py", "def pick(board):\n    raise ValueError('full')")
-    source = write(
-        "no-site-packages/mine.py", "import boards\n\ndef choose(p, c): return boards.pick(p)"
-    )
-    words = "match", "tic-tac-toe", source, "random", "--games", 2, "--out", tmp_path / "out"
-    command(*words, env={"PYTHONPATH": str(tmp_path / folder)})
-    assert set(arena.load(tmp_path / "out").games.detail) == {"ValueError: full (mine.py, line 3)"}
+    monkeypatch.syspath_prepend(tmp_path / folder)
+    text = "import boards\n\ndef choose(p, c): return boards.pick(p)"
+    reply = reply_of(write("no-site-packages/mine.py", text))
+    assert reply.detail == "ValueError: full (mine.py, line 3)"

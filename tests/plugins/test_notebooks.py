@@ -1,22 +1,19 @@
 """Notebooks as they are handed in: with magics, scratch cells and files that they write."""
 
-import json
+import sys
 from pathlib import Path
 
 import pytest
 
 import arena
-from tests.plugins.test_interfaces import FIRST_FREE, python, run
+from tests.plugins.helpers import kaggle_reply_of, notebook_of, reply_of, run
+from tests.plugins.test_interfaces import FIRST_FREE
 
 pytestmark = pytest.mark.slow
 
 MINE = "def mine(obs, config):\n    return 2"
 RIVAL = "def rival(obs, config): return 0"
 WRITES = "%%writefile submission.py\n"
-
-
-def notebook_of(*cells):
-    return json.dumps({"cells": [{"cell_type": "code", "source": each} for each in cells]})
 
 
 def test_a_notebook_loads_with_all_that_a_kernel_allows(write):
@@ -28,16 +25,14 @@ def test_a_notebook_loads_with_all_that_a_kernel_allows(write):
         "assert odd is True and text == '\\n!kept'\ndisplay(odd)\nget_ipython().system('ls')",
         FIRST_FREE,
     ]
-    source = write("t.ipynb", notebook_of(*cells))
-    results = run(source, games_per_pair=2)
-    assert set(results.games.termination) == {"rules"}
-    assert not any("notebook" in each for each in results.warnings)
+    assert reply_of(write("t.ipynb", notebook_of(*cells))) == ("a1", [], "best-move", None, "")
 
 
 def test_an_error_in_a_notebook_names_its_cell(write):
     cells = "import os\nimport re", "%%time\ndef best_move(board):\n    return board[7]"
-    games = run(write("t.ipynb", notebook_of(*cells)), games_per_pair=2).games
-    assert games.detail[0].endswith("(t.ipynb, cell 2, line 3)")
+    assert reply_of(write("t.ipynb", notebook_of(*cells))).detail.endswith(
+        "(t.ipynb, cell 2, line 3)"
+    )
 
 
 def test_a_kaggle_notebook_goes_on_past_its_agent(write):
@@ -47,17 +42,14 @@ def test_a_kaggle_notebook_goes_on_past_its_agent(write):
         "def mean(rewards):\n    return sum(r[0] for r in rewards) / len(rewards)",
         "print(mean(evaluate('connectx', [mine, 'random'])))",
     ]
-    source = write("t.ipynb", notebook_of(*cells))
-    results = run(source, game="connect-four", move_limit=1, games_per_pair=2)
-    assert results.games.moves[0] == "3"
-    assert not any("notebook" in each for each in results.warnings)
+    reply = reply_of(write("t.ipynb", notebook_of(*cells)), "connect-four")
+    assert (reply.move, reply.warnings) == ("3", [])
 
 
 def first_column(source):
-    """Of a Kaggle notebook, as Connect Four names it; and the run's warnings."""
-    agent = python(source, interface="kaggle")
-    results = run(agent, game="connect-four", move_limit=1, games_per_pair=2)
-    return results.games.moves[0], results.warnings
+    """A Kaggle notebook's first move, as Connect Four names it, and its warnings."""
+    reply = kaggle_reply_of(source)
+    return reply.move, reply.warnings
 
 
 @pytest.mark.parametrize(
@@ -113,7 +105,7 @@ def first_column(source):
 )
 def test_the_agent_that_was_meant_is_the_one_that_plays(write, cells):
     column, warnings = first_column(write("t.ipynb", notebook_of(*cells)))
-    assert (column, [*warnings]) == ("3", [])
+    assert (column, warnings) == ("3", [])
 
 
 @pytest.mark.parametrize(
@@ -140,8 +132,7 @@ def test_a_choice_between_two_agents_is_never_made_in_silence(write, cells, play
 )
 def test_a_notebooks_agent_can_be_named(write, rival):
     source = write("t.ipynb", notebook_of(f"def rival{rival}", MINE))
-    results = run(f"{source}:rival", game="connect-four", move_limit=1, games_per_pair=2)
-    assert results.games.moves[0] == "1"
+    assert reply_of(f"{source}:rival", "connect-four").move == "1"
 
 
 @pytest.mark.parametrize(
@@ -173,8 +164,7 @@ def test_a_draft_is_not_played_in_place_of_a_broken_agent(write, newer):
 
 def test_a_name_that_a_failed_statement_should_have_set_is_traced_to_it(write):
     cells = "MOVE = open('gone').read()", "def best_move(board):\n    return MOVE"
-    (detail, _) = run(write("t.ipynb", notebook_of(*cells)), games_per_pair=2).games.detail
-    assert "after FileNotFoundError" in detail
+    assert "after FileNotFoundError" in reply_of(write("t.ipynb", notebook_of(*cells))).detail
 
 
 @pytest.mark.parametrize("name", ["t.ipynb", "t.py"])
@@ -214,7 +204,7 @@ def test_no_way_of_writing_alters_a_file_that_was_handed_in(tmp_path, write):
 def test_a_library_may_write_code_of_its_own(tmp_path, write, monkeypatch):
     generated = tmp_path / "generated.py"
     write("site-packages/generator.py", f"open({str(generated)!r}, 'w').close()\nCOLUMN = 2")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path / "site-packages")])
     source = write("ann/t.py", "from generator import COLUMN\ndef agent(obs): return COLUMN")
     assert (first_column(source)[0], generated.exists()) == ("3", True)
 
@@ -222,7 +212,7 @@ def test_a_library_may_write_code_of_its_own(tmp_path, write, monkeypatch):
 def test_a_plain_agent_loads_past_a_game_against_a_person(write):
     game = "while True:\n    try:\n        input()\n    except Exception:\n        pass"
     source = write("t.ipynb", notebook_of(game, "def choose(p, c): return p.legal_moves()[0]"))
-    results = run(source, games_per_pair=2)
+    results = run(source)
     assert set(results.games.termination) == {"rules"}
     assert any("it waits for a person (t.ipynb, cell 1" in each for each in results.warnings)
 
@@ -246,9 +236,9 @@ def test_the_cells_after_a_notebooks_own_game_are_run(write):
 )
 def test_an_agent_is_not_played_with_weights_that_failed_to_load(write, loading):
     source = write("t.ipynb", notebook_of("W = [0]", loading, "def agent(obs): return W[0]"))
-    games = run(source, game="connect-four", games_per_pair=2).games
-    assert set(games.termination) == {"crash"}
-    assert "sets this failed with FileNotFoundError" in games.detail[0]
+    reply = reply_of(source, "connect-four")
+    assert reply.termination == "crash"
+    assert "sets this failed with FileNotFoundError" in reply.detail
 
 
 USES_ITS_VARIABLES = """
@@ -282,7 +272,7 @@ def test_a_failed_cell_that_plots_or_tries_the_agent_costs_only_a_warning(write,
 
 def test_an_outage_while_a_notebook_loads_is_not_passed_over(write):
     cells = "import arena\nraise arena.Unavailable('no model')", MINE
-    results = run(write("t.ipynb", notebook_of(*cells)), game="connect-four", games_per_pair=2)
+    results = run(write("t.ipynb", notebook_of(*cells)), game="connect-four")
     assert len(results.games) == 0
 
 

@@ -5,7 +5,7 @@ import importlib.util
 import pytest
 
 import arena
-from tests.plugins.test_interfaces import python, run
+from tests.plugins.helpers import kaggle_reply_of
 
 pytestmark = pytest.mark.slow
 
@@ -24,10 +24,8 @@ def play(write, text):
     """The agent's first move from a position that column 7 wins, or else why it made none."""
     if KAGGLE in text and importlib.util.find_spec(KAGGLE):
         pytest.skip(f"{KAGGLE} is installed")
-    agent = python(write("c4.py", text), interface="kaggle")
-    keys = {"game": "connect-four", "openings": ["717172"], "move_limit": 7, "games_per_pair": 2}
-    game = run(agent, **keys).games.iloc[0]
-    return game.detail if game.termination == "crash" else game.moves[-1]
+    reply = kaggle_reply_of(write("c4.py", text), "717172")
+    return reply.detail if reply.termination == "crash" else reply.move
 
 
 @pytest.mark.parametrize(

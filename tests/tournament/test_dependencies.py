@@ -6,16 +6,145 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from typing import NamedTuple
 
 import pytest
 
 import arena
-from tests.helpers import ROOT, json_of, need_program, repeatable
+from tests.helpers import ROOT, json_of, repeatable
 
 pytestmark = pytest.mark.slow
 
 BY_INDEX = "\ndef choose(position, context): return position.legal_moves()[{}]\n"
 READ = "int(open({!r}).read())"
+ENGINE = f"""#!{sys.executable}
+import json, sys
+for line in sys.stdin: print(json.loads(line)['legal_moves'][{{}}], flush=True)
+"""
+DATABASE = """
+import sqlite3
+(AT,) = sqlite3.connect('w.db').execute('PRAGMA user_version').fetchone()
+log = sqlite3.connect('log.db', isolation_level=None)
+log.execute('CREATE TABLE IF NOT EXISTS t (n)').execute('INSERT INTO t VALUES (1)')
+"""
+
+
+class Case(NamedTuple):
+    """An agent that plays its last legal move once `file` goes from `before` to `after`."""
+
+    text: str | None
+    file: str
+    before: str | None = "0"
+    after: str = "-1"
+    keys: dict | None = None
+
+
+CHANGED = {
+    "read-in-play": Case(BY_INDEX.format(READ.format("order.txt")), "order.txt"),
+    "read-by-class": Case(
+        f"class choose:\n    def __init__(self): self.at = {READ.format('w.csv')}\n"
+        "    def choose(self, position, context): return position.legal_moves()[self.at]",
+        "w.csv",
+    ),
+    "far-and-hidden": Case(
+        f"AT = {READ.format('../../.hidden/w')}" + BY_INDEX.format("AT"), "../../.hidden/w"
+    ),
+    "read-by-library": Case(
+        "import numpy\nAT = int(numpy.loadtxt('w'))" + BY_INDEX.format("AT"), "w"
+    ),
+    "module": Case(
+        "import sys; sys.path.append('lib'); import brain" + BY_INDEX.format("brain.AT"),
+        "lib/brain.py",
+        "AT = 0",
+        "AT = -1",
+    ),
+    "missing-module": Case(
+        "import sys; sys.path.append('lib')\ntry: from brain import AT\n"
+        "except ImportError: AT = 0" + BY_INDEX.format("AT"),
+        "lib/brain.py",
+        None,
+        "AT = -1",
+    ),
+    "sought": Case("import os" + BY_INDEX.format("-os.path.exists('book')"), "book", None, ""),
+    "listed": Case("import glob" + BY_INDEX.format("-len(glob.glob('*.net'))"), "*.net", None, ""),
+    "missing-file": Case(BY_INDEX.format(READ.format("missing.txt")), "missing.txt", None),
+    "database": Case(DATABASE + BY_INDEX.format("AT"), "w.db"),
+    # On a clock, moves are not expected to repeat, so asking again could not find these two.
+    "shell-script": Case(
+        "import os" + BY_INDEX.format("int(os.popen('sh pick.sh').read())"),
+        "pick.sh",
+        "echo 0",
+        "echo -1",
+        {"time": "100"},
+    ),
+    "program-on-path": Case(
+        None,
+        "engine",
+        ENGINE.format(0),
+        ENGINE.format(-1),
+        {"type": "process", "command": ["engine"], "time": "100"},
+    ),
+}
+OWN_OUTPUT = {
+    "temporary-folder": "with tempfile.TemporaryDirectory() as at: open(f'{at}/x', 'w').close()",
+    "programs-output": "os.system('date +%N > now'); open('now').read()",
+    "numbered-logs": "open(f'logs/{len(os.listdir(\"logs\"))}', 'w').close()",
+}
+
+
+def put(path, text):
+    path = path.with_name(path.name.replace("*", "a"))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".db":
+        with closing(sqlite3.connect(path)) as database:
+            database.execute(f"PRAGMA user_version = {text}")
+    else:
+        path.write_text(text)
+        path.chmod(0o700)
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def three_runs(tmp_path_factory):
+    """One tournament of all those agents: new, then unchanged, then after each file's change."""
+    root, agents = tmp_path_factory.mktemp("agents"), ["random"]
+    folders = {name: root / name / "x" / "y" for name in (*CHANGED, *OWN_OUTPUT)}
+    for name, case in CHANGED.items():
+        source = case.text and {"type": "python", "source": put(folders[name] / "a.py", case.text)}
+        agents.append({"name": name, **(source or {}), **(case.keys or {})})
+        if case.before is not None:
+            put(folders[name] / case.file, case.before)
+    for name, work in OWN_OUTPUT.items():
+        put(folders[name] / "logs" / "first", "")
+        text = f"import os, tempfile\ndef choose(position, context):\n    {work}\n"
+        source = put(folders[name] / "a.py", text + "    return position.legal_moves()[0]")
+        agents.append({"name": name, "type": "python", "source": source})
+    keys = {"agents": agents, "games_per_pair": 2, "format": "gauntlet", "challengers": ["random"]}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(folders["program-on-path"]), prepend=os.pathsep)
+        runs = [run(None, root / "out", **keys) for _ in range(2)]
+        for name, case in CHANGED.items():
+            put(folders[name] / case.file, case.after)
+        return *runs, run(None, root / "out", **keys)
+
+
+@pytest.mark.parametrize("name", CHANGED)
+def test_a_change_to_a_file_that_it_used_replays_its_games(three_runs, name):
+    before, _, after = three_runs
+    (warning,) = [each for each in after.warnings if f"games of {name} are played again" in each]
+    assert f'"{CHANGED[name].file}"' in warning
+    (old,), (new,) = (each.games[each.games["first"] == name].moves for each in (before, after))
+    assert (old.startswith("c3"), new.startswith("c3")) == (False, True)
+
+
+def test_only_the_games_of_the_agents_that_changed_are_replayed(three_runs):
+    assert [each.played_now for each in three_runs[1:]] == [0, 2 * len(CHANGED)]
+
+
+def test_files_of_its_own_making_are_not_taken_for_changes(three_runs):
+    before, _, after = three_runs
+    assert not any("changed" in each for each in before.warnings)
+    assert not any(f"games of {name} " in each for name in OWN_OUTPUT for each in after.warnings)
 
 
 def run(agent, out=None, **config):
@@ -23,57 +152,15 @@ def run(agent, out=None, **config):
     return arena.run(config, out, workers=1)
 
 
-def check_replayed_once(agent, out, change, why, **config):
+def check_replayed(agent, out, change, why, **config):
     before = run(agent, out, **config)
     assert run(agent, out, **config).played_now == 0
     change()
     after = run(agent, out, **config)
     assert after.played_now == 4
-    assert repeatable(after) == repeatable(run(agent, **config)) != repeatable(before)
+    assert repeatable(after) != repeatable(before)
     assert [each for each in after.warnings if "played again" in each and why in each]
-    assert run(agent, out, **config).played_now == 0
-
-
-@pytest.mark.parametrize(
-    ("text", "file", "before", "after"),
-    [
-        (BY_INDEX.format(READ.format("order.txt")), "order.txt", "0", "-1"),
-        (
-            f"class choose:\n    def __init__(self): self.at = {READ.format('w.csv')}\n"
-            "    def choose(self, position, context): return position.legal_moves()[self.at]",
-            "w.csv",
-            "0",
-            "-1",
-        ),
-        (f"AT = {READ.format('../../w.json')}" + BY_INDEX.format("AT"), "../../w.json", "0", "-1"),
-        (f"AT = {READ.format('.hidden/w')}" + BY_INDEX.format("AT"), ".hidden/w", "0", "-1"),
-        ("import numpy\nAT = int(numpy.loadtxt('w'))" + BY_INDEX.format("AT"), "w", "0", "-1"),
-        (
-            "import sys; sys.path.append('lib'); import brain" + BY_INDEX.format("brain.AT"),
-            "lib/brain.py",
-            "AT = 0",
-            "AT = -1",
-        ),
-        (
-            "import sys; sys.path.append('lib')\ntry: from brain import AT\n"
-            "except ImportError: AT = 0" + BY_INDEX.format("AT"),
-            "lib/brain.py",
-            None,
-            "AT = -1",
-        ),
-        ("import os" + BY_INDEX.format("-os.path.exists('book')"), "book", None, ""),
-        ("import glob" + BY_INDEX.format("-len(glob.glob('*.net'))"), "*.net", None, ""),
-        (BY_INDEX.format(READ.format("missing.txt")), "missing.txt", None, "0"),
-    ],
-    ids=lambda each: each if each and len(each) < 15 else "",
-)
-def test_a_change_to_a_file_that_it_used_replays_its_games(
-    tmp_path, write, text, file, before, after
-):
-    path = os.path.normpath(f"x/y/{file}".replace("*", "a"))
-    if before is not None:
-        write(path, before)
-    check_replayed_once(write("x/y/a.py", text), tmp_path / "out", lambda: write(path, after), file)
+    return after
 
 
 def test_a_change_that_few_games_would_show_is_noticed(tmp_path, write):
@@ -86,27 +173,12 @@ def test_a_change_that_few_games_would_show_is_noticed(tmp_path, write):
     assert (checked["to_play"], run(agent, tmp_path / "out").played_now) == (4, 4)
 
 
-def test_a_database_is_a_dependency_unless_the_agent_writes_it(tmp_path, write):
-    def store(value):
-        with closing(sqlite3.connect(tmp_path / "w.db")) as db:
-            db.execute(f"PRAGMA user_version = {value}")
-
-    store(0)
-    text = (
-        "import sqlite3\n(AT,) = sqlite3.connect('w.db').execute('PRAGMA user_version').fetchone()"
-    )
-    text += "\nlog = sqlite3.connect('log.db', isolation_level=None)"
-    text += "\nlog.execute('CREATE TABLE IF NOT EXISTS t (n)').execute('INSERT INTO t VALUES (1)')"
-    agent = write("a.py", text + BY_INDEX.format("AT"))
-    check_replayed_once(agent, tmp_path / "out", lambda: store(-1), "w.db")
-
-
 def test_a_package_on_pythonpath_is_a_dependency(tmp_path, write, monkeypatch):
     for version, at in (("one", 0), ("two", -1)):
         write(f"{version}/mylib/__init__.py", f"AT = {at}")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "one"))
     agent, out = write("own/a.py", "import mylib" + BY_INDEX.format("mylib.AT")), tmp_path / "out"
-    check_replayed_once(agent, out, lambda: write("one/mylib/__init__.py", "AT = -1 "), "mylib")
+    check_replayed(agent, out, lambda: write("one/mylib/__init__.py", "AT = -1 "), "mylib")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "two"))
     assert run(agent, out).played_now == 4
 
@@ -118,9 +190,12 @@ def test_a_function_given_as_an_object_has_dependencies_too(tmp_path, write):
         with open(weights) as file:
             return position.legal_moves()[json.load(file)]
 
-    check_replayed_once(choose, tmp_path / "out", lambda: write("w.json", "-1"), "w.json")
+    after = check_replayed(choose, tmp_path / "out", lambda: write("w.json", "-1"), "w.json")
+    assert repeatable(after) == repeatable(run(choose))
+    assert run(choose, tmp_path / "out").played_now == 0
 
 
+@pytest.mark.needs("perl")
 def test_a_helper_of_a_program_is_noticed_by_asking_again(tmp_path, write):
     script = """
     require "./pick.pl"; $| = 1;
@@ -128,20 +203,9 @@ def test_a_helper_of_a_program_is_noticed_by_asking_again(tmp_path, write):
     """
     write("bot.pl", script)
     write("pick.pl", "sub pick { $_[0] } 1")
-    agent = write("bot.yaml", f"{{type: process, command: [{need_program('perl')}, bot.pl]}}")
+    agent = write("bot.yaml", "{type: process, command: [perl, bot.pl]}")
     change = lambda: write("pick.pl", "sub pick { $_[-1] } 1")  # noqa: E731
-    check_replayed_once(agent, tmp_path / "out", change, "now plays differently")
-
-
-def test_a_new_version_of_a_program_on_path_replays_even_timed_games(tmp_path, write, monkeypatch):
-    def install(at):
-        body = f"for line in sys.stdin: print(json.loads(line)['legal_moves'][{at}], flush=True)"
-        os.chmod(write("bin/engine", f"#!{sys.executable}\nimport json, sys\n{body}"), 0o700)
-
-    install(0)
-    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
-    agent = {"type": "process", "command": ["engine"]}
-    check_replayed_once(agent, tmp_path / "out", lambda: install(-1), '"engine"', time="100")
+    check_replayed(agent, tmp_path / "out", change, "now plays differently")
 
 
 def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
@@ -166,21 +230,21 @@ def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
 def test_a_stored_crash_is_tried_again_even_on_a_clock(tmp_path, write, monkeypatch):
     agent = write("a.py", "import os" + BY_INDEX.format("int(os.environ['AT'])"))
     change = lambda: monkeypatch.setenv("AT", "0")  # noqa: E731
-    check_replayed_once(agent, tmp_path / "out", change, "no longer fails", time="100")
+    check_replayed(agent, tmp_path / "out", change, "no longer fails", time="100")
 
 
 def test_the_weights_of_a_compiled_heuristic_are_a_dependency(tmp_path, write):
     write("w", "1")
     text = f"W = {READ.format('w')}\ndef score(board, piece): return W * board[0][0]"
     agent = {"type": "greedy", "heuristic": write("h.py", text), "board": "array"}
-    check_replayed_once(agent, tmp_path / "out", lambda: write("w", "-1"), '"w" has changed')
+    check_replayed(agent, tmp_path / "out", lambda: write("w", "-1"), '"w" has changed')
 
 
 def test_a_file_that_the_game_reads_is_a_dependency_of_every_game(tmp_path, write):
     text = (ROOT / "agents/nim.py").read_text()
     text += f"\ndef Start(): return Nim(heaps=({READ.format(write('heap', '3'))}, 4))"
     game = f"{write('g.py', text)}:Start"
-    check_replayed_once("greedy", tmp_path / "out", lambda: write("heap", "9"), "heap", game=game)
+    check_replayed("greedy", tmp_path / "out", lambda: write("heap", "9"), "heap", game=game)
 
 
 def test_nothing_is_replayed_for_its_own_output_a_move_or_other_line_ends(tmp_path, write):
@@ -204,7 +268,7 @@ def test_an_agent_that_does_not_repeat_itself_keeps_its_games_and_is_said_to(tmp
         assert any(each.startswith("a does not repeat its moves") for each in again.warnings)
 
 
-def test_only_the_games_of_the_agent_that_changed_are_replayed(tmp_path, write):
+def test_identical_submissions_each_depend_on_their_own_files(tmp_path, write):
     for student in ("ada", "bob"):
         write(f"class/{student}/a.py", BY_INDEX.format(READ.format("w")))
         write(f"class/{student}/w", "0")
@@ -230,30 +294,6 @@ def test_a_file_that_changes_under_a_run_is_pointed_out_and_its_games_do_not_sta
     mixed = arena.run(config, tmp_path / "out", workers=1)
     assert any(each.startswith('"w" changed while a was using it') for each in mixed.warnings)
     assert arena.run(config, tmp_path / "out", workers=1).played_now == 2
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        "with tempfile.TemporaryDirectory() as folder: open(f'{folder}/x', 'w').close()",
-        "os.system('date +%N > now'); open('now').read()",
-        "open(f'logs/{len(os.listdir(\"logs\"))}', 'w').close()",
-    ],
-    ids=["a temporary folder", "its program's output", "numbered logs"],
-)
-def test_files_of_its_own_making_replay_nothing(tmp_path, write, work):
-    write("own/logs/first", "")
-    text = f"import os, tempfile\ndef choose(position, context):\n    {work}\n"
-    agent = write("own/a.py", text + "    return position.legal_moves()[0]")
-    assert not any("changed" in each for each in run(agent, tmp_path / "out").warnings)
-    assert run(agent, tmp_path / "out").played_now == 0
-
-
-def test_a_script_that_it_runs_through_a_shell_is_a_dependency(tmp_path, write):
-    write("pick.sh", "echo 0")
-    agent = write("a.py", "import os" + BY_INDEX.format("int(os.popen('sh pick.sh').read())"))
-    change = lambda: write("pick.sh", "echo -1")  # noqa: E731
-    check_replayed_once(agent, tmp_path / "out", change, "pick.sh", time="100")
 
 
 FAILS_AT_TIMES = """

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -10,9 +11,9 @@ import threading
 import pytest
 
 import arena
-from arena.core.source import identity
-from arena.plugins.functions import source_of_function
-from arena.plugins.loading import load
+from arena.core.source import value_for_id
+from arena.plugins.loading import load_function
+from arena.plugins.pickling import source_of_function
 
 CELL = """
 import abc, collections, dataclasses, enum, functools, re
@@ -55,7 +56,7 @@ def defined(text, file="<cell>"):
 
 
 def id_of(text, file="<cell>"):
-    return identity(source_of_function(defined(text, file)))
+    return value_for_id(source_of_function(defined(text, file)))
 
 
 def first(position, context, index=0):
@@ -111,7 +112,8 @@ def test_a_script_replays_only_the_agent_that_was_edited(write, tmp_path):
     """)
 
     def played(hash_seed):
-        env = {**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONDONTWRITEBYTECODE": "1"}
+        env = {**os.environ, "PYTHONHASHSEED": hash_seed}
+        shutil.rmtree(tmp_path / "__pycache__", ignore_errors=True)  # It can miss a quick edit.
         return subprocess.check_output([sys.executable, "a.py"], cwd=tmp_path, env=env).split()
 
     write("a.py", CELL + ending)
@@ -137,7 +139,7 @@ def test_every_kind_of_callable_plays_under_its_own_name():
 
 
 @pytest.mark.slow
-def test_heuristics_can_be_swept():
+def test_heuristics_can_be_swept(interpreted):
     heuristics = [
         Corner,
         lambda p, me: int(p.board[0][0] != "."),
@@ -185,7 +187,7 @@ def test_a_function_can_have_an_interface():
 
 def test_loading_a_class_here_leaves_the_original_alone():
     method = Corner.score
-    assert type(load(source_of_function(Corner), "score").__self__) is not Corner
+    assert type(load_function(source_of_function(Corner), "score").__self__) is not Corner
     assert Corner.score is method
 
 
@@ -228,7 +230,7 @@ def test_a_tensor_counts_by_its_numbers_and_not_by_its_address():
 def test_arrays_and_sets_give_the_same_id_in_every_process():
     script = textwrap.dedent("""
         import numpy as np
-        from arena.plugins.functions import source_of_function
+        from arena.plugins.pickling import source_of_function
         held = np.eye(3).T, np.array([set("abcdef")]), {frozenset("abc"): {("a", 1), ("b", 2)}}
         print(source_of_function(lambda position, context: held).fingerprint)
     """)
