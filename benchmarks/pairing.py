@@ -3,14 +3,14 @@
 from random import Random
 from time import perf_counter
 
-from arena.stats.matching import Pairer
+from arena.stats.swiss_pairing import SwissPairer
 from benchmarks.measuring import Row
 
 AGENTS, ROUNDS, GAMES = 500, 9, 10
 
 
 def rows():
-    pairer, rng, points, seconds = Pairer(AGENTS, ROUNDS, 0), Random(0), [0.0] * AGENTS, []
+    pairer, rng, points, seconds = SwissPairer(AGENTS, ROUNDS, 0), Random(0), [0.0] * AGENTS, []
     for _ in range(ROUNDS):
         began = perf_counter()
         pairs = pairer.next_round(points)

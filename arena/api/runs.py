@@ -1,4 +1,4 @@
-"""Playing tournaments, and reading stored ones."""
+"""`arena.run`, `match`, `tune` and `load`: playing tournaments, and reading stored ones."""
 
 import contextlib
 import os
@@ -18,17 +18,18 @@ from arena.api.arguments import (
 from arena.config.agents import Entrant
 from arena.config.expectations import match_names
 from arena.config.tournament import Config, read_config, read_match
-from arena.core.errors import InputError
+from arena.core.errors import InputError, UnfinishedError
 from arena.core.notices import notify
 from arena.core.record import GameBlock
 from arena.interchange.game_files import game_files
 from arena.interchange.moves import MOVES_LINE, MovesSheet
 from arena.processes.resources import available_cores
-from arena.results.fold import ResultsFold
-from arena.results.games_table import GamesTable
+from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
+from arena.results.summary_builder import SummaryBuilder
+from arena.results.tuning import Tuning
 from arena.store.folder import BusyError, open_for_export, store_in
-from arena.tournament.formats import sequential_tests
+from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.movers import MoversByTheRules
 from arena.tournament.run import Run, start_run, stored_run
 from arena.views.feedback import describe
@@ -86,6 +87,30 @@ def match(
         return _results(started, out, config.entrants)
 
 
+def tune(
+    config: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    workers: int | None = None,
+    seed: int | None = None,
+) -> Tuning:
+    """Do what a tournament's `tune` asks, and play the result against the starting agent.
+
+    With `out`, the games, the report and `tuned.yaml` are kept in that folder, and only the games
+    that it lacks are played. `workers` defaults to the number of cores, and changes no result.
+    """
+    folder = None if out is None else path_argument("out", out)
+    with start(tournament_config(config, seed).for_tuning(folder), folder, workers) as started:
+        summary = summarise(started)
+    if not summary.tuning:
+        agent, cause, _ = summary.void[0]
+        raise UnfinishedError(
+            f"The tuning cannot go on, as games of {agent} are void: {cause.rstrip('.')}. "
+            "Run the same command again to play them."
+        )
+    return summary.tuning
+
+
 def load(folder: PathLike) -> "Results":
     """Read a stored run. This changes nothing, and needs neither the config nor the agents."""
     with stored_run(path_argument("folder", folder)) as stored:
@@ -123,6 +148,7 @@ def start(
     replay: str | Sequence[str] = (),
     scheduler: str | None = None,
 ) -> contextlib.AbstractContextManager[Run]:
+    """Check the arguments that every way of playing takes, and start the config's run."""
     if scheduler is not None and workers is not None:
         raise InputError("workers: a cluster has its own. Give either workers or a scheduler.")
     size = count_argument("workers", workers, available_cores(), le=MAX_WORKERS)
@@ -130,8 +156,11 @@ def start(
     wanted = {replay} if isinstance(replay, str) else set(replay)
     names = [entrant.name for entrant in config.entrants]
     replayed = {n for w in wanted - {"forfeits"} for n in match_names(argument("replay", w), names)}
-    derived = [*SUMMARY_FILES, *game_files(config.game.name), *["marks.csv"] * bool(config.marked)]
-    derived += ["tuned.yaml"] * config.is_tuning
+    derived = [*SUMMARY_FILES, *game_files(config.game.name)]
+    if config.marked:
+        derived.append("marks.csv")
+    if config.is_tuning:
+        derived.append("tuned.yaml")
     pool = size if scheduler is None else scheduler
     return start_run(config, path, pool, replayed, "forfeits" in wanted, derived, describe)
 
@@ -139,24 +168,28 @@ def start(
 def summarise(
     run: Run, *other_readers: Callable[[GameBlock], None], is_watched: bool = False
 ) -> Summary:
-    """The whole flow: each block of games goes to the tally and the files, and then the views."""
-    fold, folder = ResultsFold(), run.folder
+    """Play or read a run to its end, write its folder's files, and return its summary.
+
+    Each block of games is also passed to the `other_readers`. If the run `is_watched`, a terminal
+    shows its standings as they change.
+    """
+    builder, folder = SummaryBuilder(), run.folder
     if folder:
         run.meanwhile(compile_templates)
     with contextlib.ExitStack() as drafts:
-        readers = [fold.add, *other_readers]
+        readers = [builder.add, *other_readers]
         writers = game_files(run.plan.game_spec["name"], run.plan.clocks) if folder else {}
         for name, writer in writers.items():
             if folder and run.needs(name):
                 readers.append(writer(drafts.enter_context(folder.replacing(name))).add)
         if is_watched and LiveView.can_show():
             readers.append(
-                _live_reader(run, fold, drafts.enter_context(contextlib.closing(LiveView())))
+                _live_reader(run, builder, drafts.enter_context(contextlib.closing(LiveView())))
             )
         for block in run.blocks():
             for read in readers:
                 read(block)
-    summary = fold.summarise(run.plan, run.played_now, run.notes)
+    summary = builder.summarise(run.plan, run.played_now, run.notes)
     if folder:
         files = files_of(summary)
         if summary.marks:  # A page with no row in the marks might be sent out with the rest.
@@ -179,12 +212,13 @@ def report(path: Path, moves: Path | None = None) -> Summary:
         return _with_moves(stored, moves)
 
 
-def _live_reader(run: Run, fold: ResultsFold, view: LiveView) -> Callable[[GameBlock], None]:
+def _live_reader(run: Run, builder: SummaryBuilder, view: LiveView) -> Callable[[GameBlock], None]:
+    """Return a reader of blocks that keeps the live view up to date."""
     tests = sequential_tests(run.plan)
 
     def so_far() -> Summary:
         progress = tests[0].progress if tests else None
-        return fold.summarise(replace(run.plan_so_far, sprt_ended=progress), 0, {})
+        return builder.summarise(replace(run.plan_so_far, sprt_ended=progress), 0, {})
 
     def read(block: GameBlock) -> None:
         for test in tests:
@@ -195,7 +229,7 @@ def _live_reader(run: Run, fold: ResultsFold, view: LiveView) -> Callable[[GameB
 
 
 def _results(run: Run, out: PathLike | None, entrants: Iterable[Entrant] = ()) -> "Results":
-    games = GamesTable()
+    games = GameSpool()
     summary = summarise(run, games.add)
     from arena.api.results import Results  # The command line has no need of pandas.
 
@@ -204,6 +238,7 @@ def _results(run: Run, out: PathLike | None, entrants: Iterable[Entrant] = ()) -
 
 
 def _with_moves(run: Run, path: Path | None) -> Summary:
+    """Summarise a run, and export its moves as CSV if there is a `path` for them."""
     if path is None:
         return summarise(run)
     with open_for_export(path, MOVES_LINE) as file:

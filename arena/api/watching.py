@@ -1,4 +1,4 @@
-"""A run folder as it stands now, even while a run adds to it."""
+"""Following a run folder for the web pages, even while a run adds to it."""
 
 import contextlib
 import threading
@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.api.runs import summarise
 from arena.core.errors import ArenaError
 from arena.core.record import PlayedGame
-from arena.results.game_index import Entry, GameIndex
+from arena.results.game_index import GameIndex, IndexEntry
 from arena.results.summary import Summary
 from arena.store import blunders
 from arena.store.folder import STORE, store_in
@@ -20,31 +20,34 @@ PATIENCE_SECONDS = 0.4
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A run as it stood when its store was last read."""
+
     summary: Summary
     index: GameIndex
     version: str
-    """Changes whenever the store does."""
+    """A text that changes whenever the store does."""
 
 
 class WatchedRun:
-    """The store is read again only if it has changed and someone asks, and is never written."""
+    """A run folder whose store is read again, on request, when it has changed. It never writes."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.trouble = ""
-        """Why the latest reading failed, if it did. The one before it still stands."""
+        """Why the latest reading failed, if it did. `latest` is then the last good reading."""
         store_in(folder)
         self.latest = self._read()
         self._reader = threading.Thread()
         self._lock, self._rest_until = threading.Lock(), 0.0
         self._reading = threading.Lock()
-        """Held for seconds, so no page that can do with the last reading waits for it."""
+        """This lock is held for seconds, so `snapshot` must never wait for it."""
 
     def snapshot(self) -> Snapshot:
-        """A large run takes seconds to read, and meanwhile the last reading is given."""
+        """Return the run as it stands, or the last reading if a new one is taking too long."""
         with self._lock:
-            is_due = not self._reader.is_alive() and time.monotonic() >= self._rest_until
-            if is_due := is_due and self._version() != self.latest.version:
+            is_rested = not self._reader.is_alive() and time.monotonic() >= self._rest_until
+            is_due = is_rested and self._version() != self.latest.version
+            if is_due:
                 self._reader = threading.Thread(target=self.catch_up, daemon=True)
                 self._reader.start()
         if is_due:
@@ -64,7 +67,8 @@ class WatchedRun:
             # A run may need every core, so reading takes at most a third of one.
             self._rest_until = began + 3 * (time.monotonic() - began)
 
-    def game(self, snapshot: Snapshot, entry: Entry) -> PlayedGame:
+    def game(self, snapshot: Snapshot, entry: IndexEntry) -> PlayedGame:
+        """Read from the store the whole game that an entry of the snapshot's index stands for."""
         return stored_game(self.folder, snapshot.summary.plan, entry.kind.pairing, entry.number)
 
     def _read(self) -> Snapshot:

@@ -1,1 +1,1 @@
-"""Records to numbers: tallies, ratings and findings."""
+"""From games to what a report says: the crosstable, the standings, the findings and the marks."""

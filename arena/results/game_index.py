@@ -1,4 +1,4 @@
-"""Finding games among millions: a few numbers for each, which NumPy sifts in milliseconds."""
+"""Searching a run's games for the web pages. A few numbers are kept for each of millions."""
 
 import re
 from array import array
@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 from arena.core.blunder_count import BlunderCount, game_key
 from arena.core.record import GameBlock, Result, seating
 
-ID_DIGITS = 16
+ID_BYTES = 8
+ID_DIGITS = 2 * ID_BYTES
 RESULTS = ("win", "draw", "loss", "first", "second")
-"""The first three are from the side of the agent that is asked about."""
+"""The results to filter by. A win or a loss is from the side of the filter's agent."""
 BLUNDERS = ("yes", "no", "unjudged")
-"""A move is a proved blunder; every move is proved right; or neither."""
+"""To filter by: a game has a proved blunder, has only moves proved right, or neither."""
 
 
-class Kind(NamedTuple):
-    """What many games have in common."""
+class GameKind(NamedTuple):
+    """A game's players, seats and ending. Many games share these, so each kind is kept once."""
 
     pairing: tuple[str, str]
     swapped: int
@@ -32,24 +33,27 @@ class Kind(NamedTuple):
 
     @property
     def seated(self) -> tuple[str, str]:
+        """The names of the first mover and the second."""
         return seating(self.pairing, self.swapped)
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
+    """What the index knows of one game."""
+
     game_id: str
     number: int
-    """In its pairing."""
+    """The game's number in its pairing."""
     plies: int
     blunders: int | None
-    """Those that are proved. None if there is none, but not every move is judged."""
+    """The number of proved blunders, or None if there are none but some moves are not judged."""
     unjudged: int
-    """The moves that were out of reach, or have not been looked at."""
-    kind: Kind
+    """The number of moves that were too hard to judge, or have not been looked at."""
+    kind: GameKind
 
 
 @dataclass(frozen=True)
-class Filter:
-    """An empty field lets every game through."""
+class GameFilter:
+    """Which games to list. An empty field lets every game through."""
 
     agent: str = ""
     opponent: str = ""
@@ -58,13 +62,16 @@ class Filter:
     blunder: str = ""
     """One of `BLUNDERS`, for the moves of `agent`, or else of both players."""
 
-    def admits(self, kind: Kind) -> bool:
+    def admits(self, kind: GameKind) -> bool:
+        """Say whether games of this kind pass the filter, leaving `blunder` aside."""
         winner = {Result.FIRST.value: 0, Result.SECOND.value: 1}.get(kind.result)
         results = {"", kind.result}
         if winner is not None:
             won, lost = kind.seated[winner], kind.seated[1 - winner]
-            results |= {"win"} if self._fits(won, lost) else set()
-            results |= {"loss"} if self._fits(lost, won) else set()
+            if self._fits(won, lost):
+                results.add("win")
+            if self._fits(lost, won):
+                results.add("loss")
         return (
             (self._fits(*kind.pairing) or self._fits(*kind.pairing[::-1]))
             and self.result in results
@@ -76,8 +83,13 @@ class Filter:
 
 
 class GameIndex:
+    """An index of a run's games. Call `add` for each block, then `finish`, and then search it.
+
+    A game's *place* is its position in schedule order, from 0.
+    """
+
     def __init__(self, judged: Iterable[BlunderCount]) -> None:
-        """`judged` may lack some of the games that will be added, and may have others."""
+        """`judged` has stored counts of blunders. It may lack some games, and may have others."""
         self._judged = np.fromiter(judged, np.dtype((np.int64, len(BlunderCount._fields))))
         self.is_judged = len(self._judged) > 0
         self._keys, self._opening_plies = array("q"), array("i")
@@ -86,6 +98,7 @@ class GameIndex:
         self._codes: dict[tuple[object, ...], int] = defaultdict(count().__next__)
 
     def add(self, block: GameBlock) -> None:
+        """Add a block of games to the index."""
         columns = block.columns
         self._ids += bytes.fromhex("".join(columns["game_id"]))
         self._numbers.extend(block.numbers)
@@ -100,8 +113,8 @@ class GameIndex:
         )
 
     def finish(self) -> None:
-        """No more games may be added."""
-        self._by_code = [Kind._make(each) for each in self._codes]
+        """Match the games with their counts of blunders. No more games may be added after this."""
+        self._by_code = [GameKind._make(each) for each in self._codes]
         self._is_known = np.zeros(len(self._kinds), np.bool_)
         """Whether each game has been looked at."""
         counts = np.zeros((len(self._kinds), 4), np.int32)
@@ -112,11 +125,11 @@ class GameIndex:
             self._is_known = stored[rows] == keys
             counts[self._is_known] = self._judged[rows[self._is_known], 1:]
         self._blunders, self._unjudged = counts[:, :2], counts[:, 2:]
-        """A row for each game, and a column for each seat."""
+        """Each of these two has a row for each game, and a column for each seat."""
         del self._judged, self._keys
 
-    def sift(self, wanted: Filter) -> NDArray[np.intp]:
-        """The places, in schedule order, of the games that pass."""
+    def sift(self, wanted: GameFilter) -> NDArray[np.intp]:
+        """Return the places of the games that pass the filter, in schedule order."""
         admitted = np.array([*map(wanted.admits, self._by_code)], np.bool_)
         places = np.flatnonzero(admitted[np.asarray(self._kinds)])
         if not wanted.blunder:
@@ -137,21 +150,27 @@ class GameIndex:
         return np.take(by_code, np.asarray(self._kinds)[places])
 
     def starting_with(self, prefix: str) -> NDArray[np.intp]:
+        """Return the places of the games whose ids start with `prefix`."""
         if not re.fullmatch(f"[0-9a-f]{{1,{ID_DIGITS}}}", prefix):
             return np.array([], np.intp)
         low, high = _as_numbers([prefix.ljust(ID_DIGITS, digit) for digit in "0f"])
         ids = np.frombuffer(self._ids, ">u8")
         return np.flatnonzero((low <= ids) & (ids <= high))
 
-    def entry(self, place: int) -> Entry:
-        game_id = self._ids[8 * place : 8 * place + 8].hex()
+    def entry(self, place: int) -> IndexEntry:
+        """Return what the index knows of the game at this place."""
+        game_id = self._ids[ID_BYTES * place : ID_BYTES * (place + 1)].hex()
         plies, kind = self._plies[place], self._by_code[self._kinds[place]]
         blunders, unjudged = None, plies - self._opening_plies[place]
         if self._is_known[place]:
             found, unjudged = int(self._blunders[place].sum()), int(self._unjudged[place].sum())
             blunders = None if unjudged and not found else found
-        return Entry(game_id, self._numbers[place], plies, blunders, unjudged, kind)
+        return IndexEntry(game_id, self._numbers[place], plies, blunders, unjudged, kind)
 
 
 def _as_numbers(ids: Collection[str]) -> NDArray[np.uint64]:
     return np.frombuffer(bytes.fromhex("".join(ids)), ">u8")
+
+
+Filter = GameFilter  # forward
+Entry = IndexEntry  # forward

@@ -7,97 +7,101 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from arena.core.words import counted, listed
-from arena.results.tally import Tally
+from arena.stats.swiss_points import SwissPoints
+from arena.stats.tally import Tally
 from arena.store.plan import Plan
 
 if TYPE_CHECKING:
-    from arena.results.meetings import Meetings
+    from arena.results.tabulation import Crosstable
 
 NEITHER_LOADS = "neither loads"
+KNOCKOUT_TITLES = {2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}
+"""The names of the last rounds of a knockout, by the number of agents left."""
 
 
-class Match(NamedTuple):
+class RoundMatch(NamedTuple):
+    """One match, or one bye, in a round of a Swiss or a knockout."""
+
     agent: str
     opponent: str | None
-    """None is a bye."""
+    """None if the agent has a bye."""
     tally: Tally = Tally()
     winner: str | None = None
     note: str = ""
 
     @property
     def result(self) -> str:
-        if not self.tally.games:
-            return ""
-        halves = 2 * self.tally.wins + self.tally.draws
-        return f"{halves / 2:.10g}–{self.tally.games - halves / 2:.10g}"
+        """The two agents' points, such as "3.5–2.5", or an empty string before any game."""
+        games, points = self.tally.games, self.tally.points
+        return f"{points:.10g}–{games - points:.10g}" if games else ""
+
+
+Match = RoundMatch  # forward
 
 
 class Rounds(ABC):
+    """What the standings and the report need to know of a format that is played in rounds."""
+
     order: str
-    """What the order of the standings means."""
+    """A sentence that explains the order of the standings."""
     columns: Mapping[str, Mapping[str, float]] = {}
-    """What it adds to the standings, by column and agent."""
+    """The columns that the format adds to the standings, by their name and then by agent."""
     is_bracket = False
-    """Whether each two matches of a round lead to one of the next."""
-    matches: dict[str, list[Match]]
-    """By the title of the round."""
+    """Whether each two matches of a round lead to one match of the next."""
+    matches: dict[str, list[RoundMatch]]
+    """The matches of each round, by the round's title."""
     is_over: bool
     winner: str | None
-    """None until the end, or if no agent loads."""
+    """The tournament's winner. It is None until the end, and if no agent loads."""
 
     @abstractmethod
-    def merit(self, agent: str) -> tuple[Fraction | int, ...]:
-        """The standings are in this order, the highest first."""
+    def sort_key(self, agent: str) -> tuple[Fraction | int, ...]:
+        """Return the key by which the standings are sorted, the highest first."""
 
     @abstractmethod
     def verdict(self) -> str:
-        """Once there is a winner."""
+        """Return a sentence that says who won the tournament. There must be a winner."""
 
 
 class SwissRounds(Rounds):
+    """The rounds of a Swiss. A match earns points only once all its games have been played."""
+
     order = "The rows are in order of match points, and then of Buchholz: the opponents' points."
 
     def __init__(
-        self, plan: Plan, byes: tuple[str, ...], meetings: "Meetings", names: list[str]
+        self, plan: Plan, byes: tuple[str, ...], crosstable: "Crosstable", names: list[str]
     ) -> None:
-        rows = {name: meetings.row(name) for name in names}
-        self._points = {name: Fraction(byes.count(name)) for name in names}
-        self.matches, opponents, is_over = defaultdict(list), defaultdict(list), True
+        rows = {name: crosstable.row(name) for name in names}
+        swiss = SwissPoints(names, plan.unloadable)
+        self.matches, self.is_over = defaultdict(list), not plan.matches_to_come
         for pairing in plan.pairings:
-            match = Match(*pairing.names, tally := rows[pairing.agent][pairing.opponent])
+            agent, opponent = pairing.names
+            match = RoundMatch(agent, opponent, tally := rows[agent][opponent])
             if not plan.numbers(pairing):
                 match = match._replace(note=NEITHER_LOADS)
             elif tally.games == 2 * plan.pairs:
-                share = Fraction(2 * tally.wins + tally.draws, 2 * tally.games)
-                for one, other, gain in (
-                    (*pairing.names, share),
-                    (*pairing.names[::-1], 1 - share),
-                ):
-                    self._points[one] += gain
-                    opponents[one].append(other)
-                    match = match._replace(winner=one) if 2 * gain > 1 else match
+                swiss.add_match(agent, opponent, tally)
+                if tally.wins != tally.losses:
+                    match = match._replace(winner=agent if tally.wins > tally.losses else opponent)
             else:
-                is_over = False
+                self.is_over = False
             self.matches[f"Round {pairing.round}"].append(match)
         for number, name in enumerate(byes, 1):
-            self.matches[f"Round {number}"].append(Match(name, None, winner=name))
-            # As in FIDE's tie-breaks of 2024: a dummy opponent who ends on the agent's own points.
-            opponents[name].append(name)
-        self._byes = byes
+            self.matches[f"Round {number}"].append(RoundMatch(name, None, winner=name))
+            swiss.add_bye(name)
+        self._byes, self._points = byes, swiss.points
+        self._buchholz = {name: swiss.buchholz(name) for name in names}
         self._idle = {name for name in byes if not any(t.games for t in rows[name].values())}
         if self._idle:
             self.order += " An agent that has only had a bye comes last."
-        self._points |= dict.fromkeys(plan.unloadable, Fraction(0))
-        self._buchholz = {n: sum(map(self._points.__getitem__, opponents[n])) for n in names}
         self.columns = {
             "match_points": {name: float(each) for name, each in self._points.items()},
             "buchholz": {name: float(each) for name, each in self._buchholz.items()},
         }
-        self.is_over = is_over and not plan.matches_to_come
         contenders = [name for name in names if name not in plan.unloadable]
-        self.winner = max(contenders, key=self.merit) if self.is_over and contenders else None
+        self.winner = max(contenders, key=self.sort_key) if self.is_over and contenders else None
 
-    def merit(self, agent: str) -> tuple[Fraction | int, ...]:
+    def sort_key(self, agent: str) -> tuple[Fraction | int, ...]:
         return agent not in self._idle, self._points[agent], self._buchholz[agent]
 
     def verdict(self) -> str:
@@ -114,52 +118,56 @@ class SwissRounds(Rounds):
 
 
 class KnockoutRounds(Rounds):
+    """The rounds of a knockout. Who went through is read from the bracket in the run's plan."""
+
     order = "The rows are in order of how far each agent went, and then of score."
     is_bracket = True
 
-    def __init__(self, plan: Plan, meetings: "Meetings") -> None:
-        columns = plan.bracket
-        self._reached = Counter(name for column in columns for name in column)
-        self.is_over, self.matches = len(columns[-1]) == 1, {}
-        last = columns[-1][0]
+    def __init__(self, plan: Plan, crosstable: "Crosstable") -> None:
+        bracket = plan.bracket
+        self._reached = Counter(name for column in bracket for name in column)
+        self.is_over, self.matches = len(bracket[-1]) == 1, {}
+        last = bracket[-1][0]
         self.winner = last if self.is_over and last not in plan.unloadable else None
-        for number, column in enumerate(columns[: -1 if self.is_over else None], 1):
-            title = {2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}.get(len(column))
-            winners = columns[number] if number < len(columns) else [None] * (len(column) // 2)
-            self.matches[title or f"Round {number}"] = [
-                _knockout_match(plan, meetings, column[2 * at] or "", column[2 * at + 1], winner)
-                for at, winner in enumerate(winners)
+        for number, column in enumerate(bracket[:-1] if self.is_over else bracket, 1):
+            winners = bracket[number] if number < len(bracket) else [None] * (len(column) // 2)
+            self.matches[KNOCKOUT_TITLES.get(len(column), f"Round {number}")] = [
+                _knockout_match(plan, crosstable, agent or "", opponent, winner)
+                for agent, opponent, winner in zip(column[::2], column[1::2], winners, strict=True)
             ]
 
-    def merit(self, agent: str) -> tuple[int, ...]:
+    def sort_key(self, agent: str) -> tuple[int, ...]:
         return (self._reached[agent],)
 
     def verdict(self) -> str:
         (final,) = self.matches["Final"]
-        is_turned = final.winner != final.agent
-        other = final.agent if is_turned else final.opponent
-        result = "–".join(final.result.split("–")[:: -1 if is_turned else 1])
+        result, loser = final.result, final.opponent
+        if final.winner != final.agent:
+            result, loser = "–".join(reversed(result.split("–"))), final.agent
         note = f" ({final.note})" if final.note else ""
-        return f"{self.winner} won the knockout: {result} against {other} in the final{note}."
+        return f"{self.winner} won the knockout: {result} against {loser} in the final{note}."
 
 
 def _knockout_match(
-    plan: Plan, meetings: "Meetings", agent: str, opponent: str | None, winner: str | None
-) -> Match:
+    plan: Plan, crosstable: "Crosstable", agent: str, opponent: str | None, winner: str | None
+) -> RoundMatch:
     if opponent is None:
-        return Match(agent, None, winner=agent)
+        return RoundMatch(agent, None, winner=agent)
     if not plan.games_between(agent, opponent):
-        return Match(agent, opponent, note=NEITHER_LOADS)
-    tally = meetings.row(agent)[opponent]
-    notes = [f"after {counted(tally.games - 2 * plan.pairs, 'extra game')}"] * (
-        tally.games > 2 * plan.pairs
-    )
-    notes += ["as the higher seed"] * bool(winner and tally.wins == tally.losses)
-    return Match(agent, opponent, tally, winner, ", ".join(notes))
+        return RoundMatch(agent, opponent, note=NEITHER_LOADS)
+    tally, notes = crosstable.row(agent)[opponent], []
+    if (extra_games := tally.games - 2 * plan.pairs) > 0:
+        notes.append(f"after {counted(extra_games, 'extra game')}")
+    if winner and tally.wins == tally.losses:
+        notes.append("as the higher seed")
+    return RoundMatch(agent, opponent, tally, winner, ", ".join(notes))
 
 
-def rounds_of(plan: Plan, meetings: "Meetings", by_score: list[str]) -> Rounds | None:
-    """Agents that are level in all else stay in the order of `by_score`."""
+def rounds_of(plan: Plan, crosstable: "Crosstable", by_score: list[str]) -> Rounds | None:
+    """Return the rounds of a Swiss or a knockout, or None for any other format.
+
+    Agents that are level in everything else stay in the order of `by_score`.
+    """
     if plan.swiss:
-        return SwissRounds(plan, plan.swiss.byes, meetings, by_score)
-    return KnockoutRounds(plan, meetings) if plan.bracket else None
+        return SwissRounds(plan, plan.swiss.byes, crosstable, by_score)
+    return KnockoutRounds(plan, crosstable) if plan.bracket else None

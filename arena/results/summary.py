@@ -1,69 +1,85 @@
-"""Everything that a report says, worked out once for all of its views."""
+"""Everything that a run's report says, worked out once for all of its views."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.record import Void
 from arena.core.words import counted, listed
 from arena.results.checks import Check, Mark, marks_from
 from arena.results.rounds import Rounds, rounds_of
-from arena.results.scoreboard import Collect, Scoreboard
-from arena.results.sprt import describe_sprt
-from arena.results.tally import Forfeits, Tally, total
+from arena.results.standings import Collect, Standings
 from arena.results.tuning import Tuning
-from arena.stats.sprt import Progress
+from arena.stats.sprt import Sprt, SprtProgress
+from arena.stats.tally import Tally, total
 from arena.store.plan import Plan
 
 MOST_WARNINGS_OF_A_KIND = 4
 
 
+class Forfeits(NamedTuple):
+    """The games that one agent forfeited in one way."""
+
+    agent: str
+    termination: str
+    unplayed: bool
+    """Whether the games counted as timeouts without being played, as the agent kept hanging."""
+    games: int
+    example: str
+    """The detail that was recorded for one of the games."""
+
+
 @dataclass(frozen=True)
-class Summary(Scoreboard):
+class Summary(Standings):
+    """A run's standings, with its findings, expectations, marks and warnings."""
+
     plan: Plan
     forfeits: list[Forfeits]
     timeouts: Mapping[tuple[str, str], int]
-    """By agent and opponent, the games that the agent lost by taking too long."""
+    """The number of games that an agent lost by taking too long, by agent and opponent."""
     seconds_per_turn: Mapping[str, float]
-    """Of each agent that was asked for a move."""
+    """The average thinking time of each agent that was asked for a move."""
     played_now: int
+    """The number of games that this command played, and did not find in the store."""
     trial_games: int
-    """Those that steered the format, and are not among `games`."""
+    """The number of games that only steered a tuning, and are not among `games`."""
     lost_openings: Mapping[str, int]
-    """By the index of an expectation."""
+    """How many of an agent's losses began in a lost opening, by the index of its expectation."""
     replays: list[dict[str, Any]]
+    """The games that the HTML report can replay."""
     inspections: Mapping[str, Inspection]
+    """What `verify` and `examine` found, by agent."""
     void: list[Void]
-    """The games that the latest run could not play. One of no games is a missed inspection."""
+    """The games that the latest run could not play. An entry of 0 games is a missed inspection."""
 
     @property
-    def progress(self) -> Progress | None:
-        """Of the SPRT, if there is one."""
+    def progress(self) -> SprtProgress | None:
+        """Where the run's SPRT stands, or None if it has no SPRT."""
         return self.plan.sprt_ended
 
     @property
     def findings(self) -> list[str]:
-        """Who is strongest, and how the SPRT or the tuning came out."""
+        """Sentences that say who is strongest, and how any SPRT or tuning came out."""
         if self.plan.tuning:
             return [self.tuning.verdict] if self.tuning else []
         if not self.rounds:
             return [*super().findings, *self._sprt_in_words()]
         # Winners met winners, so a place says less than a rating, which allows for that.
-        ratings = super().findings if len(self.strengths.ratings.groups) == 1 else []
+        ratings = super().findings if len(self.comparison.ratings.groups) == 1 else []
         return [self.rounds.verdict(), *ratings] if self.rounds.winner else ratings
 
     @cached_property
     def rounds(self) -> Rounds | None:
-        return rounds_of(self.plan, self.meetings, [*self._by_score()])
+        return rounds_of(self.plan, self.crosstable, [*self._by_score()])
 
     @cached_property
     def tuning(self) -> Tuning | None:
-        """None until the confirmation match is over."""
+        """The result of a tuning, or None until its confirmation match is over."""
         if not (log := self.plan.tuning) or self.games < 2 * self.plan.pairs:
             return None
-        lead = self.strengths.lead(log.tuned, log.start)
+        lead = self.comparison.lead(log.tuned, log.start)
         return Tuning.of(log, lead, self.games, self.played_now, self.warnings)
 
     @property
@@ -72,17 +88,23 @@ class Summary(Scoreboard):
         played = {name: tally for name, tally in self.tallies.items() if tally.games}
         flawless = [name for name, tally in played.items() if tally.wins == tally.games]
         unbeaten = [name for name, tally in played.items() if tally.draws and not tally.losses]
-        found = [f"{listed(flawless)} won every game."] * bool(flawless)
-        found += [f"{listed(unbeaten)} never lost."] * bool(unbeaten)
-        return found or ["Every agent that played lost a game."] * bool(played)
+        found = []
+        if flawless:
+            found.append(f"{listed(flawless)} won every game.")
+        if unbeaten:
+            found.append(f"{listed(unbeaten)} never lost.")
+        if played and not found:
+            found.append("Every agent that played lost a game.")
+        return found
 
     def _sprt_in_words(self) -> list[str]:
         if not self.plan.sprt or not self.progress:
             return []
-        return [describe_sprt(self.plan.sprt, self.progress, *self.plan.pairings[0].names)]
+        return [_describe_sprt(self.plan.sprt, self.progress, *self.plan.pairings[0].names)]
 
     @cached_property
     def checks(self) -> list[Check]:
+        """How each of the config's expectations came out."""
         return [self._check(*each) for each in enumerate(self.plan.expectations)]
 
     def _check(self, index: int, expected: Expectation) -> Check:
@@ -90,7 +112,7 @@ class Summary(Scoreboard):
             return Check(expected, None, False, True, "it is missing")
         if expected.key in FROM_VERIFY | FROM_EXAMINE:
             return Check.of_inspection(expected, self.inspections.get(expected.agent))
-        row = self.meetings.row(expected.agent)
+        row = self.crosstable.row(expected.agent)
         met = [opponent for opponent in expected.opponents if opponent in row]
         tally = total(row[opponent] for opponent in met)
         complete = tally.games >= sum(self.plan.games_between(expected.agent, each) for each in met)
@@ -112,14 +134,17 @@ class Summary(Scoreboard):
 
     @cached_property
     def marks(self) -> list[Mark]:
+        """The mark of each agent that can earn points."""
         return marks_from(self.checks, self.plan.missing)
 
     @property
     def passed(self) -> bool:
+        """Whether all the `requirements` passed."""
         return all(check.passed for check in self.requirements)
 
     @cached_property
     def warnings(self) -> list[str]:
+        """Sentences on whatever makes the results incomplete or easy to misread."""
         warnings = list(self.plan.warnings)
         for void in self.void:
             if void.games:
@@ -129,9 +154,8 @@ class Summary(Scoreboard):
                 missed = f"{void.agent} could not be examined"
             warnings.append(f"{missed}: {void.cause.rstrip('.')}.")
         log, played = self.plan.tuning, self.games + self.trial_games
-        if played < (
-            planned := log.games + 2 * self.plan.pairs if log else self.plan.foreseen_games
-        ):
+        planned = log.games + 2 * self.plan.pairs if log else self.plan.foreseen_games
+        if played < planned:
             warnings.append(
                 f"The run is unfinished: {played:,} of its {planned:,} games have "
                 "been played. Run the same command again to play the rest."
@@ -141,7 +165,7 @@ class Summary(Scoreboard):
             warnings.append(f"{count} of the tuning ended in a forfeit. First, {log.first_forfeit}")
         if self.progress and self.progress.ending and not self.progress.decision:
             warnings += self._sprt_in_words()
-        warnings += self.strengths.warnings()
+        warnings += self.comparison.warnings()
         warnings += (
             f"{check.lost_openings} of the {counted(int(check.actual or 0), 'loss')} of "
             f"{check.expected.agent} began in a lost opening, where even perfect play can lose. "
@@ -164,23 +188,24 @@ class Summary(Scoreboard):
         return warnings + self._repeats()
 
     def _repeats(self) -> list[str]:
-        openings, matches = self.plan.openings_used, self.strengths.matches
+        """Return warnings of matches that consist mostly of repeated games."""
+        openings, matches = self.plan.openings_used, self.comparison.matches
         repeats, forfeited = [], []
         is_repeated = matches.identical | (matches.games >= 4 * openings)
         is_repeated &= matches.distinct_games <= 2 * openings
         for match in is_repeated.nonzero()[0].tolist():
-            agent, opponent = self.meetings.pair(match)
+            agent, opponent = self.crosstable.pair(match)
             games, distinct = int(matches.games[match]), int(matches.distinct_games[match])
             is_identical = bool(matches.identical[match])
-            if self.meetings.has_forfeits(match):
-                forfeited += [f"{agent} against {opponent}"] * is_identical
-            else:
+            if not self.crosstable.has_forfeits(match):
+                so = ", so there is no Elo interval" if is_identical else ""
                 repeats.append(
-                    f"The {games:,} games between {agent} and {opponent} are repeats "
-                    f"of {counted(distinct, 'distinct game')}, and repeats are no "
-                    f"further evidence{', so there is no Elo interval' * is_identical}. "
-                    'Vary them with more "openings" (in a match, --openings).'
+                    f"The {games:,} games between {agent} and {opponent} are repeats of "
+                    f"{counted(distinct, 'distinct game')}, and repeats are no further "
+                    f'evidence{so}. Vary them with more "openings" (in a match, --openings).'
                 )
+            elif is_identical:
+                forfeited.append(f"{agent} against {opponent}")
         warnings = repeats[:MOST_WARNINGS_OF_A_KIND]
         if more := len(repeats[MOST_WARNINGS_OF_A_KIND:]):
             warnings.append(
@@ -195,12 +220,16 @@ class Summary(Scoreboard):
         return warnings
 
     def crosstable_sides(self) -> tuple[list[str], list[str]]:
-        """In a gauntlet, the rows are the challengers and the columns are their opponents."""
+        """Return the agents of the crosstable's rows, and those of its columns.
+
+        In a gauntlet, the rows are the challengers and the columns are their opponents.
+        """
         challengers = {each.name for each in self.plan.participants if each.challenger}
         rows = [name for name in self.tallies if name in challengers or not challengers]
         return rows, [name for name in self.tallies if name not in challengers]
 
     def expectations(self) -> list[dict[str, Any]]:
+        """Return a row for each expectation, as `--json` prints it."""
         return [
             {
                 "agent": check.expected.agent,
@@ -214,6 +243,7 @@ class Summary(Scoreboard):
         ]
 
     def sprt(self) -> dict[str, Any] | None:
+        """Return where the SPRT stands, as `--json` prints it, or None if there is no SPRT."""
         if not self.plan.sprt or not self.progress:
             return None
         return {
@@ -225,16 +255,42 @@ class Summary(Scoreboard):
         }
 
     def document(self, collect: Collect = list) -> dict[str, Any]:
-        marks = {"marks": [mark.row() for mark in self.marks]} if self.marks else {}
+        document = super().document(collect) | {
+            "played_now": self.played_now,
+            "void": [each._asdict() for each in self.void],
+            "expectations": self.expectations(),
+            "warnings": self.warnings,
+            "sprt": self.sprt(),
+        }
+        if self.marks:
+            document["marks"] = [mark.row() for mark in self.marks]
+        if self.rounds:
+            document["winner"] = self.rounds.winner
+        return document
+
+
+def _describe_sprt(test: Sprt, progress: SprtProgress, agent: str, opponent: str) -> str:
+    """Say in a few sentences what an SPRT decided, or why it did not."""
+    pairs = f"{counted(progress.pairs, 'pair')} of games"
+    llr = f"(LLR {progress.llr:.2f}, bounds {test.lower:.2f} and {test.upper:.2f})"
+    unit = f"{test.model} Elo"
+    scale = ""
+    if test.model == "logistic":
+        scale = ' For bounds in normalized Elo, as in fastchess, set "model: normalized".'
+    if progress.decision:
+        chosen, other = test.elo0, test.elo1
+        if progress.decision == "H1":
+            chosen, other = other, chosen
         return (
-            super().document(collect)
-            | marks
-            | ({"winner": self.rounds.winner} if self.rounds else {})
-            | {
-                "played_now": self.played_now,
-                "void": [each._asdict() for each in self.void],
-                "expectations": self.expectations(),
-                "warnings": self.warnings,
-                "sprt": self.sprt(),
-            }
+            f"The SPRT accepted {progress.decision} after {pairs} {llr}: a lead of {chosen:g} "
+            f"{unit} for {agent} over {opponent} fits the games better than one of {other:g}."
+            + scale
         )
+    reasons = {
+        "cap": 'it reached its cap. Raise "games_per_pair" to go on.',
+        "openings": 'the openings ran out, and it uses each only once. Give it more "openings".',
+        "identical": 'every pair was the same, move for move. Vary them with "openings".',
+    }
+    reason = reasons.get(progress.ending or "", "the run is unfinished.")
+    claims = f"It tests a lead of {test.elo0:g} against one of {test.elo1:g} {unit}."
+    return f"The SPRT is undecided after {pairs} {llr}: {reason} {claims}{scale}"

@@ -1,4 +1,4 @@
-"""What a tuning came to. The verdict rests on the confirmation match alone."""
+"""The result of a tuning. Its verdict rests on the confirmation match alone."""
 
 import textwrap
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ from arena.store.plan import TuningLog
 
 @dataclass(frozen=True)
 class Tuning:
-    """What `arena.tune` returns."""
+    """What `arena.tune` returns: the values it found, and how they did against the old ones."""
 
     values: dict[str, float]
-    """By path."""
+    """The tuned value of each option, by its path, such as `weights.centre`."""
     games: int
-    """Spent on candidates."""
+    """The number of games that were spent on trying candidates."""
     confirmation_games: int
     elo: float | None
     """The tuned agent's lead over the starting one; None if either won every game."""
@@ -32,13 +32,13 @@ class Tuning:
     def of(
         cls, log: TuningLog, lead: Estimate, games: int, played_now: int, warnings: list[str]
     ) -> Self:
-        """`lead` and `games` are those of the finished confirmation match."""
+        """Build the result. `lead` and `games` are those of the finished confirmation match."""
         better = lead.low is not None and lead.low > 0
         judged = "better than" if better else "no better than"
         if lead.high is not None and lead.high < 0:
             judged = "no better, and in fact worse, than"
         verdict = f"The tuned agent is {judged} {log.start}, going by {counted(games, 'game')} "
-        verdict += f"on fresh openings: {_size(lead)}."
+        verdict += f"on fresh openings: {_describe_lead(lead)}."
         values = log.rounds[-1].values
         return cls(values, log.games, games, *lead, better, verdict, played_now, warnings)
 
@@ -49,7 +49,7 @@ class Tuning:
         return "\n".join([title, *lines, "", textwrap.fill(self.verdict, 80)])
 
 
-def _size(lead: Estimate) -> str:
+def _describe_lead(lead: Estimate) -> str:
     elo, low, high = (None if each is None else f"{round(each):+}" for each in lead)
     if not (low or high):
         return "every pair of games was the same, so there is no interval"

@@ -1,1 +1,1 @@
-"""How sure a result is: Elo, ratings and the SPRT, as pure functions of counts."""
+"""Statistics, as pure functions of counts: ratings, Elo differences, the SPRT and Swiss rules."""

@@ -1,22 +1,26 @@
-"""A figure in Elo, with its 95% interval."""
+"""The small values that Elo figures are passed around in. They need no NumPy."""
 
 from typing import NamedTuple
 
 
 class Estimate(NamedTuple):
-    """None stands for what the games leave open."""
+    """A rating or a lead in Elo, with the two ends of its 95% interval.
+
+    A figure is None if the games do not settle it, as when one agent won every game.
+    """
 
     elo: float | None = None
     low: float | None = None
     high: float | None = None
 
     def __neg__(self) -> "Estimate":
-        """The same from the opponent's side."""
+        """Return the same lead as seen from the opponent's side."""
+        # Subtracting from 0.0 never gives -0.0, which would be printed with its sign.
         return Estimate(*(x if x is None else 0.0 - x for x in (self.elo, self.high, self.low)))
 
 
 class Anchor(NamedTuple):
-    """An agent whose rating is fixed, so that the others' mean the same from run to run."""
+    """An agent whose rating is fixed, so that the other ratings can be compared between runs."""
 
     agent: str
     elo: float

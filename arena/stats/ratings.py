@@ -1,7 +1,7 @@
-"""Bradley–Terry ratings for any number of agents.
+"""Computing the Elo rating of each agent, by fitting a Bradley–Terry model to all the matches.
 
 The first mover's expected score is logistic(its rating - the other's + the advantage), and a draw
-is half a win. The parameters are the ratings and then the advantage, all in logits.
+is half a win. The model's parameters are the ratings and then the advantage, all in logits.
 """
 
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_expit, ndtri, stdtrit
 
-from arena.stats.elo import ELO_PER_LOGIT, TAIL, estimate
+from arena.stats.elo_difference import ELO_PER_LOGIT, TAIL, elo_differences
 from arena.stats.estimate import Anchor, Estimate
-from arena.stats.groups import find_groups
+from arena.stats.graphs import find_groups
 from arena.stats.samples import NO_OPENING, Floats, Integers, Matches
 
 MOST_STEPS = 200
@@ -23,29 +23,30 @@ ENOUGH_FREEDOM = 10
 
 
 @dataclass(frozen=True)
-class Ratings:
+class RatingFit:
+    """The agents' ratings, and which of them can be compared."""
+
     estimates: dict[str, Estimate]
-    """Of every agent that has played. Each group has mean 0, but for one that holds an anchor."""
+    """The rating of every agent that has played. A group with no anchor has a mean of 0."""
     groups: list[list[str]]
-    """Agents that are linked by games, the highest rated first."""
+    """The sets of agents that are linked by games, each with the highest rated first."""
     contenders: list[list[str]]
     """For each group, its highest rated agent and those whose ratings are not clearly lower."""
 
 
-def fit(matches: Matches, anchor: Anchor | None = None) -> Ratings:
+def fit_ratings(matches: Matches, anchor: Anchor | None = None) -> RatingFit:
+    """Return the ratings under which the results are likeliest, with their 95% intervals."""
     if not matches.size.any():
-        return Ratings({}, [], [])
-    names, model = matches.names, _Model(matches)
+        return RatingFit({}, [], [])
+    names, model = matches.names, _BradleyTerry(matches)
     best = model.maximise()
     covariance, t = model.covariance(best)
     elo, variance = best * ELO_PER_LOGIT, covariance.diagonal()
     is_varied = np.zeros(len(names), np.bool_)
     is_varied[matches.met[(matches.size > 0) & ~matches.identical]] = True
     has_interval, doubt = is_varied.copy(), variance.copy()
-    if (
-        anchor
-        and len(linked := next(g for g in model.groups if names.index(anchor.agent) in g)) > 1
-    ):
+    linked = next(g for g in model.groups if names.index(anchor.agent) in g) if anchor else []
+    if anchor and len(linked) > 1:
         # Each rating is then a gap to the anchor, and so shares in the doubt about the anchor.
         fixed = names.index(anchor.agent)
         elo[linked] += anchor.elo - elo[fixed]
@@ -56,7 +57,7 @@ def fit(matches: Matches, anchor: Anchor | None = None) -> Ratings:
 
     def rating(i: int) -> Estimate:
         ends = (elo[i] - reach[i], elo[i] + reach[i]) if has_interval[i] else ()
-        # Rounding noise would give equal agents different ratings.
+        # Without rounding, floating-point noise would give equal agents different ratings.
         return Estimate(*(round(float(value), 8) + 0.0 for value in (elo[i], *ends)))
 
     def is_behind(i: int, group: list[int]) -> bool:
@@ -69,27 +70,51 @@ def fit(matches: Matches, anchor: Anchor | None = None) -> Ratings:
 
     groups = [group for group in model.groups if len(group) > 1]
     found = {i: rating(i) for group in groups for i in group}
-    found |= _of_lone_matches(matches, groups, anchor)
+    found |= _rate_lone_matches(matches, groups, anchor)
     for group in groups:
         group.sort(key=lambda i: (-round(found[i].elo or 0, 6), names[i]))
-    return Ratings(
+    return RatingFit(
         {names[i]: found[i] for group in groups for i in group},
         [[names[i] for i in group] for group in groups],
         [[names[i] for i in group if not is_behind(i, group)] for group in groups],
     )
 
 
-def _of_lone_matches(
+def tighten_extremes(fit: RatingFit, names: list[str], leads: Floats) -> dict[str, Estimate]:
+    """Return narrower intervals for any agent that clearly beat, or lost to, all of its group.
+
+    An agent that is stronger than all the others is above their mean of 0. The fit alone can miss
+    that, as its intervals are widest where one side won every game. `leads` is from
+    `certain_leads`, and is indexed as `names` is.
+    """
+    numbers, tightened = {name: number for number, name in enumerate(names)}, {}
+    for group in fit.groups:
+        best, worst = group[0], group[-1]
+        for name, sign, gaps in (
+            (best, 1, leads[numbers[best]]),
+            (worst, -1, leads[:, numbers[worst]]),
+        ):
+            rating = fit.estimates[name]
+            elo, low, high = rating if sign > 0 else -rating
+            least = float(gaps.sum()) / len(group)
+            differs_from_all = np.count_nonzero(gaps) == len(group) - 1
+            if differs_from_all and low is not None and low <= 0 < least < (elo or 0):
+                rating = Estimate(elo, least, high)
+                tightened[name] = rating if sign > 0 else -rating
+    return tightened
+
+
+def _rate_lone_matches(
     matches: Matches, groups: list[list[int]], anchor: Anchor | None
 ) -> dict[int, Estimate]:
-    """Two agents that met only each other are rated by their match's own Elo: there is one gap.
+    """Rate two agents that met only each other by their match's Elo, so that the two agree.
 
-    The fit stays where it knows more: where one of them mostly moved first, or won every game.
+    They are left out where the fit knows more: if one mostly moved first, or won every game.
     """
     alone = [i for group in groups if len(group) == 2 for i in group]
     if not alone:
         return {}
-    leads, found = estimate(matches), {}
+    leads, found = elo_differences(matches), {}
     is_wanted = np.isin(matches.met[:, 0], alone) & np.isin(matches.lopsided, (0, 1))
     for match in np.flatnonzero(is_wanted & ~np.isnan(leads[:, 0]) & (matches.size > 0)):
         agent, opponent = matches.met[match].tolist()
@@ -103,7 +128,7 @@ def _of_lone_matches(
 
 
 def _weights(matches: Matches) -> tuple[Floats, Floats]:
-    """For each sample, what one of its games counts for, and how many times it counts."""
+    """Return, for each sample, the weight of one of its games and how many times it counts."""
     samples, size = matches.samples, np.maximum(matches.size, 1)
     # Where the openings are only replayed move for move, each counts as one pair. So it does
     # where all have one score: with no scatter to go by, repeats would only swamp the prior.
@@ -119,7 +144,7 @@ def _weights(matches: Matches) -> tuple[Floats, Floats]:
 def _moderated(
     by_opening: Floats, by_sample: Floats, freedom: float, ratings: int
 ) -> tuple[Floats, float]:
-    """The scatter over a few openings, steadied by all the agents; and its degrees of freedom.
+    """Return the scatter over a few openings, pooled over agents, and its degrees of freedom.
 
     An opening may suit an agent in all its matches, so its results can scatter more by opening
     than they would if each match's samples were independent. Two or three openings say little of
@@ -134,9 +159,10 @@ def _moderated(
     return scatter, 1 / (own_share**2 / freedom + (1 - own_share**2) / pooled)
 
 
-class _Model:
-    """The games as cells, each with a number of games and the points that the agent scored.
+class _BradleyTerry:
+    """The likelihood of the results, as a function of the ratings and the advantage.
 
+    The games are summed into cells, each with a number of games and the agent's points in them.
     A match is a column of three cells: the agent first, the agent second, and virtual draws.
     One more virtual draw, between equals, keeps the advantage finite.
     """
@@ -157,7 +183,7 @@ class _Model:
         self.seats = np.array([1.0, -1.0, 0.0]) * has_advantage
 
     def maximise(self) -> Floats:
-        """By Newton's method, halving any step that overshoots."""
+        """Return the likeliest parameters, by Newton's method. A step that overshoots is halved."""
         best = np.zeros(self.agents + 1)
         height = self._log_likelihood(best)
         for _ in range(MOST_STEPS):
@@ -174,7 +200,7 @@ class _Model:
         return best
 
     def covariance(self, best: Floats) -> tuple[Floats, float]:
-        """The sandwich estimate, and the t quantile that goes with it.
+        """Return the sandwich estimate of the parameters' covariance, and its t quantile.
 
         It measures how the samples scatter about the fit, so draws and the correlation of a
         sample's games need no model. One opening is one sample across all the matches.
@@ -200,7 +226,7 @@ class _Model:
         return inverse @ scatter @ inverse, float(stdtrit(freedom, 1 - TAIL))
 
     def _scatter(self, chances: Floats, cluster: Integers) -> Floats:
-        """The summed squares of how hard each cluster of samples pulls on the parameters."""
+        """Return the sum of the outer products of each cluster's gradient of the likelihood."""
         samples = self.matches.samples
         surplus = samples.points - samples.games * chances[:2, samples.match].T
         surplus *= (self.weights * np.sqrt(self.times))[:, None]
@@ -211,6 +237,7 @@ class _Model:
         return np.asarray((pulls.T @ pulls).toarray())
 
     def _leads(self, parameters: Floats) -> Floats:
+        """Return the agent's lead over its opponent in each cell, in logits."""
         gaps = parameters[self.agent] - parameters[self.opponent]
         return np.asarray(gaps + self.seats[:, None] * parameters[-1])
 
@@ -221,6 +248,7 @@ class _Model:
         return float(of_games + log_expit(advantage) - advantage / 2)
 
     def _information(self, chances: Floats, advantage: float) -> Floats:
+        """Return the Fisher information: how sharply the log-likelihood curves."""
         information = self._weighted_square(self.games * chances * (1 - chances))
         information[-1, -1] += expit(advantage) * expit(-advantage)
         # Games fix only differences. This holds each group's mean where it starts, at 0.
@@ -229,13 +257,13 @@ class _Model:
         return information
 
     def _by_parameter(self, cells: Floats) -> Floats:
-        """The sum of the cells, each with the sign that the parameter has in its lead."""
+        """For each parameter, sum the cells, each signed as the parameter is in its lead."""
         each = cells.sum(axis=0)
         ahead, behind = (np.bincount(i, each, self.agents) for i in (self.agent, self.opponent))
         return np.append(ahead - behind, self.seats @ cells.sum(axis=1))
 
     def _weighted_square(self, cells: Floats) -> Floats:
-        """The same for every two parameters, with the product of their signs."""
+        """For every two parameters, sum the cells, each times both parameters' signs in it."""
         square = np.zeros((self.agents + 1, self.agents + 1))
         each = -cells.sum(axis=0)
         square[self.agent, self.opponent] = square[self.opponent, self.agent] = each

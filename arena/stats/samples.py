@@ -1,10 +1,14 @@
-"""The independent pieces of evidence that matches consist of.
+"""Sorting games into samples: the independent pieces of evidence that a match consists of.
 
-There may be a million matches, so each fact about them is one array.
+Games from one opening tend to end alike, and so do the two games of a pair. An interval that
+counted them separately would be too narrow, so the statistics count samples and not games.
+
+There may be a million matches, so each fact about them is held in one array.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,32 +16,58 @@ from numpy.typing import NDArray
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Column = NDArray[np.integer[Any]]
+"""Whole numbers of any width, one for each game."""
 
 NO_OPENING = -1
+ABSENT = 3
+"""Stands in place of a game's half points (0, 1 or 2) in a seat where a sample has no game."""
+
+
+class Outcomes(NamedTuple):
+    """How some games ended, as columns with a row for each game."""
+
+    match: Column
+    swapped: Column
+    """0 if the match's agent moved first, and 1 if its opponent did."""
+    first_movers_half_points: Column
+
+    def where(self, wanted: Flags | Column) -> "Outcomes":
+        """Return the games that a mask or a list of row numbers selects."""
+        return Outcomes(*(column[wanted] for column in self))
+
+    @property
+    def half_points(self) -> Column:
+        """The half points of the match's agent in each game: 2 for a win, and 1 for a draw."""
+        of_first = self.first_movers_half_points
+        return np.where(self.swapped, 2 - of_first, of_first)
 
 
 @dataclass(frozen=True)
 class Samples:
-    """Each is the games of one opening, or else one pair or one game, from the agent's side."""
+    """The samples of all the matches, as columns, seen from the side of each match's agent.
+
+    A sample is all the games of one opening, or else one pair of games, or else one game.
+    """
 
     match: Integers
     games: Floats
-    """A column for the agent as first, and one for it as second."""
+    """The number of games: one column for the agent moving first, and one for it moving second."""
     points: Floats
-    """The same two columns."""
+    """The agent's points: one column for its games as first, and one for those as second."""
     times: Floats
-    """How many samples turned out this way."""
+    """How many samples turned out exactly this way, and so share this row."""
     opening: Integers
-    """Other matches may have played it too. `NO_OPENING` where the sample is not an opening."""
+    """The number of the opening, the same in every match, or `NO_OPENING` for a pair or game."""
 
     @classmethod
     def of(cls, rows: Floats) -> "Samples":
-        """Each row has the fields in order, with two columns for `games` and for `points`."""
+        """Build samples from rows of seven numbers. `games` and `points` take two each."""
         match, opening = rows[:, 0].astype(np.int64), rows[:, 6].astype(np.int64)
         return cls(match, rows[:, 1:3], rows[:, 3:5], rows[:, 5], opening)
 
     def merged_by_opening(self) -> "Samples":
-        """With one sample for all the games that a match has from one opening."""
+        """Return the samples with those of the same match and opening joined into one."""
         if (self.opening == NO_OPENING).any():
             return self
         keys, row = np.unique([self.match, self.opening], axis=1, return_inverse=True)
@@ -48,57 +78,64 @@ class Samples:
 
     @property
     def score(self) -> Floats:
+        """The agent's points per game in each sample."""
         return np.asarray(self.points.sum(axis=1) / self.games.sum(axis=1))
 
 
 @dataclass(frozen=True)
 class Matches:
-    """A match is all the games between an agent and an opponent. It may have none yet."""
+    """The evidence of many matches, with an entry for each match in every array.
+
+    A match is all the games between an agent and an opponent. It may have no games yet.
+    """
 
     names: list[str]
     met: Integers
     """A row for each match: where its agent and its opponent are in `names`."""
     samples: Samples
     distinct_games: Integers
+    """How many of each match's games differ in their start or their moves."""
     identical: Flags
-    """Whether it is one pair of games over and over, move for move."""
+    """Whether each match is one pair of games over and over, move for move."""
     walkover: Flags
-    """Whether one of the two forfeited every game."""
+    """Whether one of each match's two agents forfeited every game."""
 
     def total(self, of_samples: Floats | Flags | float) -> Floats:
-        """For each match, the sum over its samples."""
+        """Given a value for each sample, return the sum over the samples of each match."""
         weights = of_samples * self.samples.times
         return np.asarray(np.bincount(self.samples.match, weights, len(self.met)), np.float64)
 
     @cached_property
     def size(self) -> Floats:
+        """The number of samples in each match."""
         return self.total(1)
 
     @cached_property
     def games(self) -> Floats:
+        """The number of games in each match's samples."""
         return self.total(self.samples.games.sum(axis=1))
 
     @cached_property
     def score(self) -> Floats:
-        """The mean of the samples."""
+        """The score of each match's agent, as the mean of the scores of its samples."""
         return self.total(self.samples.score) / np.maximum(self.size, 1)
 
     @cached_property
     def is_flat(self) -> Flags:
-        """Whether all its samples have one score."""
+        """For each match, whether all its samples have the same score."""
         scores, any_one = self.samples.score, np.zeros(len(self.met))
         any_one[self.samples.match] = scores
         return np.asarray(self.total(scores != any_one[self.samples.match]) == 0)
 
     @cached_property
     def lopsided(self) -> Floats:
-        """If one of the two mostly moved first, in what share of the games. Otherwise 0."""
+        """For each match, the share of games that one agent started, if over 60%, or else 0."""
         as_first = self.total(self.samples.games[:, 0])
         share = np.maximum(as_first, self.games - as_first) / np.maximum(self.games, 1)
         return np.where((share > 0.6) & (self.games >= 4), share, 0)
 
     def against_the_field(self, agents: Integers) -> "Matches":
-        """For each of these agents, all its games as one match against a single opponent."""
+        """Return a match for each of `agents`, with all its games as if against one opponent."""
         samples, place = self.samples, np.full(len(self.names), -1)
         place[agents] = np.arange(len(agents))
         # A match that is one pair over and over adds that pair once.
@@ -116,3 +153,67 @@ class Matches:
         pooled, never = Samples.of(np.vstack(parts)), np.zeros(len(agents), np.bool_)
         met = np.column_stack([agents, agents])
         return Matches(self.names, met, pooled.merged_by_opening(), distinct, never, never)
+
+
+def sample(games: Outcomes, openings: Column | None = None) -> Samples:
+    """Sort games into samples. Each match's games must be together, in the order of play.
+
+    A sample is an opening if the games have two or more openings. Otherwise it is a pair of games
+    in a match that consists of pairs, and a single game in any other match. `openings` gives the
+    number of each game's opening, from 0.
+    """
+    if openings is not None and len(openings) and openings.min() < openings.max():
+        return _sample_by_opening(games, openings)
+    is_paired = _is_paired(games)
+    pairs, singles = _pair_codes(games.where(is_paired)), _game_codes(games.where(~is_paired))
+    return _count_codes(np.concatenate([pairs, singles]))
+
+
+def sample_each_game(games: Outcomes) -> Samples:
+    """Make each game a sample by itself. The games may be in any order."""
+    return _count_codes(_game_codes(games))
+
+
+def _sample_by_opening(games: Outcomes, openings: Column) -> Samples:
+    count = int(openings.max()) + 1
+    keys, row = np.unique(games.match.astype(np.int64) * count + openings, return_inverse=True)
+    cell = 2 * row + games.swapped
+    played = np.bincount(cell, minlength=2 * len(keys)).reshape(-1, 2).astype(float)
+    points = np.bincount(cell, games.half_points, 2 * len(keys)).reshape(-1, 2) / 2
+    return Samples(keys // count, played, points, np.ones(len(keys)), keys % count)
+
+
+def _is_paired(games: Outcomes) -> Flags:
+    """For each game, say whether its whole match falls into twos with the seats swapped."""
+    is_paired = np.bincount(games.match) % 2 == 0
+    even = games.where(is_paired[games.match])
+    has_same_seats = even.swapped[::2] == even.swapped[1::2]
+    is_paired[even.match[::2][has_same_seats]] = False
+    return np.asarray(is_paired[games.match])
+
+
+def _pair_codes(games: Outcomes) -> Column:
+    twos, begins_swapped = games.half_points.reshape(-1, 2), games.swapped[::2, None]
+    as_first, as_second = np.where(begins_swapped, twos[:, ::-1], twos).T
+    return _codes(games.match[::2], as_first, as_second)
+
+
+def _game_codes(games: Outcomes) -> Column:
+    half_points = games.half_points
+    as_first = np.where(games.swapped, ABSENT, half_points)
+    as_second = np.where(games.swapped, half_points, ABSENT)
+    return _codes(games.match, as_first, as_second)
+
+
+def _codes(match: Column, as_first: Column, as_second: Column) -> Column:
+    """Pack each sample into one number, whose last two digits in base 4 are its half points."""
+    return np.asarray(16 * match.astype(np.int64) + (4 * as_first + as_second))
+
+
+def _count_codes(codes: Column) -> Samples:
+    """Unpack the numbers that `_codes` made, with one row for all the samples that are alike."""
+    codes, times = np.unique(codes, return_counts=True)
+    half_points = np.column_stack([codes // 4 % 4, codes % 4])
+    games, match = (half_points != ABSENT).astype(float), (codes // 16).astype(np.int64)
+    no_openings = np.full(len(codes), NO_OPENING)
+    return Samples(match, games, games * half_points / 2, times.astype(float), no_openings)

@@ -1,18 +1,36 @@
-"""What a sequential probability ratio test asks, and how one ends."""
+"""The sequential probability ratio test (SPRT), which plays only until the games are convincing.
+
+It weighs two claims about one agent's lead over another: H0, that the lead is `elo0`, and H1, that
+it is `elo1`. After each pair of games it works out the log-likelihood ratio (LLR) of H1 to H0, and
+it stops when that leaves the bounds which the two error rates set.
+"""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from arena.core.options import REQUIRED, OptionError, option
+from arena.core.record import FIRST_MOVERS_HALVES, GameBlock, Result
 
 LARGEST_NORMALIZED = 200
+MOST_IDENTICAL_PAIRS = 20
+"""The test gives up if this many pairs of games are all the same, move for move."""
+SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+"""The scores that an agent can make in a pair of games."""
+UNSEEN = 1e-3
+"""The count given to a score that has not come up, so that a hypothesis can give it a chance."""
+NORMALIZED_ELO_PER_DEVIATION = 800 / math.log(10) / math.sqrt(2)
+MOST_STEPS = 100
 
 Ending = Literal["H0", "H1", "cap", "openings", "identical"]
+"""Why a test stopped: it accepted a claim, ran out of games or openings, or saw only repeats."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sprt:
+    """The settings of an SPRT, as a config gives them."""
+
     elo0: float = option(
         REQUIRED, "the first agent's lead under H0, in logistic Elo by default", ge=-1000, le=1000
     )
@@ -36,16 +54,18 @@ class Sprt:
 
     @property
     def lower(self) -> float:
+        """The log-likelihood ratio at which H0 is accepted."""
         return math.log(self.beta / (1 - self.alpha))
 
     @property
     def upper(self) -> float:
+        """The log-likelihood ratio at which H1 is accepted."""
         return math.log((1 - self.beta) / self.alpha)
 
 
 @dataclass(frozen=True)
-class Progress:
-    """Where a test stands after its first `pairs` pairs."""
+class SprtProgress:
+    """Where an SPRT stands after its first `pairs` pairs of games."""
 
     pairs: int = 0
     llr: float = 0.0
@@ -53,4 +73,120 @@ class Progress:
 
     @property
     def decision(self) -> str | None:
+        """The claim that the test accepted, "H0" or "H1", or None if it has not decided."""
         return self.ending if self.ending in ("H0", "H1") else None
+
+
+class SequentialTest:
+    """An SPRT under way. It takes games in any order, but counts pairs only in schedule order.
+
+    So where it stops does not depend on which games happened to finish first.
+    """
+
+    def __init__(self, test: Sprt, most_pairs: int, at_the_limit: Ending) -> None:
+        """`at_the_limit` is the ending to report if `most_pairs` leave the test undecided."""
+        self.progress = SprtProgress()
+        self._test, self._most_pairs, self._at_the_limit = test, most_pairs, at_the_limit
+        self._counts = [0] * 5
+        self._waiting: dict[int, tuple[Result, object]] = {}
+        self._first_pair: object = None
+        self._is_varied = False
+
+    def observe(self, outcomes: Iterable[tuple[int, Result, object]]) -> None:
+        """Take in games, each as its number in the pairing, its result and its moves."""
+        for number, result, moves in outcomes:
+            self._waiting[number] = result, moves
+            while not self.progress.ending and self._count_next_pair():
+                pass
+            if self.progress.ending:
+                return
+
+    def add(self, block: GameBlock) -> None:
+        """Take in a block of games."""
+        results, starts, moves = (block.columns[name] for name in ("result", "start", "moves"))
+        self.observe(zip(block.numbers, results, zip(starts, moves, strict=True), strict=True))
+
+    def _count_next_pair(self) -> bool:
+        """Count the next pair if both of its games have arrived, and say whether they had."""
+        number = 2 * self.progress.pairs
+        if number not in self._waiting or number + 1 not in self._waiting:
+            return False
+        pair = straight, swapped = self._waiting.pop(number), self._waiting.pop(number + 1)
+        self._first_pair = self._first_pair or pair
+        self._is_varied |= pair != self._first_pair
+        self._counts[FIRST_MOVERS_HALVES[straight[0]] + 2 - FIRST_MOVERS_HALVES[swapped[0]]] += 1
+        pairs = self.progress.pairs + 1
+        # Until a second kind of pair turns up, there is one pair's worth of evidence.
+        counts = self._counts if self._is_varied else [min(count, 1) for count in self._counts]
+        llr = log_likelihood_ratio(self._test, counts)
+        self.progress = SprtProgress(pairs, llr, self._ending(pairs, llr))
+        return True
+
+    def _ending(self, pairs: int, llr: float) -> Ending | None:
+        if self._is_varied:
+            if not self._test.lower < llr < self._test.upper:
+                return "H1" if llr > 0 else "H0"
+        elif pairs > 1 and pairs == min(MOST_IDENTICAL_PAIRS, self._most_pairs):
+            return "identical"
+        return self._at_the_limit if pairs == self._most_pairs else None
+
+
+def log_likelihood_ratio(test: Sprt, pairs: Sequence[int]) -> float:
+    """Return the generalised log-likelihood ratio of H1 to H0.
+
+    `pairs` counts the pairs of games in which the agent scored 0, ½, 1, 1½ and 2 points. Each
+    hypothesis stands for the likeliest distribution of those five scores that agrees with it.
+    """
+    counts = [count or UNSEEN for count in pairs]
+    seen = [count / sum(counts) for count in counts]
+    likeliest = _with_logistic_elo if test.model == "logistic" else _with_normalized_elo
+    both = zip(counts, likeliest(seen, test.elo0), likeliest(seen, test.elo1), strict=True)
+    return sum(count * math.log(under_1 / under_0) for count, under_0, under_1 in both)
+
+
+def _with_logistic_elo(seen: list[float], elo: float) -> list[float]:
+    """Return the likeliest chances of the five scores, given a lead in logistic Elo."""
+    mean = 1 / (1 + 10 ** (-elo / 400))
+    return _with_mean_zero(seen, [score - mean for score in SCORES])
+
+
+def _with_normalized_elo(seen: list[float], elo: float) -> list[float]:
+    """Return the likeliest chances of the five scores, given a lead in normalized Elo.
+
+    Such a lead fixes (mean - ½) / deviation. That condition is not linear, so it is replaced by its
+    tangent, again and again, until the chances settle.
+    """
+    ratio, chances = elo / NORMALIZED_ELO_PER_DEVIATION, [0.2] * 5
+    for _ in range(MOST_STEPS):
+        mean = sum(p * score for p, score in zip(chances, SCORES, strict=True))
+        squares = [(score - mean) ** 2 for score in SCORES]
+        variance = sum(p * square for p, square in zip(chances, squares, strict=True))
+        slope = ratio / (2 * math.sqrt(variance))
+        values = [s - 0.5 - slope * (variance + q) for s, q in zip(SCORES, squares, strict=True)]
+        if not min(values) < 0 < max(values):
+            break
+        before, chances = chances, _with_mean_zero(seen, values)
+        if math.dist(before, chances) < 1e-8:
+            break
+    return chances
+
+
+def _with_mean_zero(seen: list[float], values: list[float]) -> list[float]:
+    """Return the likeliest chances under which `values` average 0.
+
+    They are seen / (1 + x * value), for the one x that makes it so. Newton's method finds it,
+    inside the bracket where every chance is positive.
+    """
+    terms = list(zip(seen, values, strict=True))
+    low, high, x = -1 / max(values), -1 / min(values), 0.0
+    for _ in range(MOST_STEPS):
+        excess = steepness = 0.0
+        for share, value in terms:
+            tilted = value / (1 + x * value)
+            excess += share * tilted
+            steepness += share * tilted * tilted
+        if abs(step := excess / steepness) < 1e-14 * max(1, abs(x)):
+            break
+        low, high = (x, high) if excess > 0 else (low, x)
+        x = x + step if low < x + step < high else (low + high) / 2
+    return [share / (1 + x * value) for share, value in terms]

@@ -25,7 +25,7 @@ MIGRATIONS = {
         ) WITHOUT ROWID;
     """,
 }
-"""For each earlier format, what brings it to the next."""
+"""For each earlier format of the store, the SQL that brings it to the next format."""
 APPLICATION_ID = int.from_bytes(b"Arna")
 STILL_SAFE = "The games stored so far are safe."
 READERS_MILLISECONDS = 3000
@@ -33,6 +33,7 @@ READERS_MILLISECONDS = 3000
 
 
 def connect_in_memory() -> sqlite3.Connection:
+    """Return an empty store in memory, for a run that has no folder."""
     connection = sqlite3.connect(":memory:")
     _create(connection)
     return connection
@@ -42,9 +43,9 @@ def connect_in_memory() -> sqlite3.Connection:
 def connect(path: Path, *, writing: bool, checking: bool = True) -> Iterator[sqlite3.Connection]:
     """Open the store, which is created if `writing`. SQLite's errors become Arena's.
 
-    `checking` for damage reads the whole file.
+    With `checking`, the whole file is first read to look for damage.
     """
-    with explained(path), contextlib.closing(_open(path, writing)) as connection:
+    with _translating_errors(path), contextlib.closing(_open(path, writing)) as connection:
         is_new = _is_new(connection, path)
         if checking and not is_new and (damage := _damage(connection, path)):
             raise _damaged(path, damage)
@@ -62,10 +63,10 @@ def connect(path: Path, *, writing: bool, checking: bool = True) -> Iterator[sql
         try:
             yield connection
         finally:
-            _put_to_rest(connection, path)
+            _checkpoint(connection, path)
 
 
-def _put_to_rest(connection: sqlite3.Connection, path: Path) -> None:
+def _checkpoint(connection: sqlite3.Connection, path: Path) -> None:
     """Leave the store as one whole file, which can be copied, or read on a read-only disk."""
     with contextlib.suppress(sqlite3.Error):
         connection.rollback()
@@ -84,11 +85,12 @@ def _put_to_rest(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def format_of_store(connection: sqlite3.Connection) -> int:
+    """Return the number of the format that an open store is in."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def migrate(connection: sqlite3.Connection) -> None:
-    """In one transaction, so that a kill leaves the store in one format or the other."""
+    """Bring the store to the current format, in one transaction that a kill cannot split."""
     if steps := [MIGRATIONS[each] for each in range(format_of_store(connection), FORMAT)]:
         connection.executescript(
             f"BEGIN; {' '.join(steps)} PRAGMA user_version = {FORMAT}; COMMIT;"
@@ -102,13 +104,15 @@ def _open(path: Path, writing: bool) -> sqlite3.Connection:
 
 
 def open_sqlite(path: Path, mode: str) -> sqlite3.Connection:
-    """Every slash is escaped too, since SQLite would take a network share's server for a host."""
+    """Open any SQLite file. `mode` is one of SQLite's own: `ro`, `rw` or `rwc`."""
+    # Slashes are escaped too, since SQLite would take a network share's server for a host.
     address = f"file:{quote(os.fsencode(path.resolve()), safe='')}?mode={mode}"
     return sqlite3.connect(address, uri=True, timeout=30)
 
 
 def _is_new(connection: sqlite3.Connection, path: Path) -> bool:
-    """One question, since a run might create the store between two."""
+    """Say whether the file is still empty. Refuse one that is not a store that we can read."""
+    # This is a single query, since a run might create the store between two.
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version"
@@ -126,11 +130,12 @@ def _is_new(connection: sqlite3.Connection, path: Path) -> bool:
 
 
 def _damage(connection: sqlite3.Connection, path: Path) -> str:
-    """Look before anything is written. SQLite checks the pages, but not the text on them."""
+    """Return a few words on how the store is damaged, or an empty string if it is sound."""
     if path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
         return "it is cut short"
     if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
         return "a page is unreadable"
+    # SQLite checks the pages, but not the text on them.
     results, endings = (
         ", ".join(repr(str(each)) for each in kind) for kind in (Result, Termination)
     )
@@ -162,7 +167,8 @@ def _create(connection: sqlite3.Connection) -> None:
 
 
 @contextlib.contextmanager
-def explained(path: Path) -> Iterator[None]:
+def _translating_errors(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into Arena's, with a remedy."""
     try:
         yield
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:

@@ -20,7 +20,7 @@ from arena.store.database import STILL_SAFE, connect
 STORE = "arena.db"
 LOCK = ".arena.lock"
 EDITION = 3
-"""Of the derived files. Raise it when they change, so that an older release's are remade."""
+"""The version of the reports and tables. Raise it when they change, to have old ones remade."""
 _DISK_ERRORS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EIO
 _RETRY_SECONDS = 0.01, 0.05, 0.2, 0.5
 
@@ -30,18 +30,21 @@ class BusyError(UnfinishedError):
 
 
 class Folder:
+    """A run folder that is locked for writing. Its store lists the files that Arena wrote."""
+
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self.connection = connection
 
     def is_current(self, name: str) -> bool:
+        """Say whether a file is as this release wrote it, and the run has not changed since."""
         with contextlib.suppress(PermissionError):
             return self.digests(name).get(_sha256(self.path / name) or "") == EDITION
         return False
 
     @contextlib.contextmanager
     def replacing(self, name: str) -> Iterator[TextIO]:
-        """A draft, which takes the file's place in one step if the block ends well."""
+        """Open a draft, which replaces the named file in one step if the `with` block ends well."""
         target, draft = self.path / name, self.path / f".{Path(name).name}.arena-draft"
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -77,6 +80,7 @@ class Folder:
                 draft.unlink()
 
     def _put(self, draft: Path, name: str) -> None:
+        """Move a draft into place. Any file there that Arena did not write is kept, renamed."""
         target = self.path / name
         ours, found, written = self.digests(name), _sha256(target), _sha256(draft)
         # Recorded first, so that a kill between the two steps leaves a file that we know.
@@ -90,29 +94,36 @@ class Folder:
             self.connection.execute(older, (name, written))
 
     def remove_others(self, subfolder: str, kept: Container[str]) -> None:
-        """Remove what Arena has written in `subfolder` under any other name."""
+        """Remove the files that Arena has written in `subfolder`, except those that are `kept`."""
         for (name,) in self.connection.execute("SELECT DISTINCT name FROM files").fetchall():
             if name.startswith(f"{subfolder}/") and name not in kept:
                 self._remove(name)
 
     def _remove(self, name: str) -> None:
-        """Only if it is as Arena wrote it."""
+        """Remove a file, but only if it is as Arena wrote it."""
         with contextlib.suppress(OSError):
             if self.is_as_written(name):
                 (self.path / name).unlink()
 
     def is_as_written(self, name: str) -> bool:
+        """Say whether a file is exactly as Arena wrote it."""
         return _sha256(self.path / name) in self.digests(name)
 
     def digests(self, name: str) -> dict[str, int]:
-        """What Arena has written under this name, with its edition, or 0 if the run has changed."""
+        """Return the SHA-256 of each version that Arena wrote of a file, with its edition.
+
+        The edition is 0 if the run has changed since.
+        """
         query = "SELECT sha256, current FROM files WHERE name = ?"
         return dict(self.connection.execute(query, (name,)))
 
 
 @contextlib.contextmanager
 def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder]:
-    """Lock the folder and open its store, making both if need be."""
+    """Lock a run folder and open its store, making both if need be.
+
+    The folder is refused if it has one of the `derived` files, and Arena never wrote that file.
+    """
     from filelock import FileLock, Timeout  # It is slow to import, and only a writer needs it.
 
     try:
@@ -171,7 +182,10 @@ def open_for_export(path: Path, own_line: re.Pattern[bytes]) -> TextIO:
 
 
 def save_picture(path: Path, svg: str) -> bool:
-    """In one step, with no lock and no store. Arena knows its own by their opening tag."""
+    """Save a picture in one step, and say whether that worked. It needs no lock and no store.
+
+    Arena knows its own pictures by their opening tag. Any other file there is kept, renamed.
+    """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         path.parent.mkdir(exist_ok=True)
@@ -189,7 +203,7 @@ def save_picture(path: Path, svg: str) -> bool:
 
 
 def store_in(path: Path) -> Path:
-    """The store of an existing run."""
+    """Return the path of the store in a run folder, or refuse a path that is no run folder."""
     if not (path / STORE).is_file():
         problem = f"it has no {STORE}" if path.is_dir() else "it is a file"
         problem = problem if path.exists() else "there is no such folder"
@@ -208,7 +222,7 @@ def _refuse_if_present(folder: Path, names: Iterable[str]) -> None:
 
 
 def _replace(draft: Path, target: Path) -> None:
-    """On Windows, a virus scanner or a syncing client can hold a new file for a moment."""
+    """Replace a file, with retries: on Windows, a virus scanner can hold it for a moment."""
     for seconds in _RETRY_SECONDS:
         try:
             draft.replace(target)
@@ -220,12 +234,13 @@ def _replace(draft: Path, target: Path) -> None:
 
 
 def _name_beside(name: str) -> str:
-    """On Windows, a file that a spreadsheet has open cannot be replaced."""
+    """Return the name to use when a file cannot be replaced, as when Excel has it open."""
     stem, _, ending = name.rpartition(".")
     return f"{stem}.new.{ending}"
 
 
 def _set_aside(path: Path) -> None:
+    """Rename a file that the user has edited, so that it is not overwritten."""
     names = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
     kept = next(name for name in names if not os.path.lexists(name))
     path.rename(kept)

@@ -1,4 +1,4 @@
-"""The stored games, seen through a plan."""
+"""Reading and writing a run's games, plan and notes in the store."""
 
 import json
 import sqlite3
@@ -16,16 +16,17 @@ from arena.store.plan import LASTING, Pairing, Plan
 _PLAN = TypeAdapter(Plan)
 _FORFEIT = f"termination IN ({', '.join(repr(each.value) for each in FORFEITS)})"
 
+# A game is stored by its matchup, repeat and opening. This gives its number in its pairing.
 _NUMBER = "2 * (repeat * :openings + place) + (matchup = :swapped)"
 _SCHEDULED = f"""games CROSS JOIN temp.places USING (opening)
     WHERE matchup IN (:straight, :swapped) AND {_NUMBER} BETWEEN :low AND :high
     AND repeat BETWEEN :low / 2 / :openings AND :high / 2 / :openings"""
 BLOCK_GAMES = 500
-"""Few enough to stay in the processor's cache while each reader takes its turn."""
+"""The games in a block: few enough to stay in the processor's cache for all its readers."""
 
 
-class Games:
-    """Queries cover the plan's schedule. Games that it does not ask for are kept, but not seen."""
+class GameStore:
+    """The stored games that a plan asks for. The store keeps any others, but they are not seen."""
 
     def __init__(self, connection: sqlite3.Connection, plan: Plan) -> None:
         self.connection = connection
@@ -41,6 +42,7 @@ class Games:
 
     @classmethod
     def of_latest_run(cls, connection: sqlite3.Connection) -> Self:
+        """Return the games of the plan that was stored last."""
         row = connection.execute("SELECT json FROM plan").fetchone()
         if row is None:
             raise InputError("The folder holds no run yet. Start one with `arena run`.")
@@ -50,7 +52,7 @@ class Games:
             raise sqlite3.DatabaseError("its plan is garbled") from None
 
     def save_plan(self, plan: Plan) -> None:
-        """`plan` may have more pairings than the first one, or stop sooner."""
+        """Store the plan and use it from now on. It may have more pairings, or stop sooner."""
         self.plan, text = plan, _as_json(plan)
         with self.connection:
             if self.connection.execute("SELECT json FROM plan").fetchone() != (text,):
@@ -59,7 +61,7 @@ class Games:
                 self.outdate_derived()
 
     def add(self, pairing: Pairing, block: GameBlock) -> None:
-        """The games are safe once `commit` has been called."""
+        """Store a block of a pairing's games. They are safe once `commit` has been called."""
         self.connection.executemany(
             f"INSERT OR IGNORE INTO games VALUES ({', '.join('?' * (3 + len(ROW)))})",
             [
@@ -71,6 +73,7 @@ class Games:
         self.outdate_derived()
 
     def commit(self) -> None:
+        """Make the games that have been added safe from a crash."""
         self.connection.commit()
 
     def discard(self, pairing: Pairing, only_forfeits: bool) -> None:
@@ -85,22 +88,24 @@ class Games:
             self.outdate_derived()
 
     def notes(self) -> dict[str, Any]:
+        """Return the stored notes by name: results that needed the rules, such as replays."""
         rows = self.connection.execute("SELECT name, json FROM notes")
         return upgraded({name: json.loads(text) for name, text in rows})
 
     def save_note(self, name: str, value: object) -> None:
+        """Store a note as JSON, and mark the folder's reports as out of date."""
         with self.connection:
             self.connection.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
             self.connection.execute("UPDATE files SET current = 0")
 
     def gaps(self, pairing: Pairing) -> list[range]:
-        """The numbers of the pairing's games that are still to play."""
+        """Return the numbers of the pairing's games that are still to play."""
         if pairing not in self._gaps:
             self._gaps[pairing] = [each for each in self._find_gaps(pairing) if each]
         return self._gaps[pairing]
 
     def stretches(self, pairing: Pairing) -> Iterator[tuple[range, range]]:
-        """All the pairing's numbers in order: some that are stored, and then some that are not."""
+        """Yield the pairing's game numbers in order, as a stored range and the gap after it."""
         numbers = self.plan.numbers(pairing)
         start, end = numbers.start, numbers.stop
         for gap in [*self.gaps(pairing), range(end, end)]:
@@ -108,7 +113,7 @@ class Games:
             start = gap.stop
 
     def blocks(self, pairing: Pairing, numbers: range) -> Iterator[GameBlock]:
-        """These games, which must all be stored."""
+        """Yield the pairing's games that have these numbers. They must all be stored."""
         query = f"SELECT {_columns(self.connection)} FROM {_SCHEDULED} ORDER BY {_NUMBER}"
         size = max(BLOCK_GAMES, len(self.plan.openings) // 2)  # A query scans a whole repeat.
         for at in range(0, len(numbers), size):
@@ -118,11 +123,10 @@ class Games:
     def sample(
         self, pairing: Pairing, first: int, endings: Iterable[Termination]
     ) -> Iterator[tuple[int, PlayedGame, int]]:
-        """Those stored of the pairing's `first` games, and then one game for each way in which any
-        has come to one of these `endings`.
+        """Yield a few of the pairing's stored games, each as (its number, the game, a count).
 
-        Each comes after its number, and before a count: 0 for the former, and for the latter how
-        many games ended in the same way.
+        First come those among its `first` games, with a count of 0. Then comes one game for each
+        way in which any came to one of the `endings`, with the number of games that ended alike.
         """
         numbers = self.plan.numbers(pairing)
         columns = _columns(self.connection)
@@ -138,7 +142,7 @@ class Games:
                 yield number, pairing.block(number, [tuple(row)]).game(0), alike
 
     def treat_as_unplayed(self, pairing: Pairing) -> None:
-        """Count all its games as still to play, without dropping any."""
+        """Count all the pairing's games as still to play, without dropping any from the store."""
         self._gaps[pairing] = [each for each in [self.plan.numbers(pairing)] if each]
 
     def _find_gaps(self, pairing: Pairing) -> Iterator[range]:
@@ -171,6 +175,7 @@ class Games:
 def find_game(
     connection: sqlite3.Connection, plan: Plan, pairing: Pairing, number: int
 ) -> PlayedGame:
+    """Read the one game of a pairing that has this number."""
     query = f"SELECT {_columns(connection)} FROM games WHERE (matchup, repeat, opening) = (?, ?, ?)"
     rows = connection.execute(query, _key(plan, pairing, number)).fetchall()
     if not rows:
@@ -179,15 +184,20 @@ def find_game(
 
 
 def _key(plan: Plan, pairing: Pairing, number: int) -> tuple[int, int, int]:
+    """Return the matchup, repeat and opening under which a game is stored."""
     repeat, place = divmod(number // 2, len(plan.openings))
     return pairing.matchups[number % 2], repeat, plan.openings[place]
 
 
 def _columns(connection: sqlite3.Connection) -> str:
+    """Return the columns to select for a game. Format 1 lacks the last of them."""
     return ", ".join(ROW if format_of_store(connection) > 1 else (*ROW[:-1], "NULL"))
 
 
 def _as_json(plan: Plan) -> str:
-    """A path that is not UTF-8 has halves of characters in it, which are kept as escapes."""
+    """Return the plan as JSON. The surrogates in a path that is not UTF-8 are kept as escapes."""
     text = json.dumps(_PLAN.dump_python(plan), ensure_ascii=False, separators=(",", ":"))
     return text.encode(errors="backslashreplace").decode()
+
+
+Games = GameStore  # forward

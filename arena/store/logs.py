@@ -1,4 +1,4 @@
-"""What outside agents print, and why they forfeited: a capped file for each, in `logs/`."""
+"""The files in a run's `logs/`, which hold what users' agents print and why they forfeited."""
 
 import itertools
 import re
@@ -15,7 +15,7 @@ _HEADER = "Arena's log of "
 
 
 class Logs:
-    """A log goes on from run to run, and starts afresh when its agent's definition changes."""
+    """A log file for each agent. It goes on from run to run, until the agent is changed."""
 
     def __init__(self, folder: Path | None, definitions: Mapping[str, int]) -> None:
         self._folder = folder and folder / "logs"
@@ -24,6 +24,7 @@ class Logs:
         self._paths: dict[str, Path] = {}
 
     def add(self, name: str, log: Log) -> None:
+        """Add to an agent's log, as far as its size limit allows."""
         if self._folder is None:
             return
         if name not in self._paths:
@@ -32,11 +33,12 @@ class Logs:
             for text, cap in ((log.output, OUTPUT_BYTES), ("".join(log.failures), FAILURE_BYTES)):
                 data, room = text.encode(errors="replace"), cap - file.tell()
                 if room > 0:
-                    file.write(
-                        data[:room] + b"\n[No more of this is kept.]\n" * (len(data) >= room)
-                    )
+                    file.write(data[:room])
+                    if len(data) >= room:
+                        file.write(b"\n[No more of this is kept.]\n")
 
     def _open(self, folder: Path, name: str) -> Path:
+        """Return the path of an agent's log, passing over any file that is not its own."""
         folder.mkdir(exist_ok=True)
         stem = self._stems[name]
         own, version = f"{_HEADER}{name}\n".encode(), f"{self._definitions[name]:016x}\n\n".encode()

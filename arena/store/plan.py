@@ -11,7 +11,7 @@ from arena.core.expectation import Expectation
 from arena.core.limits import NO_LIMITS, Clock, Limits
 from arena.core.record import GameBlock
 from arena.stats.estimate import Anchor
-from arena.stats.sprt import Progress, Sprt
+from arena.stats.sprt import Sprt, SprtProgress
 
 REPLAYS, LOST_OPENINGS, VOID = "replays", "lost_openings", "void"
 """The names of the notes that are stored beside a plan."""
@@ -22,24 +22,27 @@ LASTING = "lasting:"
 
 
 @dataclass(frozen=True)
-class Participant:
+class StoredSpec:
+    """What a stored run keeps of an agent's spec."""
+
     name: str
     spec: str
     depth: int | None = None
     challenger: bool = False
     family: str | None = None
-    """Shared by the agents that one `sweep` made."""
+    """A name shared by the agents that one `sweep` made."""
     swept: dict[str, str] = field(default_factory=dict)
+    """The agent's value of each option that the `sweep` varied."""
     series: str | None = None
-    """Shared by the agents whose files one wildcard matched."""
+    """A name shared by the agents whose files one wildcard matched."""
     written: dict[str, Any] | None = None
-    """For an agent with a user's file or program, enough to load it again."""
+    """The spec of a user's agent as a config would give it, so that it can be loaded again."""
     folder: str = ""
-    """With `written`, where its program runs."""
+    """The folder in which the `written` agent's program runs."""
     definition: int | None = None
-    """With `written`, a digest that says whether the file is still the same."""
+    """A digest that says whether the `written` agent's file is still the same."""
     clock: Clock | None = None
-    """The one that it plays on: its own, or the tournament's."""
+    """The clock that the agent plays on: its own, or the tournament's."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Pairing:
     """Two agents and some of their games, which are numbered from 0.
 
     Games 2p and 2p + 1 are the p-th pair: the same opening, with `agent` first and then second.
-    The same two may have another pairing, in the same order, that goes on to later pairs.
+    The same two agents may have another pairing, in the same order, that goes on to later pairs.
     """
 
     agent: str
@@ -57,34 +60,40 @@ class Pairing:
     round: int = 1
     first_pair: int = 0
     pairs: int | None = None
-    """By default, the plan's. It is 0 if neither agent loads."""
+    """The number of pairs of games. None means the plan's number. It is 0 if neither loads."""
     is_trial: bool = False
-    """Its games only steer the format. They are stored and listed, but no table counts them."""
+    """Whether the games only steer a tuning. They are stored, but no table counts them."""
 
     @property
     def names(self) -> tuple[str, str]:
+        """The names of the agent and the opponent."""
         return self.agent, self.opponent
 
     def block(self, start: int, rows: Sequence[tuple[Any, ...]]) -> GameBlock:
+        """Return rows of the pairing's games, from game number `start` on, as a block."""
         return GameBlock(self.names, start, rows, self.is_trial, self.round)
 
 
 @dataclass(frozen=True)
 class TuningRound:
+    """How one round of a tuning came out."""
+
     score: float
-    """Of all its candidates together."""
+    """The score of all the round's candidates together."""
     values: dict[str, int | float]
-    """The best guess after it, by path."""
+    """The best guess at each option after the round, by the option's path."""
 
 
 @dataclass(frozen=True)
 class TuningLog:
+    """What a tuning set out to do, and how far it has come."""
+
     start: str
     tuned: str
-    """The names of the two agents of the confirmation match."""
+    """`start` and `tuned` are the names of the two agents of the confirmation match."""
     ranges: dict[str, tuple[float, float]]
     games: int
-    """Of all the rounds, played yet or not."""
+    """The number of games in all the rounds, whether they have been played yet or not."""
     rounds: tuple[TuningRound, ...] = ()
     forfeits: int = 0
     first_forfeit: str = ""
@@ -94,39 +103,43 @@ class TuningLog:
 
 @dataclass(frozen=True)
 class SwissLog:
+    """What a Swiss's standings need beyond its games."""
+
     rounds: int
     byes: tuple[str, ...] = ()
-    """In an odd field, one for each round that has been paired."""
+    """In an odd field, the agent that had the bye in each round that has been paired."""
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A run's game, agents, openings and pairings. The store keeps it as JSON."""
+
     game: str
     game_spec: dict[str, Any]
-    """Enough to load the game again, to explain its losses."""
+    """The game as a config would give it, so that it can be loaded again to explain losses."""
     rules: int
     """A digest of the game's definition."""
     seed: int
-    participants: tuple[Participant, ...]
+    participants: tuple[StoredSpec, ...]
     pairings: tuple[Pairing, ...]
     openings: tuple[int, ...]
-    """Their keys. Pair p plays opening p mod n, for the (p div n)-th time."""
+    """The keys of the n openings. Pair p plays opening p % n, and its repeat is p // n."""
     pairs: int
     """The pairs of games in each pairing that has no number of its own."""
     expectations: tuple[Expectation, ...]
     warnings: tuple[str, ...]
     config: str
-    """The text that asked for the run."""
+    """The text of the config that asked for the run."""
     version: str
     sprt: Sprt | None = None
     short_of_openings: bool = False
     """Whether the SPRT's `pairs` are fewer than its cap, since it uses each opening once."""
-    sprt_ended: Progress | None = None
-    """Set once the SPRT has stopped, and `pairs` has been cut to where it did."""
+    sprt_ended: SprtProgress | None = None
+    """Where the SPRT stopped, once it has. `pairs` has then been cut to that point."""
     missing: tuple[str, ...] = ()
     """The submissions whose folders held no file."""
     unloadable: tuple[str, ...] = ()
-    """Those that did not load."""
+    """The names of the agents that did not load."""
     inspections: dict[str, str] = field(default_factory=dict)
     """By agent, the name of the note that holds its `Inspection`."""
     tuning: TuningLog | None = None
@@ -134,17 +147,17 @@ class Plan:
     anchor: Anchor | None = None
     swiss: SwissLog | None = None
     bracket: tuple[tuple[str | None, ...], ...] = ()
-    """Of a knockout: who starts each round so far, and at last the winner. None gives a bye."""
+    """A knockout's agents in each round so far, and at last its winner. None gives a bye."""
     matches_to_come: int = 0
-    """Those that cannot be paired until `pairings` have been played."""
+    """The number of matches that cannot be paired until `pairings` have been played."""
 
     def numbers(self, pairing: Pairing) -> range:
-        """Of the pairing's games."""
+        """Return the numbers of a pairing's games."""
         first, pairs = pairing.first_pair, self.pairs if pairing.pairs is None else pairing.pairs
         return range(2 * first, 2 * (first + pairs))
 
     def games_between(self, agent: str, opponent: str) -> int:
-        """How many a match between these two has, without any extra ones."""
+        """Return the number of games in a match between two agents, without any tie-break games."""
         return 0 if agent in self.unloadable and opponent in self.unloadable else 2 * self.pairs
 
     @property
@@ -156,21 +169,29 @@ class Plan:
 
     @property
     def clocks(self) -> dict[str, Clock | None]:
+        """Each agent's clock, by its name."""
         return {each.name: each.clock for each in self.participants}
 
     @property
     def depths(self) -> dict[str, int | None]:
+        """Each agent's fixed depth of search, if it has one, by its name."""
         return {each.name: each.depth for each in self.participants}
 
     @property
     def games(self) -> int:
+        """The number of games in the pairings so far."""
         return sum(len(self.numbers(each)) for each in self.pairings)
 
     @property
     def foreseen_games(self) -> int:
+        """The number of games in the pairings so far and in the matches to come."""
         return self.games + 2 * self.pairs * self.matches_to_come
 
     @property
     def openings_used(self) -> int:
+        """How many of the openings the pairings so far use."""
         reached = max((self.numbers(each).stop // 2 for each in self.pairings), default=self.pairs)
         return min(reached, len(self.openings))
+
+
+Participant = StoredSpec  # forward

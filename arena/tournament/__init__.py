@@ -1,1 +1,1 @@
-"""The schedule, and the workers that play it."""
+"""Running a tournament: its format, its schedule, and the workers that play its games."""

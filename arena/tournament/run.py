@@ -1,4 +1,4 @@
-"""A run, new or stored, as what flows out of it: blocks of games, in schedule order."""
+"""Starting a run, or opening a stored one. Either gives its games as blocks, in schedule order."""
 
 import contextlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -13,38 +13,40 @@ from arena.core.words import counted
 from arena.store.database import connect, connect_in_memory, migrate
 from arena.store.dependencies import Dependencies
 from arena.store.folder import Folder, open_for_writing, store_in
-from arena.store.games import Games, find_game
+from arena.store.games import GameStore, find_game
 from arena.store.logs import Logs
 from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
-from arena.store.scrubbing import scrub
+from arena.store.redaction import redact_folder
 from arena.tournament.cluster.pool import ClusterPool
 from arena.tournament.dependencies import Ledger
-from arena.tournament.formats import format_of, sequential_tests
+from arena.tournament.formats import format_of
+from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.inspections import Describe, inspect
 from arena.tournament.lost_openings import LostOpenings
 from arena.tournament.pool import LocalPool, Pool, new_worker
 from arena.tournament.replays import ReplaySample
-from arena.tournament.resuming import act_on, games_to_play, recheck_folder
+from arena.tournament.resume import drop_outdated, games_to_play, recheck_folder
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
 from arena.tournament.work import Setup
 
 NoteTaker = LostOpenings | ReplaySample | ScoreRanges
+"""Each sees all of a run's games, and works out one note that is stored beside them."""
 
 
 class Run:
-    """Take `blocks()` to the end. After that, the plan and the notes are final."""
+    """A new or stored run. Its plan and notes are final once `blocks()` has been read through."""
 
     def __init__(
         self,
-        games: Games,
+        games: GameStore,
         folder: Folder | None = None,
         runner: Runner | None = None,
         note_takers: Mapping[str, NoteTaker] | None = None,
         not_inspected: Sequence[Void] | None = None,
     ) -> None:
-        """`not_inspected` are the agents that were unavailable; None if the run is only read."""
+        """`not_inspected` lists the agents that were unavailable, or is None for a stored run."""
         self._not_inspected = not_inspected
         self.plan, self.folder, self.played_now = games.plan, folder, 0
         self.notes: dict[str, Any] = {
@@ -56,18 +58,20 @@ class Run:
 
     @property
     def plan_so_far(self) -> Plan:
-        """With the pairings of the round under way."""
+        """The run's plan, with the pairings up to those of the round under way."""
         return self._games.plan
 
     def needs(self, file_name: str) -> bool:
-        """Whether this file of the folder is missing or stale, or is about to be."""
+        """Say whether a file of the run's folder is missing or out of date, or is about to be."""
         return bool(self.folder and (self._runner or not self.folder.is_current(file_name)))
 
     def meanwhile(self, chore: Callable[[], object]) -> None:
+        """Offer a task to do while the workers play, to save time later. It may be left undone."""
         if self._runner:
             self._runner.meanwhile(chore)
 
     def blocks(self) -> Iterator[GameBlock]:
+        """Yield all the run's games in schedule order, playing those that are not yet stored."""
         for block in self._runner.blocks() if self._runner else self._stored_blocks():
             for taker in self._note_takers.values():
                 taker.add(block)
@@ -106,7 +110,11 @@ def start_run(
     derived_files: Collection[str],
     describe: Describe,
 ) -> Iterator[Run]:
-    """`workers` is a number of local ones, or the address of a cluster."""
+    """Plan a run, open its folder and start its workers. `Run.blocks` then plays the games.
+
+    `workers` is a number of local workers, or the address of a cluster. The stored games of the
+    `replayed` agents are played again. `derived_files` names the files that will be written.
+    """
     with contextlib.ExitStack() as stack:
         first = None
         if isinstance(workers, int):
@@ -126,11 +134,11 @@ def start_run(
         folder = stack.enter_context(open_for_writing(out, derived_files)) if out else None
         migrate(connection := folder.connection if folder else connect_in_memory())
         if folder:
-            scrub(folder, config.secrets)
-        games = Games(connection, schedule.plan)
+            redact_folder(folder, config.secrets)
+        games = GameStore(connection, schedule.plan)
         stack.callback(games.commit)
         ledger = Ledger(schedule, Dependencies(connection))
-        act_on(found, schedule, games, ledger, out)
+        drop_outdated(found, schedule, games, ledger, out)
         warnings += found.warnings()
         if replayed or replay_forfeits:
             for pairing in preview(format_of(schedule), games)[0].pairings:
@@ -162,9 +170,14 @@ def start_run(
 
 
 def _inspect_those_due(
-    due: list[str], config: Config, games: Games, ledger: Ledger, workers: int, describe: Describe
+    due: list[str],
+    config: Config,
+    games: GameStore,
+    ledger: Ledger,
+    workers: int,
+    describe: Describe,
 ) -> list[Void]:
-    """Verify and examine these agents, store what is found, and return the unavailable."""
+    """Verify and examine the `due` agents, store the results, and return the unavailable ones."""
     unavailable = []
     for agent, found, uses in inspect(config, due, workers, describe) if due else ():
         if uses:
@@ -177,6 +190,7 @@ def _inspect_those_due(
 
 
 def _workers_that_fit(setup: Setup, wanted: int) -> int:
+    """Return how many of the wanted workers can play timed games without sharing a core."""
     most = setup.most_at_once() or wanted
     if wanted > most:
         notify(
@@ -188,18 +202,18 @@ def _workers_that_fit(setup: Setup, wanted: int) -> int:
 
 @contextlib.contextmanager
 def stored_run(path: Path, *, writing: bool = False) -> Iterator[Run]:
-    """The latest run in a folder. Only with `writing` may its derived files be replaced."""
+    """Open the latest run in a folder. Only with `writing` may its reports be replaced."""
     store = store_in(path)
     if writing:
         with open_for_writing(path) as folder:
-            yield Run(Games.of_latest_run(folder.connection), folder)
+            yield Run(GameStore.of_latest_run(folder.connection), folder)
     else:
         with connect(store, writing=False) as connection:
-            yield Run(Games.of_latest_run(connection))
+            yield Run(GameStore.of_latest_run(connection))
 
 
 def stored_game(path: Path, plan: Plan, names: tuple[str, str], number: int) -> PlayedGame:
-    """One game of a run that has already been read, without reading it all again."""
+    """Read one game of a stored run whose plan is already known, without reading the rest."""
     pairing = next(each for each in plan.pairings if each.names == names)
     with connect(store_in(path), writing=False, checking=False) as connection:
         return find_game(connection, plan, pairing, number)

@@ -1,4 +1,4 @@
-"""The one loop, which plays what the store lacks of each round. It alone writes games."""
+"""The loop that plays a tournament: it hands games to the workers, and stores the results."""
 
 import math
 from collections import Counter, deque
@@ -12,29 +12,29 @@ from tqdm import tqdm
 from arena.core.agent import Log
 from arena.core.errors import ArenaError
 from arena.core.record import GameBlock, Void
-from arena.store.games import Games
+from arena.store.games import GameStore
 from arena.store.logs import Logs
 from arena.store.plan import Pairing, Plan
 from arena.tournament.dependencies import Ledger
-from arena.tournament.format import Format
+from arena.tournament.formats.base import Format
 from arena.tournament.pool import Pool
 from arena.tournament.suspensions import Suspensions
 from arena.tournament.work import Batch, Played
 
 COMMIT_SECONDS = 0.5
 LARGEST_BATCH = 20_000
-"""Later batches wait in memory for the earlier ones, so none is long."""
+"""The most games in a batch. Finished batches wait in memory for all the earlier ones."""
 
 
 class Backlog:
-    """The games not yet handed out, in schedule order."""
+    """The games that have not yet been handed to a worker, in schedule order."""
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         self._batches = deque(batches)
         self.games = sum(len(batch.numbers) for batch in self._batches)
 
     def take(self, workers: int, games_ahead: int) -> Batch:
-        """Shares shrink as the end nears, so that no worker is left with a long last task."""
+        """Take the next batch. Batches shrink near the end, so that the workers finish together."""
         batch = self._batches.popleft()
         size = min(LARGEST_BATCH, 2 + games_ahead // workers, math.ceil(self.games / workers))
         self.games -= len(batch.numbers)
@@ -42,20 +42,23 @@ class Backlog:
         return replace(batch, numbers=batch.numbers[:size])
 
     def give_back(self, batch: Batch) -> None:
+        """Put unplayed games back at the front."""
         if batch.numbers:
             self._batches.appendleft(batch)
             self.games += len(batch.numbers)
 
 
 class Runner:
+    """Plays the games of each round that the store lacks. Nothing else writes games to it."""
+
     def __init__(
-        self, format: Format, games: Games, pool: Pool, logs: Logs, ledger: Ledger | None
+        self, format: Format, games: GameStore, pool: Pool, logs: Logs, ledger: Ledger | None
     ) -> None:
-        """Without a `ledger`, what the agents use is not recorded."""
+        """Without a `ledger`, the files that the agents use are not recorded."""
         self.played_now = 0
         self._ledger = ledger
         self._void_games = Counter[tuple[str, str]]()
-        """By agent and cause."""
+        """The number of games that could not be played, by agent and cause."""
         self._chores: list[Callable[[], object]] = [_import_statistics]
         self._format, self._games, self._pool, self._logs = format, games, pool, logs
         self._secrets = format.schedule.config.secrets
@@ -72,16 +75,16 @@ class Runner:
         return [Void(*why, games) for why, games in sorted(self._void_games.items())]
 
     def meanwhile(self, chore: Callable[[], object]) -> None:
-        """Offer work that would otherwise be done after the last game. It may be left undone."""
+        """Offer a task to do while the workers play, to save time later. It may be left undone."""
         self._chores.append(chore)
 
     def blocks(self) -> Iterator[GameBlock]:
-        """Every game that counts, old or new, in schedule order."""
+        """Play the run, and yield every game that counts, stored or new, in schedule order."""
         format, games = self._format, self._games
         for name, failure in format.schedule.unloadable.items():
             why = self._secrets.hide(f"{failure.detail}\n{failure.trace}")
             self._logs.add(name, Log("", (why,)))
-        if format.schedule.setup.most_at_once():  # Not while timed games need every core.
+        if format.schedule.setup.most_at_once():  # Timed games need every core, so no chores.
             _import_statistics()
             self._chores.clear()
         self._bar = tqdm(total=format.plan.games, unit=" games", disable=None, leave=False)
@@ -96,7 +99,8 @@ class Runner:
                         format.observe_void()
                     else:
                         block = format.observe(block)
-                        self.played_now += is_new * len(block.rows)
+                        if is_new:
+                            self.played_now += len(block.rows)
                         yield block
                     if format.is_over:
                         break
@@ -108,7 +112,7 @@ class Runner:
         games.commit()
 
     def _round(self, pairings: tuple[Pairing, ...]) -> Iterator[tuple[GameBlock | Void, bool]]:
-        """Each block comes with whether it is new."""
+        """Play one round. Yield its blocks in order, each with whether it was played just now."""
         games, batch = self._games, self._format.schedule.batch
         stretches = [(each, *stretch) for each in pairings for stretch in games.stretches(each)]
         self._backlog = Backlog(batch(pairing, gap) for pairing, _, gap in stretches if gap)
@@ -141,6 +145,7 @@ class Runner:
             self._take_in(played)
 
     def _hand_out(self) -> None:
+        """Give a batch to each free worker."""
         while self._backlog.games and self._under_way < self._pool.size and not self._errors:
             batch = self._backlog.take(self._pool.size, self._format.games_ahead())
             names = batch.pairing.names
@@ -151,11 +156,12 @@ class Runner:
                 self._under_way += 1
 
     def _set_aside(self, batch: Batch, void: Void, after: int = 0) -> None:
-        """The void games follow the batch's first `after`."""
+        """Record void games, which come after the first `after` games of the batch."""
         self._arrived[batch.pairing, batch.numbers[after]] = void
         self._bar.update(void.games)
 
     def _take_in(self, played: Played) -> None:
+        """Store the games and logs that a worker has sent."""
         if self._ledger:
             for name, log in played.logs:
                 self._ledger.add(name, log.uses)
@@ -184,11 +190,12 @@ class Runner:
 
 
 def _import_statistics() -> None:
+    """Import NumPy and SciPy, which the standings will need once the games are over."""
     import_module("arena.stats.ratings")
 
 
-def preview(format: Format, games: Games, outdated: Collection[str] = ()) -> tuple[Plan, int]:
-    """The plan as far as the stored games settle it, and at most how many it lacks.
+def preview(format: Format, games: GameStore, outdated: Collection[str] = ()) -> tuple[Plan, int]:
+    """Return the plan as far as the stored games settle it, and at most how many games it lacks.
 
     The stored games of the `outdated` agents, or of `THE_GAME`, count for nothing.
     """

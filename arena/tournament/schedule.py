@@ -23,7 +23,7 @@ from arena.core.secrets import Secrets
 from arena.core.source import Command, Options, PickledSource, written
 from arena.core.version import VERSION
 from arena.plugins.vetting import check_game
-from arena.store.plan import Pairing, Participant, Plan
+from arena.store.plan import Pairing, Plan, StoredSpec
 from arena.tournament.inspections import inspection_names
 from arena.tournament.openings import choose_openings
 from arena.tournament.work import THE_GAME, Batch, Setup, Variant
@@ -33,11 +33,13 @@ class Owner(NamedTuple):
     """A user's agent or game, which may use files and programs that its definition lacks."""
 
     key: int
-    """Stands for this version of it in the store."""
+    """The digest that stands for this version of the agent or game in the store."""
     folder: Path
 
 
 class Schedule:
+    """Turns a config into a plan, and a format's requests into pairings and batches of games."""
+
     def __init__(
         self,
         config: Config,
@@ -69,7 +71,7 @@ class Schedule:
             for each in config.entrants
             if (folder := each.spec.folder)
         }
-        """By the name of the agent, or `THE_GAME`."""
+        """The users' agents by name, and a user's game under `THE_GAME`."""
         if folder := config.game.folder:
             self.owners[THE_GAME] = Owner(self._rules, folder)
         agents = {entrant.name: entrant.spec for entrant in config.entrants}
@@ -97,26 +99,27 @@ class Schedule:
         )
 
     def enter(self, name: str, base: str, spec: AgentSpec) -> None:
-        """Bring in an agent that differs from the config's `base` in options that name no file."""
+        """Add an agent that differs from the config's agent `base` in options that name no file."""
         original = self._entrants[base]
         self._entrants[name] = Entrant(name, spec, name, original.place)
         self.definitions[name] = digest(spec.definition())
         options = {each.name: getattr(spec, each.name) for each in options_of(type(spec))}
-        # By their text, since a user's code may tell 3 from 3.0.
+        # Values are compared as text, since a user's code may tell 3 from 3.0.
         changes = {k: v for k, v in options.items() if repr(v) != repr(getattr(original.spec, k))}
         self._variants[name] = Variant(base, changes)
 
     def unused_name(self, wanted: str) -> str:
-        """One that no agent of the config has."""
+        """Return `wanted`, with a suffix if an agent of the config already has that name."""
         is_taken = any(wanted in (each.name, each.identity) for each in self.config.entrants)
         return self.unused_name(f"{wanted}-again") if is_taken else wanted
 
     def owners_in(self, names: Iterable[str]) -> list[Owner]:
-        """Those on whom a game among these agents rests. A variant rests on its base."""
+        """Return the users' code that a game among these agents depends on, the rules included."""
         bases = [self._variants[name].base if name in self._variants else name for name in names]
         return [self.owners[name] for name in (THE_GAME, *bases) if name in self.owners]
 
     def pairing(self, one: str, other: str, *terms: Any) -> Pairing:
+        """Return the pairing of two agents. `terms` are its fields from `round` on."""
         matchups = self._matchup(one, other), self._matchup(other, one)
         pairing = Pairing(one, other, matchups, *terms)
         if one in self.unloadable and other in self.unloadable:
@@ -124,17 +127,22 @@ class Schedule:
         return pairing
 
     def batch(self, pairing: Pairing, numbers: range) -> Batch:
+        """Return what a worker needs to play the games of a pairing that have these numbers."""
         streams = self._stream(*pairing.names), self._stream(*pairing.names[::-1])
         variants = {name: self._variants[name] for name in pairing.names if name in self._variants}
         return Batch(pairing, streams, numbers, variants)
 
     def _stream(self, first: str, second: str) -> int:
-        """Where the games' seeds come from. All who are marked have the same luck."""
+        """Return the number from which the seeds of one seating's games are derived.
+
+        Every marked agent gets the same seeds, so that identical submissions score alike.
+        """
         marked, entrants = self.config.marked, self._entrants
         names = (None if name in marked else entrants[name].identity for name in (first, second))
         return digest(self.config.seed, *names)
 
     def _matchup(self, first: str, second: str) -> int:
+        """Return a digest of all that decides one seating's games, but for opening and repeat."""
         specs = [self._entrants[name].spec for name in (first, second)]
         is_outside = any(spec.is_outside for spec in specs)
         one, other = (self.config.limits.timed_by(s.time).definition(is_outside) for s in specs)
@@ -145,11 +153,12 @@ class Schedule:
         definitions = self.definitions[first], self.definitions[second]
         return digest(self._stream(first, second), self._rules, limits, *definitions, *marked)
 
-    def participant(self, name: str) -> Participant:
+    def participant(self, name: str) -> StoredSpec:
+        """Return what the stored plan keeps of the agent with this name."""
         entrant = self._entrants[name]
         spec = entrant.spec
         is_challenger = name in self.config.challengers
-        found = Participant(
+        found = StoredSpec(
             name,
             self.config.secrets.hide(str(spec)),
             spec.fixed_depth,
@@ -172,7 +181,7 @@ class Schedule:
 
 
 class Tried(NamedTuple):
-    """What is learnt by starting each of a config's outside agents. The keys are their names."""
+    """What was learnt by starting each user's agent of a config once, by the agents' names."""
 
     unloadable: dict[str, ForfeitError]
     warnings: list[str]
@@ -181,7 +190,10 @@ class Tried(NamedTuple):
 
 
 def try_agents(config: Config) -> Tried:
-    """Only an agent from a wildcard may fail to start. For any other, that is bad input."""
+    """Start each user's agent once, to learn whether it loads.
+
+    Only an agent from a wildcard may fail to start. For any other, that is bad input.
+    """
     check_game(config.game, config.limits)
     outside = [e for e in (*config.entrants, *_a_candidate(config)) if e.spec.is_outside]
     if not outside:
@@ -206,14 +218,14 @@ def try_agents(config: Config) -> Tried:
 
 
 def _a_candidate(config: Config) -> Iterator[Entrant]:
-    """Only by starting it can one tell whether a user's code takes the options to be tuned."""
+    """Yield a candidate of any tuning. Starting it shows whether its code takes those options."""
     if config.is_tuning and (tune := config.tune):
         spec = tune.spec_with(tune.values_at([0.5] * len(tune.ranges))).for_game(config.game)
         yield replace(tune.agent, spec=spec, wildcard="")
 
 
 def _as_mapping(spec: Spec, kind_key: str, secrets: Secrets) -> dict[str, Any]:
-    """The spec as a config would give it, with a variable's name in place of each secret."""
+    """Return a spec as a config would give it, with a variable's name in place of each secret."""
     mapping: dict[str, Any] = {kind_key: spec.name}
     for key, value in spec.settings().items():
         is_passed_on = isinstance(value, Options | Command)

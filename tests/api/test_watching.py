@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.api import watching
-from arena.results.game_index import Filter
+from arena.results.game_index import GameFilter
 
 
 @pytest.mark.slow
@@ -24,7 +24,7 @@ def test_the_last_reading_is_given_while_another_is_waited_for(tmp_path, monkeyp
         return summarise(*arguments)
 
     def games():
-        return len(run.snapshot().index.sift(Filter()))
+        return len(run.snapshot().index.sift(GameFilter()))
 
     monkeypatch.setattr(watching, "summarise", slowly)
     with ThreadPoolExecutor() as threads:

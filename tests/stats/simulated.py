@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.core.record import Result
-from arena.stats import elo, ratings
+from arena.stats.elo_difference import elo_differences
 from arena.stats.estimate import Estimate
+from arena.stats.ratings import fit_ratings
 from arena.stats.samples import NO_OPENING, Matches, Samples
-from arena.stats.sequential import SequentialTest
-from arena.stats.sprt import Sprt
+from arena.stats.sprt import SequentialTest, Sprt
 
 POINTS = np.array([1, 0.5, 0])
 SCORES = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
@@ -58,7 +58,7 @@ def in_columns(matches):
 
 
 def estimates(matches):
-    rows = elo.estimate(in_columns(matches)).tolist()
+    rows = elo_differences(in_columns(matches)).tolist()
     return [Estimate(*(None if np.isnan(x) else x for x in row)) for row in rows]
 
 
@@ -124,7 +124,7 @@ def coverage_by_opening(score, openings, repeats, trials=3000):
 
 
 def fit(matches):
-    return ratings.fit(in_columns(matches))
+    return fit_ratings(in_columns(matches))
 
 
 def expected(elo):

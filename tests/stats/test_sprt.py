@@ -5,9 +5,7 @@ import pytest
 
 import arena
 from arena.core.record import Result
-from arena.stats.likelihood import log_likelihood_ratio
-from arena.stats.sequential import SequentialTest
-from arena.stats.sprt import Sprt
+from arena.stats.sprt import SequentialTest, Sprt, log_likelihood_ratio
 from tests.helpers import repeatable
 from tests.stats.simulated import sprt_error_rate
 

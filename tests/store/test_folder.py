@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena.api.runs import report
 from arena.store import database
-from arena.store.games import Games
+from arena.store.games import GameStore
 from tests.helpers import ROOT, command, start, stored_games, wait_until
 
 CONFIG = {"game": "tic-tac-toe", "games_per_pair": 4, "agents": ["random", "greedy"]}
@@ -91,14 +91,14 @@ def test_report_remakes_what_is_missing_and_keeps_what_was_edited(folder):
 
 
 def on_first_game(monkeypatch, action):
-    add, pending = Games.add, [action]
+    add, pending = GameStore.add, [action]
 
     def act_and_add(*arguments):
         if pending:
             pending.pop()()
         add(*arguments)
 
-    monkeypatch.setattr(Games, "add", act_and_add)
+    monkeypatch.setattr(GameStore, "add", act_and_add)
 
 
 @pytest.mark.slow

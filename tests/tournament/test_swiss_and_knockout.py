@@ -12,8 +12,8 @@ import pytest
 import arena
 from arena.config.tournament import read_config
 from arena.core.record import GameRecord
-from arena.results.fold import ResultsFold
-from arena.store.games import Games
+from arena.results.summary_builder import SummaryBuilder
+from arena.store.games import GameStore
 from arena.tournament.formats import format_of
 from arena.tournament.schedule import Schedule
 from tests.helpers import command, json_of, repeatable, start, stored_games, wait_until
@@ -32,7 +32,7 @@ def field(size, **keys):
 
 def made_up(config, result):
     """The summary, and each game as (round, first, second, the first's points)."""
-    format, fold, games = format_of(Schedule(read_config(config, {}), {})), ResultsFold(), []
+    format, builder, games = format_of(Schedule(read_config(config, {}), {})), SummaryBuilder(), []
     for pairings in format.rounds():
         for pairing in pairings:
             rows, numbers = [], format.plan.numbers(pairing)
@@ -41,8 +41,8 @@ def made_up(config, result):
                 games.append((pairing.round, *names, Fraction(halves := result(*names), 2)))
                 ending = ("second", "draw", "first")[halves], "rules", "", "", str(len(games))
                 rows.append(("", *GameRecord(*ending, 0, 1, 0, 0, 0, 0, 1, 1)))
-            fold.add(format.observe(pairing.block(numbers.start, rows)))
-    return fold.summarise(format.plan, 0, {}), games
+            builder.add(format.observe(pairing.block(numbers.start, rows)))
+    return builder.summarise(format.plan, 0, {}), games
 
 
 def by_luck(seed):
@@ -230,7 +230,7 @@ def test_a_run_that_stops_in_its_second_round_resumes(tmp_path, write, monkeypat
     config = field(4, format=format, games_per_pair=10)
     config["agents"].append(str(tmp_path / "class/*.py"))
     config["expect"] = [{"agent": "a00", "max_forfeits": 0}]
-    whole, out, add = arena.run(config, workers=2), tmp_path / "out", Games.add
+    whole, out, add = arena.run(config, workers=2), tmp_path / "out", GameStore.add
     assert whole.passed
     assert whole.standings.agent.iloc[-1] == "broken" or format == "swiss"
     assert all(a <= b for a, b in pairwise(whole.games["round"]))
@@ -242,7 +242,7 @@ def test_a_run_that_stops_in_its_second_round_resumes(tmp_path, write, monkeypat
             raise arena.UnfinishedError("stopped")
 
     with monkeypatch.context() as patch, pytest.raises(arena.UnfinishedError, match="stopped"):
-        patch.setattr(Games, "add", add_and_stop_in_round_two)
+        patch.setattr(GameStore, "add", add_and_stop_in_round_two)
         arena.run(config, out, workers=1)
     assert json_of("report", out, code=1)["winner"] is None
     resumed = arena.run(config, out, workers=1)

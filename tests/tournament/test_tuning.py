@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 import arena
-from arena.tournament.format import Format, Meeting
 from arena.tournament.formats import FORMATS
+from arena.tournament.formats.base import Format, PairingRequest
 from tests.helpers import command, json_of, start, wait_until
 
 MINE = {"name": "mine", "type": "greedy", "heuristic": "weighted"}
@@ -197,9 +197,9 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, tuning, messa
 @pytest.mark.slow
 def test_a_match_that_plays_on_is_the_same_as_a_longer_one(tmp_path, monkeypatch):
     class PlayingOn(Format):
-        def meetings(self):
-            yield [Meeting("greedy", "random")]
-            yield [Meeting("greedy", "random", first_pair=self.plan.pairs, pairs=3)]
+        def pair_rounds(self):
+            yield [PairingRequest("greedy", "random")]
+            yield [PairingRequest("greedy", "random", first_pair=self.plan.pairs, pairs=3)]
 
     match = {"game": "tic-tac-toe", "agents": ["greedy", "random"], "openings": ["a1", "b2"]}
     longer = arena.run(match | {"games_per_pair": 10}, workers=1)

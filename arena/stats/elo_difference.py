@@ -1,4 +1,7 @@
-"""The Elo difference in each match, with its 95% interval."""
+"""The Elo difference between the two agents of each match, with its 95% interval.
+
+Each match is taken by itself. `ratings` puts all the agents on one scale.
+"""
 
 import math
 from collections.abc import Callable
@@ -11,24 +14,28 @@ from arena.stats.samples import NO_OPENING, Floats, Matches
 
 ELO_PER_LOGIT = 400 / math.log(10)
 TAIL = 0.025
+"""The chance that the truth lies beyond one given end of a 95% interval."""
 RARE = 6
-"""With fewer games' worth of points than this, the normal approximation fails on the near side."""
+"""With fewer points than this, the normal approximation puts the lower bound too high."""
 LEAST_ALLOWANCE = 0.09
-"""The variance of a game at a score of 10%. Nearer the ends, the allowance shrinks no further."""
+"""The least variance allowed for an unseen win or loss: that of a game at a score of 10%."""
 FEWEST_TOSSES = 6
-"""Fewer coin tosses tell nothing from an even match, however they fall."""
+"""With fewer coin tosses than this, even all heads could be luck."""
 MOST_TOSSES_OF_AN_OPENING = 4
 """An opening may suit one agent, so its games are never worth more independent ones than this."""
 
 
 def elo_of(score: Floats) -> Floats:
-    """NaN for a score of 0 or 1."""
+    """Return the Elo difference at which each score is expected, or NaN for a score of 0 or 1."""
     return np.where((score > 0) & (score < 1), ELO_PER_LOGIT * logit(score), np.nan)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def estimate(matches: Matches, tail: float = TAIL) -> Floats:
-    """A row for each match, from its agent's side: Elo, low and high. NaN is left open."""
+def elo_differences(matches: Matches, tail: float = TAIL) -> Floats:
+    """Return a row for each match: its agent's lead in Elo, and the interval's low and high ends.
+
+    A figure that the games do not settle is NaN.
+    """
     samples, mean, size = matches.samples, matches.score, matches.size
     squares = matches.total((samples.score - mean[samples.match]) ** 2)
     tosses = _independent_games(matches, squares)
@@ -51,8 +58,22 @@ def estimate(matches: Matches, tail: float = TAIL) -> Floats:
     return found
 
 
+def certain_leads(matches: Matches, differences: Floats) -> Floats:
+    """Return a table, by agent and opponent, of the least Elo by which the agent leads.
+
+    `differences` is from `elo_differences`. An entry is 0 if the interval allows that there is no
+    lead, or if one of the two mostly moved first.
+    """
+    leads = np.zeros((len(matches.names),) * 2)
+    is_fair = matches.lopsided == 0
+    agent, opponent = matches.met[is_fair].T
+    leads[agent, opponent] = np.fmax(differences[is_fair, 1], 0)
+    leads[opponent, agent] = np.fmax(-differences[is_fair, 2], 0)
+    return leads
+
+
 def _independent_games(matches: Matches, squares: Floats) -> Floats:
-    """How many coin tosses the games are worth at least. A repeat adds nothing."""
+    """Return how many coin tosses each match is worth at least. A repeated game adds nothing."""
     mean, size = matches.score, matches.size
     games = np.minimum(matches.distinct_games, matches.games)
     # The more the openings differ, the more the games of each one go together.
@@ -63,18 +84,18 @@ def _independent_games(matches: Matches, squares: Floats) -> Floats:
 
 
 def _by_tosses(tail: float, mean: Floats, tosses: Floats) -> Floats:
-    """The lower end of the exact binomial interval (Clopper and Pearson's)."""
+    """Return the lower end of the exact binomial interval (Clopper and Pearson's)."""
     return _once_each(lambda a, b: betaincinv(a, b, tail), mean * tosses, (1 - mean) * tosses + 1)
 
 
 def _by_spread(
     tail: float, mean: Floats, squares: Floats, size: Floats, distinct_games: Floats
 ) -> Floats:
-    """The lower end of a t interval in Wilson's form, which cannot leave the range 0 to 1."""
+    """Return the lower end of a t interval in Wilson's form, which stays between 0 and 1."""
     # A match with few decisive games understates its spread, so allow for one more win and loss.
     games_in_sample, of_a_toss = np.maximum(distinct_games / size, 1), mean * (1 - mean)
     allowance = 2 * np.maximum(of_a_toss, LEAST_ALLOWANCE) / (size * games_in_sample**2)
-    # So many coin tosses would measure the mean as well as the samples do.
+    # This is the number of coin tosses that would measure the mean as well as the samples do.
     trials = size * of_a_toss / (squares / (size - 1) + allowance)
     sizes, which = np.unique(size, return_inverse=True)
     t, points = stdtrit(sizes - 1, 1 - tail)[which], mean * trials
@@ -87,6 +108,10 @@ def _by_spread(
 
 
 def _once_each(function: Callable[[Floats, Floats], ArrayLike], a: Floats, b: Floats) -> Floats:
-    """Quantiles are slow to find, and most of a million matches have the same few counts."""
+    """Return `function(a, b)`, working it out only once for each distinct pair of arguments.
+
+    Quantiles are slow to find, and most of a million matches have the same few counts.
+    """
+    # A complex number holds both arguments, and is sorted much faster than a row of two.
     pairs, which = np.unique(a + 1j * b, return_inverse=True)
     return np.asarray(function(pairs.real, pairs.imag), np.float64)[which]

@@ -1,4 +1,4 @@
-"""What the pattern of who met whom, and who beat whom, allows to be said."""
+"""Groups in the graph of who met whom, and cycles in the graph of who beat whom."""
 
 import numpy as np
 from scipy import sparse
@@ -8,9 +8,10 @@ from arena.stats.samples import Flags, Integers
 
 
 def find_groups(agents: int, seatings: Integers) -> tuple[list[list[int]], bool]:
-    """The groups that games link, and whether moving first can be told from being stronger.
+    """Return the groups that games link, and whether the first mover's advantage can be measured.
 
-    It cannot if the agents fit on a ladder where every first mover is one rung above its opponent,
+    `seatings` has a row for each first and second mover that met. The advantage cannot be told from
+    strength if the agents fit on a ladder where every first mover is one rung above its opponent,
     as when one of two agents always starts.
     """
     first, second = seatings.T
@@ -30,9 +31,10 @@ def find_groups(agents: int, seatings: Integers) -> tuple[list[list[int]], bool]
 
 
 def find_cycles(beats: Flags, order: list[int]) -> list[list[int]]:
-    """A cycle from each set of agents that all beat one another by way of the rest.
+    """Return a cycle from each set of agents that all beat one another, directly or in a chain.
 
-    It is the shortest one through the member that comes first in `order`.
+    `beats[a, b]` says that a beat b. Each cycle is the shortest one through the member of its set
+    that comes first in `order`.
     """
     graph = sparse.csr_matrix(beats, dtype=np.float64)
     _, labels = connected_components(graph, connection="strong")

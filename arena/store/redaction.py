@@ -8,10 +8,11 @@ from arena.core.secrets import Secrets
 from arena.store.folder import Folder
 
 
-def scrub(folder: Folder, known: Secrets) -> None:
-    """Do nothing unless the stored plan holds a secret. `known` are those of the new run.
+def redact_folder(folder: Folder, known: Secrets) -> None:
+    """Remove secrets from all of a folder's files, if its stored plan holds any.
 
-    The plan is the last to change, so that the next run finishes the work if this one is killed.
+    `known` are the secrets of the new run. The plan is the last thing to change, so that the next
+    run finishes the work if this one is killed.
     """
     db = folder.connection
     if not (row := db.execute("SELECT json FROM plan").fetchone()):
@@ -25,9 +26,9 @@ def scrub(folder: Folder, known: Secrets) -> None:
         return
     secrets = secrets.with_those_in([each.get("spec") for each in agents])
     for path in [*folder.path.glob("logs/*.log"), *folder.path.glob("explain/*.svg")]:
-        _scrub_in_place(path, secrets)
+        _redact_in_place(path, secrets)
     for (name,) in db.execute("SELECT DISTINCT name FROM files").fetchall():
-        _scrub_derived(folder, name, secrets)
+        _redact_derived(folder, name, secrets)
     db.create_function("hide", 1, secrets.hide)
     db.create_function("hide_in_json", 1, lambda text: json.dumps(secrets.hide(json.loads(text))))
     db.execute("PRAGMA secure_delete = ON")
@@ -42,7 +43,7 @@ def scrub(folder: Folder, known: Secrets) -> None:
     notify(f"{folder.path} held a key or password, which has been removed. Copies still hold it.")
 
 
-def _scrub_in_place(path: Path, secrets: Secrets) -> None:
+def _redact_in_place(path: Path, secrets: Secrets) -> None:
     text = path.read_bytes().decode(errors="surrogateescape")
     if (hidden := secrets.hide(text)) != text:
         path.write_bytes(hidden.encode(errors="surrogateescape"))
@@ -50,7 +51,8 @@ def _scrub_in_place(path: Path, secrets: Secrets) -> None:
         path.replace(path.with_name(name))
 
 
-def _scrub_derived(folder: Folder, name: str, secrets: Secrets) -> None:
+def _redact_derived(folder: Folder, name: str, secrets: Secrets) -> None:
+    """Rewrite a file that Arena wrote, or remove it if there is a secret in its name."""
     path, is_in_name = folder.path / name, secrets.hide(name) != name
     text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
     hidden = secrets.hide(text)

@@ -9,34 +9,31 @@ was mostly lucky. The plan's openings are split, so that the last match is on fr
 
 import itertools
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import yaml
 
 from arena.core.digest import digest
-from arena.core.record import FIRST_MOVERS_HALVES, FORFEITS, GameBlock
+from arena.core.record import FORFEITS, GameBlock
 from arena.core.source import written
 from arena.core.words import counted
 from arena.store.plan import TuningLog, TuningRound
-from arena.tournament.format import Format, Meeting, Round
+from arena.tournament.formats.base import AdaptiveFormat, PairingRequest, Round
 from arena.tournament.schedule import Schedule
 
 SPREAD = 0.3
-"""Of the first cloud, as a share of each range."""
+"""The standard deviation of the first cloud, as a share of each option's range."""
 FEW_OPENINGS = 20
 
 
-class Tuning(Format):
-    watches_results = True
+class Tuner(AdaptiveFormat):
+    """Plays rounds of candidates, and then the tuned agent against the one it started from."""
 
     def __init__(self, schedule: Schedule) -> None:
         super().__init__(schedule)
         assert schedule.config.tune
         self._tune = tune = schedule.config.tune
-        self._halves = Counter[str]()
-        """The half points of each candidate of this round."""
         count = len(self.plan.openings)
         held_out = min(tune.confirmation_pairs, count // 2)
         self._fresh, self._practice = range(held_out), range(held_out, count)
@@ -61,7 +58,7 @@ class Tuning(Format):
             tuning=self._log,
         )
 
-    def meetings(self) -> Iterator[Round]:
+    def pair_rounds(self) -> Iterator[Round]:
         import numpy as np
         from cmaes import CMA  # It takes a second to import, which no other format should pay.
 
@@ -80,42 +77,41 @@ class Tuning(Format):
                 name = self.schedule.unused_name(f"candidate-{number}.{index}")
                 candidates[name] = optimiser.ask()
                 self._enter(name, tune.values_at(candidates[name].tolist()))
-            self._halves = Counter(dict.fromkeys(candidates, 0))
+            self.tallies.clear()
             stretches = list(self._stretches(self._practice, (number - 1) * tune.pairs, tune.pairs))
             yield (
-                Meeting(name, opponent, number, first, pairs, is_trial=True)
+                PairingRequest(name, opponent, number, first, pairs, is_trial=True)
                 for name, opponent, (first, pairs) in itertools.product(
                     candidates, tune.opponents, stretches
                 )
             )
-            optimiser.tell([(point, -self._halves[name]) for name, point in candidates.items()])
+            points = dict.fromkeys(candidates, 0.0)
+            for (name, _), tally in self.tallies.items():
+                points[name] += tally.points
+            # CMA-ES looks for the least value.
+            optimiser.tell([(candidates[name], -won) for name, won in points.items()])
             values = tune.values_at(optimiser.mean.clip(0, 1).tolist())
-            score = self._halves.total() / (2 * self._log.games / tune.rounds)
+            score = sum(points.values()) / (self._log.games / tune.rounds)
             self._record(replace(self._log, rounds=(*self._log.rounds, TuningRound(score, values))))
         yield self._confirmation(self._log.rounds[-1].values)
 
     def observe(self, block: GameBlock) -> GameBlock:
-        if block.is_trial:
-            for (first, _), rows in block.seatings():
-                results = block.columns["result"][rows]
-                halves = sum(map(FIRST_MOVERS_HALVES.__getitem__, results))
-                is_first = first == block.names[0]
-                self._halves[block.names[0]] += halves if is_first else 2 * len(results) - halves
-            if set(block.columns["termination"]) & set(FORFEITS):
-                self._note_forfeits(block)
-        return block
+        if block.is_trial and set(block.columns["termination"]) & set(FORFEITS):
+            self._note_forfeits(block)
+        return super().observe(block)
 
     def most_games(self) -> int:
         return self._log.games + 2 * self.plan.pairs
 
     def _confirmation(self, values: Mapping[str, float]) -> Round:
+        """Enter the agent with the tuned values, and return its match with the starting agent."""
         self.status, log = "Confirming", self._log
         self._enter(log.tuned, values)
         participants = tuple(map(self.schedule.participant, (log.tuned, log.start)))
         self.plan = replace(self.plan, participants=participants)
         self._record(replace(log, agent_file=self._agent_file(values)))
         return [
-            Meeting(log.tuned, log.start, self._tune.rounds + 1, *stretch)
+            PairingRequest(log.tuned, log.start, self._tune.rounds + 1, *stretch)
             for stretch in self._stretches(self._fresh, 0, self.plan.pairs)
         ]
 
@@ -124,7 +120,10 @@ class Tuning(Format):
         self.schedule.enter(name, self._log.start, spec)
 
     def _stretches(self, places: range, skipped: int, pairs: int) -> Iterator[tuple[int, int]]:
-        """Each one's first pair and length, to go round and round the openings at `places`."""
+        """Split `pairs` pairs into stretches that use only the openings at `places`, in rotation.
+
+        Yield each stretch's first pair and its length. The first `skipped` openings are passed by.
+        """
         at = skipped % len(places)
         for repeat in itertools.count():
             length = min(pairs, len(places) - at)
@@ -143,6 +142,7 @@ class Tuning(Format):
         self._log, self.plan = log, replace(self.plan, tuning=log)
 
     def _agent_file(self, values: Mapping[str, float]) -> str:
+        """Return the text of `tuned.yaml`, which defines the agent with these values."""
         spec = self._tune.spec_with(values)
         options = {
             key: written(value, self._tune.path_to) for key, value in spec.settings().items()

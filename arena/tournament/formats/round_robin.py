@@ -1,32 +1,39 @@
-"""The formats, by name."""
+"""The formats with one round that is known in advance: round-robin, gauntlet and SPRT."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product, starmap
 
 from arena.core.record import GameBlock
-from arena.stats.sequential import SequentialTest
+from arena.stats.sprt import SequentialTest
 from arena.store.plan import Plan
-from arena.tournament.by_results import Knockout, Swiss
-from arena.tournament.format import Format, Meeting, Round
+from arena.tournament.formats.base import Format, PairingRequest, Round
 from arena.tournament.schedule import Schedule
-from arena.tournament.tuning import Tuning
 
 
 class RoundRobin(Format):
-    def meetings(self) -> Iterator[Round]:
-        yield starmap(Meeting, combinations((each.name for each in self.plan.participants), 2))
+    """Every agent meets every other agent."""
+
+    def pair_rounds(self) -> Iterator[Round]:
+        yield starmap(
+            PairingRequest, combinations((each.name for each in self.plan.participants), 2)
+        )
 
 
 class Gauntlet(Format):
-    def meetings(self) -> Iterator[Round]:
+    """Each challenger meets each agent that is not a challenger."""
+
+    def pair_rounds(self) -> Iterator[Round]:
         challengers = [each.name for each in self.plan.participants if each.challenger]
         others = [each.name for each in self.plan.participants if not each.challenger]
-        yield starmap(Meeting, product(challengers, others))
+        yield starmap(PairingRequest, product(challengers, others))
 
 
-class Sequential(RoundRobin):
-    """An SPRT. Games that workers had played past its end stay in the store, outside the plan."""
+class SprtMatch(RoundRobin):
+    """A match between two agents that stops as soon as its SPRT ends.
+
+    Any games that the workers had played past that point stay in the store, outside the plan.
+    """
 
     watches_results = True
 
@@ -52,21 +59,7 @@ class Sequential(RoundRobin):
 
 
 def sequential_tests(plan: Plan) -> list[SequentialTest]:
-    """The plan's SPRT, if it has one that has not ended."""
+    """Return a list with a new test for the plan's SPRT, or an empty one if none is under way."""
     if plan.sprt is None or plan.sprt_ended:
         return []
     return [SequentialTest(plan.sprt, plan.pairs, "openings" if plan.short_of_openings else "cap")]
-
-
-FORMATS: dict[str, type[Format]] = {
-    "round-robin": RoundRobin,
-    "gauntlet": Gauntlet,
-    "swiss": Swiss,
-    "knockout": Knockout,
-    "sprt": Sequential,
-    "tune": Tuning,
-}
-
-
-def format_of(schedule: Schedule) -> Format:
-    return FORMATS[schedule.config.format](schedule)

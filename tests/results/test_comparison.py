@@ -10,7 +10,7 @@ import arena
 from arena.cli import common
 from arena.core.record import Result
 from arena.interchange.results import Reported
-from arena.results.rated import rate_games
+from arena.results.file_summary import FileGames
 from arena.views.terminal import render_rated
 
 
@@ -24,7 +24,7 @@ def match(agent, opponent, outcomes, openings=0):
 
 
 def rated(*matches):
-    return rate_games("games", itertools.chain(*matches))
+    return FileGames("games", itertools.chain(*matches)).summarise()
 
 
 @pytest.mark.parametrize("openings", [0, 2, 5])
@@ -34,7 +34,7 @@ def test_winning_nearly_all_of_some_different_games_is_being_stronger(outcomes, 
     if (outcomes[-1], openings) != ("L", 2):  # Two openings that differ may be all the difference.
         assert board.findings[0].startswith("Bo is stronger than Al")
         assert board.standings()[0]["elo_low"] > 0 > board.standings()[1]["elo_high"]
-    assert board.strengths.verdict("Al", "Bo") == board.strengths.verdict("Bo", "Al")
+    assert board.comparison.verdict("Al", "Bo") == board.comparison.verdict("Bo", "Al")
 
 
 @pytest.mark.parametrize("outcomes", ["WW", "WWWW", "W" * 7 + "L" * 3, "W" * 58 + "L" * 42])

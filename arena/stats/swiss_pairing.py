@@ -1,6 +1,6 @@
-"""Pairing the rounds of a Swiss: equal scores meet, no pair meets twice, and it never sticks.
+"""Pairing the rounds of a Swiss: equal scores meet, and no two players meet twice.
 
-Players are numbers. In an odd field one more stands for the bye, so nobody gets that twice either.
+Players are numbers. In an odd field one more number stands for the bye, so nobody gets that twice.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,17 +10,19 @@ from random import Random
 import rustworkx
 
 Pair = tuple[int, int]
-"""The lower number comes first."""
+"""Two players who meet, with the lower number first."""
 
 LOT_BITS = 40
-"""Lots are drawn among equally good pairings, with so many values that just one is the best."""
+"""The random bits added to each pair's cost, to break ties between equally good rounds."""
 ATTEMPTS = 30
 MOST_TO_LOOK_AHEAD = 50
+"""In a field of more players than this, searching for a new reserve of rounds is too slow."""
 
 
-class Pairer:
-    """The best round may leave no way to pair a later one, if more than half of all pairs meet.
+class SwissPairer:
+    """Pairs one round after another, and always leaves a way to pair the remaining rounds.
 
+    The best round may leave no way to pair a later one, if more than half of all pairs meet.
     Then a reserve of rounds is kept that would finish the tournament. The best round is taken only
     if a new reserve can be found for it, and otherwise the best of the old one.
     """
@@ -33,46 +35,51 @@ class Pairer:
         self._reserve = _circle(self._size) if rounds > self._size // 2 else []
 
     def next_round(self, points: Sequence[float]) -> list[Pair]:
-        """A pair whose second number is `players` is a bye."""
+        """Pair the players by their points. A pair whose second number is `players` is a bye."""
         self._seed, self._left = self._seed + 1, self._left - 1
-        lots, gap = Random(self._seed), self._gaps(points)
-        chosen = self._cheapest(self._unplayed, gap, lots)
+        lots, cost = Random(self._seed), self._cost_function(points)
+        chosen = self._cheapest(self._unplayed, cost, lots)
         if self._reserve and self._left:
-            if reserve := self._completion(self._unplayed - {*chosen}, lots):
+            if reserve := self._find_reserve(self._unplayed - {*chosen}, lots):
                 self._reserve = reserve
             else:
-                chosen = min(self._reserve, key=lambda pairs: sum(map(gap, pairs)))
+                chosen = min(self._reserve, key=lambda pairs: sum(map(cost, pairs)))
                 self._reserve.remove(chosen)
         self._unplayed -= {*chosen}
         return chosen
 
-    def _gaps(self, points: Sequence[float]) -> Callable[[Pair], int]:
-        """What is wrong with a pair. That the lowest score gets the bye comes before all else."""
+    def _cost_function(self, points: Sequence[float]) -> Callable[[Pair], int]:
+        """Return a function that says how bad a pair is: the square of its gap in points.
+
+        Giving the bye to anyone but the lowest score costs more than all the gaps together.
+        """
         least = min(points)
         steps = [round(1024 * (each - least)) for each in points]
         of_a_bye = len(steps) * max(steps) ** 2 + 1
 
-        def gap(pair: Pair) -> int:
+        def cost(pair: Pair) -> int:
             one, other = pair
             return (
                 steps[one] * of_a_bye if other == len(steps) else (steps[one] - steps[other]) ** 2
             )
 
-        return gap
+        return cost
 
-    def _cheapest(self, allowed: set[Pair], gap: Callable[[Pair], int], lots: Random) -> list[Pair]:
-        """As many pairs as there can be; and of such rounds, the one with the least gaps."""
-        costs = {
-            p: (gap(p) * self._size << LOT_BITS) + lots.getrandbits(LOT_BITS)
-            for p in sorted(allowed)
-        }
+    def _cheapest(
+        self, allowed: set[Pair], cost: Callable[[Pair], int], lots: Random
+    ) -> list[Pair]:
+        """Return the round of least total cost, among those with as many pairs as possible."""
+        # The scale is so large that all the lots together never outweigh a difference in cost.
+        scale = self._size * 2**LOT_BITS
+        costs = {pair: cost(pair) * scale + lots.getrandbits(LOT_BITS) for pair in sorted(allowed)}
         ceiling, graph = max(costs.values(), default=0) + 1, rustworkx.PyGraph[None, int]()
         graph.add_nodes_from([None] * self._size)
-        graph.add_edges_from([(*pair, ceiling - cost) for pair, cost in costs.items()])
+        graph.add_edges_from([(*pair, ceiling - each) for pair, each in costs.items()])
         found = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
         return sorted(_pair(*each) for each in found)
 
-    def _completion(self, unplayed: set[Pair], lots: Random) -> list[list[Pair]] | None:
+    def _find_reserve(self, unplayed: set[Pair], lots: Random) -> list[list[Pair]] | None:
+        """Try at random to pair all the remaining rounds from the `unplayed` pairs."""
         for _ in range(ATTEMPTS if self._size <= MOST_TO_LOOK_AHEAD else 0):
             left, rounds = set(unplayed), list[list[Pair]]()
             while 2 * len(pairs := self._cheapest(left, lambda _: 0, lots)) == self._size:
@@ -84,7 +91,7 @@ class Pairer:
 
 
 def _circle(size: int) -> list[list[Pair]]:
-    """A whole round-robin: the last player stands still, and the others turn round it."""
+    """Return the rounds of a round-robin: the last player stands still, and the rest rotate."""
     last = size - 1
     return [
         [(turn, last), *(_pair((turn + k) % last, (turn - k) % last) for k in range(1, size // 2))]

@@ -1,0 +1,133 @@
+"""The standings and the table of pairings, for a run's games and for a file's games alike."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from arena.results.rounds import Rounds
+from arena.stats.estimate import Estimate
+from arena.stats.tally import Tally
+
+if TYPE_CHECKING:  # These need NumPy and SciPy, and a run starts its workers before slow imports.
+    from arena.results.comparison import Comparison
+    from arena.results.tabulation import Crosstable
+
+Row = dict[str, Any]
+Collect = Callable[[Iterator[Row]], Iterable[Row]]
+
+
+@dataclass(frozen=True)
+class Standings:
+    """The tables of some games. `Summary` and `FileSummary` add what their own sources know."""
+
+    crosstable: "Crosstable"
+    comparison: "Comparison"
+
+    @property
+    def meetings(self) -> "Crosstable":  # forward: crosstable
+        return self.crosstable
+
+    @property
+    def strengths(self) -> "Comparison":  # forward: comparison
+        return self.comparison
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        """Each agent's wins, draws and losses, in the order of the standings."""
+        tallies = self._by_score()
+        order = sorted(tallies, key=self.rounds.sort_key, reverse=True) if self.rounds else tallies
+        return {agent: tallies[agent] for agent in order}
+
+    def _by_score(self) -> dict[str, Tally]:
+        tallies = {a: self.in_seat(a, 0) + self.in_seat(a, 1) for a in self.crosstable.names}
+        return dict(sorted(tallies.items(), key=lambda item: (-(item[1].score or 0), item[0])))
+
+    @property
+    def rounds(self) -> Rounds | None:
+        """The rounds of a Swiss or a knockout, or None for any other games."""
+        return None
+
+    @property
+    def more_columns(self) -> Mapping[str, Mapping[str, float]]:
+        """The columns that the format adds to the standings, by their name and then by agent."""
+        return self.rounds.columns if self.rounds else {}
+
+    @cached_property
+    def games(self) -> int:
+        """The number of games that the tables count."""
+        return sum(tally.games for tally in self.tallies.values()) // 2
+
+    def in_seat(self, agent: str, seat: int) -> Tally:
+        """Return an agent's results when it moved first (seat 0) or second (seat 1)."""
+        return self.crosstable.in_seat(agent, seat)
+
+    @property
+    def findings(self) -> list[str]:
+        """Sentences that say which agent is strongest."""
+        return list(self.comparison.findings)
+
+    def standings(self) -> list[dict[str, Any]]:
+        """Return a row for each agent, the leader first, with its results and its rating."""
+        rating = self.comparison.rating
+        return [
+            {"agent": agent, **_counts(tally), "forfeits": tally.forfeits, **_elo(rating(agent))}
+            | {column: values[agent] for column, values in self.more_columns.items()}
+            for agent, tally in self.tallies.items()
+        ]
+
+    def pairings(self) -> list[Row]:
+        """Return a row for each agent and each of its opponents, so two for each match."""
+        return list(self._each_pairing())
+
+    def _each_pairing(self) -> Iterator[Row]:
+        """Yield the rows of `pairings`. There may be millions, so they are made agent by agent."""
+        order = self.crosstable.numbered(self.tallies)
+        for agent in self.tallies:
+            opponents, matches, is_reversed = self.crosstable.matches_of(agent, order)
+            for opponent, (wins, draws, losses, _), distinct, (elo, low, high) in zip(
+                opponents,
+                self.crosstable.counts(matches, is_reversed),
+                self.comparison.matches.distinct_games[matches].tolist(),
+                self.comparison.leads_in(matches, is_reversed),
+                strict=True,
+            ):
+                games = wins + draws + losses
+                yield {
+                    "agent": agent,
+                    "opponent": opponent,
+                    "games": games,
+                    "wins": wins,
+                    "draws": draws,
+                    "losses": losses,
+                    "score": (wins + draws / 2) / games if games else None,
+                    "distinct_games": distinct,
+                    "elo": elo,
+                    "elo_low": low,
+                    "elo_high": high,
+                }
+
+    def document(self, collect: Collect = list) -> dict[str, Any]:
+        """Return what `--json` prints. If `collect` is `iter`, the pairings are made on demand."""
+        return {
+            "games": self.games,
+            "played_now": 0,
+            "standings": self.standings(),
+            "pairings": collect(self._each_pairing()),
+            "void": [],
+            "expectations": [],
+            "findings": self.findings,
+            "warnings": [],
+            "sprt": None,
+        }
+
+
+def _counts(tally: Tally) -> dict[str, Any]:
+    return {key: getattr(tally, key) for key in ("games", "wins", "draws", "losses", "score")}
+
+
+def _elo(estimate: Estimate) -> dict[str, float | None]:
+    return {"elo": estimate.elo, "elo_low": estimate.low, "elo_high": estimate.high}
+
+
+Scoreboard = Standings  # forward

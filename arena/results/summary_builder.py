@@ -1,0 +1,128 @@
+"""Building a run's `Summary` from its games, as they are played or read from the store."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from arena.core.expectation import Inspection
+from arena.core.record import (
+    FIRST_MOVERS_HALVES,
+    FORFEITS,
+    NOT_PLAYED,
+    GameBlock,
+    Result,
+    Termination,
+    Void,
+)
+from arena.results.summary import Forfeits, Summary
+from arena.store.plan import LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
+
+# A run starts its workers before it imports NumPy and SciPy, which take a long time.
+if TYPE_CHECKING:
+    from arena.results.tabulation import Crosstable
+
+_FORFEITS = frozenset(FORFEITS)
+
+
+class SummaryBuilder:
+    """Takes a run's games block by block, and keeps only ten bytes of each game."""
+
+    def __init__(self) -> None:
+        self._pairs: list[tuple[str, str]] = []
+        self._starts, self._sizes = array("i"), array("i")
+        """With `_pairs`, each block's two agents, first game number, and number of games."""
+        self._half_points, self._is_forfeit = bytearray(), bytearray()
+        self._fingerprints = array("q")
+        self._seconds: dict[str, float] = defaultdict(float)
+        self._turns: dict[str, int] = defaultdict(int)
+        self._forfeits: dict[tuple[str, str, bool], Forfeits] = {}
+        self._timeouts = Counter[tuple[str, str]]()
+        self._trial_games = 0
+
+    def add(self, block: GameBlock) -> None:
+        """Take in a block of games. The blocks of a pairing must come in order."""
+        if block.is_trial:
+            self._trial_games += len(block.rows)
+            return
+        columns = block.columns
+        self._pairs.append(block.names)
+        self._starts.append(block.start)
+        self._sizes.append(len(block.rows))
+        self._half_points += bytes(map(FIRST_MOVERS_HALVES.__getitem__, columns["result"]))
+        self._fingerprints.extend(map(hash, zip(columns["start"], columns["moves"], strict=True)))
+        is_forfeit = bytes(map(_FORFEITS.__contains__, columns["termination"]))
+        self._is_forfeit += is_forfeit
+        if any(is_forfeit):
+            self._add_forfeits(block)
+        for seated, rows in block.seatings():
+            for name, seat in zip(seated, ("first", "second"), strict=True):
+                self._seconds[name] += sum(columns[f"{seat}_seconds"][rows])
+                self._turns[name] += sum(columns[f"{seat}_turns"][rows])
+
+    def summarise(self, plan: Plan, played_now: int, notes: Mapping[str, Any]) -> Summary:
+        """Return the summary of the games so far. More games may be added afterwards."""
+        from arena.results.comparison import Comparison
+
+        crosstable = self._tabulate(plan)
+        return Summary(
+            crosstable=crosstable,
+            comparison=Comparison(crosstable, plan.anchor),
+            seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
+            plan=replace(plan, warnings=(*plan.warnings, *notes.get(SCORE_DOUBTS, ()))),
+            forfeits=sorted(self._forfeits.values()),
+            timeouts=self._timeouts.copy(),
+            played_now=played_now,
+            trial_games=self._trial_games,
+            lost_openings=notes.get(LOST_OPENINGS, {}),
+            replays=notes.get(REPLAYS, []),
+            void=[Void(*each) for each in notes.get(VOID, [])],
+            inspections={
+                agent: Inspection(**notes[note])
+                for agent, note in plan.inspections.items()
+                if note in notes
+            },
+        )
+
+    def _add_forfeits(self, block: GameBlock) -> None:
+        for (first, second), rows in block.seatings():
+            endings = (block.columns[name][rows] for name in ("result", "termination", "detail"))
+            for (result, termination, detail), games in Counter(zip(*endings, strict=True)).items():
+                if termination not in FORFEITS:
+                    continue
+                loser, winner = (second, first) if result == Result.FIRST else (first, second)
+                is_timeout = termination == Termination.TIMEOUT
+                if is_timeout and result != Result.DRAW:
+                    self._timeouts[loser, winner] += games
+                kind = loser, str(termination), is_timeout and detail == NOT_PLAYED
+                earlier = self._forfeits.get(kind, Forfeits(*kind, 0, detail))
+                example = min(earlier.example, detail)
+                self._forfeits[kind] = Forfeits(*kind, earlier.games + games, example)
+
+    def _tabulate(self, plan: Plan) -> "Crosstable":
+        import numpy as np
+
+        from arena.results.tabulation import GameColumns, tabulate
+        from arena.stats.samples import Outcomes
+
+        matches = {pair: number for number, pair in enumerate(plan.matches)}
+        agents: dict[str, int] = {}
+        met = [agents.setdefault(name, len(agents)) for pair in matches for name in pair]
+        if plan.swiss or plan.bracket:  # An agent may have had only a bye so far.
+            for each in plan.participants:
+                agents.setdefault(each.name, len(agents))
+
+        starts, sizes = np.array(self._starts), np.array(self._sizes)
+        match = np.repeat(np.array([matches[pair] for pair in self._pairs], np.int32), sizes)
+        # A game's number in its pairing says which agent moved first, and from which opening.
+        first_rows = np.cumsum(sizes, dtype=np.int32) - sizes
+        number = np.arange(len(match), dtype=np.int32) + np.repeat(starts - first_rows, sizes)
+        swapped = (number % 2).astype(np.int8)
+        opening = (number // 2 % len(plan.openings)).astype(np.min_scalar_type(-len(plan.openings)))
+        del number  # Tabulating needs the memory.
+
+        outcomes = Outcomes(match, swapped, np.frombuffer(self._half_points, np.int8))
+        is_forfeit = np.frombuffer(self._is_forfeit, np.bool_)
+        games = GameColumns(outcomes, is_forfeit, np.asarray(self._fingerprints), opening)
+        return tabulate(list(agents), np.array(met, np.int64).reshape(-1, 2), games)

@@ -1,0 +1,68 @@
+"""Resuming a run: which of a folder's stored games are still valid, and how many it lacks."""
+
+import contextlib
+import sqlite3
+from dataclasses import replace
+from pathlib import Path
+
+from arena.core.errors import InputError
+from arena.store.blunders import forget_judgements
+from arena.store.database import connect, connect_in_memory
+from arena.store.dependencies import Dependencies
+from arena.store.folder import STORE
+from arena.store.games import GameStore
+from arena.tournament.dependencies import Ledger
+from arena.tournament.formats import format_of
+from arena.tournament.recheck import Findings, Uses, erratic_note, recheck
+from arena.tournament.runner import preview
+from arena.tournament.schedule import Schedule
+from arena.tournament.work import THE_GAME
+
+
+def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> Findings:
+    """Find the agents whose stored games are out of date. Nothing is written."""
+    if not (out and schedule.owners):
+        return Findings()
+    # If the store cannot be read, whoever goes on to open the folder will be told why.
+    with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
+        games = GameStore(connection, schedule.plan)
+        pairings = preview(format_of(schedule), games)[0].pairings
+        ledger = Ledger(schedule, Dependencies(connection))
+        return recheck(schedule, games, pairings, ledger, on_loading)
+    return Findings(uses=dict(on_loading))
+
+
+def drop_outdated(
+    found: Findings, schedule: Schedule, games: GameStore, ledger: Ledger, out: Path | None
+) -> None:
+    """Drop the stored results that `recheck_folder` found out of date, and save what it saw."""
+    warnings = schedule.config.secrets.hide(tuple(found.warnings()))
+    schedule.plan = replace(schedule.plan, warnings=schedule.plan.warnings + warnings)
+    if out and found.outdated:
+        ledger.link(found.pairings)  # A store of format 1 or 2 lacks the links.
+        for name in found.outdated:
+            ledger.discard(name)
+        games.outdate_derived()
+        # Solved positions rest on the rules, and horizon curves on agents of a fixed depth.
+        agents = schedule.setup.agents
+        if any(name == THE_GAME or agents[name].fixed_depth for name in found.outdated):
+            forget_judgements(out)
+    for name, uses in found.uses.items():
+        ledger.add(name, uses)
+    notes = games.notes() if found.erratic else {}
+    for name in found.erratic:
+        if (note := erratic_note(schedule, name)) not in notes:
+            games.save_note(note, True)
+
+
+def games_to_play(schedule: Schedule, out: Path, found: Findings) -> int:
+    """Return at most how many games a run into this folder would play. Nothing is written."""
+    with _reading(out, checking=True) as connection:
+        return preview(format_of(schedule), GameStore(connection, schedule.plan), found.outdated)[1]
+
+
+def _reading(out: Path, checking: bool) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+    """Open the folder's store for reading, or an empty store if it has none."""
+    if (out / STORE).is_file() and (out / STORE).stat().st_size:
+        return connect(out / STORE, writing=False, checking=checking)
+    return contextlib.closing(connect_in_memory())
