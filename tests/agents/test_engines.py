@@ -1,6 +1,5 @@
 """The `uci` and `gtp` agents, against real engines and against a scripted one."""
 
-import contextlib
 import json
 import sys
 from pathlib import Path
@@ -8,11 +7,13 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.agents.ask import ask
+from arena.agents.launch import StartError
+from arena.agents.uci import SearchInfo
 from arena.core.agent import Turn
 from arena.core.errors import InputError
-from tests.helpers import ROOT, agent_for, json_of, need_program, repeatable
-
-pytestmark = pytest.mark.slow
+from tests.agents.playing import endings, launched, play
+from tests.helpers import ROOT, json_of, repeatable
 
 SCRIPT = """
     import sys
@@ -50,17 +51,17 @@ def scripted(write):
     """Play an engine that always gives `answer`, and return the games and what it was sent."""
     script = write("engine.py", SCRIPT)
 
-    def play(kind, answer, agent=(), game=None, **keys):
+    def play_scripted(kind, answer, agent=(), game=None, **keys):
         command = [sys.executable, "-S", script, kind, answer]
         spec = {"name": "engine", "type": kind, "command": command, **dict(agent)}
-        games = run(game or GAMES[kind], spec, **keys).games
+        games = play(game or GAMES[kind], spec, **keys)
         return games, Path(f"{script}.heard").read_text().splitlines()
 
-    return play
+    return play_scripted
 
 
+@pytest.mark.needs("stockfish")
 def test_stockfish_mates_from_any_start_and_its_games_repeat():
-    need_program("stockfish")
     agent = {"name": "fish", "type": "uci", "command": ["stockfish"], "depth": 3}
     openings = ["e4", "4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 b - - 0 1"]
     results = run("chess", agent, openings=openings, games_per_pair=4)
@@ -70,16 +71,16 @@ def test_stockfish_mates_from_any_start_and_its_games_repeat():
     assert repeatable(run("chess", agent, openings=openings)) == repeatable(results)[:2]
 
 
+@pytest.mark.needs("gnugo")
 def test_gnugo_wins_by_the_referees_count_and_its_games_repeat():
-    need_program("gnugo")
     games = [run("go:size=7", ROOT / "agents/gnugo.yaml", openings={"plies": 2}) for _ in "12"]
     assert games[0].standings.set_index("agent").wins["gnugo"] == 2
     assert set(games[0].games.termination) == {"rules"}
     assert list(games[0].games.moves) == list(games[1].games.moves)
 
 
+@pytest.mark.needs("gnugo")
 def test_a_setting_that_gnugo_refuses_is_bad_input():
-    need_program("gnugo")
     with pytest.raises(InputError, match='refused "level high"'):
         run(
             "go",
@@ -102,10 +103,11 @@ def test_a_setting_that_gnugo_refuses_is_bad_input():
         ("gtp", "= RESIGN", "resignation"),
     ],
 )
-def test_a_failing_engine_loses_its_games_and_the_run_ends(scripted, kind, answer, termination):
+@pytest.mark.slow
+def test_a_failing_engine_loses_each_of_its_games(scripted, kind, answer, termination):
     games, _ = scripted(kind, answer, limits={"watchdog": 0.3 if termination == "timeout" else 30})
-    assert list(games.termination) == [termination] * 2
-    assert list(games.result) == ["second", "first"]
+    assert endings(games) == [termination] * 2
+    assert [each.result for each in games] == ["second", "first"]
 
 
 @pytest.mark.parametrize(
@@ -127,6 +129,7 @@ def test_a_failing_engine_loses_its_games_and_the_run_ends(scripted, kind, answe
         ({"time": "inf"}, {"time": "10"}, "go depth 8"),
     ],
 )
+@pytest.mark.slow
 def test_uci_is_sent_its_options_and_limits(scripted, agent, keys, go):
     options = {"skill level": 3, "Style": "Very wild", "Clear Hash": True, "Book": False}
     answer = "info depth 1 nodes 42 pv e2e4\ninfo string nodes 7\nbestmove e2e4 ponder e7e5"
@@ -138,15 +141,15 @@ def test_uci_is_sent_its_options_and_limits(scripted, agent, keys, go):
         "setoption name Book value false",
     ]
     assert heard[heard.index(go) - 3 :][:3] == ["ucinewgame", "isready", "position startpos"]
-    assert games.first_nodes[0] == 42
+    assert games[0].first_nodes == 42
 
 
 @pytest.mark.parametrize(
     ("opening", "own", "opposing"), [("", "btime", "wtime"), ("e4", "wtime", "btime")]
 )
+@pytest.mark.slow
 def test_uci_is_told_the_opponents_clock(scripted, opening, own, opposing):
-    keys = {"openings": [opening]} if opening else {}
-    _, heard = scripted("uci", "bestmove resign", time="10+1000", **keys)
+    _, heard = scripted("uci", "bestmove resign", time="10+1000", opening=opening)
     replies = [line.split()[1:] for line in heard if line.startswith("go ")]
     clocks = [dict(zip(words[::2], map(int, words[1::2]), strict=True)) for words in replies]
     # Only the opponent has moved, and so earned its increment.
@@ -154,13 +157,15 @@ def test_uci_is_told_the_opponents_clock(scripted, opening, own, opposing):
     assert {(each[own], each[opposing] > 1_000_000) for each in uneven} == {(10_000, True)}
 
 
+@pytest.mark.slow
 def test_gtp_is_sent_its_own_moves_to_go_as_overtime(scripted):
     _, heard = scripted("gtp", "= pass", {"time": "25/300"}, move_limit=1)
     assert {"time_settings 0 300 25", "time_left black 300 25"} <= set(heard)
 
 
+@pytest.mark.slow
 def test_gtp_is_sent_the_board_the_opening_and_the_clock(scripted):
-    keys = {"openings": ["c3 pass"], "time": {"per_move": 5}, "move_limit": 3}
+    keys = {"opening": "c3 pass", "time": {"per_move": 5}, "move_limit": 3}
     _, heard = scripted("gtp", "= A1", {"options": {"level": 2}}, **keys)
     assert heard[1:5] == ["boardsize 5", "clear_board", "komi 7.5", "level 2"]
     assert heard[heard.index("genmove black") - 4 :][:4] == [
@@ -183,9 +188,17 @@ def test_gtp_is_sent_the_board_the_opening_and_the_clock(scripted):
         ("gtp", {"komi": 0}, "for the referee"),
     ],
 )
-def test_an_option_that_the_engine_does_not_offer_is_bad_input(scripted, kind, options, message):
-    with pytest.raises(InputError, match=message):
+@pytest.mark.slow
+def test_an_option_that_the_engine_does_not_offer_is_refused(scripted, kind, options, message):
+    with pytest.raises((StartError, InputError), match=message):
         scripted(kind, "exit", {"options": options})
+
+
+@pytest.mark.slow
+def test_a_run_takes_a_refused_option_for_bad_input(write):
+    words = [sys.executable, "-S", write("e.py", SCRIPT), "uci", "exit"]
+    with pytest.raises(InputError, match=r"e: .* from 0 to 20"):
+        run("chess", {"name": "e", "type": "uci", "command": words, "options": {"Skill Level": 21}})
 
 
 @pytest.mark.parametrize("kind", GAMES)
@@ -194,14 +207,18 @@ def test_the_wrong_game_is_bad_input(scripted, kind):
         scripted(kind, "exit", game="tic-tac-toe")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "answer"), [("uci", "bestmove resign"), ("gtp", "= resign")])
-def test_every_engine_that_is_started_is_asked_to_quit(scripted, kind, answer):
-    _, heard = scripted(kind, answer)
+def test_every_engine_that_a_run_starts_is_asked_to_quit(write, kind, answer):
+    script = write("engine.py", SCRIPT)
+    run(GAMES[kind], {"type": kind, "command": [sys.executable, "-S", script, kind, answer]})
+    heard = Path(f"{script}.heard").read_text().splitlines()
     assert heard.count("quit") == heard.count(heard[0]) == 2
     assert heard[-1] == "quit"
 
 
-def test_a_complaint_is_a_warning_and_is_in_the_log_and_the_forfeit(tmp_path, write):
+@pytest.mark.slow
+def test_a_complaint_is_a_warning_and_is_in_the_log_and_the_forfeit(tmp_path, write, capsys):
     script = write("e.py", SCRIPT.replace('"readyok"', '"info string ERROR: no net\\nreadyok"'))
     agent = {"name": "e", "type": "uci", "command": [sys.executable, script, "uci", "exit"]}
     config = {"game": "chess", "games_per_pair": 2, "agents": [agent, "random"]}
@@ -209,6 +226,9 @@ def test_a_complaint_is_a_warning_and_is_in_the_log_and_the_forfeit(tmp_path, wr
     assert 'e said "ERROR: no net"' in results.warnings[0]
     assert all("ERROR: no net" in detail for detail in results.games.detail)
     assert "info string ERROR: no net" in (tmp_path / "out/logs/e.log").read_text()
+    assert 'e said "ERROR: no net"' in capsys.readouterr().err
+    checked = json_of("check", write("t.yaml", json.dumps(config)), code=1)
+    assert 'e said "ERROR: no net"' in checked["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -219,23 +239,43 @@ def test_a_complaint_is_a_warning_and_is_in_the_log_and_the_forfeit(tmp_path, wr
         ("gtp", "= resign", {}, {"per_move": 0.8}, "GTP counts whole seconds"),
     ],
 )
-def test_a_limit_that_will_not_hold_is_warned_of(write, capsys, kind, answer, limit, time, warning):
+@pytest.mark.slow
+def test_a_limit_that_will_not_hold_is_warned_of(write, kind, answer, limit, time, warning):
     words = [sys.executable, "-S", write("e.py", SCRIPT), kind, answer]
     agent = {"name": "e", "type": kind, "command": words, **limit}
-    assert warning in run(GAMES[kind], agent, time=time).warnings[0]
-    assert warning in capsys.readouterr().err
-    config = write(
-        "t.yaml", json.dumps({"game": GAMES[kind], "time": time, "agents": [agent, "random"]})
-    )
-    assert warning in json_of("check", config)["warnings"][0]
+    with launched(GAMES[kind], agent, time=time) as engine:
+        assert warning in engine.warnings()[0]
 
 
+@pytest.mark.needs("stockfish")
 def test_stockfish_obeys_its_limits_and_gives_its_score():
-    need_program("stockfish")
     position = arena.position("chess", "f3 e5 g4")
     spec = {"type": "uci", "command": ["stockfish"], "depth": 3, "nodes": 5000}
-    with contextlib.closing(agent_for(position, spec)) as agent:
-        agent.start()
+    with launched("chess", spec) as agent:
         assert agent.warnings() == []
-        decision = agent.choose(position, Turn(0))
+        decision, _ = ask(agent, position, Turn(0))
     assert (decision.move, decision.depth, decision.score) == ("d8h4", 3, 1_000_000_000 - 1)
+
+
+@pytest.mark.parametrize(
+    ("lines", "depth", "score"),
+    [
+        (["depth 5 seldepth 9 score cp -31 nodes 80 pv e2e4", "depth 6 currmove a2a3"], 5, -31),
+        (["depth 4 score mate 3"], 4, 1_000_000_000 - 5),
+        (["depth 4 score mate -2"], 4, -(1_000_000_000 - 4)),
+        (["depth 7 multipv 1 score cp 20", "depth 7 multipv 2 score cp -90"], 7, 20),
+        (["depth 1 score cp 8 string depth 30 score mate 1", "string score cp 5"], 1, 8),
+        (["depth 1 score cp 50", "depth 2 score cp 900 lowerbound"], 1, 50),
+        (["depth 2 score cp -40 upperbound"], 2, -40),
+        (["depth 2 score cp -40 upperbound", "depth 3 score cp 70 lowerbound"], 3, 70),
+        (["depth 1 score cp 5 lowerbound", "depth 2 score cp 9", "score cp 1 upperbound"], 2, 9),
+        (["depth 3 score mate 0"], 3, None),
+        (["depth 2 score cp -900", "depth 3 score mate -0"], 3, None),
+        (["nps 7"], None, None),
+    ],
+)
+def test_a_uci_moves_score_and_depth_are_those_of_the_best_line(lines, depth, score):
+    search = SearchInfo()
+    for line in lines:
+        search.read(f"info {line}")
+    assert (search.depth, search.score) == (depth, score)

@@ -1,15 +1,16 @@
 """A Go engine that passes over dead stones, or repeats a board, keeps a game that it has won."""
 
-import contextlib
 import sys
 from random import Random
 
 import pytest
 
 import arena
+from arena.agents.ask import ask
 from arena.core.agent import Turn
 from arena.games.go.cleanup import Cleanup
-from tests.helpers import agent_for, need_program
+from arena.processes.system import find_program
+from tests.agents.playing import launched, play
 
 HIDING = """
     import subprocess, sys
@@ -43,18 +44,17 @@ CLEANUP, STATUS = "kgs-genmove_cleanup", "final_status_list"
 def answer(write, moves, *answers, game=GAME):
     position = arena.position(game, moves)
     command = [sys.executable, "-S", write("engine.py", SCRIPTED), *answers]
-    with contextlib.closing(agent_for(position, {"type": "gtp", "command": command})) as agent:
+    with launched(game, {"type": "gtp", "command": command}) as agent:
         agent.begin_game(0)
-        return agent.choose(position, Turn(0)).move
+        return ask(agent, position, Turn(0))[0].move
 
 
-@pytest.mark.slow
+@pytest.mark.needs("gnugo")
 @pytest.mark.parametrize("hidden", [[], [CLEANUP], [CLEANUP, STATUS]], ids=len)
 def test_gnugo_needs_no_flags_to_win_whatever_commands_it_offers(write, hidden):
-    command = [sys.executable, "-S", write("hiding.py", HIDING), need_program("gnugo"), *hidden]
+    command = [sys.executable, "-S", write("hiding.py", HIDING), find_program("gnugo"), *hidden]
     engine = {"name": "gnugo", "type": "gtp", "command": command, "options": {"level": 1}}
-    config = {"game": "go:size=7", "agents": [engine, "random"], "games_per_pair": 6}
-    assert list(arena.run(config, workers=1).games.result) == ["first", "second"] * 3
+    assert [each.result for each in play("go:size=7", engine, games=6)] == ["first", "second"] * 3
 
 
 @pytest.mark.parametrize(

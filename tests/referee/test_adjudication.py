@@ -10,7 +10,7 @@ from arena.core.decision import Decision
 from arena.core.limits import Limits
 from arena.core.scores import PUBLISHED_WIN
 from arena.referee import play_game
-from tests.helpers import json_of, need_program
+from tests.helpers import json_of
 
 QUIET = "1 2 3 4 5 6 7 1 2 3 4 5"
 
@@ -31,7 +31,7 @@ def ending(scores, moves=QUIET, opening=("connect-four",), **rules):
         adjudication=Adjudication(**rules), move_limit=len(position.history) + len(scores)
     )
     record = play_game(position, [Scripted(moves, scores)] * 2, (0, 0), limits)
-    return record.termination, record.result, len(record.move_figures())
+    return record.termination, record.result, len(record.move_stats())
 
 
 @pytest.mark.parametrize(
@@ -107,10 +107,10 @@ def test_a_rule_that_suits_every_scale_is_accepted(agents, rules):
     assert limits.adjudication.resign.score == rules["resign"]["score"]
 
 
-@pytest.mark.slow
+@pytest.mark.needs("stockfish", "chess")
 def test_two_stockfish_settings_under_adjudication(tmp_path):
-    need_program("stockfish")
-    pgn = pytest.importorskip("chess.pgn", reason='the extra "chess" is not installed')
+    from chess import pgn
+
     fish = {"type": "uci", "command": ["stockfish"]}
     config = {
         "game": "chess",

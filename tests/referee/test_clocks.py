@@ -9,6 +9,7 @@ from arena.config.tournament import read_config
 from arena.core.agent import Turn
 from arena.core.limits import Clock
 from arena.tournament.schedule import Schedule
+from tests.agents.playing import endings, play
 
 PLUG_IN = """
     def choose(position, context):
@@ -19,8 +20,8 @@ PROGRAM = """
     import json, sys
     for line in sys.stdin:
         told = json.loads(line)
-        figures = dict(score=told["seconds"], depth=told["moves_to_go"], nodes=told["increment"])
-        print(json.dumps({"move": told["legal_moves"][0], **figures}), flush=True)
+        stats = dict(score=told["seconds"], depth=told["moves_to_go"], nodes=told["increment"])
+        print(json.dumps({"move": told["legal_moves"][0], **stats}), flush=True)
 """
 
 
@@ -105,12 +106,11 @@ def test_plug_ins_and_programs_are_told_their_own_clocks(write):
 
 @pytest.mark.slow
 def test_only_the_agent_with_the_short_clock_runs_out(write):
-    source = write("slow.py", "import time\ndef choose(p, c): time.sleep(0.2); return 'b2'")
+    source = write("slow.py", "import time\nwhile input(): time.sleep(0.2); print('b2')")
     agents = [
-        {"name": name, "type": "python", "source": source, "time": time}
+        {"name": name, "type": "process", "command": [sys.executable, "-S", source], "time": time}
         for name, time in (("rushed", 0.01), ("easy", "inf"))
     ]
-    config = {"game": "tic-tac-toe", "agents": agents, "games_per_pair": 2, "time": 0.01}
-    games = arena.run(config, workers=1).games
-    assert list(games.termination) == ["timeout"] * 2
-    assert list(games.result) == ["second", "first"]
+    games = play("tic-tac-toe", *agents, time=0.01)
+    assert endings(games) == ["timeout"] * 2
+    assert [each.result for each in games] == ["second", "first"]

@@ -1,4 +1,4 @@
-"""Whatever an outside agent does, it costs that agent one game."""
+"""Whatever a user's agent does, it costs that agent one game."""
 
 import signal
 import sys
@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 import arena
+from tests.agents.playing import endings, play
 from tests.helpers import command, is_alive, json_of, repeatable, start, wait_until
 
 pytestmark = pytest.mark.slow
@@ -29,6 +30,7 @@ FAULTS = {
 }
 if sys.platform != "linux":
     del FAULTS["gorges"]
+IN_A_TOURNAMENT = ["raises", "segfaults", "floods"]
 
 
 def plug_in(body):
@@ -41,25 +43,38 @@ def match(agents, games=2, out=None, replay=(), **config):
     return arena.run(config, out, workers=1, replay=replay)
 
 
-def test_a_tournament_survives_every_fault(tmp_path, write):
+@pytest.mark.parametrize("name", [name for name in FAULTS if name not in IN_A_TOURNAMENT])
+def test_a_fault_is_a_forfeit_that_says_what_happened(write, name):
+    body, termination, detail = FAULTS[name]
+    limits = {"watchdog": 0.1 if termination == "timeout" else 30, "memory_mb": 512}
+    (game,) = play("tic-tac-toe", write(f"{name}.py", plug_in(body)), games=1, limits=limits)
+    assert (game.result, game.termination) == ("second", termination)
+    assert detail in game.detail
+
+
+@pytest.mark.parametrize(
+    "names", [IN_A_TOURNAMENT, pytest.param(FAULTS, marks=pytest.mark.exhaustive)], ids=len
+)
+def test_a_tournament_survives_its_agents_faults(tmp_path, write, names):
+    faults = {name: FAULTS[name] for name in names}
     healthy = [write("fine.py", plug_in("return random.choice(position.legal_moves())")), "random"]
-    broken = [write(f"{name}.py", plug_in(body)) for name, (body, _, _) in FAULTS.items()]
+    broken = [write(f"{name}.py", plug_in(body)) for name, (body, _, _) in faults.items()]
     config = {
         "game": "tic-tac-toe",
         "games_per_pair": 2,
-        "limits": {"watchdog": 2, "memory_mb": 512},
+        "limits": {"watchdog": 0.3, "memory_mb": 512},
         "format": "gauntlet",
         "challengers": ["fine"],
     }
-    results = arena.run({**config, "agents": healthy + broken}, tmp_path / "out")
+    results = arena.run({**config, "agents": healthy + broken}, tmp_path / "out", workers=1)
     games = results.games
-    for name, (_, termination, detail) in FAULTS.items():
+    for name, (_, termination, detail) in faults.items():
         own = games[(games["first"] == name) | (games["second"] == name)]
         assert list(own.result) == ["first", "second"]
         assert set(own.termination) == {termination}, name
         assert all(detail in each for each in own.detail), own.detail
-    assert repeatable(results)[:2] == repeatable(arena.run({**config, "agents": healthy}))
-    assert dict(results.standings[["agent", "forfeits"]].values) == dict.fromkeys(FAULTS, 2) | {
+    assert repeatable(results)[:2] == repeatable(match(healthy, limits=config["limits"]))
+    assert dict(results.standings[["agent", "forfeits"]].values) == dict.fromkeys(faults, 2) | {
         "fine": 0,
         "random": 0,
     }
@@ -69,20 +84,20 @@ def test_a_tournament_survives_every_fault(tmp_path, write):
     assert 1000 < (logs / "floods.log").stat().st_size < 2**20
 
 
-def test_an_agent_that_always_hangs_is_benched_until_it_is_edited_or_replayed(
+def test_an_agent_that_always_hangs_is_suspended_until_it_is_edited_or_replayed(
     tmp_path, write, monkeypatch
 ):
-    body = "time.sleep(99) if os.environ.get('HANG') else None; return position.legal_moves()[0]"
+    body = "time.sleep(99) if os.environ.get('HANG') else None"
     monkeypatch.setenv("HANG", "1")
-    arguments = [write("slow.py", plug_in(body)), "random"], 50, tmp_path / "out"
+    arguments = [program(write, "slow", body), "random"], 8, tmp_path / "out"
     results = match(*arguments, limits={"watchdog": 0.3})
     assert set(results.games.termination) == {"timeout"}
-    assert list(results.games.detail == "not played") == [False] * 3 + [True] * 47
+    assert list(results.games.detail == "not played") == [False] * 3 + [True] * 5
     assert "slow hung in three games running" in results.warnings[0]
 
     monkeypatch.delenv("HANG")
     assert match(*arguments, limits={"watchdog": 0.3}).played_now == 0
-    for replay, expected in (("forfeits", 50), ("forfeits", 0), ("slow", 50)):
+    for replay, expected in (("forfeits", 8), ("forfeits", 0), ("slow", 8)):
         again = match(*arguments, replay=replay, limits={"watchdog": 0.3})
         assert (again.played_now, set(again.games.termination)) == (expected, {"rules"})
 
@@ -91,7 +106,8 @@ def program(write, name, body, before=""):
     text = f"import json, os, sys, time\n{before}\nfor line in sys.stdin:\n"
     text += "    ask = json.loads(line)\n"
     text += f"    {body}\n    print(ask['legal_moves'][0], flush=True)\n"
-    return {"name": name, "type": "process", "command": [sys.executable, write(f"{name}.py", text)]}
+    words = [sys.executable, "-S", write(f"{name}.py", text)]
+    return {"name": name, "type": "process", "command": words}
 
 
 @pytest.mark.parametrize(
@@ -105,61 +121,60 @@ def program(write, name, body, before=""):
     ],
 )
 def test_a_program_that_fails_does_not_hang_a_match_without_a_clock(write, body, termination):
-    games = match([program(write, "bot", body), "random"], limits={"watchdog": 1.5}).games
-    assert list(games.termination) == [termination] * 2
+    limits = {"watchdog": 0.1 if termination == "timeout" else 30}
+    games = play("tic-tac-toe", program(write, "bot", body), limits=limits)
+    assert endings(games) == [termination] * 2
 
 
 def test_a_late_reply_does_not_become_the_next_move(write):
-    # It goes by the seed, as the first game is played again if the machine pauses in it.
     note = "first.exists() or first.write_text(str(ask['seed']))"
     body = f"{note}; time.sleep(3 * (first.read_text() == str(ask['seed'])))"
     late = program(write, "late", body, "import pathlib; first = pathlib.Path(__file__ + '.seed')")
-    games = match([late, "random"], 4, time={"per_move": 1}).games
-    assert list(games.termination) == ["timeout", "rules", "rules", "rules"]
+    games = play("tic-tac-toe", late, games=4, time={"per_move": 1})
+    assert endings(games) == ["timeout", "rules", "rules", "rules"]
 
 
 def test_start_up_is_not_charged(write):
-    slow_import = write("heavy.py", plug_in("return position.legal_moves()[0]") + "time.sleep(2)")
-    slow_start = program(write, "boot", "pass", before="time.sleep(2)")
-    assert set(match([slow_import, slow_start], time="1").games.termination) == {"rules"}
+    slow_import = write("heavy.py", plug_in("return position.legal_moves()[0]") + "time.sleep(0.8)")
+    slow_start = program(write, "boot", "pass", before="time.sleep(0.8)")
+    assert endings(play("tic-tac-toe", slow_import, slow_start, time="0.5")) == ["rules"] * 2
 
 
-def test_the_clock_runs_down_and_takes_its_increment(tmp_path, write):
+def test_the_clock_runs_down_and_takes_its_increment(write):
     body = "print(context.seconds); time.sleep(0.8); return position.legal_moves()[-1]"
-    agents = [write("dawdler.py", plug_in(body)), "minimax:depth=2"]
-    games = match(agents, out=tmp_path / "out", time="1.2+0.3", game="connect-four").games
-    assert set(games.detail) == {"out of time"}
-    log = (tmp_path / "out/logs/dawdler.log").read_text().splitlines()
-    first, second = [float(line) for line in log if line[:2] in ("0.", "1.")][:2]
+    dawdler, logs = write("dawdler.py", plug_in(body)), []
+    (game,) = play("connect-four", dawdler, games=1, logs=logs, time="1.2+0.3")
+    assert game.detail == "out of time"
+    first, second = map(float, logs[0].split())
     assert (first, 0.3 <= second <= 0.7) == (1.2, True)
 
 
-def test_limited_minimax_budgets_its_time_and_full_minimax_forfeits():
-    agents = ["minimax:depth=40", "minimax:seconds=100", "minimax"]
-    standings = match(agents, game="connect-four:columns=8", time="0.2").standings
-    assert dict(standings[["agent", "forfeits"]].values)["minimax"] == standings.forfeits.sum() == 4
+def test_a_limited_minimax_budgets_its_time():
+    (game,) = play("connect-four", "minimax:depth=40", "minimax:seconds=100", games=1, time="0.2")
+    assert game.termination == "rules"
 
 
 def test_a_move_in_any_spelling_that_a_position_takes_is_played(write):
     python = write("san.py", plug_in("return 'Nf6' if position.player else 'Nf3'"))
     other = program(write, "other", "ask['legal_moves'] = ['Nf6' if ask['player'] else 'Nf3']")
-    games = match([python, other], game="chess", move_limit=2).games
-    assert games[["moves", "termination"]].values.tolist() == [["g1f3 g8f6", "move_limit"]] * 2
+    games = play("chess", python, other, move_limit=2)
+    assert [(each.moves, each.termination) for each in games] == [("g1f3 g8f6", "move_limit")] * 2
 
 
 def test_a_move_limit_is_a_draw():
-    games = match(["random", "greedy"], move_limit=4, openings={"plies": 1}).games
-    assert (
-        games[["result", "termination", "plies"]].values.tolist() == [["draw", "move_limit", 4]] * 2
-    )
+    (game,) = play("tic-tac-toe", "greedy", games=1, opening="b2", move_limit=4)
+    assert (game.result, game.termination, game.plies) == ("draw", "move_limit", 4)
 
 
-@pytest.mark.parametrize("stop", [None, "SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize(
+    "stop", [None, "SIGINT", "SIGKILL", pytest.param("SIGTERM", marks=pytest.mark.exhaustive)]
+)
 def test_no_descendant_outlives_the_run(tmp_path, write, stop):
     spawn = "[subprocess.Popen(['sleep', '600'], start_new_session=s).pid for s in (True, False)]"
     body = f"print(os.getpid(), *{spawn}, file=open('pids', 'a'), flush=True); "
     body += "time.sleep(600)" if stop else "return position.legal_moves()[0]"
     words = "match", "tic-tac-toe", write("spawner.py", plug_in(body)), "random", "--games", 2
+    words += "--workers", 1
     if stop:
         run = start(*words)
         wait_until(lambda: (tmp_path / "pids").exists() and (tmp_path / "pids").read_text())
@@ -182,7 +197,9 @@ def test_an_agent_that_forfeits_every_game_ranks_last_and_is_said_to_have(tmp_pa
     write("s/weak.py", "def choose(position, context): return position.legal_moves()[0]")
     agents = [f"{tmp_path}/s/*.py", "greedy"]
     config = {"game": "tic-tac-toe", "format": "gauntlet", "challengers": ["greedy"]}
-    results = arena.run({**config, "games_per_pair": 40, "agents": agents}, tmp_path / "out")
+    results = arena.run(
+        {**config, "games_per_pair": 40, "agents": agents}, tmp_path / "out", workers=1
+    )
     standings = results.standings.set_index("agent")
     assert standings.elo["broken"] <= standings.elo["weak"] + 1e-6
     shown = command("report", tmp_path / "out").stdout
@@ -192,15 +209,15 @@ def test_an_agent_that_forfeits_every_game_ranks_last_and_is_said_to_have(tmp_pa
     assert "no move lost them: broken (40)." in explained
 
 
-def test_a_full_search_that_runs_out_of_time_says_what_to_do():
-    games = match(["minimax", "random"], time="0.05", game="connect-four:columns=8").games
-    assert set(games.termination) == {"timeout"}
-    assert all('Give it a "depth"' in detail for detail in games.detail)
+def test_a_full_search_that_runs_out_of_time_says_what_to_do(interpreted):
+    games = play("connect-four:columns=8", "minimax", time="0.05")
+    assert endings(games) == ["timeout"] * 2
+    assert all('Give it a "depth"' in each.detail for each in games)
 
 
 @pytest.mark.parametrize(("black", "result"), [("4k3/8", "draw"), ("4k3/4p3", "second")])
 def test_a_flag_that_falls_against_a_bare_king_is_a_draw(tmp_path, write, black, result):
-    agents = [write("slow.py", plug_in("time.sleep(99)")), "random"]
+    agents = [program(write, "slow", "time.sleep(99)"), "random"]
     keys = {"openings": [f"{black}/8/8/8/8/8/R3K3 w - - 0 1"], "time": {"per_move": 0.2}}
     results = match(agents, out=tmp_path / "out", game="chess", **keys)
     assert list(results.games.termination) == ["timeout"] * 2

@@ -20,30 +20,47 @@ def choose(position, context):
 """
 
 
+AS_A_PROGRAM = """
+import json, os, sys
+for line in sys.stdin:
+    told = json.loads(line)
+    is_down = os.environ.get("DOWN") in ("always", str(told["player"]))
+    print('{"unavailable": "no network"}' if is_down else told["legal_moves"][0], flush=True)
+"""
+
+
 def config(write, *others, **keys):
-    agents = [write("a.py", NEEDS_A_SERVICE), *(others or ["random"])]
-    return {"game": "tic-tac-toe", "games_per_pair": 10, "agents": agents, **keys}
+    """The first agent is a program, which starts far more quickly than a host does."""
+    words = [sys.executable, "-S", write("a.py", AS_A_PROGRAM)]
+    agents = [{"name": "a", "type": "process", "command": words}, *(others or ["random"])]
+    return {"game": "tic-tac-toe", "games_per_pair": 4, "agents": agents, **keys}
+
+
+def run(config, out=None):
+    return arena.run(config, out, workers=1)
 
 
 def test_an_outage_is_in_no_table_and_the_next_run_plays_it(tmp_path, write):
-    file, out = write("t.yaml", json.dumps(config(write, "random", "greedy"))), tmp_path / "out"
+    agents = [write("a.py", NEEDS_A_SERVICE), "random", "greedy"]
+    keys = {"game": "tic-tac-toe", "games_per_pair": 10, "agents": agents}
+    file, out = write("t.yaml", json.dumps(keys)), tmp_path / "out"
     down = json_of("run", file, "--out", out, "--workers", 1, env={"DOWN": "always"}, code=3)
     assert down["void"] == [{"agent": "a", "cause": "the service is down", "games": 20}]
     assert (down["games"], (tmp_path / "asked").read_text()) == (10, "\n" * 3)
     assert sum(row["games"] for row in down["standings"] if row["agent"] == "a") == 0
     assert arena.load(out).void == down["void"]
     assert "the service is down" in (out / "report.html").read_text(encoding="utf-8")
-    up = json_of("run", file, "--out", out)
+    up = json_of("run", file, "--out", out, "--workers", 1)
     assert (up["played_now"], up["void"]) == (20, [])
-    assert repeatable(arena.load(out)) == repeatable(arena.run(file))
+    assert repeatable(arena.load(out)) == repeatable(run(file))
 
 
 def test_only_the_void_games_are_played_by_the_next_run(tmp_path, write, monkeypatch):
     monkeypatch.setenv("DOWN", "1")
-    part = arena.run(config(write), tmp_path / "out", workers=1)
-    assert (list(part.games["first"]), part.void[0]["games"]) == (["a"] * 5, 5)
+    part = run(config(write), tmp_path / "out")
+    assert (list(part.games["first"]), part.void[0]["games"]) == (["a"] * 2, 2)
     monkeypatch.delenv("DOWN")
-    assert arena.run(config(write), tmp_path / "out").played_now == 5
+    assert run(config(write), tmp_path / "out").played_now == 2
 
 
 @pytest.mark.parametrize(
@@ -53,21 +70,22 @@ def test_only_the_void_games_are_played_by_the_next_run(tmp_path, write, monkeyp
 )
 def test_nothing_is_decided_while_games_are_void(tmp_path, write, monkeypatch, keys):
     others = ["random"] if "sprt" in keys else ["random", "greedy", "minimax:depth=2"]
+    keys = keys | {"games_per_pair": 10 if "sprt" in keys else 2}
     monkeypatch.setenv("DOWN", "always")
-    down = arena.run(config(write, *others, **keys), tmp_path / "out")
+    down = run(config(write, *others, **keys), tmp_path / "out")
     assert (bool(down.void), down.winner, (down.sprt or {}).get("decision")) == (True, None, None)
     monkeypatch.delenv("DOWN")
-    resumed = arena.run(config(write, *others, **keys), tmp_path / "out")
-    assert repeatable(resumed) == repeatable(arena.run(config(write, *others, **keys)))
+    resumed = run(config(write, *others, **keys), tmp_path / "out")
+    assert repeatable(resumed) == repeatable(run(config(write, *others, **keys)))
 
 
 def test_an_outage_costs_no_marks(tmp_path, write, monkeypatch):
     expect = [{"agent": "a", "max_forfeits": 0, "points": 2}, {"agent": "a", "max_blunders": 9999}]
     monkeypatch.setenv("DOWN", "always")
-    down = arena.run(config(write, expect=expect), tmp_path / "out")
+    down = run(config(write, expect=expect), tmp_path / "out")
     assert list(down.marks.status) == ["unfinished"]
     monkeypatch.delenv("DOWN")
-    up = arena.run(config(write, expect=expect), tmp_path / "out")
+    up = run(config(write, expect=expect), tmp_path / "out")
     assert (list(up.marks.points), up.passed, up.void) == ([2], True, [])
 
 
@@ -76,7 +94,8 @@ def test_an_agent_can_be_unavailable_as_it_loads_and_so_can_a_program(write):
     script = write("p.py", """input(); print('{"unavailable": "no network"}')""")
     program = {"name": "p", "type": "process", "command": [sys.executable, script]}
     voids = [
-        arena.match("tic-tac-toe", each, "random", games=4).void for each in (loading, program)
+        arena.match("tic-tac-toe", each, "random", games=4, workers=1).void
+        for each in (loading, program)
     ]
     assert voids == [
         [{"agent": "a", "cause": "no licence", "games": 4}],
@@ -92,24 +111,26 @@ def test_an_outage_is_no_verdict_on_an_agent(write, verb):
 
 
 @pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
-def test_two_agents_that_do_not_load_win_nothing_from_each_other(tmp_path, write, format):
-    for name in "abcd":
+@pytest.mark.parametrize("names", ["ab", pytest.param("abcd", marks=pytest.mark.exhaustive)])
+def test_two_agents_that_do_not_load_win_nothing_from_each_other(tmp_path, write, format, names):
+    for name in names:
         write(f"class/{name}.py", "def choose(:")
     agents = [f"{tmp_path}/class/*.py"]
     keys = {"game": "tic-tac-toe", "games_per_pair": 2, "format": format}
-    alone = arena.run({**keys, "agents": agents}, tmp_path / "alone")
+    alone = run({**keys, "agents": agents}, tmp_path / "alone")
     assert (alone.standings.wins.sum(), alone.winner) == (0, None)
     assert not any("unfinished" in each for each in alone.warnings)
-    mixed = arena.run({**keys, "agents": [*agents, "random"]}, tmp_path / "mixed")
+    mixed = run({**keys, "agents": [*agents, "random"]}, tmp_path / "mixed")
     wins = mixed.standings.set_index("agent").wins
     assert wins["random"] == wins.sum() > 0
     assert mixed.winner == (None if format == "round-robin" else "random")
 
 
 def test_two_agents_that_have_both_hung_win_no_game_that_was_not_played(write):
-    agents = [write(f"{name}.py", "def choose(p, c):\n    while True: pass") for name in "ab"]
-    keys = {"game": "tic-tac-toe", "games_per_pair": 20, "limits": {"watchdog": 0.2}}
-    results = arena.run({**keys, "agents": ["random", *agents]}, workers=1)
+    words = [sys.executable, "-S", write("hang.py", "import time; input(); time.sleep(99)")]
+    agents = [{"name": name, "type": "process", "command": words} for name in "ab"]
+    keys = {"game": "tic-tac-toe", "games_per_pair": 20, "limits": {"watchdog": 0.05}}
+    results = run({**keys, "agents": ["random", *agents]})
     assert results.crosstable.loc["a", "b"] == "0–0–0"
     assert [each["games"] for each in results.void] == [20]
 
@@ -117,5 +138,5 @@ def test_two_agents_that_have_both_hung_win_no_game_that_was_not_played(write):
 def test_an_agent_that_is_not_there_wins_nothing_from_one_that_does_not_load(tmp_path, write):
     write("class/away.py", "import arena\nraise arena.Unavailable('no licence')")
     write("class/broken.py", "def choose(:")
-    results = arena.run({"game": "tic-tac-toe", "agents": [f"{tmp_path}/class/*.py"]})
+    results = run({"game": "tic-tac-toe", "agents": [f"{tmp_path}/class/*.py"]})
     assert (len(results.games), results.void[0]["games"]) == (0, 100)

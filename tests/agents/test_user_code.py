@@ -1,3 +1,5 @@
+"""Agents made of a user's own Python, heuristic or program."""
+
 import json
 import shutil
 import sys
@@ -5,7 +7,9 @@ import sys
 import pytest
 
 import arena
+from arena.agents.launch import StartError
 from tests import naive
+from tests.agents.playing import endings, launched, play
 from tests.helpers import ROOT, command, json_of, repeatable
 
 pytestmark = pytest.mark.slow
@@ -41,7 +45,7 @@ def test_a_class_is_graded_and_an_edit_replays_only_that_student(tmp_path, write
     assert grade("moved").played_now == 4
 
 
-@pytest.mark.parametrize("edited", ["a", "b"])
+@pytest.mark.parametrize("edited", ["a", pytest.param("b", marks=pytest.mark.exhaustive)])
 def test_an_edit_is_noticed_among_imports_that_share_a_name(tmp_path, write, edited):
     text = "import a, b\ndef choose(position, context): return position.legal_moves()[a.AT + b.AT]"
     agents = [write("mine.py", text), "random"]
@@ -55,7 +59,6 @@ def test_an_edit_is_noticed_among_imports_that_share_a_name(tmp_path, write, edi
 @pytest.mark.parametrize(
     ("text", "attribute", "message"),
     [
-        ("import nowhere", "", "ModuleNotFoundError"),
         ("input()", "", "EOFError"),
         ("import os; os._exit(3)", "", "exited with code 3"),
         ("def chose(position, context): pass", "", 'Did you mean "chose"?'),
@@ -63,9 +66,15 @@ def test_an_edit_is_noticed_among_imports_that_share_a_name(tmp_path, write, edi
         ("class Bot: pass", ":Bot", "needs a method choose"),
     ],
 )
-def test_a_named_source_that_does_not_load_is_bad_input(tmp_path, write, text, attribute, message):
-    with pytest.raises(arena.InputError, match=message):
-        run([write("mine.py", text) + attribute, "random"], tmp_path / "out")
+def test_a_source_that_does_not_load_says_why(write, text, attribute, message):
+    source = write("mine.py", text) + attribute
+    with pytest.raises(StartError, match=message), launched("tic-tac-toe", source):
+        pass
+
+
+def test_a_named_source_that_does_not_load_is_bad_input(tmp_path, write):
+    with pytest.raises(arena.InputError, match=r"mine: .*ModuleNotFoundError"):
+        run([write("mine.py", "import nowhere"), "random"], tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
@@ -82,7 +91,7 @@ def test_every_source_of_chance_is_seeded(write):
             return moves[(SALT + roll) % len(moves)]
         """,
     )
-    one, other = (run([source, "random"], workers=n, games_per_pair=20) for n in (1, 3))
+    one, other = (run([source, "random"], workers=n, games_per_pair=20) for n in (1, 2))
     assert repeatable(one) == repeatable(other)
     assert one.games.moves.nunique() > 15
 
@@ -111,7 +120,7 @@ def test_a_class_is_built_for_each_game_with_its_options(write):
         - {{name: other, type: minimax, depth: 1, heuristic: zero, tie_break: first}}
         """,
     )
-    games = arena.run(config).games
+    games = arena.run(config, workers=1).games
     assert set(games.termination) == {"rules"}
     assert all("b2" in moves[:5] for moves in games.moves)
 
@@ -130,7 +139,7 @@ def test_a_process_gets_the_documented_line_and_no_shell(tmp_path, write):
     assert (asked["board"], asked["seconds"]) == (["...", ".X.", "..."], None)
     assert asked["legal_moves"] == [cell for cell in naive.CELLS if cell != "b2"]
     write("data", "2")
-    assert arena.run(config, tmp_path / "out").played_now == 2
+    assert arena.run(config, tmp_path / "out", workers=1).played_now == 2
 
 
 def lopsided(board, player):
@@ -168,9 +177,9 @@ def test_no_heuristic_score_outranks_a_win(write):
 )
 def test_a_bad_heuristic_forfeits(write, body, detail):
     source = write("h.py", f"def score(position, player):\n    {body}")
-    agents = [f"minimax:depth=2,heuristic={source}", "random"]
-    results = run(agents, games_per_pair=2, limits={"watchdog": 1})
-    assert all(detail in each for each in results.games.detail)
+    limits = {"watchdog": 0.2 if detail == "watchdog" else 30}
+    (game,) = play("tic-tac-toe", f"minimax:depth=2,heuristic={source}", games=1, limits=limits)
+    assert detail in game.detail
 
 
 def test_check_tries_each_agent_and_notices_one_that_is_not_repeatable(tmp_path, write):
@@ -215,7 +224,7 @@ def test_a_game_and_an_agent_each_keep_their_own_utils(tmp_path, write):
         "a/a.py", USES_UTILS.replace("import utils\n", "").replace(": ", ": import utils; ")
     )
     (tmp_path / "a/utils.py").write_text("AT = 0", encoding="utf-16")
-    assert set(run([agent, "random"], game=f"{game}:Nim").games.termination) == {"rules"}
+    assert endings(play(f"{game}:Nim", agent)) == ["rules"] * 2
 
 
 def test_an_edit_during_a_run_stops_it(write):
