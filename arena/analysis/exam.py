@@ -1,61 +1,97 @@
-"""Setting an exam: positions whose answers are known, worked out once for any number of agents."""
+"""Setting an exam: positions whose answers are worked out once, for any number of agents."""
 
 import contextlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import Literal
 
-from arena.analysis.graph import SMALL_GAME, GameGraph, estimated_lines
-from arena.analysis.judge import Proof, Question
-from arena.analysis.sample import SAMPLE, sample
-from arena.analysis.verdict import worth
+from arena.analysis.game_graph import SMALL_GAME, GameGraph, estimated_lines, worth
+from arena.analysis.judge import Judge, Judgement, Proof, Verdict, immediate_wins
+from arena.analysis.solved_cache import SolvedCache
 from arena.core.errors import OutOfReachError
 from arena.core.game import Game
-from arena.core.position import Position
-from arena.core.scores import value_of
+from arena.core.position import Position, line_to
+from arena.core.scores import PROVEN, Value, value_of
+from arena.search.searcher import Searcher
 
-FEWEST_WITNESSES = 5
-"""So many positions must hold a blunder of a depth, for a sample to test that depth."""
+SAMPLE_SIZE = 200
+SMALLEST_SAMPLE = 40
+"""Positions with some moves out of reach are used only to bring a sample up to this size."""
+MOST_FROM_ONE_GAME = 6
+LONGEST_GAME = 400
+FEWEST_TO_TEST_A_DEPTH = 5
+"""A sample tests a depth only if this many of its positions offer a blunder of that depth."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """An unfinished position of an exam, with whatever is known about it in advance."""
+
+    position: Position
+    value: Value | None
+    answers: Mapping[str, Judgement]
+    """The moves that are known to be right or to be blunders."""
+
+    @cached_property
+    def immediate_wins(self) -> set[str]:
+        """The moves that win the game at once."""
+        return immediate_wins(self.position)
+
+    def blunder_depths(self) -> set[int]:
+        """Return the depths of the blunders that an agent could be caught making here."""
+        depths = {each.depth for each in self.answers.values() if each.depth}
+        # Passing over a win in one counts against a horizon even if the move cannot be judged.
+        if len(self.answers) < len(self.position.legal_moves()) and self.immediate_wins:
+            depths.add(1)
+        return depths
 
 
 @dataclass(frozen=True)
 class Exam:
-    """It can be pickled, and so handed to other processes."""
+    """The questions to put to an agent. An exam can be pickled, and so sent to other processes."""
 
     game: Game
     questions: list[Question]
     source: Literal["all", "sample", "file"]
     max_nodes: int | None
-    """For each search about something that a question leaves open."""
+    """The budget for judging a move that a question has no answer for."""
+
+    def judge(self) -> Judge:
+        """Return a judge that shares what it solves with this exam's other judges."""
+        return Judge(self.game, self.max_nodes, cache=self._cache)
 
     def tested_depths(self) -> list[int]:
-        """The depths at which enough positions offer a blunder to catch an agent that stops a ply
-        short. A deeper blunder cannot catch it out, and it sees the shallower ones."""
-        witnesses = Counter(depth for each in self.questions for depth in _depths_offered(each))
-        return sorted(depth for depth, count in witnesses.items() if count >= FEWEST_WITNESSES)
+        """Return the depths at which the exam would catch an agent that looks one ply less far.
 
+        Only a blunder of exactly that depth tells such an agent from one that looks far enough.
+        """
+        counts = Counter(depth for each in self.questions for depth in each.blunder_depths())
+        return sorted(depth for depth, count in counts.items() if count >= FEWEST_TO_TEST_A_DEPTH)
 
-def _depths_offered(question: Question) -> set[int]:
-    """To pass over a win in one tells against a horizon even where the move cannot be solved."""
-    depths = {proof.depth for proof in question.proofs.values() if proof}
-    unsolved = set(question.position.legal_moves()) - question.is_blunder.keys()
-    return depths | {1} if unsolved and question.wins_in_one else depths
+    @cached_property
+    def _cache(self) -> SolvedCache:
+        return SolvedCache(self.game)
 
 
 def set_exam(
     game: Game, positions: int | None = None, seed: int = 0, max_nodes: int | None = None
 ) -> Exam:
-    """Every unfinished position of a small game, or else a sample of those that can be solved."""
-    if not game.can_go_round and estimated_lines(game, (0, 1), games=3) < 1e18:
+    """Return an exam of every unfinished position of a small game, or of a sample of a large one.
+
+    `positions` sets the size of the sample, which `seed` draws.
+    """
+    if not game.can_cycle and estimated_lines(game, (0, 1), games=3) < 1e18:
         with contextlib.suppress(OutOfReachError):
             graph = GameGraph(game, max(SMALL_GAME, 2 * (positions or 0)))
-            every = [_answered(graph, n) for n, children in enumerate(graph.children) if children]
-            chosen = _some(every, positions, seed)
+            unfinished = [number for number, children in enumerate(graph.children) if children]
+            every = [_question_from_graph(graph, number) for number in unfinished]
+            chosen = _at_most(every, positions, seed)
             return Exam(game, chosen, "all" if chosen is every else "sample", max_nodes)
     nodes = game.max_nodes // 2000
-    questions = sample(game, positions or SAMPLE, Random(seed), nodes)
+    questions = _sample(game, positions or SAMPLE_SIZE, Random(seed), nodes)
     if not questions:
         raise OutOfReachError(
             f"No position of {game} was found that can be solved quickly and leaves a choice. "
@@ -64,48 +100,153 @@ def set_exam(
     return Exam(game, questions, "sample", max_nodes or nodes)
 
 
-def exam_of(
+def exam_from_file(
     game: Game, questions: list[Question], positions: int | None, seed: int, max_nodes: int | None
 ) -> Exam:
-    """An exam of a file's questions. What they leave open is solved only if an agent plays it."""
-    return Exam(game, _some(questions, positions, seed), "file", max_nodes)
+    """Return an exam of a file's questions. A move with no answer is judged once it is played."""
+    return Exam(game, _at_most(questions, positions, seed), "file", max_nodes)
 
 
-def given_question(
+def question_from_suite(
     position: Position,
     score: int | None,
     best: Sequence[str],
     avoid: Sequence[str],
     margins: Mapping[str, int],
 ) -> Question:
-    """A position with whichever answers a test suite gives for it."""
+    """Return a question with the answers that a line of a test suite gives.
+
+    That may be the position's `score`, the `best` moves and those to `avoid`, or the final margin
+    that each move leads to. Raises `InputError` if one of the moves is illegal.
+    """
 
     def spelled(move: str) -> str:
         return position.play(move).history[-1]
 
-    question = Question(position, None if score is None else value_of(score))
+    value = None if score is None else value_of(score)
+    is_right: dict[str, bool] = {}
     if margins:
-        question.value = value_of(max(margins.values()))
-        for move, margin in margins.items():
-            question.is_blunder[spelled(move)] = value_of(margin) != question.value
+        value = value_of(max(margins.values()))
+        is_right = {spelled(move): value_of(margin) == value for move, margin in margins.items()}
     if best or avoid:
-        good = set(map(spelled, best) if best else position.legal_moves()) - {*map(spelled, avoid)}
-        question.is_blunder = {move: move not in good for move in position.legal_moves()}
-    return question
+        allowed = set(map(spelled, best) if best else position.legal_moves())
+        allowed -= set(map(spelled, avoid))
+        is_right = {move: move in allowed for move in position.legal_moves()}
+    answers = {
+        move: Judgement(position, move, Verdict.of(right), value)
+        for move, right in is_right.items()
+    }
+    return Question(position, value, answers)
 
 
-def _some(questions: list[Question], count: int | None, seed: int) -> list[Question]:
+def _at_most(questions: list[Question], count: int | None, seed: int) -> list[Question]:
     return Random(seed).sample(questions, count) if count and count < len(questions) else questions
 
 
-def _answered(graph: GameGraph, number: int) -> Question:
+def _question_from_graph(graph: GameGraph, number: int) -> Question:
+    """Read a position's answers off the graph, which is far quicker than searching for each."""
     position, winner = graph.positions[number], graph.winners[number]
-    player = position.player
-    question = Question(position, value_of(worth(winner, player)))
-    missed = [Proof(graph.plies[number], "missed_win")] if winner == player else []
+    player, answers = position.player, {}
+    value = value_of(worth(winner, player))
+    to_win = graph.plies[number] if winner == player else None
     for move, child in zip(position.legal_moves(), graph.children[number], strict=True):
-        question.is_blunder[move] = graph.winners[child] != winner
-        if question.is_blunder[move]:
-            loses = graph.winners[child] == 1 - player
-            question.proofs[move] = min([Proof(graph.plies[child] + 1, "loss")] * loses + missed)
-    return question
+        if graph.winners[child] == winner:
+            answers[move] = Judgement(position, move, Verdict.RIGHT, value)
+        else:
+            to_loss = graph.plies[child] + 1 if graph.winners[child] == 1 - player else None
+            proof = Proof.shallowest(to_loss, to_win)
+            answers[move] = Judgement(position, move, Verdict.BLUNDER, value, None, proof)
+    return Question(position, value, answers)
+
+
+def _sample(game: Game, count: int, rng: Random, nodes: int) -> list[Question]:
+    """Find up to `count` positions that can be solved, and in which the choice of move matters.
+
+    Each search may take `nodes`. The work is counted in nodes, not in seconds, so that a seed gives
+    the same positions on every machine.
+    """
+    judge, games = Judge(game, nodes), _RandomGames(game, rng)
+    complete: dict[Position, Question] = {}
+    incomplete: dict[Position, Question] = {}
+    allowed = 1.5 * max(count, SAMPLE_SIZE) * nodes
+    for _ in range(10 * count + 100):
+        spent = judge.nodes + games.nodes
+        if len(complete) >= count or spent > allowed:
+            break
+        if complete or spent <= allowed / 10:
+            end, won = games.careful_game(), list[Position]()
+        else:  # Careful games of chess or Go end in hardly any position that can be solved.
+            end, won = games.careless_game()
+        found = list(_solvable(judge, end))
+        found += [(position, "win") for position in won]
+        for position, value in rng.sample(found, min(len(found), MOST_FROM_ONE_GAME)):
+            judged = judge.judge_moves(position, position.legal_moves(), value)
+            not_right = [each for each in judged if each.verdict is not Verdict.RIGHT]
+            if not_right:
+                answers = {e.move: e for e in judged if e.verdict is not Verdict.NOT_JUDGED}
+                kept = complete if all(each.proof for each in not_right) else incomplete
+                kept.setdefault(position, Question(position, value, answers))
+    spare = sorted(incomplete.values(), key=_known_blunders, reverse=True)
+    return [*complete.values(), *spare][: min(count, max(len(complete), SMALLEST_SAMPLE))]
+
+
+def _known_blunders(question: Question) -> int:
+    return sum(each.verdict is Verdict.BLUNDER for each in question.answers.values())
+
+
+def _solvable(judge: Judge, end: Position) -> Iterator[tuple[Position, Value]]:
+    """Work back from `end` while positions can be solved, and yield those that allow a blunder."""
+    for position in reversed(line_to(end)):
+        if len(position.legal_moves()) > 1:
+            value = judge.value(position)
+            if value is None:
+                return
+            if value != "loss":
+                yield position, value
+
+
+class _RandomGames:
+    """Plays random games to take positions from, and counts the nodes that they cost."""
+
+    def __init__(self, game: Game, rng: Random) -> None:
+        self._start = Position(game, game.usual_start)
+        self._searcher, self._rng = Searcher(game, deepest=2), rng
+        self.nodes = 0
+
+    def careful_game(self) -> Position:
+        """Return the end of a game in which both sides take a win and block a loss.
+
+        In a purely random game, most late positions would hold a win in one.
+        """
+        position = self._start
+        for _ in range(LONGEST_GAME):
+            if not (moves := self._shuffled(position)):
+                break
+            position = position.play(self._best(position, moves, 2)[0])
+        return position
+
+    def careless_game(self) -> tuple[Position, list[Position]]:
+        """Play a game that neither side ends until it must.
+
+        Return its last position, and the positions in which a win in one was passed over.
+        """
+        position, won = self._start, []
+        for _ in range(LONGEST_GAME // 2):
+            if not (moves := self._shuffled(position)):
+                break
+            if self._best(position, moves, 1)[1] > PROVEN:
+                won.append(position)
+            unfinished = (child for child in map(position.play, moves) if not child.outcome)
+            position = next(unfinished, None) or position.play(moves[0])
+        return position, won
+
+    def _shuffled(self, position: Position) -> list[str]:
+        moves = position.legal_moves()
+        self._rng.shuffle(moves)
+        return moves
+
+    def _best(self, position: Position, moves: list[str], depth: int) -> tuple[str, int]:
+        self._searcher.begin(position)
+        best = self._searcher.first_best(moves, depth)
+        self.nodes += self._searcher.budget.spent
+        return best

@@ -1,26 +1,34 @@
-"""Putting an exam to an agent, and marking its answers."""
+"""`arena examine`: putting an exam to an agent, and counting its blunders."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from arena.analysis.asking import Asker
-from arena.analysis.exam import Exam
-from arena.analysis.judge import Blunder, Judge, Question
-from arena.analysis.verdict import Subscriptable
-from arena.core.agent import Agent, ForfeitError
+from arena.analysis.exam import Exam, Question
+from arena.analysis.judge import ExamBlunder as ExamBlunder
+from arena.analysis.judge import Judge, Judgement, Verdict
+from arena.analysis.subscriptable import Subscriptable
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.digest import digest
 from arena.core.display import Finding
+from arena.core.errors import InputError, printable
 from arena.core.limits import Limits
+from arena.core.position import Position
 from arena.core.record import Termination
-from arena.search.deepening import MAX_DEPTH
+from arena.search.searcher import MAX_DEPTH
 
-EXAMPLES = 10
+MOST_EXAMPLES = 10
+RESTART_SECONDS = 0.25
+"""About how long it takes to start an agent's process again."""
+MOST_SECONDS_LOST = 15.0
+"""How long an agent's hangs and restarts may take in all, unless the watchdog is longer."""
 
 
 @dataclass(frozen=True)
 class Failure(Subscriptable):
+    """A position in which the agent gave no legal move, and why."""
+
     position: str
     cause: str
     trace: str
@@ -28,44 +36,37 @@ class Failure(Subscriptable):
 
 @dataclass(frozen=True)
 class Examination(Finding):
-    """What `arena.examine` returns."""
+    """What `arena.examine` returns: an agent's mistakes, and how far ahead it sees."""
 
     asked: int
     exhaustive: bool
-    """Every unfinished position of the game was asked."""
+    """Whether every unfinished position of the game was asked."""
     blunders: int
-    """The positions in which it may worsen the exact value."""
+    """The positions in which the agent may worsen the exact value."""
     forfeits: int
     accuracy: float | None
-    """The share of the `judged` answers that are right. None if none was judged."""
+    """The share of the `judged` answers that are right, or None if none was judged."""
     missed_wins: int
-    """The positions with a win in one that it may not take, blunder or not."""
+    """The positions with a win in one that the agent may not take, whether or not that loses it."""
     horizon: int | None
-    """The least depth of a blunder, less 1. None if no blunder has a depth, or if an answer that
-    is out of reach could be a shallower one."""
-    examples: list[Blunder]
-    """The shallowest first."""
+    """The least depth of a blunder, less 1. It is None if no blunder has a depth, or if an answer
+    that is out of reach could be a shallower blunder."""
+    examples: list[ExamBlunder]
+    """A few of the blunders, the shallowest first."""
     depths: list[dict[str, int]]
     """How many `blunders` there are of each `depth`."""
     unjudged: int
-    """The positions where its move could not be solved, and so counts neither way."""
+    """The positions where the agent's move could not be solved, and so counts neither way."""
     abandoned: int
-    """The forfeits in positions that it never saw, since it had hung or died too often."""
+    """The forfeits in positions that the agent never saw, since it had hung or died too often."""
     first_forfeit: Failure | None
     judged: int
-    """The positions in which it was right, blundered or forfeited: all but the `unjudged` and the
-    `abandoned`."""
+    """The positions in which the agent was right, blundered or forfeited. These are all but the
+    `unjudged` and the `abandoned`."""
     horizon_at_least: int | None
-    """No answer is a blunder of this depth or less, judged or not. None if that is any depth."""
+    """No answer, judged or not, is a blunder of this depth or less. None stands for any depth."""
     timeouts: int
-    """The `forfeits` by the watchdog, with those `abandoned` if all the others are."""
-
-
-class _Slip(NamedTuple):
-    depth: float
-    """Infinite where it is not known."""
-    question: Question
-    move: str
+    """The `forfeits` that came of taking too long. The `abandoned` count if all the others do."""
 
 
 def examine_agent(
@@ -76,37 +77,41 @@ def examine_agent(
     seed: int = 0,
     progress: Callable[[list[Question]], Iterable[Question]] = iter,
 ) -> Examination:
-    asker, judge = Asker(agent, states_choices, limits, seed), Judge(exam.game, exam.max_nodes)
-    slips: list[_Slip] = []
-    in_doubt: list[tuple[Question, list[str]]] = []
+    """Ask `agent` each question of `exam`, and judge its answers.
+
+    An agent that `states_choices` is judged on every move that it might play.
+    """
+    asker, judge = _Asker(agent, states_choices, limits, seed), exam.judge()
+    blunders: list[tuple[Judgement, Question]] = []
+    in_doubt: list[tuple[Position, list[str]]] = []
     first_forfeit = None
     forfeits = timeouts = abandoned = missed_wins = unjudged = 0
     for question in progress(sorted(exam.questions, key=_latest_first)):
+        position = question.position
         if asker.has_given_up:
             abandoned += 1
             continue
         try:
-            moves = asker.choices(question.position)
+            moves = asker.choices(position)
         except ForfeitError as forfeit:
             forfeits += 1
             timeouts += forfeit.termination == Termination.TIMEOUT
             cause = f"{forfeit.termination}: {forfeit.detail}"
-            first_forfeit = first_forfeit or Failure(question.position.text, cause, forfeit.trace)
+            first_forfeit = first_forfeit or Failure(position.text, cause, forfeit.trace)
             continue
-        if question.value in ("win", None) and question.wins_in_one:
-            missed_wins += not question.wins_in_one.issuperset(moves)
-        blunders = judge.blunders(question, moves)
-        unjudged += blunders is None
-        proofs = judge.proofs(question, blunders or [])
-        if proofs:
-            depth, move = min((p.depth if p else math.inf, m) for m, p in proofs.items())
-            slips.append(_Slip(depth, question, move))
-        not_right = [move for move in moves if question.is_blunder.get(move) is not False]
-        if unexplained := [move for move in not_right if not proofs.get(move)]:
-            in_doubt.append((question, unexplained))
+        if question.value in ("win", None) and question.immediate_wins:
+            missed_wins += not question.immediate_wins.issuperset(moves)
+        answers = judge.judge_moves(position, moves, question.value, question.answers)
+        not_right = [each for each in answers if each.verdict is not Verdict.RIGHT]
+        if wrong := [each for each in not_right if each.verdict is Verdict.BLUNDER]:
+            blunders.append((min(wrong, key=lambda each: (_depth_of(each), each.move)), question))
+        elif not_right:
+            unjudged += 1
+        if unproved := [each.move for each in not_right if each.proof is None]:
+            in_doubt.append((position, unproved))
 
-    slips.sort(key=lambda slip: (slip.depth, len(slip.question.position.history)))
-    depths = Counter(int(slip.depth) for slip in slips if slip.depth < math.inf)
+    blunders.sort(key=lambda pair: (_depth_of(pair[0]), len(pair[0].position.history)))
+    depths = Counter(blunder.depth for blunder, _ in blunders if blunder.depth)
     at_most = min(depths) - 1 if depths else None
     at_least = _horizon_at_least(judge, in_doubt, at_most)
     asked = len(exam.questions)
@@ -114,12 +119,12 @@ def examine_agent(
     return Examination(
         asked=asked,
         exhaustive=exam.source == "all",
-        blunders=len(slips),
+        blunders=len(blunders),
         forfeits=forfeits + abandoned,
-        accuracy=1 - (len(slips) + forfeits) / judged if judged else None,
+        accuracy=1 - (len(blunders) + forfeits) / judged if judged else None,
         missed_wins=missed_wins,
         horizon=at_most if at_least == at_most else None,
-        examples=[judge.describe(slip.question, slip.move) for slip in slips[:EXAMPLES]],
+        examples=[_example(judge, *pair) for pair in blunders[:MOST_EXAMPLES]],
         depths=[{"depth": depth, "blunders": count} for depth, count in depths.items()],
         unjudged=unjudged,
         abandoned=abandoned,
@@ -130,16 +135,87 @@ def examine_agent(
     )
 
 
-def _horizon_at_least(
-    judge: Judge, in_doubt: list[tuple[Question, list[str]]], at_most: int | None
-) -> int | None:
-    """Lower the horizon that the blunders allow, until the moves `in_doubt` bear it out too."""
-    plies = MAX_DEPTH if at_most is None else at_most
-    for question, moves in in_doubt:
-        plies = judge.plies_cleared(question, moves, plies)
-    return None if plies == MAX_DEPTH else plies
+def _depth_of(blunder: Judgement) -> float:
+    return blunder.depth or math.inf
 
 
 def _latest_first(question: Question) -> tuple[int, int]:
-    """A slow agent answers what it can before it runs out of time, and seldom changes seat."""
+    """Order questions so that a slow agent gets the quick ones first, and seldom changes seat."""
     return -len(question.position.history), question.position.player
+
+
+def _example(judge: Judge, blunder: Judgement, question: Question) -> ExamBlunder:
+    blunder = judge.with_better_moves(blunder, question.answers)
+    return ExamBlunder(
+        position=blunder.position.text,
+        played=blunder.move,
+        better=list(blunder.better),
+        depth=blunder.depth,
+        kind=blunder.proof.kind if blunder.proof else None,
+        line=judge.line_of_proof(blunder),
+    )
+
+
+def _horizon_at_least(
+    judge: Judge, in_doubt: list[tuple[Position, list[str]]], at_most: int | None
+) -> int | None:
+    """Return the greatest depth, up to `at_most`, at which no move `in_doubt` is a blunder."""
+    plies = MAX_DEPTH if at_most is None else at_most
+    for position, moves in in_doubt:
+        plies = judge.plies_cleared(position, moves, plies)
+    return None if plies == MAX_DEPTH else plies
+
+
+class _Asker:
+    """Asks an agent about positions, each as a new game, so that no answer depends on another."""
+
+    def __init__(self, agent: Agent, states_choices: bool, limits: Limits, seed: int) -> None:
+        self._agent, self._states_choices, self._limits = agent, states_choices, limits
+        self._seed, self._asked = seed, 0
+        self._seat: int | None = None
+        self._seconds_to_lose = max(MOST_SECONDS_LOST, 1.5 * limits.watchdog)
+
+    @property
+    def has_given_up(self) -> bool:
+        """Whether the agent has hung or died so often that it is not to be asked again."""
+        return self._seconds_to_lose < 0
+
+    def choices(self, position: Position) -> list[str]:
+        """Return every move that the agent may play, or else the one that it does play.
+
+        Raises `ForfeitError` if it gives no legal move.
+        """
+        self._asked += 1
+        seed = digest(self._seed, self._asked) % 2**32
+        try:
+            self._begin_game(position.player, seed)
+            if self._states_choices and (moves := self._agent.choices(position)):
+                return moves
+            return [_spelled(position, self._agent.choose(position, Turn(seed)).move)]
+        except ForfeitError as forfeit:
+            self._restart_if_gone(forfeit)
+            raise
+
+    def _begin_game(self, seat: int, seed: int) -> None:
+        # Starting a process for each of thousands of positions would take too long.
+        if seat != self._seat or not self._agent.restarts_for_each_game:
+            self._agent.begin_game(seed)
+            self._seat = seat
+
+    def _restart_if_gone(self, forfeit: ForfeitError) -> None:
+        """Replace an agent that hung or died. One that only raised an error can be asked again."""
+        has_hung = forfeit.termination == Termination.TIMEOUT
+        has_died = forfeit.termination == Termination.CRASH and not forfeit.trace
+        if has_hung or has_died:
+            self._agent.forfeited(forfeit)
+            self._seat = None
+            self._seconds_to_lose -= RESTART_SECONDS + (self._limits.watchdog if has_hung else 0)
+
+
+def _spelled(position: Position, move: str) -> str:
+    if move in position.legal_moves():
+        return move
+    try:
+        return position.play(move).history[-1]
+    except InputError:
+        raise ForfeitError(Termination.ILLEGAL_MOVE, printable(move, 80) or '""') from None

@@ -1,38 +1,51 @@
-"""Finding the move that lost a game."""
+"""`arena explain`: the lost games of a run, each with the move that lost it."""
 
-import contextlib
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import TypeVar
+from pathlib import Path
+from typing import Any
 
+from tqdm import tqdm
+
+from arena.analysis.annotate import Depths, JudgedGame, JudgedMove
+from arena.analysis.judge import Explainer as Explainer  # forward
+from arena.analysis.judge import Judge, Judgement, Verdict
+from arena.analysis.solved_cache import SolvedCache
+from arena.core.display import Drawable
 from arena.core.game import Game
-from arena.core.position import Position, line_to, repeatable_keys, state_of
-from arena.core.scores import PROVEN, plies_of
-from arena.search import exact
-from arena.search.budget import ExhaustedError
-from arena.search.deepening import MAX_DEPTH
-from arena.search.repetitions import TooDeepError
-from arena.search.searcher import Searcher
-
-T = TypeVar("T")
+from arena.core.position import Position, line_to
+from arena.core.record import PlayedGame, Result
+from arena.core.words import counted, listed
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """With no `ply`, the game was lost before the loser had made a move of its own."""
+class Loss(Drawable):
+    """A lost game and the move that lost it. With no `ply`, the opening had lost it already."""
 
+    game_id: str
+    loser: str
+    lost: PlayedGame = field(repr=False)
+    game: Game = field(repr=False)
+    depth: int | None = field(repr=False)
+    """How many plies the loser looks ahead, if that is fixed."""
     ply: int | None = None
     played: str | None = None
     better: list[str] | None = None
-    """The moves there that are proved not to lose. If there are none, `played` is not judged:
-    it loses, but the game may have been lost already."""
+    """The moves that are proved not to lose. If there are none, `played` is not judged: it loses,
+    but the game may have been lost already."""
     depth_needed: int | None = None
     """The least depth at which minimax proves that `played` loses."""
     exact: bool = True
-    """If not, `better` may lack a move, or `depth_needed` is out of reach."""
+    """False if `better` may lack a move, or if `depth_needed` is out of reach."""
     winning: list[str] | None = field(default=None, repr=False)
-    """Those of `better` that win, if that is known."""
+    """The moves of `better` that win, or None if that is out of reach."""
+
+    @classmethod
+    def explained(
+        cls, played: PlayedGame, game: Game, by: Judge, depths: Depths
+    ) -> "Loss":  # forward: explain_loss
+        return explain_loss(by, played, depths)
 
     @property
     def is_blunder(self) -> bool | None:
@@ -41,97 +54,120 @@ class Explanation:
             return False
         return True if self.better else None
 
+    @property
+    def blunder_ply(self) -> int | None:
+        """The ply to mark as the move that lost the game, if that is proved."""
+        return self.ply if self.is_blunder else None
 
-class Explainer:
-    """Each question that it puts to the search may take `max_nodes`."""
+    def line(self) -> list[Position]:
+        """Return the game's positions, from its start to its end."""
+        return line_to(self.lost.record.last_position(self.game))
 
-    def __init__(self, game: Game, max_nodes: int, compiled: bool = True) -> None:
-        self._searcher = Searcher(game, most_nodes=max_nodes, compiled=compiled)
-        self.max_nodes = max_nodes
-        self.nodes = 0
-        """All the work done so far."""
-        # The games of a small game pass through the same positions again and again.
-        self._defences = lru_cache(100_000)(lambda position, _history: self._defence(position))
+    def document(self) -> dict[str, Any]:
+        """Return this loss as an entry of the JSON's `losses`."""
+        fields = ("game_id", "loser", "ply", "played", "better", "depth_needed", "exact")
+        return {name: getattr(self, name) for name in fields}
 
-    def explain(self, end: Position, loser: int, opening_plies: int) -> Explanation:
-        """Work back from the end to the last position that is not proved lost for the loser.
+    def sentence(self) -> str:
+        """Say in words which move lost the game, and what would have been better."""
+        if self.ply is None:
+            return f"The game was lost from its start, so no move of {self.loser}'s is to blame."
+        within = f" in {counted(self.depth_needed, 'ply')}" if self.depth_needed else ""
+        if not self.is_blunder:
+            return (
+                f"Not judged: {self.loser} was lost{within} once it had played {self.played} at "
+                f"ply {self.ply}, but the search could not tell whether it was lost before."
+            )
+        is_past_its_horizon = self.depth and self.depth < (self.depth_needed or 0)
+        opening = "Its search saw no danger; the" if is_past_its_horizon else "The"
+        why = "; ".join([f"{opening} move loses{within}", *self._alternatives()])
+        said = f"{self.loser} played {self.played} at ply {self.ply}. {why}."
+        return said if self.exact else f"{said} The search did not settle every move there."
 
-        The move played there loses, since it leads to a position that is.
-        """
-        line, moves = line_to(end), end.history
-        for index in reversed(range(opening_plies, len(moves))):
-            position, played = line[index], moves[index]
-            if position.player != loser:
-                continue
-            others = [move for move in position.legal_moves() if move != played]
-            if not others:
-                continue
-            defence = self._defences(position, tuple(repeatable_keys(position)))
-            if defence:
-                return self._blunder(position, index + 1, played, defence)
-            if defence is None and not self._loses_within(position, others)[0]:
-                return Explanation(index + 1, played, [], self._depth(position, played), False)
-        return Explanation()
+    def _alternatives(self) -> list[str]:
+        def clause(moves: list[str], singular: str, plural: str) -> list[str]:
+            return [f"{listed(moves)} {singular if len(moves) == 1 else plural}"] if moves else []
 
-    def _defence(self, position: Position) -> list[str] | None:
-        """A list of one move that avoids a loss, or of none if all lose. None if out of reach."""
-
-        def find(searcher: Searcher) -> list[str]:
-            move = exact.holding_move(searcher, searcher.likeliest_first())
-            return [] if move is None else [move]
-
-        return self._ask(position, find)
-
-    def _blunder(
-        self, position: Position, ply: int, played: str, defence: list[str]
-    ) -> Explanation:
-        legal, holding = position.legal_moves(), set(defence)
-
-        def find_the_rest(searcher: Searcher) -> bool:
-            for move in legal:
-                if move not in (played, *defence) and exact.holds(searcher, [move]):
-                    holding.add(move)
-            return True
-
-        has_all = bool(self._ask(position, find_the_rest))
-        better = [move for move in legal if move in holding]
-        winning = self._ask(position, lambda s: [m for m in better if exact.value(s, [m]) == "win"])
-        needed = self._depth(position, played)
-        return Explanation(ply, played, better, needed, has_all and needed is not None, winning)
-
-    def _depth(self, position: Position, played: str) -> int | None:
-        """The least depth at which minimax proves that `played` loses."""
-        needed = None
-        if not self._searcher.game.rules.has_margins:
-            needed = self._ask(position, lambda s: plies_of(exact.solve(s, [played])[1]))
-        if needed is None:
-            lost, depth = self._loses_within(position, [played])
-            needed = depth if lost else None
-        return needed
-
-    def _loses_within(self, position: Position, moves: Sequence[str]) -> tuple[bool, int]:
-        """Deepen until all of `moves` are seen to lose. Return whether they were, and the depth."""
-        finished = 0
-
-        def deepen(searcher: Searcher) -> bool:
-            nonlocal finished
-            for finished in range(min(MAX_DEPTH, searcher.game.rules.longest(state_of(position)))):
-                if _is_refuted(searcher, moves, finished + 1):
-                    finished += 1
-                    return True
-            return False
-
-        return bool(self._ask(position, deepen)), finished
-
-    def _ask(self, position: Position, question: Callable[[Searcher], T]) -> T | None:
-        self._searcher.begin(position)
-        self._searcher.budget.limit(self.max_nodes, None)
-        answer = None
-        with contextlib.suppress(ExhaustedError, TooDeepError):
-            answer = question(self._searcher)
-        self.nodes += self._searcher.budget.spent
-        return answer
+        better, winning = self.better or [], self.winning
+        if winning is None:
+            return clause(better, "avoids the loss", "avoid the loss")
+        drawing = [move for move in better if move not in winning]
+        return clause(winning, "wins", "win") + clause(drawing, "holds the draw", "hold the draw")
 
 
-def _is_refuted(searcher: Searcher, moves: Sequence[str], depth: int) -> bool:
-    return searcher.first_best(moves, depth, -PROVEN - 1, -PROVEN)[1] < -PROVEN
+@dataclass(frozen=True)
+class Explained(Drawable):
+    """What `arena.explain` returns: the move that lost each game."""
+
+    depths: Depths
+    losses: list[Loss]
+    given_up: Mapping[str, int]
+    """By agent, its losses by forfeit, resignation or adjudication. No move lost those."""
+    _game: JudgedGame | None = field(default=None, repr=False)
+    pictures: list[Path] = field(default_factory=list)
+
+    @property
+    def moves(self) -> list[JudgedMove]:
+        """Every move of the game that was asked for. It is empty for a whole run."""
+        return self._game.moves if self._game else []
+
+    def document(self) -> dict[str, Any]:
+        """Return what `arena explain --json` prints."""
+        found: dict[str, Any] = {"losses": [loss.document() for loss in self.losses]}
+        if self._game:
+            found["moves"] = [vars(move) for move in self.moves]
+            found["pictures"] = [str(path) for path in self.pictures]
+        return found
+
+
+def explain_losses(
+    game: Game,
+    decided: list[PlayedGame],
+    depths: Depths,
+    max_nodes: int | None,
+    cache: SolvedCache,
+) -> Explained:
+    """Find the losing move of each of the `decided` games that was played to its end."""
+    lost = [each for each in decided if each.is_lost_by_rules]
+    judge = Judge(game, max_nodes or _default_budget(game, len(lost)), cache=cache)
+    progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
+    losses = [explain_loss(judge, each, depths) for each in progress]
+    given_up = Counter(str(each.loser) for each in decided if not each.is_lost_by_rules)
+    return Explained(depths, losses, given_up)
+
+
+def explain_loss(judge: Judge, played: PlayedGame, depths: Depths) -> Loss:
+    """Find the move that lost a game, which must have been lost by the rules."""
+    record, loser = played.record, str(played.loser)
+    seat = 1 if record.result == Result.FIRST else 0
+    about = played.game_id, loser, played, judge.game, depths[loser]
+    found = judge.losing_move(record.last_position(judge.game), seat, record.opening_plies)
+    if found is None:
+        return Loss(*about)
+    is_blunder = found.verdict is Verdict.BLUNDER
+    return Loss(
+        *about,
+        ply=len(found.position.history) + 1,
+        played=found.move,
+        better=list(found.better),
+        depth_needed=found.depth,
+        exact=is_blunder and found.is_exact,
+        winning=_winning_moves(judge, found) if is_blunder else None,
+    )
+
+
+def _winning_moves(judge: Judge, blunder: Judgement) -> list[str] | None:
+    if blunder.value == "draw":
+        return []
+    wins = judge.moves_reaching(blunder.position, blunder.better, "win")
+    return None if None in wins.values() else [move for move in blunder.better if wins[move]]
+
+
+def _default_budget(game: Game, losses: int) -> int:
+    """Share out the nodes so that a whole run takes about a minute, unless it is very large."""
+    if losses == 1 and game.rules.has_book:
+        return game.max_nodes  # This is enough to search from any position into the book.
+    return game.max_nodes // min(max(3 * losses + 1, 20), 10_000)
+
+
+Explanation = Loss  # forward

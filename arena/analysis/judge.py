@@ -1,184 +1,405 @@
 """Judging a move: whether it is a blunder, how far ahead that shows, and what was better.
 
 A blunder worsens the exact value: it turns a win into a draw or a loss, or a draw into a loss.
+Every search has a budget of nodes. A move that cannot be settled within the budget is not judged,
+and counts neither as right nor as a blunder.
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
 from typing import Literal, NamedTuple
 
-from arena.analysis.verdict import Subscriptable
+from arena.analysis.solved_cache import SolvedCache
+from arena.analysis.subscriptable import Subscriptable
 from arena.core.game import Game
-from arena.core.position import Position
-from arena.core.scores import PROVEN, Value
+from arena.core.position import Position, line_to, result_of
+from arena.core.scores import DRAW, PROVEN, WIN, Value, plies_of, value_of
 from arena.search import exact
 from arena.search.budget import ExhaustedError
-from arena.search.deepening import MAX_DEPTH
 from arena.search.repetitions import TooDeepError
-from arena.search.searcher import Searcher
+from arena.search.searcher import MAX_DEPTH, Searcher
 
-Kind = Literal["loss", "missed_win"]
+BlunderKind = Literal["loss", "missed_win"]
+
+SMALL_BUDGET_DIVISOR = 100
+"""A search that is unlikely to succeed gets the usual budget divided by this."""
+
+_FOR_THE_OPPONENT: dict[Value | None, Value] = {"win": "loss", "draw": "draw", "loss": "win"}
+
+
+class Verdict(Enum):
+    """What the judge can say of a move."""
+
+    RIGHT = "right"
+    BLUNDER = "blunder"
+    NOT_JUDGED = "not judged"
+
+    @classmethod
+    def of(cls, keeps_the_value: bool | None) -> "Verdict":
+        """Return the verdict on a move, given whether it keeps the value. None is not known."""
+        if keeps_the_value is None:
+            return cls.NOT_JUDGED
+        return cls.RIGHT if keeps_the_value else cls.BLUNDER
+
+    @property
+    def is_blunder(self) -> bool | None:
+        """The verdict as the JSON gives it, where None means not judged."""
+        return None if self is Verdict.NOT_JUDGED else self is Verdict.BLUNDER
 
 
 class Proof(NamedTuple):
-    """The shallowest search that shows a blunder up."""
+    """The shallowest search, with no heuristic, that shows a move to be a blunder."""
 
     depth: int
-    kind: Kind
-    """Whether it sees that the move loses, or that another wins."""
+    kind: BlunderKind
+    """Whether that search sees that the move loses, or that another move wins."""
+
+    @classmethod
+    def shallowest(cls, plies_to_loss: int | None, plies_to_win: int | None) -> "Proof | None":
+        """Return the nearer of the loss that a blunder walks into and the win that it misses."""
+        if plies_to_loss and not (plies_to_win and plies_to_win < plies_to_loss):
+            return cls(plies_to_loss, "loss")
+        return cls(plies_to_win, "missed_win") if plies_to_win else None
 
 
-@dataclass
-class Question:
-    """An unfinished position, and what is known of it so far. A `Judge` fills in the rest."""
+class Judgement(NamedTuple):
+    """What is known about one move. Values are for the player who makes it, or None if unknown."""
 
     position: Position
+    move: str
+    verdict: Verdict
     value: Value | None = None
-    is_blunder: dict[str, bool] = field(default_factory=dict)
-    proofs: dict[str, Proof | None] = field(default_factory=dict)
-    """By blunder. None where the proof is out of reach."""
+    value_after: Value | None = None
+    proof: Proof | None = None
+    """How a blunder shows. None if that is out of reach, or has not been looked for."""
+    better: Sequence[str] = ()
+    """The moves that are proved to be better than a blunder, once they have been looked for."""
+    unsettled: Sequence[str] = ()
+    """The other moves that may be better than a blunder, but are out of reach."""
 
-    @cached_property
-    def wins_in_one(self) -> set[str]:
-        position = self.position
-        outcomes = {move: position.play(move).outcome for move in position.legal_moves()}
-        return {move for move, end in outcomes.items() if end and end.winner == position.player}
+    @property
+    def depth(self) -> int | None:
+        """The least number of plies that a search needs to see that the move is a blunder."""
+        return self.proof.depth if self.proof else None
 
-
-@dataclass(frozen=True)
-class Blunder(Subscriptable):
-    position: str
-    """Text that `arena.position` reads."""
-    played: str
-    better: list[str]
-    """The moves that are known to keep the value."""
-    depth: int | None
-    """The least plies that prove another move better, with no heuristic; None if out of reach."""
-    kind: Kind | None
-    line: list[str]
-    """The loss that follows `played`, which comes first in it; or the win that was missed."""
+    @property
+    def is_exact(self) -> bool:
+        """Whether both the depth of a blunder and all of the better moves are known."""
+        return self.proof is not None and not self.unsettled
 
 
 class Judge:
-    """Searches only for what a question lacks. Each search may take `max_nodes`."""
+    """Judges the moves of one game by searching, and keeps what it finds in a cache.
 
-    def __init__(self, game: Game, max_nodes: int | None = None) -> None:
-        self._game = game
-        self._max_nodes = max_nodes or game.max_nodes
-        # A depth is sought for every blunder, and may not exist where the answer was given.
-        self._proof_nodes = max_nodes or game.max_nodes // 100
+    The search's table is cleared for each new game or position, so that no answer depends on the
+    order in which they are judged.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        max_nodes: int | None = None,
+        compiled: bool = True,
+        cache: SolvedCache | None = None,
+    ) -> None:
+        self.game = game
+        self.max_nodes = max_nodes or game.max_nodes
+        """The budget of each search."""
         self.nodes = 0
-        """All the work done so far."""
+        """The nodes that all of the searches so far have taken."""
+        self._has_default_budget = not max_nodes
+        self._compiled = compiled
+        self._cache = cache or SolvedCache(game)
+        self._searcher: Searcher | None = None
 
-    def value(self, question: Question) -> Value | None:
-        """For the player to move. None if it is out of reach."""
-        if question.value is None:
-            with self._searching(question.position, self._max_nodes) as searcher:
-                question.value = exact.value(searcher, searcher.likeliest_first())
-        return question.value
+    # Judging the moves of one position.
 
-    def blunders(self, question: Question, moves: Sequence[str]) -> list[str] | None:
-        """Those of `moves` that are proved blunders. None if none is, but not all are cleared."""
-        known = question.is_blunder
-        if (unknown := [move for move in moves if move not in known]) and self.value(question):
-            known |= dict.fromkeys(question.wins_in_one, False)
-            with self._searching(question.position, self._max_nodes) as searcher:
-                for move in [each for each in unknown if each not in known]:
-                    known[move] = not _keeps(searcher, move, question.value)
-            if left := [move for move in unknown if move not in known]:
-                self._find_plain_blunders(question, left)
-        found = [move for move in moves if known.get(move)]
-        return found if found or all(move in known for move in moves) else None
+    def value(self, position: Position) -> Value | None:
+        """Return the value of `position` for the player to move, or None if it is out of reach."""
+        if position.outcome:
+            return value_of(result_of(position))
+        self._clear_table()
+        return self._value(position, self.max_nodes)
 
-    def proofs(self, question: Question, blunders: Sequence[str]) -> dict[str, Proof | None]:
-        """Look one ply further each time, until each of `blunders` is shown up."""
-        proofs = question.proofs
-        if left := [move for move in blunders if move not in proofs]:
-            proofs |= dict.fromkeys(left)
-            others = [m for m in question.position.legal_moves() if not question.is_blunder.get(m)]
-            with self._searching(question.position, self._proof_nodes) as searcher:
-                for depth in range(1, MAX_DEPTH):
-                    may_win = question.value != "draw" and bool(others)
-                    wins = may_win and _sees(searcher, others, depth, PROVEN + 1)
-                    for move in left:
-                        if not _sees(searcher, [move], depth, -PROVEN):
-                            proofs[move] = Proof(depth, "loss")
-                        elif wins:
-                            proofs[move] = Proof(depth, "missed_win")
-                    if not (left := [move for move in left if not proofs[move]]):
-                        break
-        return {move: proofs[move] for move in blunders}
+    def judge_moves(
+        self,
+        position: Position,
+        moves: Sequence[str],
+        value: Value | None = None,
+        known: Mapping[str, Judgement] | None = None,
+    ) -> list[Judgement]:
+        """Judge each of `moves`, and look for a proof of each blunder.
 
-    def plies_cleared(self, question: Question, moves: Sequence[str], most: int) -> int:
-        """The deepest search, of up to `most` plies, that finds no fault with any of `moves`.
-
-        A move that cannot be solved may still be a blunder, but only a deeper one than this.
+        The position's `value`, and the judgements of moves that are `known`, are taken on trust.
         """
-        cleared, legal = 0, question.position.legal_moves()
-        with self._searching(question.position, self._proof_nodes) as searcher:
+        self._clear_table()
+        found = self._with_verdicts(position, moves, value, known or {})
+        blunders = [found[move] for move in moves if found[move].verdict is Verdict.BLUNDER]
+        if unproved := [each for each in blunders if each.proof is None]:
+            rivals = [
+                move
+                for move in position.legal_moves()
+                if move not in found or found[move].verdict is not Verdict.BLUNDER
+            ]
+            found |= {each.move: each for each in self._with_proofs(unproved, rivals)}
+        return [found[move] for move in moves]
+
+    def with_better_moves(
+        self, blunder: Judgement, known: Mapping[str, Judgement] | None = None
+    ) -> Judgement:
+        """Return `blunder` with its better moves listed, which takes judging every legal move."""
+        legal, given = blunder.position.legal_moves(), {**(known or {}), blunder.move: blunder}
+        found = self._with_verdicts(blunder.position, legal, blunder.value, given)
+        return blunder._replace(
+            better=[move for move in legal if found[move].verdict is Verdict.RIGHT],
+            unsettled=[move for move in legal if found[move].verdict is Verdict.NOT_JUDGED],
+        )
+
+    def moves_reaching(
+        self, position: Position, moves: Sequence[str], wanted: Value
+    ) -> dict[str, bool | None]:
+        """Say of each of `moves` whether it is worth `wanted` or more. None is out of reach."""
+        if wanted == "loss" or not moves:
+            return dict.fromkeys(moves, True)
+
+        def work_out() -> tuple[dict[str, bool | None], bool]:
+            found: dict[str, bool | None] = dict.fromkeys(moves)
+            found |= {move: True for move in immediate_wins(position) if move in found}
+            with self._searching(position, self.max_nodes) as searcher:
+                for move in searcher.likeliest_first():
+                    if move in found and found[move] is None:
+                        found[move] = _reaches(searcher, move, wanted)
+            if unsettled := [move for move in moves if found[move] is None]:
+                found |= self._settled_in_two_plies(position, unsettled, wanted)
+            return found, None not in found.values()
+
+        return self._cache.answer(position, ("reach", wanted, *moves), self.max_nodes, work_out)
+
+    def plies_cleared(self, position: Position, moves: Sequence[str], most: int) -> int:
+        """Return the greatest depth, up to `most`, at which no fault is seen in any of `moves`.
+
+        A move that is not judged may still be a blunder, but only a deeper one than this.
+        """
+        cleared, legal = 0, position.legal_moves()
+        self._clear_table()
+        with self._searching(position, self._deepening_nodes) as searcher:
             for depth in range(1, most + 1):
-                can_win = _sees(searcher, legal, depth, PROVEN + 1)
-                wanted = PROVEN + 1 if can_win else -PROVEN
-                if not all(_sees(searcher, [move], depth, wanted) for move in moves):
+                if _sees_win(searcher, legal, depth):
+                    all_win = all(_sees_win(searcher, [move], depth) for move in moves)
+                    return most if all_win else cleared  # No deeper search can fault a win.
+                if any(_sees_loss(searcher, move, depth) for move in moves):
                     break
-                if can_win:
-                    return most  # They all win, so no deeper search can fault them.
                 cleared = depth
         return cleared
 
-    def describe(self, question: Question, blunder: str) -> Blunder:
-        """All that there is to say of a blunder, which takes judging every other move too."""
-        position, proof = question.position, self.proofs(question, [blunder])[blunder]
-        moves = position.legal_moves()
-        self.blunders(question, moves)
-        better = [move for move in moves if question.is_blunder.get(move) is False]
-        if proof is None:
-            return Blunder(position.text, blunder, better, None, None, [])
-        first = [blunder] if proof.kind == "loss" else better or moves
-        line = self._with_a_block(position, self._line(position, first, proof.depth))
-        return Blunder(position.text, blunder, better, proof.depth, proof.kind, line)
-
-    def _find_plain_blunders(self, question: Question, moves: list[str]) -> None:
-        """Where a move is out of reach, the next may still end the game, or let the reply."""
-        with self._searching(question.position, self._proof_nodes) as searcher:
-            for move in moves:
-                end = question.position.play(move).outcome
-                if end and end.winner is None:
-                    question.is_blunder[move] = question.value == "win"
-                elif not _sees(searcher, [move], 2, -PROVEN):
-                    question.is_blunder[move] = question.value != "loss"
-
-    def _with_a_block(self, position: Position, line: list[str]) -> list[str]:
-        """Any last defence fails, but a reader expects to see one of the threats stopped."""
-        for move in line[:-2]:
-            position = position.play(move)
-        if len(line) > 2 and line[-1] in position.legal_moves():
-            blocked = position.play(line[-1])
-            if blocked.player != position.player and (wins := Question(blocked).wins_in_one):
-                return [*line[:-2], line[-1], min(wins)]
-        return line
-
-    def _line(self, position: Position, moves: list[str], plies: int) -> list[str]:
-        """Best play, starting with one of `moves`."""
+    def line_of_proof(self, blunder: Judgement) -> list[str]:
+        """Return the moves of the loss that `blunder` walks into, or of the win that it misses."""
+        if blunder.proof is None:
+            return []
+        position, (plies, kind) = blunder.position, blunder.proof
+        moves = [blunder.move] if kind == "loss" else blunder.better or position.legal_moves()
         line: list[str] = []
-        with self._searching(position, self._proof_nodes) as searcher:
-            while moves and len(line) < plies:
-                line.append(searcher.first_best(moves, plies - len(line))[0])
-                position = position.play(line[-1])
-                if moves := position.legal_moves():
-                    searcher.begin(position)
-                    searcher.budget.limit(self._proof_nodes, None)
-        return line
+        while moves and len(line) < plies:
+            best = None
+            self._clear_table()
+            with self._searching(position, self._deepening_nodes) as searcher:
+                best, _ = searcher.first_best(moves, plies - len(line))
+            if best is None:
+                break
+            line.append(best)
+            position = position.play(best)
+            moves = position.legal_moves()
+        return _ending_with_a_block(blunder.position, line)
 
-    @cached_property
-    def _searcher(self) -> Searcher:
-        return Searcher(self._game, most_nodes=self._max_nodes)
+    # Judging the moves of a game that has been played.
+
+    def judge_game(self, end: Position, opening_plies: int) -> list[Judgement]:
+        """Judge each move after the opening of the game that led to `end`, in the order of play.
+
+        Each blunder comes with its better moves and its proof, as far as they are within reach.
+        """
+        found = list(self._from_the_end(end, opening_plies))[::-1]
+        for index, judged in enumerate(found):
+            if judged.verdict is Verdict.BLUNDER:
+                blunder = self.with_better_moves(judged)
+                (found[index],) = self._with_proofs(
+                    [blunder], [*blunder.better, *blunder.unsettled]
+                )
+        return found
+
+    def losing_move(self, end: Position, loser: int, opening_plies: int) -> Judgement | None:
+        """Return the loser's last move from a position that is not proved to be lost already.
+
+        Its `better` moves are those that avoid the loss, and its proof is that it loses. With no
+        such move, it is not judged. Return None if the game was lost by the end of the opening.
+        """
+        for judged in self._from_the_end(end, opening_plies):
+            if judged.position.player == loser and judged.verdict is not Verdict.RIGHT:
+                others = [move for move in judged.position.legal_moves() if move != judged.move]
+                holds = self.moves_reaching(judged.position, others, "draw")
+                better = [move for move in others if holds[move]]
+                (judged,) = self._with_proofs([judged], rivals=[])
+                return judged._replace(
+                    verdict=Verdict.BLUNDER if better else Verdict.NOT_JUDGED,
+                    better=better,
+                    unsettled=[move for move in others if holds[move] is None],
+                )
+        return None
+
+    def _from_the_end(self, end: Position, opening_plies: int) -> Iterator[Judgement]:
+        """Judge a game's moves from the last to the first.
+
+        The value after each move is then known already, which saves most of the work:
+
+            after the move      the position before it
+            a win               is won too, with no search
+            a draw              is won if another move wins, and otherwise drawn
+            a loss              is worth what the best of the other moves is worth
+        """
+        line, moves = line_to(end), end.history
+        if len(moves) == opening_plies:
+            return
+        self._clear_table()
+        nodes, fewest_nodes = self.max_nodes, max(self.max_nodes // SMALL_BUDGET_DIVISOR, 1)
+        value = self.value(end)
+        for index in reversed(range(opening_plies, len(moves))):
+            position, move = line[index], moves[index]
+            # A position before one that is out of reach is seldom any easier, so it gets less.
+            nodes = self.max_nodes if value else max(nodes // 2, fewest_nodes)
+            moves_again = position.player == line[index + 1].player
+            after = value if moves_again else _FOR_THE_OPPONENT.get(value)
+            value = "win" if after == "win" else self._value(position, nodes, move, after)
+            if value == "loss":
+                after = "loss"
+            verdict = Verdict.of(value == after if value and after else None)
+            yield Judgement(position, move, verdict, value, after)
+
+    # Values and verdicts.
+
+    def _value(
+        self, position: Position, nodes: int, move: str | None = None, after: Value | None = None
+    ) -> Value | None:
+        """Solve `position`. That is quicker if the value `after` one `move` is known."""
+
+        def work_out() -> tuple[Value | None, bool]:
+            if after and len(position.legal_moves()) == 1:
+                return after, True
+            with self._searching(position, nodes) as searcher:
+                moves = [each for each in searcher.likeliest_first() if not after or each != move]
+                if after == "draw" and not self.game.can_cycle:
+                    return "win" if exact.reaches(searcher, moves, DRAW + 1) else "draw", True
+                best = exact.value(searcher, moves)
+                return "draw" if (after, best) == ("draw", "loss") else best, True
+            # A search to the end can stray down a long line, and so miss a loss that is near.
+            if after == "loss" and all(self._deepen(position, moves, rivals=[]).values()):
+                return "loss", True
+            return None, False
+
+        # A failure without `after` must not stop the easier question from being tried.
+        effort = nodes + 1 if after else nodes
+        return self._cache.answer(position, ("value",), effort, work_out)
+
+    def _with_verdicts(
+        self,
+        position: Position,
+        moves: Sequence[str],
+        value: Value | None,
+        known: Mapping[str, Judgement],
+    ) -> dict[str, Judgement]:
+        """Return the `known` judgements, together with one for each of `moves` that had none."""
+        found = dict(known)
+        if unknown := [move for move in moves if move not in known]:
+            value = value or self.value(position)
+            keeps = self.moves_reaching(position, unknown, value) if value else {}
+            for move in unknown:
+                found[move] = Judgement(position, move, Verdict.of(keeps.get(move)), value)
+        return found
+
+    def _settled_in_two_plies(
+        self, position: Position, moves: Sequence[str], wanted: Value
+    ) -> dict[str, bool]:
+        """Settle the moves that draw at once or lose to one reply: are they worth `wanted`?"""
+        found = {}
+        with self._searching(position, self._deepening_nodes) as searcher:
+            for move in moves:
+                outcome = position.play(move).outcome
+                if outcome and outcome.winner is None:
+                    found[move] = wanted == "draw"
+                elif _sees_loss(searcher, move, 2):
+                    found[move] = False
+        return found
+
+    # The depth of a blunder.
+
+    def _with_proofs(self, blunders: list[Judgement], rivals: Sequence[str]) -> list[Judgement]:
+        """Add a proof to each of one position's `blunders`. `rivals` are the moves that may win."""
+        position, moves = blunders[0].position, [each.move for each in blunders]
+        if blunders[0].value == "draw":
+            rivals = []
+
+        def work_out() -> tuple[dict[str, Proof | None], bool]:
+            proofs = {each.move: self._proof_by_solving(each, rivals) for each in blunders}
+            if unproved := [move for move in moves if proofs[move] is None]:
+                proofs |= self._deepen(position, unproved, rivals)
+            return proofs, all(proofs.values())
+
+        question = "proofs", tuple(moves), tuple(rivals)
+        proofs = self._cache.answer(position, question, self.max_nodes, work_out)
+        # A proof that comes from the cache's file is a plain list.
+        rebuilt = {move: Proof(*proof) if proof else None for move, proof in proofs.items()}
+        return [each._replace(proof=rebuilt[each.move]) for each in blunders]
+
+    def _proof_by_solving(self, blunder: Judgement, rivals: Sequence[str]) -> Proof | None:
+        """Read the depth of a blunder off exact scores, which an opening book can supply.
+
+        This needs to know what to solve for, and a game whose scores count plies, not margins.
+        """
+        if blunder.value_after is None or self.game.rules.has_margins:
+            return None
+        with self._searching(blunder.position, self.max_nodes) as searcher:
+            to_loss = to_win = None
+            if blunder.value_after == "loss":
+                to_loss = plies_of(exact.solve(searcher, [blunder.move])[1])
+            if rivals and (not to_loss or exact.reaches(searcher, rivals, WIN - to_loss)):
+                to_win = plies_of(exact.solve(searcher, rivals)[1])
+            return Proof.shallowest(to_loss, to_win)
+        return None
+
+    def _deepen(
+        self, position: Position, moves: Sequence[str], rivals: Sequence[str]
+    ) -> dict[str, Proof | None]:
+        """Look one ply further each time, until each of `moves` loses or one of `rivals` wins."""
+        proofs: dict[str, Proof | None] = dict.fromkeys(moves)
+        with self._searching(position, self._deepening_nodes) as searcher:
+            for depth in range(1, MAX_DEPTH):
+                to_win = depth if rivals and _sees_win(searcher, rivals, depth) else None
+                for move in [move for move in moves if proofs[move] is None]:
+                    to_loss = depth if _sees_loss(searcher, move, depth) else None
+                    proofs[move] = Proof.shallowest(to_loss, to_win)
+                if all(proofs.values()):
+                    break
+        return proofs
+
+    # Searching within a budget.
+
+    @property
+    def _deepening_nodes(self) -> int:
+        """A blunder that a test suite names may have no proof, so the default is a small budget."""
+        return self.max_nodes // (SMALL_BUDGET_DIVISOR if self._has_default_budget else 1)
+
+    def _clear_table(self) -> None:
+        if self._searcher:
+            self._searcher.forget()
 
     @contextlib.contextmanager
     def _searching(self, position: Position, nodes: int) -> Iterator[Searcher]:
-        """The block is cut short once it has spent `nodes`."""
+        """Begin a search at `position`. The `with` block ends early if it spends all `nodes`."""
+        if self._searcher is None:  # With every answer in the cache, no search is ever compiled.
+            self._searcher = Searcher(
+                self.game, most_nodes=self.max_nodes, compiled=self._compiled, keeps_table=True
+            )
         self._searcher.begin(position)
         self._searcher.budget.limit(nodes, None)
         with contextlib.suppress(ExhaustedError, TooDeepError):
@@ -186,12 +407,60 @@ class Judge:
         self.nodes += self._searcher.budget.spent
 
 
-def _keeps(searcher: Searcher, move: str, value: Value | None) -> bool:
-    if value == "win":
+def immediate_wins(position: Position) -> set[str]:
+    """Return the moves that win the game at once for the player to move."""
+    outcomes = {move: position.play(move).outcome for move in position.legal_moves()}
+    return {move for move, end in outcomes.items() if end and end.winner == position.player}
+
+
+def _reaches(searcher: Searcher, move: str, wanted: Value) -> bool:
+    if wanted == "win":
         return exact.value(searcher, [move]) == "win"
-    return value == "loss" or exact.holds(searcher, [move])
+    return exact.holds(searcher, [move])
 
 
-def _sees(searcher: Searcher, moves: Sequence[str], depth: int, score: int) -> bool:
-    """Whether any of `moves` scores at least `score`, where all past the horizon is a draw."""
-    return searcher.first_best(moves, depth, score - 1, score)[1] >= score
+def _sees_win(searcher: Searcher, moves: Sequence[str], depth: int) -> bool:
+    """Return whether one of `moves` forces a win within `depth` plies."""
+    return searcher.first_best(moves, depth, PROVEN, PROVEN + 1)[1] > PROVEN
+
+
+def _sees_loss(searcher: Searcher, move: str, depth: int) -> bool:
+    """Return whether `move` lets the opponent force a win within `depth` plies."""
+    return searcher.first_best([move], depth, -PROVEN - 1, -PROVEN)[1] < -PROVEN
+
+
+def _ending_with_a_block(position: Position, line: list[str]) -> list[str]:
+    """Make the loser's last move in `line` block one of the winner's threats, if it can.
+
+    Every last move loses equally soon, but one that ignores the threat looks like a mistake.
+    """
+    if len(line) <= 2:
+        return line
+    *earlier, _, threat = line
+    for move in earlier:
+        position = position.play(move)
+    if threat in position.legal_moves():
+        blocked = position.play(threat)
+        if blocked.player != position.player and (wins := immediate_wins(blocked)):
+            return [*earlier, threat, min(wins)]
+    return line
+
+
+@dataclass(frozen=True)
+class ExamBlunder(Subscriptable):
+    """An entry of `Examination.examples`: a blunder, and the line of play that shows it."""
+
+    position: str
+    """The position, as text that `arena.position` reads."""
+    played: str
+    better: list[str]
+    """The moves that are known to keep the value."""
+    depth: int | None
+    """The least number of plies that prove another move better, or None if that is out of reach."""
+    kind: BlunderKind | None
+    line: list[str]
+    """The moves of the loss, starting with `played`, or else those of the win that was missed."""
+
+
+Blunder = ExamBlunder  # forward
+Explainer = Judge  # forward

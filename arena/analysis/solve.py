@@ -1,4 +1,4 @@
-"""The exact value of a position."""
+"""`arena solve`: the exact value of a position."""
 
 from dataclasses import dataclass
 from time import perf_counter
@@ -12,27 +12,33 @@ from arena.search.searcher import Searcher
 
 @dataclass(frozen=True)
 class Solution:
-    """What `arena.solve` returns."""
+    """What `arena.solve` returns: the value of a position under best play, and a best move."""
 
     value: Value
-    """"win", "draw" or "loss", for the player to move."""
+    """The result for the player to move: "win", "draw" or "loss"."""
     plies: int | None
-    """To the end of a win or loss under best play."""
+    """How many plies a win or a loss takes under best play."""
     best: str | None
-    """One best move; None if the game is over."""
+    """One of the best moves, or None if the game is over."""
     margin: float | None
-    """For the player to move: in Othello the final lead, and in a tree the payoff."""
+    """The final lead of the player to move in Othello, or that player's payoff in a tree."""
     nodes: int
     seconds: float
 
 
 class Solver:
+    """Solves positions of one game, and raises `OutOfReachError` for one that takes too long.
+
+    That error ends with `remedy`, a sentence that tells the user what to do about it.
+    """
+
     def __init__(self, game: Game, max_nodes: int | None, remedy: str = exact.REMEDY) -> None:
         self._searcher = Searcher(game)
         self._max_nodes = max_nodes or game.max_nodes
         self._remedy = remedy
 
     def solve(self, position: Position) -> Solution:
+        """Return the value of `position`, how soon it is reached, and a best move."""
         best, score, nodes, began = None, result_of(position), 1, perf_counter()
         if position.outcome is None:
             with exact.within_reach(self._searcher, position, self._max_nodes, self._remedy):
@@ -44,7 +50,7 @@ class Solver:
         return Solution(value_of(score), plies_of(score), best, margin, nodes, seconds)
 
     def winner(self, position: Position) -> int | None:
-        """Who wins under best play. This is cheaper than asking how soon."""
+        """Return who wins `position` under best play, or None. This is quicker than `solve`."""
         if position.outcome is not None:
             return position.outcome.winner
         with exact.within_reach(self._searcher, position, self._max_nodes, self._remedy):

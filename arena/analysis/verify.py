@@ -1,20 +1,320 @@
-"""Asking whether an agent can ever lose: by proof where it states its choices, else by probing."""
+"""`arena verify`: whether an agent can ever lose.
 
-from arena.analysis.graph import GameGraph
-from arena.analysis.probe import probe
-from arena.analysis.proof import prove
-from arena.analysis.verdict import Verification
-from arena.core.agent import Agent, ForfeitError
+A built-in agent can state every move that it might play, and then the answer is a proof. Any other
+agent is probed: it plays a whole game through the referee against every opposing line.
+
+Nothing here asks `judge`, whose values come from the same search that the built-in agents use.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from arena.agents.uniform import UniformAgent
+from arena.analysis.game_graph import (
+    SMALL_GAME,
+    GameGraph,
+    estimated_lines,
+    too_many_positions,
+    worth,
+)
+from arena.analysis.rewinding import RewindingAgent
+from arena.analysis.solve import Solver
+from arena.analysis.subscriptable import Subscriptable
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.decision import Decision
+from arena.core.display import Finding
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.position import Position, line_to, state_of
+from arena.core.record import FORFEITS, GameRecord, Result, Termination
+from arena.referee import play_game
+
+MAX_POSITIONS = 1_000_000
+"""By default, the most positions that a game may have if it is to be verified."""
+SEEDS_SAMPLED = 100
+
+_WinnerOf = Callable[[Position], int | None]
+"""Says who wins a position under best play, or None for a draw."""
+
+
+@dataclass(frozen=True)
+class Chances(Subscriptable):
+    """The probability of each result of a game, for the agent."""
+
+    win: float
+    draw: float
+    loss: float
+
+
+@dataclass(frozen=True)
+class Seat(Subscriptable):
+    """What `verify` found of an agent as the first player, or as the second."""
+
+    never_loses: bool
+    optimal: bool
+    """Whether the agent keeps the game's value in every position that it can reach in this seat."""
+    losing_line: list[str] | None
+    """The moves of a shortest game that the agent can lose."""
+    vs_random: Chances | None
+    losing_ply: int | None = None
+    """Which move of `losing_line`, counted from 1, threw the game away. None in a lost seat."""
+    forfeit: str | None = None
+    """What went wrong, if `losing_line` ends in a forfeit."""
+    positions: int = 0
+    """How many positions were covered in this seat."""
+    blunders: int = 0
+    """In how many of those positions the agent was seen to worsen the game's value."""
+
+
+@dataclass(frozen=True)
+class Seats(Subscriptable):
+    """What `verify` found of an agent in each of the two seats."""
+
+    first: Seat
+    second: Seat
+
+
+@dataclass(frozen=True)
+class Verification(Finding):
+    """What `arena.verify` returns: whether an agent can lose, and if so how."""
+
+    never_loses: bool
+    exhaustive: bool
+    """Whether every choice that the agent could make was covered, so that this is a proof."""
+    blunder_positions: int | None
+    """How many unfinished positions there are in which the agent may worsen the game's value."""
+    seats: Seats
 
 
 def verify_agent(
-    game: Game, agent: Agent, states_choices: bool, limits: Limits, most: int
+    game: Game, agent: Agent, states_choices: bool, limits: Limits, max_positions: int
 ) -> Verification:
+    """Find out whether `agent` can lose: by proof if it `states_choices`, or else by probing."""
     if states_choices:
         try:
-            return prove(GameGraph(game, most), agent)
+            return _prove(GameGraph(game, max_positions), agent)
         except ForfeitError as forfeit:  # A user's heuristic failed. Find a game in which it does.
             agent.forfeited(forfeit)
-    return probe(game, agent, limits, most)
+    return _probe(game, agent, limits, max_positions)
+
+
+def _losing_ply(end: Position, loser: int, winner_of: _WinnerOf) -> int | None:
+    """Return the ply of the loser's last move from a position that was not lost."""
+    for ply, position in reversed(list(enumerate(line_to(end)[:-1], 1))):
+        if position.player == loser and winner_of(position) != 1 - loser:
+            return ply
+    return None
+
+
+# Proving, for an agent that states its choices. Positions go by their numbers in the graph.
+
+
+def _prove(graph: GameGraph, agent: Agent) -> Verification:
+    """Ask the agent in every unfinished position, then follow each reply and each tie-break."""
+    chosen: list[list[int]] = []
+    blunders = set()
+    for number, position in enumerate(graph.positions):
+        chosen.append([] if position.outcome else _chosen_children(graph, number, agent))
+        if any(graph.winners[child] != graph.winners[number] for child in chosen[number]):
+            blunders.add(number)
+    first, second = (_prove_seat(graph, seat, chosen, blunders) for seat in (0, 1))
+    never_loses = first.never_loses and second.never_loses
+    return Verification(never_loses, True, len(blunders), Seats(first, second))
+
+
+def _chosen_children(graph: GameGraph, number: int, agent: Agent) -> list[int]:
+    position = graph.positions[number]
+    children = dict(zip(position.legal_moves(), graph.children[number], strict=True))
+    return [children[move] for move in agent.choices(position) or ()]
+
+
+def _prove_seat(graph: GameGraph, seat: int, chosen: list[list[int]], blunders: set[int]) -> Seat:
+    is_own = [position.player == seat for position in graph.positions]
+    followed = [chosen[n] if is_own[n] else children for n, children in enumerate(graph.children)]
+
+    # The walk is breadth first, so the first loss that it reaches is a shortest one.
+    came_from: dict[int, int] = {0: 0}
+    reached = [0]
+    for number in reached:
+        for child in followed[number]:
+            if child not in came_from:
+                came_from[child] = number
+                reached.append(child)
+    loss = next((n for n in reached if not followed[n] and graph.winners[n] == 1 - seat), None)
+    end = None if loss is None else _retrace(graph, came_from, loss)
+    reachable_blunders = sum(is_own[number] for number in blunders & came_from.keys())
+    return Seat(
+        never_loses=end is None,
+        optimal=not reachable_blunders,
+        losing_line=None if end is None else list(end.history),
+        vs_random=_chances_against_random(graph, seat, followed),
+        losing_ply=None if end is None else _losing_ply(end, seat, graph.winner),
+        positions=len(reached),
+        blunders=reachable_blunders,
+    )
+
+
+def _retrace(graph: GameGraph, came_from: dict[int, int], last: int) -> Position:
+    """Return position number `last`, with the moves by which the walk reached it as its history."""
+    path = [last]
+    while path[-1]:
+        path.append(came_from[path[-1]])
+    position = graph.positions[0]
+    for number in reversed(path[:-1]):
+        index = graph.children[came_from[number]].index(number)
+        position = position.play(position.legal_moves()[index])
+    return position
+
+
+def _chances_against_random(graph: GameGraph, seat: int, followed: list[list[int]]) -> Chances:
+    """Return the chance of each result, if both sides pick evenly among the moves `followed`."""
+    arriving = [0.0] * len(followed)
+    arriving[0] = 1.0
+    endings = {1: 0.0, 0: 0.0, -1: 0.0}
+    for number in reversed(graph.leaves_first):
+        for child in followed[number]:
+            arriving[child] += arriving[number] / len(followed[number])
+        if not followed[number]:
+            endings[worth(graph.winners[number], seat)] += arriving[number]
+    return Chances(*(min(chance, 1.0) for chance in endings.values()))
+
+
+# Probing, for any other agent. Each line is a whole game, as the agent may remember its moves.
+
+
+def _probe(game: Game, agent: Agent, limits: Limits, max_positions: int) -> Verification:
+    """Play every opposing line against the agent, in both seats."""
+    if estimated_lines(game, [0], games=20) > 1000 * max_positions:
+        raise too_many_positions(game, max_positions)  # At once, rather than after hours of play.
+    winner_of: _WinnerOf
+    if game.is_tiny:
+        winner_of = GameGraph(game, SMALL_GAME).winner
+    else:  # The game may be too large to list, though the agent's own lines are few enough.
+        winner_of = cache(Solver(game, limits.max_nodes).winner)
+    first, second = (_probe_seat(game, agent, seat, winner_of, max_positions) for seat in (0, 1))
+    return Verification(first.never_loses and second.never_loses, False, None, Seats(first, second))
+
+
+def _probe_seat(
+    game: Game, agent: Agent, seat: int, winner_of: _WinnerOf, max_positions: int
+) -> Seat:
+    rewinding = RewindingAgent(agent)
+    found = _play_every_line(game, rewinding, seat, 0, winner_of, max_positions)
+    if not found.never_loses or rewinding.ignores_its_seed:
+        return found
+    # All of those games had one seed, and the agent may do worse with another.
+    seed, sampled = _worst_sampled_game(game, agent, seat, winner_of)
+    if sampled is None:
+        return found
+    again = _play_every_line(game, rewinding, seat, seed, winner_of, max_positions, sampled)
+    return again if found.optimal or not again.never_loses else found
+
+
+def _worst_sampled_game(
+    game: Game, agent: Agent, seat: int, winner_of: _WinnerOf
+) -> tuple[int, GameRecord | None]:
+    """Play the agent against random moves with many seeds, and return its worst seed and game.
+
+    That is a game that it could have lost or, failing that, one in which it blundered.
+    """
+    agents = [UniformAgent(), agent] if seat else [agent, UniformAgent()]
+    worst: tuple[int, GameRecord | None] = 0, None
+    for seed in range(1, SEEDS_SAMPLED + 1):
+        opponents_seed = -seed % 2**32
+        seeds = (opponents_seed, seed) if seat else (seed, opponents_seed)
+        record = play_game(Position(game, game.usual_start), agents, seeds)
+        end = record.last_position(game)
+        if record.termination in FORFEITS or 1 - seat in map(winner_of, line_to(end)):
+            return seed, record
+        if not worst[1] and _blunder_states(end, seat, winner_of):
+            worst = seed, record
+    return worst
+
+
+def _play_every_line(
+    game: Game,
+    agent: RewindingAgent,
+    seat: int,
+    seed: int,
+    winner_of: _WinnerOf,
+    max_positions: int,
+    sampled: GameRecord | None = None,
+) -> Seat:
+    """Play every opposing line. A `sampled` game counts too, as the agent may not repeat it."""
+    opponent = _EveryLine()
+    agents = [opponent, agent] if seat else [agent, opponent]
+    worst: GameRecord | None = None
+    has_forfeited, seen, blunders = False, set[Any](), set[Any]()
+    if sampled:
+        blunders = _blunder_states(sampled.last_position(game), seat, winner_of)
+        has_forfeited = sampled.termination in FORFEITS
+        worst = sampled if sampled.result == Result.of(1 - seat) else None
+    while not opponent.has_tried_everything:
+        record = play_game(Position(game, game.usual_start), agents, (seed, seed))
+        end = record.last_position(game)
+        opponent.cross_off(end, 1 - seat)
+        seen.update(map(state_of, line_to(end)))
+        if len(opponent.finished) > max_positions:
+            raise too_many_positions(game, max_positions)
+        if record.result == Result.of(1 - seat) and (not worst or record.plies < worst.plies):
+            worst = record
+        has_forfeited |= record.termination in FORFEITS
+        blunders |= _blunder_states(end, seat, winner_of)
+        # Once the agent has lost, longer games can only add to the count of its blunders.
+        is_cheap = len(opponent.finished) < min(SMALL_GAME, max_positions // 2)
+        keeps_counting = agent.ignores_its_seed and is_cheap
+        if worst and (has_forfeited or (blunders and not keeps_counting)):
+            opponent.resigns_at_ply = worst.plies
+        if record.termination == Termination.TIMEOUT:
+            break  # Every further line could cost the whole wait again.
+    optimal = not (has_forfeited or blunders)
+    if worst is None:
+        return Seat(True, optimal, None, None, positions=len(seen), blunders=len(blunders))
+    end = worst.last_position(game)
+    forfeit = f"{worst.termination}: {worst.detail}" if worst.termination in FORFEITS else None
+    ply = None if forfeit else _losing_ply(end, seat, winner_of)
+    return Seat(False, optimal, list(end.history), None, ply, forfeit, len(seen), len(blunders))
+
+
+def _blunder_states(end: Position, seat: int, winner_of: _WinnerOf) -> set[Any]:
+    """Return the states, on the way to `end`, in which the player in `seat` worsened the value."""
+    return {
+        state_of(before)
+        for before, after in pairwise(line_to(end))
+        if before.player == seat and winner_of(before) != winner_of(after)
+    }
+
+
+class _EveryLine(Agent):
+    """An opponent that plays a new line in every game, until none is left."""
+
+    def __init__(self) -> None:
+        self.finished: set[tuple[str, ...]] = set()
+        """The beginnings of games of which every continuation has been played."""
+        self.resigns_at_ply = math.inf
+        """A game this long cannot be a shorter loss than the one that is known."""
+
+    @property
+    def has_tried_everything(self) -> bool:
+        return () in self.finished
+
+    def choose(self, position: Position, turn: Turn) -> Decision:
+        if len(position.history) + 1 >= self.resigns_at_ply:
+            raise ForfeitError(Termination.RESIGNATION, "")
+        return Decision(next(self._untried(position), position.legal_moves()[0]))
+
+    def cross_off(self, end: Position, own_seat: int) -> None:
+        """Mark a game as finished, back to the last position where a move is still untried."""
+        self.finished.add(end.history)
+        for position in reversed(line_to(end)[:-1]):
+            if position.player == own_seat and any(self._untried(position)):
+                return
+            self.finished.add(position.history)
+
+    def _untried(self, position: Position) -> Iterator[str]:
+        history = position.history
+        return (move for move in position.legal_moves() if (*history, move) not in self.finished)

@@ -1,4 +1,4 @@
-"""Asking an agent positions whose answers are known."""
+"""`arena.examine`: asking an agent positions whose answers are known."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,9 +7,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from arena.analysis.exam import Exam, exam_of, given_question, set_exam
+from arena.analysis.exam import Exam, Question, exam_from_file, question_from_suite, set_exam
 from arena.analysis.examine import Examination, examine_agent
-from arena.analysis.judge import Question
 from arena.api import arguments
 from arena.api.arguments import AgentLike, PathLike, SpecLike
 from arena.config.agents import Entrant
@@ -36,7 +35,7 @@ def examine(
 ) -> Examination:
     """Count an agent's blunders and missed wins, and measure how far ahead it sees.
 
-    It is asked every position of a small game, a sample of a large one, or those in `file`.
+    The agent is asked every position of a small game, a sample of a large one, or those in `file`.
     """
     played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes)
     if watchdog is not None:
@@ -53,15 +52,17 @@ def examine(
 def read_exam(
     game: Game, file: Path | None, positions: int | None, seed: int, limits: Limits
 ) -> Exam:
+    """Return an exam of the positions in `file`, or with no file an exam of the game's own."""
     check_game(game, limits)
     if file is None:
         return set_exam(game, positions, seed, limits.max_nodes)
-    return exam_of(game, list(_questions(game, file)), positions, seed, limits.max_nodes)
+    return exam_from_file(game, list(_questions(game, file)), positions, seed, limits.max_nodes)
 
 
 def examine_entrants(
     exam: Exam, limits: Limits, seed: int, entrants: list[Entrant]
 ) -> Iterator[Examination]:
+    """Examine each of the agents, on every core, and yield the results in their order."""
     is_alone = len(entrants) == 1
     return map_on_every_core(partial(examine_entrant, exam, limits, seed, shown=is_alone), entrants)
 
@@ -69,7 +70,7 @@ def examine_entrants(
 def examine_entrant(
     exam: Exam, limits: Limits, seed: int, entrant: Entrant, shown: bool = True
 ) -> Examination:
-    """If `shown`, its progress and the last that it printed go to standard error."""
+    """Examine one agent. If `shown`, a progress bar and what it printed go to standard error."""
     progress = partial(tqdm, unit=" positions", disable=None, leave=False, delay=1)
     with entrant.started(exam.game, limits, or_forfeit=entrant.from_wildcard) as agent:
         found = examine_agent(
@@ -85,7 +86,7 @@ def _questions(game: Game, file: Path) -> Iterator[Question]:
         if position.outcome:
             raise line.place.error("the game is over here, so there is no move to ask for.")
         try:
-            yield given_question(
+            yield question_from_suite(
                 position, line.score, line.best_moves, line.moves_to_avoid, line.margins
             )
         except InputError as error:

@@ -1,4 +1,4 @@
-"""Explaining a run: the move that lost each game, or a judgement of every move."""
+"""`arena.explain`: the move that lost each game of a run, or a verdict on every move."""
 
 import contextlib
 import os
@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
-from arena.analysis.all_moves import Judging, judge_games
-from arena.analysis.judged import Judged, JudgedGame
-from arena.analysis.losses import Explained, explain_losses, find_game, refuse_if_given_up
-from arena.analysis.solved import solved_file
+from arena.analysis.annotate import Annotator, Judged, JudgedGame, annotate_games
+from arena.analysis.explain import Explained, explain_losses
+from arena.analysis.solved_cache import SolvedCache, solved_file
 from arena.api.arguments import PathLike, argument, limits_argument, path_argument
 from arena.config.games import reload_game
 from arena.core.agent import AgentSpec
 from arena.core.blunder_count import BlunderCount
-from arena.core.errors import InputError
+from arena.core.errors import InputError, quote
 from arena.core.game import Game
+from arena.core.limits import Limits
 from arena.core.record import GameBlock, PlayedGame
 from arena.store.blunders import save_blunders
 from arena.store.folder import save_picture
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from arena.api.results import Results
 
 FOLDER = "explain"
-"""In a run folder. Nothing outside it is written."""
+"""The folder inside a run's folder that `explain` writes to. It writes nowhere else."""
 
 
 @overload
@@ -61,101 +61,119 @@ def explain(
     whose id starts with that, and give its `moves` too.
     """
     nodes = limits_argument(max_nodes).max_nodes
-    with _opened(run) as opened:
+    with _open(run) as opened:
         chosen = None if game is None else opened.find(game)
         if all_moves:
-            return _judge_all(opened, chosen, nodes)
-        if chosen:
-            refuse_if_given_up(chosen)
-        lost = [each for each in ([chosen] if chosen else opened.counted_games()) if each.loser]
-    found = explain_losses(opened.rules(), lost, opened.plan.depths, nodes)
-    if chosen is None:
-        return found
-    judged = _judge_one(opened, chosen, nodes)
-    return replace(found, _game=judged, pictures=opened.draw(judged))
+            return _judge_every_move(opened, chosen, nodes)
+        return _find_losing_moves(opened, chosen, nodes)
 
 
 @dataclass(frozen=True)
-class _Opened:
+class _OpenRun:
+    """A run to explain, whether it was given as a folder or as results."""
+
     plan: Plan
     blocks: Callable[[], Iterable[GameBlock]]
     folder: Path | None
     specs: Mapping[str, AgentSpec] = field(default_factory=dict)
-    """The agents that are still at hand. No folder can give back a function."""
+    """The specs that are still in memory. A folder cannot give back one that holds a function."""
 
     def rules(self) -> Game:
         return reload_game(self.plan.game_spec, self.plan.rules)
 
-    def games(self) -> Iterator[PlayedGame]:
-        return (each for block in self.blocks() for each in block.games())
+    def counted_blocks(self) -> Iterator[GameBlock]:
+        """Yield the blocks of games that the run's tables count, leaving out a tuning's trials."""
+        return (block for block in self.blocks() if not block.is_trial)
 
     def counted_games(self) -> Iterator[PlayedGame]:
-        """Those that the tables are about."""
-        return (each for block in self.blocks() if not block.is_trial for each in block.games())
+        return (each for block in self.counted_blocks() for each in block.games())
 
     def find(self, game_id: str) -> PlayedGame:
-        return find_game(self.games(), argument("game", game_id).text("a game's id"))
+        """Return the one game whose id starts with `game_id`."""
+        typed = argument("game", game_id).text("a game's id")
+        games = (each for block in self.blocks() for each in block.games())
+        found = [each for each in games if each.game_id.startswith(typed.strip().lower())]
+        if len(found) != 1:
+            problem = "several games have an id that starts with" if found else "no game has the id"
+            raise InputError(f"game: {problem} {quote(typed)}. The ids are in games.csv.")
+        return found[0]
 
-    @contextlib.contextmanager
-    def judging(
-        self, rules: Game, count: int, nodes: int | None, agents: Mapping[str, AgentSpec]
-    ) -> Iterator[Judging]:
-        limits = replace(self.plan.limits, max_nodes=nodes, clock=None)
-        with (
-            solved_file(self.folder and self.folder / FOLDER) as solved,
-            contextlib.closing(Judging.of(count, rules, limits, agents, solved)) as judging,
-        ):
-            yield judging
+    def cache_file(self) -> contextlib.AbstractContextManager[Path]:
+        return solved_file(self.folder / FOLDER if self.folder else None)
 
-    def draw(self, game: JudgedGame) -> list[Path]:
-        return self.save(f"game-{game.played.game_id}.svg", pictures.game(game))
+    def limits(self, nodes: int | None) -> Limits:
+        return replace(self.plan.limits, max_nodes=nodes, clock=None)
 
-    def save(self, name: str, svg: str | None) -> list[Path]:
+    def save_game_picture(self, game: JudgedGame) -> list[Path]:
+        return self.save_picture(f"game-{game.played.game_id}.svg", pictures.game(game))
+
+    def save_picture(self, name: str, svg: str | None) -> list[Path]:
+        """Save a picture in the run's folder, and return a list of its path, if that was done."""
         if self.folder and svg and save_picture(path := self.folder / FOLDER / name, svg):
             return [path]
         return []
 
 
 @contextlib.contextmanager
-def _opened(run: "PathLike | Results") -> Iterator[_Opened]:
+def _open(run: "PathLike | Results") -> Iterator[_OpenRun]:
     if isinstance(run, str | os.PathLike):
         with stored_run(folder := path_argument("run", run)) as stored:
-            yield _Opened(stored.plan, stored.blocks, folder)
+            yield _OpenRun(stored.plan, stored.blocks, folder)
     else:
         from arena.api.results import Results  # The command line has no need of pandas.
 
         if not isinstance(run, Results):
             raise InputError(f"run: expected results or a folder, not a {type(run).__name__}.")
-        yield _Opened(run._summary.plan, run._games.blocks, run._folder, run._specs)
+        yield _OpenRun(run._summary.plan, run._games.blocks, run._folder, run._specs)
 
 
-def _judge_one(opened: _Opened, played: PlayedGame, nodes: int | None) -> JudgedGame:
-    with opened.judging(opened.rules(), 1, nodes, {}) as judging:
-        return judging.one_game(played)
+def _find_losing_moves(run: _OpenRun, chosen: PlayedGame | None, nodes: int | None) -> Explained:
+    if chosen and chosen.loser and not chosen.is_lost_by_rules:
+        record = chosen.record
+        raise InputError(
+            f"game: that game was decided by {record.termination} ({record.detail}), so no move "
+            "lost it. To judge the moves that were played, add --all-moves."
+        )
+    decided = [each for each in ([chosen] if chosen else run.counted_games()) if each.loser]
+    rules = run.rules()
+    with run.cache_file() as file:
+        with contextlib.closing(SolvedCache(rules, file)) as cache:
+            found = explain_losses(rules, decided, run.plan.depths, nodes, cache)
+        if chosen is None:
+            return found
+        with contextlib.closing(Annotator.of(1, rules, run.limits(nodes), {}, file)) as annotator:
+            judged = annotator.one_game(chosen)
+    return replace(found, _game=judged, pictures=run.save_game_picture(judged))
 
 
-def _judge_all(opened: _Opened, chosen: PlayedGame | None, nodes: int | None) -> Judged:
-    rules, agents, warnings = opened.rules(), {}, []
-    taking_part = [e for e in opened.plan.participants if not chosen or e.name in chosen[1:3]]
-    for each in (each for each in taking_part if each.depth):
+def _judge_every_move(run: _OpenRun, chosen: PlayedGame | None, nodes: int | None) -> Judged:
+    rules, specs, warnings = run.rules(), {}, []
+    players = list(run.plan.participants)
+    if chosen:
+        players = [each for each in players if each.name in (chosen.first, chosen.second)]
+    for each in (each for each in players if each.depth):
         try:
-            agents[each.name] = opened.specs.get(each.name) or _reload_agent(each, rules)
+            specs[each.name] = run.specs.get(each.name) or _reload_agent(each, rules)
         except InputError as error:
             warnings.append(f"{each.name} has no horizon curve: {error}")
-    games = [chosen] if chosen else opened.counted_games()
-    count = 1 if chosen else sum(len(b.rows) for b in opened.blocks() if not b.is_trial)
-    with opened.judging(rules, count, nodes, agents) as judging:
-        found = judge_games(judging, games, count, {e.name: e.depth for e in taking_part}, warnings)
+    depths = {each.name: each.depth for each in players}
+    games = [chosen] if chosen else run.counted_games()
+    count = 1 if chosen else sum(len(block.rows) for block in run.counted_blocks())
+    with (
+        run.cache_file() as file,
+        contextlib.closing(Annotator.of(count, rules, run.limits(nodes), specs, file)) as annotator,
+    ):
+        found = annotate_games(annotator, games, count, depths, warnings)
         if chosen:
-            judged = judging.one_game(chosen)
-            return replace(found, _game=judged, pictures=opened.draw(judged))
-    if opened.folder:
-        save_blunders(opened.folder, map(BlunderCount._make, found._by_game.rows()))
-    return replace(found, pictures=opened.save("horizon.svg", pictures.curve(found)))
+            judged = annotator.one_game(chosen)
+            return replace(found, _game=judged, pictures=run.save_game_picture(judged))
+    if run.folder:
+        save_blunders(run.folder, map(BlunderCount._make, found._by_game.rows()))
+    return replace(found, pictures=run.save_picture("horizon.svg", pictures.curve(found)))
 
 
 def _reload_agent(stored: Participant, game: Game) -> AgentSpec:
-    """A user's heuristic is taken only if it is still the one that played."""
+    """Return a stored agent's spec. Raises `InputError` if a user's heuristic has changed since."""
     if not stored.written:
         return reload_agent(stored, game).spec
     with contextlib.suppress(InputError):

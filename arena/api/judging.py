@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.analysis.all_moves import Judging
-from arena.analysis.judged import JudgedGame
-from arena.analysis.solved import solved_file
+from arena.analysis.annotate import Annotator, JudgedGame
+from arena.analysis.solved_cache import solved_file
 from arena.api.explaining import FOLDER, explain
 from arena.core.errors import UnfinishedError
 from arena.core.game import Game
@@ -25,7 +24,7 @@ class GameJudge:
 
     def ready(self, stack: contextlib.ExitStack) -> Callable[[PlayedGame], JudgedGame]:
         solved = stack.enter_context(solved_file(self.folder / FOLDER))
-        judging = Judging.of(1, self.game, NO_LIMITS, {}, solved)
+        judging = Annotator.of(1, self.game, NO_LIMITS, {}, solved)
         return stack.enter_context(contextlib.closing(judging)).one_game
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.agents.heuristics import resolve_heuristic
 from arena.agents.minimax import Minimax
-from arena.analysis.steps import MOST_DEPTH, SearchSteps, TooManyNodesError, record_steps
+from arena.analysis.search_steps import MOST_DEPTH, SearchSteps, TooManyNodesError, record_steps
 from arena.api.arguments import argument, count_argument
 from arena.core.errors import InputError
 from arena.core.position import Position, game_of, state_of

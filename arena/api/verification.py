@@ -1,11 +1,10 @@
-"""Asking whether an agent can ever lose."""
+"""`arena.verify`: asking whether an agent can ever lose."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from arena.agents.python import FunctionAgent
-from arena.analysis.verdict import Verification
-from arena.analysis.verify import verify_agent
+from arena.analysis.verify import MAX_POSITIONS, Verification, verify_agent
 from arena.api import arguments
 from arena.api.arguments import PathLike, SpecLike
 from arena.config.agents import Entrant
@@ -20,8 +19,6 @@ from arena.plugins.seeding import keeping_global_generators
 from arena.plugins.vetting import check_game
 from arena.processes.mapping import map_on_every_core
 from arena.views.analysis.verification import render_log
-
-MAX_POSITIONS = 1_000_000
 
 
 def verify(
@@ -51,11 +48,13 @@ def verify(
 def verify_entrants(
     game: Game, entrants: list[Entrant], limits: Limits, most: int
 ) -> Iterator[Verification]:
+    """Verify each of the agents, on every core, and yield the results in their order."""
     check_game(game, limits)
     return map_on_every_core(partial(verify_entrant, game, limits=limits, most=most), entrants)
 
 
 def verify_entrant(game: Game, entrant: Entrant, limits: Limits, most: int) -> Verification:
+    """Verify one agent in a game of at `most` so many positions, and show what it printed."""
     check_game(game, limits)
     with entrant.started(game, limits, or_forfeit=entrant.from_wildcard) as agent:
         try:

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from arena import analyze
-from arena.analysis.tree import MOST_BOARDS, Leaf
+from arena.analysis.search_tree import MOST_BOARDS, Leaf
 from tests import naive
 from tests.helpers import command, json_of
 

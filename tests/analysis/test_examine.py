@@ -6,7 +6,7 @@ import pytest
 
 import arena
 from arena.analysis.exam import set_exam
-from arena.analysis.judge import Judge, Question
+from arena.analysis.judge import Judge
 from arena.games import ConnectFour
 from tests.helpers import ROOT, command, json_of, reference_file
 
@@ -44,17 +44,19 @@ def test_the_horizon_is_the_depth_whatever_the_heuristic(depth):
     assert arena.examine("tic-tac-toe", f"minimax:depth={depth}").horizon in (depth, None)
 
 
+@pytest.mark.slow
 def test_the_search_and_the_list_of_all_positions_judge_alike():
     exam = set_exam(ConnectFour(columns=4, rows=3), positions=None)
     judge = Judge(exam.game)
     for known in exam.questions[::11]:
-        asked = Question(known.position)
-        blunders = judge.blunders(asked, known.position.legal_moves())
-        assert (asked.value, judge.proofs(asked, blunders)) == (known.value, known.proofs)
+        judged = judge.judge_moves(known.position, known.position.legal_moves())
+        assert judged == list(known.answers.values())
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["connect-four", "othello"])
+@pytest.mark.parametrize(
+    "game", ["connect-four", pytest.param("othello", marks=pytest.mark.exhaustive)]
+)
 def test_a_sample_is_repeatable_and_its_examples_are_true(game):
     found = arena.examine(game, first_move, positions=20, seed=3)
     assert (found.asked, found.exhaustive, found.blunders > 0) == (20, False, True)
@@ -78,7 +80,7 @@ def test_a_sample_is_repeatable_and_its_examples_are_true(game):
 BACK_RANK = "6k1/5ppp/8/8/8/8/8/R3K3 w - -"
 
 
-def test_an_answer_out_of_reach_counts_neither_way(write):
+def test_an_answer_out_of_reach_counts_neither_way(write, interpreted):
     """With its rook, White can mate at once, or wander where no short search sees the end."""
 
     def examined(*lines):
@@ -93,14 +95,14 @@ def test_an_answer_out_of_reach_counts_neither_way(write):
     assert (mixed.asked, mixed.judged, mixed.accuracy) == (3, 2, 0.5)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_random_go_has_no_accuracy_and_no_horizon_to_its_name():
     found = arena.examine("go", "random")
     assert (found.blunders, found.accuracy) == (found.asked - found.unjudged, 0)
     assert (found.missed_wins > 0, found.horizon, found.horizon_at_least) == (True, None, 0)
 
 
-def test_epd_answers_are_used(write):
+def test_epd_answers_are_used(write, interpreted):
     start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -"
     file = write("suite.epd", f'{BACK_RANK} bm Ra8#; id "a";\n{start} am f3;\n{start} bm e4 d4;')
     moves = {BACK_RANK[:3]: "a1a2", start[:3]: "g1f3"}
@@ -114,7 +116,7 @@ def test_epd_answers_are_used(write):
         arena.examine("chess", "random", file=write("bad.epd", f"{start} bm Qh5;"))
 
 
-@pytest.mark.slow
+@pytest.mark.needs("reference")
 @pytest.mark.parametrize(
     ("game", "name"),
     [("connect-four", "connect-four/end-easy.txt"), ("othello", "othello/fforum-1-19.obf")],
@@ -132,9 +134,9 @@ def test_a_class_gets_a_row_each_and_a_broken_file_costs_only_itself(tmp_path, w
     write("c/a.py", (ROOT / "agents/submissions/negamax.py").read_text())
     write("c/b.py", "def choose(:")
     write("c/c.py", "def choose(p, c): return p.legal_moves()[0] if p.history else 1 / 0")
-    done = command("examine", "tic-tac-toe", tmp_path / "c/*.py", "--json")
+    done = command("examine", "mnk:rows=1,columns=3,k=2", tmp_path / "c/*.py", "--json")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [(r["agent"], r["forfeits"]) for r in rows] == [("a", 0), ("b", 4520), ("c", 1)]
+    assert [(r["agent"], r["forfeits"]) for r in rows] == [("a", 0), ("b", 1 + 3 + 6), ("c", 1)]
     assert (done.returncode, rows[0]["accuracy"]) == (0, 1)
     assert "ZeroDivisionError" in rows[2]["first_forfeit"]["cause"]
 
@@ -142,7 +144,7 @@ def test_a_class_gets_a_row_each_and_a_broken_file_costs_only_itself(tmp_path, w
 @pytest.mark.slow
 @pytest.mark.parametrize("body", ["while True: print('x' * 999)", "import os; os._exit(1)"])
 def test_an_agent_that_floods_or_dies_is_given_up(body, write, monkeypatch):
-    monkeypatch.setattr("arena.analysis.asking.PATIENCE", 1)
+    monkeypatch.setattr("arena.analysis.examine.MOST_SECONDS_LOST", 1)
     found = arena.examine("tic-tac-toe", write("a.py", f"def choose(p, c):\n {body}"), watchdog=0.3)
     assert (found.forfeits, found.blunders, found.accuracy) == (4520, 0, 0)
     assert 4510 < found.abandoned == 4520 - found.judged < 4520

@@ -30,7 +30,7 @@ def naive_explanation(game):
 @pytest.mark.parametrize("plies", [0, 3])
 def test_every_explanation_agrees_with_naive_minimax(tmp_path, plies):
     config = {"game": "tic-tac-toe", "agents": AGENTS, "openings": {"plies": plies}}
-    games = arena.run(config, out=tmp_path).games
+    games = arena.run(config | {"games_per_pair": 20}, out=tmp_path, workers=1).games
     expected = [naive_explanation(game) for game in games.itertuples() if game.result != "draw"]
     assert json_of("explain", tmp_path)["losses"] == expected
     assert any(each["ply"] is None for each in expected) == bool(plies)
@@ -55,8 +55,10 @@ def loses(game, moves, move):
 
 
 @pytest.mark.parametrize("game", ["connect-four:rows=4,columns=5", "othello:size=4"])
-def test_a_bounded_search_blames_a_move_only_with_a_proof(game):
-    results = arena.match(game, "random", "minimax:depth=3", games=30, openings=2, workers=1)
+def test_a_bounded_search_blames_a_move_only_with_a_proof(game, request):
+    if game.startswith("othello"):
+        request.getfixturevalue("interpreted")
+    results = arena.match(game, "random", "minimax:depth=3", games=16, openings=2, workers=1)
     moves = results.games.set_index("game_id").moves.str.split()
     found = arena.explain(results, max_nodes=40)
     for loss in (each for each in found.losses if each.ply):

@@ -34,7 +34,16 @@ def test_distance_and_best_move():
     assert (finished.value, finished.plies, finished.best) == ("loss", 0, None)
 
 
-@pytest.mark.parametrize("name", ["end-easy", "middle-easy", "middle-medium", "begin-easy"])
+@pytest.mark.needs("reference")
+@pytest.mark.parametrize(
+    "name",
+    [
+        "end-easy",
+        "middle-easy",
+        pytest.param("middle-medium", marks=pytest.mark.exhaustive),
+        "begin-easy",
+    ],
+)
 def test_pascal_pons_positions(tmp_path, name):
     known = dict(
         map(str.split, reference_file(f"connect-four/{name}.txt").read_text().splitlines())
@@ -68,14 +77,14 @@ CONFIG = {
 
 
 def test_balanced_keeps_exactly_the_drawn_openings():
-    results = arena.run({**CONFIG, "openings": {"plies": 2, "balanced": True}})
+    results = arena.run({**CONFIG, "openings": {"plies": 2, "balanced": True}}, workers=1)
     openings = {moves[:5] for moves in results.games.moves}
     assert (len(openings), results.passed) == (72 - 48, True)
     assert all(naive.best(naive.EMPTY.play(o[:2]).play(o[3:]), 9)[1] == 0 for o in openings)
 
 
 def test_a_failed_expectation_says_how_many_losses_the_openings_dealt(tmp_path):
-    arena.run({**CONFIG, "openings": {"plies": 2}}, out=tmp_path)
+    arena.run({**CONFIG, "openings": {"plies": 2}}, out=tmp_path, workers=1)
     stored = arena.load(tmp_path)
     assert "it lost 48, of which 48 began in a lost opening" in " ".join(repr(stored).split())
     assert "balanced" in stored.warnings[0]

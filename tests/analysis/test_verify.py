@@ -8,7 +8,7 @@ from arena.core.agent import Agent
 from arena.core.decision import Decision
 from arena.referee import play_game
 from tests import naive
-from tests.helpers import agent_for, command, json_of, need_extra
+from tests.helpers import agent_for, command, json_of
 
 PERFECT = 0, (None, None), (0.967811, 0.032189, 0), (0.777484, 0.222516, 0)
 KNOWN = {
@@ -106,9 +106,9 @@ def test_exit_codes_tell_proof_loss_and_out_of_reach_apart():
         arena.verify("connect-four", perfect)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
+@pytest.mark.needs("pyspiel")
 def test_a_game_with_large_states_is_given_up_within_two_gigabytes():
-    need_extra("openspiel")
     resource = pytest.importorskip("resource")
     cap = partial(resource.setrlimit, resource.RLIMIT_AS, (2 << 30, 2 << 30))
     done = command("verify", "openspiel:id=go(board_size=9)", "random", preexec_fn=cap)

@@ -1,25 +1,32 @@
 """The steps of a search, as JSON for the script that walks through them."""
 
-from dataclasses import asdict
 from typing import Any
 
-from arena.analysis.steps import SearchSteps, Visited
+from arena.analysis.search_steps import SearchSteps
+from arena.analysis.search_tree import TreeNode
 from arena.core.position import game_of
 from arena.views.html.looks import look_named
 
 
 def steps_document(found: SearchSteps) -> dict[str, Any]:
+    """Return the JSON from which the page draws a search, step by step."""
     game = game_of(found.nodes[0].position)
+    numbers = {each: number for number, each in enumerate(found.nodes)}
 
-    def node(each: Visited) -> dict[str, Any]:
+    def unvisited(each: TreeNode) -> dict[str, Any]:
+        below = [unvisited(child) for child in each.children]
+        result = each.label or None
+        return {"move": each.move, "is_max": each.is_max, "below": below, "result": result}
+
+    def node(each: TreeNode) -> dict[str, Any]:
         position = each.position
         return {
-            "parent": each.parent,
+            "parent": numbers[each.parent] if each.parent else None,
             "move": each.move,
             "is_max": each.is_max,
-            "value": each.value,
+            "value": each.label,
             "is_over": position.outcome is not None,
-            "cut": [asdict(it) if found.is_whole else it.move for it in each.cut],
+            "cut": [unvisited(it) for it in each.unvisited] if found.is_whole else each.cut,
             "board": "\n".join(position.board) if game.look else str(position),
         }
 

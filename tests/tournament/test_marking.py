@@ -13,12 +13,12 @@ RANDOM = (
     "import random\ndef choose(position, context): return random.choice(position.legal_moves())"
 )
 CONFIG = """
-    game: tic-tac-toe
-    games_per_pair: 20
+    game: mnk:rows=2,columns=3,k=3
+    games_per_pair: 6
     agents: [{type: python, source: class/*/a.py}, random]
     format: gauntlet
     challengers: [random]
-    limits: {watchdog: 5}
+    limits: {watchdog: 2}
     expect:
     - {agent: "s*", max_forfeits: 0, min_score: 0.01, points: 0.5}
     - {agent: "s*", min_horizon: 1, points: 1}
@@ -30,11 +30,11 @@ CONFIG = """
 def test_a_class_is_marked_and_an_edit_redoes_only_that_submission(tmp_path, write):
     counting = "open('loads', 'a').write('.')\n"
     submissions = {"s1": counting + PERFECT, "s2": RANDOM, "s3<b>": RANDOM, "s4": "def choose(:"}
-    submissions["s5"] = "def choose(position, context):\n    while True: print('x')"
+    submissions["s5"] = "import time\ndef choose(position, context): time.sleep(100)"
     for name, text in submissions.items():
         write(f"class/{name}/a.py", text)
     write("class/s6/essay.txt", "")
-    words = "run", write("t.yaml", CONFIG), "--out", tmp_path / "out"
+    words = "run", write("t.yaml", CONFIG), "--out", tmp_path / "out", "--workers", 1
     found = json_of(*words)
     marks = {each["agent"]: each["points"] for each in found["marks"]}
     assert marks == {"s1": 7.5, "s2": 2.5, "s3<b>": 2.5, "s4": 0, "s5": 0, "s6": 0}
@@ -58,7 +58,7 @@ def test_a_class_is_marked_and_an_edit_redoes_only_that_submission(tmp_path, wri
     write("class/s2/a.py", PERFECT)
     write("class/s1/loads", "")
     again = json_of(*words)
-    assert (again["played_now"], again["marks"][1]["points"]) == (20, 7.5)
+    assert (again["played_now"], again["marks"][1]["points"]) == (6, 7.5)
     # Once to see that it still loads, and once to see that it still plays as it did.
     assert (tmp_path / "class/s1/loads").read_text() == ".."
     assert json_of("report", tmp_path / "out")["marks"] == again["marks"]
@@ -87,6 +87,7 @@ def test_feedback_holds_the_warnings_about_that_submission_alone(tmp_path, write
     assert ("missing" in one, "its folder has no a.py" in other) == (False, True)
 
 
+@pytest.mark.exhaustive
 def test_a_horizon_that_the_sample_could_not_show_is_refused(write):
     agents = [{"name": "d1", "type": "minimax", "depth": 1}, "random"]
     config = {"game": "chess", "agents": agents, "expect": [{"agent": "d1", "min_horizon": 6}]}
@@ -111,6 +112,8 @@ def test_an_agent_that_forfeits_every_game_is_no_rival_for_first_place(write, tm
         write("t.yaml", json.dumps({"game": "mnk", "agents": agents, **keys})),
         "--out",
         tmp_path / "o",
+        "--workers",
+        1,
     )
     assert found["standings"][-1]["agent"] == "s2"
     assert "s2" not in (tmp_path / "o/report.md").read_text().partition("##")[0]

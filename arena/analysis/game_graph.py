@@ -1,31 +1,30 @@
 """Every position of a small game, and who wins each.
 
-The values are backed up from the ends of the game without the search, so a proof that rests on
-them does not take the search's word for anything.
+The values are backed up from the ends of the game without using the search. So a proof that rests
+on them, as `verify`'s does, holds even if the search has a bug.
 """
 
 from collections.abc import Container
 from graphlib import CycleError, TopologicalSorter
 from random import Random
 
-from arena.analysis.verdict import worth
 from arena.core.errors import OutOfReachError
 from arena.core.game import Game
 from arena.core.position import Position, state_of
 from arena.processes.system import megabytes_in_use
 
 SMALL_GAME = 20_000
-"""A game of no more positions can be listed in a moment."""
+"""A game with at most this many positions can be listed in a moment."""
 REMEDY = "Raise --max-positions, try a smaller board, or sample games with `arena match`."
 
 
 class GameGraph:
-    """Positions are numbered from 0, which is the start."""
+    """All of a game's positions, numbered from 0 for the start, with the exact value of each."""
 
     def __init__(self, game: Game, max_positions: int) -> None:
         self.positions = [Position(game, game.usual_start)]
         self.children: list[list[int]] = []
-        """In the order of the legal moves."""
+        """For each position, the positions that its legal moves lead to, in the same order."""
         self._numbers = {game.usual_start: 0}
         most_megabytes = megabytes_in_use() + max(max_positions // 1000, 1000)
         for number, position in enumerate(self.positions):  # The list grows as it is walked.
@@ -43,18 +42,22 @@ class GameGraph:
         except CycleError:
             raise OutOfReachError(f"{game} can go on for ever, so it cannot be walked.") from None
         self.winners: list[int | None] = [None] * len(self.positions)
+        """Who wins each position under best play, or None for a draw."""
         self.plies = [0] * len(self.positions)
-        """To the end of a won position, where the winner hurries and the loser holds out."""
+        """How long each won position lasts, if the winner hurries and the loser holds out."""
         for number in self.leaves_first:
             self.winners[number] = self._back_up(number)
             self.plies[number] = self._distance(number)
 
     def winner(self, position: Position) -> int | None:
+        """Return who wins `position` under best play, or None for a draw."""
         return self.winners[self._numbers[state_of(position)]]
 
     def _expand(self, game: Game, position: Position) -> list[int]:
         state, children = state_of(position), []
-        for move, code in ({} if position.outcome else game.legal_moves(state)).items():
+        if position.outcome:
+            return []
+        for move, code in game.legal_moves(state).items():
             child = game.rules.play(state, code)
             children.append(self._numbers.setdefault(child, len(self.positions)))
             if children[-1] == len(self.positions):
@@ -72,13 +75,23 @@ class GameGraph:
     def _distance(self, number: int) -> int:
         winner = self.winners[number]
         best = [self.plies[c] + 1 for c in self.children[number] if self.winners[c] == winner]
-        return (min if winner == self.positions[number].player else max)(best, default=0)
+        if not best:
+            return 0
+        return min(best) if winner == self.positions[number].player else max(best)
+
+
+def worth(winner: int | None, player: int) -> int:
+    """Return 1 if `player` is the `winner`, -1 if the other player is, and 0 for a draw."""
+    if winner is None:
+        return 0
+    return 1 if winner == player else -1
 
 
 def estimated_lines(game: Game, players: Container[int], games: int) -> int:
-    """About how many games there are, if only `players` have a choice.
+    """Estimate how many different games can be played, if only `players` have a choice.
 
-    The product of the choices along a random game estimates that (Knuth, 1975).
+    The estimate is the product of the numbers of choices along a random game (Knuth, 1975),
+    averaged over that many `games`.
     """
     rng, total = Random(0), 0
     for _ in range(games):
@@ -94,6 +107,7 @@ def estimated_lines(game: Game, players: Container[int], games: int) -> int:
 
 
 def too_many_positions(game: Game, max_positions: int) -> OutOfReachError:
+    """Return the error for a game that is too large to verify."""
     return OutOfReachError(
         f"Verifying {game} takes more than {max_positions:,} positions. {REMEDY}"
     )

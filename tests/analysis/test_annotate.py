@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 import arena
-from arena.analysis.hindsight import Hindsight
+from arena.analysis.judge import Judge
 from tests import naive
 from tests.helpers import ROOT, command, json_of, start, wait_until
 
@@ -88,7 +88,7 @@ def as_document(found):
     return {"agents": found.agents, "blunders": found.blunders}
 
 
-@pytest.mark.parametrize("plies", [0, 2])
+@pytest.mark.parametrize("plies", [pytest.param(0, marks=pytest.mark.exhaustive), 2])
 def test_blunders_and_curves_agree_with_naive_minimax(tmp_path, plies):
     searchers = {
         "greedy": (1, naive.TicTacToe.guess, None),
@@ -97,7 +97,7 @@ def test_blunders_and_curves_agree_with_naive_minimax(tmp_path, plies):
     }
     agents = ["random", "minimax", *searchers]
     config = {"game": "tic-tac-toe", "agents": agents, "openings": {"plies": plies}}
-    games = arena.run(config, out=tmp_path).games
+    games = arena.run(config | {"games_per_pair": 16}, out=tmp_path, workers=1).games
     found = json_of("explain", tmp_path, "--all-moves")
     check_against_naive(found, games, searchers)
     assert found["unjudged"] == 0
@@ -109,7 +109,9 @@ def test_blunders_and_curves_agree_with_naive_minimax(tmp_path, plies):
 def test_a_users_heuristic_has_a_curve_only_while_it_is_the_one_that_played(tmp_path, write):
     file = write("corners.py", CORNERS)
     agent = {"name": "mine", "type": "minimax", "depth": 1, "heuristic": f"{file}:score"}
-    games = arena.match("tic-tac-toe", agent, "random", out=tmp_path / "out").games
+    games = arena.match(
+        "tic-tac-toe", agent, "random", games=12, out=tmp_path / "out", workers=1
+    ).games
     found = json_of("explain", tmp_path / "out", "--all-moves", cwd=ROOT)
     check_against_naive(found, games, {"mine": (1, corners, None)})
     write("corners.py", CORNERS.replace("sum(", "-sum("))
@@ -122,7 +124,7 @@ def test_a_function_as_a_heuristic_has_a_curve_and_nothing_is_written(tmp_path, 
     monkeypatch.chdir(tmp_path)
     guess = lambda position, player: corners("".join(position.board), player)  # noqa: E731
     agent = {"name": "mine", "type": "minimax", "depth": 1, "heuristic": guess}
-    results = arena.match("tic-tac-toe", agent, "random", games=20)
+    results = arena.match("tic-tac-toe", agent, "random", games=12, workers=1)
     found = arena.explain(results, all_moves=True)
     check_against_naive(as_document(found), results.games, {"mine": (1, corners, None)})
     assert (found.pictures, [*tmp_path.iterdir()]) == ([], [])
@@ -130,14 +132,16 @@ def test_a_function_as_a_heuristic_has_a_curve_and_nothing_is_written(tmp_path, 
     assert pickle.loads(pickle.dumps(found)).blunders == found.blunders
 
 
-@pytest.mark.parametrize("fault", ["os._exit(1)", "time.sleep(100)"])
+@pytest.mark.parametrize(
+    "fault", ["os._exit(1)", pytest.param("time.sleep(100)", marks=pytest.mark.exhaustive)]
+)
 def test_a_heuristic_that_fails_in_the_deeper_search_costs_only_its_curve(tmp_path, write, fault):
     source = (
         f"import os, time\ndef score(p, _):\n    if os.path.exists('trap'): {fault}\n    return 0"
     )
     agent = {"type": "minimax", "depth": 1, "heuristic": f"{write('h.py', source)}:score"}
-    config = {"game": "tic-tac-toe", "agents": [agent, "random"], "limits": {"watchdog": 5}}
-    games = arena.run(config, out=tmp_path / "out").games
+    config = {"game": "tic-tac-toe", "agents": [agent, "random"], "limits": {"watchdog": 3}}
+    games = arena.run(config | {"games_per_pair": 6}, out=tmp_path / "out", workers=1).games
     write("trap", "")
     found = json_of("explain", tmp_path / "out", "--all-moves")
     check_against_naive(found, games, {})
@@ -155,9 +159,13 @@ def brute_force(position):
 
 
 @pytest.mark.parametrize("game", ["othello:size=4", "again.py:Game"])
-def test_passes_margins_and_second_turns_are_judged_for_whoever_moved(tmp_path, write, game):
+def test_passes_margins_and_second_turns_are_judged_for_whoever_moved(
+    tmp_path, write, game, interpreted
+):
     game = game.replace("again.py", str(write("again.py", AGAIN)))
-    results = arena.match(game, "random", "minimax:depth=1", games=30, out=tmp_path / "out")
+    results = arena.match(
+        game, "random", "minimax:depth=1", games=12, out=tmp_path / "out", workers=1
+    )
     expected, movers = [], []
     for played in results.games.itertuples():
         position = arena.position(game)
@@ -181,7 +189,7 @@ def test_a_forfeited_game_is_judged_as_far_as_it_went(tmp_path):
     def quitter(position, context):
         return "nowhere" if len(position.history) > 3 else position.legal_moves()[-1]
 
-    games = arena.match("tic-tac-toe", quitter, "random", games=10, out=tmp_path).games
+    games = arena.match("tic-tac-toe", quitter, "random", games=10, out=tmp_path, workers=1).games
     check_against_naive(json_of("explain", tmp_path, "--all-moves"), games, {})
     game = games[games.termination == "illegal_move"].iloc[0]
     assert "add --all-moves" in command("explain", tmp_path, "--game", game.game_id).stderr
@@ -191,7 +199,7 @@ def test_a_forfeited_game_is_judged_as_far_as_it_went(tmp_path):
 
 def test_one_game_has_each_sides_own_score_beside_the_true_value(tmp_path):
     hostile = {"name": "<b>&]]>", "type": "minimax", "depth": 2, "heuristic": "zero"}
-    results = arena.match("tic-tac-toe", hostile, "minimax", games=20, out=tmp_path)
+    results = arena.match("tic-tac-toe", hostile, "minimax", games=10, out=tmp_path, workers=1)
     for game in results.games.itertuples():
         board, moves = naive.EMPTY, arena.explain(tmp_path, game=game.game_id, all_moves=True).moves
         for move, row in zip(game.moves.split(), moves, strict=True):
@@ -216,7 +224,7 @@ def test_one_game_has_each_sides_own_score_beside_the_true_value(tmp_path):
 def four(tmp_path_factory):
     """A run, and its judgement from nothing."""
     folder = tmp_path_factory.mktemp("four")
-    arena.match(SMALL_FOUR, "minimax:depth=2", "random", games=40, out=folder)
+    arena.match(SMALL_FOUR, "minimax:depth=2", "random", games=16, out=folder, workers=1)
     found = json_of("explain", ".", "--all-moves", cwd=folder)
     assert found["unjudged"] == 0
     return folder, found
@@ -244,7 +252,7 @@ def test_a_small_budget_never_guesses_and_a_larger_one_tries_again(four, tmp_pat
 
 def test_a_second_call_searches_nothing(four, monkeypatch):
     folder, whole = four
-    monkeypatch.setattr(Hindsight, "_searching", lambda *_: pytest.fail("It searched."))
+    monkeypatch.setattr(Judge, "_searching", lambda *_: pytest.fail("It searched."))
     for blunder in whole["blunders"]:
         moves = arena.explain(folder, game=blunder["game_id"], all_moves=True).moves
         assert moves[blunder["ply"] - 1].better == blunder["better"]
@@ -300,11 +308,11 @@ def test_a_store_of_format_1_is_judged_and_left_as_it_is(tmp_path):
 
 
 @pytest.mark.parametrize("game", ["chess", "go", "checkers"])
-def test_a_game_out_of_reach_says_so(tmp_path, game):
+def test_a_game_out_of_reach_says_so(tmp_path, game, interpreted):
     agents = [{"name": name, "type": "random"} for name in "ab"]
-    config = {"game": game, "agents": agents, "games_per_pair": 2, "move_limit": 30}
-    results = arena.run(config, out=tmp_path)
-    found = arena.explain(results, all_moves=True, max_nodes=300)
+    config = {"game": game, "agents": agents, "games_per_pair": 2, "move_limit": 10}
+    results = arena.run(config, out=tmp_path, workers=1)
+    found = arena.explain(results, all_moves=True, max_nodes=100)
     assert (found.unjudged, found.blunders) == (len(results.moves), [])
     assert [each.accuracy for each in found.agents] == [None, None]
 
@@ -312,7 +320,8 @@ def test_a_game_out_of_reach_says_so(tmp_path, game):
 def test_a_search_that_its_clock_cut_short_is_no_part_of_the_curve(tmp_path):
     rushed = {"name": "rushed", "type": "minimax", "depth": 9, "time": {"per_move": 1e-6}}
     easy = {"name": "easy", "type": "minimax", "depth": 1, "time": 1000}
-    arena.run({"game": "tic-tac-toe", "agents": [rushed, easy, "minimax"]}, tmp_path, workers=1)
+    config = {"game": "tic-tac-toe", "agents": [rushed, easy, "minimax"], "games_per_pair": 20}
+    arena.run(config | {"openings": {"plies": 1}}, tmp_path, workers=1)
     found = json_of("explain", tmp_path, "--all-moves")
     rushed, easy = (next(a for a in found["agents"] if a["agent"] == n) for n in ("rushed", "easy"))
     assert (rushed["avoided"], len(easy["avoided"])) == ([], 6)

@@ -18,8 +18,8 @@ def test_the_textbooks_tree_has_one_cut_of_two_leaves():
     found = search_steps(arena.position(spec_of(RUSSELL_NORVIG)))
     assert (len(found.nodes), found.unpruned, found.depth) == (11, 13, 2)
     (cut,) = [step for step in found.steps if step.kind == "cut"]
-    assert (found.nodes[cut.node].move, found.nodes[cut.node].value) == ("2", "≤2")
-    assert [leaf.result for leaf in found.nodes[cut.node].cut] == ["4", "6"]
+    assert (found.nodes[cut.node].move, found.nodes[cut.node].label) == ("2", "≤2")
+    assert [leaf.label for leaf in found.nodes[cut.node].unvisited] == ["4", "6"]
     assert cut.words == (
         "Cut, as α = 3 ≥ β = 2. MIN can hold MAX to 2 here, but higher up MAX is sure of 3. "
         "So MAX has no reason to come here, and moves 2 and 3 are never tried."
@@ -65,8 +65,8 @@ def test_a_count_that_takes_too_long_is_not_guessed():
 
 def test_the_heuristic_is_chosen_by_name():
     start = arena.position("othello")  # Black's first move leaves four discs against one.
-    assert search_steps(start, 1, "Discs").nodes[0].value == "3"
-    assert search_steps(start, 1, "zero").nodes[0].value == "0"
+    assert search_steps(start, 1, "Discs").nodes[0].label == "3"
+    assert search_steps(start, 1, "zero").nodes[0].label == "0"
 
 
 @pytest.mark.slow
@@ -77,7 +77,7 @@ def test_with_no_depth_it_takes_one_that_fits():
 
 
 def test_a_win_says_at_which_ply_it_comes():
-    assert search_steps(arena.position("tic-tac-toe", "a1 b1")).nodes[0].value == "win at 5"
+    assert search_steps(arena.position("tic-tac-toe", "a1 b1")).nodes[0].label == "win at 5"
 
 
 @pytest.mark.slow

@@ -1,8 +1,8 @@
-"""Sparing an agent the moves that one game shares with the game before it.
+"""Rewinding an agent, so that it need not replay the moves that two games share.
 
-To meet every opposing line, an agent plays hundreds of games that differ only near their ends. A
-game depends on nothing but its seed and its moves. So the agent is saved after each of its moves,
-and a new game goes on from where it parts from the last one.
+In `verify`, an agent plays hundreds of games that differ only near their ends. A game depends on
+nothing but its seed and its moves. So the agent is saved after each of its moves, and a new game
+goes on from the last checkpoint before it parts from the previous game.
 """
 
 from time import perf_counter
@@ -12,8 +12,11 @@ from arena.core.decision import Decision
 from arena.core.position import Position
 
 
-class Recalling(Agent):
-    """Plays as the agent that it wraps. One that cannot be saved is asked every move."""
+class RewindingAgent(Agent):
+    """Plays as the agent that it wraps, but repeats from memory the moves of the previous game.
+
+    An agent that cannot be saved is asked for every move.
+    """
 
     counts_nodes = False
 
@@ -21,13 +24,13 @@ class Recalling(Agent):
         self._agent = agent
         self._seed: int | None = None
         self._line: list[tuple[Position, Decision]] = []
-        """The agent's moves in the last game, as far as it was saved after each."""
+        """The agent's moves in the previous game, as far as a checkpoint follows each."""
         self._moves = 0
-        """How many moves it has made in this game."""
+        """How many moves the agent has made in this game, repeated ones included."""
         self._is_in_step = False
-        """Whether the agent itself has been brought to the present move."""
+        """Whether the wrapped agent has been brought to the present move."""
         self.ignores_its_seed = True
-        """Whether it has been seen to draw no random number in any move so far."""
+        """Whether the agent is known to have drawn no random number in any move so far."""
 
     def begin_game(self, seed: int) -> None:
         if seed != self._seed:
@@ -58,14 +61,14 @@ class Recalling(Agent):
         self._line = []
 
     def _catch_up(self, turn: Turn) -> None:
-        """Bring the agent to the moves that have been recalled for it in this game."""
+        """Bring the wrapped agent to the present move: by rewinding it, or else by replaying."""
         assert self._seed is not None
         del self._line[self._moves :]
         self._is_in_step = True
         if not (self._line and self._agent.rewind(self._moves)):
-            recalled, self._line = self._line, []
+            repeated, self._line = self._line, []
             self._agent.begin_game(self._seed)
-            for position, _ in recalled:
+            for position, _ in repeated:
                 turn.began = perf_counter()
                 self._agent.choose(position, turn)
         turn.began = perf_counter()

@@ -1,0 +1,384 @@
+"""`arena explain --all-moves`: judging every move of a run, and adding up the verdicts."""
+
+import contextlib
+import math
+import pickle
+import tempfile
+import weakref
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from tqdm import tqdm
+
+from arena.analysis.horizon_curve import EXTRA_PLIES, HorizonCurve
+from arena.analysis.judge import Judge, Judgement, Verdict
+from arena.analysis.solved_cache import SolvedCache
+from arena.analysis.subscriptable import Subscriptable
+from arena.core.agent import AgentSpec
+from arena.core.blunder_count import game_key
+from arena.core.display import Drawable
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.record import PlayedGame
+from arena.core.scores import Value
+from arena.core.words import counted
+from arena.processes.mapping import map_on_every_core
+
+MOST_GAMES_IN_A_BATCH = 500
+FEWEST_GAMES_FOR_WORKERS = 20_000
+"""In a tiny game, one process judges fewer games than this before workers could even start."""
+MOST_BYTES_IN_MEMORY = 4 << 20
+
+Depths = Mapping[str, int | None]
+"""By agent, how many plies it looks ahead, or None if that is not fixed."""
+
+
+@dataclass(frozen=True)
+class Avoided(Subscriptable):
+    """A point of the horizon curve: the share of an agent's blunders that `depth` would avoid."""
+
+    depth: int
+    share: float
+    blunders: int
+    """How many blunders `share` is taken from. Any others were out of reach at this depth."""
+
+
+@dataclass(frozen=True)
+class Accuracy(Subscriptable):
+    """How well one agent played in a run, measured against perfect play."""
+
+    agent: str
+    depth: int | None
+    moves: int
+    judged: int
+    blunders: int
+    accuracy: float | None
+    """The share of the judged moves that are right."""
+    avoided: list[Avoided]
+
+
+@dataclass(frozen=True)
+class RunBlunder(Subscriptable):
+    """An entry of `Judged.blunders`: a blunder, and where in the run it was made."""
+
+    game_id: str
+    agent: str
+    ply: int
+    played: str
+    better: list[str]
+    """The moves that are known to keep the value."""
+    depth: int | None
+    """The least number of plies that prove another move better, with no heuristic."""
+    value: Value
+    value_after: Value
+    exact: bool
+    """False if `better` may lack a move, or if `depth` is out of reach."""
+
+
+@dataclass(frozen=True)
+class JudgedMove(Subscriptable):
+    """An entry of `Judged.moves`: a move's true value beside what the agent thought of it.
+
+    Scores and values are for `player`, and None stands for not known.
+    """
+
+    ply: int
+    player: int
+    agent: str
+    move: str
+    seconds: float | None
+    nodes: int | None
+    depth: int | None
+    score: float | None
+    """The score that the agent itself gave the move."""
+    value: Value | None
+    value_after: Value | None
+    is_blunder: bool | None
+    better: list[str]
+    """The moves that are known to keep the value, if this one is a blunder."""
+    depth_needed: int | None
+
+
+class JudgedGame(NamedTuple):
+    """One game of a run, with a verdict on each move after its opening."""
+
+    played: PlayedGame
+    moves: list[JudgedMove]
+
+
+class RowFile:
+    """A list of tuples that moves to a temporary file when it grows large."""
+
+    def __init__(self, rows: Iterable[tuple[Any, ...]] = ()) -> None:
+        self._file = tempfile.SpooledTemporaryFile(MOST_BYTES_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self.add(list(rows))
+
+    def add(self, rows: list[tuple[Any, ...]]) -> None:
+        """Append `rows`. All rows must be added before any are read."""
+        pickle.dump(rows, self._file)
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """Yield the rows in order. Each reader keeps its own place in the file."""
+        offset, end = 0, self._file.seek(0, 2)
+        while offset < end:
+            self._file.seek(offset)
+            rows = pickle.load(self._file)
+            offset = self._file.tell()
+            yield from rows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RowFile, (list(self.rows()),)
+
+
+@dataclass(frozen=True)
+class Judged(Drawable):
+    """What `arena.explain` returns with `all_moves`: each agent's accuracy, and every blunder."""
+
+    agents: list[Accuracy]
+    max_nodes: int
+    """The budget that each search had."""
+    warnings: list[str]
+    _blunders: RowFile = field(repr=False)
+    """Each row has the fields of a `RunBlunder`."""
+    _by_game: RowFile = field(repr=False)
+    """Each row has the fields of a `BlunderCount`."""
+    _plainest: list[RunBlunder] = field(repr=False)
+    """Each agent's shallowest blunder."""
+    _game: JudgedGame | None = field(default=None, repr=False)
+    pictures: list[Path] = field(default_factory=list)
+
+    @cached_property
+    def blunders(self) -> list[RunBlunder]:
+        """Every blunder, in the order of the games and of their moves."""
+        return [RunBlunder(*row) for row in self._blunders.rows()]
+
+    @property
+    def unjudged(self) -> int:
+        """How many moves were out of reach."""
+        return sum(each.moves - each.judged for each in self.agents)
+
+    @property
+    def moves(self) -> list[JudgedMove]:
+        """Every move of the game that was asked for. It is empty for a whole run."""
+        return self._game.moves if self._game else []
+
+    def document(self) -> dict[str, Any]:
+        """Return the JSON of `--all-moves`. Its `blunders` are an iterator, as they can be many."""
+        found = {
+            "agents": [asdict(each) for each in self.agents],
+            "blunders": (vars(RunBlunder(*row)) for row in self._blunders.rows()),
+            "unjudged": self.unjudged,
+            "max_nodes": self.max_nodes,
+            "warnings": self.warnings,
+        }
+        if self._game:
+            found["moves"] = [vars(move) for move in self.moves]
+        return found | {"pictures": [str(path) for path in self.pictures]}
+
+
+@dataclass
+class _AgentCounts:
+    """The verdicts on one agent's moves, and the makings of its horizon curve."""
+
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    asked_again: Counter[int] = field(default_factory=Counter)
+    """By extra plies, the blunders of which it is known whether those plies avoid them."""
+    avoided: Counter[int] = field(default_factory=Counter)
+    cut_short: int = 0
+    """The blunders that are no part of the curve, since a clock had stopped the search."""
+
+    def add(self, other: Self) -> None:
+        self.verdicts += other.verdicts
+        self.asked_again += other.asked_again
+        self.avoided += other.avoided
+        self.cut_short += other.cut_short
+
+    def accuracy(self, agent: str, depth: int | None) -> Accuracy:
+        blunders = self.verdicts[Verdict.BLUNDER]
+        judged = blunders + self.verdicts[Verdict.RIGHT]
+        curve = [
+            Avoided((depth or 0) + extra, self.avoided[extra] / asked, asked)
+            for extra in EXTRA_PLIES
+            if (asked := self.asked_again[extra])
+        ]
+        accuracy = 1 - blunders / judged if judged else None
+        return Accuracy(agent, depth, self.verdicts.total(), judged, blunders, accuracy, curve)
+
+
+class _Batch(NamedTuple):
+    """What a worker found in some of the games. The rows are tuples, which pickle quickly."""
+
+    counts: dict[str, _AgentCounts]
+    blunders: list[tuple[Any, ...]]
+    """Each row has the fields of a `RunBlunder`."""
+    games: list[tuple[int, ...]]
+    """Each row has the fields of a `BlunderCount`."""
+    failures: dict[str, str]
+    """By agent, how its heuristic failed in a search for the horizon curve."""
+
+
+@dataclass(frozen=True)
+class Annotator:
+    """Judges every move of played games. Until it is first used, it can be sent to a worker."""
+
+    game: Game
+    limits: Limits
+    agents: Mapping[str, AgentSpec]
+    """The agents to draw a horizon curve for."""
+    cache_file: Path
+    max_nodes: int
+
+    @classmethod
+    def of(
+        cls,
+        games: int,
+        game: Game,
+        limits: Limits,
+        agents: Mapping[str, AgentSpec],
+        cache_file: Path,
+    ) -> Self:
+        """Make an annotator whose budget, unless `limits` sets one, suits that many `games`."""
+        # With no opening book, each game spends a few budgets on positions that are out of reach.
+        shares = 1 if game.rules.has_book else min(max(3 * games, 20), 1000)
+        return cls(game, limits, agents, cache_file, limits.max_nodes or game.max_nodes // shares)
+
+    def one_game(self, played: PlayedGame) -> JudgedGame:
+        """Judge every move of one game, and set the agents' own figures beside each."""
+        moves, stats = [], played.record.move_figures()
+        for index, judged in enumerate(self._judgements(played)):
+            own, player = stats[index] if stats else None, judged.position.player
+            move = JudgedMove(
+                ply=played.record.opening_plies + index + 1,
+                player=player,
+                agent=played.second if player else played.first,
+                move=judged.move,
+                seconds=own.seconds if own else None,
+                nodes=own.nodes if own else None,
+                depth=own.depth if own else None,
+                score=own.score if own else None,
+                value=judged.value,
+                value_after=judged.value_after,
+                is_blunder=judged.verdict.is_blunder,
+                better=list(judged.better),
+                depth_needed=judged.depth,
+            )
+            moves.append(move)
+        return JudgedGame(played, moves)
+
+    def __call__(self, games: list[PlayedGame]) -> _Batch:
+        """Judge every move of `games`, and return only the counts and the blunders."""
+        batch = _Batch(defaultdict(_AgentCounts), [], [], self._curve.failures)
+        for played in games:
+            self._add_game(batch, played)
+        return batch
+
+    def close(self) -> None:
+        """Stop any agents that were started for the curve, and close the cache."""
+        for part in ("_curve", "_cache"):
+            if part in vars(self):
+                vars(self)[part].close()
+
+    def _add_game(self, batch: _Batch, played: PlayedGame) -> None:
+        record, names = played.record, (played.first, played.second)
+        blunders, unjudged = [0, 0], [0, 0]
+        for index, judged in enumerate(self._judgements(played)):
+            player = judged.position.player
+            agent, counts = names[player], batch.counts[names[player]]
+            counts.verdicts[judged.verdict] += 1
+            if judged.verdict is Verdict.NOT_JUDGED:
+                unjudged[player] += 1
+            elif judged.verdict is Verdict.BLUNDER:
+                blunders[player] += 1
+                where = played.game_id, agent, record.opening_plies + index + 1
+                what = judged.move, judged.better, judged.depth, judged.value, judged.value_after
+                batch.blunders.append((*where, *what, judged.is_exact))
+                stats = record.move_figures()
+                if stats and self._curve.was_cut_short(agent, stats[index].depth):
+                    counts.cut_short += 1
+                    continue
+                for extra, is_avoided in self._curve.avoids(agent, judged).items():
+                    counts.asked_again[extra] += 1
+                    counts.avoided[extra] += is_avoided
+        batch.games.append((game_key(played.game_id, record.moves), *blunders, *unjudged))
+
+    def _judgements(self, played: PlayedGame) -> list[Judgement]:
+        record = played.record
+        return self._judge.judge_game(record.last_position(self.game), record.opening_plies)
+
+    @cached_property
+    def _cache(self) -> SolvedCache:
+        return SolvedCache(self.game, self.cache_file)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.game, self.max_nodes, cache=self._cache)
+
+    @cached_property
+    def _curve(self) -> HorizonCurve:
+        return HorizonCurve(self.game, self.agents, self.limits, self._cache)
+
+
+def annotate_games(
+    annotator: Annotator,
+    games: Iterable[PlayedGame],
+    count: int,
+    depths: Depths,
+    warnings: list[str],
+) -> Judged:
+    """Judge `count` games on every core. They are read from `games` only as workers need them."""
+    size, waiting = min(count // 200 + 1, MOST_GAMES_IN_A_BATCH), iter(games)
+    batches = iter(lambda: list(islice(waiting, size)), [])
+    workers = 1 if annotator.game.is_tiny and count < FEWEST_GAMES_FOR_WORKERS else None
+    totals = {agent: _AgentCounts() for agent in depths}
+    blunders, by_game = RowFile(), RowFile()
+    failures: dict[str, str] = {}
+    plainest: dict[str, RunBlunder] = {}
+    with (
+        contextlib.closing(replace(annotator)) as unused,
+        tqdm(None, "Judging", count, False, unit=" games", disable=None, delay=1) as progress,
+    ):
+        for batch in map_on_every_core(unused, batches, workers):
+            for agent, counts in batch.counts.items():
+                totals.setdefault(agent, _AgentCounts()).add(counts)
+            failures |= batch.failures
+            blunders.add(batch.blunders)
+            by_game.add(batch.games)
+            for each in (RunBlunder(*row) for row in batch.blunders):
+                plainest[each.agent] = min(plainest.get(each.agent, each), each, key=_depth_of)
+            progress.update(len(batch.games))
+    return Judged(
+        [totals[agent].accuracy(agent, depth) for agent, depth in depths.items()],
+        annotator.max_nodes,
+        warnings + _curve_warnings(totals, failures),
+        blunders,
+        by_game,
+        sorted(plainest.values(), key=_depth_of),
+    )
+
+
+def _depth_of(blunder: RunBlunder) -> float:
+    return blunder.depth or math.inf
+
+
+def _curve_warnings(totals: Mapping[str, _AgentCounts], failures: Mapping[str, str]) -> list[str]:
+    failed = [
+        f"The horizon curve of {agent} is cut short, as its heuristic failed: {cause}"
+        for agent, cause in failures.items()
+    ]
+    hurried = [
+        f"The horizon curve of {agent} leaves out {counted(counts.cut_short, 'blunder')} at which "
+        "its clock stopped it short of its depth."
+        for agent, counts in totals.items()
+        if counts.cut_short
+    ]
+    return failed + hurried
+
+
+def document_of(found: Judged) -> dict[str, Any]:  # forward: found.document()
+    return found.document()

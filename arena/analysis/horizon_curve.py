@@ -1,0 +1,94 @@
+"""The horizon curve: whether the same agent, looking further, would have avoided a blunder."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from arena.agents.startup import failure_to_start
+from arena.analysis.judge import Judgement
+from arena.analysis.solved_cache import SolvedCache
+from arena.core.agent import Agent, AgentSpec, ForfeitError
+from arena.core.digest import digest
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.position import Position
+
+EXTRA_PLIES = range(1, 7)
+"""The points of the curve: how many plies further than its own depth an agent is made to look."""
+AGENTS_KEPT = 4
+
+
+class HorizonCurve:
+    """Asks the agents of a run again at their blunders, with each number of `EXTRA_PLIES`."""
+
+    def __init__(
+        self, game: Game, specs: Mapping[str, AgentSpec], limits: Limits, cache: SolvedCache
+    ) -> None:
+        self._game, self._limits, self._cache = game, limits, cache
+        self._nodes = limits.max_nodes or game.max_nodes // 20
+        self._deepest: dict[str, AgentSpec] = {}
+        self._depths: dict[str, int] = {}
+        """The own depth of each agent that has a curve."""
+        self._families: dict[str, int] = {}
+        """A number that agents share if they differ only in depth, and so can share answers."""
+        for name, spec in specs.items():
+            depth = spec.fixed_depth or 0
+            if deepest := spec.at_depth(depth + EXTRA_PLIES[-1]):
+                self._deepest[name], self._depths[name] = deepest, depth
+                self._families[name] = digest((deepest.at_depth(1) or deepest).definition())
+        self._agents: dict[str, Agent] = {}
+        self.failures: dict[str, str] = {}
+        """By agent, how its heuristic failed. Such an agent is not asked again."""
+
+    def was_cut_short(self, name: str, depth_reached: int | None) -> bool:
+        """Return whether a clock stopped an agent before the depth that its curve counts from."""
+        return bool(depth_reached and depth_reached < self._depths.get(name, 0))
+
+    def avoids(self, name: str, blunder: Judgement) -> dict[int, bool]:
+        """Say, by the number of extra plies, whether the agent would be sure to play better.
+
+        A number is left out if that is not known. `blunder` must list the better moves.
+        """
+        found: dict[int, bool] = {}
+        if name not in self._depths:
+            return found
+        for extra in EXTRA_PLIES:
+            choices = self._choices(name, blunder.position, self._depths[name] + extra)
+            if choices is None:
+                break
+            not_better = {move for move in choices if move not in blunder.better}
+            if not not_better:
+                found[extra] = True
+            elif not not_better.issubset(blunder.unsettled):
+                found[extra] = False
+        return found
+
+    def close(self) -> None:
+        """Stop the agents that have been started."""
+        while self._agents:
+            self._agents.popitem()[1].close()
+
+    def _choices(self, name: str, position: Position, depth: int) -> list[str] | None:
+        """Return the moves that an agent might play at `depth`, or None if it cannot say."""
+        question = "choices", self._families[name], depth
+        work_out = partial(self._ask, name, position, depth)
+        try:
+            return self._cache.answer(position, question, self._nodes, work_out)
+        except ForfeitError as forfeit:
+            self.failures.setdefault(name, forfeit.detail)
+            if name in self._agents:
+                self._agents.pop(name).close()
+            return None
+
+    def _ask(self, name: str, position: Position, depth: int) -> tuple[list[str] | None, bool]:
+        if name in self.failures:
+            raise ForfeitError.caused_by(RuntimeError(self.failures[name]))
+        if name not in self._agents:
+            if len(self._agents) == AGENTS_KEPT:
+                self._agents.pop(next(iter(self._agents))).close()
+            self._agents[name] = self._deepest[name].build(self._game, self._limits)
+            if failure := failure_to_start(self._agents[name]):
+                raise failure
+        self._agents[name] = agent = self._agents.pop(name)
+        agent.begin_game(0)
+        choices = agent.choices_at(position, depth, self._nodes)
+        return choices, choices is not None

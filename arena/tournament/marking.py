@@ -1,0 +1,136 @@
+"""Marking the agents of a run by `verify` and `examine`, where their expectations ask for it.
+
+What the two find of one agent is an `Inspection`. It is stored with the run, and `results.checks`
+turns it into points.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from arena.analysis.exam import Exam, set_exam
+from arena.analysis.examine import Examination, examine_agent
+from arena.analysis.verify import MAX_POSITIONS, Verification, verify_agent
+from arena.config.agents import Entrant
+from arena.config.tournament import Config
+from arena.core.dependency import Use
+from arena.core.digest import digest
+from arena.core.errors import InputError, Unavailable
+from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Inspection
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.record import Void
+from arena.core.words import counted
+from arena.processes.mapping import map_on_every_core
+from arena.store.plan import LASTING
+
+Describe = Callable[[Game, str, Verification | None, Examination | None, Path], Inspection]
+
+
+def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
+    """Return the name that each agent's inspection is stored under.
+
+    The name covers all that determines the inspection, so one that is out of date is not found.
+    """
+    shared = (
+        config.game.definition(),
+        config.seed,
+        config.limits.definition(True),
+        config.limits.max_nodes,
+        _exam_limits(config),  # A new limit must be held against the sample.
+    )
+    return {
+        agent: f"{LASTING}inspection {digest(agent, definitions[agent], wanted, shared):x}"
+        for agent, wanted in _wanted(config).items()
+    }
+
+
+def inspect(
+    config: Config, agents: Collection[str], workers: int, describe: Describe
+) -> Iterator[tuple[str, Inspection | Void, tuple[Use, ...]]]:
+    """Verify and examine `agents` on every core.
+
+    Yield each agent's name, its inspection or else why it was unavailable, and the files it used.
+    """
+    wanted, limits = _wanted(config), replace(config.limits, clock=None, move_limit=None)
+    jobs = [(each, *wanted[each.name]) for each in config.entrants if each.name in agents]
+    exam = exam_for(config) if any(examine for _, _, examine in jobs) else None
+    found = map_on_every_core(
+        partial(_inspect, config.game, limits, exam, config.seed), jobs, workers
+    )
+    progress = tqdm(found, "Examining", len(jobs), leave=False, unit=" agents", disable=None)
+    for (results, uses), (entrant, _, _) in zip(progress, jobs, strict=True):
+        if isinstance(results, Void):
+            yield entrant.name, results, uses
+        else:
+            # Feedback shows paths relative to this folder, and hides any others.
+            folder = entrant.spec.folder or entrant.place.folder
+            yield entrant.name, describe(config.game, entrant.name, *results, folder), uses
+
+
+def exam_for(config: Config) -> Exam:
+    """Return the config's exam. Raises `InputError` if its sample cannot test an expectation."""
+    exam = set_exam(config.game, None, config.seed, config.limits.max_nodes)
+    if exam.source == "all":
+        return exam
+    depths, size = exam.tested_depths(), len(exam.questions)
+    for key, limit in _exam_limits(config):
+        if key == "min_horizon" and limit not in (0, *depths):
+            others = (
+                f"Ask for one of {', '.join(map(str, depths))}, or judge" if depths else "Judge"
+            )
+            raise InputError(
+                f"min_horizon: {limit} cannot be tested in {config.game}. Too few of the positions "
+                f"that can be solved hold a blunder of that depth. {others} by games, with "
+                '"min_score" against an agent of known depth.'
+            )
+        if key == "max_blunders" and limit >= size:
+            raise InputError(
+                f"max_blunders: {limit} cannot be tested in {config.game}. Its sample has only "
+                f"{counted(size, 'position')}, so no agent could fail. Ask for fewer."
+            )
+    return exam
+
+
+def needs_exam(config: Config) -> bool:
+    """Return whether any of the config's expectations can be settled only by an exam."""
+    return any(examine for _, examine in _wanted(config).values())
+
+
+def _exam_limits(config: Config) -> list[tuple[str, float]]:
+    return sorted({(e.key, e.limit) for e in config.expectations if e.key in FROM_EXAMINE})
+
+
+def _wanted(config: Config) -> dict[str, tuple[bool, bool]]:
+    """Return, by agent, whether to verify it and whether to examine it."""
+    keys, absent = defaultdict(set), {each.name for each in config.missing}
+    for each in config.expectations:
+        if each.key in FROM_VERIFY | FROM_EXAMINE and each.agent not in absent:
+            keys[each.agent].add(each.key)
+    return {
+        agent: (bool(own & FROM_VERIFY), bool(own & FROM_EXAMINE)) for agent, own in keys.items()
+    }
+
+
+def _inspect(
+    game: Game, limits: Limits, exam: Exam | None, seed: int, job: tuple[Entrant, bool, bool]
+) -> tuple[tuple[Verification | None, Examination | None] | Void, tuple[Use, ...]]:
+    entrant, wants_verifying, wants_examining = job
+    verification, examination, states_choices = None, None, entrant.spec.states_choices
+    uses: tuple[Use, ...] = ()
+    try:
+        if wants_verifying:
+            with entrant.started(game, limits, or_forfeit=True) as agent:
+                verification = verify_agent(game, agent, states_choices, limits, MAX_POSITIONS)
+                uses += agent.take_log().uses
+        if wants_examining and exam:
+            with entrant.started(game, limits, or_forfeit=True) as agent:
+                examination = examine_agent(exam, agent, states_choices, limits, seed)
+                uses += agent.take_log().uses
+    except Unavailable as error:
+        return Void(entrant.name, error.cause, games=0), uses
+    return (verification, examination), uses
