@@ -1,7 +1,6 @@
 """A user's heuristic gives Python's answers, whether it compiles or not."""
 
 import contextlib
-import os
 import random
 import shutil
 from functools import partial
@@ -9,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from platformdirs import user_cache_path
 
 import arena
 from arena.agents.launch import launch
 from arena.core.agent import ForfeitError, Turn
 from arena.core.limits import Limits
 from arena.core.position import game_of, state_of
+from arena.search.jit.cache import cache_folder
 from tests.helpers import REPEATABLE, command, game_param, spec_for
 from tests.search import array_heuristics
 
@@ -189,7 +188,7 @@ def no_heuristic_cached(tmp_path, monkeypatch):
     """A cache that holds the compiled searches, and none of the heuristics."""
     with started(f"{STYLES}:windows"):
         shutil.copytree(
-            os.environ.get("ARENA_CACHE") or user_cache_path("arena"),
+            cache_folder(),
             tmp_path / "cache",
             ignore=shutil.ignore_patterns("heuristic-*"),
         )

@@ -9,9 +9,9 @@ changes lives in a buffer. It can raise only from a method that `stays_in_python
     fingerprint     hashes all that goes into that code
     native          loads machine code and calls it
     struct_layout   lays an object out as words that machine code can read
-    compiler        turns a function into machine code, with the help of
-      translate, objects, intrinsics
+    compiler        turns a function into machine code
+    intrinsics      the machine instructions that replace Arena's own primitives
     users           compiles a user's heuristic, by stricter rules of its own
 
-Only the compiler and its helpers need Numba, which takes most of a second to start.
+Only `compiler` and `intrinsics` need Numba, which takes most of a second to start.
 """

@@ -36,12 +36,17 @@ def compile_cached(
     return NativeFunction(MachineCode(*code))
 
 
+def cache_folder() -> Path:
+    """Return the folder in which machine code is kept. `ARENA_CACHE` moves it."""
+    return Path(os.environ.get("ARENA_CACHE") or user_cache_path("arena"))
+
+
 def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
     """Return what is cached under `key`, or else call `compile_now` and cache its result.
 
     The result can be anything that `marshal` can write. `label` names it in the notice to the user.
     """
-    folder = Path(os.environ.get("ARENA_CACHE") or user_cache_path("arena"))
+    folder = cache_folder()
     path = folder / f"{key}.code"
     with contextlib.ExitStack() as stack:
         try:

@@ -7,12 +7,12 @@ import ast
 import contextlib
 import inspect
 import operator
-import sys
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from arena.core.user_code import Origin, origin_of_module
 from arena.search.jit.users import arrays, containers, library, numpy_library, operations
 from arena.search.jit.users.allowed import FUNCTIONS, METHODS
 from arena.search.jit.users.arithmetic import boolean, is_nonzero
@@ -79,7 +79,6 @@ _ADVICE: dict[Any, tuple[str, str]] = {
     ast.Starred: ("it spreads a list with *", "Name each item. For zip(*board), write board.T."),
 }
 """The cause and the remedy to give for the syntax that people most often try in vain."""
-_LIBRARIES = sys.stdlib_module_names | {"numpy", "scipy", "numba", "pandas", "torch"}
 _DEEPEST = 40
 
 
@@ -125,7 +124,8 @@ def _require_own_function(callee: Any) -> None:
     name = getattr(callee, "__name__", describe(Known(callee)))
     if type(callee).__module__.startswith("numba."):
         raise UnsupportedError(f"{name} is compiled by Numba", "Remove its decorator.")
-    if inspect.isfunction(callee) and home.partition(".")[0] not in _LIBRARIES:
+    libraries = Origin.STANDARD_LIBRARY, Origin.INSTALLED_LIBRARY
+    if inspect.isfunction(callee) and origin_of_module(callee.__globals__) not in libraries:
         return
     if "random" in home:
         remedy = "Remove it: the search already chooses at random among equal moves."
