@@ -1,52 +1,80 @@
 """Reading a text file, however it was saved."""
 
-import codecs
-import json
+import contextlib
+import io
+import math
 import re
+import tokenize
 from pathlib import Path
 
 from arena.core.errors import InputError
 
-_UNKNOWN = "latin-1"
-"""Any bytes are valid in it, so as the last choice it stops the library from guessing."""
-_CODING = re.compile(rb"\A(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
+"""The encodings that a file may be in, likeliest first. Any bytes at all are valid in Latin-1."""
 
 
 def read_text(path: Path, max_megabytes: int, *, allow_latin_1: bool = False) -> str:
-    """The file's text, with plain line ends. An empty file is an error."""
-    limit = max_megabytes << 20
+    """Return a file's text, with `\\n` for its line ends. An empty or binary file is an error.
+
+    A file that can be read only as Latin-1 counts as binary unless `allow_latin_1`. Two files in
+    different encodings that were joined into one may be such a file.
+    """
+    limit = max_megabytes * 2**20
     try:
         with path.open("rb") as file:
-            data = b"" if (too_large := path.stat().st_size > limit) else file.read(limit + 1)
+            is_too_large = path.stat().st_size > limit
+            data = b"" if is_too_large else file.read(limit + 1)  # A pipe has no size to ask for.
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file. Check the path.") from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise InputError(f"{path}: cannot read the file: {reason}.") from None
-    if too_large or len(data) > limit:
+    if is_too_large or len(data) > limit:
         raise InputError(f"{path}: the file is larger than the limit of {max_megabytes} MB.")
     text, encoding = _decode(data)
-    if (encoding == _UNKNOWN and not allow_latin_1) or "\0" in text:
+    if (encoding == "latin_1" and not allow_latin_1) or "\0" in text:
         raise InputError(f"{path}: this is not a text file. Save it as plain text, in UTF-8.")
-    # A byte-order mark can also be left in the middle, where two files were joined.
-    text = text.replace("\ufeff", "").rstrip("\x1a")
+    # A byte-order mark is left in the middle where two files were joined. DOS ends one with Ctrl-Z.
+    text = _with_plain_line_ends(text).replace("\ufeff", "").rstrip("\x1a")
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty.")
     return text
 
 
 def python_text(path: Path) -> str:
+    """Return a Python file's text, with `\\n` for its line ends.
+
+    It is decoded as Python would decode it. One that Python would refuse, such as a file that
+    Notepad saved as UTF-16, is decoded like any other text file.
+    """
     data = path.read_bytes()
-    return _decode(data, *(name.decode() for name in _CODING.findall(data)))[0]
+    with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
+        if b"\0" not in data:
+            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+            return _with_plain_line_ends(data.decode(encoding))
+    return _with_plain_line_ends(_decode(data)[0]).removeprefix("\ufeff")
 
 
-def _decode(data: bytes, *declared: str) -> tuple[str, str | None]:
-    """The text in the first encoding that fits, and its name. JSON's rule tells the UTFs apart."""
-    if not data.removeprefix(codecs.BOM_UTF8):  # The library would log that it had failed.
-        return "", "utf-8"
-    from bs4 import UnicodeDammit  # Slow to import, and many commands read no file.
+def _decode(data: bytes) -> tuple[str, str]:
+    """Return the text in `data`, and the name of its encoding."""
+    from charset_normalizer import from_bytes  # Many processes read no file, and can start sooner.
 
-    encodings = [*declared, json.detect_encoding(data), "cp1252", _UNKNOWN]
-    found = UnicodeDammit(data, user_encodings=encodings)
-    text = found.unicode_markup or ""
-    return text.replace("\r\n", "\n").replace("\r", "\n"), found.original_encoding
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    readings = [(str(each), each.encoding) for m in matches for each in (m, *m.submatch)]
+    return max(readings, key=lambda reading: _likelihood(*reading))
+
+
+def _likelihood(text: str, encoding: str) -> tuple[bool, float, int]:
+    """Rank one reading of a file. Configs, tables and code are mostly ASCII, and have no NUL.
+
+    The library's own ranking is made for prose. It takes a short file with one accent for Chinese.
+    """
+    sample = text[:10_000]
+    ascii_share = len(re.findall(r"[\t\n\r -~]", sample)) / max(len(sample), 1)
+    return "\0" not in sample, ascii_share, -_ENCODINGS.index(encoding)
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -34,8 +34,18 @@ def test_any_text_comes_back_as_it_was_written(saved, mark, encoding):
     for _ in range(200):
         words = rng.choices(WESTERN if encoding == "cp1252" else WORDS, k=rng.choice([0, 1, 3, 50]))
         text = rng.choice("a#é") + rng.choice(["", " ", ","]).join(words)
+        if "16" in encoding and not mark:  # Only an ASCII character can tell the byte order.
+            text += "\n"
         path = saved(mark + text.replace("\n", rng.choice(["\n", "\r\n", "\r"])), encoding)
         assert read_text(path, 1) == python_text(path) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("4453 # Ñ", "cp1252"), ("égame:", "cp1252"), ("#½-½", "utf-8"), ("# Иван\nx = 1", "utf-8")],
+)
+def test_a_short_file_is_not_taken_for_another_script(saved, text, encoding):
+    assert read_text(saved(text, encoding), 1) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
@@ -87,7 +97,10 @@ def test_a_traceback_shows_the_line(saved, encoding, line):
 @pytest.mark.slow
 def test_help_does_not_import_the_decoder():
     words = [sys.executable, "-X", "importtime", "-m", "arena", "--help"]
-    assert " bs4" not in subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    assert (
+        " charset_normalizer"
+        not in subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    )
 
 
 @pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf"])
