@@ -1,15 +1,18 @@
-"""What Arena has to offer, from the declarations themselves."""
+"""The games, agents and heuristics that Arena offers, described from their own declarations.
+
+`arena list` prints this, and `make docs` writes docs/options.md from it.
+"""
 
 import inspect
 from typing import Any, Literal, get_args, get_origin
 
 from arena.agents import AGENTS
-from arena.config.games import KINDS
-from arena.config.scalars import describe_limits
-from arena.config.values import without_none
+from arena.config.games import GAME_KINDS
+from arena.config.validation import describe_limits
 from arena.core.limits import Clock
 from arena.core.options import REQUIRED, NumberTree, Option, Spec, options_of
 from arena.core.source import Command, File, FileSource, Options, Source
+from arena.core.weighted import features_of
 
 _TYPE_NAMES: dict[Any, str] = {
     int: "integer",
@@ -27,8 +30,9 @@ _TYPE_NAMES: dict[Any, str] = {
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:
+    """Describe every game, agent and heuristic, as `arena list --json` prints them."""
     return {
-        "games": [{**_describe(game), "heuristics": game.heuristic_names()} for game in KINDS],
+        "games": [{**_describe(game), "heuristics": game.heuristic_names()} for game in GAME_KINDS],
         "agents": [_describe(agent) for agent in AGENTS],
         "heuristics": [
             {
@@ -39,10 +43,11 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
                 if name in game.heuristics
                 else "Every unfinished position scores 0.",
                 "features": [
-                    {"name": each.name, "description": each.help} for each in game.features(name)
+                    {"name": each.name, "description": each.help}
+                    for each in features_of(game, name)
                 ],
             }
-            for game in KINDS
+            for game in GAME_KINDS
             for index, name in enumerate(game.heuristic_names())
         ],
     }
@@ -54,7 +59,8 @@ def _describe(kind: type[Spec]) -> dict[str, Any]:
 
 
 def describe_option(option: Option) -> dict[str, Any]:
-    kind = without_none(option.type)
+    """Describe one option: its name, the values that it takes, its default and its meaning."""
+    kind = option.value_type
     values = " or ".join(get_args(kind)) if get_origin(kind) is Literal else _TYPE_NAMES[kind]
     return {
         "name": option.name,

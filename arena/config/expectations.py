@@ -1,20 +1,21 @@
-"""Reading `expect`, and the names and patterns by which a config refers to its agents."""
+"""Reading `expect`, which says what must be true of the results, and what points that earns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import get_args
-from unicodedata import normalize
 
+from arena.config.agents import match_names as match_names
 from arena.config.node import Node
-from arena.config.values import build
-from arena.core.errors import quote, suggest
+from arena.config.validation import validate
+from arena.core.errors import quote
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Key
 from arena.core.options import OptionError, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Keys:
+class _ExpectKeys:
+    """The keys of one entry of `expect`."""
+
     agent: Node | None = option(None, "a name or a pattern")
     against: Node | None = option(None, "the opponents that count; by default, all")
     max_losses: int | None = option(None, "the most games that it may lose", ge=0)
@@ -30,44 +31,38 @@ class _Keys:
             raise OptionError("never_loses", "this can only be true. To ask nothing, remove it.")
 
 
-def match_names(node: Node, names: Sequence[str]) -> list[str]:
-    """The agents that a name or a pattern such as `student/*` stands for."""
-    pattern = normalize("NFC", node.text("an agent's name").strip())
-    matches = [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
-    if not matches:
-        raise node.error(f"no agent is named {quote(pattern)}. {suggest(pattern, names)}")
-    return matches
-
-
 def read_expectations(
     node: Node,
     names: Sequence[str],
     meetings: Sequence[tuple[str, str]],
-    missing: Sequence[str] = (),
-    all_meet: bool = True,
+    missing: Sequence[str],
+    all_meet: bool,
 ) -> tuple[Expectation, ...]:
-    """One expectation for each agent that an entry names, and each limit that it sets.
+    """Make one expectation for each agent that an entry names, and each limit that it sets.
 
-    An entry with points also covers the `missing` submissions, so that each gets a mark.
-    Unless `all_meet`, the results decide which of the `meetings` take place.
+    `meetings` are the pairs of agents that may play each other. Unless `all_meet`, the results
+    decide which of them do. An entry with points also covers the `missing` submissions, so that
+    every student gets a mark.
     """
-    if twins := sorted({*missing} & {*names}):
+    if clashes := sorted({*missing} & {*names}):
         raise node.error(
-            f"{quote(twins[0])} is the name of both an agent and a folder with no submission, so "
+            f"{quote(clashes[0])} is the name of both an agent and a folder with no submission, so "
             "one would get the other's marks. Their accents may be stored differently. Rename one."
         )
-    met = {*meetings, *(meeting[::-1] for meeting in meetings)}
-    expectations = []
+    may_meet = {*meetings, *((second, first) for first, second in meetings)}
+    expectations: list[Expectation] = []
     for index, entry in enumerate(node.items("expectations") if node.value else []):
-        keys = build(_Keys, entry)
+        keys = validate(entry, _ExpectKeys)
         limits = {key: limit for key in get_args(Key) if (limit := getattr(keys, key)) is not None}
         if not keys.agent or not limits:
             raise entry.error(f'give "agent", and one or more of {", ".join(get_args(Key))}.')
         against = keys.against.text("an agent's name") if keys.against else None
         rivals = match_names(keys.against, names) if keys.against else names
-        points = keys.points if keys.points is None or keys.points % 1 else int(keys.points)
-        is_of_games = not limits.keys() <= FROM_VERIFY | FROM_EXAMINE
-        if is_of_games and points is not None and not all_meet:
+        points = keys.points
+        if points is not None and points.is_integer():
+            points = int(points)
+        needs_games = not limits.keys() <= FROM_VERIFY | FROM_EXAMINE
+        if needs_games and points is not None and not all_meet:
             raise entry.error(
                 "in this format the agents meet different opponents, so points for games would "
                 'come from the luck of the draw. Use a gauntlet: "format: gauntlet", with the '
@@ -75,17 +70,16 @@ def read_expectations(
             )
         found: list[Expectation] = []
         for agent in match_names(keys.agent, names if points is None else [*names, *missing]):
-            opponents = tuple(rival for rival in rivals if (agent, rival) in met)
-            if "min_score" in limits and not all_meet and {*names} - {agent, *rivals}:
+            leaves_some_out = bool({*names} - {agent, *rivals})
+            if "min_score" in limits and leaves_some_out and not all_meet:
                 raise entry.error(
                     f"in this format {quote(agent)} may never meet {quote(against)}, so the "
                     'pairings would decide this. Remove "against", or use a gauntlet.'
                 )
-            if opponents or agent in missing or not is_of_games:
-                found += (
-                    Expectation(agent, against, opponents, *each, index, points)
-                    for each in limits.items()
-                )
+            opponents = tuple(rival for rival in rivals if (agent, rival) in may_meet)
+            if opponents or agent in missing or not needs_games:
+                for key, limit in limits.items():
+                    found.append(Expectation(agent, against, opponents, key, limit, index, points))
         if not found:
             raise entry.error('these agents never play each other. Change "agent" or "against".')
         expectations += found

@@ -2,32 +2,43 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from arena.config.node import Node, from_python
-from arena.config.paths import nested, read_paths
-from arena.config.sources import is_source
-from arena.config.specs import as_python, expand, find_kind
-from arena.config.values import build
+from arena.config.specs import (
+    as_mapping,
+    as_mapping_without_files,
+    find_kind,
+    nest_paths,
+    read_paths,
+)
+from arena.config.validation import validate
 from arena.core.digest import digest
-from arena.core.errors import InputError, quote
+from arena.core.errors import InputError, Place, quote
 from arena.core.game import Game
-from arena.core.source import Place
 from arena.games import GAMES
 from arena.games.extras import require
 from arena.plugins.game import PythonGame
 from arena.plugins.vetting import check_options
 
-KINDS: tuple[type[Game[Any]], ...] = (*GAMES, PythonGame)
+GAME_KINDS: tuple[type[Game[Any]], ...] = (*GAMES, PythonGame)
 
 
 def read_game(node: Node) -> Game[Any]:
-    """A game that is ready to play. A user's file has been run, to make the start."""
-    return _started(_described(node), node)
+    """Read a game that is ready to play. If its rules are a user's file, this runs that file."""
+    return _loaded(_read_spec(node), node)
+
+
+def read_built_in_game(node: Node) -> Game[Any]:
+    """Read a game that a web page asked for, and that may therefore name no file."""
+    mapping = as_mapping_without_files(node, "name", "Serve a run of that game.")
+    find_kind(mapping, "name", "game", GAMES)
+    return read_game(mapping)
 
 
 def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
-    """The game of a stored run, if its definition still has the digest `rules`.
+    """Read the game of a stored run, and check that its definition still has the digest `rules`.
 
     A user's files are read, but none is run until the game is asked for a position.
     """
@@ -37,37 +48,34 @@ def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
             f"The rules of this run were in {quote(source, 200)}, which is gone. If the file has "
             "moved, run the tournament again from its new place. Its games are kept."
         )
-    game = _described(from_python(spec, Place(path="game")))
+    game = _read_spec(from_python(spec, Place(path="game")))
     if rules != digest(game.definition()):
         raise InputError(f"The rules of {game} have changed since this run. Run it again first.")
     return game
 
 
 def reload_game(spec: Mapping[str, Any], rules: int) -> Game[Any]:
-    """The game of a stored run, ready to play. A user's file is run only if it is unchanged."""
-    return _started(stored_game_spec(spec, rules), from_python(spec, Place(path="game")))
+    """Make the game of a stored run ready to play. A user's file is run only if it is unchanged."""
+    return _loaded(stored_game_spec(spec, rules), from_python(spec, Place(path="game")))
 
 
-def _described(node: Node) -> Game[Any]:
-    node = _as_mapping(node)
-    kind = find_kind(node, "name", "game", KINDS)
-    fields = nested(read_paths(node, kind, ["name"]))
-    del fields["name"]
+def _read_spec(node: Node) -> Game[Any]:
+    """Read a game and check its options. A user's files are read, but none of them is run."""
+    mapping = as_mapping(node, "name")
+    kind = find_kind(mapping, "name", "game", GAME_KINDS)
+    options = nest_paths(read_paths(mapping, kind, ["name"]))
+    del options["name"]
     if kind.extra:
         require(kind.extra, kind.name)
-    game = build(kind, node, fields)
-    with node.blamed():
+    game = validate(replace(mapping, value=options), kind)
+    with mapping.blamed():
         check_options(game)
     return game
 
 
-def _started(game: Game[Any], node: Node) -> Game[Any]:
-    """Make the start of a user's game now, so that a file that does not load is blamed."""
-    if game.is_outside:
-        with (_as_mapping(node).find("source") or node).blamed():
+def _loaded(game: Game[Any], node: Node) -> Game[Any]:
+    """Run a user's rules now, so that a file that does not load is reported with its line."""
+    if game.is_user_code:
+        with (as_mapping(node, "name").find("source") or node).blamed():
             hash(game.usual_start)
     return game
-
-
-def _as_mapping(node: Node) -> Node:
-    return as_python(node, "name") if is_source(node) else expand(node, "name")

@@ -1,4 +1,4 @@
-"""Reading the options that name users' files and programs, or are passed on to them."""
+"""Reading the options that name a user's files and programs, or that are passed on to them."""
 
 import glob
 import os
@@ -7,90 +7,108 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
-from arena.config.node import Node
+from arena.config.node import Node, portable_path
+from arena.config.numbers import parse_number
 from arena.core.errors import printable, quote
 from arena.core.secrets import filled_in
 from arena.core.source import Command, File, FileSource, Options, PickledSource, Source, siblings_of
-from arena.plugins.fingerprint import imported_by
+from arena.plugins.syntax import files_imported_by
 from arena.processes.system import find_program
 
+MAX_MATCH_LENGTH = 150
+
 _SOURCE = re.compile(r"(?P<path>.*\.(?:py|ipynb))(?::(?P<attribute>\w+))?", re.IGNORECASE)
+_SPEC_WITH_OPTIONS = re.compile(r"[\w-]+:\s*\w+\s*=")
 _SCRIPT = re.compile(r"[\w./-]+\.(py|m?js|pl|rb|sh|lua)")
+_NOT_SUBMISSIONS = {"__pycache__", "__MACOSX"}
 
 
 def is_source(node: Node) -> bool:
-    """Whether this is a function, `file.py` or `file.py:name`, and not a spec with one inside."""
+    """Whether a node is a function, `file.py` or `file.py:name`, and not a spec that holds one."""
     if isinstance(node.value, PickledSource):
         return True
     text = node.value.strip() if isinstance(node.value, str) else ""
-    return bool(_SOURCE.fullmatch(text)) and not re.match(r"[\w-]+:\s*\w+\s*=", text)
+    return bool(_SOURCE.fullmatch(text)) and not _SPEC_WITH_OPTIONS.match(text)
 
 
 def read_source(node: Node) -> Source:
+    """Read a user's code, which is a file or else a function or class given from Python."""
     return node.value if isinstance(node.value, PickledSource) else read_file_source(node)
 
 
 def read_file_source(node: Node) -> FileSource:
+    """Read `mine.py` or `mine.py:name`, and find the user's other files that it imports."""
     found = _SOURCE.fullmatch(node.text("a Python file").strip())
     if not found:
-        raise node.error(f"expected mine.py or mine.py:name, but found {node.describe()}.")
+        raise node.expected("mine.py or mine.py:name")
     file = _read_file(node, node.locate(found["path"]))
-    imports = tuple(_read_file(node, path) for path in sorted(imported_by(file.path)))
+    imports = tuple(_read_file(node, path) for path in sorted(files_imported_by(file.path)))
     return FileSource(file, found["attribute"], imports)
 
 
 def expand_wildcard(node: Node) -> dict[str, Node | None] | None:
-    """For a source with a wildcard, each match by the parts of its path that the wildcard took.
+    """Expand a source such as `class/*/agent.py`, or return None if it has no wildcard.
 
-    A folder that holds no matching file is there too, with None.
+    Each match is keyed by what the wildcards matched, such as the name of a student's folder.
+    A folder that holds no matching file is listed too, with None.
     """
     found = _SOURCE.fullmatch(node.text("a Python file").strip())
     if not found or not glob.has_magic(found["path"]) or node.locate(found["path"]).exists():
         return None
-    pattern = PurePath(os.path.expanduser(found["path"].replace("\\", "/")))
+    pattern = PurePath(portable_path(found["path"]))
     wild = [index for index, part in enumerate(pattern.parts) if glob.has_magic(part)]
     # Students hand in AGENT.PY as well as agent.py.
     any_case = re.sub(r"\[.*?\]|([A-Za-z])", _either_case, pattern.name)
-    paths = _matching(node, str(pattern.with_name(any_case)))
+    paths = [PurePath(each) for each in _matching(node, str(pattern.with_name(any_case)))]
+    suffix = f":{found['attribute']}" if found["attribute"] else ""
     matches: dict[str, Node | None] = {}
-    for path in map(PurePath, paths):
+    for path in paths:
         if node.locate(str(path)).is_file() and path.name != "__init__.py":
-            parts = path.with_suffix("").parts
-            taken = [parts[index] for index in wild if "**" not in pattern.parts]
-            after = len(pattern.parts) - 1 - wild[-1]  # With **, every part between them counts.
-            name = "/".join(taken or parts[wild[0] : len(parts) - after] or parts[-1:])
-            name = printable(name if printable(name, 150) not in matches else path.name, 150)
-            suffix = f":{found['attribute']}" if found["attribute"] else ""
+            name = printable(_matched_part(path, pattern, wild), MAX_MATCH_LENGTH)
+            if name in matches:  # As with ann.py and ann.PY.
+                name = printable(path.name, MAX_MATCH_LENGTH)
             matches[name] = replace(node, value=f"{path}{suffix}")
-    if wild[0] < len(pattern.parts) - 1:
-        handed_in = {PurePath(each).parts[wild[0]] for each in paths}
-        for folder in _matching(node, f"{PurePath(*pattern.parts[: wild[0] + 1])}/", False):
-            if (name := PurePath(folder).name) not in {*handed_in, "__pycache__", "__MACOSX"}:
-                matches[printable(name, 150)] = None
+    if wild[0] < len(pattern.parts) - 1:  # The first wildcard stands for a folder.
+        handed_in = {path.parts[wild[0]] for path in paths}
+        folders = f"{PurePath(*pattern.parts[: wild[0] + 1])}/"
+        for folder in _matching(node, folders, recursive=False):
+            name = PurePath(folder).name
+            if name not in handed_in and name not in _NOT_SUBMISSIONS:
+                matches[printable(name, MAX_MATCH_LENGTH)] = None
     if not any(matches.values()):
         shown = quote(node.locate(found["path"]), 200)
         raise node.error(f"no file matches {shown}. Check the path.")
     return matches
 
 
+def _matched_part(path: PurePath, pattern: PurePath, wild: list[int]) -> str:
+    """Join the parts of `path` that stand where `pattern` has wildcards, at the indexes `wild`."""
+    parts = path.with_suffix("").parts
+    if "**" not in pattern.parts:
+        return "/".join(parts[index] for index in wild)
+    # `**` matches any number of folders, so take all from the first wildcard to the last.
+    fixed_at_end = len(pattern.parts) - 1 - wild[-1]
+    return "/".join(parts[wild[0] : len(parts) - fixed_at_end] or parts[-1:])
+
+
 def _matching(node: Node, pattern: str, recursive: bool = True) -> list[str]:
-    """In the same order on every system."""
+    """List the paths that match a pattern, in the same order on every system."""
     found = glob.glob(pattern, root_dir=node.locate("."), recursive=recursive)
     return sorted(path.replace(os.sep, "/") for path in found)
 
 
 def _either_case(found: re.Match[str]) -> str:
-    return f"[{found[1].lower()}{found[1].upper()}]" if found[1] else found[0]
+    letter = found[1]
+    return f"[{letter.lower()}{letter.upper()}]" if letter else found[0]
 
 
 def read_files(node: Node) -> tuple[File, ...]:
-    names = [node] if isinstance(node.value, str) else node.items("files")
-    return tuple(file for each in names for file in _files_named(each))
+    """Read the option `files`, in which each entry is a file, a folder or a wildcard."""
+    return tuple(file for each in node.one_or_more("files") for file in _files_named(each))
 
 
 def _files_named(node: Node) -> list[File]:
-    """A file; or all the files in a folder, or that a wildcard matches."""
-    pattern = os.path.expanduser(node.text("the name of a file").strip().replace("\\", "/"))
+    pattern = portable_path(node.text("the name of a file"))
     if node.path().is_dir():
         pattern = f"{glob.escape(pattern)}/**"
     elif node.path().exists() or not glob.has_magic(pattern):
@@ -104,56 +122,59 @@ def _files_named(node: Node) -> list[File]:
 
 
 def read_command(node: Node) -> Command:
+    """Read a program and its arguments. A word that names a file is recorded as that file."""
     if isinstance(node.value, str) and " " in node.value.strip() and not node.path().is_file():
-        words = ", ".join(node.value.split())
-        raise node.error(f"a command is a list, since no shell reads it. Write [{words}].")
-    items = [node] if isinstance(node.value, str) else node.items("a program and its arguments")
+        listed = ", ".join(node.value.split())
+        raise node.error(f"a command is a list, since no shell reads it. Write [{listed}].")
+    items = node.one_or_more("a program and its arguments")
     program = items[0].text("a program")
-    found = [_command_word(item) for item in items]
-    if isinstance(found[0], File) and not os.access(found[0].path, os.X_OK):
+    words = [_read_command_word(item) for item in items]
+    if isinstance(words[0], File) and not os.access(words[0].path, os.X_OK):
         raise items[0].error(f"{program} is not executable. Use chmod +x, or name its interpreter.")
-    if isinstance(found[0], str) and (re.search(r"[/\\]", program) or not find_program(program)):
+    if isinstance(words[0], str) and (re.search(r"[/\\]", program) or not find_program(program)):
         raise items[0].error(f"there is no program {quote(program)}. Install it, or give its path.")
-    if isinstance(script := (*found, "")[1], str) and _SCRIPT.fullmatch(script):
-        _read_file(items[1], items[1].path())
-    return Command(tuple(found), node.locate(".").absolute())
+    if len(words) > 1 and isinstance(words[1], str) and _SCRIPT.fullmatch(words[1]):
+        _read_file(items[1], items[1].path())  # This reports the script that was not found.
+    return Command(tuple(words), node.place.folder)
 
 
-def _command_word(node: Node) -> str | File:
+def _read_command_word(node: Node) -> str | File:
     if not isinstance(node.value, str) or "\0" in node.value:
-        raise node.error(f"expected one word of a command, but found {node.describe()}.")
-    is_file = node.value.strip() and os.path.isfile(node.would_be_at(node.value))
+        raise node.expected("one word of a command")
+    is_file = node.value.strip() and os.path.isfile(node.locate_unchecked(node.value))
     return _read_file(node, node.path()) if is_file else _with_secrets(node, node.value)
+
+
+def read_options(node: Node) -> Options:
+    """Read settings that Arena only passes on, and whose types it therefore does not know."""
+    return Options({key: _guess_type(value) for key, value in node.entries().items()})
+
+
+def _guess_type(node: Node) -> Any:
+    """Numbers, true, false and null mean what they say unless quoted. Any other scalar is text."""
+    if isinstance(node.value, dict):
+        return {key: _guess_type(value) for key, value in node.value.items()}
+    if isinstance(node.value, list):
+        return [_guess_type(value) for value in node.value]
+    if isinstance(node.value, PickledSource):
+        raise node.error("an option cannot be a function. Bind it with functools.partial.")
+    if node.is_null:
+        return None
+    if not node.quoted:
+        if node.value.lower() in ("true", "false"):
+            return node.value.lower() == "true"
+        number = parse_number(node.value)
+        if isinstance(number, int):
+            return number
+        # A word with a huge exponent, such as 12e345, is more likely to be a hash.
+        if number is not None and abs(number.adjusted()) < 100:
+            return float(number)
+    return _with_secrets(node, node.value)
 
 
 def _with_secrets(node: Node, text: str) -> str:
     with node.blamed():
         return filled_in(text)
-
-
-def read_options(node: Node) -> Options:
-    return Options({key: _typed(value) for key, value in node.entries().items()})
-
-
-def _typed(node: Node) -> Any:
-    """A value with no declared type: unquoted numbers, true, false and null mean what they say."""
-    if isinstance(node.value, dict):
-        return {key: _typed(value) for key, value in node.value.items()}
-    if isinstance(node.value, list):
-        return [_typed(value) for value in node.value]
-    if isinstance(node.value, PickledSource):
-        raise node.error("an option cannot be a function. Bind it with functools.partial.")
-    if node.quoted:
-        return _with_secrets(node, node.value)
-    if node.is_null:
-        return None
-    if node.value.lower() in ("true", "false"):
-        return node.value.lower() == "true"
-    if re.fullmatch(r"[-+]?[0-9]{1,100}", node.value):
-        return int(node.value)
-    if re.fullmatch(r"[-+]?([0-9]{1,100}\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", node.value):
-        return float(node.value)
-    return _with_secrets(node, node.value)
 
 
 def _read_file(node: Node, path: Path) -> File:

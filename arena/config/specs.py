@@ -1,34 +1,49 @@
-"""What games and agents share: a kind and its options, as a mapping or on one line."""
+"""The syntax that games and agents share: a kind and its options, as a mapping or on one line.
+
+A key may be a dotted path, such as `weights.threes`, which names one value inside an option.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import TypeVar
 
-from arena.config.node import Node, repeated_key
-from arena.config.values import read_choice
+from arena.config.node import MAX_NESTING, Node, repeated_key
+from arena.config.sources import is_source
 from arena.config.yaml_tree import parse_yaml
 from arena.core.errors import quote
-from arena.core.options import Spec, loosely
+from arena.core.options import Spec, loosely, options_of
+from arena.core.source import Options
 
 SpecT = TypeVar("SpecT", bound=Spec)
 
-LONGEST_LINE = 100_000
+MAX_LINE_LENGTH = 100_000
+
+_KEYS_THAT_NAME_FILES = {"source", "command", "files", "sweep"}
+"""Under these keys, a value may name a file or a program without looking like a Python file."""
 
 
-def expand(node: Node, kind_key: str) -> Node:
-    """Turn `mnk:rows=4,k=3` into `{name: mnk, rows: 4, k: 3}`. A mapping is left as it is."""
+def as_mapping(node: Node, kind_key: str) -> Node:
+    """Return a spec as a mapping, in whichever way it was written.
+
+    If `kind_key` is `name`, then `mnk:rows=4,k=3` becomes `{name: mnk, rows: 4, k: 3}`, and
+    `nim.py` becomes `{name: python, source: nim.py}`.
+    """
     if isinstance(node.value, dict):
         return node
-    kind, _, options = node.text("a name or a mapping").partition(":")
-    if len(options) > LONGEST_LINE:
-        raise node.error(f"this line is over the limit of {LONGEST_LINE:,} characters.")
+    if is_source(node):
+        return Node({kind_key: Node("python", node.place), "source": node}, node.place)
+    line = node.text("a name or a mapping").strip()
+    kind, _, options = line.partition(":")
+    if len(options) > MAX_LINE_LENGTH:
+        raise node.error(f"this line is over the limit of {MAX_LINE_LENGTH:,} characters.")
     if "=" in kind:
         raise node.error(
             f"{quote(kind)} is only part of a spec. Write one as name:key=value,key=value, "
             "and put it in quotes inside [...], where a comma would split it."
         )
-    if re.match(r"([A-Za-z]:)?[^:]*[/\\]", text := node.text().strip()):
-        raise node.error(f"{quote(text)} looks like a path. Give its ending too, .yaml or .py.")
+    if re.match(r"([A-Za-z]:)?[^:]*[/\\]", line):
+        raise node.error(f"{quote(line)} looks like a path. Give its ending too, .yaml or .py.")
     entries = {kind_key: Node(kind.strip(), node.place)}
     for pair in filter(None, map(str.strip, _split_outside_brackets(options))):
         key, equals, text = map(str.strip, pair.partition("="))
@@ -42,30 +57,104 @@ def expand(node: Node, kind_key: str) -> Node:
     return Node(entries, node.place)
 
 
-def as_python(source: Node, kind_key: str) -> Node:
-    """The mapping that a bare `mine.py` stands for."""
-    return Node({kind_key: Node("python", source.place), "source": source}, source.place)
+def as_mapping_without_files(node: Node, kind_key: str, remedy: str) -> Node:
+    """Return a web page's spec as a mapping, but refuse one that names a file or a program."""
+    mapping = as_mapping(node, kind_key)
+    for key, value in mapping.entries().items():
+        if loosely(key) in _KEYS_THAT_NAME_FILES or is_source(value):
+            problem = f"{node.describe()} names code or a file, which a page may not."
+            raise node.error(f"{problem} {remedy}")
+    return mapping
 
 
 def _split_outside_brackets(text: str) -> list[str]:
+    """Split at each comma that is not inside brackets of any shape."""
     parts, start, nesting = [], 0, 0
     for at, char in enumerate(text):
-        nesting += (char in "([{") - (char in ")]}")
-        if char == "," and nesting == 0:
+        if char in "([{":
+            nesting += 1
+        elif char in ")]}":
+            nesting -= 1
+        elif char == "," and nesting == 0:
             parts.append(text[start:at])
             start = at + 1
     return [*parts, text[start:]]
 
 
-def find_kind(node: Node, key: str, what: str, kinds: Iterable[type[SpecT]]) -> type[SpecT]:
-    """The class that the mapping's `key` names."""
+def find_kind(mapping: Node, key: str, what: str, kinds: Iterable[type[SpecT]]) -> type[SpecT]:
+    """Return the class of game or agent whose name or alias stands under `key` in the mapping."""
     by_name = {kind.name: kind for kind in kinds}
-    named = node.find(key)
+    named = mapping.find(key)
     if named is None:
-        if loosely(only := ",".join(node.entries())) in map(loosely, by_name):
-            raise node.error(f'write "{{{key}: {only}, ...}}", or no space after the colon.')
-        raise node.error(f'the key "{key}" is missing. Choose from: {", ".join(by_name)}.')
+        keys = ",".join(mapping.entries())
+        if loosely(keys) in map(loosely, by_name):  # YAML reads `minimax: depth=2` as a mapping.
+            raise mapping.error(f'write "{{{key}: {keys}, ...}}", or no space after the colon.')
+        raise mapping.error(f'the key "{key}" is missing. Choose from: {", ".join(by_name)}.')
     for kind in by_name.values():
         if loosely(named.text(f"the {what}")) in map(loosely, kind.aliases):
             return kind
-    return by_name[read_choice(named, what, by_name)]
+    return by_name[named.choice(what, by_name)]
+
+
+def read_paths(mapping: Node, kind: type[Spec], other_keys: Iterable[str] = ()) -> dict[str, Node]:
+    """Return a mapping's entries by dotted path, with each option's name in its usual spelling.
+
+    A path must start with an option of `kind`, or else be one of `other_keys`.
+    """
+    known = [*other_keys, *(each.name for each in options_of(kind))]
+    holding_mappings = [each.name for each in options_of(kind) if each.value_type is Options]
+    fields: dict[str, Node] = {}
+    for written, value in mapping.entries().items():
+        # In a key such as `seconds:0.5`, the dot is no path. A space is missing after the colon.
+        head, *keys = [written] if ":" in written else written.split(".")
+        (option,) = replace(mapping, value={head: value}).fields(known)
+        if keys and option not in holding_mappings:
+            remedy = f'Write just "{option}".'
+            raise value.error(f'"{option}" is one value, with nothing inside it. {remedy}')
+        if not all(map(str.strip, keys)) or len(keys) > MAX_NESTING:
+            raise value.error(f'{quote(written)} is not a path. Write it as "{option}.name".')
+        path = ".".join([option, *keys])
+        if path in fields:
+            place = replace(mapping.place, line=value.place.line)
+            raise repeated_key(place, path, fields[path].place.line)
+        fields[path] = value
+    return fields
+
+
+def nest_paths(fields: Mapping[str, Node]) -> dict[str, Node]:
+    """Turn entries such as `weights.twos: 1` into whole options, such as `weights: {twos: 1}`."""
+    options = {path: node for path, node in fields.items() if "." not in path}
+    for path, node in fields.items():
+        if "." in path:
+            options = _with_node_at(options, path.split("."), node)
+    return options
+
+
+def _with_node_at(entries: Mapping[str, Node], keys: list[str], value: Node) -> dict[str, Node]:
+    key, *deeper_keys = keys
+    existing = entries.get(key)
+    if deeper_keys:
+        inside = existing.entries() if existing and not existing.is_null else {}
+        value = Node(_with_node_at(inside, deeper_keys, value), (existing or value).place)
+    elif existing:
+        raise repeated_key(value.place, key, existing.place.line)
+    return {**entries, key: value}
+
+
+def flatten_along(fields: Mapping[str, Node], paths: Iterable[str]) -> dict[str, Node]:
+    """Return `fields`, with each mapping that one of `paths` leads into replaced by its entries.
+
+    Along the path `weights.threes`, the option `weights: {twos: 1}` becomes `weights.twos: 1`.
+    """
+    paths = list(paths)
+
+    def flatten(path: str, node: Node) -> Iterator[tuple[str, Node]]:
+        is_entered = any(each.startswith(f"{path}.") for each in paths)
+        # A key that holds a dot of its own could not be told from two keys of a path.
+        if is_entered and isinstance(node.value, dict) and "." not in "".join(node.value):
+            for key, inner in node.value.items():
+                yield from flatten(f"{path}.{key}", inner)
+        else:
+            yield path, node
+
+    return dict(entry for path, node in fields.items() for entry in flatten(path, node))

@@ -1,4 +1,7 @@
-"""YAML to nodes. The parser stops at the syntax tree, so no tag can ever build a Python object."""
+"""Reading YAML into nodes, and writing nodes as YAML.
+
+The parser stops at the syntax tree, so no tag in a file can ever build a Python object.
+"""
 
 import re
 from dataclasses import replace
@@ -8,14 +11,14 @@ from typing import Any
 import yaml
 
 from arena.config.node import MAX_NESTING, WINDOWS_PATHS, Node, repeated_key
-from arena.core.errors import quote
+from arena.core.errors import Place, quote
 from arena.core.options import loosely
-from arena.core.source import PickledSource, Place
+from arena.core.source import PickledSource
 from arena.core.text import read_text
 
 MAX_MEGABYTES = 1
 MAX_VALUES = 100_000
-"""Counted with every alias expanded."""
+"""The most values that a file may hold once all its aliases are expanded."""
 
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "null", "seq", "map")
@@ -23,7 +26,7 @@ _PLAIN_TAGS = {
 
 
 def read_yaml(path: Path) -> tuple[Node, str]:
-    """The file's tree, and its text."""
+    """Read a YAML file. Return its root node and its text."""
     # Text pasted from a web page often has no-break spaces for its indentation and after colons.
     text = re.sub(
         r"(?m)(^|[:,-])[ \xa0]+",
@@ -34,11 +37,13 @@ def read_yaml(path: Path) -> tuple[Node, str]:
 
 
 def parse_yaml(text: str, place: Place) -> Node:
-    """Parse a whole file, or else a snippet that was found on the line of `place`."""
-    return _Reader(place).read(text)
+    """Parse the text of a whole file, or of a snippet that stands on the line of `place`."""
+    return _YamlReader(place).read(text)
 
 
 def write_yaml(root: Node) -> str:
+    """Write a config that was given from Python or by flags as YAML, to keep with its run."""
+
     def tree(node: Node) -> yaml.Node:
         if isinstance(node.value, str | PickledSource):
             return yaml.ScalarNode("tag:yaml.org,2002:str", str(node.value))
@@ -51,6 +56,8 @@ def write_yaml(root: Node) -> str:
 
 
 class _ShallowLoader(yaml.BaseLoader):
+    """A loader that refuses deep nesting before PyYAML runs out of stack."""
+
     nesting = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
@@ -63,7 +70,9 @@ class _ShallowLoader(yaml.BaseLoader):
         return node
 
 
-class _Reader:
+class _YamlReader:
+    """Converts PyYAML's syntax tree into nodes, with aliases and merge keys expanded."""
+
     def __init__(self, origin: Place) -> None:
         self.origin = origin
         self.values = 0
@@ -87,6 +96,7 @@ class _Reader:
         return self._convert(documents[0], self._at(self.origin, documents[0].start_mark), 0)
 
     def _at(self, place: Place, mark: Any) -> Place:
+        """Give a place the line of PyYAML's `mark`. A snippet keeps the line that it is on."""
         is_whole_file = self.origin.file and not self.origin.line
         return replace(place, line=mark.line + 1) if is_whole_file and mark else place
 
@@ -124,6 +134,7 @@ class _Reader:
                 raise repeated_key(here, key.value, entries[key.value].place.line)
             else:
                 entries[key.value] = self._convert(value, here.key(key.value), depth + 1)
+        # A mapping's own keys win over merged ones, and an earlier merge wins over a later one.
         taken = set(map(loosely, entries))
         for source in merged:
             entries |= {k: v for k, v in source.entries().items() if loosely(k) not in taken}
@@ -132,6 +143,7 @@ class _Reader:
 
 
 def _explain(error: yaml.MarkedYAMLError) -> str:
+    """Reword a syntax error from PyYAML, with a remedy for the usual slips."""
     problem = error.problem or "this cannot be read"
     if "nested more than" in problem:
         return f"{problem}."

@@ -1,1 +1,1 @@
-"""The vocabulary that every other part speaks."""
+"""The classes that every other part uses: games, positions, agents, records and errors."""

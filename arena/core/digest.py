@@ -5,6 +5,6 @@ from hashlib import blake2b
 
 
 def digest(*parts: object) -> int:
-    """63 bits that depend on nothing but `parts`, which must be JSON values."""
+    """Hash `parts`, which must be JSON values, to 63 bits. SQLite stores no larger an integer."""
     text = json.dumps(parts, sort_keys=True)
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1

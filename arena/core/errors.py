@@ -1,4 +1,4 @@
-"""The ways in which a request can fail, each with a message written for the user."""
+"""The errors that Arena raises, and the pieces from which their messages are made."""
 
 import linecache
 import traceback
@@ -10,9 +10,10 @@ from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from arena.core.ownership import is_arenas, is_users
+from arena.core.user_code import Origin, is_user_file, origin_of_file
 
 CELL_HEADING = "# The notebook's cell "
+"""The comment that starts each cell when a notebook is joined into one Python file."""
 
 
 class ArenaError(Exception):
@@ -24,11 +25,11 @@ class InputError(ArenaError, ValueError):
 
 
 class UnfinishedError(ArenaError):
-    """The input was good but the work could not be finished. What was done is kept."""
+    """The input was good, but the work could not be finished. What was done so far is kept."""
 
 
 class OutOfReachError(UnfinishedError):
-    """An exact answer needs more work than its limit allows."""
+    """An exact answer, such as the value of a position, needs more search than the limit allows."""
 
 
 class Unavailable(UnfinishedError):  # noqa: N818
@@ -39,7 +40,7 @@ class Unavailable(UnfinishedError):  # noqa: N818
 
     @property
     def cause(self) -> str:
-        """The reason that the agent gave, on one line."""
+        """The reason that the agent gave for being unavailable, on one line."""
         return printable(super().__str__(), 200) or "no reason was given"
 
     def __str__(self) -> str:
@@ -51,6 +52,7 @@ class RulesError(UnfinishedError):
 
     @property
     def fault(self) -> str:
+        """What the game's code did wrong, without the opening words of the full message."""
         return str(self.args[0])
 
     def __str__(self) -> str:
@@ -95,7 +97,7 @@ class Place:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The remedy for an unknown word: the nearest known one, or else a list of them."""
+    """Return the remedy for an unknown word: the nearest known word, or else a list of them."""
     choices = list(known)
     by_lower_case = {choice.lower(): choice for choice in choices}
     if close := get_close_matches(word[:80].lower(), by_lower_case, n=1):
@@ -106,30 +108,30 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def quote(text: object, limit: int = 80) -> str:
-    """Someone's text, short and harmless enough to stand inside a message."""
+    """Put a user's text in quotes for a message, cut short and with no control characters."""
     return f'"{printable(str(text), limit)}"'
 
 
 def printable(text: str, limit: int) -> str:
-    """`text` on one line, with control characters spelled out, cut to `limit` characters."""
+    """Return `text` on one line, with control characters spelled out, cut to `limit` characters."""
     shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text[:limit])
     return shown + ("..." if len(text) > limit else "")
 
 
 def describe_exception(error: BaseException) -> str:
-    """An error from a user's code, in one line that says where it came from."""
+    """Describe an exception from a user's code in one line, ending with its file and line."""
     frames = _users_frames(error)
-    frames = [each for each in frames if is_users(each.filename)] or frames
-    where = _place(frames[-1].filename, frames[-1].lineno or 0) if frames else ""
+    frames = [each for each in frames if is_user_file(each.filename)] or frames
+    where = _file_and_line(frames[-1].filename, frames[-1].lineno or 0) if frames else ""
     said = traceback.format_exception_only(error)
     headline = next(line for line in said if not line.startswith(" ")).strip()
     if isinstance(error, SyntaxError) and error.filename:
-        where = _place(error.filename, error.lineno or 0)
+        where = _file_and_line(error.filename, error.lineno or 0)
     return printable(headline, 200) + printable(where, 200)
 
 
-def _place(file: str, line: int) -> str:
-    """A notebook's lines are counted from the top of their cell."""
+def _file_and_line(file: str, line: int) -> str:
+    """Name a file and a line. In a notebook, name the cell and count lines from its top."""
     for back, text in enumerate(reversed(linecache.getlines(file)[:line])):
         if text.startswith(CELL_HEADING):
             return f" ({Path(file).name}, cell {text.split()[-1]}, line {back})"
@@ -137,14 +139,19 @@ def _place(file: str, line: int) -> str:
 
 
 def trace_of(error: BaseException) -> str:
-    """The traceback of an error from a user's code, without Arena's own frames."""
+    """Return the traceback of an exception from a user's code, without Arena's own frames."""
     lines = [*traceback.format_list(_users_frames(error)), *traceback.format_exception_only(error)]
     return "Traceback (most recent call last):\n" + "".join(line[:2000] for line in lines[-50:])
 
 
 def _users_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    frames = traceback.extract_tb(error.__traceback__)
-    return [f for f in frames if not (is_arenas(f.filename) or f.filename.startswith("<frozen"))]
+    """List the frames of a traceback, less those of Arena and of Python's import machinery."""
+    return [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if origin_of_file(frame.filename) is not Origin.ARENA
+        and not frame.filename.startswith("<frozen")
+    ]
 
 
 P = ParamSpec("P")
@@ -152,7 +159,10 @@ T = TypeVar("T")
 
 
 def blaming_the_game(method: Callable[P, T]) -> Callable[P, T]:
-    """A fault in the rules is nobody's forfeit: it stops the run."""
+    """Decorate a method of a user's game so that any exception from it becomes a `RulesError`.
+
+    That stops the run. A fault in the rules must not count as an agent's forfeit.
+    """
 
     @wraps(method)
     def guarded(*arguments: P.args, **keywords: P.kwargs) -> T:

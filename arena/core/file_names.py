@@ -1,4 +1,4 @@
-"""Names that a file may have on every system."""
+"""Turning agents' names into file names that are legal and distinct on every operating system."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -6,15 +6,16 @@ from unicodedata import normalize
 
 _ILLEGAL = re.compile(r"^\.|[^\w .,=+()@-]|[. ]$|^$")
 _DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$))")
-"""Windows keeps these names for itself, with any ending."""
+"""Matches before a name that Windows reserves for a device, whatever ending follows it."""
 
 
 def legal_stem(text: str) -> str:
+    """Turn text into a short file name, with no ending, that is legal on every system."""
     return _DEVICE.sub("_", _ILLEGAL.sub("_", text[:60]))
 
 
 def distinct_stems(names: Iterable[str], stem_of: Callable[[str], str]) -> dict[str, str]:
-    """A stem for each name, no two of which are the same file on any system.
+    """Give each name a file name, with no ending, such that no two are one file on any system.
 
     A name that `stem_of` leaves as it is has the first claim to its file. Of names that then
     still clash, each later one gains an underscore.
@@ -30,5 +31,8 @@ def distinct_stems(names: Iterable[str], stem_of: Callable[[str], str]) -> dict[
 
 
 def folded(file_name: str) -> str:
-    """The same for names that Windows or macOS takes for one file, as by case or accents' form."""
+    """Return a key that is equal for file names that Windows or macOS would take for one file.
+
+    Those systems ignore case, and macOS also ignores how an accent is encoded.
+    """
     return normalize("NFD", normalize("NFD", file_name).upper().casefold())

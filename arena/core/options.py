@@ -1,25 +1,30 @@
-"""Options, declared once as dataclass fields.
+"""The options of games and agents, each declared once as a field of a dataclass.
 
-Validation, `arena list`, the reference pages and game ids are all derived from these.
+Validation, `arena list`, the reference pages and game ids are all derived from these declarations.
+Workers load them too, so this module must not import pydantic, which is slow to import.
 """
 
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias
+from types import UnionType
+from typing import Any, ClassVar, TypeAlias, Union, get_args, get_origin
 
 from arena.core.digest import digest
 from arena.core.errors import InputError
-from arena.core.source import Command, File, Source, identity
+from arena.core.source import Command, File, Source, value_for_id
 
 REQUIRED: Any = MISSING
+"""The default of an option that the user must give."""
 NumberTree: TypeAlias = tuple["float | NumberTree", ...]
 """The type of an option that holds numbers in nested lists."""
 
 
 @dataclass(frozen=True)
 class Option:
+    """The declaration of one option, as `options_of` finds it on a dataclass."""
+
     name: str
     type: Any
     default: Any
@@ -27,9 +32,17 @@ class Option:
     limits: Mapping[str, float]
     """Bounds on a number, by pydantic's names: `ge`, `gt`, `le`, `lt`, `multiple_of`."""
 
+    @property
+    def value_type(self) -> Any:
+        """The option's type, or the first of a union: `int` for an option of `int | None`."""
+        return get_args(self.type)[0] if get_origin(self.type) in (Union, UnionType) else self.type
+
 
 class OptionError(InputError):
-    """An option's value does not fit the other options or the game."""
+    """The value of the option `key` does not fit the other options or the game.
+
+    The code that reads a config adds the file and line where that option was written.
+    """
 
     def __init__(self, key: str, message: str) -> None:
         super().__init__(message)
@@ -40,11 +53,12 @@ class OptionError(InputError):
 
 
 def option(default: Any, help: str, **limits: float) -> Any:
-    """Declare a dataclass field that users can set."""
+    """Declare a dataclass field that users can set, with any bounds on a number, such as `ge=1`."""
     return dataclasses.field(default=default, metadata={"help": help, "limits": limits})
 
 
 def options_of(cls: type[Any]) -> list[Option]:
+    """List the fields of a dataclass that were declared with `option`, in their order."""
     return [
         Option(field.name, field.type, field.default, **field.metadata)
         for field in dataclasses.fields(cls)
@@ -54,40 +68,50 @@ def options_of(cls: type[Any]) -> list[Option]:
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
-    """A kind of game or agent, with its options. The docstring's first line is shown to users."""
+    """The base class of games and of agents' specs: a kind, with values for its options.
+
+    The first line of a subclass's docstring is shown to users by `arena list`.
+    """
 
     name: ClassVar[str]
+    """What users call this kind, such as `connect-four` or `minimax`."""
     aliases: ClassVar[tuple[str, ...]] = ()
     revision: ClassVar[int] = 1
     """Raise this whenever the same options would give other games, so that they are replayed."""
 
     def settings(self) -> dict[str, Any]:
-        """The options that differ from their defaults; so adding an option changes no id."""
+        """Return the options that differ from their defaults.
+
+        Ids are made from these alone, so adding an option to a class changes no stored id.
+        """
         values = ((each, getattr(self, each.name)) for each in options_of(type(self)))
         return {each.name: value for each, value in values if value != each.default}
 
     @property
     def listed_files(self) -> tuple[File, ...]:
-        """Those under `files`, if it has that option."""
+        """The user's files that the option `files` lists, if this kind has that option."""
         return getattr(self, "files", None) or ()
 
     @property
     def folder(self) -> Path | None:
-        """Where the user's code or program that it names is run, if it names one."""
+        """The folder in which this spec's user code or program runs, or None if it has none."""
         values = self.settings().values()
         return next((each.folder for each in values if isinstance(each, Source | Command)), None)
 
     def definition(self, form: int = 0) -> dict[str, Any]:
-        """Everything about this spec that can change a game, as JSON values."""
-        settings = {key: identity(value) for key, value in self.settings().items()}
+        """Return everything about this spec that can change a game, as JSON values."""
+        settings = {key: value_for_id(value) for key, value in self.settings().items()}
         return {"kind": self.name, "revision": self.revision, **settings}
 
     def definitions(self) -> dict[int, dict[str, Any]]:
-        """By digest: its definition, and then any others by which a stored run may know it."""
+        """Return the definition by its digest."""
         return {digest(self.definition()): self.definition()}
 
     def value_at(self, path: str, absent: object = 0) -> Any:
-        """An option's value, or with a dotted path one inside it. A weight of 0 is not kept."""
+        """Return an option's value, or the value inside it at a dotted path like `weights.twos`.
+
+        A key that is not there gives `absent`. That is 0 by default, as a weight of 0 is not kept.
+        """
         option, *keys = path.split(".")
         value = getattr(self, option)
         for key in keys:
@@ -97,7 +121,7 @@ class Spec:
         return value
 
     def spelled(self, paths: Iterable[str]) -> str:
-        """The one-line spec that shows just these options."""
+        """Write the one-line spec, such as `minimax:depth=4`, that shows just these options."""
         pairs = ",".join(f"{path}={spell(self.value_at(path))}" for path in paths)
         return f"{self.name}:{pairs}" if pairs else self.name
 
@@ -110,7 +134,7 @@ class Spec:
 
 
 def spell(value: object) -> str:
-    """An option's value as a user would type it."""
+    """Write an option's value as a user would type it."""
     if value is None:
         return "null"
     if isinstance(value, tuple | list):
@@ -121,5 +145,5 @@ def spell(value: object) -> str:
 
 
 def loosely(name: str) -> str:
-    """A name without the differences that do not matter: `Tic Tac Toe` is `tic-tac-toe`."""
+    """Drop a name's case, spaces, hyphens and underscores, so that its spellings compare equal."""
     return "".join(name.lower().replace("-", " ").replace("_", " ").split())

@@ -27,11 +27,11 @@ _SURE_NAME = re.compile(
 )
 _LIKELY_NAME = re.compile(r"(^|_)(key|token|auth|pass|pwd|pw|sig|signature)s?(_\d+)?$")
 _ORDINARY_VALUE = re.compile(r".{,5}|[A-Za-z_]{,8}|[-+\d.]+|[<\[].*[>\]]")
-"""An agent may have a `token` or a `key` of its own, such as "yellow", a number or "<eos>"."""
+"""Matches a harmless value of an option named `token` or `key`: "yellow", a number or "<eos>"."""
 _PLAIN_WORDS = re.compile(r"[-_ ./]?([a-z]+\d{,3}([-_ ./]+|$))+")
-"""As in `sort_key: centre_first` or `cache_key: connect-four-v1`."""
+"""Matches a value made of words, as in `sort_key: centre_first` or `cache_key: connect-four-v1`."""
 _PLACEHOLDERS = {"true", "false", "null", "none", "empty", "ollama", "lm-studio", "not-needed"}
-"""Values that stand for no key at all, as local servers ask for."""
+"""Values that people give to a local server that asks for a key but does not check it."""
 _HASH_NAME = re.compile(r"(^|_)(checksum|commit|hash|id|rev|revision|seed|sha\d*|version)$")
 SHORTEST_SURE, SHORTEST_IN_ENVIRONMENT = 4, 8
 
@@ -50,12 +50,13 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9]{24,}")
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 PIECE = 8
+"""A text is searched for pieces of a secret of this length, and each match is then extended."""
 SHORTEST_PART = 12
-"""A message may be cut short in the middle of a secret. So much of one is hidden too."""
+"""A part of a secret this long is hidden too, since a message may be cut short inside one."""
 
 
 def filled_in(text: str) -> str:
-    """The text with each `$ARENA_SECRET_NAME` replaced by that environment variable's value."""
+    """Replace each `$ARENA_SECRET_NAME` in a text by the value of that environment variable."""
 
     def value(found: re.Match[str]) -> str:
         if not os.environ.get(found[1]):
@@ -72,18 +73,19 @@ class Secrets:
     """The keys and passwords that a run knows of, each with the name that is stored instead."""
 
     def __init__(self, settings: Iterable[object] = ()) -> None:
-        """`settings` are the options of games and agents."""
+        """Find the secrets in the environment and in the `settings` of games and agents."""
         self._variables = {
             value: name
             for name, value in sorted(os.environ.items())
             if name.startswith(PREFIX) and value
         }
         self._spellings: dict[str, str] = {}
-        """Each way in which a secret may be written, with that secret."""
+        """Maps each way in which a secret may be written to that secret."""
         self._add([*self._variables, *_in_environment()])
         self._add(secret for each in settings for secret in _found_in(each))
 
     def with_those_in(self, settings: Iterable[object]) -> "Secrets":
+        """Return a copy that also knows the secrets found in `settings`."""
         wider = copy.deepcopy(self)
         wider._add(secret for each in settings for secret in _found_in(each))
         return wider
@@ -94,7 +96,7 @@ class Secrets:
                 self._spellings = dict.fromkeys(_spellings(secret), secret) | self._spellings
 
     def hide(self, value: T) -> T:
-        """A copy of a text, or of lists and dicts of texts, with no secret in it."""
+        """Return a copy of a text, or of nested lists and dicts, with each secret replaced."""
         hidden: Any = value
         if isinstance(value, str):
             hidden = self._hide_in_text(value)
@@ -106,7 +108,7 @@ class Secrets:
         return hidden  # type: ignore[no-any-return]
 
     def hide_in_config(self, text: str) -> str:
-        """A config's text, without even those secrets that no agent uses, as in a comment.
+        """Hide the secrets in a config's text, even those that no agent uses, as in a comment.
 
         These are not hidden elsewhere, since a comment's ordinary words may be taken for one.
         """
@@ -140,14 +142,14 @@ class Secrets:
 
 
 def _in_environment() -> Iterator[str]:
-    """An agent inherits these, and might print them."""
+    """Yield the secrets in environment variables, which an agent inherits and might print."""
     for name, value in os.environ.items():
         if len(value) >= SHORTEST_IN_ENVIRONMENT and _is_secret(name, value):
             yield value
 
 
 def _found_in(value: object, name: str = "") -> Iterator[str]:
-    """The secrets in a setting. All that lies inside `credentials`, for example, is secret."""
+    """Yield the secrets in the setting `name`. All the text inside `credentials` is secret."""
     if isinstance(value, Mapping):
         is_all_secret = _SURE_NAME.search(_snake_case(name))
         for key, each in value.items():
@@ -171,6 +173,7 @@ def _found_in(value: object, name: str = "") -> Iterator[str]:
 
 
 def _found_in_text(text: str) -> Iterator[str]:
+    """Yield the secrets in text such as `key=...`, `--password ...` or an address."""
     for pattern in (_NAME_AND_VALUE, _FLAG_AND_VALUE):
         for name, *values in pattern.findall(text):
             value = "".join(values)
@@ -180,6 +183,7 @@ def _found_in_text(text: str) -> Iterator[str]:
 
 
 def _is_secret(name: str, value: str) -> bool:
+    """Whether a setting's name, together with the look of its value, marks it as a secret."""
     name = _snake_case(name)
     if value.lower() in _PLACEHOLDERS:
         return False
@@ -194,7 +198,7 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _looks_random(name: str, value: str) -> bool:
-    """Whether it is one long word of letters and digits, as keys are, and is not called a hash."""
+    """Whether a value is a long jumble of letters and digits, and is not named as a hash."""
     if not _WORD.fullmatch(value) or _HASH_NAME.search(_snake_case(name)):
         return False
     # A name such as ppoConnect4Selfplay100000steps falls into far longer pieces than a key does.
@@ -206,14 +210,14 @@ def _snake_case(name: str) -> str:
 
 
 def _spellings(secret: str) -> set[str]:
-    """As it is, as Python, JSON, YAML and addresses escape it, and each line of a long one."""
+    """Return a secret as it is and as Python, JSON, YAML and URLs escape it, and its long lines."""
     escaped = repr(secret)[1:-1], json.dumps(secret)[1:-1], secret.replace("'", "''")
     lines = (line for line in secret.split() if len(line) >= SHORTEST_PART)
     return {secret, *escaped, quote(secret, safe=""), unquote(secret), *lines}
 
 
 def _places(secret: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where the text has the secret, or a long part of it that is more than plain words."""
+    """Yield the spans of `text` that hold the secret, or a long part that is not plain words."""
     if len(secret) < PIECE:  # So short a one may also be a piece of an ordinary word.
         if secret in text:
             alone = rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])"
@@ -222,15 +226,15 @@ def _places(secret: str, text: str) -> Iterator[tuple[int, int]]:
     for offset in range(0, len(secret) - PIECE + 1, PIECE):
         at = text.find(piece := secret[offset : offset + PIECE])
         while at >= 0:
-            before = _alike(secret[:offset][::-1], text[max(0, at - offset) : at][::-1])
-            after = _alike(secret[offset:], text[at : at + len(secret)])
+            before = _common_start(secret[:offset][::-1], text[max(0, at - offset) : at][::-1])
+            after = _common_start(secret[offset:], text[at : at + len(secret)])
             part = text[at - before : at + after]
             if part == secret or (len(part) >= SHORTEST_PART and not _PLAIN_WORDS.fullmatch(part)):
                 yield at - before, at + after
             at = text.find(piece, at + after)
 
 
-def _alike(one: str, other: str) -> int:
-    """How many characters the two texts have in common at their start."""
+def _common_start(one: str, other: str) -> int:
+    """Count the characters that two texts have in common at their start."""
     differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differences, min(len(one), len(other)))

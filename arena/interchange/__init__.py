@@ -1,1 +1,1 @@
-"""Other programs' files, read and written: PGN, PDN, EPD and CSV."""
+"""Reads and writes the files of other programs: PGN, PDN, EPD and CSV."""

@@ -1,4 +1,7 @@
-"""Splitting PGN and PDN into games. Moves stay text, so no rules are needed."""
+"""Reading games from PGN, the file format of chess, and from PDN, that of checkers.
+
+Moves stay text, so no rules are needed. The reader is lenient, as real files are loosely written.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +9,10 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from arena.core.source import Place
+from arena.core.errors import Place
 
 _ENDINGS = frozenset(("1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "*"))
-"""`0-0` is not among them, as people also castle that way."""
+"""The results that end a game. `0-0` is not among them, as people also write castling so."""
 # Tidy tags are taken a block at a time, and moves a line at a time, which is much quicker.
 _TOKEN = re.compile(
     r"""\s*+(?:
@@ -23,7 +26,7 @@ _TOKEN = re.compile(
 _COMMENT = r"\{[^}]*+\}? | ;.*+ | ^%.*+"
 _END = r"""(?: \* | (?:(?<=\s1)-[01] | (?<=\s0)-[12] | (?<=\s2)-0 | (?<=/2)-1/2 | -½)(?!\S) )
     (?!\s*\))"""
-"""A result from its dash on, unless it only ends a variation."""
+"""Matches a result from its dash on, unless the result only ends a variation."""
 _WHOLE_GAME = re.compile(
     rf"""(?: \s++ | \[[^\n{{]*\]\n? | \[.*+ | {_COMMENT} )*+  # Its tags,
     (?: [^\[{{;%*-]++ | {_COMMENT} | (?!{_END})[%*-] )*+     # its moves,
@@ -42,26 +45,33 @@ _SIGNS_OF_PGN = re.compile(
 
 @dataclass(slots=True)
 class PgnGame:
+    """One game of a PGN or PDN file, with the lines of the file on which its parts stand."""
+
     line: int
     tags: dict[str, str]
-    """By their names in lower case, in the order of the file."""
+    """Each tag's value by its name in lower case, in the order of the file."""
     tag_lines: dict[str, int]
     moves: list[str]
-    """The main line. A bracket with no partner is left in."""
+    """The moves of the main line. A bracket that has no partner is left among them."""
     move_lines: list[int]
     book: int = 0
-    """How many moves come before the last comment that marks a move of the opening."""
+    """How many moves came from an opening book, judging by the last `{book}` comment."""
     result: str | None = None
-    """As written after the moves."""
+    """The result that is written after the moves, which may differ from the `Result` tag."""
 
 
 def is_pgn(path: Path, text: str) -> bool:
+    """Tell from a file's name, or else from the start of its text, whether it is PGN or PDN."""
     return path.suffix.lower() in (".pgn", ".pdn") or bool(_SIGNS_OF_PGN.search(text[:10_000]))
 
 
 def read_games(path: Path, text: str, line: int = 1) -> Iterator[PgnGame]:
-    """A game ends at its result, or else where the next one starts. `text` starts on `line`."""
-    game, counted_to, variations = None, 0, list[int]()
+    """Yield the games in `text`, which starts on `line` of the file.
+
+    A game ends at its result, or else where the next one starts.
+    """
+    game, counted_to = None, 0
+    variations: list[int] = []  # For each open variation, how many moves came before it.
     words = _Words()
     for token in _TOKEN.finditer(text):
         if not (kind := token.lastgroup):
@@ -74,6 +84,7 @@ def read_games(path: Path, text: str, line: int = 1) -> Iterator[PgnGame]:
             if game and not variations and _BOOK.match(found):
                 game.book = len(game.moves)
         elif kind != "moves":
+            # Keys and values alternate in `parts`.
             parts = found.split('"') if kind == "tags" else _untidy_tag(token, Place(path, line))
             for row in range(len(parts) // 2):
                 key = parts[2 * row].strip("[] \n").lower()
@@ -106,8 +117,8 @@ def read_games(path: Path, text: str, line: int = 1) -> Iterator[PgnGame]:
         yield _finished(game)
 
 
-class GameIndex:
-    """Cuts a file between its games, which is far quicker than reading them."""
+class PgnIndex:
+    """Finds where each game of a PGN file starts, which is far quicker than reading them all."""
 
     def __init__(self, path: Path, text: str) -> None:
         self._path, self._text = path, text
@@ -119,24 +130,25 @@ class GameIndex:
         return len(self._cuts) - 1
 
     def read(self, index: int) -> Iterator[PgnGame]:
-        """Nearly always one game; but a piece may be only a comment, or games that run together."""
+        """Read one piece of the file. It is nearly always one game, but may be none or many."""
         piece = self._text[self._cuts[index] : self._cuts[index + 1]]
         return read_games(self._path, piece, self._lines[index])
 
 
 def _begins_anew(game: PgnGame, moves: str, line: int) -> bool:
-    """A book may give lines with neither tags nor results between them."""
+    """Whether a line starts again at move 1. A book may have no tags or results between games."""
     return bool(game.moves and game.move_lines[-1] < line and _FIRST_MOVE.match(moves))
 
 
 def _closed_up(moves: str) -> str:
-    """PDN lets a move be spaced, as in `11 - 15`. Few files do, and looking is quicker."""
+    """Remove the spaces that PDN allows inside a move, as in `11 - 15`."""
+    # Few files have such spaces, and these tests are quicker than the regular expression.
     is_spaced = " -" in moves or "- " in moves or " x" in moves or "x " in moves
     return _SPACED_MOVE.sub(r"\1\2", moves) if is_spaced else moves
 
 
 class _Words(dict[str, list[str]]):
-    """What is left of `2.Nf3+!` without its number and remarks. The same few come many times."""
+    """A cache that strips numbers and remarks from a written word: `2.Nf3+!` gives `["Nf3"]`."""
 
     def __missing__(self, written: str) -> list[str]:
         if len(self) > 100_000:
@@ -153,12 +165,15 @@ def _untidy_tag(token: re.Match[str], place: Place) -> list[str]:
 
 
 def _numbers_a_move(game: PgnGame) -> bool:
-    """A move number may lack its dot, but in a game such as Connect Four a number is a move."""
+    """Whether a bare number that comes next is a move number that lacks its dot.
+
+    In a game such as Connect Four, it is a move.
+    """
     return bool(game.moves) and not game.moves[-1].isdigit()
 
 
 def _finished(game: PgnGame) -> PgnGame:
-    """Take out what can only now be told from a move: a first `1`, and a last `40-24`."""
+    """Remove what only the whole game shows to be no move: a first `1`, and a score `40-24`."""
     moves = game.moves
     if not game.result and moves and moves[-1] == game.tags.get("result"):
         game.result = moves.pop()

@@ -1,4 +1,4 @@
-"""A game in someone else's file of results, and the ways that people write a result or a name."""
+"""What the readers of CSV and PGN results share: a game, and the spellings of results and names."""
 
 import re
 import unicodedata
@@ -9,46 +9,57 @@ from arena.core.errors import printable, quote
 from arena.core.record import FORFEITS, Result
 
 
-class Reported(NamedTuple):
+class ReportedGame(NamedTuple):
+    """One game of a file of results, with the player who moved first in `first`."""
+
     line: int
     first: str
     second: str
     result: Result | None
-    """None if the game is unfinished, or if both sides forfeited."""
+    """The result, or None if the game is unfinished or both sides forfeited."""
     forfeit: bool = False
     start: str | None = None
-    """Tells one opening from another. Empty for the usual start; None if the file does not say."""
+    """Text that identifies the opening: empty for the usual start, or None if it is not given."""
     moves: str | None = None
-    """Tells one game from another. None if the file does not say."""
+    """Text that identifies the play, so that repeated games can be found, or None if not given."""
+
+
+Reported = ReportedGame  # forward
 
 
 class Columns(NamedTuple):
-    """The headings of a table, or the tags of PGN, as the user has named them."""
+    """The headings of a table, or the tags of PGN, that the user has named with `--columns`."""
 
     first: str
     second: str
     result: str
 
 
-class Score(NamedTuple):
+class WrittenResult(NamedTuple):
+    """What a result such as `1-0`, `draw` or `+/-` means."""
+
     result: Result | None
-    """`FIRST` is whoever is scored first. None if there is nothing to rate."""
+    """Who won, with `FIRST` for the side written first, or None if there is nothing to rate."""
     forfeit: bool = False
     counts_discs: bool = False
-    """Othello's discs, of which Black's come first."""
+    """Whether it counts Othello's discs, as `40-24` does. Black's are then written first."""
 
 
 _WORDS = {
-    "first": Score(Result.FIRST),
-    "second": Score(Result.SECOND),
+    "first": WrittenResult(Result.FIRST),
+    "second": WrittenResult(Result.SECOND),
     **dict.fromkeys(
-        ("draw", "drawn", "tie", "tied", "jigo", "=-=", "1/2", "½"), Score(Result.DRAW)
+        ("draw", "drawn", "tie", "tied", "jigo", "=-=", "1/2", "½"), WrittenResult(Result.DRAW)
     ),
-    **dict.fromkeys(("tie(bothbad)", "both_bad"), Score(Result.DRAW)),
-    **dict.fromkeys(("+/-", "+--", "+-", "1f-0f", "1-0f", "1-0ff"), Score(Result.FIRST, True)),
-    **dict.fromkeys(("-/+", "--+", "-+", "0f-1f", "0-1f", "0-1ff"), Score(Result.SECOND, True)),
-    **dict.fromkeys(("*", "", "?", "unfinished", "void"), Score(None)),
-    **dict.fromkeys(("0-0", "-/-", "---", "0f-0f"), Score(None, True)),
+    **dict.fromkeys(("tie(bothbad)", "both_bad"), WrittenResult(Result.DRAW)),
+    **dict.fromkeys(
+        ("+/-", "+--", "+-", "1f-0f", "1-0f", "1-0ff"), WrittenResult(Result.FIRST, True)
+    ),
+    **dict.fromkeys(
+        ("-/+", "--+", "-+", "0f-1f", "0-1f", "0-1ff"), WrittenResult(Result.SECOND, True)
+    ),
+    **dict.fromkeys(("*", "", "?", "unfinished", "void"), WrittenResult(None)),
+    **dict.fromkeys(("0-0", "-/-", "---", "0f-0f"), WrittenResult(None, True)),
 }
 _FORFEITS = (
     *FORFEITS,
@@ -60,12 +71,12 @@ _FORFEITS = (
 )
 _POINTS = re.compile(r"([0-9]{1,2}(?:\.[05])?)-([0-9]{1,2}(?:\.[05])?)")
 _DISCS = range(13, 65)
-"""The shortest game of Othello ends with 13 on the board."""
+"""How many discs a finished game of Othello can have. The shortest game ends with 13."""
 
 
 @lru_cache(maxsize=4096)
-def read_score(text: str) -> Score | None:
-    """None if `text` is not a result."""
+def read_result(text: str) -> WrittenResult | None:
+    """Read a result in any of its usual spellings, or return None if `text` is not one."""
     spelling = re.sub("[\u2010-\u2015\u2212:]", "-", clean_name(text).lower().replace(" ", ""))
     # An apostrophe or ="..." is how people stop a spreadsheet from making a date of 1-0.
     spelling = re.sub(r"""^(?:'|=?"|=(?=\d))(.+?)["']?$""", r"\1", spelling)
@@ -76,18 +87,21 @@ def read_score(text: str) -> Score | None:
         return None
     ours, theirs = map(float, points.groups())
     if ours + theirs < 1:
-        return None if ours or theirs else Score(None, True)
-    result = Result.DRAW if ours == theirs else Result.FIRST if ours > theirs else Result.SECOND
-    return Score(result, counts_discs=ours + theirs in _DISCS)
+        return None if ours or theirs else WrittenResult(None, True)
+    result = Result.FIRST if ours > theirs else Result.SECOND
+    if ours == theirs:
+        result = Result.DRAW
+    return WrittenResult(result, counts_discs=ours + theirs in _DISCS)
 
 
 @lru_cache(maxsize=64)
 def is_forfeit(termination: str) -> bool:
-    """In Arena's words, or in those of PGN."""
+    """Whether a game's termination, in Arena's words or in those of PGN, is a forfeit."""
     return termination.strip().lower() in _FORFEITS
 
 
 def unknown_result(text: str) -> str:
+    """Return the error message for a result that cannot be read."""
     remedy = "Write first, second or draw; or 1-0, 0-1 or 1/2-1/2; or * if it is unfinished."
     if re.search(r"jan|feb|\d{4}", text.lower()):
         remedy += " If a spreadsheet made a date of it, format the column as text."
@@ -96,7 +110,7 @@ def unknown_result(text: str) -> str:
 
 @lru_cache(maxsize=16384)
 def clean_name(text: str) -> str:
-    """One spelling for names that look the same, with nothing that a terminal would obey."""
+    """Give names that look the same one spelling, with no control characters for a terminal."""
     if not text.isascii():
         from ftfy import fix_encoding  # Slow to import.
 

@@ -4,32 +4,51 @@ import contextlib
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.core.errors import InputError, quote
+from arena.core.errors import InputError, Place, quote
+from arena.core.options import loosely
 from arena.core.record import Result
-from arena.core.source import Place
-from arena.interchange.csv_header import Header, find_header, heading, stem
+from arena.interchange.export import unescape_formula
 from arena.interchange.results import (
     Columns,
-    Reported,
-    Score,
+    ReportedGame,
+    WrittenResult,
     clean_name,
     is_forfeit,
-    read_score,
+    read_result,
     unknown_result,
 )
-from arena.interchange.sheets import without_guard
 
 LONGEST_CELL = 1 << 24
-"""A table of votes between chatbots holds whole conversations."""
+"""The most characters in a cell. A table of votes between chatbots holds whole conversations."""
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN_LINES = 50
+_PLAYER_HEADINGS = (
+    ("first", "second"),
+    ("white", "black"),
+    ("first", "black"),
+    ("white", "second"),
+    ("modela", "modelb"),
+    ("playera", "playerb"),
+    ("player1", "player2"),
+)
+_RESULT_HEADINGS = ("result", "winner", "outcome", "score")
+_PADDING = re.compile("^player(?=white|black)|(?<=.)(?:id|username|name|player)$")
 _SOME_LINES = re.compile(r"(?s:.{1,65536}).*\n?")
-_WINS = Score(Result.FIRST), Score(Result.SECOND)
-_OWN_POINTS = {"1": _WINS[0], "0.5": Score(Result.DRAW), ".5": Score(Result.DRAW), "0": _WINS[1]}
+_WINS = WrittenResult(Result.FIRST), WrittenResult(Result.SECOND)
+_OWN_POINTS = {
+    "1": _WINS[0],
+    "0.5": WrittenResult(Result.DRAW),
+    ".5": WrittenResult(Result.DRAW),
+    "0": _WINS[1],
+}
 _GO_RESULT = re.compile(r"([bw])\+(?:[0-9.]*|r|resign|t|time|f|forfeit)", re.IGNORECASE)
 _SGF_WIN = re.compile(r"[BbWw]\+")
 _OPENING_HEADINGS = ("opening", "start", "startfen", "startposition", "fen")
@@ -38,18 +57,70 @@ _NOT_MOVES = re.compile(r"\d{1,3}(?:[.,]\d+)?|[^\d\s]{0,8}")
 """Under `moves`, some tables have only their number, or a word such as `n/a`."""
 
 
+@dataclass(frozen=True)
+class _Header:
+    """A table's header row, and the columns in it that matter."""
+
+    delimiter: str
+    line: int
+    headings: list[str]
+    columns: list[int]
+    """The indexes of the columns for the first player, the second player and the result."""
+
+
+def _heading(cell: str) -> str:
+    """Reduce a cell of the header to one spelling, with no case, spaces or quotes."""
+    return loosely(clean_name(cell)).strip('"')
+
+
+def _stem(name: str) -> str:
+    """Strip words such as `id` from a heading, so that `whiteid` and `playerwhite` give `white`."""
+    return _PADDING.sub("", name)
+
+
+def _find_header(path: Path, lines: Iterable[str], named: Columns | None) -> _Header:
+    """Find the header row and the delimiter. A title or notes may come before the header."""
+    wanted = [(*pair, result) for pair in _PLAYER_HEADINGS for result in _RESULT_HEADINGS]
+    if named:
+        wanted = [(_heading(named.first), _heading(named.second), _heading(named.result))]
+    head = [line[:50_000] for line in islice(lines, _HEADER_WITHIN_LINES)]
+    for number, line in enumerate(head, 1):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            headings = [_heading(cell) for cell in cells]
+            present = {*headings, *map(_stem, headings)}
+            if names := next(filter(present.issuperset, wanted), None):
+                columns = [_column(Place(path, number), headings, name) for name in names]
+                return _Header(delimiter, number, headings, columns)
+    first, second, result = map(quote, named or wanted[0])
+    number, line = next((each for each in enumerate(head, 1) if each[1].strip()), (1, ""))
+    raise Place(path, number).error(
+        f"found no header with the columns {first}, {second} and {result}, and no PGN tags. The "
+        f"file starts with {quote(line.strip())}. Add such a header, or name the file's own "
+        "columns with --columns FIRST,SECOND,RESULT."
+    )
+
+
+def _column(place: Place, headings: list[str], name: str) -> int:
+    """Return a column's index. Of `white_id` and `white_name` either will do, so take the first."""
+    found = name if name in headings else next(each for each in headings if _stem(each) == name)
+    if headings.count(found) > 1:
+        raise place.error(f"there are two columns called {quote(found)}. Rename one.")
+    return headings.index(found)
+
+
 def read_csv(
     path: Path, text: str, columns: Columns | None, warn: Callable[[str], None]
-) -> Iterator[Reported]:
-    header = find_header(path, _lines(text), columns)
+) -> Iterator[ReportedGame]:
+    """Yield the games in a table of results. `warn` is told of each guess that had to be made."""
+    header = _find_header(path, _lines(text), columns)
     results = _ResultColumn(header, columns is not None, _has_sgf_results(path, text, header), warn)
     play = _PlayColumns.among(header)
     width, (at_first, at_second, at_result) = len(header.headings), header.columns
     ending = header.headings.index("termination") if "termination" in header.headings else None
-    has_both = (
-        not columns and "winner" in header.headings and header.headings[at_result] != "winner"
-    )
-    winner = header.headings.index("winner") if has_both else None
+    winner = None  # A column of winners beside the results is checked against them.
+    if not columns and "winner" in header.headings and header.headings[at_result] != "winner":
+        winner = header.headings.index("winner")
     for line, row in _rows(path, text, header):
         cells = row if len(row) >= width else row + [""] * width
         first, second, result = _name(cells[at_first]), _name(cells[at_second]), cells[at_result]
@@ -73,10 +144,10 @@ def read_csv(
                 continue
             raise Place(path, line).error(str(error)) from None
         forfeit = score.forfeit or (ending is not None and is_forfeit(cells[ending]))
-        yield Reported(line, first, second, score.result, forfeit, start, moves)
+        yield ReportedGame(line, first, second, score.result, forfeit, start, moves)
 
 
-def _has_sgf_results(path: Path, text: str, header: Header) -> bool:
+def _has_sgf_results(path: Path, text: str, header: _Header) -> bool:
     """Whether any result is written as in SGF, such as `B+R`. That decides what `0` means."""
     if "+" not in text or not _SGF_WIN.search(text):  # This spares most files a second reading.
         return False
@@ -89,14 +160,14 @@ def _has_sgf_results(path: Path, text: str, header: Header) -> bool:
 
 
 class _PlayColumns(NamedTuple):
-    """The columns that say how a game went, by which repeats are known. Any may be absent."""
+    """The columns of openings and moves, by which repeated games are found. Any may be absent."""
 
     opening: int | None
     moves: int | None
     opening_plies: int | None
 
     @classmethod
-    def among(cls, header: Header) -> "_PlayColumns | None":
+    def among(cls, header: _Header) -> "_PlayColumns | None":
         at = {name: n for n, name in enumerate(header.headings) if n not in header.columns}
         opening = next((at[name] for name in _OPENING_HEADINGS if name in at), None)
         if opening is None and "moves" not in at:
@@ -104,12 +175,12 @@ class _PlayColumns(NamedTuple):
         return cls(opening, at.get("moves"), at.get("openingplies"))
 
     def read(self, cells: list[str]) -> tuple[str | None, str | None]:
-        """The `start` and the `moves` of a `Reported`."""
+        """Return a row's `start` and `moves`, as a `ReportedGame` holds them."""
         start = "" if self.opening is None else _opening(cells[self.opening])
         if self.moves is None:
             return start or None, None
         moves = cells[self.moves]
-        plies = None if self.opening_plies is None else _count(cells[self.opening_plies])
+        plies = None if self.opening_plies is None else _opening_plies(cells[self.opening_plies])
         if plies is None:
             return start or None, None if _NOT_MOVES.fullmatch(moves.strip()) else moves
         return " ".join([start, *moves.split(None, plies)[:plies]]) if plies else start, moves
@@ -117,13 +188,13 @@ class _PlayColumns(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def _opening(cell: str) -> str:
-    """Empty if the cell says when the game began, and not from where."""
+    """Return a cell's opening, or nothing if under `start` it holds a date or a time instead."""
     return "" if _DATE_OR_TIME.match(cell.strip()) else cell.strip()
 
 
 @lru_cache(maxsize=256)
-def _count(cell: str) -> int | None:
-    """Of an opening's plies. None if the cell is empty."""
+def _opening_plies(cell: str) -> int | None:
+    """Read the number of an opening's plies, or return None if the cell is empty."""
     if not cell.strip():
         return None
     with contextlib.suppress(ValueError):
@@ -132,8 +203,8 @@ def _count(cell: str) -> int | None:
     raise InputError(f'"opening_plies" is {quote(cell)}. Write a whole number, or nothing.')
 
 
-def _check_winner(name: str, first: str, second: str, score: Score) -> None:
-    """Some tables give the winner's score first, or Black's."""
+def _check_winner(name: str, first: str, second: str, score: WrittenResult) -> None:
+    """Refuse a row whose winner contradicts its score. Some tables put the winner's score first."""
     is_rated = score.result and first != second
     if is_rated and name in (first, second) and score.result != _WINS[name != first].result:
         raise InputError(
@@ -143,10 +214,10 @@ def _check_winner(name: str, first: str, second: str, score: Score) -> None:
 
 
 class _ResultColumn:
-    """Its cells hold a score, or else the winner's name, column or side."""
+    """Reads the column of results. A cell holds a score, or the winner's name, heading or side."""
 
     def __init__(
-        self, header: Header, is_named: bool, is_sgf: bool, warn: Callable[[str], None]
+        self, header: _Header, is_named: bool, is_sgf: bool, warn: Callable[[str], None]
     ) -> None:
         *players, result = (header.headings[column] for column in header.columns)
         self._warn, self._is_sgf = warn, is_sgf
@@ -156,20 +227,20 @@ class _ResultColumn:
         self._prefers_names = result != "result" and not is_a_score
         # Under `winner`, a 0 or a 1 may as well be the number of a seat.
         self._holds_points = is_a_score or "result" in result or "outcome" in result
-        self._by_colour = not is_named and stem(players[0]) == "white"
+        self._by_colour = not is_named and _stem(players[0]) == "white"
         self._black_is_left = self._by_colour and header.columns[1] < header.columns[0]
         self._has_colours = any("white" in name or "black" in name for name in players)
         is_swapped = "black" in players[0] or "white" in players[1]
         is_swapped |= is_sgf and not self._has_colours  # In Go, Black moves first.
         self._winners = {
             word: win
-            for words in (players, map(stem, players))
+            for words in (players, map(_stem, players))
             for word, win in zip(words, _WINS, strict=True)
         } | {"white": _WINS[is_swapped], "black": _WINS[not is_swapped]}
         self._meaning = lru_cache(maxsize=16384)(self._work_out)
 
-    def read(self, first: str, second: str, cell: str) -> tuple[str, str, Score]:
-        """The players, first mover first, and their score."""
+    def read(self, first: str, second: str, cell: str) -> tuple[str, str, WrittenResult]:
+        """Return a row's two players, with the one who moved first in front, and their result."""
         score, name = self._meaning(cell)
         may_be_name = self._prefers_names or not score or name in _OWN_POINTS
         if self._holds_names and may_be_name and name in (first, second):
@@ -182,14 +253,13 @@ class _ResultColumn:
             return first, second, by_name
         if not score:
             raise InputError(f"{unknown_result(cell)} The winner's name will do too.")
-        return (
-            (second, first, score)
-            if score.counts_discs and self._by_colour
-            else (first, second, score)
-        )
+        if score.counts_discs and self._by_colour:  # In Othello, Black moves first.
+            return second, first, score
+        return first, second, score
 
-    def _work_out(self, cell: str) -> tuple[Score | None, str]:
-        word, score = heading(cell), read_score(cell) or self._own_points(cell)
+    def _work_out(self, cell: str) -> tuple[WrittenResult | None, str]:
+        """Return what a cell means as a result, if anything, and what it is as a name."""
+        word, score = _heading(cell), read_result(cell) or self._own_points(cell)
         if word not in self._winners:
             word = _side_that_won(cell)
         if word in ("white", "black") and not self._has_colours:
@@ -199,10 +269,11 @@ class _ResultColumn:
             self._warn_of_order(score)
         return score or self._winners.get(word), _name(cell)
 
-    def _own_points(self, cell: str) -> Score | None:
+    def _own_points(self, cell: str) -> WrittenResult | None:
+        """Read a bare 1, 0.5 or 0 as the first player's points. In SGF, 0 is a draw."""
         number = re.sub(r"\.0+$|(?<=\.5)0+$", "", cell.strip().replace(",", "."))
         if self._is_sgf:
-            return Score(Result.DRAW) if number == "0" else None
+            return WrittenResult(Result.DRAW) if number == "0" else None
         if not self._holds_points or number not in _OWN_POINTS:
             return None
         self._warn(
@@ -211,7 +282,7 @@ class _ResultColumn:
         )
         return _OWN_POINTS[number]
 
-    def _warn_of_order(self, score: Score) -> None:
+    def _warn_of_order(self, score: WrittenResult) -> None:
         if score.counts_discs != self._black_is_left:
             side = "Black" if score.counts_discs else "White"
             self._warn(
@@ -221,19 +292,19 @@ class _ResultColumn:
 
 
 def _side_that_won(cell: str) -> str:
-    """`white`, for `White`, `White wins` or Go's `W+3.5`."""
+    """Reduce a cell such as `White`, `White wins` or Go's `W+3.5` to the side, `white`."""
     if go := _GO_RESULT.fullmatch(cell.strip()):
         return "black" if go[1] in "bB" else "white"
-    return re.sub("(?<=.)(?:wins?|won)$", "", heading(cell))
+    return re.sub("(?<=.)(?:wins?|won)$", "", _heading(cell))
 
 
 def _lines(text: str) -> Iterator[str]:
-    """A piece at a time, so that the text is not copied whole."""
+    """Yield a text's lines, a piece of it at a time, so that a huge file is never copied whole."""
     return chain.from_iterable(io.StringIO(piece[0]) for piece in _SOME_LINES.finditer(text))
 
 
-def _rows(path: Path, text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
-    """Those under the header, each with the line that it starts on."""
+def _rows(path: Path, text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """Yield the rows under the header, each with the number of the line that it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
     # The added blank line is the last row, unless an open quote has swallowed it.
     lines = chain(islice(_lines(text), header.line, None), ["\n"])
@@ -252,16 +323,16 @@ def _rows(path: Path, text: str, header: Header) -> Iterator[tuple[int, list[str
         raise Place(path, here).error("a quote in this row never ends. Close it.")
 
 
-def _is_no_game(cells: list[str], header: Header) -> bool:
-    """An empty row, a remark, or the header again where two files were joined."""
+def _is_no_game(cells: list[str], header: _Header) -> bool:
+    """Whether a row is empty, is a remark, or repeats the header where two files were joined."""
     return (
         not any(cells[column].strip() for column in header.columns)
         or (cells[0].startswith("#") and not any(cells[1:]))
-        or [heading(cell) for cell in cells[: len(header.headings)]] == header.headings
+        or [_heading(cell) for cell in cells[: len(header.headings)]] == header.headings
     )
 
 
 @lru_cache(maxsize=16384)
 def _name(cell: str) -> str:
-    """Empty if the cell cannot be a name."""
-    return "" if "\n" in cell.strip() else without_guard(clean_name(cell))
+    """Return the player's name in a cell, or an empty string if it cannot be a name."""
+    return "" if "\n" in cell.strip() else unescape_formula(clean_name(cell))

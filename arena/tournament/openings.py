@@ -8,42 +8,34 @@ from random import Random
 from tqdm import tqdm
 
 from arena.analysis.solve import Solver
-from arena.config.books import read_book
-from arena.config.openings import BookLine
-from arena.config.tournament import Config
+from arena.config.validated import Config
 from arena.core.digest import digest
+from arena.core.errors import Place
 from arena.core.game import Game
 from arena.core.opening import Opening
 from arena.core.position import Position, game_of, replay, state_of
-from arena.core.source import Place
 from arena.core.words import counted
+from arena.interchange.position_files import BookLine, read_book
 
 MAX_RANDOM_OPENINGS = 50_000
 PATIENCE = 200_000
-"""Moves tried without finding a new opening, after which they count as used up."""
+"""After this many moves without finding a new random opening, there count as being no more."""
 RESTART = 100
-"""A walk that has not arrived after this many moves more than it needs starts afresh."""
+"""A random walk starts afresh once it has tried this many moves more than an opening has."""
 
 
-def choose_openings(
-    config: Config, definition: object = None
-) -> tuple[tuple[Opening, ...], list[str]]:
-    """The openings, and warnings about the lines of a book or a list that were left out.
-
-    `definition` is for a game that a stored run knows by another than its own.
-    """
+def choose_openings(config: Config) -> tuple[tuple[Opening, ...], list[str]]:
+    """Return a tournament's openings, and warnings about any lines that had to be left out."""
     game, wanted, count = config.game, config.openings, config.most_openings
-    sieve = _Sieve()
+    lines = _LineFilter()
     candidates: Iterable[Opening]
-    if wanted.file:
-        candidates = sieve.playable(read_book(wanted.file, wanted, game, config.seed))
+    if wanted.book:
+        candidates = lines.playable(read_book(wanted.book, game, wanted.plies, config.seed))
     elif wanted.listed:
-        candidates = sieve.playable(wanted.listed)
+        candidates = lines.playable(wanted.listed)
     else:
         count = min(count, MAX_RANDOM_OPENINGS)
-        candidates = map(
-            Opening.at, random_openings(game, wanted.plies or 0, config.seed, definition)
-        )
+        candidates = map(Opening.at, random_openings(game, wanted.plies or 0, config.seed))
     if wanted.balanced:
         remedy = 'Remove "balanced" from "openings", use more plies, or raise "max_nodes".'
         solver = Solver(game, config.limits.max_nodes, remedy)
@@ -65,10 +57,10 @@ def choose_openings(
             )
         # The opening's plies count towards the limit, so now their number matters too.
         openings = tuple(replace(each, key=digest(each.key, len(each.moves))) for each in openings)
-    return openings, list(sieve.warnings())
+    return openings, list(lines.warnings())
 
 
-class _Sieve:
+class _LineFilter:
     """Leaves out the lines that end the game or repeat an earlier one, and keeps count of them."""
 
     def __init__(self) -> None:
@@ -76,6 +68,7 @@ class _Sieve:
         self._repeats = 0
 
     def playable(self, lines: Iterable[BookLine]) -> Iterator[Opening]:
+        """Yield the opening of each line that is neither finished nor a repeat."""
         keys, boards = set[int](), set[object]()
         for position, place in lines:
             if position.outcome:
@@ -105,25 +98,26 @@ class _Sieve:
 
 
 def _board_of(position: Position) -> object:
-    """Two openings that show the same board are one piece of evidence, whatever led to them."""
+    """Return a key for the board and the side to move. Openings with the same one are repeats."""
     return position.player, game_of(position).board_key(state_of(position))
 
 
-def random_openings(
-    game: Game, plies: int, seed: int, definition: object = None
-) -> Iterator[Position]:
-    """Every distinct unfinished position `plies` plies from the start, in a random order.
+def random_openings(game: Game, plies: int, seed: int) -> Iterator[Position]:
+    """Yield every distinct unfinished position `plies` plies from the start, in a random order.
 
     Each is found by a random walk from the start, which crosses off a move once there is nothing
     new below it. The order does not depend on how many are taken.
     """
-    rng = Random(digest("openings", seed, definition or game.definition(), plies))
+    rng = Random(digest("openings", seed, game.definition(), plies))
     start = Position(game, game.usual_start)
     if plies >= game.rules.longest(game.usual_start):
         return
+    # For each state and its depth, the moves that may still lead to a new opening.
     fresh: dict[tuple[int, object], list[str]] = {}
     seen, boards = set[object](), set[object]()
-    line, moves, tries, walked = [start], list[str](), 0, 0
+    line, moves = [start], list[str]()
+    tries = 0  # The moves made since the last new opening was found.
+    walked = 0  # The moves made since the walk last left the start.
     while tries < PATIENCE:
         here, is_new = line[-1], False
         if len(moves) == plies:
@@ -140,7 +134,7 @@ def random_openings(
             yield here
         if not moves:
             return
-        line.pop()
+        line.pop()  # Nothing more lies below this position, so step back and cross off its move.
         move = moves.pop()
         fresh[len(moves), state_of(line[-1])].remove(move)
         if is_new or walked > plies + RESTART:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.config.tournament import read_config
-from arena.interchange.pgn import GameIndex, read_games
+from arena.config.tournaments import read_config
+from arena.interchange.pgn import PgnIndex, read_games
 from arena.tournament.openings import choose_openings
 from tests.helpers import game_param
 
@@ -64,7 +64,7 @@ def test_a_bad_line_is_named_if_it_is_used(write, name, game, text):
 
 
 def test_the_index_finds_each_game_that_reading_does():
-    index, whole = GameIndex(Path("b.pgn"), PGN), list(read_games(Path("b.pgn"), PGN))
+    index, whole = PgnIndex(Path("b.pgn"), PGN), list(read_games(Path("b.pgn"), PGN))
     pieces = [list(index.read(at)) for at in range(len(index))]
     assert len(whole) == 6
     assert [piece for piece in pieces if piece] == [[game] for game in whole]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.core.limits import Clock
 from arena.tournament.formats import format_of
 from arena.tournament.schedule import Schedule
@@ -71,7 +71,7 @@ def test_yaml_guesses_no_types(read):
         "game: connect4\ngames_per_pair: 010\nopenings: [4453]\n"
         "agents: [{name: no, type: random}, {name: 007, type: random}, {name: null, type: random}]"
     )
-    assert [each.name for each in config.entrants] == ["no", "007", "null"]
+    assert [each.name for each in config.agents] == ["no", "007", "null"]
     assert config.pairs == 5
     assert config.openings.listed[0].position.history == ("4", "4", "5", "3")
 
@@ -81,14 +81,14 @@ def test_a_merged_key_may_be_overridden(read):
         "game: mnk\nagents:\n- &base {name: a, type: minimax, depth: 2, table: false}\n"
         "- {<<: *base, name: b, depth: 6}"
     )
-    assert [(e.spec.depth, e.spec.table) for e in config.entrants] == [(2, False), (6, False)]
+    assert [(e.spec.depth, e.spec.table) for e in config.agents] == [(2, False), (6, False)]
 
 
 def test_a_sweep_makes_an_agent_for_each_combination(read):
     config = read(
         "game: mnk\nagents:\n- {name: d, type: minimax, sweep: {depth: [1, 2], table: [on, off]}}"
     )
-    assert [e.name for e in config.entrants] == ["d-1-true", "d-1-false", "d-2-true", "d-2-false"]
+    assert [e.name for e in config.agents] == ["d-1-true", "d-1-false", "d-2-true", "d-2-false"]
 
 
 def test_a_file_names_its_agent_and_may_list_several(read):
@@ -97,7 +97,7 @@ def test_a_file_names_its_agent_and_may_list_several(read):
         solo_yaml="type: greedy",
         pair_yml="[random, {name: x, type: random}]",
     )
-    assert [each.name for each in config.entrants] == ["solo", "random", "x"]
+    assert [each.name for each in config.agents] == ["solo", "random", "x"]
 
 
 def test_challengers_meet_everyone_but_each_other(read):
@@ -109,6 +109,17 @@ def test_challengers_meet_everyone_but_each_other(read):
     assert {each.names for each in pairings} == {
         (s, o) for s in ("s/a", "s/b") for o in ("greedy", "random")
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "number"), [("0.25", 0.25), ("1/4", 0.25), ("25e-2", 0.25), ("−1_0", -10), ("+03", 3)]
+)
+def test_a_number_is_read_the_same_wherever_one_is_needed(read, text, number):
+    config = read(
+        f"game: tree:leaves=[{text}]\nagents: [random, greedy]\nanchor: {{random: {text}}}\n"
+        f"sprt: {{elo0: {text}, elo1: 5}}"
+    )
+    assert (config.game.leaves, config.anchor.elo, config.sprt.elo0) == ((number,), number, number)
 
 
 @pytest.mark.parametrize(

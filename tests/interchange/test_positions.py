@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.api.arguments import argument, game_argument
-from arena.config.books import read_book
-from arena.config.openings import read_openings, read_position_file
+from arena.api.arguments import game_argument
+from arena.core.errors import Place
 from arena.core.opening import Opening
+from arena.interchange.position_files import OpeningBook, read_book, read_position_file
 
 
 def lines_of(write, game, text):
@@ -16,9 +16,8 @@ def lines_of(write, game, text):
 
 
 def book_of(write, game, name, text):
-    node = argument("openings", {"file": write(name, text)})
-    wanted = read_openings(node, played := game_argument(game))
-    openings = (Opening.at(each.position) for each in read_book(wanted.file, wanted, played, 0))
+    lines = read_book(OpeningBook(Path(write(name, text)), Place()), game_argument(game), None, 0)
+    openings = (Opening.at(each.position) for each in lines)
     return [(each.start, *each.moves) for each in openings]
 
 

@@ -9,10 +9,10 @@ import pytest
 
 import arena
 from arena.api.ratings import rate_file
+from arena.interchange.export import write_table
 from arena.interchange.results import Columns
 from arena.interchange.results_csv import read_csv
 from arena.interchange.results_pgn import read_pgn
-from arena.interchange.sheets import write_table
 from tests.helpers import command, json_of
 
 

@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 import arena
+from arena.api.stored_specs import reload_agent
 from arena.core.secrets import Secrets
 from arena.games import GAMES
-from arena.tournament.reloading import reload_agent
 
 KEY = "sk-DUMMY"
 PLAYS = "def choose(position, context, **options): return position.legal_moves()[0]"

@@ -1,0 +1,283 @@
+"""Reading a whole tournament: the top level of a config, and the checks between its keys."""
+
+import itertools
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+from unicodedata import normalize
+
+from arena.config.agents import match_names, read_agent_list, read_one_agent
+from arena.config.expectations import read_expectations
+from arena.config.games import read_game
+from arena.config.node import Node, from_python
+from arena.config.tuning import read_tune, require_even
+from arena.config.validated import Config, FormatName, MissingSubmission, NamedSpec, Openings
+from arena.config.validation import validate
+from arena.config.yaml_tree import read_yaml, write_yaml
+from arena.core.adjudication import Adjudication, Scale
+from arena.core.errors import Place, quote, suggest
+from arena.core.game import Game
+from arena.core.limits import Clock, Limits
+from arena.core.options import REQUIRED, OptionError, option, options_of
+from arena.core.position import Position
+from arena.core.secrets import Secrets
+from arena.core.words import counted
+from arena.interchange.position_files import BookLine, OpeningBook, read_position_at
+from arena.stats.estimate import Anchor
+from arena.stats.sprt import Sprt
+
+MAX_GAMES = 100_000_000
+MAX_OPENING_PLIES = 200
+MAX_ELO = 10**6
+DEFAULT_GAMES = 100
+DEFAULT_SPRT_GAMES = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TournamentKeys:
+    """The top-level keys of a config. One whose default is None may also be left empty."""
+
+    game: Node = option(REQUIRED, 'a tournament needs "game" and "agents"')
+    agents: Node = option(REQUIRED, 'a tournament needs "game" and "agents"')
+    seed: int = option(0, "where all chance comes from")
+    games_per_pair: int = option(0, "an even number; the default depends on sprt", ge=1)
+    format: FormatName = option("round-robin", "who plays whom")
+    challengers: Node | None = option(None, "the agents that run a gauntlet")
+    rounds: int | None = option(None, "how many rounds a Swiss has", ge=1)
+    anchor: Node | None = option(None, "one agent and its rating, in place of a mean of 0")
+    openings: Node | None = option(None, "where the games start")
+    time: Clock | None = option(None, "the time control")
+    adjudicate: Adjudication | None = option(None, "when the agents' scores end a game")
+    move_limit: int | None = option(None, "the plies after which a game is stopped", ge=1)
+    limits: Limits | None = option(None, "the limits on agents")
+    expect: Node | None = option(None, "what must be true of the results")
+    sprt: Sprt | None = option(None, "a test that stops the run once it has an answer")
+    tune: Node | None = option(None, "what `arena tune` varies")
+
+    def __post_init__(self) -> None:
+        require_even("games_per_pair", self.games_per_pair)
+        if self.format == "gauntlet" and not self.challengers:
+            raise OptionError("format", 'a gauntlet needs "challengers", a list of names.')
+        if self.format != "gauntlet" and self.challengers:
+            message = 'challengers belong to a gauntlet. Add "format: gauntlet".'
+            raise OptionError("challengers", message)
+        if self.format != "swiss" and self.rounds:
+            message = 'rounds belong to "format: swiss". For more games, raise "games_per_pair".'
+            raise OptionError("rounds", message)
+        if self.sprt and self.format in ("swiss", "knockout"):
+            message = f'an SPRT is one match, and not a {self.format}. Remove "sprt" or "format".'
+            raise OptionError("sprt", message)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OpeningsKeys:
+    """The keys of `openings`, when it is not a list of positions."""
+
+    plies: int | None = option(
+        None, "how many random moves to make, or where to cut a book", ge=0, le=MAX_OPENING_PLIES
+    )
+    file: Node | None = option(None, "a book: a file of positions, or of games in PGN")
+    order: Literal["sequential", "random"] | None = option(None, "how a book's lines are taken")
+    balanced: bool = option(False, "keep only the openings that are drawn under best play")
+
+    def __post_init__(self) -> None:
+        if not self.file and self.plies is None:
+            raise OptionError("file", 'give "plies" for random openings, or "file" for a book.')
+        if not self.file and self.order:
+            raise OptionError("order", 'only a book has an order. Add "file", or remove "order".')
+
+
+def read_config(
+    source: str | os.PathLike[str] | Mapping[str, Any], overrides: Mapping[str, Node]
+) -> Config:
+    """Read a tournament from a YAML file or a dict. `overrides` replace its top-level keys."""
+    if isinstance(source, str | os.PathLike):
+        root, text = read_yaml(Path(os.path.expanduser(source)))
+    else:
+        root = from_python(source, Place(path="config"))
+        text = write_yaml(root)
+    root = _with_overrides(root, overrides)
+    keys = validate(root, _TournamentKeys)
+    game = read_game(keys.game)
+    agents, missing = read_agent_list(keys.agents.items("agents"), game)
+    if len(agents) < 2:
+        raise keys.agents.error("there is only one agent. Add another for it to play.")
+    return _assemble(root, keys, text, game, agents, missing)
+
+
+def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, Node]) -> Config:
+    """Read the tournament of two agents, which may be the same. `fields` are any further keys."""
+    game = read_game(game_node)
+    one, other = (read_one_agent(node, game) for node in agent_nodes)
+    other = other.apart_from({one.name, one.identity})
+    written = Node({"game": game_node, "agents": Node(agent_nodes, Place()), **fields}, Place())
+    root = _with_overrides(written, {})
+    return _assemble(root, validate(root, _TournamentKeys), write_yaml(written), game, [one, other])
+
+
+def read_anchor(node: Node, names: Sequence[str]) -> Anchor:
+    """Read `{NAME: ELO}`, or `NAME=ELO` on one line, which fixes the rating of one of `names`."""
+    entries = node.value if isinstance(node.value, dict) else {}
+    if isinstance(node.value, str) and "=" in node.value:
+        name, _, elo = node.value.rpartition("=")  # The name may hold "=" too.
+        entries = {name: Node(elo, node.place)}
+    if len(entries) != 1:
+        raise node.error("give one agent and its rating, as {random: 0}, or random=0 on one line.")
+    ((name, rating),) = entries.items()
+    by_spelling = {normalize("NFC", each): each for each in names}
+    agent = by_spelling.get(normalize("NFC", name.strip()))
+    if agent is None:
+        raise node.error(f"no agent is named {quote(name)}. {suggest(name, names)}")
+    return Anchor(agent, validate(rating, float, ge=-MAX_ELO, le=MAX_ELO))
+
+
+def read_position_node(node: Node, game: Game[Any], *, stop_at_end: bool = False) -> Position:
+    """Read a position that is given as position text, as a line of moves, or as a list of moves."""
+    parts = node.value if isinstance(node.value, list) else [node]
+    text = " ".join(part.text("a position") for part in parts if part.value != "")
+    return read_position_at(node.place, text, game, stop_at_end=stop_at_end)
+
+
+def _with_overrides(root: Node, overrides: Mapping[str, Node]) -> Node:
+    """Apply the overrides, and drop each optional key whose lines have all been commented out."""
+    is_optional = {each.name: each.default is None for each in options_of(_TournamentKeys)}
+    fields = root.fields(is_optional) | dict(overrides)
+    kept = {key: node for key, node in fields.items() if not (node.is_null and is_optional[key])}
+    return replace(root, value=kept)
+
+
+def _assemble(
+    root: Node,
+    keys: _TournamentKeys,
+    text: str,
+    game: Game[Any],
+    agents: list[NamedSpec],
+    missing: Sequence[MissingSubmission] = (),
+) -> Config:
+    """Read and check the keys that depend on the game and the agents."""
+    secrets = Secrets(spec.settings() for spec in (game, *(each.spec for each in agents)))
+    agents = [each.hiding(secrets) for each in agents]
+    names = [each.name for each in agents]
+    challengers = _read_challengers(keys.challengers, names) if keys.challengers else frozenset()
+    if keys.sprt and len(names) != 2:
+        message = f"an SPRT tests one agent against one other, but there are {len(names)}."
+        raise root.error_at("sprt", f'{message} Keep two, or remove "sprt".')
+    meetings = _possible_meetings(names, frozenset() if keys.sprt else challengers)
+    rounds = _swiss_rounds(root, keys.rounds, len(names))
+    matches_by_format = {"swiss": rounds * (len(names) // 2), "knockout": len(names) - 1}
+    matches = matches_by_format.get(keys.format, len(meetings))
+    if keys.games_per_pair * matches > MAX_GAMES:
+        message = f"that makes {keys.games_per_pair * matches:,} games. The limit is {MAX_GAMES:,}."
+        raise root.error_at("games_per_pair", message)
+    if keys.adjudicate and (problem := _adjudication_problem(keys.adjudicate, agents, game)):
+        raise root.error_at("adjudicate", problem)
+    limits = (keys.limits or Limits()).timed_by(keys.time)
+    absent, all_meet = [each.name for each in missing], matches == len(meetings)
+    return Config(
+        game=game,
+        seed=keys.seed,
+        pairs=(keys.games_per_pair or (DEFAULT_SPRT_GAMES if keys.sprt else DEFAULT_GAMES)) // 2,
+        agents=tuple(agents),
+        challengers=challengers,
+        openings=_read_openings(keys.openings, game) if keys.openings else Openings(),
+        limits=replace(limits, move_limit=keys.move_limit, adjudication=keys.adjudicate),
+        expectations=(
+            read_expectations(keys.expect, names, meetings, absent, all_meet) if keys.expect else ()
+        ),
+        text=secrets.hide_in_config(text),
+        secrets=secrets,
+        sprt=keys.sprt,
+        missing=tuple(missing),
+        pairing=keys.format,
+        rounds=rounds,
+        anchor=read_anchor(keys.anchor, names) if keys.anchor else None,
+        tune=read_tune(keys.tune, agents, game) if keys.tune else None,
+    )
+
+
+def _read_challengers(node: Node, names: Sequence[str]) -> frozenset[str]:
+    patterns = node.one_or_more("names")
+    challengers = frozenset(name for each in patterns for name in match_names(each, names))
+    if len(challengers) == len(names):
+        raise node.error("every agent is a challenger, so there is nobody to challenge.")
+    return challengers
+
+
+def _possible_meetings(names: Sequence[str], challengers: frozenset[str]) -> list[tuple[str, str]]:
+    """List the pairs of agents that may play each other. Two challengers never do."""
+    if not challengers:
+        return list(itertools.combinations(names, 2))
+    others = [name for name in names if name not in challengers]
+    return [(name, other) for name in names if name in challengers for other in others]
+
+
+def _swiss_rounds(root: Node, rounds: int | None, agents: int) -> int:
+    """Check the number of rounds of a Swiss. By default it has as many as a knockout would."""
+    if rounds is None:
+        return (agents - 1).bit_length()
+    most = agents if agents % 2 else agents - 1  # With an odd number, each sits out one round.
+    if rounds > most:
+        raise root.error_at(
+            "rounds",
+            f"{agents} agents can play at most {counted(most, 'round')} with no pair meeting "
+            f'twice. Use {most} or fewer, or raise "games_per_pair".',
+        )
+    return rounds
+
+
+def _read_openings(node: Node, game: Game[Any]) -> Openings:
+    if isinstance(node.value, str):
+        raise node.expected("{plies: 4}, {file: book.txt} or a list of positions")
+    if isinstance(node.value, list):
+        listed = tuple(_read_listed_opening(each, game) for each in node.items("positions"))
+        return Openings(listed=listed, place=node.place)
+    keys = validate(node, _OpeningsKeys)
+    book = None
+    if keys.file:
+        book = OpeningBook(keys.file.path(), keys.file.place, is_shuffled=keys.order == "random")
+    return Openings(book=book, plies=keys.plies, balanced=keys.balanced, place=node.place)
+
+
+def _read_listed_opening(node: Node, game: Game[Any]) -> BookLine:
+    if node.value == "" and not node.quoted:
+        raise node.error('this entry is empty. Remove it, or write "" for the usual start.')
+    return BookLine(read_position_node(node, game, stop_at_end=True), node.place)
+
+
+def _adjudication_problem(
+    rules: Adjudication, agents: Sequence[NamedSpec], game: Game[Any]
+) -> str | None:
+    """Say why some agent's scores would always meet a rule, or never could. None if all is well."""
+    first_agent_on = {each.spec.score_scale(game): each.name for each in reversed(agents)}
+    if set(first_agent_on) == {Scale.NONE}:
+        return (
+            "games are adjudicated by the agents' scores, but none of these agents gives one. "
+            'Add one that does, such as minimax or a UCI engine, or remove "adjudicate".'
+        )
+    draw, resign = rules.draw, rules.resign
+    if draw and (name := first_agent_on.get(Scale.FLAT)):
+        return (
+            f'{name} scores every unproven position 0, so it always meets the "draw" rule. '
+            'Give it a heuristic, or remove "draw".'
+        )
+    if name := first_agent_on.get(Scale.MEAN_RESULT):
+        scale = f"the scores of {name} go from -1 to 1"
+        if draw and draw.score >= 1:
+            return (
+                f'{scale}, so they are always within the "draw" rule\'s {draw.score:g} of 0. '
+                'Use a score below 1, such as 0.05, or remove "draw".'
+            )
+        if resign and resign.score > 1:
+            return (
+                f'{scale}, so they never fall to the "resign" rule\'s {-resign.score:g}. '
+                'Use a score of at most 1, such as 0.95, or remove "resign".'
+            )
+        has_threshold = any(rule and rule.score for rule in (draw, resign))
+        if has_threshold and (other := first_agent_on.get(Scale.POINTS)):
+            return (
+                f"{scale}, but those of {other} are points, such as centipawns. No one score "
+                'means the same on both scales. Remove "adjudicate", or one of the two.'
+            )
+    return None

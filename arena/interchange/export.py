@@ -1,0 +1,272 @@
+"""Writing a run's games for other programs: `games.csv`, `games.pgn` and the table of moves.
+
+Each writer is given the games a block at a time, as they are played.
+"""
+
+import csv
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import cycle, islice, repeat
+from typing import Any, TextIO, TypeAlias
+
+from arena.core.errors import printable
+from arena.core.limits import Clock
+from arena.core.record import (
+    FORFEITS,
+    GameBlock,
+    GameRecord,
+    MoveStats,
+    PlayedGame,
+    Result,
+    Termination,
+    seating,
+)
+from arena.core.scores import PUBLISHED_WIN
+from arena.games import GAMES
+
+GAME_COLUMNS = {
+    "game_id": str,
+    "first": str,
+    "second": str,
+    "result": str,
+    "termination": str,
+    "detail": str,
+    "start": str,
+    "moves": str,
+    "opening_plies": int,
+    "plies": int,
+    "first_seconds": float,
+    "second_seconds": float,
+    "first_nodes": int | None,
+    "second_nodes": int | None,
+    "round": int,
+}
+"""The columns of `games.csv`, each with the type of its values."""
+MOVE_COLUMNS = {
+    "game_id": str,
+    "ply": int,
+    "agent": str,
+    "move": str,
+    "seconds": float | None,
+    "nodes": int | None,
+    "depth": int | None,
+    "score": float | None,
+}
+"""The columns of the table that has a row for each move that an agent chose."""
+MOVES_LINE = re.compile(
+    rb"(%s|[0-9a-f]{16},\d+,.+(,[-+.\w]*){4})\n" % ",".join(MOVE_COLUMNS).encode()
+)
+"""Matches the header or any row of a table that `MovesCsvWriter` wrote."""
+
+FindMovers: TypeAlias = Callable[[GameRecord], Sequence[int | None]]
+"""Gives the player who made each move after the opening, for an old record that does not say."""
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_PGN_RESULTS = {Result.FIRST: "1-0", Result.SECOND: "0-1", Result.DRAW: "1/2-1/2"}
+_PGN_TERMINATIONS = {
+    Termination.RULES: "normal",
+    Termination.RESIGNATION: "normal",
+    Termination.MOVE_LIMIT: "adjudication",
+    Termination.ADJUDICATION: "adjudication",
+    Termination.ILLEGAL_MOVE: "rules infraction",
+    Termination.TIMEOUT: "time forfeit",
+    Termination.CRASH: "abandoned",
+}
+"""For each way that a game can end, the nearest of the words that PGN allows."""
+_PGN_WIDTH = 79
+_LONGEST_MATE = 10_000
+
+
+def game_files(
+    game_name: str, clocks: Mapping[str, Clock | None] = {}
+) -> dict[str, Callable[[TextIO], "GamesCsvWriter | PgnWriter"]]:
+    """Name the files that hold a run's games, each with the function that makes its writer.
+
+    `game_name` is the game's registered name, and `clocks` gives each agent's time control.
+    """
+    files: dict[str, Callable[[TextIO], GamesCsvWriter | PgnWriter]] = {"games.csv": GamesCsvWriter}
+    for game in GAMES:
+        if game.name == game_name and game.pgn and game.pgn.numbered_moves:
+            files["games.pgn"] = partial(PgnWriter, game.pgn.numbered_moves, clocks)
+    return files
+
+
+# CSV
+
+
+def escape_formula(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def unescape_formula(cell: str) -> str:
+    """Remove the apostrophe that `escape_formula` puts before a cell's text."""
+    return cell[1:] if cell.startswith("'") and cell.startswith(_FORMULA_STARTS, 1) else cell
+
+
+def write_table(file: TextIO, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Write rows as CSV, with the keys of the first row as the header."""
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows(map(escape_formula, row.values()) for row in rows)
+
+
+def game_columns(block: GameBlock) -> dict[str, Iterable[Any]]:
+    """Return the values of each of the `GAME_COLUMNS` for a block of games."""
+    columns: dict[str, Iterable[Any]] = dict(block.columns)
+    names, games = seating(block.names, block.start), len(block.rows)
+    # The two agents swap sides after each game.
+    columns["first"] = islice(cycle(names), 0, games)
+    columns["second"] = islice(cycle(names), 1, games + 1)
+    columns["round"] = repeat(block.round, games)
+    return {name: columns[name] for name in GAME_COLUMNS}
+
+
+class GamesCsvWriter:
+    """Writes `games.csv`, which has a row for each game."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._writer = csv.writer(file, lineterminator="\n")
+        self._writer.writerow(GAME_COLUMNS)
+
+    def add(self, block: GameBlock) -> None:
+        """Write the rows of a block of games."""
+        columns = game_columns(block)
+        for name in ("first", "second", "detail", "start", "moves"):
+            # This does as `escape_formula` does, but is quicker over a million games. Most columns
+            # need only one test, since every character that starts a formula sorts before "A".
+            texts = list(columns[name])
+            if min(texts) < "A":
+                texts = [f"'{each}" if each.startswith(_FORMULA_STARTS) else each for each in texts]
+            columns[name] = texts
+        self._writer.writerows(zip(*columns.values(), strict=True))
+
+
+def move_rows(block: GameBlock, movers: FindMovers) -> Iterator[tuple[Any, ...]]:
+    """Yield a row of `MOVE_COLUMNS` for each move after the opening, in a block of games."""
+    for game in block.games():
+        record, names = game.record, {0: game.first, 1: game.second, None: None}
+        stats: Sequence[Any] = record.move_stats() or [
+            (player, None, None, None, None) for player in movers(record)
+        ]
+        chosen = zip(record.moves.split()[record.opening_plies :], stats, strict=True)
+        for ply, (move, (player, *numbers)) in enumerate(chosen, record.opening_plies + 1):
+            yield game.game_id, ply, names[player], move, *numbers
+
+
+class MovesCsvWriter:
+    """Writes the CSV file that has a row for each move that an agent chose."""
+
+    def __init__(self, file: TextIO, movers: FindMovers) -> None:
+        self._writer, self._movers = csv.writer(file, lineterminator="\n"), movers
+        self._writer.writerow(MOVE_COLUMNS)
+
+    def add(self, block: GameBlock) -> None:
+        """Write the moves of a block of games."""
+        self._writer.writerows(map(escape_formula, row) for row in move_rows(block, self._movers))
+
+
+MovesSheet = MovesCsvWriter  # forward
+
+
+# PGN
+
+
+class PgnWriter:
+    """Writes chess games in PGN's export format, with each move's score and time as a comment."""
+
+    def __init__(
+        self,
+        numbered_moves: Callable[[str, list[str]], Iterable[str]],
+        clocks: Mapping[str, Clock | None],
+        file: TextIO,
+    ) -> None:
+        self._numbered_moves, self._clocks, self._file = numbered_moves, clocks, file
+
+    def add(self, block: GameBlock) -> None:
+        """Write a block of games."""
+        for game in block.games():
+            tags = _tags(game, block.round)
+            if game.first in self._clocks and game.second in self._clocks:
+                tags |= _time_controls(self._clocks[game.first], self._clocks[game.second])
+            self._file.writelines(f'[{tag} "{_escaped(text)}"]\n' for tag, text in tags.items())
+            text = textwrap.fill(self._movetext(game.record), _PGN_WIDTH, break_on_hyphens=False)
+            self._file.write(f"\n{text}\n\n")
+
+    def _movetext(self, record: GameRecord) -> str:
+        # A game with no moves still needs somewhere to put the comment on how it ended.
+        moves = list(self._numbered_moves(record.start, record.moves.split())) or [""]
+        comments = ["book"] * record.opening_plies
+        comments += map(_move_comment, record.move_stats() or ())
+        comments += [""] * (len(moves) - len(comments))
+        comments[-1] = ", ".join(filter(None, [comments[-1], _ending(record)]))
+        pieces = (
+            f"{move} {{{comment}}}" if comment else move
+            for move, comment in zip(moves, comments, strict=True)
+        )
+        return f"{' '.join(pieces).strip()} {_PGN_RESULTS[record.result]}"
+
+
+def _tags(game: PlayedGame, round_number: int) -> dict[str, str]:
+    record = game.record
+    return {
+        "Event": "Arena",
+        "Site": "?",
+        "Date": "????.??.??",
+        "Round": str(round_number),
+        "White": game.first,
+        "Black": game.second,
+        "Result": _PGN_RESULTS[record.result],
+        **({"SetUp": "1", "FEN": record.start} if record.start else {}),
+        "GameId": game.game_id,
+        "PlyCount": str(record.plies),
+        "Termination": _PGN_TERMINATIONS[record.termination],
+    }
+
+
+def _time_controls(white: Clock | None, black: Clock | None) -> dict[str, str]:
+    """Return PGN's one tag for the time control, or cutechess's two if the sides' differ."""
+    if white == black:
+        return {"TimeControl": _time_control(white)} if white else {}
+    return {"WhiteTimeControl": _time_control(white), "BlackTimeControl": _time_control(black)}
+
+
+def _time_control(clock: Clock | None) -> str:
+    if clock is None:
+        return "-"
+    return f"{Clock(clock.seconds)}/move" if clock.per_move else str(clock)
+
+
+def _escaped(text: str) -> str:
+    return printable(text, 250).replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _move_comment(move: MoveStats) -> str:
+    """Write score, depth and time as cutechess does: `+0.31/14 0.890s`, or `-M4/9 0.002s`."""
+    time = f"{move.seconds:.3f}s"
+    if move.score is None:
+        return time
+    plies_to_mate = PUBLISHED_WIN - abs(move.score)
+    is_mate = 0 < plies_to_mate < _LONGEST_MATE
+    score = f"M{plies_to_mate:.0f}" if is_mate else f"{abs(move.score) / 100:.2f}"
+    if score != "0.00":
+        score = f"+{score}" if move.score > 0 else f"-{score}"
+    return f"{score}/{move.depth} {time}" if move.depth else f"{score} {time}"
+
+
+def _ending(record: GameRecord) -> str:
+    """Say how a game ended, for the comment on its last move."""
+    text, loser = record.detail, "Black" if record.result == Result.FIRST else "White"
+    if record.termination in FORFEITS and record.result != Result.DRAW:
+        text = f"{loser} forfeits, {record.termination}: {record.detail}"
+    elif record.termination == Termination.RESIGNATION:
+        text = f"{loser} resigns"
+    elif record.termination == Termination.ADJUDICATION:
+        outcome = "Draw" if record.result == Result.DRAW else f"{loser} loses"
+        text = f"{outcome} by adjudication: {record.detail}"
+    elif record.termination == Termination.MOVE_LIMIT:
+        text = f"move limit of {record.detail}"
+    # An agent's words must not end the comment, nor look like a tag or an escape on a new line.
+    return printable(text, 300).translate(str.maketrans("{}[]%", "()()_"))
