@@ -1,29 +1,34 @@
 """An agent with a user's Python code in it, seen from outside the process that hosts it."""
 
-import contextlib
+import pickle
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar
 
 from arena.agents.supervised import Supervised
-from arena.core.agent import AgentSpec, Saved, Turn
-from arena.core.decision import Appraisal, Decision
+from arena.core.agent import AgentSpec, ForfeitError, Saved, Turn
+from arena.core.decision import Decision, MoveScores, Scorer
 from arena.core.dependency import Use
-from arena.core.errors import RulesError
+from arena.core.errors import InputError, RulesError
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.notices import notify
 from arena.core.position import Position, way_between
-from arena.plugins import host
-from arena.processes.child import ChildError, SilentError
-from arena.processes.messages import PythonChild
-from arena.processes.pauses import awake
+from arena.core.record import Termination
+from arena.core.rules import Buffer
+from arena.plugins.host import Host, Route
+from arena.processes.child import ChildError
+from arena.processes.clocks import awake
+from arena.processes.remote import Remote
+
+T = TypeVar("T")
 
 COMPILE_SECONDS = 300
-"""Compiling is Arena's work, so the agent's own limits do not apply to it."""
+"""The time allowed for compiling. That is Arena's work, so the agent's limits do not apply."""
 
 
-class Hosted(Supervised[PythonChild]):
-    """Passes each call to the agent that `spec.build_here` makes in the host."""
+class Hosted(Supervised[Remote]):
+    """Passes each call to the agent that a `Host` has made from the spec, in its own process."""
 
     logs_before_answering = True
 
@@ -32,106 +37,124 @@ class Hosted(Supervised[PythonChild]):
         self._spec = spec
         self._folder = folder
         self._warnings: list[str] = []
-        self._is_compiling = False
         self._may_restore = True
         """False once the agent has done something that restoring its variables cannot undo."""
-        self._sent: Position | None = None
-        """The position that the host holds."""
+        self._last_sent: Position | None = None
+        """The position that the host holds, so that only the moves since then need be sent."""
 
-    def launch(self) -> PythonChild:
-        memory, log = self.limits.memory_mb, self.keep_output
-        return PythonChild(host.__name__, folder=self._folder, log=log, memory_mb=memory)
+    def spawn(self) -> Remote:
+        return Remote(
+            Host.__module__,
+            progress_type=Use,
+            # When the agent's time ends in a call to a user's game, the game may be the one stuck.
+            grace_seconds=2 * self.limits.start_up if self.game.is_user_code else 0,
+            folder=self._folder,
+            log=self.keep_output,
+            memory_mb=self.limits.memory_mb,
+        )
 
-    def greet(self, child: PythonChild, deadline: float) -> None:
-        self._sent = None
-        self._call(child, deadline, ("build", self._spec, self.game, self.limits))
-        self._is_compiling = True
-        try:
-            deadline = awake() + COMPILE_SECONDS
-            started = self._call(child, deadline, ("start", self._may_restore))
-            self.preparation, self._warnings, self.restarts_for_each_game = started
-        finally:
-            self._is_compiling = False
+    def greet(self, child: Remote, deadline: float) -> None:
+        self._last_sent = None
+        child.install(pickle.dumps(Host(self._spec, self.game, self.limits)))
+        self._call_host(child, deadline, Host.load)
+        ready = self._call_host(child, awake() + COMPILE_SECONDS, Host.prepare, self._may_restore)
+        self.preparation, self._warnings, self.restarts_for_each_game = ready
 
     def warnings(self) -> list[str]:
         return self._warnings
 
-    def keep_output(self, data: bytes) -> None:
-        if self._is_compiling:  # These are Arena's own words, which the user is waiting for.
-            notify(data.decode(errors="replace").rstrip())
-        else:
-            super().keep_output(data)
-
-    def new_game(self, child: PythonChild, seed: int, deadline: float) -> None:
-        self._sent = None  # A fork holds no position from the game before.
-        if not self._call(child, deadline, ("begin_game", seed)):
+    def new_game(self, child: Remote, seed: int, deadline: float) -> None:
+        self._last_sent = None  # A fork holds no position from the game before.
+        if not self._call_host(child, deadline, Host.begin_game, seed):
             self._may_restore = False
             self.close()
-            child = self._connected()
-            self._call(child, self.start_up_deadline(child), ("begin_game", seed))
+            child = self.connected()
+            self._call_host(child, self.start_up_deadline(child), Host.begin_game, seed)
 
-    def ask(self, child: PythonChild, position: Position, turn: Turn) -> Decision:
-        start, moves = self._way_to(position)
-        request = "choose", start, moves, turn.seconds, turn.moves_to_go
-        return Decision._make(self._call(child, self.deadline(turn), request))
+    def request_move(self, child: Remote, position: Position, turn: Turn) -> Decision:
+        route, deadline = self._route_to(position), self.deadline(turn)
+        return self._call_host(child, deadline, Host.choose, route, turn.seconds, turn.moves_to_go)
 
     def choices(self, position: Position) -> list[str] | None:
-        return cast(list[str] | None, self._about("choices", position))
+        return self.call_about(Host.choices, position)
 
     def choices_at(self, position: Position, depth: int, max_nodes: int) -> list[str] | None:
-        return cast(list[str] | None, self._about("choices_at", position, depth, max_nodes))
+        return self.call_about(Host.choices_at, position, depth, max_nodes)
 
-    def appraise(self, position: Position, turn: Turn) -> Appraisal:
-        return cast(Appraisal, self._about("appraise", position))
+    def score_moves(self, position: Position, turn: Turn) -> MoveScores:
+        return self.call_about(Host.score_moves, position)
 
     def save(self) -> Saved | None:
-        return cast(Saved | None, self._request("save"))
+        return self.call(Host.save)
 
     def rewind(self, moves: int) -> bool:
-        return bool(self._request("rewind", moves))
+        return self.call(Host.rewind, moves)
 
-    def _about(self, question: str, position: Position, *more: object) -> Any:
-        self._connected()  # A new host holds no position.
-        return self._request(question, *self._way_to(position), *more)
+    def scorer(self) -> Scorer | None:
+        pruning = self.call(Host.open_scorer)
+        return None if pruning is None else _HostedScorer(self, pruning)
 
-    def _request(self, *request: object) -> Any:
+    def score_cells(self, cells: Buffer, piece: int, turn: Turn) -> int:
+        """Have the user's heuristic score a board in Python, as part of the move `turn`."""
         try:
-            child = self._connected()
-            return self._call(child, self.start_up_deadline(child), request)
+            waited_from = awake()
+            child = self.connected()
+            turn.began += awake() - waited_from  # Starting is never charged to an agent.
+            self.start_timing(child, turn)
+            return self._call_host(child, self.deadline(turn), Host.score_cells, cells, piece)
+        except InputError as error:
+            raise ForfeitError(Termination.CRASH, str(error)) from None
+        except ChildError as error:
+            raise self.forfeit_for(error, turn) from None
+
+    def call(self, method: Callable[..., T], *arguments: object) -> T:
+        """Call a method of `Host` outside any move, with the time that is allowed for starting."""
+        try:
+            child = self.connected()
+            return self._call_host(child, self.start_up_deadline(child), method, *arguments)
         except ChildError as error:
             raise self.forfeit_for(error, None) from None
 
-    def _way_to(self, position: Position) -> tuple[str | None, list[str]]:
-        sent, self._sent = self._sent, position
-        return way_between(sent, position)
+    def call_about(self, method: Callable[..., T], position: Position, *arguments: object) -> T:
+        """Call a method of `Host` whose first argument is the route to a position."""
+        self.connected()  # This comes first, as a new host holds no position.
+        return self.call(method, self._route_to(position), *arguments)
 
-    def _call(self, child: PythonChild, deadline: float, request: tuple[object, ...]) -> Any:
+    def _route_to(self, position: Position) -> Route:
+        last_sent, self._last_sent = self._last_sent, position
+        return way_between(last_sent, position)
+
+    def _call_host(
+        self, child: Remote, deadline: float, method: Callable[..., T], *arguments: object
+    ) -> T:
         try:
-            answer = child.exchange(request, deadline)
-            if type(answer) is Use:
-                answer = self._past_any_uses(child, answer, deadline)
-        except SilentError:
-            if self.game.is_outside:
-                self._blame_a_hung_game(child)
+            return child.call(deadline, method, arguments)
+        except Exception as error:
+            self._last_sent = None
+            if isinstance(error, RulesError) and child.is_busy:  # It is stuck in a user's game.
+                self.close()
             raise
-        if isinstance(answer, Exception):
-            self._sent = None
-            raise answer
-        return answer
+        finally:
+            if child.progress:  # Each file is reported as it is used, so a crash hides none.
+                self._uses += child.progress
+                child.progress.clear()
 
-    def _past_any_uses(self, child: PythonChild, message: Any, deadline: float) -> Any:
-        """The host tells of each file at once, so that a crash or a hang hides none."""
-        while type(message) is Use:
-            self._uses.append(message)
-            message = child.receive(deadline)
-        return message
+    def _call(self, child: Remote, deadline: float, request: Any) -> int:  # TRANSITIONAL
+        return self._call_host(child, deadline, Host.score_cells, *request[1:])
 
-    def _blame_a_hung_game(self, child: PythonChild) -> None:
-        """A nudged host exits, unless it is in a call to the rules that then never returns."""
-        child.nudge()
-        child.time_by_the_clock()
-        with contextlib.suppress(ChildError):
-            deadline = awake() + 2 * self.limits.start_up
-            answer = self._past_any_uses(child, child.receive(deadline), deadline)
-            if isinstance(answer, RulesError):
-                raise answer from None
+
+class _HostedScorer(Scorer):
+    """Passes each call to the `Scorer` in a host."""
+
+    def __init__(self, hosted: Hosted, pruning: bool) -> None:
+        self._hosted, self.pruning = hosted, pruning
+        self._display_score = cache(lambda score: hosted.call(Host.display_score, score))
+
+    def score(self, position: Position, depth: int, searcher: int) -> int:
+        return self._hosted.call_about(Host.score, position, depth, searcher)
+
+    def line(self, position: Position, depth: int) -> tuple[str, ...]:
+        return self._hosted.call_about(Host.line, position, depth)
+
+    def display_score(self, score: int) -> float:
+        return self._display_score(score)

@@ -1,112 +1,147 @@
-"""Stops a call into a user's game that never returns.
+"""The time limit on each call to a user's game.
 
-Timing each call would slow a search down. Instead a thread looks at the main thread's stack now and
-then, and interrupts it once the very same call has been there for too long.
+Reading a clock for every call would slow a search down, so a call only leaves a mark while it is
+under way, and a thread notices a mark that stays. In a worker or a host, the thread then sets a
+`TimeLimit`, and the calling process enforces it like any other deadline. The user's own process has
+no caller to stop it, so there the thread interrupts the call when its time is up.
 """
 
+import contextlib
 import os
-import sys
 import threading
-import traceback
+from collections.abc import Callable, Iterator
+from functools import partial, wraps
+from threading import get_ident
 from time import sleep
-from types import FrameType
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from arena.core.errors import RulesError
+from arena.core.errors import RulesError, describe_exception
 from arena.core.limits import NO_LIMITS
-from arena.processes.system import NUDGE, on_nudge, signal_main_thread
+from arena.processes.interrupts import MainThreadInterrupter
+from arena.processes.remote import CALLER, TimeLimit
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 LOOK_SECONDS = 0.1
-_GAME_MODULES, _RULES_MODULE = "arena_plug_in_", "arena.plugins.rules"
+REMOTE_LOOK_SECONDS = 0.02
+"""A host must tell of a stuck game before its agent's time runs out, or the agent is blamed."""
+
+Call = tuple[object, str | None]
+"""A state and the name of its method; or a game's source and None, while that is being loaded."""
 
 
 class HungError(RulesError):
-    """A method of a user's game has not returned."""
+    """A method of a user's game has not returned in time."""
 
 
 class Watchdog:
+    """Holds the calls that the main thread makes to a user's game to `limits.watchdog`."""
+
     def __init__(self) -> None:
         self.limits = NO_LIMITS
+        self.main_thread: int | None = None
+        self.call: Call | None = None
+        """The call under way. Each call is a new tuple, so two are told apart by identity."""
         self._thread: threading.Thread | None = None
-        self._overdue: FrameType | None = None
-        self._interrupted: FrameType | None = None
-        self._last_call: FrameType | None = None
-        """Set in a host whose agent is out of time: it lives only to see how this call ends."""
 
     def start(self) -> None:
+        """Begin to watch, unless that has begun already or this is not the main thread."""
         is_running = self._thread and self._thread.is_alive()
-        if not is_running and threading.current_thread() is threading.main_thread():
-            on_nudge(self._interrupt)
-            self._thread = threading.Thread(target=self._keep_looking, daemon=True)
-            self._thread.start()
-
-    def start_in_host(self) -> None:
-        """Here a nudge from outside asks whether it is the game that keeps the agent waiting."""
-
-        def answer(frame: FrameType | None) -> None:
-            self._last_call = _call_into_game(frame)
-            if self._last_call is None:
-                os._exit(1)
-            self._interrupt(frame)
-
-        self.start()
-        on_nudge(answer)
-
-    def _keep_looking(self) -> None:
-        call, looks = None, 0  # Looks are counted, not seconds, so a suspended run adds none.
-        while True:
-            sleep(LOOK_SECONDS)
-            found = _call_into_game(sys._current_frames().get(threading.main_thread().ident or 0))
-            if self._last_call not in (None, found, self._interrupted):
-                os._exit(1)
-            call, looks = found, looks + 1 if found is call else 0
-            if call and looks * LOOK_SECONDS >= self._patience(call):
-                self._overdue = call
-                signal_main_thread(NUDGE)
-
-    def _patience(self, call: FrameType) -> float:
-        return self.limits.start_up if call.f_code.co_name == "<module>" else self.limits.watchdog
-
-    def _interrupt(self, frame: FrameType | None) -> None:
-        call = _call_into_game(frame)
-        if call is None or call is not self._overdue:
+        if is_running or threading.current_thread() is not threading.main_thread():
             return
-        error = HungError(
-            f"{call.f_code.co_qualname}() did not return within the watchdog's "
-            f"{self._patience(call):g} s ({os.path.basename(call.f_code.co_filename)}, line "
-            f'{call.f_lineno}). If it is only slow, raise "watchdog" under "limits".'
+        self.main_thread = get_ident()
+        if not CALLER.is_connected:
+            self._interrupter = MainThreadInterrupter()
+        watch = self._watch_for_the_caller if CALLER.is_connected else self._watch_alone
+        self._thread = threading.Thread(target=watch, daemon=True)
+        self._thread.start()
+
+    @contextlib.contextmanager
+    def loading(self, source: object) -> Iterator[None]:
+        """Watch the block in which a game is loaded. It gets the time allowed for starting."""
+        self.start()
+        if get_ident() != self.main_thread:
+            yield
+            return
+        self.call = source, None
+        try:
+            yield
+        finally:
+            self.call = None
+
+    def _watch_for_the_caller(self) -> None:
+        for call, _ in self._calls_that_last(REMOTE_LOOK_SECONDS):
+            CALLER.set_time_limit(self._time_limit(call))
+            while self._is_in(call):
+                sleep(REMOTE_LOOK_SECONDS)
+            CALLER.set_time_limit(None)
+
+    def _watch_alone(self) -> None:
+        for call, waited in self._calls_that_last(LOOK_SECONDS):
+            limit = self._time_limit(call)
+            if waited >= limit.seconds:
+                self._interrupter.interrupt(HungError(limit.fault), partial(self._is_in, call))
+
+    def _is_in(self, call: Call) -> bool:
+        return self.call is call
+
+    def _calls_that_last(self, look_seconds: float) -> Iterator[tuple[Call, float]]:
+        """Yield a call each time it is seen again, with the seconds since it was first yielded."""
+        last_call, looks = None, 0  # Looks are counted, so a suspended run adds no time.
+        while True:
+            sleep(look_seconds)
+            call = self.call
+            if call is not None and call is last_call:
+                yield call, looks * look_seconds
+                looks += 1
+            else:
+                last_call, looks = call, 0
+
+    def _time_limit(self, call: Call) -> TimeLimit:
+        subject, method = call
+        if method is None:
+            seconds, name, place = self.limits.start_up, str(subject), ""
+        else:
+            seconds, name = self.limits.watchdog, f"{type(subject).__qualname__}.{method}()"
+            place = _place_of(getattr(type(subject), method, None))
+        return TimeLimit(
+            seconds,
+            f"{name} did not return within the watchdog's {seconds:g} s{place}. "
+            'If it is only slow, raise "watchdog" under "limits".',
         )
-        if call is self._interrupted:
-            _raise_at_next_line(call, error)
-        self._interrupted = call
-        raise error
 
 
 WATCHDOG = Watchdog()
 
 
-def _call_into_game(frame: FrameType | None) -> FrameType | None:
-    """The outermost frame that is in the game's files, or that the rules called in a library."""
-    call = None
-    for each, _ in traceback.walk_stack(frame) if frame else ():
-        module = _module_of(each)
-        is_asked = each.f_back and _module_of(each.f_back) == _RULES_MODULE
-        if module.startswith(_GAME_MODULES) or (is_asked and not module.startswith("arena.")):
-            call = each
-    return call
+def _place_of(function: object) -> str:
+    """Return the file and line of a Python function in brackets, or "" for anything else."""
+    code = getattr(function, "__code__", None)
+    return f" ({os.path.basename(code.co_filename)}, line {code.co_firstlineno})" if code else ""
 
 
-def _module_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
+def calls_the_game(name: str) -> Callable[[F], F]:
+    """Decorate a method whose first argument is a user's state, and that calls `state.<name>`.
 
+    The call is watched, and whatever it raises becomes a `RulesError`, which stops the run.
+    """
 
-def _raise_at_next_line(call: FrameType, error: HungError) -> None:
-    """The call caught the error and went on. Its next line is the `except`, outside the `try`."""
+    def decorate(method: F) -> F:
+        @wraps(method)
+        def watched(self: object, state: object, *arguments: object) -> Any:
+            is_watched = get_ident() == WATCHDOG.main_thread
+            try:
+                if is_watched:
+                    WATCHDOG.call = state, name
+                return method(self, state, *arguments)
+            except RulesError:
+                raise
+            except (Exception, SystemExit) as error:
+                raise RulesError(describe_exception(error)) from error
+            finally:
+                if is_watched:
+                    WATCHDOG.call = None
 
-    def trace(frame: FrameType, event: str, argument: object) -> Any:
-        if event == "line":
-            raise error  # This also ends the tracing.
-        return trace
+        return cast(F, watched)
 
-    sys.settrace(lambda *_: None)
-    call.f_trace = trace
+    return decorate

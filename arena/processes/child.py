@@ -8,29 +8,32 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from arena.processes import system
-from arena.processes.pauses import PAUSES, awake
-from arena.processes.work import WorkClock
+from arena.processes.clocks import PAUSES, WorkClock, awake
 
 LONGEST_LINE = 1 << 16
-_CHECK_SECONDS = 0.1
+CHECK_SECONDS = 0.1
 """A child's own children can hold its pipes open, so its end is also looked for this often."""
 
 
 class ChildError(Exception):
-    """The child is of no further use."""
+    """A child process is of no further use, and should be stopped."""
 
 
 class ExitedError(ChildError):
-    """It has ended, or closed its pipes. The message says how."""
+    """A child process has ended or broken off the conversation.
+
+    The message is the rest of a sentence that begins "the process".
+    """
 
 
 class SilentError(ChildError):
-    """The deadline passed."""
+    """A deadline passed before the child process did what was asked."""
 
 
 class Child:
-    """Deadlines are `awake()` times, and None waits for ever.
+    """A running program, with pipes to its standard input and output.
 
+    Deadlines are `awake()` times, and None waits for ever.
     What the child writes to standard error goes to `log`, or else to our own standard error.
     """
 
@@ -44,7 +47,11 @@ class Child:
         memory_mb: int | None = None,
         has_no_greeting: bool = False,
     ) -> None:
-        """If it `has_no_greeting`, begin with `write_first`."""
+        """Start `command`, with `environment` added to this process's own.
+
+        Set `has_no_greeting` if the program does not say when it is ready, and then begin the
+        conversation with `write_first`.
+        """
         PAUSES.watch()
         self._errors: int | None
         with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
@@ -67,21 +74,25 @@ class Child:
         self._work: WorkClock | None = None
 
     def fileno(self) -> int:
-        """Becomes readable when the child has something to say."""
+        """Return the descriptor that becomes readable when the child has something to say."""
         return self._output
-
-    @property
-    def has_unread(self) -> bool:
-        return bool(self._received)
 
     def time_by_work(self, sleep_weight: float) -> None:
         """From now on, put deadlines off by the time that a new `WorkClock` excuses."""
         self._work = WorkClock(self._process.pid, sleep_weight)
 
     def time_by_the_clock(self) -> None:
+        """From now on, hold the child to deadlines exactly as they are given."""
         self._work = None
 
+    def seconds_left(self, deadline: float | None) -> float:
+        """Return the seconds until a deadline, allowing for any time that has been excused."""
+        if deadline is None:
+            return math.inf
+        return deadline - awake() + (self._work.excused() if self._work else 0)
+
     def write(self, data: bytes, deadline: float | None) -> None:
+        """Write all of `data` to the child's input."""
         while data:
             try:
                 data = data[self._write(data) :]
@@ -91,29 +102,36 @@ class Child:
                 raise self._exited() from None
 
     def write_first(self, data: bytes, deadline: float) -> None:
-        """Return once the child has begun to listen: it has taken its input, or it answers."""
+        """Write the first input, and wait until the child has read it or begins to answer."""
         assert self._their_input is not None
         self.write(data, deadline)
         with system.emptying(self._their_input, self._input) as is_empty:
             while not is_empty():
-                if self._seconds_left(deadline) < 0:
+                if self.seconds_left(deadline) < 0:
                     raise SilentError
                 with contextlib.suppress(SilentError):
                     self._wait(self._output, awake() + 0.002, is_firm=True)
                     break
-        self._close(self._their_input)  # Or we would never learn that the child had closed it.
+        self._close(self._their_input)  # While we hold it, a closed input goes unnoticed.
 
     def read(self, size: int, deadline: float | None) -> bytes:
-        """Exactly `size` bytes."""
+        """Return exactly `size` bytes of the child's output."""
         while len(self._received) < size:
             self._received += self._next_bytes(deadline)
         data = bytes(self._received[:size])
         del self._received[:size]
         return data
 
+    def read_some(self, seconds: float) -> bytes:
+        """Return the next output that arrives within `seconds`, or no bytes if none does."""
+        try:
+            return self._next_bytes(awake() + seconds, is_firm=True)
+        except SilentError:
+            return b""
+
     def read_line(self, deadline: float | None) -> str:
-        """One line without its end. A line longer than `LONGEST_LINE` comes in pieces."""
-        is_late = self._seconds_left(deadline) < -_CHECK_SECONDS
+        """Return one line, without its end. A line longer than `LONGEST_LINE` comes in pieces."""
+        is_late = self.seconds_left(deadline) < -CHECK_SECONDS
         if is_late and not self._received:
             raise SilentError  # It keeps talking, but never says what was asked for.
         while (end := self._received.find(b"\n")) < 0 and len(self._received) < LONGEST_LINE:
@@ -122,13 +140,13 @@ class Child:
         return line.decode("utf-8-sig", errors="replace").strip()
 
     def take_unread(self) -> bytes:
-        """What the child has said without being asked."""
+        """Return whatever output is waiting, which the child has sent without being asked."""
         self.time_by_the_clock()
-        with contextlib.suppress(SilentError):
-            self._received += self._next_bytes(awake())
+        self._received += self.read_some(0)
         return self.read(len(self._received), None)
 
     def drain_log(self) -> None:
+        """Pass to `log` what is waiting on the child's standard error."""
         if self._errors is not None and self._errors in dict(self._readable.poll(0)):
             self._read_log()
 
@@ -140,7 +158,7 @@ class Child:
         self._close(self._input)
 
     def wait_for_end(self, deadline: float) -> None:
-        """What it still says is dropped, so that a full pipe does not hold it up."""
+        """Wait for the child to end. Its output is dropped, so that a full pipe cannot stall it."""
         self.time_by_the_clock()
         with contextlib.suppress(ChildError):
             while not self._stopped and awake() < deadline:
@@ -172,8 +190,8 @@ class Child:
             self._writable.unregister(self._errors)
             self._errors = None
 
-    def _next_bytes(self, deadline: float | None) -> bytes:
-        self._wait(self._output, deadline)
+    def _next_bytes(self, deadline: float | None, is_firm: bool = False) -> bytes:
+        self._wait(self._output, deadline, is_firm)
         if data := os.read(self._output, 1 << 16):
             return data
         raise self._exited()
@@ -186,17 +204,12 @@ class Child:
             poll.register(self._errors, system.READABLE)
         return poll
 
-    def _seconds_left(self, deadline: float | None) -> float:
-        if deadline is None:
-            return math.inf
-        return deadline - awake() + (self._work.excused() if self._work else 0)
-
     def _wait(self, pipe: int, deadline: float | None, is_firm: bool = False) -> None:
-        """A deadline that `is_firm` is never put off."""
+        """Wait until a pipe is ready. If the deadline `is_firm`, no time is excused."""
         poll = self._readable if pipe == self._output else self._writable
         while True:
-            left = deadline - awake() if deadline and is_firm else self._seconds_left(deadline)
-            events = poll.poll(1000 * (_CHECK_SECONDS if left > _CHECK_SECONDS else max(left, 0)))
+            left = deadline - awake() if deadline and is_firm else self.seconds_left(deadline)
+            events = poll.poll(1000 * min(max(left, 0), CHECK_SECONDS))
             if len(events) == 1 and events[0][0] == pipe:
                 return
             ready = dict(events)
@@ -219,7 +232,7 @@ class Child:
 
 
 def _pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[int, int]:
-    """Each end is closed with its stack."""
+    """Return the reading and writing ends of a new pipe. Each is closed with its own stack."""
     reading_end, writing_end = system.new_pipe()
     reader.callback(os.close, reading_end)
     writer.callback(os.close, writing_end)

@@ -17,23 +17,27 @@ import sys
 
 import psutil
 
-from arena.processes.system import NUDGE
-
 _SEED_BYTES = 16
 
 
 class Forks:
-    """Make this before the user's code loads, so that what the loading adds can be told."""
+    """Makes a copy of this process for each game.
+
+    Create it before the user's code loads, so that it can see what the loading has added.
+    """
 
     def __init__(self) -> None:
         self._is_copy = False
         self._files: list[io.IOBase] = []
         self._request = mmap.mmap(-1, 1 + _SEED_BYTES)
-        """Memory that every copy shares, in which one asks for the next and gives its seed."""
+        """Shared memory in which a copy asks for the next copy: a flag, and then the seed."""
         self._unshareable_before = self._unshareable()
 
     def are_possible(self) -> bool:
-        """A copy has no other threads, and would share its sockets and children with the next."""
+        """Return whether a copy would be faithful: no thread, socket or child has been added.
+
+        A copy lacks the other threads, and would share sockets and children with the next copy.
+        """
         # On macOS the system's own libraries may crash in a copy.
         return sys.platform == "linux" and self._unshareable() == self._unshareable_before
 
@@ -50,16 +54,13 @@ class Forks:
         # Copies also share their place in each open file.
         reading = [each for each in psutil.Process().open_files() if each.mode in ("r", "r+")]
         gc.freeze()  # A collection in the copy would touch, and so duplicate, every page.
-        on_nudge = signal.getsignal(NUDGE)
         while copy := os.fork():
-            signal.signal(NUDGE, lambda *_, copy=copy: os.kill(copy, NUDGE))
             self._wait_for(copy)
             seed = int.from_bytes(self._request[1:])
             self._request[0] = 0
             for file in reading:
                 os.lseek(file.fd, file.position, os.SEEK_SET)
         os.setpgid(0, 0)
-        signal.signal(NUDGE, on_nudge)
         self._is_copy = True
         return seed
 
@@ -80,7 +81,7 @@ class Forks:
 
     @staticmethod
     def _unshareable() -> tuple[int, int, bool]:
-        """Its threads, its descriptors other than of plain files, and whether it has children."""
+        """Count this process's threads, and its pipes and sockets. Say if it has children."""
         if sys.platform != "linux":
             return 0, 0, False
         process = psutil.Process()
@@ -93,7 +94,7 @@ class Forks:
 
 
 def _flush_files(files: list[io.IOBase]) -> None:
-    """What waits in a buffer would be written once by every copy, or lost when one exits."""
+    """Flush these files, or each copy would write their buffers again, or lose them on exit."""
     for file in files:
         with contextlib.suppress(OSError, ValueError):
             if file.writable():

@@ -1,8 +1,4 @@
-"""Linux and macOS. See `system` for what each name is for."""
-
-import sys
-
-assert sys.platform != "win32"
+"""Processes, pipes and signals on Linux and macOS. `system` says what each name is for."""
 
 import contextlib
 import fcntl
@@ -11,13 +7,17 @@ import resource
 import select
 import signal
 import subprocess
+import sys
 import termios
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-END, NUDGE = signal.SIGTERM, signal.SIGURG
+assert sys.platform != "win32"  # This tells mypy to pass over the rest on Windows.
+
+END = signal.SIGTERM
+ALARM = signal.SIGURG
 """Few programs use SIGURG, and it does no harm to one that does not expect it."""
 READABLE, WRITABLE = select.POLLIN, select.POLLOUT
 Poll = select.poll
@@ -26,12 +26,12 @@ on_signal = signal.signal
 
 
 class ProcessTree:
-    """In a session of its own, the child does not get the terminal's Ctrl-C."""
+    """A child and its descendants. They have their own session, and so get no Ctrl-C."""
 
     def __init__(
         self, command: Sequence[str], env: Mapping[str, str], memory_mb: int | None, **options: Any
     ) -> None:
-        from arena.processes.lineage import CHILDREN, MARK  # It imports psutil.
+        from arena.processes.orphans import CHILDREN, MARK  # It imports psutil.
 
         mark = CHILDREN.new_mark()
         self._end_marked = partial(CHILDREN.end, mark)
@@ -50,7 +50,7 @@ class ProcessTree:
                 self._most_bytes = 0
 
     def has_outgrown_its_limit(self) -> bool:
-        """macOS cannot hold another process to a limit, so there it has to be watched."""
+        """Return whether the child uses too much memory. Only macOS cannot enforce the limit."""
         if self._most_bytes:
             import psutil
 
@@ -58,16 +58,19 @@ class ProcessTree:
                 return psutil.Process(self.process.pid).memory_info().rss > self._most_bytes
         return False
 
-    def send(self, number: int) -> None:
-        self.process.send_signal(number)
+    def ask_to_end(self) -> None:
+        """Send the child the signal `END`."""
+        self.process.send_signal(END)
 
     def kill(self) -> None:
+        """Kill the child and all its descendants."""
         self._end_marked()
         with contextlib.suppress(OSError):
             os.killpg(self.process.pid, signal.SIGKILL)
 
     @staticmethod
     def describe_end(code: int) -> str:
+        """Put an exit code into words that can follow "the process"."""
         if code >= 0:
             return f"exited with code {code}"
         return f"was ended by signal {-code} ({signal.strsignal(-code)})"
@@ -80,22 +83,18 @@ def writer_to(pipe: int) -> Callable[[bytes], int]:
 
 @contextlib.contextmanager
 def emptying(reading_end: int, writing_end: int) -> Iterator[Callable[[], bool]]:
-    """Linux would answer for either end, but macOS counts the bytes only at the reading one."""
+    # Linux would answer for either end, but macOS counts the bytes only at the reading one.
     yield lambda: not any(fcntl.ioctl(reading_end, termios.FIONREAD, bytes(4)))
 
 
 def become_child() -> None:
-    from arena.processes.lineage import CHILDREN
+    from arena.processes.orphans import CHILDREN
 
     CHILDREN.guarded_from_above = True
 
 
 def most_open_files() -> int:
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-
-
-def die_after(seconds: float) -> None:
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
 
 
 def signal_main_thread(number: int) -> None:
@@ -107,4 +106,4 @@ def after_fork(reset: Callable[[], None]) -> None:
 
 
 def prepare_terminal() -> None:
-    """It already obeys escape codes."""
+    """Do nothing, as a terminal here already obeys escape codes."""

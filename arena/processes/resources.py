@@ -13,6 +13,7 @@ CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def available_cores() -> int:
+    """Return how many cores this process may use, which in a container may not be all."""
     affinity = getattr(psutil.Process(), "cpu_affinity", None)  # macOS has none.
     cores = len(affinity()) if affinity else os.cpu_count() or 1
     quotas = [*_limits("cpu", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
@@ -20,18 +21,18 @@ def available_cores() -> int:
 
 
 def available_memory() -> int:
-    """In bytes."""
+    """Return how many bytes of memory are free for this process and its children to use."""
     limits = [*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
     return min([psutil.virtual_memory().available, *(limit for (limit,) in limits)])
 
 
 def most_children() -> int:
-    """Each takes three of the files that a process may have open."""
+    """Return how many children this process can keep. Each takes three of its open files."""
     return most_open_files() // 4
 
 
 def descendants_memory() -> int:
-    """In bytes, without the libraries that they share."""
+    """Return the bytes that this process's descendants occupy, less their shared libraries."""
     total = 0
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
@@ -41,9 +42,10 @@ def descendants_memory() -> int:
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:
-    """The numbers in these files of each control group that holds this process and sets a limit.
+    """Yield the numbers in `files` for each control group that sets this process a limit.
 
-    That is how Linux confines a container or a batch job. No limit is written as `max` or -1.
+    Control groups are how Linux confines a container or a batch job. A group that sets no limit
+    has `max` or -1 in its file.
     """
     for line in MEMBERSHIP.read_bytes().splitlines() if MEMBERSHIP.exists() else ():
         _, controllers, path = os.fsdecode(line).split(":", 2)

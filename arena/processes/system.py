@@ -3,8 +3,6 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable
-from types import FrameType
 
 if sys.platform == "win32":
     from arena.processes import windows as _this_system
@@ -13,44 +11,48 @@ else:
 
 ProcessTree = _this_system.ProcessTree
 """A child and all that it starts. None of them outlives this process, however that ends."""
-END, NUDGE = _this_system.END, _this_system.NUDGE
-"""The signals that a `ProcessTree` can send to a child that runs Arena."""
+END = _this_system.END
+"""The signal that asks a process to end."""
+ALARM = _this_system.ALARM
+"""The signal with which a thread interrupts the main thread of its own process."""
+on_signal = _this_system.on_signal
+"""Set the handler of a signal, as `signal.signal` does."""
+signal_main_thread = _this_system.signal_main_thread
+"""Send a signal to this process's main thread, waking it if it is asleep."""
 become_child = _this_system.become_child
+"""Note that Arena started this process, and so will also end this process's children."""
+after_fork = _this_system.after_fork
+"""Have a function called in the new process after every fork."""
 most_open_files = _this_system.most_open_files
+"""Return how many files a process may have open."""
+prepare_terminal = _this_system.prepare_terminal
+"""Make the terminal obey escape codes, such as those for colours."""
 
 new_pipe = _this_system.new_pipe
+"""Return the reading end and the writing end of a new pipe."""
 writer_to = _this_system.writer_to
-"""A function that writes what fits in a pipe, and says how much, or raises `BlockingIOError`."""
+"""Return a function that writes to a pipe without waiting, as a non-blocking `os.write` does."""
 emptying = _this_system.emptying
-"""Within this block, a function says whether all that was written to a pipe has been read."""
+"""A context manager whose value is a function that says whether a pipe has been read empty."""
 Poll = _this_system.Poll
-"""As `select.poll`, for pipes."""
+"""Waits until any of several pipes is ready, as `select.poll` does."""
 READABLE, WRITABLE = _this_system.READABLE, _this_system.WRITABLE
-
-die_after = _this_system.die_after
-"""End this process once it has worked for so many seconds, even in machine code. 0 calls it off."""
-on_signal = _this_system.on_signal
-signal_main_thread = _this_system.signal_main_thread
-after_fork = _this_system.after_fork
-prepare_terminal = _this_system.prepare_terminal
-
-
-def on_nudge(answer: Callable[[FrameType | None], None]) -> None:
-    """A nudge calls `answer` in the main thread, even in a sleep, with the frame that it is in."""
-    on_signal(NUDGE, lambda _, frame: answer(frame))
 
 
 def find_program(name: str) -> str | None:
-    """What to run for `name`. Debian installs engines in a folder that is often not on PATH."""
+    """Return the absolute path of the program `name`, or None if it is not installed."""
+    # Debian installs engines in a folder that is often not on PATH.
     found = shutil.which(name) or shutil.which(name, path="/usr/games")
     return found and os.path.abspath(found)
 
 
 def discard_output() -> None:
+    """Throw away whatever this process writes to standard output from now on."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def megabytes_in_use() -> int:
+    """Return the memory that this process occupies, in megabytes."""
     import psutil  # The command line starts without it.
 
     return psutil.Process().memory_info().rss >> 20

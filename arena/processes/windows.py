@@ -1,18 +1,14 @@
-"""Windows. See `system` for what each name is for."""
-
-import sys
-
-assert sys.platform == "win32"
+"""Processes, pipes and signals on Windows. `system` says what each name is for."""
 
 import _thread
 import contextlib
 import ctypes
-import faulthandler
 import msvcrt
 import os
 import secrets
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from ctypes import byref, c_size_t, c_void_p
@@ -22,12 +18,15 @@ from time import perf_counter, sleep
 from types import FrameType
 from typing import Any
 
-END, NUDGE = signal.SIGBREAK, signal.SIGTERM
-"""Windows sends no signals between processes, so each is an event that the child waits for."""
+assert sys.platform == "win32"  # This tells mypy to pass over the rest on other systems.
+
+END = signal.SIGBREAK
+"""Windows sends no signals between processes, so a child waits for an event, and signals itself."""
+ALARM = signal.SIGTERM
 READABLE, WRITABLE = 1, 4
 
-_EVENTS = "ARENA_EVENTS"
-"""In a child's environment: how the names of its events begin."""
+_END_EVENT = "ARENA_END_EVENT"
+"""The environment variable that names the event by which a child is asked to end."""
 _PIPE_BYTES, _PIPE_NOWAIT = 1 << 16, 1
 _CREATE_SUSPENDED, _SET_QUOTA_AND_TERMINATE, _FOR_EVER = 0x4, 0x101, DWORD(-1)
 _PROCESS_MEMORY, _DIE_ON_UNHANDLED_EXCEPTION, _KILL_ON_JOB_CLOSE = 0x100, 0x400, 0x2000
@@ -49,9 +48,9 @@ def _handle(descriptor: int) -> HANDLE:
     return HANDLE(msvcrt.get_osfhandle(descriptor))
 
 
-def _event(prefix: str, number: int) -> HANDLE:
-    """Whichever process asks first makes it. It is reset by each wait that it ends."""
-    return HANDLE(_checked(_kernel.CreateEventW(None, False, False, f"{prefix}-{number:d}")))
+def _event(name: str) -> HANDLE:
+    """Open the event of this name, making it if no process has yet."""
+    return HANDLE(_checked(_kernel.CreateEventW(None, False, False, name)))
 
 
 class _JobLimits(ctypes.Structure):
@@ -77,8 +76,10 @@ class _JobMembers(ctypes.Structure):
 
 
 def _end(job: HANDLE) -> None:
-    """A process holds its files and its folder for a moment after it is killed. To wait for the
-    child is not enough: in a virtual environment, that is only a launcher."""
+    """Kill every process in a job object, and wait until each has let go of its files.
+
+    To wait for the child is not enough: in a virtual environment, that is only a launcher.
+    """
     members = _JobMembers()
     sized = byref(members), ctypes.sizeof(members)
     _kernel.QueryInformationJobObject(job, _BASIC_PROCESS_ID_LIST, *sized, None)
@@ -92,8 +93,11 @@ def _end(job: HANDLE) -> None:
 
 
 class ProcessTree:
-    """A job object. Windows kills all that is in it once its last handle closes, as it must when
-    this process ends. The child joins before it runs, so nothing that it starts can escape."""
+    """A child and its descendants, held in a job object.
+
+    Windows kills all that is in the job once its last handle closes, as it must when this process
+    ends. The child joins before it runs, so nothing that it starts can escape.
+    """
 
     def __init__(
         self, command: Sequence[str], env: Mapping[str, str], memory_mb: int | None, **options: Any
@@ -108,12 +112,12 @@ class ProcessTree:
 
             job = kept(HANDLE(_checked(_kernel.CreateJobObjectW(None, None))))
             flags = _KILL_ON_JOB_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION
-            limits = _JobLimits(flags=flags | _PROCESS_MEMORY * bool(memory_mb))
+            limits = _JobLimits(flags=flags | _PROCESS_MEMORY if memory_mb else flags)
             limits.process_memory = (memory_mb or 0) << 20
             sized = byref(limits), ctypes.sizeof(limits)
             _checked(_kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, *sized))
-            prefix = f"arena-{secrets.token_hex(8)}"
-            self._events = {int(number): kept(_event(prefix, number)) for number in (END, NUDGE)}
+            event_name = f"arena-{secrets.token_hex(8)}"
+            self._end_event = kept(_event(event_name))
 
             # In a group of its own, it does not get the console's Ctrl-C.
             flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -123,7 +127,7 @@ class ProcessTree:
                 flags |= subprocess.CREATE_NO_WINDOW
             if options.get("stderr") is None and sys.__stderr__ is None:
                 options["stderr"] = subprocess.DEVNULL  # Under pythonw it would get a broken pipe.
-            env = {**env, _EVENTS: prefix}
+            env = {**env, _END_EVENT: event_name}
             self.process = subprocess.Popen(command, env=env, creationflags=flags, **options)
             try:
                 opened = _kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, self.process.pid)
@@ -138,30 +142,31 @@ class ProcessTree:
     def has_outgrown_its_limit(self) -> bool:
         return False  # The job refuses it the memory.
 
-    def send(self, number: int) -> None:
+    def ask_to_end(self) -> None:
         if self.process.poll() is None:
-            _kernel.SetEvent(self._events[number])
+            _kernel.SetEvent(self._end_event)
 
     @staticmethod
     def describe_end(code: int) -> str:
-        return (
-            f"crashed with status 0x{code:X}" if code >> 28 == 0xC else f"exited with code {code}"
-        )
+        if 0xC000_0000 <= code <= 0xCFFF_FFFF:  # These are the system's own codes for errors.
+            return f"crashed with status 0x{code:X}"
+        return f"exited with code {code}"
 
 
 def on_signal(number: int, handler: Callable[[int, FrameType | None], Any]) -> None:
     signal.signal(number, handler)
-    _listen_for(number)
+    if number == END:
+        _listen_for_the_end_event()
 
 
 @cache
-def _listen_for(number: int) -> None:
+def _listen_for_the_end_event() -> None:
     def keep_listening(event: HANDLE) -> None:
         while _kernel.WaitForSingleObject(event, _FOR_EVER) == 0:
-            signal_main_thread(number)
+            signal_main_thread(END)
 
-    if prefix := os.environ.get(_EVENTS):
-        threading.Thread(target=keep_listening, args=[_event(prefix, number)], daemon=True).start()
+    if name := os.environ.get(_END_EVENT):
+        threading.Thread(target=keep_listening, args=[_event(name)], daemon=True).start()
 
 
 def signal_main_thread(number: int) -> None:
@@ -172,7 +177,7 @@ def signal_main_thread(number: int) -> None:
 
 
 def new_pipe() -> tuple[int, int]:
-    """`os.pipe` would hold only 4 kB."""
+    # A pipe from `os.pipe` would hold only 4 kB.
     reading, writing = HANDLE(), HANDLE()
     _checked(_kernel.CreatePipe(byref(reading), byref(writing), None, _PIPE_BYTES))
     return (
@@ -198,7 +203,7 @@ def writer_to(pipe: int) -> Callable[[bytes], int]:
 
 @contextlib.contextmanager
 def emptying(reading_end: int, writing_end: int) -> Iterator[Callable[[], bool]]:
-    """A flush ends when all has been read. A peek would wait behind the child's own read."""
+    # A flush ends when all has been read. A peek would wait behind the child's own read.
     flush = threading.Thread(
         target=_kernel.FlushFileBuffers, args=[_handle(writing_end)], daemon=True
     )
@@ -212,7 +217,7 @@ def emptying(reading_end: int, writing_end: int) -> Iterator[Callable[[], bool]]
 
 
 class Poll:
-    """Windows cannot wait for such pipes, so they are looked at: at once, then less often."""
+    """Stands in for `select.poll`. Windows cannot wait for pipes, so this keeps looking at them."""
 
     def __init__(self) -> None:
         self._pipes: dict[int, tuple[HANDLE, int]] = {}
@@ -239,35 +244,25 @@ class Poll:
 
 
 def _has_news(pipe: HANDLE) -> bool:
-    """Bytes, or its end."""
+    """Return whether a pipe has bytes to read, or has been closed at its other end."""
     size = DWORD()
     return not _kernel.PeekNamedPipe(pipe, None, 0, None, byref(size), None) or size.value > 0
 
 
 def become_child() -> None:
-    """The job needs no help."""
+    """Do nothing, as the parent's job object already holds this process's children."""
 
 
 def most_open_files() -> int:
     return 8192  # The C runtime's limit.
 
 
-_nowhere = cache(lambda: os.open(os.devnull, os.O_WRONLY))
-
-
-def die_after(seconds: float) -> None:
-    """This timer has a thread of its own, which does not need the interpreter."""
-    faulthandler.cancel_dump_traceback_later()
-    if seconds:
-        faulthandler.dump_traceback_later(seconds, file=_nowhere(), exit=True)
-
-
 def after_fork(reset: Callable[[], None]) -> None:
-    """There is no fork."""
+    """Do nothing, as Windows has no fork."""
 
 
 def prepare_terminal() -> None:
-    """A console obeys escape codes only when asked to."""
+    """Ask the console to obey escape codes."""
     for descriptor in (1, 2):
         with contextlib.suppress(OSError):
             if _kernel.GetConsoleMode(handle := _handle(descriptor), byref(mode := DWORD())):

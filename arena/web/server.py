@@ -1,4 +1,4 @@
-"""Listening on the loopback until Ctrl-C."""
+"""The web server. It listens only on this machine's loopback address, until Ctrl-C."""
 
 import contextlib
 import logging
@@ -13,27 +13,27 @@ from waitress.server import create_server
 from arena.api.offered import Offered
 from arena.api.watching import WatchedRun
 from arena.core.errors import UnfinishedError
-from arena.processes.consultants import MOST_AT_ONCE, Consultants
 from arena.web.app import create_app
-from arena.web.site import Site
+from arena.web.site import MOST_SEARCHES, Site
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8357
-THREADS = MOST_AT_ONCE + 8
+THREADS = MOST_SEARCHES + 8
 """However many agents are thinking, some threads are left for the other pages."""
 
 
 def serve(
     folder: Path | None, port: int | None, agents: Sequence[str], say: Callable[[str], None]
 ) -> None:
-    listener = _listen(port)  # It closes with the process: until then, the server's thread has it.
-    with contextlib.closing(Consultants()) as consultants:
-        run = WatchedRun(folder) if folder else None
-        offered = Offered(run.snapshot().summary.plan if run else None, agents)
+    """Serve the run in `folder`, if any, and these further agents. `say` is given the address."""
+    listener = _listen(port)  # The server's thread keeps it open until the process ends.
+    run = WatchedRun(folder) if folder else None
+    offered = Offered(run.snapshot().summary.plan if run else None, agents)
+    with contextlib.closing(Site(run, offered)) as site:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         token = secrets.token_hex(24)
         server = create_server(
-            create_app(Site(run, offered, consultants), token),
+            create_app(site, token),
             sockets=[listener],
             threads=THREADS,
             channel_request_lookahead=1,  # So that it notices when a page stops waiting.
@@ -47,7 +47,7 @@ def serve(
 
 
 def _listen(port: int | None) -> socket.socket:
-    """With no port asked for, the usual one; or, if that is taken, any."""
+    """Open the server's socket. With no `port`, use the usual one, or any if that is taken."""
     try:
         return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
     except OSError as error:

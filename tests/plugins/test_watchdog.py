@@ -46,8 +46,8 @@ def walk(write, hang, step=300):
     ("hang", "step", "agent", "more"),
     [
         ("spin()", 300, "greedy", ""),
-        ("time.sleep(99)", 3, "greedy", ""),
-        (SWALLOWS, 300, "greedy", ""),
+        (SWALLOWS, 3, "greedy", ""),
+        ("time.sleep(99)", 300, "greedy", ""),
         ("spin()", 300, "ahead.py", ""),
         ("spin()", 300, "ahead.py", "time: {per_move: 0.3}"),
     ],
@@ -71,7 +71,7 @@ def test_the_rules_are_watched_in_the_callers_own_process(write):
     last = arena.position(walk(write, "spin()"), ["on"] * 300)
     WATCHDOG.limits = Limits(watchdog=0.3)
     try:
-        with pytest.raises(arena.UnfinishedError, match=r"Walk.play\(\) .* \(walk.py, line 19\)"):
+        with pytest.raises(arena.UnfinishedError, match=r"Walk.play\(\) .* \(walk.py, line 17\)"):
             last.play("on")
     finally:
         WATCHDOG.limits = NO_LIMITS

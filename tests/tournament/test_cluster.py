@@ -14,9 +14,9 @@ import pytest
 
 import arena
 from arena.config.tournament import read_config
-from arena.tournament.cluster.parcel import pack, unpack
+from arena.tournament.cluster.bundle import pack, unpack
+from arena.tournament.dispatch import LocalWorkers
 from arena.tournament.schedule import Schedule
-from arena.tournament.worker import Worker
 from tests.helpers import ROOT, command, is_alive, repeatable, start, stored_games, wait_until
 from tests.tournament.test_interruptions import STALLS
 
@@ -190,11 +190,11 @@ def test_every_users_file_travels_with_the_work(tmp_path):
         "agents: [../agents/corners.py, ../agents/middle.yaml]"
     )
     schedule = Schedule(read_config(tmp_path / "here/configs/t.yaml", {}), {})
-    parcel = pack(schedule.setup)
+    bundle = pack(schedule.setup)
     shutil.rmtree(tmp_path / "here")
-    worker = Worker(unpack(parcel, tmp_path / "there"), (sent := []).append)
-    worker.play(schedule.batch(schedule.pairing("corners", "middle"), range(1)))
-    worker.close()
+    with contextlib.closing(LocalWorkers(unpack(bundle, tmp_path / "there"), 1)) as workers:
+        workers.submit(schedule.batch(schedule.pairing("corners", "middle"), range(1)))
+        sent = wait_until(lambda: workers.collect(0))
     assert [game.record.termination for each in sent for game in each.block.games()] == ["rules"]
 
 

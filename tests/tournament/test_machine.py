@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 import arena
+from arena.agents.agent_cache import AgentCache
 from arena.config.tournament import read_config
 from arena.processes.resources import available_cores
-from arena.tournament.bench import Bench
 from arena.tournament.schedule import Schedule
 from tests.helpers import start, wait_until
 
@@ -77,9 +77,10 @@ def test_an_agent_starts_once_to_be_tried_and_once_for_each_worker(tmp_path, cla
 
 
 def test_agents_past_the_memory_budget_are_stopped(tmp_path, class_of_four):
-    bench = Bench(Schedule(read_config(class_of_four, {}), {}).setup, memory=1)
+    setup = Schedule(read_config(class_of_four, {}), {}).setup
+    cache = AgentCache(setup.game, setup.limits, setup.agents, memory=1)
     for names in (["a0", "a1"], ["a0", "a2"], ["a0", "a1"]):
-        for agent in bench.take(names).values():
+        for agent in cache.take(names).values():
             agent.start()
-    bench.close()
+    cache.close()
     assert (tmp_path / "class/starts").read_text().split() == ["a0", "a1", "a2", "a1"]

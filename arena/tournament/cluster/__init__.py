@@ -1,1 +1,1 @@
-"""Playing on a Dask cluster. Only `pool` and `remote` know Dask."""
+"""Playing on a Dask cluster. `client` runs in the main process, `dask_worker` on each machine."""

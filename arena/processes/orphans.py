@@ -7,27 +7,26 @@ A process that is killed outright cannot clean up. So, while it has children, it
 a tiny process that waits for a pipe to close and then ends everything with the mark.
 """
 
-import sys
-
-assert sys.platform != "win32"
-
 import contextlib
 import itertools
 import os
 import secrets
 import signal
 import subprocess
+import sys
 import threading
 
 import psutil
 
 from arena.processes.interpreter import python_command
 
+assert sys.platform != "win32"  # This tells mypy to pass over the rest on Windows.
+
 MARK = "ARENA_LINEAGE"
 
 
 class Children:
-    """The children of this process."""
+    """Hands out the marks for this process's children, and keeps a guardian while any lives."""
 
     def __init__(self) -> None:
         self._prefix = f"{os.environ.get(MARK, '')}{secrets.token_hex(6)}/"
@@ -36,9 +35,10 @@ class Children:
         self._guardian: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self.guarded_from_above = False
+        """Whether Arena started this process, so that its starter's guardian is enough."""
 
     def new_mark(self) -> str:
-        """The mark for a child that is about to start."""
+        """Return the mark for a child that is about to start."""
         with self._lock:
             if self._guardian is None and not self.guarded_from_above:
                 self._guardian = subprocess.Popen(
@@ -79,7 +79,7 @@ def end_marked(prefix: str) -> None:
 
 
 def _descendants(pid: int) -> list[int]:
-    """These may have been given an environment without the mark."""
+    """Return the descendants of a process, some of which may lack the mark."""
     try:
         return [each.pid for each in psutil.Process(pid).children(recursive=True)]
     except psutil.Error:
@@ -94,6 +94,6 @@ def _mark_of(pid: int) -> str:
 
 
 def main() -> None:
-    """The guardian."""
+    """Be the guardian: wait until the parent has gone, then end all that carry its mark."""
     sys.stdin.buffer.read()
     end_marked(sys.argv[1])

@@ -18,24 +18,24 @@ from functools import cache
 from pathlib import Path
 from time import monotonic
 
-from arena.agents.startup import try_to_start
+from arena.agents.launch import trial_start
 from arena.core.dependency import Access, Use
 from arena.core.errors import ArenaError, UnfinishedError
 from arena.core.version import VERSION
 from arena.processes.resources import available_cores
-from arena.tournament.cluster.parcel import Parcel, unpack
-from arena.tournament.pool import LocalPool
-from arena.tournament.work import Batch, Played
+from arena.tournament.batch import Batch, Played
+from arena.tournament.cluster.bundle import Bundle, unpack
+from arena.tournament.dispatch import LocalWorkers
 
 IDLE_SECONDS = 60
 """A run whose client has vanished is cleared away after this long."""
 HOLD_SECONDS = 0.5
-"""Most batches return sooner. The games of one that does not are sent ahead, as events."""
+"""If a batch takes longer than this, its finished games are sent ahead, as Dask events."""
 
 
 @cache
 def edition() -> str:
-    """The version, and a hash of the source: two checkouts can differ under one version number."""
+    """Return Arena's version with a hash of its source, as two checkouts can share a version."""
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parents[2].rglob("*.py")):
         digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
@@ -43,7 +43,7 @@ def edition() -> str:
 
 
 def other_python(machine: str, found: str, wanted: str) -> str | None:
-    """A refusal, if the two differ in more than their last number."""
+    """Return the reason to refuse a worker whose minor version of Python differs, or else None."""
     if found.split(".")[:2] == wanted.split(".")[:2]:
         return None
     return (
@@ -55,7 +55,11 @@ def other_python(machine: str, found: str, wanted: str) -> str | None:
 def serve(
     python: str, wanted: str, work: tuple[str, int, bytes, bytes] | None = None
 ) -> str | list[Played] | None:
-    """Return why this worker is refused; or else play the `work`, if there is any."""
+    """Play the `work`, if there is any, or return the reason why this worker is refused.
+
+    `python` and `wanted` are the client's Python version and `edition()`. The `work` is the run's
+    id, the ticket of this submission, the pickled bundle and the pickled batch.
+    """
     machine = socket.gethostname()
     if refusal := other_python(machine, platform.python_version(), python):
         return refusal
@@ -68,31 +72,34 @@ def serve(
         return None
     from distributed import get_worker
 
-    (run, ticket, parcel, batch), dask = work, get_worker()
+    (run, ticket, bundle, batch), dask = work, get_worker()
 
     def send_ahead(played: list[Played]) -> None:
         dask.log_event(run, pickle.dumps((ticket, played)))
 
-    return _play(run, parcel, pickle.loads(batch), dask.local_directory, send_ahead)
+    return _play(run, bundle, pickle.loads(batch), dask.local_directory, send_ahead)
 
 
-class _LocalWorker:
+class _WorkerProcess:
     """One worker process, and the files that it needs."""
 
-    def __init__(self, parcel: Parcel, folder: str) -> None:
+    def __init__(self, bundle: Bundle, folder: str) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="arena-", dir=folder)
-        self._setup = unpack(parcel, Path(self._folder.name))
+        self._setup = unpack(bundle, Path(self._folder.name))
         self._tried: set[str] = set()
-        self.pool = LocalPool(self._setup, 1, neighbours=available_cores() - 1)
+        self.pool = LocalWorkers(self._setup, 1, neighbours=available_cores() - 1)
         most = self._setup.most_at_once()
         self.core = _cores(most) if most else contextlib.nullcontext()
         self.expiry: threading.Timer | None = None
 
     def try_agents(self, batch: Batch) -> None:
-        """They started on the client, so a failure here is this machine's, and no forfeit."""
+        """Stop the run if one of the batch's agents does not start here.
+
+        It started on the client, so the fault is this machine's, and must not cost it a game.
+        """
         for name in {*batch.pairing.names} - self._tried - batch.suspended.keys():
             setup = self._setup
-            if failure := try_to_start(setup.specs(batch)[name], setup.game, setup.limits).failure:
+            if failure := trial_start(setup.specs(batch)[name], setup.game, setup.limits).failure:
                 raise UnfinishedError(
                     f"{name} does not start on {socket.gethostname()}: {failure.detail} "
                     'Install what it needs there, or list its data under "files".'
@@ -100,8 +107,11 @@ class _LocalWorker:
             self._tried.add(name)
 
     def for_the_client(self, played: Played) -> Played:
-        """With only those uses that mean something on the client's machine: the programs on PATH,
-        and the files that were not found here, by the paths that they would have there."""
+        """Return the same games, logging only the uses that mean something to the client.
+
+        Those are the programs on PATH, and the files that were not found here, under the paths
+        that they would have on the client's machine.
+        """
         root = Path(self._folder.name).resolve()
 
         def translated(uses: tuple[Use, ...]) -> Iterator[Use]:
@@ -123,22 +133,22 @@ class _LocalWorker:
 
 @cache
 def _cores(count: int) -> threading.Semaphore:
-    """Timed games take turns at these, if Dask has more threads than the machine has cores."""
+    """Return the semaphore that stops more timed games running than this machine has cores for."""
     return threading.Semaphore(count)
 
 
 _lock = threading.Lock()
-_idle: dict[str, list[_LocalWorker]] = defaultdict(list)
+_idle: dict[str, list[_WorkerProcess]] = defaultdict(list)
 _ended: set[str] = set()
 
 
 def _play(
-    run: str, parcel: bytes, batch: Batch, folder: str, send_ahead: Callable[[list[Played]], None]
+    run: str, bundle: bytes, batch: Batch, folder: str, send_ahead: Callable[[list[Played]], None]
 ) -> list[Played]:
-    """All that was played, even what was sent ahead: an event may arrive late, or never."""
+    """Play a batch. Return even the games that were sent ahead, as an event may never arrive."""
     returned: list[Played] = []
     with contextlib.ExitStack() as unless_kept:
-        worker = _take(run) or _LocalWorker(pickle.loads(parcel), folder)
+        worker = _take(run) or _WorkerProcess(pickle.loads(bundle), folder)
         unless_kept.callback(worker.close)
         try:
             with worker.core:
@@ -165,13 +175,14 @@ def _play(
 
 
 def end(run: str) -> None:
+    """Stop this machine's worker processes for a run, and delete their files."""
     with _lock:
         _ended.add(run)
     while worker := _take(run):
         worker.close()
 
 
-def _take(run: str) -> _LocalWorker | None:
+def _take(run: str) -> _WorkerProcess | None:
     with _lock:
         worker = _idle[run].pop() if _idle[run] else None
     if worker and worker.expiry:
@@ -179,7 +190,7 @@ def _take(run: str) -> _LocalWorker | None:
     return worker
 
 
-def _expire(run: str, worker: _LocalWorker) -> None:
+def _expire(run: str, worker: _WorkerProcess) -> None:
     with _lock:
         if worker not in _idle[run]:
             return

@@ -8,17 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from arena.core.source import Command, File, PickledSource
-from arena.tournament.work import Setup
+from arena.tournament.batch import Setup
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
+    """Everything that another machine needs to play a run's games."""
+
     setup: bytes
+    """The pickled `Setup`, with a placeholder for each file, command and pickled function."""
     files: dict[Path, tuple[bytes, bool]]
     """By path on the sender's machine: the contents, and whether it is executable."""
 
 
-def pack(setup: Setup) -> Parcel:
+def pack(setup: Setup) -> Bundle:
+    """Bundle a setup with the contents of every file that it refers to."""
     files = {}
 
     class Packer(pickle.Pickler):
@@ -33,16 +37,16 @@ def pack(setup: Setup) -> Parcel:
 
     stream = io.BytesIO()
     Packer(stream).dump(setup)
-    return Parcel(stream.getvalue(), files)
+    return Bundle(stream.getvalue(), files)
 
 
-def unpack(parcel: Parcel, root: Path) -> Setup:
-    """Lay the files out under `root` as they lay at the sender, and point the setup there."""
+def unpack(bundle: Bundle, root: Path) -> Setup:
+    """Lay the files out under `root` as they were at the sender, and return a setup using them."""
 
     def moved(path: Path) -> Path:
         return root / Path(os.path.normpath(path)).relative_to(path.anchor)
 
-    for path, (contents, is_executable) in parcel.files.items():
+    for path, (contents, is_executable) in bundle.files.items():
         moved(path).parent.mkdir(parents=True, exist_ok=True)
         moved(path).write_bytes(contents)
         moved(path).chmod(0o700 if is_executable else 0o600)
@@ -66,5 +70,5 @@ def unpack(parcel: Parcel, root: Path) -> Setup:
             moved(folder).mkdir(parents=True, exist_ok=True)
             return Command((program, *arguments), moved(folder))
 
-    setup: Setup = Unpacker(io.BytesIO(parcel.setup)).load()
+    setup: Setup = Unpacker(io.BytesIO(bundle.setup)).load()
     return setup

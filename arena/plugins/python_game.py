@@ -1,0 +1,166 @@
+"""A game that a user has written as a Python class, whose instances are its states."""
+
+import re
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from arena.core.errors import InputError, RulesError, describe_exception, quote
+from arena.core.game import Game
+from arena.core.options import REQUIRED, OptionError, option
+from arena.core.rules import Buffer, Heuristic, Rules
+from arena.core.scores import DRAW, IN_PLAY, WIN, from_score, to_score
+from arena.core.source import FILES_HELP, File, FileSource, Options
+from arena.plugins.loading import load_function
+from arena.plugins.watchdog import WATCHDOG, calls_the_game
+
+REQUIRED_MEMBERS = ("player", "legal_moves", "play", "is_over", "winner")
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class PythonRules(Rules[Any]):
+    """Rules that ask a user's state objects, and check what they answer."""
+
+    most_moves = 0
+
+    def __init__(self) -> None:
+        WATCHDOG.start()
+
+    @calls_the_game("player")
+    def to_move(self, state: Any) -> int:
+        if state.player not in (0, 1):
+            raise RulesError(f"player is {quote(repr(state.player))}, but must be 0 or 1.")
+        return int(state.player)
+
+    @calls_the_game("is_over")
+    def result(self, state: Any) -> int:
+        return self._final_result(state) if state.is_over() else IN_PLAY
+
+    @calls_the_game("winner")
+    def _final_result(self, state: Any) -> int:
+        winner = state.winner()
+        if winner not in (0, 1, None):
+            raise RulesError(f"winner() gave {quote(repr(winner))}, but must give 0, 1 or None.")
+        if winner is None:
+            return DRAW
+        return WIN if winner == state.player else -WIN
+
+    @calls_the_game("legal_moves")
+    def write_moves(self, state: Any, out: Buffer) -> int:
+        out[:] = state.legal_moves()
+        if not out:
+            raise RulesError(f"{quote(state)} has no legal moves, but is_over() is false.")
+        return len(out)
+
+    @calls_the_game("play")
+    def play(self, state: Any, move: str) -> Any:
+        return state.play(move)
+
+    def key(self, state: Any) -> tuple[Any, int]:
+        return state, state.player
+
+
+class OwnScore(Heuristic[Any]):
+    """The state's own `score(player)`, or 0 if it has none."""
+
+    def __init__(self, rules: PythonRules) -> None:
+        self.rules = rules
+
+    @calls_the_game("score")
+    def score(self, state: Any, player: int) -> int:
+        given = state.score(player) if hasattr(state, "score") else 0
+        if (score := to_score(given)) is None:
+            raise RulesError(f"score() gave {quote(repr(given))}, which is not a finite number.")
+        return score
+
+    def shown(self, score: int) -> float:
+        return from_score(score)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonGame(Game[Any]):
+    """Your own game: a small class in plain Python."""
+
+    name = "python"
+    heuristics: ClassVar = {"score": OwnScore}
+    sides = ("first", "second")
+    compiled = False
+    is_user_code = True
+    max_nodes = 10_000_000
+    move_limit = 10_000
+
+    source: FileSource = option(REQUIRED, "the class of its states, as nim.py:Nim")
+    options: Options | None = option(None, "passed to the class as keywords, to make the start")
+    files: tuple[File, ...] | None = option(None, FILES_HELP)
+
+    def __post_init__(self) -> None:
+        if self.source.attribute is None:
+            raise OptionError("source", f"name the class too, as {self.source}:MyGame.")
+
+    def __str__(self) -> str:
+        options = ", ".join(f"{key}={value}" for key, value in (self.options or {}).items())
+        name = str(self.source.attribute)
+        return _harmless(f"{name}({options})" if options else name)
+
+    def make_rules(self) -> PythonRules:
+        return PythonRules()
+
+    def start(self) -> Any:
+        with WATCHDOG.loading(self.source):
+            return self._load_start()
+
+    def _load_start(self) -> Any:
+        make = load_function(self.source, "", has_own_process=False)
+        try:
+            state = make(**deepcopy(self.options or Options()))
+            hash(state)
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"{self.source.attribute}(**options) must give an immutable, hashable state, "
+                f"such as a frozen dataclass of tuples, but: {describe_exception(error)}"
+            ) from None
+        if missing := [name for name in REQUIRED_MEMBERS if not hasattr(state, name)]:
+            raise InputError(f"{self.source.attribute} lacks {', '.join(missing)}.")
+        return state
+
+    def move_text(self, state: Any, move: Any) -> str:
+        if not isinstance(move, str) or move.replace(",", " ").split() != [move]:
+            raise RulesError(f"the move {quote(repr(move))} must be text without spaces or commas.")
+        if _CONTROLS.search(move):
+            raise RulesError(f"the move {quote(move)} must be text without control characters.")
+        return move
+
+    def split_moves(self, text: str) -> list[str]:
+        return text.replace(",", " ").split()
+
+    def read_move(self, state: Any, text: str) -> str:
+        matches = (move for move in self.legal_moves(state) if move.lower() == text.lower())
+        return next(matches, text)
+
+    @calls_the_game("board")
+    def board(self, state: Any) -> tuple[str, ...]:
+        board = getattr(state, "board", ())
+        rows = board() if callable(board) else board
+        if isinstance(rows, str):
+            rows = (rows,)
+        texts = (row if isinstance(row, str) else "".join(map(str, row)) for row in rows)
+        return tuple(map(_harmless, texts))
+
+    @calls_the_game("__str__")
+    def draw(self, state: Any, marked_move: str | None = None) -> str:
+        draws_itself = any("__str__" in vars(cls) for cls in type(state).__mro__[:-1])
+        if draws_itself:
+            return _harmless(str(state))
+        return _harmless("\n".join(self.board(state)) or repr(state))
+
+    def ending(self, state: Any) -> str:
+        return "game over"
+
+
+def _harmless(text: str) -> str:
+    """Return text without its colours, and with any other terminal codes spelled out."""
+    if text.isprintable():
+        return text
+    plain = _COLOURS.sub("", text.replace("\r\n", "\n"))
+    return _CONTROLS.sub(lambda code: repr(code[0])[1:-1], plain)

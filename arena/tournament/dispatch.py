@@ -1,0 +1,112 @@
+"""Handing batches of games to workers, and collecting what they have played."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+
+from arena.agents.agent_cache import MOST_BYTES
+from arena.core.errors import ArenaError, UnfinishedError
+from arena.processes.child import ChildError
+from arena.processes.pool import Job
+from arena.processes.pool import Pool as ProcessPool
+from arena.processes.remote import Remote
+from arena.processes.resources import available_memory
+from arena.tournament.batch import Batch, Played, Setup
+from arena.tournament.worker import FinishedGames, Worker
+
+
+class Workers(ABC):
+    """Somewhere to have batches played: this machine, or a cluster."""
+
+    size: int
+    """How many batches can be under way at once."""
+
+    @abstractmethod
+    def submit(self, batch: Batch) -> None:
+        """Have a free worker begin to play a batch."""
+
+    @abstractmethod
+    def collect(self, timeout: float) -> list[Played]:
+        """Return the games that have come back, waiting at most `timeout` seconds for any."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop at once, dropping whatever is under way."""
+
+
+class LocalWorkers(Workers):
+    """Worker processes on this machine.
+
+    A worker that crashes or stalls while it runs a user's machine code is replaced, and from then
+    on that code stays in its host. There the same fault loses one game, in the usual way.
+    """
+
+    def __init__(
+        self, setup: Setup, size: int, neighbours: int = 0, first: Remote | None = None
+    ) -> None:
+        """`neighbours` counts any other workers that share this machine's memory.
+
+        `first` is a `new_worker()` that was started ahead of time.
+        """
+        self.size = size
+        memory = min(MOST_BYTES, available_memory() // 2 // (size + neighbours))
+        self._worker = Worker(setup, memory)
+        self._pool = ProcessPool(size, new_worker, [first] if first else [])
+        self._unplayed: dict[Job[FinishedGames], Batch] = {}
+        """For each job under way, the games of its batch that have yet to come back."""
+
+    def submit(self, batch: Batch) -> None:
+        try:
+            self._unplayed[self._pool.submit(self._worker, batch)] = batch
+        except ChildError as error:
+            raise _lost(error) from None
+
+    def collect(self, timeout: float) -> list[Played]:
+        returned = []
+        for job, progress in self._pool.wait(self._unplayed, timeout):
+            batch = self._unplayed.pop(job)
+            for games in progress:
+                returned.append(Played(batch, games.rows, games.logs, is_last=False))
+                batch = returned[-1].rest
+            if not job.is_done:
+                self._unplayed[job] = batch
+                continue
+            try:
+                games = job.result()
+                returned.append(Played(batch, games.rows, games.logs, void=games.void))
+            except ArenaError as error:
+                returned.append(Played(batch, error=error))
+            except ChildError as error:
+                self._play_again_in_hosts(batch, job, error)
+        return returned
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _play_again_in_hosts(
+        self, batch: Batch, job: Job[FinishedGames], error: ChildError
+    ) -> None:
+        """Go on after a worker is lost, if a user's machine code may have been the cause."""
+        assert isinstance(job.function, Worker)
+        suspects = job.function.setup.compiled_in(batch)
+        if not suspects:
+            raise _lost(error) from None
+        setup = self._worker.setup
+        compiled = {name: code for name, code in setup.compiled.items() if name not in suspects}
+        if len(compiled) < len(setup.compiled):
+            self._worker = Worker(replace(setup, compiled=compiled), self._worker.memory)
+        self.submit(batch)
+
+
+def new_worker() -> Remote:
+    """Start a process in which a `Worker` can run."""
+    return Remote(Worker.__module__, progress_type=FinishedGames)
+
+
+def _lost(error: ChildError) -> UnfinishedError:
+    return UnfinishedError(
+        f"A worker {error}. Finished games are kept. If memory ran out, use fewer --workers."
+    )
+
+
+Pool = Workers  # forward
+LocalPool = LocalWorkers  # forward
