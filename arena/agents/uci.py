@@ -256,7 +256,7 @@ class UciAgent(ProgramAgent[UciSpec]):
             self.begin_game(0)
             commands, deadline = ["position startpos", go], awake() + TRIAL_SECONDS
             try:
-                for line in self._exchange(self._connected(), commands, "bestmove", deadline):
+                for line in self._exchange(self.connected(), commands, "bestmove", deadline):
                     search.read(line)
                     if (reached := getattr(search, name) or 0) > most:
                         self.close()

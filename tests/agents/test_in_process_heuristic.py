@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.agents.launch import trial_start
+from arena.agents.launch import launch, trial_start
+from arena.agents.random_agent import RandomAgent
 from arena.config.tournament import read_config
+from arena.referee import play_game
 from tests.helpers import REPEATABLE, command
 
 pytestmark = pytest.mark.slow
@@ -34,43 +36,46 @@ def config(write, condition, action, **keys):
     return {"game": "connect-four", "games_per_pair": 2, "agents": agents, **keys}
 
 
-@pytest.mark.parametrize(
-    ("condition", "action", "loads"),
-    [
-        ("False", "pass", [1]),
-        ("board[2, 3]", "return (piece + board[5, 0]) * 2**62 / 2**61", [3]),
-    ],
-)
-def test_a_host_is_started_only_for_what_python_must_score(
-    write, tmp_path, monkeypatch, condition, action, loads
-):
-    tournament = config(write, condition, action)
-    in_process = arena.run(tournament, workers=1).games[REPEATABLE]
-    assert len((tmp_path / "loads.txt").read_text()) in loads
+def in_process(write, condition, action):
+    """Launch the agent as a worker would."""
+    read = read_config(config(write, condition, action), {})
+    spec = read.entrants[0].spec
+    compiled = trial_start(spec, read.game, read.limits).compiled
+    return launch(spec, read.game, read.limits, lazy=True, compiled=compiled)
+
+
+def test_a_host_is_started_only_for_what_python_must_score(write, tmp_path, monkeypatch):
+    tournament = config(write, "board[0, 0]", "return (piece + board[5, 0]) * 2**62 / 2**61")
+    arena.run(tournament | {"move_limit": 2}, workers=1)
+    assert (tmp_path / "loads.txt").read_text() == "x"  # Only the trial before the games.
+    tournament["openings"] = {"file": write("openings.txt", FULL_COLUMNS)}
+    compiled = arena.run(tournament, workers=1).games[REPEATABLE]
+    assert (tmp_path / "loads.txt").read_text() == "x" + "xxx"
     monkeypatch.setenv("ARENA_JIT", "0")
-    assert arena.run(tournament, workers=1).games[REPEATABLE].equals(in_process)
+    assert arena.run(tournament, workers=1).games[REPEATABLE].equals(compiled)
+
+
+def test_an_error_in_the_heuristic_is_a_forfeit_with_the_users_traceback(write):
+    with in_process(write, RARELY, "return board[6, 0]") as agent:
+        opening = arena.position("connect-four", FULL_COLUMNS)
+        game = play_game(opening, [RandomAgent(), agent], (0, 0))
+        assert "IndexError: index 6 is out of bounds" in game.detail
+        assert "line 8, in score" in agent.take_log().failures[0]
 
 
 @pytest.mark.parametrize(
-    ("fault", "said"),
+    "fault",
     [
-        ("return board[6, 0]", "IndexError: index 6 is out of bounds"),
-        pytest.param("while board[0, 0]: pass", "watchdog", marks=pytest.mark.exhaustive),
         # Neither loop is long enough for the machine code to give up, so it stalls the worker.
-        (
-            "for i in range(10**6):\n            for j in range(10**6): piece = (piece + j) % 11",
-            "watchdog",
-        ),
+        "for i in range(10**6):\n            for j in range(10**6): piece = (piece + j) % 11",
+        pytest.param("while board[0, 0]: pass", marks=pytest.mark.exhaustive),
     ],
-    ids=["index", "endless", "stalling"],
+    ids=["stalling", "endless"],
 )
-def test_a_fault_loses_the_game_and_not_the_run(write, tmp_path, fault, said):
-    openings = {"file": write("openings.txt", FULL_COLUMNS)}
-    keys = {"openings": openings, "games_per_pair": 2, "limits": {"watchdog": 0.3}}
-    games = arena.run(config(write, RARELY, fault, **keys), tmp_path / "out", workers=1).games
-    assert [said in detail for detail in games.detail] == [True, True]
-    if said != "watchdog":
-        assert any("line 8, in score" in log.read_text() for log in tmp_path.rglob("*.log"))
+def test_a_hang_loses_the_game_and_not_the_run(write, fault):
+    keys = {"openings": {"file": write("openings.txt", FULL_COLUMNS)}, "limits": {"watchdog": 0.3}}
+    games = arena.run(config(write, RARELY, fault, **keys), workers=1).games
+    assert ["watchdog" in detail for detail in games.detail] == [True, True]
 
 
 def test_check_says_in_json_whether_each_heuristic_compiled(write):
@@ -86,14 +91,10 @@ def test_check_says_in_json_whether_each_heuristic_compiled(write):
 
 
 def test_code_that_could_write_outside_its_arrays_stays_in_its_host(write):
-    def may_run_in_a_worker(action):
-        read = read_config(config(write, "True", action), {})
-        trial = trial_start(read.entrants[0].spec, read.game, read.limits)
-        assert trial.failure is None
-        return trial.compiled is not None
-
-    assert may_run_in_a_worker("return board[0, 1]")
-    assert not may_run_in_a_worker("return np.lib.stride_tricks.as_strided(board, (2,), (8,))[1]")
+    action = "return np.lib.stride_tricks.as_strided(board, (2,), (8,))[1]"
+    read = read_config(config(write, "True", action), {})
+    trial = trial_start(read.entrants[0].spec, read.game, read.limits)
+    assert (trial.failure, trial.compiled) == (None, None)
 
 
 @pytest.mark.exhaustive
@@ -106,7 +107,7 @@ def test_each_candidate_in_tuning_plays_with_its_own_weights(write, monkeypatch)
         "agents": [mine | {"heuristic": write("mine.py", text) + ":score"}, "random"],
         "tune": {"agent": "mine", "games": 100, "ranges": {"weights.centre": [-1.0, 1.0]}},
     }
-    in_process = arena.tune(tournament, workers=1)
+    compiled = arena.tune(tournament, workers=1)
     monkeypatch.setenv("ARENA_JIT", "0")
     hosted = arena.tune(tournament, workers=1)
-    assert (in_process.values, in_process.elo) == (hosted.values, hosted.elo)
+    assert (compiled.values, compiled.elo) == (hosted.values, hosted.elo)

@@ -22,6 +22,12 @@ def run(agents, out=None, workers=1, **config):
     return arena.run(config, out, workers=workers)
 
 
+def program(write, before_moving, **keys):
+    move = "print(json.loads(line)['legal_moves'][0], flush=True)"
+    script = write("p.py", f"import json, sys\nfor line in sys.stdin: {before_moving}; {move}")
+    return {"name": "p", "type": "process", "command": [sys.executable, "-S", script], **keys}
+
+
 def test_a_class_is_graded_and_an_edit_replays_only_that_student(tmp_path, write):
     for student, at in (("ada", 0), ("bob", -1)):
         write(f"class/{student}/agent.py", USES_UTILS)
@@ -202,6 +208,7 @@ def test_check_tries_each_agent_and_notices_one_that_is_not_repeatable(tmp_path,
     assert not (tmp_path / "reports").exists()
 
 
+@pytest.mark.exhaustive
 def test_verify_marks_a_class_and_never_says_proved():
     done = command("verify", "tic-tac-toe", ROOT / "agents/submissions/*.py", "--json")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
@@ -249,28 +256,25 @@ def test_verify_finds_a_rare_slip_and_shows_the_traceback(write):
 
 
 def test_a_wildcard_in_files_puts_every_match_into_the_ids(tmp_path, write):
-    source = write("m.py", "def choose(position, context): return position.legal_moves()[0]")
     write("nets/a", "0")
-    agents = [{"type": "python", "source": source, "files": [f"{tmp_path}/nets/*"]}, "random"]
+    agents = [program(write, "pass", files=[f"{tmp_path}/nets/*"]), "random"]
     run(agents, tmp_path / "out")
     write("nets/a", "-1")
     assert run(agents, tmp_path / "out").played_now == 4
 
 
 def test_a_file_that_comes_to_match_a_wildcard_stops_the_run(tmp_path, write):
-    body = "\n    open('nets/2.bin', 'w')\n    return position.legal_moves()[0]"
     write("nets/1.bin", "")
-    source = write("m.py", f"def choose(position, context):{body}")
-    agent = {"type": "python", "source": source, "files": [f"{tmp_path}/nets/*.bin"]}
+    new_file = f"open({str(tmp_path / 'nets/2.bin')!r}, 'w')"
+    agent = program(write, new_file, files=[f"{tmp_path}/nets/*.bin"])
     with pytest.raises(arena.UnfinishedError, match=r"\*.bin has changed during the run"):
         run([agent, "random"], tmp_path / "out")
     assert arena.load(tmp_path / "out").games.empty
 
 
 def test_no_game_is_stored_once_a_listed_file_has_changed(tmp_path, write):
-    body = "\n    open('data', 'a').write('#')\n    return position.legal_moves()[0]"
-    source = write("m.py", f"def choose(position, context):{body}")
-    agent = {"type": "python", "source": source, "files": [write("data", "")]}
+    data = write("data", "")
+    agent = program(write, f"open({data!r}, 'a').write('#')", files=[data])
     with pytest.raises(arena.UnfinishedError, match="data has changed during the run"):
         run([agent, "random"], tmp_path / "out")
     assert arena.load(tmp_path / "out").games.empty
@@ -279,7 +283,7 @@ def test_no_game_is_stored_once_a_listed_file_has_changed(tmp_path, write):
 def test_a_move_or_a_games_name_is_never_taken_for_a_marker(tmp_path, write):
     game = write("g.py", (ROOT / "agents/nim.py").read_text().replace("Nim", "chess"))
     nim = {"name": "python", "source": f"{game}:chess"}
-    liar = write("liar.py", "def choose(position, context): return 'not played'")
+    liar = program(write, "print('not played')")
     results = run([liar, "random"], tmp_path / "out", game=nim)
     assert not any("hung" in each for each in results.warnings)
     assert not (tmp_path / "out/games.pgn").exists()

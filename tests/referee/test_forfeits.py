@@ -7,7 +7,9 @@ import psutil
 import pytest
 
 import arena
-from tests.agents.playing import endings, play
+from arena.agents.ask import ask
+from arena.core.agent import ForfeitError, Turn
+from tests.agents.playing import endings, launched, play
 from tests.helpers import command, is_alive, json_of, repeatable, start, wait_until
 
 pytestmark = pytest.mark.slow
@@ -43,13 +45,26 @@ def match(agents, games=2, out=None, replay=(), **config):
     return arena.run(config, out, workers=1, replay=replay)
 
 
-@pytest.mark.parametrize("name", [name for name in FAULTS if name not in IN_A_TOURNAMENT])
-def test_a_fault_is_a_forfeit_that_says_what_happened(write, name):
-    body, termination, detail = FAULTS[name]
-    limits = {"watchdog": 0.1 if termination == "timeout" else 30, "memory_mb": 512}
-    (game,) = play("tic-tac-toe", write(f"{name}.py", plug_in(body)), games=1, limits=limits)
-    assert (game.result, game.termination) == ("second", termination)
-    assert detail in game.detail
+def test_a_fault_is_a_forfeit_that_says_what_happened(write):
+    """One process commits all the faults that it survives, and then one that ends it."""
+    others = {*IN_A_TOURNAMENT, "loops", "sleeps", "cheats", "vanishes"}
+    names = [*(name for name in FAULTS if name not in others), "cheats", "vanishes"]
+    cases = "".join(f"if name == {name!r}:\n        {FAULTS[name][0]}\n    " for name in names)
+    source = write("faulty.py", plug_in(f"name = open('fault').read()\n    {cases}"))
+    with launched("tic-tac-toe", source, limits={"memory_mb": 512}) as agent:
+        agent.begin_game(0)
+        for name in names:
+            write("fault", name)
+            with pytest.raises(ForfeitError) as raised:
+                ask(agent, arena.position("tic-tac-toe"), Turn(0))
+            assert raised.value.termination == FAULTS[name][1], name
+            assert FAULTS[name][2] in raised.value.detail
+
+
+def test_an_endless_loop_is_stopped_by_the_watchdog(write):
+    source = write("loops.py", plug_in(FAULTS["loops"][0]))
+    (game,) = play("tic-tac-toe", source, games=1, limits={"watchdog": 0.1})
+    assert (game.result, game.termination, game.watchdog_fired) == ("second", "timeout", True)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +72,12 @@ def test_a_fault_is_a_forfeit_that_says_what_happened(write, name):
 )
 def test_a_tournament_survives_its_agents_faults(tmp_path, write, names):
     faults = {name: FAULTS[name] for name in names}
-    healthy = [write("fine.py", plug_in("return random.choice(position.legal_moves())")), "random"]
+    healthy = [
+        program(
+            write, "fine", "random.Random(ask['seed']).shuffle(ask['legal_moves'])", "import random"
+        ),
+        "random",
+    ]
     broken = [write(f"{name}.py", plug_in(body)) for name, (body, _, _) in faults.items()]
     config = {
         "game": "tic-tac-toe",

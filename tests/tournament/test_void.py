@@ -58,7 +58,8 @@ def test_an_outage_is_in_no_table_and_the_next_run_plays_it(tmp_path, write):
 def test_only_the_void_games_are_played_by_the_next_run(tmp_path, write, monkeypatch):
     monkeypatch.setenv("DOWN", "1")
     part = run(config(write), tmp_path / "out")
-    assert (list(part.games["first"]), part.void[0]["games"]) == (["a"] * 2, 2)
+    assert list(part.games["first"]) == ["a"] * 2
+    assert part.void == [{"agent": "a", "cause": "no network", "games": 2}]
     monkeypatch.delenv("DOWN")
     assert run(config(write), tmp_path / "out").played_now == 2
 
@@ -89,20 +90,6 @@ def test_an_outage_costs_no_marks(tmp_path, write, monkeypatch):
     assert (list(up.marks.points), up.passed, up.void) == ([2], True, [])
 
 
-def test_an_agent_can_be_unavailable_as_it_loads_and_so_can_a_program(write):
-    loading = write("a.py", "import arena\nraise arena.Unavailable('no licence')")
-    script = write("p.py", """input(); print('{"unavailable": "no network"}')""")
-    program = {"name": "p", "type": "process", "command": [sys.executable, script]}
-    voids = [
-        arena.match("tic-tac-toe", each, "random", games=4, workers=1).void
-        for each in (loading, program)
-    ]
-    assert voids == [
-        [{"agent": "a", "cause": "no licence", "games": 4}],
-        [{"agent": "p", "cause": "no network", "games": 4}],
-    ]
-
-
 @pytest.mark.parametrize("verb", ["verify", "examine"])
 def test_an_outage_is_no_verdict_on_an_agent(write, verb):
     done = command(verb, "tic-tac-toe", write("a.py", NEEDS_A_SERVICE), env={"DOWN": "always"})
@@ -115,12 +102,24 @@ def test_an_outage_is_no_verdict_on_an_agent(write, verb):
 def test_two_agents_that_do_not_load_win_nothing_from_each_other(tmp_path, write, format, names):
     for name in names:
         write(f"class/{name}.py", "def choose(:")
-    agents = [f"{tmp_path}/class/*.py"]
     keys = {"game": "tic-tac-toe", "games_per_pair": 2, "format": format}
-    alone = run({**keys, "agents": agents}, tmp_path / "alone")
+    alone = run({**keys, "agents": [f"{tmp_path}/class/*.py"]}, tmp_path / "alone")
     assert (alone.standings.wins.sum(), alone.winner) == (0, None)
     assert not any("unfinished" in each for each in alone.warnings)
-    mixed = run({**keys, "agents": [*agents, "random"]}, tmp_path / "mixed")
+
+
+@pytest.mark.parametrize(
+    "format",
+    [
+        "knockout",
+        *(pytest.param(f, marks=pytest.mark.exhaustive) for f in ("round-robin", "swiss")),
+    ],
+)
+def test_only_an_agent_that_loads_wins_among_those_that_do_not(tmp_path, write, format):
+    for name in "abc":
+        write(f"class/{name}.py", "def choose(:")
+    keys = {"game": "tic-tac-toe", "games_per_pair": 2, "format": format}
+    mixed = run({**keys, "agents": [f"{tmp_path}/class/*.py", "random"]}, tmp_path / "mixed")
     wins = mixed.standings.set_index("agent").wins
     assert wins["random"] == wins.sum() > 0
     assert mixed.winner == (None if format == "round-robin" else "random")
@@ -139,4 +138,5 @@ def test_an_agent_that_is_not_there_wins_nothing_from_one_that_does_not_load(tmp
     write("class/away.py", "import arena\nraise arena.Unavailable('no licence')")
     write("class/broken.py", "def choose(:")
     results = run({"game": "tic-tac-toe", "agents": [f"{tmp_path}/class/*.py"]})
-    assert (len(results.games), results.void[0]["games"]) == (0, 100)
+    assert results.games.empty
+    assert results.void == [{"agent": "away", "cause": "no licence", "games": 100}]
