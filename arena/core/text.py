@@ -57,7 +57,9 @@ def python_text(path: Path) -> str:
 
 def _decode(data: bytes) -> tuple[str, str]:
     """Return the text in `data`, and the name of its encoding."""
-    from charset_normalizer import from_bytes  # Many processes read no file, and can start sooner.
+    if data.isascii() and b"\0" not in data:  # The library would make two copies of a huge book.
+        return data.decode(), "ascii"
+    from charset_normalizer import from_bytes  # Most processes never get here, and start sooner.
 
     matches = from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
