@@ -19,8 +19,8 @@ from arena.core.errors import InputError, Place, quote
 from arena.core.game import Game
 from arena.games import GAMES
 from arena.games.extras import require
-from arena.plugins.game import PythonGame
-from arena.plugins.vetting import check_options
+from arena.plugins.python_game import PythonGame
+from arena.plugins.validate_game import check_options
 
 GAME_KINDS: tuple[type[Game[Any]], ...] = (*GAMES, PythonGame)
 
