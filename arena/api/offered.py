@@ -4,28 +4,28 @@ import contextlib
 import threading
 from collections.abc import Sequence
 
-from arena.agents.minimax import sparring_partner
-from arena.api.arguments import agents_argument, argument
-from arena.config.agents import Entrant
-from arena.config.built_in import read_built_in_agent, read_built_in_game
-from arena.config.games import reload_game, stored_game_spec
-from arena.config.openings import read_position_node
+from arena.agents.minimax import default_opponent
+from arena.api.arguments import agents_argument, argument, position_argument
+from arena.api.stored_specs import reload_agent
+from arena.config.agents import read_built_in_agent
+from arena.config.games import read_built_in_game, reload_game, stored_game_spec
+from arena.config.validated import NamedSpec
 from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.limits import NO_LIMITS
 from arena.core.notices import notify
 from arena.core.position import Position, replay, start_text
 from arena.games import GAMES
-from arena.plugins.vetting import check_game
-from arena.store.plan import Participant, Plan
-from arena.tournament.reloading import reload_agent
+from arena.plugins.validate_game import validate_game
+from arena.store.plan import Plan, StoredSpec
 
 USUAL_AGENTS = ("random", "greedy", "minimax:depth=2", "minimax:depth=4", "mcts")
 
 
 class Offered:
-    """What is built in, what the run's config names, and `agent_specs`; and nothing else.
+    """The games and agents that the server offers. A request cannot name any other code.
 
+    They are the built-in ones, those of the run that it shows, and those on its command line.
     A user's game is listed without being run. It runs once a page needs one of its positions.
     """
 
@@ -34,7 +34,7 @@ class Offered:
         self.limits = NO_LIMITS
         self.games: dict[str, Game] = {}
         self._specs = agent_specs
-        self._participants: Sequence[Participant] = ()
+        self._stored_agents: Sequence[StoredSpec] = ()
         self._plan = plan
         self._game_of_run: Game | None = None
         self._loading, self._is_loaded = threading.Lock(), False
@@ -52,58 +52,58 @@ class Offered:
             self._check_agent(spec)
 
     def following(self, plan: Plan) -> "Offered":
-        """The folder's config may have been edited and run again since."""
+        """Return what to offer for the run's latest plan, as its config may have been edited."""
         return self if _basis(plan) == self._basis else Offered(plan, self._specs)
 
     def game(self, spec: str) -> Game:
-        """By default, the first on offer."""
+        """Return the game that a one-line spec names. An empty spec gives the first on offer."""
         listed = self.games.get(spec) if spec.strip() else next(iter(self.games.values()))
         if listed is None:
             return read_built_in_game(argument("game", spec))
         return self.game_of_run() if listed == self._game_of_run else listed
 
     def game_of_run(self) -> Game:
+        """Return the run's game, which is loaded and validated when it is first asked for."""
         if self._plan is None or self._game_of_run is None:
             raise InputError(self._why_no_game)
         with self._loading:
             if not self._is_loaded:  # Its files may have changed since the server began.
-                check_game(game := reload_game(self._plan.game_spec, self._plan.rules))
+                game = reload_game(self._plan.game_spec, self._plan.rules)
+                validate_game(game)
                 self._game_of_run, self._is_loaded = game, True
         return self._game_of_run
 
     def position(self, game: Game, start: str, moves: str) -> Position:
-        """With no `start`, `moves` may be position text."""
+        """Return the position after `moves`. With no `start`, `moves` may be position text."""
         if not start.strip():
-            return read_position_node(argument("position", moves), game)
-        first = read_position_node(argument("start", start), game)
+            return position_argument("position", moves, game)
+        first = position_argument("start", start, game)
         with argument("position", moves).blamed():
             return replay(game, start_text(first), [*first.history, *game.split_moves(moves)])
 
     def agent_names(self, game: Game) -> list[str]:
-        """The one to meet by default comes first."""
-        of_run = (each.name for each in self._participants if game == self._game_of_run)
-        names = *self._from_command_line(game), str(sparring_partner(game)), *of_run, *USUAL_AGENTS
+        """Return the names of the agents on offer for a game, with the default opponent first."""
+        of_run = (each.name for each in self._stored_agents if game == self._game_of_run)
+        names = *self._from_command_line(game), str(default_opponent(game)), *of_run, *USUAL_AGENTS
         return [*dict.fromkeys(names)]
 
-    def agent(self, name: str, game: Game) -> Entrant:
-        """With no name, a strong built-in agent.
+    def agent(self, name: str, game: Game) -> NamedSpec:
+        """Return the agent of this name. An empty name gives a strong built-in agent.
 
-        A user's is read afresh. An edit takes effect at once if the command line named it, and one
-        of the run's is refused once it has changed.
+        A user's agent is read afresh. If the command line named it, an edit takes effect at once.
+        If it is one of the run's, it is refused once it has changed.
         """
-        node = argument("agent", name := name.strip())
-        if entrant := self._from_command_line(game).get(name):
-            return entrant
-        for each in self._participants if game == self._game_of_run else ():
+        name = name.strip()
+        if named := self._from_command_line(game).get(name):
+            return named
+        for each in self._stored_agents if game == self._game_of_run else ():
             if each.name == name:
-                with node.blamed():
+                with argument("agent", name).blamed():
                     return reload_agent(each, game)
-        return read_built_in_agent(
-            node if name else argument("agent", str(sparring_partner(game))), game
-        )
+        return read_built_in_agent(argument("agent", name or str(default_opponent(game))), game)
 
-    def _from_command_line(self, game: Game) -> dict[str, Entrant]:
-        found: list[Entrant] = []
+    def _from_command_line(self, game: Game) -> dict[str, NamedSpec]:
+        found: list[NamedSpec] = []
         for spec in self._specs:
             with contextlib.suppress(InputError):  # It is for another game.
                 found += agents_argument(spec, game)
@@ -112,10 +112,10 @@ class Offered:
     def _take_from(self, plan: Plan) -> None:
         game = stored_game_spec(plan.game_spec, plan.rules)
         self.games[plan.game] = self._game_of_run = game
-        self._participants, self.limits = plan.participants, plan.limits
+        self._stored_agents, self.limits = plan.participants, plan.limits
 
     def _check_agent(self, spec: str) -> None:
-        """It must suit some game. If it suits none, the first game's objection is given."""
+        """Refuse an agent that suits no game on offer, giving the first game's objection."""
         errors = []
         for game in self.games.values():
             try:
@@ -127,4 +127,5 @@ class Offered:
 
 
 def _basis(plan: Plan | None) -> object:
+    """Return the parts of a plan that decide what is on offer."""
     return plan and (plan.game_spec, plan.rules, plan.participants, plan.limits)

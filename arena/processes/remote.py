@@ -58,6 +58,7 @@ _ATOMIC_WRITE_BYTES = 4096
 """A write of up to this size to a pipe is never mixed with another process's."""
 _QUICK_ANSWER_MS = 10
 _TRUSTED = "trusted"
+_UNREADABLE = "sent a reply that cannot be read"
 
 _ERROR_CLASSES = {
     cls.__name__: cls
@@ -149,7 +150,7 @@ class Remote(Child):
         self.progress: list[Any] = []
         """What the service has sent as progress. The caller removes what it has dealt with."""
         self._is_trusted, self._grace_seconds = is_trusted, grace_seconds
-        self._decode: Callable[[Any], Any] = pickle.loads if is_trusted else plain_data.unpack
+        self._decode: Callable[[bytes], Any] = pickle.loads if is_trusted else plain_data.unpack
         self._read_progress = _unchanged if is_trusted else plain_data.reader_for(progress_type)
         self._read_answer: plain_data.Reader = _unchanged
         self._only_output_is_ready = [(self._output, system.READABLE)]
@@ -191,7 +192,7 @@ class Remote(Child):
         self, deadline: float | None, method: Callable[..., Any], arguments: Sequence[object]
     ) -> None:
         """Send a request without waiting. `poll` until `is_busy` is false, then take `answer()`."""
-        body = pickle.dumps((self._unsent_service, method.__name__, arguments), -1)
+        body = pickle.dumps((self._unsent_service, method.__name__, arguments))
         self.is_busy, self._deadline, self._unsent_service = True, deadline, None
         self.write(len(body).to_bytes(_HEADER_BYTES) + body, deadline)
         if not self._is_trusted:
@@ -206,8 +207,11 @@ class Remote(Child):
         limit = self._time_limit
         # After some data, more may be waiting that lifts the limit.
         if limit and not data and self._time_by(limit) - self._time_limit_began > limit.seconds:
-            raise RulesError(printable(limit.fault, 400)) if limit.fault else SilentError
-        if self.seconds_left(self._deadline) <= (-self._grace_seconds if limit else 0):
+            if limit.fault:
+                raise RulesError(printable(limit.fault, 400))
+            raise SilentError
+        grace = self._grace_seconds if limit else 0
+        if self.seconds_left(self._deadline) + grace <= 0:
             raise SilentError
 
     def answer(self) -> Any:
@@ -224,24 +228,30 @@ class Remote(Child):
     def _take_in(self, data: bytes) -> None:
         """Act on each whole message that has now arrived."""
         received = self._received
+        if not received and len(data) == _HEADER_BYTES + int.from_bytes(data[:_HEADER_BYTES]):
+            self._read_message(data[_HEADER_BYTES:])  # Nearly always, it is one whole message.
+            return
         received += data
         while len(received) >= _HEADER_BYTES:
             end = _HEADER_BYTES + int.from_bytes(received[:_HEADER_BYTES])
             if end > _MOST_PLAIN_BYTES and not self._is_trusted:
-                raise ExitedError("sent a reply that cannot be read")
+                raise ExitedError(_UNREADABLE)
             if len(received) < end:
                 return
-            body = received[_HEADER_BYTES:end]
+            body = bytes(received[_HEADER_BYTES:end])
             del received[:end]
-            try:
-                kind, payload = self._decode(body)
-                if kind == _ANSWER:
-                    self._answer = self._read_answer(payload)
-                    self.is_busy, self._time_limit = False, None
-                else:
-                    self._act_on(kind, payload)
-            except (TypeError, ValueError):
-                raise ExitedError("sent a reply that cannot be read") from None
+            self._read_message(body)
+
+    def _read_message(self, body: bytes) -> None:
+        try:
+            kind, payload = self._decode(body)
+            if kind == _ANSWER:
+                self._answer = self._read_answer(payload)
+                self.is_busy, self._time_limit = False, None
+            else:
+                self._act_on(kind, payload)
+        except (TypeError, ValueError):
+            raise ExitedError(_UNREADABLE) from None
 
     def _act_on(self, kind: int, payload: Any) -> None:
         if kind == _PROGRESS:

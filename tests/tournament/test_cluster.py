@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import arena
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.tournament.cluster.bundle import pack, unpack
 from arena.tournament.dispatch import LocalWorkers
 from arena.tournament.schedule import Schedule

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.agents.agent_cache import AgentCache
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.processes.resources import available_cores
 from arena.tournament.schedule import Schedule
 from tests.helpers import start, wait_until
