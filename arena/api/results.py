@@ -1,4 +1,4 @@
-"""Results and ratings as pandas tables."""
+"""`Results` and `Ratings`: what a tournament or a file of games gives, as pandas tables."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -8,17 +8,15 @@ from typing import Any
 
 import pandas as pd
 
+from arena.api.stored_specs import MoversByTheRules
 from arena.core.agent import AgentSpec
-from arena.core.words import counted
-from arena.interchange.moves import MOVE_COLUMNS, move_rows
-from arena.interchange.sheets import GAME_COLUMNS
-from arena.results.games_table import GamesTable
-from arena.results.rated import Rated
+from arena.interchange.export import GAME_COLUMNS, MOVE_COLUMNS, move_rows
+from arena.results.file_summary import FileSummary
+from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
-from arena.tournament.movers import MoversByTheRules
-from arena.views.notebook import standings as notebook
-from arena.views.sections import forfeits, headline, marks
-from arena.views.terminal import render, render_rated
+from arena.views import text
+from arena.views.html.render import render_cell
+from arena.views.run import ratings_document, run_document
 
 _DTYPES: dict[Any, Any] = {
     str: "string",
@@ -43,7 +41,9 @@ _EXPECTATIONS = {
 
 
 class _Tables:
-    _summary: Summary | Rated
+    """The tables that `Results` and `Ratings` have in common."""
+
+    _summary: Summary | FileSummary
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -59,7 +59,7 @@ class _Tables:
     @cached_property
     def crosstable(self) -> pd.DataFrame:
         """The wins, draws and losses of each row's agent against each column's, as `W–D–L`."""
-        names, meetings = list(self._summary.tallies), self._summary.meetings
+        names, meetings = list(self._summary.tallies), self._summary.crosstable
         rows = map(meetings.row, names)
         return pd.DataFrame(
             [[str(row[name]) if name in row else None for name in names] for row in rows],
@@ -70,6 +70,7 @@ class _Tables:
 
     @property
     def warnings(self) -> list[str]:
+        """Sentences about anything that makes these results less certain than they look."""
         return list(self._summary.warnings)
 
     @property
@@ -79,11 +80,11 @@ class _Tables:
 
 
 class Ratings(_Tables):
-    """What `arena.rate` returns."""
+    """The ratings of the players in a file of games, as `arena.rate` returns them."""
 
-    _summary: Rated
+    _summary: FileSummary
 
-    def __init__(self, rated: Rated) -> None:
+    def __init__(self, rated: FileSummary) -> None:
         self._summary = rated
 
     @property
@@ -92,26 +93,25 @@ class Ratings(_Tables):
         return self._summary.games
 
     def _repr_html_(self) -> str:
-        title = f"{self._summary.source}: {counted(self.games, 'game')}"
-        return notebook.render(title, self._summary, self.warnings)
+        return render_cell(ratings_document(self._summary))
 
     def __repr__(self) -> str:
-        return render_rated(self._summary)
+        return text.render(ratings_document(self._summary))
 
 
 class Results(_Tables):
-    """What `arena.run`, `arena.match` and `arena.load` return."""
+    """The results of a tournament, as `arena.run`, `arena.match` and `arena.load` return them."""
 
     _summary: Summary
 
+    # `explain` uses these two. They are not pickled, so unpickled results get these defaults.
     _folder: Path | None = None
     _specs: Mapping[str, AgentSpec] = MappingProxyType({})
-    """These two are for `explain`, and are left behind when the results are pickled."""
 
     def __init__(
         self,
         summary: Summary,
-        games: GamesTable,
+        games: GameSpool,
         folder: Path | None,
         specs: Mapping[str, AgentSpec],
     ) -> None:
@@ -143,17 +143,17 @@ class Results(_Tables):
 
     @property
     def passed(self) -> bool:
-        """Whether every expectation held, of those that give no points."""
+        """Whether every expectation held. Expectations that give points do not count here."""
         return self._summary.passed
 
     @property
     def played_now(self) -> int:
-        """The games that this call played, rather than found in the store."""
+        """How many games this call played, rather than found in the store."""
         return self._summary.played_now
 
     @property
     def sprt(self) -> dict[str, Any] | None:
-        """`llr`, `lower`, `upper`, `pairs` and `decision`; or None if the run has no SPRT."""
+        """The SPRT's `llr`, `lower`, `upper`, `pairs` and `decision`, or None if there is none."""
         return self._summary.sprt()
 
     @property
@@ -163,20 +163,17 @@ class Results(_Tables):
 
     @property
     def winner(self) -> str | None:
-        """Of a Swiss or a knockout, once it is over."""
+        """The winner of a Swiss or a knockout that is over. None in any other run."""
         return self._summary.rounds.winner if self._summary.rounds else None
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_summary": self._summary, "_games": self._games}
 
     def _repr_html_(self) -> str:
-        summary = self._summary
-        checks = (f"{check.verdict.capitalize()}: {check}" for check in summary.checks)
-        remarks = [*forfeits(summary), *checks, *self.warnings]
-        return notebook.render(headline(summary), summary, remarks, marks(summary))
+        return render_cell(run_document(self._summary))
 
     def __repr__(self) -> str:
-        return render(self._summary)
+        return text.render(run_document(self._summary))
 
 
 def _frame(rows: Iterable[Any], columns: Mapping[str, Any]) -> pd.DataFrame:

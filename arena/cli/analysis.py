@@ -1,21 +1,28 @@
-"""The commands that ask exact questions."""
+"""The commands that ask exact questions about a position, an agent or a stored run."""
 
-from dataclasses import asdict
+import sys
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
 
-from arena.cli.common import (
+from arena.cli.flags import (
     TAKES_POSITION,
     json_flag,
-    json_text,
     max_nodes_option,
     node_limit,
     path_type,
     position_argument,
-    print_streamed,
+    watchdog_option,
+)
+from arena.cli.output import (
+    ANSWER_IS_NO,
+    print_document,
+    print_json,
+    print_streamed_json,
     print_text,
 )
+from arena.core.notices import notify
 
 
 @click.command(context_settings=TAKES_POSITION)
@@ -29,7 +36,7 @@ def solve(
 ) -> None:
     """Find a position's exact value, and a best move."""
     from arena.api import analysis, positions
-    from arena.views.analysis.appraisal import render_solution, solution_line
+    from arena.views.analysis.analyze import solution_document, solution_line
 
     if file and position:
         raise click.UsageError("Give either POSITION or --file.")
@@ -37,14 +44,16 @@ def solve(
         raise click.UsageError(f"To solve the positions in a file, write --file {position[0]}.")
     if file:
         for line, solution in analysis.solve_file(game, file, max_nodes):
-            row = json_text({"position": line, **asdict(solution)}, one_line=True)
-            print_text(row if as_json else f"{line}: {solution_line(solution)}")
+            if as_json:
+                print_json({"position": line, **asdict(solution)}, one_line=True)
+            else:
+                print_text(f"{line}: {solution_line(solution)}")
         return
     solution = analysis.solve(game, position, max_nodes=max_nodes)
     if as_json:
-        print_text(json_text(asdict(solution)))
+        print_json(asdict(solution))
     else:
-        print_text(render_solution(positions.position(game, position), solution))
+        print_document(solution_document(positions.position(game, position), solution))
 
 
 @click.command(context_settings=TAKES_POSITION)
@@ -69,18 +78,15 @@ def analyze(
     \b
     Example: arena analyze tic-tac-toe XOX/O.X/..O --tree
     """
-    from arena.analysis.analyze import document_of
     from arena.api import analysis
-    from arena.views.analysis import appraisal, tree_text
+    from arena.views.analysis.analyze import analysis_document
 
     text = " ".join(position)
     found = analysis.analyze(game, text, agent=agent, tree=tree, svg=svg, max_nodes=max_nodes)
     if as_json:
-        print_text(json_text(document_of(found)))
-        return
-    print_text(appraisal.render_appraisal(found.agent, found.position, found))
-    if tree and found.tree:
-        print_text("\n" + tree_text.render(found.tree))
+        print_json(found.document())
+    else:
+        print_document(analysis_document(found, with_tree=tree))
 
 
 @click.command()
@@ -93,34 +99,129 @@ def explain(
     folder: Path, all_moves: bool, game_id: str | None, max_nodes: int | None, as_json: bool
 ) -> None:
     """Find the move that lost each game of a stored run, or judge every move."""
-    from arena.analysis.judged import document_of
     from arena.api import explaining
-    from arena.views.analysis import judged, losses
+    from arena.views.analysis.annotate import annotation_document
+    from arena.views.analysis.explain import explanation_document
 
     if all_moves:
         every = explaining.explain(folder, game=game_id, max_nodes=max_nodes, all_moves=True)
-        print_streamed(document_of(every)) if as_json else print_text(judged.render(every))
+        if as_json:
+            print_streamed_json(every.document())
+        else:
+            print_document(annotation_document(every))
     else:
         found = explaining.explain(folder, game=game_id, max_nodes=max_nodes)
-        print_text(json_text(found.document()) if as_json else losses.render(found))
+        if as_json:
+            print_json(found.document())
+        else:
+            print_document(explanation_document(found))
 
 
 @click.command()
 @click.argument("game")
-@click.argument("agent", required=False)
+@click.argument("agent")
 @click.option(
-    "--seat",
-    type=click.Choice(["first", "second"], case_sensitive=False),
-    default="first",
-    help="Yours. By default, first.",
+    "--max-positions",
+    type=click.IntRange(min=1),
+    default=1_000_000,
+    metavar="N",
+    help="Where to give up. By default, a million.",
 )
-@click.option("--trace", is_flag=True, help="Show how the agent scores each move.")
-@click.option("--seed", type=int, metavar="N", help="Make the agent's choices repeatable.")
+@watchdog_option
 @max_nodes_option
-def play(
-    game: str, agent: str | None, seat: str, trace: bool, seed: int | None, max_nodes: int | None
+@json_flag
+def verify(
+    game: str, agent: str, max_positions: int, watchdog: float, max_nodes: int | None, as_json: bool
 ) -> None:
-    """Play against an agent yourself."""
-    from arena.api import interactive
+    """Prove that an agent never loses, or show how it can.
 
-    interactive.play(game, agent, int(seat == "second"), trace, seed, max_nodes, print_text)
+    AGENT may be your own file, or a wildcard in quotes, which gives a row for each file.
+
+    \b
+    Example: arena verify tic-tac-toe minimax:depth=2,heuristic=zero
+    """
+    from arena.api.arguments import agents_argument, game_argument, limits_argument
+    from arena.api.verification import verify_entrants
+    from arena.views.analysis.verify import TRY_EXAMINE, verification_document, verification_line
+
+    played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
+    entrants, any_loses = agents_argument(agent, played), False
+    in_rows = len(entrants) > 1 or entrants[0].from_wildcard
+    name_width = max(len(each.name) for each in entrants)
+    results = verify_entrants(played, entrants, limits, max_positions)
+    for entrant, found in zip(entrants, results, strict=True):
+        any_loses |= not found.never_loses
+        if as_json:
+            print_json({"agent": entrant.name, **asdict(found)}, one_line=in_rows)
+        elif in_rows:
+            print_text(f"{entrant.name:{name_width}}  {verification_line(found)}")
+        else:
+            print_document(verification_document(played, entrant.name, found))
+    if in_rows and not as_json:
+        notify(TRY_EXAMINE)
+    if any_loses:
+        sys.exit(ANSWER_IS_NO)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("agent")
+@click.option("--file", type=path_type, metavar="FILE", help="Ask the position on each line.")
+@click.option(
+    "--positions",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Ask at most so many. By default, all of a small game or a file, and otherwise 200.",
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="Draw another sample.")
+@watchdog_option
+@max_nodes_option
+@json_flag
+def examine(
+    game: str,
+    agent: str,
+    file: Path | None,
+    positions: int | None,
+    seed: int,
+    watchdog: float,
+    max_nodes: int | None,
+    as_json: bool,
+) -> None:
+    """Find an agent's blunders, and measure how far ahead it sees.
+
+    AGENT may be your own file, or a wildcard in quotes, which gives a row for each file.
+
+    \b
+    Example: arena examine connect-four minimax:depth=3
+    """
+    from arena.api.arguments import agents_argument, game_argument, limits_argument
+    from arena.api.examination import examine_entrants, read_exam
+    from arena.views.analysis.examine import examination_document, examination_line
+
+    played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
+    entrants = agents_argument(agent, played)
+    in_rows = len(entrants) > 1 or entrants[0].from_wildcard
+    name_width = max(len(each.name) for each in entrants)
+    exam = read_exam(played, file, positions, seed, limits)
+    results = examine_entrants(exam, limits, seed, entrants)
+    for entrant, found in zip(entrants, results, strict=True):
+        if as_json:
+            print_json({"agent": entrant.name, **asdict(found)}, one_line=in_rows)
+        elif in_rows:
+            print_text(f"{entrant.name:{name_width}}  {examination_line(found)}")
+        else:
+            source = file.name if file else None
+            print_document(examination_document(played, entrant.name, found, source))
+
+
+@click.command(context_settings=TAKES_POSITION)
+@click.argument("game")
+@click.argument("depth", type=click.IntRange(0, 512))
+@position_argument
+@json_flag
+def perft(game: str, depth: int, position: tuple[str, ...], as_json: bool) -> None:
+    """Count the move sequences of exactly DEPTH plies."""
+    from arena.api import positions
+
+    nodes = positions.perft(game, depth, " ".join(position))
+    print_json({"nodes": nodes} if as_json else nodes)

@@ -1,35 +1,30 @@
-"""The commands that play or show a tournament."""
+"""The commands that play, check, tune or show a tournament."""
 
 import contextlib
 import logging
 import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.common import (
+from arena.cli.flags import json_flag, max_nodes_option, path_type, seed_option, workers_option
+from arena.cli.output import (
     ANSWER_IS_NO,
     UNFINISHED,
-    json_flag,
-    json_text,
-    max_nodes_option,
-    path_type,
-    print_streamed,
+    print_document,
+    print_json,
+    print_streamed_json,
     print_text,
-    terminal_width,
+    print_warnings,
 )
 from arena.core.notices import notify
 
 if TYPE_CHECKING:
-    from arena.config.tournament import Config
+    from arena.config.validated import Config
     from arena.results.summary import Summary
-
-workers_option = click.option(
-    "--workers", type=int, metavar="N", help="Games played at once. By default, one per core."
-)
-seed_option = click.option("--seed", type=int, metavar="N", help="The seed of all random choices.")
 
 
 @click.command()
@@ -58,14 +53,10 @@ def run(
     Only the games that the run folder lacks are played, so the same command resumes a run,
     extends it, or brings it up to date after a change.
     """
-    from arena.api.runs import tournament_config
+    from arena.api.arguments import tournament_config
 
     tournament = tournament_config(config, seed, max_nodes)
-    _play(tournament, default_folder(config, out), workers, as_json, replay, scheduler)
-
-
-def default_folder(config: Path, out: str | None) -> str:
-    return str(Path("reports", config.stem)) if out is None else out
+    _play(tournament, _default_folder(config, out), workers, as_json, replay, scheduler)
 
 
 @click.command()
@@ -78,12 +69,12 @@ def check(
     config: Path, out: str | None, seed: int | None, max_nodes: int | None, as_json: bool
 ) -> None:
     """Try out a tournament's file and agents. Nothing is stored."""
-    from arena.api.runs import tournament_config
-    from arena.tournament import rehearsal
-    from arena.views.plan import render
+    from arena.api.arguments import tournament_config
+    from arena.tournament import dry_run
+    from arena.views.listings import check_document
 
-    folder = Path(default_folder(config, out))
-    found = rehearsal.check(tournament_config(config, seed, max_nodes), folder)
+    folder = Path(_default_folder(config, out))
+    found = dry_run.check(tournament_config(config, seed, max_nodes), folder)
     if as_json:
         compiled = {name: each.compiled for name, each in found.preparations.items()}
         agents = [
@@ -91,11 +82,11 @@ def check(
             for name, why in found.errors.items()
         ]
         counts = {"games": found.plan.foreseen_games, "to_play": found.to_play}
-        print_text(json_text({"agents": agents, **counts, "warnings": found.warnings}))
+        print_json({"agents": agents, **counts, "warnings": found.warnings})
     else:
         remarks = {name: each.remark for name, each in found.preparations.items()}
-        print_text(render(found.plan, found.to_play, found.errors, remarks))
-    warn(found.warnings)
+        print_document(check_document(found.plan, found.to_play, found.errors, remarks))
+    print_warnings(found.warnings)
     if found.refusal:
         raise found.refusal
     if any(found.errors.values()):
@@ -130,7 +121,7 @@ def match(
     \b
     Example: arena match connect-four minimax:depth=4 greedy --openings 2
     """
-    from arena.api.runs import match_config
+    from arena.api.arguments import match_config
 
     flags = {"--games": games, "--openings": openings, "--time": time, "--seed": seed}
     config = match_config(game, agents, flags | {"--max-nodes": max_nodes})
@@ -145,7 +136,7 @@ def report(folder: Path, moves: Path | None, as_json: bool) -> None:
     """Print a stored run, and rewrite its derived files."""
     from arena.api import runs
 
-    show(runs.report(folder, moves), as_json)
+    _show(runs.report(folder, moves), as_json)
 
 
 @click.command()
@@ -164,15 +155,47 @@ def rate(file: Path, columns: str | None, anchor: str | None, as_json: bool) -> 
 
     A CSV file needs columns such as first, second and result, or white, black and winner.
     """
-    from arena.api import ratings
-    from arena.views.terminal import render_rated
+    from arena.api.rate import rate_file
+    from arena.views.run import ratings_document
 
-    rated = ratings.rate_file(file, columns, anchor)
+    rated = rate_file(file, columns, anchor)
     if as_json:
-        print_streamed(rated.document(iter))
+        print_streamed_json(rated.document(iter))
     else:
-        print_text(render_rated(rated, terminal_width()))
-    warn(rated.warnings)
+        print_document(ratings_document(rated))
+    print_warnings(rated.warnings)
+
+
+@click.command()
+@click.argument("config", type=path_type)
+@click.option("--out", metavar="DIR", help="By default, reports/<CONFIG's name>.")
+@workers_option
+@seed_option
+@json_flag
+def tune(
+    config: Path, out: str | None, workers: int | None, seed: int | None, as_json: bool
+) -> None:
+    """Tune an agent's numbers, as the "tune" of a YAML file asks.
+
+    The result plays the starting agent on fresh openings, and is written to tuned.yaml in the run
+    folder. The same command resumes a tuning that was stopped.
+    """
+    from arena.api import runs
+
+    folder = _default_folder(config, out)
+    with _resumable(folder):
+        found = runs.tune(config, folder, workers=workers, seed=seed)
+    games = f"{found.played_now:,} of {found.games + found.confirmation_games:,} games"
+    notify(f"Played {games} now. The agent is {Path(folder, 'tuned.yaml')}, beside the report.")
+    if as_json:
+        print_json(asdict(found))
+    else:
+        print_text(str(found))
+    print_warnings(found.warnings)
+
+
+def _default_folder(config: Path, out: str | None) -> str:
+    return str(Path("reports", config.stem)) if out is None else out
 
 
 def _play(
@@ -187,18 +210,18 @@ def _play(
 
     if scheduler:
         logging.disable()  # Dask logs pages of tracebacks for what Arena says in a sentence.
-    with resumable(out), start(config, out, workers, replay, scheduler) as started:
+    with _resumable(out), start(config, out, workers, replay, scheduler) as started:
         summary = summarise(started, is_watched=True)
     if out:
         notify(f"Played {summary.played_now:,} of {summary.games:,} games now. The run is in {out}")
     elif summary.forfeits:
         notify("To keep the agents' output and tracebacks, add --out DIR.")
-    show(summary, as_json)
+    _show(summary, as_json)
 
 
 @contextlib.contextmanager
-def resumable(out: str | None) -> Iterator[None]:
-    """Tell whoever interrupts this how to go on."""
+def _resumable(out: str | None) -> Iterator[None]:
+    """Add a note to any Ctrl-C that says how to resume the run."""
     try:
         yield
     except KeyboardInterrupt as interrupt:
@@ -210,22 +233,16 @@ def resumable(out: str | None) -> Iterator[None]:
         raise
 
 
-def show(summary: "Summary", as_json: bool) -> None:
-    from arena.views.terminal import render
+def _show(summary: "Summary", as_json: bool) -> None:
+    """Print a run and its warnings, and exit with a code that says how it went."""
+    from arena.views.run import run_document
 
     if as_json:
-        print_streamed(summary.document(iter))
+        print_streamed_json(summary.document(iter))
     else:
-        print_text(render(summary, terminal_width()))
-    warn([each for each in summary.warnings if as_json or each not in summary.findings])
+        print_document(run_document(summary))
+    print_warnings([each for each in summary.warnings if as_json or each not in summary.findings])
     if summary.void:
         sys.exit(UNFINISHED)
     if not summary.passed:
         sys.exit(ANSWER_IS_NO)
-
-
-def warn(warnings: list[str]) -> None:
-    from arena.views.layout import paragraph
-
-    for warning in warnings:
-        notify("\n" + paragraph(f"Warning: {warning}"))

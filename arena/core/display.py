@@ -28,9 +28,7 @@ class Drawable:
     __slots__ = ()
 
     def _repr_html_(self) -> str:
-        from arena.views.notebook.html import draw
-
-        return draw(self)
+        return _draw(self, "html")
 
 
 class Picture(Drawable):
@@ -39,9 +37,7 @@ class Picture(Drawable):
     __slots__ = ()
 
     def _repr_svg_(self) -> str:
-        from arena.views.notebook.html import picture
-
-        return picture(self)
+        return _draw(self, "svg")
 
 
 class Finding(Drawable):

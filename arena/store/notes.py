@@ -1,25 +1,32 @@
-"""Reading the notes that earlier releases stored, without what they claimed and had not proved."""
+"""Bringing the notes of earlier store formats up to date as they are read.
 
+A note is something that a run worked out with the rules at hand, such as the report's replays.
+"""
+
+from string import ascii_lowercase
 from typing import Any
 
 from arena.store.plan import LASTING, REPLAYS
 
 _BOUNDED = "The search was bounded"
-"""It ended the explanation of a loss whose losing move, or better moves, were only a guess."""
+"""In an old explanation of a loss, these words mean that the losing move was only a guess."""
 _PARTLY_JUDGED = "of its answers could be judged"
-"""The only record of unjudged answers in an inspection that has no count of them."""
+"""In an old inspection, these words are the only sign that some answers were not judged."""
 
 
 def upgraded(notes: dict[str, Any]) -> dict[str, Any]:
-    """The notes as this release means them. The store itself is not changed."""
+    """Return stored notes in today's form, without any claim that was never proved.
+
+    The store itself is not changed.
+    """
     kept = {name: note for name, note in notes.items() if not _hides_unjudged(name, note)}
     if REPLAYS in kept:
-        kept[REPLAYS] = [_upgraded_replay(each) for each in kept[REPLAYS]]
+        kept[REPLAYS] = [_with_layout(_without_guesses(each)) for each in kept[REPLAYS]]
     return kept
 
 
 def _hides_unjudged(name: str, note: Any) -> bool:
-    """Such an inspection would earn marks for answers that nobody judged."""
+    """Tell whether a note is an old inspection that would give marks for unjudged answers."""
     return (
         name.startswith(f"{LASTING}inspection")
         and "unjudged" not in note
@@ -27,7 +34,8 @@ def _hides_unjudged(name: str, note: Any) -> bool:
     )
 
 
-def _upgraded_replay(replay: dict[str, Any]) -> dict[str, Any]:
+def _without_guesses(replay: dict[str, Any]) -> dict[str, Any]:
+    """Return a replay that marks a move as a blunder only if that was proved."""
     if _BOUNDED in replay.get("explanation", ""):
         guesses = ("ply", "explanation", "blunders")
         command = f"arena explain DIR --game {replay['id']}"
@@ -36,3 +44,27 @@ def _upgraded_replay(replay: dict[str, Any]) -> dict[str, Any]:
     if replay.get("ply") and "blunders" not in replay:  # Format 1 kept no better moves.
         return replay | {"blunders": [{"ply": replay["ply"], "better": [], "cells": []}]}
     return replay
+
+
+def _with_layout(replay: dict[str, Any]) -> dict[str, Any]:
+    """Give a replay its board's labels. Formats 1 and 2 kept only the name of its style."""
+    if "layout" in replay:
+        return replay
+    style, rows = replay["look"], replay["boards"][0].split("\n")
+    layout = _old_layout(style, len(rows), len(rows[0])) if style else None
+    return {key: value for key, value in replay.items() if key != "look"} | {"layout": layout}
+
+
+def _old_layout(style: str, height: int, width: int) -> dict[str, Any]:
+    """Return the labels that a board of this style and size had in formats 1 and 2."""
+    letters = ascii_lowercase.replace("i", "") if style == "go" else ascii_lowercase
+    columns, rows, cells = [*letters[:width]], [str(n) for n in range(1, height + 1)], {}
+    if style in ("chess", "go"):
+        rows.reverse()
+    elif style == "columns":
+        columns, rows = [str(n) for n in range(1, width + 1)], []
+    elif style == "checkers":
+        dark = [(r, c) for r in range(height) for c in range(width) if (r + c) % 2]
+        cells = {f"{row},{column}": str(n) for n, (row, column) in enumerate(dark, 1)}
+        columns, rows = [], []
+    return {"style": style, "column_labels": columns, "row_labels": rows, "cell_labels": cells}

@@ -1,4 +1,4 @@
-"""Choosing a sample of games, with their boards and explanations, for the HTML report."""
+"""Choosing a sample of a run's games for the HTML report, with their boards and explanations."""
 
 import contextlib
 import itertools
@@ -7,25 +7,26 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from arena.analysis.explain import Explainer
-from arena.analysis.losses import Loss
+from arena.analysis.explain import Loss, explain_loss
+from arena.analysis.judge import Judge
+from arena.core.board import drawn_rows, layout_to_json
 from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.position import Position, final_score_of, game_of, line_to, state_of
 from arena.core.record import GameBlock, PlayedGame, Result
-from arena.search.binding import INTERPRETED_COST, may_compile
+from arena.search.compiling import INTERPRETED_COST, may_compile
 from arena.store.plan import Plan
 
 ENOUGH_GAMES = 150
-"""Past this many, only pairings that have no game yet get one."""
+"""The usual size of the sample. A run with more pairings than this gets one game of each."""
 MOST_PAIRINGS = 2000
 MOST_BYTES = 3_500_000
 SHARE_OF_MAX_NODES = 200
-"""All the explanations together get this fraction of a minute's search."""
+"""All the explanations together may search a game's `max_nodes` divided by this."""
 
 
 class ReplaySample:
-    """Keeps the first game of each pairing, seating and result."""
+    """Watches a run's games go by, and keeps the first of each pairing, seating and result."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -33,11 +34,12 @@ class ReplaySample:
         self._wins = Counter[tuple[tuple[str, str], str | None]]()
 
     def get_ready(self) -> None:
-        """Nothing is compiled here, since no game is stored while this runs."""
+        """Load the game's opening book early. Compiling here would hold up the storing of games."""
         with contextlib.suppress(ArenaError):  # The search will say so, if it needs the book.
             self._game.rules.read_book()
 
     def add(self, block: GameBlock) -> None:
+        """Keep any game of this block that is the first of its kind."""
         if block.is_trial:
             return
         if block.names not in self._firsts and len(self._firsts) == MOST_PAIRINGS:
@@ -51,6 +53,7 @@ class ReplaySample:
                     firsts[winner, first] = block.game(rows.start + 2 * results.index(result))
 
     def finish(self, plan: Plan) -> list[dict[str, Any]]:
+        """Return the sample as JSON for replay.js. Each loss is explained by a short search."""
         game, sample, depths = self._game, list(self._sample()), plan.depths
         budget = game.max_nodes // SHARE_OF_MAX_NODES
         if game.compiled and not game.is_tiny and not may_compile():
@@ -58,15 +61,15 @@ class ReplaySample:
         losses = sum(each.is_lost_by_rules for each in sample)
         # In a game as short as tic-tac-toe, compiling would take longer than all the searches.
         compiled = not game.is_tiny
-        explainer = losses and Explainer(game, self._share(budget, losses), compiled)
+        judge = losses and Judge(game, self._share(budget, losses), compiled)
         replays, size = [], 0
         for played in sample:
             shown = replay_of(game, played)
-            if explainer and played.is_lost_by_rules:
-                explainer.max_nodes = self._share(budget - explainer.nodes, losses)
+            if judge and played.is_lost_by_rules:
+                judge.max_nodes = self._share(budget - judge.nodes, losses)
                 losses -= 1
-                if explainer.max_nodes > 0:
-                    shown |= _why_it_was_lost(Loss.explained(played, game, explainer, depths))
+                if judge.max_nodes > 0:
+                    shown |= _why_it_was_lost(explain_loss(judge, played, depths))
                 else:
                     shown |= _not_judged(played, "The report's search ran out before this game.")
             size += len(json.dumps(shown))
@@ -76,16 +79,18 @@ class ReplaySample:
         return replays
 
     def _share(self, nodes_left: int, losses_left: int) -> int:
-        """The nodes for one question. In a tiny game, most answers serve several losses."""
-        return nodes_left // (1 if self._game.is_tiny else 4 * min(losses_left, ENOUGH_GAMES) + 1)
+        """Return how many nodes one search may use, so that some are left for the other losses."""
+        if self._game.is_tiny:  # Most of its positions come up in several losses.
+            return nodes_left
+        return nodes_left // (4 * min(losses_left, ENOUGH_GAMES) + 1)
 
     def _sample(self) -> Iterator[PlayedGame]:
-        """One game of each pairing, then a second of each, and so on."""
+        """Choose one game of each pairing, then a second of each, until there are enough."""
         taken = _in_turns(map(self._of_pairing, self._firsts))
         return itertools.islice(taken, max(ENOUGH_GAMES, len(self._firsts)))
 
     def _of_pairing(self, names: tuple[str, str]) -> Iterator[PlayedGame]:
-        """A game for each result and seating, the upsets first."""
+        """Give a pairing's game for each result and seating, the weaker agent's wins first."""
         firsts, winners = self._firsts[names], sorted(names, key=lambda n: self._wins[names, n])
         return _in_turns(
             [firsts[winner, first] for first in names if (winner, first) in firsts]
@@ -94,11 +99,12 @@ class ReplaySample:
 
 
 def _in_turns(groups: Iterable[Iterable[PlayedGame]]) -> Iterator[PlayedGame]:
+    """Take the first game of each group, then the second of each, and so on."""
     return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*groups)))
 
 
 def _why_it_was_lost(loss: Loss) -> dict[str, Any]:
-    """What a replay says of a loss. It marks a move only if that is a proved blunder."""
+    """Return the fields that explain a loss in a replay. Only a proved blunder is marked."""
     if loss.is_blunder is None:
         return _not_judged(loss.lost, loss.sentence())
     shown: dict[str, Any] = {"ply": loss.ply, "explanation": loss.sentence()}
@@ -112,17 +118,18 @@ def _not_judged(played: PlayedGame, reason: str) -> dict[str, Any]:
 
 
 def blunder_of(before: Position, ply: int, better: list[str]) -> dict[str, Any]:
-    """An entry of a replay's `blunders`, for the move at `ply`, which was made from `before`."""
-    cells = [game_of(before).cells_of(state_of(before), move) for move in better]
+    """Return an entry of a replay's `blunders`, for the move made from `before` at `ply`."""
+    layout = game_of(before).layout
+    cells = [layout.cells_of(state_of(before), move) if layout else [] for move in better]
     return {"ply": ply, "better": better, "cells": cells}
 
 
 def replay_of(game: Game, played: PlayedGame) -> dict[str, Any]:
-    """All that replay.js needs to show a game without its rules."""
+    """Return all that replay.js needs to show a game without its rules, as JSON values."""
     record = played.record
     line = line_to(record.last_position(game))
     winner = {Result.FIRST: played.first, Result.SECOND: played.second}.get(record.result)
-    figures = [[m.seconds, m.score, m.depth, m.nodes] for m in record.move_figures() or ()]
+    figures = [[m.seconds, m.score, m.depth, m.nodes] for m in record.move_stats() or ()]
     return {
         "id": played.game_id,
         "names": [played.first, played.second],
@@ -133,6 +140,6 @@ def replay_of(game: Game, played: PlayedGame) -> dict[str, Any]:
         "figures": [None] * record.opening_plies + figures,
         "score": final_score_of(line[-1]),
         "opening": record.opening_plies,
-        "boards": ["\n".join(each.board) if game.look else str(each) for each in line],
-        "look": game.look,
+        "boards": ["\n".join(drawn_rows(each)) for each in line],
+        "layout": layout_to_json(game.layout),
     }

@@ -1,1 +1,5 @@
-"""Numbers to terminal, Markdown and HTML. Nothing is worked out here."""
+"""Showing results.
+
+Each kind of result is built into a `document.Document` by one module, such as `run` or
+`verification`. The modules `text`, `markdown` and `html.render` can then draw any document.
+"""

@@ -1,69 +1,43 @@
-"""What a student is handed back. It holds nothing of anyone else's work."""
+"""What a marked student is handed back. It holds nothing of anyone else's work."""
 
 import json
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
-from arena.analysis.examine import Examination
-from arena.analysis.verdict import Verification
+from arena.analysis.inspection import InspectionDetails, record_inspection
 from arena.core.expectation import Inspection
 from arena.core.file_names import distinct_stems, legal_stem
-from arena.core.game import Game
-from arena.core.record import Termination
+from arena.core.private_paths import hide_folders
 from arena.core.words import counted
-from arena.interchange.sheets import write_table
+from arena.interchange.export import write_table
 from arena.results.checks import Mark, Task
 from arena.results.summary import Summary
 from arena.store.plan import Plan
-from arena.views.analysis import examination, verification
-from arena.views.html.page import template
-from arena.views.private_paths import hide_folders
+from arena.views import text
+from arena.views.analysis.examine import examination_blocks
+from arena.views.analysis.verify import verification_blocks
+from arena.views.document import Block, Document, Heading, Item, ItemList, Paragraph, Preformatted
+from arena.views.html.render import render_page
 
 FEEDBACK = "feedback"
+"""The folder, within a run's folder, that holds the students' files."""
 TIMED_OUT = "It did not always answer in time, which may be all that cost it these points."
 
-
-def describe(
-    game: Game,
-    agent: str,
-    verified: Verification | None,
-    examined: Examination | None,
-    folder: Path | None,
-) -> Inspection:
-    """`folder` is the agent's own. Paths are hidden here, before a line's end can split them."""
-    if verified:
-        first, second = (
-            replace(seat, forfeit=seat.forfeit and hide_folders(seat.forfeit, folder))
-            for seat in (verified.seats.first, verified.seats.second)
-        )
-        verified = replace(verified, seats=replace(verified.seats, first=first, second=second))
-    if examined and (failure := examined.first_forfeit):
-        cause, trace = (hide_folders(text, folder) for text in (failure.cause, failure.trace))
-        examined = replace(examined, first_forfeit=replace(failure, cause=cause, trace=trace))
-    return Inspection(
-        never_loses=verified.never_loses if verified else None,
-        verified=verification.render(game, agent, verified) if verified else "",
-        blunders=examined.blunders if examined else None,
-        forfeits=examined.forfeits if examined else 0,
-        horizon=examined.horizon_at_least if examined else None,
-        examined=examination.render(game, agent, examined) if examined else "",
-        judged=examined.judged if examined and not examined.exhaustive else None,
-        unjudged=examined.unjudged if examined else 0,
-        timed_out_in_verify=bool(verified and _loses_only_by_timeouts(verified)),
-        timeouts=examined.timeouts if examined else 0,
-    )
+Hide = Callable[[str], str]
+"""A function that takes the marker's folders out of a text."""
 
 
-def _loses_only_by_timeouts(verified: Verification) -> bool:
-    seats = verified.seats.first, verified.seats.second
-    causes = [seat.forfeit or "" for seat in seats if not seat.never_loses]
-    return bool(causes) and all(cause.startswith(Termination.TIMEOUT) for cause in causes)
+def describe(game: Any, agent: str, *results: Any) -> Inspection:  # forward
+    return record_inspection(game, *results)
 
 
 def file_stems(marks: list[Mark]) -> dict[str, str]:
-    """By agent, its feedback's path in the run folder, less the ending. A slash makes a folder."""
+    """Map each agent to the path of its feedback within the run folder, without an extension.
+
+    A slash in an agent's name makes a folder.
+    """
 
     def stem_of(name: str) -> str:
         return "/".join(map(legal_stem, name.split("/")))
@@ -73,7 +47,7 @@ def file_stems(marks: list[Mark]) -> dict[str, str]:
 
 
 def write_marks(summary: Summary, file: TextIO) -> None:
-    """After the total comes a column for each entry that gives points, and last the feedback."""
+    """Write `marks.csv`: each agent's total, its points for each task, and its feedback's path."""
     titles = {i: task.title for mark in summary.marks for i, task in mark.tasks.items()}
     stems = file_stems(summary.marks)
 
@@ -86,71 +60,93 @@ def write_marks(summary: Summary, file: TextIO) -> None:
 
 
 def write_page(mark: Mark, summary: Summary, file: TextIO) -> None:
-    hidden = partial(hide_folders, submission=_folder_of(mark.agent, summary.plan))
-    page = template("feedback.html").render(
-        mark=mark,
-        game=summary.plan.game,
-        outcome=_outcome,
-        details=_details(mark, summary),
-        hidden=hidden,
-    )
-    file.write(page)
+    """Write one student's feedback as an HTML page."""
+    hide = _hider_for(mark.agent, summary.plan)
+    tasks = []
+    for task in mark.tasks.values():
+        label = f"{'✓' if task.passed else '✗'} {task.points:g} of {task.out_of:g}"
+        said = hide(f"{_capitalised(task.title)}. {_outcome(task)}")
+        tasks.append(Item(said, label, "good" if task.passed else "bad"))
+    points = f"{mark.points:g} of {mark.out_of:g} points"
+    title = f"{hide(mark.agent)}: {points} at {hide(summary.plan.game)}"
+    file.write(render_page(Document([ItemList(tasks), *_details(mark, summary, hide)], title)))
 
 
 def write_gradescope(mark: Mark, summary: Summary, file: TextIO) -> None:
-    hidden = partial(hide_folders, submission=_folder_of(mark.agent, summary.plan))
+    """Write one student's feedback in the form of Gradescope's `results.json`."""
+    hide = _hider_for(mark.agent, summary.plan)
     tests = [
         {
-            "name": hidden(task.title[0].upper() + task.title[1:]),
+            "name": hide(_capitalised(task.title)),
             "score": task.points,
             "max_score": task.out_of,
             "status": "passed" if task.passed else "failed",
-            "output": hidden(_outcome(task)),
+            "output": hide(_outcome(task)),
         }
         for task in mark.tasks.values()
     ]
-    details = _details(mark, summary).items()
-    output = "\n\n".join(f"{title}\n\n{hidden(text)}" for title, text in details)
+    output = text.render(Document(_details(mark, summary, hide)))
     formats = {"output_format": "text", "test_output_format": "text"}
     json.dump({"score": mark.points, "output": output, **formats, "tests": tests}, file, indent=2)
 
 
-def _folder_of(agent: str, plan: Plan) -> Path | None:
-    """Where the agent's own files are, if it has any."""
+def _hider_for(agent: str, plan: Plan) -> Hide:
+    """Return a function that hides every folder but the one that holds the agent's own files."""
+    folder = None
     for each in plan.participants:
         if each.name == agent and each.written:
             source = each.written.get("source")
-            return Path(source).parent if source else Path(each.folder)
-    return None
+            folder = Path(source).parent if source else Path(each.folder)
+    return partial(hide_folders, submission=folder)
+
+
+def _capitalised(phrase: str) -> str:
+    return phrase[0].upper() + phrase[1:]
 
 
 def _outcome(task: Task) -> str:
-    sentences = [f"{check.found[0].upper()}{check.found[1:]}." for check in task.checks]
-    return " ".join([*sentences, TIMED_OUT] if task.timed_out else sentences)
+    said = [f"{_capitalised(check.found)}." for check in task.checks]
+    return " ".join([*said, TIMED_OUT] if task.timed_out else said)
 
 
-def _details(mark: Mark, summary: Summary) -> dict[str, str]:
-    remarks = "\n".join(_warnings_about(mark.agent, summary.plan))
-    if mark.agent in summary.plan.missing:
-        return {"Missing": remarks}
-    seen, tally = summary.inspections.get(mark.agent, Inspection()), summary.tallies[mark.agent]
+def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
+    """Show an agent's warnings and games, and what `verify` and `examine` found about it."""
+    agent = mark.agent
+
+    def lines(title: str, texts: list[str]) -> list[Block]:
+        return [Heading(title), Paragraph(hide("\n".join(texts)), wraps=False)] if texts else []
+
+    warnings = _warnings_about(agent, summary.plan)
+    if agent in summary.plan.missing:
+        return lines("Missing", warnings)
+    tally = summary.tallies[agent]
     games = [f"It won {tally.wins:,}, drew {tally.draws:,} and lost {tally.losses:,}."]
     games += (
         f"It forfeited {counted(each.games, 'game')} by {each.termination}: {each.example}"
         for each in summary.forfeits
-        if each.agent == mark.agent
+        if each.agent == agent
     )
-    details = {
-        "Warnings": remarks,
-        "Its games": "\n".join(games),
-        "Can it lose?": seen.verified,
-        "Its blunders": seen.examined,
-    }
-    return {title: text for title, text in details.items() if text}
+    inspection = summary.inspections.get(agent, Inspection())
+    inspected = _inspection_blocks(inspection, summary.plan.game, agent, hide)
+    return [*lines("Warnings", warnings), *lines("Its games", games), *inspected]
+
+
+def _inspection_blocks(seen: Inspection, game_name: str, agent: str, hide: Hide) -> list[Block]:
+    # Store formats 1 and 2 kept only what the terminal would show, so that is shown as it is.
+    verified: list[Block] = [Preformatted(hide(seen.verified))] if seen.verified else []
+    examined: list[Block] = [Preformatted(hide(seen.examined))] if seen.examined else []
+    if seen.details:
+        details, names = InspectionDetails.from_json(seen.details), (hide(game_name), hide(agent))
+        if details.verification:
+            verified = verification_blocks(*names, details.verification, details.boards)
+        if details.examination:
+            examined = examination_blocks(*names, details.examination, details.boards)
+    parts = {"Can it lose?": verified, "Its blunders": examined}
+    return [block for title, part in parts.items() if part for block in (Heading(title), *part)]
 
 
 def _warnings_about(agent: str, plan: Plan) -> list[str]:
-    """Each starts with a name, and one student's name may be the start of another's."""
+    """Select the warnings that start with this agent's name, and not with a longer name."""
     names = [*(each.name for each in plan.participants), *plan.missing]
     longer = tuple(f"{name} " for name in names if name.startswith(f"{agent} "))
     return [w for w in plan.warnings if w.startswith(f"{agent} ") and not w.startswith(longer)]

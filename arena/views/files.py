@@ -1,33 +1,44 @@
-"""The files of a run folder that are made from its summary."""
+"""The files of a run folder that are made from the run's summary, and how each is written."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import TextIO
 
-from arena.interchange.sheets import write_table
+from arena.interchange.export import write_table
 from arena.results.summary import Summary
 from arena.views import feedback, markdown
-from arena.views.html import page
+from arena.views.feedback import FEEDBACK as FEEDBACK  # forward
+from arena.views.html.render import render_run_page
+from arena.views.run import run_document
 
 Writer = Callable[[Summary, TextIO], object]
+"""A function that writes one file about a run."""
 
-FEEDBACK = feedback.FEEDBACK
+MOST_PAIRINGS_IN_MARKDOWN = 200
+
+
+def _write_markdown(summary: Summary, file: TextIO) -> None:
+    file.write(markdown.render(run_document(summary, MOST_PAIRINGS_IN_MARKDOWN)))
+
+
 SUMMARY_FILES: dict[str, Writer] = {
     "standings.csv": lambda summary, file: write_table(file, summary.standings()),
     "pairings.csv": lambda summary, file: write_table(file, summary.pairings()),
-    "report.md": lambda summary, file: file.write(markdown.render(summary)),
-    "report.html": lambda summary, file: file.write(page.render(summary)),
+    "report.md": _write_markdown,
+    "report.html": lambda summary, file: file.write(render_run_page(summary)),
 }
+"""The files that every run has."""
 
 
 def files_of(summary: Summary) -> dict[str, Writer]:
-    if (log := summary.plan.tuning) and (text := log.agent_file):
-        return SUMMARY_FILES | {"tuned.yaml": lambda summary, file: file.write(text)}
-    if not summary.marks:
-        return SUMMARY_FILES
-    files = SUMMARY_FILES | {"marks.csv": feedback.write_marks}
-    stems = feedback.file_stems(summary.marks)
-    for mark in summary.marks:
-        files[f"{stems[mark.agent]}.html"] = partial(feedback.write_page, mark)
-        files[f"{stems[mark.agent]}.json"] = partial(feedback.write_gradescope, mark)
+    """Map the path of each of this run's files, within its folder, to the file's writer."""
+    files, tuning = dict(SUMMARY_FILES), summary.plan.tuning
+    if tuning and (tuned_agent := tuning.agent_file):
+        files["tuned.yaml"] = lambda summary, file: file.write(tuned_agent)
+    elif summary.marks:
+        files["marks.csv"] = feedback.write_marks
+        stems = feedback.file_stems(summary.marks)
+        for mark in summary.marks:
+            files[f"{stems[mark.agent]}.html"] = partial(feedback.write_page, mark)
+            files[f"{stems[mark.agent]}.json"] = partial(feedback.write_gradescope, mark)
     return files

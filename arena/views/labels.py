@@ -1,40 +1,73 @@
-"""Short labels for long names. Names that differ always get labels that differ."""
+"""Measuring text, and shortening agents' names. Names that differ always get labels that differ."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
-from arena.views.layout import shorten, width_of
+from wcwidth import wcswidth, wcwidth
 
 _WORD = re.compile(r"(?:[^\W_]+=[^,]+|[^\W\d_]+|\d+(?:\.\d+)?)[\W_]*|[\W_]+")
 """A word or a number, with the marks that follow it. An option and its value are one word."""
 
 
+def width_of(text: str) -> int:
+    """Return how many columns of a terminal `text` fills. A Chinese character fills two."""
+    if text.isascii():
+        return len(text)
+    width = wcswidth(text)
+    return width if width >= 0 else len(text)  # wcswidth gives -1 for a control character.
+
+
+def pad(text: str, width: int, align: str) -> str:
+    """Add spaces until `text` fills `width` columns, aligned to the "left" or the "right"."""
+    spaces = " " * (width - width_of(text))
+    return text + spaces if align == "left" else spaces + text
+
+
+def shorten(text: str, width: int) -> str:
+    """Fit `text` to `width` by cutting out its middle, as related names often differ at the end."""
+    if width_of(text) <= width:
+        return text
+    head, tail = list(text[: width // 2]), list(text[-((width - 1) // 2) :])
+    while sum(max(wcwidth(char), 1) for char in head + tail) >= width:
+        if len(head) > len(tail):
+            del head[-1]
+        else:
+            del tail[0]
+    return f"{''.join(head)}…{''.join(tail)}"
+
+
 def cut_names(names: Iterable[str], width: int) -> dict[str, str]:
-    """As much of each name's two ends as fits, or `short_names` if two would then be the same."""
+    """Map each name to as much of its two ends as fits in `width`.
+
+    If two names would then look the same, use `short_names` instead.
+    """
     cut = {name: shorten(name, width) for name in names}
     return cut if len(set(cut.values())) == len(cut) else short_names(cut, width)
 
 
 def short_names(names: Iterable[str], width: int) -> dict[str, str]:
-    """A label for each name. One that is too wide loses the words that most others have too.
+    """Map each name to a label of about `width`, by dropping the words that most names share.
 
-    Labels that would be the same are given more than `width`, until they differ.
+    Labels that would be the same are given more room, until they differ.
     """
     words = {name: _WORD.findall(name) for name in names}
     uses = Counter(word for each in words.values() for word in set(each))
     short: dict[str, str] = {}
     clashing = list(words)
     while clashing:
-        short |= {name: _abridged(words[name], uses, width) for name in clashing}
+        short |= {name: _drop_common_words(words[name], uses, width) for name in clashing}
         counts = Counter(short.values())
         clashing = [name for name, text in short.items() if counts[text] > 1 and text != name]
         width += 1
     return short
 
 
-def _abridged(words: list[str], uses: Counter[str], width: int) -> str:
-    """Words that are equally common go together, so that similar names are cut alike."""
+def _drop_common_words(words: list[str], uses: Counter[str], width: int) -> str:
+    """Replace a name's words by dots, the most used first, until the name fits in `width`.
+
+    Words that are equally common are dropped together, so that similar names are cut alike.
+    """
     text = "".join(words)
     for too_common in sorted({uses[word] for word in words}, reverse=True)[:-1]:
         if width_of(text) > width:

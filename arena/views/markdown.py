@@ -1,57 +1,86 @@
-"""The report as Markdown."""
+"""Drawing a document as Markdown."""
 
 import re
 
-from tabulate import tabulate
+from arena.views import text
+from arena.views.document import (
+    Block,
+    CrosstableGrid,
+    Document,
+    Heading,
+    Item,
+    ItemList,
+    Paragraph,
+    RoundList,
+    Section,
+    Table,
+)
+from arena.views.labels import pad, width_of
 
-from arena.results.summary import Summary
-from arena.views import sections
-from arena.views.sections import Section
-
-MOST_VERDICTS = 200
-_MARKUP_BY_PLACE = re.compile(
+_ALWAYS_MARKUP = re.compile(r"[\\`*_\[\]|~$#!]")
+_BEFORE_MARKUP = re.compile(
     r"""( ^\d+(?=[.)](?:\ |$))        # a numbered list
         | ^(?=[-+]\ |---)             # a list, or a rule
         | \w(?=://) | \b[wW]{3}(?=\.) # a link
         )""",
     re.VERBOSE,
 )
-"""Ends just before a character that is markup only where it stands."""
+"""Matches up to a character that is markup only because of where it stands."""
 
 
-def render(summary: Summary) -> str:
-    parts = [f"# {escape(sections.headline(summary))}"]
-    parts += map(escape, summary.findings)
-    parts += [_table(sections.marks(summary))] if summary.marks else []
-    crosstable = [] if summary.rounds else [sections.crosstable(summary)]
-    parts += map(_table, (sections.standings(summary), *crosstable, sections.seats(summary)))
-    verdicts = [f"**{c.verdict.capitalize()}:** {escape(str(c))}" for c in summary.requirements]
-    heading, pairings = sections.verdicts(summary, MOST_VERDICTS)
-    for title, items in (
-        *((title, map(escape, matches)) for title, matches in sections.rounds(summary)),
-        (heading, map(escape, pairings)),
-        ("Forfeits", map(escape, sections.forfeits(summary))),
-        ("Expectations", verdicts),
-        ("Warnings", map(escape, summary.warnings)),
-    ):
-        if listed := "\n".join(f"- {item}" for item in items):
-            parts.append(f"## {title}\n\n{listed}")
+def render(document: Document) -> str:
+    """Return a document as the text of a Markdown file."""
+    parts = [f"# {escape(document.title)}"] if document.title else []
+    parts += map(_block, document.blocks_for("markdown"))
     return "\n\n".join(parts) + "\n"
 
 
-def escape(text: str) -> str:
+def escape(plain: str) -> str:
     """Make every character stand for itself, in Markdown and in any HTML made from it."""
-    text = re.sub(r"([\\`*_\[\]|~$#!])", r"\\\1", text)
-    text = _MARKUP_BY_PLACE.sub(r"\1\\", " ".join(text.split()))
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    escaped = _ALWAYS_MARKUP.sub(r"\\\g<0>", " ".join(plain.split()))
+    escaped = _BEFORE_MARKUP.sub(r"\1\\", escaped)
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _table(section: Section) -> str:
-    body = tabulate(
-        [[escape(cell) for cell in row] for row in section.rows],
-        [escape(cell) for cell in section.header],
-        tablefmt="pipe",
-        disable_numparse=True,
-        colalign=["left", *["right"] * (len(section.header) - 1)],
-    )
-    return f"## {section.title}\n\n{body}\n\n{escape(section.note)}".rstrip()
+def _block(block: Block) -> str:
+    match block:
+        case Section():
+            return "\n\n".join(map(_block, [Heading(block.title), *block.blocks]))
+        case Heading():
+            return f"## {escape(block.text)}"
+        case Paragraph():
+            return escape(block.text)
+        case ItemList():
+            return "\n".join(map(_item, block.items))
+        case Table():
+            return _table(block)
+        case CrosstableGrid():
+            return _block(Section(block.TITLE, [block.as_table()]))
+        case RoundList():
+            return "\n\n".join(map(_block, block.as_sections()))
+        case _:
+            return _code_block(text.render_block(block))
+
+
+def _item(item: Item) -> str:
+    label = f"**{escape(item.label.capitalize())}:** " if item.label else ""
+    return f"- {label}{escape(item.text)}"
+
+
+def _table(table: Table) -> str:
+    columns, plain_rows = table.as_strings()
+    rows = [[*map(escape, row)] for row in [[each.title for each in columns], *plain_rows]]
+    widths = [max(3, *map(width_of, cells)) for cells in zip(*rows, strict=True)]
+    aligns = [each.align for each in columns]
+    rule = [
+        ":".ljust(width, "-") if align == "left" else ":".rjust(width, "-")
+        for width, align in zip(widths, aligns, strict=True)
+    ]
+    rows.insert(1, rule)
+    return "\n".join(f"| {' | '.join(map(pad, row, widths, aligns))} |" for row in rows)
+
+
+def _code_block(lines: str) -> str:
+    """Fence text with more backticks than it holds in a row, so that it cannot end the block."""
+    fence = "`" + max(re.findall("``+", lines), key=len, default="``")
+    return f"{fence}\n{lines}\n{fence}"

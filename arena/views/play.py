@@ -1,4 +1,4 @@
-"""The two sides of `arena play`, as the terminal shows them."""
+"""The two sides of `arena play` in a terminal: the person who types, and the agent who answers."""
 
 import re
 import sys
@@ -9,32 +9,35 @@ from arena.core.agent import Agent, Turn
 from arena.core.decision import Decision
 from arena.core.errors import InputError, OutOfReachError, printable
 from arena.core.game import Game
-from arena.core.position import Position, game_of, line_to
+from arena.core.position import Position, draw_after_move, game_of, line_to
 from arena.core.record import GameRecord, Result
-from arena.views.analysis.appraisal import in_words, moves_table
-from arena.views.analysis.boards import draw_after_move, to_move
-from arena.views.layout import paragraph
+from arena.views.analysis.analyze import describe_value, scores_table
+from arena.views.text import render_block, wrap
 
 Say = Callable[[str], None]
+"""A function that prints a line."""
 HELP = 'Type a move, or "hint", "undo" or "quit".'
 
 
 class UndoError(Exception):
-    """Stops the referee, so that the game can be taken up again from an earlier position."""
+    """Raised to stop the referee, so that the game can go on from an earlier position."""
 
     def __init__(self, position: Position) -> None:
         self.position = position
 
 
 class Person(Agent):
+    """An agent whose moves a person types. `adviser` gives the agent that offers hints."""
+
     def __init__(self, adviser: Callable[[], Agent], say: Say) -> None:
         self._adviser = adviser
         self._say = say
 
     def choose(self, position: Position, turn: Turn) -> Decision:
         self._say(f"\n{draw_after_move(position)}\n")
+        side = game_of(position).sides[position.player]
         while True:
-            text = input(f"{to_move(position)}> ").strip() if sys.stdin else "quit"
+            text = input(f"{side}> ").strip() if sys.stdin else "quit"
             if text.lower() in ("quit", "exit", "q"):
                 raise EOFError
             if text.lower() == "undo":
@@ -42,14 +45,14 @@ class Person(Agent):
             elif text.lower() == "hint":
                 self._hint(position)
             elif text.lower() in ("", "help", "?"):
-                also = ' "row column" from 0 works too.' * game_of(position).moves_are_cells
+                also = ' "row column" from 0 works too.' if _reads_coordinates(position) else ""
                 moves = " ".join(position.legal_moves())
-                self._say(paragraph(f"{HELP}{also} The moves are: {moves}"))
+                self._say(wrap(f"{HELP}{also} The moves are: {moves}"))
             else:
                 try:
                     return Decision(position.play(_from_coordinates(text, position)).history[-1])
                 except InputError as error:
-                    self._say(paragraph(str(error)))
+                    self._say(wrap(str(error)))
 
     def _undo(self, position: Position) -> None:
         for earlier in reversed(line_to(position)[:-1]):
@@ -59,25 +62,31 @@ class Person(Agent):
 
     def _hint(self, position: Position) -> None:
         try:
-            seen = self._adviser().appraise(position, Turn(0))
+            seen = self._adviser().score_moves(position, Turn(0))
         except OutOfReachError:
             self._say("No hint: that is out of reach.")
             return
         best = next(each for each in seen.moves if each.move in seen.best)
-        outlook = f"a {in_words(best)}" if best.value else "a guess"
-        self._say(paragraph(f"Hint: {' '.join(seen.best)} ({outlook})."))
+        outlook = f"a {describe_value(best)}" if best.value else "a guess"
+        self._say(wrap(f"Hint: {' '.join(seen.best)} ({outlook})."))
 
 
 def _from_coordinates(text: str, position: Position) -> str:
-    """Read `row column`, counted from 0, on the boards where a move is a cell."""
+    """Turn `row column`, counted from 0, into a move. Return any other text as it is."""
     numbers = re.fullmatch(r"([0-9])[ ,]+([0-9])", text)
-    is_cell = numbers and game_of(position).moves_are_cells
-    return position.move_at(int(numbers[1]), int(numbers[2])) if numbers and is_cell else text
+    if numbers and _reads_coordinates(position):
+        return position.move_at(int(numbers[1]), int(numbers[2]))
+    return text
+
+
+def _reads_coordinates(position: Position) -> bool:
+    layout = game_of(position).layout
+    return layout is not None and layout.reads_coordinates
 
 
 @dataclass
 class Announced(Agent):
-    """An agent that says what it plays."""
+    """Wraps an agent, and says what it plays. With `trace`, it first shows each move's score."""
 
     agent: Agent
     name: str
@@ -89,14 +98,15 @@ class Announced(Agent):
 
     def choose(self, position: Position, turn: Turn) -> Decision:
         if self.trace:
-            seen = self.agent.appraise(position, Turn(0))
-            self.say(f"\n{moves_table(seen, game_of(position))}\n")
+            seen = self.agent.score_moves(position, Turn(0))
+            self.say(f"\n{render_block(scores_table(seen, game_of(position)))}\n")
         decision = self.agent.choose(position, turn)
         self.say(f"{self.agent.take_log().output}{self.name} plays {printable(decision.move, 80)}.")
         return decision
 
 
 def render_ending(game: Game, record: GameRecord, seat: int) -> str:
+    """Draw the last board of a game, and tell the person who sat in `seat` how it ended."""
     verdicts = {Result.DRAW: "A draw", Result.of(seat): "You win", Result.of(1 - seat): "You lose"}
     end = record.last_position(game)
     return f"\n{draw_after_move(end)}\n\n{verdicts[record.result]}: {record.cause}."

@@ -31,15 +31,14 @@ HEADERS = {
 
 
 def create_app(site: Site, token: str) -> Flask:
-    """The app answers only those who know `token`."""
+    """Create the Flask app of `arena serve`. It answers only requests that carry `token`."""
     app = Flask(__package__)
     app.extensions["arena"] = site
     app.config["MAX_CONTENT_LENGTH"] = LONGEST_REQUEST
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals["has_run"] = site.run is not None
-    # The offline report's templates, styles and scripts serve here too.
-    parts = str(Path(html.__file__).parent)
-    shared = Blueprint("shared", __name__, parts, "/shared", template_folder=parts)
+    # The offline report's styles and scripts serve here too.
+    shared = Blueprint("shared", __name__, Path(html.__file__).parent, "/shared")
     for blueprint in (shared, *SCREENS):
         app.register_blueprint(blueprint)
     app.before_request(_refuse_strangers)
@@ -51,7 +50,10 @@ def create_app(site: Site, token: str) -> Flask:
 
 
 def _refuse_strangers() -> None:
-    """Any page open in the browser can send requests here, under a name that it controls."""
+    """Refuse a request that comes from another site, or is addressed to another host name.
+
+    Any page that is open in the browser can send requests to this port.
+    """
     host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
     is_own_host = urlsplit(f"//{request.host}").hostname in OWN_HOSTS and bool(host)
     is_from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
@@ -63,9 +65,9 @@ def _refuse_strangers() -> None:
 
 
 def _demand_token(token: str) -> None:
-    """Every account on this machine can reach the port, so a request must show the token.
+    """Refuse a request without the token, since every account on this machine can reach the port.
 
-    A browser brings it once in the address, and from then on in a cookie. Browsers share a host's
+    A browser brings the token once in the address, and then in a cookie. Browsers share a host's
     cookies among all its ports, so each port has a cookie of its own name.
     """
     cookie = f"arena-token-{request.host.rpartition(':')[2]}"

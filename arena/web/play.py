@@ -4,11 +4,13 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from arena.analysis.thinking import Player
+from arena.analysis.thinking import Player, Thought
+from arena.core.board import drawn_rows
 from arena.core.errors import InputError
-from arena.core.position import game_of
-from arena.views.html.looks import look_named
-from arena.views.html.playing import position_document, thought_document
+from arena.core.game import Game
+from arena.core.position import Position, ending_of, game_of, line_to, start_text, state_of
+from arena.views.analysis.analyze import scores_table
+from arena.views.boards import look_of
 from arena.web.site import site
 
 screens = Blueprint("play", __name__)
@@ -17,7 +19,7 @@ screens = Blueprint("play", __name__)
 @screens.get("/play", endpoint="play", defaults={"analysing": False})
 @screens.get("/analyze", endpoint="analyze", defaults={"analysing": True})
 def _board(analysing: bool) -> tuple[str, int]:
-    """After bad input the form is still there, holding what was typed."""
+    """Show a board to play on. After bad input, the form still holds what was typed."""
     offered, query = site().offered, request.args
     shown: dict[str, Any] = {"agents": [], "error": "", "setup": None}
     try:
@@ -29,8 +31,8 @@ def _board(analysing: bool) -> tuple[str, int]:
             "game": query.get("game", "").strip() or next(iter(offered.games)),
             "agent": agent,
             "seat": None if analysing else int(query.get("seat") == "second"),
-            "look": look_named(game.look),
-            "position": position_document(site().position(query)),
+            "look": look_of(game.layout),
+            "position": _position_json(site().position(query)),
         }
     except InputError as error:
         shown["error"] = str(error)
@@ -40,16 +42,64 @@ def _board(analysing: bool) -> tuple[str, int]:
 
 @screens.post("/api/position")
 def position() -> dict[str, Any]:
-    """With `move`, the position after it."""
+    """Describe the position that the form gives or, if it has a `move`, the one after that."""
     found = site().position(request.form)
-    return position_document(found.play(request.form["move"]) if "move" in request.form else found)
+    return _position_json(found.play(request.form["move"]) if "move" in request.form else found)
 
 
 @screens.post("/api/think")
 def think() -> dict[str, Any]:
+    """Ask an agent for its move in a position, and for how it scores the others."""
     found, offered = site().position(request.form), site().offered
     if found.outcome:
         raise InputError("The game is over, so there is no move to find.")
     entrant = offered.agent(request.form.get("agent", ""), game := game_of(found))
     thought = site().consult(Player(entrant.spec, game, offered.limits), found)
-    return thought_document(entrant.name, thought, game)
+    return _thought_json(entrant.name, thought, game)
+
+
+def _position_json(position: Position) -> dict[str, Any]:
+    """Return all that play.js needs to show a position and take clicks, as it knows no rules."""
+    game, line, outcome = game_of(position), line_to(position), position.outcome
+    layout, state = game.layout, state_of(position)
+    return {
+        "board": "\n".join(drawn_rows(position)),
+        "before": "\n".join(drawn_rows(line_to(position, 1)[0])),
+        "start": start_text(position),
+        "moves": position.history,
+        "movers": [each.player for each in line[:-1]],
+        "player": position.player,
+        "sides": game.sides,
+        "legal": [
+            {"move": move, "cells": layout.cells_of(state, move) if layout else []}
+            for move in position.legal_moves()
+        ],
+        "move_at": _moves_by_cell(position),
+        "end": outcome and {"winner": outcome.winner, "cause": ending_of(position)},
+    }
+
+
+def _moves_by_cell(position: Position) -> dict[str, str]:
+    """Map each `row,column` to the move that one click there means, whether or not it is legal."""
+    layout = game_of(position).layout
+    if layout is None:
+        return {}
+    return {
+        f"{row},{column}": move
+        for row, marks in enumerate(position.board)
+        for column in range(len(marks))
+        if (move := layout.move_at(row, column))
+    }
+
+
+def _thought_json(agent: str, thought: Thought, game: Game) -> dict[str, Any]:
+    scores = thought.appraisal
+    return {
+        "agent": agent,
+        **thought.decision._asdict(),
+        "seconds": thought.seconds,
+        "printed": thought.printed,
+        "best": scores.best if scores else [thought.decision.move],
+        "line": scores.line if scores else [],
+        "rows": [row[:3] for row in scores_table(scores, game).rows] if scores else [],
+    }

@@ -1,4 +1,4 @@
-"""A run's standings, its list of games, and one game."""
+"""The screens of a served run: its standings, its list of games, and the replay of one game."""
 
 import math
 from dataclasses import fields, replace
@@ -7,39 +7,46 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from arena.analysis.annotate import JudgedGame
 from arena.api.judging import GameJudge, RunJudge
 from arena.api.watching import Snapshot
 from arena.core.errors import OutOfReachError, quote, suggest
+from arena.core.game import Game
+from arena.core.position import line_to
 from arena.core.record import PlayedGame, Termination
-from arena.results.game_index import BLUNDERS, RESULTS, Filter
-from arena.tournament.replays import replay_of
-from arena.views.html import page
-from arena.views.html.looks import look_named
+from arena.results.game_index import BLUNDERS, RESULTS, GameFilter
+from arena.tournament.replays import blunder_of, replay_of
+from arena.views.boards import look_of
+from arena.views.html.render import render
+from arena.views.run import run_document
 from arena.web.site import site
-from arena.web.truth import truth_document
 
 screens = Blueprint("runs", __name__)
 GAMES_ON_A_PAGE = 50
+_VALUE_AS_NUMBER = {"win": 1, "draw": 0, "loss": -1}
 
 
 @screens.get("/")
 def overview() -> str:
+    """Show the run's report, or a page of links if no run is open."""
     if site().run is None:
         return render_template("home.html", games=site().offered.games)
-    return render_template("overview.html", **_sections(site().snapshot()))
+    snapshot = site().snapshot()
+    return render_template("overview.html", version=snapshot.version, content=_report(snapshot))
 
 
 @screens.get("/api/overview")
 def newer_overview() -> dict[str, Any]:
-    """The sections again, if the run has changed since the page's `version`."""
+    """Send the report again, if the run has changed since the page's `version`."""
     snapshot = site().snapshot()
     is_new = snapshot.version != request.args.get("version")
-    html = render_template("sections.html", **_sections(snapshot)) if is_new else None
+    html = _report(snapshot) if is_new else None
     return {"version": snapshot.version, "html": html, "trouble": site().watched().trouble}
 
 
 @screens.get("/games")
 def games() -> ResponseReturnValue:
+    """Show one page of the games that pass the query's filters."""
     snapshot, query = site().snapshot(), request.args
     if game_id := query.get("id", "").strip():
         return redirect(url_for(".game", game_id=_find(game_id).game_id))
@@ -54,7 +61,7 @@ def games() -> ResponseReturnValue:
     for key, known in choices.items():
         if (value := query.get(key)) and value not in known:
             abort(400, f"There is no {key} {quote(value)}. {suggest(value, known)}")
-    wanted = Filter(**{each.name: query.get(each.name, "") for each in fields(Filter)})
+    wanted = GameFilter(**{each.name: query.get(each.name, "") for each in fields(GameFilter)})
     places = snapshot.index.sift(wanted)
     pages = max(1, math.ceil(len(places) / GAMES_ON_A_PAGE))
     number = min(max(query.get("page", 1, int), 1), pages)
@@ -75,12 +82,13 @@ def games() -> ResponseReturnValue:
 
 @screens.get("/games/<path:game_id>")
 def game(game_id: str) -> str:
+    """Show the replay of the game whose id starts with `game_id`."""
     played, rules = _find(game_id), site().offered.game_of_run()
     last = played.record.last_position(rules)
     setup = {
         "game": site().snapshot().summary.plan.game,
         "start": played.record.start,
-        "look": look_named(rules.look),
+        "look": look_of(rules.layout),
         "to_move": None if last.outcome else last.player,
     }
     return render_template("game.html", played=played, replay=replay_of(rules, played), setup=setup)
@@ -88,12 +96,14 @@ def game(game_id: str) -> str:
 
 @screens.post("/api/games/<game_id>/truth")
 def truth(game_id: str) -> dict[str, Any]:
+    """Judge each move of one game, and send the true values and the blunders."""
     played, rules = _find(game_id), site().offered.game_of_run()
-    return truth_document(rules, site().consult(GameJudge(rules, site().watched().folder), played))
+    return _truth_json(rules, site().consult(GameJudge(rules, site().watched().folder), played))
 
 
 @screens.post("/api/judge")
 def judge() -> dict[str, Any]:
+    """Judge every move of the run, so that its games can be filtered by blunder."""
     run = site().watched()
     try:
         site().consult(RunJudge(), run.folder)
@@ -115,9 +125,22 @@ def _find(game_id: str) -> PlayedGame:
     return site().watched().game(snapshot, snapshot.index.entry(places[0]))
 
 
-def _sections(snapshot: Snapshot) -> dict[str, Any]:
+def _report(snapshot: Snapshot) -> str:
     def pairing_link(agent: str, opponent: str) -> str:
         return url_for("runs.games", agent=agent, opponent=opponent)
 
-    found = {"version": snapshot.version, "pairing_link": pairing_link}
-    return page.context(snapshot.summary) | found
+    return render(run_document(snapshot.summary), pairing_link)
+
+
+def _truth_json(game: Game, judged: JudgedGame) -> dict[str, Any]:
+    """Return what judging adds to a replay. Its `values` are from the first player's side."""
+    line = line_to(judged.played.record.last_position(game))
+    values: list[int | None] = [None] * len(line)
+    for move in judged.moves:
+        for ply, value in ((move.ply - 1, move.value), (move.ply, move.value_after)):
+            if value:
+                values[ply] = _VALUE_AS_NUMBER[value] * (-1 if move.player else 1)
+    blunders = [blunder_of(line[m.ply - 1], m.ply, m.better) for m in judged.moves if m.is_blunder]
+    unjudged = sum(move.is_blunder is None for move in judged.moves)
+    note = f"The true value is out of reach for {unjudged} of the {len(judged.moves)} moves."
+    return {"values": values, "blunders": blunders, "remark": note if unjudged else ""}

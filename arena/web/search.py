@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from arena.api.stepping import Stepper
 from arena.core.errors import ArenaError
 from arena.core.game import Game
+from arena.core.weighted import features_of
 from arena.games.tree.game import EXAMPLE
 from arena.web.site import site
 
@@ -17,7 +18,7 @@ TREE = "tree:leaves="
 
 @screens.get("/search")
 def search() -> ResponseReturnValue:
-    """After bad input the forms are still there, holding what was typed."""
+    """Show a search to step through. After bad input, the forms still hold what was typed."""
     if "leaves" in request.args:
         return redirect(url_for(".search", game=TREE + " ".join(request.args["leaves"].split())))
     keys = ("game", "start", "position", "depth", "heuristic")
@@ -45,5 +46,5 @@ def search() -> ResponseReturnValue:
 
 
 def _heuristics(game: Game) -> list[str]:
-    """One that needs weights would score everything 0 here."""
-    return [name for name in game.heuristic_names() if not game.features(name)]
+    """List the heuristics on offer. One that needs weights is left out, as it would score all 0."""
+    return [name for name in game.heuristic_names() if not features_of(game, name)]

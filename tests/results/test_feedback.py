@@ -1,20 +1,27 @@
 """Each student gets their own feedback, which says why points were lost and gives nothing away."""
 
+import contextlib
 import csv
 import html
 import json
+import shutil
+import sqlite3
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
 import arena
+from arena.api.runs import report
 from arena.core.agent import Log
 from arena.core.expectation import Expectation, Inspection
 from arena.core.file_names import distinct_stems
+from arena.core.private_paths import hide_folders
 from arena.results.checks import Check, marks_from
-from arena.results.tally import Tally
+from arena.stats.tally import Tally
 from arena.store.logs import Logs
-from arena.views.private_paths import hide_folders
+from tests.helpers import command
+
+SMALL_GAME = "mnk:rows=2,columns=3,k=3"
 
 
 def marking(agents, *expect, **keys):
@@ -93,7 +100,7 @@ def test_what_only_looks_like_a_path_is_left_alone(text):
 
 
 @pytest.mark.slow
-def test_feedback_names_none_of_the_markers_folders(tmp_path, write):
+def test_feedback_names_none_of_the_markers_folders(tmp_path, write, interpreted):
     folder = "the marker's " + "secret" * 8
     opening = "open(__import__('os').path.abspath('data/w.json'))"
     write(f"{folder}/s1/a.py", f"def choose(position, context):\n    {opening}")
@@ -102,7 +109,8 @@ def test_feedback_names_none_of_the_markers_folders(tmp_path, write):
     write(f"{folder}/s4/a.py", "from helper import nothing")
     write(f"{folder}/s4/helper.py", "")
     wishes = {"max_forfeits": 0}, {"never_loses": True}, {"max_blunders": 0}
-    arena.run(marking([f"{tmp_path}/{folder}/*/a.py"], *wishes), tmp_path / "out", workers=1)
+    config = marking([f"{tmp_path}/{folder}/*/a.py"], *wishes, game=SMALL_GAME)
+    arena.run(config, tmp_path / "out", workers=1)
     said = {path.name: path.read_text("utf-8") for path in (tmp_path / "out/feedback").iterdir()}
     assert len(said) == 8
     for text in said.values():
@@ -139,14 +147,29 @@ def test_timeouts_in_an_exam_are_told_from_crashes(key, timeouts, status):
 
 
 @pytest.mark.slow
-def test_a_mark_lost_to_slowness_says_so_everywhere(tmp_path, write):
-    write("class/slow.py", "def choose(position, context):\n    while True: pass")
+def test_a_mark_lost_to_slowness_says_so_everywhere(tmp_path, write, interpreted):
+    write("class/slow.py", "import time\ndef choose(position, context): time.sleep(60)")
     write("class/wrong.py", "def choose(position, context): return 'z9'")
     wishes = {"min_score": 0.5}, {"never_loses": True}, {"max_blunders": 0}
-    config = marking([f"{tmp_path}/class/*.py"], *wishes, limits={"watchdog": 0.3})
+    config = marking([f"{tmp_path}/class/*.py"], *wishes, game=SMALL_GAME, limits={"watchdog": 0.3})
     results, out = arena.run(config, tmp_path / "out", workers=1), tmp_path / "out"
     assert list(results.marks.status) == ["timeout", "marked"]
     assert [row["status"] for row in marks_in(out).values()] == ["timeout", "marked"]
     assert any("lost to timeouts by slow." in warning for warning in results.warnings)
     for name, times in (("slow.html", 3), ("slow.json", 3), ("wrong.html", 0)):
         assert (out / "feedback" / name).read_text("utf-8").count("answer in time") == times
+
+
+@pytest.mark.slow
+def test_feedback_draws_from_stored_data_the_boards_that_verify_prints(tmp_path, interpreted):
+    game, agent = "mnk:rows=2,columns=3,k=2", "minimax:depth=1,heuristic=zero,tie_break=first"
+    arena.run(marking([agent], {"never_loses": True}, game=game), tmp_path, workers=1)
+    with contextlib.closing(sqlite3.connect(tmp_path / "arena.db")) as store:
+        (note,) = store.execute("SELECT json FROM notes WHERE name LIKE '%inspection%'").fetchone()
+    assert "can lose" not in note
+    shutil.rmtree(tmp_path / "feedback")
+    report(tmp_path)
+    page, gradescope = (path.read_text("utf-8") for path in sorted(tmp_path.glob("feedback/*")))
+    printed = command("verify", game, agent).stdout
+    assert printed[printed.index("A shortest loss") :].strip() in json.loads(gradescope)["output"]
+    assert page.count("<svg") == printed.count("[") > 0  # Each board has its last move in brackets.

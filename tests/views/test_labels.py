@@ -38,10 +38,10 @@ def test_the_values_of_a_sweep_have_different_labels(tmp_path, write):
     source = write(
         "a.py", "def choose(position, context, weights): return position.legal_moves()[0]"
     )
-    sweep = {"options.weights": [f"ck/step{n}00.npz" for n in range(1, 9)]}
+    sweep = {"options.weights": [f"nets/of/the/long/run/step{n}00.npz" for n in (1, 2, 3)]}
     agents = [{"name": "net", "type": "python", "source": str(source), "sweep": sweep}, "random"]
     config = {"game": "mnk", "games_per_pair": 2, "agents": agents}
     arena.run(config | {"format": "gauntlet", "challengers": "random"}, tmp_path / "o", workers=1)
     page = (tmp_path / "o/report.html").read_text("utf-8").partition("The effect of")[2]
     labels = re.findall(r">(\d00)</text>", page.partition("</section>")[0])
-    assert labels == 2 * [f"{n}00" for n in range(1, 9)]
+    assert labels == 2 * ["100", "200", "300"]

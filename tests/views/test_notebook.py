@@ -1,11 +1,12 @@
 """What Jupyter shows."""
 
+import pickle
+import subprocess
+import sys
 from xml.etree import ElementTree
 
-import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from nbclient import NotebookClient
 
 import arena
 from tests.helpers import ROOT
@@ -15,8 +16,8 @@ ATTACK = "<img src=x onerror=alert(1)>"
 
 def text_of(html):
     page = BeautifulSoup(html, "html.parser")
-    assert not page.find("img")
-    return page.get_text(" ")
+    assert not page.find("img", onerror=True)
+    return " ".join([page.get_text(" "), *(image["alt"] for image in page.find_all("img"))])
 
 
 @pytest.mark.parametrize(
@@ -25,11 +26,18 @@ def text_of(html):
 )
 def test_a_position_has_a_circle_for_each_disc(game, moves, discs):
     svg = ElementTree.fromstring(arena.position(game, moves)._repr_svg_())
-    assert len(svg.findall("{*}circle")) == discs
+    assert len(svg.findall(".//{*}circle")) == discs
 
 
 def test_a_position_says_who_has_won():
     assert "X has won" in text_of(arena.position("tic-tac-toe", "a1 a2 b1 b2 c1")._repr_html_())
+
+
+@pytest.mark.slow
+def test_a_position_draws_itself_in_a_process_that_has_only_unpickled_it():
+    code = "import pickle, sys; print('O to move' in pickle.load(sys.stdin.buffer)._repr_html_())"
+    pickled = pickle.dumps(arena.position("tic-tac-toe", "b2"))
+    assert subprocess.check_output([sys.executable, "-c", code], input=pickled).strip() == b"True"
 
 
 @pytest.mark.slow
@@ -52,8 +60,11 @@ def test_users_text_stays_text(write):
         assert ATTACK in text_of(value._repr_html_())
 
 
-@pytest.mark.slow
+@pytest.mark.needs("nbclient")
 def test_the_tour_runs_in_a_kernel(tmp_path):
+    import nbformat
+    from nbclient import NotebookClient
+
     tour = nbformat.read(ROOT / "docs/tour.ipynb", 4)
     assert not any(cell.get("outputs") for cell in tour.cells)
     failing = "def broken(position, context):\n    return 1 / 0\n"
@@ -65,7 +76,7 @@ def test_the_tour_runs_in_a_kernel(tmp_path):
     words = ["O to move", "hopeful", "the move loses", "1 ply ahead", "MAX", "No loss", "mine-2"]
     for page, expected in zip(pages, words, strict=True):
         assert expected.lower() in text_of(page["text/html"]).lower()
-    assert "forfeit" not in pages[-1]["text/html"]
+    assert "forfeit" not in text_of(pages[-1]["text/html"])
     assert (played["text/plain"], played_again["text/plain"]) == ("2", "0")
     logs = "".join(path.read_text() for path in (tmp_path / "out/logs").iterdir())
     assert "(cell of broken, line 2)" in logs
@@ -77,5 +88,5 @@ def test_results_show_their_marks():
     expect = [{"agent": "minimax", "max_losses": 0, "points": 2.5}]
     config = {"game": "tic-tac-toe", "agents": ["minimax", "random"], "expect": expect}
     page = BeautifulSoup(arena.run(config, workers=1)._repr_html_(), "html.parser")
-    rows = [[cell.text for cell in row.find_all("td")] for row in page.find_all("tr")]
+    rows = [[cell.text for cell in row.find_all(["th", "td"])][:4] for row in page.find_all("tr")]
     assert ["minimax", "2.5", "2.5", "marked"] in rows

@@ -73,9 +73,9 @@ def test_a_lost_game_opens_at_the_move_that_lost_it_and_names_stay_text(visit, t
     (tmp_path / "out/report.html").unlink()
     assert command("report", tmp_path / "out").returncode == 0
     page = visit(tmp_path / "out")
-    assert ATTACK in page.inner_text(".standings")
-    assert f"</script>{ATTACK}" in page.inner_text(".forfeits")
-    assert "never lost" in page.inner_text(".findings")
+    assert ATTACK in page.inner_text("#standings")
+    assert f"</script>{ATTACK}" in page.inner_text("section:has(h2:text('Forfeits'))")
+    assert "never lost" in page.inner_text("section:has(h2:text('Findings'))")
 
     open_pairing(page, f".cross a[title*='minimax'][title*='{ATTACK}'] >> nth=0")
     game_id = page.inner_text("#game-id")
@@ -238,7 +238,8 @@ def test_forty_agents_have_distinct_headings_and_labels_that_do_not_overlap(visi
     assert headings == {f"…{n}-…" for n in range(40)}
     page.set_viewport_size({"width": 1200, "height": 800})
     boxes = page.eval_on_selector_all(
-        "#cost .label", "all => all.map(l => l.getBBox()).map(b => [b.x, b.y, b.width, b.height])"
+        ".scatter .label",
+        "all => all.map(l => l.getBBox()).map(b => [b.x, b.y, b.width, b.height])",
     )
     assert len(boxes) > 30
     for (x, y, width, height), (x2, y2, width2, height2) in combinations(boxes, 2):
@@ -272,8 +273,9 @@ def test_forfeits_come_first_in_a_marking_run(visit, tmp_path, write):
     config = {"game": "tic-tac-toe", "games_per_pair": 2, "agents": ["random", broken]}
     arena.run(config | {"expect": expected}, tmp_path / "out", workers=1)
     page = visit(tmp_path / "out")
-    assert page.locator("main h2").all_inner_texts()[:3] == ["Forfeits", "Marks", "Standings"]
-    assert page.locator("#marks td").all_inner_texts()[:2] == ["0 of 2", "2"]
+    headings = [each for each in page.locator("main h2").all_inner_texts() if each != "Warnings"]
+    assert headings[:4] == ["Findings", "Forfeits", "Marks", "Standings"]
+    assert page.locator("#marks td").all_inner_texts()[:4] == ["0", "2", "marked", "2"]
 
 
 def test_an_sprt_is_shown_between_its_bounds(visit, tmp_path):

@@ -6,9 +6,9 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.core.record import GameRecord, PlayedGame, Result, Termination, pack_figures
+from arena.core.record import GameRecord, PlayedGame, Result, Termination, pack_move_stats
 from arena.tournament.replays import blunder_of, replay_of
-from arena.views.html.looks import look_named
+from arena.views.boards import look_of
 from tests.helpers import ROOT
 
 pytestmark = pytest.mark.slow
@@ -31,10 +31,12 @@ def page(browser):
 def open_replay(page, name, moves, start="", opening=0, figures=None):
     game, counts = game_of(arena.position(name)), (len(moves.split()), 0, 0, None, None, 0, 0)
     ending = (Result.FIRST, Termination.RESIGNATION, "resigned")
-    record = GameRecord(*ending, start, moves, opening, *counts, figures and pack_figures(figures))
+    record = GameRecord(
+        *ending, start, moves, opening, *counts, figures and pack_move_stats(figures)
+    )
     shown = replay_of(game, PlayedGame("id", "one", "two", record))
     script = "([look, game]) => (window.replay = new Replay(here, look)).open(game)"
-    page.evaluate(script, json.loads(json.dumps([look_named(game.look), shown])))
+    page.evaluate(script, json.loads(json.dumps([look_of(game.layout), shown])))
 
 
 def marked(page, kind):
@@ -94,7 +96,7 @@ def test_a_board_is_played_by_keyboard_across_redraws_and_can_be_small(page):
       });
       draw();
     }"""
-    page.evaluate(script, look_named("marks"))
+    page.evaluate(script, look_of(game_of(arena.position("mnk:rows=2,columns=3")).layout))
     for key in ("Tab", "ArrowRight", "Enter", *["ArrowDown", "ArrowRight"] * 2, "Enter"):
         page.keyboard.press(key)
     assert page.evaluate("chosen") == [[0, 1], [1, 2]]

@@ -1,1 +1,1 @@
-"""Views of what the analysis commands find."""
+"""The documents of the analysis commands. Each module shows its namesake in `arena.analysis`."""

@@ -1,1 +1,1 @@
-"""`report.html`: one self-contained page."""
+"""The HTML renderer, with the templates, styles and scripts of the report and of `arena serve`."""

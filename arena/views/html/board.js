@@ -21,18 +21,18 @@ function timeText(seconds) {
   return `${Number((seconds * size).toPrecision(3))} ${unit}`;
 }
 
-/** 0 for a mark of the first player's, 1 for the second's, and null for an empty cell. */
+/** Returns whose piece `mark` is: 0 for the first player, 1 for the second, and null for nobody. */
 function ownerOf(look, mark) {
   return mark in look.pieces ? Number(!look.first.includes(mark)) : null;
 }
 
-/** Who moved between two boards, or null if no piece arrived anywhere. */
+/** Returns the player who moved between two boards, or null if no piece arrived anywhere. */
 function moverBetween(look, before, board) {
   return ownerOf(look, [...board].find((mark, at) => mark !== before[at] && mark !== "."));
 }
 
 /**
- * Fill `container` with a board. `look` is an entry of LOOKS with its `name`, or null for text.
+ * Fill `container` with a board. `look` comes from `look_of` in boards.py, and is null for text.
  *
  *   board, before              rows joined by newlines; what differs from `before` is marked
  *   better, targets, selected  lists of cells
@@ -43,14 +43,13 @@ function drawBoard(container, look, frame) {
   if (!look) return container.replaceChildren(element("pre", "board-text", frame.board));
   const rows = frame.board.split("\n");
   const width = rows[0].length;
-  const rowLabels = rows.map((_, row) => (look.rows > 0 ? row + 1 : look.rows < 0 ? rows.length - row : ""));
-  const grid = drawCells(look, frame, rowLabels);
+  const grid = drawCells(look, frame);
   if (frame.arrows?.length) grid.append(drawArrows(frame.arrows, rows.length, width));
 
-  const board = element("div", `board look-${look.name}`);
+  const board = element("div", `board look-${look.style}`);
   board.style.setProperty("--rows", rows.length);
   board.style.setProperty("--columns", width);
-  for (const [name, labels] of [["files", [...look.columns.slice(0, width)]], ["ranks", rowLabels]]) {
+  for (const [name, labels] of [["files", look.column_labels], ["ranks", look.row_labels]]) {
     const edge = board.appendChild(element("div", name));
     edge.ariaHidden = "true";
     edge.append(...labels.map((label) => element("span", "", label)));
@@ -66,7 +65,7 @@ function drawBoard(container, look, frame) {
   if (hadFocus) cursor.focus({ preventScroll: true });
 }
 
-function drawCells(look, frame, rowLabels) {
+function drawCells(look, frame) {
   const before = (frame.before ?? frame.board).split("\n");
   const mover = moverBetween(look, frame.before ?? frame.board, frame.board);
   const grid = element("div", "cells");
@@ -85,15 +84,14 @@ function drawCells(look, frame, rowLabels) {
         isIn(frame.selected) && "selected",
       ].filter(Boolean);
       const cell = rank.appendChild(element("div", ["cell", isDark ? "dark" : "light", ...states].join(" ")));
-      let name = `${look.columns[column] ?? ""}${rowLabels[row]}`;
-      if (look.numbersDarkCells && isDark) {
-        name = 4 * row + (column >> 1) + 1;
-        cell.append(element("small", "", name));
-      }
-      if (mark in look.pieces) cell.append(element("span", ...look.pieces[mark]));
+      const label = look.cell_labels[`${row},${column}`];
+      const name = label ?? `${look.column_labels[column] ?? ""}${look.row_labels[row] ?? ""}`;
+      const piece = look.pieces[mark];
+      if (label) cell.append(element("small", "", label));
+      if (piece) cell.append(element("span", piece.classes, piece.text));
       cell.dataset.mark = mark;
       cell.role = frame.onCell ? "gridcell" : "cell";
-      cell.ariaLabel = [name, look.spoken[mark] ?? "empty", ...states].filter(Boolean).join(", ");
+      cell.ariaLabel = [name, piece?.spoken ?? "empty", ...states].filter(Boolean).join(", ");
     });
   });
   return grid;

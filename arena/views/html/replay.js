@@ -10,7 +10,7 @@
 // A game from store format 1 has no `movers`, `figures` or `score`.
 "use strict";
 
-const PROVEN_SCORE = 9e8; // A published score beyond this is a proven result.
+const PROVEN_SCORE = 9e8; // A score beyond this is a proven result.
 const MOST_ARROWS = 4;
 
 function scoreText(score) {
@@ -19,7 +19,7 @@ function scoreText(score) {
   return score.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
 }
 
-/** All that is known of each move. Its `score` and `value` are from its mover's side. */
+/** Gathers all that is known of each move. A move's `score` and `value` are from its mover's side. */
 function movesOf(game, look) {
   const count = (ply, player) => [...game.boards[ply]].filter((mark) => ownerOf(look, mark) === player).length;
   let mover = 1;
@@ -116,7 +116,7 @@ class Replay {
   }
 
   #token(seat) {
-    const token = element("i", `token seat-${seat} of-${this.look?.name ?? "text"}`);
+    const token = element("i", `token seat-${seat} of-${this.look?.style ?? "text"}`);
     token.title = this.game.sides[seat];
     return token;
   }

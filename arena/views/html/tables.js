@@ -1,4 +1,4 @@
-// Sorting, searching and arrow keys for the sections of run.html.
+// Sorting, searching and arrow keys for the tables of document.html.
 //
 // Every listener is on the document and all state is here, so the sections may be replaced at
 // any time. Call restoreTables() afterwards.
@@ -16,7 +16,7 @@ function restoreTables() {
   if (focused && !focused.isConnected) successorOf(focused)?.focus({ preventScroll: true });
 }
 
-/** What stands now where a control that has been replaced once stood. */
+/** Finds the control that has taken the place of `old`, after the tables were replaced. */
 function successorOf(old) {
   if (old.matches(".cross a")) return [...document.querySelectorAll(".cross a")].find((link) => link.href === old.href);
   if (!old.matches("button[data-sort]")) return document.getElementById(old.id);
@@ -24,19 +24,19 @@ function successorOf(old) {
   return table?.tHead.rows[0].cells[old.closest("th").cellIndex].querySelector("button");
 }
 
-/** By each cell's `data-value`, a number, or else by its text. Empty values go last. */
+/** Sorts a table by the number that each cell starts with, or else by text. Blank cells go last. */
 function sortTable(id) {
   const table = document.getElementById(id);
   if (!table) return;
   const { column, direction } = tableState.orders.get(id);
   const sign = direction === "ascending" ? 1 : -1;
-  const compare = (one, other) => {
-    const [a, b] = [one.cells[column], other.cells[column]];
-    const [x, y] = [a.dataset.value, b.dataset.value];
-    if (x === undefined) return sign * a.textContent.trim().localeCompare(b.textContent.trim(), "en", { numeric: true });
-    return x && y ? sign * (x - y) : !x - !y;
-  };
-  table.tBodies[0].append(...[...table.tBodies[0].rows].sort(compare));
+  const rows = [...table.tBodies[0].rows];
+  const textOf = (row) => row.cells[column].textContent.trim();
+  const numberOf = (row) => Number.parseFloat(textOf(row));
+  const byText = (a, b) => sign * textOf(a).localeCompare(textOf(b), "en", { numeric: true });
+  const byNumber = (a, b) => isNaN(numberOf(a)) - isNaN(numberOf(b)) || sign * (numberOf(a) - numberOf(b)) || 0;
+  const isNumeric = rows.some((row) => row.cells[column].matches(".right") && !isNaN(numberOf(row)));
+  table.tBodies[0].append(...rows.sort(isNumeric ? byNumber : byText));
   for (const heading of table.tHead.rows[0].cells) heading.ariaSort = heading.cellIndex === column ? direction : null;
 }
 

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 _SEPARATOR = r"(?:/|\\{1,2})"
-"""A message often holds a path's `repr`, in which backslashes are doubled."""
+"""A slash, or a backslash. In a path's `repr`, which messages often hold, that is doubled."""
 _NAME = r"""[^\s/\\'"<>|,;:()\[\]]+(?:'\w+)?"""
 _ROOT = rf"(?:[A-Za-z]:{_SEPARATOR}|\\{{2,4}}|~?/)"
 _ABSOLUTE_PATH = re.compile(
@@ -19,13 +19,14 @@ _ABSOLUTE_PATH = re.compile(
 )
 _FILE_NAME = re.compile(r"[^/\\]*\w\.[A-Za-z]\w{0,7}\.?$")
 _END_OF_PATH = r"""(?=$|[\s'"),:\]])(?! \w+[/\\])"""
-"""A space ends a path, unless a folder's name seems to go on after it."""
+"""Matches where a path ends. A space ends one, unless a folder's name seems to go on after it."""
 
 
 def hide_folders(text: str, submission: PurePath | None) -> str:
-    """Make the paths within the submission's folder relative to it.
+    """Remove the folders from the paths in `text`, but for those within a student's submission.
 
-    Of any other absolute path only the file's own name is left, as in `…/answers.txt`.
+    A path within the folder `submission` is made relative to it. Of any other absolute path, only
+    the file's own name is left, as in `…/answers.txt`.
     """
     if submission is not None and submission.name:
         names = re.split(r"[/\\]", str(submission))

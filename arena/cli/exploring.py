@@ -1,0 +1,55 @@
+"""The commands for trying things out: `play`, `serve` and `list`."""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.flags import json_flag, max_nodes_option, path_type
+from arena.cli.output import print_document, print_json, print_text
+
+
+@click.command()
+@click.argument("game")
+@click.argument("agent", required=False)
+@click.option(
+    "--seat",
+    type=click.Choice(["first", "second"], case_sensitive=False),
+    default="first",
+    help="Yours. By default, first.",
+)
+@click.option("--trace", is_flag=True, help="Show how the agent scores each move.")
+@click.option("--seed", type=int, metavar="N", help="Make the agent's choices repeatable.")
+@max_nodes_option
+def play(
+    game: str, agent: str | None, seat: str, trace: bool, seed: int | None, max_nodes: int | None
+) -> None:
+    """Play against an agent yourself."""
+    from arena.api import interactive
+
+    interactive.play(game, agent, int(seat == "second"), trace, seed, max_nodes, print_text)
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=path_type, required=False)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="0 is any free one.")
+@click.option(
+    "--agent", "agents", multiple=True, metavar="SPEC", help="An agent of your own to play against."
+)
+def serve(folder: Path | None, port: int | None, agents: tuple[str, ...]) -> None:
+    """Explore a run, play an agent and step through a search, in a browser."""
+    from arena.web import server
+
+    server.serve(folder, port, agents, print_text)
+
+
+@click.command("list")
+@json_flag
+def catalogue(as_json: bool) -> None:
+    """List the games, agents and heuristics, with their options."""
+    from arena.config.catalogue import catalogue
+    from arena.views.listings import catalogue_document
+
+    if as_json:
+        print_json(catalogue())
+    else:
+        print_document(catalogue_document(catalogue()))

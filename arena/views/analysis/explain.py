@@ -1,0 +1,124 @@
+"""The document of `arena explain`: the move that lost each game, and the depth needed to see it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from arena.analysis.explain import Explained, Loss
+from arena.core.board import Board
+from arena.core.position import Position
+from arena.core.words import counted, listed
+from arena.views.analysis.annotate import game_course, game_heading, picture_hints
+from arena.views.document import (
+    Block,
+    BoardStrip,
+    Document,
+    Paragraph,
+    Section,
+    Table,
+    columns_named,
+    move_caption,
+    sentences,
+    terminal_hint,
+)
+from arena.views.labels import cut_names
+
+MOST_EXAMPLES = 3
+MOST_COLUMNS = 7
+
+
+def explanation_document(found: Explained) -> Document:
+    """Show the losses of a whole run, or follow the one game that was asked for."""
+    if game := found._game:
+        losses = [block for loss in found.losses for block in loss_document(loss).body]
+        opening = losses or [game_heading(game)]
+        return Document([*opening, *game_course(game), *picture_hints(found.pictures)])
+    if not found.losses:
+        return Document([Paragraph("No game was lost by the rules."), *_remarks(found)])
+    title = "Losses, by the depth that was needed to see them coming"
+    hint = "To replay one game in full, add --game ID. To judge every move, add --all-moves."
+    table = Section(title, [_depths_table(found)])
+    return Document([table, *_remarks(found), *_examples(found), terminal_hint(hint)])
+
+
+def loss_document(loss: Loss) -> Document:
+    """Show one lost game move by move, with the reason why it was lost."""
+    line = loss.line()
+    return Document(_draw_loss(loss, line[1:] or line))
+
+
+def _draw_loss(loss: Loss, positions: Sequence[Position]) -> list[Block]:
+    game = loss.lost
+    players = f"Game {game.game_id}: {game.first} (first) against {game.second}"
+    frames = [(move_caption(each.history, loss.blunder_ply), Board.of(each)) for each in positions]
+    return [sentences([players, loss.sentence()], indent=0), BoardStrip(frames)]
+
+
+def _remarks(found: Explained) -> list[Paragraph]:
+    """Say which losses are left out of the table, and how many could not be judged."""
+    said = []
+    if found.given_up:
+        counts = listed([f"{agent} ({games:,})" for agent, games in found.given_up.items()])
+        kinds = "Forfeits, resignations and adjudications"
+        said.append(f"{kinds} are left out, since no move lost them: {counts}.")
+    if unjudged := sum(loss.is_blunder is None for loss in found.losses):
+        said.append(
+            f"Not judged: {unjudged:,} of the {counted(len(found.losses), 'loss')}. The search "
+            "could not prove which move was to blame. Raise --max-nodes to look further back."
+        )
+    return [*map(Paragraph, said)]
+
+
+def _examples(found: Explained) -> list[Block]:
+    """Draw a loss of each of the agents that lose least, since theirs are the most telling.
+
+    The boards are those just before and after the losing move, and the last of the game.
+    """
+    blocks = []
+    for own in sorted(_by_loser(found).values(), key=len)[:MOST_EXAMPLES]:
+        loss = min(own, key=lambda each: (not each.is_blunder, not each.exact))
+        line = loss.line()
+        shown = line[loss.ply - 1 : loss.ply + 1] if loss.ply else []
+        if line[-1] not in shown:
+            shown.append(line[-1])
+        blocks += _draw_loss(loss, shown)
+    return blocks
+
+
+def _by_loser(found: Explained) -> dict[str, list[Loss]]:
+    losses = defaultdict(list)
+    for loss in found.losses:
+        losses[loss.loser].append(loss)
+    return losses
+
+
+def _depths_table(found: Explained) -> Table:
+    """Count each agent's losses by the depth needed. The greatest depths may share a column."""
+    reasons = set(map(_why_no_depth, found.losses))
+    other_titles = [name for name in ("unknown", "at start", "not judged") if name in reasons]
+    depths = sorted({loss.depth_needed or 0 for loss in found.losses if not _why_no_depth(loss)})
+    depth_titles, room = [str(depth) for depth in depths], MOST_COLUMNS - len(other_titles)
+    if len(depths) > room:
+        depth_titles[room - 1 :] = [f"{depths[room - 1]}+"]
+    titles = depth_titles + other_titles
+
+    def column_of(loss: Loss) -> str:
+        if reason := _why_no_depth(loss):
+            return reason
+        return depth_titles[min(depths.index(loss.depth_needed or 0), room - 1)]
+
+    rows, by_loser = [], _by_loser(found)
+    short = cut_names(found.depths, max(24, 50 - 6 * len(titles)))
+    for agent, own_depth in found.depths.items():
+        counts = Counter(map(column_of, by_loser.get(agent, ())))
+        cells = (str(counts[title] or ".") for title in titles)
+        rows.append([short[agent], str(own_depth or "-"), str(counts.total()), *cells])
+    return Table(columns_named("agent", "its depth", "losses", *titles), rows)
+
+
+def _why_no_depth(loss: Loss) -> str:
+    """Name the column for a loss that cannot be listed by its depth. Return "" for one that can."""
+    if loss.is_blunder is None:
+        return "not judged"
+    if not loss.is_blunder:
+        return "at start"
+    return "" if loss.depth_needed else "unknown"

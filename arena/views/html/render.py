@@ -1,0 +1,124 @@
+"""Drawing a document as HTML: for a file, for `arena serve`, or for a notebook.
+
+Jinja escapes every value, and the scripts set only text, so users' text never becomes markup.
+"""
+
+import base64
+import math
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from urllib.parse import urlencode
+
+import jinja2
+from markupsafe import Markup
+
+from arena.core.board import Board, layout_from_json
+from arena.results.summary import Summary
+from arena.stats.tally import Tally
+from arena.views.boards import board_svg, look_of
+from arena.views.document import Document
+from arena.views.labels import short_names
+from arena.views.run import run_document
+
+LONGEST_LABEL = 26
+MOST_NOTEBOOK_ROWS = 60
+
+PairingLink = Callable[[str, str], str]
+"""A function that gives the address of the games between two agents."""
+
+
+def render(
+    document: Document, pairing_link: PairingLink | None = None, most_rows: int | None = None
+) -> Markup:
+    """Return a document as a piece of HTML, which needs base.css and document.css.
+
+    Given `pairing_link`, it is interactive: pairings are links, and tables.js can sort and search
+    its tables. A table of agents is cut off after `most_rows`.
+    """
+    html = template("document.html").render(
+        title=document.title,
+        blocks=document.blocks_for("html"),
+        ranks={agent: rank for rank, agent in enumerate(document.agents, 1)},
+        short=short_names(document.agents, LONGEST_LABEL),
+        pairing_link=pairing_link,
+        most_rows=most_rows,
+    )
+    return Markup(html)
+
+
+def render_page(document: Document) -> str:
+    """Return a document as a whole HTML file with no scripts, such as a student's feedback."""
+    return template("page.html").render(title=document.title, content=render(document))
+
+
+def render_run_page(summary: Summary) -> str:
+    """Return `report.html`: a run's document, with a viewer for its sample of replays."""
+    document, replays = run_document(summary), summary.replays
+    return template("run_page.html").render(
+        title=document.title,
+        content=render(document, _link_within_page),
+        summary=summary,
+        short=short_names(document.agents, LONGEST_LABEL),
+        look=look_of(layout_from_json(replays[0]["layout"])) if replays else None,
+    )
+
+
+def render_cell(document: Document) -> str:
+    """Return a document as the output of a notebook's cell, with styles that reach no further."""
+    content = render(document, most_rows=MOST_NOTEBOOK_ROWS)
+    return template("notebook.html").render(content=content)
+
+
+def template(name: str) -> jinja2.Template:
+    """Return the template of that name in this folder. It is compiled on first use."""
+    return _ENVIRONMENT.get_template(name)
+
+
+def compile_templates() -> None:
+    """Compile the report's templates ahead of time, which is most of what a small report costs."""
+    for name in ("page.html", "run_page.html", "document.html", "chart.html"):
+        template(name)
+
+
+def _link_within_page(agent: str, opponent: str) -> str:
+    return "#" + urlencode({"agent": agent, "against": opponent}, safe="/")
+
+
+@cache
+def _inline(*names: str) -> Markup:
+    """Return the text of some of this folder's styles or scripts, to put into a page."""
+    return Markup("\n".join(files(__package__).joinpath(n).read_text("utf-8") for n in names))
+
+
+def _heat(tally: Tally) -> str:
+    """Return the CSS class that colours a result, from h0 (all lost) by h4 (even) to h8."""
+    lead = 2 * (tally.score or 0) - 1
+    shade = math.ceil(4 * abs(lead)) if abs(lead) > 0.04 else 0
+    return f"h{4 + shade if lead > 0 else 4 - shade}"
+
+
+def _board_picture(board: Board, scale: float = 1) -> Markup:
+    return Markup(board_svg(board, scale))  # The XML library has escaped its text.
+
+
+def _image_source(svg: str) -> str:
+    """Return an SVG as an image's address. In an image, its style sheet cannot reach the page."""
+    data = base64.b64encode(svg.encode(errors="backslashreplace")).decode()
+    return f"data:image/svg+xml;base64,{data}"
+
+
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "."),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.globals.update(
+    inline=_inline,
+    heat=_heat,
+    board_picture=_board_picture,
+    image_source=_image_source,
+    kind_of=lambda block: type(block).__name__,
+)

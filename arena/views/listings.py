@@ -1,0 +1,66 @@
+"""What `arena list` and `arena check` print: the games and agents on offer, and a run's plan."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from arena.core.options import spell
+from arena.core.words import counted
+from arena.store.plan import Plan
+from arena.views.document import Document, Item, ItemList, Paragraph, Section
+from arena.views.labels import cut_names
+
+NAME_WIDTH = 18
+
+
+def catalogue_document(catalogue: Mapping[str, list[dict[str, Any]]]) -> Document:
+    """List the games, agents and heuristics, each followed by its options or features."""
+    entries: dict[str, list[tuple[str, str]]] = {"Games": [], "Agents": [], "Heuristics": []}
+    for title in ("Games", "Agents"):
+        for kind in catalogue[title.lower()]:
+            entries[title].append((f"  {kind['name']}", kind["description"]))
+            entries[title] += ((f"    {o['name']}", describe_option(o)) for o in kind["options"])
+    heuristics = entries["Heuristics"]
+    heuristics.append(("  zero", "For every game: each unfinished position scores 0."))
+    for each in catalogue["heuristics"]:
+        if each["name"] != "zero":
+            role = "The default for" if each["default"] else "For"
+            heuristics.append(
+                (f"  {each['name']}", f"{role} {each['game']}. {each['description']}")
+            )
+            heuristics += ((f"    {f['name']}", f["description"]) for f in each["features"])
+
+    def aligned(pairs: list[tuple[str, str]]) -> ItemList:
+        items = [Item(f"{name:{NAME_WIDTH - 1}} {description}") for name, description in pairs]
+        return ItemList(items, NAME_WIDTH)
+
+    return Document([Section(title, [aligned(pairs)]) for title, pairs in entries.items()])
+
+
+def describe_option(option: Mapping[str, Any]) -> str:
+    """Describe an option of the catalogue, with the values that it takes and its default."""
+    default = "" if option["default"] is None else f"; default {spell(option['default'])}"
+    required = "; required" if option["required"] else ""
+    return f"{option['description']} ({option['values']}{default}{required})"
+
+
+def check_document(
+    plan: Plan, to_play: int, errors: Mapping[str, str | None], remarks: Mapping[str, str]
+) -> Document:
+    """Say whether each agent works, and how many games the tournament has still to play."""
+    items, short = [], cut_names(errors, 70)
+    for name, error in errors.items():
+        if error:
+            items.append(Item(f"{name}: {error}", "FAILED", "bad"))
+        else:
+            remark = f": {remarks[name]}" if remarks[name] else ""
+            items.append(Item(short[name] + remark, "ok", "good"))
+    pairings = len(plan.matches) + plan.matches_to_come
+    size = (
+        f"{plan.game}: {counted(pairings, 'pairing')} of {2 * plan.pairs:,} games each. "
+        f"Of these {plan.foreseen_games:,} games, {to_play:,} are still to play."
+    )
+    if plan.sprt:
+        size += " The SPRT may stop sooner."
+    if plan.bracket:
+        size += " A tied match plays more."
+    return Document([ItemList(items, indent=8), Paragraph(size)])

@@ -1,0 +1,56 @@
+"""What Jupyter shows for a position, or for the result of an analysis."""
+
+from arena.analysis.analyze import Analysis
+from arena.analysis.annotate import Judged
+from arena.analysis.examine import Examination
+from arena.analysis.explain import Explained, Loss
+from arena.analysis.search_tree import TreeNode
+from arena.analysis.verify import Verification
+from arena.core.board import Board
+from arena.core.position import Position, game_of
+from arena.views.analysis.analyze import analysis_document
+from arena.views.analysis.annotate import annotation_document
+from arena.views.analysis.examine import examination_document
+from arena.views.analysis.explain import explanation_document, loss_document
+from arena.views.analysis.search_tree import tree_diagram, tree_svg
+from arena.views.analysis.verify import verification_document
+from arena.views.boards import board_svg
+from arena.views.document import BoardStrip, Document
+from arena.views.html.render import render_cell
+
+
+def draw(value: object, form: str) -> str:
+    """Draw a `core.display.Drawable` as "html", or a position or a search tree as "svg"."""
+    if form == "svg" and isinstance(value, Position):
+        return board_svg(Board.of(value))
+    if form == "svg" and isinstance(value, TreeNode):
+        return tree_svg(value)
+    return render_cell(_document_of(value))
+
+
+def _document_of(value: object) -> Document:
+    match value:
+        case Position():
+            return Document([BoardStrip([(_caption(value), Board.of(value))])])
+        case TreeNode():
+            return Document([tree_diagram(value)])
+        case Analysis():
+            return analysis_document(value)
+        case Verification():
+            return verification_document(*value._subject, value)
+        case Examination():
+            return examination_document(*value._subject, value)
+        case Explained():
+            return explanation_document(value)
+        case Loss():
+            return loss_document(value)
+        case Judged():
+            return annotation_document(value)
+    raise TypeError(f"A {type(value).__name__} has no document.")
+
+
+def _caption(position: Position) -> str:
+    sides, outcome = game_of(position).sides, position.outcome
+    if outcome is None:
+        return f"{sides[position.player]} to move"
+    return "a draw" if outcome.winner is None else f"{sides[outcome.winner]} has won"

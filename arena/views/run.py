@@ -1,0 +1,287 @@
+"""The document of a tournament: its standings, crosstable, findings, marks and charts."""
+
+from collections.abc import Iterable
+from itertools import combinations, pairwise
+from typing import TYPE_CHECKING
+
+from arena.core.record import WATCHDOG
+from arena.core.words import counted
+from arena.results.standings import Standings
+from arena.results.summary import Summary
+from arena.stats.estimate import Estimate
+from arena.stats.tally import Tally, total
+from arena.views import run_charts
+from arena.views.document import (
+    AgentTable,
+    Block,
+    ChartRow,
+    Column,
+    CrosstableGrid,
+    Document,
+    IntervalBar,
+    Item,
+    ItemList,
+    OnlyIn,
+    Paragraph,
+    RoundList,
+    Section,
+    SprtMeter,
+    TableCell,
+    columns_named,
+    html_only,
+    sentences,
+)
+from arena.views.run_charts import RatingsByAgent
+
+if TYPE_CHECKING:
+    from arena.results.file_summary import FileSummary
+
+MOST_PAIRINGS = 10
+EXTRA_HEADINGS = {"match_points": "points", "buchholz": "Buchholz"}
+TWO_KINDS_OF_GAP = (
+    "These gaps come from each pairing's own games. The ratings draw on all the games, and take "
+    "out the advantage of moving first, so their gaps can differ."
+)
+_BAR = Column("", html_only=True, is_sortable=False)
+
+
+def run_document(summary: Summary, most_pairings: int = MOST_PAIRINGS) -> Document:
+    """Build the report of a run. It gives a verdict on at most `most_pairings` pairings."""
+    ratings = _ratings(summary)
+    specs = {each.name: each.spec for each in summary.plan.participants}
+    series, sweeps = run_charts.series_charts(summary, ratings), run_charts.sweep_charts(summary)
+    body = [
+        _tuning(summary),
+        _standings(summary, ratings, specs),
+        *(Section(f"Strength along {name}", [ChartRow([each])]) for name, each in series.items()),
+        *_meetings(summary),
+        *(Section(f"The effect of {name}", [ChartRow(each)]) for name, each in sweeps.items()),
+        Section("Strength against cost", [ChartRow(run_charts.cost_charts(summary, ratings))]),
+        _seats(summary),
+        _pairings(summary, most_pairings),
+    ]
+    conclusions: list[Block] = [
+        _findings(summary.findings, summary.unbeaten),
+        _warnings(each for each in summary.warnings if each not in summary.findings),
+        _sprt(summary),
+        _forfeits(summary),
+        _marks(summary),
+        _expectations(summary),
+    ]
+    return Document(body, _title(summary), conclusions, [*summary.tallies])
+
+
+def ratings_document(rated: "FileSummary") -> Document:
+    """Build the report of games that were read from a file, as `arena rate` shows it."""
+    size = f"{counted(len(rated.tallies), 'agent')}, {counted(rated.games, 'game')}"
+    body = [_standings(rated, _ratings(rated), {}), _seats(rated), _pairings(rated, MOST_PAIRINGS)]
+    conclusions: list[Block] = [_findings(rated.findings, []), _warnings(rated.warnings)]
+    return Document(body, f"{rated.source}: {size}", conclusions, [*rated.tallies])
+
+
+def standings_table(standings: Standings) -> AgentTable:
+    """Build just the table of standings, for the live view of a run."""
+    return _standings_table(standings, _ratings(standings), {})
+
+
+def sprt_meter(summary: Summary) -> SprtMeter | None:
+    """Build the gauge of a run's SPRT. Return None if the run has none."""
+    test, progress = summary.plan.sprt, summary.progress
+    if not test or not progress:
+        return None
+    return SprtMeter(progress.llr, test.lower, test.upper, test.elo0, test.elo1)
+
+
+def elo_cells(estimate: Estimate) -> list[str]:
+    """Write a rating and its interval, as `+35` and `-10 to +80`. What is not known is `-`."""
+    elo, low, high = ("-" if each is None else f"{round(each):+}" for each in estimate)
+    return [elo, "-" if estimate.low is None else f"{low} to {high}"]
+
+
+def _title(summary: Summary) -> str:
+    plan = summary.plan
+    parts = [counted(len(plan.participants), "agent"), counted(summary.games, "game")]
+    if plan.tuning:
+        parts[-1] += f" after {summary.trial_games:,} of tuning"
+    elif plan.openings_used > 1:
+        parts.append(counted(plan.openings_used, "opening"))
+    return f"{plan.game}: {', '.join(parts)}, seed {plan.seed}"
+
+
+def _ratings(standings: Standings) -> RatingsByAgent:
+    return {agent: standings.comparison.rating(agent) for agent in standings.tallies}
+
+
+def _percent(tally: Tally) -> str:
+    return "-" if tally.score is None else f"{tally.score:.1%}"
+
+
+def _standings(standings: Standings, ratings: RatingsByAgent, specs: dict[str, str]) -> Section:
+    notes = [_explain_order(standings, ratings)]
+    axis = run_charts.elo_axis(standings, ratings.values())
+    scale = f"The lines are 95% intervals, on a scale from {axis.low:.0f} to {axis.high:.0f}."
+    if anchor := standings.comparison.anchor:
+        has_groups = len(standings.comparison.ratings.groups) > 1
+        which = "each interval in its group" if has_groups else "each interval"
+        notes.append(
+            f"{anchor.agent} is fixed at {anchor.elo:g} Elo, and {which} is of a gap to it."
+        )
+    else:
+        scale = f"Elo averages 0. {scale}"
+    table = _standings_table(standings, ratings, specs)
+    note = Paragraph(" ".join(filter(None, notes)))
+    return Section("Standings", [table, note, html_only(Paragraph(scale))])
+
+
+def _standings_table(
+    standings: Standings, ratings: RatingsByAgent, specs: dict[str, str]
+) -> AgentTable:
+    has_forfeits = any(tally.forfeits for tally in standings.tallies.values())
+    axis = run_charts.elo_axis(standings, ratings.values())
+    origin = axis.at(run_charts.elo_origin(standings))
+
+    def row(agent: str, tally: Tally) -> list[TableCell]:
+        extras = [f"{round(values[agent], 3):g}" for values in standings.more_columns.values()]
+        counts = [tally.games, tally.wins, tally.draws, tally.losses]
+        counts += [tally.forfeits] if has_forfeits else []
+        rating = ratings[agent]
+        interval = IntervalBar(origin, *(None if x is None else axis.at(x) for x in rating))
+        scores: list[TableCell] = [_percent(tally), tally, *elo_cells(rating), interval]
+        return [agent, *extras, *map(str, counts), *scores]
+
+    titles = ["agent", *(EXTRA_HEADINGS[name] for name in standings.more_columns)]
+    titles += ["games", "wins", "draws", "losses", *(["by forfeit"] if has_forfeits else [])]
+    columns = [*columns_named(*titles, "score"), _BAR]
+    columns += [Column("Elo"), Column("95% interval", is_sortable=False), _BAR]
+    rows = [row(agent, tally) for agent, tally in standings.tallies.items()]
+    return AgentTable(columns, rows, name="standings", is_ranked=True, tooltips=specs)
+
+
+def _explain_order(standings: Standings, ratings: RatingsByAgent) -> str:
+    """Say what the order of the standings means. Return "" if it is also the order of Elo."""
+    if standings.rounds:
+        return standings.rounds.order
+    groups = standings.comparison.ratings.groups
+    played = [agent for agent, tally in standings.tallies.items() if tally.games]
+    elos = [round(ratings[agent].elo or 0) for agent in played]
+    best_is_not_first = len(groups) == 1 and groups[0][0] != played[0]
+    if not best_is_not_first and elos == sorted(elos, reverse=True):
+        return ""
+    note = (
+        "The rows are in order of score, not of Elo. Elo also allows for how strong each agent's "
+        "opponents were, and for who moved first."
+    )
+    if best_is_not_first:
+        best = groups[0][0]
+        note += f" The highest rating is that of {best}, in row {[*ratings].index(best) + 1}."
+    return note
+
+
+def _meetings(summary: Summary) -> list[Block]:
+    """Show who met whom. In a Swiss or a knockout few pairs meet, so the rounds say it better."""
+    rows, columns = summary.crosstable_sides()
+    crosstable = CrosstableGrid(rows, columns, summary.crosstable.row, summary.comparison.verdict)
+    if summary.rounds and summary.rounds.matches:
+        return [RoundList(summary.rounds.matches, summary.rounds.is_bracket), html_only(crosstable)]
+    return [crosstable]
+
+
+def _seats(standings: Standings) -> Section:
+    def row(name: str, first: Tally, second: Tally) -> list[TableCell]:
+        return [name, str(first), _percent(first), first, str(second), _percent(second), second]
+
+    firsts = [standings.in_seat(agent, 0) for agent in standings.tallies]
+    seconds = [standings.in_seat(agent, 1) for agent in standings.tallies]
+    rows = [*map(row, standings.tallies, firsts, seconds)]
+    rows.append(row("(all)", total(firsts), total(seconds)))
+    columns = columns_named("agent")
+    for title in ("as first", "as second"):
+        columns += [Column(title), Column("score"), _BAR]
+    table = AgentTable(columns, rows, name="seats", has_total=True)
+    return Section("Wins–draws–losses by seat", [table])
+
+
+def _pairings(standings: Standings, most: int) -> Section:
+    """Say who is the stronger in each pairing, unless the findings already say so."""
+    title = "Pairings"
+    pairs: Iterable[tuple[str, str]] = combinations(standings.tallies, 2)
+    if (standings.comparison.matches.size > 0).sum() > most:
+        title = "Pairings of neighbours in the standings (pairings.csv and --json have them all)"
+        pairs = pairwise(standings.tallies)
+    met = [pair for pair in pairs if standings.crosstable.find(*pair) is not None]
+    findings = standings.findings
+    verdicts = (standings.comparison.verdict(*pair) for pair in met[:most])
+    new = [verdict for verdict in verdicts if verdict not in findings]
+    return Section(title, [sentences([*new, TWO_KINDS_OF_GAP])] if new else [])
+
+
+def _findings(findings: list[str], unbeaten: list[str]) -> Section:
+    main, more = ([Item(text, tone="neutral") for text in each] for each in (findings, unbeaten))
+    return Section("Findings", [ItemList(main), html_only(ItemList(more))])
+
+
+def _warnings(warnings: Iterable[str]) -> OnlyIn:
+    """List the warnings on a page. A command prints them apart, on its standard error."""
+    items = [Item(text, tone="bad") for text in warnings]
+    return OnlyIn(["markdown", "html"], [Section("Warnings", [ItemList(items)])])
+
+
+def _sprt(summary: Summary) -> OnlyIn:
+    meter, progress = sprt_meter(summary), summary.progress
+    if not meter or not progress:
+        return html_only()
+    note = (
+        f"The log-likelihood ratio after {counted(progress.pairs, 'pair')}. "
+        "The test stops when it reaches either bound."
+    )
+    if progress.decision:
+        note += f" {progress.decision} was accepted."
+    return html_only(Section("Sequential test", [Paragraph(note), meter]))
+
+
+def _tuning(summary: Summary) -> OnlyIn:
+    log = summary.plan.tuning
+    if not log or not log.rounds:
+        return html_only()
+    values = ", ".join(f"{path} = {value}" for path, value in log.rounds[-1].values.items())
+    caution = (
+        "These games steered the search, so they prove nothing. "
+        "The rest of the page is the confirmation match."
+    )
+    notes = Paragraph(f"The latest values are {values}."), Paragraph(caution)
+    return html_only(Section("Tuning", [*notes, ChartRow(run_charts.tuning_charts(log))]))
+
+
+def _forfeits(summary: Summary) -> Section:
+    items = []
+    for each in summary.forfeits:
+        text = f"{each.agent}: {each.termination} in {counted(each.games, 'game')}: {each.example}"
+        if each.example.startswith(WATCHDOG):
+            text += '. If it is only slow, raise "watchdog" under "limits".'
+        items.append(Item(text, agent=each.agent))
+    note = html_only(Paragraph("These games were lost by a fault, and not over the board."))
+    return Section("Forfeits", [note, ItemList(items)] if items else [])
+
+
+def _marks(summary: Summary) -> Section:
+    rows = []
+    for mark in summary.marks:
+        forfeits = summary.tallies.get(mark.agent, Tally()).forfeits
+        unmet = [f"✗\N{NO-BREAK SPACE}{t.title}" for t in mark.tasks.values() if not t.passed]
+        is_final = mark.status in ("marked", "timeout")
+        details = [str(forfeits or ""), " ".join(unmet) if is_final else ""]
+        rows.append([mark.agent, f"{mark.points:g}", f"{mark.out_of:g}", mark.status, *details])
+    columns = [
+        *columns_named("agent", "points", "out of", "status"),
+        Column("forfeits", html_only=True),
+        Column("not met", "left", html_only=True, is_sortable=False),
+    ]
+    return Section("Marks", [AgentTable(columns, rows, name="marks")])
+
+
+def _expectations(summary: Summary) -> Section:
+    items = [
+        Item(str(check), check.verdict, "good" if check.passed else "bad")
+        for check in summary.requirements
+    ]
+    return Section("Expectations", [ItemList(items, indent=8)])

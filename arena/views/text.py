@@ -1,0 +1,184 @@
+"""Drawing a document as text for a terminal."""
+
+import textwrap
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from wcwidth import wcwidth
+
+from arena.core.board import Board
+from arena.views.document import (
+    AgentTable,
+    Block,
+    BoardStrip,
+    Column,
+    CrosstableGrid,
+    Diagram,
+    Document,
+    Heading,
+    Item,
+    ItemList,
+    Paragraph,
+    Preformatted,
+    RoundList,
+    Section,
+    SprtMeter,
+    Table,
+    columns_named,
+)
+from arena.views.labels import cut_names, pad, width_of
+
+WIDTH = 80
+COLUMN_GAP = 2
+BOARD_GAP = 3
+METER_WIDTH = 31
+MOST_CROSSTABLE_COLUMNS = 16
+MOST_MATCHES = 40
+SHORTEST_NAME, COMFORTABLE_NAME, LONGEST_NAME = 8, 20, 36
+"""The widths that agents' names are cut to, according to how much room a table has."""
+
+
+def render(document: Document, width: int = WIDTH) -> str:
+    """Return a document as text that fits a terminal of `width` columns."""
+    parts = [wrap(document.title, width=width)] if document.title else []
+    parts += (render_block(block, width) for block in document.blocks_for("text"))
+    return "\n\n".join(parts)
+
+
+def render_block(block: Block, width: int = WIDTH) -> str:
+    """Return one block of a document as text."""
+    match block:
+        case Section():
+            return "\n".join([block.title, *(render_block(each, width) for each in block.blocks)])
+        case Paragraph(wraps=True):
+            return wrap(block.text, width=width)
+        case Heading() | Paragraph() | Preformatted() | Diagram():
+            return block.text
+        case ItemList():
+            return "\n".join(_item(each, block.indent, width) for each in block.items)
+        case AgentTable():
+            return _agent_table(block, width)
+        case Table():
+            return table(*block.as_strings())
+        case CrosstableGrid():
+            return _crosstable(block, width)
+        case RoundList():
+            return _last_rounds(block, width)
+        case SprtMeter():
+            return _meter(block)
+        case Board():
+            return block.as_text()
+        case BoardStrip():
+            return _side_by_side(block.frames, width)
+    raise TypeError(f"A {type(block).__name__} has no form as text.")
+
+
+def wrap(text: str, indent: int = 0, width: int = WIDTH) -> str:
+    """Break text into lines of at most `width` columns, and indent all but the first."""
+    # textwrap counts characters, so a character that fills two columns gets a temporary partner.
+    padded = "".join(f"\0{char}" if wcwidth(char) == 2 else char for char in text)
+    lines = textwrap.fill(padded, width, subsequent_indent=" " * indent, break_on_hyphens=False)
+    return lines.replace("\0", "")
+
+
+def table(columns: Sequence[Column], rows: Sequence[Sequence[str]], gap: int = COLUMN_GAP) -> str:
+    """Align rows of text under their headings and a rule, with `gap` spaces between columns."""
+    widths = _column_widths(columns, rows)
+    lines = []
+    for row in [[each.title for each in columns], ["-" * width for width in widths], *rows]:
+        cells = map(pad, row, widths, (each.align for each in columns))
+        lines.append((" " * gap).join(cells).rstrip())
+    return "\n".join(lines)
+
+
+def with_short_names(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
+    """Return the rows, with the name that starts each one cut to about `width` columns."""
+    short = cut_names((row[0] for row in rows), width)
+    return [[short[name], *cells] for name, *cells in rows]
+
+
+def _column_widths(columns: Sequence[Column], rows: Sequence[Sequence[str]]) -> list[int]:
+    titles = [each.title for each in columns]
+    return [max(map(width_of, cells)) for cells in zip(titles, *rows, strict=True)]
+
+
+def _item(item: Item, indent: int, width: int) -> str:
+    label = f"{item.label.ljust(indent - 2)}  " if item.label else ""
+    return wrap(label + item.text, indent, width)
+
+
+def _agent_table(block: AgentTable, width: int) -> str:
+    """Fit a table to the width: first by narrowing its gaps, and then by shortening its names."""
+    columns, rows = block.as_strings()
+    names, *figures = _column_widths(columns, rows)
+    roomy_width = min(names, COMFORTABLE_NAME) + sum(figures) + COLUMN_GAP * len(figures)
+    gap = COLUMN_GAP if roomy_width <= width else 1
+    room_for_names = max(width - sum(figures) - gap * len(figures), SHORTEST_NAME)
+    return table(columns, with_short_names(rows, room_for_names), gap)
+
+
+def _crosstable(block: CrosstableGrid, width: int) -> str:
+    """Draw a crosstable as one table if it can be made to fit, and otherwise as several."""
+    if len(block.columns) > MOST_CROSSTABLE_COLUMNS:
+        return "The crosstable is too wide to show here: see report.md or pairings.csv."
+    _, rows = block.as_table().as_strings()
+    row_names = [row[0] for row in rows]
+    short = cut_names([*block.columns, *row_names], LONGEST_NAME)
+    columns = columns_named("agent", *(short[name] for name in block.columns))
+    short_rows = [[short[name], *cells] for name, *cells in rows]
+    tables = _split_table(columns, short_rows, width, COLUMN_GAP)
+    if len(tables) > 1 and list(block.columns) == row_names:
+        tables = min(tables, _numbered_crosstable(rows, width), key=len)
+    return block.TITLE + "\n" + "\n\n".join(tables)
+
+
+def _numbered_crosstable(rows: list[list[str]], width: int) -> list[str]:
+    """Draw a round-robin's crosstable more narrowly, with row numbers as the columns' headings."""
+    columns = columns_named("agent", *(f"#{rank}" for rank in range(1, len(rows) + 1)))
+    room = width - sum(each + 1 for each in _column_widths(columns, rows)[1:])
+    if room < SHORTEST_NAME:  # It must be split anyway.
+        room = LONGEST_NAME
+    short_rows = with_short_names(rows, room - len(f"{len(rows)} "))
+    numbered = [[f"{rank} {name}", *cells] for rank, (name, *cells) in enumerate(short_rows, 1)]
+    return _split_table(columns, numbered, width, gap=1)
+
+
+def _split_table(columns: list[Column], rows: list[list[str]], width: int, gap: int) -> list[str]:
+    """Split a table into as few tables as will each fit. All of them repeat the first column."""
+    widths, groups = _column_widths(columns, rows), [[0]]
+    for index in range(1, len(widths)):
+        if sum(widths[each] + gap for each in groups[-1]) + widths[index] > width:
+            groups.append([0])
+        groups[-1].append(index)
+    return [
+        table([columns[i] for i in group], [[row[i] for i in group] for row in rows], gap)
+        for group in groups
+    ]
+
+
+def _last_rounds(block: RoundList, width: int) -> str:
+    """List as many of the last rounds as hold no more than `MOST_MATCHES` matches together."""
+    sizes = [len(matches) for matches in block.rounds.values()]
+    first = next(at for at in range(len(sizes) + 1) if sum(sizes[at:]) <= MOST_MATCHES)
+    parts = ["All the rounds are in report.md."] if first else []
+    parts += (render_block(each, width) for each in block.as_sections()[first:])
+    return "\n\n".join(parts)
+
+
+def _meter(meter: SprtMeter) -> str:
+    before = round(meter.place * (METER_WIDTH - 1))
+    gauge = "-" * before + "|" + "-" * (METER_WIDTH - 1 - before)
+    return f"LLR {meter.llr:+.2f}  H0 {meter.lower:.2f} [{gauge}] {meter.upper:.2f} H1"
+
+
+def _side_by_side(frames: Sequence[tuple[str, Board]], width: int) -> str:
+    """Draw boards next to each other, each under its caption, in as many rows as they need."""
+    indent = "  "
+    drawings = [[caption, *board.as_text().split("\n")] for caption, board in frames]
+    slot = max(len(line) for drawing in drawings for line in drawing) + BOARD_GAP
+    across = max(1, (width - len(indent) + BOARD_GAP) // slot)
+    strips = []
+    for start in range(0, len(drawings), across):
+        lines = zip_longest(*drawings[start : start + across], fillvalue="")
+        strips.append("\n".join("".join(s.ljust(slot) for s in line).rstrip() for line in lines))
+    return textwrap.indent("\n\n".join(strips), indent)
