@@ -1,20 +1,30 @@
-"""`arena analyze`: every move of a position, as an agent sees it."""
+"""`arena analyze`: every move of a position, as an agent sees it.
 
+The web app's `Opponent` shows the same scores beside each move that it plays.
+"""
+
+import contextlib
+import secrets
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
+from arena.agents.ask import ask, spelled_move
+from arena.agents.launch import StartError, launch
 from arena.analysis.search_tree import TreeNode, folded_tree
-from arena.core.agent import Agent, ForfeitError, Turn
-from arena.core.decision import Appraisal, Scorer
+from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
+from arena.core.decision import Decision, MoveScores
 from arena.core.display import Drawable
-from arena.core.errors import InputError, UnfinishedError
+from arena.core.errors import InputError, OutOfReachError, UnfinishedError, quote
+from arena.core.game import Game
+from arena.core.limits import Limits
 from arena.core.notices import notify
 from arena.core.position import Position
+from arena.core.record import Termination
 from arena.core.rules import UNLIMITED
 
 
 @dataclass(frozen=True, kw_only=True)
-class Analysis(Appraisal, Drawable):
+class Analysis(MoveScores, Drawable):
     """What `arena.analyze` returns: an agent's score for each move, and perhaps its search tree."""
 
     agent: str
@@ -23,25 +33,95 @@ class Analysis(Appraisal, Drawable):
 
     def document(self) -> dict[str, Any]:
         """Return what `arena analyze --json` prints."""
-        scores = {each.name: getattr(self, each.name) for each in fields(Appraisal)}
-        return asdict(Appraisal(**scores))
+        scores = {each.name: getattr(self, each.name) for each in fields(MoveScores)}
+        return asdict(MoveScores(**scores))
 
 
-def analyze_with(name: str, agent: Agent, position: Position, scorer: Scorer | None) -> Analysis:
-    """Have `agent` score every move of `position`. With a `scorer`, build its search tree too."""
+def analyze_with(name: str, agent: Agent, position: Position, with_tree: bool) -> Analysis:
+    """Have the agent called `name` score every move of `position`, and show what it prints."""
     try:
         agent.begin_game(0)
-        scores = agent.appraise(position, Turn(0))
+        scores = agent.score_moves(position, Turn(0))
+        scorer = agent.scorer() if with_tree else None
         tree = folded_tree(scorer, position, scores.depth or UNLIMITED) if scorer else None
-        best = [position.play(move).history[-1] for move in scores.best]
-    except (ForfeitError, InputError) as error:
-        cause = f"{error.detail}\n{error.trace}" if isinstance(error, ForfeitError) else error
-        raise UnfinishedError(f"{name} gave no move: {cause}".strip()) from None
+        best = [spelled_move(position, move) for move in scores.best]
+    except ForfeitError as forfeit:
+        raise _no_move(name, forfeit) from None
+    except InputError as error:
+        raise UnfinishedError(f"{name} gave no move: {error}") from None
     finally:
         if printed := agent.take_log().output:
             notify(printed.rstrip())
     return Analysis(**{**vars(scores), "best": best}, agent=name, position=position, tree=tree)
 
 
+class Thought(NamedTuple):
+    """An opponent's move, with its scores for all the moves and anything that it printed."""
+
+    decision: Decision
+    seconds: float
+    appraisal: MoveScores | None
+    """None if the agent keeps no scores, or if scoring every move is out of reach."""
+    printed: str
+
+
+@dataclass
+class Opponent:
+    """An agent that a person plays against. Call it with any position to get its `Thought`.
+
+    The agent starts at the first call, so until then an opponent can be sent to another process.
+    """
+
+    spec: AgentSpec
+    game: Game
+    limits: Limits
+    _agent: Agent | None = field(default=None, init=False, compare=False)
+    _game_so_far: tuple[object, ...] | None = field(default=None, init=False, compare=False)
+    """The agent's seat, the start, and the moves up to the agent's latest one."""
+
+    def __call__(self, position: Position) -> Thought:
+        agent, clock = self._started(), self.limits.timed_by(self.spec.time).clock
+        earlier, self._game_so_far = self._game_so_far, None
+        line = (position.player, position.start, *position.history)
+        seed, scores = secrets.randbits(32), None
+        turn = Turn(seed, clock)  # Each move starts with a full clock.
+        try:
+            # To an agent that remembers its game, an undo or a change of sides is a new game.
+            if earlier is None or line[: len(earlier)] != earlier:
+                agent.begin_game(seed)
+            decision, _ = ask(agent, position, turn, self.limits.margin)
+            if self.spec.gives_scores:
+                with contextlib.suppress(OutOfReachError):
+                    scores = agent.score_moves(position, Turn(0, clock))
+        except ForfeitError as forfeit:
+            agent.forfeited(forfeit)
+            raise _no_move("The agent", forfeit) from None
+        self._game_so_far = (*line, decision.move)
+        return Thought(decision, turn.seconds_used, scores, agent.take_log().output)
+
+    def close(self) -> None:
+        """Stop the agent, if it has started."""
+        if self._agent:
+            self._agent.close()
+
+    def _started(self) -> Agent:
+        if self._agent is None:
+            try:
+                self._agent = launch(self.spec, self.game, self.limits)
+            except StartError as failure:
+                raise UnfinishedError(f"The agent cannot play: {failure.detail}") from None
+        return self._agent
+
+
+def _no_move(name: str, forfeit: ForfeitError) -> UnfinishedError:
+    if forfeit.termination == Termination.ILLEGAL_MOVE:
+        return UnfinishedError(f"{name}'s move, {quote(forfeit.detail)}, is illegal.")
+    cause = f"{forfeit.termination}, {forfeit.detail}\n{forfeit.trace}".strip()
+    return UnfinishedError(f"{name} gave no move: {cause}")
+
+
 def document_of(found: Analysis) -> dict[str, Any]:  # forward: found.document()
     return found.document()
+
+
+Player = Opponent  # forward

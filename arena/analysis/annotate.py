@@ -27,7 +27,7 @@ from arena.core.limits import Limits
 from arena.core.record import PlayedGame
 from arena.core.scores import Value
 from arena.core.words import counted
-from arena.processes.mapping import map_on_every_core
+from arena.processes.pool import map_on_every_core
 
 MOST_GAMES_IN_A_BATCH = 500
 FEWEST_GAMES_FOR_WORKERS = 20_000
@@ -250,7 +250,7 @@ class Annotator:
 
     def one_game(self, played: PlayedGame) -> JudgedGame:
         """Judge every move of one game, and set the agents' own figures beside each."""
-        moves, stats = [], played.record.move_figures()
+        moves, stats = [], played.record.move_stats()
         for index, judged in enumerate(self._judgements(played)):
             own, player = stats[index] if stats else None, judged.position.player
             move = JudgedMove(
@@ -298,7 +298,7 @@ class Annotator:
                 where = played.game_id, agent, record.opening_plies + index + 1
                 what = judged.move, judged.better, judged.depth, judged.value, judged.value_after
                 batch.blunders.append((*where, *what, judged.is_exact))
-                stats = record.move_figures()
+                stats = record.move_stats()
                 if stats and self._curve.was_cut_short(agent, stats[index].depth):
                     counts.cut_short += 1
                     continue

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from arena.agents.ask import ask
 from arena.analysis.exam import Exam, Question
 from arena.analysis.judge import ExamBlunder as ExamBlunder
 from arena.analysis.judge import Judge, Judgement, Verdict
@@ -12,7 +13,6 @@ from arena.analysis.subscriptable import Subscriptable
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.digest import digest
 from arena.core.display import Finding
-from arena.core.errors import InputError, printable
 from arena.core.limits import Limits
 from arena.core.position import Position
 from arena.core.record import Termination
@@ -191,7 +191,8 @@ class _Asker:
             self._begin_game(position.player, seed)
             if self._states_choices and (moves := self._agent.choices(position)):
                 return moves
-            return [_spelled(position, self._agent.choose(position, Turn(seed)).move)]
+            decision, _ = ask(self._agent, position, Turn(seed))
+            return [decision.move]
         except ForfeitError as forfeit:
             self._restart_if_gone(forfeit)
             raise
@@ -210,12 +211,3 @@ class _Asker:
             self._agent.forfeited(forfeit)
             self._seat = None
             self._seconds_to_lose -= RESTART_SECONDS + (self._limits.watchdog if has_hung else 0)
-
-
-def _spelled(position: Position, move: str) -> str:
-    if move in position.legal_moves():
-        return move
-    try:
-        return position.play(move).history[-1]
-    except InputError:
-        raise ForfeitError(Termination.ILLEGAL_MOVE, printable(move, 80) or '""') from None

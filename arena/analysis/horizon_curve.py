@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-from arena.agents.startup import failure_to_start
+from arena.agents.agent_cache import AgentCache
 from arena.analysis.judge import Judgement
 from arena.analysis.solved_cache import SolvedCache
-from arena.core.agent import Agent, AgentSpec, ForfeitError
+from arena.core.agent import AgentSpec, ForfeitError
 from arena.core.digest import digest
 from arena.core.game import Game
 from arena.core.limits import Limits
@@ -14,7 +14,6 @@ from arena.core.position import Position
 
 EXTRA_PLIES = range(1, 7)
 """The points of the curve: how many plies further than its own depth an agent is made to look."""
-AGENTS_KEPT = 4
 
 
 class HorizonCurve:
@@ -23,19 +22,19 @@ class HorizonCurve:
     def __init__(
         self, game: Game, specs: Mapping[str, AgentSpec], limits: Limits, cache: SolvedCache
     ) -> None:
-        self._game, self._limits, self._cache = game, limits, cache
+        self._cache = cache
         self._nodes = limits.max_nodes or game.max_nodes // 20
-        self._deepest: dict[str, AgentSpec] = {}
         self._depths: dict[str, int] = {}
         """The own depth of each agent that has a curve."""
         self._families: dict[str, int] = {}
         """A number that agents share if they differ only in depth, and so can share answers."""
+        deepest: dict[str, AgentSpec] = {}
         for name, spec in specs.items():
             depth = spec.fixed_depth or 0
-            if deepest := spec.at_depth(depth + EXTRA_PLIES[-1]):
-                self._deepest[name], self._depths[name] = deepest, depth
-                self._families[name] = digest((deepest.at_depth(1) or deepest).definition())
-        self._agents: dict[str, Agent] = {}
+            if deeper := spec.at_depth(depth + EXTRA_PLIES[-1]):
+                deepest[name], self._depths[name] = deeper.without_clock(), depth
+                self._families[name] = digest((deeper.at_depth(1) or deeper).definition())
+        self._agents = AgentCache(game, limits, deepest)
         self.failures: dict[str, str] = {}
         """By agent, how its heuristic failed. Such an agent is not asked again."""
 
@@ -64,8 +63,7 @@ class HorizonCurve:
 
     def close(self) -> None:
         """Stop the agents that have been started."""
-        while self._agents:
-            self._agents.popitem()[1].close()
+        self._agents.close()
 
     def _choices(self, name: str, position: Position, depth: int) -> list[str] | None:
         """Return the moves that an agent might play at `depth`, or None if it cannot say."""
@@ -75,20 +73,13 @@ class HorizonCurve:
             return self._cache.answer(position, question, self._nodes, work_out)
         except ForfeitError as forfeit:
             self.failures.setdefault(name, forfeit.detail)
-            if name in self._agents:
-                self._agents.pop(name).close()
+            self._agents.discard(name)
             return None
 
     def _ask(self, name: str, position: Position, depth: int) -> tuple[list[str] | None, bool]:
         if name in self.failures:
             raise ForfeitError.caused_by(RuntimeError(self.failures[name]))
-        if name not in self._agents:
-            if len(self._agents) == AGENTS_KEPT:
-                self._agents.pop(next(iter(self._agents))).close()
-            self._agents[name] = self._deepest[name].build(self._game, self._limits)
-            if failure := failure_to_start(self._agents[name]):
-                raise failure
-        self._agents[name] = agent = self._agents.pop(name)
+        agent = self._agents.get(name)
         agent.begin_game(0)
         choices = agent.choices_at(position, depth, self._nodes)
         return choices, choices is not None

@@ -228,7 +228,7 @@ class _TreeBuilder:
 
     def _value_label(self, value: float) -> str:
         def guess_label(score: int) -> str:
-            return f"h{self._scorer.published(score):+.4g}"
+            return f"h{self._scorer.display_score(score):+.4g}"
 
         return value_label(value, self._rules, guess_label)
 

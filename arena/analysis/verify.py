@@ -13,7 +13,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from arena.agents.uniform import UniformAgent
+from arena.agents.random_agent import RandomAgent
 from arena.analysis.game_graph import (
     SMALL_GAME,
     GameGraph,
@@ -221,7 +221,7 @@ def _worst_sampled_game(
 
     That is a game that it could have lost or, failing that, one in which it blundered.
     """
-    agents = [UniformAgent(), agent] if seat else [agent, UniformAgent()]
+    agents = [RandomAgent(), agent] if seat else [agent, RandomAgent()]
     worst: tuple[int, GameRecord | None] = 0, None
     for seed in range(1, SEEDS_SAMPLED + 1):
         opponents_seed = -seed % 2**32

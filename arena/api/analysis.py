@@ -1,41 +1,53 @@
-"""Solving positions, and looking at them as an agent does."""
+"""`arena.solve` and `arena.analyze`, and the web app's steps through alpha-beta."""
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+from arena.agents.heuristics import resolve_heuristic
+from arena.agents.minimax import MinimaxSpec
 from arena.analysis.analyze import Analysis, analyze_with
+from arena.analysis.search_steps import MOST_DEPTH, SearchSteps, TooManyNodesError, record_steps
 from arena.analysis.solve import Solution, Solver
 from arena.api.arguments import (
     AgentLike,
     PathLike,
     SpecLike,
     agent_argument,
+    argument,
+    count_argument,
     game_argument,
     limits_argument,
     path_argument,
 )
 from arena.api.positions import checked_position
-from arena.config.openings import read_position_file
 from arena.core.errors import InputError, OutOfReachError
 from arena.core.notices import notify
 from arena.core.position import Position, game_of, state_of
-from arena.plugins.seeding import keeping_global_generators
-from arena.plugins.vetting import check_game
+from arena.interchange.position_files import read_position_file
+from arena.plugins.validate_game import validate_game
 from arena.store.folder import check_export, open_for_export
 from arena.views.analysis import tree_svg
+from arena.views.analysis.tree_steps import steps_document
 
 _SVG_LINE = re.compile(
     rb'<svg xmlns="[^"]+" font-family="sans-serif" font-size="12" text-anchor="middle" '
     rb".*</svg>\r?\n"
 )
-"""Matches a game tree's picture, which is one line."""
+"""Matches a picture of a game tree, which is one line. Only such a file is overwritten."""
+LONG_GAME = 36
+"""A search to the end of a game with more plies left than this is likely to be out of reach."""
+SHORT_GAME = 20
+"""With at most this many plies left, the steps of a search go to the end by default."""
+USUAL_STEPS_DEPTH = 2
 
 
 def solve(
     game: SpecLike, position: str | Sequence[str] | Position = "", *, max_nodes: int | None = None
 ) -> Solution:
-    """The exact value of a position, given as text or as the moves from the start.
+    """Return the exact value of a position, given as text or as the moves from the start.
 
     Raises `UnfinishedError` if that takes more than `max_nodes`, by default about a minute's work.
     """
@@ -44,9 +56,9 @@ def solve(
 
 
 def solve_file(game: SpecLike, path: Path, max_nodes: int | None) -> Iterator[tuple[str, Solution]]:
-    """Each line with its solution. The whole file is checked before any line is solved."""
+    """Yield each line of a file of positions with its solution, once all lines are checked."""
     played = game_argument(game)
-    check_game(played)
+    validate_game(played)
     lines = read_position_file(path, played)
     solver = Solver(played, max_nodes)
     for line, position in lines:
@@ -65,7 +77,7 @@ def analyze(
     svg: PathLike | None = None,
     max_nodes: int | None = None,
 ) -> Analysis:
-    """Every move of a position, as an agent sees it.
+    """Return the score that an agent gives each move of a position.
 
     With `tree`, the result has the top of the game tree too. `svg` saves that as a picture.
     """
@@ -75,17 +87,41 @@ def analyze(
     start, limits = checked_position(game, position), limits_argument(max_nodes)
     if start.outcome:
         raise InputError("position: the game is over, so there is no move to analyze.")
-    entrant = agent_argument(agent, played := game_of(start))
-    is_long = played.rules.longest(state_of(start)) > 36 and not played.rules.has_book
-    if entrant.spec.searches_to_the_end and is_long:
+    named = agent_argument(agent, played := game_of(start))
+    is_long = played.rules.longest(state_of(start)) > LONG_GAME and not played.rules.has_book
+    if named.spec.searches_to_the_end and is_long:
         notify("Searching to the end, which may be out of reach. --agent minimax:depth=3 is quick.")
-    with keeping_global_generators():
-        scorer = entrant.spec.scorer(played, limits) if with_tree else None
-        if with_tree and not scorer:
-            raise InputError(f"{entrant.name} shows no tree. Use a minimax or greedy agent.")
-        with entrant.started(played, limits) as built:
-            found = analyze_with(entrant.name, built, start, scorer)
+    if with_tree and not named.spec.shows_tree:
+        raise InputError(f"{named.name} shows no tree. Use a minimax or greedy agent.")
+    with named.launch(played, limits) as running:
+        found = analyze_with(named.name, running, start, with_tree)
     if path and found.tree:
         with open_for_export(path, _SVG_LINE) as file:
             file.write(tree_svg.render(found.tree))
     return found
+
+
+def search_steps(
+    position: Position, depth: int | str | None = None, heuristic: str | None = None
+) -> SearchSteps:
+    """Return each step of alpha-beta from `position`, with one of the game's built-in heuristics.
+
+    With no `depth`, search as far as fits: to the end of a short game, or else two plies or one.
+    """
+    game = game_of(position)
+    if position.outcome:
+        raise InputError("position: the game is over, so there is nothing to search.")
+    with argument("heuristic", heuristic).blamed():
+        name = str(resolve_heuristic(MinimaxSpec(heuristic=heuristic), game))
+    if depth is None:
+        longest = game.rules.longest(state_of(position))
+        usual = [longest, USUAL_STEPS_DEPTH] if longest <= SHORT_GAME else [USUAL_STEPS_DEPTH]
+        for plies in usual:
+            with contextlib.suppress(TooManyNodesError):
+                return record_steps(position, plies, name)
+    return record_steps(position, count_argument("depth", depth, 1, le=MOST_DEPTH), name)
+
+
+def search_steps_json(arguments: tuple[Position, str | None, str | None]) -> dict[str, Any]:
+    """Call `search_steps` with these arguments, and return the JSON that the web page draws."""
+    return steps_document(search_steps(*arguments))

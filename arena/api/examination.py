@@ -11,15 +11,14 @@ from arena.analysis.exam import Exam, Question, exam_from_file, question_from_su
 from arena.analysis.examine import Examination, examine_agent
 from arena.api import arguments
 from arena.api.arguments import AgentLike, PathLike, SpecLike
-from arena.config.agents import Entrant
-from arena.config.openings import read_position_file
-from arena.config.scalars import read_value
+from arena.config.validated import NamedSpec
 from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.notices import notify
-from arena.plugins.vetting import check_game
-from arena.processes.mapping import map_on_every_core
+from arena.interchange.position_files import read_position_file
+from arena.plugins.validate_game import validate_game
+from arena.processes.pool import map_on_every_core
 from arena.views.analysis.verification import render_log
 
 
@@ -39,44 +38,44 @@ def examine(
     """
     played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes)
     if watchdog is not None:
-        seconds = read_value(arguments.argument("watchdog", watchdog), float, gt=0, le=10**6)
+        seconds = arguments.number_argument("watchdog", watchdog, float, gt=0, le=10**6)
         limits = replace(limits, watchdog=seconds)
     count = arguments.count_argument("positions", positions, 0) or None
-    seed = read_value(arguments.argument("seed", seed), int)
+    seed = arguments.number_argument("seed", seed, int)
     path = None if file is None else arguments.path_argument("file", file)
-    entrant = arguments.agent_argument(agent, played)
-    found = examine_entrant(read_exam(played, path, count, seed, limits), limits, seed, entrant)
-    return found._about(played, entrant.name)
+    named = arguments.agent_argument(agent, played)
+    found = _examine_one(read_exam(played, path, count, seed, limits), limits, seed, named)
+    return found._about(played, named.name)
 
 
 def read_exam(
     game: Game, file: Path | None, positions: int | None, seed: int, limits: Limits
 ) -> Exam:
     """Return an exam of the positions in `file`, or with no file an exam of the game's own."""
-    check_game(game, limits)
+    validate_game(game, limits)
     if file is None:
         return set_exam(game, positions, seed, limits.max_nodes)
     return exam_from_file(game, list(_questions(game, file)), positions, seed, limits.max_nodes)
 
 
-def examine_entrants(
-    exam: Exam, limits: Limits, seed: int, entrants: list[Entrant]
+def examine_each(
+    exam: Exam, limits: Limits, seed: int, agents: list[NamedSpec]
 ) -> Iterator[Examination]:
     """Examine each of the agents, on every core, and yield the results in their order."""
-    is_alone = len(entrants) == 1
-    return map_on_every_core(partial(examine_entrant, exam, limits, seed, shown=is_alone), entrants)
+    is_alone = len(agents) == 1
+    return map_on_every_core(partial(_examine_one, exam, limits, seed, shown=is_alone), agents)
 
 
-def examine_entrant(
-    exam: Exam, limits: Limits, seed: int, entrant: Entrant, shown: bool = True
+def _examine_one(
+    exam: Exam, limits: Limits, seed: int, named: NamedSpec, shown: bool = True
 ) -> Examination:
     """Examine one agent. If `shown`, a progress bar and what it printed go to standard error."""
     progress = partial(tqdm, unit=" positions", disable=None, leave=False, delay=1)
-    with entrant.started(exam.game, limits, or_forfeit=entrant.from_wildcard) as agent:
+    with named.launch(exam.game, limits, or_forfeit=named.from_wildcard) as agent:
         found = examine_agent(
-            exam, agent, entrant.spec.states_choices, limits, seed, progress if shown else iter
+            exam, agent, named.spec.states_choices, limits, seed, progress if shown else iter
         )
-        if shown and not entrant.from_wildcard and (log := agent.take_log()).output:
+        if shown and not named.from_wildcard and (log := agent.take_log()).output:
             notify(render_log(log._replace(failures=())))
         return found
 
@@ -91,3 +90,6 @@ def _questions(game: Game, file: Path) -> Iterator[Question]:
             )
         except InputError as error:
             raise line.place.error(f"in the answer, {error}") from None
+
+
+examine_entrants = examine_each  # forward

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
@@ -11,17 +12,17 @@ from arena.analysis.annotate import Annotator, Judged, JudgedGame, annotate_game
 from arena.analysis.explain import Explained, explain_losses
 from arena.analysis.solved_cache import SolvedCache, solved_file
 from arena.api.arguments import PathLike, argument, limits_argument, path_argument
+from arena.api.stored_specs import reload_agent
 from arena.config.games import reload_game
 from arena.core.agent import AgentSpec
 from arena.core.blunder_count import BlunderCount
-from arena.core.errors import InputError, quote
+from arena.core.errors import InputError, UnfinishedError, quote
 from arena.core.game import Game
-from arena.core.limits import Limits
+from arena.core.limits import NO_LIMITS, Limits
 from arena.core.record import GameBlock, PlayedGame
-from arena.store.blunders import save_blunders
+from arena.store.blunders import can_save_blunders, save_blunders
 from arena.store.folder import save_picture
-from arena.store.plan import Participant, Plan
-from arena.tournament.reloading import reload_agent
+from arena.store.plan import Plan, StoredSpec
 from arena.tournament.run import stored_run
 from arena.views.analysis import pictures
 
@@ -66,6 +67,41 @@ def explain(
         if all_moves:
             return _judge_every_move(opened, chosen, nodes)
         return _find_losing_moves(opened, chosen, nodes)
+
+
+def judge_run(folder: Path) -> None:
+    """Judge every move of a run for the web app, which reads the counts from the run's folder."""
+    if not can_save_blunders(folder):
+        raise UnfinishedError(
+            f"The blunders cannot be kept, as {folder / FOLDER} cannot be written. "
+            "Serve a copy of the run, or list them with: arena explain DIR --all-moves"
+        )
+    explain(folder, all_moves=True)
+
+
+@dataclass(frozen=True)
+class GameJudge:
+    """Judges a run's games one at a time for the web app, with the cache that `explain` uses."""
+
+    game: Game
+    folder: Path
+
+    def __call__(self, played: PlayedGame) -> JudgedGame:
+        return self._annotator.one_game(played)
+
+    def close(self) -> None:
+        """Close the cache of solved positions."""
+        self._opened.close()
+
+    @cached_property
+    def _opened(self) -> contextlib.ExitStack:
+        return contextlib.ExitStack()
+
+    @cached_property
+    def _annotator(self) -> Annotator:
+        file = self._opened.enter_context(solved_file(self.folder / FOLDER))
+        annotator = Annotator.of(1, self.game, NO_LIMITS, {}, file)
+        return self._opened.enter_context(contextlib.closing(annotator))
 
 
 @dataclass(frozen=True)
@@ -172,7 +208,7 @@ def _judge_every_move(run: _OpenRun, chosen: PlayedGame | None, nodes: int | Non
     return replace(found, pictures=run.save_picture("horizon.svg", pictures.curve(found)))
 
 
-def _reload_agent(stored: Participant, game: Game) -> AgentSpec:
+def _reload_agent(stored: StoredSpec, game: Game) -> AgentSpec:
     """Return a stored agent's spec. Raises `InputError` if a user's heuristic has changed since."""
     if not stored.written:
         return reload_agent(stored, game).spec

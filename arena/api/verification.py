@@ -7,17 +7,17 @@ from arena.agents.python import FunctionAgent
 from arena.analysis.verify import MAX_POSITIONS, Verification, verify_agent
 from arena.api import arguments
 from arena.api.arguments import PathLike, SpecLike
-from arena.config.agents import Entrant
+from arena.config.validated import NamedSpec
 from arena.core.agent import Context
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.notices import notify
 from arena.core.position import Position
+from arena.plugins.calling import name_of
 from arena.plugins.fresh import restoring_if_possible
-from arena.plugins.functions import name_of
 from arena.plugins.seeding import keeping_global_generators
-from arena.plugins.vetting import check_game
-from arena.processes.mapping import map_on_every_core
+from arena.plugins.validate_game import validate_game
+from arena.processes.pool import map_on_every_core
 from arena.views.analysis.verification import render_log
 
 
@@ -36,30 +36,33 @@ def verify(
     played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes)
     most = arguments.count_argument("max_positions", max_positions, MAX_POSITIONS)
     if not callable(agent):
-        entrant = arguments.agent_argument(agent, played)
-        return verify_entrant(played, entrant, limits, most)._about(played, entrant.name)
-    check_game(played)
+        named = arguments.agent_argument(agent, played)
+        return _verify_one(played, named, limits, most)._about(played, named.name)
+    validate_game(played)
     with keeping_global_generators():
         playing = restoring_if_possible(FunctionAgent(agent), [agent])
         found = verify_agent(played, playing, False, limits, most)
     return found._about(played, name_of(agent))
 
 
-def verify_entrants(
-    game: Game, entrants: list[Entrant], limits: Limits, most: int
+def verify_each(
+    game: Game, agents: list[NamedSpec], limits: Limits, most: int
 ) -> Iterator[Verification]:
     """Verify each of the agents, on every core, and yield the results in their order."""
-    check_game(game, limits)
-    return map_on_every_core(partial(verify_entrant, game, limits=limits, most=most), entrants)
+    validate_game(game, limits)
+    return map_on_every_core(partial(_verify_one, game, limits=limits, most=most), agents)
 
 
-def verify_entrant(game: Game, entrant: Entrant, limits: Limits, most: int) -> Verification:
-    """Verify one agent in a game of at `most` so many positions, and show what it printed."""
-    check_game(game, limits)
-    with entrant.started(game, limits, or_forfeit=entrant.from_wildcard) as agent:
+def _verify_one(game: Game, named: NamedSpec, limits: Limits, most: int) -> Verification:
+    """Verify one agent, and show what it printed. `most` limits the number of positions."""
+    validate_game(game, limits)
+    with named.launch(game, limits, or_forfeit=named.from_wildcard) as agent:
         try:
-            return verify_agent(game, agent, entrant.spec.states_choices, limits, most)
+            return verify_agent(game, agent, named.spec.states_choices, limits, most)
         finally:
             log = agent.take_log()
-            if not entrant.from_wildcard and (log.output or log.failures):
+            if not named.from_wildcard and (log.output or log.failures):
                 notify(render_log(log))
+
+
+verify_entrants = verify_each  # forward

@@ -1,4 +1,4 @@
-"""Expectations held against the results, and the marks that they earn."""
+"""Checking a config's expectations against the results, and the marks that they earn."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,22 +12,28 @@ from arena.results.tally import Tally
 
 @dataclass(frozen=True)
 class Check:
+    """One expectation, held against what the agent did."""
+
     expected: Expectation
     actual: float | None
     holds_so_far: bool
     complete: bool
-    """Whether all that it is about has been played or asked."""
+    """Whether all the games that the expectation is about have been played, or positions asked."""
     found: str
+    """What the agent did, as a clause such as "it lost 3"."""
     lost_openings: int | None = None
     """How many of the losses began in a lost position, if that is known."""
     timed_out: bool = False
-    """Whether it fails, but might have held if the agent had always answered in time."""
+    """Whether the check fails, but might have held if the agent had always answered in time."""
 
     @classmethod
     def of_games(
         cls, expected: Expectation, tally: Tally, complete: bool, lost: int | None, timeouts: int
     ) -> Self:
-        """`timeouts` is that part of the tally's forfeits."""
+        """Check an expectation about games against their `tally`.
+
+        Of the agent's losses, `lost` began in a lost opening and `timeouts` were lost on time.
+        """
         actual: float | None
         if expected.key == "min_score":
             actual, holds = tally.score, (tally.score or 0) >= expected.limit
@@ -45,7 +51,10 @@ class Check:
 
     @classmethod
     def of_inspection(cls, expected: Expectation, seen: Inspection | None) -> Self:
-        """A forfeit is no blunder, but an agent that gives no move must not pass for flawless."""
+        """Check an expectation against what `verify` or `examine` found, if they have been run.
+
+        A forfeit is no blunder, but it counts against the agent, or giving no move would pass.
+        """
         if seen is None:
             return cls(expected, None, True, False, "it has not been examined yet")
         if expected.key in FROM_VERIFY:
@@ -77,10 +86,12 @@ class Check:
 
     @property
     def passed(self) -> bool:
+        """Whether the expectation holds, with nothing left to play or ask."""
         return self.complete and self.holds_so_far
 
     @property
     def verdict(self) -> str:
+        """The word for the check's state: "held", "FAILED", or "undecided" if it may change."""
         beyond_repair = self.expected.key != "min_score" and not self.holds_so_far
         if not self.complete and not beyond_repair:
             return "undecided"
@@ -88,18 +99,19 @@ class Check:
 
     @property
     def wish(self) -> str:
+        """The expectation in words that follow the agent's name, such as "never loses"."""
         key, limit, against = self.expected.key, self.expected.limit, self.expected.against
-        games = counted(int(limit), "game")
-        return {
+        games, blunders = counted(int(limit), "game"), counted(int(limit), "blunder")
+        words = {
             "max_losses": f"loses at most {games}" if limit else "never loses",
             "min_score": f"scores at least {limit:.1%}",
             "max_forfeits": f"forfeits at most {games}" if limit else "never forfeits",
             "never_loses": "cannot be beaten",
-            "max_blunders": f"makes at most {counted(int(limit), 'blunder')}"
-            if limit
-            else "never blunders",
+            "max_blunders": f"makes at most {blunders}" if limit else "never blunders",
             "min_horizon": f"sees at least {counted(int(limit), 'ply')}",
-        }[key] + f" against {against}" * bool(against and key not in FROM_VERIFY | FROM_EXAMINE)
+        }[key]
+        is_about_games = key not in FROM_VERIFY | FROM_EXAMINE
+        return f"{words} against {against}" if against and is_about_games else words
 
     def __str__(self) -> str:
         return f"{self.expected.agent} {self.wish}: {self.found}."
@@ -107,16 +119,18 @@ class Check:
 
 @dataclass(frozen=True)
 class Task:
-    """One entry of `expect` that gives points, for one agent."""
+    """The checks of one entry of `expect` that gives points, for one agent."""
 
     checks: list[Check]
 
     @property
     def title(self) -> str:
+        """What the task asks for, in words that follow the agent's name."""
         return ", and ".join(check.wish for check in self.checks)
 
     @property
     def passed(self) -> bool:
+        """Whether every one of the task's checks has passed."""
         return all(check.passed for check in self.checks)
 
     @property
@@ -126,39 +140,51 @@ class Task:
 
     @property
     def out_of(self) -> float:
+        """The points that the task is worth."""
         return self.checks[0].expected.points or 0
 
     @property
     def points(self) -> float:
-        return self.out_of * self.passed
+        """The points that the agent has earned, which are all of the task's or none."""
+        nothing = type(self.out_of)(0)  # It prints as 0.0 beside a fraction, and else as 0.
+        return self.out_of if self.passed else nothing
 
 
 @dataclass(frozen=True)
 class Mark:
+    """One agent's points from all of its tasks."""
+
     agent: str
     tasks: dict[int, Task]
-    """By the index of the entry."""
+    """Each task, by the index of its entry in `expect`."""
     status: str
     """`marked`, `missing`, `unfinished`, or `timeout` where slowness may have cost it points."""
 
     @property
     def points(self) -> float:
+        """The points that the agent has earned."""
         return round(sum(task.points for task in self.tasks.values()), 6)
 
     @property
     def out_of(self) -> float:
+        """The points that the agent could have earned."""
         return round(sum(task.out_of for task in self.tasks.values()), 6)
 
     def row(self) -> dict[str, object]:
+        """Return the mark as an entry of the JSON's `marks`."""
         return {key: getattr(self, key) for key in ("agent", "points", "out_of", "status")}
 
 
 def marks_from(checks: Iterable[Check], missing: Iterable[str]) -> list[Mark]:
-    """In the order of the names."""
+    """Return the mark of each agent that can earn points, in the order of the agents' names.
+
+    `missing` names the submissions whose file was not found.
+    """
     tasks: dict[str, dict[int, Task]] = defaultdict(lambda: defaultdict(lambda: Task([])))
     statuses = dict.fromkeys(missing, "missing")
     for check in checks:
-        if (expected := check.expected).points is not None:
+        expected = check.expected
+        if expected.points is not None:
             tasks[expected.agent][expected.entry].checks.append(check)
             if not check.complete:
                 statuses.setdefault(expected.agent, "unfinished")

@@ -1,4 +1,4 @@
-"""How each judged game of a run came out, kept beside the store so that it can be looked up."""
+"""The file beside a run's store that holds the `BlunderCount` of each judged game."""
 
 import contextlib
 import os
@@ -14,13 +14,14 @@ FILE = "explain/blunders.db"
 
 
 def can_save_blunders(folder: Path) -> bool:
+    """Return whether the counts can be written in this run folder."""
     home = (folder / FILE).parent
     nearest = home if home.exists() else folder
     return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def save_blunders(folder: Path, counts: Iterable[BlunderCount]) -> None:
-    """Replace the counts. In a folder that cannot be written, they are not kept."""
+    """Replace the counts that are stored in a run folder. Do nothing if it cannot be written."""
     draft = (folder / FILE).with_name(f".blunders.{uuid.uuid4().hex}")
     columns, values = ", ".join(BlunderCount._fields), ", ".join("?" * len(BlunderCount._fields))
     with contextlib.suppress(OSError, sqlite3.OperationalError), contextlib.ExitStack() as stack:
@@ -32,7 +33,7 @@ def save_blunders(folder: Path, counts: Iterable[BlunderCount]) -> None:
 
 
 def stored_blunders(folder: Path) -> Iterator[BlunderCount]:
-    """The count of each game that has been judged. A missing or damaged file has none."""
+    """Yield the count of each game that has been judged. A missing or damaged file has none."""
     with (
         contextlib.suppress(sqlite3.DatabaseError),
         contextlib.closing(open_sqlite(folder / FILE, "ro")) as connection,
@@ -41,7 +42,7 @@ def stored_blunders(folder: Path) -> Iterator[BlunderCount]:
 
 
 def forget_judgements(folder: Path) -> None:
-    """Remove the counts, and the solved positions beside them. Both can be worked out again."""
+    """Delete a run's blunder counts and its solved positions. Both can be worked out again."""
     for file in (folder / FILE).parent.glob("*.db*"):
         if file.name.startswith(("blunders.db", "solved.db")):
             with contextlib.suppress(OSError):

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from arena.analysis.judge import Judge
-from arena.config.tournament import Config
+from arena.config.validated import Config
 from arena.core.position import replay
 from arena.core.record import GameBlock, Result
 from arena.store.plan import Plan

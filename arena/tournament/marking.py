@@ -15,8 +15,7 @@ from tqdm import tqdm
 from arena.analysis.exam import Exam, set_exam
 from arena.analysis.examine import Examination, examine_agent
 from arena.analysis.verify import MAX_POSITIONS, Verification, verify_agent
-from arena.config.agents import Entrant
-from arena.config.tournament import Config
+from arena.config.validated import Config, NamedSpec
 from arena.core.dependency import Use
 from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable
@@ -25,7 +24,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.record import Void
 from arena.core.words import counted
-from arena.processes.mapping import map_on_every_core
+from arena.processes.pool import map_on_every_core
 from arena.store.plan import LASTING
 
 Describe = Callable[[Game, str, Verification | None, Examination | None, Path], Inspection]
@@ -57,19 +56,19 @@ def inspect(
     Yield each agent's name, its inspection or else why it was unavailable, and the files it used.
     """
     wanted, limits = _wanted(config), replace(config.limits, clock=None, move_limit=None)
-    jobs = [(each, *wanted[each.name]) for each in config.entrants if each.name in agents]
+    jobs = [(each, *wanted[each.name]) for each in config.agents if each.name in agents]
     exam = exam_for(config) if any(examine for _, _, examine in jobs) else None
     found = map_on_every_core(
         partial(_inspect, config.game, limits, exam, config.seed), jobs, workers
     )
     progress = tqdm(found, "Examining", len(jobs), leave=False, unit=" agents", disable=None)
-    for (results, uses), (entrant, _, _) in zip(progress, jobs, strict=True):
+    for (results, uses), (named, _, _) in zip(progress, jobs, strict=True):
         if isinstance(results, Void):
-            yield entrant.name, results, uses
+            yield named.name, results, uses
         else:
             # Feedback shows paths relative to this folder, and hides any others.
-            folder = entrant.spec.folder or entrant.place.folder
-            yield entrant.name, describe(config.game, entrant.name, *results, folder), uses
+            folder = named.spec.folder or named.place.folder
+            yield named.name, describe(config.game, named.name, *results, folder), uses
 
 
 def exam_for(config: Config) -> Exam:
@@ -117,20 +116,20 @@ def _wanted(config: Config) -> dict[str, tuple[bool, bool]]:
 
 
 def _inspect(
-    game: Game, limits: Limits, exam: Exam | None, seed: int, job: tuple[Entrant, bool, bool]
+    game: Game, limits: Limits, exam: Exam | None, seed: int, job: tuple[NamedSpec, bool, bool]
 ) -> tuple[tuple[Verification | None, Examination | None] | Void, tuple[Use, ...]]:
-    entrant, wants_verifying, wants_examining = job
-    verification, examination, states_choices = None, None, entrant.spec.states_choices
+    named, wants_verifying, wants_examining = job
+    verification, examination, states_choices = None, None, named.spec.states_choices
     uses: tuple[Use, ...] = ()
     try:
         if wants_verifying:
-            with entrant.started(game, limits, or_forfeit=True) as agent:
+            with named.launch(game, limits, or_forfeit=True) as agent:
                 verification = verify_agent(game, agent, states_choices, limits, MAX_POSITIONS)
                 uses += agent.take_log().uses
         if wants_examining and exam:
-            with entrant.started(game, limits, or_forfeit=True) as agent:
+            with named.launch(game, limits, or_forfeit=True) as agent:
                 examination = examine_agent(exam, agent, states_choices, limits, seed)
                 uses += agent.take_log().uses
     except Unavailable as error:
-        return Void(entrant.name, error.cause, games=0), uses
+        return Void(named.name, error.cause, games=0), uses
     return (verification, examination), uses

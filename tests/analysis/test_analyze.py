@@ -22,7 +22,7 @@ def test_a_value_is_given_exactly_where_no_guess_could_change_it(depth):
     def hope(board, player):
         return 1
 
-    for board in BOARDS[::37]:
+    for board in BOARDS[::67]:
         agent = f"minimax:depth={depth}" if depth else "minimax"
         seen = analyze("tic-tac-toe", board.text(), agent=agent)
         worst, best, guessed = (

@@ -5,6 +5,8 @@ import pytest
 import arena
 from tests.helpers import command
 
+pytestmark = pytest.mark.slow
+
 PERFECT = """
 from functools import cache
 
@@ -72,7 +74,6 @@ def test_each_line_of_play_is_asked_once_even_of_an_agent_that_counts(tmp_path, 
     assert len(asked) == len(set(asked)) > 300
 
 
-@pytest.mark.slow
 def test_what_one_game_leaves_behind_does_not_count_against_the_next(write):
     remembers_its_seat = """
 seat = None
@@ -86,7 +87,6 @@ def choose(position, context):
     assert arena.verify("tic-tac-toe", namespace["choose"]).never_loses
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("by", SWAYED)
 def test_an_agent_that_is_swayed_by_more_than_the_board_is_not_passed(by, write):
     assert not arena.verify("tic-tac-toe", write("a.py", PERFECT + SWAYED[by])).never_loses
@@ -122,7 +122,6 @@ def test_blunders_tell_agents_apart_in_a_lost_seat(write):
     assert arena.verify(game, "random").seats.second.blunders >= awful.seats.second.blunders
 
 
-@pytest.mark.slow
 def test_no_loss_found_points_to_examine(write):
-    shown = command("verify", "tic-tac-toe", write("a.py", PERFECT + COUNTED)).stdout
+    shown = command("verify", "mnk:rows=2,columns=3,k=3", write("a.py", PERFECT + COUNTED)).stdout
     assert "arena examine" in " ".join(shown.split())

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 import arena
-from arena.api.stepping import search_steps
+from arena.api.analysis import search_steps
 from tests import naive_trees
 from tests.naive_trees import RUSSELL_NORVIG, random_tree, spec_of
 
