@@ -11,7 +11,6 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, ClassVar, TypeAlias, Union, get_args, get_origin
 
-from arena.core.digest import digest
 from arena.core.errors import InputError
 from arena.core.source import Command, File, Source, value_for_id
 
@@ -102,10 +101,6 @@ class Spec:
         """Return everything about this spec that can change a game, as JSON values."""
         settings = {key: value_for_id(value) for key, value in self.settings().items()}
         return {"kind": self.name, "revision": self.revision, **settings}
-
-    def definitions(self) -> dict[int, dict[str, Any]]:
-        """Return the definition by its digest."""
-        return {digest(self.definition()): self.definition()}
 
     def value_at(self, path: str, absent: object = 0) -> Any:
         """Return an option's value, or the value inside it at a dotted path like `weights.twos`.
