@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.api.arguments import PathLike, argument, path_argument
-from arena.config.formats import read_anchor
+from arena.config.tournaments import read_anchor
 from arena.core.errors import InputError
 from arena.core.options import loosely
 from arena.core.text import read_text

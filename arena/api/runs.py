@@ -15,14 +15,15 @@ from arena.api.arguments import (
     count_argument,
     path_argument,
 )
-from arena.config.agents import Entrant
-from arena.config.expectations import match_names
-from arena.config.tournament import Config, read_config, read_match
+from arena.api.arguments import match_config as match_config  # forward
+from arena.api.arguments import tournament_config as tournament_config  # forward
+from arena.api.stored_specs import MoversByTheRules
+from arena.config.agents import match_names
+from arena.config.validated import Config, NamedSpec
 from arena.core.errors import InputError, UnfinishedError
 from arena.core.notices import notify
 from arena.core.record import GameBlock
-from arena.interchange.game_files import game_files
-from arena.interchange.moves import MOVES_LINE, MovesSheet
+from arena.interchange.export import MOVES_LINE, MovesCsvWriter, game_files
 from arena.processes.resources import available_cores
 from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
@@ -30,7 +31,6 @@ from arena.results.summary_builder import SummaryBuilder
 from arena.results.tuning import Tuning
 from arena.store.folder import BusyError, open_for_export, store_in
 from arena.tournament.formats.round_robin import sequential_tests
-from arena.tournament.movers import MoversByTheRules
 from arena.tournament.run import Run, start_run, stored_run
 from arena.views.feedback import describe
 from arena.views.files import FEEDBACK, SUMMARY_FILES, files_of
@@ -61,7 +61,7 @@ def run(
     """
     read = tournament_config(config, seed)
     with start(read, out, workers, replay, scheduler) as started:
-        return _results(started, out, read.entrants)
+        return _results(started, out, read.agents)
 
 
 def match(
@@ -84,7 +84,7 @@ def match(
     flags = {"games": games, "openings": openings, "time": time, "seed": seed}
     config = match_config(game, (agent, opponent), flags | {"max_nodes": max_nodes})
     with start(config, out, workers) as started:
-        return _results(started, out, config.entrants)
+        return _results(started, out, config.agents)
 
 
 def tune(
@@ -117,30 +117,6 @@ def load(folder: PathLike) -> "Results":
         return _results(stored, folder)
 
 
-def tournament_config(
-    source: PathLike | Mapping[str, Any], seed: int | None, max_nodes: int | None = None
-) -> Config:
-    config = read_config(source, {} if seed is None else {"seed": argument("seed", seed)})
-    if max_nodes is None:
-        return config
-    return replace(config, limits=replace(config.limits, max_nodes=max_nodes))
-
-
-def match_config(game: SpecLike, agents: Iterable[AgentLike], flags: Mapping[str, Any]) -> Config:
-    """`flags` are named as the user wrote them, for the messages: `--max-nodes` or `max_nodes`."""
-    fields = {}
-    for flag, value in flags.items():
-        key = flag.lstrip("-").replace("-", "_")
-        if value is None:
-            continue
-        if key == "openings" and not isinstance(value, Mapping | list | tuple):
-            value = {"plies" if str(value).lstrip("-").isdigit() else "file": value}
-        elif key == "max_nodes":
-            key, value = "limits", {key: value}
-        fields["games_per_pair" if key == "games" else key] = argument(flag, value)
-    return read_match(argument("game", game), [argument("agent", each) for each in agents], fields)
-
-
 def start(
     config: Config,
     out: PathLike | None,
@@ -154,7 +130,7 @@ def start(
     size = count_argument("workers", workers, available_cores(), le=MAX_WORKERS)
     path = None if out is None else path_argument("out", out)
     wanted = {replay} if isinstance(replay, str) else set(replay)
-    names = [entrant.name for entrant in config.entrants]
+    names = [agent.name for agent in config.agents]
     replayed = {n for w in wanted - {"forfeits"} for n in match_names(argument("replay", w), names)}
     derived = [*SUMMARY_FILES, *game_files(config.game.name)]
     if config.marked:
@@ -228,13 +204,13 @@ def _live_reader(run: Run, builder: SummaryBuilder, view: LiveView) -> Callable[
     return read
 
 
-def _results(run: Run, out: PathLike | None, entrants: Iterable[Entrant] = ()) -> "Results":
+def _results(run: Run, out: PathLike | None, agents: Iterable[NamedSpec] = ()) -> "Results":
     games = GameSpool()
     summary = summarise(run, games.add)
     from arena.api.results import Results  # The command line has no need of pandas.
 
     folder = None if out is None else path_argument("out", out).absolute()
-    return Results(summary, games, folder, {each.name: each.spec for each in entrants})
+    return Results(summary, games, folder, {each.name: each.spec for each in agents})
 
 
 def _with_moves(run: Run, path: Path | None) -> Summary:
@@ -242,4 +218,4 @@ def _with_moves(run: Run, path: Path | None) -> Summary:
     if path is None:
         return summarise(run)
     with open_for_export(path, MOVES_LINE) as file:
-        return summarise(run, MovesSheet(file, MoversByTheRules(run.plan)).add)
+        return summarise(run, MovesCsvWriter(file, MoversByTheRules(run.plan)).add)

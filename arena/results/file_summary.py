@@ -12,7 +12,7 @@ import numpy as np
 from arena.core.errors import InputError, quote
 from arena.core.record import FIRST_MOVERS_HALVES
 from arena.core.words import counted, listed
-from arena.interchange.results import Reported
+from arena.interchange.results import ReportedGame
 from arena.results.comparison import Comparison
 from arena.results.standings import Collect, Standings
 from arena.results.tabulation import NO_MOVES, Crosstable, GameColumns, tabulate
@@ -39,7 +39,7 @@ class FileSummary(Standings):
 class FileGames:
     """The games of a file that can be rated, kept as six numbers each."""
 
-    def __init__(self, source: str, games: Iterable[Reported]) -> None:
+    def __init__(self, source: str, games: Iterable[ReportedGame]) -> None:
         """Read all the games. `source` is the file's name, for messages."""
         self._source, self._rows = source, array("q")
         self._players: dict[str, int] = {}
@@ -62,7 +62,7 @@ class FileGames:
         warnings += [*comparison.warnings(), *_repeats(crosstable)]
         return FileSummary(crosstable, comparison, self._source, warnings)
 
-    def _read(self, games: Iterable[Reported]) -> list[str]:
+    def _read(self, games: Iterable[ReportedGame]) -> list[str]:
         """Keep the games that can be rated, and return warnings that name the others."""
         players = self._players
         starts: dict[str | None, int] = {None: UNKNOWN_START}
@@ -154,7 +154,7 @@ def _byes(names: Iterable[str]) -> list[str]:
     ]
 
 
-def _named(game: Reported) -> str:
+def _named(game: ReportedGame) -> str:
     return f"{game.first} against {game.second} (line {game.line})"
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from arena.core.record import GameBlock
-from arena.interchange.sheets import game_columns
+from arena.interchange.export import game_columns
 
 IN_MEMORY_BYTES = 8 << 20
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from arena.core.errors import InputError
 from arena.store.blunders import forget_judgements
 from arena.store.database import connect, connect_in_memory
-from arena.store.dependencies import Dependencies
+from arena.store.dependencies import StoredDependencies
 from arena.store.folder import STORE
 from arena.store.games import GameStore
-from arena.tournament.dependencies import Ledger
+from arena.tournament.batch import THE_GAME
+from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.formats import format_of
 from arena.tournament.recheck import Findings, Uses, erratic_note, recheck
 from arena.tournament.runner import preview
 from arena.tournament.schedule import Schedule
-from arena.tournament.work import THE_GAME
 
 
 def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> Findings:
@@ -27,28 +27,32 @@ def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> Fi
     with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
         games = GameStore(connection, schedule.plan)
         pairings = preview(format_of(schedule), games)[0].pairings
-        ledger = Ledger(schedule, Dependencies(connection))
-        return recheck(schedule, games, pairings, ledger, on_loading)
+        tracker = DependencyTracker(schedule, StoredDependencies(connection))
+        return recheck(schedule, games, pairings, tracker, on_loading)
     return Findings(uses=dict(on_loading))
 
 
 def drop_outdated(
-    found: Findings, schedule: Schedule, games: GameStore, ledger: Ledger, out: Path | None
+    found: Findings,
+    schedule: Schedule,
+    games: GameStore,
+    tracker: DependencyTracker,
+    out: Path | None,
 ) -> None:
     """Drop the stored results that `recheck_folder` found out of date, and save what it saw."""
     warnings = schedule.config.secrets.hide(tuple(found.warnings()))
     schedule.plan = replace(schedule.plan, warnings=schedule.plan.warnings + warnings)
     if out and found.outdated:
-        ledger.link(found.pairings)  # A store of format 1 or 2 lacks the links.
+        tracker.link(found.pairings)  # A store of format 1 or 2 lacks the links.
         for name in found.outdated:
-            ledger.discard(name)
+            tracker.discard(name)
         games.outdate_derived()
         # Solved positions rest on the rules, and horizon curves on agents of a fixed depth.
         agents = schedule.setup.agents
         if any(name == THE_GAME or agents[name].fixed_depth for name in found.outdated):
             forget_judgements(out)
     for name, uses in found.uses.items():
-        ledger.add(name, uses)
+        tracker.add(name, uses)
     notes = games.notes() if found.erratic else {}
     for name in found.erratic:
         if (note := erratic_note(schedule, name)) not in notes:

@@ -6,30 +6,30 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from arena.config.tournament import Config
+from arena.config.validated import Config
 from arena.core.notices import notify
 from arena.core.record import GameBlock, PlayedGame, Void
 from arena.core.words import counted
 from arena.store.database import connect, connect_in_memory, migrate
-from arena.store.dependencies import Dependencies
+from arena.store.dependencies import StoredDependencies
 from arena.store.folder import Folder, open_for_writing, store_in
 from arena.store.games import GameStore, find_game
 from arena.store.logs import Logs
 from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
 from arena.store.redaction import redact_folder
-from arena.tournament.cluster.pool import ClusterPool
-from arena.tournament.dependencies import Ledger
+from arena.tournament.batch import Setup
+from arena.tournament.cluster.client import ClusterWorkers
+from arena.tournament.dependencies import DependencyTracker
+from arena.tournament.dispatch import LocalWorkers, Workers, new_worker
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import sequential_tests
-from arena.tournament.inspections import Describe, inspect
 from arena.tournament.lost_openings import LostOpenings
-from arena.tournament.pool import LocalPool, Pool, new_worker
+from arena.tournament.marking import Describe, inspect
 from arena.tournament.replays import ReplaySample
 from arena.tournament.resume import drop_outdated, games_to_play, recheck_folder
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
-from arena.tournament.work import Setup
 
 NoteTaker = LostOpenings | ReplaySample | ScoreRanges
 """Each sees all of a run's games, and works out one note that is stored beside them."""
@@ -119,33 +119,33 @@ def start_run(
         first = None
         if isinstance(workers, int):
             stack.callback((first := new_worker()).stop)  # It starts while the run is planned.
-        unloadable, warnings, lent, on_loading = try_agents(config)
-        schedule = Schedule(config, unloadable, warnings, lent)
+        unloadable, warnings, compiled, on_loading = try_agents(config)
+        schedule = Schedule(config, unloadable, warnings, compiled)
         found = recheck_folder(schedule, out, on_loading)
-        pool: Pool
+        pool: Workers
         if isinstance(workers, int):
             size = _workers_that_fit(schedule.setup, workers)
-            pool = LocalPool(schedule.setup, size, first=first)
+            pool = LocalWorkers(schedule.setup, size, first=first)
             stack.callback(pool.close)
         elif replayed or replay_forfeits or not out or games_to_play(schedule, out, found):
-            pool = stack.enter_context(contextlib.closing(ClusterPool(schedule.setup, workers)))
+            pool = stack.enter_context(contextlib.closing(ClusterWorkers(schedule.setup, workers)))
         else:
-            pool = LocalPool(schedule.setup, 1)  # A finished run needs no cluster.
+            pool = LocalWorkers(schedule.setup, 1)  # A finished run needs no cluster.
         folder = stack.enter_context(open_for_writing(out, derived_files)) if out else None
         migrate(connection := folder.connection if folder else connect_in_memory())
         if folder:
             redact_folder(folder, config.secrets)
         games = GameStore(connection, schedule.plan)
         stack.callback(games.commit)
-        ledger = Ledger(schedule, Dependencies(connection))
-        drop_outdated(found, schedule, games, ledger, out)
+        tracker = DependencyTracker(schedule, StoredDependencies(connection))
+        drop_outdated(found, schedule, games, tracker, out)
         warnings += found.warnings()
         if replayed or replay_forfeits:
             for pairing in preview(format_of(schedule), games)[0].pairings:
                 if (is_named := any(name in replayed for name in pairing.names)) or replay_forfeits:
                     games.discard(pairing, only_forfeits=not is_named)
         plan, to_play = preview(format_of(schedule), games)
-        ledger.link(plan.pairings)
+        tracker.link(plan.pairings)
         games.save_plan(plan)
         games.commit()
         for warning in warnings if to_play else ():
@@ -158,9 +158,9 @@ def start_run(
             or agent in replayed
             or (replay_forfeits and notes[name]["forfeits"])
         ]
-        not_inspected = _inspect_those_due(due, config, games, ledger, pool.size, describe)
+        not_inspected = _inspect_those_due(due, config, games, tracker, pool.size, describe)
         logs = Logs(out, dict(schedule.definitions))
-        runner = Runner(format_of(schedule), games, pool, logs, ledger if folder else None)
+        runner = Runner(format_of(schedule), games, pool, logs, tracker if folder else None)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
         takers[SCORE_DOUBTS] = ScoreRanges(config)
         if folder:
@@ -173,7 +173,7 @@ def _inspect_those_due(
     due: list[str],
     config: Config,
     games: GameStore,
-    ledger: Ledger,
+    tracker: DependencyTracker,
     workers: int,
     describe: Describe,
 ) -> list[Void]:
@@ -181,7 +181,7 @@ def _inspect_those_due(
     unavailable = []
     for agent, found, uses in inspect(config, due, workers, describe) if due else ():
         if uses:
-            ledger.add(agent, uses)
+            tracker.add(agent, uses)
         if isinstance(found, Void):
             unavailable.append(config.secrets.hide(found))
         else:

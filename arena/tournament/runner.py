@@ -15,11 +15,11 @@ from arena.core.record import GameBlock, Void
 from arena.store.games import GameStore
 from arena.store.logs import Logs
 from arena.store.plan import Pairing, Plan
-from arena.tournament.dependencies import Ledger
+from arena.tournament.batch import Batch, Played
+from arena.tournament.dependencies import DependencyTracker
+from arena.tournament.dispatch import Workers
 from arena.tournament.formats.base import Format
-from arena.tournament.pool import Pool
 from arena.tournament.suspensions import Suspensions
-from arena.tournament.work import Batch, Played
 
 COMMIT_SECONDS = 0.5
 LARGEST_BATCH = 20_000
@@ -52,15 +52,20 @@ class Runner:
     """Plays the games of each round that the store lacks. Nothing else writes games to it."""
 
     def __init__(
-        self, format: Format, games: GameStore, pool: Pool, logs: Logs, ledger: Ledger | None
+        self,
+        format: Format,
+        games: GameStore,
+        workers: Workers,
+        logs: Logs,
+        tracker: DependencyTracker | None,
     ) -> None:
-        """Without a `ledger`, the files that the agents use are not recorded."""
+        """Without a `tracker`, the files that the agents use are not recorded."""
         self.played_now = 0
-        self._ledger = ledger
+        self._tracker = tracker
         self._void_games = Counter[tuple[str, str]]()
         """The number of games that could not be played, by agent and cause."""
         self._chores: list[Callable[[], object]] = [_import_statistics]
-        self._format, self._games, self._pool, self._logs = format, games, pool, logs
+        self._format, self._games, self._workers, self._logs = format, games, workers, logs
         self._secrets = format.schedule.config.secrets
         self._suspensions = Suspensions(format.schedule.unloadable)
         self._backlog = Backlog(())
@@ -90,8 +95,8 @@ class Runner:
         self._bar = tqdm(total=format.plan.games, unit=" games", disable=None, leave=False)
         with self._bar:
             for pairings in format.rounds():
-                if self._ledger:
-                    self._ledger.link(pairings)
+                if self._tracker:
+                    self._tracker.link(pairings)
                 games.save_plan(format.plan)
                 for block, is_new in self._round(pairings):
                     if isinstance(block, Void):
@@ -106,8 +111,8 @@ class Runner:
                         break
                 if self._void_games:
                     break  # Any later round would be drawn up from results that are not whole.
-        self._pool.close()
-        changed = tuple(self._ledger.finish()) if self._ledger else ()
+        self._workers.close()
+        changed = tuple(self._tracker.finish()) if self._tracker else ()
         games.save_plan(replace(format.plan, warnings=format.plan.warnings + changed))
         games.commit()
 
@@ -141,18 +146,20 @@ class Runner:
         if perf_counter() - self._committed_at > COMMIT_SECONDS:
             self._games.commit()
             self._committed_at = perf_counter()
-        for played in self._pool.collect(timeout) if self._under_way else ():
+        for played in self._workers.collect(timeout) if self._under_way else ():
             self._take_in(played)
 
     def _hand_out(self) -> None:
         """Give a batch to each free worker."""
-        while self._backlog.games and self._under_way < self._pool.size and not self._errors:
-            batch = self._backlog.take(self._pool.size, self._format.games_ahead())
+        while self._backlog.games and self._under_way < self._workers.size and not self._errors:
+            batch = self._backlog.take(self._workers.size, self._format.games_ahead())
             names = batch.pairing.names
             if void := self._suspensions.void_among(names):
                 self._set_aside(batch, void._replace(games=len(batch.numbers)))
             else:
-                self._pool.submit(replace(batch, suspended=self._suspensions.forfeits_among(names)))
+                self._workers.submit(
+                    replace(batch, suspended=self._suspensions.forfeits_among(names))
+                )
                 self._under_way += 1
 
     def _set_aside(self, batch: Batch, void: Void, after: int = 0) -> None:
@@ -162,13 +169,13 @@ class Runner:
 
     def _take_in(self, played: Played) -> None:
         """Store the games and logs that a worker has sent."""
-        if self._ledger:
+        if self._tracker:
             for name, log in played.logs:
-                self._ledger.add(name, log.uses)
+                self._tracker.add(name, log.uses)
         played = played.hiding(self._secrets)
         pairing, block = played.batch.pairing, played.block
         specs = self._format.schedule.setup.specs(played.batch)
-        if any(spec.is_outside for spec in specs.values()):
+        if any(spec.is_user_code for spec in specs.values()):
             for game in block.games():
                 self._suspensions.observe(game)
         if played.void:

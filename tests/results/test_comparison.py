@@ -9,7 +9,7 @@ import pytest
 import arena
 from arena.cli import common
 from arena.core.record import Result
-from arena.interchange.results import Reported
+from arena.interchange.results import ReportedGame
 from arena.results.file_summary import FileGames
 from arena.views.terminal import render_rated
 
@@ -20,7 +20,7 @@ def match(agent, opponent, outcomes, openings=0):
         names = (opponent, agent) if number % 2 else (agent, opponent)
         winner = None if outcome == "D" else (number + (outcome == "L")) % 2
         start = f"opening {number // 2 % openings}" if openings else ""
-        yield Reported(number, *names, Result.of(winner), start=start, moves=f"line {number}")
+        yield ReportedGame(number, *names, Result.of(winner), start=start, moves=f"line {number}")
 
 
 def rated(*matches):

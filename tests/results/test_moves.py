@@ -60,7 +60,8 @@ def test_a_plug_in_reports_only_the_moves_that_it_chooses_to(write):
     assert own.query("ply <= 2")[["nodes", "depth", "score"]].values.tolist() == [[7, 4, -1e9]] * 4
     assert own.query("ply > 2")[["nodes", "depth", "score"]].isna().all(axis=None)
     bad = write("bad.py", "def choose(position, context): context.report(score='high')")
-    assert "score must be a number, not 'high' (bad.py, line 1)" in run(bad).games.detail[0]
+    crashed = run(bad, games_per_pair=2).games
+    assert "score must be a number, not 'high' (bad.py, line 1)" in crashed.detail[0]
 
 
 @pytest.mark.parametrize(

@@ -43,12 +43,19 @@ def test_a_stored_run_gives_the_tables_that_it_gave_then(tmp_path, version):
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 @pytest.mark.slow
-def test_the_same_config_still_gives_the_same_ids_and_games(tmp_path, version):
+def test_the_same_config_still_gives_the_same_ids(tmp_path, version):
     stored = FORMATS / str(version)
     shutil.copy(stored / "arena.db", tmp_path)
     assert arena.run(stored / "config.yaml", tmp_path, workers=1).played_now == 0
-    afresh = arena.run(stored / "config.yaml", workers=1).games
-    assert list(afresh.moves) == [game["moves"] for game in rows(stored / "games.csv")]
+
+
+@pytest.mark.slow
+def test_the_same_config_still_gives_the_same_games():
+    """Every format's folder was played from the same agents and seed."""
+    afresh = arena.run(FORMATS / str(FORMAT) / "config.yaml", workers=1).games
+    for version in range(1, FORMAT + 1):
+        stored = rows(FORMATS / str(version) / "games.csv")
+        assert list(afresh.moves) == [game["moves"] for game in stored]
 
 
 def stored_format(folder):
@@ -67,7 +74,7 @@ def test_format_1_is_migrated_only_by_a_run_and_its_moves_have_no_figures(tmp_pa
     report(tmp_path)
     assert stored_format(tmp_path) == 1
 
-    after = arena.run(FORMATS / "1/config.yaml", tmp_path, workers=1, replay="forfeits")
+    after = arena.run(FORMATS / "1/config.yaml", tmp_path, workers=1, replay="=1+1")
     assert (stored_format(tmp_path), repeatable(after)) == (FORMAT, repeatable(before))
     assert 0 < after.moves.seconds.count() < len(after.moves)
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 
 import arena
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.core.record import GameRecord
 from arena.results.summary_builder import SummaryBuilder
 from arena.store.games import GameStore

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 import arena
+from arena.store.games import GameStore
 from arena.tournament.formats import FORMATS
 from arena.tournament.formats.base import Format, PairingRequest
 from tests.helpers import command, json_of, start, wait_until
@@ -140,6 +141,25 @@ def stored_count(folder):
 
 
 @pytest.mark.slow
+def test_a_tuning_that_stops_part_way_goes_on_to_the_same_result(tmp_path, monkeypatch):
+    tuning, add = config(DEEP, {"depth": [1, 2]}, 200), GameStore.add
+
+    def add_and_stop_in_round_two(store, pairing, block):
+        add(store, pairing, block)
+        if pairing.round == 2:
+            raise arena.UnfinishedError("stopped")
+
+    with monkeypatch.context() as patch, pytest.raises(arena.UnfinishedError, match="stopped"):
+        patch.setattr(GameStore, "add", add_and_stop_in_round_two)
+        arena.tune(tuning, tmp_path, workers=1)
+    assert "unfinished" in arena.load(tmp_path).warnings[0]
+    kept, whole = stored_count(tmp_path), arena.tune(tuning, workers=1)
+    assert kept > 0
+    resumed = arena.tune(tuning, tmp_path, workers=1)
+    assert resumed == replace(whole, played_now=whole.played_now - kept)
+
+
+@pytest.mark.exhaustive
 def test_a_killed_tuning_goes_on_to_the_same_result(tmp_path):
     (file := tmp_path / "t.yaml").write_text(json.dumps(config(DEEP, {"depth": [1, 2]}, 6000)))
     out = tmp_path / "out"

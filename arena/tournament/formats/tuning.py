@@ -16,7 +16,7 @@ import yaml
 
 from arena.core.digest import digest
 from arena.core.record import FORFEITS, GameBlock
-from arena.core.source import written
+from arena.core.source import value_for_config
 from arena.core.words import counted
 from arena.store.plan import TuningLog, TuningRound
 from arena.tournament.formats.base import AdaptiveFormat, PairingRequest, Round
@@ -49,7 +49,7 @@ class Tuner(AdaptiveFormat):
                 f"The confirmation match has only {counted(held_out, 'opening')}, so it can show "
                 'little. Give more "openings", such as {plies: 4}.'
             )
-        start = schedule.participant(tune.agent.name)
+        start = schedule.stored_spec(tune.agent.name)
         self.plan = replace(
             self.plan,
             pairs=tune.confirmation_pairs,
@@ -107,7 +107,7 @@ class Tuner(AdaptiveFormat):
         """Enter the agent with the tuned values, and return its match with the starting agent."""
         self.status, log = "Confirming", self._log
         self._enter(log.tuned, values)
-        participants = tuple(map(self.schedule.participant, (log.tuned, log.start)))
+        participants = tuple(map(self.schedule.stored_spec, (log.tuned, log.start)))
         self.plan = replace(self.plan, participants=participants)
         self._record(replace(log, agent_file=self._agent_file(values)))
         return [
@@ -145,7 +145,8 @@ class Tuner(AdaptiveFormat):
         """Return the text of `tuned.yaml`, which defines the agent with these values."""
         spec = self._tune.spec_with(values)
         options = {
-            key: written(value, self._tune.path_to) for key, value in spec.settings().items()
+            key: value_for_config(value, self._tune.path_to)
+            for key, value in spec.settings().items()
         }
         plain = json.loads(json.dumps({"type": spec.name, **options}, default=str))
         plain = self.schedule.config.secrets.hide(plain)
