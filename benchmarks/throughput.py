@@ -8,7 +8,8 @@ from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
 from open_spiel.python.bots.uniform_random import UniformRandomBot
 
 import arena
-from arena.api.runs import start, summarise, tournament_config
+from arena.api.arguments import tournament_config
+from arena.api.runs import start, summarise
 from benchmarks.measuring import (
     Row,
     best_rates,

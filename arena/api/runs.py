@@ -13,10 +13,10 @@ from arena.api.arguments import (
     SpecLike,
     argument,
     count_argument,
+    match_config,
     path_argument,
+    tournament_config,
 )
-from arena.api.arguments import match_config as match_config  # forward
-from arena.api.arguments import tournament_config as tournament_config  # forward
 from arena.api.stored_specs import MoversByTheRules
 from arena.config.agents import match_names
 from arena.config.validated import Config, NamedSpec
@@ -32,9 +32,9 @@ from arena.results.tuning import Tuning
 from arena.store.folder import BusyError, open_for_export, store_in
 from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.run import Run, start_run, stored_run
-from arena.views.feedback import describe
-from arena.views.files import FEEDBACK, SUMMARY_FILES, files_of
-from arena.views.html.page import compile_templates
+from arena.views.feedback import FEEDBACK, describe
+from arena.views.files import SUMMARY_FILES, files_of
+from arena.views.html.render import compile_templates
 from arena.views.live import LiveView
 
 if TYPE_CHECKING:

@@ -40,7 +40,7 @@ class WatchedRun:
         self._reader = threading.Thread()
         self._lock, self._rest_until = threading.Lock(), 0.0
         self._reading = threading.Lock()
-        """This lock is held for seconds, so `snapshot` must never wait for it."""
+        """The lock held while the store is read. That takes seconds, so pages never wait for it."""
 
     def snapshot(self) -> Snapshot:
         """Return the run as it stands, or the last reading if a new one is taking too long."""

@@ -132,7 +132,10 @@ class Comparison:
         )
 
     def _beaten_by(self, agent: str) -> set[str]:
-        """Return whom an agent clearly beat, and whom those clearly beat that it never met."""
+        """Return the opponents that an agent clearly beat.
+
+        An agent that it never met is included if one of those opponents clearly beat that agent.
+        """
         number = self._crosstable.numbers[agent]
         beaten = self._certain_leads[number] > 0
         beaten |= self._certain_leads[beaten].any(axis=0) & ~self._crosstable.has_met(number)

@@ -19,7 +19,7 @@ ID_DIGITS = 2 * ID_BYTES
 RESULTS = ("win", "draw", "loss", "first", "second")
 """The results to filter by. A win or a loss is from the side of the filter's agent."""
 BLUNDERS = ("yes", "no", "unjudged")
-"""To filter by: a game has a proved blunder, has only moves proved right, or neither."""
+"""The filters on blunders: a game has a proved one, has only moves proved right, or neither."""
 
 
 class GameKind(NamedTuple):
@@ -89,7 +89,7 @@ class GameIndex:
     """
 
     def __init__(self, judged: Iterable[BlunderCount]) -> None:
-        """`judged` has stored counts of blunders. It may lack some games, and may have others."""
+        """Start an empty index. `judged` has counts of blunders, for any games that have them."""
         self._judged = np.fromiter(judged, np.dtype((np.int64, len(BlunderCount._fields))))
         self.is_judged = len(self._judged) > 0
         self._keys, self._opening_plies = array("q"), array("i")
@@ -116,7 +116,7 @@ class GameIndex:
         """Match the games with their counts of blunders. No more games may be added after this."""
         self._by_code = [GameKind._make(each) for each in self._codes]
         self._is_known = np.zeros(len(self._kinds), np.bool_)
-        """Whether each game has been looked at."""
+        """Whether each game has a stored count of its blunders."""
         counts = np.zeros((len(self._kinds), 4), np.int32)
         if self.is_judged:
             keys, stored = np.asarray(self._keys), self._judged[:, 0]
@@ -125,7 +125,7 @@ class GameIndex:
             self._is_known = stored[rows] == keys
             counts[self._is_known] = self._judged[rows[self._is_known], 1:]
         self._blunders, self._unjudged = counts[:, :2], counts[:, 2:]
-        """Each of these two has a row for each game, and a column for each seat."""
+        """The numbers of blunders and of unjudged moves, by game and then by seat."""
         del self._judged, self._keys
 
     def sift(self, wanted: GameFilter) -> NDArray[np.intp]:
@@ -170,7 +170,3 @@ class GameIndex:
 
 def _as_numbers(ids: Collection[str]) -> NDArray[np.uint64]:
     return np.frombuffer(bytes.fromhex("".join(ids)), ">u8")
-
-
-Filter = GameFilter  # forward
-Entry = IndexEntry  # forward

@@ -40,6 +40,3 @@ class GameSpool:
         """Yield a row for each game, with the columns of `games.csv`."""
         for block in self.blocks():
             yield from zip(*game_columns(block).values(), strict=True)
-
-
-GamesTable = GameSpool  # forward

@@ -36,9 +36,6 @@ class RoundMatch(NamedTuple):
         return f"{points:.10g}–{games - points:.10g}" if games else ""
 
 
-Match = RoundMatch  # forward
-
-
 class Rounds(ABC):
     """What the standings and the report need to know of a format that is played in rounds."""
 

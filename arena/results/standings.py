@@ -24,14 +24,6 @@ class Standings:
     crosstable: "Crosstable"
     comparison: "Comparison"
 
-    @property
-    def meetings(self) -> "Crosstable":  # forward: crosstable
-        return self.crosstable
-
-    @property
-    def strengths(self) -> "Comparison":  # forward: comparison
-        return self.comparison
-
     @cached_property
     def tallies(self) -> dict[str, Tally]:
         """Each agent's wins, draws and losses, in the order of the standings."""
@@ -128,6 +120,3 @@ def _counts(tally: Tally) -> dict[str, Any]:
 
 def _elo(estimate: Estimate) -> dict[str, float | None]:
     return {"elo": estimate.elo, "elo_low": estimate.low, "elo_high": estimate.high}
-
-
-Scoreboard = Standings  # forward

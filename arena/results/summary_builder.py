@@ -31,8 +31,9 @@ class SummaryBuilder:
 
     def __init__(self) -> None:
         self._pairs: list[tuple[str, str]] = []
+        """The two agents of each block of games."""
         self._starts, self._sizes = array("i"), array("i")
-        """With `_pairs`, each block's two agents, first game number, and number of games."""
+        """The number of each block's first game, and how many games the block has."""
         self._half_points, self._is_forfeit = bytearray(), bytearray()
         self._fingerprints = array("q")
         self._seconds: dict[str, float] = defaultdict(float)

@@ -48,9 +48,9 @@ class Crosstable:
     """
 
     def __init__(self, matches: Matches, counts: Integers, counted_once: Flags) -> None:
-        """`counts` is indexed by the match, its agent's seat, and `WINS`, `DRAWS` and so on."""
+        """Index `counts`, whose axes are the match, its agent's seat, and the kind of result."""
         self.matches = matches
-        """The same games as samples, from which Elo figures are computed."""
+        """The games as samples, from which Elo figures are computed."""
         self.counted_once = counted_once
         """For each match, whether its samples leave out the games that repeat an earlier one."""
         self.names = matches.names
@@ -126,7 +126,7 @@ def tabulate(names: list[str], met: Integers, games: GameColumns) -> Crosstable:
 
 
 def _count_results(games: GameColumns, matches: int) -> Integers:
-    """Return the five counts of each match's agent in each of the two seats."""
+    """Count each match's wins, draws, losses and forfeits, by the seat of the match's agent."""
     match, seat, _ = games.outcomes
     result = LOSSES - games.outcomes.half_points  # 2, 1 and 0 become WINS, DRAWS and LOSSES.
     cell = 10 * match + (5 * seat + result)

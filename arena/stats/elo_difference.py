@@ -16,13 +16,13 @@ ELO_PER_LOGIT = 400 / math.log(10)
 TAIL = 0.025
 """The chance that the truth lies beyond one given end of a 95% interval."""
 RARE = 6
-"""With fewer points than this, the normal approximation puts the lower bound too high."""
+"""The number of points below which a match's lower bound is the exact Poisson one."""
 LEAST_ALLOWANCE = 0.09
 """The least variance allowed for an unseen win or loss: that of a game at a score of 10%."""
 FEWEST_TOSSES = 6
-"""With fewer coin tosses than this, even all heads could be luck."""
+"""The fewest independent games that can show one agent to be stronger, if it wins them all."""
 MOST_TOSSES_OF_AN_OPENING = 4
-"""An opening may suit one agent, so its games are never worth more independent ones than this."""
+"""The most independent games that one opening's games are worth, as it may suit one agent."""
 
 
 def elo_of(score: Floats) -> Floats:
@@ -73,7 +73,7 @@ def certain_leads(matches: Matches, differences: Floats) -> Floats:
 
 
 def _independent_games(matches: Matches, squares: Floats) -> Floats:
-    """Return how many coin tosses each match is worth at least. A repeated game adds nothing."""
+    """Return how many independent games each match is worth at least. A repeat adds nothing."""
     mean, size = matches.score, matches.size
     games = np.minimum(matches.distinct_games, matches.games)
     # The more the openings differ, the more the games of each one go together.
@@ -84,14 +84,14 @@ def _independent_games(matches: Matches, squares: Floats) -> Floats:
 
 
 def _by_tosses(tail: float, mean: Floats, tosses: Floats) -> Floats:
-    """Return the lower end of the exact binomial interval (Clopper and Pearson's)."""
+    """Return the low end of a score's exact binomial (Clopper–Pearson) interval."""
     return _once_each(lambda a, b: betaincinv(a, b, tail), mean * tosses, (1 - mean) * tosses + 1)
 
 
 def _by_spread(
     tail: float, mean: Floats, squares: Floats, size: Floats, distinct_games: Floats
 ) -> Floats:
-    """Return the lower end of a t interval in Wilson's form, which stays between 0 and 1."""
+    """Return the low end of a score's t interval, in Wilson's form, which stays within 0 to 1."""
     # A match with few decisive games understates its spread, so allow for one more win and loss.
     games_in_sample, of_a_toss = np.maximum(distinct_games / size, 1), mean * (1 - mean)
     allowance = 2 * np.maximum(of_a_toss, LEAST_ALLOWANCE) / (size * games_in_sample**2)

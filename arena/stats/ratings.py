@@ -17,9 +17,9 @@ from arena.stats.samples import NO_OPENING, Floats, Integers, Matches
 
 MOST_STEPS = 200
 PRIOR_VARIANCE = 0.5
-"""A virtual draw adds the spread of one win and one loss, so no interval has zero width."""
+"""The variance that each agent's made-up draw adds, so that no rating's interval has zero width."""
 ENOUGH_FREEDOM = 10
-"""With this many degrees of freedom, an agent's own scatter over the openings can stand alone."""
+"""The degrees of freedom (openings, less one) from which each agent's own variance is trusted."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def tighten_extremes(fit: RatingFit, names: list[str], leads: Floats) -> dict[st
 def _rate_lone_matches(
     matches: Matches, groups: list[list[int]], anchor: Anchor | None
 ) -> dict[int, Estimate]:
-    """Rate two agents that met only each other by their match's Elo, so that the two agree.
+    """Rate two agents that met only each other so that their gap is their match's Elo difference.
 
     They are left out where the fit knows more: if one mostly moved first, or won every game.
     """
@@ -164,7 +164,8 @@ class _BradleyTerry:
 
     The games are summed into cells, each with a number of games and the agent's points in them.
     A match is a column of three cells: the agent first, the agent second, and virtual draws.
-    One more virtual draw, between equals, keeps the advantage finite.
+    Virtual draws are made-up games that keep a rating finite even if its agent won every real game.
+    One more of them, between equals, keeps the advantage finite.
     """
 
     def __init__(self, matches: Matches) -> None:
@@ -226,7 +227,10 @@ class _BradleyTerry:
         return inverse @ scatter @ inverse, float(stdtrit(freedom, 1 - TAIL))
 
     def _scatter(self, chances: Floats, cluster: Integers) -> Floats:
-        """Return the sum of the outer products of each cluster's gradient of the likelihood."""
+        """Return how far the results scatter about the fit, as a matrix over the parameters.
+
+        It sums the outer products of each cluster of samples' gradient of the log-likelihood.
+        """
         samples = self.matches.samples
         surplus = samples.points - samples.games * chances[:2, samples.match].T
         surplus *= (self.weights * np.sqrt(self.times))[:, None]
@@ -257,13 +261,20 @@ class _BradleyTerry:
         return information
 
     def _by_parameter(self, cells: Floats) -> Floats:
-        """For each parameter, sum the cells, each signed as the parameter is in its lead."""
+        """Turn a value for each cell into a sum for each parameter, as in a gradient.
+
+        A cell adds to its agent's rating and subtracts from its opponent's. It adds to the
+        advantage if the agent moved first, and subtracts from it if the opponent did.
+        """
         each = cells.sum(axis=0)
         ahead, behind = (np.bincount(i, each, self.agents) for i in (self.agent, self.opponent))
         return np.append(ahead - behind, self.seats @ cells.sum(axis=1))
 
     def _weighted_square(self, cells: Floats) -> Floats:
-        """For every two parameters, sum the cells, each times both parameters' signs in it."""
+        """Turn a value for each cell into a matrix over the parameters, as in a Hessian.
+
+        Each cell counts with the product of the two signs that `_by_parameter` gives it.
+        """
         square = np.zeros((self.agents + 1, self.agents + 1))
         each = -cells.sum(axis=0)
         square[self.agent, self.opponent] = square[self.opponent, self.agent] = each

@@ -15,7 +15,7 @@ from arena.core.record import FIRST_MOVERS_HALVES, GameBlock, Result
 
 LARGEST_NORMALIZED = 200
 MOST_IDENTICAL_PAIRS = 20
-"""The test gives up if this many pairs of games are all the same, move for move."""
+"""An SPRT gives up if this many pairs of games are all the same, move for move."""
 SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 """The scores that an agent can make in a pair of games."""
 UNSEEN = 1e-3
@@ -84,7 +84,7 @@ class SequentialTest:
     """
 
     def __init__(self, test: Sprt, most_pairs: int, at_the_limit: Ending) -> None:
-        """`at_the_limit` is the ending to report if `most_pairs` leave the test undecided."""
+        """Start a test, which ends as `at_the_limit` if it is undecided after `most_pairs`."""
         self.progress = SprtProgress()
         self._test, self._most_pairs, self._at_the_limit = test, most_pairs, at_the_limit
         self._counts = [0] * 5

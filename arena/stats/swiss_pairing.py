@@ -16,7 +16,7 @@ LOT_BITS = 40
 """The random bits added to each pair's cost, to break ties between equally good rounds."""
 ATTEMPTS = 30
 MOST_TO_LOOK_AHEAD = 50
-"""In a field of more players than this, searching for a new reserve of rounds is too slow."""
+"""The most players for whom `SwissPairer` searches for a new reserve of rounds, which is slow."""
 
 
 class SwissPairer:

@@ -13,7 +13,7 @@ class SwissPoints:
     """Each agent's points so far. They are exact fractions, so that equal scores compare equal."""
 
     def __init__(self, agents: Iterable[str], unloadable: Collection[str]) -> None:
-        """The `unloadable` agents earn no points, even for a bye."""
+        """Start every agent on 0 points. The `unloadable` agents stay there, even after a bye."""
         self.points = dict.fromkeys(agents, Fraction(0))
         self._unloadable = unloadable
         self._opponents: dict[str, list[str]] = {agent: [] for agent in self.points}

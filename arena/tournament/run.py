@@ -32,7 +32,7 @@ from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
 
 NoteTaker = LostOpenings | ReplaySample | ScoreRanges
-"""Each sees all of a run's games, and works out one note that is stored beside them."""
+"""A note taker sees all of a run's games, and works out one note to store beside them."""
 
 
 class Run:
@@ -46,13 +46,16 @@ class Run:
         note_takers: Mapping[str, NoteTaker] | None = None,
         not_inspected: Sequence[Void] | None = None,
     ) -> None:
-        """`not_inspected` lists the agents that were unavailable, or is None for a stored run."""
+        """Wrap the stored games, and the `runner` that plays any that are missing.
+
+        `not_inspected` lists the agents that were unavailable, or is None if the run is only read.
+        """
         self._not_inspected = not_inspected
         self.plan, self.folder, self.played_now = games.plan, folder, 0
         self.notes: dict[str, Any] = {
             k: v for k, v in games.notes().items() if k.startswith(LASTING) or not runner
         }
-        """What has been worked out with the rules at hand, so that a report needs none."""
+        """The run's notes by name: results that need the rules, so that a report does not."""
         self._games, self._runner = games, runner
         self._note_takers = {k: v for k, v in (note_takers or {}).items() if k not in self.notes}
 

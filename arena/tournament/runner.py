@@ -59,7 +59,7 @@ class Runner:
         logs: Logs,
         tracker: DependencyTracker | None,
     ) -> None:
-        """Without a `tracker`, the files that the agents use are not recorded."""
+        """Get ready to play. With no `tracker`, the files that the agents use are not recorded."""
         self.played_now = 0
         self._tracker = tracker
         self._void_games = Counter[tuple[str, str]]()

@@ -46,7 +46,7 @@ class Schedule:
         agent_warnings: Sequence[str] = (),
         compiled: Mapping[str, Preparation] = {},
     ) -> None:
-        """The last three arguments are what `try_agents` learnt of the users' agents."""
+        """Plan a config's run. The other arguments are what `try_agents` learnt of its agents."""
         self.unloadable = unloadable
         self.config = config
         self._agents = {agent.name: agent for agent in config.agents}

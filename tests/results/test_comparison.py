@@ -7,11 +7,12 @@ import random
 import pytest
 
 import arena
-from arena.cli import common
+from arena.cli import output
 from arena.core.record import Result
 from arena.interchange.results import ReportedGame
 from arena.results.file_summary import FileGames
-from arena.views.terminal import render_rated
+from arena.views import text
+from arena.views.run import ratings_document
 
 
 def match(agent, opponent, outcomes, openings=0):
@@ -21,6 +22,10 @@ def match(agent, opponent, outcomes, openings=0):
         winner = None if outcome == "D" else (number + (outcome == "L")) % 2
         start = f"opening {number // 2 % openings}" if openings else ""
         yield ReportedGame(number, *names, Result.of(winner), start=start, moves=f"line {number}")
+
+
+def render_rated(summary):
+    return text.render(ratings_document(summary))
 
 
 def rated(*matches):
@@ -138,8 +143,8 @@ def test_the_sprt_names_its_scale(model, games):
 
 
 def test_streamed_json_is_the_same_text(capfd, monkeypatch):
-    monkeypatch.setattr(common, "ROWS_AT_A_TIME", 4)
+    monkeypatch.setattr(output, "ROWS_AT_A_TIME", 4)
     board = rated(match("},\n      {", "Zoë", "WDL"), match("Zoë", "C", "WW"), match("C", "D", "L"))
-    common.print_streamed(board.document(iter))
+    output.print_streamed_json(board.document(iter))
     expected = json.dumps(board.document(), indent=2) + "\n"
     assert capfd.readouterr().out == expected.replace("\n", os.linesep)

@@ -1,1 +1,0 @@
-from arena.results.game_spool import GamesTable as GamesTable  # forward

@@ -1,1 +1,0 @@
-from arena.results.standings import Scoreboard as Scoreboard  # forward
