@@ -6,8 +6,7 @@ from dataclasses import replace
 from arena.agents.agent_cache import MOST_BYTES
 from arena.core.errors import ArenaError, UnfinishedError
 from arena.processes.child import ChildError
-from arena.processes.pool import Job
-from arena.processes.pool import Pool as ProcessPool
+from arena.processes.pool import Job, Pool
 from arena.processes.remote import Remote
 from arena.processes.resources import available_memory
 from arena.tournament.batch import Batch, Played, Setup
@@ -50,7 +49,7 @@ class LocalWorkers(Workers):
         self.size = size
         memory = min(MOST_BYTES, available_memory() // 2 // (size + neighbours))
         self._worker = Worker(setup, memory)
-        self._pool = ProcessPool(size, new_worker, [first] if first else [])
+        self._pool = Pool(size, new_worker, [first] if first else [])
         self._unplayed: dict[Job[FinishedGames], Batch] = {}
         """For each job under way, the games of its batch that have yet to come back."""
 
@@ -106,7 +105,3 @@ def _lost(error: ChildError) -> UnfinishedError:
     return UnfinishedError(
         f"A worker {error}. Finished games are kept. If memory ran out, use fewer --workers."
     )
-
-
-Pool = Workers  # forward
-LocalPool = LocalWorkers  # forward

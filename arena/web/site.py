@@ -1,9 +1,7 @@
 """What one server has to show, and how a request's words become games and positions."""
 
-import contextlib
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from flask import abort, current_app, request
@@ -83,22 +81,11 @@ class Site:
             self._free_searches.release()
 
     def consult(self, expert: Any, question: Any) -> Any:  # forward: call_remotely
-        return self.call_remotely(expert if callable(expert) else _Readied(expert), question)
+        return self.call_remotely(expert, question)
 
     def close(self) -> None:
         """Stop every search."""
         self._pool.close()
-
-
-@dataclass
-class _Readied:  # TRANSITIONAL
-    expert: Any
-
-    def __call__(self, question: Any) -> Any:
-        if not hasattr(self, "answer"):
-            self.stack = contextlib.ExitStack()
-            self.answer: Any = self.expert.ready(self.stack)
-        return self.answer(question)
 
 
 def site() -> Site:

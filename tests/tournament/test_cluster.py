@@ -87,10 +87,12 @@ def config(write):
 
 def test_losing_a_worker_and_then_the_scheduler_loses_no_game(tmp_path, empty_cluster, config):
     cluster = empty_cluster
-    out, (doomed, survivor) = tmp_path / "out", (cluster.add_worker() for _ in range(2))
+    out, workers = tmp_path / "out", [cluster.add_worker() for _ in range(2)]
     run = start("run", config, "--out", out, "--scheduler", cluster.address)
-    wait_until(lambda: stored_games(out) and doomed.children())
+    wait_until(lambda: stored_games(out))
+    doomed, survivor = workers if workers[0].children() else workers[::-1]
     orphans = doomed.children(recursive=True)
+    assert orphans
     doomed.kill()
     assert run.wait(120) == 0, run.stderr.read()
     run.communicate()

@@ -202,6 +202,3 @@ def _check_nothing_was_missed(played: Played) -> None:
                     f"{name or 'The game'} needs {use.path}, which the cluster's workers lack. "
                     f'List it under "files", so that it is sent to them. {RESUME}'
                 )
-
-
-ClusterPool = ClusterWorkers  # forward

@@ -1,1 +1,0 @@
-from arena.tournament.cluster.client import ClusterPool as ClusterPool  # forward
