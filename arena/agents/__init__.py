@@ -9,7 +9,7 @@ from arena.agents.gtp import GtpSpec
 from arena.agents.mcts import MctsSpec
 from arena.agents.minimax import MinimaxSpec
 from arena.agents.process import ProcessSpec
-from arena.agents.python import Python
+from arena.agents.python import PythonSpec
 from arena.agents.random_agent import RandomSpec
 from arena.agents.uci import UciSpec
 from arena.core.agent import AgentSpec
@@ -19,7 +19,7 @@ AGENTS: tuple[type[AgentSpec], ...] = (
     GreedySpec,
     MinimaxSpec,
     MctsSpec,
-    Python,
+    PythonSpec,
     ProcessSpec,
     UciSpec,
     GtpSpec,

@@ -10,7 +10,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.rules import Preparation
 from arena.processes.resources import descendants_memory, most_children
-from arena.search.binding import may_compile
+from arena.search.compiling import may_compile
 
 MOST_BYTES = 1 << 30
 """By default, idle agents are closed once the agents' processes use more memory than this."""

@@ -8,7 +8,7 @@ from arena.core.errors import InputError, printable
 from arena.core.limits import NO_LIMITS
 from arena.core.position import Position, coded_moves
 from arena.core.record import Termination
-from arena.processes.pauses import PAUSES, SHORTEST_PAUSE
+from arena.processes.clocks import PAUSES, SHORTEST_PAUSE
 
 
 def ask(

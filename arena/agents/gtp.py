@@ -18,7 +18,7 @@ from arena.core.record import Termination
 from arena.core.source import Options
 from arena.games.go.cleanup import Cleanup
 from arena.processes.child import Child
-from arena.processes.pauses import awake
+from arena.processes.clocks import awake
 
 COLOURS = "black", "white"
 SEED = "set_random_seed"

@@ -9,15 +9,11 @@ from arena.agents.heuristics import HeuristicSpec
 from arena.agents.hosted import Hosted
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Log, Turn
 from arena.core.decision import Decision
-from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
-from arena.core.record import Termination
 from arena.core.rules import Buffer, Preparation
-from arena.processes.child import ChildError
-from arena.processes.pauses import awake
-from arena.search.on_cells import OnCells
+from arena.search.board_heuristic import BoardHeuristic
 
 NODES_BETWEEN_CHECKS = 2048
 """The search stops this often to look for Ctrl-C. It has no clock, so it need not stop oftener."""
@@ -35,7 +31,9 @@ class InProcessHeuristicAgent(Agent):
         self, spec: AgentSpec, game: Game, limits: Limits, compiled: Preparation, host: Hosted
     ) -> None:
         assert isinstance(spec, HeuristicSpec)
-        heuristic = OnCells(game.rules, lambda: compiled, self._score_in_host, NODES_BETWEEN_CHECKS)
+        heuristic = BoardHeuristic(
+            game.rules, lambda: compiled, self._score_in_host, NODES_BETWEEN_CHECKS
+        )
         self._host = host
         self._local_search = spec.search_with(heuristic, game, limits)
         self._local_search.start()
@@ -70,13 +68,4 @@ class InProcessHeuristicAgent(Agent):
 
     def _score_in_host(self, cells: Buffer, piece: int) -> int:
         self._messages_saved -= 1
-        host, turn = self._host, self._turn
-        try:
-            waited_from, child = awake(), host.connected()
-            turn.began += awake() - waited_from  # Starting is never charged to an agent.
-            host.start_timing(child, turn)
-            return int(host._call(child, host.deadline(turn), ("of_cells", cells, piece)))
-        except InputError as error:
-            raise ForfeitError(Termination.CRASH, str(error)) from None
-        except ChildError as error:
-            raise host.forfeit_for(error, turn) from None
+        return self._host.score_cells(cells, piece, self._turn)

@@ -11,8 +11,7 @@ from arena.core.limits import Limits
 from arena.core.options import option
 from arena.core.position import Position
 from arena.core.scores import Value
-from arena.search.monte_carlo import MonteCarloSearcher, MoveStatistics
-from arena.search.uct import NOBODY, UNPROVEN
+from arena.search.mcts import NOBODY, UNPROVEN, MonteCarloSearcher, MoveStatistics
 
 DEFAULT_SIMULATIONS = 1000
 

@@ -22,13 +22,12 @@ from arena.core.position import Position
 from arena.core.record import Termination
 from arena.core.rules import UNLIMITED, Heuristic
 from arena.core.source import FILES_HELP, File, Options, Source
-from arena.plugins.seeding import GENERATORS
+from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.search import exact
-from arena.search.binding import INTERPRETED_COST
 from arena.search.budget import ExhaustedError
-from arena.search.deepening import MAX_DEPTH, deepen
+from arena.search.compiling import INTERPRETED_COST
 from arena.search.repetitions import TooDeepError
-from arena.search.searcher import Best, Searcher
+from arena.search.searcher import MAX_DEPTH, Best, Searcher, deepen
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ It starts and stops the process, keeps its output, sets its deadlines, and turns
 into a forfeit. A subclass adds the protocol.
 """
 
+from abc import abstractmethod
 from typing import Generic, TypeVar
 
 from arena.core.agent import Agent, ForfeitError, Log, Turn
@@ -15,7 +16,7 @@ from arena.core.limits import Limits
 from arena.core.position import Position
 from arena.core.record import WATCHDOG, Termination
 from arena.processes.child import Child, ChildError, SilentError
-from arena.processes.pauses import awake
+from arena.processes.clocks import awake
 
 ChildT = TypeVar("ChildT", bound=Child)
 
@@ -46,9 +47,9 @@ class Supervised(Agent, Generic[ChildT]):
         self._uses: list[Use] = []
         self._ignores_farewell = False
 
+    @abstractmethod
     def spawn(self) -> ChildT:
         """Start the process, with `keep_output` as its log."""
-        return self.launch()  # type: ignore  # TRANSITIONAL
 
     def greet(self, child: ChildT, deadline: float) -> None:
         """Set up a process that has just started. Raise `InputError` if it never could play."""
@@ -56,9 +57,9 @@ class Supervised(Agent, Generic[ChildT]):
     def new_game(self, child: ChildT, seed: int, deadline: float) -> None:
         """Tell the process that a game begins."""
 
+    @abstractmethod
     def request_move(self, child: ChildT, position: Position, turn: Turn) -> Decision:
         """Send the position to the process, and read its move by `self.deadline(turn)`."""
-        return self.ask(child, position, turn)  # type: ignore  # TRANSITIONAL
 
     def complaint(self) -> str:
         """Return anything that the process has said which might explain its forfeit."""
@@ -157,9 +158,6 @@ class Supervised(Agent, Generic[ChildT]):
                     self._ignores_farewell = True  # Waiting would cost as much after every game.
         finally:
             child.stop()
-
-    def _connected(self) -> ChildT:  # forward: connected
-        return self.connected()
 
     def connected(self) -> ChildT:
         """Return the agent's process, having started and greeted it if it was not running."""

@@ -18,7 +18,7 @@ from arena.core.options import OptionError, option, spell
 from arena.core.position import Position, start_text
 from arena.core.scores import PUBLISHED_WIN
 from arena.processes.child import Child, ChildError, SilentError
-from arena.processes.pauses import awake
+from arena.processes.clocks import awake
 
 DEFAULT_DEPTH = 8
 """The depth to search if no limit is given, since an engine would otherwise never stop."""

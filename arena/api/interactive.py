@@ -7,7 +7,7 @@ from arena.agents.launch import launch
 from arena.agents.minimax import default_opponent
 from arena.api.arguments import agent_argument, game_argument, limits_argument
 from arena.core.position import Position
-from arena.plugins.vetting import check_game
+from arena.plugins.validate_game import validate_game
 from arena.referee import play_game
 from arena.views.play import HELP, Announced, Person, Say, UndoError, render_ending
 
@@ -23,23 +23,21 @@ def play(
 ) -> None:
     """Play one game with the person as player `seat`. With `trace`, show the agent's scores."""
     game, limits = game_argument(spec), limits_argument(max_nodes)
-    check_game(game)
+    validate_game(game)
     opponent = agent_argument(agent or str(default_opponent(game)), game)
     seed = secrets.randbits(32) if seed is None else seed
     adviser = default_opponent(game).for_game(game)  # It starts if a hint is asked for.
     person = Person(cache(lambda: launch(adviser, game, limits)), say)
     position = Position(game, game.usual_start)
-    with opponent.started(game, limits) as running:
+    with opponent.launch(game, limits) as running:
         say(f"You are {game.sides[seat]}, against {opponent.name}. {HELP}")
         if trace and not opponent.spec.gives_scores:
             say(f"{opponent.name} tells Arena no scores, so there is nothing to trace.")
-        agents = [
-            person,
-            Announced(running, opponent.name, trace and opponent.spec.gives_scores, say),
-        ]
+        announced = Announced(running, opponent.name, trace and opponent.spec.gives_scores, say)
+        agents = [announced, person] if seat else [person, announced]
         while True:
             try:
-                record = play_game(position, agents[::-1] if seat else agents, (seed, seed))
+                record = play_game(position, agents, (seed, seed))
                 return say(render_ending(game, record, seat))
             except UndoError as undo:
                 position = undo.position

@@ -235,8 +235,6 @@ class Agent(ABC):
 
     def score_moves(self, position: Position, turn: Turn) -> MoveScores:
         """Return the agent's score for each legal move. By default only its choice is known."""
-        if type(self).appraise is not Agent.appraise:  # TRANSITIONAL
-            return self.appraise(position, turn)  # TRANSITIONAL
         turn.began = perf_counter()
         decision = self.choose(position, turn)
         seconds = perf_counter() - turn.began
@@ -281,15 +279,12 @@ class AgentSpec(Spec, ABC):
 
     time: Clock | None = option(None, "its own clock, in place of the tournament's")
 
+    @abstractmethod
     def make_agent(self, game: Game, limits: Limits) -> Agent:
         """Make the agent in this very process, without starting it.
 
         Callers use `arena.agents.launch`, which keeps a user's Python in a process of its own.
         """
-        return self.build_here(game, limits)  # TRANSITIONAL
-
-    def build_here(self, game: Game, limits: Limits) -> Agent:  # forward: make_agent
-        return self.make_agent(game, limits)
 
     def build(self, game: Game, limits: Limits) -> Agent:  # TRANSITIONAL
         module = __import__("arena.agents.launch", fromlist=["launch"])

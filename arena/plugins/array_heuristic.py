@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arena.core.agent import ForfeitError
+from arena.core.compiled import NO_SCORE, NotCompiledError
 from arena.core.errors import describe_exception
 from arena.core.game import Game
 from arena.core.position import Position, state_of
@@ -21,10 +22,10 @@ from arena.core.rules import Buffer, Preparation, ScoreCode
 from arena.core.scores import from_score
 from arena.core.source import Options, Source
 from arena.plugins.heuristic import check_weights, score_from
-from arena.plugins.loading import load
-from arena.plugins.syntax import parse_or_nothing
-from arena.search.binding import may_compile
-from arena.search.on_cells import NO_SCORE, NotCompiledError, OnCells
+from arena.plugins.loading import load_function
+from arena.plugins.syntax import parse_or_empty
+from arena.search.board_heuristic import BoardHeuristic
+from arena.search.compiling import may_compile
 
 if TYPE_CHECKING:
     from arena.search.jit.users import CompiledScore
@@ -33,17 +34,17 @@ SAMPLES = 200
 """How many positions compiled code is tried on before it plays."""
 
 
-def array_heuristic(source: Source, game: Game, weights: Options | None) -> OnCells:
+def array_heuristic(source: Source, game: Game, weights: Options | None) -> BoardHeuristic:
     """Load the user's function, and return it as a heuristic that the search can use."""
     function = ArrayFunction(source, game, weights)
-    return OnCells(game.rules, function.prepare, function.of_cells)
+    return BoardHeuristic(game.rules, function.prepare, function.of_cells)
 
 
 class ArrayFunction:
     """A user's `score(board, piece)` with its weights, to be called in Python or compiled."""
 
     def __init__(self, source: Source, game: Game, weights: Options | None) -> None:
-        self._function, fixed = _with_weights_apart(load(source, "score", is_script=True))
+        self._function, fixed = _with_weights_apart(load_function(source, "score", is_script=True))
         self._weights = fixed | dict(weights or {})
         check_weights(self._function, ["board", "piece"], self._weights)
         self._weighted = partial(self._function, **self._weights)
@@ -140,5 +141,5 @@ def _samples(game: Game) -> Iterator[Position]:
 def syntax_of(file: str) -> ast.Module:
     """Parse a source file, or a notebook's cell that only `linecache` holds."""
     if Path(file).is_file():
-        return parse_or_nothing(Path(file))
+        return parse_or_empty(Path(file))
     return ast.parse("".join(linecache.getlines(file)))

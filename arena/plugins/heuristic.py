@@ -14,7 +14,7 @@ from arena.core.rules import Heuristic, Preparation
 from arena.core.scores import from_score, to_score
 from arena.core.source import Options, Source
 from arena.plugins.calling import check_signature, guarded
-from arena.plugins.loading import load
+from arena.plugins.loading import load_function
 
 
 class UsersHeuristic(Heuristic[Any]):
@@ -23,7 +23,7 @@ class UsersHeuristic(Heuristic[Any]):
     compilable = False
 
     def __init__(self, source: Source, game: Game[Any], weights: Options | None = None) -> None:
-        function = load(source, "score")
+        function = load_function(source, "score")
         check_weights(function, ["position", "player"], weights or {})
         self._function = partial(function, **(weights or Options()))
         self._game = game

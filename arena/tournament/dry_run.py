@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.agents.launch import StartError, launch, with_last_output
 from arena.agents.random_agent import RandomAgent
-from arena.config.tournament import Config
+from arena.config.validated import Config
 from arena.core.agent import Agent, AgentSpec
 from arena.core.dependency import Use
 from arena.core.errors import InputError, OutOfReachError, Unavailable
@@ -13,12 +13,12 @@ from arena.core.limits import Limits
 from arena.core.position import Position, replay
 from arena.core.record import FORFEITS
 from arena.core.rules import Preparation
-from arena.plugins.vetting import check_game
+from arena.plugins.validate_game import validate_game
 from arena.referee import play_game
 from arena.store.plan import Plan
 from arena.tournament.formats import format_of
-from arena.tournament.inspections import exam_for, needs_exam
-from arena.tournament.resuming import games_to_play, recheck_folder
+from arena.tournament.marking import exam_for, needs_exam
+from arena.tournament.resume import games_to_play, recheck_folder
 from arena.tournament.schedule import Schedule
 
 POSITIONS_CHECKED = 2000
@@ -50,7 +50,7 @@ class Checked:
 
 def check(config: Config, out: Path) -> Checked:
     """Try the game and each agent briefly, and count the games that `out` lacks. Store nothing."""
-    check_game(config.game, config.limits, POSITIONS_CHECKED)
+    validate_game(config.game, config.limits, POSITIONS_CHECKED)
     if needs_exam(config):
         exam_for(config)
     schedule = Schedule(config, {})
@@ -60,7 +60,7 @@ def check(config: Config, out: Path) -> Checked:
     preparations: dict[str, Preparation] = {}
     on_loading: dict[str, tuple[Use, ...]] = {}
     warnings, refusal = list(schedule.plan.warnings), None
-    for named in config.entrants:
+    for named in config.agents:
         name, spec = named.name, named.spec
         try:
             with launch(spec, config.game, config.limits) as agent:

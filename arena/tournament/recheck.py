@@ -20,11 +20,11 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, line_to
 from arena.core.record import GameRecord, Result, Termination
-from arena.store.games import Games
+from arena.store.games import GameStore
 from arena.store.plan import LASTING, Pairing
-from arena.tournament.dependencies import Ledger
+from arena.tournament.batch import THE_GAME, game_seeds
+from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.schedule import Schedule
-from arena.tournament.work import THE_GAME, game_seeds
 
 MOST_GAMES = 12
 """The most stored games in which one agent's moves are compared."""
@@ -124,7 +124,11 @@ class _Answer(NamedTuple):
 
 
 def recheck(
-    schedule: Schedule, games: Games, pairings: Sequence[Pairing], ledger: Ledger, on_loading: Uses
+    schedule: Schedule,
+    games: GameStore,
+    pairings: Sequence[Pairing],
+    tracker: DependencyTracker,
+    on_loading: Uses,
 ) -> Findings:
     """Find the agents whose stored games in `pairings` no longer stand. Nothing is written.
 
@@ -132,7 +136,7 @@ def recheck(
     """
     found, notes = Findings(pairings, uses=dict(on_loading)), games.notes()
     for name in schedule.owners:
-        if why := ledger.change(name) or ledger.new_input(name, on_loading.get(name, ())):
+        if why := tracker.change(name) or tracker.new_input(name, on_loading.get(name, ())):
             found.outdated[name] = why
     if THE_GAME in found.outdated:
         return found
@@ -160,7 +164,10 @@ def recheck(
 
 
 def _fill(
-    samples: Mapping[str, _Sample], schedule: Schedule, games: Games, pairings: Iterable[Pairing]
+    samples: Mapping[str, _Sample],
+    schedule: Schedule,
+    games: GameStore,
+    pairings: Iterable[Pairing],
 ) -> None:
     """Add stored games from each pairing to the samples of its two agents."""
     openings = schedule.setup.openings

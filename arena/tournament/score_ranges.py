@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arena.config.tournament import Config
+from arena.config.validated import Config
 from arena.core.adjudication import LARGEST_SCORE, Adjudication, Scale
 from arena.core.record import GameBlock, PlayedGame, Result, Termination
 from arena.core.words import counted
@@ -81,7 +81,7 @@ class ScoreRanges:
 
     def __init__(self, config: Config) -> None:
         self._rules = config.limits.adjudication
-        entrants = config.entrants if self._rules else ()
+        entrants = config.agents if self._rules else ()
         scales = {each.name: each.spec.score_scale(config.game) for each in entrants}
         self._seen = {
             name: _Seen(scale)

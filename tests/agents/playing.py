@@ -3,7 +3,7 @@
 import contextlib
 
 from arena.agents.launch import launch
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.core.position import read_position
 from arena.referee import play_game
 
@@ -12,7 +12,7 @@ from arena.referee import play_game
 def launched(game, agent, **keys):
     """Start one agent as a config with these `keys` would."""
     config = read_config({"game": game, "agents": [agent, "mcts"], **keys}, {})
-    with launch(config.entrants[0].spec, config.game, config.limits) as running:
+    with launch(config.agents[0].spec, config.game, config.limits) as running:
         yield running
 
 
@@ -22,7 +22,7 @@ def play(game, agent, opponent="random", *, games=2, opening="", logs=None, **ke
     What the agent printed in each game is appended to the list `logs`.
     """
     config = read_config({"game": game, "agents": [agent, opponent], **keys}, {})
-    specs, limits = [each.spec for each in config.entrants], config.limits
+    specs, limits = [each.spec for each in config.agents], config.limits
     clocks = [limits.timed_by(spec.time).clock for spec in specs]
     start, records = read_position(config.game, opening), []
     with (

@@ -7,7 +7,7 @@ from arena.agents.agent_cache import SEARCHES_KEPT, AgentCache
 from arena.agents.ask import ask
 from arena.agents.launch import trial_start
 from arena.agents.random_agent import RandomSpec
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.core.agent import SpecChanges, Turn
 from arena.core.limits import Limits
 from arena.core.position import game_of
@@ -42,7 +42,7 @@ def test_a_variant_of_a_compiled_heuristic_plays_with_its_own_weights(write):
     mine = {"type": "greedy", "board": "array", "heuristic": write("mine.py", text) + ":score"}
     agents = [mine | {"weights": {"centre": 1}}, "random"]
     config = read_config({"game": "connect-four", "agents": agents}, {})
-    game, limits, spec = config.game, config.limits, config.entrants[0].spec
+    game, limits, spec = config.game, config.limits, config.agents[0].spec
     cache = AgentCache(
         game, limits, {"mine": spec}, {"mine": trial_start(spec, game, limits).compiled}
     )

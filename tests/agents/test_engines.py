@@ -8,8 +8,9 @@ import pytest
 
 import arena
 from arena.agents.ask import ask
-from arena.agents.launch import StartError
+from arena.agents.launch import StartError, launch
 from arena.agents.uci import SearchInfo
+from arena.config.tournaments import read_config
 from arena.core.agent import Turn
 from arena.core.errors import InputError
 from tests.agents.playing import endings, launched, play
@@ -245,6 +246,19 @@ def test_a_limit_that_will_not_hold_is_warned_of(write, kind, answer, limit, tim
     agent = {"name": "e", "type": kind, "command": words, **limit}
     with launched(GAMES[kind], agent, time=time) as engine:
         assert warning in engine.warnings()[0]
+
+
+@pytest.mark.slow
+def test_outside_a_game_an_engine_hears_of_neither_its_own_clock_nor_the_tournaments(write):
+    script = write("e.py", SCRIPT)
+    agent = {"type": "gtp", "command": [sys.executable, "-S", script, "gtp", "= pass"], "time": 5}
+    config = read_config({"game": "go", "time": 9, "agents": [agent, "random"]}, {})
+    spec = config.agents[0].spec
+    for each in (spec.without_clock(), spec):
+        with launch(each, config.game, config.limits) as engine:
+            engine.begin_game(0)
+    heard = Path(f"{script}.heard").read_text().splitlines()
+    assert [line for line in heard if line.startswith("time_settings")] == ["time_settings 5 0 0"]
 
 
 @pytest.mark.needs("stockfish")

@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.agents.launch import launch, trial_start
 from arena.agents.random_agent import RandomAgent
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.referee import play_game
 from tests.helpers import REPEATABLE, command
 
@@ -39,7 +39,7 @@ def config(write, condition, action, **keys):
 def in_process(write, condition, action):
     """Launch the agent as a worker would."""
     read = read_config(config(write, condition, action), {})
-    spec = read.entrants[0].spec
+    spec = read.agents[0].spec
     compiled = trial_start(spec, read.game, read.limits).compiled
     return launch(spec, read.game, read.limits, lazy=True, compiled=compiled)
 
@@ -93,7 +93,7 @@ def test_check_says_in_json_whether_each_heuristic_compiled(write):
 def test_code_that_could_write_outside_its_arrays_stays_in_its_host(write):
     action = "return np.lib.stride_tricks.as_strided(board, (2,), (8,))[1]"
     read = read_config(config(write, "True", action), {})
-    trial = trial_start(read.entrants[0].spec, read.game, read.limits)
+    trial = trial_start(read.agents[0].spec, read.game, read.limits)
     assert (trial.failure, trial.compiled) == (None, None)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import arena
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.core.adjudication import Adjudication, Draw, Resign
 from arena.core.agent import Agent
 from arena.core.decision import Decision

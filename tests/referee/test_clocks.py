@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import arena
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.core.agent import Turn
 from arena.core.limits import Clock
 from arena.tournament.schedule import Schedule
@@ -84,7 +84,7 @@ def test_one_timed_agent_limits_the_workers():
 @pytest.mark.parametrize("time", ["40/60+0.5", "inf", "per_move=0.00001", "100", "0+0.5"])
 def test_a_one_line_spec_spells_its_clock_as_it_was_read(time):
     config = read_config({"game": "mnk", "agents": ["random", f"random:time={time}"]}, {})
-    assert config.entrants[1].name == str(config.entrants[1].spec) == f"random:time={time}"
+    assert config.agents[1].name == str(config.agents[1].spec) == f"random:time={time}"
 
 
 @pytest.mark.slow

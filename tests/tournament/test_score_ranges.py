@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import arena
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from arena.core.record import GameBlock
 from arena.tournament.score_ranges import ScoreRanges
 from tests.agents.playing import play
