@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import arena
 from arena.agents.ask import ask
+from arena.agents.launch import launch
 from arena.agents.python import PythonSpec
 from arena.core.agent import ForfeitError, Turn
-from arena.core.limits import Limits
+from arena.core.limits import NO_LIMITS
 from arena.core.position import game_of
 from arena.core.source import File, FileSource, Options
 from arena.plugins.syntax import files_imported_by
@@ -48,6 +49,11 @@ def spec_of(source, position, options=None, **keys):
     return spec.for_game(game_of(position))
 
 
+def launched(source, start, limits=NO_LIMITS, **keys):
+    """The agent in a real host process, ready for the game of the position `start`."""
+    return launch(spec_of(source, start, **keys), game_of(start), limits)
+
+
 def reply_of(source, game="tic-tac-toe", moves="", **keys):
     """Load an agent as its host would, and ask it for one move. Raise any error from loading.
 
@@ -78,7 +84,7 @@ def kaggle_reply_of(source, moves=""):
 def _send_reply(spec, position, sender):
     os.chdir(spec.folder)
     try:
-        agent = spec.make_agent(game_of(position), Limits())
+        agent = spec.make_agent(game_of(position), NO_LIMITS)
     except arena.ArenaError as error:
         return sender.send(error)
     about = agent.warnings(), spec.interface

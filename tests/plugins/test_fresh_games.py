@@ -7,12 +7,9 @@ import pytest
 
 import arena
 from arena.agents.ask import ask
-from arena.agents.launch import launch
 from arena.core.agent import Turn
-from arena.core.limits import Limits
-from arena.core.position import game_of
 from tests.helpers import repeatable
-from tests.plugins.helpers import python, run, spec_of
+from tests.plugins.helpers import launched, run
 
 pytestmark = pytest.mark.slow
 
@@ -69,7 +66,7 @@ def play(source, seeds, game="tic-tac-toe", **keys):
     The opponent's random moves follow from the seed alone.
     """
     start, games = arena.position(game), []
-    with launch(spec_of(source, start, **keys), game_of(start), Limits()) as agent:
+    with launched(source, start, **keys) as agent:
         for number, seed in enumerate(seeds):
             position, turn, opponent = start, Turn(seed), random.Random(seed)
             agent.begin_game(seed)
@@ -134,8 +131,8 @@ def test_a_program_is_started_again_for_each_game(write):
 @pytest.mark.parametrize(("fresh", "second_game"), [(True, True), (False, False)])
 def test_only_an_agent_that_is_meant_to_learn_keeps_its_state(write, fresh, second_game):
     write("tally.py", COUNTERS["global"])
-    agent = python(write("a.py", COUNTERS["neighbour"] + BY_COUNT), fresh=fresh)
-    assert counted_from_one(games_of_a_run(agent, 2)) == [True, second_game]
+    games = play(write("a.py", COUNTERS["neighbour"] + BY_COUNT), range(2), fresh=fresh)
+    assert counted_from_one(games) == [True, second_game]
 
 
 def test_a_heuristic_with_a_memory_plays_the_same_games_with_any_workers(write, interpreted):
@@ -183,11 +180,12 @@ def test_a_pure_cache_is_filled_only_once(tmp_path, write):
 )
 def test_a_generator_of_its_own_is_seeded_anew_for_each_game(write, top, draw):
     source = write("a.py", f"{top}\ndef count(): return {draw}" + BY_COUNT)
-    games = play(source, range(12))
-    assert play(source, range(6, 12)) == games[6:]
+    games = play(source, [*range(12), *range(6)])
+    assert games[12:] == games[:6]
     assert len({game[:2] for game in games[::2]}) > 2  # These first moves are the agent's own.
 
 
+@pytest.mark.exhaustive
 def test_a_generator_of_its_own_gives_the_same_games_with_any_workers(write):
     source = write(
         "a.py", "import random\ncount = lambda: random.Random().randrange(99)" + BY_COUNT
@@ -199,6 +197,7 @@ def test_a_generator_of_its_own_gives_the_same_games_with_any_workers(write):
     assert one.games.moves.nunique() > 8
 
 
+@pytest.mark.exhaustive
 def test_identical_submissions_with_their_own_generators_get_identical_marks(tmp_path, write):
     text = "import numpy as np\ndef count(): return np.random.default_rng().integers(99)" + BY_COUNT
     for name in "abc":

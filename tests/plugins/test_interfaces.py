@@ -1,11 +1,16 @@
 """Programs as courses and tutorials have them written, played with no change."""
 
 import json
+import re
 
 import pytest
 
+import arena
+from arena.agents.ask import ask
+from arena.core.agent import ForfeitError, Turn
+from arena.core.limits import Clock, Limits
 from tests.helpers import command
-from tests.plugins.helpers import kaggle_reply_of, python, reply_of, run
+from tests.plugins.helpers import kaggle_reply_of, launched, python, reply_of, run
 
 pytestmark = pytest.mark.slow
 
@@ -128,14 +133,26 @@ def test_a_kaggle_agent_is_called_as_on_kaggle(write, text):
     assert first_column_of(write, text) == "3"
 
 
+def forfeit_under(limits, source, game):
+    """Why the agent, in a real host, forfeits its first move."""
+    start = arena.position(game)
+    with launched(source, start, limits) as agent, pytest.raises(ForfeitError) as caught:
+        agent.begin_game(0)
+        ask(agent, start, Turn(0, limits.clock))
+    return caught.value.detail
+
+
 @pytest.mark.parametrize(
-    ("keys", "seconds"),
-    [({"time": "per_move=1"}, 1), ({"time": "10"}, 10), ({"limits": {"watchdog": 30}}, 30)],
+    ("limits", "seconds"),
+    [
+        (Limits(clock=Clock(1, per_move=True)), 1),
+        (Limits(clock=Clock(10)), 10),
+        (Limits(watchdog=30), 30),
+    ],
 )
-def test_a_kaggle_agent_may_use_all_the_time_that_it_is_told_of(write, keys, seconds):
+def test_a_kaggle_agent_may_use_all_the_time_that_it_is_told_of(write, limits, seconds):
     text = "def agent(obs, config): raise Exception(config.actTimeout + obs.remainingOverageTime)"
-    games = run(write("c4.py", text), game="connect-four", **keys).games
-    assert float(games.detail[0].split()[1]) == seconds
+    assert float(forfeit_under(limits, write("c4.py", text), "connect-four").split()[1]) == seconds
 
 
 def test_a_default_stands_in_for_a_persons_answer(write):
@@ -206,37 +223,40 @@ def test_a_fault_is_told_in_the_students_own_terms(write, body, termination, det
 
 
 @pytest.mark.parametrize(
-    ("text", "words", "message"),
+    ("text", "game", "keys", "message"),
     [
-        (CS50, "mnk python:source=t.py,interface=cs5", 'Did you mean "cs50"?'),
-        (
-            CS50,
-            "othello python:source=t.py,interface=cs50",
-            "is for tic-tac-toe and mnk, not othello",
-        ),
-        (CS50, "connect-four t.py", "the interface cs50 is for tic-tac-toe"),
-        (
-            "def ai(board): pass\ninput()",
-            "mnk t.py",
-            "cs50, best-move, aima, kaggle and drop-piece",
-        ),
-        (CS50, "mnk t.py:minimax", 'needs an "interface": cs50, best-move'),
-        ("input()\ndef minimax(board): pass", "mnk t.py", "Loading ends at the first input()"),
-        (CS50, 'mnk python:source=t.py,options={"depth":3}', "unexpected keyword argument 'depth'"),
+        (CS50, "mnk", {"interface": "cs5"}, 'Did you mean "cs50"?'),
+        (CS50, "othello", {"interface": "cs50"}, "is for tic-tac-toe and mnk, not othello"),
+        (CS50, "connect-four", {}, "the interface cs50 is for tic-tac-toe"),
+        ("def ai(board): pass\ninput()", "mnk", {}, "cs50, best-move, aima, kaggle and drop-piece"),
+        ("input()\ndef minimax(board): pass", "mnk", {}, "Loading ends at the first input()"),
+        (CS50, "mnk", {"options": {"depth": 3}}, "unexpected keyword argument 'depth'"),
     ],
 )
-def test_bad_input_is_exit_2(tmp_path, write, text, words, message):
-    write("t.py", text)
-    done = command("match", *words.split(" "), "random", cwd=tmp_path)
+def test_a_program_that_cannot_be_played_is_bad_input(write, text, game, keys, message):
+    with pytest.raises(arena.InputError, match=re.escape(message)):
+        reply_of(write("t.py", text), game, **keys)
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        ("python:source=t.py,interface=cs5", 'Did you mean "cs50"?'),
+        ("t.py:minimax", 'needs an "interface": cs50, best-move'),
+    ],
+)
+def test_bad_input_is_exit_2(tmp_path, write, agent, message):
+    write("t.py", CS50)
+    done = command("match", "mnk", agent, "random", cwd=tmp_path)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
 
 
 @pytest.mark.parametrize(
-    ("time", "increment"), [("10+0.5", 0.5), ("per_move=5", None), (None, None)]
+    ("clock", "increment"), [(Clock(10, 0.5), 0.5), (Clock(5, per_move=True), None), (None, None)]
 )
-def test_an_agent_is_told_the_increment(write, time, increment):
+def test_an_agent_is_told_the_increment(write, clock, increment):
     source = write("m.py", "def choose(position, context): return str(context.increment)")
-    assert set(run(source, time=time).games.detail) == {str(increment)}
+    assert forfeit_under(Limits(clock=clock), source, "tic-tac-toe") == str(increment)
 
 
 FIRST_FREE = """

@@ -7,6 +7,8 @@ import subprocess
 import sys
 import textwrap
 import threading
+from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -81,6 +83,13 @@ def run(*agents, **settings):
     return arena.run(config, workers=1, **settings)
 
 
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="an id holds Python's bytecode")
+def test_an_id_is_the_one_that_stored_runs_have():
+    cell = 'import functools\nTABLE = {"a1": [1, 2.5], "b2": {3}}\n'
+    cell += "@functools.cache\ndef agent(key): return TABLE[key]"
+    assert source_of_function(defined(cell)).fingerprint.startswith("e644393c95f360e8")
+
+
 def test_an_id_ignores_lines_files_and_what_the_function_does_not_use():
     moved = "# A remark\n\n" + CELL.replace('"a3"}, 1', '"a3"}, 2')
     assert id_of(moved, "<another cell>") == id_of(CELL)
@@ -99,7 +108,23 @@ def test_an_id_covers_all_that_the_function_reaches(old):
     assert id_of(CELL.replace(old, new)) != id_of(CELL)
 
 
+def test_an_id_covers_the_users_modules_and_the_files_that_are_imported_late(write, monkeypatch):
+    def id_with(helper, late):
+        write("late.py", late)
+        monkeypatch.setitem(sys.modules, "helper", module := ModuleType("helper"))
+        module.__file__ = write("helper.py", helper)
+        exec(helper, vars(module))
+        return id_of("import helper\ndef agent(p, c):\n    import late\n    return helper.pick()")
+
+    monkeypatch.chdir(Path(write("late.py", "")).parent)
+    first, second = "def pick(): return 1", "def pick(): return 2"
+    usual = id_with(first, "X = 1")
+    assert usual == id_with(first, "X = 1")
+    assert usual not in (id_with(second, "X = 1"), id_with(first, "X = 2"))
+
+
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_script_replays_only_the_agent_that_was_edited(write, tmp_path):
     ending = textwrap.dedent("""
         import arena, helper
@@ -162,6 +187,7 @@ def test_a_failing_function_forfeits_with_its_own_traceback(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_fresh_forgets_what_a_function_kept():
     seats = []
 
@@ -227,12 +253,11 @@ def test_a_tensor_counts_by_its_numbers_and_not_by_its_address():
 
 
 @pytest.mark.slow
-def test_arrays_and_sets_give_the_same_id_in_every_process():
-    script = textwrap.dedent("""
-        import numpy as np
+def test_arrays_sets_and_classes_give_the_same_id_in_every_process():
+    script = CELL + textwrap.dedent("""
         from arena.plugins.pickling import source_of_function
         held = np.eye(3).T, np.array([set("abcdef")]), {frozenset("abc"): {("a", 1), ("b", 2)}}
-        print(source_of_function(lambda position, context: held).fingerprint)
+        print(source_of_function(lambda position, context: (held, agent)).fingerprint)
     """)
     environments = ({**os.environ, "PYTHONHASHSEED": seed} for seed in "12")
     one, two = (

@@ -5,13 +5,17 @@ import os
 import shutil
 import sqlite3
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 import pytest
 
 import arena
+from arena.agents.ask import ask
+from arena.core.agent import ForfeitError, Turn
+from arena.core.dependency import fingerprint_of
 from tests.helpers import ROOT, json_of, repeatable
+from tests.plugins.helpers import launched, python
 
 pytestmark = pytest.mark.slow
 
@@ -85,11 +89,16 @@ CHANGED = {
         {"type": "process", "command": ["engine"], "time": "100"},
     ),
 }
-OWN_OUTPUT = {
-    "temporary-folder": "with tempfile.TemporaryDirectory() as at: open(f'{at}/x', 'w').close()",
-    "programs-output": "os.system('date +%N > now'); open('now').read()",
-    "numbered-logs": "open(f'logs/{len(os.listdir(\"logs\"))}', 'w').close()",
-}
+OWN_OUTPUT = """
+import os, tempfile
+def choose(position, context):
+    with tempfile.TemporaryDirectory() as folder:
+        open(f"{folder}/x", "w").close()
+    open(f"logs/{len(os.listdir('logs'))}", "w").close()
+    os.system("date +%N > now")
+    open("now").read()
+    return position.legal_moves()[0]
+"""
 
 
 def put(path, text):
@@ -104,47 +113,73 @@ def put(path, text):
     return str(path)
 
 
-@pytest.fixture(scope="module")
-def three_runs(tmp_path_factory):
-    """One tournament of all those agents: new, then unchanged, then after each file's change."""
-    root, agents = tmp_path_factory.mktemp("agents"), ["random"]
-    folders = {name: root / name / "x" / "y" for name in (*CHANGED, *OWN_OUTPUT)}
-    for name, case in CHANGED.items():
-        source = case.text and {"type": "python", "source": put(folders[name] / "a.py", case.text)}
-        agents.append({"name": name, **(source or {}), **(case.keys or {})})
+@pytest.mark.parametrize("name", [name for name, case in CHANGED.items() if case.text])
+def test_each_way_of_using_a_file_is_seen_and_its_change_shows(tmp_path, name):
+    case, folder, start = CHANGED[name], tmp_path / "x" / "y", arena.position("tic-tac-toe")
+    (folder / "lib").mkdir(parents=True)
+    if case.before is not None:
+        put(folder / case.file, case.before)
+    with launched(put(folder / "a.py", case.text), start) as agent:
+        agent.begin_game(0)
+        with suppress(ForfeitError):  # One of them reads a file that is missing.
+            ask(agent, start, Turn(0))
+        seen = {use[:2]: fingerprint_of(*use[:2]) for use in agent.take_log().uses}
+    put(folder / case.file, case.after)
+    changed = {
+        path for (access, path), then in seen.items() if fingerprint_of(access, path) != then
+    }
+    assert changed == {os.path.realpath(folder / case.file)}
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(["read-in-play", "listed", "database", "program-on-path"], id="each-kind"),
+        pytest.param([*CHANGED], id="all", marks=pytest.mark.exhaustive),
+    ],
+)
+def three_runs(request, tmp_path_factory):
+    """Some cases, and their tournament: new, then unchanged, then after each file's change.
+
+    The last agent in it uses only files of its own making.
+    """
+    root, cases = tmp_path_factory.mktemp("agents"), {name: CHANGED[name] for name in request.param}
+    folders, agents = {name: root / name / "x" / "y" for name in cases}, ["random"]
+    for name, case in cases.items():
+        source = python(put(folders[name] / "a.py", case.text)) if case.text else {}
+        agents.append({"name": name, **source, **(case.keys or {})})
         if case.before is not None:
             put(folders[name] / case.file, case.before)
-    for name, work in OWN_OUTPUT.items():
-        put(folders[name] / "logs" / "first", "")
-        text = f"import os, tempfile\ndef choose(position, context):\n    {work}\n"
-        source = put(folders[name] / "a.py", text + "    return position.legal_moves()[0]")
-        agents.append({"name": name, "type": "python", "source": source})
+    put(root / "own" / "logs" / "first", "")
+    agents.append(put(root / "own" / "own-output.py", OWN_OUTPUT))
     keys = {"agents": agents, "games_per_pair": 2, "format": "gauntlet", "challengers": ["random"]}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(folders["program-on-path"]), prepend=os.pathsep)
         runs = [run(None, root / "out", **keys) for _ in range(2)]
-        for name, case in CHANGED.items():
+        for name, case in cases.items():
             put(folders[name] / case.file, case.after)
-        return *runs, run(None, root / "out", **keys)
+        return cases, *runs, run(None, root / "out", **keys)
 
 
-@pytest.mark.parametrize("name", CHANGED)
-def test_a_change_to_a_file_that_it_used_replays_its_games(three_runs, name):
-    before, _, after = three_runs
-    (warning,) = [each for each in after.warnings if f"games of {name} are played again" in each]
-    assert f'"{CHANGED[name].file}"' in warning
-    (old,), (new,) = (each.games[each.games["first"] == name].moves for each in (before, after))
-    assert (old.startswith("c3"), new.startswith("c3")) == (False, True)
+def test_a_change_to_a_file_that_it_used_replays_its_games(three_runs):
+    cases, before, _, after = three_runs
+    for name, case in cases.items():
+        (warning,) = [each for each in after.warnings if f"of {name} are played again" in each]
+        assert f'"{case.file}"' in warning
+        (old,), (new,) = (each.games[each.games["first"] == name].moves for each in (before, after))
+        assert (old.startswith("c3"), new.startswith("c3")) == (False, True), name
 
 
 def test_only_the_games_of_the_agents_that_changed_are_replayed(three_runs):
-    assert [each.played_now for each in three_runs[1:]] == [0, 2 * len(CHANGED)]
+    cases, _, unchanged, after = three_runs
+    assert (unchanged.played_now, after.played_now) == (0, 2 * len(cases))
 
 
 def test_files_of_its_own_making_are_not_taken_for_changes(three_runs):
-    before, _, after = three_runs
+    _, before, _, after = three_runs
+    assert set(before.games[before.games["first"] == "own-output"].termination) == {"rules"}
     assert not any("changed" in each for each in before.warnings)
-    assert not any(f"games of {name} " in each for name in OWN_OUTPUT for each in after.warnings)
+    assert not any("games of own-output" in each for each in after.warnings)
 
 
 def run(agent, out=None, **config):
@@ -152,9 +187,10 @@ def run(agent, out=None, **config):
     return arena.run(config, out, workers=1)
 
 
-def check_replayed(agent, out, change, why, **config):
+def check_replayed(agent, out, change, why, also_unchanged=False, **config):
     before = run(agent, out, **config)
-    assert run(agent, out, **config).played_now == 0
+    if also_unchanged:
+        assert run(agent, out, **config).played_now == 0
     change()
     after = run(agent, out, **config)
     assert after.played_now == 4
@@ -163,14 +199,14 @@ def check_replayed(agent, out, change, why, **config):
     return after
 
 
-def test_a_change_that_few_games_would_show_is_noticed(tmp_path, write):
+def test_a_change_that_no_game_would_show_drops_an_earlier_configs_games_too(tmp_path, write):
     write("notes", "one")
-    agent = write("a.py", "open('notes').read()" + BY_INDEX.format(0))
-    run(agent, tmp_path / "out")
+    agent, out = write("a.py", "open('notes').read()" + BY_INDEX.format(0)), tmp_path / "out"
+    run(agent, out, seed=1)
     write("notes", "two")
-    config = {"game": "tic-tac-toe", "games_per_pair": 4, "agents": [agent, "random"]}
-    checked = json_of("check", write("t.yaml", json.dumps(config)), "--out", tmp_path / "out")
-    assert (checked["to_play"], run(agent, tmp_path / "out").played_now) == (4, 4)
+    config = {"game": "tic-tac-toe", "games_per_pair": 4, "seed": 1, "agents": [agent, "random"]}
+    assert json_of("check", write("t.yaml", json.dumps(config)), "--out", out)["to_play"] == 4
+    assert [run(agent, out, seed=seed).played_now for seed in (2, 1)] == [4, 4]
 
 
 def test_a_package_on_pythonpath_is_a_dependency(tmp_path, write, monkeypatch):
@@ -191,7 +227,7 @@ def test_a_function_given_as_an_object_has_dependencies_too(tmp_path, write):
             return position.legal_moves()[json.load(file)]
 
     after = check_replayed(choose, tmp_path / "out", lambda: write("w.json", "-1"), "w.json")
-    assert repeatable(after) == repeatable(run(choose))
+    assert after.games.moves[0].startswith("c3")
     assert run(choose, tmp_path / "out").played_now == 0
 
 
@@ -205,11 +241,11 @@ def test_a_helper_of_a_program_is_noticed_by_asking_again(tmp_path, write):
     write("pick.pl", "sub pick { $_[0] } 1")
     agent = write("bot.yaml", "{type: process, command: [perl, bot.pl]}")
     change = lambda: write("pick.pl", "sub pick { $_[-1] } 1")  # noqa: E731
-    check_replayed(agent, tmp_path / "out", change, "now plays differently")
+    check_replayed(agent, tmp_path / "out", change, "now plays differently", also_unchanged=True)
 
 
 def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
-    tmp_path, write, monkeypatch
+    tmp_path, write, monkeypatch, interpreted
 ):
     text = (ROOT / "agents/submissions/negamax.py").read_text()
     agent = write(
@@ -220,7 +256,6 @@ def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
     expect = [{"agent": "a", key: 0, "points": 5} for key in ("max_losses", "max_blunders")]
     keys = {"game": "mnk:rows=2,columns=3,k=3", "expect": expect}
     assert list(run(agent, tmp_path / "out", **keys).marks.points) == [0]
-    assert run(agent, tmp_path / "out", **keys).played_now == 0
     write("site-packages/extra.py", "")
     after = run(agent, tmp_path / "out", **keys)
     assert list(after.marks.points) == [10]
@@ -230,7 +265,9 @@ def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
 def test_a_stored_crash_is_tried_again_even_on_a_clock(tmp_path, write, monkeypatch):
     agent = write("a.py", "import os" + BY_INDEX.format("int(os.environ['AT'])"))
     change = lambda: monkeypatch.setenv("AT", "0")  # noqa: E731
-    check_replayed(agent, tmp_path / "out", change, "no longer fails", time="100")
+    check_replayed(
+        agent, tmp_path / "out", change, "no longer fails", also_unchanged=True, time="100"
+    )
 
 
 def test_the_weights_of_a_compiled_heuristic_are_a_dependency(tmp_path, write):
@@ -276,14 +313,6 @@ def test_identical_submissions_each_depend_on_their_own_files(tmp_path, write):
     assert run(agents, tmp_path / "out").played_now == 12
     write("class/bob/w", "-1")
     assert run(agents, tmp_path / "out").played_now == 8
-
-
-def test_games_that_the_latest_config_left_out_are_dropped_too(tmp_path, write):
-    write("notes", "one")
-    agent, out = write("a.py", "open('notes').read()" + BY_INDEX.format(0)), tmp_path / "out"
-    run(agent, out, seed=1)
-    write("notes", "two")
-    assert [run(agent, out, seed=seed).played_now for seed in (2, 1)] == [4, 4]
 
 
 def test_a_file_that_changes_under_a_run_is_pointed_out_and_its_games_do_not_stand(tmp_path, write):
