@@ -65,10 +65,3 @@ def origin_of_module(variables: Mapping[str, Any]) -> Origin:
     if package in sys.stdlib_module_names and origin is not Origin.INSTALLED_LIBRARY:
         return Origin.STANDARD_LIBRARY  # It may be built into the interpreter, with no file.
     return Origin.INSTALLED_LIBRARY if origin is Origin.USER else origin
-
-
-def is_arenas(file: str) -> bool:  # forward: origin_of_file(file) is Origin.ARENA
-    return origin_of_file(file) is Origin.ARENA
-
-
-is_users = is_user_file  # forward

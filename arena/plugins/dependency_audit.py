@@ -199,6 +199,3 @@ def _is_matching_a_wildcard(frame: FrameType) -> bool:
     code = frame.f_code
     is_glob = code.co_filename == glob.__file__ or code.co_name in ("glob", "rglob")
     return is_glob and _is_in_standard_library(code.co_filename)
-
-
-Audit = DependencyAudit  # forward

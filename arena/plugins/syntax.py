@@ -127,4 +127,3 @@ def _imported_names(path: Path) -> Iterator[str]:
 
 
 parse_or_nothing = parse_or_empty  # forward
-imported_by = files_imported_by  # forward

@@ -289,3 +289,19 @@ def test_an_error_is_at_the_users_line_wherever_the_library_is(
     text = "import boards\n\ndef choose(p, c): return boards.pick(p)"
     reply = reply_of(write("no-site-packages/mine.py", text))
     assert reply.detail == "ValueError: full (mine.py, line 3)"
+
+
+@pytest.mark.parametrize(
+    ("text", "game"),
+    [
+        (FIRST_FREE.replace("inf", "3"), "tic-tac-toe"),
+        ("def agent(obs): return 0", "connect-four"),
+    ],
+)
+def test_an_interface_holds_nothing_that_a_checkpoint_cannot_save(write, text, game):
+    """Otherwise each of its games would cost a fork, and `verify` could not go back a move."""
+    start = arena.position(game)
+    with launched(write("t.py", text), start) as agent:
+        agent.begin_game(0)
+        ask(agent, start, Turn(0))
+        assert agent.save() is not None

@@ -2,8 +2,8 @@
 
 A checkpoint follows every reference from the user's modules, and keeps the contents of each list,
 dict, object and array that it meets. Restoring it takes microseconds, where a copy of the whole
-process takes milliseconds. It is made only if every object is of a kind listed here, so whatever
-might hide some state, such as an open file, an iterator or a neural network, means no checkpoint.
+process takes milliseconds. A checkpoint can be made only if every object is of a kind listed here.
+One that might hide some state, such as an open file, an iterator or a neural network, rules it out.
 """
 
 import array
@@ -400,6 +400,3 @@ def _flat(mapping: Any) -> list[Any]:
 def _as_dict(flat: list[Any]) -> dict[Any, Any]:
     """Return the mapping that `_flat` made this list from."""
     return dict(zip(flat[::2], flat[1::2], strict=True))
-
-
-users_modules = user_modules  # forward

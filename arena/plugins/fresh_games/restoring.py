@@ -144,6 +144,3 @@ def restoring_if_possible(agent: Agent, loaded: Iterable[object]) -> Agent:
         return _RestoringInPlace(agent, loaded)
     except OpaqueError:
         return agent
-
-
-Restoring = RestoringAgent  # forward

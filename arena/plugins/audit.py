@@ -1,1 +1,0 @@
-from arena.plugins.dependency_audit import Audit as Audit  # forward

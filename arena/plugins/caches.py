@@ -1,1 +1,0 @@
-from arena.plugins.fresh_games.caches import CACHES as CACHES  # forward
