@@ -12,7 +12,7 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import arena
 from arena.games import ConnectFour as Game
-from arena.games.connect_four.rules import Discs
+from arena.games.connect_four import ConnectFourState
 from arena.tournament.openings import random_openings
 from benchmarks.measuring import Row, best_rates, scratch_folder, timed_run, warm_up
 
@@ -33,7 +33,7 @@ def threats(state, player):
     for column in state.history():
         mover, other = other, mover | (mover | other) + (1 << 7 * column) & 63 << 7 * column
     # OpenSpiel scores a win 1, so a heuristic must stay below that.
-    return THREATS.score(Discs(mover, other, state.current_player()), player) / 1000
+    return THREATS.score(ConnectFourState(mover, other, state.current_player()), player) / 1000
 
 
 def zero(state, player):

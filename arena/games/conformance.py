@@ -1,17 +1,20 @@
-"""What must hold of every game, built in or a user's. It is checked along random games."""
+"""Checks that a game's rules keep their contract, by playing random games.
+
+The same checks serve the built-in games, in the tests, and a user's game before it is played.
+"""
 
 from collections.abc import Iterator
 from random import Random
 from typing import Any
 
+from arena.core.compiled import scratch
 from arena.core.errors import RulesError, describe_exception, quote
 from arena.core.game import Game
 from arena.core.position import Position, state_of
-from arena.games.machine import scratch
 
 
 def sample_positions(game: Game, count: int) -> Iterator[Position]:
-    """The positions of random games, one game after another."""
+    """Yield the first `count` positions of a fixed series of random games."""
     rng = Random(0)
     position = start = Position(game, game.usual_start)
     for _ in range(count):
@@ -28,7 +31,8 @@ def check_rules(game: Game, count: int) -> None:
         for position in sample_positions(game, count):
             where = f"after {quote(' '.join(position.history))}" if position.history else where
             _check_position(game, position)
-            if seen.setdefault(position, _answers(game, position)) != _answers(game, position):
+            first_answers = seen.setdefault(position, _answers(game, position))
+            if first_answers != _answers(game, position):
                 fault = "two states are equal, but differ in their player, board or moves."
                 raise RulesError(fault)
     except RulesError as error:
@@ -38,19 +42,18 @@ def check_rules(game: Game, count: int) -> None:
 
 
 def _answers(game: Game, position: Position) -> tuple[Any, ...]:
-    """All that the rules say about a position, asked afresh."""
+    """Collect what the rules say about a position, without using any answer that it has cached."""
     state = state_of(position)
     moves = [] if position.outcome else list(game.legal_moves(state))
     return position.player, position.board, moves, game.rules.result(state), hash(state)
 
 
 def _check_position(game: Game, position: Position) -> None:
+    """Raise `RulesError` if the rules misbehave in one position, or in its first few moves."""
     state, most = state_of(position), game.rules.most_moves
-    if (
-        game.compiled
-        and not position.outcome
-        and game.rules.write_moves(state, [0] * 10_000) > most
-    ):
+    # Compiled code would write past the end of its buffer, so count into a far larger one.
+    has_fixed_buffer = game.compiled and not position.outcome
+    if has_fixed_buffer and game.rules.write_moves(state, [0] * 10_000) > most:
         raise RulesError(f"there are more than the {most} moves that its `most_moves` states.")
     before = _answers(game, position)
     game.draw(state)

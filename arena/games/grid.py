@@ -1,31 +1,22 @@
-"""Reading and drawing boards that are grids of X, O and empty cells."""
+"""What k in a row, Connect Four and Othello share: a grid of X, O and empty cells.
+
+Each keeps its board as two bitboards, one for the player to move and one for the other. The
+functions here translate between those bitboards and rows of text or numbers.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 from itertools import chain
+from typing import TypeAlias
 
 from arena.core.board_layout import PlacementLayout
 from arena.core.errors import InputError, quote
+from arena.core.rules import Buffer
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
-
-Cells = Sequence[Sequence[int]]
-"""The bit of each cell in a bitboard, by rows from the top."""
-
-
-def board_from_bits(cells: Cells, movers: int, others: int, player: int) -> tuple[str, ...]:
-    """The board on which `player`, who is to move, holds the bits of `movers`."""
-    mover, other = "XO"[player], "OX"[player]
-    return tuple(
-        "".join([mover if movers & cell else other if others & cell else "." for cell in row])
-        for row in cells
-    )
-
-
-def bitboard_of(cells: Cells, marks: str, mark: str) -> int:
-    """Where `mark` stands in `marks`, which has the rows one after another."""
-    return sum(cell for cell, found in zip(chain(*cells), marks, strict=True) if found == mark)
+CellBits: TypeAlias = Sequence[Sequence[int]]
+"""The rows of a board from the top, where each cell is the bitboard that holds only that cell."""
 
 
 def lettered_layout(
@@ -40,8 +31,34 @@ def lettered_layout(
     )
 
 
+def board_from_bits(cells: CellBits, mover: int, other: int, player: int) -> tuple[str, ...]:
+    """Return the rows of a board as text. `player` is to move, and holds the bitboard `mover`."""
+    crosses, noughts = (other, mover) if player else (mover, other)
+    return tuple(
+        "".join(["X" if crosses & cell else "O" if noughts & cell else "." for cell in row])
+        for row in cells
+    )
+
+
+def write_cell_numbers(
+    mover: int, other: int, player: int, bits: Buffer, count: int, out: Buffer
+) -> None:
+    """Write a board as `Rules.write_cells` wants it: 0 for an empty cell, 1 for X and 2 for O.
+
+    `bits` holds the bit index of each of the board's `count` cells, row by row from the top.
+    """
+    crosses, noughts = (other, mover) if player else (mover, other)
+    for cell in range(count):
+        out[cell] = ((crosses >> bits[cell]) & 1) + 2 * ((noughts >> bits[cell]) & 1)
+
+
+def bitboard_of(cells: CellBits, marks: str, mark: str) -> int:
+    """Return the bitboard of the cells that hold `mark`. `marks` is the board's rows, joined."""
+    return sum(cell for cell, found in zip(chain(*cells), marks, strict=True) if found == mark)
+
+
 def read_grid(text: str, rows: int, columns: int) -> list[str] | None:
-    """The rows of a text such as `XO./.X./..O`, or None if it looks like a list of moves."""
+    """Return the rows of a text such as `XO./.X./..O`, or None if it looks like a list of moves."""
     if "/" not in text and not re.fullmatch(r"[xXoO.]+", text):
         return None
     grid = [row.strip() for row in text.upper().split("/")]
@@ -53,18 +70,24 @@ def read_grid(text: str, rows: int, columns: int) -> list[str] | None:
     return grid
 
 
-def read_turns(
-    grid: Sequence[str], cells: Cells, has_line: Callable[[int], bool]
+def state_from_grid(
+    grid: Sequence[str], cells: CellBits, has_line: Callable[[int], bool]
 ) -> tuple[int, int, int]:
-    """The mover's bits, the other's and the mover, where X starts and each move adds one mark."""
-    crosses, noughts = (sum(row.count(mark) for row in grid) for mark in "XO")
+    """Return the mover's bitboard, the other player's bitboard, and the player to move.
+
+    This is for games in which X starts and each move adds one mark, so that counting the marks
+    tells whose turn it is. Raise `InputError` if the count is wrong or the mover has already won.
+    """
+    marks = "".join(grid)
+    crosses, noughts = marks.count("X"), marks.count("O")
     if crosses - noughts not in (0, 1):
         raise InputError(
             f"the position has {crosses} X and {noughts} O, but X moves first and the players "
             "take turns."
         )
     player = crosses - noughts
-    mover, other = (bitboard_of(cells, "".join(grid), marks[player]) for marks in ("XO", "OX"))
+    movers_mark, others_mark = ("O", "X") if player else ("X", "O")
+    mover = bitboard_of(cells, marks, movers_mark)
     if has_line(mover):
-        raise InputError(f"{'XO'[player]} has a line, so the game ended a move earlier.")
-    return mover, other, player
+        raise InputError(f"{movers_mark} has a line, so the game ended a move earlier.")
+    return mover, bitboard_of(cells, marks, others_mark), player

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 import arena
+from arena.core.compiled import scratch
 from arena.core.errors import RulesError
 from arena.core.options import REQUIRED, options_of
 from arena.core.position import (
@@ -22,9 +23,7 @@ from arena.core.rules import UNLIMITED
 from arena.core.scores import IN_PLAY, PROVEN, plies_later
 from arena.games import GAMES
 from arena.games.conformance import check_rules
-from arena.games.machine import scratch
-from arena.games.mnk.game import Mnk
-from arena.games.mnk.rules import MnkRules
+from arena.games.mnk import Mnk, MnkRules
 from arena.search.perft import perft
 from arena.search.searcher import Searcher
 from arena.search.textbook import alpha_beta, depth_limited_minimax

@@ -13,7 +13,7 @@ import arena
 from arena.core.position import state_of
 from arena.core.rules import UNLIMITED
 from arena.games import ConnectFour
-from arena.games.connect_four.book import BOOK, UNLISTED
+from arena.games.connect_four_book import BOOK, UNLISTED
 from arena.search import exact
 from arena.search.searcher import Searcher
 from tests.helpers import ROOT, command, json_of

@@ -1,22 +1,24 @@
-"""Which squares a piece attacks, from tables that are made once."""
+"""Works out which squares a chess piece attacks, with the help of tables that are made once."""
 
 from array import array
 from collections.abc import Iterable, Iterator
 
-from arena.games.chess.state import BISHOP, KING, KNIGHT, PAWN, ROOK, Pieces
-from arena.games.machine import bit, highest_bit, lowest_bit
+from arena.core.bitops import bit, highest_bit, lowest_bit
+from arena.games.chess.state import BISHOP, KING, KNIGHT, PAWN, ROOK, ChessState
 
 Step = tuple[int, int]
-"""So many files to the right, and so many ranks up."""
+"""A step on the board: so many files to the right, and so many ranks up."""
 
-UP_THE_BITS = (0, 1), (1, 0), (1, 1), (1, -1)
+TO_HIGHER_BITS = (0, 1), (1, 0), (1, 1), (1, -1)
 """Two directions of a rook, then two of a bishop. Their opposites lead to lower bits."""
-DIRECTIONS = (*UP_THE_BITS, *((-right, -up) for right, up in UP_THE_BITS))
-LEAPS = (1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)
+DIRECTIONS = (*TO_HIGHER_BITS, *((-right, -up) for right, up in TO_HIGHER_BITS))
+KNIGHT_STEPS = (1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)
 PAWN_CAPTURES = ((-1, 1), (1, 1)), ((-1, -1), (1, -1))
+"""The steps by which White's pawns capture, and those by which Black's do."""
 
 
 def _walk(square: int, step: Step, furthest: int = 7) -> Iterator[int]:
+    """Yield the squares reached by repeating `step` from `square`, at most `furthest` times."""
     for distance in range(1, furthest + 1):
         file, rank = square // 8 + distance * step[0], square % 8 + distance * step[1]
         if 0 <= file < 8 and 0 <= rank < 8:
@@ -24,54 +26,64 @@ def _walk(square: int, step: Step, furthest: int = 7) -> Iterator[int]:
 
 
 def _table(steps: Iterable[Step], furthest: int = 1) -> "array[int]":
-    """For each square, those that the steps reach."""
+    """Make a table that has, for each square, the bitboard of the squares that `steps` reach."""
     reached = ([to for step in steps for to in _walk(at, step, furthest)] for at in range(64))
     return array("q", [sum(map(bit, squares)) for squares in reached])
 
 
 class Attacks:
+    """Tables of the squares attacked from each square, and the questions that they answer."""
+
     def __init__(self) -> None:
-        self.knights = _table(LEAPS)
+        self.knights = _table(KNIGHT_STEPS)
         self.kings = _table(DIRECTIONS)
         self.pawns = _table(PAWN_CAPTURES[0]) + _table(PAWN_CAPTURES[1])
-        """White's 64 squares, then Black's."""
+        """The squares that a pawn attacks, at index `64 * player + square`."""
         self.straight = _table(DIRECTIONS[:2] + DIRECTIONS[4:6], 7)
+        """The squares that a rook would attack on an empty board."""
         self.diagonal = _table(DIRECTIONS[2:4] + DIRECTIONS[6:], 7)
-        """These two are as on an empty board."""
+        """The squares that a bishop would attack on an empty board."""
         self.rays = array("q", [ray for step in DIRECTIONS for ray in _table([step], 7)])
-        """From each square to the edge, for one direction after another."""
+        """The squares beyond a square as far as the edge, at index `64 * direction + square`."""
         self.rays_through = array("q", [0] * 64 * 64)
-        """For two squares in line, the ray from the first through the second."""
+        """The ray from one square through another, at index `64 * one + other`."""
         for direction, step in enumerate(DIRECTIONS):
             for square in range(64):
                 for seen in _walk(square, step):
                     self.rays_through[64 * square + seen] = self.rays[64 * direction + square]
 
     def through(self, square: int, seen: int) -> int:
+        """Return the ray from `square` that passes through `seen`, or 0 if they are not in line."""
         ray: int = self.rays_through[64 * square + seen]
         return ray
 
     def between(self, one: int, other: int) -> int:
+        """Return the squares strictly between two squares, or 0 if they are not in line."""
         return self.through(one, other) & self.through(other, one)
 
     def along(self, direction: int, square: int, occupied: int) -> int:
-        """Both ways along a line, as far as the first piece: a ray, less the ray beyond that piece.
+        """Return the squares seen from `square` in one of the first four directions, and behind it.
 
-        Where there is no piece, the corner stands in, since nothing lies beyond it.
+        What is seen is a ray, less the ray beyond the first piece on it. If there is no piece, the
+        corner h8 or a1 is used in its place, since no ray goes on beyond that.
         """
-        up, down, rays = 64 * direction, 64 * direction + 256, self.rays
-        above = lowest_bit(rays[up + square] & occupied | bit(63))
-        below = highest_bit(rays[down + square] & occupied | 1)
-        seen: int = rays[up + square] ^ rays[up + above] | rays[down + square] ^ rays[down + below]
-        return seen
+        up, down, rays = 64 * direction, 64 * (direction + 4), self.rays
+        above = lowest_bit((rays[up + square] & occupied) | bit(63))
+        below = highest_bit((rays[down + square] & occupied) | 1)
+        ahead: int = rays[up + square] ^ rays[up + above]
+        behind: int = rays[down + square] ^ rays[down + below]
+        return ahead | behind
 
     def of_rook(self, square: int, occupied: int) -> int:
+        """Return the squares that a rook on `square` attacks, given the `occupied` squares."""
         return self.along(0, square, occupied) | self.along(1, square, occupied)
 
     def of_bishop(self, square: int, occupied: int) -> int:
+        """Return the squares that a bishop on `square` attacks, given the `occupied` squares."""
         return self.along(2, square, occupied) | self.along(3, square, occupied)
 
     def of_piece(self, kind: int, player: int, square: int, occupied: int) -> int:
+        """Return the squares that a player's piece of any kind attacks from `square`."""
         found = 0
         if kind == PAWN:
             found = self.pawns[64 * player + square]
@@ -86,14 +98,15 @@ class Attacks:
                 found |= self.of_rook(square, occupied)
         return found
 
-    def attackers(self, state: Pieces, square: int, occupied: int) -> int:
-        """The pieces of the player not to move that attack `square`, if only `occupied` were left.
+    def attackers(self, state: ChessState, square: int, occupied: int) -> int:
+        """Return the opponent's pieces that would attack `square` if only `occupied` were left.
 
-        A piece attacks the square just if one of its kind could capture it from there.
+        Attacks go both ways. So put each kind of piece on the square in turn, and see which of the
+        opponent's pieces of that same kind it attacks.
         """
         theirs = state.other & occupied
         found: int = self.pawns[64 * state.player + square] & state.pawns
-        found |= self.knights[square] & state.knights | self.kings[square] & state.kings
+        found |= (self.knights[square] & state.knights) | (self.kings[square] & state.kings)
         straight = (state.rooks | state.queens) & theirs & self.straight[square]
         if straight:
             found |= self.of_rook(square, occupied) & straight
@@ -102,8 +115,8 @@ class Attacks:
             found |= self.of_bishop(square, occupied) & diagonal
         return found & theirs
 
-    def pinned(self, state: Pieces, king: int) -> int:
-        """The mover's pieces that alone stand between their king and a check."""
+    def pinned(self, state: ChessState, king: int) -> int:
+        """Return the mover's pieces that stand alone between their `king` and an attacker."""
         aiming = (state.rooks | state.queens) & self.straight[king]
         aiming |= (state.bishops | state.queens) & self.diagonal[king]
         aiming, found = aiming & state.other, 0
@@ -111,6 +124,6 @@ class Attacks:
             square = lowest_bit(aiming)
             aiming ^= bit(square)
             shields = self.between(king, square) & (state.mover | state.other)
-            if shields & shields - 1 == 0:
+            if (shields & (shields - 1)) == 0:  # There is at most one.
                 found |= shields
         return found & state.mover

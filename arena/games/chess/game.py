@@ -1,4 +1,4 @@
-"""Notation for chess."""
+"""`Chess`, which joins the rules, the heuristics and the notation into one game."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,19 +9,20 @@ from arena.core.board_layout import BoardLayout, Cell
 from arena.core.game import Game
 from arena.core.game_parts import MatchRules, PgnSupport, UciProtocol
 from arena.games.chess.fen import START, read_fen, rows_of, write_fen
-from arena.games.chess.heuristics import Features, Material, PieceSquare
+from arena.games.chess.heuristics import ChessFeatures, ChessMaterial, PieceSquare
 from arena.games.chess.rules import ChessRules, could_mate
-from arena.games.chess.san import meanings, numbered_san, uci
-from arena.games.chess.state import FILES, Pieces, pieces_of
+from arena.games.chess.san import moves_matching, numbered_san, uci
+from arena.games.chess.state import FILES, ChessState, pieces_of
 
 _rules = cache(ChessRules)
+"""Gives the one shared copy of the rules, whose tables take a while to make."""
 _uci = cache(uci)
 
 
 class ChessLayout(BoardLayout):
     """The layout of chess, where a move starts with the names of two squares, as in `a7a8q`."""
 
-    def cells_of(self, state: Pieces, move: str) -> list[Cell]:
+    def cells_of(self, state: ChessState, move: str) -> list[Cell]:
         return [self.cell_named(move[:2]), self.cell_named(move[2:4])]
 
 
@@ -29,22 +30,26 @@ def _numbered_moves(start: str, moves: list[str]) -> Iterable[str]:
     return numbered_san(_rules(), read_fen(_rules(), start or START), moves)
 
 
-def _can_still_win(state: Pieces, player: int) -> bool:
+def _can_still_win(state: ChessState, player: int) -> bool:
     return could_mate(state, pieces_of(state, player))
 
 
-def _plies_before(state: Pieces) -> int:
+def _plies_before(state: ChessState) -> int:
     return 2 * (state.move_number - 1) + state.player
 
 
 @dataclass(frozen=True, kw_only=True)
-class Chess(Game[Pieces]):
+class Chess(Game[ChessState]):
     """Chess. A draw by repetition or by fifty moves needs no claim."""
 
     name = "chess"
     marks = ("PNBRQK", "pnbrqk")
     writes_pgn = True
-    heuristics: ClassVar = {"piece-square": PieceSquare, "material": Material, "weighted": Features}
+    heuristics: ClassVar = {
+        "piece-square": PieceSquare,
+        "material": ChessMaterial,
+        "weighted": ChessFeatures,
+    }
     sides = ("White", "Black")
     has_captures = True
     max_nodes = 150_000_000
@@ -60,35 +65,37 @@ class Chess(Game[Pieces]):
     def make_rules(self) -> ChessRules:
         return _rules()
 
-    def start(self) -> Pieces:
+    def start(self) -> ChessState:
         return read_fen(_rules(), START)
 
-    def move_text(self, state: Pieces, move: int) -> str:
+    def move_text(self, state: ChessState, move: int) -> str:
         return _uci(move)
 
-    def read_move(self, state: Pieces, text: str) -> str:
-        """SAN is tried first, because `B1c3` is not `b1c3`."""
-        found = meanings(_rules(), state, text)
-        return uci(found[0]) if len(found) == 1 else text if found else text.lower()
+    def read_move(self, state: ChessState, text: str) -> str:
+        # The text is matched before it is put in lower case, because `B1c3` is not `b1c3`.
+        found = moves_matching(_rules(), state, text)
+        if len(found) == 1:
+            return uci(found[0])
+        return text if found else text.lower()
 
-    def why_illegal(self, state: Pieces, move: str) -> str:
-        if len(meanings(_rules(), state, move)) > 1:
+    def why_illegal(self, state: ChessState, move: str) -> str:
+        if len(moves_matching(_rules(), state, move)) > 1:
             return "more than one piece could make it"
         if f"{move}q" in self.legal_moves(state):
             return f"name the new piece too, as in {move}q"
         return "the king is in check" if state.checkers else ""
 
-    def board(self, state: Pieces) -> tuple[str, ...]:
+    def board(self, state: ChessState) -> tuple[str, ...]:
         return rows_of(state)
 
-    def ending(self, state: Pieces) -> str:
+    def ending(self, state: ChessState) -> str:
         if not self.legal_moves(state):
             return "checkmate" if state.checkers else "stalemate"
         is_alive = _can_still_win(state, 0) or _can_still_win(state, 1)
         return "fifty moves" if is_alive else "insufficient material"
 
-    def position_text(self, state: Pieces) -> str:
+    def position_text(self, state: ChessState) -> str:
         return write_fen(state)
 
-    def read_position(self, text: str) -> Pieces | None:
+    def read_position(self, text: str) -> ChessState | None:
         return read_fen(_rules(), text) if "/" in text.partition(" ")[0] else None

@@ -1,13 +1,15 @@
-"""Heuristics for chess. The first two count in hundredths of a pawn."""
+"""Heuristics for chess. All but the weighted one count in hundredths of a pawn."""
 
 from array import array
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
+from arena.core.bitops import bit, count_bits, lowest_bit, shift_right, word
+from arena.core.compiled import not_inlined
 from arena.core.rules import Heuristic
 from arena.core.weighted import MOST_COUNTED, Weighted, feature
-from arena.games.chess.rules import ChessRules, forward
+from arena.games.chess.rules import ChessRules
 from arena.games.chess.state import (
     BISHOP,
     FIRST_RANK,
@@ -17,55 +19,63 @@ from arena.games.chess.state import (
     PAWN,
     QUEEN,
     ROOK,
-    Pieces,
+    ChessState,
+    forward,
     kind_at,
     pieces_of,
 )
-from arena.games.machine import bit, count_bits, lowest_bit, not_inlined, shift_right, word
 
 VALUES = 100, 300, 300, 500, 900, 0
+"""What each kind of piece is worth, from the pawn to the king."""
 ALL_OFFICERS = 14
-"""The knights, bishops, rooks and queens at the start. The fewer, the more it is an endgame."""
+"""The number of officers at the start. The fewer remain, the more a position is an endgame."""
+TABLE_SIZE = 12 * 64
+"""A piece-square table has an entry for each of twelve coloured pieces on each square."""
 
 
-def _officers(state: Pieces) -> int:
+def _officers(state: ChessState) -> int:
+    """Return the bitboard of the officers: the knights, bishops, rooks and queens."""
     return state.knights | state.bishops | state.rooks | state.queens
 
 
 @dataclass(frozen=True)
-class Material(Heuristic[Pieces]):
+class ChessMaterial(Heuristic[ChessState]):
     """A pawn is 100, a knight or bishop 300, a rook 500 and a queen 900."""
 
     rules: ChessRules
 
-    def score(self, state: Pieces, player: int) -> int:
+    def score(self, state: ChessState, player: int) -> int:
         own, theirs, lead = pieces_of(state, player), pieces_of(state, 1 - player), 0
         for kind, pieces in enumerate(state[:6]):
             lead += VALUES[kind] * (count_bits(pieces & own) - count_bits(pieces & theirs))
         return lead
 
 
-class PieceSquare(Heuristic[Pieces]):
+class PieceSquare(Heuristic[ChessState]):
     """Material, and where each piece stands: central, advanced, or for a king, sheltered."""
 
     def __init__(self, rules: ChessRules) -> None:
-        self.worths = _worths()
+        self.worths = _piece_square_tables()
 
     @not_inlined
-    def score(self, state: Pieces, player: int) -> int:
-        page = 12 * 64 * min(ALL_OFFICERS, count_bits(_officers(state)))
+    def score(self, state: ChessState, player: int) -> int:
+        table = TABLE_SIZE * min(ALL_OFFICERS, count_bits(_officers(state)))
         pieces, black, lead = state.mover | state.other, pieces_of(state, 1), 0
         while pieces:
             square = lowest_bit(pieces)
             pieces ^= bit(square)
-            piece = 2 * kind_at(state, square) + (black >> square & 1)
-            lead += self.worths[page + 64 * piece + square]
+            piece = 2 * kind_at(state, square) + ((black >> square) & 1)
+            lead += self.worths[table + 64 * piece + square]
         return -lead if player else lead
 
 
 @cache
-def _worths() -> "array[int]":
-    """What a piece adds to White's lead, by the officers left, its kind, owner and square."""
+def _piece_square_tables() -> "array[int]":
+    """Tabulate what a piece adds to White's lead, by its kind, its owner and its square.
+
+    There is one table for each number of officers left. They blend the opening's bonuses into the
+    endgame's, so that the score does not jump when a piece is traded.
+    """
     bonuses = [
         (VALUES[kind], *_bonuses(kind, file, 7 - rank if owner else rank), -1 if owner else 1)
         for kind, owner, file, rank in product(range(6), range(2), range(8), range(8))
@@ -79,8 +89,11 @@ def _worths() -> "array[int]":
 
 
 def _bonuses(kind: int, file: int, rank: int) -> tuple[int, int]:
-    """For the opening and for the endgame. `rank` counts from 0, on the piece's own side."""
-    inward = min(file, 7 - file)
+    """Return the bonus for a piece on a square: first in the opening, and then in the endgame.
+
+    `rank` counts from 0 on the piece's own side of the board.
+    """
+    inward = min(file, 7 - file)  # From 0 on the edge files to 3 on the central ones.
     central = inward + min(rank, 7 - rank) - 3  # From -3 in a corner to 3 in the centre.
     if kind == PAWN:
         steps = rank - 1
@@ -88,15 +101,18 @@ def _bonuses(kind: int, file: int, rank: int) -> tuple[int, int]:
     if kind == KNIGHT:
         return 11 * central, 8 * central
     if kind == BISHOP:
-        return 15 + 5 * central - 10 * (rank == 0), 15 + 4 * central
+        undeveloped = 10 if rank == 0 else 0
+        return 15 + 5 * central - undeveloped, 15 + 4 * central
     if kind == ROOK:
-        return 3 * inward + 20 * (rank == 6), 10 * (rank == 6)
+        is_on_seventh = rank == 6
+        return (3 * inward + 20, 10) if is_on_seventh else (3 * inward, 0)
     if kind == QUEEN:
         return central, 4 * central
+    # A king should shelter near a corner at first, and come to the centre in the endgame.
     return (15, 25, 10, -5)[inward] - 25 * min(rank, 3), 10 * central
 
 
-class Features(Weighted[Pieces]):
+class ChessFeatures(Weighted[ChessState]):
     """The sum of these features, each times its weight."""
 
     @dataclass(frozen=True)
@@ -116,11 +132,12 @@ class Features(Weighted[Pieces]):
     rules: ChessRules
     weights: Weights
 
-    def score(self, state: Pieces, player: int) -> int:
+    def score(self, state: ChessState, player: int) -> int:
         return self.worth(state, player) - self.worth(state, 1 - player)
 
     @not_inlined
-    def worth(self, state: Pieces, owner: int) -> int:
+    def worth(self, state: ChessState, owner: int) -> int:
+        """Add up the weighted features of one player."""
         weights, own = self.weights, pieces_of(state, owner)
         worth = weights.pawns * count_bits(own & state.pawns)
         worth += weights.knights * count_bits(own & state.knights)
@@ -128,9 +145,12 @@ class Features(Weighted[Pieces]):
         worth += weights.rooks * count_bits(own & state.rooks)
         worth += weights.queens * count_bits(own & state.queens)
         worth += weights.passed_pawns * count_bits(_passed_pawns(state, owner))
-        return worth + weights.mobility * self.mobility(state, owner) if weights.mobility else worth
+        if weights.mobility:  # It is slow to count.
+            worth += weights.mobility * self.mobility(state, owner)
+        return worth
 
-    def mobility(self, state: Pieces, owner: int) -> int:
+    def mobility(self, state: ChessState, owner: int) -> int:
+        """Count the moves of one player's officers, ignoring checks and pins."""
         own, occupied = pieces_of(state, owner), state.mover | state.other
         pieces, moves = own & _officers(state), 0
         while pieces:
@@ -141,7 +161,9 @@ class Features(Weighted[Pieces]):
         return min(moves, MOST_COUNTED)
 
 
-def _passed_pawns(state: Pieces, owner: int) -> int:
+def _passed_pawns(state: ChessState, owner: int) -> int:
+    """Return a player's pawns that no opposing pawn can block or capture on their way."""
+    # Find the squares in front of the opposing pawns, then widen them by a file on each side.
     ahead, guarded = state.pawns & pieces_of(state, 1 - owner), 0
     for _ in range(5):
         ahead = forward(ahead, 1 - owner) & ~(FIRST_RANK | LAST_RANK)

@@ -1,1 +1,0 @@
-"""Checkers, by the English rules."""
