@@ -9,7 +9,7 @@ import arena
 from arena.config.catalogue import catalogue
 from arena.core.position import game_of, state_of
 from arena.core.weighted import features_of
-from arena.search.jit.mirror import Mirror
+from arena.search.jit.struct_layout import Struct
 from arena.search.searcher import Searcher
 from arena.views.catalogue import render
 from tests.helpers import agent_for, json_of, repeatable
@@ -188,7 +188,7 @@ def test_compiled_and_interpreted_agree(spec, capsys):
 def test_the_compiler_sees_no_difference_between_weights():
     game = game_of(arena.position("connect-four"))
     one, other = game.heuristic("weighted"), game.heuristic("weighted", twos=0.5, centre=-3)
-    assert Mirror(one).layout == Mirror(other).layout
+    assert Struct(one).layout == Struct(other).layout
 
 
 @pytest.mark.slow
