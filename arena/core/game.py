@@ -7,15 +7,14 @@ game, a state and the moves that led to it, and is what an agent is shown.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic
 
 from arena.core.board_layout import BoardLayout
-from arena.core.errors import InputError
-from arena.core.game_parts import EngineProtocol, GtpProtocol, MatchRules, PgnSupport, UciProtocol
-from arena.core.options import Option, Spec, options_of
+from arena.core.game_parts import EngineProtocol, MatchRules, PgnSupport
+from arena.core.options import Spec, options_of
 from arena.core.rules import UNLIMITED, Constant, Heuristic, Rules, StateT
 from arena.core.scores import IN_PLAY
 
@@ -50,11 +49,8 @@ class Game(Spec, ABC, Generic[StateT]):
     """Whether the rules are written so that they can be compiled to machine code."""
     extra: ClassVar[str | None] = None
     """The name of the optional dependency that the game needs, if it needs one."""
-
-    @property
-    def is_user_code(self) -> bool:
-        """Whether a user wrote the rules, which must then be checked before they are trusted."""
-        return vars(type(self)).get("is_outside") is True
+    is_user_code: ClassVar[bool] = False
+    """Whether a user wrote the rules, which must then be checked before they are trusted."""
 
     # What every game defines.
 
@@ -126,12 +122,9 @@ class Game(Spec, ABC, Generic[StateT]):
         """Return the state that `text` describes, or None if it should be read as moves instead."""
         return None
 
-    def draw(self, state: StateT, marked_move: str | None = None) -> str:
+    def draw(self, state: StateT) -> str:
         """Draw a state as text. A game that has no `layout` may draw itself in its own way."""
         rows = self.board(state)
-        if self.layout and marked_move and (cells := self.layout.cells_of(state, marked_move)):
-            row, column = cells[-1]
-            return self.layout.draw(rows, (row + (self.layout.style == "columns"), column))
         return self.layout.draw(rows) if self.layout else "\n".join(rows)
 
     def ending_on_repetition(self, state: StateT) -> str:
@@ -211,68 +204,9 @@ class Game(Spec, ABC, Generic[StateT]):
         make_info = partial(StateInfo, self)
         return cache(make_info) if self.is_tiny else make_info
 
-    # FORWARDS
-
     @property
     def is_outside(self) -> bool:  # forward: is_user_code
         return self.is_user_code
-
-    @property
-    def can_go_round(self) -> bool:  # forward: can_cycle
-        return self.can_cycle
-
-    @property
-    def has_boards_in_tree(self) -> bool:  # forward: has_board
-        return self.has_board
-
-    @property
-    def look(self) -> str | None:
-        return self.layout.style if self.layout else None
-
-    @property
-    def moves_are_cells(self) -> bool:
-        return bool(self.layout and self.layout.reads_coordinates)
-
-    @property
-    def speaks_uci(self) -> bool:
-        return isinstance(self.protocol, UciProtocol)
-
-    @property
-    def pgn_variants(self) -> tuple[str, ...]:
-        return self.pgn.variants if self.pgn else ()
-
-    writes_pgn: ClassVar[bool] = False
-
-    @classmethod
-    def pgn_words(cls, start: str, moves: list[str]) -> Iterable[str]:
-        assert cls.pgn and cls.pgn.numbered_moves
-        return cls.pgn.numbered_moves(start, moves)
-
-    def move_at(self, row: int | None, column: int) -> str:
-        if self.layout and (move := self.layout.move_at(row, column)):
-            return move
-        raise InputError("no cell")
-
-    def cells_of(self, state: StateT, move: str) -> list[tuple[int, int]]:
-        return self.layout.cells_of(state, move) if self.layout else []
-
-    def plies_before(self, state: StateT) -> int:
-        return self.match_rules.plies_before(state) if self.match_rules else 0
-
-    def can_still_win(self, state: StateT, player: int) -> bool:
-        return self.match_rules is None or self.match_rules.can_still_win(state, player)
-
-    def gtp_setup(self) -> tuple[str, str] | None:
-        if isinstance(self.protocol, GtpProtocol):
-            return f"boardsize {self.protocol.size}", f"komi {self.protocol.komi:g}"
-        return None
-
-    @classmethod
-    def features(cls, heuristic: str) -> list[Option]:
-        declared = getattr(cls.heuristics.get(heuristic), "Weights", None)
-        return options_of(declared) if declared else []
-
-    # END OF FORWARDS
 
 
 class StateInfo:

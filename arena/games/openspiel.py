@@ -141,7 +141,7 @@ class OpenSpiel(Game[OpenSpielState]):
         joined = _BRACKETED.sub(lambda match: _SEPARATORS.sub("_", match[0]), text)
         return super().split_moves(joined)
 
-    def draw(self, state: OpenSpielState, marked_move: str | None = None) -> str:
+    def draw(self, state: OpenSpielState) -> str:
         return _COLOUR_CODES.sub("", str(state.inner)).rstrip()
 
     def board_key(self, state: OpenSpielState) -> Hashable:

@@ -11,7 +11,8 @@ from arena.core.position import game_of, state_of
 from arena.core.weighted import features_of
 from arena.search.jit.struct_layout import Struct
 from arena.search.searcher import Searcher
-from arena.views.catalogue import render
+from arena.views import text
+from arena.views.listings import catalogue_document
 from tests.helpers import agent_for, json_of, repeatable
 
 WAYS = [(0, 1), (1, 0), (1, 1), (1, -1)]
@@ -231,4 +232,6 @@ def test_bad_weights_are_refused(options, message):
 
 
 def test_the_features_are_listed():
-    assert "    threes        lines of four with three" in render(catalogue())
+    assert "    threes        lines of four with three" in text.render(
+        catalogue_document(catalogue())
+    )

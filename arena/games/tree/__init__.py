@@ -125,7 +125,7 @@ class TreeGame(Game[int]):
     def ending(self, state: int) -> str:
         return f"a payoff of {self._nodes[state].below}"
 
-    def draw(self, state: int, marked_move: str | None = None) -> str:
+    def draw(self, state: int) -> str:
         """List the branches from this node, one on each line."""
         below = self._nodes[state].below
         if not isinstance(below, tuple):

@@ -1,1 +1,0 @@
-from arena.games.connect_four import ConnectFour as ConnectFour  # forward
