@@ -141,22 +141,22 @@ def verify(
     Example: arena verify tic-tac-toe minimax:depth=2,heuristic=zero
     """
     from arena.api.arguments import agents_argument, game_argument, limits_argument
-    from arena.api.verification import verify_entrants
+    from arena.api.verification import verify_each
     from arena.views.analysis.verify import TRY_EXAMINE, verification_document, verification_line
 
     played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
-    entrants, any_loses = agents_argument(agent, played), False
-    in_rows = len(entrants) > 1 or entrants[0].from_wildcard
-    name_width = max(len(each.name) for each in entrants)
-    results = verify_entrants(played, entrants, limits, max_positions)
-    for entrant, found in zip(entrants, results, strict=True):
+    agents, any_loses = agents_argument(agent, played), False
+    in_rows = len(agents) > 1 or agents[0].from_wildcard
+    name_width = max(len(each.name) for each in agents)
+    results = verify_each(played, agents, limits, max_positions)
+    for each, found in zip(agents, results, strict=True):
         any_loses |= not found.never_loses
         if as_json:
-            print_json({"agent": entrant.name, **asdict(found)}, one_line=in_rows)
+            print_json({"agent": each.name, **asdict(found)}, one_line=in_rows)
         elif in_rows:
-            print_text(f"{entrant.name:{name_width}}  {verification_line(found)}")
+            print_text(f"{each.name:{name_width}}  {verification_line(found)}")
         else:
-            print_document(verification_document(played, entrant.name, found))
+            print_document(verification_document(played, each.name, found))
     if in_rows and not as_json:
         notify(TRY_EXAMINE)
     if any_loses:
@@ -195,23 +195,23 @@ def examine(
     Example: arena examine connect-four minimax:depth=3
     """
     from arena.api.arguments import agents_argument, game_argument, limits_argument
-    from arena.api.examination import examine_entrants, read_exam
+    from arena.api.examination import examine_each, read_exam
     from arena.views.analysis.examine import examination_document, examination_line
 
     played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
-    entrants = agents_argument(agent, played)
-    in_rows = len(entrants) > 1 or entrants[0].from_wildcard
-    name_width = max(len(each.name) for each in entrants)
+    agents = agents_argument(agent, played)
+    in_rows = len(agents) > 1 or agents[0].from_wildcard
+    name_width = max(len(each.name) for each in agents)
     exam = read_exam(played, file, positions, seed, limits)
-    results = examine_entrants(exam, limits, seed, entrants)
-    for entrant, found in zip(entrants, results, strict=True):
+    results = examine_each(exam, limits, seed, agents)
+    for each, found in zip(agents, results, strict=True):
         if as_json:
-            print_json({"agent": entrant.name, **asdict(found)}, one_line=in_rows)
+            print_json({"agent": each.name, **asdict(found)}, one_line=in_rows)
         elif in_rows:
-            print_text(f"{entrant.name:{name_width}}  {examination_line(found)}")
+            print_text(f"{each.name:{name_width}}  {examination_line(found)}")
         else:
             source = file.name if file else None
-            print_document(examination_document(played, entrant.name, found, source))
+            print_document(examination_document(played, each.name, found, source))
 
 
 @click.command(context_settings=TAKES_POSITION)

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from arena.analysis.thinking import Player, Thought
+from arena.analysis.analyze import Opponent, Thought
 from arena.core.board import drawn_rows
 from arena.core.errors import InputError
 from arena.core.game import Game
@@ -53,9 +53,9 @@ def think() -> dict[str, Any]:
     found, offered = site().position(request.form), site().offered
     if found.outcome:
         raise InputError("The game is over, so there is no move to find.")
-    entrant = offered.agent(request.form.get("agent", ""), game := game_of(found))
-    thought = site().consult(Player(entrant.spec, game, offered.limits), found)
-    return _thought_json(entrant.name, thought, game)
+    named = offered.agent(request.form.get("agent", ""), game := game_of(found))
+    thought = site().call_remotely(Opponent(named.spec, game, offered.limits), found)
+    return _thought_json(named.name, thought, game)
 
 
 def _position_json(position: Position) -> dict[str, Any]:

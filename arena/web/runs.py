@@ -8,7 +8,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from arena.analysis.annotate import JudgedGame
-from arena.api.judging import GameJudge, RunJudge
+from arena.api.explaining import GameJudge, judge_run
 from arena.api.watching import Snapshot
 from arena.core.errors import OutOfReachError, quote, suggest
 from arena.core.game import Game
@@ -98,7 +98,8 @@ def game(game_id: str) -> str:
 def truth(game_id: str) -> dict[str, Any]:
     """Judge each move of one game, and send the true values and the blunders."""
     played, rules = _find(game_id), site().offered.game_of_run()
-    return _truth_json(rules, site().consult(GameJudge(rules, site().watched().folder), played))
+    judged = site().call_remotely(GameJudge(rules, site().watched().folder), played)
+    return _truth_json(rules, judged)
 
 
 @screens.post("/api/judge")
@@ -106,7 +107,7 @@ def judge() -> dict[str, Any]:
     """Judge every move of the run, so that its games can be filtered by blunder."""
     run = site().watched()
     try:
-        site().consult(RunJudge(), run.folder)
+        site().call_remotely(judge_run, run.folder)
     except OutOfReachError as error:
         abort(422, f"{error} What is solved is kept. Go on with: arena explain DIR --all-moves")
     run.catch_up()

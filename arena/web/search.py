@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from arena.api.stepping import Stepper
+from arena.api.analysis import search_steps_json
 from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.weighted import features_of
@@ -29,7 +29,7 @@ def search() -> ResponseReturnValue:
     try:
         game = games[query["game"]] = site().game(query["game"])
         question = site().position(query), query["depth"] or None, query["heuristic"] or None
-        found = site().consult(Stepper(), question)
+        found = site().call_remotely(search_steps_json, question)
         query |= {"depth": str(found["depth"]), "heuristic": found["heuristic"]}
         shown |= {"found": found, "game": game}
     except ArenaError as error:

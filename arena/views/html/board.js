@@ -116,7 +116,7 @@ function drawArrows(paths, rows, columns) {
   return svg;
 }
 
-/** The board is one stop for the Tab key. The container remembers which cell that is. */
+/** Lets clicks and keys choose cells. Tab stops at one cell, which the container remembers. */
 function listenToCells(container, grid, cells, width, onCell) {
   const visit = (at) => {
     cells.forEach((cell, index) => (cell.tabIndex = index === at ? 0 : -1));

@@ -70,7 +70,7 @@ class Replay {
     document.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
-  /** Without a `ply`, a lost game opens at the move that lost it, and any other at its end. */
+  /** Shows a game. Without a `ply`, a lost game opens at the move that lost it, and any other at its end. */
   open(game, ply) {
     this.game = game;
     this.moves = movesOf(game, this.look);
@@ -184,7 +184,7 @@ class Replay {
     this.list.replaceChildren(table);
   }
 
-  /** Scrolls the list alone, since the board must stay where it is on a phone. */
+  /** Scrolls the list to the current move. Only the list moves, since the board must stay where it is on a phone. */
   #follow() {
     const hadFocus = this.list.contains(document.activeElement);
     const stop = this.rows[Math.max(this.ply - 1, 0)];
@@ -197,7 +197,7 @@ class Replay {
     if (hadFocus) stop.querySelector("button").focus({ preventScroll: true });
   }
 
-  /** One unit across is a ply. Up is good for the first player, and ±1 is a proven result. */
+  /** Charts the scores. One unit across is a ply, up is good for the first player, and ±1 is a proven result. */
   #drawChart() {
     const { sides, moves, values } = this.game;
     const svg = svgElement("svg", {

@@ -56,7 +56,7 @@ function searchTables() {
   setCrosstableStop(document.querySelector(".cross tr:not(.unmatched) a"));
 }
 
-/** The crosstable is one stop for the Tab key, and the arrow keys move within it. */
+/** Makes `link` the crosstable's one stop for the Tab key. The arrow keys move on from there. */
 function setCrosstableStop(link) {
   for (const old of document.querySelectorAll('.cross a[tabindex="0"]')) old.tabIndex = -1;
   if (link) link.tabIndex = 0;
@@ -95,7 +95,7 @@ document.addEventListener("focusin", ({ target }) => {
   if (target.matches(".cross a")) setCrosstableStop(target);
 });
 
-// Being removed also takes the focus away, and only then should it be given back.
+// Forget a control that the user has left. One that lost the focus by being replaced gets it back.
 document.addEventListener("focusout", ({ target }) =>
   setTimeout(() => {
     if (target.isConnected && tableState.focused === target && document.activeElement !== target) tableState.focused = null;

@@ -10,12 +10,12 @@ if (opened.searchParams.has("token")) {
 
 const MODIFIERS = ["Shift", "Control", "Alt", "Meta"];
 
-/** Settles just after the latest press has become a click. */
+/** A promise that settles just after the latest press of the pointer has become a click. */
 let release;
 addEventListener("pointerdown", () => {
   const over = new AbortController();
   release = new Promise((settle) => (over.signal.onabort = () => setTimeout(settle, 50)));
-  // A menu or a scroll bar may swallow the release, and then a key or a free pointer tells of it.
+  // A menu or a scroll bar may swallow the release, so a key or a free pointer counts as one too.
   const isHeld = ({ type, buttons, key }) => (type === "pointermove" ? buttons : MODIFIERS.includes(key));
   for (const kind of ["pointerup", "pointercancel", "contextmenu", "keydown", "pointermove"]) {
     addEventListener(kind, (event) => isHeld(event) || over.abort(), { signal: over.signal });
@@ -25,7 +25,7 @@ addEventListener("pointerdown", () => {
 const app = {
   data: (id) => JSON.parse(document.getElementById(id).textContent),
 
-  /** The server's answer. With `fields`, the request is a POST. Throws the server's own message. */
+  /** Returns the server's answer, or throws its error message. With `fields`, the request is a POST. */
   async ask(path, fields, signal) {
     const options = fields ? { method: "POST", body: new URLSearchParams(fields) } : {};
     const response = await fetch(path, { ...options, signal }).catch((error) => {

@@ -1,4 +1,4 @@
-// One game of the run. Its true values may take a while, so they come afterwards.
+// The replay of one game of a run. Solving its positions may take a while, so their values come later.
 "use strict";
 
 const game = app.data("game");

@@ -1,4 +1,4 @@
-// Has every move of the run judged, so that its games can be filtered by blunder.
+// The list of games. Its button asks the server to judge every move, so that blunders can be filtered.
 "use strict";
 
 document.getElementById("judge").onclick = async ({ target }) => {

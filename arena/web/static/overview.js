@@ -11,7 +11,7 @@ async function refresh() {
   const scrolling = () => [...sections.querySelectorAll(".scroll")];
   const focused = focusable().indexOf(document.activeElement);
   const scrolled = scrolling().map((each) => [each.scrollLeft, each.scrollTop]);
-  sections.innerHTML = html; // The server's templates have escaped every name in it.
+  sections.innerHTML = html; // The server has escaped every name in it.
   sections.dataset.version = version;
   restoreTables();
   scrolling().forEach((each, at) => each.scrollTo(...(scrolled[at] ?? [0, 0])));

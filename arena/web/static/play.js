@@ -4,9 +4,9 @@
 
 const { game, agent, seat, look, position: first } = app.data("setup");
 const part = (id) => document.getElementById(id);
-const thoughts = new Map(); // By the moves that led to the position.
+const thoughts = new Map(); // The agent's opinions, by the moves that led to each position.
 let now = first;
-let clicked = []; // The cells so far, of a move that takes several clicks.
+let clicked = []; // The cells clicked so far, in a move that takes several clicks.
 let advised = [];
 let waiting = new AbortController();
 let isSending = false; // Until the server confirms a move, the board is out of date.
@@ -16,7 +16,7 @@ const isMine = () => !now.end && (seat === null || now.player === seat);
 const sameCell = (one, other) => String(one) === String(other);
 const continuing = (cells) => now.legal.filter((each) => cells.every((cell, at) => sameCell(cell, each.cells[at])));
 
-/** Do one thing at a time. Whatever the server was still asked for is given up. */
+/** Starts a new task, and gives up any request to the server that is still waiting. */
 async function attempt(action) {
   waiting.abort();
   const { signal } = (waiting = new AbortController());
@@ -46,7 +46,7 @@ async function arrive(position, signal) {
   await arrive(await app.ask("/api/position", { ...place(), move: thought.move }, signal), signal);
 }
 
-/** What is said of the agent is about the game as it now stands, and not one that was taken back. */
+/** Shows the agent's opinion of the game as it now stands, and not of moves that were taken back. */
 function recallThought() {
   const ply = seat === null ? -1 : now.movers.findLastIndex((mover) => mover !== seat);
   const thought = ply >= 0 && thoughts.get(now.moves.slice(0, ply).join(" "));
@@ -55,7 +55,7 @@ function recallThought() {
   part("thought").replaceChildren(element("p", "note", now.end ? "The game is over." : "Nothing yet."));
 }
 
-/** So that another agent can be asked about the same position. */
+/** Keeps the position in the form, so that another agent can be asked about it. */
 function showInForm() {
   const { start, position } = part("setup-form").elements;
   position.value = position.defaultValue = now.moves.join(" ") || now.start;
@@ -87,7 +87,7 @@ function advise(thought) {
 function click(row, column) {
   const cell = [row, column];
   if (!isMine() || cell in now.move_at) return play(now.move_at[cell]);
-  // A click that does not carry the move on may start another, or skip to where the only one ends.
+  // A click that does not continue the move may start another, or jump to the move's last cell.
   const ending = continuing(clicked).filter((each) => clicked.length && sameCell(each.cells.at(-1), cell));
   const carriesOn = continuing([...clicked, cell]).length > 0;
   if (!carriesOn && ending.length === 1) return play(ending[0].move);
@@ -114,9 +114,9 @@ function draw() {
   const open = isMine() ? continuing(clicked) : [];
   const targets = open.map((each) => each.cells[clicked.length]).filter(Boolean);
   drawBoard(part("board"), look, { ...now, targets, selected: clicked, better: advised, onCell: click });
-  // What clicks cannot tell apart gets a button: a pass, a promotion, any move of a game with no picture.
+  // A move that clicks cannot pick out gets a button: a pass, a promotion, or any move with no board.
   const complete = open.filter((each) => each.cells.length === clicked.length);
-  // While there are none, the focus waits on the status.
+  // While there are no such buttons, the focus waits on the status line.
   const hadFocus = document.activeElement.matches("#choices button, #status");
   part("choices").replaceChildren(...complete.map(({ move }) => button(move, () => play(move))));
   if (hadFocus) (part("choices").firstChild ?? part("status")).focus({ preventScroll: true });

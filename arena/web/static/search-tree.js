@@ -30,7 +30,7 @@ class SearchTree {
     this.narrowest = widest(this.nodes[0]) + 4;
   }
 
-  /** In a large tree, `skipped` is just a move. */
+  /** Makes a node for a branch that was cut. In a large tree, `skipped` is just the move's name. */
   neverVisited(skipped, parent, cutAt) {
     const { move = skipped, is_max = !parent.is_max, below = [], result = null } = skipped;
     const node = { move, is_max, parent, cutAt, value: result, is_over: result !== null, steps: [] };
@@ -42,7 +42,7 @@ class SearchTree {
     return Math.max(28, 8 * text.length + 10);
   }
 
-  /** The last step taken at `node`, if any. */
+  /** Returns the last step that has been taken at `node`, if any. */
   latest(node) {
     return this.record.steps[node.steps.findLast((at) => at <= this.at)];
   }
@@ -53,7 +53,7 @@ class SearchTree {
     return node === this.path.at(-1) ? "current" : this.path.includes(node) ? "open" : "finished";
   }
 
-  /** While a node is being searched, its best so far is a bound on its value. */
+  /** Writes a node's value. While the node is being searched, its best so far is only a bound. */
   valueOf(node) {
     const step = this.latest(node);
     if (!step) return this.record.shows_results && node.is_over ? node.value : "";
@@ -81,7 +81,7 @@ class SearchTree {
     this.follow(places.find((place) => place.node === this.path.at(-1)));
   }
 
-  /** A small tree is drawn whole, and holds still. */
+  /** Lays out a small tree whole, so that it holds still from step to step. */
   placeAll(room) {
     const slot = Math.max(this.narrowest, Math.min(110, room / this.leaves));
     const places = [];
@@ -99,7 +99,7 @@ class SearchTree {
     return places;
   }
 
-  /** In a large one, only the nodes on the path are open, each to a page of its children. */
+  /** Lays out a large tree. Only the nodes on the current path are open, each to a page of children. */
   placeAlongPath(room) {
     const slot = Math.max(this.narrowest, this.canvas.clientWidth < 500 ? 44 : 62);
     const fits = Math.max(3, Math.floor(room / slot));
@@ -176,7 +176,7 @@ class SearchTree {
     return group;
   }
 
-  /** α and β, under each node on the path; and where there is room, under finished ones too. */
+  /** Writes α and β under each node on the path, and under finished nodes too if there is room. */
   tag(place) {
     const [step, state] = [this.latest(place.node), this.stateOf(place.node)];
     if (!step) return [];
@@ -190,7 +190,7 @@ class SearchTree {
     return [tag];
   }
 
-  /** A player may move twice running, so one level can hold both kinds of node. */
+  /** Labels each level MAX or MIN. A player may move twice running, so a level can hold both. */
   labelLevels(places) {
     const roles = Array.from({ length: this.rows }, () => new Set());
     for (const { node, level } of places) {

@@ -5,7 +5,7 @@
   const byId = (id) => document.getElementById(id);
   const PLAY_MILLISECONDS = 800;
 
-  /** Another game has other positions, depths and heuristics. */
+  /** Resets the form when another game is chosen, as that has other positions and heuristics. */
   function watchForm(form, heuristics) {
     const { game, start, position, depth, heuristic } = form.elements;
     game.oninput = () => {
