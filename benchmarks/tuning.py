@@ -10,6 +10,7 @@ from time import perf_counter, process_time
 
 import arena
 from arena.core.position import game_of
+from arena.core.weighted import features_of
 from arena.search.searcher import Searcher
 from arena.tournament.openings import random_openings
 from benchmarks.measuring import Row, best_rates, scratch_folder
@@ -32,7 +33,7 @@ def weighted():
     for spec, depth in DEPTHS.items():
         game = game_of(arena.position(spec))
         positions = list(islice(random_openings(game, 10, seed=0), 100))
-        weights = {each.name: 1.5 + n for n, each in enumerate(game.features("weighted"))}
+        weights = {each.name: 1.5 + n for n, each in enumerate(features_of(game, "weighted"))}
         default = game.heuristic_names()[0]
         both = game.heuristic("weighted", **weights), game.heuristic(default)
         searchers = [Searcher(game, each, deepest=depth) for each in both]
