@@ -156,8 +156,10 @@ def test_the_fast_search_finds_the_textbooks_values(positions, which):
         return for_mover if leaf.player == root.player else -for_mover
 
     for root in (each for each in positions[11::29] if each.outcome is None):
-        depth = 4 if len(root.legal_moves()) < 8 and game.compiled else 2
-        depth = 1 if len(root.legal_moves()) > 30 else depth
+        moves = len(root.legal_moves())
+        replies = len(root.play(root.legal_moves()[0]).legal_moves())
+        depth = 4 if max(moves, replies) < 8 and game.compiled else 2
+        depth = 1 if moves > 30 else depth
         fast.begin(root)
         assert fast.every_score(depth) == {
             move: depth_limited_minimax(root.play(move), root.player, depth - 1, evaluate)

@@ -13,7 +13,7 @@ import arena
 from arena.core.position import state_of
 from arena.core.rules import UNLIMITED
 from arena.games import ConnectFour
-from arena.games.connect_four_book import BOOK, UNLISTED
+from arena.games.connect_four_book import BOOK, UNLISTED, OpeningBook
 from arena.search import exact
 from arena.search.searcher import Searcher
 from tests.helpers import ROOT, command, json_of
@@ -134,19 +134,26 @@ def flip_one_bit(path):
     ("spoil", "cause"),
     [
         (flip_one_bit, "is damaged"),
-        pytest.param(
-            lambda path: path.write_bytes(b""), "is damaged", marks=pytest.mark.exhaustive
-        ),
+        (lambda path: path.write_bytes(b""), "is damaged"),
         (Path.unlink, "cannot be read"),
     ],
 )
-def test_a_spoilt_book_stops_only_the_searches_that_need_it(tmp_path, spoil, cause):
+def test_a_spoilt_book_is_refused(tmp_path, monkeypatch, spoil, cause):
+    databases = bitbully_databases.BitBullyDatabases
+    path = Path(shutil.copy(databases.get_database_path("12-ply-dist"), tmp_path))
+    spoil(path)
+    monkeypatch.setattr(databases, "get_database_path", lambda name: path)
+    with pytest.raises(arena.ArenaError, match=f"{cause}.*pip install"):
+        OpeningBook().load()
+
+
+def test_a_spoilt_book_stops_only_the_searches_that_need_it(tmp_path):
     package = shutil.copytree(bitbully_databases.__path__[0], tmp_path / "bitbully_databases")
-    spoil(package / "assets" / "book_12ply_distances.dat")
+    flip_one_bit(package / "assets" / "book_12ply_distances.dat")
     here = {"env": {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])}, "cwd": tmp_path}
     match = "match", "connect-four", "--games", 2, "random"
     for words in (("solve", "connect-four"), (*match, "minimax")):
         done = command(*words, **here)
         assert (done.returncode, done.stdout) == (3, "")
-        assert all(text in done.stderr for text in (cause, "pip install"))
+        assert all(text in done.stderr for text in ("is damaged", "pip install"))
     assert command(*match, "minimax:depth=6", **here).returncode == 0

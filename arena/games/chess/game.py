@@ -27,14 +27,17 @@ class ChessLayout(BoardLayout):
 
 
 def _numbered_moves(start: str, moves: list[str]) -> Iterable[str]:
+    """Write a game's moves as PGN does, given the FEN that it starts from, if any."""
     return numbered_san(_rules(), read_fen(_rules(), start or START), moves)
 
 
 def _can_still_win(state: ChessState, player: int) -> bool:
+    """Tell whether a player has enough pieces left to mate."""
     return could_mate(state, pieces_of(state, player))
 
 
 def _plies_before(state: ChessState) -> int:
+    """Count the plies that led to a state, by its move number."""
     return 2 * (state.move_number - 1) + state.player
 
 
@@ -44,7 +47,6 @@ class Chess(Game[ChessState]):
 
     name = "chess"
     marks = ("PNBRQK", "pnbrqk")
-    writes_pgn = True
     heuristics: ClassVar = {
         "piece-square": PieceSquare,
         "material": ChessMaterial,
@@ -91,8 +93,8 @@ class Chess(Game[ChessState]):
     def ending(self, state: ChessState) -> str:
         if not self.legal_moves(state):
             return "checkmate" if state.checkers else "stalemate"
-        is_alive = _can_still_win(state, 0) or _can_still_win(state, 1)
-        return "fifty moves" if is_alive else "insufficient material"
+        is_mate_possible = _can_still_win(state, 0) or _can_still_win(state, 1)
+        return "fifty moves" if is_mate_possible else "insufficient material"
 
     def position_text(self, state: ChessState) -> str:
         return write_fen(state)
