@@ -139,6 +139,3 @@ def for_each_in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> l
         while not results.ready():
             results.wait(0.1)  # On Windows, Ctrl-C cannot interrupt an endless wait.
     return results.get()
-
-
-try_to_start = trial_start  # forward

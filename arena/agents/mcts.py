@@ -88,6 +88,3 @@ def _best_move(moves: list[MoveStatistics], player: int) -> MoveStatistics:
     if best.proof == UNPROVEN and (best.mean_score or 0) <= 0.5:
         best = next((each for each in moves if each.proof == NOBODY), best)
     return best
-
-
-Mcts = MctsSpec  # forward

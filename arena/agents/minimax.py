@@ -254,7 +254,3 @@ class LimitedMinimaxAgent(MinimaxAgent):
         if depth and not (self.spec.nodes or deadline):
             return self.searcher.every_best(self.searcher.likeliest_first(), depth), depth
         return deepen(self.searcher, depth, self.spec.nodes, deadline)
-
-
-Minimax = MinimaxSpec  # forward
-sparring_partner = default_opponent  # forward

@@ -42,6 +42,3 @@ class RandomAgent(Agent):
 
     def choices(self, position: Position) -> list[str]:
         return position.legal_moves()
-
-
-UniformAgent = RandomAgent  # forward

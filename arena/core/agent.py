@@ -242,9 +242,6 @@ class Agent(ABC):
         moves = [MoveScore(move) for move in position.legal_moves()]
         return MoveScores(position.player, best, moves, decision.nodes, seconds)
 
-    def appraise(self, position: Position, turn: Turn) -> MoveScores:  # forward: score_moves
-        return self.score_moves(position, turn)
-
     def scorer(self) -> Scorer | None:
         """Return what is needed to draw the agent's game tree, or None if it searches no tree."""
         return None
@@ -286,19 +283,6 @@ class AgentSpec(Spec, ABC):
         Callers use `arena.agents.launch`, which keeps a user's Python in a process of its own.
         """
 
-    def build(self, game: Game, limits: Limits) -> Agent:  # TRANSITIONAL
-        module = __import__("arena.agents.launch", fromlist=["launch"])
-        spec = self if limits.clock else self.without_clock()
-        agent: Agent = module.launch(spec, game, limits, lazy=True)
-        return agent
-
-    def scorer(self, game: Game, limits: Limits) -> Scorer | None:  # TRANSITIONAL
-        if not self.shows_tree:
-            return None
-        agent = self.make_agent(game, limits)
-        agent.start()
-        return agent.scorer()
-
     def for_game(self, game: Game) -> Self:
         """Check the options against the game, and fill in those that depend on it."""
         return self
@@ -318,10 +302,6 @@ class AgentSpec(Spec, ABC):
     def is_user_code(self) -> bool:
         """Whether the agent runs a user's Python or program, which gets a process of its own."""
         return self.folder is not None
-
-    @property
-    def is_outside(self) -> bool:  # forward: is_user_code
-        return self.is_user_code
 
     @property
     def needs_host(self) -> bool:

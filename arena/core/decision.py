@@ -86,10 +86,3 @@ class Scorer(Protocol):
 
     def display_score(self, score: int) -> float:
         """Convert a score of the search to the scale that users are shown."""
-
-    def published(self, score: int) -> float:  # forward: display_score
-        return self.display_score(score)
-
-
-Appraisal = MoveScores  # forward
-MoveAppraisal = MoveScore  # forward

@@ -100,9 +100,6 @@ class GameRecord(NamedTuple):
                 "Restore it, or play the run again into another folder."
             ) from None
 
-    def move_figures(self) -> list[MoveStats] | None:  # forward: move_stats
-        return self.move_stats()
-
     def last_position(self, game: Game) -> Position:
         """Replay the game, and return the position in which it ended."""
         return replay(game, self.start, self.moves.split())
@@ -201,5 +198,4 @@ def seating(names: tuple[str, str], number: int) -> tuple[str, str]:
     return (names[1], names[0]) if number % 2 else names
 
 
-MoveFigures = MoveStats  # forward
 pack_figures = pack_move_stats  # forward

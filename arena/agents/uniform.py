@@ -1,1 +1,0 @@
-from arena.agents.random_agent import UniformAgent as UniformAgent  # forward
