@@ -14,10 +14,10 @@ from arena.core.errors import InputError, Place
 from arena.core.game import Game
 from arena.core.position import line_to
 from arena.core.record import GameRecord
-from arena.store.plan import Participant, Plan
+from arena.store.plan import Plan, StoredSpec
 
 
-def reload_agent(stored: Participant, game: Game) -> NamedSpec:
+def reload_agent(stored: StoredSpec, game: Game) -> NamedSpec:
     """Return the spec of an agent that played in a stored run, without running any of its code.
 
     An agent whose files have changed since the run is refused.

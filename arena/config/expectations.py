@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from arena.config.agents import match_names as match_names
+from arena.config.agents import match_names
 from arena.config.node import Node
 from arena.config.validation import validate
 from arena.core.errors import quote

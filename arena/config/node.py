@@ -16,7 +16,7 @@ from typing import Any
 from arena.core.errors import InputError, Place, quote, suggest
 from arena.core.options import OptionError, loosely, spell
 from arena.core.source import PickledSource
-from arena.plugins.functions import source_of_function
+from arena.plugins.pickling import source_of_function
 
 MAX_NESTING = 32
 MAX_ITEMS = 100_000
