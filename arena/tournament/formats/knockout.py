@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from arena.config.agents import Entrant
-from arena.config.formats import EXTRA_PAIRS
+from arena.config.validated import EXTRA_PAIRS, NamedSpec
 from arena.core.words import naturally
 from arena.tournament.formats.base import AdaptiveFormat, PairingRequest, Round
 
@@ -17,7 +16,7 @@ class Knockout(AdaptiveFormat):
     """
 
     def pair_rounds(self) -> Iterator[Round]:
-        seeds = {name: seed for seed, name in enumerate(_seeding(self.schedule.config.entrants))}
+        seeds = {name: seed for seed, name in enumerate(_seeding(self.schedule.config.agents))}
         bracket = [_first_column(list(seeds))]
         while len(column := bracket[-1]) > 1:
             number, self.status = len(bracket), f"Round {len(bracket)}"
@@ -47,7 +46,7 @@ class Knockout(AdaptiveFormat):
         return higher_seed
 
 
-def _seeding(agents: Sequence[Entrant]) -> Iterator[str]:
+def _seeding(agents: Sequence[NamedSpec]) -> Iterator[str]:
     """Yield the names, best seed first: as listed, with a wildcard's files in natural order."""
     for _, group in groupby(agents, lambda each: each.wildcard):
         yield from (each.name for each in sorted(group, key=lambda each: naturally(each.match)))

@@ -17,7 +17,7 @@ class Swiss(AdaptiveFormat):
 
         config = self.schedule.config
         # The agents are shuffled, so that nothing depends on the order in which they are listed.
-        field = sorted(config.entrants, key=lambda each: digest(config.seed, each.identity))
+        field = sorted(config.agents, key=lambda each: digest(config.seed, each.identity))
         names, log = [each.name for each in field], SwissLog(config.rounds)
         pairer = SwissPairer(len(names), log.rounds, digest("swiss", config.seed))
         swiss = SwissPoints(names, self.plan.unloadable)
