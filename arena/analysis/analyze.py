@@ -120,8 +120,4 @@ def _no_move(name: str, forfeit: ForfeitError) -> UnfinishedError:
     return UnfinishedError(f"{name} gave no move: {cause}")
 
 
-def document_of(found: Analysis) -> dict[str, Any]:  # forward: found.document()
-    return found.document()
-
-
 Player = Opponent  # forward

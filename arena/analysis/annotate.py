@@ -378,7 +378,3 @@ def _curve_warnings(totals: Mapping[str, _AgentCounts], failures: Mapping[str, s
         if counts.cut_short
     ]
     return failed + hurried
-
-
-def document_of(found: Judged) -> dict[str, Any]:  # forward: found.document()
-    return found.document()

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from arena.agents.ask import ask
 from arena.analysis.exam import Exam, Question
-from arena.analysis.judge import ExamBlunder as ExamBlunder
-from arena.analysis.judge import Judge, Judgement, Verdict
+from arena.analysis.judge import BlunderKind, Judge, Judgement, Verdict
 from arena.analysis.subscriptable import Subscriptable
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.digest import digest
@@ -23,6 +22,22 @@ RESTART_SECONDS = 0.25
 """About how long it takes to start an agent's process again."""
 MOST_SECONDS_LOST = 15.0
 """How long an agent's hangs and restarts may take in all, unless the watchdog is longer."""
+
+
+@dataclass(frozen=True)
+class ExamBlunder(Subscriptable):
+    """An entry of `Examination.examples`: a blunder, and the line of play that shows it."""
+
+    position: str
+    """The position, as text that `arena.position` reads."""
+    played: str
+    better: list[str]
+    """The moves that are known to keep the value."""
+    depth: int | None
+    """The least number of plies that prove another move better, or None if that is out of reach."""
+    kind: BlunderKind | None
+    line: list[str]
+    """The moves of the loss, starting with `played`, or else those of the win that was missed."""
 
 
 @dataclass(frozen=True)

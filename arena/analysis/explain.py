@@ -9,7 +9,6 @@ from typing import Any
 from tqdm import tqdm
 
 from arena.analysis.annotate import Depths, JudgedGame, JudgedMove
-from arena.analysis.judge import Explainer as Explainer  # forward
 from arena.analysis.judge import Judge, Judgement, Verdict
 from arena.analysis.solved_cache import SolvedCache
 from arena.core.display import Drawable
@@ -40,12 +39,6 @@ class Loss(Drawable):
     """False if `better` may lack a move, or if `depth_needed` is out of reach."""
     winning: list[str] | None = field(default=None, repr=False)
     """The moves of `better` that win, or None if that is out of reach."""
-
-    @classmethod
-    def explained(
-        cls, played: PlayedGame, game: Game, by: Judge, depths: Depths
-    ) -> "Loss":  # forward: explain_loss
-        return explain_loss(by, played, depths)
 
     @property
     def is_blunder(self) -> bool | None:
@@ -168,6 +161,3 @@ def _default_budget(game: Game, losses: int) -> int:
     if losses == 1 and game.rules.has_book:
         return game.max_nodes  # This is enough to search from any position into the book.
     return game.max_nodes // min(max(3 * losses + 1, 20), 10_000)
-
-
-Explanation = Loss  # forward

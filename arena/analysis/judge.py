@@ -7,12 +7,10 @@ and counts neither as right nor as a blunder.
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import Literal, NamedTuple
 
 from arena.analysis.solved_cache import SolvedCache
-from arena.analysis.subscriptable import Subscriptable
 from arena.core.game import Game
 from arena.core.position import Position, line_to, result_of
 from arena.core.scores import DRAW, PROVEN, WIN, Value, plies_of, value_of
@@ -444,23 +442,3 @@ def _ending_with_a_block(position: Position, line: list[str]) -> list[str]:
         if blocked.player != position.player and (wins := immediate_wins(blocked)):
             return [*earlier, threat, min(wins)]
     return line
-
-
-@dataclass(frozen=True)
-class ExamBlunder(Subscriptable):
-    """An entry of `Examination.examples`: a blunder, and the line of play that shows it."""
-
-    position: str
-    """The position, as text that `arena.position` reads."""
-    played: str
-    better: list[str]
-    """The moves that are known to keep the value."""
-    depth: int | None
-    """The least number of plies that prove another move better, or None if that is out of reach."""
-    kind: BlunderKind | None
-    line: list[str]
-    """The moves of the loss, starting with `played`, or else those of the win that was missed."""
-
-
-Blunder = ExamBlunder  # forward
-Explainer = Judge  # forward

@@ -1,2 +1,1 @@
 from arena.analysis.explain import Explained as Explained  # forward
-from arena.analysis.explain import Loss as Loss  # forward

@@ -1,2 +1,1 @@
-from arena.analysis.verify import Seat as Seat  # forward
 from arena.analysis.verify import Verification as Verification  # forward

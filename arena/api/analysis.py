@@ -29,8 +29,8 @@ from arena.core.position import Position, game_of, state_of
 from arena.interchange.position_files import read_position_file
 from arena.plugins.validate_game import validate_game
 from arena.store.folder import check_export, open_for_export
-from arena.views.analysis import tree_svg
-from arena.views.analysis.tree_steps import steps_document
+from arena.views.analysis.search_steps import steps_document
+from arena.views.analysis.search_tree import tree_svg
 
 _SVG_LINE = re.compile(
     rb'<svg xmlns="[^"]+" font-family="sans-serif" font-size="12" text-anchor="middle" '
@@ -97,7 +97,7 @@ def analyze(
         found = analyze_with(named.name, running, start, with_tree)
     if path and found.tree:
         with open_for_export(path, _SVG_LINE) as file:
-            file.write(tree_svg.render(found.tree))
+            file.write(tree_svg(found.tree))
     return found
 
 

@@ -19,7 +19,7 @@ from arena.core.notices import notify
 from arena.interchange.position_files import read_position_file
 from arena.plugins.validate_game import validate_game
 from arena.processes.pool import map_on_every_core
-from arena.views.analysis.verification import render_log
+from arena.views.analysis.verify import render_log
 
 
 def examine(

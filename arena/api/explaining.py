@@ -24,7 +24,7 @@ from arena.store.blunders import can_save_blunders, save_blunders
 from arena.store.folder import save_picture
 from arena.store.plan import Plan, StoredSpec
 from arena.tournament.run import stored_run
-from arena.views.analysis import pictures
+from arena.views.analysis.annotate import curve_svg, game_svg
 
 if TYPE_CHECKING:
     from arena.api.results import Results
@@ -141,7 +141,7 @@ class _OpenRun:
         return replace(self.plan.limits, max_nodes=nodes, clock=None)
 
     def save_game_picture(self, game: JudgedGame) -> list[Path]:
-        return self.save_picture(f"game-{game.played.game_id}.svg", pictures.game(game))
+        return self.save_picture(f"game-{game.played.game_id}.svg", game_svg(game))
 
     def save_picture(self, name: str, svg: str | None) -> list[Path]:
         """Save a picture in the run's folder, and return a list of its path, if that was done."""
@@ -205,7 +205,7 @@ def _judge_every_move(run: _OpenRun, chosen: PlayedGame | None, nodes: int | Non
             return replace(found, _game=judged, pictures=run.save_game_picture(judged))
     if run.folder:
         save_blunders(run.folder, map(BlunderCount._make, found._by_game.rows()))
-    return replace(found, pictures=run.save_picture("horizon.svg", pictures.curve(found)))
+    return replace(found, pictures=run.save_picture("horizon.svg", curve_svg(found)))
 
 
 def _reload_agent(stored: StoredSpec, game: Game) -> AgentSpec:

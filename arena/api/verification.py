@@ -18,7 +18,7 @@ from arena.plugins.fresh import restoring_if_possible
 from arena.plugins.seeding import keeping_global_generators
 from arena.plugins.validate_game import validate_game
 from arena.processes.pool import map_on_every_core
-from arena.views.analysis.verification import render_log
+from arena.views.analysis.verify import render_log
 
 
 def verify(

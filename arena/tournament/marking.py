@@ -5,15 +5,15 @@ turns it into points.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from tqdm import tqdm
 
 from arena.analysis.exam import Exam, set_exam
 from arena.analysis.examine import Examination, examine_agent
+from arena.analysis.inspection import record_inspection
 from arena.analysis.verify import MAX_POSITIONS, Verification, verify_agent
 from arena.config.validated import Config, NamedSpec
 from arena.core.dependency import Use
@@ -27,7 +27,7 @@ from arena.core.words import counted
 from arena.processes.pool import map_on_every_core
 from arena.store.plan import LASTING
 
-Describe = Callable[[Game, str, Verification | None, Examination | None, Path], Inspection]
+Describe = object  # forward
 
 
 def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
@@ -49,7 +49,7 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
 
 
 def inspect(
-    config: Config, agents: Collection[str], workers: int, describe: Describe
+    config: Config, agents: Collection[str], workers: int, describe: object = None
 ) -> Iterator[tuple[str, Inspection | Void, tuple[Use, ...]]]:
     """Verify and examine `agents` on every core.
 
@@ -68,7 +68,7 @@ def inspect(
         else:
             # Feedback shows paths relative to this folder, and hides any others.
             folder = named.spec.folder or named.place.folder
-            yield named.name, describe(config.game, named.name, *results, folder), uses
+            yield named.name, record_inspection(config.game, *results, folder), uses
 
 
 def exam_for(config: Config) -> Exam:

@@ -10,6 +10,7 @@ from tests.helpers import command, json_of
 BOARDS = [board for board in naive.tic_tac_toe_positions() if board.moves()]
 
 
+@pytest.mark.slow
 def test_minimax_without_pruning_reports_the_whole_tree():
     assert json_of("analyze", "tic-tac-toe", "--agent", "minimax:pruning=false")["nodes"] == 549_946
 

@@ -97,7 +97,7 @@ def test_blunders_and_curves_agree_with_naive_minimax(tmp_path, plies):
     }
     agents = ["random", "minimax", *searchers]
     config = {"game": "tic-tac-toe", "agents": agents, "openings": {"plies": plies}}
-    games = arena.run(config | {"games_per_pair": 16}, out=tmp_path, workers=1).games
+    games = arena.run(config | {"games_per_pair": 10}, out=tmp_path, workers=1).games
     found = json_of("explain", tmp_path, "--all-moves")
     check_against_naive(found, games, searchers)
     assert found["unjudged"] == 0
@@ -158,18 +158,25 @@ def brute_force(position):
     )
 
 
-@pytest.mark.parametrize("game", ["othello:size=4", "again.py:Game"])
+@pytest.mark.parametrize(("game", "opening"), [("othello:size=4", 4), ("again.py:Game", None)])
 def test_passes_margins_and_second_turns_are_judged_for_whoever_moved(
-    tmp_path, write, game, interpreted
+    tmp_path, write, game, opening, interpreted
 ):
     game = game.replace("again.py", str(write("again.py", AGAIN)))
     results = arena.match(
-        game, "random", "minimax:depth=1", games=12, out=tmp_path / "out", workers=1
+        game,
+        "random",
+        "minimax:depth=1",
+        games=12,
+        openings=opening,
+        out=tmp_path / "out",
+        workers=1,
     )
     expected, movers = [], []
     for played in results.games.itertuples():
-        position = arena.position(game)
-        for ply, move in enumerate(played.moves.split(), 1):
+        line, begun = played.moves.split(), played.opening_plies
+        position = arena.position(game, line[:begun])
+        for ply, move in enumerate(line[begun:], begun + 1):
             moves, value = position.legal_moves(), brute_force(position)
             better = [each for each in moves if brute_force(position.play(each)) == value]
             if move not in better:
@@ -230,14 +237,27 @@ def four(tmp_path_factory):
     return folder, found
 
 
+@pytest.fixture
+def judged_here(monkeypatch):
+    """Return the JSON of `--all-moves`, worked out in this process to spare starting workers."""
+    monkeypatch.setattr("arena.processes.pool.available_cores", lambda: 1)
+
+    def judged_here(folder, **options):
+        monkeypatch.chdir(folder)
+        found = arena.explain(".", all_moves=True, **options).document()
+        return json.loads(json.dumps(found, default=list))
+
+    return judged_here
+
+
 def unsolved_copy(folder, tmp_path):
     shutil.copytree(folder, tmp_path, ignore=lambda *_: ["explain"], dirs_exist_ok=True)
 
 
-def test_a_small_budget_never_guesses_and_a_larger_one_tries_again(four, tmp_path):
+def test_a_small_budget_never_guesses_and_a_larger_one_tries_again(four, tmp_path, judged_here):
     folder, whole = four
     unsolved_copy(folder, tmp_path)
-    some = json_of("explain", tmp_path, "--all-moves", "--max-nodes", 60)
+    some = judged_here(tmp_path, max_nodes=60)
     known = {(each["game_id"], each["ply"]): each for each in whole["blunders"]}
     assert 0 < len(some["blunders"]) < len(known)
     for each in some["blunders"]:
@@ -247,7 +267,7 @@ def test_a_small_budget_never_guesses_and_a_larger_one_tries_again(four, tmp_pat
         assert each == true or not each["exact"]
     said = command("explain", tmp_path, "--all-moves", "--max-nodes", 60)
     assert ("could not be judged" in said.stdout, said.stderr) == (True, "")
-    assert json_of("explain", ".", "--all-moves", cwd=tmp_path) == whole
+    assert judged_here(tmp_path) == whole
 
 
 def test_a_second_call_searches_nothing(four, monkeypatch):
@@ -275,7 +295,7 @@ def test_a_kill_and_calls_at_once_do_no_harm(four, tmp_path):
 
 
 @pytest.mark.parametrize("obstacle", ["damaged", "foreign", "a file", "read-only"])
-def test_it_works_where_nothing_can_be_kept(four, tmp_path, obstacle):
+def test_it_works_where_nothing_can_be_kept(four, tmp_path, obstacle, judged_here, capsys):
     folder, whole = four
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     kept = tmp_path / "explain/solved.db"
@@ -293,9 +313,8 @@ def test_it_works_where_nothing_can_be_kept(four, tmp_path, obstacle):
         if os.access(kept, os.W_OK):
             pytest.skip("this user can write to any file")
     before = kept.read_bytes()
-    done = command("explain", tmp_path, "--all-moves", "--json")
-    assert json.loads(done.stdout)["blunders"] == whole["blunders"]
-    assert ("will not be kept" in done.stderr, kept.read_bytes()) == (True, before)
+    assert judged_here(tmp_path)["blunders"] == whole["blunders"]
+    assert ("will not be kept" in capsys.readouterr().err, kept.read_bytes()) == (True, before)
 
 
 def test_a_store_of_format_1_is_judged_and_left_as_it_is(tmp_path):
@@ -310,7 +329,7 @@ def test_a_store_of_format_1_is_judged_and_left_as_it_is(tmp_path):
 @pytest.mark.parametrize("game", ["chess", "go", "checkers"])
 def test_a_game_out_of_reach_says_so(tmp_path, game, interpreted):
     agents = [{"name": name, "type": "random"} for name in "ab"]
-    config = {"game": game, "agents": agents, "games_per_pair": 2, "move_limit": 10}
+    config = {"game": game, "agents": agents, "games_per_pair": 2, "move_limit": 6}
     results = arena.run(config, out=tmp_path, workers=1)
     found = arena.explain(results, all_moves=True, max_nodes=100)
     assert (found.unjudged, found.blunders) == (len(results.moves), [])

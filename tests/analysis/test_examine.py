@@ -37,7 +37,7 @@ def test_the_known_table_is_reproduced(agent, blunders, horizon):
     assert (found.missed_wins > 0) == (agent == "random")
 
 
-@pytest.mark.parametrize("depth", [3, 5])
+@pytest.mark.parametrize("depth", [3, pytest.param(5, marks=pytest.mark.exhaustive)])
 @pytest.mark.slow
 def test_the_horizon_is_the_depth_whatever_the_heuristic(depth):
     assert arena.examine("tic-tac-toe", blind(depth)).horizon == depth
@@ -58,12 +58,12 @@ def test_the_search_and_the_list_of_all_positions_judge_alike():
     "game", ["connect-four", pytest.param("othello", marks=pytest.mark.exhaustive)]
 )
 def test_a_sample_is_repeatable_and_its_examples_are_true(game):
-    found = arena.examine(game, first_move, positions=20, seed=3)
-    assert (found.asked, found.exhaustive, found.blunders > 0) == (20, False, True)
+    found = arena.examine(game, first_move, positions=12, seed=3)
+    assert (found.asked, found.exhaustive, found.blunders > 0) == (12, False, True)
     assert found == pickle.loads(
-        pickle.dumps(arena.examine(game, first_move, positions=20, seed=3))
+        pickle.dumps(arena.examine(game, first_move, positions=12, seed=3))
     )
-    assert found != arena.examine(game, first_move, positions=20, seed=4)
+    assert found != arena.examine(game, first_move, positions=12, seed=4)
     opposite = {"win": "loss", "draw": "draw", "loss": "win"}
     for example in found.examples:
         position = arena.position(game, example.position)

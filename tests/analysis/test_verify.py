@@ -80,6 +80,7 @@ def test_a_broken_function_is_caught_and_its_line_replays_through_the_referee():
     assert (record.result, record.moves.split()) == ("first", seat.losing_line)
 
 
+@pytest.mark.slow
 def test_a_sound_function_is_not_called_proved():
     found = arena.verify("tic-tac-toe", perfect)
     assert (found.never_loses, found.exhaustive, found.blunder_positions) == (True, False, None)

@@ -128,7 +128,8 @@ def test_an_agent_that_forfeits_every_game_is_no_rival_for_first_place(write, tm
     keys = {"format": "gauntlet", "challengers": ["s*"], "games_per_pair": 4}
     results = arena.run({"game": "mnk", "agents": agents, **keys}, tmp_path / "o", workers=1)
     assert results.standings.agent.iloc[-1] == "s2"
-    assert "s2" not in (tmp_path / "o/report.md").read_text().partition("##")[0]
+    _, findings = (tmp_path / "o/report.md").read_text().split("## Findings")
+    assert "s2" not in findings.partition("##")[0]
 
 
 def test_without_points_the_expectations_of_an_exam_decide_the_run():
