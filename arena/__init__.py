@@ -10,16 +10,16 @@ from arena.core.display import set_drawer
 
 if TYPE_CHECKING:
     from arena.analysis.analyze import Analysis
+    from arena.analysis.annotate import Judged
     from arena.analysis.examine import Examination
-    from arena.analysis.judged import Judged
-    from arena.analysis.losses import Explained
+    from arena.analysis.explain import Explained
     from arena.analysis.solve import Solution
-    from arena.analysis.verdict import Verification
+    from arena.analysis.verify import Verification
     from arena.api.analysis import analyze, solve
     from arena.api.examination import examine
     from arena.api.explaining import explain
     from arena.api.positions import position
-    from arena.api.ratings import rate
+    from arena.api.rate import rate
     from arena.api.results import Ratings, Results
     from arena.api.runs import load, match, run
     from arena.api.tuning import tune
@@ -64,15 +64,15 @@ __all__ = [
 _HOMES = {
     "analysis.analyze": ["Analysis"],
     "analysis.examine": ["Examination"],
-    "analysis.judged": ["Judged"],
-    "analysis.losses": ["Explained"],
+    "analysis.annotate": ["Judged"],
+    "analysis.explain": ["Explained"],
     "analysis.solve": ["Solution"],
-    "analysis.verdict": ["Verification"],
+    "analysis.verify": ["Verification"],
     "api.analysis": ["analyze", "solve"],
     "api.explaining": ["explain"],
     "api.examination": ["examine"],
     "api.positions": ["position"],
-    "api.ratings": ["rate"],
+    "api.rate": ["rate"],
     "api.runs": ["load", "match", "run"],
     "api.tuning": ["tune"],
     "api.verification": ["verify"],
