@@ -16,9 +16,9 @@ from arena.config.specs import (
 from arena.config.validation import validate
 from arena.core.digest import digest
 from arena.core.errors import InputError, Place, quote
+from arena.core.extras import require
 from arena.core.game import Game
 from arena.games import GAMES
-from arena.games.extras import require
 from arena.plugins.python_game import PythonGame
 from arena.plugins.validate_game import check_options
 

@@ -97,7 +97,7 @@ class Spec:
         values = self.settings().values()
         return next((each.folder for each in values if isinstance(each, Source | Command)), None)
 
-    def definition(self, form: int = 0) -> dict[str, Any]:
+    def definition(self) -> dict[str, Any]:
         """Return everything about this spec that can change a game, as JSON values."""
         settings = {key: value_for_id(value) for key, value in self.settings().items()}
         return {"kind": self.name, "revision": self.revision, **settings}
