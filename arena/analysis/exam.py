@@ -34,11 +34,13 @@ class Question:
     value: Value | None
     answers: Mapping[str, Judgement]
     """The moves that are known to be right or to be blunders."""
+    _immediate_wins: set[str] | None = None
 
     @cached_property
     def immediate_wins(self) -> set[str]:
         """The moves that win the game at once."""
-        return immediate_wins(self.position)
+        known = self._immediate_wins
+        return immediate_wins(self.position) if known is None else known
 
     def blunder_depths(self) -> set[int]:
         """Return the depths of the blunders that an agent could be caught making here."""
@@ -146,17 +148,19 @@ def _at_most(questions: list[Question], count: int | None, seed: int) -> list[Qu
 def _question_from_graph(graph: GameGraph, number: int) -> Question:
     """Read a position's answers off the graph, which is far quicker than searching for each."""
     position, winner = graph.positions[number], graph.winners[number]
-    player, answers = position.player, {}
+    player, answers, wins = position.player, {}, set()
     value = value_of(worth(winner, player))
     to_win = graph.plies[number] if winner == player else None
     for move, child in zip(position.legal_moves(), graph.children[number], strict=True):
         if graph.winners[child] == winner:
             answers[move] = Judgement(position, move, Verdict.RIGHT, value)
+            if to_win and not graph.children[child]:
+                wins.add(move)
         else:
             to_loss = graph.plies[child] + 1 if graph.winners[child] == 1 - player else None
             proof = Proof.shallowest(to_loss, to_win)
             answers[move] = Judgement(position, move, Verdict.BLUNDER, value, None, proof)
-    return Question(position, value, answers)
+    return Question(position, value, answers, wins)
 
 
 def _sample(game: Game, count: int, rng: Random, nodes: int) -> list[Question]:

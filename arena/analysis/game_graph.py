@@ -31,7 +31,7 @@ class GameGraph:
             self.children.append(self._expand(game, position))
             if len(self.positions) > max_positions:
                 raise too_many_positions(game, max_positions)
-            if number % 16 == 0 and megabytes_in_use() > most_megabytes:
+            if not game.is_tiny and number % 16 == 0 and megabytes_in_use() > most_megabytes:
                 raise OutOfReachError(
                     f"Verifying {game} takes too much memory: the first {len(self.positions):,} "
                     f"positions fill {most_megabytes:,} MB. {REMEDY}"
