@@ -32,7 +32,7 @@ from arena.results.tuning import Tuning
 from arena.store.folder import BusyError, open_for_export, store_in
 from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.run import Run, start_run, stored_run
-from arena.views.feedback import FEEDBACK, describe
+from arena.views.feedback import FEEDBACK
 from arena.views.files import SUMMARY_FILES, files_of
 from arena.views.html.render import compile_templates
 from arena.views.live import LiveView
@@ -138,7 +138,7 @@ def start(
     if config.is_tuning:
         derived.append("tuned.yaml")
     pool = size if scheduler is None else scheduler
-    return start_run(config, path, pool, replayed, "forfeits" in wanted, derived, describe)
+    return start_run(config, path, pool, replayed, "forfeits" in wanted, derived)
 
 
 def summarise(

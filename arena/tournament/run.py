@@ -24,7 +24,7 @@ from arena.tournament.dispatch import LocalWorkers, Workers, new_worker
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.lost_openings import LostOpenings
-from arena.tournament.marking import Describe, inspect
+from arena.tournament.marking import inspect
 from arena.tournament.replays import ReplaySample
 from arena.tournament.resume import drop_outdated, games_to_play, recheck_folder
 from arena.tournament.runner import Runner, preview
@@ -111,7 +111,6 @@ def start_run(
     replayed: Collection[str],
     replay_forfeits: bool,
     derived_files: Collection[str],
-    describe: Describe,
 ) -> Iterator[Run]:
     """Plan a run, open its folder and start its workers. `Run.blocks` then plays the games.
 
@@ -161,7 +160,7 @@ def start_run(
             or agent in replayed
             or (replay_forfeits and notes[name]["forfeits"])
         ]
-        not_inspected = _inspect_those_due(due, config, games, tracker, pool.size, describe)
+        not_inspected = _inspect_those_due(due, config, games, tracker, pool.size)
         logs = Logs(out, dict(schedule.definitions))
         runner = Runner(format_of(schedule), games, pool, logs, tracker if folder else None)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
@@ -178,11 +177,10 @@ def _inspect_those_due(
     games: GameStore,
     tracker: DependencyTracker,
     workers: int,
-    describe: Describe,
 ) -> list[Void]:
     """Verify and examine the `due` agents, store the results, and return the unavailable ones."""
     unavailable = []
-    for agent, found, uses in inspect(config, due, workers, describe) if due else ():
+    for agent, found, uses in inspect(config, due, workers) if due else ():
         if uses:
             tracker.add(agent, uses)
         if isinstance(found, Void):
