@@ -147,7 +147,7 @@ class OpenSpiel(Game[OpenSpielState]):
     def board_key(self, state: OpenSpielState) -> Hashable:
         return str(state.inner), *state.inner.legal_actions()
 
-    def definition(self) -> dict[str, Any]:  # type: ignore[override]
+    def definition(self) -> dict[str, Any]:
         """Define the game by its parameters' values, so that their spelling changes no game id."""
         game = self.usual_start.inner.get_game()
         return {**super().definition(), "id": [game.get_type().short_name, game.get_parameters()]}
