@@ -16,7 +16,7 @@ from arena.core.options import OptionError, spell
 from arena.core.position import Position, is_repetition
 from arena.core.record import Termination
 from arena.core.source import Options
-from arena.games.go.cleanup import Cleanup
+from arena.games.go_cleanup import Cleanup
 from arena.processes.child import Child
 from arena.processes.clocks import awake
 

@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.agents.ask import ask
 from arena.core.agent import Turn
-from arena.games.go.cleanup import Cleanup
+from arena.games.go_cleanup import Cleanup
 from arena.processes.system import find_program
 from tests.agents.playing import launched, play
 
