@@ -1,1 +1,0 @@
-from arena.games.go_cleanup import Cleanup as Cleanup  # forward
