@@ -187,7 +187,9 @@ def test_a_move_limit_is_a_draw():
 
 
 @pytest.mark.parametrize(
-    "stop", [None, "SIGINT", "SIGKILL", pytest.param("SIGTERM", marks=pytest.mark.exhaustive)]
+    "stop",
+    [None, "SIGKILL"]
+    + [pytest.param(name, marks=pytest.mark.exhaustive) for name in ("SIGINT", "SIGTERM")],
 )
 def test_no_descendant_outlives_the_run(tmp_path, write, stop):
     spawn = "[subprocess.Popen(['sleep', '600'], start_new_session=s).pid for s in (True, False)]"
