@@ -9,7 +9,7 @@ import msgpack
 
 import arena
 from arena.core.decision import Decision
-from arena.core.record import pack_figures
+from arena.core.record import pack_move_stats
 from benchmarks import round_robin
 from benchmarks.measuring import Row, scratch_folder, timed, timed_run, warm_up
 
@@ -70,7 +70,7 @@ def seconds_to_record(games, store):
         for player, micro, nodes, depth, _ in zip(*[iter(values)] * 5, strict=True):
             _, nodes, depth, score = Decision("4", nodes, depth, published(1))
             figures += player, int(micro / 1e6 * 1e6), nodes, depth, score
-        packed.append(pack_figures(figures))
+        packed.append(pack_move_stats(figures))
     with store:
         received = pickle.loads(pickle.dumps(packed))
         store.executemany("INSERT INTO games VALUES (?, ?)", enumerate(received))

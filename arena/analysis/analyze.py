@@ -60,9 +60,13 @@ class Thought(NamedTuple):
 
     decision: Decision
     seconds: float
-    appraisal: MoveScores | None
+    scores: MoveScores | None
     """None if the agent keeps no scores, or if scoring every move is out of reach."""
     printed: str
+
+    @property
+    def appraisal(self) -> MoveScores | None:  # forward: scores
+        return self.scores
 
 
 @dataclass
@@ -118,6 +122,3 @@ def _no_move(name: str, forfeit: ForfeitError) -> UnfinishedError:
         return UnfinishedError(f"{name}'s move, {quote(forfeit.detail)}, is illegal.")
     cause = f"{forfeit.termination}, {forfeit.detail}\n{forfeit.trace}".strip()
     return UnfinishedError(f"{name} gave no move: {cause}")
-
-
-Player = Opponent  # forward

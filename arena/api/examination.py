@@ -90,6 +90,3 @@ def _questions(game: Game, file: Path) -> Iterator[Question]:
             )
         except InputError as error:
             raise line.place.error(f"in the answer, {error}") from None
-
-
-examine_entrants = examine_each  # forward

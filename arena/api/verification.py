@@ -63,6 +63,3 @@ def _verify_one(game: Game, named: NamedSpec, limits: Limits, most: int) -> Veri
             log = agent.take_log()
             if not named.from_wildcard and (log.output or log.failures):
                 notify(render_log(log))
-
-
-verify_entrants = verify_each  # forward

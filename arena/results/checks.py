@@ -7,7 +7,7 @@ from typing import Self
 
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.words import counted
-from arena.results.tally import Tally
+from arena.stats.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,6 @@ from arena.core.words import counted
 from arena.processes.pool import map_on_every_core
 from arena.store.plan import LASTING
 
-Describe = object  # forward
-
 
 def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
     """Return the name that each agent's inspection is stored under.
@@ -49,7 +47,7 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
 
 
 def inspect(
-    config: Config, agents: Collection[str], workers: int, describe: object = None
+    config: Config, agents: Collection[str], workers: int
 ) -> Iterator[tuple[str, Inspection | Void, tuple[Use, ...]]]:
     """Verify and examine `agents` on every core.
 

@@ -84,12 +84,30 @@ def check_against_naive(found, games, searchers):
     assert {name for name, _ in avoided} == set(searchers)
 
 
+@pytest.fixture(autouse=True)
+def one_core(monkeypatch):
+    """Starting workers costs more than these few games. The commands still use every core."""
+    monkeypatch.setattr("arena.processes.pool.available_cores", lambda: 1)
+
+
+@pytest.fixture
+def judged_here(monkeypatch):
+    """Return the JSON of `--all-moves`, worked out in this process."""
+
+    def judged_here(folder, **options):
+        monkeypatch.chdir(folder)
+        found = arena.explain(".", all_moves=True, **options).document()
+        return json.loads(json.dumps(found, default=list))
+
+    return judged_here
+
+
 def as_document(found):
     return {"agents": found.agents, "blunders": found.blunders}
 
 
 @pytest.mark.parametrize("plies", [pytest.param(0, marks=pytest.mark.exhaustive), 2])
-def test_blunders_and_curves_agree_with_naive_minimax(tmp_path, plies):
+def test_blunders_and_curves_agree_with_naive_minimax(tmp_path, plies, judged_here):
     searchers = {
         "greedy": (1, naive.TicTacToe.guess, None),
         "minimax:depth=2,heuristic=zero": (2, naive.zero, None),
@@ -101,12 +119,14 @@ def test_blunders_and_curves_agree_with_naive_minimax(tmp_path, plies):
     found = json_of("explain", tmp_path, "--all-moves")
     check_against_naive(found, games, searchers)
     assert found["unjudged"] == 0
-    assert json_of("explain", tmp_path, "--all-moves") == found
+    assert judged_here(tmp_path) | {"pictures": found["pictures"]} == found
     texts = [*ElementTree.parse(found["pictures"][0]).getroot().itertext()]
     assert "greedy at depth 7" in texts
 
 
-def test_a_users_heuristic_has_a_curve_only_while_it_is_the_one_that_played(tmp_path, write):
+def test_a_users_heuristic_has_a_curve_only_while_it_is_the_one_that_played(
+    tmp_path, write, judged_here
+):
     file = write("corners.py", CORNERS)
     agent = {"name": "mine", "type": "minimax", "depth": 1, "heuristic": f"{file}:score"}
     games = arena.match(
@@ -115,7 +135,7 @@ def test_a_users_heuristic_has_a_curve_only_while_it_is_the_one_that_played(tmp_
     found = json_of("explain", tmp_path / "out", "--all-moves", cwd=ROOT)
     check_against_naive(found, games, {"mine": (1, corners, None)})
     write("corners.py", CORNERS.replace("sum(", "-sum("))
-    changed = json_of("explain", tmp_path / "out", "--all-moves")
+    changed = judged_here(tmp_path / "out")
     assert (changed["agents"][0]["avoided"], changed["blunders"]) == ([], found["blunders"])
     assert "its heuristic has changed" in changed["warnings"][0]
 
@@ -192,15 +212,15 @@ def test_passes_margins_and_second_turns_are_judged_for_whoever_moved(
     assert any(movers)
 
 
-def test_a_forfeited_game_is_judged_as_far_as_it_went(tmp_path):
+def test_a_forfeited_game_is_judged_as_far_as_it_went(tmp_path, judged_here):
     def quitter(position, context):
         return "nowhere" if len(position.history) > 3 else position.legal_moves()[-1]
 
     games = arena.match("tic-tac-toe", quitter, "random", games=10, out=tmp_path, workers=1).games
-    check_against_naive(json_of("explain", tmp_path, "--all-moves"), games, {})
+    check_against_naive(judged_here(tmp_path), games, {})
     game = games[games.termination == "illegal_move"].iloc[0]
     assert "add --all-moves" in command("explain", tmp_path, "--game", game.game_id).stderr
-    found = json_of("explain", tmp_path, "--game", game.game_id, "--all-moves")
+    found = judged_here(tmp_path, game=game.game_id)
     assert [each["move"] for each in found["moves"]] == game.moves.split()
 
 
@@ -235,19 +255,6 @@ def four(tmp_path_factory):
     found = json_of("explain", ".", "--all-moves", cwd=folder)
     assert found["unjudged"] == 0
     return folder, found
-
-
-@pytest.fixture
-def judged_here(monkeypatch):
-    """Return the JSON of `--all-moves`, worked out in this process to spare starting workers."""
-    monkeypatch.setattr("arena.processes.pool.available_cores", lambda: 1)
-
-    def judged_here(folder, **options):
-        monkeypatch.chdir(folder)
-        found = arena.explain(".", all_moves=True, **options).document()
-        return json.loads(json.dumps(found, default=list))
-
-    return judged_here
 
 
 def unsolved_copy(folder, tmp_path):
@@ -327,21 +334,21 @@ def test_a_store_of_format_1_is_judged_and_left_as_it_is(tmp_path):
 
 
 @pytest.mark.parametrize("game", ["chess", "go", "checkers"])
-def test_a_game_out_of_reach_says_so(tmp_path, game, interpreted):
+def test_a_game_out_of_reach_says_so(game, interpreted):
     agents = [{"name": name, "type": "random"} for name in "ab"]
     config = {"game": game, "agents": agents, "games_per_pair": 2, "move_limit": 6}
-    results = arena.run(config, out=tmp_path, workers=1)
+    results = arena.run(config, workers=1)
     found = arena.explain(results, all_moves=True, max_nodes=100)
     assert (found.unjudged, found.blunders) == (len(results.moves), [])
     assert [each.accuracy for each in found.agents] == [None, None]
 
 
-def test_a_search_that_its_clock_cut_short_is_no_part_of_the_curve(tmp_path):
+def test_a_search_that_its_clock_cut_short_is_no_part_of_the_curve(tmp_path, judged_here):
     rushed = {"name": "rushed", "type": "minimax", "depth": 9, "time": {"per_move": 1e-6}}
     easy = {"name": "easy", "type": "minimax", "depth": 1, "time": 1000}
     config = {"game": "tic-tac-toe", "agents": [rushed, easy, "minimax"], "games_per_pair": 20}
     arena.run(config | {"openings": {"plies": 1}}, tmp_path, workers=1)
-    found = json_of("explain", tmp_path, "--all-moves")
+    found = judged_here(tmp_path)
     rushed, easy = (next(a for a in found["agents"] if a["agent"] == n) for n in ("rushed", "easy"))
     assert (rushed["avoided"], len(easy["avoided"])) == ([], 6)
     (warning,) = found["warnings"]

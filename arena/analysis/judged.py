@@ -1,1 +1,0 @@
-from arena.analysis.annotate import Judged as Judged  # forward

@@ -1,1 +1,0 @@
-from arena.analysis.explain import Explained as Explained  # forward

@@ -1,1 +1,0 @@
-from arena.analysis.verify import Verification as Verification  # forward
