@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
-from arena.analysis.inspection import InspectionDetails, record_inspection
+from arena.analysis.inspection import InspectionDetails
 from arena.core.expectation import Inspection
 from arena.core.file_names import distinct_stems, legal_stem
 from arena.core.private_paths import hide_folders
@@ -27,10 +27,6 @@ TIMED_OUT = "It did not always answer in time, which may be all that cost it the
 
 Hide = Callable[[str], str]
 """A function that takes the marker's folders out of a text."""
-
-
-def describe(game: Any, agent: str, *results: Any) -> Inspection:  # forward
-    return record_inspection(game, *results)
 
 
 def file_stems(marks: list[Mark]) -> dict[str, str]:

@@ -7,7 +7,6 @@ from typing import TextIO
 from arena.interchange.export import write_table
 from arena.results.summary import Summary
 from arena.views import feedback, markdown
-from arena.views.feedback import FEEDBACK as FEEDBACK  # forward
 from arena.views.html.render import render_run_page
 from arena.views.run import run_document
 

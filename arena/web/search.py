@@ -9,7 +9,7 @@ from arena.api.analysis import search_steps_json
 from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.weighted import features_of
-from arena.games.tree.game import EXAMPLE
+from arena.games.tree import EXAMPLE
 from arena.web.site import site
 
 screens = Blueprint("search", __name__)

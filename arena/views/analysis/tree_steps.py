@@ -1,1 +1,0 @@
-from arena.views.analysis.search_steps import steps_document as steps_document  # forward

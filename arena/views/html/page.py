@@ -1,1 +1,0 @@
-from arena.views.html.render import compile_templates as compile_templates  # forward
