@@ -156,6 +156,3 @@ def _byes(names: Iterable[str]) -> list[str]:
 
 def _named(game: ReportedGame) -> str:
     return f"{game.first} against {game.second} (line {game.line})"
-
-
-Rated = FileSummary  # forward

@@ -198,6 +198,3 @@ def _as_json(plan: Plan) -> str:
     """Return the plan as JSON. The surrogates in a path that is not UTF-8 are kept as escapes."""
     text = json.dumps(_PLAN.dump_python(plan), ensure_ascii=False, separators=(",", ":"))
     return text.encode(errors="backslashreplace").decode()
-
-
-Games = GameStore  # forward

@@ -192,6 +192,3 @@ class Plan:
         """How many of the openings the pairings so far use."""
         reached = max((self.numbers(each).stop // 2 for each in self.pairings), default=self.pairs)
         return min(reached, len(self.openings))
-
-
-Participant = StoredSpec  # forward

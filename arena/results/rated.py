@@ -1,1 +1,0 @@
-from arena.results.file_summary import Rated as Rated  # forward

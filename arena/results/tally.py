@@ -1,2 +1,0 @@
-from arena.stats.tally import Tally as Tally  # forward
-from arena.stats.tally import total as total  # forward
