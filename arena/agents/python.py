@@ -182,6 +182,3 @@ class FunctionAgent(Agent):
             shown = printable(guarded(repr, move), 60)
             raise ForfeitError(Termination.ILLEGAL_MOVE, f"{shown} (a move must be text)")
         return decision_from("".join(move), self._context)  # Plain text, whatever its subclass.
-
-
-Python = PythonSpec  # forward

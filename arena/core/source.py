@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from arena.core.errors import Place as Place  # forward
 from arena.core.errors import UnfinishedError, printable
 from arena.core.text import python_text
 
@@ -260,7 +259,3 @@ def value_for_config(value: Any, spell: Callable[[Path], str] = str) -> Any:
     if isinstance(value, File):
         return spell(value.path)
     return [value_for_config(each, spell) for each in value] if isinstance(value, tuple) else value
-
-
-identity = value_for_id  # forward
-written = value_for_config  # forward

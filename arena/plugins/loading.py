@@ -271,6 +271,3 @@ class _FileLoader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         self._importer.run_file(module, self.path, self._cells)
-
-
-load = load_function  # forward

@@ -1,4 +1,3 @@
-from arena.plugins.fresh_games.seeding import GENERATORS as GENERATORS  # forward
 from arena.plugins.fresh_games.seeding import (
     keeping_global_generators as keeping_global_generators,
 )  # forward

@@ -124,6 +124,3 @@ def _imported_names(path: Path) -> Iterator[str]:
             names = [each.value for each in node.args[:1] if isinstance(each, ast.Constant)]
         top_names = (str(name).partition(".")[0] for name in names)
         yield from filter(str.isidentifier, top_names)
-
-
-parse_or_nothing = parse_or_empty  # forward

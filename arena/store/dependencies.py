@@ -47,6 +47,3 @@ class StoredDependencies:
             "DELETE FROM dependencies WHERE owner = ?",
         ):
             self._connection.execute(statement, (owner,))
-
-
-Dependencies = StoredDependencies  # forward

@@ -15,7 +15,7 @@ from arena.core.errors import quote
 from arena.processes.system import find_program
 from arena.store.dependencies import Fingerprints, StoredDependencies
 from arena.store.plan import Pairing
-from arena.tournament.schedule import Owner, Schedule
+from arena.tournament.schedule import CodeOwner, Schedule
 
 _STALE = "changed since it was read"
 """No file has this fingerprint, so the next run plays again the games that used the old one."""
@@ -102,16 +102,16 @@ class DependencyTracker:
         self._stored.discard(owner.key)
         self._known[owner.key] = {}
 
-    def _known_of(self, owner: Owner) -> Fingerprints:
+    def _known_of(self, owner: CodeOwner) -> Fingerprints:
         if owner.key not in self._known:
             self._known[owner.key] = self._stored.of(owner.key)
         return self._known[owner.key]
 
-    def _record(self, owner: Owner, access: Access, path: str, fingerprint: str) -> None:
+    def _record(self, owner: CodeOwner, access: Access, path: str, fingerprint: str) -> None:
         self._known_of(owner)[access, path] = fingerprint
         self._stored.record(owner.key, access, path, fingerprint)
 
-    def _note_any_change(self, owner: Owner, use: Use, is_just_recorded: bool = False) -> bool:
+    def _note_any_change(self, owner: CodeOwner, use: Use, is_just_recorded: bool = False) -> bool:
         """Return whether someone else has changed a file since its reader opened it.
 
         If so, the file is marked as stale. One that was open for writing is taken to have been
@@ -171,6 +171,3 @@ def _describe(access: Access, path: str, then: str, now: str) -> str:
     if MISSING in (then, now):
         return f"{shown} {'is gone' if now == MISSING else 'has appeared'}"
     return f"{shown} has changed"
-
-
-Ledger = DependencyTracker  # forward
