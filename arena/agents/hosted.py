@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from arena.agents.supervised import Supervised
 from arena.core.agent import AgentSpec, ForfeitError, Saved, Turn
@@ -13,7 +13,7 @@ from arena.core.dependency import Use
 from arena.core.errors import InputError, RulesError
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.position import Position, way_between
+from arena.core.position import Position, moves_between
 from arena.core.record import Termination
 from arena.core.rules import Buffer
 from arena.plugins.host import Host, Route
@@ -122,7 +122,7 @@ class Hosted(Supervised[Remote]):
 
     def _route_to(self, position: Position) -> Route:
         last_sent, self._last_sent = self._last_sent, position
-        return way_between(last_sent, position)
+        return moves_between(last_sent, position)
 
     def _call_host(
         self, child: Remote, deadline: float, method: Callable[..., T], *arguments: object
@@ -138,9 +138,6 @@ class Hosted(Supervised[Remote]):
             if child.progress:  # Each file is reported as it is used, so a crash hides none.
                 self._uses += child.progress
                 child.progress.clear()
-
-    def _call(self, child: Remote, deadline: float, request: Any) -> int:  # TRANSITIONAL
-        return self._call_host(child, deadline, Host.score_cells, *request[1:])
 
 
 class _HostedScorer(Scorer):

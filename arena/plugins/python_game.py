@@ -148,7 +148,7 @@ class PythonGame(Game[Any]):
         return tuple(map(_harmless, texts))
 
     @calls_the_game("__str__")
-    def draw(self, state: Any, marked_move: str | None = None) -> str:
+    def draw(self, state: Any) -> str:
         draws_itself = any("__str__" in vars(cls) for cls in type(state).__mro__[:-1])
         if draws_itself:
             return _harmless(str(state))

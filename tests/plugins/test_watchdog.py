@@ -47,8 +47,8 @@ def walk(write, hang, step=300):
     [
         ("spin()", 300, "greedy", ""),
         (SWALLOWS, 3, "greedy", ""),
-        ("time.sleep(99)", 300, "greedy", ""),
-        ("spin()", 300, "ahead.py", ""),
+        pytest.param("time.sleep(99)", 300, "greedy", "", marks=pytest.mark.exhaustive),
+        pytest.param("spin()", 300, "ahead.py", "", marks=pytest.mark.exhaustive),
         ("spin()", 300, "ahead.py", "time: {per_move: 0.3}"),
     ],
 )

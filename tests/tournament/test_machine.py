@@ -45,7 +45,10 @@ def test_timed_games_get_no_more_workers_than_cores(capsys, agent, keys, is_capp
     assert (f"Using {available_cores()} worker" in capsys.readouterr().err) == is_capped
 
 
-@pytest.mark.parametrize("limit", ["time: {per_move: 1}", "limits: {watchdog: 1}"])
+@pytest.mark.parametrize(
+    "limit",
+    ["time: {per_move: 1}", pytest.param("limits: {watchdog: 1}", marks=pytest.mark.exhaustive)],
+)
 def test_a_suspended_run_loses_no_game(tmp_path, write, limit):
     write("a.py", PAUSED_ONCE)
     config = write("t.yaml", f"game: mnk\ngames_per_pair: 2\nagents: [a.py, random]\n{limit}")
