@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from flask import abort, current_app, request
 
@@ -79,9 +79,6 @@ class Site:
             raise UnfinishedError(f"The process that was to answer {error}.") from None
         finally:
             self._free_searches.release()
-
-    def consult(self, expert: Any, question: Any) -> Any:  # forward: call_remotely
-        return self.call_remotely(expert, question)
 
     def close(self) -> None:
         """Stop every search."""
