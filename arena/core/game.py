@@ -204,10 +204,6 @@ class Game(Spec, ABC, Generic[StateT]):
         make_info = partial(StateInfo, self)
         return cache(make_info) if self.is_tiny else make_info
 
-    @property
-    def is_outside(self) -> bool:  # forward: is_user_code
-        return self.is_user_code
-
 
 class StateInfo:
     """A state, with the answers that the rules gave about it, so that they are asked only once.

@@ -1,1 +1,0 @@
-from arena.games.tree import EXAMPLE as EXAMPLE  # forward
