@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 import arena
-from arena.api.ratings import rate_file
+from arena.api.rate import rate_file
 from arena.interchange.export import write_table
 from arena.interchange.results import Columns
 from arena.interchange.results_csv import read_csv

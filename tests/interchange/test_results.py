@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.api.ratings import rate_file
+from arena.api.rate import rate_file
 from tests.helpers import command, json_of
 
 ROWS = ["Zoë,007,first", "007,Zoë,draw", "007,NA,second", "NA,Zoë,second"]
