@@ -14,8 +14,8 @@ from arena.core.limits import Limits
 from arena.core.notices import notify
 from arena.core.position import Position
 from arena.plugins.calling import name_of
-from arena.plugins.fresh import restoring_if_possible
-from arena.plugins.seeding import keeping_global_generators
+from arena.plugins.fresh_games.restoring import restoring_if_possible
+from arena.plugins.fresh_games.seeding import keeping_global_generators
 from arena.plugins.validate_game import validate_game
 from arena.processes.pool import map_on_every_core
 from arena.views.analysis.verify import render_log

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.analysis.exam import set_exam
 from arena.analysis.judge import Judge
-from arena.games import ConnectFour
+from arena.games import ConnectFour, Go
 from tests.helpers import ROOT, command, json_of, reference_file
 
 
@@ -93,6 +93,15 @@ def test_an_answer_out_of_reach_counts_neither_way(write, interpreted):
     assert "None of its answers could be judged" in alone._repr_html_()
     mixed = examined(BACK_RANK, f"{BACK_RANK} bm Ra8#;", "4k3/8/8/8/8/8/8/R3K3 w - - bm Ke2;")
     assert (mixed.asked, mixed.judged, mixed.accuracy) == (3, 2, 0.5)
+
+
+@pytest.mark.slow
+def test_a_sample_is_made_up_with_positions_that_are_only_partly_solved(interpreted, monkeypatch):
+    """On so small a budget, a position of Go is known to be won only if passing wins at once."""
+    monkeypatch.setattr(Go, "max_nodes", 20_000)
+    found = arena.examine("go:size=4", first_move, positions=8)
+    assert 0 < found.unjudged == found.asked - found.judged
+    assert (found.missed_wins > 0, found.horizon, found.horizon_at_least) == (True, None, 0)
 
 
 @pytest.mark.exhaustive

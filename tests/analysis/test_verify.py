@@ -70,6 +70,7 @@ class Script(Agent):
         return Decision(self.moves[len(position.history)])
 
 
+@pytest.mark.slow
 def test_a_broken_function_is_caught_and_its_line_replays_through_the_referee():
     found = arena.verify("tic-tac-toe", blind_to_one_fork)
     seat = found.seats.second
