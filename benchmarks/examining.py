@@ -52,7 +52,7 @@ def rows():
 
 
 def _command(name, file):
-    """CPU seconds, start-up and the agent's own process included. Only one runs at a time."""
+    """Run a command. Return its CPU seconds, which include the agent's process, and its JSON."""
     began = sum(os.times()[2:4])
     words = [sys.executable, "-m", "arena", name, "tic-tac-toe", file, "--json"]
     done = subprocess.run(words, capture_output=True, text=True, check=True)
@@ -60,7 +60,7 @@ def _command(name, file):
 
 
 def _asked_directly(minimax):
-    """By unfinished position, the move and the seconds that it took."""
+    """Return, for each unfinished position, the function's move and the seconds that it took."""
     asked, waiting = {}, [arena.position("tic-tac-toe")]
     for position in waiting:
         if not position.outcome and position not in asked:
@@ -72,7 +72,7 @@ def _asked_directly(minimax):
 
 
 def _reached(asked):
-    """The positions that the agent meets by its own play, in either seat."""
+    """Return the positions that the agent meets by its own play, in either seat."""
     reached = set()
     for seat in (0, 1):
         waiting = [arena.position("tic-tac-toe")]

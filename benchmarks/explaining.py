@@ -1,4 +1,4 @@
-"""Putting every move on record, and judging it afterwards."""
+"""How long it takes to record the statistics of every move, and to judge every move."""
 
 import pickle
 import sqlite3
@@ -48,7 +48,7 @@ def peers_blunders(games):
 
 
 def recording():
-    """Recording has no switch. So its every step is done again, alone, on a run's own figures."""
+    """Time the recording of moves. It cannot be turned off, so its steps are repeated alone."""
     config = round_robin.config("threats", 500)
     warm_up(config)
     with scratch_folder() as folder:
@@ -61,7 +61,7 @@ def recording():
 
 
 def seconds_to_record(games, store):
-    """An agent states them; the referee packs them; they are sent, stored and read back."""
+    """Return the seconds that it takes to state, pack, send, store and read the moves' figures."""
     published = round_robin.THREATS.published
     store.execute("CREATE TABLE games (number INTEGER PRIMARY KEY, figures BLOB) WITHOUT ROWID")
     began, packed = perf_counter(), []
