@@ -43,7 +43,7 @@ Uses = Mapping[str, tuple[Use, ...]]
 
 
 @dataclass
-class Findings:
+class RecheckResult:
     """What `recheck` finds out about a run's stored games."""
 
     pairings: Sequence[Pairing] = ()
@@ -129,12 +129,12 @@ def recheck(
     pairings: Sequence[Pairing],
     tracker: DependencyTracker,
     on_loading: Uses,
-) -> Findings:
+) -> RecheckResult:
     """Find the agents whose stored games in `pairings` no longer stand. Nothing is written.
 
     `on_loading` holds the files and programs that each agent has just used as it loaded.
     """
-    found, notes = Findings(pairings, uses=dict(on_loading)), games.notes()
+    found, notes = RecheckResult(pairings, uses=dict(on_loading)), games.notes()
     for name in schedule.owners:
         if why := tracker.change(name) or tracker.new_input(name, on_loading.get(name, ())):
             found.outdated[name] = why
@@ -285,3 +285,6 @@ class _Comparison:
         line = list(zip(line_to(record.last_position(self._game)), moves, strict=False))
         after_opening = line[record.opening_plies :]
         return [(before, move) for before, move in after_opening if before.player == stored.seat]
+
+
+Findings = RecheckResult  # forward
