@@ -50,7 +50,7 @@ def test_two_agents_get_their_elo_and_the_llr(tmp_path, write):
 def test_more_get_standings_but_only_in_a_terminal(tmp_path, write):
     write("slow.py", SLOW)
     config = write(
-        "run.yaml", "{game: tic-tac-toe, agents: [slow.py, random, minimax], games_per_pair: 12}"
+        "run.yaml", "{game: tic-tac-toe, agents: [slow.py, random, greedy], games_per_pair: 12}"
     )
     run = "run", config, "--workers", "1", "--out"
     assert re.search(r"\rslow +\d+ ", in_a_terminal(*run, tmp_path / "one"))

@@ -21,7 +21,7 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     (folder / "corner.py").write_text("def choose(position, context): return 'a1'")
     (folder / "run.yaml").write_text(
-        "game: tic-tac-toe\ngames_per_pair: 20\n"
+        "game: tic-tac-toe\ngames_per_pair: 10\n"
         f"agents: [minimax, {{type: random, name: '{ATTACK}'}}, greedy, corner.py]"
     )
     games = arena.run(folder / "run.yaml", folder / "out", workers=1).games
@@ -30,7 +30,7 @@ def run(tmp_path_factory):
 
 
 def listed(server, **query):
-    pages = (server.get("/games", page=page, **query).text for page in (1, 2, 3))
+    pages = (server.get("/games", page=page, **query).text for page in (1, 2))
     found = (each for text in pages for each in re.findall(r'href="/games/(\w+)"', text))
     return list(dict.fromkeys(found))
 
@@ -100,7 +100,7 @@ def test_from_the_standings_to_a_replay_to_a_board(run, visit):
     page = visit(server, "/")
     expect(page.locator("main")).to_contain_text(ATTACK)
     page.locator(".cross a").first.click()
-    expect(page.locator("h1")).to_have_text("20 games")
+    expect(page.locator("h1")).to_have_text("10 games")
     game = next(each for each in games.itertuples() if ATTACK in blunderers(each))
     page.get_by_label("Game id").fill(game.game_id)
     page.keyboard.press("Enter")
