@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from arena.api.arguments import SpecLike, argument, game_argument
-from arena.config.openings import read_position_node
+from arena.api.arguments import SpecLike, game_argument, position_argument
 from arena.core.errors import InputError
 from arena.core.position import Position, game_of
-from arena.plugins.vetting import check_game
+from arena.plugins.validate_game import validate_game
 from arena.search.perft import perft as count_lines
 
 
@@ -18,7 +17,7 @@ def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> P
     """
     played = game_argument(game)
     if not isinstance(position, Position):
-        return read_position_node(argument("position", position), played)
+        return position_argument("position", position, played)
     if game_of(position) != played:
         raise InputError(f"position: this is a position of {game_of(position)}, not of {played}.")
     return position
@@ -27,7 +26,7 @@ def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> P
 def checked_position(game: SpecLike, start: str | Sequence[str] | Position) -> Position:
     """Return a position as `position` does, after checking that the game's rules are sound."""
     found = position(game, start)
-    check_game(game_of(found))
+    validate_game(game_of(found))
     return found
 
 
