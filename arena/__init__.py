@@ -21,8 +21,7 @@ if TYPE_CHECKING:
     from arena.api.positions import position
     from arena.api.rate import rate
     from arena.api.results import Ratings, Results
-    from arena.api.runs import load, match, run
-    from arena.api.tuning import tune
+    from arena.api.runs import load, match, run, tune
     from arena.api.verification import verify
     from arena.core.agent import Context
     from arena.core.errors import ArenaError, InputError, Unavailable, UnfinishedError
@@ -73,8 +72,7 @@ _HOMES = {
     "api.examination": ["examine"],
     "api.positions": ["position"],
     "api.rate": ["rate"],
-    "api.runs": ["load", "match", "run"],
-    "api.tuning": ["tune"],
+    "api.runs": ["load", "match", "run", "tune"],
     "api.verification": ["verify"],
     "core.agent": ["Context"],
     "core.errors": ["ArenaError", "InputError", "Unavailable", "UnfinishedError"],

@@ -62,13 +62,13 @@ def recording():
 
 def seconds_to_record(games, store):
     """Return the seconds that it takes to state, pack, send, store and read the moves' figures."""
-    published = round_robin.THREATS.published
+    display_score = round_robin.THREATS.display_score
     store.execute("CREATE TABLE games (number INTEGER PRIMARY KEY, figures BLOB) WITHOUT ROWID")
     began, packed = perf_counter(), []
     for values in games:
         figures = []
         for player, micro, nodes, depth, _ in zip(*[iter(values)] * 5, strict=True):
-            _, nodes, depth, score = Decision("4", nodes, depth, published(1))
+            _, nodes, depth, score = Decision("4", nodes, depth, display_score(1))
             figures += player, int(micro / 1e6 * 1e6), nodes, depth, score
         packed.append(pack_move_stats(figures))
     with store:

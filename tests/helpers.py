@@ -13,11 +13,10 @@ from arena.agents.launch import launch
 from arena.api.arguments import argument
 from arena.config.agents import read_one_agent
 from arena.core import scores
+from arena.core.extras import MODULES
 from arena.core.limits import Limits
 from arena.core.position import game_of
 from arena.games import GAMES
-from arena.games.extras import MODULES, install_line, is_installed
-from arena.processes.system import find_program
 from tests import naive, warm_start
 
 ROOT = Path(__file__).parents[1]
@@ -97,28 +96,12 @@ def repeatable(results):
     return results.games[REPEATABLE].to_dict("records")
 
 
-def need_extra(extra):
-    if not is_installed(extra):
-        pytest.skip(f'needs the extra "{extra}". {install_line(extra)}')
-
-
-def need_extra_for(game):
-    """Skip the test if the spec `game` names a game whose extra is missing."""
-    extras = {each.name: each.extra for each in GAMES}
-    if extra := extras.get(game.partition(":")[0]):
-        need_extra(extra)
-
-
 def game_param(game, *others, **options):
     """The parameters of a test, marked with the library that the spec `game` needs, if any."""
     extras = {each.name: each.extra for each in GAMES}
     extra = extras.get(game.partition(":")[0])
     marks = [pytest.mark.needs(MODULES[extra])] if extra else []
     return pytest.param(game, *others, marks=[*marks, *options.pop("marks", [])], **options)
-
-
-def need_program(name):
-    return find_program(name) or pytest.skip(f"needs the program {name}: apt install {name}")
 
 
 def reference_file(name):

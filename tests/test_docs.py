@@ -1,8 +1,8 @@
 """The commands and examples in the README and the docs do what the pages say."""
 
 import doctest
-import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,36 +11,62 @@ from pathlib import Path
 import pytest
 
 from arena import analyze
-from arena.config.tournament import read_config
-from tests.helpers import ROOT
-
-pytestmark = pytest.mark.slow
+from arena.config.tournaments import read_config
+from tests.helpers import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+EXIT_CODE = re.compile(r"# exits with (\d)$")
+LONG_EXAMPLES = (
+    "reports/curve",
+    "horizon-connect-four",
+    "quiescence",
+    "chess",
+    "sweep.yaml",
+    "learn",
+)
+"""Words of the examples that take more than a few seconds, or that use what those have stored."""
 
 
-def is_runnable(page):
-    return any(
-        kind in ("console", "pycon")
-        for kind, _, _ in BLOCK.findall(page.read_text(encoding="utf-8"))
-    )
+def runnable_pages():
+    """Each page that has examples: without its long ones, and again with them if it has any."""
+    for page in PAGES:
+        blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+        examples = [block for kind, _, block in blocks if kind in ("console", "pycon")]
+        if examples:
+            yield pytest.param(page, False, marks=pytest.mark.slow, id=page.name)
+        if any(map(is_long, examples)):
+            yield pytest.param(page, True, marks=pytest.mark.exhaustive, id=f"all of {page.name}")
 
 
-def check_console(block):
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-        line, _, expected = example.partition("\n")
-        done = subprocess.run(line, shell=True, env=env, capture_output=True, text=True)
-        assert done.returncode in (0, 1), done.stderr
-        assert "Traceback" not in done.stderr or "Traceback" in expected
-        matches = doctest.OutputChecker().check_output(expected, done.stdout, FLAGS)
-        assert matches, f"$ {line}\n{done.stdout}{done.stderr}"
+def is_long(example):
+    commands = re.findall(r"^(?:\$|>>>) .*", example, re.MULTILINE)
+    return any(words in each for each in commands for words in LONG_EXAMPLES)
 
 
-@pytest.mark.parametrize("page", list(filter(is_runnable, PAGES)), ids=lambda page: page.name)
-def test_the_examples_give_the_output_shown(page, tmp_path, monkeypatch):
+def check_command(example):
+    """A command must exit with 0, unless a comment at the end of its line gives another code."""
+    line, _, expected = example.partition("\n")
+    prompt, program, *words = shlex.split(line, comments=True)
+    assert (prompt, program) == ("$", "arena")
+    done = command(*words)
+    stated = EXIT_CODE.search(line)
+    shown = f"{line}\n{done.stdout}{done.stderr}"
+    assert done.returncode == (int(stated[1]) if stated else 0), shown
+    assert "Traceback" not in done.stderr or "Traceback" in expected, shown
+    assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), shown
+
+
+def check_session(block):
+    examples = doctest.DocTestParser().get_doctest(block, {}, "the example", None, 0)
+    assert not doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed
+
+
+@pytest.mark.parametrize(("page", "with_long_ones"), list(runnable_pages()))
+def test_the_examples_give_the_output_and_exit_code_shown(
+    page, with_long_ones, tmp_path, monkeypatch
+):
     """A block whose language is followed by a file name is saved under that name."""
     for folder in ("agents", "configs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
@@ -49,10 +75,11 @@ def test_the_examples_give_the_output_shown(page, tmp_path, monkeypatch):
         if file_name:
             Path(file_name).write_text(block)
         elif kind == "console":
-            check_console(block)
-        elif kind == "pycon":
-            examples = doctest.DocTestParser().get_doctest(block, {}, page.name, None, 0)
-            assert not doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed
+            for example in re.split(r"^(?=\$ )", block, flags=re.MULTILINE)[1:]:
+                if with_long_ones or not is_long(example):
+                    check_command(example)
+        elif kind == "pycon" and (with_long_ones or not is_long(block)):
+            check_session(block)
 
 
 def test_the_example_tournament_is_valid(tmp_path):
@@ -60,7 +87,7 @@ def test_the_example_tournament_is_valid(tmp_path):
     config = tmp_path / "configs" / "example.yaml"
     config.parent.mkdir()
     config.write_text(BLOCK.search((ROOT / "docs/tournaments.md").read_text(encoding="utf-8"))[3])
-    assert len(read_config(config, {}).entrants) == 7
+    assert len(read_config(config, {}).agents) == 7
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -75,11 +102,13 @@ def test_links_lead_somewhere(page):
             assert anchor in (re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings)
 
 
+@pytest.mark.slow
 def test_the_page_of_options_is_up_to_date():
     made = subprocess.check_output([sys.executable, ROOT / "docs/make_options.py"], text=True)
     assert (ROOT / "docs/options.md").read_text(encoding="utf-8") == made, "run `make docs`"
 
 
+@pytest.mark.slow
 def test_the_table_of_node_counts_is_current():
     rows = re.findall(
         r"^\| (\d+)((?: \| [\d,]+){3}) \|$",

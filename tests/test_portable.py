@@ -15,7 +15,7 @@ import pytest
 
 import arena
 from arena.processes.child import Child, ExitedError
-from arena.processes.pauses import awake
+from arena.processes.clocks import awake
 from tests.helpers import (
     ROOT,
     command,

@@ -110,7 +110,7 @@ class MinimaxAgent(Agent):
     def __init__(self, spec: MinimaxSpec, game: Game, heuristic: Heuristic, limits: Limits) -> None:
         self.spec = spec
         self.heuristic = heuristic
-        self.display_score = lru_cache(256)(partial(game.rules.published, heuristic))
+        self.display_score = lru_cache(256)(partial(game.rules.display_score, heuristic))
         self.margin = limits.margin
         self.max_nodes = limits.max_nodes or game.max_nodes
         self._game = game

@@ -41,7 +41,7 @@ class MoveScorer(Scorer):
         ]
 
     def display_score(self, score: int) -> float:
-        return self._game.rules.published(self._heuristic, score)
+        return self._game.rules.display_score(self._heuristic, score)
 
     def _scores(self, position: Position, depth: int) -> dict[str, int]:
         if depth != UNLIMITED:

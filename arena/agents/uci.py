@@ -16,7 +16,7 @@ from arena.core.game_parts import UciProtocol
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option, spell
 from arena.core.position import Position, start_text
-from arena.core.scores import PUBLISHED_WIN
+from arena.core.scores import DISPLAYED_WIN
 from arena.processes.child import Child, ChildError, SilentError
 from arena.processes.clocks import awake
 
@@ -148,7 +148,7 @@ def _mate_score(moves: int) -> int | None:
     """
     if moves == 0:
         return None
-    return PUBLISHED_WIN - (2 * moves - 1) if moves > 0 else -(PUBLISHED_WIN + 2 * moves)
+    return DISPLAYED_WIN - (2 * moves - 1) if moves > 0 else -(DISPLAYED_WIN + 2 * moves)
 
 
 class Remarks:

@@ -64,10 +64,6 @@ class Thought(NamedTuple):
     """None if the agent keeps no scores, or if scoring every move is out of reach."""
     printed: str
 
-    @property
-    def appraisal(self) -> MoveScores | None:  # forward: scores
-        return self.scores
-
 
 @dataclass
 class Opponent:

@@ -141,7 +141,7 @@ class _Narrator:
 
     def label(self, value: float) -> str:
         def guess_label(score: int) -> str:
-            return f"{self._heuristic.shown(score):.10g}"
+            return f"{self._heuristic.unscaled(score):.10g}"
 
         return value_label(value, self._game.rules, guess_label)
 

@@ -22,7 +22,6 @@ from arena.config.specs import (
     nest_paths,
     read_paths,
 )
-from arena.config.validated import Entrant as Entrant  # forward
 from arena.config.validated import MissingSubmission, NamedSpec
 from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml

@@ -105,11 +105,6 @@ class NamedSpec:
                     notify(f"Warning: {self.name} {warning}")
             yield agent
 
-    def started(
-        self, game: Game[Any], limits: Limits, or_forfeit: bool = False
-    ) -> contextlib.AbstractContextManager[Agent]:  # forward: launch
-        return self.launch(game, limits, or_forfeit)
-
 
 class MissingSubmission(NamedTuple):
     """A student's folder in which a wildcard found no file."""
@@ -277,10 +272,6 @@ class Config:
     """The number of rounds that a Swiss would have."""
     anchor: Anchor | None = None
 
-    @property
-    def entrants(self) -> tuple[NamedSpec, ...]:  # forward: agents
-        return self.agents
-
     def for_tuning(self, out: Path | None) -> "Config":
         """Return the config that `arena tune` plays: `tune` replaces `format` and `expect`."""
         tune = self.tune
@@ -318,6 +309,3 @@ class Config:
     def most_openings(self) -> int:
         """The most openings that one match can use. A knockout needs spare ones to break ties."""
         return self.pairs + EXTRA_PAIRS if self.pairing == "knockout" else self.pairs
-
-
-Entrant = NamedSpec  # forward

@@ -178,5 +178,3 @@ _READERS: dict[Any, Callable[[Node], Any]] = {
     Options: lambda node: sources.read_options(node) or None,
 }
 """For each type of option that pydantic does not know, the function that reads it from a node."""
-
-read_value = validate  # forward

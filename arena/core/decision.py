@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from arena.core.errors import printable
 from arena.core.position import Position
-from arena.core.scores import PUBLISHED_WIN, Value
+from arena.core.scores import DISPLAYED_WIN, Value
 
 LARGEST_COUNT = 10**14
 
@@ -38,7 +38,7 @@ def checked_move_stats(score: Any = None, depth: Any = None, nodes: Any = None) 
                 raise ValueError(f"{name} must be from 0 to {LARGEST_COUNT:,}")
             stats[name] = int(value)
         elif abs(value) > sys.float_info.max:
-            stats[name] = PUBLISHED_WIN if value > 0 else -PUBLISHED_WIN
+            stats[name] = DISPLAYED_WIN if value > 0 else -DISPLAYED_WIN
         else:
             stats[name] = float(value)
     return stats

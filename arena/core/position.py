@@ -288,9 +288,6 @@ def moves_between(earlier: Position | None, position: Position) -> tuple[str | N
     return start, moves[::-1]
 
 
-way_between = moves_between  # forward
-
-
 def last_cell(position: Position) -> Cell | None:
     """Return the cell where the last move ended, or None if no cell stands for that move."""
     layout, parent = position._game.layout, position._parent

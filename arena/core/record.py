@@ -196,6 +196,3 @@ class GameBlock:
 def seating(names: tuple[str, str], number: int) -> tuple[str, str]:
     """Return a pairing's two names in the order that they move in its game of this number."""
     return (names[1], names[0]) if number % 2 else names
-
-
-pack_figures = pack_move_stats  # forward

@@ -10,7 +10,7 @@ from collections.abc import MutableSequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar
 
-from arena.core.scores import PROVEN, PUBLISHED_WIN, WIN, is_decisive, margin_of
+from arena.core.scores import DISPLAYED_WIN, PROVEN, WIN, is_decisive, margin_of
 
 if TYPE_CHECKING:  # A bare `Game` is one with any state. Python 3.11 has no such defaults.
     import typing_extensions
@@ -115,10 +115,10 @@ class Rules(ABC, Generic[StateT]):
         """Return the winner's lead that an exact score stands for, in a game with margins."""
         return margin_of(score)
 
-    def published(self, heuristic: "Heuristic", score: int) -> float:
+    def display_score(self, heuristic: "Heuristic", score: int) -> float:
         """Convert a search's score to the number that users are shown."""
         is_payoff = self.has_payoffs and is_decisive(score)
-        return self.margin(score) if is_payoff else heuristic.published(score)
+        return self.margin(score) if is_payoff else heuristic.display_score(score)
 
     # The rest is optional knowledge. It saves work, and must never change a search's answer.
 
@@ -170,13 +170,13 @@ class Preparation:
     remark: str = ""
     warning: str = ""
     """The rest of a sentence that begins with the agent's name."""
-    is_users: bool = False
+    is_user_code: bool = False
     code: ScoreCode | None = None
 
     @property
     def compiled(self) -> bool | None:
         """Whether a user's heuristic was compiled. None for a built-in one."""
-        return bool(self.code) if self.is_users else None
+        return bool(self.code) if self.is_user_code else None
 
 
 class Heuristic(ABC, Generic[StateT]):
@@ -204,15 +204,15 @@ class Heuristic(ABC, Generic[StateT]):
         """Return a bound on this heuristic: none of its scores is further from zero."""
         return PROVEN
 
-    def shown(self, score: int) -> float:
+    def unscaled(self, score: int) -> float:
         """Convert one of this heuristic's scores to the number that its author would write."""
         return score
 
-    def published(self, score: int) -> float:
+    def display_score(self, score: int) -> float:
         """Convert a search's score, estimated or proven, to the number that users are shown."""
         if -PROVEN <= score <= PROVEN:
-            return self.shown(score)
-        return score - (WIN - PUBLISHED_WIN) * (1 if score > 0 else -1)
+            return self.unscaled(score)
+        return score - (WIN - DISPLAYED_WIN) * (1 if score > 0 else -1)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ INFINITY = WIN + (1 << 20)
 IN_PLAY = INFINITY + 1
 """Not a score: what `Rules.result` says of an unfinished game."""
 
-PUBLISHED_WIN = 1_000_000_000
+DISPLAYED_WIN = 1_000_000_000
 """Users see a win as this number, less the plies to the win or plus its margin."""
 
 Value: TypeAlias = Literal["win", "draw", "loss"]

@@ -60,7 +60,7 @@ class Weighted(Heuristic[StateT]):
         sign = (weight > 0) - (weight < 0)
         return round(weight / self._unit) or sign
 
-    def shown(self, score: int) -> float:
+    def unscaled(self, score: int) -> float:
         return score * self._unit.numerator / self._unit.denominator
 
 

@@ -265,7 +265,7 @@ class Influence(Heuristic[GoState]):
     def nodes_between_checks(self) -> int:
         return 2048
 
-    def shown(self, score: int) -> float:
+    def unscaled(self, score: int) -> float:
         return score / POINT_VALUE
 
 

@@ -23,7 +23,7 @@ from arena.core.record import (
     Termination,
     seating,
 )
-from arena.core.scores import PUBLISHED_WIN
+from arena.core.scores import DISPLAYED_WIN
 from arena.games import GAMES
 
 GAME_COLUMNS = {
@@ -168,9 +168,6 @@ class MovesCsvWriter:
         self._writer.writerows(map(escape_formula, row) for row in move_rows(block, self._movers))
 
 
-MovesSheet = MovesCsvWriter  # forward
-
-
 # PGN
 
 
@@ -248,7 +245,7 @@ def _move_comment(move: MoveStats) -> str:
     time = f"{move.seconds:.3f}s"
     if move.score is None:
         return time
-    plies_to_mate = PUBLISHED_WIN - abs(move.score)
+    plies_to_mate = DISPLAYED_WIN - abs(move.score)
     is_mate = 0 < plies_to_mate < _LONGEST_MATE
     score = f"M{plies_to_mate:.0f}" if is_mate else f"{abs(move.score) / 100:.2f}"
     if score != "0.00":

@@ -24,9 +24,6 @@ class ReportedGame(NamedTuple):
     """Text that identifies the play, so that repeated games can be found, or None if not given."""
 
 
-Reported = ReportedGame  # forward
-
-
 class Columns(NamedTuple):
     """The headings of a table, or the tags of PGN, that the user has named with `--columns`."""
 

@@ -28,7 +28,7 @@ from arena.search.board_heuristic import BoardHeuristic
 from arena.search.compiling import may_compile
 
 if TYPE_CHECKING:
-    from arena.search.jit.users import CompiledScore
+    from arena.search.jit.native import CompiledScore
 
 SAMPLES = 200
 """How many positions compiled code is tried on before it plays."""
@@ -58,7 +58,7 @@ class ArrayFunction:
         """Try to compile the function. Return its machine code, or why it must be interpreted."""
         about = f"{self._source} runs interpreted"
         if not may_compile():
-            return Preparation(f"{about}, since ARENA_JIT is 0", is_users=True)
+            return Preparation(f"{about}, since ARENA_JIT is 0", is_user_code=True)
         weights = self._weights_with_defaults()
         # First try for code that serves any weights, as tuning changes them often. That fails if
         # the function relies on a weight being a whole number, so then compile for these weights.
@@ -70,9 +70,9 @@ class ArrayFunction:
             except Exception as error:
                 obstacle = describe_exception(error)
             else:
-                return Preparation(f"{self._source} compiled", is_users=True, code=code)
+                return Preparation(f"{self._source} compiled", is_user_code=True, code=code)
         warning = "has a heuristic that did not compile, so it runs interpreted: to the same moves"
-        return Preparation(about, f"{warning}, but far slower. {obstacle}", is_users=True)
+        return Preparation(about, f"{warning}, but far slower. {obstacle}", is_user_code=True)
 
     def _weights_with_defaults(self) -> dict[str, float]:
         parameters = [*inspect.signature(self._function).parameters.values()][2:]
@@ -84,7 +84,8 @@ class ArrayFunction:
         return defaults | self._weights
 
     def _compile(self, weights: dict[str, float], for_any_weights: bool) -> ScoreCode:
-        from arena.search.jit.users import CompiledScore, compile_score  # Only now is LLVM needed.
+        from arena.search.jit.native import CompiledScore  # Only now is LLVM needed.
+        from arena.search.jit.users.compiler import compile_score
 
         code, reasons = compile_score(
             self._function, self._shape, weights, syntax_of, for_any_weights=for_any_weights

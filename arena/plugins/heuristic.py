@@ -37,12 +37,12 @@ class UsersHeuristic(Heuristic[Any]):
             raise
 
     def prepare(self) -> Preparation:
-        return Preparation(is_users=True)
+        return Preparation(is_user_code=True)
 
     def may_be_random(self) -> bool:
         return True
 
-    def shown(self, score: int) -> float:
+    def unscaled(self, score: int) -> float:
         return from_score(score)
 
 

@@ -74,7 +74,7 @@ class OwnScore(Heuristic[Any]):
             raise RulesError(f"score() gave {quote(repr(given))}, which is not a finite number.")
         return score
 
-    def shown(self, score: int) -> float:
+    def unscaled(self, score: int) -> float:
         return from_score(score)
 
 

@@ -55,6 +55,3 @@ def check_options(game: Game) -> None:
         remote.stop()
     if fault:
         raise InputError(f"{printable(str(game), 100)} cannot be played: {printable(fault, 400)}")
-
-
-check_game = validate_game  # forward

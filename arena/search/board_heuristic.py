@@ -68,8 +68,5 @@ class BoardHeuristic(Heuristic[Any]):
         """Score the cells in Python, passing the piece and the score through `exchange`."""
         self.exchange[0] = self.of_cells(self.cells, self.exchange[0])
 
-    def shown(self, score: int) -> float:
+    def unscaled(self, score: int) -> float:
         return from_score(score)
-
-
-OnCells = BoardHeuristic  # forward

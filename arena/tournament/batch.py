@@ -122,6 +122,3 @@ def game_seeds(stream: int, opening: int, repeat: int) -> tuple[int, ...]:
     """Return the random seeds of one game, one for each seat."""
     hashed = blake2b(_THREE_WORDS.pack(stream, opening, repeat), digest_size=16)
     return _TWO_SEEDS.unpack(hashed.digest())
-
-
-Variant = SpecChanges  # forward

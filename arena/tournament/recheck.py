@@ -285,6 +285,3 @@ class _Comparison:
         line = list(zip(line_to(record.last_position(self._game)), moves, strict=False))
         after_opening = line[record.opening_plies :]
         return [(before, move) for before, move in after_opening if before.player == stored.seat]
-
-
-Findings = RecheckResult  # forward

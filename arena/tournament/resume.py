@@ -14,26 +14,26 @@ from arena.store.games import GameStore
 from arena.tournament.batch import THE_GAME
 from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.formats import format_of
-from arena.tournament.recheck import Findings, Uses, erratic_note, recheck
+from arena.tournament.recheck import RecheckResult, Uses, erratic_note, recheck
 from arena.tournament.runner import preview
 from arena.tournament.schedule import Schedule
 
 
-def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> Findings:
+def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> RecheckResult:
     """Find the agents whose stored games are out of date. Nothing is written."""
     if not (out and schedule.owners):
-        return Findings()
+        return RecheckResult()
     # If the store cannot be read, whoever goes on to open the folder will be told why.
     with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
         games = GameStore(connection, schedule.plan)
         pairings = preview(format_of(schedule), games)[0].pairings
         tracker = DependencyTracker(schedule, StoredDependencies(connection))
         return recheck(schedule, games, pairings, tracker, on_loading)
-    return Findings(uses=dict(on_loading))
+    return RecheckResult(uses=dict(on_loading))
 
 
 def drop_outdated(
-    found: Findings,
+    found: RecheckResult,
     schedule: Schedule,
     games: GameStore,
     tracker: DependencyTracker,
@@ -59,7 +59,7 @@ def drop_outdated(
             games.save_note(note, True)
 
 
-def games_to_play(schedule: Schedule, out: Path, found: Findings) -> int:
+def games_to_play(schedule: Schedule, out: Path, found: RecheckResult) -> int:
     """Return at most how many games a run into this folder would play. Nothing is written."""
     with _reading(out, checking=True) as connection:
         return preview(format_of(schedule), GameStore(connection, schedule.plan), found.outdated)[1]

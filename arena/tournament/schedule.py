@@ -241,6 +241,3 @@ def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterato
         yield f"{name} forfeits all its games: {failure.detail}"
     if len(unloadable) > 1:
         yield "Where two agents that do not load meet, no game is played and neither wins."
-
-
-Owner = CodeOwner  # forward

@@ -93,7 +93,7 @@ def _moves_by_cell(position: Position) -> dict[str, str]:
 
 
 def _thought_json(agent: str, thought: Thought, game: Game) -> dict[str, Any]:
-    scores = thought.appraisal
+    scores = thought.scores
     return {
         "agent": agent,
         **thought.decision._asdict(),

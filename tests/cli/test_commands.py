@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import arena
-from arena.config.tournament import read_config
+from arena.config.tournaments import read_config
 from tests.helpers import ARENA, ROOT, command, json_of, start
 
 termios = pytest.importorskip("termios", reason="these tests are for Linux and macOS")
@@ -102,7 +102,7 @@ def test_the_progress_bar_is_for_terminals_only():
 
 @SHIPPED_CONFIGS
 def test_a_shipped_config_is_valid(config):
-    assert len(read_config(config, {}).entrants) >= 2
+    assert len(read_config(config, {}).agents) >= 2
 
 
 @SHIPPED_CONFIGS

@@ -29,7 +29,7 @@ def test_go_is_scored_by_area_with_komi(komi, winner):
 def test_influence_counts_points_and_liberties():
     position = arena.position("go:size=3,komi=2", "b2")
     heuristic = game_of(position).heuristic("influence")
-    assert heuristic.shown(heuristic.score(state_of(position), 0)) == 9 + 4 / 4 - 2
+    assert heuristic.unscaled(heuristic.score(state_of(position), 0)) == 9 + 4 / 4 - 2
 
 
 @pytest.mark.parametrize("komi", [0, 0.5])

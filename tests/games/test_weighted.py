@@ -160,8 +160,8 @@ def test_the_score_is_the_weighted_sum_of_the_counts(spec):
         for weights in [every, *({name: 1} for name in every)]:
             heuristic = game.heuristic("weighted", **weights)
             total = sum(Fraction(str(w)) * (first[n] - second[n]) for n, w in weights.items())
-            assert heuristic.shown(heuristic.score(state, 0)) == float(total)
-            assert heuristic.shown(heuristic.score(state, 1)) == float(-total)
+            assert heuristic.unscaled(heuristic.score(state, 0)) == float(total)
+            assert heuristic.unscaled(heuristic.score(state, 1)) == float(-total)
 
 
 @pytest.mark.parametrize(

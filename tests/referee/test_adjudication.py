@@ -8,7 +8,7 @@ from arena.core.adjudication import Adjudication, Draw, Resign
 from arena.core.agent import Agent
 from arena.core.decision import Decision
 from arena.core.limits import Limits
-from arena.core.scores import PUBLISHED_WIN
+from arena.core.scores import DISPLAYED_WIN
 from arena.referee import play_game
 from tests.helpers import json_of
 
@@ -38,7 +38,7 @@ def ending(scores, moves=QUIET, opening=("connect-four",), **rules):
     ("scores", "expected"),
     [
         ([-500, 0, -500, 0], ("adjudication", "second", 3)),
-        ([0, -500, 0, 4 - PUBLISHED_WIN, 0], ("adjudication", "first", 4)),
+        ([0, -500, 0, 4 - DISPLAYED_WIN, 0], ("adjudication", "first", 4)),
         ([-500, 0, -499, 0, -500, 0], ("move_limit", "draw", 6)),
         ([-500, 0, None, 0, -500, 0], ("move_limit", "draw", 6)),
         ([900, 0, 900, 0], ("move_limit", "draw", 4)),

@@ -38,13 +38,13 @@ def choose(code: Any, position: Position, context: Context, function: str = "") 
     overage = seconds - per_move
     if context.seconds is None:
         overage = min(overage, max(0, OVERAGE - _OVERAGE_SPENT.get(context, 0)))
-    observation = Struct(
+    observation = AttributeDict(
         board=board,
         mark=position.player + 1,
         step=len(board) - board.count(0),
         remainingOverageTime=overage,
     )
-    configuration = Struct(
+    configuration = AttributeDict(
         rows=len(rows),
         columns=len(rows[0]),
         inarow=4,
@@ -64,7 +64,7 @@ def choose(code: Any, position: Position, context: Context, function: str = "") 
     return position.move_at(column=column)
 
 
-class Struct(dict[str, Any]):
+class AttributeDict(dict[str, Any]):
     """A dict whose values are also attributes. As on Kaggle, only an attribute sets the two."""
 
     def __init__(self, **values: Any) -> None:

@@ -78,7 +78,3 @@ class Struct:
         self._kept.append(inner)
         self._words.append(inner.address)
         return inner.layout
-
-
-Layout = StructLayout  # forward
-Mirror = Struct  # forward

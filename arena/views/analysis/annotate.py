@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.analysis.annotate import Judged, JudgedGame, JudgedMove, RunBlunder
 from arena.analysis.horizon_curve import EXTRA_PLIES
 from arena.core.record import Result
-from arena.core.scores import PUBLISHED_WIN, Value
+from arena.core.scores import DISPLAYED_WIN, Value
 from arena.core.words import counted, listed
 from arena.views.charts import Axis, Chart, Point, linear_axis, percent_axis
 from arena.views.document import (
@@ -209,7 +209,7 @@ def game_svg(game: JudgedGame) -> str | None:
 
 def _is_proven(score: float) -> bool:
     """Tell whether a score stands for a forced win or loss, rather than a heuristic's guess."""
-    return abs(abs(score) - PUBLISHED_WIN) < MOST_PLIES_TO_A_WIN
+    return abs(abs(score) - DISPLAYED_WIN) < MOST_PLIES_TO_A_WIN
 
 
 def _sides(game: JudgedGame) -> list[SideScores]:

@@ -17,6 +17,3 @@ The machine code need not answer. Wherever Python might raise, or a number might
 declines by giving `NO_SCORE`, and Python is asked about that position. So every failure that a
 user sees is Python's own.
 """
-
-from arena.search.jit.native import CompiledScore as CompiledScore  # forward
-from arena.search.jit.users.compiler import compile_score as compile_score  # forward

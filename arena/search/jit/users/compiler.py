@@ -22,7 +22,7 @@ from arena.search.jit.fingerprint import surroundings
 from arena.search.jit.native import ENTRY, HEAP_WORDS, platform, processor
 from arena.search.jit.users import arithmetic, arrays, translator
 from arena.search.jit.users.definitions import Definitions, Parser
-from arena.search.jit.users.emitter import Code, Findings, Place, UnreachableError
+from arena.search.jit.users.emitter import Code, Findings, SourceLine, UnreachableError
 from arena.search.jit.users.kinds import (
     FLOAT,
     FLOATS,
@@ -100,7 +100,7 @@ def translate(
     `weights` has the classes that each weight may be of.
     """
     definitions, findings = Definitions(parse), Findings()
-    start = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
+    start = SourceLine(function.__code__.co_filename, function.__code__.co_firstlineno)
     for _ in range(_MOST_PASSES):
         before, refusal = findings.summary(), None
         signature = ir.FunctionType(WORD, [POINTER, WORD, POINTER])
@@ -159,7 +159,7 @@ def _score_of(code: Code, result: Value) -> Any:
     return builder.select(builder.fcmp_ordered("<", number, FLOAT(0)), builder.neg(bits), bits)
 
 
-def located(place: Place, words: str) -> str:
+def located(place: SourceLine, words: str) -> str:
     """Put the file, line and text of a place in the user's code before `words`."""
     text = linecache.getline(*place).strip() if place.file.endswith(".py") else ""
     shown = f" (`{printable(text, 80)}`)" if text else ""

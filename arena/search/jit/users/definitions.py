@@ -30,7 +30,7 @@ class Function:
     outside: Mapping[str, Any]
     """The values of its globals, of the built-in names and of the variables in its closure."""
     defaults: Mapping[str, Any]
-    is_users: bool
+    is_user_code: bool
     """False for this package's own Python versions of built-in and NumPy functions."""
     enclosing: Any = None
     """If it is defined inside another compiled function, the frame of the call to that one."""
@@ -49,8 +49,8 @@ class Definitions:
 
     def _find(self, function: FunctionType) -> Function:
         code = function.__code__
-        is_users = not (function.__module__ or "").startswith(__package__)
-        if is_users:
+        is_user_code = not (function.__module__ or "").startswith(__package__)
+        if is_user_code:
             tree = self._parse(code.co_filename)
             definition = _definition_in(tree, code)
             if not definition or not (
@@ -64,7 +64,7 @@ class Definitions:
         outside = ChainMap(enclosed, function.__globals__, vars(builtins))
         defaults = defaults_by_name(definition, function.__defaults__ or ())
         defaults |= function.__kwdefaults__ or {}
-        return Function(definition, code.co_filename, outside, defaults, is_users)
+        return Function(definition, code.co_filename, outside, defaults, is_user_code)
 
 
 @cache

@@ -46,7 +46,7 @@ class UnreachableError(Exception):
     """No path leads on from here, as after a `return`. The next junction catches this."""
 
 
-class Place(NamedTuple):
+class SourceLine(NamedTuple):
     """A line of the user's code, for naming in a warning."""
 
     file: str
@@ -83,7 +83,7 @@ class Code:
     When it runs, the code returns a word, or else declines, which leaves that call to Python.
     """
 
-    def __init__(self, function: Any, findings: Findings, place: Place) -> None:
+    def __init__(self, function: Any, findings: Findings, place: SourceLine) -> None:
         self.module, self.findings = function.module, findings
         self.builder = ir.IRBuilder(function.append_basic_block())
         self.place = place
@@ -93,7 +93,7 @@ class Code:
         self.variables: dict[Hashable, Value] = {}
         self.constants: dict[int, tuple[object, Value]] = {}
         self.texts: dict[str, int] = {}
-        self.exits: dict[tuple[Place, str], Any] = {}
+        self.exits: dict[tuple[SourceLine, str], Any] = {}
         """For each reason to decline, the block that the code jumps to."""
         self.loops: list[int] = []
         """The sites of the loops round the present point."""

@@ -25,7 +25,7 @@ from arena.search.jit.users.definitions import (
     names_set_by,
     outline,
 )
-from arena.search.jit.users.emitter import Code, Junction, Place, Primitive, UnreachableError
+from arena.search.jit.users.emitter import Code, Junction, SourceLine, Primitive, UnreachableError
 from arena.search.jit.users.kinds import (
     NONE,
     UNSET,
@@ -174,7 +174,7 @@ class Frame:
 
     def _run(self, arguments: dict[str, Value], on_yield: Body) -> Value:
         code, definition = self._code, self._function.definition
-        is_recursive = self._function.is_users and definition in code.calls
+        is_recursive = self._function.is_user_code and definition in code.calls
         if is_recursive or len(code.calls) > _DEEPEST:
             raise UnsupportedError(f"{self._function.name} calls itself", "Write it as a loop.")
         for statement in self._outline.statements:
@@ -225,8 +225,8 @@ class Frame:
         code = self._code
         before = code.node, code.place
         code.node = self._site, node
-        if self._function.is_users:
-            code.place = Place(self._function.file, node.lineno)
+        if self._function.is_user_code:
+            code.place = SourceLine(self._function.file, node.lineno)
         try:
             yield
         except UnreachableError:

@@ -1,1 +1,0 @@
-from arena.api.runs import tune as tune  # forward

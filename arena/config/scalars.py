@@ -1,1 +1,0 @@
-from arena.config.validation import read_value as read_value  # forward

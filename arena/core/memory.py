@@ -1,1 +1,0 @@
-from arena.core.compiled import zeroed_words as zeroed_words  # forward

@@ -1,1 +1,0 @@
-from arena.interchange.export import game_files as game_files  # forward

@@ -1,1 +1,0 @@
-from arena.plugins.python_game import PythonGame as PythonGame  # forward

@@ -1,2 +1,0 @@
-from arena.search.mcts import MonteCarloSearcher as MonteCarloSearcher  # forward
-from arena.search.mcts import MoveStatistics as MoveStatistics  # forward

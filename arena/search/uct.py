@@ -1,2 +1,0 @@
-from arena.search.mcts import NOBODY as NOBODY  # forward
-from arena.search.mcts import UNPROVEN as UNPROVEN  # forward
