@@ -142,6 +142,18 @@ class PlayedGame(NamedTuple):
         return {Result.FIRST: self.second, Result.SECOND: self.first}.get(self.record.result)
 
     @property
+    def forfeiter(self) -> str:
+        """The name of the agent at fault, in a game that ended in a forfeit.
+
+        That is the loser, unless a flag fell in a position that the opponent could not have won.
+        The game is then a draw, and at fault is whoever was asked for a move and made none.
+        """
+        if self.loser is not None:
+            return self.loser
+        first_moves = sum(move.player == 0 for move in self.record.move_stats() or ())
+        return self.first if self.record.first_turns > first_moves else self.second
+
+    @property
     def is_lost_by_rules(self) -> bool:
         """Whether an agent lost on the board, rather than by forfeit, resigning or adjudication."""
         return self.record.termination == Termination.RULES and self.loser is not None

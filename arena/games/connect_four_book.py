@@ -22,7 +22,7 @@ from arena.core.scores import DRAW, IN_PLAY, WIN
 BOOK_ROWS, BOOK_COLUMNS, BOOK_PLIES = 6, 7, 12
 ENTRIES = 4_200_899
 UNLISTED = IN_PLAY
-"""What `OpeningBook.score` gives for a position that the book does not have."""
+"""What `ScoreBook.score` gives for a position that the book does not have."""
 
 STRIDE = BOOK_ROWS + 1
 """The number of bits that a column takes in a bitboard, its spare bit included."""
@@ -43,7 +43,7 @@ _SHA256 = "1e01874dbb9b296a96baa2f5483ae69333ac7009377b34b222f112d9d8e89704"
 _REMEDY = "Install it again: pip install --force-reinstall bitbully-databases==0.0.2"
 
 
-class OpeningBook:
+class ScoreBook:
     """The book. Its file is read at the first look-up, and until then it takes no memory."""
 
     def __init__(self) -> None:
@@ -114,7 +114,7 @@ class OpeningBook:
         return "BOOK"
 
 
-BOOK = OpeningBook()
+BOOK = ScoreBook()
 
 
 def _signed(code: int) -> int:

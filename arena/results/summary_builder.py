@@ -12,7 +12,6 @@ from arena.core.record import (
     FORFEITS,
     NOT_PLAYED,
     GameBlock,
-    Result,
     Termination,
     Void,
 )
@@ -87,19 +86,18 @@ class SummaryBuilder:
         )
 
     def _add_forfeits(self, block: GameBlock) -> None:
-        for (first, second), rows in block.seatings():
-            endings = (block.columns[name][rows] for name in ("result", "termination", "detail"))
-            for (result, termination, detail), games in Counter(zip(*endings, strict=True)).items():
-                if termination not in FORFEITS:
-                    continue
-                loser, winner = (second, first) if result == Result.FIRST else (first, second)
-                is_timeout = termination == Termination.TIMEOUT
-                if is_timeout and result != Result.DRAW:
-                    self._timeouts[loser, winner] += games
-                kind = loser, str(termination), is_timeout and detail == NOT_PLAYED
-                earlier = self._forfeits.get(kind, Forfeits(*kind, 0, detail))
-                example = min(earlier.example, detail)
-                self._forfeits[kind] = Forfeits(*kind, earlier.games + games, example)
+        for index, termination in enumerate(block.columns["termination"]):
+            if termination not in FORFEITS:
+                continue
+            game = block.game(index)
+            agent, detail = game.forfeiter, game.record.detail
+            is_timeout = termination == Termination.TIMEOUT
+            if is_timeout and game.loser:
+                opponent = game.second if agent == game.first else game.first
+                self._timeouts[agent, opponent] += 1
+            kind = agent, str(termination), is_timeout and detail == NOT_PLAYED
+            earlier = self._forfeits.get(kind, Forfeits(*kind, 0, detail))
+            self._forfeits[kind] = Forfeits(*kind, earlier.games + 1, min(earlier.example, detail))
 
     def _tabulate(self, plan: Plan) -> "Crosstable":
         import numpy as np

@@ -1,5 +1,5 @@
 """Showing results.
 
 Each kind of result is built into a `document.Document` by one module, such as `run` or
-`verification`. The modules `text`, `markdown` and `html.render` can then draw any document.
+`feedback`. The modules `text`, `markdown` and `html.render` can then draw any document.
 """

@@ -13,7 +13,7 @@ import arena
 from arena.core.position import state_of
 from arena.core.rules import UNLIMITED
 from arena.games import ConnectFour
-from arena.games.connect_four_book import BOOK, UNLISTED, OpeningBook
+from arena.games.connect_four_book import BOOK, UNLISTED, ScoreBook
 from arena.search import exact
 from arena.search.searcher import Searcher
 from tests.helpers import ROOT, command, json_of
@@ -144,7 +144,7 @@ def test_a_spoilt_book_is_refused(tmp_path, monkeypatch, spoil, cause):
     spoil(path)
     monkeypatch.setattr(databases, "get_database_path", lambda name: path)
     with pytest.raises(arena.ArenaError, match=f"{cause}.*pip install"):
-        OpeningBook().load()
+        ScoreBook().load()
 
 
 def test_a_spoilt_book_stops_only_the_searches_that_need_it(tmp_path):

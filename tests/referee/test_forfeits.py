@@ -248,3 +248,12 @@ def test_a_flag_that_falls_against_a_bare_king_is_a_draw(tmp_path, write, black,
     assert (forfeits["slow"], forfeits["random"]) == (2 - (result == "draw"), 0)
     assert "random: timeout" not in repr(results)
     assert (tmp_path / "out/games.pgn").read_text().count("White forfeits") == (result != "draw")
+
+
+def test_a_drawn_flag_fall_is_listed_under_the_agent_that_ran_out_of_time(write):
+    agents = [program(write, "slow", "time.sleep(99)"), "random"]
+    keys = {"openings": ["r3k3/8/8/8/8/8/8/4K3 w - - 0 1"], "time": {"per_move": 0.2}}
+    results = match(agents, game="chess", **keys)
+    assert list(results.games.result) == ["second", "draw"]
+    assert "slow: timeout" in repr(results)
+    assert "random: timeout" not in repr(results)

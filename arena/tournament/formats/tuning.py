@@ -134,7 +134,7 @@ class Tuner(AdaptiveFormat):
 
     def _note_forfeits(self, block: GameBlock) -> None:
         found = [game for game in block.games() if game.record.termination in FORFEITS]
-        example = self._log.first_forfeit or f"{found[0].loser}: {found[0].record.cause}"
+        example = self._log.first_forfeit or f"{found[0].forfeiter}: {found[0].record.cause}"
         count = self._log.forfeits + len(found)
         self._record(replace(self._log, forfeits=count, first_forfeit=example))
 

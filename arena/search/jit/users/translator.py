@@ -25,7 +25,7 @@ from arena.search.jit.users.definitions import (
     names_set_by,
     outline,
 )
-from arena.search.jit.users.emitter import Code, Junction, SourceLine, Primitive, UnreachableError
+from arena.search.jit.users.emitter import Code, Junction, Primitive, SourceLine, UnreachableError
 from arena.search.jit.users.kinds import (
     NONE,
     UNSET,
