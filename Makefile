@@ -9,6 +9,7 @@ demo: $(VENV)/.run
 	$(BIN)/arena run configs/tictactoe.yaml
 
 quick: $(VENV)/.dev bytecode
+	$(BIN)/ruff check .
 	$(PYTEST) -m "not slow and not needs and not exhaustive"
 
 test: $(VENV)/.dev bytecode

@@ -9,11 +9,11 @@ from arena.core.agent import Agent, AgentSpec
 from arena.core.errors import quote, suggest
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.messages import listed
 from arena.core.options import OptionError, loosely, spell
 from arena.core.rules import Heuristic
 from arena.core.source import Options, Source
 from arena.core.weighted import checked_weights, features_of
-from arena.core.words import listed
 from arena.games import GAMES
 from arena.plugins.heuristic import UsersHeuristic
 

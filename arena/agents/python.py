@@ -12,11 +12,11 @@ from arena.core.decision import Decision
 from arena.core.errors import InputError, printable, quote, suggest
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.messages import listed
 from arena.core.options import REQUIRED, OptionError, loosely, option
 from arena.core.position import Position
 from arena.core.record import Termination
 from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
-from arena.core.words import listed
 from arena.plugins import interfaces
 from arena.plugins.calling import check_signature, guarded, without_partials
 from arena.plugins.fresh_games.seeding import GENERATORS

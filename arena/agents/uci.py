@@ -11,8 +11,7 @@ from arena.core.adjudication import Scale
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.errors import InputError, quote, suggest
-from arena.core.game import Game
-from arena.core.game_parts import UciProtocol
+from arena.core.game import Game, UciProtocol
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option, spell
 from arena.core.position import Position, start_text

@@ -17,7 +17,7 @@ from arena.core.display import Drawable
 from arena.core.errors import InputError, OutOfReachError, UnfinishedError, quote
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.position import Position
 from arena.core.record import Termination
 from arena.core.rules import UNLIMITED

@@ -20,13 +20,12 @@ from arena.analysis.judge import Judge, Judgement, Verdict
 from arena.analysis.solved_cache import SolvedCache
 from arena.analysis.subscriptable import Subscriptable
 from arena.core.agent import AgentSpec
-from arena.core.blunder_count import game_key
 from arena.core.display import Drawable
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.record import PlayedGame
+from arena.core.messages import counted
+from arena.core.record import PlayedGame, game_key
 from arena.core.scores import Value
-from arena.core.words import counted
 from arena.processes.pool import map_on_every_core
 
 MOST_GAMES_IN_A_BATCH = 500

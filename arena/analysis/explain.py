@@ -13,9 +13,9 @@ from arena.analysis.judge import Judge, Judgement, Verdict
 from arena.analysis.solved_cache import SolvedCache
 from arena.core.display import Drawable
 from arena.core.game import Game
+from arena.core.messages import counted, listed
 from arena.core.position import Position, line_to
 from arena.core.record import PlayedGame, Result
-from arena.core.words import counted, listed
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from arena.core.digest import digest
 from arena.core.game import Game
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.position import Position, game_of, start_text, state_of
 
 T = TypeVar("T")

@@ -24,7 +24,7 @@ from arena.api.arguments import (
 )
 from arena.api.positions import checked_position
 from arena.core.errors import InputError, OutOfReachError
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.position import Position, game_of, state_of
 from arena.interchange.position_files import read_position_file
 from arena.plugins.validate_game import validate_game

@@ -15,7 +15,7 @@ from arena.config.validated import NamedSpec
 from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.interchange.position_files import read_position_file
 from arena.plugins.validate_game import validate_game
 from arena.processes.pool import map_on_every_core

@@ -15,11 +15,10 @@ from arena.api.arguments import PathLike, argument, limits_argument, path_argume
 from arena.api.stored_specs import reload_agent
 from arena.config.games import reload_game
 from arena.core.agent import AgentSpec
-from arena.core.blunder_count import BlunderCount
 from arena.core.errors import InputError, UnfinishedError, quote
 from arena.core.game import Game
 from arena.core.limits import NO_LIMITS, Limits
-from arena.core.record import GameBlock, PlayedGame
+from arena.core.record import BlunderCount, GameBlock, PlayedGame
 from arena.store.blunders import can_save_blunders, save_blunders
 from arena.store.folder import save_picture
 from arena.store.plan import Plan, StoredSpec

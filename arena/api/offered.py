@@ -13,7 +13,7 @@ from arena.config.validated import NamedSpec
 from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.limits import NO_LIMITS
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.position import Position, replay, start_text
 from arena.games import GAMES
 from arena.plugins.validate_game import validate_game

@@ -21,7 +21,7 @@ from arena.api.stored_specs import MoversByTheRules
 from arena.config.agents import match_names
 from arena.config.validated import Config, NamedSpec
 from arena.core.errors import InputError, UnfinishedError
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.record import GameBlock
 from arena.interchange.export import MOVES_LINE, MovesCsvWriter, game_files
 from arena.processes.resources import available_cores

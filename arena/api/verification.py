@@ -11,7 +11,7 @@ from arena.config.validated import NamedSpec
 from arena.core.agent import Context
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.position import Position
 from arena.plugins.calling import name_of
 from arena.plugins.fresh_games.restoring import restoring_if_possible

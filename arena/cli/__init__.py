@@ -14,7 +14,7 @@ import click
 from arena.cli import analysis, exploring, tournaments
 from arena.cli.output import BAD_INPUT, INTERRUPTED, UNFINISHED, prepare_streams
 from arena.core.errors import ArenaError, InputError
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.version import VERSION
 from arena.processes.interrupts import heed_interrupts
 

@@ -22,7 +22,7 @@ from arena.cli.output import (
     print_streamed_json,
     print_text,
 )
-from arena.core.notices import notify
+from arena.core.messages import notify
 
 
 @click.command(context_settings=TAKES_POSITION)

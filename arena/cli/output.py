@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.processes.system import discard_output, prepare_terminal
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from arena.cli.output import (
     print_text,
     print_warnings,
 )
-from arena.core.notices import notify
+from arena.core.messages import notify
 
 if TYPE_CHECKING:
     from arena.config.validated import Config

@@ -28,10 +28,9 @@ from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
 from arena.core.errors import printable, quote, suggest
 from arena.core.game import Game
-from arena.core.notices import notify
+from arena.core.messages import listed, notify
 from arena.core.options import OptionError, loosely, options_of, spell
 from arena.core.source import PickledSource
-from arena.core.words import listed
 
 MAX_AGENTS = 500
 MAX_NAME_LENGTH = 200

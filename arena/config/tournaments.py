@@ -20,10 +20,10 @@ from arena.core.adjudication import Adjudication, Scale
 from arena.core.errors import Place, quote, suggest
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
+from arena.core.messages import counted
 from arena.core.options import REQUIRED, OptionError, option, options_of
 from arena.core.position import Position
 from arena.core.secrets import Secrets
-from arena.core.words import counted
 from arena.interchange.position_files import BookLine, OpeningBook, read_position_at
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt

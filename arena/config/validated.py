@@ -19,7 +19,7 @@ from arena.core.errors import InputError, Place
 from arena.core.expectation import Expectation
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.options import loosely, options_of
 from arena.core.secrets import Secrets
 from arena.core.source import Options

@@ -6,10 +6,10 @@ The rules are those of fastchess.
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from arena.core.messages import counted
 from arena.core.options import REQUIRED, OptionError, option
 from arena.core.position import Position, game_of, line_to, state_of
 from arena.core.record import Result
-from arena.core.words import counted
 
 LARGEST_SCORE = 10**8
 """The most that a rule's `score` may be. A proven loss is larger, so it always counts as lost."""

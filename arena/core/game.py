@@ -7,16 +7,58 @@ game, a state and the moves that led to it, and is what an agent is shown.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic, TypeAlias
 
 from arena.core.board_layout import BoardLayout
-from arena.core.game_parts import EngineProtocol, MatchRules, PgnSupport
 from arena.core.options import Spec, options_of
 from arena.core.rules import UNLIMITED, Constant, Heuristic, Rules, StateT
 from arena.core.scores import IN_PLAY
+
+
+@dataclass(frozen=True)
+class UciProtocol:
+    """Says that engines play the game over UCI, the protocol of chess engines."""
+
+
+@dataclass(frozen=True)
+class GtpProtocol:
+    """Says that engines play the game over GTP, the protocol of Go engines, and on what board."""
+
+    size: int
+    """The number of lines each way."""
+    komi: float
+    """The points that White is given for moving second."""
+
+
+EngineProtocol: TypeAlias = UciProtocol | GtpProtocol
+
+
+@dataclass(frozen=True)
+class PgnSupport:
+    """How a game appears in PGN, the file format of chess games, or in PDN, that of checkers."""
+
+    variants: tuple[str, ...]
+    """The values of a `Variant` or `GameType` tag that mean this game."""
+    numbered_moves: Callable[[str, list[str]], Iterable[str]] | None = None
+    """Turns a start's position text and the moves from it into PGN's words, such as `1. e4`.
+
+    None if Arena reads such files for this game, but does not write them.
+    """
+
+
+@dataclass(frozen=True)
+class MatchRules:
+    """What a game's own laws add to a match that is played with clocks or adjudication."""
+
+    can_still_win: Callable[[Any, int], bool]
+    """Tells whether a player could still win from a state. One who could not gets only a draw
+    when the opponent runs out of time."""
+    plies_before: Callable[[Any], int]
+    """Gives the number of plies that led to a state, as FEN's move number records it."""
+
 
 TINY_GAME_PLIES = 9
 """A game that never lasts longer than this has few enough states to remember them all."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from arena.core.board_layout import Cell
+from arena.core.digest import digest
 from arena.core.display import Picture
 from arena.core.errors import InputError, quote
 from arena.core.game import Game, StateInfo
@@ -330,3 +331,24 @@ def read_position(game: Game, text: str, *, stop_at_end: bool = False) -> Positi
     if state is None:
         return replay(game, "", game.split_moves(text), stop_at_end=stop_at_end)
     return Position(game, state)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A starting position, as plain data that can be stored or sent to another process."""
+
+    start: str
+    """The text of the position that `moves` are played from. Empty for the usual start."""
+    moves: tuple[str, ...]
+    key: int
+    """A hash that identifies the position, however it was spelled or reached."""
+
+    @classmethod
+    def at(cls, position: Position) -> Self:
+        """Return the opening whose games begin at `position`."""
+        game = game_of(position)
+        # Earlier positions belong to an opening only while they could still be repeated.
+        quiet = max(0, game.rules.quiet_plies(state_of(position)))
+        texts = [game.position_text(state_of(each)) for each in line_to(position, quiet)]
+        key = digest(texts if texts[-1] is not None else position.history)
+        return cls(start_text(position), position.history, key)

@@ -1,5 +1,6 @@
 """The record of a finished game, and the blocks of records that flow through a run."""
 
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -208,3 +209,23 @@ class GameBlock:
 def seating(names: tuple[str, str], number: int) -> tuple[str, str]:
     """Return a pairing's two names in the order that they move in its game of this number."""
     return (names[1], names[0]) if number % 2 else names
+
+
+class BlunderCount(NamedTuple):
+    """How many of each player's moves in one game were blunders, and how many were not judged."""
+
+    key: int
+    """The `game_key` of the game."""
+    first_blunders: int
+    second_blunders: int
+    first_unjudged: int
+    second_unjudged: int
+
+
+def game_key(game_id: str, moves: str) -> int:
+    """Return a number that identifies a game by its id and its moves.
+
+    A game that is played again keeps its id, so the id alone could find counts that are stale.
+    """
+    # Dropping a bit of the id makes it fit in SQLite's signed integers.
+    return (int(game_id, 16) >> 1) ^ zlib.crc32(moves.encode())

@@ -23,8 +23,7 @@ from arena.core.bitops import count_bits, lowest_bit
 from arena.core.board_layout import BoardLayout, Cell
 from arena.core.compiled import insert_ranked, scratch
 from arena.core.errors import InputError, quote
-from arena.core.game import Game
-from arena.core.game_parts import PgnSupport
+from arena.core.game import Game, PgnSupport
 from arena.core.rules import Buffer, Heuristic, Rules
 from arena.core.scores import DRAW, IN_PLAY, WIN
 from arena.core.weighted import Weighted, feature

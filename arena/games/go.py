@@ -24,8 +24,7 @@ from typing import ClassVar, NamedTuple
 from arena.core.bitops import count_bits, lowest_bit, only_bit, word
 from arena.core.board_layout import BoardLayout, PlacementLayout
 from arena.core.compiled import not_inlined
-from arena.core.game import Game
-from arena.core.game_parts import GtpProtocol
+from arena.core.game import Game, GtpProtocol
 from arena.core.options import OptionError, option
 from arena.core.rules import Buffer, Heuristic, Rules, Wide
 from arena.core.scores import DRAW, IN_PLAY, WIN

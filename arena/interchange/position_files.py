@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from arena.core.digest import digest
 from arena.core.errors import InputError, Place, quote
 from arena.core.game import Game
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.options import loosely
 from arena.core.position import Position, line_to, read_position
 from arena.core.text import read_text

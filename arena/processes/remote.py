@@ -39,7 +39,7 @@ from arena.core.errors import (
     UnfinishedError,
     printable,
 )
-from arena.core.notices import notify, send_notices_to
+from arena.core.messages import notify, send_notices_to
 from arena.core.record import Termination
 from arena.processes import plain_data, system
 from arena.processes.child import CHECK_SECONDS, Child, ExitedError, SilentError

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
-from arena.core.words import counted
+from arena.core.messages import counted
 from arena.stats.tally import Tally
 
 

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from arena.core.words import listed
+from arena.core.messages import listed
 from arena.results.tabulation import Crosstable
 from arena.stats.elo_difference import TAIL, certain_leads, elo_differences
 from arena.stats.estimate import Anchor, Estimate

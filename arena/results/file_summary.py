@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from arena.core.errors import InputError, quote
+from arena.core.messages import counted, listed
 from arena.core.record import FIRST_MOVERS_HALVES
-from arena.core.words import counted, listed
 from arena.interchange.results import ReportedGame
 from arena.results.comparison import Comparison
 from arena.results.standings import Collect, Standings

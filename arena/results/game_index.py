@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.core.blunder_count import BlunderCount, game_key
-from arena.core.record import GameBlock, Result, seating
+from arena.core.record import BlunderCount, GameBlock, Result, game_key, seating
 
 ID_BYTES = 8
 ID_DIGITS = 2 * ID_BYTES

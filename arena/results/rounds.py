@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from arena.core.words import counted, listed
+from arena.core.messages import counted, listed
 from arena.stats.swiss_points import SwissPoints
 from arena.stats.tally import Tally
 from arena.store.plan import Plan

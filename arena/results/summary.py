@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
+from arena.core.messages import counted, listed
 from arena.core.record import Void
-from arena.core.words import counted, listed
 from arena.results.checks import Check, Mark, marks_from
 from arena.results.rounds import Rounds, rounds_of
 from arena.results.standings import Collect, Standings

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Self
 
-from arena.core.words import counted
+from arena.core.messages import counted
 from arena.stats.estimate import Estimate
 from arena.store.plan import TuningLog
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.core.compiled import MAX_PLY
 from arena.core.errors import describe_exception
-from arena.core.notices import notify
+from arena.core.messages import notify
 
 INTERPRETED_COST = 100
 """About how many compiled nodes take the time of one in Python."""

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from arena.core.blunder_count import BlunderCount
+from arena.core.record import BlunderCount
 from arena.store.database import open_sqlite
 
 FILE = "explain/blunders.db"

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from arena.core.errors import InputError, UnfinishedError, printable
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.record import Result, Termination
 
 FORMAT = 3

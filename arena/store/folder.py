@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TextIO
 
 from arena.core.errors import InputError, UnfinishedError
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.store.database import STILL_SAFE, connect
 
 STORE = "arena.db"

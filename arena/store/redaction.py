@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.core.secrets import Secrets
 from arena.store.folder import Folder
 

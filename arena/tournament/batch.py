@@ -10,7 +10,7 @@ from arena.core.agent import AgentSpec, ForfeitError, Log, SpecChanges
 from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
-from arena.core.opening import Opening
+from arena.core.position import Opening
 from arena.core.record import ROW, GameBlock, Void
 from arena.core.rules import Preparation
 from arena.core.secrets import Secrets

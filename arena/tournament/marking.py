@@ -22,8 +22,8 @@ from arena.core.errors import InputError, Unavailable
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Inspection
 from arena.core.game import Game
 from arena.core.limits import Limits
+from arena.core.messages import counted
 from arena.core.record import Void
-from arena.core.words import counted
 from arena.processes.pool import map_on_every_core
 from arena.store.plan import LASTING
 

@@ -12,9 +12,8 @@ from arena.config.validated import Config
 from arena.core.digest import digest
 from arena.core.errors import Place
 from arena.core.game import Game
-from arena.core.opening import Opening
-from arena.core.position import Position, game_of, replay, state_of
-from arena.core.words import counted
+from arena.core.messages import counted
+from arena.core.position import Opening, Position, game_of, replay, state_of
 from arena.interchange.position_files import BookLine, read_book
 
 MAX_RANDOM_OPENINGS = 50_000

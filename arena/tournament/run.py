@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.config.validated import Config
-from arena.core.notices import notify
+from arena.core.messages import counted, notify
 from arena.core.record import GameBlock, PlayedGame, Void
-from arena.core.words import counted
 from arena.store.database import connect, connect_in_memory, migrate
 from arena.store.dependencies import StoredDependencies
 from arena.store.folder import Folder, open_for_writing, store_in

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from arena.config.validated import Config
 from arena.core.adjudication import LARGEST_SCORE, Adjudication, Scale
+from arena.core.messages import counted
 from arena.core.record import GameBlock, PlayedGame, Result, Termination
-from arena.core.words import counted
 from arena.store.plan import Plan
 
 

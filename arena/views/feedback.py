@@ -9,8 +9,8 @@ from typing import Any, TextIO
 from arena.analysis.inspection import InspectionDetails
 from arena.core.expectation import Inspection
 from arena.core.file_names import distinct_stems, legal_stem
+from arena.core.messages import counted
 from arena.core.private_paths import hide_folders
-from arena.core.words import counted
 from arena.interchange.export import write_table
 from arena.results.checks import Mark, Task
 from arena.results.summary import Summary

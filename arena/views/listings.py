@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from arena.core.messages import counted
 from arena.core.options import spell
-from arena.core.words import counted
 from arena.store.plan import Plan
 from arena.views.document import Document, Item, ItemList, Paragraph, Section
 from arena.views.labels import cut_names

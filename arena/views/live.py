@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from arena.core.words import counted
+from arena.core.messages import counted
 from arena.results.summary import Summary
 from arena.views import text
 from arena.views.labels import cut_names

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
+from arena.core.messages import counted
 from arena.core.record import WATCHDOG
-from arena.core.words import counted
 from arena.results.standings import Standings
 from arena.results.summary import Summary
 from arena.stats.estimate import Estimate

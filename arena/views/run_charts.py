@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from arena.core.words import naturally
+from arena.core.messages import naturally
 from arena.results.standings import Standings
 from arena.results.summary import Summary
 from arena.stats.estimate import Estimate

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.api.arguments import game_argument
 from arena.core.errors import Place
-from arena.core.opening import Opening
+from arena.core.position import Opening
 from arena.interchange.position_files import OpeningBook, read_book, read_position_file
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.core.agent import ForfeitError
 from arena.core.decision import Decision
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.processes.remote import CALLER, TimeLimit
 
 

@@ -151,7 +151,8 @@ def test_a_mark_lost_to_slowness_says_so_everywhere(tmp_path, write, interpreted
     write("class/slow.py", "import time\ndef choose(position, context): time.sleep(60)")
     write("class/wrong.py", "def choose(position, context): return 'z9'")
     wishes = {"min_score": 0.5}, {"never_loses": True}, {"max_blunders": 0}
-    config = marking([f"{tmp_path}/class/*.py"], *wishes, game=SMALL_GAME, limits={"watchdog": 0.3})
+    game = "mnk:rows=1,columns=3,k=2"  # The agent hangs in each of its ten positions.
+    config = marking([f"{tmp_path}/class/*.py"], *wishes, game=game, limits={"watchdog": 0.1})
     results, out = arena.run(config, tmp_path / "out", workers=1), tmp_path / "out"
     assert list(results.marks.status) == ["timeout", "marked"]
     assert [row["status"] for row in marks_in(out).values()] == ["timeout", "marked"]

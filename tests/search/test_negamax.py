@@ -164,3 +164,17 @@ def test_no_node_count_depends_on_earlier_searches_even_when_the_tables_era_wrap
             searcher.every_score(8)
             counts.add(searcher.budget.spent)
     assert len(counts) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["othello", "checkers", "chess", "go"])
+def test_compiled_and_interpreted_find_the_same_scores_in_the_same_nodes(name):
+    game = game_of(arena.position(name))
+    heuristic = game.heuristic(game.heuristic_names()[0])
+    searchers = [Searcher(game, heuristic, compiled=compiled) for compiled in (True, False)]
+    for plies in (6, 30):
+        position, found = random_position(game, Random(plies), plies), []
+        for searcher in searchers:
+            searcher.begin(position)
+            found.append((searcher.every_best(position.legal_moves(), 2), searcher.budget.spent))
+        assert found[0] == found[1]

@@ -6,8 +6,7 @@ from functools import cache
 from typing import ClassVar
 
 from arena.core.board_layout import BoardLayout, Cell
-from arena.core.game import Game
-from arena.core.game_parts import MatchRules, PgnSupport, UciProtocol
+from arena.core.game import Game, MatchRules, PgnSupport, UciProtocol
 from arena.games.chess.fen import START, read_fen, rows_of, write_fen
 from arena.games.chess.heuristics import ChessFeatures, ChessMaterial, PieceSquare
 from arena.games.chess.rules import ChessRules, could_mate

@@ -16,7 +16,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from arena.core.notices import notify
+from arena.core.messages import notify
 from arena.search.jit.fingerprint import fingerprint
 from arena.search.jit.native import MachineCode, NativeFunction
 from arena.search.jit.struct_layout import StateLayout, Struct, StructLayout

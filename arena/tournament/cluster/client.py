@@ -15,8 +15,7 @@ from typing import Any
 from arena.core.dependency import Access
 from arena.core.errors import ArenaError, InputError, UnfinishedError, printable, quote
 from arena.core.extras import require
-from arena.core.notices import notify
-from arena.core.words import counted
+from arena.core.messages import counted, notify
 from arena.processes.clocks import PAUSES, awake
 from arena.tournament.batch import Batch, Played, Setup
 from arena.tournament.cluster import dask_worker

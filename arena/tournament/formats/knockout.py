@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from arena.config.validated import EXTRA_PAIRS, NamedSpec
-from arena.core.words import naturally
+from arena.core.messages import naturally
 from arena.tournament.formats.base import AdaptiveFormat, PairingRequest, Round
 
 

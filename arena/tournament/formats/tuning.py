@@ -15,9 +15,9 @@ from dataclasses import replace
 import yaml
 
 from arena.core.digest import digest
+from arena.core.messages import counted
 from arena.core.record import FORFEITS, GameBlock
 from arena.core.source import value_for_config
-from arena.core.words import counted
 from arena.store.plan import TuningLog, TuningRound
 from arena.tournament.formats.base import AdaptiveFormat, PairingRequest, Round
 from arena.tournament.schedule import Schedule

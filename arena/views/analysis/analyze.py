@@ -5,8 +5,8 @@ from arena.analysis.solve import Solution
 from arena.core.board import Board
 from arena.core.decision import MoveScore, MoveScores
 from arena.core.game import Game
+from arena.core.messages import counted
 from arena.core.position import Position, game_of
-from arena.core.words import counted
 from arena.views.analysis.search_tree import tree_diagram
 from arena.views.document import Block, Document, Paragraph, Table, columns_named, sentences
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from arena.analysis.annotate import Judged, JudgedGame, JudgedMove, RunBlunder
 from arena.analysis.horizon_curve import EXTRA_PLIES
+from arena.core.messages import counted, listed
 from arena.core.record import Result
 from arena.core.scores import DISPLAYED_WIN, Value
-from arena.core.words import counted, listed
 from arena.views.charts import Axis, Chart, Point, linear_axis, percent_axis
 from arena.views.document import (
     Block,

@@ -6,8 +6,8 @@ from arena.analysis.examine import ExamBlunder, Examination, Failure
 from arena.analysis.inspection import MOST_EXAMPLES, ExampleBoards
 from arena.core.errors import printable
 from arena.core.game import Game
+from arena.core.messages import counted, listed
 from arena.core.record import Termination
-from arena.core.words import counted, listed
 from arena.views.document import (
     Block,
     BoardStrip,

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from arena.analysis.explain import Explained, Loss
 from arena.core.board import Board
+from arena.core.messages import counted, listed
 from arena.core.position import Position
-from arena.core.words import counted, listed
 from arena.views.analysis.annotate import game_course, game_heading, picture_hints
 from arena.views.document import (
     Block,

@@ -7,7 +7,7 @@ from arena.analysis.verify import Seat, Verification
 from arena.core.agent import Log
 from arena.core.errors import printable
 from arena.core.game import Game
-from arena.core.words import counted
+from arena.core.messages import counted
 from arena.views.document import (
     Block,
     BoardStrip,
