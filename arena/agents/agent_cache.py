@@ -58,7 +58,9 @@ class AgentCache:
         `variants` describes any of them that have no spec here. They last until the next call.
         """
         variants = variants or {}
-        changed = {name: changes.applied_to(self._specs) for name, changes in variants.items()}
+        changed = {
+            name: variants[name].applied_to(self._specs) for name in names if name in variants
+        }
         specs = {**self._specs, **changed}
         for name in self._agents.keys() - specs.keys():
             self.discard(name)

@@ -3,10 +3,10 @@
 from time import perf_counter
 
 from arena.core.agent import Agent, ForfeitError, Turn
-from arena.core.decision import Decision
+from arena.core.decision import Decision, MoveScore, MoveScores
 from arena.core.errors import InputError, printable
 from arena.core.limits import NO_LIMITS
-from arena.core.position import Position, coded_moves
+from arena.core.position import Position, canonical_move, coded_moves
 from arena.core.record import Termination
 from arena.processes.clocks import PAUSES, SHORTEST_PAUSE
 
@@ -38,10 +38,20 @@ def ask(
     return decision, position.play(move)
 
 
+def ask_for_scores(agent: Agent, position: Position, turn: Turn) -> MoveScores:
+    """Ask the agent to score every legal move. One that keeps no scores is asked for a move."""
+    if scores := agent.score_moves(position, turn):
+        return scores
+    decision, _ = ask(agent, position, turn)
+    best = agent.choices(position) or [decision.move]
+    moves = [MoveScore(move) for move in position.legal_moves()]
+    return MoveScores(position.player, best, moves, decision.nodes, turn.seconds_used)
+
+
 def spelled_move(position: Position, move: str) -> str:
     """Return an agent's move in the game's own spelling. Raise `ForfeitError` if it is illegal."""
     try:
-        return position.play(move).history[-1]
+        return canonical_move(position, move)
     except InputError:
         raise ForfeitError(Termination.ILLEGAL_MOVE, printable(move, 80) or '""') from None
 

@@ -19,7 +19,7 @@ class GreedySpec(HeuristicSpec):
     """Takes a win on the spot, or else the move whose position scores best."""
 
     name = "greedy"
-    states_choices = True
+    lists_its_choices = True
     fixed_depth = 1
 
     heuristic: str | Source | None = option(None, HEURISTIC_HELP)

@@ -72,7 +72,7 @@ class GtpAgent(ProgramAgent[GtpSpec]):
     _played: tuple[str, ...]
     """The moves on the engine's own board."""
 
-    def greet(self, child: Child, deadline: float) -> None:
+    def handshake(self, child: Child, deadline: float) -> None:
         setup = self.game.protocol
         assert isinstance(setup, GtpProtocol)
         self._set_komi = f"komi {setup.komi:g}"

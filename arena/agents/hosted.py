@@ -53,7 +53,7 @@ class Hosted(Supervised[Remote]):
             memory_mb=self.limits.memory_mb,
         )
 
-    def greet(self, child: Remote, deadline: float) -> None:
+    def handshake(self, child: Remote, deadline: float) -> None:
         self._last_sent = None
         child.install(pickle.dumps(Host(self._spec, self.game, self.limits)))
         self._call_host(child, deadline, Host.load)
@@ -81,7 +81,7 @@ class Hosted(Supervised[Remote]):
     def choices_at(self, position: Position, depth: int, max_nodes: int) -> list[str] | None:
         return self.call_about(Host.choices_at, position, depth, max_nodes)
 
-    def score_moves(self, position: Position, turn: Turn) -> MoveScores:
+    def score_moves(self, position: Position, turn: Turn) -> MoveScores | None:
         return self.call_about(Host.score_moves, position)
 
     def save(self) -> Saved | None:

@@ -53,7 +53,7 @@ class MinimaxSpec(HeuristicSpec):
         return self.depth is None and self.nodes is None and self.seconds is None
 
     @property
-    def states_choices(self) -> bool:
+    def lists_its_choices(self) -> bool:
         return self.seconds is None
 
     @property

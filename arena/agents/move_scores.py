@@ -81,11 +81,11 @@ class MoveScorer(Scorer):
         position at the horizon counts as bad, and when every one counts as good.
         """
         drawn = set(position.legal_moves())
-        for searcher in self._pessimist_and_optimist:
+        for searcher in self._bound_searchers:
             searcher.begin(position)
             drawn &= {move for move, score in searcher.every_score(depth).items() if score == DRAW}
         return drawn
 
     @cached_property
-    def _pessimist_and_optimist(self) -> list[Searcher]:
+    def _bound_searchers(self) -> list[Searcher]:
         return [Searcher(self._game, Constant(worth)) for worth in (-1, 1)]

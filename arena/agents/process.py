@@ -32,7 +32,7 @@ class ProcessSpec(ProgramSpec):
 class ProcessAgent(ProgramAgent[ProcessSpec]):
     """The running `process` agent, which writes one line for each move and reads one back."""
 
-    farewell = b""
+    quit_message = b""
     has_no_greeting = True
 
     def __init__(self, spec: ProcessSpec, game: Game, limits: Limits) -> None:
@@ -41,10 +41,10 @@ class ProcessAgent(ProgramAgent[ProcessSpec]):
         self._is_listening = False
         """Whether the program has read its first line."""
 
-    def complaint(self) -> str:
+    def last_error(self) -> str:
         return ""  # What it prints is its author's debugging, and is kept in its log.
 
-    def greet(self, child: Child, deadline: float) -> None:
+    def handshake(self, child: Child, deadline: float) -> None:
         self._is_listening = False
 
     def begin_game(self, seed: int) -> None:

@@ -34,7 +34,7 @@ SpecT = TypeVar("SpecT", bound=ProgramSpec)
 class ProgramAgent(Supervised[Child], Generic[SpecT]):
     """A running agent that is another program. A subclass adds the program's protocol."""
 
-    farewell: bytes | None = b"quit\n"
+    quit_message: bytes | None = b"quit\n"
     has_no_greeting = False
     """Whether the protocol lacks an opening exchange that would show when the program is ready."""
 
@@ -56,7 +56,7 @@ class ProgramAgent(Supervised[Child], Generic[SpecT]):
             has_no_greeting=self.has_no_greeting,
         )
 
-    def complaint(self) -> str:
+    def last_error(self) -> str:
         return self._output.decode(errors="replace").strip().rpartition("\n")[2]
 
     def send_lines(self, child: Child, lines: Iterable[str], deadline: float) -> None:

@@ -16,7 +16,7 @@ class RandomSpec(AgentSpec):
     """Plays any legal move, each as likely as the next."""
 
     name = "random"
-    states_choices = True
+    lists_its_choices = True
 
     def score_scale(self, game: Game) -> Scale:
         return Scale.NONE

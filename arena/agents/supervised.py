@@ -33,7 +33,7 @@ class Supervised(Agent, Generic[ChildT]):
     """An agent in a process of its own, started when first needed and again after a forfeit."""
 
     counts_nodes = False
-    farewell: bytes | None = None
+    quit_message: bytes | None = None
     """The message that asks the process to quit. With None, the process is simply killed."""
     logs_before_answering = False
     """Whether everything that the process prints is sure to arrive before its answer does."""
@@ -51,7 +51,7 @@ class Supervised(Agent, Generic[ChildT]):
     def spawn(self) -> ChildT:
         """Start the process, with `keep_output` as its log."""
 
-    def greet(self, child: ChildT, deadline: float) -> None:
+    def handshake(self, child: ChildT, deadline: float) -> None:
         """Set up a process that has just started. Raise `InputError` if it never could play."""
 
     def new_game(self, child: ChildT, seed: int, deadline: float) -> None:
@@ -61,7 +61,7 @@ class Supervised(Agent, Generic[ChildT]):
     def request_move(self, child: ChildT, position: Position, turn: Turn) -> Decision:
         """Send the position to the process, and read its move by `self.deadline(turn)`."""
 
-    def complaint(self) -> str:
+    def last_error(self) -> str:
         """Return anything that the process has said which might explain its forfeit."""
         return ""
 
@@ -122,7 +122,7 @@ class Supervised(Agent, Generic[ChildT]):
     def forfeited(self, forfeit: ForfeitError) -> None:
         if forfeit.termination != Termination.RESIGNATION:
             self._end(QUIT_SECONDS_AFTER_FORFEIT)
-            if complaint := self.complaint():
+            if complaint := self.last_error():
                 forfeit.detail += f", after saying {quote(complaint, 400)}"
             entry = f"Forfeit, {forfeit.termination}: {forfeit.detail}\n{forfeit.trace}"
             self._failures += (entry,)
@@ -150,8 +150,8 @@ class Supervised(Agent, Generic[ChildT]):
         if not child:
             return
         try:
-            if self.farewell is not None:
-                child.hang_up(self.farewell)
+            if self.quit_message is not None:
+                child.hang_up(self.quit_message)
                 deadline = awake() + (0 if self._ignores_farewell else patience)
                 child.wait_for_end(deadline)
                 if awake() >= deadline and patience == QUIT_SECONDS:
@@ -170,7 +170,7 @@ class Supervised(Agent, Generic[ChildT]):
                     "a script, name its interpreter; a #! line must not have a Windows line end."
                 ) from None
             try:
-                self.greet(self._child, self.start_up_deadline(self._child))
+                self.handshake(self._child, self.start_up_deadline(self._child))
             except ChildError as error:
                 self.close()
                 raise self.forfeit_for(error, None) from None

@@ -181,7 +181,7 @@ class UciAgent(ProgramAgent[UciSpec]):
         super().__init__(spec, game, limits)
         self._remarks = Remarks()
 
-    def greet(self, child: Child, deadline: float) -> None:
+    def handshake(self, child: Child, deadline: float) -> None:
         self._remarks = Remarks()
         lines = self._exchange(child, ["uci"], "uciok", deadline)
         declared = (DeclaredOption(*found.groups()) for found in map(_OPTION.match, lines) if found)
@@ -205,8 +205,8 @@ class UciAgent(ProgramAgent[UciSpec]):
             found.append(f"said {quote(' '.join(complaints), 400)}. Check its options.")
         return found
 
-    def complaint(self) -> str:
-        return " ".join(self._remarks.complaints) or super().complaint()
+    def last_error(self) -> str:
+        return " ".join(self._remarks.complaints) or super().last_error()
 
     def new_game(self, child: Child, seed: int, deadline: float) -> None:
         self._settle(child, ["ucinewgame"], deadline)

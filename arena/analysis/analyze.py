@@ -8,7 +8,7 @@ import secrets
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
-from arena.agents.ask import ask, spelled_move
+from arena.agents.ask import ask, ask_for_scores
 from arena.agents.launch import StartError, launch
 from arena.analysis.search_tree import TreeNode, folded_tree
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
@@ -31,7 +31,7 @@ class Analysis(MoveScores, Drawable):
     position: Position
     tree: TreeNode | None = field(repr=False)
 
-    def document(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """Return what `arena analyze --json` prints."""
         scores = {each.name: getattr(self, each.name) for each in fields(MoveScores)}
         return asdict(MoveScores(**scores))
@@ -41,10 +41,9 @@ def analyze_with(name: str, agent: Agent, position: Position, with_tree: bool) -
     """Have the agent called `name` score every move of `position`, and show what it prints."""
     try:
         agent.begin_game(0)
-        scores = agent.score_moves(position, Turn(0))
+        scores = ask_for_scores(agent, position, Turn(0))
         scorer = agent.scorer() if with_tree else None
         tree = folded_tree(scorer, position, scores.depth or UNLIMITED) if scorer else None
-        best = [spelled_move(position, move) for move in scores.best]
     except ForfeitError as forfeit:
         raise _no_move(name, forfeit) from None
     except InputError as error:
@@ -52,7 +51,7 @@ def analyze_with(name: str, agent: Agent, position: Position, with_tree: bool) -
     finally:
         if printed := agent.take_log().output:
             notify(printed.rstrip())
-    return Analysis(**{**vars(scores), "best": best}, agent=name, position=position, tree=tree)
+    return Analysis(**vars(scores), agent=name, position=position, tree=tree)
 
 
 class Thought(NamedTuple):

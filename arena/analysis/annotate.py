@@ -147,7 +147,7 @@ class Judged(Drawable):
     """Each row has the fields of a `RunBlunder`."""
     _by_game: RowFile = field(repr=False)
     """Each row has the fields of a `BlunderCount`."""
-    _plainest: list[RunBlunder] = field(repr=False)
+    _shallowest: list[RunBlunder] = field(repr=False)
     """Each agent's shallowest blunder."""
     _game: JudgedGame | None = field(default=None, repr=False)
     pictures: list[Path] = field(default_factory=list)
@@ -167,7 +167,7 @@ class Judged(Drawable):
         """Every move of the game that was asked for. It is empty for a whole run."""
         return self._game.moves if self._game else []
 
-    def document(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """Return the JSON of `--all-moves`. Its `blunders` are an iterator, as they can be many."""
         found = {
             "agents": [asdict(each) for each in self.agents],

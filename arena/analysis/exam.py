@@ -13,7 +13,7 @@ from arena.analysis.judge import Judge, Judgement, Proof, Verdict, immediate_win
 from arena.analysis.solved_cache import SolvedCache
 from arena.core.errors import OutOfReachError
 from arena.core.game import Game
-from arena.core.position import Position, line_to
+from arena.core.position import Position, canonical_move, line_to
 from arena.core.scores import PROVEN, Value, value_of
 from arena.search.searcher import Searcher
 
@@ -123,7 +123,7 @@ def question_from_suite(
     """
 
     def spelled(move: str) -> str:
-        return position.play(move).history[-1]
+        return canonical_move(position, move)
 
     value = None if score is None else value_of(score)
     is_right: dict[str, bool] = {}

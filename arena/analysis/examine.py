@@ -87,16 +87,16 @@ class Examination(Finding):
 def examine_agent(
     exam: Exam,
     agent: Agent,
-    states_choices: bool,
+    lists_its_choices: bool,
     limits: Limits,
     seed: int = 0,
     progress: Callable[[list[Question]], Iterable[Question]] = iter,
 ) -> Examination:
     """Ask `agent` each question of `exam`, and judge its answers.
 
-    An agent that `states_choices` is judged on every move that it might play.
+    An agent that `lists_its_choices` is judged on every move that it might play.
     """
-    asker, judge = _Asker(agent, states_choices, limits, seed), exam.judge()
+    asker, judge = _Asker(agent, lists_its_choices, limits, seed), exam.judge()
     blunders: list[tuple[Judgement, Question]] = []
     in_doubt: list[tuple[Position, list[str]]] = []
     first_forfeit = None
@@ -177,15 +177,15 @@ def _horizon_at_least(
     """Return the greatest depth, up to `at_most`, at which no move `in_doubt` is a blunder."""
     plies = MAX_DEPTH if at_most is None else at_most
     for position, moves in in_doubt:
-        plies = judge.plies_cleared(position, moves, plies)
+        plies = judge.depth_without_blunder(position, moves, plies)
     return None if plies == MAX_DEPTH else plies
 
 
 class _Asker:
     """Asks an agent about positions, each as a new game, so that no answer depends on another."""
 
-    def __init__(self, agent: Agent, states_choices: bool, limits: Limits, seed: int) -> None:
-        self._agent, self._states_choices, self._limits = agent, states_choices, limits
+    def __init__(self, agent: Agent, lists_its_choices: bool, limits: Limits, seed: int) -> None:
+        self._agent, self._lists_its_choices, self._limits = agent, lists_its_choices, limits
         self._seed, self._asked = seed, 0
         self._seat: int | None = None
         self._seconds_to_lose = max(MOST_SECONDS_LOST, 1.5 * limits.watchdog)
@@ -204,7 +204,7 @@ class _Asker:
         seed = digest(self._seed, self._asked) % 2**32
         try:
             self._begin_game(position.player, seed)
-            if self._states_choices and (moves := self._agent.choices(position)):
+            if self._lists_its_choices and (moves := self._agent.choices(position)):
                 return moves
             decision, _ = ask(self._agent, position, Turn(seed))
             return [decision.move]

@@ -56,7 +56,7 @@ class Loss(Drawable):
         """Return the game's positions, from its start to its end."""
         return line_to(self.lost.record.last_position(self.game))
 
-    def document(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """Return this loss as an entry of the JSON's `losses`."""
         fields = ("game_id", "loser", "ply", "played", "better", "depth_needed", "exact")
         return {name: getattr(self, name) for name in fields}
@@ -104,9 +104,9 @@ class Explained(Drawable):
         """Every move of the game that was asked for. It is empty for a whole run."""
         return self._game.moves if self._game else []
 
-    def document(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """Return what `arena explain --json` prints."""
-        found: dict[str, Any] = {"losses": [loss.document() for loss in self.losses]}
+        found: dict[str, Any] = {"losses": [loss.to_json() for loss in self.losses]}
         if self._game:
             found["moves"] = [vars(move) for move in self.moves]
             found["pictures"] = [str(path) for path in self.pictures]

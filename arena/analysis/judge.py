@@ -148,6 +148,12 @@ class Judge:
         self, blunder: Judgement, known: Mapping[str, Judgement] | None = None
     ) -> Judgement:
         """Return `blunder` with its better moves listed, which takes judging every legal move."""
+        self._clear_table()
+        return self._with_better_moves(blunder, known)
+
+    def _with_better_moves(
+        self, blunder: Judgement, known: Mapping[str, Judgement] | None = None
+    ) -> Judgement:
         legal, given = blunder.position.legal_moves(), {**(known or {}), blunder.move: blunder}
         found = self._with_verdicts(blunder.position, legal, blunder.value, given)
         return blunder._replace(
@@ -158,7 +164,11 @@ class Judge:
     def moves_reaching(
         self, position: Position, moves: Sequence[str], wanted: Value
     ) -> dict[str, bool | None]:
-        """Say of each of `moves` whether it is worth `wanted` or more. None is out of reach."""
+        """Say of each of `moves` whether its value is at least `wanted`.
+
+        The answer is None for a move that the budget does not settle. The search's table is kept,
+        so ask this about the game or the position that has just been judged.
+        """
         if wanted == "loss" or not moves:
             return dict.fromkeys(moves, True)
 
@@ -175,7 +185,7 @@ class Judge:
 
         return self._cache.answer(position, ("reach", wanted, *moves), self.max_nodes, work_out)
 
-    def plies_cleared(self, position: Position, moves: Sequence[str], most: int) -> int:
+    def depth_without_blunder(self, position: Position, moves: Sequence[str], most: int) -> int:
         """Return the greatest depth, up to `most`, at which no fault is seen in any of `moves`.
 
         A move that is not judged may still be a blunder, but only a deeper one than this.
@@ -221,7 +231,7 @@ class Judge:
         found = list(self._from_the_end(end, opening_plies))[::-1]
         for index, judged in enumerate(found):
             if judged.verdict is Verdict.BLUNDER:
-                blunder = self.with_better_moves(judged)
+                blunder = self._with_better_moves(judged)
                 (found[index],) = self._with_proofs(
                     [blunder], [*blunder.better, *blunder.unsettled]
                 )

@@ -91,10 +91,10 @@ class Verification(Finding):
 
 
 def verify_agent(
-    game: Game, agent: Agent, states_choices: bool, limits: Limits, max_positions: int
+    game: Game, agent: Agent, lists_its_choices: bool, limits: Limits, max_positions: int
 ) -> Verification:
-    """Find out whether `agent` can lose: by proof if it `states_choices`, or else by probing."""
-    if states_choices:
+    """Find out whether `agent` can lose: by proof if it `lists_its_choices`, or else by probing."""
+    if lists_its_choices:
         try:
             return _prove(GameGraph(game, max_positions), agent)
         except ForfeitError as forfeit:  # A user's heuristic failed. Find a game in which it does.

@@ -73,7 +73,7 @@ def _examine_one(
     progress = partial(tqdm, unit=" positions", disable=None, leave=False, delay=1)
     with named.launch(exam.game, limits, or_forfeit=named.from_wildcard) as agent:
         found = examine_agent(
-            exam, agent, named.spec.states_choices, limits, seed, progress if shown else iter
+            exam, agent, named.spec.lists_its_choices, limits, seed, progress if shown else iter
         )
         if shown and not named.from_wildcard and (log := agent.take_log()).output:
             notify(render_log(log._replace(failures=())))

@@ -58,7 +58,7 @@ def _verify_one(game: Game, named: NamedSpec, limits: Limits, most: int) -> Veri
     validate_game(game, limits)
     with named.launch(game, limits, or_forfeit=named.from_wildcard) as agent:
         try:
-            return verify_agent(game, agent, named.spec.states_choices, limits, most)
+            return verify_agent(game, agent, named.spec.lists_its_choices, limits, most)
         finally:
             log = agent.take_log()
             if not named.from_wildcard and (log.output or log.failures):

@@ -84,7 +84,7 @@ def analyze(
     text = " ".join(position)
     found = analysis.analyze(game, text, agent=agent, tree=tree, svg=svg, max_nodes=max_nodes)
     if as_json:
-        print_json(found.document())
+        print_json(found.to_json())
     else:
         print_document(analysis_document(found, with_tree=tree))
 
@@ -106,13 +106,13 @@ def explain(
     if all_moves:
         every = explaining.explain(folder, game=game_id, max_nodes=max_nodes, all_moves=True)
         if as_json:
-            print_streamed_json(every.document())
+            print_streamed_json(every.to_json())
         else:
             print_document(annotation_document(every))
     else:
         found = explaining.explain(folder, game=game_id, max_nodes=max_nodes)
         if as_json:
-            print_json(found.document())
+            print_json(found.to_json())
         else:
             print_document(explanation_document(found))
 

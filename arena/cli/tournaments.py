@@ -160,7 +160,7 @@ def rate(file: Path, columns: str | None, anchor: str | None, as_json: bool) -> 
 
     rated = rate_file(file, columns, anchor)
     if as_json:
-        print_streamed_json(rated.document(iter))
+        print_streamed_json(rated.to_json(iter))
     else:
         print_document(ratings_document(rated))
     print_warnings(rated.warnings)
@@ -238,7 +238,7 @@ def _show(summary: "Summary", as_json: bool) -> None:
     from arena.views.run import run_document
 
     if as_json:
-        print_streamed_json(summary.document(iter))
+        print_streamed_json(summary.to_json(iter))
     else:
         print_document(run_document(summary))
     print_warnings([each for each in summary.warnings if as_json or each not in summary.findings])

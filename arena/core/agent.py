@@ -13,7 +13,7 @@ from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.core.adjudication import Scale
-from arena.core.decision import Decision, MoveScore, MoveScores, Scorer, checked_move_stats
+from arena.core.decision import Decision, MoveScores, Scorer, checked_move_stats
 from arena.core.dependency import Use
 from arena.core.errors import Unavailable, describe_exception, trace_of
 from arena.core.game import Game
@@ -233,14 +233,9 @@ class Agent(ABC):
         """Return the agent's `choices` if it searched to `depth`, or None if that is too costly."""
         return None
 
-    def score_moves(self, position: Position, turn: Turn) -> MoveScores:
-        """Return the agent's score for each legal move. By default only its choice is known."""
-        turn.began = perf_counter()
-        decision = self.choose(position, turn)
-        seconds = perf_counter() - turn.began
-        best = self.choices(position) or [decision.move]
-        moves = [MoveScore(move) for move in position.legal_moves()]
-        return MoveScores(position.player, best, moves, decision.nodes, seconds)
+    def score_moves(self, position: Position, turn: Turn) -> MoveScores | None:
+        """Return the agent's score for each legal move, or None if it only ever chooses one."""
+        return None
 
     def scorer(self) -> Scorer | None:
         """Return what is needed to draw the agent's game tree, or None if it searches no tree."""
@@ -309,7 +304,7 @@ class AgentSpec(Spec, ABC):
         return any(isinstance(value, Source) for value in self.settings().values())
 
     @property
-    def states_choices(self) -> bool:
+    def lists_its_choices(self) -> bool:
         """Whether the agent's `choices` are known, and depend on the position alone."""
         return False
 

@@ -298,10 +298,12 @@ def last_cell(position: Position) -> Cell | None:
     return cells[-1] if cells else None
 
 
-def draw_after_move(position: Position) -> str:
-    """Draw a position as text, with brackets round the cell where the last move ended."""
-    layout = position._game.layout
-    return layout.draw(position.board, last_cell(position)) if layout else str(position)
+def canonical_move(position: Position, move: str) -> str:
+    """Return a move in the game's own spelling, such as `g1f3` for `Nf3`.
+
+    Raises `InputError` if the move is not legal.
+    """
+    return position.play(move).history[-1]
 
 
 def replay(

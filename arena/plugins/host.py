@@ -131,7 +131,7 @@ class Host:
         """Answer `Agent.choices_at`."""
         return self._agent.choices_at(self._position_at(route), depth, max_nodes)
 
-    def score_moves(self, route: Route) -> MoveScores:
+    def score_moves(self, route: Route) -> MoveScores | None:
         """Answer `Agent.score_moves`."""
         self._turn.began = perf_counter()
         return self._agent.score_moves(self._position_at(route), self._turn)

@@ -150,11 +150,11 @@ class Child:
         if self._errors is not None and self._errors in dict(self._readable.poll(0)):
             self._read_log()
 
-    def hang_up(self, farewell: bytes = b"") -> None:
+    def hang_up(self, quit_message: bytes = b"") -> None:
         """Ask the child to end: send it these last words, and close its input."""
-        if farewell and self._input in self._open:
+        if quit_message and self._input in self._open:
             with contextlib.suppress(OSError):
-                self._write(farewell)
+                self._write(quit_message)
         self._close(self._input)
 
     def wait_for_end(self, deadline: float) -> None:

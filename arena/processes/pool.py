@@ -115,6 +115,13 @@ class Pool:
             if job in self._running:
                 self._stop(job, ExitedError("was stopped"))
 
+    def end_idle_without(self, function: object) -> None:
+        """End the idle processes that hold any function but this one, to free their memory."""
+        with self._lock:
+            outdated = [job for job in self._idle if job.function is not function]
+            self._idle = [job for job in self._idle if job.function is function]
+        _end_processes(outdated)
+
     def close(self) -> None:
         """End every process, dropping whatever is under way."""
         with self._lock:

@@ -70,7 +70,7 @@ _ERROR_CLASSES = {
 class TimeLimit(NamedTuple):
     """A deadline that the remote process sets for one part of its work. The caller enforces it.
 
-    While one is in force it replaces the deadline of the call.
+    The deadline of the call still holds, but is put off by the `grace_seconds` of its `Remote`.
     """
 
     seconds: float

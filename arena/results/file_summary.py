@@ -32,8 +32,8 @@ class FileSummary(Standings):
     source: str
     warnings: list[str]
 
-    def document(self, collect: Collect = list) -> dict[str, Any]:
-        return super().document(collect) | {"warnings": self.warnings}
+    def to_json(self, collect: Collect = list) -> dict[str, Any]:
+        return super().to_json(collect) | {"warnings": self.warnings}
 
 
 class FileGames:

@@ -30,10 +30,15 @@ class RoundMatch(NamedTuple):
     note: str = ""
 
     @property
+    def points(self) -> tuple[str, str]:
+        """The agent's points and its opponent's, as text. Both are empty before any game."""
+        games, points = self.tally.games, self.tally.points
+        return (f"{points:.10g}", f"{games - points:.10g}") if games else ("", "")
+
+    @property
     def result(self) -> str:
         """The two agents' points, such as "3.5–2.5", or an empty string before any game."""
-        games, points = self.tally.games, self.tally.points
-        return f"{points:.10g}–{games - points:.10g}" if games else ""
+        return "–".join(self.points) if self.tally.games else ""
 
 
 class Rounds(ABC):

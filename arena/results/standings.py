@@ -99,7 +99,7 @@ class Standings:
                     "elo_high": high,
                 }
 
-    def document(self, collect: Collect = list) -> dict[str, Any]:
+    def to_json(self, collect: Collect = list) -> dict[str, Any]:
         """Return what `--json` prints. If `collect` is `iter`, the pairings are made on demand."""
         return {
             "games": self.games,

@@ -254,8 +254,8 @@ class Summary(Standings):
             "decision": self.progress.decision,
         }
 
-    def document(self, collect: Collect = list) -> dict[str, Any]:
-        document = super().document(collect) | {
+    def to_json(self, collect: Collect = list) -> dict[str, Any]:
+        document = super().to_json(collect) | {
             "played_now": self.played_now,
             "void": [each._asdict() for each in self.void],
             "expectations": self.expectations(),

@@ -54,6 +54,7 @@ class LocalWorkers(Workers):
         """For each job under way, the games of its batch that have yet to come back."""
 
     def submit(self, batch: Batch) -> None:
+        self._pool.end_idle_without(self._worker)  # It is replaced after a fault in machine code.
         try:
             self._unplayed[self._pool.submit(self._worker, batch)] = batch
         except ChildError as error:

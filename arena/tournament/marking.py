@@ -117,16 +117,16 @@ def _inspect(
     game: Game, limits: Limits, exam: Exam | None, seed: int, job: tuple[NamedSpec, bool, bool]
 ) -> tuple[tuple[Verification | None, Examination | None] | Void, tuple[Use, ...]]:
     named, wants_verifying, wants_examining = job
-    verification, examination, states_choices = None, None, named.spec.states_choices
+    verification, examination, lists_its_choices = None, None, named.spec.lists_its_choices
     uses: tuple[Use, ...] = ()
     try:
         if wants_verifying:
             with named.launch(game, limits, or_forfeit=True) as agent:
-                verification = verify_agent(game, agent, states_choices, limits, MAX_POSITIONS)
+                verification = verify_agent(game, agent, lists_its_choices, limits, MAX_POSITIONS)
                 uses += agent.take_log().uses
         if wants_examining and exam:
             with named.launch(game, limits, or_forfeit=True) as agent:
-                examination = examine_agent(exam, agent, states_choices, limits, seed)
+                examination = examine_agent(exam, agent, lists_its_choices, limits, seed)
                 uses += agent.take_log().uses
     except Unavailable as error:
         return Void(named.name, error.cause, games=0), uses

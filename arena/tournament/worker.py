@@ -125,8 +125,10 @@ class Worker:
                 record = play_game(self._opening(place), *terms)
                 # No clock is charged for a pause, but an agent that reads the time is cut short by
                 # one. So a game that a pause may have decided is played again.
-                at_stake = is_timed or (users_agents and record.termination == Termination.TIMEOUT)
-                if at_stake and PAUSES.since(began):
+                pause_could_matter = is_timed or (
+                    users_agents and record.termination == Termination.TIMEOUT
+                )
+                if pause_could_matter and PAUSES.since(began):
                     for name, agent in users_agents:
                         self._outbox.logs.append((name, Log("", uses=agent.take_log().uses)))
                     record = play_game(self._opening(place), *terms)

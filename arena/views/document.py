@@ -111,6 +111,8 @@ class AgentTable(Table):
     """The table's id in a page."""
     is_ranked: bool = False
     """Whether the order of the rows is a ranking, so that a page numbers them."""
+    has_forfeits: bool = False
+    """Whether any game was lost by forfeit, so that a page explains that colour too."""
     has_total: bool = False
     """Whether the last row sums up the others, and so stays last."""
     tooltips: Mapping[str, str] = field(default_factory=dict)

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from arena.agents.ask import ask_for_scores
 from arena.core.agent import Agent, Turn
+from arena.core.board import Board
 from arena.core.decision import Decision
 from arena.core.errors import InputError, OutOfReachError, printable
 from arena.core.game import Game
-from arena.core.position import Position, draw_after_move, game_of, line_to
+from arena.core.position import Position, canonical_move, game_of, line_to
 from arena.core.record import GameRecord, Result
 from arena.views.analysis.analyze import describe_value, scores_table
 from arena.views.text import render_block, wrap
@@ -34,7 +36,7 @@ class Person(Agent):
         self._say = say
 
     def choose(self, position: Position, turn: Turn) -> Decision:
-        self._say(f"\n{draw_after_move(position)}\n")
+        self._say(f"\n{Board.of(position).as_text()}\n")
         side = game_of(position).sides[position.player]
         while True:
             text = input(f"{side}> ").strip() if sys.stdin else "quit"
@@ -50,7 +52,7 @@ class Person(Agent):
                 self._say(wrap(f"{HELP}{also} The moves are: {moves}"))
             else:
                 try:
-                    return Decision(position.play(_from_coordinates(text, position)).history[-1])
+                    return Decision(canonical_move(position, _from_coordinates(text, position)))
                 except InputError as error:
                     self._say(wrap(str(error)))
 
@@ -62,7 +64,7 @@ class Person(Agent):
 
     def _hint(self, position: Position) -> None:
         try:
-            seen = self._adviser().score_moves(position, Turn(0))
+            seen = ask_for_scores(self._adviser(), position, Turn(0))
         except OutOfReachError:
             self._say("No hint: that is out of reach.")
             return
@@ -98,7 +100,7 @@ class Announced(Agent):
 
     def choose(self, position: Position, turn: Turn) -> Decision:
         if self.trace:
-            seen = self.agent.score_moves(position, Turn(0))
+            seen = ask_for_scores(self.agent, position, Turn(0))
             self.say(f"\n{render_block(scores_table(seen, game_of(position)))}\n")
         decision = self.agent.choose(position, turn)
         self.say(f"{self.agent.take_log().output}{self.name} plays {printable(decision.move, 80)}.")
@@ -109,4 +111,4 @@ def render_ending(game: Game, record: GameRecord, seat: int) -> str:
     """Draw the last board of a game, and tell the person who sat in `seat` how it ended."""
     verdicts = {Result.DRAW: "A draw", Result.of(seat): "You win", Result.of(1 - seat): "You lose"}
     end = record.last_position(game)
-    return f"\n{draw_after_move(end)}\n\n{verdicts[record.result]}: {record.cause}."
+    return f"\n{Board.of(end).as_text()}\n\n{verdicts[record.result]}: {record.cause}."

@@ -154,7 +154,9 @@ def _standings_table(
     columns = [*columns_named(*titles, "score"), _BAR]
     columns += [Column("Elo"), Column("95% interval", is_sortable=False), _BAR]
     rows = [row(agent, tally) for agent, tally in standings.tallies.items()]
-    return AgentTable(columns, rows, name="standings", is_ranked=True, tooltips=specs)
+    return AgentTable(
+        columns, rows, name="standings", is_ranked=True, has_forfeits=has_forfeits, tooltips=specs
+    )
 
 
 def _explain_order(standings: Standings, ratings: RatingsByAgent) -> str:
@@ -206,7 +208,7 @@ def _pairings(standings: Standings, most: int) -> Section:
     title = "Pairings"
     pairs: Iterable[tuple[str, str]] = combinations(standings.tallies, 2)
     if (standings.comparison.matches.size > 0).sum() > most:
-        title = "Pairings of neighbours in the standings (pairings.csv and --json have them all)"
+        title = "Pairings of neighbours in the standings (--json has them all)"
         pairs = pairwise(standings.tallies)
     met = [pair for pair in pairs if standings.crosstable.find(*pair) is not None]
     findings = standings.findings

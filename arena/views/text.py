@@ -175,10 +175,11 @@ def _side_by_side(frames: Sequence[tuple[str, Board]], width: int) -> str:
     """Draw boards next to each other, each under its caption, in as many rows as they need."""
     indent = "  "
     drawings = [[caption, *board.as_text().split("\n")] for caption, board in frames]
-    slot = max(len(line) for drawing in drawings for line in drawing) + BOARD_GAP
+    slot = max(width_of(line) for drawing in drawings for line in drawing) + BOARD_GAP
     across = max(1, (width - len(indent) + BOARD_GAP) // slot)
     strips = []
     for start in range(0, len(drawings), across):
         lines = zip_longest(*drawings[start : start + across], fillvalue="")
-        strips.append("\n".join("".join(s.ljust(slot) for s in line).rstrip() for line in lines))
+        padded = ("".join(pad(part, slot, "left") for part in line) for line in lines)
+        strips.append("\n".join(line.rstrip() for line in padded))
     return textwrap.indent("\n\n".join(strips), indent)

@@ -56,3 +56,11 @@ def test_a_variant_of_a_compiled_heuristic_plays_with_its_own_weights(write):
     }
     cache.close()
     assert moves == {"mine": {"4"}, "shy": set("123567")}
+
+
+def test_a_variant_that_is_described_but_no_longer_asked_for_is_closed():
+    """So it is when a tuning's candidate has hung too often, and only its opponent is started."""
+    cache, variants = cache_of(2), {"candidate": SpecChanges("a0", {})}
+    before = cache.take(["candidate"], variants)["candidate"]
+    assert list(cache.take(["a1"], variants)) == ["a1"]
+    assert cache.take(["candidate"], variants)["candidate"] is not before

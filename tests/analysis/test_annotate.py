@@ -96,7 +96,7 @@ def judged_here(monkeypatch):
 
     def judged_here(folder, **options):
         monkeypatch.chdir(folder)
-        found = arena.explain(".", all_moves=True, **options).document()
+        found = arena.explain(".", all_moves=True, **options).to_json()
         return json.loads(json.dumps(found, default=list))
 
     return judged_here

@@ -7,13 +7,13 @@ from random import Random
 import pytest
 
 import arena
+from arena.core.board import Board
 from arena.core.compiled import scratch
 from arena.core.errors import RulesError
 from arena.core.options import REQUIRED, options_of
 from arena.core.position import (
     Position,
     coded_moves,
-    draw_after_move,
     ending_of,
     game_of,
     result_of,
@@ -107,7 +107,7 @@ def test_a_key_tells_positions_apart(positions):
 def test_boards_are_rectangular_and_can_be_drawn_with_the_last_move(positions):
     for position in positions[1::9]:
         assert len({len(row) for row in position.board}) <= 1
-        assert draw_after_move(position).count("[") <= 1
+        assert Board.of(position).as_text().count("[") <= 1
         assert str(position).strip()
 
 

@@ -3,8 +3,9 @@
 import pytest
 
 import arena
+from arena.core.board import Board
 from arena.core.board_layout import BoardLayout
-from arena.core.position import draw_after_move, game_of, last_cell, state_of
+from arena.core.position import game_of, last_cell, state_of
 from tests.helpers import ROOT
 
 
@@ -32,7 +33,7 @@ def test_a_move_names_its_cells_in_the_order_of_clicking(game, moves, move, cell
 def test_a_game_with_no_layout_marks_no_cell():
     position = arena.position(f"{ROOT}/agents/nim.py:Nim", "a1")
     assert (game_of(position).layout, last_cell(position)) == (None, None)
-    assert draw_after_move(position) == str(position)
+    assert Board.of(position).as_text() == str(position)
 
 
 @pytest.mark.parametrize(
@@ -44,11 +45,11 @@ def test_a_game_with_no_layout_marks_no_cell():
     ],
 )
 def test_a_board_is_drawn_with_its_labels_and_the_last_move(game, moves, lines):
-    assert draw_after_move(arena.position(game, moves)).split("\n") == lines
+    assert Board.of(arena.position(game, moves)).as_text().split("\n") == lines
 
 
 def test_checkers_is_drawn_with_the_range_of_squares_in_each_row():
-    lines = draw_after_move(arena.position("checkers", "9-13")).split("\n")
+    lines = Board.of(arena.position("checkers", "9-13")).as_text().split("\n")
     assert lines[2:4] == [" 9-12    .     b     b     b", "13-16[b]    .     .     ."]
 
 

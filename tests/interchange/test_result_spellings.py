@@ -177,7 +177,7 @@ def test_files_in_two_encodings_may_be_joined(tmp_path, order):
     parts = [text.encode("utf-8-sig"), text.encode("cp1252")]
     (tmp_path / "t.csv").write_bytes(b"".join(parts[::order]))
     games = {
-        row["agent"]: row["games"] for row in rate_file(tmp_path / "t.csv").document()["standings"]
+        row["agent"]: row["games"] for row in rate_file(tmp_path / "t.csv").to_json()["standings"]
     }
     assert games == {"José": 4, "Álvaro Núñez": 2, "Voilà": 2}
 

@@ -29,7 +29,7 @@ PGN = r"""[Event "?"]
 def rated(tmp_path):
     def rated(text, encoding="utf-8"):
         (tmp_path / "games.txt").write_bytes(text.encode(encoding))
-        return rate_file(tmp_path / "games.txt").document()
+        return rate_file(tmp_path / "games.txt").to_json()
 
     return rated
 

@@ -145,6 +145,6 @@ def test_the_sprt_names_its_scale(model, games):
 def test_streamed_json_is_the_same_text(capfd, monkeypatch):
     monkeypatch.setattr(output, "ROWS_AT_A_TIME", 4)
     board = rated(match("},\n      {", "Zoë", "WDL"), match("Zoë", "C", "WW"), match("C", "D", "L"))
-    output.print_streamed_json(board.document(iter))
-    expected = json.dumps(board.document(), indent=2) + "\n"
+    output.print_streamed_json(board.to_json(iter))
+    expected = json.dumps(board.to_json(), indent=2) + "\n"
     assert capfd.readouterr().out == expected.replace("\n", os.linesep)

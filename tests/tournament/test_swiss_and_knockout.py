@@ -77,7 +77,7 @@ def check_swiss(size, rounds):
     buchholz = {name: sum(points[each] for each in opponents.get(name, [])) for name in names}
     assert table == [(points[name], buchholz[name]) for name in summary.tallies]
     assert table == sorted(table, reverse=True)
-    assert summary.document()["winner"] == summary.standings()[0]["agent"]
+    assert summary.to_json()["winner"] == summary.standings()[0]["agent"]
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -105,7 +105,7 @@ def test_a_bye_counts_in_buchholz_as_an_opponent_on_the_same_points():
 def test_a_bye_alone_wins_nothing(result):
     summary, _ = made_up(field(5, format="swiss", rounds=1), result)
     assert [row["games"] for row in summary.standings()] == [2, 2, 2, 2, 0]
-    assert summary.document()["winner"] == summary.standings()[0]["agent"]
+    assert summary.to_json()["winner"] == summary.standings()[0]["agent"]
     assert summary.standings()[-1]["agent"] not in summary.findings[0]
 
 
@@ -136,7 +136,7 @@ def test_a_knockout_of_any_size(size):
         resting = left - {name for pair in leads for name in pair}
         assert resting == {*sorted(left)[: (2**rounds - size) * (number == 1)]}
         left -= {pair[lead >= 0] for pair, lead in leads.items()}
-    assert left == {summary.document()["winner"]} == {summary.standings()[0]["agent"]}
+    assert left == {summary.to_json()["winner"]} == {summary.standings()[0]["agent"]}
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from arena.core.agent import Context, ForfeitError
 from arena.core.errors import InputError, printable
-from arena.core.position import Position
+from arena.core.position import Position, canonical_move
 from arena.core.record import Termination
 from arena.core.source import FileSource, Options, Source
 from arena.plugins import interfaces
@@ -60,7 +60,7 @@ def _adapt(module: ModuleType, interface: Callable[..., Any]) -> Callable[..., A
         try:
             move = interface(module, position, context, **options)
             # An illegal move is found here, while the answer that led to it can still be quoted.
-            return position.play(move).history[-1] if last_answer else move
+            return canonical_move(position, move) if last_answer else move
         except NameError as error:
             _explain_missing_name(error, module)
             raise

@@ -49,8 +49,8 @@ def annotation_document(found: Judged) -> Document:
     blocks += map(Paragraph, _remarks(found))
     if found._game:
         blocks += [game_heading(found._game), *game_course(found._game)]
-    elif found._plainest:
-        examples = sentences(map(_describe_example, found._plainest[:MOST_EXAMPLES]))
+    elif found._shallowest:
+        examples = sentences(map(_describe_example, found._shallowest[:MOST_EXAMPLES]))
         hint = terminal_hint("--json lists every blunder. To follow one game, add --game ID.")
         blocks += [Section("The plainest blunders", [examples]), hint]
     return Document([*blocks, *picture_hints(found.pictures)])
