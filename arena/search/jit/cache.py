@@ -23,7 +23,10 @@ from arena.search.jit.struct_layout import StateLayout, Struct, StructLayout
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _notify_once = cache(notify)
-"""A second try at compiling one function is the same wait, so it gets no second notice."""
+"""Show the user a notice, such as "Compiling ...", unless this process has shown it already.
+
+A second try at compiling a function is part of the same wait, so it needs no second notice.
+"""
 
 
 @cache
@@ -37,14 +40,15 @@ def compile_cached(
 
 
 def cache_folder() -> Path:
-    """Return the folder in which machine code is kept. `ARENA_CACHE` moves it."""
+    """Return the folder for cached machine code. The environment variable `ARENA_CACHE` sets it."""
     return Path(os.environ.get("ARENA_CACHE") or user_cache_path("arena"))
 
 
 def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
-    """Return what is cached under `key`, or else call `compile_now` and cache its result.
+    """Return the code cached under `key`, or else call `compile_now` and cache its result.
 
-    The result can be anything that `marshal` can write. `label` names it in the notice to the user.
+    The result can be anything that `marshal` can write. `label` names what is being compiled, for
+    the notice that tells the user to wait.
     """
     folder = cache_folder()
     path = folder / f"{key}.code"
@@ -81,10 +85,10 @@ def _compile(
 
 @contextlib.contextmanager
 def _without_numba_settings() -> Iterator[None]:
-    """Hide the user's NUMBA_ variables while Arena compiles.
+    """Hide the user's `NUMBA_` environment variables while Arena compiles.
 
-    People set them for code of their own, such as to aim it at another processor. The number of
-    threads stays, as Numba does not let it change and Arena uses no threads.
+    People set them for code of their own, such as to compile it for another processor.
+    `NUMBA_NUM_THREADS` stays, as Numba does not let it change and Arena uses no threads.
     """
     names = {name for name in os.environ if name.startswith("NUMBA_")} - {"NUMBA_NUM_THREADS"}
     settings = {name: os.environ.pop(name) for name in names}
@@ -98,7 +102,11 @@ def _without_numba_settings() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _keeping_interrupts() -> Iterator[None]:
-    """Raise any Ctrl-C that lands in a callback from LLVM, which Python would only print."""
+    """Make sure that a Ctrl-C pressed while compiling still raises `KeyboardInterrupt`.
+
+    If it arrives while LLVM is calling back into Python, Python only prints it and carries on. This
+    context manager saves it, and raises it when the `with` block ends.
+    """
     usual, lost = sys.unraisablehook, []
 
     def keep(unraisable: "sys.UnraisableHookArgs") -> None:
@@ -117,7 +125,10 @@ def _keeping_interrupts() -> Iterator[None]:
 
 
 def _read(path: Path) -> Any:
-    """Read a cache file. Return None if it is missing or damaged, as such code would crash."""
+    """Return the machine code in a cache file, or None if the file is missing or damaged.
+
+    Damaged code would crash the process, so each file begins with a checksum.
+    """
     data = path.read_bytes() if path.exists() else b""
     checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
     return marshal.loads(body) if checksum == hashlib.sha256(body).digest() else None
@@ -130,7 +141,11 @@ def compile_bound(
     label: str,
     wide_words: int = 1,
 ) -> Callable[..., int]:
-    """Compile `function(context, state, *integers)`, and fix its first argument."""
+    """Compile `function(context, state, *integers)`, and return it with `context` filled in.
+
+    The result is called as `result(state, *integers)`. The game state given here is only an
+    example, which shows what fields a state has.
+    """
     struct, layout = Struct(context), StateLayout.of(state, wide_words)
     call = compile_cached(function, struct.layout, layout, label).bound_to(struct)
     if max(layout.words) == 1:

@@ -1,7 +1,7 @@
 """Turns a function into machine code with Numba. That code then runs without Numba.
 
 `translate` makes a copy of the function that Numba can compile. `ObjectType` teaches Numba to read
-the fields of the objects that it is given, and to call their methods.
+the fields of the objects that the function is given, and to call their methods.
 """
 
 import contextlib
@@ -38,7 +38,7 @@ _TYPES = {"integer": types.int64, "boolean": types.boolean, "buffer": BUFFER}
 
 @cache
 def translate(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return a copy of a function in which each function that it calls is a compiled one."""
+    """Return a copy of a function in which each call goes to a version that Numba can compile."""
     namespace = dict(function.__globals__)
     for name, callee in globals_of(function).items():
         if callee is function:
@@ -57,7 +57,7 @@ def compilable(function: Callable[..., Any]) -> Any:
 
 
 class ObjectType(types.Type):
-    """Numba's type for a pointer to an object that is laid out as a struct."""
+    """Numba's type for a pointer to a Python object's fields, copied into a C-like struct."""
 
     def __init__(self, layout: StructLayout) -> None:
         self.python_class = layout.python_class
@@ -101,7 +101,7 @@ def _read_field(context: Any, builder: Any, owner: ObjectType, block: Any, name:
 
 @cache
 def _method_type(owner: ObjectType, name: str) -> Any:
-    """Tells Numba that `value.name(...)` means that method of the value's own class."""
+    """Return Numba's type for an object's method, so that compiled code can call the method."""
     method = getattr(owner.python_class, name)
     callee = _python_caller(name) if hasattr(method, "stays_in_python") else compilable(method)
 
@@ -126,7 +126,10 @@ def _method_type(owner: ObjectType, name: str) -> Any:
 
 
 def _python_caller(name: str) -> Any:
-    """Make code that calls an object's method in the interpreter, and passes on what it raises."""
+    """Return a function through which compiled code calls a method in Python's interpreter.
+
+    An exception that the method raises is passed on to the caller of the compiled code.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         python = context.get_python_api(builder)
@@ -143,7 +146,7 @@ def _python_caller(name: str) -> Any:
 
 @contextlib.contextmanager
 def _enabled() -> Iterator[None]:
-    """Turn Numba on for a while. People turn it off to debug code of their own."""
+    """Turn Numba on inside a `with` block, even if the user turned it off to debug other code."""
     numba.config.reload_config()
     usual, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
     try:
@@ -155,7 +158,10 @@ def _enabled() -> Iterator[None]:
 def compile_function(
     function: Callable[..., int], context: StructLayout, state: StateLayout
 ) -> MachineCode:
-    """Compile a function of an object laid out as `context`, a state, and some integers."""
+    """Compile `function(context, state, *integers)` with Numba, and return its machine code.
+
+    The two layouts that are given describe the fields of the context object and of the game state.
+    """
     fields = [types.int64 if words == 1 else WideType(words) for words in state.words]
     state_type = types.BaseTuple.from_types(fields, state.python_class)
     integers = [types.int64] * (len(inspect.signature(function).parameters) - 2)

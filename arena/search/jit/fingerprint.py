@@ -24,7 +24,10 @@ _COMPILER = [
 
 
 def surroundings() -> list[object]:
-    """Return what every piece of machine code depends on: the compilers and the processor."""
+    """Return a description of what all machine code depends on, to go into its key in the cache.
+
+    That is Arena's compiler, the versions of Python and Numba, Numba's settings and the processor.
+    """
     settings = sorted(each for each in os.environ.items() if each[0].startswith("NUMBA_"))
     return [_COMPILER, platform(), _numba_version(), settings]
 
@@ -36,7 +39,7 @@ def _numba_version() -> str:
 
 
 def fingerprint(function: Callable[..., int], context: StructLayout, state: StateLayout) -> str:
-    """Return a key that changes whenever the machine code for `function` could."""
+    """Return a hash that changes whenever a function's machine code could, as its cache key."""
     code = _CodeFingerprint().of((function, state, *context.classes()))
     return hashlib.sha256(repr([surroundings(), context, code]).encode()).hexdigest()[:20]
 

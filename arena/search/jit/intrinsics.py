@@ -1,6 +1,7 @@
 """The machine instructions that replace `core.bitops` and `core.compiled` in compiled code.
 
-It also teaches Numba the `Wide` numbers of `core.rules`, since LLVM has integers of any width.
+This module also teaches Numba to work with integers of more than 64 bits, which `core.rules` calls
+`Wide`. That is possible because LLVM has integers of any width.
 """
 
 import operator
@@ -17,11 +18,14 @@ from arena.core import bitops, compiled
 WORD = ir.IntType(64)
 BUFFER = types.CPointer(types.int64)
 MOST_MOVES_ON_STACK = 64
-"""A game with at most so many moves keeps them on the call stack. Such games are short."""
+"""The longest list of legal moves that a recursive compiled function keeps on the call stack.
+
+A game that never has more legal moves than this is also short, so the recursion stays shallow.
+"""
 
 
 class WideType(types.Type):
-    """Numba's type for a whole number of several words."""
+    """Numba's type for an integer that takes several 64-bit words, such as a large bitboard."""
 
     def __init__(self, words: int) -> None:
         self.words = words
@@ -29,13 +33,16 @@ class WideType(types.Type):
 
 
 def wide_or_word(kind: Any) -> Any:
-    """Return the type that an operand is widened to: its own if it is wide, else one word."""
+    """Return the Numba type for an integer operand: its own if that is over 64 bits, else int64."""
     return kind if isinstance(kind, WideType) else types.int64
 
 
 @register_model(WideType)
 class _WideModel(models.PrimitiveModel):
-    """Passes a wide number as several words, since systems agree only on how to pass one."""
+    """Tells Numba to pass an integer of more than 64 bits to a function as several 64-bit words.
+
+    Systems agree on how to pass a single word, but not on how to pass anything wider.
+    """
 
     def __init__(self, manager: Any, kind: WideType) -> None:
         super().__init__(manager, kind, ir.IntType(64 * kind.words))
@@ -55,7 +62,11 @@ class _WideModel(models.PrimitiveModel):
 
 
 def _define(function: Callable[..., Any], arity: int, instruction: str) -> None:
-    """Define an operator whose first operand is wide. A second is wide, or a word from 0 up."""
+    """Teach Numba an operator, such as `&`, for integers of more than 64 bits.
+
+    The first operand is such an integer. The second, if there is one, is either of the same type or
+    an ordinary integer that is not negative.
+    """
 
     def unary(left: Any) -> Any:
         return left if isinstance(left, WideType) else None
@@ -86,7 +97,7 @@ for _name, _instruction in _BINARY.items():
 
 
 def _define_test(function: Callable[..., Any], comparison: str) -> None:
-    """Define `bool` or `not` for wide numbers, as a comparison with zero."""
+    """Teach Numba `bool` or `not` for integers of more than 64 bits, as a comparison with zero."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.icmp_unsigned(comparison, values[0], values[0].type(0))
@@ -193,10 +204,10 @@ PRIMITIVES: dict[Callable[..., Any], Any] = {
 
 @intrinsic
 def call_self(typing: Any, *arguments: Any) -> Any:
-    """A direct call to the function being compiled, which must return an integer.
+    """Generate the call that a recursive function makes to itself, which must return an integer.
 
-    Numba's own recursion goes through a pointer that only Numba fills in, so a process that
-    loaded the code from the cache would crash.
+    The call is direct. Numba's own recursion goes through a pointer that only Numba fills in, so a
+    process that loaded the code from the cache would crash.
     """
     kinds = [types.unliteral(kind) for kind in arguments]
 

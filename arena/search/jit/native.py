@@ -15,7 +15,7 @@ from arena.core.rules import ScoreCode
 from arena.search.jit.struct_layout import Struct
 
 HEAP_WORDS = 1 << 21
-"""How many words one call of a user's compiled heuristic may allocate."""
+"""How much memory one call of a user's compiled heuristic may allocate, in 64-bit words."""
 ENTRY = "arena_score"
 """The name of the function to call in a user's compiled heuristic."""
 
@@ -24,14 +24,17 @@ class MachineCode(NamedTuple):
     """A compiled function, in a form that can be kept in a file."""
 
     symbol: str
-    """The name of the function to call."""
+    """The name by which the compiled function is found in its object file."""
     words: int
-    """How many arguments the function takes, counting each word of the state."""
+    """How many arguments the compiled function takes. Each 64-bit word of the game state is one."""
     object_file: bytes
 
 
 def platform() -> str:
-    """Name the Python and the processor here. Machines that share a cache may differ in these."""
+    """Return a string that names this machine's Python, llvmlite, system and processor.
+
+    Machines that share a cache may differ in these, and then cannot run each other's machine code.
+    """
     return f"{sys.version} {llvmlite.__version__} {llvm.get_process_triple()} {processor()}"
 
 
@@ -44,7 +47,10 @@ def processor() -> tuple[str, str]:
 
 
 def load_object(object_file: bytes) -> llvm.ExecutionEngine:
-    """Load an object file, whose code stays in memory for as long as the result lives."""
+    """Load an object file's machine code, and return the LLVM engine that holds it.
+
+    The code stays in memory only for as long as that engine lives.
+    """
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
@@ -66,7 +72,10 @@ class NativeFunction:
         self._entry = prototype(self._engine.get_function_address(code.symbol))
 
     def bound_to(self, context: Struct) -> Callable[..., int]:
-        """Return a Python function that calls the machine code with `context` first."""
+        """Return a Python function that calls the machine code with its first argument fixed.
+
+        That argument is `context`. The caller gives the rest: a game state and some integers.
+        """
         replies = array("q", [0, 0])  # The answer, and any failure.
         at = replies.buffer_info()[0]
         entry = partial(self._entry, at, at + replies.itemsize, context.address)
@@ -88,7 +97,7 @@ class CompiledScore:
         self._weights = len(code.weights) // 8
         self.address: int = self._engine.get_function_address(ENTRY)
         self.memory = zeroed_words(self._weights + HEAP_WORDS)
-        """The weights, and then room for what one call allocates."""
+        """The heuristic's memory: its weights, followed by room for what one call allocates."""
         self.memory[: self._weights] = array("q", code.weights)
 
     def __call__(self, cells: "array[int]", piece: int) -> int:
@@ -98,5 +107,8 @@ class CompiledScore:
 
     @property
     def reason(self) -> int:
-        """Why the last call left the position to Python: an index into the list of reasons."""
+        """Why the machine code could not score the last position, and so left it to Python.
+
+        This is an index into the list of reasons that `compile_score` returned.
+        """
         return int(self.memory[self._weights])

@@ -1,7 +1,7 @@
 """A Python object as compiled code sees it.
 
-The object is copied once into a block of words, and passed as one pointer. That keeps recursive
-calls cheap, and spares compiled code all reference counting.
+The object's fields are copied once into a block of 64-bit words, which is passed as one pointer.
+That keeps recursive calls cheap, and spares compiled code all reference counting. The block holds:
 
     the Python object | field | field | ...      a field is an integer, or a pointer to a
                                                  buffer or to another object's block
@@ -32,25 +32,34 @@ class StructLayout(NamedTuple):
 
 
 class StateLayout(NamedTuple):
-    """How a game state is passed to compiled code: each field as so many words, lowest first."""
+    """How a game state is passed to compiled code: how many 64-bit words each field takes.
+
+    A field of several words is passed with its lowest bits first.
+    """
 
     python_class: type
     words: tuple[int, ...]
 
     @classmethod
     def of(cls, state: tuple[int, ...], wide_words: int) -> "StateLayout":
-        """Work out the layout of a state from the annotations of its class."""
+        """Work out how many 64-bit words each field of a game state takes, from its type hints."""
         kinds = get_type_hints(type(state), include_extras=True).values()
         return cls(type(state), tuple(wide_words if kind == Wide else 1 for kind in kinds))
 
     def split(self, state: tuple[int, ...]) -> tuple[int, ...]:
-        """Split the fields of a state into words. The call keeps only the low 64 bits of each."""
+        """Split the fields of a game state into 64-bit words, to pass to machine code.
+
+        The higher bits are not masked off, since the call keeps only the low 64 bits of each.
+        """
         fields = zip(state, self.words, strict=True)
         return tuple(value >> (64 * index) for value, words in fields for index in range(words))
 
 
 class Struct:
-    """One object as a block of words, made of the fields whose names have no underscore."""
+    """A copy of an object's fields in one block of 64-bit words, which machine code can read.
+
+    Fields whose names begin with an underscore are left out.
+    """
 
     def __init__(self, source: object) -> None:
         self._kept: list[object] = [source]
@@ -62,7 +71,7 @@ class Struct:
         )
         self.layout = StructLayout(type(source), fields)
         self.address: int = self._words.buffer_info()[0]
-        """Where the block is in memory, for as long as this struct lives."""
+        """The memory address of the copied fields. It is valid for as long as this struct lives."""
 
     def _append(self, value: Any) -> FieldType:
         if isinstance(value, int):

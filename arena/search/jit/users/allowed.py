@@ -1,7 +1,9 @@
-"""Every function and method of Python and NumPy that compiles, and the code that stands for it.
+"""Lists the Python and NumPy functions and methods that a compiled heuristic may call.
 
-Nothing else does. To add one, write it in `library` or `numpy_library`, name it here, and teach it
-to the generator in `tests/search/random_heuristics.py`, which holds it to Python's results.
+Each is mapped to the version that is compiled in its place, and no others compile. To add one,
+write it in `library` or `numpy_library` and list it here. Then add it to
+`tests/search/random_heuristics.py`, which generates heuristics to check that compiled code gives
+the same results as Python.
 """
 
 import copy

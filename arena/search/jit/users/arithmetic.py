@@ -1,9 +1,11 @@
-"""Arithmetic on single numbers, with the results of Python and NumPy.
+"""Generates machine code for arithmetic on single numbers, with the results of Python and NumPy.
 
-The class of a result is found by trying the operation on a sample of each class. Its value is the
-mathematical one, and the code declines wherever the class would wrap it round, or Python would
-raise. No NaN is ever made, so comparisons need not allow for one. The sign of a zero is not kept,
-so nothing that could show it, such as `math.copysign`, may be compiled.
+The class of a result is found by trying the operation on a number of each class that an operand may
+have. The result's value is the mathematical one. Wherever that would overflow its class, or Python
+would raise, the machine code gives up and Python scores the position instead.
+
+No NaN is ever made, so comparisons need not allow for one. The sign of a zero is not kept, so
+nothing that could show it, such as `math.copysign`, may be compiled.
 """
 
 import itertools
@@ -57,7 +59,7 @@ _WRAPS = "a result does not fit its NumPy type, such as int8 or bool"
 
 
 def constant(code: Code, value: Any) -> Value:
-    """Make a compiled value of a Python or NumPy number."""
+    """Turn a Python or NumPy number into a constant in the code that is being generated."""
     kind = Number(frozenset({type(value)}))
     if kind.is_float and not math.isnan(value):
         return Value(kind, (FLOAT(float(value)),))
@@ -69,7 +71,7 @@ def constant(code: Code, value: Any) -> Value:
 
 
 def literal(value: Value) -> Any:
-    """Return a value's Python number if it is known while compiling, else None."""
+    """Return the number in a compiled value, if that is known at compile time, or else None."""
     if isinstance(value.kind, Number) and len(value.kind.classes) == 1 and is_literal(value.word):
         (only,) = value.kind.classes
         return only(value.word.constant)
@@ -77,25 +79,28 @@ def literal(value: Value) -> Any:
 
 
 def integer(word: Any) -> Value:
-    """Make a Python int of a machine word."""
+    """Wrap a 64-bit LLVM integer as a compiled value that stands for a Python int."""
     return Value(INT, (word,))
 
 
 def boolean(code: Code, bit: Any, kind: Number = BOOL) -> Value:
-    """Make a boolean value of one of LLVM's bits."""
+    """Wrap a one-bit LLVM integer, such as a comparison's result, as a compiled boolean value."""
     word = WORD(int(bit.constant)) if is_literal(bit) else code.builder.zext(bit, WORD)
     return Value(kind, (word,))
 
 
 def kind_of(value: Value) -> Number:
-    """Return the kind of a number, and refuse to compile any other value."""
+    """Return a number's compile-time type. Raise `UnsupportedError` if the value is no number."""
     if not isinstance(value.kind, Number):
         raise UnsupportedError(f"it has {describe(value.kind)} where only a number compiles")
     return value.kind
 
 
 def index(code: Code, value: Value) -> Any:
-    """Return the word of a number that is used as an index or a count."""
+    """Return the LLVM integer that holds a value which is used as an index or a count.
+
+    Raises `UnsupportedError` if the value may be a float or a NumPy boolean, or is not a number.
+    """
     if not isinstance(value.kind, Known):
         value = code.present(value)
     if kind_of(value).classes & {*FLOATS, np.bool_}:
@@ -105,7 +110,7 @@ def index(code: Code, value: Value) -> Any:
 
 
 def is_nonzero(code: Code, word: Any) -> Any:
-    """Write the test of whether a word is not zero, and return its bit."""
+    """Generate code that tests whether an LLVM number is nonzero, and return the 1-bit result."""
     if is_literal(word):
         return BIT(int(word.constant != 0))
     return _compare(code, "!=", word, word.type(0))
@@ -113,7 +118,10 @@ def is_nonzero(code: Code, word: Any) -> Any:
 
 @cache
 def result_kind(operation: Callable[..., Any], *kinds: Number) -> Number:
-    """Find the classes that an operation gives for operands of these kinds, by trying it."""
+    """Return the compile-time type of an operation's result, given the types of its operands.
+
+    It is found by trying the operation on every combination of classes that the operands may have.
+    """
     classes = set()
     for operands in itertools.product(*(sorted(kind.classes, key=str) for kind in kinds)):
         try:
@@ -128,9 +136,10 @@ def result_kind(operation: Callable[..., Any], *kinds: Number) -> Number:
 
 
 def binary(code: Code, operation: Any, left: Value, right: Value, wraps: bool = False) -> Value:
-    """Write an operation on two numbers, such as `+` or `<`.
+    """Generate code for an operation on two numbers, such as `+` or `<`.
 
-    `wraps` is for the elements of arrays, in which NumPy lets int64 wrap round in silence.
+    With `wraps`, int64 arithmetic wraps round on overflow, as it silently does in NumPy's arrays.
+    Otherwise an overflow makes the machine code give up, and Python scores the position.
     """
     kinds = kind_of(left), kind_of(right)
     kind = result_kind(operation, *kinds)
@@ -152,7 +161,10 @@ def binary(code: Code, operation: Any, left: Value, right: Value, wraps: bool = 
 
 
 def _folded(operation: Any, left: Any, right: Any) -> Any:
-    """Work out an operation on two known numbers now. Return None if that is slow or fails."""
+    """Return the result of an operation on two constants, worked out at compile time.
+
+    Returns None if either is not a plain Python number, or if the operation would be slow or fail.
+    """
     if not {type(left), type(right)} <= {bool, int, float}:
         return None
     if operation in (operator.pow, operator.lshift) and abs(right) > 1000:
@@ -171,7 +183,10 @@ def _compare(code: Code, sign: str, left: Any, right: Any) -> Any:
 
 
 def require_fit(code: Code, word: Any, kind: Number) -> None:
-    """Write a check that leaves the call to Python if a number overflows its NumPy class."""
+    """Generate a check that a number fits its NumPy class, such as int8.
+
+    If it does not fit, the machine code gives up, and Python scores the position instead.
+    """
     if not kind.classes <= BOOLEANS:
         for narrow, limits in NARROW_RANGES.items():
             if narrow in kind.classes:
@@ -282,7 +297,7 @@ def _is_whole(code: Code, word: Any) -> Any:
 
 
 def _is_beyond(code: Code, word: Any, limit: float) -> Any:
-    """Write the test of whether a float is further from zero than `limit`, or is a NaN."""
+    """Generate code that tests whether a float is further from zero than a limit, or is a NaN."""
     size = code.call("llvm.fabs.f64", FLOAT, word)
     return code.builder.fcmp_unordered(">", size, FLOAT(float(limit)))
 
@@ -292,7 +307,7 @@ def _require_finite(code: Code, word: Any) -> None:
 
 
 def unary(code: Code, operation: Any, value: Value) -> Value:
-    """Write `-`, `+`, `~` or `abs` of a number."""
+    """Generate code for `-`, `+`, `~` or `abs` of a number."""
     builder, kind, word = code.builder, result_kind(operation, kind_of(value)), value.word
     if type(known := literal(value)) in (int, float):
         return constant(code, operation(known))
@@ -315,7 +330,7 @@ def unary(code: Code, operation: Any, value: Value) -> Value:
 
 
 def cast(code: Code, value: Value, target: type) -> Value:
-    """Write a conversion such as `int(value)`, `float(value)` or `np.int8(value)`."""
+    """Generate code for a conversion such as `int(value)`, `float(value)` or `np.int8(value)`."""
     is_float, kind, word = kind_of(value).is_float, Number(frozenset({target})), value.word
     if target in BOOLEANS:
         return boolean(code, is_nonzero(code, word), kind)
@@ -329,7 +344,7 @@ def cast(code: Code, value: Value, target: type) -> Value:
 
 
 def stored_as(code: Code, value: Value, element: Number) -> Value:
-    """Convert a number to what an array with such elements would hold."""
+    """Generate code that converts a number to an array's dtype, as storing it there would."""
     if len(element.classes) == 1:
         return cast(code, value, *element.classes)
     word = code.exact_float(value.word) if kind_of(value) else None
@@ -352,7 +367,7 @@ def rounding(function: Callable[[Any], Any], instruction: str) -> Primitive:
 
 
 def from_c(function: Callable[..., Any], arity: int = 1) -> Primitive:
-    """Make the compiled form of a function that only calls C's function of the same name."""
+    """Make the compiled form of a function such as `math.sin`, which calls C's of the same name."""
 
     def emit(code: Code, *values: Value) -> Value:
         words = _finite_floats(code, function.__name__, values, arity)
@@ -364,7 +379,10 @@ def from_c(function: Callable[..., Any], arity: int = 1) -> Primitive:
 
 
 def from_python(module: Any, name: str, arity: int = 1) -> Primitive:
-    """Make the compiled form of a function that rounds in its own way, by calling into Python."""
+    """Make the compiled form of a function such as `np.exp`, by calling back into Python.
+
+    This is for functions whose results may be rounded differently from those of C's library.
+    """
 
     def emit(code: Code, *values: Value) -> Value:
         words = _finite_floats(code, name, values, arity)
@@ -385,7 +403,10 @@ def _finite_floats(code: Code, name: str, values: tuple[Value, ...], arity: int)
 
 
 def call_python(code: Code, module: str, name: str, *words: Any) -> Any:
-    """Call a library's function through Python's C interface, and take its result as a float."""
+    """Generate code that calls a Python module's function on numbers, and gets back a float.
+
+    The call goes through Python's C interface.
+    """
 
     def text(characters: str) -> Any:
         data = bytearray(f"{characters}\0".encode())
@@ -414,9 +435,10 @@ def call_python(code: Code, module: str, name: str, *words: Any) -> Any:
 
 @Primitive
 def round_to_digits(code: Code, value: Value, digits: Value) -> Value:
-    """Write `round(value, digits)`.
+    """Generate code for `round(value, digits)`.
 
-    Python and NumPy round in different ways. If the value may be either's, they must agree.
+    Python and NumPy round in different ways. If the value may be a float of either, the code tries
+    both ways. Where they disagree it gives up, and Python scores the position instead.
     """
     kind, places = result_kind(_round_to_one_digit, kind_of(value)), index(code, digits)
     code.require_between(places, 0, 15, "it rounds to fewer than 0 or more than 15 digits")
@@ -442,7 +464,10 @@ def _round_to_one_digit(number: Any) -> Any:
 
 @Primitive
 def may_be(code: Code, value: Value, wanted: Value) -> Value:
-    """Whether the value may be a number of exactly this class, or of one in this tuple."""
+    """Answer at compile time whether a value may be a number of a given class.
+
+    A subclass does not count. As with `isinstance`, a tuple of classes may be given.
+    """
     classes = [wanted] if isinstance(wanted.kind, Known) else wanted.items
     possible = value.kind.classes if isinstance(value.kind, Number) else ()
     return constant(code, any(Known(each) == one.kind for each in possible for one in classes))

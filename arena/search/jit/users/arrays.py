@@ -1,4 +1,4 @@
-"""NumPy's arrays in machine code: views, indexing, and operations on each element."""
+"""Generates machine code for NumPy's arrays: views, indexing, and operations on each element."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -45,7 +45,10 @@ SHAPES_DIFFER = "the shapes of two arrays do not match"
 
 
 def parts(array: Value) -> tuple[Array, list[Any], list[Any]]:
-    """Return an array's kind, shape and strides, and refuse to compile any other value."""
+    """Return an array's compile-time type, its shape and its strides.
+
+    Raises `UnsupportedError` if the value is not an array.
+    """
     if not isinstance(array.kind, Array):
         raise UnsupportedError(f"it has {describe(array.kind)} where only an array compiles")
     ndim = array.kind.ndim
@@ -64,15 +67,16 @@ def _product(code: Code, words: Sequence[Any]) -> Any:
 
 
 def contiguous(code: Code, element: Number, data: Any, shape: list[Any]) -> Value:
-    """Make an array of this shape from memory that holds its elements row by row."""
+    """Return a compiled array of a given shape, over memory that holds its elements row by row."""
     strides = [_product(code, shape[axis + 1 :]) for axis in range(len(shape))]
     return Value(Array(element, len(shape)), (data, *shape, *strides))
 
 
 def _element(kind: Number) -> Number:
-    """Return the kind of an array's elements, for an array that is made of such numbers.
+    """Return the compile-time type that numbers of a given type get as elements of an array.
 
-    It may be in doubt only between int64 and float64, as when a weight multiplies the board.
+    The dtype must be known, or else be one of int64 and float64, as when the board is multiplied by
+    a weight that may be an int or a float. Any other doubt raises `UnsupportedError`.
     """
     classes = frozenset(np.dtype(each).type for each in kind.classes)
     if len(classes) > 1 and classes != {np.int64, np.float64}:
@@ -103,7 +107,7 @@ def _read(code: Code, operand: Value, place: list[Any]) -> Value:
 
 
 def _stretched(code: Code, operand: Value, shape: list[Any]) -> Value:
-    """Broadcast an operand to this shape. A single number stays as it is."""
+    """Return a view of an array that is broadcast to a given shape. A number is returned as is."""
     if isinstance(operand.kind, Number):
         return operand
     builder, (kind, sizes, strides) = code.builder, parts(operand)
@@ -119,7 +123,11 @@ def _stretched(code: Code, operand: Value, shape: list[Any]) -> Value:
 
 
 def elementwise(code: Code, kind: Number, work: Callable[..., Value], *operands: Value) -> Value:
-    """Write a loop that fills a new array of `kind` with `work` done on each operand's element."""
+    """Generate a loop that applies a function to arrays element by element, giving a new array.
+
+    The operands are broadcast to one shape. `work` generates the code for one element of the
+    result, and `kind` is the compile-time type of that element.
+    """
     arrays = [parts(each) for each in operands if not isinstance(each.kind, Number)]
     shape = [WORD(1)] * max(each.ndim for each, _, _ in arrays)
     for _, sizes, _ in arrays:
@@ -148,7 +156,7 @@ def _numbers_in(operand: Value) -> Number:
 
 
 def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
-    """Write an operation such as `+` or `==` on each element, where either side is an array."""
+    """Generate code for an elementwise operation such as `+` or `==`, with at least one array."""
     kinds = _numbers_in(left), _numbers_in(right)
     kind = arithmetic.result_kind(operation, *kinds)
     if operation is operator.pow and (kind.is_float or kinds[0].classes & BOOLEANS):
@@ -167,13 +175,13 @@ def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
 
 
 def unary(code: Code, operation: Any, array: Value) -> Value:
-    """Write `-`, `+`, `~` or `abs` of each element of an array."""
+    """Generate code for `-`, `+`, `~` or `abs` of each element of an array."""
     kind = arithmetic.result_kind(operation, _numbers_in(array))
     return elementwise(code, kind, lambda each: arithmetic.unary(code, operation, each), array)
 
 
 def in_place(code: Code, operation: Any, array: Value, other: Value) -> Value:
-    """Write `array += other` or the like, which changes the array where it is."""
+    """Generate code for `array += other` or the like, which changes the array in place."""
     result = binary(code, operation, array, other)
     if _numbers_in(result) != _numbers_in(array) or len(_numbers_in(array).classes) > 1:
         cause = f"it may put {describe(result.kind)} into {describe(array.kind)}"
@@ -196,12 +204,15 @@ def _indices(given: Value) -> list[Value]:
 
 
 def is_basic_index(given: Value) -> bool:
-    """Whether the index is made of whole numbers and slices, and so gives a view."""
+    """Return whether an array's index has only integers and slices, so that no copy is needed."""
     return all(_is_basic(each) for each in _indices(given))
 
 
 def view_at(code: Code, array: Value, given: Value) -> Value:
-    """Return the view that a basic index names. A single element is a view with no dimensions."""
+    """Generate code for `array[index]`, where the index has only integers and slices.
+
+    The result is always a view of the array. A single element is a view with no dimensions.
+    """
     builder, (kind, sizes, steps) = code.builder, parts(array)
     indices = _indices(given)
     if len(indices) > kind.ndim:
@@ -222,20 +233,23 @@ def view_at(code: Code, array: Value, given: Value) -> Value:
 
 
 def row_at(code: Code, array: Value, place: Any) -> Value:
-    """Return `array[place]`, for a place that is known to be in range."""
+    """Generate code for `array[place]`, for an integer index that is known to be in range."""
     kind, shape, strides = parts(array)
     data = code.at(array.word, code.builder.mul(place, strides[0]))
     return loaded(code, _view(kind, data, shape[1:], strides[1:], kind.layout))
 
 
 def loaded(code: Code, view: Value) -> Value:
-    """Return a view as it is, or read its one number if it has no dimensions."""
+    """Return the result of indexing an array, given the view that the index picked out.
+
+    A view with no dimensions is one element, so its number is read. Any other is returned as it is.
+    """
     kind = parts(view)[0]
     return view if kind.ndim else code.load(view.word, kind.element)
 
 
 def assign(code: Code, view: Value, value: Value) -> None:
-    """Write `view[...] = value`, broadcasting the value as NumPy does."""
+    """Generate code for `view[...] = value`, broadcasting the value as NumPy does."""
     kind, shape, _ = parts(view)
     if kind.is_read_only:
         raise UnsupportedError("it changes an array of its module, or a diagonal", KEEP_NOTHING)
@@ -296,7 +310,7 @@ def _sizes(code: Code, shape: Value) -> list[Any]:
 
 @Primitive
 def filled(code: Code, shape: Value, value: Value, dtype: Value) -> Value:
-    """Write `np.full(shape, value, dtype)`."""
+    """Generate code for `np.full(shape, value, dtype)`."""
     sizes = _sizes(code, shape)
     for size in sizes:
         code.require_between(size, 0, 2**20, "the size of an array is negative or very large")
@@ -307,13 +321,16 @@ def filled(code: Code, shape: Value, value: Value, dtype: Value) -> Value:
 
 @Primitive
 def astype(code: Code, array: Value, /, dtype: Value) -> Value:
-    """Write `array.astype(dtype)`."""
+    """Generate code for `array.astype(dtype)`."""
     return _converted(code, array, _dtype(code, dtype))
 
 
 @Primitive
 def copy(code: Code, array: Value, /) -> Value:
-    """Write `array.copy()`, which is always contiguous, whereas `np.copy` keeps the layout."""
+    """Generate code for `array.copy()`.
+
+    The copy is always stored row by row, whereas `np.copy` keeps the original's order in memory.
+    """
     kind = parts(array)[0]
     return _converted(
         code, Value(replace(kind, layout=Layout.CONTIGUOUS), array.words), kind.element
@@ -345,13 +362,13 @@ def dtype_for(code: Code, value: Value) -> Value:
 
 @Primitive
 def is_contiguous(code: Code, array: Value) -> Value:
-    """Whether NumPy is sure to store this array row by row with no gaps."""
+    """Answer at compile time whether NumPy is sure to store an array row by row with no gaps."""
     return constant(code, parts(array)[0].layout is Layout.CONTIGUOUS)
 
 
 @Primitive
 def has_dtype(code: Code, array: Value, dtype: Value) -> Value:
-    """Whether the array's elements are of this dtype."""
+    """Answer at compile time whether an array has a given dtype, or refuse if that is not known."""
     element = parts(array)[0].element
     if len(element.classes) > 1:
         raise UnsupportedError("the dtype of an array depends on the position", "Write np.array.")
@@ -360,13 +377,13 @@ def has_dtype(code: Code, array: Value, dtype: Value) -> Value:
 
 @Primitive
 def holds(code: Code, array: Value, wanted: Value) -> Value:
-    """Whether the array's elements may be of this class."""
+    """Answer at compile time whether an array's elements may be of a class, such as float64."""
     return arithmetic.may_be.emit(code, Value(parts(array)[0].element), wanted)
 
 
 @Primitive
 def reshape(code: Code, array: Value, shape: Value) -> Value:
-    """Write `array.reshape(shape)`, which is a view of the same elements."""
+    """Generate code for `array.reshape(shape)`, which is a view of the same elements."""
     builder, (kind, old_sizes, _) = code.builder, parts(array)
     if kind.layout is not Layout.CONTIGUOUS:
         cause = "it reshapes a part of an array, which may or may not make a copy"
@@ -385,7 +402,7 @@ def reshape(code: Code, array: Value, shape: Value) -> Value:
 
 @Primitive
 def ravel(code: Code, array: Value) -> Value:
-    """Write `array.ravel()`: a view if the elements have no gaps between them, else a copy."""
+    """Generate code for `array.ravel()`: a view if the elements have no gaps, or else a copy."""
     builder, (kind, shape, strides) = code.builder, parts(array)
     if kind.layout is Layout.UNKNOWN:
         raise UnsupportedError("ravel may or may not copy this array", "Write flatten().")
@@ -402,7 +419,7 @@ def ravel(code: Code, array: Value) -> Value:
 
 @Primitive
 def sqrt(code: Code, value: Value, /) -> Value:
-    """Write `np.sqrt` of a number or of an array."""
+    """Generate code for `np.sqrt` of a number or of an array."""
     root = partial(arithmetic.from_c(np.sqrt).emit, code)
     if not isinstance(value.kind, Array):
         return root(value)
@@ -411,7 +428,7 @@ def sqrt(code: Code, value: Value, /) -> Value:
 
 @Primitive
 def diagonal(code: Code, array: Value) -> Value:
-    """Write `array.diagonal()`, which is a view that cannot be changed."""
+    """Generate code for `array.diagonal()`, which is a read-only view."""
     builder, (kind, shape, strides) = code.builder, parts(array)
     size = builder.select(builder.icmp_signed("<", *shape), *shape)
     kind = replace(kind, is_read_only=True)
@@ -420,7 +437,7 @@ def diagonal(code: Code, array: Value) -> Value:
 
 @Primitive
 def where(code: Code, condition: Value, one: Value, other: Value) -> Value:
-    """Write `np.where(condition, one, other)`."""
+    """Generate code for `np.where(condition, one, other)`."""
     kind = arithmetic.result_kind(_either, _numbers_in(one), _numbers_in(other))
     if not any(isinstance(each.kind, Array) for each in (condition, one, other)):
         raise UnsupportedError("np.where is given no array", "Write x if condition else y.")
@@ -440,7 +457,7 @@ def _either(one: Any, other: Any) -> Any:
 
 @Primitive
 def wrapping_add(code: Code, total: Value, element: Value) -> Value:
-    """Add one element to a sum of whole numbers, wrapping round on overflow as NumPy does."""
+    """Generate code that adds an array's element to an integer sum, overflowing as NumPy does."""
     if not kind_of(element).classes.isdisjoint(FLOATS | {np.uint8, np.uint16, np.uint32}):
         raise UnsupportedError("NumPy's sum of unsigned numbers is a uint64", "Use astype(int).")
     return Value(total.kind, (code.builder.add(total.word, element.word),))
@@ -448,13 +465,20 @@ def wrapping_add(code: Code, total: Value, element: Value) -> Value:
 
 @Primitive
 def as_element_of(code: Code, value: Value, array: Value) -> Value:
-    """Give a float the class of an array's elements, which may be int64 or float64."""
+    """Return a float, such as an array's sum, with the compile-time type of the array's elements.
+
+    That type may leave open whether the elements are int64 or float64. No code is generated.
+    """
     return Value(parts(array)[0].element, value.words)
 
 
 @Primitive
 def initialise(code: Code, array: Value, given: Value, value: Value) -> Value:
-    """Set an element of a new array. If its dtype is in doubt, a fraction is no error."""
+    """Generate code that sets one element of an array that is still being built.
+
+    Unlike an ordinary assignment, it accepts a fraction where the dtype may be either int64 or
+    float64, since a new array takes its dtype from its elements.
+    """
     cell, element = view_at(code, array, given), parts(array)[0].element
     if len(element.classes) > 1 and kind_of(value):
         code.store(cell.word, code.convert(value, element).words)
@@ -465,7 +489,7 @@ def initialise(code: Code, array: Value, given: Value, value: Value) -> Value:
 
 @Primitive
 def is_nested(code: Code, values: Value) -> Value:
-    """Whether the items of a list or a tuple are anything but numbers."""
+    """Answer at compile time whether a list or a tuple holds anything but numbers, such as rows."""
     kind = values.kind
     items = kind.items if isinstance(kind, Tuple) else [getattr(kind, "item", None) or INT]
     return constant(code, not all(isinstance(each, Number) for each in items))
@@ -473,7 +497,7 @@ def is_nested(code: Code, values: Value) -> Value:
 
 @Primitive
 def look_up(code: Code, table: Value, places: Value) -> Value:
-    """Write `table[places]`, for a table of one dimension and an array of places in it."""
+    """Generate code for `table[places]`, where a 1-D array is indexed by an array of indices."""
 
     def entry(place: Value) -> Value:
         return loaded(code, view_at(code, table, place))

@@ -40,7 +40,10 @@ _OWN_SOURCE = Path(__file__).read_bytes()
 _GENEROUS_UNROLLING = 2000
 _USUAL_UNROLLING = 300
 _LONG_PROGRAM = 150_000
-"""A program of more characters than this would take LLVM many seconds to unroll."""
+"""The length of LLVM assembly, in characters, from which loops are unrolled only as usual.
+
+Unrolling more generously in so long a program would take LLVM many seconds.
+"""
 
 
 def compile_score(
@@ -51,11 +54,13 @@ def compile_score(
     *,
     for_any_weights: bool = False,
 ) -> tuple[ScoreCode, list[str]]:
-    """Compile `function(board, piece, **weights)`, or raise `NotCompiledError`.
+    """Compile a user's heuristic, `function(board, piece, **weights)`, or raise an error.
 
-    Returns the machine code, and the reasons for which it may leave a position to Python. Only the
-    names and classes of `weights` are compiled in. With `for_any_weights`, the same code serves
-    whether each one is an int or a float.
+    Returns the machine code, and the list of reasons for which that code may give up on a position,
+    which Python must then score. Raises `NotCompiledError` if the heuristic cannot be compiled.
+
+    Only the names and classes of the weights are compiled in, not their values. With
+    `for_any_weights`, the same code serves whether each weight is an int or a float.
     """
     if hasattr(function, "py_func"):
         raise NotCompiledError("Numba compiles it by rules of its own. Remove the decorator.")
@@ -86,7 +91,10 @@ class Translation(NamedTuple):
 
     assembly: str
     reasons: list[str]
-    """Why the code may decline. It leaves the reason's number in the word after the weights."""
+    """A message for each case in which the machine code gives up and leaves a position to Python.
+
+    When it gives up, the code stores an index into this list in its memory, just after the weights.
+    """
 
 
 def translate(
@@ -95,9 +103,9 @@ def translate(
     weights: Mapping[str, frozenset[type]],
     parse: Parser,
 ) -> Translation:
-    """Translate a function to LLVM's assembly, or raise `NotCompiledError`.
+    """Translate a user's heuristic to LLVM's assembly, or raise `NotCompiledError`.
 
-    `weights` has the classes that each weight may be of.
+    `weights` maps the name of each of the heuristic's weights to the classes that it may have.
     """
     definitions, findings = Definitions(parse), Findings()
     start = SourceLine(function.__code__.co_filename, function.__code__.co_firstlineno)
@@ -149,7 +157,10 @@ def _write_entry(
 
 
 def _score_of(code: Code, result: Value) -> Any:
-    """Write the code that converts a function's result to a score, as `to_score` does."""
+    """Generate code that turns a heuristic's result into the integer that the search compares.
+
+    It gives the same integer as `to_score` does in Python.
+    """
     if not isinstance(result.kind, Number):
         raise UnsupportedError(f"the result is {describe(result.kind)}", "Return one number.")
     builder, number = code.builder, arithmetic.cast(code, result, float).word
@@ -160,7 +171,7 @@ def _score_of(code: Code, result: Value) -> Any:
 
 
 def located(place: SourceLine, words: str) -> str:
-    """Put the file, line and text of a place in the user's code before `words`."""
+    """Return a message with the file, number and text of a line of the user's code before it."""
     text = linecache.getline(*place).strip() if place.file.endswith(".py") else ""
     shown = f" (`{printable(text, 80)}`)" if text else ""
     return f"{Path(place.file).name}, line {place.line}{shown}: {words}"
@@ -182,9 +193,10 @@ def object_file_of(assembly: str) -> bytes:
 
 
 def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine, unrolling: int) -> None:
-    """Run LLVM's optimiser, letting it write out loops more than it usually would.
+    """Run LLVM's optimiser, with a given limit on how far it may unroll loops.
 
-    Loops over a board are short and of known length. Written out, they lose their tests of bounds.
+    A generous limit pays, because loops over a board are short and of known length. Once they are
+    unrolled, their bounds checks can be dropped.
     """
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(3))
     llvm.set_option("", f"--unroll-threshold-aggressive={unrolling}")

@@ -1,4 +1,4 @@
-"""Lists, tuples, sets, dicts and ranges in machine code, and the constants of a user's module."""
+"""Generates machine code for lists, tuples, sets, dicts, ranges, and a user's global constants."""
 
 import inspect
 import operator
@@ -51,16 +51,19 @@ Body = Callable[[Value], object]
 
 
 class Generator:
-    """A generator, or the result of `zip`, `enumerate` and the like.
+    """The compiler's record of a generator, or of the result of `zip`, `enumerate` and the like.
 
-    Its loop is written out where its items are used. Python can run a generator only once, so a
-    second use does not compile.
+    No generator exists at run time: the code for its loop is generated at the point where its items
+    are used. Python can run a generator only once, so a second use does not compile.
     """
 
     def __init__(self, code: Code, run: Callable[[Body], object]) -> None:
         self._code, self._run = code, run
         self.is_view = False
-        """True for a dict's keys, values or items, which `next` does not take."""
+        """True if this stands for a dict's `keys()`, `values()` or `items()`.
+
+        A loop can run over those as over a generator, but `next` does not accept them.
+        """
         self._loops: list[int] | None = [*code.loops]
 
     def run(self, body: Body) -> None:
@@ -71,9 +74,10 @@ class Generator:
 
 
 def constant(code: Code, value: Any) -> Value:
-    """Make a compiled value of an object from outside the function, such as a global table.
+    """Turn a Python object, such as a user's global table, into a constant in the compiled code.
 
-    Only exact classes count, since a subclass may behave differently.
+    An instance of a subclass is not treated as a list, a number or the like, since it may behave
+    differently.
     """
     if isinstance(value, Value):
         return value
@@ -106,7 +110,10 @@ def constant(code: Code, value: Any) -> Value:
 
 
 def _is_table(items: tuple[Any, ...]) -> bool:
-    """Whether a tuple is long and of one class, and so is better in memory than in registers."""
+    """Return whether a constant tuple is better kept in memory than in registers.
+
+    It is if it is long, and its items are all plain data of one class.
+    """
     classes = {*map(type, items)}
     is_data = classes <= {*NUMBERS, str, list, tuple, np.ndarray}
     return len(items) > _LONGEST_IN_REGISTERS and len(classes) == 1 and is_data
@@ -145,7 +152,10 @@ def _constant_array(code: Code, array: Any) -> Value:
 
 
 def constant_attribute(code: Code, owner: Any, name: str) -> Value:
-    """Read a module's member or a setting such as `config.rows`, if doing so runs no code."""
+    """Read an attribute such as `math.pi` or `config.rows` at compile time, as a constant.
+
+    Raises `UnsupportedError` if reading it would run code, as reading a property does.
+    """
     if isinstance(owner, Enum) and name == "value" and "value" not in vars(type(owner)):
         return constant(code, owner.value)
     if isinstance(owner, ModuleType) and hasattr(owner, name):
@@ -166,9 +176,10 @@ def constant_attribute(code: Code, owner: Any, name: str) -> Value:
 
 
 def as_dict(code: Code, value: Value) -> Value:
-    """Lay a constant dict out in memory. Any other value is returned as it is.
+    """Turn a dict that so far only the compiler knows into one that machine code can read.
 
-    This is put off for as long as possible, since the values may be of different kinds.
+    Any other value is returned as it is. This is put off for as long as possible, since a dict in
+    machine code needs one type for all its values, and a user's dict may mix them.
     """
     if not (isinstance(value.kind, Known) and type(table := value.kind.value) is dict):
         return value
@@ -186,26 +197,26 @@ def _dict_of(keys: Value, values: Value) -> Value:
 
 
 def text_of(code: Code, value: Value) -> str | None:
-    """Return a value's string if it is known while compiling, else None."""
+    """Return the string in a compiled value, if that is known at compile time, or else None."""
     is_known = isinstance(value.kind, Text) and is_literal(value.word)
     return [*code.texts][value.word.constant] if is_known else None
 
 
 def new_collection(code: Code, container: type, items: list[Value]) -> Value:
-    """Write the making of a new list or set with these items."""
+    """Generate code that makes a new list or set with the given items."""
     kind = Collection(container, code.contents(code.site()))
     return code.collection(kind, [as_dict(code, each) for each in items], is_fixed=False)
 
 
 @Primitive
 def new_dict(code: Code) -> Value:
-    """Write the making of an empty dict."""
+    """Generate code that makes an empty dict."""
     return _dict_of(new_collection(code, list, []), new_collection(code, list, []))
 
 
 @Primitive
 def keys_and_values(code: Code, table: Value) -> Value:
-    """Return the two lists that hold the keys and the values of a dict."""
+    """Return the two lists in which compiled code stores a dict: its keys, and its values."""
     kind, words = as_dict(code, table)
     if not isinstance(kind, Dict):
         raise UnsupportedError(f"it uses {describe(kind)}", "Use a plain dict.")
@@ -214,7 +225,10 @@ def keys_and_values(code: Code, table: Value) -> Value:
 
 @Primitive
 def relabel(code: Code, items: Value, container: Value) -> Value:
-    """Treat a list as a tuple or a set, without copying it. The library makes those this way."""
+    """Return a compiled list as a tuple or a set, or a set as a list, without copying its items.
+
+    All three are stored alike, so `library.py` builds its tuples and sets as lists.
+    """
     assert isinstance(items.kind, Collection)
     assert isinstance(container.kind, Known)
     if container.kind.value is tuple:
@@ -224,7 +238,7 @@ def relabel(code: Code, items: Value, container: Value) -> Value:
 
 @Primitive
 def new_range(code: Code, first: Value, /, *rest: Value) -> Value:
-    """Write `range(...)` of one, two or three numbers."""
+    """Generate code for `range(...)` of one, two or three numbers."""
     if len(rest) > 2:
         raise UnsupportedError("range takes at most three numbers", "Correct the call.")
     words = [index(code, each) for each in (first, *rest)]
@@ -247,7 +261,7 @@ def _steps_between(code: Code, start: Any, stop: Any, step: Any) -> Any:
 
 
 def slice_indices(code: Code, part: slice, size: Any) -> tuple[Any, Any, Any]:
-    """Work out the start, step and length of a slice of a sequence of `size` items."""
+    """Generate code that finds a slice's start, step and length, in a sequence of a given size."""
     builder = code.builder
     step = WORD(1) if part.step.kind == NONE.kind else index(code, part.step)
     code.require_between(step, -(2**31), 2**31, TOO_LARGE)
@@ -268,7 +282,7 @@ def slice_indices(code: Code, part: slice, size: Any) -> tuple[Any, Any, Any]:
 
 @Primitive
 def places_in(code: Code, part: Value, size: Value) -> Value:
-    """Return the indices that a slice picks out of `size` items, as a range."""
+    """Generate code for the range of indices that a slice picks from a sequence of a given size."""
     assert isinstance(part.kind, Known)
     return Value(Range(), slice_indices(code, part.kind.value, size.word))
 
@@ -281,7 +295,10 @@ def _from_the_start(code: Code, place: Any, size: Any) -> Any:
 
 
 def checked_place(code: Code, given: Value, size: Any) -> Any:
-    """Turn an index that may be negative into one from the start, checking that it is in range."""
+    """Generate code that turns an index, which may be negative, into one counted from the start.
+
+    If the index is out of range, the machine code gives up, and Python scores the position instead.
+    """
     place = _from_the_start(code, index(code, given), size)
     code.decline_if(code.builder.icmp_unsigned(">=", place, size), OUT_OF_RANGE)
     return place
@@ -289,7 +306,7 @@ def checked_place(code: Code, given: Value, size: Any) -> Any:
 
 @Primitive
 def length(code: Code, value: Value, /) -> Value:
-    """Write `len(value)`."""
+    """Generate code for `len(value)`."""
     value = code.present(value)
     match value.kind:
         case Known(table) if type(table) is dict:
@@ -306,7 +323,7 @@ def length(code: Code, value: Value, /) -> Value:
 
 
 def item_at(code: Code, items: Value, place: Any) -> Value:
-    """Read an item of a tuple, a list or a range, at a place that is known to be in range."""
+    """Generate code that reads an item of a tuple, list or range, at an index known to be valid."""
     builder = code.builder
     if isinstance(items.kind, Range):
         start, step, _ = items.words
@@ -325,7 +342,7 @@ def item_at(code: Code, items: Value, place: Any) -> Value:
 
 
 def get_item(code: Code, items: Value, given: Value) -> Value:
-    """Write `items[given]`, for a list, a tuple or a range."""
+    """Generate code for `items[index]`, for a list, a tuple or a range."""
     if isinstance(items.kind, Tuple) and type(known := literal(given)) is int:
         if not -len(items.items) <= known < len(items.items):
             code.fail(OUT_OF_RANGE)
@@ -336,7 +353,7 @@ def get_item(code: Code, items: Value, given: Value) -> Value:
 
 
 def set_item(code: Code, items: Value, given: Value, item: Value) -> None:
-    """Write `items[given] = item`, for a list."""
+    """Generate code for `items[index] = item`, for a list."""
     _require_own_list(items)
     words = _admitted(code, items, item)
     place = checked_place(code, given, length.emit(code, items).word)
@@ -345,14 +362,17 @@ def set_item(code: Code, items: Value, given: Value, item: Value) -> None:
 
 @Primitive
 def append(code: Code, items: Value, item: Value, /) -> Value:
-    """Write `items.append(item)`."""
+    """Generate code for `items.append(item)`."""
     _require_own_list(items)
     return append_to_new.emit(code, items, item)
 
 
 @Primitive
 def append_to_new(code: Code, items: Value, item: Value) -> Value:
-    """Append to a list that is still being made, and so cannot be one of the module's."""
+    """Generate code that appends to a list which is still being built, as by a comprehension.
+
+    Such a list cannot be one of the user's globals, so this skips the check that `append` makes.
+    """
     builder, words, header = code.builder, _admitted(code, items, item), items.word
     size, room = (builder.load(code.at(header, field)) for field in (_LENGTH, _ROOM))
 
@@ -370,7 +390,7 @@ def append_to_new(code: Code, items: Value, item: Value) -> Value:
 
 @Primitive
 def shorten(code: Code, items: Value, size: Value) -> Value:
-    """Reduce the length of a list, dropping its last items."""
+    """Generate code that cuts a list down to a given length, dropping its last items."""
     _require_own_list(items)
     code.store(items.word, size.words)
     return NONE
@@ -396,7 +416,7 @@ def _item_kind(items: Value) -> Kind | None:
 
 @Primitive
 def hashable(code: Code, value: Value) -> Value:
-    """Return the value, and refuse to compile if it cannot be a key of a dict or a set."""
+    """Return a value unchanged if it can be a dict's key, and raise `UnsupportedError` if not."""
     _require_hashable(value.kind)
     return value
 
@@ -415,7 +435,7 @@ def _require_hashable(kind: Kind) -> None:
 
 
 def is_none(code: Code, value: Value) -> Any:
-    """Write the test `value is None`, and return its bit."""
+    """Generate code for the test `value is None`, and return the one-bit result."""
     if isinstance(value.kind, Maybe):
         return code.builder.icmp_signed("==", value.word, WORD(0))
     return BIT(int(value.kind == NONE.kind))
@@ -423,7 +443,7 @@ def is_none(code: Code, value: Value) -> Any:
 
 @Primitive
 def is_instance(code: Code, value: Value, wanted: Value, /) -> Value:
-    """Answer `isinstance` while compiling, and refuse if the value's kind leaves it in doubt."""
+    """Answer `isinstance` at compile time, or raise `UnsupportedError` if the answer may vary."""
     if isinstance(value.kind, Maybe):
         value = code.present(value)
     named = wanted.items if isinstance(wanted.kind, Tuple) else [wanted]
@@ -441,50 +461,60 @@ _TESTABLE = (str, list, tuple, dict, range, slice, np.ndarray, np.integer, np.fl
 
 @Primitive
 def is_set(code: Code, value: Value) -> Value:
-    """Whether the value is a set or a frozenset, which compiled code does not tell apart."""
+    """Answer at compile time whether a value is a set or a frozenset, which compile alike."""
     return constant(code, isinstance(value.kind, Collection) and value.kind.container is set)
 
 
 @Primitive
 def is_generator(code: Code, value: Value) -> Value:
-    """Whether the value is a generator that `next` can take."""
+    """Answer at compile time whether a value is a generator that `next` accepts."""
     found = value.kind.value if isinstance(value.kind, Known) else None
     return constant(code, isinstance(found, Generator) and not found.is_view)
 
 
 @Primitive
 def as_view(code: Code, generator: Value) -> Value:
-    """Mark a generator as a dict's keys, values or items, which `next` does not take."""
+    """Mark a generator as standing for a dict's `keys()`, `values()` or `items()`, and return it.
+
+    The mark makes `next` reject it, as Python's `next` rejects those.
+    """
     assert isinstance(generator.kind, Known)
     generator.kind.value.is_view = True
     return generator
 
 
 def same_text(code: Code, left: Value, right: Value) -> Value:
-    """Write the comparison of two strings with `==`."""
+    """Generate code that compares two strings with `==`."""
     return arithmetic.binary(code, operator.eq, integer(left.word), integer(right.word))
 
 
 @Primitive
 def decline_if(code: Code, condition: Value, reason: Value) -> Value:
-    """Write a check that leaves the call to Python if the condition holds."""
+    """Generate a check that makes the machine code give up if a condition holds.
+
+    Python then scores the position instead. The reason is a message for the user.
+    """
     code.decline_if(arithmetic.is_nonzero(code, condition.word), text_of(code, reason) or "")
     return NONE
 
 
 @Primitive
 def refuse(code: Code, cause: Value, remedy: Value) -> Value:
-    """Stop compiling with a cause and a remedy, if the translator reaches this call."""
+    """Stop compiling, by raising `UnsupportedError` with a cause and a remedy for the user.
+
+    Arena's versions of the built-in and NumPy functions call this for cases that they do not
+    support. A call in a branch that is ruled out at compile time has no effect.
+    """
     raise UnsupportedError(text_of(code, cause) or "", text_of(code, remedy) or "")
 
 
 @Primitive
 def present(code: Code, value: Value) -> Value:
-    """Narrow the kind of a value that has been seen not to be None."""
+    """Return a value that is known not to be None, with None removed from its compile-time type."""
     return code.present(value)
 
 
 @Primitive
 def as_index(code: Code, value: Value) -> Value:
-    """Convert a number to the int that Python would use it as in an index."""
+    """Return a value as a compiled Python int, as `operator.index` would. A float is refused."""
     return integer(index(code, value))

@@ -1,4 +1,4 @@
-"""Finding the syntax of a function, and making sure that it is the one that Python would run."""
+"""Finds a function's syntax tree, and makes sure that it matches the code that Python would run."""
 
 import ast
 import builtins
@@ -15,7 +15,7 @@ from arena.core.reachable import closure_of, nested_code
 from arena.search.jit.users.kinds import UnsupportedError
 
 Parser: TypeAlias = Callable[[str], ast.Module]
-"""A function that returns the syntax of the file with a given name, or an empty module."""
+"""A function that takes a file's name and returns its syntax tree, or an empty one if it cannot."""
 Definition: TypeAlias = ast.FunctionDef | ast.Lambda
 
 COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
@@ -23,17 +23,20 @@ COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
 @dataclass(frozen=True)
 class Function:
-    """A function that is to be translated: its syntax, and the values that it can see."""
+    """A function that is to be compiled: its syntax tree, and the outside values that it sees."""
 
     definition: Definition
     file: str
     outside: Mapping[str, Any]
-    """The values of its globals, of the built-in names and of the variables in its closure."""
+    """The values of the function's globals, its closure's variables and the built-ins, by name."""
     defaults: Mapping[str, Any]
     is_user_code: bool
-    """False for this package's own Python versions of built-in and NumPy functions."""
+    """Whether a user wrote the function. False for Arena's versions of `max`, `np.sum`, etc."""
     enclosing: Any = None
-    """If it is defined inside another compiled function, the frame of the call to that one."""
+    """For a nested function, the translator's `Frame` for the call that defined it, else None.
+
+    The variables of the outer function are looked up through it.
+    """
 
     @property
     def name(self) -> str:
@@ -41,7 +44,10 @@ class Function:
 
 
 class Definitions:
-    """Turns function objects into `Function` records with `of`, and parses each file only once."""
+    """Finds the syntax trees of Python functions, parsing each file only once.
+
+    `definitions.of(function)` returns a `Function`, which holds the tree.
+    """
 
     def __init__(self, parse: Parser) -> None:
         self._parse = cache(parse)
@@ -69,13 +75,13 @@ class Definitions:
 
 @cache
 def _library(module: str) -> dict[str, ast.FunctionDef]:
-    """Return the syntax of each function in one of this package's own modules, by name."""
+    """Return the syntax tree of each function, by name, in one of the compiler's own modules."""
     tree = ast.parse(inspect.getsource(sys.modules[module]))
     return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
 
 
 def defaults_by_name(definition: Definition, values: Any) -> dict[str, Any]:
-    """Match the default `values` of a function with the names of its last parameters."""
+    """Return a dict from the names of a function's last parameters to their default values."""
     positional = [each.arg for each in (*definition.args.posonlyargs, *definition.args.args)]
     return dict(zip(reversed(positional), reversed(values), strict=False))
 
@@ -85,7 +91,10 @@ def _first_line(node: Definition) -> int:
 
 
 def _definition_in(tree: ast.Module, code: CodeType) -> Definition | None:
-    """Return the `def` or `lambda` in `tree` that starts where `code` does, if there is one."""
+    """Return the `def` or `lambda` in a file's syntax tree that a code object came from, or None.
+
+    They are matched by their name and by where they start.
+    """
     found = [
         node
         for node in ast.walk(tree)
@@ -104,19 +113,21 @@ def _span(node: ast.Lambda) -> tuple[int | None, ...]:
 
 
 def _uses_try(definition: Definition) -> bool:
-    """Return whether a function has a `try`, which loading a script will have rewritten.
+    """Return whether a function has a `try` statement.
 
-    Its code then differs from its text. The translator refuses it in any case, and names the line.
+    Arena rewrites `try` statements when it loads a user's script, so such a function's bytecode may
+    not match its source even though nobody edited it. The compiler refuses `try` in any case, with
+    a message that names the line.
     """
     nodes = (node for child in ast.iter_child_nodes(definition) for node in _in_scope(child))
     return any(isinstance(node, ast.Try) for node in nodes)
 
 
 def _is_compiled_from(tree: ast.Module, definition: Definition, code: CodeType) -> bool:
-    """Return whether compiling `definition` gives `code`, so that the text has not been edited.
+    """Return whether a function's source still compiles to the bytecode that is in memory.
 
-    A file is compiled whole, but a notebook one statement at a time, and the results differ a
-    little. So both ways are tried.
+    If not, the source was edited after it was loaded. Python compiles a file whole, but a notebook
+    one statement at a time, and the results differ a little. So both ways are tried.
     """
     alone = [each for each in tree.body if any(node is definition for node in ast.walk(each))]
     for body in alone, tree.body:
@@ -140,7 +151,7 @@ def _essentials(code: CodeType) -> object:
 
 @dataclass(frozen=True)
 class Outline:
-    """What can be told from a function's syntax alone."""
+    """The facts that a function's syntax alone gives, such as its parameters and local names."""
 
     signature: inspect.Signature
     own_names: frozenset[str]
@@ -152,7 +163,10 @@ class Outline:
 
 @cache
 def outline(definition: Definition, with_defaults: frozenset[str]) -> Outline:
-    """Return the outline of a function. `with_defaults` names its optional parameters."""
+    """Read a function's parameters, local names and statements from its syntax tree.
+
+    `with_defaults` holds the names of the parameters that have default values.
+    """
     given, parameter = definition.args, inspect.Parameter
     groups = {
         parameter.POSITIONAL_ONLY: given.posonlyargs,
@@ -192,7 +206,7 @@ def names_set_by(syntax: ast.AST) -> set[str]:
 
 
 def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
-    """Yield a node and those below it, without entering a function or a comprehension."""
+    """Yield a syntax node and those below it, without entering a function or a comprehension."""
     yield node
     if not isinstance(node, (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)):
         for child in ast.iter_child_nodes(node):

@@ -1,8 +1,8 @@
-"""Writes LLVM's code for one function: its branches, its loops, its memory, and its way out.
+"""Generates the LLVM code for a heuristic's branches, loops, memory and early exits.
 
-The kind of a variable in a loop, or of a list's items, may depend on lines that come later. So the
-function is translated several times. Each pass adds to the `Findings`, and the code of the first
-pass that adds nothing is the one that is kept.
+The compile-time type (the "kind") of a variable in a loop, or of a list's items, may depend on
+lines that come later. So the heuristic is translated several times. Each of these passes adds what
+it learns about types to the `Findings`, and the code of the first pass that adds nothing is kept.
 """
 
 import contextlib
@@ -36,25 +36,32 @@ from arena.search.jit.users.kinds import (
 
 BIT = ir.IntType(1)
 LARGEST_EXACT = 2**53
-"""Every whole number up to this is also a float."""
+"""A float can hold every whole number up to this one exactly."""
 TOO_LARGE = "a whole number is too large for machine code, and can be written as a float"
 _MOST_SITES = 20_000
 _NOT_SET = Value(Known(UNSET))
 
 
 class UnreachableError(Exception):
-    """No path leads on from here, as after a `return`. The next junction catches this."""
+    """Raised while translating when the code that follows can never run, as after a `return`.
+
+    It is caught at the next point where paths meet, such as the end of the enclosing `if`.
+    """
 
 
 class SourceLine(NamedTuple):
-    """A line of the user's code, for naming in a warning."""
+    """The file and number of a line in the user's code, so that a warning can point to it."""
 
     file: str
     line: int
 
 
 class Primitive:
-    """An operation that writes its own machine code. Compiled code calls it without `code`."""
+    """An operation such as `len` that is compiled by a function which generates LLVM code for it.
+
+    That function's first argument is the `Code` that is being generated. The compiler supplies it,
+    so a call in the source that is being compiled gives only the other arguments.
+    """
 
     def __init__(self, emit: Callable[..., Value]) -> None:
         self.emit = emit
@@ -64,13 +71,16 @@ class Primitive:
 
 
 class Findings:
-    """What the passes of the translator have learned so far about the kinds of values."""
+    """What the compiler has learned so far about the types of loop variables and of lists' items.
+
+    A heuristic is translated again and again, until a translation adds nothing to this.
+    """
 
     def __init__(self) -> None:
         self.sites: dict[Hashable, int] = {}
         self.contents: dict[Hashable, Contents] = {}
         self.loop_variables: dict[int, dict[Hashable, Kind]] = {}
-        """For each loop, the variables that it changes."""
+        """For each loop, the compile-time type of each variable that the loop changes."""
 
     def summary(self) -> object:
         loops = {site: dict(kinds) for site, kinds in self.loop_variables.items()}
@@ -78,34 +88,39 @@ class Findings:
 
 
 class Code:
-    """The machine code that one pass of the translator is writing.
+    """The LLVM code that is being generated for a heuristic, with methods for adding to it.
 
-    When it runs, the code returns a word, or else declines, which leaves that call to Python.
+    When it runs, the code either returns a score or "declines": it gives up, and Python scores that
+    position instead. A heuristic is translated several times, each time into a new `Code`.
     """
 
     def __init__(self, function: Any, findings: Findings, place: SourceLine) -> None:
         self.module, self.findings = function.module, findings
         self.builder = ir.IRBuilder(function.append_basic_block())
         self.place = place
-        """The line of the user's that is being translated."""
+        """The line of the user's code that is being translated."""
         self.node: Hashable = None
-        """Identifies the syntax that is being translated, and the call that it is part of."""
+        """Identifies the syntax node that is being translated, and the function call it is in."""
         self.variables: dict[Hashable, Value] = {}
         self.constants: dict[int, tuple[object, Value]] = {}
         self.texts: dict[str, int] = {}
         self.exits: dict[tuple[SourceLine, str], Any] = {}
-        """For each reason to decline, the block that the code jumps to."""
+        """The basic blocks that give up and leave a position to Python, by line and reason."""
         self.loops: list[int] = []
-        """The sites of the loops round the present point."""
+        """The numbers that identify the loops around the code that is being translated."""
         self.calls: list[object] = []
-        """The functions that are being translated, outermost first."""
+        """The functions whose calls are being translated at this moment, outermost first."""
         self.inline: Callable[..., Value]
-        """Translates a call to a function of the library."""
+        """A function that generates code for a call, by translating the callee's body in place."""
         self._uses: Counter[Hashable] = Counter()
         self._heap_top, self._heap_end = self.builder.alloca(POINTER), None
 
     def site(self) -> int:
-        """Return a number for this point of the translation, which is the same in every pass."""
+        """Return a number that identifies the present point in the translation of a heuristic.
+
+        The heuristic is translated several times, and the same point gets the same number each
+        time. So what was learned about a loop or a list can be found again under that number.
+        """
         sites = self.findings.sites
         if len(sites) > _MOST_SITES:
             raise UnsupportedError("it is too long to compile", "Call helpers from loops.")
@@ -115,16 +130,23 @@ class Code:
     def contents(self, key: Hashable) -> Contents:
         return self.findings.contents.setdefault(key, Contents())
 
-    # Declining
+    # Declining: giving up on a position, so that Python scores it
 
     def decline_if(self, condition: Any, reason: str) -> None:
-        """Leave this call to Python, which may then give a value or raise an error."""
+        """Generate a check that makes the machine code give up if a condition holds.
+
+        Python then runs the heuristic on that position, and may give a score or raise an error.
+        """
         onward = self.builder.append_basic_block()
         self.builder.cbranch(condition, self._exit(reason), onward)
         self.builder.position_at_end(onward)
 
     def fail(self, reason: str) -> NoReturn:
-        """Leave the call to Python where it is sure to raise, and skip the code that follows."""
+        """Generate code that gives up on the position, at a point where Python is sure to raise.
+
+        Python then runs the heuristic and raises the error itself. This method raises
+        `UnreachableError`, so that the code after this point is not translated.
+        """
         self.builder.branch(self._exit(reason))
         raise UnreachableError
 
@@ -184,7 +206,11 @@ class Code:
         return memory.bitcast(POINTER)
 
     def collection(self, kind: Collection, items: list[Value], *, is_fixed: bool) -> Value:
-        """Write the making of a collection. If it is fixed, constant items are laid out once."""
+        """Generate code that makes a list, a set or a tuple with the given items.
+
+        `is_fixed` says that it will never change. If its items are also constants, it is stored
+        once with the machine code, and is not built at each call.
+        """
         for item in items:
             kind.contents.admit(item.kind)
         common = kind.item
@@ -206,7 +232,10 @@ class Code:
         return self.at(self.builder.load(field), self.builder.mul(place, WORD(width)))
 
     def call(self, name: str, result: Any, *arguments: Any) -> Any:
-        """Call a function of LLVM or of C. LLVM must not swap the latter for one of its own."""
+        """Generate a call to one of LLVM's intrinsics or to a C function, and return its result.
+
+        A C function is marked so that LLVM will not replace it with a version of its own.
+        """
         if name not in self.module.globals:
             signature = ir.FunctionType(result, [each.type for each in arguments])
             declared = ir.Function(self.module, signature, name)
@@ -214,7 +243,7 @@ class Code:
                 declared.attributes.add("nobuiltin")
         return self.builder.call(self.module.globals[name], arguments)
 
-    # Kinds
+    # Converting between kinds, the compile-time types
 
     def exact_float(self, word: Any) -> Any:
         if word.type == FLOAT:
@@ -223,7 +252,10 @@ class Code:
         return FLOAT(float(word.constant)) if is_literal(word) else self.builder.sitofp(word, FLOAT)
 
     def convert(self, value: Value, kind: Kind) -> Value:
-        """Convert a value to a wider kind that covers its own."""
+        """Generate code that converts a value to a more general compile-time type.
+
+        For example, an int may become "an int or a float", or "an int or None".
+        """
         given, words = value.kind, value.words
         match kind:
             case _ if kind == given:
@@ -267,7 +299,11 @@ class Code:
         return Value(kind, (header,))
 
     def present(self, value: Value, absent: object = None) -> Value:
-        """Return a value for a use in which Python would raise if it were None or unset."""
+        """Generate a check that a value is not None, and return the value with None ruled out.
+
+        If it is None, Python would raise, so the machine code gives up and leaves the position to
+        Python. With `absent=UNSET`, the check is instead that a variable has been assigned.
+        """
         reason = "a variable is read before it is set" if absent is UNSET else "a value is None"
         if value.kind == Known(absent):
             self.fail(reason)
@@ -281,7 +317,11 @@ class Code:
     def choose(
         self, condition: Any, then: Callable[[], Value | None], other: Callable[[], Value | None]
     ) -> Value:
-        """Write both branches of an `if`, or just one if the condition is a constant."""
+        """Generate an `if` and its `else`, and return the value of whichever branch runs.
+
+        Each branch is given as a function that generates its code. If the condition is a constant,
+        only the branch that will run is generated.
+        """
         if is_literal(condition):
             return (then if condition.constant else other)() or NONE
         blocks = self.builder.append_basic_block(), self.builder.append_basic_block()
@@ -295,7 +335,11 @@ class Code:
         return end.resume()
 
     def loop(self, turn: Callable[[Any, "Junction"], None]) -> None:
-        """Repeat `turn`, which gets the number of turns so far and the junction after the loop."""
+        """Generate a loop that repeats until its body jumps out.
+
+        `turn(count, end)` generates the body. `count` is the number of iterations so far, and
+        `end.jump()` leaves the loop.
+        """
         builder, end, back = self.builder, Junction(self), Junction(self)
         kinds = self.findings.loop_variables.setdefault(site := self.site(), {})
         _widen(kinds, self.variables, list(kinds))
@@ -326,7 +370,10 @@ class Code:
         end.resume()
 
     def repeat(self, length: Callable[[], Any], body: Callable[[Any], object]) -> None:
-        """Run `body` for 0, 1, 2 and so on. The length is read again before each turn."""
+        """Generate a loop that runs a body for the indices 0, 1, 2 and so on, up to a length.
+
+        The length is read again before each iteration, since a list may change during a loop.
+        """
 
         def turn(count: Any, end: Junction) -> None:
             self.choose(self.builder.icmp_signed("<", count, length()), lambda: None, end.jump)
@@ -340,31 +387,42 @@ class Code:
 
 
 class Junction:
-    """A point where paths meet, such as the end of an `if`, of a loop or of a function."""
+    """A point in generated code where paths meet, such as the end of an `if`, loop or function."""
 
     def __init__(self, code: Code) -> None:
         self._code = code
         self._arrivals: list[tuple[Any, dict[Hashable, Value], Value]] = []
 
     def arrive(self, result: Value = NONE) -> None:
-        """Record that the present path reaches this junction."""
+        """Record that the branch being translated leads to this meeting point of paths.
+
+        Its variables and its result are saved, to be merged with those of the other branches.
+        """
         self._arrivals.append((self._code.builder.block, dict(self._code.variables), result))
 
     def jump(self, result: Value = NONE) -> NoReturn:
-        """End the present path at this junction, as `break` or `return` does."""
+        """End the branch being translated with a jump to this point, as for `break` or `return`."""
         self.arrive(result)
         raise UnreachableError
 
     @contextlib.contextmanager
     def paths(self) -> Iterator[None]:
-        """Join the paths at the end of a `with` block, including those that jump out of it."""
+        """Place this meeting point of paths at the end of the code that a `with` block generates.
+
+        The path that runs to the end is merged there with those that jumped to it, as by
+        `continue`.
+        """
         with contextlib.suppress(UnreachableError):
             yield
             self.arrive()
         self.resume()
 
     def resume(self) -> Value:
-        """Go on from here, with the variables and the result of whichever path arrived."""
+        """Merge the paths that lead to this point, and go on generating code after it.
+
+        The variables, and the value that is returned, are those of whichever path is taken at run
+        time. Raises `UnreachableError` if no path leads here.
+        """
         code, builder = self._code, self._code.builder
         if not self._arrivals:
             raise UnreachableError
@@ -394,7 +452,7 @@ class Junction:
 
 
 def is_literal(word: Any) -> bool:
-    """Whether the word is a number that is known while compiling."""
+    """Return whether an LLVM value is a number that is known at compile time."""
     return isinstance(word, ir.Constant) and isinstance(word.constant, int | float)
 
 
@@ -410,7 +468,7 @@ def _widen(
 
 
 def _phis(builder: Any, incoming: list[tuple[Any, list[Any]]]) -> list[Any]:
-    """Make LLVM's phi nodes: words whose values depend on the block that the code came from."""
+    """Make and return LLVM's phi nodes: values that depend on which branch the code came from."""
     phis = [builder.phi(word.type) for word in incoming[0][1]]
     for block, words in incoming:
         for phi, word in zip(phis, words, strict=True):

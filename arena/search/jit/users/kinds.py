@@ -1,7 +1,8 @@
-"""What the compiler knows about a value before the function runs: its kind.
+"""The compile-time types of the values in a user's heuristic, which this compiler calls kinds.
 
-A kind says which Python classes the value may have, and which machine words hold it. Where two
-paths meet, their kinds are joined into one that covers both.
+A kind says which Python classes a value may have, and which 64-bit machine words hold it. Where two
+paths through the code meet, as after an `if`, a variable's two kinds are "joined": they are
+replaced by one that covers both.
 """
 
 from dataclasses import dataclass, replace
@@ -18,18 +19,18 @@ POINTER = WORD.as_pointer()
 BOOLEANS: frozenset[type] = frozenset({bool, np.bool_})
 FLOATS: frozenset[type] = frozenset({float, np.float64})
 NARROW_RANGES: dict[type, tuple[int, int]] = {np.bool_: (0, 1)}
-"""The classes whose whole numbers wrap round before 64 bits, with their lowest and highest."""
+"""The lowest and highest value of each NumPy class that has fewer than 64 bits, such as int8."""
 if not np.__version__.startswith("1."):  # NumPy 1 chose the class of a result by its value.
     for _narrow in (np.int8, np.int16, np.int32, np.uint8, np.uint16, np.uint32):
         NARROW_RANGES[_narrow] = int(np.iinfo(_narrow).min), int(np.iinfo(_narrow).max)
 NUMBERS = BOOLEANS | FLOATS | {int, np.int64, *NARROW_RANGES}
 
 UNSET = object()
-"""What a variable holds before its first assignment."""
+"""A marker for what a variable holds before its first assignment."""
 
 
 class UnsupportedError(Exception):
-    """The function does something that is not known to mean the same when compiled."""
+    """Raised when a heuristic does something that is not known to mean the same when compiled."""
 
     def __init__(self, cause: str, remedy: str = "") -> None:
         usual = "Write it with loops, numbers, lists and NumPy arrays."
@@ -37,7 +38,10 @@ class UnsupportedError(Exception):
 
 
 class MixedKindsError(UnsupportedError):
-    """One variable, list or result holds values of two kinds that cannot be joined."""
+    """Raised when one variable, list or result holds two types that compiled code cannot mix.
+
+    An example is a variable that is a number on one path and a list on another.
+    """
 
     def __init__(self, one: "Kind", other: "Kind") -> None:
         cause = f"one variable, list or result holds both {describe(one)} and {describe(other)}"
@@ -46,8 +50,11 @@ class MixedKindsError(UnsupportedError):
 
 @dataclass(frozen=True)
 class Number:
-    """A number of one of these classes. If any is a float, the word is a float, and a whole
-    number is put there only if it loses no digit."""
+    """The compile-time type of a number: the set of Python and NumPy classes that it may have.
+
+    If any of them is a float class, the number is stored as a machine float. An integer is then
+    stored that way only if it loses no digit.
+    """
 
     classes: frozenset[type]
 
@@ -58,17 +65,20 @@ class Number:
 
 @dataclass(frozen=True)
 class Text:
-    """A string, as its number among the function's strings. It can only be compared."""
+    """The compile-time type of a string, which compiled code can do nothing with but compare.
+
+    A string is stored as its index among all the strings that the heuristic uses.
+    """
 
 
 @dataclass(frozen=True)
 class Range:
-    """A Python range, held in three words: start, step and length."""
+    """The compile-time type of a `range`, which is stored as its start, step and length."""
 
 
 @dataclass(frozen=True)
 class Tuple:
-    """A tuple of known length. Its words are those of its items."""
+    """The compile-time type of a tuple of known length, which is stored as its items in a row."""
 
     items: tuple["Kind", ...]
     fields: tuple[str, ...] = ()
@@ -76,16 +86,17 @@ class Tuple:
 
 
 class Contents:
-    """The kind of the items, shared by all collections that may be the same object.
+    """The compile-time type of a collection's items, which grows as more is put into it.
 
-    Two of these are merged when their collections meet, as in a union-find structure.
+    All lists, sets or tuples that may be the same object at run time share one `Contents`. When a
+    variable may hold either of two, their `Contents` are merged, as in a union-find structure.
     """
 
     def __init__(self) -> None:
         self.item: Kind | None = None
-        """None if nothing is ever put in."""
+        """The compile-time type of the collection's items, or None if nothing is ever put in."""
         self.outlives_the_call = False
-        """True for a collection of the module, which compiled code must not change."""
+        """True if the collection may be a user's global, which compiled code must not change."""
         self._merged_into: Contents | None = None
 
     @property
@@ -93,7 +104,7 @@ class Contents:
         return self._merged_into.root if self._merged_into else self
 
     def admit(self, kind: "Kind") -> "Kind":
-        """Widen the items' kind to cover this one, and return it."""
+        """Widen the type of a collection's items to allow for a new item, and return the result."""
         root = self.root
         root.item = join(root.item, kind) if root.item else kind
         return root.item
@@ -107,13 +118,16 @@ class Contents:
             other._merged_into = root
 
     def summary(self) -> object:
-        """Return a value that changes whenever something new is learned about the items."""
+        """Return a value that changes whenever the compiler learns more about these items."""
         return self.root, self.root.item, self.root.outlives_the_call
 
 
 @dataclass(frozen=True)
 class Collection:
-    """A list, a set, or a tuple of unknown length. It points to its length, room and items."""
+    """The compile-time type of a list, a set, or a tuple of unknown length.
+
+    Such a value is stored as a pointer to its length, its capacity and the address of its items.
+    """
 
     container: type
     contents: Contents
@@ -125,14 +139,17 @@ class Collection:
 
 @dataclass(frozen=True)
 class Dict:
-    """A dict, held as a list of keys and a list of values in the order of insertion."""
+    """The compile-time type of a dict, stored as lists of keys and values in insertion order."""
 
     keys: Collection
     values: Collection
 
 
 class Layout(IntEnum):
-    """How NumPy would lay an array out in memory, which decides the order of a sum."""
+    """How NumPy would arrange an array's elements in memory.
+
+    That decides the order in which NumPy adds them up, and so how a sum of floats is rounded.
+    """
 
     CONTIGUOUS = 0
     ROW_BY_ROW = 1
@@ -141,7 +158,11 @@ class Layout(IntEnum):
 
 @dataclass(frozen=True)
 class Array:
-    """A NumPy array: a pointer, then the shape, then the strides. Each element takes one word."""
+    """The compile-time type of a NumPy array.
+
+    An array is stored as a pointer to its elements, then its shape, then its strides. Each element
+    takes 64 bits, whatever the dtype.
+    """
 
     element: Number
     ndim: int
@@ -151,7 +172,10 @@ class Array:
 
 @dataclass(frozen=True, eq=False)
 class Known:
-    """An object that is known while compiling, such as None, a module or a function."""
+    """The type of a value that is one particular object, known at compile time.
+
+    Examples are None, a module and a function. Such a value takes no storage at run time.
+    """
 
     value: Any
 
@@ -164,7 +188,10 @@ class Known:
 
 @dataclass(frozen=True)
 class Maybe:
-    """A value that may be None or unset. Its first word says whether it is present."""
+    """The compile-time type of a value that may be None, or of a variable that may be unassigned.
+
+    It is stored as a flag that says whether there is a value, followed by that value.
+    """
 
     inner: "Kind"
     absent: Known
@@ -172,7 +199,10 @@ class Maybe:
 
 @dataclass(frozen=True)
 class Conflict:
-    """A variable whose kinds have no join. That does no harm unless it is read."""
+    """The type of a variable that holds incompatible types on two paths, such as int and list.
+
+    That does no harm unless the variable is read after the paths meet, which does not compile.
+    """
 
     one: "Kind"
     other: "Kind"
@@ -185,7 +215,7 @@ INT, BOOL = Number(frozenset({int})), Number(frozenset({bool}))
 
 
 class Value(NamedTuple):
-    """A value in compiled code: its kind, and the words of LLVM that hold it."""
+    """A value in compiled code: its compile-time type, and the 64-bit LLVM values that hold it."""
 
     kind: Kind
     words: tuple[Any, ...] = ()
@@ -196,7 +226,7 @@ class Value(NamedTuple):
 
     @property
     def items(self) -> list["Value"]:
-        """The items of a tuple of known length."""
+        """The compiled values of the items, if this value is a tuple of known length."""
         assert isinstance(self.kind, Tuple)
         words = iter(self.words)
         return [
@@ -208,13 +238,13 @@ NONE = Value(Known(None))
 
 
 def tuple_of(items: list[Value], fields: tuple[str, ...] = ()) -> Value:
-    """Make a tuple of these values. `fields` names them, for a named tuple."""
+    """Return a compiled tuple of the given values. For a named tuple, `fields` names them."""
     words = tuple(word for item in items for word in item.words)
     return Value(Tuple(tuple(item.kind for item in items), fields), words)
 
 
 def word_types(kind: Kind) -> list[Any]:
-    """Return LLVM's type for each word that holds a value of this kind."""
+    """Return LLVM's type for each of the 64-bit words that store a value of a compile-time type."""
     match kind:
         case Number():
             return [FLOAT if kind.is_float else WORD]
@@ -236,7 +266,11 @@ def word_types(kind: Kind) -> list[Any]:
 
 
 def join(one: Kind, other: Kind) -> Kind:
-    """Return the kind that covers both kinds, or raise `MixedKindsError` if there is none."""
+    """Return one compile-time type that covers two others, as "int or float" covers int and float.
+
+    This is needed where two paths through the code meet. Raises `MixedKindsError` if there is no
+    such type, as for a number and a list.
+    """
     if one == other or isinstance(one, Conflict):
         return one
     if isinstance(other, Conflict):
@@ -280,14 +314,20 @@ def _item_kinds(kind: Kind) -> list[Kind]:
 
 @cache
 def long_tuple(item: Kind | None) -> Collection:
-    """Return the kind of a tuple of unknown length. To hold wider items, it must be copied."""
+    """Return the compile-time type of a tuple of unknown length, given the type of its items.
+
+    Unlike a list's, its item type never widens. To hold more general items, the tuple is copied.
+    """
     contents = Contents()
     contents.item = item
     return Collection(tuple, contents)
 
 
 def class_of(kind: Kind) -> type | None:
-    """Return the Python class of a kind, or None for a number or if it may be of several."""
+    """Return the Python class that all values of a compile-time type have, such as `list`.
+
+    Returns None for a number, and for a value that may be of several classes.
+    """
     match kind:
         case Collection():
             return kind.container
@@ -298,7 +338,7 @@ def class_of(kind: Kind) -> type | None:
 
 
 def describe(kind: Kind) -> str:
-    """Name a kind as a user would, such as "a whole number", for a warning."""
+    """Describe a compile-time type in a user's words, such as "a whole number", for a warning."""
     match kind:
         case Number() if kind.classes <= BOOLEANS:
             return "a NumPy boolean" if np.bool_ in kind.classes else "a boolean"

@@ -1,8 +1,9 @@
-"""Python's built-in functions and methods, written in the part of Python that compiles.
+"""Python's built-in functions and methods, rewritten in the subset of Python that Arena compiles.
 
-These are never run. The translator reads them as it reads a user's functions, and drops each branch
-that the kinds rule out, such as those of `isinstance`. A `raise` hands the call to Python.
-`allowed` says which built-in each one stands for.
+Python never runs these. When a user's heuristic calls a built-in, the compiler translates the
+version here as it would a user's function. It drops each branch that the types of the arguments
+rule out, such as one behind an `isinstance`. At a `raise`, the machine code gives up, and Python
+scores the position instead. `allowed.py` says which built-in each function stands for.
 """
 
 import math
@@ -101,7 +102,7 @@ def max_(*given: Any, key: Any = None, **default: Any) -> Any:
 
 
 def _extreme(given: Any, key: Any, default: Any, is_max: bool) -> Any:
-    """Find the largest or the smallest item, taking the first of equals as Python does."""
+    """Return the item that `max` or `min` would. Of equal items, that is the first."""
     if len(given) == 0 or len(default) > int("default" in default and len(given) == 1):
         refuse("min or max is given the wrong arguments", "Correct the call.")
     if len(given) == 2 and key is None:
@@ -189,7 +190,7 @@ def filter_(function: Any, items: Any, /) -> Iterator[Any]:
 
 
 def next_(items: Any, /, *default: Any) -> Any:
-    """Return a generator's first item. Using the generator again does not compile."""
+    """Return a generator's first item, as `next` does. A second use of it does not compile."""
     if not is_generator(items) or len(default) > 1:
         refuse("next compiles only for a generator", "Use a loop.")
     for item in items:

@@ -1,7 +1,7 @@
-"""Which variables may still be read after each statement.
+"""Finds which variables of a function may still be read after each of its statements.
 
-The translator forgets the rest. So one name can serve for a row of the module's table in one loop
-and for a new list in the next, without the two being taken for the same list.
+The compiler forgets the other variables, and their types. So one name can hold a row of a global
+table in one loop and a new list in the next, without the two being taken for the same list.
 """
 
 import ast
@@ -20,9 +20,10 @@ def live_after(function: ast.FunctionDef) -> dict[ast.stmt, Names]:
     found: dict[ast.stmt, Names] = {}
 
     def before(block: list[ast.stmt], live: Names, on_jump: Names) -> Names:
-        """Return the variables that may be read from the start of `block` on.
+        """Return the variables whose values may still be read at the start of some statements.
 
-        `live` has those that may be read after it, and `on_jump` those after a break or a continue.
+        `live` holds the variables that may be read after the last statement, and `on_jump` those
+        that may be read after a `break` or a `continue`.
         """
         for node in reversed(block):
             found[node] = live | always

@@ -1,4 +1,8 @@
-"""NumPy's functions, written in the part of Python that compiles. See `library`."""
+"""NumPy's functions, rewritten in the subset of Python that Arena compiles.
+
+Python never runs these. When a user's heuristic calls NumPy, the compiler translates the version
+here in its place, as it does with the built-in functions in `library.py`.
+"""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +16,7 @@ from arena.search.jit.users.arrays import astype, dtype_for, filled, holds, init
 from arena.search.jit.users.containers import as_index, decline_if, refuse
 
 _COUNT = type(np.count_nonzero([1]))
-"""The class of a count: Python's int in older versions of NumPy, and its own in newer ones."""
+"""The class that `np.count_nonzero` returns: Python's int in older NumPy, and NumPy's in newer."""
 _NARROW = np.int8, np.int16, np.int32, np.uint8, np.uint16, np.uint32
 _BLOCK = 128
 _ANY_ORDER = (
@@ -230,15 +234,16 @@ def select(values: Any, index: Any) -> Any:
 
 
 def _rows(table: Any, places: Any) -> Any:
-    """Return `table[places]` for a table of rows.
+    """Return the rows of a 2-D array that a list of indices picks, as `table[places]` does.
 
-    NumPy chooses its own layout here, and the two transposes mark the layout as unknown.
+    NumPy chooses for itself how to arrange such a result in memory. Transposing twice changes no
+    element, but tells the compiler that the arrangement is unknown.
     """
     return array([table[at] for at in _line_of_places(places)]).T.T
 
 
 def _places(values: Any, index: Any) -> Any:
-    """Return the rows and columns of `values[rows, columns]`, as two arrays of one length."""
+    """Return the two indices in `values[rows, columns]`, broadcast to arrays of the same length."""
     if len(index) != 2 or values.ndim != 2:
         refuse("this index of an array does not compile", "Use a loop.")
     rows, columns = _line_of_places(index[0]), _line_of_places(index[1])
@@ -297,7 +302,10 @@ def argwhere(a: Any) -> Any:
 
 
 def _along(function: Any, values: Any, axis: Any) -> Any:
-    """Apply a function to each line of the array that runs along an axis."""
+    """Return the results of a function for each column (axis 0) or row (axis 1) of an array.
+
+    For an array of one dimension, return the function's result for the whole array.
+    """
     is_down = _axis_of(values, axis) == 0
     if values.ndim == 1:
         return function(values)
@@ -347,14 +355,17 @@ def _sum_of_integers(values: Any) -> Any:
 
 
 def _halves(line: Any) -> Iterator[Any]:
-    """Split a long line into the two parts that NumPy sums apart, which decides the rounding."""
+    """Yield the two parts of a long 1-D array that NumPy sums separately, or a short one whole.
+
+    Splitting where NumPy does makes a sum of floats round in the same way.
+    """
     middle = len(line) // 16 * 8 if len(line) > _BLOCK else len(line)
     for is_second in range(1 + (len(line) > _BLOCK)):
         yield line[middle:] if is_second else line[:middle]
 
 
 def _sum_of_block(line: Any) -> Any:
-    """Sum a short line in NumPy's order: eight running sums, and then the rest."""
+    """Sum a short 1-D array in NumPy's order: eight running sums, and then what is left over."""
     decline_if(len(line) > _BLOCK, "it adds up an array of about 500 floats or more")
     whole, sums = len(line) // 8 * 8, zeros(8)
     for start in range(0, whole, 8):
@@ -367,7 +378,11 @@ def _sum_of_block(line: Any) -> Any:
 
 
 def _sum_in_any_order(values: Any) -> Any:
-    """Where NumPy's order is not known, only a sum with no rounding at all can be given."""
+    """Return the sum of an array whose elements NumPy would add in an order that is not known.
+
+    The order changes how floats are rounded. So unless the sum is sure to need no rounding at all,
+    the machine code gives up, and Python scores the position instead.
+    """
     if not holds(values, np.float64):
         return _sum_of_integers(values)
     _require_short_fractions(values, 256, 2**32)

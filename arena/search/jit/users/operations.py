@@ -1,4 +1,4 @@
-"""Python's operators, sent to the right code for the kinds of their operands."""
+"""Compiles Python's operators, choosing the right code for the types of their operands."""
 
 import operator
 from typing import Any
@@ -29,15 +29,21 @@ from arena.search.jit.users.kinds import (
 )
 
 MOST_TURNS = 2_000_000
-"""A call that goes round a loop more often is left to Python, and so to the watchdog."""
+"""The most iterations that a `while` loop, or a loop over a range, may make in machine code.
+
+Beyond that, the position is left to Python, where a time limit can stop a loop that never ends.
+"""
 LONG_LOOP = "it loops for very long"
 _SEQUENCES = list, tuple, range
 _EITHER = Number(BOOLEANS)
-"""A boolean that may be Python's or NumPy's."""
+"""The compile-time type of a boolean that may be either Python's `bool` or NumPy's."""
 
 
 def for_each(code: Code, items: Value, body: Body) -> None:
-    """Write a loop that runs `body` on each item of a sequence, a dict or a generator."""
+    """Generate a loop over the items of a sequence, a dict or a generator.
+
+    `body` is a function that generates the code for one item.
+    """
     items = code.present(items)
     if class_of(items.kind) is dict:
         items = code.inline(library.dict_keys, items)
@@ -53,7 +59,7 @@ def for_each(code: Code, items: Value, body: Body) -> None:
 
 
 def unpack(code: Code, items: Value, count: int) -> list[Value]:
-    """Write the unpacking of a sequence into `count` values, as in `row, column = cell`."""
+    """Generate code that unpacks a sequence, as `row, column = cell` does, and return the items."""
     items = code.present(items)
     if isinstance(items.kind, Tuple) and len(items.kind.items) == count:
         return items.items
@@ -65,7 +71,7 @@ def unpack(code: Code, items: Value, count: int) -> list[Value]:
 
 
 def truth(code: Code, value: Value) -> Any:
-    """Write the test that `if value` makes, and return its bit."""
+    """Generate code for the test that `if value` makes, and return the one-bit result."""
     match value.kind:
         case Number():
             return is_nonzero(code, value.word)
@@ -84,13 +90,13 @@ def truth(code: Code, value: Value) -> Any:
 
 
 def negation(code: Code, value: Value) -> Value:
-    """Write `not value`."""
+    """Generate code for `not value`."""
     zero = arithmetic.integer(WORD(0))
     return arithmetic.binary(code, operator.eq, boolean(code, truth(code, value)), zero)
 
 
 def unary(code: Code, operation: Any, value: Value) -> Value:
-    """Write `-`, `+`, `~` or `abs` of a number or an array."""
+    """Generate code for `-`, `+`, `~` or `abs` of a number or an array."""
     value = code.present(value)
     if isinstance(value.kind, Array):
         return arrays.unary(code, operation, value)
@@ -98,7 +104,7 @@ def unary(code: Code, operation: Any, value: Value) -> Value:
 
 
 def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
-    """Write an operator of arithmetic or comparison, for operands of any kind that compiles."""
+    """Generate code for an operator such as `+` or `<`, on numbers, arrays or other operands."""
     is_equality = operation in (operator.eq, operator.ne)
     if is_equality and (equal := _equal_without_numbers(code, left, right)):
         answer = equal if operation is operator.eq else negation(code, equal)
@@ -129,7 +135,10 @@ def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
 
 
 def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | None:
-    """Write `left == right`. Return None for numbers and arrays, which are handled elsewhere."""
+    """Generate code for `left == right`, for operands such as strings, lists, sets and None.
+
+    Returns None if the operands are two numbers or include an array. The caller handles those.
+    """
     kinds = left.kind, right.kind
     classes = {*map(class_of, kinds)}
     if all(isinstance(kind, Number) for kind in kinds):
@@ -154,7 +163,7 @@ def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | Non
 
 
 def is_same(code: Code, left: Value, right: Value) -> Value:
-    """Write `left is right`, which compiles only for None, True and False."""
+    """Generate code for `left is right`, which compiles only for None, True and False."""
     if right.kind == NONE.kind:
         return boolean(code, containers.is_none(code, left))
     if left.kind == right.kind == BOOL:
@@ -168,7 +177,7 @@ def _as_operand(code: Code, value: Value) -> Value:
 
 
 def in_place(code: Code, operation: Any, left: Value, right: Value) -> Value:
-    """Write `left += right` or the like, which changes a list or an array where it is."""
+    """Generate code for `left += right` or the like, which changes a list or an array in place."""
     left = code.present(left)
     if isinstance(left.kind, Array) and operation is operator.matmul:
         raise UnsupportedError("@= does not compile", "Write a = a @ b.")
@@ -183,7 +192,7 @@ def in_place(code: Code, operation: Any, left: Value, right: Value) -> Value:
 
 
 def _known_key(code: Code, table: Value, key: Value) -> tuple[dict[Any, Any], Any] | None:
-    """Return the dict and the key if both are known while compiling, else None."""
+    """Return the dict and the key of a lookup if both are known at compile time, or else None."""
     known = text_of(code, key) if isinstance(key.kind, Text) else literal(key)
     if isinstance(table.kind, Known) and type(table.kind.value) is dict and known is not None:
         return table.kind.value, known
@@ -191,14 +200,14 @@ def _known_key(code: Code, table: Value, key: Value) -> tuple[dict[Any, Any], An
 
 
 def contains(code: Code, items: Value, wanted: Value) -> Value:
-    """Write `wanted in items`."""
+    """Generate code for `wanted in items`."""
     if known := _known_key(code, items, wanted):
         return constant(code, known[1] in known[0])
     return code.inline(library.contains, as_dict(code, code.present(items)), wanted)
 
 
 def get_item(code: Code, items: Value, given: Value) -> Value:
-    """Write `items[given]`, for any kind of container."""
+    """Generate code for `items[index]`, for any container that can be indexed."""
     items = code.present(items)
     if known := _known_key(code, items, given):
         table, key = known
@@ -215,7 +224,7 @@ def get_item(code: Code, items: Value, given: Value) -> Value:
 
 
 def set_item(code: Code, items: Value, given: Value, value: Value) -> None:
-    """Write `items[given] = value`, for any kind of container."""
+    """Generate code for `items[index] = value`, for a list, a dict or an array."""
     items = code.present(items)
     if class_of(items.kind) is dict:
         code.inline(library.set_dict_item, items, given, value)
@@ -245,5 +254,5 @@ def converter(target: type) -> Primitive:
 
 @Primitive
 def absolute(code: Code, value: Value, /) -> Value:
-    """Write `abs(value)`."""
+    """Generate code for `abs(value)`."""
     return unary(code, abs, value)

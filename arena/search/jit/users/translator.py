@@ -1,6 +1,7 @@
-"""Walks a function's syntax and writes its machine code. Syntax with no case here does not compile.
+"""Walks the syntax tree of a user's heuristic, and generates its LLVM code.
 
-Every call is written out in place, so each function is translated for the kinds of its arguments.
+Syntax that has no case in this module does not compile. Every call is inlined, so a function is
+translated afresh for the types of the arguments at each call.
 """
 
 import ast
@@ -78,12 +79,12 @@ _ADVICE: dict[Any, tuple[str, str]] = {
     ast.ImportFrom: _IMPORTS,
     ast.Starred: ("it spreads a list with *", "Name each item. For zip(*board), write board.T."),
 }
-"""The cause and the remedy to give for the syntax that people most often try in vain."""
+"""For syntax that users often try but that does not compile, the cause and remedy to show them."""
 _DEEPEST = 40
 
 
 class Method(NamedTuple):
-    """A method together with the value that it was looked up on."""
+    """A method together with the value that it was looked up on, as in `cells.append`."""
 
     owner: Value
     function: Any
@@ -92,7 +93,11 @@ class Method(NamedTuple):
 def call(
     code: Code, definitions: Definitions, callee: Any, /, *given: Value, **named: Value
 ) -> Value:
-    """Translate a call of a Python object, or of a `Function`, `Method` or `Primitive`."""
+    """Generate the code for a function call in a heuristic, inline, and return the call's result.
+
+    The callee is a Python function or class, or one of the compiler's own records of something that
+    can be called: a `Function`, a `Method` or a `Primitive`.
+    """
     if isinstance(callee, Method):
         callee, given = callee.function, (callee.owner, *given)
     name = getattr(callee, "__name__", None)
@@ -141,7 +146,7 @@ def _refusal(node: ast.AST) -> UnsupportedError:
 
 
 class Frame:
-    """Translates one call of a function, or one run of a comprehension."""
+    """Translates one call of a function, or one run of a comprehension, into LLVM code."""
 
     def __init__(self, code: Code, definitions: Definitions, function: Function) -> None:
         self._code, self._definitions, self._function = code, definitions, function
@@ -151,7 +156,7 @@ class Frame:
         self._is_comprehension = False
         self._returns = Junction(code)
         self._loops: list[tuple[Junction, Junction]] = []
-        """Where `break` and `continue` lead, for each loop round the present statement."""
+        """Where `break` and `continue` lead, for each loop around the current statement."""
         self._on_yield: Body = lambda _: None
 
     # Calls and variables
@@ -221,7 +226,10 @@ class Frame:
 
     @contextlib.contextmanager
     def _at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
-        """Mark a node as the one being translated. A refusal leaves the mark, for the warning."""
+        """Record a syntax node and its line as the ones being translated, during a `with` block.
+
+        If the node does not compile, the record stays, so that the warning can name the line.
+        """
         code = self._code
         before = code.node, code.place
         code.node = self._site, node
@@ -387,7 +395,11 @@ class Frame:
             return self._expression(node)
 
     def _data(self, node: ast.expr) -> Value:
-        """Translate an expression to a value that can be joined with those of other paths."""
+        """Translate an expression whose value may be merged with that of another branch.
+
+        A constant dict is put into memory if it can be, so that the other branch may give a
+        different dict. Any other value is translated as usual.
+        """
         value = self._value(node)
         with contextlib.suppress(MixedKindsError):
             return containers.as_dict(self._code, value)
@@ -465,7 +477,10 @@ class Frame:
         return values
 
     def _condition(self, node: ast.expr) -> Any:
-        """Translate a test to a bit. Here the operands of `and` and `or` may differ in kind."""
+        """Translate an expression that is only tested for truth, and return the one-bit result.
+
+        Since only their truth matters, the operands of `and` and `or` may be of unrelated types.
+        """
         code = self._code
         if not isinstance(node, ast.BoolOp):
             with self._at(node):
@@ -539,7 +554,10 @@ class Frame:
         raise UnsupportedError(f"{name} does not compile for {describe(owner.kind)}")
 
     def _generator(self, item: ast.expr, clauses: list[ast.comprehension]) -> Value:
-        """Translate a comprehension. As in Python, only its first iterable is found at once."""
+        """Translate a comprehension to a generator, whose loop is generated where it is used.
+
+        As in Python, only the iterable of its first `for` is evaluated at once.
+        """
         code, first = self._code, self._value(clauses[0].iter)
         frame = Frame(code, self._definitions, replace(self._function, enclosing=self))
         frame._is_comprehension = True
@@ -568,10 +586,18 @@ class Frame:
 
 @cache
 def _pair_in(node: ast.DictComp) -> ast.expr:
-    """Return a dict comprehension's key and value as a tuple, the same node in every pass."""
+    """Return a syntax node for the tuple `(key, value)` of a dict comprehension.
+
+    It is cached, because a heuristic is translated several times and must have the same nodes each
+    time.
+    """
     return ast.copy_location(ast.Tuple([node.key, node.value]), node)
 
 
 def _is_compilers_own(thing: Any) -> bool:
-    """Whether the object stands for a value in the machine code, and is not the user's own."""
+    """Return whether an object is one that the compiler uses to represent a value.
+
+    Examples are its records of functions and generators, and the dicts and slices in which it keeps
+    compiled values. Their attributes must not be read as if they were a user's settings.
+    """
     return type(thing) in (dict, slice) or type(thing).__module__.startswith(__package__)
