@@ -6,10 +6,11 @@
 | read a file's code without running it                | `syntax`, `notebook` |
 | pack a function that was given as an object          | `pickling`           |
 | load a script without starting its own game          | `scripts`            |
-| call code that was written for another convention    | `interfaces`         |
+| call an agent written for Kaggle, CS50 and the like  | `interfaces`         |
 | keep a game from depending on the games before it    | `fresh_games`        |
 | see which files and programs the code uses           | `dependency_audit`   |
 
-`host` is the process in which an agent's code runs. `heuristic`, `array_heuristic` and
-`python_game` make Arena's own heuristics and games of loaded code. `calling` catches its errors.
+`host` is the separate process in which an agent's code runs. `heuristic`, `array_heuristic` and
+`python_game` wrap a user's code so that Arena can use it like a built-in heuristic or game.
+`calling` catches the errors that a user's code raises.
 """

@@ -1,4 +1,7 @@
-"""A user's function `score(board, piece)`, compiled if that changes none of its answers."""
+"""A user's heuristic `score(board, piece)`, which takes the board as a NumPy array.
+
+It is compiled to machine code, for speed, if that changes none of its answers.
+"""
 
 import ast
 import inspect
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
     from arena.search.jit.native import CompiledScore
 
 SAMPLES = 200
-"""How many positions compiled code is tried on before it plays."""
+"""The number of positions on which a compiled heuristic is tested before it is used in a game."""
 
 
 def array_heuristic(source: Source, game: Game, weights: Options | None) -> BoardHeuristic:
@@ -51,11 +54,11 @@ class ArrayFunction:
         self._source, self._game, self._shape = source, game, game.rules.board_shape()
 
     def of_cells(self, cells: Buffer, piece: int) -> int:
-        """Score a board for `piece` by calling the user's Python."""
+        """Return the score of a board for the player of `piece`, by calling the user's Python."""
         return score_from(self._weighted, np.array(cells, np.int64).reshape(self._shape), piece)
 
     def prepare(self) -> Preparation:
-        """Try to compile the function. Return its machine code, or why it must be interpreted."""
+        """Try to compile the user's heuristic. Return its machine code, or why there is none."""
         about = f"{self._source} runs interpreted"
         if not may_compile():
             return Preparation(f"{about}, since ARENA_JIT is 0", is_user_code=True)
@@ -94,10 +97,13 @@ class ArrayFunction:
         return code
 
     def _try_out(self, compiled: "CompiledScore", reasons: list[str]) -> None:
-        """Refuse code that leaves most positions to Python, since its author would want to know.
+        """Test a compiled heuristic on some positions, and raise `NotCompiledError` if it fails.
 
-        The answers are compared too, as a guard against a fault in the compiler. A function that
-        compiles keeps nothing between calls, so calling it now changes no game.
+        Compiled code hands back to Python any position that it cannot score safely. It fails the
+        test if it does that for most positions, since the heuristic's author would want to know.
+
+        Its scores are also compared with Python's, as a guard against a fault in the compiler. A
+        function that compiles keeps nothing between calls, so calling it now changes no game.
         """
         declined: Counter[str] = Counter()
         cells = array("q", [0] * self._shape[0] * self._shape[1])
@@ -140,7 +146,7 @@ def _samples(game: Game) -> Iterator[Position]:
 
 
 def syntax_of(file: str) -> ast.Module:
-    """Parse a source file, or a notebook's cell that only `linecache` holds."""
+    """Return the syntax tree of a Python file, or of a notebook's cell that is only in memory."""
     if Path(file).is_file():
         return parse_or_empty(Path(file))
     return ast.parse("".join(linecache.getlines(file)))

@@ -10,9 +10,10 @@ from arena.core.errors import InputError, RulesError, Unavailable, printable
 
 
 def guarded(function: Callable[..., Any], *arguments: object) -> Any:
-    """Call a user's function, and turn any error that it raises into a `ForfeitError`.
+    """Call a user's function and return its result. Turn any error into a `ForfeitError`.
 
-    `Unavailable`, and a fault in the game's own rules, are nobody's forfeit and are passed on.
+    Two errors are not the agent's fault, and are passed on: `Unavailable`, by which an agent
+    reports an outage, and `RulesError`, which is a fault in the game's own rules.
     """
     try:
         return function(*arguments)
@@ -27,7 +28,10 @@ def guarded(function: Callable[..., Any], *arguments: object) -> Any:
 def check_signature(
     target: Callable[..., Any], names: list[str], options: Mapping[str, Any], remedy: str = ""
 ) -> None:
-    """Raise `InputError` unless `target` takes the arguments `names`, and `options` as keywords."""
+    """Raise `InputError` unless a user's function accepts the arguments that Arena will pass.
+
+    Those are one positional argument for each of `names`, and `options` as keywords.
+    """
     try:
         inspect.signature(target).bind(*names, **options)
     except TypeError as error:
@@ -39,7 +43,7 @@ def check_signature(
 
 
 def name_of(target: Callable[..., Any]) -> str:
-    """Return the name under which a function, class or callable object plays."""
+    """Return the name to show for a user's function, class or callable object."""
     named = without_partials(target)
     return printable(str(getattr(named, "__name__", type(named).__name__)), 100)
 

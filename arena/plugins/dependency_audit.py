@@ -1,8 +1,9 @@
-"""Seeing which files, modules and programs a user's code uses, at whatever time it does so.
+"""Seeing which files, modules and programs a user's code uses, while it loads or plays.
 
-Python announces every file that is opened, folder that is listed and program that is started to an
-audit hook (PEP 578). It announces neither a question whether a file exists nor an import that
-fails, so `os.stat` is wrapped and a last finder is added to the import system.
+Python lets a program install an audit hook (PEP 578): a function that is told whenever a file is
+opened, a folder is listed or a program is started. The hook is not told when code checks whether a
+file exists, or when an import fails. To see those, this module wraps `os.stat`, and adds a finder
+of its own to the end of Python's import system.
 """
 
 import contextlib
@@ -23,21 +24,21 @@ from arena.core.user_code import Origin, is_user_file, origin_of_file
 
 MOST_USES, MOST_FOLDERS = 20_000, 20_000
 _CLOCK_TICK = 10_000_000
-"""The nanoseconds by which the time on a file may lag behind the clock."""
+"""The most, in nanoseconds, by which a file's timestamp may lag behind the system's clock."""
 _SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/run/lock/", "/sys/", "/usr/lib/", "/usr/share/")
 _WRITING_FLAGS = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_EXCL
 
 
 class DependencyAudit:
-    """Watches what the user's code uses, and calls `report` with each `Use` the first time."""
+    """Watches which files and programs the user's code uses, and reports each use once."""
 
     def __init__(self, report: Callable[[Use], None]) -> None:
         self._report = report
         self._seen: set[tuple[Access, str]] = set()
         self._own_folders: tuple[str, ...] = ()
-        """The folders that the code has made. What is in them is its output, and not its input."""
+        """The folders that the user's code has made. Their files are its output, not its input."""
         self._first_program_at = math.inf
-        """When the code first started a program, in nanoseconds."""
+        """The time, in nanoseconds, at which the user's code first started another program."""
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._on_open,
             "import": self._on_import,
@@ -56,7 +57,10 @@ class DependencyAudit:
         }
 
     def start(self) -> None:
-        """Begin to watch. This cannot be undone, so do it only in a process that Arena started."""
+        """Begin to watch which files and programs the user's code uses.
+
+        This cannot be undone, so do it only in a process that Arena started.
+        """
         handlers, usual_stat = self._handlers, os.stat
 
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -80,9 +84,10 @@ class DependencyAudit:
         sys.meta_path.append(self)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
-        """Record the files in which a missing module was sought, as it may be installed later.
+        """Record where Python looked for a module that is missing, as it may be installed later.
 
-        This is the last finder on `sys.meta_path`, so Python asks it only when no other has one.
+        This object is the last finder on `sys.meta_path`, so Python calls this method only when no
+        other finder has found the module.
         """
         if _caller_is_the_user(through_libraries=False, through_imports=True):
             for folder in sys.path if path is None else path:
@@ -140,7 +145,7 @@ class DependencyAudit:
                 self._note(Access.SHARED, path)
 
     def _note(self, access: Access, path: Any) -> None:
-        """Report an access to `path`, if it is one of the user's files and their code asked."""
+        """Report an access to a file, if both the file and the code that used it are the user's."""
         file = os.path.abspath(os.fsdecode(path))
         if (access, file) in self._seen or file.startswith(_SYSTEM_FOLDERS):
             return
@@ -171,10 +176,11 @@ def _callers() -> Iterator[FrameType]:
 
 
 def _caller_is_the_user(*, through_libraries: bool, through_imports: bool) -> bool:
-    """Return whether it is a user's code, and not Arena's, that is behind the present call.
+    """Return whether the call stack shows that a user's code, not Arena's, made the present call.
 
-    The user's code may always act through the standard library. The two flags say whether it still
-    counts when it acts through an installed library, and through an `import`.
+    A call that the user's code makes through the standard library always counts. One made through
+    an installed library counts only with `through_libraries`, and one made by an `import` only with
+    `through_imports`.
     """
     for frame in _callers():
         file = frame.f_code.co_filename
@@ -195,7 +201,10 @@ def _is_in_standard_library(file: str) -> bool:
 
 
 def _is_matching_a_wildcard(frame: FrameType) -> bool:
-    """Return whether a frame belongs to `glob`, whose listings are recorded as one wildcard."""
+    """Return whether a stack frame belongs to `glob`, which finds the files that match a pattern.
+
+    The pattern is recorded, so the folders that `glob` lists along the way need not be.
+    """
     code = frame.f_code
     is_glob = code.co_filename == glob.__file__ or code.co_name in ("glob", "rglob")
     return is_glob and _is_in_standard_library(code.co_filename)

@@ -1,4 +1,4 @@
-"""A user's function `score(position, player)`, as the search calls it."""
+"""Letting the search use a heuristic that a user has written as `score(position, player)`."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -47,7 +47,10 @@ class UsersHeuristic(Heuristic[Any]):
 
 
 def score_from(function: Callable[..., Any], *arguments: object) -> int:
-    """Call a user's heuristic for a search's score. Anything but a finite number is a forfeit."""
+    """Call a user's heuristic, and return its result on the search's integer scale of scores.
+
+    Raise `ForfeitError`, which loses the game, if the result is anything but a finite number.
+    """
     given = guarded(function, *arguments)
     if (score := to_score(given)) is None:
         shown = printable(guarded(repr, given), 60)
@@ -60,7 +63,10 @@ def score_from(function: Callable[..., Any], *arguments: object) -> int:
 def check_weights(
     function: Callable[..., Any], leading: list[str], weights: Mapping[str, float]
 ) -> None:
-    """Raise `InputError` unless `function` takes the `leading` arguments and then the weights."""
+    """Raise `InputError` unless a user's heuristic accepts the weights as keyword arguments.
+
+    `leading` names the positional arguments that it must take first, such as `board` and `piece`.
+    """
     if weights and inspect.isfunction(function):
         parameters = [*inspect.signature(function).parameters.values()][len(leading) :]
         known = [each.name for each in parameters]

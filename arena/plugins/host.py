@@ -1,6 +1,7 @@
-"""The host: the process in which a user's Python agent or heuristic runs.
+"""The host: the separate process in which a user's Python agent or heuristic runs.
 
-`agents.hosted` is the other end, which calls the methods of `Host` through `processes.remote`.
+The process that plays the game uses `agents.hosted` to call the methods of this module's `Host`.
+`processes.remote` carries those calls between the two processes.
 """
 
 import contextlib
@@ -27,22 +28,26 @@ from arena.processes.forks import Forks
 from arena.processes.remote import CALLER
 
 Route = tuple[str | None, Sequence[str]]
-"""How a position is sent: the text of a start, or None for the last position sent, then moves."""
+"""A position as it is sent to the agent's process: where to start, and the moves to play.
+
+The start is a position written as text, or None to go on from the last position that was sent.
+"""
 
 
 class Readiness(NamedTuple):
-    """What a host reports once its agent is ready to play."""
+    """What the process that runs a user's agent reports once the agent is ready to play."""
 
     preparation: Preparation
     warnings: list[str]
     plays_one_game: bool
-    """Whether every game needs a new host, as there is no other way to start it afresh."""
+    """Whether the agent needs a new process for every game, as nothing else can reset it."""
 
 
 class Host:
-    """Holds one agent, and answers for it. Call `load` and then `prepare` before anything else.
+    """Runs one user's agent in a process of its own, and answers Arena's calls to that agent.
 
-    Each answer is checked against the return type that is declared here.
+    Call `load` and then `prepare` before anything else. The calling process checks each answer
+    against the return type that the method declares.
     """
 
     def __init__(self, spec: AgentSpec, game: Game, limits: Limits) -> None:
@@ -50,11 +55,11 @@ class Host:
         self._plays_in_forks = self._plays_one_game = self._has_played = False
 
     def blame(self, error: BaseException) -> ForfeitError:
-        """Treat any unexpected exception in this process as the agent's crash."""
+        """Return the forfeit for an unexpected exception, which counts as the agent's crash."""
         return ForfeitError.caused_by(error)
 
     def load(self) -> None:
-        """Load the user's code, and report each file that it uses as progress from now on."""
+        """Load the user's code. From now on, tell the calling process of each file that it uses."""
         faulthandler.enable()
         sys.dont_write_bytecode = True
         sys.stdout = sys.stderr  # That is written line by line, so a crash loses no output.
@@ -70,11 +75,14 @@ class Host:
         GENERATORS.loading_has_ended()
         self._loaded = [*loading.LOADED, *user_modules(sys.modules.keys() - earlier_modules)]
         self._player: Agent = self._agent
-        """The agent as it plays games, with whatever makes each of them start afresh."""
+        """The agent that plays the games, wrapped if need be so that it is reset for each one."""
         self._turn = Turn(0, self._limits.clock)
 
     def prepare(self, may_restore: bool) -> Readiness:
-        """Compile whatever the agent needs, and choose how each game will start afresh."""
+        """Compile whatever the agent needs, and choose how it will be reset before each game.
+
+        Return a report of the outcome, with any warnings about the agent.
+        """
         agent = self._agent
         agent.start()
         if not (self._spec.learns or agent.preparation.code):  # Compiled code keeps no state.
@@ -93,7 +101,7 @@ class Host:
         self._plays_one_game = not self._plays_in_forks
 
     def begin_game(self, seed: int) -> bool:
-        """Begin a game, or return False if only a new host could start it afresh."""
+        """Begin a game. Return False if the agent cannot be reset without a new process."""
         if self._plays_one_game and self._has_played:
             return False
         self._has_played = True
@@ -116,23 +124,29 @@ class Host:
         return self._player.choose(self._position_at(route), turn)
 
     def save(self) -> Saved | None:
-        """Answer `Agent.save`."""
+        """Save the agent's state after its latest move, so that `rewind` can go back to it.
+
+        Return whether it has used chance in this game, as a `Saved`, or None if it cannot be saved.
+        """
         return self._player.save()
 
     def rewind(self, moves: int) -> bool:
-        """Answer `Agent.rewind`."""
+        """Restore the state saved after that many of the agent's moves. Return False on failure."""
         return self._player.rewind(moves)
 
     def choices(self, route: Route) -> list[str] | None:
-        """Answer `Agent.choices`."""
+        """Return the moves among which the agent picks at random, or None if they are not known."""
         return self._agent.choices(self._position_at(route))
 
     def choices_at(self, route: Route, depth: int, max_nodes: int) -> list[str] | None:
-        """Answer `Agent.choices_at`."""
+        """Return the moves among which the agent would pick if it searched to `depth`.
+
+        Return None if they are not known, or if that search is too costly.
+        """
         return self._agent.choices_at(self._position_at(route), depth, max_nodes)
 
     def score_moves(self, route: Route) -> MoveScores | None:
-        """Answer `Agent.score_moves`."""
+        """Return the agent's score for each legal move, or None if it only ever chooses a move."""
         self._turn.began = perf_counter()
         return self._agent.score_moves(self._position_at(route), self._turn)
 
@@ -141,7 +155,10 @@ class Host:
         return int(cast(Any, self._agent).heuristic.of_cells(cells, piece))
 
     def open_scorer(self) -> bool | None:
-        """Make the agent's `Scorer`, and return whether it prunes. Return None if there is none."""
+        """Get ready to score positions as the agent does, so that its game tree can be drawn.
+
+        Return whether the agent uses alpha-beta pruning, or None if it searches no tree.
+        """
         scorer = self._agent.scorer()
         if scorer is None:
             return None
@@ -149,15 +166,18 @@ class Host:
         return scorer.pruning
 
     def score(self, route: Route, depth: int, searcher: int) -> int:
-        """Answer `Scorer.score`."""
+        """Return the agent's score of a position for the player to move, searching to `depth`.
+
+        The heuristic takes the point of view of the player `searcher`.
+        """
         return self._scorer.score(self._position_at(route), depth, searcher)
 
     def line(self, route: Route, depth: int) -> tuple[str, ...]:
-        """Answer `Scorer.line`."""
+        """Return the moves that the agent expects both sides to play, searching to `depth`."""
         return self._scorer.line(self._position_at(route), depth)
 
     def display_score(self, score: int) -> float:
-        """Answer `Scorer.display_score`."""
+        """Convert a score from the agent's search to the scale that users are shown."""
         return self._scorer.display_score(score)
 
     def _position_at(self, route: Route) -> Position:

@@ -28,7 +28,10 @@ from arena.plugins.scripts.stand_ins import notebook_builtins
 from arena.plugins.syntax import parse, remember_lines
 
 LOADED: list[object] = []
-"""The users' functions and objects that this process has loaded, but that no module holds."""
+"""The user's functions and objects that this process has loaded, but that no module holds.
+
+They are listed so that their variables too can be reset before each game.
+"""
 
 
 def load_module(
@@ -40,8 +43,9 @@ def load_module(
 ) -> ModuleType:
     """Run a user's code, and return its module. Raise `InputError` if it does not load.
 
-    Code that `has_own_process` imports the files beside it just as `python file.py` would.
-    Otherwise those files go into a private package, so that two users can each have a `utils.py`.
+    If `has_own_process` is true, the code imports the files beside it just as `python file.py`
+    would. Otherwise it shares the process, so those files go into a package with a unique name. Two
+    users can then each have a `utils.py`.
 
     `is_script` says that the code may go on to play a game of its own, which must not start. If
     such a script is a notebook, `skips_failures` lets it go on past a statement that fails. The
@@ -70,10 +74,11 @@ def load_module(
 def load_function(
     source: Source, default_name: str, *, has_own_process: bool = True, is_script: bool = False
 ) -> Any:
-    """Load a user's code, and return the function or class that its source names.
+    """Load a user's code, and return the function or class that the user has named in it.
 
-    If the source names none, the one called `default_name` is meant. A class that has a method of
-    that name is built, and the method is returned. The keywords are those of `load_module`.
+    If the user has named none, the one called `default_name` is taken. If it is a class with a
+    method called `default_name`, an instance is made, and its method is returned. The keywords are
+    those of `load_module`.
     """
     module = load_module(source, has_own_process=has_own_process, is_script=is_script)
     found = find_function(module, source, source.attribute or default_name)
@@ -86,7 +91,10 @@ def load_function(
 
 
 def find_function(module: ModuleType, source: Source, name: str) -> Any:
-    """Return a loaded module's function or class, or raise an `InputError` that gives a remedy."""
+    """Return the function or class with this name in a user's module.
+
+    If there is none, raise an `InputError` that suggests what to do.
+    """
     if callable(getattr(module, name, None)):
         return getattr(module, name)
     defined_here = [
@@ -106,16 +114,16 @@ def find_function(module: ModuleType, source: Source, name: str) -> Any:
 
 
 def loading_warnings(module: ModuleType) -> list[str]:
-    """Return the warnings about how a module loaded.
+    """Return a warning if any statements that could matter were skipped as a user's module loaded.
 
-    Each is the rest of a sentence that begins with the agent's name.
+    It is worded as the rest of a sentence that begins with the agent's name.
     """
     skipped = skipped_statements(module)
     return [f"was loaded without these statements: {skipped}"] if skipped else []
 
 
 def _title(source: Source) -> str:
-    """Return what a message calls the source: its file's name, or else its function's."""
+    """Return the name for a user's code in messages: its file's name, or else its function's."""
     return str(source.file if isinstance(source, FileSource) else source)
 
 
@@ -131,7 +139,11 @@ def _load_pickle(source: PickledSource) -> ModuleType:
 
 
 def _load_notebook(source: Source, importer: "_Importer") -> ModuleType:
-    """Run a notebook's ordinary cells, or else the cells of the one file that it stands for."""
+    """Run a user's notebook, and return it as a module.
+
+    Usually the cells that write no file are run. But if a Kaggle notebook writes its submission
+    with `%%writefile`, and the user has named no function, only that file's cells are run.
+    """
     notebook = Notebook(source.files[0].path)
     importer.add_written_modules(notebook.written_modules)
     cells = ORDINARY_CELLS if source.attribute else notebook.submitted_module()
@@ -143,7 +155,10 @@ def _load_notebook(source: Source, importer: "_Importer") -> ModuleType:
 
 
 def _copy_missing_names(importer: "_Importer", written: str, notebook: ModuleType) -> None:
-    """Give a notebook the names that it lacks from a file that it writes, as its agent may be."""
+    """Copy into a notebook the names that it lacks from a file that it makes with `%%writefile`.
+
+    The notebook's agent may be defined only in that file.
+    """
     try:
         variables = vars(importer.import_module(written))
     except Exception as error:
@@ -155,10 +170,10 @@ def _copy_missing_names(importer: "_Importer", written: str, notebook: ModuleTyp
 
 
 class _Importer:
-    """Runs the main file of a source, and finds and runs the files beside it that it imports.
+    """Runs a user's main file, and finds and runs the files beside it that it imports.
 
-    It is a finder on `sys.meta_path`, so those files are run in the same way as the main one,
-    however late they are imported.
+    It is part of Python's import system, as a finder on `sys.meta_path`. So those files are run in
+    the same way as the main one, however late they are imported.
     """
 
     def __init__(
@@ -174,7 +189,7 @@ class _Importer:
         """The modules that a notebook's `%%writefile` cells would make."""
 
     def install(self) -> None:
-        """Make the files beside the source importable."""
+        """Make the files beside the user's main file importable."""
         folder = str(self._source.folder)
         if not self._package:
             sys.meta_path.insert(0, self)
@@ -185,16 +200,20 @@ class _Importer:
             package.__path__ = [folder]
 
     def add_written_modules(self, names: list[str]) -> None:
-        """Let these modules be imported from the notebook's cells, though no file is written."""
+        """Make a notebook's `%%writefile` cells importable as modules, without writing files."""
         self.written_modules = [name for name in names if name not in sys.stdlib_module_names]
         self._top_level_names.update(self.written_modules)
 
     def import_module(self, name: str) -> ModuleType:
-        """Import one of the source's own modules, by the name that the user knows it by."""
+        """Import one of the user's own modules, by the name that the user knows it by."""
         return import_module(self._full_name(name))
 
     def run_main_file(self, cells: str | None = None) -> ModuleType:
-        """Run the source's own file in a new module. For a notebook, `cells` says which part."""
+        """Run the user's main file in a new module, and return the module.
+
+        For a notebook, `cells` picks the cells to run: it is the name of a module that they write
+        with `%%writefile`, or `ORDINARY_CELLS` for those that write no file.
+        """
         name = self._full_name(self._source.name)
         if name in sys.stdlib_module_names or name == "arena":
             name = f"plug_in_{name}"  # A file called random.py must not replace Python's module.
@@ -224,7 +243,7 @@ class _Importer:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """Answer Python's import system: find `name` if it is one of the source's own modules."""
+        """Tell Python's import system how to load a module, if it is one of the user's own."""
         top, _, rest = name.partition(".")
         if self._package:
             is_own, own_name = top == self._package and bool(rest), rest
@@ -248,7 +267,10 @@ class _Importer:
     def _import_privately(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
-        """Act as `__import__`, but look for the source's own modules in its private package."""
+        """Act as `__import__`, but look for the user's own modules in a package made for them.
+
+        That package keeps them apart from another user's modules with the same names.
+        """
         top = name.partition(".")[0]
         if level or top not in self._top_level_names:
             return __import__(name, globals, locals, fromlist, level)
@@ -257,7 +279,10 @@ class _Importer:
 
 
 def _private_package_name(source: Source) -> str:
-    """Return a package name that only this version of the source, in this folder, has."""
+    """Return a name for the package that keeps one user's modules apart from all others.
+
+    The name is unique to this version of the user's code, in this folder.
+    """
     path = source.folder / f"{source.name}.py"
     return f"{PRIVATE_PACKAGE_PREFIX}{digest(value_for_id(source), str(path)):x}"
 

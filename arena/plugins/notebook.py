@@ -1,8 +1,9 @@
-"""Turning a Jupyter notebook into Python: its ordinary cells, and the files that it writes.
+"""Turning a Jupyter notebook into Python: the cells that it runs, and the files that it writes.
 
 A *magic* is a line or a cell that only Jupyter understands, such as `%pip install numpy`. A cell
 that begins with `%%writefile name.py` is not run by Jupyter, but saved as that file. Here it
-becomes a module that can be imported, and no file is written.
+becomes a module that can be imported, and no file is written. The other cells are called
+*ordinary*.
 """
 
 import ast
@@ -18,7 +19,10 @@ from arena.core.errors import CELL_HEADING
 from arena.core.text import python_text
 
 ORDINARY_CELLS = ""
-"""Stands for the cells that write no file, wherever the name of a written module could go."""
+"""The module name for a notebook's ordinary cells: those that write no Python file.
+
+A cell that begins with `%%writefile name.py` belongs instead to the module `name`.
+"""
 
 _CELL_MAGIC = re.compile(r"\s*%%.*")
 _RUNS_PYTHON = re.compile(r"%%(capture|prun|time|timeit)\b")
@@ -39,18 +43,21 @@ _LINE_MAGIC = re.compile(
     re.VERBOSE,
 )
 _SETS_NAMES = re.compile(r"\s*(%%cython|%run|%store +-r|%load\b|\w+\s*=\s*[%!])")
-"""The magics that the rest of a notebook may rely on. Others only show or install something."""
+"""Matches the Jupyter commands, such as `%run`, that may define names which later cells need.
+
+Other commands only show or install something, so they can be left out.
+"""
 _LINE = re.compile(r"(?:.*\\\n)*.*\n")
-"""A line, together with any lines that a backslash joins to it."""
+"""Matches a line of code, together with any lines that a backslash joins to it."""
 
 
 class _Cell(NamedTuple):
-    """One code cell, as plain Python. Its number counts the text cells too."""
+    """One code cell of a notebook, as plain Python. Its number counts the text cells too."""
 
     number: int
     python: str
     module: str = ORDINARY_CELLS
-    """The module that it writes, if it begins with `%%writefile`."""
+    """The name of the module that the cell writes, if it begins with `%%writefile`."""
     appends: bool = False
 
     def __str__(self) -> str:
@@ -64,7 +71,11 @@ def is_notebook(path: Path) -> bool:
 
 
 class Notebook:
-    """The code cells of a notebook file, grouped by the module that each belongs to."""
+    """The code cells of a Jupyter notebook, grouped into modules.
+
+    Each Python file that `%%writefile` cells would write is one module. All the other cells
+    together make one more.
+    """
 
     def __init__(self, path: Path) -> None:
         try:
@@ -89,9 +100,11 @@ class Notebook:
         return [name for name in self._cells_of if name != ORDINARY_CELLS]
 
     def submitted_module(self) -> str:
-        """Return the module that a Kaggle notebook hands in, or else `ORDINARY_CELLS`.
+        """Return the name of the module that a Kaggle notebook writes as its submission.
 
-        If the ordinary cells may write to that file too, they have to be run as well.
+        Return `ORDINARY_CELLS`, which stands for the cells without `%%writefile`, if there is no
+        such module. Do so too if those cells may write to the same file, since they then have to be
+        run as well.
         """
         ordinary = self.text(ORDINARY_CELLS)
         usual_names = ["submission", "main"] if "kaggle" in ordinary else ["submission"]
@@ -102,9 +115,11 @@ class Notebook:
         return ORDINARY_CELLS
 
     def text(self, module: str | None = None) -> str:
-        """Return the code of all the cells, or only of one written module or `ORDINARY_CELLS`.
+        """Return the Python code of the whole notebook, or of one part of it.
 
-        The cells that are left out become blank lines, so that every line keeps its number.
+        `module` picks the part: it is the name of a module that `%%writefile` cells make, or
+        `ORDINARY_CELLS` for the other cells. The cells that are left out become blank lines, so
+        that every line keeps its number.
         """
         kept = self._cells if module is None else self._cells_of[module]
         return "".join(
@@ -112,7 +127,7 @@ class Notebook:
         )
 
     def defines_anything(self, module: str) -> bool:
-        """Return whether a written module defines a function or a class."""
+        """Return whether a module made by `%%writefile` cells defines a function or a class."""
         return bool(_DEFINITION.search(self.text(module)))
 
 
@@ -133,7 +148,10 @@ def _blank_lines_for(text: str) -> str:
 
 
 def _statement_for(magic: str) -> str:
-    """Return the Python that takes the place of a magic. It fails if the magic could matter."""
+    """Return the Python statement that replaces a Jupyter command, such as `%pip install numpy`.
+
+    That is `pass`, unless later code may rely on the command. Then it raises an error.
+    """
     if _SETS_NAMES.match(magic):
         message = f"only Jupyter can run {magic.strip()}"
         return f"raise NotImplementedError({message!r})"
@@ -155,9 +173,10 @@ def _without_line_magics(cell: str) -> str:
 
 
 def _ends_between_statements(python: str) -> bool:
-    """Return whether code ends outside any bracket or string, where a magic could come next.
+    """Return whether some Python code ends outside any bracket or string.
 
-    Inside one, a line of plain Python may start with % or != too.
+    Only then can the next line be a Jupyter command, such as `%pip` or `!ls`. Inside a bracket or a
+    string, a line of plain Python may start with % or != too.
     """
     try:
         list(tokenize.generate_tokens(io.StringIO(python).readline))
@@ -167,10 +186,11 @@ def _ends_between_statements(python: str) -> bool:
 
 
 def _postpone_syntax_error(cell: str) -> str:
-    """Replace a cell of stray notes by code that raises its syntax error when it is reached.
+    """Return a cell's code or, if it is not valid Python, code that raises its syntax error.
 
-    That cell then fails alone, and not the whole notebook. A cell with a definition is left as it
-    is, since to skip it might leave an older version of the function to play.
+    A cell of stray prose then fails alone when it is reached, and the rest of the notebook can
+    load. A cell with a definition is left as it is, since to skip it might leave an older version
+    of the function to play.
     """
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -1,8 +1,9 @@
 """Packing a function or class that a user gives as an object, so that another process can run it.
 
-The user's own code is pickled by value, whichever module it is in, since the other process may be
-on a machine that lacks the file. A library's code is pickled by name. The function also gets an id,
-which covers all the code and data that go by value.
+The user's own code is pickled by value: the pickle holds the code itself, whichever module it is
+in, since the other process may be on a machine that lacks the file. A library's code is pickled by
+name, for the other process to import. The function also gets an id, which is a hash of all the code
+and data that go by value.
 """
 
 import contextlib
@@ -27,12 +28,15 @@ from arena.plugins.calling import name_of
 from arena.plugins.syntax import files_of_modules
 
 _GLOBAL_GENERATORS = {"random": "_inst", "numpy.random.mtrand": "_rand"}
-"""The modules that have a global random generator, each with the name that it has there."""
+"""For each module that has a global random generator, the name of the variable that holds it."""
 _CACHED_FUNCTION = type(functools.cache(len))
 
 
 def source_of_function(target: Callable[..., Any]) -> PickledSource:
-    """Pack a function or class, with its id. Raise `InputError` if it cannot be pickled."""
+    """Return a user's function or class packed for another process, with a hash that identifies it.
+
+    Raise `InputError` if it cannot be pickled.
+    """
     name, folder = name_of(target), Path.cwd()
     pickler, fingerprint = _Pickler(), _FunctionId()
     try:
@@ -49,18 +53,21 @@ def source_of_function(target: Callable[..., Any]) -> PickledSource:
 
 
 def _goes_by_name(module: ModuleType | None) -> bool:
-    """Return whether the other process is left to import a module for itself."""
+    """Return whether only a module's name is pickled, and not its code, as it is not the user's."""
     return module is not None and origin_of_module(vars(module)) is not Origin.USER
 
 
 class _FunctionId(Fingerprint):
-    """Hashes all that is pickled with a function: the user's code by value, a library's by name."""
+    """Computes a hash that identifies a function, from everything that is pickled with it.
+
+    The user's own code and data are hashed in full. Of a library's code, only the name is hashed.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self._pickler = _Pickler()
         self.imported: set[str] = set()
-        """The packages that the functions met so far import as they run."""
+        """The packages named by `import` statements inside the functions hashed so far."""
 
     def parts_of(self, value: Any) -> Iterator[Any]:
         kind = type(value)
@@ -91,7 +98,7 @@ class _FunctionId(Fingerprint):
             yield from self._parts_of_pickle(value)
 
     def _parts_of_pickle(self, value: Any) -> Iterator[Any]:
-        """Yield what `pickle` would build the object again from, as `__reduce__` gives it."""
+        """Yield the parts from which `pickle` would rebuild an object, for hashing."""
         reduced = self._pickler.reducer_override(value)
         if reduced is NotImplemented:
             reducer = self._pickler.dispatch_table.get(type(value))
@@ -116,13 +123,13 @@ def _is_defined_by_a_library(value: FunctionType | type) -> bool:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Pickles the user's code by value, and collects its text for tracebacks."""
+    """Pickles the user's code itself, not just its name, and collects its text for tracebacks."""
 
     def __init__(self) -> None:
         self._stream = io.BytesIO()
         super().__init__(self._stream)
         self.texts: dict[str, str] = {}
-        """The text of each file or cell that was packed, by the name that tracebacks show."""
+        """The source text of each pickled file or notebook cell, by its name in tracebacks."""
         self._cell_names: dict[str, str] = {}
 
     def pack(self, target: object) -> bytes:
@@ -149,10 +156,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return reduced
 
     def _keep_text_of(self, code: CodeType) -> CodeType:
-        """Add the text of `code` to `texts`, and return the code with the name that it has there.
+        """Keep a code object's source text for tracebacks, and return the code object to pickle.
 
-        Jupyter names each cell by a number that its user never sees, so a cell is named instead
-        after a function in it.
+        Jupyter names each cell by a number that its user never sees. So in the code that is
+        returned, a cell is named instead after a function in it.
         """
         name, lines = code.co_filename, linecache.getlines(code.co_filename)
         if lines and not os.path.exists(name):
@@ -168,17 +175,17 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _cached(function: Any, settings: dict[str, Any]) -> Any:
-    """Give an unpickled function its cache again, empty.
+    """Return an unpickled function wrapped in a new, empty `lru_cache`, as it had before pickling.
 
-    The name and module of this function are in the id of every function that uses a cache. To
-    rename or move it would make their games be played again.
+    Do not rename or move `_cached`. Its name and module go into the hash that identifies each
+    user's function with a cache, so the stored games of those agents would be played again.
     """
     return functools.lru_cache(**settings)(function)
 
 
 @contextlib.contextmanager
 def _pickling_user_modules_by_value() -> Iterator[None]:
-    """Make cloudpickle send the user's own modules whole, until the block ends."""
+    """Within a `with` block, make cloudpickle pack the user's modules whole, and not by name."""
     registered = cloudpickle.list_registry_pickle_by_value()
     with contextlib.ExitStack() as stack:
         for name, module in [*sys.modules.items()]:

@@ -20,7 +20,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 
 
 class PythonRules(Rules[Any]):
-    """Rules that ask a user's state objects, and check what they answer."""
+    """The rules of a user's game, which call the methods of its states and check their answers."""
 
     most_moves = 0
 
@@ -62,7 +62,7 @@ class PythonRules(Rules[Any]):
 
 
 class OwnScore(Heuristic[Any]):
-    """The state's own `score(player)`, or 0 if it has none."""
+    """The heuristic of a user's game: a state's own `score(player)`, or 0 if it has none."""
 
     def __init__(self, rules: PythonRules) -> None:
         self.rules = rules

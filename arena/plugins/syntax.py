@@ -18,7 +18,8 @@ _IMPORT_FUNCTIONS = ("import_module", "__import__")
 def parse(path: Path, cells: str | None = None) -> ast.Module:
     """Return the syntax tree of a Python file or a notebook, however it is encoded.
 
-    For a notebook, `cells` picks a part, as in `Notebook.text`.
+    For a notebook, `cells` may pick a part: it is the name of a module that `%%writefile` cells
+    make, or `ORDINARY_CELLS` for the other cells.
     """
     name = str(path)
     notebook = Notebook(path) if is_notebook(path) else None
@@ -92,7 +93,11 @@ def constant_in(path: Path, name: str) -> object:
 
 
 def files_imported_by(path: Path) -> set[Path]:
-    """Return the files beside `path` that it imports, directly or not. They go into its id."""
+    """Return the files in a Python file's folder that it imports, directly or not.
+
+    They go into the hash that identifies the user's code, so that an edit to any of them is
+    noticed.
+    """
     return files_of_modules(path.parent, _imported_names(path)) - {path}
 
 

@@ -1,4 +1,4 @@
-"""Finding out, before giving any answer about a game, whether the game can be trusted."""
+"""Checking that a game works properly, before Arena plays it or analyses it."""
 
 import pickle
 from functools import lru_cache
@@ -16,9 +16,10 @@ PATIENCE_SECONDS = 20
 
 
 def validate_game(game: Game, limits: Limits = NO_LIMITS, positions: int = 200) -> None:
-    """Refuse a user's game that breaks the contract for games, in a sample of `positions`.
+    """Raise `InputError` if a user's game does not behave as Arena requires of every game.
 
-    From here on, each call to the game is held to the watchdog of these limits.
+    `positions` is the number of positions to test. From now on, each call to the game must also
+    return within the time that `limits.watchdog` allows.
     """
     if game.is_user_code:
         WATCHDOG.limits = limits
@@ -37,9 +38,10 @@ def _check_contract(game: Game, positions: int) -> None:
 
 @lru_cache(64)
 def check_options(game: Game) -> None:
-    """Refuse a game whose `fault()` objects to its options.
+    """Raise `InputError` if a game reports that it cannot be played with the options it was given.
 
-    That may crash or hang in another library's code, so it is called in a process of its own.
+    The game's `fault()` method makes that check. It may crash or hang in another library's code, so
+    it is called in a process of its own.
     """
     if type(game).fault is Game.fault:
         return

@@ -1,9 +1,10 @@
-"""The time limit on each call to a user's game.
+"""The time limit on each call to a game that a user has written, in case the call never returns.
 
-Reading a clock for every call would slow a search down, so a call only leaves a mark while it is
-under way, and a thread notices a mark that stays. In a worker or a host, the thread then sets a
-`TimeLimit`, and the calling process enforces it like any other deadline. The user's own process has
-no caller to stop it, so there the thread interrupts the call when its time is up.
+Reading a clock for every call would slow a search down. So each call only records that it is under
+way, and a background thread, the watchdog, notices when the same call stays on record. In a process
+that Arena has started, the thread then sends a `TimeLimit` to the calling process, which enforces
+it like any other deadline. The process that the user started has no caller to stop it, so there the
+thread interrupts the call when its time is up.
 """
 
 import contextlib
@@ -24,10 +25,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 LOOK_SECONDS = 0.1
 REMOTE_LOOK_SECONDS = 0.02
-"""A host must tell of a stuck game before its agent's time runs out, or the agent is blamed."""
+"""The seconds between checks for a stuck call to a user's game, in a process that Arena started.
+
+It is short because a stuck game must be reported before the time runs out for the agent that called
+it. Otherwise the agent would be blamed.
+"""
 
 Call = tuple[object, str | None]
-"""A state and the name of its method; or a game's source and None, while that is being loaded."""
+"""A call to a user's game that is being timed: a state, and the name of the method called on it.
+
+While the game is being loaded, the pair is instead the game's source file and None.
+"""
 
 
 class HungError(RulesError):
@@ -35,17 +43,26 @@ class HungError(RulesError):
 
 
 class Watchdog:
-    """Holds the calls that the main thread makes to a user's game to `limits.watchdog`."""
+    """Enforces a time limit on each call that the main thread makes to a user's game.
+
+    The limit is `limits.watchdog` seconds.
+    """
 
     def __init__(self) -> None:
         self.limits = NO_LIMITS
         self.main_thread: int | None = None
         self.call: Call | None = None
-        """The call under way. Each call is a new tuple, so two are told apart by identity."""
+        """The call to the user's game that is under way, or None.
+
+        Each call is a new tuple, so `is` tells two calls apart.
+        """
         self._thread: threading.Thread | None = None
 
     def start(self) -> None:
-        """Begin to watch, unless that has begun already or this is not the main thread."""
+        """Start the thread that looks out for calls to a user's game that take too long.
+
+        Do nothing if it is running already, or if this is not the main thread.
+        """
         is_running = self._thread and self._thread.is_alive()
         if is_running or threading.current_thread() is not threading.main_thread():
             return
@@ -58,7 +75,7 @@ class Watchdog:
 
     @contextlib.contextmanager
     def loading(self, source: object) -> Iterator[None]:
-        """Watch the block in which a game is loaded. It gets the time allowed for starting."""
+        """Limit the `with` block that loads a user's game to the time allowed for starting up."""
         self.start()
         if get_ident() != self.main_thread:
             yield
@@ -86,7 +103,10 @@ class Watchdog:
         return self.call is call
 
     def _calls_that_last(self, look_seconds: float) -> Iterator[tuple[Call, float]]:
-        """Yield a call each time it is seen again, with the seconds since it was first yielded."""
+        """Keep checking on the user's game, and yield any call that the last check saw too.
+
+        Each call comes with the seconds since it was first yielded.
+        """
         last_call, looks = None, 0  # Looks are counted, so a suspended run adds no time.
         while True:
             sleep(look_seconds)
@@ -115,15 +135,16 @@ WATCHDOG = Watchdog()
 
 
 def _place_of(function: object) -> str:
-    """Return the file and line of a Python function in brackets, or "" for anything else."""
+    """Return a Python function's place, such as " (nim.py, line 3)", or "" for anything else."""
     code = getattr(function, "__code__", None)
     return f" ({os.path.basename(code.co_filename)}, line {code.co_firstlineno})" if code else ""
 
 
 def calls_the_game(name: str) -> Callable[[F], F]:
-    """Decorate a method whose first argument is a user's state, and that calls `state.<name>`.
+    """Return a decorator for a method that calls `state.<name>` on a state of a user's game.
 
-    The call is watched, and whatever it raises becomes a `RulesError`, which stops the run.
+    The state must be the method's first argument. The call is given a time limit, and whatever it
+    raises becomes a `RulesError`, which stops the run.
     """
 
     def decorate(method: F) -> F:

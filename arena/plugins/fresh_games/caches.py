@@ -1,10 +1,11 @@
 """Watching a user's `functools.cache`, so that its entries can be kept from game to game.
 
-A minimax with a cache would be a hundred times slower if each game began with an empty one. An
-entry can stay if it cannot change a move, which is so if working it out again would give the same.
-So each entry is watched as it is made. Its function must draw no random number, must not read a
-position's history (equal positions share an entry), and must take and return immutable values.
-The variables that it can reach must also be as they were when the code loaded.
+A minimax with a cache would be a hundred times slower if each game began with an empty one. But an
+entry may be kept only if it cannot change a move, that is, if calling the function again would give
+the same result. So each entry is watched as it is made. The cached function must draw no random
+number, must not read a position's history (equal positions share an entry), and must take and
+return immutable values. The variables that it can reach must also be as they were when the code
+loaded.
 """
 
 import functools
@@ -25,9 +26,12 @@ class CacheWatcher:
 
     def __init__(self) -> None:
         self.are_pure = True
-        """Whether every entry so far depends only on its arguments. Once false, it stays so."""
+        """Whether every cached result so far depends only on the arguments of its call.
+
+        Once this is false, it stays false.
+        """
         self.before_next_entry: Callable[[], None] | None = None
-        """A check to run once, just before the next entry is worked out."""
+        """A check to run once, just before a cached function next computes a new result."""
         self._caches: weakref.WeakSet[Any] = weakref.WeakSet()
         self._depth = 0
         """How many cached functions are running, one inside the other."""
@@ -63,7 +67,10 @@ class CacheWatcher:
             each.cache_clear()
 
     def _cached(self, decorate: Callable[[Any], Any], function: Any) -> Any:
-        """Apply the real `lru_cache` decorator. For a user's function, watch each new entry."""
+        """Return a function wrapped in the real `lru_cache`, and watch it if it is the user's.
+
+        Each new result is checked for signs that it depends on more than the function's arguments.
+        """
         variables = getattr(function, "__globals__", None)
         if variables is None or not is_saved_module(variables):
             return decorate(function)

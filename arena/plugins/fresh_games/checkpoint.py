@@ -1,9 +1,10 @@
 """Saving the variables of a user's Python code, so that they can be put back as they were.
 
-A checkpoint follows every reference from the user's modules, and keeps the contents of each list,
-dict, object and array that it meets. Restoring it takes microseconds, where a copy of the whole
-process takes milliseconds. A checkpoint can be made only if every object is of a kind listed here.
-One that might hide some state, such as an open file, an iterator or a neural network, rules it out.
+The saved copy is called a checkpoint. It follows every reference from the user's modules, and keeps
+the contents of each list, dict, object and array that it meets. Restoring it takes microseconds,
+where a copy of the whole process takes milliseconds. A checkpoint can be made only if every object
+is of a kind that this module knows. It cannot be made if an object might hide some state, as an
+open file, an iterator or a neural network does.
 """
 
 import array
@@ -35,16 +36,19 @@ from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.fresh_games.seeding import set_state_of, state_of
 
 MOST_VALUES = 50_000
-"""With more values than this to save, it is quicker to copy the whole process."""
+"""The most values to save from an agent's variables. With more, copying its process is quicker."""
 BYTES_PER_VALUE = 64
-"""An array counts as one value for each so many bytes."""
+"""How many bytes of an array count as one value, towards the limit on how much may be saved."""
 IMMUTABLE_TYPES = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...)})
 _CONSTANT_TYPES = IMMUTABLE_TYPES | {Position}
 _STATELESS_MODULES = frozenset(
     {"__future__", "_abc", "dataclasses", "decimal", "fractions", "logging", "pathlib", "re"}
     | {"typing", "operator"}
 )
-"""The objects of these modules hold nothing that a game could change and a move depend on."""
+"""The standard modules whose objects need not be saved with an agent's variables.
+
+Nothing in those objects can both change during a game and affect a move.
+"""
 _STATELESS_TYPES = frozenset(
     {"code", "getset_descriptor", "member_descriptor", "method_descriptor", "wrapper_descriptor"}
     | {"_tuplegetter", "GenericAlias", "UnionType", "object", "slice", "ufunc"}
@@ -61,14 +65,15 @@ _UNSET = object()
 
 
 class OpaqueError(Exception):
-    """The code holds something whose state cannot be seen or is too large to save."""
+    """The user's variables cannot be saved, as they hold hidden state or are too large."""
 
 
 def _origin(variables: dict[str, Any]) -> Origin:
-    """Return whose a module is, for the purpose of saving it. `variables` are the module's.
+    """Return who owns the module with these globals: the user, Arena or a library.
 
-    NumPy counts as part of the standard library, since neither keeps, of its own accord, anything
-    that could sway a move. Code with no file, such as an unpickled function, counts as the user's.
+    That decides how its variables are saved. NumPy counts as part of the standard library, since
+    neither keeps, of its own accord, anything that could affect a move. Code with no file, such as
+    an unpickled function, counts as the user's.
     """
     origin = origin_of_module(variables)
     if origin is not Origin.USER and str(variables.get("__name__")).partition(".")[0] == "numpy":
@@ -77,7 +82,7 @@ def _origin(variables: dict[str, Any]) -> Origin:
 
 
 def is_saved_module(variables: dict[str, Any]) -> bool:
-    """Return whether a checkpoint saves and restores the module that has these variables."""
+    """Return whether the module with these globals is the user's, and so is reset for each game."""
     return _origin(variables) is Origin.USER
 
 
@@ -94,7 +99,7 @@ class _SavedObject(NamedTuple):
     contents: Any
     read: Callable[[], Any]
     write: Callable[[Any], object] | None
-    """Puts the contents back. It is None if a change to this object cannot be undone."""
+    """The function that puts the saved contents back, or None if a change cannot be undone."""
     is_same: Callable[[Any, Any], bool]
 
     def has_changed(self) -> bool:
@@ -106,10 +111,13 @@ def _are_identical(these: list[Any], those: list[Any]) -> bool:
 
 
 class Checkpoint:
-    """The contents, at one moment, of every object that can be reached from some others."""
+    """A saved copy of some objects and of all that they refer to, which can be restored later."""
 
     def __init__(self, roots: Iterable[object]) -> None:
-        """Save all that can be reached from `roots`. Raise `OpaqueError` if that is impossible."""
+        """Save the objects in `roots`, and all that they refer to, directly or not.
+
+        Raise `OpaqueError` if one of them hides its state, or if there is too much to save.
+        """
         self._saved: list[_SavedObject] = []
         self._generators: list[tuple[Any, Any]] = []
         self._values = 0
@@ -134,11 +142,11 @@ class Checkpoint:
         return len(self._generators)
 
     def is_intact(self) -> bool:
-        """Return whether every variable is as it was saved. Random draws do not count."""
+        """Return whether every variable is as it was saved. Random generators are not compared."""
         return not any(each.has_changed() for each in self._saved)
 
     def restore(self) -> bool:
-        """Put everything back. Return False if the code has done what cannot be undone."""
+        """Put every saved object back as it was. Return False if some change cannot be undone."""
         if _surroundings() != self._surroundings or self._has_imported_more():
             return False
         for each in self._saved:
@@ -155,7 +163,7 @@ class Checkpoint:
         return True
 
     def _has_imported_more(self) -> bool:
-        """Return whether a module that may keep state has been imported since the checkpoint."""
+        """Return whether a module that may keep state was imported since this copy was made."""
         if len(sys.modules) == len(self._modules):
             return False
         new = [sys.modules[name] for name in sys.modules.keys() - self._modules]
@@ -167,7 +175,11 @@ class Checkpoint:
         return any(_origin(each) in (Origin.USER, Origin.INSTALLED_LIBRARY) for each in files)
 
     def _save(self, read: Callable[[], list[Any]], write: Callable[[Any], object] | None) -> Any:
-        """Save the list of references that `read` gives, for `write` to put back. Return it."""
+        """Save the contents of one object, as a list of references, and return that list.
+
+        `read` is a function that lists the contents. `write` is one that puts them back, or None if
+        that cannot be done.
+        """
         contents = read()
         self._count(len(contents))
         self._saved.append(_SavedObject(contents, read, write, _are_identical))
@@ -372,7 +384,10 @@ def _surroundings() -> tuple[object, ...]:
 
 
 def _origin_of_class(cls: type) -> Origin:
-    """Return whose a class is. One whose module is not here has come in a user's pickle."""
+    """Return who owns a class: the user, Arena or a library.
+
+    A class whose module has not been imported came in a user's pickle, so it is the user's.
+    """
     module = sys.modules.get(str(cls.__module__))
     return _origin(vars(module)) if isinstance(module, ModuleType) else Origin.USER
 
@@ -398,5 +413,5 @@ def _flat(mapping: Any) -> list[Any]:
 
 
 def _as_dict(flat: list[Any]) -> dict[Any, Any]:
-    """Return the mapping that `_flat` made this list from."""
+    """Return the dict that a list of alternating keys and values stands for."""
     return dict(zip(flat[::2], flat[1::2], strict=True))

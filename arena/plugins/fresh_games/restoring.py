@@ -1,10 +1,10 @@
-"""Starting each game from the agent as it was just after loading.
+"""Resetting a user's agent before each game, to the state that it had just after loading.
 
 There are three ways back to that state. The quickest that will work is used.
 
 | the agent's variables                     | each game begins by                            |
 | ----------------------------------------- | ---------------------------------------------- |
-| can all be saved in a `Checkpoint`        | restoring that checkpoint, here                |
+| can all be saved, as a `Checkpoint`       | putting the saved values back, in this module  |
 | cannot, but the process can be copied     | forking the process: see `processes.forks`     |
 | neither, as with threads or on Windows    | starting a new process: see `agents.hosted`    |
 """
@@ -21,7 +21,7 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 
 
 class CannotRestoreError(Exception):
-    """The agent has changed in a way that only another process can undo."""
+    """The agent's variables cannot be reset for a new game, so it needs a new process."""
 
 
 class _Moment(NamedTuple):
@@ -35,20 +35,26 @@ class RestoringAgent(Agent):
     """Wraps a user's agent that has just loaded, and puts its variables back for each game."""
 
     def __init__(self, agent: Agent, loaded: Iterable[object]) -> None:
-        """Save the user's modules or functions in `loaded`, or else raise `OpaqueError`."""
+        """Save the variables of the user's modules and functions, which are listed in `loaded`.
+
+        Raise `OpaqueError` if they cannot be saved.
+        """
         if CACHES.have_entries():  # If the caches had to be emptied, these could not be put back.
             raise OpaqueError
         self._agent, self._loaded = agent, list(loaded)
         self.counts_nodes = agent.counts_nodes
         self._as_loaded = Checkpoint(self._loaded)
         self._read_by_caches = Checkpoint(CACHES.functions())
-        """The variables that the cached functions can reach. An entry holds only while they do."""
+        """A saved copy of the variables that the user's cached functions can reach.
+
+        A cached result can be trusted only while these variables are unchanged.
+        """
         self._moments: list[_Moment] = []
         self._seed = 0
         self._asked: list[Position] = []
         """The positions in which the agent has been asked for a move in this game."""
         self._has_older_entries = False
-        """Whether the caches hold anything from another game."""
+        """Whether the user's cached functions still hold results from an earlier game."""
 
     def begin_game(self, seed: int) -> None:
         if not self._as_loaded.restore():
@@ -79,15 +85,16 @@ class RestoringAgent(Agent):
             CACHES.are_pure = False
 
     def _may_have_used_a_stale_entry(self) -> bool:
-        """Return whether the latest move may rest on a cache entry that no longer holds."""
+        """Return whether the agent's latest move may have used an out-of-date cached result."""
         if CACHES.have_entries():
             self._check_variables()
         return self._has_older_entries and not CACHES.are_pure
 
     def _ask_again(self, turn: Turn) -> Decision:
-        """Ask for all of this game's moves again with empty caches, and return the last one.
+        """Empty the agent's caches, ask it for all of this game's moves again, and return the last.
 
-        This happens at most once, since from then on the caches are emptied for every game.
+        This is done when a move may have used an out-of-date cached result. It happens at most
+        once, since from then on the caches are emptied for every game.
         """
         asked = self._asked
         self.begin_game(self._seed)
@@ -122,9 +129,10 @@ class RestoringAgent(Agent):
 
 
 class _RestoringInPlace(RestoringAgent):
-    """Restores an agent in the user's own process, which cannot be replaced by a new one.
+    """Resets an agent's variables for each game, when it plays in the process that called Arena.
 
-    If the agent does something that cannot be undone, it plays on without being restored.
+    That process cannot be replaced by a new one. So if the agent does something that cannot be
+    undone, it plays on without being reset.
     """
 
     def begin_game(self, seed: int) -> None:
@@ -136,9 +144,10 @@ class _RestoringInPlace(RestoringAgent):
 
 
 def restoring_if_possible(agent: Agent, loaded: Iterable[object]) -> Agent:
-    """Wrap an agent that plays in the user's own process, so that its games start afresh.
+    """Return the agent, wrapped so that its variables are reset before each game.
 
-    If its variables cannot be saved, the agent is returned as it is.
+    This is for an agent that plays in the process that called Arena. If its variables cannot be
+    saved, the agent is returned as it is.
     """
     try:
         return _RestoringInPlace(agent, loaded)

@@ -1,8 +1,9 @@
-"""Seeding the random generators that a user's code draws on, so that its games repeat.
+"""Seeding the random generators that a user's code draws on, so that its games can be repeated.
 
-Most people use `random` or NumPy rather than `context.rng`. Their global generators are seeded for
-each game. A generator of the user's own that is given no seed, as by `np.random.default_rng()`,
-would take one from the operating system; here it takes one that follows from the game's.
+Arena offers each agent a seeded generator, `context.rng`, but most people use `random` or NumPy
+instead. So the global generators of those libraries are seeded for each game. A generator that the
+user makes without a seed, as by `np.random.default_rng()`, would normally get one from the
+operating system. Here it gets one that is derived from the game's seed.
 """
 
 import contextlib
@@ -29,16 +30,19 @@ class RandomGenerators:
         self._seeds_given = 0
         """How many generators have asked for a seed in this game."""
         self._forks = 0
-        """How many child processes the code has forked in this game."""
+        """How many child processes the user's code has forked in this game."""
         self._given_while_loading: set[int] | None = set()
-        """The seeds that have been handed out as the code loads, or None once it has loaded."""
+        """The seeds handed out while the user's code is loading, or None once it has loaded."""
         self._unseeded: list[Any] = []
-        """The generators that the code made without a seed as it loaded. Each game seeds them."""
+        """The random generators that the user's code made without a seed while it loaded.
+
+        They are seeded again for each game.
+        """
         self._own: list[Any] = []
-        """Every generator that there was once the code had loaded, except for the global ones."""
+        """All but the global random generators, as found once the user's code had loaded."""
 
     def seed(self, seed: int) -> None:
-        """Seed the global generators, and the user's unseeded ones, for a new game."""
+        """Seed the global random generators for a new game, and any that the user left unseeded."""
         self._seed, self._seeds_given, self._forks = seed, 0, 0
         random.seed(seed + 1)
         for name in (NUMPY, TORCH):
@@ -71,10 +75,11 @@ class RandomGenerators:
         self._forks += 1
 
     def _seed_child(self) -> None:
-        """Give a process that the user's code has forked random numbers of its own.
+        """Seed a process that the user's code has forked, so that it draws numbers of its own.
 
-        One that is forked as the code loads would draw the same numbers in every game, so it gets
-        its seed from the operating system.
+        The seed is normally derived from the game's. But a process that is forked while the code
+        loads would then draw the same numbers in every game, so it gets its seed from the operating
+        system.
         """
         if self._given_while_loading is None:
             self.seed(digest(self._seed, self._forks))
@@ -104,7 +109,7 @@ class RandomGenerators:
         return [self._seeds_given, self._forks, *states]
 
     def have_been_used(self) -> bool:
-        """Return whether the code has drawn a number, or made a generator, in this game."""
+        """Return whether the agent has drawn a number, or made a generator, in this game."""
         now = self.state()
         self.seed(self._seed)
         at_start = self.state()
@@ -112,7 +117,10 @@ class RandomGenerators:
         return now != at_start
 
     def set_state(self, state: list[Any]) -> bool:
-        """Go back to an earlier `state`. Return False if NumPy has been imported since then."""
+        """Put all the random generators back to an earlier state, and return whether that worked.
+
+        It fails if NumPy has been imported since then, as that adds a generator.
+        """
         self._seeds_given, self._forks, *states = state
         if len(states) != len(generators := self._all()):
             return False
@@ -121,7 +129,7 @@ class RandomGenerators:
         return True
 
     def find_spec(self, name: str, path: Any, target: object = None) -> Any:
-        """Answer Python's import system, so as to seed NumPy or PyTorch when it is imported.
+        """Hook into Python's import system, to seed NumPy or PyTorch as soon as it is imported.
 
         Both are slow to import, so Arena does not import them merely to seed them.
         """
@@ -149,7 +157,7 @@ class RandomGenerators:
             module.manual_seed(self._seed % 2**63)
 
     def _next_seed(self) -> int:
-        """Return a new seed, which follows from the game's seed and from how many came before."""
+        """Return a new seed, derived from the game's seed and the number of seeds given so far."""
         self._seeds_given += 1
         seed = random.Random(f"{self._seed} {self._seeds_given}").getrandbits(SEED_BITS)
         if self._given_while_loading is not None:
@@ -191,9 +199,10 @@ def _global_generators() -> list[Any]:
 
 @contextlib.contextmanager
 def keeping_global_generators() -> Iterator[None]:
-    """Put Python's and NumPy's global generators back as they were when the block ends.
+    """Save Python's and NumPy's global random generators, and restore them after a `with` block.
 
-    This is for a user's code that plays in the user's own process, which should notice no seeding.
+    Arena seeds them for an agent's games. If the agent plays inside the program that called Arena,
+    the rest of that program should not be affected.
     """
     numpy = sys.modules.get(NUMPY)
     state, numpy_state = random.getstate(), numpy and numpy.get_state()

@@ -1,4 +1,8 @@
-"""Joining a user's program and an interface into the `choose` function that Arena calls."""
+"""Making the `choose` function that Arena calls from a program written in another style.
+
+The program is joined to an interface: a small file that knows how to call programs of that style,
+such as Kaggle's or CS50's.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -28,13 +32,17 @@ class AdaptedProgram(NamedTuple):
     choose: Callable[..., Any]
     options: Options
     warnings: list[str]
-    """Each is the rest of a sentence that begins with the agent's name."""
+    """The warnings about the program. Each continues a sentence that begins with its name."""
 
 
 def load_with_interface(
     source: Source, interface: str | FileSource, options: Options | None
 ) -> AdaptedProgram:
-    """Load a user's program as a script, to be played through a shipped interface or a file."""
+    """Load a user's program without starting its own game, and return it ready for Arena to call.
+
+    `interface` is the code that translates between Arena and the program. It is the name of a
+    built-in one, such as "kaggle", or a user's file.
+    """
     choose = load_function(interfaces.source_of(interface), "choose", has_own_process=False)
     options = Options(options or {})
     if source.attribute:
@@ -52,7 +60,11 @@ def load_with_interface(
 
 
 def _adapt(module: ModuleType, interface: Callable[..., Any]) -> Callable[..., Any]:
-    """Return a function that calls the interface, and tells of a fault in the program's terms."""
+    """Return a `choose` function that asks a user's program for its move, through `interface`.
+
+    `interface` translates positions and moves between Arena and the program. If the move is
+    illegal, the error quotes the program's own answer and not the translation.
+    """
     last_answer = _record_answers(module)
 
     def choose(position: Position, context: Context, **options: Any) -> Any:
@@ -76,14 +88,14 @@ def _adapt(module: ModuleType, interface: Callable[..., Any]) -> Callable[..., A
 
 
 def _bad_answer(answer: object, error: Exception) -> ForfeitError:
-    """Return the forfeit for an answer that the interface could not turn into a legal move."""
+    """Return the forfeit for a program whose answer could not be turned into a legal move."""
     why = str(error) if isinstance(error, InputError) else "not the kind of answer expected"
     detail = f"{printable(repr(answer), 60)} ({printable(why, 140).rstrip('.')})"
     return ForfeitError(Termination.ILLEGAL_MOVE, detail)
 
 
 def _explain_missing_name(error: NameError, module: ModuleType) -> None:
-    """Add a hint to the error's message, if code that loading left out would have set the name."""
+    """Add a hint to a `NameError`, if code that Arena skipped on loading may have set the name."""
     file, name = vars(module).get("__file__"), error.name
     if skipped := skipped_statements(module):
         error.args = (f"{error}, after {skipped} on loading",)
@@ -92,10 +104,10 @@ def _explain_missing_name(error: NameError, module: ModuleType) -> None:
 
 
 def _record_answers(module: ModuleType) -> list[object]:
-    """Return a list that will hold what the interface's latest call into `module` has returned.
+    """Return a list that will always hold the result of the latest call into a user's module.
 
-    The list is empty if that call raised an error. Only calls from outside the module are
-    recorded, so the program's own calls cost nothing more.
+    The list is empty if that call raised an error. Only calls from outside the module are recorded,
+    so the module's calls to its own functions cost nothing more.
     """
     last_answer: list[object] = []
 

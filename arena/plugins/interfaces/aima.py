@@ -18,7 +18,10 @@ def recognises(functions: dict[str, list[str]]) -> bool:
 
 
 def choose(code: Any, position: Position, context: Context, function: str = "player") -> str:
-    """Ask the program for its move, giving it a game and a state like those of the book."""
+    """Return the move of a program written for aima-python, the code of Russell and Norvig's book.
+
+    The program is given a game and a state like those of the book.
+    """
     rows, player = position.board, getattr(code, function)
     game = AimaTicTacToe(len(rows), len(rows[0]), vars(game_of(position))["k"])
     board = {(x, y): rows[x - 1][y - 1] for x, y in game.initial.moves if rows[x - 1][y - 1] != "."}
@@ -31,7 +34,7 @@ def choose(code: Any, position: Position, context: Context, function: str = "pla
 
 
 class AimaState(NamedTuple):
-    """A position in the book's form. Its board holds only the cells that are taken."""
+    """A position as aima-python represents it. Its board holds only the cells that are taken."""
 
     to_move: str
     utility: int
@@ -41,7 +44,7 @@ class AimaState(NamedTuple):
 
 
 class AimaTicTacToe:
-    """The game with the methods that the book gives it: `k` in a row on an `h` by `v` board."""
+    """A game of `k` in a row on an `h` by `v` board, with the methods of aima-python's games."""
 
     def __init__(self, h: int, v: int, k: int) -> None:
         self.h, self.v, self.k = h, v, k

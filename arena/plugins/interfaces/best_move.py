@@ -10,7 +10,10 @@ GAMES = ["tic-tac-toe", "mnk"]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
-    """Return whether a file has `best_move(board)`, and that is not only a CS50 file's helper."""
+    """Return whether a file seems to choose its moves with a function `best_move(board)`.
+
+    A file for the CS50 course does not count, since there `best_move` only helps `minimax`.
+    """
     is_for_cs50 = "initial_state" in functions and len(functions.get("minimax", ())) == 1
     return len(functions.get("best_move", ())) == 1 and not is_for_cs50
 
@@ -24,7 +27,7 @@ def choose(
     empty: str = " ",
     flat: bool = False,
 ) -> str:
-    """Ask the program for its move, on a board where its own cells are always `mark`."""
+    """Return the program's move. On the board that it is shown, its own symbol is always `mark`."""
     board: list[Any] = position.grid(empty, mine=mark, theirs="O" if mark == "X" else "X")
     board = [cell for row in board for cell in row] if flat else board
     global_board = getattr(code, "board", None)

@@ -9,7 +9,10 @@ GAMES = ["tic-tac-toe", "mnk"]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
-    """Return whether a file has `minimax(board)`, and that is not only a helper of `best_move`."""
+    """Return whether a file seems to choose its moves with `minimax(board)`, as in the CS50 course.
+
+    It does not count if `minimax` seems only to help a function called `best_move`.
+    """
     has_other_entry = "best_move" in functions and "initial_state" not in functions
     return len(functions.get("minimax", ())) == 1 and not has_other_entry
 

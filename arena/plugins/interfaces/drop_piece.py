@@ -10,7 +10,7 @@ GAMES = ["connect-four*"]
 
 
 def recognises(functions: dict[str, list[str]]) -> bool:
-    """Return whether a file has the functions of the well-known Connect Four tutorial."""
+    """Return whether a file has `drop_piece` and `minimax`, as in a Connect Four tutorial."""
     return "drop_piece" in functions and "minimax" in functions
 
 

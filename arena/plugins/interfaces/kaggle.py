@@ -19,7 +19,10 @@ ACT_TIMEOUT = 2
 OVERAGE = 60
 """The seconds by which the moves of one game may, all together, run over `ACT_TIMEOUT`."""
 _OVERAGE_SPENT: dict[Context, float] = {}
-"""How much of its overage each game has used. A game is known by its context."""
+"""The seconds by which each game's moves have so far run over Kaggle's limit for one move.
+
+The key is the `Context` object that the agent is given throughout that game.
+"""
 _USUAL_NAMES = ("agent", "my_agent")
 
 
@@ -65,7 +68,11 @@ def choose(code: Any, position: Position, context: Context, function: str = "") 
 
 
 class AttributeDict(dict[str, Any]):
-    """A dict whose values are also attributes. As on Kaggle, only an attribute sets the two."""
+    """A dict whose values can also be read as attributes, as in `observation.board`.
+
+    As on Kaggle, setting an attribute also sets the item, but setting an item leaves the attribute
+    unchanged.
+    """
 
     def __init__(self, **values: Any) -> None:
         super().__init__(values)
@@ -76,7 +83,7 @@ class AttributeDict(dict[str, Any]):
 
 
 def warnings(code: Any) -> list[str]:
-    """Return a warning if a notebook has another function that could be the agent it means."""
+    """Return a warning if a notebook has several functions that could be its Kaggle agent."""
     *others, chosen = _candidates(code)
     if not others or not _is_notebook(code):
         return []
@@ -154,7 +161,10 @@ def _own_callables(code: Any) -> dict[str, Any]:
 
 
 def _is_kaggles_own_agent(name: str, value: Any) -> bool:
-    """Return whether this is as `agent = negamax_agent`, from a library that is not installed."""
+    """Return whether a variable names one of Kaggle's own agents, as in `agent = negamax_agent`.
+
+    This applies only if Kaggle's library is not installed, so that the value is a placeholder.
+    """
     return name in _USUAL_NAMES and stands_for_kaggle_rules(value)
 
 

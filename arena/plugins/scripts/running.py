@@ -1,9 +1,10 @@
 """Running the top level of a script or a notebook, up to where its own game would begin.
 
-A statement at the top level may have to be skipped: it needs a value from a stand-in, it would
-write a Python file or, in a notebook, it fails. Whatever it would have changed then becomes a
-stand-in too, so that an agent which relies on it is refused, and does not play with a wrong value.
-Where it is in doubt whether a statement mattered, the agent plays, with a warning.
+The script is given stand-ins, which are placeholder objects, for libraries such as pygame. A
+statement at the top level is skipped if it needs a real value from a stand-in, if it would write a
+Python file or, in a notebook, if it fails. The variables that it would have changed then become
+stand-ins too. So an agent that relies on one of them gets an error, and does not play with a wrong
+value. If it is unclear whether a skipped statement mattered, the agent plays, with a warning.
 """
 
 import ast
@@ -33,9 +34,9 @@ MOST_SKIPPED_SHOWN = 3
 _ENDED_EARLY, _SKIPPED = "__ended_early__", "__skipped__"
 
 _SIGNS_OF_A_PERSON = {"input", "stdin", "event", "mainloop", "screen", *stand_ins.WINDOW_LIBRARIES}
-"""A loop that uses one of these names is played by a person, or watched by one."""
+"""The names which show that a script's loop is a game that a person plays or watches."""
 _SIGNS_OF_A_GAME = {"board", "print", "random", "choice", "randint"}
-"""A loop that uses one of these names may be playing by itself."""
+"""The names which suggest that a script's loop plays a game, even with no person taking part."""
 _SIGNS_OF_AN_EVENT_LOOP = {"event", "mouse", "mainloop"}
 _UNALTERABLE = Number, str, bytes, tuple, frozenset, range, type(None), StandIn, ModuleType
 
@@ -55,21 +56,24 @@ except __uncatchable__:
 """
 
 _running: list[ModuleType] = []
-"""The script that is being loaded, and then the files that it is importing."""
+"""The modules now being loaded: the user's script first, then the files that it is importing."""
 
 
 class Script:
     """A user's file, rewritten so that loading can stop early or skip a top-level statement."""
 
     def __init__(self, tree: ast.Module, path: str, skips_failures: bool) -> None:
-        """Rewrite `tree`. With `skips_failures`, it is a notebook that goes on past any error."""
+        """Rewrite a script's syntax tree, so that its game does not start, and compile it.
+
+        `skips_failures` is for a notebook, which goes on loading past a statement that fails.
+        """
         self._tree, self._skips_failures = tree, skips_failures
         self._file_name = Path(path).name
         nodes = [*ast.walk(tree)]
         self._functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
         ignored = {"board", *vars(builtins), *(each.name for each in self._functions)}
         self._needed = side_effects.globals_used_by(self._functions) - ignored
-        """The global variables that the functions use, and so that the agent may need."""
+        """The global variables that the script's functions use, which its agent may need."""
         self._loop_warning = ""
         self._remove_game_loop()
         for node in nodes:
@@ -95,9 +99,11 @@ class Script:
                 _running.pop()
 
     def _remove_game_loop(self) -> None:
-        """Remove the first `while` after the last definition, unless it plainly fills a table.
+        """Remove the `while` loop in which a script seems to play its own game.
 
-        A script also loses all that follows the loop. A notebook loses only its loops.
+        That is the first loop after the last definition, not counting one that plainly fills a
+        lookup table. A script also loses all that follows the loop. A notebook loses every such
+        loop, but keeps its other statements.
         """
         body = self._tree.body
         definitions = [index for index, node in enumerate(body) if _is_definition(node)]
@@ -112,9 +118,10 @@ class Script:
             body[index] = _new_statement("__leave_out_loop__()", loop)
 
     def _fills_a_table(self, loop: ast.While) -> bool:
-        """Return whether a loop only alters what the functions read, and shows no sign of playing.
+        """Return whether a script's loop only fills in data for its functions, and is not a game.
 
-        A game counts its turns in a variable, or calls functions that look at what it changes.
+        A loop may be a game if it uses a name such as `board`, if it assigns to a variable that the
+        functions use, such as a turn counter, or if it calls functions that read what it changes.
         """
         changes = changes_by([loop], self._functions)
         tables = changes.altered & self._needed
@@ -131,7 +138,11 @@ class Script:
         return is_endless or bool(_SIGNS_OF_A_PERSON & names_used_by(loop, self._functions))
 
     def _warning_about(self, loop: ast.While, removed: list[ast.stmt]) -> str:
-        """Return a warning if the removed statements would change what the functions use, or ""."""
+        """Return a warning that a script's game loop, and all that follows it, has been removed.
+
+        Return "" if the removed code changes no variable that the script's functions use, or if the
+        loop is certainly a game.
+        """
         changes = changes_by(removed, self._functions)
         changed = self._needed & (changes.assigned | changes.altered)
         if not changed or self._is_surely_a_game(loop):
@@ -143,7 +154,7 @@ class Script:
         )
 
     def _make_skippable(self, index: int, statement: ast.stmt) -> ast.stmt:
-        """Return a top-level statement inside a `try` that asks `_can_skip` about any error."""
+        """Return a top-level statement wrapped in a `try`, so that a failure can be skipped."""
         is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
         if is_docstring or is_future_import(statement):
             return statement
@@ -152,9 +163,10 @@ class Script:
         return wrapper
 
     def _complete_star_import(self, statement: ast.stmt) -> list[ast.stmt]:
-        """Return the code that must follow a statement such as `from tkinter import *`, if any.
+        """Return the code to add after a statement such as `from tkinter import *`, if any.
 
-        A stand-in has no list of names, so it supplies every name that the script uses but lacks.
+        Such a library is replaced by a placeholder, which has no list of names to import. So the
+        added code defines, as a placeholder too, every name that the script uses but never sets.
         """
         modules = [
             node.module
@@ -172,9 +184,10 @@ class Script:
         return [_new_statement(f"__import_all__({modules[-1]!r}, {lacking}, globals())", statement)]
 
     def _can_skip(self, index: int, variables: dict[str, Any]) -> bool:
-        """Return whether loading goes on after the error that statement `index` has just raised.
+        """Return whether a script can go on loading, now that one of its statements has failed.
 
-        `variables` are the script's globals. Those that are no longer known become stand-ins.
+        `index` is the statement's place in the script, and `variables` are the script's globals.
+        Those whose values are no longer known are replaced by placeholders.
         """
         statement, error = self._tree.body[index], stand_ins.take_refusal() or sys.exception()
         if isinstance(error, NotKnownError | ProtectedError):
@@ -188,7 +201,11 @@ class Script:
     def _skip_refused(
         self, statement: ast.stmt, error: NotKnownError | ProtectedError, variables: dict[str, Any]
     ) -> bool:
-        """Skip a statement that Arena itself has stopped. Return False if that is not safe."""
+        """Skip a statement that needed a placeholder's real value, or tried to alter a Python file.
+
+        The variables that it would have changed become placeholders too. Return False if it is not
+        safe to skip the statement.
+        """
         if isinstance(error, NotKnownError) and _was_in_another_file(error, variables):
             return False  # There is no telling what it has left undone there.
         changes = self._changes_by(statement)
@@ -231,7 +248,11 @@ class Script:
         return True
 
     def _changes_by(self, statement: ast.stmt) -> Changes:
-        """Return what a statement changes. A call that only tries the agent out changes nothing."""
+        """Return the variables that a statement of the script may change.
+
+        Functions that are called only for their answer, such as the agent itself, are taken to
+        change nothing.
+        """
         functions = [f for f in self._functions if not side_effects.is_called_for_its_answer(f)]
         return changes_by([statement], functions)
 
@@ -254,19 +275,28 @@ def skipped_statements(module: ModuleType) -> str:
 
 
 def _warn(description: str) -> None:
-    """Tell the user of a statement that was not run, even if it is in an imported file."""
+    """Record a warning for the user that a statement was skipped while their script loaded.
+
+    The warning is kept with the main script, even if the statement is in a file that it imports.
+    """
     note_skipped(vars(_running[0]), description)
 
 
 def _describe_at_statement(error: BaseException) -> str:
-    """Describe an error at the line of the top-level statement, not inside what that called."""
+    """Return a description of an error that points to the script's top-level statement.
+
+    It gives that statement's line, even if the error arose in a function that the statement called.
+    """
     if error.__traceback__:
         error.__traceback__.tb_next = None
     return describe_exception(error)
 
 
 def _replace_by_stand_ins(changes: Changes, variables: dict[str, Any], why: WhyUnknown) -> None:
-    """Put a stand-in in the place of each variable whose value is no longer known."""
+    """Replace each variable that a skipped statement would have changed by a placeholder.
+
+    The placeholder raises an error if its value is needed, so that no agent uses a wrong value.
+    """
     altered = {name for name in changes.altered if _is_alterable(variables.get(name))}
     variables |= {name: StandIn(f"{name}()", why) for name in changes.assigned | altered}
 
@@ -278,9 +308,11 @@ def _is_alterable(value: object) -> bool:
 
 
 def _forget_later_settings(unreached: list[ast.stmt], variables: dict[str, Any]) -> None:
-    """Make a stand-in of each constant that the script would have set again after its `input()`.
+    """Mark as unknown each constant that a script would have changed after its first `input()`.
 
-    A script may set `DEPTH = 2`, ask for the player's name, and only then set `DEPTH = 6`.
+    Loading ends at that call. A script may set `DEPTH = 2`, ask for the player's name, and only
+    then set `DEPTH = 6`. So that its agent does not play at the wrong depth, `DEPTH` becomes a
+    placeholder, which raises an error if its value is needed.
     """
     for node in unreached:
         if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
@@ -303,7 +335,10 @@ def _is_definition(statement: ast.stmt) -> bool:
 
 
 def _while_loop_in(statement: ast.stmt) -> ast.While | None:
-    """Return the `while` that a statement is, or that it holds in an `if`, `try` or `with`."""
+    """Return the statement if it is a `while` loop, or else the first such loop in it, or None.
+
+    Only the bodies of `if`, `try` and `with` statements are searched.
+    """
     if isinstance(statement, ast.While):
         return statement
     if isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test):
@@ -314,10 +349,11 @@ def _while_loop_in(statement: ast.stmt) -> ast.While | None:
 
 
 def _rewrite_try(node: ast.Try) -> None:
-    """Keep a script's `except` from catching the errors by which Arena controls its loading.
+    """Rewrite a script's `try` so that it cannot catch the errors that Arena uses to steer loading.
 
-    If the `try` imports a library that may be missing, and has a fallback for that case, the
-    library is really imported. The script then uses its fallback, which is better than a stand-in.
+    Arena normally gives a script a placeholder for some missing libraries, such as IPython. But if
+    the `try` imports one and has a fallback for when it is missing, the import is really attempted.
+    The script then uses its own fallback, which is better than a placeholder.
     """
     if _has_fallback(node):
         imports = [each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)]
@@ -330,9 +366,10 @@ def _rewrite_try(node: ast.Try) -> None:
 
 
 def _has_fallback(node: ast.Try) -> bool:
-    """Return whether a `try`'s handlers define something, and neither raise nor make a call.
+    """Return whether the `except` clauses of a `try` provide a substitute for a failed import.
 
-    A call may install the library or exit. A call of `print` does not count.
+    They do if they define something, and neither raise an error nor call a function as a statement.
+    Such a call might install the library or exit. A call of `print` is allowed.
     """
     statements = [statement for handler in node.handlers for statement in handler.body]
     expressions = (each.value for each in statements if isinstance(each, ast.Expr))
@@ -343,7 +380,10 @@ def _has_fallback(node: ast.Try) -> bool:
 
 
 def _new_statement(code: str, place: ast.stmt) -> Any:
-    """Parse one statement of Arena's own, and give it the line number of the statement `place`."""
+    """Parse and return one statement for Arena to add to a user's script.
+
+    It is given the line number of `place`, which is one of the script's own statements.
+    """
     (statement,) = ast.parse(code).body
     for node in ast.walk(statement):
         vars(node).update(lineno=place.lineno, end_lineno=place.lineno)
@@ -352,7 +392,10 @@ def _new_statement(code: str, place: ast.stmt) -> Any:
 
 
 class _NoKeyboard(io.TextIOBase):
-    """Takes the place of standard input. To read it ends the loading, or fails during a game."""
+    """A replacement for standard input, so that a user's script never waits for a person to type.
+
+    Reading it while the script loads ends the loading. Reading it during a game raises `EOFError`.
+    """
 
     def wait_for_a_person(self, *_: object, **__: object) -> NoReturn:
         raise EndOfLoading if stand_ins.is_loading() else EOFError("an agent cannot ask for input")
@@ -362,7 +405,10 @@ class _NoKeyboard(io.TextIOBase):
 
 @cache
 def _prepare_process() -> None:
-    """Take away the keyboard and the screen, and define the names that rewritten scripts use."""
+    """Make sure that no script in this process can read the keyboard or open a window.
+
+    Also define the built-in names that are used by the code which Arena adds to each script.
+    """
     sys.stdin = keyboard = _NoKeyboard()
     os.environ |= {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}  # For libraries' own windows.
     vars(builtins).update(
@@ -376,7 +422,10 @@ def _prepare_process() -> None:
 
 
 def _import_all(module: str, lacking: list[str], variables: dict[str, Any]) -> None:
-    """Give a script a stand-in for each name that it lacks, if `module` is a replaced library."""
+    """Do the work of `from module import *` for a library that is replaced by a placeholder.
+
+    Each name in `lacking` that the script has not defined becomes a placeholder too.
+    """
     if stand_ins.is_replaced(module):
         for name in {*lacking} - variables.keys() - vars(builtins).keys():
             variables[name] = getattr(stand_ins.stand_in_for(module), name, None)

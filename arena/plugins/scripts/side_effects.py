@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _SETS_UP = re.compile(r"(load|read|restore|init|train|learn|tune)\w*")
-"""The names of calls that are made to fill in their object or their arguments."""
+"""Matches the names of functions, such as `load_weights`, that fill in an object or argument."""
 _ALTERS_OBJECT = re.compile(
     r"(append|extend|insert|add|update|set|pop|remove|discard|sort|reverse|fill|put|assign)\w*"
     r"|\w+_"  # PyTorch's methods that work in place end with an underscore.
@@ -29,9 +29,10 @@ class Changes(NamedTuple):
 
 
 def changes_by(statements: list[ast.stmt], functions: list[ast.FunctionDef]) -> Changes:
-    """Return the variables that the statements change, themselves or by calling `functions`.
+    """Return the variables that some statements change, directly or through the script's functions.
 
-    To hand an object to a library does not count as a change, unless the call's name says so.
+    Passing an object to a library's function does not count as changing it, unless the function's
+    name suggests so, as `shuffle` does.
     """
     return _changes_by(statements, functions, {})
 
@@ -59,10 +60,10 @@ def _changes_by(
 
 
 def is_called_for_its_answer(function: ast.FunctionDef) -> bool:
-    """Return whether a function exists to return something, so that all it stores is a cache.
+    """Return whether a function seems to be called only for its result, and not for its effects.
 
-    An agent is such a function. One that loads weights, or that steps through games to train, is
-    not, even if it returns something as well.
+    An agent is such a function, and anything that it stores is taken to be only a cache. A function
+    that loads weights, or steps through games to train, is not, even if it returns something too.
     """
     nodes = _nodes_run_by(function.body)
     calls = {name_of(node.func) for node in nodes if isinstance(node, ast.Call)}
@@ -77,9 +78,10 @@ def globals_used_by(functions: Iterable[ast.FunctionDef]) -> set[str]:
 
 
 def variables_seen_by_calls(statement: ast.stmt, functions: list[ast.FunctionDef]) -> set[str]:
-    """Return the variables that `functions` can see when the statement calls them.
+    """Return the names of the variables that a script's functions can read when a statement runs.
 
-    These are the variables that it passes as arguments, and the globals that the functions use.
+    These are the variables that the statement passes to them as arguments, and the globals that the
+    called functions use.
     """
     called = [*_functions_called_by(statement, functions)]
     names, seen = {function.name for function in called}, globals_used_by(called)
@@ -90,18 +92,18 @@ def variables_seen_by_calls(statement: ast.stmt, functions: list[ast.FunctionDef
 
 
 def names_used_by(statement: ast.stmt, functions: list[ast.FunctionDef]) -> set[str]:
-    """Return the variables and attributes in a statement, and in the functions that it calls."""
+    """Return the variable and attribute names in a statement and in the functions it calls."""
     trees: list[ast.AST] = [statement, *_functions_called_by(statement, functions)]
     return {name_of(node) for tree in trees for node in ast.walk(tree)}
 
 
 def name_of(node: ast.AST) -> str:
-    """Return the name of a variable or an attribute, or "" for any other kind of node."""
+    """Return the name of the variable or attribute in a syntax node, or "" for any other node."""
     return str(getattr(node, "id", "") or getattr(node, "attr", ""))
 
 
 def variables_in(nodes: Iterable[ast.AST]) -> set[str]:
-    """Return the names of those nodes that are plain variables."""
+    """Return the names of the plain variables among these nodes of a syntax tree."""
     return {node.id for node in nodes if isinstance(node, ast.Name)}
 
 
@@ -135,7 +137,10 @@ def _functions_called_by(
 
 
 def _nodes_run_by(statements: Iterable[ast.stmt]) -> list[ast.AST]:
-    """Return the statements' nodes, without the bodies of definitions or comprehensions' loops."""
+    """Return the syntax nodes that are run when these statements are run.
+
+    What is inside a `def`, a `class` or the `for` clause of a comprehension is left out.
+    """
     nodes: list[ast.AST] = [*statements]
     for node in nodes:
         if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.comprehension):

@@ -1,9 +1,10 @@
-"""What a script is given in place of a library that would open a window, or that is missing.
+"""Stand-ins: placeholders for a library that would open a window, or that is not installed.
 
-A stand-in can be called, stored and calculated with, and the result is always another stand-in.
-That is enough for code that only draws. But it never becomes a truth value, a number or a list, so
-it cannot decide a move, except by the few tests that Python lets no object refuse, such as `is`.
-When it is asked for such a value it raises `NotKnownError`, which is called a *refusal* here.
+A user's script that imports such a library is given a stand-in instead. A stand-in can be called,
+stored and calculated with, and the result is always another stand-in. That is enough for code that
+only draws. But it never becomes a truth value, a number or a list, so it cannot decide a move,
+except by the few tests that Python lets no object refuse, such as `is`. When it is asked for such a
+value it raises `NotKnownError`, which is called a *refusal* here.
 """
 
 import builtins
@@ -18,33 +19,39 @@ from typing import Any, NoReturn
 from arena.core.user_code import is_user_file
 
 WINDOW_LIBRARIES = ("arcade", "customtkinter", "pygame", "pyglet", "tkinter", "turtle")
-"""These libraries are always replaced, so they need not even be installed."""
+"""The libraries that open windows. A script always gets a placeholder when it imports one.
+
+So they need not even be installed.
+"""
 OPTIONAL_LIBRARIES = ("google.colab", "IPython", "kaggle_environments")
-"""These libraries are replaced only if they are not installed."""
+"""The libraries for which a script gets a placeholder only if they are not installed."""
 _REPLACEABLE_LIBRARIES = (*WINDOW_LIBRARIES, *OPTIONAL_LIBRARIES)
 
 _WAITING_CALLS = (".event.get", ".event.poll", ".event.wait", ".mainloop")
-"""A script that calls one of these has begun to wait for a person."""
+"""The calls by which a script waits for a person to click or type, and so ends its loading."""
 _SCREENS = (".Canvas()", ".Screen()", ".Tk()", ".set_mode()")
-"""These objects count as true in the real libraries, so `if screen: draw()` can be answered."""
+"""The calls that make a window or a canvas. The placeholders for their results count as true.
+
+The real objects count as true too, so a script's `if screen: draw()` can be answered.
+"""
 _KAGGLE_RULES = "kaggle_environments.envs."
 
 
 class EndOfLoading(BaseException):
-    """The script that is being loaded has begun to wait for a person."""
+    """Raised to stop loading a user's script, because it has begun to wait for a person."""
 
 
 @dataclass(frozen=True)
 class WhyUnknown:
-    """The reason why there is a stand-in where a real value should be."""
+    """The reason why a user's script has a placeholder where a real value should be."""
 
     message: str
     only_draws: bool = False
-    """Whether a call of the stand-in does nothing that matters to a move, and may be left out."""
+    """Whether the placeholder replaces code that only draws, so that calls to it can be ignored."""
 
 
 class NotKnownError(Exception):
-    """Some code needs the real value that a stand-in only stands for."""
+    """A user's code needs a real value, such as a number, where it has only a placeholder."""
 
     __module__ = "builtins"  # So that the user's message does not begin with this module's name.
 
@@ -57,17 +64,23 @@ class NotKnownError(Exception):
 
 
 class _ProcessState:
-    """What all the stand-ins of this process share."""
+    """The state shared by all the placeholders that scripts in this process have been given."""
 
     scripts_loading = 0
     """How many scripts are being loaded, one inside another."""
     refusal: NotKnownError | None = None
-    """The latest refusal. It is kept since the user's code, or a library, may catch the error."""
+    """The latest error that a placeholder raised on being asked for its real value.
+
+    It is kept here since the user's code, or a library, may catch it.
+    """
 
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Tell the stand-ins that a script is being loaded, and not played, during the block."""
+    """Mark a `with` block as one in which a user's script is loading, and not playing a game.
+
+    The placeholders that replace libraries such as pygame behave differently in the two cases.
+    """
     _ProcessState.scripts_loading += 1
     try:
         yield
@@ -81,13 +94,19 @@ def is_loading() -> bool:
 
 
 def take_refusal() -> NotKnownError | None:
-    """Return the latest error that a stand-in has raised, even if it was caught, and forget it."""
+    """Return and forget the latest error that a placeholder raised when its real value was needed.
+
+    The error is returned even if some code has caught it. Return None if there is none.
+    """
     refusal, _ProcessState.refusal = _ProcessState.refusal, None
     return refusal
 
 
 def raise_any_refusal() -> None:
-    """Raise again the latest error of a stand-in, if some code has caught one."""
+    """Raise again any error that a placeholder raised when its real value was needed.
+
+    This keeps a script from hiding the error by catching it.
+    """
     if _ProcessState.refusal:
         raise _ProcessState.refusal
 
@@ -98,9 +117,10 @@ def _refuse(unknown: "StandIn | _StandInText", *_: object, **__: object) -> NoRe
 
 
 def _is_asked_by_the_user() -> bool:
-    """Return whether it was the user's code that called the stand-in's method which calls this.
+    """Return whether the placeholder's method that is now running was called by the user's code.
 
-    A library that asks may only be printing the stand-in, and is given an answer.
+    The user's code must not be given a made-up value. A library may only be printing the
+    placeholder, so it is given an answer.
     """
     frame = sys._getframe(2)
     if frame.f_globals.get("__name__") == "abc" and frame.f_back:  # As for `numbers.Number`.
@@ -109,10 +129,14 @@ def _is_asked_by_the_user() -> bool:
 
 
 class StandIn:
-    """A value that is not known. Its path says how it was reached, as in `pygame.Rect().x`.
+    """A placeholder for a value that is not known, such as anything from a replaced library.
 
-    Its own attributes have an underscore at each end, so that they hide none of a library's.
-    Most of its operators are added by `_add_operators`.
+    Calling it, calculating with it or reading its attributes gives another placeholder. Asking it
+    for a real value, such as a number, raises `NotKnownError`. Its `_path_` says how it was
+    reached, as in `pygame.Rect().x`.
+
+    Its own attributes have an underscore at each end, so that they hide none of a library's. Most
+    of its operators are added by `_add_operators`.
     """
 
     __slots__ = ("_path_", "_why_")
@@ -137,7 +161,11 @@ class StandIn:
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        """Refuse the user's `isinstance`, which reads this attribute before it answers no."""
+        """The placeholder's class. If the user's code asks for it, `NotKnownError` is raised.
+
+        `isinstance` reads this attribute before it answers no, and that answer might be wrong for
+        the real value.
+        """
         if _is_asked_by_the_user():
             _refuse(self)
         return StandIn
@@ -175,12 +203,15 @@ class StandIn:
 
 
 def _unknown_result(stand_in: StandIn, *_: object) -> StandIn:
-    """Return a stand-in for the result of calling, or calculating with, another."""
+    """Return a new placeholder for the result of calling a placeholder, or calculating with one."""
     return StandIn(f"{stand_in._path_}()", stand_in._why_)
 
 
 class _StandInText(str):
-    """What a stand-in prints as. It can be laid out and shown, but not compared or searched."""
+    """The text that a placeholder for an unknown value prints as.
+
+    It can be formatted and shown, but not compared or searched, since the real text is unknown too.
+    """
 
     _why_: WhyUnknown
 
@@ -205,7 +236,10 @@ def _text_of(stand_in: StandIn) -> _StandInText:
 
 
 def _text_method(name: str) -> Callable[..., Any]:
-    """Return a version of a method of `str` whose result is as unknown as the text itself."""
+    """Return a version of a method of `str`, for the text that an unknown value prints as.
+
+    If the user's code calls it, the result counts as unknown too. A library gets the usual result.
+    """
 
     def method(text: _StandInText, *arguments: Any, **keywords: Any) -> Any:
         if not _is_asked_by_the_user():
@@ -221,7 +255,10 @@ def _text_method(name: str) -> Callable[..., Any]:
 
 
 def _add_operators() -> None:
-    """Give stand-ins and their texts the special methods that Python looks for on a class."""
+    """Add the operators, such as `+` and `<`, to the classes of placeholders and of their texts.
+
+    Python looks for these special methods on the class, so `__getattr__` cannot supply them.
+    """
 
     def define(cls: type, names: str, method: Callable[..., Any]) -> None:
         for name in special(names):
@@ -251,19 +288,19 @@ _add_operators()
 
 
 def stands_for_kaggle_rules(value: object) -> bool:
-    """Return whether a value is a stand-in for one of Kaggle's functions that play the game."""
+    """Return whether a value is a placeholder for game code in Kaggle's library, such as `play`."""
     return isinstance(value, StandIn) and value._path_.startswith(_KAGGLE_RULES)
 
 
 def replaceable_library_of(module: str) -> str | None:
-    """Return the library that a module belongs to, if it is one that a stand-in may replace."""
+    """Return a module's library if Arena may replace it by a placeholder, or else None."""
     matches = (each for each in _REPLACEABLE_LIBRARIES if f"{module}.".startswith(f"{each}."))
     return next(matches, None)
 
 
 @cache
 def is_replaced(module: str) -> bool:
-    """Return whether a script that imports this module is given a stand-in."""
+    """Return whether a script that imports this module gets a placeholder, not the real module."""
     library = replaceable_library_of(module)
     if library not in OPTIONAL_LIBRARIES:
         return library in WINDOW_LIBRARIES
@@ -274,7 +311,7 @@ def is_replaced(module: str) -> bool:
 
 
 def stand_in_for(module: str) -> StandIn:
-    """Return the stand-in for a module that `is_replaced`."""
+    """Return the placeholder that a script gets in place of a module such as pygame."""
     library = replaceable_library_of(module)
     if library in WINDOW_LIBRARIES:
         message = f"this needs a value from {library}, which is replaced so that no window opens"
@@ -295,9 +332,10 @@ _usual_import = builtins.__import__
 def import_or_stand_in(
     name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
 ) -> Any:
-    """Act as `__import__`, but give the user's code a stand-in for a library that is replaced.
+    """Act as `__import__`, but give the user's code a placeholder for a library such as pygame.
 
-    Libraries always get the real module, as they would take a stand-in for the real thing.
+    Imports made by other libraries always get the real module, as they would mistake a placeholder
+    for the real thing.
     """
     wanted = "google.colab" if name == "google" and fromlist == ("colab",) else name
     importer = str((globals or {}).get("__file__", "<none>"))

@@ -1,7 +1,8 @@
-"""Keeping a script that is being loaded from altering the Python files that were handed in.
+"""Keeping a user's script from altering the user's Python files while it is being loaded.
 
-Kaggle's notebooks write their agent to a file, and a later version of that file may be beside them.
-An audit hook (PEP 578) sees each attempt to write, move or remove a file, and can refuse it.
+Kaggle's notebooks write their agent to a file, which could overwrite a later version of that file
+beside them. An audit hook (PEP 578) is a function that Python tells of each attempt to write, move
+or remove a file, and the one installed here can refuse the attempt.
 """
 
 import os
@@ -19,9 +20,9 @@ from arena.core.user_code import Origin, origin_of_file
 _PROTECTED_ENDINGS = (".py", ".ipynb")
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
 _PATHS_IN = {"open": 1, "os.remove": 1, "os.rename": 2, "os.truncate": 1, "shutil.rmtree": 1}
-"""The audit events that can alter a file, each with how many of its arguments are paths."""
+"""For each of Python's audit events that can alter a file, how many of its arguments are paths."""
 _loading: list[tuple[ModuleType, set[str]]] = []
-"""The scripts that are being loaded, each with the modules that it was kept from writing."""
+"""The scripts that are being loaded, each with the names of the modules that it tried to write."""
 
 
 class ProtectedError(Exception):
@@ -30,10 +31,10 @@ class ProtectedError(Exception):
 
 @contextmanager
 def protecting_python_files(script: ModuleType) -> Iterator[None]:
-    """Raise `ProtectedError` wherever the script tries to alter a Python file, during the block.
+    """Within a `with` block, raise `ProtectedError` if a script tries to alter a Python file.
 
-    Such a script is usually saving its own agent. So if it goes on to import the file that it was
-    kept from writing, it is given itself.
+    Such a script is usually saving its own agent to the file. So if it goes on to import the file
+    that it was kept from writing, the import gives it the script's own module.
     """
     _install_hook()
     unwritten: set[str] = set()
@@ -48,7 +49,10 @@ def protecting_python_files(script: ModuleType) -> Iterator[None]:
 
 @cache
 def _install_hook() -> None:
-    """Add the audit hook, once. Python offers no way to remove it again."""
+    """Make Python call Arena's check before any file is altered, by adding an audit hook.
+
+    The hook is added only once, since Python offers no way to remove it again.
+    """
     sys.addaudithook(_refuse_changes)
 
 
@@ -70,7 +74,11 @@ def _refuse_changes(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_protected(path: Path, script: ModuleType) -> bool:
-    """Return whether `path` is a Python file, or a folder with one, that must stay as it is."""
+    """Return whether a loading script is forbidden to alter this Python file, or folder with one.
+
+    Return False for any other kind of path, and for what a library writes outside the script's
+    folder.
+    """
     files = path.rglob("*") if path.is_dir() else [path, path.resolve()]
     if not any(file.suffix.lower() in _PROTECTED_ENDINGS for file in files):
         return False
@@ -80,7 +88,7 @@ def _is_protected(path: Path, script: ModuleType) -> bool:
 
 
 def _is_called_by_a_library() -> bool:
-    """Return whether an installed library stands between the user's code and the present call."""
+    """Return whether an installed library, not the user's code directly, made the present call."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
         origin = origin_of_file(frame.f_code.co_filename)
         if origin in (Origin.USER, Origin.INSTALLED_LIBRARY):
