@@ -1,6 +1,7 @@
-"""`arena analyze`: every move of a position, as an agent sees it.
+"""`arena analyze`: the score that an agent gives to each move of a position.
 
-The web app's `Opponent` shows the same scores beside each move that it plays.
+This module also has `Opponent`, the agent that a person plays against in the web app, which shows
+the same scores beside each move that it plays.
 """
 
 import contextlib
@@ -38,7 +39,10 @@ class Analysis(MoveScores, Drawable):
 
 
 def analyze_with(name: str, agent: Agent, position: Position, with_tree: bool) -> Analysis:
-    """Have the agent called `name` score every move of `position`, and show what it prints."""
+    """Return the score that `agent` gives each move of `position`, and perhaps its search tree.
+
+    Anything that the agent prints is shown to the user. Error messages call the agent `name`.
+    """
     try:
         agent.begin_game(0)
         scores = ask_for_scores(agent, position, Turn(0))
@@ -60,13 +64,16 @@ class Thought(NamedTuple):
     decision: Decision
     seconds: float
     scores: MoveScores | None
-    """None if the agent keeps no scores, or if scoring every move is out of reach."""
+    """The agent's score for each legal move.
+
+    It is None if the agent keeps no scores, or if scoring every move takes too much searching.
+    """
     printed: str
 
 
 @dataclass
 class Opponent:
-    """An agent that a person plays against. Call it with any position to get its `Thought`.
+    """An agent that a person plays against. Call it with a position to get its move and scores.
 
     The agent starts at the first call, so until then an opponent can be sent to another process.
     """
@@ -76,7 +83,10 @@ class Opponent:
     limits: Limits
     _agent: Agent | None = field(default=None, init=False, compare=False)
     _game_so_far: tuple[object, ...] | None = field(default=None, init=False, compare=False)
-    """The agent's seat, the start, and the moves up to the agent's latest one."""
+    """The side that the agent plays, the starting position, and the moves up to its latest one.
+
+    A position that does not follow on from these begins a new game.
+    """
 
     def __call__(self, position: Position) -> Thought:
         agent, clock = self._started(), self.limits.timed_by(self.spec.time).clock

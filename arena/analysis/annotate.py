@@ -30,21 +30,30 @@ from arena.processes.pool import map_on_every_core
 
 MOST_GAMES_IN_A_BATCH = 500
 FEWEST_GAMES_FOR_WORKERS = 20_000
-"""In a tiny game, one process judges fewer games than this before workers could even start."""
+"""How many games of something as small as tic-tac-toe are worth judging in several processes.
+
+One process can judge fewer games than this before the others could even start.
+"""
 MOST_BYTES_IN_MEMORY = 4 << 20
 
 Depths = Mapping[str, int | None]
-"""By agent, how many plies it looks ahead, or None if that is not fixed."""
+"""For each agent's name, how many plies it looks ahead, or None if that is not fixed."""
 
 
 @dataclass(frozen=True)
 class Avoided(Subscriptable):
-    """A point of the horizon curve: the share of an agent's blunders that `depth` would avoid."""
+    """The share of an agent's blunders that it would have avoided by searching `depth` plies.
+
+    This is one point of its horizon curve, which plots that share against the depth.
+    """
 
     depth: int
     share: float
     blunders: int
-    """How many blunders `share` is taken from. Any others were out of reach at this depth."""
+    """How many blunders were tested to find the share that a deeper search avoids.
+
+    Any others took too much searching to test at this depth.
+    """
 
 
 @dataclass(frozen=True)
@@ -70,20 +79,23 @@ class RunBlunder(Subscriptable):
     ply: int
     played: str
     better: list[str]
-    """The moves that are known to keep the value."""
+    """The moves that are known to keep the win or the draw that the blunder threw away."""
     depth: int | None
-    """The least number of plies that prove another move better, with no heuristic."""
+    """How many plies a search with no heuristic needs to prove that another move was better."""
     value: Value
     value_after: Value
     exact: bool
-    """False if `better` may lack a move, or if `depth` is out of reach."""
+    """Whether all of the better moves and the depth that exposes the blunder are known.
+
+    It is False if a search reached its node limit before it could find them.
+    """
 
 
 @dataclass(frozen=True)
 class JudgedMove(Subscriptable):
-    """An entry of `Judged.moves`: a move's true value beside what the agent thought of it.
+    """One move of a played game, with its true value beside what the agent thought of it.
 
-    Scores and values are for `player`, and None stands for not known.
+    Scores and values are from the side of the player who moved, and are None if they are not known.
     """
 
     ply: int
@@ -99,7 +111,7 @@ class JudgedMove(Subscriptable):
     value_after: Value | None
     is_blunder: bool | None
     better: list[str]
-    """The moves that are known to keep the value, if this one is a blunder."""
+    """If this move is a blunder, the moves known to keep the win or the draw that it threw away."""
     depth_needed: int | None
 
 
@@ -141,14 +153,17 @@ class Judged(Drawable):
 
     agents: list[Accuracy]
     max_nodes: int
-    """The budget that each search had."""
+    """The most nodes that each search was allowed to visit while the moves were judged."""
     warnings: list[str]
     _blunders: RowFile = field(repr=False)
-    """Each row has the fields of a `RunBlunder`."""
+    """Every blunder of the run, each as a tuple of the fields of a `RunBlunder`."""
     _by_game: RowFile = field(repr=False)
-    """Each row has the fields of a `BlunderCount`."""
+    """For each game, how many of each player's moves were blunders, and how many were not judged.
+
+    Each row is a tuple of the fields of a `BlunderCount`.
+    """
     _shallowest: list[RunBlunder] = field(repr=False)
-    """Each agent's shallowest blunder."""
+    """For each agent, its most obvious blunder: the one that takes the fewest plies to see."""
     _game: JudgedGame | None = field(default=None, repr=False)
     pictures: list[Path] = field(default_factory=list)
 
@@ -159,16 +174,19 @@ class Judged(Drawable):
 
     @property
     def unjudged(self) -> int:
-        """How many moves were out of reach."""
+        """How many moves could not be judged, because solving them took too much searching."""
         return sum(each.moves - each.judged for each in self.agents)
 
     @property
     def moves(self) -> list[JudgedMove]:
-        """Every move of the game that was asked for. It is empty for a whole run."""
+        """Every move and its verdict, if the user asked about one game, or else an empty list."""
         return self._game.moves if self._game else []
 
     def to_json(self) -> dict[str, Any]:
-        """Return the JSON of `--all-moves`. Its `blunders` are an iterator, as they can be many."""
+        """Return what `arena explain --all-moves --json` prints.
+
+        The value of the key "blunders" is an iterator, as there can be very many.
+        """
         found = {
             "agents": [asdict(each) for each in self.agents],
             "blunders": (vars(RunBlunder(*row)) for row in self._blunders.rows()),
@@ -183,14 +201,20 @@ class Judged(Drawable):
 
 @dataclass
 class _AgentCounts:
-    """The verdicts on one agent's moves, and the makings of its horizon curve."""
+    """Counts of the verdicts on one agent's moves, and of the blunders that more depth avoids."""
 
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     asked_again: Counter[int] = field(default_factory=Counter)
-    """By extra plies, the blunders of which it is known whether those plies avoid them."""
+    """For each number of extra plies, how many blunders were tested with that much more depth.
+
+    A blunder counts only if the test showed whether the deeper search avoids it.
+    """
     avoided: Counter[int] = field(default_factory=Counter)
     cut_short: int = 0
-    """The blunders that are no part of the curve, since a clock had stopped the search."""
+    """How many blunders were made when the clock had stopped the agent short of its usual depth.
+
+    These are not tested with a deeper search.
+    """
 
     def add(self, other: Self) -> None:
         self.verdicts += other.verdicts
@@ -211,25 +235,34 @@ class _AgentCounts:
 
 
 class _Batch(NamedTuple):
-    """What a worker found in some of the games. The rows are tuples, which pickle quickly."""
+    """The verdicts and blunders that one worker process found in a group of games.
+
+    The rows are plain tuples, which are quick to pickle and send back.
+    """
 
     counts: dict[str, _AgentCounts]
     blunders: list[tuple[Any, ...]]
-    """Each row has the fields of a `RunBlunder`."""
+    """The blunders in this group of games, each as a tuple of the fields of a `RunBlunder`."""
     games: list[tuple[int, ...]]
-    """Each row has the fields of a `BlunderCount`."""
+    """For each game, how many of each player's moves were blunders, and how many were not judged.
+
+    Each row is a tuple of the fields of a `BlunderCount`.
+    """
     failures: dict[str, str]
-    """By agent, how its heuristic failed in a search for the horizon curve."""
+    """For each agent whose heuristic failed when a blunder was searched deeper, what went wrong."""
 
 
 @dataclass(frozen=True)
 class Annotator:
-    """Judges every move of played games. Until it is first used, it can be sent to a worker."""
+    """Judges whether each move of a played game was right or a blunder.
+
+    Until it is first used, an annotator can be pickled and sent to a worker process.
+    """
 
     game: Game
     limits: Limits
     agents: Mapping[str, AgentSpec]
-    """The agents to draw a horizon curve for."""
+    """The agents to ask again at each of their blunders, to see if a deeper search avoids it."""
     cache_file: Path
     max_nodes: int
 
@@ -242,13 +275,16 @@ class Annotator:
         agents: Mapping[str, AgentSpec],
         cache_file: Path,
     ) -> Self:
-        """Make an annotator whose budget, unless `limits` sets one, suits that many `games`."""
+        """Make an annotator whose node limit for each search suits the number of games to judge.
+
+        If the user has set `limits.max_nodes`, that limit is used instead.
+        """
         # With no opening book, each game spends a few budgets on positions that are out of reach.
         shares = 1 if game.rules.has_book else min(max(3 * games, 20), 1000)
         return cls(game, limits, agents, cache_file, limits.max_nodes or game.max_nodes // shares)
 
     def one_game(self, played: PlayedGame) -> JudgedGame:
-        """Judge every move of one game, and set the agents' own figures beside each."""
+        """Return a verdict on each move of one game, beside the agent's own search statistics."""
         moves, stats = [], played.record.move_stats()
         for index, judged in enumerate(self._judgements(played)):
             own, player = stats[index] if stats else None, judged.position.player
@@ -278,7 +314,7 @@ class Annotator:
         return batch
 
     def close(self) -> None:
-        """Stop any agents that were started for the curve, and close the cache."""
+        """Stop any agents started to retry blunders, and close the cache of solved positions."""
         for part in ("_curve", "_cache"):
             if part in vars(self):
                 vars(self)[part].close()
@@ -330,7 +366,11 @@ def annotate_games(
     depths: Depths,
     warnings: list[str],
 ) -> Judged:
-    """Judge `count` games on every core. They are read from `games` only as workers need them."""
+    """Judge every move of a run's games, and return each agent's accuracy and every blunder.
+
+    The work is spread over the processor's cores. `count` is the number of games, which are read
+    from `games` only as the worker processes need them.
+    """
     size, waiting = min(count // 200 + 1, MOST_GAMES_IN_A_BATCH), iter(games)
     batches = iter(lambda: list(islice(waiting, size)), [])
     workers = 1 if annotator.game.is_tiny and count < FEWEST_GAMES_FOR_WORKERS else None

@@ -19,11 +19,17 @@ from arena.search.searcher import Searcher
 
 SAMPLE_SIZE = 200
 SMALLEST_SAMPLE = 40
-"""Positions with some moves out of reach are used only to bring a sample up to this size."""
+"""The size up to which an exam is filled with positions that are only partly solved.
+
+An exam that has this many fully solved positions uses no others.
+"""
 MOST_FROM_ONE_GAME = 6
 LONGEST_GAME = 400
 FEWEST_TO_TEST_A_DEPTH = 5
-"""A sample tests a depth only if this many of its positions offer a blunder of that depth."""
+"""How many positions an exam needs in order to test whether an agent sees n plies ahead.
+
+Each of them must offer a blunder that takes exactly n plies to see.
+"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class Question:
     position: Position
     value: Value | None
     answers: Mapping[str, Judgement]
-    """The moves that are known to be right or to be blunders."""
+    """For each move that is already known to be right or to be a blunder, its judgement."""
     _immediate_wins: set[str] | None = None
 
     @cached_property
@@ -43,7 +49,7 @@ class Question:
         return immediate_wins(self.position) if known is None else known
 
     def blunder_depths(self) -> set[int]:
-        """Return the depths of the blunders that an agent could be caught making here."""
+        """Return how many plies it takes to see each known blunder in this position, as a set."""
         depths = {each.depth for each in self.answers.values() if each.depth}
         # Passing over a win in one counts against a horizon even if the move cannot be judged.
         if len(self.answers) < len(self.position.legal_moves()) and self.immediate_wins:
@@ -59,16 +65,19 @@ class Exam:
     questions: list[Question]
     source: Literal["all", "sample", "file"]
     max_nodes: int | None
-    """The budget for judging a move that a question has no answer for."""
+    """The most nodes that a search may visit to judge a move that the exam has no answer for."""
 
     def judge(self) -> Judge:
-        """Return a judge that shares what it solves with this exam's other judges."""
+        """Return a `Judge` to tell right moves from blunders in this exam.
+
+        All of an exam's judges share one cache of solved positions.
+        """
         return Judge(self.game, self.max_nodes, cache=self._cache)
 
     def tested_depths(self) -> list[int]:
-        """Return the depths at which the exam would catch an agent that looks one ply less far.
+        """Return each depth n at which the exam would catch an agent that sees only n - 1 plies.
 
-        Only a blunder of exactly that depth tells such an agent from one that looks far enough.
+        That takes positions with a blunder that needs exactly n plies to see.
         """
         counts = Counter(depth for each in self.questions for depth in each.blunder_depths())
         return sorted(depth for depth, count in counts.items() if count >= FEWEST_TO_TEST_A_DEPTH)
@@ -83,7 +92,7 @@ def set_exam(
 ) -> Exam:
     """Return an exam of every unfinished position of a small game, or of a sample of a large one.
 
-    `positions` sets the size of the sample, which `seed` draws.
+    `positions` is how many positions to sample, and `seed` seeds the random choice of them.
     """
     if not game.can_cycle and estimated_lines(game, (0, 1), games=3) < 1e18:
         with contextlib.suppress(OutOfReachError):
@@ -105,7 +114,10 @@ def set_exam(
 def exam_from_file(
     game: Game, questions: list[Question], positions: int | None, seed: int, max_nodes: int | None
 ) -> Exam:
-    """Return an exam of a file's questions. A move with no answer is judged once it is played."""
+    """Return an exam of the questions that were read from a file, or of a random sample of them.
+
+    If the agent plays a move that the file has no answer for, the move is judged by a search.
+    """
     return Exam(game, _at_most(questions, positions, seed), "file", max_nodes)
 
 
@@ -116,10 +128,10 @@ def question_from_suite(
     avoid: Sequence[str],
     margins: Mapping[str, int],
 ) -> Question:
-    """Return a question with the answers that a line of a test suite gives.
+    """Return an exam question with the answers that one line of a file of test positions gives.
 
-    That may be the position's `score`, the `best` moves and those to `avoid`, or the final margin
-    that each move leads to. Raises `InputError` if one of the moves is illegal.
+    The line may give the position's score, the best moves and those to avoid, or the final lead
+    that each move ends in. Raises `InputError` if one of the moves is illegal.
     """
 
     def spelled(move: str) -> str:
@@ -146,7 +158,10 @@ def _at_most(questions: list[Question], count: int | None, seed: int) -> list[Qu
 
 
 def _question_from_graph(graph: GameGraph, number: int) -> Question:
-    """Read a position's answers off the graph, which is far quicker than searching for each."""
+    """Return the exam question for one position in the solved graph of all of a game's positions.
+
+    Reading the answers off the graph is far quicker than searching for each.
+    """
     position, winner = graph.positions[number], graph.winners[number]
     player, answers, wins = position.player, {}, set()
     value = value_of(worth(winner, player))
@@ -164,10 +179,10 @@ def _question_from_graph(graph: GameGraph, number: int) -> Question:
 
 
 def _sample(game: Game, count: int, rng: Random, nodes: int) -> list[Question]:
-    """Find up to `count` positions that can be solved, and in which the choice of move matters.
+    """Return up to `count` exam questions: solvable positions in which the choice of move matters.
 
-    Each search may take `nodes`. The work is counted in nodes, not in seconds, so that a seed gives
-    the same positions on every machine.
+    They come from random games, and each search may visit at most `nodes` nodes. The work is
+    counted in nodes, not in seconds, so that a seed gives the same positions on every machine.
     """
     judge, games = Judge(game, nodes), _RandomGames(game, rng)
     complete: dict[Position, Question] = {}
@@ -199,7 +214,11 @@ def _known_blunders(question: Question) -> int:
 
 
 def _solvable(judge: Judge, end: Position) -> Iterator[tuple[Position, Value]]:
-    """Work back from `end` while positions can be solved, and yield those that allow a blunder."""
+    """Yield the positions of one game in which a blunder may be possible, each with its value.
+
+    In those, the player to move has a choice and is not lost already. This works backwards from the
+    game's last position, and stops at one that is too hard to solve.
+    """
     for position in reversed(line_to(end)):
         if len(position.legal_moves()) > 1:
             value = judge.value(position)
@@ -210,7 +229,7 @@ def _solvable(judge: Judge, end: Position) -> Iterator[tuple[Position, Value]]:
 
 
 class _RandomGames:
-    """Plays random games to take positions from, and counts the nodes that they cost."""
+    """Plays random games to take exam positions from, and counts the nodes that they search."""
 
     def __init__(self, game: Game, rng: Random) -> None:
         self._start = Position(game, game.usual_start)
@@ -218,9 +237,10 @@ class _RandomGames:
         self.nodes = 0
 
     def careful_game(self) -> Position:
-        """Return the end of a game in which both sides take a win and block a loss.
+        """Return the end of a random game in which both sides take wins and block losses.
 
-        In a purely random game, most late positions would hold a win in one.
+        In a purely random game, most late positions would offer a win in one move, which is too
+        easy.
         """
         position = self._start
         for _ in range(LONGEST_GAME):

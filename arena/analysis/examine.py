@@ -21,7 +21,10 @@ MOST_EXAMPLES = 10
 RESTART_SECONDS = 0.25
 """About how long it takes to start an agent's process again."""
 MOST_SECONDS_LOST = 15.0
-"""How long an agent's hangs and restarts may take in all, unless the watchdog is longer."""
+"""How many seconds an agent's hangs and restarts may waste before its exam is stopped.
+
+The allowance is raised to one and a half times the time limit for a move, if that is more.
+"""
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,18 @@ class ExamBlunder(Subscriptable):
     """The position, as text that `arena.position` reads."""
     played: str
     better: list[str]
-    """The moves that are known to keep the value."""
+    """The moves that are known to keep the win or the draw that the blunder threw away."""
     depth: int | None
-    """The least number of plies that prove another move better, or None if that is out of reach."""
+    """How many plies a search needs to prove that another move was better.
+
+    It is None if finding that out took too much searching.
+    """
     kind: BlunderKind | None
     line: list[str]
-    """The moves of the loss, starting with `played`, or else those of the win that was missed."""
+    """The line of play that shows why the move is a blunder.
+
+    It is either the blunder and the loss that follows, or the win that the agent missed.
+    """
 
 
 @dataclass(frozen=True)
@@ -55,33 +64,57 @@ class Examination(Finding):
 
     asked: int
     exhaustive: bool
-    """Whether every unfinished position of the game was asked."""
+    """Whether the agent was asked for a move in every unfinished position of the game."""
     blunders: int
-    """The positions in which the agent may worsen the exact value."""
+    """In how many positions the agent may play a move that throws away a win or a draw."""
     forfeits: int
     accuracy: float | None
-    """The share of the `judged` answers that are right, or None if none was judged."""
+    """The share of the agent's answers that are right, out of those that could be judged.
+
+    It is None if no answer could be judged.
+    """
     missed_wins: int
-    """The positions with a win in one that the agent may not take, whether or not that loses it."""
+    """In how many positions the agent may pass over a move that wins at once.
+
+    A position counts even if the agent's own move still wins later.
+    """
     horizon: int | None
-    """The least depth of a blunder, less 1. It is None if no blunder has a depth, or if an answer
-    that is out of reach could be a shallower blunder."""
+    """How many plies ahead the agent sees: one less than it takes to see its most obvious blunder.
+
+    It is None if that number of plies is not known for any blunder, or if a move that was too hard
+    to solve could be a more obvious blunder.
+    """
     examples: list[ExamBlunder]
-    """A few of the blunders, the shallowest first."""
+    """A few of the agent's blunders, starting with those that take the fewest plies to see."""
     depths: list[dict[str, int]]
-    """How many `blunders` there are of each `depth`."""
+    """How many of the agent's blunders take each number of plies to see.
+
+    Each entry is a dict with the keys "depth" and "blunders".
+    """
     unjudged: int
-    """The positions where the agent's move could not be solved, and so counts neither way."""
+    """How many of the agent's moves were too hard to solve, and so count neither way."""
     abandoned: int
-    """The forfeits in positions that the agent never saw, since it had hung or died too often."""
+    """How many positions the agent was never asked, because it had hung or died too often.
+
+    They are included in the count of its forfeits.
+    """
     first_forfeit: Failure | None
     judged: int
-    """The positions in which the agent was right, blundered or forfeited. These are all but the
-    `unjudged` and the `abandoned`."""
+    """In how many positions the agent was right, blundered or failed to give a legal move.
+
+    This leaves out the moves that were too hard to solve, and the positions that were never asked.
+    """
     horizon_at_least: int | None
-    """No answer, judged or not, is a blunder of this depth or less. None stands for any depth."""
+    """How many plies ahead the agent is shown to see, at the least.
+
+    A search of this depth finds no fault in any of its moves, even those that were too hard to
+    solve. It is None if no search of any depth finds a fault.
+    """
     timeouts: int
-    """The `forfeits` that came of taking too long. The `abandoned` count if all the others do."""
+    """In how many positions the agent forfeited by taking too long.
+
+    If all of its forfeits were timeouts, the positions that it was then never asked count too.
+    """
 
 
 def examine_agent(
@@ -92,9 +125,9 @@ def examine_agent(
     seed: int = 0,
     progress: Callable[[list[Question]], Iterable[Question]] = iter,
 ) -> Examination:
-    """Ask `agent` each question of `exam`, and judge its answers.
+    """Ask `agent` for a move in each position of `exam`, and return a report of its mistakes.
 
-    An agent that `lists_its_choices` is judged on every move that it might play.
+    If the agent can list every move that it might play, it is judged on all of them.
     """
     asker, judge = _Asker(agent, lists_its_choices, limits, seed), exam.judge()
     blunders: list[tuple[Judgement, Question]] = []
@@ -155,7 +188,10 @@ def _depth_of(blunder: Judgement) -> float:
 
 
 def _latest_first(question: Question) -> tuple[int, int]:
-    """Order questions so that a slow agent gets the quick ones first, and seldom changes seat."""
+    """Return a sort key that puts the positions from late in a game first.
+
+    A slow agent then gets the quick questions first, and seldom has to change sides.
+    """
     return -len(question.position.history), question.position.player
 
 
@@ -174,7 +210,11 @@ def _example(judge: Judge, blunder: Judgement, question: Question) -> ExamBlunde
 def _horizon_at_least(
     judge: Judge, in_doubt: list[tuple[Position, list[str]]], at_most: int | None
 ) -> int | None:
-    """Return the greatest depth, up to `at_most`, at which no move `in_doubt` is a blunder."""
+    """Return the greatest depth at which a search finds no fault in any of the doubtful moves.
+
+    Those are the moves that are not known to be right, but that no search has yet shown to be
+    wrong. The result is no more than `at_most`. It is None if no depth shows a fault.
+    """
     plies = MAX_DEPTH if at_most is None else at_most
     for position, moves in in_doubt:
         plies = judge.depth_without_blunder(position, moves, plies)

@@ -20,7 +20,11 @@ from arena.core.record import PlayedGame, Result
 
 @dataclass(frozen=True)
 class Loss(Drawable):
-    """A lost game and the move that lost it. With no `ply`, the opening had lost it already."""
+    """A lost game, and the move that lost it.
+
+    Its `ply` is None if the game was already lost after the opening moves that the agents were
+    given.
+    """
 
     game_id: str
     loser: str
@@ -31,18 +35,27 @@ class Loss(Drawable):
     ply: int | None = None
     played: str | None = None
     better: list[str] | None = None
-    """The moves that are proved not to lose. If there are none, `played` is not judged: it loses,
-    but the game may have been lost already."""
+    """The moves that the loser could have played instead, and that are proved not to lose.
+
+    If the list is empty, the move that was played is not called a blunder: it loses, but the game
+    may have been lost already.
+    """
     depth_needed: int | None = None
-    """The least depth at which minimax proves that `played` loses."""
+    """The least depth at which minimax proves that the move that was played loses."""
     exact: bool = True
-    """False if `better` may lack a move, or if `depth_needed` is out of reach."""
+    """Whether all of the better moves and the depth that exposes the losing move are known.
+
+    It is False if a search reached its node limit before it could find them.
+    """
     winning: list[str] | None = field(default=None, repr=False)
-    """The moves of `better` that win, or None if that is out of reach."""
+    """The moves that would have won in place of the losing move.
+
+    It is None if finding them took too much searching.
+    """
 
     @property
     def is_blunder(self) -> bool | None:
-        """Whether a move of the loser's threw the game away. None if that is not judged."""
+        """Whether a move by the loser threw the game away, or None if that is not known."""
         if self.ply is None:
             return False
         return True if self.better else None
@@ -95,13 +108,16 @@ class Explained(Drawable):
     depths: Depths
     losses: list[Loss]
     given_up: Mapping[str, int]
-    """By agent, its losses by forfeit, resignation or adjudication. No move lost those."""
+    """For each agent, how many games it lost by forfeit, resignation or adjudication.
+
+    Such a game has no losing move to explain.
+    """
     _game: JudgedGame | None = field(default=None, repr=False)
     pictures: list[Path] = field(default_factory=list)
 
     @property
     def moves(self) -> list[JudgedMove]:
-        """Every move of the game that was asked for. It is empty for a whole run."""
+        """Every move and its verdict, if the user asked about one game, or else an empty list."""
         return self._game.moves if self._game else []
 
     def to_json(self) -> dict[str, Any]:
@@ -120,7 +136,7 @@ def explain_losses(
     max_nodes: int | None,
     cache: SolvedCache,
 ) -> Explained:
-    """Find the losing move of each of the `decided` games that was played to its end."""
+    """Return the losing move of each game lost on the board, and a count of the other losses."""
     lost = [each for each in decided if each.is_lost_by_rules]
     judge = Judge(game, max_nodes or _default_budget(game, len(lost)), cache=cache)
     progress = tqdm(lost, unit=" losses", disable=None, leave=False, delay=1)
@@ -130,7 +146,7 @@ def explain_losses(
 
 
 def explain_loss(judge: Judge, played: PlayedGame, depths: Depths) -> Loss:
-    """Find the move that lost a game, which must have been lost by the rules."""
+    """Return the move that lost a game. The game must have ended on the board, not by forfeit."""
     record, loser = played.record, str(played.loser)
     seat = 1 if record.result == Result.FIRST else 0
     about = played.game_id, loser, played, judge.game, depths[loser]
@@ -157,7 +173,11 @@ def _winning_moves(judge: Judge, blunder: Judgement) -> list[str] | None:
 
 
 def _default_budget(game: Game, losses: int) -> int:
-    """Share out the nodes so that a whole run takes about a minute, unless it is very large."""
+    """Return how many nodes each search may visit, given the number of lost games to explain.
+
+    The limit is chosen so that explaining a whole run takes about a minute, unless it is very
+    large.
+    """
     if losses == 1 and game.rules.has_book:
         return game.max_nodes  # This is enough to search from any position into the book.
     return game.max_nodes // min(max(3 * losses + 1, 20), 10_000)

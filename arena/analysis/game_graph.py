@@ -14,7 +14,7 @@ from arena.core.position import Position, state_of
 from arena.processes.system import megabytes_in_use
 
 SMALL_GAME = 20_000
-"""A game with at most this many positions can be listed in a moment."""
+"""The most positions that a game can have for all of them to be listed in a moment."""
 REMEDY = "Raise --max-positions, try a smaller board, or sample games with `arena match`."
 
 
@@ -24,7 +24,7 @@ class GameGraph:
     def __init__(self, game: Game, max_positions: int) -> None:
         self.positions = [Position(game, game.usual_start)]
         self.children: list[list[int]] = []
-        """For each position, the positions that its legal moves lead to, in the same order."""
+        """For each position, the numbers of the positions after its legal moves, in order."""
         self._numbers = {game.usual_start: 0}
         most_megabytes = megabytes_in_use() + max(max_positions // 1000, 1000)
         for number, position in enumerate(self.positions):  # The list grows as it is walked.
@@ -44,7 +44,7 @@ class GameGraph:
         self.winners: list[int | None] = [None] * len(self.positions)
         """Who wins each position under best play, or None for a draw."""
         self.plies = [0] * len(self.positions)
-        """How long each won position lasts, if the winner hurries and the loser holds out."""
+        """For each won position, the plies left if the winner hurries and the loser holds out."""
         for number in self.leaves_first:
             self.winners[number] = self._back_up(number)
             self.plies[number] = self._distance(number)
@@ -88,10 +88,10 @@ def worth(winner: int | None, player: int) -> int:
 
 
 def estimated_lines(game: Game, players: Container[int], games: int) -> int:
-    """Estimate how many different games can be played, if only `players` have a choice.
+    """Estimate how many different games can be played, counting only the choices of `players`.
 
-    The estimate is the product of the numbers of choices along a random game (Knuth, 1975),
-    averaged over that many `games`.
+    The estimate is the product of the numbers of legal moves along a random game (Knuth, 1975).
+    `games` is how many random games it is averaged over.
     """
     rng, total = Random(0), 0
     for _ in range(games):

@@ -13,11 +13,14 @@ from arena.core.limits import Limits
 from arena.core.position import Position
 
 EXTRA_PLIES = range(1, 7)
-"""The points of the curve: how many plies further than its own depth an agent is made to look."""
+"""How many plies deeper than usual an agent is made to search, to see if it avoids a blunder.
+
+Each number gives one point of the curve.
+"""
 
 
 class HorizonCurve:
-    """Asks the agents of a run again at their blunders, with each number of `EXTRA_PLIES`."""
+    """Asks agents again in the positions where they blundered, each time searching a ply deeper."""
 
     def __init__(
         self, game: Game, specs: Mapping[str, AgentSpec], limits: Limits, cache: SolvedCache
@@ -25,9 +28,12 @@ class HorizonCurve:
         self._cache = cache
         self._nodes = limits.max_nodes or game.max_nodes // 20
         self._depths: dict[str, int] = {}
-        """The own depth of each agent that has a curve."""
+        """The usual search depth of each agent that can be made to search deeper."""
         self._families: dict[str, int] = {}
-        """A number that agents share if they differ only in depth, and so can share answers."""
+        """For each agent, a hash of all its options but depth.
+
+        Agents with the same hash choose alike at any given depth, so they share cached answers.
+        """
         deepest: dict[str, AgentSpec] = {}
         for name, spec in specs.items():
             depth = spec.fixed_depth or 0
@@ -36,16 +42,17 @@ class HorizonCurve:
                 self._families[name] = digest((deeper.at_depth(1) or deeper).definition())
         self._agents = AgentCache(game, limits, deepest)
         self.failures: dict[str, str] = {}
-        """By agent, how its heuristic failed. Such an agent is not asked again."""
+        """For each agent whose heuristic failed, what went wrong. It is not asked again."""
 
     def was_cut_short(self, name: str, depth_reached: int | None) -> bool:
-        """Return whether a clock stopped an agent before the depth that its curve counts from."""
+        """Return whether the clock stopped an agent's search short of its usual depth."""
         return bool(depth_reached and depth_reached < self._depths.get(name, 0))
 
     def avoids(self, name: str, blunder: Judgement) -> dict[int, bool]:
-        """Say, by the number of extra plies, whether the agent would be sure to play better.
+        """Return, for each number of extra plies, whether the agent would surely avoid `blunder`.
 
-        A number is left out if that is not known. `blunder` must list the better moves.
+        A number is left out if the answer is not known. `blunder` must already list its better
+        moves.
         """
         found: dict[int, bool] = {}
         if name not in self._depths:

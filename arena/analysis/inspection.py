@@ -1,7 +1,7 @@
-"""Turning what `verify` and `examine` found about a marked agent into data that a run can store.
+"""Turning what `verify` and `examine` found about a graded agent into data that a run can store.
 
-Feedback is written from the store alone, without the rules of the game. So the boards that it
-draws are worked out here, and stored along with the findings.
+The feedback for the agent's author is written from the run's database alone, without the rules of
+the game. So the boards that it draws are worked out here, and stored along with the findings.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -20,18 +20,18 @@ from arena.core.private_paths import hide_folders
 from arena.core.record import Termination
 
 MOST_EXAMPLES = 3
-"""How many of an examination's example blunders are drawn."""
+"""How many of the blunders that `examine` found are drawn in the feedback to an agent's author."""
 
 
 class ExampleBoards:
-    """The boards along the lines of play that a verification or an examination gives."""
+    """The boards needed to draw the losses and blunders that `verify` and `examine` found."""
 
     def __init__(self, by_line: dict[str, Board]) -> None:
         self.by_line = by_line
 
     @classmethod
     def of(cls, game: Game, *results: Verification | Examination | None) -> Self:
-        """Play through each example in `results`, and keep every board on the way."""
+        """Replay the example losses and blunders in `results`, and keep each board on the way."""
         by_line = {}
         for start, moves in (line for found in results for line in _example_lines(found)):
             position = read_position(game, start)
@@ -51,7 +51,10 @@ def _key(start: str, moves: Sequence[str]) -> str:
 
 
 def _example_lines(found: Verification | Examination | None) -> list[tuple[str, Sequence[str]]]:
-    """List the lines of play that a result mentions, each as a position's text and moves."""
+    """Return the example lines of play in a result of `verify` or `examine`.
+
+    Each is a pair: the starting position as text, and the moves played from there.
+    """
     lines: list[tuple[str, Sequence[str]]] = []
     if isinstance(found, Verification):
         seats = found.seats.first, found.seats.second
@@ -66,7 +69,10 @@ def _example_lines(found: Verification | Examination | None) -> list[tuple[str, 
 
 @dataclass(frozen=True)
 class InspectionDetails:
-    """All that an agent's feedback shows of `verify` and `examine`. Either may not have run."""
+    """What `verify` and `examine` found about an agent, for the feedback that its author is sent.
+
+    A result is None if that check was not run.
+    """
 
     verification: Verification | None
     examination: Examination | None
@@ -100,9 +106,10 @@ def _reader() -> Callable[[object], tuple[Verification | None, Examination | Non
 def record_inspection(
     game: Game, verified: Verification | None, examined: Examination | None, folder: Path | None
 ) -> Inspection:
-    """Return what a run stores about one marked agent, whose own files are in `folder`.
+    """Return what `verify` and `examine` found about a graded agent, in the form that a run stores.
 
-    The agent's author will read it, so its error messages lose the paths of any other folder.
+    The agent's author will read it, so error messages are stripped of the path of any folder but
+    `folder`, which holds the agent's own files.
     """
     if verified:
         first, second = (

@@ -1,8 +1,8 @@
 """Judging a move: whether it is a blunder, how far ahead that shows, and what was better.
 
 A blunder worsens the exact value: it turns a win into a draw or a loss, or a draw into a loss.
-Every search has a budget of nodes. A move that cannot be settled within the budget is not judged,
-and counts neither as right nor as a blunder.
+Every search has a limit on the nodes that it may visit. A move that cannot be solved within that
+limit is not judged, and counts neither as right nor as a blunder.
 """
 
 import contextlib
@@ -22,13 +22,13 @@ from arena.search.searcher import MAX_DEPTH, Searcher
 BlunderKind = Literal["loss", "missed_win"]
 
 SMALL_BUDGET_DIVISOR = 100
-"""A search that is unlikely to succeed gets the usual budget divided by this."""
+"""A search that is unlikely to succeed gets the usual node limit divided by this number."""
 
 _FOR_THE_OPPONENT: dict[Value | None, Value] = {"win": "loss", "draw": "draw", "loss": "win"}
 
 
 class Verdict(Enum):
-    """What the judge can say of a move."""
+    """Whether a move is right, is a blunder, or was too hard to solve and so is not judged."""
 
     RIGHT = "right"
     BLUNDER = "blunder"
@@ -36,14 +36,17 @@ class Verdict(Enum):
 
     @classmethod
     def of(cls, keeps_the_value: bool | None) -> "Verdict":
-        """Return the verdict on a move, given whether it keeps the value. None is not known."""
+        """Return the verdict on a move, given whether it keeps the position's exact value.
+
+        If that is not known (None), the move is not judged.
+        """
         if keeps_the_value is None:
             return cls.NOT_JUDGED
         return cls.RIGHT if keeps_the_value else cls.BLUNDER
 
     @property
     def is_blunder(self) -> bool | None:
-        """The verdict as the JSON gives it, where None means not judged."""
+        """True for a blunder, False for a right move, and None for one too hard to judge."""
         return None if self is Verdict.NOT_JUDGED else self is Verdict.BLUNDER
 
 
@@ -52,18 +55,24 @@ class Proof(NamedTuple):
 
     depth: int
     kind: BlunderKind
-    """Whether that search sees that the move loses, or that another move wins."""
+    """Why the move is a blunder: "loss" if it is seen to lose, or "missed_win" if another wins."""
 
     @classmethod
     def shallowest(cls, plies_to_loss: int | None, plies_to_win: int | None) -> "Proof | None":
-        """Return the nearer of the loss that a blunder walks into and the win that it misses."""
+        """Return the quicker of two proofs of a blunder: the loss it allows or the win it misses.
+
+        A tie goes to the loss. Return None if neither is known.
+        """
         if plies_to_loss and not (plies_to_win and plies_to_win < plies_to_loss):
             return cls(plies_to_loss, "loss")
         return cls(plies_to_win, "missed_win") if plies_to_win else None
 
 
 class Judgement(NamedTuple):
-    """What is known about one move. Values are for the player who makes it, or None if unknown."""
+    """What is known about one move: whether it is a blunder, why, and what was better.
+
+    The values before and after the move are for the player who makes it, or None if unknown.
+    """
 
     position: Position
     move: str
@@ -71,11 +80,14 @@ class Judgement(NamedTuple):
     value: Value | None = None
     value_after: Value | None = None
     proof: Proof | None = None
-    """How a blunder shows. None if that is out of reach, or has not been looked for."""
+    """The depth at which a search sees that the move is a blunder, and what it sees there.
+
+    It is None if no proof has been looked for, or if finding one took too much searching.
+    """
     better: Sequence[str] = ()
     """The moves that are proved to be better than a blunder, once they have been looked for."""
     unsettled: Sequence[str] = ()
-    """The other moves that may be better than a blunder, but are out of reach."""
+    """The moves that may be better than this blunder, but were too hard to solve."""
 
     @property
     def depth(self) -> int | None:
@@ -84,15 +96,15 @@ class Judgement(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """Whether both the depth of a blunder and all of the better moves are known."""
+        """Whether all the better moves, and the depth that exposes the blunder, are known."""
         return self.proof is not None and not self.unsettled
 
 
 class Judge:
-    """Judges the moves of one game by searching, and keeps what it finds in a cache.
+    """Tells right moves from blunders by searching, and keeps what it finds in a cache.
 
-    The search's table is cleared for each new game or position, so that no answer depends on the
-    order in which they are judged.
+    The transposition table is cleared for each new game or position, so that no answer depends on
+    the order in which they are judged.
     """
 
     def __init__(
@@ -104,7 +116,7 @@ class Judge:
     ) -> None:
         self.game = game
         self.max_nodes = max_nodes or game.max_nodes
-        """The budget of each search."""
+        """The most nodes that each search may visit."""
         self.nodes = 0
         """The nodes that all of the searches so far have taken."""
         self._has_default_budget = not max_nodes
@@ -115,7 +127,10 @@ class Judge:
     # Judging the moves of one position.
 
     def value(self, position: Position) -> Value | None:
-        """Return the value of `position` for the player to move, or None if it is out of reach."""
+        """Return the exact value for the player to move: "win", "draw" or "loss".
+
+        Return None if the position cannot be solved within the node limit.
+        """
         if position.outcome:
             return value_of(result_of(position))
         self._clear_table()
@@ -128,9 +143,10 @@ class Judge:
         value: Value | None = None,
         known: Mapping[str, Judgement] | None = None,
     ) -> list[Judgement]:
-        """Judge each of `moves`, and look for a proof of each blunder.
+        """Return a judgement of each of `moves`, with the search depth that exposes each blunder.
 
-        The position's `value`, and the judgements of moves that are `known`, are taken on trust.
+        The caller may pass the position's exact value, and judgements that it already has of some
+        moves. These are used without being checked.
         """
         self._clear_table()
         found = self._with_verdicts(position, moves, value, known or {})
@@ -164,10 +180,10 @@ class Judge:
     def moves_reaching(
         self, position: Position, moves: Sequence[str], wanted: Value
     ) -> dict[str, bool | None]:
-        """Say of each of `moves` whether its value is at least `wanted`.
+        """Return whether each of `moves` gets at least the result `wanted`, such as "draw".
 
-        The answer is None for a move that the budget does not settle. The search's table is kept,
-        so ask this about the game or the position that has just been judged.
+        The answer is None for a move that cannot be solved within the node limit. The transposition
+        table is not cleared, so ask this about the game or the position that has just been judged.
         """
         if wanted == "loss" or not moves:
             return dict.fromkeys(moves, True)
@@ -186,9 +202,10 @@ class Judge:
         return self._cache.answer(position, ("reach", wanted, *moves), self.max_nodes, work_out)
 
     def depth_without_blunder(self, position: Position, moves: Sequence[str], most: int) -> int:
-        """Return the greatest depth, up to `most`, at which no fault is seen in any of `moves`.
+        """Return the greatest depth, up to `most`, at which a search finds no fault in `moves`.
 
-        A move that is not judged may still be a blunder, but only a deeper one than this.
+        A fault is a forced loss or a missed win. A move that is too hard to solve may still be a
+        blunder, but only one that takes more plies than this to see.
         """
         cleared, legal = 0, position.legal_moves()
         self._clear_table()
@@ -224,9 +241,10 @@ class Judge:
     # Judging the moves of a game that has been played.
 
     def judge_game(self, end: Position, opening_plies: int) -> list[Judgement]:
-        """Judge each move after the opening of the game that led to `end`, in the order of play.
+        """Return a judgement of each move after a game's opening, given the game's last position.
 
-        Each blunder comes with its better moves and its proof, as far as they are within reach.
+        The judgements are in the order of play. Each blunder comes with its better moves and the
+        depth that exposes it, as far as the node limit allows them to be found.
         """
         found = list(self._from_the_end(end, opening_plies))[::-1]
         for index, judged in enumerate(found):
@@ -238,10 +256,12 @@ class Judge:
         return found
 
     def losing_move(self, end: Position, loser: int, opening_plies: int) -> Judgement | None:
-        """Return the loser's last move from a position that is not proved to be lost already.
+        """Return a judgement of the move that lost a game, given the game's last position.
 
-        Its `better` moves are those that avoid the loss, and its proof is that it loses. With no
-        such move, it is not judged. Return None if the game was lost by the end of the opening.
+        That is the loser's last move from a position that is not proved to be lost already. The
+        judgement lists as `better` the moves that avoid the loss, and its proof is that the move
+        loses. If no better move is found, the verdict is "not judged". Return None if the game was
+        lost by the end of the opening.
         """
         for judged in self._from_the_end(end, opening_plies):
             if judged.position.player == loser and judged.verdict is not Verdict.RIGHT:
@@ -289,7 +309,11 @@ class Judge:
     def _value(
         self, position: Position, nodes: int, move: str | None = None, after: Value | None = None
     ) -> Value | None:
-        """Solve `position`. That is quicker if the value `after` one `move` is known."""
+        """Return the exact value of `position`, or None if that takes more than `nodes` nodes.
+
+        The search is quicker if the caller gives one `move` and, as `after`, the value that it
+        leads to.
+        """
 
         def work_out() -> tuple[Value | None, bool]:
             if after and len(position.legal_moves()) == 1:
@@ -316,7 +340,7 @@ class Judge:
         value: Value | None,
         known: Mapping[str, Judgement],
     ) -> dict[str, Judgement]:
-        """Return the `known` judgements, together with one for each of `moves` that had none."""
+        """Return the judgements already `known`, plus a new one for each of `moves` without one."""
         found = dict(known)
         if unknown := [move for move in moves if move not in known]:
             value = value or self.value(position)
@@ -328,7 +352,10 @@ class Judge:
     def _settled_in_two_plies(
         self, position: Position, moves: Sequence[str], wanted: Value
     ) -> dict[str, bool]:
-        """Settle the moves that draw at once or lose to one reply: are they worth `wanted`?"""
+        """Return whether each move that draws at once or loses to one reply is good enough.
+
+        A move is good enough if it gets at least the result `wanted`. Any other move is left out.
+        """
         found = {}
         with self._searching(position, self._deepening_nodes) as searcher:
             for move in moves:
@@ -342,7 +369,10 @@ class Judge:
     # The depth of a blunder.
 
     def _with_proofs(self, blunders: list[Judgement], rivals: Sequence[str]) -> list[Judgement]:
-        """Add a proof to each of one position's `blunders`. `rivals` are the moves that may win."""
+        """Return one position's `blunders`, each with the depth that exposes it, if that is found.
+
+        `rivals` are the position's other moves that may win, and so may show that a win was missed.
+        """
         position, moves = blunders[0].position, [each.move for each in blunders]
         if blunders[0].value == "draw":
             rivals = []
@@ -360,9 +390,11 @@ class Judge:
         return [each._replace(proof=rebuilt[each.move]) for each in blunders]
 
     def _proof_by_solving(self, blunder: Judgement, rivals: Sequence[str]) -> Proof | None:
-        """Read the depth of a blunder off exact scores, which an opening book can supply.
+        """Return how many plies it takes to see a blunder, by solving for the nearest loss or win.
 
-        This needs to know what to solve for, and a game whose scores count plies, not margins.
+        An opening book can supply those exact scores. Return None if the search reaches its node
+        limit, if the value after the blunder is not known, or if the game's scores measure the
+        winner's lead and not the plies to the end.
         """
         if blunder.value_after is None or self.game.rules.has_margins:
             return None
@@ -378,7 +410,10 @@ class Judge:
     def _deepen(
         self, position: Position, moves: Sequence[str], rivals: Sequence[str]
     ) -> dict[str, Proof | None]:
-        """Look one ply further each time, until each of `moves` loses or one of `rivals` wins."""
+        """Search one ply deeper at a time, until each of `moves` loses or one of `rivals` wins.
+
+        Return, for each move, the proof that it is a blunder, or None if the node limit came first.
+        """
         proofs: dict[str, Proof | None] = dict.fromkeys(moves)
         with self._searching(position, self._deepening_nodes) as searcher:
             for depth in range(1, MAX_DEPTH):
@@ -394,7 +429,11 @@ class Judge:
 
     @property
     def _deepening_nodes(self) -> int:
-        """A blunder that a test suite names may have no proof, so the default is a small budget."""
+        """The node limit for a search that goes deeper and deeper to show why a move is a blunder.
+
+        It is small unless the user set a limit, because a move that a file of test positions calls
+        wrong may have no such proof.
+        """
         return self.max_nodes // (SMALL_BUDGET_DIVISOR if self._has_default_budget else 1)
 
     def _clear_table(self) -> None:
@@ -403,7 +442,10 @@ class Judge:
 
     @contextlib.contextmanager
     def _searching(self, position: Position, nodes: int) -> Iterator[Searcher]:
-        """Begin a search at `position`. The `with` block ends early if it spends all `nodes`."""
+        """Give a searcher that is set up at `position`, for use in a `with` block.
+
+        The block ends early, with no error, if the search uses up its limit of `nodes` nodes.
+        """
         if self._searcher is None:  # With every answer in the cache, no search is ever compiled.
             self._searcher = Searcher(
                 self.game, most_nodes=self.max_nodes, compiled=self._compiled, keeps_table=True
@@ -438,7 +480,7 @@ def _sees_loss(searcher: Searcher, move: str, depth: int) -> bool:
 
 
 def _ending_with_a_block(position: Position, line: list[str]) -> list[str]:
-    """Make the loser's last move in `line` block one of the winner's threats, if it can.
+    """Return `line`, changed so that the loser's last move blocks a winning threat if it can.
 
     Every last move loses equally soon, but one that ignores the threat looks like a mistake.
     """

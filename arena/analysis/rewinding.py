@@ -1,8 +1,8 @@
 """Rewinding an agent, so that it need not replay the moves that two games share.
 
 In `verify`, an agent plays hundreds of games that differ only near their ends. A game depends on
-nothing but its seed and its moves. So the agent is saved after each of its moves, and a new game
-goes on from the last checkpoint before it parts from the previous game.
+nothing but its seed and its moves. So the agent's state is saved after each of its moves, and a new
+game goes on from the last state that was saved before it differs from the previous game.
 """
 
 from time import perf_counter
@@ -13,9 +13,9 @@ from arena.core.position import Position
 
 
 class RewindingAgent(Agent):
-    """Plays as the agent that it wraps, but repeats from memory the moves of the previous game.
+    """Wraps an agent, and repeats its moves from memory while a game goes as the previous one did.
 
-    An agent that cannot be saved is asked for every move.
+    An agent whose state cannot be saved and restored is asked for every move.
     """
 
     counts_nodes = False
@@ -24,11 +24,17 @@ class RewindingAgent(Agent):
         self._agent = agent
         self._seed: int | None = None
         self._line: list[tuple[Position, Decision]] = []
-        """The agent's moves in the previous game, as far as a checkpoint follows each."""
+        """The positions that the agent met in the previous game, each with the move that it chose.
+
+        The list goes only as far as the agent's state could be saved after each move.
+        """
         self._moves = 0
         """How many moves the agent has made in this game, repeated ones included."""
         self._is_in_step = False
-        """Whether the wrapped agent has been brought to the present move."""
+        """Whether the wrapped agent's state is up to date with the game that is being played.
+
+        It is not while its moves are being repeated from memory.
+        """
         self.ignores_its_seed = True
         """Whether the agent is known to have drawn no random number in any move so far."""
 
@@ -61,7 +67,10 @@ class RewindingAgent(Agent):
         self._line = []
 
     def _catch_up(self, turn: Turn) -> None:
-        """Bring the wrapped agent to the present move: by rewinding it, or else by replaying."""
+        """Bring the wrapped agent up to date with the moves that were repeated from memory for it.
+
+        Restore its saved state if that is possible, and otherwise have it play those moves again.
+        """
         assert self._seed is not None
         del self._line[self._moves :]
         self._is_in_step = True

@@ -14,7 +14,7 @@ from arena.search import textbook
 MOST_NODES = 5_000
 MOST_DEPTH = 64
 MOST_COUNTED = 10_000
-"""How many positions may be made while counting the nodes of the search without pruning."""
+"""The most positions to generate when counting the nodes that minimax visits without pruning."""
 SMALL_TREE = 130
 """In a tree of at most this many nodes, the branches that are cut are shown too."""
 
@@ -31,10 +31,10 @@ class SearchStep:
     alpha: str
     beta: str
     best: str | None
-    """The best value so far at `node`. Like `alpha` and `beta`, it is as the step leaves it."""
+    """The best value found so far at this step's node, as it stands after the step."""
     words: str
     source: int | None = None
-    """The child of `node` that `best` came from."""
+    """The child that gave this step's node its best value, as an index into `SearchSteps.nodes`."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class SearchSteps:
     unpruned: int | None
     """How many nodes minimax visits without pruning, or None if they take too long to count."""
     is_whole: bool
-    """Whether the nodes and their `unvisited` subtrees make up the whole tree without pruning."""
+    """Whether the tree is small enough that the pruned branches are included too, to be drawn."""
 
 
 class TooManyNodesError(InputError):
@@ -82,7 +82,7 @@ def record_steps(root: Position, depth: int, heuristic: str) -> SearchSteps:
 
 
 def _search(root: Position, depth: int, heuristic: str) -> TreeNode | None:
-    """Return alpha-beta's tree, or None if it has more than `MOST_NODES`."""
+    """Return the tree that alpha-beta visits, or None if it has more than `MOST_NODES` nodes."""
     guess, max_player, visits = game_of(root).heuristic(heuristic), max_player_at(root), count(1)
 
     def evaluate(node: TreeNode) -> int:
@@ -131,7 +131,7 @@ def _count_unpruned(root: Position, depth: int) -> int | None:
 
 
 class _Narrator:
-    """Puts the calls of a search into words."""
+    """Turns the tree of an alpha-beta search into steps, each with a sentence that explains it."""
 
     def __init__(self, tree: TreeNode, heuristic: str) -> None:
         self._tree = tree
@@ -146,7 +146,10 @@ class _Narrator:
         return value_label(value, self._game.rules, guess_label)
 
     def unvisited(self, parent: TreeNode, move: str, depth: int) -> TreeNode:
-        """Return the subtree of a move that was cut. Only its finished games have a label."""
+        """Return the subtree that alpha-beta skipped by pruning `move`, so that it can be drawn.
+
+        Only the nodes at which the game is over are labelled with a value.
+        """
         position = parent.position.play(move)
         is_max = position.player == max_player_at(self._tree.position)
         node = TreeNode(position, parent, parent.ply + 1, is_max)
@@ -179,7 +182,11 @@ class _Narrator:
     def _step(
         self, kind: StepKind, node: TreeNode, best: TreeNode | None, words: str
     ) -> SearchStep:
-        """Make a step. `best` is the node's best child so far, or at a leaf the node itself."""
+        """Return one step of the search at `node`, with its alpha, beta and best value so far.
+
+        `best` is the node's best child so far, or at a leaf the node itself. `words` explain the
+        step.
+        """
         source = best if best is not node else None
         window = node.window_with(source.value) if source else node.window
         alpha, beta = map(self.label, window)

@@ -1,4 +1,4 @@
-"""A search tree as a textbook draws it: the moves in the game's own order, and no table.
+"""A search tree as a textbook draws it, with no move ordering and no transposition table.
 
 `trace_search` runs a search of `textbook.py`, and records each of its calls as a `TreeNode`.
 `analyze --tree` draws such a tree whole, and `search_steps` walks through one step by step.
@@ -20,7 +20,10 @@ from arena.core.scores import DRAW, is_decisive, plies_later, plies_of
 from arena.search import textbook
 
 MOST_BOARDS = 60
-"""A tree with more nodes than this is folded, though the root's children are always shown."""
+"""The most nodes to draw of a search tree. The lower parts of a larger tree are hidden.
+
+The root's children are always shown, however many there are.
+"""
 
 
 class Leaf(Enum):
@@ -52,21 +55,27 @@ class TreeNode(Picture):
     is_max: bool
     """Whether MAX is to move here."""
     window: Window = field(default_factory=Window)
-    """Alpha and beta as they were on arrival."""
+    """Alpha and beta as they were when the search entered this node."""
     value: float = 0
     children: list["TreeNode"] = field(default_factory=list)
 
     label: str = ""
     """The value as text, after ≤ or ≥ if it is only a bound."""
     chosen: bool = False
-    """Whether the node lies on the line that the agent expects."""
+    """Whether the node lies on the principal variation: the line of play that the agent expects."""
     leaf: Leaf | None = None
     alpha: tuple[str, ...] = ()
-    """Alpha on arrival and, if it changed, on leaving. Empty at a leaf, and without pruning."""
+    """Alpha as text, when the search entered this node and, if it changed, when the search left.
+
+    It is empty at a leaf, and in a search without pruning.
+    """
     beta: tuple[str, ...] = ()
-    """Beta, in the same form as `alpha`."""
+    """Beta as text, when the search entered this node and, if it changed, when the search left.
+
+    It is empty at a leaf, and in a search without pruning.
+    """
     unvisited: list["TreeNode"] = field(default_factory=list)
-    """The subtrees of the `cut` moves, in a tree so small that they are shown too."""
+    """The subtrees that alpha-beta pruned here, if the tree is small enough to show them too."""
 
     @property
     def move(self) -> str | None:
@@ -80,7 +89,7 @@ class TreeNode(Picture):
 
     @property
     def bound_sign(self) -> str:
-        """≥ or ≤ if a cut has left `value` only a bound, and otherwise an empty string."""
+        """≥ or ≤ if pruning left the node's value only a bound, or else an empty string."""
         least, most = self._range
         if least == most:
             return ""
@@ -108,7 +117,11 @@ class TreeNode(Picture):
 
 
 def max_player_at(root: Position) -> int:
-    """Return who MAX is: the player to move, or in a game with payoffs the first player."""
+    """Return which player is MAX in a search from `root`. That is usually the player to move.
+
+    In a game whose leaves pay out numbers, such as a textbook's tree, it is always the first
+    player.
+    """
     return 0 if game_of(root).rules.has_payoffs else root.player
 
 
@@ -119,12 +132,13 @@ def trace_search(
     evaluate: Callable[[TreeNode], float],
     stops_at: Callable[[TreeNode], bool],
 ) -> TreeNode:
-    """Run a `search` of `textbook.py`, and return the tree of its calls.
+    """Run one of the search functions of `textbook.py`, and return the tree of its recursive calls.
 
-    The search goes no deeper than a node that it `stops_at`, and `evaluate` scores each leaf.
+    The search goes no deeper than a node for which `stops_at` is true. `evaluate` scores each leaf.
 
-    The search calls itself by its name. What runs here is a copy of the function with the same
-    code, in which that name means `traced`. So every call is seen, with no line of it changed.
+    The search function calls itself by its name. What runs here is a copy with the same code, in
+    which that name means a wrapper that records the call. So every call is seen, with no line of
+    the search changed.
     """
     stack: list[TreeNode] = []
     roots: list[TreeNode] = []
@@ -163,9 +177,10 @@ def value_label(value: float, rules: Rules, guess_label: Callable[[int], str]) -
 
 
 def folded_tree(scorer: Scorer, root: Position, depth: int) -> TreeNode:
-    """Return the top of an agent's search tree, folded to fit in `MOST_BOARDS` nodes.
+    """Return the top of an agent's search tree, with enough hidden to fit in `MOST_BOARDS` nodes.
 
-    It has as many whole levels as fit, and then as much more of the expected line as fits.
+    It has as many whole levels as fit, and then as much more as fits of the line of play that the
+    agent expects.
     """
     builder = _TreeBuilder(scorer, root, depth)
     levels = line_plies = 1
@@ -180,7 +195,10 @@ def folded_tree(scorer: Scorer, root: Position, depth: int) -> TreeNode:
 
 
 class _TreeBuilder:
-    """Builds the top of a search tree. The agent's own search scores the nodes that are folded."""
+    """Builds the top of a search tree, to be drawn.
+
+    Where a node's subtree is hidden, the node gets its value from the agent's own search.
+    """
 
     def __init__(self, scorer: Scorer, root: Position, depth: int) -> None:
         self._scorer, self._root, self._depth = scorer, root, depth
@@ -189,7 +207,10 @@ class _TreeBuilder:
         self._score = cache(scorer.score)
 
     def build(self, levels: int, line_plies: int) -> TreeNode:
-        """Return a tree that is `line_plies` deep along the expected line, and else `levels`."""
+        """Return the top of the search tree, down to `levels` plies below the root.
+
+        The line of play that the agent expects is followed further, to `line_plies` plies.
+        """
 
         def is_folded(node: TreeNode) -> bool:
             return node.ply >= (line_plies if self._is_chosen(node) else levels)
@@ -233,7 +254,7 @@ class _TreeBuilder:
         return value_label(value, self._rules, guess_label)
 
     def _node_label(self, node: TreeNode) -> str:
-        """Return a node's value as text, with the plies to a win or a loss counted from there."""
+        """Return a node's value as text, such as "+1 in 3" for a win three plies after it."""
         score = int(node.value)
         if score == DRAW:
             is_unfinished = any(each.leaf in (Leaf.HORIZON, Leaf.FOLDED) for each in node.walk())

@@ -21,7 +21,11 @@ class Solution:
     best: str | None
     """One of the best moves, or None if the game is over."""
     margin: float | None
-    """The final lead of the player to move in Othello, or that player's payoff in a tree."""
+    """The final lead of the player to move under best play, in a game such as Othello.
+
+    In a textbook's tree of numbered leaves, it is that player's payoff. It is None in a game that
+    is only won, drawn or lost.
+    """
     nodes: int
     seconds: float
 
@@ -50,7 +54,10 @@ class Solver:
         return Solution(value_of(score), plies_of(score), best, margin, nodes, seconds)
 
     def winner(self, position: Position) -> int | None:
-        """Return who wins `position` under best play, or None. This is quicker than `solve`."""
+        """Return who wins `position` under best play, or None for a draw.
+
+        This is quicker than `solve`, which also finds how soon the game ends.
+        """
         if position.outcome is not None:
             return position.outcome.winner
         with exact.within_reach(self._searcher, position, self._max_nodes, self._remedy):

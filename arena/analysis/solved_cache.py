@@ -35,10 +35,10 @@ _KEEP_THE_BETTER = """INSERT INTO answers VALUES (?, ?, ?)
 
 
 class SolvedCache:
-    """Remembers the answers to questions about one game's positions.
+    """Remembers what searches have found out about one game's positions, such as their values.
 
-    With a `path` from `solved_file`, each answer is also committed there as soon as it is found, so
-    killing the process loses only the search in hand.
+    If it is given the path of a database from `solved_file`, each answer is also saved there as
+    soon as it is found, so killing the process loses only the search that is under way.
     """
 
     def __init__(self, game: Game, path: Path | None = None) -> None:
@@ -46,7 +46,10 @@ class SolvedCache:
         self._connection = _connect(path) if path else None
         self._rules = digest(game.definition()) if path else None
         self._in_memory: dict[tuple[Any, ...], tuple[Any, float]] = {}
-        """By position and question, the answer and the largest budget that it stands for."""
+        """For each question and position, the answer and the node limit under which it was found.
+
+        The limit is infinite for a complete answer, which no longer search could improve.
+        """
         self._names: dict[Position, str] = {}
 
     def answer(
@@ -56,10 +59,11 @@ class SolvedCache:
         nodes: int,
         work_out: Callable[[], tuple[T, bool]],
     ) -> T:
-        """Return the answer to `question` about `position`, calling `work_out` if it is not known.
+        """Return the answer to `question` about `position`, calling `work_out` if it is not cached.
 
-        `work_out` returns the answer, which must be fit for JSON, and whether it is complete. An
-        answer that the budget of `nodes` cut short is worked out again only for a larger budget.
+        `work_out` returns the answer, which must be storable as JSON, and whether it is complete.
+        `nodes` is the search's node limit. An answer that the limit left incomplete is worked out
+        again only when it is asked for with a higher limit.
         """
         key = question, self._name_of(position)
         known = self._in_memory.get(key)
@@ -109,9 +113,9 @@ class SolvedCache:
 
 
 def _unique_name(position: Position) -> str:
-    """Return a text that two positions share only if the same play can follow both.
+    """Return a position's key in the cache, which only positions with the same future can share.
 
-    Where a repetition can draw the game, that depends on the moves so far and not only the board.
+    Where a repetition can draw the game, the key holds the moves so far and not only the board.
     """
     game = game_of(position)
     text = None if game.can_repeat or game.is_user_code else game.position_text(state_of(position))
@@ -150,7 +154,7 @@ def solved_file(folder: Path | None) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def _prepared(path: Path) -> Iterator[None]:
-    """Check the cache's file and make its table, and hold it open while the workers use it.
+    """Check the cache's SQLite file, create its table, and hold it open while it is in use.
 
     The last connection to close merges SQLite's write-ahead log back into the file.
     """

@@ -1,4 +1,4 @@
-"""A base class for the parts of a result that a program may index as it would the JSON."""
+"""A base class that lets a result's fields be read as `result["name"]`, just as in its JSON."""
 
 from typing import Any
 

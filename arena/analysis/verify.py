@@ -1,9 +1,9 @@
 """`arena verify`: whether an agent can ever lose.
 
 A built-in agent can state every move that it might play, and then the answer is a proof. Any other
-agent is probed: it plays a whole game through the referee against every opposing line.
+agent is tested by playing a whole game against every sequence of moves that an opponent could make.
 
-Nothing here asks `judge`, whose values come from the same search that the built-in agents use.
+Nothing here uses `judge.py`, whose values come from the same search that the built-in agents use.
 """
 
 import math
@@ -38,12 +38,12 @@ MAX_POSITIONS = 1_000_000
 SEEDS_SAMPLED = 100
 
 _WinnerOf = Callable[[Position], int | None]
-"""Says who wins a position under best play, or None for a draw."""
+"""The type of a function that returns who wins a position under best play, or None for a draw."""
 
 
 @dataclass(frozen=True)
 class Chances(Subscriptable):
-    """The probability of each result of a game, for the agent."""
+    """The probabilities that the agent wins, draws and loses against a random opponent."""
 
     win: float
     draw: float
@@ -56,23 +56,26 @@ class Seat(Subscriptable):
 
     never_loses: bool
     optimal: bool
-    """Whether the agent keeps the game's value in every position that it can reach in this seat."""
+    """Whether the agent never throws away a win or a draw, in any game on this side."""
     losing_line: list[str] | None
     """The moves of a shortest game that the agent can lose."""
     vs_random: Chances | None
     losing_ply: int | None = None
-    """Which move of `losing_line`, counted from 1, threw the game away. None in a lost seat."""
+    """Which move of the agent's shortest lost game, counted from 1, threw the game away.
+
+    It is None if no move is to blame, as when this side is lost from the start.
+    """
     forfeit: str | None = None
-    """What went wrong, if `losing_line` ends in a forfeit."""
+    """What went wrong, if the agent's shortest lost game ends in a forfeit, such as by a crash."""
     positions: int = 0
-    """How many positions were covered in this seat."""
+    """How many different positions were reached with the agent playing this side."""
     blunders: int = 0
-    """In how many of those positions the agent was seen to worsen the game's value."""
+    """In how many positions the agent was seen to throw away a win or a draw on this side."""
 
 
 @dataclass(frozen=True)
 class Seats(Subscriptable):
-    """What `verify` found of an agent in each of the two seats."""
+    """What `verify` found of an agent as the first player, and as the second."""
 
     first: Seat
     second: Seat
@@ -86,14 +89,21 @@ class Verification(Finding):
     exhaustive: bool
     """Whether every choice that the agent could make was covered, so that this is a proof."""
     blunder_positions: int | None
-    """How many unfinished positions there are in which the agent may worsen the game's value."""
+    """In how many of all the game's positions the agent may throw away a win or a draw.
+
+    It is None if the agent was tested by playing games, and so was not asked in every position.
+    """
     seats: Seats
 
 
 def verify_agent(
     game: Game, agent: Agent, lists_its_choices: bool, limits: Limits, max_positions: int
 ) -> Verification:
-    """Find out whether `agent` can lose: by proof if it `lists_its_choices`, or else by probing."""
+    """Return whether `agent` can lose, and if so how.
+
+    If the agent can list every move that it might play, the answer is a proof. Otherwise the agent
+    plays a game against every sequence of moves that an opponent could make.
+    """
     if lists_its_choices:
         try:
             return _prove(GameGraph(game, max_positions), agent)
@@ -114,7 +124,10 @@ def _losing_ply(end: Position, loser: int, winner_of: _WinnerOf) -> int | None:
 
 
 def _prove(graph: GameGraph, agent: Agent) -> Verification:
-    """Ask the agent in every unfinished position, then follow each reply and each tie-break."""
+    """Return a proof of whether an agent can lose, from the moves it may play in every position.
+
+    Every reply of the opponent is followed, and so is every move that the agent rates equal best.
+    """
     chosen: list[list[int]] = []
     blunders = set()
     for number, position in enumerate(graph.positions):
@@ -159,7 +172,11 @@ def _prove_seat(graph: GameGraph, seat: int, chosen: list[list[int]], blunders: 
 
 
 def _retrace(graph: GameGraph, came_from: dict[int, int], last: int) -> Position:
-    """Return position number `last`, with the moves by which the walk reached it as its history."""
+    """Return a position of the graph, with the moves that reached it from the start as its history.
+
+    `last` is the position's number, and `came_from` maps each number to that of the position
+    before.
+    """
     path = [last]
     while path[-1]:
         path.append(came_from[path[-1]])
@@ -171,7 +188,10 @@ def _retrace(graph: GameGraph, came_from: dict[int, int], last: int) -> Position
 
 
 def _chances_against_random(graph: GameGraph, seat: int, followed: list[list[int]]) -> Chances:
-    """Return the chance of each result, if both sides pick evenly among the moves `followed`."""
+    """Return the agent's chances of a win, a draw and a loss against a random opponent.
+
+    `followed` lists, for each position, the positions that may come next. All are equally likely.
+    """
     arriving = [0.0] * len(followed)
     arriving[0] = 1.0
     endings = {1: 0.0, 0: 0.0, -1: 0.0}
@@ -187,7 +207,7 @@ def _chances_against_random(graph: GameGraph, seat: int, followed: list[list[int
 
 
 def _probe(game: Game, agent: Agent, limits: Limits, max_positions: int) -> Verification:
-    """Play every opposing line against the agent, in both seats."""
+    """Find whether an agent can lose, by playing it on each side against every line of replies."""
     if estimated_lines(game, [0], games=20) > 1000 * max_positions:
         raise too_many_positions(game, max_positions)  # At once, rather than after hours of play.
     winner_of: _WinnerOf
@@ -219,7 +239,8 @@ def _worst_sampled_game(
 ) -> tuple[int, GameRecord | None]:
     """Play the agent against random moves with many seeds, and return its worst seed and game.
 
-    That is a game that it could have lost or, failing that, one in which it blundered.
+    The worst game is one that it could have lost or, failing that, one in which it blundered. The
+    game is None if there was neither.
     """
     agents = [RandomAgent(), agent] if seat else [agent, RandomAgent()]
     worst: tuple[int, GameRecord | None] = 0, None
@@ -244,7 +265,11 @@ def _play_every_line(
     max_positions: int,
     sampled: GameRecord | None = None,
 ) -> Seat:
-    """Play every opposing line. A `sampled` game counts too, as the agent may not repeat it."""
+    """Play the agent on one side against every line of replies, and return its losses and blunders.
+
+    `sampled` is an earlier game against random moves. Its result counts too, as the agent may not
+    play the same way again.
+    """
     opponent = _EveryLine()
     agents = [opponent, agent] if seat else [agent, opponent]
     worst: GameRecord | None = None
@@ -281,7 +306,7 @@ def _play_every_line(
 
 
 def _blunder_states(end: Position, seat: int, winner_of: _WinnerOf) -> set[Any]:
-    """Return the states, on the way to `end`, in which the player in `seat` worsened the value."""
+    """Return the states of one game in which the player `seat` threw away a win or a draw."""
     return {
         state_of(before)
         for before, after in pairwise(line_to(end))
@@ -290,13 +315,17 @@ def _blunder_states(end: Position, seat: int, winner_of: _WinnerOf) -> set[Any]:
 
 
 class _EveryLine(Agent):
-    """An opponent that plays a new line in every game, until none is left."""
+    """An opponent that plays a new sequence of moves in every game, until none is left."""
 
     def __init__(self) -> None:
         self.finished: set[tuple[str, ...]] = set()
         """The beginnings of games of which every continuation has been played."""
         self.resigns_at_ply = math.inf
-        """A game this long cannot be a shorter loss than the one that is known."""
+        """The ply at which this opponent resigns, to save time.
+
+        A game this long cannot be a shorter loss for the agent under test than the one already
+        found.
+        """
 
     @property
     def has_tried_everything(self) -> bool:
@@ -308,7 +337,11 @@ class _EveryLine(Agent):
         return Decision(next(self._untried(position), position.legal_moves()[0]))
 
     def cross_off(self, end: Position, own_seat: int) -> None:
-        """Mark a game as finished, back to the last position where a move is still untried."""
+        """Record that a game has been played, so that this opponent does not play it again.
+
+        Its earlier positions are crossed off too, back to the last where this opponent has an
+        untried move.
+        """
         self.finished.add(end.history)
         for position in reversed(line_to(end)[:-1]):
             if position.player == own_seat and any(self._untried(position)):

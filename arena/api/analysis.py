@@ -36,11 +36,14 @@ _SVG_LINE = re.compile(
     rb'<svg xmlns="[^"]+" font-family="sans-serif" font-size="12" text-anchor="middle" '
     rb".*</svg>\r?\n"
 )
-"""Matches a picture of a game tree, which is one line. Only such a file is overwritten."""
+"""Matches the single line of an SVG file in which Arena has drawn a game tree.
+
+Saving a picture overwrites an existing file only if it matches.
+"""
 LONG_GAME = 36
-"""A search to the end of a game with more plies left than this is likely to be out of reach."""
+"""With more plies than this left in a game, warn that a search to the end may take too long."""
 SHORT_GAME = 20
-"""With at most this many plies left, the steps of a search go to the end by default."""
+"""With at most this many plies left, a step-by-step search goes to the game's end by default."""
 USUAL_STEPS_DEPTH = 2
 
 
@@ -56,7 +59,10 @@ def solve(
 
 
 def solve_file(game: SpecLike, path: Path, max_nodes: int | None) -> Iterator[tuple[str, Solution]]:
-    """Yield each line of a file of positions with its solution, once all lines are checked."""
+    """Yield each line of a file of positions, together with that position's value and best move.
+
+    The whole file is checked for mistakes before any position is solved.
+    """
     played = game_argument(game)
     validate_game(played)
     lines = read_position_file(path, played)
@@ -106,7 +112,8 @@ def search_steps(
 ) -> SearchSteps:
     """Return each step of alpha-beta from `position`, with one of the game's built-in heuristics.
 
-    With no `depth`, search as far as fits: to the end of a short game, or else two plies or one.
+    If no depth is given, search to the end of a short game, or else two plies, or else one: the
+    first of these whose tree is small enough to step through.
     """
     game = game_of(position)
     if position.outcome:

@@ -1,6 +1,7 @@
 """Reading the arguments that several commands share, whether from Python or the command line.
 
-An argument is checked as a value in a config is. An error names the argument in place of a line.
+An argument is checked by the same code as a value in a tournament's config file. An error message
+then names the argument, where it would otherwise name a line of the file.
 """
 
 import os
@@ -28,12 +29,15 @@ Number = TypeVar("Number", int, float)
 
 
 def argument(name: str, value: object) -> Node:
-    """Turn an argument into a config node, whose errors will start with `name`."""
+    """Wrap an argument in a `Node`, so that the code that checks config files can check it.
+
+    Any error message about the value will start with `name`.
+    """
     return from_python(value, Place(path=name))
 
 
 def number_argument(name: str, value: object, kind: type[Number], **limits: float) -> Number:
-    """Read an `int` or a `float` within `limits`, such as `gt=0`."""
+    """Return an argument as an `int` or a `float`, checked against `limits` such as `gt=0`."""
     return validate(argument(name, value), kind, **limits)
 
 
@@ -48,27 +52,37 @@ def path_argument(name: str, path: PathLike) -> Path:
 
 
 def game_argument(game: SpecLike) -> Game:
-    """Read a game from a one-line spec or a dict."""
+    """Return the game that a text such as "tic-tac-toe" names, or that a dict describes."""
     return read_game(argument("game", game))
 
 
 def position_argument(name: str, value: object, game: Game) -> Position:
-    """Read a position from position text, a line of moves or a list of moves."""
+    """Return the position that an argument gives as a board in text, or as the moves so far.
+
+    The moves may be in one string or in a list.
+    """
     return read_position_node(argument(name, value), game)
 
 
 def agent_argument(agent: AgentLike, game: Game) -> NamedSpec:
-    """Read exactly one agent from a one-line spec, a dict, a file, a function or a class."""
+    """Return the one agent that an argument describes.
+
+    It may be a text such as "minimax:depth=2", a dict, a file, a function or a class.
+    """
     return read_one_agent(argument("agent", agent), game)
 
 
 def agents_argument(agent: str, game: Game) -> list[NamedSpec]:
-    """Read one agent, or the several that a wildcard, a sweep or a file stands for."""
+    """Return the agents that an argument describes, which may be one or several.
+
+    Several come from a wildcard, from a `sweep` that lists several values for an option, or from a
+    file.
+    """
     return read_agents([argument("agent", agent)], game)
 
 
 def limits_argument(max_nodes: int | None) -> Limits:
-    """Return the default limits, with the user's `max_nodes` if one was given."""
+    """Return the default limits on time and searching, with the user's `max_nodes` if given."""
     return Limits(max_nodes=count_argument("max_nodes", max_nodes, 0) or None)
 
 
@@ -83,9 +97,10 @@ def tournament_config(
 
 
 def match_config(game: SpecLike, agents: Iterable[AgentLike], flags: Mapping[str, Any]) -> Config:
-    """Make the config of a match between two agents.
+    """Return the config of a match between two agents.
 
-    `flags` are named as the user wrote them, `--max-nodes` or `max_nodes`, for the error messages.
+    The keys of `flags` are spelled as the user wrote them, `--max-nodes` or `max_nodes`, so that
+    error messages can quote them.
     """
     fields = {}
     for flag, value in flags.items():

@@ -1,4 +1,4 @@
-"""`arena.examine`: asking an agent positions whose answers are known."""
+"""`arena.examine`: testing an agent on positions in which the right moves are known."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -51,7 +51,7 @@ def examine(
 def read_exam(
     game: Game, file: Path | None, positions: int | None, seed: int, limits: Limits
 ) -> Exam:
-    """Return an exam of the positions in `file`, or with no file an exam of the game's own."""
+    """Return the positions to test an agent on: those in `file`, or else ones from the game."""
     validate_game(game, limits)
     if file is None:
         return set_exam(game, positions, seed, limits.max_nodes)
@@ -69,7 +69,10 @@ def examine_each(
 def _examine_one(
     exam: Exam, limits: Limits, seed: int, named: NamedSpec, shown: bool = True
 ) -> Examination:
-    """Examine one agent. If `shown`, a progress bar and what it printed go to standard error."""
+    """Put an exam to one agent, and return a report of its mistakes.
+
+    If `shown` is true, a progress bar and whatever the agent printed go to standard error.
+    """
     progress = partial(tqdm, unit=" positions", disable=None, leave=False, delay=1)
     with named.launch(exam.game, limits, or_forfeit=named.from_wildcard) as agent:
         found = examine_agent(

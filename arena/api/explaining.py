@@ -39,7 +39,14 @@ def explain(
     game: str | None = None,
     max_nodes: int | None = None,
     all_moves: Literal[False] = False,
-) -> Explained: ...
+) -> Explained:
+    """Find the move that lost each game of a run, given as its results or as its folder.
+
+    With `all_moves`, judge every move against perfect play instead. If `game` is the start of a
+    game's id, explain only that game, and list all of its moves in the result's `moves`.
+    """
+
+
 @overload
 def explain(
     run: "PathLike | Results",
@@ -69,7 +76,7 @@ def explain(
 
 
 def judge_run(folder: Path) -> None:
-    """Judge every move of a run for the web app, which reads the counts from the run's folder."""
+    """Judge every move of a run, and save each game's count of blunders for the web app to read."""
     if not can_save_blunders(folder):
         raise UnfinishedError(
             f"The blunders cannot be kept, as {folder / FOLDER} cannot be written. "
@@ -111,13 +118,19 @@ class _OpenRun:
     blocks: Callable[[], Iterable[GameBlock]]
     folder: Path | None
     specs: Mapping[str, AgentSpec] = field(default_factory=dict)
-    """The specs that are still in memory. A folder cannot give back one that holds a function."""
+    """The description of each agent, by name, if the run's results are still in memory.
+
+    An agent that was given as a Python function cannot be rebuilt from the run's folder.
+    """
 
     def rules(self) -> Game:
         return reload_game(self.plan.game_spec, self.plan.rules)
 
     def counted_blocks(self) -> Iterator[GameBlock]:
-        """Yield the blocks of games that the run's tables count, leaving out a tuning's trials."""
+        """Yield, in groups, the games that count in the run's results.
+
+        That leaves out the trial games that `arena tune` plays while it tries different options.
+        """
         return (block for block in self.blocks() if not block.is_trial)
 
     def counted_games(self) -> Iterator[PlayedGame]:
@@ -143,7 +156,7 @@ class _OpenRun:
         return self.save_picture(f"game-{game.played.game_id}.svg", game_svg(game))
 
     def save_picture(self, name: str, svg: str | None) -> list[Path]:
-        """Save a picture in the run's folder, and return a list of its path, if that was done."""
+        """Save a picture in the run's folder. Return `[path]`, or `[]` if it was not saved."""
         if self.folder and svg and save_picture(path := self.folder / FOLDER / name, svg):
             return [path]
         return []
@@ -208,7 +221,11 @@ def _judge_every_move(run: _OpenRun, chosen: PlayedGame | None, nodes: int | Non
 
 
 def _reload_agent(stored: StoredSpec, game: Game) -> AgentSpec:
-    """Return a stored agent's spec. Raises `InputError` if a user's heuristic has changed since."""
+    """Return the description from which an agent of a stored run can be started again.
+
+    Raises `InputError` if the agent uses a user's heuristic that has changed or moved since the
+    run.
+    """
     if not stored.written:
         return reload_agent(stored, game).spec
     with contextlib.suppress(InputError):

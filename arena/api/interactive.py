@@ -21,7 +21,11 @@ def play(
     max_nodes: int | None,
     say: Say,
 ) -> None:
-    """Play one game with the person as player `seat`. With `trace`, show the agent's scores."""
+    """Play one game in the terminal between a person and an agent.
+
+    The person moves first if `seat` is 0, and second if it is 1. With `trace`, the agent's scores
+    for its moves are shown.
+    """
     game, limits = game_argument(spec), limits_argument(max_nodes)
     validate_game(game)
     opponent = agent_argument(agent or str(default_opponent(game)), game)

@@ -1,4 +1,4 @@
-"""The games and agents that a page may ask for by name."""
+"""The games and agents that a page of the web app may ask for by name."""
 
 import contextlib
 import threading
@@ -23,10 +23,11 @@ USUAL_AGENTS = ("random", "greedy", "minimax:depth=2", "minimax:depth=4", "mcts"
 
 
 class Offered:
-    """The games and agents that the server offers. A request cannot name any other code.
+    """The games and agents that the web server offers. A request cannot name any other code.
 
-    They are the built-in ones, those of the run that it shows, and those on its command line.
-    A user's game is listed without being run. It runs once a page needs one of its positions.
+    They are the built-in ones, those of the tournament that the server shows, and those on its
+    command line. A game that a user wrote is listed without running its code, which runs only once
+    a page needs one of its positions.
     """
 
     def __init__(self, plan: Plan | None, agent_specs: Sequence[str]) -> None:
@@ -52,11 +53,17 @@ class Offered:
             self._check_agent(spec)
 
     def following(self, plan: Plan) -> "Offered":
-        """Return what to offer for the run's latest plan, as its config may have been edited."""
+        """Return the games and agents to offer, given the tournament's latest stored settings.
+
+        They can change while the server is up, if the tournament's config is edited and run again.
+        """
         return self if _basis(plan) == self._basis else Offered(plan, self._specs)
 
     def game(self, spec: str) -> Game:
-        """Return the game that a one-line spec names. An empty spec gives the first on offer."""
+        """Return the game that a text such as "tic-tac-toe" names.
+
+        An empty text gives the first game on offer.
+        """
         listed = self.games.get(spec) if spec.strip() else next(iter(self.games.values()))
         if listed is None:
             return read_built_in_game(argument("game", spec))
@@ -74,7 +81,11 @@ class Offered:
         return self._game_of_run
 
     def position(self, game: Game, start: str, moves: str) -> Position:
-        """Return the position after `moves`. With no `start`, `moves` may be position text."""
+        """Return the position that `moves` reach from the position `start`. Both are given as text.
+
+        If `start` is empty, `moves` are played from the game's usual start, or may spell out a
+        board.
+        """
         if not start.strip():
             return position_argument("position", moves, game)
         first = position_argument("start", start, game)
@@ -90,8 +101,9 @@ class Offered:
     def agent(self, name: str, game: Game) -> NamedSpec:
         """Return the agent of this name. An empty name gives a strong built-in agent.
 
-        A user's agent is read afresh. If the command line named it, an edit takes effect at once.
-        If it is one of the run's, it is refused once it has changed.
+        A user's agent is read from its file each time. If the server's command line named it, an
+        edit takes effect at once. If it played in the tournament that is shown, it is refused once
+        it has changed.
         """
         name = name.strip()
         if named := self._from_command_line(game).get(name):
@@ -115,7 +127,10 @@ class Offered:
         self._stored_agents, self.limits = plan.participants, plan.limits
 
     def _check_agent(self, spec: str) -> None:
-        """Refuse an agent that suits no game on offer, giving the first game's objection."""
+        """Raise `InputError` if an agent can play none of the games on offer.
+
+        The error is the one that the first game gave.
+        """
         errors = []
         for game in self.games.values():
             try:
@@ -127,5 +142,5 @@ class Offered:
 
 
 def _basis(plan: Plan | None) -> object:
-    """Return the parts of a plan that decide what is on offer."""
+    """Return the parts of a run's description that decide which games and agents are offered."""
     return plan and (plan.game_spec, plan.rules, plan.participants, plan.limits)

@@ -10,7 +10,7 @@ from arena.search.perft import perft as count_lines
 
 
 def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> Position:
-    """Return a position of `game`, given its position text or the moves from the start.
+    """Return a position of `game`, given as a board in text or as the moves from the start.
 
     >>> position("tic-tac-toe", "a1 b2").board
     ('X..', '.O.', '...')
@@ -24,7 +24,7 @@ def position(game: SpecLike, position: str | Sequence[str] | Position = "") -> P
 
 
 def checked_position(game: SpecLike, start: str | Sequence[str] | Position) -> Position:
-    """Return a position as `position` does, after checking that the game's rules are sound."""
+    """Return the position that `start` gives, after testing the game's rules for mistakes."""
     found = position(game, start)
     validate_game(game_of(found))
     return found

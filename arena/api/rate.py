@@ -28,10 +28,11 @@ def rate(
     columns: str | Sequence[str] | None = None,
     anchor: Mapping[str, float] | None = None,
 ) -> "Ratings":
-    """Rate the players in a CSV, PGN or PDN file.
+    """Return Elo ratings for the players in a CSV, PGN or PDN file of games.
 
-    `columns` names the headings, or the tags, of the first player, the second and the result.
-    `anchor`, as `{name: elo}`, fixes one rating in place of the mean.
+    `columns` names the CSV headings, or the PGN tags, that hold the first player, the second and
+    the result. `anchor`, as `{name: elo}`, fixes one player's rating. Otherwise the mean rating is
+    fixed.
     """
     rated = rate_file(path_argument("file", file), columns, anchor)
     from arena.api.results import Ratings  # The command line has no need of pandas.
@@ -44,7 +45,7 @@ def rate_file(
     columns: str | Sequence[str] | None = None,
     anchor: Mapping[str, float] | str | None = None,
 ) -> FileSummary:
-    """Do the work of `rate`, and return a summary that needs no pandas."""
+    """Rate the players in a file of games, and return a summary that does not need pandas."""
     named = None if columns is None else _columns_argument(columns)
     text, doubts = read_text(path, MAX_MEGABYTES, allow_latin_1=True), list[str]()
     games = (read_pgn if is_pgn(path, text) else read_csv)(path, text, named, doubts.append)

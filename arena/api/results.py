@@ -53,7 +53,10 @@ class _Tables:
 
     @cached_property
     def pairings(self) -> pd.DataFrame:
-        """A row for each agent and opponent, both ways round, from `agent`'s side."""
+        """A table with a row for each agent's results against each opponent.
+
+        Each pair of agents has two rows, one from the side of each.
+        """
         return _frame(self._summary.pairings(), _PAIRINGS)
 
     @cached_property
@@ -75,7 +78,7 @@ class _Tables:
 
     @property
     def findings(self) -> list[str]:
-        """Sentences that say who is strongest, and how the SPRT came out."""
+        """Sentences that say who is strongest, and what any sequential test (SPRT) decided."""
         return self._summary.findings
 
 
@@ -119,7 +122,7 @@ class Results(_Tables):
 
     @cached_property
     def games(self) -> pd.DataFrame:
-        """A row for each game, in schedule order, with the columns of `games.csv`."""
+        """A table of the games in the order scheduled, with the columns of `games.csv`."""
         return _frame(self._games.rows(), GAME_COLUMNS)
 
     @cached_property
@@ -132,38 +135,48 @@ class Results(_Tables):
 
     @cached_property
     def expectations(self) -> pd.DataFrame:
-        """A row for each thing that `expect` asked for."""
+        """A table of the conditions that the config's `expect` sets, and whether each was met."""
         return _frame(self._summary.expectations(), _EXPECTATIONS)
 
     @cached_property
     def marks(self) -> pd.DataFrame:
-        """A row for each agent that can earn points."""
+        """A table of grades, with a row for each agent that the config lets earn points."""
         columns = {"agent": str, "points": float, "out_of": float, "status": str}
         return _frame((mark.row() for mark in self._summary.marks), columns)
 
     @property
     def passed(self) -> bool:
-        """Whether every expectation held. Expectations that give points do not count here."""
+        """Whether every condition under the config's `expect` was met.
+
+        Conditions that earn points towards a grade do not count here.
+        """
         return self._summary.passed
 
     @property
     def played_now(self) -> int:
-        """How many games this call played, rather than found in the store."""
+        """How many games were newly played for these results, and not read from an earlier run."""
         return self._summary.played_now
 
     @property
     def sprt(self) -> dict[str, Any] | None:
-        """The SPRT's `llr`, `lower`, `upper`, `pairs` and `decision`, or None if there is none."""
+        """The state of the sequential probability ratio test, or None if the run has no such test.
+
+        The keys are `llr` (the log-likelihood ratio), its bounds `lower` and `upper`, `pairs` (how
+        many pairs of games were counted) and `decision`.
+        """
         return self._summary.sprt()
 
     @property
     def void(self) -> list[dict[str, Any]]:
-        """The games that could not be played: each `agent`, `cause` and number of `games`."""
+        """The games that could not be played, and so count for nothing.
+
+        Each entry is a dict of the `agent`, the `cause` and the number of `games`.
+        """
         return [each._asdict() for each in self._summary.void]
 
     @property
     def winner(self) -> str | None:
-        """The winner of a Swiss or a knockout that is over. None in any other run."""
+        """The winner of a Swiss or knockout tournament that is over, or else None."""
         return self._summary.rounds.winner if self._summary.rounds else None
 
     def __getstate__(self) -> dict[str, Any]:

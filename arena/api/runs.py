@@ -77,9 +77,10 @@ def match(
     seed: int | None = None,
     max_nodes: int | None = None,
 ) -> "Results":
-    """Play two agents against each other, by default for 100 games.
+    """Play two agents against each other, by default for 100 games, and return the results.
 
-    `openings` is a number of random plies, or a file of positions. `time` is as "10+0.1".
+    `openings` is a number of random plies to start each game with, or a file of starting positions.
+    `time` sets a clock: "10+0.1" is 10 seconds for the game, plus 0.1 for each move.
     """
     flags = {"games": games, "openings": openings, "time": time, "seed": seed}
     config = match_config(game, (agent, opponent), flags | {"max_nodes": max_nodes})
@@ -94,10 +95,11 @@ def tune(
     workers: int | None = None,
     seed: int | None = None,
 ) -> Tuning:
-    """Do what a tournament's `tune` asks, and play the result against the starting agent.
+    """Tune an agent's numeric options, as the config's `tune` section asks, and return the outcome.
 
-    With `out`, the games, the report and `tuned.yaml` are kept in that folder, and only the games
-    that it lacks are played. `workers` defaults to the number of cores, and changes no result.
+    The tuned agent is then played against the original. With `out`, the games, the report and
+    `tuned.yaml` are kept in that folder, and only the games that it lacks are played. `workers`
+    defaults to the number of cores, and changes no result.
     """
     folder = None if out is None else path_argument("out", out)
     with start(tournament_config(config, seed).for_tuning(folder), folder, workers) as started:
@@ -124,7 +126,10 @@ def start(
     replay: str | Sequence[str] = (),
     scheduler: str | None = None,
 ) -> contextlib.AbstractContextManager[Run]:
-    """Check the arguments that every way of playing takes, and start the config's run."""
+    """Check the arguments that `run`, `match` and `tune` share, and start the config's tournament.
+
+    Return a context manager that gives the `Run`.
+    """
     if scheduler is not None and workers is not None:
         raise InputError("workers: a cluster has its own. Give either workers or a scheduler.")
     size = count_argument("workers", workers, available_cores(), le=MAX_WORKERS)
@@ -146,8 +151,8 @@ def summarise(
 ) -> Summary:
     """Play or read a run to its end, write its folder's files, and return its summary.
 
-    Each block of games is also passed to the `other_readers`. If the run `is_watched`, a terminal
-    shows its standings as they change.
+    The games arrive in groups, and each function in `other_readers` is called with each group too.
+    If `is_watched` is true, a terminal shows the standings as they change.
     """
     builder, folder = SummaryBuilder(), run.folder
     if folder:
@@ -177,7 +182,10 @@ def summarise(
 
 
 def report(path: Path, moves: Path | None = None) -> Summary:
-    """Read a stored run, and bring its derived files up to date if the folder can be written."""
+    """Return the summary of a stored run, and bring its reports and exported games up to date.
+
+    The files are left as they are if the folder is read-only, or if a run is using it.
+    """
     obstacle = f"{path} is read-only"
     if os.access(store_in(path), os.W_OK) and os.access(path, os.W_OK):
         obstacle = f"A run is using {path}"
@@ -189,7 +197,7 @@ def report(path: Path, moves: Path | None = None) -> Summary:
 
 
 def _live_reader(run: Run, builder: SummaryBuilder, view: LiveView) -> Callable[[GameBlock], None]:
-    """Return a reader of blocks that keeps the live view up to date."""
+    """Return a function that takes each group of finished games and updates the live standings."""
     tests = sequential_tests(run.plan)
 
     def so_far() -> Summary:

@@ -18,9 +18,9 @@ from arena.store.plan import Plan, StoredSpec
 
 
 def reload_agent(stored: StoredSpec, game: Game) -> NamedSpec:
-    """Return the spec of an agent that played in a stored run, without running any of its code.
+    """Return the description from which an agent of a stored run can be started again.
 
-    An agent whose files have changed since the run is refused.
+    None of the agent's code is run. Raises `InputError` if its files have changed since the run.
     """
     if stored.written:
         # The spec is read as if from a file in the agent's folder, where its program should run.
@@ -44,10 +44,11 @@ def reload_agent(stored: StoredSpec, game: Game) -> NamedSpec:
 
 @dataclass
 class MoversByTheRules:
-    """Works out who made each move of a game stored in format 1, which did not record that.
+    """Works out who made each move of a game, for a run whose database format (1) does not say.
 
-    Only the rules can say, as a player may move twice running. A user's own rules are not asked,
-    since reading a run executes none of its code. Where the rules cannot say, the mover is None.
+    Only the rules can say, as a player may move twice in a row. Rules that a user wrote are not
+    asked, since reading a run executes none of the user's code. Where the rules cannot say, the
+    mover is None.
     """
 
     plan: Plan

@@ -28,10 +28,11 @@ def verify(
     max_positions: int | None = None,
     max_nodes: int | None = None,
 ) -> Verification:
-    """Find out whether an agent can lose, in either seat, against any opponent.
+    """Find out whether an agent can lose against any opponent, as the first player or the second.
 
-    `agent` is a spec, or a `choose` function, which is run in this process. Raises
-    `UnfinishedError` for a game of more than `max_positions`, by default a million.
+    `agent` is a description such as "minimax:depth=2", a file, or a function that chooses a move,
+    which is run in this process. Raises `UnfinishedError` for a game with more positions than
+    `max_positions`, by default a million.
     """
     played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes)
     most = arguments.count_argument("max_positions", max_positions, MAX_POSITIONS)
@@ -54,7 +55,10 @@ def verify_each(
 
 
 def _verify_one(game: Game, named: NamedSpec, limits: Limits, most: int) -> Verification:
-    """Verify one agent, and show what it printed. `most` limits the number of positions."""
+    """Return whether one agent can lose, and show the user anything that the agent printed.
+
+    `most` is the greatest number of positions that the game may have.
+    """
     validate_game(game, limits)
     with named.launch(game, limits, or_forfeit=named.from_wildcard) as agent:
         try:

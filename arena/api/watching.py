@@ -1,4 +1,4 @@
-"""Following a run folder for the web pages, even while a run adds to it."""
+"""Keeping the web app up to date with a run's folder, even while games are still being added."""
 
 import contextlib
 import threading
@@ -20,30 +20,39 @@ PATIENCE_SECONDS = 0.4
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A run as it stood when its store was last read."""
+    """A run's results and list of games, as they stood when its database was last read."""
 
     summary: Summary
     index: GameIndex
     version: str
-    """A text that changes whenever the store does."""
+    """A text that changes whenever the run's database does, so a page can tell that it is stale."""
 
 
 class WatchedRun:
-    """A run folder whose store is read again, on request, when it has changed. It never writes."""
+    """Reads a run's folder for the web app, and on request reads it again if it has changed.
+
+    It never writes to the folder.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.trouble = ""
-        """Why the latest reading failed, if it did. `latest` is then the last good reading."""
+        """Why the latest attempt to read the run's folder failed, or "" if it did not.
+
+        After a failure, the results that were last read are still shown.
+        """
         store_in(folder)
         self.latest = self._read()
         self._reader = threading.Thread()
         self._lock, self._rest_until = threading.Lock(), 0.0
         self._reading = threading.Lock()
-        """The lock held while the store is read. That takes seconds, so pages never wait for it."""
+        """The lock that is held while the run's database is read.
+
+        Reading can take seconds, so a request for a page never waits for this lock.
+        """
 
     def snapshot(self) -> Snapshot:
-        """Return the run as it stands, or the last reading if a new one is taking too long."""
+        """Return the run's current results, or the previous ones if reading is taking too long."""
         with self._lock:
             is_rested = not self._reader.is_alive() and time.monotonic() >= self._rest_until
             is_due = is_rested and self._version() != self.latest.version
@@ -55,7 +64,7 @@ class WatchedRun:
         return self.latest
 
     def catch_up(self) -> None:
-        """Wait for a reading of the folder as it is now."""
+        """Read the run's folder again if it has changed, and return only once that is done."""
         with self._reading:
             began = time.monotonic()
             try:
@@ -68,7 +77,7 @@ class WatchedRun:
             self._rest_until = began + 3 * (time.monotonic() - began)
 
     def game(self, snapshot: Snapshot, entry: IndexEntry) -> PlayedGame:
-        """Read from the store the whole game that an entry of the snapshot's index stands for."""
+        """Read from the database the whole game for one entry in the run's list of games."""
         return stored_game(self.folder, snapshot.summary.plan, entry.kind.pairing, entry.number)
 
     def _read(self) -> Snapshot:

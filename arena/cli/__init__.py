@@ -1,4 +1,4 @@
-"""The `arena` command: parse, call, print.
+"""The `arena` command, which parses its arguments, calls `arena.api` and prints the result.
 
 Each command imports what it needs when it is called, so that `arena --help` is instant.
 """
@@ -34,7 +34,10 @@ class Commands(click.Group):
     """The group of all commands. It turns errors and Ctrl-C into messages and exit codes."""
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        """Stop click from expanding wildcards on Windows, for the commands that take a pattern."""
+        """Run the command line, without letting click expand wildcards for `verify` and `examine`.
+
+        On Windows click would do so, but those two commands expand a file pattern themselves.
+        """
         takes_pattern = sys.argv[1:2] in (["verify"], ["examine"])
         return super().main(*arguments, windows_expand_args=not takes_pattern, **options)
 

@@ -78,7 +78,10 @@ def print_json(value: object, *, one_line: bool = False) -> None:
 
 
 def print_streamed_json(fields: Mapping[str, Any]) -> None:
-    """Print an object as `print_json` would. A field may be an iterator of millions of rows."""
+    """Print a dict as indented JSON, piece by piece, so a value may be an iterator of many rows.
+
+    The rows, which may run to millions, are never all in memory at once.
+    """
     print_text("{")
     for number, (key, value) in enumerate(fields.items(), 1):
         comma = "," if number < len(fields) else ""
@@ -93,7 +96,7 @@ def print_streamed_json(fields: Mapping[str, Any]) -> None:
 
 
 def _print_rows(rows: Iterator[Mapping[str, Any]]) -> None:
-    """Print flat objects as the elements of an indented JSON array, a batch at a time."""
+    """Print dicts of simple values as the elements of an indented JSON array, many at a time."""
     # With `indent`, json is five times slower. No string in JSON holds a bare line end, so the
     # places between rows can be found in the text.
     begin, between, end = "    {\n      ", ",\n      ", "\n    }"

@@ -221,7 +221,7 @@ def _play(
 
 @contextlib.contextmanager
 def _resumable(out: str | None) -> Iterator[None]:
-    """Add a note to any Ctrl-C that says how to resume the run."""
+    """If Ctrl-C interrupts the `with` block, add advice on resuming the run to the message."""
     try:
         yield
     except KeyboardInterrupt as interrupt:
@@ -234,7 +234,10 @@ def _resumable(out: str | None) -> Iterator[None]:
 
 
 def _show(summary: "Summary", as_json: bool) -> None:
-    """Print a run and its warnings, and exit with a code that says how it went."""
+    """Print a run's results and warnings.
+
+    Exit with an error code if some games could not be played, or if an expected result was not met.
+    """
     from arena.views.run import run_document
 
     if as_json:

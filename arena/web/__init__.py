@@ -1,1 +1,1 @@
-"""`arena serve`: a local web app. Like the command line, it parses, calls `api` and shows."""
+"""`arena serve`: a local web app, which calls `arena.api` and shows the results as pages."""

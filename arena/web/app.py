@@ -65,10 +65,11 @@ def _refuse_strangers() -> None:
 
 
 def _demand_token(token: str) -> None:
-    """Refuse a request without the token, since every account on this machine can reach the port.
+    """Refuse a request that lacks the secret token in the address that `arena serve` printed.
 
-    A browser brings the token once in the address, and then in a cookie. Browsers share a host's
-    cookies among all its ports, so each port has a cookie of its own name.
+    The token is needed because every account on this machine can reach the port. A browser brings
+    it once in the address, and then in a cookie. Browsers share a host's cookies among all its
+    ports, so each port has a cookie of its own name.
     """
     cookie = f"arena-token-{request.host.rpartition(':')[2]}"
 

@@ -1,4 +1,7 @@
-"""Playing an agent, and analysing a position. The page keeps the game; the server only answers."""
+"""The web pages for playing against an agent and for analysing a position.
+
+The browser keeps the game so far, and sends it with each request. The server only answers.
+"""
 
 from typing import Any
 
@@ -42,14 +45,14 @@ def _board(analysing: bool) -> tuple[str, int]:
 
 @screens.post("/api/position")
 def position() -> dict[str, Any]:
-    """Describe the position that the form gives or, if it has a `move`, the one after that."""
+    """Return as JSON the position in the request, after playing its `move` if it has one."""
     found = site().position(request.form)
     return _position_json(found.play(request.form["move"]) if "move" in request.form else found)
 
 
 @screens.post("/api/think")
 def think() -> dict[str, Any]:
-    """Ask an agent for its move in a position, and for how it scores the others."""
+    """Return as JSON an agent's move in the request's position, and its score for each move."""
     found, offered = site().position(request.form), site().offered
     if found.outcome:
         raise InputError("The game is over, so there is no move to find.")
@@ -59,7 +62,10 @@ def think() -> dict[str, Any]:
 
 
 def _position_json(position: Position) -> dict[str, Any]:
-    """Return all that play.js needs to show a position and take clicks, as it knows no rules."""
+    """Return all that the browser needs to show a position and take clicks on it.
+
+    The page's script, play.js, knows no game's rules.
+    """
     game, line, outcome = game_of(position), line_to(position), position.outcome
     layout, state = game.layout, state_of(position)
     return {

@@ -1,4 +1,4 @@
-"""The screens of a served run: its standings, its list of games, and the replay of one game."""
+"""The web pages about a tournament: its standings, its list of games, and each game's replay."""
 
 import math
 from dataclasses import fields, replace
@@ -37,7 +37,7 @@ def overview() -> str:
 
 @screens.get("/api/overview")
 def newer_overview() -> dict[str, Any]:
-    """Send the report again, if the run has changed since the page's `version`."""
+    """Return as JSON the run's latest report, unless the browser already has that version of it."""
     snapshot = site().snapshot()
     is_new = snapshot.version != request.args.get("version")
     html = _report(snapshot) if is_new else None
@@ -134,7 +134,10 @@ def _report(snapshot: Snapshot) -> str:
 
 
 def _truth_json(game: Game, judged: JudgedGame) -> dict[str, Any]:
-    """Return what judging adds to a replay. Its `values` are from the first player's side."""
+    """Return the true value of each position of a game, and its blunders, to show in a replay.
+
+    A value is 1, 0 or -1 from the first player's side, or None if it is not known.
+    """
     line = line_to(judged.played.record.last_position(game))
     values: list[int | None] = [None] * len(line)
     for move in judged.moves:

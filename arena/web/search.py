@@ -1,4 +1,7 @@
-"""Stepping through alpha-beta. The page gets every step at once, and only shows them."""
+"""The web page that steps through alpha-beta.
+
+The browser is sent every step at once, and only has to show them.
+"""
 
 from typing import Any
 
@@ -46,5 +49,8 @@ def search() -> ResponseReturnValue:
 
 
 def _heuristics(game: Game) -> list[str]:
-    """List the heuristics on offer. One that needs weights is left out, as it would score all 0."""
+    """Return the names of a game's heuristics, for the page's menu.
+
+    One that needs weights from the user is left out, as without them it scores every position 0.
+    """
     return [name for name in game.heuristic_names() if not features_of(game, name)]

@@ -19,13 +19,16 @@ from arena.web.site import MOST_SEARCHES, Site
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8357
 THREADS = MOST_SEARCHES + 8
-"""However many agents are thinking, some threads are left for the other pages."""
+"""How many threads answer requests: enough to serve pages while the most searches are running."""
 
 
 def serve(
     folder: Path | None, port: int | None, agents: Sequence[str], say: Callable[[str], None]
 ) -> None:
-    """Serve the run in `folder`, if any, and these further agents. `say` is given the address."""
+    """Run the web app until Ctrl-C, showing the tournament that is stored in `folder`, if any.
+
+    `agents` are extra agents to offer as opponents. `say` is called to tell the user the address.
+    """
     listener = _listen(port)  # The server's thread keeps it open until the process ends.
     run = WatchedRun(folder) if folder else None
     offered = Offered(run.snapshot().summary.plan if run else None, agents)

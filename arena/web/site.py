@@ -1,4 +1,4 @@
-"""What one server has to show, and how a request's words become games and positions."""
+"""What one web server has to show, and how the text of a request becomes games and positions."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -59,9 +59,10 @@ class Site:
         return self.watched().snapshot()
 
     def call_remotely(self, function: Callable[[T], R], argument: T) -> R:
-        """Return `function(argument)`, worked out in a process of the server's `Pool`.
+        """Return `function(argument)`, worked out in a separate process.
 
-        So a slow search holds up no other page, and is stopped if the page that asked goes away.
+        That way a slow search holds up no other page, and is stopped if the page that asked is
+        closed.
         """
         if not self._free_searches.acquire(blocking=False):
             raise UnfinishedError(f"{MOST_SEARCHES} searches are under way. Try again soon.")
