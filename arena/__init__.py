@@ -90,7 +90,11 @@ def __getattr__(name: str) -> Any:
 
 
 def _imported(home: str, name: str) -> Any:
-    """Libraries are imported both here and in the functions, and must not swallow a Ctrl-C."""
+    """Import the module `home` of Arena, and return its public class or function called `name`.
+
+    A library may swallow a Ctrl-C while it is being imported. So this import is guarded against
+    that, and a function is wrapped in the same guard, as it may import more when it is called.
+    """
     from arena.processes.interrupts import heeding_ctrl_c
 
     with heeding_ctrl_c():
@@ -107,7 +111,10 @@ def __dir__() -> list[str]:
 
 
 def _draw(value: object, form: str) -> str:
-    """Draw a position or a result for Jupyter. The views are imported only when one is shown."""
+    """Return a position or a result drawn as HTML or SVG, for Jupyter.
+
+    The drawing code is imported only when something is first shown.
+    """
     from arena.views.notebook import draw
 
     return draw(value, form)

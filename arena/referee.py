@@ -21,10 +21,11 @@ def play_game(
     limits: Limits = NO_LIMITS,
     clocks: Sequence[Clock | None] | None = None,
 ) -> GameRecord:
-    """Play a game on from `opening`, and return its record.
+    """Play a game on from the position `opening`, and return its record.
 
     `agents`, `seeds` and `clocks` each give player 0's and then player 1's. Without `clocks`, both
-    players have the clock of `limits`. `VoidGameError` is raised if an agent is unavailable.
+    players have the clock of `limits`. `VoidGameError` is raised if an agent cannot play through no
+    fault of its own, as in an outage.
     """
     first_clock, second_clock = clocks or (limits.clock, limits.clock)
     first, second = turns = Turn(seeds[0], first_clock), Turn(seeds[1], second_clock)
@@ -83,7 +84,10 @@ def play_game(
 
 
 def _is_lost_on_time(forfeit: ForfeitError, turn: Turn) -> bool:
-    """Say whether the player's clock ran out. An agent that hangs as it starts has used none."""
+    """Say whether a player forfeited because their clock ran out.
+
+    An agent that hangs before it is first asked for a move does not count, as its clock never ran.
+    """
     return forfeit.termination == Termination.TIMEOUT and bool(turn.clock and turn.times_asked)
 
 

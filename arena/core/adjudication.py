@@ -1,6 +1,6 @@
 """Adjudication: ending a game early when the agents' own scores show how it will go.
 
-The rules are those of fastchess.
+The rules are those of fastchess, a program that runs matches between chess engines.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from arena.core.position import Position, game_of, line_to, state_of
 from arena.core.record import Result
 
 LARGEST_SCORE = 10**8
-"""The most that a rule's `score` may be. A proven loss is larger, so it always counts as lost."""
+"""The highest score that a user may set as the threshold for resigning or for a draw.
+
+The score of a proven loss is further from 0 than this, so it always counts as losing.
+"""
 
 
 class Scale(Enum):
@@ -53,7 +56,7 @@ class Draw:
 
 @dataclass(frozen=True, kw_only=True)
 class Adjudication:
-    """The rules that a config gives under `adjudicate`."""
+    """The rules for ending games early, as a tournament's config gives them under `adjudicate`."""
 
     resign: Resign | None = option(None, "when a game counts as lost")
     draw: Draw | None = option(None, "when a game counts as drawn")
@@ -65,7 +68,11 @@ class Adjudication:
 
 
 class Adjudicator:
-    """Applies the rules of adjudication to one game. A move with no score restarts the counts."""
+    """Follows the agents' scores through one game, and says when it can be ended early.
+
+    It counts how many moves in a row have had a losing score, or a score near 0. A move with no
+    score breaks such a streak.
+    """
 
     def __init__(self, rules: Adjudication, opening: Position) -> None:
         self._resign = rules.resign

@@ -36,15 +36,18 @@ class Context:
         self._rng: Random | None = None
         self._reported: dict[str, Any] = {}
         self.seconds: float | None = None
-        """The time left for this move, or None if there is no clock."""
+        """The seconds left on the agent's clock for this move, or None if there is no clock."""
         self.increment: float | None = None
         """The seconds added after each move, or None unless the clock is for the whole game."""
         self.moves_to_go: int | None = None
-        """On a clock such as 40/60, the moves until more time is given, this one included."""
+        """How many moves, this one included, the agent must make before it is given more time.
+
+        It is None except on a clock such as 40/60, which gives 60 seconds for every 40 moves.
+        """
 
     @property
     def rng(self) -> Random:
-        """A random generator that is seeded for this game and seat."""
+        """A random generator that is seeded for this player in this game."""
         if self._rng is None:
             self._rng = Random(self._seed)
         return self._rng
@@ -52,12 +55,18 @@ class Context:
     def report(
         self, *, score: float | None = None, depth: int | None = None, nodes: int | None = None
     ) -> None:
-        """Record how this move was found. A higher `score` is better for the player to move."""
+        """Record the score, depth and node count of the search behind the move being chosen.
+
+        A higher `score` is better for the player to move.
+        """
         self._reported |= checked_move_stats(score, depth, nodes)
 
 
 def decision_from(move: str, context: Context) -> Decision:
-    """Make a decision of `move` and of what the agent has reported since its previous move."""
+    """Return a `Decision` that holds `move` and the statistics that the agent reported with it.
+
+    The statistics are then cleared from `context`, ready for the next move.
+    """
     reported, context._reported = context._reported, {}
     return Decision(move, **reported)
 
@@ -93,7 +102,10 @@ class Turn(Context):
         self.opponent: Turn | None = None
         """The other player's `Turn`, in a game where either player has a clock."""
         self.began = perf_counter()
-        """When the present move began. An agent may put it later, to exclude Arena's own work."""
+        """The `perf_counter()` time at which the present move began.
+
+        An agent may move it later, so that Arena's own work is not charged to the agent's clock.
+        """
         self.seconds_used = 0.0
         """How long the agent took over its latest move."""
         self.total_seconds = 0.0
@@ -114,7 +126,8 @@ class Turn(Context):
     def stop_time(self, own_seconds: float | None) -> float | None:
         """Return the `perf_counter()` time at which a search should stop, or None for no limit.
 
-        The search gets a sensible share of the clock, or `own_seconds` if that is less.
+        The search gets a sensible share of the clock, or the agent's own limit for each move,
+        `own_seconds`, if that is less.
         """
         share = self.clock.share(self.seconds or 0, self.moves_to_go) if self.clock else None
         limits = [each for each in (own_seconds, share) if each is not None]
@@ -142,13 +155,16 @@ class ForfeitError(Exception):
 
 
 class VoidGameError(Unavailable):
-    """The referee raises this when the agent in `seat` is unavailable, so that nobody loses."""
+    """A game was abandoned with no loser, because an agent could not play, as in an outage.
+
+    The referee raises this. `seat` says which agent: 0 for the first player, 1 for the second.
+    """
 
     seat: int
 
 
 class Log(NamedTuple):
-    """What a user's agent has done besides making moves."""
+    """What a user's agent has printed, why it has forfeited, and which files it has used."""
 
     output: str
     """The text that the agent printed."""
@@ -164,7 +180,7 @@ class Log(NamedTuple):
 
 
 class Saved(NamedTuple):
-    """What `Agent.save` finds out about the agent while saving it."""
+    """What is learnt about an agent when `Agent.save` takes a snapshot of it during a game."""
 
     has_used_chance: bool
     """Whether the agent has drawn a random number in this game, and so may depend on its seed."""
@@ -179,7 +195,10 @@ class Agent(ABC):
     counts_nodes = True
     """Whether the agent always counts its nodes. If not, a total of 0 is stored as unknown."""
     keeps_time = False
-    """Whether the agent stops in time by design. An overrun is then blamed on the machine."""
+    """Whether the agent is built to stop thinking before its clock runs out.
+
+    If such an agent still runs out of time, a slow or busy machine is taken to be the cause.
+    """
     preparation = Preparation()
     """Whether the agent's heuristic was compiled. This is known once the agent has started."""
     restarts_for_each_game = False
@@ -192,7 +211,10 @@ class Agent(ABC):
         return
 
     def warnings(self) -> list[str]:
-        """Return what may spoil the started agent's games, as phrases that follow its name."""
+        """Return warnings about anything that may spoil the agent's games, once it has started.
+
+        Each is the rest of a sentence that begins with the agent's name.
+        """
         return [self.preparation.warning] if self.preparation.warning else []
 
     def close(self) -> None:
@@ -216,25 +238,31 @@ class Agent(ABC):
         """Return the agent's move. Callers use `arena.agents.ask`, which also checks it."""
 
     def forfeited(self, forfeit: ForfeitError) -> None:
-        """Tell the agent that it has lost by `forfeit`, so that a failed process is replaced."""
+        """Tell the agent that it has forfeited, so that it can replace a process that failed."""
         return
 
     def take_log(self) -> Log:
-        """Return what the agent has printed, failed at and used since the last call."""
+        """Return the agent's printed output, forfeits and newly used files since the last call."""
         return Log("")
 
     # Showing how the agent thinks.
 
     def choices(self, position: Position) -> list[str] | None:
-        """Return the moves among which `choose` picks at random, or None if they are not known."""
+        """Return every move that the agent might play here, or None if they are not known.
+
+        These are the moves among which `choose` picks at random.
+        """
         return None
 
     def choices_at(self, position: Position, depth: int, max_nodes: int) -> list[str] | None:
-        """Return the agent's `choices` if it searched to `depth`, or None if that is too costly."""
+        """Return every move that the agent might play here if it searched `depth` plies deep.
+
+        Return None if the agent cannot say, or if the search would need more than `max_nodes`.
+        """
         return None
 
     def score_moves(self, position: Position, turn: Turn) -> MoveScores | None:
-        """Return the agent's score for each legal move, or None if it only ever chooses one."""
+        """Return the agent's score for each legal move, or None if it can only name its move."""
         return None
 
     def scorer(self) -> Scorer | None:
@@ -248,7 +276,10 @@ class Agent(ABC):
         return None
 
     def rewind(self, moves: int) -> bool:
-        """Restore the state saved after that many of the agent's moves. Return False on failure."""
+        """Put the agent back as it was saved after it had made `moves` moves of this game.
+
+        Return whether that worked.
+        """
         return False
 
     def game_state(self) -> list[object] | None:
@@ -265,7 +296,7 @@ class AgentSpec(Spec, ABC):
     """
 
     gives_scores: ClassVar[bool] = True
-    """Whether `Agent.score_moves` can say more than which move the agent plays."""
+    """Whether the agent can give a score for each legal move, and not just name its own move."""
     shows_tree: ClassVar[bool] = False
     """Whether the agent has an `Agent.scorer`, from which its game tree can be drawn."""
 
@@ -279,18 +310,21 @@ class AgentSpec(Spec, ABC):
         """
 
     def for_game(self, game: Game) -> Self:
-        """Check the options against the game, and fill in those that depend on it."""
+        """Return this agent's options, checked against `game` and with its defaults filled in."""
         return self
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | ({"time": str(self.time)} if self.time else {})
 
     def without_clock(self) -> Self:
-        """Return this spec with no clock at all, for asking the agent outside a tournament."""
+        """Return a copy of these options with no clock, for use outside a tournament."""
         return replace(self, time=ENDLESS)
 
     def at_depth(self, depth: int) -> "AgentSpec | None":
-        """Return this agent with another search depth, or None unless depth is its only limit."""
+        """Return the options of the same agent, changed so that it searches `depth` plies deep.
+
+        Return None unless a fixed depth is the only limit on the agent's search.
+        """
         return None
 
     @cached_property
@@ -300,12 +334,15 @@ class AgentSpec(Spec, ABC):
 
     @property
     def needs_host(self) -> bool:
-        """Whether the agent runs a user's Python, which Arena loads in a host process."""
+        """Whether the agent runs a user's Python, which is loaded in a separate host process."""
         return any(isinstance(value, Source) for value in self.settings().values())
 
     @property
     def lists_its_choices(self) -> bool:
-        """Whether the agent's `choices` are known, and depend on the position alone."""
+        """Whether the agent can list every move that it might play in a position.
+
+        The list, which `Agent.choices` gives, must depend on nothing but the position.
+        """
         return False
 
     @property
@@ -339,7 +376,7 @@ class AgentSpec(Spec, ABC):
 
     @property
     def remark(self) -> str:
-        """A note for the user on how the options were filled in, or "" if none is needed."""
+        """A remark that tells the user what Arena chose for an option left out, or else ""."""
         return ""
 
     def score_scale(self, game: Game) -> Scale:
@@ -349,9 +386,10 @@ class AgentSpec(Spec, ABC):
 
 @dataclass(frozen=True)
 class SpecChanges:
-    """A spec given as changes to another agent's options, such as a candidate in tuning.
+    """An agent that is described as another agent with some of its options changed.
 
-    A worker that already has the other agent's files needs nothing more to run this one.
+    Tuning describes the agents that it tries in this way. A worker process that already has the
+    other agent's files needs nothing more to run this one.
     """
 
     base: str
@@ -359,5 +397,8 @@ class SpecChanges:
     changes: Mapping[str, Any]
 
     def applied_to(self, specs: Mapping[str, AgentSpec]) -> AgentSpec:
-        """Return the changed spec. `specs` holds the base agent's spec under its name."""
+        """Return the original agent's options with these changes made to them.
+
+        `specs` maps agents' names to their options, and must include the original agent.
+        """
         return replace(specs[self.base], **self.changes)

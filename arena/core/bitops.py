@@ -15,17 +15,20 @@ _SIGN = 1 << 63
 
 
 def word(number: int) -> int:
-    """Return the low 64 bits of `number`, as a signed word."""
+    """Return the low 64 bits of `number`, read as a signed 64-bit integer."""
     return ((number + _SIGN) & _WORD) - _SIGN
 
 
 def bit(index: int) -> int:
-    """Return the word that has only bit `index` set."""
+    """Return the signed 64-bit integer that has only bit `index` set."""
     return 1 << index if index < 63 else -_SIGN
 
 
 def shift_right(bits: int, places: int) -> int:
-    """Shift a word right by 1 to 63 places, filling with zeros. (`>>` would copy bit 63.)"""
+    """Shift a 64-bit integer right by 1 to 63 places, filling with zeros.
+
+    `>>` would fill with copies of the sign bit instead.
+    """
     return (bits & _WORD) >> places
 
 

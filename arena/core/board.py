@@ -13,7 +13,10 @@ class Board:
     """All that is needed to draw one position, as text or as a picture."""
 
     layout: BoardLayout | None
-    """None for a game that draws itself as text. Then `rows` holds the lines of that text."""
+    """How the board is labelled and drawn, or None for a game that draws itself as text.
+
+    In that case `rows` holds the lines of that text.
+    """
     rows: Sequence[str]
     previous_rows: Sequence[str]
     """The rows before the last move, so that a picture can mark what has changed."""
@@ -48,12 +51,15 @@ class Board:
 
 
 def drawn_rows(position: Position) -> Sequence[str]:
-    """Return a position's rows of cells or, if its game has no layout, the lines of its text."""
+    """Return the rows to draw for a position, from the top, with one character for each cell.
+
+    For a game that draws itself as text, with no `BoardLayout`, return the lines of that text.
+    """
     return position.board if game_of(position).layout else str(position).split("\n")
 
 
 def layout_to_json(layout: BoardLayout | None) -> dict[str, Any] | None:
-    """Return a layout's style and labels as JSON values. A cell is written as `row,column`."""
+    """Return a board's style and labels as JSON values. A cell is written as `row,column`."""
     if layout is None:
         return None
     return {
@@ -65,7 +71,10 @@ def layout_to_json(layout: BoardLayout | None) -> dict[str, Any] | None:
 
 
 def layout_from_json(stored: Mapping[str, Any] | None) -> BoardLayout | None:
-    """Rebuild a layout from what `layout_to_json` returned. It can draw, but knows no moves."""
+    """Rebuild a board's style and labels from what `layout_to_json` returned.
+
+    The result can draw a board, but cannot tell which cells a move touches.
+    """
     if stored is None:
         return None
     cell_labels = {}

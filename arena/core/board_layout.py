@@ -66,7 +66,11 @@ class BoardLayout:
         return "\n".join(line.rstrip() for line in lines)
 
     def _row_label(self, row: int) -> str:
-        """Text has no room for a label in each cell, so a row shows its range, such as `9-12`."""
+        """Return the label to print beside a row when the board is drawn as text.
+
+        Text has no room for a number in each cell, so a row of numbered cells is labelled with
+        their range, such as `9-12`.
+        """
         if self.row_labels:
             return self.row_labels[row]
         labels = [label for cell, label in sorted(self.cell_labels.items()) if cell[0] == row]

@@ -1,7 +1,7 @@
-"""What rules, heuristics and searches use in order to run both in Python and compiled.
+"""Helpers that let rules, heuristics and searches run either in Python or as machine code.
 
-They are plain Python that Numba can also compile. Compiled code cannot allocate memory or raise an
-exception, so it keeps its data in buffers, and calls back into Python for anything else.
+The helpers are plain Python that Numba can also compile. Compiled code cannot allocate memory or
+raise an exception, so it keeps its data in buffers, and calls back into Python for anything else.
 `arena.search.jit` says what else it may do.
 """
 
@@ -25,7 +25,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def stays_in_python(method: _Method) -> _Method:
-    """Mark a method that compiled code calls through the interpreter, and that may raise."""
+    """Mark a method that is never compiled: compiled code calls back into Python to run it.
+
+    Unlike compiled code, such a method may raise an exception.
+    """
     method.stays_in_python = True  # type: ignore[attr-defined]
     return method
 
@@ -37,25 +40,34 @@ def not_inlined(function: _Function) -> _Function:
 
 
 def scratch(rules: Rules) -> Buffer:
-    """Make room for one position's moves, which lasts until the calling function returns."""
+    """Return a buffer with room for one position's moves.
+
+    In compiled code, it lasts only until the calling function returns.
+    """
     return [0] * rules.most_moves
 
 
 def scratch_at(rules: Rules, move_stack: Buffer, ply: int) -> Buffer:
-    """Make room for one position's moves, in a recursive function that is `ply` plies deep.
+    """Return a buffer for one position's moves, for use `ply` plies deep in a recursive search.
 
-    The call stack may have only 1 MB, so for a game with many moves, compiled code uses that ply's
-    part of `move_stack` instead.
+    The call stack may have only 1 MB. So for a game with many moves, compiled code is given that
+    ply's part of `move_stack`, a large buffer that was made before the search.
     """
     return [0] * rules.most_moves
 
 
 def prefetch(buffer: Buffer, index: int) -> None:
-    """Start loading a word that will be wanted soon. In Python this does nothing."""
+    """Ask the processor to start loading `buffer[index]` into its cache, for use soon.
+
+    Only compiled code does so. In Python this does nothing.
+    """
 
 
 def insert_ranked(moves: Buffer, ranks: Buffer, count: int, move: int, rank: int) -> None:
-    """Add a move to the `count` already there, keeping higher ranks first and equals in order."""
+    """Insert `move` into a list of `count` moves that is sorted by rank, highest first.
+
+    `ranks` holds each move's rank, and is updated too. The move goes after any of equal rank.
+    """
     place = count
     while place > 0 and ranks[place - 1] < rank:
         moves[place], ranks[place] = moves[place - 1], ranks[place - 1]
@@ -64,7 +76,7 @@ def insert_ranked(moves: Buffer, ranks: Buffer, count: int, move: int, rank: int
 
 
 def zeroed_words(count: int) -> Buffer:
-    """Make a buffer of `count` zeros. Only the pages that get used take up memory."""
+    """Return a buffer of `count` 64-bit zeros. Only the pages that get used take up memory."""
     # A fork must not share them. Windows has no fork, and would reserve room for a second copy.
     access = mmap.ACCESS_WRITE if sys.platform == "win32" else mmap.ACCESS_COPY
     memory = mmap.mmap(-1, 8 * count, access=access)
@@ -84,8 +96,9 @@ class NotCompiledError(Exception):
 
 
 def call_machine_code(address: int, cells: Buffer, piece: int, memory: Buffer) -> int:
-    """Call the user's compiled heuristic that is at `address`.
+    """Return the score that a user's compiled heuristic, at `address`, gives the board `cells`.
 
-    Only compiled code can do so. An interpreted search gets `NO_SCORE`, and so asks Python.
+    Only compiled code can make the call. A search that is running in Python gets `NO_SCORE`, which
+    tells it to call the user's Python function instead.
     """
     return NO_SCORE

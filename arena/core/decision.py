@@ -50,7 +50,10 @@ class MoveScore:
 
     move: str
     value: Value | None = None
-    """Win, draw or loss, or None unless the search proved it without the heuristic."""
+    """Whether the move wins, draws or loses, if the search proved that without the heuristic.
+
+    Otherwise it is None.
+    """
     plies: int | None = None
     """How many plies a proven win or loss takes, this move included."""
     score: float | None = None
@@ -69,7 +72,10 @@ class MoveScores:
     depth: int | None = None
     """How many plies the agent looked ahead, or None if it looked to the end or not at all."""
     line: tuple[str, ...] = ()
-    """The moves that the agent expects, if each side takes the first of its best moves."""
+    """The line of play that the agent expects: its principal variation.
+
+    Where several moves are equally good, each side takes the first.
+    """
 
 
 class Scorer(Protocol):
@@ -79,10 +85,16 @@ class Scorer(Protocol):
     """Whether the agent uses alpha-beta, and so whether its tree shows cut-offs."""
 
     def score(self, position: Position, depth: int, searcher: int) -> int:
-        """Return the mover's score at `depth`. The heuristic takes the player `searcher`'s view."""
+        """Return the score for the player to move, found by a search of `depth` plies.
+
+        The heuristic judges the leaves from the view of `searcher`, who is player 0 or 1.
+        """
 
     def line(self, position: Position, depth: int) -> tuple[str, ...]:
-        """Return the moves that follow if each side takes the first of its best moves."""
+        """Return the best line of play from `position`, found by a search of `depth` plies.
+
+        Where several moves are equally good, each side takes the first.
+        """
 
     def display_score(self, score: int) -> float:
         """Convert a score of the search to the scale that users are shown."""

@@ -1,4 +1,4 @@
-"""What a user's code was seen to use besides its source, and how to tell that it has changed."""
+"""The files and programs that a user's code has used, and how to tell if they have changed."""
 
 import glob
 import os
@@ -10,7 +10,7 @@ from arena.core.digest import digest
 from arena.core.source import content_digest
 
 MISSING = "missing"
-"""The fingerprint of a file or a program that does not exist."""
+"""What is recorded, in place of a hash, for a file or a program that does not exist."""
 
 
 class Access(StrEnum):
@@ -21,13 +21,13 @@ class Access(StrEnum):
     SHARED = "shared"
     """The code opened the file in a way that allows writing too, as SQLite does."""
     WRITTEN = "written"
-    """The file is the code's own output, so a change to it does not outdate any game."""
+    """The user's code wrote the file, so a change to it is no reason to play any game again."""
     SOUGHT = "sought"
     """The code asked only whether the file exists."""
     LISTED = "listed"
     """The code asked which files match a wildcard."""
     STARTED = "started"
-    """The agent is, or has started, the program of this name on PATH."""
+    """The agent is a program that was found on PATH, or has started such a program."""
 
 
 class Stamp(NamedTuple):
@@ -46,11 +46,11 @@ class Use(NamedTuple):
     path: str
     """The file's absolute path, or the bare name of a program on PATH."""
     stamp: Stamp | None = None
-    """The file's stamp at the moment when it was opened, if it existed."""
+    """The file's inode, size and times of change when it was opened, or None if it was absent."""
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """Return a file's present stamp, or None if there is no such file."""
+    """Return a file's present inode, size and times of change, or None if it does not exist."""
     try:
         status = os.lstat(os.path.realpath(path))  # Not `os.stat`, which the audit is watching.
     except (OSError, ValueError):
@@ -59,7 +59,11 @@ def stamp_of(path: str) -> Stamp | None:
 
 
 def fingerprint_of(access: Access, path: str) -> str:
-    """Return a short text that changes whenever this access to `path` would find something new."""
+    """Return a short text that sums up what a user's code would now find at `path`.
+
+    `access` says how the code used the path, and so what counts: the file's contents, whether it
+    exists, or which files match a wildcard. The text changes whenever that does.
+    """
     if access is Access.WRITTEN:
         return ""
     if access is Access.LISTED:

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from arena.core.game import Game
 
 Drawer = Callable[[object, Literal["html", "svg"]], str]
-"""A function that draws a value in the given format."""
+"""The type of a function that draws a position or a result as HTML or as SVG."""
 
 _draw: Drawer
 
 
 def set_drawer(drawer: Drawer) -> None:
-    """Set the function that draws every `Drawable`."""
+    """Set the function that draws positions and results when a notebook shows them."""
     global _draw
     _draw = drawer
 
@@ -41,14 +41,15 @@ class Picture(Drawable):
 
 
 class Finding(Drawable):
-    """A result about one agent at one game.
+    """The result of checking one agent at one game, such as whether it can ever lose.
 
-    Its fields are its JSON, which names neither. A notebook needs both, so they are kept aside.
+    The fields of a subclass are exactly its JSON output, which names neither the agent nor the
+    game. A notebook needs both to draw the result, so they are kept outside the fields.
     """
 
     _subject: "tuple[Game, str]"
 
     def _about(self, game: "Game", agent: str) -> Self:
-        """Record the game and the agent's name, and return this same result."""
+        """Record which game and which agent this result is about, and return the result itself."""
         object.__setattr__(self, "_subject", (game, agent))
         return self

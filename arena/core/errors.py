@@ -21,7 +21,7 @@ class ArenaError(Exception):
 
 
 class InputError(ArenaError, ValueError):
-    """A file, spec, move or argument is wrong. No game was played."""
+    """The user gave a wrong file, agent, game, move or argument. No game was played."""
 
 
 class UnfinishedError(ArenaError):
@@ -35,7 +35,7 @@ class OutOfReachError(UnfinishedError):
 class Unavailable(UnfinishedError):  # noqa: N818
     """An agent raises this when it cannot play through no fault of its own, as in an outage.
 
-    The game is then void: it is in no table, and the next run plays it.
+    The game then counts in no results, and is played when the tournament is next run.
     """
 
     @property
@@ -48,7 +48,7 @@ class Unavailable(UnfinishedError):  # noqa: N818
 
 
 class RulesError(UnfinishedError):
-    """A user's game has raised an error, or has broken the contract for games."""
+    """A game that a user wrote has raised an error, or has not behaved as every game must."""
 
     @property
     def fault(self) -> str:
@@ -61,7 +61,10 @@ class RulesError(UnfinishedError):
 
 @dataclass(frozen=True)
 class Place:
-    """Where a user wrote something: a file and a line, a path of keys, or both."""
+    """Where a user wrote a value, so that an error message can point to it.
+
+    It is a file and a line, a path of keys such as `agents[1].depth`, or both.
+    """
 
     file: Path | None = None
     line: int | None = None
@@ -70,16 +73,16 @@ class Place:
 
     @property
     def folder(self) -> Path:
-        """The folder that relative paths written at this place start from."""
+        """The folder that a relative path here starts from: the file's, or else the current one."""
         return (self.file.parent if self.file else Path()).absolute()
 
     def key(self, key: str) -> "Place":
-        """Return the place of the value under `key` in the mapping that is written here."""
+        """Return the location, for error messages, of the value under `key` in this mapping."""
         key = printable(key, 40)
         return replace(self, path=f"{self.path}.{key}" if self.path else key)
 
     def item(self, index: int) -> "Place":
-        """Return the place of one item of the list that is written here."""
+        """Return the location, for error messages, of the item at `index` in this list."""
         return replace(self, path=f"{self.path}[{index}]")
 
     def error(self, message: str) -> InputError:
@@ -89,7 +92,7 @@ class Place:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Put this place in front of the message of any `InputError` raised inside the block."""
+        """In a `with` block, put this file, line and key before any `InputError`'s message."""
         try:
             yield
         except InputError as error:
@@ -97,7 +100,7 @@ class Place:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """Return the remedy for an unknown word: the nearest known word, or else a list of them."""
+    """Return advice on a mistyped word: the nearest known word, or else a list of them."""
     choices = list(known)
     by_lower_case = {choice.lower(): choice for choice in choices}
     if close := get_close_matches(word[:80].lower(), by_lower_case, n=1):

@@ -1,4 +1,8 @@
-"""What a config expects of its agents, and what `verify` and `examine` found of them."""
+"""The requirements that a config sets its agents, and the results of checking an agent.
+
+There are two checks: `verify` finds out whether an agent can lose, and `examine` looks for its
+blunders in test positions.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -7,14 +11,20 @@ Key = Literal[
     "max_losses", "min_score", "max_forfeits", "never_loses", "max_blunders", "min_horizon"
 ]
 FROM_VERIFY = {"never_loses"}
-"""The keys of `expect` that are settled by running `verify` on the agent, and not by games."""
+"""The requirements in a config's `expect` that are decided by asking if an agent can lose.
+
+`verify` does that by its own search, so the tournament's games play no part.
+"""
 FROM_EXAMINE = {"max_blunders", "min_horizon"}
-"""The keys of `expect` that are settled by running `examine` on the agent, and not by games."""
+"""The requirements in a config's `expect` that are decided by looking for blunders.
+
+`examine` does that in test positions, so the tournament's games play no part.
+"""
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """One limit that one agent must meet, such as losing at most 0 games to `random`."""
+    """One requirement that one agent must meet, such as losing at most 0 games to `random`."""
 
     agent: str
     against: str | None
@@ -23,30 +33,45 @@ class Expectation:
     key: Key
     limit: bool | int | float
     entry: int = 0
-    """The index of its entry in `expect`. An entry earns points only if all its limits are met."""
+    """The index of the entry in the config's `expect` list that this requirement comes from.
+
+    An entry may hold several requirements, and earns its points only if all of them are met.
+    """
     points: int | float | None = None
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """What `verify` and `examine` found out about one agent."""
+    """Whether one agent can lose, as `verify` found, and its blunders, as `examine` found."""
 
     never_loses: bool | None = None
     verified: str = ""
-    """The text of `verify` that store formats 1 and 2 kept in place of `details`."""
+    """The report on whether the agent can lose, as text.
+
+    Only runs stored in database formats 1 and 2 have it. Later ones keep `details` instead.
+    """
     blunders: int | None = None
     forfeits: int = 0
     horizon: int | None = None
-    """How many plies ahead the agent was shown to see, or None if every answer was right."""
+    """How many plies ahead the agent was shown to see, or None if it made no wrong move."""
     examined: str = ""
-    """The text of `examine` that store formats 1 and 2 kept in place of `details`."""
+    """The report on the agent's blunders, as text.
+
+    Only runs stored in database formats 1 and 2 have it. Later ones keep `details` instead.
+    """
     judged: int | None = None
-    """How many positions were judged, or None if they were all the positions of the game."""
+    """In how many positions the agent's move was checked for a blunder.
+
+    It is None if the agent was tested on every position of the game.
+    """
     unjudged: int = 0
-    """How many of the agent's moves were too hard to judge. Any of them may be a blunder."""
+    """How many of the agent's moves needed too much search to check. Any may be a blunder."""
     timed_out_in_verify: bool = False
-    """Whether every loss that `verify` found is a timeout."""
+    """Whether the search for ways to beat the agent found losses, and all were timeouts."""
     timeouts: int = 0
-    """How many of the `forfeits` were timeouts."""
+    """How many of the agent's forfeits in the test positions were for running out of time."""
     details: dict[str, Any] | None = None
-    """All that `verify` and `examine` found, as JSON, with the boards that feedback draws."""
+    """The full results of checking the agent for losses and blunders, as JSON values.
+
+    They include the example boards that are drawn in the feedback to the agent's author.
+    """

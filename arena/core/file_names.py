@@ -6,19 +6,20 @@ from unicodedata import normalize
 
 _ILLEGAL = re.compile(r"^\.|[^\w .,=+()@-]|[. ]$|^$")
 _DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$))")
-"""Matches before a name that Windows reserves for a device, whatever ending follows it."""
+"""Matches at the start of a file name that Windows reserves, such as `nul` or `con.txt`."""
 
 
 def legal_stem(text: str) -> str:
-    """Turn text into a short file name, with no ending, that is legal on every system."""
+    """Turn text into a short file name, with no extension, that is legal on every system."""
     return _DEVICE.sub("_", _ILLEGAL.sub("_", text[:60]))
 
 
 def distinct_stems(names: Iterable[str], stem_of: Callable[[str], str]) -> dict[str, str]:
-    """Give each name a file name, with no ending, such that no two are one file on any system.
+    """Map each name to a file name, with no extension, that clashes with no other on any system.
 
-    A name that `stem_of` leaves as it is has the first claim to its file. Of names that then
-    still clash, each later one gains an underscore.
+    `stem_of` proposes a file name for each name. When proposals clash, a name that `stem_of` left
+    unchanged keeps its file name, or else the first in sorted order does. The others gain
+    underscores until they are distinct.
     """
     wanted = {name: stem_of(name) for name in names}
     owners: dict[str, str] = {}

@@ -28,7 +28,7 @@ class GtpProtocol:
     """Says that engines play the game over GTP, the protocol of Go engines, and on what board."""
 
     size: int
-    """The number of lines each way."""
+    """The size of the Go board: 19 for a board of 19 by 19."""
     komi: float
     """The points that White is given for moving second."""
 
@@ -41,11 +41,12 @@ class PgnSupport:
     """How a game appears in PGN, the file format of chess games, or in PDN, that of checkers."""
 
     variants: tuple[str, ...]
-    """The values of a `Variant` or `GameType` tag that mean this game."""
+    """The values of a PGN or PDN file's `Variant` or `GameType` tag that mean this game."""
     numbered_moves: Callable[[str, list[str]], Iterable[str]] | None = None
-    """Turns a start's position text and the moves from it into PGN's words, such as `1. e4`.
+    """A function that writes a game's moves as PGN numbers and spells them, as in `1. e4`.
 
-    None if Arena reads such files for this game, but does not write them.
+    It takes the text of the starting position and the moves. It is None if Arena reads such files
+    for this game, but does not write them.
     """
 
 
@@ -80,7 +81,10 @@ class Game(Spec, ABC, Generic[StateT]):
     marks: ClassVar[tuple[str, str]] = ("X", "O")
     """The characters on `board` that belong to the first player, and those of the second."""
     heuristics: ClassVar[Mapping[str, Callable[..., Heuristic]]] = {}
-    """The game's heuristic classes by name, with the default first. Each takes the rules."""
+    """The game's heuristic classes by name, with the default first.
+
+    Each class is called with the game's `Rules` to make the heuristic.
+    """
     has_captures: ClassVar[bool] = False
     """Whether the rules define `write_captures`, which a quiescence search needs."""
     has_board: ClassVar[bool] = True
@@ -98,11 +102,11 @@ class Game(Spec, ABC, Generic[StateT]):
 
     @abstractmethod
     def make_rules(self) -> Rules[StateT]:
-        """Build the rules for this game's options. Use `rules` to get them."""
+        """Build the `Rules` for this game's options. Callers use `rules`, which caches them."""
 
     @abstractmethod
     def start(self) -> StateT:
-        """Build the state in which the game begins. Use `usual_start` to get it."""
+        """Build the state in which the game begins. Callers use `usual_start`, which caches it."""
 
     @abstractmethod
     def move_text(self, state: StateT, move: Any) -> str:
@@ -136,9 +140,9 @@ class Game(Spec, ABC, Generic[StateT]):
     # Reading and writing moves and positions.
 
     def legal_moves(self, state: StateT) -> dict[str, Any]:
-        """Map the text of each legal move in an unfinished state to the rules' form of the move.
+        """Map the text of each legal move in an unfinished state to the value that `Rules` uses.
 
-        The moves are in the game's permanent order, on which seeded games depend.
+        The order of the moves must never change, or the same seed would give a different game.
         """
         moves = [0] * self.rules.most_moves
         count = self.rules.write_moves(state, moves)
@@ -157,7 +161,10 @@ class Game(Spec, ABC, Generic[StateT]):
         return ""
 
     def position_text(self, state: StateT) -> str | None:
-        """Write a state as text that `read_position` reads, or return None if the game has none."""
+        """Write a state as text that `read_position` reads, such as FEN in chess.
+
+        Return None if the game has no notation for positions.
+        """
         return None
 
     def read_position(self, text: str) -> StateT | None:
@@ -174,7 +181,10 @@ class Game(Spec, ABC, Generic[StateT]):
         return "threefold repetition" if self.rules.result(state) == IN_PLAY else self.ending(state)
 
     def final_score(self, state: StateT) -> str:
-        """Describe the count that decided a finished game, if `ending` does not already give it."""
+        """Describe the count of points that decided a finished game, such as one of Go.
+
+        Return "" if there is no count, or if the text from `ending` already gives it.
+        """
         return ""
 
     def __str__(self) -> str:
@@ -191,11 +201,14 @@ class Game(Spec, ABC, Generic[StateT]):
 
     @classmethod
     def heuristic_names(cls) -> list[str]:
-        """List the game's heuristics, with the default first. Every game has `zero`."""
+        """List the names of the game's heuristics, with the default first.
+
+        The last is always `zero`, which scores every unfinished position as 0.
+        """
         return [*cls.heuristics, "zero"]
 
     def heuristic(self, name: str, **weights: float) -> Heuristic[StateT]:
-        """Build the heuristic that has one of the `heuristic_names`."""
+        """Build this game's heuristic called `name`, with any weights for its features."""
         return Constant() if name == "zero" else self.heuristics[name](self.rules, **weights)
 
     def board_key(self, state: StateT) -> Hashable:
@@ -242,7 +255,10 @@ class Game(Spec, ABC, Generic[StateT]):
 
     @cached_property
     def state_info(self) -> Callable[[StateT], "StateInfo"]:
-        """The function that gives a state's `StateInfo`. In a tiny game it caches its answers."""
+        """A function that takes a state, and returns it with its player to move and its result.
+
+        The answer is a `StateInfo`. Answers are cached in a game as small as tic-tac-toe.
+        """
         make_info = partial(StateInfo, self)
         return cache(make_info) if self.is_tiny else make_info
 
@@ -261,6 +277,9 @@ class StateInfo:
         self.player = rules.to_move(state)
         self.result = rules.result(state)
         self.legal: dict[str, Any] | None = None
-        """The result of `Game.legal_moves`, or None until it is first needed."""
+        """The state's legal moves, as `Game.legal_moves` gives them, or None until first needed."""
         self.children: dict[str, StateInfo] | None = {} if game.is_tiny else None
-        """What each move played so far led to. Only a tiny game keeps these."""
+        """For each move that has been tried from this state, the `StateInfo` that it leads to.
+
+        It is None unless the game is as small as tic-tac-toe.
+        """

@@ -1,4 +1,4 @@
-"""The limits under which agents play: clocks, the watchdog, memory, and the length of a game."""
+"""The limits on agents' games: clocks, how long an agent may hang, memory, and game length."""
 
 import math
 from dataclasses import asdict, dataclass, replace
@@ -22,15 +22,21 @@ class Clock:
     increment: float = 0.0
     per_move: bool = False
     moves: int | None = None
-    """If given, `seconds` is for this many moves, and is added again each time they are made."""
+    """How many moves `seconds` must last for, as in 40 moves in 60 seconds, or None for all.
+
+    Each time that a player has made this many moves, `seconds` is added to their clock again.
+    """
 
     @property
     def at_start(self) -> float:
-        """The time for the first move. A clock such as 0+0.5 starts with one increment."""
+        """The seconds on the clock when the game begins.
+
+        A clock that has only an increment, such as 0+0.5, starts with one increment.
+        """
         return self.seconds or self.increment
 
     def share(self, left: float, moves_to_go: int | None) -> float:
-        """Return how many of the seconds `left` a built-in agent should spend on its next move."""
+        """Return how many seconds a built-in agent should spend on a move, with `left` to use."""
         if self.per_move:
             return 0.9 * left
         moves_expected = moves_to_go + 1 if moves_to_go else 20
@@ -50,12 +56,18 @@ class Clock:
 
 
 ENDLESS = Clock(math.inf)
-"""The clock that `time: inf` gives. `Limits.timed_by` turns it into no clock at all."""
+"""The clock of an agent that may take as long as it likes, written `time: inf` in a config.
+
+`Limits.timed_by` turns it into no clock at all.
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """A config's `limits`, together with its `time`, `move_limit` and `adjudicate`."""
+    """The limits on time, memory, search and game length under which games are played.
+
+    They come from a config's `limits`, `time`, `move_limit` and `adjudicate`.
+    """
 
     watchdog: float = option(
         60.0,
@@ -78,13 +90,16 @@ class Limits:
         return max(self.watchdog, SHORTEST_START_UP)
 
     def timed_by(self, clock: Clock | None) -> "Limits":
-        """Return these limits with an agent's own `clock`, or unchanged if it has none."""
+        """Return these limits with an agent's own `clock` in force, or unchanged if it is None."""
         if clock is None:
             return self
         return replace(self, clock=None if clock == ENDLESS else clock)
 
     def definition(self, with_user_code: bool) -> dict[str, Any]:
-        """Return the limits that can change how a game ends, and so are part of its id."""
+        """Return the limits that can change how a game ends, as JSON values.
+
+        They go into the game's id, so a stored game is not reused under different limits.
+        """
         found: dict[str, Any] = {"move_limit": self.move_limit} if self.move_limit else {}
         if self.clock:
             given = {key: value for key, value in vars(self.clock).items() if value is not None}

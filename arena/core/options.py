@@ -1,7 +1,7 @@
 """The options of games and agents, each declared once as a field of a dataclass.
 
 Validation, `arena list`, the reference pages and game ids are all derived from these declarations.
-Workers load them too, so this module must not import pydantic, which is slow to import.
+Worker processes load them too, so this module must not import pydantic, which is slow to import.
 """
 
 import dataclasses
@@ -22,7 +22,7 @@ NumberTree: TypeAlias = tuple["float | NumberTree", ...]
 
 @dataclass(frozen=True)
 class Option:
-    """The declaration of one option, as `options_of` finds it on a dataclass."""
+    """The name, type, default, help text and bounds of one option of a game or an agent."""
 
     name: str
     type: Any
@@ -67,45 +67,52 @@ def options_of(cls: type[Any]) -> list[Option]:
 
 @dataclass(frozen=True, kw_only=True)
 class Spec:
-    """The base class of games and of agents' specs: a kind, with values for its options.
+    """A type of game or agent together with values for its options, such as `minimax:depth=4`.
 
-    The first line of a subclass's docstring is shown to users by `arena list`.
+    This is the base class of `Game` and `AgentSpec`. The first line of a subclass's docstring is
+    shown to users by `arena list`.
     """
 
     name: ClassVar[str]
-    """What users call this kind, such as `connect-four` or `minimax`."""
+    """What users call this type of game or agent, such as `connect-four` or `minimax`."""
     aliases: ClassVar[tuple[str, ...]] = ()
     revision: ClassVar[int] = 1
-    """Raise this whenever the same options would give other games, so that they are replayed."""
+    """The version number of this game's or agent's behaviour.
+
+    Increase it whenever a change to the code makes the same options give different games. Games
+    that were stored under the old number are then played again.
+    """
 
     def settings(self) -> dict[str, Any]:
-        """Return the options that differ from their defaults.
+        """Return the options that differ from their defaults, by name.
 
-        Ids are made from these alone, so adding an option to a class changes no stored id.
+        The ids of stored games are made from these alone, so adding an option to a class changes no
+        stored id.
         """
         values = ((each, getattr(self, each.name)) for each in options_of(type(self)))
         return {each.name: value for each, value in values if value != each.default}
 
     @property
     def listed_files(self) -> tuple[File, ...]:
-        """The user's files that the option `files` lists, if this kind has that option."""
+        """The other files that this game or agent needs, as its option `files` lists them."""
         return getattr(self, "files", None) or ()
 
     @property
     def folder(self) -> Path | None:
-        """The folder in which this spec's user code or program runs, or None if it has none."""
+        """The folder in which a user's game or agent runs, or None if it has no user's code."""
         values = self.settings().values()
         return next((each.folder for each in values if isinstance(each, Source | Command)), None)
 
     def definition(self) -> dict[str, Any]:
-        """Return everything about this spec that can change a game, as JSON values."""
+        """Return everything about this game or agent that can affect play, as JSON values."""
         settings = {key: value_for_id(value) for key, value in self.settings().items()}
         return {"kind": self.name, "revision": self.revision, **settings}
 
     def value_at(self, path: str, absent: object = 0) -> Any:
         """Return an option's value, or the value inside it at a dotted path like `weights.twos`.
 
-        A key that is not there gives `absent`. That is 0 by default, as a weight of 0 is not kept.
+        If a key in the path is missing, return `absent`. That is 0 by default, because a
+        heuristic's weights of 0 are left out of its options.
         """
         option, *keys = path.split(".")
         value = getattr(self, option)
@@ -116,7 +123,7 @@ class Spec:
         return value
 
     def spelled(self, paths: Iterable[str]) -> str:
-        """Write the one-line spec, such as `minimax:depth=4`, that shows just these options."""
+        """Write this game or agent with just the options in `paths`, as in `minimax:depth=4`."""
         pairs = ",".join(f"{path}={spell(self.value_at(path))}" for path in paths)
         return f"{self.name}:{pairs}" if pairs else self.name
 

@@ -21,14 +21,17 @@ class Outcome:
 
 
 _UNCHANGED: Any = object()
-"""The default for a mark in `Position.grid`, where None is a mark that a caller may want."""
+"""The default for `Position.grid`'s arguments, which leaves a player's pieces as they are.
+
+None cannot be the default, since a caller may want the pieces shown as None.
+"""
 _MOST_MOVES_LISTED = 30
 """A message about an illegal move lists at most this many legal ones."""
 _OUTCOMES = {winner: Outcome(winner) for winner in (0, 1, None)}
 
 
 class Position(Picture):
-    """A moment in a game. Get one from `arena.position`, or from another's `play`."""
+    """A moment in a game. Get one from `arena.position`, or by calling `play` on a position."""
 
     __slots__ = ("_game", "_info", "_move", "_parent", "_result")
 
@@ -97,10 +100,10 @@ class Position(Picture):
         mine: Any = _UNCHANGED,
         theirs: Any = _UNCHANGED,
     ) -> list[list[Any]]:
-        """Return the board as a new list of rows, from the top, with marks of your choice.
+        """Return the board as a new list of rows, from the top, with cell values of your choice.
 
-        Give the marks by seat, as `first` and `second`, or by turn, as `mine` for the player to
-        move and `theirs` for the opponent.
+        Give the values for the players' pieces either as `first` and `second`, by who moved first,
+        or as `mine` for the player to move and `theirs` for the opponent.
         """
         marks = [first, second]
         for player, mark in ((self.player, mine), (1 - self.player, theirs)):
@@ -133,7 +136,7 @@ class Position(Picture):
         return move
 
     def legal_moves(self) -> list[str]:
-        """List the legal moves in the game's permanent order. A finished game has none."""
+        """List the legal moves, in an order that never changes. A finished game has none."""
         return [*coded_moves(self)]
 
     def play(self, move: str) -> "Position":
@@ -216,7 +219,10 @@ def mover_of(position: Position) -> int | None:
 
 
 def coded_moves(position: Position) -> dict[str, Any]:
-    """Map each legal move's text to the rules' form of it. The dict is shared: do not change it."""
+    """Map the text of each legal move to the value, often an integer, that `Rules` uses for it.
+
+    The dict is shared, so do not change it.
+    """
     info = position._info
     if position._result != IN_PLAY:
         return {}
@@ -234,7 +240,10 @@ def line_to(position: Position, plies: int | None = None) -> list[Position]:
 
 
 def repeatable_keys(position: Position) -> list[Any]:
-    """List the keys of the earlier positions that could still come up again, oldest first."""
+    """List the earlier positions that could still come up again, oldest first.
+
+    Each is given as its `Rules.key`, the value by which a repetition is recognised.
+    """
     rules = position._game.rules
     quiet = rules.quiet_plies(position._info.state)
     if quiet <= 0:
@@ -243,7 +252,10 @@ def repeatable_keys(position: Position) -> list[Any]:
 
 
 def _repeated(position: Position) -> Counter[Any]:
-    """Count how often each position of the game so far has been repeated, by its key."""
+    """Count how many times each position that could still recur has been repeated so far.
+
+    The counts are indexed by `Rules.key`. A position that has come up only once is left out.
+    """
     keys = [*repeatable_keys(position), position._game.rules.key(position._info.state)]
     return Counter(keys) - Counter(set(keys))
 
@@ -276,10 +288,10 @@ def start_text(position: Position) -> str:
 
 
 def moves_between(earlier: Position | None, position: Position) -> tuple[str | None, list[str]]:
-    """Say how to reach `position`, to someone who already has `earlier`.
+    """Return a start and the moves from it that lead to `position`.
 
-    Return None and the moves from `earlier`, if the game passed through it. Otherwise return the
-    game's `start_text` and all of its moves.
+    If the game passed through the position `earlier`, return None and the moves made since then.
+    Otherwise return the text of the game's starting position, and all of its moves.
     """
     moves = []
     while position is not earlier and position._parent is not None:
@@ -309,9 +321,10 @@ def canonical_move(position: Position, move: str) -> str:
 def replay(
     game: Game, start: str, moves: tuple[str, ...] | list[str], *, stop_at_end: bool = False
 ) -> Position:
-    """Return the position that `moves` reach from the position text `start`.
+    """Return the position reached by playing `moves` from the one that the text `start` gives.
 
-    A move after the end of the game is an error, unless `stop_at_end` says to ignore it.
+    An empty `start` means the usual starting position. A move after the end of the game is an
+    error, unless `stop_at_end` says to ignore it.
     """
     position = Position(game, game.read_position(start) if start else game.usual_start)
     for number, move in enumerate(moves, 1):
@@ -327,7 +340,7 @@ def replay(
 
 
 def read_position(game: Game, text: str, *, stop_at_end: bool = False) -> Position:
-    """Return the position that `text` gives, either as position text or as moves from the start."""
+    """Return the position that `text` gives, in a notation such as FEN or as a list of moves."""
     text = text.strip()
     state = game.read_position(text) if text else None
     if state is None:

@@ -1,10 +1,13 @@
-"""Taking the marker's folders out of text that a student will read."""
+"""Hiding the folders of a teacher's computer in messages that a student will read."""
 
 import re
 from pathlib import PurePath
 
 _SEPARATOR = r"(?:/|\\{1,2})"
-"""A slash, or a backslash. In a path's `repr`, which messages often hold, that is doubled."""
+"""Matches what separates the folders in a path: a slash, or one or two backslashes.
+
+Messages often hold a path's `repr`, in which each backslash is doubled.
+"""
 _NAME = r"""[^\s/\\'"<>|,;:()\[\]]+(?:'\w+)?"""
 _ROOT = rf"(?:[A-Za-z]:{_SEPARATOR}|\\{{2,4}}|~?/)"
 _ABSOLUTE_PATH = re.compile(
@@ -23,10 +26,10 @@ _END_OF_PATH = r"""(?=$|[\s'"),:\]])(?! \w+[/\\])"""
 
 
 def hide_folders(text: str, submission: PurePath | None) -> str:
-    """Remove the folders from the paths in `text`, but for those within a student's submission.
+    """Return `text` with its paths shortened, so that they show none of the teacher's folders.
 
-    A path within the folder `submission` is made relative to it. Of any other absolute path, only
-    the file's own name is left, as in `…/answers.txt`.
+    A path within `submission`, the folder of the student's own work, is made relative to it. Of any
+    other absolute path, only the file's own name is left, as in `…/answers.txt`.
     """
     if submission is not None and submission.name:
         names = re.split(r"[/\\]", str(submission))

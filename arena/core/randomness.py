@@ -5,7 +5,10 @@ from math import factorial
 from typing import Any
 
 _SPARE_BITS = 32
-"""With this many bits to spare, a choice is fair to one part in four billion."""
+"""How many more random bits than a choice needs are held when that choice is made.
+
+A choice is a remainder, which is slightly biased. This keeps the bias to one part in four billion.
+"""
 
 
 class RandomStream:

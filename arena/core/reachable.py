@@ -1,7 +1,7 @@
 """Following a function to everything that it can reach: its globals, its closure, and theirs.
 
-Three things rest on this: the id of a function that a user gives as an object, the key under which
-machine code is cached, and the checkpoint that resets an agent's variables between games.
+Arena does this to identify a function that a user gives as an object, to make the key under which
+machine code is cached, and to find the variables of an agent that must be reset between games.
 """
 
 import dis
@@ -20,7 +20,10 @@ _BOOKKEEPING = {
     *("__loader__", "__module__", "__path__", "__slotnames__", "__spec__", "__warningregistry__"),
     *("__weakref__", "_abc_impl", "__annotate_func__", "__annotations_cache__"),
 }
-"""Variables that Python keeps for itself in modules and classes. They decide no move."""
+"""Variables that Python keeps for itself in modules and classes.
+
+They cannot affect an agent's moves, so they are left out when its code is hashed.
+"""
 _LOAD_GLOBAL, _LOAD_NAME = dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]
 _STORE_GLOBAL, _DELETE_GLOBAL = dis.opmap["STORE_GLOBAL"], dis.opmap["DELETE_GLOBAL"]
 
@@ -30,7 +33,7 @@ class GlobalNames(NamedTuple):
 
     read: frozenset[str]
     assigned: frozenset[str]
-    """The variables that it sets or deletes."""
+    """The names of the global variables that the code sets or deletes."""
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -45,8 +48,9 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
 def global_names(code: CodeType) -> GlobalNames:
     """Return the global variables that are used by `code`, or by any code inside it.
 
-    Each instruction is two bytes: an operation and its argument. They are read here directly,
-    since `dis` is far slower, and every worker does this for the whole search as it starts.
+    Each bytecode instruction is two bytes: an operation and its argument. They are read here
+    directly, since `dis` is far slower, and every worker process does this for all the search's
+    code as it starts.
     """
     read, assigned = set(), set()
     for part in nested_code(code):
@@ -82,7 +86,7 @@ def globals_of(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 def closure_of(function: FunctionType) -> dict[str, CellType]:
-    """Return the cells that hold the variables of the functions around a function, by name."""
+    """Return a function's closure: by name, the cell of each enclosing variable that it uses."""
     return dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
 
 
@@ -101,8 +105,10 @@ class Fingerprint:
         self.path: list[str] = []
         """The names of the variables that lead to the value which is being hashed."""
         self._seen: ChainMap[int, tuple[int, object]] = ChainMap()
-        """By address, each object that has been met and its number in the order of meeting.
-        Holding the object keeps its address from being used for another."""
+        """Maps the `id` of each object visited so far to its number in the visit, and to itself.
+
+        Holding the object keeps its `id` from being used for another.
+        """
         self._count = 0
 
     def of(self, value: Any) -> bytes:
@@ -139,7 +145,7 @@ class Fingerprint:
             yield from self.variables(globals_of(value) | closure_of(value))
 
     def variables(self, variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-        """Yield the name and value of each variable that counts, in alphabetical order."""
+        """Yield the name and value of each variable to hash, sorted, skipping Python's own."""
         for name in sorted(variables.keys() - _BOOKKEEPING):
             self.path.append(name)
             yield name, variables[name]

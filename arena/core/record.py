@@ -1,4 +1,4 @@
-"""The record of a finished game, and the blocks of records that flow through a run."""
+"""The record of a finished game, and the groups in which a tournament passes records on."""
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -46,9 +46,12 @@ class Termination(StrEnum):
 
 FORFEITS = (Termination.ILLEGAL_MOVE, Termination.TIMEOUT, Termination.CRASH)
 WATCHDOG = "no answer within the watchdog's"
-"""How the `detail` begins in a game that an agent lost by hanging."""
+"""The start of the reason that is recorded when an agent loses a game by hanging.
+
+The watchdog is the time limit on a move that has no clock.
+"""
 NOT_PLAYED = "not played"
-"""The `detail` of a game that an agent forfeited unasked, since it had hung too often."""
+"""The reason recorded for a game that an agent loses unplayed, as it has hung too often."""
 
 
 class MoveStats(NamedTuple):
@@ -62,11 +65,14 @@ class MoveStats(NamedTuple):
 
 
 pack_move_stats: Callable[[list[Any]], bytes] = msgpack.packb
-"""Pack a flat list of every move's `MoveStats` fields, with times in whole microseconds."""
+"""Pack the statistics of a game's moves into bytes, to be stored.
+
+It takes one flat list of every move's `MoveStats` fields, with times in whole microseconds.
+"""
 
 
 class GameRecord(NamedTuple):
-    """One finished game. The fields are named as the columns of the store's table of games."""
+    """One finished game. The fields have the names of the columns in the database's games table."""
 
     result: Result
     termination: Termination
@@ -84,7 +90,10 @@ class GameRecord(NamedTuple):
     """How many times the first agent was asked for a move."""
     second_turns: int
     figures: bytes | None = None
-    """The packed `move_stats`, or None in a game that was stored in format 1."""
+    """The time, nodes, depth and score of each move, as bytes that `move_stats` unpacks.
+
+    It is None in a game that was stored in database format 1, which did not keep them.
+    """
 
     def move_stats(self) -> list[MoveStats] | None:
         """Return the statistics of each move after the opening, or None if none were stored."""
@@ -146,8 +155,9 @@ class PlayedGame(NamedTuple):
     def forfeiter(self) -> str:
         """The name of the agent at fault, in a game that ended in a forfeit.
 
-        That is the loser, unless a flag fell in a position that the opponent could not have won.
-        The game is then a draw, and at fault is whoever was asked for a move and made none.
+        That is the loser, unless an agent ran out of time in a position that its opponent could not
+        have won. The game is then a draw, and the agent at fault is the one that was asked for a
+        move and made none.
         """
         if self.loser is not None:
             return self.loser
@@ -161,61 +171,65 @@ class PlayedGame(NamedTuple):
 
 
 ROW = ("game_id", *GameRecord._fields)
-"""The names of the fields in each row of a `GameBlock`."""
+"""The names of the fields in the tuple that holds one game of a `GameBlock`."""
 
 
 @dataclass(frozen=True)
 class GameBlock:
-    """Consecutive games between two agents. A run passes its games on in such blocks.
+    """The records of consecutive games between two agents, which a tournament handles together.
 
-    A run may have millions of games, so each is a plain tuple, and most readers take whole columns.
+    There may be millions of games, so each is a plain tuple, and most code reads one field of all
+    the games at once, through `columns`.
     """
 
     names: tuple[str, str]
-    """The two agents. The first moves first in the games with even numbers."""
+    """The names of the two agents. The one named first moves first in the even-numbered games."""
     start: int
-    """The number of the block's first game, among all the games of its pairing."""
+    """The number of the first of these games, among all the games between the two agents."""
     rows: Sequence[tuple[Any, ...]]
     """One tuple for each game, with the fields that `ROW` names."""
     is_trial: bool = False
-    """Whether the games only steer tuning, and so count in no table."""
+    """Whether the games were played only to tune an agent's options, and so count in no results."""
     round: int = 1
 
     @property
     def numbers(self) -> range:
-        """The numbers of the block's games."""
+        """The numbers of these games, among all the games between the two agents."""
         return range(self.start, self.start + len(self.rows))
 
     @cached_property
     def columns(self) -> dict[str, tuple[Any, ...]]:
-        """The values of each field of `ROW`, for all the block's games."""
+        """For each field of a game's record, by name, its value in each of these games."""
         return dict(zip(ROW, zip(*self.rows, strict=True), strict=True))
 
     def seatings(self) -> Iterator[tuple[tuple[str, str], slice]]:
-        """Yield each order of the two agents, with the slice of rows played in that order."""
+        """Yield each (first mover, second mover) pair of names, with its slice of the games."""
         for index in range(min(2, len(self.rows))):
             yield seating(self.names, self.start + index), slice(index, None, 2)
 
     def game(self, index: int) -> PlayedGame:
-        """Return the game in the row of this index."""
+        """Return the game at `index` among these games, with its id and its players' names."""
         game_id, *record = self.rows[index]
         return PlayedGame(game_id, *seating(self.names, self.start + index), GameRecord(*record))
 
     def games(self) -> Iterator[PlayedGame]:
-        """Yield all the block's games in order."""
+        """Yield each of these games in order, with its id and its players' names."""
         return map(self.game, range(len(self.rows)))
 
 
 def seating(names: tuple[str, str], number: int) -> tuple[str, str]:
-    """Return a pairing's two names in the order that they move in its game of this number."""
+    """Return two agents' names in the order in which they move in their game of this number.
+
+    The agents take turns to go first, and the one named first does so in game 0.
+    """
     return (names[1], names[0]) if number % 2 else names
 
 
 class BlunderCount(NamedTuple):
-    """How many of each player's moves in one game were blunders, and how many were not judged."""
+    """How many of each player's moves in one game were blunders, and how many were not checked."""
 
     key: int
-    """The `game_key` of the game."""
+    """The number that identifies the game, which `game_key` makes from its id and its moves."""
     first_blunders: int
     second_blunders: int
     first_unjudged: int
@@ -225,7 +239,8 @@ class BlunderCount(NamedTuple):
 def game_key(game_id: str, moves: str) -> int:
     """Return a number that identifies a game by its id and its moves.
 
-    A game that is played again keeps its id, so the id alone could find counts that are stale.
+    Counts of blunders are stored under this number. A game that is played again keeps its id but
+    may have other moves, so the id alone could find the counts of the earlier game.
     """
     # Dropping a bit of the id makes it fit in SQLite's signed integers.
     return (int(game_id, 16) >> 1) ^ zlib.crc32(moves.encode())

@@ -20,32 +20,48 @@ else:
     StateT = TypeVar("StateT")
 
 Buffer: TypeAlias = MutableSequence[Any]
-"""A run of 64-bit words, such as an `array("q")`. Compiled code does not know its length."""
+"""An array of 64-bit integers, such as an `array("q")`. Compiled code does not know its length."""
 
 Wide: TypeAlias = Annotated[int, "wide"]
-"""A set of bits that takes `Rules.wide_words` words when compiled, and is never negative."""
+"""The type of a bitboard that may need more than 64 bits, and is never negative.
+
+In compiled code it takes `Rules.wide_words` 64-bit words.
+"""
 
 SHORTEST_THREEFOLD = 8
-"""The fewest plies in which a position can occur three times: out and back, twice each."""
+"""The fewest plies in which a position can occur three times.
+
+Each player must move a piece out and back, and then do so again.
+"""
 UNLIMITED = 2047
 """The `depth` of a search that goes to the end of the game."""
 
 
 class Rules(ABC, Generic[StateT]):
-    """The rules of one game. Compiled code sees the fields whose names have no underscore."""
+    """The rules of one game, in the form that a search uses: its moves, turns and results.
+
+    Compiled code can read only those attributes whose names do not start with an underscore.
+    """
 
     most_moves: ClassVar[int]
-    """The most legal moves in any position, which is how much room compiled code makes. Rules in
-    plain Python that resize the list of moves themselves say 0.
+    """The most legal moves that any position can have, which sets the size of move buffers.
+
+    Rules in plain Python may set it to 0, and resize the list of moves themselves.
     """
     wide_words: ClassVar[int] = 1
-    """How many 64-bit words a `Wide` number of this game takes when compiled."""
+    """How many 64-bit words compiled code uses for each of this game's `Wide` bitboards."""
     has_margins = False
-    """Whether wins are ranked by their margin, rather than by how soon they come."""
+    """Whether a win by more points is a better win. If not, a quicker win is better."""
     has_payoffs = False
-    """Whether the margin is the point of the game, and so is shown as the score."""
+    """Whether the game ends in a payoff, like the numbers at the leaves of a textbook's tree.
+
+    Users are then shown the payoff itself as the score.
+    """
     has_book = False
-    """Whether `bounds` knows enough of the opening to put a full search within reach."""
+    """Whether the game has a book of solved opening positions, which `bounds` looks up.
+
+    With one, a search to the end of the game is feasible even from the first moves.
+    """
     learns_order = False
     """Whether a move that refutes one line tends to refute others, so that killer moves pay."""
 
@@ -73,13 +89,17 @@ class Rules(ABC, Generic[StateT]):
         """
 
     def quiet_plies(self, state: StateT) -> int:
-        """Count the plies since the last irreversible move, or -1 if no rule bars repetition."""
+        """Count the plies since the last irreversible move, such as a capture in chess.
+
+        Return -1 if the game has no rule about repeated positions.
+        """
         return -1
 
     def repeats_to_draw(self, state: StateT) -> int:
         """Return how many earlier occurrences of this position make it a draw, or 0 if none can.
 
-        Only the quiet plies are counted. Such a draw overrides whatever `result` says.
+        Only occurrences since the last irreversible move count. Such a draw overrides whatever
+        `result` says.
         """
         return 2 if self.quiet_plies(state) >= SHORTEST_THREEFOLD else 0
 
@@ -89,18 +109,18 @@ class Rules(ABC, Generic[StateT]):
         return quiet <= 0 or quiet + depth < SHORTEST_THREEFOLD
 
     def write_captures(self, state: StateT, out: Buffer) -> int:
-        """Write the moves that quiescence search plays, likeliest best first, and count them.
+        """Write the moves for quiescence search to `out`, and return their number.
 
-        Any sequence of them must come to an end.
+        The most promising come first. Any sequence of such moves must come to an end.
         """
         return 0
 
     def may_stand_pat(self, state: StateT) -> bool:
-        """Whether a player who has captures is free to make a quiet move instead."""
+        """Whether quiescence search may stop here, as the player is not forced to capture."""
         return True
 
     def board_shape(self) -> tuple[int, int]:
-        """Return the rows and columns that `write_cells` fills, or (0, 0) if there is no grid."""
+        """Return the board's numbers of rows and columns, or (0, 0) if it is not a grid."""
         return 0, 0
 
     def write_cells(self, state: StateT, out: Buffer) -> None:
@@ -112,7 +132,10 @@ class Rules(ABC, Generic[StateT]):
         raise NotImplementedError
 
     def margin(self, score: int) -> float:
-        """Return the winner's lead that an exact score stands for, in a game with margins."""
+        """Return the lead in points that the search's score of a proven result stands for.
+
+        It is for a game that is won by a number of points, and is negative for a loss.
+        """
         return margin_of(score)
 
     def display_score(self, heuristic: "Heuristic", score: int) -> float:
@@ -123,18 +146,22 @@ class Rules(ABC, Generic[StateT]):
     # The rest is optional knowledge. It saves work, and must never change a search's answer.
 
     def longest(self, state: StateT) -> int:
-        """Return the most plies that the game can still last, or `UNLIMITED`."""
+        """Return the most plies that the game can still last, or `UNLIMITED` for no bound."""
         return UNLIMITED
 
     def is_worth_remembering(self, state: StateT, depth: int) -> bool:
-        """Whether to use the table here. Near the leaves, searching again is quicker."""
+        """Whether to use the transposition table for `state`, with `depth` plies left to search.
+
+        Near the leaves, searching a position again is quicker than using the table.
+        """
         return depth >= 3
 
     def bounds(self, state: StateT, depth: int) -> tuple[int, int]:
         """Return the lowest and highest scores that a search of `depth` plies could find.
 
-        They are from the view of the player to move. `PROVEN` as the highest says only that no win
-        is in sight, and `-PROVEN` as the lowest that no loss is.
+        They are from the view of the player to move. `PROVEN` is the score that divides estimates
+        from proven wins. So an upper bound of `PROVEN` says only that the search can find no win,
+        and a lower bound of `-PROVEN` that it can find no loss.
         """
         return -(WIN - 1), WIN - 1
 
@@ -142,25 +169,31 @@ class Rules(ABC, Generic[StateT]):
         """Load the opening book now, so that `bounds` need not load it during a timed move."""
 
     def write_candidates(self, state: StateT, depth: int, out: Buffer) -> int:
-        """Write the moves worth searching to `out`, likeliest best first, and count them.
+        """Write the moves worth searching to `out`, most promising first, and return their number.
 
         A move may be left out if, within `depth` plies, it is no better than one that stays.
         """
         return self.write_moves(state, out)
 
     def is_quiet(self, state: StateT, move: Any) -> bool:
-        """Whether a move is an ordinary one, which a killer move may be tried before."""
+        """Whether a move is an ordinary one, unlike a capture in chess.
+
+        The search tries killer moves before the ordinary moves, but after the others.
+        """
         return True
 
 
 @dataclass(frozen=True)
 class ScoreCode:
-    """A user's heuristic as machine code. It checks every index, so any process may run it."""
+    """A user's heuristic, compiled to machine code.
+
+    The code checks that every index is in bounds, so it is safe to run in any of Arena's processes.
+    """
 
     object_file: bytes
     weights: bytes
     platform: str
-    """The Python and the processor that the code was made for, and alone can run on."""
+    """The Python and the processor that the machine code was made for. It runs on no other."""
 
 
 @dataclass(frozen=True)
@@ -169,7 +202,10 @@ class Preparation:
 
     remark: str = ""
     warning: str = ""
-    """The rest of a sentence that begins with the agent's name."""
+    """A warning about the heuristic for its author, or "" if there is none.
+
+    It is the rest of a sentence that begins with the agent's name.
+    """
     is_user_code: bool = False
     code: ScoreCode | None = None
 
@@ -189,7 +225,10 @@ class Heuristic(ABC, Generic[StateT]):
         """Estimate how good `state` is for `player`, who need not be the one to move."""
 
     def prepare(self) -> Preparation:
-        """Do any slow work, such as compiling, before a search is made with this."""
+        """Do any slow work, such as compiling, before a search uses this heuristic.
+
+        Return whether it was compiled, and anything that its author should be told.
+        """
         return Preparation()
 
     def may_be_random(self) -> bool:
@@ -205,7 +244,7 @@ class Heuristic(ABC, Generic[StateT]):
         return PROVEN
 
     def unscaled(self, score: int) -> float:
-        """Convert one of this heuristic's scores to the number that its author would write."""
+        """Convert a score from the search's integer scale back to the heuristic's own units."""
         return score
 
     def display_score(self, score: int) -> float:

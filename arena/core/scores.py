@@ -14,8 +14,10 @@ from typing import Literal, TypeAlias
 
 DRAW = 0
 PROVEN = 0x7FF0 << 48
-"""Scores beyond this are proven wins. It is above the bits of every finite float, so that any float
-can be a heuristic's score.
+"""The boundary between estimates and proofs: a higher score is a proven win.
+
+A heuristic's float becomes a score by reading its bits as an integer. This number is larger than
+any finite float read in that way, so a heuristic may return any of them.
 """
 WIN = PROVEN + (1 << 20)
 INFINITY = WIN + (1 << 20)
@@ -23,13 +25,20 @@ IN_PLAY = INFINITY + 1
 """Not a score: what `Rules.result` says of an unfinished game."""
 
 DISPLAYED_WIN = 1_000_000_000
-"""Users see a win as this number, less the plies to the win or plus its margin."""
+"""The score that users are shown for a win.
+
+The plies until the win are subtracted from it or, in a game that is won on points, the winner's
+lead is added.
+"""
 
 Value: TypeAlias = Literal["win", "draw", "loss"]
 
 
 def plies_later(score: int, plies: int) -> int:
-    """Return what `score` is worth to the same player when it is `plies` further away."""
+    """Return what `score` is worth to the same player when it is `plies` further away.
+
+    A later win is worth less, and a later loss is less bad. Other scores do not change.
+    """
     if PROVEN < score <= WIN:
         return score - plies
     if -WIN <= score < -PROVEN:
@@ -38,14 +47,14 @@ def plies_later(score: int, plies: int) -> int:
 
 
 def by_margin(margin: int) -> int:
-    """Return the score of a game that the mover wins by `margin`, or loses if it is negative."""
+    """Return the score of a game that the mover wins by `margin` points, or loses if negative."""
     if margin == 0:
         return DRAW
     return margin + WIN if margin > 0 else margin - WIN
 
 
 def margin_of(exact_score: int) -> int:
-    """Return the mover's final lead, in a game that is won by a margin. It undoes `by_margin`."""
+    """Return the mover's final lead in points, given a proven score. It undoes `by_margin`."""
     if exact_score == DRAW:
         return 0
     return exact_score - WIN if exact_score > 0 else exact_score + WIN
@@ -72,9 +81,10 @@ _FLOAT, _WORD = struct.Struct("d"), struct.Struct("q")
 
 
 def to_score(number: object) -> int | None:
-    """Convert a user's number to a score, or return None if it is not a finite real number.
+    """Convert a number from a user's heuristic to the integer score that the search uses.
 
-    The score is the float's own bits, which sort as the floats do and lose no digit.
+    Return None if it is not a finite real number. The score is the float's own bits, read as an
+    integer, so scores sort as the floats do and lose no digit.
     """
     try:
         if not (isinstance(number, numbers.Real) or hasattr(number, "__float__")):

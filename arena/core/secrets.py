@@ -1,4 +1,4 @@
-"""Keeping keys and passwords out of a run folder, which is made to be passed around.
+"""Keeping API keys and passwords out of a tournament's output folder, which people pass around.
 
 Wherever a secret would be stored, the name of an environment variable stands in its place, such as
 `$ARENA_SECRET_1`. A config may use such a name too, so what is stored can still be loaded.
@@ -50,9 +50,15 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9]{24,}")
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 PIECE = 8
-"""A text is searched for pieces of a secret of this length, and each match is then extended."""
+"""The length of the pieces into which a secret is cut, to search for it in a text.
+
+Each match of a piece is then extended both ways, so that a part of a secret is found too.
+"""
 SHORTEST_PART = 12
-"""A part of a secret this long is hidden too, since a message may be cut short inside one."""
+"""The fewest characters of a secret that are hidden when they appear without the rest of it.
+
+That can happen when a message is cut short in the middle of a secret.
+"""
 
 
 def filled_in(text: str) -> str:
@@ -70,7 +76,7 @@ def filled_in(text: str) -> str:
 
 
 class Secrets:
-    """The keys and passwords that a run knows of, each with the name that is stored instead."""
+    """The known keys and passwords, each with the environment variable's name that replaces it."""
 
     def __init__(self, settings: Iterable[object] = ()) -> None:
         """Find the secrets in the environment and in the `settings` of games and agents."""
@@ -108,9 +114,10 @@ class Secrets:
         return hidden  # type: ignore[no-any-return]
 
     def hide_in_config(self, text: str) -> str:
-        """Hide the secrets in a config's text, even those that no agent uses, as in a comment.
+        """Return a config's text with its secrets hidden, even unused ones, as in a comment.
 
-        These are not hidden elsewhere, since a comment's ordinary words may be taken for one.
+        A secret that is found only in this text is not remembered for hiding in other texts, since
+        a comment's ordinary words may be mistaken for one.
         """
         hidden = self.hide(text)
         return self.with_those_in([hidden]).hide(hidden)
@@ -149,7 +156,10 @@ def _in_environment() -> Iterator[str]:
 
 
 def _found_in(value: object, name: str = "") -> Iterator[str]:
-    """Yield the secrets in the setting `name`. All the text inside `credentials` is secret."""
+    """Yield the keys and passwords in `value`, which is the value of the setting called `name`.
+
+    In a mapping with a name such as `credentials`, every text is treated as a possible key.
+    """
     if isinstance(value, Mapping):
         is_all_secret = _SURE_NAME.search(_snake_case(name))
         for key, each in value.items():
@@ -173,7 +183,7 @@ def _found_in(value: object, name: str = "") -> Iterator[str]:
 
 
 def _found_in_text(text: str) -> Iterator[str]:
-    """Yield the secrets in text such as `key=...`, `--password ...` or an address."""
+    """Yield the secrets in text such as `key=...`, `--password ...` or a URL with a password."""
     for pattern in (_NAME_AND_VALUE, _FLAG_AND_VALUE):
         for name, *values in pattern.findall(text):
             value = "".join(values)
@@ -198,7 +208,10 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _looks_random(name: str, value: str) -> bool:
-    """Whether a value is a long jumble of letters and digits, and is not named as a hash."""
+    """Whether a value looks like an API key: a long jumble of letters and digits.
+
+    It does not count if the setting's `name`, such as `commit` or `seed`, explains the jumble.
+    """
     if not _WORD.fullmatch(value) or _HASH_NAME.search(_snake_case(name)):
         return False
     # A name such as ppoConnect4Selfplay100000steps falls into far longer pieces than a key does.
@@ -210,14 +223,21 @@ def _snake_case(name: str) -> str:
 
 
 def _spellings(secret: str) -> set[str]:
-    """Return a secret as it is and as Python, JSON, YAML and URLs escape it, and its long lines."""
+    """Return the forms in which a secret may appear in a text.
+
+    They are the secret itself, its escaped forms in Python, JSON, YAML and URLs, and each of its
+    long lines.
+    """
     escaped = repr(secret)[1:-1], json.dumps(secret)[1:-1], secret.replace("'", "''")
     lines = (line for line in secret.split() if len(line) >= SHORTEST_PART)
     return {secret, *escaped, quote(secret, safe=""), unquote(secret), *lines}
 
 
 def _places(secret: str, text: str) -> Iterator[tuple[int, int]]:
-    """Yield the spans of `text` that hold the secret, or a long part that is not plain words."""
+    """Yield the start and end of each place in `text` that holds `secret` or a long part of it.
+
+    A part that is made of ordinary words does not count.
+    """
     if len(secret) < PIECE:  # So short a one may also be a piece of an ordinary word.
         if secret in text:
             alone = rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])"

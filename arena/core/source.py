@@ -1,4 +1,7 @@
-"""The users' files, functions and programs that a config names, and how they go into ids."""
+"""The users' files, functions and programs that a config names, and their hashes.
+
+The hashes go into the ids of stored games, so that a game is played again if its code changes.
+"""
 
 import glob
 import hashlib
@@ -16,14 +19,15 @@ FILES_HELP = "other files that it needs, to send with it to a cluster; wildcards
 FRESH_HELP = "false lets it keep what it has learnt between games; by default each starts afresh"
 
 _BYTES_THAT_TELL_TEXT = 8000
-"""A file is not text if it has a zero byte among its first so many. Git uses the same rule."""
+"""How many of a file's first bytes are searched for a zero, which marks it as binary, as in Git."""
 _BYTES_READ_AT_ONCE = 1 << 20
 
 
 def content_digest(path: Path) -> str:
-    """Return a SHA-256 of a file that is the same however the file was saved.
+    """Return a SHA-256 of a file's contents that does not depend on the editor that saved it.
 
-    Text is hashed with LF for its line ends, and Python in UTF-8 too.
+    A text file is hashed as if its lines ended in LF. A Python file or a notebook is also hashed as
+    if it were in UTF-8.
     """
     if path.suffix.lower() in (".py", ".ipynb"):
         return hashlib.sha256(python_text(path).encode(errors="replace")).hexdigest()
@@ -41,9 +45,9 @@ class Digests(NamedTuple):
     """Two SHA-256 hashes of a file."""
 
     content: str
-    """The file's `content_digest`, which goes into ids."""
+    """The hash that ignores the file's style of line ends. It goes into the ids of games."""
     exact: str
-    """The hash of its bytes. It is quicker to work out, and shows any edit during a run."""
+    """The hash of the file's exact bytes. It is quick to work out, and shows any edit in a run."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class File:
     """A user's file, as it was when the config was read."""
 
     path: Path
-    """The absolute path. It is no part of any id, so a project can be moved."""
+    """The absolute path. Games' ids do not depend on it, so a project can be moved."""
     digests: Digests
     siblings: tuple[str, int] | None = field(default=None, compare=False)
     """If a wildcard found the file, that pattern and how many files in its folder match it."""
@@ -68,7 +72,7 @@ class File:
     def check_unchanged(self) -> None:
         """Raise `UnfinishedError` if the file has been edited since the config was read.
 
-        Otherwise the new code's games would be stored under the old code's ids.
+        Otherwise games played by the new code would be stored as if the old code had played them.
         """
         path = self.path
         if not path.is_file() or _cached_bytes_digest(path, _stamp(path)) != self.digests.exact:
@@ -92,10 +96,10 @@ def siblings_of(path: Path, pattern: str) -> tuple[str, int]:
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
-    """Return numbers that change whenever a file or a folder does.
+    """Return numbers that change whenever a file or a folder does: its inode, size and times.
 
-    Files are checked after every game. With a stamp among its arguments, a cached function reads a
-    file again only if it has been touched.
+    Files are checked after every game. A cached function that takes these numbers as an argument
+    reads a file again only if it has been touched.
     """
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
@@ -122,7 +126,7 @@ class Source(ABC):
     attribute: str | None
     """The name of the function or class that is meant, if the user has given one."""
     imports: tuple[File, ...]
-    """The files in the source's folder that it imports, directly or not."""
+    """The files in this code's own folder that it imports, directly or through other files."""
 
     @property
     @abstractmethod
@@ -183,7 +187,7 @@ class PickledSource(Source):
     working_folder: Path = field(compare=False)
     pickled: bytes = field(compare=False, repr=False)
     texts: Mapping[str, str] = field(compare=False, repr=False)
-    """The text of the files and cells that it comes from, so that a traceback can quote them."""
+    """The text of the files and notebook cells that define the code, for tracebacks to quote."""
 
     @property
     def name(self) -> str:
@@ -211,14 +215,14 @@ class Command:
 
     @property
     def files(self) -> tuple[File, ...]:
-        """The words of the command that name files."""
+        """The files that the command names, as its program or among its arguments."""
         return tuple(word for word in self.words if isinstance(word, File))
 
     def __str__(self) -> str:
         return f"[{','.join(map(str, self.words))}]"
 
     def arguments(self) -> list[str]:
-        """Return the words to start the program with, after checking its files for edits."""
+        """Return the program and its arguments, after checking that no file named has changed."""
         for file in self.files:
             file.check_unchanged()
         return [str(word.path) if isinstance(word, File) else word for word in self.words]
@@ -227,7 +231,8 @@ class Command:
 class Options(dict[str, Any]):
     """Settings that Arena only passes on to a user's code or program.
 
-    The values are of JSON's types. Do not change them: a spec that holds them is hashed.
+    The values are of JSON's types. Do not change them, since they are part of an agent's or a
+    game's options, which are hashed.
     """
 
     def __hash__(self) -> int:  # type: ignore[override]
@@ -235,7 +240,7 @@ class Options(dict[str, Any]):
 
 
 def value_for_id(value: Any) -> Any:
-    """Return an option's value as it goes into an id, with a hash in place of each file."""
+    """Return an option's value in the form used for games' ids, with a hash for each file."""
     if isinstance(value, File):
         return value.digests.content
     if isinstance(value, Source):

@@ -16,8 +16,8 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1", "utf_16
 def read_text(path: Path, max_megabytes: int, *, allow_latin_1: bool = False) -> str:
     """Return a file's text, with `\\n` for its line ends. An empty or binary file is an error.
 
-    A file that can be read only as Latin-1 counts as binary unless `allow_latin_1`. Two files in
-    different encodings that were joined into one may be such a file.
+    Any bytes at all are valid Latin-1, so a file that fits no other encoding counts as binary,
+    unless `allow_latin_1` is set. That allows for a file joined from two in different encodings.
     """
     limit = max_megabytes * 2**20
     try:
@@ -69,9 +69,10 @@ def _decode(data: bytes) -> tuple[str, str]:
 
 
 def _likelihood(text: str, encoding: str) -> tuple[bool, float, int]:
-    """Rank one reading of a file. Configs, tables and code are mostly ASCII, and have no NUL.
+    """Return a sort key for how likely it is that `encoding`, which gave `text`, is the right one.
 
-    The library's own ranking is made for prose. It takes a short file with one accent for Chinese.
+    Configs, tables and code are mostly ASCII, and have no NUL. The ranking of `charset_normalizer`
+    is not used, as it is made for prose, and takes a short file with one accent for Chinese.
     """
     sample = text[:10_000]
     ascii_share = len(re.findall(r"[\t\n\r -~]", sample)) / max(len(sample), 1)

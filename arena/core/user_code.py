@@ -1,7 +1,8 @@
 """Telling a user's code from Arena's, from Python's and from an installed library's.
 
 Every part of Arena that needs to know whose code it has met asks here: to point an error at the
-user's own line, to decide what goes into an id, and to know whose variables to reset for a game.
+user's own line, to decide which code is hashed to identify an agent, and to know whose variables to
+reset for a game.
 """
 
 import os
@@ -22,7 +23,7 @@ _COMPILED_ENDINGS = (".so", ".pyd", ".pyc")
 
 
 class Origin(Enum):
-    """Whose code a file or a module is."""
+    """Who a file or a module belongs to: the user, Arena, Python or an installed library."""
 
     USER = auto()
     ARENA = auto()
@@ -34,7 +35,7 @@ class Origin(Enum):
 
 
 def origin_of_file(file: str) -> Origin:
-    """Return whose a file is, judging by the folder that it is in."""
+    """Return whether a file belongs to the user, Arena, Python or a library, going by its path."""
     if file.startswith("<"):  # Python's names for code with no file, such as "<string>".
         return Origin.STANDARD_LIBRARY if file.startswith("<frozen") else Origin.NO_FILE
     if file.startswith(_ARENA_FOLDER):
@@ -50,10 +51,10 @@ def is_user_file(file: str) -> bool:
 
 
 def origin_of_module(variables: Mapping[str, Any]) -> Origin:
-    """Return whose a module is, given its variables: `vars(module)`, or a function's globals.
+    """Return whether a module belongs to the user, Arena, Python or an installed library.
 
-    The running script or notebook is always the user's. So is a file that Arena has loaded into a
-    private package, wherever that file lies.
+    `variables` is `vars(module)`, or a function's globals. The running script or notebook is always
+    the user's. So is a file that Arena has loaded as a user's plug-in, wherever that file lies.
     """
     package = str(variables.get("__name__")).partition(".")[0]
     if package == "__main__" or package.startswith(PRIVATE_PACKAGE_PREFIX):

@@ -17,13 +17,19 @@ from arena.core.scores import PROVEN
 from arena.core.source import Options
 
 MOST_COUNTED = 256
-"""No feature's count may exceed this in any position, so that a score cannot overflow."""
+"""The highest count that a heuristic's feature, such as corners held, may have in any position.
+
+The limit keeps a weighted sum of the counts from overflowing.
+"""
 LARGEST_WEIGHT = 1e300
 """The limit on a weight's size, which keeps a weighted sum a finite float."""
 
 
 def feature(counts: str) -> Any:
-    """Declare a feature as a field of a heuristic's `Weights`. `counts` describes it to users."""
+    """Declare something that a heuristic counts, such as corners, as a field of its `Weights`.
+
+    `counts` tells users what is counted.
+    """
     return option(0, counts)
 
 
@@ -56,7 +62,10 @@ class Weighted(Heuristic[StateT]):
         self.weights = self.Weights(**{name: self._units(each) for name, each in exact.items()})
 
     def _units(self, weight: Fraction) -> int:
-        """Round a weight to whole units. A tiny weight becomes 1 or -1, so that it breaks ties."""
+        """Convert a weight to a whole number of the tiny units in which scores are added up.
+
+        A weight that would round to 0 becomes 1 or -1 instead, so that it still breaks ties.
+        """
         sign = (weight > 0) - (weight < 0)
         return round(weight / self._unit) or sign
 
