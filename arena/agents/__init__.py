@@ -1,7 +1,8 @@
 """The types of agent, and the means to run them.
 
-`launch` turns a spec into a running agent, `ask` gets a checked move from one, and `agent_cache`
-keeps agents running between uses. Each type in `AGENTS` has a module of its own.
+`launch` turns an agent's description (its type and options) into a running agent, `ask` gets a
+checked move from one, and `agent_cache` keeps agents running between uses. Each type in `AGENTS`
+has a module of its own.
 """
 
 from arena.agents.greedy import GreedySpec

@@ -15,7 +15,10 @@ from arena.search.compiling import may_compile
 MOST_BYTES = 1 << 30
 """By default, idle agents are closed once the agents' processes use more memory than this."""
 SEARCHES_KEPT = 4
-"""How many agents are kept in this process. Each may hold a large table, but restarts quickly."""
+"""The most agents that are kept running inside this process, as opposed to one of their own.
+
+Each may hold a large transposition table, and is quick to start again.
+"""
 MEMORY_CHECK_SECONDS = 1.0
 """While the same agents keep playing, their memory is measured no more often than this."""
 
@@ -23,7 +26,8 @@ MEMORY_CHECK_SECONDS = 1.0
 class AgentCache:
     """Launches agents by name, keeps them for later, and closes idle ones to save memory.
 
-    A user's agent is launched lazily, so `begin_game` raises `ForfeitError` if it does not start.
+    The process of a user's agent starts only when a game needs it. If it fails to start, the
+    agent's `begin_game` raises `ForfeitError`.
     """
 
     def __init__(
@@ -34,7 +38,11 @@ class AgentCache:
         compiled: Mapping[str, Preparation] | None = None,
         memory: int = MOST_BYTES,
     ) -> None:
-        """`compiled` holds, by agent, the users' heuristics that may run in this process."""
+        """Make an empty cache for the agents that `specs` describes by name.
+
+        `compiled` holds, by agent's name, the machine code of each user's heuristic that may run in
+        this process. Idle agents are closed once the agents' processes use over `memory` bytes.
+        """
         self._game = game
         self._limits = limits
         self._specs = specs
@@ -55,7 +63,8 @@ class AgentCache:
     ) -> dict[str, Agent]:
         """Return the agents of these names, all running at once, and close others to make room.
 
-        `variants` describes any of them that have no spec here. They last until the next call.
+        A name that the cache was not made with must be in `variants`, which describes it as a known
+        agent with some options changed. Such an agent is closed by the next call that omits it.
         """
         variants = variants or {}
         changed = {
@@ -84,7 +93,7 @@ class AgentCache:
             agent.close()
 
     def close(self) -> None:
-        """Close all the agents at the same time, since each engine is given a moment to quit."""
+        """Close all the agents, in parallel, since each may take a moment to quit."""
         agents, self._agents = self._agents, {}
         with ThreadPoolExecutor(len(agents) or 1) as threads:
             list(threads.map(lambda agent: agent.close(), agents.values()))
@@ -103,7 +112,7 @@ class AgentCache:
         return launch(spec, self._game, self._limits, lazy=True, compiled=compiled)
 
     def _make_room(self, wanted: Sequence[str], specs: Mapping[str, AgentSpec]) -> None:
-        """Close idle agents until the `wanted` ones fit."""
+        """Close idle agents until the `wanted` ones fit within the limits on number and memory."""
 
         def has_own_process(name: str) -> bool:
             return specs[name].is_user_code and name not in self._with_machine_code
@@ -128,7 +137,10 @@ class AgentCache:
 
 
 def _runs_on_this_machine(compiled: Preparation) -> bool:
-    """Say whether the machine code suits this processor. On a cluster, it may not."""
+    """Say whether a compiled heuristic's machine code suits this machine's processor.
+
+    On a cluster, it may have been compiled on a machine of another kind.
+    """
     from arena.search.jit.native import platform  # It loads LLVM.
 
     return may_compile() and compiled.code is not None and compiled.code.platform == platform()

@@ -16,9 +16,10 @@ def ask(
 ) -> tuple[Decision, Position]:
     """Ask the agent for a move. Return its decision, and the position after the move.
 
-    The move comes back in the game's own spelling, and `turn` is charged with its time and nodes.
-    `ForfeitError` is raised if the agent fails, resigns, makes an illegal move, or overruns its
-    clock by more than `margin` seconds. The caller then passes that error to `Agent.forfeited`.
+    The move comes back in the game's standard notation. The time and nodes that it took are added
+    to `turn`, which holds the agent's clock and totals. `ForfeitError` is raised if the agent
+    fails, resigns, makes an illegal move, or overruns its clock by more than `margin` seconds. The
+    caller must then pass that error to `Agent.forfeited`.
     """
     turn.times_asked += 1
     turn.began = perf_counter()
@@ -39,7 +40,10 @@ def ask(
 
 
 def ask_for_scores(agent: Agent, position: Position, turn: Turn) -> MoveScores:
-    """Ask the agent to score every legal move. One that keeps no scores is asked for a move."""
+    """Return the agent's score for every legal move, and the moves that it thinks best.
+
+    An agent that cannot score moves is asked for a move instead, and the scores are left empty.
+    """
     if scores := agent.score_moves(position, turn):
         return scores
     decision, _ = ask(agent, position, turn)
@@ -49,7 +53,7 @@ def ask_for_scores(agent: Agent, position: Position, turn: Turn) -> MoveScores:
 
 
 def spelled_move(position: Position, move: str) -> str:
-    """Return an agent's move in the game's own spelling. Raise `ForfeitError` if it is illegal."""
+    """Return an agent's move in the game's standard notation. Raise `ForfeitError` if illegal."""
     try:
         return canonical_move(position, move)
     except InputError:
@@ -57,7 +61,10 @@ def spelled_move(position: Position, move: str) -> str:
 
 
 def _run_clock(agent: Agent, turn: Turn, margin: float) -> None:
-    """Charge the latest move to the clock, less any time for which the machine was paused."""
+    """Take the latest move's time off the agent's clock, or raise `ForfeitError` if it overran.
+
+    Any time for which the whole machine was paused is not counted.
+    """
     if turn.seconds_used > SHORTEST_PAUSE:
         paused = PAUSES.since(turn.began)
         turn.seconds_used -= paused

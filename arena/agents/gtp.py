@@ -29,13 +29,13 @@ RESERVED = {
     *("boardsize", "komi", "clear_board", "play", "genmove", "undo", "quit", "loadsgf"),
     *("fixed_handicap", "place_free_handicap", "set_free_handicap", "time_settings", "time_left"),
 }
-"""The commands that only Arena may send, and that so cannot be given as `options`."""
+"""The GTP commands that only Arena may send. A user cannot give them as an agent's `options`."""
 MOST_LINES = 10_000
-"""The most lines that are kept of one response."""
+"""The most lines that are kept of the engine's response to one command."""
 
 
 class RefusalError(ForfeitError):
-    """The engine has answered a command with `?`."""
+    """The engine has refused a command, which GTP shows by a response that starts with `?`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +70,7 @@ class GtpAgent(ProgramAgent[GtpSpec]):
     """
 
     _played: tuple[str, ...]
-    """The moves on the engine's own board."""
+    """The moves that have been played so far on the board that the engine keeps for itself."""
 
     def handshake(self, child: Child, deadline: float) -> None:
         setup = self.game.protocol
@@ -123,7 +123,10 @@ class GtpAgent(ProgramAgent[GtpSpec]):
         return Decision(move)
 
     def _ask_to_clean_up(self, child: Child, position: Position, turn: Turn) -> str | None:
-        """Ask the engine for a move that captures dead stones, or return None."""
+        """Ask an engine that has passed too early for a move that captures dead stones instead.
+
+        Return None if the engine lacks the command for this, refuses it, or gives no usable move.
+        """
         if CLEANUP not in self._commands:
             return None
         self._set_board(child, position.history, awake() + self.limits.start_up)
@@ -135,7 +138,12 @@ class GtpAgent(ProgramAgent[GtpSpec]):
         return None if _may_spoil_a_win(position, move) else move
 
     def _clean_up_for_it(self, child: Child, position: Position, turn: Turn) -> str | None:
-        """Return a move that captures dead stones, if the engine would then win."""
+        """Choose a move on the engine's behalf, to capture its opponent's dead stones.
+
+        Return `pass` if there is no such move and passing is safe. Return None, so that the
+        engine's own move stands, if neither will do or if the engine would not win even once the
+        dead stones were removed.
+        """
         cleanup, deadline = Cleanup(position), awake() + self.limits.start_up
         self._set_board(child, position.history, deadline)
         named = self._stones_it_calls_dead(child, deadline)
@@ -145,7 +153,7 @@ class GtpAgent(ProgramAgent[GtpSpec]):
         return cleanup.capturing_move(dead) or ("pass" if cleanup.may_pass() else None)
 
     def _stones_it_calls_dead(self, child: Child, deadline: float) -> list[str] | None:
-        """Return the points that the engine calls dead, or None if it will not say."""
+        """Return the points whose stones the engine thinks are dead, or None if it will not say."""
         if STATUS not in self._commands:
             return None
         try:
@@ -154,7 +162,10 @@ class GtpAgent(ProgramAgent[GtpSpec]):
             return None
 
     def _generate(self, child: Child, position: Position, turn: Turn, command: str) -> str:
-        """Set up the position and the clock, and return the move that `command` gives."""
+        """Tell the engine the position and the time left, and return the move that it chooses.
+
+        `command` is the GTP command that asks for the move, such as `genmove`.
+        """
         deadline, colour = self.deadline(turn), COLOURS[position.player]
         self._set_board(child, position.history, deadline)
         if turn.clock and "time_left" in self._commands:
@@ -168,7 +179,10 @@ class GtpAgent(ProgramAgent[GtpSpec]):
         return move
 
     def _set_board(self, child: Child, history: tuple[str, ...], deadline: float) -> None:
-        """Send the moves that the engine lacks, clearing its board first if need be."""
+        """Bring the engine's own board up to date, by sending the moves of `history` that it lacks.
+
+        If that board holds moves that are not in `history`, it is cleared first.
+        """
         if history[: len(self._played)] != self._played:
             self._clear(child, deadline)
         for ply in range(len(self._played), len(history)):
@@ -200,9 +214,10 @@ class GtpAgent(ProgramAgent[GtpSpec]):
 
 
 def _may_spoil_a_win(position: Position, move: str) -> bool:
-    """Say whether an engine's move relies on a custom that is not among Arena's rules.
+    """Say whether an engine's move follows a custom of Go that could lose under Arena's rules.
 
-    Engines pass with dead stones on the board, and many repeat a board unless it is a simple ko.
+    There are two such moves. One is a pass while dead stones remain, since Arena counts them as
+    alive. The other repeats an earlier board, which many engines avoid only in a simple ko.
     """
     if move == "pass":
         return not Cleanup(position).may_pass()
@@ -210,7 +225,7 @@ def _may_spoil_a_win(position: Position, move: str) -> bool:
 
 
 def _as_command(name: str, value: object) -> str:
-    """Write one of the agent's `options` as a command, whose value gives the arguments."""
+    """Return the GTP command for one of the agent's `options`: its name, then its values."""
     if value is None:
         return name
     arguments = value if isinstance(value, list) else [value]

@@ -23,9 +23,10 @@ WEIGHTS_HELP = "numbers by name: for the features of `weighted`, or for your own
 
 
 class HeuristicSpec(AgentSpec):
-    """The spec of an agent that searches with a heuristic.
+    """The base class for the settings of an agent that searches with a heuristic.
 
-    Each subclass declares the three options itself, since the order of options is part of a name.
+    Each subclass declares `heuristic`, `board` and `weights` itself. That lets it choose the order
+    of its options, which shows in a name made from them, such as `minimax:depth=2,heuristic=zero`.
     """
 
     shows_tree = True
@@ -36,7 +37,7 @@ class HeuristicSpec(AgentSpec):
 
     @abstractmethod
     def search_with(self, heuristic: Heuristic, game: Game, limits: Limits) -> Agent:
-        """Make the agent around a heuristic that has already been loaded."""
+        """Return an agent with these settings that searches with this already loaded heuristic."""
 
     def make_agent(self, game: Game, limits: Limits) -> Agent:
         return self.search_with(self._load_heuristic(game), game, limits)
@@ -60,9 +61,10 @@ class HeuristicSpec(AgentSpec):
 
 
 def resolve_heuristic(spec: HeuristicSpec, game: Game) -> str | Source:
-    """Return the user's own heuristic, or else the game's spelling of the built-in one's name.
+    """Return the heuristic that an agent will use: a user's code, or a built-in one's exact name.
 
-    With no heuristic given, it is the game's default. `OptionError` is raised if it does not fit.
+    An agent that names no heuristic gets the game's default. `OptionError` is raised if the game
+    has no heuristic of that name, or if the agent's `board` or `weights` cannot be used with it.
     """
     name, known = spec.heuristic, game.heuristic_names()
     if spec.board:
@@ -83,7 +85,10 @@ def resolve_heuristic(spec: HeuristicSpec, game: Game) -> str | Source:
 
 
 def _built_in_weights(name: str, weights: Options, game: Game) -> Options | None:
-    """Check `weights` against the features of the built-in heuristic `name`."""
+    """Return `weights`, checked against the features that the built-in heuristic `name` weighs.
+
+    Raise `OptionError` if they do not fit, or if that heuristic takes no weights.
+    """
     if features := features_of(game, name):
         return checked_weights(weights, features)
     others = [f'"heuristic: {each}"' for each in game.heuristics if features_of(game, each)]

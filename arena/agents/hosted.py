@@ -1,4 +1,7 @@
-"""An agent with a user's Python code in it, seen from outside the process that hosts it."""
+"""Arena's side of an agent that contains a user's Python code.
+
+Such an agent runs in a separate process, called its host. This module sends requests to it.
+"""
 
 import pickle
 from collections.abc import Callable
@@ -24,11 +27,17 @@ from arena.processes.remote import Remote
 T = TypeVar("T")
 
 COMPILE_SECONDS = 300
-"""The time allowed for compiling. That is Arena's work, so the agent's limits do not apply."""
+"""The time allowed for compiling a user's heuristic and the search that calls it.
+
+Compiling is Arena's work, so the agent's own time limits do not apply.
+"""
 
 
 class Hosted(Supervised[Remote]):
-    """Passes each call to the agent that a `Host` has made from the spec, in its own process."""
+    """An agent that forwards each call to the real agent, which runs in a separate process.
+
+    That process is the host. A `Host` object in it builds the real agent, with the user's code.
+    """
 
     logs_before_answering = True
 
@@ -38,9 +47,12 @@ class Hosted(Supervised[Remote]):
         self._folder = folder
         self._warnings: list[str] = []
         self._may_restore = True
-        """False once the agent has done something that restoring its variables cannot undo."""
+        """Whether the agent may be reset between games just by restoring its variables.
+
+        It becomes False once the agent has done something that this cannot undo.
+        """
         self._last_sent: Position | None = None
-        """The position that the host holds, so that only the moves since then need be sent."""
+        """The last position sent to the agent's process, so that only later moves need be sent."""
 
     def spawn(self) -> Remote:
         return Remote(
@@ -95,7 +107,10 @@ class Hosted(Supervised[Remote]):
         return None if pruning is None else _HostedScorer(self, pruning)
 
     def score_cells(self, cells: Buffer, piece: int, turn: Turn) -> int:
-        """Have the user's heuristic score a board in Python, as part of the move `turn`."""
+        """Return the score that the user's heuristic, run as Python in its process, gives a board.
+
+        The time that this takes counts towards the move that the agent is thinking about.
+        """
         try:
             waited_from = awake()
             child = self.connected()
@@ -108,7 +123,10 @@ class Hosted(Supervised[Remote]):
             raise self.forfeit_for(error, turn) from None
 
     def call(self, method: Callable[..., T], *arguments: object) -> T:
-        """Call a method of `Host` outside any move, with the time that is allowed for starting."""
+        """Call a method of `Host` in the agent's process, and return its answer.
+
+        This is for requests other than moves. They get as long as the agent gets for starting up.
+        """
         try:
             child = self.connected()
             return self._call_host(child, self.start_up_deadline(child), method, *arguments)
@@ -116,7 +134,10 @@ class Hosted(Supervised[Remote]):
             raise self.forfeit_for(error, None) from None
 
     def call_about(self, method: Callable[..., T], position: Position, *arguments: object) -> T:
-        """Call a method of `Host` whose first argument is the route to a position."""
+        """Call a method of `Host` in the agent's process about a position, and return its answer.
+
+        The position is the method's first argument, and is sent as the moves that lead to it.
+        """
         self.connected()  # This comes first, as a new host holds no position.
         return self.call(method, self._route_to(position), *arguments)
 
@@ -141,7 +162,7 @@ class Hosted(Supervised[Remote]):
 
 
 class _HostedScorer(Scorer):
-    """Passes each call to the `Scorer` in a host."""
+    """Gets a minimax agent's scores for positions from the separate process that runs it."""
 
     def __init__(self, hosted: Hosted, pruning: bool) -> None:
         self._hosted, self.pruning = hosted, pruning

@@ -1,8 +1,9 @@
-"""A minimax agent that runs a user's compiled heuristic in the worker's own process.
+"""A minimax agent that runs a user's compiled heuristic in the process that plays the game.
 
-A shallow search takes less time than a message to the host does, so this is several times as quick
-as asking the host for each move. Only a worker may do it: if the user's machine code crashes or
-hangs, the worker is replaced by one that leaves the whole search to the host.
+A user's code normally runs in a separate process, the host. But a shallow search takes less time
+than a message to the host, so searching here is several times as quick. Only a tournament's worker
+processes may do it, since they can be replaced: if the user's machine code crashes or hangs one,
+the new worker leaves the whole search to the host.
 """
 
 from arena.agents.heuristics import HeuristicSpec
@@ -16,13 +17,17 @@ from arena.core.rules import Buffer, Preparation
 from arena.search.board_heuristic import BoardHeuristic
 
 NODES_BETWEEN_CHECKS = 2048
-"""The search stops this often to look for Ctrl-C. It has no clock, so it need not stop oftener."""
+"""How many nodes the compiled search visits between two checks for Ctrl-C.
+
+This agent never plays on a clock, so nothing else needs the search to pause more often.
+"""
 
 
 class InProcessHeuristicAgent(Agent):
-    """Searches in this process, and asks the host only about positions that need Python.
+    """A minimax agent that searches in this process, with a user's heuristic as machine code.
 
-    The host's process starts when the machine code first has no score for a position.
+    A position that the machine code cannot score is sent to a separate process, which runs the
+    heuristic as ordinary Python. That process starts when it is first needed.
     """
 
     counts_nodes = False
@@ -38,7 +43,10 @@ class InProcessHeuristicAgent(Agent):
         self._local_search = spec.search_with(heuristic, game, limits)
         self._local_search.start()
         self._messages_saved = 0
-        """The moves made without the host, less the positions that the host had to score."""
+        """How many messages to the process with the user's Python were saved by searching here.
+
+        Each move made here saves one, and each position that Python has to score costs one.
+        """
         self._searches_here = True
 
     def start(self) -> None:

@@ -1,11 +1,11 @@
-"""Turning a spec into a running agent, and deciding which process its code runs in.
+"""Turning an agent's description into a running agent, and choosing the process that runs it.
 
 | the agent                     | runs                                                        |
 | ----------------------------- | ----------------------------------------------------------- |
 | is built in                   | in this process                                             |
 | is another program            | as that program, which an agent in this process talks to    |
-| has a user's Python in it     | in a host process: see `hosted`                             |
-| has a user's compiled `score` | in a worker, if that is allowed: see `in_process_heuristic` |
+| has a user's Python in it     | in a Python process of its own: see `hosted`                |
+| has a user's compiled `score` | in this process, if allowed: see `in_process_heuristic`     |
 """
 
 from collections.abc import Callable, Sequence
@@ -41,11 +41,16 @@ def launch(
     lazy: bool = False,
     compiled: Preparation | None = None,
 ) -> Agent:
-    """Start the agent that `spec` describes, on its own clock if it has one. The caller closes it.
+    """Start the agent that `spec` describes, and return it. The caller must close it.
 
-    A user's agent that does not start raises `StartError`, or `Unavailable` if it says so itself.
-    With `lazy`, its process starts only when a game needs it, and a failure forfeits that game.
-    `compiled` is the machine code of the user's heuristic, for a caller that dares to run it here.
+    If `spec` gives the agent a time control of its own, that replaces the one in `limits`.
+
+    A user's agent that does not start raises `StartError`, or `Unavailable` if it reports a cause
+    that is not its fault, such as an outage. With `lazy`, its process starts only when a game needs
+    it, and a failure forfeits that game.
+
+    `compiled` is the machine code of the user's heuristic. If it is given, it runs in this process,
+    so pass it only if this process can afford to crash.
     """
     limits = limits.timed_by(spec.time)
     agent: Agent
@@ -69,7 +74,7 @@ def launch(
 
 
 def failure_to_start(agent: Agent) -> StartError | None:
-    """Start an agent that was launched lazily. Return why it did not start, or None if it did."""
+    """Start an agent whose start was put off. Return the error if it fails, or else None."""
     try:
         agent.start()
     except InputError as error:
@@ -81,7 +86,7 @@ def failure_to_start(agent: Agent) -> StartError | None:
 
 
 def with_last_output(detail: str, agent: Agent) -> str:
-    """Add the last line that the agent printed to a forfeit's `detail`, unless it is there."""
+    """Return the message `detail` with the agent's last printed line added, if it lacks that."""
     line = agent.take_log().output.strip().rpartition("\n")[2]
     return detail if line in detail else f"{detail}, after printing {quote(line, 200)}"
 
@@ -130,7 +135,7 @@ class AlwaysForfeits(Agent):
 def for_each_in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """Return `work(job)` for each job, running one thread for each core.
 
-    Threads are enough here, since each job only waits for an agent's process.
+    This is for jobs that only wait for an agent's process, so Python's threads are enough.
     """
     if not jobs:
         return []

@@ -72,7 +72,10 @@ class MctsAgent(Agent):
 
 
 def _display_score(move: MoveStatistics, player: int) -> float | None:
-    """Return the move's score for `player`, from -1 for a loss to 1 for a win, if it has one."""
+    """Return a move's mean result for `player`, from -1 for a loss to 1 for a win.
+
+    A proven result takes the place of the mean. A move that was never tried gives None.
+    """
     mean = {player: 1.0, NOBODY: 0.5, 1 - player: 0.0}.get(move.proof, move.mean_score)
     return None if mean is None else round(2 * mean - 1, 4)
 

@@ -96,16 +96,17 @@ class MinimaxSpec(HeuristicSpec):
 
 
 def default_opponent(game: Game) -> MinimaxSpec:
-    """Return the agent that a person plays by default: a perfect one if the game is short enough.
+    """Return the settings of the agent that a person plays against if they name none.
 
-    In a longer game it is a search that takes about a second for each move.
+    It plays perfectly if the game is short enough. In a longer game it searches for about a second
+    for each move.
     """
     is_short = game.rules.longest(game.usual_start) <= 16
     return MinimaxSpec() if is_short else MinimaxSpec(nodes=game.max_nodes // 100)
 
 
 class MinimaxAgent(Agent):
-    """What the running full and limited minimax agents have in common."""
+    """The base class of the minimax agents: one searches to the end, and one stops at a limit."""
 
     def __init__(self, spec: MinimaxSpec, game: Game, heuristic: Heuristic, limits: Limits) -> None:
         self.spec = spec
@@ -152,7 +153,10 @@ class MinimaxAgent(Agent):
         return self.playable(best_moves)
 
     def playable(self, best_moves: list[str]) -> list[str]:
-        """Return those of the equally good moves that the agent's `tie_break` may pick."""
+        """Return which of these equally good moves the agent might play.
+
+        That is all of them if it breaks ties at random, and otherwise only the first.
+        """
         return best_moves if self.spec.tie_break == "random" else best_moves[:1]
 
     def score_moves(self, position: Position, turn: Turn) -> MoveScores:

@@ -12,9 +12,9 @@ from arena.search.searcher import Searcher
 
 
 class MoveScorer(Scorer):
-    """Scores positions as a minimax agent would, for `arena analyze` and the agent's game tree.
+    """Scores positions as a minimax agent would, for `arena analyze` and for drawing game trees.
 
-    Its own search always prunes, since pruning changes no score.
+    It uses alpha-beta even if the agent does not, since pruning changes no score.
     """
 
     def __init__(
@@ -27,7 +27,7 @@ class MoveScorer(Scorer):
         self._max_nodes = max_nodes
 
     def moves(self, position: Position, depth: int) -> list[MoveScore]:
-        """Return the score of each legal move, with its value wherever the search proves one."""
+        """Return each legal move's score, and whether it wins, draws or loses if that is proven."""
         scores = self._scores(position, depth)
         drawn = set(scores) if depth == UNLIMITED else self._proven_draws(position, depth)
         return [

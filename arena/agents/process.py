@@ -39,7 +39,8 @@ class ProcessAgent(ProgramAgent[ProcessSpec]):
         super().__init__(spec, game, limits)
         self.restarts_for_each_game = not spec.learns
         self._is_listening = False
-        """Whether the program has read its first line."""
+        """Whether the program has read the first request sent to it, and so has finished starting.
+        """
 
     def last_error(self) -> str:
         return ""  # What it prints is its author's debugging, and is kept in its log.
@@ -83,7 +84,10 @@ class ProcessAgent(ProgramAgent[ProcessSpec]):
         return Decision(answer.strip('"'))
 
     def _send_first(self, child: Child, line: bytes) -> None:
-        """Send the first line. The protocol has no greeting, so start-up ends when it is read."""
+        """Send the program its first request for a move, and wait until it has read it.
+
+        The program never says that it is ready, so the time until then counts as starting up.
+        """
         deadline = self.start_up_deadline(child)
         try:
             child.write_first(line, deadline)

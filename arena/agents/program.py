@@ -36,7 +36,7 @@ class ProgramAgent(Supervised[Child], Generic[SpecT]):
 
     quit_message: bytes | None = b"quit\n"
     has_no_greeting = False
-    """Whether the protocol lacks an opening exchange that would show when the program is ready."""
+    """Whether the protocol gives the program no way to say that it has started and is ready."""
 
     def __init__(self, spec: SpecT, game: Game, limits: Limits) -> None:
         super().__init__(game, limits)
@@ -64,7 +64,7 @@ class ProgramAgent(Supervised[Child], Generic[SpecT]):
         child.write("".join(f"{line}\n" for line in lines).encode(), deadline)
 
     def keep_line(self, line: str) -> None:
-        """Add to the log a line of the program's output that is not part of the protocol."""
+        """Add to the agent's log a line from the program that is not part of its protocol."""
         self.keep_output(f"{line}\n".encode())
 
 

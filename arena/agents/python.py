@@ -49,7 +49,10 @@ class PythonSpec(AgentSpec):
     )
     fresh: bool | None = option(None, FRESH_HELP)
     is_recognised: bool = field(default=False, compare=False)
-    """Whether Arena chose `interface` from the look of the file, since the user gave none."""
+    """Whether Arena guessed `interface` by reading the user's file, since the user gave none.
+
+    An interface is an adapter for calling code that was not written to Arena's conventions.
+    """
 
     @property
     def remark(self) -> str:
@@ -85,9 +88,11 @@ class PythonSpec(AgentSpec):
             raise
 
     def _notebook_with_a_name(self) -> FileSource | None:
-        """Return the source if it names a notebook's function that may need an interface.
+        """Return the agent's `source` if it names a notebook's function that may need an adapter.
 
-        In a `.py` file a named function is always called as `choose` is, whatever its parameters.
+        That is a function, other than `choose`, with no parameter `context` or `ctx`: it may have
+        been written for another framework. Otherwise return None. A function named in a `.py` file
+        is always called in Arena's own way, whatever its parameters.
         """
         source = self.source
         if not isinstance(source, FileSource) or source.attribute in (None, "choose"):
@@ -98,7 +103,11 @@ class PythonSpec(AgentSpec):
         return source if {"context", "ctx"}.isdisjoint(parameters) else None
 
     def _file_without_choose(self) -> FileSource | None:
-        """Return the source if it is a file with no `choose`, and no other function is named."""
+        """Return the agent's `source` if it is a file in which Arena has no function to call.
+
+        That is when the file defines no `choose` and the user named no other. Otherwise return
+        None.
+        """
         source = self.source
         if source.attribute or not isinstance(source, FileSource):
             return None
@@ -108,7 +117,10 @@ class PythonSpec(AgentSpec):
 
 
 def _shipped_interface(name: str) -> str:
-    """Return the proper spelling of a shipped interface's name, or raise `OptionError`."""
+    """Return the exact name of the built-in interface that `name` means, or raise `OptionError`.
+
+    An interface is an adapter for calling code that was not written to Arena's conventions.
+    """
     for shipped in SHIPPED:
         if loosely(shipped) == loosely(name):
             return shipped
@@ -117,7 +129,10 @@ def _shipped_interface(name: str) -> str:
 
 
 def _why_no_interface(source: FileSource, game: Game) -> str:
-    """Return the message for a file that has no `choose`, and that no interface could play."""
+    """Return the error message for a user's file that Arena can find no way to call.
+
+    The file has no function `choose`, and no built-in adapter (`interface`) fits it and this game.
+    """
     file, found = source.file, interfaces.recognising(source)
     if len(found) == 1:
         return f"{file} is written for another game: {_wrong_game(found[0], game)}"
@@ -136,7 +151,8 @@ def _wrong_game(interface: str | FileSource, game: Game) -> str:
 class FunctionAgent(Agent):
     """Plays by calling a user's function `choose`, or the `choose` method of a user's class.
 
-    A class is built afresh for each game. Either kind gets `options` as keywords.
+    A new instance of a class is made for each game. The agent's `options` are passed as keyword
+    arguments, to the function or to the class's constructor.
     """
 
     counts_nodes = False

@@ -27,7 +27,7 @@ class RandomSpec(AgentSpec):
 
 @lru_cache(1024)
 def _decision(move: str) -> Decision:
-    """Return a decision for `move`. Looking one up is three times as quick as making it."""
+    """Return `move` wrapped in a `Decision`, from a cache: that is three times as quick."""
     return Decision(move, nodes=0)
 
 

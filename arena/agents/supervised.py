@@ -21,12 +21,16 @@ from arena.processes.clocks import awake
 ChildT = TypeVar("ChildT", bound=Child)
 
 LOG_BYTES = 1 << 16
-"""The most output that is kept between two calls of `take_log`."""
+"""The most bytes of an agent's printed output that are kept until `take_log` collects them."""
 QUIT_SECONDS = 1.0
 """How long a process is given to quit before it is killed."""
 QUIT_SECONDS_AFTER_FORFEIT = 0.2
 SLEEP_WEIGHT = 0.25
-"""The share of an agent's idle time, as when it waits for a server, that the watchdog counts."""
+"""The fraction of an agent's idle time that counts towards its time limit for a move.
+
+An agent is idle when it waits for a server, say. This applies only in games with no clock, where
+the limit is there to catch an agent that hangs.
+"""
 
 
 class Supervised(Agent, Generic[ChildT]):
@@ -36,7 +40,10 @@ class Supervised(Agent, Generic[ChildT]):
     quit_message: bytes | None = None
     """The message that asks the process to quit. With None, the process is simply killed."""
     logs_before_answering = False
-    """Whether everything that the process prints is sure to arrive before its answer does."""
+    """Whether all that the process prints while working on a request arrives before its answer.
+
+    If not, its output has to be checked once more when the log is collected.
+    """
 
     def __init__(self, game: Game, limits: Limits) -> None:
         self.game = game
@@ -49,10 +56,13 @@ class Supervised(Agent, Generic[ChildT]):
 
     @abstractmethod
     def spawn(self) -> ChildT:
-        """Start the process, with `keep_output` as its log."""
+        """Start and return the agent's process, with its standard error going to `keep_output`."""
 
     def handshake(self, child: ChildT, deadline: float) -> None:
-        """Set up a process that has just started. Raise `InputError` if it never could play."""
+        """Exchange the protocol's opening messages with a process that has just started.
+
+        Raise `InputError` if the agent cannot play as it is configured.
+        """
 
     def new_game(self, child: ChildT, seed: int, deadline: float) -> None:
         """Tell the process that a game begins."""
@@ -90,9 +100,10 @@ class Supervised(Agent, Generic[ChildT]):
             raise self.forfeit_for(error, turn) from None
 
     def start_timing(self, child: ChildT, turn: Turn) -> None:
-        """Choose how the deadline of this move is measured.
+        """Choose which time counts towards the deadline of the agent's next move.
 
-        A game's clock runs in real time. The watchdog leaves out time spent waiting for a core.
+        With a game clock, all real time counts. Without one, the deadline only catches an agent
+        that hangs, so time spent waiting for a free core is left out, and so is most idle time.
         """
         if turn.seconds is None:
             child.time_by_work(SLEEP_WEIGHT)
@@ -100,18 +111,24 @@ class Supervised(Agent, Generic[ChildT]):
             child.time_by_the_clock()
 
     def deadline(self, turn: Turn) -> float:
-        """Return the `awake()` time by which the process must have given its move."""
+        """Return the time by which the agent must give its move, on the clock `awake()`."""
         if turn.seconds is None:
             return awake(turn.began) + self.limits.watchdog
         return awake(turn.began) + turn.seconds + self.limits.margin
 
     def start_up_deadline(self, child: ChildT) -> float:
-        """Return the deadline for any request but a move. Time spent waiting for a core is free."""
+        """Return the deadline for a request other than a move, such as starting up or a new game.
+
+        This also stops the time that the process spends waiting for a free core from counting.
+        """
         child.time_by_work(sleep_weight=1)
         return awake() + self.limits.start_up
 
     def forfeit_for(self, error: ChildError, turn: Turn | None) -> ForfeitError:
-        """Make the forfeit for a process that died or fell silent. `turn` is None between moves."""
+        """Return the `ForfeitError` for an agent whose process died or did not answer in time.
+
+        `turn` is the move that it was thinking about, or None if it failed between moves.
+        """
         if not isinstance(error, SilentError):
             return ForfeitError(Termination.CRASH, f"the process {error}")
         if turn and turn.clock:
@@ -128,7 +145,7 @@ class Supervised(Agent, Generic[ChildT]):
             self._failures += (entry,)
 
     def keep_output(self, data: bytes) -> None:
-        """Add to the log. If it grows too long, its beginning and its end are kept."""
+        """Add what the agent printed to its log. A log that grows too long loses its middle."""
         self._output += data
         if len(self._output) > LOG_BYTES:
             self._output[LOG_BYTES // 2 : -LOG_BYTES // 4] = b"\n[Some output is left out here.]\n"
@@ -160,7 +177,7 @@ class Supervised(Agent, Generic[ChildT]):
             child.stop()
 
     def connected(self) -> ChildT:
-        """Return the agent's process, having started and greeted it if it was not running."""
+        """Return the agent's process. If it is not running, start it and set it up first."""
         if self._child is None:
             try:
                 self._child = self.spawn()

@@ -22,9 +22,9 @@ from arena.processes.clocks import awake
 DEFAULT_DEPTH = 8
 """The depth to search if no limit is given, since an engine would otherwise never stop."""
 TRIAL_LIMITS = {"depth": 2, "nodes": 1000}
-"""The sizes of the tiny searches that show whether an engine obeys each kind of limit."""
+"""The depth and the node count for the tiny searches that test whether an engine obeys limits."""
 TRIAL_SECONDS = 5.0
-"""An engine whose tiny search lasts this long is taken to ignore the limit."""
+"""An engine that takes this long over a tiny test search is taken to ignore the search's limit."""
 SPARE_NODES = 2048
 """How far each of an engine's threads may overshoot a limit on nodes before it notices."""
 MOST_REMARKS = 1000
@@ -70,7 +70,7 @@ class UciSpec(ProgramSpec):
 
 @dataclass(frozen=True)
 class DeclaredOption:
-    """One of the engine's options, from its line `option name Hash type spin min 1 max 64`."""
+    """An option that an engine says it has, in a line like `option name Hash type spin min 1`."""
 
     name: str
     type: str
@@ -115,12 +115,15 @@ class SearchInfo:
     nodes: int | None = None
     depth: int | None = None
     score: int | None = None
-    """The score from the engine's view: centipawns, or a mate as Arena shows a proven result."""
+    """The score from the engine's side, in centipawns.
+
+    A forced mate is `DISPLAYED_WIN` less the plies to mate, and is negative if the engine is mated.
+    """
     _is_exact: bool = False
-    """Whether an exact score has come. After one, a bound on the score is passed over."""
+    """Whether the engine has reported an exact score. If so, later mere bounds are ignored."""
 
     def read(self, line: str) -> None:
-        """Take in one line of the engine's output."""
+        """Update the nodes, depth and score from a line of the engine's output, if it gives any."""
         if not line.startswith("info "):
             return
         # All that follows `string` is free text.
@@ -143,7 +146,8 @@ class SearchInfo:
 def _mate_score(moves: int) -> int | None:
     """Convert UCI's `mate N`, which counts moves, to Arena's score, which counts plies.
 
-    `mate 0` gives None. An engine that has a move is not mated, and some say this as they mate.
+    `mate 0` gives None. It should mean that the engine is already mated, but some engines print it
+    as they give mate.
     """
     if moves == 0:
         return None
@@ -155,11 +159,14 @@ class Remarks:
 
     def __init__(self) -> None:
         self.complaints: list[str] = []
-        """The first few remarks that sound like errors."""
+        """The first few lines of free text from the engine that sound like error messages."""
         self._heard: set[str] = set()
 
     def add(self, line: str) -> bool:
-        """Take in a line, and say whether it is a new remark, as some engines repeat theirs."""
+        """Record a line from the engine. Return whether it is free text that was not seen before.
+
+        Some engines repeat the same message, and it need be logged only once.
+        """
         word = line.partition(" ")[0]
         if word == "info":
             remark = line.partition(" string ")[2]
@@ -226,7 +233,7 @@ class UciAgent(ProgramAgent[UciSpec]):
         return Decision(move, search.nodes, search.depth, search.score)
 
     def _go(self, player: int, turn: Turn) -> str:
-        """Write the `go` command, with the agent's limits and both players' clocks."""
+        """Return the `go` command that starts a search, with the agent's limits and both clocks."""
         limits = {"depth": self.spec.depth, "nodes": self.spec.nodes}
         if turn.clock and turn.clock.per_move:
             limits["movetime"] = _milliseconds(turn.clock.share(turn.seconds or 0.0, None))
@@ -240,14 +247,15 @@ class UciAgent(ProgramAgent[UciSpec]):
         return f"go {words or f'depth {DEFAULT_DEPTH}'}"
 
     def _settle(self, child: Child, commands: list[str], deadline: float) -> None:
-        """Send `commands` and wait until they are done, so that no move is charged for them."""
+        """Send `commands` and wait for the engine to finish them, so no timed move is delayed."""
         for _ in self._exchange(child, [*commands, "isready"], "readyok", deadline):
             pass
 
     def _try_limit(self, name: str, limit: int) -> str:
-        """Run a tiny search. Return the evidence that the engine ignores the limit, or else "".
+        """Test with a tiny search whether the engine obeys a limit on `depth` or on `nodes`.
 
-        UCI gives an engine no way to say which limits it obeys.
+        Return a phrase that says how it broke the limit, or else "". The test is needed since UCI
+        gives an engine no way to say which limits it obeys.
         """
         go, search = f"go {name} {min(limit, TRIAL_LIMITS[name])}", SearchInfo()
         most = limit + 1 if name == "depth" else 2 * limit + SPARE_NODES * self.spec.threads
@@ -282,7 +290,10 @@ class UciAgent(ProgramAgent[UciSpec]):
 
 
 def _time_and_increment(turn: Turn | None) -> tuple[int, int] | None:
-    """Return a player's time and increment in milliseconds, or None with no whole-game clock."""
+    """Return a player's time left and increment, in milliseconds.
+
+    Return None if the player has no clock, or has a fixed time for each move.
+    """
     if not (turn and turn.clock) or turn.clock.per_move:
         return None
     return _milliseconds(turn.seconds or 0.0), round(1000 * turn.clock.increment)

@@ -1,4 +1,9 @@
-"""Reading agents: one-line specs, mappings, files of either, sweeps and wildcards."""
+"""Reading the agents that a config or a command names.
+
+An entry is a line such as `minimax:depth=2`, a mapping of options, or a YAML file of entries. One
+entry can give many agents: a `sweep` lists several values for an option, and a wildcard such as
+`class/*/agent.py` matches several files.
+"""
 
 import itertools
 import math
@@ -39,13 +44,19 @@ MAX_INCLUDES = 16
 _ENTRY_KEYS = ("name", "type", "sweep")
 """The keys of an agent's entry that are not options of the agent."""
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-"""Matches control characters, line breaks, changes of direction and halves of characters."""
+"""Matches the characters that an agent's name may not hold, since they would garble output.
+
+They are control characters, line breaks, marks that change text direction, and Unicode surrogates.
+"""
 
 
 def read_agent_list(
     nodes: Iterable[Node], game: Game[Any]
 ) -> tuple[list[NamedSpec], list[MissingSubmission]]:
-    """Read the entries of `agents`. Return the agents, and the folders that lack a submission."""
+    """Read a config's list of agents. Return the agents, and the missing submissions.
+
+    A missing submission is a folder in which a pattern such as `class/*/agent.py` found no file.
+    """
     agents: list[NamedSpec] = []
     missing: list[MissingSubmission] = []
     entry_by_name: dict[str, Node] = {}
@@ -76,7 +87,10 @@ def read_agent_list(
 
 
 def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[NamedSpec]:
-    """Read agents outside a tournament, where a missing submission only earns a warning."""
+    """Read and return a list of agents, for a command that is not a tournament.
+
+    A folder in which a pattern such as `class/*/agent.py` finds no file only causes a warning.
+    """
     agents, missing = read_agent_list(nodes, game)
     for each in missing:
         notify(f"Warning: {each}")
@@ -84,7 +98,7 @@ def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[NamedSpec]:
 
 
 def read_one_agent(node: Node, game: Game[Any]) -> NamedSpec:
-    """Read an entry that must stand for exactly one agent."""
+    """Return the one agent that a config entry describes. More or fewer than one is an error."""
     agents = read_agents([node], game)
     if len(agents) != 1:
         raise node.error(f"this describes {len(agents)} agents, but one is needed here.")
@@ -92,7 +106,10 @@ def read_one_agent(node: Node, game: Game[Any]) -> NamedSpec:
 
 
 def read_built_in_agent(node: Node, game: Game[Any]) -> NamedSpec:
-    """Read an agent that a web page asked for, and that may therefore name no file or program."""
+    """Read an agent that a request to the web app describes, and refuse any that is not built in.
+
+    A web page must not be able to make Arena run a file or a program.
+    """
     remedy = "Name it on the command line, with --agent."
     mapping = as_mapping_without_files(node, "type", remedy)
     find_kind(mapping, "type", "agent type", AGENTS)
@@ -112,14 +129,22 @@ def match_names(node: Node, names: Sequence[str]) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    """Give a name one spelling. A Mac may save ë as e and a mark, and a file's may not be UTF-8."""
+    """Return an agent's name in a standard Unicode form, so that equal names compare equal.
+
+    A Mac may store ë as e and a separate accent. Bytes of a file's name that are not UTF-8 become
+    backslash escapes.
+    """
     return normalize("NFC", name).encode(errors="backslashreplace").decode()
 
 
 def _read_entry(
     node: Node, game: Game[Any], including: tuple[Path, ...], default_name: str | None
 ) -> Iterator[NamedSpec | MissingSubmission]:
-    """Read one entry. `including` is the chain of agents' files that has led to it."""
+    """Yield the agents, and any missing submissions, that one entry in a list of agents gives.
+
+    An entry may name a YAML file of more entries. `including` holds the files that are already
+    being read in that way, so that a file that includes itself is caught.
+    """
     if isinstance(node.value, str) and node.value.strip().lower().endswith((".yaml", ".yml")):
         return _read_file(node, game, including)
     if _is_folder(node):
@@ -129,7 +154,10 @@ def _read_entry(
 
 
 def _is_folder(node: Node) -> bool:
-    """Whether an entry names a folder. `random` is the agent, even beside a folder of that name."""
+    """Whether an entry in a list of agents names a folder.
+
+    The name of a type of agent, such as `random`, never counts, even if such a folder exists.
+    """
     if not isinstance(node.value, str) or not node.value.strip():
         return False
     types = {loosely(name) for kind in AGENTS for name in (kind.name, *kind.aliases)}
@@ -141,7 +169,10 @@ def _is_folder(node: Node) -> bool:
 def _read_file(
     node: Node, game: Game[Any], including: tuple[Path, ...]
 ) -> Iterator[NamedSpec | MissingSubmission]:
-    """Read a YAML file that holds a list of entries, or one entry that is named after the file."""
+    """Yield the agents in a YAML file, which holds a list of agents' entries or a single one.
+
+    A single entry that gives no name takes the name of the file.
+    """
     path = node.path()
     with node.blamed():
         content, _ = read_yaml(path)
@@ -203,7 +234,10 @@ def _expand_sweep(
     name: str | None,
     game: Game[Any],
 ) -> Iterator[NamedSpec]:
-    """Make an agent for each combination of the swept values, or one agent if nothing is swept."""
+    """Yield an agent for each combination of the values that `sweep` lists for its options.
+
+    For example, `{depth: [1, 2]}` gives two agents. An empty `sweep` gives one.
+    """
     fields = options.entries()
     fixed = flatten_along(fields, [*fields, *sweep])
     for values in itertools.product(*sweep.values()):
@@ -232,7 +266,11 @@ def _read_name(node: Node) -> str:
 def _read_sweep(
     node: Node, kind: type[AgentSpec], fields: dict[str, Node]
 ) -> dict[str, list[Node]]:
-    """Return the values of each swept option, by dotted path. `fields` are the fixed options."""
+    """Read an agent's `sweep`, such as `{depth: [1, 2, 4]}`, which lists values to try.
+
+    Return the list for each option, under a key such as `depth` or `weights.twos`. `fields` are the
+    options that the agent sets to a single value, and none of those may be in the sweep too.
+    """
     sweep = {path: values.items("values") for path, values in read_paths(node, kind).items()}
     if not sweep:
         raise node.error("the sweep is empty. Write, for example, {depth: [1, 2, 4]}.")

@@ -1,4 +1,4 @@
-"""Reading `expect`, which says what must be true of the results, and what points that earns."""
+"""Reading a config's `expect` key: checks on a tournament's results, and the points they earn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from arena.core.options import OptionError, option
 
 @dataclass(frozen=True, kw_only=True)
 class _ExpectKeys:
-    """The keys of one entry of `expect`."""
+    """The keys of one entry in a config's `expect` list, which sets targets for agents' results."""
 
     agent: Node | None = option(None, "a name or a pattern")
     against: Node | None = option(None, "the opponents that count; by default, all")
@@ -38,11 +38,13 @@ def read_expectations(
     missing: Sequence[str],
     all_meet: bool,
 ) -> tuple[Expectation, ...]:
-    """Make one expectation for each agent that an entry names, and each limit that it sets.
+    """Read a config's `expect` list, which sets targets such as `min_score` for agents' results.
 
-    `meetings` are the pairs of agents that may play each other. Unless `all_meet`, the results
-    decide which of them do. An entry with points also covers the `missing` submissions, so that
-    every student gets a mark.
+    Return one `Expectation` for each agent that an entry names and each target that it sets.
+
+    `meetings` are the pairs of agents that may play each other. `all_meet` is false if the results
+    decide which of them do, as in a knockout. `missing` names the students who handed in no file.
+    An entry that awards points covers them too, so that every student gets a mark.
     """
     if clashes := sorted({*missing} & {*names}):
         raise node.error(

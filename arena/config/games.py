@@ -1,4 +1,4 @@
-"""Reading the spec of a game."""
+"""Reading the description of a game, such as `mnk:rows=4,k=3`, into a `Game`."""
 
 import os
 from collections.abc import Mapping
@@ -31,16 +31,20 @@ def read_game(node: Node) -> Game[Any]:
 
 
 def read_built_in_game(node: Node) -> Game[Any]:
-    """Read a game that a web page asked for, and that may therefore name no file."""
+    """Read a game that a request to the web app describes, and refuse any that is not built in.
+
+    A web page must not be able to make Arena run a file.
+    """
     mapping = as_mapping_without_files(node, "name", "Serve a run of that game.")
     find_kind(mapping, "name", "game", GAMES)
     return read_game(mapping)
 
 
 def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
-    """Read the game of a stored run, and check that its definition still has the digest `rules`.
+    """Return the game that a saved tournament played, from the description saved with it.
 
-    A user's files are read, but none is run until the game is asked for a position.
+    `rules` is the hash that the game's definition had then. If it has changed, `InputError` is
+    raised. A user's files are read, but none is run until the game is asked for a position.
     """
     source = str(spec.get("source", "")).rpartition(":")[0]
     if source and not os.path.isfile(source):
@@ -55,7 +59,10 @@ def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
 
 
 def reload_game(spec: Mapping[str, Any], rules: int) -> Game[Any]:
-    """Make the game of a stored run ready to play. A user's file is run only if it is unchanged."""
+    """Return the game that a saved tournament played, loaded and ready to play.
+
+    If the rules are in a user's file, that file is run only if it has not changed since.
+    """
     return _loaded(stored_game_spec(spec, rules), from_python(spec, Place(path="game")))
 
 
@@ -74,7 +81,11 @@ def _read_spec(node: Node) -> Game[Any]:
 
 
 def _loaded(game: Game[Any], node: Node) -> Game[Any]:
-    """Run a user's rules now, so that a file that does not load is reported with its line."""
+    """Return the game, after running its rules' file if a user wrote it.
+
+    Doing so now means that a file that fails to load is reported with the config line that names
+    it.
+    """
     if game.is_user_code:
         with (as_mapping(node, "name").find("source") or node).blamed():
             hash(game.usual_start)

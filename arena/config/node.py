@@ -1,7 +1,7 @@
-"""`Node`, a value of a config together with the place where it was written.
+"""Defines `Node`: a value in a config, together with the place where it was written.
 
-Every scalar stays text until an option says what type it wants. That is why an agent can be named
-`no` or `007`, and why `010` is ten.
+A single value stays text until an option says what type it wants. So an agent can be named `no` or
+`007`, and `010` is ten, where YAML's usual rules would give false, 7 and 8.
 """
 
 import itertools
@@ -23,7 +23,10 @@ MAX_ITEMS = 100_000
 WINDOWS_PATHS = "In double quotes a backslash is an escape, so write a path with forward slashes."
 
 _LIKELY_MEANT = {"games": "games_per_pair", "players": "agents"}
-"""Keys that people guess, and that are too unlike the real key for a spelling check to find."""
+"""Maps wrong config keys that people often guess to the real keys, for error messages to suggest.
+
+These are too unlike the real keys for a spelling check to find.
+"""
 
 
 @dataclass(frozen=True)
@@ -36,30 +39,36 @@ class Node:
     value: "str | PickledSource | list[Node] | dict[str, Node]"
     place: Place
     quoted: bool = False
-    """Whether a scalar was in quotes, which keeps `"null"` and `"1"` text in any option."""
+    """Whether the value was written in quotes. If so, `"null"` is text, and not YAML's null.
+
+    Where an option has no declared type, quotes also keep `"1"` from being read as a number.
+    """
 
     def error(self, message: str) -> InputError:
         """Return an error whose message starts with this node's file, line and key."""
         return self.place.error(message)
 
     def error_at(self, key: str, message: str) -> InputError:
-        """Return an error about one entry of this mapping, or the mapping if it lacks the key."""
+        """Return an error with the file and line of this mapping's entry `key`.
+
+        If there is no such entry, the error points at the mapping itself.
+        """
         return (self.find(key) or self).error(message)
 
     def option_error(self, error: OptionError) -> InputError:
-        """Return `error` with the place of the option that it names in this mapping."""
+        """Return an error about one of this mapping's options, with its file and line added."""
         return self.error_at(error.key, str(error))
 
     def blamed(self) -> AbstractContextManager[None]:
-        """Put this node's place in front of any `InputError` raised inside the `with` block."""
+        """Add this node's file and line to any `InputError` raised inside a `with` block."""
         return self.place.blamed()
 
     def expected(self, wanted: str, remedy: str = "") -> InputError:
-        """Return the error that says that this node should have held `wanted`."""
+        """Return the error "expected `wanted`, but found ...", at this node's file and line."""
         return self.error(f"expected {wanted}, but found {self.describe()}. {remedy}".rstrip())
 
     def describe(self) -> str:
-        """Describe the value for a message: a scalar is quoted, and a list is `a list`."""
+        """Return words for this value in an error message: its text in quotes, or `a list`, say."""
         if isinstance(self.value, str):
             return quote(self.value) if self.value else "nothing"
         if isinstance(self.value, PickledSource):
@@ -72,13 +81,16 @@ class Node:
         return not self.quoted and self.value in ("", "~", "null", "Null", "NULL")
 
     def text(self, wanted: str = "text") -> str:
-        """Return the scalar's text. Anything else is an error that asks for `wanted`."""
+        """Return this node's text. If it is empty or not text, raise an error.
+
+        `wanted` tells the user what was expected, such as "a name".
+        """
         if not isinstance(self.value, str) or not self.value.strip():
             raise self.expected(wanted)
         return self.value
 
     def choice(self, what: str, choices: Iterable[str]) -> str:
-        """Return the one of `choices` that the scalar names, ignoring case, spaces and hyphens."""
+        """Return the one of `choices` that this node names, ignoring case, spaces and hyphens."""
         known, text = list(choices), self.text(f"the {what}")
         for choice in known:
             if loosely(choice) == loosely(text):
@@ -86,14 +98,17 @@ class Node:
         raise self.error(f"unknown {what} {quote(text)}. {suggest(text, known)}")
 
     def items(self, wanted: str) -> "list[Node]":
-        """Return the list's items. An empty list or another value is an error naming `wanted`."""
+        """Return the items of this list. If it is empty or not a list, raise an error.
+
+        `wanted` tells the user what the list should hold, such as "agents".
+        """
         if not isinstance(self.value, list) or not self.value:
             found = "an empty list" if self.value == [] else self.describe()
             raise self.error(f"expected a list of {wanted}, but found {found}.")
         return self.value
 
     def one_or_more(self, wanted: str) -> "list[Node]":
-        """Return the list's items, taking a lone scalar as a list of one."""
+        """Return the items of this list, or a list of just this node if it is a single value."""
         return [self] if isinstance(self.value, str) else self.items(wanted)
 
     def entries(self) -> "dict[str, Node]":
@@ -123,23 +138,33 @@ class Node:
         return fields
 
     def find(self, key: str) -> "Node | None":
-        """Return the mapping's value under any spelling of `key`, or None if there is none."""
+        """Return this mapping's value for `key`, or None if it has none.
+
+        Case, spaces, hyphens and underscores in keys are ignored.
+        """
         found = (node for name, node in self.entries().items() if loosely(name) == loosely(key))
         return next(found, None)
 
     def path(self) -> Path:
-        """Return the path that the scalar names. It starts from the folder of its config file."""
+        """Return this node's text as a path. A relative one starts from the config's folder."""
         return self.locate(self.text("the name of a file"))
 
     def locate(self, name: str) -> Path:
-        """Return the path that `name` stands for, if it is written in this node's file."""
+        """Return `name` as a path. A relative path starts from the folder of this node's config.
+
+        A control character, as left by a backslash in double quotes, is an error unless a file of
+        that name exists.
+        """
         has_control_character = re.search(r"[\a-\r\x1b]", name.strip())
         if has_control_character and not os.path.lexists(self.place.folder / name):
             raise self.error(f"{quote(name)} holds a control character. {WINDOWS_PATHS}")
         return self.locate_unchecked(name)
 
     def locate_unchecked(self, name: str) -> Path:
-        """Do as `locate` does, but raise no error, for text that may not be meant as a path."""
+        """Return `name` as a path from the folder of this node's config, and never raise an error.
+
+        This is for text that may not be meant as a path at all.
+        """
         folder = self.place.file.parent if self.place.file else Path()
         return folder / portable_path(name)
 
@@ -150,13 +175,16 @@ def portable_path(text: str) -> str:
 
 
 def repeated_key(place: Place, key: str, first_line: int | None) -> InputError:
-    """Return the error for a key that is given at `place` and was given before."""
+    """Return the error for a key that appears twice in one mapping, the second time at `place`."""
     lines = f", on line {first_line} and on line {place.line}" if first_line else ""
     return place.error(f"the key {quote(key)} is given twice{lines}. Keep one.")
 
 
 def from_python(value: Any, place: Place, depth: int = 0) -> Node:
-    """Make the node for a config given as dicts and lists, or for an argument of a command."""
+    """Convert a Python value, such as a config made of dicts and lists, to a tree of `Node`s.
+
+    The arguments of commands are converted in the same way.
+    """
     if depth > MAX_NESTING:
         raise place.error(f"this is nested more than {MAX_NESTING} deep.")
     if isinstance(value, Mapping):

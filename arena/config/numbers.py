@@ -1,4 +1,4 @@
-"""The one grammar of a number, and the values that are made of numbers: clocks and game trees."""
+"""Reading numbers in a config, and the values made of numbers: time controls and game trees."""
 
 import re
 from decimal import Decimal
@@ -34,10 +34,10 @@ def parse_number(text: str) -> int | Decimal | None:
 
 
 def number_in(node: Node) -> int | Decimal | None:
-    """Return the number in a node that has to hold one, or None if it holds something else.
+    """Return the number that a config value spells, or None if it is not a number.
 
-    As the node cannot be meant as text, this also accepts `1_000`, the fraction `1/3`, and the
-    minus signs that come with a number pasted from a book.
+    This is for options that must be numbers. As the value cannot be meant as text, it also accepts
+    `1_000`, the fraction `1/3`, and the minus signs that come with a number pasted from a book.
     """
     if not isinstance(node.value, str):
         return None
@@ -52,7 +52,11 @@ def number_in(node: Node) -> int | Decimal | None:
 
 
 def parse_clock(text: str) -> Clock | None:
-    """Return the clock that `text` spells, such as `10+0.1`, `1:10`, `40/60` or `inf`, or None."""
+    """Return the time control that `text` spells, or None if it spells none.
+
+    `10+0.1` is ten seconds plus 0.1 for each move, `1:10` is 70 seconds, `40/60` is 40 moves in 60
+    seconds, and `inf` is unlimited.
+    """
     if text in ("inf", ".inf", "infinite"):
         return ENDLESS
     found = _CLOCK.fullmatch(text)
@@ -90,7 +94,10 @@ def read_number_tree(root: Node) -> NumberTree:
 
 
 def _read_payoff(leaf: Node) -> float:
-    """A whole number becomes an `int`, so it stays exact, and `3` and `3.0` give the same game."""
+    """Return the number at one leaf of a game tree that is written as nested lists.
+
+    A whole number becomes an `int`, so that it stays exact, and `3` and `3.0` give the same game.
+    """
     number = number_in(leaf)
     if number is None:
         remedy = "Put commas between numbers, and write a large number for infinity."

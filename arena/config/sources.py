@@ -1,4 +1,4 @@
-"""Reading the options that name a user's files and programs, or that are passed on to them."""
+"""Reading the options that name a user's files and programs, and the settings passed to them."""
 
 import glob
 import os
@@ -24,7 +24,10 @@ _NOT_SUBMISSIONS = {"__pycache__", "__MACOSX"}
 
 
 def is_source(node: Node) -> bool:
-    """Whether a node is a function, `file.py` or `file.py:name`, and not a spec that holds one."""
+    """Whether a config value refers to a user's code: a function, `file.py` or `file.py:name`.
+
+    A line that merely ends with a file, such as `minimax:heuristic=file.py`, does not count.
+    """
     if isinstance(node.value, PickledSource):
         return True
     text = node.value.strip() if isinstance(node.value, str) else ""
@@ -32,7 +35,7 @@ def is_source(node: Node) -> bool:
 
 
 def read_source(node: Node) -> Source:
-    """Read a user's code, which is a file or else a function or class given from Python."""
+    """Read a config value that refers to a user's code: a file, or a Python function or class."""
     return node.value if isinstance(node.value, PickledSource) else read_file_source(node)
 
 
@@ -47,10 +50,11 @@ def read_file_source(node: Node) -> FileSource:
 
 
 def expand_wildcard(node: Node) -> dict[str, Node | None] | None:
-    """Expand a source such as `class/*/agent.py`, or return None if it has no wildcard.
+    """Find the files that match a pattern such as `class/*/agent.py`.
 
-    Each match is keyed by what the wildcards matched, such as the name of a student's folder.
-    A folder that holds no matching file is listed too, with None.
+    Return a dict from what the wildcards matched, such as the name of a student's folder, to a
+    `Node` that names the file. A folder that holds no matching file is listed too, with None. If
+    the text has no wildcard, return None instead of a dict.
     """
     found = _SOURCE.fullmatch(node.text("a Python file").strip())
     if not found or not glob.has_magic(found["path"]) or node.locate(found["path"]).exists():
@@ -82,7 +86,11 @@ def expand_wildcard(node: Node) -> dict[str, Node | None] | None:
 
 
 def _matched_part(path: PurePath, pattern: PurePath, wild: list[int]) -> str:
-    """Join the parts of `path` that stand where `pattern` has wildcards, at the indexes `wild`."""
+    """Return the part of `path` that the wildcards of `pattern` matched, without any file ending.
+
+    For `class/ann/agent.py` and `class/*/agent.py`, that is `ann`. `wild` holds the indexes of the
+    pattern's parts that have wildcards.
+    """
     parts = path.with_suffix("").parts
     if "**" not in pattern.parts:
         return "/".join(parts[index] for index in wild)
@@ -103,7 +111,7 @@ def _either_case(found: re.Match[str]) -> str:
 
 
 def read_files(node: Node) -> tuple[File, ...]:
-    """Read the option `files`, in which each entry is a file, a folder or a wildcard."""
+    """Return the files that an agent or game lists under `files`, by name, folder or wildcard."""
     return tuple(file for each in node.one_or_more("files") for file in _files_named(each))
 
 
@@ -122,7 +130,10 @@ def _files_named(node: Node) -> list[File]:
 
 
 def read_command(node: Node) -> Command:
-    """Read a program and its arguments. A word that names a file is recorded as that file."""
+    """Read a command line, which is given as a list of a program and its arguments.
+
+    An item that names an existing file becomes a `File`, so that changes to it can be noticed.
+    """
     if isinstance(node.value, str) and " " in node.value.strip() and not node.path().is_file():
         listed = ", ".join(node.value.split())
         raise node.error(f"a command is a list, since no shell reads it. Write [{listed}].")
@@ -146,12 +157,16 @@ def _read_command_word(node: Node) -> str | File:
 
 
 def read_options(node: Node) -> Options:
-    """Read settings that Arena only passes on, and whose types it therefore does not know."""
+    """Read the settings that are passed on to a user's code or program, guessing their types."""
     return Options({key: _guess_type(value) for key, value in node.entries().items()})
 
 
 def _guess_type(node: Node) -> Any:
-    """Numbers, true, false and null mean what they say unless quoted. Any other scalar is text."""
+    """Convert a config value that has no declared type to the Python value that it looks like.
+
+    Numbers, true, false and null are converted unless they are in quotes. Any other single value
+    stays text. Lists and mappings are converted item by item.
+    """
     if isinstance(node.value, dict):
         return {key: _guess_type(value) for key, value in node.value.items()}
     if isinstance(node.value, list):

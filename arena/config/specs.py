@@ -1,6 +1,7 @@
-"""The syntax that games and agents share: a kind and its options, as a mapping or on one line.
+"""The syntax for describing a game or an agent, which is called its spec.
 
-A key may be a dotted path, such as `weights.threes`, which names one value inside an option.
+A spec gives a kind and its options, either as a mapping or on one line, as in `minimax:depth=2`. A
+key may be a dotted path, such as `weights.threes`, which names one value inside an option.
 """
 
 import re
@@ -20,14 +21,18 @@ SpecT = TypeVar("SpecT", bound=Spec)
 MAX_LINE_LENGTH = 100_000
 
 _KEYS_THAT_NAME_FILES = {"source", "command", "files", "sweep"}
-"""Under these keys, a value may name a file or a program without looking like a Python file."""
+"""The keys that a request to the web app may not use when it describes a game or an agent.
+
+Their values can name a file or a program without looking like a Python file.
+"""
 
 
 def as_mapping(node: Node, kind_key: str) -> Node:
-    """Return a spec as a mapping, in whichever way it was written.
+    """Return the description of a game or an agent as a mapping, however it was written.
 
-    If `kind_key` is `name`, then `mnk:rows=4,k=3` becomes `{name: mnk, rows: 4, k: 3}`, and
-    `nim.py` becomes `{name: python, source: nim.py}`.
+    `kind_key` is the key that says which game or agent it is. If that is `name`, then
+    `mnk:rows=4,k=3` becomes `{name: mnk, rows: 4, k: 3}`, and `nim.py` becomes `{name: python,
+    source: nim.py}`.
     """
     if isinstance(node.value, dict):
         return node
@@ -58,7 +63,10 @@ def as_mapping(node: Node, kind_key: str) -> Node:
 
 
 def as_mapping_without_files(node: Node, kind_key: str, remedy: str) -> Node:
-    """Return a web page's spec as a mapping, but refuse one that names a file or a program."""
+    """Return the description of a game or an agent as a mapping, unless it names a file or program.
+
+    That is an error, since this reads requests from web pages, which must not run such things.
+    """
     mapping = as_mapping(node, kind_key)
     for key, value in mapping.entries().items():
         if loosely(key) in _KEYS_THAT_NAME_FILES or is_source(value):
@@ -82,7 +90,7 @@ def _split_outside_brackets(text: str) -> list[str]:
 
 
 def find_kind(mapping: Node, key: str, what: str, kinds: Iterable[type[SpecT]]) -> type[SpecT]:
-    """Return the class of game or agent whose name or alias stands under `key` in the mapping."""
+    """Return the class of game or agent, out of `kinds`, that the mapping names under `key`."""
     by_name = {kind.name: kind for kind in kinds}
     named = mapping.find(key)
     if named is None:
@@ -97,9 +105,10 @@ def find_kind(mapping: Node, key: str, what: str, kinds: Iterable[type[SpecT]]) 
 
 
 def read_paths(mapping: Node, kind: type[Spec], other_keys: Iterable[str] = ()) -> dict[str, Node]:
-    """Return a mapping's entries by dotted path, with each option's name in its usual spelling.
+    """Return the options in a game's or agent's mapping, with their names checked and respelled.
 
-    A path must start with an option of `kind`, or else be one of `other_keys`.
+    A key may be a dotted path, such as `weights.threes`, for one value inside an option. Each key
+    must start with an option of the class `kind`, or else be one of `other_keys`.
     """
     known = [*other_keys, *(each.name for each in options_of(kind))]
     holding_mappings = [each.name for each in options_of(kind) if each.value_type is Options]
@@ -142,9 +151,10 @@ def _with_node_at(entries: Mapping[str, Node], keys: list[str], value: Node) -> 
 
 
 def flatten_along(fields: Mapping[str, Node], paths: Iterable[str]) -> dict[str, Node]:
-    """Return `fields`, with each mapping that one of `paths` leads into replaced by its entries.
+    """Return the options `fields`, with some of their nested mappings rewritten as dotted keys.
 
-    Along the path `weights.threes`, the option `weights: {twos: 1}` becomes `weights.twos: 1`.
+    A mapping is rewritten if one of the dotted `paths` leads into it. Given the path
+    `weights.threes`, the option `weights: {twos: 1}` becomes `weights.twos: 1`.
     """
     paths = list(paths)
 

@@ -73,7 +73,7 @@ class _TournamentKeys:
 
 @dataclass(frozen=True, kw_only=True)
 class _OpeningsKeys:
-    """The keys of `openings`, when it is not a list of positions."""
+    """The keys of a config's `openings`, which asks for random first moves or an opening book."""
 
     plies: int | None = option(
         None, "how many random moves to make, or where to cut a book", ge=0, le=MAX_OPENING_PLIES
@@ -108,7 +108,10 @@ def read_config(
 
 
 def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, Node]) -> Config:
-    """Read the tournament of two agents, which may be the same. `fields` are any further keys."""
+    """Return the config for a match between two agents, which may be two copies of one agent.
+
+    `fields` holds any other top-level keys of a config, such as `seed`.
+    """
     game = read_game(game_node)
     one, other = (read_one_agent(node, game) for node in agent_nodes)
     other = other.apart_from({one.name, one.identity})
@@ -118,7 +121,11 @@ def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, No
 
 
 def read_anchor(node: Node, names: Sequence[str]) -> Anchor:
-    """Read `{NAME: ELO}`, or `NAME=ELO` on one line, which fixes the rating of one of `names`."""
+    """Read a config's `anchor`, which fixes one agent's Elo rating.
+
+    The other ratings are then relative to it. It is written `{NAME: ELO}`, or `NAME=ELO` on one
+    line, where NAME is one of `names`.
+    """
     entries = node.value if isinstance(node.value, dict) else {}
     if isinstance(node.value, str) and "=" in node.value:
         name, _, elo = node.value.rpartition("=")  # The name may hold "=" too.
@@ -134,14 +141,20 @@ def read_anchor(node: Node, names: Sequence[str]) -> Anchor:
 
 
 def read_position_node(node: Node, game: Game[Any], *, stop_at_end: bool = False) -> Position:
-    """Read a position that is given as position text, as a line of moves, or as a list of moves."""
+    """Read a position that is written in the game's notation, such as FEN, or as a series of moves.
+
+    The moves may be on one line or in a list.
+    """
     parts = node.value if isinstance(node.value, list) else [node]
     text = " ".join(part.text("a position") for part in parts if part.value != "")
     return read_position_at(node.place, text, game, stop_at_end=stop_at_end)
 
 
 def _with_overrides(root: Node, overrides: Mapping[str, Node]) -> Node:
-    """Apply the overrides, and drop each optional key whose lines have all been commented out."""
+    """Return the config with the top-level keys in `overrides` replacing its own.
+
+    An optional key that is empty, as when the lines under it are all commented out, is dropped.
+    """
     is_optional = {each.name: each.default is None for each in options_of(_TournamentKeys)}
     fields = root.fields(is_optional) | dict(overrides)
     kept = {key: node for key, node in fields.items() if not (node.is_null and is_optional[key])}
@@ -156,7 +169,7 @@ def _assemble(
     agents: list[NamedSpec],
     missing: Sequence[MissingSubmission] = (),
 ) -> Config:
-    """Read and check the keys that depend on the game and the agents."""
+    """Build the `Config` from the game and agents, checking the keys that depend on them."""
     secrets = Secrets(spec.settings() for spec in (game, *(each.spec for each in agents)))
     agents = [each.hiding(secrets) for each in agents]
     names = [each.name for each in agents]
@@ -206,7 +219,10 @@ def _read_challengers(node: Node, names: Sequence[str]) -> frozenset[str]:
 
 
 def _possible_meetings(names: Sequence[str], challengers: frozenset[str]) -> list[tuple[str, str]]:
-    """List the pairs of agents that may play each other. Two challengers never do."""
+    """List the pairs of agents that may play each other.
+
+    In a gauntlet, the `challengers` play only the other agents. With no challengers, any two may.
+    """
     if not challengers:
         return list(itertools.combinations(names, 2))
     others = [name for name in names if name not in challengers]
@@ -214,7 +230,10 @@ def _possible_meetings(names: Sequence[str], challengers: frozenset[str]) -> lis
 
 
 def _swiss_rounds(root: Node, rounds: int | None, agents: int) -> int:
-    """Check the number of rounds of a Swiss. By default it has as many as a knockout would."""
+    """Return the number of rounds for a Swiss tournament, or raise an error if it is too many.
+
+    By default there are as many as a knockout of these agents would have.
+    """
     if rounds is None:
         return (agents - 1).bit_length()
     most = agents if agents % 2 else agents - 1  # With an odd number, each sits out one round.
@@ -249,7 +268,12 @@ def _read_listed_opening(node: Node, game: Game[Any]) -> BookLine:
 def _adjudication_problem(
     rules: Adjudication, agents: Sequence[NamedSpec], game: Game[Any]
 ) -> str | None:
-    """Say why some agent's scores would always meet a rule, or never could. None if all is well."""
+    """Return why the rules for ending games early do not suit these agents, or None if they do.
+
+    The rules call a draw or a resignation from the scores that the agents report. They are useless
+    if an agent's scores would always meet a rule or never could, or if two agents score on
+    different scales.
+    """
     first_agent_on = {each.spec.score_scale(game): each.name for each in reversed(agents)}
     if set(first_agent_on) == {Scale.NONE}:
         return (

@@ -1,4 +1,4 @@
-"""Reading `tune`: whose options are varied, over what ranges, and in how many games."""
+"""Reading a config's `tune` key: which agent's options to optimise, over what ranges and games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ MIN_CANDIDATES = 4
 
 
 def require_even(key: str, games: int | None) -> None:
-    """Refuse an odd number of games under `key`, since games are played in pairs."""
+    """Raise `OptionError` if the config's `key` asks for an odd number of games.
+
+    Games are played in pairs, so that each agent goes first equally often.
+    """
     if games and games % 2:
         message = f"{games} is odd, but the agents take turns to go first. Use {games + 1}."
         raise OptionError(key, message)
@@ -29,7 +32,7 @@ def require_even(key: str, games: int | None) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class _TuneKeys:
-    """The keys of `tune`."""
+    """The keys of a config's `tune` section, which sets up a search for an agent's best options."""
 
     agent: Node = option(REQUIRED, "the name of the agent to tune")
     ranges: Node = option(REQUIRED, "what to vary, such as {weights.centre: [-10, 10]}")
@@ -41,7 +44,10 @@ class _TuneKeys:
 
 
 def read_tune(node: Node, agents: Sequence[NamedSpec], game: Game[Any]) -> Tune:
-    """Read `tune`. The agents other than the one that it names are the opponents."""
+    """Read a config's `tune` section, which names one agent and the options of it to optimise.
+
+    All the config's other agents become its opponents.
+    """
     keys = validate(node, _TuneKeys)
     by_name = {each.name: each for each in agents}
     name = keys.agent.text("the name of an agent")

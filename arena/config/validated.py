@@ -1,6 +1,6 @@
-"""What a config comes to once it has been read and checked.
+"""The plain objects that a config becomes once it has been read and checked.
 
-These are plain objects that hold no unread text. They are all that a tournament sees of its config.
+Nothing in them remains to be parsed. They are all that a tournament sees of its config.
 """
 
 import contextlib
@@ -34,32 +34,54 @@ EXTRA_PAIRS = 10
 DEFAULT_TUNING_PLIES = 4
 MAX_TUNING_ROUNDS = 100
 TUNED_DIGITS = 4
-"""A tuned value is rounded to this many digits of its range's width. Games cannot tell more."""
+"""How finely `arena tune` rounds an option's value, in digits of the width of its range.
+
+With 4, a range from 0 to 100 has steps of 0.01. Games cannot tell closer values apart.
+"""
 TUNE_EXAMPLE = "tune: {agent: mine, games: 20000, ranges: {weights.centre: [-10, 10]}}"
 
 
 @dataclass(frozen=True)
 class NamedSpec:
-    """An agent's spec, with the name that it plays under and the place where it was written."""
+    """An agent's type and options, with its name and the place where the config describes it."""
 
     name: str
     spec: AgentSpec
     identity: str
-    """What stands for the name in game ids and seeds. It is never stored, so it keeps any secret
-    that the name hides. For an agent named by its spec, it does not depend on the spelling."""
+    """The form of the agent's name from which the ids and random seeds of its games are computed.
+
+    It is never stored, so it may hold a password or key that is hidden in `name`. For an agent
+    named after its options, as in `minimax:depth=2`, it is the same however they were written.
+    """
     place: Place
     family: str | None = None
-    """The name that all the agents of one sweep share, or None if it comes from no sweep."""
+    """The name shared by all the agents that one `sweep` makes, or None if there was no sweep.
+
+    A sweep, such as `{depth: [1, 2, 4]}`, makes an agent for each of the listed values.
+    """
     swept: dict[str, str] = field(default_factory=dict)
-    """The value that a sweep gave this agent for each swept option."""
+    """This agent's value for each option that its config entry varies with `sweep`.
+
+    For example, `sweep: {depth: [1, 2]}` makes two agents, and the first has `{"depth": "1"}` here.
+    """
     series: str | None = None
-    """The `wildcard` followed by any swept values. Agents of one series differ only in file."""
+    """A label shared by agents that differ only in their file, so that they are charted together.
+
+    It is the pattern that matched the files, such as `class/*/agent.py`, or that pattern's given
+    name, followed by the values of any options that `sweep` varies.
+    """
     is_named_by_function: bool = False
-    """Whether the name is that of a function, and so may clash: every lambda has the same name."""
+    """Whether the agent takes its name from a Python function.
+
+    Such names may clash, as those of two lambdas do, and are then told apart by a number.
+    """
     wildcard: str = ""
-    """The pattern that matched the agent's file, or the name given to that pattern."""
+    """The pattern, such as `class/*/agent.py`, that matched the agent's file, or "" if none did.
+
+    If the config gives the pattern's entry a name, this is that name instead.
+    """
     match: str = ""
-    """The part of the file's path that the pattern's wildcards matched."""
+    """The part of the agent's path that a wildcard matched: `ann`, say, for `class/*/agent.py`."""
 
     @property
     def from_wildcard(self) -> bool:
@@ -77,7 +99,10 @@ class NamedSpec:
         return replace(self, name=self.name + ending, identity=self.identity + ending)
 
     def hiding(self, secrets: Secrets) -> "NamedSpec":
-        """Return this agent with no secret in its names. A name made of options may hold one."""
+        """Return this agent with any password or key hidden in the names that are shown for it.
+
+        A name can hold one if it was made from the agent's options.
+        """
         if not (self.swept or self.name.startswith(f"{self.spec.name}:")):
             return self
         shown = ("name", "family", "swept", "series", "wildcard")
@@ -89,9 +114,10 @@ class NamedSpec:
 
     @contextlib.contextmanager
     def launch(self, game: Game[Any], limits: Limits, or_forfeit: bool = False) -> Iterator[Agent]:
-        """Start the agent, with no clock, for use outside a tournament.
+        """Start the agent with no clock, for the length of a `with` block outside a tournament.
 
-        One that does not start raises `InputError`, or with `or_forfeit` forfeits at every move.
+        If it does not start, `InputError` is raised. With `or_forfeit`, the block instead gets an
+        agent that forfeits whenever it is asked to move.
         """
         try:
             agent = launch(self.spec.without_clock(), game, limits)
@@ -107,7 +133,7 @@ class NamedSpec:
 
 
 class MissingSubmission(NamedTuple):
-    """A student's folder in which a wildcard found no file."""
+    """A student's folder in which a pattern such as `class/*/agent.py` found no file."""
 
     name: str
     wanted: str
@@ -124,14 +150,15 @@ class Openings:
     listed: tuple[BookLine, ...] = ()
     book: OpeningBook | None = None
     plies: int | None = None
-    """How many random moves to make, or with a book, where to cut its lines short."""
+    """How many random moves start each game, or how many moves of an opening book's line to play.
+    """
     balanced: bool = False
     """Whether to keep only the openings that are drawn under best play."""
     place: Place = field(default_factory=Place)
 
     @property
     def are_given(self) -> bool:
-        """Whether the config asks for any start other than the usual one."""
+        """Whether the config asks for games to start anywhere but the usual starting position."""
         return bool(self.listed or self.book or self.plies)
 
 
@@ -146,10 +173,10 @@ class TuningRange:
     high: float
     is_whole: bool
     start: float | None
-    """The agent's own value for the option, if it has one."""
+    """The value that the option had before tuning, or None if the agent does not set it."""
 
     def at(self, share: float) -> float:
-        """Return the value that lies `share` of the way from `low` to `high`."""
+        """Return the option's value at the fraction `share`, from 0 to 1, of `low` to `high`."""
         width = self.high - self.low
         if self.is_whole:  # Each whole number gets an equal part of the scale, the two ends too.
             return int(min(self.low + share * (width + 1), self.high))
@@ -158,7 +185,10 @@ class TuningRange:
 
     @property
     def starting_share(self) -> float:
-        """The share at which the agent's own value lies, or the middle if it has none."""
+        """Where tuning starts in this range, as a fraction from 0 at `low` to 1 at `high`.
+
+        That is at the value that the agent already has, or in the middle if it has none.
+        """
         if self.start is None:
             return 0.5
         offset, width = self.start - self.low, self.high - self.low
@@ -168,40 +198,45 @@ class TuningRange:
 
 @dataclass(frozen=True)
 class Tune:
-    """What `arena tune` varies, and how it spends its games.
+    """The plan for `arena tune`: which options of an agent to optimise, and with how many games.
 
-    In each of the `rounds`, each of the `candidates` plays `pairs` of games with each opponent.
+    A candidate is one set of values to try. In each round, each candidate plays the same number of
+    pairs of games against each opponent.
     """
 
     agent: NamedSpec
     opponents: tuple[str, ...]
     ranges: Mapping[str, TuningRange]
-    """The range of each option that is varied, by its dotted path."""
+    """The range of each option that is tuned, by its name, such as `depth` or `weights.centre`."""
     games: int
     confirmation_pairs: int
-    """The pairs of games in the last match, which checks that the tuned agent is better."""
+    """The number of pairs of games in the last match, which checks that tuning helped the agent."""
     project: Path
-    """The folder that the config's paths start from."""
+    """The folder that relative paths in the config start from."""
     out: Path | None = None
-    """The folder that the tuned agent's file will be in."""
+    """The folder to which the file that describes the tuned agent will be written."""
 
     @cached_property
     def rounds(self) -> int:
-        """The number of rounds. More games buy both more rounds and more games in each."""
+        """The number of rounds of tuning, each of which tries several sets of option values.
+
+        A larger budget of games gives both more rounds and more games in each.
+        """
         return max(1, min(round(math.sqrt(self._pairs_per_opponent) / 3), MAX_TUNING_ROUNDS))
 
     @cached_property
     def pairs(self) -> int:
-        """The pairs of games that one candidate plays against one opponent.
+        """How many pairs of games each trial set of option values plays per opponent and round.
 
-        Games are noisy, so this leaves room for twice the candidates that CMA-ES usually takes.
+        Results are noisy, so this is small enough for a round to try twice as many sets as the
+        optimiser, CMA-ES, usually does.
         """
         usual_candidates = 4 + int(3 * math.log(len(self.ranges)))
         return max(1, self._pairs_per_opponent // self.rounds // (2 * usual_candidates))
 
     @property
     def candidates(self) -> int:
-        """How many sets of values are tried in each round."""
+        """How many sets of option values are tried in each round of tuning."""
         return self._pairs_per_opponent // self.rounds // self.pairs
 
     @property
@@ -209,14 +244,18 @@ class Tune:
         return self.games // 2 // len(self.opponents)
 
     def values_at(self, shares: Sequence[float]) -> dict[str, float]:
-        """Turn the optimiser's numbers, one from 0 to 1 for each range, into values by path."""
+        """Turn the optimiser's numbers, one from 0 to 1 for each tuned option, into option values.
+
+        They are returned by name, such as `depth` or `weights.centre`.
+        """
         ranges = self.ranges.items()
         return {path: each.at(share) for (path, each), share in zip(ranges, shares, strict=True)}
 
     def path_to(self, file: Path) -> str:
-        """Return the path by which the tuned agent's file should name one of the user's files.
+        """Return the path to write for one of the user's files, in the tuned agent's YAML file.
 
-        A file inside the project is named relative to `out`, so that the project can be moved.
+        A file inside the config's folder is given relative to the folder of that YAML file, so that
+        the whole project can be moved.
         """
         if not (self.out and file.is_relative_to(self.project)):
             return str(file)
@@ -226,7 +265,10 @@ class Tune:
         return os.path.relpath(real, out).replace(os.sep, "/")
 
     def spec_with(self, values: Mapping[str, float]) -> AgentSpec:
-        """Return the agent's spec with `values`, given by dotted path, in place of its own."""
+        """Return the settings of the agent that is being tuned, with `values` in place of its own.
+
+        Each key of `values` names an option, such as `depth`, or part of one: `weights.centre`.
+        """
         spec = self.agent.spec
         options = {each.name: getattr(spec, each.name) for each in options_of(type(spec))}
         for path, value in values.items():
@@ -251,29 +293,36 @@ class Config:
     game: Game[Any]
     seed: int
     pairs: int
-    """Half of `games_per_pair`. The two games of a pair share an opening, with sides swapped."""
+    """How many pairs of games two agents play against each other: half of `games_per_pair`.
+
+    The two games of a pair share an opening, with sides swapped.
+    """
     agents: tuple[NamedSpec, ...]
     challengers: frozenset[str]
-    """The agents that run a gauntlet. It is empty in any other format."""
+    """In a gauntlet, the agents that each play all the rest but not one another. Otherwise empty.
+    """
     openings: Openings
     limits: Limits
     expectations: tuple[Expectation, ...]
     text: str
-    """The config as it was written, but without its secrets."""
+    """The config's text as it was written, but with any passwords and keys hidden."""
     secrets: Secrets
     sprt: Sprt | None = None
     missing: tuple[MissingSubmission, ...] = ()
     tune: Tune | None = None
     is_tuning: bool = False
-    """Whether `arena tune` is running this config. `arena run` ignores `tune`."""
+    """Whether `arena tune` is running this config. If not, its `tune` section is ignored."""
     pairing: FormatName = "round-robin"
-    """The value of the key `format`."""
+    """Who plays whom, as the config's `format` says: round-robin, gauntlet, swiss or knockout."""
     rounds: int = 1
-    """The number of rounds that a Swiss would have."""
+    """The number of rounds, if the tournament is a Swiss. Other formats ignore it."""
     anchor: Anchor | None = None
 
     def for_tuning(self, out: Path | None) -> "Config":
-        """Return the config that `arena tune` plays: `tune` replaces `format` and `expect`."""
+        """Return this config as `arena tune` plays it, to optimise one agent's options.
+
+        Its `tune` section decides the games, so its format and its checks on results are dropped.
+        """
         tune = self.tune
         if not tune:
             raise InputError(f'The config has no "tune". Add one, such as "{TUNE_EXAMPLE}".')
@@ -295,7 +344,7 @@ class Config:
 
     @cached_property
     def marked(self) -> set[str]:
-        """The names of the agents that can earn points."""
+        """The names of the graded agents: those to which the config's `expect` offers points."""
         return {each.agent for each in self.expectations if each.points is not None}
 
     @property

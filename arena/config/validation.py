@@ -1,10 +1,11 @@
-"""Checking nodes against declared options, with pydantic.
+"""Checking a config's values against the options that Arena declares, with the library pydantic.
 
-Options are declared once, with `arena.core.options.option`, on plain dataclasses, so that workers
-can load them without pydantic. This module derives a pydantic model from each such class. Pydantic
-is given the nodes themselves, and `_input_error` turns its complaint into file, line and remedy.
+Options are declared once, with `arena.core.options.option`, on plain dataclasses, so that the
+processes that play games can load them without pydantic. This module derives a pydantic model from
+each such class. Pydantic is given `Node`s, which are values that know where they were written, so
+`_input_error` can turn its complaint into a file, a line and a remedy.
 
-An option of type `Node` is kept as written, for a reader that needs the game or the agents first.
+An option of type `Node` is kept as written, to be read later, once the game or agents are known.
 """
 
 import re
@@ -41,9 +42,10 @@ _RELATIONS = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less 
 
 
 def validate(node: Node, kind: type[T], **limits: float) -> T:
-    """Read a node as `kind`, which is a dataclass of options or any type that an option may have.
+    """Check a config value and return it as the type `kind`, or raise `InputError`.
 
-    `limits` are the bounds of a number, as `option` takes them. Bad input raises `InputError`.
+    `kind` is a dataclass of options, or any type that one option may have. `limits` are bounds for
+    a number, such as `ge=1` for at least 1.
     """
     try:
         return cast(T, _adapter(cast(Any, kind), *limits.items()).validate_python(node))
@@ -103,7 +105,7 @@ def _model(cls: type[Any]) -> type[BaseModel]:
 
 
 def _annotation(declared: Option) -> Any:
-    """Return the type by which pydantic makes an option's value from a node."""
+    """Return the type annotation that tells pydantic how to read and check one declared option."""
     kind = declared.value_type
     if kind in (int, float):
         bounds: dict[str, Any] = dict(declared.limits)
@@ -130,7 +132,10 @@ def _read_by(reader: Callable[[Node], Any]) -> Any:
 
 
 def _allow_null(node: Node, check: Callable[[Node], Any]) -> Any:
-    """Read `null` as None. A value that was left empty is more likely a slip, and is checked."""
+    """Return None for a config value written as `null`, and pass any other value to `check`.
+
+    A value that was left empty is more likely a mistake than a null, so it goes to `check` too.
+    """
     return None if node.is_null and node.value else check(node)
 
 
@@ -177,4 +182,4 @@ _READERS: dict[Any, Callable[[Node], Any]] = {
     tuple[File, ...]: sources.read_files,
     Options: lambda node: sources.read_options(node) or None,
 }
-"""For each type of option that pydantic does not know, the function that reads it from a node."""
+"""For each type of option that pydantic cannot read itself, the function that reads it."""

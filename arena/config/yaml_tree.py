@@ -1,6 +1,6 @@
-"""Reading YAML into nodes, and writing nodes as YAML.
+"""Reading YAML into `Node`s, which are values that remember their file and line, and writing it.
 
-The parser stops at the syntax tree, so no tag in a file can ever build a Python object.
+The parser stops at the syntax tree, so no YAML tag in a file can ever build a Python object.
 """
 
 import re
@@ -18,7 +18,7 @@ from arena.core.text import read_text
 
 MAX_MEGABYTES = 1
 MAX_VALUES = 100_000
-"""The most values that a file may hold once all its aliases are expanded."""
+"""The most values that a YAML file may hold, once each alias (`*name`) is replaced by its value."""
 
 _PLAIN_TAGS = {
     f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "null", "seq", "map")
@@ -37,12 +37,15 @@ def read_yaml(path: Path) -> tuple[Node, str]:
 
 
 def parse_yaml(text: str, place: Place) -> Node:
-    """Parse the text of a whole file, or of a snippet that stands on the line of `place`."""
+    """Parse YAML text into a tree of `Node`s.
+
+    The text is a whole file, or a snippet from within one line. `place` says which file or line.
+    """
     return _YamlReader(place).read(text)
 
 
 def write_yaml(root: Node) -> str:
-    """Write a config that was given from Python or by flags as YAML, to keep with its run."""
+    """Return a config as YAML text, to be saved with its results if it came from no file."""
 
     def tree(node: Node) -> yaml.Node:
         if isinstance(node.value, str | PickledSource):
@@ -71,7 +74,7 @@ class _ShallowLoader(yaml.BaseLoader):
 
 
 class _YamlReader:
-    """Converts PyYAML's syntax tree into nodes, with aliases and merge keys expanded."""
+    """Converts PyYAML's syntax tree into `Node`s, expanding aliases (`*name`) and merges (`<<`)."""
 
     def __init__(self, origin: Place) -> None:
         self.origin = origin
@@ -96,7 +99,11 @@ class _YamlReader:
         return self._convert(documents[0], self._at(self.origin, documents[0].start_mark), 0)
 
     def _at(self, place: Place, mark: Any) -> Place:
-        """Give a place the line of PyYAML's `mark`. A snippet keeps the line that it is on."""
+        """Return `place` with its line number set from `mark`, PyYAML's position in the text.
+
+        If the text is only a snippet from within one line of a config, `place` is returned
+        unchanged.
+        """
         is_whole_file = self.origin.file and not self.origin.line
         return replace(place, line=mark.line + 1) if is_whole_file and mark else place
 

@@ -1,5 +1,5 @@
-"""Starts, talks to and stops other processes. This part knows no game.
+"""Starts, talks to and stops other processes. Nothing in this package knows about games.
 
-`child` is any program with pipes, `remote` calls Python in another process, and `pool` keeps
-several such processes. What differs between operating systems is behind `system`.
+`child` runs any program and talks to it through pipes, `remote` calls Python in another process,
+and `pool` keeps several such processes. What differs between operating systems is behind `system`.
 """

@@ -12,7 +12,10 @@ from arena.processes.clocks import PAUSES, WorkClock, awake
 
 LONGEST_LINE = 1 << 16
 CHECK_SECONDS = 0.1
-"""A child's own children can hold its pipes open, so its end is also looked for this often."""
+"""How often to check whether a child process has exited, while waiting on one of its pipes.
+
+The pipe alone may not show it, since the child's own children can hold the pipe open.
+"""
 
 
 class ChildError(Exception):
@@ -33,8 +36,9 @@ class SilentError(ChildError):
 class Child:
     """A running program, with pipes to its standard input and output.
 
-    Deadlines are `awake()` times, and None waits for ever.
-    What the child writes to standard error goes to `log`, or else to our own standard error.
+    A deadline is a time on the clock `awake()`, which stops while this process is paused. A
+    deadline of None waits for ever. What the child writes to standard error is passed to the
+    function `log`, if one was given, or else goes to our own standard error.
     """
 
     def __init__(
@@ -47,7 +51,7 @@ class Child:
         memory_mb: int | None = None,
         has_no_greeting: bool = False,
     ) -> None:
-        """Start `command`, with `environment` added to this process's own.
+        """Start the program `command`, with the variables in `environment` added to our own.
 
         Set `has_no_greeting` if the program does not say when it is ready, and then begin the
         conversation with `write_first`.
@@ -78,15 +82,18 @@ class Child:
         return self._output
 
     def time_by_work(self, sleep_weight: float) -> None:
-        """From now on, put deadlines off by the time that a new `WorkClock` excuses."""
+        """From now on, extend deadlines by the time that the child spends waiting for a free core.
+
+        Of the time that it spends asleep, only the fraction `sleep_weight` counts against it.
+        """
         self._work = WorkClock(self._process.pid, sleep_weight)
 
     def time_by_the_clock(self) -> None:
-        """From now on, hold the child to deadlines exactly as they are given."""
+        """From now on, measure the child's deadlines in real time, however busy the machine is."""
         self._work = None
 
     def seconds_left(self, deadline: float | None) -> float:
-        """Return the seconds until a deadline, allowing for any time that has been excused."""
+        """Return the seconds until a deadline, plus any extension from `time_by_work`."""
         if deadline is None:
             return math.inf
         return deadline - awake() + (self._work.excused() if self._work else 0)
@@ -130,7 +137,10 @@ class Child:
             return b""
 
     def read_line(self, deadline: float | None) -> str:
-        """Return one line, without its end. A line longer than `LONGEST_LINE` comes in pieces."""
+        """Return the child's next line of output, stripped of its line ending and outer spaces.
+
+        A line longer than `LONGEST_LINE` comes in pieces.
+        """
         is_late = self.seconds_left(deadline) < -CHECK_SECONDS
         if is_late and not self._received:
             raise SilentError  # It keeps talking, but never says what was asked for.
@@ -146,12 +156,12 @@ class Child:
         return self.read(len(self._received), None)
 
     def drain_log(self) -> None:
-        """Pass to `log` what is waiting on the child's standard error."""
+        """Read what is waiting on the child's standard error, and pass it to the `log` function."""
         if self._errors is not None and self._errors in dict(self._readable.poll(0)):
             self._read_log()
 
     def hang_up(self, quit_message: bytes = b"") -> None:
-        """Ask the child to end: send it these last words, and close its input."""
+        """Ask the child to end: send it `quit_message`, and close its input."""
         if quit_message and self._input in self._open:
             with contextlib.suppress(OSError):
                 self._write(quit_message)
@@ -205,7 +215,11 @@ class Child:
         return poll
 
     def _wait(self, pipe: int, deadline: float | None, is_firm: bool = False) -> None:
-        """Wait until a pipe is ready. If the deadline `is_firm`, no time is excused."""
+        """Wait until a pipe to the child is ready. Raise `ChildError` if it ends or is late.
+
+        With `is_firm`, the deadline is not extended for time that the child spent waiting or
+        asleep.
+        """
         poll = self._readable if pipe == self._output else self._writable
         while True:
             left = deadline - awake() if deadline and is_firm else self.seconds_left(deadline)
@@ -232,7 +246,10 @@ class Child:
 
 
 def _pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[int, int]:
-    """Return the reading and writing ends of a new pipe. Each is closed with its own stack."""
+    """Return the reading and writing ends of a new pipe.
+
+    The `ExitStack` named `reader` will close the first, and `writer` will close the second.
+    """
     reading_end, writing_end = system.new_pipe()
     reader.callback(os.close, reading_end)
     writer.callback(os.close, writing_end)

@@ -1,7 +1,7 @@
-"""Clocks that do not hold the machine's troubles against a process.
+"""Clocks that leave out time lost to a paused or busy machine, so that time limits are fair.
 
-`awake` stands still while this process does, as after SIGSTOP or in a paused virtual machine.
-`WorkClock` leaves out the time that another process spends queuing for a core.
+`awake` stands still while this process is paused, as after SIGSTOP or in a paused virtual machine.
+`WorkClock` leaves out the time that another process spends waiting for a free core.
 """
 
 import contextlib
@@ -29,26 +29,26 @@ class Pauses:
     def __init__(self) -> None:
         self._last_beat, self._cpu_at_last_beat = math.inf, 0.0
         self._middles: list[float] = []
-        """The `perf_counter()` time at the middle of each pause."""
+        """For each time that this process was paused, the `perf_counter()` time halfway through."""
         self._totals = [0.0]
-        """The seconds lost before the first pause, before the second, and so on."""
+        """Running totals of time spent paused: item n is the seconds in the first n pauses."""
         self._lock = threading.Lock()
 
     def watch(self) -> None:
-        """Notice pauses from now on."""
+        """Start the thread that notices when this process is paused, unless it has started."""
         with self._lock:
             if self._last_beat == math.inf:
                 self._last_beat, self._cpu_at_last_beat = perf_counter(), process_time()
                 threading.Thread(target=self._keep_beating, daemon=True).start()
 
     def before(self, moment: float) -> float:
-        """Return the seconds lost to pauses before a `perf_counter()` time."""
+        """Return how many seconds this process spent paused before a `perf_counter()` time."""
         if moment - self._last_beat > SHORTEST_PAUSE:  # The caller woke before the thread did.
             self._beat()
         return self._totals[bisect(self._middles, moment)]
 
     def since(self, moment: float) -> float:
-        """Return the seconds lost to pauses since a `perf_counter()` time."""
+        """Return how many seconds this process has spent paused since a `perf_counter()` time."""
         return self.before(perf_counter()) - self.before(moment)
 
     def _keep_beating(self) -> None:
@@ -71,7 +71,10 @@ after_fork(PAUSES.__init__)  # type: ignore[misc]
 
 
 def awake(moment: float | None = None) -> float:
-    """Return a `perf_counter()` time, by default the present, with the pauses taken out."""
+    """Return the time on a clock that stops whenever this process is paused, as by SIGSTOP.
+
+    If `moment` is given, convert that `perf_counter()` time to this clock instead.
+    """
     moment = moment or perf_counter()
     return moment - PAUSES.before(moment)
 
@@ -93,11 +96,11 @@ def _own_cpu_seconds(process: psutil.Process) -> float:
 
 
 class WorkClock:
-    """Says how much of the time since it was made should not be held against a process.
+    """Measures how much of the time from now on should not count towards a process's time limit.
 
     Time on a core counts in full, and so does that of the process's descendants. Time spent queuing
     for a core does not count. Time spent asleep, as in waiting for a server, is multiplied by
-    `sleep_weight`, so that a process that never wakes is still given up on.
+    `sleep_weight`, so that a process that never wakes still runs out of time.
     """
 
     def __init__(self, pid: int, sleep_weight: float) -> None:
@@ -107,9 +110,10 @@ class WorkClock:
         self._worked: dict[int, float] | None = None
 
     def excused(self) -> float:
-        """Return the seconds that do not count. Call this every so often while waiting.
+        """Return the seconds so far that should not count towards the process's time limit.
 
-        The first call measures nothing, so a quick answer costs no look at the process.
+        Call this every so often while waiting, since the calls take the measurements. The first
+        call takes none, so a process that answers quickly is never measured.
         """
         now = awake()
         if self._sampled_at is None:

@@ -21,28 +21,36 @@ _SEED_BYTES = 16
 
 
 class Forks:
-    """Makes a copy of this process for each game.
+    """Makes a copy of this process for each game, so that no game can affect the next.
 
-    Create it before the user's code loads, so that it can see what the loading has added.
+    Create it before the user's code loads, so that it can tell whether that code has started
+    threads, sockets or child processes, which cannot be copied.
     """
 
     def __init__(self) -> None:
         self._is_copy = False
         self._files: list[io.IOBase] = []
         self._request = mmap.mmap(-1, 1 + _SEED_BYTES)
-        """Shared memory in which a copy asks for the next copy: a flag, and then the seed."""
+        """Shared memory in which a forked copy of this process asks to be replaced by a fresh one.
+
+        It holds one byte that is set to ask, and then the random seed for the next game.
+        """
         self._unshareable_before = self._unshareable()
 
     def are_possible(self) -> bool:
-        """Return whether a copy would be faithful: no thread, socket or child has been added.
+        """Return whether this process can safely be forked for each game.
 
-        A copy lacks the other threads, and would share sockets and children with the next copy.
+        It can on Linux, if it has gained no thread, socket or child since this object was made. A
+        fork lacks the other threads, and would share sockets and children with the next fork.
         """
         # On macOS the system's own libraries may crash in a copy.
         return sys.platform == "linux" and self._unshareable() == self._unshareable_before
 
     def next_copy(self, seed: int) -> int:
-        """End the present copy, if this is one, and return `seed` in a new one."""
+        """Continue in a fresh fork of the original process, and return the game's `seed` there.
+
+        The call returns only in the new fork. If it is made in an earlier fork, that one exits.
+        """
         if sys.platform != "linux":
             raise NotImplementedError
         if self._is_copy:
@@ -65,7 +73,10 @@ class Forks:
         return seed
 
     def _wait_for(self, copy: int) -> None:
-        """Return if the copy has asked for another. If it has died, die in the same way."""
+        """Wait for a forked copy of this process to end, and return if it asked for a fresh copy.
+
+        If it died without asking, end this process too, with the same exit code or signal.
+        """
         if sys.platform != "linux":
             raise NotImplementedError
         code = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
@@ -81,7 +92,10 @@ class Forks:
 
     @staticmethod
     def _unshareable() -> tuple[int, int, bool]:
-        """Count this process's threads, and its pipes and sockets. Say if it has children."""
+        """Return a count of what a fork could not safely copy from this process.
+
+        That is the number of threads, the number of pipes and sockets, and whether it has children.
+        """
         if sys.platform != "linux":
             return 0, 0, False
         process = psutil.Process()
@@ -94,7 +108,10 @@ class Forks:
 
 
 def _flush_files(files: list[io.IOBase]) -> None:
-    """Flush these files, or each copy would write their buffers again, or lose them on exit."""
+    """Flush these files, which must be done before this process forks and before a fork exits.
+
+    Otherwise every fork would write the same buffered data again, or would lose its own on exit.
+    """
     for file in files:
         with contextlib.suppress(OSError, ValueError):
             if file.writable():

@@ -17,7 +17,8 @@ _PACKAGE_PARENT = str(Path(__file__).parents[2])
 def python_command(module: str, *arguments: str) -> list[str]:
     """Return the command that runs `main()` of one of Arena's modules in a new interpreter.
 
-    It imports this very copy of Arena, whatever the working folder holds.
+    The new interpreter imports the same copy of Arena as this one, whatever its working folder
+    holds.
     """
     code = (
         "import sys; sys.path.insert(0, sys.argv.pop(1)); import arena; del sys.path[0]; "

@@ -1,4 +1,4 @@
-"""Interrupting the main thread so that the code in it cannot swallow the interruption."""
+"""Raising an exception in the main thread, as for Ctrl-C, so that no code there can swallow it."""
 
 import contextlib
 import signal
@@ -27,7 +27,10 @@ def heed_interrupts() -> None:
 
 @contextlib.contextmanager
 def heeding_ctrl_c() -> Iterator[None]:
-    """Handle Ctrl-C within this block, unless the user's program has a handler of its own."""
+    """Within this `with` block, keep Ctrl-C from being lost while a library is being imported.
+
+    Nothing is changed if the user's program has its own handler, or if this is not the main thread.
+    """
     is_main_thread = threading.current_thread() is threading.main_thread()
     if not is_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         yield
@@ -41,10 +44,10 @@ def heeding_ctrl_c() -> Iterator[None]:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    """Raise `KeyboardInterrupt`, after waiting for the end of any library's import.
+    """Handle a signal by raising `KeyboardInterrupt`, once any library's import has finished.
 
-    Compiled libraries swallow any error in parts of their import. A second signal does not wait,
-    and one is sent if the import goes on for long.
+    The wait is needed since compiled libraries swallow any error in parts of their import. A second
+    signal raises at once, and a timer sends one if the import goes on for long.
     """
     importing = _library_import(frame)
     if importing is None or sys.getprofile():
@@ -62,7 +65,10 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def _library_import(frame: FrameType | None) -> FrameType | None:
-    """Return the frame of the outermost import under way that is running no user's code."""
+    """Return the stack frame of the library import that is under way, or None if there is none.
+
+    Of nested imports this is the outermost. An import that is running a user's code does not count.
+    """
     found = None
     while frame and not is_user_file(frame.f_code.co_filename):
         if frame.f_code.co_name == "_find_and_load":
@@ -81,10 +87,11 @@ class MainThreadInterrupter:
         on_signal(ALARM, self._raise)
 
     def interrupt(self, error: Exception, is_still_wanted: Callable[[], bool]) -> None:
-        """Raise `error` in the main thread, if `is_still_wanted()` when the signal gets there.
+        """Send the main thread a signal that raises `error` there, if `is_still_wanted()` by then.
 
-        If the last interruption is still wanted, then a user's code has caught it. This one is then
-        raised again in that code's `except` clause, where nothing catches it.
+        If the previous call's `is_still_wanted()` is true even now, a user's code must have caught
+        that error and carried on. This error is then raised a second time, inside that code's
+        `except` clause, so that it escapes.
         """
         self._is_repeat = self._is_still_wanted()
         self._error, self._is_still_wanted = error, is_still_wanted
@@ -107,7 +114,10 @@ class MainThreadInterrupter:
 
 
 def _entry_to_users_code(frame: FrameType | None) -> FrameType | None:
-    """Return the frame on this stack that Arena called last, if that is not Arena's own."""
+    """Return the stack frame at which Arena's code called into the outside code that is running.
+
+    Return None if the code that is running is Arena's own.
+    """
     entry = None
     for each, _ in traceback.walk_stack(frame) if frame else ():
         if origin_of_file(each.f_code.co_filename) is Origin.ARENA:

@@ -26,7 +26,11 @@ MARK = "ARENA_LINEAGE"
 
 
 class Children:
-    """Hands out the marks for this process's children, and keeps a guardian while any lives."""
+    """Tags this process's children, so that they and their descendants can be found and killed.
+
+    The tag, or mark, is an environment variable. While any child lives, this also keeps a guardian:
+    a tiny process that kills them all if this process dies.
+    """
 
     def __init__(self) -> None:
         self._prefix = f"{os.environ.get(MARK, '')}{secrets.token_hex(6)}/"
@@ -35,10 +39,16 @@ class Children:
         self._guardian: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self.guarded_from_above = False
-        """Whether Arena started this process, so that its starter's guardian is enough."""
+        """Whether another Arena process started this one, and so will kill its children if it dies.
+
+        If so, this process needs no guardian process of its own to do that.
+        """
 
     def new_mark(self) -> str:
-        """Return the mark for a child that is about to start."""
+        """Return a unique tag to put in the environment of a child that is about to start.
+
+        This also starts the guardian process, which kills the children if we die, if one is needed.
+        """
         with self._lock:
             if self._guardian is None and not self.guarded_from_above:
                 self._guardian = subprocess.Popen(
@@ -52,7 +62,7 @@ class Children:
             return f"{self._prefix}{next(self._numbers)}/"
 
     def end(self, mark: str) -> None:
-        """End whatever is left of a child and its descendants."""
+        """Kill the child that was tagged with `mark`, and its descendants, if any still run."""
         end_marked(mark)
         with self._lock:
             self._living -= 1
@@ -67,7 +77,7 @@ os.register_at_fork(after_in_child=CHILDREN.__init__)  # type: ignore[misc]
 
 
 def end_marked(prefix: str) -> None:
-    """Kill each process whose mark starts with `prefix`, with its process group."""
+    """Kill each process whose environment variable `MARK` starts with `prefix`, and its group."""
     for _ in range(100):  # A process may fork between being found and being killed.
         found = [pid for pid in psutil.pids() if _mark_of(pid).startswith(prefix)]
         if not found:
@@ -79,7 +89,10 @@ def end_marked(prefix: str) -> None:
 
 
 def _descendants(pid: int) -> list[int]:
-    """Return the descendants of a process, some of which may lack the mark."""
+    """Return the ids of a process's children, their children, and so on.
+
+    This finds even those that have dropped the environment variable by which Arena tags them.
+    """
     try:
         return [each.pid for each in psutil.Process(pid).children(recursive=True)]
     except psutil.Error:
@@ -94,6 +107,6 @@ def _mark_of(pid: int) -> str:
 
 
 def main() -> None:
-    """Be the guardian: wait until the parent has gone, then end all that carry its mark."""
+    """Run the guardian process: wait until its parent dies, then kill the parent's descendants."""
     sys.stdin.buffer.read()
     end_marked(sys.argv[1])

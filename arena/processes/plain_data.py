@@ -30,11 +30,14 @@ _SIMPLE_TYPES: dict[Any, tuple[type, ...]] = {
     bytes: (bytes,),
     tuple[Any, ...]: (tuple,),
 }
-"""The type hints whose values need no rebuilding, each with the classes that may stand for it."""
+"""The type hints whose values can be used just as they are unpacked from a message.
+
+Each maps to the classes that are accepted for it. For example, an `int` will do for a `float`.
+"""
 
 
 def _simplify(value: Any) -> Any:
-    """Return a stand-in for a value that MessagePack does not know."""
+    """Convert a dataclass, an enum or a NumPy integer to a value that MessagePack can encode."""
     if dataclasses.is_dataclass(value):
         return [getattr(value, field.name) for field in dataclasses.fields(value)]
     if isinstance(value, Enum):
@@ -46,11 +49,11 @@ def _simplify(value: Any) -> Any:
 pack: Callable[[Any], bytes] = msgpack.Packer(
     default=_simplify, unicode_errors="surrogatepass"
 ).pack
-"""Turn a value into bytes. Only one thread may call this at a time."""
+"""Encode a value as MessagePack bytes. Only one thread may call this at a time."""
 unpack: Callable[[bytes], Any] = partial(
     msgpack.unpackb, use_list=False, unicode_errors="surrogatepass"
 )
-"""Turn bytes into plain data, with a tuple for every array. Bad bytes raise `ValueError`."""
+"""Decode MessagePack bytes, with a tuple for every array. Bad bytes raise `ValueError`."""
 
 
 @cache
@@ -83,7 +86,10 @@ def reader_for(hint: Any) -> Reader:
 
 
 def _simple_classes(hint: Any) -> tuple[type, ...]:
-    """Return the classes that fit a simple hint, or a union of such. For any other, return ()."""
+    """Return the classes accepted for a type hint such as `int` or `str | None`.
+
+    Return () for a hint whose values have to be rebuilt after unpacking, such as a dataclass.
+    """
     choices = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
     if not all(choice in _SIMPLE_TYPES for choice in choices):
         return ()
@@ -114,7 +120,10 @@ def _build_dataclass(cls: Any, names: list[str], *values: Any) -> Any:
 
 
 def _fields_reader(hints: tuple[Any, ...], build: Callable[..., Any]) -> Reader:
-    """Return a reader for an array that has one item for each hint. It passes them to `build`."""
+    """Return a function that builds an object, such as a dataclass, from an array of its fields.
+
+    The function reads each item as the matching type in `hints`, and passes them all to `build`.
+    """
     readers = [reader_for(hint) for hint in hints]
     classes = [_simple_classes(hint) for hint in hints]
 

@@ -23,7 +23,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CLOSE_SECONDS = 2.0
-"""The time that functions get to clean up, as by asking their engines to quit."""
+"""How long a pool's processes get to clean up, as by asking engines to quit, before being killed.
+"""
 
 
 @dataclass(eq=False)
@@ -48,12 +49,17 @@ class Job(Generic[R]):
 
 
 def trusted_process() -> Remote:
-    """Start a process for a function that the caller could equally have run itself."""
+    """Start a process for a pool, and trust it to reply in pickles, which can run code when read.
+
+    Use it only for functions that the caller would be willing to run in its own process.
+    """
     return Remote(__name__, is_trusted=True)
 
 
 class Pool:
-    """Runs each job at once, in an idle process or else a new one. Threads may share a pool.
+    """Runs function calls in other processes, each in an idle process or else a new one.
+
+    No call waits in a queue. Threads may share a pool.
 
     A function is any callable that can be pickled. It is sent to a process once, and that process
     is used again only for an equal function, so a function may keep state between its calls. If it
@@ -66,11 +72,15 @@ class Pool:
         start_process: Callable[[], Remote] = trusted_process,
         started: Iterable[Remote] = (),
     ) -> None:
-        """`started` are new processes to use first, which have had a head start on importing."""
+        """Make a pool that keeps at most `most_idle` processes waiting for work.
+
+        `start_process` starts a new one. `started` are processes that the caller started early, to
+        give them time for their imports, and they are used first.
+        """
         self._most_idle, self._start_process = most_idle, start_process
         self._unused = list(started)
         self._idle: list[Job[Any]] = []
-        """The last job of each idle process, with the most recent last."""
+        """The idle processes, each held as the last job that it ran, with the most recent last."""
         self._running: set[Job[Any]] = set()
         self._last_pickled: tuple[object, bytes] = None, b""
         self._lock = threading.Lock()
@@ -79,7 +89,11 @@ class Pool:
     def submit(
         self, function: Callable[[T], R], argument: T, deadline: float | None = None
     ) -> Job[R]:
-        """Start `function(argument)` in another process. `deadline` is an `awake()` time."""
+        """Start `function(argument)` in another process, and return the `Job` that tracks it.
+
+        `deadline` is when the call must end, as a time on the clock `awake()`, or None for no
+        limit.
+        """
         with self._lock:
             if self._is_closed:
                 raise ExitedError("was stopped")
@@ -93,9 +107,10 @@ class Pool:
         return job
 
     def wait(self, jobs: Collection[Job[R]], seconds: float) -> list[tuple[Job[R], list[Any]]]:
-        """Wait at most `seconds` for news of these unfinished jobs.
+        """Wait at most `seconds` for any of these unfinished jobs to finish or to report progress.
 
-        Return each job that is now done or has made progress, with the progress that it has sent.
+        Return each job that has done either, paired with a list of the progress reports that it
+        sent.
         """
         poll = system.Poll()
         for job in jobs:
@@ -116,7 +131,7 @@ class Pool:
                 self._stop(job, ExitedError("was stopped"))
 
     def end_idle_without(self, function: object) -> None:
-        """End the idle processes that hold any function but this one, to free their memory."""
+        """End every idle process except those that were given `function`, to free their memory."""
         with self._lock:
             outdated = [job for job in self._idle if job.function is not function]
             self._idle = [job for job in self._idle if job.function is function]
@@ -133,7 +148,7 @@ class Pool:
         _end_processes(jobs)
 
     def _process_for(self, function: object) -> Remote:
-        """Return an idle process that holds this function, or else a new one that is given it."""
+        """Return a process to run `function`: an idle one that already has it, or a new one."""
         for job in self._idle[::-1]:
             if job.function == function:
                 self._idle.remove(job)
@@ -150,7 +165,10 @@ class Pool:
         job.remote.stop()
 
     def _look_at(self, job: Job[Any]) -> list[Any]:
-        """Take in the news of a job, and return its progress. Free its process if it is done."""
+        """Read what a job's process has sent, and return the progress reports among it.
+
+        If the job has finished, record its result and make its process available for another job.
+        """
         remote = job.remote
         with self._lock:
             if job not in self._running:  # It has been cancelled, or the pool has been closed.

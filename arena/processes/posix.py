@@ -1,4 +1,4 @@
-"""Processes, pipes and signals on Linux and macOS. `system` says what each name is for."""
+"""Processes, pipes and signals on Linux and macOS. `system.py` documents each public name."""
 
 import contextlib
 import fcntl
@@ -18,7 +18,10 @@ assert sys.platform != "win32"  # This tells mypy to pass over the rest on Windo
 
 END = signal.SIGTERM
 ALARM = signal.SIGURG
-"""Few programs use SIGURG, and it does no harm to one that does not expect it."""
+"""The signal with which a thread interrupts the main thread of its own process.
+
+Few programs use SIGURG, and it does no harm to one that does not expect it.
+"""
 READABLE, WRITABLE = select.POLLIN, select.POLLOUT
 Poll = select.poll
 new_pipe = os.pipe
@@ -26,7 +29,10 @@ on_signal = signal.signal
 
 
 class ProcessTree:
-    """A child and its descendants. They have their own session, and so get no Ctrl-C."""
+    """A child process and its descendants, which can be killed together.
+
+    They run in a session of their own, so Ctrl-C at the terminal does not reach them.
+    """
 
     def __init__(
         self, command: Sequence[str], env: Mapping[str, str], memory_mb: int | None, **options: Any
@@ -50,7 +56,10 @@ class ProcessTree:
                 self._most_bytes = 0
 
     def has_outgrown_its_limit(self) -> bool:
-        """Return whether the child uses too much memory. Only macOS cannot enforce the limit."""
+        """Return whether the child uses more memory than its limit allows.
+
+        This check is for macOS. Linux enforces the limit itself, so there the answer is False.
+        """
         if self._most_bytes:
             import psutil
 
@@ -59,7 +68,7 @@ class ProcessTree:
         return False
 
     def ask_to_end(self) -> None:
-        """Send the child the signal `END`."""
+        """Ask the child process to end, by sending it SIGTERM."""
         self.process.send_signal(END)
 
     def kill(self) -> None:
@@ -106,4 +115,4 @@ def after_fork(reset: Callable[[], None]) -> None:
 
 
 def prepare_terminal() -> None:
-    """Do nothing, as a terminal here already obeys escape codes."""
+    """Do nothing, as terminals on Linux and macOS already obey escape codes, as for colours."""

@@ -53,7 +53,7 @@ T = TypeVar("T")
 _ANSWER, _ERROR, _NOTICE, _PROGRESS, _TIME_LIMIT = range(5)
 _HEADER_BYTES = 4
 _MOST_PLAIN_BYTES = 1 << 28
-"""The longest reply that is accepted from a process that is not trusted."""
+"""The longest reply, in bytes, that is accepted from a process that may run untrusted code."""
 _ATOMIC_WRITE_BYTES = 4096
 """A write of up to this size to a pipe is never mixed with another process's."""
 _QUICK_ANSWER_MS = 10
@@ -64,24 +64,34 @@ _ERROR_CLASSES = {
     cls.__name__: cls
     for cls in (InputError, OutOfReachError, RulesError, Unavailable, UnfinishedError, ArenaError)
 }
-"""The errors that can reach the caller, besides `ForfeitError`. Subclasses come first."""
+"""The errors, by name, that a remote process can send to its caller, besides `ForfeitError`.
+
+An error is sent as the first of these classes that it belongs to, so subclasses come first.
+"""
 
 
 class TimeLimit(NamedTuple):
-    """A deadline that the remote process sets for one part of its work. The caller enforces it.
+    """A time limit that a remote process sets for one part of its work, and its caller enforces.
 
-    The deadline of the call still holds, but is put off by the `grace_seconds` of its `Remote`.
+    The deadline of the whole call still holds. But while this limit is set, that deadline is later
+    by the `grace_seconds` that the caller gave to `Remote`.
     """
 
     seconds: float
     fault: str = ""
-    """If this is given, a user's game is to blame, and the caller raises it as a `RulesError`."""
+    """The message to report if time runs out, when the work is a call to a user's game.
+
+    If it is not empty, the caller raises it as a `RulesError`, which blames the game's code.
+    """
     counts_waiting: bool = True
-    """If this is false, only the process's own time on a core counts."""
+    """Whether the limit is in real time. If not, only the process's own CPU time counts."""
 
 
 class _Failure(NamedTuple):
-    """An error as plain data. A subclass of a known error arrives as that known error."""
+    """An exception reduced to strings, so that it can be sent safely to another process.
+
+    It is rebuilt there as a `ForfeitError` or one of `_ERROR_CLASSES`, even if it was a subclass.
+    """
 
     name: str
     arguments: tuple[str, ...]
@@ -122,10 +132,10 @@ def _unchanged(value: T) -> T:
 
 
 class Remote(Child):
-    """The caller's end: a Python process in which the methods of one service can be called.
+    """Another Python process, which holds one object whose methods can be called from this one.
 
-    A call raises the service's own error, or a `ChildError` if the process ended or missed its
-    deadline. If `is_busy` is still true after a call has raised, the process must be stopped.
+    A call raises the error that the method raised, or a `ChildError` if the process ended or missed
+    its deadline. If `is_busy` is still true after a call has raised, the process must be stopped.
     """
 
     def __init__(
@@ -140,15 +150,17 @@ class Remote(Child):
         """Start the process, which imports `module` while the caller gets on with other things.
 
         Set `is_trusted` only if the process runs no code that the caller would not run itself.
-        `progress_type` is the type of what the service passes to `CALLER.send_progress`.
-        `grace_seconds` is the most by which a `TimeLimit` may put off the deadline of a call.
+        `progress_type` is the type of the progress reports that it sends with
+        `CALLER.send_progress`. A call's deadline is `grace_seconds` later while the process has set
+        a `TimeLimit` of its own.
         """
         trust = [_TRUSTED] if is_trusted else []
         super().__init__(python_command(__name__, module, *trust), ENVIRONMENT, **child_options)
         self.is_busy = False
         """Whether a call has been started and has not been answered."""
         self.progress: list[Any] = []
-        """What the service has sent as progress. The caller removes what it has dealt with."""
+        """The progress reports that the process has sent. The caller removes those it has handled.
+        """
         self._is_trusted, self._grace_seconds = is_trusted, grace_seconds
         self._decode: Callable[[bytes], Any] = pickle.loads if is_trusted else plain_data.unpack
         self._read_progress = _unchanged if is_trusted else plain_data.reader_for(progress_type)
@@ -163,19 +175,22 @@ class Remote(Child):
 
     @property
     def has_a_deadline(self) -> bool:
-        """Whether the call under way must be polled even while the process sends nothing."""
+        """Whether the call under way can run out of time, and so needs polling even if silent."""
         return self._deadline is not None or self._time_limit is not None
 
     def install(self, pickled_service: bytes) -> None:
-        """Give the process its service. It travels with the first call."""
+        """Give the process the pickled object whose methods will be called.
+
+        The object is sent along with the first call.
+        """
         self._unsent_service = pickled_service
 
     def call(
         self, deadline: float | None, method: Callable[..., T], arguments: Sequence[object] = ()
     ) -> T:
-        """Call a method of the service, such as `Host.choose`, and return its answer.
+        """Call a method of the object in the other process, and wait for and return its answer.
 
-        `deadline` is an `awake()` time, or None to wait for ever.
+        `deadline` is a time on the clock `awake()`, or None to wait for ever.
         """
         self.start_call(deadline, method, arguments)
         # This is done for every move, and a switch of process leaves the processor's caches cold,
@@ -191,7 +206,10 @@ class Remote(Child):
     def start_call(
         self, deadline: float | None, method: Callable[..., Any], arguments: Sequence[object]
     ) -> None:
-        """Send a request without waiting. `poll` until `is_busy` is false, then take `answer()`."""
+        """Ask the other process to call a method of its object, and do not wait for the answer.
+
+        To get the answer, call `poll` until `is_busy` is false, and then call `answer`.
+        """
         body = pickle.dumps((self._unsent_service, method.__name__, arguments))
         self.is_busy, self._deadline, self._unsent_service = True, deadline, None
         self.write(len(body).to_bytes(_HEADER_BYTES) + body, deadline)
@@ -199,7 +217,7 @@ class Remote(Child):
             self._read_answer = _answer_reader(method)
 
     def poll(self, seconds: float) -> None:
-        """Take in what the process sends within `seconds`, and raise if it is out of time."""
+        """Handle what the process sends within `seconds`. Raise an error if its call is overdue."""
         data = self.read_some(seconds)
         self._take_in(data)
         if not self.is_busy:
@@ -222,11 +240,11 @@ class Remote(Child):
         return self._answer
 
     def interrupt(self) -> None:
-        """Ask the process to end in the middle of a call, after closing its service."""
+        """Ask the process to stop in the middle of a call, clean up its object, and exit."""
         self._tree.ask_to_end()
 
     def _take_in(self, data: bytes) -> None:
-        """Act on each whole message that has now arrived."""
+        """Add `data` to the bytes received from the process, and handle each complete message."""
         received = self._received
         if not received and len(data) == _HEADER_BYTES + int.from_bytes(data[:_HEADER_BYTES]):
             self._read_message(data[_HEADER_BYTES:])  # Nearly always, it is one whole message.
@@ -270,21 +288,21 @@ class Remote(Child):
             raise ValueError(f"no reply is of kind {kind}")
 
     def _time_by(self, limit: TimeLimit) -> float:
-        """Return the present time on the clock by which `limit` is measured."""
+        """Return the present time as `limit` measures it: real time, or the process's CPU time."""
         return awake() if limit.counts_waiting else cpu_seconds(self._process.pid)
 
 
 class Caller:
-    """The remote process's end: its line to the process that calls it."""
+    """The connection from a process that a `Remote` started back to the process that calls it."""
 
     def __init__(self) -> None:
         self.is_connected = False
-        """Whether this process was started by a `Remote`."""
+        """Whether another process started this one, with a `Remote`, in order to send it calls."""
         self._renew_lock()
         system.after_fork(self._renew_lock)
 
     def connect(self, is_trusted: bool) -> None:
-        """Take over the standard pipes.
+        """Reserve this process's standard input and output for messages to and from its caller.
 
         From here on `print` goes to standard error, and `input` finds the end of a file.
         """
@@ -298,17 +316,20 @@ class Caller:
         send_notices_to(lambda message: self._send(_NOTICE, message))
 
     def take_over(self) -> None:
-        """Answer from this process, which is a fork of the one that has answered so far."""
+        """Make this process, a new fork, the one that answers the caller in place of its parent."""
         self._answering_process = os.getpid()
 
     def send_progress(self, value: object) -> None:
-        """Add a value to the caller's `Remote.progress`. Any thread, or a fork, may call this."""
+        """Send the calling process a progress report, which it will find in `Remote.progress`.
+
+        Any thread of this process, or a fork of it, may call this.
+        """
         self._send(_PROGRESS, value)
 
     def set_time_limit(self, limit: TimeLimit | None) -> None:
-        """Have the caller stop this process unless the limit is lifted in time.
+        """Tell the calling process to stop this one if `limit` runs out before it is cancelled.
 
-        None lifts it, and so do another limit and the answer to the call.
+        It is cancelled by passing None, by setting another limit, or by answering the present call.
         """
         self._send(_TIME_LIMIT, tuple(limit) if limit else None)
 
@@ -366,7 +387,11 @@ def main() -> None:
 
 
 def _report(error: BaseException, service: Any) -> None:
-    """Send an error to the caller, or raise it again if it is a fault in Arena itself."""
+    """Send the calling process an error that a method raised, or raise it again if it is a bug.
+
+    An error that is not one of Arena's own kinds counts as a bug, unless the object that was called
+    has a `blame` method to convert it.
+    """
     if isinstance(error, ArenaError | ForfeitError):
         failure = _Failure.of(error)
     elif hasattr(service, "blame"):
@@ -378,7 +403,7 @@ def _report(error: BaseException, service: Any) -> None:
 
 
 def _flush_output() -> None:
-    """Make sure that what was printed reaches the caller's log before the reply does."""
+    """Flush standard output, so that the calling process gets what was printed before the reply."""
     try:
         sys.stdout.flush()
     except Exception:  # A user's code may have closed or replaced the stream.

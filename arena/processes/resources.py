@@ -1,4 +1,4 @@
-"""How much of the machine this process may use, and how much its descendants do."""
+"""The cores and memory that this process may use, and the memory that its descendants occupy."""
 
 import contextlib
 import os
@@ -27,7 +27,10 @@ def available_memory() -> int:
 
 
 def most_children() -> int:
-    """Return how many children this process can keep. Each takes three of its open files."""
+    """Return how many child processes this one can keep before it runs out of file descriptors.
+
+    Each child takes three, for its pipes.
+    """
     return most_open_files() // 4
 
 
@@ -42,10 +45,11 @@ def descendants_memory() -> int:
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:
-    """Yield the numbers in `files` for each control group that sets this process a limit.
+    """Yield the limits on CPU or memory that Linux's control groups set for this process.
 
-    Control groups are how Linux confines a container or a batch job. A group that sets no limit
-    has `max` or -1 in its file.
+    Control groups are how Linux confines a container or a batch job. For each group, this yields
+    the numbers in its `files`, such as `memory.max`. A group with no limit has `max` or -1 there,
+    and is skipped.
     """
     for line in MEMBERSHIP.read_bytes().splitlines() if MEMBERSHIP.exists() else ():
         _, controllers, path = os.fsdecode(line).split(":", 2)

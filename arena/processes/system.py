@@ -20,7 +20,7 @@ on_signal = _this_system.on_signal
 signal_main_thread = _this_system.signal_main_thread
 """Send a signal to this process's main thread, waking it if it is asleep."""
 become_child = _this_system.become_child
-"""Note that Arena started this process, and so will also end this process's children."""
+"""Record that another Arena process started this one, and will clean up this one's children."""
 after_fork = _this_system.after_fork
 """Have a function called in the new process after every fork."""
 most_open_files = _this_system.most_open_files
@@ -33,7 +33,7 @@ new_pipe = _this_system.new_pipe
 writer_to = _this_system.writer_to
 """Return a function that writes to a pipe without waiting, as a non-blocking `os.write` does."""
 emptying = _this_system.emptying
-"""A context manager whose value is a function that says whether a pipe has been read empty."""
+"""A context manager that gives a function to test whether all that is in a pipe has been read."""
 Poll = _this_system.Poll
 """Waits until any of several pipes is ready, as `select.poll` does."""
 READABLE, WRITABLE = _this_system.READABLE, _this_system.WRITABLE

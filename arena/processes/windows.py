@@ -1,4 +1,4 @@
-"""Processes, pipes and signals on Windows. `system` says what each name is for."""
+"""Processes, pipes and signals on Windows. `system.py` documents each public name."""
 
 import _thread
 import contextlib
@@ -21,12 +21,17 @@ from typing import Any
 assert sys.platform == "win32"  # This tells mypy to pass over the rest on other systems.
 
 END = signal.SIGBREAK
-"""Windows sends no signals between processes, so a child waits for an event, and signals itself."""
+"""The signal that asks a process to end.
+
+Windows sends no signals between processes. So the parent sets a Windows event, and a thread in the
+child, which waits for that event, raises this signal there.
+"""
 ALARM = signal.SIGTERM
 READABLE, WRITABLE = 1, 4
 
 _END_EVENT = "ARENA_END_EVENT"
-"""The environment variable that names the event by which a child is asked to end."""
+"""The environment variable that names the Windows event that a parent sets to ask its child to end.
+"""
 _PIPE_BYTES, _PIPE_NOWAIT = 1 << 16, 1
 _CREATE_SUSPENDED, _SET_QUOTA_AND_TERMINATE, _FOR_EVER = 0x4, 0x101, DWORD(-1)
 _PROCESS_MEMORY, _DIE_ON_UNHANDLED_EXCEPTION, _KILL_ON_JOB_CLOSE = 0x100, 0x400, 0x2000
@@ -49,12 +54,15 @@ def _handle(descriptor: int) -> HANDLE:
 
 
 def _event(name: str) -> HANDLE:
-    """Open the event of this name, making it if no process has yet."""
+    """Open the Windows event (a flag that processes share) of this name, creating it if need be."""
     return HANDLE(_checked(_kernel.CreateEventW(None, False, False, name)))
 
 
 class _JobLimits(ctypes.Structure):
-    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, with its basic limits written out."""
+    """The limits, such as on memory, that Windows puts on a job object: a group of processes.
+
+    This is the C structure JOBOBJECT_EXTENDED_LIMIT_INFORMATION, with its basic limits written out.
+    """
 
     _fields_ = (
         ("times", LARGE_INTEGER * 2),
@@ -70,15 +78,19 @@ class _JobLimits(ctypes.Structure):
 
 
 class _JobMembers(ctypes.Structure):
-    """JOBOBJECT_BASIC_PROCESS_ID_LIST."""
+    """The ids of the processes in a job object, which is how Windows groups processes.
+
+    This is the C structure JOBOBJECT_BASIC_PROCESS_ID_LIST.
+    """
 
     _fields_ = (("assigned", DWORD), ("listed", DWORD), ("ids", c_size_t * 256))
 
 
 def _end(job: HANDLE) -> None:
-    """Kill every process in a job object, and wait until each has let go of its files.
+    """Kill every process in a job object (a Windows group of processes), and wait for each to end.
 
-    To wait for the child is not enough: in a virtual environment, that is only a launcher.
+    Only then have they let go of their files. Waiting for our own child is not enough: in a virtual
+    environment, that child is only a launcher of the real Python.
     """
     members = _JobMembers()
     sized = byref(members), ctypes.sizeof(members)
@@ -93,7 +105,7 @@ def _end(job: HANDLE) -> None:
 
 
 class ProcessTree:
-    """A child and its descendants, held in a job object.
+    """A child process and its descendants, held together in what Windows calls a job object.
 
     Windows kills all that is in the job once its last handle closes, as it must when this process
     ends. The child joins before it runs, so nothing that it starts can escape.
@@ -250,7 +262,7 @@ def _has_news(pipe: HANDLE) -> bool:
 
 
 def become_child() -> None:
-    """Do nothing, as the parent's job object already holds this process's children."""
+    """Do nothing. On Windows, this process's parent will already kill all its descendants."""
 
 
 def most_open_files() -> int:
@@ -262,7 +274,7 @@ def after_fork(reset: Callable[[], None]) -> None:
 
 
 def prepare_terminal() -> None:
-    """Ask the console to obey escape codes."""
+    """Ask the Windows console to obey escape codes, such as those for colours."""
     for descriptor in (1, 2):
         with contextlib.suppress(OSError):
             if _kernel.GetConsoleMode(handle := _handle(descriptor), byref(mode := DWORD())):
