@@ -1,1 +1,1 @@
-"""From games to what a report says: the crosstable, the standings, the findings and the marks."""
+"""Turning games into what a report says: the crosstable, standings, conclusions and grades."""

@@ -1,4 +1,7 @@
-"""Checking a config's expectations against the results, and the marks that they earn."""
+"""Checking the results against what a config expects, and giving each agent its mark (grade).
+
+An expectation is a condition under `expect` in the config, such as that an agent never loses.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,17 +15,17 @@ from arena.stats.tally import Tally
 
 @dataclass(frozen=True)
 class Check:
-    """One expectation, held against what the agent did."""
+    """The result of testing one of a config's expectations, such as that an agent never loses."""
 
     expected: Expectation
     actual: float | None
     holds_so_far: bool
     complete: bool
-    """Whether all the games that the expectation is about have been played, or positions asked."""
+    """Whether all the evidence is in: every game that the check needs, or the agent's exam."""
     found: str
     """What the agent did, as a clause such as "it lost 3"."""
     lost_openings: int | None = None
-    """How many of the losses began in a lost position, if that is known."""
+    """How many of the agent's losses began from an already lost position, or None if unknown."""
     timed_out: bool = False
     """Whether the check fails, but might have held if the agent had always answered in time."""
 
@@ -30,9 +33,10 @@ class Check:
     def of_games(
         cls, expected: Expectation, tally: Tally, complete: bool, lost: int | None, timeouts: int
     ) -> Self:
-        """Check an expectation about games against their `tally`.
+        """Check an expectation about games, such as `max_losses`, against the agent's `tally`.
 
-        Of the agent's losses, `lost` began in a lost opening and `timeouts` were lost on time.
+        `lost` is how many of its losses began from an opening that was already lost, and `timeouts`
+        is how many were lost on time.
         """
         actual: float | None
         if expected.key == "min_score":
@@ -51,9 +55,10 @@ class Check:
 
     @classmethod
     def of_inspection(cls, expected: Expectation, seen: Inspection | None) -> Self:
-        """Check an expectation against what `verify` or `examine` found, if they have been run.
+        """Check an expectation against what `verify` or `examine` found out about the agent.
 
-        A forfeit is no blunder, but it counts against the agent, or giving no move would pass.
+        `seen` holds their findings, or is None if they have not been run. A forfeit is not a
+        blunder, but it counts against the agent. Otherwise an agent could pass by giving no move.
         """
         if seen is None:
             return cls(expected, None, True, False, "it has not been examined yet")
@@ -86,7 +91,7 @@ class Check:
 
     @property
     def passed(self) -> bool:
-        """Whether the expectation holds, with nothing left to play or ask."""
+        """Whether the agent met the expectation, and all the evidence for it is in."""
         return self.complete and self.holds_so_far
 
     @property
@@ -119,7 +124,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Task:
-    """The checks of one entry of `expect` that gives points, for one agent."""
+    """One graded task for one agent: the checks of an entry that gives points under `expect`."""
 
     checks: list[Check]
 
@@ -135,7 +140,7 @@ class Task:
 
     @property
     def timed_out(self) -> bool:
-        """Whether timeouts are all that is known to stand between the agent and these points."""
+        """Whether the agent failed the task, but might have passed if it had never timed out."""
         return not self.passed and all(check.passed or check.timed_out for check in self.checks)
 
     @property
@@ -152,13 +157,17 @@ class Task:
 
 @dataclass(frozen=True)
 class Mark:
-    """One agent's points from all of its tasks."""
+    """One agent's grade: its points from all the tasks that the config's `expect` sets it."""
 
     agent: str
     tasks: dict[int, Task]
-    """Each task, by the index of its entry in `expect`."""
+    """The agent's graded tasks, by the index of each one's entry in the config's `expect`."""
     status: str
-    """`marked`, `missing`, `unfinished`, or `timeout` where slowness may have cost it points."""
+    """How the grading went: `marked`, `missing`, `unfinished` or `timeout`.
+
+    `missing` means that the agent's file was not found, and `timeout` that slowness may have cost
+    the agent points.
+    """
 
     @property
     def points(self) -> float:
@@ -171,14 +180,14 @@ class Mark:
         return round(sum(task.out_of for task in self.tasks.values()), 6)
 
     def row(self) -> dict[str, object]:
-        """Return the mark as an entry of the JSON's `marks`."""
+        """Return this grade as a dictionary, for the `marks` list that `--json` prints."""
         return {key: getattr(self, key) for key in ("agent", "points", "out_of", "status")}
 
 
 def marks_from(checks: Iterable[Check], missing: Iterable[str]) -> list[Mark]:
-    """Return the mark of each agent that can earn points, in the order of the agents' names.
+    """Add up the checks into a grade for each agent that can earn points, sorted by name.
 
-    `missing` names the submissions whose file was not found.
+    `missing` names the agents that were to be handed in, but whose file was not found.
     """
     tasks: dict[str, dict[int, Task]] = defaultdict(lambda: defaultdict(lambda: Task([])))
     statuses = dict.fromkeys(missing, "missing")

@@ -22,13 +22,13 @@ LUCKY_WINS = 0.2
 
 
 class Comparison:
-    """The ratings of a crosstable's agents, the Elo difference in each match, and the findings."""
+    """Works out ratings and Elo differences from a crosstable, and says who is stronger."""
 
     def __init__(self, crosstable: Crosstable, anchor: Anchor | None = None) -> None:
         self._crosstable, self.matches = crosstable, crosstable.matches
         self.ratings = fit_ratings(self.matches, anchor)
         self.anchor = anchor if anchor and anchor.agent in self.ratings.estimates else None
-        """The anchor that fixes the ratings. It is None until the anchor has played."""
+        """The agent whose rating is fixed, with that rating. None if no such agent has played."""
         self._idle_anchor = anchor if self.ratings.estimates and not self.anchor else None
         self._differences = elo_differences(self.matches)
         self._certain_leads = certain_leads(self.matches, self._differences)
@@ -48,7 +48,11 @@ class Comparison:
         return lead if self._crosstable.pair(match)[0] == agent else -lead
 
     def leads_in(self, matches: Integers, is_reversed: Flags) -> list[list[float | None]]:
-        """Return each match's Elo, low and high, from the opponent's side if `is_reversed`."""
+        """Return, for each of these matches, one agent's lead in Elo and its 95% interval.
+
+        A row is [lead, low, high], with None for a figure that is not known. The lead is that of
+        the match's first-named agent, or of the other one where `is_reversed` is true.
+        """
         leads = self._differences[matches]
         leads[is_reversed] = 0.0 - leads[is_reversed][:, [0, 2, 1]]
         return list(np.where(np.isnan(leads), np.array(None), leads).tolist())
@@ -88,7 +92,10 @@ class Comparison:
 
     @cached_property
     def findings(self) -> list[str]:
-        """Sentences that name the strongest of each group of comparable agents, and any cycles."""
+        """Sentences that name the strongest agent in each group whose ratings can be compared.
+
+        Further sentences describe any cycles, in which A beats B, B beats C, and C beats A.
+        """
         groups, found = self.ratings.groups, []
         walkovers = {*map(self._winner_and_loser, np.flatnonzero(self.matches.walkover).tolist())}
         losses = Counter(loser for _, loser in walkovers)
@@ -142,9 +149,10 @@ class Comparison:
         return {self.matches.names[each] for each in np.flatnonzero(beaten)}
 
     def _outplayed(self) -> set[str]:
-        """Return the contenders that scored clearly less than half, and so are not the strongest.
+        """Return the top agents' close rivals in rating that scored clearly less than half.
 
-        Ratings alone can miss these, as an interval is widest where an agent lost every game.
+        Such an agent cannot be the strongest. Ratings alone can miss this, as a rating's confidence
+        interval is widest where an agent lost every game.
         """
         names = [name for _, *others in self.ratings.contenders for name in others]
         if not names:
@@ -172,7 +180,11 @@ class Comparison:
         return (self.rating(agent).elo or 0) - (self.rating(other).elo or 0)
 
     def warnings(self) -> list[str]:
-        """Return warnings of groups that cannot be compared, and of an anchor with no games."""
+        """Return warnings about ratings that are easy to misread.
+
+        One is for groups of agents that never met, and so cannot be compared. The other is for an
+        anchor (the agent whose rating was to be fixed) that has played no game.
+        """
         found = self._warn_of_groups()
         if anchor := self._idle_anchor:
             found.append(f"The anchor, {anchor.agent}, has played no game, so Elo averages 0.")

@@ -22,12 +22,12 @@ from arena.stats.samples import Outcomes
 MOST_WARNINGS_OF_REPEATS = 10
 MOST_AGENTS = 2000
 UNKNOWN_START = 0
-"""The number of the opening of a game whose file does not say how it began."""
+"""The opening number that a game is given if the file does not say how the game began."""
 
 
 @dataclass(frozen=True)
 class FileSummary(Standings):
-    """Everything that `arena rate` says of a file."""
+    """The standings, ratings and warnings that `arena rate` prints for a file of game results."""
 
     source: str
     warnings: list[str]
@@ -63,7 +63,7 @@ class FileGames:
         return FileSummary(crosstable, comparison, self._source, warnings)
 
     def _read(self, games: Iterable[ReportedGame]) -> list[str]:
-        """Keep the games that can be rated, and return warnings that name the others."""
+        """Keep the games that can be rated, and return warnings that name the games left out."""
         players = self._players
         starts: dict[str | None, int] = {None: UNKNOWN_START}
         unfinished, forfeited, alone, nameless = (list[str]() for _ in range(4))

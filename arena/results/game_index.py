@@ -1,4 +1,7 @@
-"""Searching a run's games for the web pages. A few numbers are kept for each of millions."""
+"""An index with which the web pages search a run's games.
+
+There may be millions of games, so only a few numbers are kept for each.
+"""
 
 import re
 from array import array
@@ -16,9 +19,17 @@ from arena.core.record import BlunderCount, GameBlock, Result, game_key, seating
 ID_BYTES = 8
 ID_DIGITS = 2 * ID_BYTES
 RESULTS = ("win", "draw", "loss", "first", "second")
-"""The results to filter by. A win or a loss is from the side of the filter's agent."""
+"""The results that games can be filtered by.
+
+"win" and "loss" are from the side of the agent that the filter names. "first" and "second" say
+which player won.
+"""
 BLUNDERS = ("yes", "no", "unjudged")
-"""The filters on blunders: a game has a proved one, has only moves proved right, or neither."""
+"""The ways to filter games by blunders.
+
+"yes" selects games with a proved blunder, "no" those whose moves were all proved right, and
+"unjudged" the rest.
+"""
 
 
 class GameKind(NamedTuple):
@@ -41,10 +52,10 @@ class IndexEntry(NamedTuple):
 
     game_id: str
     number: int
-    """The game's number in its pairing."""
+    """The game's number among the games between its two agents, from 0."""
     plies: int
     blunders: int | None
-    """The number of proved blunders, or None if there are none but some moves are not judged."""
+    """The number of proved blunders, or None if none was found but some moves are not judged."""
     unjudged: int
     """The number of moves that were too hard to judge, or have not been looked at."""
     kind: GameKind
@@ -59,10 +70,13 @@ class GameFilter:
     result: str = ""
     termination: str = ""
     blunder: str = ""
-    """One of `BLUNDERS`, for the moves of `agent`, or else of both players."""
+    """Whether the games must have a blunder: "yes", "no", "unjudged", or "" for any game.
+
+    Only the moves of the filter's `agent` count, or those of both players if it names none.
+    """
 
     def admits(self, kind: GameKind) -> bool:
-        """Say whether games of this kind pass the filter, leaving `blunder` aside."""
+        """Say whether games with these players and this ending pass the filter, blunders aside."""
         winner = {Result.FIRST.value: 0, Result.SECOND.value: 1}.get(kind.result)
         results = {"", kind.result}
         if winner is not None:
@@ -82,9 +96,10 @@ class GameFilter:
 
 
 class GameIndex:
-    """An index of a run's games. Call `add` for each block, then `finish`, and then search it.
+    """A searchable index of a run's games.
 
-    A game's *place* is its position in schedule order, from 0.
+    Call `add` for each block of consecutive games, then `finish`, and then search. A game's *place*
+    is its position, from 0, in the order in which the games were scheduled.
     """
 
     def __init__(self, judged: Iterable[BlunderCount]) -> None:
@@ -128,7 +143,7 @@ class GameIndex:
         del self._judged, self._keys
 
     def sift(self, wanted: GameFilter) -> NDArray[np.intp]:
-        """Return the places of the games that pass the filter, in schedule order."""
+        """Return the positions in the index of the games that pass the filter, in rising order."""
         admitted = np.array([*map(wanted.admits, self._by_code)], np.bool_)
         places = np.flatnonzero(admitted[np.asarray(self._kinds)])
         if not wanted.blunder:
@@ -149,7 +164,7 @@ class GameIndex:
         return np.take(by_code, np.asarray(self._kinds)[places])
 
     def starting_with(self, prefix: str) -> NDArray[np.intp]:
-        """Return the places of the games whose ids start with `prefix`."""
+        """Return the positions in the index of the games whose ids start with `prefix`."""
         if not re.fullmatch(f"[0-9a-f]{{1,{ID_DIGITS}}}", prefix):
             return np.array([], np.intp)
         low, high = _as_numbers([prefix.ljust(ID_DIGITS, digit) for digit in "0f"])
@@ -157,7 +172,7 @@ class GameIndex:
         return np.flatnonzero((low <= ids) & (ids <= high))
 
     def entry(self, place: int) -> IndexEntry:
-        """Return what the index knows of the game at this place."""
+        """Return the id, length, result and blunders of the game at this position in the index."""
         game_id = self._ids[ID_BYTES * place : ID_BYTES * (place + 1)].hex()
         plies, kind = self._plies[place], self._by_code[self._kinds[place]]
         blunders, unjudged = None, plies - self._opening_plies[place]

@@ -14,7 +14,7 @@ IN_MEMORY_BYTES = 8 << 20
 
 
 class GameSpool:
-    """Blocks of games, which go to a temporary file once there are too many to keep in memory."""
+    """Holds a run's games, in a temporary file once there are too many to keep in memory."""
 
     def __init__(self, blocks: Iterable[GameBlock] = ()) -> None:
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
@@ -23,11 +23,11 @@ class GameSpool:
             self.add(block)
 
     def add(self, block: GameBlock) -> None:
-        """Keep one more block of games."""
+        """Append a block of games: some consecutive games between the same two agents."""
         pickle.dump((block.names, block.start, block.rows, block.is_trial, block.round), self._file)
 
     def blocks(self) -> Iterator[GameBlock]:
-        """Yield the blocks in the order in which they were added."""
+        """Yield the games that were added, in the same groups and in the same order."""
         at, end = 0, self._file.seek(0, os.SEEK_END)
         while self._file.seek(at) < end:
             block, at = GameBlock(*pickle.load(self._file)), self._file.tell()

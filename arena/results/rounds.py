@@ -1,4 +1,4 @@
-"""How a Swiss or a knockout stands: its matches round by round, its order, and its winner."""
+"""The state of a Swiss or knockout tournament: each round's matches, the ranking, the winner."""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
@@ -24,7 +24,7 @@ class RoundMatch(NamedTuple):
 
     agent: str
     opponent: str | None
-    """None if the agent has a bye."""
+    """The opponent's name, or None if the agent has a bye."""
     tally: Tally = Tally()
     winner: str | None = None
     note: str = ""
@@ -47,14 +47,14 @@ class Rounds(ABC):
     order: str
     """A sentence that explains the order of the standings."""
     columns: Mapping[str, Mapping[str, float]] = {}
-    """The columns that the format adds to the standings, by their name and then by agent."""
+    """The extra columns of the standings, such as Buchholz, by column name and then by agent."""
     is_bracket = False
-    """Whether each two matches of a round lead to one match of the next."""
+    """Whether the rounds form a knockout bracket, where two matches feed one of the next round."""
     matches: dict[str, list[RoundMatch]]
     """The matches of each round, by the round's title."""
     is_over: bool
     winner: str | None
-    """The tournament's winner. It is None until the end, and if no agent loads."""
+    """The tournament's winner, or None if it is not over or every agent failed to load."""
 
     @abstractmethod
     def sort_key(self, agent: str) -> tuple[Fraction | int, ...]:
@@ -166,9 +166,9 @@ def _knockout_match(
 
 
 def rounds_of(plan: Plan, crosstable: "Crosstable", by_score: list[str]) -> Rounds | None:
-    """Return the rounds of a Swiss or a knockout, or None for any other format.
+    """Return the rounds of a Swiss or a knockout, or None for any other kind of tournament.
 
-    Agents that are level in everything else stay in the order of `by_score`.
+    `by_score` lists the agents from the highest score down. That order breaks any remaining ties.
     """
     if plan.swiss:
         return SwissRounds(plan, plan.swiss.byes, crosstable, by_score)

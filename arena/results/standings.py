@@ -1,4 +1,4 @@
-"""The standings and the table of pairings, for a run's games and for a file's games alike."""
+"""The standings and head-to-head results, for games that Arena played or read from a file."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ Collect = Callable[[Iterator[Row]], Iterable[Row]]
 
 @dataclass(frozen=True)
 class Standings:
-    """The tables of some games. `Summary` and `FileSummary` add what their own sources know."""
+    """The standings and head-to-head results of a set of games.
+
+    The subclasses add what is known only of a run (`Summary`) or of a file (`FileSummary`).
+    """
 
     crosstable: "Crosstable"
     comparison: "Comparison"
@@ -42,7 +45,7 @@ class Standings:
 
     @property
     def more_columns(self) -> Mapping[str, Mapping[str, float]]:
-        """The columns that the format adds to the standings, by their name and then by agent."""
+        """The extra columns of a Swiss's standings, by column name and then by agent."""
         return self.rounds.columns if self.rounds else {}
 
     @cached_property
@@ -69,11 +72,17 @@ class Standings:
         ]
 
     def pairings(self) -> list[Row]:
-        """Return a row for each agent and each of its opponents, so two for each match."""
+        """Return the head-to-head table: a row of results for each agent against each opponent.
+
+        Each match therefore has two rows, one from each side.
+        """
         return list(self._each_pairing())
 
     def _each_pairing(self) -> Iterator[Row]:
-        """Yield the rows of `pairings`. There may be millions, so they are made agent by agent."""
+        """Yield a row of results for each agent against each of its opponents.
+
+        There may be millions of rows, so they are made for one agent at a time.
+        """
         order = self.crosstable.numbered(self.tallies)
         for agent in self.tallies:
             opponents, matches, is_reversed = self.crosstable.matches_of(agent, order)
@@ -100,7 +109,11 @@ class Standings:
                 }
 
     def to_json(self, collect: Collect = list) -> dict[str, Any]:
-        """Return what `--json` prints. If `collect` is `iter`, the pairings are made on demand."""
+        """Return the results as the dictionary that `--json` prints.
+
+        `collect` gathers the head-to-head rows. Pass `iter` to have them made only as they are
+        read.
+        """
         return {
             "games": self.games,
             "played_now": 0,

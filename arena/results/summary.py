@@ -1,4 +1,4 @@
-"""Everything that a run's report says, worked out once for all of its views."""
+"""Everything that a run's report says, worked out once for the text, HTML and other forms."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -28,12 +28,12 @@ class Forfeits(NamedTuple):
     """Whether the games counted as timeouts without being played, as the agent kept hanging."""
     games: int
     example: str
-    """The detail that was recorded for one of the games."""
+    """The message that explains one of these forfeits."""
 
 
 @dataclass(frozen=True)
 class Summary(Standings):
-    """A run's standings, with its findings, expectations, marks and warnings."""
+    """All that a run's report says: standings, conclusions, checks, grades and warnings."""
 
     plan: Plan
     forfeits: list[Forfeits]
@@ -42,17 +42,23 @@ class Summary(Standings):
     seconds_per_turn: Mapping[str, float]
     """The average thinking time of each agent that was asked for a move."""
     played_now: int
-    """The number of games that this command played, and did not find in the store."""
+    """The number of games that this command played, as opposed to reading from an earlier run."""
     trial_games: int
-    """The number of games that only steered a tuning, and are not among `games`."""
+    """The number of games played to try out values while tuning. `games` does not count them."""
     lost_openings: Mapping[str, int]
-    """How many of an agent's losses began in a lost opening, by the index of its expectation."""
+    """For each failed `max_losses` check, how many losses began from an already lost position.
+
+    The key is the check's index among the config's expectations, as a string.
+    """
     replays: list[dict[str, Any]]
     """The games that the HTML report can replay."""
     inspections: Mapping[str, Inspection]
-    """What `verify` and `examine` found, by agent."""
+    """By agent, what `verify` found (can it be beaten?) and `examine` found (does it blunder?)."""
     void: list[Void]
-    """The games that the latest run could not play. An entry of 0 games is a missed inspection."""
+    """The games that the latest run could not play, counted by agent and cause.
+
+    An entry with 0 games means that the agent could not be verified or examined.
+    """
 
     @property
     def progress(self) -> SprtProgress | None:
@@ -76,7 +82,10 @@ class Summary(Standings):
 
     @cached_property
     def tuning(self) -> Tuning | None:
-        """The result of a tuning, or None until its confirmation match is over."""
+        """The result of tuning an agent's options.
+
+        It is None until the final match, between the tuned agent and the original, is over.
+        """
         if not (log := self.plan.tuning) or self.games < 2 * self.plan.pairs:
             return None
         lead = self.comparison.lead(log.tuned, log.start)
@@ -104,7 +113,7 @@ class Summary(Standings):
 
     @cached_property
     def checks(self) -> list[Check]:
-        """How each of the config's expectations came out."""
+        """The result of each condition under `expect` in the config, such as "never loses"."""
         return [self._check(*each) for each in enumerate(self.plan.expectations)]
 
     def _check(self, index: int, expected: Expectation) -> Check:
@@ -129,17 +138,20 @@ class Summary(Standings):
 
     @property
     def requirements(self) -> list[Check]:
-        """The checks that give no points, and so decide the exit code."""
+        """The config's pass-or-fail checks: those that give no points.
+
+        They decide the exit code.
+        """
         return [check for check in self.checks if check.expected.points is None]
 
     @cached_property
     def marks(self) -> list[Mark]:
-        """The mark of each agent that can earn points."""
+        """The grade of each agent that can earn points under the config's `expect`."""
         return marks_from(self.checks, self.plan.missing)
 
     @property
     def passed(self) -> bool:
-        """Whether all the `requirements` passed."""
+        """Whether all the config's expectations were met, except those that only give points."""
         return all(check.passed for check in self.requirements)
 
     @cached_property
@@ -229,7 +241,7 @@ class Summary(Standings):
         return rows, [name for name in self.tallies if name not in challengers]
 
     def expectations(self) -> list[dict[str, Any]]:
-        """Return a row for each expectation, as `--json` prints it."""
+        """Return how each condition under the config's `expect` came out, as `--json` prints it."""
         return [
             {
                 "agent": check.expected.agent,

@@ -26,13 +26,13 @@ _FORFEITS = frozenset(FORFEITS)
 
 
 class SummaryBuilder:
-    """Takes a run's games block by block, and keeps only ten bytes of each game."""
+    """Builds a run's `Summary` from its games as they arrive, keeping ten bytes of each game."""
 
     def __init__(self) -> None:
         self._pairs: list[tuple[str, str]] = []
-        """The two agents of each block of games."""
+        """For each call of `add`, the names of the two agents that played those games."""
         self._starts, self._sizes = array("i"), array("i")
-        """The number of each block's first game, and how many games the block has."""
+        """For each call of `add`, the number of its first game, and how many games it brought."""
         self._half_points, self._is_forfeit = bytearray(), bytearray()
         self._fingerprints = array("q")
         self._seconds: dict[str, float] = defaultdict(float)
@@ -42,7 +42,7 @@ class SummaryBuilder:
         self._trial_games = 0
 
     def add(self, block: GameBlock) -> None:
-        """Take in a block of games. The blocks of a pairing must come in order."""
+        """Count some consecutive games between two agents. Their games must be added in order."""
         if block.is_trial:
             self._trial_games += len(block.rows)
             return

@@ -1,7 +1,8 @@
-"""Tabulating games: counting each match's results, finding its repeats, and sampling it.
+"""Building a crosstable: counting each match's results, and finding its repeated games.
 
-`tabulate` does this for a run's games and for a file's games alike. There may be a million games
-or a million matches, so it works on whole columns with NumPy.
+The games are also sorted into samples: groups that each count as one independent piece of evidence.
+`tabulate` does all this, whether Arena played the games or read them from a file. There may be a
+million games or a million matches, so it works on whole columns with NumPy.
 """
 
 from collections.abc import Iterable
@@ -22,16 +23,19 @@ from arena.stats.samples import (
 from arena.stats.tally import Tally
 
 NO_MOVES = -1
-"""The fingerprint of a game whose moves are not known. `hash` never returns this value."""
+"""Stands for the hash of a game's moves if they are not known. `hash` never returns this value."""
 
 WINS, DRAWS, LOSSES, FORFEITS, WINS_BY_FORFEIT = range(5)
 AGENTS_SIDE = [WINS, DRAWS, LOSSES, FORFEITS]
 OPPONENTS_SIDE = [LOSSES, DRAWS, WINS, WINS_BY_FORFEIT]
-"""Which of a match's five counts make up the fields of its opponent's `Tally`."""
+"""Which of a match's counts are the opponent's wins, draws, losses and forfeits, in that order."""
 
 
 class GameColumns(NamedTuple):
-    """What tabulating needs to know of each game. A match's games are in the order of play."""
+    """The facts that a crosstable is built from, as arrays with an entry for each game.
+
+    The games of any one match are in the order of play.
+    """
 
     outcomes: Outcomes
     is_forfeit: Flags
@@ -50,9 +54,9 @@ class Crosstable:
     def __init__(self, matches: Matches, counts: Integers, counted_once: Flags) -> None:
         """Index `counts`, whose axes are the match, its agent's seat, and the kind of result."""
         self.matches = matches
-        """The games as samples, from which Elo figures are computed."""
+        """Each match's results as independent groups of games, from which Elo is computed."""
         self.counted_once = counted_once
-        """For each match, whether its samples leave out the games that repeat an earlier one."""
+        """For each match, whether its Elo figures leave out games that repeat an earlier one."""
         self.names = matches.names
         self.numbers = {name: number for number, name in enumerate(self.names)}
         agent, opponent = matches.met.T
@@ -64,7 +68,7 @@ class Crosstable:
         np.add.at(self._by_seat, opponent, counts[:, ::-1, OPPONENTS_SIDE])
 
     def numbered(self, names: Iterable[str]) -> Integers:
-        """Return the numbers of the agents with these names."""
+        """Return the index in the crosstable of each of the agents with these names."""
         return np.array([self.numbers[name] for name in names], np.int64)
 
     def find(self, one: str, other: str) -> int | None:
@@ -82,9 +86,10 @@ class Crosstable:
         return np.asarray(self._match_of[number] >= 0)
 
     def matches_of(self, agent: str, among: Integers) -> tuple[list[str], Integers, Flags]:
-        """Return an agent's opponents `among` these agents, and its match with each.
+        """Return the names of an agent's opponents, and the number of its match with each.
 
-        The third value says which of the matches are reversed: held from the other agent's side.
+        Only the agents whose numbers are in `among` are considered. A third value says which of the
+        matches are reversed, meaning that their results are recorded from the opponent's side.
         """
         number = self.numbers[agent]
         opponents = among[self.has_met(number)[among]]
@@ -93,7 +98,10 @@ class Crosstable:
         return names, matches, self.matches.met[matches, 1] == number
 
     def counts(self, matches: Integers, is_reversed: Flags) -> list[list[int]]:
-        """Return the fields of each match's `Tally`, from the opponent's side if `is_reversed`."""
+        """Return the wins, draws, losses and forfeits of one agent in each of these matches.
+
+        That agent is the match's first-named one, or the other one where `is_reversed` is true.
+        """
         columns = np.array([AGENTS_SIDE, OPPONENTS_SIDE])[is_reversed.astype(np.int64)]
         return list(self._counts[matches[:, None], columns].tolist())
 
@@ -113,7 +121,10 @@ class Crosstable:
 
 
 def tabulate(names: list[str], met: Integers, games: GameColumns) -> Crosstable:
-    """Tabulate the games. `met` has a row for each match: where its two agents are in `names`."""
+    """Return the crosstable of these games.
+
+    `met` has a row for each match, which holds the indexes in `names` of its two agents.
+    """
     counts = _count_results(games, len(met))
     by_seat = counts[:, :, :FORFEITS].sum(axis=2)
     played = by_seat.sum(axis=1)
@@ -126,7 +137,10 @@ def tabulate(names: list[str], met: Integers, games: GameColumns) -> Crosstable:
 
 
 def _count_results(games: GameColumns, matches: int) -> Integers:
-    """Count each match's wins, draws, losses and forfeits, by the seat of the match's agent."""
+    """Return an array that counts results by match, by who moved first, and by kind of result.
+
+    The kinds are wins, draws, losses, forfeits and wins by forfeit, for the first-named agent.
+    """
     match, seat, _ = games.outcomes
     result = LOSSES - games.outcomes.half_points  # 2, 1 and 0 become WINS, DRAWS and LOSSES.
     cell = 10 * match + (5 * seat + result)
@@ -138,9 +152,10 @@ def _count_results(games: GameColumns, matches: int) -> Integers:
 
 
 def _find_repeats(games: GameColumns, by_seat: Integers) -> tuple[Integers, Flags]:
-    """Return each match's number of distinct games, and whether it only repeats one pair.
+    """Return each match's number of distinct games, and whether it is the same games over and over.
 
-    `by_seat` has each match's number of games in each seating. A game whose moves are not known
+    The second is true if the games in which the same agent moved first are all identical. `by_seat`
+    has each match's number of games with each agent moving first. A game whose moves are not known
     is taken to differ from every other.
     """
     match, matches = games.outcomes.match, len(by_seat)
@@ -154,7 +169,7 @@ def _find_repeats(games: GameColumns, by_seat: Integers) -> tuple[Integers, Flag
 
 
 def _count_distinct(match: Column, hashes: Integers, matches: int) -> Integers:
-    """Return how many different hashes each match has."""
+    """Given a hash and a match number for each game, count the different hashes in each match."""
     # With the match in the top bits, one sort in place does it. np.unique is ten times slower.
     hash_bits = 63 - matches.bit_length()
     keys = hashes & (2**hash_bits - 1)
@@ -168,14 +183,17 @@ def _count_distinct(match: Column, hashes: Integers, matches: int) -> Integers:
 
 
 def _with_outcome(games: GameColumns, rows: Column) -> Integers:
-    """Return these games' fingerprints, changed to cover the match, the seats and the result."""
+    """Return a hash of each chosen game that covers its moves, match, first mover and result."""
     match, swapped, half_points = games.outcomes.where(rows)
     # A fingerprint is a hash, so adding a small number to it is as good as hashing the two.
     return np.asarray(games.fingerprint[rows] + (6 * match + 3 * swapped + half_points))
 
 
 def _sample(games: GameColumns, counted_once: Flags) -> Samples:
-    """Sort the games into samples, leaving out the repeats in the matches `counted_once`."""
+    """Sort the games into samples: groups that each count as one independent piece of evidence.
+
+    In the matches for which `counted_once` is true, a game that repeats an earlier one is left out.
+    """
     outcomes, opening = games.outcomes, games.opening
     if opening is None and (games.fingerprint == NO_MOVES).all():
         return sample_each_game(outcomes)

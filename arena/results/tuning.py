@@ -1,4 +1,7 @@
-"""The result of a tuning. Its verdict rests on the confirmation match alone."""
+"""The result of tuning an agent's options.
+
+Whether the tuning helped is judged only by a final match between the tuned agent and the original.
+"""
 
 import textwrap
 from dataclasses import dataclass
@@ -16,14 +19,14 @@ class Tuning:
     values: dict[str, float]
     """The tuned value of each option, by its path, such as `weights.centre`."""
     games: int
-    """The number of games that were spent on trying candidates."""
+    """The number of games that were spent on trying out values for the options."""
     confirmation_games: int
     elo: float | None
     """The tuned agent's lead over the starting one; None if either won every game."""
     elo_low: float | None
     elo_high: float | None
     better: bool
-    """Whether the whole 95% interval is above 0."""
+    """Whether the tuned agent is clearly stronger: its lead's whole 95% interval is above 0."""
     verdict: str
     played_now: int
     warnings: list[str]
@@ -32,7 +35,10 @@ class Tuning:
     def of(
         cls, log: TuningLog, lead: Estimate, games: int, played_now: int, warnings: list[str]
     ) -> Self:
-        """Build the result. `lead` and `games` are those of the finished confirmation match."""
+        """Build the result from the record of a tuning, and its final match against the original.
+
+        `lead` is the tuned agent's lead in that match, and `games` is the match's number of games.
+        """
         better = lead.low is not None and lead.low > 0
         judged = "better than" if better else "no better than"
         if lead.high is not None and lead.high < 0:

@@ -16,13 +16,22 @@ ELO_PER_LOGIT = 400 / math.log(10)
 TAIL = 0.025
 """The chance that the truth lies beyond one given end of a 95% interval."""
 RARE = 6
-"""The number of points below which a match's lower bound is the exact Poisson one."""
+"""The number of points below which a score is too small for the usual confidence interval.
+
+The interval's low end is then lowered to the exact Poisson bound, if that is lower.
+"""
 LEAST_ALLOWANCE = 0.09
-"""The least variance allowed for an unseen win or loss: that of a game at a score of 10%."""
+"""The least variance of the made-up win and loss that widen a match's confidence interval.
+
+It is the variance of one game for an agent that wins 10% of the time.
+"""
 FEWEST_TOSSES = 6
 """The fewest independent games that can show one agent to be stronger, if it wins them all."""
 MOST_TOSSES_OF_AN_OPENING = 4
-"""The most independent games that one opening's games are worth, as it may suit one agent."""
+"""The most independent games that all the games from one opening can count as.
+
+There is a limit because an opening may happen to suit one of the agents.
+"""
 
 
 def elo_of(score: Floats) -> Floats:
@@ -32,9 +41,10 @@ def elo_of(score: Floats) -> Floats:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def elo_differences(matches: Matches, tail: float = TAIL) -> Floats:
-    """Return a row for each match: its agent's lead in Elo, and the interval's low and high ends.
+    """Return, for each match, the first-named agent's lead in Elo and its confidence interval.
 
-    A figure that the games do not settle is NaN.
+    A row is [lead, low, high]. A figure is NaN if the games do not determine it, as when one agent
+    won every game.
     """
     samples, mean, size = matches.samples, matches.score, matches.size
     squares = matches.total((samples.score - mean[samples.match]) ** 2)
@@ -59,10 +69,11 @@ def elo_differences(matches: Matches, tail: float = TAIL) -> Floats:
 
 
 def certain_leads(matches: Matches, differences: Floats) -> Floats:
-    """Return a table, by agent and opponent, of the least Elo by which the agent leads.
+    """Return a table, by agent and opponent, of the Elo lead that the agent is shown to have.
 
-    `differences` is from `elo_differences`. An entry is 0 if the interval allows that there is no
-    lead, or if one of the two mostly moved first.
+    An entry is the low end of the lead's confidence interval, as `elo_differences` gave it in
+    `differences`. It is 0 if the interval allows that there is no lead, or if one of the two agents
+    moved first in most of the games.
     """
     leads = np.zeros((len(matches.names),) * 2)
     is_fair = matches.lopsided == 0
@@ -73,7 +84,7 @@ def certain_leads(matches: Matches, differences: Floats) -> Floats:
 
 
 def _independent_games(matches: Matches, squares: Floats) -> Floats:
-    """Return how many independent games each match is worth at least. A repeat adds nothing."""
+    """Return a cautious count of the independent games in each match. A repeat adds nothing."""
     mean, size = matches.score, matches.size
     games = np.minimum(matches.distinct_games, matches.games)
     # The more the openings differ, the more the games of each one go together.
@@ -91,7 +102,10 @@ def _by_tosses(tail: float, mean: Floats, tosses: Floats) -> Floats:
 def _by_spread(
     tail: float, mean: Floats, squares: Floats, size: Floats, distinct_games: Floats
 ) -> Floats:
-    """Return the low end of a score's t interval, in Wilson's form, which stays within 0 to 1."""
+    """Return the low end of a mean score's confidence interval, going by how much the results vary.
+
+    It is Student's t interval in Wilson's form, which stays within 0 to 1.
+    """
     # A match with few decisive games understates its spread, so allow for one more win and loss.
     games_in_sample, of_a_toss = np.maximum(distinct_games / size, 1), mean * (1 - mean)
     allowance = 2 * np.maximum(of_a_toss, LEAST_ALLOWANCE) / (size * games_in_sample**2)

@@ -1,4 +1,4 @@
-"""The small values that Elo figures are passed around in. They need no NumPy."""
+"""Two small types for Elo figures, `Estimate` and `Anchor`, which can be used without NumPy."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Estimate(NamedTuple):
     """A rating or a lead in Elo, with the two ends of its 95% interval.
 
-    A figure is None if the games do not settle it, as when one agent won every game.
+    A figure is None if the games do not determine it, as when one agent won every game.
     """
 
     elo: float | None = None

@@ -8,11 +8,11 @@ from arena.stats.samples import Flags, Integers
 
 
 def find_groups(agents: int, seatings: Integers) -> tuple[list[list[int]], bool]:
-    """Return the groups that games link, and whether the first mover's advantage can be measured.
+    """Return the groups of agents linked by games, and whether a first-move edge is measurable.
 
-    `seatings` has a row for each first and second mover that met. The advantage cannot be told from
-    strength if the agents fit on a ladder where every first mover is one rung above its opponent,
-    as when one of two agents always starts.
+    `seatings` has a row (first mover, second mover) for each two agents that met in that order. The
+    advantage of moving first cannot be told from strength if the agents fit on a ladder where every
+    first mover is one rung above its opponent, as when one of two agents always starts.
     """
     first, second = seatings.T
     steps = np.zeros((agents, agents), np.int8)

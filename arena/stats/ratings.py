@@ -17,9 +17,15 @@ from arena.stats.samples import NO_OPENING, Floats, Integers, Matches
 
 MOST_STEPS = 200
 PRIOR_VARIANCE = 0.5
-"""The variance that each agent's made-up draw adds, so that no rating's interval has zero width."""
+"""The variance added by the one made-up draw that the rating model gives to each agent.
+
+It ensures that no rating's confidence interval has zero width.
+"""
 ENOUGH_FREEDOM = 10
-"""The degrees of freedom (openings, less one) from which each agent's own variance is trusted."""
+"""The degrees of freedom (the number of openings, less one) needed to trust an agent's variance.
+
+With fewer, the variance of each agent's results is blended with the average over all the agents.
+"""
 
 
 @dataclass(frozen=True)
@@ -27,11 +33,14 @@ class RatingFit:
     """The agents' ratings, and which of them can be compared."""
 
     estimates: dict[str, Estimate]
-    """The rating of every agent that has played. A group with no anchor has a mean of 0."""
+    """The rating of every agent that has played, by name.
+
+    The ratings of agents that are linked by games average 0, unless one of them is fixed.
+    """
     groups: list[list[str]]
     """The sets of agents that are linked by games, each with the highest rated first."""
     contenders: list[list[str]]
-    """For each group, its highest rated agent and those whose ratings are not clearly lower."""
+    """For each group of agents linked by games, the top-rated and those not clearly below it."""
 
 
 def fit_ratings(matches: Matches, anchor: Anchor | None = None) -> RatingFit:
@@ -81,11 +90,12 @@ def fit_ratings(matches: Matches, anchor: Anchor | None = None) -> RatingFit:
 
 
 def tighten_extremes(fit: RatingFit, names: list[str], leads: Floats) -> dict[str, Estimate]:
-    """Return narrower intervals for any agent that clearly beat, or lost to, all of its group.
+    """Return narrower rating intervals for any agent that clearly beat, or lost to, all its rivals.
 
-    An agent that is stronger than all the others is above their mean of 0. The fit alone can miss
-    that, as its intervals are widest where one side won every game. `leads` is from
-    `certain_leads`, and is indexed as `names` is.
+    The ratings of a group of agents that are linked by games average 0, so an agent that is
+    stronger than all the others must be above 0. The fit alone can miss that, as its intervals are
+    widest where one side won every game. `leads` is the table that `certain_leads` returns, with
+    the agents in the order of `names`.
     """
     numbers, tightened = {name: number for number, name in enumerate(names)}, {}
     for group in fit.groups:
@@ -109,7 +119,8 @@ def _rate_lone_matches(
 ) -> dict[int, Estimate]:
     """Rate two agents that met only each other so that their gap is their match's Elo difference.
 
-    They are left out where the fit knows more: if one mostly moved first, or won every game.
+    Return the ratings by agent number. Two such agents are left out if one mostly moved first or
+    won every game, since the Bradley–Terry fit handles those cases better.
     """
     alone = [i for group in groups if len(group) == 2 for i in group]
     if not alone:
@@ -128,7 +139,11 @@ def _rate_lone_matches(
 
 
 def _weights(matches: Matches) -> tuple[Floats, Floats]:
-    """Return, for each sample, the weight of one of its games and how many times it counts."""
+    """Return how much each sample (an independent group of games) counts when ratings are fitted.
+
+    The first array has the weight of one game of each sample. The second has the number of times
+    that the sample counts.
+    """
     samples, size = matches.samples, np.maximum(matches.size, 1)
     # Where the openings are only replayed move for move, each counts as one pair. So it does
     # where all have one score: with no scatter to go by, repeats would only swamp the prior.
@@ -144,11 +159,12 @@ def _weights(matches: Matches) -> tuple[Floats, Floats]:
 def _moderated(
     by_opening: Floats, by_sample: Floats, freedom: float, ratings: int
 ) -> tuple[Floats, float]:
-    """Return the scatter over a few openings, pooled over agents, and its degrees of freedom.
+    """Return a steadier estimate of how much results vary, for a run that has only a few openings.
 
-    An opening may suit an agent in all its matches, so its results can scatter more by opening
-    than they would if each match's samples were independent. Two or three openings say little of
-    how much more for one agent, but the average over the agents says a good deal.
+    An opening may suit an agent in all its matches, so its results can vary more from opening to
+    opening (`by_opening`) than they would if its matches were independent (`by_sample`). Two or
+    three openings say little of how much more for one agent, but the average over the agents says a
+    good deal, so the two are blended. The second value is the estimate's degrees of freedom.
     """
     together, apart = by_opening[:-1, :-1].trace(), by_sample[:-1, :-1].trace()
     design_effect = float(together / apart) if together > apart else 1.0
@@ -160,12 +176,12 @@ def _moderated(
 
 
 class _BradleyTerry:
-    """The likelihood of the results, as a function of the ratings and the advantage.
+    """The likelihood of the results, given the agents' ratings and the advantage of moving first.
 
-    The games are summed into cells, each with a number of games and the agent's points in them.
-    A match is a column of three cells: the agent first, the agent second, and virtual draws.
-    Virtual draws are made-up games that keep a rating finite even if its agent won every real game.
-    One more of them, between equals, keeps the advantage finite.
+    The games are summed into cells, each with a number of games and the agent's points in them. A
+    match is a column of three cells: the agent first, the agent second, and virtual draws. Virtual
+    draws are made-up games that keep a rating finite even if its agent won every real game. One
+    more of them, between equals, keeps the advantage finite.
     """
 
     def __init__(self, matches: Matches) -> None:
@@ -184,7 +200,10 @@ class _BradleyTerry:
         self.seats = np.array([1.0, -1.0, 0.0]) * has_advantage
 
     def maximise(self) -> Floats:
-        """Return the likeliest parameters, by Newton's method. A step that overshoots is halved."""
+        """Return the ratings and the first mover's advantage that make the results likeliest.
+
+        They are found by Newton's method. A step that overshoots is halved.
+        """
         best = np.zeros(self.agents + 1)
         height = self._log_likelihood(best)
         for _ in range(MOST_STEPS):
@@ -201,10 +220,11 @@ class _BradleyTerry:
         return best
 
     def covariance(self, best: Floats) -> tuple[Floats, float]:
-        """Return the sandwich estimate of the parameters' covariance, and its t quantile.
+        """Return the covariance of the fitted ratings, and the t quantile for their 95% intervals.
 
-        It measures how the samples scatter about the fit, so draws and the correlation of a
-        sample's games need no model. One opening is one sample across all the matches.
+        This is the "sandwich" estimate. It measures how far independent groups of games stray from
+        what the ratings predict, so draws and the correlation within a group need no model. All the
+        games from one opening form one group, across all the matches.
         """
         matches, samples, chances = self.matches, self.matches.samples, expit(self._leads(best))
         ratings = self.agents - len(self.groups)  # Each group's mean is fixed.
@@ -227,9 +247,10 @@ class _BradleyTerry:
         return inverse @ scatter @ inverse, float(stdtrit(freedom, 1 - TAIL))
 
     def _scatter(self, chances: Floats, cluster: Integers) -> Floats:
-        """Return how far the results scatter about the fit, as a matrix over the parameters.
+        """Return a matrix that measures how far the results stray from what the ratings predict.
 
-        It sums the outer products of each cluster of samples' gradient of the log-likelihood.
+        `cluster` sorts the results into independent groups. The matrix is the sum, over those
+        groups, of the outer product of the group's gradient of the log-likelihood with itself.
         """
         samples = self.matches.samples
         surplus = samples.points - samples.games * chances[:2, samples.match].T
@@ -241,7 +262,11 @@ class _BradleyTerry:
         return np.asarray((pulls.T @ pulls).toarray())
 
     def _leads(self, parameters: Floats) -> Floats:
-        """Return the agent's lead over its opponent in each cell, in logits."""
+        """Return the first-named agent's lead in each match, in logits, under these parameters.
+
+        There are three rows: for when it moves first, for when it moves second, and with no
+        advantage to either side.
+        """
         gaps = parameters[self.agent] - parameters[self.opponent]
         return np.asarray(gaps + self.seats[:, None] * parameters[-1])
 
@@ -261,19 +286,23 @@ class _BradleyTerry:
         return information
 
     def _by_parameter(self, cells: Floats) -> Floats:
-        """Turn a value for each cell into a sum for each parameter, as in a gradient.
+        """Sum the matches' values into one for each rating and one for the first-move advantage.
 
-        A cell adds to its agent's rating and subtracts from its opponent's. It adds to the
-        advantage if the agent moved first, and subtracts from it if the opponent did.
+        This is how a gradient is built. `cells` has three values for each match: for the agent
+        moving first, for it moving second, and for made-up draws. Each adds to the agent's sum and
+        subtracts from its opponent's. The first also adds to the advantage's sum, and the second
+        subtracts from it.
         """
         each = cells.sum(axis=0)
         ahead, behind = (np.bincount(i, each, self.agents) for i in (self.agent, self.opponent))
         return np.append(ahead - behind, self.seats @ cells.sum(axis=1))
 
     def _weighted_square(self, cells: Floats) -> Floats:
-        """Turn a value for each cell into a matrix over the parameters, as in a Hessian.
+        """Sum values for the matches into a matrix over the model's parameters, as in a Hessian.
 
-        Each cell counts with the product of the two signs that `_by_parameter` gives it.
+        The parameters are the ratings and the first mover's advantage. In the entry for two of
+        them, a value counts with the product of the signs that `_by_parameter` gives it for those
+        two.
         """
         square = np.zeros((self.agents + 1, self.agents + 1))
         each = -cells.sum(axis=0)

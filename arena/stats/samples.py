@@ -17,11 +17,14 @@ Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Column = NDArray[np.integer[Any]]
-"""Whole numbers of any width, one for each game."""
+"""A NumPy array of integers of any width, with one for each game."""
 
 NO_OPENING = -1
 ABSENT = 3
-"""Stands in place of a game's half points (0, 1 or 2) in a seat where a sample has no game."""
+"""Stands for a game that was not played, where a result in half points (0, 1 or 2) would be.
+
+It lets a single game be encoded like a pair of games in which each agent moves first once.
+"""
 
 
 class Outcomes(NamedTuple):
@@ -29,7 +32,7 @@ class Outcomes(NamedTuple):
 
     match: Column
     swapped: Column
-    """0 if the match's agent moved first, and 1 if its opponent did."""
+    """For each game, 0 if its match's first-named agent moved first, and 1 if the other did."""
     first_movers_half_points: Column
 
     def where(self, wanted: Flags | Column) -> "Outcomes":
@@ -38,36 +41,44 @@ class Outcomes(NamedTuple):
 
     @property
     def half_points(self) -> Column:
-        """The half points of the match's agent in each game: 2 for a win, and 1 for a draw."""
+        """The first-named agent's result in each game: 2 for a win, 1 for a draw, 0 for a loss."""
         of_first = self.first_movers_half_points
         return np.where(self.swapped, 2 - of_first, of_first)
 
 
 @dataclass(frozen=True)
 class Samples:
-    """The samples of all the matches, as columns, seen from the side of each match's agent.
+    """The results of all the matches, with their games sorted into groups called samples.
 
-    A sample is all the games of one opening, or else one pair of games, or else one game.
+    A sample counts as one independent piece of evidence. It is all of a match's games from one
+    opening, or else one pair of games, or else one game. Each field is an array with a row for each
+    sample. Results are from the side of the match's first-named agent.
     """
 
     match: Integers
     games: Floats
-    """The number of games: one column for the agent moving first, and one for it moving second."""
+    """For each group of games, in how many the agent moved first, and in how many second."""
     points: Floats
-    """The agent's points: one column for its games as first, and one for those as second."""
+    """For each group of games, the agent's points when moving first, and when moving second."""
     times: Floats
-    """How many samples turned out exactly this way, and so share this row."""
+    """For each row, how many groups of games it stands for. Those that ended alike share a row."""
     opening: Integers
-    """The number of the opening, the same in every match, or `NO_OPENING` for a pair or game."""
+    """For each group of games, the number of its opening, which means the same in every match.
+
+    It is `NO_OPENING` if the games are grouped in pairs or taken singly, and not by opening.
+    """
 
     @classmethod
     def of(cls, rows: Floats) -> "Samples":
-        """Build samples from rows of seven numbers. `games` and `points` take two each."""
+        """Build `Samples` from a table that has a row of seven numbers for each group of games.
+
+        The columns are `match`, two for `games`, two for `points`, `times` and `opening`.
+        """
         match, opening = rows[:, 0].astype(np.int64), rows[:, 6].astype(np.int64)
         return cls(match, rows[:, 1:3], rows[:, 3:5], rows[:, 5], opening)
 
     def merged_by_opening(self) -> "Samples":
-        """Return the samples with those of the same match and opening joined into one."""
+        """Return these results with all the rows of the same match and opening added into one."""
         if (self.opening == NO_OPENING).any():
             return self
         keys, row = np.unique([self.match, self.opening], axis=1, return_inverse=True)
@@ -78,20 +89,20 @@ class Samples:
 
     @property
     def score(self) -> Floats:
-        """The agent's points per game in each sample."""
+        """For each group of games, the agent's average points per game."""
         return np.asarray(self.points.sum(axis=1) / self.games.sum(axis=1))
 
 
 @dataclass(frozen=True)
 class Matches:
-    """The evidence of many matches, with an entry for each match in every array.
+    """The results of many matches, as arrays from which ratings and Elo differences are computed.
 
     A match is all the games between an agent and an opponent. It may have no games yet.
     """
 
     names: list[str]
     met: Integers
-    """A row for each match: where its agent and its opponent are in `names`."""
+    """A row for each match, with the indexes of its two agents in the list `names`."""
     samples: Samples
     distinct_games: Integers
     """How many of each match's games differ in their start or their moves."""
@@ -101,35 +112,44 @@ class Matches:
     """Whether one of each match's two agents forfeited every game."""
 
     def total(self, of_samples: Floats | Flags | float) -> Floats:
-        """Given a value for each sample, return the sum over the samples of each match."""
+        """Given a value for each sample (independent group of games), return each match's sum."""
         weights = of_samples * self.samples.times
         return np.asarray(np.bincount(self.samples.match, weights, len(self.met)), np.float64)
 
     @cached_property
     def size(self) -> Floats:
-        """The number of samples in each match."""
+        """The number of samples in each match.
+
+        A sample is a group of games that counts as one independent piece of evidence.
+        """
         return self.total(1)
 
     @cached_property
     def games(self) -> Floats:
-        """The number of games in each match's samples."""
+        """For each match, the number of games that its statistics count."""
         return self.total(self.samples.games.sum(axis=1))
 
     @cached_property
     def score(self) -> Floats:
-        """The score of each match's agent, as the mean of the scores of its samples."""
+        """For each match, the first-named agent's score, from 0 to 1.
+
+        It is the mean of its scores in the match's samples: the independent groups of games.
+        """
         return self.total(self.samples.score) / np.maximum(self.size, 1)
 
     @cached_property
     def is_flat(self) -> Flags:
-        """For each match, whether all its samples have the same score."""
+        """For each match, whether all its samples (independent groups of games) scored alike."""
         scores, any_one = self.samples.score, np.zeros(len(self.met))
         any_one[self.samples.match] = scores
         return np.asarray(self.total(scores != any_one[self.samples.match]) == 0)
 
     @cached_property
     def lopsided(self) -> Floats:
-        """For each match, the share of games that one agent started, if over 60%, or else 0."""
+        """For each match, the share of games in which one agent moved first, if that is over 60%.
+
+        It is 0 for a match that is more even, or that has fewer than four games.
+        """
         as_first = self.total(self.samples.games[:, 0])
         share = np.maximum(as_first, self.games - as_first) / np.maximum(self.games, 1)
         return np.where((share > 0.6) & (self.games >= 4), share, 0)
@@ -156,11 +176,12 @@ class Matches:
 
 
 def sample(games: Outcomes, openings: Column | None = None) -> Samples:
-    """Sort games into samples. Each match's games must be together, in the order of play.
+    """Sort games into samples: groups that each count as one independent piece of evidence.
 
-    A sample is an opening if the games have two or more openings. Otherwise it is a pair of games
-    in a match that consists of pairs, and a single game in any other match. `openings` gives the
-    number of each game's opening, from 0.
+    If the games have two or more openings, a sample is a match's games from one opening. Otherwise
+    it is a pair of games in a match that consists of pairs, and a single game in any other match.
+    Each match's games must be together, in the order of play. `openings` gives the number of each
+    game's opening, from 0.
     """
     if openings is not None and len(openings) and openings.min() < openings.max():
         return _sample_by_opening(games, openings)
@@ -170,7 +191,10 @@ def sample(games: Outcomes, openings: Column | None = None) -> Samples:
 
 
 def sample_each_game(games: Outcomes) -> Samples:
-    """Make each game a sample by itself. The games may be in any order."""
+    """Return `Samples` in which each game is one independent piece of evidence.
+
+    The games may be in any order.
+    """
     return _count_codes(_game_codes(games))
 
 
@@ -184,7 +208,7 @@ def _sample_by_opening(games: Outcomes, openings: Column) -> Samples:
 
 
 def _is_paired(games: Outcomes) -> Flags:
-    """For each game, say whether its whole match falls into twos with the seats swapped."""
+    """For each game, say whether its match consists of pairs of games with the sides swapped."""
     is_paired = np.bincount(games.match) % 2 == 0
     even = games.where(is_paired[games.match])
     has_same_seats = even.swapped[::2] == even.swapped[1::2]
@@ -206,12 +230,15 @@ def _game_codes(games: Outcomes) -> Column:
 
 
 def _codes(match: Column, as_first: Column, as_second: Column) -> Column:
-    """Pack each sample into one number, whose last two digits in base 4 are its half points."""
+    """Pack the match and the results of each pair of games, or single game, into one number.
+
+    The last two digits in base 4 are the agent's half points when moving first and moving second.
+    """
     return np.asarray(16 * match.astype(np.int64) + (4 * as_first + as_second))
 
 
 def _count_codes(codes: Column) -> Samples:
-    """Unpack the numbers that `_codes` made, with one row for all the samples that are alike."""
+    """Return `Samples` for the results that `_codes` packed. Equal results share a row."""
     codes, times = np.unique(codes, return_counts=True)
     half_points = np.column_stack([codes // 4 % 4, codes % 4])
     games, match = (half_points != ABSENT).astype(float), (codes // 16).astype(np.int64)

@@ -15,16 +15,19 @@ from arena.core.record import FIRST_MOVERS_HALVES, GameBlock, Result
 
 LARGEST_NORMALIZED = 200
 MOST_IDENTICAL_PAIRS = 20
-"""An SPRT gives up if this many pairs of games are all the same, move for move."""
+"""An SPRT gives up after this many pairs of games if they are all the same, move for move."""
 SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
-"""The scores that an agent can make in a pair of games."""
+"""The average points per game that an agent can score in a pair of games."""
 UNSEEN = 1e-3
-"""The count given to a score that has not come up, so that a hypothesis can give it a chance."""
+"""The tiny count that replaces 0 for a score that no pair of games has had yet.
+
+Without it, neither hypothesis of the test could give that score any probability.
+"""
 NORMALIZED_ELO_PER_DEVIATION = 800 / math.log(10) / math.sqrt(2)
 MOST_STEPS = 100
 
 Ending = Literal["H0", "H1", "cap", "openings", "identical"]
-"""Why a test stopped: it accepted a claim, ran out of games or openings, or saw only repeats."""
+"""Why an SPRT stopped: it accepted H0 or H1, ran out of games or openings, or saw only repeats."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,13 +81,17 @@ class SprtProgress:
 
 
 class SequentialTest:
-    """An SPRT under way. It takes games in any order, but counts pairs only in schedule order.
+    """An SPRT in progress, which is given games as they finish.
 
-    So where it stops does not depend on which games happened to finish first.
+    The games may arrive in any order, but it counts them, in pairs, in the order in which they were
+    scheduled. So where it stops does not depend on which games happened to finish first.
     """
 
     def __init__(self, test: Sprt, most_pairs: int, at_the_limit: Ending) -> None:
-        """Start a test, which ends as `at_the_limit` if it is undecided after `most_pairs`."""
+        """Start a test that counts at most `most_pairs` pairs of games.
+
+        `at_the_limit` is the reason to give for stopping if the test is still undecided by then.
+        """
         self.progress = SprtProgress()
         self._test, self._most_pairs, self._at_the_limit = test, most_pairs, at_the_limit
         self._counts = [0] * 5
@@ -93,7 +100,7 @@ class SequentialTest:
         self._is_varied = False
 
     def observe(self, outcomes: Iterable[tuple[int, Result, object]]) -> None:
-        """Take in games, each as its number in the pairing, its result and its moves."""
+        """Update the test with games, each given as its number in the match, result and moves."""
         for number, result, moves in outcomes:
             self._waiting[number] = result, moves
             while not self.progress.ending and self._count_next_pair():
@@ -102,12 +109,12 @@ class SequentialTest:
                 return
 
     def add(self, block: GameBlock) -> None:
-        """Take in a block of games."""
+        """Update the test with some consecutive games of the match."""
         results, starts, moves = (block.columns[name] for name in ("result", "start", "moves"))
         self.observe(zip(block.numbers, results, zip(starts, moves, strict=True), strict=True))
 
     def _count_next_pair(self) -> bool:
-        """Count the next pair if both of its games have arrived, and say whether they had."""
+        """Count the next pair of games if both have arrived, and return whether they had."""
         number = 2 * self.progress.pairs
         if number not in self._waiting or number + 1 not in self._waiting:
             return False
@@ -145,16 +152,20 @@ def log_likelihood_ratio(test: Sprt, pairs: Sequence[int]) -> float:
 
 
 def _with_logistic_elo(seen: list[float], elo: float) -> list[float]:
-    """Return the likeliest chances of the five scores, given a lead in logistic Elo."""
+    """Return the chances of a pair of games' five possible scores, given a lead in ordinary Elo.
+
+    Of all the chances that agree with the lead, these best fit the frequencies in `seen`.
+    """
     mean = 1 / (1 + 10 ** (-elo / 400))
     return _with_mean_zero(seen, [score - mean for score in SCORES])
 
 
 def _with_normalized_elo(seen: list[float], elo: float) -> list[float]:
-    """Return the likeliest chances of the five scores, given a lead in normalized Elo.
+    """Return the chances of a pair of games' five possible scores, given a lead in normalized Elo.
 
-    Such a lead fixes (mean - ½) / deviation. That condition is not linear, so it is replaced by its
-    tangent, again and again, until the chances settle.
+    Of all the chances that agree with the lead, these best fit the frequencies in `seen`. Such a
+    lead fixes (mean score - ½) / standard deviation. That condition is not linear, so it is
+    replaced by its tangent, again and again, until the chances stop changing.
     """
     ratio, chances = elo / NORMALIZED_ELO_PER_DEVIATION, [0.2] * 5
     for _ in range(MOST_STEPS):
@@ -172,10 +183,10 @@ def _with_normalized_elo(seen: list[float], elo: float) -> list[float]:
 
 
 def _with_mean_zero(seen: list[float], values: list[float]) -> list[float]:
-    """Return the likeliest chances under which `values` average 0.
+    """Return the probabilities that best fit the frequencies `seen` while `values` average 0.
 
-    They are seen / (1 + x * value), for the one x that makes it so. Newton's method finds it,
-    inside the bracket where every chance is positive.
+    Each is seen / (1 + x * value), for the one x that makes the average 0. Newton's method finds x,
+    within the range where every probability is positive.
     """
     terms = list(zip(seen, values, strict=True))
     low, high, x = -1 / max(values), -1 / min(values), 0.0

@@ -1,6 +1,7 @@
-"""Pairing the rounds of a Swiss: equal scores meet, and no two players meet twice.
+"""Choosing who meets whom in a Swiss tournament: similar scores meet, and no two meet twice.
 
-Players are numbers. In an odd field one more number stands for the bye, so nobody gets that twice.
+Players are numbered. If there is an odd number of them, one more number stands for the bye, so
+nobody gets the bye twice.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,18 +14,22 @@ Pair = tuple[int, int]
 """Two players who meet, with the lower number first."""
 
 LOT_BITS = 40
-"""The random bits added to each pair's cost, to break ties between equally good rounds."""
+"""How many random bits are added to the cost of pairing two players, to break ties."""
 ATTEMPTS = 30
 MOST_TO_LOOK_AHEAD = 50
-"""The most players for whom `SwissPairer` searches for a new reserve of rounds, which is slow."""
+"""The most players for whom `SwissPairer` searches for a new way to pair all later rounds.
+
+The search is slow.
+"""
 
 
 class SwissPairer:
     """Pairs one round after another, and always leaves a way to pair the remaining rounds.
 
-    The best round may leave no way to pair a later one, if more than half of all pairs meet.
-    Then a reserve of rounds is kept that would finish the tournament. The best round is taken only
-    if a new reserve can be found for it, and otherwise the best of the old one.
+    In a tournament so long that more than half of all pairs of players meet, the best pairs for one
+    round may leave no way to pair a later one. So a reserve is kept: a set of rounds that would
+    finish the tournament. The best pairs are used only if a new reserve can be found to follow
+    them. Otherwise the best round of the old reserve is played.
     """
 
     def __init__(self, players: int, rounds: int, seed: int) -> None:
@@ -35,7 +40,10 @@ class SwissPairer:
         self._reserve = _circle(self._size) if rounds > self._size // 2 else []
 
     def next_round(self, points: Sequence[float]) -> list[Pair]:
-        """Pair the players by their points. A pair whose second number is `players` is a bye."""
+        """Return who meets whom in the next round, given each player's points so far.
+
+        Players are numbered from 0. One that is paired with the number `len(points)` has the bye.
+        """
         self._seed, self._left = self._seed + 1, self._left - 1
         lots, cost = Random(self._seed), self._cost_function(points)
         chosen = self._cheapest(self._unplayed, cost, lots)
@@ -68,7 +76,7 @@ class SwissPairer:
     def _cheapest(
         self, allowed: set[Pair], cost: Callable[[Pair], int], lots: Random
     ) -> list[Pair]:
-        """Return the round of least total cost, among those with as many pairs as possible."""
+        """Choose as many of the `allowed` pairs as can play in one round, at the least cost."""
         # The scale is so large that all the lots together never outweigh a difference in cost.
         scale = self._size * 2**LOT_BITS
         costs = {pair: cost(pair) * scale + lots.getrandbits(LOT_BITS) for pair in sorted(allowed)}
@@ -79,7 +87,10 @@ class SwissPairer:
         return sorted(_pair(*each) for each in found)
 
     def _find_reserve(self, unplayed: set[Pair], lots: Random) -> list[list[Pair]] | None:
-        """Try at random to pair all the remaining rounds from the `unplayed` pairs."""
+        """Return a way to pair all the remaining rounds from the `unplayed` pairs of players.
+
+        The search is random, and returns None if it finds no way.
+        """
         for _ in range(ATTEMPTS if self._size <= MOST_TO_LOOK_AHEAD else 0):
             left, rounds = set(unplayed), list[list[Pair]]()
             while 2 * len(pairs := self._cheapest(left, lambda _: 0, lots)) == self._size:

@@ -13,13 +13,13 @@ class SwissPoints:
     """Each agent's points so far. They are exact fractions, so that equal scores compare equal."""
 
     def __init__(self, agents: Iterable[str], unloadable: Collection[str]) -> None:
-        """Start every agent on 0 points. The `unloadable` agents stay there, even after a bye."""
+        """Start every agent on 0 points. Those that failed to load stay on 0, even after a bye."""
         self.points = dict.fromkeys(agents, Fraction(0))
         self._unloadable = unloadable
         self._opponents: dict[str, list[str]] = {agent: [] for agent in self.points}
 
     def add_match(self, agent: str, opponent: str, tally: Tally) -> None:
-        """Share one point between the two, in proportion to their points in the match's games.
+        """Share one point between two agents, in proportion to what they scored in their match.
 
         `tally` is from the side of `agent`, and has at least one game.
         """

@@ -48,7 +48,10 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 
 def tally_block(block: GameBlock) -> Tally:
-    """Return the wins, draws and losses of the block's first-named agent, forfeits or not."""
+    """Count the first-named agent's wins, draws and losses in some games between two agents.
+
+    A forfeit counts as an ordinary loss, so the tally's `forfeits` is always 0.
+    """
     wins = draws = 0
     for seated, rows in block.seatings():
         results = block.columns["result"][rows]

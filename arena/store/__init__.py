@@ -1,1 +1,1 @@
-"""A run folder, and the SQLite file in it that is the only source of truth."""
+"""Keeping a run on disk: its folder, and the SQLite file from which its reports are made."""

@@ -1,4 +1,4 @@
-"""The file beside a run's store that holds the `BlunderCount` of each judged game."""
+"""The file in a run's folder that records how many blunders were found in each analysed game."""
 
 import contextlib
 import os
@@ -14,14 +14,14 @@ FILE = "explain/blunders.db"
 
 
 def can_save_blunders(folder: Path) -> bool:
-    """Return whether the counts can be written in this run folder."""
+    """Return whether the file of blunder counts can be written in this run folder."""
     home = (folder / FILE).parent
     nearest = home if home.exists() else folder
     return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def save_blunders(folder: Path, counts: Iterable[BlunderCount]) -> None:
-    """Replace the counts that are stored in a run folder. Do nothing if it cannot be written."""
+    """Replace the blunder counts in a run folder. Do nothing if the folder cannot be written."""
     draft = (folder / FILE).with_name(f".blunders.{uuid.uuid4().hex}")
     columns, values = ", ".join(BlunderCount._fields), ", ".join("?" * len(BlunderCount._fields))
     with contextlib.suppress(OSError, sqlite3.OperationalError), contextlib.ExitStack() as stack:
@@ -33,7 +33,7 @@ def save_blunders(folder: Path, counts: Iterable[BlunderCount]) -> None:
 
 
 def stored_blunders(folder: Path) -> Iterator[BlunderCount]:
-    """Yield the count of each game that has been judged. A missing or damaged file has none."""
+    """Yield each analysed game's blunder counts, or nothing if their file is missing or damaged."""
     with (
         contextlib.suppress(sqlite3.DatabaseError),
         contextlib.closing(open_sqlite(folder / FILE, "ro")) as connection,

@@ -1,4 +1,4 @@
-"""Opening `arena.db`, and checking that it is ours and of a format that we know."""
+"""Opening `arena.db`, the SQLite file that stores a run, and checking that Arena can read it."""
 
 import contextlib
 import os
@@ -29,7 +29,7 @@ MIGRATIONS = {
 APPLICATION_ID = int.from_bytes(b"Arna")
 STILL_SAFE = "The games stored so far are safe."
 READERS_MILLISECONDS = 3000
-"""How long a run that has ended waits for other programs to finish their queries."""
+"""How long a run that has ended waits for other programs to finish reading its database."""
 
 
 def connect_in_memory() -> sqlite3.Connection:
@@ -41,9 +41,10 @@ def connect_in_memory() -> sqlite3.Connection:
 
 @contextlib.contextmanager
 def connect(path: Path, *, writing: bool, checking: bool = True) -> Iterator[sqlite3.Connection]:
-    """Open the store, which is created if `writing`. SQLite's errors become Arena's.
+    """Open a run's database, and turn SQLite's errors into Arena's while it is open.
 
-    With `checking`, the whole file is first read to look for damage.
+    With `writing`, the file is created if need be. With `checking`, the whole file is first read to
+    look for damage.
     """
     with _translating_errors(path), contextlib.closing(_open(path, writing)) as connection:
         is_new = _is_new(connection, path)
@@ -67,7 +68,10 @@ def connect(path: Path, *, writing: bool, checking: bool = True) -> Iterator[sql
 
 
 def _checkpoint(connection: sqlite3.Connection, path: Path) -> None:
-    """Leave the store as one whole file, which can be copied, or read on a read-only disk."""
+    """Merge SQLite's write-ahead log into the database, so that a single file holds the run.
+
+    That file can then be copied, or read on a read-only disk.
+    """
     with contextlib.suppress(sqlite3.Error):
         connection.rollback()
         # Copying the log into the file waits only for those who are in the middle of reading.
@@ -85,12 +89,12 @@ def _checkpoint(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def format_of_store(connection: sqlite3.Connection) -> int:
-    """Return the number of the format that an open store is in."""
+    """Return the version number of the table layout that an open database uses."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def migrate(connection: sqlite3.Connection) -> None:
-    """Bring the store to the current format, in one transaction that a kill cannot split."""
+    """Upgrade an older database's tables, in one transaction so that it is never left half done."""
     if steps := [MIGRATIONS[each] for each in range(format_of_store(connection), FORMAT)]:
         connection.executescript(
             f"BEGIN; {' '.join(steps)} PRAGMA user_version = {FORMAT}; COMMIT;"
@@ -111,7 +115,7 @@ def open_sqlite(path: Path, mode: str) -> sqlite3.Connection:
 
 
 def _is_new(connection: sqlite3.Connection, path: Path) -> bool:
-    """Say whether the file is still empty. Refuse one that is not a store that we can read."""
+    """Say whether the database is empty. Raise `InputError` if Arena cannot use it."""
     # This is a single query, since a run might create the store between two.
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "

@@ -1,4 +1,4 @@
-"""A run folder: one writer at a time, and no harm to files that Arena did not write."""
+"""Writing files in a run's folder, one run at a time, without harming any that the user made."""
 
 import contextlib
 import errno
@@ -44,7 +44,10 @@ class Folder:
 
     @contextlib.contextmanager
     def replacing(self, name: str) -> Iterator[TextIO]:
-        """Open a draft, which replaces the named file in one step if the `with` block ends well."""
+        """Open a temporary file that replaces the named one if the `with` block succeeds.
+
+        The replacement takes one step, so the named file is never half written.
+        """
         target, draft = self.path / name, self.path / f".{Path(name).name}.arena-draft"
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -80,7 +83,7 @@ class Folder:
                 draft.unlink()
 
     def _put(self, draft: Path, name: str) -> None:
-        """Move a draft into place. Any file there that Arena did not write is kept, renamed."""
+        """Move a temporary file to `name`. A file there that Arena did not write is renamed."""
         target = self.path / name
         ours, found, written = self.digests(name), _sha256(target), _sha256(draft)
         # Recorded first, so that a kill between the two steps leaves a file that we know.
@@ -110,9 +113,9 @@ class Folder:
         return _sha256(self.path / name) in self.digests(name)
 
     def digests(self, name: str) -> dict[str, int]:
-        """Return the SHA-256 of each version that Arena wrote of a file, with its edition.
+        """Return, by its SHA-256, each version of a file that Arena has recorded writing.
 
-        The edition is 0 if the run has changed since.
+        The value is the `EDITION` of the reports that wrote it, or 0 if the run has changed since.
         """
         query = "SELECT sha256, current FROM files WHERE name = ?"
         return dict(self.connection.execute(query, (name,)))
@@ -120,9 +123,10 @@ class Folder:
 
 @contextlib.contextmanager
 def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder]:
-    """Lock a run folder and open its store, making both if need be.
+    """Lock a run folder and open its database, making both if need be.
 
-    The folder is refused if it has one of the `derived` files, and Arena never wrote that file.
+    `derived` names the files that the run will write, such as reports. The folder is refused if it
+    already has one of them, and Arena never wrote that file.
     """
     from filelock import FileLock, Timeout  # It is slow to import, and only a writer needs it.
 
@@ -151,9 +155,10 @@ def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder
 
 
 def check_export(path: Path, own_line: re.Pattern[bytes]) -> None:
-    """Refuse a file that the user has named for output, if writing it would lose anything.
+    """Raise `InputError` if writing to a file that the user named for output would lose anything.
 
-    An earlier export of the same kind may be replaced. Each of its lines matches `own_line`.
+    Earlier output of the same kind may be replaced. It is recognised by every line of it matching
+    the pattern `own_line`.
     """
     if path.resolve().name.lower().startswith(STORE):  # On macOS, Arena.db is the same file.
         raise InputError(f"{path} would overwrite a run's store. Choose another name.")
@@ -203,7 +208,7 @@ def save_picture(path: Path, svg: str) -> bool:
 
 
 def store_in(path: Path) -> Path:
-    """Return the path of the store in a run folder, or refuse a path that is no run folder."""
+    """Return the path of `arena.db` in a run folder. Raise `InputError` if it is not there."""
     if not (path / STORE).is_file():
         problem = f"it has no {STORE}" if path.is_dir() else "it is a file"
         problem = problem if path.exists() else "there is no such folder"

@@ -1,4 +1,4 @@
-"""Reading and writing a run's games, plan and notes in the store."""
+"""Reading and writing a run's games, its plan and its other results in the SQLite database."""
 
 import json
 import sqlite3
@@ -22,11 +22,14 @@ _SCHEDULED = f"""games CROSS JOIN temp.places USING (opening)
     WHERE matchup IN (:straight, :swapped) AND {_NUMBER} BETWEEN :low AND :high
     AND repeat BETWEEN :low / 2 / :openings AND :high / 2 / :openings"""
 BLOCK_GAMES = 500
-"""The games in a block: few enough to stay in the processor's cache for all its readers."""
+"""How many games are read at once: few enough to stay in the processor's cache while in use."""
 
 
 class GameStore:
-    """The stored games that a plan asks for. The store keeps any others, but they are not seen."""
+    """Reads and writes the stored games that belong to a run's plan.
+
+    The database may also hold games of earlier plans. They are kept, but this class ignores them.
+    """
 
     def __init__(self, connection: sqlite3.Connection, plan: Plan) -> None:
         self.connection = connection
@@ -52,7 +55,7 @@ class GameStore:
             raise sqlite3.DatabaseError("its plan is garbled") from None
 
     def save_plan(self, plan: Plan) -> None:
-        """Store the plan and use it from now on. It may have more pairings, or stop sooner."""
+        """Store the run's plan and use it from now on. It may add matches, or end one sooner."""
         self.plan, text = plan, _as_json(plan)
         with self.connection:
             if self.connection.execute("SELECT json FROM plan").fetchone() != (text,):
@@ -61,7 +64,7 @@ class GameStore:
                 self.outdate_derived()
 
     def add(self, pairing: Pairing, block: GameBlock) -> None:
-        """Store a block of a pairing's games. They are safe once `commit` has been called."""
+        """Store some consecutive games between two agents. They are safe only after `commit`."""
         self.connection.executemany(
             f"INSERT OR IGNORE INTO games VALUES ({', '.join('?' * (3 + len(ROW)))})",
             [
@@ -77,7 +80,7 @@ class GameStore:
         self.connection.commit()
 
     def discard(self, pairing: Pairing, only_forfeits: bool) -> None:
-        """Drop the pairing's games, so that they are played again."""
+        """Delete the games between two agents, or only the forfeits, to have them played again."""
         condition = _FORFEIT if only_forfeits else "true"
         chosen = f"SELECT matchup, repeat, opening FROM {_SCHEDULED} AND {condition}"
         with self.connection:
@@ -88,24 +91,32 @@ class GameStore:
             self.outdate_derived()
 
     def notes(self) -> dict[str, Any]:
-        """Return the stored notes by name: results that needed the rules, such as replays."""
+        """Return, by name, the extra results stored beside the games, such as the report's replays.
+
+        They are stored because working them out needs the game's rules, which a report does not
+        load.
+        """
         rows = self.connection.execute("SELECT name, json FROM notes")
         return upgraded({name: json.loads(text) for name, text in rows})
 
     def save_note(self, name: str, value: object) -> None:
-        """Store a note as JSON, and mark the folder's reports as out of date."""
+        """Store an extra result, such as the replays, as JSON. Mark the reports as out of date."""
         with self.connection:
             self.connection.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
             self.connection.execute("UPDATE files SET current = 0")
 
     def gaps(self, pairing: Pairing) -> list[range]:
-        """Return the numbers of the pairing's games that are still to play."""
+        """Return the ranges of game numbers that these two agents have still to play."""
         if pairing not in self._gaps:
             self._gaps[pairing] = [each for each in self._find_gaps(pairing) if each]
         return self._gaps[pairing]
 
     def stretches(self, pairing: Pairing) -> Iterator[tuple[range, range]]:
-        """Yield the pairing's game numbers in order, as a stored range and the gap after it."""
+        """Split two agents' game numbers into the ranges that are stored and those that are not.
+
+        Yield them in order, as pairs of a stored range and the missing range after it. Either may
+        be empty.
+        """
         numbers = self.plan.numbers(pairing)
         start, end = numbers.start, numbers.stop
         for gap in [*self.gaps(pairing), range(end, end)]:
@@ -113,7 +124,7 @@ class GameStore:
             start = gap.stop
 
     def blocks(self, pairing: Pairing, numbers: range) -> Iterator[GameBlock]:
-        """Yield the pairing's games that have these numbers. They must all be stored."""
+        """Yield two agents' games with these numbers, many at a time. They must all be stored."""
         query = f"SELECT {_columns(self.connection)} FROM {_SCHEDULED} ORDER BY {_NUMBER}"
         size = max(BLOCK_GAMES, len(self.plan.openings) // 2)  # A query scans a whole repeat.
         for at in range(0, len(numbers), size):
@@ -123,10 +134,12 @@ class GameStore:
     def sample(
         self, pairing: Pairing, first: int, endings: Iterable[Termination]
     ) -> Iterator[tuple[int, PlayedGame, int]]:
-        """Yield a few of the pairing's stored games, each as (its number, the game, a count).
+        """Yield a few stored games between two agents, each as (its number, the game, a count).
 
-        First come those among its `first` games, with a count of 0. Then comes one game for each
-        way in which any came to one of the `endings`, with the number of games that ended alike.
+        The games at the start of the match come first, up to `first` of them, with a count of 0.
+        Then come the games that ended in one of the `endings`, such as a crash. Of those with the
+        same first mover, result and message, only one is given, and its count says how many there
+        are.
         """
         numbers = self.plan.numbers(pairing)
         columns = _columns(self.connection)
@@ -142,7 +155,7 @@ class GameStore:
                 yield number, pairing.block(number, [tuple(row)]).game(0), alike
 
     def treat_as_unplayed(self, pairing: Pairing) -> None:
-        """Count all the pairing's games as still to play, without dropping any from the store."""
+        """Count all the games between two agents as still to play, without deleting any."""
         self._gaps[pairing] = [each for each in [self.plan.numbers(pairing)] if each]
 
     def _find_gaps(self, pairing: Pairing) -> Iterator[range]:
@@ -167,7 +180,7 @@ class GameStore:
         return self.connection.execute(statement, values)
 
     def outdate_derived(self) -> None:
-        """Mark the files and notes that were made from the games as out of date."""
+        """Mark the report files as out of date, and delete the results derived from the games."""
         self.connection.execute("UPDATE files SET current = 0 WHERE current")
         self.connection.execute(f"DELETE FROM notes WHERE name NOT LIKE '{LASTING}%'")
 
@@ -175,7 +188,7 @@ class GameStore:
 def find_game(
     connection: sqlite3.Connection, plan: Plan, pairing: Pairing, number: int
 ) -> PlayedGame:
-    """Read the one game of a pairing that has this number."""
+    """Read from the database the game with this number among the games between two agents."""
     query = f"SELECT {_columns(connection)} FROM games WHERE (matchup, repeat, opening) = (?, ?, ?)"
     rows = connection.execute(query, _key(plan, pairing, number)).fetchall()
     if not rows:
@@ -184,13 +197,17 @@ def find_game(
 
 
 def _key(plan: Plan, pairing: Pairing, number: int) -> tuple[int, int, int]:
-    """Return the matchup, repeat and opening under which a game is stored."""
+    """Return the three numbers under which a game is stored.
+
+    They are a hash of its players and settings, how many times its opening has come round before,
+    and the key of that opening.
+    """
     repeat, place = divmod(number // 2, len(plan.openings))
     return pairing.matchups[number % 2], repeat, plan.openings[place]
 
 
 def _columns(connection: sqlite3.Connection) -> str:
-    """Return the columns to select for a game. Format 1 lacks the last of them."""
+    """Return the SQL list of a game's columns. NULL replaces the last in a database of format 1."""
     return ", ".join(ROW if format_of_store(connection) > 1 else (*ROW[:-1], "NULL"))
 
 

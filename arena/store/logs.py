@@ -10,7 +10,10 @@ from arena.core.file_names import distinct_stems, folded, legal_stem
 
 OUTPUT_BYTES = 400_000
 FAILURE_BYTES = 800_000
-"""Failures may fill the file further, so that a flood of output cannot crowd out a traceback."""
+"""The size up to which failures are added to a log file.
+
+It is above the limit for printed output, so that a flood of output cannot crowd out a traceback.
+"""
 _HEADER = "Arena's log of "
 
 
@@ -38,7 +41,10 @@ class Logs:
                         file.write(b"\n[No more of this is kept.]\n")
 
     def _open(self, folder: Path, name: str) -> Path:
-        """Return the path of an agent's log, passing over any file that is not its own."""
+        """Return the path of an agent's log file, which is started afresh if the agent has changed.
+
+        If some other file has the name, a numbered name is used instead.
+        """
         folder.mkdir(exist_ok=True)
         stem = self._stems[name]
         own, version = f"{_HEADER}{name}\n".encode(), f"{self._definitions[name]:016x}\n\n".encode()

@@ -11,13 +11,14 @@ from arena.store.plan import LASTING, REPLAYS
 _BOUNDED = "The search was bounded"
 """In an old explanation of a loss, these words mean that the losing move was only a guess."""
 _PARTLY_JUDGED = "of its answers could be judged"
-"""In an old inspection, these words are the only sign that some answers were not judged."""
+"""In an agent's exam result from an older Arena, the only sign that some answers went unjudged."""
 
 
 def upgraded(notes: dict[str, Any]) -> dict[str, Any]:
-    """Return stored notes in today's form, without any claim that was never proved.
+    """Convert the extra results that an older Arena stored, such as replays, to the current form.
 
-    The store itself is not changed.
+    Any claim that was never proved, such as a guess at the losing move, is left out of what is
+    returned. The database itself is not changed.
     """
     kept = {name: note for name, note in notes.items() if not _hides_unjudged(name, note)}
     if REPLAYS in kept:
@@ -26,7 +27,7 @@ def upgraded(notes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _hides_unjudged(name: str, note: Any) -> bool:
-    """Tell whether a note is an old inspection that would give marks for unjudged answers."""
+    """Say whether this is an old stored exam result that would give points for unjudged answers."""
     return (
         name.startswith(f"{LASTING}inspection")
         and "unjudged" not in note
@@ -35,7 +36,7 @@ def _hides_unjudged(name: str, note: Any) -> bool:
 
 
 def _without_guesses(replay: dict[str, Any]) -> dict[str, Any]:
-    """Return a replay that marks a move as a blunder only if that was proved."""
+    """Return a game's stored replay, changed so that it shows only blunders that were proved."""
     if _BOUNDED in replay.get("explanation", ""):
         guesses = ("ply", "explanation", "blunders")
         command = f"arena explain DIR --game {replay['id']}"
@@ -47,7 +48,10 @@ def _without_guesses(replay: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_layout(replay: dict[str, Any]) -> dict[str, Any]:
-    """Give a replay its board's labels. Formats 1 and 2 kept only the name of its style."""
+    """Return a game's stored replay with labels for its board's rows, columns and cells.
+
+    Databases of formats 1 and 2 kept only the name of the board's style.
+    """
     if "layout" in replay:
         return replay
     style, rows = replay["look"], replay["boards"][0].split("\n")
@@ -56,7 +60,7 @@ def _with_layout(replay: dict[str, Any]) -> dict[str, Any]:
 
 
 def _old_layout(style: str, height: int, width: int) -> dict[str, Any]:
-    """Return the labels that a board of this style and size had in formats 1 and 2."""
+    """Return the labels of a board of this style and size, as in database formats 1 and 2."""
     letters = ascii_lowercase.replace("i", "") if style == "go" else ascii_lowercase
     columns, rows, cells = [*letters[:width]], [str(n) for n in range(1, height + 1)], {}
     if style in ("chess", "go"):

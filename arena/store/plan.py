@@ -1,4 +1,4 @@
-"""What a run consists of, in terms that need no rules and no agents.
+"""A run's plan: its game, agents, openings and matches, as plain data that needs no game code.
 
 A plan is stored with the games, and is all that a report knows about how they came to be.
 """
@@ -14,33 +14,40 @@ from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt, SprtProgress
 
 REPLAYS, LOST_OPENINGS, VOID = "replays", "lost_openings", "void"
-"""The names of the notes that are stored beside a plan."""
+"""The names under which three extra results of a run are stored.
+
+They are the games that the report can replay, the counts of losses that began from a lost opening,
+and the games that could not be played.
+"""
 SCORE_DOUBTS = "score_doubts"
-"""The name of the note that warns of agents whose scores did not suit the adjudication."""
+"""The name under which warnings are stored about scores that do not suit the adjudication rules."""
 LASTING = "lasting:"
-"""Starts the name of a note that depends on no game, and so outlives changes to the run."""
+"""The prefix for the name of a stored result that depends on no game, such as an agent's exam.
+
+Such a result is kept when the run's games change.
+"""
 
 
 @dataclass(frozen=True)
 class StoredSpec:
-    """What a stored run keeps of an agent's spec."""
+    """What a stored run keeps of one agent: its name, its settings and how to load it again."""
 
     name: str
     spec: str
     depth: int | None = None
     challenger: bool = False
     family: str | None = None
-    """A name shared by the agents that one `sweep` made."""
+    """A name shared by the agents that a config's `sweep` made by varying one agent's options."""
     swept: dict[str, str] = field(default_factory=dict)
-    """The agent's value of each option that the `sweep` varied."""
+    """This agent's value of each option that the config's `sweep` tried several values of."""
     series: str | None = None
     """A name shared by the agents whose files one wildcard matched."""
     written: dict[str, Any] | None = None
-    """The spec of a user's agent as a config would give it, so that it can be loaded again."""
+    """The settings of a user's agent as a config would give them, for loading it again."""
     folder: str = ""
-    """The folder in which the `written` agent's program runs."""
+    """The folder in which a user's agent runs if it is loaded again."""
     definition: int | None = None
-    """A digest that says whether the `written` agent's file is still the same."""
+    """A hash of a user's agent, which shows whether its file has changed since the run."""
     clock: Clock | None = None
     """The clock that the agent plays on: its own, or the tournament's."""
 
@@ -56,13 +63,19 @@ class Pairing:
     agent: str
     opponent: str
     matchups: tuple[int, int]
-    """For each seating, a digest of all that decides a game but its opening and repeat."""
+    """Two hashes that identify these games: one with `agent` moving first, and one with it second.
+
+    Each covers all that decides a game, except its opening and how often that has been played.
+    """
     round: int = 1
     first_pair: int = 0
     pairs: int | None = None
-    """The number of pairs of games. None means the plan's number. It is 0 if neither loads."""
+    """The number of pairs of games to play, or None for the plan's default.
+
+    It is 0 if both agents failed to load.
+    """
     is_trial: bool = False
-    """Whether the games only steer a tuning. They are stored, but no table counts them."""
+    """Whether the games only try out values while tuning. They are stored, but in no table."""
 
     @property
     def names(self) -> tuple[str, str]:
@@ -70,7 +83,7 @@ class Pairing:
         return self.agent, self.opponent
 
     def block(self, start: int, rows: Sequence[tuple[Any, ...]]) -> GameBlock:
-        """Return rows of the pairing's games, from game number `start` on, as a block."""
+        """Wrap the records of consecutive games, numbered from `start`, in a `GameBlock`."""
         return GameBlock(self.names, start, rows, self.is_trial, self.round)
 
 
@@ -79,9 +92,9 @@ class TuningRound:
     """How one round of a tuning came out."""
 
     score: float
-    """The score of all the round's candidates together."""
+    """The combined score of all the versions of the agent that this round of tuning tried."""
     values: dict[str, int | float]
-    """The best guess at each option after the round, by the option's path."""
+    """The best guess at each option after the round, by its path, such as `weights.centre`."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +103,7 @@ class TuningLog:
 
     start: str
     tuned: str
-    """`start` and `tuned` are the names of the two agents of the confirmation match."""
+    """The name of the tuned agent, which plays a final match against the original, `start`."""
     ranges: dict[str, tuple[float, float]]
     games: int
     """The number of games in all the rounds, whether they have been played yet or not."""
@@ -107,25 +120,32 @@ class SwissLog:
 
     rounds: int
     byes: tuple[str, ...] = ()
-    """In an odd field, the agent that had the bye in each round that has been paired."""
+    """The agent that had the bye in each round so far. Empty if the number of agents is even."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A run's game, agents, openings and pairings. The store keeps it as JSON."""
+    """What a run is to play: its game, agents, openings and who meets whom.
+
+    The run's database keeps it as JSON.
+    """
 
     game: str
     game_spec: dict[str, Any]
     """The game as a config would give it, so that it can be loaded again to explain losses."""
     rules: int
-    """A digest of the game's definition."""
+    """A hash of the game's rules and options, which shows whether they have changed."""
     seed: int
     participants: tuple[StoredSpec, ...]
     pairings: tuple[Pairing, ...]
     openings: tuple[int, ...]
-    """The keys of the n openings. Pair p plays opening p % n, and its repeat is p // n."""
+    """The key of each opening, in the order of play.
+
+    With n openings, a match's p-th pair of games plays opening p % n, which the match has then used
+    p // n times before.
+    """
     pairs: int
-    """The pairs of games in each pairing that has no number of its own."""
+    """How many pairs of games two agents play, unless their `Pairing` gives its own number."""
     expectations: tuple[Expectation, ...]
     warnings: tuple[str, ...]
     config: str
@@ -133,26 +153,32 @@ class Plan:
     version: str
     sprt: Sprt | None = None
     short_of_openings: bool = False
-    """Whether the SPRT's `pairs` are fewer than its cap, since it uses each opening once."""
+    """Whether a lack of openings lowers the SPRT's limit on games, as it uses each only once."""
     sprt_ended: SprtProgress | None = None
-    """Where the SPRT stopped, once it has. `pairs` has then been cut to that point."""
+    """The state in which the SPRT stopped, once it has.
+
+    The plan's `pairs` is then cut to the number of pairs of games that the test used.
+    """
     missing: tuple[str, ...] = ()
-    """The submissions whose folders held no file."""
+    """The names of the agents that were to be handed in, but whose folders held no file."""
     unloadable: tuple[str, ...] = ()
     """The names of the agents that did not load."""
     inspections: dict[str, str] = field(default_factory=dict)
-    """By agent, the name of the note that holds its `Inspection`."""
+    """By agent, the name under which its results from `verify` and `examine` are stored."""
     tuning: TuningLog | None = None
     limits: Limits = NO_LIMITS
     anchor: Anchor | None = None
     swiss: SwissLog | None = None
     bracket: tuple[tuple[str | None, ...], ...] = ()
-    """A knockout's agents in each round so far, and at last its winner. None gives a bye."""
+    """The agents in each round of a knockout so far, and finally its winner alone.
+
+    Neighbours play each other, and an agent whose neighbour is None has a bye.
+    """
     matches_to_come: int = 0
-    """The number of matches that cannot be paired until `pairings` have been played."""
+    """The number of matches in later rounds, whose players depend on results still to come."""
 
     def numbers(self, pairing: Pairing) -> range:
-        """Return the numbers of a pairing's games."""
+        """Return the range of game numbers that two agents are to play in this `Pairing`."""
         first, pairs = pairing.first_pair, self.pairs if pairing.pairs is None else pairing.pairs
         return range(2 * first, 2 * (first + pairs))
 
@@ -162,7 +188,7 @@ class Plan:
 
     @property
     def matches(self) -> list[tuple[str, str]]:
-        """The pairs of agents that the tables are about."""
+        """The two names of each match that the report shows. For a tuning, only its final match."""
         if self.tuning:
             return [(self.tuning.tuned, self.tuning.start)]
         return list(dict.fromkeys(each.names for each in self.pairings if not each.is_trial))
@@ -179,16 +205,16 @@ class Plan:
 
     @property
     def games(self) -> int:
-        """The number of games in the pairings so far."""
+        """The number of games in the rounds that have been scheduled so far."""
         return sum(len(self.numbers(each)) for each in self.pairings)
 
     @property
     def foreseen_games(self) -> int:
-        """The number of games in the pairings so far and in the matches to come."""
+        """The number of games scheduled so far, plus those expected in the later rounds."""
         return self.games + 2 * self.pairs * self.matches_to_come
 
     @property
     def openings_used(self) -> int:
-        """How many of the openings the pairings so far use."""
+        """How many different openings the games that are scheduled so far use."""
         reached = max((self.numbers(each).stop // 2 for each in self.pairings), default=self.pairs)
         return min(reached, len(self.openings))

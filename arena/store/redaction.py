@@ -1,4 +1,4 @@
-"""Taking the keys and passwords out of a folder whose run was stored with them."""
+"""Removing API keys and passwords from a run folder in which an earlier run stored them."""
 
 import json
 from pathlib import Path

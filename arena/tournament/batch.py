@@ -1,4 +1,7 @@
-"""Batches of games: what a worker needs to play one, what comes back, and each game's id."""
+"""Batches: the groups of games that are handed to a worker process to play.
+
+This defines what a worker needs to play a batch, what it sends back, and each game's id and seeds.
+"""
 
 import struct
 from collections.abc import Iterable, Mapping
@@ -18,7 +21,7 @@ from arena.processes.resources import available_cores
 from arena.store.plan import Pairing
 
 THE_GAME = ""
-"""The name under which a user's game is logged, where an agent's name would be."""
+"""The name that stands for a user's own game in logs and records that go by agents' names."""
 _THREE_WORDS = struct.Struct(">3q")
 _TWO_SEEDS = struct.Struct(">2Q")
 
@@ -35,13 +38,16 @@ class Setup:
     """By agent, the users' compiled heuristics that a worker may run in its own process."""
 
     def compiled_in(self, batch: "Batch") -> set[str]:
-        """Return the keys of `compiled` whose machine code plays in this batch."""
+        """Return the names of the agents whose compiled heuristics a worker runs for these games.
+
+        An agent that a tuning made is given under the name of the agent that it was made from.
+        """
         names, variants = batch.pairing.names, batch.variants
         bases = {variants[name].base if name in variants else name for name in names}
         return bases & self.compiled.keys()
 
     def specs(self, batch: "Batch") -> dict[str, AgentSpec]:
-        """Return the specs of the batch's two agents, by name."""
+        """Return, by name, the settings of the two agents that play these games."""
         variants = batch.variants
         return {
             name: variants[name].applied_to(self.agents) if name in variants else self.agents[name]
@@ -65,31 +71,40 @@ class Setup:
 
 @dataclass(frozen=True)
 class Batch:
-    """Some games of one pairing, which are handed to a worker together."""
+    """Some consecutive games between two agents, which are handed to a worker process together."""
 
     pairing: Pairing
     streams: tuple[int, int]
-    """For each of the two seatings, the number from which the games' seeds are made."""
+    """Two numbers from which the games' random seeds are made: one for each agent moving first."""
     numbers: range
-    """The games' numbers within the pairing. In odd-numbered games the agents swap seats."""
+    """The games' numbers in their match.
+
+    In odd-numbered games the second-named agent moves first.
+    """
     variants: Mapping[str, SpecChanges] = field(default_factory=dict)
-    """How to make any agent of the pairing that is not among the setup's, as in tuning."""
+    """How to make any agent of these games that a tuning has added, by its name.
+
+    Each is given as an agent of the config, with some options changed.
+    """
     suspended: Mapping[str, ForfeitError] = field(default_factory=dict)
-    """The forfeit of any agent of the pairing that loses without playing."""
+    """By name, why an agent forfeits these games unplayed: it did not load, or kept hanging."""
 
 
 @dataclass(frozen=True)
 class Played:
-    """The first games of `batch`. A worker sends them as it goes, so it may have more to come."""
+    """The results that a worker sends back for the first games of those it was given, `batch`.
+
+    A worker sends results as it goes, so more may follow.
+    """
 
     batch: Batch
     rows: list[tuple[Any, ...]] = field(default_factory=list)
     logs: list[tuple[str, Log]] = field(default_factory=list)
     is_last: bool = True
-    """Whether the worker is now free, having left any further games of the batch unplayed."""
+    """Whether this is the worker's last message about these games. Any others are left unplayed."""
     error: ArenaError | None = None
     void: Void | None = None
-    """The game that follows `rows`, if it could not be played."""
+    """If the next game could not be played, which agent was the cause and why."""
 
     @property
     def block(self) -> GameBlock:
@@ -97,7 +112,7 @@ class Played:
         return self.batch.pairing.block(self.batch.numbers.start, self.rows)
 
     def hiding(self, secrets: Secrets) -> "Played":
-        """Return the same games, with no secret in what the agents printed or raised."""
+        """Return a copy with API keys and passwords hidden in what the agents printed or raised."""
         at = ROW.index("detail")
         hidden = {detail: secrets.hide(detail) for detail in {row[at] for row in self.rows}}
         rows = self.rows
@@ -108,13 +123,16 @@ class Played:
 
     @property
     def rest(self) -> Batch:
-        """The games of the batch that come after these."""
+        """The games that the worker was given but has not yet reported on, as a new `Batch`."""
         done = len(self.rows) + (1 if self.void else 0)
         return replace(self.batch, numbers=self.batch.numbers[done:])
 
 
 def game_id(matchup: int, opening: int, repeat: int) -> str:
-    """Return a game's id: a hash of who plays whom, from which opening, for which time."""
+    """Return a game's id: a hash of its players and settings, its opening, and its repeat number.
+
+    The repeat number tells apart the games that are alike in everything else.
+    """
     return blake2b(_THREE_WORDS.pack(matchup, opening, repeat), digest_size=8).hexdigest()
 
 

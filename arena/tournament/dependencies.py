@@ -18,13 +18,16 @@ from arena.store.plan import Pairing
 from arena.tournament.schedule import CodeOwner, Schedule
 
 _STALE = "changed since it was read"
-"""No file has this fingerprint, so the next run plays again the games that used the old one."""
+"""Recorded in place of a file's hash if the file changed while a run was using it.
+
+It matches no real file, so the next run plays again the games that used the file.
+"""
 
 
 class DependencyTracker:
-    """Records what each user's agent or game has used, and tells when any of it has changed.
+    """Records the files and programs that each user's agent or game uses, and detects changes.
 
-    Its methods take the `name` of an agent, or `THE_GAME`.
+    Its methods take the `name` of an agent, or `THE_GAME` for a user's own game.
     """
 
     def __init__(self, schedule: Schedule, stored: StoredDependencies) -> None:
@@ -34,7 +37,10 @@ class DependencyTracker:
         """The files that were read in this run, in order, each with the name of its reader."""
 
     def link(self, pairings: Iterable[Pairing]) -> None:
-        """Record which agents the games of these pairings depend on, and the marking too."""
+        """Record which users' code these matches, and the agents' exam results, depend on.
+
+        That is how the right results are found and deleted when the user's code changes.
+        """
         owners_in, plan = self._schedule.owners_in, self._schedule.plan
         self._stored.link(
             (owner.key, matchup)
@@ -49,7 +55,10 @@ class DependencyTracker:
         )
 
     def add(self, name: str, uses: Iterable[Use]) -> None:
-        """Record that `name` has used these files and programs, unless a path holds a secret."""
+        """Record the files and programs that an agent or game used.
+
+        A path that holds a secret, such as an API key, is left out.
+        """
         owner, hide = self._schedule.owners[name], self._schedule.config.secrets.hide
         known = self._known_of(owner)
         for use in uses:
@@ -71,7 +80,10 @@ class DependencyTracker:
         return list(dict.fromkeys(changed))
 
     def change(self, name: str) -> str | None:
-        """Describe a change to something that the stored games of `name` used, or return None."""
+        """Describe a change to a file or program that an agent's stored games used.
+
+        Return None if nothing has changed.
+        """
         owner = self._schedule.owners[name]
         for (access, path), then in _inputs(self._known_of(owner)):
             where = os.path.normpath(os.path.join(os.path.realpath(owner.folder), path))
@@ -81,10 +93,10 @@ class DependencyTracker:
         return None
 
     def new_input(self, name: str, uses: Sequence[Use]) -> str | None:
-        """Describe a file in `uses` that the agent did not read for its stored games, if any.
+        """Describe a file that an agent reads now but did not read for its stored games, if any.
 
-        That happens when PYTHONPATH changes, for example. If nothing was ever recorded for the
-        agent, there is nothing to compare with.
+        `uses` lists the files that it has just used. A new one appears when PYTHONPATH changes, for
+        example. Return None if there is none, or if nothing was ever recorded for the agent.
         """
         owner, hide = self._schedule.owners[name], self._schedule.config.secrets.hide
         known = {path for _, path in self._known_of(owner)}
@@ -97,7 +109,7 @@ class DependencyTracker:
         return None
 
     def discard(self, name: str) -> None:
-        """Delete the stored results that depend on `name`, and the record of what it used."""
+        """Delete the stored results that depend on an agent or game, and its list of used files."""
         owner = self._schedule.owners[name]
         self._stored.discard(owner.key)
         self._known[owner.key] = {}
@@ -112,10 +124,11 @@ class DependencyTracker:
         self._stored.record(owner.key, access, path, fingerprint)
 
     def _note_any_change(self, owner: CodeOwner, use: Use, is_just_recorded: bool = False) -> bool:
-        """Return whether someone else has changed a file since its reader opened it.
+        """Return whether something else has changed a file since an agent or game opened it.
 
-        If so, the file is marked as stale. One that was open for writing is taken to have been
-        changed by the reader itself, and is recorded as its output.
+        If so, the file is marked as stale, so that the next run plays the games again. A file that
+        the agent or game had open for writing is taken to be its own output, and is recorded as
+        that.
         """
         if use.access not in (Access.READ, Access.SHARED) or stamp_of(use.path) == use.stamp:
             return False
@@ -132,7 +145,10 @@ class DependencyTracker:
 
 
 def _inputs(known: Fingerprints) -> Iterator[tuple[tuple[Access, str], str]]:
-    """Yield what an owner used, except the files that it writes and listings that show those."""
+    """Yield the files and programs that an agent or game used as inputs, with their fingerprints.
+
+    The files that it writes are left out, and so are folder listings that would include them.
+    """
     written = {path for access, path in known if access is Access.WRITTEN}
     for (access, path), fingerprint in known.items():
         lists_its_own = access is Access.LISTED and any(_matches(each, path) for each in written)
@@ -147,7 +163,10 @@ def _matches(path: str, wildcard: str) -> bool:
 
 
 def _as_stored(use: Use, folder: Path) -> str:
-    """Return the path of a use, relative to its owner's folder so that a project can be moved."""
+    """Return the path to store for a file or program that an agent or game used.
+
+    A file's path is made relative to that code's `folder`, so that a project can be moved.
+    """
     if use.access is not Access.STARTED:
         with contextlib.suppress(ValueError):  # On Windows it may be on another drive.
             return Path(os.path.relpath(use.path, os.path.realpath(folder))).as_posix()
@@ -162,7 +181,10 @@ def _fingerprint(access: Access, path: str) -> str:
 
 
 def _describe(access: Access, path: str, then: str, now: str) -> str:
-    """Return, for the user, what it means that a fingerprint has gone from `then` to `now`."""
+    """Return a phrase that tells the user how a file, a program or a folder listing has changed.
+
+    `then` and `now` are its old and new fingerprints.
+    """
     shown = quote(path, 200)
     if access is Access.LISTED:
         return f"other files now match {shown}"

@@ -14,14 +14,14 @@ from arena.tournament.worker import FinishedGames, Worker
 
 
 class Workers(ABC):
-    """Somewhere to have batches played: this machine, or a cluster."""
+    """The processes that play a run's games, either on this machine or on a cluster."""
 
     size: int
-    """How many batches can be under way at once."""
+    """How many batches of games the workers can be given at once."""
 
     @abstractmethod
     def submit(self, batch: Batch) -> None:
-        """Have a free worker begin to play a batch."""
+        """Have a free worker begin to play a batch of games."""
 
     @abstractmethod
     def collect(self, timeout: float) -> list[Played]:
@@ -35,23 +35,25 @@ class Workers(ABC):
 class LocalWorkers(Workers):
     """Worker processes on this machine.
 
-    A worker that crashes or stalls while it runs a user's machine code is replaced, and from then
-    on that code stays in its host. There the same fault loses one game, in the usual way.
+    For speed, a worker may run a user's compiled heuristic itself. If it then crashes or stalls, it
+    is replaced, and from then on that heuristic runs only in the agent's own process. There the
+    same fault loses one game, in the usual way.
     """
 
     def __init__(
         self, setup: Setup, size: int, neighbours: int = 0, first: Remote | None = None
     ) -> None:
-        """`neighbours` counts any other workers that share this machine's memory.
+        """Get ready to play games in up to `size` worker processes.
 
-        `first` is a `new_worker()` that was started ahead of time.
+        `neighbours` counts any other workers that share this machine's memory. `first` is a process
+        from `new_worker()` that was started ahead of time.
         """
         self.size = size
         memory = min(MOST_BYTES, available_memory() // 2 // (size + neighbours))
         self._worker = Worker(setup, memory)
         self._pool = Pool(size, new_worker, [first] if first else [])
         self._unplayed: dict[Job[FinishedGames], Batch] = {}
-        """For each job under way, the games of its batch that have yet to come back."""
+        """For each job that a worker is busy with, the games that have yet to come back."""
 
     def submit(self, batch: Batch) -> None:
         self._pool.end_idle_without(self._worker)  # It is replaced after a fault in machine code.
@@ -85,7 +87,11 @@ class LocalWorkers(Workers):
     def _play_again_in_hosts(
         self, batch: Batch, job: Job[FinishedGames], error: ChildError
     ) -> None:
-        """Go on after a worker is lost, if a user's machine code may have been the cause."""
+        """Play a dead worker's games again, with users' compiled heuristics in separate processes.
+
+        If the games use no such heuristic, it cannot have been the cause, so raise
+        `UnfinishedError`.
+        """
         assert isinstance(job.function, Worker)
         suspects = job.function.setup.compiled_in(batch)
         if not suspects:

@@ -49,7 +49,10 @@ class Checked:
 
 
 def check(config: Config, out: Path) -> Checked:
-    """Try the game and each agent briefly, and count the games that `out` lacks. Store nothing."""
+    """Try the game and each agent briefly, and return the faults found. Nothing is stored.
+
+    The result also counts the games that are not yet stored in the run folder `out`.
+    """
     validate_game(config.game, config.limits, POSITIONS_CHECKED)
     if needs_exam(config):
         exam_for(config)
@@ -87,7 +90,7 @@ def check(config: Config, out: Path) -> Checked:
 def _play_briefly(
     agent: Agent, spec: AgentSpec, opening: Position, limits: Limits
 ) -> tuple[str | None, bool]:
-    """Return why the agent failed, or None, and whether its moves seem to be repeatable.
+    """Try an agent out. Return why it failed (or None), and whether its moves seem repeatable.
 
     A built-in agent makes one move. A user's agent plays the same game against `random` twice.
     """

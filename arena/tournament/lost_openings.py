@@ -1,4 +1,4 @@
-"""Telling the games that an agent lost by its own play from those that the opening had lost."""
+"""Counting how many of an agent's losses began from an opening that was already lost."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class _Start(NamedTuple):
 
 
 class LostOpenings:
-    """Collects the openings of the games that count against each `max_losses` of a config."""
+    """Finds how many of the losses that break a config's `max_losses` began in a lost position."""
 
     def __init__(self, config: Config) -> None:
         self._game = config.game
@@ -31,7 +31,7 @@ class LostOpenings:
         self._losses = {index: Counter[_Start]() for index in self._expectations}
 
     def add(self, block: GameBlock) -> None:
-        """Note the opening of each game in `block` that an expectation counts as a loss."""
+        """Record the opening of each of these games that counts against a `max_losses` limit."""
         for index, expected in self._expectations.items():
             if expected.agent in block.names and set(block.names) & set(expected.opponents):
                 for record in (e.record for e in block.games() if e.loser == expected.agent):
@@ -40,10 +40,11 @@ class LostOpenings:
                     self._losses[index][_Start(record.start, moves, loser)] += 1
 
     def finish(self, plan: Plan) -> dict[str, int] | None:
-        """Return, by the index of each failed expectation, how many of its losses began lost.
+        """Return, for each exceeded `max_losses`, how many losses began in a lost position.
 
-        Return None if none failed. This is only a remark on a finished run, so it gives up after a
-        few seconds' work, and then returns no counts at all.
+        The key is the limit's index among the config's expectations. Return None if none was
+        exceeded. The counts are only a remark on a finished run, so the search gives up after a few
+        seconds' work, and the result is then empty.
         """
         failed = {
             index: losses

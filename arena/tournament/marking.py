@@ -1,7 +1,8 @@
-"""Marking the agents of a run by `verify` and `examine`, where their expectations ask for it.
+"""Grading a run's agents with `verify` and `examine`, where the config's `expect` asks for it.
 
-What the two find of one agent is an `Inspection`. It is stored with the run, and `results.checks`
-turns it into points.
+`verify` looks for a way to beat an agent, and `examine` tests its moves in solved positions. What
+the two find of one agent is an `Inspection`. It is stored with the run, and `results.checks` turns
+it into points.
 """
 
 from collections import defaultdict
@@ -29,9 +30,9 @@ from arena.store.plan import LASTING
 
 
 def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
-    """Return the name that each agent's inspection is stored under.
+    """Return, by agent, the name under which its results from `verify` and `examine` are stored.
 
-    The name covers all that determines the inspection, so one that is out of date is not found.
+    The name includes a hash of all that determines those results, so outdated ones are not found.
     """
     shared = (
         config.game.definition(),
@@ -49,9 +50,10 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
 def inspect(
     config: Config, agents: Collection[str], workers: int
 ) -> Iterator[tuple[str, Inspection | Void, tuple[Use, ...]]]:
-    """Verify and examine `agents` on every core.
+    """Run `verify` and `examine` on these agents, as the config asks, in parallel.
 
-    Yield each agent's name, its inspection or else why it was unavailable, and the files it used.
+    Yield each agent's name, what was found or else why the agent was unavailable, and the files
+    that it used.
     """
     wanted, limits = _wanted(config), replace(config.limits, clock=None, move_limit=None)
     jobs = [(each, *wanted[each.name]) for each in config.agents if each.name in agents]
@@ -70,7 +72,11 @@ def inspect(
 
 
 def exam_for(config: Config) -> Exam:
-    """Return the config's exam. Raises `InputError` if its sample cannot test an expectation."""
+    """Return the exam for the config's game: the solved positions in which agents are tested.
+
+    Raise `InputError` if those positions cannot test a `min_horizon` or `max_blunders` that the
+    config asks for.
+    """
     exam = set_exam(config.game, None, config.seed, config.limits.max_nodes)
     if exam.source == "all":
         return exam
@@ -94,7 +100,7 @@ def exam_for(config: Config) -> Exam:
 
 
 def needs_exam(config: Config) -> bool:
-    """Return whether any of the config's expectations can be settled only by an exam."""
+    """Return whether the config expects something that needs agents tested in solved positions."""
     return any(examine for _, examine in _wanted(config).values())
 
 
@@ -103,7 +109,7 @@ def _exam_limits(config: Config) -> list[tuple[str, float]]:
 
 
 def _wanted(config: Config) -> dict[str, tuple[bool, bool]]:
-    """Return, by agent, whether to verify it and whether to examine it."""
+    """Return, by agent, two flags: whether the config calls for `verify`, and for `examine`."""
     keys, absent = defaultdict(set), {each.name for each in config.missing}
     for each in config.expectations:
         if each.key in FROM_VERIFY | FROM_EXAMINE and each.agent not in absent:

@@ -18,9 +18,9 @@ from arena.interchange.position_files import BookLine, read_book
 
 MAX_RANDOM_OPENINGS = 50_000
 PATIENCE = 200_000
-"""After this many moves without finding a new random opening, there count as being no more."""
+"""The search for random openings gives up after this many moves without finding a new one."""
 RESTART = 100
-"""A random walk starts afresh once it has tried this many moves more than an opening has."""
+"""How many moves beyond an opening's length the search for one may try before it starts afresh."""
 
 
 def choose_openings(config: Config) -> tuple[tuple[Opening, ...], list[str]]:
@@ -60,14 +60,14 @@ def choose_openings(config: Config) -> tuple[tuple[Opening, ...], list[str]]:
 
 
 class _LineFilter:
-    """Leaves out the lines that end the game or repeat an earlier one, and keeps count of them."""
+    """Leaves out the opening lines that end the game or repeat an earlier one, and counts them."""
 
     def __init__(self) -> None:
         self._finished: list[Place] = []
         self._repeats = 0
 
     def playable(self, lines: Iterable[BookLine]) -> Iterator[Opening]:
-        """Yield the opening of each line that is neither finished nor a repeat."""
+        """Yield an `Opening` for each line that does not end the game or repeat another."""
         keys, boards = set[int](), set[object]()
         for position, place in lines:
             if position.outcome:

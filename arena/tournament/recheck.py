@@ -1,8 +1,8 @@
 """Finding the agents that have changed since their games were stored, so that those are replayed.
 
 The files that an agent used are compared first. Some changes cannot be seen in that way, such as a
-library's new version or a Perl script's helper. So the agent is also asked the positions of a few
-of its stored games again, with the same seeds, and those of each kind of crash on its record.
+library's new version or a Perl script's helper. So the agent is also asked for its moves again,
+with the same seeds, in a few of its stored games and in one game for each way in which it crashed.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -27,15 +27,21 @@ from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.schedule import Schedule
 
 MOST_GAMES = 12
-"""The most stored games in which one agent's moves are compared."""
+"""The most stored games in which an agent is asked for its moves again, to see if it changed."""
 MOST_SECONDS = 0.25
-"""The time spent comparing one agent's moves. At least one move is compared, however slow."""
+"""The time spent comparing an agent's moves with its stored ones. At least one is compared."""
 MOST_CRASHES = 3
-"""The most kinds of failure that are tried again for one agent."""
+"""The most stored crashes or illegal moves that are tried again, to see if an agent is mended."""
 MOVES_TO_CONFIRM = 40
-"""How many moves an agent must repeat to show that it has changed, and is not just erratic."""
+"""How many moves an agent must make the same way twice to show that it does not play at random.
+
+Only then does a move that differs from its stored game prove that the agent has changed.
+"""
 SYSTEMATIC = 0.25
-"""If an agent failed in this share of its games, that was no accident."""
+"""The share of its games in which an agent must have failed for that to be no accident.
+
+If such an agent no longer fails, it is taken to have been mended, and its games are played again.
+"""
 FAILURES = (Termination.CRASH, Termination.ILLEGAL_MOVE)
 
 Uses = Mapping[str, tuple[Use, ...]]
@@ -44,21 +50,24 @@ Uses = Mapping[str, tuple[Use, ...]]
 
 @dataclass
 class RecheckResult:
-    """What `recheck` finds out about a run's stored games."""
+    """What `recheck` found out about whether a run's stored games are still valid."""
 
     pairings: Sequence[Pairing] = ()
-    """The pairings whose stored games were looked at."""
+    """The matches whose stored games were checked."""
     outdated: dict[str, str] = field(default_factory=dict)
-    """For each changed agent's name, or for `THE_GAME`, why its games must be played again."""
+    """Why stored games must be played again, by the name of the agent that has changed.
+
+    The key is `THE_GAME` if the user's own game has changed.
+    """
     erratic: set[str] = field(default_factory=set)
     """The agents that do not repeat their moves, so that asking them again shows nothing."""
     flaky: set[str] = field(default_factory=set)
     """The agents with a stored failure that did not come again, but may have been an accident."""
     uses: dict[str, tuple[Use, ...]] = field(default_factory=dict)
-    """What each agent has used just now, as it loaded or was asked."""
+    """By agent, the files and programs that it used just now, as it loaded or chose moves."""
 
     def warnings(self) -> Iterator[str]:
-        """Yield a sentence for the user about each finding."""
+        """Yield a warning for each agent whose stored games are out of date or in doubt."""
         for name, why in self.outdated.items():
             whose = "All the stored games" if name == THE_GAME else f"The stored games of {name}"
             yield f"{whose} are played again, since {why}."
@@ -75,7 +84,7 @@ class RecheckResult:
 
 
 def erratic_note(schedule: Schedule, name: str) -> str:
-    """Return the name of the stored note that marks this version of an agent as erratic."""
+    """Return the name of the stored flag that marks this version of an agent as unrepeatable."""
     return f"{LASTING}erratic {schedule.owners[name].key:x}"
 
 
@@ -98,7 +107,7 @@ class _StoredGame(NamedTuple):
 
 @dataclass
 class _Sample:
-    """Some of one agent's stored games."""
+    """A few of one agent's stored games, chosen to test whether the agent has changed."""
 
     name: str
     should_repeat: bool
@@ -114,7 +123,7 @@ class _Sample:
 
 
 class _Answer(NamedTuple):
-    """What asking one agent again has shown."""
+    """What was learnt by asking one agent for its moves in its stored games again."""
 
     change: str | None = None
     """How the agent has changed, or None if no change was seen."""
@@ -130,9 +139,10 @@ def recheck(
     tracker: DependencyTracker,
     on_loading: Uses,
 ) -> RecheckResult:
-    """Find the agents whose stored games in `pairings` no longer stand. Nothing is written.
+    """Find the agents that have changed since their games were stored. Nothing is written.
 
-    `on_loading` holds the files and programs that each agent has just used as it loaded.
+    Only the matches in `pairings` are looked at. `on_loading` holds the files and programs that
+    each agent has just used as it loaded.
     """
     found, notes = RecheckResult(pairings, uses=dict(on_loading)), games.notes()
     for name in schedule.owners:
@@ -169,7 +179,7 @@ def _fill(
     games: GameStore,
     pairings: Iterable[Pairing],
 ) -> None:
-    """Add stored games from each pairing to the samples of its two agents."""
+    """Choose the stored games in which each agent will be tested, and add them to its `_Sample`."""
     openings = schedule.setup.openings
     for pairing in pairings:
         if not (both := [samples[name] for name in pairing.names if name in samples]):
@@ -211,7 +221,7 @@ class _Reply(NamedTuple):
 
 
 class _Comparison:
-    """Asks one agent the positions of its stored games, and compares the old moves with the new."""
+    """Asks one agent to move in the positions of its stored games, to see if it plays as before."""
 
     def __init__(self, game: Game, agent: Agent, limits: Limits) -> None:
         self._game = game
@@ -247,7 +257,11 @@ class _Comparison:
         return None
 
     def _repeats_itself(self, differing: _StoredGame, others: list[_StoredGame]) -> bool:
-        """Say whether the agent gives the same replies twice, first in the game that differs."""
+        """Say whether the agent gives the same moves each time it is asked for them.
+
+        It is asked twice in `differing`, a game in which it has just departed from its stored
+        moves, and it must depart from them again. Then it is asked twice in the `others`.
+        """
         moves = 0
         for stored in [differing, *others] * 2:
             most = None if stored is differing else MOVES_TO_CONFIRM - moves
@@ -260,9 +274,10 @@ class _Comparison:
         return True
 
     def _replies(self, stored: _StoredGame, most: int | None = None) -> Iterator[_Reply]:
-        """Ask the agent its positions of a stored game, until it fails or has made `most` moves.
+        """Yield the agent's old and new move for each of its turns in a stored game.
 
-        The game goes on as it was stored, whatever the agent plays now.
+        This stops when the agent fails or has made `most` moves. The game goes on as it was stored,
+        whatever the agent plays now.
         """
         turn = Turn(stored.seed, self._limits.clock)
         own_moves = self._own_moves(stored)
@@ -277,7 +292,10 @@ class _Comparison:
             yield _Reply(then, None)
 
     def _own_moves(self, stored: _StoredGame) -> list[tuple[Position, str | None]]:
-        """Return each position in which the agent was asked, with its move or None if it failed."""
+        """Return the agent's turns in a stored game, each as a position and the move made.
+
+        The move is None where the agent failed.
+        """
         record = stored.record
         moves: list[str | None] = [*record.moves.split()]
         if stored.has_failed:

@@ -18,15 +18,18 @@ from arena.search.compiling import INTERPRETED_COST, may_compile
 from arena.store.plan import Plan
 
 ENOUGH_GAMES = 150
-"""The usual size of the sample. A run with more pairings than this gets one game of each."""
+"""How many games the report usually replays. A run with more matches gets one game of each."""
 MOST_PAIRINGS = 2000
 MOST_BYTES = 3_500_000
 SHARE_OF_MAX_NODES = 200
-"""All the explanations together may search a game's `max_nodes` divided by this."""
+"""The searches that explain a report's losses share the game's `max_nodes` divided by this."""
 
 
 class ReplaySample:
-    """Watches a run's games go by, and keeps the first of each pairing, seating and result."""
+    """Chooses the games that the HTML report can replay, from a run's games as they arrive.
+
+    For each two agents, it keeps the first game with each result and each first mover.
+    """
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -34,12 +37,15 @@ class ReplaySample:
         self._wins = Counter[tuple[tuple[str, str], str | None]]()
 
     def get_ready(self) -> None:
-        """Load the game's opening book early. Compiling here would hold up the storing of games."""
+        """Load the game's opening book ahead of time, for the searches that explain the losses.
+
+        The search is not compiled yet, as that would hold up the storing of games.
+        """
         with contextlib.suppress(ArenaError):  # The search will say so, if it needs the book.
             self._game.rules.read_book()
 
     def add(self, block: GameBlock) -> None:
-        """Keep any game of this block that is the first of its kind."""
+        """Keep any of these games that is the first with its players, first mover and result."""
         if block.is_trial:
             return
         if block.names not in self._firsts and len(self._firsts) == MOST_PAIRINGS:
@@ -53,7 +59,10 @@ class ReplaySample:
                     firsts[winner, first] = block.game(rows.start + 2 * results.index(result))
 
     def finish(self, plan: Plan) -> list[dict[str, Any]]:
-        """Return the sample as JSON for replay.js. Each loss is explained by a short search."""
+        """Return the chosen games as JSON for replay.js.
+
+        Each loss is explained by a short search.
+        """
         game, sample, depths = self._game, list(self._sample()), plan.depths
         budget = game.max_nodes // SHARE_OF_MAX_NODES
         if game.compiled and not game.is_tiny and not may_compile():
@@ -79,18 +88,21 @@ class ReplaySample:
         return replays
 
     def _share(self, nodes_left: int, losses_left: int) -> int:
-        """Return how many nodes one search may use, so that some are left for the other losses."""
+        """Return how many nodes a search may use to explain one loss, leaving some for others."""
         if self._game.is_tiny:  # Most of its positions come up in several losses.
             return nodes_left
         return nodes_left // (4 * min(losses_left, ENOUGH_GAMES) + 1)
 
     def _sample(self) -> Iterator[PlayedGame]:
-        """Choose one game of each pairing, then a second of each, until there are enough."""
+        """Choose one game of each match, then a second of each, until there are enough to show."""
         taken = _in_turns(map(self._of_pairing, self._firsts))
         return itertools.islice(taken, max(ENOUGH_GAMES, len(self._firsts)))
 
     def _of_pairing(self, names: tuple[str, str]) -> Iterator[PlayedGame]:
-        """Give a pairing's game for each result and seating, the weaker agent's wins first."""
+        """Return the games kept for two agents, in the order to show them.
+
+        A win by the weaker agent comes first, then a win by the stronger, then a draw.
+        """
         firsts, winners = self._firsts[names], sorted(names, key=lambda n: self._wins[names, n])
         return _in_turns(
             [firsts[winner, first] for first in names if (winner, first) in firsts]
@@ -118,7 +130,10 @@ def _not_judged(played: PlayedGame, reason: str) -> dict[str, Any]:
 
 
 def blunder_of(before: Position, ply: int, better: list[str]) -> dict[str, Any]:
-    """Return an entry of a replay's `blunders`, for the move made from `before` at `ply`."""
+    """Describe a blunder for the report's replay: its ply, the better moves, and their board cells.
+
+    `before` is the position in which the blunder was made.
+    """
     layout = game_of(before).layout
     cells = [layout.cells_of(state_of(before), move) if layout else [] for move in better]
     return {"ply": ply, "better": better, "cells": cells}

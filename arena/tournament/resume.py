@@ -39,7 +39,11 @@ def drop_outdated(
     tracker: DependencyTracker,
     out: Path | None,
 ) -> None:
-    """Drop the stored results that `recheck_folder` found out of date, and save what it saw."""
+    """Delete the stored results that `recheck_folder` found to be out of date.
+
+    Also store what it learnt: the files that each agent uses, and which agents play unrepeatably.
+    Its warnings are added to the run's plan.
+    """
     warnings = schedule.config.secrets.hide(tuple(found.warnings()))
     schedule.plan = replace(schedule.plan, warnings=schedule.plan.warnings + warnings)
     if out and found.outdated:

@@ -1,4 +1,4 @@
-"""Starting a run, or opening a stored one. Either gives its games as blocks, in schedule order."""
+"""Starting a run of a tournament, or opening a stored one. Either gives its games in order."""
 
 import contextlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -31,11 +31,14 @@ from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
 
 NoteTaker = LostOpenings | ReplaySample | ScoreRanges
-"""A note taker sees all of a run's games, and works out one note to store beside them."""
+"""An object that sees all of a run's games, and works out one extra result to store with them."""
 
 
 class Run:
-    """A new or stored run. Its plan and notes are final once `blocks()` has been read through."""
+    """One run of a tournament, new or stored, whose games are read by calling `blocks()`.
+
+    Its `plan` and its `notes` (extra results, such as replays) are final once all have been read.
+    """
 
     def __init__(
         self,
@@ -47,20 +50,21 @@ class Run:
     ) -> None:
         """Wrap the stored games, and the `runner` that plays any that are missing.
 
-        `not_inspected` lists the agents that were unavailable, or is None if the run is only read.
+        `not_inspected` lists the agents that were unavailable when they were to be verified or
+        examined. It is None if the run is only being read.
         """
         self._not_inspected = not_inspected
         self.plan, self.folder, self.played_now = games.plan, folder, 0
         self.notes: dict[str, Any] = {
             k: v for k, v in games.notes().items() if k.startswith(LASTING) or not runner
         }
-        """The run's notes by name: results that need the rules, so that a report does not."""
+        """The run's extra results by name, such as replays, so that a report needs no game code."""
         self._games, self._runner = games, runner
         self._note_takers = {k: v for k, v in (note_takers or {}).items() if k not in self.notes}
 
     @property
     def plan_so_far(self) -> Plan:
-        """The run's plan, with the pairings up to those of the round under way."""
+        """The run's plan, with the matches of every round up to and including the current one."""
         return self._games.plan
 
     def needs(self, file_name: str) -> bool:
@@ -113,8 +117,9 @@ def start_run(
 ) -> Iterator[Run]:
     """Plan a run, open its folder and start its workers. `Run.blocks` then plays the games.
 
-    `workers` is a number of local workers, or the address of a cluster. The stored games of the
-    `replayed` agents are played again. `derived_files` names the files that will be written.
+    `workers` is a number of local workers, or the address of a cluster. `replayed` names the agents
+    whose stored games are to be played again. `derived_files` names the files, such as reports,
+    that will be written.
     """
     with contextlib.ExitStack() as stack:
         first = None
@@ -177,7 +182,10 @@ def _inspect_those_due(
     tracker: DependencyTracker,
     workers: int,
 ) -> list[Void]:
-    """Verify and examine the `due` agents, store the results, and return the unavailable ones."""
+    """Run `verify` and `examine` on the agents named in `due`, and store the results.
+
+    Return an entry for each agent that was unavailable, with the cause.
+    """
     unavailable = []
     for agent, found, uses in inspect(config, due, workers) if due else ():
         if uses:

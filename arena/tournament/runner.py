@@ -23,7 +23,10 @@ from arena.tournament.suspensions import Suspensions
 
 COMMIT_SECONDS = 0.5
 LARGEST_BATCH = 20_000
-"""The most games in a batch. Finished batches wait in memory for all the earlier ones."""
+"""The most games that are handed to a worker at once.
+
+There is a limit because finished games wait in memory until all the earlier ones have finished.
+"""
 
 
 class Backlog:
@@ -34,7 +37,10 @@ class Backlog:
         self.games = sum(len(batch.numbers) for batch in self._batches)
 
     def take(self, workers: int, games_ahead: int) -> Batch:
-        """Take the next batch. Batches shrink near the end, so that the workers finish together."""
+        """Remove and return the next few games, for one worker to play.
+
+        Fewer are taken near the end, so that the workers finish together.
+        """
         batch = self._batches.popleft()
         size = min(LARGEST_BATCH, 2 + games_ahead // workers, math.ceil(self.games / workers))
         self.games -= len(batch.numbers)
@@ -42,14 +48,14 @@ class Backlog:
         return replace(batch, numbers=batch.numbers[:size])
 
     def give_back(self, batch: Batch) -> None:
-        """Put unplayed games back at the front."""
+        """Put games that a worker did not play back at the front of the queue."""
         if batch.numbers:
             self._batches.appendleft(batch)
             self.games += len(batch.numbers)
 
 
 class Runner:
-    """Plays the games of each round that the store lacks. Nothing else writes games to it."""
+    """Plays, round by round, the games that are not yet stored. Nothing else stores games."""
 
     def __init__(
         self,
@@ -117,7 +123,11 @@ class Runner:
         games.commit()
 
     def _round(self, pairings: tuple[Pairing, ...]) -> Iterator[tuple[GameBlock | Void, bool]]:
-        """Play one round. Yield its blocks in order, each with whether it was played just now."""
+        """Play one round, and yield its games in order, several at a time.
+
+        Each group comes with whether it is new, as opposed to stored earlier. A `Void` stands for
+        games that could not be played.
+        """
         games, batch = self._games, self._format.schedule.batch
         stretches = [(each, *stretch) for each in pairings for stretch in games.stretches(each)]
         self._backlog = Backlog(batch(pairing, gap) for pairing, _, gap in stretches if gap)
@@ -150,7 +160,7 @@ class Runner:
             self._take_in(played)
 
     def _hand_out(self) -> None:
-        """Give a batch to each free worker."""
+        """Give each free worker some games to play."""
         while self._backlog.games and self._under_way < self._workers.size and not self._errors:
             batch = self._backlog.take(self._workers.size, self._format.games_ahead())
             names = batch.pairing.names
@@ -163,7 +173,10 @@ class Runner:
                 self._under_way += 1
 
     def _set_aside(self, batch: Batch, void: Void, after: int = 0) -> None:
-        """Record void games, which come after the first `after` games of the batch."""
+        """Record that some games could not be played.
+
+        They follow the first `after` games of `batch`.
+        """
         self._arrived[batch.pairing, batch.numbers[after]] = void
         self._bar.update(void.games)
 
@@ -202,9 +215,10 @@ def _import_statistics() -> None:
 
 
 def preview(format: Format, games: GameStore, outdated: Collection[str] = ()) -> tuple[Plan, int]:
-    """Return the plan as far as the stored games settle it, and at most how many games it lacks.
+    """Without playing, return the run's plan so far, and at most how many games are left to play.
 
-    The stored games of the `outdated` agents, or of `THE_GAME`, count for nothing.
+    The plan goes as far as the stored results determine who meets whom. The stored games of the
+    agents named in `outdated` count as unplayed, and all do if it includes `THE_GAME`.
     """
     owners = {format.schedule.owners[name] for name in outdated}
     for pairings in format.rounds():

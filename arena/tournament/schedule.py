@@ -1,8 +1,9 @@
 """Which games a tournament consists of, and the id and random seeds of each.
 
-A game's seeds come from the run's seed, both names, the seats, the opening and the repeat. Its id
-comes from those, the rules, both definitions and the limits. Nothing depends on who plays it or
-when, so "play the ids that the store lacks" is all there is to resuming or changing a run.
+A game's seeds come from the run's seed, the agents' names, who moves first, the opening, and how
+often that opening has come round before. Its id comes from those, the rules, both agents' code and
+options, and the limits. Nothing depends on which worker plays it or when, so "play the ids that the
+store lacks" is all there is to resuming or changing a run.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,7 +30,10 @@ from arena.tournament.openings import choose_openings
 
 
 class CodeOwner(NamedTuple):
-    """A user's agent or game, which may use files and programs that its definition lacks."""
+    """A user's agent or game, for which Arena records the files and programs that it uses.
+
+    They may include some that the config does not name.
+    """
 
     key: int
     """The digest that stands for this version of the agent or game in the store."""
@@ -37,7 +41,7 @@ class CodeOwner(NamedTuple):
 
 
 class Schedule:
-    """Turns a config into a plan, and a format's requests into pairings and batches of games."""
+    """Makes a run's plan from a config, and sets up the matches that each round calls for."""
 
     def __init__(
         self,
@@ -51,12 +55,12 @@ class Schedule:
         self.config = config
         self._agents = {agent.name: agent for agent in config.agents}
         self.definitions = {e.name: digest(e.spec.definition()) for e in config.agents}
-        """A digest of each agent's definition, by its name."""
+        """By agent, a hash of all that defines how it plays, such as its code and options."""
         # Forfeits for not loading are played again once it loads, even if the cause lay elsewhere.
         for name in unloadable:
             self.definitions[name] = digest(self.definitions[name], "unloadable")
         self._variants: dict[str, SpecChanges] = {}
-        """The agents that a format has added, each as its changes to an agent of the config."""
+        """The agents that a tuning has added, by name, each as changes to a config's agent."""
         self._rules = digest(config.game.definition())
         openings, left_out = choose_openings(config)
         if config.is_tuning and len(openings) < 2:
@@ -71,7 +75,7 @@ class Schedule:
             for each in config.agents
             if (folder := each.spec.folder)
         }
-        """The users' agents by name, and a user's game under `THE_GAME`."""
+        """By name, the users' agents whose files are tracked. A user's game is under `THE_GAME`."""
         if folder := config.game.folder:
             self.owners[THE_GAME] = CodeOwner(self._rules, folder)
         agents = {agent.name: agent.spec for agent in config.agents}
@@ -99,7 +103,10 @@ class Schedule:
         )
 
     def enter(self, name: str, base: str, spec: AgentSpec) -> None:
-        """Add an agent that differs from the config's agent `base` in options that name no file."""
+        """Add an agent that is the config's agent `base` with some options changed, as tuning does.
+
+        The changed options must not name any file.
+        """
         original = self._agents[base]
         self._agents[name] = NamedSpec(name, spec, name, original.place)
         self.definitions[name] = digest(spec.definition())
@@ -119,7 +126,10 @@ class Schedule:
         return [self.owners[name] for name in (THE_GAME, *bases) if name in self.owners]
 
     def pairing(self, one: str, other: str, *terms: Any) -> Pairing:
-        """Return the pairing of two agents. `terms` are its fields from `round` on."""
+        """Return the `Pairing` that schedules games between two agents.
+
+        `terms` are its optional fields, in order: `round`, `first_pair`, `pairs` and `is_trial`.
+        """
         matchups = self._matchup(one, other), self._matchup(other, one)
         pairing = Pairing(one, other, matchups, *terms)
         if one in self.unloadable and other in self.unloadable:
@@ -127,22 +137,26 @@ class Schedule:
         return pairing
 
     def batch(self, pairing: Pairing, numbers: range) -> Batch:
-        """Return what a worker needs to play the games of a pairing that have these numbers."""
+        """Return what a worker needs to play the games with these numbers between two agents."""
         streams = self._stream(*pairing.names), self._stream(*pairing.names[::-1])
         variants = {name: self._variants[name] for name in pairing.names if name in self._variants}
         return Batch(pairing, streams, numbers, variants)
 
     def _stream(self, first: str, second: str) -> int:
-        """Return the number from which the seeds of one seating's games are derived.
+        """Return the number that seeds are made from when these agents play in this order.
 
-        Every marked agent gets the same seeds, so that identical submissions score alike.
+        Every agent that is being graded gets the same seeds, so that identical submissions score
+        alike.
         """
         marked, agents = self.config.marked, self._agents
         names = (None if name in marked else agents[name].identity for name in (first, second))
         return digest(self.config.seed, *names)
 
     def _matchup(self, first: str, second: str) -> int:
-        """Return a digest of all that decides one seating's games, but for opening and repeat."""
+        """Return a hash of all that decides the games in which these agents play in this order.
+
+        It leaves out only the opening, and how often that opening has come round before.
+        """
         specs = [self._agents[name].spec for name in (first, second)]
         is_user_code = any(spec.is_user_code for spec in specs)
         one, other = (self.config.limits.timed_by(s.time).definition(is_user_code) for s in specs)
@@ -180,7 +194,7 @@ class Schedule:
 
 
 class StartedAgents(NamedTuple):
-    """What was learnt by starting each user's agent of a config once, by the agents' names."""
+    """What was learnt by starting each user's agent once, such as which of them fail to load."""
 
     unloadable: dict[str, ForfeitError]
     warnings: list[str]
@@ -189,9 +203,10 @@ class StartedAgents(NamedTuple):
 
 
 def try_agents(config: Config) -> StartedAgents:
-    """Start each user's agent once, to learn whether it loads.
+    """Start each user's agent once, and return what that showed, such as which fail to load.
 
-    Only an agent from a wildcard may fail to start. For any other, that is bad input.
+    A failure is tolerated only in an agent whose file was matched by a wildcard, such as one of
+    many submissions. For any other, raise `InputError`.
     """
     validate_game(config.game, config.limits)
     users_agents = [e for e in (*config.agents, *_a_candidate(config)) if e.spec.is_user_code]
@@ -217,14 +232,20 @@ def try_agents(config: Config) -> StartedAgents:
 
 
 def _a_candidate(config: Config) -> Iterator[NamedSpec]:
-    """Yield a candidate of any tuning. Starting it shows whether its code takes those options."""
+    """If the run tunes an agent, yield it with each tuned option in the middle of its range.
+
+    Starting it shows whether the agent's code accepts those options.
+    """
     if config.is_tuning and (tune := config.tune):
         spec = tune.spec_with(tune.values_at([0.5] * len(tune.ranges))).for_game(config.game)
         yield replace(tune.agent, spec=spec, wildcard="")
 
 
 def _as_mapping(spec: Spec, kind_key: str, secrets: Secrets) -> dict[str, Any]:
-    """Return a spec as a config would give it, with a variable's name in place of each secret."""
+    """Return an agent's or a game's settings as a config would give them.
+
+    Each API key or password is replaced by the name of a variable.
+    """
     mapping: dict[str, Any] = {kind_key: spec.name}
     for key, value in spec.settings().items():
         mapping[key] = value_for_config(value)

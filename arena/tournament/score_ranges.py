@@ -1,6 +1,8 @@
 """Warning when the rules of adjudication do not suit the scores that an agent gives.
 
-The scale of a user's agent is not known in advance, so its scores are watched as the run goes on.
+Adjudication ends a game early, as a draw or a resignation, going by the scores that the agents give
+their positions. The scale of a user's agent is not known in advance, so its scores are watched as
+the run goes on.
 """
 
 import math
@@ -16,15 +18,15 @@ from arena.store.plan import Plan
 
 @dataclass
 class _Seen:
-    """What one agent's games have shown."""
+    """The range of one agent's evaluation scores so far, and counts of how its games ended."""
 
     scale: Scale
     moves: int = 0
     scores: int = 0
     lowest: float = math.inf
-    """The lowest score that was not a proven loss."""
+    """The lowest score that the agent gave a position, not counting proven wins and losses."""
     highest: float = -math.inf
-    """The highest score that was not a proven win."""
+    """The highest score that the agent gave a position, not counting proven wins and losses."""
     adjudicated_draws: int = 0
     adjudicated_losses: int = 0
     losses_by_rules: int = 0
@@ -46,7 +48,10 @@ class _Seen:
             self.losses_by_rules += has_lost
 
     def doubts(self, rules: Adjudication) -> Iterator[str]:
-        """Yield each warning, as the rest of a sentence that begins with the agent's name."""
+        """Yield a warning for each way in which the agent's scores do not suit the adjudication.
+
+        Each is the rest of a sentence that begins with the agent's name.
+        """
         if self.moves and not self.scores:
             yield (
                 'never gave a score, so "adjudicate" could not make it resign or draw its games. '
@@ -90,7 +95,7 @@ class ScoreRanges:
         }
 
     def add(self, block: GameBlock) -> None:
-        """Take in the scores of a block of games."""
+        """Record the scores that the agents gave their positions in these games."""
         if self._seen.keys().isdisjoint(block.names):
             return
         for game in block.games():
@@ -99,7 +104,7 @@ class ScoreRanges:
                     self._seen[name].add(game, player)
 
     def finish(self, plan: Plan) -> list[str] | None:
-        """Return the warnings, or None if the run has no adjudication."""
+        """Return warnings of scores that do not suit the adjudication, or None if that is off."""
         if not (rules := self._rules):
             return None
         return [

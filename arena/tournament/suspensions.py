@@ -7,14 +7,14 @@ from arena.core.agent import ForfeitError
 from arena.core.record import NOT_PLAYED, PlayedGame, Result, Termination, Void
 
 STRIKES = 3
-"""In how many games running an agent must hang, or be unavailable, to be suspended."""
+"""How many games in a row an agent must hang, or be unavailable, before it is no longer asked."""
 
 
 class Suspensions:
     """Follows the games of a run, and says which agents are no longer asked to play.
 
     An agent that did not load, or that keeps hanging, forfeits its remaining games. If an agent
-    keeps being unavailable, its remaining games are void.
+    keeps reporting that it is unavailable, its remaining games are not played and count for nobody.
     """
 
     def __init__(self, unloadable: Mapping[str, ForfeitError]) -> None:
@@ -25,9 +25,10 @@ class Suspensions:
         self._outages = Counter[str]()
 
     def forfeits_among(self, names: tuple[str, str]) -> dict[str, ForfeitError]:
-        """Return, by name, the forfeit of each of these two agents that loses without playing.
+        """Return which of these two agents forfeit without playing, each with the reason.
 
-        An agent that does not load loses even to one that would hang.
+        An agent does so if it failed to load or keeps hanging. If one failed to load and the other
+        keeps hanging, only the one that failed to load forfeits.
         """
         if unloadable := {n: self._unloadable[n] for n in names if n in self._unloadable}:
             return unloadable
@@ -40,7 +41,11 @@ class Suspensions:
         return next((self._unavailable[name] for name in names if name in self._unavailable), None)
 
     def observe(self, game: PlayedGame) -> None:
-        """Count a hang in a finished game, or clear the counts of an agent that played on."""
+        """Use a finished game to update each agent's counts of failures in a row.
+
+        A hang adds to the agent's count of hangs, and playing without one clears that count. Being
+        asked for a move clears its count of games for which it was unavailable.
+        """
         record = game.record
         for seat, name in enumerate((game.first, game.second)):
             was_asked = (record.first_turns, record.second_turns)[seat]

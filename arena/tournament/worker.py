@@ -24,39 +24,52 @@ from arena.tournament.batch import THE_GAME, Batch, Setup, game_id, game_seeds
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.25
-"""After this long, a worker hands back the rest of its batch, to keep the workers' shares even."""
+"""After this long, a worker hands back its unplayed games, so that the work is shared evenly."""
 FIRST_SLICE_SECONDS = 1.0
-"""A worker's first slice is longer, as the main process is then too busy to hand out another."""
+"""How long a new worker plays before it first hands back its unplayed games.
+
+This is longer than usual, as at the start the main process is too busy to hand out more.
+"""
 SEND_SECONDS = 0.02
-"""The longest that a finished game waits to be sent."""
+"""The longest that a finished game waits before the worker sends it to the main process."""
 MACHINE_CODE_SECONDS = 2.0
-"""The time limit on a game in which a user's machine code runs in the worker. A longer game may be
-stuck, and could well afford a host, so the worker is stopped and the game is played in that way."""
+"""The time limit on a game in which a user's compiled heuristic runs inside the worker.
+
+A longer game may be stuck, so the worker is stopped. The game is then played again with the
+heuristic in a separate process, whose extra cost matters little in so long a game.
+"""
 RENEW_SECONDS = 0.05
-"""The time limit is renewed between games, but no more often than this, as that takes a message."""
+"""The least time between two restarts of the timer that catches a stuck compiled heuristic.
+
+A worker restarts it between games, but not after every game, as each restart takes a message.
+"""
 
 
 class FinishedGames(NamedTuple):
-    """The next few games of a batch, as a worker sends them."""
+    """The records and logs of the games that a worker has finished since its last message."""
 
     rows: list[tuple[Any, ...]]
     logs: list[tuple[str, Log]]
     void: Void | None = None
-    """The game that follows `rows`, if it could not be played."""
+    """If the next game could not be played, which agent was the cause and why."""
 
 
 class Worker:
-    """Plays batches in the process to which a `Pool` has sent it."""
+    """Plays games in a worker process.
+
+    The object is made in the main process, and a `Pool` sends it to the worker process.
+    """
 
     def __init__(self, setup: Setup, memory: int = MOST_BYTES) -> None:
-        """`memory` is the number of bytes that the processes of its agents may use."""
+        """Keep the run's settings. `memory` is how many bytes the agents' processes may use."""
         self.setup, self.memory = setup, memory
         self._has_started = False
 
     def __call__(self, batch: Batch) -> FinishedGames:
-        """Play the first games of a batch, for a slice of time.
+        """Play the games of `batch` in order, until they are done or a short time is up.
 
-        Games are sent as progress as they finish, and the answer holds the last of them.
+        Games are sent to the main process as they finish. Those not yet sent at the end are
+        returned.
         """
         seconds = SLICE_SECONDS if self._has_started else FIRST_SLICE_SECONDS
         if not self._has_started:
@@ -77,7 +90,7 @@ class Worker:
             self._agents.close()
 
     def _start(self) -> None:
-        """Make the parts that cannot be sent from another process."""
+        """Finish setting up inside the worker process, making the parts that cannot be pickled."""
         setup = self.setup
         PAUSES.watch()
         WATCHDOG.limits = setup.limits
@@ -91,7 +104,10 @@ class Worker:
         self._has_started = True
 
     def _play(self, batch: Batch, seconds: float) -> Void | None:
-        """Put games in the outbox for about `seconds`. Stop at a void game, and return it."""
+        """Play games for about `seconds`, and queue their records to be sent to the main process.
+
+        If a game cannot be played because an agent is unavailable, stop and return the cause.
+        """
         setup, names, matchups = self.setup, batch.pairing.names, batch.pairing.matchups
         specs, variants = setup.specs(batch), batch.variants
         ready = self._agents.take([name for name in names if name not in batch.suspended], variants)
@@ -160,7 +176,10 @@ class Worker:
 
 
 class _Outbox:
-    """Holds finished games for a moment. A thread sends them, even while a later game stalls."""
+    """Holds a worker's finished games until they are sent to the main process.
+
+    A thread sends them, so that they go even while a later game is stalled.
+    """
 
     def __init__(self, send: Callable[[FinishedGames], None]) -> None:
         self.rows = deque[tuple[Any, ...]]()
@@ -169,7 +188,7 @@ class _Outbox:
         threading.Thread(target=self._keep_sending, daemon=True).start()
 
     def take(self) -> FinishedGames:
-        """Remove and return all that has not been sent."""
+        """Remove and return the finished games and logs that have not yet been sent."""
         with self._lock:
             return FinishedGames(_drain(self.rows), _drain(self.logs))
 
@@ -186,7 +205,7 @@ def _drain(waiting: deque[T]) -> list[T]:
 
 
 def _first_unavailable(agents: Mapping[str, Agent]) -> Void | None:
-    """Start these agents, and return a void game for the first that says it is unavailable."""
+    """Start these agents. Return the name and cause of the first that is unavailable, or None."""
     for name, agent in agents.items():
         try:
             failure_to_start(agent)

@@ -1,4 +1,4 @@
-"""A run's setup together with the users' files that it needs, so that no disk need be shared."""
+"""Packing a run's settings with the users' files, for cluster machines that share no disk."""
 
 import io
 import os
@@ -18,11 +18,11 @@ class Bundle:
     setup: bytes
     """The pickled `Setup`, with a placeholder for each file, command and pickled function."""
     files: dict[Path, tuple[bytes, bool]]
-    """By path on the sender's machine: the contents, and whether it is executable."""
+    """Each file's contents and whether it is executable, by its path on the sender's machine."""
 
 
 def pack(setup: Setup) -> Bundle:
-    """Bundle a setup with the contents of every file that it refers to."""
+    """Pack a run's game, agents and openings, with the files they need, for another machine."""
     files = {}
 
     class Packer(pickle.Pickler):
@@ -41,7 +41,10 @@ def pack(setup: Setup) -> Bundle:
 
 
 def unpack(bundle: Bundle, root: Path) -> Setup:
-    """Lay the files out under `root` as they were at the sender, and return a setup using them."""
+    """Write a bundle's files under `root`, and return the run's `Setup`, pointing at those copies.
+
+    The files are laid out as they were on the sender's machine.
+    """
 
     def moved(path: Path) -> Path:
         return root / Path(os.path.normpath(path)).relative_to(path.anchor)

@@ -1,4 +1,4 @@
-"""Handing batches to a Dask cluster, through the same interface as local workers have."""
+"""Handing games to a Dask cluster to play, through the same interface as local workers have."""
 
 import contextlib
 import itertools
@@ -32,14 +32,17 @@ NO_ARENA = "has no Arena that can play on a cluster. Install the same version on
 _serve = partial(
     eval, f"__import__('pkgutil').resolve_name('{dask_worker.__name__}:serve')(*request)"
 )
-"""What a worker runs. It goes as text: a function would go as bytecode, which crashes another
-version of Python, or by name, which the scheduler would have to import."""
+"""The function that a Dask worker is asked to run, which calls `dask_worker.serve`.
+
+The call is sent as source text. A function would be sent as bytecode, which crashes another version
+of Python, or by name, which Dask's scheduler would have to import.
+"""
 
 
 class ClusterWorkers(Workers):
-    """The workers of a Dask cluster.
+    """Plays games on the workers of a Dask cluster.
 
-    Dask itself gives a lost worker's batches to another. Each game is collected only once.
+    If a worker is lost, Dask itself gives its games to another. Each game is collected only once.
     """
 
     def __init__(self, setup: Setup, address: str) -> None:
@@ -52,9 +55,9 @@ class ClusterWorkers(Workers):
         self._versions = platform.python_version(), dask_worker.edition()
         self._tickets = itertools.count()
         self._under_way: dict[int, tuple[Any, Batch]] = {}
-        """By ticket, which numbers a submission: its future, and the games still to come back."""
+        """For each task sent to Dask, by its number: its future, and its unreturned games."""
         self._news: queue.SimpleQueue[tuple[int, list[Played] | None]] = queue.SimpleQueue()
-        """A ticket, with games that were sent ahead, or with None once its future is done."""
+        """Messages from Dask: a task's number, with the games sent early, or None once it ends."""
         PAUSES.watch()
         self._counted_at = self._had_workers_at = awake()
         bundle = pickle.dumps(pack(setup))
@@ -139,7 +142,7 @@ class ClusterWorkers(Workers):
         return list(answer)
 
     def _count_threads(self) -> int:
-        """Return how many threads the cluster has now, and bring `size` up to date."""
+        """Return how many threads the cluster has now, and allow two tasks at once for each."""
 
         def ask() -> Any:
             return self._client.sync(self._client.scheduler.ncores, callback_timeout=ANSWER_SECONDS)
@@ -168,7 +171,10 @@ class ClusterWorkers(Workers):
                 raise InputError(answer)
 
     def _ask(self, question: Callable[[], Any]) -> Any:
-        """Call a function that talks to the scheduler, and report any failure as a lost one."""
+        """Return the result of a function that talks to Dask's scheduler.
+
+        If it fails, raise `UnfinishedError` to say that the scheduler or its work has been lost.
+        """
         try:
             if self._client.status == "running":
                 return question()
@@ -183,7 +189,7 @@ class ClusterWorkers(Workers):
 
 
 def _too_many_deaths(allowed: int) -> str:
-    """Explain that Dask gave up on a batch because too many workers died while they held it."""
+    """Return the message for when Dask gives up on some games, as too many workers died on them."""
     return (
         f"Dask gave up on a batch of games, as {counted(allowed + 1, 'worker')} died while playing "
         f"it, and the scheduler allows {allowed}. If the workers ran out of memory, give them a "

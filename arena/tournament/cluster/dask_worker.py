@@ -1,7 +1,7 @@
-"""What runs inside a Dask worker.
+"""The code that runs inside a Dask worker, on each machine of a cluster.
 
-Each of its threads hands batches on to an ordinary local worker process. So games are played just
-as they are without a cluster, in parallel, and can be stopped at any moment.
+Each of the worker's threads hands its games on to an ordinary local worker process. So games are
+played just as they are without a cluster, in parallel, and can be stopped at any moment.
 """
 
 import contextlib
@@ -28,9 +28,12 @@ from arena.tournament.cluster.bundle import Bundle, unpack
 from arena.tournament.dispatch import LocalWorkers
 
 IDLE_SECONDS = 60
-"""A run whose client has vanished is cleared away after this long."""
+"""An idle worker process is stopped after this long, in case the run that used it has died."""
 HOLD_SECONDS = 0.5
-"""If a batch takes longer than this, its finished games are sent ahead, as Dask events."""
+"""If a task takes longer than this, the games that it has finished are sent back early.
+
+They are sent as Dask events.
+"""
 
 
 @cache
@@ -55,10 +58,12 @@ def other_python(machine: str, found: str, wanted: str) -> str | None:
 def serve(
     python: str, wanted: str, work: tuple[str, int, bytes, bytes] | None = None
 ) -> str | list[Played] | None:
-    """Play the `work`, if there is any, or return the reason why this worker is refused.
+    """Play some games on this Dask worker and return them, or return why the worker cannot be used.
 
-    `python` and `wanted` are the client's Python version and `edition()`. The `work` is the run's
-    id, the ticket of this submission, the pickled bundle and the pickled batch.
+    `python` and `wanted` are the versions of Python and Arena on the machine that started the run,
+    and this worker's must match them. `work` holds the run's id, the task's number, the pickled
+    `Bundle` of settings and files, and the pickled `Batch` of games. With no `work`, only the
+    versions are checked, and None means that they match.
     """
     machine = socket.gethostname()
     if refusal := other_python(machine, platform.python_version(), python):
@@ -93,9 +98,10 @@ class _WorkerProcess:
         self.expiry: threading.Timer | None = None
 
     def try_agents(self, batch: Batch) -> None:
-        """Stop the run if one of the batch's agents does not start here.
+        """Stop the run if either agent of these games fails to start on this machine.
 
-        It started on the client, so the fault is this machine's, and must not cost it a game.
+        The agent did start on the machine that began the run. So the fault is this machine's, and
+        must not cost the agent a game.
         """
         for name in {*batch.pairing.names} - self._tried - batch.suspended.keys():
             setup = self._setup
@@ -107,10 +113,10 @@ class _WorkerProcess:
             self._tried.add(name)
 
     def for_the_client(self, played: Played) -> Played:
-        """Return the same games, logging only the uses that mean something to the client.
+        """Return these games, listing only the used files that the main machine needs to hear of.
 
-        Those are the programs on PATH, and the files that were not found here, under the paths
-        that they would have on the client's machine.
+        It needs the programs that were started from PATH, and the files that were not found here.
+        Those files are given under the paths that they would have on the main machine.
         """
         root = Path(self._folder.name).resolve()
 
@@ -145,7 +151,10 @@ _ended: set[str] = set()
 def _play(
     run: str, bundle: bytes, batch: Batch, folder: str, send_ahead: Callable[[list[Played]], None]
 ) -> list[Played]:
-    """Play a batch. Return even the games that were sent ahead, as an event may never arrive."""
+    """Play some games in a worker process on this machine, and return them.
+
+    Games that were already sent back early are returned too, as a Dask event may never arrive.
+    """
     returned: list[Played] = []
     with contextlib.ExitStack() as unless_kept:
         worker = _take(run) or _WorkerProcess(pickle.loads(bundle), folder)
