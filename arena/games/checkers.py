@@ -29,7 +29,7 @@ from arena.core.scores import DRAW, IN_PLAY, WIN
 from arena.core.weighted import Weighted, feature
 
 SQUARE_BITS = {index + 1: 1 << (index + index // 8) for index in range(32)}
-"""The bitboard that holds only one square, by that square's number."""
+"""Maps each square's number, from 1 to 32, to the bitboard that holds only that square."""
 
 
 def _squares(*numbers: int) -> int:
@@ -95,7 +95,7 @@ def jumps_in(move: int) -> int:
 
 
 def direction_of(move: int, leg: int) -> int:
-    """Return the direction of one leg of a move, where the first leg is 0."""
+    """Return the direction of one jump or step within a move. `leg` counts the jumps from 0."""
     return (move >> (DIRECTIONS_SHIFT + DIRECTION_BITS * leg)) & DIRECTION_MASK
 
 
@@ -121,7 +121,11 @@ class CheckersRules(Rules[CheckersState]):
         return found
 
     def jumpers(self, state: CheckersState) -> int:
-        """Return the mover's pieces that can capture, found by stepping back from empty squares."""
+        """Return the bitboard of the pieces with which the player to move can capture.
+
+        It works backwards: from each empty square, over an opposing piece, to a piece that could
+        jump.
+        """
         empty, found = ALL_SQUARES ^ state.mover ^ state.other, 0
         for direction in range(4):
             back = DOWN_RIGHT - direction
@@ -209,7 +213,11 @@ class CheckersRules(Rules[CheckersState]):
         return count
 
     def sort_moves(self, state: CheckersState, moves: Buffer, count: int) -> None:
-        """Put first the moves that capture the most, and that offer the fewest captures back."""
+        """Sort moves in place, so that a search tries the most promising first.
+
+        A move ranks higher the more pieces it captures, and the fewer of the opponent's pieces can
+        capture in reply.
+        """
         ranks = scratch(self)
         for index in range(count):
             move = moves[index]
@@ -220,9 +228,11 @@ class CheckersRules(Rules[CheckersState]):
 def _write_jumps(
     piece: int, directions: int, victims: int, empty: int, move: int, out: Buffer, count: int
 ) -> int:
-    """Write every way to finish a capture that has got as far as `piece`, by the jumps in `move`.
+    """Find every way to finish a capture, which may take several jumps, and add each as a move.
 
-    The moves go after the `count` that are already in `out`. Return the new count.
+    `move` holds the jumps made so far, and `piece` is the square that they have reached. The
+    finished moves go into the buffer `out`, after the `count` that it already holds. Return the new
+    count.
     """
     finished = True
     for direction in range(4):
@@ -260,7 +270,10 @@ def _far_half(owner: int) -> int:
 
 @dataclass(frozen=True)
 class CheckersMaterial(Heuristic[CheckersState]):
-    """100 for a man and 140 for a king."""
+    """100 for a man and 140 for a king.
+
+    This heuristic adds up each side's pieces at those values, and takes the difference.
+    """
 
     rules: CheckersRules
 
@@ -271,7 +284,10 @@ class CheckersMaterial(Heuristic[CheckersState]):
 
 @dataclass(frozen=True)
 class CheckersPositional(Heuristic[CheckersState]):
-    """Material, the centre, a guarded back row, and trading pieces when ahead."""
+    """Material, the centre, a guarded back row, and trading pieces when ahead.
+
+    This heuristic rewards each of those, and scores a position by one side's lead in them.
+    """
 
     rules: CheckersRules
 
@@ -295,7 +311,11 @@ class CheckersPositional(Heuristic[CheckersState]):
 
 
 class CheckersFeatures(Weighted[CheckersState]):
-    """The sum of these features, each times its weight."""
+    """The sum of these features, each times its weight.
+
+    In this heuristic, a feature is something to count, such as kings, and the user chooses its
+    weight. `Weights` lists the features. The score is one side's sum minus the other's.
+    """
 
     @dataclass(frozen=True)
     class Weights:
@@ -341,11 +361,14 @@ _CELL_OF_NUMBER = {
     if number
 }
 _FEN_ITEM = re.compile(r"(?P<king>K?)(?P<first>[0-9]{1,2})(?:-(?P<last>[0-9]{1,2}))?")
-"""Matches a square or a range of squares in PDN FEN: `18`, `K22` or `25-28`."""
+"""Matches a square or a range of squares in a written position: `18`, `K22` or `25-28`.
+
+`K` marks a king. The notation is the FEN of PDN, the file format of checkers.
+"""
 
 
 class CheckersLayout(BoardLayout):
-    """The layout of checkers, where a move is the numbers of the squares along its path."""
+    """How a checkers board is drawn and clicked on. A move lists the squares along its path."""
 
     def cells_of(self, state: CheckersState, move: str) -> list[Cell]:
         return [_CELL_OF_NUMBER[int(number)] for number in re.split("[-x]", move)]
@@ -438,7 +461,10 @@ class Checkers(Game[CheckersState]):
         return CheckersState(mover, other, black_kings | white_kings, "BW".index(turn), quiet=0)
 
     def _moves_matching(self, state: CheckersState, text: str) -> list[str]:
-        """List the legal moves that `text` could mean, by giving a whole path or only its ends."""
+        """List the legal moves that a written move could mean.
+
+        It may name every square along the path, or only the first and the last.
+        """
         squares = [square.lstrip("0") for square in re.split("[-–xX×]", text.rstrip("!?*"))]
         paths = {move: re.split("[-x]", move) for move in self.legal_moves(state)}
         return [move for move, path in paths.items() if squares in (path, [path[0], path[-1]])]

@@ -1,6 +1,7 @@
-"""Checks that a game's rules keep their contract, by playing random games.
+"""Checks that a game's rules behave as Arena needs them to, by playing random games.
 
-The same checks serve the built-in games, in the tests, and a user's game before it is played.
+For example, a move must not change the old state, and must give the same new state every time. The
+tests run these checks on the built-in games, and a user's game gets them before it is played.
 """
 
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ def sample_positions(game: Game, count: int) -> Iterator[Position]:
 
 
 def check_rules(game: Game, count: int) -> None:
-    """Raise `RulesError` at the first of `count` positions that breaks the contract."""
+    """Test a game's rules in `count` positions from random games. Raise `RulesError` at a fault."""
     where, seen = "at the start", dict[Position, Any]()
     try:
         if Position(game, game.usual_start).outcome:
@@ -42,7 +43,10 @@ def check_rules(game: Game, count: int) -> None:
 
 
 def _answers(game: Game, position: Position) -> tuple[Any, ...]:
-    """Collect what the rules say about a position, without using any answer that it has cached."""
+    """Return a position's player, board, legal moves, result and hash, to compare later.
+
+    The moves and the result are asked of the rules afresh, and not taken from the position's cache.
+    """
     state = state_of(position)
     moves = [] if position.outcome else list(game.legal_moves(state))
     return position.player, position.board, moves, game.rules.result(state), hash(state)

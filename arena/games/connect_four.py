@@ -39,7 +39,10 @@ from arena.games.grid import (
 
 COLUMN_NAMES = "123456789"
 LEAST_DEPTH_TO_SORT = 5
-"""Nearer the horizon than this, counting each move's threats costs more than it saves."""
+"""The least depth left to search at which moves are sorted by how many threats they make.
+
+With less depth left, counting the threats costs more time than the better order saves.
+"""
 
 
 # The rules.
@@ -57,7 +60,7 @@ class ConnectFourState(NamedTuple):
 
 
 class ConnectFourRules(Rules[ConnectFourState]):
-    """The rules of Connect Four, and what a search can know about it in advance."""
+    """The rules of Connect Four, with bounds on scores and a move order to speed up a search."""
 
     most_moves = len(COLUMN_NAMES)
 
@@ -141,7 +144,10 @@ class ConnectFourRules(Rules[ConnectFourState]):
         return count_bits(self.full ^ state.mover ^ state.other)
 
     def threats(self, discs: int, taken: int) -> int:
-        """Return the empty cells, reachable yet or not, that would give `discs` four in a line."""
+        """Return the empty cells that would complete a line of four for the player who has `discs`.
+
+        A cell counts even if it cannot be played yet, because the cell below it is empty.
+        """
         cells = (discs << 1) & (discs << 2) & (discs << 3)  # On top of three in a column.
         cells |= _completing_cells(discs, self.stride)
         cells |= _completing_cells(discs, self.stride + 1)
@@ -179,9 +185,11 @@ class ConnectFourRules(Rules[ConnectFourState]):
             self.book.load()
 
     def bounds_to_the_end(self, state: ConnectFourState) -> tuple[int, int]:
-        """Bound the exact score of a state in which neither side can win within two plies.
+        """Return a lower and an upper bound on a position's score under perfect play.
 
-        Only a search to the end may use this, as it looks beyond any horizon.
+        The position must be one in which neither side can win within two plies. Only a search to
+        the end of the game may use these bounds, since they rest on more than a search of limited
+        depth could see.
         """
         plies, least = count_bits(state.mover | state.other), -(WIN - 4)
         if self.has_book and plies == BOOK_PLIES:
@@ -193,10 +201,11 @@ class ConnectFourRules(Rules[ConnectFourState]):
         return least, self.most_against_follow_up(state)
 
     def least_after_book(self, state: ConnectFourState) -> int:
-        """Return a lower bound on the score of a state that is one ply past the book.
+        """Return a lower bound on the score of a position of 13 discs, from the opening book.
 
-        Take back any of the opponent's top discs, and the book has the position. Playing that disc
-        cannot have been worth more to the opponent than the book's score, which is for best play.
+        The book has the exact scores of positions of 12 discs. Take back any of the opponent's top
+        discs, and look the position up. Playing that disc cannot have been worth more to the
+        opponent than the book's score, which is for best play.
         """
         least = -WIN
         tops = state.other & ~((state.mover | state.other) >> 1)
@@ -258,7 +267,10 @@ class ConnectFourRules(Rules[ConnectFourState]):
 
 
 def _completing_cells(discs: int, step: int) -> int:
-    """Return the cells that would make four with `discs`, in lines of cells `step` bits apart."""
+    """Return the cells that would complete a line of four for one player, in one direction.
+
+    `discs` is that player's bitboard, and neighbours in that direction are `step` bits apart.
+    """
     one_before, one_after = discs << step, discs >> step
     two_before = one_before & (discs << (2 * step))
     two_after = one_after & (discs >> (2 * step))
@@ -270,7 +282,7 @@ def _completing_cells(discs: int, step: int) -> int:
 # The heuristics.
 
 ODD_ROWS = 0b101010101
-"""Rows 1, 3, 5, 7 and 9 of the first column, counting from the bottom."""
+"""The bitboard of the cells in rows 1, 3, 5, 7 and 9 of the first column, from the bottom."""
 
 
 class _ConnectFourHeuristic(Heuristic[ConnectFourState]):
@@ -293,16 +305,20 @@ class _ConnectFourHeuristic(Heuristic[ConnectFourState]):
         """Score the `discs` of the player `owner`. `taken` holds both players' discs."""
 
     def own_rows(self, owner: int) -> int:
-        """Return the rows in which a player's threats are the most dangerous.
+        """Return the bitboard of the rows in which a player's threats are the most dangerous.
 
-        When the board fills up in turn, the first player gets the odd rows and the second player
-        the even ones, so a threat there is the likeliest to be carried out.
+        A threat is an empty cell that would complete a line. When the board fills up in turn, the
+        first player gets the odd rows and the second player the even ones, so a threat there is the
+        likeliest to be carried out.
         """
         return self.odd_rows if owner == 0 else ~self.odd_rows
 
 
 class Threats(_ConnectFourHeuristic):
-    """Empty cells that would complete a line, and discs near the centre."""
+    """Empty cells that would complete a line, and discs near the centre.
+
+    This heuristic gives each side points for those, and takes the difference.
+    """
 
     def worth(self, discs: int, taken: int, owner: int) -> int:
         threats = self.rules.threats(discs, taken)
@@ -316,7 +332,11 @@ class Threats(_ConnectFourHeuristic):
 
 
 class ConnectFourFeatures(Weighted[ConnectFourState], _ConnectFourHeuristic):
-    """The sum of these features, each times its weight."""
+    """The sum of these features, each times its weight.
+
+    In this heuristic, a feature is something to count, such as central discs, and the user chooses
+    its weight. `Weights` lists the features. The score is one side's sum minus the other's.
+    """
 
     @dataclass(frozen=True)
     class Weights:
@@ -348,7 +368,10 @@ class ConnectFourFeatures(Weighted[ConnectFourState], _ConnectFourHeuristic):
         return worth
 
     def lines(self, discs: int, free: int, step: int) -> int:
-        """Score the twos and threes in the lines of four `free` cells that are `step` bits apart.
+        """Score the lines of four, in one direction, that hold two or three of a player's discs.
+
+        A line counts only if all its cells are `free` of the opponent's discs. Neighbours in the
+        direction are `step` bits apart.
 
         Here a bit stands for the line that starts at that cell. So the discs in every line can be
         added up at once, in binary: first in each half of the line, and then the two halves.
@@ -378,7 +401,7 @@ def _near_centre(rules: ConnectFourRules, reach: int) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class ConnectFourLayout(BoardLayout):
-    """The layout of Connect Four, where a move is a column and the disc falls down it."""
+    """How a Connect Four board is drawn and clicked on. A move is a column to drop a disc in."""
 
     rules: ConnectFourRules
 

@@ -25,40 +25,63 @@ UNLISTED = IN_PLAY
 """What `ScoreBook.score` gives for a position that the book does not have."""
 
 STRIDE = BOOK_ROWS + 1
-"""The number of bits that a column takes in a bitboard, its spare bit included."""
+"""The number of bits that a column takes in a bitboard: one for each row, and an empty one on top.
+"""
 COLUMN_MASK = (1 << STRIDE) - 1
 
 CODE_BITS = 32
 LOWEST_CODE = -(1 << (CODE_BITS - 1))
 SECTION_BITS = 12
-"""The codes in one section of the book differ only in this many of their lowest bits."""
+"""Sets the size of the sections into which the book is split, to shorten its binary search.
+
+The book is sorted by a 32-bit code for each position. The codes in one section differ only in this
+many of their lowest bits.
+"""
 SECTIONS = 1 << (CODE_BITS - SECTION_BITS)
 
 # In memory, an entry is one word: the code, and below it the score, made positive by an offset.
 SCORE_BITS, SCORE_MASK, SCORE_OFFSET = 8, 255, 128
 FILE_WIN = 100
-"""The file's score for a win in no plies."""
+"""The number from which the book's file counts down: it scores a win in n plies as this minus n."""
 
 _SHA256 = "1e01874dbb9b296a96baa2f5483ae69333ac7009377b34b222f112d9d8e89704"
 _REMEDY = "Install it again: pip install --force-reinstall bitbully-databases==0.0.2"
 
 
 class ScoreBook:
-    """The book. Its file is read at the first look-up, and until then it takes no memory."""
+    """Connect Four's opening book, which gives the exact scores of the positions of twelve discs.
+
+    Its file is read at the first look-up, and until then it takes no memory.
+    """
 
     def __init__(self) -> None:
         self.entries = zeroed_words(ENTRIES)
-        """Each position's code and score, sorted by code."""
+        """One integer for each position in the book, in sorted order.
+
+        Its high bits are a code that identifies the position, and its lowest byte holds the score.
+        """
         self.sections = zeroed_words(SECTIONS + 1)
-        """The index in `entries` at which each section begins, to shorten the binary search."""
+        """The index at which each section of the book's sorted entries begins.
+
+        A position's code tells its section, so a binary search need only look within that.
+        """
         self.column_codes = zeroed_words(1 << STRIDE)
-        """The code of each possible column. The index is the column's taken cells plus the
-        mover's cells, as numbers, since no two columns have the same sum."""
+        """For each way to fill a column, its bits in the code by which the book lists a position.
+
+        The index is the sum of two bitboards of the column: all its discs, and those of the player
+        to move. No two ways to fill a column have the same sum.
+        """
         self.is_loaded = array("q", [False])
-        """One flag. It is in an array because compiled code sees changes only in buffers."""
+        """Whether the book's file has been read.
+
+        The flag is the one item of an array, because compiled code sees changes only in arrays.
+        """
 
     def score(self, mover: int, other: int) -> int:
-        """Return the mover's exact score, given two bitboards of six discs each, or `UNLISTED`."""
+        """Look up a position's exact score for the player to move. Return `UNLISTED` if absent.
+
+        The position is given as the two players' bitboards, each of six discs.
+        """
         if not self.is_loaded[0]:
             self.load()
         taken = mover | other
@@ -76,7 +99,10 @@ class ScoreBook:
         return score if score != UNLISTED else self.find(mirrored)
 
     def find(self, code: int) -> int:
-        """Return the score of the position with this code, or `UNLISTED`, by binary search."""
+        """Look up a position's score in the book by binary search, given its 32-bit code.
+
+        Return `UNLISTED` if the book has no such code.
+        """
         at = self.sections[_section(code)]
         count = self.sections[_section(code) + 1] - at
         while count > 1:
@@ -91,7 +117,7 @@ class ScoreBook:
 
     @stays_in_python
     def load(self) -> None:
-        """Read the file, and fill in the tables."""
+        """Read the opening book's file, and build the tables that speed up a look-up."""
         import numpy as np  # It is slow to import, and most searches never need it.
 
         records = np.frombuffer(_read_file(), [("code", ">i4"), ("score", "i1")])
@@ -118,7 +144,7 @@ BOOK = ScoreBook()
 
 
 def _signed(code: int) -> int:
-    """Read a code's 32 bits as a signed number, which is how the file is sorted."""
+    """Read a position's 32-bit code as a signed number, the form by which the book is sorted."""
     top_bit = code >> (CODE_BITS - 1)
     return code - (top_bit << CODE_BITS)
 

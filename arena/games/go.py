@@ -31,7 +31,7 @@ from arena.core.scores import DRAW, IN_PLAY, WIN
 
 LARGEST_SIZE = 19
 LARGEST_SMALL_SIZE = 10
-"""Up to this size, a board fits in two words, and `SmallGoRules` plays it faster."""
+"""The largest board size whose bitboards fit in 128 bits, for the faster `SmallGoRules`."""
 PASS = (LARGEST_SIZE + 1) * LARGEST_SIZE
 """The move that passes. Its number is higher than that of any point."""
 NO_KO = -1
@@ -54,17 +54,24 @@ class GoState(NamedTuple):
     empty: Wide
     """The empty points."""
     ko: int
-    """The point where the mover may not take back a stone at once, or `NO_KO`."""
+    """The point where the ko rule forbids the player to move to recapture at once, or `NO_KO`."""
     passes: int
     """The number of passes in a row that led here."""
     plies: int
     """The number of moves so far. Black is to move when it is even."""
     fewest_empty: int
-    """The smallest number of empty points on any earlier board."""
+    """The smallest number of empty points on any earlier board of this game.
+
+    A board with fewer still must be new, so it need not be checked for repetition.
+    """
     board_hash: int
     """A hash of where the stones are."""
     line_hash: int
-    """A hash of the moves so far. The earlier boards matter, so no two lines share a state."""
+    """A hash of the sequence of moves so far.
+
+    It keeps two states unequal if they reach the same board by different moves. Their futures may
+    differ, since repeating an earlier board draws the game.
+    """
 
 
 class GoRules(Rules[GoState]):
@@ -79,8 +86,11 @@ class GoRules(Rules[GoState]):
         self.komi_in_half_points = round(2 * komi)
         random = Random(0)
         self.codes = array("q", [word(random.getrandbits(64)) for _ in range(2 * (PASS + 1))])
-        """A random number for each stone, at index `2 * point + player`. A board's hash is the
-        exclusive or of the numbers of its stones, which is called Zobrist hashing."""
+        """A random number for each stone that could be placed, at index `2 * point + player`.
+
+        A board's hash is the exclusive or of the numbers of its stones, which is called Zobrist
+        hashing.
+        """
 
     def stride(self) -> int:
         """Return the number of bits from one row to the next.
@@ -119,7 +129,7 @@ class GoRules(Rules[GoState]):
 
     @not_inlined
     def area(self, state: GoState, own: Wide, theirs: Wide) -> int:
-        """Count the `own` stones, and the empty points that only they can reach."""
+        """Count one player's stones, and the empty points that only those stones can reach."""
         return count_bits(self.spread(own, state.empty) & ~self.spread(theirs, state.empty))
 
     @not_inlined
@@ -180,7 +190,11 @@ class GoRules(Rules[GoState]):
         return GoState(theirs, own, empty, ko, passes, plies, fewest_empty, board_hash, line_hash)
 
     def captured(self, touched: Wide, stones: Wide, empty: Wide) -> Wide:
-        """Return the groups of `stones` that have a stone in `touched`, and have no liberty."""
+        """Return the stones that a move captures: the groups beside it that touch no empty point.
+
+        `stones` holds all of one player's stones, and `touched` those of them that are beside the
+        move.
+        """
         beside_empty = self.beside(empty)
         taken = touched ^ touched  # An empty set. Compiled code would not take a plain 0 as `Wide`.
         touched &= ~beside_empty
@@ -227,7 +241,7 @@ class GoRules(Rules[GoState]):
 
 
 class SmallGoRules(GoRules):
-    """The same rules with narrower bitboards, for boards of up to `LARGEST_SMALL_SIZE` lines."""
+    """The rules of Go with narrower, faster bitboards, for sizes up to `LARGEST_SMALL_SIZE`."""
 
     most_moves = LARGEST_SMALL_SIZE * LARGEST_SMALL_SIZE + 1
     wide_words = 2
@@ -239,12 +253,16 @@ class SmallGoRules(GoRules):
 # The heuristic.
 
 POINT_VALUE = 4
-"""A point of area is worth this many liberties."""
+"""The heuristic's score for controlling one point of the board. A liberty scores 1."""
 
 
 @dataclass(frozen=True)
 class Influence(Heuristic[GoState]):
-    """Stones, the empty points that are nearer to them than to the opponent's, and liberties."""
+    """Stones, the empty points that are nearer to them than to the opponent's, and liberties.
+
+    This heuristic counts those for each side, and takes the difference. A liberty is an empty point
+    beside a stone.
+    """
 
     rules: GoRules
 
@@ -276,7 +294,11 @@ COLUMN_NAMES = "abcdefghjklmnopqrst"
 
 @dataclass(frozen=True, kw_only=True)
 class Go(Game[GoState]):
-    """Go, scored by area with every stone counted as alive."""
+    """Go, scored by area with every stone counted as alive.
+
+    A player's area is their stones and the empty points that only they surround. No stone is
+    removed as dead at the end, so it must be captured in play.
+    """
 
     name = "go"
     sides = ("Black", "White")

@@ -16,7 +16,10 @@ from arena.games.go import PASS, Go, GoRules, GoState
 PLAYOUTS = 40
 """The number of random games that are played to guess which stones are dead."""
 DEAD_SHARE = 0.6
-"""A stone counts as dead if its point ends up the other side's in this share of the playouts."""
+"""The share of random games in which a stone must be lost, for it to count as dead.
+
+A stone is lost in a game if its point belongs to the other side at the end.
+"""
 
 
 class Cleanup:
@@ -45,11 +48,14 @@ class Cleanup:
         return rules.area(state, own, theirs) - rules.area(state, theirs, own) + komi
 
     def may_pass(self) -> bool:
-        """Tell whether passing is safe: the mover is ahead, and no repeat could draw the game."""
+        """Tell whether the player to move can safely pass.
+
+        They must be ahead, and the opponent must not be able to draw by repeating an earlier board.
+        """
         return self.lead() > 0 and not self.concedes_a_draw("pass")
 
     def concedes_a_draw(self, move: str) -> bool:
-        """Tell whether a legal move repeats a board, or lets the opponent repeat one at once."""
+        """Tell whether a move draws by repeating a board, or lets the opponent do so at once."""
         after = self._position.play(move)
         return any(map(is_repetition, [after, *map(after.play, after.legal_moves())]))
 
@@ -63,10 +69,11 @@ class Cleanup:
         return sum(1 << point for point, times in lost.items() if times >= DEAD_SHARE * PLAYOUTS)
 
     def capturing_move(self, dead: Wide) -> str | None:
-        """Choose a move that takes a liberty from the `dead` stones, or None if none is safe.
+        """Return a move that works towards capturing the opponent's `dead` stones, or None.
 
-        A capture is best, and a move that leaves its own group with one liberty is worst. Between
-        the others, it attacks the group with the fewest liberties. It never concedes a draw.
+        The move fills one of their liberties. A capture is best, and a move that leaves its own
+        group with one liberty is worst. Among the others, it attacks the group with the fewest
+        liberties. A move that allows a draw by repetition is never chosen.
         """
         rules, state = self._rules, self._state
         liberties = rules.beside(dead) & state.empty
@@ -91,7 +98,11 @@ class Cleanup:
 
 
 def _play_out(rules: GoRules, state: GoState, rng: Random) -> GoState:
-    """Play at random until neither side has a move but to fill one of its own eyes."""
+    """Finish a game with random moves, and return its last state.
+
+    Neither side fills its own eyes, the empty points that keep its groups alive. The game stops
+    when both must pass, or after three plies for each point of the board.
+    """
     last_ply = state.plies + 3 * rules.size**2
     state = state._replace(passes=0)
     while state.passes < 2 and state.plies < last_ply:

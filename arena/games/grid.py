@@ -22,7 +22,10 @@ CellBits: TypeAlias = Sequence[Sequence[int]]
 def lettered_layout(
     style: str, rows: int, columns: int, *, reads_coordinates: bool = False
 ) -> PlacementLayout:
-    """Return the layout of a board whose top left cell is `a1`, and where a move is one cell."""
+    """Describe how to draw and click on a board with lettered columns and numbered rows.
+
+    The top left cell is `a1`, and a move is the name of one cell.
+    """
     return PlacementLayout(
         style=style,
         column_labels=tuple(LETTERS[:columns]),
@@ -73,10 +76,11 @@ def read_grid(text: str, rows: int, columns: int) -> list[str] | None:
 def state_from_grid(
     grid: Sequence[str], cells: CellBits, has_line: Callable[[int], bool]
 ) -> tuple[int, int, int]:
-    """Return the mover's bitboard, the other player's bitboard, and the player to move.
+    """Read rows of X, O and `.` as a position: two bitboards, and then the player to move.
 
-    This is for games in which X starts and each move adds one mark, so that counting the marks
-    tells whose turn it is. Raise `InputError` if the count is wrong or the mover has already won.
+    The first bitboard is that of the player to move. This is for games in which X starts and each
+    move adds one mark, so that counting the marks tells whose turn it is. Raise `InputError` if the
+    count is wrong, or if the player to move has already won.
     """
     marks = "".join(grid)
     crosses, noughts = marks.count("X"), marks.count("O")

@@ -35,7 +35,7 @@ from arena.games.grid import (
 )
 
 LONGEST_SIDE = 8
-"""A board of 8 by 8 cells just fits in a 64-bit bitboard."""
+"""The most rows or columns that a board may have. 8 by 8 cells just fit in a 64-bit bitboard."""
 
 
 # The rules.
@@ -149,7 +149,7 @@ class _LineHeuristic(Heuristic[MnkState]):
     rules: MnkRules
 
     def open_lines(self, own: int, other: int) -> int:
-        """Add up the worth of every open line, for the player whose marks are `own`."""
+        """Return one player's lead in open lines: those that only one player has marked."""
         lead = 0
         for index in range(self.rules.line_count):
             mine = count_bits(own & self.rules.lines[index])
@@ -160,12 +160,15 @@ class _LineHeuristic(Heuristic[MnkState]):
 
     @abstractmethod
     def line_worth(self, mine: int, theirs: int) -> int:
-        """Score one open line, given each player's number of marks in it. One number is 0."""
+        """Score a line that only one player has marked, given how many marks each has in it."""
 
 
 @dataclass(frozen=True)
 class OpenLines(_LineHeuristic):
-    """Lines that only one player has marked: 1 for one mark, 3 for two, 7 for three, and so on."""
+    """Lines that only one player has marked: 1 for one mark, 3 for two, 7 for three, and so on.
+
+    This heuristic adds up those points for each side, and takes the difference.
+    """
 
     rules: MnkRules
 
@@ -178,7 +181,11 @@ class OpenLines(_LineHeuristic):
 
 
 class MnkFeatures(Weighted[MnkState], _LineHeuristic):
-    """The sum of these features, each times its weight."""
+    """The sum of these features, each times its weight.
+
+    In this heuristic, a feature is something to count, such as corners held, and the user chooses
+    its weight. `Weights` lists the features. The score is one side's sum minus the other's.
+    """
 
     @dataclass(frozen=True)
     class Weights:
@@ -203,7 +210,10 @@ class MnkFeatures(Weighted[MnkState], _LineHeuristic):
         worths = [self.weights.ones, self.weights.twos, self.weights.threes, self.weights.fours]
         worths += [0] * (LONGEST_SIDE - len(worths))
         self.worth_by_lead = array("q", [*(-worth for worth in reversed(worths)), 0, *worths])
-        """An open line's worth, from the opponent's having 8 marks in it to one's own having 8."""
+        """The score of a line that only one player has marked, by the number of marks in it.
+
+        The index runs from 8 of the opponent's marks, through none, to 8 of one's own.
+        """
 
     def score(self, state: MnkState, player: int) -> int:
         for_mover = self.open_lines(state.mover, state.other)

@@ -21,7 +21,10 @@ from arena.core.scores import DRAW, IN_PLAY, WIN
 
 TRIAL_PLIES = 500
 TRIAL_SECONDS = 1
-"""A random trial of a game stops after this many plies or seconds."""
+"""The time limit of the random game that is played to check that an OpenSpiel game works.
+
+That game also stops after `TRIAL_PLIES` plies.
+"""
 
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -57,8 +60,10 @@ class OpenSpielRules(Rules[OpenSpielState]):
 
     def __init__(self, start: OpenSpielState) -> None:
         self.starter: int = start.inner.current_player()
-        """OpenSpiel's number for the player who starts, whom Arena always calls 0. In OpenSpiel's
-        chess it is 1. So `player ^ starter` turns either numbering into the other."""
+        """OpenSpiel's number for the player who starts, whom Arena always calls 0.
+
+        In OpenSpiel's chess it is 1. So `player ^ starter` turns either numbering into the other.
+        """
 
     def to_move(self, state: OpenSpielState) -> int:
         return state.player
@@ -89,7 +94,10 @@ class OpenSpielRules(Rules[OpenSpielState]):
 
 @dataclass(frozen=True, kw_only=True)
 class OpenSpiel(Game[OpenSpielState]):
-    """One of OpenSpiel's two-player games of perfect information. Needs the extra `openspiel`."""
+    """One of OpenSpiel's two-player games of perfect information. Needs the extra `openspiel`.
+
+    OpenSpiel is a library of games. An extra is an optional part of Arena's installation.
+    """
 
     name = "openspiel"
     sides = ("first", "second")
@@ -121,7 +129,10 @@ class OpenSpiel(Game[OpenSpielState]):
         return "game over"
 
     def legal_moves(self, state: OpenSpielState) -> dict[str, Any]:
-        """Name each action as OpenSpiel does, adding its number if the name is empty or shared."""
+        """Map the name of each legal move to OpenSpiel's number for it.
+
+        The name is OpenSpiel's own, with the number added if that name is empty or shared.
+        """
         actions = scratch(self.rules)
         self.rules.write_moves(state, actions)
         names = [_SEPARATORS.sub("_", state.inner.action_to_string(a).strip()) for a in actions]
@@ -148,7 +159,10 @@ class OpenSpiel(Game[OpenSpielState]):
         return str(state.inner), *state.inner.legal_actions()
 
     def definition(self) -> dict[str, Any]:
-        """Define the game by its parameters' values, so that their spelling changes no game id."""
+        """Return the settings that identify this game, from which the ids of stored games are made.
+
+        They hold the values of the game's parameters, so writing those another way changes no id.
+        """
         game = self.usual_start.inner.get_game()
         return {**super().definition(), "id": [game.get_type().short_name, game.get_parameters()]}
 

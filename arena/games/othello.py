@@ -54,7 +54,10 @@ DIRECTIONS = ((0, 1), (1, -1), (1, 0), (1, 1), (0, -1), (-1, 1), (-1, 0), (-1, -
 FEWEST_EMPTY_TO_SORT = 5
 """With fewer empty cells than this, sorting the moves costs more than it saves."""
 FEWEST_EMPTY_TO_REMEMBER = 8
-"""With fewer empty cells than this, searching again is quicker than looking in the table."""
+"""The fewest empty cells with which a position is kept in the transposition table.
+
+With fewer, searching the position again is quicker than looking it up.
+"""
 
 
 # Finding moves and flips on bitboards.
@@ -71,10 +74,11 @@ def playable(mover: int, other: int, board: int) -> int:
 
 
 def _run_ends(mover: int, other: int, step: int) -> int:
-    """Return the cells just past each run of `other` discs that starts beside a `mover` disc.
+    """Return the cells just past each unbroken run of opposing discs that starts beside one's own.
 
-    The runs go both ways along the lines whose cells are `step` bits apart. All the runs grow at
-    once: by one disc, by another, and then twice by a pair, up to the longest possible run of six.
+    Such a cell, if empty, is a legal move. The runs go both ways along the lines whose cells are
+    `step` bits apart. All the runs grow at once: by one disc, by another, and then twice by a pair,
+    up to the longest possible run of six.
     """
     pairs = other & (other << step)
     up = other & (mover << step)
@@ -125,7 +129,7 @@ def _ray(cell: int, down: int, right: int) -> int:
 
 
 def _append_cells(cells: int, out: Buffer, count: int) -> int:
-    """Write each cell of a bitboard after the `count` moves in `out`, and return the new count."""
+    """Add each cell of a bitboard to a buffer of `count` moves, and return the new count."""
     while cells:
         out[count] = lowest_bit(cells)
         cells ^= bit(out[count])
@@ -164,7 +168,8 @@ class OthelloRules(Rules[OthelloState]):
         """The bitboard of the whole board."""
         self.corners = sum(bit(NEXT_ROW * row + column) for row in ends for column in ends)
         self.rays = array("q", [_ray(cell, *step) for cell in range(64) for step in DIRECTIONS])
-        """For each cell, its ray in each of the eight `DIRECTIONS`."""
+        """For each cell and each of the eight directions, the bitboard of the cells up to the edge.
+        """
 
     def state(self, mover: int, other: int, player: int) -> OthelloState:
         """Make the state with these discs, working out where the mover can play."""
@@ -310,28 +315,42 @@ class _OthelloHeuristic(Heuristic[OthelloState]):
 
 
 class DiscCount(_OthelloHeuristic):
-    """Discs on the board: the obvious guess, and a poor one."""
+    """Discs on the board: the obvious guess, and a poor one.
+
+    This heuristic scores a position as one player's number of discs minus the other's.
+    """
 
     def worth(self, own: int, other: int) -> int:
         return count_bits(own)
 
 
 class Mobility(_OthelloHeuristic):
-    """Legal moves."""
+    """Legal moves.
+
+    This heuristic scores a position as one player's number of legal moves minus the other's.
+    """
 
     def worth(self, own: int, other: int) -> int:
         return self.moves(own, other)
 
 
 class OthelloPositional(_OthelloHeuristic):
-    """Corners and edges are good, and cells next to an empty corner are bad."""
+    """Corners and edges are good, and cells next to an empty corner are bad.
+
+    This heuristic scores each side's discs by where they stand, and takes the difference.
+    """
 
     def worth(self, own: int, other: int) -> int:
         return self.placement(own, other)
 
 
 class Combined(_OthelloHeuristic):
-    """Mobility and position, few discs next to empty cells, and near the end the discs."""
+    """Mobility and position, few discs next to empty cells, and near the end the discs.
+
+    This heuristic rewards a side for having many legal moves, for holding corners and edges, and
+    for having few discs beside empty cells. In the last twelve moves, its number of discs counts
+    too.
+    """
 
     def worth(self, own: int, other: int) -> int:
         empty = self.rules.board ^ own ^ other
@@ -342,7 +361,11 @@ class Combined(_OthelloHeuristic):
 
 
 class OthelloFeatures(Weighted[OthelloState], _OthelloHeuristic):
-    """The sum of these features, each times its weight."""
+    """The sum of these features, each times its weight.
+
+    In this heuristic, a feature is something to count, such as corners held, and the user chooses
+    its weight. `Weights` lists the features. The score is one side's sum minus the other's.
+    """
 
     @dataclass(frozen=True)
     class Weights:

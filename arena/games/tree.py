@@ -119,7 +119,7 @@ class TreeGame(Game[int]):
         return str(move + 1)
 
     def board(self, state: int) -> tuple[str, ...]:
-        """Return a single row, which holds the subtree below this node as JSON."""
+        """Return a node's subtree as one row of JSON, since a game tree has no real board."""
         return (spell(self._nodes[state].below),)
 
     def ending(self, state: int) -> str:

@@ -1,6 +1,7 @@
-"""Writing a run's games for other programs: `games.csv`, `games.pgn` and the table of moves.
+"""Writes a tournament's games for other programs: `games.csv`, `games.pgn` and a table of moves.
 
-Each writer is given the games a block at a time, as they are played.
+Each writer is given the games as they are played, a block at a time. A block is a series of
+consecutive games between two agents.
 """
 
 import csv
@@ -61,7 +62,10 @@ MOVES_LINE = re.compile(
 """Matches the header or any row of a table that `MovesCsvWriter` wrote."""
 
 FindMovers: TypeAlias = Callable[[GameRecord], Sequence[int | None]]
-"""Gives the player who made each move after the opening, for an old record that does not say."""
+"""A function that says which player made each move of a game, after its given opening moves.
+
+It is needed for games stored in an old format, which does not record that.
+"""
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PGN_RESULTS = {Result.FIRST: "1-0", Result.SECOND: "0-1", Result.DRAW: "1/2-1/2"}
@@ -82,9 +86,9 @@ _LONGEST_MATE = 10_000
 def game_files(
     game_name: str, clocks: Mapping[str, Clock | None] = {}
 ) -> dict[str, Callable[[TextIO], "GamesCsvWriter | PgnWriter"]]:
-    """Name the files that hold a run's games, each with the function that makes its writer.
+    """Map the name of each file of a tournament's games to a function that makes its writer.
 
-    `game_name` is the game's registered name, and `clocks` gives each agent's time control.
+    `game_name` is the kind of game, such as `chess`, and `clocks` gives each agent's time control.
     """
     files: dict[str, Callable[[TextIO], GamesCsvWriter | PgnWriter]] = {"games.csv": GamesCsvWriter}
     for game in GAMES:
@@ -114,7 +118,7 @@ def write_table(file: TextIO, rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def game_columns(block: GameBlock) -> dict[str, Iterable[Any]]:
-    """Return the values of each of the `GAME_COLUMNS` for a block of games."""
+    """Map each column of `games.csv` to its values, for a series of games between two agents."""
     columns: dict[str, Iterable[Any]] = dict(block.columns)
     names, games = seating(block.names, block.start), len(block.rows)
     # The two agents swap sides after each game.
@@ -132,7 +136,7 @@ class GamesCsvWriter:
         self._writer.writerow(GAME_COLUMNS)
 
     def add(self, block: GameBlock) -> None:
-        """Write the rows of a block of games."""
+        """Write a row for each of a series of games between two agents."""
         columns = game_columns(block)
         for name in ("first", "second", "detail", "start", "moves"):
             # This does as `escape_formula` does, but is quicker over a million games. Most columns
@@ -145,7 +149,11 @@ class GamesCsvWriter:
 
 
 def move_rows(block: GameBlock, movers: FindMovers) -> Iterator[tuple[Any, ...]]:
-    """Yield a row of `MOVE_COLUMNS` for each move after the opening, in a block of games."""
+    """Yield a row of the table of moves for each move that an agent chose in some games.
+
+    The rows have the `MOVE_COLUMNS`. The opening moves that a game was given to start from have
+    none.
+    """
     for game in block.games():
         record, names = game.record, {0: game.first, 1: game.second, None: None}
         stats: Sequence[Any] = record.move_stats() or [
@@ -164,7 +172,7 @@ class MovesCsvWriter:
         self._writer.writerow(MOVE_COLUMNS)
 
     def add(self, block: GameBlock) -> None:
-        """Write the moves of a block of games."""
+        """Write a row for each move that an agent chose, in a series of games."""
         self._writer.writerows(map(escape_formula, row) for row in move_rows(block, self._movers))
 
 
@@ -183,7 +191,7 @@ class PgnWriter:
         self._numbered_moves, self._clocks, self._file = numbered_moves, clocks, file
 
     def add(self, block: GameBlock) -> None:
-        """Write a block of games."""
+        """Write a series of games between two agents to the PGN file."""
         for game in block.games():
             tags = _tags(game, block.round)
             if game.first in self._clocks and game.second in self._clocks:
@@ -224,7 +232,11 @@ def _tags(game: PlayedGame, round_number: int) -> dict[str, str]:
 
 
 def _time_controls(white: Clock | None, black: Clock | None) -> dict[str, str]:
-    """Return PGN's one tag for the time control, or cutechess's two if the sides' differ."""
+    """Return the PGN tags that give the two sides' time controls.
+
+    If the sides have the same, that is the standard `TimeControl`. Otherwise it is a tag for each
+    side, as the tournament program cutechess writes them.
+    """
     if white == black:
         return {"TimeControl": _time_control(white)} if white else {}
     return {"WhiteTimeControl": _time_control(white), "BlackTimeControl": _time_control(black)}
@@ -241,7 +253,11 @@ def _escaped(text: str) -> str:
 
 
 def _move_comment(move: MoveStats) -> str:
-    """Write score, depth and time as cutechess does: `+0.31/14 0.890s`, or `-M4/9 0.002s`."""
+    """Return the PGN comment that gives a move's score, depth and time, such as `+0.31/14 0.890s`.
+
+    A mate is written with its number of plies, as in `-M4/9 0.002s`. The form is that of the
+    tournament program cutechess.
+    """
     time = f"{move.seconds:.3f}s"
     if move.score is None:
         return time

@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.core.errors import Place
 
 _ENDINGS = frozenset(("1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "*"))
-"""The results that end a game. `0-0` is not among them, as people also write castling so."""
+"""The results that end a game's moves. `0-0` is left out, as people also write it for castling."""
 # Tidy tags are taken a block at a time, and moves a line at a time, which is much quicker.
 _TOKEN = re.compile(
     r"""\s*+(?:
@@ -26,7 +26,10 @@ _TOKEN = re.compile(
 _COMMENT = r"\{[^}]*+\}? | ;.*+ | ^%.*+"
 _END = r"""(?: \* | (?:(?<=\s1)-[01] | (?<=\s0)-[12] | (?<=\s2)-0 | (?<=/2)-1/2 | -½)(?!\S) )
     (?!\s*\))"""
-"""Matches a result from its dash on, unless the result only ends a variation."""
+"""A pattern for the result that ends a game: `*`, or a result such as `1-0` from its dash on.
+
+It does not match before `)`, where the result only ends a variation (a side line in brackets).
+"""
 _WHOLE_GAME = re.compile(
     rf"""(?: \s++ | \[[^\n{{]*\]\n? | \[.*+ | {_COMMENT} )*+  # Its tags,
     (?: [^\[{{;%*-]++ | {_COMMENT} | (?!{_END})[%*-] )*+     # its moves,
@@ -45,14 +48,20 @@ _SIGNS_OF_PGN = re.compile(
 
 @dataclass(slots=True)
 class PgnGame:
-    """One game of a PGN or PDN file, with the lines of the file on which its parts stand."""
+    """One game of a PGN or PDN file, with the line numbers of its tags and its moves."""
 
     line: int
     tags: dict[str, str]
-    """Each tag's value by its name in lower case, in the order of the file."""
+    """Maps the name of each tag, such as `[White "Ada"]`, to its value, in the order of the file.
+
+    The names are in lower case.
+    """
     tag_lines: dict[str, int]
     moves: list[str]
-    """The moves of the main line. A bracket that has no partner is left among them."""
+    """The moves that were played, as text, without the variations (side lines) in brackets.
+
+    A bracket that has no partner is left among the moves.
+    """
     move_lines: list[int]
     book: int = 0
     """How many moves came from an opening book, judging by the last `{book}` comment."""
@@ -66,7 +75,7 @@ def is_pgn(path: Path, text: str) -> bool:
 
 
 def read_games(path: Path, text: str, line: int = 1) -> Iterator[PgnGame]:
-    """Yield the games in `text`, which starts on `line` of the file.
+    """Yield the games in some PGN or PDN text. `line` is the text's first line number in its file.
 
     A game ends at its result, or else where the next one starts.
     """
@@ -130,13 +139,19 @@ class PgnIndex:
         return len(self._cuts) - 1
 
     def read(self, index: int) -> Iterator[PgnGame]:
-        """Read one piece of the file. It is nearly always one game, but may be none or many."""
+        """Yield the games in one of the pieces into which the PGN file has been cut.
+
+        A piece is nearly always one game, but may hold none or many.
+        """
         piece = self._text[self._cuts[index] : self._cuts[index + 1]]
         return read_games(self._path, piece, self._lines[index])
 
 
 def _begins_anew(game: PgnGame, moves: str, line: int) -> bool:
-    """Whether a line starts again at move 1. A book may have no tags or results between games."""
+    """Tell whether a line of the file starts a new game, by going back to move 1.
+
+    A book of openings may have no tags or results to separate its games.
+    """
     return bool(game.moves and game.move_lines[-1] < line and _FIRST_MOVE.match(moves))
 
 
@@ -148,7 +163,10 @@ def _closed_up(moves: str) -> str:
 
 
 class _Words(dict[str, list[str]]):
-    """A cache that strips numbers and remarks from a written word: `2.Nf3+!` gives `["Nf3"]`."""
+    """A cache that maps a word of a PGN file to the moves in it: `2.Nf3+!` gives `["Nf3"]`.
+
+    Move numbers and marks such as `+` and `!` are dropped.
+    """
 
     def __missing__(self, written: str) -> list[str]:
         if len(self) > 100_000:
@@ -165,15 +183,20 @@ def _untidy_tag(token: re.Match[str], place: Place) -> list[str]:
 
 
 def _numbers_a_move(game: PgnGame) -> bool:
-    """Whether a bare number that comes next is a move number that lacks its dot.
+    """Tell whether a bare number, read next in this game, would be a move number without its dot.
 
-    In a game such as Connect Four, it is a move.
+    It is taken for one if the last move was not a number. In a game such as Connect Four, the moves
+    themselves are numbers.
     """
     return bool(game.moves) and not game.moves[-1].isdigit()
 
 
 def _finished(game: PgnGame) -> PgnGame:
-    """Remove what only the whole game shows to be no move: a first `1`, and a score `40-24`."""
+    """Return a game that has been read to its end, without two things that only looked like moves.
+
+    One is a move number with no dot at the start, such as `1`. The other is a score at the end,
+    such as `40-24`, that repeats the `Result` tag.
+    """
     moves = game.moves
     if not game.result and moves and moves[-1] == game.tags.get("result"):
         game.result = moves.pop()

@@ -36,9 +36,10 @@ class PositionLine:
 
     place: Place
     text: str
-    """The line, without its comment or its `score`."""
+    """The text of one line of a file of positions, without any `#` comment or column of scores."""
     score: int | None = None
-    """The number in the file's column of scores, as in Connect Four's `32164625 11`."""
+    """The score that the file gives the position, if any: the 11 in Connect Four's `32164625 11`.
+    """
 
     @property
     def best_moves(self) -> list[str]:
@@ -52,7 +53,10 @@ class PositionLine:
 
     @property
     def margins(self) -> Mapping[str, int]:
-        """The mover's final lead after each move, as in Othello's `; G8:+18; H1:+12;`."""
+        """Maps each move listed beside the position to the final lead of the player who makes it.
+
+        Test sets for Othello write these after the position, as in `; G8:+18; H1:+12;`.
+        """
         found = re.findall(r";\s*(\w+)\s*:\s*([-+]?[0-9]{1,9})\b", self.text)
         return {move.lower(): int(margin) for move, margin in found}
 
@@ -63,7 +67,7 @@ class PositionLine:
 
 
 class OpeningBook(NamedTuple):
-    """A file of openings that a config names."""
+    """A file of openings for games to start from, as named in a tournament's config."""
 
     path: Path
     named_at: Place
@@ -72,7 +76,10 @@ class OpeningBook(NamedTuple):
 
 
 class BookLine(NamedTuple):
-    """The position that one opening leads to, and where it is written. The game may be over."""
+    """One opening from a book: the position that it leads to, and its place in the file.
+
+    The position may be one in which the game is already over.
+    """
 
     position: Position
     place: Place
@@ -81,7 +88,10 @@ class BookLine(NamedTuple):
 def read_position_at(
     place: Place, text: str, game: Game[Any], *, stop_at_end: bool = False
 ) -> Position:
-    """Read a position, and report any error at `place`. A cell of `games.csv` reads as it is."""
+    """Read a position from text. An error names `place`, the file and line that the text is from.
+
+    The text may be a cell of `games.csv`, with the apostrophe that guards it from spreadsheets.
+    """
     with place.blamed():
         return read_position(game, unescape_formula(text), stop_at_end=stop_at_end)
 
@@ -95,10 +105,10 @@ def read_position_file(path: Path, game: Game[Any]) -> list[tuple[PositionLine, 
 def read_book(
     book: OpeningBook, game: Game[Any], plies: int | None, seed: int
 ) -> Iterator[BookLine]:
-    """Yield a book's openings, each cut to at most `plies` plies if that is given.
+    """Yield the openings in a file of openings, each cut to at most `plies` plies if that is given.
 
-    A book may be huge, so a line is checked only when it is taken. The order does not depend on how
-    many are taken.
+    The file may be huge, so an opening is checked only when the caller asks for it. The order of
+    the openings does not depend on how many the caller asks for.
     """
 
     def indexes(count: int) -> list[int]:
@@ -137,7 +147,10 @@ def _openings_of_games(
     variants: Iterable[str],
     plies: int | None,
 ) -> Iterator[BookLine]:
-    """Yield the position after each game's main line, or after its first `plies` plies."""
+    """Yield an opening for each game of a PGN or PDN file: the position that its moves lead to.
+
+    If `plies` is given, only that many of each game's moves are played.
+    """
     usual_start = Position(game, game.start())
     standard = {"", *map(loosely, variants)}
     # The games of a book share their first moves, and reading SAN is slow. So each move's result
@@ -172,7 +185,10 @@ def _openings_of_games(
 
 
 class _PositionLines:
-    """The lines of a file, less blank ones and `#` comments. Each is split only when asked for."""
+    """The lines of a file of positions, without blank lines and `#` comments.
+
+    A line is split into its position and its score only when it is asked for.
+    """
 
     def __init__(self, path: Path, text: str, game: Game[Any]) -> None:
         self._path, self._rows = path, text.split("\n")

@@ -1,4 +1,7 @@
-"""What the readers of CSV and PGN results share: a game, and the spellings of results and names."""
+"""What the readers of results in CSV and in PGN share.
+
+That is the record of one game, and the functions that read the many spellings of results and names.
+"""
 
 import re
 import unicodedata
@@ -21,11 +24,14 @@ class ReportedGame(NamedTuple):
     start: str | None = None
     """Text that identifies the opening: empty for the usual start, or None if it is not given."""
     moves: str | None = None
-    """Text that identifies the play, so that repeated games can be found, or None if not given."""
+    """The game's moves as text, by which repeats of a game are found. None if the file has none."""
 
 
 class Columns(NamedTuple):
-    """The headings of a table, or the tags of PGN, that the user has named with `--columns`."""
+    """Where a file of results gives the two players and the result, as named with `--columns`.
+
+    Each field is the heading of a table's column, or the name of a PGN tag.
+    """
 
     first: str
     second: str
@@ -36,10 +42,13 @@ class WrittenResult(NamedTuple):
     """What a result such as `1-0`, `draw` or `+/-` means."""
 
     result: Result | None
-    """Who won, with `FIRST` for the side written first, or None if there is nothing to rate."""
+    """A draw, or who won: `FIRST` is the side whose score is written first.
+
+    It is None if the game is unfinished or both sides forfeited.
+    """
     forfeit: bool = False
     counts_discs: bool = False
-    """Whether it counts Othello's discs, as `40-24` does. Black's are then written first."""
+    """Whether the result is a count of Othello's discs, such as `40-24`, with Black's first."""
 
 
 _WORDS = {
@@ -68,7 +77,7 @@ _FORFEITS = (
 )
 _POINTS = re.compile(r"([0-9]{1,2}(?:\.[05])?)-([0-9]{1,2}(?:\.[05])?)")
 _DISCS = range(13, 65)
-"""How many discs a finished game of Othello can have. The shortest game ends with 13."""
+"""The possible numbers of discs at the end of a game of Othello. The shortest game ends with 13."""
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +102,10 @@ def read_result(text: str) -> WrittenResult | None:
 
 @lru_cache(maxsize=64)
 def is_forfeit(termination: str) -> bool:
-    """Whether a game's termination, in Arena's words or in those of PGN, is a forfeit."""
+    """Tell whether the stated reason for a game's end is a forfeit, such as `time forfeit`.
+
+    Both Arena's words and those of PGN's `Termination` tag are understood.
+    """
     return termination.strip().lower() in _FORFEITS
 
 
@@ -107,7 +119,10 @@ def unknown_result(text: str) -> str:
 
 @lru_cache(maxsize=16384)
 def clean_name(text: str) -> str:
-    """Give names that look the same one spelling, with no control characters for a terminal."""
+    """Return a player's name in a standard form, so that names that look the same are equal.
+
+    The result has no control characters, so it is safe to print in a terminal.
+    """
     if not text.isascii():
         from ftfy import fix_encoding  # Slow to import.
 

@@ -26,7 +26,10 @@ from arena.interchange.results import (
 )
 
 LONGEST_CELL = 1 << 24
-"""The most characters in a cell. A table of votes between chatbots holds whole conversations."""
+"""The most characters that one cell of a CSV file may hold.
+
+It is large because a table of matches between chatbots may hold whole conversations.
+"""
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
@@ -54,7 +57,7 @@ _SGF_WIN = re.compile(r"[BbWw]\+")
 _OPENING_HEADINGS = ("opening", "start", "startfen", "startposition", "fen")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d+[/.]\d+[/.]\d{4}\b|\d\d?:\d\d")
 _NOT_MOVES = re.compile(r"\d{1,3}(?:[.,]\d+)?|[^\d\s]{0,8}")
-"""Under `moves`, some tables have only their number, or a word such as `n/a`."""
+"""Matches a cell of the `moves` column that lists no moves: a count, or a word such as `n/a`."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,11 @@ def _find_header(path: Path, lines: Iterable[str], named: Columns | None) -> _He
 
 
 def _column(place: Place, headings: list[str], name: str) -> int:
-    """Return a column's index. Of `white_id` and `white_name` either will do, so take the first."""
+    """Return the index of the column with a given name, or raise an error if two have that heading.
+
+    Failing an exact match, take the first heading that only adds a word such as `id`. For `white`,
+    either `white_id` or `white_name` will do.
+    """
     found = name if name in headings else next(each for each in headings if _stem(each) == name)
     if headings.count(found) > 1:
         raise place.error(f"there are two columns called {quote(found)}. Rename one.")
@@ -112,7 +119,10 @@ def _column(place: Place, headings: list[str], name: str) -> int:
 def read_csv(
     path: Path, text: str, columns: Columns | None, warn: Callable[[str], None]
 ) -> Iterator[ReportedGame]:
-    """Yield the games in a table of results. `warn` is told of each guess that had to be made."""
+    """Yield the games in a CSV table of results.
+
+    Wherever the table's meaning has to be guessed, the function `warn` is called with a message.
+    """
     header = _find_header(path, _lines(text), columns)
     results = _ResultColumn(header, columns is not None, _has_sgf_results(path, text, header), warn)
     play = _PlayColumns.among(header)
@@ -148,7 +158,10 @@ def read_csv(
 
 
 def _has_sgf_results(path: Path, text: str, header: _Header) -> bool:
-    """Whether any result is written as in SGF, such as `B+R`. That decides what `0` means."""
+    """Tell whether any result in a table is written as in SGF, Go's file format, such as `B+R`.
+
+    If so, a result of `0` means a draw, and not that the first player scored nothing.
+    """
     if "+" not in text or not _SGF_WIN.search(text):  # This spares most files a second reading.
         return False
     *players, result = header.columns
@@ -160,7 +173,10 @@ def _has_sgf_results(path: Path, text: str, header: _Header) -> bool:
 
 
 class _PlayColumns(NamedTuple):
-    """The columns of openings and moves, by which repeated games are found. Any may be absent."""
+    """The indexes of a table's columns of openings and moves, with None for any that is absent.
+
+    These columns serve to find games that are repeats of one another.
+    """
 
     opening: int | None
     moves: int | None
@@ -175,7 +191,7 @@ class _PlayColumns(NamedTuple):
         return cls(opening, at.get("moves"), at.get("openingplies"))
 
     def read(self, cells: list[str]) -> tuple[str | None, str | None]:
-        """Return a row's `start` and `moves`, as a `ReportedGame` holds them."""
+        """Return the texts that identify a row's opening and its moves. Each is None if absent."""
         start = "" if self.opening is None else _opening(cells[self.opening])
         if self.moves is None:
             return start or None, None
@@ -188,7 +204,10 @@ class _PlayColumns(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def _opening(cell: str) -> str:
-    """Return a cell's opening, or nothing if under `start` it holds a date or a time instead."""
+    """Return the text of a cell in the column of openings, or "" if it is a date or a time.
+
+    A column headed `start` is taken to hold openings, but in some tables it says when a game began.
+    """
     return "" if _DATE_OR_TIME.match(cell.strip()) else cell.strip()
 
 
@@ -204,7 +223,10 @@ def _opening_plies(cell: str) -> int | None:
 
 
 def _check_winner(name: str, first: str, second: str, score: WrittenResult) -> None:
-    """Refuse a row whose winner contradicts its score. Some tables put the winner's score first."""
+    """Raise `InputError` if the winner that a row names contradicts the row's score.
+
+    That happens in tables that put the winner's score first, whoever moved first.
+    """
     is_rated = score.result and first != second
     if is_rated and name in (first, second) and score.result != _WINS[name != first].result:
         raise InputError(
@@ -214,7 +236,11 @@ def _check_winner(name: str, first: str, second: str, score: WrittenResult) -> N
 
 
 class _ResultColumn:
-    """Reads the column of results. A cell holds a score, or the winner's name, heading or side."""
+    """Reads the cells in a table's column of results.
+
+    A cell holds a score such as `1-0`, or it says who won: by name, by the heading of that player's
+    column, or by colour.
+    """
 
     def __init__(
         self, header: _Header, is_named: bool, is_sgf: bool, warn: Callable[[str], None]
@@ -258,7 +284,10 @@ class _ResultColumn:
         return first, second, score
 
     def _work_out(self, cell: str) -> tuple[WrittenResult | None, str]:
-        """Return what a cell means as a result, if anything, and what it is as a name."""
+        """Read a cell of the column of results in two ways: as a result (or None), and as a name.
+
+        Both are returned, since the cell may hold either a score or the name of the winner.
+        """
         word, score = _heading(cell), read_result(cell) or self._own_points(cell)
         if word not in self._winners:
             word = _side_that_won(cell)
@@ -270,7 +299,11 @@ class _ResultColumn:
         return score or self._winners.get(word), _name(cell)
 
     def _own_points(self, cell: str) -> WrittenResult | None:
-        """Read a bare 1, 0.5 or 0 as the first player's points. In SGF, 0 is a draw."""
+        """Read a bare 1, 0.5 or 0 as the first player's points. Return None for anything else.
+
+        In a table whose results are written as in Go's SGF files, only 0 is read, and it means a
+        draw.
+        """
         number = re.sub(r"\.0+$|(?<=\.5)0+$", "", cell.strip().replace(",", "."))
         if self._is_sgf:
             return WrittenResult(Result.DRAW) if number == "0" else None

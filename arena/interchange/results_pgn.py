@@ -21,11 +21,15 @@ from arena.interchange.results import (
 )
 
 LOOK_AHEAD = 1000
-"""How many games are searched for one that tells which side moves first."""
+"""How many games at the start of a file are searched for one that shows which colour moves first.
+"""
 WHITE_FIRST, BLACK_FIRST = ("white", "black"), ("black", "white")
 
 _BLACK_GAME_TYPES = ("21", "23", "31", "50")
-"""PDN's numbers for English checkers, pool checkers, Thai draughts and Othello."""
+"""The numbers in a PDN file's `GameType` tag for the games in which Black moves first.
+
+They stand for English checkers, pool checkers, Thai draughts and Othello.
+"""
 _BLACK_VARIANT = re.compile("english|american|checkers|othello|reversi", re.IGNORECASE)
 _FIRST_MOVES = re.compile(
     r"""(?P<black>
@@ -36,15 +40,16 @@ _FIRST_MOVES = re.compile(
     re.VERBOSE,
 )
 _PAST_32 = re.compile(r"(?<!\d)(?:3[3-9]|4\d|50)(?!\d)")
-"""Matches a square that only the larger board of international draughts has."""
+"""Matches a square's number from 33 to 50, which only the board of international draughts has."""
 
 
 def read_pgn(
     path: Path, text: str, columns: Columns | None, warn: Callable[[str], None]
 ) -> Iterator[ReportedGame]:
-    """Yield the games in a PGN or PDN file. `warn` is told of each guess that had to be made.
+    """Yield the players and the result of each game in a PGN or PDN file.
 
-    Text that follows no tags, such as a title, is not a game.
+    Wherever the file's meaning has to be guessed, the function `warn` is called with a message.
+    Text with no tags before it, such as a title, does not count as a game.
     """
     games = (game for game in read_games(path, text) if game.tags)
     if columns:
@@ -89,7 +94,11 @@ def _sides_by_tags_or_moves(game: PgnGame) -> tuple[str, str] | None:
 
 
 def _assumed_sides(path: Path, game: PgnGame, warn: Callable[[str], None]) -> tuple[str, str]:
-    """Guess who moves first. PGN is usually chess, and PDN usually names the first mover first."""
+    """Guess the order in which the two colours move, for a file that does not show it.
+
+    A PGN file is usually chess, where White starts. In a PDN file, for checkers, the tag of the
+    side that starts usually comes first.
+    """
     is_draughts = path.suffix.lower() == ".pdn" or ":" in game.tags.get("fen", "")
     names_black_first = next((tag for tag in game.tags if tag in WHITE_FIRST), "") == "black"
     first, second = sides = BLACK_FIRST if is_draughts and names_black_first else WHITE_FIRST

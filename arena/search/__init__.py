@@ -1,1 +1,1 @@
-"""Game-tree search. It knows no game by name; start reading at `textbook`."""
+"""Game-tree search, written to work for any game. Start reading at `textbook.py`."""

@@ -1,4 +1,7 @@
-"""A user's `score(board, piece)` as the search calls it: in machine code, or else in Python."""
+"""Lets the search use a heuristic that a user wrote as a function, `score(board, piece)`.
+
+The function runs as machine code if it could be compiled, and otherwise in Python.
+"""
 
 import math
 from array import array
@@ -11,10 +14,11 @@ from arena.core.scores import from_score
 
 
 class BoardHeuristic(Heuristic[Any]):
-    """A heuristic that writes out the board's cells and gives them to a user's function.
+    """A heuristic that scores a position by passing the board's cells to a user's function.
 
-    The function's address is only a field, so one compiled search serves every function, even one
-    that stays in Python. That is why compiling a function never changes the nodes visited.
+    The address of the function's machine code is data, and is not compiled into the search. So one
+    compiled search serves every function, even one that stays in Python. That is why compiling a
+    function never changes the nodes visited.
     """
 
     def __init__(
@@ -24,7 +28,11 @@ class BoardHeuristic(Heuristic[Any]):
         of_cells: Callable[[Buffer, int], int],
         nodes_between_checks: int = 128,
     ) -> None:
-        """`of_cells(cells, piece)` scores a board in Python, for when machine code cannot."""
+        """Wrap a user's scoring function as a heuristic.
+
+        `prepare` tries to compile the function. `of_cells(cells, piece)` runs it in Python, for any
+        board that machine code cannot score.
+        """
         self._prepare, self._of_cells = prepare, of_cells
         self._nodes_between_checks = nodes_between_checks
         self.rules = rules
@@ -32,7 +40,11 @@ class BoardHeuristic(Heuristic[Any]):
         self.address = 0
         self.memory: Buffer = array("q", [0])
         self.exchange = array("q", [0])
-        """One word: the piece on its way to Python, and then the score on its way back."""
+        """An array of one integer, shared by the compiled search and a heuristic in Python.
+
+        The search puts in the piece of the player to score for, and Python replaces it with the
+        score.
+        """
 
     def prepare(self) -> Preparation:
         preparation = self._prepare()
@@ -65,7 +77,10 @@ class BoardHeuristic(Heuristic[Any]):
 
     @stays_in_python
     def ask_python(self) -> None:
-        """Score the cells in Python, passing the piece and the score through `exchange`."""
+        """Run the user's heuristic in Python, on the board that is in `cells`.
+
+        The array `exchange` holds the piece of the player to score for, and receives the score.
+        """
         self.exchange[0] = self.of_cells(self.cells, self.exchange[0])
 
     def unscaled(self, score: int) -> float:

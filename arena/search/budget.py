@@ -11,10 +11,11 @@ class ExhaustedError(Exception):
 
 
 class Budget:
-    """Allows a search `check_every` nodes at a time, which should take about a millisecond.
+    """Counts the nodes that a search visits, and stops the search at a limit of nodes or of time.
 
-    Compiled code sees neither the clock nor Ctrl-C, so for each new allowance it calls back into
-    Python, where both are noticed.
+    Compiled code sees neither the clock nor Ctrl-C. So the search is allowed `check_every` nodes at
+    a time, which should take about a millisecond. For each new allowance it calls back into Python,
+    where both are noticed.
     """
 
     def __init__(self, check_every: int = 8192) -> None:
@@ -39,7 +40,10 @@ class Budget:
         self._nodes = self._deadline = None
 
     def limit(self, nodes: int | None, deadline: float | None) -> None:
-        """Stop at `nodes` since the reset, or when `perf_counter()` passes `deadline`."""
+        """Set the search's limits: a number of nodes since the last `reset`, and a deadline.
+
+        The deadline is a time on the clock of `perf_counter()`. None means no such limit.
+        """
         self._granted, self.allowance[0] = self.spent, 0
         self._nodes, self._deadline = nodes, deadline
 
@@ -51,7 +55,7 @@ class Budget:
 
     @stays_in_python
     def renew(self) -> None:
-        """Check the limits, and allow the search its next few nodes."""
+        """Allow the search its next few nodes, or raise `ExhaustedError` at a limit."""
         grant = self._check_every
         if self._nodes is not None:
             grant = min(grant, self._nodes - self._granted)

@@ -1,4 +1,4 @@
-"""The choice between running a search compiled and running the same source interpreted."""
+"""Chooses whether a search runs as compiled machine code, or as the same source in plain Python."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ from arena.core.errors import describe_exception
 from arena.core.messages import notify
 
 INTERPRETED_COST = 100
-"""About how many compiled nodes take the time of one in Python."""
+"""About how many times longer a search takes in plain Python than as compiled code."""
 _notify_once = cache(notify)
 
 
@@ -23,10 +23,11 @@ def may_compile() -> bool:
 def bind(
     function: Callable[..., int], context: Any, state: Any, compiled: bool, label: str
 ) -> Callable[..., int]:
-    """Return `function(context, state, *integers)` with `context` fixed, compiled if possible.
+    """Return a search function with its first argument fixed, compiled to machine code if possible.
 
-    `context` must have `rules` and a `budget`. `state` is a sample of the second argument, and
-    `label` names the work in the notice that is shown while it compiles.
+    The function has the form `function(context, state, *integers)`. `context`, the argument to fix,
+    must have `rules` and a `budget`. `state` is an example of a position, from which the compiler
+    learns its type. `label` names the work in the notice that is shown while it compiles.
     """
     if compiled and may_compile():
         try:

@@ -1,9 +1,9 @@
-"""Searching to the end of the game.
+"""Searches to the end of the game, to find a position's exact score under perfect play.
 
-One search with a wide window would wander down long lines before it found a short win. It is
-far quicker to ask a series of yes-or-no questions, "is the score at least this?", each with a
-window of width one. Asking for a win within n plies looks only n plies ahead, and the table
-carries the work from one question to the next.
+One alpha-beta search with a wide window, that is, with alpha far below beta, would wander down long
+lines before it found a short win. It is far quicker to ask a series of yes-or-no questions, "is the
+score at least this?", each with a window of width one. Asking for a win within n plies looks only n
+plies ahead, and the transposition table carries the work from one question to the next.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,9 +19,15 @@ from arena.search.repetitions import TooDeepError
 from arena.search.searcher import Searcher
 
 SHALLOW = 9
-"""With no more plies left than this, one ordinary search is quicker than many questions."""
+"""A game with at most this many plies left is solved by one ordinary alpha-beta search.
+
+For a longer one, it is quicker to narrow the score down by a series of yes-or-no searches.
+"""
 NEARLY_ALL = 4
-"""A question that stops this few plies short of the end costs about as much as the whole."""
+"""A search that would stop within this many plies of the game's end goes all the way instead.
+
+Stopping so near the end would cost about as much as the whole search.
+"""
 REMEDY = "Raise --max-nodes, or start later in the game."
 
 
@@ -51,17 +57,20 @@ def solve(searcher: Searcher, moves: Sequence[str] | None = None) -> tuple[str, 
 
 
 def _by_elimination(searcher: Searcher, order: Sequence[str], score: int) -> str:
-    """Find a move that reaches `score`, given that some move does.
+    """Return a move whose exact score is at least `score`, when some move is known to have one.
 
-    Bad moves are quicker to refute than a good one is to prove, so the likeliest is left for last,
-    when it needs no proof.
+    Bad moves are quicker to refute than a good one is to prove. So the most promising move is left
+    for last: if all the others fail, it needs no proof.
     """
     likeliest, *others = order
     return next((move for move in others if reaches(searcher, [move], score)), likeliest)
 
 
 def first_best(searcher: Searcher, moves: Sequence[str]) -> tuple[str, int]:
-    """Return the first best of `moves`, which is every legal move in some order, and its score."""
+    """Return the best move under perfect play, and its exact score.
+
+    `moves` lists every legal move. Of equally good moves, the earliest in that list is returned.
+    """
     if _one_pass_is_best(searcher):
         return searcher.first_best(moves, UNLIMITED)
     proven, score = solve(searcher)
@@ -69,7 +78,7 @@ def first_best(searcher: Searcher, moves: Sequence[str]) -> tuple[str, int]:
 
 
 def best_moves(searcher: Searcher) -> list[str]:
-    """Return every move that is best under perfect play, in the game's order."""
+    """Return every move that is best under perfect play, in the order of the legal moves."""
     if _one_pass_is_best(searcher):
         return searcher.every_best(searcher.likeliest_first(), UNLIMITED).moves
     proven, score = solve(searcher)
@@ -119,7 +128,10 @@ def _is_open_ended(searcher: Searcher) -> bool:
 def within_reach(
     searcher: Searcher, position: Position, max_nodes: int, remedy: str = REMEDY
 ) -> Iterator[None]:
-    """Search `position` inside the `with` block, raising `OutOfReachError` after `max_nodes`."""
+    """Set up a search of `position`, limited to `max_nodes` nodes, for the body of a `with` block.
+
+    If the search needs more nodes, or follows too long a line, raise `OutOfReachError` with advice.
+    """
     searcher.begin(position)
     searcher.budget.limit(max_nodes, None)
     try:
@@ -136,7 +148,11 @@ def within_reach(
 
 
 def _next_target(least: int, most: int, longest: int) -> int:
-    """Choose the next score to ask about: above `least`, at most `most`, and cheap to test."""
+    """Choose the score for the solver's next yes-or-no search, "is the score at least this?".
+
+    The true score is known to lie from `least` to `most`. The choice is above `least`, at most
+    `most`, and cheap to test.
+    """
     if least > DRAW or most < DRAW:
         return (least + most + 1) // 2
     no_win_before, no_loss_before = WIN - most, WIN + least
@@ -148,7 +164,11 @@ def _next_target(least: int, most: int, longest: int) -> int:
 
 
 def _next_margin(least: int, most: int) -> int:
-    """Choose the next margin to ask about. Most are small, so it steps outwards from a draw."""
+    """Choose the score for the solver's next yes-or-no search, in a game that is won by a margin.
+
+    The search asks "is the score at least this?". Most margins, such as Othello's lead in discs,
+    are small, so the choices step outwards from a draw.
+    """
     low, high = margin_of(least), margin_of(most)
     if low < 0 <= high:
         return DRAW
@@ -158,7 +178,10 @@ def _next_margin(least: int, most: int) -> int:
 
 
 def _further(plies: int, longest: int) -> int:
-    """Choose how many plies to look ahead next, when nothing is decided in fewer than `plies`."""
+    """Choose how many plies ahead to look next for a forced win or loss.
+
+    There is known to be none in fewer than `plies`, and the game lasts at most `longest` more.
+    """
     if longest == UNLIMITED:
         return plies + plies // 4
     return plies + (longest - plies + 1) // 2

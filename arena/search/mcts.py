@@ -23,12 +23,20 @@ from arena.search.repetitions import Repetitions
 
 # A node is a run of words in `MonteCarloTree.nodes`, and is known by the index of its first.
 MOVE, VISITS, HALF_POINTS, PROOF, CHILDREN, END_OF_CHILDREN = range(6)
-"""`HALF_POINTS` are those of the player who made `MOVE`: 2 for each win and 1 for each draw."""
+"""The offsets of a node's six fields, in the array of integers that holds the tree.
+
+`MOVE` leads to the node. `HALF_POINTS` are those of the player who made it: 2 for each win and 1
+for each draw. `PROOF` is the winner under best play, if known. The node's children lie in the array
+from the index `CHILDREN` up to `END_OF_CHILDREN`.
+"""
 WORDS = 6
 ROOT = 0
 
 NOBODY, UNPROVEN = 2, 3
-"""A node's `PROOF` is who wins it with best play: player 0 or 1, `NOBODY`, or `UNPROVEN`."""
+"""What stands in place of a node's winner under best play, when that is not player 0 or 1.
+
+`NOBODY` means a draw, and `UNPROVEN` that the result is not yet known.
+"""
 
 LONGEST_PLAYOUT = 1000
 """A playout of more plies than this counts as a draw."""
@@ -46,16 +54,21 @@ class MonteCarloTree:
     repetitions: Repetitions
     nodes: Buffer
     capacity: int
-    """Once this many words are used, the tree stops growing and the playouts go on."""
+    """How many integers the tree's nodes may fill. Then it stops growing, but the playouts go on.
+    """
     used: Buffer
     random_state: Buffer
-    """One word: the state of the random generator."""
+    """The state of the random number generator, as an array of one integer."""
     exploration: int
     """UCB1's exploration constant, in millionths, since compiled fields are whole numbers."""
 
 
 def grow(tree: MonteCarloTree, state: Any) -> int:
-    """Simulate until the root is proven, and return its proof; or until the budget runs out."""
+    """Grow a Monte Carlo tree by simulations, until the root's result under best play is known.
+
+    Return the player who wins, or `NOBODY`. If the nodes or the time run out first,
+    `ExhaustedError` is raised, and the tree keeps what was found.
+    """
     reset(tree, ROOT, 0)
     tree.used[0] = WORDS
     expand(tree, state, ROOT)
@@ -67,7 +80,10 @@ def grow(tree: MonteCarloTree, state: Any) -> int:
 
 
 def simulate(tree: MonteCarloTree, state: Any, node: int, ply: int) -> int:
-    """Run one simulation through `node`, and return its winner."""
+    """Run one Monte Carlo simulation from `node` down, and return its winner or `NOBODY`.
+
+    It walks down the tree, finishes the game at random, and updates the nodes on its way back.
+    """
     rules, nodes = tree.rules, tree.nodes
     if tree.repetitions.is_draw(state, ply):
         nodes[node + PROOF] = NOBODY
@@ -114,9 +130,10 @@ def select(tree: MonteCarloTree, node: int) -> int:
 
 
 def prove(tree: MonteCarloTree, node: int, mover: int) -> int:
-    """Work out who wins `node` from its children's proofs, or return `UNPROVEN`.
+    """Return who wins at `node` with best play, going by the results proven for its children.
 
-    One winning move proves a win. A draw or a loss needs every move to be proven.
+    One winning move proves a win. A draw (`NOBODY`) or a loss needs every move to be proven. Return
+    `UNPROVEN` if too little is known.
     """
     best = 1 - mover
     for child in range(tree.nodes[node + CHILDREN], tree.nodes[node + END_OF_CHILDREN], WORDS):
@@ -182,7 +199,8 @@ class MoveStatistics:
     mean_score: float | None
     """The share of points that the move earned for its player, from 0 to 1."""
     proof: int
-    """The winner under best play, `NOBODY` or `UNPROVEN`."""
+    """The player who wins after this move with best play, `NOBODY` for a draw, or else `UNPROVEN`.
+    """
 
 
 class MonteCarloSearcher:
@@ -209,7 +227,7 @@ class MonteCarloSearcher:
     def search(
         self, position: Position, seed: int, simulations: int | None, deadline: float | None
     ) -> list[MoveStatistics]:
-        """Grow a new tree from `position`, and return what it found of each move, shuffled."""
+        """Search `position` with a new tree. Return each move's statistics, in a random order."""
         tree, nodes = self._tree, self._tree.nodes
         tree.random_state[0] = seed
         tree.repetitions.begin(position)

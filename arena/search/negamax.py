@@ -1,8 +1,8 @@
 """Minimax with alpha-beta pruning: the one search behind every game, compiled or not.
 
-It is the `alpha_beta` of `textbook.py`, with a table and the game's knowledge added, and
-written as negamax. Every score is from the view of the player to move, so both players
-maximise, and a child's score is negated on its way up.
+It is the `alpha_beta` of `textbook.py`, made faster by a transposition table and by what each game
+knows about good moves and possible scores. It is written as negamax: every score is from the view
+of the player to move, so both players maximise, and a child's score is negated on its way up.
 """
 
 from dataclasses import dataclass
@@ -17,14 +17,20 @@ from arena.search.repetitions import Repetitions
 from arena.search.table import NO_MOVE, TranspositionTable
 
 UNSETTLED = INFINITY + 1
-"""Not a score: what `settled` returns when the position must still be searched."""
+"""A value that no score can have. It says that a position's known bounds do not spare a search."""
 
 FIRST_BEST = 0
-"""Asks `score_root` for the exact score of the first best move. Later ones may seem to tie."""
+"""A mode of `score_root` in which only the first of the best moves gets an exact score.
+
+The other moves may get only an upper bound, so a later and worse one may seem to tie.
+"""
 EVERY_BEST = 1
-"""Asks `score_root` for the exact score of every best move. The others get lower scores."""
+"""A mode of `score_root` in which every best move gets an exact score.
+
+The other moves get lower scores, which may be only upper bounds.
+"""
 EVERY_MOVE = 2
-"""Asks `score_root` for the exact score of every move."""
+"""A mode of `score_root` in which every move gets an exact score, however bad it is."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +41,13 @@ class SearchContext:
     heuristic: Heuristic
     pruning: bool
     quiescence: Buffer
-    """One word: whether to play out captures at the horizon."""
+    """Whether to search on through captures at the depth limit, as an array of one flag."""
     table: TranspositionTable
     ordering: Ordering
     budget: Budget
     repetitions: Repetitions
     searcher: Buffer
-    """One word: the player whose view the heuristic takes."""
+    """The player from whose view the heuristic scores positions, as an array of one integer."""
     move_stack: Buffer
     """Room for a list of moves at each ply."""
     root_moves: Buffer
@@ -110,7 +116,8 @@ def negamax(search: SearchContext, state: Any, depth: int, ply: int, alpha: int,
 def bounds(search: SearchContext, state: Any, depth: int) -> tuple[int, int]:
     """Return the lowest and highest scores that `state` can have, known without searching it.
 
-    The rules give them. Where no end of the game is in sight, the heuristic narrows them.
+    The game's rules give these bounds. If they show that no win, or no loss, lies within the
+    search's depth, then the bound on that side is the most extreme score that the heuristic gives.
     """
     least, most = search.rules.bounds(state, depth)
     largest = search.heuristic.largest()
@@ -118,7 +125,11 @@ def bounds(search: SearchContext, state: Any, depth: int) -> tuple[int, int]:
 
 
 def settled(least: int, most: int, ply: int, alpha: int, beta: int) -> int:
-    """Return the score to give if the bounds `least` and `most` are enough, else `UNSETTLED`."""
+    """Return a position's score if its known bounds make a search needless, or else `UNSETTLED`.
+
+    The bounds `least` and `most` are enough if they are equal, or if they show that the score is at
+    most `alpha` or at least `beta`. Then the bound that shows it is returned.
+    """
     if plies_later(most, ply) <= alpha or least == most:
         return plies_later(most, ply)
     return plies_later(least, ply) if plies_later(least, ply) >= beta else UNSETTLED
@@ -159,18 +170,19 @@ def heuristic_score(search: SearchContext, state: Any) -> int:
 
 
 def one_less(depth: int) -> int:
-    """Return the depth left after one ply. A search to the game's end never runs out."""
+    """Return the depth left after one more ply. A depth of `UNLIMITED` stays as it is."""
     return depth if depth == UNLIMITED else depth - 1
 
 
 def score_root(
     search: SearchContext, state: Any, count: int, depth: int, alpha: int, beta: int, wanted: int
 ) -> int:
-    """Score the moves at the top of the tree, and return the index of the best.
+    """Score the moves at the top of the search tree, and return the index of the best.
 
-    The moves are the first `count` of `root_moves`, and their scores go to `root_scores`. `wanted`
-    says which scores must be exact. `alpha` and `beta` mean what they do in `negamax`, and the
-    first move to reach `beta` is the last one scored.
+    The moves are the first `count` in `search.root_moves`, and their scores go to
+    `search.root_scores`. `wanted` says which scores must be exact: the first best move's, every
+    best move's, or all. `alpha` and `beta` are alpha-beta's usual bounds, and the first move to
+    reach `beta` is the last one scored.
     """
     rules = search.rules
     search.budget.spend()

@@ -22,7 +22,10 @@ class Ordering:
 
 
 class KillerOrdering(Ordering):
-    """The killer heuristic: what refuted the last lines at this ply may well refute the next."""
+    """The killer heuristic: try early the moves that last caused pruning at the same ply.
+
+    A move that refutes one line of play often refutes its neighbours in the tree as well.
+    """
 
     def __init__(self) -> None:
         self.killers = array("q", [NO_MOVE]) * (2 * MAX_PLY)
@@ -46,7 +49,10 @@ class KillerOrdering(Ordering):
 
 
 def try_first(hint: Any, moves: Buffer, start: int, count: int) -> None:
-    """If `hint` is among the moves from `start` on, bring it before the rest of them."""
+    """Bring the move `hint` forward to index `start` of a list of moves, to try it sooner.
+
+    The other moves keep their order. Nothing changes unless `hint` is found at `start` or later.
+    """
     if hint == NO_MOVE:
         return
     for index in range(start, count):

@@ -14,7 +14,7 @@ from arena.search.repetitions import Repetitions
 
 @dataclass(frozen=True)
 class PerftContext:
-    """The rules and working memory that stay the same throughout a count."""
+    """The rules and working memory that stay the same while the lines of play are being counted."""
 
     rules: Rules
     budget: Budget

@@ -9,7 +9,10 @@ from arena.core.position import Position, repeatable_keys, state_of
 from arena.core.rules import Buffer
 
 REMEMBERED = 2 * 19 * 19
-"""How many positions before the root are kept. The largest Go board needs this many."""
+"""How many of the game's positions before a search's root are kept, to detect repetitions.
+
+The longest game on the largest Go board needs this many.
+"""
 
 
 class TooDeepError(Exception):
@@ -17,7 +20,11 @@ class TooDeepError(Exception):
 
 
 class Repetitions:
-    """The key of each position on the current line, the game's own history first."""
+    """Detects draws by repetition during a search.
+
+    It keeps a key that identifies each position on the way to the current node: first those of the
+    game so far, and then those of the line that is being searched.
+    """
 
     def __init__(self, game: Game, compiled: bool) -> None:
         self.rules = game.rules
@@ -36,7 +43,7 @@ class Repetitions:
                 self.keys[at] = word
 
     def is_draw(self, state: Any, ply: int) -> bool:
-        """Note that the line has reached `state`, and say whether it has been there too often."""
+        """Record that the search has reached `state`. Return whether that draws by repetition."""
         self.check_depth(ply)
         quiet = self.rules.quiet_plies(state)
         if quiet < 0:
@@ -52,7 +59,7 @@ class Repetitions:
         return seen >= enough
 
     def check_depth(self, ply: int) -> None:
-        """Raise `TooDeepError` if the line has become too long."""
+        """Raise `TooDeepError` if the search has gone `MAX_PLY` plies deep."""
         if ply >= MAX_PLY:
             self.give_up()
 
@@ -62,13 +69,13 @@ class Repetitions:
 
 
 def write_key(key: tuple[Any, ...], words: Buffer, at: int) -> None:
-    """Copy a position's key into `words`, starting at index `at`."""
+    """Copy the tuple that identifies a position into the array `words`, starting at index `at`."""
     for index in range(len(key)):
         words[at + index] = key[index]
 
 
 def is_key_at(key: tuple[Any, ...], words: Buffer, at: int) -> bool:
-    """Whether `words` holds this position's key, starting at index `at`."""
+    """Tell whether the array `words` holds the tuple that identifies a position, at index `at`."""
     is_same = True
     for index in range(len(key)):
         is_same &= words[at + index] == key[index]

@@ -27,7 +27,10 @@ from arena.search.table import DictTable, PackedTable, TranspositionTable
 MAX_DEPTH = 512
 """Iterative deepening stops here, if nothing else stops it."""
 LARGEST_TABLE_BITS = 22
-"""A table has at most 2**22 slots: 128 MB with keys of two words, if every page is used."""
+"""Limits a transposition table to 2**22 slots.
+
+That is 128 MB once it is all in use, if a position's key is two 64-bit integers.
+"""
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ class Best:
 class Searcher:
     """A minimax search for one game and heuristic, compiled if it can be.
 
-    Call `begin` with an unfinished position, then ask about it. Any question may raise
-    `ExhaustedError`, once `budget` has been given a limit.
+    Call `begin` with an unfinished position, and then a method such as `first_best` to search it.
+    Once `budget` has been given a limit of nodes or time, any search may raise `ExhaustedError`.
     """
 
     def __init__(
@@ -58,10 +61,11 @@ class Searcher:
         compiled: bool = True,
         keeps_table: bool = False,
     ) -> None:
-        """`deepest` and `most_nodes` only choose the size of the table. They limit no search.
+        """Set up the search for a game, and compile it if possible.
 
-        With `keeps_table`, the table lasts from one position to the next. That is sound only with
-        no heuristic.
+        `deepest` and `most_nodes` only choose the size of the transposition table. They limit no
+        search. With `keeps_table`, the table's entries last from one position to the next, which
+        gives correct scores only if there is no heuristic.
         """
         self._keeps_table = keeps_table
         heuristic = heuristic or Constant()
@@ -92,9 +96,11 @@ class Searcher:
         self._score_root = bind(score_root, self._search, game.usual_start, compiled, label)
 
     def begin(self, position: Position, searcher: int | None = None) -> None:
-        """Start on `position`, forgetting earlier work so that no answer depends on it.
+        """Set the position to search, and start counting nodes from zero.
 
-        The heuristic takes the view of `searcher`, who by default is the player to move.
+        Earlier searches are forgotten, so that no answer depends on them, unless `keeps_table` was
+        asked for. The heuristic takes the view of the player `searcher`, by default the player to
+        move.
         """
         self.position, search = position, self._search
         search.searcher[0] = position.player if searcher is None else searcher
@@ -112,19 +118,29 @@ class Searcher:
     def first_best(
         self, moves: Sequence[str], depth: int, alpha: int = -INFINITY, beta: int = INFINITY
     ) -> tuple[str, int]:
-        """Return the first best of `moves` and its score. `negamax` explains alpha and beta."""
+        """Search `moves` to `depth`, and return the best with its score. The earliest wins a tie.
+
+        The score is exact only if it is strictly between `alpha` and `beta`. Otherwise it is a
+        bound.
+        """
         index = self._run(moves, depth, alpha, beta, FIRST_BEST)
         return moves[index], self._search.root_scores[index]
 
     def every_best(self, moves: Sequence[str], depth: int) -> Best:
-        """Return all the best of `moves`, in the game's order, with their score."""
+        """Search `moves` to `depth`, and return all that tie for the best score, with that score.
+
+        They come in the order in which the game lists its legal moves.
+        """
         scores = self._search.root_scores
         best = scores[self._run(moves, depth, -INFINITY, INFINITY, EVERY_BEST)]
         tied = {move for move, score in zip(moves, scores, strict=False) if score == best}
         return Best([move for move in coded_moves(self.position) if move in tied], best)
 
     def best_at_depth_one(self, moves: Sequence[str]) -> Best:
-        """Return the best of `moves` at depth 1 with no quiescence, using one node for each."""
+        """Return the best of `moves`, looking one ply ahead and not searching on through captures.
+
+        That takes only one node for each move.
+        """
         self._search.quiescence[0] = False
         try:
             return self.every_best(moves, 1)
@@ -145,7 +161,7 @@ class Searcher:
         return heuristic_score(self._search, state)
 
     def likeliest_first(self) -> list[str]:
-        """Return the legal moves, in the order that the game expects to prune best."""
+        """Return the legal moves, the most promising first, so that alpha-beta prunes more."""
         codes = scratch(self.game.rules)
         count = self.game.rules.write_candidates(state_of(self.position), UNLIMITED, codes)
         ranks = {code: rank for rank, code in enumerate(codes[:count])}
@@ -178,8 +194,9 @@ def deepen(
 ) -> tuple[Best, int]:
     """Iterative deepening: search one ply deeper each time, until a limit is reached.
 
-    Returns the best moves of the deepest search that finished, and its depth. Depth 1 always
-    finishes. Nothing here is random, so under `nodes` the depth depends on the position alone.
+    Return the best moves of the deepest search that finished, and its depth. Depth 1 always
+    finishes. Nothing here is random, so with a limit on nodes rather than on time, the depth
+    reached depends on the position alone.
     """
     order = searcher.likeliest_first()
     best = searcher.best_at_depth_one(order)

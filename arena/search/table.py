@@ -16,9 +16,16 @@ from arena.search.repetitions import is_key_at, write_key
 
 NO_MOVE = -1
 MOST_PREFETCHED = 16
-"""A position with more moves than this is not prefetched: it would cost more than it saves."""
+"""The most moves a position may have for its children's table entries to be prefetched.
+
+Prefetching loads them into the processor's cache early. With more moves, it costs more than it
+saves.
+"""
 AT_LEAST, AT_MOST = 1, 2
-"""What a stored score says of the true one. An exact score has both flags."""
+"""Flags that say whether the true score is at least, or at most, the one stored in the table.
+
+An exact score has both flags.
+"""
 
 # The parts of an entry's last word. `PackedTable` has the picture.
 FLAGS_MASK = AT_LEAST | AT_MOST
@@ -28,18 +35,29 @@ ERA_SHIFT, ERA_COUNT = 48, 1 << 15
 
 
 class TranspositionTable(ABC):
-    """A transposition table, which decides what may be reused. Subclasses keep the entries."""
+    """Remembers what a search found about positions, in case it reaches them again.
+
+    This class decides which results may be reused. Its subclasses store the entries.
+    """
 
     def __init__(self, rules: Rules, enabled: bool) -> None:
         self.rules = rules
         self.enabled = enabled
 
     def covers(self, state: Any, depth: int, move_count: int) -> bool:
-        """Whether to use the table here. After a forced move, the child's entry serves as well."""
+        """Tell whether a position is worth looking up and storing in the table.
+
+        One with a single legal move is not, since the entry for the position after it serves as
+        well.
+        """
         return self.enabled and move_count > 1 and self.rules.is_worth_remembering(state, depth)
 
     def narrow(self, state: Any, depth: int, least: int, most: int) -> tuple[int, int, Any]:
-        """Tighten the bounds on the score of `state`, and suggest a move."""
+        """Look a position up. Return lower and upper bounds on its score, and a move to try first.
+
+        The bounds are `least` and `most`, tightened by the stored score if that may be reused. The
+        move is `NO_MOVE` if none is stored.
+        """
         stored_depth, score, flags, move = self.read(self.rules.key(state))
         if stored_depth == depth and self.rules.is_history_free(state, depth):
             if flags & AT_LEAST:
@@ -60,7 +78,10 @@ class TranspositionTable(ABC):
 
     @abstractmethod
     def prefetch_children(self, state: Any, depth: int, moves: Buffer, count: int) -> None:
-        """Start loading the entries of the positions after `moves`, which are slow to reach."""
+        """Start loading the table's entries for a position's children into the processor's cache.
+
+        Main memory is slow, so asking early saves a wait when the search looks those positions up.
+        """
 
     @abstractmethod
     def clear(self) -> None:
@@ -76,7 +97,10 @@ class TranspositionTable(ABC):
 
 
 class DictTable(TranspositionTable):
-    """The table of an interpreted search, whose keys and moves can be any Python objects."""
+    """A transposition table in a dict, for a search that runs in plain Python.
+
+    Its keys and moves can be any Python objects.
+    """
 
     CAPACITY = 500_000
 
@@ -100,12 +124,15 @@ class DictTable(TranspositionTable):
 
 
 class PackedTable(TranspositionTable):
-    """The table of a compiled search: 2**bits slots, where the newest entry wins.
+    """The transposition table of a compiled search: 2**bits slots in one array of 64-bit words.
+
+    A new entry replaces whatever was in its slot. An entry is laid out like this, where the numbers
+    are the widths in bits of the fields in its last word:
 
         the words of the key | score | era:15  move + 1:35  depth:11  flags:2
 
-    The whole key is kept, so one position is never taken for another. Entries of an earlier era
-    count as empty, which makes clearing free.
+    The whole key is kept, so one position is never taken for another. The era is a counter that
+    rises when the table is cleared. Entries of an earlier era count as empty, so clearing is free.
     """
 
     def __init__(self, rules: Rules, enabled: bool, bits: int, key_words: int) -> None:
@@ -122,7 +149,7 @@ class PackedTable(TranspositionTable):
             self.era[0] = 1
 
     def slot(self, key: tuple[int, ...]) -> int:
-        """Hash a key to the index of its entry in `words`."""
+        """Hash a position's key, and return the index of its entry in the table's array."""
         # Multiplying by large odd numbers carries every bit of the key into the top bits.
         mixed = 0
         for index in range(len(key)):
@@ -158,5 +185,5 @@ class PackedTable(TranspositionTable):
 
 
 def stirred(bits: int) -> int:
-    """Mix the high bits of a word into the low ones, as a step in hashing."""
+    """Mix the high bits of a 64-bit integer into the low ones, as a step in hashing."""
     return (bits ^ shift_right(bits, 32)) * 0x2545F4914F6CDD1D

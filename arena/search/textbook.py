@@ -44,7 +44,7 @@ def alpha_beta(
     alpha: float = -inf,
     beta: float = inf,
 ) -> float:
-    """The value that `depth_limited_minimax` finds, without the moves that cannot change it.
+    """Return the same value as `depth_limited_minimax`, skipping the moves that cannot change it.
 
     Higher up the tree, MAX already has a way to get `alpha`, and MIN a way to get `beta`.
     """

@@ -13,7 +13,7 @@ from arena.core.board import Board, layout_to_json
 from arena.core.board_layout import BoardLayout
 
 CELL, EDGE = 32, 18
-"""The size of a cell, and of the margin that holds the labels."""
+"""The size in pixels of a board's cell, and of the margin that holds the row and column labels."""
 INK, SOFT, CHANGED = "#1c2330", "#586273", "#f5a400"
 
 
@@ -21,11 +21,11 @@ class Piece(NamedTuple):
     """How one kind of piece is shown."""
 
     classes: str
-    """Its classes in board.css. The first gives its shape: `disc`, `man` or `mark`."""
+    """The piece's CSS classes in board.css. The first gives its shape: `disc`, `man` or `mark`."""
     text: str
     colour: str
     spoken: str
-    """What a screen reader calls it."""
+    """What a screen reader calls the piece, such as `white queen`."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class BoardStyle:
     """The pieces and colours of one kind of board. A game's `BoardLayout` names its style."""
 
     pieces: Mapping[str, Piece]
-    """The piece that each character of a board stands for."""
+    """Maps each character in a board's text, such as `X`, to the piece that is drawn for it."""
     first: str = "X"
-    """The characters of the first player's pieces."""
+    """The characters that stand for the first player's pieces in a board's text, such as `bB`."""
     grounds: tuple[str, str] = ("#fff", "#fff")
     """The colours of the light and of the dark cells."""
     flips: bool = False
@@ -92,7 +92,10 @@ STYLES = {
 
 
 def look_of(layout: BoardLayout | None) -> dict[str, Any] | None:
-    """Return what board.js needs to draw boards of this layout: their labels and their pieces."""
+    """Return the labels and pieces that the script board.js needs to draw a game's boards.
+
+    Return None if the game has no layout, that is, no description of how to draw its board.
+    """
     labels = layout_to_json(layout)
     if labels is None:
         return None

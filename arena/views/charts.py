@@ -8,12 +8,15 @@ from itertools import zip_longest
 from arena.views.labels import width_of
 
 XY = tuple[float, float]
-"""A place in the drawing, measured from its top left corner."""
+"""An (x, y) place in the picture of a chart, measured from its top left corner."""
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 408, 30, 218
-"""The edges of the plotting area within the drawing."""
+"""The edges of the area in which a chart's points are plotted, within the chart's picture."""
 DIGIT_WIDTH, LINE_HEIGHT, DOT_SIZE = 7, 13, 9
-"""Sizes in the drawing's units, each with some room to spare."""
+"""The room that a digit, a line of text and a dot take in a chart, each with some to spare.
+
+They are used to place labels so that nothing overlaps.
+"""
 MOST_LABELS = 60
 
 
@@ -41,7 +44,7 @@ class Point:
     x: float
     y: float
     span: tuple[float, float] | None = None
-    """The lower and upper ends of an interval around `y`."""
+    """The lower and upper ends of the point's error bar, or None if it has none."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,10 @@ class Chart:
     def labelled(
         self, points: Sequence[Point], ranks: Mapping[str, int]
     ) -> list[tuple[Point, XY | None]]:
-        """Pair each point with the place to write its agent's rank, or None if there is no room."""
+        """Pair each point of a scatter plot with the place to write its agent's rank.
+
+        The place is None if there is no room for the label.
+        """
         dots = [(self.across(each.x), self.down(each.y)) for each in points]
         texts = [str(ranks[each.name]) for each in points[:MOST_LABELS]]
         return list(zip_longest(points, _place_labels(dots, texts)))
@@ -97,7 +103,10 @@ def percent_axis(title: str) -> Axis:
 
 
 def _place_labels(dots: Sequence[XY], texts: Sequence[str]) -> list[XY | None]:
-    """Find for each text the centre nearest its dot where it covers no dot and no other text."""
+    """Return where to centre each dot's label: close by, but covering no dot or other label.
+
+    The place is None for a label that fits nowhere.
+    """
     boxes: list[tuple[float, float, float, float]] = [(*dot, DOT_SIZE, DOT_SIZE) for dot in dots]
 
     def is_free(x: float, y: float, width: float) -> bool:

@@ -18,7 +18,7 @@ Format: TypeAlias = Literal["text", "markdown", "html"]
 
 @dataclass(frozen=True)
 class Heading:
-    """A title on a line of its own, for the blocks that follow it."""
+    """A title on a line of its own, for the part of a document that follows it."""
 
     text: str
 
@@ -47,9 +47,9 @@ class Item:
     label: str = ""
     """A word or two in front of the text, such as `FAILED`."""
     tone: Literal["neutral", "good", "bad"] | None = None
-    """If set, a page highlights the item, in the colour of that kind of news."""
+    """Whether the item is good, bad or neutral news. If set, HTML colours it to match."""
     agent: str | None = None
-    """The agent that the item is about, by which a page's search box finds it."""
+    """The name of the agent that the item is about, so that a web page's search box can find it."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,18 @@ class Column:
     align: Literal["left", "right"] = "right"
     html_only: bool = False
     is_sortable: bool = True
-    """Whether a click on the heading sorts an `AgentTable`. Right-aligned cells sort as numbers."""
+    """Whether a click on this column's heading sorts a table of agents in a web page.
+
+    Right-aligned cells sort as numbers.
+    """
 
 
 @dataclass(frozen=True)
 class IntervalBar:
-    """A picture of a rating and its interval. Each field is a place from 0 to 1 along the scale."""
+    """An error bar in a table's cell, which shows an agent's rating and its confidence interval.
+
+    Each field is a place along the scale of ratings, from 0 at one end to 1 at the other.
+    """
 
     origin: float
     rating: float | None
@@ -83,7 +89,11 @@ class IntervalBar:
 
 
 TableCell: TypeAlias = str | Tally | IntervalBar
-"""A `Tally` is drawn as a bar of wins, draws and losses. Pictures need an `html_only` column."""
+"""What one cell of a table holds: text, or one of two small pictures.
+
+A `Tally` is drawn as a bar of wins, draws and losses, and an `IntervalBar` as a rating's error bar.
+A picture must be in a column that only HTML shows.
+"""
 
 
 @dataclass(frozen=True)
@@ -94,7 +104,7 @@ class Table:
     rows: Sequence[Sequence[TableCell]]
 
     def as_strings(self) -> tuple[list[Column], list[list[str]]]:
-        """Return the columns and the rows that a format without pictures shows."""
+        """Return the table's columns and rows as text, less the columns that only HTML shows."""
         kept = [index for index, column in enumerate(self.columns) if not column.html_only]
         rows = [[str(row[index]) for index in kept] for row in self.rows]
         return [self.columns[index] for index in kept], rows
@@ -108,11 +118,12 @@ class AgentTable(Table):
     """
 
     name: str
-    """The table's id in a page."""
+    """The id of the table's element in an HTML page."""
     is_ranked: bool = False
     """Whether the order of the rows is a ranking, so that a page numbers them."""
     has_forfeits: bool = False
-    """Whether any game was lost by forfeit, so that a page explains that colour too."""
+    """Whether any game was lost by forfeit. If so, the legend in HTML gives the colour of forfeits.
+    """
     has_total: bool = False
     """Whether the last row sums up the others, and so stays last."""
     tooltips: Mapping[str, str] = field(default_factory=dict)
@@ -129,9 +140,9 @@ class CrosstableGrid:
     rows: Sequence[str]
     columns: Sequence[str]
     tallies_of: Callable[[str], Mapping[str, Tally]]
-    """Return an agent's results, by opponent."""
+    """A function that takes an agent's name, and gives its wins, draws and losses by opponent."""
     verdict: Callable[[str, str], str]
-    """Return a sentence that says which of two agents is the stronger."""
+    """A function that takes two agents' names, and gives a sentence on which is the stronger."""
 
     TITLE = "Wins–draws–losses of each row's agent against each column's"
 
@@ -147,12 +158,13 @@ class CrosstableGrid:
 
 @dataclass(frozen=True)
 class RoundList:
-    """The matches of a Swiss or a knockout, round by round."""
+    """The part of a report that lists a Swiss or knockout tournament's matches, round by round."""
 
     rounds: Mapping[str, Sequence[RoundMatch]]
     """The matches of each round, by the round's title."""
     is_bracket: bool
-    """Whether the winners of each two matches meet in the next round."""
+    """Whether the rounds form a knockout bracket, where the winners of neighbouring matches meet.
+    """
 
     def as_sections(self) -> list["Section"]:
         """Return a section for each round, with a line for each match."""
@@ -172,7 +184,11 @@ def _describe_match(match: RoundMatch) -> str:
 
 @dataclass(frozen=True)
 class SprtMeter:
-    """A gauge that shows an SPRT's log-likelihood ratio between the two bounds that end it."""
+    """A gauge of how near a sequential test (SPRT) of two agents' strength is to its decision.
+
+    The pointer is the evidence so far, a log-likelihood ratio. The test ends when that reaches the
+    lower or the upper bound.
+    """
 
     llr: float
     lower: float
@@ -182,7 +198,7 @@ class SprtMeter:
 
     @property
     def place(self) -> float:
-        """Where the pointer stands, from 0 at the lower bound to 1 at the upper."""
+        """Where the gauge's pointer stands, from 0 at the test's lower bound to 1 at its upper."""
         return min(max((self.llr - self.lower) / (self.upper - self.lower), 0), 1)
 
 
@@ -213,7 +229,7 @@ class Diagram:
 
 @dataclass(frozen=True)
 class Section:
-    """A title with the blocks that belong to it. It is left out if they are all empty."""
+    """A titled part of a document. It is left out if all its contents are empty."""
 
     title: str
     blocks: Sequence["Block"]
@@ -221,7 +237,7 @@ class Section:
 
 @dataclass(frozen=True)
 class OnlyIn:
-    """Blocks that only some formats show, such as advice about a command's flags."""
+    """Parts of a document that only some formats show, such as advice meant for a terminal."""
 
     formats: Sequence[Format]
     blocks: Sequence["Block"]
@@ -252,13 +268,20 @@ class Document:
     body: Sequence[Block]
     title: str = ""
     conclusions: Sequence[Block] = ()
-    """What matters most. A page starts with these blocks. A terminal ends with them, since the
-    last lines are the ones that stay in view."""
+    """The parts of the document that matter most.
+
+    HTML and Markdown start with them. A terminal ends with them, since the last lines are the ones
+    that stay in view.
+    """
     agents: Sequence[str] = ()
     """The names of a tournament's agents, the leader first. A page numbers them in this order."""
 
     def blocks_for(self, format: Format) -> list[Block]:
-        """Return the blocks that `format` shows, in its order. None is an `OnlyIn`, or empty."""
+        """Return the parts of the document to draw in one format, in the order for that format.
+
+        Empty parts are left out. Each `OnlyIn` is replaced by its contents, or dropped if it is
+        meant for other formats.
+        """
         if format == "text":
             return _shown_in(format, [*self.body, *self.conclusions])
         return _shown_in(format, [*self.conclusions, *self.body])
@@ -285,17 +308,17 @@ def _shown_in(format: Format, blocks: Iterable[Block]) -> list[Block]:
 
 
 def columns_named(*titles: str, left: int = 1) -> list[Column]:
-    """Return plain columns, of which the first `left` are aligned left and the others right."""
+    """Return a table's columns, one for each title. The first `left` align left, the rest right."""
     return [Column(title, "left" if at < left else "right") for at, title in enumerate(titles)]
 
 
 def sentences(texts: Iterable[str], indent: int = 4) -> ItemList:
-    """Return a plain list with an item for each text."""
+    """Return a list to put in a document, with one item for each text, and no labels or colours."""
     return ItemList([Item(text) for text in texts], indent)
 
 
 def html_only(*blocks: Block) -> OnlyIn:
-    """Return blocks that only HTML shows."""
+    """Wrap some parts of a document so that they appear only in HTML."""
     return OnlyIn(["html"], blocks)
 
 

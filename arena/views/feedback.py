@@ -1,4 +1,7 @@
-"""What a marked student is handed back. It holds nothing of anyone else's work."""
+"""Writes the feedback that each student gets when their agents are graded in a tournament.
+
+One student's feedback holds nothing of anyone else's work.
+"""
 
 import json
 from collections.abc import Callable
@@ -22,17 +25,19 @@ from arena.views.document import Block, Document, Heading, Item, ItemList, Parag
 from arena.views.html.render import render_page
 
 FEEDBACK = "feedback"
-"""The folder, within a run's folder, that holds the students' files."""
+"""The name of the folder for the students' feedback, within the folder of a tournament's results.
+"""
 TIMED_OUT = "It did not always answer in time, which may be all that cost it these points."
 
 Hide = Callable[[str], str]
-"""A function that takes the marker's folders out of a text."""
+"""A function that removes the grader's folders from any paths in a text that a student will see."""
 
 
 def file_stems(marks: list[Mark]) -> dict[str, str]:
-    """Map each agent to the path of its feedback within the run folder, without an extension.
+    """Map each graded agent to the path of its feedback files, without their extension.
 
-    A slash in an agent's name makes a folder.
+    The path is relative to the folder of the tournament's results. A slash in an agent's name makes
+    a subfolder.
     """
 
     def stem_of(name: str) -> str:
@@ -69,7 +74,7 @@ def write_page(mark: Mark, summary: Summary, file: TextIO) -> None:
 
 
 def write_gradescope(mark: Mark, summary: Summary, file: TextIO) -> None:
-    """Write one student's feedback in the form of Gradescope's `results.json`."""
+    """Write one student's feedback as a `results.json` for the grading service Gradescope."""
     hide = _hider_for(mark.agent, summary.plan)
     tests = [
         {
@@ -87,7 +92,10 @@ def write_gradescope(mark: Mark, summary: Summary, file: TextIO) -> None:
 
 
 def _hider_for(agent: str, plan: Plan) -> Hide:
-    """Return a function that hides every folder but the one that holds the agent's own files."""
+    """Return a function that removes folders from the paths in a text that one student will see.
+
+    Paths within the folder of the student's own agent are kept, relative to that folder.
+    """
     folder = None
     for each in plan.participants:
         if each.name == agent and each.written:
@@ -106,7 +114,10 @@ def _outcome(task: Task) -> str:
 
 
 def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
-    """Show an agent's warnings and games, and what `verify` and `examine` found about it."""
+    """Return the part of a student's feedback that follows the points.
+
+    It gives the warnings about the agent, its results, whether it can lose, and its blunders.
+    """
     agent = mark.agent
 
     def lines(title: str, texts: list[str]) -> list[Block]:
@@ -142,7 +153,10 @@ def _inspection_blocks(seen: Inspection, game_name: str, agent: str, hide: Hide)
 
 
 def _warnings_about(agent: str, plan: Plan) -> list[str]:
-    """Select the warnings that start with this agent's name, and not with a longer name."""
+    """Return a tournament's warnings about one agent: those that start with its name.
+
+    A warning about an agent with a longer name, such as `ada 2`, is not taken for one about `ada`.
+    """
     names = [*(each.name for each in plan.participants), *plan.missing]
     longer = tuple(f"{name} " for name in names if name.startswith(f"{agent} "))
     return [w for w in plan.warnings if w.startswith(f"{agent} ") and not w.startswith(longer)]

@@ -1,4 +1,4 @@
-"""The files of a run folder that are made from the run's summary, and how each is written."""
+"""Lists the reports and tables that are saved for a tournament, and what writes each."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,8 @@ from arena.views.html.render import render_run_page
 from arena.views.run import run_document
 
 Writer = Callable[[Summary, TextIO], object]
-"""A function that writes one file about a run."""
+"""A function that takes the summary of a tournament's results and an open file, and fills the file.
+"""
 
 MOST_PAIRINGS_IN_MARKDOWN = 200
 
@@ -26,11 +27,15 @@ SUMMARY_FILES: dict[str, Writer] = {
     "report.md": _write_markdown,
     "report.html": lambda summary, file: file.write(render_run_page(summary)),
 }
-"""The files that every run has."""
+"""The reports and tables that every tournament saves, by file name, with the function for each."""
 
 
 def files_of(summary: Summary) -> dict[str, Writer]:
-    """Map the path of each of this run's files, within its folder, to the file's writer."""
+    """Map each report or table that a tournament saves to the function that writes it.
+
+    The paths are relative to the tournament's folder. Besides the usual files, there may be the
+    settings of a tuned agent, or students' grades and feedback.
+    """
     files, tuning = dict(SUMMARY_FILES), summary.plan.tuning
     if tuning and (tuned_agent := tuning.agent_file):
         files["tuned.yaml"] = lambda summary, file: file.write(tuned_agent)

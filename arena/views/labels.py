@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from wcwidth import wcswidth, wcwidth
 
 _WORD = re.compile(r"(?:[^\W_]+=[^,]+|[^\W\d_]+|\d+(?:\.\d+)?)[\W_]*|[\W_]+")
-"""A word or a number, with the marks that follow it. An option and its value are one word."""
+"""Matches one word or number of an agent's name, with the punctuation that follows it.
+
+An option and its value, such as `depth=3`, count as one word.
+"""
 
 
 def width_of(text: str) -> int:
@@ -38,9 +41,9 @@ def shorten(text: str, width: int) -> str:
 
 
 def cut_names(names: Iterable[str], width: int) -> dict[str, str]:
-    """Map each name to as much of its two ends as fits in `width`.
+    """Map each name to a label that fits in `width`, by cutting out the name's middle.
 
-    If two names would then look the same, use `short_names` instead.
+    If two labels would then be the same, all the labels are made by `short_names` instead.
     """
     cut = {name: shorten(name, width) for name in names}
     return cut if len(set(cut.values())) == len(cut) else short_names(cut, width)
@@ -64,7 +67,7 @@ def short_names(names: Iterable[str], width: int) -> dict[str, str]:
 
 
 def _drop_common_words(words: list[str], uses: Counter[str], width: int) -> str:
-    """Replace a name's words by dots, the most used first, until the name fits in `width`.
+    """Shorten a name to `width` by replacing words with `…`, first those that most names share.
 
     Words that are equally common are dropped together, so that similar names are cut alike.
     """

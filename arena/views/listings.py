@@ -37,7 +37,7 @@ def catalogue_document(catalogue: Mapping[str, list[dict[str, Any]]]) -> Documen
 
 
 def describe_option(option: Mapping[str, Any]) -> str:
-    """Describe an option of the catalogue, with the values that it takes and its default."""
+    """Describe one option of a game or an agent for `arena list`, with its values and default."""
     default = "" if option["default"] is None else f"; default {spell(option['default'])}"
     required = "; required" if option["required"] else ""
     return f"{option['description']} ({option['values']}{default}{required})"

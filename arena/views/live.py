@@ -1,4 +1,4 @@
-"""The live view: a few lines under the progress bar that say how a run stands."""
+"""Shows a tournament's standings in a few lines under the progress bar, as it is played."""
 
 import sys
 from collections.abc import Callable
@@ -16,9 +16,12 @@ from arena.views.run import elo_cells, sprt_meter, standings_table
 MOST_ROWS = 8
 NAME_WIDTH = 24
 SHORTEST_REST = 0.5
-"""The fewest seconds between two updates."""
+"""The fewest seconds between two updates of the standings that are shown during a tournament."""
 REST_FOR_EACH_SECOND = 20
-"""The games need the cores, so working out the standings gets only a twentieth of one."""
+"""The seconds between updates of the live standings, for each second that an update takes.
+
+The games need the processor, so the standings get only a twentieth of one core's time.
+"""
 
 
 class LiveView:
@@ -34,7 +37,10 @@ class LiveView:
         return sys.stderr is not None and sys.stderr.isatty()
 
     def offer(self, so_far: Callable[[], Summary]) -> None:
-        """Redraw the view if an update is due. Only then is `so_far` called for the results."""
+        """Redraw the live standings, if enough time has passed since they were last drawn.
+
+        `so_far` is a function that sums up the results so far. It is called only for a redraw.
+        """
         began = perf_counter()
         if began < self._next_update:
             return
@@ -52,7 +58,11 @@ class LiveView:
 
 
 def _lines(summary: Summary) -> list[str]:
-    """Show the top of the standings or, for two agents, their score, Elo gap and SPRT."""
+    """Return the lines of text that show a tournament's progress: the top of the standings.
+
+    With only two agents, they give the score, the difference in Elo, and the gauge of any
+    sequential test (SPRT) of which agent is the stronger.
+    """
     if not summary.games:
         return []
     if len(summary.tallies) > 2:

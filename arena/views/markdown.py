@@ -25,7 +25,10 @@ _BEFORE_MARKUP = re.compile(
         )""",
     re.VERBOSE,
 )
-"""Matches up to a character that is markup only because of where it stands."""
+"""Matches the text just before a character that Markdown treats as markup only in some places.
+
+An example is the `1` of `1.` at the start of a line. A backslash is put in after each match.
+"""
 
 
 def render(document: Document) -> str:
@@ -36,7 +39,7 @@ def render(document: Document) -> str:
 
 
 def escape(plain: str) -> str:
-    """Make every character stand for itself, in Markdown and in any HTML made from it."""
+    """Escape text so that it is shown literally, in Markdown and in any HTML made from that."""
     escaped = _ALWAYS_MARKUP.sub(r"\\\g<0>", " ".join(plain.split()))
     escaped = _BEFORE_MARKUP.sub(r"\1\\", escaped)
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
@@ -81,6 +84,9 @@ def _table(table: Table) -> str:
 
 
 def _code_block(lines: str) -> str:
-    """Fence text with more backticks than it holds in a row, so that it cannot end the block."""
+    """Return text as a Markdown code block.
+
+    The fence is longer than any run of backticks in the text, so the text cannot end the block.
+    """
     fence = "`" + max(re.findall("``+", lines), key=len, default="``")
     return f"{fence}\n{lines}\n{fence}"

@@ -20,7 +20,10 @@ from arena.views.html.render import render_cell
 
 
 def draw(value: object, form: str) -> str:
-    """Draw a `core.display.Drawable` as "html", or a position or a search tree as "svg"."""
+    """Return the HTML or SVG that Jupyter shows for a position or for the result of an analysis.
+
+    `form` is "html" or "svg". Only a position or a search tree can be drawn as SVG.
+    """
     if form == "svg" and isinstance(value, Position):
         return board_svg(Board.of(value))
     if form == "svg" and isinstance(value, TreeNode):

@@ -22,14 +22,17 @@ HELP = 'Type a move, or "hint", "undo" or "quit".'
 
 
 class UndoError(Exception):
-    """Raised to stop the referee, so that the game can go on from an earlier position."""
+    """Raised when a person types `undo`. It stops the game, to go on from an earlier position."""
 
     def __init__(self, position: Position) -> None:
         self.position = position
 
 
 class Person(Agent):
-    """An agent whose moves a person types. `adviser` gives the agent that offers hints."""
+    """An agent whose moves a person types.
+
+    `adviser` is a function that returns the agent to ask when the person wants a hint.
+    """
 
     def __init__(self, adviser: Callable[[], Agent], say: Say) -> None:
         self._adviser = adviser
@@ -108,7 +111,10 @@ class Announced(Agent):
 
 
 def render_ending(game: Game, record: GameRecord, seat: int) -> str:
-    """Draw the last board of a game, and tell the person who sat in `seat` how it ended."""
+    """Return the last board of a game as text, with a line that tells the person how it ended.
+
+    `seat` is the person's side: 0 for the first player, or 1 for the second.
+    """
     verdicts = {Result.DRAW: "A draw", Result.of(seat): "You win", Result.of(1 - seat): "You lose"}
     end = record.last_position(game)
     return f"\n{Board.of(end).as_text()}\n\n{verdicts[record.result]}: {record.cause}."

@@ -1,4 +1,4 @@
-"""The document of a tournament: its standings, crosstable, findings, marks and charts."""
+"""Lays out a tournament's report: its standings, crosstable, conclusions, grades and charts."""
 
 from collections.abc import Iterable
 from itertools import combinations, pairwise
@@ -46,7 +46,10 @@ _BAR = Column("", html_only=True, is_sortable=False)
 
 
 def run_document(summary: Summary, most_pairings: int = MOST_PAIRINGS) -> Document:
-    """Build the report of a run. It gives a verdict on at most `most_pairings` pairings."""
+    """Build the report of a tournament.
+
+    It says which agent is the stronger for at most `most_pairings` pairs of agents.
+    """
     ratings = _ratings(summary)
     specs = {each.name: each.spec for each in summary.plan.participants}
     series, sweeps = run_charts.series_charts(summary, ratings), run_charts.sweep_charts(summary)
@@ -80,12 +83,15 @@ def ratings_document(rated: "FileSummary") -> Document:
 
 
 def standings_table(standings: Standings) -> AgentTable:
-    """Build just the table of standings, for the live view of a run."""
+    """Build the table of standings alone, to show while a tournament is being played."""
     return _standings_table(standings, _ratings(standings), {})
 
 
 def sprt_meter(summary: Summary) -> SprtMeter | None:
-    """Build the gauge of a run's SPRT. Return None if the run has none."""
+    """Build the gauge of how near a tournament's sequential test (SPRT) is to its decision.
+
+    Such a test stops a match once there is enough evidence. Return None if the tournament has none.
+    """
     test, progress = summary.plan.sprt, summary.progress
     if not test or not progress:
         return None
@@ -93,7 +99,10 @@ def sprt_meter(summary: Summary) -> SprtMeter | None:
 
 
 def elo_cells(estimate: Estimate) -> list[str]:
-    """Write a rating and its interval, as `+35` and `-10 to +80`. What is not known is `-`."""
+    """Return two cells of a table: a rating such as `+35`, and its interval such as `-10 to +80`.
+
+    A cell is `-` if its value is not known.
+    """
     elo, low, high = ("-" if each is None else f"{round(each):+}" for each in estimate)
     return [elo, "-" if estimate.low is None else f"{low} to {high}"]
 
@@ -160,7 +169,7 @@ def _standings_table(
 
 
 def _explain_order(standings: Standings, ratings: RatingsByAgent) -> str:
-    """Say what the order of the standings means. Return "" if it is also the order of Elo."""
+    """Return a note on how the standings are ordered, or "" if they follow the Elo ratings."""
     if standings.rounds:
         return standings.rounds.order
     groups = standings.comparison.ratings.groups
@@ -180,7 +189,11 @@ def _explain_order(standings: Standings, ratings: RatingsByAgent) -> str:
 
 
 def _meetings(summary: Summary) -> list[Block]:
-    """Show who met whom. In a Swiss or a knockout few pairs meet, so the rounds say it better."""
+    """Return the part of a report that shows the results between each two agents: the crosstable.
+
+    In a Swiss or knockout tournament few pairs meet. So the rounds are listed, and only HTML adds
+    the crosstable.
+    """
     rows, columns = summary.crosstable_sides()
     crosstable = CrosstableGrid(rows, columns, summary.crosstable.row, summary.comparison.verdict)
     if summary.rounds and summary.rounds.matches:
@@ -204,7 +217,10 @@ def _seats(standings: Standings) -> Section:
 
 
 def _pairings(standings: Standings, most: int) -> Section:
-    """Say who is the stronger in each pairing, unless the findings already say so."""
+    """Return a report's section that says, for pairs of agents that met, which is the stronger.
+
+    It leaves out any sentence that is already among the report's main findings.
+    """
     title = "Pairings"
     pairs: Iterable[tuple[str, str]] = combinations(standings.tallies, 2)
     if (standings.comparison.matches.size > 0).sum() > most:
@@ -223,7 +239,10 @@ def _findings(findings: list[str], unbeaten: list[str]) -> Section:
 
 
 def _warnings(warnings: Iterable[str]) -> OnlyIn:
-    """List the warnings on a page. A command prints them apart, on its standard error."""
+    """Return a report's section of warnings, which only HTML and Markdown show.
+
+    In a terminal, the command prints the warnings separately, on standard error.
+    """
     items = [Item(text, tone="bad") for text in warnings]
     return OnlyIn(["markdown", "html"], [Section("Warnings", [ItemList(items)])])
 

@@ -1,4 +1,9 @@
-"""The charts of a run's report: sweeps, tuning, a series of checkpoints, and strength for cost."""
+"""Builds the charts in a tournament's report.
+
+They show how strength varies with an option's value, along a series of files such as the saved
+versions of a model, and with the time taken for a move. Others follow the tuning of an agent's
+options.
+"""
 
 import math
 import re
@@ -18,14 +23,18 @@ MOST_TICKS = 8
 LETTERS_ON_AXIS = 54
 MOST_NAMES_ON_AXIS = 5
 WIDE_RANGE = 20
-"""Swept values that differ by more than this factor are not drawn on a linear scale."""
+"""The largest ratio between an option's positive values that is still charted on a linear scale."""
 
 RatingsByAgent = Mapping[str, Estimate]
-"""Each agent's rating, with its interval."""
+"""Maps each agent's name to its Elo rating, with that rating's confidence interval."""
 
 
 def elo_origin(standings: Standings) -> float:
-    """Return the rating that the others are measured from: the anchor's, or else 0."""
+    """Return the Elo rating that the others are measured from.
+
+    That is the rating of the anchor, an agent whose rating the user has fixed, or 0 if there is
+    none.
+    """
     anchor = standings.comparison.anchor
     return anchor.elo if anchor else 0
 
@@ -37,9 +46,10 @@ def elo_axis(standings: Standings, ratings: Iterable[Estimate]) -> Axis:
 
 
 def series_charts(summary: Summary, ratings: RatingsByAgent) -> dict[str, Chart]:
-    """Chart the ratings of each wildcard's files, such as checkpoints, in the order of their names.
+    """Return a chart of ratings for each series of agents whose files one wildcard matched.
 
-    A run that gives marks has no such chart, since a class of students has no order.
+    The files, such as the saved versions of a model in training, are in the order of their names. A
+    tournament that grades students has no such chart, since their files have no meaningful order.
     """
     members = defaultdict(list)
     for each in summary.plan.participants:
@@ -66,7 +76,10 @@ def _rating_point(agent: str, x: float, rating: Estimate) -> Point:
 
 
 def cost_charts(summary: Summary, ratings: RatingsByAgent) -> list[Chart]:
-    """Plot each agent's rating against its time for a move. There is no chart if none has both."""
+    """Return a list of one chart, which plots each agent's rating against its time for a move.
+
+    The list is empty if no agent has both a rating and a time.
+    """
     points = []
     for agent, rating in ratings.items():
         seconds = summary.seconds_per_turn.get(agent)
@@ -88,7 +101,11 @@ def _duration(power: int) -> str:
 
 
 def tuning_charts(log: TuningLog) -> list[Chart]:
-    """Chart a tuning round by round: first the candidates' score, and then each tuned value."""
+    """Return charts of how the automatic tuning of an agent's options went, round by round.
+
+    The first has the score of the trial agents in each round. The others each have the best guess
+    so far at one option's value.
+    """
     rounds = linear_axis("round", [len(log.rounds)])
 
     def chart(axis: Axis, values: Iterable[float]) -> Chart:
@@ -105,9 +122,11 @@ def tuning_charts(log: TuningLog) -> list[Chart]:
 
 
 def sweep_charts(summary: Summary) -> dict[str, list[Chart]]:
-    """Chart the score and the losses against each swept option.
+    """Return charts of score and of losses against the value of each option that a sweep varies.
 
-    Each family of agents that sweeps the option is a line, as is each setting of its other sweeps.
+    A sweep enters one agent several times, with different values of an option such as depth. Each
+    sweep is a line on the chart. One that varies other options too has a line for each of their
+    settings.
     """
     lines: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for each in summary.plan.participants:
@@ -122,7 +141,10 @@ def sweep_charts(summary: Summary) -> dict[str, list[Chart]]:
 def _sweep_charts(
     summary: Summary, option: str, lines: Mapping[str, Mapping[str, str]]
 ) -> list[Chart]:
-    """Chart one option. `lines` gives, for each line, the agent that has each value."""
+    """Return two charts against the values of one option: the agents' scores, and their losses.
+
+    `lines` maps the label of each line on the charts to its agents, by their value of the option.
+    """
     values = dict.fromkeys(value for line in lines.values() for value in line)
     places, scale = _place_values(sorted(values, key=_as_number))
     margin = 1 / max(len(values), 2) / 2
@@ -147,7 +169,10 @@ def _sweep_charts(
 
 
 def _place_values(values: list[str]) -> tuple[dict[str, float], str]:
-    """Place sorted values from 0 to 1. Also return what the axis must say about its scale."""
+    """Map an option's sorted values to places from 0 to 1 along a chart's axis.
+
+    Also return any words about the scale to add to the axis's title, such as ` (logarithmic)`.
+    """
     numbers, scale = [*map(_as_number, values)], ""
     evenly = [*map(float, range(len(values)))]
     least_positive = min((each for each in numbers if each > 0), default=math.inf)
@@ -164,7 +189,7 @@ def _place_values(values: list[str]) -> tuple[dict[str, float], str]:
 
 
 def _sweep_ticks(places: Mapping[str, float]) -> list[tuple[float, str]]:
-    """Label as many of a sweep's values as fit along its axis without touching."""
+    """Return the ticks for an axis of an option's values: as many as fit without touching."""
     width = max(6, LETTERS_ON_AXIS // min(len(places), MOST_TICKS))
     labels = short_names(map(_abbreviate, places), width)
     # Dots at both ends would run into the next label, so they go if the labels still differ.
@@ -188,7 +213,7 @@ def _abbreviate(value: str) -> str:
 
 
 def _as_number(value: str) -> float:
-    """Read a swept value as a number. Any other value is infinite, so that it sorts last."""
+    """Read an option's value as a number. Return infinity if it is not one, so it sorts last."""
     try:
         return float(value)
     except ValueError:

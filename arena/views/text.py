@@ -46,7 +46,7 @@ def render(document: Document, width: int = WIDTH) -> str:
 
 
 def render_block(block: Block, width: int = WIDTH) -> str:
-    """Return one block of a document as text."""
+    """Return one part of a document, such as a paragraph or a table, as text for a terminal."""
     match block:
         case Section():
             return "\n".join([block.title, *(render_block(each, width) for each in block.blocks)])
@@ -92,7 +92,7 @@ def table(columns: Sequence[Column], rows: Sequence[Sequence[str]], gap: int = C
 
 
 def with_short_names(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
-    """Return the rows, with the name that starts each one cut to about `width` columns."""
+    """Return a table's rows, with each row's agent name cut to about `width` characters."""
     short = cut_names((row[0] for row in rows), width)
     return [[short[name], *cells] for name, *cells in rows]
 
@@ -108,7 +108,11 @@ def _item(item: Item, indent: int, width: int) -> str:
 
 
 def _agent_table(block: AgentTable, width: int) -> str:
-    """Fit a table to the width: first by narrowing its gaps, and then by shortening its names."""
+    """Return a table of agents as text that fits the terminal's width.
+
+    To make it fit, the gaps between its columns are narrowed first, and then the names are
+    shortened.
+    """
     columns, rows = block.as_strings()
     names, *figures = _column_widths(columns, rows)
     roomy_width = min(names, COMFORTABLE_NAME) + sum(figures) + COLUMN_GAP * len(figures)
@@ -157,7 +161,7 @@ def _split_table(columns: list[Column], rows: list[list[str]], width: int, gap: 
 
 
 def _last_rounds(block: RoundList, width: int) -> str:
-    """List as many of the last rounds as hold no more than `MOST_MATCHES` matches together."""
+    """Return as text the last rounds of a tournament: as many as fit in `MOST_MATCHES` matches."""
     sizes = [len(matches) for matches in block.rounds.values()]
     first = next(at for at in range(len(sizes) + 1) if sum(sizes[at:]) <= MOST_MATCHES)
     parts = ["All the rounds are in report.md."] if first else []

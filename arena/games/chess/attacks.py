@@ -10,7 +10,10 @@ Step = tuple[int, int]
 """A step on the board: so many files to the right, and so many ranks up."""
 
 TO_HIGHER_BITS = (0, 1), (1, 0), (1, 1), (1, -1)
-"""Two directions of a rook, then two of a bishop. Their opposites lead to lower bits."""
+"""The four directions that lead to squares with higher numbers, as (files right, ranks up).
+
+The first two are a rook's, and the other two a bishop's. Their opposites lead to lower numbers.
+"""
 DIRECTIONS = (*TO_HIGHER_BITS, *((-right, -up) for right, up in TO_HIGHER_BITS))
 KNIGHT_STEPS = (1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)
 PAWN_CAPTURES = ((-1, 1), (1, 1)), ((-1, -1), (1, -1))
@@ -44,16 +47,25 @@ class Attacks:
         self.diagonal = _table(DIRECTIONS[2:4] + DIRECTIONS[6:], 7)
         """The squares that a bishop would attack on an empty board."""
         self.rays = array("q", [ray for step in DIRECTIONS for ray in _table([step], 7)])
-        """The squares beyond a square as far as the edge, at index `64 * direction + square`."""
+        """For each direction and square, the bitboard of the squares from there to the edge.
+
+        The square itself is left out. The index is `64 * direction + square`.
+        """
         self.rays_through = array("q", [0] * 64 * 64)
-        """The ray from one square through another, at index `64 * one + other`."""
+        """For each two squares, the ray that leaves one, passes the other and goes on to the edge.
+
+        It is a bitboard, at index `64 * one + other`, and is 0 if the squares are not in line.
+        """
         for direction, step in enumerate(DIRECTIONS):
             for square in range(64):
                 for seen in _walk(square, step):
                     self.rays_through[64 * square + seen] = self.rays[64 * direction + square]
 
     def through(self, square: int, seen: int) -> int:
-        """Return the ray from `square` that passes through `seen`, or 0 if they are not in line."""
+        """Return the squares from `square`, through the square `seen`, to the edge of the board.
+
+        `square` itself is left out. Return 0 if the two share no rank, file or diagonal.
+        """
         ray: int = self.rays_through[64 * square + seen]
         return ray
 
@@ -62,10 +74,11 @@ class Attacks:
         return self.through(one, other) & self.through(other, one)
 
     def along(self, direction: int, square: int, occupied: int) -> int:
-        """Return the squares seen from `square` in one of the first four directions, and behind it.
+        """Return the squares that a sliding piece on `square` attacks along one line, both ways.
 
-        What is seen is a ray, less the ray beyond the first piece on it. If there is no piece, the
-        corner h8 or a1 is used in its place, since no ray goes on beyond that.
+        `direction` is 0 for the file, 1 for the rank, and 2 or 3 for a diagonal. Each way, the
+        piece attacks the ray to the edge, less the ray beyond the first piece on it. If there is no
+        piece, the corner h8 or a1 is used in its place, since no ray goes on beyond that.
         """
         up, down, rays = 64 * direction, 64 * (direction + 4), self.rays
         above = lowest_bit((rays[up + square] & occupied) | bit(63))
@@ -99,7 +112,7 @@ class Attacks:
         return found
 
     def attackers(self, state: ChessState, square: int, occupied: int) -> int:
-        """Return the opponent's pieces that would attack `square` if only `occupied` were left.
+        """Return the opponent's pieces that attack `square`, counting only those in `occupied`.
 
         Attacks go both ways. So put each kind of piece on the square in turn, and see which of the
         opponent's pieces of that same kind it attacks.

@@ -31,8 +31,11 @@ _POSITION = re.compile(
     r"(?P<fields>\S+\s+[wb]\s+\S+\s+\S+)(?P<counters>(?:\s+[0-9]{1,6}){0,2})"
     rf"(?P<operations>\s*;.*|\s+[A-Za-z].*;.*|\s+(?:{_OPCODE})\s.*)?"
 )
-"""Matches FEN or EPD. EPD's last operation may lack its `;`. On a line with no `;` at all, only a
-standard opcode starts an operation, so that moves written after a position are not ignored."""
+"""Matches a position in FEN, or in EPD: FEN's first four fields, then operations like `bm e4;`.
+
+The last operation may lack its `;`. On a line with no `;` at all, only a standard name such as `bm`
+starts an operation, so that moves written after a position are not silently ignored.
+"""
 _ROW = re.compile(r"(?:[1-8](?![1-8])|[PNBRQKpnbrqk]~?)+")
 """Matches one rank of the board. Some servers put `~` after a piece that was once a pawn."""
 _RIGHTS = re.compile(r"-|[KQA-H]{0,2}[kqa-h]{0,2}")
@@ -89,7 +92,10 @@ def read_fen(rules: ChessRules, text: str) -> ChessState:
 
 
 def _epd_counters(operations: str) -> list[str]:
-    """Return the halfmove clock and the move number that EPD's operations give."""
+    """Return FEN's two counters, as read from the operations of an EPD line, such as `hmvc 4;`.
+
+    They are the plies since a capture or a pawn's move (0 if not given), and the move number (1).
+    """
     counters = {"hmvc": "0", "fmvn": "1"}
     for operation in re.sub(r'"[^"]*"', '""', operations).split(";"):
         opcode, _, operand = " ".join(operation.split()).partition(" ")
@@ -121,7 +127,10 @@ def _read_fields(
 
 
 def _castling_rook(right: str) -> str:
-    """Return the square of the rook that a castling right names, by its side or by its file."""
+    """Return the square of the rook that one letter of FEN's castling rights stands for.
+
+    The letter names the king's or the queen's side, as `K` and `q` do, or else the rook's file.
+    """
     if right in _ROOKS:
         return _ROOKS[right]
     return right.lower() + ("8" if right.islower() else "1")
@@ -176,7 +185,7 @@ def _was_just_passed(state: ChessState) -> bool:
 
 
 def _impossible_checks(rules: ChessRules, state: ChessState) -> list[str]:
-    """List what is impossible about the checks in a position: nothing, or one reason."""
+    """Return a list of one reason if no game could lead to a position's checks, or else `[]`."""
     turned = state._replace(mover=state.other, other=state.mover, player=1 - state.player)
     if rules.completed(turned._replace(en_passant=0)).checkers:
         return ["the side that has just moved is in check"]

@@ -19,7 +19,7 @@ _uci = cache(uci)
 
 
 class ChessLayout(BoardLayout):
-    """The layout of chess, where a move starts with the names of two squares, as in `a7a8q`."""
+    """How a chessboard is drawn and clicked on. A move starts with two squares, as in `a7a8q`."""
 
     def cells_of(self, state: ChessState, move: str) -> list[Cell]:
         return [self.cell_named(move[:2]), self.cell_named(move[2:4])]
@@ -42,7 +42,10 @@ def _plies_before(state: ChessState) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Chess(Game[ChessState]):
-    """Chess. A draw by repetition or by fifty moves needs no claim."""
+    """Chess. A draw by repetition or by fifty moves needs no claim.
+
+    Between people, a player must ask for such a draw. Here it ends the game at once.
+    """
 
     name = "chess"
     marks = ("PNBRQK", "pnbrqk")

@@ -1,4 +1,7 @@
-"""Heuristics for chess. All but the weighted one count in hundredths of a pawn."""
+"""Heuristics for chess, which guess how far one player is ahead.
+
+They count in hundredths of a pawn, except `ChessFeatures`, whose weights the user chooses.
+"""
 
 from array import array
 from dataclasses import dataclass
@@ -28,9 +31,13 @@ from arena.games.chess.state import (
 VALUES = 100, 300, 300, 500, 900, 0
 """What each kind of piece is worth, from the pawn to the king."""
 ALL_OFFICERS = 14
-"""The number of officers at the start. The fewer remain, the more a position is an endgame."""
+"""The number of knights, bishops, rooks and queens at the start, on both sides together.
+
+The fewer of these "officers" remain, the more a position counts as an endgame.
+"""
 TABLE_SIZE = 12 * 64
-"""A piece-square table has an entry for each of twelve coloured pieces on each square."""
+"""The size of a table of what each piece is worth on each square: 6 kinds, 2 colours, 64 squares.
+"""
 
 
 def _officers(state: ChessState) -> int:
@@ -40,7 +47,10 @@ def _officers(state: ChessState) -> int:
 
 @dataclass(frozen=True)
 class ChessMaterial(Heuristic[ChessState]):
-    """A pawn is 100, a knight or bishop 300, a rook 500 and a queen 900."""
+    """A pawn is 100, a knight or bishop 300, a rook 500 and a queen 900.
+
+    This heuristic adds up each side's pieces at those values, and takes the difference.
+    """
 
     rules: ChessRules
 
@@ -52,7 +62,11 @@ class ChessMaterial(Heuristic[ChessState]):
 
 
 class PieceSquare(Heuristic[ChessState]):
-    """Material, and where each piece stands: central, advanced, or for a king, sheltered."""
+    """Material, and where each piece stands: central, advanced, or for a king, sheltered.
+
+    This heuristic looks up what each piece is worth on its square, and takes one side's total from
+    the other's.
+    """
 
     def __init__(self, rules: ChessRules) -> None:
         self.worths = _piece_square_tables()
@@ -73,8 +87,9 @@ class PieceSquare(Heuristic[ChessState]):
 def _piece_square_tables() -> "array[int]":
     """Tabulate what a piece adds to White's lead, by its kind, its owner and its square.
 
-    There is one table for each number of officers left. They blend the opening's bonuses into the
-    endgame's, so that the score does not jump when a piece is traded.
+    There is one table for each number of knights, bishops, rooks and queens left. The tables blend
+    the opening's bonuses into the endgame's, so that the score does not jump when a piece is
+    traded.
     """
     bonuses = [
         (VALUES[kind], *_bonuses(kind, file, 7 - rank if owner else rank), -1 if owner else 1)
@@ -113,7 +128,11 @@ def _bonuses(kind: int, file: int, rank: int) -> tuple[int, int]:
 
 
 class ChessFeatures(Weighted[ChessState]):
-    """The sum of these features, each times its weight."""
+    """The sum of these features, each times its weight.
+
+    In this heuristic, a feature is something to count, such as pawns, and the user chooses its
+    weight. `Weights` lists the features. The score is one side's sum minus the other's.
+    """
 
     @dataclass(frozen=True)
     class Weights:
@@ -150,7 +169,10 @@ class ChessFeatures(Weighted[ChessState]):
         return worth
 
     def mobility(self, state: ChessState, owner: int) -> int:
-        """Count the moves of one player's officers, ignoring checks and pins."""
+        """Count the moves of a player's knights, bishops, rooks and queens.
+
+        Checks and pins are ignored.
+        """
         own, occupied = pieces_of(state, owner), state.mover | state.other
         pieces, moves = own & _officers(state), 0
         while pieces:

@@ -40,14 +40,21 @@ from arena.games.chess.state import (
 FIFTY_MOVES = 100
 """The game is drawn after this many plies with no capture and no pawn's move."""
 WORTH_IN_PAWNS = 1, 3, 3, 5, 9, 0
-"""What each kind of piece is worth when moves are ranked."""
+"""What each kind of piece is worth, from pawn to king, in guessing which moves to search first."""
 
 
 class ChessRules(Rules[ChessState]):
-    """The rules of chess. Repetition and fifty quiet moves draw at once, with no claim."""
+    """The rules of chess.
+
+    Repetition, or fifty moves each with no capture or pawn's move, draws the game at once. No
+    player has to claim the draw.
+    """
 
     most_moves = 15 * 27 + 8
-    """A real game never offers more than 218 moves, but a FEN may give a side fifteen queens."""
+    """The most legal moves that a position can have, which sets the size of a buffer of moves.
+
+    A real game never offers more than 218, but a FEN may give a side fifteen queens.
+    """
     learns_order = True
 
     def __init__(self) -> None:
@@ -75,9 +82,10 @@ class ChessRules(Rules[ChessState]):
         return self.king_targets(state, king, EVERY_SQUARE) != 0 or self.writes_any_move(state)
 
     def writes_any_move(self, state: ChessState) -> bool:
-        """Tell whether there is a legal move, the slow way: by writing them all.
+        """Tell whether there is a legal move, the slow way: by listing them all.
 
-        It is separate from `has_move` because a function that uses `scratch` cannot be inlined.
+        This needs a temporary buffer, and the compiler cannot inline a function that has one. So it
+        is kept apart from the quick test, `has_move`.
         """
         return self.write_moves(state, scratch(self)) > 0
 
@@ -86,9 +94,9 @@ class ChessRules(Rules[ChessState]):
 
     @not_inlined
     def write_moves_to(self, state: ChessState, wanted: int, out: Buffer) -> int:
-        """Write the legal moves that go to the squares `wanted`, and return their number.
+        """Put the legal moves that end on the `wanted` squares into a buffer, and return how many.
 
-        Promotions and captures en passant are always written, wherever they go.
+        Promotions and captures en passant are always included, wherever they end.
         """
         attacks, occupied = self.attacks, state.mover | state.other
         king = lowest_bit(state.kings & state.mover)
@@ -203,7 +211,11 @@ class ChessRules(Rules[ChessState]):
         return self.completed(after)
 
     def completed(self, state: ChessState) -> ChessState:
-        """Return `state` with its `checkers` filled in, and `en_passant` cleared if unusable."""
+        """Return a copy of a new position, with the two fields that depend on attacks worked out.
+
+        `checkers` becomes the pieces that give check, and `en_passant` is cleared unless a pawn may
+        legally capture there.
+        """
         king = lowest_bit(state.kings & state.mover)
         checkers = self.attacks.attackers(state, king, state.mover | state.other)
         passed = self.usable_en_passant(state) if state.en_passant else 0
@@ -223,10 +235,11 @@ class ChessRules(Rules[ChessState]):
         return 0
 
     def key(self, state: ChessState) -> tuple[int, int, int, int]:
-        """Pack a position into four bits for each square: its colour, and 1 to 7 for its kind.
+        """Pack a position into four bitboards, which identify it in the transposition table.
 
-        The number 7 is for the king of the player to move, a rook that may castle, and the square
-        that the other player's pawn has passed. Its colour and its place tell which.
+        That gives each square four bits: one for its piece's colour, and three for a kind from 1 to
+        7. Kind 7 is for the king of the player to move, a rook that may castle, and the en passant
+        square. Its colour and its place tell which of these it is.
         """
         ones, twos, fours = planes_of(state)
         sevens = (state.kings & state.mover) | state.castling | state.en_passant
@@ -237,9 +250,10 @@ class ChessRules(Rules[ChessState]):
         return state.clock
 
     def write_captures(self, state: ChessState, out: Buffer) -> int:
-        """Write the captures and the promotions to a queen or, when in check, every legal move.
+        """Put the moves that a quiescence search tries into a buffer, and return how many.
 
-        A line of such moves always ends, at the latest by the rule of fifty moves.
+        They are the captures and the promotions to a queen or, when in check, every legal move. A
+        line of such moves always ends, at the latest by the rule of fifty moves.
         """
         found = self.write_moves_to(state, EVERY_SQUARE if state.checkers else state.other, out)
         count = 0
@@ -291,12 +305,18 @@ def could_mate(state: ChessState, own: int) -> bool:
 
 
 def _moved(pieces: int, left: int, reached: int, taken: int) -> int:
-    """Update one kind of piece's bitboard, after any piece moves from `left` to `reached`."""
+    """Return the bitboard of one kind of piece, as it is after a move by a piece of any kind.
+
+    The move goes from the square `left` to `reached`, and captures whatever is on `taken`.
+    """
     return (pieces & ~(left | taken)) | (reached if pieces & left else 0)
 
 
 def _append_moves(origin: int, targets: int, promoting: int, out: Buffer, count: int) -> int:
-    """Add the moves from `origin` to `targets` to the `count` in `out`. Return the new count."""
+    """Add to a buffer one piece's moves to each of its target squares, and return the new count.
+
+    The buffer already holds `count` moves. A pawn that promotes has four moves to each target.
+    """
     while targets:
         target = lowest_bit(targets)
         targets ^= bit(target)
@@ -320,10 +340,11 @@ def _centrality(square: int) -> int:
 
 
 def _move_rank(attacks: Attacks, state: ChessState, move: int, sees_recapture: bool) -> int:
-    """Guess how good a move is, so that a search can try the higher ranks first.
+    """Return a guess at how good a move is, so that a search can try the highest first.
 
     The largest capture by the smallest piece is best, and then come the moves towards the centre.
-    With `sees_recapture`, a capture that would lose material comes last.
+    If `sees_recapture` is true, a capture comes last if taking back would win the opponent
+    material.
     """
     origin, target = origin_of(move), target_of(move)
     gain = WORTH_IN_PAWNS[kind_at(state, target)] if (state.other >> target) & 1 else 0
@@ -343,7 +364,7 @@ def _move_rank(attacks: Attacks, state: ChessState, move: int, sees_recapture: b
 def _sort_moves(
     attacks: Attacks, state: ChessState, moves: Buffer, count: int, sees_recapture: bool
 ) -> None:
-    """Sort the first `count` moves by their rank, highest first, with an insertion sort."""
+    """Sort the first `count` moves in place, the most promising first, with an insertion sort."""
     # While they are sorted, each move carries its negated rank in the bits above it.
     for index in range(count):
         move, place = moves[index], index

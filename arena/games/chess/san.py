@@ -36,7 +36,7 @@ def uci(move: int) -> str:
 
 
 def moves_matching(rules: ChessRules, state: ChessState, text: str) -> list[int]:
-    """List the legal moves that `text` could mean. It may be fuller than SAN, as `Ng1f3` is."""
+    """List the legal moves that a written move, such as `Nf3`, `Ng1f3` or `g1f3`, could mean."""
     text = re.sub(r"[+#]?[!?]*\Z", "", text, count=1)
     moves = scratch(rules)
     if found := _SAN.fullmatch(text):
@@ -68,7 +68,10 @@ def _castling(state: ChessState, move: int) -> str:
 
 
 def _onto_rook(state: ChessState, move: int) -> str:
-    """Write castling as some programs do, as the king's move to the rook's square: `e1h1`."""
+    """Write castling as some programs do, as the king's move to the rook's square: `e1h1`.
+
+    Return an empty string if the move is not castling.
+    """
     return uci(move).translate(str.maketrans("cg", "ah")) if _castling(state, move) else ""
 
 
@@ -103,9 +106,11 @@ def _squares_in(bitboard: int) -> Iterator[int]:
 
 
 def _disambiguation(start: str, rivals: list[str]) -> str:
-    """Return as little of the square `start` as tells it from `rivals`, as the `b` in `Nbd2` does.
+    """Return the part of a move's notation that says which piece moves, as the `b` in `Nbd2` does.
 
-    That is nothing if there are no rivals, or else its file, or else its rank, or else both.
+    `rivals` are the squares of the other such pieces that could go to the same target. With none,
+    the result is empty. Otherwise it is the first of these that tells the moving piece from them:
+    its file, its rank, or its whole square.
     """
     enough = (part for part in ("", *start) if not any(part in rival for rival in rivals))
     return next(enough, start)

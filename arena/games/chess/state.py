@@ -33,7 +33,8 @@ MOVE_BITS = 15
 MOVE_MASK = (1 << MOVE_BITS) - 1
 
 NEW_PIECES = "", "b", "n", "q", "r"
-"""The letter of the piece that a pawn becomes, by the lowest three bits of its move."""
+"""The letter of the piece that a pawn is promoted to, indexed by the lowest three bits of a move.
+"""
 TO_BISHOP, TO_KNIGHT, TO_QUEEN, TO_ROOK = range(1, 5)
 
 NEXT_FILE = 8
@@ -60,10 +61,13 @@ class ChessState(NamedTuple):
     other: int
     """The other player's pieces."""
     castling: int
-    """The rooks that may still castle."""
+    """The bitboard of the rooks that may still castle."""
     en_passant: int
-    """The square that a pawn has just passed over, or 0. It is set only if the pawn can be taken
-    there, because otherwise the position counts as the same one in a repetition."""
+    """The bitboard of the square that a pawn has just passed over in a double step, or 0.
+
+    It is set only if the pawn can be taken there. If it cannot, the rule of repetition treats the
+    position as the same as one reached without a double step.
+    """
     checkers: int
     """The pieces that are giving check to the mover's king."""
     player: int

@@ -1,4 +1,7 @@
-"""The documents of `arena solve` and `arena analyze`: a position's value, and each move's score."""
+"""Lays out the reports of `arena solve` and `arena analyze`.
+
+The first gives a position's exact value, and the second an agent's score for each move.
+"""
 
 from arena.analysis.analyze import Analysis
 from arena.analysis.solve import Solution
@@ -25,7 +28,7 @@ def solution_document(position: Position, solution: Solution) -> Document:
 
 
 def solution_line(solution: Solution) -> str:
-    """Sum up a solution in a few words, such as `win in 3 plies; best move b2`."""
+    """Sum up a solved position in a few words, such as `win in 3 plies; best move b2`."""
     best = f"best move {solution.best}" if solution.best else "the game is over"
     return f"{describe_value(solution, solution.margin)}; {best}"
 
@@ -61,7 +64,10 @@ def analysis_document(found: Analysis, with_tree: bool = True) -> Document:
 
 
 def scores_table(scores: MoveScores, game: Game) -> Table:
-    """Tabulate each move's value and score, and mark the moves that the agent might play."""
+    """Return a table of what an agent thinks of each legal move, marking those that it might play.
+
+    A row gives the move's win, draw or loss if the agent proved one, and its score.
+    """
 
     def score(each: MoveScore) -> str:
         if each.value and each.score and game.rules.has_payoffs:

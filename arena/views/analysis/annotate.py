@@ -1,4 +1,8 @@
-"""The document of `arena explain --all-moves`: accuracy, the horizon curve, and a game's course."""
+"""Lays out the report of `arena explain --all-moves`, which compares each move with perfect play.
+
+It shows each agent's accuracy, and its horizon curve: the share of its blunders that each extra ply
+of search would avoid. It can also follow one game move by move.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,13 +39,17 @@ COURSE_KEY = (
 )
 BARS = "▁▂▃▄▅▆▇"
 HEIGHTS: dict[Value, int] = {"loss": -1, "draw": 0, "win": 1}
-"""The height at which each proven value is drawn."""
+"""The height at which a loss, a draw and a win are drawn, in the chart of one game's scores."""
 HEIGHT_OF_LARGEST_GUESS = 0.5
 MOST_PLIES_TO_A_WIN = 1 << 20
 
 
 def annotation_document(found: Judged) -> Document:
-    """Show each agent's accuracy and horizon curve, with example blunders or one game's course."""
+    """Build the report on how well each agent's moves in a tournament match perfect play.
+
+    It shows each agent's accuracy, and how many of its blunders a deeper search would avoid. Then
+    come examples of blunders or, if one game was asked for, that game move by move.
+    """
     blocks: list[Block] = [Section("Accuracy against perfect play", [_accuracy_table(found)])]
     if any(each.avoided for each in found.agents):
         picture = Diagram("", lambda: curve_svg(found) or "", CURVE_TITLE)
@@ -57,14 +65,15 @@ def annotation_document(found: Judged) -> Document:
 
 
 def picture_hints(pictures: Sequence[Path]) -> list[Block]:
-    """Say where each picture was saved, for a terminal, which cannot show it."""
+    """Return lines that say where each picture was saved, since a terminal cannot show it."""
     return [terminal_hint(f"The picture is in {path}") for path in pictures]
 
 
 def curve_svg(found: Judged) -> str | None:
-    """Draw the horizon curves as an SVG image. Return None if no agent has one.
+    """Return an SVG chart of the share of each agent's blunders that extra plies would avoid.
 
-    If there are too many agents to tell apart, those with the most blunders are drawn.
+    Return None if no agent has such figures. If there are too many agents to tell apart, those with
+    the most blunders are drawn.
     """
     with_curves = [each for each in found.agents if each.avoided]
     worst = sorted(with_curves, key=lambda each: -each.blunders)[:MOST_CURVES]
@@ -110,7 +119,7 @@ def _curve_table(found: Judged) -> Table:
 
 
 def _percent(share: float, places: int) -> str:
-    """Write a share as a percentage. It is never rounded to 0% or to 100%."""
+    """Write a share as a percentage, which reads 0% or 100% only if the share is exactly 0 or 1."""
     least = 10 ** -(places + 2)
     return f"{share if share in (0, 1) else min(max(share, least), 1 - least):.{places}%}"
 
@@ -152,7 +161,7 @@ def _describe_blunder(blunder: RunBlunder | JudgedMove, move: str, depth: int | 
 
 @dataclass(frozen=True)
 class SideScores:
-    """The moves of one side in a game, with the scale on which its own scores are drawn."""
+    """One player's moves in a game, with the scale for charting the agent's own scores of them."""
 
     title: str
     moves: list[JudgedMove]
@@ -177,7 +186,10 @@ def game_heading(game: JudgedGame) -> Paragraph:
 
 
 def game_course(game: JudgedGame) -> list[Block]:
-    """Draw each side's own scores beside the true values, and describe the game's blunders."""
+    """Return a diagram of one game, move by move, and a list of its blunders.
+
+    The diagram sets the score that each agent gave its move beside the value under perfect play.
+    """
     said = [_describe_blunder(m, m.move, m.depth_needed) for m in game.moves if m.is_blunder]
     if unjudged := sum(each.is_blunder is None for each in game.moves):
         moves = counted(len(game.moves), "move")
@@ -192,7 +204,10 @@ def game_course(game: JudgedGame) -> list[Block]:
 
 
 def game_svg(game: JudgedGame) -> str | None:
-    """Draw the course of a game as an SVG image. Return None if no agent made a move in it."""
+    """Return an SVG chart of the agents' scores through one game, beside the true values.
+
+    Return None if no agent made a move in the game.
+    """
     if not game.moves:
         return None
     first, last = game.moves[0].ply, game.moves[-1].ply
@@ -223,7 +238,10 @@ def _sides(game: JudgedGame) -> list[SideScores]:
 
 
 def _strip_lines(side: SideScores) -> Iterator[str]:
-    """Yield the lines that draw one side's moves in a terminal, with a column for each move."""
+    """Yield lines of text that chart one player's moves in a game, with a column for each move.
+
+    The rows give the ply, the agent's own score, the true value, and a mark under each blunder.
+    """
     for start in range(0, len(side.moves), MOVES_ACROSS):
         moves = side.moves[start : start + MOVES_ACROSS]
         rows = {

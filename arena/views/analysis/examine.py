@@ -1,4 +1,4 @@
-"""The document of `arena examine`: an agent's blunders, and how far ahead it sees."""
+"""Lays out the report of `arena examine`: an agent's blunders, and how far ahead it sees."""
 
 import textwrap
 
@@ -32,7 +32,10 @@ ADVICE_BY_HORIZON = {
 def examination_document(
     game: Game, agent: str, found: Examination, file: str | None = None
 ) -> Document:
-    """Show what `examine` found about one agent. `file` names the file of positions, if any."""
+    """Build the report of `arena examine`, which tests an agent's moves in many positions.
+
+    `file` names the file that the positions came from, if any.
+    """
     boards = ExampleBoards.of(game, found)
     return Document(examination_blocks(str(game), agent, found, boards, file))
 
@@ -40,7 +43,10 @@ def examination_document(
 def examination_blocks(
     game_name: str, agent: str, found: Examination, boards: ExampleBoards, file: str | None = None
 ) -> list[Block]:
-    """Build the blocks of `examination_document`, without needing the game's rules."""
+    """Return the paragraphs, tables and boards that report an agent's blunders in `arena examine`.
+
+    The example boards are passed in ready made, so the game's rules are not needed.
+    """
     blocks: list[Block] = [*map(Paragraph, _findings(game_name, agent, found, file))]
     if len(found.depths) > 1:
         shown = found.depths[:MOST_DEPTHS]
@@ -54,7 +60,7 @@ def examination_blocks(
 
 
 def examination_line(found: Examination) -> str:
-    """Sum up an examination in one line, for a list of many agents."""
+    """Sum up an agent's accuracy and blunders in one line, for when many agents are examined."""
     facts = [f"{counted(found.blunders, 'blunder')} in {counted(found.judged, 'position')}"]
     if found.horizon is not None:
         facts.append(f"sees {counted(found.horizon, 'ply')}")
@@ -70,7 +76,7 @@ def examination_line(found: Examination) -> str:
 
 
 def _findings(game_name: str, agent: str, found: Examination, file: str | None) -> list[str]:
-    """Say what was found, with a paragraph for each kind of fault."""
+    """Return paragraphs on how an agent did in test positions: an overview, then its faults."""
     said = [_overview(game_name, agent, found, file)]
     if found.blunders:
         said[0] += " A blunder turns a win into a draw or a loss, or a draw into a loss"
@@ -141,7 +147,10 @@ def _describe_blunder(blunder: ExamBlunder, boards: ExampleBoards) -> str:
 
 
 def _draw_blunder(blunder: ExamBlunder, boards: ExampleBoards) -> BoardStrip:
-    """Draw the position and the blunder, and then the loss that follows or the win it missed."""
+    """Return a row of boards that shows a blunder: the position, and then the move that was played.
+
+    If it is short enough, the line that follows is drawn too: the loss, or the win that was missed.
+    """
     start, line = blunder.position, blunder.line
     frames = [
         (f"{boards.after(start).to_move} to move", boards.after(start)),

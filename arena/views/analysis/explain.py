@@ -1,4 +1,4 @@
-"""The document of `arena explain`: the move that lost each game, and the depth needed to see it."""
+"""Lays out the report of `arena explain`: each losing move, and the depth needed to see it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ MOST_COLUMNS = 7
 
 
 def explanation_document(found: Explained) -> Document:
-    """Show the losses of a whole run, or follow the one game that was asked for."""
+    """Build the report on why games were lost: all those of a tournament, or one chosen game."""
     if game := found._game:
         losses = [block for loss in found.losses for block in loss_document(loss).body]
         opening = losses or [game_heading(game)]
@@ -54,7 +54,11 @@ def _draw_loss(loss: Loss, positions: Sequence[Position]) -> list[Block]:
 
 
 def _remarks(found: Explained) -> list[Paragraph]:
-    """Say which losses are left out of the table, and how many could not be judged."""
+    """Return the paragraphs that go under the table of lost games.
+
+    They count the losses that it leaves out, such as forfeits, and those for which the search could
+    not prove which move was to blame.
+    """
     said = []
     if found.given_up:
         counts = listed([f"{agent} ({games:,})" for agent, games in found.given_up.items()])
@@ -92,7 +96,10 @@ def _by_loser(found: Explained) -> dict[str, list[Loss]]:
 
 
 def _depths_table(found: Explained) -> Table:
-    """Count each agent's losses by the depth needed. The greatest depths may share a column."""
+    """Return a table of each agent's losses, by the search depth needed to see them coming.
+
+    If there are too many depths, the greatest share a column.
+    """
     reasons = set(map(_why_no_depth, found.losses))
     other_titles = [name for name in ("unknown", "at start", "not judged") if name in reasons]
     depths = sorted({loss.depth_needed or 0 for loss in found.losses if not _why_no_depth(loss)})
@@ -116,7 +123,11 @@ def _depths_table(found: Explained) -> Table:
 
 
 def _why_no_depth(loss: Loss) -> str:
-    """Name the column for a loss that cannot be listed by its depth. Return "" for one that can."""
+    """Say why a loss has no search depth at which it could have been foreseen, or "" if it has one.
+
+    The reason is the heading of a column in the table of losses: `not judged`, `at start` or
+    `unknown`.
+    """
     if loss.is_blunder is None:
         return "not judged"
     if not loss.is_blunder:

@@ -1,4 +1,4 @@
-"""The steps of a search, as JSON for the script that walks through them."""
+"""Turns a recorded search into JSON, for the web page that replays the search step by step."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from arena.views.boards import look_of
 
 
 def steps_document(found: SearchSteps) -> dict[str, Any]:
-    """Return the JSON from which the page draws a search, step by step."""
+    """Return the nodes and steps of a recorded search as JSON, for a web page to replay."""
     game = game_of(found.nodes[0].position)
     numbers = {each: number for number, each in enumerate(found.nodes)}
 

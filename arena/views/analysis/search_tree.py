@@ -12,13 +12,16 @@ from arena.views.document import Diagram
 from arena.views.text import wrap
 
 SMALL_CELL, MARGIN, GAP, STUB = 14, 64, 14, 26
-"""Sizes in the picture. A stub is the short branch that stands for the moves that were cut."""
+"""Sizes in the picture of a search tree: a board's cell, the left margin, a gap and a stub.
+
+A stub is the short branch that stands for the moves that alpha-beta pruned.
+"""
 LINE_HEIGHT = 13
 INK, FAINT, CHOSEN, CUT = "#1c2330", "#9aa3b2", "#0b66c3", "#b4490f"
 
 
 def tree_diagram(tree: TreeNode) -> Diagram:
-    """Return a search tree as a block of a document."""
+    """Return a drawing of a search tree for a report, both as text and as a picture."""
     legend = wrap(f"A star and a double line mark the chosen path. {_legend(tree)}")
     text = "\n".join([*_lines(tree), "", legend])
     return Diagram(text, lambda: tree_svg(tree), "The search tree, with MAX's value at each node")
@@ -30,7 +33,7 @@ def tree_svg(tree: TreeNode) -> str:
 
 
 def _legend(tree: TreeNode) -> str:
-    """Explain those of the symbols that this tree uses."""
+    """Return the legend for a drawing of a search tree. It explains only the symbols used."""
     nodes, game = tree.walk(), game_of(tree.position)
     leaves = {node.leaf for node in nodes}
     if game.rules.has_payoffs:
@@ -61,7 +64,10 @@ def _legend(tree: TreeNode) -> str:
 
 
 def _window(node: TreeNode) -> list[str]:
-    """Write a node's α and β, each as it was on arrival and, if it changed, on leaving."""
+    """Return the labels for a node's α and β, such as `α 0 → 3`.
+
+    Each gives the value when the search entered the node and, if it changed, when the search left.
+    """
     named = {"α": node.alpha, "β": node.beta}
     return [f"{name} {' → '.join(values)}" for name, values in named.items() if values]
 
@@ -132,7 +138,7 @@ class _TreePicture:
         return 20 + level * self.level_height
 
     def _take_room(self, width: float) -> float:
-        """Reserve the next `width` along the bottom of the tree, and return its centre."""
+        """Reserve `width` to the right of the leaves drawn so far. Return its centre's x."""
         self.right += width
         return self.right - width / 2
 

@@ -1,4 +1,4 @@
-"""The document of `arena verify`: whether an agent can lose, and a shortest game that it loses."""
+"""Lays out the report of `arena verify`: whether an agent can lose, and a shortest such game."""
 
 from collections.abc import Sequence
 
@@ -25,14 +25,17 @@ TRY_EXAMINE = (
 
 
 def verification_document(game: Game, agent: str, found: Verification) -> Document:
-    """Show what `verify` found about one agent."""
+    """Build the report of `arena verify` on one agent: whether it can lose, and if so how."""
     return Document(verification_blocks(str(game), agent, found, ExampleBoards.of(game, found)))
 
 
 def verification_blocks(
     game_name: str, agent: str, found: Verification, boards: ExampleBoards
 ) -> list[Block]:
-    """Build the blocks of `verification_document`, without needing the game's rules."""
+    """Return the paragraphs, table and boards that report whether an agent can lose.
+
+    The example boards are passed in ready made, so the game's rules are not needed.
+    """
     blocks: list[Block] = [Paragraph(_verdict(game_name, agent, found)), _seats_table(found)]
     if found.blunder_positions:
         where = counted(found.blunder_positions, "legal position")
@@ -48,7 +51,7 @@ def verification_blocks(
 
 
 def verification_line(found: Verification) -> str:
-    """Sum up a verification in one line, for a list of many agents."""
+    """Say in one line whether an agent can lose, and how, for when many agents are verified."""
     for name, seat in _seats(found):
         if seat.never_loses:
             continue

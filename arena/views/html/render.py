@@ -25,7 +25,7 @@ LONGEST_LABEL = 26
 MOST_NOTEBOOK_ROWS = 60
 
 PairingLink = Callable[[str, str], str]
-"""A function that gives the address of the games between two agents."""
+"""A function that takes two agents' names, and gives the URL that lists their games together."""
 
 
 def render(
@@ -33,8 +33,9 @@ def render(
 ) -> Markup:
     """Return a document as a piece of HTML, which needs base.css and document.css.
 
-    Given `pairing_link`, it is interactive: pairings are links, and tables.js can sort and search
-    its tables. A table of agents is cut off after `most_rows`.
+    `pairing_link` gives the URL of the games between two agents. With it, the HTML is interactive:
+    two agents' results link to their games, and tables.js can sort and search the tables. A table
+    of agents is cut off after `most_rows` rows.
     """
     html = template("document.html").render(
         title=document.title,
@@ -53,7 +54,7 @@ def render_page(document: Document) -> str:
 
 
 def render_run_page(summary: Summary) -> str:
-    """Return `report.html`: a run's document, with a viewer for its sample of replays."""
+    """Return `report.html`: a tournament's report, with a viewer to replay some of its games."""
     document, replays = run_document(summary), summary.replays
     return template("run_page.html").render(
         title=document.title,
@@ -65,7 +66,7 @@ def render_run_page(summary: Summary) -> str:
 
 
 def render_cell(document: Document) -> str:
-    """Return a document as the output of a notebook's cell, with styles that reach no further."""
+    """Return a document as HTML for a Jupyter cell, with styles that affect only that cell."""
     content = render(document, most_rows=MOST_NOTEBOOK_ROWS)
     return template("notebook.html").render(content=content)
 
@@ -76,7 +77,10 @@ def template(name: str) -> jinja2.Template:
 
 
 def compile_templates() -> None:
-    """Compile the report's templates ahead of time, which is most of what a small report costs."""
+    """Compile the Jinja templates of the HTML report before they are needed.
+
+    Compiling them takes most of the time of writing a small report.
+    """
     for name in ("page.html", "run_page.html", "document.html", "chart.html"):
         template(name)
 
@@ -92,7 +96,10 @@ def _inline(*names: str) -> Markup:
 
 
 def _heat(tally: Tally) -> str:
-    """Return the CSS class that colours a result, from h0 (all lost) by h4 (even) to h8."""
+    """Return the CSS class that colours a cell of the crosstable by the share of points won.
+
+    The classes run from h0 (all lost), through h4 (even), to h8 (all won).
+    """
     lead = 2 * (tally.score or 0) - 1
     shade = math.ceil(4 * abs(lead)) if abs(lead) > 0.04 else 0
     return f"h{4 + shade if lead > 0 else 4 - shade}"
@@ -103,7 +110,10 @@ def _board_picture(board: Board, scale: float = 1) -> Markup:
 
 
 def _image_source(svg: str) -> str:
-    """Return an SVG as an image's address. In an image, its style sheet cannot reach the page."""
+    """Return SVG text as a `data:` URL, for an `<img>` tag.
+
+    Inside an image, the SVG's own styles cannot affect the rest of the page.
+    """
     data = base64.b64encode(svg.encode(errors="backslashreplace")).decode()
     return f"data:image/svg+xml;base64,{data}"
 
