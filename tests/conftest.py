@@ -37,7 +37,7 @@ def pytest_runtest_setup(item):
                 if not find_program(name):
                     pytest.skip(f"needs the program {name}: apt install {name}")
             elif not find_spec(name):
-                pytest.skip(f"needs the library {name}: make extras")
+                pytest.skip(f"needs the library {name}")
 
 
 @pytest.fixture(scope="module")

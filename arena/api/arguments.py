@@ -17,7 +17,7 @@ from arena.config.numbers import parse_number
 from arena.config.tournaments import read_config, read_match, read_position_node
 from arena.config.validated import Config, NamedSpec
 from arena.config.validation import validate
-from arena.core.errors import Place
+from arena.core.errors import InputError, Place
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
@@ -48,6 +48,8 @@ def count_argument(name: str, value: object, default: int, **limits: float) -> i
 
 def path_argument(name: str, path: PathLike) -> Path:
     """Read a path, in which `~` stands for the home folder."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{name}: expected a path, not a value of type {type(path).__name__}.")
     return Path(os.path.expanduser(argument(name, os.fspath(path)).text("a path")))
 
 

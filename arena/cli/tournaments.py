@@ -213,7 +213,8 @@ def _play(
     with _resumable(out), start(config, out, workers, replay, scheduler) as started:
         summary = summarise(started, is_watched=True)
     if out:
-        notify(f"Played {summary.played_now:,} of {summary.games:,} games now. The run is in {out}")
+        games = summary.games + sum(void.games for void in summary.void)
+        notify(f"Played {summary.played_now:,} of {games:,} games now. The run is in {out}")
     elif summary.forfeits:
         notify("To keep the agents' output and tracebacks, add --out DIR.")
     _show(summary, as_json)

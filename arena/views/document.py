@@ -4,9 +4,9 @@ A document is a list of blocks, such as paragraphs, tables, boards and charts. A
 plain text, which each renderer escapes. So a user's name or error message never becomes markup.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from arena.core.board import Board
 from arena.results.rounds import RoundMatch
@@ -48,8 +48,6 @@ class Item:
     """A word or two in front of the text, such as `FAILED`."""
     tone: Literal["neutral", "good", "bad"] | None = None
     """Whether the item is good, bad or neutral news. If set, HTML colours it to match."""
-    agent: str | None = None
-    """The name of the agent that the item is about, so that a web page's search box can find it."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,8 @@ class Column:
 
     title: str
     align: Literal["left", "right"] = "right"
-    html_only: bool = False
+    formats: Collection[Format] = ("text", "markdown", "html")
+    """The formats that show this column. The others leave it out."""
     is_sortable: bool = True
     """Whether a click on this column's heading sorts a table of agents in a web page.
 
@@ -103,11 +102,16 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Sequence[TableCell]]
 
-    def as_strings(self) -> tuple[list[Column], list[list[str]]]:
-        """Return the table's columns and rows as text, less the columns that only HTML shows."""
-        kept = [index for index, column in enumerate(self.columns) if not column.html_only]
-        rows = [[str(row[index]) for index in kept] for row in self.rows]
-        return [self.columns[index] for index in kept], rows
+    def for_format(self, wanted: Format) -> Self:
+        """Return this table without the columns that the `wanted` format does not show."""
+        kept = [index for index, column in enumerate(self.columns) if wanted in column.formats]
+        rows = [[row[index] for index in kept] for row in self.rows]
+        return replace(self, columns=[self.columns[index] for index in kept], rows=rows)
+
+    def as_strings(self, wanted: Format) -> tuple[list[Column], list[list[str]]]:
+        """Return the columns that the `wanted` format shows, and the rows of them as text."""
+        table = self.for_format(wanted)
+        return list(table.columns), [[str(cell) for cell in row] for row in table.rows]
 
 
 @dataclass(frozen=True, kw_only=True)

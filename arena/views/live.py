@@ -66,7 +66,7 @@ def _lines(summary: Summary) -> list[str]:
     if not summary.games:
         return []
     if len(summary.tallies) > 2:
-        columns, rows = standings_table(summary).as_strings()
+        columns, rows = standings_table(summary).as_strings("text")
         leaders = text.with_short_names(rows, NAME_WIDTH)[:MOST_ROWS]
         return text.table(columns, leaders, gap=1).split("\n")
     agent, opponent = summary.plan.matches[0]

@@ -71,7 +71,7 @@ def _item(item: Item) -> str:
 
 
 def _table(table: Table) -> str:
-    columns, plain_rows = table.as_strings()
+    columns, plain_rows = table.as_strings("markdown")
     rows = [[*map(escape, row)] for row in [[each.title for each in columns], *plain_rows]]
     widths = [max(3, *map(width_of, cells)) for cells in zip(*rows, strict=True)]
     aligns = [each.align for each in columns]

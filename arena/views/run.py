@@ -42,7 +42,7 @@ TWO_KINDS_OF_GAP = (
     "These gaps come from each pairing's own games. The ratings draw on all the games, and take "
     "out the advantage of moving first, so their gaps can differ."
 )
-_BAR = Column("", html_only=True, is_sortable=False)
+_BAR = Column("", formats=["html"], is_sortable=False)
 
 
 def run_document(summary: Summary, most_pairings: int = MOST_PAIRINGS) -> Document:
@@ -155,12 +155,15 @@ def _standings_table(
         counts += [tally.forfeits] if has_forfeits else []
         rating = ratings[agent]
         interval = IntervalBar(origin, *(None if x is None else axis.at(x) for x in rating))
-        scores: list[TableCell] = [_percent(tally), tally, *elo_cells(rating), interval]
+        scores: list[TableCell] = [_percent(tally), tally, str(tally), *elo_cells(rating), interval]
         return [agent, *extras, *map(str, counts), *scores]
 
     titles = ["agent", *(EXTRA_HEADINGS[name] for name in standings.more_columns)]
-    titles += ["games", "wins", "draws", "losses", *(["by forfeit"] if has_forfeits else [])]
-    columns = [*columns_named(*titles, "score"), _BAR]
+    counts = ["games", "wins", "draws", "losses", *(["by forfeit"] if has_forfeits else [])]
+    columns = columns_named(*titles)
+    # A page needs the room for its bars, so it puts these counts into one column.
+    columns += [Column(title, formats=["text", "markdown"]) for title in counts]
+    columns += [Column("score"), _BAR, Column("W–D–L", formats=["html"])]
     columns += [Column("Elo"), Column("95% interval", is_sortable=False), _BAR]
     rows = [row(agent, tally) for agent, tally in standings.tallies.items()]
     return AgentTable(
@@ -274,14 +277,24 @@ def _tuning(summary: Summary) -> OnlyIn:
 
 
 def _forfeits(summary: Summary) -> Section:
-    items = []
+    """List each kind of forfeit: in a table that a page can sort, and elsewhere as sentences."""
+    lines, rows = [], []
     for each in summary.forfeits:
-        text = f"{each.agent}: {each.termination} in {counted(each.games, 'game')}: {each.example}"
-        if each.example.startswith(WATCHDOG):
-            text += '. If it is only slow, raise "watchdog" under "limits".'
-        items.append(Item(text, agent=each.agent))
-    note = html_only(Paragraph("These games were lost by a fault, and not over the board."))
-    return Section("Forfeits", [note, ItemList(items)] if items else [])
+        example = each.example
+        if example.startswith(WATCHDOG):
+            example += '. If it is only slow, raise "watchdog" under "limits".'
+        lines.append(
+            f"{each.agent}: {each.termination} in {counted(each.games, 'game')}: {example}"
+        )
+        rows.append([each.agent, each.termination, str(each.games), example])
+    columns = [Column("agent", "left"), Column("fault", "left"), Column("games")]
+    columns.append(Column("for example", "left", is_sortable=False))
+    note = Paragraph("These games were lost by a fault, and not over the board.")
+    blocks: list[Block] = [
+        html_only(note, AgentTable(columns, rows, name="forfeits")),
+        OnlyIn(["text", "markdown"], [sentences(lines)]),
+    ]
+    return Section("Forfeits", blocks if rows else [])
 
 
 def _marks(summary: Summary) -> Section:
@@ -294,8 +307,8 @@ def _marks(summary: Summary) -> Section:
         rows.append([mark.agent, f"{mark.points:g}", f"{mark.out_of:g}", mark.status, *details])
     columns = [
         *columns_named("agent", "points", "out of", "status"),
-        Column("forfeits", html_only=True),
-        Column("not met", "left", html_only=True, is_sortable=False),
+        Column("forfeits", formats=["html"]),
+        Column("not met", "left", formats=["html"], is_sortable=False),
     ]
     return Section("Marks", [AgentTable(columns, rows, name="marks")])
 

@@ -59,7 +59,7 @@ def render_block(block: Block, width: int = WIDTH) -> str:
         case AgentTable():
             return _agent_table(block, width)
         case Table():
-            return table(*block.as_strings())
+            return table(*block.as_strings("text"))
         case CrosstableGrid():
             return _crosstable(block, width)
         case RoundList():
@@ -113,7 +113,7 @@ def _agent_table(block: AgentTable, width: int) -> str:
     To make it fit, the gaps between its columns are narrowed first, and then the names are
     shortened.
     """
-    columns, rows = block.as_strings()
+    columns, rows = block.as_strings("text")
     names, *figures = _column_widths(columns, rows)
     roomy_width = min(names, COMFORTABLE_NAME) + sum(figures) + COLUMN_GAP * len(figures)
     gap = COLUMN_GAP if roomy_width <= width else 1
@@ -125,7 +125,7 @@ def _crosstable(block: CrosstableGrid, width: int) -> str:
     """Draw a crosstable as one table if it can be made to fit, and otherwise as several."""
     if len(block.columns) > MOST_CROSSTABLE_COLUMNS:
         return "The crosstable is too wide to show here: see report.md or pairings.csv."
-    _, rows = block.as_table().as_strings()
+    _, rows = block.as_table().as_strings("text")
     row_names = [row[0] for row in rows]
     short = cut_names([*block.columns, *row_names], LONGEST_NAME)
     columns = columns_named("agent", *(short[name] for name in block.columns))

@@ -92,6 +92,14 @@ def test_an_agent_that_is_swayed_by_more_than_the_board_is_not_passed(by, write)
     assert not arena.verify("tic-tac-toe", write("a.py", PERFECT + SWAYED[by])).never_loses
 
 
+@pytest.mark.needs("torch")
+def test_an_agent_that_draws_on_pytorchs_generator_is_not_passed(write):
+    swayed = SWAYED["chance at the start"].replace(
+        "from random import random as draw", "import torch\ndef draw(): return torch.rand(1).item()"
+    )
+    assert not arena.verify("tic-tac-toe", write("a.py", PERFECT + swayed)).never_loses
+
+
 TUTORIAL = """
 import random
 board = [[" "] * 3 for _ in range(3)]

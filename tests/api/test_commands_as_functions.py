@@ -48,6 +48,8 @@ def test_bad_arguments_are_named_as_python_spells_them():
         arena.match("tic-tac-toe", "random", "random", games=3)
     with pytest.raises(arena.InputError, match="expected results or a folder"):
         arena.explain(3)
+    with pytest.raises(arena.InputError, match="file: expected a path, not a value of type list"):
+        arena.rate([("a", "b", "1-0")])
 
 
 def test_importing_arena_imports_only_the_notebooks_hook():

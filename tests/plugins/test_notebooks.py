@@ -232,6 +232,7 @@ def test_the_cells_after_a_notebooks_own_game_are_run(write):
         "def get(into):\n    into[0] = int(open('tuned').read())\nget(W)",
         "def load(name):\n    W[0] = int(open(name).read())\n    return W\nload('tuned')",
         "import numpy\nnumpy.copyto(W, numpy.load('tuned'))",
+        "def load():\n    W[0] = int(open('tuned').read())\n    return W\n[w for w in load()]",
     ],
 )
 def test_an_agent_is_not_played_with_weights_that_failed_to_load(write, loading):

@@ -140,3 +140,9 @@ def test_an_agent_that_is_not_there_wins_nothing_from_one_that_does_not_load(tmp
     results = run({"game": "tic-tac-toe", "agents": [f"{tmp_path}/class/*.py"]})
     assert results.games.empty
     assert results.void == [{"agent": "away", "cause": "no licence", "games": 100}]
+
+
+def test_void_games_count_among_those_that_a_run_was_to_play(tmp_path, write):
+    words = "match", "tic-tac-toe", write("a.py", NEEDS_A_SERVICE), "random", "--games", 6
+    done = command(*words, "--workers", 1, "--out", tmp_path / "out", env={"DOWN": "always"})
+    assert "Played 0 of 6 games now" in done.stderr

@@ -29,7 +29,7 @@ from arena.views.html import render as html
 
 ATTACK = "<img src=x>"
 SCORES = Table(
-    [*columns_named("agent", "wins"), Column("note", html_only=True)],
+    [*columns_named("agent", "wins"), Column("note", formats=["html"])],
     [["界", "10", "wide"], ["a|b", "2", "narrow"]],
 )
 DOCUMENT = Document(
@@ -79,7 +79,7 @@ def test_html_shows_what_the_others_have_no_room_for():
         Paragraph(ATTACK),
         Preformatted(ATTACK),
         Section(ATTACK, [Paragraph("a")]),
-        ItemList([Item(ATTACK, ATTACK, agent=f'">{ATTACK}')]),
+        ItemList([Item(ATTACK, ATTACK)]),
         Table(columns_named(ATTACK), [[ATTACK]]),
         AgentTable(columns_named("a", f'">{ATTACK}'), [[ATTACK, ATTACK]], name="t"),
         BoardStrip([(ATTACK, Board(None, [ATTACK], [], None, "X"))]),

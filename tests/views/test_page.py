@@ -275,6 +275,9 @@ def test_forfeits_come_first_in_a_marking_run(visit, tmp_path, write):
     page = visit(tmp_path / "out")
     headings = [each for each in page.locator("main h2").all_inner_texts() if each != "Warnings"]
     assert headings[:4] == ["Findings", "Forfeits", "Marks", "Standings"]
+    assert page.locator("#forfeits [data-label=fault]").all_inner_texts() == ["illegal_move"]
+    page.set_viewport_size({"width": 800, "height": 600})
+    assert page.eval_on_selector("#standings", "it => it.offsetWidth <= it.parentNode.offsetWidth")
     assert page.locator("#marks td").all_inner_texts()[:4] == ["0", "2", "marked", "2"]
 
 

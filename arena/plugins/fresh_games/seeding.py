@@ -119,7 +119,7 @@ class RandomGenerators:
     def set_state(self, state: list[Any]) -> bool:
         """Put all the random generators back to an earlier state, and return whether that worked.
 
-        It fails if NumPy has been imported since then, as that adds a generator.
+        It fails if NumPy or PyTorch has been imported since then, as that adds a generator.
         """
         self._seeds_given, self._forks, *states = state
         if len(states) != len(generators := self._all()):
@@ -169,16 +169,20 @@ GENERATORS = RandomGenerators()
 
 
 def state_of(generator: Any) -> Any:
-    """Return the state of a Python or NumPy generator, in a form that `==` can compare."""
+    """Return the state of a random generator, in a form that `==` can compare."""
     if isinstance(generator, random.Random):
         return generator.getstate()
+    if hasattr(generator, "get_state"):  # PyTorch keeps it in a tensor.
+        return generator.get_state().tolist()
     return _with_lists(generator.state)
 
 
 def set_state_of(generator: Any, state: Any) -> None:
-    """Put a Python or NumPy generator back to a state that `state_of` has returned."""
+    """Put a random generator back to a state that `state_of` has returned."""
     if isinstance(generator, random.Random):
         generator.setstate(state)
+    elif hasattr(generator, "set_state"):
+        generator.set_state(generator.get_state().new_tensor(state))
     else:
         generator.state = state
 
@@ -190,10 +194,12 @@ def _with_lists(state: Any) -> Any:
 
 
 def _global_generators() -> list[Any]:
-    """Return the generator behind `random`, and the one behind `np.random` if that is imported."""
+    """Return the generator behind `random`, and NumPy's and PyTorch's if those are imported."""
     generators = [random.random.__self__]  # type: ignore[attr-defined]
     if NUMPY in sys.modules:
         generators.append(sys.modules[NUMPY].get_bit_generator())
+    if torchs := getattr(sys.modules.get(TORCH), "default_generator", None):
+        generators.append(torchs)
     return generators
 
 

@@ -139,11 +139,13 @@ def _functions_called_by(
 def _nodes_run_by(statements: Iterable[ast.stmt]) -> list[ast.AST]:
     """Return the syntax nodes that are run when these statements are run.
 
-    What is inside a `def`, a `class` or the `for` clause of a comprehension is left out.
+    What is inside a `def` or a `class` is left out, and so are a comprehension's own variables.
     """
     nodes: list[ast.AST] = [*statements]
     for node in nodes:
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.comprehension):
+        if isinstance(node, ast.comprehension):
+            nodes += [node.iter, *node.ifs]
+        elif not isinstance(node, ast.FunctionDef | ast.ClassDef):
             nodes += ast.iter_child_nodes(node)
     return nodes
 
