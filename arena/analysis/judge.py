@@ -410,9 +410,11 @@ class Judge:
     def _deepen(
         self, position: Position, moves: Sequence[str], rivals: Sequence[str]
     ) -> dict[str, Proof | None]:
-        """Search one ply deeper at a time, until each of `moves` loses or one of `rivals` wins.
+        """Try to prove that each of `moves` is a blunder, by searching one ply deeper at a time.
 
-        Return, for each move, the proof that it is a blunder, or None if the node limit came first.
+        A move is proved a blunder when the search sees that it loses, or that one of `rivals`, the
+        other moves in the position, wins. Return each move's proof, or None for a move that the
+        node limit left unproved.
         """
         proofs: dict[str, Proof | None] = dict.fromkeys(moves)
         with self._searching(position, self._deepening_nodes) as searcher:

@@ -152,7 +152,11 @@ class Fingerprint:
             self.path.pop()
 
     def _of_set_member(self, member: object) -> bytes:
-        """Hash a member of a set as if it came first, so that the set's order does not count."""
+        """Hash one member of a set, and then forget which objects were met on the way.
+
+        Python lists a set's members in no fixed order. Forgetting keeps each member's hash from
+        depending on those hashed before it.
+        """
         seen, count = self._seen, self._count
         self._seen = seen.new_child()
         member_hash = self.of(member)

@@ -222,7 +222,10 @@ class Command:
         return f"[{','.join(map(str, self.words))}]"
 
     def arguments(self) -> list[str]:
-        """Return the program and its arguments, after checking that no file named has changed."""
+        """Return the command as a list of words, ready to start a process with.
+
+        Raise an error if a file that the command names has changed since the config was read.
+        """
         for file in self.files:
             file.check_unchanged()
         return [str(word.path) if isinstance(word, File) else word for word in self.words]

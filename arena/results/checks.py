@@ -145,7 +145,7 @@ class Task:
 
     @property
     def out_of(self) -> float:
-        """The points that the task is worth."""
+        """The points that a marked agent earns by passing every check of this task."""
         return self.checks[0].expected.points or 0
 
     @property

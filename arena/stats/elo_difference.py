@@ -95,7 +95,11 @@ def _independent_games(matches: Matches, squares: Floats) -> Floats:
 
 
 def _by_tosses(tail: float, mean: Floats, tosses: Floats) -> Floats:
-    """Return the low end of a score's exact binomial (Clopper–Pearson) interval."""
+    """Return a lower bound on an agent's true score, treating its games as coin tosses.
+
+    `mean` is the score seen in `tosses` independent games, and `tail` is the chance that the bound
+    is wrong. This is the low end of the exact binomial (Clopper–Pearson) interval.
+    """
     return _once_each(lambda a, b: betaincinv(a, b, tail), mean * tosses, (1 - mean) * tosses + 1)
 
 

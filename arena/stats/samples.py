@@ -89,7 +89,10 @@ class Samples:
 
     @property
     def score(self) -> Floats:
-        """For each group of games, the agent's average points per game."""
+        """For each sample of a match, the first-named agent's mean points per game, from 0 to 1.
+
+        A sample is a group of games that is independent of the others.
+        """
         return np.asarray(self.points.sum(axis=1) / self.games.sum(axis=1))
 
 
