@@ -8,7 +8,8 @@ raise an exception, so it keeps its data in buffers, and calls back into Python 
 import contextlib
 import mmap
 import sys
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 from arena.core.rules import Buffer, Rules
@@ -54,6 +55,11 @@ def scratch_at(rules: Rules, move_stack: Buffer, ply: int) -> Buffer:
     ply's part of `move_stack`, a large buffer that was made before the search.
     """
     return [0] * rules.most_moves
+
+
+def copy_words(source: Sequence[int], target: Buffer, count: int) -> None:
+    """Copy the first `count` integers of `source` to the start of `target`."""
+    target[:count] = array("q", source[:count])
 
 
 def prefetch(buffer: Buffer, index: int) -> None:

@@ -164,6 +164,15 @@ def _scratch_at(typing: Any, rules: Any, move_stack: Any, ply: Any) -> Any:
 
 
 @intrinsic
+def _copy_words(typing: Any, source: Any, target: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.memcpy(builder, arguments[1], arguments[0], arguments[2])
+        return context.get_dummy_value()
+
+    return types.none(BUFFER, BUFFER, types.int64), generate
+
+
+@intrinsic
 def _prefetch(typing: Any, buffer: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), cgutils.voidptr_t)
@@ -195,6 +204,7 @@ PRIMITIVES: dict[Callable[..., Any], Any] = {
     ),
     bitops.only_bit: _only_bit,
     bitops.shift_right: _shift_right,
+    compiled.copy_words: _copy_words,
     compiled.prefetch: _prefetch,
     compiled.scratch: _scratch,
     compiled.scratch_at: _scratch_at,
