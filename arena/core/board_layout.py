@@ -2,12 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 from typing import Any, TypeAlias
 
 from arena.core.errors import InputError
 
 Cell: TypeAlias = tuple[int, int]
 """A row and a column, both counted from 0 at the top left of the board."""
+
+
+def column_name(column: int) -> str:
+    """Return the letters of a column, counted from 0: `a` to `z`, then `aa`, `ab` and so on."""
+    earlier, letter = divmod(column, 26)
+    return (column_name(earlier - 1) if earlier else "") + ascii_lowercase[letter]
+
+
+def cell_name(row: int, column: int) -> str:
+    """Return a cell's name, such as `c3`, on a board whose top left cell is `a1`."""
+    return f"{column_name(column)}{row + 1}"
 
 
 @dataclass(frozen=True, kw_only=True)
