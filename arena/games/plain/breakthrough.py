@@ -8,6 +8,10 @@ import numpy as np
 
 Move = tuple[int, int, int, int]  # The row and column that a pawn leaves, and those it goes to.
 
+LOOK = "chequered"
+PIECES = ".♙♟"
+ROWS_FROM_BOTTOM = True
+
 EMPTY, WHITE, BLACK = 0, 1, 2
 
 

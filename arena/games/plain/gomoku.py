@@ -7,6 +7,9 @@ import numpy as np
 
 Move = tuple[int, int]  # The row and the column of the new stone.
 
+LOOK = "lines"
+ROWS_FROM_BOTTOM = True
+
 EMPTY = 0
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # Each is a step down and a step to the right.
 

@@ -7,6 +7,9 @@ plain lists. A cell holds 0 if it is empty, 1 or 2 for a player's knight, and 3 
 Board = list[list[int]]
 Cell = tuple[int, int]  # A row and a column. A move is the cell that the knight goes to.
 
+LOOK = "chequered"
+PIECES = ".♘♞■"
+
 EMPTY, USED = 0, 3
 JUMPS = ((-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1))
 

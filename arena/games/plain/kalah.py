@@ -10,23 +10,24 @@ On the table the rows form a ring, so a player's first pit faces the opponent's 
 
 import numpy as np
 
-Move = tuple[int, int]  # The row and the column of the pit that is emptied.
+LOOK = "pits"
 
 
 def start(pits: int = 6, seeds: int = 4) -> np.ndarray:
     return np.array([[seeds] * pits + [0], [seeds] * pits + [0]])
 
 
-def moves(board: np.ndarray, player: int) -> list[Move]:
-    row, pits = player - 1, board.shape[1] - 1
-    return [(row, pit) for pit in range(pits) if board[row, pit] > 0]
+def moves(board: np.ndarray, player: int) -> list[int]:
+    """A move is the number of a pit. Each player's are numbered from 1, towards their store."""
+    pits = board.shape[1] - 1
+    return [pit + 1 for pit in range(pits) if board[player - 1, pit] > 0]
 
 
-def play(board: np.ndarray, player: int, move: Move) -> int:
+def play(board: np.ndarray, player: int, move: int) -> int:
     mine, theirs, store = player - 1, 2 - player, board.shape[1] - 1
 
     # Sow the seeds one by one, in every pit and in the player's own store.
-    row, pit = move
+    row, pit = mine, move - 1
     seeds = board[row, pit]
     board[row, pit] = 0
     for _ in range(seeds):
@@ -73,10 +74,15 @@ def score(board: np.ndarray, piece: int, stored: float = 4, in_pits: float = 1) 
     return stored * lead_in_store + in_pits * lead_in_pits
 
 
-def move_text(board: np.ndarray, move: Move) -> str:
-    """Number each player's pits from 1, which is the furthest from their store."""
-    return str(move[1] + 1)
+def ending(board: np.ndarray) -> str:
+    return f"one side is empty, {board[0].sum()} seeds to {board[1].sum()}"
 
 
-def final_score(board: np.ndarray) -> str:
-    return f"{board[0].sum()}–{board[1].sum()}"
+def view(board: np.ndarray) -> np.ndarray:
+    """Turn the board into a ring: player 1 sows along the bottom, and player 2 back on top."""
+    return np.array([board[1, ::-1], board[0]])
+
+
+def cells(board: np.ndarray, move: int, player: int) -> list[tuple[int, int]]:
+    """Find a move's pit in the view."""
+    return [(1, move - 1)] if player == 1 else [(0, board.shape[1] - move)]

@@ -11,6 +11,9 @@ import numpy as np
 
 Move = tuple[int, int]  # A row and a column of the whole grid.
 
+LOOK = "sub-boards"
+PIECES = ".XO"
+
 RESULTS = 9  # This row has 0 for a small board that is in play, its winner, or FULL.
 ALLOWED = 10  # This row has 1 for each small board in which the next move may be made.
 EMPTY, FULL = 0, 3
@@ -24,9 +27,9 @@ def start() -> np.ndarray:
 
 
 def small_board(board: np.ndarray, number: int) -> np.ndarray:
-    """Return one of the nine small boards. Changing it changes the whole board."""
+    """Return the nine cells of a small board, in reading order."""
     top, left = number // 3 * 3, number % 3 * 3
-    return board[top : top + 3, left : left + 3]
+    return board[top : top + 3, left : left + 3].flatten()
 
 
 def result_of(cells: np.ndarray) -> int:
@@ -50,7 +53,7 @@ def play(board: np.ndarray, player: int, move: Move) -> int:
     row, column = move
     board[row, column] = player
     played_in, sent_to = row // 3 * 3 + column // 3, row % 3 * 3 + column % 3
-    board[RESULTS, played_in] = result_of(small_board(board, played_in).flatten())
+    board[RESULTS, played_in] = result_of(small_board(board, played_in))
     is_free_choice = board[RESULTS, sent_to] != 0
     for number in range(9):
         is_allowed = board[RESULTS, number] == 0 and (is_free_choice or number == sent_to)
@@ -86,16 +89,15 @@ def score(
     total = large * lead_in_lines(board[RESULTS], piece)
     for number in range(9):
         if board[RESULTS, number] == 0:
-            total += small * lead_in_lines(small_board(board, number).flatten(), piece)
+            total += small * lead_in_lines(small_board(board, number), piece)
         elif board[RESULTS, number] != FULL:
             total += boards if board[RESULTS, number] == piece else -boards
     return total
 
 
 def view(board: np.ndarray) -> np.ndarray:
-    """Draw only the grid, and cover each small board that is won with its winner's mark."""
-    grid = board[:9].copy()
-    for number in range(9):
-        if board[RESULTS, number] in (1, 2):
-            small_board(grid, number)[:] = board[RESULTS, number]
-    return grid
+    return board[:9]
+
+
+def sub_board_winners(board: np.ndarray) -> np.ndarray:
+    return board[RESULTS].reshape(3, 3)
