@@ -19,6 +19,12 @@ MAX_PLY = 1024
 """No search goes more plies deep than this."""
 NO_SCORE = INFINITY
 """What a user's compiled heuristic returns when Python must score the position instead."""
+MOST_CELLS = 1024
+"""The most cells that the board of a function game may have."""
+MOST_MOVES = 4096
+"""The most legal moves that a position in a function game may have."""
+DECLINED = -1
+"""What a user's compiled rules return when Python must answer instead. An answer is positive."""
 _HUGE_PAGE = 2 << 20
 
 _Method = TypeVar("_Method", bound=Callable[[Any], None])
@@ -55,6 +61,11 @@ def scratch_at(rules: Rules, move_stack: Buffer, ply: int) -> Buffer:
     ply's part of `move_stack`, a large buffer that was made before the search.
     """
     return [0] * rules.most_moves
+
+
+def words_from(buffer: Buffer, start: int) -> Buffer:
+    """Return the part of `buffer` from index `start` on. It is no copy, but shares the memory."""
+    return cast(Buffer, memoryview(buffer)[start:])  # type: ignore[arg-type]
 
 
 def copy_words(source: Sequence[int], target: Buffer, count: int) -> None:
@@ -108,3 +119,24 @@ def call_machine_code(address: int, cells: Buffer, piece: int, memory: Buffer) -
     tells it to call the user's Python function instead.
     """
     return NO_SCORE
+
+
+def call_moves(address: int, cells: Buffer, player: int, out: Buffer, memory: Buffer) -> int:
+    """Have a game's compiled `moves`, at `address`, write its moves to `out`. Return their number.
+
+    `player` is 1 or 2, and `cells` is left as it is. The answer is `DECLINED` if the user's Python
+    must be asked instead, as it always is for a search that is running in Python.
+    """
+    return DECLINED
+
+
+def call_play(
+    address: int, cells: Buffer, child: Buffer, player: int, move: int, memory: Buffer
+) -> int:
+    """Have a game's compiled `play`, at `address`, write the board after a move to `child`.
+
+    The answer's lowest two bits are the next player, 1 or 2. The bits above them are 0 while the
+    game goes on, and then one more than the winner. The answer is `DECLINED` if the user's Python
+    must be asked instead, and then `child` may hold anything.
+    """
+    return DECLINED

@@ -6,7 +6,7 @@ state, and an integer from 0 to 2**34 for a move; games in plain Python use what
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import MutableSequence
+from collections.abc import Callable, MutableSequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar
 
@@ -64,6 +64,11 @@ class Rules(ABC, Generic[StateT]):
     """
     learns_order = False
     """Whether a move that refutes one line tends to refute others, so that killer moves pay."""
+    has_cheap_play = True
+    """Whether `play` and `key` take less time than a read from main memory.
+
+    If so, it pays to play moves early, only to start loading their entries in the table.
+    """
 
     @abstractmethod
     def to_move(self, state: StateT) -> int:
@@ -143,11 +148,28 @@ class Rules(ABC, Generic[StateT]):
         is_payoff = self.has_payoffs and is_decisive(score)
         return self.margin(score) if is_payoff else heuristic.display_score(score)
 
+    def for_compiled_search(self, check_clock: Callable[[], None]) -> "Rules":
+        """Return the form of these rules that one compiled search will use.
+
+        Most rules serve as they are. Those that need working memory return a new object, so that no
+        two searches share it. They call `check_clock` before any step that may be slow.
+        """
+        return self
+
+    def as_root(self, state: Any) -> StateT:
+        """Convert a state of the game to the form in which these rules begin a search from it."""
+        root: StateT = state
+        return root
+
     # The rest is optional knowledge. It saves work, and must never change a search's answer.
 
     def longest(self, state: StateT) -> int:
         """Return the most plies that the game can still last, or `UNLIMITED` for no bound."""
         return UNLIMITED
+
+    def is_wide(self, start: Any) -> bool:
+        """Whether a game that begins at `start` has so many moves that it needs a larger table."""
+        return self.most_moves > 128
 
     def is_worth_remembering(self, state: StateT, depth: int) -> bool:
         """Whether to use the transposition table for `state`, with `depth` plies left to search.
@@ -192,6 +214,18 @@ class ScoreCode:
 
     object_file: bytes
     weights: bytes
+    platform: str
+    """The Python and the processor that the machine code was made for. It runs on no other."""
+
+
+@dataclass(frozen=True)
+class RulesCode:
+    """The `moves`, `play` and `winner` of a user's game, compiled to machine code.
+
+    `call_moves` and `call_play` in `arena.core.compiled` say how the code is called.
+    """
+
+    object_file: bytes
     platform: str
     """The Python and the processor that the machine code was made for. It runs on no other."""
 

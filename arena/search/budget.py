@@ -5,6 +5,9 @@ from time import perf_counter
 
 from arena.core.compiled import stays_in_python
 
+CHECK_SECONDS = 0.001
+"""About how long a search runs between one look at the clock and the next."""
+
 
 class ExhaustedError(Exception):
     """Stops a search that has used up its nodes or its time."""
@@ -13,14 +16,18 @@ class ExhaustedError(Exception):
 class Budget:
     """Counts the nodes that a search visits, and stops the search at a limit of nodes or of time.
 
-    Compiled code sees neither the clock nor Ctrl-C. So the search is allowed `check_every` nodes at
-    a time, which should take about a millisecond. For each new allowance it calls back into Python,
-    where both are noticed.
+    Compiled code sees neither the clock nor Ctrl-C. So the search is allowed a few nodes at a time.
+    For each new allowance it calls back into Python, where both are noticed. A node of a user's
+    game may take any time, so the allowance follows the search's speed, up to `check_every` nodes.
     """
 
     def __init__(self, check_every: int = 8192) -> None:
         self.allowance = array("q", [0])
         self._check_every = check_every
+        self._pace = 1
+        """The number of nodes in an allowance."""
+        self._allowed_at: float | None = None
+        """When the current allowance was given, or None if there is none."""
         self._granted = 0
         self._nodes: int | None = None
         self._deadline: float | None = None
@@ -32,11 +39,12 @@ class Budget:
 
     def check_at_every_node(self) -> None:
         """Look at the clock at every node, as a slow search in Python must."""
-        self._check_every = 1
+        self._check_every = self._pace = 1
 
     def reset(self) -> None:
         """Start counting nodes from zero, with no limit."""
-        self._granted = self.allowance[0] = self._check_every
+        self._granted = self.allowance[0] = self._pace
+        self._allowed_at = perf_counter()
         self._nodes = self._deadline = None
 
     def limit(self, nodes: int | None, deadline: float | None) -> None:
@@ -46,6 +54,7 @@ class Budget:
         """
         self._granted, self.allowance[0] = self.spent, 0
         self._nodes, self._deadline = nodes, deadline
+        self._allowed_at = None
 
     def spend(self) -> None:
         """Count one node. Raises `ExhaustedError` if a limit has been reached."""
@@ -56,10 +65,28 @@ class Budget:
     @stays_in_python
     def renew(self) -> None:
         """Allow the search its next few nodes, or raise `ExhaustedError` at a limit."""
-        grant = self._check_every
+        now = perf_counter()
+        if self._allowed_at is not None:
+            self._adjust_pace(now - self._allowed_at)
+        self._allowed_at, grant = now, self._pace
         if self._nodes is not None:
             grant = min(grant, self._nodes - self._granted)
-        if grant <= 0 or (self._deadline is not None and perf_counter() >= self._deadline):
+        if grant <= 0 or (self._deadline is not None and now >= self._deadline):
             raise ExhaustedError
         self._granted += grant
         self.allowance[0] = grant
+
+    def check_clock(self) -> None:
+        """Raise `ExhaustedError` if the deadline has passed. Slow steps within a node call this.
+
+        A search that has yet to count its first node is not stopped, so it can list its moves.
+        """
+        if self._deadline is not None and self.spent and perf_counter() >= self._deadline:
+            raise ExhaustedError
+
+    def _adjust_pace(self, seconds: float) -> None:
+        """Set the size of the next allowance, given the `seconds` that the last one took."""
+        if seconds > CHECK_SECONDS:
+            self._pace = max(1, int(self._pace * CHECK_SECONDS / seconds))
+        elif seconds < CHECK_SECONDS / 2:
+            self._pace = min(2 * self._pace, self._check_every)

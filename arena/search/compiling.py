@@ -8,7 +8,10 @@ from typing import Any
 
 from arena.core.compiled import MAX_PLY
 from arena.core.errors import describe_exception
+from arena.core.game import Game
 from arena.core.messages import notify
+from arena.core.rules import Rules
+from arena.search.budget import Budget
 
 INTERPRETED_COST = 100
 """About how many times longer a search takes in plain Python than as compiled code."""
@@ -18,6 +21,11 @@ _notify_once = cache(notify)
 def may_compile() -> bool:
     """Whether compiling is allowed. `ARENA_JIT=0` turns it off."""
     return os.environ.get("ARENA_JIT") != "0"
+
+
+def rules_for_search(game: Game, budget: Budget, compiled: bool) -> Rules:
+    """Return a game's rules in the form that one search will use. Its root comes from `as_root`."""
+    return game.rules.for_compiled_search(budget.check_clock) if compiled else game.rules
 
 
 def bind(

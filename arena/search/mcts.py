@@ -18,7 +18,7 @@ from arena.core.position import Position, coded_moves, state_of
 from arena.core.rules import Buffer, Rules
 from arena.core.scores import DRAW, IN_PLAY
 from arena.search.budget import Budget, ExhaustedError
-from arena.search.compiling import bind
+from arena.search.compiling import bind, rules_for_search
 from arena.search.repetitions import Repetitions
 
 # A node is a run of words in `MonteCarloTree.nodes`, and is known by the index of its first.
@@ -39,7 +39,7 @@ NOBODY, UNPROVEN = 2, 3
 """
 
 LONGEST_PLAYOUT = 1000
-"""A playout of more plies than this counts as a draw."""
+"""A playout of more plies than this counts as a draw. It is at most `MAX_PLY`."""
 MILLION = 1_000_000
 MOST_NODES_COMPILED = 8_000_000
 MOST_NODES_INTERPRETED = 1_000_000
@@ -209,20 +209,21 @@ class MonteCarloSearcher:
     def __init__(self, game: Game, exploration: float, compiled: bool = True) -> None:
         compiled = compiled and game.compiled
         capacity = WORDS * (MOST_NODES_COMPILED if compiled else MOST_NODES_INTERPRETED)
-        room = capacity + WORDS * game.rules.most_moves
-        longest = game.rules.longest(game.usual_start)
-        self.budget = Budget(check_every=4096 // min(max(longest, 64), LONGEST_PLAYOUT))
+        self.budget = Budget()
+        rules = rules_for_search(game, self.budget, compiled)
+        room = capacity + WORDS * rules.most_moves
         self._tree = MonteCarloTree(
-            rules=game.rules,
+            rules=rules,
             budget=self.budget,
-            repetitions=Repetitions(game, compiled),
+            repetitions=Repetitions(game, rules, compiled),
             nodes=zeroed_words(room) if compiled else cast(Buffer, defaultdict(int)),
             capacity=capacity,
             used=array("q", [0]),
             random_state=array("q", [0]),
             exploration=round(exploration * MILLION),
         )
-        self._grow = bind(grow, self._tree, game.usual_start, compiled, f"MCTS for {game.name}")
+        start = rules.as_root(game.usual_start)
+        self._grow = bind(grow, self._tree, start, compiled, f"MCTS for {game.name}")
 
     def search(
         self, position: Position, seed: int, simulations: int | None, deadline: float | None
@@ -234,7 +235,7 @@ class MonteCarloSearcher:
         self.budget.reset()
         self.budget.limit(simulations, deadline)
         with contextlib.suppress(ExhaustedError):
-            self._grow(state_of(position))
+            self._grow(tree.rules.as_root(state_of(position)))
         texts = {code: text for text, code in coded_moves(position).items()}
         statistics = []
         for child in range(nodes[ROOT + CHILDREN], nodes[ROOT + END_OF_CHILDREN], WORDS):

@@ -8,7 +8,7 @@ from arena.core.position import Position, game_of, state_of
 from arena.core.rules import Buffer, Rules
 from arena.core.scores import IN_PLAY
 from arena.search.budget import Budget
-from arena.search.compiling import bind
+from arena.search.compiling import bind, rules_for_search
 from arena.search.repetitions import Repetitions
 
 
@@ -41,10 +41,10 @@ def count_lines(context: PerftContext, state: Any, depth: int, ply: int) -> int:
 
 def perft(position: Position, depth: int) -> int:
     """Count the sequences of exactly `depth` moves that can be played from `position`."""
-    game, state = game_of(position), state_of(position)
-    context = PerftContext(
-        game.rules, Budget(), Repetitions(game, game.compiled), new_move_stack(game.rules)
-    )
+    game, budget = game_of(position), Budget()
+    rules = rules_for_search(game, budget, game.compiled)
+    state, repetitions = rules.as_root(state_of(position)), Repetitions(game, rules, game.compiled)
+    context = PerftContext(rules, budget, repetitions, new_move_stack(rules))
     context.repetitions.begin(position)
     count = bind(count_lines, context, state, game.compiled, f"{game.name}'s rules")
     return count(state, depth, 0)

@@ -6,7 +6,7 @@ from typing import Any
 from arena.core.compiled import MAX_PLY, stays_in_python
 from arena.core.game import Game
 from arena.core.position import Position, repeatable_keys, state_of
-from arena.core.rules import Buffer
+from arena.core.rules import Buffer, Rules
 
 REMEMBERED = 2 * 19 * 19
 """How many of the game's positions before a search's root are kept, to detect repetitions.
@@ -26,8 +26,9 @@ class Repetitions:
     game so far, and then those of the line that is being searched.
     """
 
-    def __init__(self, game: Game, compiled: bool) -> None:
-        self.rules = game.rules
+    def __init__(self, game: Game, rules: Rules, compiled: bool) -> None:
+        """`rules` are the game's, in the form that the search uses."""
+        self.rules = rules
         self._width = len(game.rules.key(game.usual_start))
         words = self._width * (REMEMBERED + MAX_PLY) if game.can_repeat else 1
         self.keys: Buffer = array("q", [0]) * words if compiled else [0] * words

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from arena.core.compiled import new_move_stack, scratch
 from arena.core.game import Game
 from arena.core.position import Position, coded_moves, state_of
-from arena.core.rules import UNLIMITED, Constant, Heuristic
+from arena.core.rules import UNLIMITED, Constant, Heuristic, Rules
 from arena.core.scores import INFINITY, plies_of
 from arena.search.budget import Budget, ExhaustedError
-from arena.search.compiling import bind
+from arena.search.compiling import bind, rules_for_search
 from arena.search.negamax import (
     EVERY_BEST,
     EVERY_MOVE,
@@ -75,25 +75,27 @@ class Searcher:
         self.quiescence = quiescence
         self.budget = Budget(heuristic.nodes_between_checks())
         self._compiled = compiled
-        blank = scratch(game.rules)
+        rules = rules_for_search(game, self.budget, compiled)
+        blank = scratch(rules)
         self._search = SearchContext(
-            rules=game.rules,
+            rules=rules,
             heuristic=heuristic,
             pruning=pruning,
             quiescence=array("q", [quiescence]),
-            table=_make_table(game, table and pruning, deepest, most_nodes, compiled),
+            table=_make_table(game, rules, table and pruning, deepest, most_nodes, compiled),
             budget=self.budget,
-            repetitions=Repetitions(game, compiled),
-            ordering=KillerOrdering() if game.rules.learns_order else Ordering(),
+            repetitions=Repetitions(game, rules, compiled),
+            ordering=KillerOrdering() if rules.learns_order else Ordering(),
             searcher=array("q", [0]),
-            move_stack=new_move_stack(game.rules),
+            move_stack=new_move_stack(rules),
             root_moves=array("q", blank) if compiled else [],
             root_scores=array("q", blank) if compiled else [],
         )
         label = f"the search for {game.name}"
         if heuristic.largest() > 1:
             label += " with a heuristic"
-        self._score_root = bind(score_root, self._search, game.usual_start, compiled, label)
+        start = rules.as_root(game.usual_start)
+        self._score_root = bind(score_root, self._search, start, compiled, label)
 
     def begin(self, position: Position, searcher: int | None = None) -> None:
         """Set the position to search, and start counting nodes from zero.
@@ -155,7 +157,7 @@ class Searcher:
 
     def at_horizon(self) -> int:
         """Score the position with no plies left to look ahead. This always runs in Python."""
-        state = state_of(self.position)
+        state = self._search.rules.as_root(state_of(self.position))
         if self.quiescence:
             return quiesce(self._search, state, 0, -INFINITY, INFINITY)
         return heuristic_score(self._search, state)
@@ -174,19 +176,20 @@ class Searcher:
             codes[:] = self._search.root_scores[:] = [0] * count
         for index, move in enumerate(moves):
             codes[index] = legal[move]
-        return self._score_root(state_of(self.position), count, depth, alpha, beta, wanted)
+        root = self._search.rules.as_root(state_of(self.position))
+        return self._score_root(root, count, depth, alpha, beta, wanted)
 
 
 def _make_table(
-    game: Game, enabled: bool, deepest: int, most_nodes: int | None, compiled: bool
+    game: Game, rules: Rules, enabled: bool, deepest: int, most_nodes: int | None, compiled: bool
 ) -> TranspositionTable:
     if not compiled:
-        return DictTable(game.rules, enabled)
+        return DictTable(rules, enabled)
     # A table no larger than the search can fill stays in the processor's cache.
     plies = min(deepest, game.rules.longest(game.usual_start)) if enabled else 0
-    plies *= 2 if game.rules.most_moves > 128 else 1
+    plies *= 2 if game.rules.is_wide(game.usual_start) else 1
     bits = min(4 + plies, (most_nodes or game.max_nodes).bit_length(), LARGEST_TABLE_BITS)
-    return PackedTable(game.rules, enabled, bits, len(game.rules.key(game.usual_start)))
+    return PackedTable(rules, enabled, bits, len(rules.key(rules.as_root(game.usual_start))))
 
 
 def deepen(

@@ -139,7 +139,7 @@ class PackedTable(TranspositionTable):
         super().__init__(rules, enabled)
         self.words = zeroed_words((key_words + 2) << bits)
         self.spare_bits = 64 - bits
-        self.is_large = bits > 14
+        self.prefetches = bits > 14 and rules.has_cheap_play
         self.era = array("q", [1])
 
     def clear(self) -> None:
@@ -160,7 +160,7 @@ class PackedTable(TranspositionTable):
         return (len(key) + 2) * shift_right(mixed, self.spare_bits)
 
     def prefetch_children(self, state: Any, depth: int, moves: Buffer, count: int) -> None:
-        is_worthwhile = self.is_large and count <= MOST_PREFETCHED
+        is_worthwhile = self.prefetches and count <= MOST_PREFETCHED
         if is_worthwhile and self.rules.is_worth_remembering(state, depth - 1):
             for index in range(count):
                 child = self.rules.play(state, moves[index])

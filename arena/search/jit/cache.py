@@ -148,6 +148,8 @@ def compile_bound(
     """
     struct, layout = Struct(context), StateLayout.of(state, wide_words)
     call = compile_cached(function, struct.layout, layout, label).bound_to(struct)
+    if any(layout.is_buffer):
+        return lambda state, *integers: call(layout.split(layout.with_addresses(state)), *integers)
     if max(layout.words) == 1:
         return call
     return lambda state, *integers: call(layout.split(state), *integers)

@@ -155,6 +155,13 @@ def _enabled() -> Iterator[None]:
         numba.config.DISABLE_JIT = usual
 
 
+def _field_type(words: int, is_buffer: bool) -> Any:
+    """Return Numba's type for a field of a game state."""
+    if is_buffer:
+        return BUFFER
+    return types.int64 if words == 1 else WideType(words)
+
+
 def compile_function(
     function: Callable[..., int], context: StructLayout, state: StateLayout
 ) -> MachineCode:
@@ -162,7 +169,7 @@ def compile_function(
 
     The two layouts that are given describe the fields of the context object and of the game state.
     """
-    fields = [types.int64 if words == 1 else WideType(words) for words in state.words]
+    fields = [*map(_field_type, state.words, state.is_buffer)]
     state_type = types.BaseTuple.from_types(fields, state.python_class)
     integers = [types.int64] * (len(inspect.signature(function).parameters) - 2)
     signature = types.int64(ObjectType(context), state_type, *integers)

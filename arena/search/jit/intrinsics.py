@@ -164,9 +164,17 @@ def _scratch_at(typing: Any, rules: Any, move_stack: Any, ply: Any) -> Any:
 
 
 @intrinsic
+def _words_from(typing: Any, buffer: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.gep(arguments[0], [arguments[1]])
+
+    return BUFFER(BUFFER, types.int64), generate
+
+
+@intrinsic
 def _copy_words(typing: Any, source: Any, target: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        cgutils.memcpy(builder, arguments[1], arguments[0], arguments[2])
+        cgutils.raw_memcpy(builder, arguments[1], arguments[0], arguments[2], itemsize=8, align=8)
         return context.get_dummy_value()
 
     return types.none(BUFFER, BUFFER, types.int64), generate
@@ -185,13 +193,27 @@ def _prefetch(typing: Any, buffer: Any, index: Any) -> Any:
     return types.none(BUFFER, types.int64), generate
 
 
+def _call_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Generate a call to the machine code at the first argument, which is given the others."""
+    kind = ir.FunctionType(WORD, [each.type for each in arguments[1:]])
+    return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+
+
 @intrinsic
 def _call_machine_code(typing: Any, address: Any, cells: Any, piece: Any, memory: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(WORD, [each.type for each in arguments[1:]])
-        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+    return types.int64(types.int64, BUFFER, types.int64, BUFFER), _call_address
 
-    return types.int64(types.int64, BUFFER, types.int64, BUFFER), generate
+
+@intrinsic
+def _call_moves(typing: Any, address: Any, cells: Any, player: Any, out: Any, memory: Any) -> Any:
+    return types.int64(types.int64, BUFFER, types.int64, BUFFER, BUFFER), _call_address
+
+
+@intrinsic
+def _call_play(
+    typing: Any, address: Any, cells: Any, child: Any, player: Any, move: Any, memory: Any
+) -> Any:
+    return types.int64(types.int64, BUFFER, BUFFER, types.int64, types.int64, BUFFER), _call_address
 
 
 PRIMITIVES: dict[Callable[..., Any], Any] = {
@@ -204,11 +226,14 @@ PRIMITIVES: dict[Callable[..., Any], Any] = {
     ),
     bitops.only_bit: _only_bit,
     bitops.shift_right: _shift_right,
+    compiled.words_from: _words_from,
     compiled.copy_words: _copy_words,
     compiled.prefetch: _prefetch,
     compiled.scratch: _scratch,
     compiled.scratch_at: _scratch_at,
     compiled.call_machine_code: _call_machine_code,
+    compiled.call_moves: _call_moves,
+    compiled.call_play: _call_play,
 }
 
 

@@ -11,13 +11,15 @@ import llvmlite
 from llvmlite import binding as llvm
 
 from arena.core.compiled import zeroed_words
-from arena.core.rules import ScoreCode
-from arena.search.jit.struct_layout import Struct
+from arena.core.rules import Buffer, RulesCode, ScoreCode
+from arena.search.jit.struct_layout import Struct, address_of
 
 HEAP_WORDS = 1 << 21
 """How much memory one call of a user's compiled heuristic may allocate, in 64-bit words."""
 ENTRY = "arena_score"
 """The name of the function to call in a user's compiled heuristic."""
+MOVES_ENTRY, PLAY_ENTRY = "arena_moves", "arena_play"
+"""The names of the two functions to call in a user's compiled rules."""
 
 
 class MachineCode(NamedTuple):
@@ -102,8 +104,7 @@ class CompiledScore:
 
     def __call__(self, cells: "array[int]", piece: int) -> int:
         kind = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
-        memory = ctypes.addressof(ctypes.c_int64.from_buffer(self.memory))  # type: ignore[arg-type]
-        return int(kind(self.address)(cells.buffer_info()[0], piece, memory))
+        return int(kind(self.address)(address_of(cells), piece, address_of(self.memory)))
 
     @property
     def reason(self) -> int:
@@ -112,3 +113,18 @@ class CompiledScore:
         This is an index into the list of reasons that `compile_score` returned.
         """
         return int(self.memory[self._weights])
+
+
+class CompiledRules:
+    """A user's compiled rules, loaded into this process. Any number of searches may share them."""
+
+    def __init__(self, code: RulesCode) -> None:
+        self._engine = load_object(code.object_file)
+        self.moves: int = self._engine.get_function_address(MOVES_ENTRY)
+        """The address to give to `call_moves`."""
+        self.play: int = self._engine.get_function_address(PLAY_ENTRY)
+        """The address to give to `call_play`."""
+
+    def new_memory(self) -> Buffer:
+        """Make room for what one call of the code allocates. Each search needs its own."""
+        return zeroed_words(HEAP_WORDS)

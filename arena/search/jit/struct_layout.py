@@ -12,7 +12,7 @@ from array import array
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias, get_type_hints
 
-from arena.core.rules import Wide
+from arena.core.rules import Buffer, Wide
 
 FieldType: TypeAlias = "Literal['integer', 'boolean', 'buffer'] | StructLayout"
 
@@ -34,17 +34,24 @@ class StructLayout(NamedTuple):
 class StateLayout(NamedTuple):
     """How a game state is passed to compiled code: how many 64-bit words each field takes.
 
-    A field of several words is passed with its lowest bits first.
+    A field of several words is passed with its lowest bits first. A buffer is passed by address.
     """
 
     python_class: type
     words: tuple[int, ...]
+    is_buffer: tuple[bool, ...]
 
     @classmethod
     def of(cls, state: tuple[int, ...], wide_words: int) -> "StateLayout":
         """Work out how many 64-bit words each field of a game state takes, from its type hints."""
         kinds = get_type_hints(type(state), include_extras=True).values()
-        return cls(type(state), tuple(wide_words if kind == Wide else 1 for kind in kinds))
+        words = tuple(wide_words if kind == Wide else 1 for kind in kinds)
+        return cls(type(state), words, tuple(kind == Buffer for kind in kinds))
+
+    def with_addresses(self, state: tuple[Any, ...]) -> tuple[int, ...]:
+        """Return the fields of a game state, with each buffer replaced by its address."""
+        fields = zip(state, self.is_buffer, strict=True)
+        return tuple(address_of(value) if is_buffer else value for value, is_buffer in fields)
 
     def split(self, state: tuple[int, ...]) -> tuple[int, ...]:
         """Split the fields of a game state into 64-bit words, to pass to machine code.
@@ -53,6 +60,11 @@ class StateLayout(NamedTuple):
         """
         fields = zip(state, self.words, strict=True)
         return tuple(value >> (64 * index) for value, words in fields for index in range(words))
+
+
+def address_of(buffer: Any) -> int:
+    """Return the memory address of a buffer's first word."""
+    return ctypes.addressof(ctypes.c_int64.from_buffer(buffer))
 
 
 class Struct:
