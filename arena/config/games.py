@@ -1,16 +1,19 @@
 """Reading the description of a game, such as `mnk:rows=4,k=3`, into a `Game`."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from arena.config.node import Node, from_python
+from arena.config.sources import is_source
 from arena.config.specs import (
     as_mapping,
     as_mapping_without_files,
     find_kind,
     nest_paths,
+    options_on_line,
     read_paths,
 )
 from arena.config.validation import validate
@@ -19,10 +22,13 @@ from arena.core.errors import InputError, Place, quote
 from arena.core.extras import require
 from arena.core.game import Game
 from arena.games import GAMES
+from arena.plugins.function_game.game import UsersFunctionGame
 from arena.plugins.python_game import PythonGame
 from arena.plugins.validate_game import check_options
 
-GAME_KINDS: tuple[type[Game[Any]], ...] = (*GAMES, PythonGame)
+GAME_KINDS: tuple[type[Game[Any]], ...] = (*GAMES, UsersFunctionGame)
+
+_FILE_WITH_OPTIONS = re.compile(r"(?P<file>[^=]+):(?P<options>\s*\w+\s*=.*)")
 
 
 def read_game(node: Node) -> Game[Any]:
@@ -46,7 +52,7 @@ def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
     `rules` is the hash that the game's definition had then. If it has changed, `InputError` is
     raised. A user's files are read, but none is run until the game is asked for a position.
     """
-    source = str(spec.get("source", "")).rpartition(":")[0]
+    source = re.sub(r":\w+$", "", str(spec.get("source", "")))  # A class's name may follow it.
     if source and not os.path.isfile(source):
         raise InputError(
             f"The rules of this run were in {quote(source, 200)}, which is gone. If the file has "
@@ -68,16 +74,28 @@ def reload_game(spec: Mapping[str, Any], rules: int) -> Game[Any]:
 
 def _read_spec(node: Node) -> Game[Any]:
     """Read a game and check its options. A user's files are read, but none of them is run."""
-    mapping = as_mapping(node, "name")
+    mapping = _as_mapping(node)
     kind = find_kind(mapping, "name", "game", GAME_KINDS)
     options = nest_paths(read_paths(mapping, kind, ["name"]))
     del options["name"]
     if kind.extra:
         require(kind.extra, kind.name)
     game = validate(replace(mapping, value=options), kind)
+    if isinstance(game, UsersFunctionGame) and game.source.attribute:
+        game = PythonGame(source=game.source, options=game.options, files=game.files)
     with mapping.blamed():
         check_options(game)
     return game
+
+
+def _as_mapping(node: Node) -> Node:
+    """Return a game's description as a mapping. A file may have options: `kalah.py:seeds=3`."""
+    found = isinstance(node.value, str) and _FILE_WITH_OPTIONS.fullmatch(node.value.strip())
+    if not found or not is_source(file := replace(node, value=found["file"])):
+        return as_mapping(node, "name")
+    options = options_on_line(node, found["file"], found["options"])
+    entries = {**as_mapping(file, "name").entries(), "options": Node(options, node.place)}
+    return Node(entries, node.place)
 
 
 def _loaded(game: Game[Any], node: Node) -> Game[Any]:
@@ -87,6 +105,6 @@ def _loaded(game: Game[Any], node: Node) -> Game[Any]:
     it.
     """
     if game.is_user_code:
-        with (as_mapping(node, "name").find("source") or node).blamed():
+        with (_as_mapping(node).find("source") or node).blamed():
             hash(game.usual_start)
     return game

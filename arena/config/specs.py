@@ -40,8 +40,6 @@ def as_mapping(node: Node, kind_key: str) -> Node:
         return Node({kind_key: Node("python", node.place), "source": node}, node.place)
     line = node.text("a name or a mapping").strip()
     kind, _, options = line.partition(":")
-    if len(options) > MAX_LINE_LENGTH:
-        raise node.error(f"this line is over the limit of {MAX_LINE_LENGTH:,} characters.")
     if "=" in kind:
         raise node.error(
             f"{quote(kind)} is only part of a spec. Write one as name:key=value,key=value, "
@@ -49,7 +47,17 @@ def as_mapping(node: Node, kind_key: str) -> Node:
         )
     if re.match(r"([A-Za-z]:)?[^:]*[/\\]", line):
         raise node.error(f"{quote(line)} looks like a path. Give its ending too, .yaml or .py.")
-    entries = {kind_key: Node(kind.strip(), node.place)}
+    entries = options_on_line(node, kind, options)
+    if kind_key in entries:
+        raise repeated_key(node.place, kind_key, None)
+    return Node({kind_key: Node(kind.strip(), node.place), **entries}, node.place)
+
+
+def options_on_line(node: Node, kind: str, options: str) -> dict[str, Node]:
+    """Read the `key=value,key=value` that follows `kind` and a colon in a one-line spec."""
+    if len(options) > MAX_LINE_LENGTH:
+        raise node.error(f"this line is over the limit of {MAX_LINE_LENGTH:,} characters.")
+    entries: dict[str, Node] = {}
     for pair in filter(None, map(str.strip, _split_outside_brackets(options))):
         key, equals, text = map(str.strip, pair.partition("="))
         if not equals:
@@ -59,7 +67,7 @@ def as_mapping(node: Node, kind_key: str) -> Node:
         place = node.place.key(key)
         is_nested = text.startswith(("[", "{"))
         entries[key] = parse_yaml(text, place) if is_nested else Node(text, place)
-    return Node(entries, node.place)
+    return entries
 
 
 def as_mapping_without_files(node: Node, kind_key: str, remedy: str) -> Node:

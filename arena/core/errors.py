@@ -125,15 +125,15 @@ def describe_exception(error: BaseException) -> str:
     """Describe an exception from a user's code in one line, ending with its file and line."""
     frames = _users_frames(error)
     frames = [each for each in frames if is_user_file(each.filename)] or frames
-    where = _file_and_line(frames[-1].filename, frames[-1].lineno or 0) if frames else ""
+    where = file_and_line(frames[-1].filename, frames[-1].lineno or 0) if frames else ""
     said = traceback.format_exception_only(error)
     headline = next(line for line in said if not line.startswith(" ")).strip()
     if isinstance(error, SyntaxError) and error.filename:
-        where = _file_and_line(error.filename, error.lineno or 0)
+        where = file_and_line(error.filename, error.lineno or 0)
     return printable(headline, 200) + printable(where, 200)
 
 
-def _file_and_line(file: str, line: int) -> str:
+def file_and_line(file: str, line: int) -> str:
     """Name a file and a line. In a notebook, name the cell and count lines from its top."""
     for back, text in enumerate(reversed(linecache.getlines(file)[:line])):
         if text.startswith(CELL_HEADING):

@@ -10,7 +10,7 @@
 | keep a game from depending on the games before it    | `fresh_games`        |
 | see which files and programs the code uses           | `dependency_audit`   |
 
-`host` is the separate process in which an agent's code runs. `heuristic`, `array_heuristic` and
-`python_game` wrap a user's code so that Arena can use it like a built-in heuristic or game.
-`calling` catches the errors that a user's code raises.
+`host` is the separate process in which an agent's code runs. `heuristic`, `array_heuristic`,
+`function_game` and `python_game` wrap a user's code so that Arena can use it like a built-in
+heuristic or game. `calling` catches the errors that a user's code raises.
 """

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from arena.core.agent import ForfeitError
-from arena.core.errors import InputError, RulesError, Unavailable, printable
+from arena.core.errors import InputError, RulesError, Unavailable, file_and_line, printable
 
 
 def guarded(function: Callable[..., Any], *arguments: object) -> Any:
@@ -46,6 +46,12 @@ def name_of(target: Callable[..., Any]) -> str:
     """Return the name to show for a user's function, class or callable object."""
     named = without_partials(target)
     return printable(str(getattr(named, "__name__", type(named).__name__)), 100)
+
+
+def place_of(function: Any) -> str:
+    """Return where a function is defined, such as " (nim.py, line 3)", or "" if it has no code."""
+    code = getattr(inspect.unwrap(without_partials(function)), "__code__", None)
+    return file_and_line(code.co_filename, code.co_firstlineno) if code else ""
 
 
 def without_partials(target: Any) -> Any:

@@ -40,12 +40,13 @@ def load_module(
     has_own_process: bool = True,
     is_script: bool = False,
     skips_failures: bool = False,
+    variant: str = "",
 ) -> ModuleType:
     """Run a user's code, and return its module. Raise `InputError` if it does not load.
 
     If `has_own_process` is true, the code imports the files beside it just as `python file.py`
     would. Otherwise it shares the process, so those files go into a package with a unique name. Two
-    users can then each have a `utils.py`.
+    users can then each have a `utils.py`. Code that is loaded as another `variant` gets its own package.
 
     `is_script` says that the code may go on to play a game of its own, which must not start. If
     such a script is a notebook, `skips_failures` lets it go on past a statement that fails. The
@@ -53,7 +54,8 @@ def load_module(
     """
     for file in source.files:
         file.check_unchanged()
-    importer = _Importer(source, has_own_process, is_script, skips_failures)
+    package = "" if has_own_process else _private_package_name(source, variant)
+    importer = _Importer(source, package, is_script, skips_failures)
     importer.install()
     if has_own_process:
         GENERATORS.seed(0)  # Even what the code draws at random as it loads is repeatable.
@@ -176,11 +178,10 @@ class _Importer:
     the same way as the main one, however late they are imported.
     """
 
-    def __init__(
-        self, source: Source, has_own_process: bool, is_script: bool, skips_failures: bool
-    ) -> None:
+    def __init__(self, source: Source, package: str, is_script: bool, skips_failures: bool) -> None:
         self._source, self._is_script, self._skips_failures = source, is_script, skips_failures
-        self._package = "" if has_own_process else _private_package_name(source)
+        self._package = package
+        """The package made for the user's files, or "" if they have the process to themselves."""
         self._files = {str(file.path): file for file in source.imports}
         self._top_level_names = {
             Path(file.path.relative_to(source.folder).parts[0]).stem for file in source.imports
@@ -278,13 +279,13 @@ class _Importer:
         return sys.modules[self._full_name(name if fromlist else top)]
 
 
-def _private_package_name(source: Source) -> str:
+def _private_package_name(source: Source, variant: str) -> str:
     """Return a name for the package that keeps one user's modules apart from all others.
 
     The name is unique to this version of the user's code, in this folder.
     """
     path = source.folder / f"{source.name}.py"
-    return f"{PRIVATE_PACKAGE_PREFIX}{digest(value_for_id(source), str(path)):x}"
+    return f"{PRIVATE_PACKAGE_PREFIX}{digest(value_for_id(source), str(path), variant):x}"
 
 
 class _FileLoader(SourceFileLoader):

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from arena.core.errors import InputError, RulesError, describe_exception, quote
 from arena.core.game import Game
-from arena.core.options import REQUIRED, OptionError, option
+from arena.core.options import REQUIRED, option
 from arena.core.rules import Buffer, Heuristic, Rules
 from arena.core.scores import DRAW, IN_PLAY, WIN, from_score, to_score
 from arena.core.source import FILES_HELP, File, FileSource, Options
@@ -93,10 +93,6 @@ class PythonGame(Game[Any]):
     source: FileSource = option(REQUIRED, "the class of its states, as nim.py:Nim")
     options: Options | None = option(None, "passed to the class as keywords, to make the start")
     files: tuple[File, ...] | None = option(None, FILES_HELP)
-
-    def __post_init__(self) -> None:
-        if self.source.attribute is None:
-            raise OptionError("source", f"name the class too, as {self.source}:MyGame.")
 
     def __str__(self) -> str:
         options = ", ".join(f"{key}={value}" for key, value in (self.options or {}).items())

@@ -8,7 +8,6 @@ thread interrupts the call when its time is up.
 """
 
 import contextlib
-import os
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial, wraps
@@ -18,9 +17,11 @@ from typing import Any, TypeVar, cast
 
 from arena.core.errors import RulesError, describe_exception
 from arena.core.limits import NO_LIMITS
+from arena.plugins.calling import place_of
 from arena.processes.interrupts import MainThreadInterrupter
 from arena.processes.remote import CALLER, TimeLimit
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 LOOK_SECONDS = 0.1
@@ -31,15 +32,17 @@ It is short because a stuck game must be reported before the time runs out for t
 it. Otherwise the agent would be blamed.
 """
 
-Call = tuple[object, str | None]
-"""A call to a user's game that is being timed: a state, and the name of the method called on it.
+Describe = Callable[[str, str], str]
+"""A function that words the error about a call, given what went wrong and the remedy.
 
-While the game is being loaded, the pair is instead the game's source file and None.
+What went wrong is the rest of a sentence that begins with the name of the user's function.
 """
+Call = tuple[Describe, bool]
+"""A call to a user's game that is being timed, and whether it is the one that loads the game."""
 
 
 class HungError(RulesError):
-    """A method of a user's game has not returned in time."""
+    """A function of a user's game has not returned in time."""
 
 
 class Watchdog:
@@ -80,9 +83,19 @@ class Watchdog:
         if get_ident() != self.main_thread:
             yield
             return
-        self.call = source, None
+        self.call = (lambda problem, remedy: f"{source} {problem}. {remedy}"), True
         try:
             yield
+        finally:
+            self.call = None
+
+    def watch(self, describe: Describe, function: Callable[..., T], *arguments: object) -> T:
+        """Return `function(*arguments)`, which calls a user's game, unless it takes too long."""
+        if get_ident() != self.main_thread:
+            return function(*arguments)
+        try:
+            self.call = describe, False
+            return function(*arguments)
         finally:
             self.call = None
 
@@ -118,26 +131,19 @@ class Watchdog:
                 last_call, looks = call, 0
 
     def _time_limit(self, call: Call) -> TimeLimit:
-        subject, method = call
-        if method is None:
-            seconds, name, place = self.limits.start_up, str(subject), ""
-        else:
-            seconds, name = self.limits.watchdog, f"{type(subject).__qualname__}.{method}()"
-            place = _place_of(getattr(type(subject), method, None))
-        return TimeLimit(
-            seconds,
-            f"{name} did not return within the watchdog's {seconds:g} s{place}. "
-            'If it is only slow, raise "watchdog" under "limits".',
-        )
+        describe, is_loading = call
+        seconds = self.limits.start_up if is_loading else self.limits.watchdog
+        problem = f"did not return within the watchdog's {seconds:g} s"
+        remedy = 'If it is only slow, raise "watchdog" under "limits".'
+        return TimeLimit(seconds, describe(problem, remedy))
 
 
 WATCHDOG = Watchdog()
 
 
-def _place_of(function: object) -> str:
-    """Return a Python function's place, such as " (nim.py, line 3)", or "" for anything else."""
-    code = getattr(function, "__code__", None)
-    return f" ({os.path.basename(code.co_filename)}, line {code.co_firstlineno})" if code else ""
+def _describe_method(state: object, name: str, problem: str, remedy: str) -> str:
+    place = place_of(getattr(type(state), name, None))
+    return f"{type(state).__qualname__}.{name}() {problem}{place}. {remedy}"
 
 
 def calls_the_game(name: str) -> Callable[[F], F]:
@@ -150,18 +156,13 @@ def calls_the_game(name: str) -> Callable[[F], F]:
     def decorate(method: F) -> F:
         @wraps(method)
         def watched(self: object, state: object, *arguments: object) -> Any:
-            is_watched = get_ident() == WATCHDOG.main_thread
             try:
-                if is_watched:
-                    WATCHDOG.call = state, name
-                return method(self, state, *arguments)
+                describe = partial(_describe_method, state, name)
+                return WATCHDOG.watch(describe, method, self, state, *arguments)
             except RulesError:
                 raise
             except (Exception, SystemExit) as error:
                 raise RulesError(describe_exception(error)) from error
-            finally:
-                if is_watched:
-                    WATCHDOG.call = None
 
         return cast(F, watched)
 

@@ -226,7 +226,7 @@ class Remote(Child):
         # After some data, more may be waiting that lifts the limit.
         if limit and not data and self._time_by(limit) - self._time_limit_began > limit.seconds:
             if limit.fault:
-                raise RulesError(printable(limit.fault, 400))
+                raise RulesError(printable(limit.fault, 10_000))
             raise SilentError
         grace = self._grace_seconds if limit else 0
         if self.seconds_left(self._deadline) + grace <= 0:
