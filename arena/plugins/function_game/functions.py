@@ -127,7 +127,7 @@ class GameFunctions:
         if given is None:
             return None
         if (winner := _number_of_player(given)) not in (0, 1, 2):
-            remedy = "It must give None while the game goes on, 0 for a draw, or the winner: 1 or 2."
+            remedy = "Give None while the game goes on, 0 for a draw, or the winner: 1 or 2."
             raise call.fault(f"gave {shown(given)}", remedy)
         return winner
 
@@ -140,12 +140,21 @@ class GameFunctions:
             raise call.fault(f"gave {shown(given)}, which is not a finite number", remedy)
         return score
 
+    def machine_code(self) -> None:
+        """Return None, as the functions stay in Python."""
+
     def call(self, name: str, cells: Cells, player: int, *arguments: object) -> Any:
         """Return `name(board, *arguments)`, for a new board with these cells."""
         return self.prepared(name, cells, player, *arguments).make(self.form.board_of(cells))
 
     def fault(
-        self, name: str, cells: Cells, player: int, problem: str, *arguments: object, remedy: str = ""
+        self,
+        name: str,
+        cells: Cells,
+        player: int,
+        problem: str,
+        *arguments: object,
+        remedy: str = "",
     ) -> RulesError:
         """Return the error for a wrong answer from `name(board, *arguments)`.
 
@@ -154,7 +163,12 @@ class GameFunctions:
         return self.prepared(name, cells, player, *arguments).fault(problem, remedy)
 
     def prepared(
-        self, name: str, cells: Cells, player: int, *arguments: object, move: PlainMove | None = None
+        self,
+        name: str,
+        cells: Cells,
+        player: int,
+        *arguments: object,
+        move: PlainMove | None = None,
     ) -> Call:
         """Return the call `name(board, *arguments)` in a position, without making it."""
         return Call(name, getattr(self.module, name), self.form, cells, player, arguments, move)

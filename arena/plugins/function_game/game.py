@@ -61,6 +61,10 @@ class FunctionGame(Game[FunctionState]):
     def start(self) -> FunctionState:
         return FunctionState(self.functions.start_cells, 0, IN_PLAY)
 
+    @property
+    def max_nodes(self) -> int:
+        return self.rules.max_nodes()
+
     def heuristic(self, name: str, **weights: float) -> Heuristic[FunctionState]:
         score = self.functions.optional("score")
         if name == "zero" or score is None:
