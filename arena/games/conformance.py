@@ -56,7 +56,7 @@ def _check_position(game: Game, position: Position) -> None:
     """Raise `RulesError` if the rules misbehave in one position, or in its first few moves."""
     state, most = state_of(position), game.rules.most_moves
     # Compiled code would write past the end of its buffer, so count into a far larger one.
-    has_fixed_buffer = game.compiled and not position.outcome
+    has_fixed_buffer = most and not position.outcome
     if has_fixed_buffer and game.rules.write_moves(state, [0] * 10_000) > most:
         raise RulesError(f"there are more than the {most} moves that its `most_moves` states.")
     before = _answers(game, position)

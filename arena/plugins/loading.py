@@ -46,7 +46,7 @@ def load_module(
 
     If `has_own_process` is true, the code imports the files beside it just as `python file.py`
     would. Otherwise it shares the process, so those files go into a package with a unique name. Two
-    users can then each have a `utils.py`. Code that is loaded as another `variant` gets its own package.
+    users can then each have a `utils.py`. So can each `variant` of one user's code.
 
     `is_script` says that the code may go on to play a game of its own, which must not start. If
     such a script is a notebook, `skips_failures` lets it go on past a statement that fails. The
