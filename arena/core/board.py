@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from arena.core.board_layout import BoardLayout, Cell
-from arena.core.position import Position, game_of, last_cell, line_to
+from arena.core.board_layout import BoardLayout, Cell, Rows
+from arena.core.position import Position, game_of, last_cell, line_to, state_of
 
 
 @dataclass(frozen=True)
@@ -17,27 +17,40 @@ class Board:
 
     In that case `rows` holds the lines of that text.
     """
-    rows: Sequence[str]
-    previous_rows: Sequence[str]
+    rows: Rows
+    previous_rows: Rows
     """The rows before the last move, so that a picture can mark what has changed."""
     last_cell: Cell | None
     """The cell where the last move ended, if there is one."""
     to_move: str
     """The name of the side to move, such as `X` or `White`."""
+    sub_boards: Sequence[str] = ()
+    """The map of the small boards that make up this one, from `BoardLayout.sub_boards`."""
+    own_text: str | None = None
+    """What a terminal shows, if the game has a layout but draws itself there."""
 
     @classmethod
     def of(cls, position: Position) -> Self:
         """Take a snapshot of `position`."""
         game, previous = game_of(position), line_to(position, 1)[0]
-        rows = drawn_rows(position)
-        previous_rows = previous.board if game.layout else ()
+        layout = game.layout
         return cls(
-            game.layout, rows, previous_rows, last_cell(position), game.sides[position.player]
+            layout,
+            drawn_rows(position),
+            drawn_rows(previous) if layout else (),
+            last_cell(position),
+            game.sides[position.player],
+            layout.sub_boards(state_of(position)) if layout else (),
+            str(position) if layout and not layout.is_for_text else None,
         )
 
     def as_text(self) -> str:
         """Draw the board for a terminal, with brackets round the cell of the last move."""
-        return self.layout.draw(self.rows, self.last_cell) if self.layout else "\n".join(self.rows)
+        if self.own_text is not None:
+            return self.own_text
+        if self.layout is None:
+            return "\n".join(map(row_text, self.rows))
+        return self.layout.draw(self.rows, self.last_cell, self.sub_boards)
 
     def to_json(self) -> dict[str, Any]:
         """Return the board as JSON values, which `from_json` reads."""
@@ -50,19 +63,46 @@ class Board:
         return cls(**{**stored, "layout": layout_from_json(stored["layout"]), "last_cell": cell})
 
 
-def drawn_rows(position: Position) -> Sequence[str]:
-    """Return the rows to draw for a position, from the top, with one character for each cell.
+def drawn_rows(position: Position) -> Rows:
+    """Return the rows to draw for a position, from the top, all with the same number of cells.
 
     For a game that draws itself as text, with no `BoardLayout`, return the lines of that text.
     """
-    return position.board if game_of(position).layout else str(position).split("\n")
+    if game_of(position).layout is None:
+        return str(position).split("\n")
+    rows = position.board or (".",)  # A user's class may give rows of any lengths, or none.
+    width = max(1, *map(len, rows))
+    return [row if len(row) == width else (*row, *"." * (width - len(row))) for row in rows]
+
+
+def row_text(row: Sequence[str]) -> str:
+    """Write one row of a board on a line, with spaces between its cells if they may be wide."""
+    return row if isinstance(row, str) else " ".join(row)
+
+
+def board_for_scripts(position: Position) -> str:
+    """Write a position's board in the short form that the script board.js reads.
+
+    Each row is a line. Its cells are single characters, or else each ends with a tab. If the board
+    has sub-boards, their map follows after an empty line.
+    """
+    lines = [
+        row if isinstance(row, str) else "".join(f"{cell}\t" for cell in row)
+        for row in drawn_rows(position)
+    ]
+    layout = game_of(position).layout
+    if layout and (sub_boards := layout.sub_boards(state_of(position))):
+        lines += ["", *sub_boards]
+    return "\n".join(lines)
 
 
 def layout_to_json(layout: BoardLayout | None) -> dict[str, Any] | None:
     """Return a board's style and labels as JSON values. A cell is written as `row,column`."""
     if layout is None:
         return None
+    own_pieces = {"marks": layout.marks, "has_discs": layout.has_discs} if layout.marks else {}
     return {
+        **own_pieces,
         "style": layout.style,
         "column_labels": layout.column_labels,
         "row_labels": layout.row_labels,
@@ -86,4 +126,6 @@ def layout_from_json(stored: Mapping[str, Any] | None) -> BoardLayout | None:
         column_labels=tuple(stored["column_labels"]),
         row_labels=tuple(stored["row_labels"]),
         cell_labels=cell_labels,
+        marks=tuple(stored["marks"]) if "marks" in stored else None,
+        has_discs=stored.get("has_discs", False),
     )

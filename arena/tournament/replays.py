@@ -9,10 +9,10 @@ from typing import Any
 
 from arena.analysis.explain import Loss, explain_loss
 from arena.analysis.judge import Judge
-from arena.core.board import drawn_rows, layout_to_json
+from arena.core.board import board_for_scripts, layout_to_json
 from arena.core.errors import ArenaError
 from arena.core.game import Game
-from arena.core.position import Position, final_score_of, game_of, line_to, state_of
+from arena.core.position import Position, final_score_of, game_of, last_cell, line_to, state_of
 from arena.core.record import GameBlock, PlayedGame, Result
 from arena.search.compiling import INTERPRETED_COST, may_compile
 from arena.store.plan import Plan
@@ -155,6 +155,7 @@ def replay_of(game: Game, played: PlayedGame) -> dict[str, Any]:
         "figures": [None] * record.opening_plies + figures,
         "score": final_score_of(line[-1]),
         "opening": record.opening_plies,
-        "boards": ["\n".join(drawn_rows(each)) for each in line],
+        "boards": [board_for_scripts(each) for each in line],
+        "last_cells": [last_cell(each) for each in line],
         "layout": layout_to_json(game.layout),
     }

@@ -8,10 +8,19 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from arena.analysis.analyze import Opponent, Thought
-from arena.core.board import drawn_rows
+from arena.core.board import board_for_scripts
 from arena.core.errors import InputError
 from arena.core.game import Game
-from arena.core.position import Position, ending_of, game_of, line_to, start_text, state_of
+from arena.core.position import (
+    Position,
+    ending_of,
+    final_score_of,
+    game_of,
+    last_cell,
+    line_to,
+    start_text,
+    state_of,
+)
 from arena.views.analysis.analyze import scores_table
 from arena.views.boards import look_of
 from arena.web.site import site
@@ -69,8 +78,9 @@ def _position_json(position: Position) -> dict[str, Any]:
     game, line, outcome = game_of(position), line_to(position), position.outcome
     layout, state = game.layout, state_of(position)
     return {
-        "board": "\n".join(drawn_rows(position)),
-        "before": "\n".join(drawn_rows(line_to(position, 1)[0])),
+        "board": board_for_scripts(position),
+        "before": board_for_scripts(line_to(position, 1)[0]),
+        "last": last_cell(position),
         "start": start_text(position),
         "moves": position.history,
         "movers": [each.player for each in line[:-1]],
@@ -82,6 +92,7 @@ def _position_json(position: Position) -> dict[str, Any]:
         ],
         "move_at": _moves_by_cell(position),
         "end": outcome and {"winner": outcome.winner, "cause": ending_of(position)},
+        "score": final_score_of(position),
     }
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from arena.analysis.search_steps import SearchSteps
 from arena.analysis.search_tree import TreeNode
-from arena.core.board import drawn_rows
+from arena.core.board import board_for_scripts
 from arena.core.position import game_of
 from arena.views.boards import look_of
 
@@ -28,7 +28,7 @@ def steps_document(found: SearchSteps) -> dict[str, Any]:
             "value": each.label,
             "is_over": position.outcome is not None,
             "cut": [unvisited(it) for it in each.unvisited] if found.is_whole else each.cut,
-            "board": "\n".join(drawn_rows(position)),
+            "board": board_for_scripts(position),
         }
 
     return {

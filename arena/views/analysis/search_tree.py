@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
 from arena.analysis.search_tree import MOST_BOARDS, Leaf, TreeNode
-from arena.core.board import Board
+from arena.core.board import Board, row_text
 from arena.core.position import game_of
 from arena.views.boards import CELL, add_element, board_size, draw_board
 from arena.views.document import Diagram
@@ -77,7 +77,7 @@ def _lines(node: TreeNode) -> Iterator[str]:
     position = node.position
     board = [""]
     if game_of(position).has_board:
-        board = [*position.board] or str(position).split("\n")
+        board = [*map(row_text, position.board)] or str(position).split("\n")
     role = "" if node.leaf is Leaf.FINISHED else "MAX " if node.is_max else "MIN "
     note = f"  ({node.leaf.value})" if node.leaf else ""
     value = f"{role}{node.label}{note}{' *' if node.chosen else ''}"

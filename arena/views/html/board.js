@@ -21,34 +21,71 @@ function timeText(seconds) {
   return `${Number((seconds * size).toPrecision(3))} ${unit}`;
 }
 
-/** Returns whose piece `mark` is: 0 for the first player, 1 for the second, and null for nobody. */
-function ownerOf(look, mark) {
-  return mark in look.pieces ? Number(!look.first.includes(mark)) : null;
+const MOST_COLUMNS_THAT_FIT = 32; // A longer board scrolls sideways.
+const MOST_SEEDS = 16; // A pit is drawn with at most this many seeds round its number.
+
+/** Reads what `board_for_scripts` in board.py wrote: the rows of cells, and the map of any sub-boards. */
+function readBoard(text) {
+  const [rows, subBoards = []] = text.split("\n\n").map((part) =>
+    part.split("\n").map((line) => (line.endsWith("\t") ? line.split("\t").slice(0, -1) : [...line])),
+  );
+  return { rows, subBoards };
 }
 
-/** Returns the player who moved between two boards, or null if no piece arrived anywhere. */
+/** Returns whose piece `mark` is: 0 for the first player, 1 for the second, and null for nobody. */
+function ownerOf(look, mark) {
+  return Object.hasOwn(look.owners, mark) ? look.owners[mark] : null;
+}
+
+/** Returns how many pieces a player has on a board. */
+function countPieces(look, board, player) {
+  return readBoard(board).rows.flat().filter((mark) => ownerOf(look, mark) === player).length;
+}
+
+/** Returns the player who moved between two boards, or null if no player's piece arrived anywhere. */
 function moverBetween(look, before, board) {
-  return ownerOf(look, [...board].find((mark, at) => mark !== before[at] && mark !== "."));
+  const [was, marks] = [before, board].map((each) => readBoard(each).rows.flat());
+  return ownerOf(look, marks.find((mark, at) => mark !== was[at] && ownerOf(look, mark) !== null));
+}
+
+/** Returns what is drawn for the text of a cell. Text that stands for no piece is drawn as it is. */
+function pieceOf(look, mark) {
+  if (mark === ".") return null;
+  return Object.hasOwn(look.pieces, mark) ? look.pieces[mark] : { classes: "mark plain", text: mark, spoken: mark };
+}
+
+function drawPiece({ classes, text }) {
+  const piece = element("span", classes, text);
+  if (text.length > 2) piece.style.setProperty("--length", [...text].length);
+  return piece;
 }
 
 /**
  * Fill `container` with a board. `look` comes from `look_of` in boards.py, and is null for text.
  *
- *   board, before              rows joined by newlines; what differs from `before` is marked
+ *   board, before              as `readBoard` takes them; what differs from `before` is marked
+ *   mover, last                who made the last move and the cell where it ended, if they are known
  *   better, targets, selected  lists of cells
  *   arrows                     a list of paths, each a list of cells
  *   onCell(row, column)        makes the cells answer to a click, the arrow keys and Enter
  */
 function drawBoard(container, look, frame) {
   if (!look) return container.replaceChildren(element("pre", "board-text", frame.board));
-  const rows = frame.board.split("\n");
+  const { rows, subBoards } = readBoard(frame.board);
   const width = rows[0].length;
-  const grid = drawCells(look, frame);
-  if (frame.arrows?.length) grid.append(drawArrows(frame.arrows, rows.length, width));
+  const grid = drawCells(look, frame, rows);
+  if (subBoards.length) grid.append(drawSubBoards(look, subBoards));
+  // On a board of pits, the lower row stands one place to the right of the upper.
+  const shift = look.style === "pits" ? 1 : 0;
+  const paths = (frame.arrows ?? []).map((path) => path.map(([row, column]) => [row, column + shift * row]));
+  if (paths.length) grid.append(drawArrows(paths, rows.length, width + shift));
 
   const board = element("div", `board look-${look.style}`);
+  board.classList.toggle("on-lines", look.has_lines);
+  board.classList.toggle("own-pieces", Boolean(look.marks));
+  board.classList.toggle("long", width > MOST_COLUMNS_THAT_FIT);
   board.style.setProperty("--rows", rows.length);
-  board.style.setProperty("--columns", width);
+  board.style.setProperty("--columns", width + shift);
   for (const [name, labels] of [["files", look.column_labels], ["ranks", look.row_labels]]) {
     const edge = board.appendChild(element("div", name));
     edge.ariaHidden = "true";
@@ -65,30 +102,34 @@ function drawBoard(container, look, frame) {
   if (hadFocus) cursor.focus({ preventScroll: true });
 }
 
-function drawCells(look, frame) {
-  const before = (frame.before ?? frame.board).split("\n");
-  const mover = moverBetween(look, frame.before ?? frame.board, frame.board);
+function drawCells(look, frame, rows) {
+  const before = readBoard(frame.before ?? frame.board).rows;
+  const mover = frame.mover ?? moverBetween(look, frame.before ?? frame.board, frame.board);
   const grid = element("div", "cells");
   grid.role = frame.onCell ? "grid" : "table";
   grid.ariaLabel = "Board";
-  frame.board.split("\n").forEach((marks, row) => {
+  rows.forEach((marks, row) => {
     const rank = grid.appendChild(element("div", "rank"));
     rank.role = "row";
-    [...marks].forEach((mark, column) => {
+    marks.forEach((mark, column) => {
       const isDark = (row + column) % 2;
       const isIn = (cells) => cells?.some(([r, c]) => r === row && c === column);
       const states = [
-        ...changesOf(look, before[row][column], mark, mover),
+        ...changesOf(look, before[row]?.[column] ?? ".", mark, mover),
+        look.style === "pits" && frame.last && isIn([frame.last]) && "played",
         isIn(frame.better) && "better",
         isIn(frame.targets) && "target",
         isIn(frame.selected) && "selected",
       ].filter(Boolean);
       const cell = rank.appendChild(element("div", ["cell", isDark ? "dark" : "light", ...states].join(" ")));
       const label = look.cell_labels[`${row},${column}`];
-      const name = label ?? `${look.column_labels[column] ?? ""}${look.row_labels[row] ?? ""}`;
-      const piece = look.pieces[mark];
+      const isStore = look.style === "pits" && column === (row ? marks.length - 1 : 0);
+      const name = label ?? (isStore ? "store" : nameOf(look, row, column));
+      const piece = pieceOf(look, mark);
+      cell.classList.toggle("store", isStore);
+      if (look.style === "pits") cell.append(...drawSeeds(Number(mark)));
       if (label) cell.append(element("small", "", label));
-      if (piece) cell.append(element("span", piece.classes, piece.text));
+      if (piece) cell.append(drawPiece(piece));
       cell.dataset.mark = mark;
       cell.role = frame.onCell ? "gridcell" : "cell";
       cell.ariaLabel = [name, piece?.spoken ?? "empty", ...states].filter(Boolean).join(", ");
@@ -97,11 +138,53 @@ function drawCells(look, frame) {
   return grid;
 }
 
+/** Returns a cell's name, such as "c3", or "2 0" where rows and columns are both numbered. */
+function nameOf(look, row, column) {
+  const [file, rank] = [look.column_labels[column] ?? "", look.row_labels[row] ?? ""];
+  return /^\d/.test(file) ? `${rank} ${file}`.trim() : file + rank;
+}
+
 function changesOf(look, was, mark, mover) {
   if (mark === was) return [];
-  if (was === ".") return ["changed"];
-  if (mark === ".") return [ownerOf(look, was) === mover ? "left" : "captured"];
+  const [loser, owner] = [ownerOf(look, was), ownerOf(look, mark)];
+  if (loser === null) return [mark === "." ? "left" : "changed"];
+  if (owner === null) return [loser === mover ? "left" : "captured"];
   return look.flips ? ["flipped"] : ["changed", "captured"];
+}
+
+/** Returns the seeds of a pit, which lie in a ring round its number. */
+function drawSeeds(count) {
+  const shown = Math.min(count, MOST_SEEDS);
+  return Array.from({ length: shown }, (_, at) => {
+    const seed = element("i", "seed");
+    seed.style.setProperty("--turn", `${at / shown}turn`);
+    return seed;
+  });
+}
+
+/** Returns a layer that frames each sub-board, and shows who has won it or that it may be played in. */
+function drawSubBoards(look, map) {
+  const layer = element("div", "sub-boards");
+  layer.style.setProperty("--across", map[0].length);
+  layer.style.setProperty("--down", map.length);
+  const won = [];
+  map.flat().forEach((mark, at) => {
+    const winner = "12".includes(mark) && pieceOf(look, look.marks[mark - 1] || mark);
+    const frame = layer.appendChild(element("div", winner ? "won" : mark === "*" ? "open" : ""));
+    if (!winner) return;
+    frame.append(drawPiece(winner));
+    won.push(`${winner.spoken} has won board ${at + 1}`);
+  });
+  layer.role = "img";
+  layer.ariaLabel = won.join(", ") || "No board is won";
+  return layer;
+}
+
+/** Returns a small picture of a player's piece, to stand beside a name. */
+function drawToken(look, seat) {
+  const token = element("i", `token seat-${seat} of-${look?.style ?? "text"}`);
+  if (look?.marks?.[seat]) token.style.background = pieceOf(look, look.marks[seat]).colour;
+  return token;
 }
 
 function drawArrows(paths, rows, columns) {

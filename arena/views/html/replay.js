@@ -21,7 +21,7 @@ function scoreText(score) {
 
 /** Gathers all that is known of each move. A move's `score` and `value` are from its mover's side. */
 function movesOf(game, look) {
-  const count = (ply, player) => [...game.boards[ply]].filter((mark) => ownerOf(look, mark) === player).length;
+  const count = (ply, player) => countPieces(look, game.boards[ply], player);
   let mover = 1;
   return game.moves.map((text, at) => {
     const ply = at + 1;
@@ -33,7 +33,7 @@ function movesOf(game, look) {
       value: value === null ? "" : ["loss", "draw", "win"][1 + (mover ? -value : value)],
       isOpening: at < game.opening,
       isPass: text.toLowerCase() === "pass",
-      captures: look && !look.flips ? count(at, 1 - mover) - count(ply, 1 - mover) : 0,
+      captures: look && !look.flips ? Math.max(0, count(at, 1 - mover) - count(ply, 1 - mover)) : 0,
       blunder: game.blunders?.find((each) => each.ply === ply),
     };
   });
@@ -95,6 +95,8 @@ class Replay {
     drawBoard(this.board, this.look, {
       board: boards[ply],
       before: boards[Math.max(ply - 1, 0)],
+      mover: move?.mover,
+      last: this.game.last_cells?.[ply],
       better: paths.filter((path) => path.length === 1).flat(),
       arrows: paths.filter((path) => path.length > 1).slice(0, MOST_ARROWS),
     });
@@ -116,7 +118,7 @@ class Replay {
   }
 
   #token(seat) {
-    const token = element("i", `token seat-${seat} of-${this.look?.style ?? "text"}`);
+    const token = drawToken(this.look, seat);
     token.title = this.game.sides[seat];
     return token;
   }
@@ -126,7 +128,7 @@ class Replay {
     this.players.replaceChildren(
       ...names.map((name, seat) => {
         const taken = this.moves.slice(0, this.ply).reduce((sum, m) => sum + (m.mover === seat ? m.captures : 0), 0);
-        const discs = this.look?.flips && [...boards[this.ply]].filter((mark) => ownerOf(this.look, mark) === seat).length;
+        const discs = this.look?.flips && countPieces(this.look, boards[this.ply], seat);
         const facts = [sides[seat], this.look?.flips && `discs: ${discs}`, taken && `captured: ${taken}`];
         const player = element("div", "player");
         player.append(this.#token(seat), element("b", "", name), element("small", "", facts.filter(Boolean).join(" · ")));

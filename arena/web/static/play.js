@@ -15,6 +15,7 @@ const place = (moves = now.moves) => ({ game, start: now.start, position: moves.
 const isMine = () => !now.end && (seat === null || now.player === seat);
 const sameCell = (one, other) => String(one) === String(other);
 const continuing = (cells) => now.legal.filter((each) => cells.every((cell, at) => sameCell(cell, each.cells[at])));
+const finishing = () => continuing(clicked).filter((each) => each.cells.length === clicked.length);
 
 /** Starts a new task, and gives up any request to the server that is still waiting. */
 async function attempt(action) {
@@ -86,7 +87,9 @@ function advise(thought) {
 
 function click(row, column) {
   const cell = [row, column];
-  if (!isMine() || cell in now.move_at) return play(now.move_at[cell]);
+  // A cell at which no legal move starts may still stand for one, or for an illegal one that the server explains.
+  const standsForMove = cell in now.move_at && !clicked.length && !continuing([cell]).length;
+  if (!isMine() || standsForMove) return play(now.move_at[cell]);
   // A click that does not continue the move may start another, or jump to the move's last cell.
   const ending = continuing(clicked).filter((each) => clicked.length && sameCell(each.cells.at(-1), cell));
   const carriesOn = continuing([...clicked, cell]).length > 0;
@@ -100,10 +103,15 @@ function click(row, column) {
 }
 
 function status() {
+  if (clicked.length && finishing().length) {
+    const goesOn = continuing(clicked).length > finishing().length;
+    return goesOn ? "Choose a move below, or a marked cell to go on." : "Choose a move below.";
+  }
   if (!now.end) return now.player === seat ? `Your move, as ${now.sides[seat]}.` : `${now.sides[now.player]} to move.`;
   const { winner, cause } = now.end;
-  if (winner === null) return `A draw: ${cause}.`;
-  return `${seat === null ? `${now.sides[winner]} wins` : winner === seat ? "You win" : "You lose"}: ${cause}.`;
+  const how = now.score ? `${cause} (${now.score})` : cause;
+  if (winner === null) return `A draw: ${how}.`;
+  return `${seat === null ? `${now.sides[winner]} wins` : winner === seat ? "You win" : "You lose"}: ${how}.`;
 }
 
 function button(text, onclick) {
@@ -113,14 +121,16 @@ function button(text, onclick) {
 function draw() {
   const open = isMine() ? continuing(clicked) : [];
   const targets = open.map((each) => each.cells[clicked.length]).filter(Boolean);
-  drawBoard(part("board"), look, { ...now, targets, selected: clicked, better: advised, onCell: click });
+  drawBoard(part("board"), look, { ...now, mover: now.movers.at(-1), targets, selected: clicked, better: advised, onCell: click });
   // A move that clicks cannot pick out gets a button: a pass, a promotion, or any move with no board.
-  const complete = open.filter((each) => each.cells.length === clicked.length);
+  const complete = isMine() ? finishing() : [];
   // While there are no such buttons, the focus waits on the status line.
   const hadFocus = document.activeElement.matches("#choices button, #status");
   part("choices").replaceChildren(...complete.map(({ move }) => button(move, () => play(move))));
   if (hadFocus) (part("choices").firstChild ?? part("status")).focus({ preventScroll: true });
   part("status").textContent = status();
+  // The sides of a game with its own pieces have no names that tell whose piece is whose.
+  if (!now.end && look?.marks?.[now.player]) part("status").prepend(drawToken(look, now.player));
   part("undo").disabled = lastMoveOfMine() < 0;
   part("hint").disabled = !isMine();
   part("retry").hidden = true;
