@@ -3,18 +3,28 @@
 import contextlib
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 
 from arena.agents.minimax import default_opponent
-from arena.api.arguments import agents_argument, argument, position_argument
+from arena.api.arguments import (
+    agents_argument,
+    argument,
+    game_argument,
+    position_argument,
+    tournament_config,
+)
 from arena.api.stored_specs import reload_agent
 from arena.config.agents import read_built_in_agent
-from arena.config.games import read_built_in_game, reload_game, stored_game_spec
+from arena.config.games import GAME_KINDS, read_built_in_game, reload_game, stored_game_spec
+from arena.config.sources import is_source
 from arena.config.validated import NamedSpec
-from arena.core.errors import InputError
+from arena.core.errors import InputError, UnfinishedError
 from arena.core.game import Game
 from arena.core.limits import NO_LIMITS
 from arena.core.messages import notify
+from arena.core.options import Spec
 from arena.core.position import Position, replay, start_text
+from arena.core.source import Source
 from arena.games import GAMES
 from arena.plugins.validate_game import validate_game
 from arena.store.plan import Plan, StoredSpec
@@ -22,18 +32,84 @@ from arena.store.plan import Plan, StoredSpec
 USUAL_AGENTS = ("random", "greedy", "minimax:depth=2", "minimax:depth=4", "mcts")
 
 
+class GivenGame:
+    """The game that the web server's command line names, by itself or through a config.
+
+    A user's game is read again once its file has been edited, so its author can try each change.
+    """
+
+    def __init__(self, spec: str) -> None:
+        self._spec, self._lock = spec, threading.Lock()
+        self.limits = NO_LIMITS
+        self.agents: dict[str, NamedSpec] = {}
+        """The config's agents by name, if a config named the game."""
+        self.latest = self._read()
+        """The game as it was last read."""
+        self.name = str(self.latest)
+
+    @staticmethod
+    def is_meant_by(text: str) -> bool:
+        """Tell whether the argument of `arena serve` is a game or a config, not a run's folder."""
+        if Path(text).is_dir():
+            return False
+        is_spec = text.partition(":")[0] in (kind.name for kind in GAME_KINDS)
+        return is_spec or _is_config(text) or is_source(argument("game", text))
+
+    def game(self) -> Game:
+        """Return the game as its files now define it."""
+        with self._lock:
+            if _has_been_edited(self.latest):
+                self.latest = self._read()
+            return self.latest
+
+    def agent(self, name: str) -> NamedSpec | None:
+        """Return the config's agent of this name, as its files now define it, if there is one."""
+        with self._lock:
+            if name in self.agents and _has_been_edited(self.agents[name].spec):
+                self.latest = self._read()
+            return self.agents.get(name)
+
+    def _read(self) -> Game:
+        if _is_config(self._spec):
+            config = tournament_config(self._spec, None)
+            game, self.limits = config.game, config.limits
+            self.agents = {each.name: each for each in config.agents}
+        else:
+            game = game_argument(self._spec)
+        validate_game(game, self.limits)
+        return game
+
+
+def _is_config(text: str) -> bool:
+    return text.lower().endswith((".yaml", ".yml"))
+
+
+def _has_been_edited(spec: Spec) -> bool:
+    """Tell whether any file of a game's or an agent's code has changed since it was read."""
+    sources = (each for each in spec.settings().values() if isinstance(each, Source))
+    try:
+        for file in [*spec.listed_files, *(file for each in sources for file in each.files)]:
+            file.check_unchanged()
+    except UnfinishedError:
+        return True
+    return False
+
+
 class Offered:
     """The games and agents that the web server offers. A request cannot name any other code.
 
     They are the built-in ones, those of the tournament that the server shows, and those on its
-    command line. A game that a user wrote is listed without running its code, which runs only once
-    a page needs one of its positions.
+    command line. A tournament's game that a user wrote is listed without running its code, which
+    runs only once a page needs one of its positions.
     """
 
-    def __init__(self, plan: Plan | None, agent_specs: Sequence[str]) -> None:
+    def __init__(
+        self, plan: Plan | None, agent_specs: Sequence[str], given: GivenGame | None = None
+    ) -> None:
         self._basis = _basis(plan)
-        self.limits = NO_LIMITS
-        self.games: dict[str, Game] = {}
+        self.given = given
+        self.limits = given.limits if given else NO_LIMITS
+        self.games: dict[str, Game] = {given.name: given.latest} if given else {}
         self._specs = agent_specs
         self._stored_agents: Sequence[StoredSpec] = ()
         self._plan = plan
@@ -57,14 +133,17 @@ class Offered:
 
         They can change while the server is up, if the tournament's config is edited and run again.
         """
-        return self if _basis(plan) == self._basis else Offered(plan, self._specs)
+        return self if _basis(plan) == self._basis else Offered(plan, self._specs, self.given)
 
     def game(self, spec: str) -> Game:
         """Return the game that a text such as "tic-tac-toe" names.
 
         An empty text gives the first game on offer.
         """
-        listed = self.games.get(spec) if spec.strip() else next(iter(self.games.values()))
+        name = spec if spec.strip() else next(iter(self.games))
+        if self.given and name == self.given.name:
+            return self.given.game()
+        listed = self.games.get(name)
         if listed is None:
             return read_built_in_game(argument("game", spec))
         return self.game_of_run() if listed == self._game_of_run else listed
@@ -76,7 +155,7 @@ class Offered:
         with self._loading:
             if not self._is_loaded:  # Its files may have changed since the server began.
                 game = reload_game(self._plan.game_spec, self._plan.rules)
-                validate_game(game)
+                validate_game(game, self.limits)
                 self._game_of_run, self._is_loaded = game, True
         return self._game_of_run
 
@@ -95,7 +174,9 @@ class Offered:
     def agent_names(self, game: Game) -> list[str]:
         """Return the names of the agents on offer for a game, with the default opponent first."""
         of_run = (each.name for each in self._stored_agents if game == self._game_of_run)
-        names = *self._from_command_line(game), str(default_opponent(game)), *of_run, *USUAL_AGENTS
+        of_config = self.given.agents if self.given and game == self.given.latest else ()
+        usual = str(default_opponent(game))
+        names = *self._from_command_line(game), usual, *of_config, *of_run, *USUAL_AGENTS
         return [*dict.fromkeys(names)]
 
     def agent(self, name: str, game: Game) -> NamedSpec:
@@ -107,6 +188,8 @@ class Offered:
         """
         name = name.strip()
         if named := self._from_command_line(game).get(name):
+            return named
+        if self.given and game == self.given.latest and (named := self.given.agent(name)):
             return named
         for each in self._stored_agents if game == self._game_of_run else ():
             if each.name == name:

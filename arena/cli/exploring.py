@@ -1,10 +1,10 @@
 """The commands for trying things out: `play`, `serve` and `list`."""
 
-from pathlib import Path
+import os
 
 import click
 
-from arena.cli.flags import json_flag, max_nodes_option, path_type
+from arena.cli.flags import json_flag, max_nodes_option
 from arena.cli.output import print_document, print_json, print_text
 
 
@@ -30,16 +30,16 @@ def play(
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", type=path_type, required=False)
+@click.argument("subject", metavar="[DIR|GAME|CONFIG]", required=False)
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="0 is any free one.")
 @click.option(
     "--agent", "agents", multiple=True, metavar="SPEC", help="An agent of your own to play against."
 )
-def serve(folder: Path | None, port: int | None, agents: tuple[str, ...]) -> None:
-    """Explore a run, play an agent and step through a search, in a browser."""
+def serve(subject: str | None, port: int | None, agents: tuple[str, ...]) -> None:
+    """Explore a run, play a game and step through a search, in a browser."""
     from arena.web import server
 
-    server.serve(folder, port, agents, print_text)
+    server.serve(subject and os.path.expanduser(subject), port, agents, print_text)
 
 
 @click.command("list")

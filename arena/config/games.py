@@ -41,7 +41,7 @@ def read_built_in_game(node: Node) -> Game[Any]:
 
     A web page must not be able to make Arena run a file.
     """
-    mapping = as_mapping_without_files(node, "name", "Serve a run of that game.")
+    mapping = as_mapping_without_files(node, "name", "Start the server as: arena serve FILE")
     find_kind(mapping, "name", "game", GAMES)
     return read_game(mapping)
 

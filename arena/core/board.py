@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from arena.core.board_layout import BoardLayout, Cell, Rows
+from arena.core.board_layout import BoardLayout, Cell, Rows, row_text
 from arena.core.position import Position, game_of, last_cell, line_to, state_of
+
+_SEPARATORS = str.maketrans("\t\n", "  ")
+"""Turns the characters that part cells and rows into spaces, in case a user's cell holds one."""
 
 
 @dataclass(frozen=True)
@@ -75,23 +78,22 @@ def drawn_rows(position: Position) -> Rows:
     return [row if len(row) == width else (*row, *"." * (width - len(row))) for row in rows]
 
 
-def row_text(row: Sequence[str]) -> str:
-    """Write one row of a board on a line, with spaces between its cells if they may be wide."""
-    return row if isinstance(row, str) else " ".join(row)
-
-
 def board_for_scripts(position: Position) -> str:
     """Write a position's board in the short form that the script board.js reads.
 
     Each row is a line. Its cells are single characters, or else each ends with a tab. If the board
     has sub-boards, their map follows after an empty line.
     """
+    layout = game_of(position).layout
+    if layout is None:
+        return str(position)
     lines = [
-        row if isinstance(row, str) else "".join(f"{cell}\t" for cell in row)
+        row.translate(_SEPARATORS)
+        if isinstance(row, str)
+        else "".join(f"{cell.translate(_SEPARATORS)}\t" for cell in row)
         for row in drawn_rows(position)
     ]
-    layout = game_of(position).layout
-    if layout and (sub_boards := layout.sub_boards(state_of(position))):
+    if sub_boards := layout.sub_boards(state_of(position)):
         lines += ["", *sub_boards]
     return "\n".join(lines)
 

@@ -25,6 +25,11 @@ OPEN = "*"
 """The mark, in a map of sub-boards, of one in which the next move may be made."""
 
 
+def row_text(row: Sequence[str]) -> str:
+    """Write one row of a board on a line, with spaces between its cells if they may be wide."""
+    return row if isinstance(row, str) else " ".join(row)
+
+
 def column_name(column: int) -> str:
     """Return the letters of a column, counted from 0: `a` to `z`, then `aa`, `ab` and so on."""
     earlier, letter = divmod(column, 26)

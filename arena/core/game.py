@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic, TypeAlias
 
-from arena.core.board_layout import BoardLayout
+from arena.core.board_layout import BoardLayout, Rows, row_text
 from arena.core.options import Spec, options_of
 from arena.core.rules import UNLIMITED, Constant, Heuristic, Rules, StateT
 from arena.core.scores import IN_PLAY
@@ -113,8 +113,11 @@ class Game(Spec, ABC, Generic[StateT]):
         """Write a legal move in the game's notation, which must have no spaces or commas."""
 
     @abstractmethod
-    def board(self, state: StateT) -> tuple[str, ...]:
-        """Return the board's rows from the top, one character a cell, with `.` for an empty one."""
+    def board(self, state: StateT) -> Rows:
+        """Return the board's rows from the top, with `.` for an empty cell.
+
+        A row is a string of one character a cell, or a tuple of strings if cells may be wider.
+        """
 
     @abstractmethod
     def ending(self, state: StateT) -> str:
@@ -173,8 +176,10 @@ class Game(Spec, ABC, Generic[StateT]):
 
     def draw(self, state: StateT) -> str:
         """Draw a state as text. A game that has no `layout` may draw itself in its own way."""
-        rows = self.board(state)
-        return self.layout.draw(rows) if self.layout else "\n".join(rows)
+        rows, layout = self.board(state), self.layout
+        if layout is None:
+            return "\n".join(map(row_text, rows))
+        return layout.draw(rows, sub_boards=layout.sub_boards(state))
 
     def ending_on_repetition(self, state: StateT) -> str:
         """Name the rule that ended a game whose last position had come up too often."""

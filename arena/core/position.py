@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
-from arena.core.board_layout import Cell
+from arena.core.board_layout import Cell, Rows
 from arena.core.digest import digest
 from arena.core.display import Picture
 from arena.core.errors import InputError, quote
@@ -53,8 +53,11 @@ class Position(Picture):
         return self._info.player
 
     @property
-    def board(self) -> tuple[str, ...]:
-        """The board's rows from the top, each a string, with `.` for an empty cell."""
+    def board(self) -> Rows:
+        """The board's rows from the top, each a string, with `.` for an empty cell.
+
+        Where cells may be wider than a character, as in Kalah, each row is a tuple of strings.
+        """
         return self._game.board(self._info.state)
 
     @property

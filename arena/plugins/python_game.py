@@ -1,10 +1,13 @@
 """A game that a user has written as a Python class, whose instances are its states."""
 
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
+from arena.core.board_layout import BoardLayout, Rows, row_text
 from arena.core.errors import InputError, RulesError, describe_exception, quote
 from arena.core.game import Game
 from arena.core.options import REQUIRED, option
@@ -134,24 +137,38 @@ class PythonGame(Game[Any]):
         matches = (move for move in self.legal_moves(state) if move.lower() == text.lower())
         return next(matches, text)
 
+    @cached_property
+    def layout(self) -> BoardLayout | None:
+        """A grid, if the class has a `board`. It has no labels, as only the class names moves."""
+        if not any(self.board(self.usual_start)):
+            return None
+        return BoardLayout(style="squares", marks=self.marks, is_for_text=False)
+
     @calls_the_game("board")
-    def board(self, state: Any) -> tuple[str, ...]:
+    def board(self, state: Any) -> Rows:
         board = getattr(state, "board", ())
         rows = board() if callable(board) else board
         if isinstance(rows, str):
             rows = (rows,)
-        texts = (row if isinstance(row, str) else "".join(map(str, row)) for row in rows)
-        return tuple(map(_harmless, texts))
+        return tuple(map(_row_of_cells, rows))
 
     @calls_the_game("__str__")
     def draw(self, state: Any) -> str:
         draws_itself = any("__str__" in vars(cls) for cls in type(state).__mro__[:-1])
         if draws_itself:
             return _harmless(str(state))
-        return _harmless("\n".join(self.board(state)) or repr(state))
+        return _harmless("\n".join(map(row_text, self.board(state))) or repr(state))
 
     def ending(self, state: Any) -> str:
         return "game over"
+
+
+def _row_of_cells(row: Any) -> Sequence[str]:
+    """Return a row of a user's board as a string, or as a tuple if some cell is wider."""
+    if isinstance(row, str):
+        return _harmless(row)
+    cells = tuple(_harmless(str(cell)) for cell in row)
+    return "".join(cells) if all(len(cell) == 1 for cell in cells) else cells
 
 
 def _harmless(text: str) -> str:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from arena.core.board import Board, layout_to_json, row_text
-from arena.core.board_layout import OPEN, PITS, BoardLayout, Cell
+from arena.core.board import Board, layout_to_json
+from arena.core.board_layout import OPEN, PITS, BoardLayout, Cell, row_text
 
 CELL, EDGE = 32, 18
 """The size in pixels of a board's cell, and of the margin that holds the row and column labels."""

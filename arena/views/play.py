@@ -11,7 +11,7 @@ from arena.core.board import Board
 from arena.core.decision import Decision
 from arena.core.errors import InputError, OutOfReachError, printable
 from arena.core.game import Game
-from arena.core.position import Position, canonical_move, game_of, line_to
+from arena.core.position import Position, canonical_move, final_score_of, game_of, line_to
 from arena.core.record import GameRecord, Result
 from arena.views.analysis.analyze import describe_value, scores_table
 from arena.views.text import render_block, wrap
@@ -117,4 +117,5 @@ def render_ending(game: Game, record: GameRecord, seat: int) -> str:
     """
     verdicts = {Result.DRAW: "A draw", Result.of(seat): "You win", Result.of(1 - seat): "You lose"}
     end = record.last_position(game)
-    return f"\n{Board.of(end).as_text()}\n\n{verdicts[record.result]}: {record.cause}."
+    verdict = f"{verdicts[record.result]}: {record.cause}. {final_score_of(end)}"
+    return f"\n{Board.of(end).as_text()}\n\n{verdict.rstrip()}"

@@ -9,7 +9,7 @@ from flask import Blueprint, render_template, request
 
 from arena.analysis.analyze import Opponent, Thought
 from arena.core.board import board_for_scripts
-from arena.core.errors import InputError
+from arena.core.errors import InputError, RulesError
 from arena.core.game import Game
 from arena.core.position import (
     Position,
@@ -46,7 +46,7 @@ def _board(analysing: bool) -> tuple[str, int]:
             "look": look_of(game.layout),
             "position": _position_json(site().position(query)),
         }
-    except InputError as error:
+    except (InputError, RulesError) as error:
         shown["error"] = str(error)
     page = render_template("play.html", analysing=analysing, games=offered.games, **shown)
     return page, 400 if shown["error"] else 200

@@ -27,8 +27,10 @@ _VALUE_AS_NUMBER = {"win": 1, "draw": 0, "loss": -1}
 
 
 @screens.get("/")
-def overview() -> str:
-    """Show the run's report, or a page of links if no run is open."""
+def overview() -> ResponseReturnValue:
+    """Show the run's report, the game that the command line named, or else a page of links."""
+    if site().offered.given:
+        return redirect(url_for("play.play"))
     if site().run is None:
         return render_template("home.html", games=site().offered.games)
     snapshot = site().snapshot()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from waitress.server import create_server
 
-from arena.api.offered import Offered
+from arena.api.offered import GivenGame, Offered
 from arena.api.watching import WatchedRun
 from arena.core.errors import UnfinishedError
 from arena.web.app import create_app
@@ -23,15 +23,17 @@ THREADS = MOST_SEARCHES + 8
 
 
 def serve(
-    folder: Path | None, port: int | None, agents: Sequence[str], say: Callable[[str], None]
+    subject: str | None, port: int | None, agents: Sequence[str], say: Callable[[str], None]
 ) -> None:
-    """Run the web app until Ctrl-C, showing the tournament that is stored in `folder`, if any.
+    """Run the web app until Ctrl-C.
 
+    `subject` is the folder of a run to show, or else a game to play or a config that names one.
     `agents` are extra agents to offer as opponents. `say` is called to tell the user the address.
     """
     listener = _listen(port)  # The server's thread keeps it open until the process ends.
-    run = WatchedRun(folder) if folder else None
-    offered = Offered(run.snapshot().summary.plan if run else None, agents)
+    given = GivenGame(subject) if subject and GivenGame.is_meant_by(subject) else None
+    run = WatchedRun(Path(subject)) if subject and not given else None
+    offered = Offered(run.snapshot().summary.plan if run else None, agents, given)
     with contextlib.closing(Site(run, offered)) as site:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         token = secrets.token_hex(24)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
 from arena.analysis.search_tree import MOST_BOARDS, Leaf, TreeNode
-from arena.core.board import Board, row_text
+from arena.core.board import Board
+from arena.core.board_layout import row_text
 from arena.core.position import game_of
 from arena.views.boards import CELL, add_element, board_size, draw_board
 from arena.views.document import Diagram

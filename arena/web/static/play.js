@@ -109,9 +109,8 @@ function status() {
   }
   if (!now.end) return now.player === seat ? `Your move, as ${now.sides[seat]}.` : `${now.sides[now.player]} to move.`;
   const { winner, cause } = now.end;
-  const how = now.score ? `${cause} (${now.score})` : cause;
-  if (winner === null) return `A draw: ${how}.`;
-  return `${seat === null ? `${now.sides[winner]} wins` : winner === seat ? "You win" : "You lose"}: ${how}.`;
+  const won = seat === null ? `${now.sides[winner]} wins` : winner === seat ? "You win" : "You lose";
+  return `${winner === null ? "A draw" : won}: ${cause}. ${now.score}`.trim();
 }
 
 function button(text, onclick) {
