@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from arena.core.board_layout import column_name
+from arena.core.board_layout import BoardLayout, Rows
 from arena.core.errors import InputError, printable
 from arena.core.game import Game
 from arena.core.options import REQUIRED, option, options_of, spell
@@ -15,6 +15,7 @@ from arena.core.source import FILES_HELP, File, FileSource, Options
 from arena.plugins.function_game.board_form import shown
 from arena.plugins.function_game.call import position_text
 from arena.plugins.function_game.functions import GameFunctions
+from arena.plugins.function_game.layout import Drawing
 from arena.plugins.function_game.notation import RESULTS, default_name, read_rows
 from arena.plugins.watchdog import WATCHDOG
 from arena.search.board_heuristic import BoardHeuristic
@@ -74,8 +75,20 @@ class FunctionGame(Game[FunctionState]):
 
     # What is shown.
 
-    def board(self, state: FunctionState) -> tuple[str, ...]:
-        return tuple(" ".join(map(str, row)) for row in self.functions.form.rows_of(state.cells))
+    def board(self, state: FunctionState) -> Rows:
+        return self._drawing.rows(state)
+
+    @cached_property
+    def layout(self) -> BoardLayout:
+        return self._drawing.layout()
+
+    @property
+    def marks(self) -> tuple[str, str]:  # type: ignore[override]
+        return self._drawing.marks
+
+    @cached_property
+    def _drawing(self) -> Drawing:
+        return Drawing(self, self.functions)
 
     @cached_property
     def sides(self) -> tuple[str, str]:  # type: ignore[override]
@@ -110,7 +123,9 @@ class FunctionGame(Game[FunctionState]):
         functions, player = self.functions, state.player + 1
         plain = functions.decode(move)
         if not functions.optional("move_text"):
-            return self._default_names.setdefault(move, default_name(plain, self._name_cell))
+            return self._default_names.setdefault(
+                move, default_name(plain, self._drawing.cell_name)
+            )
         arguments = (plain, player) if self._move_text_takes_player else (plain,)
         call = functions.prepared("move_text", state.cells, player, *arguments, move=plain)
         name = call.make(functions.form.board_of(state.cells))
@@ -142,13 +157,6 @@ class FunctionGame(Game[FunctionState]):
     @cached_property
     def _move_text_takes_player(self) -> bool:
         return self.functions.takes("move_text", 3)
-
-    def _name_cell(self, row: int, column: int) -> str | None:
-        rows, columns = self.functions.shape
-        if not (0 <= row < rows and 0 <= column < columns):
-            return None
-        from_bottom = getattr(self.functions.module, "ROWS_FROM_BOTTOM", False)
-        return f"{column_name(column)}{rows - row if from_bottom else row + 1}"
 
     def _refuse_shared_name(self, state: FunctionState, codes: list[int]) -> None:
         """Raise `RulesError` about the first move that has the name of an earlier one."""
