@@ -3,14 +3,11 @@
 It is compiled to machine code, for speed, if that changes none of its answers.
 """
 
-import ast
 import inspect
-import linecache
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +23,7 @@ from arena.core.scores import from_score
 from arena.core.source import Options, Source
 from arena.plugins.heuristic import check_weights, score_from
 from arena.plugins.loading import load_function
-from arena.plugins.syntax import parse_or_empty
+from arena.plugins.syntax import syntax_of
 from arena.search.board_heuristic import BoardHeuristic
 from arena.search.compiling import may_compile
 
@@ -39,27 +36,46 @@ SAMPLES = 200
 
 def array_heuristic(source: Source, game: Game, weights: Options | None) -> BoardHeuristic:
     """Load the user's function, and return it as a heuristic that the search can use."""
-    function = ArrayFunction(source, game, weights)
+    function = ArrayFunction(load_function(source, "score", is_script=True), source, game, weights)
     return BoardHeuristic(game.rules, function.prepare, function.of_cells)
 
 
 class ArrayFunction:
     """A user's `score(board, piece)` with its weights, to be called in Python or compiled."""
 
-    def __init__(self, source: Source, game: Game, weights: Options | None) -> None:
-        self._function, fixed = _with_weights_apart(load_function(source, "score", is_script=True))
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        name: object,
+        game: Game,
+        weights: Options | Mapping[str, float] | None,
+        *,
+        board: Any = None,
+        call: Callable[[Callable[..., Any], Buffer, int], int] | None = None,
+    ) -> None:
+        """Prepare a function that messages will call `name`.
+
+        A heuristic is given its own int64 array. A game's own `score` is instead given an array or
+        lists like `board`, which it must leave unchanged, and `call(function, cells, piece)` runs
+        it in Python.
+        """
+        self._function, fixed = _with_weights_apart(function)
         self._weights = fixed | dict(weights or {})
         check_weights(self._function, ["board", "piece"], self._weights)
         self._weighted = partial(self._function, **self._weights)
-        self._source, self._game, self._shape = source, game, game.rules.board_shape()
+        self._name, self._game, self._shape = name, game, game.rules.board_shape()
+        self._board = np.zeros(self._shape, np.int64) if board is None else board
+        self._call = call
 
     def of_cells(self, cells: Buffer, piece: int) -> int:
         """Return the score of a board for the player of `piece`, by calling the user's Python."""
+        if self._call:
+            return self._call(self._weighted, cells, piece)
         return score_from(self._weighted, np.array(cells, np.int64).reshape(self._shape), piece)
 
     def prepare(self) -> Preparation:
         """Try to compile the user's heuristic. Return its machine code, or why there is none."""
-        about = f"{self._source} runs interpreted"
+        about = f"{self._name} runs interpreted"
         if not may_compile():
             return Preparation(f"{about}, since ARENA_JIT is 0", is_user_code=True)
         weights = self._weights_with_defaults()
@@ -73,7 +89,7 @@ class ArrayFunction:
             except Exception as error:
                 obstacle = describe_exception(error)
             else:
-                return Preparation(f"{self._source} compiled", is_user_code=True, code=code)
+                return Preparation(f"{self._name} compiled", is_user_code=True, code=code)
         warning = "has a heuristic that did not compile, so it runs interpreted: to the same moves"
         return Preparation(about, f"{warning}, but far slower. {obstacle}", is_user_code=True)
 
@@ -91,7 +107,12 @@ class ArrayFunction:
         from arena.search.jit.users.compiler import compile_score
 
         code, reasons = compile_score(
-            self._function, self._shape, weights, syntax_of, for_any_weights=for_any_weights
+            self._function,
+            self._board,
+            weights,
+            syntax_of,
+            for_any_weights=for_any_weights,
+            may_change_board=self._call is None,
         )
         self._try_out(CompiledScore(code), reasons)
         return code
@@ -143,10 +164,3 @@ def _samples(game: Game) -> Iterator[Position]:
         while moves := position.legal_moves():
             yield position
             position = position.play(moves[random.below(len(moves))])
-
-
-def syntax_of(file: str) -> ast.Module:
-    """Return the syntax tree of a Python file, or of a notebook's cell that is only in memory."""
-    if Path(file).is_file():
-        return parse_or_empty(Path(file))
-    return ast.parse("".join(linecache.getlines(file)))

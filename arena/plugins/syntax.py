@@ -48,6 +48,13 @@ def parse_or_empty(path: Path) -> ast.Module:
     return ast.Module([], [])
 
 
+def syntax_of(file: str) -> ast.Module:
+    """Return the syntax tree of a Python file, or of a notebook's cell that is only in memory."""
+    if Path(file).is_file():
+        return parse_or_empty(Path(file))
+    return ast.parse("".join(linecache.getlines(file)))
+
+
 def remember_lines(file_name: str, text: str) -> None:
     """Let tracebacks quote code that Python could not read for itself, such as a notebook's."""
     linecache.cache[file_name] = len(text), None, re.findall(r".*\n|.+", text), file_name

@@ -20,7 +20,7 @@ import numpy as np
 
 from arena.core.compiled import NO_SCORE, NotCompiledError
 from arena.core.scores import from_score
-from arena.plugins.array_heuristic import syntax_of
+from arena.plugins.syntax import syntax_of
 from arena.search.jit.native import CompiledScore
 from arena.search.jit.users.compiler import compile_score
 
@@ -233,7 +233,8 @@ def compare(function, weights=None, *, for_any_weights=False, positions=60):
     differ. Raises `NotCompiledError`.
     """
     weights, found = weights or {}, Counter()
-    code, _ = compile_score(function, (6, 7), weights, syntax_of, for_any_weights=for_any_weights)
+    board = np.zeros((6, 7), np.int64)
+    code, _ = compile_score(function, board, weights, syntax_of, for_any_weights=for_any_weights)
     compiled = CompiledScore(code)
     for cells, piece in boards(positions):
         if (score := compiled(array("q", cells), piece)) == NO_SCORE:

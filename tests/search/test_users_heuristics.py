@@ -114,7 +114,7 @@ def test_the_cells_are_the_board_in_the_codes_of_the_manual(game, codes):
         ("return helper(board)", 7, "list(window).count"),
         ("return len(list(zip(*board)))", 5, "write board.T"),
         ("print(f'{piece}'); return 0", 5, "Remove the print"),
-        ("return score(board, 1) if piece == 2 else 0", 5, "as a loop"),
+        ("return score(board, piece)", 4, "calls itself"),
         ("return [*set(board[5])][0]", 5, "spreads a list"),
         ("return list(set(board[5]))[0]", 5, "the order of a set"),
         ("return (board[5, 3] > 0) - (board[5, 2] > 0)", 5, "no sub for a NumPy boolean"),

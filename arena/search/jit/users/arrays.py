@@ -253,6 +253,8 @@ def assign(code: Code, view: Value, value: Value) -> None:
     kind, shape, _ = parts(view)
     if kind.is_read_only:
         raise UnsupportedError("it changes an array of its module, or a diagonal", KEEP_NOTHING)
+    for board in kind.boards:
+        board.root.is_changed = True
     if isinstance(value.kind, Array):
         # This is a copy, since the two may overlap.
         value = _stretched(code, _converted(code, value, kind.element), shape)

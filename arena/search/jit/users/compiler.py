@@ -1,5 +1,6 @@
-"""Compiles a user's heuristic: translates it to LLVM's code, and makes an object file of that."""
+"""Compiles a user's function: translates it to LLVM's code, and makes an object file of that."""
 
+import contextlib
 import hashlib
 import inspect
 import linecache
@@ -19,8 +20,9 @@ from arena.core.errors import printable
 from arena.core.rules import ScoreCode
 from arena.search.jit.cache import cached
 from arena.search.jit.fingerprint import surroundings
-from arena.search.jit.native import ENTRY, HEAP_WORDS, platform, processor
-from arena.search.jit.users import arithmetic, arrays, translator
+from arena.search.jit.native import ENTRY, platform, processor
+from arena.search.jit.users import arithmetic, translator
+from arena.search.jit.users.boards import Board
 from arena.search.jit.users.definitions import Definitions, Parser
 from arena.search.jit.users.emitter import Code, Findings, SourceLine, UnreachableError
 from arena.search.jit.users.kinds import (
@@ -48,29 +50,28 @@ Unrolling more generously in so long a program would take LLVM many seconds.
 
 def compile_score(
     function: Callable[..., Any],
-    shape: tuple[int, int],
+    board: Any,
     weights: Mapping[str, float],
     parse: Parser,
     *,
     for_any_weights: bool = False,
+    may_change_board: bool = True,
 ) -> tuple[ScoreCode, list[str]]:
     """Compile a user's heuristic, `function(board, piece, **weights)`, or raise an error.
 
     Returns the machine code, and the list of reasons for which that code may give up on a position,
     which Python must then score. Raises `NotCompiledError` if the heuristic cannot be compiled.
 
+    `board` is an example of the array or the lists that the function is given. The machine code
+    never changes the cells that it is called with. Unless `may_change_board`, it gives up if the
+    function leaves its board changed.
+
     Only the names and classes of the weights are compiled in, not their values. With
     `for_any_weights`, the same code serves whether each weight is an int or a float.
     """
-    if hasattr(function, "py_func"):
-        raise NotCompiledError("Numba compiles it by rules of its own. Remove the decorator.")
-    if not inspect.isfunction(function) or not {*map(type, weights.values())} <= NUMBERS:
-        raise NotCompiledError(
-            "It is not a plain function. Write it with def, outside any class, and give only "
-            "numbers as weights."
-        )
-    if "raise" in np.geterr().values():
-        raise NotCompiledError("It asks NumPy to raise errors for floats. Remove the np.seterr.")
+    require_plain(function)
+    if not {*map(type, weights.values())} <= NUMBERS:
+        raise NotCompiledError("A weight is not a plain number. Give only numbers as weights.")
     classes, packed = {}, b""
     for name, weight in weights.items():
         if not abs(weight) <= (float("inf") if type(weight) in FLOATS else 2**53):
@@ -78,12 +79,46 @@ def compile_score(
         is_either = for_any_weights and type(weight) in (int, float)
         classes[name] = frozenset({int, float} if is_either else {type(weight)})
         packed += array("d" if classes[name] & FLOATS else "q", [weight]).tobytes()
-    assembly, reasons = translate(function, shape, classes, parse)
-    # The assembly holds all that the function reads, so no edit can be missed.
-    digest = hashlib.sha256(repr([surroundings(), _OWN_SOURCE, assembly]).encode()).hexdigest()
-    label = f"the heuristic {function.__name__}"
-    object_file = cached(f"heuristic-{digest[:20]}", label, lambda: object_file_of(assembly))
+
+    def write(code: Code, cells: Any, piece: Any, memory: Any) -> Any:
+        code.start_heap_at(len(weights))
+        named = {
+            name: code.load(code.at(memory, at), Number(possible))
+            for at, (name, possible) in enumerate(classes.items())
+        }
+        given = Board(code, "score", board)
+        lent = given.lent(cells)
+        result = code.inline(function, lent, arithmetic.integer(piece), **named)
+        if not may_change_board:
+            given.require_unchanged(lent, cells)
+        return _score_of(code, code.present(result))
+
+    entry = Entry(ENTRY, (POINTER, WORD, POINTER), NO_SCORE, write)
+    assembly, reasons = translate(entry, function, parse)
+    object_file = cached_object_file("heuristic", f"the heuristic {function.__name__}", assembly)
     return ScoreCode(object_file, packed, platform()), reasons
+
+
+def require_plain(function: Any) -> None:
+    """Raise `NotCompiledError` unless this is an ordinary function, run in the ordinary way."""
+    if hasattr(function, "py_func"):
+        raise NotCompiledError("Numba compiles it by rules of its own. Remove the decorator.")
+    if not inspect.isfunction(function):
+        raise NotCompiledError("It is not a plain function. Write it with def, outside any class.")
+    if "raise" in np.geterr().values():
+        raise NotCompiledError("It asks NumPy to raise errors for floats. Remove the np.seterr.")
+
+
+class Entry(NamedTuple):
+    """A function of machine code that the search calls, and that runs a user's code."""
+
+    symbol: str
+    parameters: tuple[Any, ...]
+    """LLVM's type for each parameter. The last points to the memory, and no two overlap."""
+    declined: int
+    """What the function returns when it gives up, and leaves the position to Python."""
+    write: Callable[..., Any]
+    """`write(code, *arguments)` generates the function's body, and returns its result."""
 
 
 class Translation(NamedTuple):
@@ -93,30 +128,29 @@ class Translation(NamedTuple):
     reasons: list[str]
     """A message for each case in which the machine code gives up and leaves a position to Python.
 
-    When it gives up, the code stores an index into this list in its memory, just after the weights.
+    When it gives up, the code stores an index into this list in its memory, just after any weights.
     """
 
 
-def translate(
-    function: Callable[..., Any],
-    shape: tuple[int, int],
-    weights: Mapping[str, frozenset[type]],
-    parse: Parser,
-) -> Translation:
-    """Translate a user's heuristic to LLVM's assembly, or raise `NotCompiledError`.
+def translate(entry: Entry, function: Callable[..., Any], parse: Parser) -> Translation:
+    """Translate an entry and the user's code in it to LLVM's assembly, or raise `NotCompiledError`.
 
-    `weights` maps the name of each of the heuristic's weights to the classes that it may have.
+    An obstacle that has no line of its own is reported at the first line of `function`.
     """
     definitions, findings = Definitions(parse), Findings()
-    start = SourceLine(function.__code__.co_filename, function.__code__.co_firstlineno)
+    start, signature = first_line_of(function), ir.FunctionType(WORD, entry.parameters)
     for _ in range(_MOST_PASSES):
         before, refusal = findings.summary(), None
-        signature = ir.FunctionType(WORD, [POINTER, WORD, POINTER])
-        code = Code(ir.Function(ir.Module(), signature, ENTRY), findings, start)
+        routine = ir.Function(ir.Module(), signature, entry.symbol)
+        for argument in routine.args:
+            if argument.type == POINTER:
+                argument.add_attribute("noalias")
+        code = Code(routine, findings, start, entry.declined)
         code.inline = partial(translator.call, code, definitions)
         try:
-            with warnings.catch_warnings(action="ignore"):
-                _write_entry(code, function, shape, weights)
+            with warnings.catch_warnings(action="ignore"), contextlib.suppress(UnreachableError):
+                result = entry.write(code, *routine.args)
+                code.builder.ret(result)
         except UnsupportedError as error:
             refusal = located(code.place, str(error))
         except RecursionError:
@@ -124,36 +158,13 @@ def translate(
         if findings.summary() == before:
             if refusal:
                 raise NotCompiledError(refusal)
-            return Translation(str(code.module), [located(*each) for each in code.exits])
+            return Translation(str(code.module), [located(*each) for each in code.reasons])
     raise NotCompiledError(refusal or located(start, "the kinds of its values never settle."))
 
 
-def _write_entry(
-    code: Code,
-    function: Callable[..., Any],
-    shape: tuple[int, int],
-    weights: Mapping[str, frozenset[type]],
-) -> None:
-    builder = code.builder
-    cells, piece, memory = builder.function.args
-    for pointer in cells, memory:
-        pointer.add_attribute("noalias")
-    after_weights = code.at(memory, len(weights))
-    code.use_heap(after_weights, HEAP_WORDS)
-    board = arrays.contiguous(code, Number(frozenset({np.int64})), cells, [*map(WORD, shape)])
-    named = {
-        name: code.load(code.at(memory, at), Number(classes))
-        for at, (name, classes) in enumerate(weights.items())
-    }
-    try:
-        result = code.inline(function, board, arithmetic.integer(piece), **named)
-        builder.ret(_score_of(code, code.present(result)))
-    except UnreachableError:
-        pass
-    for number, block in enumerate(code.exits.values()):
-        builder.position_at_end(block)
-        builder.store(WORD(number), after_weights)
-        builder.ret(WORD(NO_SCORE))
+def first_line_of(function: Callable[..., Any]) -> SourceLine:
+    """Return the file and the line at which a user's function begins."""
+    return SourceLine(function.__code__.co_filename, function.__code__.co_firstlineno)
 
 
 def _score_of(code: Code, result: Value) -> Any:
@@ -177,19 +188,31 @@ def located(place: SourceLine, words: str) -> str:
     return f"{Path(place.file).name}, line {place.line}{shown}: {words}"
 
 
-def object_file_of(assembly: str) -> bytes:
+def cached_object_file(prefix: str, label: str, *assemblies: str) -> bytes:
+    """Return one object file for some translations, from the cache if they were compiled before.
+
+    `prefix` begins the name of the cache's file, and `label` tells the user what is being compiled.
+    """
+    # The assembly holds all that the functions read, so no edit can be missed.
+    digest = hashlib.sha256(repr([surroundings(), _OWN_SOURCE, assemblies]).encode()).hexdigest()
+    return bytes(cached(f"{prefix}-{digest[:20]}", label, lambda: object_file_of(*assemblies)))
+
+
+def object_file_of(*assemblies: str) -> bytes:
     """Optimise LLVM's assembly for this processor, and return it as an object file."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     machine = target.create_target_machine(*processor(), opt=3, jit=True)
-    module = llvm.parse_assembly(assembly)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    _optimise(
-        module, machine, _GENEROUS_UNROLLING if len(assembly) < _LONG_PROGRAM else _USUAL_UNROLLING
-    )
-    return bytes(machine.emit_object(module))
+    first, *others = modules = [*map(llvm.parse_assembly, assemblies)]
+    for module, assembly in zip(modules, assemblies, strict=True):
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        is_long = len(assembly) >= _LONG_PROGRAM
+        _optimise(module, machine, _USUAL_UNROLLING if is_long else _GENEROUS_UNROLLING)
+    for module in others:
+        first.link_in(module)
+    return bytes(machine.emit_object(first))
 
 
 def _optimise(module: llvm.ModuleRef, machine: llvm.TargetMachine, unrolling: int) -> None:

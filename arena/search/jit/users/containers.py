@@ -19,16 +19,17 @@ from arena.search.jit.users.kinds import (
     BOOL,
     NONE,
     NUMBERS,
-    POINTER,
     WORD,
     Array,
     Collection,
+    Contents,
     Dict,
     Kind,
     Known,
     Layout,
     Maybe,
     Number,
+    NumberOrTuple,
     Range,
     Text,
     Tuple,
@@ -43,6 +44,7 @@ from arena.search.jit.users.kinds import (
 
 OUT_OF_RANGE = "an index is out of range"
 KEEP_NOTHING = "Keep nothing between calls: change a copy, in a local variable."
+NO_SEQUENCE = "it has a number where a list or a tuple should be"
 _LENGTH, _ROOM = range(2)
 _LONGEST_IN_REGISTERS = 4
 _LARGEST_TABLE = 1 << 17
@@ -232,6 +234,7 @@ def relabel(code: Code, items: Value, container: Value) -> Value:
     assert isinstance(items.kind, Collection)
     assert isinstance(container.kind, Known)
     if container.kind.value is tuple:
+        items.kind.contents.root.becomes_tuple = True
         return Value(long_tuple(items.kind.item), items.words)
     return Value(replace(items.kind, container=container.kind.value), items.words)
 
@@ -313,6 +316,10 @@ def length(code: Code, value: Value, /) -> Value:
             return integer(WORD(len(table)))
         case Tuple():
             return integer(WORD(len(value.kind.items)))
+        case Number():
+            code.fail(NO_SEQUENCE)
+        case Collection() if (size := _bare_length(value.kind)) is not None:
+            return integer(WORD(size))
         case Collection() | Dict():
             return integer(code.builder.load(code.at(value.word, _LENGTH)))
         case Array():
@@ -320,6 +327,10 @@ def length(code: Code, value: Value, /) -> Value:
         case Range():
             return integer(value.words[2])
     raise UnsupportedError(f"it takes the length or the items of {describe(value.kind)}")
+
+
+def _bare_length(kind: Kind) -> int | None:
+    return kind.contents.root.bare_length if isinstance(kind, Collection) else None
 
 
 def item_at(code: Code, items: Value, place: Any) -> Value:
@@ -338,6 +349,8 @@ def item_at(code: Code, items: Value, place: Any) -> Value:
         return Value(kind, words)
     if isinstance(items.kind, Tuple) or not (item := _item_kind(items)):
         code.fail(OUT_OF_RANGE)
+    if _bare_length(items.kind) and (width := _bare_length(item)):
+        return Value(item, (code.at(items.word, builder.mul(place, WORD(width))),))
     return code.load(code.item_address(items, place), item)
 
 
@@ -347,14 +360,14 @@ def get_item(code: Code, items: Value, given: Value) -> Value:
         if not -len(items.items) <= known < len(items.items):
             code.fail(OUT_OF_RANGE)
         return items.items[known]
-    if class_of(items.kind) not in (list, tuple, range):
+    if class_of(items.kind) not in (list, tuple, range) and not isinstance(items.kind, Number):
         raise UnsupportedError(f"it indexes {describe(items.kind)}")
     return item_at(code, items, checked_place(code, given, length.emit(code, items).word))
 
 
 def set_item(code: Code, items: Value, given: Value, item: Value) -> None:
     """Generate code for `items[index] = item`, for a list."""
-    _require_own_list(items)
+    _note_change(items)
     words = _admitted(code, items, item)
     place = checked_place(code, given, length.emit(code, items).word)
     code.store(code.item_address(items, place), words)
@@ -363,7 +376,7 @@ def set_item(code: Code, items: Value, given: Value, item: Value) -> None:
 @Primitive
 def append(code: Code, items: Value, item: Value, /) -> Value:
     """Generate code for `items.append(item)`."""
-    _require_own_list(items)
+    _note_change(items).bare_length = None
     return append_to_new.emit(code, items, item)
 
 
@@ -376,13 +389,14 @@ def append_to_new(code: Code, items: Value, item: Value) -> Value:
     builder, words, header = code.builder, _admitted(code, items, item), items.word
     size, room = (builder.load(code.at(header, field)) for field in (_LENGTH, _ROOM))
 
-    def move_to_twice_the_room() -> None:
-        used = builder.mul(size, WORD(len(words)))
-        new, old = code.allocate(builder.add(used, used)), code.item_address(items, WORD(0))
-        code.call("memcpy", POINTER, new, old, builder.mul(used, WORD(8)))
-        code.store(code.at(header, _ROOM), [builder.add(room, room), new])
+    def move_to_more_room() -> None:
+        larger, width = builder.add(builder.add(size, size), WORD(4)), WORD(len(words))
+        new, old = code.allocate(builder.mul(larger, width)), code.item_address(items, WORD(0))
+        code.copy(new, old, builder.mul(size, width))
+        code.store(code.at(header, _ROOM), [larger, new])
 
-    code.choose(builder.icmp_signed("==", size, room), move_to_twice_the_room, lambda: None)
+    is_full = code.call("llvm.expect.i1", BIT, builder.icmp_signed("==", size, room), BIT(0))
+    code.choose(is_full, move_to_more_room, lambda: None)
     code.store(code.item_address(items, size), words)
     code.store(header, [builder.add(size, WORD(1))])
     return NONE
@@ -391,16 +405,36 @@ def append_to_new(code: Code, items: Value, item: Value) -> Value:
 @Primitive
 def shorten(code: Code, items: Value, size: Value) -> Value:
     """Generate code that cuts a list down to a given length, dropping its last items."""
-    _require_own_list(items)
+    _note_change(items).bare_length = None
     code.store(items.word, size.words)
     return NONE
 
 
-def _require_own_list(items: Value) -> None:
+@Primitive
+def drop_first(code: Code, items: Value) -> Value:
+    """Generate code that removes the first item of a list that has one, and moves no others."""
+    _note_change(items).bare_length = None
+    builder, header = code.builder, items.word
+    sizes = (builder.load(code.at(header, field)) for field in (_LENGTH, _ROOM))
+    fewer = [builder.sub(size, WORD(1)) for size in sizes]
+    code.store(header, [*fewer, code.item_address(items, WORD(1))])
+    return NONE
+
+
+@Primitive
+def is_same_list(code: Code, one: Value, other: Value) -> Value:
+    """Generate code for `one is other`, for two items of the same list of lists."""
+    return arithmetic.boolean(code, code.builder.icmp_unsigned("==", one.word, other.word))
+
+
+def _note_change(items: Value) -> Contents:
+    """Record that a list may be changed, and return its contents. Refuse a list of the module."""
     if not (isinstance(items.kind, Collection) and items.kind.container is list):
         raise UnsupportedError(f"it changes {describe(items.kind)}", "Use a list.")
     if items.kind.contents.root.outlives_the_call:
         raise UnsupportedError("it changes a list, set or dict of its module", KEEP_NOTHING)
+    items.kind.contents.root.is_changed = True
+    return items.kind.contents.root
 
 
 def _admitted(code: Code, items: Value, item: Value) -> tuple[Any, ...]:
@@ -430,6 +464,8 @@ def _require_hashable(kind: Kind) -> None:
             _require_hashable(kind.item or BOOL)
         case Maybe():
             _require_hashable(kind.inner)
+        case NumberOrTuple():
+            _require_hashable(kind.sequence)
         case _ if not isinstance(kind, Number | Text) and kind != NONE.kind:
             raise UnsupportedError(f"it uses {describe(kind)} as a key", "Use a number or a tuple.")
 
@@ -446,6 +482,8 @@ def is_instance(code: Code, value: Value, wanted: Value, /) -> Value:
     """Answer `isinstance` at compile time, or raise `UnsupportedError` if the answer may vary."""
     if isinstance(value.kind, Maybe):
         value = code.present(value)
+    if isinstance(value.kind, NumberOrTuple):
+        return for_number_or_tuple(code, value, lambda each: is_instance.emit(code, each, wanted))
     named = wanted.items if isinstance(wanted.kind, Tuple) else [wanted]
     classes = tuple(each.kind.value for each in named if isinstance(each.kind, Known))
     possible = value.kind.classes if isinstance(value.kind, Number) else {class_of(value.kind)}
@@ -454,6 +492,13 @@ def is_instance(code: Code, value: Value, wanted: Value, /) -> Value:
         if len(answers) == 1:
             return constant(code, answers.pop())
     raise UnsupportedError("the answer of isinstance is not known before the function runs")
+
+
+def for_number_or_tuple(code: Code, value: Value, work: Callable[[Value], Value]) -> Value:
+    """Generate code that does some work on a value, whichever it is of a number and a tuple."""
+    number, sequence = value.alternatives
+    is_tuple = arithmetic.is_nonzero(code, value.word)
+    return code.choose(is_tuple, lambda: work(sequence), lambda: work(number))
 
 
 _TESTABLE = (str, list, tuple, dict, range, slice, np.ndarray, np.integer, np.floating, np.number)

@@ -1,7 +1,7 @@
-"""Generates the LLVM code for a heuristic's branches, loops, memory and early exits.
+"""Generates the LLVM code for a function's branches, loops, memory and early exits.
 
 The compile-time type (the "kind") of a variable in a loop, or of a list's items, may depend on
-lines that come later. So the heuristic is translated several times. Each of these passes adds what
+lines that come later. So the function is translated several times. Each of these passes adds what
 it learns about types to the `Findings`, and the code of the first pass that adds nothing is kept.
 """
 
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from llvmlite import ir
 
+from arena.search.jit.native import HEAP_WORDS
 from arena.search.jit.users.kinds import (
     FLOAT,
     NONE,
@@ -27,10 +28,12 @@ from arena.search.jit.users.kinds import (
     Maybe,
     MixedKindsError,
     Number,
+    NumberOrTuple,
     Tuple,
     UnsupportedError,
     Value,
     join,
+    kinds_within,
     word_types,
 )
 
@@ -38,6 +41,15 @@ BIT = ir.IntType(1)
 LARGEST_EXACT = 2**53
 """A float can hold every whole number up to this one exactly."""
 TOO_LARGE = "a whole number is too large for machine code, and can be written as a float"
+FUEL = 20_000_000
+"""How many turns all the loops of one call of machine code may take together.
+
+Beyond that, the position is left to Python, where a time limit can stop a loop that never ends.
+"""
+_SHORT_LOOP, _SHALLOW_NESTING = 64, 3
+"""Loops this short and this shallow cannot burn much fuel, so they need not check what is left."""
+_SMALL_ROOM, _LARGE_ROOM = 8, 400
+"""How many items a new list has room for. One that is made only once in a call gets more."""
 _MOST_SITES = 20_000
 _NOT_SET = Value(Known(UNSET))
 
@@ -73,30 +85,59 @@ class Primitive:
 class Findings:
     """What the compiler has learned so far about the types of loop variables and of lists' items.
 
-    A heuristic is translated again and again, until a translation adds nothing to this.
+    A function is translated again and again, until a translation adds nothing to this.
     """
 
     def __init__(self) -> None:
         self.sites: dict[Hashable, int] = {}
         self.contents: dict[Hashable, Contents] = {}
         self.loop_variables: dict[int, dict[Hashable, Kind]] = {}
-        """For each loop, the compile-time type of each variable that the loop changes."""
+        """For each loop, the compile-time type of each variable that the loop changes.
+
+        A function that calls itself counts as a loop, over its arguments and its result.
+        """
+        self.recursive: set[object] = set()
+        """The definitions of the user's functions that call themselves."""
 
     def summary(self) -> object:
         loops = {site: dict(kinds) for site, kinds in self.loop_variables.items()}
-        return loops, [each.summary() for each in self.contents.values()]
+        return loops, [each.summary() for each in self.contents.values()], len(self.recursive)
+
+    def long_lived(self) -> set[Contents]:
+        """Return the collections that may outlive the turn of a loop in which they were made."""
+        carried = [kind for kinds in self.loop_variables.values() for kind in kinds.values()]
+        roots = {each.root for each in self.contents.values()}
+        held = kinds_within(*carried, *(root.item for root in roots if root.item))
+        found = {kind.contents.root for kind in held if isinstance(kind, Collection)}
+        return found | {root for root in roots if root.becomes_tuple}
+
+
+class Routine:
+    """One LLVM function that is being generated, with its own view of the heap and the fuel."""
+
+    def __init__(self, function: Any, memory: Any, depth: Any) -> None:
+        """Begin an LLVM function, given where the heap starts and how many calls deep it runs."""
+        self.builder = ir.IRBuilder(function.append_basic_block())
+        self.memory, self.depth = memory, depth
+        self.heap_top, self.fuel = self.builder.alloca(POINTER), self.builder.alloca(WORD)
+        self.exits: dict[int, Any] = {}
+        """The basic blocks that give up and leave a position to Python, by number of reason."""
 
 
 class Code:
-    """The LLVM code that is being generated for a heuristic, with methods for adding to it.
+    """The LLVM code that is being generated for a user's function, with methods for adding to it.
 
-    When it runs, the code either returns a score or "declines": it gives up, and Python scores that
-    position instead. A heuristic is translated several times, each time into a new `Code`.
+    When it runs, the code either returns a result or "declines": it gives up, and Python takes that
+    position instead. A function is translated several times, each time into a new `Code`.
     """
 
-    def __init__(self, function: Any, findings: Findings, place: SourceLine) -> None:
-        self.module, self.findings = function.module, findings
-        self.builder = ir.IRBuilder(function.append_basic_block())
+    def __init__(self, entry: Any, findings: Findings, place: SourceLine, declined: int) -> None:
+        """Begin the LLVM function `entry`, which will return `declined` if it gives up.
+
+        Its last argument is its memory, which it uses as a heap.
+        """
+        self.module, self.findings, self.declined = entry.module, findings, WORD(declined)
+        self.routine = Routine(entry, entry.args[-1], WORD(0))
         self.place = place
         """The line of the user's code that is being translated."""
         self.node: Hashable = None
@@ -104,21 +145,32 @@ class Code:
         self.variables: dict[Hashable, Value] = {}
         self.constants: dict[int, tuple[object, Value]] = {}
         self.texts: dict[str, int] = {}
-        self.exits: dict[tuple[SourceLine, str], Any] = {}
-        """The basic blocks that give up and leave a position to Python, by line and reason."""
+        self.reasons: dict[tuple[SourceLine, str], int] = {}
+        """The number of each line and reason for which the code may give up.
+
+        When it does give up, the code stores that number at the start of the heap.
+        """
         self.loops: list[int] = []
         """The numbers that identify the loops around the code that is being translated."""
         self.calls: list[object] = []
         """The functions whose calls are being translated at this moment, outermost first."""
+        self.subroutines: dict[int, Any] = {}
+        """Those of them that call themselves, by `id`, each with its own LLVM function."""
         self.inline: Callable[..., Value]
         """A function that generates code for a call, by translating the callee's body in place."""
         self._uses: Counter[Hashable] = Counter()
-        self._heap_top, self._heap_end = self.builder.alloca(POINTER), None
+        self._long_lived = findings.long_lived()
+        self.builder.store(WORD(FUEL), self.routine.fuel)
+        self.start_heap_at(0)
+
+    @property
+    def builder(self) -> Any:
+        return self.routine.builder
 
     def site(self) -> int:
-        """Return a number that identifies the present point in the translation of a heuristic.
+        """Return a number that identifies the present point in the translation of a function.
 
-        The heuristic is translated several times, and the same point gets the same number each
+        The function is translated several times, and the same point gets the same number each
         time. So what was learned about a loop or a list can be found again under that number.
         """
         sites = self.findings.sites
@@ -135,25 +187,38 @@ class Code:
     def decline_if(self, condition: Any, reason: str) -> None:
         """Generate a check that makes the machine code give up if a condition holds.
 
-        Python then runs the heuristic on that position, and may give a score or raise an error.
+        Python then runs the function on that position, and may give a result or raise an error.
         """
         onward = self.builder.append_basic_block()
-        self.builder.cbranch(condition, self._exit(reason), onward)
+        branch = self.builder.cbranch(condition, self._exit(reason), onward)
+        branch.set_weights([1, 1 << 20])
         self.builder.position_at_end(onward)
 
     def fail(self, reason: str) -> NoReturn:
         """Generate code that gives up on the position, at a point where Python is sure to raise.
 
-        Python then runs the heuristic and raises the error itself. This method raises
+        Python then runs the function and raises the error itself. This method raises
         `UnreachableError`, so that the code after this point is not translated.
         """
         self.builder.branch(self._exit(reason))
         raise UnreachableError
 
     def _exit(self, reason: str) -> Any:
-        if (self.place, reason) not in self.exits:
-            self.exits[self.place, reason] = self.builder.append_basic_block()
-        return self.exits[self.place, reason]
+        number = self.reasons.setdefault((self.place, reason), len(self.reasons))
+        exits = self.routine.exits
+        if number not in exits:
+            exits[number] = self.builder.append_basic_block()
+            with self.builder.goto_block(exits[number]):
+                self.builder.store(WORD(number), self.routine.memory)
+                self.builder.ret(self.declined)
+        return exits[number]
+
+    def burn_fuel(self, turns: Any, *, must_check: bool = True) -> None:
+        """Generate code that counts the turns of a loop, and gives up when there are too many."""
+        left = self.builder.sub(self.builder.load(self.routine.fuel), turns)
+        self.builder.store(left, self.routine.fuel)
+        if must_check:
+            self.decline_if(self.builder.icmp_signed("<", left, WORD(0)), "it loops for very long")
 
     def require_between(self, word: Any, lowest: int, highest: int, reason: str) -> None:
         builder = self.builder
@@ -169,17 +234,28 @@ class Code:
 
     # Memory. Nothing outlives a call, so allocating only moves a pointer up the heap.
 
-    def use_heap(self, start: Any, words: int) -> None:
-        self.builder.store(start, self._heap_top)
-        self._heap_end = self.at(start, words)
+    def start_heap_at(self, offset: int) -> None:
+        """Leave the first words of the memory alone, and begin the heap after them."""
+        self.routine.memory = self.at(self.routine.memory, offset)
+        self.builder.store(self.routine.memory, self.routine.heap_top)
+
+    def on_stack(self, words: int) -> Any:
+        """Return a pointer to some words on the call stack, which LLVM may keep in registers."""
+        with self.builder.goto_entry_block():
+            return self.builder.bitcast(self.builder.alloca(ir.ArrayType(WORD, words)), POINTER)
+
+    def copy(self, target: Any, source: Any, words: Any) -> None:
+        """Generate code that copies some words to a place that does not overlap them."""
+        size = self.builder.mul(words, WORD(8))
+        self.call("llvm.memcpy.p0.p0.i64", ir.VoidType(), target, source, size, BIT(0))
 
     def allocate(self, words: Any) -> Any:
         builder, reason = self.builder, "it needs more memory than compiled code has"
         self.require_between(words, 0, 2**32, reason)
-        start = builder.load(self._heap_top)
-        end = self.at(start, words)
-        self.decline_if(builder.icmp_unsigned(">", end, self._heap_end), reason)
-        builder.store(end, self._heap_top)
+        start = builder.load(self.routine.heap_top)
+        end, limit = self.at(start, words), self.at(self.routine.memory, HEAP_WORDS)
+        self.decline_if(builder.icmp_unsigned(">", end, limit), reason)
+        builder.store(end, self.routine.heap_top)
         return start
 
     def at(self, pointer: Any, offset: Any) -> Any:
@@ -219,14 +295,20 @@ class Code:
         if is_fixed and all(isinstance(word, ir.Constant) for word in words):
             data = self.constant_memory(ir.Constant.literal_struct(words))
             header = self.constant_memory(ir.Constant.literal_struct([length, length, data]))
-        else:
-            room = len(items) or 8
-            header = self.allocate(WORD(3 + room * len(word_types(common or NONE.kind))))
-            self.store(header, [length, WORD(room), self.at(header, 3), *words])
+            return Value(kind, (header,))
+        room = len(items) or (_SMALL_ROOM if self.loops else _LARGE_ROOM)
+        data = self.allocate(WORD(room * len(word_types(common or NONE.kind))))
+        # A loop would use the same place on the stack for the list of each of its turns.
+        needs_heap = self.loops and (is_fixed or kind.contents.root in self._long_lived)
+        header = self.allocate(WORD(3)) if needs_heap else self.on_stack(3)
+        self.store(header, [length, WORD(room), data])
+        self.store(data, words)
         return Value(kind, (header,))
 
     def item_address(self, items: Value, place: Any) -> Any:
         assert isinstance(items.kind, Collection)
+        if items.kind.contents.root.bare_length is not None:
+            return self.at(items.word, place)
         width = len(word_types(items.kind.item or NONE.kind))
         field = self.builder.bitcast(self.at(items.word, 2), POINTER.as_pointer())
         return self.at(self.builder.load(field), self.builder.mul(place, WORD(width)))
@@ -265,11 +347,20 @@ class Code:
             case Number() if kind.is_float:
                 words = (self.exact_float(value.word),)
             case Maybe() if given == kind.absent:
-                words = tuple(each(None if each == POINTER else 0) for each in word_types(kind))
+                words = self._blank(kind)
             case Maybe() if isinstance(given, Maybe) and given.absent == kind.absent:
                 words = value.word, *self.convert(Value(given.inner, words[1:]), kind.inner).words
             case Maybe():
                 words = WORD(1), *self.convert(value, kind.inner).words
+            case NumberOrTuple() if isinstance(given, NumberOrTuple):
+                number, sequence = value.alternatives
+                number = self.convert(number, kind.number)
+                words = value.word, *number.words, *self.convert(sequence, kind.sequence).words
+            case NumberOrTuple() if isinstance(given, Number):
+                words = WORD(0), self.convert(value, kind.number).word, *self._blank(kind.sequence)
+            case NumberOrTuple():
+                sequence = self.convert(value, kind.sequence)
+                words = WORD(1), *self._blank(kind.number), *sequence.words
             case Tuple():
                 items = map(self.convert, value.items, kind.items)
                 words = tuple(word for item in items for word in item.words)
@@ -278,6 +369,13 @@ class Code:
             case Collection() if kind.container is tuple:
                 return self._widened_tuple(value, kind)
         return Value(kind, words)
+
+    def _blank(self, kind: Kind) -> tuple[Any, ...]:
+        """Return the words for a value that is absent. Its pointers lead to an empty collection."""
+        empty = ir.Constant.literal_struct([WORD(0)] * 3)
+        return tuple(
+            self.constant_memory(empty) if each == POINTER else each(0) for each in word_types(kind)
+        )
 
     def _widened_tuple(self, value: Value, kind: Collection) -> Value:
         assert isinstance(value.kind, Collection)
@@ -303,6 +401,8 @@ class Code:
 
         If it is None, Python would raise, so the machine code gives up and leaves the position to
         Python. With `absent=UNSET`, the check is instead that a variable has been assigned.
+
+        A value that may be a number or a tuple is checked to be the tuple.
         """
         reason = "a variable is read before it is set" if absent is UNSET else "a value is None"
         if value.kind == Known(absent):
@@ -310,6 +410,10 @@ class Code:
         if isinstance(value.kind, Maybe) and value.kind.absent == Known(absent):
             self.decline_if(self.builder.icmp_signed("==", value.word, WORD(0)), reason)
             return Value(value.kind.inner, value.words[1:])
+        if isinstance(value.kind, NumberOrTuple) and absent is None:
+            is_number = self.builder.icmp_signed("==", value.word, WORD(0))
+            self.decline_if(is_number, "it uses a number from a list that also holds tuples")
+            return value.alternatives[1]
         return value
 
     # Branches and loops
@@ -342,8 +446,8 @@ class Code:
         """
         builder, end, back = self.builder, Junction(self), Junction(self)
         kinds = self.findings.loop_variables.setdefault(site := self.site(), {})
-        _widen(kinds, self.variables, list(kinds))
-        first = self._converted(kinds)
+        widen(kinds, self.variables, list(kinds))
+        first = self.converted(kinds)
         entry, head = builder.block, builder.append_basic_block()
         builder.branch(head)
         builder.position_at_end(head)
@@ -357,11 +461,11 @@ class Code:
             with back.paths():
                 turn(count, end)
             changed = [name for name, now in self.variables.items() if now is not at_head.get(name)]
-            _widen(kinds, at_head, changed)
-            _widen(kinds, self.variables, list(kinds))
+            widen(kinds, at_head, changed)
+            widen(kinds, self.variables, list(kinds))
             if kinds != assumed:
                 end.jump()  # This pass will be discarded. What follows can learn from it already.
-            words = [builder.add(count, WORD(1)), *self._converted(kinds)]
+            words = [builder.add(count, WORD(1)), *self.converted(kinds)]
             targets = [count, *(word for name in kinds for word in at_head[name].words)]
             for target, word in zip(targets, words, strict=True):
                 target.add_incoming(word, builder.block)
@@ -379,9 +483,13 @@ class Code:
             self.choose(self.builder.icmp_signed("<", count, length()), lambda: None, end.jump)
             body(count)
 
+        turns = length()
+        is_short = is_literal(turns) and turns.constant <= _SHORT_LOOP
+        self.burn_fuel(turns, must_check=not is_short or len(self.loops) >= _SHALLOW_NESTING)
         self.loop(turn)
 
-    def _converted(self, kinds: dict[Hashable, Kind]) -> list[Any]:
+    def converted(self, kinds: dict[Hashable, Kind]) -> list[Any]:
+        """Generate code that converts some variables to given types, and return their words."""
         values = (self.convert(self.variables.get(name, _NOT_SET), kinds[name]) for name in kinds)
         return [word for value in values for word in value.words]
 
@@ -436,12 +544,12 @@ class Junction:
         differing = [n for n in names if any(s.get(n) is not variables.get(n) for s in states)]
         kinds: dict[Hashable, Kind] = {}
         for state in states:
-            _widen(kinds, state, differing)
+            widen(kinds, state, differing)
         result_kind = reduce(join, (result.kind for _, _, result in self._arrivals))
         here, incoming = builder.append_basic_block(), []
         for block, code.variables, result in self._arrivals:
             builder.position_at_end(block)
-            words = [*code._converted(kinds), *code.convert(result, result_kind).words]
+            words = [*code.converted(kinds), *code.convert(result, result_kind).words]
             incoming.append((builder.block, words))
             builder.branch(here)
         builder.position_at_end(here)
@@ -456,9 +564,10 @@ def is_literal(word: Any) -> bool:
     return isinstance(word, ir.Constant) and isinstance(word.constant, int | float)
 
 
-def _widen(
+def widen(
     kinds: dict[Hashable, Kind], variables: dict[Hashable, Value], names: list[Hashable]
 ) -> None:
+    """Widen the compile-time types in `kinds`, so that they cover the named variables' values."""
     for name in names:
         kind = variables.get(name, _NOT_SET).kind
         try:

@@ -1,10 +1,11 @@
-"""The compile-time types of the values in a user's heuristic, which this compiler calls kinds.
+"""The compile-time types of the values in a user's function, which this compiler calls kinds.
 
 A kind says which Python classes a value may have, and which 64-bit machine words hold it. Where two
 paths through the code meet, as after an `if`, a variable's two kinds are "joined": they are
 replaced by one that covers both.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, reduce
@@ -97,6 +98,16 @@ class Contents:
         """The compile-time type of the collection's items, or None if nothing is ever put in."""
         self.outlives_the_call = False
         """True if the collection may be a user's global, which compiled code must not change."""
+        self.is_changed = False
+        """True if the user's code may change the collection after it has been made."""
+        self.bare_length: int | None = None
+        """The length of a list that is "bare", or None for any other collection.
+
+        A board's lists are bare for as long as they keep their length, hold whole numbers, and
+        share no variable with other lists. A bare list is only a pointer to its first cell.
+        """
+        self.becomes_tuple = False
+        """True if a tuple takes over the list's memory once the list has been built."""
         self._merged_into: Contents | None = None
 
     @property
@@ -106,7 +117,10 @@ class Contents:
     def admit(self, kind: "Kind") -> "Kind":
         """Widen the type of a collection's items to allow for a new item, and return the result."""
         root = self.root
-        root.item = join(root.item, kind) if root.item else kind
+        old = root.item or kind
+        root.item = _number_or_tuple(old, kind) or join(old, kind)
+        if not isinstance(root.item, Number) or root.item.is_float:
+            root.bare_length = None
         return root.item
 
     def merge(self, other: "Contents") -> None:
@@ -115,11 +129,14 @@ class Contents:
             if other.item:
                 root.admit(other.item)
             root.outlives_the_call |= other.outlives_the_call
+            root.is_changed |= other.is_changed
+            root.becomes_tuple |= other.becomes_tuple
+            root.bare_length = None
             other._merged_into = root
 
     def summary(self) -> object:
         """Return a value that changes whenever the compiler learns more about these items."""
-        return self.root, self.root.item, self.root.outlives_the_call
+        return tuple(vars(self.root).values()), self.root
 
 
 @dataclass(frozen=True)
@@ -168,6 +185,8 @@ class Array:
     ndim: int
     layout: Layout = Layout.CONTIGUOUS
     is_read_only: bool = False
+    boards: frozenset[Contents] = frozenset()
+    """The boards that the array may be a view of, to be marked as changed if the array is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,6 +217,17 @@ class Maybe:
 
 
 @dataclass(frozen=True)
+class NumberOrTuple:
+    """The type of the items in a list of both numbers and tuples, such as cells and a pass of -1.
+
+    It is stored as a flag that says whether it is the tuple, then the number, then the tuple.
+    """
+
+    number: "Kind"
+    sequence: "Kind"
+
+
+@dataclass(frozen=True)
 class Conflict:
     """The type of a variable that holds incompatible types on two paths, such as int and list.
 
@@ -209,7 +239,17 @@ class Conflict:
 
 
 Kind: TypeAlias = (
-    Number | Text | Range | Tuple | Collection | Dict | Array | Known | Maybe | Conflict
+    Number
+    | Text
+    | Range
+    | Tuple
+    | Collection
+    | Dict
+    | Array
+    | Known
+    | Maybe
+    | NumberOrTuple
+    | Conflict
 )
 INT, BOOL = Number(frozenset({int})), Number(frozenset({bool}))
 
@@ -228,10 +268,19 @@ class Value(NamedTuple):
     def items(self) -> list["Value"]:
         """The compiled values of the items, if this value is a tuple of known length."""
         assert isinstance(self.kind, Tuple)
-        words = iter(self.words)
-        return [
-            Value(kind, tuple(next(words) for _ in word_types(kind))) for kind in self.kind.items
-        ]
+        return values_in(self.words, self.kind.items)
+
+    @property
+    def alternatives(self) -> list["Value"]:
+        """The number and the tuple, if this value may be either. Only one of them is meant."""
+        assert isinstance(self.kind, NumberOrTuple)
+        return values_in(self.words[1:], (self.kind.number, self.kind.sequence))
+
+
+def values_in(words: Iterable[Any], kinds: Iterable[Kind]) -> list[Value]:
+    """Share out a row of LLVM values among compiled values of the given compile-time types."""
+    rest = iter(words)
+    return [Value(kind, tuple(next(rest) for _ in word_types(kind))) for kind in kinds]
 
 
 NONE = Value(Known(None))
@@ -262,7 +311,28 @@ def word_types(kind: Kind) -> list[Any]:
             return [POINTER, *[WORD] * (2 * kind.ndim)]
         case Maybe():
             return [WORD, *word_types(kind.inner)]
+        case NumberOrTuple():
+            return [WORD, *word_types(kind.number), *word_types(kind.sequence)]
     return []
+
+
+def kinds_within(*kinds: Kind) -> Iterator[Kind]:
+    """Yield some compile-time types, and those of all that their values hold, at any depth."""
+    waiting, seen = [*kinds], set()
+    while waiting:
+        if (kind := waiting.pop()) in seen:
+            continue
+        seen.add(kind)
+        yield kind
+        match kind:
+            case Tuple() | Collection():
+                waiting += _item_kinds(kind)
+            case Dict():
+                waiting += kind.keys, kind.values
+            case Maybe():
+                waiting.append(kind.inner)
+            case NumberOrTuple():
+                waiting.append(kind.sequence)
 
 
 def join(one: Kind, other: Kind) -> Kind:
@@ -297,8 +367,23 @@ def join(one: Kind, other: Kind) -> Kind:
             return one
         case Array(), Array() if (one.element, one.ndim) == (other.element, other.ndim):
             is_read_only = one.is_read_only or other.is_read_only
-            return replace(one, layout=max(one.layout, other.layout), is_read_only=is_read_only)
+            layout, boards = max(one.layout, other.layout), one.boards | other.boards
+            return replace(one, layout=layout, is_read_only=is_read_only, boards=boards)
+        case (NumberOrTuple(), _) | (_, NumberOrTuple()) if either := _number_or_tuple(one, other):
+            return either
     raise MixedKindsError(one, other)
+
+
+def _number_or_tuple(*kinds: Kind) -> NumberOrTuple | None:
+    """Return the type that covers some numbers and some tuples, or None if that is not all."""
+    parts: list[Kind] = []
+    for kind in kinds:
+        parts += (kind.number, kind.sequence) if isinstance(kind, NumberOrTuple) else (kind,)
+    numbers: list[Kind] = [each for each in parts if isinstance(each, Number)]
+    tuples = [each for each in parts if class_of(each) is tuple]
+    if not numbers or not tuples or len(numbers) + len(tuples) < len(parts):
+        return None
+    return NumberOrTuple(reduce(join, numbers), reduce(join, tuples))
 
 
 def _without(absent: Known, kind: Kind) -> Kind:
@@ -337,6 +422,15 @@ def class_of(kind: Kind) -> type | None:
     return classes.get(type(kind))
 
 
+def is_compilers_own(thing: Any) -> bool:
+    """Return whether an object is one that the compiler uses to represent a value.
+
+    Examples are its records of functions and generators, and the dicts and slices in which it keeps
+    compiled values. Their attributes must not be read as if they were a user's settings.
+    """
+    return type(thing) in (dict, slice) or type(thing).__module__.startswith(__package__)
+
+
 def describe(kind: Kind) -> str:
     """Describe a compile-time type in a user's words, such as "a whole number", for a warning."""
     match kind:
@@ -351,6 +445,8 @@ def describe(kind: Kind) -> str:
             return f"a {kind.ndim}-D array of {dtypes}"
         case Maybe():
             return f"{describe(kind.inner)} or None"
+        case NumberOrTuple():
+            return "a number or a tuple"
         case Known(None):
             return "None"
         case Known() if type(kind.value).__module__ != "builtins":

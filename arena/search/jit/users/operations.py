@@ -7,7 +7,15 @@ import numpy as np
 
 from arena.search.jit.users import arithmetic, arrays, containers, library, numpy_library
 from arena.search.jit.users.arithmetic import COMPARISONS, boolean, is_nonzero, literal
-from arena.search.jit.users.containers import Body, Generator, as_dict, constant, length, text_of
+from arena.search.jit.users.containers import (
+    Body,
+    Generator,
+    as_dict,
+    constant,
+    for_number_or_tuple,
+    length,
+    text_of,
+)
 from arena.search.jit.users.emitter import BIT, Code, Primitive
 from arena.search.jit.users.kinds import (
     BOOL,
@@ -15,10 +23,11 @@ from arena.search.jit.users.kinds import (
     NONE,
     WORD,
     Array,
+    Kind,
     Known,
     Maybe,
     Number,
-    Range,
+    NumberOrTuple,
     Text,
     Tuple,
     UnsupportedError,
@@ -28,12 +37,6 @@ from arena.search.jit.users.kinds import (
     tuple_of,
 )
 
-MOST_TURNS = 2_000_000
-"""The most iterations that a `while` loop, or a loop over a range, may make in machine code.
-
-Beyond that, the position is left to Python, where a time limit can stop a loop that never ends.
-"""
-LONG_LOOP = "it loops for very long"
 _SEQUENCES = list, tuple, range
 _EITHER = Number(BOOLEANS)
 """The compile-time type of a boolean that may be either Python's `bool` or NumPy's."""
@@ -52,8 +55,6 @@ def for_each(code: Code, items: Value, body: Body) -> None:
         return
     if class_of(items.kind) is set:
         raise UnsupportedError("it depends on the order of a set", "Use sorted(...), or a list.")
-    if isinstance(items.kind, Range):
-        code.require_between(length.emit(code, items).word, 0, MOST_TURNS, LONG_LOOP)
     item_at = arrays.row_at if isinstance(items.kind, Array) else containers.item_at
     code.repeat(lambda: length.emit(code, items).word, lambda at: body(item_at(code, items, at)))
 
@@ -129,6 +130,8 @@ def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
         return code.inline(library.repeat, left, right)
     if operation is operator.mul and classes in ((None, list), (None, tuple)):
         return code.inline(library.repeat, right, left)
+    if _are_sequence_and_plain_number(left.kind, right.kind):
+        code.fail("it has a list or a tuple where a number should be")
     name = operation.__name__.strip("_")
     cause = f"{name} does not compile for {describe(left.kind)} and {describe(right.kind)}"
     raise UnsupportedError(cause)
@@ -143,6 +146,10 @@ def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | Non
     classes = {*map(class_of, kinds)}
     if all(isinstance(kind, Number) for kind in kinds):
         return None
+    if isinstance(left.kind, NumberOrTuple):
+        return for_number_or_tuple(code, left, lambda one: binary(code, operator.eq, one, right))
+    if isinstance(right.kind, NumberOrTuple):
+        return _equal_without_numbers(code, right, left)
     if any(isinstance(kind, Maybe) or kind == NONE.kind for kind in kinds):
         if any(isinstance(getattr(kind, "inner", kind), Array) for kind in kinds):
             raise UnsupportedError("it may compare an array with None", "Write is None.")
@@ -153,13 +160,32 @@ def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | Non
         return containers.same_text(code, left, right)
     if classes == {str, None}:
         return Value(_EITHER, (WORD(0),))
-    if classes == {list, tuple}:
+    if classes == {list, tuple} or _are_sequence_and_plain_number(*kinds):
         return constant(code, False)
+    if all(map(_is_tuple_of_numbers, kinds)) and len(left.words) == len(right.words):
+        equal = constant(code, True)
+        for pair in zip(left.items, right.items, strict=True):
+            equal = binary(code, operator.and_, equal, binary(code, operator.eq, *pair))
+        return Value(BOOL, equal.words)
     if classes in ({list}, {tuple}):
         return code.inline(library.equal_sequences, left, right)
     if classes == {set}:
         return code.inline(library.equal_sets, left, right)
     raise UnsupportedError(f"it compares {describe(left.kind)} with {describe(right.kind)}")
+
+
+def _is_tuple_of_numbers(kind: Kind) -> bool:
+    return isinstance(kind, Tuple) and all(isinstance(item, Number) for item in kind.items)
+
+
+def _are_sequence_and_plain_number(*kinds: Kind) -> bool:
+    """Return whether one operand is a list or a tuple, and the other one of Python's own numbers.
+
+    One of NumPy's numbers would treat the sequence as an array.
+    """
+    numbers = (kind for kind in kinds if isinstance(kind, Number))
+    has_number = any(kind.classes <= {bool, int, float} for kind in numbers)
+    return has_number and any(class_of(kind) in (list, tuple) for kind in kinds)
 
 
 def is_same(code: Code, left: Value, right: Value) -> Value:

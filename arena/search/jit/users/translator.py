@@ -14,7 +14,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from arena.core.user_code import Origin, origin_of_module
-from arena.search.jit.users import arrays, containers, library, numpy_library, operations
+from arena.search.jit.users import arrays, containers, library, numpy_library, operations, recursion
 from arena.search.jit.users.allowed import FUNCTIONS, METHODS
 from arena.search.jit.users.arithmetic import boolean, is_nonzero
 from arena.search.jit.users.containers import Body, Generator, constant, new_collection
@@ -30,6 +30,7 @@ from arena.search.jit.users.emitter import Code, Junction, Primitive, SourceLine
 from arena.search.jit.users.kinds import (
     NONE,
     UNSET,
+    WORD,
     Array,
     Conflict,
     Known,
@@ -39,6 +40,7 @@ from arena.search.jit.users.kinds import (
     Value,
     class_of,
     describe,
+    is_compilers_own,
     tuple_of,
 )
 from arena.search.jit.users.liveness import live_after
@@ -175,13 +177,22 @@ class Frame:
                 arguments[each.name] = constant(code, self._function.defaults[each.name])
         if self._outline.is_generator:
             return Value(Known(Generator(code, partial(self._run, arguments))))
+        if self._function.definition in code.findings.recursive:
+            run = partial(self._run, on_yield=self._on_yield)
+            return recursion.call(code, self._function, arguments, run)
+        if self._function.is_user_code and self._function.definition in code.calls:
+            code.findings.recursive.add(self._function.definition)
+            code.fail("it calls itself")  # The next translation will be ready for that.
         return self._run(arguments, self._on_yield)
 
     def _run(self, arguments: dict[str, Value], on_yield: Body) -> Value:
         code, definition = self._code, self._function.definition
         is_recursive = self._function.is_user_code and definition in code.calls
-        if is_recursive or len(code.calls) > _DEEPEST:
-            raise UnsupportedError(f"{self._function.name} calls itself", "Write it as a loop.")
+        if is_recursive and self._outline.is_generator:
+            cause = f"the generator {self._function.name} calls itself"
+            raise UnsupportedError(cause, "Have it return a list.")
+        if len(code.calls) > _DEEPEST:
+            raise UnsupportedError("its calls nest too deeply", "Write it as a loop.")
         for statement in self._outline.statements:
             if not isinstance(statement, _STATEMENTS):
                 with self._at(statement):
@@ -290,8 +301,11 @@ class Frame:
         for statement in statements:
             with self._at(statement):
                 self._statement(statement)
-            for name in self._names - live_after(self._function.definition)[statement]:
-                self._code.variables.pop((self._site, name), None)
+            self._forget_unused_after(statement)
+
+    def _forget_unused_after(self, statement: ast.stmt) -> None:
+        for name in self._names - live_after(self._function.definition)[statement]:
+            self._code.variables.pop((self._site, name), None)
 
     def _statement(self, node: ast.stmt) -> None:
         code = self._code
@@ -368,6 +382,7 @@ class Frame:
             try:
                 with next_turn.paths():
                     self._block(node.body)
+                self._forget_unused_after(node.body[-1])  # A `continue` may have skipped that.
             finally:
                 self._loops.pop()
 
@@ -376,9 +391,9 @@ class Frame:
             self._assign(node.target, item)
             body()
 
-        def turn_of_while(count: Any, end: Junction) -> None:
+        def turn_of_while(_: Any, end: Junction) -> None:
             assert isinstance(node, ast.While)
-            code.require_between(count, 0, operations.MOST_TURNS, operations.LONG_LOOP)
+            code.burn_fuel(WORD(1))
             code.choose(self._condition(node.test), body, end.jump)
 
         with after.paths():
@@ -549,7 +564,7 @@ class Frame:
                 raise UnsupportedError("an array has no count", "Write list(window).count(piece).")
             if found := arrays.attribute(code, owner, name):
                 return found
-        elif isinstance(owner.kind, Known) and not _is_compilers_own(owner.kind.value):
+        elif isinstance(owner.kind, Known) and not is_compilers_own(owner.kind.value):
             return containers.constant_attribute(code, owner.kind.value, name)
         raise UnsupportedError(f"{name} does not compile for {describe(owner.kind)}")
 
@@ -592,12 +607,3 @@ def _pair_in(node: ast.DictComp) -> ast.expr:
     time.
     """
     return ast.copy_location(ast.Tuple([node.key, node.value]), node)
-
-
-def _is_compilers_own(thing: Any) -> bool:
-    """Return whether an object is one that the compiler uses to represent a value.
-
-    Examples are its records of functions and generators, and the dicts and slices in which it keeps
-    compiled values. Their attributes must not be read as if they were a user's settings.
-    """
-    return type(thing) in (dict, slice) or type(thing).__module__.startswith(__package__)
