@@ -14,8 +14,8 @@ from arena.core.options import OptionError, loosely, spell
 from arena.core.rules import Heuristic
 from arena.core.source import Options, Source
 from arena.core.weighted import checked_weights, features_of
-from arena.games import GAMES
 from arena.plugins.heuristic import UsersHeuristic
+from arena.plugins.shipped_games import BUILT_IN_GAMES
 
 HEURISTIC_HELP = "how to guess at unfinished positions; a name, or your own file.py:name"
 BOARD_HELP = "give your own heuristic the board as a NumPy array, and compile it"
@@ -77,7 +77,9 @@ def resolve_heuristic(spec: HeuristicSpec, game: Game) -> str | Source:
     for candidate in known:
         if loosely(candidate) == loosely(name):
             return candidate
-    owners = [each.name for each in GAMES if loosely(name) in map(loosely, each.heuristics)]
+    owners = [
+        each.name for each in BUILT_IN_GAMES if loosely(name) in map(loosely, each.heuristics)
+    ]
     problem = f"unknown heuristic {quote(name)}."
     if owners:
         problem = f"the heuristic {quote(name)} is for {listed(owners)}, not {game.name}."

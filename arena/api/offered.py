@@ -25,7 +25,7 @@ from arena.core.messages import notify
 from arena.core.options import Spec
 from arena.core.position import Position, replay, start_text
 from arena.core.source import Source
-from arena.games import GAMES
+from arena.plugins.shipped_games import BUILT_IN_GAMES
 from arena.plugins.validate_game import validate_game
 from arena.store.plan import Plan, StoredSpec
 
@@ -122,7 +122,7 @@ class Offered:
             except InputError as error:
                 self._why_no_game = f"The games of this run cannot be replayed. {error}"
                 notify(f"Warning: {self._why_no_game}")
-        for kind in GAMES:
+        for kind in BUILT_IN_GAMES:
             with contextlib.suppress(InputError):  # It needs options, or an extra.
                 self.games.setdefault(kind.name, read_built_in_game(argument("game", kind.name)))
         for spec in agent_specs:

@@ -21,12 +21,12 @@ from arena.core.digest import digest
 from arena.core.errors import InputError, Place, quote
 from arena.core.extras import require
 from arena.core.game import Game
-from arena.games import GAMES
 from arena.plugins.function_game.game import UsersFunctionGame
 from arena.plugins.python_game import PythonGame
+from arena.plugins.shipped_games import BUILT_IN_GAMES
 from arena.plugins.validate_game import check_options
 
-GAME_KINDS: tuple[type[Game[Any]], ...] = (*GAMES, UsersFunctionGame)
+GAME_KINDS: tuple[type[Game[Any]], ...] = (*BUILT_IN_GAMES, UsersFunctionGame)
 
 _FILE_WITH_OPTIONS = re.compile(r"(?P<file>[^=]+):(?P<options>\s*\w+\s*=.*)")
 
@@ -42,7 +42,7 @@ def read_built_in_game(node: Node) -> Game[Any]:
     A web page must not be able to make Arena run a file.
     """
     mapping = as_mapping_without_files(node, "name", "Start the server as: arena serve FILE")
-    find_kind(mapping, "name", "game", GAMES)
+    find_kind(mapping, "name", "game", BUILT_IN_GAMES)
     return read_game(mapping)
 
 

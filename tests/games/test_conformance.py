@@ -21,9 +21,9 @@ from arena.core.position import (
 )
 from arena.core.rules import UNLIMITED
 from arena.core.scores import IN_PLAY, PROVEN, plies_later
-from arena.games import GAMES
 from arena.games.conformance import check_rules
 from arena.games.mnk import Mnk, MnkRules
+from arena.plugins.shipped_games import BUILT_IN_GAMES
 from arena.search.perft import perft
 from arena.search.searcher import Searcher
 from arena.search.textbook import alpha_beta, depth_limited_minimax
@@ -32,7 +32,11 @@ from tests.helpers import ROOT, game_param
 pytestmark = pytest.mark.usefixtures("interpreted")
 
 SPECS = [
-    *(game.name for game in GAMES if all(o.default is not REQUIRED for o in options_of(game))),
+    *(
+        game.name
+        for game in BUILT_IN_GAMES
+        if all(o.default is not REQUIRED for o in options_of(game))
+    ),
     f"{ROOT}/agents/nim.py:Nim",
     "mnk:rows=8,columns=8,k=5",
     "mnk:rows=1,columns=5,k=2",
@@ -41,6 +45,8 @@ SPECS = [
     "connect-four:rows=2,columns=9",
     "go:size=3,komi=0",
     "go:size=11",
+    "gomoku:size=6",
+    "breakthrough:rows=6,columns=3",
     "tree:leaves=[[3,12,8],[2,4,6],[14,5,2]]",
     "tree:leaves=[[-1.5,[0,[7,-1e12]]],2,[[4,-4],[0.25]]]",
     "openspiel:id=dots_and_boxes",
@@ -49,12 +55,17 @@ SPECS = [
 
 
 QUICK = ["tic-tac-toe", "connect-four", "othello", "checkers", "go:size=3,komi=0"]
+LARGE = ["gomoku", "breakthrough"]
+"""These take long in Python, so `make test` has them only on smaller boards."""
 
 
-@pytest.fixture(
-    params=[game_param(spec, marks=[] if spec in QUICK else [pytest.mark.slow]) for spec in SPECS],
-    scope="module",
-)
+def marks_of(spec):
+    if spec in QUICK:
+        return []
+    return [pytest.mark.exhaustive if spec in LARGE else pytest.mark.slow]
+
+
+@pytest.fixture(params=[game_param(spec, marks=marks_of(spec)) for spec in SPECS], scope="module")
 def positions(request):
     """Every position of some random games, the last of which may be cut short."""
     rng, found = Random(1), []
@@ -170,7 +181,7 @@ def test_the_fast_search_finds_the_textbooks_values(positions, which):
 
 
 def test_every_registered_game_is_covered():
-    assert {spec.partition(":")[0] for spec in SPECS} >= {game.name for game in GAMES}
+    assert {spec.partition(":")[0] for spec in SPECS} >= {game.name for game in BUILT_IN_GAMES}
 
 
 class TakeAny(MnkRules):

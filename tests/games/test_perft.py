@@ -22,6 +22,8 @@ from tests.games.chess_positions import (
         ("connect-four", "", 5, 16_807),
         ("othello", "", 5, 1_396),
         ("checkers", "", 5, 7_361),
+        ("breakthrough", "", 2, 484),
+        ("ultimate-tic-tac-toe", "", 2, 720),
         ("chess", "", 3, 8_902),
         ("chess", KIWIPETE, 2, 2_039),
         ("chess", PINNED_PASSANT, 3, 2_812),
@@ -50,6 +52,8 @@ def test_interpreted_rules_give_the_published_counts(game, start, depth, publish
             ("tic-tac-toe", "", 10, 0),
             ("connect-four", "", 7, 823_536),
             ("connect-four", "", 8, 5_673_234),
+            ("breakthrough", "", 5, 6_182_818),
+            ("ultimate-tic-tac-toe", "", 6, 4_020_960),
         ]
     ]
     + [
@@ -60,6 +64,8 @@ def test_interpreted_rules_give_the_published_counts(game, start, depth, publish
             ("othello", "", 9, 3_005_288),
             ("othello", "", 10, 24_571_056),
             ("checkers", "", 9, 3_963_680),
+            ("breakthrough", "", 6, 149_264_638),
+            ("ultimate-tic-tac-toe", "", 7, 33_782_544),
             ("chess", "", 5, 4_865_609),
             ("chess", KIWIPETE, 5, 193_690_690),
             ("chess", PINNED_PASSANT, 6, 11_030_083),

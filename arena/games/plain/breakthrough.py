@@ -8,6 +8,7 @@ import numpy as np
 
 Move = tuple[int, int, int, int]  # The row and column that a pawn leaves, and those it goes to.
 
+SIDES = ("White", "Black")
 LOOK = "chequered"
 PIECES = ".♙♟"
 ROWS_FROM_BOTTOM = True
@@ -70,3 +71,7 @@ def score(
                 value = pawns + (guards if steps == 0 else advance * steps)
                 total += value if owner == piece else -value
     return total
+
+
+def ending(board: np.ndarray) -> str:
+    return "far row reached" if WHITE in board[0] or BLACK in board[-1] else "no pawns left"

@@ -7,6 +7,7 @@ import numpy as np
 
 Move = tuple[int, int]  # The row and the column of the new stone.
 
+SIDES = ("Black", "White")
 LOOK = "lines"
 ROWS_FROM_BOTTOM = True
 
@@ -32,13 +33,20 @@ def play(board: np.ndarray, player: int, move: Move) -> int:
 def winner(board: np.ndarray, player: int, last: Move) -> int | None:
     """Look only at the lines through the last stone, as no other line has changed."""
     row, column = last
-    stone = 3 - player
+    if makes_five(board, row, column):
+        return 3 - player
+    return 0 if board.all() else None
+
+
+def makes_five(board: np.ndarray, row: int, column: int) -> bool:
+    """Tell whether a stone is one of five or more in a row."""
+    stone = board[row, column]
     for down, right in DIRECTIONS:
         ahead = run_length(board, row, column, down, right, stone)
         behind = run_length(board, row, column, -down, -right, stone)
         if behind + 1 + ahead >= 5:
-            return stone
-    return 0 if board.all() else None
+            return True
+    return False
 
 
 def is_on(board: np.ndarray, row: int, column: int) -> bool:
@@ -86,5 +94,11 @@ def worth_of_lines(board: np.ndarray, row: int, column: int, worth: list[float])
             if board[end_row, end_column] == stone:
                 stones += 1
             if room_behind + 1 + ahead >= 5:  # A line of five ends here.
-                total += worth[stones]
+                total += worth[min(stones, 4)]
     return total
+
+
+def ending(board: np.ndarray) -> str:
+    stones = np.argwhere(board != EMPTY).tolist()
+    is_won = any(makes_five(board, row, column) for row, column in stones)
+    return "5 in a row" if is_won else "full board"

@@ -7,6 +7,7 @@ plain lists. A cell holds 0 if it is empty, 1 or 2 for a player's knight, and 3 
 Board = list[list[int]]
 Cell = tuple[int, int]  # A row and a column. A move is the cell that the knight goes to.
 
+SIDES = ("White", "Black")
 LOOK = "chequered"
 PIECES = ".♘♞■"
 
@@ -60,3 +61,7 @@ def score(board: Board, piece: int, mobility: float = 2, onward: float = 1) -> f
                 value = mobility + onward * len(jumps_from(board, cell))
                 total += value if player == piece else -value
     return total
+
+
+def ending(board: Board) -> str:
+    return "no moves left"

@@ -10,6 +10,7 @@ On the table the rows form a ring, so a player's first pit faces the opponent's 
 
 import numpy as np
 
+SIDES = ("South", "North")
 LOOK = "pits"
 
 

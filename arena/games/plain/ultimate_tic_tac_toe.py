@@ -11,6 +11,7 @@ import numpy as np
 
 Move = tuple[int, int]  # A row and a column of the whole grid.
 
+SIDES = ("X", "O")
 LOOK = "sub-boards"
 PIECES = ".XO"
 
@@ -93,6 +94,10 @@ def score(
         elif board[RESULTS, number] != FULL:
             total += boards if board[RESULTS, number] == piece else -boards
     return total
+
+
+def ending(board: np.ndarray) -> str:
+    return "no boards left" if result_of(board[RESULTS]) == FULL else "3 boards in a row"
 
 
 def view(board: np.ndarray) -> np.ndarray:
