@@ -22,6 +22,7 @@ from arena.core.messages import notify
 from arena.core.position import Position
 from arena.core.record import Termination
 from arena.core.rules import UNLIMITED
+from arena.plugins.watchdog import WATCHDOG
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +116,7 @@ class Opponent:
 
     def _started(self) -> Agent:
         if self._agent is None:
+            WATCHDOG.limits = self.limits  # This may be a new process, which has the defaults.
             try:
                 self._agent = launch(self.spec, self.game, self.limits)
             except StartError as failure:

@@ -11,7 +11,7 @@ from typing import Any
 from arena.core.compiled import scratch
 from arena.core.errors import RulesError, describe_exception, quote
 from arena.core.game import Game
-from arena.core.position import Position, state_of
+from arena.core.position import Position, last_cell, state_of
 
 
 def sample_positions(game: Game, count: int) -> Iterator[Position]:
@@ -67,6 +67,7 @@ def _check_position(game: Game, position: Position) -> None:
         raise RulesError("a legal move is listed twice.")
     for move in position.legal_moves()[:8]:
         once = position.play(move)
+        last_cell(once)
         if hash(state) != before[-1] or _answers(game, position) != before:
             raise RulesError(f"play({move!r}) changed the state. It must return a new one.")
         again = position.play(move)

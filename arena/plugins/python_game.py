@@ -106,8 +106,7 @@ class PythonGame(Game[Any]):
         return PythonRules()
 
     def start(self) -> Any:
-        with WATCHDOG.loading(self.source):
-            return self._load_start()
+        return WATCHDOG.load(self.source, self._load_start)
 
     def _load_start(self) -> Any:
         make = load_function(self.source, "", has_own_process=False)

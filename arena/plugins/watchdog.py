@@ -5,11 +5,15 @@ way, and a background thread, the watchdog, notices when the same call stays on 
 that Arena has started, the thread then sends a `TimeLimit` to the calling process, which enforces
 it like any other deadline. The process that the user started has no caller to stop it, so there the
 thread interrupts the call when its time is up.
+
+Only the main thread can be interrupted. So the threads of the web server hand their calls to it.
 """
 
 import contextlib
+import queue
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from functools import partial, wraps
 from threading import get_ident
 from time import sleep
@@ -60,6 +64,8 @@ class Watchdog:
         Each call is a new tuple, so `is` tells two calls apart.
         """
         self._thread: threading.Thread | None = None
+        self._handed_over: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] | None = None
+        """The calls that other threads wait for, or None if the main thread does not take any."""
 
     def start(self) -> None:
         """Start the thread that looks out for calls to a user's game that take too long.
@@ -76,28 +82,48 @@ class Watchdog:
         self._thread = threading.Thread(target=watch, daemon=True)
         self._thread.start()
 
-    @contextlib.contextmanager
-    def loading(self, source: object) -> Iterator[None]:
-        """Limit the `with` block that loads a user's game to the time allowed for starting up."""
+    def load(self, source: object, function: Callable[[], T]) -> T:
+        """Return `function()`, which loads a user's game, in the time allowed for starting up."""
         self.start()
-        if get_ident() != self.main_thread:
-            yield
-            return
-        self.call = (lambda problem, remedy: f"{source} {problem}. {remedy}"), True
-        try:
-            yield
-        finally:
-            self.call = None
+        return self._timed(
+            (lambda problem, remedy: f"{source} {problem}. {remedy}", True), function, ()
+        )
 
     def watch(self, describe: Describe, function: Callable[..., T], *arguments: object) -> T:
         """Return `function(*arguments)`, which calls a user's game, unless it takes too long."""
-        if get_ident() != self.main_thread:
+        return self._timed((describe, False), function, arguments)
+
+    def make_calls_for(self, other: threading.Thread) -> None:
+        """Start the thread `other`. Until it ends, make all other threads' calls to users' games.
+
+        Call this in the main thread. The calls are then timed, and a game's code never runs in two
+        threads at once.
+        """
+        self.start()
+        self._handed_over = calls = queue.SimpleQueue()
+        other.start()
+        while other.is_alive():
+            with contextlib.suppress(queue.Empty):
+                # On Windows, an endless wait is deaf to Ctrl-C.
+                make_call, answer = calls.get(timeout=LOOK_SECONDS)
+                try:
+                    answer.set_result(make_call())
+                except (Exception, SystemExit) as error:
+                    answer.set_exception(error)
+        self._handed_over = None
+
+    def _timed(self, call: Call, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+        if get_ident() == self.main_thread:
+            try:
+                self.call = call
+                return function(*arguments)
+            finally:
+                self.call = None
+        if self._handed_over is None:
             return function(*arguments)
-        try:
-            self.call = describe, False
-            return function(*arguments)
-        finally:
-            self.call = None
+        answer = Future[T]()
+        self._handed_over.put((partial(self._timed, call, function, arguments), answer))
+        return answer.result()
 
     def _watch_for_the_caller(self) -> None:
         for call, _ in self._calls_that_last(REMOTE_LOOK_SECONDS):

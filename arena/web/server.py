@@ -13,6 +13,7 @@ from waitress.server import create_server
 from arena.api.offered import GivenGame, Offered
 from arena.api.watching import WatchedRun
 from arena.core.errors import UnfinishedError
+from arena.plugins.watchdog import WATCHDOG
 from arena.web.app import create_app
 from arena.web.site import MOST_SEARCHES, Site
 
@@ -43,12 +44,9 @@ def serve(
             threads=THREADS,
             channel_request_lookahead=1,  # So that it notices when a page stops waiting.
         )
-        thread = threading.Thread(target=server.run, daemon=True)
-        thread.start()
         say(f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}")
         say("Open that address in a browser. Ctrl-C stops the server.")
-        while thread.is_alive():
-            thread.join(0.2)  # On Windows, an endless wait is deaf to Ctrl-C.
+        WATCHDOG.make_calls_for(threading.Thread(target=server.run, daemon=True))
 
 
 def _listen(port: int | None) -> socket.socket:

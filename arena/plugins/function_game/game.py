@@ -212,8 +212,7 @@ class UsersFunctionGame(FunctionGame):
         return dict(self.options or {})
 
     def load_functions(self, copy: int = 0) -> GameFunctions:
-        with WATCHDOG.loading(self.source):
-            return super().load_functions(copy)
+        return WATCHDOG.load(self.source, partial(super().load_functions, copy))
 
     def __str__(self) -> str:
         options = ",".join(f"{key}={spell(value)}" for key, value in self.start_options.items())

@@ -275,8 +275,8 @@ class Drawing:
         rules, start = self._game.rules, self._game.usual_start
         chance, state, plies = random.Random(0), start, []
         try:
-            for _ in range(SAMPLE_PLIES):
-                code = chance.choice(self._legal_codes(state))
+            while len(plies) < SAMPLE_PLIES and (codes := self._legal_codes(state)):
+                code = chance.choice(codes)
                 plies.append(_Ply(state, code, after := rules.play(state, code)))
                 state = after if rules.result(after) == IN_PLAY else start
         except HungError:
