@@ -92,7 +92,13 @@ def _built_in_weights(name: str, weights: Options, game: Game) -> Options | None
     Raise `OptionError` if they do not fit, or if that heuristic takes no weights.
     """
     if features := features_of(game, name):
-        return checked_weights(weights, features)
+        checked = checked_weights(weights, [each.name for each in features])
+        # A feature that is not given has the weight 0, so that is the same agent.
+        return Options({key: weight for key, weight in checked.items() if weight}) or None
+    if parameters := game.weight_parameters(name):
+        checked = checked_weights(weights, parameters.names or weights)
+        _check_numbers(checked)
+        return checked
     others = [f'"heuristic: {each}"' for each in game.heuristics if features_of(game, each)]
     remedy = f'Use {" or ".join([*others, "a heuristic of your own"])}, or remove "weights".'
     raise OptionError("weights", f'the heuristic "{name}" has no weights. {remedy}')

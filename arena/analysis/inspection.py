@@ -15,7 +15,7 @@ from arena.analysis.verify import Verification
 from arena.core.board import Board
 from arena.core.expectation import Inspection
 from arena.core.game import Game
-from arena.core.position import read_position
+from arena.core.position import Position, read_position
 from arena.core.private_paths import hide_folders
 from arena.core.record import Termination
 
@@ -34,7 +34,8 @@ class ExampleBoards:
         """Replay the example losses and blunders in `results`, and keep each board on the way."""
         by_line = {}
         for start, moves in (line for found in results for line in _example_lines(found)):
-            position = read_position(game, start)
+            state = game.read_own_text(start) if start else None
+            position = read_position(game, start) if state is None else Position(game, state)
             by_line[_key(start, [])] = Board.of(position)
             for plies, move in enumerate(moves, 1):
                 position = position.play(move)

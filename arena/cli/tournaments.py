@@ -74,7 +74,8 @@ def check(
     from arena.views.listings import check_document
 
     folder = Path(_default_folder(config, out))
-    found = dry_run.check(tournament_config(config, seed, max_nodes), folder)
+    tournament = tournament_config(config, seed, max_nodes)
+    found = dry_run.check(tournament, folder)
     if as_json:
         compiled = {name: each.compiled for name, each in found.preparations.items()}
         agents = [
@@ -82,10 +83,14 @@ def check(
             for name, why in found.errors.items()
         ]
         counts = {"games": found.plan.foreseen_games, "to_play": found.to_play}
-        print_json({"agents": agents, **counts, "warnings": found.warnings})
+        about_game = {"game_compiled": found.game_compiled, **counts}
+        print_json({"agents": agents, **about_game, "warnings": found.warnings})
     else:
         remarks = {name: each.remark for name, each in found.preparations.items()}
-        print_document(check_document(found.plan, found.to_play, found.errors, remarks))
+        game_compiled = found.game_compiled if tournament.game.is_user_code else None
+        print_document(
+            check_document(found.plan, found.to_play, found.errors, remarks, game_compiled)
+        )
     print_warnings(found.warnings)
     if found.refusal:
         raise found.refusal

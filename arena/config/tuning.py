@@ -12,7 +12,7 @@ from arena.config.validation import validate
 from arena.core.agent import AgentSpec
 from arena.core.errors import quote
 from arena.core.game import Game
-from arena.core.options import REQUIRED, OptionError, option, options_of, spell
+from arena.core.options import REQUIRED, OptionError, loosely, option, options_of, spell
 from arena.core.source import Options
 
 MAX_GAMES = 10_000_000
@@ -60,7 +60,7 @@ def read_tune(node: Node, agents: Sequence[NamedSpec], game: Game[Any]) -> Tune:
     if keys.games < fewest_games:
         message = f"{keys.games} is too few to compare candidates. Use at least {fewest_games}."
         raise node.error_at("games", message)
-    ranges = {path: _read_range(each, path, agent.spec) for path, each in range_nodes.items()}
+    ranges = {path: _read_range(each, path, agent.spec, game) for path, each in range_nodes.items()}
     confirmation = keys.confirmation or min(max(keys.games // 5, 200), 1000)
     tune = Tune(agent, opponents, ranges, keys.games, confirmation // 2, node.place.folder)
     # The agent must accept both ends. Values are added one by one, to find the range at fault.
@@ -75,15 +75,21 @@ def read_tune(node: Node, agents: Sequence[NamedSpec], game: Game[Any]) -> Tune:
     return tune
 
 
-def _read_range(node: Node, path: str, spec: AgentSpec) -> TuningRange:
+def _default_weight(spec: AgentSpec, name: str, game: Game[Any]) -> float:
+    """Return the weight that an agent's heuristic uses if none is given: its default, or 0."""
+    parameters = game.weight_parameters(str(spec.value_at("heuristic")))
+    defaults = parameters.defaults if parameters else {}
+    return next((each for key, each in defaults.items() if loosely(key) == loosely(name)), 0)
+
+
+def _read_range(node: Node, path: str, spec: AgentSpec, game: Game[Any]) -> TuningRange:
     name, _, inside = path.partition(".")
     declared = next(each for each in options_of(type(spec)) if each.name == name)
     kind = declared.value_type
     if kind is Options and not inside:
         raise node.error(f'"{name}" holds many values. Give each a range: "{name}.NAME: [0, 1]".')
-    # A weight may be any fraction, and one that is not given is 0.
-    is_weight = name == "weights"
-    start = spec.value_at(path, 0 if is_weight else None)
+    is_weight = name == "weights"  # A weight may be any fraction.
+    start = spec.value_at(path, _default_weight(spec, inside, game) if is_weight else None)
     if kind not in (int, float, Options) or type(start) not in (int, float, type(None)):
         raise node.error(
             f'"{path}" is {quote(spell(start))}, not a number, so it cannot be tuned. '

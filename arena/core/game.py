@@ -61,6 +61,16 @@ class MatchRules:
     """Gives the number of plies that led to a state, as FEN's move number records it."""
 
 
+@dataclass(frozen=True)
+class WeightParameters:
+    """The weights of a heuristic that is a plain function, which takes them as keywords."""
+
+    names: list[str] | None
+    """The names of the weights, or None if the function accepts any."""
+    defaults: Mapping[str, float]
+    """The value that each weight has if the user gives it none."""
+
+
 TINY_GAME_PLIES = 9
 """A game that never lasts longer than this has few enough states to remember them all."""
 
@@ -174,6 +184,18 @@ class Game(Spec, ABC, Generic[StateT]):
         """Return the state that `text` describes, or None if it should be read as moves instead."""
         return None
 
+    def read_own_text(self, text: str) -> StateT | None:
+        """Do as `read_position` does, for text that `position_text` wrote and needs no checking."""
+        return self.read_position(text)
+
+    def cell_value(self, cell: str) -> Any:
+        """Return what `Position.grid` shows for a cell of `board`, unless it is told otherwise."""
+        return cell
+
+    def users_state(self, state: StateT) -> Any:
+        """Return a state as the author of the game's file knows it, for `Position.state`."""
+        return None
+
     def draw(self, state: StateT) -> str:
         """Draw a state as text. A game that has no `layout` may draw itself in its own way."""
         rows, layout = self.board(state), self.layout
@@ -215,6 +237,24 @@ class Game(Spec, ABC, Generic[StateT]):
     def heuristic(self, name: str, **weights: float) -> Heuristic[StateT]:
         """Build this game's heuristic called `name`, with any weights for its features."""
         return Constant() if name == "zero" else self.heuristics[name](self.rules, **weights)
+
+    def weight_parameters(self, heuristic: str) -> WeightParameters | None:
+        """Describe the weights of the heuristic of this name, if it is a function that has any."""
+        return None
+
+    def compile_warnings(self) -> list[str]:
+        """Compile any code that is in the game's own file, and warn of what does not compile.
+
+        Each warning is the rest of a sentence that begins with the game's name.
+        """
+        return []
+
+    def check_own_rules(self, count: int) -> None:
+        """Test a user's rules in `count` positions, for faults that only this kind of game has.
+
+        Raise `RulesError` at a fault.
+        """
+        return
 
     def board_key(self, state: StateT) -> Hashable:
         """Return a value that is equal for states that differ only in how they were reached."""

@@ -76,7 +76,9 @@ class Limits:
         le=10**6,
     )
     margin: float = option(0.05, "seconds by which a move may overrun the clock", ge=0, le=10**6)
-    memory_mb: int = option(2048, "the memory of an outside agent", ge=64, le=10**8)
+    memory_mb: int = option(
+        2048, "the memory of an outside agent, or of a call to your own game", ge=64, le=10**8
+    )
     max_nodes: int | None = option(
         None, "where a full search gives up; by default, about a minute's work", ge=1
     )

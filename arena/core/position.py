@@ -91,8 +91,11 @@ class Position(Picture):
 
     @property
     def state(self) -> Any:
-        """Your own state object, in a game that you wrote. None in a built-in game."""
-        return self._info.state if self._game.is_user_code else None
+        """The position as the game's own code knows it, or None if the game is not such code.
+
+        It is a new board in a game of plain functions, and your own object in one that is a class.
+        """
+        return self._game.users_state(self._info.state)
 
     def grid(
         self,
@@ -118,8 +121,9 @@ class Position(Picture):
         replacements = {".": empty}
         for characters, mark in zip(self._game.marks, marks, strict=True):
             if mark is not _UNCHANGED:
-                replacements.update(dict.fromkeys(characters, mark))
-        return [[replacements.get(cell, cell) for cell in row] for row in self.board]
+                replacements.update(dict.fromkeys([*characters, characters], mark))
+        value_of = self._game.cell_value
+        return [[replacements.get(cell, value_of(cell)) for cell in row] for row in self.board]
 
     def move_at(self, row: int | None = None, column: int | None = None) -> str:
         """Return the move at a cell, counting from 0 at the top left. Connect Four needs no row."""
@@ -329,7 +333,7 @@ def replay(
     An empty `start` means the usual starting position. A move after the end of the game is an
     error, unless `stop_at_end` says to ignore it.
     """
-    position = Position(game, game.read_position(start) if start else game.usual_start)
+    position = Position(game, game.read_own_text(start) if start else game.usual_start)
     for number, move in enumerate(moves, 1):
         if stop_at_end and position.outcome:
             break

@@ -73,13 +73,13 @@ class Weighted(Heuristic[StateT]):
         return score * self._unit.numerator / self._unit.denominator
 
 
-def checked_weights(given: Mapping[str, Any], features: Iterable[Option]) -> Options | None:
-    """Check a user's weights against `features`, and return them in a standard form.
+def checked_weights(given: Mapping[str, Any], names: Iterable[str]) -> Options:
+    """Check a user's weights against the `names` of a heuristic's, and return them as numbers.
 
     The same weights give the same result however they were spelled or ordered, so the same agent
-    always has the same id. Weights of 0 are left out, and the result is None if none remain.
+    always has the same id.
     """
-    known = {loosely(each.name): each.name for each in features}
+    known = {loosely(name): name for name in names}
     weights: dict[str, float] = {}
     for written, value in given.items():
         if (name := known.get(loosely(written))) is None:
@@ -88,7 +88,7 @@ def checked_weights(given: Mapping[str, Any], features: Iterable[Option]) -> Opt
         if name in weights:
             raise OptionError("weights", f'the feature "{name}" is given twice. Keep one.')
         weights[name] = _read_weight(name, value)
-    return Options({name: weights[name] for name in known.values() if weights.get(name)}) or None
+    return Options({name: weights[name] for name in known.values() if name in weights})
 
 
 def _read_weight(name: str, value: object) -> float:

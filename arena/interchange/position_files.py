@@ -226,6 +226,8 @@ class _PositionLines:
             return False
         if all(_TWO_NUMBERS.fullmatch(text) and plies_in(text) == 1 for text in self._texts()):
             return False  # Each line is two moves, with the usual space between them.
+        if any(_is_board(text, game) for text in self._texts()):
+            return False  # The number is the player to move.
         if not all(_is_position(text, game) for text in self._texts()):
             return True
         # Every line reads both ways. The longer the lines are, the likelier it is to be a score.
@@ -242,6 +244,14 @@ class _PositionLines:
 
 def _without_comment(row: str) -> str:
     return (_QUOTE_OR_COMMENT.sub(r"\1", row) if "#" in row else row).strip()
+
+
+def _is_board(text: str, game: Game[Any]) -> bool:
+    """Whether a line spells out a board, and is not a list of moves."""
+    try:
+        return game.read_position(text) is not None
+    except InputError:
+        return False
 
 
 def _is_position(text: str, game: Game[Any]) -> bool:

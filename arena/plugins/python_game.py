@@ -83,7 +83,7 @@ class OwnScore(Heuristic[Any]):
 
 @dataclass(frozen=True, kw_only=True)
 class PythonGame(Game[Any]):
-    """Your own game: a small class in plain Python."""
+    """A user's game that is a class. A config names it as it does a file of functions."""
 
     name = "python"
     heuristics: ClassVar = {"score": OwnScore}
@@ -128,6 +128,9 @@ class PythonGame(Game[Any]):
         if _CONTROLS.search(move):
             raise RulesError(f"the move {quote(move)} must be text without control characters.")
         return move
+
+    def users_state(self, state: Any) -> Any:
+        return state
 
     def split_moves(self, text: str) -> list[str]:
         return text.replace(",", " ").split()

@@ -24,6 +24,7 @@ from arena.core.limits import NO_LIMITS
 from arena.plugins.calling import place_of
 from arena.processes.interrupts import MainThreadInterrupter
 from arena.processes.remote import CALLER, TimeLimit
+from arena.processes.resources import own_memory
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,7 +53,7 @@ class HungError(RulesError):
 class Watchdog:
     """Enforces a time limit on each call that the main thread makes to a user's game.
 
-    The limit is `limits.watchdog` seconds.
+    The limit is `limits.watchdog` seconds. A call may also take only `limits.memory_mb` of memory.
     """
 
     def __init__(self) -> None:
@@ -66,6 +67,8 @@ class Watchdog:
         self._thread: threading.Thread | None = None
         self._handed_over: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] | None = None
         """The calls that other threads wait for, or None if the main thread does not take any."""
+        self._memory_at_first: int | None = None
+        """The bytes that this process occupied when the present call was first seen to last."""
 
     def start(self) -> None:
         """Start the thread that looks out for calls to a user's game that take too long.
@@ -129,12 +132,14 @@ class Watchdog:
         for call, _ in self._calls_that_last(REMOTE_LOOK_SECONDS):
             CALLER.set_time_limit(self._time_limit(call))
             while self._is_in(call):
+                if limit := self._memory_limit_if_exceeded(call):
+                    CALLER.set_time_limit(limit)
                 sleep(REMOTE_LOOK_SECONDS)
             CALLER.set_time_limit(None)
 
     def _watch_alone(self) -> None:
         for call, waited in self._calls_that_last(LOOK_SECONDS):
-            limit = self._time_limit(call)
+            limit = self._memory_limit_if_exceeded(call) or self._time_limit(call)
             if waited >= limit.seconds:
                 self._interrupter.interrupt(HungError(limit.fault), partial(self._is_in, call))
 
@@ -154,7 +159,22 @@ class Watchdog:
                 yield call, looks * look_seconds
                 looks += 1
             else:
-                last_call, looks = call, 0
+                last_call, looks, self._memory_at_first = call, 0, None
+
+    def _memory_limit_if_exceeded(self, call: Call) -> TimeLimit | None:
+        """Return a limit that ends the call at once, if it has taken more memory than it may.
+
+        An endless loop that appends to a list would fill the machine before its time was up.
+        """
+        describe, _ = call
+        now, megabytes = own_memory(), self.limits.memory_mb
+        self._memory_at_first = self._memory_at_first or now
+        if now - self._memory_at_first <= megabytes * 2**20:
+            return None
+        problem = f"did not return, and took more than {megabytes:,} MB of memory"
+        return TimeLimit(
+            0, describe(problem, 'If it needs more, raise "memory_mb" under "limits".')
+        )
 
     def _time_limit(self, call: Call) -> TimeLimit:
         describe, is_loading = call

@@ -34,6 +34,11 @@ def most_children() -> int:
     return most_open_files() // 4
 
 
+def own_memory() -> int:
+    """Return the bytes that this process occupies."""
+    return int(psutil.Process().memory_info().rss)
+
+
 def descendants_memory() -> int:
     """Return the bytes that this process's descendants occupy, less their shared libraries."""
     total = 0

@@ -13,8 +13,9 @@ from arena.core.limits import Limits
 from arena.core.position import Position, replay
 from arena.core.record import FORFEITS
 from arena.core.rules import Preparation
-from arena.plugins.validate_game import validate_game
+from arena.plugins.validate_game import game_warnings
 from arena.referee import play_game
+from arena.search.compiling import may_compile
 from arena.store.plan import Plan
 from arena.tournament.formats import format_of
 from arena.tournament.marking import exam_for, needs_exam
@@ -46,6 +47,8 @@ class Checked:
     """The error that would stop `arena run` from starting, if there is one."""
     preparations: dict[str, Preparation]
     """For each agent that started, whether its heuristic was compiled."""
+    game_compiled: bool
+    """Whether searches run all of the game's code, any `score` of its own too, as machine code."""
 
 
 def check(config: Config, out: Path) -> Checked:
@@ -53,7 +56,8 @@ def check(config: Config, out: Path) -> Checked:
 
     The result also counts the games that are not yet stored in the run folder `out`.
     """
-    validate_game(config.game, config.limits, POSITIONS_CHECKED)
+    of_game = game_warnings(config.game, config.limits, POSITIONS_CHECKED)
+    is_compiled = config.game.compiled and may_compile() and not config.game.compile_warnings()
     if needs_exam(config):
         exam_for(config)
     schedule = Schedule(config, {})
@@ -62,7 +66,7 @@ def check(config: Config, out: Path) -> Checked:
     errors: dict[str, str | None] = {}
     preparations: dict[str, Preparation] = {}
     on_loading: dict[str, tuple[Use, ...]] = {}
-    warnings, refusal = list(schedule.plan.warnings), None
+    warnings, refusal = [*of_game, *schedule.plan.warnings], None
     for named in config.agents:
         name, spec = named.name, named.spec
         try:
@@ -84,7 +88,7 @@ def check(config: Config, out: Path) -> Checked:
     found = recheck_folder(schedule, out, on_loading)
     warnings += found.warnings()
     to_play = games_to_play(schedule, out, found)
-    return Checked(format.plan, to_play, errors, warnings, refusal, preparations)
+    return Checked(format.plan, to_play, errors, warnings, refusal, preparations, is_compiled)
 
 
 def _play_briefly(

@@ -22,7 +22,7 @@ from arena.core.rules import Preparation
 from arena.core.secrets import Secrets
 from arena.core.source import Command, Options, PickledSource, value_for_config
 from arena.core.version import VERSION
-from arena.plugins.validate_game import validate_game
+from arena.plugins.validate_game import game_warnings
 from arena.store.plan import Pairing, Plan, StoredSpec
 from arena.tournament.batch import THE_GAME, Batch, Setup
 from arena.tournament.marking import inspection_names
@@ -208,16 +208,16 @@ def try_agents(config: Config) -> StartedAgents:
     A failure is tolerated only in an agent whose file was matched by a wildcard, such as one of
     many submissions. For any other, raise `InputError`.
     """
-    validate_game(config.game, config.limits)
+    warnings = game_warnings(config.game, config.limits)
     users_agents = [e for e in (*config.agents, *_a_candidate(config)) if e.spec.is_user_code]
     if not users_agents:
-        return StartedAgents({}, [], {}, {})
+        return StartedAgents({}, warnings, {}, {})
     # Agents that differ only in their depth start alike.
     kinds = [repr(e.spec.at_depth(1) or (e.name, e.spec)) for e in users_agents]
     specs = {kind: agent.spec for kind, agent in zip(kinds, users_agents, strict=True)}
     attempt = partial(trial_start, game=config.game, limits=config.limits)
     trials = dict(zip(specs, for_each_in_threads(attempt, [*specs.values()]), strict=True))
-    unloadable, warnings, compiled, uses = StartedAgents({}, [], {}, {})
+    unloadable, _, compiled, uses = StartedAgents({}, [], {}, {})
     for agent, kind in zip(users_agents, kinds, strict=True):
         failure, said, preparation, used = trials[kind]
         uses.setdefault(agent.name, used)

@@ -44,10 +44,20 @@ def describe_option(option: Mapping[str, Any]) -> str:
 
 
 def check_document(
-    plan: Plan, to_play: int, errors: Mapping[str, str | None], remarks: Mapping[str, str]
+    plan: Plan,
+    to_play: int,
+    errors: Mapping[str, str | None],
+    remarks: Mapping[str, str],
+    game_compiled: bool | None,
 ) -> Document:
-    """Say whether each agent works, and how many games the tournament has still to play."""
+    """Say whether each agent works, and how many games the tournament has still to play.
+
+    `game_compiled` says whether a user's game was compiled. It is None for a built-in game.
+    """
     items, short = [], cut_names(errors, 70)
+    if game_compiled is not None:
+        speed = "compiled" if game_compiled else "runs interpreted"
+        items.append(Item(f"{plan.game}: the game {speed}", "ok", "good"))
     for name, error in errors.items():
         if error:
             items.append(Item(f"{name}: {error}", "FAILED", "bad"))

@@ -3,19 +3,22 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from arena.core.compiled import MOST_MOVES
+from arena.core.compiled import MOST_MOVES, NotCompiledError
 from arena.core.errors import InputError, RulesError, describe_exception, quote, suggest
 from arena.core.move_codes import MoveCodes, PlainMove
+from arena.core.rules import RulesCode
 from arena.core.scores import to_score
 from arena.core.source import FileSource
 from arena.plugins.calling import check_signature, place_of
 from arena.plugins.function_game.board_form import AnswerError, BoardForm, shown, whole_number
 from arena.plugins.function_game.call import Call
 from arena.plugins.loading import load_module
+from arena.plugins.syntax import syntax_of
+from arena.search.compiling import may_compile
 from arena.search.function_rules import Cells
 
 REQUIRED = {
@@ -37,6 +40,14 @@ _PARAMETERS = {
 _THIRD_PARAMETERS = {"winner": "last", "move_text": "player"}
 """What these functions are given too, if they have a parameter for it."""
 _MOVES_REMEMBERED = 1 << 16
+
+
+class Compiled(NamedTuple):
+    """What came of compiling a game's rules."""
+
+    code: RulesCode | None
+    warning: str = ""
+    """Why there is no code, as the rest of a sentence that begins with the game's name."""
 
 
 class GameFunctions:
@@ -85,14 +96,15 @@ class GameFunctions:
 
     def moves(self, cells: Cells, player: int) -> list[int]:
         """Return the codes of the legal moves in an unfinished position."""
-        call = self.prepared("moves", cells, player, player)
-        if codes := self.moves_by(call):
+        if codes := self.moves_if_any(cells, player):
             return codes
+        problem = "gave no legal move, but winner() says that the game goes on"
         remedy = "Make winner() end the game here, or give a move that passes, such as -1."
-        raise call.fault("gave no legal move, but winner() says that the game goes on", remedy)
+        raise self.fault("moves", cells, player, problem, player, remedy=remedy)
 
-    def moves_by(self, call: Call) -> list[int]:
-        """Make a call to `moves`, and return the codes of the moves, of which there may be none."""
+    def moves_if_any(self, cells: Cells, player: int) -> list[int]:
+        """Return the codes of the moves that `moves` gives, even if there are none."""
+        call = self.prepared("moves", cells, player, player)
         given = self._read_only(call)
         try:
             return self._codes_of(given)
@@ -121,8 +133,7 @@ class GameFunctions:
 
     def winner(self, cells: Cells, player: int, last: PlainMove | None) -> int | None:
         """Return None if the game goes on, 0 for a draw, or the player who has won."""
-        arguments = (player, last) if self.winner_takes_last_move else (player,)
-        call = self.prepared("winner", cells, player, *arguments, move=last)
+        call = self.winner_call(cells, player, last)
         given = self._read_only(call)
         if given is None:
             return None
@@ -130,6 +141,11 @@ class GameFunctions:
             remedy = "Give None while the game goes on, 0 for a draw, or the winner: 1 or 2."
             raise call.fault(f"gave {shown(given)}", remedy)
         return winner
+
+    def winner_call(self, cells: Cells, player: int, last: PlainMove | None) -> Call:
+        """Return the call to `winner` in a position, without making it."""
+        arguments = (player, last) if self.winner_takes_last_move else (player,)
+        return self.prepared("winner", cells, player, *arguments, move=last)
 
     def score(self, weighted: Callable[..., Any], cells: Iterable[int], piece: int) -> int:
         """Call `weighted`, which is `score` with its weights. Return a score for the search."""
@@ -140,8 +156,27 @@ class GameFunctions:
             raise call.fault(f"gave {shown(given)}, which is not a finite number", remedy)
         return score
 
-    def machine_code(self) -> None:
-        """Return None, as the functions stay in Python."""
+    def machine_code(self) -> RulesCode | None:
+        """Return the machine code of `moves`, `play` and `winner`, or None if they have none."""
+        return self.compiled.code
+
+    @cached_property
+    def compiled(self) -> Compiled:
+        """What came of compiling `moves`, `play` and `winner`, which is tried only once."""
+        if not may_compile():
+            return Compiled(None)
+        from arena.search.jit.users.game_rules import compile_rules  # Only now is LLVM needed.
+
+        module, board = self.module, self.form.board_of(self.start_cells)
+        try:
+            code = compile_rules(module.moves, module.play, module.winner, board, syntax_of, self)
+        except RulesError:
+            raise
+        except Exception as error:
+            obstacle = error if isinstance(error, NotCompiledError) else describe_exception(error)
+            warning = "did not compile, so it runs interpreted: to the same moves, but far slower."
+            return Compiled(None, f"{warning} {obstacle}")
+        return Compiled(code)
 
     def call(self, name: str, cells: Cells, player: int, *arguments: object) -> Any:
         """Return `name(board, *arguments)`, for a new board with these cells."""

@@ -1,5 +1,6 @@
 """`FunctionGame`, which makes a file of plain functions into a game like any other."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -7,23 +8,20 @@ from typing import Any, ClassVar
 
 from arena.core.board_layout import BoardLayout, Rows
 from arena.core.errors import InputError, printable
-from arena.core.game import Game
+from arena.core.game import Game, WeightParameters
 from arena.core.options import REQUIRED, option, options_of, spell
-from arena.core.rules import Constant, Heuristic, Preparation
+from arena.core.rules import Constant, Heuristic
 from arena.core.scores import IN_PLAY
 from arena.core.source import FILES_HELP, File, FileSource, Options
 from arena.plugins.function_game.board_form import shown
-from arena.plugins.function_game.call import position_text
+from arena.plugins.function_game.checks import check_functions
 from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.function_game.layout import Drawing
-from arena.plugins.function_game.notation import RESULTS, default_name, read_rows
+from arena.plugins.function_game.move_names import MoveNames, respelled
+from arena.plugins.function_game.own_score import OwnScore, ScoreFunction
+from arena.plugins.function_game.position_texts import PositionTexts
 from arena.plugins.watchdog import WATCHDOG
-from arena.search.board_heuristic import BoardHeuristic
-from arena.search.function_rules import FunctionRules, FunctionState, result_for
-
-
-class OwnScore(BoardHeuristic):
-    """The function `score` in the game's file."""
+from arena.search.function_rules import FunctionRules, FunctionState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,13 +65,29 @@ class FunctionGame(Game[FunctionState]):
         return self.rules.max_nodes()
 
     def heuristic(self, name: str, **weights: float) -> Heuristic[FunctionState]:
-        score = self.functions.optional("score")
-        if name == "zero" or score is None:
-            return Constant()
-        of_cells = partial(self.functions.score, partial(score, **weights))
-        return BoardHeuristic(self.rules, Preparation, of_cells)
+        return self._score.heuristic(weights) if name == "score" and self._score else Constant()
+
+    def weight_parameters(self, heuristic: str) -> WeightParameters | None:
+        return self._score.parameters() if heuristic == "score" and self._score else None
+
+    @cached_property
+    def _score(self) -> ScoreFunction | None:
+        return ScoreFunction(self, self.functions) if self.functions.optional("score") else None
+
+    def compile_warnings(self) -> list[str]:
+        warnings = [self.functions.compiled.warning, self._score and self._score.warning()]
+        return [warning for warning in warnings if warning]
+
+    def check_own_rules(self, count: int) -> None:
+        check_functions(self.load_functions, count)
 
     # What is shown.
+
+    def users_state(self, state: FunctionState) -> Any:
+        return self.functions.form.board_of(state.cells)
+
+    def cell_value(self, cell: str) -> Any:
+        return int(cell) if re.fullmatch("-?[0-9]+", cell) else cell
 
     def board(self, state: FunctionState) -> Rows:
         return self._drawing.rows(state)
@@ -111,38 +125,13 @@ class FunctionGame(Game[FunctionState]):
     # Moves as text.
 
     def legal_moves(self, state: FunctionState) -> dict[str, Any]:
-        codes = self.functions.moves(state.cells, state.player + 1)
-        named = {self.move_text(state, code): code for code in codes}
-        if len(named) < len(codes):
-            self._refuse_shared_name(state, codes)
-        return named
+        return self._move_names.of_legal_moves(state.cells, state.player + 1)
 
     def move_text(self, state: FunctionState, move: int) -> str:
-        if (name := self._default_names.get(move)) is not None:
-            return name
-        functions, player = self.functions, state.player + 1
-        plain = functions.decode(move)
-        if not functions.optional("move_text"):
-            return self._default_names.setdefault(
-                move, default_name(plain, self._drawing.cell_name)
-            )
-        arguments = (plain, player) if self._move_text_takes_player else (plain,)
-        call = functions.prepared("move_text", state.cells, player, *arguments, move=plain)
-        name = call.make(functions.form.board_of(state.cells))
-        is_word = isinstance(name, str) and name.replace(",", " ").split() == [name]
-        if not (is_word and name.isprintable() and len(name) <= LONGEST_NAME):
-            remedy = f"A name is text of at most {LONGEST_NAME} characters, with no space or comma."
-            raise call.fault(f"gave {shown(name)}", remedy)
-        return str(name)
+        return self._move_names.name(state.cells, state.player + 1, move)
 
     def read_move(self, state: FunctionState, text: str) -> str:
-        """Accept a move in either case, and `a2-a3` for `a2a3`, unless that could mean two."""
-        legal = self.legal_moves(state)
-        for spelling in (text.lower(), text.lower().replace("-", "")):
-            matches = [name for name in legal if name.lower() == spelling]
-            if len(matches) == 1 and not text.startswith("-"):
-                return matches[0]
-        return text
+        return respelled(text, self.legal_moves(state))
 
     def split_moves(self, text: str) -> list[str]:
         if self.functions.optional("move_text"):  # Such a name may look like a move's number.
@@ -150,46 +139,23 @@ class FunctionGame(Game[FunctionState]):
         return super().split_moves(text)
 
     @cached_property
-    def _default_names(self) -> dict[int, str]:
-        """The names given so far, by each move's code. It stays empty if there is a `move_text`."""
-        return {}
-
-    @cached_property
-    def _move_text_takes_player(self) -> bool:
-        return self.functions.takes("move_text", 3)
-
-    def _refuse_shared_name(self, state: FunctionState, codes: list[int]) -> None:
-        """Raise `RulesError` about the first move that has the name of an earlier one."""
-        functions, cells, player = self.functions, state.cells, state.player + 1
-        earlier = {}
-        for code in codes:
-            name, move = self.move_text(state, code), functions.decode(code)
-            if name not in earlier:
-                earlier[name] = move
-            elif earlier[name] == move:
-                raise functions.fault("moves", cells, player, f"gave the move {move} twice", player)
-            else:
-                problem = f"gave the name {shown(name)} to both {earlier[name]} and {move}"
-                arguments = (move, player) if self._move_text_takes_player else (move,)
-                raise functions.fault("move_text", cells, player, problem, *arguments)
+    def _move_names(self) -> MoveNames:
+        return MoveNames(self.functions, self._drawing.cell_name)
 
     # Positions as text.
 
     def position_text(self, state: FunctionState) -> str:
-        return position_text(self.functions.form, state.cells, state.player + 1)
+        return self._position_texts.write(state)
 
     def read_position(self, text: str) -> FunctionState | None:
-        typed = read_rows(text, self.functions.form)
-        if typed is None:
-            return None
-        cells, player, result = typed
-        winner = RESULTS.get(result)
-        if not self.functions.winner_takes_last_move:
-            winner = self.functions.winner(cells, player, None)
-        return FunctionState(cells, player - 1, result_for(player, winner))
+        return self._position_texts.read(text)
 
+    def read_own_text(self, text: str) -> FunctionState | None:
+        return self._position_texts.read(text, is_own=True)
 
-LONGEST_NAME = 40
+    @cached_property
+    def _position_texts(self) -> PositionTexts:
+        return PositionTexts(self.functions, self.legal_moves(self.usual_start))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,88 @@
+"""The names of a function game's moves: those that its `move_text` gives, or else Arena's own."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+from arena.core.errors import RulesError
+from arena.core.move_codes import PlainMove
+from arena.plugins.function_game.board_form import shown
+from arena.plugins.function_game.call import Call
+from arena.plugins.function_game.functions import GameFunctions
+from arena.search.function_rules import Cells
+
+LONGEST_NAME = 40
+NameCell: TypeAlias = Callable[[int, int], str | None]
+"""Gives the name of the cell in a row and a column, or None if that is off the board."""
+
+
+class MoveNames:
+    """Names the moves of one game."""
+
+    def __init__(self, functions: GameFunctions, name_cell: NameCell) -> None:
+        self._functions, self._name_cell = functions, name_cell
+        self._has_own_names = bool(functions.optional("move_text"))
+        self._takes_player = self._has_own_names and functions.takes("move_text", 3)
+        self._default_names: dict[int, str] = {}
+
+    def of_legal_moves(self, cells: Cells, player: int) -> dict[str, int]:
+        """Map the name of each legal move to its code. Raise `RulesError` if two have one name."""
+        codes, known = self._functions.moves(cells, player), self._default_names
+        named = {known.get(code) or self.name(cells, player, code): code for code in codes}
+        if len(named) < len(codes):
+            raise self._shared_name(cells, player, codes)
+        return named
+
+    def name(self, cells: Cells, player: int, code: int) -> str:
+        """Return the name of the legal move with this code."""
+        move = self._functions.decode(code)
+        if not self._has_own_names:
+            return self._default_names.setdefault(code, default_name(move, self._name_cell))
+        call = self._call(cells, player, move)
+        name = call.make(self._functions.form.board_of(cells))
+        is_word = isinstance(name, str) and name.replace(",", " ").split() == [name]
+        if not (is_word and name.isprintable() and len(name) <= LONGEST_NAME):
+            remedy = f"A name is text of at most {LONGEST_NAME} characters, with no space or comma."
+            raise call.fault(f"gave {shown(name)}", remedy)
+        return str(name)
+
+    def _call(self, cells: Cells, player: int, move: PlainMove) -> Call:
+        arguments = (move, player) if self._takes_player else (move,)
+        return self._functions.prepared("move_text", cells, player, *arguments, move=move)
+
+    def _shared_name(self, cells: Cells, player: int, codes: list[int]) -> RulesError:
+        """Return the error about the first move that has the name of an earlier one."""
+        functions, earlier = self._functions, dict[str, PlainMove]()
+        for code in codes:
+            name, move = self.name(cells, player, code), functions.decode(code)
+            if name in earlier:
+                break
+            earlier[name] = move
+        if earlier[name] == move:
+            problem, remedy = f"gave the move {move} twice", "List each move once."
+            return functions.fault("moves", cells, player, problem, player, remedy=remedy)
+        problem = f"gave the name {shown(name)} to both {earlier[name]} and {move}"
+        return self._call(cells, player, move).fault(problem, "Each move needs a name of its own.")
+
+
+def default_name(move: PlainMove, name_cell: NameCell) -> str:
+    """Name a move: `3` for a number, `c3` for a row and a column, and `a2a3` for two cells.
+
+    The empty tuple is `pass`. Any other is written as `1:2:3`, as is one that is off the board.
+    """
+    if isinstance(move, int):
+        return str(move)
+    if len(move) in (2, 4):
+        names = [name_cell(*move[first : first + 2]) for first in range(0, len(move), 2)]
+        if None not in names:
+            return "".join(map(str, names))
+    if len(move) == 1:
+        return f"{move[0]}:"  # It is not the same move as the number alone.
+    return ":".join(map(str, move)) or "pass"
+
+
+def respelled(text: str, names: Iterable[str]) -> str:
+    """Return the one name that `text` spells, in either case or with a hyphen as in `a2-a3`."""
+    spellings = {text.lower(), re.sub(r"(?<=\d)-(?=[a-z])", "", text.lower())}
+    matches = [name for name in names if name.lower() in spellings]
+    return matches[0] if len(matches) == 1 else text

@@ -1,0 +1,58 @@
+"""A function game's default heuristic: the function `score` in its file, with any weights."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from arena.core.game import Game, WeightParameters
+from arena.core.rules import Preparation
+from arena.plugins.function_game.functions import GameFunctions, keywords_of, parameters_of
+from arena.search.board_heuristic import BoardHeuristic
+
+
+class OwnScore(BoardHeuristic):
+    """The function `score` in the game's file. Its keywords are its weights."""
+
+    def may_be_random(self) -> bool:
+        return False  # A random `score` is refused when the game is checked.
+
+
+class ScoreFunction:
+    """Makes heuristics of one game's `score`, and compiles it once for each choice of weights."""
+
+    def __init__(self, game: Game, functions: GameFunctions) -> None:
+        self._game, self._functions, self._score = game, functions, functions.module.score
+        self._compiled = lru_cache(64, typed=True)(self._compile)
+
+    def heuristic(self, weights: Mapping[str, float]) -> OwnScore:
+        """Return the heuristic with these weights. It is compiled when it is prepared."""
+        of_cells = partial(self._functions.score, partial(self._score, **weights))
+        return OwnScore(self._game.rules, partial(self._prepare, weights), of_cells)
+
+    def parameters(self) -> WeightParameters | None:
+        """Describe the weights that `score` takes, or return None if it takes none."""
+        names = keywords_of(self._score, 2)
+        defaults = {each.name: each.default for each in parameters_of(self._score)[2:]}
+        numbers = {name: each for name, each in defaults.items() if type(each) in (int, float)}
+        return None if names == [] else WeightParameters(names, numbers)
+
+    def warning(self) -> str:
+        """Say why `score` does not compile, or return "" if it does."""
+        return self._compiled().warning
+
+    def _prepare(self, weights: Mapping[str, float]) -> Preparation:
+        found = self._compiled(**weights)
+        if not self._game.is_user_code:
+            return Preparation(code=found.code)
+        # What the game is warned of is not said again for each agent.
+        return replace(found, warning="") if found.warning and self.warning() else found
+
+    def _compile(self, /, **weights: float) -> Preparation:
+        from arena.plugins.array_heuristic import ArrayFunction  # It imports NumPy.
+
+        functions = self._functions
+        name, board = f"{functions.source}:score", functions.form.board_of(functions.start_cells)
+        function = ArrayFunction(
+            self._score, name, self._game, weights, board=board, call=functions.score
+        )
+        return function.prepare()
