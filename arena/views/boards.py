@@ -80,7 +80,7 @@ def _figures() -> dict[str, Piece]:
     }
     figures |= dict.fromkeys("●⚫", _black("black"))
     figures |= dict.fromkeys("○⚪", _white("white"))
-    return figures | dict.fromkeys("■█#", Piece("block plain", "", "#4a4f59", "blocked"))
+    return figures | dict.fromkeys("■█#", Piece("block neutral", "", "#4a4f59", "blocked"))
 
 
 _FIGURES = _figures()
@@ -213,7 +213,7 @@ def _draw_grid(parent: Element, board: Board, layout: BoardLayout) -> None:
     for row, column in cells:
         x, y, mark = CELL * column, CELL * row, board.rows[row][column]
         if mark != ".":
-            piece = pieces.get(mark, Piece("mark plain", mark, INK, mark))
+            piece = pieces.get(mark, Piece("mark neutral", mark, INK, mark))
             _draw_piece(parent, x + CELL / 2, y + CELL / 2, piece)
         if label := layout.cell_labels.get((row, column)):
             _draw_centred(parent, x + 5, y + 5, label, 7, "#fff")

@@ -22,6 +22,7 @@ function timeText(seconds) {
 }
 
 const MOST_COLUMNS_THAT_FIT = 32; // A longer board scrolls sideways.
+const MOST_TARGETS = 81;
 const MOST_SEEDS = 16; // A pit is drawn with at most this many seeds round its number.
 
 /** Reads what `board_for_scripts` in board.py wrote: the rows of cells, and the map of any sub-boards. */
@@ -51,7 +52,7 @@ function moverBetween(look, before, board) {
 /** Returns what is drawn for the text of a cell. Text that stands for no piece is drawn as it is. */
 function pieceOf(look, mark) {
   if (mark === ".") return null;
-  return Object.hasOwn(look.pieces, mark) ? look.pieces[mark] : { classes: "mark plain", text: mark, spoken: mark };
+  return Object.hasOwn(look.pieces, mark) ? look.pieces[mark] : { classes: "mark neutral", text: mark, spoken: mark };
 }
 
 function drawPiece({ classes, text }) {
@@ -83,6 +84,8 @@ function drawBoard(container, look, frame) {
   const board = element("div", `board look-${look.style}`);
   board.classList.toggle("on-lines", look.has_lines);
   board.classList.toggle("own-pieces", Boolean(look.marks));
+  // Where nearly every cell is a legal move, as in gomoku, a dot on each would only hide the board.
+  board.classList.toggle("mostly-open", Boolean(look.marks) && new Set(frame.targets?.map(String)).size > MOST_TARGETS);
   board.classList.toggle("long", width > MOST_COLUMNS_THAT_FIT);
   board.style.setProperty("--rows", rows.length);
   board.style.setProperty("--columns", width + shift);
@@ -116,7 +119,7 @@ function drawCells(look, frame, rows) {
       const isIn = (cells) => cells?.some(([r, c]) => r === row && c === column);
       const states = [
         ...changesOf(look, before[row]?.[column] ?? ".", mark, mover),
-        look.style === "pits" && frame.last && isIn([frame.last]) && "played",
+        look.style === "pits" && frame.last && isIn([frame.last]) && "sown",
         isIn(frame.better) && "better",
         isIn(frame.targets) && "target",
         isIn(frame.selected) && "selected",
