@@ -107,6 +107,11 @@ class Game(Spec, ABC, Generic[StateT]):
     """The name of the optional dependency that the game needs, if it needs one."""
     is_user_code: ClassVar[bool] = False
     """Whether a user wrote the rules, which must then be checked before they are trusted."""
+    has_checked_calls: ClassVar[bool] = False
+    """Whether Arena makes the game's states itself, and checks each answer of the rules.
+
+    No move can then alter an earlier state, so that need not be tested.
+    """
 
     # What every game defines.
 

@@ -11,7 +11,7 @@ from typing import Any
 from arena.core.compiled import scratch
 from arena.core.errors import RulesError, describe_exception, quote
 from arena.core.game import Game
-from arena.core.position import Position, last_cell, state_of
+from arena.core.position import Position, ending_of, last_cell, state_of
 
 
 def sample_positions(game: Game, count: int) -> Iterator[Position]:
@@ -31,11 +31,9 @@ def check_rules(game: Game, count: int) -> None:
             raise RulesError("the game is over before it begins.")
         for position in sample_positions(game, count):
             where = f"after {quote(' '.join(position.history))}" if position.history else where
-            _check_position(game, position)
-            first_answers = seen.setdefault(position, _answers(game, position))
-            if first_answers != _answers(game, position):
-                fault = "two states are equal, but differ in their player, board or moves."
-                raise RulesError(fault)
+            if not game.has_checked_calls:
+                _check_states(game, position, seen)
+            _check_what_is_shown(game, position)
     except RulesError as error:
         raise RulesError(f"{where}: {error.fault}") from None
     except Exception as error:
@@ -52,22 +50,34 @@ def _answers(game: Game, position: Position) -> tuple[Any, ...]:
     return position.player, position.board, moves, game.rules.result(state), hash(state)
 
 
-def _check_position(game: Game, position: Position) -> None:
-    """Raise `RulesError` if the rules misbehave in one position, or in its first few moves."""
+def _check_what_is_shown(game: Game, position: Position) -> None:
+    """Draw a position and name its moves or its ending, so that any error in doing so is raised."""
+    str(position)
+    last_cell(position)
+    if position.outcome:
+        ending_of(position)
+    position.legal_moves()
+
+
+def _check_states(game: Game, position: Position, seen: dict[Position, Any]) -> None:
+    """Raise `RulesError` if the rules misbehave in one position, or in its first few moves.
+
+    `seen` holds the `_answers` for each position that has been checked.
+    """
     state, most = state_of(position), game.rules.most_moves
     # Compiled code would write past the end of its buffer, so count into a far larger one.
     has_fixed_buffer = most and not position.outcome
     if has_fixed_buffer and game.rules.write_moves(state, [0] * 10_000) > most:
         raise RulesError(f"there are more than the {most} moves that its `most_moves` states.")
     before = _answers(game, position)
-    game.draw(state)
+    if seen.setdefault(position, before) != before:
+        raise RulesError("two states are equal, but differ in their player, board or moves.")
     if position.outcome:
         return
     if game.rules.write_moves(state, scratch(game.rules)) != len(position.legal_moves()):
         raise RulesError("a legal move is listed twice.")
     for move in position.legal_moves()[:8]:
         once = position.play(move)
-        last_cell(once)
         if hash(state) != before[-1] or _answers(game, position) != before:
             raise RulesError(f"play({move!r}) changed the state. It must return a new one.")
         again = position.play(move)

@@ -5,7 +5,6 @@ They are randomness, state that is kept outside the board, and rules under which
 """
 
 import ast
-import contextlib
 import random
 import sys
 from collections.abc import Callable, Sequence
@@ -21,6 +20,8 @@ from arena.plugins.syntax import parse_or_empty
 from arena.plugins.watchdog import HungError
 
 STARTS_COMPARED = 20
+PLIES_FOR_A_SCORE = 5
+"""`score` is tested in one position out of this many, as it is often the slowest function."""
 _NO_CHANCE = "The rules must not be random. Arena varies its games itself."
 _KEEP_IN_THE_BOARD = "Keep all that the rules need in the board, in an extra row if need be."
 
@@ -47,7 +48,7 @@ def check_functions(load_copy: Callable[[int], GameFunctions], count: int) -> No
     # A search visits positions in no game's order, so what is kept between calls would mislead it.
     for call, answer in reversed(calls):
         if not _gives(other, call, answer):
-            cause = _changed_global(load_copy(3), calls) or _NO_CHANCE
+            cause = _changed_global(load_copy, calls) or _NO_CHANCE
             problem = "gave two different answers for one position"
             raise call.fault(problem, f"{cause} {_KEEP_IN_THE_BOARD}", place_of(call.function))
 
@@ -86,8 +87,8 @@ def _random_games(functions: GameFunctions, count: int) -> list[Answered]:
         return calls[-1].answer
 
     cells, player = functions.start_cells, 1
-    for _ in range(count):
-        if functions.optional("score"):
+    for number in range(count):
+        if number % PLIES_FOR_A_SCORE == 0 and functions.optional("score"):
             ask(functions.prepared("score", cells, player, player))
         move = rng.choice(ask(functions.prepared("moves", cells, player, player)))
         cells, player = ask(functions.prepared("play", cells, player, player, move, move=move))
@@ -140,25 +141,28 @@ def _where_board_is_rebound(play: Callable[..., Any]) -> str:
     return place_of(play)
 
 
-def _changed_global(functions: GameFunctions, calls: Sequence[Answered]) -> str:
-    """Make the calls to a new copy of the game, and say which line first changes a global variable.
+def _changed_global(load_copy: Callable[[int], GameFunctions], calls: Sequence[Answered]) -> str:
+    """Say which line of the calls first changes a global variable, or return "" if none does.
 
-    Return "" if none is seen to.
+    One new copy of the game finds the call. Another, kept a step behind, then finds the line.
     """
-    module = functions.module
-
-    def variables(_: object = None) -> dict[str, str]:
-        return {
-            name: repr(vars(value) if type(value).__module__ == module.__name__ else value)
-            for name, value in vars(module).items()
-            if not name.startswith("__")
-        }
-
-    with contextlib.suppress(TypeError):  # An object with `__slots__` has no `vars`.
-        before = variables()
-        for first_made, _ in calls:
-            call = replace(first_made, function=getattr(module, first_made.name))
-            place = call.line_that_changes(variables)
-            if changed := [name for name, text in variables().items() if before.get(name) != text]:
-                return f'{call.name}() changes the global variable "{changed[0]}"{place}.'
+    ahead, behind = load_copy(3), load_copy(4)
+    before = _globals_of(ahead)
+    for call, answer in calls:
+        _gives(ahead, call, answer)
+        if changed := [key for key, text in _globals_of(ahead).items() if before.get(key) != text]:
+            again = replace(call, function=getattr(behind.module, call.name))
+            place = again.line_that_changes(lambda _: _globals_of(behind))
+            return f'{call.name}() changes the global variable "{changed[0]}"{place}.'
+        _gives(behind, call, answer)
     return ""
+
+
+def _globals_of(functions: GameFunctions) -> dict[str, str]:
+    """Write each global variable of a game's file as text, with the attributes of any object."""
+    module, texts = functions.module, {}
+    for name, value in vars(module).items():
+        if not name.startswith("__"):
+            is_own = getattr(value, "__module__", None) == module.__name__
+            texts[name] = repr((value, getattr(value, "__dict__", None) if is_own else None))
+    return texts

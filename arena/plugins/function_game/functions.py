@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from arena.core.compiled import MOST_MOVES, NotCompiledError
-from arena.core.errors import InputError, RulesError, describe_exception, quote, suggest
+from arena.core.errors import InputError, RulesError, describe_exception, printable, quote, suggest
 from arena.core.move_codes import MoveCodes, PlainMove
 from arena.core.rules import RulesCode
 from arena.core.scores import to_score
@@ -67,6 +67,7 @@ class GameFunctions:
         self._check_functions()
         self.form, self.start_cells = self.start()
         self.shape = self.form.shape
+        self.sides = _read_sides(getattr(self.module, "SIDES", ("Player 1", "Player 2")))
         self.winner_takes_last_move = self.takes("winner", 3)
         codes = MoveCodes()
         self._encode = lru_cache(_MOVES_REMEMBERED)(lambda move: codes.encode(_plain(move)))
@@ -292,6 +293,15 @@ def keywords_of(function: Callable[..., Any], skipped: int) -> list[str] | None:
     if any(each.kind is each.VAR_KEYWORD for each in parameters):
         return None
     return [each.name for each in parameters[skipped:] if each.kind is not each.VAR_POSITIONAL]
+
+
+def _read_sides(names: object) -> tuple[str, str]:
+    """Return the players' names that a file's `SIDES` gives."""
+    match names:
+        case [str(first), str(second)] if first != second and first.strip() and second.strip():
+            return printable(first, 30), printable(second, 30)
+    remedy = 'Give it two different names, as in SIDES = ("Black", "White").'
+    raise InputError(f"SIDES is {shown(names)}. {remedy}")
 
 
 def _plain(move: object) -> PlainMove:

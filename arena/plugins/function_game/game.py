@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from arena.core.board_layout import BoardLayout, Rows
-from arena.core.errors import InputError, printable
+from arena.core.errors import printable
 from arena.core.game import Game, WeightParameters
 from arena.core.options import REQUIRED, option, options_of, spell
 from arena.core.rules import Constant, Heuristic
@@ -34,6 +34,7 @@ class FunctionGame(Game[FunctionState]):
     file: ClassVar[Path]
     heuristics: ClassVar = {"score": OwnScore}
     move_limit = 10_000
+    has_checked_calls = True
 
     @property
     def rules_source(self) -> FileSource:
@@ -104,14 +105,9 @@ class FunctionGame(Game[FunctionState]):
     def _drawing(self) -> Drawing:
         return Drawing(self, self.functions)
 
-    @cached_property
+    @property
     def sides(self) -> tuple[str, str]:  # type: ignore[override]
-        names = getattr(self.functions.module, "SIDES", ("Player 1", "Player 2"))
-        is_pair = isinstance(names, tuple | list) and len(names) == 2 and names[0] != names[1]
-        if not (is_pair and all(isinstance(name, str) and name.strip() for name in names)):
-            remedy = 'Give it two different names, as in SIDES = ("Black", "White").'
-            raise InputError(f"SIDES is {shown(names)}. {remedy}")
-        return printable(names[0], 30), printable(names[1], 30)
+        return self.functions.sides
 
     def ending(self, state: FunctionState) -> str:
         if not self.functions.optional("ending"):
