@@ -131,9 +131,11 @@ class Watchdog:
     def _watch_for_the_caller(self) -> None:
         for call, _ in self._calls_that_last(REMOTE_LOOK_SECONDS):
             CALLER.set_time_limit(self._time_limit(call))
+            exceeded = None
             while self._is_in(call):
-                if limit := self._memory_limit_if_exceeded(call):
-                    CALLER.set_time_limit(limit)
+                # Each message starts the caller's wait afresh, so this one is sent only once.
+                if not exceeded and (exceeded := self._memory_limit_if_exceeded(call)):
+                    CALLER.set_time_limit(exceeded)
                 sleep(REMOTE_LOOK_SECONDS)
             CALLER.set_time_limit(None)
 

@@ -248,7 +248,7 @@ def test_a_run_is_the_same_on_two_workers_and_is_read_without_its_file(tmp_path,
         "games_per_pair": 4,
     }
     one = arena.run(config, tmp_path / "out", workers=1)
-    assert set(one.games.termination) == {"normal"}
+    assert set(one.games.termination) == {"rules"}
     assert repeatable(arena.run(config, workers=2)) == repeatable(one)
     assert json_of("explain", tmp_path / "out")["losses"]
     Path(noughts).unlink()

@@ -157,7 +157,7 @@ def late_fault(fault):
     [
         ("board[1]", "raised IndexError"),
         ("pass", "did not return within the watchdog's 2 s"),
-        ("move = [move, bytes(range(256)) * 200]", "took more than 64 MB"),
+        ("move = [move, bytes(range(256)) * 8]", "took more than 64 MB"),
     ],
 )
 def test_a_fault_in_a_run_stops_it_and_keeps_the_games_so_far(tmp_path, write, fault, words):
