@@ -25,7 +25,7 @@ from arena.search.jit.native import CompiledScore
 from arena.search.jit.users.compiler import compile_score
 
 MODULE = """\
-import copy, itertools, math
+import collections, copy, functools, itertools, math, operator
 import numpy as np
 ROWS = [[1, 2, 3], [4, 5, 6], [0, -1, 2]]
 MIXED = [0, 1.5, 2, 0.1, -3, 0.7, 4]
@@ -55,6 +55,30 @@ def above(values, least):
     for value in values:
         if value > least:
             yield value
+
+def twice(values):
+    yield from values
+    yield from above(values, 1)
+
+def total(values, at=0):
+    return values[at] + total(values, at + 1) if at < len(values) else 0
+
+def visit(values):
+    seen, calls = [], 0
+    def go(at):
+        nonlocal calls
+        calls += 0.5
+        if 0 <= at < len(values) and at not in seen:
+            seen.append(at)
+            return any(go(at + step) for step in (2, -1)) or values[at] > 2
+    return (go(1) or 7) + calls + len(seen)
+
+def rotated(values):
+    queue = collections.deque(values)
+    queue.append(queue.popleft())
+    queue.appendleft(queue.pop() + (1 in queue))
+    queue.extend(values)
+    return queue[1] + queue.popleft() + len(queue)
 """
 
 # Each word in angle brackets is replaced by one of its forms. The deepest take the leaves.
@@ -75,6 +99,7 @@ LEAVES = {
     "sign": "+; +; -; -; *; *; /; //; %; **",
     "bits": "+; -; *; //; %; &; |; ^; <<; >>; **",
     "test": "==; !=; <; <=; >; >=",
+    "set": "seen; seen; {1, 2}; {n, 2.0}; set(board[5])",
     "axis": "0; 1; -1; piece - 1",
     "dtype": "int; float; bool; np.int8; np.int32; np.float64",
     "reduce": "sum; sum; sum; max; min; any; all",
@@ -119,7 +144,13 @@ BRANCHES = {
         sum(v * r for (r, c), v in np.ndenumerate(<grid>)); np.minimum(<number>, <number>);
         sum(board[at] * at[1] for at in np.ndindex(<small>, 3)); np.amax(<list>); np.amin(<grid>);
         {v: i for i, v in enumerate(<list>)}.get(<small>, <number>); sum(counts.keys());
-        sum(key * v for key, v in (PRIZES if <truth> else counts).items())""",
+        sum(key * v for key, v in (PRIZES if <truth> else counts).items());
+        sum(twice(<list>)); total(<list>); total(<line>); visit(<list>); rotated(<list>);
+        functools.reduce(operator.xor, <line>); functools.reduce(max, <list>, <number>);
+        <grid>.flat[<whole>]; <grid>[<tuple>]; counts.setdefault(<small>, <number>);
+        sum(a * b for a, b in itertools.combinations(<list>, 2)); len(<set>);
+        sum(a * b - c for a, b, c in itertools.product(<list>, repeat=3));
+        [-1, <tuple>, n, (1, 2)].count([n, <tuple>][piece - 1])""",
     "truth": """(<number> <test> <number>); (<number> <test> <number> <test> <number>);
         (not <number>); (not <list>); (~<truth>); (<truth> & <truth>); (<truth> | <truth>);
         (<truth> ^ <truth>); (<truth> + <truth>); (<truth> * <truth>); (<truth> and <truth>);
@@ -129,7 +160,10 @@ BRANCHES = {
         (maybe(<number>) is None); (maybe(<small>) == <small>); (set(<list>) == {0, piece});
         np.array_equal(<line>, <line>); math.isinf(<number>); (<small> in counts);
         (<small> in range(<small>, 5)); np.logical_and(<number>, <number>);
-        ((not <number>) is True)""",
+        ((not <number>) is True); (<set> <= <set>); <set>.issuperset(<list>);
+        (<number> in <grid>); (<small> in [1, n, 0.5]); (<tuple> == <small>)""",
+    "set": """set(<list>); (<set> | <set>); (<set> & <set>); (<set> - <set>); <set>.copy();
+        <set>.union(<list>); <set>.intersection(<line>); {*<list>, <small>}""",
     "list": """[<number>, <number>]; [<number>, <number>, <number>]; <list>[<slice>];
         (<list> + <list>); (<list> * <small>); (<small> * <list>); list(<line>); <line>.tolist();
         [v <sign> <number> for v in <list>]; [v for v in <line> if v <test> <small>];
@@ -137,9 +171,12 @@ BRANCHES = {
         list(reversed(<list>)); list(range(<small>, <small>)); list(map(helper, <list>));
         (<list> if <truth> else <list>); sorted(set(<list>)); copy.copy(<list>); <list>.copy();
         [v for row in ROWS[<slice>] for v in row]; list(counts); rows[<small>];
-        list(filter(maybe, <list>)); copy.deepcopy(<list>); sorted({v // 2 for v in <list>})""",
+        list(filter(maybe, <list>)); copy.deepcopy(<list>); sorted({v // 2 for v in <list>});
+        [<number>, *<list>, *<tuple>, n]; list(itertools.chain(<list>, <line>)); sorted(<set>);
+        sum(rows, []); copy.deepcopy(rows)[<small>]; [sum(column) for column in zip(*rows)]""",
     "tuple": """(<number>, <number>); tuple(<list>); <tuple>[<slice>]; (<tuple> + <tuple>);
-        (<tuple> if <truth> else <tuple>); (<tuple> * <small>); <grid>.shape""",
+        (<tuple> if <truth> else <tuple>); (<tuple> * <small>); <grid>.shape; (*<list>, n);
+        tuple(np.argwhere(<grid>)[<small>]); list(zip(*ROWS, <list>))[<small>]""",
     "line": """<grid>[<small>]; <grid>[<slice>, <small>]; <line>[<slice>]; (<line> <sign> <line>);
         (<line> <sign> <number>); (<number> <sign> <line>); (<line> <test> <number>); (-<line>);
         (<line> <bits> <small>); abs(<line>); np.array(<list>); <line>.astype(<dtype>);
@@ -149,7 +186,8 @@ BRANCHES = {
         np.minimum(<line>, <number>); np.arange(<small>); np.full(7, <number>); np.sign(<line>);
         np.flip(<line>); np.count_nonzero(<grid>, axis=<axis>); np.nonzero(<line>)[0];
         (<line> * <list>); np.clip(<line>, <small>, 2); np.logical_not(<line>);
-        np.asarray(<line>, <dtype>); np.logical_or(<line>, <number>); np.square(<line>)""",
+        np.asarray(<line>, <dtype>); np.logical_or(<line>, <number>); np.square(<line>);
+        np.flatnonzero(<grid>); np.isin(<line>, <list>)""",
     "grid": """(<grid> <sign> <grid>); (<grid> * <grid>); (<grid> <sign> <number>); (~<grid>);
         (<grid> * <line>); (<grid> <test> <number>); ((<grid> > 0) & (<grid> != 2)); <grid>.T.T;
         (<grid>.T * <float>).T; (<grid>.T * TENTHS.T); <grid>[<slice>, <slice>]; <grid>.copy();
@@ -174,15 +212,21 @@ BRANCHES = {
         for i in range(<small>):\n <statement>\n y += i; for x in list(<list>): y <sign>= x;
         for v in <line>:\n if v > <small>: break\n <statement>\nelse:\n <statement>;
         for r, c in PAIRS:\n if r == <small>: continue\n y += board[r, c] * <number>;
-        while 0 < k < 50:\n k = k * 2 + n\n <statement>; assert <truth> or n""",
+        while 0 < k < 50:\n k = k * 2 + n\n <statement>; assert <truth> or n;
+        del items[<small>]; other.clear(); items[<slice>] = other[::-1]; x, *items = <list>;
+        *other, x, y = <tuple>; y = items.pop(0); grid.flat[<small>] = <number>; grid.fill(<small>);
+        rows = copy.deepcopy(rows); seen.discard(<small>); seen.remove(<small>); seen -= <set>;
+        seen |= <set>; seen.update(<list>)""",
 }
 START = """\
 n = int(np.sum(board[:, 3] == piece))
 x, y, k, counts = n, 0, 1, {1: 0, 2: n}
 items, other, rows, grid = [n, 1], [2, piece, 0], [[0, n]] * 2, board.copy()
+seen = {n, 1}
 if n == 6: late = 1
 """
 END = "x + 3 * y + k % 97 + sum(items) + 5 * sum(other) + rows[-1][0] + np.sum(grid * TABLE)"
+END += " + sum(sorted(seen))"
 
 
 def _forms(table):

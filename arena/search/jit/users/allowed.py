@@ -1,4 +1,4 @@
-"""Lists the Python and NumPy functions and methods that a compiled heuristic may call.
+"""Lists the Python and NumPy functions and methods that a user's compiled code may call.
 
 Each is mapped to the version that is compiled in its place, and no others compile. To add one,
 write it in `library` or `numpy_library` and list it here. Then add it to
@@ -7,8 +7,11 @@ the same results as Python.
 """
 
 import copy
+import functools
 import itertools
 import math
+import operator
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -42,11 +45,16 @@ FUNCTIONS: dict[Any, Any] = {
     set: library.set_,
     sorted: library.sorted_,
     sum: library.sum_,
-    tuple: library.tuple_,
+    tuple: operations.as_tuple,
     zip: library.zip_,
     copy.copy: library.copy,
     copy.deepcopy: library.deepcopy,
+    deque: library.deque_,
+    functools.reduce: library.reduce,
+    itertools.chain: library.chain,
+    itertools.combinations: library.combinations,
     itertools.product: library.product,
+    operator.xor: library.xor,
     **{each: arithmetic.from_c(each) for each in (*_FROM_C, *_ANGLES)},
     math.ceil: arithmetic.rounding(math.ceil, "ceil"),
     math.floor: arithmetic.rounding(math.floor, "floor"),
@@ -77,10 +85,12 @@ FUNCTIONS: dict[Any, Any] = {
     np.diagonal: numpy_.diagonal,
     np.dot: numpy_.dot,
     np.empty: numpy_.zeros,  # Its elements may be anything at all.
+    np.flatnonzero: numpy_.flatnonzero,
     np.flip: numpy_.flip,
     np.fliplr: numpy_.fliplr,
     np.flipud: numpy_.flipud,
     np.full: numpy_.full,
+    np.isin: numpy_.isin,
     np.logical_and: numpy_.logical_and,
     np.logical_not: numpy_.logical_not,
     np.logical_or: numpy_.logical_or,
@@ -113,6 +123,7 @@ FUNCTIONS: dict[Any, Any] = {
 METHODS: dict[type | None, dict[str, Any]] = {
     list: {
         "append": containers.append,
+        "clear": library.clear,
         "copy": library.copy,
         "count": library.count,
         "extend": library.extend,
@@ -124,11 +135,32 @@ METHODS: dict[type | None, dict[str, Any]] = {
         "sort": library.sort,
     },
     tuple: {"count": library.count, "index": library.index},
-    set: {"add": library.add},
+    deque: {
+        "append": library.deque_append,
+        "appendleft": library.appendleft,
+        "extend": library.deque_extend,
+        "pop": library.deque_pop,
+        "popleft": library.popleft,
+    },
+    set: {
+        "add": library.add,
+        "clear": library.clear,
+        "copy": library.set_copy,
+        "difference": library.difference,
+        "discard": library.discard,
+        "intersection": library.intersection,
+        "issubset": library.issubset,
+        "issuperset": library.issuperset,
+        "pop": library.set_pop,
+        "remove": library.set_remove,
+        "union": library.union,
+        "update": library.update,
+    },
     dict: {
         "get": library.dict_get,
         "items": library.dict_items,
         "keys": library.dict_keys,
+        "setdefault": library.setdefault,
         "values": library.dict_values,
     },
     np.ndarray: {
@@ -140,6 +172,7 @@ METHODS: dict[type | None, dict[str, Any]] = {
         "copy": arrays.copy,
         "diagonal": numpy_.diagonal,
         "dot": numpy_.dot,
+        "fill": numpy_.fill_all,
         "flatten": numpy_.flatten,
         "max": numpy_.max_,
         "mean": numpy_.mean,

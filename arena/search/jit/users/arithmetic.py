@@ -40,6 +40,7 @@ from arena.search.jit.users.kinds import (
     Number,
     UnsupportedError,
     Value,
+    class_of,
     describe,
 )
 
@@ -103,6 +104,8 @@ def index(code: Code, value: Value) -> Any:
     """
     if not isinstance(value.kind, Known):
         value = code.present(value)
+    if class_of(value.kind) is tuple:
+        code.fail("it uses a tuple as an index or a count")
     if kind_of(value).classes & {*FLOATS, np.bool_}:
         cause = f"it uses {describe(value.kind)} as an index or a count"
         raise UnsupportedError(cause, "Put int(...) round it.")

@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum
@@ -66,6 +67,8 @@ class Generator:
 
         A loop can run over those as over a generator, but `next` does not accept them.
         """
+        self.array: Value | None = None
+        """The array whose `flat` this is, if it is one. That can also be indexed."""
         self._loops: list[int] | None = [*code.loops]
 
     def run(self, body: Body) -> None:
@@ -107,7 +110,10 @@ def constant(code: Code, value: Any) -> Value:
     if type(value) in (list, tuple, set, frozenset):
         container = set if type(value) is frozenset else type(value)
         items = sorted(value, key=repr) if container is set else value
-        return _constant_collection(code, id(value), container, items)
+        made = _constant_collection(code, id(value), container, items)
+        if type(value) is frozenset:
+            code.contents(("constant", id(value))).root.may_be_frozen = True
+        return made
     return Value(Known(value))
 
 
@@ -204,10 +210,12 @@ def text_of(code: Code, value: Value) -> str | None:
     return [*code.texts][value.word.constant] if is_known else None
 
 
-def new_collection(code: Code, container: type, items: list[Value]) -> Value:
-    """Generate code that makes a new list or set with the given items."""
+def new_collection(
+    code: Code, container: type, items: list[Value], *, is_fixed: bool = False
+) -> Value:
+    """Generate code that makes a new list or set. `is_fixed` promises that it will never change."""
     kind = Collection(container, code.contents(code.site()))
-    return code.collection(kind, [as_dict(code, each) for each in items], is_fixed=False)
+    return code.collection(kind, [as_dict(code, each) for each in items], is_fixed=is_fixed)
 
 
 @Primitive
@@ -227,9 +235,9 @@ def keys_and_values(code: Code, table: Value) -> Value:
 
 @Primitive
 def relabel(code: Code, items: Value, container: Value) -> Value:
-    """Return a compiled list as a tuple or a set, or a set as a list, without copying its items.
+    """Return a compiled list as a tuple, a set or a deque, or the other way round, without a copy.
 
-    All three are stored alike, so `library.py` builds its tuples and sets as lists.
+    All are stored alike, so `library.py` builds the others as lists.
     """
     assert isinstance(items.kind, Collection)
     assert isinstance(container.kind, Known)
@@ -360,7 +368,9 @@ def get_item(code: Code, items: Value, given: Value) -> Value:
         if not -len(items.items) <= known < len(items.items):
             code.fail(OUT_OF_RANGE)
         return items.items[known]
-    if class_of(items.kind) not in (list, tuple, range) and not isinstance(items.kind, Number):
+    if class_of(items.kind) not in (list, tuple, range, deque) and not isinstance(
+        items.kind, Number
+    ):
         raise UnsupportedError(f"it indexes {describe(items.kind)}")
     return item_at(code, items, checked_place(code, given, length.emit(code, items).word))
 
@@ -501,13 +511,32 @@ def for_number_or_tuple(code: Code, value: Value, work: Callable[[Value], Value]
     return code.choose(is_tuple, lambda: work(sequence), lambda: work(number))
 
 
-_TESTABLE = (str, list, tuple, dict, range, slice, np.ndarray, np.integer, np.floating, np.number)
+_TESTABLE = (
+    str,
+    deque,
+    list,
+    tuple,
+    dict,
+    range,
+    slice,
+    np.ndarray,
+    np.integer,
+    np.floating,
+    np.number,
+)
 
 
 @Primitive
 def is_set(code: Code, value: Value) -> Value:
     """Answer at compile time whether a value is a set or a frozenset, which compile alike."""
     return constant(code, isinstance(value.kind, Collection) and value.kind.container is set)
+
+
+@Primitive
+def may_be_frozen(code: Code, members: Value) -> Value:
+    """Answer at compile time whether a set may be a frozenset."""
+    assert isinstance(members.kind, Collection)
+    return constant(code, members.kind.contents.root.may_be_frozen)
 
 
 @Primitive
@@ -525,6 +554,13 @@ def as_view(code: Code, generator: Value) -> Value:
     """
     assert isinstance(generator.kind, Known)
     generator.kind.value.is_view = True
+    return generator
+
+
+def as_flat(generator: Value, array: Value) -> Value:
+    """Mark a generator as standing for `array.flat`, and return it."""
+    assert isinstance(generator.kind, Known)
+    generator.kind.value.array = array
     return generator
 
 

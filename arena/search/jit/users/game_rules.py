@@ -84,6 +84,13 @@ def compile_rules(
     `start` is the board that the game's `start` gave, and `calls` runs the same functions in
     Python. The values that the module's variables have now are compiled in.
     """
+    compiled = compile_calls(moves, play, winner, start, parse)
+    _try_out(compiled, calls, tuple(map(int, np.ravel(start))))
+    return compiled.code
+
+
+def compile_calls(moves: Any, play: Any, winner: Any, start: Any, parse: Parser) -> "CompiledCalls":
+    """Compile a game's functions, without testing them, or raise `NotCompiledError`."""
     for function in moves, play, winner:
         try:
             require_plain(function)
@@ -95,10 +102,7 @@ def compile_rules(
     entry = Entry(PLAY_ENTRY, (POINTER, POINTER, WORD, WORD, POINTER), DECLINED, entries.write_play)
     of_play = translate(entry, play, parse)
     object_file = cached_object_file("rules", "the game", of_moves.assembly, of_play.assembly)
-    code = RulesCode(object_file, platform())
-    compiled = CompiledCalls(code, of_moves.reasons, of_play.reasons)
-    _try_out(compiled, calls, tuple(map(int, np.ravel(start))))
-    return code
+    return CompiledCalls(RulesCode(object_file, platform()), of_moves.reasons, of_play.reasons)
 
 
 class Entries:
@@ -292,7 +296,7 @@ class CompiledCalls:
     """A game's machine code, to be called from Python. Each call gives None if it is declined."""
 
     def __init__(self, code: RulesCode, moves_reasons: list[str], play_reasons: list[str]) -> None:
-        self._rules = CompiledRules(code)
+        self.code, self._rules = code, CompiledRules(code)
         self._memory = self._rules.new_memory()
         self._moves_reasons, self._play_reasons = moves_reasons, play_reasons
         self.reason = ""

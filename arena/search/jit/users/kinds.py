@@ -98,6 +98,8 @@ class Contents:
         """The compile-time type of the collection's items, or None if nothing is ever put in."""
         self.outlives_the_call = False
         """True if the collection may be a user's global, which compiled code must not change."""
+        self.may_be_frozen = False
+        """True if the collection may be a frozenset, which is otherwise compiled as a set."""
         self.is_changed = False
         """True if the user's code may change the collection after it has been made."""
         self.bare_length: int | None = None
@@ -129,6 +131,7 @@ class Contents:
             if other.item:
                 root.admit(other.item)
             root.outlives_the_call |= other.outlives_the_call
+            root.may_be_frozen |= other.may_be_frozen
             root.is_changed |= other.is_changed
             root.becomes_tuple |= other.becomes_tuple
             root.bare_length = None

@@ -1,13 +1,14 @@
 """Python's built-in functions and methods, rewritten in the subset of Python that Arena compiles.
 
-Python never runs these. When a user's heuristic calls a built-in, the compiler translates the
+Python never runs these. When a user's function calls a built-in, the compiler translates the
 version here as it would a user's function. It drops each branch that the types of the arguments
 rule out, such as one behind an `isinstance`. At a `raise`, the machine code gives up, and Python
-scores the position instead. `allowed.py` says which built-in each function stands for.
+takes the position instead. `allowed.py` says which built-in each function stands for.
 """
 
 import math
 import sys
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,10 +22,13 @@ from arena.search.jit.users.containers import (
     as_index,
     as_view,
     decline_if,
+    drop_first,
     hashable,
     is_generator,
+    is_same_list,
     is_set,
     keys_and_values,
+    may_be_frozen,
     places_in,
     present,
     refuse,
@@ -158,6 +162,14 @@ def zip_(one: Any, other: Any, /, *more: Any) -> Iterator[Any]:
         at += 1
 
 
+def zip_all(rows: Any) -> Iterator[Any]:
+    """Yield the tuples of `zip(*rows)`, which are the columns of a board."""
+    at = 0
+    while rows and all(_reaches(row, at) for row in rows):
+        yield tuple(row[at] for row in rows)
+        at += 1
+
+
 def _reaches(items: Any, at: int) -> bool:
     _require_sequence(items)
     return at < len(items)
@@ -198,14 +210,60 @@ def next_(items: Any, /, *default: Any) -> Any:
     return default[0]
 
 
-def product(one: Any, other: Any, /) -> Iterator[Any]:
-    return _pairs(list(one), list(other))
+def product(*given: Any, repeat: Any = 1) -> Iterator[Any]:
+    return _product(_repeated(_as_lists(given), as_index(repeat)))
 
 
-def _pairs(firsts: Any, seconds: Any) -> Iterator[Any]:
-    for first in firsts:
-        for second in seconds:
-            yield first, second
+def _as_lists(given: Any) -> Any:
+    return () if len(given) == 0 else (list(given[0]), *_as_lists(given[1:]))
+
+
+def _repeated(factors: Any, times: int) -> Any:
+    if times > 4:
+        refuse("product compiles only with a fixed repeat of up to 4", "Write nested loops.")
+    decline_if(times < 0, "repeat is negative")
+    return () if times <= 0 else factors + _repeated(factors, times - 1)
+
+
+def _product(factors: Any) -> Iterator[Any]:
+    if len(factors) == 0:
+        yield ()
+    else:
+        for first in factors[0]:
+            for rest in _product(factors[1:]):
+                yield first, *rest
+
+
+def combinations(iterable: Any, r: Any) -> Iterator[Any]:
+    if as_index(r) != 2:
+        refuse("combinations compiles only for pairs", "Write nested loops.")
+    return _pairs(list(iterable))
+
+
+def _pairs(items: Any) -> Iterator[Any]:
+    for first in range(len(items)):
+        for second in range(first + 1, len(items)):
+            yield items[first], items[second]
+
+
+def chain(*given: Any) -> Iterator[Any]:
+    if len(given) > 0:
+        yield from given[0]
+        yield from chain(*given[1:])
+
+
+def reduce(function: Any, items: Any, /, *initial: Any) -> Any:
+    if len(initial) > 1:
+        refuse("reduce is given the wrong arguments", "Correct the call.")
+    values = list(chain(initial, items))
+    result = values[0]
+    for value in values[1:]:
+        result = function(result, value)
+    return result
+
+
+def xor(left: Any, right: Any, /) -> Any:
+    return left ^ right
 
 
 # Lists and tuples
@@ -215,7 +273,7 @@ def list_(items: Any = (), /) -> Any:
     return [item for item in items]  # noqa: C416
 
 
-def tuple_(items: Any = (), /) -> Any:
+def tuple_(items: Any) -> Any:
     return relabel(list(items), tuple)
 
 
@@ -227,6 +285,25 @@ def _like(items: Any, new: Any) -> Any:
 
 def get_slice(items: Any, part: Any) -> Any:
     return _like(items, [items[at] for at in places_in(part, len(items))])
+
+
+def set_slice(items: Any, part: Any, values: Any) -> None:
+    if not isinstance(items, list):
+        refuse("it assigns to a slice of something that is not a list", "Use a list.")
+    places, new = places_in(part, len(items)), list(values)
+    decline_if(len(new) != len(places), "assigning to a slice changes the length of a list")
+    for at in range(len(new)):
+        items[places[at]] = new[at]
+
+
+def delete_item(items: Any, place: Any) -> None:
+    if not isinstance(items, list):
+        refuse("del compiles only for an item of a list", "Make a new one without the item.")
+    pop(items, place)
+
+
+def clear(items: Any, /) -> None:
+    shorten(relabel(items, list), 0)
 
 
 def concatenate(left: Any, right: Any) -> Any:
@@ -255,8 +332,12 @@ def insert(items: Any, place: Any, item: Any, /) -> None:
 
 def pop(items: Any, place: Any = -1, /) -> Any:
     item = items[place]
-    for at in range(int(place) % len(items), len(items) - 1):
-        items[at] = items[at + 1]
+    if place == 0:
+        drop_first(items)
+        return item
+    if place != -1:
+        for at in range(int(place) % len(items), len(items) - 1):
+            items[at] = items[at + 1]
     shorten(items, len(items) - 1)
     return item
 
@@ -295,7 +376,14 @@ def index(items: Any, wanted: Any, /) -> int:
 
 def contains(items: Any, wanted: Any) -> bool:
     if isinstance(items, np.ndarray):
-        return bool((items == wanted).any())
+        if isinstance(wanted, (list, tuple, range, np.ndarray)):
+            return bool((items == wanted).any())
+        is_found = False
+        for each in items.flat:  # With no early exit, several elements are compared at a time.
+            is_found |= bool(each == wanted)
+        return is_found
+    if isinstance(items, deque):
+        return _find(relabel(items, list), wanted) >= 0
     if isinstance(items, dict):
         return _find(keys_and_values(items)[0], hashable(wanted)) >= 0
     if is_set(items):
@@ -329,7 +417,7 @@ def order(left: Any, right: Any) -> int:
 def sorted_(items: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
     if is_set(items) and key is not None:
         refuse("it depends on the order of a set", "Use a list.")
-    result = list(relabel(items, list) if is_set(items) else items)
+    result = list(_in_any_order(items))
     sort(result, key=key, reverse=reverse)
     return result
 
@@ -357,26 +445,132 @@ def copy(values: Any, /) -> Any:
 
 
 def deepcopy(values: Any, /) -> Any:
-    if isinstance(values, list):
-        for item in values:
-            if isinstance(item, (list, tuple, dict, np.ndarray)) or is_set(item):
-                refuse("it makes a deep copy of nested lists", "Write [row[:] for row in rows].")
-    return copy(values)
+    if not isinstance(values, list):
+        return copy(values)
+    copies: list[Any] = []
+    for item in values:
+        if isinstance(item, list):
+            for each in item:
+                _require_immutable(each)
+            first = 0  # A row that occurs twice is copied once.
+            while not is_same_list(values[first], item):
+                first += 1
+            copies.append(copies[first] if first < len(copies) else list(item))
+        else:
+            _require_immutable(item)
+            copies.append(item)
+    return copies
+
+
+def _require_immutable(item: Any) -> None:
+    if isinstance(item, (list, tuple, dict, deque, np.ndarray)) or is_set(item):
+        refuse("deepcopy compiles only for rows of numbers", "Copy each part in a comprehension.")
+
+
+# Deques. Each is a list.
+
+
+def deque_(iterable: Any = ()) -> Any:
+    return relabel(list(iterable), deque)
+
+
+def deque_append(queue: Any, item: Any, /) -> None:
+    append(relabel(queue, list), item)
+
+
+def appendleft(queue: Any, item: Any, /) -> None:
+    insert(relabel(queue, list), 0, item)
+
+
+def deque_extend(queue: Any, more: Any, /) -> None:
+    extend(relabel(queue, list), more)
+
+
+def deque_pop(queue: Any, /) -> Any:
+    return pop(relabel(queue, list))
+
+
+def popleft(queue: Any, /) -> Any:
+    return pop(relabel(queue, list), 0)
 
 
 # Sets. Each is a list with no repeats, whose order is never shown.
 
 
+def _in_any_order(items: Any) -> Any:
+    return relabel(items, list) if is_set(items) else items
+
+
 def set_(items: Any = (), /) -> Any:
     members = relabel([], set)
-    for item in relabel(items, list) if is_set(items) else items:
-        add(members, item)
+    update(members, items)
     return members
 
 
 def add(members: Any, item: Any, /) -> None:
     if item not in members:
         append(relabel(members, list), item)
+
+
+def update(members: Any, more: Any, /) -> None:
+    for item in _in_any_order(more):
+        add(members, item)
+
+
+def discard(members: Any, item: Any, /) -> None:
+    items = relabel(members, list)
+    at = _find(items, hashable(item))
+    if at >= 0:
+        items[at] = items[-1]
+        pop(items)
+
+
+def set_remove(members: Any, item: Any, /) -> None:
+    decline_if(item not in members, "an item is not in its set")
+    discard(members, item)
+
+
+def set_pop(members: Any, /) -> None:
+    refuse("it depends on the order of a set", "Keep what is to be popped in a list.")
+
+
+def difference_update(members: Any, others: Any, /) -> None:
+    for item in list(_in_any_order(others)):  # It may be the same set.
+        discard(members, item)
+
+
+def set_copy(members: Any, /) -> Any:
+    if may_be_frozen(members):
+        refuse("it makes a new frozenset", "Use a set.")
+    return set(members)
+
+
+def union(members: Any, others: Any, /) -> Any:
+    both = set_copy(members)
+    update(both, others)
+    return both
+
+
+def difference(members: Any, others: Any, /) -> Any:
+    rest = set_copy(members)
+    difference_update(rest, others)
+    return rest
+
+
+def intersection(members: Any, others: Any, /) -> Any:
+    """Return what two sets share. Of equal items, such as 1 and 1.0, Python may keep either."""
+    wanted = set(others)
+    either = relabel(union(members, wanted), list)
+    return {item for item in either if item in members and item in wanted}
+
+
+def issubset(members: Any, others: Any, /) -> bool:
+    allowed = set(others)
+    return all(item in allowed for item in relabel(members, list))
+
+
+def issuperset(members: Any, others: Any, /) -> bool:
+    return issubset(set(others), members)
 
 
 def equal_sets(left: Any, right: Any) -> bool:
@@ -412,6 +606,12 @@ def set_dict_item(table: Any, key: Any, value: Any) -> None:
 
 def dict_get(table: Any, key: Any, default: Any = None, /) -> Any:
     return table[key] if key in table else default  # noqa: SIM401
+
+
+def setdefault(table: Any, key: Any, default: Any = None, /) -> Any:
+    if key not in table:
+        table[key] = default
+    return table[key]
 
 
 def _entries(table: Any) -> Iterator[Any]:

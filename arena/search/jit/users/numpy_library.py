@@ -51,6 +51,12 @@ def ones_like(a: Any, dtype: Any = None) -> Any:
     return result
 
 
+def fill_all(values: Any, value: Any, /) -> None:
+    if _is_sequence(value):
+        refuse("fill is given several numbers", "Give it one.")
+    values[:] = value
+
+
 def arange(*ends: Any) -> Any:
     for end in ends:
         if may_be(end, bool) or may_be(end, _NARROW):
@@ -113,6 +119,13 @@ def flat(values: Any, /) -> Iterator[Any]:
     if values.ndim == 1:
         return (each for each in values)
     return (each for row in values for each in flat(row))
+
+
+def place_of_flat(values: Any, at: Any) -> Any:
+    """Return the index of the element `values.flat[at]`."""
+    if may_be(at, bool):
+        refuse("it indexes an array with a boolean", "Put int(...) round it.")
+    return as_index(at) if values.ndim == 1 else divmod(as_index(at), _table(values).shape[1])
 
 
 def shape(a: Any) -> Any:
@@ -286,12 +299,25 @@ def nonzero(a: Any) -> Any:
     return (places[0],) if asarray(a).ndim == 1 else (places[0], places[1])
 
 
+def flatnonzero(a: Any) -> Any:
+    return nonzero(flatten(asarray(a)))[0]
+
+
+def isin(element: Any, test_elements: Any) -> Any:
+    values = asarray(element)
+    found = zeros_like(values, bool)
+    for wanted in flat(_at_least_1d(test_elements)):
+        found |= values == wanted
+    return found
+
+
 def argwhere(a: Any) -> Any:
     values = asarray(a)
     places, count = filled((values.ndim, count_nonzero(values)), 0, int).T, 0
     for at, each in enumerate(flat(values)):
-        if each and values.ndim == 1:
-            places[count, 0] = at
+        if values.ndim == 1:
+            if each:
+                places[count, 0] = at
         elif each:
             places[count, 0], places[count, 1] = divmod(at, _table(values).shape[1])
         count += bool(each)

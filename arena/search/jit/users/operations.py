@@ -1,6 +1,7 @@
 """Compiles Python's operators, choosing the right code for the types of their operands."""
 
 import operator
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,14 @@ from arena.search.jit.users.containers import (
     length,
     text_of,
 )
-from arena.search.jit.users.emitter import BIT, Code, Primitive
+from arena.search.jit.users.emitter import BIT, Code, Primitive, is_literal
 from arena.search.jit.users.kinds import (
     BOOL,
     BOOLEANS,
     NONE,
     WORD,
     Array,
+    Collection,
     Kind,
     Known,
     Maybe,
@@ -37,7 +39,18 @@ from arena.search.jit.users.kinds import (
     tuple_of,
 )
 
+_MISMATCH = "the number of values does not match the number of variables"
 _SEQUENCES = list, tuple, range
+_OF_SETS = {
+    operator.or_: library.union,
+    operator.and_: library.intersection,
+    operator.sub: library.difference,
+    operator.le: library.issubset,
+    operator.ge: library.issuperset,
+}
+_IN_PLACE_OF_SETS = {operator.or_: library.update, operator.sub: library.difference_update}
+_LONGEST_SHORT_TUPLE = 6
+_EMPTY_TUPLE = tuple_of([])
 _EITHER = Number(BOOLEANS)
 """The compile-time type of a boolean that may be either Python's `bool` or NumPy's."""
 
@@ -55,19 +68,29 @@ def for_each(code: Code, items: Value, body: Body) -> None:
         return
     if class_of(items.kind) is set:
         raise UnsupportedError("it depends on the order of a set", "Use sorted(...), or a list.")
+    if class_of(items.kind) is deque:
+        raise UnsupportedError("it loops over a deque", "Use a list.")
     item_at = arrays.row_at if isinstance(items.kind, Array) else containers.item_at
     code.repeat(lambda: length.emit(code, items).word, lambda at: body(item_at(code, items, at)))
 
 
-def unpack(code: Code, items: Value, count: int) -> list[Value]:
-    """Generate code that unpacks a sequence, as `row, column = cell` does, and return the items."""
+def unpack(code: Code, items: Value, count: int, star: int | None = None) -> list[Value]:
+    """Generate code that unpacks a sequence, as `row, column = cell` does, and return the items.
+
+    `star` is the place of a variable such as `*rest`, if one of the `count` variables is starred.
+    """
     items = code.present(items)
+    if star is not None:
+        items, after = code.inline(library.list_, items), count - star - 1
+        code.require_between(length.emit(code, items).word, count - 1, 2**32, _MISMATCH)
+        rest = slice(star, -after or None)
+        places = (*range(star), rest, *range(-after, 0))
+        return [get_item(code, items, constant(code, place)) for place in places]
     if isinstance(items.kind, Tuple) and len(items.kind.items) == count:
         return items.items
     if class_of(items.kind) not in (*_SEQUENCES, np.ndarray):
         items = code.inline(library.list_, items)
-    reason = "the number of values does not match the number of variables"
-    code.require_between(length.emit(code, items).word, count, count, reason)
+    code.require_between(length.emit(code, items).word, count, count, _MISMATCH)
     return [get_item(code, items, constant(code, at)) for at in range(count)]
 
 
@@ -126,6 +149,8 @@ def binary(code: Code, operation: Any, left: Value, right: Value) -> Value:
         if operation in COMPARISONS:
             order = code.inline(library.order, left, right)
             return Value(_EITHER, binary(code, operation, order, constant(code, 0)).words)
+    if classes == (set, set) and operation in _OF_SETS:
+        return code.inline(_OF_SETS[operation], left, right)
     if operation is operator.mul and classes in ((list, None), (tuple, None)):
         return code.inline(library.repeat, left, right)
     if operation is operator.mul and classes in ((None, list), (None, tuple)):
@@ -209,6 +234,11 @@ def in_place(code: Code, operation: Any, left: Value, right: Value) -> Value:
         raise UnsupportedError("@= does not compile", "Write a = a @ b.")
     if isinstance(left.kind, Array):
         return arrays.in_place(code, operation, left, _as_operand(code, code.present(right)))
+    if class_of(left.kind) is set:
+        if operation not in _IN_PLACE_OF_SETS or class_of(right.kind) is not set:
+            raise UnsupportedError("only |= and -= change a set in place", "Write a = a & b.")
+        code.inline(_IN_PLACE_OF_SETS[operation], left, right)
+        return left
     if class_of(left.kind) is not list:
         return binary(code, operation, left, right)
     if operation is not operator.add or isinstance(code.present(right).kind, Array):
@@ -232,9 +262,33 @@ def contains(code: Code, items: Value, wanted: Value) -> Value:
     return code.inline(library.contains, as_dict(code, code.present(items)), wanted)
 
 
+def _subscript(code: Code, items: Value, given: Value) -> tuple[Value, Value]:
+    """Return a container and an index for it, with an array's index in its plainest form."""
+    items = code.present(items)
+    generator = items.kind.value if isinstance(items.kind, Known) else None
+    if isinstance(generator, Generator) and generator.array:
+        return generator.array, code.inline(numpy_library.place_of_flat, generator.array, given)
+    if not isinstance(items.kind, Array):
+        return items, given
+    if isinstance(given.kind, NumberOrTuple | Maybe):
+        given = code.present(given)
+    if isinstance(given.kind, Collection) and given.kind.container is tuple:
+        given = tuple_of(unpack(code, given, items.kind.ndim))
+    return items, given
+
+
+def _part_of_tuple(items: Value, part: slice) -> Value | None:
+    """Return a slice of a tuple, such as `move[:2]`, if its items are known at compile time."""
+    ends = part.start, part.stop, part.step
+    if not all(end.kind == NONE.kind or type(literal(end)) is int for end in ends):
+        return None
+    known = slice(*map(literal, ends))
+    return None if known.step == 0 else tuple_of(items.items[known])
+
+
 def get_item(code: Code, items: Value, given: Value) -> Value:
     """Generate code for `items[index]`, for any container that can be indexed."""
-    items = code.present(items)
+    items, given = _subscript(code, items, given)
     if known := _known_key(code, items, given):
         table, key = known
         return constant(code, table[key]) if key in table else code.fail(library.NO_SUCH_KEY)
@@ -244,14 +298,16 @@ def get_item(code: Code, items: Value, given: Value) -> Value:
         if arrays.is_basic_index(given):
             return arrays.loaded(code, arrays.view_at(code, items, given))
         return code.inline(numpy_library.select, items, given)
-    if class_of(given.kind) is slice:
-        return code.inline(library.get_slice, items, given)
+    if isinstance(given.kind, Known) and isinstance(given.kind.value, slice):
+        is_tuple = isinstance(items.kind, Tuple)
+        part = _part_of_tuple(items, given.kind.value) if is_tuple else None
+        return part or code.inline(library.get_slice, items, given)
     return containers.get_item(code, items, given)
 
 
 def set_item(code: Code, items: Value, given: Value, value: Value) -> None:
     """Generate code for `items[index] = value`, for a list, a dict or an array."""
-    items = code.present(items)
+    items, given = _subscript(code, items, given)
     if class_of(items.kind) is dict:
         code.inline(library.set_dict_item, items, given, value)
     elif isinstance(items.kind, Array) and arrays.is_basic_index(given):
@@ -260,7 +316,7 @@ def set_item(code: Code, items: Value, given: Value, value: Value) -> None:
     elif isinstance(items.kind, Array):
         code.inline(numpy_library.fill, items, given, value)
     elif class_of(given.kind) is slice:
-        raise UnsupportedError("it assigns to a slice of a list", "Use a loop.")
+        code.inline(library.set_slice, items, given, value)
     else:
         containers.set_item(code, items, given, value)
 
@@ -276,6 +332,17 @@ def converter(target: type) -> Primitive:
         return arithmetic.cast(code, code.present(value), target)
 
     return Primitive(emit)
+
+
+@Primitive
+def as_tuple(code: Code, items: Value = _EMPTY_TUPLE, /) -> Value:
+    """Generate code for `tuple(items)`. A short array, as from `np.argwhere`, needs no memory."""
+    if isinstance(items.kind, Tuple):
+        return tuple_of(items.items)
+    size = items.words[1] if isinstance(items.kind, Array) else None
+    if size and is_literal(size) and size.constant <= _LONGEST_SHORT_TUPLE:
+        return tuple_of(unpack(code, items, size.constant))
+    return code.inline(library.tuple_, items)
 
 
 @Primitive

@@ -1,7 +1,7 @@
-"""Walks the syntax tree of a user's heuristic, and generates its LLVM code.
+"""Walks the syntax tree of a user's function, and generates its LLVM code.
 
-Syntax that has no case in this module does not compile. Every call is inlined, so a function is
-translated afresh for the types of the arguments at each call.
+Syntax that has no case in this module does not compile. Every call that does not recurse is
+inlined, so a function is translated afresh for the types of the arguments at each call.
 """
 
 import ast
@@ -35,6 +35,7 @@ from arena.search.jit.users.kinds import (
     Conflict,
     Known,
     MixedKindsError,
+    Number,
     Tuple,
     UnsupportedError,
     Value,
@@ -70,7 +71,8 @@ _OPERATORS: dict[type, Any] = {
     ast.GtE: operator.ge,
 }
 _STATEMENTS = (
-    *(ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Pass, ast.Global, ast.Nonlocal),
+    *(ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.Expr, ast.Pass),
+    *(ast.Global, ast.Nonlocal),
     *(ast.If, ast.For, ast.While, ast.Break, ast.Continue),
     *(ast.FunctionDef, ast.Return, ast.Raise, ast.Assert),
 )
@@ -79,7 +81,8 @@ _ADVICE: dict[Any, tuple[str, str]] = {
     ast.Try: ("it uses try", "Test for the case with an if."),
     ast.Import: _IMPORTS,
     ast.ImportFrom: _IMPORTS,
-    ast.Starred: ("it spreads a list with *", "Name each item. For zip(*board), write board.T."),
+    ast.Starred: ("it spreads a list into a call with *", "Name each argument."),
+    ast.Delete: ("it deletes a variable or a slice", "Leave out the del, or make a new list."),
 }
 """For syntax that users often try but that does not compile, the cause and remedy to show them."""
 _DEEPEST = 40
@@ -95,7 +98,7 @@ class Method(NamedTuple):
 def call(
     code: Code, definitions: Definitions, callee: Any, /, *given: Value, **named: Value
 ) -> Value:
-    """Generate the code for a function call in a heuristic, inline, and return the call's result.
+    """Generate the code for a function call, inline, and return the call's result.
 
     The callee is a Python function or class, or one of the compiler's own records of something that
     can be called: a `Function`, a `Method` or a `Primitive`.
@@ -137,6 +140,8 @@ def _require_own_function(callee: Any) -> None:
     if "random" in home:
         remedy = "Remove it: the search already chooses at random among equal moves."
         raise UnsupportedError(f"{name} gives another answer each time", remedy)
+    if hasattr(callee, "cache_info"):
+        raise UnsupportedError(f"{name} keeps a cache", "Remove its decorator.")
     if callee is print:
         raise UnsupportedError("it prints", "Remove the print.")
     raise UnsupportedError(f"{name} is not among the functions that compile")
@@ -320,6 +325,14 @@ class Frame:
                 self._update(node)
             case ast.Expr(ast.Yield(item)):
                 self._on_yield(self._value(item) if item else NONE)
+            case ast.Expr(ast.YieldFrom(items)):
+                operations.for_each(code, self._iterable(items), self._on_yield)
+            case ast.Delete():
+                for target in node.targets:
+                    if not isinstance(target, ast.Subscript) or isinstance(target.slice, ast.Slice):
+                        raise _refusal(node)
+                    owner, index = self._value(target.value), self._value(target.slice)
+                    self._call(library.delete_item, code.present(owner), index)
             case ast.Expr(ast.Constant()):
                 pass
             case ast.Expr():
@@ -347,12 +360,10 @@ class Frame:
             case ast.Name():
                 self._set(target.id, value)
             case ast.Tuple() | ast.List():
-                for each in target.elts:
-                    if isinstance(each, ast.Starred):
-                        raise _refusal(each)
-                items = operations.unpack(self._code, value, len(target.elts))
+                stars = [at for at, each in enumerate(target.elts) if isinstance(each, ast.Starred)]
+                items = operations.unpack(self._code, value, len(target.elts), *stars)
                 for each, item in zip(target.elts, items, strict=True):
-                    self._assign(each, item)
+                    self._assign(each.value if isinstance(each, ast.Starred) else each, item)
             case ast.Subscript():
                 owner, index = self._value(target.value), self._value(target.slice)
                 operations.set_item(self._code, owner, index, value)
@@ -398,7 +409,7 @@ class Frame:
 
         with after.paths():
             if isinstance(node, ast.For):
-                operations.for_each(code, self._value(node.iter), turn_of_for)
+                operations.for_each(code, self._iterable(node.iter), turn_of_for)
             else:
                 code.loop(turn_of_while)
             self._block(node.orelse)
@@ -419,6 +430,18 @@ class Frame:
         with contextlib.suppress(MixedKindsError):
             return containers.as_dict(self._code, value)
         return value
+
+    def _iterable(self, node: ast.expr) -> Value:
+        """Translate an expression that is only looped over.
+
+        A list written out there, such as one of directions, cannot change, so it need not be built.
+        """
+        if not isinstance(node, ast.List) or any(
+            isinstance(each, ast.Starred) for each in node.elts
+        ):
+            return self._value(node)
+        with self._at(node):
+            return new_collection(self._code, list, [*map(self._value, node.elts)], is_fixed=True)
 
     def _expression(self, node: ast.expr) -> Value:
         code, value = self._code, self._value
@@ -450,12 +473,8 @@ class Frame:
             case ast.Slice():
                 ends = node.lower, node.upper, node.step
                 return Value(Known(slice(*(value(each) if each else NONE for each in ends))))
-            case ast.Tuple():
-                return tuple_of(self._values(node.elts))
-            case ast.List():
-                return new_collection(code, list, self._values(node.elts))
-            case ast.Set():
-                return self._call(set, tuple_of(self._values(node.elts)))
+            case ast.Tuple() | ast.List() | ast.Set():
+                return self._display(node)
             case ast.Dict() if all(node.keys):
                 table = containers.new_dict.emit(code)
                 for key, item in zip(filter(None, node.keys), node.values, strict=True):
@@ -480,16 +499,42 @@ class Frame:
                 return self._closure(node)
         raise _refusal(node)
 
-    def _values(self, nodes: list[ast.expr]) -> list[Value]:
-        values = []
+    def _spread(self, nodes: list[ast.expr], *, may_vary: bool) -> list[Value] | Value:
+        """Translate the items of a list, a tuple or a call, some of which may be spread with `*`.
+
+        Returns their values if it is known how many there are, and otherwise one compiled list.
+        That is refused unless their number `may_vary`.
+        """
+        code, values, items = self._code, [], None
         for node in nodes:
             if not isinstance(node, ast.Starred):
                 values.append(self._value(node))
-            elif isinstance((spread := self._value(node.value)).kind, Tuple):
+            elif isinstance((spread := code.present(self._value(node.value))).kind, Tuple):
                 values += spread.items
-            else:
+            elif isinstance(spread.kind, Number):
+                code.fail(containers.NO_SEQUENCE)
+            elif not may_vary:
                 raise _refusal(node)
-        return values
+            else:
+                items = items or new_collection(code, list, [])
+                while values:
+                    containers.append_to_new.emit(code, items, values.pop(0))
+                operations.for_each(
+                    code, spread, partial(containers.append_to_new.emit, code, items)
+                )
+        if items is None:
+            return values
+        for value in values:
+            containers.append_to_new.emit(code, items, value)
+        return items
+
+    def _display(self, node: ast.Tuple | ast.List | ast.Set) -> Value:
+        """Translate a tuple, a list or a set that is written out, such as `[*path, cell]`."""
+        items = self._spread(node.elts, may_vary=True)
+        if isinstance(node, ast.List):
+            return items if isinstance(items, Value) else new_collection(self._code, list, items)
+        items = self._call(tuple, items) if isinstance(items, Value) else tuple_of(items)
+        return self._call(set, items) if isinstance(node, ast.Set) else items
 
     def _condition(self, node: ast.expr) -> Any:
         """Translate an expression that is only tested for truth, and return the one-bit result.
@@ -516,10 +561,12 @@ class Frame:
         return self._code.choose(operations.truth(self._code, first), then, other)
 
     def _compare(self, left: Value, signs: list[ast.cmpop], nodes: list[ast.expr]) -> Value:
-        code, sign, right = self._code, signs[0], self._value(nodes[0])
+        code, sign = self._code, signs[0]
+        is_search = isinstance(sign, ast.In | ast.NotIn)
+        right = self._iterable(nodes[0]) if is_search else self._value(nodes[0])
         if isinstance(sign, ast.Is | ast.IsNot):
             result = operations.is_same(code, left, right)
-        elif isinstance(sign, ast.In | ast.NotIn):
+        elif is_search:
             result = operations.contains(code, right, left)
         else:
             result = operations.binary(code, _OPERATORS[type(sign)], left, right)
@@ -536,7 +583,9 @@ class Frame:
             raise UnsupportedError("the function to call is not known before it runs")
         if callee.kind.value is print:
             _require_own_function(print)
-        given = self._values(node.args)
+        given = self._spread(node.args, may_vary=callee.kind.value is zip and not node.keywords)
+        if isinstance(given, Value):
+            return self._call(library.zip_all, given)
         named: dict[str, Value] = {}
         for keyword in node.keywords:
             value = self._value(keyword.value)
@@ -559,7 +608,8 @@ class Frame:
             return Value(Known(Method(owner, method)))
         if isinstance(owner.kind, Array):
             if name == "flat":
-                return self._call(numpy_library.flat, owner)
+                cells = self._call(numpy_library.flat, owner)
+                return containers.as_flat(cells, owner)
             if name == "count":
                 raise UnsupportedError("an array has no count", "Write list(window).count(piece).")
             if found := arrays.attribute(code, owner, name):
@@ -573,7 +623,7 @@ class Frame:
 
         As in Python, only the iterable of its first `for` is evaluated at once.
         """
-        code, first = self._code, self._value(clauses[0].iter)
+        code, first = self._code, self._iterable(clauses[0].iter)
         frame = Frame(code, self._definitions, replace(self._function, enclosing=self))
         frame._is_comprehension = True
         frame._names = frozenset().union(*(names_set_by(each.target) for each in clauses))
@@ -590,7 +640,7 @@ class Frame:
             if at == len(clauses):
                 body(frame._value(item))
             else:
-                operations.for_each(code, frame._value(clauses[at].iter) if at else first, turn)
+                operations.for_each(code, frame._iterable(clauses[at].iter) if at else first, turn)
 
         def run(body: Body) -> None:
             with frame._running():

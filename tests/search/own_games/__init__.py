@@ -1,0 +1,1 @@
+"""Games in the styles that people write them, for the tests of the compiler."""
