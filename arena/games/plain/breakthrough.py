@@ -58,7 +58,7 @@ def winner(board: np.ndarray, player: int) -> int | None:
 
 
 def score(
-    board: np.ndarray, piece: int, pawns: float = 10, advance: float = 1, guards: float = 5
+    board: np.ndarray, piece: int, pawns: float = 10, advance: float = 1, guards: float = 10
 ) -> float:
     """Value each pawn, each row that it has advanced, and each that still guards its home row."""
     rows, columns = board.shape

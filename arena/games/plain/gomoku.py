@@ -69,16 +69,21 @@ def score(
     twos: float = 8,
     threes: float = 64,
     fours: float = 512,
+    initiative: float = 1.5,
 ) -> float:
-    """Value each line of five cells that only one player has stones in, by how many they have."""
+    """Value each line of five cells that only one player has stones in, by how many they have.
+
+    The lines of the player to move are multiplied by `initiative`, as they can be extended first.
+    """
     worth = [0, ones, twos, threes, fours]
-    total = 0.0
+    totals, stones = [0.0, 0.0, 0.0], 0  # The totals are indexed by player.
     for row in range(len(board)):
         for column in range(len(board)):
             if board[row, column] != EMPTY:
-                value = worth_of_lines(board, row, column, worth)
-                total += value if board[row, column] == piece else -value
-    return total
+                totals[board[row, column]] += worth_of_lines(board, row, column, worth)
+                stones += 1
+    totals[1 + stones % 2] *= initiative
+    return totals[piece] - totals[3 - piece]
 
 
 def worth_of_lines(board: np.ndarray, row: int, column: int, worth: list[float]) -> float:

@@ -52,7 +52,7 @@ def winner(board: Board, player: int) -> int | None:
     return None if moves(board, player) else 3 - player
 
 
-def score(board: Board, piece: int, mobility: float = 2, onward: float = 1) -> float:
+def score(board: Board, piece: int, mobility: float = 1, onward: float = 1) -> float:
     """Count each knight's moves, and the moves that it would have after each of them."""
     total = 0.0
     for player in (1, 2):

@@ -67,7 +67,7 @@ def winner(board: np.ndarray, player: int) -> int | None:
     return 1 if first > second else 2
 
 
-def score(board: np.ndarray, piece: int, stored: float = 4, in_pits: float = 1) -> float:
+def score(board: np.ndarray, piece: int, stored: float = 1, in_pits: float = 0.25) -> float:
     """Count the lead in seeds. Those in a store are safe, and those in pits may yet be lost."""
     mine, theirs = board[piece - 1], board[2 - piece]
     lead_in_store = int(mine[-1] - theirs[-1])
@@ -76,7 +76,7 @@ def score(board: np.ndarray, piece: int, stored: float = 4, in_pits: float = 1) 
 
 
 def ending(board: np.ndarray) -> str:
-    return f"one side is empty, {board[0].sum()} seeds to {board[1].sum()}"
+    return f"one side is empty, and the count is {board[0].sum()} to {board[1].sum()}"
 
 
 def view(board: np.ndarray) -> np.ndarray:

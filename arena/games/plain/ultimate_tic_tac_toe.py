@@ -83,16 +83,12 @@ def lead_in_lines(cells: np.ndarray, piece: int) -> int:
     return lead
 
 
-def score(
-    board: np.ndarray, piece: int, boards: float = 10, large: float = 10, small: float = 1
-) -> float:
-    """Value the small boards won, the open lines of the large board, and those of small ones."""
+def score(board: np.ndarray, piece: int, large: float = 10, small: float = 1) -> float:
+    """Value the open lines of the large board, and those of each small board that is in play."""
     total = large * lead_in_lines(board[RESULTS], piece)
     for number in range(9):
         if board[RESULTS, number] == 0:
             total += small * lead_in_lines(small_board(board, number), piece)
-        elif board[RESULTS, number] != FULL:
-            total += boards if board[RESULTS, number] == piece else -boards
     return total
 
 
@@ -105,4 +101,4 @@ def view(board: np.ndarray) -> np.ndarray:
 
 
 def sub_board_winners(board: np.ndarray) -> np.ndarray:
-    return board[RESULTS].reshape(3, 3)
+    return np.array(board[RESULTS]).reshape(3, 3)
