@@ -157,8 +157,8 @@ class BoardLayout:
         beside_store = " " * (width + 3)
 
         def draw_cell(cell: Cell, brackets: str) -> str:
-            left, right = "[]" if cell == marked else brackets
-            return left + _right_aligned(rows[cell[0]][cell[1]], width) + right
+            around = "[]" if cell == marked else brackets
+            return around[0] + _right_aligned(rows[cell[0]][cell[1]], width) + around[1]
 
         def draw_pits(cells: list[Cell]) -> str:
             return beside_store + " ".join(draw_cell(cell, "()") for cell in cells)

@@ -103,12 +103,12 @@ class Watchdog:
         threads at once.
         """
         self.start()
-        self._handed_over = calls = queue.SimpleQueue()
+        self._handed_over = queue.SimpleQueue()
         other.start()
         while other.is_alive():
             with contextlib.suppress(queue.Empty):
                 # On Windows, an endless wait is deaf to Ctrl-C.
-                make_call, answer = calls.get(timeout=LOOK_SECONDS)
+                make_call, answer = self._handed_over.get(timeout=LOOK_SECONDS)
                 try:
                     answer.set_result(make_call())
                 except (Exception, SystemExit) as error:

@@ -253,7 +253,7 @@ def _draw_sub_boards(parent: Element, board: Board, players: list[Piece]) -> Non
             x, y = width * column, height * row
             tint = {OPEN: "#0a84ff30", ".": "none"}.get(mark, "#ffffffb0")
             size = {"width": width, "height": height}
-            add_element(parent, "rect", x=x, y=y, **size, fill=tint, stroke=INK, stroke_width=2)
+            add_element(parent, "rect", "", x=x, y=y, **size, fill=tint, stroke=INK, stroke_width=2)
             if mark in "12":
                 scale = min(width, height) / CELL
                 place = f"translate({x + width / 2:g} {y + height / 2:g}) scale({scale:g})"
@@ -274,7 +274,7 @@ def _draw_pits(parent: Element, board: Board, layout: BoardLayout) -> None:
             rim = CHANGED if cell == board.last_cell else "none"
             box = {"x": x - across / 2, "y": y - down / 2, "width": across, "height": down}
             add_element(
-                parent, "rect", **box, rx=across / 2, fill="#5d3b1a", stroke=rim, stroke_width=3
+                parent, "rect", "", **box, rx=across / 2, fill="#5d3b1a", stroke=rim, stroke_width=3
             )
             _draw_seeds(parent, x, y, int(count) if count.isdecimal() else 0)
             _draw_centred(parent, x, y, count, _font_size(count, 15), "#fff", font_weight="bold")

@@ -79,7 +79,7 @@ class Drawing:
             return {}
         if self._own_pieces is not None:
             return {0: ".", **self._own_pieces}
-        numbers = set()
+        numbers: set[int] = set()
         for state in self._sampled_states():
             numbers.update(*self._view.of(state))
             if max(map(abs, numbers)) > 2:
@@ -273,7 +273,8 @@ class Drawing:
     def _sample(self) -> list[_Ply]:
         """`SAMPLE_PLIES` moves of random games, or fewer if the rules fail on the way."""
         rules, start = self._game.rules, self._game.usual_start
-        chance, state, plies = random.Random(0), start, []
+        chance, state = random.Random(0), start
+        plies: list[_Ply] = []
         try:
             while len(plies) < SAMPLE_PLIES and (codes := self._legal_codes(state)):
                 code = chance.choice(codes)
