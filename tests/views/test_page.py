@@ -96,13 +96,18 @@ def test_fifty_agents_fit_a_phone_and_every_pairing_has_a_replay(visit, tmp_path
     assert len(shown_board(page)) == 9
 
 
-def test_a_users_game_is_replayed_as_text(visit, tmp_path):
-    nim = f"{ROOT}/agents/nim.py:Nim"
-    arena.match(nim, "random", "greedy", games=2, out=tmp_path, workers=1)
-    page = visit(tmp_path)
+@pytest.mark.parametrize("has_board", [True, False])
+def test_a_class_is_replayed_as_a_grid_or_else_as_text(visit, tmp_path, write, has_board):
+    text = (ROOT / "agents/nim.py").read_text()
+    nim = write("nim.py", text if has_board else text.replace("def board", "def rows"))
+    arena.match(f"{nim}:Nim", "random", "greedy", games=2, out=tmp_path / "run", workers=1)
+    page = visit(tmp_path / "run")
     open_pairing(page)
     page.keyboard.press("Home")
-    assert page.inner_text(".replay-board") == "a |||\nb ||||\nc |||||"
+    if has_board:
+        assert "".join(shown_board(page)) == "|||..||||.|||||"
+    else:
+        assert page.inner_text(".replay-board") == "a |||\nb ||||\nc |||||"
 
 
 @pytest.mark.parametrize(
