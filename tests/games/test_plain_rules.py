@@ -96,7 +96,7 @@ def test_kalah_ends_with_every_seed_in_a_store_and_says_the_count():
     end = arena.position("kalah:pits=3,seeds=3", "1,0,0,4/2,5,3,3 1").play("1")
     assert rows_of(end) == [[0, 0, 0, 10], [0, 0, 0, 8]]
     assert end.outcome.winner == 0
-    assert "the count is 10 to 8" in ending_of(end)
+    assert "10 seeds to 8" in ending_of(end)
 
 
 def test_six_in_a_row_wins_at_gomoku():

@@ -76,7 +76,8 @@ def score(board: np.ndarray, piece: int, stored: float = 1, in_pits: float = 0.2
 
 
 def ending(board: np.ndarray) -> str:
-    return f"one side is empty, and the count is {board[0].sum()} to {board[1].sum()}"
+    first, second = board[0].sum(), board[1].sum()
+    return f"one side is empty, {first} {'seed' if first == 1 else 'seeds'} to {second}"
 
 
 def view(board: np.ndarray) -> np.ndarray:
