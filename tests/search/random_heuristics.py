@@ -31,6 +31,7 @@ ROWS = [[1, 2, 3], [4, 5, 6], [0, -1, 2]]
 MIXED = [0, 1.5, 2, 0.1, -3, 0.7, 4]
 PAIRS = ((0, 1), (1, 0), (1, 1), (1, -1), (2, 2))
 RAGGED = ((1,), (2, 0.5), (3, 4, 5))
+SPOTS = {9, 1, 17, -3}
 PRIZES = {0: 0, 1: 0.3, 2: 10, 3: 10**15}
 BYTES = np.array([30, 100, -128, 7, 127, -1, 0], np.int8)
 UNSIGNED = np.array([0, 200, 255, 1, 3, 100, 9], np.uint8)
@@ -55,6 +56,11 @@ def above(values, least):
     for value in values:
         if value > least:
             yield value
+
+def some(values):
+    if len(values) < 3:
+        return False
+    return values
 
 def twice(values):
     yield from values
@@ -150,7 +156,9 @@ BRANCHES = {
         <grid>.flat[<whole>]; <grid>[<tuple>]; counts.setdefault(<small>, <number>);
         sum(a * b for a, b in itertools.combinations(<list>, 2)); len(<set>);
         sum(a * b - c for a, b, c in itertools.product(<list>, repeat=3));
-        [-1, <tuple>, n, (1, 2)].count([n, <tuple>][piece - 1])""",
+        [-1, <tuple>, n, (1, 2)].count([n, <tuple>][piece - 1]); max(<set>); helper(*<list>);
+        sum(some(<list>) or [7]); next(v for v in SPOTS if v != <small>); np.size(<line>);
+        np.unravel_index(<whole>, <grid>.shape)[piece - 1]; dict(counts).get(<small>, 3)""",
     "truth": """(<number> <test> <number>); (<number> <test> <number> <test> <number>);
         (not <number>); (not <list>); (~<truth>); (<truth> & <truth>); (<truth> | <truth>);
         (<truth> ^ <truth>); (<truth> + <truth>); (<truth> * <truth>); (<truth> and <truth>);
@@ -161,7 +169,8 @@ BRANCHES = {
         np.array_equal(<line>, <line>); math.isinf(<number>); (<small> in counts);
         (<small> in range(<small>, 5)); np.logical_and(<number>, <number>);
         ((not <number>) is True); (<set> <= <set>); <set>.issuperset(<list>);
-        (<number> in <grid>); (<small> in [1, n, 0.5]); (<tuple> == <small>)""",
+        (<number> in <grid>); (<small> in [1, n, 0.5]); (<tuple> == <small>);
+        (some(<list>) is False); (some(<list>) != False); <set>.isdisjoint(<list>)""",
     "set": """set(<list>); (<set> | <set>); (<set> & <set>); (<set> - <set>); <set>.copy();
         <set>.union(<list>); <set>.intersection(<line>); {*<list>, <small>}""",
     "list": """[<number>, <number>]; [<number>, <number>, <number>]; <list>[<slice>];
@@ -173,7 +182,8 @@ BRANCHES = {
         [v for row in ROWS[<slice>] for v in row]; list(counts); rows[<small>];
         list(filter(maybe, <list>)); copy.deepcopy(<list>); sorted({v // 2 for v in <list>});
         [<number>, *<list>, *<tuple>, n]; list(itertools.chain(<list>, <line>)); sorted(<set>);
-        sum(rows, []); copy.deepcopy(rows)[<small>]; [sum(column) for column in zip(*rows)]""",
+        sum(rows, []); copy.deepcopy(rows)[<small>]; [sum(column) for column in zip(*rows)];
+        list(itertools.chain(*rows)); list(itertools.chain.from_iterable(ROWS))""",
     "tuple": """(<number>, <number>); tuple(<list>); <tuple>[<slice>]; (<tuple> + <tuple>);
         (<tuple> if <truth> else <tuple>); (<tuple> * <small>); <grid>.shape; (*<list>, n);
         tuple(np.argwhere(<grid>)[<small>]); list(zip(*ROWS, <list>))[<small>]""",
@@ -196,7 +206,8 @@ BRANCHES = {
         np.array(<grid>.tolist()); np.ones((6, 7), <dtype>); <grid>.reshape(-1, 6);
         np.multiply(<grid>, <number>); np.copy(<grid>); (<grid>[<slice>] * TENTHS[0]);
         <grid>[:, [n, 0, -1]]; <grid>[[piece, 0]]; <grid>[[1, n], <slice>]; np.ones_like(<grid>);
-        np.transpose(<grid>); np.zeros((6, 7)); np.array([<line>, <line>])""",
+        np.transpose(<grid>); np.zeros((6, 7)); np.array([<line>, <line>]);
+        np.column_stack(np.where(<grid>))""",
     "statement": """x = <number>; y = <number>; x <sign>= <number>; y += <number>; k = <whole>;
         k <bits>= <small>; x, y = y, <number>; x, y = <tuple>; items = list(<list>); other = items;
         items.append(<number>); items += <list>; other.extend(<line>); items[<small>] = <number>;

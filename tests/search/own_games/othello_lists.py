@@ -13,7 +13,7 @@ def start(size=6):
 
 def flips(board, player, row, col):
     if board[row][col] != 0:
-        return []
+        return False
     flipped = []
     for dr in [-1, 0, 1]:
         for dc in [-1, 0, 1]:

@@ -18,7 +18,7 @@ import numpy as np
 
 from arena.search.jit.users import arithmetic, arrays, containers, library, operations
 from arena.search.jit.users import numpy_library as numpy_
-from arena.search.jit.users.kinds import NUMBERS
+from arena.search.jit.users.kinds import NUMBERS, Known
 
 _FROM_C = math.sqrt, math.exp, math.log2, math.log10, math.fabs
 _ANGLES = math.sin, math.cos, math.tan, math.atan, math.tanh
@@ -28,6 +28,7 @@ FUNCTIONS: dict[Any, Any] = {
     abs: operations.absolute,
     all: library.all_,
     any: library.any_,
+    dict: library.dict_,
     divmod: library.divmod_,
     enumerate: library.enumerate_,
     filter: library.filter_,
@@ -79,6 +80,7 @@ FUNCTIONS: dict[Any, Any] = {
     np.array_equal: numpy_.array_equal,
     np.asarray: numpy_.asarray,
     np.clip: numpy_.clip,
+    np.column_stack: numpy_.column_stack,
     np.copy: numpy_.copy,
     np.count_nonzero: numpy_.count_nonzero,
     np.diag: numpy_.diag,
@@ -110,15 +112,23 @@ FUNCTIONS: dict[Any, Any] = {
     np.rot90: numpy_.rot90,
     np.shape: numpy_.shape,
     np.sign: numpy_.sign,
+    np.size: numpy_.size,
     np.sqrt: arrays.sqrt,
     np.square: numpy_.square,
     np.sum: numpy_.sum_,
     np.trace: numpy_.trace,
     np.transpose: numpy_.transpose,
+    np.unravel_index: numpy_.unravel_index,
     np.where: numpy_.where,
     np.zeros: numpy_.zeros,
     np.zeros_like: numpy_.zeros_like,
 }
+
+FUNCTIONS_OF_A_LIST: dict[Known, Any] = {
+    Known(zip): library.zip_all,
+    Known(itertools.chain): library.chain_all,
+}
+"""The versions for calls such as `zip(*board)`, which are given all their arguments as one list."""
 
 METHODS: dict[type | None, dict[str, Any]] = {
     list: {
@@ -149,6 +159,7 @@ METHODS: dict[type | None, dict[str, Any]] = {
         "difference": library.difference,
         "discard": library.discard,
         "intersection": library.intersection,
+        "isdisjoint": library.isdisjoint,
         "issubset": library.issubset,
         "issuperset": library.issuperset,
         "pop": library.set_pop,
@@ -157,6 +168,7 @@ METHODS: dict[type | None, dict[str, Any]] = {
         "update": library.update,
     },
     dict: {
+        "copy": library.dict_,
         "get": library.dict_get,
         "items": library.dict_items,
         "keys": library.dict_keys,

@@ -30,7 +30,7 @@ from arena.search.jit.users.kinds import (
     Layout,
     Maybe,
     Number,
-    NumberOrTuple,
+    NumberOrSequence,
     Range,
     Text,
     Tuple,
@@ -111,6 +111,8 @@ def constant(code: Code, value: Any) -> Value:
         container = set if type(value) is frozenset else type(value)
         items = sorted(value, key=repr) if container is set else value
         made = _constant_collection(code, id(value), container, items)
+        if container is set:
+            code.sets.append((made, value))
         if type(value) is frozenset:
             code.contents(("constant", id(value))).root.may_be_frozen = True
         return made
@@ -140,6 +142,14 @@ def _constant_collection(code: Code, key: Any, container: type, items: Any) -> V
     if isinstance(made.word, ir.Constant):
         code.constants[key] = items, made
     return made
+
+
+def in_order(code: Code, members: Value) -> Value:
+    """Return a list of a set's items in Python's order, which is known only for a constant set."""
+    for compiled, original in code.sets:
+        if compiled.word is members.word:
+            return _constant_collection(code, (id(original), "in order"), list, [*original])
+    raise UnsupportedError("it depends on the order of a set", "Use sorted(...), or a list.")
 
 
 def _constant_array(code: Code, array: Any) -> Value:
@@ -434,7 +444,8 @@ def drop_first(code: Code, items: Value) -> Value:
 @Primitive
 def is_same_list(code: Code, one: Value, other: Value) -> Value:
     """Generate code for `one is other`, for two items of the same list of lists."""
-    return arithmetic.boolean(code, code.builder.icmp_unsigned("==", one.word, other.word))
+    headers = code.present(one).word, code.present(other).word
+    return arithmetic.boolean(code, code.builder.icmp_unsigned("==", *headers))
 
 
 def _note_change(items: Value) -> Contents:
@@ -474,7 +485,7 @@ def _require_hashable(kind: Kind) -> None:
             _require_hashable(kind.item or BOOL)
         case Maybe():
             _require_hashable(kind.inner)
-        case NumberOrTuple():
+        case NumberOrSequence():
             _require_hashable(kind.sequence)
         case _ if not isinstance(kind, Number | Text) and kind != NONE.kind:
             raise UnsupportedError(f"it uses {describe(kind)} as a key", "Use a number or a tuple.")
@@ -492,8 +503,10 @@ def is_instance(code: Code, value: Value, wanted: Value, /) -> Value:
     """Answer `isinstance` at compile time, or raise `UnsupportedError` if the answer may vary."""
     if isinstance(value.kind, Maybe):
         value = code.present(value)
-    if isinstance(value.kind, NumberOrTuple):
-        return for_number_or_tuple(code, value, lambda each: is_instance.emit(code, each, wanted))
+    if isinstance(value.kind, NumberOrSequence):
+        return for_number_or_sequence(
+            code, value, lambda each: is_instance.emit(code, each, wanted)
+        )
     named = wanted.items if isinstance(wanted.kind, Tuple) else [wanted]
     classes = tuple(each.kind.value for each in named if isinstance(each.kind, Known))
     possible = value.kind.classes if isinstance(value.kind, Number) else {class_of(value.kind)}
@@ -504,11 +517,11 @@ def is_instance(code: Code, value: Value, wanted: Value, /) -> Value:
     raise UnsupportedError("the answer of isinstance is not known before the function runs")
 
 
-def for_number_or_tuple(code: Code, value: Value, work: Callable[[Value], Value]) -> Value:
-    """Generate code that does some work on a value, whichever it is of a number and a tuple."""
+def for_number_or_sequence(code: Code, value: Value, work: Callable[[Value], Value]) -> Value:
+    """Generate code that does some work on a value, whichever it is of a number and a sequence."""
     number, sequence = value.alternatives
-    is_tuple = arithmetic.is_nonzero(code, value.word)
-    return code.choose(is_tuple, lambda: work(sequence), lambda: work(number))
+    is_sequence = arithmetic.is_nonzero(code, value.word)
+    return code.choose(is_sequence, lambda: work(sequence), lambda: work(number))
 
 
 _TESTABLE = (

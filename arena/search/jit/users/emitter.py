@@ -28,7 +28,7 @@ from arena.search.jit.users.kinds import (
     Maybe,
     MixedKindsError,
     Number,
-    NumberOrTuple,
+    NumberOrSequence,
     Tuple,
     UnsupportedError,
     Value,
@@ -144,6 +144,8 @@ class Code:
         """Identifies the syntax node that is being translated, and the function call it is in."""
         self.variables: dict[Hashable, Value] = {}
         self.constants: dict[int, tuple[object, Value]] = {}
+        self.sets: list[tuple[Value, Any]] = []
+        """Each of the user's constant sets that has been used, as compiled and as it is."""
         self.texts: dict[str, int] = {}
         self.reasons: dict[tuple[SourceLine, str], int] = {}
         """The number of each line and reason for which the code may give up.
@@ -352,13 +354,13 @@ class Code:
                 words = value.word, *self.convert(Value(given.inner, words[1:]), kind.inner).words
             case Maybe():
                 words = WORD(1), *self.convert(value, kind.inner).words
-            case NumberOrTuple() if isinstance(given, NumberOrTuple):
+            case NumberOrSequence() if isinstance(given, NumberOrSequence):
                 number, sequence = value.alternatives
                 number = self.convert(number, kind.number)
                 words = value.word, *number.words, *self.convert(sequence, kind.sequence).words
-            case NumberOrTuple() if isinstance(given, Number):
+            case NumberOrSequence() if isinstance(given, Number):
                 words = WORD(0), self.convert(value, kind.number).word, *self._blank(kind.sequence)
-            case NumberOrTuple():
+            case NumberOrSequence():
                 sequence = self.convert(value, kind.sequence)
                 words = WORD(1), *self._blank(kind.number), *sequence.words
             case Tuple():
@@ -402,7 +404,7 @@ class Code:
         If it is None, Python would raise, so the machine code gives up and leaves the position to
         Python. With `absent=UNSET`, the check is instead that a variable has been assigned.
 
-        A value that may be a number or a tuple is checked to be the tuple.
+        A value that may be a number or a sequence is checked to be the sequence.
         """
         reason = "a variable is read before it is set" if absent is UNSET else "a value is None"
         if value.kind == Known(absent):
@@ -410,9 +412,9 @@ class Code:
         if isinstance(value.kind, Maybe) and value.kind.absent == Known(absent):
             self.decline_if(self.builder.icmp_signed("==", value.word, WORD(0)), reason)
             return Value(value.kind.inner, value.words[1:])
-        if isinstance(value.kind, NumberOrTuple) and absent is None:
+        if isinstance(value.kind, NumberOrSequence) and absent is None:
             is_number = self.builder.icmp_signed("==", value.word, WORD(0))
-            self.decline_if(is_number, "it uses a number from a list that also holds tuples")
+            self.decline_if(is_number, "it uses a number where there may also be a tuple or a list")
             return value.alternatives[1]
         return value
 

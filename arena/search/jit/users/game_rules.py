@@ -46,7 +46,7 @@ from arena.search.jit.users.kinds import (
     WORD,
     Collection,
     Number,
-    NumberOrTuple,
+    NumberOrSequence,
     UnsupportedError,
     Value,
     class_of,
@@ -150,8 +150,8 @@ class Entries:
 
     def _packed(self, code: Code, move: Value, misfits: Any) -> Value:
         """Generate code that packs a move. Any bits that do not fit are added to `misfits`."""
-        if isinstance(move.kind, NumberOrTuple):
-            return containers.for_number_or_tuple(
+        if isinstance(move.kind, NumberOrSequence):
+            return containers.for_number_or_sequence(
                 code, move, lambda each: self._packed(code, each, misfits)
             )
         builder, move, packed = code.builder, code.present(move), code.on_stack(1)

@@ -120,7 +120,7 @@ class Contents:
         """Widen the type of a collection's items to allow for a new item, and return the result."""
         root = self.root
         old = root.item or kind
-        root.item = _number_or_tuple(old, kind) or join(old, kind)
+        root.item = _number_or_sequence(old, kind) or join(old, kind)
         if not isinstance(root.item, Number) or root.item.is_float:
             root.bare_length = None
         return root.item
@@ -220,10 +220,11 @@ class Maybe:
 
 
 @dataclass(frozen=True)
-class NumberOrTuple:
-    """The type of the items in a list of both numbers and tuples, such as cells and a pass of -1.
+class NumberOrSequence:
+    """The compile-time type of a value that is either a number, or else a tuple or a list.
 
-    It is stored as a flag that says whether it is the tuple, then the number, then the tuple.
+    A list of moves may hold both cells and a pass of -1, and a function may give either a list or
+    False. It is stored as a flag that says whether it is the sequence, the number and the sequence.
     """
 
     number: "Kind"
@@ -251,7 +252,7 @@ Kind: TypeAlias = (
     | Array
     | Known
     | Maybe
-    | NumberOrTuple
+    | NumberOrSequence
     | Conflict
 )
 INT, BOOL = Number(frozenset({int})), Number(frozenset({bool}))
@@ -275,8 +276,8 @@ class Value(NamedTuple):
 
     @property
     def alternatives(self) -> list["Value"]:
-        """The number and the tuple, if this value may be either. Only one of them is meant."""
-        assert isinstance(self.kind, NumberOrTuple)
+        """The number and the sequence, if this value may be either. Only one of them is meant."""
+        assert isinstance(self.kind, NumberOrSequence)
         return values_in(self.words[1:], (self.kind.number, self.kind.sequence))
 
 
@@ -314,7 +315,7 @@ def word_types(kind: Kind) -> list[Any]:
             return [POINTER, *[WORD] * (2 * kind.ndim)]
         case Maybe():
             return [WORD, *word_types(kind.inner)]
-        case NumberOrTuple():
+        case NumberOrSequence():
             return [WORD, *word_types(kind.number), *word_types(kind.sequence)]
     return []
 
@@ -334,7 +335,7 @@ def kinds_within(*kinds: Kind) -> Iterator[Kind]:
                 waiting += kind.keys, kind.values
             case Maybe():
                 waiting.append(kind.inner)
-            case NumberOrTuple():
+            case NumberOrSequence():
                 waiting.append(kind.sequence)
 
 
@@ -372,21 +373,23 @@ def join(one: Kind, other: Kind) -> Kind:
             is_read_only = one.is_read_only or other.is_read_only
             layout, boards = max(one.layout, other.layout), one.boards | other.boards
             return replace(one, layout=layout, is_read_only=is_read_only, boards=boards)
-        case (NumberOrTuple(), _) | (_, NumberOrTuple()) if either := _number_or_tuple(one, other):
-            return either
+    is_meant = any(isinstance(kind, NumberOrSequence) or kind == BOOL for kind in (one, other))
+    if is_meant and (either := _number_or_sequence(one, other)):
+        return either
     raise MixedKindsError(one, other)
 
 
-def _number_or_tuple(*kinds: Kind) -> NumberOrTuple | None:
-    """Return the type that covers some numbers and some tuples, or None if that is not all."""
+def _number_or_sequence(*kinds: Kind) -> NumberOrSequence | None:
+    """Return the type that covers numbers and tuples, or booleans and lists, or else None."""
     parts: list[Kind] = []
     for kind in kinds:
-        parts += (kind.number, kind.sequence) if isinstance(kind, NumberOrTuple) else (kind,)
+        parts += (kind.number, kind.sequence) if isinstance(kind, NumberOrSequence) else (kind,)
     numbers: list[Kind] = [each for each in parts if isinstance(each, Number)]
-    tuples = [each for each in parts if class_of(each) is tuple]
-    if not numbers or not tuples or len(numbers) + len(tuples) < len(parts):
-        return None
-    return NumberOrTuple(reduce(join, numbers), reduce(join, tuples))
+    others = [each for each in parts if not isinstance(each, Number)]
+    classes = {*map(class_of, others)}
+    if numbers and (classes == {tuple} or (classes == {list} and {*numbers} == {BOOL})):
+        return NumberOrSequence(reduce(join, numbers), reduce(join, others))
+    return None
 
 
 def _without(absent: Known, kind: Kind) -> Kind:
@@ -448,8 +451,8 @@ def describe(kind: Kind) -> str:
             return f"a {kind.ndim}-D array of {dtypes}"
         case Maybe():
             return f"{describe(kind.inner)} or None"
-        case NumberOrTuple():
-            return "a number or a tuple"
+        case NumberOrSequence():
+            return f"{describe(kind.number)} or {describe(kind.sequence)}"
         case Known(None):
             return "None"
         case Known() if type(kind.value).__module__ != "builtins":

@@ -105,6 +105,12 @@ def max_(*given: Any, key: Any = None, **default: Any) -> Any:
     return _extreme(given, key, default, True)
 
 
+def _candidates(given: Any, key: Any) -> Any:
+    if len(given) > 1:
+        return given
+    return _in_any_order(given[0]) if key is None else given[0]  # No two items of a set are equal.
+
+
 def _extreme(given: Any, key: Any, default: Any, is_max: bool) -> Any:
     """Return the item that `max` or `min` would. Of equal items, that is the first."""
     if len(given) == 0 or len(default) > int("default" in default and len(given) == 1):
@@ -113,7 +119,7 @@ def _extreme(given: Any, key: Any, default: Any, is_max: bool) -> Any:
         one, other = given
         return other if (other > one if is_max else other < one) else one
     best = None
-    for item in given[0] if len(given) == 1 else given:
+    for item in _candidates(given, key):
         rank = item if key is None else key(item)
         if best is None or (rank > best[0] if is_max else rank < best[0]):
             best = rank, item
@@ -250,6 +256,11 @@ def chain(*given: Any) -> Iterator[Any]:
     if len(given) > 0:
         yield from given[0]
         yield from chain(*given[1:])
+
+
+def chain_all(rows: Any, /) -> Iterator[Any]:
+    for row in rows:
+        yield from row
 
 
 def reduce(function: Any, items: Any, /, *initial: Any) -> Any:
@@ -569,6 +580,10 @@ def issubset(members: Any, others: Any, /) -> bool:
     return all(item in allowed for item in relabel(members, list))
 
 
+def isdisjoint(members: Any, others: Any, /) -> bool:
+    return not any(item in members for item in _in_any_order(others))
+
+
 def issuperset(members: Any, others: Any, /) -> bool:
     return issubset(set(others), members)
 
@@ -578,6 +593,10 @@ def equal_sets(left: Any, right: Any) -> bool:
 
 
 # Dicts
+
+
+def dict_(items: Any = (), /) -> Any:
+    return dict_of_pairs(items.items() if isinstance(items, dict) else items)
 
 
 def dict_of_pairs(pairs: Any) -> Any:

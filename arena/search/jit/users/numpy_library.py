@@ -132,6 +132,21 @@ def shape(a: Any) -> Any:
     return asarray(a).shape
 
 
+def size(a: Any) -> Any:
+    return asarray(a).size
+
+
+def unravel_index(indices: Any, shape: Any) -> Any:
+    height, width = shape
+    at, size = as_index(indices), as_index(height) * as_index(width)
+    decline_if(height < 0 or not 0 <= at < size, "an index is out of range")
+    return np.int64(at // as_index(width)), np.int64(at % as_index(width))
+
+
+def column_stack(tup: Any) -> Any:
+    return _table(array(tup)).T
+
+
 def ndindex(*given: Any) -> Iterator[Any]:
     height, width = given[0] if len(given) == 1 else given
     return _cells(zeros((height, width)))

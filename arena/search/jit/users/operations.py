@@ -13,7 +13,7 @@ from arena.search.jit.users.containers import (
     Generator,
     as_dict,
     constant,
-    for_number_or_tuple,
+    for_number_or_sequence,
     length,
     text_of,
 )
@@ -29,7 +29,7 @@ from arena.search.jit.users.kinds import (
     Known,
     Maybe,
     Number,
-    NumberOrTuple,
+    NumberOrSequence,
     Text,
     Tuple,
     UnsupportedError,
@@ -67,7 +67,7 @@ def for_each(code: Code, items: Value, body: Body) -> None:
         items.kind.value.run(body)
         return
     if class_of(items.kind) is set:
-        raise UnsupportedError("it depends on the order of a set", "Use sorted(...), or a list.")
+        items = containers.in_order(code, items)
     if class_of(items.kind) is deque:
         raise UnsupportedError("it loops over a deque", "Use a list.")
     item_at = arrays.row_at if isinstance(items.kind, Array) else containers.item_at
@@ -106,6 +106,11 @@ def truth(code: Code, value: Value) -> Any:
                 containers.is_none(code, value),
                 lambda: constant(code, False),
                 lambda: boolean(code, truth(code, code.present(value))),
+            )
+            return is_nonzero(code, either.word)
+        case NumberOrSequence():
+            either = for_number_or_sequence(
+                code, value, lambda one: boolean(code, truth(code, one))
             )
             return is_nonzero(code, either.word)
         case Array():
@@ -171,9 +176,9 @@ def _equal_without_numbers(code: Code, left: Value, right: Value) -> Value | Non
     classes = {*map(class_of, kinds)}
     if all(isinstance(kind, Number) for kind in kinds):
         return None
-    if isinstance(left.kind, NumberOrTuple):
-        return for_number_or_tuple(code, left, lambda one: binary(code, operator.eq, one, right))
-    if isinstance(right.kind, NumberOrTuple):
+    if isinstance(left.kind, NumberOrSequence):
+        return for_number_or_sequence(code, left, lambda one: binary(code, operator.eq, one, right))
+    if isinstance(right.kind, NumberOrSequence):
         return _equal_without_numbers(code, right, left)
     if any(isinstance(kind, Maybe) or kind == NONE.kind for kind in kinds):
         if any(isinstance(getattr(kind, "inner", kind), Array) for kind in kinds):
@@ -217,6 +222,10 @@ def is_same(code: Code, left: Value, right: Value) -> Value:
     """Generate code for `left is right`, which compiles only for None, True and False."""
     if right.kind == NONE.kind:
         return boolean(code, containers.is_none(code, left))
+    if isinstance(left.kind, NumberOrSequence):
+        return for_number_or_sequence(code, left, lambda one: is_same(code, one, right))
+    if class_of(left.kind) in _SEQUENCES and right.kind == BOOL:
+        return constant(code, False)
     if left.kind == right.kind == BOOL:
         return arithmetic.binary(code, operator.eq, left, right)
     raise UnsupportedError("is compiles only for None, and for Python's own booleans", "Write ==.")
@@ -270,7 +279,7 @@ def _subscript(code: Code, items: Value, given: Value) -> tuple[Value, Value]:
         return generator.array, code.inline(numpy_library.place_of_flat, generator.array, given)
     if not isinstance(items.kind, Array):
         return items, given
-    if isinstance(given.kind, NumberOrTuple | Maybe):
+    if isinstance(given.kind, NumberOrSequence | Maybe):
         given = code.present(given)
     if isinstance(given.kind, Collection) and given.kind.container is tuple:
         given = tuple_of(unpack(code, given, items.kind.ndim))

@@ -7,6 +7,7 @@ inlined, so a function is translated afresh for the types of the arguments at ea
 import ast
 import contextlib
 import inspect
+import itertools
 import operator
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 
 from arena.core.user_code import Origin, origin_of_module
 from arena.search.jit.users import arrays, containers, library, numpy_library, operations, recursion
-from arena.search.jit.users.allowed import FUNCTIONS, METHODS
+from arena.search.jit.users.allowed import FUNCTIONS, FUNCTIONS_OF_A_LIST, METHODS
 from arena.search.jit.users.arithmetic import boolean, is_nonzero
 from arena.search.jit.users.containers import Body, Generator, constant, new_collection
 from arena.search.jit.users.definitions import (
@@ -145,6 +146,16 @@ def _require_own_function(callee: Any) -> None:
     if callee is print:
         raise UnsupportedError("it prints", "Remove the print.")
     raise UnsupportedError(f"{name} is not among the functions that compile")
+
+
+def _required_arguments(callee: Any) -> int:
+    """Return how many arguments a user's function needs, or 0 for anything else that is called."""
+    if isinstance(callee, Function):
+        parameters = callee.definition.args
+        return len(parameters.posonlyargs) + len(parameters.args) - len(parameters.defaults)
+    if inspect.isfunction(callee) and callee not in FUNCTIONS:
+        return callee.__code__.co_argcount - len(callee.__defaults__ or ())
+    return 0
 
 
 def _refusal(node: ast.AST) -> UnsupportedError:
@@ -499,29 +510,30 @@ class Frame:
                 return self._closure(node)
         raise _refusal(node)
 
-    def _spread(self, nodes: list[ast.expr], *, may_vary: bool) -> list[Value] | Value:
+    def _spread(self, nodes: list[ast.expr], count: int | None = None) -> list[Value] | Value:
         """Translate the items of a list, a tuple or a call, some of which may be spread with `*`.
 
         Returns their values if it is known how many there are, and otherwise one compiled list.
-        That is refused unless their number `may_vary`.
+        With `count`, a sequence of unknown length must bring the number of values up to that.
         """
         code, values, items = self._code, [], None
-        for node in nodes:
+        for at, node in enumerate(nodes):
             if not isinstance(node, ast.Starred):
                 values.append(self._value(node))
             elif isinstance((spread := code.present(self._value(node.value))).kind, Tuple):
                 values += spread.items
             elif isinstance(spread.kind, Number):
                 code.fail(containers.NO_SEQUENCE)
-            elif not may_vary:
-                raise _refusal(node)
-            else:
+            elif count is None:
                 items = items or new_collection(code, list, [])
+                append = partial(containers.append_to_new.emit, code, items)
                 while values:
-                    containers.append_to_new.emit(code, items, values.pop(0))
-                operations.for_each(
-                    code, spread, partial(containers.append_to_new.emit, code, items)
-                )
+                    append(values.pop(0))
+                operations.for_each(code, spread, append)
+            elif (missing := count - len(values) - len(nodes[at + 1 :])) > 0:
+                values += operations.unpack(code, spread, missing)
+            else:
+                raise _refusal(node)
         if items is None:
             return values
         for value in values:
@@ -530,7 +542,7 @@ class Frame:
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set) -> Value:
         """Translate a tuple, a list or a set that is written out, such as `[*path, cell]`."""
-        items = self._spread(node.elts, may_vary=True)
+        items = self._spread(node.elts)
         if isinstance(node, ast.List):
             return items if isinstance(items, Value) else new_collection(self._code, list, items)
         items = self._call(tuple, items) if isinstance(items, Value) else tuple_of(items)
@@ -583,9 +595,11 @@ class Frame:
             raise UnsupportedError("the function to call is not known before it runs")
         if callee.kind.value is print:
             _require_own_function(print)
-        given = self._spread(node.args, may_vary=callee.kind.value is zip and not node.keywords)
+        of_list = None if node.keywords else FUNCTIONS_OF_A_LIST.get(callee.kind)
+        count = _required_arguments(callee.kind.value) - len(node.keywords)
+        given = self._spread(node.args, None if of_list else count)
         if isinstance(given, Value):
-            return self._call(library.zip_all, given)
+            return self._call(of_list, given)
         named: dict[str, Value] = {}
         for keyword in node.keywords:
             value = self._value(keyword.value)
@@ -604,6 +618,8 @@ class Frame:
         code, owner = self._code, self._code.present(owner)
         if isinstance(owner.kind, Tuple) and name in owner.kind.fields:
             return owner.items[owner.kind.fields.index(name)]
+        if owner.kind == Known(itertools.chain) and name == "from_iterable":
+            return Value(Known(library.chain_all))
         if method := METHODS.get(class_of(owner.kind), {}).get(name):
             return Value(Known(Method(owner, method)))
         if isinstance(owner.kind, Array):
