@@ -14,6 +14,7 @@ from benchmarks import (
     marking,
     mcts,
     pairing,
+    plain_games,
     rating,
     round_robin,
     scale,
@@ -26,6 +27,8 @@ from benchmarks import (
 ROWS = {
     "round-robin": round_robin.rows,
     "heuristics": heuristics.rows,
+    "plain-mcts": plain_games.mcts,
+    "plain-minimax": plain_games.minimax,
     "connect-four": solving.connect_four,
     "mcts": mcts.rows,
     "chess": chess.rows,
