@@ -58,7 +58,7 @@ def searcher_for(name, is_compiled):
     game = replace(game_of(arena.position(name)))
     heuristic = game.heuristic("score")
     with mock.patch.dict(os.environ, ARENA_JIT=str(int(is_compiled))):
-        assert heuristic.prepare().compiled == is_compiled
+        assert bool(heuristic.prepare().code) == is_compiled
         assert bool(game.functions.machine_code()) == is_compiled
     return Searcher(game, heuristic, deepest=DEPTHS[name])
 

@@ -45,15 +45,15 @@ HEAPS = """
         return 1.5 * board[1][piece] - board[1][3 - piece]
 """
 OVERFLOWING_HEAPS = (
-    HEAPS.replace("heap, count = move", "heap, count = move; grow(board[0][heap])")
-    .replace("return [(heap", "grow(board[0][0] + 1); return [(heap")
-    .replace("board[1][player] += count", "board[1][player] += grow(count) + count")
+    HEAPS.replace("return [(heap", "zero(board[0][1] + board[1][2] // 3); return [(heap").replace(
+        "board[1][player] += count", "board[1][player] += zero(count) + count"
+    )
     + """
-    def grow(n):
+    def zero(n):
         return ((2**62 - 1) * n) % (2**62 - 1)
     """
 )
-"""The same game, but a 64-bit number overflows in some positions, before or after `play` writes."""
+"""The same game, but a 64-bit number overflows in some positions, even midway through `play`."""
 
 RING = """
     # A token goes round a ring for ever. It may move in as many ways as a game is allowed.
@@ -211,9 +211,9 @@ def test_positions_that_machine_code_declines_are_searched_alike(write, monkeypa
     assert functions.machine_code()
     usual = functions.play
     monkeypatch.setattr(functions, "play", lambda *given: asked.append(given) or usual(*given))
-    found = findings(start)
-    assert 0 < len(asked) < found[1]
-    assert found == findings(start_of(write("heaps.py", HEAPS)))
+    perft(start, 4)
+    assert {functions.decode(move)[1] for _, _, move in asked} == {3}
+    assert findings(start) == findings(start_of(write("heaps.py", HEAPS)))
 
 
 @pytest.mark.parametrize(
@@ -256,10 +256,15 @@ def test_searches_in_threads_do_not_disturb_each_other(write):
         assert [*threads.map(scores, positions)] == expected
 
 
-@pytest.mark.slow
-def test_the_largest_game_that_never_ends_meets_a_limit_within_a_megabyte_of_stack(write):
-    start = start_of(write("ring.py", RING.replace("board[0] == 2", "board[0] == -1")))
+@pytest.mark.parametrize(
+    "cells",
+    [pytest.param(1, marks=pytest.mark.slow), pytest.param(1024, marks=pytest.mark.exhaustive)],
+)
+def test_a_game_that_never_ends_meets_a_limit_within_a_megabyte_of_stack(write, cells):
+    one_move = RING.replace("board[0] == 2", "board[0] == -1")
+    start = start_of(write("ring.py", one_move.replace("1024", str(cells))))
     game = game_of(start)
+    assert game.functions.machine_code()  # In Python, this would take many minutes.
     solver, mcts = Searcher(game), MonteCarloSearcher(game, 1)
 
     def search():
