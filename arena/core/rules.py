@@ -64,6 +64,8 @@ class Rules(ABC, Generic[StateT]):
     """
     learns_order = False
     """Whether a move that refutes one line tends to refute others, so that killer moves pay."""
+    knows_good_moves = True
+    """Whether `write_candidates` gives a useful order. If not, the search learns one as it goes."""
     has_cheap_play = True
     """Whether `play` and `key` take less time than a read from main memory.
 

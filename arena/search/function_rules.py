@@ -89,7 +89,7 @@ class FunctionRules(Rules[FunctionState]):
     """The rules of a function game, which call the user's functions in Python."""
 
     most_moves = 0
-    learns_order = True
+    knows_good_moves = False
 
     def __init__(self, calls: GameCalls) -> None:
         self._calls = calls
@@ -163,7 +163,7 @@ class StackedRules(Rules[StackedState]):
     """
 
     most_moves = MOST_MOVES
-    learns_order = True
+    knows_good_moves = False
     has_cheap_play = False
 
     def __init__(

@@ -3,9 +3,13 @@
 from array import array
 from typing import Any
 
-from arena.core.compiled import MAX_PLY
+from arena.core.bitops import shift_right
+from arena.core.compiled import MAX_PLY, MOST_MOVES, insert_ranked
 from arena.core.rules import Buffer, Rules
-from arena.search.table import NO_MOVE
+from arena.search.table import NO_MOVE, stirred
+
+HISTORY_BITS = 12
+"""The history table has 2**12 entries. Moves that share one are only ordered a little worse."""
 
 
 class Ordering:
@@ -46,6 +50,47 @@ class KillerOrdering(Ordering):
         if rules.is_quiet(state, move) and move != self.killers[2 * ply]:
             self.killers[2 * ply + 1] = self.killers[2 * ply]
             self.killers[2 * ply] = move
+
+
+class HistoryOrdering(Ordering):
+    """The history heuristic: sort the moves by how much pruning each has caused, at any ply.
+
+    The killer moves still go first. It is for a game that knows nothing of which moves are good.
+    """
+
+    def __init__(self) -> None:
+        self.killers = KillerOrdering()
+        self.history = array("q", [0]) * (1 << HISTORY_BITS)
+        self.ranks = array("q", [0]) * MOST_MOVES
+        self._blank = self.history[:]
+
+    def clear(self) -> None:
+        self.killers.clear()
+        self.history[:] = self._blank
+
+    def improve(self, rules: Rules, state: Any, ply: int, moves: Buffer, count: int) -> None:
+        player = rules.to_move(state)
+        for index in range(count):
+            move = moves[index]
+            insert_ranked(moves, self.ranks, index, move, self.history[entry_of(player, move)])
+        self.killers.improve(rules, state, ply, moves, count)
+
+    def note_cut(self, rules: Rules, state: Any, depth: int, ply: int, move: Any) -> None:
+        # A cut far from the leaves saves more work, and so counts for more.
+        self.history[entry_of(rules.to_move(state), move)] += depth * depth
+        self.killers.note_cut(rules, state, depth, ply, move)
+
+
+def entry_of(player: int, move: int) -> int:
+    """Hash a player's move to an index in the history table."""
+    return shift_right(stirred(2 * move + player), 64 - HISTORY_BITS)
+
+
+def ordering_for(rules: Rules) -> Ordering:
+    """Make the move ordering that suits a game."""
+    if not rules.knows_good_moves:
+        return HistoryOrdering()
+    return KillerOrdering() if rules.learns_order else Ordering()
 
 
 def try_first(hint: Any, moves: Buffer, start: int, count: int) -> None:

@@ -20,7 +20,7 @@ from arena.search.negamax import (
     quiesce,
     score_root,
 )
-from arena.search.ordering import KillerOrdering, Ordering
+from arena.search.ordering import ordering_for
 from arena.search.repetitions import Repetitions
 from arena.search.table import DictTable, PackedTable, TranspositionTable
 
@@ -85,7 +85,7 @@ class Searcher:
             table=_make_table(game, rules, table and pruning, deepest, most_nodes, compiled),
             budget=self.budget,
             repetitions=Repetitions(game, rules, compiled),
-            ordering=KillerOrdering() if rules.learns_order else Ordering(),
+            ordering=ordering_for(rules),
             searcher=array("q", [0]),
             move_stack=new_move_stack(rules),
             root_moves=array("q", blank) if compiled else [],
@@ -113,7 +113,7 @@ class Searcher:
         self.budget.reset()
 
     def forget(self) -> None:
-        """Empty the transposition table and the killer moves."""
+        """Empty the transposition table, and forget which moves were good."""
         self._search.table.clear()
         self._search.ordering.clear()
 

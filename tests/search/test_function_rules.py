@@ -17,6 +17,7 @@ from arena.core.scores import IN_PLAY, from_score, is_decisive, plies_of
 from arena.search import budget, exact
 from arena.search.function_rules import FunctionState
 from arena.search.mcts import MonteCarloSearcher
+from arena.search.ordering import ordering_for
 from arena.search.perft import perft
 from arena.search.searcher import Searcher, deepen
 
@@ -289,3 +290,15 @@ def test_a_position_may_have_4096_moves(write, compiled):
     searcher.begin(position)
     searcher.every_score(2)
     assert searcher.budget.spent == 2 + 4096
+
+
+def test_the_moves_that_pruned_most_are_tried_first_after_the_killers(write):
+    rules = game_of(start_of(write("heaps.py", HEAPS))).rules
+    ordering, mine, theirs = ordering_for(rules), *(FunctionState((), n, IN_PLAY) for n in (0, 1))
+    ordering.note_cut(rules, mine, depth=2, ply=4, move=30)
+    ordering.note_cut(rules, mine, depth=5, ply=2, move=40)
+    ordering.note_cut(rules, mine, depth=1, ply=6, move=50)
+    ordering.note_cut(rules, theirs, depth=9, ply=1, move=20)
+    moves = [10, 20, 30, 40, 50]
+    ordering.improve(rules, mine, 6, moves, 5)
+    assert moves == [50, 40, 30, 10, 20]
