@@ -21,6 +21,7 @@ EXIT_CODE = re.compile(r"# exits with (\d)$")
 LONG_EXAMPLES = (
     "reports/curve",
     "horizon-connect-four",
+    "horizon-kalah",
     "quiescence",
     "chess",
     "sweep.yaml",
