@@ -19,7 +19,7 @@ from benchmarks.measuring import Row, best_rates
 PEERS = {"kalah": "mancala", "gomoku": "gomoku", "breakthrough": "breakthrough"}
 SIMULATIONS = 10_000
 DEPTHS = {"kalah": 7, "gomoku": 2, "breakthrough": 3, "isolation": 7, "ultimate-tic-tac-toe": 4}
-OPENINGS, OPENING_PLIES = 10, 8
+OPENINGS, OPENING_PLIES = 5, 8
 COMPILED_REPEATS = 20
 """The compiled searches are repeated, so that they too last long enough to time."""
 

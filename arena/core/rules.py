@@ -1,8 +1,8 @@
 """What a search needs to know about a game. This protocol is private and may change.
 
 Rules are pure functions of an immutable state. A pass or a whole multi-jump is one move, and a
-player may move twice running. Compiled games use a NamedTuple of words or `Wide` numbers for a
-state, and an integer from 0 to 2**34 for a move; games in plain Python use whatever they like.
+player may move twice running. In compiled code a state is a NamedTuple of words, `Wide` numbers or
+buffers, and a move is an integer from 0 to 2**34. Rules that stay in Python use whatever they like.
 """
 
 from abc import ABC, abstractmethod

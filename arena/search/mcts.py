@@ -39,7 +39,10 @@ NOBODY, UNPROVEN = 2, 3
 """
 
 LONGEST_PLAYOUT = 1000
-"""A playout of more plies than this counts as a draw. It is at most `MAX_PLY`."""
+"""A playout of more plies than this counts as a draw.
+
+It must not be above `MAX_PLY`, which is the room that a function game keeps for a playout's boards.
+"""
 MILLION = 1_000_000
 MOST_NODES_COMPILED = 8_000_000
 MOST_NODES_INTERPRETED = 1_000_000
