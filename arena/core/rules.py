@@ -8,7 +8,7 @@ buffers, and a move is an integer from 0 to 2**34. Rules that stay in Python use
 from abc import ABC, abstractmethod
 from collections.abc import Callable, MutableSequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 from arena.core.scores import DISPLAYED_WIN, PROVEN, WIN, is_decisive, margin_of
 
@@ -21,6 +21,9 @@ else:
 
 Buffer: TypeAlias = MutableSequence[Any]
 """An array of 64-bit integers, such as an `array("q")`. Compiled code does not know its length."""
+
+Cells: TypeAlias = tuple[int, ...]
+"""The numbers on the board of a function game, by rows from the top."""
 
 Wide: TypeAlias = Annotated[int, "wide"]
 """The type of a bitboard that may need more than 64 bits, and is never negative.
@@ -230,6 +233,29 @@ class RulesCode:
     object_file: bytes
     platform: str
     """The Python and the processor that the machine code was made for. It runs on no other."""
+
+
+class GameCalls(Protocol):
+    """The functions of a user's game, with their answers checked. Players are 1 and 2.
+
+    A move is a code from `arena.core.move_codes`. A fault in the game raises `RulesError`.
+    """
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The board's numbers of rows and columns."""
+
+    def moves(self, cells: Cells, player: int) -> list[int]:
+        """List the legal moves of an unfinished position: at least one, and not too many."""
+
+    def play(self, cells: Cells, player: int, move: int) -> tuple[Cells, int, int | None]:
+        """Return the board after a move, who moves next, and the winner.
+
+        The winner is None while the game goes on, and 0 for a draw.
+        """
+
+    def machine_code(self) -> RulesCode | None:
+        """Compile the functions, and return their code, or None if they must stay in Python."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import math
 from array import array
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena.core.bitops import word
 from arena.core.compiled import (
@@ -25,42 +25,16 @@ from arena.core.compiled import (
     zeroed_words,
 )
 from arena.core.randomness import RandomStream
-from arena.core.rules import Buffer, Rules, RulesCode
+from arena.core.rules import Buffer, Cells, GameCalls, Rules
 from arena.core.scores import DRAW, IN_PLAY, WIN
 
 if TYPE_CHECKING:
     from arena.search.jit.native import CompiledRules
 
-Cells: TypeAlias = tuple[int, ...]
-"""A board's numbers, by rows from the top."""
-
 STACKED_BOARDS = 2 * MAX_PLY + 1
 """Room for a search's root, its deepest line of play, and an MCTS playout from the end of that."""
 WIDE_MOVES = 8
 """A game with more moves than this in its first position is given a larger table."""
-
-
-class GameCalls(Protocol):
-    """The functions of a user's game, with their answers checked. Players are 1 and 2.
-
-    A move is a code from `arena.core.move_codes`. A fault in the game raises `RulesError`.
-    """
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The board's numbers of rows and columns."""
-
-    def moves(self, cells: Cells, player: int) -> list[int]:
-        """List the legal moves of an unfinished position: at least one, and not too many."""
-
-    def play(self, cells: Cells, player: int, move: int) -> tuple[Cells, int, int | None]:
-        """Return the board after a move, who moves next, and the winner.
-
-        The winner is None while the game goes on, and 0 for a draw.
-        """
-
-    def machine_code(self) -> RulesCode | None:
-        """Compile the functions, and return their code, or None if they must stay in Python."""
 
 
 class FunctionState(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from arena.core.compiled import MOST_CELLS
 from arena.core.errors import printable
-from arena.search.function_rules import Cells
+from arena.core.rules import Cells
 
 CELL_LIMIT = 2**63
 """A cell's number must fit in a signed 64-bit word."""

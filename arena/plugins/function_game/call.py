@@ -16,11 +16,11 @@ from typing import Any
 from arena.core.compiled import MOST_MOVES
 from arena.core.errors import RulesError, describe_exception, file_and_line
 from arena.core.move_codes import PlainMove
+from arena.core.rules import Cells
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.calling import place_of
 from arena.plugins.function_game.board_form import BoardForm
 from arena.plugins.watchdog import WATCHDOG
-from arena.search.function_rules import Cells
 
 
 def position_text(form: BoardForm, cells: Cells, player: int) -> str:

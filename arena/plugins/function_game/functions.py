@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from arena.core.compiled import MOST_MOVES, NotCompiledError
 from arena.core.errors import InputError, RulesError, describe_exception, printable, quote, suggest
 from arena.core.move_codes import MoveCodes, PlainMove
-from arena.core.rules import RulesCode
+from arena.core.rules import Cells, RulesCode
 from arena.core.scores import to_score
 from arena.core.source import FileSource
 from arena.plugins.calling import check_signature, place_of
@@ -19,7 +19,6 @@ from arena.plugins.function_game.call import Call
 from arena.plugins.loading import load_module
 from arena.plugins.syntax import syntax_of
 from arena.search.compiling import may_compile
-from arena.search.function_rules import Cells
 
 REQUIRED = {
     "start": "start(), which gives the board",

@@ -11,9 +11,9 @@ from itertools import islice
 
 from arena.core.errors import RulesError
 from arena.core.move_codes import PlainMove
+from arena.core.rules import Cells
 from arena.plugins.function_game.functions import GameFunctions, parameters_of
 from arena.plugins.watchdog import HungError
-from arena.search.function_rules import Cells
 
 MOST_BOARDS = 5000
 """The most earlier boards that are tried. It keeps the reading of a position to a few seconds."""

@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from arena.core.errors import RulesError
 from arena.core.move_codes import PlainMove
+from arena.core.rules import Cells
 from arena.plugins.function_game.board_form import shown
 from arena.plugins.function_game.call import Call
 from arena.plugins.function_game.functions import GameFunctions
-from arena.search.function_rules import Cells
 
 LONGEST_NAME = 40
 NameCell: TypeAlias = Callable[[int, int], str | None]

@@ -10,11 +10,12 @@ from functools import lru_cache
 
 from arena.core.errors import InputError, quote
 from arena.core.messages import counted, notify
+from arena.core.rules import Cells
 from arena.core.scores import IN_PLAY
 from arena.plugins.function_game.call import position_text
 from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.function_game.last_move import needs_last_move, possible_results
-from arena.search.function_rules import Cells, FunctionState, result_for
+from arena.search.function_rules import FunctionState, result_for
 
 RESULTS = {"*": None, "1/2-1/2": 0, "1-0": 1, "0-1": 2}
 """The words that may end a position's text, as in PGN, each with what `winner` would give."""
