@@ -40,6 +40,13 @@ def compared(write, tmp_path, monkeypatch):
         "rows = [[0, 0]] * 3\nrows[0][1] = n\nreturn rows[2][1]",
         "return (n - 3) // 2 + (n - 3) % -2 + (n - 3.5) // 2 + round(n / 2)",
         "return sum(MIXED[n - 9 : -n : 2]) + MIXED[-n]",
+        # A list that outlives its turn of a loop is not confused with the next turn's.
+        "old = [0]\nfor r in range(n):\n new = [r] * r + [7]\n new[0] += len(old)\n old = new\nreturn sum(old)",  # noqa: E501
+        "return sum(map(sum, [tuple(range(r)) for r in range(n)]))",
+        "rows = copy.deepcopy([[0, 0]] * 2 + [[0, 0]])\nrows[0][1] = n\nreturn rows[1][1] + 9 * rows[2][1]",  # noqa: E501
+        "t = tuple(range(n)) if n > 2 else None\nif piece == 1: t = tuple([0.5] * n)\nreturn sum(t) if t else 3",  # noqa: E501
+        "return len(np.nonzero(board[5])[0])",
+        "x = 1\ndef down(k):\n nonlocal x\n if k == 0: return x\n kept, x = x, 5\n found = down(k - 1)\n x = kept\n return found\nreturn down(n) + x",  # noqa: E501
     ],
 )
 def test_machine_code_scores_every_position_as_python_does(compared, body):

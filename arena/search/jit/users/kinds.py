@@ -385,7 +385,7 @@ def _number_or_sequence(*kinds: Kind) -> NumberOrSequence | None:
     for kind in kinds:
         parts += (kind.number, kind.sequence) if isinstance(kind, NumberOrSequence) else (kind,)
     numbers: list[Kind] = [each for each in parts if isinstance(each, Number)]
-    others = [each for each in parts if not isinstance(each, Number)]
+    others: list[Kind] = [each for each in parts if not isinstance(each, Number)]
     classes = {*map(class_of, others)}
     if numbers and (classes == {tuple} or (classes == {list} and {*numbers} == {BOOL})):
         return NumberOrSequence(reduce(join, numbers), reduce(join, others))
