@@ -14,11 +14,14 @@ import operator
 from collections import deque
 from typing import Any
 
-import numpy as np
+import numpy
 
 from arena.search.jit.users import arithmetic, arrays, containers, library, operations
 from arena.search.jit.users import numpy_library as numpy_
 from arena.search.jit.users.kinds import NUMBERS, Known
+
+np: Any = numpy
+"""NumPy with its type hints hidden, as mypy takes minutes to compare so many overloaded keys."""
 
 _FROM_C = math.sqrt, math.exp, math.log2, math.log10, math.fabs
 _ANGLES = math.sin, math.cos, math.tan, math.atan, math.tanh
