@@ -10,7 +10,7 @@ from tests.games import plain_oracles as oracles
 
 
 def rows_of(position):
-    rows, _ = position.text.split()
+    rows = position.text.split()[0]
     return [[int(cell) for cell in row.split(",")] for row in rows.split("/")]
 
 
