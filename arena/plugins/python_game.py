@@ -114,9 +114,11 @@ class PythonGame(Game[Any]):
             state = make(**deepcopy(self.options or Options()))
             hash(state)
         except (Exception, SystemExit) as error:
+            is_class = isinstance(make, type)
+            remedy = "" if is_class else ". If the game is plain functions, name only its file."
             raise InputError(
                 f"{self.source.attribute}(**options) must give an immutable, hashable state, "
-                f"such as a frozen dataclass of tuples, but: {describe_exception(error)}"
+                f"such as a frozen dataclass of tuples, but: {describe_exception(error)}{remedy}"
             ) from None
         if missing := [name for name in REQUIRED_MEMBERS if not hasattr(state, name)]:
             raise InputError(f"{self.source.attribute} lacks {', '.join(missing)}.")

@@ -18,6 +18,7 @@ from arena.tournament.cluster.bundle import pack, unpack
 from arena.tournament.dispatch import LocalWorkers
 from arena.tournament.schedule import Schedule
 from tests.helpers import ROOT, command, is_alive, repeatable, start, stored_games, wait_until
+from tests.plugins.function_games import TAKE_AWAY
 from tests.tournament.test_interruptions import STALLS
 
 pytestmark = [pytest.mark.slow, pytest.mark.needs("distributed")]
@@ -231,3 +232,11 @@ def test_games_that_are_sent_ahead_are_counted_once(cluster, write):
     config = write("s.yaml", "game: mnk\ngames_per_pair: 4\nagents: [mine/slow.py, random]")
     results = arena.run(config, scheduler=cluster.address)
     assert (results.played_now, results.games.game_id.nunique()) == (4, 4)
+
+
+def test_a_game_in_plain_functions_travels_with_the_files_that_it_imports(write, cluster):
+    write("rules.py", TAKE_AWAY)
+    game = write("take.py", "from rules import start, moves, play, winner") + ":stones=21"
+    config = {"game": game, "games_per_pair": 10, "agents": ["random", "minimax:depth=3"]}
+    on_cluster = arena.run(config, scheduler=cluster.address)
+    assert repeatable(on_cluster) == repeatable(arena.run(config, workers=1))
