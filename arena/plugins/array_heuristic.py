@@ -7,6 +7,7 @@ import inspect
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +67,7 @@ class ArrayFunction:
         self._name, self._game, self._shape = name, game, game.rules.board_shape()
         self._board = np.zeros(self._shape, np.int64) if board is None else board
         self._call = call
+        self._for_any_weights: ScoreCode | None = None
 
     def of_cells(self, cells: Buffer, piece: int) -> int:
         """Return the score of a board for the player of `piece`, by calling the user's Python."""
@@ -89,9 +91,24 @@ class ArrayFunction:
             except Exception as error:
                 obstacle = describe_exception(error)
             else:
+                self._for_any_weights = code if for_any_weights else None
                 return Preparation(f"{self._name} compiled", is_user_code=True, code=code)
         warning = "has a heuristic that did not compile, so it runs interpreted: to the same moves"
         return Preparation(about, f"{warning}, but far slower. {obstacle}", is_user_code=True)
+
+    def reweighted(self, weights: Mapping[str, float]) -> ScoreCode | None:
+        """Return the code that `prepare` made, with some of its weights changed.
+
+        Return None if these weights need code of their own. The new weights go untried, which is
+        safe, as machine code leaves to Python any position that it cannot score.
+        """
+        before = self._weights_with_defaults()
+        after = {**before, **weights}
+        values = after.values()
+        are_plain = all(type(each) in (int, float) and abs(each) <= 2**53 for each in values)
+        if not (self._for_any_weights and are_plain and len(after) == len(before)):
+            return None
+        return replace(self._for_any_weights, weights=array("d", values).tobytes())
 
     def _weights_with_defaults(self) -> dict[str, float]:
         parameters = [*inspect.signature(self._function).parameters.values()][2:]

@@ -158,13 +158,15 @@ class GameFunctions:
 
     def machine_code(self) -> RulesCode | None:
         """Return the machine code of `moves`, `play` and `winner`, or None if they have none."""
-        return self.compiled.code
+        return self._compiled.code if may_compile() else None
+
+    def compile_warning(self) -> str:
+        """Say why the rules do not compile, or return "" if they do or if compiling is off."""
+        return self._compiled.warning if may_compile() else ""
 
     @cached_property
-    def compiled(self) -> Compiled:
+    def _compiled(self) -> Compiled:
         """What came of compiling `moves`, `play` and `winner`, which is tried only once."""
-        if not may_compile():
-            return Compiled(None)
         from arena.search.jit.users.game_rules import compile_rules  # Only now is LLVM needed.
 
         module, board = self.module, self.form.board_of(self.start_cells)

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from arena.core.board_layout import BoardLayout, Rows
 from arena.core.errors import printable
@@ -46,10 +46,15 @@ class FunctionGame(Game[FunctionState]):
         """The keywords for the file's `start`."""
         return {each.name: getattr(self, each.name) for each in options_of(type(self))}
 
-    @cached_property
+    @property
     def functions(self) -> GameFunctions:
         """The file's functions. The file is run when they are first asked for."""
-        return self.load_functions()
+        return self._loaded.functions
+
+    @cached_property
+    def _loaded(self) -> "_Loaded":
+        # A user's file is run again each time that it is named, as the data it reads may change.
+        return _load(self) if self.is_user_code else _load_built_in(self)
 
     def load_functions(self, copy: int = 0) -> GameFunctions:
         """Run the game's file anew. Each `copy` has its own global variables."""
@@ -71,12 +76,12 @@ class FunctionGame(Game[FunctionState]):
     def weight_parameters(self, heuristic: str) -> WeightParameters | None:
         return self._score.parameters() if heuristic == "score" and self._score else None
 
-    @cached_property
+    @property
     def _score(self) -> ScoreFunction | None:
-        return ScoreFunction(self, self.functions) if self.functions.optional("score") else None
+        return self._loaded.score
 
     def compile_warnings(self) -> list[str]:
-        warnings = [self.functions.compiled.warning, self._score and self._score.warning()]
+        warnings = [self.functions.compile_warning(), self._score and self._score.warning()]
         return [warning for warning in warnings if warning]
 
     def check_own_rules(self, count: int) -> None:
@@ -152,6 +157,23 @@ class FunctionGame(Game[FunctionState]):
     @cached_property
     def _position_texts(self) -> PositionTexts:
         return PositionTexts(self.functions, self.legal_moves(self.usual_start))
+
+
+class _Loaded(NamedTuple):
+    """A game's file once it has been run. Each part keeps the machine code that is made for it."""
+
+    functions: GameFunctions
+    score: ScoreFunction | None
+
+
+def _load(game: FunctionGame) -> _Loaded:
+    functions = game.load_functions()
+    return _Loaded(
+        functions, ScoreFunction(game, functions) if functions.optional("score") else None
+    )
+
+
+_load_built_in = lru_cache(32)(_load)
 
 
 @dataclass(frozen=True, kw_only=True)
