@@ -74,8 +74,7 @@ def check(
     from arena.views.listings import check_document
 
     folder = Path(_default_folder(config, out))
-    tournament = tournament_config(config, seed, max_nodes)
-    found = dry_run.check(tournament, folder)
+    found = dry_run.check(tournament_config(config, seed, max_nodes), folder)
     if as_json:
         compiled = {name: each.compiled for name, each in found.preparations.items()}
         agents = [
@@ -87,9 +86,8 @@ def check(
         print_json({"agents": agents, **about_game, "warnings": found.warnings})
     else:
         remarks = {name: each.remark for name, each in found.preparations.items()}
-        game_compiled = found.game_compiled if tournament.game.is_user_code else None
         print_document(
-            check_document(found.plan, found.to_play, found.errors, remarks, game_compiled)
+            check_document(found.plan, found.to_play, found.errors, remarks, found.game_remark)
         )
     print_warnings(found.warnings)
     if found.refusal:

@@ -9,6 +9,7 @@ from arena.config.validated import Config
 from arena.core.agent import Agent, AgentSpec
 from arena.core.dependency import Use
 from arena.core.errors import InputError, OutOfReachError, Unavailable
+from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, replay
 from arena.core.record import FORFEITS
@@ -49,6 +50,8 @@ class Checked:
     """For each agent that started, whether its heuristic was compiled."""
     game_compiled: bool
     """Whether searches run all of the game's code, any `score` of its own too, as machine code."""
+    game_remark: str
+    """What the author of a user's game is told about it. It is "" for a built-in game."""
 
 
 def check(config: Config, out: Path) -> Checked:
@@ -88,7 +91,17 @@ def check(config: Config, out: Path) -> Checked:
     found = recheck_folder(schedule, out, on_loading)
     warnings += found.warnings()
     to_play = games_to_play(schedule, out, found)
-    return Checked(format.plan, to_play, errors, warnings, refusal, preparations, is_compiled)
+    about_game = is_compiled, _remark_on(config.game, is_compiled)
+    return Checked(format.plan, to_play, errors, warnings, refusal, preparations, *about_game)
+
+
+def _remark_on(game: Game, is_compiled: bool) -> str:
+    if not game.is_user_code:
+        return ""
+    remark = "the game compiled" if is_compiled else "the game runs interpreted"
+    if game.heuristic(game.heuristic_names()[0]).largest() == 0:
+        remark += ". It has no score(), so every unfinished position scores 0"
+    return remark
 
 
 def _play_briefly(

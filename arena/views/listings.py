@@ -48,16 +48,15 @@ def check_document(
     to_play: int,
     errors: Mapping[str, str | None],
     remarks: Mapping[str, str],
-    game_compiled: bool | None,
+    game_remark: str,
 ) -> Document:
     """Say whether each agent works, and how many games the tournament has still to play.
 
-    `game_compiled` says whether a user's game was compiled. It is None for a built-in game.
+    `game_remark` is any remark on a user's game, such as whether it was compiled.
     """
     items, short = [], cut_names(errors, 70)
-    if game_compiled is not None:
-        speed = "compiled" if game_compiled else "runs interpreted"
-        items.append(Item(f"{plan.game}: the game {speed}", "ok", "good"))
+    if game_remark:
+        items.append(Item(f"{plan.game}: {game_remark}", "ok", "good"))
     for name, error in errors.items():
         if error:
             items.append(Item(f"{name}: {error}", "FAILED", "bad"))

@@ -260,7 +260,7 @@ def test_a_run_is_the_same_on_two_workers_and_is_read_without_its_file(tmp_path,
 
 
 @pytest.mark.slow
-def test_check_says_whether_the_game_compiled_and_where_it_did_not(write, monkeypatch):
+def test_check_says_whether_the_game_compiled_and_where_it_did_not(tmp_path, write, monkeypatch):
     def check(text):
         write("take.py", text)
         return json_of(
@@ -268,6 +268,7 @@ def test_check_says_whether_the_game_compiled_and_where_it_did_not(write, monkey
         )
 
     assert check(TAKE_AWAY)["game_compiled"] is False
+    assert "has no score()" in command("check", tmp_path / "t.yaml").stdout
     monkeypatch.delenv("ARENA_JIT")
     found = check(TAKE_AWAY)
     assert (found["game_compiled"], found["warnings"]) == (True, [])

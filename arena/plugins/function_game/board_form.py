@@ -29,12 +29,17 @@ def shown(value: object) -> str:
     return printable(" ".join(repr(value)[:500].split()), 60)
 
 
+def is_array(value: object) -> bool:
+    """Whether a value is a NumPy array, and not one of NumPy's single numbers."""
+    return bool(getattr(value, "ndim", 0))
+
+
 def whole_number(value: Any) -> int | None:
     """Return the int that a value equals, such as 2 for `np.int8(2)` or `2.0`, or else None."""
     if type(value) is int:
         return value
     try:
-        return int(value) if not getattr(value, "ndim", 0) and int(value) == value else None
+        return int(value) if not is_array(value) and int(value) == value else None
     except (TypeError, ValueError, OverflowError):
         return None
 
@@ -54,7 +59,7 @@ class BoardForm:
         if isinstance(board, list):
             has_rows = bool(board) and isinstance(board[0], list)
             form = cls((len(board), len(board[0])) if has_rows else (len(board),), None)
-        elif type(board).__module__ == "numpy" and getattr(board, "ndim", 0):
+        elif type(board).__module__ == "numpy" and is_array(board):
             form = cls(board.shape, board.dtype)
         else:
             raise AnswerError(f"gave {shown(board)}, which is not a board", _WHAT_A_BOARD_IS)
@@ -133,7 +138,7 @@ def _cell_of(value: object) -> int:
     number = whole_number(value)
     if number is None:
         remedy = "A cell holds a whole number, such as 0 for empty and 1 or 2 for a piece."
-        if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+        if isinstance(value, list | tuple) or is_array(value):
             remedy = _WHAT_A_BOARD_IS
         raise AnswerError(f"put {shown(value)} in a cell", remedy)
     if not -CELL_LIMIT <= number < CELL_LIMIT:

@@ -14,7 +14,13 @@ from arena.core.rules import Cells, RulesCode
 from arena.core.scores import to_score
 from arena.core.source import FileSource
 from arena.plugins.calling import check_signature, place_of
-from arena.plugins.function_game.board_form import AnswerError, BoardForm, shown, whole_number
+from arena.plugins.function_game.board_form import (
+    AnswerError,
+    BoardForm,
+    is_array,
+    shown,
+    whole_number,
+)
 from arena.plugins.function_game.call import Call
 from arena.plugins.loading import load_module
 from arena.plugins.syntax import syntax_of
@@ -312,7 +318,7 @@ def _plain(move: object) -> PlainMove:
     if len(numbers) == len(items):
         return numbers if isinstance(move, tuple) else numbers[0]
     remedy = "A move is a whole number, or a tuple of them."
-    if isinstance(move, list) or getattr(move, "ndim", 0):
+    if isinstance(move, list) or is_array(move):
         remedy += " Write tuple(move)."
     elif any(isinstance(item, tuple | list) for item in items):
         remedy += " For two cells, write (row, column, to_row, to_column)."
@@ -329,7 +335,7 @@ def _number_of_player(given: object) -> int | None:
 
 def _wrong_next_player(given: object) -> tuple[str, str]:
     """Return what is wrong with an answer from `play` that is not 1 or 2, and the remedy."""
-    if isinstance(given, list | tuple) or getattr(given, "ndim", 0):
+    if isinstance(given, list | tuple) or is_array(given):
         remedy = "Change the board that it is given, and return only 1 or 2, as in 3 - player."
         return f"gave {shown(given)}, and not who moves next", remedy
     remedy = "The players are 1 and 2, so end with: return 3 - player."

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 from arena.core.board_layout import BoardLayout, Rows
 from arena.core.errors import printable
@@ -68,7 +68,7 @@ class FunctionGame(Game[FunctionState]):
 
     @property
     def max_nodes(self) -> int:
-        return self.rules.max_nodes()
+        return cast(FunctionRules, self.rules).max_nodes()
 
     def heuristic(self, name: str, **weights: float) -> Heuristic[FunctionState]:
         return self._score.heuristic(weights) if name == "score" and self._score else Constant()
