@@ -10,6 +10,7 @@ import arena
 from arena.api.arguments import argument, game_argument
 from arena.config.games import read_built_in_game
 from arena.config.tournaments import read_config
+from arena.interchange.position_files import read_position_file
 from tests.helpers import command, json_of, repeatable, spec_for
 from tests.plugins.function_games import NOUGHTS, RACE, TAKE_AWAY, line_of, spoiled
 
@@ -226,11 +227,11 @@ def test_verify_finds_minimax_perfect_and_the_first_seat_won(take_away):
     assert (seats.first.never_loses, seats.second.never_loses) == (True, False)
 
 
-@pytest.mark.slow
-def test_a_file_of_positions_is_not_read_as_moves_with_scores(write, take_away):
-    done = command("solve", "kalah:pits=1", "--file", write("p.txt", "1,0/2,0 1\n2,0/1,3 2\n"))
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "2,0/1,3 2" in done.stdout
+def test_a_file_of_positions_is_not_read_as_moves_with_scores(write):
+    texts = ["1,0/2,0 1", "2,0/1,3 2"]
+    path = Path(write("p.txt", "\n".join(texts)))
+    read = read_position_file(path, game_argument("kalah:pits=1"))
+    assert [(line.score, position.text) for line, position in read] == [(None, t) for t in texts]
 
 
 AGENT = """
