@@ -23,9 +23,9 @@ class Budget:
 
     def __init__(self, check_every: int = 8192) -> None:
         self.allowance = array("q", [0])
+        self.pace = array("q", [1])
+        """The number of nodes in an allowance, as an array of one integer."""
         self._check_every = check_every
-        self._pace = 1
-        """The number of nodes in an allowance."""
         self._allowed_at: float | None = None
         """When the current allowance was given, or None if there is none."""
         self._granted = 0
@@ -39,11 +39,11 @@ class Budget:
 
     def check_at_every_node(self) -> None:
         """Look at the clock at every node, as a slow search in Python must."""
-        self._check_every = self._pace = 1
+        self._check_every = self.pace[0] = 1
 
     def reset(self) -> None:
         """Start counting nodes from zero, with no limit."""
-        self._granted = self.allowance[0] = self._pace
+        self._granted = self.allowance[0] = self.pace[0]
         self._allowed_at = perf_counter()
         self._nodes = self._deadline = None
 
@@ -68,7 +68,7 @@ class Budget:
         now = perf_counter()
         if self._allowed_at is not None:
             self._adjust_pace(now - self._allowed_at)
-        self._allowed_at, grant = now, self._pace
+        self._allowed_at, grant = now, self.pace[0]
         if self._nodes is not None:
             grant = min(grant, self._nodes - self._granted)
         if grant <= 0 or (self._deadline is not None and now >= self._deadline):
@@ -76,6 +76,15 @@ class Budget:
         self._granted += grant
         self.allowance[0] = grant
 
+    def check_clock_if_slow(self) -> None:
+        """Do as `check_clock` does, but only if nodes are so slow that each is allowed singly.
+
+        A long node, such as a playout, calls this now and then. In a fast search it costs nothing.
+        """
+        if self.pace[0] == 1:
+            self.check_clock()
+
+    @stays_in_python
     def check_clock(self) -> None:
         """Raise `ExhaustedError` if the deadline has passed. Slow steps within a node call this.
 
@@ -87,6 +96,6 @@ class Budget:
     def _adjust_pace(self, seconds: float) -> None:
         """Set the size of the next allowance, given the `seconds` that the last one took."""
         if seconds > CHECK_SECONDS:
-            self._pace = max(1, int(self._pace * CHECK_SECONDS / seconds))
+            self.pace[0] = max(1, int(self.pace[0] * CHECK_SECONDS / seconds))
         elif seconds < CHECK_SECONDS / 2:
-            self._pace = min(2 * self._pace, self._check_every)
+            self.pace[0] = min(2 * self.pace[0], self._check_every)

@@ -43,6 +43,8 @@ LONGEST_PLAYOUT = 1000
 
 It must not be above `MAX_PLY`, which is the room that a function game keeps for a playout's boards.
 """
+PLIES_BETWEEN_CHECKS = 16
+"""How often a slow playout looks at the clock. In a user's game, one may outlast a move's time."""
 MILLION = 1_000_000
 MOST_NODES_COMPILED = 8_000_000
 MOST_NODES_INTERPRETED = 1_000_000
@@ -171,7 +173,9 @@ def reset(tree: MonteCarloTree, node: int, move: Any) -> None:
 def play_out(tree: MonteCarloTree, state: Any) -> int:
     """Play random moves to the end of the game, and return the winner."""
     rules, moves = tree.rules, scratch(tree.rules)
-    for _ in range(LONGEST_PLAYOUT):
+    for plies in range(1, LONGEST_PLAYOUT + 1):
+        if plies % PLIES_BETWEEN_CHECKS == 0:
+            tree.budget.check_clock_if_slow()
         count = rules.write_moves(state, moves)
         state = rules.play(state, moves[random_below(tree.random_state, count)])
         if rules.result(state) != IN_PLAY:
