@@ -29,6 +29,9 @@ from arena.search.compiling import INTERPRETED_COST
 from arena.search.repetitions import TooDeepError
 from arena.search.searcher import MAX_DEPTH, Best, Searcher, deepen
 
+INTERPRETED_NODES_A_SECOND = 20_000
+"""About how many nodes a search visits in a second, if each calls a user's Python."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class MinimaxSpec(HeuristicSpec):
@@ -101,8 +104,13 @@ def default_opponent(game: Game) -> MinimaxSpec:
     It plays perfectly if the game is short enough. In a longer game it searches for about a second
     for each move.
     """
-    is_short = game.rules.longest(game.usual_start) <= 16
-    return MinimaxSpec() if is_short else MinimaxSpec(nodes=game.max_nodes // 100)
+    if game.rules.longest(game.usual_start) <= 16:
+        return MinimaxSpec()
+    nodes = game.max_nodes // 100
+    if game.is_user_code and game.compile_warnings():
+        # `max_nodes` allows for slow rules, but not for a slow heuristic.
+        nodes = min(nodes, INTERPRETED_NODES_A_SECOND)
+    return MinimaxSpec(nodes=nodes)
 
 
 class MinimaxAgent(Agent):

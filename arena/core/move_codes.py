@@ -20,8 +20,6 @@ LONGEST_TUPLE = 6
 """The most numbers that a tuple can have and still be packed into its code."""
 NUMBER_TAG, LISTED_TAG, EMPTY_TUPLE_TAG = 1, 2, 3
 """The tags of a number, of a move that does not fit, and of `()`. Longer tuples follow."""
-CODE_LIMIT = 1 << 34
-"""Every move's code is positive, and less than this."""
 _BELOW_TAG = (1 << TAG_SHIFT) - 1
 
 

@@ -27,6 +27,7 @@ from arena.core.compiled import (
 from arena.core.randomness import RandomStream
 from arena.core.rules import Buffer, Cells, GameCalls, Rules
 from arena.core.scores import DRAW, IN_PLAY, WIN
+from arena.search.compiling import may_compile
 
 if TYPE_CHECKING:
     from arena.search.jit.native import CompiledRules
@@ -102,9 +103,11 @@ class FunctionRules(Rules[FunctionState]):
         """Estimate how many nodes a search to the end of the game visits in about a minute.
 
         A node's cost grows with the board, which is copied, hashed and scanned for moves. It is not
-        timed, as then the same command could reach further on one run than on the next.
+        timed, as then the same command could reach further on one run than on the next. For the
+        same reason, turning the compiler off changes nothing, as in every other game.
         """
-        nanoseconds = 60 + 4 * self.size if self._compiled else 20_000 + 300 * self.size
+        fails_to_compile = may_compile() and self._calls.machine_code() is None
+        nanoseconds = 20_000 + 300 * self.size if fails_to_compile else 60 + 4 * self.size
         return int(float(f"{60e9 / nanoseconds:.1g}"))  # One digit is as much as is known.
 
     @cached_property

@@ -2,7 +2,8 @@
 
 import random
 
-from arena.core.move_codes import CODE_LIMIT, MoveCodes
+from arena.core.move_codes import MoveCodes
+from arena.search.table import MOVE_MASK
 
 
 def test_any_move_comes_back_from_its_code():
@@ -15,7 +16,7 @@ def test_any_move_comes_back_from_its_code():
     moves += [tuple(number() for _ in range(rng.randrange(9))) for _ in range(5000)]
     encoded = [codes.encode(move) for move in moves]
     assert [codes.decode(code) for code in encoded] == moves
-    assert all(0 < code < CODE_LIMIT for code in encoded)
+    assert all(0 < code < MOVE_MASK for code in encoded)  # So it fits in the search's table.
 
 
 def test_usual_moves_need_no_table():

@@ -10,6 +10,7 @@ from itertools import product
 import pytest
 
 import arena
+from arena.agents.minimax import default_opponent
 from arena.core.compiled import MAX_PLY
 from arena.core.errors import OutOfReachError, RulesError
 from arena.core.position import Position, game_of
@@ -179,6 +180,35 @@ def test_mcts_stops_within_a_playout_when_time_is_up(write, interpreted, monkeyp
     assert [each.move for each in searcher.search(start, 1, None, deadline=20)] == ["0"]
     assert next(looks) == 21  # A whole playout asks the game 2,000 times.
     assert [each.visits for each in searcher.search(start, 1, None, deadline=0)] == [0]
+
+
+@pytest.mark.slow
+def test_a_slow_playout_in_machine_code_stops_when_time_is_up(write, monkeypatch):
+    start, looks = start_of(write("ring.py", RING.replace("1024", "1"))), iter(range(10**6))
+    assert game_of(start).functions.machine_code()
+    searcher = MonteCarloSearcher(game_of(start), 1)
+    monkeypatch.setattr(budget, "perf_counter", lambda: next(looks))
+    (only,) = searcher.search(start, 1, None, deadline=20)
+    assert (only.visits, only.mean_score) == (1, 0)  # The playout never reached its draw.
+
+
+@pytest.mark.slow
+def test_default_node_limits_are_the_same_with_compiling_off(write, monkeypatch):
+    def limits():
+        game = game_of(start_of(write("heaps.py", HEAPS)))
+        return game.max_nodes, default_opponent(game)
+
+    compiled = limits()
+    monkeypatch.setenv("ARENA_JIT", "0")
+    assert limits() == compiled
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", ["return 1.5", "heap, count = move"], ids=["score", "play"])
+def test_the_default_opponent_searches_less_if_a_function_does_not_compile(write, line):
+    usual = game_of(start_of(write("heaps.py", HEAPS)))
+    slow = game_of(start_of(write("slow.py", HEAPS.replace(line, f"repr(board); {line}"))))
+    assert default_opponent(slow).nodes * 100 < default_opponent(usual).nodes
 
 
 @pytest.mark.parametrize("seconds_a_node", [1e-7, 1e-5, 1e-2])
