@@ -162,6 +162,17 @@ def test_what_is_beyond_machine_code_is_declined(write, line, reason):
     assert reason in compiled.reason
 
 
+@pytest.mark.parametrize("initial", ["", ", 0"])
+def test_reduce_reads_a_generator_only_as_it_goes(write, initial):
+    line = (
+        "def add(total, cell): board[1][2] += 1; return total + cell\n    "
+        f"board[1][0] = functools.reduce(add, (cell for cell in board[1]){initial})"
+    )
+    python = small_game(write, play=line)
+    compiled = compile_calls(*arguments_for(python))
+    assert compiled.play(MARKED, 1, FIRST_MOVE) == python.play(MARKED, 1, FIRST_MOVE)
+
+
 @pytest.mark.parametrize("start", [LISTS, INTS])
 def test_a_score_that_writes_never_touches_the_cells_that_it_is_called_with(write, start):
     line = "def score(board, piece): board[1][0] = 7; return board[1][0]\n"

@@ -266,11 +266,17 @@ def chain_all(rows: Any, /) -> Iterator[Any]:
 def reduce(function: Any, items: Any, /, *initial: Any) -> Any:
     if len(initial) > 1:
         refuse("reduce is given the wrong arguments", "Correct the call.")
-    values = list(chain(initial, items))
-    result = values[0]
-    for value in values[1:]:
-        result = function(result, value)
-    return result
+    if len(initial) == 1:
+        result = initial[0]
+        for item in items:
+            result = function(result, item)
+        return result
+    so_far = None  # The result goes in a tuple, since it may itself be None.
+    for item in items:
+        so_far = (item,) if so_far is None else (function(so_far[0], item),)
+    if so_far is None:
+        raise TypeError
+    return so_far[0]
 
 
 def xor(left: Any, right: Any, /) -> Any:
