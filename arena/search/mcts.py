@@ -230,7 +230,7 @@ class MonteCarloSearcher:
             exploration=round(exploration * MILLION),
         )
         start = rules.as_root(game.usual_start)
-        self._grow = bind(grow, self._tree, start, compiled, f"MCTS for {game.name}")
+        self._grow = bind(grow, self._tree, start, compiled, f"MCTS for {game}")
 
     def search(
         self, position: Position, seed: int, simulations: int | None, deadline: float | None

@@ -91,7 +91,7 @@ class Searcher:
             root_moves=array("q", blank) if compiled else [],
             root_scores=array("q", blank) if compiled else [],
         )
-        label = f"the search for {game.name}"
+        label = f"the search for {game}"
         if heuristic.largest() > 1:
             label += " with a heuristic"
         start = rules.as_root(game.usual_start)

@@ -332,3 +332,10 @@ def test_the_moves_that_pruned_most_are_tried_first_after_the_killers(write):
     moves = [10, 20, 30, 40, 50]
     ordering.improve(rules, mine, 6, moves, 5)
     assert moves == [50, 40, 30, 10, 20]
+
+
+def test_a_notice_about_compiling_names_the_games_file(write, interpreted, monkeypatch):
+    labels, game = [], game_of(start_of(write("heaps.py", HEAPS)))
+    monkeypatch.setattr("arena.search.mcts.bind", lambda *given: labels.append(given[-1]))
+    MonteCarloSearcher(game, 1)
+    assert labels[0].endswith("heaps.py")
