@@ -30,9 +30,12 @@ def test_a_move_names_its_cells_in_the_order_of_clicking(game, moves, move, cell
     assert last_cell(position.play(move)) == (cells[-1] if cells else None)
 
 
-def test_a_game_with_no_layout_marks_no_cell():
-    position = arena.position(f"{ROOT}/agents/nim.py:Nim", "a1")
-    assert (game_of(position).layout, last_cell(position)) == (None, None)
+@pytest.mark.parametrize(
+    ("game", "move"), [(f"{ROOT}/agents/nim.py:Nim", "a1"), ("tree:leaves=[[1,2],[3,4]]", "1")]
+)
+def test_a_game_that_draws_itself_as_text_marks_no_cell(game, move):
+    position = arena.position(game, move)
+    assert last_cell(position) is None
     assert Board.of(position).as_text() == str(position)
 
 
