@@ -1,10 +1,9 @@
 """`arena analyze`: the score that an agent gives to each move of a position.
 
-This module also has `Opponent`, the agent that a person plays against in the web app, which shows
-the same scores beside each move that it plays.
+This module also has `Opponent`, the agent that a person plays against in the web app, and
+`OpponentScores`, which gives the same scores for the web app to show beside the agent's move.
 """
 
-import contextlib
 import secrets
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
@@ -60,54 +59,25 @@ def analyze_with(name: str, agent: Agent, position: Position, with_tree: bool) -
 
 
 class Thought(NamedTuple):
-    """An opponent's move, with its scores for all the moves and anything that it printed."""
+    """An opponent's move, with the time that it took and anything that it printed."""
 
     decision: Decision
     seconds: float
-    scores: MoveScores | None
-    """The agent's score for each legal move.
-
-    It is None if the agent keeps no scores, or if scoring every move takes too much searching.
-    """
     printed: str
 
 
 @dataclass
-class Opponent:
-    """An agent that a person plays against. Call it with a position to get its move and scores.
-
-    The agent starts at the first call, so until then an opponent can be sent to another process.
-    """
+class _LazyAgent:
+    """An agent that starts when it is first needed. Until then, another process can be sent it."""
 
     spec: AgentSpec
     game: Game
     limits: Limits
     _agent: Agent | None = field(default=None, init=False, compare=False)
-    _game_so_far: tuple[object, ...] | None = field(default=None, init=False, compare=False)
-    """The side that the agent plays, the starting position, and the moves up to its latest one.
 
-    A position that does not follow on from these begins a new game.
-    """
-
-    def __call__(self, position: Position) -> Thought:
-        agent, clock = self._started(), self.limits.timed_by(self.spec.time).clock
-        earlier, self._game_so_far = self._game_so_far, None
-        line = (position.player, position.start, *position.history)
-        seed, scores = secrets.randbits(32), None
-        turn = Turn(seed, clock)  # Each move starts with a full clock.
-        try:
-            # To an agent that remembers its game, an undo or a change of sides is a new game.
-            if earlier is None or line[: len(earlier)] != earlier:
-                agent.begin_game(seed)
-            decision, _ = ask(agent, position, turn, self.limits.margin)
-            if self.spec.gives_scores:
-                with contextlib.suppress(OutOfReachError):
-                    scores = agent.score_moves(position, Turn(0, clock))
-        except ForfeitError as forfeit:
-            agent.forfeited(forfeit)
-            raise _no_move("The agent", forfeit) from None
-        self._game_so_far = (*line, decision.move)
-        return Thought(decision, turn.seconds_used, scores, agent.take_log().output)
+    def _turn(self, seed: int) -> Turn:
+        """Return a turn that starts with a full clock, as every move does."""
+        return Turn(seed, self.limits.timed_by(self.spec.time).clock)
 
     def close(self) -> None:
         """Stop the agent, if it has started."""
@@ -122,6 +92,52 @@ class Opponent:
             except StartError as failure:
                 raise UnfinishedError(f"The agent cannot play: {failure.detail}") from None
         return self._agent
+
+
+@dataclass
+class Opponent(_LazyAgent):
+    """An agent that a person plays against. Call it with a position to get its move."""
+
+    _game_so_far: tuple[object, ...] | None = field(default=None, init=False, compare=False)
+    """The side that the agent plays, the starting position, and the moves up to its latest one.
+
+    A position that does not follow on from these begins a new game.
+    """
+
+    def __call__(self, position: Position) -> Thought:
+        agent = self._started()
+        earlier, self._game_so_far = self._game_so_far, None
+        line = (position.player, position.start, *position.history)
+        seed = secrets.randbits(32)
+        turn = self._turn(seed)
+        try:
+            # To an agent that remembers its game, an undo or a change of sides is a new game.
+            if earlier is None or line[: len(earlier)] != earlier:
+                agent.begin_game(seed)
+            decision, _ = ask(agent, position, turn, self.limits.margin)
+        except ForfeitError as forfeit:
+            agent.forfeited(forfeit)
+            raise _no_move("The agent", forfeit) from None
+        self._game_so_far = (*line, decision.move)
+        return Thought(decision, turn.seconds_used, agent.take_log().output)
+
+
+class OpponentScores(_LazyAgent):
+    """Call it with a position to get an agent's score for each move, or None if out of reach.
+
+    Scoring every move takes many times as long as choosing one, so the move does not wait for it.
+    """
+
+    def __call__(self, position: Position) -> MoveScores | None:
+        agent = self._started()
+        try:
+            agent.begin_game(0)
+            return agent.score_moves(position, self._turn(0))
+        except OutOfReachError:
+            return None
+        except ForfeitError as forfeit:
+            agent.forfeited(forfeit)
+            raise _no_move("The agent", forfeit) from None
 
 
 def _no_move(name: str, forfeit: ForfeitError) -> UnfinishedError:

@@ -7,10 +7,10 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from arena.analysis.analyze import Opponent, Thought
+from arena.analysis.analyze import Opponent, OpponentScores
+from arena.config.validated import NamedSpec
 from arena.core.board import board_for_scripts
 from arena.core.errors import InputError, RulesError
-from arena.core.game import Game
 from arena.core.position import (
     Position,
     ending_of,
@@ -61,13 +61,36 @@ def position() -> dict[str, Any]:
 
 @screens.post("/api/think")
 def think() -> dict[str, Any]:
-    """Return as JSON an agent's move in the request's position, and its score for each move."""
-    found, offered = site().position(request.form), site().offered
+    """Return as JSON an agent's move in the request's position."""
+    found, named = _position_and_agent()
+    opponent = Opponent(named.spec, game_of(found), site().offered.limits)
+    thought = site().call_remotely(opponent, found)
+    return {
+        "agent": named.name,
+        **thought.decision._asdict(),
+        "seconds": thought.seconds,
+        "printed": thought.printed,
+    }
+
+
+@screens.post("/api/scores")
+def scores() -> dict[str, Any]:
+    """Return as JSON an agent's score for each move in the request's position, if it gives any."""
+    found, named = _position_and_agent()
+    scorer = OpponentScores(named.spec, game_of(found), site().offered.limits)
+    scored = site().call_remotely(scorer, found) if named.spec.gives_scores else None
+    if scored is None:
+        return {"best": [], "line": [], "rows": []}
+    rows = [row[:3] for row in scores_table(scored, game_of(found)).rows]
+    return {"best": scored.best, "line": scored.line, "rows": rows}
+
+
+def _position_and_agent() -> tuple[Position, NamedSpec]:
+    """Return the request's position, which must be in play, and the agent to ask about it."""
+    found = site().position(request.form)
     if found.outcome:
         raise InputError("The game is over, so there is no move to find.")
-    named = offered.agent(request.form.get("agent", ""), game := game_of(found))
-    thought = site().call_remotely(Opponent(named.spec, game, offered.limits), found)
-    return _thought_json(named.name, thought, game)
+    return found, site().offered.agent(request.form.get("agent", ""), game_of(found))
 
 
 def _position_json(position: Position) -> dict[str, Any]:
@@ -106,17 +129,4 @@ def _moves_by_cell(position: Position) -> dict[str, str]:
         for row, marks in enumerate(position.board)
         for column in range(len(marks))
         if (move := layout.move_at(row, column))
-    }
-
-
-def _thought_json(agent: str, thought: Thought, game: Game) -> dict[str, Any]:
-    scores = thought.scores
-    return {
-        "agent": agent,
-        **thought.decision._asdict(),
-        "seconds": thought.seconds,
-        "printed": thought.printed,
-        "best": scores.best if scores else [thought.decision.move],
-        "line": scores.line if scores else [],
-        "rows": [row[:3] for row in scores_table(scores, game).rows] if scores else [],
     }

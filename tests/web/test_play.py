@@ -139,6 +139,22 @@ def test_an_agent_that_nobody_waits_for_is_stopped(tmp_path, write, visit):
         wait_until(lambda: not psutil.Process(server.process.pid).children(), 20)
 
 
+def test_play_goes_on_while_the_other_moves_are_scored(server, visit):
+    page = visit(server, "/play", game="tic-tac-toe", agent=FIRST_MOVE)
+    held = []
+    page.route("**/api/scores", lambda route: held.append(route))
+    for cell, reply in (((1, 1), "a1"), ((1, 0), "b1")):
+        click(page, cell)
+        expect(page.locator("#moves li").last).to_have_text(reply)
+    expect(page.locator("#thought")).to_contain_text("Scoring its other moves")
+    wait_until(lambda: page.wait_for_timeout(20) or len(held) == 2)
+    held.pop().continue_()
+    expect(page.locator(".scores tr")).to_have_count(1 + 6)
+    page.unroute("**/api/scores")
+    page.locator("#moves").get_by_role("button", name="a1").click()
+    expect(page.locator(".scores tr")).to_have_count(1 + 8)
+
+
 def test_an_undo_takes_back_the_agents_thought_too(server, visit):
     page = visit(server, "/play", game="tic-tac-toe", agent=f"{FIRST_MOVE},name=Ann")
     for cell, reply in (((1, 1), "a1"), ((1, 0), "b1")):

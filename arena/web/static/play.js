@@ -9,6 +9,8 @@ let now = first;
 let clicked = []; // The cells clicked so far, in a move that takes several clicks.
 let advised = [];
 let waiting = new AbortController();
+let shown = null; // The opinion that the panel shows, with its ply and its verb.
+let scoring = new AbortController();
 let isSending = false; // Until the server confirms a move, the board is out of date.
 
 const place = (moves = now.moves) => ({ game, start: now.start, position: moves.join(" ") });
@@ -32,6 +34,11 @@ async function attempt(action) {
   }
 }
 
+/** Returns an agent's opinion. It keeps the question, so that the scores can be asked for later. */
+async function think(question, signal) {
+  return { ...(await app.ask("/api/think", question, signal)), question };
+}
+
 async function arrive(position, signal) {
   [now, clicked, advised] = [position, [], []];
   rewriteAddress(app.address(location.pathname, { ...place(), agent, seat: seat ? "second" : "" }));
@@ -40,7 +47,7 @@ async function arrive(position, signal) {
   if (seat === null) showInForm();
   if (now.end || now.player === seat) return;
   part("status").textContent = `${status()} ${agent} is thinking…`;
-  const thought = await app.ask("/api/think", { ...place(), agent }, signal);
+  const thought = await think({ ...place(), agent }, signal);
   thoughts.set(now.moves.join(" "), thought);
   showThought(thought, now.moves.length, seat === null ? "would play" : "played");
   if (seat === null) return advise(thought);
@@ -52,6 +59,8 @@ function recallThought() {
   const ply = seat === null ? -1 : now.movers.findLastIndex((mover) => mover !== seat);
   const thought = ply >= 0 && thoughts.get(now.moves.slice(0, ply).join(" "));
   if (thought) return showThought(thought, ply, "played");
+  scoring.abort();
+  shown = null;
   part("thinker").textContent = "What the agent thinks";
   part("thought").replaceChildren(element("p", "note", now.end ? "The game is over." : "Nothing yet."));
 }
@@ -146,8 +155,27 @@ function listedMove(move, ply) {
   return item;
 }
 
-function showThought(thought, ply, verb) {
-  const { move, score, depth, nodes, seconds, rows, best, line, printed } = thought;
+/** Shows an opinion at once. The scores of the other moves take far longer, and follow. */
+async function showThought(thought, ply, verb) {
+  if (shown?.thought === thought) return;
+  scoring.abort();
+  const { signal } = (scoring = new AbortController());
+  shown = { thought, ply, verb };
+  drawThought("Scoring its other moves…");
+  let note = "It gives no score for its other moves.";
+  try {
+    thought.scores ??= await app.ask("/api/scores", thought.question, signal);
+  } catch (error) {
+    note = `Its other moves were not scored. ${error.message}`;
+  }
+  if (!signal.aborted) drawThought(note);
+}
+
+/** Fills the panel with the opinion that is shown. The `note` stands in for scores that it lacks. */
+function drawThought(note) {
+  const { thought, ply, verb } = shown;
+  const { move, score, depth, nodes, seconds, printed } = thought;
+  const { rows = [], best = [], line = [] } = thought.scores ?? {};
   const figures = [
     depth !== null && `depth ${depth}`,
     nodes !== null && `${nodes.toLocaleString("en")} nodes`,
@@ -165,7 +193,7 @@ function showThought(thought, ply, verb) {
     }
     parts.push(element("div", "scores-box"));
     parts.at(-1).append(table);
-  } else parts.push(element("p", "note", "It gives no score for its other moves."));
+  } else parts.push(element("p", "note", note));
   if (printed) parts.push(element("pre", "", printed));
   part("thinker").textContent = `${thought.agent} ${verb} ${move}`;
   part("thought").replaceChildren(...parts);
@@ -176,7 +204,7 @@ part("retry").onclick = () => attempt((signal) => arrive(now, signal));
 part("hint").onclick = () =>
   attempt(async (signal) => {
     part("status").textContent = "Looking for a hint…";
-    const thought = await app.ask("/api/think", place(), signal);
+    const thought = await think(place(), signal);
     showThought({ ...thought, agent: "The hint" }, now.moves.length, "is");
     advise(thought);
   });
