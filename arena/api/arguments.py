@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from arena.config.agents import read_agents, read_one_agent
-from arena.config.games import read_game
+from arena.config.games import names_game_file, read_game
 from arena.config.node import Node, from_python
 from arena.config.numbers import parse_number
 from arena.config.tournaments import read_config, read_match, read_position_node
 from arena.config.validated import Config, NamedSpec
 from arena.config.validation import validate
-from arena.core.errors import InputError, Place
+from arena.core.errors import InputError, Place, quote
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
@@ -92,10 +92,20 @@ def tournament_config(
     source: PathLike | Mapping[str, Any], seed: int | None, max_nodes: int | None = None
 ) -> Config:
     """Read a config from a file or a dict. A `seed` or `max_nodes` replaces the config's own."""
+    if names_code(source):
+        raise InputError(
+            f"{quote(source, 200)} is code, and not a tournament's YAML file. If it is a game, "
+            'name it in such a file, after "game:", or use `arena match GAME AGENT AGENT`.'
+        )
     config = read_config(source, {} if seed is None else {"seed": argument("seed", seed)})
     if max_nodes is None:
         return config
     return replace(config, limits=replace(config.limits, max_nodes=max_nodes))
+
+
+def names_code(source: PathLike | Mapping[str, Any]) -> bool:
+    """Whether an argument names a user's code, as `konane.py:size=6` does, and not a config."""
+    return not isinstance(source, Mapping) and names_game_file(argument("config", str(source)))
 
 
 def match_config(game: SpecLike, agents: Iterable[AgentLike], flags: Mapping[str, Any]) -> Config:

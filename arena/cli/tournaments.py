@@ -60,7 +60,7 @@ def run(
 
 
 @click.command()
-@click.argument("config", type=path_type)
+@click.argument("config", metavar="CONFIG|GAME.py", type=path_type)
 @click.option("--out", metavar="DIR", help="The run folder, to count the games still to play.")
 @seed_option
 @max_nodes_option
@@ -68,13 +68,18 @@ def run(
 def check(
     config: Path, out: str | None, seed: int | None, max_nodes: int | None, as_json: bool
 ) -> None:
-    """Try out a tournament's file and agents. Nothing is stored."""
-    from arena.api.arguments import tournament_config
+    """Try out a tournament's file and agents, or a game of your own. Nothing is stored."""
+    from arena.api.arguments import match_config, names_code, tournament_config
     from arena.tournament import dry_run
     from arena.views.listings import check_document
 
     folder = Path(_default_folder(config, out))
-    found = dry_run.check(tournament_config(config, seed, max_nodes), folder)
+    if names_code(config):
+        flags = {"--seed": seed, "--max-nodes": max_nodes}
+        tournament = match_config(str(config), ("random", "greedy"), flags)
+    else:
+        tournament = tournament_config(config, seed, max_nodes)
+    found = dry_run.check(tournament, folder)
     if as_json:
         compiled = {name: each.compiled for name, each in found.preparations.items()}
         agents = [

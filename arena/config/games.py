@@ -46,6 +46,12 @@ def read_built_in_game(node: Node) -> Game[Any]:
     return read_game(mapping)
 
 
+def names_game_file(node: Node) -> bool:
+    """Whether a text names a user's code, perhaps with options, as `kalah.py:seeds=3` does."""
+    found = _FILE_WITH_OPTIONS.fullmatch(str(node.value).strip())
+    return is_source(replace(node, value=found["file"]) if found else node)
+
+
 def stored_game_spec(spec: Mapping[str, Any], rules: int) -> Game[Any]:
     """Return the game that a saved tournament played, from the description saved with it.
 
@@ -75,7 +81,7 @@ def reload_game(spec: Mapping[str, Any], rules: int) -> Game[Any]:
 def _read_spec(node: Node) -> Game[Any]:
     """Read a game and check its options. A user's files are read, but none of them is run."""
     mapping = _as_mapping(node)
-    kind = find_kind(mapping, "name", "game", GAME_KINDS)
+    kind = _find_game_kind(mapping)
     options = nest_paths(read_paths(mapping, kind, ["name"]))
     del options["name"]
     if kind.extra:
@@ -86,6 +92,18 @@ def _read_spec(node: Node) -> Game[Any]:
     with mapping.blamed():
         check_options(game)
     return game
+
+
+def _find_game_kind(mapping: Node) -> type[Game[Any]]:
+    """Return the class of game that a mapping names. The error also suggests a user's file."""
+    try:
+        return find_kind(mapping, "name", "game", GAME_KINDS)
+    except InputError:
+        named = mapping.find("name")
+        if named and os.path.isfile(named.locate_unchecked(file := f"{named.value}.py")):
+            problem = f"unknown game {quote(named.value)}. Did you mean {quote(file, 200)}?"
+            raise named.error(problem) from None
+        raise
 
 
 def _as_mapping(node: Node) -> Node:

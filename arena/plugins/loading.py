@@ -14,7 +14,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable, describe_exception, suggest, trace_of
@@ -234,7 +234,8 @@ class _Importer:
         within the same second.
         """
         if self._package:
-            vars(module)["__builtins__"] = vars(builtins) | {"__import__": self._import_privately}
+            replaced = {"__import__": self._import_privately, "input": _refuse_input}
+            vars(module)["__builtins__"] = vars(builtins) | replaced
         tree = parse(Path(path), cells)
         if self._is_script:
             Script(tree, path, self._skips_failures and cells == ORDINARY_CELLS).run(module)
@@ -277,6 +278,14 @@ class _Importer:
             return __import__(name, globals, locals, fromlist, level)
         __import__(self._full_name(name), globals, locals, fromlist)
         return sys.modules[self._full_name(name if fromlist else top)]
+
+
+def _refuse_input(*_: object) -> NoReturn:
+    """Stand in for `input` in code that shares Arena's process, and so would take its keyboard."""
+    raise EOFError(
+        "input() cannot be used here. Put your own game's loop under "
+        'if __name__ == "__main__", so that Arena does not run it'
+    )
 
 
 def _private_package_name(source: Source, variant: str) -> str:

@@ -76,7 +76,17 @@ def test_a_fault_is_named_with_its_function_line_and_position(write, function, o
     assert words in message
     assert f" {function}() " in message
     assert f"(g.py, line {line_of(text, HERE)})" in message
+    assert ", inside" not in message
     assert re.search(r'position was "(\d,\d,\d[/ ]){3}[12]"', message)
+
+
+@pytest.mark.parametrize("fault", ["board[0] += 1", "random.random()", "[1 // 0 for _ in board]"])
+def test_a_fault_inside_a_function_that_another_calls_names_them_both(write, fault):
+    text = HEAD + spoiled(TAKE_AWAY, "    return list", f"    {fault}{HERE}\n    return list")
+    text += "def score(board, piece): return len(moves(board, piece))"
+    message = refusal(write, text)
+    assert " score() " in message
+    assert f"(g.py, line {line_of(text, HERE)}), inside moves()." in message
 
 
 def test_randomness_from_a_generator_of_its_own_is_found(write):
@@ -112,6 +122,8 @@ def test_a_cache_and_a_move_that_is_undone_are_no_faults(write):
         (TOTAL, f"{TOTAL}\nwinner = None", "A variable has taken that name"),
         ("moves(board, player)", "moves(board)", "Write def moves(board, player) (g.py, line 7)"),
         ("player, move)", "move)", "Write def play(board, player, move)"),
+        ("player, move)", "move, player)", "another order. Write def play(board, player, move)"),
+        (TOTAL, f"{TOTAL}\nwhile True: input()", 'under if __name__ == "__main__"'),
         ("player, last)", "player, last, turn)", "Arena calls winner(board, player, last)"),
         ("centre=3", "centre", "a default for each weight"),
         (TOTAL, f"{TOTAL}\nSIDES = 'XO'", "two different names"),
@@ -123,6 +135,25 @@ def test_a_file_that_is_no_game_is_refused_with_the_remedy(write, old, new, word
 
 def test_an_unknown_option_is_refused_with_the_nearest(write):
     assert 'Did you mean "size"?' in refusal(write, NOUGHTS, ":sise=4")
+
+
+def test_a_game_named_without_its_suffix_is_suggested(write):
+    write("noughts.py", NOUGHTS)
+    with pytest.raises(arena.InputError, match=r'Did you mean "noughts\.py"'):
+        arena.run(write("t.yaml", "game: noughts\nagents: [random, greedy]"))
+
+
+def test_a_game_given_in_place_of_a_tournament_is_told_what_to_do(write):
+    with pytest.raises(arena.InputError, match="is code, and not a tournament's YAML file"):
+        arena.run(write("g.py", NOUGHTS))
+
+
+@pytest.mark.slow
+def test_check_takes_a_games_file_with_no_tournament(write):
+    done = command("check", f"{write('g.py', TAKE_AWAY)}:stones=5")
+    assert (done.returncode, "g.py:stones=5: the game" in done.stdout) == (0, True)
+    done = command("check", write("g.py", spoiled(TAKE_AWAY, "-= move", "-= mvoe")))
+    assert (done.returncode, "play() raised NameError" in done.stderr) == (2, True)
 
 
 def test_a_class_that_is_not_named_is_suggested(write):

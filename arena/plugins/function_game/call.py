@@ -48,7 +48,9 @@ class Call:
         except RulesError:
             raise
         except (Exception, SystemExit) as error:
-            raise self.fault(f"raised {describe_exception(error)}", place="") from error
+            frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+            inside = next((self._inside(frame) for frame in frames[::-1] if _is_users(frame)), "")
+            raise self.fault(f"raised {describe_exception(error)}", place=inside) from error
 
     def fault(self, problem: str, remedy: str = "", place: str | None = None) -> RulesError:
         """Return an error that names the function, the line and the position.
@@ -78,7 +80,7 @@ class Call:
     def _describe_overdue(self, problem: str, remedy: str) -> str:
         running = sys._current_frames().get(WATCHDOG.main_thread or 0)
         stack = traceback.walk_stack(running) if running else ()
-        place = next((_line_of(frame) for frame, _ in stack if _is_users(frame)), "")
+        place = next((self._line_of(frame) for frame, _ in stack if _is_users(frame)), "")
         return self._sentences(f"{problem}{place or place_of(self.function)}", remedy)
 
     def _trace(self, observe: Callable[[Any], object]) -> tuple[str, str]:
@@ -102,7 +104,7 @@ class Call:
             # After a helper returns, the line that called it is still running.
             caller = frame.f_back
             is_helper = event == "return" and caller and _is_users(caller)
-            last_line = _line_of(caller if caller and is_helper else frame)
+            last_line = self._line_of(caller if caller and is_helper else frame)
             return on_event
 
         def traced() -> None:
@@ -117,10 +119,19 @@ class Call:
             WATCHDOG.watch(self._describe_overdue, traced)
         return last_line, changing_line
 
+    def _line_of(self, frame: FrameType) -> str:
+        code = frame.f_code
+        place = file_and_line(code.co_filename, frame.f_lineno or code.co_firstlineno)
+        return place + self._inside(frame)
+
+    def _inside(self, frame: FrameType) -> str:
+        """Name the function that a frame runs, as in `, inside moves()`, unless it is this call's.
+
+        A comprehension or a lambda counts as a part of the function that holds it.
+        """
+        names = [name for name in frame.f_code.co_qualname.split(".") if name.isidentifier()]
+        return f", inside {names[-1]}()" if names and names[-1] != self.name else ""
+
 
 def _is_users(frame: FrameType) -> bool:
     return origin_of_module(frame.f_globals) is Origin.USER
-
-
-def _line_of(frame: FrameType) -> str:
-    return file_and_line(frame.f_code.co_filename, frame.f_lineno or frame.f_code.co_firstlineno)

@@ -258,6 +258,9 @@ class GameFunctions:
                 default = ", with a default for each weight" if name == "score" else ""
                 remedy = f"Write def {name}({', '.join(parameters)}){default}{place_of(function)}."
                 check_signature(function, given, {}, remedy)
+                written = [each.name for each in parameters_of(function)][: len(given)]
+                if written != given and sorted(written) == sorted(given):
+                    raise InputError(f"{name}() has its parameters in another order. {remedy}")
         start = self.module.start
         known = keywords_of(start, 0)
         for key in self._options:
