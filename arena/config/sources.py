@@ -12,12 +12,14 @@ from arena.config.numbers import parse_number
 from arena.core.errors import printable, quote
 from arena.core.secrets import filled_in
 from arena.core.source import Command, File, FileSource, Options, PickledSource, Source, siblings_of
-from arena.plugins.syntax import files_imported_by
+from arena.plugins.imports import imports_of
 from arena.processes.system import find_program
 
 MAX_MATCH_LENGTH = 150
 
-_SOURCE = re.compile(r"(?P<path>.*\.(?:py|ipynb))(?::(?P<attribute>\w+))?", re.IGNORECASE)
+_SOURCE = re.compile(
+    r"(?P<path>.*?\.(?:py|ipynb))(?::(?P<attribute>\w+(?:\.\w+)?))?", re.IGNORECASE
+)
 _SPEC_WITH_OPTIONS = re.compile(r"[\w-]+:\s*\w+\s*=")
 _SCRIPT = re.compile(r"[\w./-]+\.(py|m?js|pl|rb|sh|lua)")
 _NOT_SUBMISSIONS = {"__pycache__", "__MACOSX"}
@@ -45,8 +47,9 @@ def read_file_source(node: Node) -> FileSource:
     if not found:
         raise node.expected("mine.py or mine.py:name")
     file = _read_file(node, node.locate(found["path"]))
-    imports = tuple(_read_file(node, path) for path in sorted(files_imported_by(file.path)))
-    return FileSource(file, found["attribute"], imports)
+    place, paths = imports_of(file.path)
+    imports = tuple(_read_file(node, path) for path in sorted(paths))
+    return FileSource(file, found["attribute"], imports, place)
 
 
 def expand_wildcard(node: Node) -> dict[str, Node | None] | None:

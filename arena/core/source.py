@@ -120,13 +120,25 @@ def _bytes_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+class ImportPlace(NamedTuple):
+    """Where a user's file stands in its project, as far as its imports show."""
+
+    depth: int = 0
+    """How many folders below the project's root the file is. Imports are found from the root."""
+    is_in_package: bool = False
+    """Whether the file must be imported under a dotted name, such as `agents.minimax`."""
+    root_is_package: bool = False
+    """Whether a relative import reaches the root, which must then be a package too."""
+
+
 class Source(ABC):
     """A user's Python code, in a form that any process can give to `plugins.loading`."""
 
     attribute: str | None
-    """The name of the function or class that is meant, if the user has given one."""
+    """The name of the function, class or `Class.method` that is meant, if the user gave one."""
     imports: tuple[File, ...]
     """The files in this code's own folder that it imports, directly or through other files."""
+    place = ImportPlace()
 
     @property
     @abstractmethod
@@ -156,6 +168,7 @@ class FileSource(Source):
     file: File
     attribute: str | None
     imports: tuple[File, ...]
+    place: ImportPlace = field(default_factory=ImportPlace)
 
     @property
     def name(self) -> str:
@@ -163,7 +176,7 @@ class FileSource(Source):
 
     @property
     def folder(self) -> Path:
-        return self.file.path.parent
+        return self.file.path.parents[self.place.depth]
 
     @property
     def fingerprint(self) -> str:

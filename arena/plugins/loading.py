@@ -27,6 +27,9 @@ from arena.plugins.scripts.running import Script, ended_early, note_skipped, ski
 from arena.plugins.scripts.stand_ins import notebook_builtins
 from arena.plugins.syntax import parse, remember_lines
 
+_ROOT_PACKAGE = f"{PRIVATE_PACKAGE_PREFIX}root"
+"""The name of the package that a project's root folder becomes, if a relative import needs one."""
+
 LOADED: list[object] = []
 """The user's functions and objects that this process has loaded, but that no module holds.
 
@@ -64,6 +67,8 @@ def load_module(
             return _load_pickle(source)
         if is_notebook(source.files[0].path):
             return _load_notebook(source, importer)
+        if source.place.is_in_package:
+            return importer.import_main_file()
         return importer.run_main_file()
     except Unavailable as error:
         raise Unavailable(error.cause) from None  # Another process may lack the user's subclass.
@@ -79,16 +84,18 @@ def load_function(
     """Load a user's code, and return the function or class that the user has named in it.
 
     If the user has named none, the one called `default_name` is taken. If it is a class with a
-    method called `default_name`, an instance is made, and its method is returned. The keywords are
-    those of `load_module`.
+    method called `default_name`, an instance is made, and its method is returned. So it is
+    for a name such as `Class.method`. The keywords are those of `load_module`.
     """
     module = load_module(source, has_own_process=has_own_process, is_script=is_script)
-    found = find_function(module, source, source.attribute or default_name)
+    name, _, method = (source.attribute or default_name).partition(".")
+    found = find_function(module, source, name)
     unwrapped = without_partials(found)
-    if inspect.isclass(unwrapped) and hasattr(unwrapped, default_name):
+    if method or (inspect.isclass(unwrapped) and hasattr(unwrapped, default_name)):
+        _method_of(unwrapped, name, method or default_name)
         instance = guarded(found)
         LOADED.append(instance)
-        return getattr(instance, default_name)
+        return getattr(instance, method or default_name)
     return found
 
 
@@ -97,6 +104,9 @@ def find_function(module: ModuleType, source: Source, name: str) -> Any:
 
     If there is none, raise an `InputError` that suggests what to do.
     """
+    owner, _, method = name.partition(".")
+    if method:
+        return _method_of(find_function(module, source, owner), owner, method)
     if callable(getattr(module, name, None)):
         return getattr(module, name)
     defined_here = [
@@ -113,6 +123,15 @@ def find_function(module: ModuleType, source: Source, name: str) -> Any:
     if skipped := skipped_statements(module):
         remedy += f" In the notebook: {skipped}."
     raise InputError(f'{_title(source)} has no function or class "{name}". {remedy}')
+
+
+def _method_of(owner: Any, owner_name: str, name: str) -> Any:
+    """Return the function that a user's class holds under `name`, or raise `InputError`."""
+    if callable(getattr(owner, name, None)):
+        return getattr(owner, name)
+    methods = [key for key in dir(owner) if not key.startswith("_")]
+    advice = suggest(name, methods) if methods else "Add it."
+    raise InputError(f'{owner_name} has no method "{name}". {advice}')
 
 
 def loading_warnings(module: ModuleType) -> list[str]:
@@ -182,23 +201,34 @@ class _Importer:
         self._source, self._is_script, self._skips_failures = source, is_script, skips_failures
         self._package = package
         """The package made for the user's files, or "" if they have the process to themselves."""
-        self._files = {str(file.path): file for file in source.imports}
+        own_files = source.files if source.place.is_in_package else source.imports
+        self._files = {str(file.path): file for file in own_files}
+        self._folders = [source.folder]
+        """Where imports are looked for: the project's root, and then the main file's folder."""
+        if source.place.depth:
+            self._folders.append(source.files[0].path.parent)
         self._top_level_names = {
-            Path(file.path.relative_to(source.folder).parts[0]).stem for file in source.imports
+            Path(file.path.relative_to(folder).parts[0]).stem
+            for file in own_files
+            for folder in self._folders
+            if file.path.is_relative_to(folder)
         }
         self.written_modules: list[str] = []
         """The modules that a notebook's `%%writefile` cells would make."""
 
     def install(self) -> None:
         """Make the files beside the user's main file importable."""
-        folder = str(self._source.folder)
         if not self._package:
             sys.meta_path.insert(0, self)
-            sys.path.insert(0, folder)
+            sys.path[:0] = map(str, self._folders)
         elif self._package not in sys.modules:  # Otherwise the same source was loaded before.
             sys.meta_path.insert(0, self)
-            package = sys.modules[self._package] = ModuleType(self._package)
-            package.__path__ = [folder]
+            self._make_package(self._package)
+
+    def _make_package(self, name: str) -> None:
+        """Make a package whose modules are the user's files."""
+        package = sys.modules[name] = ModuleType(name)
+        package.__path__ = [*map(str, self._folders)]
 
     def add_written_modules(self, names: list[str]) -> None:
         """Make a notebook's `%%writefile` cells importable as modules, without writing files."""
@@ -208,6 +238,16 @@ class _Importer:
     def import_module(self, name: str) -> ModuleType:
         """Import one of the user's own modules, by the name that the user knows it by."""
         return import_module(self._full_name(name))
+
+    def import_main_file(self) -> ModuleType:
+        """Import the user's main file as a module of its package, and return the module."""
+        path = self._source.files[0].path.relative_to(self._source.folder)
+        name = ".".join(path.with_suffix("").parts)
+        if self._package or not self._source.place.root_is_package:
+            return self.import_module(name)
+        self._make_package(_ROOT_PACKAGE)
+        self._top_level_names.add(_ROOT_PACKAGE)
+        return import_module(f"{_ROOT_PACKAGE}.{name}")
 
     def run_main_file(self, cells: str | None = None) -> ModuleType:
         """Run the user's main file in a new module, and return the module.
@@ -257,11 +297,20 @@ class _Importer:
             notebook = str(self._source.files[0].path)
             loader = _FileLoader(name, notebook, self, cells=own_name)
             return spec_from_file_location(name, notebook, loader=loader)
+        if self._is_package_of_main_file(own_name):
+            path = [str(self._source.folder)]  # A file within it may have the package's own name.
         spec = PathFinder.find_spec(name, path)
         if spec and spec.origin in self._files:
             self._files[spec.origin].check_unchanged()  # It may be imported long after the start.
             spec.loader = _FileLoader(name, str(spec.origin), self)
         return spec
+
+    def _is_package_of_main_file(self, name: str) -> bool:
+        """Return whether `name` is the outermost package of which the main file is a module."""
+        source = self._source
+        if not source.place.is_in_package:
+            return False
+        return source.files[0].path.is_relative_to(source.folder / name)
 
     def _full_name(self, name: str) -> str:
         return f"{self._package}.{name}" if self._package else name

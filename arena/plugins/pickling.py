@@ -25,7 +25,7 @@ from arena.core.reachable import Fingerprint, imported_packages
 from arena.core.source import File, PickledSource
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.calling import name_of
-from arena.plugins.syntax import files_of_modules
+from arena.plugins.imports import files_of_modules
 
 _GLOBAL_GENERATORS = {"random": "_inst", "numpy.random.mtrand": "_rand"}
 """For each module that has a global random generator, the name of the variable that holds it."""

@@ -5,14 +5,11 @@ import contextlib
 import linecache
 import re
 import warnings
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
 from arena.core.text import python_text
 from arena.plugins.notebook import Notebook, is_notebook
-
-_IMPORT_FUNCTIONS = ("import_module", "__import__")
 
 
 def parse(path: Path, cells: str | None = None) -> ast.Module:
@@ -97,42 +94,3 @@ def constant_in(path: Path, name: str) -> object:
             with contextlib.suppress(ValueError):
                 return ast.literal_eval(node.value)
     return None
-
-
-def files_imported_by(path: Path) -> set[Path]:
-    """Return the files in a Python file's folder that it imports, directly or not.
-
-    They go into the hash that identifies the user's code, so that an edit to any of them is
-    noticed.
-    """
-    return files_of_modules(path.parent, _imported_names(path)) - {path}
-
-
-def files_of_modules(folder: Path, names: Iterable[str]) -> set[Path]:
-    """Return the files in `folder` that hold these modules, and those that they import in turn.
-
-    A package counts as all of its files.
-    """
-    found: set[Path] = set()
-    waiting = list(set(names))
-    for name in waiting:
-        stem = folder / name
-        candidates = {stem.with_suffix(".py"), *stem.rglob("*.py")} if name else set()
-        new_files = {file for file in candidates if file.is_file()} - found
-        waiting += {imported for file in new_files for imported in _imported_names(file)}
-        found |= new_files
-    return found
-
-
-def _imported_names(path: Path) -> Iterator[str]:
-    """Yield the top-level name of each module that a file imports, anywhere in its code."""
-    for node in ast.walk(parse_or_empty(path)):
-        names: list[object] = []
-        if isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            names = [node.module]
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_IMPORT_FUNCTIONS):
-            names = [each.value for each in node.args[:1] if isinstance(each, ast.Constant)]
-        top_names = (str(name).partition(".")[0] for name in names)
-        yield from filter(str.isidentifier, top_names)

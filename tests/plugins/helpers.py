@@ -14,7 +14,7 @@ from arena.core.agent import ForfeitError, Turn
 from arena.core.limits import NO_LIMITS
 from arena.core.position import game_of
 from arena.core.source import File, FileSource, Options
-from arena.plugins.syntax import files_imported_by
+from arena.plugins.imports import imports_of
 
 
 class Reply(NamedTuple):
@@ -43,8 +43,9 @@ def notebook_of(*cells):
 def spec_of(source, position, options=None, **keys):
     """The spec that a config would give for `source`, which is `PATH` or `PATH:NAME`."""
     path, _, attribute = source.partition(":")
-    imports = tuple(map(File.at, sorted(files_imported_by(Path(path)))))
-    source = FileSource(File.at(Path(path)), attribute or None, imports)
+    place, paths = imports_of(Path(path))
+    imports = tuple(map(File.at, sorted(paths)))
+    source = FileSource(File.at(Path(path)), attribute or None, imports, place)
     spec = PythonSpec(source=source, options=options and Options(options), **keys)
     return spec.for_game(game_of(position))
 
