@@ -1,0 +1,202 @@
+"""Playing a `Convention`: giving a program the position, and taking its move."""
+
+from collections.abc import Callable
+from functools import reduce
+from importlib import import_module
+from itertools import pairwise
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from arena.core.agent import ForfeitError
+from arena.core.errors import InputError, Unavailable, printable
+from arena.core.position import Position, line_to, start_text
+from arena.core.record import Termination
+from arena.plugins.conventions.answers import UNREADABLE, Answer, snapshot
+from arena.plugins.conventions.boards import look_up, mark_index, sides, spell_board
+from arena.plugins.conventions.convention import (
+    BySide,
+    Convention,
+    Instance,
+    Items,
+    LastMove,
+    LegalMoves,
+    Origin,
+    Replay,
+    Role,
+    Value,
+)
+from arena.plugins.conventions.notation import PASS, write_move
+
+NEEDS_EVERY_MOVE = "it is told a position move by move, so its games must begin at the usual start"
+
+
+def play(code: ModuleType, convention: Convention, position: Position) -> str:
+    """Return the legal move that the program `code` chooses when it is called by a convention.
+
+    A forced pass is made without asking, since programs have no common way to say it. The program's
+    own errors are passed on, and an answer that is no legal move raises `ForfeitError`.
+    """
+    if position.legal_moves() == [PASS]:
+        return PASS
+    answer = ask(code, convention, position, watches_changes=False)
+    try:
+        return answer.read(convention.reading)
+    except UNREADABLE as error:
+        shown = answer.origins[Origin.ANSWER]
+        if convention.reading.origin is not Origin.ANSWER:
+            try:
+                shown = answer.value(convention.reading)
+            except UNREADABLE:
+                shown = None
+        raise bad_answer(shown, error) from None
+
+
+def bad_answer(answer: object, error: Exception) -> ForfeitError:
+    """Return the forfeit for a program whose answer could not be turned into a legal move."""
+    why = str(error) if isinstance(error, InputError) else "not the kind of answer expected"
+    detail = f"{printable(repr(answer), 60)} ({printable(why, 140).rstrip('.')})"
+    return ForfeitError(Termination.ILLEGAL_MOVE, detail)
+
+
+def ask(
+    code: ModuleType, convention: Convention, position: Position, *, watches_changes: bool = True
+) -> Answer:
+    """Call a program once about a position, and return all that it answered or changed.
+
+    The convention's `reading` is not used, so one call serves to try every reading. Listing them
+    needs `watches_changes`. The program's own errors are passed on.
+    """
+    call = _Call(code, convention, position)
+    for name, value in convention.variables:
+        call.assign(import_module(name.module) if name.module else code, name.path, value)
+    instance = call.make(convention.instance)
+    arguments = [call.make(value) for value in convention.arguments]
+    keywords = {name: call.make(value) for name, value in convention.keywords}
+    holders: dict[Origin, Any] = {Origin.INSTANCE: instance} if convention.instance else {}
+    if state := state_argument(convention):
+        holders[Origin.STATE] = call.make(state)
+    holders[Origin.GLOBAL] = code
+    earlier = {origin: snapshot(each) for origin, each in holders.items() if watches_changes}
+
+    owner = instance if convention.instance else code
+    function = reduce(getattr, convention.function.split("."), owner)
+    returned = function(*arguments, **keywords)
+    origins = {Origin.ANSWER: returned, Origin.BOARD: call.board_afterwards(), **holders}
+    return Answer(code, convention.board, position, origins, earlier)
+
+
+def state_argument(convention: Convention) -> Instance | None:
+    """Return the first argument that is an object of the program's own classes, if there is one."""
+    values = [*convention.arguments, *(value for _, value in convention.keywords)]
+    return next((value for value in values if isinstance(value, Instance)), None)
+
+
+class _Moment(NamedTuple):
+    """The point in a game that an argument describes."""
+
+    position: Position
+    last: tuple[Position, str] | None
+    """The move that `LastMove` stands for, after the position in which it is played."""
+
+
+class _Call:
+    """The values that a program is given for one position."""
+
+    def __init__(self, code: ModuleType, convention: Convention, position: Position) -> None:
+        self._code, self._form, self._position = code, convention.board, position
+        self._board = spell_board(code, self._form, position)
+        self._instances: dict[Instance, Any] = {}
+        self.board_afterwards: Callable[[], Any] = lambda: self._board
+        line = line_to(position, 1)
+        self._now = _Moment(position, (line[0], position.history[-1]) if len(line) > 1 else None)
+
+    def make(self, value: Value, moment: _Moment | None = None) -> Any:
+        """Return the object that a value of the convention stands for."""
+        moment = moment or self._now
+        position, agent = moment.position, self._position.player
+        match value:
+            case Role():
+                return self._make_role(value, position)
+            case BySide(first, second):
+                return self.make(second if position.player else first, moment)
+            case LegalMoves(notation):
+                moves = position.legal_moves()
+                return [write_move(move, notation, self._form, position, agent) for move in moves]
+            case LastMove(notation, item):
+                if moment.last is None:
+                    return None
+                before, move = moment.last
+                written = write_move(move, notation, self._form, before, agent)
+                return written if item is None or written is None else written[item]
+            case Items(values, is_list):
+                items = [self.make(each, moment) for each in values]
+                return items if is_list else tuple(items)
+            case Instance():
+                if value not in self._instances:
+                    self._instances[value] = self._make_instance(value)
+                return self._instances[value]
+        return look_up(self._code, value)
+
+    def _make_role(self, role: Role, position: Position) -> Any:
+        form, agent = self._form, self._position.player
+        if role is Role.BOARD:
+            return self._board
+        if role is Role.PLIES:
+            return len(position.history)
+        if role in (Role.MOVER, Role.OPPONENT):
+            player = position.player if role is Role.MOVER else 1 - position.player
+            return look_up(self._code, form.marks[mark_index(form, player, agent)])
+        a, b = sides(form, position, agent)
+        side = a if role in (Role.PITS_A, Role.STORE_A) else b
+        return side[:-1] if role in (Role.PITS_A, Role.PITS_B) else side[-1]
+
+    def _make_instance(self, instance: Instance) -> Any:
+        arguments = [self.make(value) for value in instance.arguments]
+        keywords = {name: self.make(value) for name, value in instance.keywords}
+        made = look_up(self._code, instance.of)(*arguments, **keywords)
+        if instance.replay:
+            made = self._replay(made, instance.replay)
+        for name, value in instance.attributes:
+            self.assign(made, name, value)
+        return made
+
+    def _replay(self, state: Any, replay: Replay) -> Any:
+        """Play the game's moves on a new object. A method may also return the next such object."""
+        if start_text(self._position):
+            raise Unavailable(NEEDS_EVERY_MOVE)
+        line = line_to(self._position)
+        for (before, _), move in zip(pairwise(line), self._position.history, strict=True):
+            if move != PASS:
+                moment = _Moment(before, (before, move))
+                arguments = [self.make(value, moment) for value in replay.arguments]
+                returned = getattr(state, replay.method)(*arguments)
+                state = returned if type(returned) is type(state) else state
+        return state
+
+    def assign(self, holder: Any, path: str, value: Value) -> None:
+        """Set an attribute or a global variable, whose name may have dots."""
+        *parents, name = path.split(".")
+        holder = reduce(getattr, parents, holder)
+        if value is Role.BOARD:
+            self._board = put_board(holder, name, self._board)
+            self.board_afterwards = lambda: getattr(holder, name, None)
+        else:
+            setattr(holder, name, self.make(value))
+
+
+def put_board(holder: Any, name: str, board: Any) -> Any:
+    """Make `board` an attribute of an object or a module, and return the board that it then has.
+
+    A board that is already there is refilled, since the program may know it by other names too.
+    """
+    old = getattr(holder, name, None)
+    if type(old) is type(board):
+        if isinstance(old, dict):
+            old.clear()
+            old.update(board)
+            return old
+        if isinstance(old, list) or (hasattr(old, "shape") and old.shape == board.shape):
+            old[:] = board
+            return old
+    setattr(holder, name, board)
+    return board

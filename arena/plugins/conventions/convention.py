@@ -1,0 +1,333 @@
+"""`Convention`: how to ask a program that was not written for Arena for its move.
+
+A convention is plain data. This one stands for `column, score = minimax(board, 4, True)`:
+
+    Convention(
+        function="minimax",
+        arguments=(Role.BOARD, 4, True),
+        board=BoardForm(empty=0, marks=(2, 1), is_relative=True),
+        reading=Reading(Notation(Style.COLUMN), path=(0,)),
+    )
+"""
+
+import math
+from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum, auto
+from typing import Any, TypeAlias
+
+
+@dataclass(frozen=True)
+class Name:
+    """Something that the program defines or imports, such as `evaluate` or `Piece.BLACK`."""
+
+    path: str
+    module: str = ""
+    """The module in which `path` is looked up, if it is not the program's main file."""
+
+
+class OwnNumber(Enum):
+    """The mark of an empty cell that holds its own number, as in `[1, 2, "X", 4, ...]`."""
+
+    FROM_0 = auto()
+    FROM_1 = auto()
+    TEXT_FROM_0 = auto()
+    TEXT_FROM_1 = auto()
+
+    @property
+    def base(self) -> int:
+        """The number of the first cell."""
+        return 1 if self in (OwnNumber.FROM_1, OwnNumber.TEXT_FROM_1) else 0
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the number is written as text, such as "4"."""
+        return self in (OwnNumber.TEXT_FROM_0, OwnNumber.TEXT_FROM_1)
+
+
+Mark: TypeAlias = bool | int | float | str | Name | None
+
+
+class Shape(Enum):
+    """The order in which a program keeps the cells of its board.
+
+    In the pictures of mancala boards, `a` and `b` are the pits of the two sides, numbered in the
+    order of sowing, and `A` and `B` are their stores.
+    """
+
+    ROWS = auto()
+    """`board[row][column]`, or in a dict `board[row, column]`."""
+    COLUMNS = auto()
+    """`board[column][row]`, or in a dict `board[column, row]`."""
+    FLAT = auto()
+    """`board[index]`, row after row."""
+    RING = auto()
+    """`[a1 .. a6, A, b1 .. b6, B]`"""
+    RING_FROM_STORE = auto()
+    """`[B, a1 .. a6, A, b1 .. b6]`"""
+    RING_BACKWARDS = auto()
+    """`[A, a6 .. a1, B, b6 .. b1]`"""
+    RING_OF_PITS = auto()
+    """`[a1 .. a6, b1 .. b6]`"""
+    SIDES = auto()
+    """`[[a1 .. a6, A], [b1 .. b6, B]]`"""
+    SIDES_OF_PITS = auto()
+    """`[[a1 .. a6], [b1 .. b6]]`"""
+    FACING = auto()
+    """`[[A, a6 .. a1], [b1 .. b6, B]]`"""
+    FACING_PITS = auto()
+    """`[[a6 .. a1], [b1 .. b6]]`"""
+    PYTHON_CHESS = auto()
+    """A `Board` of the package python-chess, with the moves so far."""
+    FEN = auto()
+    """A chess position as text."""
+
+
+class Container(Enum):
+    """The type that holds a board's cells."""
+
+    LIST = auto()
+    TUPLE = auto()
+    TEXT = auto()
+    """One string for a flat board, and otherwise a list of strings."""
+    DICT = auto()
+    ARRAY = auto()
+    """A NumPy array of the type that suits the marks: whole numbers, text or objects."""
+    FLOAT_ARRAY = auto()
+
+
+@dataclass(frozen=True)
+class BoardForm:
+    """How a program spells a position."""
+
+    shape: Shape = Shape.ROWS
+    container: Container = Container.LIST
+    empty: Mark | OwnNumber = " "
+    marks: tuple[Mark, Mark] = ("X", "O")
+    """The first player's mark and the second's. In mancala and chess they only name the players."""
+    is_relative: bool = False
+    """Whether `marks` are the agent's and its opponent's instead, whoever moved first."""
+    is_upside_down: bool = False
+    """Whether row 0 is the bottom row.
+
+    In mancala: whether the owner of `marks[0]` has the side `b` of `Shape`'s pictures, and not `a`.
+    """
+    base: int = 0
+    """The number of a dict's first cell, row or column. A flat list from 1 has a spare item 0."""
+    border: tuple[Mark, ...] = ()
+    """The one mark of a ring of cells round the board, or () if there is no such ring."""
+
+
+class Style(Enum):
+    """A way to write a move. Rows and indices count as the program's own board does."""
+
+    ROW_COLUMN = auto()
+    COLUMN_ROW = auto()
+    INDEX = auto()
+    """The number of a cell, row after row, or the index of a pit in the list that holds it."""
+    COLUMN = auto()
+    PIT = auto()
+    """The number of a pit on the mover's side, in the order of sowing."""
+    PIT_FROM_STORE = auto()
+    CELL_NAME = auto()
+    """Text such as "c3": a letter for the column, and the number of the row."""
+    ROW_LETTER = auto()
+    """Text such as "c3": a letter for the row, and the number of the column."""
+    CHESS = auto()
+    """A `Move` of python-chess, or text in UCI or SAN."""
+    BOARD = auto()
+    """The whole board, after the move."""
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a program writes a move."""
+
+    style: Style
+    base: int = 0
+    """The number from which it counts."""
+    is_text: bool = False
+    """Whether a single number is written as text, such as "4"."""
+
+
+class Role(Enum):
+    """An argument that is taken from the position."""
+
+    BOARD = auto()
+    MOVER = auto()
+    """The mark of the player to move."""
+    OPPONENT = auto()
+    PLIES = auto()
+    """The number of moves played so far."""
+    PITS_A = auto()
+    """The pits of the side `a` of `Shape`'s pictures, in the order of sowing."""
+    PITS_B = auto()
+    STORE_A = auto()
+    STORE_B = auto()
+
+
+@dataclass(frozen=True)
+class BySide:
+    """An argument that depends on who is to move, such as "maximising" where X always maximises."""
+
+    first: "Value"
+    second: "Value"
+
+
+@dataclass(frozen=True)
+class LegalMoves:
+    """An argument that lists the legal moves."""
+
+    notation: Notation
+
+
+@dataclass(frozen=True)
+class LastMove:
+    """An argument that is the latest move, or None if there is none or it was a pass."""
+
+    notation: Notation
+    item: int | None = None
+    """Which of a cell's two numbers is wanted, or None for the whole move."""
+
+
+@dataclass(frozen=True)
+class Items:
+    """An argument that is a tuple or a list of others, such as `(player, board)`."""
+
+    values: tuple["Value", ...]
+    is_list: bool = False
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A method that is called for each move so far, to bring a new object up to the position.
+
+    Among its arguments, `LastMove` is that move, and the mover is the player who made it. It is not
+    called for a pass.
+    """
+
+    method: str
+    arguments: tuple["Value", ...]
+
+
+@dataclass(frozen=True)
+class Instance:
+    """An object of one of the program's classes, made anew for each move.
+
+    Equal `Instance`s in one convention stand for the same object.
+    """
+
+    of: Name
+    arguments: tuple["Value", ...] = ()
+    keywords: tuple[tuple[str, "Value"], ...] = ()
+    attributes: tuple[tuple[str, "Value"], ...] = ()
+    """What is set once it is made and `replay` is done. A name may have dots: `board.cells`."""
+    replay: Replay | None = None
+
+
+Value: TypeAlias = Mark | Role | BySide | LegalMoves | LastMove | Items | Instance
+"""What a program is given as an argument, an attribute or a global variable."""
+
+
+class Origin(Enum):
+    """Where a program leaves its move."""
+
+    ANSWER = auto()
+    """In what the function returns."""
+    BOARD = auto()
+    """On the board that it was given."""
+    INSTANCE = auto()
+    """In the object whose method was called."""
+    STATE = auto()
+    """In the first object of its own classes that it was given as an argument."""
+    GLOBAL = auto()
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A step from an object to one of its attributes."""
+
+    name: str
+
+
+Step: TypeAlias = int | str | Attribute
+"""A step from a value to a part of it: an index, a key or an attribute."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a move is read from what a program has done."""
+
+    notation: Notation = Notation(Style.ROW_COLUMN)
+    origin: Origin = Origin.ANSWER
+    path: tuple[Step, ...] = ()
+    """The steps from `origin` to the move."""
+    pair: tuple[Step, ...] = ()
+    """The further step to each of a cell's two numbers, unless they are a pair by themselves."""
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How to ask a program for its move."""
+
+    function: str
+    """The name of a method of `instance`, or else of a function. It may have dots: `ai.move`."""
+    board: BoardForm = BoardForm()
+    arguments: tuple[Value, ...] = (Role.BOARD,)
+    keywords: tuple[tuple[str, Value], ...] = ()
+    instance: Instance | None = None
+    variables: tuple[tuple[Name, Value], ...] = ()
+    """The global variables that are set before each call."""
+    reading: Reading = Reading()
+
+    def to_data(self) -> Any:
+        """Return the convention as dicts, lists, text and finite numbers, which JSON can hold."""
+        return _to_data(self)
+
+    @staticmethod
+    def from_data(data: Any) -> "Convention":
+        """Return the convention for which `to_data` gave `data`, or raise `ValueError`."""
+        try:
+            convention = _from_data(data)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise ValueError(f"not a convention: {error!r}") from None
+        if not isinstance(convention, Convention):
+            raise ValueError("not a convention")
+        return convention
+
+
+_ENUMS: dict[str, type[Enum]] = {
+    kind.__name__: kind for kind in (OwnNumber, Shape, Container, Style, Role, Origin)
+}
+_RECORDS: dict[str, type] = {
+    kind.__name__: kind
+    for kind in (
+        *(Name, BoardForm, Notation, BySide, LegalMoves, LastMove, Items),
+        *(Replay, Instance, Attribute, Reading, Convention),
+    )
+}
+
+
+def _to_data(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return {type(value).__name__: value.name}
+    if is_dataclass(value):
+        parts = {each.name: _to_data(getattr(value, each.name)) for each in fields(value)}
+        return {type(value).__name__: parts}
+    if isinstance(value, tuple):
+        return [_to_data(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    return value
+
+
+def _from_data(data: Any) -> Any:
+    if isinstance(data, list | tuple):
+        return tuple(_from_data(item) for item in data)
+    if not isinstance(data, dict):
+        return data
+    [(kind, content)] = data.items()
+    if kind == "float":
+        return float(content)
+    if kind in _ENUMS:
+        return _ENUMS[kind][content]
+    return _RECORDS[kind](**{name: _from_data(part) for name, part in content.items()})
