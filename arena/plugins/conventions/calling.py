@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import reduce
 from importlib import import_module
 from itertools import pairwise
+from time import perf_counter
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from arena.core.agent import ForfeitError
+from arena.core.agent import Context, ForfeitError
 from arena.core.errors import InputError, Unavailable, printable
 from arena.core.position import Position, line_to, start_text
 from arena.core.record import Termination
+from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.answers import UNREADABLE, Answer, snapshot
 from arena.plugins.conventions.boards import look_up, mark_index, sides, spell_board
 from arena.plugins.conventions.convention import (
@@ -30,7 +32,9 @@ from arena.plugins.conventions.notation import PASS, write_move
 NEEDS_EVERY_MOVE = "it is told a position move by move, so its games must begin at the usual start"
 
 
-def play(code: ModuleType, convention: Convention, position: Position) -> str:
+def play(
+    code: ModuleType, convention: Convention, position: Position, context: Context | None = None
+) -> str:
     """Return the legal move that the program `code` chooses when it is called by a convention.
 
     A forced pass is made without asking, since programs have no common way to say it. The program's
@@ -38,7 +42,7 @@ def play(code: ModuleType, convention: Convention, position: Position) -> str:
     """
     if position.legal_moves() == [PASS]:
         return PASS
-    answer = ask(code, convention, position, watches_changes=False)
+    answer = ask(code, convention, position, context, watches_changes=False)
     try:
         return answer.read(convention.reading)
     except UNREADABLE as error:
@@ -59,14 +63,20 @@ def bad_answer(answer: object, error: Exception) -> ForfeitError:
 
 
 def ask(
-    code: ModuleType, convention: Convention, position: Position, *, watches_changes: bool = True
+    code: ModuleType,
+    convention: Convention,
+    position: Position,
+    context: Context | None = None,
+    *,
+    watches_changes: bool = True,
 ) -> Answer:
     """Call a program once about a position, and return all that it answered or changed.
 
     The convention's `reading` is not used, so one call serves to try every reading. Listing them
     needs `watches_changes`. The program's own errors are passed on.
     """
-    call = _Call(code, convention, position)
+    context = context or Context(0)
+    call = _Call(code, convention, position, context)
     for name, value in convention.variables:
         call.assign(import_module(name.module) if name.module else code, name.path, value)
     instance = call.make(convention.instance)
@@ -80,7 +90,10 @@ def ask(
 
     owner = instance if convention.instance else code
     function = reduce(getattr, convention.function.split("."), owner)
+    began = perf_counter()
     returned = function(*arguments, **keywords)
+    if Role.OBSERVATION in convention.arguments:
+        kaggle.spend(context, perf_counter() - began)
     origins = {Origin.ANSWER: returned, Origin.BOARD: call.board_afterwards(), **holders}
     return Answer(code, convention.board, position, origins, earlier)
 
@@ -102,8 +115,11 @@ class _Moment(NamedTuple):
 class _Call:
     """The values that a program is given for one position."""
 
-    def __init__(self, code: ModuleType, convention: Convention, position: Position) -> None:
+    def __init__(
+        self, code: ModuleType, convention: Convention, position: Position, context: Context
+    ) -> None:
         self._code, self._form, self._position = code, convention.board, position
+        self._context = context
         self._board = spell_board(code, self._form, position)
         self._instances: dict[Instance, Any] = {}
         self.board_afterwards: Callable[[], Any] = lambda: self._board
@@ -139,13 +155,22 @@ class _Call:
 
     def _make_role(self, role: Role, position: Position) -> Any:
         form, agent = self._form, self._position.player
-        if role is Role.BOARD:
-            return self._board
-        if role is Role.PLIES:
-            return len(position.history)
-        if role in (Role.MOVER, Role.OPPONENT):
-            player = position.player if role is Role.MOVER else 1 - position.player
-            return look_up(self._code, form.marks[mark_index(form, player, agent)])
+        match role:
+            case Role.BOARD:
+                return self._board
+            case Role.MOVER | Role.OPPONENT:
+                player = position.player if role is Role.MOVER else 1 - position.player
+                return look_up(self._code, form.marks[mark_index(form, player, agent)])
+            case Role.PLIES:
+                return len(position.history)
+            case Role.OBSERVATION:
+                return kaggle.observation(position, self._context)
+            case Role.CONFIGURATION:
+                return kaggle.configuration(self._code, position, self._context)
+            case Role.AIMA_GAME:
+                return aima.aima_game(position)
+            case Role.AIMA_STATE:
+                return aima.aima_state(position)
         a, b = sides(form, position, agent)
         side = a if role in (Role.PITS_A, Role.STORE_A) else b
         return side[:-1] if role in (Role.PITS_A, Role.PITS_B) else side[-1]

@@ -163,6 +163,12 @@ class Role(Enum):
     PITS_B = auto()
     STORE_A = auto()
     STORE_B = auto()
+    OBSERVATION = auto()
+    """The first argument of an agent for Kaggle's Connect X. It holds a board of its own."""
+    CONFIGURATION = auto()
+    AIMA_GAME = auto()
+    """The rules of tic-tac-toe, with the methods of the games of aima-python."""
+    AIMA_STATE = auto()
 
 
 @dataclass(frozen=True)

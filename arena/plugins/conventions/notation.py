@@ -1,7 +1,6 @@
 """Writing a move as a program does, and reading one that a program has written."""
 
 import re
-from numbers import Real
 from typing import Any
 
 from arena.core.board_layout import Cell, column_name
@@ -79,7 +78,7 @@ def write_move(
     else:
         pits = len(rows[0]) - 1
         pit = column if position.player == 0 else pits - column
-        row, column = _place_of_pit(pit, form, position, agent)
+        row, column = place_of_pit(pit, form, position, agent)
         number = {Style.PIT: pit, Style.PIT_FROM_STORE: pits - 1 - pit}.get(style, column)
     if style in NUMBER_STYLES:
         return str(number + base) if notation.is_text else number + base
@@ -89,7 +88,7 @@ def write_move(
     return one + base, other + base
 
 
-def _place_of_pit(pit: int, form: BoardForm, position: Position, agent: int) -> Cell:
+def place_of_pit(pit: int, form: BoardForm, position: Position, agent: int) -> Cell:
     """Return the row and the index at which a program's board has one of the mover's pits."""
     hole = side_of(form, position.player, agent), pit
     rows = holes(form.shape, len(position.board[0]) - 1)
@@ -114,13 +113,13 @@ def read_move(value: Any, notation: Notation, form: BoardForm, position: Positio
     return _move_at(_read_cell(value, notation), form, position)
 
 
-def _read_number(value: Any, notation: Notation) -> Any:
+def _read_number(value: Any, notation: Notation) -> int:
     """Return a number that a program has written, counted from 0."""
     if notation.is_text:
         return int(value.strip()) - notation.base
-    if isinstance(value, bool) or not isinstance(value, Real) or value != int(value):  # type: ignore[call-overload]
+    if isinstance(value, bool) or value != int(value):
         raise TypeError("not a whole number")
-    return int(value) - notation.base  # type: ignore[call-overload]
+    return int(value) - notation.base
 
 
 def _read_cell(value: Any, notation: Notation) -> Cell:
@@ -150,12 +149,12 @@ def _read_pit(value: Any, notation: Notation, form: BoardForm, position: Positio
     elif style is Style.PIT_FROM_STORE:
         pit = pits - 1 - _read_number(value, notation)
     else:
-        places = [_place_of_pit(pit, form, position, position.player) for pit in range(pits)]
+        places = [place_of_pit(pit, form, position, position.player) for pit in range(pits)]
         if style is Style.INDEX:
             place = places[0][0], _read_number(value, notation)
         else:
             place = _read_cell(value, notation)
-        pit = places.index(place) if place in places else None
+        pit = places.index(place) if place in places else -1
     if pit not in range(pits):
         raise InputError("that is not one of the mover's pits.")
     return str(pit + 1)

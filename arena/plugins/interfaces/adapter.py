@@ -1,7 +1,6 @@
 """Making the `choose` function that Arena calls from a program written in another style.
 
-The program is joined to an interface: a small file that knows how to call programs of that style,
-such as Kaggle's or CS50's.
+The program is joined to a convention, such as Kaggle's or CS50's, or to a user's interface file.
 """
 
 import inspect
@@ -11,13 +10,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from arena.core.agent import Context, ForfeitError
-from arena.core.errors import InputError, printable
+from arena.core.agent import Context
 from arena.core.position import Position, canonical_move
-from arena.core.record import Termination
 from arena.core.source import FileSource, Options, Source
-from arena.plugins import interfaces
 from arena.plugins.calling import check_signature
+from arena.plugins.conventions.calling import bad_answer, play
+from arena.plugins.conventions.convention import Convention
+from arena.plugins.conventions.named import NAMED, NamedConvention
 from arena.plugins.loading import find_function, load_function, load_module, loading_warnings
 from arena.plugins.scripts.running import skipped_statements
 from arena.plugins.scripts.stand_ins import take_refusal
@@ -43,29 +42,58 @@ def load_with_interface(
     `interface` is the code that translates between Arena and the program. It is the name of a
     built-in one, such as "kaggle", or a user's file.
     """
-    choose = load_function(interfaces.source_of(interface), "choose", has_own_process=False)
     options = Options(options or {})
     if source.attribute:
         options["function"] = source.attribute
+    if isinstance(interface, str):
+        return _load_with_named_convention(source, NAMED[interface], options)
+    choose = load_function(interface, "choose", has_own_process=False)
     check_signature(choose, ["code", "position", "context"], options)
 
     module = load_module(source, is_script=True, skips_failures=True)
-    warnings = loading_warnings(module)
     parameter = inspect.signature(choose).parameters.get("function")
     if name := options.get("function", parameter and parameter.default):
         find_function(module, source, name)  # If it is missing, say so now and not in every game.
-    else:
-        warnings += interfaces.warnings_about(interface, module)
-    return AdaptedProgram(_adapt(module, choose), options, warnings)
+    adapted = _adapt(module, choose, _record_answers(module))
+    return AdaptedProgram(adapted, options, loading_warnings(module))
 
 
-def _adapt(module: ModuleType, interface: Callable[..., Any]) -> Callable[..., Any]:
+def _load_with_named_convention(
+    source: Source, named: NamedConvention, options: Options
+) -> AdaptedProgram:
+    check_signature(named.convention, ["code"], options)
+    module = load_module(source, is_script=True, skips_failures=True)
+    convention = named.convention(module, **options)
+    find_function(module, source, convention.function)
+    program = adapt_convention(module, convention)
+    if "function" not in options:
+        program.warnings.extend(named.warnings(module))
+    return program
+
+
+def load_with_convention(source: Source, convention: Convention) -> AdaptedProgram:
+    """Load a user's program without starting its own game, to be called by a convention."""
+    return adapt_convention(load_module(source, is_script=True, skips_failures=True), convention)
+
+
+def adapt_convention(module: ModuleType, convention: Convention) -> AdaptedProgram:
+    """Return a program that is already loaded, ready to be called by a convention."""
+
+    def choose(code: ModuleType, position: Position, context: Context) -> str:
+        return play(code, convention, position, context)
+
+    return AdaptedProgram(_adapt(module, choose, []), Options({}), loading_warnings(module))
+
+
+def _adapt(
+    module: ModuleType, interface: Callable[..., Any], last_answer: list[object]
+) -> Callable[..., Any]:
     """Return a `choose` function that asks a user's program for its move, through `interface`.
 
     `interface` translates positions and moves between Arena and the program. If the move is
-    illegal, the error quotes the program's own answer and not the translation.
+    illegal, the error quotes the program's own answer and not the translation. That answer is in
+    `last_answer`, which stays empty if the interface quotes it itself.
     """
-    last_answer = _record_answers(module)
 
     def choose(position: Position, context: Context, **options: Any) -> Any:
         last_answer.clear()
@@ -79,19 +107,12 @@ def _adapt(module: ModuleType, interface: Callable[..., Any]) -> Callable[..., A
         except (TypeError, ValueError, IndexError) as error:
             if not last_answer:  # The program itself has failed.
                 raise
-            raise _bad_answer(last_answer[0], error) from None
+            raise bad_answer(last_answer[0], error) from None
         finally:
             if refusal := take_refusal():  # The program, or a library, may have caught it.
                 raise refusal
 
     return choose
-
-
-def _bad_answer(answer: object, error: Exception) -> ForfeitError:
-    """Return the forfeit for a program whose answer could not be turned into a legal move."""
-    why = str(error) if isinstance(error, InputError) else "not the kind of answer expected"
-    detail = f"{printable(repr(answer), 60)} ({printable(why, 140).rstrip('.')})"
-    return ForfeitError(Termination.ILLEGAL_MOVE, detail)
 
 
 def _explain_missing_name(error: NameError, module: ModuleType) -> None:

@@ -1,11 +1,9 @@
-"""The file's last function takes (observation, configuration) and gives a column."""
+"""What Kaggle's Connect X gives an agent, and which of a program's functions it takes for one."""
 
 import inspect
 import math
-from enum import IntEnum
 from functools import partial
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 from arena.core.agent import Context
@@ -13,7 +11,6 @@ from arena.core.position import Position
 from arena.plugins.scripts.stand_ins import StandIn, stands_for_kaggle_rules
 from arena.plugins.watchdog import WATCHDOG
 
-GAMES = ["connect-four*"]
 ACT_TIMEOUT = 2
 """The seconds that Kaggle allows for each move."""
 OVERAGE = 60
@@ -26,45 +23,48 @@ The key is the `Context` object that the agent is given throughout that game.
 _USUAL_NAMES = ("agent", "my_agent")
 
 
-def recognises(functions: dict[str, list[str]]) -> bool:
-    """Return whether any of a file's functions has the parameters of a Kaggle agent."""
-    return any(map(_are_agent_parameters, functions.values()))
-
-
-def choose(code: Any, position: Position, context: Context, function: str = "") -> str:
-    """Ask the program for its column, with the arguments that Kaggle's Connect X would give it."""
-    rows = position.grid(0, first=1, second=2)
-    board = [cell for row in rows for cell in row]
+def observation(position: Position, context: Context) -> "AttributeDict":
+    """Return a Kaggle agent's first argument, which holds the board."""
+    board = [cell for row in position.grid(0, first=1, second=2) for cell in row]
     # On Kaggle a move may take actTimeout plus the overage, so the two share the time that it has.
-    seconds = WATCHDOG.limits.watchdog if context.seconds is None else context.seconds
-    per_move = min(ACT_TIMEOUT, seconds)
-    overage = seconds - per_move
+    overage = _seconds(context) - _act_timeout(context)
     if context.seconds is None:
         overage = min(overage, max(0, OVERAGE - _OVERAGE_SPENT.get(context, 0)))
-    observation = AttributeDict(
+    return AttributeDict(
         board=board,
         mark=position.player + 1,
         step=len(board) - board.count(0),
         remainingOverageTime=overage,
     )
-    configuration = AttributeDict(
-        rows=len(rows),
-        columns=len(rows[0]),
+
+
+def configuration(code: Any, position: Position, context: Context) -> "AttributeDict":
+    """Return a Kaggle agent's second argument, which holds the rules and the time limits."""
+    return AttributeDict(
+        rows=len(position.board),
+        columns=len(position.board[0]),
         inarow=4,
         episodeSteps=1000,
-        actTimeout=per_move,
-        timeout=per_move,
-        agentTimeout=min(OVERAGE, seconds),
+        actTimeout=_act_timeout(context),
+        timeout=_act_timeout(context),
+        agentTimeout=min(OVERAGE, _seconds(context)),
         runTimeout=1200,
         __raw_path__=vars(code).get("__file__"),
     )
-    agent = getattr(code, function or _candidates(code)[-1])
-    arguments = (observation, configuration)[: len(_positional_parameters(agent))]
-    began = perf_counter()
-    column = agent(*arguments)
-    if (overrun := perf_counter() - began - per_move) > 0:
+
+
+def spend(context: Context, seconds: float) -> None:
+    """Note how long a move took, so that later observations give the overage that is left."""
+    if (overrun := seconds - _act_timeout(context)) > 0:
         _OVERAGE_SPENT[context] = _OVERAGE_SPENT.get(context, 0) + overrun
-    return position.move_at(column=column)
+
+
+def _seconds(context: Context) -> float:
+    return WATCHDOG.limits.watchdog if context.seconds is None else context.seconds
+
+
+def _act_timeout(context: Context) -> float:
+    return min(ACT_TIMEOUT, _seconds(context))
 
 
 class AttributeDict(dict[str, Any]):
@@ -82,43 +82,38 @@ class AttributeDict(dict[str, Any]):
         vars(self)[name] = self[name] = value
 
 
-def warnings(code: Any) -> list[str]:
-    """Return a warning if a notebook has several functions that could be its Kaggle agent."""
-    *others, chosen = _candidates(code)
-    if not others or not _is_notebook(code):
+def agent_name(code: Any) -> str:
+    """Return the name of the function that a program hands in: as on Kaggle, its last.
+
+    A notebook's cells may go on after its agent, for example to draw a board, so there the
+    functions that are not declared as agents are passed over.
+    """
+    callables = _own_callables(code)
+    agents = [name for name, value in callables.items() if _is_declared_as_agent(name, value)]
+    names = agents if agents and _is_notebook(code) else [*callables]
+    return names[-1] if names else "agent"
+
+
+def rival_warnings(code: Any) -> list[str]:
+    """Return a warning if a notebook has a second function that Kaggle could play."""
+    if not _is_notebook(code):
         return []
-    variables, in_order = vars(code), [*_own_callables(code)]
-    agent, later = variables[chosen], in_order[in_order.index(chosen) :]
+    chosen, callables = agent_name(code), _own_callables(code)
+    agent = callables.get(chosen)
     helpers = agent.__code__.co_names if inspect.isfunction(agent) else ()
-
-    def is_rival(name: str) -> bool:
-        other = variables[name]
-        if other is agent or name in helpers:
-            return False
-        likeness = _likeness(name, other)
-        if name in later:  # In a file, the last function would be the agent whatever its looks.
-            return likeness > _Likeness.NONE or _takes_a_configuration(other)
-        return likeness > _Likeness.NONE and likeness == _likeness(chosen, agent)
-
-    rivals = [*filter(is_rival, others)]
+    names = [*callables]
+    rivals = [
+        name
+        for name, other in callables.items()
+        if other is not agent and name not in helpers
+        if _is_declared_as_agent(name, other)
+        or (names.index(name) > names.index(chosen) and _has_kaggles_parameters(other))
+    ]
     return [
         f"has several functions that could be its agent, and plays {chosen}. "
         f'For another, give "source: {Path(code.__file__).name}:{rival}" and "interface: kaggle".'
         for rival in rivals[-1:]
     ]
-
-
-def _candidates(code: Any) -> list[str]:
-    """Return the names that could be the program's agent, with the likeliest last.
-
-    In a file, that is the last one defined. A notebook's cells may go on after its agent, for
-    example to draw a board, so there it is the last of those that look most like an agent.
-    """
-    callables = _own_callables(code)
-    names = [*callables]
-    if _is_notebook(code):
-        names.sort(key=lambda name: _likeness(name, callables[name]))
-    return names or ["agent"]
 
 
 def _is_notebook(code: Any) -> bool:
@@ -150,7 +145,7 @@ def _own_callables(code: Any) -> dict[str, Any]:
         called = last.func if isinstance(last, partial) else last
         is_alias = any(callables[other] is called for other in line_of if other != name)
         looks_like_an_agent = not inspect.isclass(last) and (
-            _is_kaggles_own_agent(name, last) or _likeness(name, last) is _Likeness.STRONG
+            _is_kaggles_own_agent(name, last) or _is_declared_as_agent(name, last)
         )
         is_another_agent = is_alias or (looks_like_an_agent and name not in line_of)
         is_meant = name in _USUAL_NAMES or not _is_notebook(code)
@@ -168,32 +163,21 @@ def _is_kaggles_own_agent(name: str, value: Any) -> bool:
     return name in _USUAL_NAMES and stands_for_kaggle_rules(value)
 
 
-class _Likeness(IntEnum):
-    """How much a function looks like a Kaggle agent, by its name and its parameters."""
-
-    NONE = 0
-    WEAK = 1
-    STRONG = 2
-
-
-def _likeness(name: str, function: Any) -> _Likeness:
-    parameters = _positional_parameters(function)
-    if _are_agent_parameters(parameters[:2]):
-        is_clear = len(parameters) > 1 or "agent" in name.lower()
-        return _Likeness.STRONG if is_clear else _Likeness.WEAK
-    is_named_so = name in _USUAL_NAMES and len(parameters) in (1, 2)
-    return _Likeness.STRONG if is_named_so else _Likeness.NONE
+def _is_declared_as_agent(name: str, function: Any) -> bool:
+    """Return whether a function has a Kaggle agent's usual name, or its usual parameters."""
+    parameters = positional_parameters(function)
+    if parameters[:1] in (["obs"], ["observation"]):
+        return len(parameters) > 1 or "agent" in name.lower()
+    return name in _USUAL_NAMES and len(parameters) in (1, 2)
 
 
-def _are_agent_parameters(parameters: list[str]) -> bool:
-    return len(parameters) in (1, 2) and parameters[0] in ("obs", "observation")
+def _has_kaggles_parameters(function: Any) -> bool:
+    parameters = positional_parameters(function)
+    takes_observation = parameters in (["obs"], ["observation"])
+    return takes_observation or parameters[1:] in (["config"], ["configuration"])
 
 
-def _takes_a_configuration(function: Any) -> bool:
-    return _positional_parameters(function)[1:] in (["config"], ["configuration"])
-
-
-def _positional_parameters(function: Any) -> list[str]:
+def positional_parameters(function: Any) -> list[str]:
     """Return the names of the parameters that can be given by position. `*args` counts as two."""
     try:
         parameters = inspect.signature(function).parameters.values()

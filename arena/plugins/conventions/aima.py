@@ -1,36 +1,39 @@
-"""player(game, state) gives (row, column) from 1, as in aima-python's games.py."""
+"""The game and the state that a program written for aima-python is given.
 
-import inspect
+That is the code of Russell and Norvig's book. Its players take both as arguments, and do not bring
+their own rules.
+"""
+
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from arena.core.agent import Context
+from arena.core.errors import InputError
+from arena.core.game import Game
 from arena.core.position import Position, game_of
-
-GAMES = ["tic-tac-toe", "mnk*"]
 
 Cell = tuple[int, int]
 
 
-def recognises(functions: dict[str, list[str]]) -> bool:
-    """Return whether a file has `player(game, state)`."""
-    return functions.get("player") == ["game", "state"]
+def line_length(game: Game) -> int:
+    """Return how many in a row win a game. Raise `InputError` if it is not such a game."""
+    if "k" not in vars(game):
+        raise InputError(f"aima-python has no game like {game}.")
+    return int(vars(game)["k"])
 
 
-def choose(code: Any, position: Position, context: Context, function: str = "player") -> str:
-    """Return the move of a program written for aima-python, the code of Russell and Norvig's book.
+def aima_game(position: Position) -> "AimaTicTacToe":
+    """Return the rules of a position's game, in the book's form."""
+    rows = position.board
+    return AimaTicTacToe(len(rows), len(rows[0]), line_length(game_of(position)))
 
-    The program is given a game and a state like those of the book.
-    """
-    rows, player = position.board, getattr(code, function)
-    game = AimaTicTacToe(len(rows), len(rows[0]), vars(game_of(position))["k"])
-    board = {(x, y): rows[x - 1][y - 1] for x, y in game.initial.moves if rows[x - 1][y - 1] != "."}
-    moves = [cell for cell in game.initial.moves if cell not in board]
-    state = AimaState("XO"[position.player], 0, board, moves)
-    # The book's players take the game first, but its search functions take the state first.
-    is_search = [*inspect.signature(player).parameters][:2] == ["state", "game"]
-    row, column = player(state, game) if is_search else player(game, state)
-    return position.move_at(row=row - 1, column=column - 1)
+
+def aima_state(position: Position) -> "AimaState":
+    """Return a position in the book's form, whose rows and columns count from 1."""
+    rows = position.board
+    cells = {(x, y): mark for x, row in enumerate(rows, 1) for y, mark in enumerate(row, 1)}
+    taken = {cell: mark for cell, mark in cells.items() if mark != "."}
+    moves = [cell for cell in cells if cell not in taken]
+    return AimaState("XO"[position.player], 0, taken, moves)
 
 
 class AimaState(NamedTuple):

@@ -1,0 +1,590 @@
+"""Writing a convention as an interface file, which plays the same moves and which a user can edit.
+
+The file uses only Arena's public names. Each step in `calling` has its counterpart here.
+"""
+
+import glob
+import inspect
+import math
+import textwrap
+from collections.abc import Sequence
+
+from arena.core.errors import printable
+from arena.core.game import Game
+from arena.core.position import Position
+from arena.plugins.conventions import aima, kaggle
+from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat
+from arena.plugins.conventions.calling import state_argument
+from arena.plugins.conventions.convention import (
+    BySide,
+    Container,
+    Convention,
+    Instance,
+    Items,
+    LastMove,
+    LegalMoves,
+    Name,
+    Notation,
+    Origin,
+    OwnNumber,
+    Replay,
+    Role,
+    Shape,
+    Style,
+    Value,
+)
+from arena.plugins.conventions.notation import (
+    NAME_STYLES,
+    NUMBER_STYLES,
+    PAIR_STYLES,
+    moves_are_columns,
+)
+from arena.plugins.conventions.wording import in_words, literal, steps_as_code, values_in
+
+_WIDTH = 100
+_MANCALA_BOARDS = {
+    Shape.RING: "a + b",
+    Shape.RING_FROM_STORE: "b[-1:] + a + b[:-1]",
+    Shape.RING_BACKWARDS: "a[::-1] + b[::-1]",
+    Shape.RING_OF_PITS: "a[:-1] + b[:-1]",
+    Shape.SIDES: "[a, b]",
+    Shape.SIDES_OF_PITS: "[a[:-1], b[:-1]]",
+    Shape.FACING: "[a[::-1], b]",
+    Shape.FACING_PITS: "[a[:-1][::-1], b[:-1]]",
+}
+_MANCALA_PARTS = {
+    Role.PITS_A: "[0][:-1]",
+    Role.PITS_B: "[1][:-1]",
+    Role.STORE_A: "[0][-1]",
+    Role.STORE_B: "[1][-1]",
+}
+_EMPTY_CELLS = '''
+def empty_cells(position):
+    """Yield the row and the column of each empty cell, counting from 0 at the top left."""
+    for row, cells in enumerate(position.board):
+        for column, cell in enumerate(cells):
+            if cell == ".":
+                yield row, column
+'''
+_PUT_BOARD = '''
+def put_board(holder, name, board):
+    """Give the program its board. One that it already has is refilled, as it may have aliases."""
+    old = getattr(holder, name, None)
+    if {is_alike}:
+        {refill}
+        return old
+    setattr(holder, name, board)
+    return board
+'''
+_MOVES_SO_FAR = '''
+def moves_so_far(position):
+    """Yield each move of the game, after the position in which it was played."""
+    before = arena.position({game}, position.start)
+    for move in position.history:
+        yield before, move
+        before = before.play(move)
+'''
+_SIDES = '''
+def sides(position, agent):
+    """Return the sides a and b. Each is its pits in the order of sowing, and then its store."""
+    top, bottom = position.grid(0)
+    seeds = [bottom, top[::-1]]  # The first player's, and the second's.
+    return seeds[{a}], seeds[{b}]
+'''
+_KAGGLE_OBSERVATION = '''
+def observation(position, context):
+    """Return the first argument of an agent for Kaggle's Connect X."""
+    board = [cell for row in position.grid(0, first=1, second=2) for cell in row]
+    overage = 60 if context.seconds is None else max(0, context.seconds - 2)
+    mark, step = position.player + 1, len(board) - board.count(0)
+    return AttributeDict(board=board, mark=mark, step=step, remainingOverageTime=overage)
+'''
+_KAGGLE_CONFIGURATION = '''
+def configuration(code, position, context):
+    """Return the second argument of an agent for Kaggle's Connect X."""
+    seconds = 60 if context.seconds is None else context.seconds
+    return AttributeDict(
+        rows=len(position.board),
+        columns=len(position.board[0]),
+        inarow=4,
+        episodeSteps=1000,
+        actTimeout=min(2, seconds),
+        timeout=min(2, seconds),
+        agentTimeout=min(60, seconds),
+        runTimeout=1200,
+        __raw_path__=vars(code).get("__file__"),
+    )
+'''
+
+
+def interface_file(convention: Convention, game: Game, doubts: Sequence[str] = ()) -> str:
+    """Return the text of an interface file that calls a program as `convention` does.
+
+    Each of `doubts` is a sentence, and becomes a comment that begins "In doubt:".
+    """
+    writer = _Writer(convention, game)
+    body = writer.body()
+    heading = _comment(f"An interface for Arena: {in_words(convention)}.")
+    notes = "".join(_comment(f"In doubt: {doubt}") for doubt in doubts)
+    imports = "".join(f"{line}\n" for line in sorted(writer.imports, key=_import_order))
+    games = f"GAMES = [{literal(glob.escape(str(game)))}]\n"
+    top = "\n".join(part for part in (heading, notes, imports, games) if part)
+    choose = _function("choose(code, position, context)", body)
+    return "\n\n\n".join(part.strip() for part in (top, choose, *writer.helpers.values())) + "\n"
+
+
+def _import_order(line: str) -> tuple[bool, str]:
+    return line.startswith("from"), line
+
+
+def _comment(text: str) -> str:
+    lines = textwrap.wrap(printable(text, 2000), _WIDTH - 2, break_on_hyphens=False)
+    return "".join(f"# {line}\n" for line in lines)
+
+
+def _function(signature: str, lines: list[str]) -> str:
+    return "\n".join([f"def {signature}:", *_indented(lines)])
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def _plus(expression: str, number: int) -> str:
+    """Return the code for an expression with a number added to it."""
+    return f"{expression} {'+' if number > 0 else '-'} {abs(number)}" if number else expression
+
+
+class _Writer:
+    """Writes the body of `choose`, and gathers the imports and the helpers that it needs."""
+
+    def __init__(self, convention: Convention, game: Game) -> None:
+        self.imports: set[str] = set()
+        self.helpers: dict[str, str] = {}
+        self._convention, self._form, self._game = convention, convention.board, game
+        start = Position(game, game.usual_start)
+        rows = start.board
+        # Where a piece may go in any empty cell or any column, nobody ever has to pass.
+        cells = len(rows[0]) if moves_are_columns(game) else sum(map(len, rows))
+        self._has_free_placement = len(start.legal_moves()) == cells
+        self._height, self._width = len(rows), len(rows[0])
+        self._lines: list[str] = []
+        self._variables: dict[Instance, str] = {}
+        self._board_afterwards = "board"
+
+    def body(self) -> list[str]:
+        """Return the lines of `choose`."""
+        convention, lines = self._convention, self._lines
+        if self._form.shape in GRID_SHAPES and not self._has_free_placement:
+            lines += ['if position.legal_moves() == ["pass"]:', '    return "pass"']
+        if Role.BOARD in values_in(convention) or convention.reading.origin is Origin.BOARD:
+            lines += self._board()
+        for name, value in convention.variables:
+            self._assign(self._module(name), name.path, value)
+        owner = self._value(convention.instance) if convention.instance else "code"
+        arguments = self._arguments(convention.arguments, convention.keywords)
+        call = f"{owner}.{convention.function}({arguments})"
+        lines.append(f"answer = {call}" if convention.reading.origin is Origin.ANSWER else call)
+        return lines + self._reading(owner)
+
+    # The board
+
+    def _board(self) -> list[str]:
+        """Return the lines that set the variable `board`."""
+        shape = self._form.shape
+        if shape is Shape.FEN:
+            return ["board = position.text"]
+        if shape is Shape.PYTHON_CHESS:
+            self.imports.add("import chess")
+            replay = ["for move in position.history:", "    board.push_uci(move)"]
+            return ["board = chess.Board(position.start)", *replay]
+        if shape in GRID_SHAPES:
+            return self._grid() + self._container()
+        sides = f"a, b = {self._sides('position')}"
+        return [sides, f"board = {_MANCALA_BOARDS[shape]}", *self._container()]
+
+    def _grid(self) -> list[str]:
+        form = self._form
+        one, other = map(self._value, form.marks)
+        marks = (
+            f"mine={one}, theirs={other}" if form.is_relative else f"first={one}, second={other}"
+        )
+        empty = "None" if isinstance(form.empty, OwnNumber) else self._value(form.empty)
+        lines = [f"board = position.grid(empty={empty}, {marks})"]
+        if form.is_upside_down:
+            lines.append("board.reverse()  # Row 0 is the bottom row.")
+        if isinstance(form.empty, OwnNumber):
+            number = _plus(f"row * {self._width} + column", form.empty.base)
+            lines += [
+                "for row, cells in enumerate(board):",
+                "    for column, cell in enumerate(cells):",
+                "        if cell is None:",
+                f"            cells[column] = {f'str({number})' if form.empty.is_text else number}",
+            ]
+        if form.border:
+            lines += [
+                f"edge = [{self._value(form.border[0])}]",
+                "board = [edge + row + edge for row in board]",
+                f"board = [edge * {self._width + 2}, *board, edge * {self._width + 2}]",
+            ]
+        if form.shape is Shape.FLAT:
+            lines.append("board = [cell for row in board for cell in row]")
+        if form.shape is Shape.COLUMNS:
+            lines.append("board = [list(column) for column in zip(*board)]")
+        return lines
+
+    def _container(self) -> list[str]:
+        """Return the lines that turn the lists in `board` into the type that the program uses."""
+        form, flat = self._form, is_flat(self._form)
+        if form.container is Container.DICT:
+            if flat:
+                return [f"board = dict(enumerate(board, {form.base}))"]
+            outer = f"for i, line in enumerate(board, {form.base})"
+            inner = f"for j, cell in enumerate(line, {form.base})"
+            return [f"board = {{(i, j): cell {outer} {inner}}}"]
+        lines = []
+        if flat and form.base:
+            if isinstance(form.empty, OwnNumber):
+                spare = '"0"' if form.empty.is_text else "0"
+            else:
+                spare = self._value(form.empty) if form.shape in GRID_SHAPES else "0"
+            lines.append(f"board.insert(0, {spare})  # The program counts from 1.")
+        if form.container is Container.LIST:
+            return lines
+        if form.container is Container.TUPLE:
+            board = "tuple(board)" if flat else "tuple(tuple(line) for line in board)"
+        elif form.container is Container.TEXT:
+            board = '"".join(board)' if flat else '["".join(line) for line in board]'
+        else:
+            self.imports.add("import numpy as np")
+            is_float = form.container is Container.FLOAT_ARRAY
+            board = "np.array(board, dtype=float)" if is_float else "np.array(board)"
+        return [*lines, f"board = {board}"]
+
+    def _sides(self, position: str) -> str:
+        a, b = ("agent", "1 - agent") if self._form.is_relative else ("0", "1")
+        a, b = (b, a) if self._form.is_upside_down else (a, b)
+        self.helpers["sides"] = _SIDES.format(a=a, b=b)
+        return f"sides({position}, position.player)"
+
+    def _side(self, player: str, agent: str) -> str:
+        """Return the code for a player's side of a mancala board: 0 for `a`, and 1 for `b`."""
+        is_swapped = self._form.is_upside_down
+        if not self._form.is_relative:
+            return f"1 - {player}" if is_swapped else player
+        if player == agent:
+            return str(int(is_swapped))
+        return f"int({player} {'==' if is_swapped else '!='} {agent})"
+
+    def _pit_indices(self) -> list[list[int]]:
+        """Return the index of each pit of the sides `a` and `b`, in the list that holds it."""
+        pits = self._width - 1
+        index = {hole: at for row in holes(self._form.shape, pits) for at, hole in enumerate(row)}
+        return [[index[side, pit] for pit in range(pits)] for side in (0, 1)]
+
+    # The arguments
+
+    def _module(self, name: Name) -> str:
+        if not name.module:
+            return "code"
+        self.imports.add("from importlib import import_module")
+        return f"import_module({literal(name.module)})"
+
+    def _arguments(
+        self,
+        arguments: tuple[Value, ...],
+        keywords: tuple[tuple[str, Value], ...] = (),
+        at: str = "position",
+    ) -> str:
+        positional = [self._value(value, at) for value in arguments]
+        named = [f"{name}={self._value(value, at)}" for name, value in keywords]
+        return ", ".join(positional + named)
+
+    def _value(self, value: Value, at: str = "position") -> str:
+        """Return the code for a value in the position that the variable `at` holds."""
+        match value:
+            case Name():
+                return f"{self._module(value)}.{value.path}"
+            case Role():
+                return self._role(value, at)
+            case BySide(first, second):
+                return f"({self._value(first, at)}, {self._value(second, at)})[{at}.player]"
+            case LegalMoves(notation):
+                return f"list({self._written(notation, at)}.values())"
+            case LastMove():
+                return self._last_move(value, at)
+            case Items(values, is_list):
+                items = self._arguments(values, at=at)
+                return f"[{items}]" if is_list else f"({items}{',' if len(values) == 1 else ''})"
+            case Instance():
+                return self._variables.get(value) or self._instance(value)
+            case float() if math.isinf(value):
+                self.imports.add("from math import inf")
+        return literal(value)
+
+    def _role(self, role: Role, at: str) -> str:
+        if role in (Role.MOVER, Role.OPPONENT):
+            one, other = self._form.marks if role is Role.MOVER else self._form.marks[::-1]
+            if not self._form.is_relative:
+                return self._value(BySide(one, other), at)
+            if at == "position":
+                return self._value(one)
+            return f"{self._value(one)} if {at}.player == position.player else {self._value(other)}"
+        if role in _MANCALA_PARTS:
+            return self._sides(at) + _MANCALA_PARTS[role]
+        if role in (Role.OBSERVATION, Role.CONFIGURATION):
+            return self._kaggle_argument(role)
+        if role in (Role.AIMA_GAME, Role.AIMA_STATE):
+            return self._aima_argument(role)
+        return "board" if role is Role.BOARD else f"len({at}.history)"
+
+    def _kaggle_argument(self, role: Role) -> str:
+        self.imports.add("from typing import Any")
+        self.helpers["AttributeDict"] = inspect.getsource(kaggle.AttributeDict)
+        if role is Role.OBSERVATION:
+            self.helpers["observation"] = _KAGGLE_OBSERVATION
+            return "observation(position, context)"
+        self.helpers["configuration"] = _KAGGLE_CONFIGURATION
+        return "configuration(code, position, context)"
+
+    def _aima_argument(self, role: Role) -> str:
+        self.imports |= {"from itertools import product", "from typing import NamedTuple"}
+        self.imports.add("from arena import Position")
+        self.helpers["Cell"] = "Cell = tuple[int, int]"
+        for part in (aima.aima_state, aima.AimaState, aima.AimaTicTacToe):
+            self.helpers[part.__name__] = inspect.getsource(part)
+        if role is Role.AIMA_STATE:
+            return "aima_state(position)"
+        return f"AimaTicTacToe({self._height}, {self._width}, {aima.line_length(self._game)})"
+
+    def _instance(self, instance: Instance) -> str:
+        """Add the lines that make an object, and return the name of its variable."""
+        arguments = self._arguments(instance.arguments, instance.keywords)
+        name = "agent" if instance is self._convention.instance else "state"
+        if name in self._variables.values():
+            name += str(len(self._variables) + 1)
+        self._variables[instance] = name
+        self._lines.append(f"{name} = {self._value(instance.of)}({arguments})")
+        if instance.replay:
+            self._replay(name, instance.replay)
+        for attribute, value in instance.attributes:
+            self._assign(name, attribute, value)
+        return name
+
+    def _replay(self, name: str, replay: Replay) -> None:
+        arguments = self._arguments(replay.arguments, at="before")
+        self._lines += [
+            f"for before, move in {self._moves_so_far()}:",
+            '    if move != "pass":',
+            f"        result = {name}.{replay.method}({arguments})",
+            f"        {name} = result if type(result) is type({name}) else {name}",
+        ]
+
+    def _moves_so_far(self) -> str:
+        self.imports.add("import arena")
+        self.helpers["moves_so_far"] = _MOVES_SO_FAR.format(game=literal(str(self._game)))
+        return "moves_so_far(position)"
+
+    def _assign(self, holder: str, path: str, value: Value) -> None:
+        expression, target = self._value(value), f"{holder}.{path}"
+        if value is Role.BOARD:
+            self._board_afterwards = target
+        if value is Role.BOARD and self._can_refill_board():
+            holder, _, name = target.rpartition(".")
+            self._lines.append(f"board = put_board({holder}, {literal(name)}, board)")
+        else:
+            self._lines.append(f"{target} = {expression}")
+
+    def _can_refill_board(self) -> bool:
+        """Return whether the board is of a type that can be changed. If so, add `put_board`."""
+        form, container = self._form, self._form.container
+        is_one_string = container is Container.TEXT and is_flat(form)
+        if form.shape in CHESS_SHAPES or container is Container.TUPLE or is_one_string:
+            return False
+        is_alike = "type(old) is type(board)"
+        if container in (Container.ARRAY, Container.FLOAT_ARRAY):
+            is_alike += " and old.shape == board.shape"
+        is_dict = container is Container.DICT
+        refill = "old.clear()\n        old.update(board)" if is_dict else "old[:] = board"
+        self.helpers["put_board"] = _PUT_BOARD.format(is_alike=is_alike, refill=refill)
+        return True
+
+    def _last_move(self, value: LastMove, at: str) -> str:
+        item = "" if value.item is None else f"[{value.item}]"
+        written = f"{self._written(value.notation, 'before')}[move]{item}"
+        if at != "position":
+            return written
+        name = f"last_move{'' if value.item is None else value.item}"
+        self._lines += [
+            f"{name} = None",
+            f"for before, move in list({self._moves_so_far()})[-1:]:",
+            f'    {name} = None if move == "pass" else {written}',
+        ]
+        return name
+
+    def _written(self, notation: Notation, at: str) -> str:
+        """Return the code for a dict from each legal move to the program's way of writing it."""
+        if notation.style is Style.CHESS:
+            is_object = self._form.shape is Shape.PYTHON_CHESS
+            if is_object:
+                self.imports.add("import chess")
+            move = "chess.Move.from_uci(each)" if is_object else "each"
+            return f"{{each: {move} for each in {at}.legal_moves()}}"
+        name = f"moves_by_{notation.style.name.lower()}_from_{notation.base}"
+        name += "_as_text" if notation.is_text else ""
+        about = '"""Map each legal move to the way in which the program writes it."""'
+        if self._form.shape in GRID_SHAPES:
+            lines = [about, *self._written_cells(notation)]
+            self.helpers[name] = _function(f"{name}(position)", lines)
+            return f"{name}({at})"
+        lines = [about, *self._written_pits(notation)]
+        self.helpers[name] = _function(f"{name}(position, agent)", lines)
+        return f"{name}({at}, position.player)"
+
+    def _written_cells(self, notation: Notation) -> list[str]:
+        self.helpers["empty_cells"] = _EMPTY_CELLS
+        row = f"({self._height - 1} - row)" if self._form.is_upside_down else "row"
+        number = "column" if notation.style is Style.COLUMN else self._index(row)
+        return [
+            "moves = {}",
+            "for row, column in empty_cells(position):",
+            "    move = position.move_at(row=row, column=column)",
+            f"    moves[move] = {_write(notation, row, 'column', number)}",
+            "return {move: moves.get(move) for move in position.legal_moves()}",
+        ]
+
+    def _written_pits(self, notation: Notation) -> list[str]:
+        lines, pit = [], "int(move) - 1"
+        index = f"indices[{pit}]"
+        numbers = {Style.PIT: pit, Style.PIT_FROM_STORE: f"{self._width - 1} - int(move)"}
+        if notation.style not in numbers:
+            side = self._side("position.player", "agent")
+            lines = [f"side = {side}", f"indices = {self._pit_indices()}[side]"]
+        written = _write(notation, "side", index, numbers.get(notation.style, index))
+        return [*lines, f"return {{move: {written} for move in position.legal_moves()}}"]
+
+    def _index(self, row: str) -> str:
+        """Return the code for the number of the cell in `row` and the variable `column`."""
+        if self._form.border:
+            return f"({row} + 1) * {self._width + 2} + column + 1"
+        return f"{row} * {self._width} + column"
+
+    # The answer
+
+    def _reading(self, owner: str) -> list[str]:
+        """Return the lines that turn what the program did into a move, and return it."""
+        reading, shape = self._convention.reading, self._form.shape
+        state = state_argument(self._convention)
+        start = {
+            Origin.ANSWER: "answer",
+            Origin.BOARD: self._board_afterwards,
+            Origin.INSTANCE: owner,
+            Origin.STATE: self._variables[state] if state else "",
+            Origin.GLOBAL: "code",
+        }[reading.origin]
+        value = start + steps_as_code(reading.path)
+        if reading.pair:
+            value = ", ".join(value + steps_as_code((step,)) for step in reading.pair)
+        notation = reading.notation
+        if notation.style is Style.BOARD:
+            return [f"after = {value}", *self._read_board()]
+        if notation.style is Style.CHESS:
+            return [f"move = {value}", "return move if isinstance(move, str) else move.uci()"]
+        if notation.is_text:
+            value = f"int({value})"
+        if shape in GRID_SHAPES:
+            return self._read_cell(value, notation)
+        return self._read_pit(value, notation)
+
+    def _read_cell(self, value: str, notation: Notation) -> list[str]:
+        style, base, margin = notation.style, notation.base, len(self._form.border)
+        if style is Style.COLUMN:
+            return [f"return position.move_at(column={_plus(value, -base)})"]
+        is_row_first = style in (Style.ROW_COLUMN, Style.ROW_LETTER, Style.INDEX)
+        names = "row, column" if is_row_first else "column, row"
+        if style in PAIR_STYLES:
+            lines, offset = [f"{names} = {value}"], base
+        elif style in NAME_STYLES:
+            numbers = f'ord(name[0]) - ord("a"), {_plus("int(name[1:])", -base)}'
+            lines, offset = [f"name = {value}.strip().lower()", f"{names} = {numbers}"], 0
+        else:
+            numbers = f"divmod({_plus(value, -base)}, {self._width + 2 * margin})"
+            lines, offset = [f"{names} = {numbers}"], margin
+        row = _plus("row", -offset)
+        if self._form.is_upside_down:
+            row = f"{self._height - 1 + offset} - row"
+        return [*lines, f"return position.move_at(row={row}, column={_plus('column', -offset)})"]
+
+    def _read_pit(self, value: str, notation: Notation) -> list[str]:
+        style, base = notation.style, notation.base
+        about = "  # Arena numbers each side's pits from 1, in the order of sowing."
+        if style is Style.PIT:
+            return [f"return str({_plus(f'int({value})', 1 - base)}){about}"]
+        if style is Style.PIT_FROM_STORE:
+            return [f"return str({self._width - 1 + base} - int({value})){about}"]
+        side = self._side("position.player", "position.player")
+        lines = [f"index = {value}" if style is Style.INDEX else f"_, index = {value}"]
+        return [
+            *lines,
+            f"indices = {self._pit_indices()}[{side}]  # Of its pits, in the order of sowing.",
+            f"return str(indices.index({_plus('index', -base)}) + 1)",
+        ]
+
+    def _read_board(self) -> list[str]:
+        """Return the lines that find the move which leads to the board `after`."""
+        form = self._form
+        if form.shape in CHESS_SHAPES:
+            return ["[move] = after.move_stack[len(position.history) :]", "return move.uci()"]
+        if form.shape not in GRID_SHAPES:
+            return self._read_mancala_board()
+        self.helpers["empty_cells"] = _EMPTY_CELLS
+        about = '"""Return the board that the program is given."""'
+        lines = [about, *self._board(), "return board"]
+        self.helpers["board_of"] = _function("board_of(code, position)", lines)
+        row = f"({self._height - 1} - row)" if form.is_upside_down else "row"
+        if form.shape is Shape.FLAT:
+            at = f"[{_plus(self._index(row), form.base)}]"
+        else:
+            is_dict = form.container is Container.DICT
+            offset = len(form.border) + (form.base if is_dict else 0)
+            indices = [_plus(row, offset), _plus("column", offset)]
+            outer, inner = indices if form.shape is Shape.ROWS else indices[::-1]
+            at = f"[{outer}, {inner}]" if is_dict else f"[{outer}][{inner}]"
+        return [
+            "before = board_of(code, position)",
+            "[move] = [",
+            "    position.move_at(row=row, column=column)",
+            "    for row, column in empty_cells(position)",
+            f"    if after{at} != before{at}",
+            "]",
+            "return move",
+        ]
+
+    def _read_mancala_board(self) -> list[str]:
+        form = self._form
+        expected = _MANCALA_BOARDS[form.shape]
+        if form.container is Container.DICT:
+            seeds = "list(after.values())"
+            expected = expected if is_flat(form) else f"sum({expected}, [])"
+        elif is_flat(form):
+            seeds = "list(after)[1:]" if form.base else "list(after)"
+        else:
+            seeds = "[list(row) for row in after]"
+        return [
+            "for move in position.legal_moves():",
+            f"    a, b = {self._sides('position.play(move)')}",
+            f"    if {seeds} == {expected}:",
+            "        return move",
+            'raise ValueError("no move leads to that board")',
+        ]
+
+
+def _write(notation: Notation, row: str, column: str, number: str) -> str:
+    """Return the code for a move in a notation, given the code for its numbers from 0."""
+    style, base = notation.style, notation.base
+    if style in NUMBER_STYLES:
+        return f"str({_plus(number, base)})" if notation.is_text else _plus(number, base)
+    one, other = (row, column) if style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (column, row)
+    if style in NAME_STYLES:
+        return f'chr(ord("a") + {one}) + str({_plus(other, base)})'
+    return f"({_plus(one, base)}, {_plus(other, base)})"

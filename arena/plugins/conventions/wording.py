@@ -1,0 +1,262 @@
+"""Saying a convention in one sentence, which a student can check against their code."""
+
+import json
+from collections.abc import Iterator
+
+from arena.core.errors import printable
+from arena.core.messages import listed
+from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, is_flat
+from arena.plugins.conventions.convention import (
+    Attribute,
+    BoardForm,
+    BySide,
+    Container,
+    Convention,
+    Instance,
+    Items,
+    LastMove,
+    LegalMoves,
+    Mark,
+    Name,
+    Notation,
+    Origin,
+    OwnNumber,
+    Reading,
+    Role,
+    Shape,
+    Step,
+    Style,
+    Value,
+)
+
+_MOST_CHARACTERS = 1000
+_ROLES = {
+    Role.BOARD: "board",
+    Role.MOVER: "its mark",
+    Role.OPPONENT: "its opponent's mark",
+    Role.PLIES: "the number of moves so far",
+    Role.PITS_A: "a1..an",
+    Role.PITS_B: "b1..bn",
+    Role.STORE_A: "A",
+    Role.STORE_B: "B",
+    Role.OBSERVATION: "observation",
+    Role.CONFIGURATION: "configuration",
+    Role.AIMA_GAME: "game",
+    Role.AIMA_STATE: "state",
+}
+_CONTAINERS = {
+    Container.LIST: "list",
+    Container.TUPLE: "tuple",
+    Container.TEXT: "string",
+    Container.DICT: "dict",
+    Container.ARRAY: "NumPy array",
+    Container.FLOAT_ARRAY: "NumPy array of floats",
+}
+_MANCALA_BOARDS = {
+    Shape.RING: "[a1..an, A, b1..bn, B]",
+    Shape.RING_FROM_STORE: "[B, a1..an, A, b1..bn]",
+    Shape.RING_BACKWARDS: "[A, an..a1, B, bn..b1]",
+    Shape.RING_OF_PITS: "[a1..an, b1..bn]",
+    Shape.SIDES: "[[a1..an, A], [b1..bn, B]]",
+    Shape.SIDES_OF_PITS: "[[a1..an], [b1..bn]]",
+    Shape.FACING: "[[A, an..a1], [b1..bn, B]]",
+    Shape.FACING_PITS: "[[an..a1], [b1..bn]]",
+}
+_MANCALA_ROLES = (Role.PITS_A, Role.PITS_B, Role.STORE_A, Role.STORE_B)
+
+
+def in_words(convention: Convention) -> str:
+    """Return a convention as a sentence, without a capital or a full stop.
+
+    For example: best_move(board) is called, where board is a list of rows from the top with " "
+    for empty, "O" for itself and "X" for its opponent, and it returns (row, column) from 0
+    """
+    form = convention.board
+    owner = f"{_construction(convention.instance, form)}." if convention.instance else ""
+    arguments = _arguments(convention.arguments, convention.keywords, form)
+    sentence = f"{owner}{convention.function}({arguments}) is called"
+    if preparations := [*dict.fromkeys(_preparations(convention))]:
+        sentence += f" with {listed(preparations)}"
+    if meaning := _meaning_of_arguments(convention):
+        sentence += f", where {meaning}"
+    return printable(f"{sentence}, and {_reading(convention.reading)}", _MOST_CHARACTERS)
+
+
+def literal(mark: Mark) -> str:
+    """Return a constant as it would be written in the program's own file."""
+    if isinstance(mark, Name):
+        return mark.path
+    is_plain_text = isinstance(mark, str) and mark.isprintable()
+    return json.dumps(mark, ensure_ascii=False) if is_plain_text else repr(mark)
+
+
+def steps_as_code(steps: tuple[Step, ...]) -> str:
+    """Return the steps to a part of a value as Python, such as `[1].move`."""
+    return "".join(
+        f".{step.name}" if isinstance(step, Attribute) else f"[{literal(step)}]" for step in steps
+    )
+
+
+def values_in(convention: Convention) -> Iterator[Value]:
+    """Yield every value that a convention gives its program, and the values inside those."""
+    named = (*convention.keywords, *convention.variables)
+    owner = [convention.instance] if convention.instance else []
+    for value in (*owner, *convention.arguments, *(value for _, value in named)):
+        yield from _with_inner_values(value)
+
+
+def _with_inner_values(value: Value) -> Iterator[Value]:
+    yield value
+    inner: tuple[Value, ...] = ()
+    if isinstance(value, BySide):
+        inner = value.first, value.second
+    elif isinstance(value, Items):
+        inner = value.values
+    elif isinstance(value, Instance):
+        named = (each for _, each in (*value.keywords, *value.attributes))
+        inner = (*value.arguments, *named, *(value.replay.arguments if value.replay else ()))
+    for each in inner:
+        yield from _with_inner_values(each)
+
+
+def _arguments(
+    arguments: tuple[Value, ...], keywords: tuple[tuple[str, Value], ...], form: BoardForm
+) -> str:
+    named = [f"{name}={_value(value, form)}" for name, value in keywords]
+    return ", ".join([*(_value(value, form) for value in arguments), *named])
+
+
+def _construction(instance: Instance, form: BoardForm) -> str:
+    return f"{instance.of.path}({_arguments(instance.arguments, instance.keywords, form)})"
+
+
+def _value(value: Value, form: BoardForm) -> str:
+    match value:
+        case Role.MOVER | Role.OPPONENT:
+            own, other = form.marks if value is Role.MOVER else form.marks[::-1]
+            return literal(own) if form.is_relative else _value(BySide(own, other), form)
+        case Role():
+            return _ROLES[value]
+        case BySide(first, second):
+            return f"{_value(first, form)} as first player or else {_value(second, form)}"
+        case LegalMoves(notation):
+            return f"the legal moves, each {_notation(notation)}"
+        case LastMove(notation, None):
+            return f"the last move as {_notation(notation)}"
+        case LastMove(notation, item):
+            is_row = (item == 0) == (notation.style is Style.ROW_COLUMN)
+            return f"the last move's {'row' if is_row else 'column'} from {notation.base}"
+        case Items(values, is_list):
+            items = _arguments(values, (), form)
+            return f"[{items}]" if is_list else f"({items})"
+        case Instance():
+            return _construction(value, form)
+    return literal(value)
+
+
+def _preparations(convention: Convention) -> Iterator[str]:
+    """Yield what is set or played before the call, each as a phrase that can follow "with"."""
+    form = convention.board
+    for name, value in convention.variables:
+        yield f"the global {name.path} set to {_value(value, form)}"
+    for instance in values_in(convention):
+        if not isinstance(instance, Instance):
+            continue
+        if replay := instance.replay:
+            arguments = _arguments(replay.arguments, (), form).replace("the last move", "the move")
+            yield f"each move so far played by {instance.of.path}.{replay.method}({arguments})"
+        for attribute, value in instance.attributes:
+            yield f"{instance.of.path}.{attribute} set to {_value(value, form)}"
+
+
+def _meaning_of_arguments(convention: Convention) -> str:
+    """Say what the names in the call stand for. Return "" if they need no explanation."""
+    form, values = convention.board, [*values_in(convention)]
+    if Role.OBSERVATION in values:
+        return "the arguments are those of Kaggle's Connect X"
+    if Role.AIMA_STATE in values:
+        return "game and state are those of aima-python's tic-tac-toe"
+    has_board = Role.BOARD in values
+    if form.shape in CHESS_SHAPES:
+        kind = "a python-chess Board" if form.shape is Shape.PYTHON_CHESS else "the FEN"
+        return f"board is {kind}" if has_board else ""
+    if form.shape in GRID_SHAPES:
+        if has_board:
+            return f"board is {_grid(form)} with {_marks(form)}"
+        return "row 0 is the bottom row" if form.is_upside_down else ""
+    if not has_board and not any(role in values for role in _MANCALA_ROLES):
+        return ""
+    pits, store = ("b1..bn", "B") if form.is_upside_down else ("a1..an", "A")
+    owner = "its own" if form.is_relative else "the first player's"
+    sides = f"{pits} are {owner} pits in the order of sowing and {store} is that side's store"
+    counting = " counted from 1" if form.base else ""
+    board = f"board is the {_CONTAINERS[form.container]} {_MANCALA_BOARDS[form.shape]}{counting}"
+    return f"{board}, {sides}" if has_board else sides
+
+
+def _grid(form: BoardForm) -> str:
+    container = _CONTAINERS[form.container]
+    start = "from the bottom" if form.is_upside_down else "from the top"
+    lines = "rows" if form.shape is Shape.ROWS else "columns"
+    if is_flat(form):
+        words = f"a {container} of the cells, row by row {start} and numbered from {form.base},"
+    elif form.container is Container.DICT:
+        key = "(row, column)" if form.shape is Shape.ROWS else "(column, row)"
+        words = f"a dict by {key} from {form.base}, its rows {start},"
+    elif form.container is Container.TEXT:
+        words = f"a list of {lines} {start}, each a string,"
+    elif form.container in (Container.ARRAY, Container.FLOAT_ARRAY):
+        words = f"a {container}, by {lines} {start},"
+    else:
+        words = f"a {container} of {lines} {start}"
+    return f"{words} inside a border of {literal(form.border[0])}," if form.border else words
+
+
+def _marks(form: BoardForm) -> str:
+    if isinstance(form.empty, OwnNumber):
+        as_text = " as text" if form.empty.is_text else ""
+        empty = f"each empty cell's number from {form.empty.base}{as_text}"
+    else:
+        empty = f"{literal(form.empty)} for empty"
+    one, other = map(literal, form.marks)
+    if form.is_relative:
+        return f"{empty}, {one} for itself and {other} for its opponent"
+    return f"{empty}, {one} for the first player and {other} for the second"
+
+
+def _notation(notation: Notation) -> str:
+    base = notation.base
+    words = {
+        Style.ROW_COLUMN: f"(row, column) from {base}",
+        Style.COLUMN_ROW: f"(column, row) from {base}",
+        Style.INDEX: f"an index from {base}",
+        Style.COLUMN: f"a column from {base}",
+        Style.PIT: f"one of its pits, numbered from {base} in the order of sowing",
+        Style.PIT_FROM_STORE: f"one of its pits, numbered from {base} beside its store",
+        Style.CELL_NAME: f"a column's letter and a row's number from \"a{base}\"",
+        Style.ROW_LETTER: f"a row's letter and a column's number from \"a{base}\"",
+        Style.CHESS: "a chess move",
+        Style.BOARD: "the board after its move",
+    }[notation.style]
+    return f"{words} as text" if notation.is_text else words
+
+
+def _reading(reading: Reading) -> str:
+    notation = _notation(reading.notation)
+    if reading.origin is Origin.BOARD:
+        return "it makes its move on that board"
+    if reading.origin is Origin.ANSWER and not reading.path and not reading.pair:
+        return f"it returns {notation}"
+    start = {
+        Origin.ANSWER: "result",
+        Origin.INSTANCE: "self",
+        Origin.STATE: "argument",
+        Origin.GLOBAL: "",
+    }[reading.origin]
+    paths = [(*reading.path, step) for step in reading.pair] or [reading.path]
+    place = ", ".join((start + steps_as_code(path)).lstrip(".") for path in paths)
+    place = f"({place})" if reading.pair else place
+    if reading.origin is Origin.ANSWER:
+        return f"its {place} is {notation}"
+    owner = {Origin.GLOBAL: "the global ", Origin.STATE: "its "}.get(reading.origin, "")
+    return f"it leaves {notation} in {owner}{place}"
