@@ -228,7 +228,7 @@ def test_a_fault_is_told_in_the_students_own_terms(write, body, termination, det
         (CS50, "mnk", {"interface": "cs5"}, 'Did you mean "cs50"?'),
         (CS50, "othello", {"interface": "cs50"}, "is for tic-tac-toe and mnk, not othello"),
         (CS50, "connect-four", {}, "the interface cs50 is for tic-tac-toe"),
-        ("def ai(board): pass\ninput()", "mnk", {}, "cs50, best-move, aima, kaggle and drop-piece"),
+        ("def ai(board): pass\ninput()", "mnk", {}, "kaggle, drop-piece and python-chess"),
         ("input()\ndef minimax(board): pass", "mnk", {}, "Loading ends at the first input()"),
         (CS50, "mnk", {"options": {"depth": 3}}, "unexpected keyword argument 'depth'"),
     ],

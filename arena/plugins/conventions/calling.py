@@ -98,6 +98,11 @@ def ask(
     return Answer(code, convention.board, position, origins, earlier)
 
 
+def make_value(code: ModuleType, convention: Convention, position: Position, value: Value) -> Any:
+    """Return the object that a value stands for in a position, without asking for a move."""
+    return _Call(code, convention, position, Context(0)).make(value)
+
+
 def state_argument(convention: Convention) -> Instance | None:
     """Return the first argument that is an object of the program's own classes, if there is one."""
     values = [*convention.arguments, *(value for _, value in convention.keywords)]
@@ -163,6 +168,8 @@ class _Call:
                 return look_up(self._code, form.marks[mark_index(form, player, agent)])
             case Role.PLIES:
                 return len(position.history)
+            case Role.EMPTY_CELLS:
+                return sum(row.count(".") for row in position.board)
             case Role.OBSERVATION:
                 return kaggle.observation(position, self._context)
             case Role.CONFIGURATION:

@@ -158,6 +158,8 @@ class Role(Enum):
     OPPONENT = auto()
     PLIES = auto()
     """The number of moves played so far."""
+    EMPTY_CELLS = auto()
+    """The number of empty cells."""
     PITS_A = auto()
     """The pits of the side `a` of `Shape`'s pictures, in the order of sowing."""
     PITS_B = auto()
@@ -294,7 +296,7 @@ class Convention:
         """Return the convention for which `to_data` gave `data`, or raise `ValueError`."""
         try:
             convention = _from_data(data)
-        except (LookupError, TypeError, AttributeError) as error:
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise ValueError(f"not a convention: {error!r}") from None
         if not isinstance(convention, Convention):
             raise ValueError("not a convention")

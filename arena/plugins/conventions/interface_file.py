@@ -13,9 +13,10 @@ from arena.core.errors import printable
 from arena.core.game import Game
 from arena.core.position import Position
 from arena.plugins.conventions import aima, kaggle
-from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat
+from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat, shapes_for
 from arena.plugins.conventions.calling import state_argument
 from arena.plugins.conventions.convention import (
+    BoardForm,
     BySide,
     Container,
     Convention,
@@ -27,6 +28,7 @@ from arena.plugins.conventions.convention import (
     Notation,
     Origin,
     OwnNumber,
+    Reading,
     Replay,
     Role,
     Shape,
@@ -38,10 +40,20 @@ from arena.plugins.conventions.notation import (
     NUMBER_STYLES,
     PAIR_STYLES,
     moves_are_columns,
+    notations_for,
 )
 from arena.plugins.conventions.wording import in_words, literal, steps_as_code, values_in
 
 _WIDTH = 100
+_TEMPLATE_FUNCTION = "your_function"
+_TEMPLATE_HEADING = (
+    f"A start for an interface. `code` is the program's module. Replace {_TEMPLATE_FUNCTION}, and "
+    "edit the board, the arguments and the answer to match it."
+)
+_TEMPLATE_WITHOUT_BOARD = [
+    f"answer = code.{_TEMPLATE_FUNCTION}(position.text, position.legal_moves())",
+    "return str(answer)",
+]
 _MANCALA_BOARDS = {
     Shape.RING: "a + b",
     Shape.RING_FROM_STORE: "b[-1:] + a + b[:-1]",
@@ -117,20 +129,38 @@ def configuration(code, position, context):
 '''
 
 
-def interface_file(convention: Convention, game: Game, doubts: Sequence[str] = ()) -> str:
+def interface_file(convention: Convention | None, game: Game, doubts: Sequence[str] = ()) -> str:
     """Return the text of an interface file that calls a program as `convention` does.
 
-    Each of `doubts` is a sentence, and becomes a comment that begins "In doubt:".
+    Each of `doubts` is a sentence, and becomes a comment that begins "In doubt:". With no
+    convention, the file is a template for the game.
     """
-    writer = _Writer(convention, game)
-    body = writer.body()
-    heading = _comment(f"An interface for Arena: {in_words(convention)}.")
+    if convention is None:
+        convention = _commonest_convention(game)
+        heading = _comment(_TEMPLATE_HEADING)
+    else:
+        heading = _comment(f"An interface for Arena: {in_words(convention)}.")
+    if shapes_for(game):
+        writer = _Writer(convention, game)
+        body, helpers, imported = writer.body(), [*writer.helpers.values()], writer.imports
+    else:
+        body, helpers, imported = _TEMPLATE_WITHOUT_BOARD, [], set()
     notes = "".join(_comment(f"In doubt: {doubt}") for doubt in doubts)
-    imports = "".join(f"{line}\n" for line in sorted(writer.imports, key=_import_order))
+    imports = "".join(f"{line}\n" for line in sorted(imported, key=_import_order))
     games = f"GAMES = [{literal(glob.escape(str(game)))}]\n"
     top = "\n".join(part for part in (heading, notes, imports, games) if part)
     choose = _function("choose(code, position, context)", body)
-    return "\n\n\n".join(part.strip() for part in (top, choose, *writer.helpers.values())) + "\n"
+    return "\n\n\n".join(part.strip() for part in (top, choose, *helpers)) + "\n"
+
+
+def _commonest_convention(game: Game) -> Convention:
+    """Return the plainest way to call a program for a game, as a start for a user's own edits."""
+    shapes = shapes_for(game)
+    if not shapes:
+        return Convention(_TEMPLATE_FUNCTION)
+    form = BoardForm(shapes[0], empty=0, marks=(1, 2))
+    reading = Reading(notations_for(game, form)[0])
+    return Convention(_TEMPLATE_FUNCTION, form, (Role.BOARD, Role.MOVER), reading=reading)
 
 
 def _import_order(line: str) -> tuple[bool, str]:
@@ -336,6 +366,8 @@ class _Writer:
             return self._kaggle_argument(role)
         if role in (Role.AIMA_GAME, Role.AIMA_STATE):
             return self._aima_argument(role)
+        if role is Role.EMPTY_CELLS:
+            return f'sum(row.count(".") for row in {at}.board)'
         return "board" if role is Role.BOARD else f"len({at}.history)"
 
     def _kaggle_argument(self, role: Role) -> str:

@@ -35,6 +35,7 @@ _ROLES = {
     Role.MOVER: "its mark",
     Role.OPPONENT: "its opponent's mark",
     Role.PLIES: "the number of moves so far",
+    Role.EMPTY_CELLS: "the number of empty cells",
     Role.PITS_A: "a1..an",
     Role.PITS_B: "b1..bn",
     Role.STORE_A: "A",

@@ -42,15 +42,21 @@ def load_with_interface(
     `interface` is the code that translates between Arena and the program. It is the name of a
     built-in one, such as "kaggle", or a user's file.
     """
+    module = load_module(source, is_script=True, skips_failures=True)
+    return adapt_interface(module, source, interface, options)
+
+
+def adapt_interface(
+    module: ModuleType, source: Source, interface: str | FileSource, options: Options | None
+) -> AdaptedProgram:
+    """Return a program that is already loaded from `source`, ready to be called by an interface."""
     options = Options(options or {})
     if source.attribute:
         options["function"] = source.attribute
     if isinstance(interface, str):
-        return _load_with_named_convention(source, NAMED[interface], options)
+        return _adapt_named_convention(module, source, NAMED[interface], options)
     choose = load_function(interface, "choose", has_own_process=False)
     check_signature(choose, ["code", "position", "context"], options)
-
-    module = load_module(source, is_script=True, skips_failures=True)
     parameter = inspect.signature(choose).parameters.get("function")
     if name := options.get("function", parameter and parameter.default):
         find_function(module, source, name)  # If it is missing, say so now and not in every game.
@@ -58,17 +64,16 @@ def load_with_interface(
     return AdaptedProgram(adapted, options, loading_warnings(module))
 
 
-def _load_with_named_convention(
-    source: Source, named: NamedConvention, options: Options
+def _adapt_named_convention(
+    module: ModuleType, source: Source, named: NamedConvention, options: Options
 ) -> AdaptedProgram:
     check_signature(named.convention, ["code"], options)
-    module = load_module(source, is_script=True, skips_failures=True)
     convention = named.convention(module, **options)
     find_function(module, source, convention.function)
     program = adapt_convention(module, convention)
-    if "function" not in options:
-        program.warnings.extend(named.warnings(module))
-    return program
+    if "function" in options:
+        return program
+    return program._replace(warnings=[*program.warnings, *named.warnings(module)])
 
 
 def load_with_convention(source: Source, convention: Convention) -> AdaptedProgram:
