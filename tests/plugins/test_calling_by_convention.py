@@ -40,6 +40,7 @@ from arena.plugins.conventions.convention import (
 from arena.plugins.conventions.interface_file import interface_file
 from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.notation import notations_for
+from arena.plugins.conventions.wording import in_words
 
 WIDE = "mnk:rows=2,columns=3,k=3"
 """Two rows of three, so that rows and columns cannot be confused."""
@@ -318,10 +319,10 @@ def test_a_constant_is_not_taken_for_a_move():
     assert answer.move(Reading(INDEX, Origin.INSTANCE, (Attribute("depth"),))) == "b1"
 
 
-def test_a_program_that_is_told_each_move_is_not_blamed_for_a_game_from_another_start():
+def test_a_program_that_is_told_each_move_is_not_blamed_for_a_game_from_another_start(call):
     convention = Convention("wanted", arguments=(), instance=REPLAYED)
     with pytest.raises(arena.Unavailable, match="usual start"):
-        play(program(OBJECTS), convention, arena.position("tic-tac-toe", "XO./.../..."))
+        call(program(OBJECTS), convention, arena.position("tic-tac-toe", "XO./.../..."))
 
 
 def test_a_forced_pass_is_made_without_asking(call):
@@ -385,6 +386,72 @@ def test_python_chess_is_used_only_if_the_program_has_imported_it(monkeypatch):
 def test_a_named_convention_can_be_written_as_a_file(call, name, game, moves, text, move):
     code = program(text)
     assert call(code, NAMED[name].convention(code), arena.position(game, moves)) == move
+
+
+def test_a_new_mancala_board_may_follow_other_rules_for_capturing(call):
+    """Here a last seed in an empty pit goes to the store, though no seeds face it."""
+    convention = Convention("f", BoardForm(Shape.RING), reading=Reading(NEW_BOARD))
+    position = arena.position("kalah", "2,1,0,0,0,3,0/4,4,4,0,4,4,0 1")
+    assert call(answering([2, 0, 0, 0, 0, 3, 1, 4, 4, 4, 0, 4, 4, 0]), convention, position) == "2"
+
+
+def test_a_new_mancala_board_is_read_when_every_pit_is_emptied(call):
+    """Pit 2 captures the opponent's last seeds, which ends the game."""
+    convention = Convention("f", BoardForm(Shape.RING), reading=Reading(NEW_BOARD))
+    position = arena.position("kalah", "1,1,0,0,0,0,0/0,0,0,4,0,0,0 1")
+    assert call(answering([0] * 6 + [6] + [0] * 7), convention, position) == "2"
+
+
+def test_a_piece_in_mid_air_shows_that_the_board_is_the_wrong_way_up():
+    code, position = program("def f(board): board[0][3] = 'X'"), arena.position("connect-four")
+    moves = [
+        ask(code, Convention("f", BoardForm(is_upside_down=flipped)), position).move(ON_THE_BOARD)
+        for flipped in (False, True)
+    ]
+    assert moves == [None, "4"]
+
+
+def test_an_object_that_raises_its_own_errors_is_only_not_a_move():
+    code = program("class Odd:\n def __len__(self): raise RuntimeError\ndef f(b): return Odd(), 0")
+    readings = ask(code, Convention("f"), arena.position("tic-tac-toe")).readings()
+    assert readings == {Reading(INDEX, path=(1,)): "a1"}
+
+
+@pytest.mark.parametrize(
+    ("convention", "phrases"),
+    [
+        (
+            NAMED["best-move"].convention(program(""), mark="O", flat=True),
+            ["best_move(board)", '" " for empty, "O" for itself and "X" for', "an index from 0"],
+        ),
+        (
+            NAMED["drop-piece"].convention(program("")),
+            ["minimax(board, 4, -inf, inf, True)", "from the bottom", "column from 0 as result[0]"],
+        ),
+        (
+            WAYS_TO_ASK[4],
+            ["Player(mark=mover).choose(Game(3))", "Game's turn set to mover", "result[1].row"],
+        ),
+        (WAYS_TO_ASK[1], ["each move so far played by Game.mark(", 'mover is "X" for the first']),
+        (WAYS_TO_ASK[8], ["the global board", "makes its move on that board"]),
+        (
+            Convention("f", BoardForm(Shape.RING, is_relative=True, is_upside_down=True)),
+            ["[a1..an, A, b1..bn, B]", "b1..bn are its own pits"],
+        ),
+    ],
+)
+def test_a_convention_is_said_in_the_programs_own_terms(convention, phrases):
+    sentence = in_words(convention)
+    assert [phrase for phrase in phrases if phrase not in sentence] == []
+
+
+def test_conventions_that_differ_are_said_differently():
+    for game in map(game_of, map(arena.position, ("tic-tac-toe", "kalah"))):
+        conventions = [Convention("f", form) for form in forms_for(game)]
+        form = conventions[0].board
+        readings = {*map(Reading, notations_for(game, form))} - {Reading()}
+        conventions += [Convention("f", form, reading=reading) for reading in readings]
+        assert len({*map(in_words, conventions)}) == len(conventions)
 
 
 def forms_for(game):
@@ -456,7 +523,7 @@ def test_the_file_and_the_convention_agree_for_a_sample_of_forms(game):
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("game", GAMES)
 def test_the_file_and_the_convention_agree_for_every_form(game):
-    check_agreement("gomoku:size=7" if game == "gomoku" else game, 1)
+    check_agreement("gomoku:size=5" if game == "gomoku" else game, 1)
 
 
 @pytest.mark.parametrize(

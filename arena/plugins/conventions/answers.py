@@ -64,10 +64,9 @@ class Answer:
 
     def move(self, reading: Reading) -> str | None:
         """Return the legal move that a reading gives, or None if it gives none."""
-        try:
+        with suppress(Exception):  # The program's own objects may raise anything.
             return self.read(reading)
-        except UNREADABLE:
-            return None
+        return None
 
     def readings(self) -> dict[Reading, str]:
         """Return every reading that gives a legal move, with that move. The plainest come first.
@@ -79,7 +78,7 @@ class Answer:
         found = {}
         for origin, path, pair, value in self._candidates():
             for notation in self._notations_of(value):
-                with suppress(*UNREADABLE):
+                with suppress(Exception):
                     move = self._read(value, notation)
                     found[Reading(notation, origin, path, pair)] = move
         return found

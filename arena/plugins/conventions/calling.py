@@ -29,7 +29,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.notation import PASS, write_move
 
-NEEDS_EVERY_MOVE = "it is told a position move by move, so its games must begin at the usual start"
+NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"
 
 
 def play(
@@ -88,7 +88,7 @@ def ask(
     holders[Origin.GLOBAL] = code
     earlier = {origin: snapshot(each) for origin, each in holders.items() if watches_changes}
 
-    owner = instance if convention.instance else code
+    owner: Any = instance if convention.instance else code
     function = reduce(getattr, convention.function.split("."), owner)
     began = perf_counter()
     returned = function(*arguments, **keywords)
@@ -221,7 +221,7 @@ def put_board(holder: Any, name: str, board: Any) -> Any:
 
     A board that is already there is refilled, since the program may know it by other names too.
     """
-    old = getattr(holder, name, None)
+    old: Any = getattr(holder, name, None)
     if type(old) is type(board):
         if isinstance(old, dict):
             old.clear()

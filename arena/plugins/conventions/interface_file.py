@@ -14,7 +14,7 @@ from arena.core.game import Game
 from arena.core.position import Position
 from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat, shapes_for
-from arena.plugins.conventions.calling import state_argument
+from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE, state_argument
 from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
@@ -405,9 +405,16 @@ class _Writer:
 
     def _replay(self, name: str, replay: Replay) -> None:
         arguments = self._arguments(replay.arguments, at="before")
+        moves = [value for value in replay.arguments if isinstance(value, LastMove)]
+        written = [self._written(each.notation, "before") for each in moves[:1]]
+        for table in written:  # It is looked up once, though a row and a column may both use it.
+            arguments = arguments.replace(f"{table}[move]", "played")
         self._lines += [
+            f"if position.start != arena.position({literal(str(self._game))}).start:",
+            f"    raise arena.Unavailable({literal(NEEDS_EVERY_MOVE)})",
             f"for before, move in {self._moves_so_far()}:",
             '    if move != "pass":',
+            *(f"        played = {table}[move]" for table in written),
             f"        result = {name}.{replay.method}({arguments})",
             f"        {name} = result if type(result) is type({name}) else {name}",
         ]
@@ -570,9 +577,6 @@ class _Writer:
         if form.shape not in GRID_SHAPES:
             return self._read_mancala_board()
         self.helpers["empty_cells"] = _EMPTY_CELLS
-        about = '"""Return the board that the program is given."""'
-        lines = [about, *self._board(), "return board"]
-        self.helpers["board_of"] = _function("board_of(code, position)", lines)
         row = f"({self._height - 1} - row)" if form.is_upside_down else "row"
         if form.shape is Shape.FLAT:
             at = f"[{_plus(self._index(row), form.base)}]"
@@ -583,29 +587,38 @@ class _Writer:
             outer, inner = indices if form.shape is Shape.ROWS else indices[::-1]
             at = f"[{outer}, {inner}]" if is_dict else f"[{outer}][{inner}]"
         return [
-            "before = board_of(code, position)",
+            "# The program may have changed the board that it was given, so here is another.",
+            *self._board(),
             "[move] = [",
             "    position.move_at(row=row, column=column)",
             "    for row, column in empty_cells(position)",
-            f"    if after{at} != before{at}",
+            f"    if after{at} != board{at}",
             "]",
             "return move",
         ]
 
     def _read_mancala_board(self) -> list[str]:
         form = self._form
-        expected = _MANCALA_BOARDS[form.shape]
-        if form.container is Container.DICT:
-            seeds = "list(after.values())"
-            expected = expected if is_flat(form) else f"sum({expected}, [])"
+        side = self._side("position.player", "position.player")
+        if form.container is Container.DICT and not is_flat(form):
+            values = "values = list(after.values())"
+            lines = [values, "seeds = [values[: len(values) // 2], values[len(values) // 2 :]]"]
+        elif form.container is Container.DICT:
+            lines = ["seeds = list(after.values())"]
         elif is_flat(form):
-            seeds = "list(after)[1:]" if form.base else "list(after)"
+            lines = ["seeds = list(after)[1:]" if form.base else "seeds = list(after)"]
         else:
-            seeds = "[list(row) for row in after]"
+            lines = ["seeds = [list(row) for row in after]"]
+        own = "seeds" if is_flat(form) else "seeds[side]"
         return [
-            "for move in position.legal_moves():",
+            *lines,
+            f"side = {side}",
+            f"earlier = {self._sides('position')}[side]",
+            f"now = [{own}[index] for index in {self._pit_indices()}[side]]",
+            "sown = [str(pit + 1) for pit in range(len(now)) if now[pit] < earlier[pit]]",
+            "for move in sown:  # Several pits lose seeds when a game ends.",
             f"    a, b = {self._sides('position.play(move)')}",
-            f"    if {seeds} == {expected}:",
+            f"    if len(sown) == 1 or seeds == {_MANCALA_BOARDS[form.shape]}:",
             "        return move",
             'raise ValueError("no move leads to that board")',
         ]

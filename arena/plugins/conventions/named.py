@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
 from math import inf
 from types import ModuleType
+from typing import Any
 
 from arena.plugins.conventions.convention import (
     BoardForm,
@@ -95,7 +95,9 @@ def python_chess(code: ModuleType, function: str = "choose_move") -> Convention:
 
 def _parameters_of(code: ModuleType, function: str) -> list[str]:
     """Return the positional parameters of a program's function, or [] if it has no such one."""
-    found = reduce(lambda owner, name: getattr(owner, name, None), function.split("."), code)
+    found: Any = code
+    for name in function.split("."):
+        found = getattr(found, name, None)
     return positional_parameters(found) if callable(found) else []
 
 

@@ -78,7 +78,7 @@ def write_move(
     else:
         pits = len(rows[0]) - 1
         pit = column if position.player == 0 else pits - column
-        row, column = place_of_pit(pit, form, position, agent)
+        row, column = _place_of_pit(pit, form, position, agent)
         number = {Style.PIT: pit, Style.PIT_FROM_STORE: pits - 1 - pit}.get(style, column)
     if style in NUMBER_STYLES:
         return str(number + base) if notation.is_text else number + base
@@ -88,7 +88,7 @@ def write_move(
     return one + base, other + base
 
 
-def place_of_pit(pit: int, form: BoardForm, position: Position, agent: int) -> Cell:
+def _place_of_pit(pit: int, form: BoardForm, position: Position, agent: int) -> Cell:
     """Return the row and the index at which a program's board has one of the mover's pits."""
     hole = side_of(form, position.player, agent), pit
     rows = holes(form.shape, len(position.board[0]) - 1)
@@ -149,7 +149,7 @@ def _read_pit(value: Any, notation: Notation, form: BoardForm, position: Positio
     elif style is Style.PIT_FROM_STORE:
         pit = pits - 1 - _read_number(value, notation)
     else:
-        places = [place_of_pit(pit, form, position, position.player) for pit in range(pits)]
+        places = [_place_of_pit(pit, form, position, position.player) for pit in range(pits)]
         if style is Style.INDEX:
             place = places[0][0], _read_number(value, notation)
         else:
@@ -170,17 +170,43 @@ def read_board(after: Any, before: Any, form: BoardForm, position: Position) -> 
         moves = [move.uci() for move in played]
     elif form.shape in GRID_SHAPES:
         filled = _filled_cells(after, before, form, position)
+        if moves_are_columns(game_of(position)) and not all(
+            _is_lowest_empty_cell(cell, form, position) for cell in filled
+        ):
+            raise InputError("its board has a piece in mid-air.")
         moves = [_move_at(cell, form, position) for cell in filled]
     else:
-        seeds = seeds_on(after, form)
-        moves = [
-            move
-            for move in position.legal_moves()
-            if seeds_in(form, position.play(move), position.player) == seeds
-        ][:1]
+        moves = _sown_pits(after, form, position)
     if len(moves) != 1:
         raise InputError("its board does not show exactly one move.")
     return canonical_move(position, moves[0])
+
+
+def _is_lowest_empty_cell(cell: Cell, form: BoardForm, position: Position) -> bool:
+    row, column = cell
+    rows_above = len(position.board) - 1 - row if form.is_upside_down else row
+    return all(below[column] != "." for below in position.board[rows_above + 1 :])
+
+
+def _sown_pits(after: Any, form: BoardForm, position: Position) -> list[str]:
+    """List the moves that may have led to a program's mancala board.
+
+    Programs differ in their rules for capturing, so the pit that has lost seeds is enough. Only
+    where several have, as at the end of a game, must the whole board be the one after a move.
+    """
+    agent = position.player
+    seeds, earlier = seeds_on(after, form), seeds_in(form, position, agent)
+    if len(seeds) != len(earlier):
+        raise TypeError("not a board")
+
+    def has_lost_seeds(move: str) -> bool:
+        row, at = _place_of_pit(int(move) - 1, form, position, agent)
+        return bool(seeds[at] < earlier[at] if is_flat(form) else seeds[row][at] < earlier[row][at])
+
+    moves = [*filter(has_lost_seeds, position.legal_moves())]
+    if len(moves) == 1:
+        return moves
+    return [move for move in moves if seeds_in(form, position.play(move), agent) == seeds][:1]
 
 
 def _filled_cells(after: Any, before: Any, form: BoardForm, position: Position) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from arena.core.errors import printable
 from arena.core.messages import listed
@@ -32,8 +33,8 @@ from arena.plugins.conventions.convention import (
 _MOST_CHARACTERS = 1000
 _ROLES = {
     Role.BOARD: "board",
-    Role.MOVER: "its mark",
-    Role.OPPONENT: "its opponent's mark",
+    Role.MOVER: "mover",
+    Role.OPPONENT: "opponent",
     Role.PLIES: "the number of moves so far",
     Role.EMPTY_CELLS: "the number of empty cells",
     Role.PITS_A: "a1..an",
@@ -78,8 +79,9 @@ def in_words(convention: Convention) -> str:
     sentence = f"{owner}{convention.function}({arguments}) is called"
     if preparations := [*dict.fromkeys(_preparations(convention))]:
         sentence += f" with {listed(preparations)}"
-    if meaning := _meaning_of_arguments(convention):
-        sentence += f", where {meaning}"
+    meanings = [_meaning_of_arguments(convention), _meaning_of_mover(convention)]
+    if any(meanings):
+        sentence += f", where {', and '.join(filter(None, meanings))}"
     return printable(f"{sentence}, and {_reading(convention.reading)}", _MOST_CHARACTERS)
 
 
@@ -134,14 +136,14 @@ def _construction(instance: Instance, form: BoardForm) -> str:
 def _value(value: Value, form: BoardForm) -> str:
     match value:
         case Role.MOVER | Role.OPPONENT:
-            own, other = form.marks if value is Role.MOVER else form.marks[::-1]
-            return literal(own) if form.is_relative else _value(BySide(own, other), form)
+            own = form.marks[value is Role.OPPONENT]
+            return literal(own) if form.is_relative else _ROLES[value]
         case Role():
             return _ROLES[value]
         case BySide(first, second):
-            return f"{_value(first, form)} as first player or else {_value(second, form)}"
+            return f"{_value(first, form)} if it is the first player else {_value(second, form)}"
         case LegalMoves(notation):
-            return f"the legal moves, each {_notation(notation)}"
+            return f"[each legal move as {_notation(notation)}]"
         case LastMove(notation, None):
             return f"the last move as {_notation(notation)}"
         case LastMove(notation, item):
@@ -164,10 +166,12 @@ def _preparations(convention: Convention) -> Iterator[str]:
         if not isinstance(instance, Instance):
             continue
         if replay := instance.replay:
-            arguments = _arguments(replay.arguments, (), form).replace("the last move", "the move")
+            # The mover of an earlier move may be either player, even where marks are relative.
+            arguments = _arguments(replay.arguments, (), replace(form, is_relative=False))
+            arguments = arguments.replace("the last move", "the move")
             yield f"each move so far played by {instance.of.path}.{replay.method}({arguments})"
         for attribute, value in instance.attributes:
-            yield f"{instance.of.path}.{attribute} set to {_value(value, form)}"
+            yield f"the {instance.of.path}'s {attribute} set to {_value(value, form)}"
 
 
 def _meaning_of_arguments(convention: Convention) -> str:
@@ -193,6 +197,18 @@ def _meaning_of_arguments(convention: Convention) -> str:
     counting = " counted from 1" if form.base else ""
     board = f"board is the {_CONTAINERS[form.container]} {_MANCALA_BOARDS[form.shape]}{counting}"
     return f"{board}, {sides}" if has_board else sides
+
+
+def _meaning_of_mover(convention: Convention) -> str:
+    """Say what "mover" and "opponent" stand for. Return "" if the call has neither word."""
+    form, values = convention.board, [*values_in(convention)]
+    if form.is_relative or (Role.MOVER not in values and Role.OPPONENT not in values):
+        return ""
+    name = "mover" if Role.MOVER in values else "opponent"
+    if form.shape in GRID_SHAPES and Role.BOARD in values:
+        return f"{name} is the mark of the player {'to move' if name == 'mover' else 'who waits'}"
+    first, second = map(literal, form.marks)
+    return f"{name} is {first} for the first player and {second} for the second"
 
 
 def _grid(form: BoardForm) -> str:
@@ -258,6 +274,6 @@ def _reading(reading: Reading) -> str:
     place = ", ".join((start + steps_as_code(path)).lstrip(".") for path in paths)
     place = f"({place})" if reading.pair else place
     if reading.origin is Origin.ANSWER:
-        return f"its {place} is {notation}"
+        return f"it returns {notation} as {place}"
     owner = {Origin.GLOBAL: "the global ", Origin.STATE: "its "}.get(reading.origin, "")
     return f"it leaves {notation} in {owner}{place}"
