@@ -14,7 +14,7 @@ import pytest
 
 import arena
 from arena.core.agent import Context, ForfeitError
-from arena.core.position import canonical_move, game_of
+from arena.core.position import Position, canonical_move, game_of
 from arena.plugins.conventions.boards import GRID_SHAPES, is_flat, shapes_for
 from arena.plugins.conventions.calling import ask, play
 from arena.plugins.conventions.convention import (
@@ -46,6 +46,7 @@ WIDE = "mnk:rows=2,columns=3,k=3"
 """Two rows of three, so that rows and columns cannot be confused."""
 ROW_COLUMN, COLUMN, INDEX = map(Notation, (Style.ROW_COLUMN, Style.COLUMN, Style.INDEX))
 NEW_BOARD = Notation(Style.BOARD)
+KEYPAD = BoardForm(Shape.FLAT, Container.DICT, keys=tuple("456123"))
 
 
 def program(text):
@@ -95,6 +96,7 @@ def answering(value):
         (BoardForm(Shape.COLUMNS, is_upside_down=True), [[" ", "X"], [" ", "X"], ["O", " "]]),
         (BoardForm(Shape.FLAT, base=1), [" ", "X", "X", " ", " ", " ", "O"]),
         (BoardForm(Shape.FLAT, Container.TEXT, "-"), "XX---O"),
+        (KEYPAD, {"4": "X", "5": "X", "6": " ", "1": " ", "2": " ", "3": "O"}),
         (BoardForm(container=Container.TEXT, empty="."), ["XX.", "..O"]),
         (BoardForm(container=Container.TUPLE, empty=0, marks=(1, -1)), ((1, 1, 0), (0, 0, -1))),
         (BoardForm(Shape.FLAT, empty=OwnNumber.FROM_0), ["X", "X", 2, 3, 4, "O"]),
@@ -199,6 +201,7 @@ def test_the_other_arguments_come_in_any_order(call):
         (WIDE, BoardForm(), (0, 2), Reading(), "c1"),
         (WIDE, BoardForm(is_upside_down=True), [0, 2], Reading(), "c2"),
         (WIDE, BoardForm(), np.array([3, 1]), Reading(Notation(Style.COLUMN_ROW, 1)), "c1"),
+        (WIDE, KEYPAD, "6", Reading(Notation(Style.KEY)), "c1"),
         (WIDE, BoardForm(), 4, Reading(INDEX), "b2"),
         (WIDE, BoardForm(), "4", Reading(Notation(Style.INDEX, 1, is_text=True)), "a2"),
         (WIDE, BoardForm(), "C2", Reading(Notation(Style.CELL_NAME, 1)), "c2"),
@@ -244,6 +247,7 @@ class Game:
         self.same_cells, self.turn, self.depth = self.cells, "X", 1
     def mark(self, row, column, mark):
         self.cells[row][column], self.turn = mark, "O" if mark == "X" else "X"
+    def make(self, move): self.mark(move.row, move.column, self.turn)
     def wanted(self):
         own = [(r, c) for r in range(3) for c in range(3) if self.same_cells[r][c] == self.turn]
         return own[0][0] + 1, own[0][1]
@@ -273,6 +277,7 @@ def move_anew():
 """Each way of asking this program gives the cell below the mover's first mark."""
 SET_UP = Instance(Name("Game"), (3,), attributes=(("cells", Role.BOARD), ("turn", Role.MOVER)))
 MARK = Replay("mark", (LastMove(ROW_COLUMN, 0), LastMove(ROW_COLUMN, 1), Role.MOVER))
+MAKE = Replay("make", (Instance(Name("Move"), MARK.arguments[:2]),))
 REPLAYED = Instance(Name("Game"), replay=MARK)
 CELL = Attribute("row"), Attribute("column")
 PLAYER = Instance(Name("Player"), keywords=(("mark", Role.MOVER),))
@@ -299,6 +304,7 @@ WAYS_TO_ASK = [
     ),
     replace(GLOBAL, function="move", reading=ON_THE_BOARD),
     replace(GLOBAL, function="move_anew", reading=ON_THE_BOARD),
+    Convention("wanted", arguments=(), instance=Instance(Name("Game"), replay=MAKE)),
 ]
 
 
@@ -461,6 +467,9 @@ def forms_for(game):
         form = BoardForm(shape, container, 0, (1, 2), *flags)
         if form.base and not is_flat(form) and container is not Container.DICT:
             continue
+        if container is Container.DICT and is_flat(form) and not form.base:
+            [board] = arguments_given(play, Convention("f", form), Position(game, game.usual_start))
+            yield replace(form, keys=tuple(f"key {number}" for number in board))
         if shape not in GRID_SHAPES:
             yield from [] if container is Container.TEXT else [form]
             continue

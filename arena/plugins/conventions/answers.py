@@ -107,10 +107,10 @@ class Answer:
         if value is None or isinstance(value, StandIn):
             return []
         if isinstance(value, str):
-            styles = (*NAME_STYLES, Style.CHESS, Style.BOARD)
+            styles = (Style.KEY, *NAME_STYLES, Style.CHESS, Style.BOARD)
             return [each for each in self._notations if each.is_text or each.style in styles]
         if isinstance(value, Real):
-            styles = NUMBER_STYLES
+            styles = (Style.KEY, *NUMBER_STYLES)
         elif _is_sequence(value):
             styles = (*PAIR_STYLES, Style.BOARD) if len(value) == 2 else (Style.BOARD,)
         else:

@@ -114,6 +114,8 @@ def _contain(cells: list[Any], form: BoardForm, spare: Any) -> Any:
     """Put a list of cells, or a list of such lists, into the type that the program uses."""
     flat, container = is_flat(form), form.container
     if container is Container.DICT:
+        if form.keys:
+            return dict(zip(form.keys, cells, strict=True))
         if flat:
             return dict(enumerate(cells, form.base))
         return {
@@ -142,6 +144,8 @@ def index_of(form: BoardForm, cell: Cell, width: int) -> int:
 
 def mark_at(board: Any, form: BoardForm, cell: Cell, width: int) -> Any:
     """Return what a program's board holds in a cell, whose row is counted as the program does."""
+    if form.keys:
+        return board[form.keys[index_of(form, cell, width)]]
     if form.shape is Shape.FLAT:
         return board[index_of(form, cell, width) + form.base]
     outer, inner = cell if form.shape is Shape.ROWS else cell[::-1]
@@ -191,7 +195,7 @@ def seeds_in(form: BoardForm, position: Position, agent: int) -> list[Any]:
 def seeds_on(board: Any, form: BoardForm) -> list[Any]:
     """Return the seeds on a program's mancala board, in the form that `seeds_in` gives."""
     if form.container is Container.DICT:
-        seeds = [*board.values()]
+        seeds = [board[key] for key in form.keys or board]
         half = len(seeds) // 2
         return seeds if is_flat(form) else [seeds[:half], seeds[half:]]
     return list(board)[form.base :] if is_flat(form) else [list(row) for row in board]

@@ -152,6 +152,8 @@ class _Call:
             case Items(values, is_list):
                 items = [self.make(each, moment) for each in values]
                 return items if is_list else tuple(items)
+            case Instance() if moment is not self._now:
+                return self._construct(value, moment)
             case Instance():
                 if value not in self._instances:
                     self._instances[value] = self._make_instance(value)
@@ -182,10 +184,13 @@ class _Call:
         side = a if role in (Role.PITS_A, Role.STORE_A) else b
         return side[:-1] if role in (Role.PITS_A, Role.PITS_B) else side[-1]
 
+    def _construct(self, instance: Instance, moment: _Moment) -> Any:
+        arguments = [self.make(value, moment) for value in instance.arguments]
+        keywords = {name: self.make(value, moment) for name, value in instance.keywords}
+        return look_up(self._code, instance.of)(*arguments, **keywords)
+
     def _make_instance(self, instance: Instance) -> Any:
-        arguments = [self.make(value) for value in instance.arguments]
-        keywords = {name: self.make(value) for name, value in instance.keywords}
-        made = look_up(self._code, instance.of)(*arguments, **keywords)
+        made = self._construct(instance, self._now)
         if instance.replay:
             made = self._replay(made, instance.replay)
         for name, value in instance.attributes:

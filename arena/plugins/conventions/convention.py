@@ -11,6 +11,7 @@ A convention is plain data. This one stands for `column, score = minimax(board, 
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum, auto
 from typing import Any, TypeAlias
@@ -115,6 +116,8 @@ class BoardForm:
     """The number of a dict's first cell, row or column. A flat list from 1 has a spare item 0."""
     border: tuple[Mark, ...] = ()
     """The one mark of a ring of cells round the board, or () if there is no such ring."""
+    keys: tuple[int | str, ...] = ()
+    """The keys of a flat dict in the order of its cells, if it has its own, such as "top-L"."""
 
 
 class Style(Enum):
@@ -124,6 +127,8 @@ class Style(Enum):
     COLUMN_ROW = auto()
     INDEX = auto()
     """The number of a cell, row after row, or the index of a pit in the list that holds it."""
+    KEY = auto()
+    """One of the board's `keys`."""
     COLUMN = auto()
     PIT = auto()
     """The number of a pit on the mover's side, in the order of sowing."""
@@ -221,7 +226,8 @@ class Replay:
 class Instance:
     """An object of one of the program's classes, made anew for each move.
 
-    Equal `Instance`s in one convention stand for the same object.
+    Equal `Instance`s in one convention stand for the same object, except among the arguments of a
+    `Replay`, where each move gets its own, made from its arguments alone: `Point(x, y)`.
     """
 
     of: Name
@@ -301,6 +307,29 @@ class Convention:
         if not isinstance(convention, Convention):
             raise ValueError("not a convention")
         return convention
+
+
+def values_in(convention: Convention) -> Iterator[Value]:
+    """Yield every value that a convention gives its program, and the values inside those."""
+    named = (*convention.keywords, *convention.variables)
+    owner = [convention.instance] if convention.instance else []
+    for value in (*owner, *convention.arguments, *(value for _, value in named)):
+        yield from with_inner_values(value)
+
+
+def with_inner_values(value: Value) -> Iterator[Value]:
+    """Yield a value, and then every value inside it."""
+    yield value
+    inner: tuple[Value, ...] = ()
+    if isinstance(value, BySide):
+        inner = value.first, value.second
+    elif isinstance(value, Items):
+        inner = value.values
+    elif isinstance(value, Instance):
+        named = (each for _, each in (*value.keywords, *value.attributes))
+        inner = (*value.arguments, *named, *(value.replay.arguments if value.replay else ()))
+    for each in inner:
+        yield from with_inner_values(each)
 
 
 _ENUMS: dict[str, type[Enum]] = {

@@ -34,6 +34,8 @@ from arena.plugins.conventions.convention import (
     Shape,
     Style,
     Value,
+    values_in,
+    with_inner_values,
 )
 from arena.plugins.conventions.notation import (
     NAME_STYLES,
@@ -42,7 +44,7 @@ from arena.plugins.conventions.notation import (
     moves_are_columns,
     notations_for,
 )
-from arena.plugins.conventions.wording import in_words, literal, steps_as_code, values_in
+from arena.plugins.conventions.wording import in_words, literal, steps_as_code
 
 _WIDTH = 100
 _TEMPLATE_FUNCTION = "your_function"
@@ -267,6 +269,8 @@ class _Writer:
         """Return the lines that turn the lists in `board` into the type that the program uses."""
         form, flat = self._form, is_flat(self._form)
         if form.container is Container.DICT:
+            if form.keys:
+                return [f"board = dict(zip({self._keys()}, board))"]
             if flat:
                 return [f"board = dict(enumerate(board, {form.base}))"]
             outer = f"for i, line in enumerate(board, {form.base})"
@@ -290,6 +294,10 @@ class _Writer:
             is_float = form.container is Container.FLOAT_ARRAY
             board = "np.array(board, dtype=float)" if is_float else "np.array(board)"
         return [*lines, f"board = {board}"]
+
+    def _keys(self) -> str:
+        self.helpers["KEYS"] = f"KEYS = [{', '.join(map(literal, self._form.keys))}]"
+        return "KEYS"
 
     def _sides(self, position: str) -> str:
         a, b = ("agent", "1 - agent") if self._form.is_relative else ("0", "1")
@@ -347,6 +355,8 @@ class _Writer:
                 items = self._arguments(values, at=at)
                 return f"[{items}]" if is_list else f"({items}{',' if len(values) == 1 else ''})"
             case Instance():
+                if at != "position":
+                    return self._object_for_one_move(value, at)
                 return self._variables.get(value) or self._instance(value)
             case float() if math.isinf(value):
                 self.imports.add("from math import inf")
@@ -403,9 +413,14 @@ class _Writer:
             self._assign(name, attribute, value)
         return name
 
+    def _object_for_one_move(self, instance: Instance, at: str) -> str:
+        arguments = self._arguments(instance.arguments, instance.keywords, at)
+        return f"{self._value(instance.of)}({arguments})"
+
     def _replay(self, name: str, replay: Replay) -> None:
         arguments = self._arguments(replay.arguments, at="before")
-        moves = [value for value in replay.arguments if isinstance(value, LastMove)]
+        values = with_inner_values(Items(replay.arguments))
+        moves = [value for value in values if isinstance(value, LastMove)]
         written = [self._written(each.notation, "before") for each in moves[:1]]
         for table in written:  # It is looked up once, though a row and a column may both use it.
             arguments = arguments.replace(f"{table}[move]", "played")
@@ -463,6 +478,8 @@ class _Writer:
 
     def _written(self, notation: Notation, at: str) -> str:
         """Return the code for a dict from each legal move to the program's way of writing it."""
+        if notation.style is Style.KEY:
+            self._keys()
         if notation.style is Style.CHESS:
             is_object = self._form.shape is Shape.PYTHON_CHESS
             if is_object:
@@ -529,6 +546,8 @@ class _Writer:
             return [f"after = {value}", *self._read_board()]
         if notation.style is Style.CHESS:
             return [f"move = {value}", "return move if isinstance(move, str) else move.uci()"]
+        if notation.style is Style.KEY:
+            value, notation = f"{self._keys()}.index({value})", Notation(Style.INDEX)
         if notation.is_text:
             value = f"int({value})"
         if shape in GRID_SHAPES:
@@ -578,7 +597,9 @@ class _Writer:
             return self._read_mancala_board()
         self.helpers["empty_cells"] = _EMPTY_CELLS
         row = f"({self._height - 1} - row)" if form.is_upside_down else "row"
-        if form.shape is Shape.FLAT:
+        if form.keys:
+            at = f"[{self._keys()}[{self._index(row)}]]"
+        elif form.shape is Shape.FLAT:
             at = f"[{_plus(self._index(row), form.base)}]"
         else:
             is_dict = form.container is Container.DICT
@@ -600,7 +621,9 @@ class _Writer:
     def _read_mancala_board(self) -> list[str]:
         form = self._form
         side = self._side("position.player", "position.player")
-        if form.container is Container.DICT and not is_flat(form):
+        if form.keys:
+            lines = [f"seeds = [after[key] for key in {self._keys()}]"]
+        elif form.container is Container.DICT and not is_flat(form):
             values = "values = list(after.values())"
             lines = [values, "seeds = [values[: len(values) // 2], values[len(values) // 2 :]]"]
         elif form.container is Container.DICT:
@@ -627,6 +650,8 @@ class _Writer:
 def _write(notation: Notation, row: str, column: str, number: str) -> str:
     """Return the code for a move in a notation, given the code for its numbers from 0."""
     style, base = notation.style, notation.base
+    if style is Style.KEY:
+        return f"KEYS[{number}]"
     if style in NUMBER_STYLES:
         return f"str({_plus(number, base)})" if notation.is_text else _plus(number, base)
     one, other = (row, column) if style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (column, row)

@@ -54,6 +54,8 @@ def notations_for(game: Game, form: BoardForm) -> list[Notation]:
     notations = [Notation(style, base) for style in styles for base in bases]
     texts = [Notation(each.style, each.base, True) for each in notations]
     notations += [each for each in texts if each.style in NUMBER_STYLES]
+    if form.keys:
+        notations.insert(0, Notation(Style.KEY))
     return notations if form.shape is Shape.FEN else [*notations, Notation(Style.BOARD)]
 
 
@@ -80,6 +82,8 @@ def write_move(
         pit = column if position.player == 0 else pits - column
         row, column = _place_of_pit(pit, form, position, agent)
         number = {Style.PIT: pit, Style.PIT_FROM_STORE: pits - 1 - pit}.get(style, column)
+    if style is Style.KEY:
+        return form.keys[number]
     if style in NUMBER_STYLES:
         return str(number + base) if notation.is_text else number + base
     one, other = (row, column) if style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (column, row)
@@ -102,6 +106,8 @@ def read_move(value: Any, notation: Notation, form: BoardForm, position: Positio
     """
     if notation.style is Style.CHESS:
         return value if isinstance(value, str) else value.uci()
+    if notation.style is Style.KEY:
+        value, notation = form.keys.index(value), Notation(Style.INDEX)
     if form.shape not in GRID_SHAPES:
         return _read_pit(value, notation, form, position)
     if notation.style is Style.COLUMN:

@@ -28,6 +28,7 @@ from arena.plugins.conventions.convention import (
     Step,
     Style,
     Value,
+    values_in,
 )
 
 _MOST_CHARACTERS = 1000
@@ -98,28 +99,6 @@ def steps_as_code(steps: tuple[Step, ...]) -> str:
     return "".join(
         f".{step.name}" if isinstance(step, Attribute) else f"[{literal(step)}]" for step in steps
     )
-
-
-def values_in(convention: Convention) -> Iterator[Value]:
-    """Yield every value that a convention gives its program, and the values inside those."""
-    named = (*convention.keywords, *convention.variables)
-    owner = [convention.instance] if convention.instance else []
-    for value in (*owner, *convention.arguments, *(value for _, value in named)):
-        yield from _with_inner_values(value)
-
-
-def _with_inner_values(value: Value) -> Iterator[Value]:
-    yield value
-    inner: tuple[Value, ...] = ()
-    if isinstance(value, BySide):
-        inner = value.first, value.second
-    elif isinstance(value, Items):
-        inner = value.values
-    elif isinstance(value, Instance):
-        named = (each for _, each in (*value.keywords, *value.attributes))
-        inner = (*value.arguments, *named, *(value.replay.arguments if value.replay else ()))
-    for each in inner:
-        yield from _with_inner_values(each)
 
 
 def _arguments(
@@ -194,7 +173,7 @@ def _meaning_of_arguments(convention: Convention) -> str:
     pits, store = ("b1..bn", "B") if form.is_upside_down else ("a1..an", "A")
     owner = "its own" if form.is_relative else "the first player's"
     sides = f"{pits} are {owner} pits in the order of sowing and {store} is that side's store"
-    counting = " counted from 1" if form.base else ""
+    counting = " counted from 1" if form.base else _keys(form)
     board = f"board is the {_CONTAINERS[form.container]} {_MANCALA_BOARDS[form.shape]}{counting}"
     return f"{board}, {sides}" if has_board else sides
 
@@ -215,7 +194,9 @@ def _grid(form: BoardForm) -> str:
     container = _CONTAINERS[form.container]
     start = "from the bottom" if form.is_upside_down else "from the top"
     lines = "rows" if form.shape is Shape.ROWS else "columns"
-    if is_flat(form):
+    if form.keys:
+        words = f"a dict of the cells, row by row {start}{_keys(form)},"
+    elif is_flat(form):
         words = f"a {container} of the cells, row by row {start} and numbered from {form.base},"
     elif form.container is Container.DICT:
         key = "(row, column)" if form.shape is Shape.ROWS else "(column, row)"
@@ -227,6 +208,10 @@ def _grid(form: BoardForm) -> str:
     else:
         words = f"a {container} of {lines} {start}"
     return f"{words} inside a border of {literal(form.border[0])}," if form.border else words
+
+
+def _keys(form: BoardForm) -> str:
+    return f" under the keys {listed([*map(literal, form.keys)], 14)}" if form.keys else ""
 
 
 def _marks(form: BoardForm) -> str:
@@ -247,6 +232,7 @@ def _notation(notation: Notation) -> str:
         Style.ROW_COLUMN: f"(row, column) from {base}",
         Style.COLUMN_ROW: f"(column, row) from {base}",
         Style.INDEX: f"an index from {base}",
+        Style.KEY: "one of the board's keys",
         Style.COLUMN: f"a column from {base}",
         Style.PIT: f"one of its pits, numbered from {base} in the order of sowing",
         Style.PIT_FROM_STORE: f"one of its pits, numbered from {base} beside its store",
