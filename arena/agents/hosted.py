@@ -31,6 +31,8 @@ COMPILE_SECONDS = 300
 
 Compiling is Arena's work, so the agent's own time limits do not apply.
 """
+PROBE_SECONDS = 3
+"""How long to wait while a user's heuristic is tried on made-up boards."""
 
 
 class Hosted(Supervised[Remote]):
@@ -74,6 +76,14 @@ class Hosted(Supervised[Remote]):
 
     def warnings(self) -> list[str]:
         return self._warnings
+
+    def probe(self) -> list[str]:
+        if not self.preparation.is_user_code:
+            return []
+        try:
+            return self._call_host(self.connected(), awake() + PROBE_SECONDS, Host.probe)
+        except (ChildError, ForfeitError, InputError):
+            return []  # If it hangs or crashes on a real board too, a game will show that.
 
     def new_game(self, child: Remote, seed: int, deadline: float) -> None:
         self._last_sent = None  # A fork holds no position from the game before.

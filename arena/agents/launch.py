@@ -114,7 +114,8 @@ def trial_start(spec: AgentSpec, game: Game, limits: Limits) -> StartReport:
         return StartReport(None, [])  # It is tried again for each game, and those may be void.
     with agent:
         compiled = agent.preparation if agent.preparation.code else None
-        return StartReport(None, agent.warnings(), compiled, agent.take_log().uses)
+        uses = agent.take_log().uses
+        return StartReport(None, [*agent.warnings(), *agent.probe()], compiled, uses)
 
 
 class AlwaysForfeits(Agent):

@@ -140,6 +140,9 @@ class MinimaxAgent(Agent):
             most_nodes=self.spec.nodes,
         )
 
+    def probe(self) -> list[str]:
+        return self.heuristic.probe()
+
     @abstractmethod
     def all_best(self, position: Position) -> tuple[list[str], int]:
         """Return all the best moves, and the depth to which they were searched."""

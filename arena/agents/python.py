@@ -14,7 +14,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import listed
 from arena.core.options import REQUIRED, OptionError, loosely, option
-from arena.core.position import Position
+from arena.core.position import Position, legal_moves_as_text
 from arena.core.record import Termination
 from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
 from arena.plugins import interfaces
@@ -196,5 +196,8 @@ class FunctionAgent(Agent):
         move = guarded(self._choose, position, self._context)
         if not isinstance(move, str):
             shown = printable(guarded(repr, move), 60)
-            raise ForfeitError(Termination.ILLEGAL_MOVE, f"{shown} (a move must be text)")
+            problem = "a move must be text"
+            if move is not None:  # It is meant as a move, so show how moves are written.
+                problem += f", one of: {legal_moves_as_text(position, quoted=True)}"
+            raise ForfeitError(Termination.ILLEGAL_MOVE, f"{shown} ({problem})")
         return decision_from("".join(move), self._context)  # Plain text, whatever its subclass.

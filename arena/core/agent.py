@@ -217,6 +217,13 @@ class Agent(ABC):
         """
         return [self.preparation.warning] if self.preparation.warning else []
 
+    def probe(self) -> list[str]:
+        """Return the warnings that come of trying a user's heuristic on made-up boards.
+
+        Those calls could change what the heuristic remembers, so play no game afterwards.
+        """
+        return []
+
     def close(self) -> None:
         """Stop the agent's process, if it has one."""
         return

@@ -168,9 +168,7 @@ class Position(Picture):
         text = game.read_move(state, move.strip()) if isinstance(move, str) else ""
         if text in legal:
             return text
-        shown = " ".join(list(legal)[:_MOST_MOVES_LISTED])
-        if len(legal) > _MOST_MOVES_LISTED:
-            shown += " ..."
+        shown = legal_moves_as_text(self)
         problem = "is not a legal move" if isinstance(move, str) else "is not a move as text"
         if reason := game.why_illegal(state, text):
             problem += f": {reason}"
@@ -236,6 +234,14 @@ def coded_moves(position: Position) -> dict[str, Any]:
     if info.legal is None:
         info.legal = position._game.legal_moves(info.state)
     return info.legal
+
+
+def legal_moves_as_text(position: Position, *, quoted: bool = False) -> str:
+    """List the legal moves for a message, or the first of them if there are very many."""
+    moves = [f'"{move}"' if quoted else move for move in coded_moves(position)]
+    return " ".join(moves[:_MOST_MOVES_LISTED]) + (
+        " ..." if len(moves) > _MOST_MOVES_LISTED else ""
+    )
 
 
 def line_to(position: Position, plies: int | None = None) -> list[Position]:

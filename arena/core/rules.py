@@ -293,6 +293,10 @@ class Heuristic(ABC, Generic[StateT]):
         """
         return Preparation()
 
+    def probe(self) -> list[str]:
+        """Try a user's heuristic on a few boards, and warn if it seems written for another kind."""
+        return []
+
     def may_be_random(self) -> bool:
         """Whether scoring could use the global random generators, which must then be seeded."""
         return False

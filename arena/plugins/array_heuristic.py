@@ -23,6 +23,7 @@ from arena.core.rules import Buffer, Preparation, ScoreCode
 from arena.core.scores import from_score
 from arena.core.source import Options, Source
 from arena.plugins.heuristic import check_weights, score_from
+from arena.plugins.heuristic_probe import probe_of_array
 from arena.plugins.loading import load_function
 from arena.plugins.syntax import syntax_of
 from arena.search.board_heuristic import BoardHeuristic
@@ -38,7 +39,7 @@ SAMPLES = 200
 def array_heuristic(source: Source, game: Game, weights: Options | None) -> BoardHeuristic:
     """Load the user's function, and return it as a heuristic that the search can use."""
     function = ArrayFunction(load_function(source, "score", is_script=True), source, game, weights)
-    return BoardHeuristic(game.rules, function.prepare, function.of_cells)
+    return BoardHeuristic(game.rules, function.prepare, function.of_cells, probe=function.probe)
 
 
 class ArrayFunction:
@@ -74,6 +75,10 @@ class ArrayFunction:
         if self._call:
             return self._call(self._weighted, cells, piece)
         return score_from(self._weighted, np.array(cells, np.int64).reshape(self._shape), piece)
+
+    def probe(self) -> list[str]:
+        """Try the user's Python, and warn if it seems to be written for another kind of board."""
+        return probe_of_array(self._weighted, self._game)
 
     def prepare(self) -> Preparation:
         """Try to compile the user's heuristic. Return its machine code, or why there is none."""

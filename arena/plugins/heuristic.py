@@ -14,6 +14,7 @@ from arena.core.rules import Heuristic, Preparation
 from arena.core.scores import from_score, to_score
 from arena.core.source import Options, Source
 from arena.plugins.calling import check_signature, guarded
+from arena.plugins.heuristic_probe import probe_of_position
 from arena.plugins.loading import load_function
 
 
@@ -38,6 +39,9 @@ class UsersHeuristic(Heuristic[Any]):
 
     def prepare(self) -> Preparation:
         return Preparation(is_user_code=True)
+
+    def probe(self) -> list[str]:
+        return probe_of_position(self._function, self._game)
 
     def may_be_random(self) -> bool:
         return True
@@ -74,4 +78,10 @@ def check_weights(
         if unknown and not any(each.kind == each.VAR_KEYWORD for each in parameters):
             remedy = suggest(unknown[0], known) if known else "Add it as a parameter."
             raise InputError(f"{function.__name__} has no weight {quote(unknown[0])}. {remedy}")
-    check_signature(function, leading, weights)
+    remedy = ""
+    if inspect.ismethod(function):
+        remedy = (
+            f"{function.__qualname__} is a method, and no object of its class holds the position. "
+            f"Write a function score({', '.join(leading)}) that fills one in and calls it."
+        )
+    check_signature(function, leading, weights, remedy)

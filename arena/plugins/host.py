@@ -89,6 +89,10 @@ class Host:
             self._choose_how_to_start_afresh(may_restore)
         return Readiness(agent.preparation, agent.warnings(), self._plays_one_game)
 
+    def probe(self) -> list[str]:
+        """Return the warnings that come of trying the agent's heuristic on made-up boards."""
+        return self._agent.probe()
+
     def _choose_how_to_start_afresh(self, may_restore: bool) -> None:
         if self._limits.clock:  # The time that an earlier game's entries save could decide a game.
             CACHES.are_pure = False

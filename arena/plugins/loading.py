@@ -20,7 +20,7 @@ from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable, describe_exception, suggest, trace_of
 from arena.core.source import FileSource, PickledSource, Source, value_for_id
 from arena.core.user_code import PRIVATE_PACKAGE_PREFIX
-from arena.plugins.calling import guarded, without_partials
+from arena.plugins.calling import check_signature, guarded, without_partials
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.notebook import ORDINARY_CELLS, Notebook, is_notebook
 from arena.plugins.scripts.running import Script, ended_early, note_skipped, skipped_statements
@@ -92,10 +92,16 @@ def load_function(
     found = find_function(module, source, name)
     unwrapped = without_partials(found)
     if method or (inspect.isclass(unwrapped) and hasattr(unwrapped, default_name)):
-        _method_of(unwrapped, name, method or default_name)
+        method = method or default_name
+        function = _method_of(unwrapped, name, method)
+        is_static = isinstance(inspect.getattr_static(unwrapped, method, None), staticmethod)
+        if is_static or inspect.ismethod(function):  # It needs no instance.
+            return function
+        remedy = f"{method} is a method, and needs an instance. Name a function that makes one."
+        check_signature(found, [], {}, remedy)
         instance = guarded(found)
         LOADED.append(instance)
-        return getattr(instance, method or default_name)
+        return getattr(instance, method)
     return found
 
 

@@ -27,13 +27,14 @@ class BoardHeuristic(Heuristic[Any]):
         prepare: Callable[[], Preparation],
         of_cells: Callable[[Buffer, int], int],
         nodes_between_checks: int = 128,
+        probe: Callable[[], list[str]] = list,
     ) -> None:
         """Wrap a user's scoring function as a heuristic.
 
         `prepare` tries to compile the function. `of_cells(cells, piece)` runs it in Python, for any
-        board that machine code cannot score.
+        board that machine code cannot score. `probe` tries the function, and returns any warnings.
         """
-        self._prepare, self._of_cells = prepare, of_cells
+        self._prepare, self._of_cells, self._probe = prepare, of_cells, probe
         self._nodes_between_checks = nodes_between_checks
         self.rules = rules
         self.cells = array("q", [0] * math.prod(rules.board_shape()))
@@ -54,6 +55,9 @@ class BoardHeuristic(Heuristic[Any]):
             self._loaded = CompiledScore(preparation.code)
             self.address, self.memory = self._loaded.address, self._loaded.memory
         return preparation
+
+    def probe(self) -> list[str]:
+        return self._probe()
 
     def may_be_random(self) -> bool:
         return not self.address

@@ -80,6 +80,8 @@ def check(config: Config, out: Path) -> Checked:
                 errors[name], is_repeatable = _play_briefly(agent, spec, opening, config.limits)
                 if not is_repeatable:
                     warnings.append(f"{name} {NOT_REPEATABLE}")
+                if not errors[name]:
+                    warnings += [f"{name} {warning}" for warning in agent.probe()]
         except StartError as failure:
             errors[name] = failure.detail
             if not (refusal or named.from_wildcard):

@@ -6,6 +6,7 @@ import pytest
 
 import arena
 from arena.agents.ask import ask
+from arena.agents.python import FunctionAgent
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.limits import Clock
@@ -32,6 +33,15 @@ def test_an_illegal_move_is_a_forfeit_whose_work_still_counts(move, detail):
         ask(Says(move), arena.position("tic-tac-toe", "b2"), turn)
     assert (raised.value.termination, raised.value.detail) == ("illegal_move", detail)
     assert (turn.times_asked, turn.total_nodes) == (1, 7)
+
+
+@pytest.mark.parametrize("move", [3, (0, 3)])
+def test_a_move_that_is_not_text_is_told_the_legal_moves_as_text(move):
+    agent = FunctionAgent(lambda position, context: move)
+    agent.begin_game(0)
+    with pytest.raises(ForfeitError) as raised:
+        ask(agent, arena.position("connect-four", "4 4 4 4 4 4"), Turn(0))
+    assert raised.value.detail == f'{move} (a move must be text, one of: "1" "2" "3" "5" "6" "7")'
 
 
 def test_a_move_is_charged_to_the_clock():
