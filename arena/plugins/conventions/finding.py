@@ -1,15 +1,45 @@
-"""Finding how to call a program that was not written for Arena, by trying."""
+"""Finding how to call a program that was not written for Arena, by trying.
 
-import inspect
-from dataclasses import dataclass
-from itertools import product
+Each function that may be the agent is a `Candidate`. The conventions that it may follow run a
+`Race` through test positions. Of the functions that then play legal moves, the outermost and
+strongest is the agent, unless something is in `Doubt`.
+"""
+
+import sys
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from statistics import median
 from types import ModuleType
+from typing import NamedTuple
 
+from arena.core.errors import describe_exception, suggest
 from arena.core.game import Game
+from arena.core.messages import listed
 from arena.core.source import Source
-from arena.plugins.conventions.calling import ask
-from arena.plugins.conventions.convention import BoardForm, Convention, Shape
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.boards import shapes_for
+from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
+from arena.plugins.conventions.choices import Choice
+from arena.plugins.conventions.convention import BoardForm, Convention, Origin
+from arena.plugins.conventions.doubts import Doubt, doubt_about, nearest_of, why_no_fit
+from arena.plugins.conventions.evidence import Question
+from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.holders import Holders
+from arena.plugins.conventions.named import NAMED
+from arena.plugins.conventions.outline import Outline
 from arena.plugins.conventions.questions import questions_for
+from arena.plugins.conventions.racing import Attempt, Race
+from arena.plugins.conventions.sizes import other_size
+from arena.plugins.conventions.trials import Trials
+from arena.plugins.scripts.stand_ins import NotKnownError
+
+WORK_IN_ALL = 12_000_000
+"""No further function is tried after this many lines of the program have run."""
+WORK_FOR_A_LIKELY_AGENT = 3_000_000
+WORK_FOR_ANY_OTHER = 200_000
+MANY_MOVES = 12
+"""With more legal moves than this, a trial searches one ply deep, and otherwise two."""
+_QUICKEST_FIRST = 4
 
 
 @dataclass(frozen=True)
@@ -18,7 +48,7 @@ class Finding:
 
     convention: Convention | None = None
     interface: str = ""
-    """The name of a shipped interface that is to call `function`, in place of a `convention`."""
+    """The name of the shipped interface that stands for this very convention, if one does."""
     function: str = ""
     """The program's function or `Class.method` that was taken for its agent."""
     problem: str = ""
@@ -35,19 +65,309 @@ class Finding:
 
 
 def find_convention(module: ModuleType, source: Source, game: Game) -> Finding:
-    """Return the way of calling a loaded program under which it gets the test positions right."""
-    names = [name for name, value in vars(module).items() if inspect.isfunction(value)]
-    shapes, orders = (Shape.ROWS, Shape.FLAT), (("X", "O"), ("O", "X"))
-    questions = questions_for(game)
-    for name, shape, marks in product(
-        [source.attribute] if source.attribute else names, shapes, orders
-    ):
-        form = BoardForm(shape, marks=marks, is_relative=True)
-        try:
-            answers = [ask(module, Convention(name, form), each.position) for each in questions]
-        except Exception:
-            continue
-        for reading in answers[0].readings():
-            if all(q.verdict(a.move(reading)) > 1 for q, a in zip(questions, answers, strict=True)):
-                return Finding(Convention(name, form, reading=reading), function=name)
-    return Finding(problem="has no function that gives legal moves.", doubts=("function",))
+    """Return how to call a loaded program, going by its moves in a game's test positions.
+
+    This runs the user's code, so it belongs in a host process.
+    """
+    questions = questions_for(game) if shapes_for(game) else ()
+    if not questions:
+        problem = f'has no "choose", and Arena knows no other way to ask for a move in {game}.'
+        return Finding(problem=problem, doubts=("board",))
+    size = other_size(module, source, game)
+    if size and size.is_smaller:  # It might play without an error, on a part of the board.
+        return Finding(problem=size.problem, doubts=("board",))
+    outline = Outline(_modules_of(module, source))
+    candidates = candidates_in(outline, source.attribute)
+    if not candidates:
+        return Finding(problem=_why_no_candidate(outline, source.attribute), doubts=("function",))
+    with Trials(outline.modules, outline.search_limits()) as trials:
+        finding = _Finder(outline, trials, game, source).find(candidates)
+    return replace(finding, problem=size.problem) if size and finding.problem else finding
+
+
+def _modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
+    """Return the modules of a program's own files, with its main module first."""
+    files = {str(file.path) for file in source.files}
+    loaded = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
+    others = [each for each in loaded if vars(each).get("__file__") in files]
+    return [*dict.fromkeys([main, *others])]
+
+
+def _why_no_candidate(outline: Outline, wanted: str | None) -> str:
+    if not wanted:
+        return "defines no function that could choose a move."
+    names = [each.name for each in candidates_in(outline, None)]
+    return f'has no function or method "{wanted}". {suggest(wanted, names)}'.strip()
+
+
+class _Fit(NamedTuple):
+    """A function that plays legal moves, under its best convention."""
+
+    candidate: Candidate
+    attempt: Attempt
+    doubt: Doubt | None
+
+    def calls(self, other: "_Fit") -> bool:
+        """Tell whether this function was seen to call the other, and not the other way round."""
+        is_inside = other.candidate.code in self.attempt.entered
+        return is_inside and self.candidate.code not in other.attempt.entered
+
+    def beats(self, other: "_Fit") -> bool:
+        return self.attempt.evidence.is_clearly_better_than(other.attempt.evidence)
+
+
+class _Finder:
+    """Tries the functions of one program, and chooses among those that fit."""
+
+    def __init__(self, outline: Outline, trials: Trials, game: Game, source: Source) -> None:
+        self._outline, self._trials, self._game, self._source = outline, trials, game, source
+        self._module = outline.modules[0]
+        self._questions = _quickest_first(questions_for(game))
+        self._forms = Forms(outline, trials, game)
+        self._holders = Holders(outline, self._forms, trials, game, self._questions[0].position)
+        moves = median(len(each.position.legal_moves()) for each in self._questions)
+        self._depth = None if self._holders.arguments.is_tiny else 1 if moves > MANY_MOVES else 2
+        self._named = {
+            name: named.convention
+            for name, named in NAMED.items()
+            if any(fnmatchcase(str(game), pattern) for pattern in named.games)
+        }
+        self._failures: dict[Candidate, list[Attempt]] = {}
+
+    def find(self, candidates: list[Candidate]) -> Finding:
+        if declared := self._declared(candidates):
+            return declared
+        fits: list[_Fit] = []
+        for candidate in candidates:
+            if self._trials.work < WORK_IN_ALL and self._is_worth_trying(candidate, fits):
+                is_likely = candidate.searches or candidate.is_named_as_agent or len(candidates) < 3
+                work = WORK_FOR_A_LIKELY_AGENT if is_likely else WORK_FOR_ANY_OTHER
+                fits += self._try(candidate, work, fits)
+        fits = [each for each in fits if self._could_be_the_agent(each, candidates)]
+        return self._choose(fits, candidates) if fits else self._explain(candidates)
+
+    def _declared(self, candidates: list[Candidate]) -> Finding | None:
+        """Return a framework's convention, if the program says by its parameters that it uses one.
+
+        Such an agent is played even if it fails the trials, as it would be in its framework.
+        """
+        wanted = self._source.attribute
+        parameters = {each.name: [p.name for p in each.parameters] for each in candidates}
+        if "aima" in self._named and parameters.get(wanted or "player") == ["game", "state"]:
+            return self._as_named("aima", wanted or "player")
+        if "kaggle" not in self._named:
+            return None
+        handed_in = wanted or self._named["kaggle"](self._module).function
+        agents = [name for name in parameters if parameters[name][:1] in (["obs"], ["observation"])]
+        agents = [name for name in agents if "." not in name]
+        if handed_in not in agents:
+            return None
+        finding = self._as_named("kaggle", handed_in)
+        notes = () if wanted else tuple(NAMED["kaggle"].warnings(self._module))
+        return replace(finding, notes=notes)
+
+    def _as_named(self, interface: str, function: str) -> Finding:
+        convention = self._named[interface](self._module, function)
+        return Finding(convention, interface, function)
+
+    def _race(self, depth: int | None) -> Race:
+        return Race(self._module, self._trials, self._questions, depth)
+
+    def _is_worth_trying(self, candidate: Candidate, fits: list[_Fit]) -> bool:
+        """Tell whether a function could be a better choice than those that fit already."""
+        settled = [each for each in fits if not each.doubt and each.attempt.is_skilled]
+        reached = self._outline.reach(candidate.bare_name)
+        for fit in settled:
+            if candidate.code in fit.attempt.entered and fit.attempt.is_flawless:
+                return False
+            is_outer = fit.candidate.bare_name in reached
+            if not (is_outer or candidate.searches or candidate.is_named_as_agent):
+                return False
+        return True
+
+    def _try(self, candidate: Candidate, work: int, fits: list[_Fit]) -> list[_Fit]:
+        """Return a list of a function's best convention, or an empty list if none fits."""
+        choices = conventions_for(candidate, self._outline, self._forms, self._holders)
+        choices = self._of_frameworks(candidate) + choices
+        if known := [each.attempt.convention.board for each in fits if each.attempt.is_flawless]:
+            # The functions of one program share its board, so a further one needs less work.
+            alike = [each for each in choices if _is_like(each.value, known[0])]
+            choices, work = alike or choices, work // 2
+        race = self._race(self._depth)
+        attempts = self._run(race, choices, work)
+        self._failures[candidate] = race.attempts
+        if not attempts and any(each.was_shortened for each in race.attempts):
+            is_slow = any(each.timeouts > 1 for each in race.attempts)
+            if not (is_slow and self._depth == 1) and not fits:
+                attempts = self._run(self._race(1 if is_slow else None), choices, work // 2)
+        if not attempts:
+            return []
+        best, *rivals = attempts
+        return [_Fit(candidate, best, doubt_about(candidate.name, best, rivals))]
+
+    def _run(self, race: Race, choices: list[Choice], work: int) -> list[Attempt]:
+        """Race the conventions that agree with the file, and the others only if those play badly."""
+        sound = [each for each in choices if not (each.is_against_file or each.stale)]
+        attempts = race.run(sound, work)
+        if attempts and attempts[0].is_skilled:
+            return attempts
+        if attempts:  # Luck must not decide between weak conventions.
+            level = [a for a in attempts if not attempts[0].evidence.is_clearly_better_than(a.evidence)]
+            attempts.sort(key=lambda each: (each not in level, each.choice.cost))
+        others = [each for each in choices if each.is_against_file or each.stale]
+        return attempts + race.run(others, work // 2)
+
+    def _of_frameworks(self, candidate: Candidate) -> list[Choice]:
+        """Return the conventions of Kaggle and aima-python for a function, if it could take them."""
+        needed = sum(each.default is each.empty for each in candidate.parameters)
+        if candidate.owner or needed > 2 or not candidate.parameters:
+            return []
+        frameworks = [name for name in ("kaggle", "aima") if name in self._named]
+        return [Choice(self._named[name](self._module, candidate.name)) for name in frameworks]
+
+    def _could_be_the_agent(self, fit: _Fit, candidates: list[Candidate]) -> bool:
+        """Tell a weak agent from a helper that happens to give legal moves, as a list of them does."""
+        candidate, attempt = fit.candidate, fit.attempt
+        if self._source.attribute == candidate.name:
+            return True
+        if attempt.is_skilled:
+            is_helper = self._outline.is_used(candidate.bare_name) and not candidate.searches
+            return not (is_helper and attempt.evidence.illegal and not candidate.is_named_as_agent)
+        answers = [reply.returned for reply in attempt.replies.values()]
+        lengths = {len(each) for each in answers if type(each) in (list, tuple)}
+        if len(lengths) > 1 and attempt.convention.reading.origin is Origin.ANSWER:
+            return False
+        if candidate.searches or candidate.is_named_as_agent:
+            return True
+        has_better = any(each.searches or each.is_named_as_agent for each in candidates)
+        return not has_better and candidate.bare_name not in words.HELPING
+
+    def _choose(self, fits: list[_Fit], candidates: list[Candidate]) -> Finding:
+        """Return the finding for the function that is the agent, of those that play legal moves."""
+        outermost = [fit for fit in fits if not any(_replaces(each, fit) for each in fits)] or fits
+
+        def rank(fit: _Fit) -> tuple[bool, ...]:
+            return (
+                any(other.beats(fit) for other in outermost),
+                not fit.candidate.searches,
+                bool(fit.doubt),
+                bool(fit.attempt.evidence.illegal),
+                not self._is_used(fit.candidate),
+            )
+
+        agent, *others = sorted(outermost, key=rank)
+        name, convention = agent.candidate.name, agent.attempt.convention
+        if doubt := agent.doubt or self._stronger_agent(agent, candidates):
+            return Finding(convention, "", name, f"{doubt.reason}.", (doubt.part,))
+        notes = [*agent.attempt.choice.notes]
+        rivals = [
+            each.candidate
+            for each in others
+            if each.candidate.searches >= agent.candidate.searches and not agent.beats(each)
+            if each.candidate.code not in agent.attempt.entered and not each.calls(agent)
+        ]
+        if rivals:
+            notes.append(self._note_on_rivals(agent.candidate, rivals))
+        interface, convention = self._shipped_form(agent)
+        return Finding(convention, interface, name, notes=tuple(notes))
+
+    def _is_used(self, candidate: Candidate) -> bool:
+        is_made = not candidate.owner or bool(self._outline.calls[candidate.owner.__name__])
+        return is_made and self._outline.is_used(candidate.bare_name)
+
+    def _note_on_rivals(self, agent: Candidate, rivals: list[Candidate]) -> str:
+        is_the_one_used = self._is_used(agent) and not any(map(self._is_used, rivals))
+        why = ", which the file itself uses" if is_the_one_used else ""
+        return (
+            f"could also be played by {listed([each.name for each in rivals], most=4)}, and plays "
+            f'{agent.name}{why}. For another, give "source: {self._file_name}:{rivals[0].name}"'
+        )
+
+    @property
+    def _file_name(self) -> str:
+        return self._source.files[0].path.name
+
+    def _stronger_agent(self, agent: _Fit, candidates: list[Candidate]) -> Doubt | None:
+        """Return a doubt if the real agent seems to be a function that could not be called."""
+        candidate = agent.candidate
+        if self._source.attribute == candidate.name or candidate.searches:
+            return None
+        for other in candidates:
+            is_outer = candidate.bare_name in self._outline.reach(other.bare_name)
+            is_only_a_part = is_outer and other.is_named_as_agent and not agent.attempt.is_flawless
+            if other.searches or (is_only_a_part and not candidate.is_named_as_agent):
+                reason = (
+                    f"seems to choose its moves with {other.name}, which Arena found no way to "
+                    f"call. To play {candidate.name} instead, name {self._file_name}:{candidate.name}"
+                )
+                return Doubt(reason, "function")
+        return None
+
+    def _shipped_form(self, agent: _Fit) -> tuple[str, Convention]:
+        """Return the shipped interface that plays just as a convention does, or else "" and that."""
+        found = agent.attempt.convention
+        for interface, make in self._named.items():
+            shipped = make(self._module, found.function)
+            call = replace(shipped, board=found.board, reading=found.reading)
+            if replace(call, variables=found.variables) != found or not _is_like(shipped, found.board):
+                continue
+            attempt = self._race(self._depth).finish(Attempt(Choice(shipped)))
+            is_same = attempt.fits and attempt.convention == shipped
+            if is_same and attempt.plays_as(agent.attempt) and set(found.variables) <= set(shipped.variables):
+                return interface, shipped
+        return "", found
+
+    def _explain(self, candidates: list[Candidate]) -> Finding:
+        """Return the nearest convention, and why it does not do."""
+        tried = [each for each in candidates if self._failures.get(each)]
+        likely = [each for each in candidates if each.searches or each.is_named_as_agent]
+        nearest = next((each for each in likely if each in tried), (likely or tried or candidates)[0])
+        if nearest in tried:
+            attempts = self._failures[nearest]
+            doubt = why_no_fit(nearest.name, attempts)
+            convention = nearest_of(attempts).convention
+            return Finding(convention, "", nearest.name, f"{doubt.reason.rstrip('.')}.", (doubt.part,))
+        error = self._holders.failures.get(nearest.owner) if nearest.owner else None
+        if error and nearest.owner and not self._holders.instances(nearest.owner):
+            why = str(error) if isinstance(error, NotKnownError) else describe_exception(error)
+            problem = f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
+            return Finding(None, "", nearest.name, problem, ("arguments",))
+        problem = f"gives Arena no way to show {nearest.name} a position of {self._game}."
+        if self._outline.calls["Button"] or self._outline.calls["CTkButton"]:
+            problem += " Its board seems to live in a window's buttons."
+        return Finding(None, "", nearest.name, problem, ("board",))
+
+
+def _replaces(one: _Fit, other: _Fit) -> bool:
+    """Tell whether one function is the agent rather than another that calls it, or that it calls.
+
+    The outer function is what the program plays, bugs and all. But it is passed over if it cannot
+    be called soundly, or if it weakens the inner one on purpose, by chance.
+    """
+    if one.calls(other):
+        return not _is_passed_over(one, other)
+    return other.calls(one) and _is_passed_over(other, one)
+
+
+def _is_passed_over(outer: _Fit, inner: _Fit) -> bool:
+    if inner.doubt or not inner.attempt.is_skilled or not inner.candidate.searches:
+        return False
+    # A function that plays out a whole turn may end the program, or clear the board, at a win.
+    does_more = outer.attempt.convention.reading.origin is not Origin.ANSWER
+    is_erratic = does_more and outer.attempt.evidence.illegal > inner.attempt.evidence.illegal
+    is_random = "random" in outer.candidate.code.co_names and inner.beats(outer)
+    return bool(outer.doubt) or is_erratic or is_random
+
+
+def _is_like(convention: Convention, form: BoardForm) -> bool:
+    """Tell whether a convention's board has a form, whichever player has which mark."""
+    own = convention.board
+    is_same_layout = replace(own, marks=form.marks, is_relative=form.is_relative) == form
+    return is_same_layout and set(own.marks) == set(form.marks)
+
+
+def _quickest_first(questions: tuple[Question, ...]) -> list[Question]:
+    """Move a few positions with few moves to the front, where most conventions drop out."""
+    by_moves = sorted(questions, key=lambda each: len(each.position.legal_moves()))
+    first = [each for each in by_moves if each.right][:_QUICKEST_FIRST]
+    return first + [each for each in questions if each not in first]

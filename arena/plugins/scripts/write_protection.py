@@ -56,16 +56,20 @@ def _install_hook() -> None:
     sys.addaudithook(_refuse_changes)
 
 
+def paths_altered_by(event: str, arguments: tuple[Any, ...]) -> list[Path]:
+    """Return the files or folders that one of Python's audit events would write, move or remove."""
+    if event not in _PATHS_IN or (event == "open" and not arguments[2] & _WRITING_FLAGS):
+        return []
+    # A number stands for a file that is already open.
+    paths = [each for each in arguments[: _PATHS_IN[event]] if not isinstance(each, int)]
+    return [Path(os.fsdecode(each)) for each in paths]
+
+
 def _refuse_changes(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _loading or event not in _PATHS_IN:
-        return
-    if event == "open" and not arguments[2] & _WRITING_FLAGS:
+    if not _loading:
         return
     script, unwritten = _loading[-1]
-    for argument in arguments[: _PATHS_IN[event]]:
-        if isinstance(argument, int):  # A file that is already open.
-            continue
-        path = Path(os.fsdecode(argument))
+    for path in paths_altered_by(event, arguments):
         if _is_protected(path, script):
             if path.suffix == ".py" and path.stem not in sys.modules:
                 unwritten.add(path.stem)

@@ -1,0 +1,286 @@
+"""The values to try for a function's parameters, and for variables that say whose turn it is."""
+
+import ast
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from inspect import Parameter
+from typing import Any
+
+from arena.core.game import Game
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.choices import OMITTED, Choice
+from arena.plugins.conventions.convention import BySide, Items, LastMove, LegalMoves, Role, Value
+from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.notation import notations_for
+from arena.plugins.conventions.outline import Outline, distinct, name_of, without_indices
+from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+
+DEFAULT_DEPTH = 4
+DEFAULT_DEPTH_WITH_MANY_MOVES = 2
+DEFAULT_PLAYOUTS = 1000
+MOST_CELLS_TO_SEARCH_FULLY = 9
+_NAMES_OF_SIDES = (("White", "Black"), ("white", "black"), ("w", "b"), ("W", "B"), ("1", "2"))
+_HARDEST = words.Words("hard hardest impossible expert unbeatable perfect master minimax")
+_PLAIN_ATTRIBUTES = frozenset(
+    {*dir(list), *dir(dict), *dir(str), "shape", "flatten", "ravel", "reshape", "size", "T"}
+    | {"tolist", "any", "all", "sum", "diagonal", "astype", "tobytes", "flat", "transpose"}
+)
+
+Objects = Callable[[str], list[Choice]]
+"""Gives the objects to try for a parameter, from its annotation or else ""."""
+
+
+def parameters_in(function: Any) -> list[Parameter]:
+    """Return the named parameters of a function, or of a class's constructor."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+def as_arguments(
+    parameters: Sequence[Parameter], choices: Sequence[Choice]
+) -> tuple[tuple[Value, ...], tuple[tuple[str, Value], ...]]:
+    """Return the arguments and the keywords of a call. After a gap, all go by keyword."""
+    arguments, keywords, has_gap = [], [], False
+    for parameter, choice in zip(parameters, choices, strict=True):
+        if choice.value is OMITTED:
+            has_gap = True
+        elif has_gap or parameter.kind is Parameter.KEYWORD_ONLY:
+            keywords.append((parameter.name, choice.value))
+        else:
+            arguments.append(choice.value)
+    return tuple(arguments), tuple(keywords)
+
+
+class Arguments:
+    """Chooses what to try for parameters, from their names and from the program's own calls."""
+
+    def __init__(self, outline: Outline, forms: Forms, game: Game) -> None:
+        self._outline, self._forms, self._game = outline, forms, game
+        self.is_tiny = forms.height * forms.width <= MOST_CELLS_TO_SEARCH_FULLY
+
+    def slots(
+        self, called: str, parameters: Sequence[Parameter], objects: Objects
+    ) -> list[list[Choice]]:
+        """Return the choices for each parameter of the function or class that is `called` so."""
+        names = [each.name for each in parameters]
+        slots = []
+        for place, parameter in enumerate(parameters):
+            own = self._own_values(called, place, parameter.name)
+            choices = self._choices(called, parameter, names, own, objects)
+            if parameter.default is not Parameter.empty:
+                choices = self._with_default(parameter, own, choices)
+            slots.append(choices)
+        return slots
+
+    def marks_passed_to(self, called: str, parameters: Sequence[Parameter]) -> list[Value]:
+        """Return the constants by which the program tells a function or class whom to play for."""
+        for place, parameter in enumerate(parameters):
+            names = [each.name for each in parameters]
+            if self._role_of_side(parameter.name, names) is Role.MOVER:
+                return self._own_values(called, place, parameter.name)
+        return []
+
+    def _own_values(self, called: str, place: int, name: str) -> list[Value]:
+        return self._outline.values_of(self._outline.arguments_for(called, place, name))
+
+    def _with_default(
+        self, parameter: Parameter, own: list[Value], choices: list[Choice]
+    ) -> list[Choice]:
+        """Adjust the choices for a parameter that has a default, which is often best left alone."""
+        name = parameter.name
+        of_position = [each for each in choices if each.boards or _depends_on_side(each.value)]
+        if name in words.BOARD and parameter.default is None:
+            return [*of_position, Choice(OMITTED, 1)]
+        if own and own != [None]:
+            return [*choices, Choice(OMITTED, 3, is_against_file=True)]
+        if name in words.SIDE or name in words.MAXIMISING or name in words.COMPUTER:
+            return [Choice(OMITTED), *(replace(each, cost=each.cost + 1) for each in of_position)]
+        return [Choice(OMITTED)]
+
+    def _choices(
+        self, called: str, parameter: Parameter, names: list[str], own: list[Value], objects: Objects
+    ) -> list[Choice]:
+        name, outline = parameter.name, self._outline
+        if name in outline.counted_up and (DEPTH_LIMIT.search(name) or own):
+            return [Choice(value) for value in own[:1] or [0]]
+        if outline.limits_search(name) or PLAYOUTS.search(name):
+            return self.depths(name, own)
+        if name in words.ALPHA or (name == "a" and "b" in names):
+            return [Choice(value) for value in own[:1] or [-math.inf]]
+        if name in words.BETA or (name == "b" and "a" in names):
+            return [Choice(value) for value in own[:1] or [math.inf]]
+        if role := self._role_in_mancala(name, names):
+            return [Choice(role, boards=1)]
+        if name in words.MAXIMISING or (own and all(type(each) is bool for each in own)):
+            return self.flags(own)
+        if name in words.DIFFICULTY and (levels := self.levels(name, own)):
+            return levels
+        if role := self._role_of_side(name, names):
+            return self.sides(role, own)
+        if sizes := self._sizes(name):
+            return sizes
+        if name in words.MOVES or name in words.LAST_MOVE:
+            return self._moves(name)
+        if name not in words.BOARD and own and own != [None]:
+            return [Choice(value, cost) for cost, value in enumerate(own[:3])]
+        if name in words.SECONDS:
+            return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
+        if name in words.EVALUATION:
+            return self._evaluations(name)
+        if name in words.ONE_MOVE and name not in words.BOARD:
+            return []  # A function that is told a move is not one that chooses it.
+        return self._boards_or_others(called, parameter, names, objects)
+
+    def depths(self, name: str, own: list[Value]) -> list[Choice]:
+        """Return the choices for how deep to search, given the values that the program uses."""
+        numbers = [each for each in own if isinstance(each, int | float) and each is not True]
+        if len(numbers) > 1:
+            note = f"uses more than one {name}, and is given the greatest, {max(numbers):g}"
+            return [Choice(max(numbers), notes=(note,))]
+        if numbers:
+            return [Choice(numbers[0])]
+        depth: Value = DEFAULT_PLAYOUTS if PLAYOUTS.search(name) else self._default_depth()
+        if self.is_tiny and not PLAYOUTS.search(name):
+            note = f"has no {name} of its own, so it searches to the end of the game"
+            depths = Role.EMPTY_CELLS, MOST_CELLS_TO_SEARCH_FULLY
+            return [Choice(each, cost, notes=(note,)) for cost, each in enumerate(depths)]
+        return [Choice(depth, notes=(f"has no {name} of its own, so it is given {depth}",))]
+
+    def _default_depth(self) -> int:
+        has_many_moves = len(self._forms.start.legal_moves()) > 12
+        return DEFAULT_DEPTH_WITH_MANY_MOVES if has_many_moves else DEFAULT_DEPTH
+
+    def _role_in_mancala(self, name: str, names: list[str]) -> Role | None:
+        if self._forms.is_grid or self._forms.is_chess:
+            return None
+        kinds = (words.PITS, (Role.PITS_A, Role.PITS_B)), (words.STORE, (Role.STORE_A, Role.STORE_B))
+        for kind, roles in kinds:
+            alike = [each for each in names if each in kind]
+            if len(alike) == 2 and name in alike:
+                return roles[alike.index(name)]
+        return None
+
+    def flags(self, own: list[Value]) -> list[Choice]:
+        """Return the choices for a parameter such as `maximising`."""
+        stated = [each for each in own if isinstance(each, int)]
+        fixed = [
+            Choice(flag, is_against_file=bool(stated) and flag not in stated)
+            for flag in distinct([*stated, True, False])
+        ]
+        by_side = [Choice(BySide(True, False)), Choice(BySide(False, True))]
+        if self._forms.is_chess:  # Its board cannot be turned round to suit one fixed flag.
+            return [by_side[0], *(replace(each, cost=1) for each in (*fixed, by_side[1]))]
+        return [fixed[0], *(replace(each, cost=1) for each in (*by_side, *fixed[1:]))]
+
+    def _role_of_side(self, name: str, names: list[str]) -> Role | None:
+        """Return whose mark a parameter seems to be, or None if it seems to be something else."""
+        if name in words.BOARD or name in words.MOVES or name in words.MAXIMISING:
+            return None
+        if name in words.OPPONENT or name in words.HUMAN:
+            return Role.OPPONENT
+        if name in words.COMPUTER or name in words.TURN:
+            return Role.MOVER
+        if name not in words.SIDE:
+            return None
+        beside_computer = any(each in words.COMPUTER for each in names)
+        return Role.OPPONENT if beside_computer else Role.MOVER
+
+    def sides(self, role: Role, own: Sequence[Value]) -> list[Choice]:
+        """Return the choices for a value that names a player: a mark, or some other name."""
+        constants = self._outline.constants
+        pairs: list[tuple[Value, Value]] = [(own[0], own[1])] if len(own) == 2 else []
+        pairs += [pair for pair in _NAMES_OF_SIDES if all(constants[each] for each in pair)]
+        pairs += [(1, -1), (0, 1), (1, 2), (True, False)]
+        pairs.sort(key=lambda pair: not any(repr(each) in map(repr, own) for each in pair))
+        choices = [Choice(role), *(Choice(value, 1) for value in own[:2] if value is not None)]
+        for at, (one, other) in enumerate(distinct(pairs)[:5]):
+            cost = 1 + min(at, 2)
+            choices += [Choice(BySide(one, other), cost), Choice(BySide(other, one), cost + 1)]
+        opposite = Role.OPPONENT if role is Role.MOVER else Role.MOVER
+        return [*choices, Choice(opposite, 4)]
+
+    def levels(self, name: str, own: Sequence[Value]) -> list[Choice]:
+        """Return the choices for a level of difficulty, the hardest first."""
+        compared = [
+            (side, "")
+            for node in self._outline.all_nodes()
+            if isinstance(node, ast.Compare) and name_of(node.left) == name
+            for side in node.comparators
+        ]
+        levels = distinct([*self._outline.values_of(compared), *own])
+        levels += [each for each in self._outline.constants if str(each).lower() == "hard"]
+        numbers = sorted((each for each in levels if type(each) is int), reverse=True)
+        texts = [each for each in reversed(levels) if isinstance(each, str)]
+        texts.sort(key=lambda text: text not in _HARDEST)
+        return [
+            Choice(level, cost, notes=(f"has levels of difficulty, and plays at {level!r}",))
+            for cost, level in enumerate(distinct([*texts, *numbers])[:4])
+        ]
+
+    def _sizes(self, name: str) -> list[Choice]:
+        forms = self._forms
+        if not (forms.is_grid or forms.is_chess):
+            if name in words.SEEDS:
+                return [Choice(forms.start.grid(0)[1][0])]
+            return [Choice(forms.width - 1)] if name in words.SIZE else []
+        if name in words.ROWS:
+            return [Choice(forms.height)]
+        return [Choice(forms.width)] if name in words.COLUMNS or name in words.SIZE else []
+
+    def _moves(self, name: str) -> list[Choice]:
+        notations = notations_for(self._game, self._forms.layouts[0][0])
+        plain = [each for each in notations[:-1] if not (each.base or each.is_text)][:3]
+        kind = LastMove if name in words.LAST_MOVE else LegalMoves
+        return [Choice(kind(each), cost) for cost, each in enumerate(plain)]
+
+    def _evaluations(self, name: str) -> list[Choice]:
+        outline = self._outline
+        functions = [each for each in outline.definitions if each in words.EVALUATION]
+        values = [value for each in functions for value in outline.loaded_value(each)]
+        return [Choice(value, guesses=(name,)) for value in values[:3]]
+
+    def _boards_or_others(
+        self, called: str, parameter: Parameter, names: list[str], objects: Objects
+    ) -> list[Choice]:
+        """Return the choices for a parameter that may be the board, or an object that holds it."""
+        name, annotation = parameter.name, parameter.annotation
+        nodes = self._outline.nodes[called]
+        used = {n.attr for n in nodes if isinstance(n, ast.Attribute) and name_of(n.value) == name}
+        is_indexed = any(
+            isinstance(node, ast.Subscript) and name_of(without_indices(node)) == name
+            for node in nodes
+        )
+        is_object = bool(used - _PLAIN_ATTRIBUTES) and not self._forms.is_chess
+        is_likely = name in words.BOARD or is_indexed or is_object or len(names) == 1
+        class_name = annotation if isinstance(annotation, str) else getattr(annotation, "__name__", "")
+        plain = [Choice(Role.BOARD, boards=1), *self._tuples()]
+        held = [replace(each, cost=each.cost + (not is_object)) for each in objects(class_name)]
+        boards = [*([] if is_object else plain), *([] if is_indexed and not used else held)]
+        if name in words.BOARD:
+            return [*boards, Choice(None, 4)]
+        guesses = [Choice(Role.MOVER, 1), Choice(Role.OPPONENT, 2), Choice(True, 2), Choice(False, 3)]
+        guesses = [replace(each, guesses=(name,)) for each in guesses]
+        boards = [replace(each, cost=each.cost + (0 if is_likely else 2)) for each in boards]
+        return [*boards, Choice(None, 1), *guesses]
+
+    def _tuples(self) -> list[Choice]:
+        """Return the choices for a state such as `(player, board)`, if the program makes one."""
+        choices = []
+        for made in self._forms.made:
+            if type(made) is tuple and len(made) == 2:
+                for board, side in (made, made[::-1]):
+                    if layouts := self._forms.layouts_of(board):
+                        for choice in self.sides(Role.MOVER, self._outline.as_constant(side))[:4]:
+                            items = Role.BOARD, choice.value
+                            value = Items(items if board is made[0] else items[::-1])
+                            choices.append(Choice(value, choice.cost, 1, tuple(layouts)))
+        return choices
+
+
+def _depends_on_side(value: object) -> bool:
+    return isinstance(value, BySide) or value in (Role.MOVER, Role.OPPONENT)

@@ -1,0 +1,173 @@
+"""The functions and methods that may be a program's agent, and the conventions to try for each."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from inspect import Parameter
+from itertools import islice
+from types import CodeType, FunctionType
+from typing import Any
+
+from arena.plugins.calling import without_partials
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.arguments import as_arguments, parameters_in
+from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
+from arena.plugins.conventions.convention import BoardForm, Convention, Value
+from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.holders import Holders
+from arena.plugins.conventions.outline import Outline
+from arena.plugins.scripts.stand_ins import StandIn
+
+_MOST_COMBINATIONS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A function or a method that may be a program's agent."""
+
+    name: str
+    """Its name in the main file: `function` or `Class.method`."""
+    owner: type | None
+    code: CodeType
+    parameters: tuple[Parameter, ...]
+    searches: bool
+    """Whether it is a search of the game tree, or may call one."""
+
+    @property
+    def bare_name(self) -> str:
+        """The name in its definition, by which the program's `Outline` knows it."""
+        return self.code.co_name
+
+    @property
+    def is_named_as_agent(self) -> bool:
+        """Whether its name, or its class's, suggests that it chooses the computer's move."""
+        name = self.name.rpartition(".")[2]
+        if name in words.HUMAN or name in words.HELPING:
+            return False
+        is_of_agent = self.owner is not None and self.owner.__name__ in words.AGENT
+        return name in words.AGENT or (name in words.MOVING and (is_of_agent or name in words.ASKING))
+
+
+def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
+    """List what may be a program's agent, the likeliest first.
+
+    `wanted` is the name of a function, a class or a `Class.method`, if the user has given one.
+    """
+    module, found = outline.modules[0], []
+    files = {each.__file__ for each in outline.modules}
+    for name, value in vars(module).items():
+        if type(value) is StandIn or not callable(value) or name.startswith("__"):
+            continue
+        is_wanted = name == (wanted or "").partition(".")[0]
+        if wanted and not is_wanted:
+            continue
+        if inspect.isclass(value):
+            if is_wanted or value.__module__ == module.__name__:
+                found += [c for c in _methods(outline, name, value) if c.code.co_filename in files]
+        elif code := _code_of(value):
+            if is_wanted or code.co_filename == module.__file__:
+                found.append(_candidate(outline, name, None, code, parameters_in(value)))
+    if wanted and "." in wanted:
+        found = [each for each in found if each.name == wanted]
+
+    def order(candidate: Candidate) -> tuple[bool, ...]:
+        name = candidate.bare_name
+        reached = outline.reach(name)
+        asks_a_person = any("input" in outline.mentions[each] for each in (name, *reached))
+        return (
+            asks_a_person and not candidate.is_named_as_agent,
+            not candidate.searches,
+            name in reached,
+            not candidate.is_named_as_agent,
+            not outline.is_used(name),
+        )
+
+    return sorted(reversed(found), key=order)
+
+
+def _methods(outline: Outline, class_name: str, kind: type) -> Iterator[Candidate]:
+    for name in dir(kind):
+        member = inspect.getattr_static(kind, name, None)
+        function = member.__func__ if type(member) in (staticmethod, classmethod) else member
+        is_special = name.startswith("__") and name != "__call__"
+        if not is_special and not inspect.isclass(function) and (code := _code_of(function)):
+            parameters = parameters_in(function)[type(member) is not staticmethod :]
+            owner = kind if function is member else None
+            yield _candidate(outline, f"{class_name}.{name}", owner, code, parameters)
+
+
+def _code_of(value: Any) -> CodeType | None:
+    """Return the code of a function, within any decorator or `partial`, or of a callable object."""
+    if type(value) is StandIn or not callable(value):
+        return None
+    function = inspect.unwrap(without_partials(value))
+    for each in (function, getattr(function, "__func__", None), type(function).__call__):
+        if type(each) is FunctionType:
+            return each.__code__
+    return None
+
+
+def _candidate(
+    outline: Outline, name: str, owner: type | None, code: CodeType, parameters: list[Parameter]
+) -> Candidate:
+    searches = bool({code.co_name, *outline.reach(code.co_name)} & outline.searches)
+    return Candidate(name, owner, code, tuple(parameters), searches)
+
+
+def conventions_for(
+    candidate: Candidate, outline: Outline, forms: Forms, holders: Holders
+) -> list[Choice]:
+    """List the conventions to try for a function, each the value of a `Choice`, cheapest first.
+
+    Their readings are yet to be found.
+    """
+    name, owner, arguments = candidate.bare_name, candidate.owner, holders.arguments
+    owners = holders.instances(owner) if owner in holders.classes and owner else [Choice(None)]
+    slots = arguments.slots(name, candidate.parameters, holders.states)
+    variables = holders.variables(name)
+    passed = arguments.marks_passed_to(name, candidate.parameters)
+    if owner and not passed:
+        passed = arguments.marks_passed_to(owner.__name__, parameters_in(owner))
+    read = {each for function in (name, *outline.reach(name)) for each in outline.mentions[function]}
+
+    calls = []
+    for choices in islice(cheapest_first([owners, *slots, *variables.values()]), _MOST_COMBINATIONS):
+        instance, *rest = choices
+        given, assigned = rest[: len(slots)], zip(variables, rest[len(slots) :], strict=True)
+        if sum(bool(each.boards) for each in given) > 1 and forms.is_grid:
+            continue
+        positional, keywords = as_arguments(candidate.parameters, given)
+        convention = Convention(
+            candidate.name.rpartition(".")[2] if owner else candidate.name,
+            arguments=positional,
+            keywords=keywords,
+            instance=instance.value,
+            variables=tuple((key, c.value) for key, c in assigned if c.value is not OMITTED),
+        )
+        call = Choice(convention).joined(choices)
+        if call.boards:
+            calls.append(replace(call, stale=call.stale & read))
+    return _with_each_form(calls, forms, passed)
+
+
+def _with_each_form(calls: list[Choice], forms: Forms, passed: list[Value]) -> list[Choice]:
+    """Return the cheapest ways to give each call a form of the board."""
+
+    def spellings(layouts: tuple[BoardForm, ...]) -> list[Choice]:
+        priced = [(each, 0) for each in layouts] or forms.layouts
+        return [
+            replace(each, cost=each.cost + cost)
+            for layout, cost in priced
+            for each in forms.spellings(layout, passed)
+        ]
+
+    found = []
+    for layouts in dict.fromkeys(call.layouts for call in calls):
+        slots = [[call for call in calls if call.layouts == layouts], spellings(layouts)]
+        for call, form in islice(cheapest_first(slots), 2 * _MOST_COMBINATIONS):
+            found.append((call.cost + form.cost, call, form))
+    found.sort(key=lambda each: each[0])
+    return [
+        replace(call, value=replace(call.value, board=form.value)).joined([form])
+        for _, call, form in found[: 2 * _MOST_COMBINATIONS]
+    ]

@@ -1,0 +1,67 @@
+"""`Choice`: one of the values to try for a part of a convention, and how choices are combined."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from arena.plugins.conventions.convention import BoardForm
+
+OMITTED: Any = object()
+"""The value of an argument that is left to its default, or of a variable that is left alone."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A value to try, and what follows from choosing it."""
+
+    value: Any
+    cost: int = 0
+    """How unlikely it is to be right. The cheapest are tried first."""
+    boards: int = 0
+    """In how many places it gives the program the position."""
+    layouts: tuple[BoardForm, ...] = ()
+    """The layouts that the board must have, or () if any will do."""
+    is_against_file: bool = False
+    """Whether the program itself is seen to use another value."""
+    guesses: tuple[str, ...] = ()
+    """The parameters or variables whose value is a mere guess."""
+    stale: frozenset[str] = frozenset()
+    """The variables or attributes that follow the game, and would not match the position."""
+    notes: tuple[str, ...] = ()
+
+    def joined(self, others: Sequence["Choice"]) -> "Choice":
+        """Return this choice, with all that follows from the choices of its parts."""
+        parts = [self, *others]
+        return replace(
+            self,
+            cost=sum(each.cost for each in parts),
+            boards=sum(each.boards for each in parts),
+            layouts=next((each.layouts for each in parts if each.layouts), ()),
+            is_against_file=any(each.is_against_file for each in parts),
+            guesses=tuple(name for each in parts for name in each.guesses),
+            stale=frozenset(name for each in parts for name in each.stale),
+            notes=tuple(dict.fromkeys(note for each in parts for note in each.notes)),
+        )
+
+
+def cheapest_first(slots: Sequence[Sequence[Choice]]) -> Iterator[list[Choice]]:
+    """Yield each way to take one choice from every slot, in order of total cost."""
+    ordered = [sorted(slot, key=lambda choice: choice.cost) for slot in slots]
+    if not all(ordered):
+        return
+
+    def entry(places: tuple[int, ...]) -> tuple[int, int, tuple[int, ...]]:
+        cost = sum(slot[at].cost for slot, at in zip(ordered, places, strict=True))
+        return cost, sum(places), places
+
+    start = (0,) * len(ordered)
+    waiting, seen = [entry(start)], {start}
+    while waiting:
+        *_, places = heapq.heappop(waiting)
+        yield [slot[at] for slot, at in zip(ordered, places, strict=True)]
+        for index, at in enumerate(places):
+            following = (*places[:index], at + 1, *places[index + 1 :])
+            if at + 1 < len(ordered[index]) and following not in seen:
+                seen.add(following)
+                heapq.heappush(waiting, entry(following))

@@ -1,0 +1,123 @@
+"""Why a convention that was found cannot be trusted, or why none was found.
+
+Each reason is the rest of a sentence that begins with the name of the program's file.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from arena.core.errors import describe_exception, printable
+from arena.core.messages import listed
+from arena.plugins.conventions.convention import Convention, Role
+from arena.plugins.conventions.evidence import Evidence
+from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
+from arena.plugins.conventions.trials import Stopped
+from arena.plugins.scripts.stand_ins import NotKnownError
+
+
+class Doubt(NamedTuple):
+    """A reason not to judge a program by the way in which it was called."""
+
+    reason: str
+    part: str
+    """The part of the convention that is in doubt."""
+
+
+def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | None:
+    """Return what is in doubt about the best convention for a function, if anything is."""
+    choice = best.choice
+    if choice.stale:
+        stale = listed(sorted(choice.stale))
+        reason = f"keeps {stale} in step with its board, and Arena could not do the same for {name}"
+        return Doubt(reason, "board")
+    if side := _side_played_badly(best):
+        return Doubt(f"seems to play only one side: {name} plays badly as the {side} player", "marks")
+    if best.is_flawless:
+        return None
+    if choice.guesses:
+        guesses = listed([*dict.fromkeys(choice.guesses)])
+        return Doubt(f"does not show what {name} should be given as {guesses}", "arguments")
+    if best.is_skilled:
+        return None
+    for rival in rivals:
+        if rival.choice.is_against_file and not choice.is_against_file:
+            if rival.is_skilled and rival.evidence.is_clearly_better_than(best.evidence):
+                part = _part_that_differs(best.convention, rival.convention) or "marks"
+                reason = f"plays well only if {name} is given other {part} than the file gives it"
+                return Doubt(reason, part)
+        elif rival.choice.cost <= choice.cost and not rival.plays_as(best):
+            part = _part_that_differs(best.convention, rival.convention)
+            if part and not best.evidence.is_clearly_better_than(rival.evidence):
+                reason = f"plays too weakly to show what {name} means by its {part}"
+                return Doubt(f"{reason}, and its moves depend on that", part)
+    return None
+
+
+def _side_played_badly(attempt: Attempt) -> str:
+    """Return "first" or "second" if the program shows skill for the other player only."""
+    verdicts = attempt.evidence.verdicts
+    first, second = (
+        Evidence({q: verdict for q, verdict in verdicts.items() if q.position.player == player})
+        for player in (0, 1)
+    )
+    for side, bad, good in (("first", first, second), ("second", second, first)):
+        if bad.asked and good.chance < BEYOND_LUCK and bad.right / bad.asked < good.right / good.asked / 4:
+            return side
+    return ""
+
+
+def _part_that_differs(one: Convention, other: Convention) -> str:
+    """Name a part in which two conventions differ, or return "" if both mean the same."""
+    form, other_form = one.board, other.board
+    if replace(form, marks=other_form.marks, is_relative=other_form.is_relative) != other_form:
+        return "board"
+    if one.reading != other.reading:
+        return "answer"
+    if replace(one, board=other_form) != other:
+        return "arguments"
+    # A program that is told its own mark can play under either.
+    is_told = repr(Role.MOVER) in repr(one)
+    return "" if is_told and set(form.marks) == set(other_form.marks) else "marks"
+
+
+def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
+    """Return what went wrong when a function was tried, going by the attempt that got furthest."""
+    nearest = nearest_of(attempts)
+    replies = [reply for attempt in attempts for reply in attempt.replies.values()]
+    for error in (reply.error for reply in replies):
+        if isinstance(error, NotKnownError) and error.why.only_draws:
+            reason = f"seems to keep its board in its window, as in buttons. In {name}, {error}"
+            return Doubt(reason, "board")
+        if isinstance(error, NotKnownError):
+            return Doubt(f"cannot be played as it is. In {name}, {error}", "function")
+        if isinstance(error, ImportError):
+            return Doubt(f"needs a library that is missing: {describe_exception(error)}", "function")
+    if nearest.timeouts > 1 or not nearest.replies:
+        return Doubt(f"could not be tried out, as {name} takes too long over a move", "function")
+    failures = [nearest.replies[each] for each, move in nearest.moves.items() if move is None]
+    errors = Counter(_describe(each.error) for each in failures if each.error)
+    if errors:
+        outcome = errors.most_common(1)[0][0]
+    else:
+        shown = printable(repr(failures[0].returned), 40) if failures else "too few moves"
+        outcome = f"it answered {shown}, which is no legal move"
+    reason = f"gave no legal moves in any way that Arena tried. The nearest was {name}, but {outcome}"
+    return Doubt(reason, "board" if errors else "answer")
+
+
+def _describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, Stopped) else f"it raised {describe_exception(error)}"
+
+
+def nearest_of(attempts: Sequence[Attempt]) -> Attempt:
+    """Return the attempt that got furthest: with the most legal moves, or else the fewest errors."""
+
+    def progress(attempt: Attempt) -> tuple[int, bool, bool, int]:
+        evidence, replies = attempt.evidence, attempt.replies.values()
+        legal = evidence.asked - evidence.illegal if evidence.chance_legal < 0.05 else 0
+        returns = any(not reply.error for reply in replies)
+        return legal, attempt.timeouts > 1, returns, len(attempt.entered)
+
+    return max(attempts, key=progress)

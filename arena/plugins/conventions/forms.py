@@ -1,0 +1,304 @@
+"""The forms that a program's board may have, from the boards that it makes and its constants."""
+
+import ast
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum
+from functools import cached_property, partial
+from itertools import combinations, product
+from typing import Any
+
+from arena.core.game import Game
+from arena.core.position import Position
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.boards import (
+    GRID_SHAPES,
+    seeds_in,
+    seeds_on,
+    shapes_for,
+)
+from arena.plugins.conventions.choices import Choice
+from arena.plugins.conventions.convention import BoardForm, Container, Mark, OwnNumber, Shape
+from arena.plugins.conventions.notation import moves_are_columns
+from arena.plugins.conventions.outline import Outline, distinct, name_of
+from arena.plugins.conventions.trials import Trials
+
+Pair = tuple[Mark, Mark]
+
+WORK_TO_MAKE_A_BOARD = 20_000
+_USUAL_EMPTIES = (" ", 0, None, "", "-", "_", ".", "0", "*", "#", -1)
+_USUAL_PAIRS: tuple[Pair, ...] = (
+    *(("X", "O"), ("x", "o"), ("R", "Y"), ("r", "y"), ("B", "W"), ("b", "w"), ("X", "0")),
+    *(("R", "B"), ("black", "white"), ("red", "yellow"), (1, 2), (1, -1), ("1", "2"), (0, 1)),
+)
+_NAMES_OF_SIDES = words.Words("x o black white red yellow blue p p1 p2 first second cross max min")
+_BUILDERS = frozenset(["array", "dict", "full", "len", "list", "ones", "range", "str", "tuple", "zeros", "fromkeys"])
+"""The functions that an expression may call, if it is to be run to see whether it is a board."""
+_MOST_PAIRS = 10
+_MOST_EXPRESSIONS = 60
+
+
+class Forms:
+    """Finds the forms of one program's board. A *layout* is a form whose marks are yet to be set."""
+
+    def __init__(self, outline: Outline, trials: Trials, game: Game) -> None:
+        self._outline, self._trials, self._game = outline, trials, game
+        self.start = Position(game, game.usual_start)
+        self.height, self.width = len(self.start.board), len(self.start.board[0])
+        self._shapes = shapes_for(game)
+        self.is_grid = self._shapes == GRID_SHAPES
+        self.is_chess = Shape.PYTHON_CHESS in self._shapes
+        self._pairs_seen: list[Pair] = []
+
+    def layouts_of(self, value: Any) -> list[BoardForm]:
+        """Return the layouts in which a value is a board of this game. Most values have none."""
+        if self.is_chess:
+            is_board = type(value).__module__ == "chess" and hasattr(value, "move_stack")
+            return [BoardForm(Shape.PYTHON_CHESS)] if is_board else []
+        container = _container_of(value)
+        if container is None:
+            return []
+        with suppress(TypeError, ValueError, LookupError):
+            if self.is_grid:
+                return self._grid_layouts(value, container)
+            layouts = [BoardForm(shape, container, 0) for shape in self._shapes]
+            return [each for each in layouts if self._is_start(value, each)]
+        return []
+
+    def _is_start(self, value: Any, layout: BoardForm) -> bool:
+        with suppress(TypeError, ValueError):
+            return seeds_on(value, layout) == seeds_in(layout, self.start, 0)
+        return False
+
+    def _grid_layouts(self, value: Any, container: Container) -> list[BoardForm]:
+        height, width, base = self.height, self.width, 0
+        items = value.tolist() if hasattr(value, "tolist") else value
+        if container is Container.DICT:
+            keys = sorted(value)
+            items = [value[key] for key in keys]
+            base = keys[0][0] if type(keys[0]) is tuple else keys[0]
+            if base not in (0, 1):
+                return []
+            if type(keys[0]) is tuple:
+                items = [[value[k] for k in keys if k[0] == at] for at in distinct(k[0] for k in keys)]
+        if type(items[0]) in (list, tuple):
+            size, cells = (len(items), len(items[0])), [cell for row in items for cell in row]
+            sizes = {(width, height): Shape.COLUMNS, (height, width): Shape.ROWS}
+            has_border = size == (height + 2, width + 2)
+            shape = Shape.ROWS if has_border else sizes[size]
+        else:
+            shape, cells = Shape.FLAT, list(items)
+            has_border = len(cells) == (height + 2) * (width + 2)
+            if len(cells) == height * width + 1 and container is not Container.DICT:
+                base, cells = 1, cells[1:]
+            elif len(cells) != height * width and not has_border:
+                return []
+        cells = [mark for cell in cells for [mark] in [self._outline.as_constant(cell)]]
+        if container is Container.FLOAT_ARRAY:
+            cells = [int(cell) for cell in cells]
+        layout = BoardForm(shape, container, base=base, border=(cells[0],) if has_border else ())
+        for own in OwnNumber:
+            numbers = range(own.base, own.base + len(cells))
+            if cells == [str(number) if own.is_text else number for number in numbers]:
+                return [replace(layout, empty=own)]
+        marks = [mark for mark, _ in Counter(cells).most_common()]
+        if len(marks) > 3 + has_border:
+            return []  # It is a table of weights.
+        pieces = [mark for mark in marks[1:] if mark not in layout.border]
+        if len(pieces) == 2:
+            self._pairs_seen.append((pieces[1], pieces[0]))
+        return [replace(layout, empty=marks[0])]
+
+    @cached_property
+    def made(self) -> list[Any]:
+        """The values that the program has made or can make, among which are its boards."""
+        outline = self._outline
+        values = [
+            value
+            for module in outline.modules
+            for name, value in vars(module).items()
+            if name in words.BOARD
+        ]
+        makers = [
+            value
+            for module in outline.modules
+            for name, value in vars(module).items()
+            if name in outline.definitions and name in words.MAKING and name in words.BOARD
+        ]
+        for module in outline.modules:
+            makers += [partial(eval, code, vars(module)) for code in self._board_expressions]
+        return values + [self._trials.run(each, WORK_TO_MAKE_A_BOARD).value for each in makers]
+
+    @cached_property
+    def _board_expressions(self) -> list[Any]:
+        """The program's expressions that may build a board, compiled. The likeliest come first."""
+        outline = self._outline
+        names = sorted(outline.assignments, key=lambda name: name not in words.BOARD)
+        nodes = [node for name in names for node, _ in outline.assignments[name]]
+        nodes += [n.value for n in outline.all_nodes() if isinstance(n, ast.Return) and n.value]
+        kinds = ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.BinOp, ast.Call
+        texts = [
+            ast.unparse(node)
+            for node in nodes
+            if isinstance(node, kinds) and _only_builds(node)
+        ]
+        texts = distinct(texts)[: _MOST_EXPRESSIONS // len(outline.modules)]
+        return [compile(text, "<board>", "eval") for text in texts if "yield" not in text]
+
+    @cached_property
+    def seen(self) -> list[BoardForm]:
+        """The layouts of the boards that the program makes."""
+        values = [*self.made, *(item for v in self.made if type(v) is tuple for item in v[:3])]
+        return distinct(layout for value in values for layout in self.layouts_of(value))
+
+    @cached_property
+    def layouts(self) -> list[tuple[BoardForm, int]]:
+        """Every layout to try, with its cost. Those that were seen are the cheapest."""
+        constants = self._outline.constants
+        containers = [Container.LIST]
+        if any(_is_numpy(v) for module in self._outline.modules for v in vars(module).values()):
+            containers.append(Container.ARRAY)
+        if self.is_chess:
+            guesses = [(BoardForm(shape), 2 * at) for at, shape in enumerate(self._shapes)]
+        elif not self.is_grid:
+            guesses = [(BoardForm(s, c, 0), 0) for s, c in product(self._shapes, containers)]
+        else:
+            named = self._named(words.Words("empty blank free none vide vacio"))
+            usual = [each for each in _USUAL_EMPTIES if constants[each]]
+            empties = distinct([*named, *(each.empty for each in self.seen), *usual, " ", 0])
+            shapes = [(Shape.ROWS, 0), (Shape.FLAT, 0), (Shape.FLAT, 1)]
+            if self.height != self.width:
+                shapes[2] = Shape.COLUMNS, 0
+            guesses = [
+                (BoardForm(shape, container, empty, base=base), at + (shape is not Shape.ROWS))
+                for at, empty in enumerate(empties[:7])
+                for (shape, base), container in product(shapes, containers)
+            ]
+        extra = 3 if self.seen else 0
+        guesses = [(each, cost + extra) for each, cost in guesses if each not in self.seen]
+        return [(each, min(at, 2)) for at, each in enumerate(self.seen)] + guesses
+
+    def _named(self, named: words.Words) -> list[Any]:
+        """Return the marks that the program keeps in variables with one of some names."""
+        outline = self._outline
+        names = [name for name in outline.assignments if name in named]
+        names.sort(key=lambda name: name not in words.SIDE)
+        values = [outline.values_of(outline.assignments[name]) for name in names]
+        return [each for marks in values for each in marks if _could_be_mark(each)]
+
+    def _settled_marks(self, named: words.Words) -> list[Mark]:
+        """Return the marks of those variables with one of some names that have only one value."""
+        outline = self._outline
+        names = [name for name in outline.assignments if name in named]
+        if any(name in words.SIDE for name in names):
+            names = [name for name in names if name in words.SIDE]
+        names = [name for name in names if name not in words.TURN and name not in words.MOVING]
+        values = [outline.values_of(outline.assignments[name]) for name in names]
+        return distinct(marks[0] for marks in values if len(marks) == 1 and _could_be_mark(marks[0]))
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        """The pairs of marks that the program mentions, the likeliest first."""
+        outline, constants = self._outline, self._outline.constants
+        pairs = [*product(self._named(words.COMPUTER)[:2], self._named(words.HUMAN)[:2])]
+        usual = [pair for pair in _USUAL_PAIRS if constants[pair[0]] and constants[pair[1]]]
+        named = distinct([*self._named(words.SIDE), *self._named(_NAMES_OF_SIDES)])
+        pairs += [pair for pair in usual if pair[0] in named and pair[1] in named]
+        pairs += [pair for pair in usual if isinstance(pair[0], str)]
+        for module in outline.modules:
+            for kind in vars(module).values():
+                if issubclass(type(kind), type) and issubclass(kind, Enum) and len(kind) <= 3:
+                    members = [mark for each in kind for mark in outline.as_constant(each)]
+                    pairs += combinations(members, 2)
+        pairs += [*combinations(named[:4], 2), *usual]
+        compared = Counter(
+            side.value
+            for node in outline.all_nodes()
+            if isinstance(node, ast.Compare)
+            for side in node.comparators
+            if isinstance(side, ast.Constant) and type(side.value) is str and len(side.value) == 1
+        )
+        pairs += combinations([mark for mark, _ in compared.most_common(3)], 2)
+        return [*pairs, *(pair for pair in _USUAL_PAIRS if any(constants[each] for each in pair))]
+
+    def _pairs_for(self, layout: BoardForm, passed: list[Any]) -> list[Pair]:
+        if self.is_chess:
+            return [(True, False)]
+        if not self.is_grid:
+            return [pair for pair in ((0, 1), (1, 2), ("1", "2")) if self._outline.constants[pair[1]]] or [(0, 1)]
+        pairs = [*self._pairs_seen, *self._pairs, ("X", "O"), (1, 2), (1, -1)]
+        pairs = [pair for pair in pairs if pair[0] != pair[1] and layout.empty not in pair]
+        is_array = layout.container in (Container.ARRAY, Container.FLOAT_ARRAY)
+        if is_array and isinstance(layout.empty, int):
+            pairs = [pair for pair in pairs if all(isinstance(mark, int) for mark in pair)]
+        if isinstance(layout.empty, OwnNumber | str):
+            pairs.sort(key=lambda pair: not all(isinstance(mark, str) for mark in pair))
+        pairs.sort(key=lambda pair: not any(mark in passed for mark in pair))
+        unordered: dict[frozenset[Mark], Pair] = {}
+        for pair in pairs:
+            unordered.setdefault(frozenset(pair), pair)
+        return [*unordered.values()][:_MOST_PAIRS]
+
+    def spellings(self, layout: BoardForm, passed: list[Any]) -> list[Choice]:
+        """Return a layout with each choice of marks, and each way up that can matter.
+
+        `passed` holds the marks that the program itself gives its agent as an argument.
+        """
+        found = []
+        has_a_top = not self.is_chess and (not self.is_grid or moves_are_columns(self._game))
+        for cost, pair in enumerate(self._pairs_for(layout, passed)):
+            own = self._own_mark(pair, passed)
+            if isinstance(pair[0], str) or pair == (1, 2):  # The computer is usually second.
+                relative = [pair[::-1], pair]
+            else:
+                relative = [pair, pair[::-1]]
+            relative.sort(key=lambda marks: marks[0] not in own)
+            choices = [(pair, False), (relative[0], True), (relative[1], True), (pair[::-1], False)]
+            if own:
+                choices[:2] = choices[1::-1]
+            for marks, is_relative in choices[:1] if self.is_chess else choices:
+                is_against = bool(is_relative and own and marks[0] not in own)
+                for is_upside_down in (False, True) if has_a_top else (False,):
+                    form = replace(layout, marks=marks, is_relative=is_relative)
+                    form = replace(form, is_upside_down=is_upside_down)
+                    extra = 2 if is_against else bool(own and not is_relative)
+                    found.append(Choice(form, cost + extra, is_against_file=is_against))
+        return found
+
+    def _own_mark(self, pair: Pair, passed: list[Any]) -> list[Mark]:
+        """Return a list of the one of two marks that is plainly the computer's, or an empty list."""
+        computers, humans = self._sides_by_name
+        for marks in (passed, computers, [m for m in pair if m not in humans]):
+            if len(own := [mark for mark in pair if mark in marks]) == 1:
+                return own
+        return []
+
+    @cached_property
+    def _sides_by_name(self) -> tuple[list[Mark], list[Mark]]:
+        return self._settled_marks(words.COMPUTER), self._settled_marks(words.HUMAN)
+
+
+def _container_of(value: Any) -> Container | None:
+    kind = type(value)
+    if kind.__name__ == "ndarray":
+        return Container.FLOAT_ARRAY if value.dtype.kind == "f" else Container.ARRAY
+    return {list: Container.LIST, tuple: Container.TUPLE, dict: Container.DICT}.get(kind)
+
+
+def _could_be_mark(value: Any) -> bool:
+    if isinstance(value, str):
+        return len(value) <= 8
+    return abs(value) <= 10 if type(value) is int else not isinstance(value, bool | float)
+
+
+def _is_numpy(value: Any) -> bool:
+    return type(value) is type(ast) and value.__name__ == "numpy"
+
+
+def _only_builds(expression: ast.expr) -> bool:
+    """Tell whether an expression makes a list, a dict or an array, and calls nothing else."""
+    nodes = [*ast.walk(expression)]
+    called = {name_of(node.func) for node in nodes if isinstance(node, ast.Call)}
+    has_list = any(isinstance(n, ast.List | ast.ListComp | ast.Dict | ast.DictComp) for n in nodes)
+    return called <= _BUILDERS and (has_list or bool(called - {"len", "str"}))

@@ -1,0 +1,366 @@
+"""Giving the position to a program that keeps it in its own objects or global variables.
+
+Beside its cells, such a program may keep whose turn it is, which is set too. It may also keep
+counters or lists that follow the game. Those are *stale* unless the game is replayed move by move.
+"""
+
+import ast
+import dis
+import inspect
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+from itertools import islice
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from arena.core.game import Game
+from arena.core.position import Position, line_to
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.arguments import Arguments, as_arguments, parameters_in
+from arena.plugins.conventions.calling import make_value
+from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    Convention,
+    Instance,
+    LastMove,
+    Name,
+    Replay,
+    Role,
+    Value,
+)
+from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.notation import NUMBER_STYLES, PAIR_STYLES, notations_for
+from arena.plugins.conventions.outline import Outline, distinct, name_of
+from arena.plugins.conventions.trials import Trial, Trials
+from arena.plugins.scripts.stand_ins import StandIn
+
+WORK_TO_MAKE_AN_OBJECT = 200_000
+WORK_FOR_ALL_OBJECTS = 1_500_000
+_MOST_CONSTRUCTIONS = 12
+_MOST_OBJECTS = 40
+_PLIES_TO_TEST_A_REPLAY = 6
+
+
+class Holders:
+    """Lists the ways to fill a program's objects and global variables with a position."""
+
+    def __init__(
+        self, outline: Outline, forms: Forms, trials: Trials, game: Game, example: Position
+    ) -> None:
+        """`example` is a position in the middle of a game."""
+        self._outline, self._forms, self._trials, self._game = outline, forms, trials, game
+        self.arguments = Arguments(outline, forms, game)
+        self._example = line_to(example)[: _PLIES_TO_TEST_A_REPLAY + 1][-1]
+        self._work = 0
+        self._instances: dict[type, list[Choice]] = {}
+        self.failures: dict[type, BaseException] = {}
+        """The first error that was met in making an object of each class."""
+        self.classes: dict[type, Name] = {}
+        """The program's classes, by the names that reach them."""
+        own = {module.__name__ for module in outline.modules}
+        for module in outline.modules:
+            for name, value in vars(module).items():
+                is_class = issubclass(type(value), type) and value.__module__ in own
+                if is_class and not issubclass(value, Enum | BaseException):
+                    self.classes.setdefault(value, outline.name_in(module, name))
+
+    def states(self, class_name: str = "") -> list[Choice]:
+        """Return the objects that hold the position. If a class has this name, only its objects."""
+        named = [each for each in self.classes if each.__name__ == class_name]
+        classes = named or sorted(self.classes, key=lambda each: each.__name__ not in words.BOARD)
+        return [
+            replace(choice, cost=choice.cost + (each.__name__ not in words.BOARD))
+            for each in classes
+            for choice in self.instances(each)
+            if choice.boards
+        ]
+
+    def instances(self, kind: type) -> list[Choice]:
+        """Return the ways to make an object of a class, and to give it the position if it has one."""
+        if kind not in self._instances:
+            self._instances[kind] = []  # So an object is not made as an argument of its own class.
+            found = sorted(self._make_instances(kind), key=lambda choice: choice.cost)
+            self._instances[kind] = found[:_MOST_OBJECTS]
+        return self._instances[kind]
+
+    def _make_instances(self, kind: type) -> Iterator[Choice]:
+        parameters = parameters_in(kind)
+        slots = self.arguments.slots(kind.__name__, parameters, self.states)
+        bare = self._make(Instance(self.classes[kind]), self._forms.start).value
+        layouts = tuple(each for _, _, found in self._boards_in(bare) for each in found)
+        for choices in islice(cheapest_first(slots), _MOST_CONSTRUCTIONS):
+            instance = Instance(self.classes[kind], *as_arguments(parameters, choices))
+            choice = Choice(instance).joined(choices)
+            if choice.boards:  # Whether this works depends on the form, so it is left to the trials.
+                yield from self._with_sides(replace(choice, layouts=choice.layouts or layouts), bare)
+                continue
+            trial = self._make(instance, self._forms.start)
+            if trial.error:
+                self.failures.setdefault(kind, trial.error)
+            else:
+                yield from self._with_position(choice, trial.value)
+
+    def _make(self, value: Value, position: Position, layout: BoardForm | None = None) -> Trial:
+        form = self._forms.spellings(layout or self._forms.layouts[0][0], [])[0].value
+        make = partial(make_value, self._outline.modules[0], Convention("", form), position, value)
+        before = self._trials.work
+        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT * (self._work < WORK_FOR_ALL_OBJECTS))
+        self._work += self._trials.work - before
+        return trial
+
+    def _attributes(self, value: Any) -> dict[str, Any]:
+        """Return the attributes of an object of the program's classes, and its classes' own."""
+        if type(value) not in self.classes:
+            return {}
+        spaces = [vars(each) for each in reversed(type(value).__mro__[:-1])]
+        found = {name: each for space in spaces for name, each in space.items()}
+        found |= {name: getattr(value, name, None) for name in found.get("__slots__", ())}
+        found |= getattr(value, "__dict__", {})
+        return {
+            name: each
+            for name, each in found.items()
+            if name[:2] != "__" and not hasattr(type(each), "__get__")
+        }
+
+    def _boards_in(self, value: Any, path: str = "") -> list[tuple[str, Any, list[BoardForm]]]:
+        """List the boards in an object: the path to each, what holds it, and its layouts."""
+        found = []
+        for name, part in self._attributes(value).items():
+            layouts = self._forms.layouts_of(part)
+            is_unset = part is None or (type(part) in (list, dict) and not part)
+            if layouts or (is_unset and name.strip("_").lower() in ("board", "grid", "state")):
+                found.append((path + name, value, layouts))
+            elif not path:
+                found += self._boards_in(part, f"{name}.")
+        return sorted(found, key=lambda each: (not each[2], each[0] not in words.BOARD))
+
+    def _with_position(self, choice: Choice, made: Any) -> Iterator[Choice]:
+        """Yield the ways to bring a new object up to the position."""
+        instance: Instance = choice.value
+        boards = self._boards_in(made)
+        for at, (path, holder, layouts) in enumerate(boards[:2]):
+            stale = self._stale_attributes(holder, path.rpartition(".")[2])
+            filled = replace(instance, attributes=((path, Role.BOARD),))
+            parts = [Choice(None, at + bool(stale), 1, tuple(layouts), stale=stale)]
+            yield from self._with_sides(replace(choice, value=filled).joined(parts), made)
+        needs_replay = not boards or self._stale_attributes(boards[0][1], boards[0][0].split(".")[-1])
+        if needs_replay and (boards or type(made).__name__ in words.BOARD):
+            layouts = boards[0][2] if boards else []
+            for replayed in self._replays(instance, made, layouts):
+                parts = [Choice(None, 0, 1, tuple(layouts))]
+                yield from self._with_sides(replace(choice, value=replayed).joined(parts), made)
+        yield from self._with_sides(replace(choice, cost=choice.cost + bool(boards)), made)
+
+    def _with_sides(self, choice: Choice, made: Any) -> Iterator[Choice]:
+        """Yield an object with each choice for its attributes that name a player or a difficulty."""
+        instance: Instance = choice.value
+        given = {each.name for each in parameters_in(type(made))} if instance.arguments else set()
+        attributes = self._attributes(made)
+        for path, _ in instance.attributes:
+            inner, dot, _ = path.rpartition(".")
+            parts = self._attributes(attributes.get(inner)) if dot else {}
+            attributes |= {f"{inner}.{name}": value for name, value in parts.items()}
+        settings = {
+            path: found
+            for path, value in attributes.items()
+            if path not in given and (found := self._settings(path.split(".")[-1].split("__")[-1], value))
+        }
+        for choices in islice(cheapest_first([*settings.values()]), _MOST_CONSTRUCTIONS):
+            pairs = zip(settings, choices, strict=True)
+            added = [(path, each.value) for path, each in pairs if each.value is not OMITTED]
+            value = replace(instance, attributes=(*instance.attributes, *added))
+            yield replace(choice, value=value).joined(choices)
+
+    def _settings(self, name: str, value: Any) -> list[Choice]:
+        """Return what to try for a variable that the program's own game would have set, if any."""
+        outline = self._outline
+        is_missing = value is OMITTED or type(value) is StandIn
+        own = [] if is_missing else outline.as_constant(value)
+        assigned = outline.assignments[name]
+        is_counted = any(name in outline.updated_in(each) for each in [*outline.nodes])
+        if not is_missing and not (own and (len(assigned) > 1 or is_counted or value is None)):
+            return []
+        own = distinct([*own, *outline.values_of(assigned)])
+        own = [each for each in own if each not in (None, "")]
+        left = [] if is_missing else [Choice(OMITTED, 1)]
+        if name in words.DIFFICULTY and (levels := self.arguments.levels(name, own)):
+            return levels + left
+        if is_missing and len(own) == len(assigned) == 1:
+            return [Choice(own[0])]
+        if outline.limits_search(name) and own and (is_missing or not value):
+            return self.arguments.depths(name, own)
+        if name in words.TALLY or name in words.BOARD:
+            return []
+        is_side = name in words.SIDE or name in words.COMPUTER or name in words.HUMAN
+        if is_side and own and all(type(each) is bool for each in own):
+            return self.arguments.flags([]) + left
+        if name in words.TURN or (name in words.SIDE and not self._has_a_computer()):
+            return self.arguments.sides(Role.MOVER, own) + left
+        if is_side or name in words.OPPONENT:
+            return [Choice(Role.MOVER if name in words.COMPUTER else Role.OPPONENT), *left] + (
+                [Choice(Role.MOVER, 1)] if name in words.SIDE and name not in words.COMPUTER else []
+            )
+        return [Choice(each, guesses=(name,)) for each in own[:2]] if is_missing else []
+
+    def _has_a_computer(self) -> bool:
+        """Tell whether some variable holds the computer's mark, so that `player` is the person's."""
+        names = [name for name, assigned in self._outline.assignments.items() if assigned]
+        return any(name in words.COMPUTER and name not in words.MOVING for name in names)
+
+    def _stale_attributes(self, holder: Any, board: str) -> frozenset[str]:
+        """Return an object's attributes that its own methods keep in step with its cells."""
+        outline = self._outline
+        methods = {name for name in dir(type(holder)) if name in outline.definitions}
+        methods |= {name.partition("__")[1] + name.partition("__")[2] for name in dir(type(holder))}
+        methods = (methods & outline.definitions.keys()) - outline.searches - {"__init__"}
+        board = board[board.rfind("__") :] if "__" in board else board
+        fillers = {name for name in methods if board in outline.filled_in(name)}
+        fillers = {name for name in fillers if not outline.reach(name) & outline.searches}
+        fillers |= {name for name in methods if outline.mentions[name] & fillers and name in words.PLAYING and not outline.reach(name) & outline.searches}
+        fillers |= {helper for name in fillers for helper in outline.reach(name) & methods}
+        updated = {name for filler in fillers for name in outline.updated_in(filler)}
+        updated |= {name for filler in fillers for name in outline.filled_in(filler)}
+        updated |= {
+            name
+            for name, assigned in outline.assignments.items()
+            for value, function in assigned
+            if function in fillers and isinstance(value, ast.Call | ast.BinOp)
+        }
+        attributes = self._attributes(holder)
+        return frozenset(
+            name
+            for name in updated - {board}
+            for attribute, value in attributes.items()
+            if attribute == name or (name[:2] == "__" and attribute.endswith(name))
+            if value is not None and value is not False and not self._settings(name, value)
+        )
+
+    def _replays(self, instance: Instance, made: Any, layouts: list[BoardForm]) -> list[Instance]:
+        """Return the ways of replaying a game that are seen to fill an object's board."""
+        layout = layouts[0] if layouts else self._forms.layouts[0][0]
+        found = []
+        for name, method in inspect.getmembers(type(made), inspect.isfunction):
+            if name not in words.PLAYING or name in words.QUERY:
+                continue
+            if self._outline.reach(name) & self._outline.searches:
+                continue
+            for arguments in self._arguments_of_a_move(method, layout):
+                replayed = replace(instance, replay=Replay(name, arguments))
+                trial = self._make(replayed, self._example, layout)
+                if not trial.error and self._shows_example(trial.value, made):
+                    found.append(replayed)
+        return found[:4]
+
+    def _arguments_of_a_move(self, method: Any, layout: BoardForm) -> Iterator[tuple[Value, ...]]:
+        names = [p.name for p in parameters_in(method)[1:] if p.default is p.empty]
+        of_move = [name for name in names if name not in words.SIDE]
+        for notation in notations_for(self._game, layout)[:-1]:
+            if len(of_move) == 1 and (notation.style in NUMBER_STYLES or not notation.is_text):
+                moves = {of_move[0]: LastMove(notation)}
+            elif len(of_move) == 2 and notation.style in PAIR_STYLES:
+                moves = {name: LastMove(notation, at) for at, name in enumerate(of_move)}
+            else:
+                continue
+            yield tuple(moves.get(name, Role.MOVER) for name in names)
+
+    def _shows_example(self, replayed: Any, new: Any) -> bool:
+        """Tell whether an object's board has changed in as many cells as the example's has."""
+        boards = [(path, found) for path, _, found in self._boards_in(new) if found]
+        if not boards or not self._forms.is_grid:
+            return repr(self._attributes(replayed)) != repr(self._attributes(new))
+        path = boards[0][0]
+        start, example = self._forms.start.board, self._example.board
+        return _differences(_follow(replayed, path), _follow(new, path)) == _differences(
+            [[*row] for row in start], [[*row] for row in example]
+        )
+
+    def variables(self, function: str) -> dict[Name, list[Choice]]:
+        """Return what to try for each global variable that a function needs to know the position."""
+        outline, found = self._outline, {}
+        reached = {function, *outline.reach(function)}
+        read = self._globals_read_by(reached)
+        for module, name in read:
+            value = vars(module).get(name, OMITTED)
+            choices = self._global_board(name, value, reached) or self._settings(name, value)
+            if choices:
+                found[outline.name_in(module, name)] = choices
+        boards = {name.path for name, choices in found.items() if choices[0].boards}
+        for module, name in read:
+            key = outline.name_in(module, name)
+            if key not in found and self._follows_the_game(name, vars(module).get(name), boards):
+                found[key] = [Choice(OMITTED, stale=frozenset([name]))]
+                if name in words.COUNT and type(vars(module).get(name)) is int:
+                    found[key].insert(0, Choice(Role.PLIES, guesses=(name,)))
+        return found
+
+    def _globals_read_by(self, functions: set[str]) -> list[tuple[ModuleType, str]]:
+        modules = {id(vars(module)): module for module in self._outline.modules}
+        spaces = [vars(each) for each in (*self._outline.modules, *self.classes)]
+        values = [getattr(v, "__func__", v) if type(v) is staticmethod else v for s in spaces for v in s.values()]
+        read = {
+            (modules[id(each.__globals__)], name): None
+            for each in values
+            if type(each) is FunctionType and each.__name__ in functions
+            if id(each.__globals__) in modules
+            for name in _globals_loaded(each.__code__)
+            if self._outline.assignments[name]
+        }
+        return [*read]
+
+    def _global_board(self, name: str, value: Any, reached: set[str]) -> list[Choice]:
+        """Return the ways to give the position to a global variable, if it seems to hold one."""
+        outline = self._outline
+        if type(value) in self.classes and self._boards_in(value):
+            return [each for each in self.instances(type(value)) if each.boards]
+        layouts = tuple(self._forms.layouts_of(value))
+        is_filled = any(name in outline.filled_in(each) for each in [*outline.nodes])
+        if layouts and (is_filled or name in words.BOARD):
+            unset = Choice(OMITTED, 1)
+            return [Choice(Role.BOARD, int(name not in words.BOARD), 1, layouts), unset]
+        is_unset = value is OMITTED or value is None or type(value) is StandIn
+        is_empty = type(value) in (list, dict) and not value
+        if name in words.BOARD and name not in words.SIZE and (is_unset or is_empty):
+            makers = [name_of(v.func) for v, _ in outline.assignments[name] if isinstance(v, ast.Call)]
+            held = [each for kind in self.classes if kind.__name__ in makers for each in self.states(kind.__name__)]
+            return [*held, Choice(Role.BOARD, boards=1), Choice(OMITTED, 1)]
+        return []
+
+    def _follows_the_game(self, name: str, value: Any, boards: set[str]) -> bool:
+        """Tell whether a global variable is updated wherever a move is made on the board."""
+        outline = self._outline
+        if name in words.TALLY and name not in words.MOVES:
+            return False
+        if type(value) is int and name in outline.updated_in(""):
+            return True
+        return type(value) in (int, list, set) and any(
+            name in outline.updated_in(function) and outline.filled_in(function) & boards
+            for function in outline.definitions.keys() - outline.searches
+            if not outline.reach(function) & outline.searches or function not in words.AGENT
+        )
+
+
+def _globals_loaded(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            yield instruction.argval
+        elif isinstance(instruction.argval, CodeType):
+            yield from _globals_loaded(instruction.argval)
+
+
+def _follow(value: Any, path: str) -> Any:
+    for name in path.split("."):
+        value = getattr(value, name, None)
+    return value
+
+
+def _differences(one: Any, other: Any) -> int:
+    """Count the cells in which two boards of the same form differ."""
+    one, other = (each.tolist() if hasattr(each, "tolist") else each for each in (one, other))
+    if isinstance(one, dict) and isinstance(other, dict):
+        return sum(one[key] != other.get(key) for key in one)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return sum(map(_differences, one, other))
+    return int(one != other)

@@ -1,0 +1,295 @@
+"""What a program's text says of its functions: who calls whom, and with which arguments.
+
+Functions are known here by their bare names, since the text seldom shows the class of an object.
+"""
+
+import ast
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from enum import Enum
+from functools import cached_property, reduce
+from numbers import Integral
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from arena.plugins.conventions.convention import Name, Value
+from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+from arena.plugins.syntax import parse_or_empty
+
+_SEARCH = re.compile(r"mini_?max|min_?max|nega_?(max|scout)|alpha_?beta|mcts|monte_?carlo", re.I)
+_GROWING_AND_SHRINKING = frozenset({"add", "append", "discard", "pop", "remove"})
+_INFINITIES = re.compile(r"""(\w+\.)?(inf|infinity|infty)|float\('\+?inf(inity)?'\)""", re.I)
+_MOST_STEPS = 3
+"""Through how many variables a value is followed."""
+
+
+class Call(NamedTuple):
+    """A place where a program calls a function or a class."""
+
+    node: ast.Call
+    caller: str
+    """The function in which the call stands, or "" at the top level."""
+
+
+class Outline:
+    """The functions, calls and assignments in all of a program's files. The main file is first."""
+
+    def __init__(self, modules: Sequence[ModuleType]) -> None:
+        self.modules = modules
+        self.definitions: defaultdict[str, list[ast.FunctionDef]] = defaultdict(list)
+        self.calls: defaultdict[str, list[Call]] = defaultdict(list)
+        self.nodes: defaultdict[str, list[ast.AST]] = defaultdict(list)
+        """All the syntax within each function, and under "" that which is in none."""
+        self.assignments: defaultdict[str, list[tuple[ast.expr, str]]] = defaultdict(list)
+        """What is assigned to each variable or attribute, and in which function."""
+        self.mentions: defaultdict[str, set[str]] = defaultdict(set)
+        """The variables, attributes and functions that each function reads."""
+        self._class_of: dict[ast.AST, str] = {}
+        for module in modules:
+            self._read(parse_or_empty(Path(str(module.__file__))), "")
+
+    def _read(self, tree: ast.AST, function: str) -> None:
+        waiting = [*ast.iter_child_nodes(tree)]
+        for node in waiting:
+            if isinstance(node, ast.FunctionDef):
+                self.definitions[node.name].append(node)
+                self._read(node, node.name)
+                continue
+            waiting += ast.iter_child_nodes(node)
+            self.nodes[function].append(node)
+            if isinstance(node, ast.ClassDef):
+                self._class_of |= dict.fromkeys(node.body, node.name)
+            elif isinstance(node, ast.Call):
+                self.calls[name_of(node.func)].append(Call(node, function))
+            elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+                self.mentions[function].add(name_of(node))
+            for target, value in _assignments_in(node):
+                self.assignments[name_of(target)].append((value, function))
+
+    def all_nodes(self) -> Iterator[ast.AST]:
+        """Yield all the program's syntax."""
+        for nodes in [*self.nodes.values()]:
+            yield from nodes
+
+    def reach(self, function: str) -> set[str]:
+        """Return the program's functions that a function may call, directly or not."""
+        reached: set[str] = set()
+        waiting = [function]
+        for name in waiting:
+            new = (self.mentions[name] & self.definitions.keys()) - reached
+            reached |= new
+            waiting += new
+        return reached
+
+    @cached_property
+    def searches(self) -> set[str]:
+        """The functions that search a game tree, going by their names or their recursion."""
+        return {name for name in self.definitions if _SEARCH.search(name) or self._recurses(name)}
+
+    def _recurses(self, name: str) -> bool:
+        """Tell whether a function tries many moves and calls itself, and no person is asked."""
+        reached = self.reach(name)
+        if name not in reached or any("input" in self.mentions[each] for each in reached):
+            return False
+        nodes = self.nodes[name]
+        uses_result = any(isinstance(node, ast.Return) and node.value for node in nodes)
+        return uses_result and any(isinstance(node, ast.For | ast.comprehension) for node in nodes)
+
+    def is_used(self, function: str) -> bool:
+        """Tell whether the program calls a function, other than from within that function."""
+        within = {function, *self.reach(function)}
+        return any(function in names for user, names in self.mentions.items() if user not in within)
+
+    @cached_property
+    def counted_up(self) -> set[str]:
+        """The variables that are passed on with 1 added, as a depth that counts from the root."""
+        return self._passed_on(ast.Add)
+
+    @cached_property
+    def counted_down(self) -> set[str]:
+        """The parameters that a search passes on with 1 taken off, as the depth that is left."""
+        return self._passed_on(ast.Sub)
+
+    def _passed_on(self, operator: type[ast.operator]) -> set[str]:
+        return {
+            argument.left.id
+            for name in self.searches
+            for call in self.calls[name]
+            for argument in (*call.node.args, *(each.value for each in call.node.keywords))
+            if isinstance(argument, ast.BinOp) and isinstance(argument.op, operator)
+            if isinstance(argument.left, ast.Name) and ast.unparse(argument.right) == "1"
+            if any(argument.left.id in parameters_of(d) for d in self.definitions.get(call.caller, ()))
+        }
+
+    def limits_search(self, parameter: str) -> bool:
+        """Tell whether a parameter says how deep to search."""
+        is_named_so = bool(DEPTH_LIMIT.search(parameter)) and parameter not in self.counted_up
+        return is_named_so or parameter in self.counted_down
+
+    def search_limits(self) -> dict[str, list[str]]:
+        """Return the parameters that say how deep or how long to search, by their function."""
+        return {
+            name: [
+                parameter
+                for definition in definitions
+                for parameter in parameters_of(definition)
+                if self.limits_search(parameter) or PLAYOUTS.search(parameter)
+            ]
+            for name, definitions in self.definitions.items()
+        }
+
+    def arguments_for(self, function: str, place: int, parameter: str) -> list[tuple[ast.expr, str]]:
+        """Return what the program passes for a parameter, and from where, except in recursion."""
+        calls, reached = self.calls[function], self.reach(function)
+        return [
+            (argument, call.caller)
+            for call in calls
+            if call.caller not in reached
+            for argument in (
+                *call.node.args[place : place + 1],
+                *(each.value for each in call.node.keywords if each.arg == parameter),
+            )
+        ]
+
+    def values_of(self, found: Iterable[tuple[ast.expr, str]], steps: int = 0) -> list[Value]:
+        """Return the constants that some expressions may be. Each comes with its function's name."""
+        if steps > _MOST_STEPS:
+            return []
+        return distinct(each for node, at in found for each in self._values(node, at, steps + 1))
+
+    def _values(self, node: ast.expr, function: str, steps: int) -> list[Value]:
+        if _INFINITIES.fullmatch(ast.unparse(node)):
+            return [math.inf]
+        match node:
+            case ast.Constant(value=bool() | int() | float() | str() | None as value):
+                return [value]
+            case ast.Call(func=ast.Name(id="float"), args=[ast.Constant(value=str(text))]):
+                with suppress(ValueError):
+                    return [float(text)]
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+                numbers = self._values(operand, function, steps)
+                factor = -1 if isinstance(sign, ast.USub) else 1
+                return [factor * each for each in numbers if isinstance(each, int | float)]
+            case ast.IfExp(body=one, orelse=other):
+                return self.values_of([(one, function), (other, function)], steps)
+            case ast.Subscript(value=ast.List(elts=items) | ast.Tuple(elts=items)):
+                return self.values_of([(item, function) for item in items], steps)
+            case ast.Name() | ast.Attribute():
+                return self._values_of_variable(node, function, steps)
+        return []
+
+    def _values_of_variable(self, node: ast.expr, function: str, steps: int) -> list[Value]:
+        name = name_of(node)
+        assigned = self.assignments[name]
+        if isinstance(node, ast.Name):
+            for definition in self.definitions.get(function, ()):
+                if name in parameters_of(definition):
+                    return self.values_of(self._passed_to(definition, name), steps)
+            if function and (local := [each for each in assigned if each[1] == function]):
+                return self.values_of(local, steps)
+        return self.loaded_value(ast.unparse(node)) or self.values_of(assigned, steps)
+
+    def _passed_to(self, definition: ast.FunctionDef, name: str) -> list[tuple[ast.expr, str]]:
+        """Return what is passed for a function's parameter, or else its default."""
+        names, called = parameters_of(definition), definition.name
+        if called == "__init__":
+            called = self._class_of.get(definition, called)
+        defaults = zip(names[::-1], definition.args.defaults[::-1], strict=False)
+        passed = self.arguments_for(called, names.index(name), name)
+        return passed or [(default, "") for each, default in defaults if each == name]
+
+    def loaded_value(self, path: str) -> list[Value]:
+        """Return a list of the constant or function that a global name has, or an empty list."""
+        first, *rest = path.split(".")
+        for module in self.modules:
+            if first in vars(module):
+                with suppress(AttributeError):
+                    value = reduce(getattr, rest, vars(module)[first])
+                    if type(value) is FunctionType:
+                        return [self.name_in(module, path)]
+                    return self.as_constant(value)
+        return []
+
+    def as_constant(self, value: Any) -> list[Any]:
+        """Return a list of a value as a convention can hold it, or an empty list if it cannot."""
+        kind = type(value)
+        if value is None or kind in (bool, int, float, str):
+            return [value]
+        if issubclass(kind, Enum):
+            homes = [each for each in self.modules if vars(each).get(kind.__name__) is kind]
+            return [self.name_in(home, f"{kind.__name__}.{value.name}") for home in homes[:1]]
+        if kind.__module__ == "numpy" and not value.shape:
+            return [int(value)] if issubclass(kind, Integral) else self.as_constant(value.item())
+        return []
+
+    def name_in(self, module: ModuleType, path: str) -> Name:
+        """Return the name by which a convention knows something in one of the program's files."""
+        return Name(path, "" if module is self.modules[0] else module.__name__)
+
+    @cached_property
+    def constants(self) -> Counter[Any]:
+        """How often each text and whole number is written in the program."""
+        found = Counter[Any]()
+        for node in self.all_nodes():
+            if isinstance(node, ast.Constant) and type(node.value) in (int, str, type(None)):
+                found[node.value] += 1
+            elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+                found[-1] += 1
+        return found
+
+    def updated_in(self, function: str) -> set[str]:
+        """Return the variables and attributes that a function counts up or down, grows or shrinks."""
+        updated = set()
+        for node in self.nodes[function]:
+            if isinstance(node, ast.AugAssign):
+                updated.add(name_of(without_indices(node.target)))
+            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+                if node.func.attr in _GROWING_AND_SHRINKING:
+                    updated.add(name_of(without_indices(node.func.value)))
+        return updated
+
+    def filled_in(self, function: str) -> set[str]:
+        """Return the variables and attributes in which a function sets an item."""
+        return {
+            name_of(without_indices(node))
+            for node in self.nodes[function]
+            if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+        }
+
+
+def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    if isinstance(node, ast.AnnAssign) and node.value:
+        yield node.target, node.value
+    elif isinstance(node, ast.Assign):
+        for target in node.targets:
+            if not isinstance(target, ast.Tuple):
+                yield target, node.value
+            elif isinstance(node.value, ast.Tuple):
+                yield from zip(target.elts, node.value.elts, strict=False)
+            else:
+                yield from ((each, node.value) for each in target.elts)
+
+
+def name_of(node: ast.AST) -> str:
+    """Return the name of a variable, or the last name of `a.b.c`, or else ""."""
+    return str(getattr(node, "id", None) or getattr(node, "attr", ""))
+
+
+def without_indices(node: ast.expr) -> ast.expr:
+    """Return `board` for `board[row][column]`."""
+    return without_indices(node.value) if isinstance(node, ast.Subscript) else node
+
+
+def parameters_of(definition: ast.FunctionDef) -> list[str]:
+    """Return the names of a function's parameters, without a method's `self`."""
+    names = [each.arg for each in (*definition.args.posonlyargs, *definition.args.args)]
+    return names[1:] if names[:1] in (["self"], ["cls"]) else names
+
+
+def distinct(values: Iterable[Any]) -> list[Any]:
+    """Return values in order without repeats. True and 1 count as different."""
+    return [*{repr(value): value for value in values}.values()]

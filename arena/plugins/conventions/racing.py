@@ -1,0 +1,233 @@
+"""Finding the best convention for one function, with as few calls as will show it.
+
+The conventions run a race through the test positions. The one with the fewest faults so far is
+always asked next, so a bad convention is soon left behind, and the first to finish is the best.
+"""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from types import CodeType, ModuleType
+from typing import NamedTuple
+
+from arena.plugins.conventions.boards import GRID_SHAPES
+from arena.plugins.conventions.calling import ask
+from arena.plugins.conventions.choices import Choice
+from arena.plugins.conventions.convention import Convention, Origin, Reading
+from arena.plugins.conventions.evidence import Evidence, Kind, Question, Verdict
+from arena.plugins.conventions.trials import OutOfWork, Trials
+
+WORK_FOR_A_FIRST_CALL = 120_000
+"""A wrong convention may loop for ever, so one gets more only after the others have had a turn."""
+WORK_FOR_A_CALL = 1_500_000
+WORK_FOR_A_CONVENTION = 2_500_000
+"""After this much, a slow program is judged on the positions that it has answered."""
+FEWEST_ANSWERS = 6
+BEYOND_LUCK = 0.002
+"""This is strict, since the best of many conventions has had many chances to be lucky."""
+_FAULTS_PER_COST = 0.4
+_RIVALS_WITHIN = 6
+"""A convention with this many more faults than the best is no rival to it."""
+_MOST_RIVALS = 7
+
+
+class Reply(NamedTuple):
+    """What a program did in one test position."""
+
+    moves: dict[Reading, str]
+    returned: object
+    error: BaseException | None
+    entered: frozenset[CodeType]
+
+
+@dataclass(eq=False)
+class Attempt:
+    """A convention in the race, and the program's replies under it."""
+
+    choice: Choice
+    replies: dict[Question, Reply] = field(default_factory=dict)
+    work: int = 0
+    timeouts: int = 0
+    asked: int = 0
+    was_shortened: bool = False
+    faults: float = 0
+    reading: Reading | None = None
+    """The reading under which the replies have the fewest faults."""
+    _faults_by_reading: dict[Reading, float] = field(default_factory=dict)
+
+    def add(self, question: Question, reply: Reply) -> None:
+        """Record a reply, and judge it under every reading."""
+        faults, unread = self._faults_by_reading, _faults(question, None)
+        for reading in reply.moves:
+            faults.setdefault(reading, unread * len(self.replies))
+        self.replies[question] = reply
+        for reading in faults:
+            faults[reading] += _faults(question, reply.moves.get(reading))
+        self.reading = min(faults, key=faults.__getitem__, default=None)
+        self.faults = faults[self.reading] if self.reading else unread * len(self.replies)
+
+    @property
+    def convention(self) -> Convention:
+        """The convention, with its best reading."""
+        convention: Convention = self.choice.value
+        return replace(convention, reading=self.reading or convention.reading)
+
+    @property
+    def moves(self) -> dict[Question, str | None]:
+        """The move in each position, or None if there was no legal one."""
+        reading = self.convention.reading
+        return {question: reply.moves.get(reading) for question, reply in self.replies.items()}
+
+    @property
+    def evidence(self) -> Evidence:
+        """The verdicts on the moves."""
+        return Evidence.of(self.moves.items())
+
+    @property
+    def entered(self) -> set[CodeType]:
+        """The program's functions that ran."""
+        return {code for reply in self.replies.values() for code in reply.entered}
+
+    @property
+    def is_skilled(self) -> bool:
+        """Whether it finds more right moves than luck could explain."""
+        return self.evidence.chance < BEYOND_LUCK
+
+    @property
+    def is_flawless(self) -> bool:
+        """Whether it is skilled, and made no move that is known to be wrong."""
+        return self.is_skilled and not (self.evidence.wrong or self.evidence.illegal)
+
+    @property
+    def fits(self) -> bool:
+        """Whether its moves are legal, or are so often good that the rest must be its own bugs."""
+        evidence = self.evidence
+        if evidence.asked < FEWEST_ANSWERS or evidence.illegal > evidence.asked / 3:
+            return False
+        return not evidence.illegal or self.is_skilled or evidence.chance_legal < BEYOND_LUCK**2
+
+    def plays_as(self, other: "Attempt") -> bool:
+        """Tell whether two attempts made the same move wherever both were asked."""
+        moves, others = self.moves, other.moves
+        return all(moves[each] == others[each] for each in moves.keys() & others.keys())
+
+
+def _faults(question: Question, move: str | None) -> float:
+    verdict = question.verdict(move)
+    if verdict is Verdict.LEGAL:
+        return 0.5 if question.kind is Kind.GAIN else 0
+    if verdict is Verdict.WRONG:
+        return 1 if question.kind is Kind.ENDGAME else 2
+    return 4 if verdict is Verdict.ILLEGAL else 0
+
+
+class Race:
+    """A race between conventions for one function. Its searches go no deeper than `depth`."""
+
+    def __init__(
+        self, code: ModuleType, trials: Trials, questions: Sequence[Question], depth: int | None
+    ) -> None:
+        self._code, self._trials, self._questions, self._depth = code, trials, questions, depth
+        self._replies: dict[tuple[str, Question], Reply] = {}
+        self.attempts: list[Attempt] = []
+        """Every convention that has been tried."""
+
+    def run(self, choices: Sequence[Choice], most_work: int) -> list[Attempt]:
+        """Return the conventions that fit, the best first. Only a weak best has any after it.
+
+        New conventions enter until half of the work is spent.
+        """
+        began = self._trials.work
+        waiting = [(_FAULTS_PER_COST * each.cost, at) for at, each in enumerate(choices)]
+        heapq.heapify(waiting)
+        running: dict[int, Attempt] = {}
+        finished: list[Attempt] = []
+        while waiting and self._trials.work - began < most_work:
+            handicap, at = heapq.heappop(waiting)
+            if finished and handicap > _handicap(finished[0]) + _RIVALS_WITHIN:
+                break
+            if at not in running:
+                if self._trials.work - began > most_work / 2:
+                    continue
+                running[at] = Attempt(choices[at])
+                self.attempts.append(running[at])
+            attempt = running[at]
+            if not self._has_finished(attempt):
+                self._ask_next(attempt)
+                if not _is_hopeless(attempt):
+                    heapq.heappush(waiting, (_handicap(attempt), at))
+            elif attempt.fits:
+                finished.append(attempt)
+                if finished[0].is_skilled or len(finished) > _MOST_RIVALS:
+                    return finished
+        unfinished = [running[at] for _, at in waiting if at in running]
+        leaders = sorted(filter(_is_promising, unfinished), key=_faults_per_answer)
+        if not finished and leaders and self.finish(leaders[0]).fits:
+            finished.append(leaders.pop(0))
+        return finished + [each for each in leaders if finished and each.fits]
+
+    def finish(self, attempt: Attempt) -> Attempt:
+        """Ask the rest of the test positions under one convention, unless it is hopeless."""
+        while not self._has_finished(attempt) and not _is_hopeless(attempt):
+            self._ask_next(attempt)
+        return attempt
+
+    def _has_finished(self, attempt: Attempt) -> bool:
+        is_slow = attempt.work > WORK_FOR_A_CONVENTION and len(attempt.replies) >= FEWEST_ANSWERS
+        return is_slow or attempt.asked == len(self._questions)
+
+    def _ask_next(self, attempt: Attempt) -> None:
+        question, convention = self._questions[attempt.asked], attempt.choice.value
+        key = repr(_as_seen_by_mover(convention, question)), question
+        if key not in self._replies:
+            is_first = not attempt.reading and not attempt.timeouts
+            before = self._trials.work
+            trial = self._trials.run(
+                partial(ask, self._code, convention, question.position),
+                WORK_FOR_A_FIRST_CALL if is_first else WORK_FOR_A_CALL,
+                self._depth,
+                seed=attempt.asked,
+            )
+            attempt.work += self._trials.work - before
+            attempt.was_shortened |= trial.was_shortened
+            if isinstance(trial.error, OutOfWork):
+                attempt.timeouts += 1
+                attempt.asked += not is_first
+                return
+            moves, returned = {}, None
+            if not trial.error:
+                moves, returned = trial.value.readings(), trial.value.origins[Origin.ANSWER]
+                # A move that is left in a variable may happen to equal what was there before.
+                if attempt.reading and (move := trial.value.move(attempt.reading)):
+                    moves[attempt.reading] = move
+            self._replies[key] = Reply(moves, returned, trial.error, trial.entered)
+        attempt.add(question, self._replies[key])
+        attempt.asked += 1
+
+
+def _as_seen_by_mover(convention: Convention, question: Question) -> Convention:
+    """Return a convention with relative marks that makes the same call in one position."""
+    form = convention.board
+    if form.is_relative or form.shape not in GRID_SHAPES:
+        return convention
+    marks = form.marks[::-1] if question.position.player else form.marks
+    return replace(convention, board=replace(form, marks=marks, is_relative=True))
+
+
+def _handicap(attempt: Attempt) -> float:
+    return attempt.faults + _FAULTS_PER_COST * attempt.choice.cost + min(attempt.timeouts, 1)
+
+
+def _is_hopeless(attempt: Attempt) -> bool:
+    illegal = sum(move is None for move in attempt.moves.values())
+    answered = len(attempt.replies)
+    return illegal > 1 + answered / 3 or attempt.timeouts > 2 + answered / 4
+
+
+def _is_promising(attempt: Attempt) -> bool:
+    return bool(attempt.reading or attempt.timeouts) and not _is_hopeless(attempt)
+
+
+def _faults_per_answer(attempt: Attempt) -> float:
+    return (_handicap(attempt) + 2) / (len(attempt.replies) + 1)

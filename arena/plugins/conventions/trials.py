@@ -1,0 +1,321 @@
+"""Running a user's function on trial: within a limit, harmlessly, and the same way every time.
+
+Nobody knows yet what the function does, or whether its arguments make sense. It may never return,
+wait for a person, write a file or alter its own variables. So a trial counts the lines that it
+runs, and even its clock shows that count. This guards against accidents, and is no sandbox.
+"""
+
+import builtins
+import io
+import os
+import re
+import shutil
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any, NoReturn
+
+from arena.core.digest import digest
+from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
+from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
+from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
+from arena.plugins.scripts.write_protection import paths_altered_by
+
+WORK_PER_TRIAL = 1_200
+"""What a trial costs before any of the user's code runs. The unit of work is a line of Python."""
+WORK_PER_CALL = 3
+WORK_PER_SECOND = 30_000
+"""How fast a trial's clock runs. A search that thinks for a second stops after this much work."""
+FEW_PLAYOUTS = 40
+DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
+PLAYOUTS = re.compile(r"iter(ation)?s?$|simulations|sims$|rollouts|playouts", re.I)
+
+_OUTWARD_EVENTS = frozenset(
+    {"os.exec", "os.fork", "os.kill", "os.posix_spawn", "os.spawn", "os.startfile", "os.system"}
+    | {"os.chmod", "os.link", "os.rmdir", "os.symlink", "subprocess.Popen", "webbrowser.open"}
+    | {"socket.bind", "socket.connect", "socket.getaddrinfo", "socket.sendto", "sqlite3.connect"}
+)
+"""Python's audit events by which a trial could reach outside its process."""
+_CALLS_THAT_SET_UP = 50
+"""An object's own depth is lowered if one of its methods is among so many first calls."""
+_scratch_folders: list[Path] = []
+"""While a trial runs, this holds the only folder that it may write in."""
+
+
+class Stopped(EndOfLoading):
+    """Ends a trial. As with the end of loading, a script's own `except` cannot catch it."""
+
+
+class OutOfWork(Stopped):
+    """A trial has run all the lines that it may."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What came of running a user's code once."""
+
+    value: Any
+    error: BaseException | None
+    entered: frozenset[CodeType]
+    """The user's functions that ran."""
+    was_shortened: bool
+    """Whether a search was made shallower than the program asked for."""
+
+
+class Trials:
+    """Runs trials of one program, each from the state in which the program was loaded.
+
+    Use it in a `with` block. `depths` gives, by the name of a function, its parameters that say how
+    deep to search.
+    """
+
+    def __init__(
+        self, modules: Sequence[ModuleType], depths: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
+        self._modules, self._depths = modules, depths or {}
+        self._files = {vars(module).get("__file__") for module in modules}
+        self.work = 0
+        """The work of all the trials so far."""
+
+    def __enter__(self) -> "Trials":
+        _install_hook()
+        self._exits = ExitStack()
+        self._scratch = Path(self._exits.enter_context(tempfile.TemporaryDirectory())).resolve()
+        self._exits.enter_context(keeping_global_generators())
+        self._restore = _save_variables(self._modules)
+        self._exits.callback(self._restore)
+        self._replacements = self._list_replacements()
+        self._settings = [
+            (vars(module), name)
+            for module in self._modules
+            for name in vars(module)
+            if DEPTH_LIMIT.search(name) or PLAYOUTS.search(name)
+        ]
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def run(
+        self, function: Callable[[], Any], most_work: int, depth: int | None = None, seed: int = 0
+    ) -> Trial:
+        """Call a function that runs the user's code. Any search goes no deeper than `depth`.
+
+        The program's variables stay as the trial left them until the next trial begins.
+        """
+        self._restore()
+        GENERATORS.seed(seed)
+        self._slept = 0.0
+        self._written: dict[str, Path] = {}
+        self._counter = counter = _Counter(self._files, most_work, depth, self._depths)
+        for variables, name in self._settings:
+            counter.lower(variables, name)
+        value, error = None, None
+        with self._contained():
+            tracer = sys.gettrace()
+            sys.settrace(counter.on_call)
+            try:
+                value = function()
+            except KeyboardInterrupt:
+                raise
+            except BaseException as raised:
+                error = raised
+            finally:
+                sys.settrace(tracer)
+        self.work += WORK_PER_TRIAL + counter.work()
+        error = take_refusal() or error
+        return Trial(value, error, frozenset(counter.entered), counter.has_lowered)
+
+    @contextmanager
+    def _contained(self) -> Iterator[None]:
+        """Keep the code in a `with` block from the screen, the keyboard, the clock and the disk."""
+        recursion_limit, silence = sys.getrecursionlimit(), _Silence()
+        for variables, name, _, replacement in self._replacements:
+            variables[name] = replacement
+        threading.settrace(self._counter.on_call)
+        _scratch_folders.append(self._scratch)
+        try:
+            with redirect_stdout(silence), redirect_stderr(silence):
+                with warnings.catch_warnings(action="ignore"):
+                    yield
+        finally:
+            _scratch_folders.pop()
+            threading.settrace(None)  # type: ignore[arg-type]
+            sys.setrecursionlimit(recursion_limit)
+            for variables, name, original, _ in self._replacements:
+                variables[name] = original
+
+    def _list_replacements(self) -> list[tuple[dict[str, Any], str, Any, Any]]:
+        """List each variable that a trial replaces, with its usual value and the trial's."""
+        clocks = time.time, time.monotonic, time.perf_counter, time.process_time
+        replacements: list[tuple[Any, Any]] = [
+            *((clock, self._read_clock) for clock in clocks),
+            (time.sleep, self._sleep),
+            (builtins.open, partial(self._open, builtins.open)),
+            (builtins.input, partial(_stop, "it waits for a person to type")),
+            (os._exit, partial(_stop, "it ends the program")),
+            (os.system, lambda *_: 0),  # This is how programs clear the screen.
+            (os.mkdir, lambda *_, **__: None),
+            (os.chdir, lambda *_: None),
+        ]
+        replacements += [
+            (vars(builtins)[name], sys.exit) for name in ("exit", "quit") if name in vars(builtins)
+        ]  # The built-in ones close standard input.
+        by_id = {id(original): replacement for original, replacement in replacements}
+        return [
+            (vars(module), name, value, by_id[id(value)])
+            for module in (builtins, io, os, time, *self._modules)
+            for name, value in vars(module).items()
+            if id(value) in by_id
+        ]
+
+    def _read_clock(self) -> float:
+        return self._slept + self._counter.work() / WORK_PER_SECOND
+
+    def _sleep(self, seconds: float) -> None:
+        self._slept += seconds
+
+    def _open(
+        self, usual_open: Any, file: Any, mode: str = "r", *arguments: Any, **keywords: Any
+    ) -> Any:
+        """Act as `open`, but give a trial its own copy of any file that it writes."""
+        if isinstance(file, int):
+            return usual_open(file, mode, *arguments, **keywords)
+        path = os.path.abspath(os.fsdecode(file))
+        if path not in self._written and set(mode) & set("wax+"):
+            copy = self._scratch / f"{digest(path):x}"
+            copy.unlink(missing_ok=True)
+            if "w" not in mode and os.path.isfile(path):
+                with usual_open(path, "rb") as old, usual_open(copy, "wb") as new:
+                    shutil.copyfileobj(old, new)
+            self._written[path] = copy
+        return usual_open(self._written.get(path, file), mode, *arguments, **keywords)
+
+
+class _Counter:
+    """Counts the work of one trial, by Python's hook for debuggers, and keeps searches shallow."""
+
+    def __init__(
+        self, files: set[Any], most: int, depth: int | None, depths: Mapping[str, Sequence[str]]
+    ) -> None:
+        self.entered: set[CodeType] = set()
+        self.has_lowered = False
+        self._depth = depth
+        work = calls = 0
+
+        # These run for every line, and closures are quicker than methods.
+        def on_line(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal work
+            work += 1
+            if work > most:
+                raise OutOfWork("it takes too long")
+            return on_line
+
+        def on_call(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal work, calls
+            work += WORK_PER_CALL
+            code = frame.f_code
+            if code.co_filename not in files:
+                if work > most and calls:
+                    raise OutOfWork("it takes too long")
+                return None
+            calls += 1
+            self.entered.add(code)
+            if depth is not None:
+                for name in depths.get(code.co_name, ()):
+                    self.lower(frame.f_locals, name)
+                if calls < _CALLS_THAT_SET_UP and code.co_varnames[:1] == ("self",):
+                    self._lower_attributes(frame.f_locals.get("self"))
+            return on_line
+
+        self.on_call = on_call
+        self.work: Callable[[], int] = lambda: work
+
+    def lower(self, variables: Any, name: str) -> None:
+        """Lower a variable that holds a depth or a number of playouts, if it is too high."""
+        most = FEW_PLAYOUTS if PLAYOUTS.search(name) else self._depth
+        value = variables.get(name)
+        if self._depth and most and type(value) in (int, float) and value > most:
+            variables[name], self.has_lowered = most, True
+
+    def _lower_attributes(self, instance: object) -> None:
+        attributes = getattr(instance, "__dict__", {})
+        for name in attributes:
+            if DEPTH_LIMIT.search(name) or PLAYOUTS.search(name):
+                self.lower(attributes, name)
+
+
+class _Silence(io.StringIO):
+    """A stream that forgets what is written to it."""
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def _stop(why: str, *_: object) -> NoReturn:
+    raise Stopped(why)
+
+
+@cache
+def _install_hook() -> None:
+    """Add the audit hook that confines trials. Python offers no way to remove it again."""
+    sys.addaudithook(_refuse_to_reach_out)
+
+
+def _refuse_to_reach_out(event: str, arguments: tuple[Any, ...]) -> None:
+    if not _scratch_folders:
+        return
+    if event in _OUTWARD_EVENTS:
+        raise Stopped(f"it uses {event}, which is not allowed while Arena tries it out")
+    for path in paths_altered_by(event, arguments):
+        if str(path) != os.devnull and not path.is_relative_to(_scratch_folders[-1]):
+            raise Stopped(f"it alters {path.name}, which is not allowed while Arena tries it out")
+
+
+def _save_variables(modules: Sequence[ModuleType]) -> Callable[[], None]:
+    """Save the variables of a program's modules and classes. Return what puts them back.
+
+    Each value is saved by itself, so one that hides its state, such as an open file, is left as it
+    is without spoiling the rest.
+    """
+    names = {module.__name__ for module in modules}
+    values = [value for module in modules for value in vars(module).values()]
+    classes = [each for each in values if issubclass(type(each), type) and each.__module__ in names]
+    spaces = {holder: dict(vars(holder)) for holder in (*modules, *classes)}
+    values = [v for space in spaces.values() for name, v in space.items() if name[:2] != "__"]
+    functions = [each for each in values if type(each) is FunctionType]
+    values += [default for each in functions for default in each.__defaults__ or ()]
+    values += [vars(each) for each in functions]
+    cells = [cell for each in functions if each.__module__ in names for cell in each.__closure__ or ()]
+    for cell in cells:
+        with suppress(ValueError):  # The variable has no value yet.
+            values.append(cell.cell_contents)
+    caches = [each for each in values if hasattr(type(each), "cache_clear")]
+    checkpoints = []
+    for value in values:
+        if not callable(value) and not issubclass(type(value), ModuleType | int | float | str):
+            with suppress(OpaqueError):
+                checkpoints.append(Checkpoint([value]))
+
+    def restore() -> None:
+        for holder, saved in spaces.items():
+            now = vars(holder)
+            for name in now.keys() - saved.keys():
+                delattr(holder, name)
+            for name in [name for name in saved if now.get(name, now) is not saved[name]]:
+                setattr(holder, name, saved[name])
+        for checkpoint in checkpoints:
+            if checkpoint.generators or not checkpoint.is_intact():
+                checkpoint.restore()
+        for each in caches:
+            each.cache_clear()
+
+    return restore

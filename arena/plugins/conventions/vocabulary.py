@@ -1,0 +1,57 @@
+"""What the name of a function, a parameter or a variable suggests that it is.
+
+A name only says what to try, and in which order. The trials decide.
+"""
+
+import re
+
+
+class Words:
+    """Some words. `name in words` tells whether one is part of a name such as `aiPiece`."""
+
+    def __init__(self, words: str) -> None:
+        self._pattern = re.compile("|".join(words.split()))
+
+    def __contains__(self, name: str) -> bool:
+        parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)
+        return any(self._pattern.fullmatch(part.lower()) for part in parts)
+
+
+COMPUTER = Words("ai ia comp computer cpu bot machine robot pc agent computador.? ordinateur")
+HUMAN = Words("human[oe]? humain hu user person")
+OPPONENT = Words("opp opponent oponent enemy other rival adversary their")
+SIDE = Words(
+    r"\w*player \w*piece \w*mark marker symbol sym letter sign colou?r side turn token tile stone "
+    "disc disk chip coin who me my mover team role choice char jugador jogador joueur spieler"
+)
+TURN = Words("turn current curr cur active next whose")
+MAXIMISING = Words(r"(is)?max (is)?maxi\w* (is)?min (is)?minimi\w* maxplayer maxturn is")
+ALPHA, BETA = Words("alpha alfa"), Words("beta")
+BOARD = Words(
+    r"\w*board \w*state grid position pos game node field table matrix cells squares b bo brd "
+    "tablero tabuleiro plateau grille brett fen"
+)
+MOVES = Words("moves actions available valid legal possible locations")
+LAST_MOVE = Words("last prev previous")
+ONE_MOVE = Words("move action row col column x y i j r c index idx cell square pit spot")
+ROWS, COLUMNS = Words("rows? height h"), Words("cols? columns? width w")
+SIZE = Words("size n dim dimension pits? houses holes")
+SEEDS = Words("stones? seeds? beads marbles")
+PITS, STORE = Words("pits houses holes"), Words("store mancala kalah")
+SECONDS = Words("time timeout seconds")
+EVALUATION = Words(r"eval\w* heuristic\w* score scoring utility")
+COUNT = Words("count counter moves turns? ply plies number num round steps?")
+AGENT = Words(
+    r"ai ia comp\w* cpu bot agent best\w* optimal choose select pick decide decision think search "
+    r"strategy predict solve smart \w*minimax minmax negamax alpha\w* mcts"
+)
+MOVING = Words(r"\w*move play action act turn step")
+PLAYING = Words(
+    r"\w*move play drop place push put insert add mark set update apply result make do sow turn"
+)
+QUERY = Words(r"is can get valid\w* legal check undo print draw show random has find")
+MAKING = Words(r"create init\w* new make empty start\w* reset setup build")
+DIFFICULTY = Words("difficulty level difficult[eé] dificultad dificuldade")
+TALLY = Words(r"scores? wins? won losses draws ties games nodes calls name points time winner")
+HELPING = Words(r"is check valid\w* legal available possible moves print show eval\w* score value")
+ASKING = Words("get find make next calculate generate")
