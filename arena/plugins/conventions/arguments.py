@@ -103,7 +103,12 @@ class Arguments:
         return [Choice(OMITTED)]
 
     def _choices(
-        self, called: str, parameter: Parameter, names: list[str], own: list[Value], objects: Objects
+        self,
+        called: str,
+        parameter: Parameter,
+        names: list[str],
+        own: list[Value],
+        objects: Objects,
     ) -> list[Choice]:
         name, outline = parameter.name, self._outline
         if name in outline.counted_up and (DEPTH_LIMIT.search(name) or own):
@@ -158,7 +163,10 @@ class Arguments:
     def _role_in_mancala(self, name: str, names: list[str]) -> Role | None:
         if self._forms.is_grid or self._forms.is_chess:
             return None
-        kinds = (words.PITS, (Role.PITS_A, Role.PITS_B)), (words.STORE, (Role.STORE_A, Role.STORE_B))
+        kinds = (
+            (words.PITS, (Role.PITS_A, Role.PITS_B)),
+            (words.STORE, (Role.STORE_A, Role.STORE_B)),
+        )
         for kind, roles in kinds:
             alike = [each for each in names if each in kind]
             if len(alike) == 2 and name in alike:
@@ -257,13 +265,20 @@ class Arguments:
         )
         is_object = bool(used - _PLAIN_ATTRIBUTES) and not self._forms.is_chess
         is_likely = name in words.BOARD or is_indexed or is_object or len(names) == 1
-        class_name = annotation if isinstance(annotation, str) else getattr(annotation, "__name__", "")
+        class_name = (
+            annotation if isinstance(annotation, str) else getattr(annotation, "__name__", "")
+        )
         plain = [Choice(Role.BOARD, boards=1), *self._tuples()]
         held = [replace(each, cost=each.cost + (not is_object)) for each in objects(class_name)]
         boards = [*([] if is_object else plain), *([] if is_indexed and not used else held)]
         if name in words.BOARD:
             return [*boards, Choice(None, 4)]
-        guesses = [Choice(Role.MOVER, 1), Choice(Role.OPPONENT, 2), Choice(True, 2), Choice(False, 3)]
+        guesses = [
+            Choice(Role.MOVER, 1),
+            Choice(Role.OPPONENT, 2),
+            Choice(True, 2),
+            Choice(False, 3),
+        ]
         guesses = [replace(each, guesses=(name,)) for each in guesses]
         boards = [replace(each, cost=each.cost + (0 if is_likely else 2)) for each in boards]
         return [*boards, Choice(None, 1), *guesses]

@@ -1,8 +1,9 @@
 """The functions and methods that may be a program's agent, and the conventions to try for each."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from inspect import Parameter
 from itertools import islice
 from types import CodeType, FunctionType
@@ -12,7 +13,7 @@ from arena.plugins.calling import without_partials
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import as_arguments, parameters_in
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
-from arena.plugins.conventions.convention import BoardForm, Convention, Value
+from arena.plugins.conventions.convention import BoardForm, Convention, Role
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.outline import Outline
@@ -45,7 +46,9 @@ class Candidate:
         if name in words.HUMAN or name in words.HELPING:
             return False
         is_of_agent = self.owner is not None and self.owner.__name__ in words.AGENT
-        return name in words.AGENT or (name in words.MOVING and (is_of_agent or name in words.ASKING))
+        return name in words.AGENT or (
+            name in words.MOVING and (is_of_agent or name in words.ASKING)
+        )
 
 
 def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
@@ -64,9 +67,8 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
         if inspect.isclass(value):
             if is_wanted or value.__module__ == module.__name__:
                 found += [c for c in _methods(outline, name, value) if c.code.co_filename in files]
-        elif code := _code_of(value):
-            if is_wanted or code.co_filename == module.__file__:
-                found.append(_candidate(outline, name, None, code, parameters_in(value)))
+        elif (code := _code_of(value)) and (is_wanted or code.co_filename == module.__file__):
+            found.append(_candidate(outline, name, None, code, parameters_in(value)))
     if wanted and "." in wanted:
         found = [each for each in found if each.name == wanted]
 
@@ -82,7 +84,8 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
             not outline.is_used(name),
         )
 
-    return sorted(reversed(found), key=order)
+    found.reverse()  # Of two that look alike, the later is usually the better version.
+    return sorted(found, key=order)
 
 
 def _methods(outline: Outline, class_name: str, kind: type) -> Iterator[Candidate]:
@@ -128,10 +131,14 @@ def conventions_for(
     passed = arguments.marks_passed_to(name, candidate.parameters)
     if owner and not passed:
         passed = arguments.marks_passed_to(owner.__name__, parameters_in(owner))
-    read = {each for function in (name, *outline.reach(name)) for each in outline.mentions[function]}
+    read = {
+        each for function in (name, *outline.reach(name)) for each in outline.mentions[function]
+    }
 
     calls = []
-    for choices in islice(cheapest_first([owners, *slots, *variables.values()]), _MOST_COMBINATIONS):
+    for choices in islice(
+        cheapest_first([owners, *slots, *variables.values()]), _MOST_COMBINATIONS
+    ):
         instance, *rest = choices
         given, assigned = rest[: len(slots)], zip(variables, rest[len(slots) :], strict=True)
         if sum(bool(each.boards) for each in given) > 1 and forms.is_grid:
@@ -147,10 +154,13 @@ def conventions_for(
         call = Choice(convention).joined(choices)
         if call.boards:
             calls.append(replace(call, stale=call.stale & read))
-    return _with_each_form(calls, forms, passed)
+    is_told = any(Role.MOVER in (each.value for each in slot[:1]) for slot in slots)
+    return _with_each_form(calls, partial(forms.spellings, passed=passed, is_told=is_told), forms)
 
 
-def _with_each_form(calls: list[Choice], forms: Forms, passed: list[Value]) -> list[Choice]:
+def _with_each_form(
+    calls: list[Choice], spell: Callable[[BoardForm], list[Choice]], forms: Forms
+) -> list[Choice]:
     """Return the cheapest ways to give each call a form of the board."""
 
     def spellings(layouts: tuple[BoardForm, ...]) -> list[Choice]:
@@ -158,7 +168,7 @@ def _with_each_form(calls: list[Choice], forms: Forms, passed: list[Value]) -> l
         return [
             replace(each, cost=each.cost + cost)
             for layout, cost in priced
-            for each in forms.spellings(layout, passed)
+            for each in spell(layout)
         ]
 
     found = []

@@ -33,7 +33,9 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         reason = f"keeps {stale} in step with its board, and Arena could not do the same for {name}"
         return Doubt(reason, "board")
     if side := _side_played_badly(best):
-        return Doubt(f"seems to play only one side: {name} plays badly as the {side} player", "marks")
+        return Doubt(
+            f"seems to play only one side: {name} plays badly as the {side} player", "marks"
+        )
     if best.is_flawless:
         return None
     if choice.guesses:
@@ -63,7 +65,11 @@ def _side_played_badly(attempt: Attempt) -> str:
         for player in (0, 1)
     )
     for side, bad, good in (("first", first, second), ("second", second, first)):
-        if bad.asked and good.chance < BEYOND_LUCK and bad.right / bad.asked < good.right / good.asked / 4:
+        if (
+            bad.asked
+            and good.chance < BEYOND_LUCK
+            and bad.right / bad.asked < good.right / good.asked / 4
+        ):
             return side
     return ""
 
@@ -87,13 +93,15 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
     nearest = nearest_of(attempts)
     replies = [reply for attempt in attempts for reply in attempt.replies.values()]
     for error in (reply.error for reply in replies):
-        if isinstance(error, NotKnownError) and error.why.only_draws:
+        if isinstance(error, NotKnownError) and error.why.opens_a_window:
             reason = f"seems to keep its board in its window, as in buttons. In {name}, {error}"
             return Doubt(reason, "board")
         if isinstance(error, NotKnownError):
             return Doubt(f"cannot be played as it is. In {name}, {error}", "function")
         if isinstance(error, ImportError):
-            return Doubt(f"needs a library that is missing: {describe_exception(error)}", "function")
+            return Doubt(
+                f"needs a library that is missing: {describe_exception(error)}", "function"
+            )
     if nearest.timeouts > 1 or not nearest.replies:
         return Doubt(f"could not be tried out, as {name} takes too long over a move", "function")
     failures = [nearest.replies[each] for each, move in nearest.moves.items() if move is None]
@@ -103,7 +111,9 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
     else:
         shown = printable(repr(failures[0].returned), 40) if failures else "too few moves"
         outcome = f"it answered {shown}, which is no legal move"
-    reason = f"gave no legal moves in any way that Arena tried. The nearest was {name}, but {outcome}"
+    reason = (
+        f"gave no legal moves in any way that Arena tried. The nearest was {name}, but {outcome}"
+    )
     return Doubt(reason, "board" if errors else "answer")
 
 
@@ -112,7 +122,7 @@ def _describe(error: BaseException) -> str:
 
 
 def nearest_of(attempts: Sequence[Attempt]) -> Attempt:
-    """Return the attempt that got furthest: with the most legal moves, or else the fewest errors."""
+    """Return the attempt that got furthest: with the most legal moves, or else with no error."""
 
     def progress(attempt: Attempt) -> tuple[int, bool, bool, int]:
         evidence, replies = attempt.evidence, attempt.replies.values()

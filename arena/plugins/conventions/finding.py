@@ -33,7 +33,7 @@ from arena.plugins.conventions.sizes import other_size
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 
-WORK_IN_ALL = 12_000_000
+WORK_IN_ALL = 8_000_000
 """No further function is tried after this many lines of the program have run."""
 WORK_FOR_A_LIKELY_AGENT = 3_000_000
 WORK_FOR_ANY_OTHER = 200_000
@@ -124,7 +124,7 @@ class _Finder:
         self._module = outline.modules[0]
         self._questions = _quickest_first(questions_for(game))
         self._forms = Forms(outline, trials, game)
-        self._holders = Holders(outline, self._forms, trials, game, self._questions[0].position)
+        self._holders = Holders(outline, self._forms, trials, game)
         moves = median(len(each.position.legal_moves()) for each in self._questions)
         self._depth = None if self._holders.arguments.is_tiny else 1 if moves > MANY_MOVES else 2
         self._named = {
@@ -188,7 +188,7 @@ class _Finder:
     def _try(self, candidate: Candidate, work: int, fits: list[_Fit]) -> list[_Fit]:
         """Return a list of a function's best convention, or an empty list if none fits."""
         choices = conventions_for(candidate, self._outline, self._forms, self._holders)
-        choices = self._of_frameworks(candidate) + choices
+        choices += self._of_frameworks(candidate)
         if known := [each.attempt.convention.board for each in fits if each.attempt.is_flawless]:
             # The functions of one program share its board, so a further one needs less work.
             alike = [each for each in choices if _is_like(each.value, known[0])]
@@ -198,7 +198,7 @@ class _Finder:
         self._failures[candidate] = race.attempts
         if not attempts and any(each.was_shortened for each in race.attempts):
             is_slow = any(each.timeouts > 1 for each in race.attempts)
-            if not (is_slow and self._depth == 1) and not fits:
+            if not (is_slow and self._depth == 1) and not fits and candidate.searches:
                 attempts = self._run(self._race(1 if is_slow else None), choices, work // 2)
         if not attempts:
             return []
@@ -206,27 +206,34 @@ class _Finder:
         return [_Fit(candidate, best, doubt_about(candidate.name, best, rivals))]
 
     def _run(self, race: Race, choices: list[Choice], work: int) -> list[Attempt]:
-        """Race the conventions that agree with the file, and the others only if those play badly."""
+        """Race the conventions that agree with the file, and the others if those play badly."""
+        work = min(work, WORK_IN_ALL - self._trials.work)
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
         attempts = race.run(sound, work)
         if attempts and attempts[0].is_skilled:
             return attempts
         if attempts:  # Luck must not decide between weak conventions.
-            level = [a for a in attempts if not attempts[0].evidence.is_clearly_better_than(a.evidence)]
+            level = [
+                a for a in attempts if not attempts[0].evidence.is_clearly_better_than(a.evidence)
+            ]
             attempts.sort(key=lambda each: (each not in level, each.choice.cost))
         others = [each for each in choices if each.is_against_file or each.stale]
         return attempts + race.run(others, work // 2)
 
     def _of_frameworks(self, candidate: Candidate) -> list[Choice]:
-        """Return the conventions of Kaggle and aima-python for a function, if it could take them."""
+        """Return the conventions of Kaggle and aima-python that a function could take."""
         needed = sum(each.default is each.empty for each in candidate.parameters)
         if candidate.owner or needed > 2 or not candidate.parameters:
             return []
-        frameworks = [name for name in ("kaggle", "aima") if name in self._named]
-        return [Choice(self._named[name](self._module, candidate.name)) for name in frameworks]
+        frameworks = ["kaggle", "aima"] if len(candidate.parameters) > 1 else ["kaggle"]
+        return [
+            Choice(self._named[name](self._module, candidate.name), cost=1)
+            for name in frameworks
+            if name in self._named
+        ]
 
     def _could_be_the_agent(self, fit: _Fit, candidates: list[Candidate]) -> bool:
-        """Tell a weak agent from a helper that happens to give legal moves, as a list of them does."""
+        """Tell a weak agent from a helper that happens to give legal moves, such as a list."""
         candidate, attempt = fit.candidate, fit.attempt
         if self._source.attribute == candidate.name:
             return True
@@ -298,22 +305,29 @@ class _Finder:
             if other.searches or (is_only_a_part and not candidate.is_named_as_agent):
                 reason = (
                     f"seems to choose its moves with {other.name}, which Arena found no way to "
-                    f"call. To play {candidate.name} instead, name {self._file_name}:{candidate.name}"
+                    f"call. To play {candidate.name} instead, name "
+                    f"{self._file_name}:{candidate.name}"
                 )
                 return Doubt(reason, "function")
         return None
 
     def _shipped_form(self, agent: _Fit) -> tuple[str, Convention]:
-        """Return the shipped interface that plays just as a convention does, or else "" and that."""
+        """Return the shipped interface that makes the same calls, or "", and the convention."""
         found = agent.attempt.convention
         for interface, make in self._named.items():
             shipped = make(self._module, found.function)
             call = replace(shipped, board=found.board, reading=found.reading)
-            if replace(call, variables=found.variables) != found or not _is_like(shipped, found.board):
+            if replace(call, variables=found.variables) != found or not _is_like(
+                shipped, found.board
+            ):
                 continue
             attempt = self._race(self._depth).finish(Attempt(Choice(shipped)))
             is_same = attempt.fits and attempt.convention == shipped
-            if is_same and attempt.plays_as(agent.attempt) and set(found.variables) <= set(shipped.variables):
+            if (
+                is_same
+                and attempt.plays_as(agent.attempt)
+                and set(found.variables) <= set(shipped.variables)
+            ):
                 return interface, shipped
         return "", found
 
@@ -321,16 +335,22 @@ class _Finder:
         """Return the nearest convention, and why it does not do."""
         tried = [each for each in candidates if self._failures.get(each)]
         likely = [each for each in candidates if each.searches or each.is_named_as_agent]
-        nearest = next((each for each in likely if each in tried), (likely or tried or candidates)[0])
+        nearest = next(
+            (each for each in likely if each in tried), (likely or tried or candidates)[0]
+        )
         if nearest in tried:
             attempts = self._failures[nearest]
             doubt = why_no_fit(nearest.name, attempts)
             convention = nearest_of(attempts).convention
-            return Finding(convention, "", nearest.name, f"{doubt.reason.rstrip('.')}.", (doubt.part,))
+            return Finding(
+                convention, "", nearest.name, f"{doubt.reason.rstrip('.')}.", (doubt.part,)
+            )
         error = self._holders.failures.get(nearest.owner) if nearest.owner else None
         if error and nearest.owner and not self._holders.instances(nearest.owner):
             why = str(error) if isinstance(error, NotKnownError) else describe_exception(error)
-            problem = f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
+            problem = (
+                f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
+            )
             return Finding(None, "", nearest.name, problem, ("arguments",))
         problem = f"gives Arena no way to show {nearest.name} a position of {self._game}."
         if self._outline.calls["Button"] or self._outline.calls["CTkButton"]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
@@ -21,7 +22,7 @@ from arena.plugins.conventions.boards import (
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, Container, Mark, OwnNumber, Shape
 from arena.plugins.conventions.notation import moves_are_columns
-from arena.plugins.conventions.outline import Outline, distinct, name_of
+from arena.plugins.conventions.outline import Outline, distinct, name_of, without_indices
 from arena.plugins.conventions.trials import Trials
 
 Pair = tuple[Mark, Mark]
@@ -33,14 +34,16 @@ _USUAL_PAIRS: tuple[Pair, ...] = (
     *(("R", "B"), ("black", "white"), ("red", "yellow"), (1, 2), (1, -1), ("1", "2"), (0, 1)),
 )
 _NAMES_OF_SIDES = words.Words("x o black white red yellow blue p p1 p2 first second cross max min")
-_BUILDERS = frozenset(["array", "dict", "full", "len", "list", "ones", "range", "str", "tuple", "zeros", "fromkeys"])
+_BUILDERS = frozenset(
+    ["array", "dict", "full", "len", "list", "ones", "range", "str", "tuple", "zeros", "fromkeys"]
+)
 """The functions that an expression may call, if it is to be run to see whether it is a board."""
 _MOST_PAIRS = 10
 _MOST_EXPRESSIONS = 60
 
 
 class Forms:
-    """Finds the forms of one program's board. A *layout* is a form whose marks are yet to be set."""
+    """Finds the forms of one program's board. A *layout* is a form without its marks."""
 
     def __init__(self, outline: Outline, trials: Trials, game: Game) -> None:
         self._outline, self._trials, self._game = outline, trials, game
@@ -62,7 +65,7 @@ class Forms:
         with suppress(TypeError, ValueError, LookupError):
             if self.is_grid:
                 return self._grid_layouts(value, container)
-            layouts = [BoardForm(shape, container, 0) for shape in self._shapes]
+            layouts = [BoardForm(shape, container, 0, keys=_own_keys(value)) for shape in self._shapes]
             return [each for each in layouts if self._is_start(value, each)]
         return []
 
@@ -74,14 +77,19 @@ class Forms:
     def _grid_layouts(self, value: Any, container: Container) -> list[BoardForm]:
         height, width, base = self.height, self.width, 0
         items = value.tolist() if hasattr(value, "tolist") else value
-        if container is Container.DICT:
+        own_keys = _own_keys(value)
+        if own_keys:
+            items = [*value.values()]
+        elif container is Container.DICT:
             keys = sorted(value)
             items = [value[key] for key in keys]
             base = keys[0][0] if type(keys[0]) is tuple else keys[0]
             if base not in (0, 1):
                 return []
             if type(keys[0]) is tuple:
-                items = [[value[k] for k in keys if k[0] == at] for at in distinct(k[0] for k in keys)]
+                items = [
+                    [value[k] for k in keys if k[0] == at] for at in distinct(k[0] for k in keys)
+                ]
         if type(items[0]) in (list, tuple):
             size, cells = (len(items), len(items[0])), [cell for row in items for cell in row]
             sizes = {(width, height): Shape.COLUMNS, (height, width): Shape.ROWS}
@@ -98,6 +106,7 @@ class Forms:
         if container is Container.FLOAT_ARRAY:
             cells = [int(cell) for cell in cells]
         layout = BoardForm(shape, container, base=base, border=(cells[0],) if has_border else ())
+        layout = replace(layout, keys=own_keys)
         for own in OwnNumber:
             numbers = range(own.base, own.base + len(cells))
             if cells == [str(number) if own.is_text else number for number in numbers]:
@@ -139,9 +148,7 @@ class Forms:
         nodes += [n.value for n in outline.all_nodes() if isinstance(n, ast.Return) and n.value]
         kinds = ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.BinOp, ast.Call
         texts = [
-            ast.unparse(node)
-            for node in nodes
-            if isinstance(node, kinds) and _only_builds(node)
+            ast.unparse(node) for node in nodes if isinstance(node, kinds) and _only_builds(node)
         ]
         texts = distinct(texts)[: _MOST_EXPRESSIONS // len(outline.modules)]
         return [compile(text, "<board>", "eval") for text in texts if "yield" not in text]
@@ -195,7 +202,9 @@ class Forms:
             names = [name for name in names if name in words.SIDE]
         names = [name for name in names if name not in words.TURN and name not in words.MOVING]
         values = [outline.values_of(outline.assignments[name]) for name in names]
-        return distinct(marks[0] for marks in values if len(marks) == 1 and _could_be_mark(marks[0]))
+        return distinct(
+            marks[0] for marks in values if len(marks) == 1 and _could_be_mark(marks[0])
+        )
 
     @cached_property
     def _pairs(self) -> list[Pair]:
@@ -222,11 +231,32 @@ class Forms:
         pairs += combinations([mark for mark, _ in compared.most_common(3)], 2)
         return [*pairs, *(pair for pair in _USUAL_PAIRS if any(constants[each] for each in pair))]
 
-    def _pairs_for(self, layout: BoardForm, passed: list[Any]) -> list[Pair]:
+    @cached_property
+    def _compared_with_cells(self) -> list[Any]:
+        """The constants that the program compares with an item of its board, or puts there."""
+        found = []
+        for function, nodes in [*self._outline.nodes.items()]:
+            for node in nodes:
+                if isinstance(node, ast.Compare):
+                    cell, mark = node.left, node.comparators[-1]
+                elif isinstance(node, ast.Assign):
+                    cell, mark = node.targets[0], node.value
+                else:
+                    continue
+                if (
+                    isinstance(cell, ast.Subscript)
+                    and name_of(without_indices(cell)) in words.BOARD
+                ):
+                    found.append((mark, function))
+        return self._outline.values_of(found)
+
+    def _pairs_for(self, layout: BoardForm, passed: Sequence[Any]) -> list[Pair]:
         if self.is_chess:
             return [(True, False)]
         if not self.is_grid:
-            return [pair for pair in ((0, 1), (1, 2), ("1", "2")) if self._outline.constants[pair[1]]] or [(0, 1)]
+            return [
+                pair for pair in ((0, 1), (1, 2), ("1", "2")) if self._outline.constants[pair[1]]
+            ] or [(0, 1)]
         pairs = [*self._pairs_seen, *self._pairs, ("X", "O"), (1, 2), (1, -1)]
         pairs = [pair for pair in pairs if pair[0] != pair[1] and layout.empty not in pair]
         is_array = layout.container in (Container.ARRAY, Container.FLOAT_ARRAY)
@@ -234,16 +264,21 @@ class Forms:
             pairs = [pair for pair in pairs if all(isinstance(mark, int) for mark in pair)]
         if isinstance(layout.empty, OwnNumber | str):
             pairs.sort(key=lambda pair: not all(isinstance(mark, str) for mark in pair))
+        compared = self._compared_with_cells
+        pairs.sort(key=lambda pair: not all(mark in compared for mark in pair))
         pairs.sort(key=lambda pair: not any(mark in passed for mark in pair))
         unordered: dict[frozenset[Mark], Pair] = {}
         for pair in pairs:
             unordered.setdefault(frozenset(pair), pair)
         return [*unordered.values()][:_MOST_PAIRS]
 
-    def spellings(self, layout: BoardForm, passed: list[Any]) -> list[Choice]:
+    def spellings(
+        self, layout: BoardForm, passed: Sequence[Any] = (), is_told: bool = False
+    ) -> list[Choice]:
         """Return a layout with each choice of marks, and each way up that can matter.
 
-        `passed` holds the marks that the program itself gives its agent as an argument.
+        `passed` holds the marks that the program itself gives its agent as an argument. `is_told`
+        says that the agent takes its mark as an argument, and so can probably play either side.
         """
         found = []
         has_a_top = not self.is_chess and (not self.is_grid or moves_are_columns(self._game))
@@ -259,15 +294,18 @@ class Forms:
                 choices[:2] = choices[1::-1]
             for marks, is_relative in choices[:1] if self.is_chess else choices:
                 is_against = bool(is_relative and own and marks[0] not in own)
+                if own:
+                    extra = 2 if is_against else int(not is_relative)
+                else:
+                    extra = 3 if is_told and is_relative else 0
                 for is_upside_down in (False, True) if has_a_top else (False,):
                     form = replace(layout, marks=marks, is_relative=is_relative)
                     form = replace(form, is_upside_down=is_upside_down)
-                    extra = 2 if is_against else bool(own and not is_relative)
                     found.append(Choice(form, cost + extra, is_against_file=is_against))
         return found
 
-    def _own_mark(self, pair: Pair, passed: list[Any]) -> list[Mark]:
-        """Return a list of the one of two marks that is plainly the computer's, or an empty list."""
+    def _own_mark(self, pair: Pair, passed: Sequence[Any]) -> list[Mark]:
+        """Return a list of whichever mark is plainly the computer's, or an empty list."""
         computers, humans = self._sides_by_name
         for marks in (passed, computers, [m for m in pair if m not in humans]):
             if len(own := [mark for mark in pair if mark in marks]) == 1:
@@ -284,6 +322,12 @@ def _container_of(value: Any) -> Container | None:
     if kind.__name__ == "ndarray":
         return Container.FLOAT_ARRAY if value.dtype.kind == "f" else Container.ARRAY
     return {list: Container.LIST, tuple: Container.TUPLE, dict: Container.DICT}.get(kind)
+
+
+def _own_keys(board: Any) -> tuple[str, ...]:
+    """Return the keys of a dict whose cells have names, such as "top-L", or else ()."""
+    is_named = type(board) is dict and all(type(key) is str for key in board)
+    return tuple(board) if is_named else ()
 
 
 def _could_be_mark(value: Any) -> bool:

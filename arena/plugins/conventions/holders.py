@@ -32,8 +32,9 @@ from arena.plugins.conventions.convention import (
     Value,
 )
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.notation import NUMBER_STYLES, PAIR_STYLES, notations_for
+from arena.plugins.conventions.notation import NUMBER_STYLES, PAIR_STYLES, PASS, notations_for
 from arena.plugins.conventions.outline import Outline, distinct, name_of
+from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.trials import Trial, Trials
 from arena.plugins.scripts.stand_ins import StandIn
 
@@ -47,13 +48,13 @@ _PLIES_TO_TEST_A_REPLAY = 6
 class Holders:
     """Lists the ways to fill a program's objects and global variables with a position."""
 
-    def __init__(
-        self, outline: Outline, forms: Forms, trials: Trials, game: Game, example: Position
-    ) -> None:
-        """`example` is a position in the middle of a game."""
+    def __init__(self, outline: Outline, forms: Forms, trials: Trials, game: Game) -> None:
         self._outline, self._forms, self._trials, self._game = outline, forms, trials, game
         self.arguments = Arguments(outline, forms, game)
-        self._example = line_to(example)[: _PLIES_TO_TEST_A_REPLAY + 1][-1]
+        positions = [each.position for each in questions_for(game)]
+        after_a_pass = [each for each in positions if PASS in each.history[:-1]]
+        self._examples = [line_to(positions[0])[: _PLIES_TO_TEST_A_REPLAY + 1][-1], *after_a_pass[:1]]
+        """The positions on which a way of replaying a game is tested."""
         self._work = 0
         self._instances: dict[type, list[Choice]] = {}
         self.failures: dict[type, BaseException] = {}
@@ -68,8 +69,12 @@ class Holders:
                     self.classes.setdefault(value, outline.name_in(module, name))
 
     def states(self, class_name: str = "") -> list[Choice]:
-        """Return the objects that hold the position. If a class has this name, only its objects."""
+        """Return the objects of the class with this name, or else all that hold the position."""
         named = [each for each in self.classes if each.__name__ == class_name]
+        if named and not any(each.boards for each in self.instances(named[0])):
+            # It is a helper, such as a table of scores, and may be only a base class.
+            kinds = [each for each in self.classes if issubclass(each, named[0])]
+            return [choice for each in kinds for choice in self.instances(each)[:2]]
         classes = named or sorted(self.classes, key=lambda each: each.__name__ not in words.BOARD)
         return [
             replace(choice, cost=choice.cost + (each.__name__ not in words.BOARD))
@@ -79,7 +84,7 @@ class Holders:
         ]
 
     def instances(self, kind: type) -> list[Choice]:
-        """Return the ways to make an object of a class, and to give it the position if it has one."""
+        """Return the ways to make an object of a class, and to give it the position."""
         if kind not in self._instances:
             self._instances[kind] = []  # So an object is not made as an argument of its own class.
             found = sorted(self._make_instances(kind), key=lambda choice: choice.cost)
@@ -94,8 +99,12 @@ class Holders:
         for choices in islice(cheapest_first(slots), _MOST_CONSTRUCTIONS):
             instance = Instance(self.classes[kind], *as_arguments(parameters, choices))
             choice = Choice(instance).joined(choices)
-            if choice.boards:  # Whether this works depends on the form, so it is left to the trials.
-                yield from self._with_sides(replace(choice, layouts=choice.layouts or layouts), bare)
+            if (
+                choice.boards
+            ):  # Whether this works depends on the form, so it is left to the trials.
+                yield from self._with_sides(
+                    replace(choice, layouts=choice.layouts or layouts), bare
+                )
                 continue
             trial = self._make(instance, self._forms.start)
             if trial.error:
@@ -104,7 +113,7 @@ class Holders:
                 yield from self._with_position(choice, trial.value)
 
     def _make(self, value: Value, position: Position, layout: BoardForm | None = None) -> Trial:
-        form = self._forms.spellings(layout or self._forms.layouts[0][0], [])[0].value
+        form = self._forms.spellings(layout or self._forms.layouts[0][0])[0].value
         make = partial(make_value, self._outline.modules[0], Convention("", form), position, value)
         before = self._trials.work
         trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT * (self._work < WORK_FOR_ALL_OBJECTS))
@@ -131,7 +140,7 @@ class Holders:
         for name, part in self._attributes(value).items():
             layouts = self._forms.layouts_of(part)
             is_unset = part is None or (type(part) in (list, dict) and not part)
-            if layouts or (is_unset and name.strip("_").lower() in ("board", "grid", "state")):
+            if layouts or (is_unset and name.strip("_").lower() in ("board", "grid")):
                 found.append((path + name, value, layouts))
             elif not path:
                 found += self._boards_in(part, f"{name}.")
@@ -146,7 +155,9 @@ class Holders:
             filled = replace(instance, attributes=((path, Role.BOARD),))
             parts = [Choice(None, at + bool(stale), 1, tuple(layouts), stale=stale)]
             yield from self._with_sides(replace(choice, value=filled).joined(parts), made)
-        needs_replay = not boards or self._stale_attributes(boards[0][1], boards[0][0].split(".")[-1])
+        needs_replay = not boards or self._stale_attributes(
+            boards[0][1], boards[0][0].split(".")[-1]
+        )
         if needs_replay and (boards or type(made).__name__ in words.BOARD):
             layouts = boards[0][2] if boards else []
             for replayed in self._replays(instance, made, layouts):
@@ -155,7 +166,7 @@ class Holders:
         yield from self._with_sides(replace(choice, cost=choice.cost + bool(boards)), made)
 
     def _with_sides(self, choice: Choice, made: Any) -> Iterator[Choice]:
-        """Yield an object with each choice for its attributes that name a player or a difficulty."""
+        """Yield an object with each choice for attributes that name a player or a level."""
         instance: Instance = choice.value
         given = {each.name for each in parameters_in(type(made))} if instance.arguments else set()
         attributes = self._attributes(made)
@@ -166,7 +177,8 @@ class Holders:
         settings = {
             path: found
             for path, value in attributes.items()
-            if path not in given and (found := self._settings(path.split(".")[-1].split("__")[-1], value))
+            if path not in given
+            and (found := self._settings(path.split(".")[-1].split("__")[-1], value))
         }
         for choices in islice(cheapest_first([*settings.values()]), _MOST_CONSTRUCTIONS):
             pairs = zip(settings, choices, strict=True)
@@ -192,7 +204,7 @@ class Holders:
             return [Choice(own[0])]
         if outline.limits_search(name) and own and (is_missing or not value):
             return self.arguments.depths(name, own)
-        if name in words.TALLY or name in words.BOARD:
+        if name in words.TALLY or name in words.BOARD or name in words.ONE_MOVE:
             return []
         is_side = name in words.SIDE or name in words.COMPUTER or name in words.HUMAN
         if is_side and own and all(type(each) is bool for each in own):
@@ -206,7 +218,7 @@ class Holders:
         return [Choice(each, guesses=(name,)) for each in own[:2]] if is_missing else []
 
     def _has_a_computer(self) -> bool:
-        """Tell whether some variable holds the computer's mark, so that `player` is the person's."""
+        """Tell whether a variable holds the computer's mark, so that `player` is a person."""
         names = [name for name, assigned in self._outline.assignments.items() if assigned]
         return any(name in words.COMPUTER and name not in words.MOVING for name in names)
 
@@ -219,7 +231,13 @@ class Holders:
         board = board[board.rfind("__") :] if "__" in board else board
         fillers = {name for name in methods if board in outline.filled_in(name)}
         fillers = {name for name in fillers if not outline.reach(name) & outline.searches}
-        fillers |= {name for name in methods if outline.mentions[name] & fillers and name in words.PLAYING and not outline.reach(name) & outline.searches}
+        fillers |= {
+            name
+            for name in methods
+            if outline.mentions[name] & fillers
+            and name in words.PLAYING
+            and not outline.reach(name) & outline.searches
+        }
         fillers |= {helper for name in fillers for helper in outline.reach(name) & methods}
         updated = {name for filler in fillers for name in outline.updated_in(filler)}
         updated |= {name for filler in fillers for name in outline.filled_in(filler)}
@@ -249,8 +267,7 @@ class Holders:
                 continue
             for arguments in self._arguments_of_a_move(method, layout):
                 replayed = replace(instance, replay=Replay(name, arguments))
-                trial = self._make(replayed, self._example, layout)
-                if not trial.error and self._shows_example(trial.value, made):
+                if all(self._reaches(each, replayed, made, layout) for each in self._examples):
                     found.append(replayed)
         return found[:4]
 
@@ -266,19 +283,23 @@ class Holders:
                 continue
             yield tuple(moves.get(name, Role.MOVER) for name in names)
 
-    def _shows_example(self, replayed: Any, new: Any) -> bool:
-        """Tell whether an object's board has changed in as many cells as the example's has."""
+    def _reaches(self, position: Position, instance: Instance, new: Any, layout: BoardForm) -> bool:
+        """Tell whether a replay changes as many cells of a new object as the game has changed."""
+        trial = self._make(instance, position, layout)
+        if trial.error:
+            return False
+        replayed = trial.value
         boards = [(path, found) for path, _, found in self._boards_in(new) if found]
         if not boards or not self._forms.is_grid:
             return repr(self._attributes(replayed)) != repr(self._attributes(new))
         path = boards[0][0]
-        start, example = self._forms.start.board, self._example.board
+        start, example = self._forms.start.board, position.board
         return _differences(_follow(replayed, path), _follow(new, path)) == _differences(
             [[*row] for row in start], [[*row] for row in example]
         )
 
     def variables(self, function: str) -> dict[Name, list[Choice]]:
-        """Return what to try for each global variable that a function needs to know the position."""
+        """Return what to try for each global variable that tells a function the position."""
         outline, found = self._outline, {}
         reached = {function, *outline.reach(function)}
         read = self._globals_read_by(reached)
@@ -299,7 +320,11 @@ class Holders:
     def _globals_read_by(self, functions: set[str]) -> list[tuple[ModuleType, str]]:
         modules = {id(vars(module)): module for module in self._outline.modules}
         spaces = [vars(each) for each in (*self._outline.modules, *self.classes)]
-        values = [getattr(v, "__func__", v) if type(v) is staticmethod else v for s in spaces for v in s.values()]
+        values = [
+            getattr(v, "__func__", v) if type(v) is staticmethod else v
+            for s in spaces
+            for v in s.values()
+        ]
         read = {
             (modules[id(each.__globals__)], name): None
             for each in values
@@ -323,8 +348,15 @@ class Holders:
         is_unset = value is OMITTED or value is None or type(value) is StandIn
         is_empty = type(value) in (list, dict) and not value
         if name in words.BOARD and name not in words.SIZE and (is_unset or is_empty):
-            makers = [name_of(v.func) for v, _ in outline.assignments[name] if isinstance(v, ast.Call)]
-            held = [each for kind in self.classes if kind.__name__ in makers for each in self.states(kind.__name__)]
+            makers = [
+                name_of(v.func) for v, _ in outline.assignments[name] if isinstance(v, ast.Call)
+            ]
+            held = [
+                each
+                for kind in self.classes
+                if kind.__name__ in makers
+                for each in self.states(kind.__name__)
+            ]
             return [*held, Choice(Role.BOARD, boards=1), Choice(OMITTED, 1)]
         return []
 

@@ -122,7 +122,9 @@ class Outline:
             for argument in (*call.node.args, *(each.value for each in call.node.keywords))
             if isinstance(argument, ast.BinOp) and isinstance(argument.op, operator)
             if isinstance(argument.left, ast.Name) and ast.unparse(argument.right) == "1"
-            if any(argument.left.id in parameters_of(d) for d in self.definitions.get(call.caller, ()))
+            if any(
+                argument.left.id in parameters_of(d) for d in self.definitions.get(call.caller, ())
+            )
         }
 
     def limits_search(self, parameter: str) -> bool:
@@ -142,7 +144,9 @@ class Outline:
             for name, definitions in self.definitions.items()
         }
 
-    def arguments_for(self, function: str, place: int, parameter: str) -> list[tuple[ast.expr, str]]:
+    def arguments_for(
+        self, function: str, place: int, parameter: str
+    ) -> list[tuple[ast.expr, str]]:
         """Return what the program passes for a parameter, and from where, except in recursion."""
         calls, reached = self.calls[function], self.reach(function)
         return [
@@ -156,7 +160,7 @@ class Outline:
         ]
 
     def values_of(self, found: Iterable[tuple[ast.expr, str]], steps: int = 0) -> list[Value]:
-        """Return the constants that some expressions may be. Each comes with its function's name."""
+        """Return the constants that expressions may be. Each comes with its function's name."""
         if steps > _MOST_STEPS:
             return []
         return distinct(each for node, at in found for each in self._values(node, at, steps + 1))
@@ -242,14 +246,13 @@ class Outline:
         return found
 
     def updated_in(self, function: str) -> set[str]:
-        """Return the variables and attributes that a function counts up or down, grows or shrinks."""
+        """Return the variables and attributes that a function adds to or takes from."""
         updated = set()
         for node in self.nodes[function]:
             if isinstance(node, ast.AugAssign):
                 updated.add(name_of(without_indices(node.target)))
-            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-                if node.func.attr in _GROWING_AND_SHRINKING:
-                    updated.add(name_of(without_indices(node.func.value)))
+            elif isinstance(node, ast.Attribute) and node.attr in _GROWING_AND_SHRINKING:
+                updated.add(name_of(without_indices(node.value)))
         return updated
 
     def filled_in(self, function: str) -> set[str]:

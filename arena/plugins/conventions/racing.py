@@ -21,7 +21,7 @@ from arena.plugins.conventions.trials import OutOfWork, Trials
 WORK_FOR_A_FIRST_CALL = 120_000
 """A wrong convention may loop for ever, so one gets more only after the others have had a turn."""
 WORK_FOR_A_CALL = 1_500_000
-WORK_FOR_A_CONVENTION = 2_500_000
+WORK_FOR_A_CONVENTION = 2_000_000
 """After this much, a slow program is judged on the positions that it has answered."""
 FEWEST_ANSWERS = 6
 BEYOND_LUCK = 0.002
@@ -130,6 +130,8 @@ class Race:
     ) -> None:
         self._code, self._trials, self._questions, self._depth = code, trials, questions, depth
         self._replies: dict[tuple[str, Question], Reply] = {}
+        self._is_slow = False
+        """Whether the function is known to need more than a first call gets."""
         self.attempts: list[Attempt] = []
         """Every convention that has been tried."""
 
@@ -181,7 +183,7 @@ class Race:
         question, convention = self._questions[attempt.asked], attempt.choice.value
         key = repr(_as_seen_by_mover(convention, question)), question
         if key not in self._replies:
-            is_first = not attempt.reading and not attempt.timeouts
+            is_first = not (attempt.reading or attempt.timeouts or self._is_slow)
             before = self._trials.work
             trial = self._trials.run(
                 partial(ask, self._code, convention, question.position),
@@ -195,6 +197,7 @@ class Race:
                 attempt.timeouts += 1
                 attempt.asked += not is_first
                 return
+            self._is_slow |= not trial.error and self._trials.work - before > WORK_FOR_A_FIRST_CALL
             moves, returned = {}, None
             if not trial.error:
                 moves, returned = trial.value.readings(), trial.value.origins[Origin.ANSWER]
@@ -216,7 +219,8 @@ def _as_seen_by_mover(convention: Convention, question: Question) -> Convention:
 
 
 def _handicap(attempt: Attempt) -> float:
-    return attempt.faults + _FAULTS_PER_COST * attempt.choice.cost + min(attempt.timeouts, 1)
+    may_be_stuck = attempt.timeouts and not attempt.replies
+    return attempt.faults + _FAULTS_PER_COST * (attempt.choice.cost + (1.5 if may_be_stuck else 0))
 
 
 def _is_hopeless(attempt: Attempt) -> bool:

@@ -29,10 +29,10 @@ from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generat
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
 from arena.plugins.scripts.write_protection import paths_altered_by
 
-WORK_PER_TRIAL = 1_200
+WORK_PER_TRIAL = 2_500
 """What a trial costs before any of the user's code runs. The unit of work is a line of Python."""
 WORK_PER_CALL = 3
-WORK_PER_SECOND = 30_000
+WORK_PER_SECOND = 100_000
 """How fast a trial's clock runs. A search that thinks for a second stops after this much work."""
 FEW_PLAYOUTS = 40
 DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
@@ -138,14 +138,14 @@ class Trials:
     def _contained(self) -> Iterator[None]:
         """Keep the code in a `with` block from the screen, the keyboard, the clock and the disk."""
         recursion_limit, silence = sys.getrecursionlimit(), _Silence()
+        no_warnings = warnings.catch_warnings(action="ignore")
         for variables, name, _, replacement in self._replacements:
             variables[name] = replacement
         threading.settrace(self._counter.on_call)
         _scratch_folders.append(self._scratch)
         try:
-            with redirect_stdout(silence), redirect_stderr(silence):
-                with warnings.catch_warnings(action="ignore"):
-                    yield
+            with redirect_stdout(silence), redirect_stderr(silence), no_warnings:
+                yield
         finally:
             _scratch_folders.pop()
             threading.settrace(None)  # type: ignore[arg-type]
@@ -221,13 +221,14 @@ class _Counter:
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
             nonlocal work, calls
-            work += WORK_PER_CALL
             code = frame.f_code
             if code.co_filename not in files:
-                if work > most and calls:
+                work += WORK_PER_CALL if calls else 0  # Until then, Arena is spelling the board.
+                if work > most:
                     raise OutOfWork("it takes too long")
                 return None
             calls += 1
+            work += WORK_PER_CALL
             self.entered.add(code)
             if depth is not None:
                 for name in depths.get(code.co_name, ()):
@@ -294,7 +295,9 @@ def _save_variables(modules: Sequence[ModuleType]) -> Callable[[], None]:
     functions = [each for each in values if type(each) is FunctionType]
     values += [default for each in functions for default in each.__defaults__ or ()]
     values += [vars(each) for each in functions]
-    cells = [cell for each in functions if each.__module__ in names for cell in each.__closure__ or ()]
+    cells = [
+        cell for each in functions if each.__module__ in names for cell in each.__closure__ or ()
+    ]
     for cell in cells:
         with suppress(ValueError):  # The variable has no value yet.
             values.append(cell.cell_contents)

@@ -23,7 +23,12 @@ WINDOW_LIBRARIES = ("arcade", "customtkinter", "pygame", "pyglet", "tkinter", "t
 
 So they need not even be installed.
 """
-OPTIONAL_LIBRARIES = ("google.colab", "IPython", "kaggle_environments")
+DISPLAY_LIBRARIES = (
+    *("colorama", "matplotlib", "PIL", "playsound", "prettytable", "pyfiglet", "rich"),
+    *("tabulate", "termcolor", "texttable"),
+)
+"""Libraries with which programs only show a game or play its sounds."""
+OPTIONAL_LIBRARIES = ("google.colab", "IPython", "kaggle_environments", *DISPLAY_LIBRARIES)
 """The libraries for which a script gets a placeholder only if they are not installed."""
 _REPLACEABLE_LIBRARIES = (*WINDOW_LIBRARIES, *OPTIONAL_LIBRARIES)
 
@@ -48,6 +53,7 @@ class WhyUnknown:
     message: str
     only_draws: bool = False
     """Whether the placeholder replaces code that only draws, so that calls to it can be ignored."""
+    opens_a_window: bool = False
 
 
 class NotKnownError(Exception):
@@ -317,7 +323,8 @@ def stand_in_for(module: str) -> StandIn:
         message = f"this needs a value from {library}, which is replaced so that no window opens"
     else:
         message = f"this needs {library}, which is not installed"
-    return StandIn(module, WhyUnknown(message, only_draws=library != "kaggle_environments"))
+    only_draws = library != "kaggle_environments"
+    return StandIn(module, WhyUnknown(message, only_draws, library in WINDOW_LIBRARIES))
 
 
 def notebook_builtins() -> dict[str, Any]:
