@@ -65,7 +65,9 @@ class Forms:
         with suppress(TypeError, ValueError, LookupError):
             if self.is_grid:
                 return self._grid_layouts(value, container)
-            layouts = [BoardForm(shape, container, 0, keys=_own_keys(value)) for shape in self._shapes]
+            layouts = [
+                BoardForm(shape, container, 0, keys=_own_keys(value)) for shape in self._shapes
+            ]
             return [each for each in layouts if self._is_start(value, each)]
         return []
 

@@ -53,7 +53,10 @@ class Holders:
         self.arguments = Arguments(outline, forms, game)
         positions = [each.position for each in questions_for(game)]
         after_a_pass = [each for each in positions if PASS in each.history[:-1]]
-        self._examples = [line_to(positions[0])[: _PLIES_TO_TEST_A_REPLAY + 1][-1], *after_a_pass[:1]]
+        self._examples = [
+            line_to(positions[0])[: _PLIES_TO_TEST_A_REPLAY + 1][-1],
+            *after_a_pass[:1],
+        ]
         """The positions on which a way of replaying a game is tested."""
         self._work = 0
         self._instances: dict[type, list[Choice]] = {}
