@@ -130,7 +130,7 @@ class Arguments:
         if sizes := self._sizes(name):
             return sizes
         if name in words.MOVES or name in words.LAST_MOVE:
-            return self._moves(name)
+            return self.moves(name)
         if name not in words.BOARD and own and own != [None]:
             return [Choice(value, cost) for cost, value in enumerate(own[:3])]
         if name in words.SECONDS:
@@ -240,7 +240,8 @@ class Arguments:
             return [Choice(forms.height)]
         return [Choice(forms.width)] if name in words.COLUMNS or name in words.SIZE else []
 
-    def _moves(self, name: str) -> list[Choice]:
+    def moves(self, name: str) -> list[Choice]:
+        """Return the ways to write the last move or the legal moves, whichever a name suggests."""
         notations = notations_for(self._game, self._forms.layouts[0][0])
         plain = [each for each in notations[:-1] if not (each.base or each.is_text)][:3]
         kind = LastMove if name in words.LAST_MOVE else LegalMoves
@@ -268,6 +269,8 @@ class Arguments:
         class_name = (
             annotation if isinstance(annotation, str) else getattr(annotation, "__name__", "")
         )
+        if helpers := [each for each in objects(class_name) if not each.boards]:
+            return [*helpers, Choice(None, 1)]
         plain = [Choice(Role.BOARD, boards=1), *self._tuples()]
         held = [replace(each, cost=each.cost + (not is_object)) for each in objects(class_name)]
         boards = [*([] if is_object else plain), *([] if is_indexed and not used else held)]

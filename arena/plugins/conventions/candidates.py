@@ -1,5 +1,6 @@
 """The functions and methods that may be a program's agent, and the conventions to try for each."""
 
+import ast
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -76,8 +77,9 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
         name = candidate.bare_name
         reached = outline.reach(name)
         asks_a_person = any("input" in outline.mentions[each] for each in (name, *reached))
+        has_a_loop = any(isinstance(node, ast.While) for node in outline.nodes[name])
         return (
-            asks_a_person and not candidate.is_named_as_agent,
+            (asks_a_person or has_a_loop) and not candidate.is_named_as_agent,
             not candidate.searches,
             name in reached,
             not candidate.is_named_as_agent,

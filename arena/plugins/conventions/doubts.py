@@ -11,10 +11,13 @@ from typing import NamedTuple
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
 from arena.plugins.conventions.convention import Convention, Role
-from arena.plugins.conventions.evidence import Evidence
+from arena.plugins.conventions.evidence import Evidence, Kind, Verdict
 from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
 from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
+
+_LIKELY_COST = 3
+_FEWEST_OF_A_KIND = 4
 
 
 class Doubt(NamedTuple):
@@ -42,7 +45,11 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         guesses = listed([*dict.fromkeys(choice.guesses)])
         return Doubt(f"does not show what {name} should be given as {guesses}", "arguments")
     if best.is_skilled:
+        if _sees_one_mark_only(best):
+            return Doubt(f"seems to see only one player's pieces when {name} is called", "marks")
         return None
+    if best.is_read_by_chance:
+        return Doubt(f"plays too weakly to show how the answer of {name} is to be read", "answer")
     for rival in rivals:
         if rival.choice.is_against_file and not choice.is_against_file:
             if rival.is_skilled and rival.evidence.is_clearly_better_than(best.evidence):
@@ -55,6 +62,24 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
                 reason = f"plays too weakly to show what {name} means by its {part}"
                 return Doubt(f"{reason}, and its moves depend on that", part)
     return None
+
+
+def _sees_one_mark_only(attempt: Attempt) -> bool:
+    """Tell whether a program plays as it would if one of the marks were wrong.
+
+    To block and never win is such a sign. To win and never block is common in a weak program, so
+    that counts only if the convention is an unlikely one too.
+    """
+    verdicts = attempt.evidence.verdicts
+
+    def share_wrong(kind: Kind) -> float:
+        """The share of such questions that it got wrong. With too few of them, it is even."""
+        asked = [verdict for question, verdict in verdicts.items() if question.kind is kind]
+        return asked.count(Verdict.WRONG) / len(asked) if len(asked) >= _FEWEST_OF_A_KIND else 0.5
+
+    is_unlikely = attempt.choice.cost > _LIKELY_COST
+    wins, blocks = share_wrong(Kind.WIN), share_wrong(Kind.BLOCK)
+    return (wins > 0.5 and blocks == 0) or (is_unlikely and blocks > 0.5 and wins == 0)
 
 
 def _side_played_badly(attempt: Attempt) -> str:

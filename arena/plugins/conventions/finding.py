@@ -8,6 +8,7 @@ strongest is the agent, unless something is in `Doubt`.
 import sys
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from statistics import median
 from types import ModuleType
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from arena.core.messages import listed
 from arena.core.source import Source
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.boards import shapes_for
+from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, Convention, Origin
@@ -28,9 +30,9 @@ from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.outline import Outline
 from arena.plugins.conventions.questions import questions_for
-from arena.plugins.conventions.racing import Attempt, Race
+from arena.plugins.conventions.racing import WORK_FOR_A_FIRST_CALL, Attempt, Race
 from arena.plugins.conventions.sizes import other_size
-from arena.plugins.conventions.trials import Trials
+from arena.plugins.conventions.trials import OutOfWork, Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 WORK_IN_ALL = 8_000_000
@@ -40,6 +42,7 @@ WORK_FOR_ANY_OTHER = 200_000
 MANY_MOVES = 12
 """With more legal moves than this, a trial searches one ply deep, and otherwise two."""
 _QUICKEST_FIRST = 4
+_CHOICES_ONCE_BOARD_IS_KNOWN = 30
 
 
 @dataclass(frozen=True)
@@ -192,7 +195,7 @@ class _Finder:
         if known := [each.attempt.convention.board for each in fits if each.attempt.is_flawless]:
             # The functions of one program share its board, so a further one needs less work.
             alike = [each for each in choices if _is_like(each.value, known[0])]
-            choices, work = alike or choices, work // 2
+            choices, work = (alike or choices)[:_CHOICES_ONCE_BOARD_IS_KNOWN], work // 2
         race = self._race(self._depth)
         attempts = self._run(race, choices, work)
         self._failures[candidate] = race.attempts
@@ -267,16 +270,27 @@ class _Finder:
         if doubt := agent.doubt or self._stronger_agent(agent, candidates):
             return Finding(convention, "", name, f"{doubt.reason}.", (doubt.part,))
         notes = [*agent.attempt.choice.notes]
+        if self._fails_at_the_start(convention):
+            notes.append("gives no move at the start of a game, so it forfeits when it moves first")
         rivals = [
             each.candidate
             for each in others
             if each.candidate.searches >= agent.candidate.searches and not agent.beats(each)
             if each.candidate.code not in agent.attempt.entered and not each.calls(agent)
         ]
+        if not self._is_used(agent.candidate):
+            used = [each.candidate for each in others if self._is_used(each.candidate)]
+            rivals = [*dict.fromkeys([*rivals, *(each for each in used if each.searches)])]
         if rivals:
             notes.append(self._note_on_rivals(agent.candidate, rivals))
         interface, convention = self._shipped_form(agent)
         return Finding(convention, interface, name, notes=tuple(notes))
+
+    def _fails_at_the_start(self, convention: Convention) -> bool:
+        """Tell whether a program was written only to reply, as many are for gomoku."""
+        first_move = partial(play, self._module, convention, self._forms.start)
+        error = self._trials.run(first_move, WORK_FOR_A_FIRST_CALL, self._depth).error
+        return error is not None and not isinstance(error, OutOfWork)
 
     def _is_used(self, candidate: Candidate) -> bool:
         is_made = not candidate.owner or bool(self._outline.calls[candidate.owner.__name__])
@@ -335,6 +349,7 @@ class _Finder:
         """Return the nearest convention, and why it does not do."""
         tried = [each for each in candidates if self._failures.get(each)]
         likely = [each for each in candidates if each.searches or each.is_named_as_agent]
+        likely.sort(key=lambda each: not (each.searches and each.is_named_as_agent))
         nearest = next(
             (each for each in likely if each in tried), (likely or tried or candidates)[0]
         )
@@ -370,13 +385,19 @@ def _replaces(one: _Fit, other: _Fit) -> bool:
 
 
 def _is_passed_over(outer: _Fit, inner: _Fit) -> bool:
-    if inner.doubt or not inner.attempt.is_skilled or not inner.candidate.searches:
+    is_sound = inner.attempt.is_flawless or (inner.attempt.is_skilled and inner.candidate.searches)
+    if inner.doubt or not is_sound:
         return False
     # A function that plays out a whole turn may end the program, or clear the board, at a win.
-    does_more = outer.attempt.convention.reading.origin is not Origin.ANSWER
-    is_erratic = does_more and outer.attempt.evidence.illegal > inner.attempt.evidence.illegal
-    is_random = "random" in outer.candidate.code.co_names and inner.beats(outer)
-    return bool(outer.doubt) or is_erratic or is_random
+    plays_a_turn = outer.attempt.convention.reading.origin is not Origin.ANSWER
+    is_erratic = outer.attempt.evidence.illegal > inner.attempt.evidence.illegal
+    if outer.doubt or (plays_a_turn and (is_erratic or inner.beats(outer))):
+        return True
+    is_a_mere_caller = inner.candidate.is_named_as_agent and not outer.candidate.is_named_as_agent
+    if is_a_mere_caller and len(inner.candidate.parameters) <= len(outer.candidate.parameters):
+        return outer.attempt.plays_as(inner.attempt)
+    uses_chance = "random" in outer.candidate.code.co_names
+    return uses_chance and inner.candidate.searches and inner.beats(outer)
 
 
 def _is_like(convention: Convention, form: BoardForm) -> bool:

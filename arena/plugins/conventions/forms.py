@@ -20,7 +20,7 @@ from arena.plugins.conventions.boards import (
     shapes_for,
 )
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.convention import BoardForm, Container, Mark, OwnNumber, Shape
+from arena.plugins.conventions.convention import BoardForm, Container, Mark, Name, OwnNumber, Shape
 from arena.plugins.conventions.notation import moves_are_columns
 from arena.plugins.conventions.outline import Outline, distinct, name_of, without_indices
 from arena.plugins.conventions.trials import Trials
@@ -335,7 +335,7 @@ def _own_keys(board: Any) -> tuple[str, ...]:
 def _could_be_mark(value: Any) -> bool:
     if isinstance(value, str):
         return len(value) <= 8
-    return abs(value) <= 10 if type(value) is int else not isinstance(value, bool | float)
+    return abs(value) <= 10 if type(value) is int else value is None or isinstance(value, Name)
 
 
 def _is_numpy(value: Any) -> bool:

@@ -207,6 +207,8 @@ class Holders:
             return [Choice(own[0])]
         if outline.limits_search(name) and own and (is_missing or not value):
             return self.arguments.depths(name, own)
+        if name in words.LAST_MOVE and name in words.MOVING:
+            return self.arguments.moves(name) + left
         if name in words.TALLY or name in words.BOARD or name in words.ONE_MOVE:
             return []
         is_side = name in words.SIDE or name in words.COMPUTER or name in words.HUMAN
@@ -350,7 +352,8 @@ class Holders:
             return [Choice(Role.BOARD, int(name not in words.BOARD), 1, layouts), unset]
         is_unset = value is OMITTED or value is None or type(value) is StandIn
         is_empty = type(value) in (list, dict) and not value
-        if name in words.BOARD and name not in words.SIZE and (is_unset or is_empty):
+        is_likely = (name in words.BOARD and name not in words.SIZE) or (is_filled and is_unset)
+        if is_likely and (is_unset or is_empty):
             makers = [
                 name_of(v.func) for v, _ in outline.assignments[name] if isinstance(v, ast.Call)
             ]

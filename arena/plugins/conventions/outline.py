@@ -16,8 +16,9 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from arena.plugins.conventions.convention import Name, Value
+from arena.plugins.conventions.convention import Instance, Name, Value
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import parse_or_empty
 
 _SEARCH = re.compile(r"mini_?max|min_?max|nega_?(max|scout)|alpha_?beta|mcts|monte_?carlo", re.I)
@@ -174,6 +175,8 @@ class Outline:
             case ast.Call(func=ast.Name(id="float"), args=[ast.Constant(value=str(text))]):
                 with suppress(ValueError):
                     return [float(text)]
+            case ast.Call(func=ast.Name() | ast.Attribute() as called, args=[]):
+                return self._windows(ast.unparse(called))
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 numbers = self._values(operand, function, steps)
                 factor = -1 if isinstance(sign, ast.USub) else 1
@@ -185,6 +188,11 @@ class Outline:
             case ast.Name() | ast.Attribute():
                 return self._values_of_variable(node, function, steps)
         return []
+
+    def _windows(self, path: str) -> list[Value]:
+        """Return a list of what a call such as `tk.Tk()` makes, or an empty list for other calls."""
+        is_replaced = type(vars(self.modules[0]).get(path.partition(".")[0])) is StandIn
+        return [Instance(Name(path))] if is_replaced and path.endswith(("Tk", "Toplevel")) else []
 
     def _values_of_variable(self, node: ast.expr, function: str, steps: int) -> list[Value]:
         name = name_of(node)

@@ -80,6 +80,13 @@ class Attempt:
         return {question: reply.moves.get(reading) for question, reply in self.replies.items()}
 
     @property
+    def is_read_by_chance(self) -> bool:
+        """Whether another reading of the same replies is always legal too, and gives other moves."""
+        replies = self.replies.values()
+        legal = [r for r in self._faults_by_reading if all(r in each.moves for each in replies)]
+        return len({tuple(reply.moves[each] for reply in replies) for each in legal}) > 1
+
+    @property
     def evidence(self) -> Evidence:
         """The verdicts on the moves."""
         return Evidence.of(self.moves.items())

@@ -230,11 +230,13 @@ class _Counter:
             calls += 1
             work += WORK_PER_CALL
             self.entered.add(code)
-            if depth is not None:
-                for name in depths.get(code.co_name, ()):
-                    self.lower(frame.f_locals, name)
-                if calls < _CALLS_THAT_SET_UP and code.co_varnames[:1] == ("self",):
-                    self._lower_attributes(frame.f_locals.get("self"))
+            limits = depths.get(code.co_name, ())
+            if depth is not None and (limits or calls < _CALLS_THAT_SET_UP):
+                variables = frame.f_locals  # To read this again would undo any change to it.
+                for name in limits:
+                    self.lower(variables, name)
+                if calls < _CALLS_THAT_SET_UP:
+                    self._lower_attributes(variables.get("self"))
             return on_line
 
         self.on_call = on_call

@@ -1,0 +1,322 @@
+"""Finding a program's convention. What is found is played, and judged without the finder."""
+
+import builtins
+import random
+import sys
+from types import ModuleType
+
+import pytest
+
+import arena
+from arena.core.position import game_of
+from arena.core.source import File, FileSource
+from arena.plugins.conventions.calling import play
+from arena.plugins.conventions.convention import Role
+from arena.plugins.conventions.finding import find_convention
+from arena.plugins.scripts import running
+from arena.plugins.syntax import parse
+from tests.plugins.programs import (
+    CONNECT_FOUR_FROM_THE_TOP,
+    CONNECT_FOUR_WITH_HEIGHTS,
+    GOMOKU,
+    KALAH,
+    LINES,
+    OTHELLO,
+    OTHELLO_WITH_A_SEARCH,
+    PERFECT_AT_TIC_TAC_TOE,
+    SEARCH,
+)
+
+FIRST_FREE = """
+def first_free(board):
+    return board.index(" ")
+"""
+PERFECT = """
+def best_move(board):
+    return value(board, "O", "X")[1]
+"""
+
+
+@pytest.fixture
+def find(tmp_path, monkeypatch):
+    """Load a program as a script, and return its finding and a function that plays by that."""
+    # Loading a script replaces these for good.
+    for holder, name in ((builtins, "input"), (builtins, "__import__"), (sys, "stdin")):
+        monkeypatch.setattr(holder, name, getattr(holder, name))
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.chdir(tmp_path)
+
+    def find(text, game="tic-tac-toe", name=None):
+        path = tmp_path / "program.py"
+        path.write_text(text)
+        module = ModuleType("program")
+        module.__file__ = str(path)
+        running._prepare_process.cache_clear()
+        running.Script(parse(path), str(path), skips_failures=False).run(module)
+        source = FileSource(File.at(path), name, ())
+        finding = find_convention(module, source, game_of(arena.position(game)))
+        return finding, lambda position: play(module, finding.convention, position)
+
+    yield find
+    running._prepare_process.cache_clear()
+
+
+def positions(game, count, plies):
+    """Positions of random games, which the finder has not seen."""
+    chance, found = random.Random(7), []
+    while len(found) < count:
+        position = arena.position(game)
+        for _ in range(chance.choice(plies)):
+            if not position.outcome:
+                position = position.play(chance.choice(position.legal_moves()))
+        found += [] if position.outcome else [position]
+    return found
+
+
+def true_value(position):
+    if position.outcome:
+        return 0 if position.outcome.winner is None else -1
+    return max(-true_value(position.play(move)) for move in position.legal_moves())
+
+
+def wins_in(position):
+    outcomes = {move: position.play(move).outcome for move in position.legal_moves()}
+    return [move for move, outcome in outcomes.items() if outcome and outcome.winner is not None]
+
+
+def assert_wins_and_blocks_in_connect_four(choose):
+    tested = 0
+    for position in positions("connect-four", 30, range(12, 24)):
+        safe = [move for move in position.legal_moves() if not wins_in(position.play(move))]
+        if wins_in(position):
+            assert choose(position) in wins_in(position)
+            tested += 1
+        elif len(safe) == 1 and wins_in(position.play(min({*position.legal_moves()} - {*safe}))):
+            tested += [choose(position)] == safe
+    assert tested >= 15
+
+
+def assert_flips_most_discs(choose):
+    for position in positions("othello", 6, range(6, 30)):
+        marks = {"first": 1 - position.player, "second": position.player}
+        discs = {
+            move: sum(map(sum, position.play(move).grid(0, **marks)))
+            for move in position.legal_moves()
+        }
+        assert discs[choose(position)] == max(discs.values())
+
+
+@pytest.mark.parametrize("style", PERFECT_AT_TIC_TAC_TOE)
+def test_a_perfect_program_makes_no_mistake_on_either_side(find, style):
+    finding, choose = find(SEARCH + PERFECT_AT_TIC_TAC_TOE[style])
+    assert (finding.problem, finding.function == "value") == ("", False)
+    for position in positions("tic-tac-toe", 12, (4, 5)):
+        assert -true_value(position.play(choose(position))) == true_value(position)
+
+
+def test_a_search_is_played_the_right_way_up_and_at_its_own_depth(find):
+    own_call = "\nif __name__ == '__main__':\n    minimax(create_board(), True, -1e9, 1e9, 3)\n"
+    finding, choose = find(CONNECT_FOUR_FROM_THE_TOP + own_call, "connect-four")
+    assert finding.convention.arguments == (Role.BOARD, True, -1e9, 1e9, 3)
+    assert (finding.problem, finding.notes) == ("", ())
+    assert_wins_and_blocks_in_connect_four(choose)
+
+
+def test_a_depth_that_arena_chose_is_reported(find):
+    finding, _ = find(CONNECT_FOUR_FROM_THE_TOP, "connect-four")
+    assert finding.notes == ("has no depth of its own, so it is given 4",)
+
+
+def test_a_depth_that_is_fixed_inside_the_program_is_lowered_for_the_trials(find):
+    deep = "\ndef ai_move(board):\n    return minimax(board, True, 0, 0, 12)[1]\n"
+    finding, _ = find(CONNECT_FOUR_FROM_THE_TOP + deep, "connect-four")
+    assert (finding.function, finding.problem) == ("ai_move", "")
+
+
+def test_a_board_with_heights_is_kept_right_by_replaying_the_game(find):
+    finding, choose = find(CONNECT_FOUR_WITH_HEIGHTS, "connect-four")
+    assert finding.problem == ""
+    assert_wins_and_blocks_in_connect_four(choose)
+
+
+def test_a_list_that_would_be_stale_is_a_doubt(find):
+    finding, _ = find("""
+import random
+board, free = [" "] * 9, list(range(9))
+
+def put(at, mark):
+    board[at] = mark
+    free.remove(at)
+
+def computer_move():
+    at = random.choice([at for at in free if board[at] == " "])
+    put(at, "O")
+""")
+    assert "keeps free in step with its board" in finding.problem
+
+
+def test_in_othello_legal_moves_settle_the_marks(find):
+    finding, choose = find(OTHELLO, "othello")
+    assert (finding.function, finding.problem) == ("computer_move", "")
+    assert_flips_most_discs(choose)
+
+
+@pytest.mark.slow
+def test_in_othello_each_side_seeks_its_own_good(find):
+    finding, choose = find(OTHELLO + OTHELLO_WITH_A_SEARCH, "othello")
+    assert (finding.function, finding.problem) == ("minimax", "")
+    assert_flips_most_discs(choose)
+
+
+def test_in_kalah_the_direction_of_sowing_is_found(find):
+    finding, choose = find(KALAH, "kalah")
+    assert finding.problem == ""
+    for position in positions("kalah", 10, range(2, 12)):
+        row, column = (0, 0) if position.player else (1, -1)
+        store = {m: position.play(m).grid(0)[row][column] for m in position.legal_moves()}
+        assert store[choose(position)] == max(store.values())
+
+
+@pytest.mark.slow
+def test_in_gomoku_x_and_y_are_told_apart(find):
+    finding, choose = find(GOMOKU, "gomoku")
+    assert finding.problem == ""
+    assert choose(arena.position("gomoku", "c5 a1 d5 b5 e5 a3 f5")) == "g5"
+
+
+@pytest.mark.parametrize(
+    ("text", "agent"),
+    [(SEARCH + PERFECT + FIRST_FREE, "best_move"), (FIRST_FREE, "first_free")],
+    ids=["beside a search", "alone"],
+)
+def test_a_weak_function_is_the_agent_only_if_there_is_no_other(find, text, agent):
+    finding, _ = find(text)
+    assert (finding.function, finding.problem) == (agent, "")
+
+
+def test_a_name_narrows_the_search(find):
+    finding, _ = find(SEARCH + PERFECT + FIRST_FREE, name="first_free")
+    assert (finding.function, finding.problem) == ("first_free", "")
+
+
+def test_a_bug_in_the_outer_function_is_not_hidden_by_playing_the_inner_one(find):
+    buggy = """
+def best_move(board):
+    return board.index(" ") if board[4] == "X" else value(board, "O", "X")[1]
+"""
+    assert find(SEARCH + buggy)[0].function == "best_move"
+
+
+def test_a_program_that_blocks_before_it_wins_keeps_its_own_mark(find):
+    blocks_first = """
+COMPUTER, HUMAN = "O", "X"
+
+def computer_move(board):
+    free = [at for at in range(9) if board[at] == " "]
+    for mark in (HUMAN, COMPUTER):
+        for at in free:
+            if won(board[:at] + [mark] + board[at + 1:], mark):
+                return at
+    return free[0]
+"""
+    finding, _ = find(LINES + blocks_first)
+    assert (finding.problem, finding.convention.board.marks) == ("", ("O", "X"))
+
+
+def test_of_two_equal_agents_the_one_that_the_file_uses_is_played(find):
+    other = PERFECT.replace("best_move", "alpha_beta_move")
+    finding, _ = find(SEARCH + PERFECT + other + "\nprint(best_move(list('XOXOX    ')))\n")
+    assert finding.function == "best_move"
+    assert "alpha_beta_move" in finding.notes[0]
+    assert "the file itself uses" in finding.notes[0]
+
+
+def test_a_helper_is_not_played_in_place_of_a_search_that_cannot_be_called(find):
+    finding, _ = find("""
+import random
+
+def minimax(game):
+    return max(minimax(child) for child in game.children())
+
+def random_ai_move(board):
+    return random.choice([at for at in range(9) if board[at] == " "])
+""")
+    assert "seems to choose its moves with minimax" in finding.problem
+
+
+def test_a_list_of_moves_is_no_agent(find):
+    finding, _ = find("def spots(board):\n    return [n for n in range(9) if board[n] == ' ']\n")
+    assert not finding.is_settled
+
+
+def test_a_board_in_buttons_is_said_to_be_so(find):
+    finding, _ = find("""
+import tkinter as tk
+buttons = [tk.Button() for _ in range(9)]
+
+def computer_move():
+    for button in buttons:
+        if button["text"] == "":
+            return button.config(text="O")
+""")
+    assert "buttons" in finding.problem
+
+
+def test_a_missing_library_is_named(find):
+    finding, _ = find("def my_agent(board):\n    import no_such_engine\n")
+    assert "needs a library that is missing" in finding.problem
+    assert "no_such_engine" in finding.problem
+
+
+def test_trials_leave_no_trace(find, tmp_path, capsys):
+    (tmp_path / "scores.txt").write_text("3-0")
+    harmful = """
+calls = []
+
+def best_move(board):
+    print("thinking")
+    time.sleep(1000)
+    with open("scores.txt", "w") as file:
+        file.write("lost")
+    return None if calls else value(board, "O", "X")[1]
+
+def minimax_forever(board):
+    while True:
+        try:
+            calls.append(1)
+        except:
+            pass
+
+def minimax_tidy(board):
+    os.remove("scores.txt")
+
+def minimax_quit(board):
+    LINES.clear()
+    exit()
+"""
+    finding, _ = find(SEARCH + harmful)
+    assert (finding.function, finding.problem) == ("best_move", "")
+    assert (tmp_path / "scores.txt").read_text() == "3-0"
+    assert capsys.readouterr().out == ""
+
+
+def test_a_program_that_uses_chance_and_the_clock_is_found_alike_every_time(find):
+    text = """
+import random, time
+
+def my_agent(board):
+    began, move = time.time(), None
+    while move is None or time.time() - began < 0.01:
+        move = random.choice([at for at in range(9) if board[at] == " "])
+    return move
+"""
+    finding, _ = find(text)
+    assert finding.is_settled
+    assert find(text)[0] == finding
+
+
+def test_a_kaggle_agent_is_found_whatever_its_parameters_are_called(find):
+    text = "def act(o, c):\n    return [n for n in range(c.columns) if not o.board[n]][0]\n"
+    finding, _ = find(text, "connect-four")
+    assert (finding.interface, finding.problem) == ("kaggle", "")
