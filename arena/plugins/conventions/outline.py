@@ -190,7 +190,7 @@ class Outline:
         return []
 
     def _windows(self, path: str) -> list[Value]:
-        """Return a list of what a call such as `tk.Tk()` makes, or an empty list for other calls."""
+        """Return a list of the window that a call such as `tk.Tk()` makes, or an empty list."""
         is_replaced = type(vars(self.modules[0]).get(path.partition(".")[0])) is StandIn
         return [Instance(Name(path))] if is_replaced and path.endswith(("Tk", "Toplevel")) else []
 

@@ -81,7 +81,7 @@ class Attempt:
 
     @property
     def is_read_by_chance(self) -> bool:
-        """Whether another reading of the same replies is always legal too, and gives other moves."""
+        """Whether another reading of the replies is always legal too, and gives other moves."""
         replies = self.replies.values()
         legal = [r for r in self._faults_by_reading if all(r in each.moves for each in replies)]
         return len({tuple(reply.moves[each] for reply in replies) for each in legal}) > 1
