@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from arena.analysis.explain import Explained
     from arena.analysis.solve import Solution
     from arena.analysis.verify import Verification
+    from arena.api.adapting import Adapted, adapt
     from arena.api.analysis import analyze, solve
     from arena.api.examination import examine
     from arena.api.explaining import explain
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from arena.results.tuning import Tuning
 
 __all__ = [
+    "Adapted",
     "Analysis",
     "ArenaError",
     "Context",
@@ -45,6 +47,7 @@ __all__ = [
     "Unavailable",
     "UnfinishedError",
     "Verification",
+    "adapt",
     "analyze",
     "examine",
     "explain",
@@ -67,6 +70,7 @@ _HOMES = {
     "analysis.explain": ["Explained"],
     "analysis.solve": ["Solution"],
     "analysis.verify": ["Verification"],
+    "api.adapting": ["Adapted", "adapt"],
     "api.analysis": ["analyze", "solve"],
     "api.explaining": ["explain"],
     "api.examination": ["examine"],

@@ -5,8 +5,8 @@ games_per_pair: 20
 format: gauntlet
 challengers: [student/*]
 agents:
-  # One folder for each student would be "class/*/tictactoe.py". A course's own convention is
-  # recognised, or can be named: add "interface: cs50".
+  # One folder for each student would be "class/*/tictactoe.py". Arena finds how to call each
+  # program. To hold them all to a course's own convention, add "interface: cs50".
   - {name: student, type: python, source: ../agents/submissions/*.py}
   - minimax
   - greedy

@@ -9,26 +9,32 @@ from typing import Any, Self
 
 from arena.core.agent import Agent, AgentSpec, Context, ForfeitError, Turn, decision_from
 from arena.core.decision import Decision
-from arena.core.errors import InputError, printable, quote, suggest
+from arena.core.errors import InputError, Unavailable, printable, quote, suggest
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import listed
-from arena.core.options import REQUIRED, OptionError, loosely, option
+from arena.core.options import REQUIRED, OptionError, loosely, option, spell
 from arena.core.position import Position, legal_moves_as_text
 from arena.core.record import Termination
 from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
 from arena.plugins import interfaces
 from arena.plugins.calling import check_signature, guarded, without_partials
+from arena.plugins.conventions.named import NAMED
+from arena.plugins.conventions.options import with_options
+from arena.plugins.conventions.wording import in_words
 from arena.plugins.fresh_games.seeding import GENERATORS
-from arena.plugins.interfaces import SHIPPED
-from arena.plugins.interfaces.adapter import load_with_interface
+from arena.plugins.interfaces.adapter import adapt_convention, load_with_interface
 from arena.plugins.loading import find_function, load_module, loading_warnings
 from arena.plugins.notebook import is_notebook
-from arena.plugins.syntax import functions_in, may_define
+from arena.plugins.own_agents import function_for_arena, is_written_for_arena
+from arena.plugins.trial_report import TrialReport
 
-_NEEDS_AN_INTERFACE = (
-    f'Code for another convention needs an "interface": {", ".join(SHIPPED)}, or your own.'
+_FOR_ARENA = (
+    "Give it those two parameters, and return one of position.legal_moves(). Or, if it takes a "
+    "board, give Arena its file, and Arena finds how to call it."
 )
+_MOST_WORDS = 2000
+"""The most characters that are kept of any one sentence from a program's trial."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,117 +45,123 @@ class PythonSpec(AgentSpec):
     gives_scores = False
 
     source: Source = option(
-        REQUIRED, "mine.py or mine.ipynb for its function choose, or mine.py:Name"
+        REQUIRED, "mine.py or mine.ipynb, or one of its parts: mine.py:name, mine.py:Class.method"
     )
     options: Options | None = option(None, "passed to it as keywords")
     files: tuple[File, ...] | None = option(None, FILES_HELP)
     interface: str | FileSource | None = option(
         None,
-        f"how to call code written for another convention: {', '.join(SHIPPED)}, or your file.py",
+        f"how to call code written for another convention: {', '.join(NAMED)}, or your file.py; "
+        "by default, the way is found by trying",
     )
     fresh: bool | None = option(None, FRESH_HELP)
-    is_recognised: bool = field(default=False, compare=False)
-    """Whether Arena guessed `interface` by reading the user's file, since the user gave none.
-
-    An interface is an adapter for calling code that was not written to Arena's conventions.
-    """
-
-    @property
-    def remark(self) -> str:
-        about = self.is_recognised and SHIPPED[str(self.interface)].__doc__
-        return f"played through the interface {self.interface}: {about}" if about else ""
+    trial: TrialReport | None = field(default=None, compare=False, repr=False)
+    """What trying the program has shown about how to call it. `with_convention` fills this in."""
 
     def for_game(self, game: Game) -> Self:
         interface = self.interface
         if interface is None:
-            unclear = self._file_without_choose() or self._notebook_with_a_name()
-            found = interfaces.recognising(unclear) if unclear else []
-            fits = len(found) == 1 and interfaces.serves(found[0], game)
-            return replace(self, interface=found[0], is_recognised=True) if fits else self
+            return self
         if isinstance(interface, str):
-            interface = _shipped_interface(interface)
+            interface = _shipped_interface(interface, game)
         if not interfaces.serves(interface, game):
             raise OptionError("interface", _wrong_game(interface, game))
         return replace(self, interface=interface)
 
-    def make_agent(self, game: Game, limits: Limits) -> Agent:
-        source = self.source
+    def with_convention(self, game: Game, limits: Limits) -> Self:
+        source, options = self.source, self.options or Options()
+        if self.trial or not isinstance(source, FileSource):
+            return self
+        if not self.interface:
+            if is_written_for_arena(source, options):
+                return self
+            if name := function_for_arena(source):
+                problem = f'has no "choose". Did you mean "{name}"? Write {source}:{name}.'
+                return replace(self, trial=TrialReport(problem=problem, doubts=("function",)))
+        from arena.agents.trying import try_program  # No worker or host needs the finder.
+
+        return replace(self, trial=try_program(source, self.interface, options, game, limits))
+
+    @property
+    def doubt(self) -> str:
+        if not (self.trial and self.trial.problem):
+            return ""
+        return f"{self.source.files[0]} {printable(self.trial.problem, _MOST_WORDS)}"
+
+    @property
+    def convention_in_words(self) -> str:
+        trial, said = self.trial or TrialReport(), []
         if self.interface:
-            return FunctionAgent(*load_with_interface(source, self.interface, self.options))
-        has_notebook = any(is_notebook(file.path) for file in source.files)
-        try:
-            module = load_module(source, is_script=has_notebook, skips_failures=True)
-            target = find_function(module, source, source.attribute or "choose")
-            return FunctionAgent(target, self.options, loading_warnings(module))
-        except InputError:
-            unclear = self._file_without_choose()
-            if unclear and functions_in(unclear.file.path):
-                raise InputError(_why_no_interface(unclear, game)) from None
-            raise
+            said.append(f"It is played through the interface {self.interface}.")
+        if trial.convention and not trial.problem:
+            said.append(f"{in_words(trial.convention)}.")
+            said += (f"It {printable(note, _MOST_WORDS).rstrip('.')}." for note in trial.notes)
+            if self.options and not self.interface:
+                said.append(f"The options {spell(self.options)} take the place of its own values.")
+        return " ".join(said)
 
-    def _notebook_with_a_name(self) -> FileSource | None:
-        """Return the agent's `source` if it names a notebook's function that may need an adapter.
+    def definition(self) -> dict[str, Any]:
+        written = self.written_definition()
+        if self.interface or not (self.trial and self.trial.convention):
+            return written
+        if self.trial.interface:
+            return written | {"interface": self.trial.interface}
+        return written | {"convention": self.trial.convention.to_data()}
 
-        That is a function, other than `choose`, with no parameter `context` or `ctx`: it may have
-        been written for another framework. Otherwise return None. A function named in a `.py` file
-        is always called in Arena's own way, whatever its parameters.
-        """
+    def make_agent(self, game: Game, limits: Limits) -> Agent:
+        source, trial = self.source, self.trial or TrialReport()
+        if self.doubt:
+            raise InputError(self.doubt)
+        if interface := self.interface or trial.interface:
+            choose, options, warnings = load_with_interface(source, interface, self.options)
+            better = [printable(trial.warning, _MOST_WORDS)] if trial.warning else []
+            return FunctionAgent(choose, options, [*warnings, *better])
+        is_script = self._needs_convention() or any(is_notebook(e.path) for e in source.files)
+        module = load_module(source, is_script=is_script, skips_failures=True)
+        if trial.convention:
+            convention = with_options(module, trial.convention, self.options or {})
+            return FunctionAgent(*adapt_convention(module, convention))
+        if source.attribute:
+            find_function(module, source, source.attribute)
+        if self._needs_convention():
+            raise Unavailable("it did not load when Arena tried to find how to call it")
+        name, _, method = (source.attribute or "choose").partition(".")
+        target = find_function(module, source, name)
+        return FunctionAgent(target, self.options, loading_warnings(module), method or "choose")
+
+    def _needs_convention(self) -> bool:
+        """Return whether the code is a file that does not take Arena's own arguments."""
         source = self.source
-        if not isinstance(source, FileSource) or source.attribute in (None, "choose"):
-            return None
-        if not is_notebook(source.file.path):
-            return None
-        parameters = functions_in(source.file.path).get(source.attribute or "", ())
-        return source if {"context", "ctx"}.isdisjoint(parameters) else None
-
-    def _file_without_choose(self) -> FileSource | None:
-        """Return the agent's `source` if it is a file in which Arena has no function to call.
-
-        That is when the file defines no `choose` and the user named no other. Otherwise return
-        None.
-        """
-        source = self.source
-        if source.attribute or not isinstance(source, FileSource):
-            return None
-        has_star_import = may_define(source.file.path, "*")
-        files = source.files if has_star_import else [source.file]
-        return None if any(may_define(file.path, "choose") for file in files) else source
+        if self.trial and self.trial.takes_a_position:
+            return False
+        options = self.options or Options()
+        return isinstance(source, FileSource) and not is_written_for_arena(source, options)
 
 
-def _shipped_interface(name: str) -> str:
+def _shipped_interface(name: str, game: Game) -> str:
     """Return the exact name of the built-in interface that `name` means, or raise `OptionError`.
 
     An interface is an adapter for calling code that was not written to Arena's conventions.
     """
-    for shipped in SHIPPED:
+    for shipped in NAMED:
         if loosely(shipped) == loosely(name):
             return shipped
-    problem = f"unknown interface {quote(name)}. {suggest(name, SHIPPED)}"
-    raise OptionError("interface", f"{problem} One of your own is a file, such as mine.py.")
-
-
-def _why_no_interface(source: FileSource, game: Game) -> str:
-    """Return the error message for a user's file that Arena can find no way to call.
-
-    The file has no function `choose`, and no built-in adapter (`interface`) fits it and this game.
-    """
-    file, found = source.file, interfaces.recognising(source)
-    if len(found) == 1:
-        return f"{file} is written for another game: {_wrong_game(found[0], game)}"
-    nearest = suggest("choose", functions_in(file.path))
-    return (
-        f'{file} has no function or class "choose". {nearest} '
-        f'Name one as {file}:NAME, or give an "interface" such as {listed([*SHIPPED])}.'
+    serving = [each for each in NAMED if interfaces.serves(each, game)]
+    advice = suggest(name, serving) if serving else f"None that comes with Arena is for {game}."
+    raise OptionError(
+        "interface",
+        f"unknown interface {quote(name)}. {advice} One of your own is a file, such as mine.py. "
+        "With none, Arena finds how to call the program.",
     )
 
 
 def _wrong_game(interface: str | FileSource, game: Game) -> str:
     games = listed([each.rstrip("*") for each in interfaces.games_of(interface)])
-    return f"the interface {interface} is for {games}, not {game}."
+    return f"the interface {interface} is for {games}, not {game}. Remove it."
 
 
 class FunctionAgent(Agent):
-    """Plays by calling a user's function `choose`, or the `choose` method of a user's class.
+    """Plays by calling a user's function `choose`, or the `method` of a user's class.
 
     A new instance of a class is made for each game. The agent's `options` are passed as keyword
     arguments, to the function or to the class's constructor.
@@ -162,14 +174,16 @@ class FunctionAgent(Agent):
         target: Callable[..., Any],
         options: Options | None = None,
         warnings: Sequence[str] = (),
+        method: str = "choose",
     ) -> None:
         self._target, self._options, self._warnings = target, dict(options or {}), list(warnings)
+        self._method = method
         unwrapped = without_partials(target)
         self._is_class = inspect.isclass(unwrapped)
         if not self._is_class:
-            remedy = "" if options else _NEEDS_AN_INTERFACE
+            remedy = "" if options else _FOR_ARENA
             check_signature(target, ["position", "context"], self._options, remedy)
-        elif callable(getattr(unwrapped, "choose", None)):
+        elif callable(getattr(unwrapped, method, None)):
             check_signature(target, [], self._options)
         else:
             needed = "choose(self, position, context)"
@@ -183,7 +197,7 @@ class FunctionAgent(Agent):
         self._context = Context(seed)
         options = deepcopy(self._options)
         if self._is_class:
-            self._choose = guarded(lambda: self._target(**options).choose)
+            self._choose = guarded(lambda: getattr(self._target(**options), self._method))
         else:
             self._choose = partial(self._target, **options)
 

@@ -31,11 +31,13 @@ class Analysis(MoveScores, Drawable):
     agent: str
     position: Position
     tree: TreeNode | None = field(repr=False)
+    convention: str | None = None
+    """How the agent was called, in words, if it was not written for Arena."""
 
     def to_json(self) -> dict[str, Any]:
         """Return what `arena analyze --json` prints."""
         scores = {each.name: getattr(self, each.name) for each in fields(MoveScores)}
-        return asdict(MoveScores(**scores))
+        return asdict(MoveScores(**scores)) | {"convention": self.convention}
 
 
 def analyze_with(name: str, agent: Agent, position: Position, with_tree: bool) -> Analysis:

@@ -166,6 +166,8 @@ class Judged(Drawable):
     """For each agent, its most obvious blunder: the one that takes the fewest plies to see."""
     _game: JudgedGame | None = field(default=None, repr=False)
     pictures: list[Path] = field(default_factory=list)
+    conventions: Mapping[str, str] = field(default_factory=dict)
+    """How each agent that was not written for Arena was called, in words, by its name."""
 
     @cached_property
     def blunders(self) -> list[RunBlunder]:
@@ -193,6 +195,7 @@ class Judged(Drawable):
             "unjudged": self.unjudged,
             "max_nodes": self.max_nodes,
             "warnings": self.warnings,
+            "conventions": dict(self.conventions),
         }
         if self._game:
             found["moves"] = [vars(move) for move in self.moves]

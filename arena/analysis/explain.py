@@ -114,6 +114,8 @@ class Explained(Drawable):
     """
     _game: JudgedGame | None = field(default=None, repr=False)
     pictures: list[Path] = field(default_factory=list)
+    conventions: Mapping[str, str] = field(default_factory=dict)
+    """How each agent that was not written for Arena was called, in words, by its name."""
 
     @property
     def moves(self) -> list[JudgedMove]:
@@ -126,7 +128,7 @@ class Explained(Drawable):
         if self._game:
             found["moves"] = [vars(move) for move in self.moves]
             found["pictures"] = [str(path) for path in self.pictures]
-        return found
+        return found | {"conventions": dict(self.conventions)}
 
 
 def explain_losses(

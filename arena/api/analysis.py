@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +94,7 @@ def analyze(
     start, limits = checked_position(game, position), limits_argument(max_nodes)
     if start.outcome:
         raise InputError("position: the game is over, so there is no move to analyze.")
-    named = agent_argument(agent, played := game_of(start))
+    named = agent_argument(agent, played := game_of(start), limits)
     is_long = played.rules.longest(state_of(start)) > LONG_GAME and not played.rules.has_book
     if named.spec.searches_to_the_end and is_long:
         notify("Searching to the end, which may be out of reach. --agent minimax:depth=3 is quick.")
@@ -101,6 +102,7 @@ def analyze(
         raise InputError(f"{named.name} shows no tree. Use a minimax or greedy agent.")
     with named.launch(played, limits) as running:
         found = analyze_with(named.name, running, start, with_tree)
+    found = replace(found, convention=named.spec.convention_in_words or None)
     if path and found.tree:
         with open_for_export(path, _SVG_LINE) as file:
             file.write(tree_svg(found.tree))

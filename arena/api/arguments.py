@@ -15,7 +15,7 @@ from arena.config.games import names_game_file, read_game
 from arena.config.node import Node, from_python
 from arena.config.numbers import parse_number
 from arena.config.tournaments import read_config, read_match, read_position_node
-from arena.config.validated import Config, NamedSpec
+from arena.config.validated import Config, NamedSpec, with_conventions
 from arena.config.validation import validate
 from arena.core.errors import InputError, Place, quote
 from arena.core.game import Game
@@ -66,12 +66,19 @@ def position_argument(name: str, value: object, game: Game) -> Position:
     return read_position_node(argument(name, value), game)
 
 
-def agent_argument(agent: AgentLike, game: Game) -> NamedSpec:
-    """Return the one agent that an argument describes.
+def agent_argument(agent: AgentLike, game: Game, limits: Limits) -> NamedSpec:
+    """Return the one agent that an argument describes, ready to be launched.
 
     It may be a text such as "minimax:depth=2", a dict, a file, a function or a class.
     """
-    return read_one_agent(argument("agent", agent), game)
+    return callable_agent(read_one_agent(argument("agent", agent), game), game, limits)
+
+
+def callable_agent(agent: NamedSpec, game: Game, limits: Limits) -> NamedSpec:
+    """Return an agent with the way to call it, or raise `InputError` if that is in doubt."""
+    [agent] = with_conventions([agent], game, limits)
+    agent.refuse_if_in_doubt(game)
+    return agent
 
 
 def agents_argument(agent: str, game: Game) -> list[NamedSpec]:
@@ -81,6 +88,18 @@ def agents_argument(agent: str, game: Game) -> list[NamedSpec]:
     file.
     """
     return read_agents([argument("agent", agent)], game)
+
+
+def submissions_argument(agent: str, game: Game, limits: Limits) -> list[NamedSpec]:
+    """Return the one or several agents that an argument describes, each with the way to call it.
+
+    Only those that a wildcard matched may have a `doubt`. For any other, raise `InputError`.
+    """
+    agents = with_conventions(agents_argument(agent, game), game, limits)
+    for each in agents:
+        if not each.from_wildcard:
+            each.refuse_if_in_doubt(game)
+    return agents
 
 
 def limits_argument(max_nodes: int | None) -> Limits:

@@ -43,9 +43,9 @@ def examine(
     count = arguments.count_argument("positions", positions, 0) or None
     seed = arguments.number_argument("seed", seed, int)
     path = None if file is None else arguments.path_argument("file", file)
-    named = arguments.agent_argument(agent, played)
+    named = arguments.agent_argument(agent, played, limits)
     found = _examine_one(read_exam(played, path, count, seed, limits), limits, seed, named)
-    return found._about(played, named.name)
+    return found._about(played, named.name, named.spec.convention_in_words)
 
 
 def read_exam(

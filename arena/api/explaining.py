@@ -70,9 +70,14 @@ def explain(
     nodes = limits_argument(max_nodes).max_nodes
     with _open(run) as opened:
         chosen = None if game is None else opened.find(game)
+        called = {
+            name: words
+            for name, words in opened.plan.conventions.items()
+            if chosen is None or name in (chosen.first, chosen.second)
+        }
         if all_moves:
-            return _judge_every_move(opened, chosen, nodes)
-        return _find_losing_moves(opened, chosen, nodes)
+            return replace(_judge_every_move(opened, chosen, nodes), conventions=called)
+        return replace(_find_losing_moves(opened, chosen, nodes), conventions=called)
 
 
 def judge_run(folder: Path) -> None:

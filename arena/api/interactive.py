@@ -28,13 +28,15 @@ def play(
     """
     game, limits = game_argument(spec), limits_argument(max_nodes)
     validate_game(game)
-    opponent = agent_argument(agent or str(default_opponent(game)), game)
+    opponent = agent_argument(agent or str(default_opponent(game)), game, limits)
     seed = secrets.randbits(32) if seed is None else seed
     adviser = default_opponent(game).for_game(game)  # It starts if a hint is asked for.
     person = Person(cache(lambda: launch(adviser, game, limits)), say)
     position = Position(game, game.usual_start)
     with opponent.launch(game, limits) as running:
         say(f"You are {game.sides[seat]}, against {opponent.name}. {HELP}")
+        if words := opponent.spec.convention_in_words:
+            say(f"{opponent.name}: {words}")
         if trace and not opponent.spec.gives_scores:
             say(f"{opponent.name} tells Arena no scores, so there is nothing to trace.")
         announced = Announced(running, opponent.name, trace and opponent.spec.gives_scores, say)

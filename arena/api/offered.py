@@ -9,6 +9,7 @@ from arena.agents.minimax import default_opponent
 from arena.api.arguments import (
     agents_argument,
     argument,
+    callable_agent,
     game_argument,
     position_argument,
     tournament_config,
@@ -186,7 +187,9 @@ class Offered:
         edit takes effect at once. If it played in the tournament that is shown, it is refused once
         it has changed.
         """
-        name = name.strip()
+        return callable_agent(self._agent_named(name.strip(), game), game, self.limits)
+
+    def _agent_named(self, name: str, game: Game) -> NamedSpec:
         if named := self._from_command_line(game).get(name):
             return named
         if self.given and game == self.given.latest and (named := self.given.agent(name)):

@@ -26,7 +26,7 @@ def reload_agent(stored: StoredSpec, game: Game) -> NamedSpec:
         # The spec is read as if from a file in the agent's folder, where its program should run.
         place = Place(Path(stored.folder, stored.name.replace("/", "_")))
         agent = read_one_agent(from_python({**stored.written, "name": stored.name}, place), game)
-        if stored.definition != digest(agent.spec.definition()):
+        if stored.definition != digest(agent.spec.written_definition()):
             raise InputError(
                 "its files or its keys have changed since this run. Run the tournament again, or "
                 "give it as it is now with --agent."

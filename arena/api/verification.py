@@ -37,8 +37,9 @@ def verify(
     played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes)
     most = arguments.count_argument("max_positions", max_positions, MAX_POSITIONS)
     if not callable(agent):
-        named = arguments.agent_argument(agent, played)
-        return _verify_one(played, named, limits, most)._about(played, named.name)
+        named = arguments.agent_argument(agent, played, limits)
+        found = _verify_one(played, named, limits, most)
+        return found._about(played, named.name, named.spec.convention_in_words)
     validate_game(played)
     with keeping_global_generators():
         playing = restoring_if_possible(FunctionAgent(agent), [agent])

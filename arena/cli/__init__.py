@@ -91,6 +91,7 @@ for command in (
     tournaments.tune,
     analysis.verify,
     analysis.examine,
+    analysis.adapt,
     analysis.solve,
     analysis.analyze,
     analysis.explain,

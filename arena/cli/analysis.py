@@ -1,8 +1,11 @@
 """The commands that ask exact questions about a position, an agent or a stored run."""
 
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -17,12 +20,21 @@ from arena.cli.flags import (
 )
 from arena.cli.output import (
     ANSWER_IS_NO,
+    BAD_INPUT,
     print_document,
     print_json,
     print_streamed_json,
     print_text,
 )
 from arena.core.messages import notify
+
+if TYPE_CHECKING:
+    from arena.analysis.examine import Examination
+    from arena.analysis.verify import Verification
+    from arena.config.validated import NamedSpec
+    from arena.views.document import Document
+
+Found = TypeVar("Found", "Verification", "Examination")
 
 
 @click.command(context_settings=TAKES_POSITION)
@@ -140,27 +152,21 @@ def verify(
     \b
     Example: arena verify tic-tac-toe minimax:depth=2,heuristic=zero
     """
-    from arena.api.arguments import agents_argument, game_argument, limits_argument
+    from arena.api.arguments import game_argument, limits_argument, submissions_argument
     from arena.api.verification import verify_each
     from arena.views.analysis.verify import TRY_EXAMINE, verification_document, verification_line
 
     played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
-    agents, any_loses = agents_argument(agent, played), False
-    in_rows = len(agents) > 1 or agents[0].from_wildcard
-    name_width = max(len(each.name) for each in agents)
-    results = verify_each(played, agents, limits, max_positions)
-    for each, found in zip(agents, results, strict=True):
-        any_loses |= not found.never_loses
-        if as_json:
-            print_json({"agent": each.name, **asdict(found)}, one_line=in_rows)
-        elif in_rows:
-            print_text(f"{each.name:{name_width}}  {verification_line(found)}")
-        else:
-            print_document(verification_document(played, each.name, found))
-    if in_rows and not as_json:
+    agents = submissions_argument(agent, played, limits)
+    results = verify_each(played, _recognised(agents), limits, max_positions)
+    in_full = partial(verification_document, played)
+    shown = _show_each(agents, results, verification_line, in_full, as_json)
+    if _is_in_rows(agents) and not as_json:
         notify(TRY_EXAMINE)
-    if any_loses:
+    if not all(found.never_loses for found in shown):
         sys.exit(ANSWER_IS_NO)
+    if not shown:
+        sys.exit(BAD_INPUT)
 
 
 @click.command()
@@ -194,24 +200,85 @@ def examine(
     \b
     Example: arena examine connect-four minimax:depth=3
     """
-    from arena.api.arguments import agents_argument, game_argument, limits_argument
+    from arena.api.arguments import game_argument, limits_argument, submissions_argument
     from arena.api.examination import examine_each, read_exam
     from arena.views.analysis.examine import examination_document, examination_line
 
     played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
-    agents = agents_argument(agent, played)
-    in_rows = len(agents) > 1 or agents[0].from_wildcard
-    name_width = max(len(each.name) for each in agents)
+    agents = submissions_argument(agent, played, limits)
     exam = read_exam(played, file, positions, seed, limits)
-    results = examine_each(exam, limits, seed, agents)
-    for each, found in zip(agents, results, strict=True):
-        if as_json:
-            print_json({"agent": each.name, **asdict(found)}, one_line=in_rows)
-        elif in_rows:
-            print_text(f"{each.name:{name_width}}  {examination_line(found)}")
+    results = examine_each(exam, limits, seed, _recognised(agents))
+    in_full = partial(examination_document, played, file=file.name if file else None)
+    if not _show_each(agents, results, examination_line, in_full, as_json):
+        sys.exit(BAD_INPUT)
+
+
+def _recognised(agents: list["NamedSpec"]) -> list["NamedSpec"]:
+    return [each for each in agents if not each.spec.doubt]
+
+
+def _is_in_rows(agents: list["NamedSpec"]) -> bool:
+    return len(agents) > 1 or agents[0].from_wildcard
+
+
+def _show_each(
+    agents: list["NamedSpec"],
+    results: Iterator[Found],
+    in_a_line: Callable[[Found], str],
+    in_full: Callable[[str, Found], "Document"],
+    as_json: bool,
+) -> list[Found]:
+    """Print what `verify` or `examine` finds about each agent as it comes, and return it all.
+
+    `results` has nothing for the agents that Arena could not tell how to call.
+    """
+    from arena.views.conventions import convention_blocks
+    from arena.views.document import Document
+
+    in_rows, name_width = _is_in_rows(agents), max(len(each.name) for each in agents)
+    conventions = {each.name: each.spec.convention_in_words or None for each in agents}
+    shown = []
+    for each in agents:
+        if doubt := each.spec.doubt:
+            fields, line = {"status": "unrecognised", "why": doubt}, f"unrecognised: {doubt}"
         else:
-            source = file.name if file else None
-            print_document(examination_document(played, each.name, found, source))
+            shown.append(found := next(results))
+            fields, line = asdict(found), in_a_line(found)
+        if as_json:
+            called = {"convention": conventions[each.name]}
+            print_json({"agent": each.name, **fields, **called}, one_line=in_rows)
+        elif in_rows:
+            print_text(f"{each.name:{name_width}}  {line}")
+        else:
+            print_document(in_full(each.name, found))
+    next(results, None)  # This ends the workers.
+    if any(conventions.values()) and not as_json:
+        print_text("")
+        print_document(Document(convention_blocks(conventions)))
+    if len(shown) < len(agents):
+        notify("For the nearest way to call an unrecognised file, run: arena adapt GAME FILE")
+    return shown
+
+
+@click.command()
+@click.argument("game")
+@click.argument("file")
+@watchdog_option
+def adapt(game: str, file: str, watchdog: float) -> None:
+    """Print how Arena calls a program, as an interface file to keep or edit.
+
+    If no way fits, the nearest is printed, with what is in doubt marked, and the exit code is 1.
+
+    \b
+    Example: arena adapt tic-tac-toe tutorial.py > ours.py
+    """
+    from arena.api import adapting
+
+    found = adapting.adapt(game, file, watchdog=watchdog)
+    print_text(found.interface.rstrip())
+    if found.doubt:
+        notify(f"{found.doubt}\nEdit what is marked, and name the file as the agent's interface.")
+        sys.exit(ANSWER_IS_NO)
 
 
 @click.command(context_settings=TAKES_POSITION)

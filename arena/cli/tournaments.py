@@ -13,6 +13,7 @@ import click
 from arena.cli.flags import json_flag, max_nodes_option, path_type, seed_option, workers_option
 from arena.cli.output import (
     ANSWER_IS_NO,
+    BAD_INPUT,
     UNFINISHED,
     print_document,
     print_json,
@@ -70,6 +71,7 @@ def check(
 ) -> None:
     """Try out a tournament's file and agents, or a game of your own. Nothing is stored."""
     from arena.api.arguments import match_config, names_code, tournament_config
+    from arena.results.agent_warnings import grouped_warnings
     from arena.tournament import dry_run
     from arena.views.listings import check_document
 
@@ -81,11 +83,7 @@ def check(
         tournament = tournament_config(config, seed, max_nodes)
     found = dry_run.check(tournament, folder)
     if as_json:
-        compiled = {name: each.compiled for name, each in found.preparations.items()}
-        agents = [
-            {"name": name, "ok": not why, "error": why, "compiled": compiled.get(name)}
-            for name, why in found.errors.items()
-        ]
+        agents = found.agents()
         counts = {"games": found.plan.foreseen_games, "to_play": found.to_play}
         about_game = {"game_compiled": found.game_compiled, **counts}
         print_json({"agents": agents, **about_game, "warnings": found.warnings})
@@ -94,7 +92,7 @@ def check(
         print_document(
             check_document(found.plan, found.to_play, found.errors, remarks, found.game_remark)
         )
-    print_warnings(found.warnings)
+    print_warnings(found.warnings if as_json else grouped_warnings(found.plan, found.warnings))
     if found.refusal:
         raise found.refusal
     if any(found.errors.values()):
@@ -256,5 +254,5 @@ def _show(summary: "Summary", as_json: bool) -> None:
     print_warnings([each for each in summary.warnings if as_json or each not in summary.findings])
     if summary.void:
         sys.exit(UNFINISHED)
-    if not summary.passed:
-        sys.exit(ANSWER_IS_NO)
+    if unmet := [check for check in summary.requirements if not check.passed]:
+        sys.exit(BAD_INPUT if all(check.is_in_doubt for check in unmet) else ANSWER_IS_NO)

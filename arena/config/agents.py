@@ -33,7 +33,7 @@ from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
 from arena.core.errors import printable, quote, suggest
 from arena.core.game import Game
-from arena.core.messages import listed, notify
+from arena.core.messages import notify
 from arena.core.options import OptionError, loosely, options_of, spell
 from arena.core.source import PickledSource
 
@@ -80,9 +80,6 @@ def read_agent_list(
             agents.append(agent)
             if len(agents) > MAX_AGENTS:
                 raise node.error(f"there are more than {MAX_AGENTS} agents, which is the limit.")
-    for remark in dict.fromkeys(each.spec.remark for each in agents if each.spec.remark):
-        names = [each.name for each in agents if each.spec.remark == remark]
-        notify(f"{listed(names, 4)} {'is' if len(names) == 1 else 'are'} {remark}")
     return agents, missing
 
 

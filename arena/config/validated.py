@@ -13,21 +13,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from arena.agents.launch import AlwaysForfeits, StartError, launch
+from arena.agents.launch import AlwaysForfeits, StartError, for_each_in_threads, launch
 from arena.core.agent import Agent, AgentSpec, ForfeitError
 from arena.core.errors import InputError, Place
 from arena.core.expectation import Expectation
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.messages import notify
+from arena.core.messages import notify, shell_word
 from arena.core.options import loosely, options_of
 from arena.core.secrets import Secrets
-from arena.core.source import Options
+from arena.core.source import FileSource, Options, value_for_config
 from arena.interchange.position_files import BookLine, OpeningBook
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt
 
 FormatName = Literal["round-robin", "gauntlet", "swiss", "knockout"]
+
+_FIXED_PAIRINGS = ("round-robin", "gauntlet")
+"""The formats that make sense with any number of agents, since no result decides who meets."""
 
 EXTRA_PAIRS = 10
 """A tied match of a knockout plays on for at most this many pairs of games."""
@@ -38,6 +41,9 @@ TUNED_DIGITS = 4
 
 With 4, a range from 0 to 100 has steps of 0.01. Games cannot tell closer values apart.
 """
+SMALLEST_AGENT = """\
+    def choose(position, context):
+        return context.rng.choice(position.legal_moves())"""
 TUNE_EXAMPLE = "tune: {agent: mine, games: 20000, ranges: {weights.centre: [-10, 10]}}"
 
 
@@ -112,6 +118,17 @@ class NamedSpec:
         """Return the error that reports, at the agent's line in the config, why it cannot play."""
         return self.place.error(f"{self.name}: {failure.detail}")
 
+    def refuse_if_in_doubt(self, game: Game[Any]) -> None:
+        """Raise `InputError`, with what the user can do, if Arena cannot tell how to call it."""
+        if not self.spec.doubt:
+            return
+        source = value_for_config(self.spec.value_at("source"), _as_typed)
+        raise self.place.error(
+            f"{self.spec.doubt}\nTo get the nearest way to call it, as a file to edit, run:\n\n"
+            f"    arena adapt {shell_word(_game_as_typed(game))} {shell_word(source)}\n\n"
+            f"Or give it a function like this one, which plays at random:\n\n{SMALLEST_AGENT}"
+        )
+
     @contextlib.contextmanager
     def launch(self, game: Game[Any], limits: Limits, or_forfeit: bool = False) -> Iterator[Agent]:
         """Start the agent with no clock, for the length of a `with` block outside a tournament.
@@ -130,6 +147,37 @@ class NamedSpec:
                 for warning in agent.warnings():
                     notify(f"Warning: {self.name} {warning}")
             yield agent
+
+
+def with_conventions(
+    agents: Sequence[NamedSpec], game: Game[Any], limits: Limits
+) -> list[NamedSpec]:
+    """Return the agents, each with the way to call it if it was not written for Arena.
+
+    The programs are tried in parallel. One for which no way is found has a `doubt` in its spec.
+    """
+
+    def settle(agent: NamedSpec) -> NamedSpec:
+        return replace(agent, spec=agent.spec.with_convention(game, limits))
+
+    # The agents of a sweep share a file. One of them is tried first, for the rest to find cached.
+    firsts = {each.spec.settings().get("source"): each for each in agents if each.spec.needs_host}
+    firsts.pop(None, None)
+    found = {each.name: each for each in for_each_in_threads(settle, [*firsts.values()])}
+    return [found.get(each.name) or settle(each) for each in agents]
+
+
+def _as_typed(path: Path) -> str:
+    """Return the path of a file as a user would type it in the current folder."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _game_as_typed(game: Game[Any]) -> str:
+    """Return the argument that names a game on the command line, in the current folder."""
+    source = game.settings().get("source")
+    if isinstance(source, FileSource):
+        return str(game).replace(str(source.file), _as_typed(source.file.path), 1)
+    return str(game)
 
 
 class MissingSubmission(NamedTuple):
@@ -317,6 +365,35 @@ class Config:
     rounds: int = 1
     """The number of rounds, if the tournament is a Swiss. Other formats ignore it."""
     anchor: Anchor | None = None
+    unrecognised: tuple[NamedSpec, ...] = ()
+    """The submissions that Arena cannot tell how to call. They are not among `agents`."""
+
+    def with_conventions(self) -> "Config":
+        """Return this config, with the way to call each agent that was not written for Arena.
+
+        A submission for which no way is found is set aside in `unrecognised`, so that it is neither
+        failed nor beaten. If the tournament cannot do without such an agent, raise `InputError`.
+        """
+        agents = with_conventions(self.agents, self.game, self.limits)
+        playing = {each.name: each for each in agents if not each.spec.doubt}
+        in_doubt = [each for each in agents if each.spec.doubt]
+        has_a_point = len(playing) >= 2 or (self.marked and self.format in _FIXED_PAIRINGS)
+        for each in in_doubt:
+            is_submission = each.from_wildcard or each.name in self.marked
+            is_anchor = self.anchor and self.anchor.agent == each.name
+            if is_anchor or self.is_tuning or not (is_submission and has_a_point):
+                each.refuse_if_in_doubt(self.game)
+        tune = self.tune
+        if tune and tune.agent.name in playing:
+            tune = replace(tune, agent=playing[tune.agent.name])
+        most_rounds = len(playing) if len(playing) % 2 else len(playing) - 1
+        return replace(
+            self,
+            agents=tuple(playing.values()),
+            unrecognised=tuple(in_doubt),
+            tune=tune,
+            rounds=min(self.rounds, max(most_rounds, 1)),
+        )
 
     def for_tuning(self, out: Path | None) -> "Config":
         """Return this config as `arena tune` plays it, to optimise one agent's options.

@@ -320,6 +320,18 @@ class AgentSpec(Spec, ABC):
         """Return this agent's options, checked against `game` and with its defaults filled in."""
         return self
 
+    def with_convention(self, game: Game, limits: Limits) -> Self:
+        """Return these options, with the way to call a program that was not written for Arena.
+
+        Finding that way may run the user's code, in a process of its own. If no way is found, the
+        result has a `doubt`, and cannot play.
+        """
+        return self
+
+    def written_definition(self) -> dict[str, Any]:
+        """Return the part of `definition` that the user wrote, which is known with no code run."""
+        return Spec.definition(self)
+
     def settings(self) -> dict[str, Any]:
         return super().settings() | ({"time": str(self.time)} if self.time else {})
 
@@ -382,8 +394,13 @@ class AgentSpec(Spec, ABC):
         return 1
 
     @property
-    def remark(self) -> str:
-        """A remark that tells the user what Arena chose for an option left out, or else ""."""
+    def convention_in_words(self) -> str:
+        """Sentences that say how Arena calls an agent that was not written for it, or else ""."""
+        return ""
+
+    @property
+    def doubt(self) -> str:
+        """Why Arena cannot tell how to call the agent, or "" if it can. See `with_convention`."""
         return ""
 
     def score_scale(self, game: Game) -> Scale:

@@ -48,8 +48,11 @@ class Finding(Drawable):
     """
 
     _subject: "tuple[Game, str]"
+    convention: str | None = None
+    """How the agent was called, in words, if it was not written for Arena."""
 
-    def _about(self, game: "Game", agent: str) -> Self:
+    def _about(self, game: "Game", agent: str, convention: str = "") -> Self:
         """Record which game and which agent this result is about, and return the result itself."""
+        object.__setattr__(self, "convention", convention or None)
         object.__setattr__(self, "_subject", (game, agent))
         return self

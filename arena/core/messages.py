@@ -45,6 +45,11 @@ def listed(words: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def shell_word(text: str) -> str:
+    """Put a word of a command in quotes if it needs them, so that a user can paste the command."""
+    return text if re.fullmatch(r"[\w@%+=:,./\\-]+", text) else f'"{text}"'
+
+
 def naturally(name: str) -> list[tuple[str, int]]:
     """Return a sort key that compares the numbers in names by value, so net9 comes before net10."""
     return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", name.lower())]

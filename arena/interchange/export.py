@@ -111,7 +111,9 @@ def unescape_formula(cell: str) -> str:
 
 
 def write_table(file: TextIO, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Write rows as CSV, with the keys of the first row as the header."""
+    """Write rows as CSV, with the keys of the first row as the header. No rows write nothing."""
+    if not rows:
+        return
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(rows[0])
     writer.writerows(map(escape_formula, row.values()) for row in rows)

@@ -42,6 +42,15 @@ def check_signature(
         pass  # Some compiled functions have no signature to check.
 
 
+def accepts(target: Callable[..., Any], names: list[str], options: Mapping[str, Any]) -> bool:
+    """Return whether a function takes one argument for each of `names`, and these keywords."""
+    try:
+        check_signature(target, names, options)
+    except InputError:
+        return False
+    return True
+
+
 def name_of(target: Callable[..., Any]) -> str:
     """Return the name to show for a user's function, class or callable object."""
     named = without_partials(target)

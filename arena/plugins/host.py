@@ -43,6 +43,16 @@ class Readiness(NamedTuple):
     """Whether the agent needs a new process for every game, as nothing else can reset it."""
 
 
+def become_host(game: Game, limits: Limits) -> None:
+    """Get this process ready to load a user's agent. This cannot be undone."""
+    faulthandler.enable()
+    sys.dont_write_bytecode = True
+    sys.stdout = sys.stderr  # That is written line by line, so a crash loses no output.
+    WATCHDOG.limits = limits
+    if game.is_user_code:
+        replay(game, "", ())  # This loads the game's modules, which are not the agent's.
+
+
 class Host:
     """Runs one user's agent in a process of its own, and answers Arena's calls to that agent.
 
@@ -60,12 +70,7 @@ class Host:
 
     def load(self) -> None:
         """Load the user's code. From now on, tell the calling process of each file that it uses."""
-        faulthandler.enable()
-        sys.dont_write_bytecode = True
-        sys.stdout = sys.stderr  # That is written line by line, so a crash loses no output.
-        WATCHDOG.limits = self._limits
-        if self._game.is_user_code:
-            replay(self._game, "", ())  # This loads the game's modules, which are not the agent's.
+        become_host(self._game, self._limits)
         self._forks, earlier_modules = Forks(), set(sys.modules)
         if not self._spec.learns:
             CACHES.watch()

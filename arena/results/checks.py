@@ -12,6 +12,8 @@ from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspe
 from arena.core.messages import counted
 from arena.stats.tally import Tally
 
+UNRECOGNISED = "unrecognised"
+
 
 @dataclass(frozen=True)
 class Check:
@@ -28,6 +30,13 @@ class Check:
     """How many of the agent's losses began from an already lost position, or None if unknown."""
     timed_out: bool = False
     """Whether the check fails, but might have held if the agent had always answered in time."""
+    is_in_doubt: bool = False
+    """Whether the check could not be made, as Arena could not tell how to call an agent in it."""
+
+    @classmethod
+    def in_doubt(cls, expected: Expectation, found: str) -> Self:
+        """Return the undecided check of an expectation that needs an agent which did not play."""
+        return cls(expected, None, True, False, found, is_in_doubt=True)
 
     @classmethod
     def of_games(
@@ -163,15 +172,17 @@ class Mark:
     tasks: dict[int, Task]
     """The agent's graded tasks, by the index of each one's entry in the config's `expect`."""
     status: str
-    """How the grading went: `marked`, `missing`, `unfinished` or `timeout`.
+    """How the grading went: `marked`, `missing`, `unrecognised`, `unfinished` or `timeout`.
 
-    `missing` means that the agent's file was not found, and `timeout` that slowness may have cost
-    the agent points.
+    `missing` means that the agent's file was not found, `unrecognised` that Arena could not tell
+    how to call it, and `timeout` that slowness may have cost the agent points.
     """
 
     @property
-    def points(self) -> float:
-        """The points that the agent has earned."""
+    def points(self) -> float | None:
+        """The points that the agent has earned, or None if it could not be called to earn any."""
+        if self.status == UNRECOGNISED:
+            return None
         return round(sum(task.points for task in self.tasks.values()), 6)
 
     @property
@@ -184,13 +195,16 @@ class Mark:
         return {key: getattr(self, key) for key in ("agent", "points", "out_of", "status")}
 
 
-def marks_from(checks: Iterable[Check], missing: Iterable[str]) -> list[Mark]:
+def marks_from(
+    checks: Iterable[Check], missing: Iterable[str], unrecognised: Iterable[str] = ()
+) -> list[Mark]:
     """Add up the checks into a grade for each agent that can earn points, sorted by name.
 
     `missing` names the agents that were to be handed in, but whose file was not found.
+    `unrecognised` names those that Arena could not tell how to call.
     """
     tasks: dict[str, dict[int, Task]] = defaultdict(lambda: defaultdict(lambda: Task([])))
-    statuses = dict.fromkeys(missing, "missing")
+    statuses = dict.fromkeys(missing, "missing") | dict.fromkeys(unrecognised, UNRECOGNISED)
     for check in checks:
         expected = check.expected
         if expected.points is not None:

@@ -8,6 +8,11 @@ from typing import Any, NamedTuple
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.messages import counted, listed
 from arena.core.record import Void
+from arena.results.agent_warnings import (
+    MOST_WARNINGS_OF_A_KIND,
+    grouped_warnings,
+    unrecognised_warnings,
+)
 from arena.results.checks import Check, Mark, marks_from
 from arena.results.rounds import Rounds, rounds_of
 from arena.results.standings import Collect, Standings
@@ -15,8 +20,6 @@ from arena.results.tuning import Tuning
 from arena.stats.sprt import Sprt, SprtProgress
 from arena.stats.tally import Tally, total
 from arena.store.plan import Plan
-
-MOST_WARNINGS_OF_A_KIND = 4
 
 
 class Forfeits(NamedTuple):
@@ -119,8 +122,12 @@ class Summary(Standings):
     def _check(self, index: int, expected: Expectation) -> Check:
         if expected.agent in self.plan.missing:
             return Check(expected, None, False, True, "it is missing")
+        if expected.agent in self.plan.unrecognised:
+            return Check.in_doubt(expected, "Arena could not tell how to call it")
         if expected.key in FROM_VERIFY | FROM_EXAMINE:
             return Check.of_inspection(expected, self.inspections.get(expected.agent))
+        if expected.opponents and self.plan.unrecognised.keys() >= set(expected.opponents):
+            return Check.in_doubt(expected, "Arena could not tell how to call its opponents")
         row = self.crosstable.row(expected.agent)
         met = [opponent for opponent in expected.opponents if opponent in row]
         tally = total(row[opponent] for opponent in met)
@@ -147,7 +154,7 @@ class Summary(Standings):
     @cached_property
     def marks(self) -> list[Mark]:
         """The grade of each agent that can earn points under the config's `expect`."""
-        return marks_from(self.checks, self.plan.missing)
+        return marks_from(self.checks, self.plan.missing, self.plan.unrecognised)
 
     @property
     def passed(self) -> bool:
@@ -157,7 +164,8 @@ class Summary(Standings):
     @cached_property
     def warnings(self) -> list[str]:
         """Sentences on whatever makes the results incomplete or easy to misread."""
-        warnings = list(self.plan.warnings)
+        warnings = grouped_warnings(self.plan, self.plan.warnings)
+        warnings += unrecognised_warnings(self.plan)
         for void in self.void:
             if void.games:
                 verb = "is" if void.games == 1 else "are"
@@ -273,6 +281,8 @@ class Summary(Standings):
             "expectations": self.expectations(),
             "warnings": self.warnings,
             "sprt": self.sprt(),
+            "conventions": self.plan.conventions,
+            "unrecognised": [{"agent": a, "why": why} for a, why in self.plan.unrecognised.items()],
         }
         if self.marks:
             document["marks"] = [mark.row() for mark in self.marks]

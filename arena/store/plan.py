@@ -50,6 +50,8 @@ class StoredSpec:
     """A hash of a user's agent, which shows whether its file has changed since the run."""
     clock: Clock | None = None
     """The clock that the agent plays on: its own, or the tournament's."""
+    convention: str = ""
+    """How an agent that was not written for Arena is called, in words. Otherwise it is empty."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,8 @@ class Plan:
     """The names of the agents that were to be handed in, but whose folders held no file."""
     unloadable: tuple[str, ...] = ()
     """The names of the agents that did not load."""
+    unrecognised: dict[str, str] = field(default_factory=dict)
+    """For each submission that Arena could not tell how to call, why not. None of them plays."""
     inspections: dict[str, str] = field(default_factory=dict)
     """By agent, the name under which its results from `verify` and `examine` are stored."""
     tuning: TuningLog | None = None
@@ -197,6 +201,11 @@ class Plan:
     def clocks(self) -> dict[str, Clock | None]:
         """Each agent's clock, by its name."""
         return {each.name: each.clock for each in self.participants}
+
+    @property
+    def conventions(self) -> dict[str, str]:
+        """How each agent that was not written for Arena is called, in words, by its name."""
+        return {each.name: each.convention for each in self.participants if each.convention}
 
     @property
     def depths(self) -> dict[str, int | None]:

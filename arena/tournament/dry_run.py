@@ -53,6 +53,24 @@ class Checked:
     game_remark: str
     """What the author of a user's game is told about it. It is "" for a built-in game."""
 
+    def agents(self) -> list[dict[str, object]]:
+        """Return what `arena check --json` says of each agent.
+
+        `ok` is None for one that Arena could not tell how to call, as it has not failed.
+        """
+        conventions, rows = self.plan.conventions, []
+        for name, error in (self.errors | self.plan.unrecognised).items():
+            preparation = self.preparations.get(name)
+            row: dict[str, object] = {
+                "name": name,
+                "ok": None if name in self.plan.unrecognised else not error,
+                "error": error,
+                "compiled": preparation.compiled if preparation else None,
+                "convention": conventions.get(name),
+            }
+            rows.append(row)
+        return rows
+
 
 def check(config: Config, out: Path) -> Checked:
     """Try the game and each agent briefly, and return the faults found. Nothing is stored.
@@ -60,6 +78,7 @@ def check(config: Config, out: Path) -> Checked:
     The result also counts the games that are not yet stored in the run folder `out`.
     """
     of_game = game_warnings(config.game, config.limits, POSITIONS_CHECKED)
+    config = config.with_conventions()
     is_compiled = config.game.compiled and may_compile() and not config.game.compile_warnings()
     if needs_exam(config):
         exam_for(config)

@@ -110,7 +110,8 @@ def _exam_limits(config: Config) -> list[tuple[str, float]]:
 
 def _wanted(config: Config) -> dict[str, tuple[bool, bool]]:
     """Return, by agent, two flags: whether the config calls for `verify`, and for `examine`."""
-    keys, absent = defaultdict(set), {each.name for each in config.missing}
+    keys = defaultdict(set)
+    absent = {each.name for each in config.missing} | {each.name for each in config.unrecognised}
     for each in config.expectations:
         if each.key in FROM_VERIFY | FROM_EXAMINE and each.agent not in absent:
             keys[each.agent].add(each.key)

@@ -125,6 +125,7 @@ def start_run(
         first = None
         if isinstance(workers, int):
             stack.callback((first := new_worker()).stop)  # It starts while the run is planned.
+        config = config.with_conventions()
         unloadable, warnings, compiled, on_loading = try_agents(config)
         schedule = Schedule(config, unloadable, warnings, compiled)
         found = recheck_folder(schedule, out, on_loading)

@@ -97,6 +97,7 @@ class Schedule:
             sprt=config.sprt,
             missing=tuple(each.name for each in config.missing),
             unloadable=tuple(unloadable),
+            unrecognised={e.name: config.secrets.hide(e.spec.doubt) for e in config.unrecognised},
             inspections=inspection_names(config, self.definitions),
             limits=config.limits,
             anchor=config.anchor,
@@ -180,6 +181,7 @@ class Schedule:
             swept=agent.swept,
             series=agent.series,
             clock=self.setup.clock_of(spec),
+            convention=self.config.secrets.hide(spec.convention_in_words),
         )
         # A function that was passed from Python has no file from which to load it again.
         has_no_file = any(isinstance(each, PickledSource) for each in spec.settings().values())
@@ -189,7 +191,7 @@ class Schedule:
             stored,
             written=_as_mapping(spec, "type", self.config.secrets),
             folder=str(agent.place.folder),
-            definition=digest(spec.definition()),
+            definition=digest(spec.written_definition()),
         )
 
 

@@ -15,8 +15,10 @@ from arena.core.file_names import distinct_stems, legal_stem
 from arena.core.messages import counted
 from arena.core.private_paths import hide_folders
 from arena.interchange.export import write_table
+from arena.results.agent_warnings import warnings_about
 from arena.results.checks import Mark, Task
 from arena.results.summary import Summary
+from arena.stats.tally import Tally
 from arena.store.plan import Plan
 from arena.views import text
 from arena.views.analysis.examine import examination_blocks
@@ -28,6 +30,10 @@ FEEDBACK = "feedback"
 """The name of the folder for the students' feedback, within the folder of a tournament's results.
 """
 TIMED_OUT = "It did not always answer in time, which may be all that cost it these points."
+NOT_MARKED = (
+    "Arena could not tell how to call this program, so it has played no games. That is not a mark "
+    "of 0, and says nothing about how well it plays."
+)
 
 Hide = Callable[[str], str]
 """A function that removes the grader's folders from any paths in a text that a student will see."""
@@ -54,6 +60,8 @@ def write_marks(summary: Summary, file: TextIO) -> None:
 
     def row(mark: Mark) -> dict[str, Any]:
         earned = {index: task.points for index, task in mark.tasks.items()}
+        if mark.points is None:
+            earned.clear()
         entries = {f"{i + 1}. {titles[i]}": earned.get(i) for i in sorted(titles)}
         return mark.row() | entries | {"feedback": f"{stems[mark.agent]}.html"}
 
@@ -63,6 +71,10 @@ def write_marks(summary: Summary, file: TextIO) -> None:
 def write_page(mark: Mark, summary: Summary, file: TextIO) -> None:
     """Write one student's feedback as an HTML page."""
     hide = _hider_for(mark.agent, summary.plan)
+    if mark.points is None:
+        title = f"{hide(mark.agent)}: not yet marked at {hide(summary.plan.game)}"
+        file.write(render_page(Document(_details(mark, summary, hide), title)))
+        return
     tasks = []
     for task in mark.tasks.values():
         label = f"{'✓' if task.passed else '✗'} {task.points:g} of {task.out_of:g}"
@@ -88,7 +100,10 @@ def write_gradescope(mark: Mark, summary: Summary, file: TextIO) -> None:
     ]
     output = text.render(Document(_details(mark, summary, hide)))
     formats = {"output_format": "text", "test_output_format": "text"}
-    json.dump({"score": mark.points, "output": output, **formats, "tests": tests}, file, indent=2)
+    results = {"score": mark.points, "output": output, **formats, "tests": tests}
+    if mark.points is None:  # Any score, in the total or in a test, would be taken for its mark.
+        del results["score"], results["tests"]
+    json.dump(results, file, indent=2)
 
 
 def _hider_for(agent: str, plan: Plan) -> Hide:
@@ -123,10 +138,15 @@ def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
     def lines(title: str, texts: list[str]) -> list[Block]:
         return [Heading(title), Paragraph(hide("\n".join(texts)), wraps=False)] if texts else []
 
-    warnings = _warnings_about(agent, summary.plan)
+    warnings = warnings_about(agent, summary.plan)
     if agent in summary.plan.missing:
         return lines("Missing", warnings)
-    tally = summary.tallies[agent]
+    if doubt := summary.plan.unrecognised.get(agent):
+        return [Heading("Not marked"), Paragraph(NOT_MARKED), Paragraph(hide(doubt))]
+    called: list[Block] = []
+    if words := summary.plan.conventions.get(agent):
+        called = [Heading("How it was called"), Paragraph(hide(words))]
+    tally = summary.tallies.get(agent, Tally())
     games = [f"It won {tally.wins:,}, drew {tally.draws:,} and lost {tally.losses:,}."]
     games += (
         f"It forfeited {counted(each.games, 'game')} by {each.termination}: {each.example}"
@@ -135,7 +155,7 @@ def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
     )
     inspection = summary.inspections.get(agent, Inspection())
     inspected = _inspection_blocks(inspection, summary.plan.game, agent, hide)
-    return [*lines("Warnings", warnings), *lines("Its games", games), *inspected]
+    return [*called, *lines("Warnings", warnings), *lines("Its games", games), *inspected]
 
 
 def _inspection_blocks(seen: Inspection, game_name: str, agent: str, hide: Hide) -> list[Block]:
@@ -150,13 +170,3 @@ def _inspection_blocks(seen: Inspection, game_name: str, agent: str, hide: Hide)
             examined = examination_blocks(*names, details.examination, details.boards)
     parts = {"Can it lose?": verified, "Its blunders": examined}
     return [block for title, part in parts.items() if part for block in (Heading(title), *part)]
-
-
-def _warnings_about(agent: str, plan: Plan) -> list[str]:
-    """Return a tournament's warnings about one agent: those that start with its name.
-
-    A warning about an agent with a longer name, such as `ada 2`, is not taken for one about `ada`.
-    """
-    names = [*(each.name for each in plan.participants), *plan.missing]
-    longer = tuple(f"{name} " for name in names if name.startswith(f"{agent} "))
-    return [w for w in plan.warnings if w.startswith(f"{agent} ") and not w.startswith(longer)]

@@ -6,6 +6,7 @@ from typing import Any
 from arena.core.messages import counted
 from arena.core.options import spell
 from arena.store.plan import Plan
+from arena.views.conventions import convention_blocks
 from arena.views.document import Document, Item, ItemList, Paragraph, Section
 from arena.views.labels import cut_names
 
@@ -63,6 +64,8 @@ def check_document(
         else:
             remark = f": {remarks[name]}" if remarks[name] else ""
             items.append(Item(short[name] + remark, "ok", "good"))
+    for name, doubt in plan.unrecognised.items():
+        items.append(Item(f"{name} is unrecognised: {doubt}", "?", "neutral"))
     pairings = len(plan.matches) + plan.matches_to_come
     size = (
         f"{plan.game}: {counted(pairings, 'pairing')} of {2 * plan.pairs:,} games each. "
@@ -72,4 +75,5 @@ def check_document(
         size += " The SPRT may stop sooner."
     if plan.bracket:
         size += " A tied match plays more."
-    return Document([ItemList(items, indent=8), Paragraph(size)])
+    called = convention_blocks(plan.conventions)
+    return Document([ItemList(items, indent=8), *called, Paragraph(size)])

@@ -1,5 +1,7 @@
 """What Jupyter shows for a position, or for the result of an analysis."""
 
+from dataclasses import replace
+
 from arena.analysis.analyze import Analysis
 from arena.analysis.annotate import Judged
 from arena.analysis.examine import Examination
@@ -7,6 +9,7 @@ from arena.analysis.explain import Explained, Loss
 from arena.analysis.search_tree import TreeNode
 from arena.analysis.verify import Verification
 from arena.core.board import Board
+from arena.core.display import Finding
 from arena.core.position import Position, game_of
 from arena.views.analysis.analyze import analysis_document
 from arena.views.analysis.annotate import annotation_document
@@ -15,6 +18,7 @@ from arena.views.analysis.explain import explanation_document, loss_document
 from arena.views.analysis.search_tree import tree_diagram, tree_svg
 from arena.views.analysis.verify import verification_document
 from arena.views.boards import board_svg
+from arena.views.conventions import convention_blocks
 from arena.views.document import BoardStrip, Document
 from arena.views.html.render import render_cell
 
@@ -40,9 +44,9 @@ def _document_of(value: object) -> Document:
         case Analysis():
             return analysis_document(value)
         case Verification():
-            return verification_document(*value._subject, value)
+            return _with_convention(verification_document(*value._subject, value), value)
         case Examination():
-            return examination_document(*value._subject, value)
+            return _with_convention(examination_document(*value._subject, value), value)
         case Explained():
             return explanation_document(value)
         case Loss():
@@ -50,6 +54,12 @@ def _document_of(value: object) -> Document:
         case Judged():
             return annotation_document(value)
     raise TypeError(f"A {type(value).__name__} has no document.")
+
+
+def _with_convention(document: Document, found: Finding) -> Document:
+    """Add to the result for one agent how that agent was called."""
+    called = convention_blocks({found._subject[1]: found.convention})
+    return replace(document, body=[*document.body, *called])
 
 
 def _caption(position: Position) -> str:

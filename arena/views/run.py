@@ -11,6 +11,7 @@ from arena.results.summary import Summary
 from arena.stats.estimate import Estimate
 from arena.stats.tally import Tally, total
 from arena.views import run_charts
+from arena.views.conventions import convention_blocks
 from arena.views.document import (
     AgentTable,
     Block,
@@ -62,6 +63,7 @@ def run_document(summary: Summary, most_pairings: int = MOST_PAIRINGS) -> Docume
         Section("Strength against cost", [ChartRow(run_charts.cost_charts(summary, ratings))]),
         _seats(summary),
         _pairings(summary, most_pairings),
+        *convention_blocks(summary.plan.conventions),
     ]
     conclusions: list[Block] = [
         _findings(summary.findings, summary.unbeaten),
@@ -304,7 +306,8 @@ def _marks(summary: Summary) -> Section:
         unmet = [f"✗\N{NO-BREAK SPACE}{t.title}" for t in mark.tasks.values() if not t.passed]
         is_final = mark.status in ("marked", "timeout")
         details = [str(forfeits or ""), " ".join(unmet) if is_final else ""]
-        rows.append([mark.agent, f"{mark.points:g}", f"{mark.out_of:g}", mark.status, *details])
+        points = "-" if mark.points is None else f"{mark.points:g}"
+        rows.append([mark.agent, points, f"{mark.out_of:g}", mark.status, *details])
     columns = [
         *columns_named("agent", "points", "out of", "status"),
         Column("forfeits", formats=["html"]),

@@ -65,11 +65,10 @@ def test_an_edit_is_noticed_among_imports_that_share_a_name(tmp_path, write, edi
 @pytest.mark.parametrize(
     ("text", "attribute", "message"),
     [
-        ("input()", "", "EOFError"),
+        ("choose = input()", "", "EOFError"),
         ("import os; os._exit(3)", "", "exited with code 3"),
-        ("def chose(position, context): pass", "", 'Did you mean "chose"?'),
         ("def choose(position): pass", "", r"Arena calls choose\(position, context\)"),
-        ("class Bot: pass", ":Bot", "needs a method choose"),
+        ("class Bot: choose = None", ":Bat", 'Did you mean "Bot"?'),
     ],
 )
 def test_a_source_that_does_not_load_says_why(write, text, attribute, message):

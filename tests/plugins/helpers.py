@@ -40,14 +40,17 @@ def notebook_of(*cells):
     return json.dumps({"cells": [{"cell_type": "code", "source": each} for each in cells]})
 
 
-def spec_of(source, position, options=None, **keys):
+def spec_of(source, position, options=None, tried=True, **keys):
     """The spec that a config would give for `source`, which is `PATH` or `PATH:NAME`."""
     path, _, attribute = source.partition(":")
     place, paths = imports_of(Path(path))
     imports = tuple(map(File.at, sorted(paths)))
     source = FileSource(File.at(Path(path)), attribute or None, imports, place)
     spec = PythonSpec(source=source, options=options and Options(options), **keys)
-    return spec.for_game(game_of(position))
+    spec = spec.for_game(game_of(position))
+    if tried and not spec.interface:  # Checking a named interface would only cost a process.
+        return spec.with_convention(game_of(position), NO_LIMITS)
+    return spec
 
 
 def launched(source, start, limits=NO_LIMITS, **keys):
@@ -88,7 +91,7 @@ def _send_reply(spec, position, sender):
         agent = spec.make_agent(game_of(position), NO_LIMITS)
     except arena.ArenaError as error:
         return sender.send(error)
-    about = agent.warnings(), spec.interface
+    about = agent.warnings(), spec.definition().get("interface")
     try:
         agent.begin_game(0)
         decision, _ = ask(agent, position, Turn(0))

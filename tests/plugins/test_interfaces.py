@@ -85,14 +85,16 @@ while True:
 """
 
 
-def test_a_perfect_program_is_recognised_and_draws_with_minimax(write, capsys):
+def test_a_perfect_program_is_recognised_and_draws_with_minimax(write):
     programs = {"cs50": CS50, "best-move": TUTORIAL, "aima": AIMA}
     agents = [write(f"for-{name}.py", text) for name, text in programs.items()]
-    games = run(None, agents=["minimax", *agents], games_per_pair=6, **GAUNTLET).games
+    results = run(None, agents=["minimax", *agents], games_per_pair=6, **GAUNTLET)
+    games = results.games
     assert (len(games), set(games.result), set(games.termination)) == (18, {"draw"}, {"rules"})
-    said = capsys.readouterr().err
-    for name in programs:
-        assert f"for-{name} is played through the interface {name}" in said
+    for name, call in zip(
+        programs, ("minimax(board)", "best_move(board)", "player(game"), strict=True
+    ):
+        assert f"for-{name}: {call}" in results._repr_html_()
 
 
 @pytest.mark.parametrize("helper", ["best_move(board)", "best_move(board, player)"])
@@ -112,7 +114,8 @@ def test_a_function_may_be_named(write):
     [(KAGGLE, None, "3"), (DROP_PIECE, None, "3"), (DROP_PIECE, {"depth": 5}, "4")],
 )
 def test_connect_four_programs_see_the_board_their_way_up(write, text, options, move):
-    assert reply_of(write("c4.py", text), "connect-four", "3 5", options=options).move == move
+    keys = {"interface": "kaggle" if text == KAGGLE else "drop-piece", "options": options}
+    assert reply_of(write("c4.py", text), "connect-four", "3 5", **keys).move == move
 
 
 def first_column_of(write, text):
@@ -217,7 +220,7 @@ def test_an_interface_of_ones_own_and_a_notebook(tmp_path, write):
 )
 def test_a_fault_is_told_in_the_students_own_terms(write, body, termination, detail):
     source = write("t.py", f"import random\ndef minimax(board):\n    {body}")
-    reply = reply_of(source, moves="a1")
+    reply = reply_of(source, moves="a1", interface="cs50")
     assert reply.termination == termination
     assert detail in reply.detail
 
@@ -227,10 +230,14 @@ def test_a_fault_is_told_in_the_students_own_terms(write, body, termination, det
     [
         (CS50, "mnk", {"interface": "cs5"}, 'Did you mean "cs50"?'),
         (CS50, "othello", {"interface": "cs50"}, "is for tic-tac-toe and mnk, not othello"),
-        (CS50, "connect-four", {}, "the interface cs50 is for tic-tac-toe"),
-        ("def ai(board): pass\ninput()", "mnk", {}, "kaggle, drop-piece and python-chess"),
-        ("input()\ndef minimax(board): pass", "mnk", {}, "Loading ends at the first input()"),
-        (CS50, "mnk", {"options": {"depth": 3}}, "unexpected keyword argument 'depth'"),
+        ("def ai(board): pass\ninput()", "mnk", {}, "The nearest was ai"),
+        (
+            "input()\ndef minimax(board): pass",
+            "mnk",
+            {"interface": "cs50"},
+            "Loading ends at the first input()",
+        ),
+        (CS50, "mnk", {"options": {"depth": 3}}, 'no parameter for the option "depth"'),
     ],
 )
 def test_a_program_that_cannot_be_played_is_bad_input(write, text, game, keys, message):
@@ -242,7 +249,7 @@ def test_a_program_that_cannot_be_played_is_bad_input(write, text, game, keys, m
     ("agent", "message"),
     [
         ("python:source=t.py,interface=cs5", 'Did you mean "cs50"?'),
-        ("t.py:minimax", 'needs an "interface": cs50, best-move'),
+        ("t.py:minmax", 'Did you mean "minimax"?'),
     ],
 )
 def test_bad_input_is_exit_2(tmp_path, write, agent, message):
@@ -277,7 +284,7 @@ def best_move(board):
 )
 def test_a_script_loads_whatever_its_keyboard_and_screen(write, top, bottom):
     source = write("t.py", f"from math import *\n{top}\n{FIRST_FREE}\n{bottom}")
-    assert reply_of(source).move == "a1"
+    assert reply_of(source, interface="best-move").move == "a1"
 
 
 @pytest.mark.parametrize("folder", [".local/lib/site-packages", "usr/lib/python3/dist-packages"])

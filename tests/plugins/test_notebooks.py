@@ -30,9 +30,8 @@ def test_a_notebook_loads_with_all_that_a_kernel_allows(write):
 
 def test_an_error_in_a_notebook_names_its_cell(write):
     cells = "import os\nimport re", "%%time\ndef best_move(board):\n    return board[7]"
-    assert reply_of(write("t.ipynb", notebook_of(*cells))).detail.endswith(
-        "(t.ipynb, cell 2, line 3)"
-    )
+    reply = reply_of(write("t.ipynb", notebook_of(*cells)), interface="best-move")
+    assert reply.detail.endswith("(t.ipynb, cell 2, line 3)")
 
 
 def test_a_kaggle_notebook_goes_on_past_its_agent(write):
@@ -164,7 +163,10 @@ def test_a_draft_is_not_played_in_place_of_a_broken_agent(write, newer):
 
 def test_a_name_that_a_failed_statement_should_have_set_is_traced_to_it(write):
     cells = "MOVE = open('gone').read()", "def best_move(board):\n    return MOVE"
-    assert "after FileNotFoundError" in reply_of(write("t.ipynb", notebook_of(*cells))).detail
+    source = write("t.ipynb", notebook_of(*cells))
+    assert "after FileNotFoundError" in reply_of(source, interface="best-move").detail
+    with pytest.raises(arena.InputError, match="without these statements: FileNotFoundError"):
+        reply_of(source)
 
 
 @pytest.mark.parametrize("name", ["t.ipynb", "t.py"])
@@ -284,5 +286,7 @@ def test_a_heuristic_is_not_played_with_weights_that_failed_to_load(write):
 
 
 def test_verify_tells_of_a_cell_that_was_passed_over(write, capsys):
-    arena.verify("tic-tac-toe", write("t.ipynb", notebook_of("typo", FIRST_FREE)))
+    arena.verify(
+        "tic-tac-toe", write("t.ipynb", notebook_of("typo", "from math import inf", FIRST_FREE))
+    )
     assert "name 'typo' is not defined" in capsys.readouterr().err

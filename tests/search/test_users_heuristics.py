@@ -12,9 +12,9 @@ import pytest
 import arena
 from arena.agents.launch import launch
 from arena.core.agent import ForfeitError, Turn
+from arena.core.cache_folder import cache_folder
 from arena.core.limits import Limits
 from arena.core.position import game_of, state_of
-from arena.search.jit.cache import cache_folder
 from tests.helpers import REPEATABLE, command, game_param, spec_for
 from tests.search import array_heuristics
 

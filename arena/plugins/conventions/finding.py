@@ -79,7 +79,7 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> Finding:
     size = other_size(module, source, game)
     if size and size.is_smaller:  # It might play without an error, on a part of the board.
         return Finding(problem=size.problem, doubts=("board",))
-    outline = Outline(_modules_of(module, source))
+    outline = Outline(modules_of(module, source))
     candidates = candidates_in(outline, source.attribute)
     if not candidates:
         return Finding(problem=_why_no_candidate(outline, source.attribute), doubts=("function",))
@@ -88,7 +88,7 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> Finding:
     return replace(finding, problem=size.problem) if size and finding.problem else finding
 
 
-def _modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
+def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
     """Return the modules of a program's own files, with its main module first."""
     files = {str(file.path) for file in source.files}
     loaded = [each for each in [*sys.modules.values()] if type(each) is ModuleType]

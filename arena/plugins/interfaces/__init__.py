@@ -14,10 +14,7 @@ from fnmatch import fnmatchcase
 from arena.core.game import Game
 from arena.core.source import FileSource
 from arena.plugins.conventions.named import NAMED
-from arena.plugins.syntax import constant_in, functions_in
-
-SHIPPED = NAMED
-"""The names of the interfaces that come with Arena."""
+from arena.plugins.syntax import constant_in
 
 
 def games_of(interface: str | FileSource) -> list[str]:
@@ -34,19 +31,3 @@ def games_of(interface: str | FileSource) -> list[str]:
 def serves(interface: str | FileSource, game: Game) -> bool:
     """Return whether an interface, which calls programs of one style, can be used for a game."""
     return any(fnmatchcase(str(game), pattern) for pattern in games_of(interface))
-
-
-def recognising(source: FileSource) -> list[str]:
-    """Return the names of the built-in interfaces that seem to fit a program's function names."""
-    found = functions_in(source.file.path)
-    found = {name: each for name, each in found.items() if source.attribute in (None, name)}
-    is_cs50 = len(found.get("minimax", ())) == 1
-    is_cs50 = is_cs50 and ("initial_state" in found or "best_move" not in found)
-    fits = {
-        "cs50": is_cs50,
-        "best-move": len(found.get("best_move", ())) == 1 and not is_cs50,
-        "aima": found.get("player") == ["game", "state"],
-        "kaggle": any(each[:1] in (["obs"], ["observation"]) for each in found.values()),
-        "drop-piece": "drop_piece" in found and "minimax" in found,
-    }
-    return [name for name in fits if fits[name]]

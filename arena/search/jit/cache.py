@@ -14,8 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
+from arena.core.cache_folder import cache_folder
 from arena.core.messages import notify
 from arena.search.jit.fingerprint import fingerprint
 from arena.search.jit.native import MachineCode, NativeFunction
@@ -37,11 +36,6 @@ def compile_cached(
     key = f"{function.__name__}-{fingerprint(function, context, state)}"
     code = cached(key, label, lambda: tuple(_compile(function, context, state)))
     return NativeFunction(MachineCode(*code))
-
-
-def cache_folder() -> Path:
-    """Return the folder for cached machine code. The environment variable `ARENA_CACHE` sets it."""
-    return Path(os.environ.get("ARENA_CACHE") or user_cache_path("arena"))
 
 
 def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:

@@ -11,6 +11,7 @@ from arena.core.game import Game
 from arena.core.messages import counted
 from arena.core.position import Position, game_of
 from arena.views.analysis.search_tree import tree_diagram
+from arena.views.conventions import convention_blocks
 from arena.views.document import Block, Document, Paragraph, Table, columns_named, sentences
 
 
@@ -60,7 +61,7 @@ def analysis_document(found: Analysis, with_tree: bool = True) -> Document:
     ]
     if with_tree and found.tree:
         blocks.append(tree_diagram(found.tree))
-    return Document(blocks)
+    return Document([*blocks, *convention_blocks({found.agent: found.convention})])
 
 
 def scores_table(scores: MoveScores, game: Game) -> Table:

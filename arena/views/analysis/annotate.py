@@ -14,6 +14,7 @@ from arena.core.messages import counted, listed
 from arena.core.record import Result
 from arena.core.scores import DISPLAYED_WIN, Value
 from arena.views.charts import Axis, Chart, Point, linear_axis, percent_axis
+from arena.views.conventions import convention_blocks
 from arena.views.document import (
     Block,
     Diagram,
@@ -61,6 +62,7 @@ def annotation_document(found: Judged) -> Document:
         examples = sentences(map(_describe_example, found._shallowest[:MOST_EXAMPLES]))
         hint = terminal_hint("--json lists every blunder. To follow one game, add --game ID.")
         blocks += [Section("The plainest blunders", [examples]), hint]
+    blocks += convention_blocks(found.conventions)
     return Document([*blocks, *picture_hints(found.pictures)])
 
 

@@ -8,6 +8,7 @@ from arena.core.board import Board
 from arena.core.messages import counted, listed
 from arena.core.position import Position
 from arena.views.analysis.annotate import game_course, game_heading, picture_hints
+from arena.views.conventions import convention_blocks
 from arena.views.document import (
     Block,
     BoardStrip,
@@ -28,16 +29,20 @@ MOST_COLUMNS = 7
 
 def explanation_document(found: Explained) -> Document:
     """Build the report on why games were lost: all those of a tournament, or one chosen game."""
+    return Document([*_explanation(found), *convention_blocks(found.conventions)])
+
+
+def _explanation(found: Explained) -> list[Block]:
     if game := found._game:
         losses = [block for loss in found.losses for block in loss_document(loss).body]
         opening = losses or [game_heading(game)]
-        return Document([*opening, *game_course(game), *picture_hints(found.pictures)])
+        return [*opening, *game_course(game), *picture_hints(found.pictures)]
     if not found.losses:
-        return Document([Paragraph("No game was lost by the rules."), *_remarks(found)])
+        return [Paragraph("No game was lost by the rules."), *_remarks(found)]
     title = "Losses, by the depth that was needed to see them coming"
     hint = "To replay one game in full, add --game ID. To judge every move, add --all-moves."
     table = Section(title, [_depths_table(found)])
-    return Document([table, *_remarks(found), *_examples(found), terminal_hint(hint)])
+    return [table, *_remarks(found), *_examples(found), terminal_hint(hint)]
 
 
 def loss_document(loss: Loss) -> Document:

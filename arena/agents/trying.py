@@ -1,0 +1,150 @@
+"""Trying a user's program in a process of its own, once for as long as nothing changes.
+
+What a trial shows is kept in the user's cache folder. Its name there is a hash of the program, the
+game, the libraries and Arena's own code. Beside it are the other files that the program used, and
+it stands only while those are unchanged.
+"""
+
+import contextlib
+import json
+import os
+import pickle
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from arena.core.agent import ForfeitError
+from arena.core.cache_folder import cache_folder
+from arena.core.dependency import Access, Use, fingerprint_of, stamp_of
+from arena.core.digest import digest
+from arena.core.errors import InputError, Unavailable
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.source import FileSource, Options, Source, content_digest, value_for_id
+from arena.core.user_code import Origin, origin_of_file
+from arena.core.version import VERSION
+from arena.plugins import trial_host
+from arena.plugins.trial_host import TrialHost
+from arena.plugins.trial_report import TrialReport
+from arena.processes import plain_data
+from arena.processes.child import ChildError, SilentError
+from arena.processes.clocks import awake
+from arena.processes.remote import Remote
+
+SHORTEST_TRIAL = 60.0
+"""The seconds that a trial may take in all, unless the `watchdog` allows a single move more."""
+
+
+def try_program(
+    source: Source,
+    interface: str | FileSource | None,
+    options: Options,
+    game: Game,
+    limits: Limits,
+) -> TrialReport | None:
+    """Find how a program is to be called, or check the `interface` that the user named for it.
+
+    Return None if the program does not load, or is unavailable. Starting the agent then says why.
+    """
+    seconds = max(limits.watchdog, SHORTEST_TRIAL)
+    program = str(source.folder), str(source), value_for_id(source), value_for_id(interface)
+    # The values of options play no part in finding, so a sweep needs only one trial.
+    given = options if interface else sorted(options)
+    key = digest(program, given, game.definition(), seconds, limits.memory_mb, _surroundings())
+    path = cache_folder() / "conventions" / f"{key:x}.json"
+    if (trial := _read(path)) is not None:
+        return trial
+    host = TrialHost(source, interface, options, game, limits)
+    remote = Remote(
+        TrialHost.__module__,
+        progress_type=Use,
+        folder=source.folder,
+        log=lambda output: None,
+        memory_mb=limits.memory_mb,
+    )
+    try:
+        remote.install(pickle.dumps(host))
+        remote.time_by_work(sleep_weight=1)
+        remote.call(awake() + limits.start_up, TrialHost.load)
+        trial = _check(remote, seconds) if interface else _find(remote, seconds)
+    except (InputError, ForfeitError, ChildError, Unavailable):
+        return None
+    finally:
+        remote.stop()
+    _write(path, trial, remote.progress)
+    return trial
+
+
+def _find(remote: Remote, seconds: float) -> TrialReport:
+    """Have a loaded program's convention found. If trying it goes wrong, that is left in doubt."""
+    try:
+        remote.time_by_work(sleep_weight=1)
+        return remote.call(awake() + seconds, TrialHost.find)
+    except SilentError:
+        problem = f'was still being tried after {seconds:g} s. If it is slow, raise "watchdog".'
+    except ChildError as error:
+        problem = f"could not be tried, as its process {error}."
+    except ForfeitError as error:
+        problem = f"could not be tried: {error.detail}."
+    return TrialReport(problem=problem, doubts=("function",))
+
+
+def _check(remote: Remote, seconds: float) -> TrialReport:
+    """Have a loaded program's interface checked. If that goes wrong, there is no warning."""
+    remote.time_by_work(sleep_weight=1)
+    deadline = awake() + seconds
+    trial = remote.call(deadline, TrialHost.describe)
+    with contextlib.suppress(ChildError, ForfeitError):
+        return trial._replace(warning=remote.call(deadline, TrialHost.compare))
+    return trial
+
+
+def _surroundings() -> list[object]:
+    """Return what decides a trial besides the program: Arena, Python and the installed libraries.
+
+    A folder of libraries is stamped anew whenever one is installed or removed.
+    """
+    libraries = [
+        stamp_of(folder)
+        for folder in sys.path
+        if origin_of_file(os.path.join(folder, "")) is Origin.INSTALLED_LIBRARY
+    ]
+    return [VERSION, _own_code(), sys.version, os.environ.get("PYTHONPATH"), libraries]
+
+
+@cache
+def _own_code() -> int:
+    """Return a hash of the part of Arena that loads programs and finds their conventions."""
+    files = sorted(Path(trial_host.__file__).parent.rglob("*.py"))
+    return digest([content_digest(file) for file in files])
+
+
+def _read(path: Path) -> TrialReport | None:
+    """Return the trial in a cache file, or None if it is missing, damaged or out of date."""
+    try:
+        fields, inputs = json.loads(path.read_text(encoding="utf-8"))
+        if any(fingerprint_of(Access(access), file) != then for access, file, then in inputs):
+            return None
+        as_tuples = tuple(tuple(each) if isinstance(each, list) else each for each in fields)
+        trial: TrialReport = plain_data.reader_for(TrialReport)(as_tuples)
+        trial.convention  # noqa: B018  This raises an error if it is damaged.
+    except (OSError, TypeError, ValueError):
+        return None
+    return trial
+
+
+def _write(path: Path, trial: TrialReport, uses: list[Use]) -> None:
+    """Keep a trial, with the files that were its inputs. If that fails, it is made again."""
+    written = {use.path for use in uses if use.access is Access.WRITTEN}
+    inputs = [
+        (use.access, use.path, fingerprint_of(use.access, use.path))
+        for use in uses
+        if use.access in (Access.READ, Access.SOUGHT) and use.path not in written
+    ]
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=path.parent)
+        with open(handle, "w", encoding="utf-8") as file:
+            json.dump([trial, inputs], file)
+        os.replace(draft, path)

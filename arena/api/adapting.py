@@ -1,0 +1,48 @@
+"""`arena.adapt`: writing how a program is called as an interface file, to keep or to edit."""
+
+from dataclasses import dataclass, replace
+
+from arena.agents.python import PythonSpec
+from arena.api import arguments
+from arena.api.arguments import PathLike, SpecLike
+from arena.config.agents import read_one_agent
+from arena.core.errors import InputError
+from arena.core.limits import Limits
+from arena.plugins.conventions.interface_file import interface_file
+from arena.plugins.validate_game import validate_game
+
+
+@dataclass(frozen=True)
+class Adapted:
+    """What `arena.adapt` returns: an interface file for a program."""
+
+    interface: str
+    """The text of the file."""
+    convention: str | None
+    """How the file calls the program, in words. It is None if that is in doubt."""
+    doubt: str | None
+    """Why no way of calling the program fits, or None if one does. The file then needs edits."""
+
+    def __str__(self) -> str:
+        return self.interface
+
+
+def adapt(game: SpecLike, file: SpecLike | PathLike, *, watchdog: float | None = None) -> Adapted:
+    """Find how to call a program that was not written for Arena, and write that as an interface.
+
+    If no way fits, the result is the nearest, with what is in doubt marked.
+    """
+    played, limits = arguments.game_argument(game), Limits()
+    if watchdog is not None:
+        seconds = arguments.number_argument("watchdog", watchdog, float, gt=0, le=10**6)
+        limits = replace(limits, watchdog=seconds)
+    validate_game(played, limits)
+    named = read_one_agent(arguments.argument("file", file), played)
+    if not isinstance(named.spec, PythonSpec):
+        raise InputError(f"file: {named.name} is no Python program. Give one, such as mine.py.")
+    spec = named.spec.with_convention(played, limits)
+    if not spec.trial or not (spec.doubt or spec.trial.convention):
+        with named.launch(played, limits):  # If it does not load, this says why.
+            raise InputError(f"file: {spec.source} can be played as it is, with no interface.")
+    text = interface_file(spec.trial.convention, played, spec.trial.doubts)
+    return Adapted(text, spec.convention_in_words or None, spec.doubt or None)

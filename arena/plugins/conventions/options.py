@@ -1,0 +1,62 @@
+"""Passing an agent's `options` to a program whose convention was found by trying."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import reduce
+from types import ModuleType
+from typing import Any, TypeVar
+
+from arena.core.errors import InputError, quote, suggest
+from arena.plugins.conventions.boards import look_up
+from arena.plugins.conventions.convention import Convention, Instance
+
+Call = TypeVar("Call", Convention, Instance)
+_BY_POSITION = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+
+
+def with_options(
+    code: ModuleType, convention: Convention, options: Mapping[str, Any]
+) -> Convention:
+    """Return a convention in which each option is the argument of that name.
+
+    It goes to the function that chooses the move, or else to the constructor of its class. Raise
+    `InputError` for an option that neither has a parameter for.
+    """
+    for key, value in options.items():
+        instance = convention.instance
+        owner = look_up(code, instance.of) if instance else code
+        function = reduce(lambda a, b: getattr(a, b, None), convention.function.split("."), owner)
+        own = _parameters(function)
+        as_defined = inspect.getattr_static(owner, convention.function, None)
+        if instance and inspect.isfunction(as_defined):
+            own = own[1:]  # It is `self`.
+        of_class = _parameters(owner) if instance else []
+        if any(each.name == key or each.kind is each.VAR_KEYWORD for each in own):
+            convention = _with_argument(convention, own, key, value)
+        elif instance and any(each.name == key for each in of_class):
+            instance = _with_argument(instance, of_class, key, value)
+            convention = replace(convention, instance=instance)
+        else:
+            advice = suggest(key, [each.name for each in (*own, *of_class)])
+            raise InputError(
+                f"{convention.function} has no parameter for the option {quote(key)}. {advice}"
+            )
+    return convention
+
+
+def _parameters(function: Any) -> list[inspect.Parameter]:
+    try:
+        return [*inspect.signature(function).parameters.values()]
+    except (TypeError, ValueError):
+        return []
+
+
+def _with_argument(call: Call, parameters: list[inspect.Parameter], key: str, value: Any) -> Call:
+    """Return a call in which the parameter `key` gets `value`, in place of any that it had."""
+    names = [each.name for each in parameters if each.kind in _BY_POSITION][: len(call.arguments)]
+    if key not in names:
+        return replace(call, keywords=tuple((dict(call.keywords) | {key: value}).items()))
+    arguments = [*call.arguments]
+    arguments[names.index(key)] = value
+    return replace(call, arguments=tuple(arguments))

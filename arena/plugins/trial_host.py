@@ -1,0 +1,215 @@
+"""The process in which a user's program is tried, to find or to check how it is called.
+
+Trying a program runs its code with arguments that it may not expect. So this process plays no game,
+and is thrown away. `agents.trying` starts it, and keeps what it reports.
+"""
+
+import inspect
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from arena.core.agent import Context, ForfeitError
+from arena.core.errors import InputError, Unavailable
+from arena.core.game import Game
+from arena.core.limits import Limits
+from arena.core.position import Position, canonical_move
+from arena.core.source import FileSource, Options, Source
+from arena.plugins import interfaces
+from arena.plugins.calling import accepts
+from arena.plugins.conventions.convention import Convention
+from arena.plugins.conventions.evidence import Evidence, Question
+from arena.plugins.conventions.finding import find_convention, modules_of
+from arena.plugins.conventions.named import NAMED
+from arena.plugins.conventions.options import with_options
+from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.questions import questions_for
+from arena.plugins.conventions.trials import Stopped, Trials
+from arena.plugins.conventions.wording import in_words
+from arena.plugins.dependency_audit import DependencyAudit
+from arena.plugins.fresh_games.seeding import GENERATORS
+from arena.plugins.host import become_host
+from arena.plugins.interfaces.adapter import adapt_convention, adapt_interface
+from arena.plugins.loading import find_function, load_module, loading_warnings
+from arena.plugins.trial_report import TrialReport
+from arena.processes.remote import CALLER
+
+WORK_FOR_A_MOVE = 400_000
+"""A test position is left out of a comparison if it takes more lines of the program than this."""
+WORK_FOR_A_COMPARISON = 2_000_000
+"""A way of calling a program is asked about no further position after this many lines."""
+COMPARISON_DEPTH = 2
+"""Two ways of calling a program are compared with its search cut to this many plies."""
+
+Choose = Callable[[Position, Context], Any]
+
+
+class TrialHost:
+    """Loads a user's program and tries it. Call `load` first, and then `find` or the other two."""
+
+    def __init__(
+        self,
+        source: Source,
+        interface: str | FileSource | None,
+        options: Options,
+        game: Game,
+        limits: Limits,
+    ) -> None:
+        self._source, self._interface, self._options = source, interface, options
+        self._game, self._limits = game, limits
+
+    def blame(self, error: BaseException) -> ForfeitError:
+        """Return the error to report for an unexpected exception."""
+        return ForfeitError.caused_by(error)
+
+    def load(self) -> None:
+        """Load the program. From now on, tell the calling process of each file that it uses."""
+        become_host(self._game, self._limits)
+        GENERATORS.replace_system_seeds()
+        DependencyAudit(CALLER.send_progress).start()
+        self._module = load_module(self._source, is_script=True, skips_failures=True)
+        GENERATORS.loading_has_ended()
+        if self._source.attribute:
+            find_function(self._module, self._source, self._source.attribute)
+
+    # Finding a convention.
+
+    def find(self) -> TrialReport:
+        """Find how the program is to be called."""
+        takes_a_position = self._takes_a_position()
+        if takes_a_position:
+            return TrialReport(takes_a_position=True)
+        found = find_convention(self._module, self._source, self._game)
+        convention = _as_json(found.convention)
+        if found.is_settled and found.convention:
+            interface = self._shipped_interface_for(found.convention)
+            return TrialReport(convention, interface, notes=found.notes)
+        if takes_a_position is None:  # Nothing else fits, and it was at work on the position.
+            return TrialReport(takes_a_position=True)
+        causes = [f"It {warning.rstrip('.')}." for warning in loading_warnings(self._module)]
+        return TrialReport(convention, "", " ".join([found.problem, *causes]), found.doubts)
+
+    def _takes_a_position(self) -> bool | None:
+        """Return whether the function that the user named moves when called as `choose` is.
+
+        Return None if its trial was stopped first, as it is slow or uses the network.
+        """
+        if not (name := self._source.attribute):
+            return False
+        owner_name, _, method = name.partition(".")
+        owner = find_function(self._module, self._source, owner_name)
+        if inspect.isclass(owner) and not method:
+            return hasattr(owner, "choose")
+        if not (method or accepts(owner, ["position", "context"], self._options)):
+            return False
+
+        def choose(position: Position, context: Context) -> Any:
+            if method:
+                return getattr(owner(**self._options), method)(position, context)
+            return owner(position, context, **self._options)
+
+        start = Position(self._game, self._game.usual_start)
+        with self._trials() as trials:
+            move, error = _try_move(trials, choose, start)
+        if move or isinstance(error, Unavailable):  # Only an agent for Arena raises that.
+            return True
+        return None if isinstance(error, Stopped) else False
+
+    def _trials(self) -> Trials:
+        outline = Outline(modules_of(self._module, self._source))
+        return Trials(outline.modules, outline.search_limits())
+
+    def _shipped_interface_for(self, found: Convention) -> str:
+        """Return the name of the shipped interface that a convention amounts to, or else "".
+
+        Options that only such an interface takes, such as `mark`, ask for it too.
+        """
+        try:
+            with_options(self._module, found, self._options)
+            needs_interface = False
+        except InputError:
+            needs_interface = True
+        for name, named in NAMED.items():
+            if not interfaces.serves(name, self._game):
+                continue
+            if not accepts(named.convention, ["code"], self._options):
+                continue
+            try:
+                usual = named.convention(self._module, **self._function_option())
+            except InputError:
+                continue
+            if usual == found or (needs_interface and usual.function == found.function):
+                return name
+        return ""
+
+    def _function_option(self) -> dict[str, str]:
+        return {"function": self._source.attribute} if self._source.attribute else {}
+
+    # Checking an interface that the user named.
+
+    def describe(self) -> TrialReport:
+        """Return the convention that the named interface stands for, if it is a shipped one."""
+        assert self._interface
+        program = adapt_interface(self._module, self._source, self._interface, self._options)
+        self._choose = partial(program.choose, **program.options)
+        self._in_use: Convention | None = None
+        if isinstance(self._interface, str):
+            options = self._options | self._function_option()
+            self._in_use = NAMED[self._interface].convention(self._module, **options)
+        return TrialReport(_as_json(self._in_use))
+
+    def compare(self) -> str:
+        """Return a warning if the program plays clearly better in another way, or else ""."""
+        as_named = self._evidence_for(self._choose, questions_for(self._game))
+        if not (as_named.wrong or as_named.illegal):
+            return ""
+        found = find_convention(self._module, self._source, self._game)
+        if not (found.is_settled and found.convention):
+            return ""
+        if self._in_use and _without_depth(self._in_use) == _without_depth(found.convention):
+            return ""
+        choose = adapt_convention(self._module, found.convention).choose
+        as_found = self._evidence_for(choose, as_named.verdicts)
+        if not as_found.is_clearly_better_than(as_named):
+            return ""
+        return (
+            f"may not be written for the interface {self._interface}. It plays clearly better in "
+            f'test positions if {in_words(found.convention)}. To play it so, remove "interface".'
+        )
+
+    def _evidence_for(self, choose: Choose, questions: Iterable[Question]) -> Evidence:
+        """Ask about test positions, for as long as the work allows, and judge the moves."""
+        answers = []
+        with self._trials() as trials:
+            for question in questions:
+                move, error = _try_move(trials, choose, question.position)
+                if not isinstance(error, Stopped | Unavailable):
+                    answers.append((question, move))
+                if trials.work > WORK_FOR_A_COMPARISON:
+                    break
+        return Evidence.of(answers)
+
+
+def _as_json(convention: Convention | None) -> str:
+    return json.dumps(convention.to_data()) if convention else ""
+
+
+def _without_depth(convention: Convention) -> Convention:
+    """Return a convention with its whole numbers left out, as a deeper search is no other way."""
+    arguments = tuple(None if type(each) is int else each for each in convention.arguments)
+    return replace(convention, arguments=arguments)
+
+
+def _try_move(
+    trials: Trials, choose: Choose, position: Position
+) -> tuple[str | None, BaseException | None]:
+    """Return the legal move that a function gives as text, or else None, and any error."""
+
+    def legal_move() -> str | None:
+        move = choose(position, Context(0))
+        return canonical_move(position, move) if isinstance(move, str) else None
+
+    trial = trials.run(legal_move, WORK_FOR_A_MOVE, COMPARISON_DEPTH)
+    return trial.value, trial.error
