@@ -224,6 +224,22 @@ def computer_move(board):
     assert (finding.problem, finding.convention.board.marks) == ("", ("O", "X"))
 
 
+def test_a_search_that_seeks_to_lose_is_played_with_the_mark_that_it_places(find):
+    seeks_to_lose = """
+def best_move(board):
+    scores = {}
+    for at in range(9):
+        if board[at] == " ":
+            board[at] = "O"
+            scores[at] = value(board, "X", "O")[0]
+            board[at] = " "
+    return max(scores, key=scores.get)
+"""
+    finding, _ = find(SEARCH + seeks_to_lose)
+    assert (finding.function, finding.problem) == ("best_move", "")
+    assert finding.convention.board.marks == ("O", "X")
+
+
 def test_of_two_equal_agents_the_one_that_the_file_uses_is_played(find):
     other = PERFECT.replace("best_move", "alpha_beta_move")
     finding, _ = find(SEARCH + PERFECT + other + "\nprint(best_move(list('XOXOX    ')))\n")
@@ -314,6 +330,15 @@ def my_agent(board):
     finding, _ = find(text)
     assert finding.is_settled
     assert find(text)[0] == finding
+
+
+def test_a_search_that_never_ends_is_stopped_inside_generators_too(find):
+    finding, _ = find("""
+def minimax(board):
+    while any(cell for cell in (1, 2)):
+        pass
+""")
+    assert "takes too long" in finding.problem
 
 
 def test_a_kaggle_agent_is_found_whatever_its_parameters_are_called(find):

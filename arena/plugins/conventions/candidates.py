@@ -83,6 +83,7 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
             not candidate.searches,
             name in reached,
             not candidate.is_named_as_agent,
+            name in words.MINIMISING,
             not outline.is_used(name),
         )
 
@@ -133,6 +134,7 @@ def conventions_for(
     passed = arguments.marks_passed_to(name, candidate.parameters)
     if owner and not passed:
         passed = arguments.marks_passed_to(owner.__name__, parameters_in(owner))
+    passed = passed or outline.marks_tried_by(name)
     read = {
         each for function in (name, *outline.reach(name)) for each in outline.mentions[function]
     }

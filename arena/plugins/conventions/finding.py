@@ -33,6 +33,7 @@ from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.racing import WORK_FOR_A_FIRST_CALL, Attempt, Race
 from arena.plugins.conventions.sizes import other_size
 from arena.plugins.conventions.trials import OutOfWork, Trials
+from arena.plugins.scripts.running import ended_early
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 WORK_IN_ALL = 8_000_000
@@ -97,6 +98,9 @@ def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
 
 
 def _why_no_candidate(outline: Outline, wanted: str | None) -> str:
+    if ended_early(outline.modules[0]):
+        lacking = f'"{wanted}"' if wanted else "that could choose a move"
+        return f"has no function {lacking}. Loading ends at the first input(), so define it before that."
     if not wanted:
         return "defines no function that could choose a move."
     names = [each.name for each in candidates_in(outline, None)]

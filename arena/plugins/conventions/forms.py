@@ -24,6 +24,7 @@ from arena.plugins.conventions.convention import BoardForm, Container, Mark, Nam
 from arena.plugins.conventions.notation import moves_are_columns
 from arena.plugins.conventions.outline import Outline, distinct, name_of, without_indices
 from arena.plugins.conventions.trials import Trials
+from arena.plugins.scripts.stand_ins import NotKnownError
 
 Pair = tuple[Mark, Mark]
 
@@ -62,7 +63,7 @@ class Forms:
         container = _container_of(value)
         if container is None:
             return []
-        with suppress(TypeError, ValueError, LookupError):
+        with suppress(TypeError, ValueError, LookupError, NotKnownError):
             if self.is_grid:
                 return self._grid_layouts(value, container)
             layouts = [
@@ -92,6 +93,8 @@ class Forms:
                 items = [
                     [value[k] for k in keys if k[0] == at] for at in distinct(k[0] for k in keys)
                 ]
+        if container is Container.LIST and type(items[0]) is str and len(items[0]) == width:
+            container, items = Container.TEXT, [[*row] for row in items]
         if type(items[0]) in (list, tuple):
             size, cells = (len(items), len(items[0])), [cell for row in items for cell in row]
             sizes = {(width, height): Shape.COLUMNS, (height, width): Shape.ROWS}
@@ -152,7 +155,7 @@ class Forms:
         texts = [
             ast.unparse(node) for node in nodes if isinstance(node, kinds) and _only_builds(node)
         ]
-        texts = distinct(texts)[: _MOST_EXPRESSIONS // len(outline.modules)]
+        texts = distinct(texts)[: max(_MOST_EXPRESSIONS // len(outline.modules), 10)]
         return [compile(text, "<board>", "eval") for text in texts if "yield" not in text]
 
     @cached_property
@@ -183,6 +186,11 @@ class Forms:
                 (BoardForm(shape, container, empty, base=base), at + (shape is not Shape.ROWS))
                 for at, empty in enumerate(empties[:7])
                 for (shape, base), container in product(shapes, containers)
+            ]
+            guesses += [
+                (BoardForm(Shape.FLAT, container, empty), 3 + at)
+                for at, empty in enumerate(empties[:4])
+                for container in (Container.TUPLE, Container.TEXT)
             ]
         extra = 3 if self.seen else 0
         guesses = [(each, cost + extra) for each, cost in guesses if each not in self.seen]
@@ -323,6 +331,8 @@ def _container_of(value: Any) -> Container | None:
     kind = type(value)
     if kind.__name__ == "ndarray":
         return Container.FLOAT_ARRAY if value.dtype.kind == "f" else Container.ARRAY
+    if kind is str:
+        return Container.TEXT
     return {list: Container.LIST, tuple: Container.TUPLE, dict: Container.DICT}.get(kind)
 
 
@@ -343,8 +353,10 @@ def _is_numpy(value: Any) -> bool:
 
 
 def _only_builds(expression: ast.expr) -> bool:
-    """Tell whether an expression makes a list, a dict or an array, and calls nothing else."""
+    """Tell whether an expression makes a list, dict, array or text, and calls nothing else."""
     nodes = [*ast.walk(expression)]
     called = {name_of(node.func) for node in nodes if isinstance(node, ast.Call)}
+    is_text = isinstance(expression, ast.BinOp) and isinstance(expression.op, ast.Mult)
+    is_text = is_text and any(isinstance(getattr(node, "value", None), str) for node in nodes)
     has_list = any(isinstance(n, ast.List | ast.ListComp | ast.Dict | ast.DictComp) for n in nodes)
-    return called <= _BUILDERS and (has_list or bool(called - {"len", "str"}))
+    return called <= _BUILDERS and (has_list or is_text or bool(called - {"len", "str"}))

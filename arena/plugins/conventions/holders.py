@@ -161,7 +161,7 @@ class Holders:
         needs_replay = not boards or self._stale_attributes(
             boards[0][1], boards[0][0].split(".")[-1]
         )
-        if needs_replay and (boards or type(made).__name__ in words.BOARD):
+        if needs_replay and (boards or type(made).__name__ not in words.AGENT):
             layouts = boards[0][2] if boards else []
             for replayed in self._replays(instance, made, layouts):
                 parts = [Choice(None, 0, 1, tuple(layouts))]

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from arena.plugins.conventions.convention import Instance, Name, Value
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+from arena.plugins.conventions.vocabulary import BOARD
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import parse_or_empty
 
@@ -262,6 +263,18 @@ class Outline:
             elif isinstance(node, ast.Attribute) and node.attr in _GROWING_AND_SHRINKING:
                 updated.add(name_of(without_indices(node.value)))
         return updated
+
+    def marks_tried_by(self, function: str) -> list[Value]:
+        """Return the constants that the root of a search puts in a cell, to try a move there."""
+        reached = self.reach(function)
+        if function in reached or not reached & self.searches:
+            return []
+        return self.values_of(
+            (node.value, function)
+            for node in self.nodes[function]
+            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript)
+            if name_of(without_indices(node.targets[0])) in BOARD
+        )
 
     def filled_in(self, function: str) -> set[str]:
         """Return the variables and attributes in which a function sets an item."""

@@ -6,6 +6,7 @@ runs, and even its clock shows that count. This guards against accidents, and is
 """
 
 import builtins
+import inspect
 import io
 import os
 import re
@@ -211,11 +212,12 @@ class _Counter:
         self._depth = depth
         work = calls = 0
 
-        # These run for every line, and closures are quicker than methods.
+        # These run for every line, and closures are quicker than methods. Neither may raise an
+        # error as a generator is closed: Python would ignore it, and stop the counting.
         def on_line(frame: FrameType, event: str, argument: object) -> Any:
             nonlocal work
             work += 1
-            if work > most:
+            if work > most and event == "line":
                 raise OutOfWork("it takes too long")
             return on_line
 
@@ -224,7 +226,7 @@ class _Counter:
             code = frame.f_code
             if code.co_filename not in files:
                 work += WORK_PER_CALL if calls else 0  # Until then, Arena is spelling the board.
-                if work > most:
+                if work > most and not code.co_flags & inspect.CO_GENERATOR:
                     raise OutOfWork("it takes too long")
                 return None
             calls += 1

@@ -26,6 +26,7 @@ SIDE = Words(
 )
 TURN = Words("turn current curr cur active next whose")
 MAXIMISING = Words(r"(is)?max (is)?maxi\w* (is)?min (is)?minimi\w* maxplayer maxturn is")
+MINIMISING = Words(r"min minimi[sz]\w*")
 ALPHA, BETA = Words("alpha alfa"), Words("beta")
 BOARD = Words(
     r"\w*board \w*state grid position pos game node field table matrix cells squares b bo brd "
