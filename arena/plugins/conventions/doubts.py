@@ -17,6 +17,8 @@ from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 _LIKELY_COST = 3
+"""A convention that costs more than this is not one that the program's text suggests."""
+_FAULTS_THAT_COUNT = 2
 _FEWEST_OF_A_KIND = 4
 
 
@@ -50,18 +52,26 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         return None
     if best.is_read_by_chance:
         return Doubt(f"plays too weakly to show how the answer of {name} is to be read", "answer")
-    for rival in rivals:
-        if rival.choice.is_against_file and not choice.is_against_file:
-            if rival.is_skilled and rival.evidence.is_clearly_better_than(best.evidence):
-                part = _part_that_differs(best.convention, rival.convention) or "marks"
-                reason = f"plays well only if {name} is given other {part} than the file gives it"
-                return Doubt(reason, part)
-        elif rival.choice.cost <= choice.cost and not rival.plays_as(best):
-            part = _part_that_differs(best.convention, rival.convention)
-            if part and not best.evidence.is_clearly_better_than(rival.evidence):
-                reason = f"plays too weakly to show what {name} means by its {part}"
-                return Doubt(f"{reason}, and its moves depend on that", part)
-    return None
+    return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
+
+
+def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
+    """Return a doubt if a weak program might just as well be meant to follow another convention."""
+    part = part_that_differs(best.convention, rival.convention)
+    if rival.choice.is_against_file and not best.choice.is_against_file:
+        if not (rival.is_skilled and rival.evidence.is_clearly_better_than(best.evidence)):
+            return None
+        part = part or "marks"
+        return Doubt(f"plays well only if {name} gets other {part} than the file gives it", part)
+    is_as_likely = rival.choice.cost <= best.choice.cost
+    plays_better = part != "marks" and rival.faults + _FAULTS_THAT_COUNT <= best.faults
+    if not part or not (is_as_likely or plays_better) or rival.plays_as(best):
+        return None
+    if best.evidence.is_clearly_better_than(rival.evidence):
+        return None
+    return Doubt(
+        f"plays too weakly to settle the {part} of {name}, on which its moves depend", part
+    )
 
 
 def _sees_one_mark_only(attempt: Attempt) -> bool:
@@ -99,7 +109,7 @@ def _side_played_badly(attempt: Attempt) -> str:
     return ""
 
 
-def _part_that_differs(one: Convention, other: Convention) -> str:
+def part_that_differs(one: Convention, other: Convention) -> str:
     """Name a part in which two conventions differ, or return "" if both mean the same."""
     form, other_form = one.board, other.board
     if replace(form, marks=other_form.marks, is_relative=other_form.is_relative) != other_form:

@@ -23,7 +23,13 @@ from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, Convention, Origin
-from arena.plugins.conventions.doubts import Doubt, doubt_about, nearest_of, why_no_fit
+from arena.plugins.conventions.doubts import (
+    Doubt,
+    doubt_about,
+    nearest_of,
+    part_that_differs,
+    why_no_fit,
+)
 from arena.plugins.conventions.evidence import Question
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
@@ -100,7 +106,8 @@ def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
 def _why_no_candidate(outline: Outline, wanted: str | None) -> str:
     if ended_early(outline.modules[0]):
         lacking = f'"{wanted}"' if wanted else "that could choose a move"
-        return f"has no function {lacking}. Loading ends at the first input(), so define it before that."
+        remedy = "Loading ends at the first input(), so define it before that."
+        return f"has no function {lacking}. {remedy}"
     if not wanted:
         return "defines no function that could choose a move."
     names = [each.name for each in candidates_in(outline, None)]
@@ -219,11 +226,7 @@ class _Finder:
         attempts = race.run(sound, work)
         if attempts and attempts[0].is_skilled:
             return attempts
-        if attempts:  # Luck must not decide between weak conventions.
-            level = [
-                a for a in attempts if not attempts[0].evidence.is_clearly_better_than(a.evidence)
-            ]
-            attempts.sort(key=lambda each: (each not in level, each.choice.cost))
+        attempts = attempts and _likeliest_first(attempts, race)
         others = [each for each in choices if each.is_against_file or each.stale]
         return attempts + race.run(others, work // 2)
 
@@ -248,7 +251,7 @@ class _Finder:
             is_helper = self._outline.is_used(candidate.bare_name) and not candidate.searches
             return not (is_helper and attempt.evidence.illegal and not candidate.is_named_as_agent)
         answers = [reply.returned for reply in attempt.replies.values()]
-        lengths = {len(each) for each in answers if type(each) in (list, tuple)}
+        lengths = {len(each) for each in answers if isinstance(each, list | tuple)}
         if len(lengths) > 1 and attempt.convention.reading.origin is Origin.ANSWER:
             return False
         if candidate.searches or candidate.is_named_as_agent:
@@ -375,6 +378,21 @@ class _Finder:
         if self._outline.calls["Button"] or self._outline.calls["CTkButton"]:
             problem += " Its board seems to live in a window's buttons."
         return Finding(None, "", nearest.name, problem, ("board",))
+
+
+def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:
+    """Order the conventions of a weak program by what its text suggests, and not by their luck."""
+    luckiest = attempts[0]
+    level = [a for a in attempts if not luckiest.evidence.is_clearly_better_than(a.evidence)]
+    attempts = sorted(attempts, key=lambda each: (each not in level, each.choice.cost))
+    # A search with a wrong sign does worse than chance, and worst of all under its own mark.
+    for other in race.attempts:
+        is_likelier = other.choice.cost < attempts[0].choice.cost and other.reading
+        if is_likelier and race.finish(other).fits:
+            differs = part_that_differs(other.convention, attempts[0].convention)
+            if differs == "marks" and other.evidence.illegal <= attempts[0].evidence.illegal:
+                return [other, *(each for each in attempts if each is not other)]
+    return attempts
 
 
 def _replaces(one: _Fit, other: _Fit) -> bool:

@@ -39,6 +39,12 @@ _BUILDERS = frozenset(
     ["array", "dict", "full", "len", "list", "ones", "range", "str", "tuple", "zeros", "fromkeys"]
 )
 """The functions that an expression may call, if it is to be run to see whether it is a board."""
+_CONTAINERS: dict[type, Container] = {
+    list: Container.LIST,
+    tuple: Container.TUPLE,
+    dict: Container.DICT,
+    str: Container.TEXT,
+}
 _MOST_PAIRS = 10
 _MOST_EXPRESSIONS = 60
 
@@ -331,9 +337,7 @@ def _container_of(value: Any) -> Container | None:
     kind = type(value)
     if kind.__name__ == "ndarray":
         return Container.FLOAT_ARRAY if value.dtype.kind == "f" else Container.ARRAY
-    if kind is str:
-        return Container.TEXT
-    return {list: Container.LIST, tuple: Container.TUPLE, dict: Container.DICT}.get(kind)
+    return _CONTAINERS.get(kind)
 
 
 def _own_keys(board: Any) -> tuple[str, ...]:

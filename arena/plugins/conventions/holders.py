@@ -7,6 +7,7 @@ counters or lists that follow the game. Those are *stale* unless the game is rep
 import ast
 import dis
 import inspect
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum
@@ -154,14 +155,15 @@ class Holders:
         instance: Instance = choice.value
         boards = self._boards_in(made)
         for at, (path, holder, layouts) in enumerate(boards[:2]):
-            stale = self._stale_attributes(holder, path.rpartition(".")[2])
+            stale = self._stale_attributes(holder, path)
             filled = replace(instance, attributes=((path, Role.BOARD),))
             parts = [Choice(None, at + bool(stale), 1, tuple(layouts), stale=stale)]
             yield from self._with_sides(replace(choice, value=filled).joined(parts), made)
-        needs_replay = not boards or self._stale_attributes(
-            boards[0][1], boards[0][0].split(".")[-1]
-        )
-        if needs_replay and (boards or type(made).__name__ not in words.AGENT):
+        if boards:
+            needs_replay = bool(self._stale_attributes(boards[0][1], boards[0][0]))
+        else:  # Its position may be in a form that Arena cannot spell, such as bitboards.
+            needs_replay = type(made).__name__ not in words.AGENT
+        if needs_replay:
             layouts = boards[0][2] if boards else []
             for replayed in self._replays(instance, made, layouts):
                 parts = [Choice(None, 0, 1, tuple(layouts))]
@@ -177,12 +179,12 @@ class Holders:
             inner, dot, _ = path.rpartition(".")
             parts = self._attributes(attributes.get(inner)) if dot else {}
             attributes |= {f"{inner}.{name}": value for name, value in parts.items()}
-        settings = {
-            path: found
-            for path, value in attributes.items()
-            if path not in given
-            and (found := self._settings(path.split(".")[-1].split("__")[-1], value))
-        }
+        settings = {}
+        for path, value in attributes.items():
+            found = self._settings(_as_written(path), value)
+            if found and path not in given:
+                is_kept_up = instance.replay and _as_written(path) in words.TURN
+                settings[path] = [Choice(OMITTED), *found] if is_kept_up else found
         for choices in islice(cheapest_first([*settings.values()]), _MOST_CONSTRUCTIONS):
             pairs = zip(settings, choices, strict=True)
             added = [(path, each.value) for path, each in pairs if each.value is not OMITTED]
@@ -211,54 +213,57 @@ class Holders:
             return self.arguments.moves(name) + left
         if name in words.TALLY or name in words.BOARD or name in words.ONE_MOVE:
             return []
+        if sides := self._sides(name, own):
+            counts_plies = is_counted and own == [0] and len(assigned) == 1
+            return [*([Choice(Role.PLIES)] if counts_plies else []), *sides, *left]
+        return [Choice(each, guesses=(name,)) for each in own[:2]] if is_missing else []
+
+    def _sides(self, name: str, own: list[Value]) -> list[Choice]:
+        """Return the choices for a variable that names a player, or [] if its name is not such."""
         is_side = name in words.SIDE or name in words.COMPUTER or name in words.HUMAN
         if is_side and own and all(type(each) is bool for each in own):
-            return self.arguments.flags([]) + left
-        if name in words.TURN or (name in words.SIDE and not self._has_a_computer()):
-            return self.arguments.sides(Role.MOVER, own) + left
-        if is_side or name in words.OPPONENT:
-            return [Choice(Role.MOVER if name in words.COMPUTER else Role.OPPONENT), *left] + (
-                [Choice(Role.MOVER, 1)] if name in words.SIDE and name not in words.COMPUTER else []
-            )
-        return [Choice(each, guesses=(name,)) for each in own[:2]] if is_missing else []
+            return self.arguments.flags([])
+        if name in words.TURN:
+            return self.arguments.sides(Role.MOVER, own)
+        if name in words.COMPUTER:
+            return [Choice(Role.MOVER)]
+        if name in words.HUMAN or name in words.OPPONENT:
+            return [Choice(Role.OPPONENT)]
+        if is_side and self._has_a_computer():
+            return [Choice(Role.OPPONENT), Choice(Role.MOVER, 1)]
+        return self.arguments.sides(Role.MOVER, own) if is_side else []
 
     def _has_a_computer(self) -> bool:
         """Tell whether a variable holds the computer's mark, so that `player` is a person."""
         names = [name for name, assigned in self._outline.assignments.items() if assigned]
         return any(name in words.COMPUTER and name not in words.MOVING for name in names)
 
-    def _stale_attributes(self, holder: Any, board: str) -> frozenset[str]:
-        """Return an object's attributes that its own methods keep in step with its cells."""
-        outline = self._outline
-        methods = {name for name in dir(type(holder)) if name in outline.definitions}
-        methods |= {name.partition("__")[1] + name.partition("__")[2] for name in dir(type(holder))}
-        methods = (methods & outline.definitions.keys()) - outline.searches - {"__init__"}
-        board = board[board.rfind("__") :] if "__" in board else board
-        fillers = {name for name in methods if board in outline.filled_in(name)}
-        fillers = {name for name in fillers if not outline.reach(name) & outline.searches}
-        fillers |= {
+    def _stale_attributes(self, holder: Any, path: str) -> frozenset[str]:
+        """Return the attributes that an object's methods keep in step with its board at `path`."""
+        outline, board = self._outline, _as_written(path)
+        methods = {_as_written(name) for name in dir(type(holder))} & outline.definitions.keys()
+        methods = {
             name
-            for name in methods
-            if outline.mentions[name] & fillers
-            and name in words.PLAYING
-            and not outline.reach(name) & outline.searches
+            for name in methods - {"__init__"}
+            if not {name, *outline.reach(name)} & outline.searches
         }
-        fillers |= {helper for name in fillers for helper in outline.reach(name) & methods}
-        updated = {name for filler in fillers for name in outline.updated_in(filler)}
-        updated |= {name for filler in fillers for name in outline.filled_in(filler)}
+        moving = {name for name in methods if board in outline.filled_in(name)}
+        moving |= {n for n in methods if n in words.PLAYING and outline.mentions[n] & moving}
+        moving |= {helper for name in moving for helper in outline.reach(name) & methods}
+        updated = {each for n in moving for each in outline.updated_in(n) | outline.filled_in(n)}
         updated |= {
             name
             for name, assigned in outline.assignments.items()
             for value, function in assigned
-            if function in fillers and isinstance(value, ast.Call | ast.BinOp)
+            if function in moving and isinstance(value, ast.Call | ast.BinOp)
         }
-        attributes = self._attributes(holder)
+        attributes = {_as_written(name): each for name, each in self._attributes(holder).items()}
+        # A result that starts as None or False is still so in any position that is asked about.
         return frozenset(
             name
-            for name in updated - {board}
-            for attribute, value in attributes.items()
-            if attribute == name or (name[:2] == "__" and attribute.endswith(name))
-            if value is not None and value is not False and not self._settings(name, value)
+            for name in updated & attributes.keys() - {board}
+            if attributes[name] is not None and attributes[name] is not False
+            if not self._settings(name, attributes[name])
         )
 
     def _replays(self, instance: Instance, made: Any, layouts: list[BoardForm]) -> list[Instance]:
@@ -378,6 +383,11 @@ class Holders:
             for function in outline.definitions.keys() - outline.searches
             if not outline.reach(function) & outline.searches or function not in words.AGENT
         )
+
+
+def _as_written(path: str) -> str:
+    """Return the last name of a path as its class writes it: `__cells` for `a._Board__cells`."""
+    return re.sub(r"^_[A-Za-z]\w*?(?=__)", "", path.rpartition(".")[2])
 
 
 def _globals_loaded(code: CodeType) -> Iterator[str]:

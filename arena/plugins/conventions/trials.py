@@ -149,7 +149,7 @@ class Trials:
                 yield
         finally:
             _scratch_folders.pop()
-            threading.settrace(None)  # type: ignore[arg-type]
+            threading.settrace(None)
             sys.setrecursionlimit(recursion_limit)
             for variables, name, original, _ in self._replacements:
                 variables[name] = original
