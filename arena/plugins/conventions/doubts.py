@@ -50,6 +50,8 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         if _sees_one_mark_only(best):
             return Doubt(f"seems to see only one player's pieces when {name} is called", "marks")
         return None
+    if choice.is_against_file:
+        return Doubt(f"gives legal moves only if {name} is called unlike in the file", "arguments")
     if best.is_read_by_chance:
         return Doubt(f"plays too weakly to show how the answer of {name} is to be read", "answer")
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)

@@ -30,6 +30,8 @@ _FAULTS_PER_COST = 0.4
 _RIVALS_WITHIN = 6
 """A convention with this many more faults than the best is no rival to it."""
 _MOST_RIVALS = 7
+_MOST_LATE_FINISHERS = 3
+"""When the work is spent, so many of the leading conventions may still finish."""
 
 
 class Reply(NamedTuple):
@@ -126,7 +128,7 @@ def _faults(question: Question, move: str | None) -> float:
         return 0.5 if question.kind is Kind.GAIN else 0
     if verdict is Verdict.WRONG:
         return 1 if question.kind is Kind.ENDGAME else 2
-    return 4 if verdict is Verdict.ILLEGAL else 0
+    return 8 if verdict is Verdict.ILLEGAL else 0
 
 
 class Race:
@@ -172,9 +174,13 @@ class Race:
                     return finished
         unfinished = [running[at] for _, at in waiting if at in running]
         leaders = sorted(filter(_is_promising, unfinished), key=_faults_per_answer)
-        if not finished and leaders and self.finish(leaders[0]).fits:
-            finished.append(leaders.pop(0))
-        return finished + [each for each in leaders if finished and each.fits]
+        for leader in leaders[:_MOST_LATE_FINISHERS]:
+            if not finished and self.finish(leader).fits:
+                finished.append(leader)
+            if leader.timeouts:
+                break
+        rivals = [each for each in leaders if each not in finished and each.fits]
+        return finished and finished + rivals
 
     def finish(self, attempt: Attempt) -> Attempt:
         """Ask the rest of the test positions under one convention, unless it is hopeless."""
