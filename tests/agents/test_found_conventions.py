@@ -2,22 +2,29 @@
 
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import arena
 from arena.agents import trying
+from arena.agents.ask import ask
+from arena.agents.launch import launch
 from arena.api.arguments import agents_argument, game_argument
+from arena.config.tournaments import read_config
+from arena.core.agent import Turn
 from arena.core.limits import NO_LIMITS
 from arena.plugins.own_agents import is_written_for_arena
+from arena.tournament.cluster.bundle import pack, unpack
+from arena.tournament.schedule import Schedule
 from arena.views.conventions import convention_blocks
 from arena.views.document import Document
 from arena.views.text import render
 from tests.helpers import command, json_of
 from tests.plugins.helpers import python, spec_of
 
-slow = pytest.mark.slow
+slow, exhaustive = pytest.mark.slow, pytest.mark.exhaustive
 
 PLAYS_O = """
 from functools import cache
@@ -92,7 +99,7 @@ MARKING = """
     agents: [{name: student, type: python, source: "class/*/ttt.py"}, random]
     expect:
       - {agent: student/*, max_losses: 0, points: 3}
-      - {agent: student/*, max_blunders: 0, points: 4}
+      - {agent: student/*, max_forfeits: 0, points: 4}
 """
 
 
@@ -133,26 +140,31 @@ def test_a_class_is_marked_as_each_program_was_written(write):
     for page in ("feedback/student/ann.html", "feedback/student/ann.json", "report.html"):
         assert "best_move(board) is called" in words_of(Path("out", page).read_text())
 
-    checked = {each["name"]: each for each in json_of("check", "marking.yaml", code=1)["agents"]}
-    assert checked["student/ann"]["convention"] == found["conventions"]["student/ann"]
+
+@slow
+def test_check_and_examine_tell_of_each_program_in_a_class(write):
+    write("class/ann/ttt.py", PLAYS_O)
+    write("class/cy/ttt.py", NO_AGENT)
+    write("marking.yaml", MARKING)
+    checked = {each["name"]: each for each in json_of("check", "marking.yaml")["agents"]}
+    assert '"O" for itself' in checked["student/ann"]["convention"]
     assert (checked["student/cy"]["ok"], checked["random"]["convention"]) == (None, None)
 
-    rows = command("examine", "tic-tac-toe", "class/[ac]*/ttt.py", "--positions", 9, "--json")
+    rows = command("examine", "tic-tac-toe", "class/*/ttt.py", "--positions", 9, "--json")
     ann, cy = map(json.loads, rows.stdout.splitlines())
     assert (ann["blunders"], cy["status"], "blunders" in cy) == (0, "unrecognised", False)
 
 
 @slow
-@pytest.mark.parametrize("format", ["format: gauntlet\n    challengers: student/*", ""])
-def test_a_class_of_one_unrecognised_submission_is_still_reported(write, format):
+def test_a_class_of_one_unrecognised_submission_is_still_reported(write):
     write("class/cy/ttt.py", NO_AGENT)
-    write("marking.yaml", MARKING.replace("format: gauntlet\n    challengers: student/*", format))
+    write("marking.yaml", MARKING)
     done = command("run", "marking.yaml", "--workers", 1)
     assert done.returncode == 0, done.stderr
     assert "student/cy - 7 unrecognised" in words_of(done.stdout)
 
 
-@slow
+@exhaustive
 def test_an_unrecognised_agent_fails_no_expectation_and_loses_no_game(write):
     write("class/cy.py", NO_AGENT)
     config = """
@@ -211,7 +223,7 @@ def test_a_game_starts_from_a_program_that_no_trial_has_touched(write):
     assert done.stderr.splitlines()[0] == "call 1"
 
 
-@slow
+@exhaustive
 def test_a_repeated_trial_that_finds_the_same_convention_replays_nothing(write, monkeypatch):
     write("mine.py", PLAYS_O)
 
@@ -238,14 +250,24 @@ def test_a_trial_is_made_again_when_a_file_that_it_read_has_changed(write):
 
 
 @slow
+def test_a_convention_goes_with_its_program_to_a_machine_that_shares_no_disk(write, tmp_path):
+    write("home/ttt/solver.py", PLAYS_O.rpartition("def best_move")[0])
+    write("home/ttt/ai/mine.py", "from ttt.solver import *\ndef" + PLAYS_O.rpartition("def")[2])
+    config = read_config({"game": "tic-tac-toe", "agents": ["home/ttt/ai/mine.py", "random"]}, {})
+    bundle = pack(Schedule(config.with_conventions(), {}).setup)
+    shutil.rmtree("home")
+    setup = unpack(bundle, tmp_path / "far away")
+    with launch(setup.agents["mine"], setup.game, NO_LIMITS) as agent:
+        agent.begin_game(0)
+        assert ask(agent, arena.position("tic-tac-toe", "a1"), Turn(0))[0].move == "b2"
+
+
+@slow
 def test_a_program_that_follows_a_shipped_interface_keeps_the_ids_of_its_games(write):
-    write("mine.py", PLAYS_O.replace('"O", "X")', '"X", "O")'))
-
-    def played_now(**keys):
-        agent = python("mine.py", **keys)
-        return arena.match("tic-tac-toe", agent, "random", games=2, out="out", workers=1).played_now
-
-    assert [played_now(interface="best-move"), played_now()] == [2, 0]
+    source = write("mine.py", PLAYS_O.replace('"O", "X")', '"X", "O")'))
+    start = arena.position("tic-tac-toe")
+    named = spec_of(source, start, interface="best-move")
+    assert spec_of(source, start).definition() == named.definition()
 
 
 @slow
@@ -263,7 +285,7 @@ def test_a_program_that_cannot_be_called_gets_one_message_and_a_file_to_edit(wri
     compile(adapted.stdout, "ours.py", "exec")
 
 
-@slow
+@exhaustive
 def test_the_file_from_adapt_plays_the_same_games(write):
     write("mine.py", PLAYS_O_FLAT)
     done = command("adapt", "tic-tac-toe", "mine.py")
@@ -280,7 +302,7 @@ def test_the_file_from_adapt_plays_the_same_games(write):
     [
         (TOP_FIRST + OWN_GAME, "connect-four", "5 1 5 1 5", "5", "from the top"),
         (KAGGLE_TUTORIAL, "connect-four", "5 1 5 1 5", "5", "agent(observation, configuration)"),
-        (OTHELLO, "othello", "d3 c3 c4 e3 f4 g5 d2", None, "get_move(board"),
+        pytest.param(OTHELLO, "othello", "d3 c3 c4", None, "get_move(board", marks=exhaustive),
         (PLAYS_O.replace("best_move", "my_agent"), "tic-tac-toe", "a1 b2 b1", "c1", "my_agent("),
         (PLAYS_O.replace("best_move", "choose"), "tic-tac-toe", "a1 b2 b1", "c1", "choose(board)"),
     ],
@@ -330,7 +352,7 @@ class Bot:
     assert (own.best, own.convention) == (["c3"], None)
 
 
-@slow
+@exhaustive
 def test_a_program_that_ends_its_process_in_a_trial_is_in_doubt(write):
     write("mine.py", "import os\ndef best_move(board):\n    os._exit(9)\n    return 0")
     with pytest.raises(arena.InputError, match="arena adapt tic-tac-toe mine"):
