@@ -62,17 +62,6 @@ def is_future_import(node: ast.stmt) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
-def functions_in(path: Path) -> dict[str, list[str]]:
-    """Return a file's top-level functions in order, each with its required parameters' names."""
-    functions: dict[str, list[str]] = {}
-    for node in parse_or_empty(path).body:
-        if isinstance(node, ast.FunctionDef):
-            names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
-            functions.pop(node.name, None)  # One that is defined again takes its later place.
-            functions[node.name] = names[: len(names) - len(node.args.defaults)]
-    return functions
-
-
 def may_define(path: Path, name: str) -> bool:
     """Return whether a file may give `name` a value, outside its functions and classes.
 

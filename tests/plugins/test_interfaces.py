@@ -231,12 +231,7 @@ def test_a_fault_is_told_in_the_students_own_terms(write, body, termination, det
         (CS50, "mnk", {"interface": "cs5"}, 'Did you mean "cs50"?'),
         (CS50, "othello", {"interface": "cs50"}, "is for tic-tac-toe and mnk, not othello"),
         ("def ai(board): pass\ninput()", "mnk", {}, "The nearest was ai"),
-        (
-            "input()\ndef minimax(board): pass",
-            "mnk",
-            {"interface": "cs50"},
-            "Loading ends at the first input()",
-        ),
+        ("input()\ndef minimax(board): pass", "mnk", {}, "Loading ends at the first input()"),
         (CS50, "mnk", {"options": {"depth": 3}}, 'no parameter for the option "depth"'),
     ],
 )
@@ -284,7 +279,7 @@ def best_move(board):
 )
 def test_a_script_loads_whatever_its_keyboard_and_screen(write, top, bottom):
     source = write("t.py", f"from math import *\n{top}\n{FIRST_FREE}\n{bottom}")
-    assert reply_of(source, interface="best-move").move == "a1"
+    assert reply_of(source).move == "a1"
 
 
 @pytest.mark.parametrize("folder", [".local/lib/site-packages", "usr/lib/python3/dist-packages"])
