@@ -27,6 +27,8 @@ from tests.plugins.programs import (
     SEARCH,
 )
 
+pytestmark = pytest.mark.slow
+
 FIRST_FREE = """
 def first_free(board):
     return board.index(" ")
@@ -162,7 +164,7 @@ def test_in_othello_legal_moves_settle_the_marks(find):
     assert_flips_most_discs(choose)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_in_othello_each_side_seeks_its_own_good(find):
     finding, choose = find(OTHELLO + OTHELLO_WITH_A_SEARCH, "othello")
     assert (finding.function, finding.problem) == ("minimax", "")
@@ -178,7 +180,7 @@ def test_in_kalah_the_direction_of_sowing_is_found(find):
         assert store[choose(position)] == max(store.values())
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_in_gomoku_x_and_y_are_told_apart(find):
     finding, choose = find(GOMOKU, "gomoku")
     assert finding.problem == ""
@@ -238,6 +240,20 @@ def best_move(board):
     finding, _ = find(SEARCH + seeks_to_lose)
     assert (finding.function, finding.problem) == ("best_move", "")
     assert finding.convention.board.marks == ("O", "X")
+
+
+def test_a_flawed_program_with_one_mark_keeps_it_on_both_sides(find):
+    gives_up = """
+def best_move(board):
+    score, at = value(board, "O", "X")
+    return at if score >= 0 else board.index(" ")
+
+def main():
+    board = [" "] * 9
+    board[best_move(board)] = "O"
+"""
+    form = find(SEARCH + gives_up)[0].convention.board
+    assert (form.marks, form.is_relative) == (("O", "X"), True)
 
 
 def test_of_two_equal_agents_the_one_that_the_file_uses_is_played(find):

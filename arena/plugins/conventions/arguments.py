@@ -93,7 +93,7 @@ class Arguments:
     ) -> list[Choice]:
         """Adjust the choices for a parameter that has a default, which is often best left alone."""
         name = parameter.name
-        of_position = [each for each in choices if each.boards or _depends_on_side(each.value)]
+        of_position = [each for each in choices if each.boards or names_the_mover(each.value)]
         if name in words.BOARD and parameter.default is None:
             return [*of_position, Choice(OMITTED, 1)]
         if own and own != [None]:
@@ -300,5 +300,6 @@ class Arguments:
         return choices
 
 
-def _depends_on_side(value: object) -> bool:
+def names_the_mover(value: object) -> bool:
+    """Tell whether a value of a convention shows the program whose turn it is."""
     return isinstance(value, BySide) or value in (Role.MOVER, Role.OPPONENT)

@@ -134,7 +134,7 @@ def conventions_for(
     passed = arguments.marks_passed_to(name, candidate.parameters)
     if owner and not passed:
         passed = arguments.marks_passed_to(owner.__name__, parameters_in(owner))
-    passed = passed or outline.marks_tried_by(name)
+    passed = passed or outline.marks_placed_for(name) or outline.marks_tried_by(name)
     read = {
         each for function in (name, *outline.reach(name)) for each in outline.mentions[function]
     }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
-from arena.plugins.conventions.convention import Convention, Role
+from arena.plugins.conventions.convention import Convention, Role, values_in
 from arena.plugins.conventions.evidence import Evidence, Kind, Verdict
 from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
 from arena.plugins.conventions.trials import Stopped
@@ -121,7 +121,7 @@ def part_that_differs(one: Convention, other: Convention) -> str:
     if replace(one, board=other_form) != other:
         return "arguments"
     # A program that is told its own mark can play under either.
-    is_told = repr(Role.MOVER) in repr(one)
+    is_told = any(value is Role.MOVER for value in values_in(one))
     return "" if is_told and set(form.marks) == set(other_form.marks) else "marks"
 
 
@@ -146,11 +146,9 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
     if errors:
         outcome = errors.most_common(1)[0][0]
     else:
-        shown = printable(repr(failures[0].returned), 40) if failures else "too few moves"
+        shown = printable(repr(failures[0].returned), 40) if failures else "something"
         outcome = f"it answered {shown}, which is no legal move"
-    reason = (
-        f"gave no legal moves in any way that Arena tried. The nearest was {name}, but {outcome}"
-    )
+    reason = f"did not always give a legal move, however it was called. With {name}, {outcome}"
     return Doubt(reason, "board" if errors else "answer")
 
 

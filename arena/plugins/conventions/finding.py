@@ -18,16 +18,16 @@ from arena.core.game import Game
 from arena.core.messages import listed
 from arena.core.source import Source
 from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.arguments import names_the_mover
 from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.convention import BoardForm, Convention, Origin
+from arena.plugins.conventions.convention import BoardForm, Convention, Origin, values_in
 from arena.plugins.conventions.doubts import (
     Doubt,
     doubt_about,
     nearest_of,
-    part_that_differs,
     why_no_fit,
 )
 from arena.plugins.conventions.evidence import Question
@@ -49,6 +49,7 @@ WORK_FOR_ANY_OTHER = 200_000
 MANY_MOVES = 12
 """With more legal moves than this, a trial searches one ply deep, and otherwise two."""
 _QUICKEST_FIRST = 4
+_MOST_TO_CATCH_UP = 4
 _CHOICES_ONCE_BOARD_IS_KNOWN = 30
 
 
@@ -217,13 +218,22 @@ class _Finder:
         if not attempts:
             return []
         best, *rivals = attempts
-        return [_Fit(candidate, best, doubt_about(candidate.name, best, rivals))]
+        doubt = doubt_about(candidate.name, best, rivals)
+        is_weak_search = candidate.searches and not best.is_skilled
+        if not doubt and is_weak_search and not self._forms.are_written(best.convention.board):
+            reason = (
+                f"gives legal moves from {candidate.name} only with marks that it never mentions"
+            )
+            doubt = Doubt(reason, "marks")
+        return [_Fit(candidate, best, doubt)]
 
     def _run(self, race: Race, choices: list[Choice], work: int) -> list[Attempt]:
         """Race the conventions that agree with the file, and the others if those play badly."""
         work = min(work, WORK_IN_ALL - self._trials.work)
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
         attempts = race.run(sound, work)
+        if attempts and (own := _with_its_own_mark(attempts[0], race)) is not attempts[0]:
+            attempts = [own, *(each for each in attempts[1:] if each is not own)]
         if attempts and attempts[0].is_skilled:
             return attempts
         attempts = attempts and _likeliest_first(attempts, race)
@@ -274,7 +284,7 @@ class _Finder:
 
         agent, *others = sorted(outermost, key=rank)
         name, convention = agent.candidate.name, agent.attempt.convention
-        if doubt := agent.doubt or self._stronger_agent(agent, candidates):
+        if doubt := self._stronger_agent(agent, candidates) or agent.doubt:
             return Finding(convention, "", name, f"{doubt.reason}.", (doubt.part,))
         notes = [*agent.attempt.choice.notes]
         if self._fails_at_the_start(convention):
@@ -381,18 +391,39 @@ class _Finder:
 
 
 def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:
-    """Order the conventions of a weak program by what its text suggests, and not by their luck."""
-    luckiest = attempts[0]
-    level = [a for a in attempts if not luckiest.evidence.is_clearly_better_than(a.evidence)]
-    attempts = sorted(attempts, key=lambda each: (each not in level, each.choice.cost))
-    # A search with a wrong sign does worse than chance, and worst of all under its own mark.
-    for other in race.attempts:
-        is_likelier = other.choice.cost < attempts[0].choice.cost and other.reading
-        if is_likelier and race.finish(other).fits:
-            differs = part_that_differs(other.convention, attempts[0].convention)
-            if differs == "marks" and other.evidence.illegal <= attempts[0].evidence.illegal:
-                return [other, *(each for each in attempts if each is not other)]
-    return attempts
+    """Order the conventions of a weak program by legality and by its text, and not by their luck.
+
+    A search with a wrong sign does worse than chance, so its true convention loses the race.
+    """
+    cheapest = min(each.choice.cost for each in attempts)
+    behind = [each for each in race.attempts if each.choice.cost <= cheapest and each.reading]
+    behind = [each for each in behind if each not in attempts and not each.evidence.illegal]
+    caught_up = [each for each in behind[:_MOST_TO_CATCH_UP] if race.finish(each).fits]
+    return sorted([*caught_up, *attempts], key=lambda a: (a.evidence.illegal, a.choice.cost))
+
+
+def _with_its_own_mark(best: Attempt, race: Race) -> Attempt:
+    """Return the convention in which a flawed program always has one mark, if that is likelier.
+
+    A program that is not told its side either counts the pieces, or always plays one mark. If it
+    does the second and has a bug, then swapping its marks in half of its games may look better.
+    """
+    form = best.convention.board
+    is_told = any(map(names_the_mover, values_in(best.convention)))
+    if best.is_flawless or form.is_relative or is_told:
+        return best
+    twins = [
+        race.finish(each)
+        for each in race.attempts
+        if each.choice.value.board.is_relative and not each.choice.is_against_file
+        if _is_like(each.choice.value, form)
+        if replace(each.choice.value, board=form) == best.choice.value
+    ]
+    for twin in sorted(twins, key=lambda each: (each.choice.cost, each.faults)):
+        is_stated = twin.choice.cost < best.choice.cost
+        if twin.fits and (is_stated or not best.evidence.is_clearly_better_than(twin.evidence)):
+            return twin
+    return best
 
 
 def _replaces(one: _Fit, other: _Fit) -> bool:

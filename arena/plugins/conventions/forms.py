@@ -320,6 +320,11 @@ class Forms:
                     found.append(Choice(form, cost + extra, is_against_file=is_against))
         return found
 
+    def are_written(self, form: BoardForm) -> bool:
+        """Tell whether the program's text has the marks of a grid. Other boards need none."""
+        marks = [mark for mark in form.marks if not isinstance(mark, Name)]
+        return not self.is_grid or all(self._outline.constants[mark] for mark in marks)
+
     def _own_mark(self, pair: Pair, passed: Sequence[Any]) -> list[Mark]:
         """Return a list of whichever mark is plainly the computer's, or an empty list."""
         computers, humans = self._sides_by_name

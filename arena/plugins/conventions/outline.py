@@ -264,6 +264,25 @@ class Outline:
                 updated.add(name_of(without_indices(node.value)))
         return updated
 
+    def marks_placed_for(self, function: str) -> list[Value]:
+        """Return the constants that the program puts in the cell which a function has chosen."""
+        results = {function}
+        for name, assigned in self.assignments.items():
+            calls = [value for value, _ in assigned if isinstance(value, ast.Call)]
+            if (
+                name
+                and len(calls) == len(assigned)
+                and {name_of(c.func) for c in calls} == {function}
+            ):
+                results.add(name)
+        return self.values_of(
+            (node.value, caller)
+            for caller in dict.fromkeys(call.caller for call in self.calls[function])
+            for node in self.nodes[caller]
+            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript)
+            if any(name_of(part) in results for part in ast.walk(node.targets[0].slice))
+        )
+
     def marks_tried_by(self, function: str) -> list[Value]:
         """Return the constants that the root of a search puts in a cell, to try a move there."""
         reached = self.reach(function)

@@ -55,7 +55,7 @@ class Attempt:
     was_shortened: bool = False
     faults: float = 0
     reading: Reading | None = None
-    """The reading under which the replies have the fewest faults."""
+    """The reading under which the replies have the most legal moves, and then the fewest faults."""
     _faults_by_reading: dict[Reading, float] = field(default_factory=dict)
 
     def add(self, question: Question, reply: Reply) -> None:
@@ -66,7 +66,11 @@ class Attempt:
         self.replies[question] = reply
         for reading in faults:
             faults[reading] += _faults(question, reply.moves.get(reading))
-        self.reading = min(faults, key=faults.__getitem__, default=None)
+
+        def rank(reading: Reading) -> tuple[int, float]:
+            return sum(reading not in each.moves for each in self.replies.values()), faults[reading]
+
+        self.reading = min(faults, key=rank, default=None)
         self.faults = faults[self.reading] if self.reading else unread * len(self.replies)
 
     @property
