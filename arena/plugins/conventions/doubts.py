@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
 from arena.plugins.conventions.convention import Convention, Role, values_in
-from arena.plugins.conventions.evidence import Evidence, Kind, Verdict
+from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, Verdict
 from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
 from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -61,7 +61,8 @@ def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
     """Return a doubt if a weak program might just as well be meant to follow another convention."""
     part = part_that_differs(best.convention, rival.convention)
     if rival.choice.is_against_file and not best.choice.is_against_file:
-        if not (rival.is_skilled and rival.evidence.is_clearly_better_than(best.evidence)):
+        is_better = rival.is_skilled and rival.evidence.is_clearly_better_than(best.evidence)
+        if not is_better or best.evidence.chance < SIGNIFICANCE:
             return None
         part = part or "marks"
         return Doubt(f"plays well only if {name} gets other {part} than the file gives it", part)

@@ -231,7 +231,8 @@ class _Finder:
         """Race the conventions that agree with the file, and the others if those play badly."""
         work = min(work, WORK_IN_ALL - self._trials.work)
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
-        attempts = race.run(sound, work)
+        # A slow convention may finish first only because it was asked less.
+        attempts = sorted(race.run(sound, work), key=lambda each: not each.is_skilled)
         if attempts and (own := _with_its_own_mark(attempts[0], race)) is not attempts[0]:
             attempts = [own, *(each for each in attempts[1:] if each is not own)]
         if attempts and attempts[0].is_skilled:
