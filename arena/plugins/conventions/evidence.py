@@ -73,9 +73,11 @@ class Question:
         """Tell whether a sound player might choose a legal move that is not among the right."""
         if self.kind in (Kind.GAIN, Kind.QUIET):
             return True
+        after, player = state_of(self.position.play(move)), self.position.player
         if self.kind is Kind.WIN:
-            after = state_of(self.position.play(move))
-            return self._lookahead.forces_win(after, self.position.player, _WORK_OF_A_VERDICT)
+            return self._lookahead.forces_win(after, player, _WORK_OF_A_VERDICT)
+        if self.kind is Kind.BLOCK:  # On a wide board, not every move was tried in advance.
+            return not self._lookahead.wins_within(after, 1 - player, plies=1)
         return False
 
 

@@ -26,7 +26,7 @@ ENDGAME_PLIES = 6
 """Every line of play from an endgame is over within this many plies."""
 
 _TACTICS = Kind.WIN, Kind.RACE, Kind.BLOCK
-_MOST_WORK = 40_000
+_MOST_WORK = 30_000
 """The work after which no new game is begun, as `Lookahead` counts it."""
 _WORK_OF_A_PROOF = 300
 _PLAYOUTS = 3
@@ -35,7 +35,10 @@ _LONGEST_GAME = 120
 _LONGEST_PLAYOUT = 24
 _ENDINGS = 6
 """How many times the end of a game is played again, to look for an endgame."""
-_POSITIONS_WEIGHED = 40
+_GAMES_BEFORE_ENDGAMES = 3
+"""After this many games, endgames are looked for unless quick wins have proved common."""
+_EARLY_PLY = 4
+_POSITIONS_WEIGHED = 28
 """The number of each player's positions among which the largest gains are looked for."""
 
 
@@ -56,28 +59,42 @@ class _QuestionMaker:
         self._kept: defaultdict[tuple[Kind, int], dict[Position, list[Any]]] = defaultdict(dict)
         """For each kind and player, the positions that were kept, with their right moves."""
         self._moves_seen: set[Any] = set()
+        self._quick_wins_seen = 0
+        """How many positions had a winning move among at least `FEWEST_MOVES`."""
         self._quiet: list[Position] = []
         """The positions seen in which neither player is about to win."""
 
     def make(self) -> tuple[Question, ...]:
         """Find the questions, and put them in order."""
-        for _ in range(_MOST_GAMES):
-            is_done = self._are_enough(*_TACTICS) or self._are_enough(Kind.ENDGAME)
-            if is_done or self._lookahead.work > _MOST_WORK:
-                break
+        for games in range(1, _MOST_GAMES + 1):
             wins = self._play_a_game()
             self._keep_tactics(wins)
-            if not self._count(Kind.BLOCK):
+            if games >= _GAMES_BEFORE_ENDGAMES and self._quick_wins_seen < games / 2:
                 self._keep_endgames([*wins][-1])
+            if self._is_done() or self._lookahead.work > self._most_work():
+                break
         self._random.shuffle(self._quiet)
-        has_tactics = self._count(Kind.BLOCK) >= EACH and self._count(Kind.RACE) > 0
         for player in (0, 1):
-            if has_tactics:
-                self._kept[Kind.ENDGAME, player].clear()
-            else:
-                self._keep_quiet([each for each in self._quiet if each.player == player])
+            quiet = [each for each in self._quiet if each.player == player]
+            # A heuristic is too slow on a wide board.
+            if self._count(Kind.RACE) < EACH and not self._lookahead.cells:
+                self._keep_gains(quiet)
+            self._keep_quiet(quiet)
         groups = [self._questions(kind, player) for kind in Kind for player in (0, 1)]
         return tuple(filter(None, itertools.chain(*itertools.zip_longest(*groups))))
+
+    def _is_done(self) -> bool:
+        """Tell whether there are enough tactics, or else enough endgames and any passes."""
+        if not self._are_enough(Kind.ENDGAME):
+            return self._are_enough(*_TACTICS)
+        after_a_pass = [each for each in self._quiet if _has_passed(each)]
+        players = {each.player for each in after_a_pass if self._makes_a_quiet_question(each)}
+        return not after_a_pass or players == {0, 1}
+
+    def _most_work(self) -> int:
+        """Allow more work in a game that proves rich in blocks, if its moves are cheap to play."""
+        is_worth_more = self._count(Kind.BLOCK) >= EACH and not self._game.has_checked_calls
+        return 3 * _MOST_WORK if is_worth_more else _MOST_WORK
 
     # Playing.
 
@@ -91,21 +108,28 @@ class _QuestionMaker:
         threats: list[Any] = []
         self._moves_seen.update(self._lookahead.legal_moves(state_of(position)))
         played: list[list[Any]] = [[], []]
+        last = None
         for _ in range(_LONGEST_GAME):
             moves = self._lookahead.likely_moves(state_of(position))
             self._moves_seen.update(moves)
-            wins[position] = winning = self._lookahead.winning_moves(state_of(position), moves)
+            lines = self._lines(moves, played[position.player])
+            # On a wide board, it saves most of the work to try only the ends of lines.
+            hopeful = [move for move in lines if lines[move] >= 2] if lines else moves
+            wins[position] = winning = self._lookahead.winning_moves(state_of(position), hopeful)
+            self._quick_wins_seen += bool(winning) and len(moves) >= FEWEST_MOVES
             moves = [move for move in moves if move not in winning]
             if not moves or len(winning) > 2:
                 break
             blocks = [move for move in moves if move in threats]
             if blocks and self._random.below(2):
                 moves = blocks
-            elif self._lookahead.cells:
-                moves = self._natural_moves(moves, played[position.player])
-            move = self._any_of(moves)
-            played[position.player].append(move)
-            position, threats = self._after(position, move), winning
+            elif last in moves and self._random.below(3) == 0:
+                moves = [last]  # In Connect Four this fills columns, which leaves few legal moves.
+            elif open_lines := {move: lines[move] for move in moves if move in lines}:
+                moves = self._natural_moves(open_lines)
+            last = self._any_of(moves)
+            played[position.player].append(last)
+            position, threats = self._after(position, last), winning
             if position.outcome:
                 break
         return wins
@@ -119,22 +143,25 @@ class _QuestionMaker:
             position = self._after(position, self._any_of(moves))
         return position
 
-    def _natural_moves(self, moves: list[Any], played: list[Any]) -> list[Any]:
-        """Pick the moves that a person might play on a wide board, having `played` these before.
-
-        The first is near the centre. Most of the others extend a line of the player's own pieces.
-        """
+    def _lines(self, moves: list[Any], played: list[Any]) -> dict[Any, int]:
+        """On a wide board, measure the longest line of `played` moves that each move extends."""
         cells = self._lookahead.cells
-        moves = [move for move in moves if move in cells] or moves
-        if not played:
-            height, width = map(max, zip(*cells.values(), strict=True))
-            moves.sort(key=lambda move: _distance(cells.get(move, (0, 0)), height / 2, width / 2))
-            return moves[: len(moves) // 4 + 1]
         own = {cells[move] for move in played if move in cells}
-        lengths = {move: _longest_line(own, *cells[move]) for move in moves if move in cells}
-        longest = max(lengths.values(), default=0)
-        extending = [move for move, length in lengths.items() if length == longest]
-        return extending if extending and self._random.below(3) else moves
+        return {move: _longest_line(own, *cells[move]) for move in moves if move in cells}
+
+    def _natural_moves(self, lines: dict[Any, int]) -> list[Any]:
+        """Pick the moves that a person might play on a wide board, from what `_lines` says of them.
+
+        The first is near the centre. Most of the others extend the player's longest line.
+        """
+        cells, longest = self._lookahead.cells, max(lines.values())
+        if longest == 0:
+            height, width = map(max, zip(*cells.values(), strict=True))
+            central = sorted(lines, key=lambda move: _distance(cells[move], height / 2, width / 2))
+            return central[: len(central) // 4 + 1]
+        if self._random.below(3) == 0:
+            return [*lines]
+        return [move for move, length in lines.items() if length == longest]
 
     def _after(self, position: Position, move: Any) -> Position:
         """Play a move, without naming all of the others as `Position.play` does."""
@@ -148,7 +175,7 @@ class _QuestionMaker:
     # Choosing.
 
     def _keep_tactics(self, wins: dict[Position, list[Any]]) -> None:
-        """Keep at most one position of a game for each kind of tactic and each player."""
+        """Keep at most two positions of a game for each kind of tactic and each player."""
         steps = list(itertools.pairwise(wins))
         self._random.shuffle(steps)
         tries: Counter[tuple[Kind, int]] = Counter()
@@ -162,31 +189,49 @@ class _QuestionMaker:
                 self._quiet.append(position)
                 continue
             group = kind, position.player
-            if tries[group] < 2 and self._wants(kind, position):
-                right = self._right_moves(kind, position, wins[position])
-                tries[group] += 2 if self._keep(kind, position, right) else 1
+            if tries[group] < 2 and not self._is_ahead(*group) and self._wants(kind, position):
+                right = self._right_moves(kind, position, wins[position], wins[following])
+                self._keep(kind, position, right)
+                tries[group] += 1
 
-    def _right_moves(self, kind: Kind, position: Position, wins: list[Any]) -> list[Any]:
-        """List the right moves in a position, or none if it makes a poor question of this kind."""
+    def _is_ahead(self, kind: Kind, player: int) -> bool:
+        """Tell whether a wide board's little work is better spent on a scarcer kind of tactic."""
+        fewest = min(len(self._kept[each, side]) for each in _TACTICS for side in (0, 1))
+        return bool(self._lookahead.cells) and len(self._kept[kind, player]) > fewest + 1
+
+    def _right_moves(
+        self, kind: Kind, position: Position, wins: list[Any], threats: list[Any]
+    ) -> list[Any]:
+        """List the right moves in a position, or none if it makes a poor question of this kind.
+
+        `wins` are the moves that win at once, and `threats` those with which the opponent would.
+        """
         lookahead, state, player = self._lookahead, state_of(position), position.player
         others = [move for move in lookahead.likely_moves(state) if move not in wins]
-        if len(wins) > 1:
+        if len(wins) > 1 or (lookahead.cells and lookahead.winning_moves(state, others)):
             return []
         if kind is Kind.WIN:
             return [] if self._wins_anyway(position, others) else wins
-        safe = []
-        for move in others:
-            if not lookahead.wins_within(after := lookahead.play(state, move), 1 - player, plies=1):
-                safe.append((move, after))
-            if len(safe) > 1:
-                return []
-        if not safe:
+        if lookahead.cells:  # A piece far from a threat cannot stop it, so one such move is enough.
+            others = [*(move for move in others if move in threats), *others[:1]]
+        safe = self._two_safe_moves(position, [*dict.fromkeys(others)])
+        if len(safe) != 1:
             return []
-        block, after = safe[0]
+        [block] = safe
+        after = lookahead.play(state, block)
         if kind is Kind.RACE:
             return [] if lookahead.forces_win(after, player, _WORK_OF_A_PROOF) else wins
+        work = _WORK_OF_A_PROOF * (1 if lookahead.cells else 4)
         # A player who sees that the game is lost anyway has no reason to block.
-        return [] if lookahead.forces_win(after, 1 - player, 4 * _WORK_OF_A_PROOF) else [block]
+        return [] if lookahead.forces_win(after, 1 - player, work) else [block]
+
+    def _two_safe_moves(self, position: Position, moves: list[Any]) -> list[Any]:
+        """List the first two of these moves after which the opponent cannot win at once."""
+        lookahead, state, opponent = self._lookahead, state_of(position), 1 - position.player
+        safe = (
+            m for m in moves if not lookahead.wins_within(lookahead.play(state, m), opponent, 1)
+        )
+        return list(itertools.islice(safe, 2))
 
     def _wins_anyway(self, position: Position, moves: list[Any]) -> bool:
         """Tell whether a player is so far ahead that these moves seem to win too, only later."""
@@ -202,24 +247,50 @@ class _QuestionMaker:
         moves = lookahead.legal_moves(state_of(last))
         if not any(lookahead.is_over(lookahead.play(state_of(last), move)) for move in moves):
             return
-        for _ in range(_ENDINGS):
-            position = self._play_out(line_to(last, 2 * ENDGAME_PLIES)[0])
-            for each in reversed(line_to(position, ENDGAME_PLIES)[:-1]):
+        ends = [self._play_out(line_to(last, 2 * ENDGAME_PLIES)[0]) for _ in range(_ENDINGS)]
+        self._quiet += (
+            each for end in ends for each in line_to(end, ENDGAME_PLIES)[:-1] if _has_passed(each)
+        )
+        if len({end.outcome for end in ends}) == 1:
+            return  # One player is so far ahead that no move matters.
+        for end in ends:
+            for each in reversed(line_to(end, ENDGAME_PLIES)[:-1]):
                 if self._wants(Kind.ENDGAME, each):
                     right = lookahead.only_win(state_of(each), ENDGAME_PLIES)
                     self._keep(Kind.ENDGAME, each, right)
 
-    def _keep_quiet(self, positions: list[Position]) -> None:
-        """Keep those of one player's positions that have the largest gains, and some others."""
+    def _keep_gains(self, positions: list[Position]) -> None:
+        """Keep those of one player's positions that have the largest gains."""
         wanted = (each for each in positions if self._wants(Kind.GAIN, each))
         weighed = list(itertools.islice(wanted, _POSITIONS_WEIGHED))
-        if not self._lookahead.cells:  # A heuristic is too slow on a wide board.
-            for position, move in self._largest_gains(weighed):
-                self._keep(Kind.GAIN, position, [move])
-        # Early positions are kept, as a program may treat the opening in a way of its own.
-        for position in sorted(weighed, key=lambda each: len(each.history))[::3]:
-            if self._wants(Kind.QUIET, position):
+        for position, move in self._largest_gains(weighed):
+            self._keep(Kind.GAIN, position, [move])
+
+    def _keep_quiet(self, positions: list[Position]) -> None:
+        """Keep some of one player's positions in which nothing is forced.
+
+        One comes after a pass, if any does, and one is early in the game. The others have the
+        fewest legal moves, so that a program that misreads the board is unlikely to hit on one.
+        """
+        if self._lookahead.cells:
+            crowded = sorted(positions, key=lambda each: -len(each.history))
+        else:
+            crowded = sorted(positions, key=self._chance_legal)
+        early = sorted(positions, key=lambda each: abs(len(each.history) - _EARLY_PLY))
+        for choices, most in ((filter(_has_passed, positions), 1), (early, 1), (crowded, EACH)):
+            for position in itertools.islice(filter(self._makes_a_quiet_question, choices), most):
                 self._kept[Kind.QUIET, position.player][position] = []
+
+    def _makes_a_quiet_question(self, position: Position) -> bool:
+        if not self._wants(Kind.QUIET, position):
+            return False
+        moves = self._lookahead.likely_moves(state_of(position))
+        can_win = self._lookahead.winning_moves(state_of(position), moves)
+        return not can_win and len(self._two_safe_moves(position, moves)) == 2
+
+    def _chance_legal(self, position: Position) -> float:
+        legal = self._lookahead.legal_moves(state_of(position))
+        return len(legal) / len(self._moves_seen.union(legal))
 
     def _largest_gains(self, positions: list[Position]) -> list[tuple[Position, Any]]:
         """List the positions in which one move gains the most over the others, each with its move.
@@ -227,7 +298,7 @@ class _QuestionMaker:
         Looking at the replies is dear, so it is done only where the gain looks large without them.
         """
         gains = {each: self._lookahead.gain(state_of(each), plies=1) for each in positions}
-        likely = sorted(positions, key=lambda each: -gains[each].lead)[: 3 * EACH]
+        likely = sorted(positions, key=lambda each: -gains[each].lead)[: 2 * EACH + 2]
         leads = {}
         for position in likely:
             first, deeper = gains[position], self._lookahead.gain(state_of(position), plies=2)
@@ -248,26 +319,25 @@ class _QuestionMaker:
         if any(position in kept for kept in self._kept.values()):
             return False
         moves = self._lookahead.legal_moves(state_of(position))
-        # Where endgames prove hard to find, as in Kalah, a choice of two moves has to do.
-        is_scarce = kind is Kind.ENDGAME and self._lookahead.work > _MOST_WORK // 4
+        # Positions after a pass are rare, and so are Kalah's endgames: two moves have to do.
+        is_scarce = kind is Kind.ENDGAME and self._lookahead.work > _MOST_WORK // 6
+        is_scarce |= kind is Kind.QUIET and _has_passed(position)
         fewest = 2 if is_scarce else FEWEST_MOVES
         return len(moves) >= fewest and not _is_symmetric(position)
 
-    def _keep(self, kind: Kind, position: Position, right: list[Any]) -> bool:
+    def _keep(self, kind: Kind, position: Position, right: list[Any]) -> None:
         """Keep a question, unless it has no right move or too many like it have the same one."""
         kept = self._kept[kind, position.player]
         most_alike = 2 if kind is Kind.GAIN else 1
         if right and [*kept.values()].count(right) < most_alike and self._wants(kind, position):
             kept[position] = right
-        return position in kept
 
     def _questions(self, kind: Kind, player: int) -> list[Question]:
         questions = []
         for position, right in self._kept[kind, player].items():
             state = state_of(position)
             texts = frozenset(self._game.move_text(state, move) for move in right)
-            legal = self._lookahead.legal_moves(state)
-            chance_legal = len(legal) / len(self._moves_seen.union(legal))
+            chance_legal = self._chance_legal(position)
             questions.append(Question(position, kind, texts, chance_legal, self._lookahead))
         return questions
 
@@ -278,6 +348,10 @@ def _is_symmetric(position: Position) -> bool:
     mirrored = [row[::-1] for row in rows]
     transposed = list(zip(*rows, strict=False))
     return len(rows) > 1 and rows in (rows[::-1], mirrored, mirrored[::-1], transposed)
+
+
+def _has_passed(position: Position) -> bool:
+    return "pass" in position.history
 
 
 def _distance(cell: tuple[int, int], row: float, column: float) -> float:
