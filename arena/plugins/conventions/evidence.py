@@ -28,7 +28,7 @@ class Kind(Enum):
     BLOCK = "the only move that does not lose at once"
     ENDGAME = "the only move that wins, a few moves from the end"
     GAIN = "a move that gains far more than any other"
-    """This is only the opinion of the game's own heuristic, so no other move is wrong."""
+    """This is only the opinion of one of the game's heuristics, so no other move is wrong."""
     QUIET = "any legal move"
 
 

@@ -154,30 +154,28 @@ class Lookahead:
                 return is_won
         return not is_players_turn
 
-    def gain(self, state: Any, plies: int) -> Gain:
-        """Find the best of two or more moves by the game's own heuristic, looking `plies` ahead."""
+    def gain(self, state: Any, heuristic: Heuristic, plies: int) -> Gain:
+        """Find the best of two or more moves by a heuristic, looking `plies` ahead."""
         player, moves = self._rules.to_move(state), self.likely_moves(state)
         best, lead, best_value = None, 0.0, -math.inf
         children = {move: self.play(state, move) for move in moves}
-        values = {move: self._estimate(child, player, 0) for move, child in children.items()}
+        values = {
+            move: self._estimate(child, heuristic, player, 0) for move, child in children.items()
+        }
         for move in sorted(moves, key=lambda move: -values[move])[:_MOVES_COMPARED]:
-            value = self._estimate(children[move], player, plies - 1)
+            value = self._estimate(children[move], heuristic, player, plies - 1)
             if value > best_value:
                 best, lead, best_value = move, value - best_value, value
             else:
                 lead = min(lead, best_value - value)
         return Gain(best, lead if math.isfinite(lead) else 0.0)
 
-    def _estimate(self, state: Any, player: int, plies: int) -> float:
-        """Return a state's worth to `player` by minimax, in the units of the game's heuristic."""
+    def _estimate(self, state: Any, heuristic: Heuristic, player: int, plies: int) -> float:
+        """Return a state's worth to `player` by minimax, in the units of the heuristic."""
         if self.is_over(state):
             return _A_WIN * (self.has_won(state, player) - self.has_won(state, 1 - player))
         if plies == 0:
-            return self._heuristic.unscaled(self._heuristic.score(state, player))
+            return heuristic.unscaled(heuristic.score(state, player))
         children = (self.play(state, move) for move in self.likely_moves(state))
-        values = [self._estimate(child, player, plies - 1) for child in children]
+        values = [self._estimate(child, heuristic, player, plies - 1) for child in children]
         return max(values) if self._rules.to_move(state) == player else min(values)
-
-    @cached_property
-    def _heuristic(self) -> Heuristic:
-        return self._game.heuristic(self._game.heuristic_names()[0])

@@ -9,12 +9,14 @@ such as Othello, gets endgames and large gains as well.
 
 import itertools
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from arena.core.game import Game
 from arena.core.position import Position, line_to, state_of
 from arena.core.randomness import RandomStream
+from arena.core.rules import Heuristic
 from arena.plugins.conventions.evidence import Kind, Question
 from arena.plugins.conventions.lookahead import Lookahead
 
@@ -38,8 +40,8 @@ _ENDINGS = 6
 _GAMES_BEFORE_ENDGAMES = 3
 """After this many games, endgames are looked for unless quick wins have proved common."""
 _EARLY_PLY = 4
-_POSITIONS_WEIGHED = 28
-"""The number of each player's positions among which the largest gains are looked for."""
+_MOVES_WEIGHED = 350
+"""The number of each player's moves among which the largest gains are looked for."""
 
 
 @lru_cache(8)
@@ -58,6 +60,7 @@ class _QuestionMaker:
         self._game, self._lookahead, self._random = game, Lookahead(game), RandomStream(0)
         self._kept: defaultdict[tuple[Kind, int], dict[Position, list[Any]]] = defaultdict(dict)
         """For each kind and player, the positions that were kept, with their right moves."""
+        self._heuristics = [game.heuristic(name) for name in [*game.heuristics][:2]]
         self._moves_seen: set[Any] = set()
         self._quick_wins_seen = 0
         """How many positions had a winning move among at least `FEWEST_MOVES`."""
@@ -257,13 +260,34 @@ class _QuestionMaker:
             for each in reversed(line_to(end, ENDGAME_PLIES)[:-1]):
                 if self._wants(Kind.ENDGAME, each):
                     right = lookahead.only_win(state_of(each), ENDGAME_PLIES)
-                    self._keep(Kind.ENDGAME, each, right)
+                    if right and (self._is_plain(each, *right)):
+                        self._keep(Kind.ENDGAME, each, right)
+
+    def _is_plain(self, position: Position, move: Any) -> bool:
+        """Tell whether a search of one ply, and of two, finds a move by the game's second heuristic.
+
+        That is a plain count, such as of discs. Programs are tried at a small depth, where an
+        endgame that needs a deep search would be got right only by luck.
+        """
+        return all(
+            self._lookahead.gain(state_of(position), heuristic, plies).move == move
+            for heuristic in self._heuristics[1:]
+            for plies in (1, 2)
+        )
 
     def _keep_gains(self, positions: list[Position]) -> None:
-        """Keep those of one player's positions that have the largest gains."""
-        wanted = (each for each in positions if self._wants(Kind.GAIN, each))
-        weighed = list(itertools.islice(wanted, _POSITIONS_WEIGHED))
-        for position, move in self._largest_gains(weighed):
+        """Keep those of one player's positions that have the largest gains.
+
+        Programs differ in what they value, such as corners or discs. So the game's first two
+        heuristics take turns to pick.
+        """
+        weighed, moves = [], 0
+        for position in positions:
+            if moves < _MOVES_WEIGHED and self._wants(Kind.GAIN, position):
+                weighed.append(position)
+                moves += len(self._lookahead.legal_moves(state_of(position)))
+        picks = [self._largest_gains(weighed, heuristic) for heuristic in self._heuristics]
+        for position, move in filter(None, itertools.chain(*itertools.zip_longest(*picks))):
             self._keep(Kind.GAIN, position, [move])
 
     def _keep_quiet(self, positions: list[Position]) -> None:
@@ -292,19 +316,20 @@ class _QuestionMaker:
         legal = self._lookahead.legal_moves(state_of(position))
         return len(legal) / len(self._moves_seen.union(legal))
 
-    def _largest_gains(self, positions: list[Position]) -> list[tuple[Position, Any]]:
-        """List the positions in which one move gains the most over the others, each with its move.
+    def _largest_gains(
+        self, positions: list[Position], heuristic: Heuristic
+    ) -> Iterator[tuple[Position, Any]]:
+        """Yield positions in which one move gains more than any other, the largest gain first.
 
-        Looking at the replies is dear, so it is done only where the gain looks large without them.
+        Looking at the replies is dear, so it is done only for a gain that is about to be used.
         """
-        gains = {each: self._lookahead.gain(state_of(each), plies=1) for each in positions}
-        likely = sorted(positions, key=lambda each: -gains[each].lead)[: 2 * EACH + 2]
-        leads = {}
-        for position in likely:
-            first, deeper = gains[position], self._lookahead.gain(state_of(position), plies=2)
-            if first.move == deeper.move and (lead := min(first.lead, deeper.lead)) > 0:
-                leads[position] = lead
-        return [(each, gains[each].move) for each in sorted(leads, key=lambda each: -leads[each])]
+        gains = {each: self._lookahead.gain(state_of(each), heuristic, 1) for each in positions}
+        largest = sorted(positions, key=lambda each: -gains[each].lead)[: len(positions) // 2]
+        for position in largest:
+            if gains[position].lead > 0 and self._wants(Kind.GAIN, position):
+                deeper = self._lookahead.gain(state_of(position), heuristic, 2)
+                if deeper.move == gains[position].move and deeper.lead >= gains[position].lead / 2:
+                    yield position, deeper.move
 
     def _count(self, kind: Kind) -> int:
         return len(self._kept[kind, 0]) + len(self._kept[kind, 1])
@@ -320,7 +345,8 @@ class _QuestionMaker:
             return False
         moves = self._lookahead.legal_moves(state_of(position))
         # Positions after a pass are rare, and so are Kalah's endgames: two moves have to do.
-        is_scarce = kind is Kind.ENDGAME and self._lookahead.work > _MOST_WORK // 6
+        work_for_each = self._lookahead.work / (self._count(kind) + 2)
+        is_scarce = kind is Kind.ENDGAME and work_for_each > _MOST_WORK / 10
         is_scarce |= kind is Kind.QUIET and _has_passed(position)
         fewest = 2 if is_scarce else FEWEST_MOVES
         return len(moves) >= fewest and not _is_symmetric(position)
