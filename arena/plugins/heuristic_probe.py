@@ -260,7 +260,8 @@ def _of_kind(mark: Any, kind: int, spelling: Spelling) -> Any:
 
 def _samples(game: Game) -> list[Position]:
     """List positions from all but the beginnings of a few random games, the same on every call."""
-    random, positions = RandomStream(0), []
+    random = RandomStream(0)
+    positions: list[Position] = []
     for _ in range(SAMPLES // 3):
         line = list(_random_game(game, random))
         positions += (line[(len(line) - 1) * quarters // 4] for quarters in (3, 2, 4))

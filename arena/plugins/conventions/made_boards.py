@@ -204,7 +204,7 @@ def _calculated(kind: type[ast.operator], left: Any, right: Any) -> Any:
 
 def _unknown_cells(shape: Any) -> Any:
     """Return nested lists of None, in the shape that NumPy's `zeros` would be given."""
-    cells = None
+    cells: Any = None
     for length in reversed(shape if isinstance(shape, list) else [shape]):
         if type(length) is not int:
             return None

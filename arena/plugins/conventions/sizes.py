@@ -130,7 +130,7 @@ def _remedy(game: Game, **values: int) -> str:
         if value % bounds.get("multiple_of", 1):
             return _NO_OPTION
     try:
-        other = replace(game, **values)  # type: ignore[arg-type]
+        other = replace(game, **values)
     except InputError:
         return _NO_OPTION
     return f"Play it as {other.spelled(other.settings())}."
