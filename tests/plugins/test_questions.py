@@ -71,8 +71,7 @@ def test_wins_and_blocks_are_what_the_rules_say(name):
             assert (wins, safe) == (set(), each.right)
         else:
             assert wins == each.right
-        if each.kind is Kind.RACE:
-            assert len(safe - wins) == 1
+            assert (len(safe - wins) == 1) == (each.kind is Kind.RACE)
 
 
 @pytest.mark.slow

@@ -32,7 +32,7 @@ _MOST_WORK = 30_000
 """The work after which no new game is begun, as `Lookahead` counts it."""
 _WORK_OF_A_PROOF = 300
 _PLAYOUTS = 3
-_MOST_GAMES = 100
+_MOST_GAMES = 400
 _LONGEST_GAME = 120
 _LONGEST_PLAYOUT = 24
 _ENDINGS = 6
@@ -95,8 +95,13 @@ class _QuestionMaker:
         return not after_a_pass or players == {0, 1}
 
     def _most_work(self) -> int:
-        """Allow more work in a game that proves rich in blocks, if its moves are cheap to play."""
-        is_worth_more = self._count(Kind.BLOCK) >= EACH and not self._game.has_checked_calls
+        """Allow more work in a game that proves rich in blocks.
+
+        If its moves are dear to play, that lasts only until each player has every kind of tactic.
+        """
+        has_all = all(self._kept[kind, player] for kind in _TACTICS for player in (0, 1))
+        is_dear = self._game.has_checked_calls
+        is_worth_more = self._count(Kind.BLOCK) >= EACH and not (is_dear and has_all)
         return 3 * _MOST_WORK if is_worth_more else _MOST_WORK
 
     # Playing.
@@ -214,7 +219,9 @@ class _QuestionMaker:
         if len(wins) > 1 or (lookahead.cells and lookahead.winning_moves(state, others)):
             return []
         if kind is Kind.WIN:
-            return [] if self._wins_anyway(position, others) else wins
+            # The move that was played may have hidden a threat, by blocking it.
+            is_threatened = len(self._two_safe_moves(position, others)) < 2
+            return [] if is_threatened or self._wins_anyway(position, others) else wins
         if lookahead.cells:  # A piece far from a threat cannot stop it, so one such move is enough.
             others = [*(move for move in others if move in threats), *others[:1]]
         safe = self._two_safe_moves(position, [*dict.fromkeys(others)])
