@@ -32,6 +32,8 @@ player, bot = "O", "X"
 
 def compMove():
     board[value([board[key] for key in range(1, 10)], bot, player)[1] + 1] = bot
+    if won(list(board.values()), bot):
+        raise SystemExit
 
 def playerMove():
     while True:

@@ -91,7 +91,13 @@ def ask(
     owner: Any = instance if convention.instance else code
     function = reduce(getattr, convention.function.split("."), owner)
     began = perf_counter()
-    returned = function(*arguments, **keywords)
+    try:
+        returned = function(*arguments, **keywords)
+    except SystemExit:
+        # A program that moves on its own board often exits when that move ends the game.
+        if not watches_changes and convention.reading.origin is Origin.ANSWER:
+            raise
+        returned = None
     if Role.OBSERVATION in convention.arguments:
         kaggle.spend(context, perf_counter() - began)
     origins = {Origin.ANSWER: returned, Origin.BOARD: call.board_afterwards(), **holders}

@@ -37,7 +37,7 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         stale = listed(sorted(choice.stale))
         reason = f"keeps {stale} in step with its board, and Arena could not do the same for {name}"
         return Doubt(reason, "board")
-    if side := _side_played_badly(best):
+    if side := side_played_badly(best):
         return Doubt(
             f"seems to play only one side: {name} plays badly as the {side} player", "marks"
         )
@@ -95,7 +95,7 @@ def _sees_one_mark_only(attempt: Attempt) -> bool:
     return (wins > 0.5 and blocks == 0) or (is_unlikely and blocks > 0.5 and wins == 0)
 
 
-def _side_played_badly(attempt: Attempt) -> str:
+def side_played_badly(attempt: Attempt) -> str:
     """Return "first" or "second" if the program shows skill for the other player only."""
     verdicts = attempt.evidence.verdicts
     first, second = (

@@ -23,11 +23,12 @@ from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.convention import BoardForm, Convention, Origin, values_in
+from arena.plugins.conventions.convention import BoardForm, BySide, Convention, Origin, values_in
 from arena.plugins.conventions.doubts import (
     Doubt,
     doubt_about,
     nearest_of,
+    side_played_badly,
     why_no_fit,
 )
 from arena.plugins.conventions.evidence import Question
@@ -158,6 +159,12 @@ class _Finder:
                 is_likely = candidate.searches or candidate.is_named_as_agent or len(candidates) < 3
                 work = WORK_FOR_A_LIKELY_AGENT if is_likely else WORK_FOR_ANY_OTHER
                 fits += self._try(candidate, work, fits)
+        # An inner function that plays flawlessly shows the board, which its caller must take too.
+        inner = {each.candidate.bare_name for each in fits if each.attempt.is_flawless}
+        for candidate in [each for each in self._failures if each.is_named_as_agent]:
+            is_outer = inner & self._outline.reach(candidate.bare_name)
+            if is_outer and all(each.candidate is not candidate for each in fits):
+                fits += self._try(candidate, WORK_FOR_A_LIKELY_AGENT, fits)
         fits = [each for each in fits if self._could_be_the_agent(each, candidates)]
         return self._choose(fits, candidates) if fits else self._explain(candidates)
 
@@ -233,6 +240,10 @@ class _Finder:
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
         # A slow convention may finish first only because it was asked less.
         attempts = sorted(race.run(sound, work), key=lambda each: not each.is_skilled)
+        if attempts and side_played_badly(attempts[0]):
+            two_sided = [each for each in sound if _adapts_to_the_side(each.value)]
+            again = race.run(two_sided, work)
+            attempts = again if again and again[0].is_skilled else attempts
         if attempts and (own := _with_its_own_mark(attempts[0], race)) is not attempts[0]:
             attempts = [own, *(each for each in attempts[1:] if each is not own)]
         if attempts and attempts[0].is_skilled:
@@ -391,6 +402,12 @@ class _Finder:
         return Finding(None, "", nearest.name, problem, ("board",))
 
 
+def _adapts_to_the_side(convention: Convention) -> bool:
+    """Tell whether a convention turns the board round for the second player, or an argument."""
+    has_switch = any(isinstance(each, BySide) for each in convention.arguments)
+    return has_switch or convention.board.is_relative
+
+
 def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:
     """Order the conventions of a weak program by legality and by its text, and not by their luck.
 
@@ -445,7 +462,8 @@ def _is_passed_over(outer: _Fit, inner: _Fit) -> bool:
     # A function that plays out a whole turn may end the program, or clear the board, at a win.
     plays_a_turn = outer.attempt.convention.reading.origin is not Origin.ANSWER
     is_erratic = outer.attempt.evidence.illegal > inner.attempt.evidence.illegal
-    if outer.doubt or (plays_a_turn and (is_erratic or inner.beats(outer))):
+    is_unsound = outer.doubt and (outer.attempt.choice.stale or outer.attempt.choice.guesses)
+    if is_unsound or (plays_a_turn and (is_erratic or inner.beats(outer))):
         return True
     is_a_mere_caller = inner.candidate.is_named_as_agent and not outer.candidate.is_named_as_agent
     if is_a_mere_caller and len(inner.candidate.parameters) <= len(outer.candidate.parameters):

@@ -216,7 +216,12 @@ class _Writer:
         owner = self._value(convention.instance) if convention.instance else "code"
         arguments = self._arguments(convention.arguments, convention.keywords)
         call = f"{owner}.{convention.function}({arguments})"
-        lines.append(f"answer = {call}" if convention.reading.origin is Origin.ANSWER else call)
+        if convention.reading.origin is Origin.ANSWER:
+            lines.append(f"answer = {call}")
+        else:
+            self.imports.add("import contextlib")
+            guard = "with contextlib.suppress(SystemExit):  # It may exit as the game ends."
+            lines += [guard, f"    {call}"]
         return lines + self._reading(owner)
 
     # The board

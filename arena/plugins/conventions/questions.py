@@ -271,7 +271,7 @@ class _QuestionMaker:
                         self._keep(Kind.ENDGAME, each, right)
 
     def _is_plain(self, position: Position, move: Any) -> bool:
-        """Tell whether a search of one ply, and of two, finds a move by the game's second heuristic.
+        """Tell whether searches of one ply and two find a move by the game's second heuristic.
 
         That is a plain count, such as of discs. Programs are tried at a small depth, where an
         endgame that needs a deep search would be got right only by luck.

@@ -178,11 +178,11 @@ class Race:
                     return finished
         unfinished = [running[at] for _, at in waiting if at in running]
         leaders = sorted(filter(_is_promising, unfinished), key=_faults_per_answer)
-        for leader in leaders[:_MOST_LATE_FINISHERS]:
+        legal = [each for each in leaders if each.reading and not each.evidence.illegal]
+        likeliest = sorted(legal, key=lambda each: each.choice.cost)
+        for leader in [*leaders[:1], *likeliest][:_MOST_LATE_FINISHERS]:
             if not finished and self.finish(leader).fits:
                 finished.append(leader)
-            if leader.timeouts:
-                break
         rivals = [each for each in leaders if each not in finished and each.fits]
         return finished and finished + rivals
 
