@@ -40,8 +40,11 @@ _ENDINGS = 6
 _GAMES_BEFORE_ENDGAMES = 3
 """After this many games, endgames are looked for unless quick wins have proved common."""
 _EARLY_PLY = 4
-_MOVES_WEIGHED = 350
-"""The number of each player's moves among which the largest gains are looked for."""
+_POSITIONS_WEIGHED = 100
+_LINES_WEIGHED = 12_000
+"""The most lines of two plies, in all, in the positions among which gains are looked for."""
+_GAINS = 12
+"""How many gains are wanted for each player. Each says less than a win does, so there are more."""
 
 
 @lru_cache(8)
@@ -83,7 +86,12 @@ class _QuestionMaker:
             if self._count(Kind.RACE) < EACH and not self._lookahead.cells:
                 self._keep_gains(quiet)
             self._keep_quiet(quiet)
-        groups = [self._questions(kind, player) for kind in Kind for player in (0, 1)]
+        groups = []
+        for kind in Kind:
+            # A slow program is asked only the first few, so the many gains get several turns.
+            turns = _GAINS // EACH if kind is Kind.GAIN else 1
+            of_players = [self._questions(kind, player) for player in (0, 1)]
+            groups += [each[turn::turns] for turn in range(turns) for each in of_players]
         return tuple(filter(None, itertools.chain(*itertools.zip_longest(*groups))))
 
     def _is_done(self) -> bool:
@@ -286,15 +294,18 @@ class _QuestionMaker:
         """Keep those of one player's positions that have the largest gains.
 
         Programs differ in what they value, such as corners or discs. So the game's first two
-        heuristics take turns to pick.
+        heuristics take turns to pick, and the first, which is the better, picks twice as many.
         """
-        weighed, moves = [], 0
+        weighed: list[Position] = []
+        lines = 0
         for position in positions:
-            if moves < _MOVES_WEIGHED and self._wants(Kind.GAIN, position):
+            has_room = len(weighed) < _POSITIONS_WEIGHED and lines < _LINES_WEIGHED
+            if has_room and self._wants(Kind.GAIN, position):
                 weighed.append(position)
-                moves += len(self._lookahead.legal_moves(state_of(position)))
+                lines += len(self._lookahead.legal_moves(state_of(position))) ** 2
         picks = [self._largest_gains(weighed, heuristic) for heuristic in self._heuristics]
-        for position, move in filter(None, itertools.chain(*itertools.zip_longest(*picks))):
+        turns = itertools.zip_longest(*picks[:1], *picks)
+        for position, move in filter(None, itertools.chain.from_iterable(turns)):
             self._keep(Kind.GAIN, position, [move])
 
     def _keep_quiet(self, positions: list[Position]) -> None:
@@ -346,7 +357,7 @@ class _QuestionMaker:
 
     def _wants(self, kind: Kind, position: Position) -> bool:
         """Tell whether another question of this kind is needed, and the position could be one."""
-        if len(self._kept[kind, position.player]) >= (2 * EACH if kind is Kind.GAIN else EACH):
+        if len(self._kept[kind, position.player]) >= (_GAINS if kind is Kind.GAIN else EACH):
             return False
         if any(position in kept for kept in self._kept.values()):
             return False
@@ -361,7 +372,7 @@ class _QuestionMaker:
     def _keep(self, kind: Kind, position: Position, right: list[Any]) -> None:
         """Keep a question, unless it has no right move or too many like it have the same one."""
         kept = self._kept[kind, position.player]
-        most_alike = 2 if kind is Kind.GAIN else 1
+        most_alike = 3 if kind is Kind.GAIN else 1
         if right and [*kept.values()].count(right) < most_alike and self._wants(kind, position):
             kept[position] = right
 
