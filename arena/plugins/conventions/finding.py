@@ -226,7 +226,7 @@ class _Finder:
             return []
         best, *rivals = attempts
         doubt = doubt_about(candidate.name, best, rivals)
-        is_weak_search = candidate.searches and not best.is_skilled
+        is_weak_search = candidate.searches and not best.is_flawless
         if not doubt and is_weak_search and not self._forms.are_written(best.convention.board):
             reason = (
                 f"gives legal moves from {candidate.name} only with marks that it never mentions"
@@ -238,8 +238,11 @@ class _Finder:
         """Race the conventions that agree with the file, and the others if those play badly."""
         work = min(work, WORK_IN_ALL - self._trials.work)
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
-        # A slow convention may finish first only because it was asked less.
-        attempts = sorted(race.run(sound, work), key=lambda each: not each.is_skilled)
+        attempts = race.run(sound, work)
+        if attempts and not attempts[0].is_skilled:
+            # A slow convention may finish first only because it was asked less.
+            race.finish(min(attempts, key=lambda each: each.evidence.chance), works_longer=True)
+            attempts.sort(key=lambda each: not (each.is_skilled and each.fits))
         if attempts and side_played_badly(attempts[0]):
             two_sided = [each for each in sound if _adapts_to_the_side(each.value)]
             again = race.run(two_sided, work)

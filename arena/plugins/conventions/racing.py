@@ -186,8 +186,13 @@ class Race:
         rivals = [each for each in leaders if each not in finished and each.fits]
         return finished and finished + rivals
 
-    def finish(self, attempt: Attempt) -> Attempt:
-        """Ask the rest of the test positions under one convention, unless it is hopeless."""
+    def finish(self, attempt: Attempt, works_longer: bool = False) -> Attempt:
+        """Ask the rest of the test positions under one convention, unless it is hopeless.
+
+        A slow convention gets a second allowance of work if `works_longer` is true.
+        """
+        if works_longer:
+            attempt.work = 0
         while not self._has_finished(attempt) and not _is_hopeless(attempt):
             self._ask_next(attempt)
         return attempt
