@@ -210,6 +210,148 @@ def best_move(board):
     assert find(SEARCH + buggy)[0].function == "best_move"
 
 
+@pytest.mark.parametrize(
+    ("last_line", "failure"),
+    [
+        ("return mvoe", "it raised NameError"),
+        ("pass", "it answered None"),
+        ("return score", "which is no legal move"),
+        pytest.param("while True: score += 1", "it took too long", marks=pytest.mark.exhaustive),
+    ],
+)
+def test_a_sound_search_is_not_played_in_place_of_its_broken_caller(find, last_line, failure):
+    broken = f'def best_move(board):\n    score, move = value(board, "O", "X")\n    {last_line}\n'
+    problem = find(SEARCH + broken)[0].problem
+    assert problem.startswith("seems to choose its moves with best_move, but")
+    assert failure in problem
+    assert "name program.py:value" in problem
+
+
+def test_a_caller_that_lacks_only_its_window_leaves_the_search_to_be_played(find):
+    needs_a_window = """
+def computer_move(board):
+    window.show(value(board, "O", "X")[1])
+
+if __name__ == "__main__":
+    window = object()
+"""
+    finding, _ = find(SEARCH + needs_a_window)
+    assert (finding.function, finding.problem) == ("value", "")
+    assert "also has computer_move, which calls value and could not be tested" in finding.notes
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'board[value(board, "X", "O")[1]] = "O"',
+        'return board.index(" ") if random.random() < 0.5 else value(board, "O", "X")[1]',
+    ],
+    ids=["searches for the wrong side", "moves by chance"],
+)
+def test_a_caller_that_spoils_a_sound_search_is_what_is_judged(find, body):
+    finding, _ = find(SEARCH + f"def computer_move(board):\n    {body}\n")
+    assert finding.function == "computer_move"
+
+
+def test_a_turn_that_raises_an_error_to_end_the_game_leaves_the_search_to_be_played(find):
+    ends_the_game = """
+def computer_turn(board, mark, other):
+    board[value(board, mark, other)[1]] = mark
+    if won(board, mark):
+        raise RuntimeError("game over")
+"""
+    finding, _ = find(SEARCH + ends_the_game)
+    assert (finding.function, finding.problem) == ("value", "")
+
+
+def test_a_search_for_the_wrong_side_is_given_the_mark_that_the_file_places(find):
+    wrong_side = """
+def best_move(board):
+    return value(board, "X", "O")[1]
+
+def main():
+    board = [" "] * 9
+    board[best_move(board)] = "O"
+"""
+    finding, _ = find(SEARCH + wrong_side)
+    assert finding.convention.board.marks == ("O", "X")
+
+
+@pytest.mark.parametrize(
+    ("answer", "use", "problem"),
+    [
+        ("at + 1", "board[best_move(board)] = 'O'", "off by one"),
+        ("at + 1", "at = best_move(board)\n    board[at] = 'O'", "off by one"),
+        ("at + 1", "at = best_move(board)\n    at -= 1\n    board[at] = 'O'", ""),
+        ("at + 1", "board[best_move(board) - 1] = 'O'", ""),
+        ("at", "board[best_move(board)] = 'O'", ""),
+    ],
+)
+def test_an_answer_is_not_read_otherwise_than_the_file_reads_it(find, answer, use, problem):
+    text = f"""
+def best_move(board):
+    at = value(board, "O", "X")[1]
+    return {answer}
+
+def main():
+    board = [" "] * 9
+    {use}
+"""
+    found = find(SEARCH + text)[0].problem
+    assert problem in found if problem else not found
+
+
+def test_a_row_and_a_column_that_are_swapped_by_mistake_are_not_put_right(find):
+    swapped = """
+def best_move(board):
+    return divmod(value(sum(board, []), "O", "X")[1], 3)[::-1]
+
+def main():
+    board = [[" "] * 3 for _ in range(3)]
+    row, column = map(int, input().split())
+    board[row][column] = "X"
+    row, column = best_move(board)
+    board[row][column] = "O"
+"""
+    assert "the other way round" in find(SEARCH + swapped)[0].problem
+
+
+def test_a_constant_beside_the_move_is_not_taken_for_the_move(find):
+    finding, _ = find(
+        """
+def my_agent(board):
+    pieces = sum(cell != 0 for row in board for cell in row)
+    return pieces % 9, 3
+""",
+        "connect-four",
+    )
+    assert finding.problem or finding.convention.reading.path == (0,)
+
+
+def test_a_search_that_the_file_never_uses_is_played_with_a_note(find):
+    unfinished = """
+def ai_move(board):
+    return board.index(" ")
+
+def main():
+    print(ai_move([" "] * 9))
+"""
+    finding, _ = find(SEARCH + unfinished)
+    assert (finding.function, "ai_move" in finding.notes[0]) == ("value", True)
+
+
+def test_a_program_for_a_larger_board_is_not_judged_on_a_corner_of_it(find):
+    finding, _ = find("""
+N = 4
+board = [[" "] * N for _ in range(N)]
+
+def best_move(board):
+    cells = sorted([(r, c) for r in range(N) for c in range(N)], key=max)
+    return next((r, c) for r, c in cells if board[r][c] == " ")
+""")
+    assert "4 rows and 4 columns" in finding.problem
+
+
 def test_a_program_that_blocks_before_it_wins_keeps_its_own_mark(find):
     blocks_first = """
 COMPUTER, HUMAN = "O", "X"

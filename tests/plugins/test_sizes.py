@@ -31,7 +31,7 @@ def size_of(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("game", "text", "fitting", "is_smaller"),
+    ("game", "text", "fitting", "is_certain"),
     [
         (
             "connect-four",
@@ -39,7 +39,7 @@ def size_of(tmp_path):
             "def create_board():\n    return np.zeros((ROW_COUNT, COLUMN_COUNT))\n"
             + SCAN.format("ROW_COUNT", "COLUMN_COUNT"),
             "connect-four:rows=7,columns=8",
-            False,
+            True,
         ),
         (
             "connect-four",
@@ -54,7 +54,7 @@ def size_of(tmp_path):
             "gomoku",
             "def main():\n    n = 19\n    board = [['.' for _ in range(n)] for _ in range(n)]",
             "gomoku:size=19",
-            False,
+            True,
         ),
         ("gomoku", SCAN.format(19, 19), "gomoku:size=19", False),
         ("gomoku", "N = 9\n" + SCAN.format("N", "N"), "gomoku:size=9", True),
@@ -81,11 +81,11 @@ def size_of(tmp_path):
     ],
 )
 def test_a_program_for_another_board_is_told_the_game_that_fits_it(
-    size_of, game, text, fitting, is_smaller
+    size_of, game, text, fitting, is_certain
 ):
     found = size_of(game, text)
     assert found.problem.endswith(f"Play it as {fitting}.")
-    assert found.is_smaller == is_smaller
+    assert found.is_certain == is_certain
     assert size_of(fitting, text) is None
 
 

@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
-from arena.plugins.conventions.convention import Convention, Role, values_in
+from arena.plugins.conventions.convention import (
+    Convention,
+    Notation,
+    Reading,
+    Role,
+    Shape,
+    Style,
+    values_in,
+)
 from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, Verdict
 from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
 from arena.plugins.conventions.trials import Stopped
@@ -20,6 +28,11 @@ _LIKELY_COST = 3
 """A convention that costs more than this is not one that the program's text suggests."""
 _FAULTS_THAT_COUNT = 2
 _FEWEST_OF_A_KIND = 4
+_STYLE_OF_AN_INDEX = {
+    Shape.FLAT: Style.INDEX,
+    Shape.ROWS: Style.ROW_COLUMN,
+    Shape.COLUMNS: Style.COLUMN_ROW,
+}
 
 
 class Doubt(NamedTuple):
@@ -52,9 +65,29 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         return None
     if choice.is_against_file:
         return Doubt(f"gives legal moves only if {name} is called unlike in the file", "arguments")
-    if best.is_read_by_chance:
+    if best.is_read_by_chance or _reads_a_constant(best):
         return Doubt(f"plays too weakly to show how the answer of {name} is to be read", "answer")
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
+
+
+def doubt_about_index(name: str, convention: Convention) -> Doubt | None:
+    """Return a doubt if an answer, which the file uses as an index of its board, is read otherwise.
+
+    Such a reading would mend the program's own bug, such as a move that is off by one.
+    """
+    form, reading = convention.board, convention.reading
+    style = _STYLE_OF_AN_INDEX.get(form.shape)
+    if not style or form.border or form.keys or reading != Reading(reading.notation):
+        return None
+    if reading.notation.style not in _STYLE_OF_AN_INDEX.values():
+        return None
+    if reading.notation == Notation(style, form.base):
+        return None
+    how = "the other way round" if reading.notation.style is not style else "off by one"
+    reason = (
+        f"uses the answer of {name} as an index of its board, but that answer seems to be {how}"
+    )
+    return Doubt(reason, "answer")
 
 
 def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
@@ -75,6 +108,12 @@ def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
     return Doubt(
         f"plays too weakly to settle the {part} of {name}, on which its moves depend", part
     )
+
+
+def _reads_a_constant(attempt: Attempt) -> bool:
+    """Tell whether the part of the answer that is read never changes, as in `return column, 0`."""
+    is_a_part = bool(attempt.convention.reading.path)
+    return is_a_part and len(set(attempt.moves.values()) - {None}) == 1
 
 
 def _sees_one_mark_only(attempt: Attempt) -> bool:
@@ -142,15 +181,20 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
             )
     if nearest.timeouts > 1 or not nearest.replies:
         return Doubt(f"could not be tried out, as {name} takes too long over a move", "function")
-    failures = [nearest.replies[each] for each, move in nearest.moves.items() if move is None]
-    errors = Counter(_describe(each.error) for each in failures if each.error)
-    if errors:
-        outcome = errors.most_common(1)[0][0]
-    else:
-        shown = printable(repr(failures[0].returned), 40) if failures else "something"
-        outcome = f"it answered {shown}, which is no legal move"
+    outcome = how_it_failed(nearest)
     reason = f"did not always give a legal move, however it was called. With {name}, {outcome}"
-    return Doubt(reason, "board" if errors else "answer")
+    has_errors = any(reply.error for reply in nearest.replies.values())
+    return Doubt(reason, "board" if has_errors else "answer")
+
+
+def how_it_failed(attempt: Attempt) -> str:
+    """Return a clause that says what a function did in place of giving a legal move."""
+    failures = [attempt.replies[each] for each, move in attempt.moves.items() if move is None]
+    if errors := Counter(_describe(each.error) for each in failures if each.error):
+        return errors.most_common(1)[0][0]
+    if not failures:
+        return "it took too long" if attempt.timeouts else "it gave too few answers"
+    return f"it answered {printable(repr(failures[0].returned), 40)}, which is no legal move"
 
 
 def _describe(error: BaseException) -> str:

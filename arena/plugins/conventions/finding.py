@@ -23,15 +23,24 @@ from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.convention import BoardForm, BySide, Convention, Origin, values_in
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    BySide,
+    Convention,
+    Origin,
+    Role,
+    values_in,
+)
 from arena.plugins.conventions.doubts import (
     Doubt,
     doubt_about,
+    doubt_about_index,
+    how_it_failed,
     nearest_of,
     side_played_badly,
     why_no_fit,
 )
-from arena.plugins.conventions.evidence import Question
+from arena.plugins.conventions.evidence import Kind, Question
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED
@@ -49,6 +58,7 @@ WORK_FOR_A_LIKELY_AGENT = 3_000_000
 WORK_FOR_ANY_OTHER = 200_000
 MANY_MOVES = 12
 """With more legal moves than this, a trial searches one ply deep, and otherwise two."""
+_SLIPS = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
 _QUICKEST_FIRST = 4
 _MOST_TO_CATCH_UP = 4
 _CHOICES_ONCE_BOARD_IS_KNOWN = 30
@@ -86,7 +96,7 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> Finding:
         problem = f'has no "choose", and Arena knows no other way to ask for a move in {game}.'
         return Finding(problem=problem, doubts=("board",))
     size = other_size(module, source, game)
-    if size and size.is_smaller:  # It might play without an error, on a part of the board.
+    if size and size.is_certain:
         return Finding(problem=size.problem, doubts=("board",))
     outline = Outline(modules_of(module, source))
     candidates = candidates_in(outline, source.attribute)
@@ -122,6 +132,8 @@ class _Fit(NamedTuple):
     candidate: Candidate
     attempt: Attempt
     doubt: Doubt | None
+    fails_at_a_win: bool
+    """Whether it gave no move where it could win, under a convention that is at least as likely."""
 
     def calls(self, other: "_Fit") -> bool:
         """Tell whether this function was seen to call the other, and not the other way round."""
@@ -232,7 +244,15 @@ class _Finder:
                 f"gives legal moves from {candidate.name} only with marks that it never mentions"
             )
             doubt = Doubt(reason, "marks")
-        return [_Fit(candidate, best, doubt)]
+        if not doubt and self._outline.indexes_board_with(candidate.bare_name):
+            doubt = doubt_about_index(candidate.name, best.convention)
+        fails_at_a_win = any(
+            move is None and question.kind in (Kind.WIN, Kind.RACE)
+            for each in race.attempts
+            if each.reading and each.choice.cost <= best.choice.cost
+            for question, move in each.moves.items()
+        )
+        return [_Fit(candidate, best, doubt, fails_at_a_win)]
 
     def _run(self, race: Race, choices: list[Choice], work: int) -> list[Attempt]:
         """Race the conventions that agree with the file, and the others if those play badly."""
@@ -286,7 +306,8 @@ class _Finder:
 
     def _choose(self, fits: list[_Fit], candidates: list[Candidate]) -> Finding:
         """Return the finding for the function that is the agent, of those that play legal moves."""
-        outermost = [fit for fit in fits if not any(_replaces(each, fit) for each in fits)] or fits
+        replaces = partial(_replaces, self._outline)
+        outermost = [fit for fit in fits if not any(replaces(each, fit) for each in fits)] or fits
 
         def rank(fit: _Fit) -> tuple[bool, ...]:
             return (
@@ -299,9 +320,13 @@ class _Finder:
 
         agent, *others = sorted(outermost, key=rank)
         name, convention = agent.candidate.name, agent.attempt.convention
-        if doubt := self._stronger_agent(agent, candidates) or agent.doubt:
+        doubt = self._stronger_agent(agent, candidates) or agent.doubt
+        callers = self._failed_callers(agent.candidate, fits)
+        if doubt := doubt or self._broken_caller(agent, callers):
             return Finding(convention, "", name, f"{doubt.reason}.", (doubt.part,))
         notes = [*agent.attempt.choice.notes]
+        if callers:
+            notes.append(f"also has {callers[0].name}, which calls {name} and could not be tested")
         if self._fails_at_the_start(convention):
             notes.append("gives no move at the start of a game, so it forfeits when it moves first")
         rivals = [
@@ -312,7 +337,14 @@ class _Finder:
         ]
         if not self._is_used(agent.candidate):
             used = [each.candidate for each in others if self._is_used(each.candidate)]
-            rivals = [*dict.fromkeys([*rivals, *(each for each in used if each.searches)])]
+            used = [each for each in used if each.searches or each.is_named_as_agent]
+            rivals = [*dict.fromkeys([*rivals, *used])]
+        rivals += [
+            each.candidate
+            for each in fits
+            if each.calls(agent) and each.candidate.is_named_as_agent
+            if agent.beats(each) and each.candidate not in rivals
+        ]
         if rivals:
             notes.append(self._note_on_rivals(agent.candidate, rivals))
         interface, convention = self._shipped_form(agent)
@@ -356,6 +388,52 @@ class _Finder:
                 )
                 return Doubt(reason, "function")
         return None
+
+    def _failed_callers(self, inner: Candidate, fits: list[_Fit]) -> list[Candidate]:
+        """List the functions that seem to move by calling this one, and gave no legal moves."""
+        outline, fitting = self._outline, [each.candidate for each in fits]
+        return [
+            outer
+            for outer in self._failures
+            if outer.is_named_as_agent and outer not in fitting
+            if inner.bare_name in outline.reach(outer.bare_name)
+            if outer.bare_name not in outline.reach(inner.bare_name)
+            if not outline.calls_in_a_while_loop(outer.bare_name, inner.bare_name)
+        ]
+
+    def _broken_caller(self, agent: _Fit, callers: list[Candidate]) -> Doubt | None:
+        """Return a doubt if a function that calls the agent fails by a bug of its own.
+
+        To play the inner function would then pass a program that cannot make a move.
+        """
+        inner = agent.candidate
+        for outer in callers:
+            fair = [each for each in self._failures[outer] if _is_a_fair_trial(each, agent)]
+            likeliest = [a for a in fair if all(a.choice.cost <= b.choice.cost for b in fair)]
+            if likeliest and all(map(self._fails_by_a_bug, likeliest)):
+                reason = (
+                    f"seems to choose its moves with {outer.name}, but "
+                    f"{how_it_failed(likeliest[0])}. To play {inner.name} instead, name "
+                    f"{self._file_name}:{inner.name}"
+                )
+                return Doubt(reason, "function")
+        return None
+
+    def _fails_by_a_bug(self, attempt: Attempt) -> bool:
+        convention = attempt.choice.value
+        if errors := [reply.error for reply in attempt.replies.values() if reply.error]:
+            return all(self._is_a_bug(error, convention) for error in errors)
+        # One that is given no board may have made its move in a window.
+        has_failed = attempt.evidence.illegal > 0 or attempt.timeouts > 1
+        return has_failed and Role.BOARD in convention.arguments
+
+    def _is_a_bug(self, error: BaseException, convention: Convention) -> bool:
+        """Tell a program's slip from an error that ends its game, or that comes of being tried."""
+        if "NoneType" in str(error) and None in values_in(convention):
+            return False  # Arena passes None for an object that it cannot make.
+        if isinstance(error, NameError | AttributeError):  # The start of its game may set this.
+            return not self._outline.assignments.get(error.name or "")
+        return isinstance(error, _SLIPS) and not isinstance(error, NotKnownError)
 
     def _shipped_form(self, agent: _Fit) -> tuple[str, Convention]:
         """Return the shipped interface that makes the same calls, or "", and the convention."""
@@ -405,6 +483,15 @@ class _Finder:
         return Finding(None, "", nearest.name, problem, ("board",))
 
 
+def _is_a_fair_trial(attempt: Attempt, inner: _Fit) -> bool:
+    """Tell whether a function had all that it needs to call an inner one, which plays."""
+    choice = attempt.choice
+    if choice.guesses or choice.stale or choice.is_against_file:
+        return False
+    has_got_there = inner.candidate.code in attempt.entered or attempt.timeouts > 1
+    return has_got_there and _is_like(choice.value, inner.attempt.convention.board)
+
+
 def _adapts_to_the_side(convention: Convention) -> bool:
     """Tell whether a convention turns the board round for the second player, or an argument."""
     has_switch = any(isinstance(each, BySide) for each in convention.arguments)
@@ -447,32 +534,33 @@ def _with_its_own_mark(best: Attempt, race: Race) -> Attempt:
     return best
 
 
-def _replaces(one: _Fit, other: _Fit) -> bool:
+def _replaces(outline: Outline, one: _Fit, other: _Fit) -> bool:
     """Tell whether one function is the agent rather than another that calls it, or that it calls.
 
     The outer function is what the program plays, bugs and all. But it is passed over if it cannot
-    be called soundly, or if it weakens the inner one on purpose, by chance.
+    be called soundly, or if it weakens the inner one for a level of difficulty.
     """
     if one.calls(other):
-        return not _is_passed_over(one, other)
-    return other.calls(one) and _is_passed_over(other, one)
+        return not _is_passed_over(outline, one, other)
+    return other.calls(one) and _is_passed_over(outline, other, one)
 
 
-def _is_passed_over(outer: _Fit, inner: _Fit) -> bool:
+def _is_passed_over(outline: Outline, outer: _Fit, inner: _Fit) -> bool:
     is_sound = inner.attempt.is_flawless or (inner.attempt.is_skilled and inner.candidate.searches)
     if inner.doubt or not is_sound:
         return False
     # A function that plays out a whole turn may end the program, or clear the board, at a win.
     plays_a_turn = outer.attempt.convention.reading.origin is not Origin.ANSWER
-    is_erratic = outer.attempt.evidence.illegal > inner.attempt.evidence.illegal
     is_unsound = outer.doubt and (outer.attempt.choice.stale or outer.attempt.choice.guesses)
-    if is_unsound or (plays_a_turn and (is_erratic or inner.beats(outer))):
+    if is_unsound or (plays_a_turn and outer.fails_at_a_win):
         return True
     is_a_mere_caller = inner.candidate.is_named_as_agent and not outer.candidate.is_named_as_agent
     if is_a_mere_caller and len(inner.candidate.parameters) <= len(outer.candidate.parameters):
         return outer.attempt.plays_as(inner.attempt)
-    uses_chance = "random" in outer.candidate.code.co_names
-    return uses_chance and inner.candidate.searches and inner.beats(outer)
+    has_levels = any(
+        name in words.DIFFICULTY for name in outline.mentions[outer.candidate.bare_name]
+    )
+    return has_levels and inner.beats(outer)
 
 
 def _is_like(convention: Convention, form: BoardForm) -> bool:

@@ -298,8 +298,11 @@ class Forms:
         """
         found = []
         has_a_top = not self.is_chess and (not self.is_grid or moves_are_columns(self._game))
-        for cost, pair in enumerate(self._pairs_for(layout, passed)):
+        pairs = self._pairs_for(layout, passed)
+        is_stated = self.is_grid and any(mark in passed for pair in pairs for mark in pair)
+        for cost, pair in enumerate(pairs):
             own = self._own_mark(pair, passed)
+            is_foreign = is_stated and not any(mark in passed for mark in pair)
             if isinstance(pair[0], str) or pair == (1, 2):  # The computer is usually second.
                 relative = [pair[::-1], pair]
             else:
@@ -314,6 +317,7 @@ class Forms:
                     extra = 2 if is_against else int(not is_relative)
                 else:
                     extra = 3 if is_told and is_relative else 0
+                is_against |= is_foreign
                 for is_upside_down in (False, True) if has_a_top else (False,):
                     form = replace(layout, marks=marks, is_relative=is_relative)
                     form = replace(form, is_upside_down=is_upside_down)

@@ -283,6 +283,38 @@ class Outline:
             if any(name_of(part) in results for part in ast.walk(node.targets[0].slice))
         )
 
+    def indexes_board_with(self, function: str) -> bool:
+        """Tell whether the program puts a mark in the very cell that a function returns.
+
+        That is `board[f()] = ...`, or `row, column = f()` and then `board[row][column] = ...`.
+        """
+        for call in self.calls[function]:
+            nodes = self.nodes[call.caller]
+            stores = [
+                node
+                for node in nodes
+                if isinstance(node, ast.Name | ast.Subscript) and isinstance(node.ctx, ast.Store)
+            ]
+            indices, start = [ast.unparse(call.node)], (call.node.lineno, 0)
+            for node in nodes:
+                if isinstance(node, ast.Assign) and node.value is call.node:
+                    indices = [*map(name_of, _items_of(node.targets[0]))]
+                    start = _place_of(call.node)
+            for store in sorted(stores, key=_place_of):
+                if _place_of(store) < start:
+                    continue
+                if name_of(store) in indices:  # The answer is altered before it is used.
+                    break
+                if name_of(without_indices(store)) in BOARD and _indices_of(store) == indices:
+                    return True
+        return False
+
+    def calls_in_a_while_loop(self, function: str, called: str) -> bool:
+        """Tell whether a function calls another from a `while` loop, as a whole game does."""
+        loops = [node for node in self.nodes[function] if isinstance(node, ast.While)]
+        names = {name_of(node) for loop in loops for node in ast.walk(loop)}
+        return any(called in {name, *self.reach(name)} for name in names & self.definitions.keys())
+
     def marks_tried_by(self, function: str) -> list[Value]:
         """Return the constants that the root of a search puts in a cell, to try a move there."""
         reached = self.reach(function)
@@ -317,12 +349,27 @@ def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
                 yield from ((each, node.value) for each in target.elts)
 
 
+def _place_of(node: ast.expr) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def _items_of(node: ast.expr) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.Tuple) else [node]
+
+
+def _indices_of(node: ast.AST) -> list[str]:
+    """Return `["row", "column"]` for `board[row][column]` or `board[row, column]`."""
+    if not isinstance(node, ast.Subscript):
+        return []
+    return [*_indices_of(node.value), *map(ast.unparse, _items_of(node.slice))]
+
+
 def name_of(node: ast.AST) -> str:
     """Return the name of a variable, or the last name of `a.b.c`, or else ""."""
     return str(getattr(node, "id", None) or getattr(node, "attr", ""))
 
 
-def without_indices(node: ast.expr) -> ast.expr:
+def without_indices(node: ast.AST) -> ast.AST:
     """Return `board` for `board[row][column]`."""
     return without_indices(node.value) if isinstance(node, ast.Subscript) else node
 

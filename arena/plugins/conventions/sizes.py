@@ -23,11 +23,12 @@ class OtherSize:
 
     problem: str
     """What its author is told: the rest of a sentence that begins with the file's name."""
-    is_smaller: bool
-    """Whether its board lacks some of the game's cells.
+    is_certain: bool
+    """Whether the program is not to be played, even if it gives legal moves in its trials.
 
-    Such a program may play on without an error, and never look at those cells. One with a larger
-    board soon fails, unless it measures the board that it is given, and then nothing is amiss.
+    One with a smaller board may never look at some of the game's cells. One with a larger board
+    fails sooner or later if its loops count to that size. If it measures the board that it is
+    given instead, nothing is amiss.
     """
 
 
@@ -65,7 +66,7 @@ def _other_grid(made: MadeBoards, game: Game) -> OtherSize | None:
     )
     # Loops alone may stop short of the edge, as they do when they look for a line of pieces.
     is_smaller = bool(boards or constants) and (shape[0] < rows or shape[1] < columns)
-    return OtherSize(problem, is_smaller)
+    return OtherSize(problem, is_smaller or shape in boards & constants)
 
 
 def _grids(sightings: list[Sighting]) -> set[tuple[int, ...]]:
