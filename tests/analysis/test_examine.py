@@ -165,4 +165,5 @@ def test_the_command_draws_a_blunder_and_its_json_mirrors_python():
     shown = " ".join(command("examine", "tic-tac-toe", blind(3)).stdout.split())
     assert ("sees 3 plies" in shown, "loss in 4" in shown, "[X]" in shown) == (True, True, True)
     found = asdict(arena.examine("tic-tac-toe", blind(3)))
-    assert json_of("examine", "tic-tac-toe", blind(3)) == {"agent": blind(3), **found}
+    about = {"agent": blind(3), "convention": None}
+    assert json_of("examine", "tic-tac-toe", blind(3)) == about | found

@@ -113,9 +113,9 @@ main()
 """
 
 
-def test_a_script_with_a_global_board_is_loaded_only_once(tmp_path, write):
+def test_a_script_with_a_global_board_is_loaded_once_to_try_it_and_once_to_play(tmp_path, write):
     assert not arena.verify("tic-tac-toe", write("a.py", TUTORIAL)).never_loses
-    assert (tmp_path / "loads").read_text() == "loaded\n"
+    assert (tmp_path / "loads").read_text() == "loaded\n" * 2
 
 
 def test_blunders_tell_agents_apart_in_a_lost_seat(write):

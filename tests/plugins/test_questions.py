@@ -60,7 +60,7 @@ def test_the_questions_are_the_same_every_time():
 
 
 @pytest.mark.parametrize(
-    "name", ["tic-tac-toe", "connect-four", pytest.param("gomoku", marks=pytest.mark.slow)]
+    "name", ["tic-tac-toe", "connect-four", pytest.param("gomoku", marks=pytest.mark.exhaustive)]
 )
 def test_wins_and_blocks_are_what_the_rules_say(name):
     tactics = questions(name, Kind.WIN, Kind.RACE, Kind.BLOCK)
