@@ -301,6 +301,26 @@ def main():
     assert problem in found if problem else not found
 
 
+@pytest.mark.parametrize(("column", "is_settled"), [("column", False), ("column - 1", True)])
+def test_a_column_is_read_from_1_only_if_the_file_takes_1_off(find, column, is_settled):
+    text = f"""
+def ai_move(board):
+    return minimax(board, True, 0, 0, 2)[1] + 1
+
+def main():
+    board = create_board()
+    column = ai_move(board)
+    drop_piece(board, {column}, AI_PIECE)
+"""
+    finding, _ = find(CONNECT_FOUR_FROM_THE_TOP + text, "connect-four")
+    assert (finding.function, finding.is_settled) == ("ai_move", is_settled)
+
+
+def test_a_caller_that_forgets_an_argument_of_its_search_is_not_passed(find):
+    finding, _ = find(SEARCH + 'def best_move(board):\n    return value(board, "O")[1]\n')
+    assert "missing 1 required positional argument" in finding.problem
+
+
 def test_a_row_and_a_column_that_are_swapped_by_mistake_are_not_put_right(find):
     swapped = """
 def best_move(board):
@@ -502,4 +522,4 @@ def minimax(board):
 def test_a_kaggle_agent_is_found_whatever_its_parameters_are_called(find):
     text = "def act(o, c):\n    return [n for n in range(c.columns) if not o.board[n]][0]\n"
     finding, _ = find(text, "connect-four")
-    assert (finding.interface, finding.problem) == ("kaggle", "")
+    assert (finding.convention.arguments[0], finding.problem) == (Role.OBSERVATION, "")

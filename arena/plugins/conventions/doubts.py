@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
+from arena.plugins.conventions.candidates import Candidate
 from arena.plugins.conventions.convention import (
     Convention,
     Notation,
@@ -20,6 +21,7 @@ from arena.plugins.conventions.convention import (
     values_in,
 )
 from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, Verdict
+from arena.plugins.conventions.outline import Outline
 from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
 from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -70,23 +72,24 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
 
 
-def doubt_about_index(name: str, convention: Convention) -> Doubt | None:
+def doubt_about_index(agent: Candidate, convention: Convention, outline: Outline) -> Doubt | None:
     """Return a doubt if an answer, which the file uses as an index of its board, is read otherwise.
 
     Such a reading would mend the program's own bug, such as a move that is off by one.
     """
-    form, reading = convention.board, convention.reading
+    form, notation = convention.board, convention.reading.notation
     style = _STYLE_OF_AN_INDEX.get(form.shape)
-    if not style or form.border or form.keys or reading != Reading(reading.notation):
+    if not style or form.border or form.keys or convention.reading != Reading(notation):
         return None
-    if reading.notation.style not in _STYLE_OF_AN_INDEX.values():
+    if notation.style is Style.COLUMN:
+        style, is_an_index = Style.COLUMN, outline.passes_on_as_an_index(agent.bare_name)
+    else:
+        is_a_cell = notation.style in _STYLE_OF_AN_INDEX.values()
+        is_an_index = is_a_cell and outline.indexes_board_with(agent.bare_name)
+    if not is_an_index or notation == Notation(style, form.base):
         return None
-    if reading.notation == Notation(style, form.base):
-        return None
-    how = "the other way round" if reading.notation.style is not style else "off by one"
-    reason = (
-        f"uses the answer of {name} as an index of its board, but that answer seems to be {how}"
-    )
+    how = "off by one" if notation.style is style else "the other way round"
+    reason = f"uses the answer of {agent.name} as an index of its board, but it seems to be {how}"
     return Doubt(reason, "answer")
 
 

@@ -69,8 +69,6 @@ class Finding:
     """How a program is to be called, or else the nearest way and what is wrong with it."""
 
     convention: Convention | None = None
-    interface: str = ""
-    """The name of the shipped interface that stands for this very convention, if one does."""
     function: str = ""
     """The program's function or `Class.method` that was taken for its agent."""
     problem: str = ""
@@ -202,7 +200,7 @@ class _Finder:
 
     def _as_named(self, interface: str, function: str) -> Finding:
         convention = self._named[interface](self._module, function)
-        return Finding(convention, interface, function)
+        return Finding(convention, function)
 
     def _race(self, depth: int | None) -> Race:
         return Race(self._module, self._trials, self._questions, depth)
@@ -244,8 +242,7 @@ class _Finder:
                 f"gives legal moves from {candidate.name} only with marks that it never mentions"
             )
             doubt = Doubt(reason, "marks")
-        if not doubt and self._outline.indexes_board_with(candidate.bare_name):
-            doubt = doubt_about_index(candidate.name, best.convention)
+        doubt = doubt or doubt_about_index(candidate, best.convention, self._outline)
         fails_at_a_win = any(
             move is None and question.kind in (Kind.WIN, Kind.RACE)
             for each in race.attempts
@@ -323,7 +320,7 @@ class _Finder:
         doubt = self._stronger_agent(agent, candidates) or agent.doubt
         callers = self._failed_callers(agent.candidate, fits)
         if doubt := doubt or self._broken_caller(agent, callers):
-            return Finding(convention, "", name, f"{doubt.reason}.", (doubt.part,))
+            return Finding(convention, name, f"{doubt.reason}.", (doubt.part,))
         notes = [*agent.attempt.choice.notes]
         if callers:
             notes.append(f"also has {callers[0].name}, which calls {name} and could not be tested")
@@ -347,8 +344,7 @@ class _Finder:
         ]
         if rivals:
             notes.append(self._note_on_rivals(agent.candidate, rivals))
-        interface, convention = self._shipped_form(agent)
-        return Finding(convention, interface, name, notes=tuple(notes))
+        return Finding(self._shipped_form(agent), name, notes=tuple(notes))
 
     def _fails_at_the_start(self, convention: Convention) -> bool:
         """Tell whether a program was written only to reply, as many are for gomoku."""
@@ -435,10 +431,10 @@ class _Finder:
             return not self._outline.assignments.get(error.name or "")
         return isinstance(error, _SLIPS) and not isinstance(error, NotKnownError)
 
-    def _shipped_form(self, agent: _Fit) -> tuple[str, Convention]:
-        """Return the shipped interface that makes the same calls, or "", and the convention."""
+    def _shipped_form(self, agent: _Fit) -> Convention:
+        """Return the convention as a shipped interface has it, if one makes the same calls."""
         found = agent.attempt.convention
-        for interface, make in self._named.items():
+        for make in self._named.values():
             shipped = make(self._module, found.function)
             call = replace(shipped, board=found.board, reading=found.reading)
             if replace(call, variables=found.variables) != found or not _is_like(
@@ -452,8 +448,8 @@ class _Finder:
                 and attempt.plays_as(agent.attempt)
                 and set(found.variables) <= set(shipped.variables)
             ):
-                return interface, shipped
-        return "", found
+                return shipped
+        return found
 
     def _explain(self, candidates: list[Candidate]) -> Finding:
         """Return the nearest convention, and why it does not do."""
@@ -467,20 +463,18 @@ class _Finder:
             attempts = self._failures[nearest]
             doubt = why_no_fit(nearest.name, attempts)
             convention = nearest_of(attempts).convention
-            return Finding(
-                convention, "", nearest.name, f"{doubt.reason.rstrip('.')}.", (doubt.part,)
-            )
+            return Finding(convention, nearest.name, f"{doubt.reason.rstrip('.')}.", (doubt.part,))
         error = self._holders.failures.get(nearest.owner) if nearest.owner else None
         if error and nearest.owner and not self._holders.instances(nearest.owner):
             why = str(error) if isinstance(error, NotKnownError) else describe_exception(error)
             problem = (
                 f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
             )
-            return Finding(None, "", nearest.name, problem, ("arguments",))
+            return Finding(None, nearest.name, problem, ("arguments",))
         problem = f"gives Arena no way to show {nearest.name} a position of {self._game}."
         if self._outline.calls["Button"] or self._outline.calls["CTkButton"]:
             problem += " Its board seems to live in a window's buttons."
-        return Finding(None, "", nearest.name, problem, ("board",))
+        return Finding(None, nearest.name, problem, ("board",))
 
 
 def _is_a_fair_trial(attempt: Attempt, inner: _Fit) -> bool:
@@ -488,7 +482,14 @@ def _is_a_fair_trial(attempt: Attempt, inner: _Fit) -> bool:
     choice = attempt.choice
     if choice.guesses or choice.stale or choice.is_against_file:
         return False
-    has_got_there = inner.candidate.code in attempt.entered or attempt.timeouts > 1
+    errors = [reply.error for reply in attempt.replies.values()]
+    has_got_there = (
+        inner.candidate.code in attempt.entered
+        or attempt.timeouts > 1
+        # No other way of calling it would put right a wrong name, or a wrong call.
+        or any(isinstance(each, NameError) for each in errors)
+        or any(f"{inner.candidate.bare_name}() " in str(each) for each in errors)
+    )
     return has_got_there and _is_like(choice.value, inner.attempt.convention.board)
 
 

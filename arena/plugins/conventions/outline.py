@@ -309,6 +309,36 @@ class Outline:
                     return True
         return False
 
+    def passes_on_as_an_index(self, function: str) -> bool:
+        """Tell whether a function's answer is passed on unaltered, to be an index of the board.
+
+        That is `column = f()` and then `drop_piece(board, column)`, with nothing ever taken off.
+        """
+        holders = [
+            (call.caller, name_of(node.targets[0]))
+            for call in self.calls[function]
+            for node in self.nodes[call.caller]
+            if isinstance(node, ast.Assign) and node.value is call.node
+            if isinstance(node.targets[0], ast.Name)
+        ]
+        is_an_index = False
+        for scope, name in holders:
+            for node in self.nodes[scope]:
+                if _is_taken_from(node, name):
+                    return False
+                if name_of(without_indices(node)) in BOARD and name in _indices_of(node):
+                    is_an_index = True
+                if isinstance(node, ast.Call):
+                    holders += [
+                        (definition.name, parameter)
+                        for definition in self.definitions.get(name_of(node.func), ())
+                        for parameter, given in zip(
+                            parameters_of(definition), node.args, strict=False
+                        )
+                        if name_of(given) == name and (definition.name, parameter) not in holders
+                    ]
+        return is_an_index
+
     def calls_in_a_while_loop(self, function: str, called: str) -> bool:
         """Tell whether a function calls another from a `while` loop, as a whole game does."""
         loops = [node for node in self.nodes[function] if isinstance(node, ast.While)]
@@ -347,6 +377,14 @@ def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
                 yield from zip(target.elts, node.value.elts, strict=False)
             else:
                 yield from ((each, node.value) for each in target.elts)
+
+
+def _is_taken_from(node: ast.AST, name: str) -> bool:
+    """Tell whether a node is `name - ...` or `name -= ...`."""
+    match node:
+        case ast.BinOp(op=ast.Sub(), left=left) | ast.AugAssign(op=ast.Sub(), target=left):
+            return any(name_of(each) == name for each in ast.walk(left))
+    return False
 
 
 def _place_of(node: ast.expr) -> tuple[int, int]:

@@ -76,11 +76,6 @@ def _adapt_named_convention(
     return program._replace(warnings=[*program.warnings, *named.warnings(module)])
 
 
-def load_with_convention(source: Source, convention: Convention) -> AdaptedProgram:
-    """Load a user's program without starting its own game, to be called by a convention."""
-    return adapt_convention(load_module(source, is_script=True, skips_failures=True), convention)
-
-
 def adapt_convention(module: ModuleType, convention: Convention) -> AdaptedProgram:
     """Return a program that is already loaded, ready to be called by a convention."""
 
