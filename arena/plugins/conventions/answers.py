@@ -166,7 +166,12 @@ def _parts_of(value: Any) -> list[tuple[Step, Any]]:
     """List the items or attributes of a value in which a move might be, each after its step."""
     if _is_sequence(value):
         # A long sequence may still begin with the move, as a line of best play does.
-        return [*enumerate(value if len(value) <= _MOST_ITEMS else value[:1])]
+        items: list[tuple[Step, Any]] = [
+            *enumerate(value[: 1 if len(value) > _MOST_ITEMS else None])
+        ]
+        # A list of cells may end with the move, if the program adds each better one that it finds.
+        ends_with_a_cell = type(value) is list and value and _is_pair(value[-1])
+        return [*items, (-1, value[-1])] if ends_with_a_cell else items
     if isinstance(value, dict):
         is_record = len(value) <= _MOST_ITEMS and all(type(key) is str for key in value)
         return [*value.items()] if is_record else []

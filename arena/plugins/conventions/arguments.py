@@ -127,7 +127,7 @@ class Arguments:
             return levels
         if role := self._role_of_side(name, names):
             return self.sides(role, own)
-        if sizes := self._sizes(name):
+        if not any(isinstance(each, str) for each in own) and (sizes := self.sizes(name)):
             return sizes
         if name in words.MOVES or name in words.LAST_MOVE:
             return self.moves(name)
@@ -189,6 +189,8 @@ class Arguments:
         """Return whose mark a parameter seems to be, or None if it seems to be something else."""
         if name in words.BOARD or name in words.MOVES or name in words.MAXIMISING:
             return None
+        if name == "col" and self._is_short_for_colour(name):
+            return Role.MOVER
         if name in words.OPPONENT or name in words.HUMAN:
             return Role.OPPONENT
         if name in words.COMPUTER or name in words.TURN:
@@ -197,6 +199,11 @@ class Arguments:
             return None
         beside_computer = any(each in words.COMPUTER for each in names)
         return Role.OPPONENT if beside_computer else Role.MOVER
+
+    def _is_short_for_colour(self, name: str) -> bool:
+        """Tell whether a variable such as `col` is a colour, since it is never used as an index."""
+        indices = [n.slice for n in self._outline.all_nodes() if isinstance(n, ast.Subscript)]
+        return not any(name_of(part) == name for each in indices for part in ast.walk(each))
 
     def sides(self, role: Role, own: Sequence[Value]) -> list[Choice]:
         """Return the choices for a value that names a player: a mark, or some other name."""
@@ -230,7 +237,8 @@ class Arguments:
             for cost, level in enumerate(distinct([*texts, *numbers])[:4])
         ]
 
-    def _sizes(self, name: str) -> list[Choice]:
+    def sizes(self, name: str) -> list[Choice]:
+        """Return the choices for a size of the board, or [] if a name suggests none."""
         forms = self._forms
         if not (forms.is_grid or forms.is_chess):
             if name in words.SEEDS:

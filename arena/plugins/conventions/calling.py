@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import reduce
 from importlib import import_module
-from itertools import pairwise
 from time import perf_counter
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -22,6 +21,7 @@ from arena.plugins.conventions.convention import (
     Items,
     LastMove,
     LegalMoves,
+    MovesPlayed,
     Origin,
     Replay,
     Role,
@@ -149,6 +149,8 @@ class _Call:
             case LegalMoves(notation):
                 moves = position.legal_moves()
                 return [write_move(move, notation, self._form, position, agent) for move in moves]
+            case MovesPlayed():
+                return self._moves_played(value)
             case LastMove(notation, item):
                 if moment.last is None:
                     return None
@@ -165,6 +167,22 @@ class _Call:
                     self._instances[value] = self._make_instance(value)
                 return self._instances[value]
         return look_up(self._code, value)
+
+    def _moves_played(self, value: MovesPlayed) -> list[Any] | set[Any]:
+        agent = self._position.player
+        moves = [
+            write_move(move, value.notation, self._form, before, agent)
+            for before, move in self._moves_so_far()
+            if value.by is None or (before.player == agent) == (value.by is Role.MOVER)
+        ]
+        return set(moves) if value.is_set else moves
+
+    def _moves_so_far(self) -> list[tuple[Position, str]]:
+        """List each move of the game but the passes, after the position in which it was played."""
+        if start_text(self._position):
+            raise Unavailable(NEEDS_EVERY_MOVE)
+        played = zip(line_to(self._position)[:-1], self._position.history, strict=True)
+        return [(before, move) for before, move in played if move != PASS]
 
     def _make_role(self, role: Role, position: Position) -> Any:
         form, agent = self._form, self._position.player
@@ -205,15 +223,11 @@ class _Call:
 
     def _replay(self, state: Any, replay: Replay) -> Any:
         """Play the game's moves on a new object. A method may also return the next such object."""
-        if start_text(self._position):
-            raise Unavailable(NEEDS_EVERY_MOVE)
-        line = line_to(self._position)
-        for (before, _), move in zip(pairwise(line), self._position.history, strict=True):
-            if move != PASS:
-                moment = _Moment(before, (before, move))
-                arguments = [self.make(value, moment) for value in replay.arguments]
-                returned = getattr(state, replay.method)(*arguments)
-                state = returned if type(returned) is type(state) else state
+        for before, move in self._moves_so_far():
+            moment = _Moment(before, (before, move))
+            arguments = [self.make(value, moment) for value in replay.arguments]
+            returned = getattr(state, replay.method)(*arguments)
+            state = returned if type(returned) is type(state) else state
         return state
 
     def assign(self, holder: Any, path: str, value: Value) -> None:

@@ -194,6 +194,16 @@ class LegalMoves:
 
 
 @dataclass(frozen=True)
+class MovesPlayed:
+    """An argument that lists the moves so far, as where a program keeps each side's stones."""
+
+    notation: Notation
+    by: Role | None = None
+    """Whose moves are listed: `Role.MOVER`'s, `Role.OPPONENT`'s, or with None both players'."""
+    is_set: bool = False
+
+
+@dataclass(frozen=True)
 class LastMove:
     """An argument that is the latest move, or None if there is none or it was a pass."""
 
@@ -238,7 +248,7 @@ class Instance:
     replay: Replay | None = None
 
 
-Value: TypeAlias = Mark | Role | BySide | LegalMoves | LastMove | Items | Instance
+Value: TypeAlias = Mark | Role | BySide | LegalMoves | MovesPlayed | LastMove | Items | Instance
 """What a program is given as an argument, an attribute or a global variable."""
 
 
@@ -338,7 +348,7 @@ _ENUMS: dict[str, type[Enum]] = {
 _RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
-        *(Name, BoardForm, Notation, BySide, LegalMoves, LastMove, Items),
+        *(Name, BoardForm, Notation, BySide, LegalMoves, MovesPlayed, LastMove, Items),
         *(Replay, Instance, Attribute, Reading, Convention),
     )
 }

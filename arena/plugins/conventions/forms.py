@@ -318,7 +318,7 @@ class Forms:
                 else:
                     extra = 3 if is_told and is_relative else 0
                 is_against |= is_foreign
-                for is_upside_down in (False, True) if has_a_top else (False,):
+                for is_upside_down in (False, True) if has_a_top else (layout.is_upside_down,):
                     form = replace(layout, marks=marks, is_relative=is_relative)
                     form = replace(form, is_upside_down=is_upside_down)
                     found.append(Choice(form, cost + extra, is_against_file=is_against))

@@ -36,6 +36,7 @@ from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.notation import NUMBER_STYLES, PAIR_STYLES, PASS, notations_for
 from arena.plugins.conventions.outline import Outline, distinct, name_of
 from arena.plugins.conventions.questions import questions_for
+from arena.plugins.conventions.stones import lists_of_stones
 from arena.plugins.conventions.trials import Trial, Trials
 from arena.plugins.scripts.stand_ins import StandIn
 
@@ -164,9 +165,8 @@ class Holders:
         else:  # Its position may be in a form that Arena cannot spell, such as bitboards.
             needs_replay = type(made).__name__ not in words.AGENT
         if needs_replay:
-            layouts = boards[0][2] if boards else []
-            for replayed in self._replays(instance, made, layouts):
-                parts = [Choice(None, 0, 1, tuple(layouts))]
+            for replayed, found in self._replays(instance, made, boards[0][2] if boards else []):
+                parts = [Choice(None, 0, 1, found)]
                 yield from self._with_sides(replace(choice, value=replayed).joined(parts), made)
         yield from self._with_sides(replace(choice, cost=choice.cost + bool(boards)), made)
 
@@ -209,6 +209,9 @@ class Holders:
             return [Choice(own[0])]
         if outline.limits_search(name) and own and (is_missing or not value):
             return self.arguments.depths(name, own)
+        is_unset = is_missing or value is None or (type(value) is int and value == 0)
+        if is_unset and name in words.EXTENT and (sizes := self.arguments.sizes(name)):
+            return sizes
         if name in words.LAST_MOVE and name in words.MOVING:
             return self.arguments.moves(name) + left
         if name in words.TALLY or name in words.BOARD or name in words.ONE_MOVE:
@@ -266,9 +269,20 @@ class Holders:
             if not self._settings(name, attributes[name])
         )
 
-    def _replays(self, instance: Instance, made: Any, layouts: list[BoardForm]) -> list[Instance]:
-        """Return the ways of replaying a game that are seen to fill an object's board."""
+    def _replays(
+        self, instance: Instance, made: Any, layouts: list[BoardForm]
+    ) -> list[tuple[Instance, tuple[BoardForm, ...]]]:
+        """Return the ways of replaying a game that fill an object's board, with their layouts."""
         layout = layouts[0] if layouts else self._forms.layouts[0][0]
+        found = [(each, tuple(layouts)) for each in self._replays_in(layout, instance, made)]
+        start = self._forms.start.board
+        if not found and layouts and self._forms.is_grid and start != start[::-1]:
+            # Many Othello programs start from the mirror image of the usual position.
+            mirrored = replace(layout, is_upside_down=True)
+            found = [(each, (mirrored,)) for each in self._replays_in(mirrored, instance, made)]
+        return found
+
+    def _replays_in(self, layout: BoardForm, instance: Instance, made: Any) -> list[Instance]:
         found = []
         for name, method in inspect.getmembers(type(made), inspect.isfunction):
             if name not in words.PLAYING or name in words.QUERY:
@@ -292,6 +306,19 @@ class Holders:
             else:
                 continue
             yield tuple(moves.get(name, Role.MOVER) for name in names)
+            if len(of_move) == 1 and notation.style in PAIR_STYLES:
+                numbers = LastMove(notation, 0), LastMove(notation, 1)
+                for kind in self._classes_of_cells():
+                    cell = Instance(kind, numbers)
+                    yield tuple(cell if name in moves else Role.MOVER for name in names)
+
+    def _classes_of_cells(self) -> list[Name]:
+        """Return the classes that are made from a cell's two numbers, such as `Point(x, y)`."""
+        return [
+            name
+            for kind, name in self.classes.items()
+            if [each.name in words.ONE_MOVE for each in parameters_in(kind)] == [True, True]
+        ]
 
     def _reaches(self, position: Position, instance: Instance, new: Any, layout: BoardForm) -> bool:
         """Tell whether a replay changes as many cells of a new object as the game has changed."""
@@ -319,6 +346,10 @@ class Holders:
             if choices:
                 found[outline.name_in(module, name)] = choices
         boards = {name.path for name, choices in found.items() if choices[0].boards}
+        if not boards and self._forms.is_grid:
+            values = {name: vars(module).get(name) for module, name in read}
+            stones = lists_of_stones(outline, self._game, function, values)
+            found |= {outline.name_in(m, n): [stones[n]] for m, n in read if n in stones}
         for module, name in read:
             key = outline.name_in(module, name)
             if key not in found and self._follows_the_game(name, vars(module).get(name), boards):

@@ -24,6 +24,7 @@ from arena.plugins.conventions.convention import (
     Items,
     LastMove,
     LegalMoves,
+    MovesPlayed,
     Name,
     Notation,
     Origin,
@@ -354,6 +355,8 @@ class _Writer:
                 return f"({self._value(first, at)}, {self._value(second, at)})[{at}.player]"
             case LegalMoves(notation):
                 return f"list({self._written(notation, at)}.values())"
+            case MovesPlayed():
+                return self._moves_played(value)
             case LastMove():
                 return self._last_move(value, at)
             case Items(values, is_list):
@@ -429,15 +432,32 @@ class _Writer:
         written = [self._written(each.notation, "before") for each in moves[:1]]
         for table in written:  # It is looked up once, though a row and a column may both use it.
             arguments = arguments.replace(f"{table}[move]", "played")
+        self._require_usual_start()
         self._lines += [
-            f"if position.start != arena.position({literal(str(self._game))}).start:",
-            f"    raise arena.Unavailable({literal(NEEDS_EVERY_MOVE)})",
             f"for before, move in {self._moves_so_far()}:",
             '    if move != "pass":',
             *(f"        played = {table}[move]" for table in written),
             f"        result = {name}.{replay.method}({arguments})",
             f"        {name} = result if type(result) is type({name}) else {name}",
         ]
+
+    def _require_usual_start(self) -> None:
+        check = [
+            f"if position.start != arena.position({literal(str(self._game))}).start:",
+            f"    raise arena.Unavailable({literal(NEEDS_EVERY_MOVE)})",
+        ]
+        if check[0] not in self._lines:
+            self._lines += check
+
+    def _moves_played(self, value: MovesPlayed) -> str:
+        self._require_usual_start()
+        written = f"{self._written(value.notation, 'before')}[move]"
+        moves = f'{written} for before, move in {self._moves_so_far()} if move != "pass"'
+        if value.by:
+            moves += (
+                f" and before.player {'==' if value.by is Role.MOVER else '!='} position.player"
+            )
+        return f"{{{moves}}}" if value.is_set else f"[{moves}]"
 
     def _moves_so_far(self) -> str:
         self.imports.add("import arena")

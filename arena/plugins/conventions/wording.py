@@ -18,6 +18,7 @@ from arena.plugins.conventions.convention import (
     LastMove,
     LegalMoves,
     Mark,
+    MovesPlayed,
     Name,
     Notation,
     Origin,
@@ -123,6 +124,10 @@ def _value(value: Value, form: BoardForm) -> str:
             return f"{_value(first, form)} if it is the first player else {_value(second, form)}"
         case LegalMoves(notation):
             return f"[each legal move as {_notation(notation)}]"
+        case MovesPlayed(notation, by, is_set):
+            whose = {None: "all the", Role.MOVER: "its own", Role.OPPONENT: "its opponent's"}[by]
+            moves = f"{whose} moves so far, each as {_notation(notation)}"
+            return f"{{{moves}}}" if is_set else f"[{moves}]"
         case LastMove(notation, None):
             return f"the last move as {_notation(notation)}"
         case LastMove(notation, item):
