@@ -225,6 +225,8 @@ class _Call:
         """Play the game's moves on a new object. A method may also return the next such object."""
         for before, move in self._moves_so_far():
             moment = _Moment(before, (before, move))
+            for name, value in replay.attributes:
+                setattr(state, name, self.make(value, moment))
             arguments = [self.make(value, moment) for value in replay.arguments]
             returned = getattr(state, replay.method)(*arguments)
             state = returned if type(returned) is type(state) else state

@@ -230,6 +230,8 @@ class Replay:
 
     method: str
     arguments: tuple["Value", ...]
+    attributes: tuple[tuple[str, "Value"], ...] = ()
+    """What is set before each move, such as whose turn it is if the method does not keep that."""
 
 
 @dataclass(frozen=True)
@@ -337,7 +339,9 @@ def with_inner_values(value: Value) -> Iterator[Value]:
         inner = value.values
     elif isinstance(value, Instance):
         named = (each for _, each in (*value.keywords, *value.attributes))
-        inner = (*value.arguments, *named, *(value.replay.arguments if value.replay else ()))
+        inner = (*value.arguments, *named)
+        if value.replay:
+            inner += (*value.replay.arguments, *(each for _, each in value.replay.attributes))
     for each in inner:
         yield from with_inner_values(each)
 

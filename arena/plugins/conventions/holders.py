@@ -8,6 +8,7 @@ import ast
 import dis
 import inspect
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum
@@ -19,7 +20,13 @@ from typing import Any
 from arena.core.game import Game
 from arena.core.position import Position, line_to
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.arguments import Arguments, as_arguments, parameters_in
+from arena.plugins.conventions.arguments import (
+    Arguments,
+    as_arguments,
+    names_the_mover,
+    parameters_in,
+)
+from arena.plugins.conventions.boards import mark_at
 from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import (
@@ -33,7 +40,13 @@ from arena.plugins.conventions.convention import (
     Value,
 )
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.notation import NUMBER_STYLES, PAIR_STYLES, PASS, notations_for
+from arena.plugins.conventions.notation import (
+    NUMBER_STYLES,
+    PAIR_STYLES,
+    PASS,
+    moves_are_columns,
+    notations_for,
+)
 from arena.plugins.conventions.outline import Outline, distinct, name_of
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.stones import lists_of_stones
@@ -60,6 +73,7 @@ class Holders:
             *after_a_pass[:1],
         ]
         """The positions on which a way of replaying a game is tested."""
+        self._after_one_move = line_to(positions[0])[:2][-1]
         self._work = 0
         self._instances: dict[type, list[Choice]] = {}
         self.failures: dict[type, BaseException] = {}
@@ -118,7 +132,11 @@ class Holders:
                 yield from self._with_position(choice, trial.value)
 
     def _make(self, value: Value, position: Position, layout: BoardForm | None = None) -> Trial:
-        form = self._forms.spellings(layout or self._forms.layouts[0][0])[0].value
+        forms = [each.value for each in self._forms.spellings(layout or self._forms.layouts[0][0])]
+        if layout:  # A replay is tested one way up, and with a fixed mark for each player.
+            forms = [replace(each, is_upside_down=layout.is_upside_down) for each in forms]
+            forms.sort(key=lambda each: each.is_relative)
+        form = forms[0]
         make = partial(make_value, self._outline.modules[0], Convention("", form), position, value)
         before = self._trials.work
         trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT * (self._work < WORK_FOR_ALL_OBJECTS))
@@ -183,7 +201,8 @@ class Holders:
         for path, value in attributes.items():
             found = self._settings(_as_written(path), value)
             if found and path not in given:
-                is_kept_up = instance.replay and _as_written(path) in words.TURN
+                is_replayed = instance.replay and not instance.replay.attributes
+                is_kept_up = is_replayed and _as_written(path) in words.TURN
                 settings[path] = [Choice(OMITTED), *found] if is_kept_up else found
         for choices in islice(cheapest_first([*settings.values()]), _MOST_CONSTRUCTIONS):
             pairs = zip(settings, choices, strict=True)
@@ -276,13 +295,26 @@ class Holders:
         layout = layouts[0] if layouts else self._forms.layouts[0][0]
         found = [(each, tuple(layouts)) for each in self._replays_in(layout, instance, made)]
         start = self._forms.start.board
-        if not found and layouts and self._forms.is_grid and start != start[::-1]:
-            # Many Othello programs start from the mirror image of the usual position.
+        has_a_top = start != start[::-1] or moves_are_columns(self._game)
+        if not found and layouts and self._forms.is_grid and has_a_top:
+            # Row 0 may be the bottom row. In Othello, that is the start with its colours swapped.
             mirrored = replace(layout, is_upside_down=True)
             found = [(each, (mirrored,)) for each in self._replays_in(mirrored, instance, made)]
         return found
 
     def _replays_in(self, layout: BoardForm, instance: Instance, made: Any) -> list[Instance]:
+        turns = [
+            ((name, choice.value),)
+            for name, value in self._attributes(made).items()
+            if _as_written(name) in words.TURN
+            for choice in self._settings(_as_written(name), value)
+            if names_the_mover(choice.value)
+        ]
+
+        def reaches(replay: Replay, positions: list[Position]) -> bool:
+            replayed = replace(instance, replay=replay)
+            return all(self._reaches(each, replayed, made, layout) for each in positions)
+
         found = []
         for name, method in inspect.getmembers(type(made), inspect.isfunction):
             if name not in words.PLAYING or name in words.QUERY:
@@ -290,10 +322,10 @@ class Holders:
             if self._outline.reach(name) & self._outline.searches:
                 continue
             for arguments in self._arguments_of_a_move(method, layout):
-                replayed = replace(instance, replay=Replay(name, arguments))
-                if all(self._reaches(each, replayed, made, layout) for each in self._examples):
-                    found.append(replayed)
-        return found[:4]
+                if reaches(Replay(name, arguments), [self._after_one_move]):
+                    replays = [Replay(name, arguments, turn) for turn in ((), *turns[:3])]
+                    found += islice((each for each in replays if reaches(each, self._examples)), 1)
+        return [replace(instance, replay=each) for each in found[:4]]
 
     def _arguments_of_a_move(self, method: Any, layout: BoardForm) -> Iterator[tuple[Value, ...]]:
         names = [p.name for p in parameters_in(method)[1:] if p.default is p.empty]
@@ -321,7 +353,7 @@ class Holders:
         ]
 
     def _reaches(self, position: Position, instance: Instance, new: Any, layout: BoardForm) -> bool:
-        """Tell whether a replay changes as many cells of a new object as the game has changed."""
+        """Tell whether a replay leaves the board of a new object showing the position."""
         trial = self._make(instance, position, layout)
         if trial.error:
             return False
@@ -329,11 +361,7 @@ class Holders:
         boards = [(path, found) for path, _, found in self._boards_in(new) if found]
         if not boards or not self._forms.is_grid:
             return repr(self._attributes(replayed)) != repr(self._attributes(new))
-        path = boards[0][0]
-        start, example = self._forms.start.board, position.board
-        return _differences(_follow(replayed, path), _follow(new, path)) == _differences(
-            [[*row] for row in start], [[*row] for row in example]
-        )
+        return _shows(_follow(replayed, boards[0][0]), layout, position)
 
     def variables(self, function: str) -> dict[Name, list[Choice]]:
         """Return what to try for each global variable that tells a function the position."""
@@ -435,11 +463,17 @@ def _follow(value: Any, path: str) -> Any:
     return value
 
 
-def _differences(one: Any, other: Any) -> int:
-    """Count the cells in which two boards of the same form differ."""
-    one, other = (each.tolist() if hasattr(each, "tolist") else each for each in (one, other))
-    if isinstance(one, dict) and isinstance(other, dict):
-        return sum(one[key] != other.get(key) for key in one)
-    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return sum(map(_differences, one, other))
-    return int(one != other)
+def _shows(board: Any, layout: BoardForm, position: Position) -> bool:
+    """Tell whether a board has a position's pieces in their cells, with one mark for each side."""
+    rows = position.board[::-1] if layout.is_upside_down else position.board
+    marks: defaultdict[str, set[str]] = defaultdict(set)
+    try:
+        for row, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                marks[cell].add(str(mark_at(board, layout, (row, column), len(cells))))
+    except (TypeError, LookupError):
+        return False
+    empty = marks.pop(".", set())
+    pieces = {mark for each in marks.values() for mark in each}
+    is_one_each = len(pieces) == len(marks) and all(len(each) == 1 for each in marks.values())
+    return is_one_each and not pieces & empty

@@ -437,6 +437,10 @@ class _Writer:
             f"for before, move in {self._moves_so_far()}:",
             '    if move != "pass":',
             *(f"        played = {table}[move]" for table in written),
+            *(
+                f"        {name}.{attribute} = {self._value(value, 'before')}"
+                for attribute, value in replay.attributes
+            ),
             f"        result = {name}.{replay.method}({arguments})",
             f"        {name} = result if type(result) is type({name}) else {name}",
         ]

@@ -153,7 +153,9 @@ def _preparations(convention: Convention) -> Iterator[str]:
             # The mover of an earlier move may be either player, even where marks are relative.
             arguments = _arguments(replay.arguments, (), replace(form, is_relative=False))
             arguments = arguments.replace("the last move", "the move")
-            yield f"each move so far played by {instance.of.path}.{replay.method}({arguments})"
+            call = f"{instance.of.path}.{replay.method}({arguments})"
+            turns = "".join(f" once {name} names its player" for name, _ in replay.attributes)
+            yield f"each move so far played by {call}{turns}"
         for attribute, value in instance.attributes:
             yield f"the {instance.of.path}'s {attribute} set to {_value(value, form)}"
 

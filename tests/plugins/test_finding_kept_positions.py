@@ -1,0 +1,149 @@
+"""Finding how to call programs that keep the position in lists of stones or in their own objects."""
+
+import pytest
+
+import arena
+from arena.core.position import game_of
+from arena.plugins.conventions.convention import Convention
+from arena.plugins.conventions.interface_file import interface_file
+from tests.plugins import test_finding
+from tests.plugins.programs import SEARCH
+from tests.plugins.test_finding import positions, true_value
+
+pytestmark = pytest.mark.slow
+find = test_finding.find
+
+STONES = """
+list1, list2, list3 = [], [], []
+
+def ai():
+    cells = ["O" if divmod(at, 3) in list2 else "X" if divmod(at, 3) in list3 else " "
+             for at in range(9)]
+    assert len(list1) + len(list2) == len(list3)
+    return divmod(value(cells, "O", "X")[1], 3)
+
+def main():
+    while True:
+        cell = divmod(int(input()), 3)
+        list1.append(cell)
+        list3.append(cell)
+        reply = ai()
+        list2.append(reply)
+        list3.append(reply)
+"""
+PERFECT = {
+    "lists of stones": STONES,
+    "a colour called col": """
+def best_move(board, col):
+    return value(board, col, "X" if col == "O" else "O")[1]
+""",
+    "a size that is set late": """
+class Game:
+    def __init__(self):
+        self.size, self.board = 0, None
+
+    def start(self, size):
+        self.size, self.board = size, [[" "] * size for _ in range(size)]
+
+    def best_move(self):
+        cells = [self.board[r][c] for r in range(self.size) for c in range(self.size)]
+        return divmod(value(cells, "O", "X")[1], 3)
+""",
+    "candidates that end with the move": """
+def best_move(board):
+    cells = [cell for row in board for cell in row]
+    candidates = [divmod(at, 3) for at in range(9) if cells[at] == " "]
+    return candidates + [divmod(value(cells, "O", "X")[1], 3)]
+""",
+    "a move that is an object, and does not pass the turn on": """
+class Point:
+    def __init__(self, x, y):
+        self.x, self.y = x, y
+
+class Game:
+    def __init__(self):
+        self.board = [[" "] * 3 for _ in range(3)]
+        self.free = list(range(9))
+        self.current_player = "X"
+
+    def place(self, point):
+        self.board[point.y][point.x] = self.current_player
+        self.free.remove(3 * point.y + point.x)
+
+    def switch(self):
+        self.current_player = "O" if self.current_player == "X" else "X"
+
+    def best_move(self):
+        cells = [" " if at in self.free else self.board[at // 3][at % 3] for at in range(9)]
+        other = "O" if self.current_player == "X" else "X"
+        return divmod(value(cells, self.current_player, other)[1], 3)
+""",
+}
+MIRRORED_OTHELLO = """
+class Game:
+    def __init__(self):
+        self.board = [[0] * 8 for _ in range(8)]
+        self.board[3][3] = self.board[4][4] = 1
+        self.board[3][4] = self.board[4][3] = -1
+        self.turn = 1
+        self.free = [(r, c) for r in range(8) for c in range(8) if not self.board[r][c]]
+
+    def flips(self, row, column):
+        found = []
+        for down in (-1, 0, 1):
+            for across in (-1, 0, 1):
+                r, c, run = row + down, column + across, []
+                while 0 <= r < 8 and 0 <= c < 8 and self.board[r][c] == -self.turn:
+                    run.append((r, c))
+                    r, c = r + down, c + across
+                if 0 <= r < 8 and 0 <= c < 8 and self.board[r][c] == self.turn:
+                    found += run
+        return found
+
+    def make_move(self, row, column):
+        for r, c in self.flips(row, column) + [(row, column)]:
+            self.board[r][c] = self.turn
+        self.free.remove((row, column))
+        self.turn = -self.turn
+
+    def best_move(self):
+        return max(self.free, key=lambda cell: len(self.flips(*cell)))
+"""
+
+
+@pytest.mark.parametrize("style", PERFECT)
+def test_a_perfect_player_is_played_perfectly(find, style):
+    finding, choose = find(SEARCH + PERFECT[style])
+    assert finding.is_settled, finding.problem
+    assert finding.function.endswith(("ai", "best_move"))
+    assert Convention.from_data(finding.convention.to_data()) == finding.convention
+    for position in positions("tic-tac-toe", 20, range(3, 8)):
+        assert -true_value(position.play(choose(position))) == true_value(position)
+
+
+@pytest.mark.parametrize("text", [STONES, [*PERFECT.values()][-1]], ids=["stones", "replay"])
+def test_the_interface_file_plays_the_same_moves(find, text):
+    finding, choose = find(SEARCH + text)
+    code, interface = type(arena)("program"), {}
+    exec(SEARCH + text, vars(code))
+    exec(interface_file(finding.convention, game_of(arena.position("tic-tac-toe"))), interface)
+    for position in positions("tic-tac-toe", 10, range(3, 8)):
+        assert interface["choose"](code, position, None) == choose(position)
+
+
+def test_lists_of_stones_are_not_filled_unless_the_file_shows_whose_they_are(find):
+    finding, _ = find(SEARCH + STONES.replace("reply = ai()", "reply = 1, 1"), name="ai")
+    assert not finding.is_settled
+
+
+def test_othello_is_replayed_from_a_mirrored_start_and_through_passes(find):
+    finding, choose = find(MIRRORED_OTHELLO, "othello")
+    assert finding.is_settled, finding.problem
+
+    def discs_left(position, move):
+        rows = position.play(move).grid(0, first=position.player, second=1 - position.player)
+        return sum(map(sum, rows))
+
+    for position in positions("othello", 10, range(5, 58)):
+        fewest = min(discs_left(position, move) for move in position.legal_moves())
+        assert discs_left(position, choose(position)) == fewest
