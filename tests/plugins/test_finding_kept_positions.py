@@ -1,4 +1,4 @@
-"""Finding how to call programs that keep the position in lists of stones or in their own objects."""
+"""Finding how to call programs that keep the position in lists of stones or in objects."""
 
 import pytest
 
@@ -54,6 +54,43 @@ def best_move(board):
     cells = [cell for row in board for cell in row]
     candidates = [divmod(at, 3) for at in range(9) if cells[at] == " "]
     return candidates + [divmod(value(cells, "O", "X")[1], 3)]
+""",
+    "a list of moves beside the board": """
+board, history = [[" "] * 3 for _ in range(3)], []
+
+def place(x, y, mark):
+    board[y][x] = mark
+    history.append((x, y))
+
+def best_move():
+    cells = [board[y][x] if (x, y) in history else " " for y in range(3) for x in range(3)]
+    return value(cells, "O", "X")[1]
+""",
+    "players that are objects": """
+class Player:
+    def __init__(self, name, mark):
+        self.name, self.mark = name, mark
+
+def best_move(board, player, opponent):
+    return value(board, player.mark, opponent.mark)[1]
+
+ann, bob = Player("Ann", "X"), Player("Bob", "O")
+""",
+    "a side that is called a state": """
+import enum
+class State(enum.Enum):
+    EMPTY, CROSS, NOUGHT = range(3)
+
+class Searcher:
+    def __init__(self, board_len, my_state):
+        self.cells, self.own = board_len**2, my_state
+
+    def best_move(self, board):
+        other = State.CROSS if self.own == State.NOUGHT else State.NOUGHT
+        return value(board[: self.cells], self.own, other)[1]
+
+board = [State.EMPTY] * 9
+searcher = Searcher(len(board) // 3, State.NOUGHT)
 """,
     "a move that is an object, and does not pass the turn on": """
 class Point:

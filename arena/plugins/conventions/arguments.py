@@ -4,14 +4,27 @@ import ast
 import inspect
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from enum import Enum
 from inspect import Parameter
 from typing import Any
 
+from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.aima import line_length
 from arena.plugins.conventions.choices import OMITTED, Choice
-from arena.plugins.conventions.convention import BySide, Items, LastMove, LegalMoves, Role, Value
+from arena.plugins.conventions.convention import (
+    BySide,
+    Instance,
+    Items,
+    LastMove,
+    LegalMoves,
+    Name,
+    Role,
+    Value,
+)
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.notation import notations_for
 from arena.plugins.conventions.outline import Outline, distinct, name_of, without_indices
@@ -62,6 +75,14 @@ class Arguments:
     def __init__(self, outline: Outline, forms: Forms, game: Game) -> None:
         self._outline, self._forms, self._game = outline, forms, game
         self.is_tiny = forms.height * forms.width <= MOST_CELLS_TO_SEARCH_FULLY
+        self.classes: dict[type, Name] = {}
+        """The program's classes, by the names that reach them."""
+        own = {module.__name__ for module in outline.modules}
+        for module in outline.modules:
+            for name, value in vars(module).items():
+                is_class = issubclass(type(value), type) and value.__module__ in own
+                if is_class and not issubclass(value, Enum | BaseException):
+                    self.classes.setdefault(value, outline.name_in(module, name))
 
     def slots(
         self, called: str, parameters: Sequence[Parameter], objects: Objects
@@ -126,13 +147,18 @@ class Arguments:
         if name in words.DIFFICULTY and (levels := self.levels(name, own)):
             return levels
         if role := self._role_of_side(name, names):
-            return self.sides(role, own)
+            return [*self._players(name, role), *self.sides(role, own)]
+        if name in words.BOARD and own and all(isinstance(each, Name) for each in own):
+            return self.sides(Role.MOVER, own)  # It is the state of a cell: `BoardState.BLACK`.
         if not any(isinstance(each, str) for each in own) and (sizes := self.sizes(name)):
             return sizes
         if name in words.MOVES or name in words.LAST_MOVE:
             return self.moves(name)
         if name not in words.BOARD and own and own != [None]:
             return [Choice(value, cost) for cost, value in enumerate(own[:3])]
+        if name in words.LINE and any(name in each for each in (words.LENGTH, words.ROWS)):
+            with suppress(InputError):
+                return [Choice(line_length(self._game))]
         if name in words.SECONDS:
             return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
         if name in words.EVALUATION:
@@ -200,6 +226,21 @@ class Arguments:
         beside_computer = any(each in words.COMPUTER for each in names)
         return Role.OPPONENT if beside_computer else Role.MOVER
 
+    def _players(self, name: str, role: Role) -> list[Choice]:
+        """Return objects such as `Player(mark)`. They are likely if `name` has attributes."""
+        outline, found = self._outline, []
+        nodes = [node for node in outline.all_nodes() if isinstance(node, ast.Attribute)]
+        used = {node.attr for node in nodes if name_of(node.value) == name}
+        cost = 0 if used - _PLAIN_ATTRIBUTES - {"name", "value"} else 2  # An enum has those two.
+        for kind, path in self.classes.items():
+            needed = [each.name for each in parameters_in(kind) if each.default is each.empty]
+            marks = [each for each in needed if each != "name"]
+            is_player = kind.__name__ in words.SIDE and kind.__name__ not in words.AGENT
+            if is_player and len(marks) == 1 and marks[0] in words.SIDE:
+                values = (role.name.lower() if each == "name" else role for each in needed)
+                found.append(Choice(Instance(path, tuple(values)), cost))
+        return found[:2]
+
     def _is_short_for_colour(self, name: str) -> bool:
         """Tell whether a variable such as `col` is a colour, since it is never used as an index."""
         indices = [n.slice for n in self._outline.all_nodes() if isinstance(n, ast.Subscript)]
@@ -244,9 +285,12 @@ class Arguments:
             if name in words.SEEDS:
                 return [Choice(forms.start.grid(0)[1][0])]
             return [Choice(forms.width - 1)] if name in words.SIZE else []
+        if name in words.LINE:
+            return []  # It is the length of a winning line, as in `n_in_row`.
         if name in words.ROWS:
             return [Choice(forms.height)]
-        return [Choice(forms.width)] if name in words.COLUMNS or name in words.SIZE else []
+        is_width = name in words.COLUMNS or name in words.SIZE or name in words.LENGTH
+        return [Choice(forms.width)] if is_width else []
 
     def moves(self, name: str) -> list[Choice]:
         """Return the ways to write the last move or the legal moves, whichever a name suggests."""
@@ -281,6 +325,9 @@ class Arguments:
             return [*helpers, Choice(None, 1)]
         plain = [Choice(Role.BOARD, boards=1), *self._tuples()]
         held = [replace(each, cost=each.cost + (not is_object)) for each in objects(class_name)]
+        if self._is_kept_as_an_object(called, name):
+            plain = [replace(each, cost=each.cost + 4) for each in plain]
+            held, is_likely = objects(class_name), True
         boards = [*([] if is_object else plain), *([] if is_indexed and not used else held)]
         if name in words.BOARD:
             return [*boards, Choice(None, 4)]
@@ -293,6 +340,19 @@ class Arguments:
         guesses = [replace(each, guesses=(name,)) for each in guesses]
         boards = [replace(each, cost=each.cost + (0 if is_likely else 2)) for each in boards]
         return [*boards, Choice(None, 1), *guesses]
+
+    def _is_kept_as_an_object(self, class_name: str, name: str) -> bool:
+        """Tell whether a class calls the program's own methods on what it keeps as `self.name`."""
+        outline = self._outline
+        classes = [node for node in outline.nodes[""] if isinstance(node, ast.ClassDef)]
+        used = {
+            node.attr
+            for each in classes
+            if each.name == class_name
+            for node in ast.walk(each)
+            if isinstance(node, ast.Attribute) and name_of(node.value).lstrip("_") == name
+        }
+        return any(outline.definitions.get(each) for each in used - _PLAIN_ATTRIBUTES)
 
     def _tuples(self) -> list[Choice]:
         """Return the choices for a state such as `(player, board)`, if the program makes one."""

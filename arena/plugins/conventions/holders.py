@@ -11,7 +11,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum
 from functools import partial
 from itertools import islice
 from types import CodeType, FunctionType, ModuleType
@@ -49,7 +48,7 @@ from arena.plugins.conventions.notation import (
 )
 from arena.plugins.conventions.outline import Outline, distinct, name_of
 from arena.plugins.conventions.questions import questions_for
-from arena.plugins.conventions.stones import lists_of_stones
+from arena.plugins.conventions.stones import history_of, lists_of_stones
 from arena.plugins.conventions.trials import Trial, Trials
 from arena.plugins.scripts.stand_ins import StandIn
 
@@ -78,14 +77,7 @@ class Holders:
         self._instances: dict[type, list[Choice]] = {}
         self.failures: dict[type, BaseException] = {}
         """The first error that was met in making an object of each class."""
-        self.classes: dict[type, Name] = {}
-        """The program's classes, by the names that reach them."""
-        own = {module.__name__ for module in outline.modules}
-        for module in outline.modules:
-            for name, value in vars(module).items():
-                is_class = issubclass(type(value), type) and value.__module__ in own
-                if is_class and not issubclass(value, Enum | BaseException):
-                    self.classes.setdefault(value, outline.name_in(module, name))
+        self.classes = self.arguments.classes
 
     def states(self, class_name: str = "") -> list[Choice]:
         """Return the objects of the class with this name, or else all that hold the position."""
@@ -315,7 +307,7 @@ class Holders:
             replayed = replace(instance, replay=replay)
             return all(self._reaches(each, replayed, made, layout) for each in positions)
 
-        found = []
+        found: list[Replay] = []
         for name, method in inspect.getmembers(type(made), inspect.isfunction):
             if name not in words.PLAYING or name in words.QUERY:
                 continue
@@ -382,6 +374,8 @@ class Holders:
             key = outline.name_in(module, name)
             if key not in found and self._follows_the_game(name, vars(module).get(name), boards):
                 found[key] = [Choice(OMITTED, stale=frozenset([name]))]
+                if type(vars(module)[name]) is list and not vars(module)[name]:
+                    found[key][:0] = history_of(outline, self._game, name, boards)
                 if name in words.COUNT and type(vars(module).get(name)) is int:
                     found[key].insert(0, Choice(Role.PLIES, guesses=(name,)))
         return found

@@ -1,7 +1,7 @@
-"""Giving the position to a program that has no board, but a list of each side's stones.
+"""Giving the position to a program that keeps lists of stones, beside a board or instead of one.
 
-If the two lists were swapped, such a program would still play legally and look fairly good. So its
-text has to show which list is whose.
+If the two sides' lists were swapped, a program would still play legally and look fairly good. So
+its text has to show which list is whose.
 """
 
 import ast
@@ -23,9 +23,8 @@ def lists_of_stones(
 
     There is an empty list or set for each side, and perhaps a third for both, or the result is {}.
     """
-    start = Position(game, game.usual_start)
-    if len(start.legal_moves()) != sum(map(len, start.board)):
-        return {}  # Only where a stone may go anywhere do the moves say where the stones are.
+    if not _stones_go_anywhere(game):
+        return {}
     empty = [name for name, value in variables.items() if type(value) in (list, set) and not value]
     added = {name: cells for name in empty if (cells := _added_to(outline, name))}
     owners: dict[str, Role | None] = {}
@@ -42,7 +41,8 @@ def lists_of_stones(
     if len(own) != 1:
         return {}
     owners |= {name: Role.MOVER if name in own else Role.OPPONENT for name in sides}
-    notation = Notation(Style.ROW_COLUMN, base=int(_counts_from_1(outline, len(start.board))))
+    size = len(Position(game, game.usual_start).board)
+    notation = Notation(Style.ROW_COLUMN, base=int(_counts_from_1(outline, size)))
     return {
         name: Choice(
             MovesPlayed(notation, by, type(variables[name]) is set),
@@ -51,6 +51,36 @@ def lists_of_stones(
         )
         for name, by in owners.items()
     }
+
+
+def history_of(outline: Outline, game: Game, name: str, boards: set[str]) -> list[Choice]:
+    """Return a list of what to put in a list of all the moves, or [] if `name` is no such list.
+
+    It is one if the program sets `board[a][b]` to a variable mark, and adds `(a, b)` to it there
+    and nowhere else.
+    """
+    added = _added_to(outline, name)
+    if len(added) != 1 or not _stones_go_anywhere(game):
+        return []
+    nodes = next(each for each in outline.nodes.values() if added[0] in each)
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Subscript(ast.Subscript(board, a), b)], ast.Name(mark)):
+                is_fixed = bool(outline.loaded_value(mark)) and len(outline.assignments[mark]) == 1
+                if name_of(board) in boards and not is_fixed:
+                    orders = {Style.ROW_COLUMN: [a, b], Style.COLUMN_ROW: [b, a]}
+                    return [
+                        Choice(MovesPlayed(Notation(style)))
+                        for style, cell in orders.items()
+                        if ast.unparse(ast.Tuple([*cell])) == ast.unparse(added[0])
+                    ]
+    return []
+
+
+def _stones_go_anywhere(game: Game) -> bool:
+    """Tell whether any cell may be played first. Then the moves say where the stones are."""
+    start = Position(game, game.usual_start)
+    return len(start.legal_moves()) == sum(map(len, start.board))
 
 
 def _added_to(outline: Outline, name: str) -> list[ast.expr]:
