@@ -348,16 +348,64 @@ def my_agent(board):
     assert finding.problem or finding.convention.reading.path == (0,)
 
 
-def test_a_search_that_the_file_never_uses_is_played_with_a_note(find):
-    unfinished = """
-def ai_move(board):
+@pytest.mark.parametrize("weak", ["ai_move", "first_free"])
+def test_an_unused_search_is_not_played_in_place_of_what_the_game_uses(find, weak):
+    unfinished = f"""
+def {weak}(board):
     return board.index(" ")
 
 def main():
-    print(ai_move([" "] * 9))
+    board = [" "] * 9
+    board[{weak}(board)] = "O"
 """
-    finding, _ = find(SEARCH + unfinished)
-    assert (finding.function, "ai_move" in finding.notes[0]) == ("value", True)
+    problem = find(SEARCH + unfinished)[0].problem
+    assert problem.startswith(f"plays its own game with {weak}, and never calls value")
+    assert find(SEARCH + unfinished, name="value")[0].is_settled
+
+
+@pytest.mark.parametrize(
+    ("last_line", "use", "is_settled"),
+    [
+        ("return mvoe", "pass", False),
+        ("pass", "board[respond(board)] = 'O'", False),
+        ("print(move)", "respond(board)", True),
+    ],
+)
+def test_a_broken_caller_is_noticed_whatever_its_name(find, last_line, use, is_settled):
+    text = f"""
+def respond(board):
+    score, move = value(board, "O", "X")
+    {last_line}
+
+def main():
+    board = [" "] * 9
+    {use}
+"""
+    problem = find(SEARCH + text)[0].problem
+    assert not problem if is_settled else "choose its moves with respond, but" in problem
+
+
+@pytest.mark.parametrize(
+    ("flag", "mark", "is_right"), [(True, "O", True), (False, "X", True), (False, "O", False)]
+)
+def test_a_wrong_flag_is_not_put_right_by_swapping_the_marks(find, flag, mark, is_right):
+    text = f"""
+def minimax(board, maximising, mark):
+    other = "X" if mark == "O" else "O"
+    return value(board, mark, other) if maximising else value(board, other, mark)
+
+def put(board, at, mark):
+    board[at] = mark
+
+def main():
+    board = [" "] * 9
+    at = int(input())
+    put(board, at, "X")
+    _, at = minimax(board, {flag}, "{mark}")
+    put(board, at, "O")
+"""
+    problem = find(SEARCH + text)[0].problem
+    assert not problem if is_right else "seems to search for the other player" in problem
 
 
 def test_a_program_for_a_larger_board_is_not_judged_on_a_corner_of_it(find):

@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
+from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.candidates import Candidate
 from arena.plugins.conventions.convention import (
+    BySide,
     Convention,
     Notation,
     Reading,
     Role,
     Shape,
     Style,
+    Value,
     values_in,
 )
 from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, Verdict
@@ -91,6 +94,53 @@ def doubt_about_index(agent: Candidate, convention: Convention, outline: Outline
     how = "off by one" if notation.style is style else "the other way round"
     reason = f"uses the answer of {agent.name} as an index of its board, but it seems to be {how}"
     return Doubt(reason, "answer")
+
+
+def doubt_about_side(agent: Candidate, best: Attempt, outline: Outline) -> Doubt | None:
+    """Return a doubt if a search plays well, but never for the side that the file asks it for.
+
+    The file shows this by a flag such as `maximising`, by any mark that it passes, and by the mark
+    with which it then makes the move. A convention that differs would mend a wrong flag.
+    """
+    convention, name = best.convention, agent.bare_name
+    form, played = convention.board, outline.marks_played_for(name)
+    if not best.is_skilled or len(played) != 1 or played[0] not in form.marks:
+        return None
+    names = [each.name for each in agent.parameters]
+    given = dict(zip(names, convention.arguments, strict=False)) | dict(convention.keywords)
+    flags: dict[str, Value] = {}
+    marks: dict[str, Value] = {}
+    for parameter in given:
+        own = outline.fixed_values(outline.arguments_for(name, names.index(parameter), parameter))
+        if len(own) == 1 and type(own[0]) is bool:
+            flags[parameter] = own[0]
+        elif parameter in words.SIDE:
+            if len(own) != 1 or own[0] not in form.marks:
+                return None
+            marks[parameter] = own[0]
+
+    def is_as_in_file(player: int) -> bool:
+        mover, opponent = form.marks[::-1] if player and not form.is_relative else form.marks
+
+        def passed(parameter: str) -> Value:
+            value = given[parameter]
+            if isinstance(value, BySide):
+                value = value.second if player else value.first
+            return mover if value is Role.MOVER else opponent if value is Role.OPPONENT else value
+
+        # A search that is told a mark may have either, if it is the same player's as in the file.
+        are_alike = all((passed(each) == mover) == (marks[each] == played[0]) for each in marks)
+        is_same_side = are_alike if marks else mover == played[0]
+        return is_same_side and all(passed(each) == flags[each] for each in flags)
+
+    if not flags or is_as_in_file(0) or is_as_in_file(1):
+        return None
+    call = listed([f"{parameter}={value!r}" for parameter, value in (flags | marks).items()])
+    reason = (
+        f"calls {agent.name} with {call} to move for {played[0]!r}, but that seems to search for "
+        "the other player"
+    )
+    return Doubt(reason, "arguments")
 
 
 def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:

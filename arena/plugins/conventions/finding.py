@@ -35,6 +35,7 @@ from arena.plugins.conventions.doubts import (
     Doubt,
     doubt_about,
     doubt_about_index,
+    doubt_about_side,
     how_it_failed,
     nearest_of,
     side_played_badly,
@@ -171,12 +172,13 @@ class _Finder:
                 fits += self._try(candidate, work, fits)
         # An inner function that plays flawlessly shows the board, which its caller must take too.
         inner = {each.candidate.bare_name for each in fits if each.attempt.is_flawless}
-        for candidate in [each for each in self._failures if each.is_named_as_agent]:
+        for candidate in [each for each in self._failures if self._seems_to_move(each)]:
             is_outer = inner & self._outline.reach(candidate.bare_name)
             if is_outer and all(each.candidate is not candidate for each in fits):
                 fits += self._try(candidate, WORK_FOR_A_LIKELY_AGENT, fits)
+        in_game = [each.candidate for each in fits if self._moves_in_its_game(each.candidate)]
         fits = [each for each in fits if self._could_be_the_agent(each, candidates)]
-        return self._choose(fits, candidates) if fits else self._explain(candidates)
+        return self._choose(fits, candidates, in_game) if fits else self._explain(candidates)
 
     def _declared(self, candidates: list[Candidate]) -> Finding | None:
         """Return a framework's convention, if the program says by its parameters that it uses one.
@@ -213,9 +215,23 @@ class _Finder:
             if candidate.code in fit.attempt.entered and fit.attempt.is_flawless:
                 return False
             is_outer = fit.candidate.bare_name in reached
-            if not (is_outer or candidate.searches or candidate.is_named_as_agent):
+            if not (is_outer or candidate.searches or self._seems_to_move(candidate)):
                 return False
         return True
+
+    def _seems_to_move(self, candidate: Candidate) -> bool:
+        """Tell whether a function's name, or the use of its answer, shows that it chooses moves."""
+        outline, name = self._outline, candidate.bare_name
+        if candidate.is_named_as_agent:
+            return True
+        asks = any("input" in outline.mentions[each] for each in (name, *outline.reach(name)))
+        is_other = asks or name in words.HUMAN or name in words.HELPING
+        return not is_other and outline.plays_answer_of(name)
+
+    def _moves_in_its_game(self, candidate: Candidate) -> bool:
+        """Tell whether the program's own game seems to get moves from a function."""
+        is_run = self._is_used(candidate) and self._outline.is_part_of_game(candidate.bare_name)
+        return is_run and self._seems_to_move(candidate)
 
     def _try(self, candidate: Candidate, work: int, fits: list[_Fit]) -> list[_Fit]:
         """Return a list of a function's best convention, or an empty list if none fits."""
@@ -243,6 +259,7 @@ class _Finder:
             )
             doubt = Doubt(reason, "marks")
         doubt = doubt or doubt_about_index(candidate, best.convention, self._outline)
+        doubt = doubt or doubt_about_side(candidate, best, self._outline)
         fails_at_a_win = any(
             move is None and question.kind in (Kind.WIN, Kind.RACE)
             for each in race.attempts
@@ -301,8 +318,13 @@ class _Finder:
         has_better = any(each.searches or each.is_named_as_agent for each in candidates)
         return not has_better and candidate.bare_name not in words.HELPING
 
-    def _choose(self, fits: list[_Fit], candidates: list[Candidate]) -> Finding:
-        """Return the finding for the function that is the agent, of those that play legal moves."""
+    def _choose(
+        self, fits: list[_Fit], candidates: list[Candidate], in_game: list[Candidate]
+    ) -> Finding:
+        """Return the finding for the function that is the agent, of those that play legal moves.
+
+        `in_game` holds those from which the program's own game gets moves.
+        """
         replaces = partial(_replaces, self._outline)
         outermost = [fit for fit in fits if not any(replaces(each, fit) for each in fits)] or fits
 
@@ -318,12 +340,13 @@ class _Finder:
         agent, *others = sorted(outermost, key=rank)
         name, convention = agent.candidate.name, agent.attempt.convention
         doubt = self._stronger_agent(agent, candidates) or agent.doubt
+        doubt = doubt or self._unused_agent(agent.candidate, in_game)
         callers = self._failed_callers(agent.candidate, fits)
         if doubt := doubt or self._broken_caller(agent, callers):
             return Finding(convention, name, f"{doubt.reason}.", (doubt.part,))
         notes = [*agent.attempt.choice.notes]
-        if callers:
-            notes.append(f"also has {callers[0].name}, which calls {name} and could not be tested")
+        if movers := [each.name for each in callers if self._seems_to_move(each)]:
+            notes.append(f"also has {movers[0]}, which calls {name} and could not be tested")
         if self._fails_at_the_start(convention):
             notes.append("gives no move at the start of a game, so it forfeits when it moves first")
         rivals = [
@@ -385,17 +408,38 @@ class _Finder:
                 return Doubt(reason, "function")
         return None
 
+    def _unused_agent(self, agent: Candidate, in_game: list[Candidate]) -> Doubt | None:
+        """Return a doubt if the program's own game gets its moves from another function only."""
+        outline = self._outline
+        if self._source.attribute or not in_game or self._is_used(agent):
+            return None
+        if outline.is_part_of_game(agent.bare_name):
+            return None
+        used = in_game[0].name
+        reason = (
+            f"plays its own game with {used}, and never calls {agent.name}. Name the one to play: "
+            f"{self._file_name}:{used} or {self._file_name}:{agent.name}"
+        )
+        return Doubt(reason, "function")
+
     def _failed_callers(self, inner: Candidate, fits: list[_Fit]) -> list[Candidate]:
         """List the functions that seem to move by calling this one, and gave no legal moves."""
         outline, fitting = self._outline, [each.candidate for each in fits]
         return [
             outer
             for outer in self._failures
-            if outer.is_named_as_agent and outer not in fitting
+            if outer not in fitting
+            if self._seems_to_move(outer) or self._is_the_only_way_to(inner, outer)
             if inner.bare_name in outline.reach(outer.bare_name)
             if outer.bare_name not in outline.reach(inner.bare_name)
             if not outline.calls_in_a_while_loop(outer.bare_name, inner.bare_name)
         ]
+
+    def _is_the_only_way_to(self, inner: Candidate, outer: Candidate) -> bool:
+        """Tell whether the program calls an inner function only by way of an outer one."""
+        outline = self._outline
+        within = {outer.bare_name, *outline.reach(outer.bare_name)}
+        return all(call.caller in within for call in outline.calls[inner.bare_name])
 
     def _broken_caller(self, agent: _Fit, callers: list[Candidate]) -> Doubt | None:
         """Return a doubt if a function that calls the agent fails by a bug of its own.
@@ -406,6 +450,9 @@ class _Finder:
         for outer in callers:
             fair = [each for each in self._failures[outer] if _is_a_fair_trial(each, agent)]
             likeliest = [a for a in fair if all(a.choice.cost <= b.choice.cost for b in fair)]
+            crashes = all(any(r.error for r in each.replies.values()) for each in likeliest)
+            if not (crashes or self._seems_to_move(outer)):
+                continue  # It may be meant to give no move, as one that prints a hint is.
             if likeliest and all(map(self._fails_by_a_bug, likeliest)):
                 reason = (
                     f"seems to choose its moves with {outer.name}, but "

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from arena.plugins.conventions.convention import Instance, Name, Value
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
-from arena.plugins.conventions.vocabulary import BOARD
+from arena.plugins.conventions.vocabulary import BOARD, ONE_MOVE, PLAYING, QUERY
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import parse_or_empty
 
@@ -283,6 +283,55 @@ class Outline:
             if any(name_of(part) in results for part in ast.walk(node.targets[0].slice))
         )
 
+    def is_part_of_game(self, function: str) -> bool:
+        """Tell whether a function is reached from the top level, `main` or a person's game."""
+        starts = ["", "main", *(n for n in self.definitions if "input" in self.mentions[n])]
+        return any(function in self.reach(start) for start in starts)
+
+    def plays_answer_of(self, function: str) -> bool:
+        """Tell whether the program makes a move with what a function returns."""
+        return any(self._moves_made_with(function))
+
+    def marks_played_for(self, function: str) -> list[Value]:
+        """Return the marks with which a function's moves are made, or [] if any may vary."""
+        marks = [
+            (mark, caller)
+            for given, caller in self._moves_made_with(function)
+            for mark in given
+            if name_of(mark) not in BOARD and name_of(mark) not in ONE_MOVE
+        ]
+        return self.fixed_values(marks)
+
+    def fixed_values(self, found: Sequence[tuple[ast.expr, str]]) -> list[Value]:
+        """Return what `values_of` does if each expression has only one value, or else []."""
+        are_fixed = all(
+            len(self.values_of([each])) == 1 and len(self.assignments[name_of(each[0])]) <= 1
+            for each in found
+            if not isinstance(each[0], ast.Constant)
+        )
+        return self.values_of(found) if are_fixed else []
+
+    def _moves_made_with(self, function: str) -> Iterator[tuple[list[ast.expr], str]]:
+        """Yield what else goes into each move that is made with a function's answer, and where.
+
+        A move is made by `board[answer] = mark`, or by a call such as `drop(board, answer, mark)`.
+        """
+        reached = self.reach(function)
+        for call in self.calls[function]:
+            if call.caller in reached:
+                continue
+            nodes = self.nodes[call.caller]
+            answers = _uses_of_answer(call.node, nodes)
+            for node in nodes:
+                match node:
+                    case ast.Assign(targets=[ast.Subscript() as cell], value=mark):
+                        is_board = name_of(without_indices(cell)) in BOARD
+                        if is_board and not answers.isdisjoint(ast.walk(cell)):
+                            yield [mark], call.caller
+                    case ast.Call(func=called, args=given) if not answers.isdisjoint(given):
+                        if name_of(called) in PLAYING and name_of(called) not in QUERY:
+                            yield [each for each in given if each not in answers], call.caller
+
     def indexes_board_with(self, function: str) -> bool:
         """Tell whether the program puts a mark in the very cell that a function returns.
 
@@ -377,6 +426,26 @@ def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
                 yield from zip(target.elts, node.value.elts, strict=False)
             else:
                 yield from ((each, node.value) for each in target.elts)
+
+
+def _uses_of_answer(call: ast.Call, nodes: Sequence[ast.AST]) -> set[ast.AST]:
+    """Return a call, its items, and each reading of a variable while that holds its answer."""
+    uses: set[ast.AST] = {call}
+    uses |= {node for node in nodes if isinstance(node, ast.Subscript) and node.value is call}
+    holders = {
+        name_of(target)
+        for node in nodes
+        if isinstance(node, ast.Assign) and node.value in uses
+        for target in _items_of(node.targets[0])
+    }
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    for name in sorted(names, key=_place_of):
+        if name.id in holders and _place_of(name) > _place_of(call):
+            if isinstance(name.ctx, ast.Store):
+                holders.remove(name.id)
+            else:
+                uses.add(name)
+    return uses
 
 
 def _is_taken_from(node: ast.AST, name: str) -> bool:
