@@ -6,13 +6,16 @@ and is thrown away. `agents.trying` starts it, and keeps what it reports.
 
 import inspect
 import json
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from arena.core.agent import Context, ForfeitError
-from arena.core.errors import InputError, Unavailable
+from arena.core.errors import InputError, Unavailable, describe_exception
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, canonical_move
@@ -33,6 +36,7 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host
 from arena.plugins.interfaces.adapter import adapt_convention, adapt_interface
 from arena.plugins.loading import find_function, load_module, loading_warnings
+from arena.plugins.scripts.running import ended_early
 from arena.plugins.trial_report import TrialReport
 from arena.processes.remote import CALLER
 
@@ -59,6 +63,8 @@ class TrialHost:
     ) -> None:
         self._source, self._interface, self._options = source, interface, options
         self._game, self._limits = game, limits
+        self._problem = ""
+        """Why the program cannot be tried, if it failed to load through no fault of its own."""
 
     def blame(self, error: BaseException) -> ForfeitError:
         """Return the error to report for an unexpected exception."""
@@ -69,7 +75,13 @@ class TrialHost:
         become_host(self._game, self._limits)
         GENERATORS.replace_system_seeds()
         DependencyAudit(CALLER.send_progress).start()
-        self._module = load_module(self._source, is_script=True, skips_failures=True)
+        try:
+            self._module = load_module(self._source, is_script=True, skips_failures=True)
+        except InputError as error:
+            self._problem = "" if self._interface else _import_cut_short(error)
+            if self._problem:
+                return
+            raise
         GENERATORS.loading_has_ended()
         if self._source.attribute:
             find_function(self._module, self._source, self._source.attribute)
@@ -78,6 +90,8 @@ class TrialHost:
 
     def find(self) -> TrialReport:
         """Find how the program is to be called."""
+        if self._problem:
+            return TrialReport(problem=self._problem, doubts=("function",))
         takes_a_position = self._takes_a_position()
         if takes_a_position:
             return TrialReport(takes_a_position=True)
@@ -213,3 +227,19 @@ def _try_move(
 
     trial = trials.run(legal_move, WORK_FOR_A_MOVE, COMPARISON_DEPTH)
     return trial.value, trial.error
+
+
+def _import_cut_short(failure: InputError) -> str:
+    """Explain a failure to load, if it is for want of a name that Arena kept from being defined.
+
+    Arena stops running an imported file when it asks for input. Return "" for any other failure.
+    """
+    cause = failure.__context__
+    modules = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
+    stopped = [Path(str(each.__file__)).name for each in modules if ended_early(each)]
+    if not stopped or not isinstance(cause, ImportError | NameError | AttributeError):
+        return ""
+    return (
+        f"imports {stopped[0]}, which Arena runs only as far as its first input() or exit(). "
+        f"Move that below its definitions. After it, {describe_exception(cause)}"
+    )

@@ -404,3 +404,11 @@ def test_a_class_of_a_hundred_is_told_in_a_few_lines():
     assert "student0, student1, student2 and 59 more: way 0." in lines
     assert "For 32 more agents, --json says how each was called." in lines
     assert len(lines) < 8
+
+
+def test_a_program_is_in_doubt_if_a_file_that_it_imports_was_stopped_at_its_input(tmp_path, write):
+    write("logic.py", "size = int(input('Size? '))\ndef free(board): return board.index(' ')\n")
+    write("mine.py", "from logic import free\ndef best_move(board): return free(board)\n")
+    done = command("adapt", "tic-tac-toe", "mine.py", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "imports logic.py, which Arena runs only as far as" in " ".join(done.stderr.split())

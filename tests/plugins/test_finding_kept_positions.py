@@ -184,3 +184,17 @@ def test_othello_is_replayed_from_a_mirrored_start_and_through_passes(find):
     for position in positions("othello", 10, range(5, 58)):
         fewest = min(discs_left(position, move) for move in position.legal_moves())
         assert discs_left(position, choose(position)) == fewest
+
+
+@pytest.mark.parametrize("first", ["X", "O"])
+def test_the_first_player_gets_the_mark_with_which_the_program_opens(find, first):
+    opens_as = f"""
+def best_move(board, player):
+    if board.count(" ") == 9:
+        assert player == "{first}"
+        return 4
+    return value(board, player, "X" if player == "O" else "O")[1]
+"""
+    finding, choose = find(SEARCH + opens_as)
+    assert (finding.problem, finding.notes) == ("", ())
+    assert choose(arena.position("tic-tac-toe")) == "b2"

@@ -71,7 +71,7 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
     if choice.is_against_file:
         return Doubt(f"gives legal moves only if {name} is called unlike in the file", "arguments")
     if best.is_read_by_chance or _reads_a_constant(best):
-        return Doubt(f"plays too weakly to show how the answer of {name} is to be read", "answer")
+        return Doubt(f"gave no moves that show how the answer of {name} is to be read", "answer")
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
 
 
@@ -158,9 +158,7 @@ def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
         return None
     if best.evidence.is_clearly_better_than(rival.evidence):
         return None
-    return Doubt(
-        f"plays too weakly to settle the {part} of {name}, on which its moves depend", part
-    )
+    return Doubt(f"gave no moves that settle the {part} of {name}, on which its play depends", part)
 
 
 def _reads_a_constant(attempt: Attempt) -> bool:
@@ -235,7 +233,10 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
     if nearest.timeouts > 1 or not nearest.replies:
         return Doubt(f"could not be tried out, as {name} takes too long over a move", "function")
     outcome = how_it_failed(nearest)
-    reason = f"did not always give a legal move, however it was called. With {name}, {outcome}"
+    reason = (
+        "fits none of the ways of calling it that Arena tried, which need not be its fault. "
+        f"In the nearest, a call of {name}, {outcome}"
+    )
     has_errors = any(reply.error for reply in nearest.replies.values())
     return Doubt(reason, "board" if has_errors else "answer")
 

@@ -338,6 +338,7 @@ class _Finder:
             )
 
         agent, *others = sorted(outermost, key=rank)
+        agent = self._with_marks_that_open(agent)
         name, convention = agent.candidate.name, agent.attempt.convention
         doubt = self._stronger_agent(agent, candidates) or agent.doubt
         doubt = doubt or self._unused_agent(agent.candidate, in_game)
@@ -368,6 +369,27 @@ class _Finder:
         if rivals:
             notes.append(self._note_on_rivals(agent.candidate, rivals))
         return Finding(self._shipped_form(agent), name, notes=tuple(notes))
+
+    def _with_marks_that_open(self, agent: _Fit) -> _Fit:
+        """Swap the players' marks, if only then can a program make the first move of a game.
+
+        A program that is told its mark plays alike under either in the test positions. Which of
+        them moves first may show only at the start.
+        """
+        convention = agent.attempt.convention
+        form = replace(convention.board, marks=convention.board.marks[::-1])
+        swapped = replace(convention, board=form)
+        if agent.doubt or not self._fails_at_the_start(convention):
+            return agent
+        if self._fails_at_the_start(swapped):
+            return agent
+        attempt = Attempt(replace(agent.attempt.choice, value=swapped))
+        twin = agent._replace(attempt=self._race(self._depth).finish(attempt))
+        if attempt.fits and not agent.beats(twin):
+            return twin
+        name = agent.candidate.name
+        reason = f"makes a game's first move only if {name} gets marks under which it plays worse"
+        return agent._replace(doubt=Doubt(reason, "marks"))
 
     def _fails_at_the_start(self, convention: Convention) -> bool:
         """Tell whether a program was written only to reply, as many are for gomoku."""
