@@ -124,6 +124,8 @@ class Standings:
             "findings": self.findings,
             "warnings": [],
             "sprt": None,
+            "conventions": {},
+            "unrecognised": [],
         }
 
 
