@@ -24,10 +24,10 @@ from arena.plugins import interfaces
 from arena.plugins.calling import accepts
 from arena.plugins.conventions.convention import Convention
 from arena.plugins.conventions.evidence import Evidence, Question
-from arena.plugins.conventions.finding import find_convention, modules_of
+from arena.plugins.conventions.finding import find_convention
 from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.options import with_options
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import Outline, modules_of
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.trials import Stopped, Trials
 from arena.plugins.conventions.wording import in_words

@@ -5,7 +5,6 @@ Each function that may be the agent is a `Candidate`. The conventions that it ma
 strongest is the agent, unless something is in `Doubt`.
 """
 
-import sys
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
@@ -45,7 +44,7 @@ from arena.plugins.conventions.evidence import Kind, Question
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import Outline, modules_of
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.racing import WORK_FOR_A_FIRST_CALL, Attempt, Race
 from arena.plugins.conventions.sizes import other_size
@@ -104,14 +103,6 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> Finding:
     with Trials(outline.modules, outline.search_limits()) as trials:
         finding = _Finder(outline, trials, game, source).find(candidates)
     return replace(finding, problem=size.problem) if size and finding.problem else finding
-
-
-def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
-    """Return the modules of a program's own files, with its main module first."""
-    files = {str(file.path) for file in source.files}
-    loaded = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
-    others = [each for each in loaded if vars(each).get("__file__") in files]
-    return [*dict.fromkeys([main, *others])]
 
 
 def _why_no_candidate(outline: Outline, wanted: str | None) -> str:

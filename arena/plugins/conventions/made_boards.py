@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.core.source import Source
+from arena.plugins.conventions.outline import modules_of, name_of
 from arena.plugins.syntax import parse_or_empty
 
 _BOARD = re.compile(
@@ -52,9 +53,8 @@ class MadeBoards:
 
     def __init__(self, module: ModuleType, source: Source) -> None:
         paths = {str(file.path) for file in source.files}
-        loaded = [each for each in [*sys.modules.values()] if _file_of(each) in paths]
         self._variables: dict[str, Any] = {}
-        for each in (*loaded, module):
+        for each in (*modules_of(module, source), module):  # The main module has the last word.
             self._variables.update(vars(each))
         trees = [parse_or_empty(Path(path)) for path in sorted(paths)]
         self._nodes = [node for tree in trees for node in ast.walk(tree)]
@@ -82,7 +82,7 @@ class MadeBoards:
 
     def constants(self) -> list[Sighting]:
         """List the sizes given by constants that loops count to, such as `ROWS` and `COLUMNS`."""
-        limits = {_name_of(limit) for node in self._nodes if (limit := _counts_to(node))}
+        limits = {name_of(limit) for node in self._nodes if (limit := _counts_to(node))}
 
         def values(pattern: re.Pattern[str]) -> set[int]:
             found = (self._value_named(name) for name in limits if pattern.match(name))
@@ -97,7 +97,7 @@ class MadeBoards:
         for outer in self._nodes:
             if isinstance(outer, ast.For) and _counts_to(outer.iter):
                 loops = (each for each in ast.walk(outer) if isinstance(each, ast.For))
-                limits = {_name_of(each.target): _counts_to(each.iter) for each in loops}
+                limits = {name_of(each.target): _counts_to(each.iter) for each in loops}
                 for row, column in _cells_looked_at(outer):
                     if limits.get(row) and limits.get(column):
                         rows.append(self._value(limits[row]))
@@ -112,7 +112,7 @@ class MadeBoards:
             case ast.Constant(value=int(number)):
                 return number if abs(number) <= _LONGEST else None
             case ast.Name() | ast.Attribute():
-                return self._value_named(_name_of(node))
+                return self._value_named(name_of(node))
             case ast.List(elts=items) | ast.Tuple(elts=items):
                 is_plain = not any(isinstance(each, ast.Starred) for each in items)
                 return [self._value(each) for each in items] if is_plain else None
@@ -122,9 +122,9 @@ class MadeBoards:
                 count = self._value(_counts_to(loop.iter))
                 return _calculated(ast.Mult, [self._value(item)], count)
             case ast.Call(func=function, args=[first, *_]):
-                if _name_of(function) in ("array", "asarray", "list", "tuple"):
+                if name_of(function) in ("array", "asarray", "list", "tuple"):
                     return self._value(first)
-                if _name_of(function) in ("zeros", "ones", "empty", "full"):
+                if name_of(function) in ("zeros", "ones", "empty", "full"):
                     return _unknown_cells(self._value(first))
         return None
 
@@ -137,22 +137,11 @@ class MadeBoards:
             return None
         self._being_read.add(name)
         # `self.size = size` adds nothing to what is known of `size`.
-        assigned = [each for each in self._assigned.get(name, ()) if _name_of(each) != name]
+        assigned = [each for each in self._assigned.get(name, ()) if name_of(each) != name]
         values = [self._value(each) for each in assigned] if len(assigned) < 4 else []
         self._being_read.remove(name)
         is_constant = values and type(values[0]) is int and values.count(values[0]) == len(values)
         return values[0] if is_constant else None
-
-
-def _file_of(module: object) -> object:
-    return vars(module).get("__file__") if type(module) is ModuleType else None
-
-
-def _name_of(node: ast.AST | None) -> str:
-    """Return the last name in `rows` or `self.rows`, or "" for any other expression."""
-    if isinstance(node, ast.Attribute):
-        return node.attr
-    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _assignments(node: ast.AST) -> Iterator[tuple[str, ast.expr | None]]:
@@ -163,13 +152,13 @@ def _assignments(node: ast.AST) -> Iterator[tuple[str, ast.expr | None]]:
     if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             if not isinstance(target, ast.Tuple):
-                yield _name_of(target), node.value
+                yield name_of(target), node.value
                 continue
             values = node.value.elts if isinstance(node.value, ast.Tuple) else []
             for index, each in enumerate(target.elts):
-                yield _name_of(each), values[index] if len(values) == len(target.elts) else None
+                yield name_of(each), values[index] if len(values) == len(target.elts) else None
     elif isinstance(node, ast.For | ast.AugAssign | ast.comprehension):
-        yield from ((_name_of(each), None) for each in ast.walk(node.target))
+        yield from ((name_of(each), None) for each in ast.walk(node.target))
     elif isinstance(node, ast.arg):
         yield node.arg, None
 
@@ -189,8 +178,8 @@ def _cells_looked_at(loop: ast.For) -> Iterator[tuple[str, str]]:
             case (
                 ast.Subscript(value=ast.Subscript(value=board, slice=row), slice=column)
                 | ast.Subscript(value=board, slice=ast.Tuple(elts=[row, column]))
-            ) if _BOARD.match(_name_of(board)):
-                yield _name_of(row), _name_of(column)
+            ) if _BOARD.match(name_of(board)):
+                yield name_of(row), name_of(column)
 
 
 def _calculated(kind: type[ast.operator], left: Any, right: Any) -> Any:

@@ -6,6 +6,7 @@ Functions are known here by their bare names, since the text seldom shows the cl
 import ast
 import math
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from arena.core.source import Source
 from arena.plugins.conventions.convention import Instance, Name, Value
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
 from arena.plugins.conventions.vocabulary import BOARD, ONE_MOVE, PLAYING, QUERY
@@ -415,6 +417,14 @@ class Outline:
         }
 
 
+def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
+    """Return the modules of a program's own files, with its main module first."""
+    files = {str(file.path) for file in source.files}
+    loaded = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
+    others = [each for each in loaded if vars(each).get("__file__") in files]
+    return [*dict.fromkeys([main, *others])]
+
+
 def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
     if isinstance(node, ast.AnnAssign) and node.value:
         yield node.target, node.value
@@ -471,7 +481,7 @@ def _indices_of(node: ast.AST) -> list[str]:
     return [*_indices_of(node.value), *map(ast.unparse, _items_of(node.slice))]
 
 
-def name_of(node: ast.AST) -> str:
+def name_of(node: ast.AST | None) -> str:
     """Return the name of a variable, or the last name of `a.b.c`, or else ""."""
     return str(getattr(node, "id", None) or getattr(node, "attr", ""))
 
