@@ -11,6 +11,7 @@ import os
 import pickle
 import sys
 import tempfile
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -21,10 +22,11 @@ from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.source import FileSource, Options, Source, content_digest, value_for_id
+from arena.core.source import File, FileSource, Options, Source, content_digest, value_for_id
 from arena.core.user_code import Origin, origin_of_file
 from arena.core.version import VERSION
 from arena.plugins import trial_host
+from arena.plugins.conventions.project import callers_of, with_class_files
 from arena.plugins.trial_host import TrialHost
 from arena.plugins.trial_report import TrialReport
 from arena.processes import plain_data
@@ -36,26 +38,53 @@ SHORTEST_TRIAL = 60.0
 """The seconds that a trial may take in all, unless the `watchdog` allows a single move more."""
 
 
+def try_in_project(
+    source: FileSource,
+    interface: str | FileSource | None,
+    options: Options,
+    game: Game,
+    limits: Limits,
+) -> tuple[FileSource, TrialReport | None]:
+    """Try a program, and if no convention fits, try it with its project's other classes.
+
+    Return the source to play, which has any files that were added, and what `try_program` shows.
+    """
+    callers = [] if interface else callers_of(source)
+    files = tuple(File.at(each.path) for each in callers)
+    alone = try_program(source, interface, options, game, limits, files)
+    if not (alone and alone.problem):
+        return source, alone
+    wider, modules = with_class_files(source, callers)
+    trial = try_program(wider, None, options, game, limits, files, modules) if modules else None
+    return (wider, trial) if trial and trial.convention else (source, alone)
+
+
 def try_program(
     source: Source,
     interface: str | FileSource | None,
     options: Options,
     game: Game,
     limits: Limits,
+    callers: tuple[File, ...] = (),
+    modules: Sequence[str] = (),
 ) -> TrialReport | None:
     """Find how a program is to be called, or check the `interface` that the user named for it.
 
+    `callers` are read for how they call it, and `modules` are imported for their classes.
     Return None if the program does not load, or is unavailable. Starting the agent then says why.
     """
     seconds = max(limits.watchdog, SHORTEST_TRIAL)
     program = str(source.folder), str(source), value_for_id(source), value_for_id(interface)
     # The values of options play no part in finding, so a sweep needs only one trial.
     given = options if interface else sorted(options)
-    key = digest(program, given, game.definition(), seconds, limits.memory_mb, _surroundings())
+    project = value_for_id(callers), [*modules]
+    key = digest(
+        program, project, given, game.definition(), seconds, limits.memory_mb, _surroundings()
+    )
     path = cache_folder() / "conventions" / f"{key:x}.json"
     if (trial := _read(path)) is not None:
         return trial
-    host = TrialHost(source, interface, options, game, limits)
+    host = TrialHost(source, interface, options, game, limits, callers, modules)
     remote = Remote(
         TrialHost.__module__,
         progress_type=Use,

@@ -7,9 +7,11 @@ and is thrown away. `agents.trying` starts it, and keeps what it reports.
 import inspect
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,7 +21,7 @@ from arena.core.errors import InputError, Unavailable, describe_exception
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, canonical_move
-from arena.core.source import FileSource, Options, Source
+from arena.core.source import File, FileSource, Options, Source
 from arena.plugins import interfaces
 from arena.plugins.calling import accepts
 from arena.plugins.conventions.convention import Convention
@@ -60,7 +62,10 @@ class TrialHost:
         options: Options,
         game: Game,
         limits: Limits,
+        callers: tuple[File, ...] = (),
+        modules: Sequence[str] = (),
     ) -> None:
+        self._callers, self._modules = callers, modules
         self._source, self._interface, self._options = source, interface, options
         self._game, self._limits = game, limits
         self._problem = ""
@@ -82,9 +87,35 @@ class TrialHost:
             if self._problem:
                 return
             raise
+        self._import_class_files()
         GENERATORS.loading_has_ended()
         if self._source.attribute:
             find_function(self._module, self._source, self._source.attribute)
+
+    def _import_class_files(self) -> None:
+        """Import the project's further modules. Raise `InputError` if that adds nothing."""
+        missing = {name for name in self._modules if name not in sys.modules}
+        for name in sorted(missing):
+            with suppress(Exception):
+                import_module(name)
+        if self._modules and not missing & sys.modules.keys():
+            raise InputError("the rest of its project adds no class")
+
+    def _with_callers(self) -> Source:
+        """Return the source with the files that call it, each as a module with no variables.
+
+        Their text shows which arguments the program's own game passes. They are not run.
+        """
+        source = self._source
+        loaded = {each.__file__ for each in modules_of(self._module, source)}
+        unread = [file for file in self._callers if str(file.path) not in loaded]
+        if not (unread and isinstance(source, FileSource)):
+            return source
+        for file in unread:
+            module = ModuleType(f"the text of {file.path}")
+            module.__file__ = str(file.path)
+            sys.modules[module.__name__] = module
+        return replace(source, imports=(*source.imports, *unread))
 
     # Finding a convention.
 
@@ -95,7 +126,7 @@ class TrialHost:
         takes_a_position = self._takes_a_position()
         if takes_a_position:
             return TrialReport(takes_a_position=True)
-        found = find_convention(self._module, self._source, self._game)
+        found = find_convention(self._module, self._with_callers(), self._game)
         convention = _as_json(found.convention)
         if found.is_settled and found.convention:
             interface = self._shipped_interface_for(found.convention)

@@ -45,7 +45,8 @@ class OwnNumber(Enum):
         return self in (OwnNumber.TEXT_FROM_0, OwnNumber.TEXT_FROM_1)
 
 
-Mark: TypeAlias = bool | int | float | str | Name | None
+Mark: TypeAlias = bool | int | float | str | tuple[int, ...] | Name | None
+"""What a cell holds. A tuple is a colour, such as `(255, 0, 0)`."""
 
 
 class Shape(Enum):
@@ -67,6 +68,12 @@ class Shape(Enum):
     """`[B, a1 .. a6, A, b1 .. b6]`"""
     RING_BACKWARDS = auto()
     """`[A, a6 .. a1, B, b6 .. b1]`"""
+    RING_BACKWARDS_TO_STORE = auto()
+    """`[a6 .. a1, B, b6 .. b1, A]`"""
+    PITS_THEN_STORES = auto()
+    """`[a1 .. a6, b1 .. b6, A, B]`"""
+    STORES_THEN_PITS = auto()
+    """`[A, B, a1 .. a6, b1 .. b6]`"""
     RING_OF_PITS = auto()
     """`[a1 .. a6, b1 .. b6]`"""
     SIDES = auto()
@@ -75,6 +82,8 @@ class Shape(Enum):
     """`[[a1 .. a6], [b1 .. b6]]`"""
     FACING = auto()
     """`[[A, a6 .. a1], [b1 .. b6, B]]`"""
+    FACING_STORES_LAST = auto()
+    """`[[a6 .. a1, A], [b1 .. b6, B]]`"""
     FACING_PITS = auto()
     """`[[a6 .. a1], [b1 .. b6]]`"""
     PYTHON_CHESS = auto()
@@ -106,18 +115,29 @@ class BoardForm:
     marks: tuple[Mark, Mark] = ("X", "O")
     """The first player's mark and the second's. In mancala and chess they only name the players."""
     is_relative: bool = False
-    """Whether `marks` are the agent's and its opponent's instead, whoever moved first."""
+    """Whether `marks` are the agent's and its opponent's instead, whoever moved first.
+
+    In chess the program then always has the colour `marks[0]`, and is shown the board mirrored when
+    it really has the other.
+    """
     is_upside_down: bool = False
     """Whether row 0 is the bottom row.
 
     In mancala: whether the owner of `marks[0]` has the side `b` of `Shape`'s pictures, and not `a`.
     """
     base: int = 0
-    """The number of a dict's first cell, row or column. A flat list from 1 has a spare item 0."""
+    """The number of a dict's first cell, row or column.
+
+    A flat list from 1 has a spare item 0, and a list of lists has a spare row 0 and column 0.
+    """
     border: tuple[Mark, ...] = ()
     """The one mark of a ring of cells round the board, or () if there is no such ring."""
     keys: tuple[int | str, ...] = ()
     """The keys of a flat dict in the order of its cells, if it has its own, such as "top-L"."""
+    is_sparse: bool = False
+    """Whether empty cells are left out, so that a dict lacks their keys, or a column is short."""
+    attribute: str = ""
+    """The attribute that holds the mark, if each cell is an object. Such a board is refilled."""
 
 
 class Style(Enum):
@@ -151,7 +171,7 @@ class Notation:
     base: int = 0
     """The number from which it counts."""
     is_text: bool = False
-    """Whether a single number is written as text, such as "4"."""
+    """Whether a number or a pair is written as text, such as "4" or "1 2"."""
 
 
 class Role(Enum):

@@ -1,0 +1,157 @@
+"""The rest of the project to which an agent's file belongs.
+
+    main.py      from board import Board;  from ai import best_move;  best_move(Board(), 6)
+    board.py
+    ai.py        imports nothing
+
+Only main.py says how deep ai.py searches, and only board.py can make its board. A file belongs to
+the project by its imports, and never by lying nearby, where it may be another student's work.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.core.source import File, FileSource, ImportPlace
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.imports import files_of_modules
+from arena.plugins.syntax import parse_or_empty
+
+_MOST_FILES_IN_A_FOLDER = 60
+_MOST_FOLDERS = 20
+_MOST_CALLERS = 4
+_MOST_CLASS_FILES = 2
+_TEST = re.compile(r"^(test|conftest|bench)|_tests?$", re.I)
+_BUILT_IN_ATTRIBUTES = frozenset({*dir(list), *dir(dict), *dir(set), *dir(str)})
+
+
+class Caller(NamedTuple):
+    """A file that imports the agent's file."""
+
+    path: Path
+    root: Path
+    """The folder from which its imports are found."""
+
+
+def callers_of(source: FileSource) -> list[Caller]:
+    """Return the files of the program's own game that import the agent's file, nearest first."""
+    agent = source.file.path
+    found = []
+    for path in _files_near(source):
+        # From another folder, an import has to name the agent's folder too.
+        names = [agent.stem] if path.parent == agent.parent else [agent.stem, agent.parent.name]
+        with suppress(OSError):
+            text = path.read_bytes()
+            if all(name.encode(errors="replace") in text for name in names):
+                found += [Caller(path, root) for root in islice(_roots_to(agent, path), 1)]
+    return [each for each in found if not _is_another_agent(each.path, agent)][:_MOST_CALLERS]
+
+
+def with_class_files(source: FileSource, callers: list[Caller]) -> tuple[FileSource, list[str]]:
+    """Add to a source the project's files whose classes have the attributes that the agent reads.
+
+    Return that source, and the names by which to import those files.
+    """
+    agent = source.file.path
+    root = min([source.folder, *(each.root for each in callers)], key=lambda each: len(each.parts))
+    roots = {file.path: source.folder for file in source.imports}
+    for caller in callers:
+        own = _module_name(caller.path, caller.root).partition(".")[0]
+        roots = dict.fromkeys(files_of_modules(caller.root, [own]), caller.root) | roots
+    asked = _attributes_read_by(agent)
+    matches = {
+        path: count
+        for path in sorted(roots.keys() - {agent})
+        if roots[path] in (root, agent.parent) and not _TEST.search(path.stem)
+        if (count := _best_match(path, asked)) and not _is_another_agent(path, agent)
+    }
+    best = sorted(matches, key=lambda path: -matches[path])[:_MOST_CLASS_FILES]
+    best = [path for path in best if 2 * matches[path] > matches[best[0]]]
+    names = [_module_name(path, roots[path]) for path in best]
+    paths = {file.path for file in source.imports}
+    for path, name in zip(best, names, strict=True):
+        paths |= files_of_modules(roots[path], [name.partition(".")[0]])
+    place = source.place
+    if not all(path.is_relative_to(source.folder) for path in paths):
+        place = ImportPlace(agent.parents.index(root), is_in_package=True)
+        paths |= files_of_modules(root, [agent.relative_to(root).parts[0]])
+    imports = tuple(File.at(path) for path in sorted(paths - {agent}))
+    return replace(source, imports=imports, place=place), names
+
+
+def _files_near(source: FileSource) -> Iterator[Path]:
+    """Yield the Python files beside the agent's, above it, and in the folders next to its own."""
+    agent = source.file.path
+    folders = [*agent.parents[: max(source.place.depth, 1) + 1]]
+    with suppress(OSError):
+        beside = [*islice(folders[-1].glob("*/"), _MOST_FOLDERS + 1)]
+        if len(beside) <= _MOST_FOLDERS:  # With more, the folder above is no single project.
+            folders += sorted(each for each in beside if not _TEST.search(each.name))
+    for folder in dict.fromkeys(folders):
+        with suppress(OSError):
+            paths = sorted(folder.glob("*.py"))[:_MOST_FILES_IN_A_FOLDER]
+            yield from (p for p in paths if p != agent and not _TEST.search(p.stem) and p.is_file())
+
+
+def _roots_to(agent: Path, file: Path) -> Iterator[Path]:
+    """Yield the folder from which each of a file's imports leads to the agent's file."""
+    for node in ast.walk(parse_or_empty(file)):
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = node.module or ""
+            names = [module, *(f"{module}.{alias.name}" for alias in node.names)]
+        else:
+            continue
+        for name in names:
+            relative = "/".join(name.strip(".").split(".")) + ".py"
+            roots = [root for root in file.parents[:2] if (root / relative).is_file()]
+            if roots and roots[0] / relative == agent:
+                yield roots[0]
+
+
+def _is_another_agent(path: Path, agent: Path) -> bool:
+    """Tell whether a file seems to be a classmate's: it, or its folder, has an agent like this."""
+    if path.parent != agent.parent and path.with_name(agent.name).is_file():
+        return True
+    shared = _functions_in(path) & _functions_in(agent)
+    return any(name in words.AGENT and name not in words.HELPING for name in shared)
+
+
+def _functions_in(path: Path) -> set[str]:
+    return {n.name for n in ast.walk(parse_or_empty(path)) if isinstance(n, ast.FunctionDef)}
+
+
+def _attributes_read_by(path: Path) -> set[str]:
+    """Return the attributes that a file reads from objects other than `self` and its imports."""
+    nodes = [*ast.walk(parse_or_empty(path))]
+    imports = [node for node in nodes if isinstance(node, ast.Import)]
+    known = {"self", *(alias.asname or alias.name for node in imports for alias in node.names)}
+    return {
+        node.attr
+        for node in nodes
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") not in known
+    } - _BUILT_IN_ATTRIBUTES
+
+
+def _best_match(path: Path, asked: set[str]) -> int:
+    """Return the most of some attributes that any one class in a file has."""
+    counts = [0]
+    for kind in parse_or_empty(path).body:
+        if isinstance(kind, ast.ClassDef):
+            nodes = [*ast.walk(kind)]
+            names = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+            stored = [n for n in nodes if isinstance(getattr(n, "ctx", None), ast.Store)]
+            names |= {node.attr for node in stored if isinstance(node, ast.Attribute)}
+            names |= {ast.unparse(n.target) for n in kind.body if isinstance(n, ast.AnnAssign)}
+            counts.append(len(names & asked))
+    return max(counts)
+
+
+def _module_name(path: Path, root: Path) -> str:
+    return ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
