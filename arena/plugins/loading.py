@@ -121,7 +121,7 @@ def find_function(module: ModuleType, source: Source, name: str) -> Any:
         if getattr(value, "__module__", "") == module.__name__
     ]
     if ended_early(module):
-        remedy = "Loading ends at the first input(), so define it before that."
+        remedy = "Loading ended at an input() or an exit(), so define it before that."
     elif defined_here:
         remedy = f"{suggest(name, defined_here)} Name one as {_title(source)}:NAME."
     else:

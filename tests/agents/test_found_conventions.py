@@ -407,7 +407,7 @@ def test_a_class_of_a_hundred_is_told_in_a_few_lines():
 
 
 def test_a_program_is_in_doubt_if_a_file_that_it_imports_was_stopped_at_its_input(tmp_path, write):
-    write("logic.py", "size = int(input('Size? '))\ndef free(board): return board.index(' ')\n")
+    write("logic.py", "size = int(input('Size? '))\nfree = lambda board: board.index(' ')\n")
     write("mine.py", "from logic import free\ndef best_move(board): return free(board)\n")
     done = command("adapt", "tic-tac-toe", "mine.py", cwd=tmp_path)
     assert done.returncode == 1

@@ -1,6 +1,7 @@
 """A library that is stood in for can be drawn with, but never decides a move."""
 
 import importlib.util
+import socket
 
 import pytest
 
@@ -164,3 +165,62 @@ def test_a_script_that_only_draws_plays(write):
 def test_a_library_is_not_given_a_stand_in(write):
     text = "import IPython\nfrom tqdm.auto import tqdm\ndef agent(obs): return max(tqdm([6]))"
     assert play(write, text) == "7"
+
+
+def test_a_class_that_extends_a_window_keeps_its_own_methods(write):
+    text = """
+        import tkinter as tk
+        from PyQt5.QtWidgets import QWidget
+        class Panel(tk.Frame, QWidget):
+            def __init__(self, master):
+                tk.Frame.__init__(self, master, width=7)
+                self["bg"], self.column = "blue", 5
+                self.pack()
+            def destroy(self):
+                super().destroy()
+                self.column += 1
+        class Window(tk.Tk):
+            def __init__(self):
+                super().__init__()
+                self.title("Four")
+                self.panel = Panel(self)
+        def agent(obs):
+            window = Window()
+            window.panel.destroy()
+            return window.panel.column
+        Window().mainloop()
+        raise ValueError("the window was closed")
+    """
+    assert play(write, text) == "7"
+    assert "tkinter, which is" in play(write, text.replace(".panel.column", ".winfo_x() or 0"))
+
+
+def test_a_question_above_the_definitions_is_passed_over(write):
+    text = """
+        column = 2
+        name = input("Your name: ")
+        greeting = " ".join(["Hello", name])
+        side = 1 if name == "Ann" else 2
+        column = 6
+        def agent(obs): return column
+    """
+    assert play(write, text) == "7"
+    needs_it = text.replace("return column", "return int(side)")
+    assert "the answer that line" in play(write, needs_it)
+
+
+def test_a_script_does_not_join_its_own_game_server(write):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = server.getsockname()
+        text = f"""
+            import socket
+            link = socket.create_connection({address})
+            def agent(obs): return 6
+            link = socket.socket()
+            link.connect({address})
+            link.sendall(b"ready")
+        """
+        assert play(write, text) == "7"
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()

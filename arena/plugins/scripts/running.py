@@ -5,6 +5,8 @@ statement at the top level is skipped if it needs a real value from a stand-in, 
 Python file or, in a notebook, if it fails. The variables that it would have changed then become
 stand-ins too. So an agent that relies on one of them gets an error, and does not play with a wrong
 value. If it is unclear whether a skipped statement mattered, the agent plays, with a warning.
+
+A statement that waits for a person is skipped if a definition follows. Otherwise loading ends.
 """
 
 import ast
@@ -23,6 +25,7 @@ from typing import Any, NoReturn
 from arena.core.errors import Unavailable, describe_exception
 from arena.core.user_code import is_user_file
 from arena.plugins.scripts import side_effects, stand_ins
+from arena.plugins.scripts.reaching_out import ReachedOut, watch_scripts
 from arena.plugins.scripts.side_effects import Changes, changes_by, names_used_by, variables_in
 from arena.plugins.scripts.stand_ins import EndOfLoading, NotKnownError, StandIn, WhyUnknown
 from arena.plugins.scripts.write_protection import ProtectedError, protecting_python_files
@@ -75,6 +78,7 @@ class Script:
         self._needed = side_effects.globals_used_by(self._functions) - ignored
         """The global variables that the script's functions use, which its agent may need."""
         self._loop_warning = ""
+        self._has_skipped_a_question = False
         self._remove_game_loop()
         for node in nodes:
             if isinstance(node, ast.Try) and node.handlers:
@@ -194,9 +198,27 @@ class Script:
             return self._skip_refused(statement, error, variables)
         if self._skips_failures and error and self._skip_failed(statement, error, variables):
             return True
+        later = self._tree.body[index + 1 :]
+        if isinstance(error, ReachedOut):
+            _warn(f"{error} ({self._file_name}, line {statement.lineno})")
+        if type(error) in (EndOfLoading, ReachedOut) and any(map(_is_definition, later)):
+            self._skip_question(statement, variables)
+            return True
         if isinstance(error, EndOfLoading):
-            _forget_later_settings(self._tree.body[index + 1 :], variables)
+            _forget_later_settings(later, variables)
+        elif self._has_skipped_a_question and isinstance(error, Exception):
+            return self._skip_failed(statement, error, variables)  # It may have needed the answer.
         return False
+
+    def _skip_question(self, statement: ast.stmt, variables: dict[str, Any]) -> None:
+        """Skip a statement that waits for a person, such as `name = input()`.
+
+        A variable that it would have set keeps its earlier value, or else becomes a placeholder.
+        """
+        self._has_skipped_a_question = True
+        unset = self._changes_by(statement).assigned - variables.keys()
+        why = f"this needs the answer that line {statement.lineno} of {self._file_name} waits for"
+        _replace_by_stand_ins(Changes(unset, set()), variables, WhyUnknown(why))
 
     def _skip_refused(
         self, statement: ast.stmt, error: NotKnownError | ProtectedError, variables: dict[str, Any]
@@ -223,7 +245,7 @@ class Script:
     def _skip_failed(
         self, statement: ast.stmt, error: BaseException, variables: dict[str, Any]
     ) -> bool:
-        """Skip a notebook's statement that has failed. Return False if that is not safe.
+        """Skip a statement that has failed. Return False if that is not safe.
 
         It is not safe to skip a definition, as an older version of the function might be played.
         """
@@ -308,11 +330,11 @@ def _is_alterable(value: object) -> bool:
 
 
 def _forget_later_settings(unreached: list[ast.stmt], variables: dict[str, Any]) -> None:
-    """Mark as unknown each constant that a script would have changed after its first `input()`.
+    """Mark as unknown each constant that a script would have changed after its loading has ended.
 
-    Loading ends at that call. A script may set `DEPTH = 2`, ask for the player's name, and only
-    then set `DEPTH = 6`. So that its agent does not play at the wrong depth, `DEPTH` becomes a
-    placeholder, which raises an error if its value is needed.
+    A script may set `DEPTH = 2`, ask for the player's name, and only then set `DEPTH = 6`. So that
+    its agent does not play at the wrong depth, `DEPTH` becomes a placeholder, which raises an error
+    if its value is needed.
     """
     for node in unreached:
         if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
@@ -409,6 +431,7 @@ def _prepare_process() -> None:
 
     Also define the built-in names that are used by the code which Arena adds to each script.
     """
+    watch_scripts()
     sys.stdin = keyboard = _NoKeyboard()
     os.environ |= {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}  # For libraries' own windows.
     vars(builtins).update(

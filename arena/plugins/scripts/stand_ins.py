@@ -14,25 +14,29 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from types import FunctionType
 from typing import Any, NoReturn
 
 from arena.core.user_code import is_user_file
 
-WINDOW_LIBRARIES = ("arcade", "customtkinter", "pygame", "pyglet", "tkinter", "turtle")
+WINDOW_LIBRARIES = (
+    *("arcade", "customtkinter", "kivy", "pygame", "pygame_gui", "pygame_menu", "pyglet", "PyQt5"),
+    *("PyQt6", "PySide2", "PySide6", "PySimpleGUI", "tkinter", "ttkbootstrap", "turtle", "wx"),
+)
 """The libraries that open windows. A script always gets a placeholder when it imports one.
 
 So they need not even be installed.
 """
 DISPLAY_LIBRARIES = (
     *("colorama", "matplotlib", "PIL", "playsound", "prettytable", "pyfiglet", "rich"),
-    *("tabulate", "termcolor", "texttable"),
+    *("tabulate", "termcolor", "texttable", "winsound"),
 )
 """Libraries with which programs only show a game or play its sounds."""
 OPTIONAL_LIBRARIES = ("google.colab", "IPython", "kaggle_environments", *DISPLAY_LIBRARIES)
 """The libraries for which a script gets a placeholder only if they are not installed."""
 _REPLACEABLE_LIBRARIES = (*WINDOW_LIBRARIES, *OPTIONAL_LIBRARIES)
 
-_WAITING_CALLS = (".event.get", ".event.poll", ".event.wait", ".mainloop")
+_WAITING_CALLS = (".event.get", ".event.poll", ".event.wait", ".mainloop", ".exec", ".exec_")
 """The calls by which a script waits for a person to click or type, and so ends its loading."""
 _SCREENS = (".Canvas()", ".Screen()", ".Tk()", ".set_mode()")
 """The calls that make a window or a canvas. The placeholders for their results count as true.
@@ -149,13 +153,18 @@ class StandIn:
     _path_: str
     _why_: WhyUnknown
 
-    def __init__(self, path: str, why: Any, class_body: object = None) -> None:
-        if class_body is not None:
-            # For `class Disc(pygame.sprite.Sprite)`, Python passes a name, the bases and a body.
-            bases = why
-            path, why = f"{path}()", next(b._why_ for b in bases if isinstance(b, StandIn))
-        object.__setattr__(self, "_path_", path[-200:])
-        object.__setattr__(self, "_why_", why)
+    def __new__(cls, path: str, why: WhyUnknown) -> "StandIn":
+        stand_in = super().__new__(cls)
+        object.__setattr__(stand_in, "_path_", path[-200:])
+        object.__setattr__(stand_in, "_why_", why)
+        return stand_in
+
+    def __init__(self, *_: object, **__: object) -> None:
+        """Do nothing, since a script may call this itself: `tk.Frame.__init__(self, master)`."""
+
+    def __mro_entries__(self, _: object) -> tuple[type]:
+        """Give Python a real base class, for a definition such as `class Game(tk.Tk)`."""
+        return (_base_class_for(self),)
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -206,6 +215,40 @@ class StandIn:
 
     def __exit__(self, *_: object) -> None:
         pass
+
+
+def _base_class_for(replaced: StandIn) -> type:
+    """Return a class that takes the place of a library's, as the base of one of a script's.
+
+    The script's own methods and attributes then work as usual, and all others are placeholders.
+    """
+    inherited = _unknown_result(replaced)
+
+    class ReplacedBase:
+        def __init__(self, *_: object, **__: object) -> None:
+            pass
+
+        def __init_subclass__(cls, **_: object) -> None:
+            # `super().destroy()` does not fall back on `__getattr__`, so the name must be there.
+            for name in _names_asked_of_super(cls):
+                if not any(hasattr(base, name) for base in cls.__bases__):
+                    setattr(ReplacedBase, name, getattr(inherited, name, None))
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_"):
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return getattr(inherited, name)
+
+        def __setitem__(self, option: str, value: object) -> None:
+            pass
+
+    return ReplacedBase
+
+
+def _names_asked_of_super(cls: type) -> set[str]:
+    """Return the names of a class's methods that use `super`, and so may extend inherited ones."""
+    methods = {name: each for name, each in vars(cls).items() if type(each) is FunctionType}
+    return {name for name, each in methods.items() if "super" in each.__code__.co_names}
 
 
 def _unknown_result(stand_in: StandIn, *_: object) -> StandIn:
