@@ -51,6 +51,20 @@ def accepts(target: Callable[..., Any], names: list[str], options: Mapping[str, 
     return True
 
 
+def parameters_of(function: Any) -> list[inspect.Parameter]:
+    """List a function's parameters. Some that are not written in Python have none to show."""
+    try:
+        return [*inspect.signature(function).parameters.values()]
+    except (TypeError, ValueError):
+        return []
+
+
+def positional_parameters(function: Any) -> list[str]:
+    """Return the names of a function's parameters that can be given by position, but no `*args`."""
+    parameters = parameters_of(function)
+    return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+
+
 def name_of(target: Callable[..., Any]) -> str:
     """Return the name to show for a user's function, class or callable object."""
     named = without_partials(target)

@@ -11,9 +11,11 @@ from arena.plugins.conventions.sizes import other_size
 
 SCAN = """
 def count(board):
+    stones = 0
     for r in range({}):
         for c in range({}):
-            yield board[r][c]
+            stones += board[r][c] != 0
+    return stones
 """
 
 
@@ -23,7 +25,8 @@ def size_of(tmp_path):
         path = tmp_path / "program.py"
         path.write_text(text := f"import numpy as np\n{text}")
         module = ModuleType("program")
-        exec(text, vars(module))
+        module.__file__ = str(path)
+        exec(compile(text, str(path), "exec"), vars(module))
         source = FileSource(File.at(path), None, ())
         return other_size(module, source, game_of(arena.position(game)))
 
@@ -52,9 +55,10 @@ def size_of(tmp_path):
         ("connect-four", "board = [' '] * 10", "tic-tac-toe", True),
         (
             "gomoku",
-            "def main():\n    n = 19\n    board = [['.' for _ in range(n)] for _ in range(n)]",
+            "def main():\n    n = 19\n    board = [['.' for _ in range(n)] for _ in range(n)]\n"
+            "    input()",
             "gomoku:size=19",
-            True,
+            False,
         ),
         ("gomoku", SCAN.format(19, 19), "gomoku:size=19", False),
         ("gomoku", "N = 9\n" + SCAN.format("N", "N"), "gomoku:size=9", True),
@@ -110,11 +114,10 @@ def test_a_size_that_the_game_has_no_option_for(size_of, game, text, remedy):
         ("othello", "board = ['?'] * 100"),
         ("othello", "board = [[0] * 9 for _ in range(9)]"),
         ("gomoku", "def new_board(size=19):\n    return np.zeros((size, size))"),
-        (
-            "gomoku",
-            "N = 9\ndef ask():\n    global N\n    N = int(input())\n" + SCAN.format("N", "N"),
-        ),
-        ("gomoku", "def later():\n    board = [[0] * 10**9] * 999 * 999 * 999"),
+        ("gomoku", "N = 9\n" + SCAN.format("len(board)", "len(board[0])")),
+        ("gomoku", "def new_board(size=9):\n    return np.zeros((size, size))"),
+        ("othello", "BOARD_SIZE = 64\ndef bits(mine):\n    return [*range(BOARD_SIZE)]"),
+        ("gomoku", "def later():\n    while True:\n        board = None"),
         ("kalah", "board = [3] * 6 + [0] + [3] * 6 + [0]"),
         ("kalah", "pits = [4] * 6"),
     ],

@@ -8,6 +8,7 @@ from typing import Any
 
 from arena.core.agent import Context
 from arena.core.position import Position
+from arena.plugins.calling import parameters_of, positional_parameters
 from arena.plugins.scripts.stand_ins import StandIn, stands_for_kaggle_rules
 from arena.plugins.watchdog import WATCHDOG
 
@@ -165,28 +166,19 @@ def _is_kaggles_own_agent(name: str, value: Any) -> bool:
 
 def _is_declared_as_agent(name: str, function: Any) -> bool:
     """Return whether a function has a Kaggle agent's usual name, or its usual parameters."""
-    parameters = positional_parameters(function)
+    parameters = arguments_taken(function)
     if parameters[:1] in (["obs"], ["observation"]):
         return len(parameters) > 1 or "agent" in name.lower()
     return name in _USUAL_NAMES and len(parameters) in (1, 2)
 
 
 def _has_kaggles_parameters(function: Any) -> bool:
-    parameters = positional_parameters(function)
+    parameters = arguments_taken(function)
     takes_observation = parameters in (["obs"], ["observation"])
     return takes_observation or parameters[1:] in (["config"], ["configuration"])
 
 
-def positional_parameters(function: Any) -> list[str]:
-    """Return the names of the parameters that can be given by position. `*args` counts as two."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:  # Some compiled functions have no signature.
-        return []
-    names = []
-    for each in parameters:
-        if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD):
-            names.append(each.name)
-        elif each.kind == each.VAR_POSITIONAL:
-            names += [each.name, each.name]
-    return names
+def arguments_taken(function: Any) -> list[str]:
+    """Return the name of each argument that a function takes by position. `*args` counts as two."""
+    starred = [each.name for each in parameters_of(function) if each.kind is each.VAR_POSITIONAL]
+    return positional_parameters(function) + starred * 2

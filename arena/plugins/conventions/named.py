@@ -18,7 +18,7 @@ from arena.plugins.conventions.convention import (
     Shape,
     Style,
 )
-from arena.plugins.conventions.kaggle import agent_name, positional_parameters, rival_warnings
+from arena.plugins.conventions.kaggle import agent_name, arguments_taken, rival_warnings
 from arena.plugins.scripts.stand_ins import StandIn
 
 
@@ -98,7 +98,7 @@ def _parameters_of(code: ModuleType, function: str) -> list[str]:
     found: Any = code
     for name in function.split("."):
         found = getattr(found, name, None)
-    return positional_parameters(found) if callable(found) else []
+    return arguments_taken(found) if callable(found) else []
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from types import ModuleType
 
@@ -9,7 +10,9 @@ from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.options import options_of
 from arena.core.source import Source
-from arena.plugins.conventions.made_boards import MadeBoards, Sighting
+from arena.plugins.conventions.made_boards import MadeBoard, area_scanned, boards_made
+from arena.plugins.conventions.outline import modules_of
+from arena.plugins.conventions.trials import Trials
 
 _USUAL_GAMES = {(3, 3): "tic-tac-toe", (6, 7): "connect-four", (15, 15): "gomoku"}
 """The boards that are nearly always those of one game."""
@@ -35,53 +38,64 @@ class OtherSize:
 def other_size(module: ModuleType, source: Source, game: Game) -> OtherSize | None:
     """Return the size that a program is written for, or None if it is the game's or is not fixed.
 
-    None of the program's code is run.
+    This runs the user's code, so it belongs in a host process.
     """
     options = {each.name for each in options_of(type(game))}
     if game.is_user_code or not all(game.rules.board_shape()):
         return None
-    made = MadeBoards(module, source)
-    return _other_pits(made, game) if "pits" in options else _other_grid(made, game)
+    modules = modules_of(module, source)
+    with Trials(modules) as trials:
+        if "pits" in options:
+            return _other_pits(boards_made(modules, trials), game)
+        return _other_grid(modules, trials, game)
 
 
-def _other_grid(made: MadeBoards, game: Game) -> OtherSize | None:
+def _other_grid(modules: Sequence[ModuleType], trials: Trials, game: Game) -> OtherSize | None:
     rows, columns = game.rules.board_shape()
-    boards, constants, scans = map(_grids, (made.boards(), made.constants(), made.scans()))
-    if {(rows, columns), (columns, rows)} & {*boards, *constants, *scans}:
+    fitting = {(rows, columns), (columns, rows)}
+    made = set()
+    for shape in filter(None, map(_as_grid, boards_made(modules, trials))):
+        if shape in fitting:
+            return None
+        made.add(shape)
+    scanned = area_scanned(modules, trials, (rows, columns))
+    if scanned in fitting or len(made) > 1:
         return None
     # A board may have a spare row and column to count from 1, or a border. Its loops tell.
     padded = {(rows + 1, columns + 1), (rows + 2, columns + 2), (rows + 1, columns)}
     padded |= {shape[::-1] for shape in padded}
-    if boards & padded and not boards & (constants | scans):
+    if made & padded and scanned not in made:
         return None
-    shapes = boards or constants or scans
-    if len(constants) == 1 and {each[::-1] for each in constants} & boards:
-        shapes = constants  # The board is kept column by column.
-    if len(shapes) != 1:
+    shape = next(iter(made), scanned)
+    if shape is None or min(shape) < _SHORTEST_SIDE:
         return None
-    [shape] = shapes
+    if rows != columns:  # Lists do not show which way round a board lies. Few are taller than wide.
+        shape = min(shape), max(shape)
+    is_smaller = min(shape) < min(rows, columns) or max(shape) < max(rows, columns)
+    # Loops may stop short of the edge, as they do when they look for a line of pieces.
+    constants = {each for module in modules for each in vars(module).values() if type(each) is int}
+    if is_smaller and not made and not constants.issuperset(shape):
+        return None
     problem = (
-        f"is written for a board of {shape[0]} rows and {shape[1]} columns, "
-        f"but {game} has {rows} and {columns}. {_remedy_for_grid(game, *shape)}"
+        f"{'makes' if made else 'goes through'} a board of {shape[0]} rows and {shape[1]} columns"
+        f", but {game} has {rows} and {columns}. {_remedy_for_grid(game, *shape)}"
     )
-    # Loops alone may stop short of the edge, as they do when they look for a line of pieces.
-    is_smaller = bool(boards or constants) and (shape[0] < rows or shape[1] < columns)
-    return OtherSize(problem, is_smaller or shape in boards & constants)
+    return OtherSize(problem, is_smaller or scanned in made)
 
 
-def _grids(sightings: list[Sighting]) -> set[tuple[int, ...]]:
-    """Return the rows and columns of the sightings that could be of a grid."""
-    shapes: set[tuple[int, ...]] = set()
-    for each in sightings:
-        cells = math.prod(each.shape)
-        side = math.isqrt(cells)
-        if len(each.shape) == 2:
-            shapes.add(each.shape)
-        elif cells - side * side in (0, 1):  # A flat board may have a spare item 0.
-            shapes.add((side, side))
-        elif cells == side * (side + 1):
-            shapes.add((side, side + 1))
-    return {shape for shape in shapes if min(shape) >= _SHORTEST_SIDE}
+def _as_grid(board: MadeBoard) -> tuple[int, int] | None:
+    """Return the rows and columns of a board, if it could be a grid."""
+    cells = math.prod(board.shape)
+    side = math.isqrt(cells)
+    if len(board.shape) == 2:
+        shape = board.shape[0], board.shape[1]
+    elif cells - side * side in (0, 1):  # A flat board may have a spare item 0.
+        shape = side, side
+    elif cells == side * (side + 1):
+        shape = side, side + 1
+    else:
+        return None
+    return shape if min(shape) >= _SHORTEST_SIDE else None
 
 
 def _remedy_for_grid(game: Game, rows: int, columns: int) -> str:
@@ -98,16 +112,16 @@ def _remedy_for_grid(game: Game, rows: int, columns: int) -> str:
     return f"Play it as {usual}." if usual else _NO_OPTION
 
 
-def _other_pits(made: MadeBoards, game: Game) -> OtherSize | None:
+def _other_pits(boards: Iterable[MadeBoard], game: Game) -> OtherSize | None:
     pits = game.value_at("pits")
-    found = {each for board in made.boards() if (each := _pits_and_seeds(board))}
+    found = {each for board in boards if (each := _pits_and_seeds(board))}
     if len(found) != 1 or (other := found.pop())[0] == pits:
         return None
     problem = f"is written for {other[0]} pits a side, but {game} has {pits}."
     return OtherSize(f"{problem} {_remedy(game, pits=other[0], seeds=other[1])}", other[0] < pits)
 
 
-def _pits_and_seeds(board: Sighting) -> tuple[int, int] | None:
+def _pits_and_seeds(board: MadeBoard) -> tuple[int, int] | None:
     """Read the start of a game of mancala: two sides of equal pits, and perhaps empty stores."""
     if not all(type(cell) is int for cell in board.cells):
         return None

@@ -13,7 +13,7 @@ from arena.core.move_codes import MoveCodes, PlainMove
 from arena.core.rules import Cells, RulesCode
 from arena.core.scores import to_score
 from arena.core.source import FileSource
-from arena.plugins.calling import check_signature, place_of
+from arena.plugins.calling import check_signature, parameters_of, place_of, positional_parameters
 from arena.plugins.function_game.board_form import (
     AnswerError,
     BoardForm,
@@ -85,8 +85,7 @@ class GameFunctions:
 
     def takes(self, name: str, count: int) -> bool:
         """Whether the file's function of this name has at least `count` positional parameters."""
-        parameters = parameters_of(getattr(self.module, name))
-        return sum(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters) >= count
+        return len(positional_parameters(getattr(self.module, name))) >= count
 
     def start(self) -> tuple[BoardForm, Cells]:
         """Call `start`, and return the form of its board with the board's cells."""
@@ -287,14 +286,6 @@ class GameFunctions:
         elif own:
             remedy += f" {suggest(name, own) if not alike else f'Did you mean {quote(alike[0])}?'}"
         return f'{file} has no function "{name}". {remedy}'
-
-
-def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    """List a function's parameters. Some that are not written in Python have none to show."""
-    try:
-        return [*inspect.signature(function).parameters.values()]
-    except ValueError:
-        return []
 
 
 def keywords_of(function: Callable[..., Any], skipped: int) -> list[str] | None:

@@ -12,7 +12,8 @@ from itertools import islice
 from arena.core.errors import RulesError
 from arena.core.move_codes import PlainMove
 from arena.core.rules import Cells
-from arena.plugins.function_game.functions import GameFunctions, parameters_of
+from arena.plugins.calling import parameters_of
+from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.watchdog import HungError
 
 MOST_BOARDS = 5000

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from arena.core.game import Game, WeightParameters
 from arena.core.rules import Preparation
-from arena.plugins.function_game.functions import GameFunctions, keywords_of, parameters_of
+from arena.plugins.calling import parameters_of
+from arena.plugins.function_game.functions import GameFunctions, keywords_of
 from arena.search.board_heuristic import BoardHeuristic
 from arena.search.compiling import may_compile
 
