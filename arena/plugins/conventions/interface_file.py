@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from arena.core.errors import printable
 from arena.core.game import Game
 from arena.core.position import Position
-from arena.plugins.conventions import aima, kaggle
+from arena.plugins.conventions import aima, boards, kaggle
 from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat, shapes_for
 from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE, state_argument
 from arena.plugins.conventions.convention import (
@@ -45,7 +45,7 @@ from arena.plugins.conventions.notation import (
     moves_are_columns,
     notations_for,
 )
-from arena.plugins.conventions.wording import in_words, literal, steps_as_code
+from arena.plugins.conventions.wording import in_words, literal, mancala_picture, steps_as_code
 
 _WIDTH = 100
 _TEMPLATE_FUNCTION = "your_function"
@@ -57,16 +57,17 @@ _TEMPLATE_WITHOUT_BOARD = [
     f"answer = code.{_TEMPLATE_FUNCTION}(position.text, position.legal_moves())",
     "return str(answer)",
 ]
-_MANCALA_BOARDS = {
-    Shape.RING: "a + b",
-    Shape.RING_FROM_STORE: "b[-1:] + a + b[:-1]",
-    Shape.RING_BACKWARDS: "a[::-1] + b[::-1]",
-    Shape.RING_OF_PITS: "a[:-1] + b[:-1]",
-    Shape.SIDES: "[a, b]",
-    Shape.SIDES_OF_PITS: "[a[:-1], b[:-1]]",
-    Shape.FACING: "[a[::-1], b]",
-    Shape.FACING_PITS: "[a[:-1][::-1], b[:-1]]",
+_MANCALA_CODE = {
+    "a1..an, A": "*a",
+    "a1..an": "*a[:-1]",
+    "an..a1": "*a[-2::-1]",
+    "A": "a[-1]",
+    "b1..bn, B": "*b",
+    "b1..bn": "*b[:-1]",
+    "bn..b1": "*b[-2::-1]",
+    "B": "b[-1]",
 }
+"""The code for each part of a mancala board's picture, to be put in its place in this order."""
 _MANCALA_PARTS = {
     Role.PITS_A: "[0][:-1]",
     Role.PITS_B: "[1][:-1]",
@@ -105,6 +106,12 @@ def sides(position, agent):
     top, bottom = position.grid(0)
     seeds = [bottom, top[::-1]]  # The first player's, and the second's.
     return seeds[{a}], seeds[{b}]
+'''
+_MIRRORED = '''
+def mirrored(move, position):
+    """Turn a move into the same move on the program's board, or back. It always plays {colour}."""
+    is_mirrored = position.player == {other}
+    return move.translate(str.maketrans("12345678", "87654321")) if is_mirrored else move
 '''
 _KAGGLE_OBSERVATION = '''
 def observation(position, context):
@@ -164,6 +171,14 @@ def _commonest_convention(game: Game) -> Convention:
     form = BoardForm(shapes[0], empty=0, marks=(1, 2))
     reading = Reading(notations_for(game, form)[0])
     return Convention(_TEMPLATE_FUNCTION, form, (Role.BOARD, Role.MOVER), reading=reading)
+
+
+def _mancala_board(shape: Shape) -> str:
+    """Return the code for a mancala board, made from the sides `a` and `b`."""
+    code = mancala_picture(shape)
+    for part, expression in _MANCALA_CODE.items():
+        code = code.replace(part, expression)
+    return code
 
 
 def _import_order(line: str) -> tuple[bool, str]:
@@ -234,12 +249,38 @@ class _Writer:
             return ["board = position.text"]
         if shape is Shape.PYTHON_CHESS:
             self.imports.add("import chess")
-            replay = ["for move in position.history:", "    board.push_uci(move)"]
-            return ["board = chess.Board(position.start)", *replay]
+            lines = ["board = chess.Board(position.start)"]
+            if self._form.is_relative:
+                other = int(bool(self._form.marks[0]))
+                lines += [f"if position.player == {other}:", "    board = board.mirror()"]
+            push = f"    board.push_uci({self._as_shown('move')})"
+            return [*lines, "for move in position.history:", push]
         if shape in GRID_SHAPES:
-            return self._grid() + self._container()
+            return self._grid() + self._container() + self._without_empty_cells()
         sides = f"a, b = {self._sides('position')}"
-        return [sides, f"board = {_MANCALA_BOARDS[shape]}", *self._container()]
+        return [sides, f"board = {_mancala_board(shape)}", *self._container()]
+
+    def _as_shown(self, move: str) -> str:
+        """Return the code for a chess move on the program's board, which may be mirrored."""
+        if not self._form.is_relative:
+            return move
+        is_white = bool(self._form.marks[0])
+        colour = "White" if is_white else "Black"
+        self.helpers["mirrored"] = _MIRRORED.format(colour=colour, other=int(is_white))
+        return f"mirrored({move}, position)"
+
+    def _without_empty_cells(self) -> list[str]:
+        if not self._form.is_sparse:
+            return []
+        is_filled = f"cell != {self._empty()}"
+        if self._form.container is Container.DICT:
+            return [f"board = {{key: cell for key, cell in board.items() if {is_filled}}}"]
+        return [f"board = [[cell for cell in column if {is_filled}] for column in board]"]
+
+    def _empty(self) -> str:
+        """Return the code for the mark of an empty cell, or for None if it holds its number."""
+        empty = self._form.empty
+        return "None" if isinstance(empty, OwnNumber) else self._value(empty)
 
     def _grid(self) -> list[str]:
         form = self._form
@@ -247,8 +288,7 @@ class _Writer:
         marks = (
             f"mine={one}, theirs={other}" if form.is_relative else f"first={one}, second={other}"
         )
-        empty = "None" if isinstance(form.empty, OwnNumber) else self._value(form.empty)
-        lines = [f"board = position.grid(empty={empty}, {marks})"]
+        lines = [f"board = position.grid(empty={self._empty()}, {marks})"]
         if form.is_upside_down:
             lines.append("board.reverse()  # Row 0 is the bottom row.")
         if isinstance(form.empty, OwnNumber):
@@ -283,11 +323,14 @@ class _Writer:
             inner = f"for j, cell in enumerate(line, {form.base})"
             return [f"board = {{(i, j): cell {outer} {inner}}}"]
         lines = []
-        if flat and form.base:
+        if form.base:
             if isinstance(form.empty, OwnNumber):
                 spare = '"0"' if form.empty.is_text else "0"
             else:
                 spare = self._value(form.empty) if form.shape in GRID_SHAPES else "0"
+            if not flat:
+                lines.append(f"board = [[{spare}, *line] for line in board]")
+                spare = f"[{spare}] * len(board[0])"
             lines.append(f"board.insert(0, {spare})  # The program counts from 1.")
         if form.container is Container.LIST:
             return lines
@@ -415,6 +458,7 @@ class _Writer:
             name += str(len(self._variables) + 1)
         self._variables[instance] = name
         self._lines.append(f"{name} = {self._value(instance.of)}({arguments})")
+        self._lines += [f"{name}.{method}()" for method in ()]
         if instance.replay:
             self._replay(name, instance.replay)
         for attribute, value in instance.attributes:
@@ -472,7 +516,12 @@ class _Writer:
         expression, target = self._value(value), f"{holder}.{path}"
         if value is Role.BOARD:
             self._board_afterwards = target
-        if value is Role.BOARD and self._can_refill_board():
+        if value is Role.BOARD and self._form.attribute:
+            self.imports.add("from typing import Any")
+            self.helpers["fill_cells"] = inspect.getsource(boards.fill_cells)
+            attribute = literal(self._form.attribute)
+            self._lines.append(f"board = fill_cells({target}, board, {attribute})")
+        elif value is Role.BOARD and self._can_refill_board():
             holder, _, name = target.rpartition(".")
             self._lines.append(f"board = put_board({holder}, {literal(name)}, board)")
         else:
@@ -513,7 +562,7 @@ class _Writer:
             is_object = self._form.shape is Shape.PYTHON_CHESS
             if is_object:
                 self.imports.add("import chess")
-            move = "chess.Move.from_uci(each)" if is_object else "each"
+            move = f"chess.Move.from_uci({self._as_shown('each')})" if is_object else "each"
             return f"{{each: {move} for each in {at}.legal_moves()}}"
         name = f"moves_by_{notation.style.name.lower()}_from_{notation.base}"
         name += "_as_text" if notation.is_text else ""
@@ -574,10 +623,14 @@ class _Writer:
         if notation.style is Style.BOARD:
             return [f"after = {value}", *self._read_board()]
         if notation.style is Style.CHESS:
-            return [f"move = {value}", "return move if isinstance(move, str) else move.uci()"]
+            text = self._as_shown("move if isinstance(move, str) else move.uci()")
+            return [f"move = {value}", f"return {text}"]
         if notation.style is Style.KEY:
             value, notation = f"{self._keys()}.index({value})", Notation(Style.INDEX)
-        if notation.is_text:
+        if notation.is_text and notation.style in PAIR_STYLES:
+            self.imports.add("import re")
+            value = f'map(int, re.findall(r"\\d+", {value}))'
+        elif notation.is_text:
             value = f"int({value})"
         if shape in GRID_SHAPES:
             return self._read_cell(value, notation)
@@ -621,28 +674,36 @@ class _Writer:
         """Return the lines that find the move which leads to the board `after`."""
         form = self._form
         if form.shape in CHESS_SHAPES:
-            return ["[move] = after.move_stack[len(position.history) :]", "return move.uci()"]
+            played = "[move] = after.move_stack[len(position.history) :]"
+            return [played, f"return {self._as_shown('move.uci()')}"]
         if form.shape not in GRID_SHAPES:
             return self._read_mancala_board()
         self.helpers["empty_cells"] = _EMPTY_CELLS
         row = f"({self._height - 1} - row)" if form.is_upside_down else "row"
+        is_dict = form.container is Container.DICT
         if form.keys:
-            at = f"[{self._keys()}[{self._index(row)}]]"
+            keys = [f"{self._keys()}[{self._index(row)}]"]
         elif form.shape is Shape.FLAT:
-            at = f"[{_plus(self._index(row), form.base)}]"
+            keys = [_plus(self._index(row), form.base)]
         else:
-            is_dict = form.container is Container.DICT
-            offset = len(form.border) + (form.base if is_dict else 0)
-            indices = [_plus(row, offset), _plus("column", offset)]
-            outer, inner = indices if form.shape is Shape.ROWS else indices[::-1]
-            at = f"[{outer}, {inner}]" if is_dict else f"[{outer}][{inner}]"
+            keys = [_plus(each, len(form.border) + form.base) for each in (row, "column")]
+            keys = keys if form.shape is Shape.ROWS else keys[::-1]
+        at = f"[{', '.join(keys)}]" if is_dict else "".join(f"[{key}]" for key in keys)
+        lines = []
+        if form.is_sparse and is_dict:
+            is_filled = f"({', '.join(keys)}) in after"
+        elif form.is_sparse:
+            is_filled = f"len(after[{keys[0]}]) > {keys[1]}"
+        else:
+            is_filled = f"after{at}{f'.{form.attribute}' if form.attribute else ''} != board{at}"
+            lines = ["# The program may have changed the board that it was given. Here is another."]
+            lines += self._board()
         return [
-            "# The program may have changed the board that it was given, so here is another.",
-            *self._board(),
+            *lines,
             "[move] = [",
             "    position.move_at(row=row, column=column)",
             "    for row, column in empty_cells(position)",
-            f"    if after{at} != board{at}",
+            f"    if {is_filled}",
             "]",
             "return move",
         ]
@@ -660,7 +721,8 @@ class _Writer:
         elif is_flat(form):
             lines = ["seeds = list(after)[1:]" if form.base else "seeds = list(after)"]
         else:
-            lines = ["seeds = [list(row) for row in after]"]
+            spare = "[1:]" if form.base else ""
+            lines = [f"seeds = [list(row){spare} for row in after{spare}]"]
         own = "seeds" if is_flat(form) else "seeds[side]"
         return [
             *lines,
@@ -670,7 +732,7 @@ class _Writer:
             "sown = [str(pit + 1) for pit in range(len(now)) if now[pit] < earlier[pit]]",
             "for move in sown:  # Several pits lose seeds when a game ends.",
             f"    a, b = {self._sides('position.play(move)')}",
-            f"    if len(sown) == 1 or seeds == {_MANCALA_BOARDS[form.shape]}:",
+            f"    if len(sown) == 1 or seeds == {_mancala_board(form.shape)}:",
             "        return move",
             'raise ValueError("no move leads to that board")',
         ]
@@ -686,4 +748,5 @@ def _write(notation: Notation, row: str, column: str, number: str) -> str:
     one, other = (row, column) if style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (column, row)
     if style in NAME_STYLES:
         return f'chr(ord("a") + {one}) + str({_plus(other, base)})'
-    return f"({_plus(one, base)}, {_plus(other, base)})"
+    pair = f"({_plus(one, base)}, {_plus(other, base)})"
+    return f'" ".join(map(str, {pair}))' if notation.is_text else pair

@@ -1,12 +1,13 @@
 """Saying a convention in one sentence, which a student can check against their code."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from arena.core.errors import printable
 from arena.core.messages import listed
-from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, is_flat
+from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat
 from arena.plugins.conventions.convention import (
     Attribute,
     BoardForm,
@@ -56,16 +57,6 @@ _CONTAINERS = {
     Container.ARRAY: "NumPy array",
     Container.FLOAT_ARRAY: "NumPy array of floats",
 }
-_MANCALA_BOARDS = {
-    Shape.RING: "[a1..an, A, b1..bn, B]",
-    Shape.RING_FROM_STORE: "[B, a1..an, A, b1..bn]",
-    Shape.RING_BACKWARDS: "[A, an..a1, B, bn..b1]",
-    Shape.RING_OF_PITS: "[a1..an, b1..bn]",
-    Shape.SIDES: "[[a1..an, A], [b1..bn, B]]",
-    Shape.SIDES_OF_PITS: "[[a1..an], [b1..bn]]",
-    Shape.FACING: "[[A, an..a1], [b1..bn, B]]",
-    Shape.FACING_PITS: "[[an..a1], [b1..bn]]",
-}
 _MANCALA_ROLES = (Role.PITS_A, Role.PITS_B, Role.STORE_A, Role.STORE_B)
 
 
@@ -100,6 +91,15 @@ def steps_as_code(steps: tuple[Step, ...]) -> str:
     return "".join(
         f".{step.name}" if isinstance(step, Attribute) else f"[{literal(step)}]" for step in steps
     )
+
+
+def mancala_picture(shape: Shape) -> str:
+    """Return the order of a mancala board's pits and stores, such as "[a1..an, A, b1..bn, B]"."""
+    rows = []
+    for row in holes(shape, pits=2):
+        names = [("a1 an A", "b1 bn B")[side].split()[number] for side, number in row]
+        rows.append(re.sub(r"([ab][1n]), ([ab][1n])", r"\1..\2", f"[{', '.join(names)}]"))
+    return rows[0] if len(rows) == 1 else f"[{', '.join(rows)}]"
 
 
 def _arguments(
@@ -149,6 +149,8 @@ def _preparations(convention: Convention) -> Iterator[str]:
     for instance in values_in(convention):
         if not isinstance(instance, Instance):
             continue
+        for method in ():
+            yield f"the {instance.of.path} prepared by {method}()"
         if replay := instance.replay:
             # The mover of an earlier move may be either player, even where marks are relative.
             arguments = _arguments(replay.arguments, (), replace(form, is_relative=False))
@@ -170,6 +172,10 @@ def _meaning_of_arguments(convention: Convention) -> str:
     has_board = Role.BOARD in values
     if form.shape in CHESS_SHAPES:
         kind = "a python-chess Board" if form.shape is Shape.PYTHON_CHESS else "the FEN"
+        if form.is_relative:
+            kind += (
+                f", mirrored if need be so that it plays {'White' if form.marks[0] else 'Black'}"
+            )
         return f"board is {kind}" if has_board else ""
     if form.shape in GRID_SHAPES:
         if has_board:
@@ -181,7 +187,7 @@ def _meaning_of_arguments(convention: Convention) -> str:
     owner = "its own" if form.is_relative else "the first player's"
     sides = f"{pits} are {owner} pits in the order of sowing and {store} is that side's store"
     counting = " counted from 1" if form.base else _keys(form)
-    board = f"board is the {_CONTAINERS[form.container]} {_MANCALA_BOARDS[form.shape]}{counting}"
+    board = f"board is the {_CONTAINERS[form.container]} {mancala_picture(form.shape)}{counting}"
     return f"{board}, {sides}" if has_board else sides
 
 
@@ -214,6 +220,10 @@ def _grid(form: BoardForm) -> str:
         words = f"a {container}, by {lines} {start},"
     else:
         words = f"a {container} of {lines} {start}"
+    if form.base and not is_flat(form) and form.container is not Container.DICT:
+        words = f"{words.rstrip(',')}, after a spare row 0 and column 0,"
+    if form.attribute:
+        words = f"{words.rstrip(',')}, each cell an object with its mark in .{form.attribute},"
     return f"{words} inside a border of {literal(form.border[0])}," if form.border else words
 
 
@@ -225,6 +235,8 @@ def _marks(form: BoardForm) -> str:
     if isinstance(form.empty, OwnNumber):
         as_text = " as text" if form.empty.is_text else ""
         empty = f"each empty cell's number from {form.empty.base}{as_text}"
+    elif form.is_sparse:
+        empty = "no entry for an empty cell"
     else:
         empty = f"{literal(form.empty)} for empty"
     one, other = map(literal, form.marks)

@@ -1,0 +1,78 @@
+"""Interface files for the rarer forms of board and answer."""
+
+import pytest
+
+import arena
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    Container,
+    Convention,
+    Name,
+    Notation,
+    Origin,
+    Reading,
+    Role,
+    Shape,
+    Style,
+)
+from arena.plugins.conventions.wording import in_words
+from tests.plugins.test_calling_by_convention import WIDE, program, through_file
+
+ON_THE_BOARD = Reading(Notation(Style.BOARD), Origin.BOARD)
+
+
+@pytest.mark.parametrize(
+    ("form", "board", "statement", "words"),
+    [
+        (
+            BoardForm(container=Container.DICT, is_sparse=True),
+            {(1, 0): "X"},
+            "board[1, 2] = 'O'",
+            "no entry for an empty cell",
+        ),
+        (
+            BoardForm(Shape.COLUMNS, is_upside_down=True, is_sparse=True),
+            [["X"], [], []],
+            "board[2].append('O')",
+            "no entry for an empty cell",
+        ),
+        (
+            BoardForm(base=1),
+            [[*"    "], [*"    "], [*" X  "]],
+            "board[2][3] = 'O'",
+            "a spare row 0 and column 0",
+        ),
+    ],
+)
+def test_a_board_may_lack_its_empty_cells_or_have_spare_ones(form, board, statement, words):
+    code = program(f"def f(board):\n assert board == {board}\n {statement}")
+    convention = Convention("f", form, reading=ON_THE_BOARD)
+    assert through_file(code, convention, arena.position(WIDE, "a2")) == "c2"
+    assert words in in_words(convention)
+
+
+def test_cells_may_be_objects():
+    code = program(
+        "from types import SimpleNamespace\n"
+        "cells = [SimpleNamespace(mark=None) for _ in range(6)]\n"
+        "def f(): cells[[cell.mark for cell in cells].index('X') + 1].mark = 'O'"
+    )
+    form, variables = BoardForm(Shape.FLAT, attribute="mark"), ((Name("cells"), Role.BOARD),)
+    convention = Convention("f", form, (), variables=variables, reading=ON_THE_BOARD)
+    assert through_file(code, convention, arena.position(WIDE, "a2")) == "b2"
+
+
+def test_a_cell_may_be_two_numbers_in_text():
+    convention = Convention("f", reading=Reading(Notation(Style.ROW_COLUMN, 1, is_text=True)))
+    code = program("def f(board): return '2, 3'")
+    assert through_file(code, convention, arena.position(WIDE)) == "c2"
+
+
+@pytest.mark.needs("chess")
+@pytest.mark.parametrize(("moves", "reply"), [("d4", "g8f6"), ("d4 Nf6", "g1f3")])
+def test_a_chess_program_for_one_colour_is_shown_a_mirrored_board(moves, reply):
+    code = program("def f(board):\n assert not board.turn\n return board.parse_san('Nf6')")
+    form = BoardForm(Shape.PYTHON_CHESS, marks=(False, True), is_relative=True)
+    convention = Convention("f", form, reading=Reading(Notation(Style.CHESS)))
+    assert through_file(code, convention, arena.position("chess", moves)) == reply
+    assert "so that it plays Black" in in_words(convention)
