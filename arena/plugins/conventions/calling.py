@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 from importlib import import_module
+from operator import attrgetter
 from time import perf_counter
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -80,11 +81,13 @@ def ask(
     for name, value in convention.variables:
         call.assign(import_module(name.module) if name.module else code, name.path, value)
     instance = call.make(convention.instance)
+    state = state_argument(convention)
+    held = call.make(state)  # This comes first, so that a board beside it is the one that it holds.
     arguments = [call.make(value) for value in convention.arguments]
     keywords = {name: call.make(value) for name, value in convention.keywords}
     holders: dict[Origin, Any] = {Origin.INSTANCE: instance} if convention.instance else {}
-    if state := state_argument(convention):
-        holders[Origin.STATE] = call.make(state)
+    if state:
+        holders[Origin.STATE] = held
     holders[Origin.GLOBAL] = code
     earlier = {origin: snapshot(each) for origin, each in holders.items() if watches_changes}
 
@@ -215,6 +218,8 @@ class _Call:
 
     def _make_instance(self, instance: Instance) -> Any:
         made = self._construct(instance, self._now)
+        for method in instance.setup:
+            getattr(made, method)()
         if instance.replay:
             made = self._replay(made, instance.replay)
         for name, value in instance.attributes:
@@ -228,7 +233,7 @@ class _Call:
             for name, value in replay.attributes:
                 setattr(state, name, self.make(value, moment))
             arguments = [self.make(value, moment) for value in replay.arguments]
-            returned = getattr(state, replay.method)(*arguments)
+            returned = attrgetter(replay.method)(state)(*arguments)
             state = returned if type(returned) is type(state) else state
         return state
 

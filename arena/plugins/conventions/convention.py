@@ -249,6 +249,7 @@ class Replay:
     """
 
     method: str
+    """Its name. It has a dot if it belongs to an object within: `board.drop`."""
     arguments: tuple["Value", ...]
     attributes: tuple[tuple[str, "Value"], ...] = ()
     """What is set before each move, such as whose turn it is if the method does not keep that."""
@@ -263,11 +264,14 @@ class Instance:
     """
 
     of: Name
+    """The class, or a class method that returns a new object."""
     arguments: tuple["Value", ...] = ()
     keywords: tuple[tuple[str, "Value"], ...] = ()
     attributes: tuple[tuple[str, "Value"], ...] = ()
     """What is set once it is made and `replay` is done. A name may have dots: `board.cells`."""
     replay: Replay | None = None
+    setup: tuple[str, ...] = ()
+    """The methods that are called with no arguments once it is constructed, before `replay`."""
 
 
 Value: TypeAlias = Mark | Role | BySide | LegalMoves | MovesPlayed | LastMove | Items | Instance

@@ -6,18 +6,13 @@ counters or lists that follow the game. Those are *stale* unless the game is rep
 
 import ast
 import dis
-import inspect
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from arena.core.game import Game
-from arena.core.position import Position, line_to
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import (
     Arguments,
@@ -25,55 +20,33 @@ from arena.plugins.conventions.arguments import (
     names_the_mover,
     parameters_in,
 )
-from arena.plugins.conventions.boards import mark_at
-from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import (
-    BoardForm,
-    Convention,
     Instance,
-    LastMove,
     Name,
-    Replay,
     Role,
     Value,
 )
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.notation import (
-    NUMBER_STYLES,
-    PAIR_STYLES,
-    PASS,
-    moves_are_columns,
-    notations_for,
-)
+from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, follow
 from arena.plugins.conventions.outline import Outline, distinct, name_of
-from arena.plugins.conventions.questions import questions_for
+from arena.plugins.conventions.replays import Replays, Settings
 from arena.plugins.conventions.stones import history_of, lists_of_stones
-from arena.plugins.conventions.trials import Trial, Trials
+from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import StandIn
 
-WORK_TO_MAKE_AN_OBJECT = 200_000
-WORK_FOR_ALL_OBJECTS = 1_500_000
 _MOST_CONSTRUCTIONS = 12
 _MOST_OBJECTS = 40
-_PLIES_TO_TEST_A_REPLAY = 6
 
 
 class Holders:
     """Lists the ways to fill a program's objects and global variables with a position."""
 
     def __init__(self, outline: Outline, forms: Forms, trials: Trials, game: Game) -> None:
-        self._outline, self._forms, self._trials, self._game = outline, forms, trials, game
+        self._outline, self._forms, self._game = outline, forms, game
         self.arguments = Arguments(outline, forms, game)
-        positions = [each.position for each in questions_for(game)]
-        after_a_pass = [each for each in positions if PASS in each.history[:-1]]
-        self._examples = [
-            line_to(positions[0])[: _PLIES_TO_TEST_A_REPLAY + 1][-1],
-            *after_a_pass[:1],
-        ]
-        """The positions on which a way of replaying a game is tested."""
-        self._after_one_move = line_to(positions[0])[:2][-1]
-        self._work = 0
+        self._objects = Objects(outline, forms, trials, self.arguments.classes)
+        self._replays = Replays(outline, forms, self._objects, self.arguments.classes, game)
         self._instances: dict[type, list[Choice]] = {}
         self.failures: dict[type, BaseException] = {}
         """The first error that was met in making an object of each class."""
@@ -103,98 +76,99 @@ class Holders:
         return self._instances[kind]
 
     def _make_instances(self, kind: type) -> Iterator[Choice]:
-        parameters = parameters_in(kind)
+        objects, parameters = self._objects, parameters_in(kind)
         slots = self.arguments.slots(kind.__name__, parameters, self.states)
-        bare = self._make(Instance(self.classes[kind]), self._forms.start).value
-        layouts = tuple(each for _, _, found in self._boards_in(bare) for each in found)
+        bare = objects.make(Instance(self.classes[kind])).value
+        layouts = tuple(each for board in objects.boards_in(bare) for each in board.layouts)
+        for instance, made in islice(objects.from_class_methods(kind), 1):
+            yield from self._with_position(Choice(instance), made)
         for choices in islice(cheapest_first(slots), _MOST_CONSTRUCTIONS):
             instance = Instance(self.classes[kind], *as_arguments(parameters, choices))
             choice = Choice(instance).joined(choices)
-            if (
-                choice.boards
-            ):  # Whether this works depends on the form, so it is left to the trials.
-                yield from self._with_sides(
-                    replace(choice, layouts=choice.layouts or layouts), bare
-                )
+            if choice.boards:
+                # Whether this works depends on the form, so it is left to the trials.
+                choice = replace(choice, layouts=choice.layouts or layouts)
+                yield from self._with_sides(choice, bare)
                 continue
-            trial = self._make(instance, self._forms.start)
+            trial = objects.make(instance)
             if trial.error:
                 self.failures.setdefault(kind, trial.error)
             else:
-                yield from self._with_position(choice, trial.value)
-
-    def _make(self, value: Value, position: Position, layout: BoardForm | None = None) -> Trial:
-        forms = [each.value for each in self._forms.spellings(layout or self._forms.layouts[0][0])]
-        if layout:  # A replay is tested one way up, and with a fixed mark for each player.
-            forms = [replace(each, is_upside_down=layout.is_upside_down) for each in forms]
-            forms.sort(key=lambda each: each.is_relative)
-        form = forms[0]
-        make = partial(make_value, self._outline.modules[0], Convention("", form), position, value)
-        before = self._trials.work
-        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT * (self._work < WORK_FOR_ALL_OBJECTS))
-        self._work += self._trials.work - before
-        return trial
-
-    def _attributes(self, value: Any) -> dict[str, Any]:
-        """Return the attributes of an object of the program's classes, and its classes' own."""
-        if type(value) not in self.classes:
-            return {}
-        spaces = [vars(each) for each in reversed(type(value).__mro__[:-1])]
-        found = {name: each for space in spaces for name, each in space.items()}
-        found |= {name: getattr(value, name, None) for name in found.get("__slots__", ())}
-        found |= getattr(value, "__dict__", {})
-        return {
-            name: each
-            for name, each in found.items()
-            if name[:2] != "__" and not hasattr(type(each), "__get__")
-        }
-
-    def _boards_in(self, value: Any, path: str = "") -> list[tuple[str, Any, list[BoardForm]]]:
-        """List the boards in an object: the path to each, what holds it, and its layouts."""
-        found = []
-        for name, part in self._attributes(value).items():
-            layouts = self._forms.layouts_of(part)
-            is_unset = part is None or (type(part) in (list, dict) and not part)
-            if layouts or (is_unset and name.strip("_").lower() in ("board", "grid")):
-                found.append((path + name, value, layouts))
-            elif not path:
-                found += self._boards_in(part, f"{name}.")
-        return sorted(found, key=lambda each: (not each[2], each[0] not in words.BOARD))
+                instance, made = objects.set_up(instance, trial.value)
+                yield from self._with_position(replace(choice, value=instance), made)
 
     def _with_position(self, choice: Choice, made: Any) -> Iterator[Choice]:
         """Yield the ways to bring a new object up to the position."""
         instance: Instance = choice.value
-        boards = self._boards_in(made)
-        for at, (path, holder, layouts) in enumerate(boards[:2]):
-            stale = self._stale_attributes(holder, path)
-            filled = replace(instance, attributes=((path, Role.BOARD),))
-            parts = [Choice(None, at + bool(stale), 1, tuple(layouts), stale=stale)]
-            yield from self._with_sides(replace(choice, value=filled).joined(parts), made)
-        if boards:
-            needs_replay = bool(self._stale_attributes(boards[0][1], boards[0][0]))
-        else:  # Its position may be in a form that Arena cannot spell, such as bitboards.
-            needs_replay = type(made).__name__ not in words.AGENT
-        if needs_replay:
-            for replayed, found in self._replays(instance, made, boards[0][2] if boards else []):
-                parts = [Choice(None, 0, 1, found)]
-                yield from self._with_sides(replace(choice, value=replayed).joined(parts), made)
-        yield from self._with_sides(replace(choice, cost=choice.cost + bool(boards)), made)
+        boards = self._objects.boards_in(made)
+        replays = self._replays.find(instance, made, self._turns(made))
+        ways, is_replay_needed = [], not self._objects.has_a_board(made)
+        for at, board in enumerate(boards[:2]):
+            changing = replays[0].changes if replays else self._updated_with(board)
+            stale = self._stale(made, changing - {board.path})
+            is_replay_needed |= bool(stale) and not at
+            filled = replace(instance, attributes=((board.path, Role.BOARD),))
+            ways.append(Choice(filled, at + bool(stale), 1, tuple(board.layouts), stale=stale))
+        if is_replay_needed:
+            ways += [Choice(each.instance, 0, 1, each.layouts) for each in replays]
+        if is_replay_needed and self._objects.has_a_board(made):
+            # The board may be wanted as an argument too, or be where the move is left.
+            shared = ((boards[0].path, Role.BOARD),)
+            ways += [
+                Choice(replace(each.instance, attributes=shared), 1, 1, each.layouts)
+                for each in replays[:1]
+            ]
+        ways += self._with_a_game(instance, made)
+        for way in (*ways, Choice(instance, int(bool(boards)))):
+            yield from self._with_sides(way.joined([choice]), made)
+
+    def _with_a_game(self, instance: Instance, made: Any) -> list[Choice]:
+        """Return a player with its unset attribute, such as `game`, set to an object with a board."""
+        outline = self._outline
+        nodes = [node for node in outline.all_nodes() if isinstance(node, ast.Attribute)]
+        with_attributes = {
+            node.value.attr for node in nodes if isinstance(node.value, ast.Attribute)
+        }
+        return [
+            replace(state, value=replace(instance, attributes=((name, state.value),)))
+            for name, value in self._objects.attributes(made).items()
+            if value is None and name in words.BOARD and as_written(name) in with_attributes
+            if not self._objects.has_a_board(made)
+            for state in sorted(self.states(), key=lambda each: each.cost)[:4]
+        ]
+
+    def _turns(self, made: Any) -> list[Settings]:
+        """Return the likeliest ways to tell an object whose turn it is."""
+        turns = [
+            ((name, choice.value),)
+            for name, value in self._objects.attributes(made).items()
+            if as_written(name) in words.TURN
+            for choice in self._settings(as_written(name), value)
+            if names_the_mover(choice.value)
+        ]
+        return [*turns[:3]]
+
+    def _stale(self, made: Any, changing: frozenset[str]) -> frozenset[str]:
+        """Return the names of those attributes that follow the game and that Arena cannot set."""
+        names = {as_written(path): follow(made, path) for path in changing}
+        return frozenset(name for name, value in names.items() if not self._settings(name, value))
 
     def _with_sides(self, choice: Choice, made: Any) -> Iterator[Choice]:
         """Yield an object with each choice for attributes that name a player or a level."""
         instance: Instance = choice.value
         given = {each.name for each in parameters_in(type(made))} if instance.arguments else set()
-        attributes = self._attributes(made)
+        attributes = self._objects.attributes(made)
         for path, _ in instance.attributes:
             inner, dot, _ = path.rpartition(".")
-            parts = self._attributes(attributes.get(inner)) if dot else {}
+            parts = self._objects.attributes(attributes.get(inner)) if dot else {}
             attributes |= {f"{inner}.{name}": value for name, value in parts.items()}
+        replay = instance.replay
+        keeps_the_turn = replay and not replay.attributes and "." not in replay.method
         settings = {}
         for path, value in attributes.items():
-            found = self._settings(_as_written(path), value)
-            if found and path not in given:
-                is_replayed = instance.replay and not instance.replay.attributes
-                is_kept_up = is_replayed and _as_written(path) in words.TURN
+            found = self._settings(as_written(path), value)
+            if found and path not in given and path not in dict(instance.attributes):
+                is_kept_up = keeps_the_turn and as_written(path) in words.TURN
                 settings[path] = [Choice(OMITTED), *found] if is_kept_up else found
         for choices in islice(cheapest_first([*settings.values()]), _MOST_CONSTRUCTIONS):
             pairs = zip(settings, choices, strict=True)
@@ -209,7 +183,8 @@ class Holders:
         own = [] if is_missing else outline.as_constant(value)
         assigned = outline.assignments[name]
         is_counted = any(name in outline.updated_in(each) for each in [*outline.nodes])
-        if not is_missing and not (own and (len(assigned) > 1 or is_counted or value is None)):
+        varies = len(assigned) > 1 and any(outline.values_of([each]) != own for each in assigned)
+        if not is_missing and not (own and (varies or is_counted or value is None)):
             return []
         own = distinct([*own, *outline.values_of(assigned)])
         own = [each for each in own if each not in (None, "")]
@@ -252,16 +227,14 @@ class Holders:
         names = [name for name, assigned in self._outline.assignments.items() if assigned]
         return any(name in words.COMPUTER and name not in words.MOVING for name in names)
 
-    def _stale_attributes(self, holder: Any, path: str) -> frozenset[str]:
-        """Return the attributes that an object's methods keep in step with its board at `path`."""
-        outline, board = self._outline, _as_written(path)
-        methods = {_as_written(name) for name in dir(type(holder))} & outline.definitions.keys()
-        methods = {
-            name
-            for name in methods - {"__init__"}
-            if not {name, *outline.reach(name)} & outline.searches
-        }
-        moving = {name for name in methods if board in outline.filled_in(name)}
+    def _updated_with(self, board: HeldBoard) -> frozenset[str]:
+        """Return the paths of the attributes that are updated by the methods that alter a board.
+
+        This goes by their text, for an object on which no move could be played and watched.
+        """
+        outline = self._outline
+        methods = {as_written(name) for name, _ in self._objects.methods(type(board.holder))}
+        moving = {name for name in methods if as_written(board.path) in outline.filled_in(name)}
         moving |= {n for n in methods if n in words.PLAYING and outline.mentions[n] & moving}
         moving |= {helper for name in moving for helper in outline.reach(name) & methods}
         updated = {each for n in moving for each in outline.updated_in(n) | outline.filled_in(n)}
@@ -271,89 +244,13 @@ class Holders:
             for value, function in assigned
             if function in moving and isinstance(value, ast.Call | ast.BinOp)
         }
-        attributes = {_as_written(name): each for name, each in self._attributes(holder).items()}
+        inner, dot, _ = board.path.rpartition(".")
         # A result that starts as None or False is still so in any position that is asked about.
         return frozenset(
-            name
-            for name in updated & attributes.keys() - {board}
-            if attributes[name] is not None and attributes[name] is not False
-            if not self._settings(name, attributes[name])
+            inner + dot + name
+            for name, value in self._objects.attributes(board.holder).items()
+            if as_written(name) in updated and value is not None and value is not False
         )
-
-    def _replays(
-        self, instance: Instance, made: Any, layouts: list[BoardForm]
-    ) -> list[tuple[Instance, tuple[BoardForm, ...]]]:
-        """Return the ways of replaying a game that fill an object's board, with their layouts."""
-        layout = layouts[0] if layouts else self._forms.layouts[0][0]
-        found = [(each, tuple(layouts)) for each in self._replays_in(layout, instance, made)]
-        start = self._forms.start.board
-        has_a_top = start != start[::-1] or moves_are_columns(self._game)
-        if not found and layouts and self._forms.is_grid and has_a_top:
-            # Row 0 may be the bottom row. In Othello, that is the start with its colours swapped.
-            mirrored = replace(layout, is_upside_down=True)
-            found = [(each, (mirrored,)) for each in self._replays_in(mirrored, instance, made)]
-        return found
-
-    def _replays_in(self, layout: BoardForm, instance: Instance, made: Any) -> list[Instance]:
-        turns = [
-            ((name, choice.value),)
-            for name, value in self._attributes(made).items()
-            if _as_written(name) in words.TURN
-            for choice in self._settings(_as_written(name), value)
-            if names_the_mover(choice.value)
-        ]
-
-        def reaches(replay: Replay, positions: list[Position]) -> bool:
-            replayed = replace(instance, replay=replay)
-            return all(self._reaches(each, replayed, made, layout) for each in positions)
-
-        found: list[Replay] = []
-        for name, method in inspect.getmembers(type(made), inspect.isfunction):
-            if name not in words.PLAYING or name in words.QUERY:
-                continue
-            if self._outline.reach(name) & self._outline.searches:
-                continue
-            for arguments in self._arguments_of_a_move(method, layout):
-                if reaches(Replay(name, arguments), [self._after_one_move]):
-                    replays = [Replay(name, arguments, turn) for turn in ((), *turns[:3])]
-                    found += islice((each for each in replays if reaches(each, self._examples)), 1)
-        return [replace(instance, replay=each) for each in found[:4]]
-
-    def _arguments_of_a_move(self, method: Any, layout: BoardForm) -> Iterator[tuple[Value, ...]]:
-        names = [p.name for p in parameters_in(method)[1:] if p.default is p.empty]
-        of_move = [name for name in names if name not in words.SIDE]
-        for notation in notations_for(self._game, layout)[:-1]:
-            if len(of_move) == 1 and (notation.style in NUMBER_STYLES or not notation.is_text):
-                moves = {of_move[0]: LastMove(notation)}
-            elif len(of_move) == 2 and notation.style in PAIR_STYLES:
-                moves = {name: LastMove(notation, at) for at, name in enumerate(of_move)}
-            else:
-                continue
-            yield tuple(moves.get(name, Role.MOVER) for name in names)
-            if len(of_move) == 1 and notation.style in PAIR_STYLES:
-                numbers = LastMove(notation, 0), LastMove(notation, 1)
-                for kind in self._classes_of_cells():
-                    cell = Instance(kind, numbers)
-                    yield tuple(cell if name in moves else Role.MOVER for name in names)
-
-    def _classes_of_cells(self) -> list[Name]:
-        """Return the classes that are made from a cell's two numbers, such as `Point(x, y)`."""
-        return [
-            name
-            for kind, name in self.classes.items()
-            if [each.name in words.ONE_MOVE for each in parameters_in(kind)] == [True, True]
-        ]
-
-    def _reaches(self, position: Position, instance: Instance, new: Any, layout: BoardForm) -> bool:
-        """Tell whether a replay leaves the board of a new object showing the position."""
-        trial = self._make(instance, position, layout)
-        if trial.error:
-            return False
-        replayed = trial.value
-        boards = [(path, found) for path, _, found in self._boards_in(new) if found]
-        if not boards or not self._forms.is_grid:
-            return repr(self._attributes(replayed)) != repr(self._attributes(new))
-        return _shows(_follow(replayed, boards[0][0]), layout, position)
 
     def variables(self, function: str) -> dict[Name, list[Choice]]:
         """Return what to try for each global variable that tells a function the position."""
@@ -401,7 +298,7 @@ class Holders:
     def _global_board(self, name: str, value: Any, reached: set[str]) -> list[Choice]:
         """Return the ways to give the position to a global variable, if it seems to hold one."""
         outline = self._outline
-        if type(value) in self.classes and self._boards_in(value):
+        if type(value) in self.classes and self._objects.boards_in(value):
             return [each for each in self.instances(type(value)) if each.boards]
         layouts = tuple(self._forms.layouts_of(value))
         is_filled = any(name in outline.filled_in(each) for each in [*outline.nodes])
@@ -438,36 +335,9 @@ class Holders:
         )
 
 
-def _as_written(path: str) -> str:
-    """Return the last name of a path as its class writes it: `__cells` for `a._Board__cells`."""
-    return re.sub(r"^_[A-Za-z]\w*?(?=__)", "", path.rpartition(".")[2])
-
-
 def _globals_loaded(code: CodeType) -> Iterator[str]:
     for instruction in dis.get_instructions(code):
         if instruction.opname == "LOAD_GLOBAL":
             yield instruction.argval
         elif isinstance(instruction.argval, CodeType):
             yield from _globals_loaded(instruction.argval)
-
-
-def _follow(value: Any, path: str) -> Any:
-    for name in path.split("."):
-        value = getattr(value, name, None)
-    return value
-
-
-def _shows(board: Any, layout: BoardForm, position: Position) -> bool:
-    """Tell whether a board has a position's pieces in their cells, with one mark for each side."""
-    rows = position.board[::-1] if layout.is_upside_down else position.board
-    marks: defaultdict[str, set[str]] = defaultdict(set)
-    try:
-        for row, cells in enumerate(rows):
-            for column, cell in enumerate(cells):
-                marks[cell].add(str(mark_at(board, layout, (row, column), len(cells))))
-    except (TypeError, LookupError):
-        return False
-    empty = marks.pop(".", set())
-    pieces = {mark for each in marks.values() for mark in each}
-    is_one_each = len(pieces) == len(marks) and all(len(each) == 1 for each in marks.values())
-    return is_one_each and not pieces & empty

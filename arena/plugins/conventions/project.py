@@ -36,6 +36,8 @@ class Caller(NamedTuple):
     path: Path
     root: Path
     """The folder from which its imports are found."""
+    uses_a_package: bool
+    """Whether it knows the agent's file by a dotted name, such as `agents.minimax`."""
 
 
 def callers_of(source: FileSource) -> list[Caller]:
@@ -44,11 +46,11 @@ def callers_of(source: FileSource) -> list[Caller]:
     found = []
     for path in _files_near(source):
         # From another folder, an import has to name the agent's folder too.
-        names = [agent.stem] if path.parent == agent.parent else [agent.stem, agent.parent.name]
+        names = [agent.stem] if agent.parent in path.parents else [agent.stem, agent.parent.name]
         with suppress(OSError):
             text = path.read_bytes()
             if all(name.encode(errors="replace") in text for name in names):
-                found += [Caller(path, root) for root in islice(_roots_to(agent, path), 1)]
+                found += islice(_imports_of(agent, path), 1)
     return [each for each in found if not _is_another_agent(each.path, agent)][:_MOST_CALLERS]
 
 
@@ -78,29 +80,35 @@ def with_class_files(source: FileSource, callers: list[Caller]) -> tuple[FileSou
         paths |= files_of_modules(roots[path], [name.partition(".")[0]])
     place = source.place
     if not all(path.is_relative_to(source.folder) for path in paths):
-        place = ImportPlace(agent.parents.index(root), is_in_package=True)
-        paths |= files_of_modules(root, [agent.relative_to(root).parts[0]])
+        place = ImportPlace(agent.parents.index(root), any(each.uses_a_package for each in callers))
+        if place.is_in_package:
+            paths |= files_of_modules(root, [agent.relative_to(root).parts[0]])
     imports = tuple(File.at(path) for path in sorted(paths - {agent}))
     return replace(source, imports=imports, place=place), names
 
 
 def _files_near(source: FileSource) -> Iterator[Path]:
-    """Yield the Python files beside the agent's, above it, and in the folders next to its own."""
+    """Yield the Python files beside the agent's, and in the folders above, below and beside."""
     agent = source.file.path
     folders = [*agent.parents[: max(source.place.depth, 1) + 1]]
-    with suppress(OSError):
-        beside = [*islice(folders[-1].glob("*/"), _MOST_FOLDERS + 1)]
-        if len(beside) <= _MOST_FOLDERS:  # With more, the folder above is no single project.
-            folders += sorted(each for each in beside if not _TEST.search(each.name))
+    for outer in agent.parents[:2]:
+        with suppress(OSError):
+            inner = [*islice(outer.glob("*/"), _MOST_FOLDERS + 1)]
+            if len(inner) <= _MOST_FOLDERS:  # A folder with more is no single project.
+                folders += sorted(each for each in inner if not _TEST.search(each.name))
     for folder in dict.fromkeys(folders):
         with suppress(OSError):
             paths = sorted(folder.glob("*.py"))[:_MOST_FILES_IN_A_FOLDER]
             yield from (p for p in paths if p != agent and not _TEST.search(p.stem) and p.is_file())
 
 
-def _roots_to(agent: Path, file: Path) -> Iterator[Path]:
-    """Yield the folder from which each of a file's imports leads to the agent's file."""
-    for node in ast.walk(parse_or_empty(file)):
+def _imports_of(agent: Path, file: Path) -> Iterator[Caller]:
+    """Yield a file as a caller, for each of its imports that leads to the agent's file."""
+    nodes = [*ast.walk(parse_or_empty(file))]
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    # A file in the folder above may add the agent's folder to `sys.path`.
+    names_the_folder = any(str(text).strip("./\\") == agent.parent.name for text in texts)
+    for node in nodes:
         if isinstance(node, ast.Import):
             names = [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -110,9 +118,11 @@ def _roots_to(agent: Path, file: Path) -> Iterator[Path]:
             continue
         for name in names:
             relative = "/".join(name.strip(".").split(".")) + ".py"
-            roots = [root for root in file.parents[:2] if (root / relative).is_file()]
+            roots = [root for root in file.parents[:3] if (root / relative).is_file()]
             if roots and roots[0] / relative == agent:
-                yield roots[0]
+                yield Caller(file, roots[0], uses_a_package="/" in relative)
+            elif name == agent.stem and names_the_folder and file.parent == agent.parent.parent:
+                yield Caller(file, file.parent, uses_a_package=False)
 
 
 def _is_another_agent(path: Path, agent: Path) -> bool:

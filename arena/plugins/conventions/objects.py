@@ -1,0 +1,149 @@
+"""Making objects of a program's own classes on trial, and looking into them."""
+
+import inspect
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from arena.core.position import Position
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.arguments import parameters_in
+from arena.plugins.conventions.calling import make_value
+from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Name
+from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.trials import Trial, Trials
+
+WORK_TO_MAKE_AN_OBJECT = 200_000
+WORK_FOR_ALL_OBJECTS = 1_500_000
+_MOST_SET_UP_METHODS = 6
+
+
+class HeldBoard(NamedTuple):
+    """A board that is an attribute of an object, or of an object within that."""
+
+    path: str
+    holder: Any
+    """The object whose own attribute it is."""
+    layouts: list[BoardForm]
+    """The layouts that it may have, or [] if it is yet to be made."""
+
+
+class Objects:
+    """Makes one program's objects, within a limit on the work for all of them."""
+
+    def __init__(
+        self, outline: Outline, forms: Forms, trials: Trials, classes: Mapping[type, Name]
+    ) -> None:
+        self._outline, self._forms, self._trials, self._classes = outline, forms, trials, classes
+        self._work = 0
+
+    def make(
+        self, instance: Instance, position: Position | None = None, layout: BoardForm | None = None
+    ) -> Trial:
+        """Make an object for a position, which is the start unless another is given."""
+        forms = [each.value for each in self._forms.spellings(layout or self._forms.layouts[0][0])]
+        if layout:  # A replay is tested one way up, and with a fixed mark for each player.
+            forms = [replace(each, is_upside_down=layout.is_upside_down) for each in forms]
+            forms.sort(key=lambda each: each.is_relative)
+        code, convention = self._outline.modules[0], Convention("", forms[0])
+        make = partial(make_value, code, convention, position or self._forms.start, instance)
+        before = self._trials.work
+        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT * (self._work < WORK_FOR_ALL_OBJECTS))
+        self._work += self._trials.work - before
+        return trial
+
+    def attributes(self, value: Any) -> dict[str, Any]:
+        """Return the attributes of an object of the program's classes, and its classes' own."""
+        if type(value) not in self._classes:
+            return {}
+        spaces = [vars(each) for each in reversed(type(value).__mro__[:-1])]
+        found = {name: each for space in spaces for name, each in space.items()}
+        found |= {name: getattr(value, name, None) for name in found.get("__slots__", ())}
+        found |= getattr(value, "__dict__", {})
+        return {
+            name: each
+            for name, each in found.items()
+            if name[:2] != "__" and not hasattr(type(each), "__get__")
+        }
+
+    def contents(self, value: Any, levels: int = 3) -> str:
+        """Return text that is equal for two objects if they hold the same, wherever in memory."""
+        if levels and type(value) in self._classes:
+            parts = self.attributes(value).items()
+            return repr({name: self.contents(part, levels - 1) for name, part in parts})
+        if levels and type(value) in (list, tuple):
+            return repr([self.contents(each, levels - 1) for each in value])
+        if type(value) in self._classes:
+            return type(value).__name__
+        try:
+            return re.sub(r" at 0x\w+", "", repr(value))
+        except Exception:  # It holds an object of the program's, which cannot describe itself.
+            return type(value).__name__
+
+    def boards_in(self, value: Any, path: str = "") -> list[HeldBoard]:
+        """List the boards in an object, the likeliest first."""
+        found = []
+        for name, part in self.attributes(value).items():
+            layouts = self._forms.layouts_of(part)
+            is_unset = part is None or (type(part) in (list, dict) and not part)
+            if layouts or (is_unset and name.strip("_").lower() in ("board", "grid")):
+                found.append(HeldBoard(path + name, value, layouts))
+            elif not path:
+                found += self.boards_in(part, f"{name}.")
+        return sorted(found, key=lambda each: (not each.layouts, each.path not in words.BOARD))
+
+    def has_a_board(self, value: Any) -> bool:
+        """Tell whether an object holds a board that is already made."""
+        return any(each.layouts for each in self.boards_in(value))
+
+    def methods(self, kind: type) -> Iterator[tuple[str, list[str]]]:
+        """Yield each method of a class that starts no search, with the parameters that it needs."""
+        outline = self._outline
+        for name, method in inspect.getmembers(kind, inspect.isfunction):
+            is_own = name[:2] != "__" and as_written(name) in outline.definitions
+            if is_own and not {name, *outline.reach(as_written(name))} & outline.searches:
+                yield name, [p.name for p in parameters_in(method)[1:] if p.default is p.empty]
+
+    def from_class_methods(self, kind: type) -> Iterator[tuple[Instance, Any]]:
+        """Yield each new object that a call such as `State.initial()` returns, after that call."""
+        home = self._classes[kind]
+        for name, member in vars(kind).items():
+            if type(member) in (classmethod, staticmethod) and name not in self._outline.searches:
+                instance = Instance(replace(home, path=f"{home.path}.{name}"))
+                needs_nothing = all(
+                    each.default is not each.empty for each in parameters_in(getattr(kind, name))
+                )
+                if needs_nothing and type(made := self.make(instance).value) is kind:
+                    yield instance, made
+
+    def set_up(self, instance: Instance, made: Any) -> tuple[Instance, Any]:
+        """Return an object after the method that finishes making it, if it has one.
+
+        That method is seen to make the board, or is named for making and adds attributes.
+        """
+        if self.has_a_board(made):
+            return instance, made
+        names = [name for name, needed in self.methods(type(made)) if not needed]
+        names.sort(key=lambda name: name not in words.MAKING)
+        for name in names[:_MOST_SET_UP_METHODS]:
+            longer = replace(instance, setup=(name,))
+            after = self.make(longer).value
+            is_larger = self.attributes(after).keys() > self.attributes(made).keys()
+            if self.has_a_board(after) or (is_larger and name in words.MAKING):
+                return longer, after
+        return instance, made
+
+
+def as_written(path: str) -> str:
+    """Return the last name of a path as its class writes it: `__cells` for `a._Board__cells`."""
+    return re.sub(r"^_[A-Za-z]\w*?(?=__)", "", path.rpartition(".")[2])
+
+
+def follow(value: Any, path: str) -> Any:
+    """Return the attribute at a path such as `board.cells`, or None if there is none."""
+    for name in filter(None, path.split(".")):
+        value = getattr(value, name, None)
+    return value
