@@ -38,6 +38,7 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host
 from arena.plugins.interfaces.adapter import adapt_convention, adapt_interface
 from arena.plugins.loading import find_function, load_module, loading_warnings
+from arena.plugins.scripts.reaching_out import sealed
 from arena.plugins.scripts.running import ended_early
 from arena.plugins.trial_report import TrialReport
 from arena.processes.remote import CALLER
@@ -96,7 +97,7 @@ class TrialHost:
         """Import the project's further modules. Raise `InputError` if that adds nothing."""
         missing = {name for name in self._modules if name not in sys.modules}
         for name in sorted(missing):
-            with suppress(Exception):
+            with sealed(), suppress(Exception):
                 import_module(name)
         if self._modules and not missing & sys.modules.keys():
             raise InputError("the rest of its project adds no class")
@@ -271,6 +272,6 @@ def _import_cut_short(failure: InputError) -> str:
     if not stopped or not isinstance(cause, ImportError | NameError | AttributeError):
         return ""
     return (
-        f"imports {stopped[0]}, which Arena runs only as far as its first input() or exit(). "
+        f"imports {stopped[0]}, which Arena runs only as far as an input() or exit(). "
         f"Move that below its definitions. After it, {describe_exception(cause)}"
     )

@@ -1,6 +1,8 @@
 """Playing a `Convention`: giving a program the position, and taking its move."""
 
-from collections.abc import Callable
+import builtins
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import reduce
 from importlib import import_module
 from operator import attrgetter
@@ -23,12 +25,19 @@ from arena.plugins.conventions.convention import (
     LastMove,
     LegalMoves,
     MovesPlayed,
+    Notation,
     Origin,
+    Reading,
     Replay,
     Role,
+    Style,
     Value,
+    values_in,
+    with_inner_values,
 )
 from arena.plugins.conventions.notation import PASS, write_move
+from arena.plugins.scripts.reaching_out import sealed
+from arena.plugins.scripts.stand_ins import EndOfLoading
 
 NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"
 
@@ -43,6 +52,10 @@ def play(
     """
     if position.legal_moves() == [PASS]:
         return PASS
+    with sealed():  # A class may come from a file that the program itself never imports.
+        for value in values_in(convention):
+            if isinstance(value, Instance) and value.of.module:
+                import_module(value.of.module)
     answer = ask(code, convention, position, context, watches_changes=False)
     try:
         return answer.read(convention.reading)
@@ -94,17 +107,40 @@ def ask(
     owner: Any = instance if convention.instance else code
     function = reduce(getattr, convention.function.split("."), owner)
     began = perf_counter()
+    returned = None
     try:
-        returned = function(*arguments, **keywords)
+        with _ending_at_input(call.has_moved):
+            returned = function(*arguments, **keywords)
     except SystemExit:
         # A program that moves on its own board often exits when that move ends the game.
         if not watches_changes and convention.reading.origin is Origin.ANSWER:
             raise
-        returned = None
     if Role.OBSERVATION in convention.arguments:
         kaggle.spend(context, perf_counter() - began)
     origins = {Origin.ANSWER: returned, Origin.BOARD: call.board_afterwards(), **holders}
     return Answer(code, convention.board, position, origins, earlier)
+
+
+class _PersonsTurn(EndOfLoading):
+    """Ends a call of a program that has made its move. A script's own `except` cannot catch it."""
+
+
+@contextmanager
+def _ending_at_input(has_moved: Callable[[], bool]) -> Iterator[None]:
+    """End a `with` block quietly if the program makes its move, and then asks for a person's."""
+    usual_input = builtins.input
+
+    def ask_a_person(*arguments: Any) -> str:
+        if has_moved():
+            raise _PersonsTurn
+        return usual_input(*arguments)
+
+    vars(builtins)["input"] = ask_a_person
+    try:
+        with suppress(_PersonsTurn):
+            yield
+    finally:
+        vars(builtins)["input"] = usual_input
 
 
 def make_value(code: ModuleType, convention: Convention, position: Position, value: Value) -> Any:
@@ -113,9 +149,11 @@ def make_value(code: ModuleType, convention: Convention, position: Position, val
 
 
 def state_argument(convention: Convention) -> Instance | None:
-    """Return the first argument that is an object of the program's own classes, if there is one."""
+    """Return the argument that is an object of the program's, preferring one with the position."""
     values = [*convention.arguments, *(value for _, value in convention.keywords)]
-    return next((value for value in values if isinstance(value, Instance)), None)
+    instances = [value for value in values if isinstance(value, Instance)]
+    holding = [each for each in instances if each.replay or Role.BOARD in with_inner_values(each)]
+    return next(iter(holding or instances), None)
 
 
 class _Moment(NamedTuple):
@@ -170,6 +208,12 @@ class _Call:
                     self._instances[value] = self._make_instance(value)
                 return self._instances[value]
         return look_up(self._code, value)
+
+    def has_moved(self) -> bool:
+        """Tell whether the program's board shows the position after a legal move."""
+        origins = {Origin.BOARD: self.board_afterwards()}
+        answer = Answer(self._code, self._form, self._position, origins, {})
+        return answer.move(Reading(Notation(Style.BOARD), Origin.BOARD)) is not None
 
     def _moves_played(self, value: MovesPlayed) -> list[Any] | set[Any]:
         agent = self._position.player

@@ -84,6 +84,10 @@ class Shape(Enum):
     """`[[A, a6 .. a1], [b1 .. b6, B]]`"""
     FACING_STORES_LAST = auto()
     """`[[a6 .. a1, A], [b1 .. b6, B]]`"""
+    FACING_FROM_BELOW = auto()
+    """`[[a1 .. a6, A], [B, b6 .. b1]]`"""
+    FACING_PITS_FROM_BELOW = auto()
+    """`[[a1 .. a6], [b6 .. b1]]`"""
     FACING_PITS = auto()
     """`[[a6 .. a1], [b1 .. b6]]`"""
     PYTHON_CHESS = auto()

@@ -110,7 +110,9 @@ class Holders:
             filled = replace(instance, attributes=((board.path, Role.BOARD),))
             ways.append(Choice(filled, at + bool(stale), 1, tuple(board.layouts), stale=stale))
         if is_replay_needed:
-            ways += [Choice(each.instance, 0, 1, each.layouts) for each in replays]
+            name = type(made).__name__
+            is_a_player = not boards and (name in words.AGENT or name in words.SIDE)
+            ways += [Choice(each.instance, int(is_a_player), 1, each.layouts) for each in replays]
         if is_replay_needed and self._objects.has_a_board(made):
             # The board may be wanted as an argument too, or be where the move is left.
             shared = ((boards[0].path, Role.BOARD),)
@@ -123,12 +125,10 @@ class Holders:
             yield from self._with_sides(way.joined([choice]), made)
 
     def _with_a_game(self, instance: Instance, made: Any) -> list[Choice]:
-        """Return a player with its unset attribute, such as `game`, set to an object with a board."""
+        """Return a player whose unset attribute, such as `game`, gets an object with a board."""
         outline = self._outline
         nodes = [node for node in outline.all_nodes() if isinstance(node, ast.Attribute)]
-        with_attributes = {
-            node.value.attr for node in nodes if isinstance(node.value, ast.Attribute)
-        }
+        with_attributes = {name_of(node.value) for node in nodes}
         return [
             replace(state, value=replace(instance, attributes=((name, state.value),)))
             for name, value in self._objects.attributes(made).items()

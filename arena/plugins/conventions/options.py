@@ -8,11 +8,11 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from arena.core.errors import InputError, quote, suggest
+from arena.plugins.calling import parameters_of
 from arena.plugins.conventions.boards import look_up
 from arena.plugins.conventions.convention import Convention, Instance
 
 Call = TypeVar("Call", Convention, Instance)
-_BY_POSITION = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
 def with_options(
@@ -27,11 +27,11 @@ def with_options(
         instance = convention.instance
         owner = look_up(code, instance.of) if instance else code
         function = reduce(lambda a, b: getattr(a, b, None), convention.function.split("."), owner)
-        own = _parameters(function)
+        own = parameters_of(function)
         as_defined = inspect.getattr_static(owner, convention.function, None)
         if instance and inspect.isfunction(as_defined):
             own = own[1:]  # It is `self`.
-        of_class = _parameters(owner) if instance else []
+        of_class = parameters_of(owner) if instance else []
         if any(each.name == key or each.kind is each.VAR_KEYWORD for each in own):
             convention = _with_argument(convention, own, key, value)
         elif instance and any(each.name == key for each in of_class):
@@ -45,16 +45,10 @@ def with_options(
     return convention
 
 
-def _parameters(function: Any) -> list[inspect.Parameter]:
-    try:
-        return [*inspect.signature(function).parameters.values()]
-    except (TypeError, ValueError):
-        return []
-
-
 def _with_argument(call: Call, parameters: list[inspect.Parameter], key: str, value: Any) -> Call:
     """Return a call in which the parameter `key` gets `value`, in place of any that it had."""
-    names = [each.name for each in parameters if each.kind in _BY_POSITION][: len(call.arguments)]
+    names = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    names = names[: len(call.arguments)]
     if key not in names:
         return replace(call, keywords=tuple((dict(call.keywords) | {key: value}).items()))
     arguments = [*call.arguments]

@@ -6,7 +6,7 @@ With that method an object can be brought up to any position, along with all els
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from arena.core.game import Game
@@ -48,7 +48,7 @@ class Replayed(NamedTuple):
     instance: Instance
     layouts: tuple[BoardForm, ...]
     changes: frozenset[str]
-    """The attributes, of the object and of its board's holder, that the moves were seen to change."""
+    """The paths of the attributes that the moves were seen to change."""
 
 
 class Replays:
@@ -86,11 +86,8 @@ class Replays:
         layout = board.layouts[0] if board else self._forms.layouts[0][0]
         start = self._forms.start.board
         layouts = [layout]
-        if (
-            board
-            and self._forms.is_grid
-            and (start != start[::-1] or moves_are_columns(self._game))
-        ):
+        has_a_top = start != start[::-1] or moves_are_columns(self._game)
+        if board and self._forms.is_grid and has_a_top:
             # Row 0 may be the bottom row. In Othello, that is the start with its colours swapped.
             layouts.append(replace(layout, is_upside_down=True))
         for method, parameters in self._methods(new, board):
@@ -223,10 +220,12 @@ def _is_named_for_playing(name: str) -> bool:
 
 def _with_the_same_last_move(positions: list[Position]) -> list[Position]:
     """Return two positions with different boards, in which the same player made the same move."""
-    seen: dict[tuple[str, int], Position] = {}
+    seen: dict[tuple[str, int, int], Position] = {}
     for position in positions:
-        for each in line_to(position)[1:]:
-            twin = seen.setdefault((each.history[-1], each.player), each)
+        for before, each in pairwise(line_to(position)):
+            # A column stands for a different cell each time that it is played.
+            row = next((at for at, old in enumerate(before.board) if old != each.board[at]), 0)
+            twin = seen.setdefault((each.history[-1], row, each.player), each)
             if twin.board != each.board:
                 return [twin, each]
     return positions[:2]
