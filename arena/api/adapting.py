@@ -44,5 +44,6 @@ def adapt(game: SpecLike, file: SpecLike | PathLike, *, watchdog: float | None =
     if not spec.trial or not (spec.doubt or spec.trial.convention):
         with named.launch(played, limits):  # If it does not load, this says why.
             raise InputError(f"file: {spec.source} can be played as it is, with no interface.")
-    text = interface_file(spec.trial.convention, played, spec.trial.doubts)
+    doubts = [spec.doubt] if spec.doubt else []
+    text = interface_file(spec.trial.convention, played, doubts, spec.trial.doubts)
     return Adapted(text, spec.convention_in_words or None, spec.doubt or None)

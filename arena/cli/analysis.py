@@ -277,8 +277,8 @@ def adapt(game: str, file: str, watchdog: float) -> None:
     found = adapting.adapt(game, file, watchdog=watchdog)
     print_text(found.interface.rstrip())
     if found.doubt:
-        remedy = "To play it in this game anyway, edit what is marked"
-        notify(f"{found.doubt}\n{remedy}, and name the file as the agent's interface.")
+        remedy = "To play it anyway, save this as ours.py, edit it, and give the agent as"
+        notify(f"{found.doubt}\n{remedy} python:source=FILE,interface=ours.py")
         sys.exit(ANSWER_IS_NO)
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 import arena
+from arena.core.position import game_of
 from arena.plugins.conventions.convention import (
     BoardForm,
     Container,
@@ -15,6 +16,7 @@ from arena.plugins.conventions.convention import (
     Shape,
     Style,
 )
+from arena.plugins.conventions.interface_file import interface_file
 from arena.plugins.conventions.wording import in_words
 from tests.plugins.test_calling_by_convention import WIDE, program, through_file
 
@@ -76,3 +78,19 @@ def test_a_chess_program_for_one_colour_is_shown_a_mirrored_board(moves, reply):
     convention = Convention("f", form, reading=Reading(Notation(Style.CHESS)))
     assert through_file(code, convention, arena.position("chess", moves)) == reply
     assert "so that it plays Black" in in_words(convention)
+
+
+@pytest.mark.parametrize(
+    ("game", "shape", "answer", "move"),
+    [("chess", Shape.FEN, "e2e4", "e2e4"), ("connect-four", Shape.ROWS, 3, "4")],
+)
+def test_the_file_for_a_program_that_gave_no_move_reads_the_games_usual_answer(
+    game, shape, answer, move
+):
+    position = arena.position(game)
+    nearest = Convention("f", BoardForm(shape))
+    text = interface_file(nearest, game_of(position), ["it gave no move."], ["marks"])
+    lines = text.splitlines()
+    [marked] = [number for number, line in enumerate(lines) if "IN DOUBT" in line]
+    assert lines[marked + 1].startswith("    board = ")
+    assert program(text).choose(program(f"def f(board): return {answer!r}"), position, None) == move

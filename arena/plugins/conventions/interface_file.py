@@ -8,11 +8,12 @@ import inspect
 import math
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 from arena.core.errors import printable
 from arena.core.game import Game
 from arena.core.position import Position
-from arena.plugins.conventions import aima, boards, kaggle
+from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat, shapes_for
 from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE, state_argument
 from arena.plugins.conventions.convention import (
@@ -53,6 +54,17 @@ _TEMPLATE_HEADING = (
     f"A start for an interface. `code` is the program's module. Replace {_TEMPLATE_FUNCTION}, and "
     "edit the board, the arguments and the answer to match it."
 )
+_NEAREST_HEADING = (
+    "The nearest way that Arena found to call this program. It is a guess, so compare each step "
+    "with how the program's own game calls its computer player. `code` is the program's module."
+)
+_STEPS = {
+    "board": "Write the position as the program does: its marks, its layout and its way up.",
+    "call": "Call the function that chooses a move, with what the program's own game gives it.",
+    "answer": "Turn what it answered into a move.",
+}
+"""What each step of `choose` has to do, for a user who must edit it."""
+_STEP_OF_PART = {"marks": "board", "function": "call", "arguments": "call"}
 _TEMPLATE_WITHOUT_BOARD = [
     f"answer = code.{_TEMPLATE_FUNCTION}(position.text, position.legal_moves())",
     "return str(answer)",
@@ -91,6 +103,16 @@ def put_board(holder, name, board):
         return old
     setattr(holder, name, board)
     return board
+'''
+_FILL_CELLS = '''
+def fill_cells(cells, marks):
+    """Copy a board of marks into the program's board, whose cells are objects."""
+    for key in marks if isinstance(marks, dict) else range(len(marks)):
+        if isinstance(marks[key], list):
+            fill_cells(cells[key], marks[key])
+        else:
+            cells[key].{attribute} = marks[key]
+    return cells
 '''
 _MOVES_SO_FAR = '''
 def moves_so_far(position):
@@ -139,19 +161,25 @@ def configuration(code, position, context):
 '''
 
 
-def interface_file(convention: Convention | None, game: Game, doubts: Sequence[str] = ()) -> str:
+def interface_file(
+    convention: Convention | None, game: Game, doubts: Sequence[str] = (), parts: Sequence[str] = ()
+) -> str:
     """Return the text of an interface file that calls a program as `convention` does.
 
-    Each of `doubts` is a sentence, and becomes a comment that begins "In doubt:". With no
-    convention, the file is a template for the game.
+    Each of `doubts` is a sentence, and becomes a comment that begins "In doubt:". `parts` are the
+    parts of the convention that seem to be wrong, such as "marks", and their lines are marked too.
+    With no convention, the file is a template for the game.
     """
     if convention is None:
         convention = _commonest_convention(game)
         heading = _comment(_TEMPLATE_HEADING)
+    elif doubts:
+        convention = _with_a_usable_reading(convention, game)
+        heading = _comment(_NEAREST_HEADING)
     else:
         heading = _comment(f"An interface for Arena: {in_words(convention)}.")
     if shapes_for(game):
-        writer = _Writer(convention, game)
+        writer = _Writer(convention, game, parts if doubts else None)
         body, helpers, imported = writer.body(), [*writer.helpers.values()], writer.imports
     else:
         body, helpers, imported = _TEMPLATE_WITHOUT_BOARD, [], set()
@@ -171,6 +199,13 @@ def _commonest_convention(game: Game) -> Convention:
     form = BoardForm(shapes[0], empty=0, marks=(1, 2))
     reading = Reading(notations_for(game, form)[0])
     return Convention(_TEMPLATE_FUNCTION, form, (Role.BOARD, Role.MOVER), reading=reading)
+
+
+def _with_a_usable_reading(convention: Convention, game: Game) -> Convention:
+    """Give a convention the game's usual notation, if no move was ever read from its program."""
+    if convention.reading != Reading():
+        return convention
+    return replace(convention, reading=Reading(notations_for(game, convention.board)[0]))
 
 
 def _mancala_board(shape: Shape) -> str:
@@ -204,9 +239,13 @@ def _plus(expression: str, number: int) -> str:
 
 
 class _Writer:
-    """Writes the body of `choose`, and gathers the imports and the helpers that it needs."""
+    """Writes the body of `choose`, and gathers the imports and the helpers that it needs.
 
-    def __init__(self, convention: Convention, game: Game) -> None:
+    `parts` are those of the convention that are in doubt, or None if the file needs no edits.
+    """
+
+    def __init__(self, convention: Convention, game: Game, parts: Sequence[str] | None) -> None:
+        self._parts = parts
         self.imports: set[str] = set()
         self.helpers: dict[str, str] = {}
         self._convention, self._form, self._game = convention, convention.board, game
@@ -226,7 +265,8 @@ class _Writer:
         if self._form.shape in GRID_SHAPES and not self._has_free_placement:
             lines += ['if position.legal_moves() == ["pass"]:', '    return "pass"']
         if Role.BOARD in values_in(convention) or convention.reading.origin is Origin.BOARD:
-            lines += self._board()
+            lines += self._advice("board") + self._board()
+        lines += self._advice("call")
         for name, value in convention.variables:
             self._assign(self._module(name), name.path, value)
         owner = self._value(convention.instance) if convention.instance else "code"
@@ -238,7 +278,14 @@ class _Writer:
             self.imports.add("import contextlib")
             guard = "with contextlib.suppress(SystemExit):  # It may exit as the game ends."
             lines += [guard, f"    {call}"]
-        return lines + self._reading(owner)
+        return lines + self._advice("answer") + self._reading(owner)
+
+    def _advice(self, step: str) -> list[str]:
+        """Return the comment that goes above a step, in a file that needs edits."""
+        if self._parts is None:
+            return []
+        is_in_doubt = any(_STEP_OF_PART.get(part, part) == step for part in self._parts)
+        return [f"# {'IN DOUBT. ' if is_in_doubt else ''}{_STEPS[step]}"]
 
     # The board
 
@@ -458,7 +505,6 @@ class _Writer:
             name += str(len(self._variables) + 1)
         self._variables[instance] = name
         self._lines.append(f"{name} = {self._value(instance.of)}({arguments})")
-        self._lines += [f"{name}.{method}()" for method in ()]
         if instance.replay:
             self._replay(name, instance.replay)
         for attribute, value in instance.attributes:
@@ -517,10 +563,8 @@ class _Writer:
         if value is Role.BOARD:
             self._board_afterwards = target
         if value is Role.BOARD and self._form.attribute:
-            self.imports.add("from typing import Any")
-            self.helpers["fill_cells"] = inspect.getsource(boards.fill_cells)
-            attribute = literal(self._form.attribute)
-            self._lines.append(f"board = fill_cells({target}, board, {attribute})")
+            self.helpers["fill_cells"] = _FILL_CELLS.format(attribute=self._form.attribute)
+            self._lines.append(f"board = fill_cells({target}, board)")
         elif value is Role.BOARD and self._can_refill_board():
             holder, _, name = target.rpartition(".")
             self._lines.append(f"board = put_board({holder}, {literal(name)}, board)")
@@ -666,7 +710,8 @@ class _Writer:
         lines = [f"index = {value}" if style is Style.INDEX else f"_, index = {value}"]
         return [
             *lines,
-            f"indices = {self._pit_indices()}[{side}]  # Of its pits, in the order of sowing.",
+            "# The indices of its own pits, in the order of sowing.",
+            f"indices = {self._pit_indices()}[{side}]",
             f"return str(indices.index({_plus('index', -base)}) + 1)",
         ]
 

@@ -149,8 +149,6 @@ def _preparations(convention: Convention) -> Iterator[str]:
     for instance in values_in(convention):
         if not isinstance(instance, Instance):
             continue
-        for method in ():
-            yield f"the {instance.of.path} prepared by {method}()"
         if replay := instance.replay:
             # The mover of an earlier move may be either player, even where marks are relative.
             arguments = _arguments(replay.arguments, (), replace(form, is_relative=False))
@@ -173,9 +171,8 @@ def _meaning_of_arguments(convention: Convention) -> str:
     if form.shape in CHESS_SHAPES:
         kind = "a python-chess Board" if form.shape is Shape.PYTHON_CHESS else "the FEN"
         if form.is_relative:
-            kind += (
-                f", mirrored if need be so that it plays {'White' if form.marks[0] else 'Black'}"
-            )
+            colour = "White" if form.marks[0] else "Black"
+            kind += f", mirrored if need be so that it plays {colour}"
         return f"board is {kind}" if has_board else ""
     if form.shape in GRID_SHAPES:
         if has_board:
