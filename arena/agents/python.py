@@ -78,9 +78,10 @@ class PythonSpec(AgentSpec):
             if name := function_for_arena(source):
                 problem = f'has no "choose". Did you mean "{name}"? Write {source}:{name}.'
                 return replace(self, trial=TrialReport(problem=problem, doubts=("function",)))
-        from arena.agents.trying import try_program  # No worker or host needs the finder.
+        from arena.agents.trying import try_in_project  # No worker or host needs the finder.
 
-        return replace(self, trial=try_program(source, self.interface, options, game, limits))
+        source, trial = try_in_project(source, self.interface, options, game, limits)
+        return replace(self, source=source, trial=trial)
 
     @property
     def doubt(self) -> str:

@@ -276,8 +276,11 @@ class _Writer:
             lines.append(f"answer = {call}")
         else:
             self.imports.add("import contextlib")
-            guard = "with contextlib.suppress(SystemExit):  # It may exit as the game ends."
-            lines += [guard, f"    {call}"]
+            lines += [
+                "# After its move it may end the game, or ask for a person's move.",
+                "with contextlib.suppress(SystemExit, EOFError):",
+                f"    {call}",
+            ]
         return lines + self._advice("answer") + self._reading(owner)
 
     def _advice(self, step: str) -> list[str]:
@@ -505,6 +508,7 @@ class _Writer:
             name += str(len(self._variables) + 1)
         self._variables[instance] = name
         self._lines.append(f"{name} = {self._value(instance.of)}({arguments})")
+        self._lines += [f"{name}.{method}()" for method in instance.setup]
         if instance.replay:
             self._replay(name, instance.replay)
         for attribute, value in instance.attributes:

@@ -76,10 +76,13 @@ def area_scanned(
         board = _WatchedBoard(shape, cells)
         arguments = [board if _BOARD.match(p) else 1 for p in positional_parameters(function)]
         trial = trials.run(partial(function, *arguments), _WORK_FOR_A_LOOK)
-        if cells and not trial.error:
-            rows, columns = (max(numbers) + 1 for numbers in zip(*cells, strict=True))
-            if len(cells) == rows * columns:
-                areas.append((rows, columns))
+        if not cells:
+            continue
+        rows, columns = (max(numbers) + 1 for numbers in zip(*cells, strict=True))
+        # A function that has failed might have gone further, unless it is past the edge already.
+        is_complete = not trial.error or (rows > shape[0] and columns > shape[1])
+        if is_complete and len(cells) == rows * columns:
+            areas.append((rows, columns))
     return (max(rows for rows, _ in areas), max(columns for _, columns in areas)) if areas else None
 
 

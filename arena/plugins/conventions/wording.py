@@ -149,6 +149,8 @@ def _preparations(convention: Convention) -> Iterator[str]:
     for instance in values_in(convention):
         if not isinstance(instance, Instance):
             continue
+        for method in instance.setup:
+            yield f"the {instance.of.path} prepared by {method}()"
         if replay := instance.replay:
             # The mover of an earlier move may be either player, even where marks are relative.
             arguments = _arguments(replay.arguments, (), replace(form, is_relative=False))
