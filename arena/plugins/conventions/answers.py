@@ -193,7 +193,9 @@ def snapshot(holder: Any) -> dict[str, Any]:
 
 
 def _copy(value: Any) -> Any:
-    """Copy a list or an array that is small enough to be a board. Leave other values alone."""
+    """Copy a list, dict or array that is small enough to be a board. Leave other values alone."""
+    if type(value) is dict and len(value) <= _MOST_CELLS:
+        return dict(value)
     if _is_sequence(value) and len(value) <= _MOST_CELLS:
         if isinstance(value, list | tuple):
             return [[*item] if type(item) is list else item for item in value]

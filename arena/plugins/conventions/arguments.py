@@ -3,7 +3,7 @@
 import ast
 import inspect
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
@@ -23,7 +23,9 @@ from arena.plugins.conventions.convention import (
     LegalMoves,
     Name,
     Role,
+    Style,
     Value,
+    with_inner_values,
 )
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.notation import notations_for
@@ -93,6 +95,10 @@ class Arguments:
         for place, parameter in enumerate(parameters):
             own = self._own_values(called, place, parameter.name)
             choices = self._choices(called, parameter, names, own, objects)
+            if not own and (computed := self._as_at_call_site(called, place, parameter.name)):
+                choices = computed + [
+                    each if each.boards else replace(each, cost=each.cost + 1) for each in choices
+                ]
             if parameter.default is not Parameter.empty:
                 choices = self._with_default(parameter, own, choices)
             slots.append(choices)
@@ -108,6 +114,48 @@ class Arguments:
 
     def _own_values(self, called: str, place: int, name: str) -> list[Value]:
         return self._outline.values_of(self._outline.arguments_for(called, place, name))
+
+    def _as_at_call_site(self, called: str, place: int, name: str) -> list[Choice]:
+        """Return what the program passes for a parameter, where that is no constant or board.
+
+        Something that the program alters may have to follow the game, so it is only a guess.
+        """
+        outline = self._outline
+        if name in words.BOARD or name in words.ONE_MOVE or name in words.SIDE:
+            return []
+        choices = []
+        for node, caller in outline.arguments_for(called, place, name)[:2]:
+            for value in outline.as_value(node, caller):
+                inner = [*with_inner_values(value)]
+                is_object = any(each in self.classes.values() for each in map(_made_by, inner))
+                is_altered = outline.varies(name_of(node)) and Role.BOARD not in inner
+                if value is not Role.BOARD:
+                    choices.append(
+                        Choice(value, guesses=(name,) if is_object or is_altered else ())
+                    )
+        return distinct(choices)
+
+    def mancala_parts(self, variables: Mapping[str, Any]) -> tuple[tuple[str, Value], ...]:
+        """Return what to put in those variables of a new game that hold a part of a mancala board.
+
+        Of two that start alike, the first is taken for the side `a`.
+        """
+        if self._forms.is_grid or self._forms.is_chess:
+            return ()
+        pits = self._forms.start.grid(0)[1][:-1]
+
+        def starting_as(start: Any) -> list[str]:
+            alike = [name for name, value in variables.items() if type(value) is type(start)]
+            return [name for name in alike if repr(variables[name]) == repr(start)]
+
+        parts: list[tuple[str, Value]] = []
+        if len(sides := starting_as(pits)) == 2:
+            parts += zip(sides, (Role.PITS_A, Role.PITS_B), strict=True)
+        if len(stores := [name for name in starting_as(0) if name in words.STORE]) == 2:
+            parts += zip(stores, (Role.STORE_A, Role.STORE_B), strict=True)
+        elif len(stores := starting_as([0, 0])) == 1:
+            parts.append((stores[0], Items((Role.STORE_A, Role.STORE_B), is_list=True)))
+        return tuple(parts)
 
     def _with_default(
         self, parameter: Parameter, own: list[Value], choices: list[Choice]
@@ -132,16 +180,17 @@ class Arguments:
         objects: Objects,
     ) -> list[Choice]:
         name, outline = parameter.name, self._outline
-        if name in outline.counted_up and (DEPTH_LIMIT.search(name) or own):
+        is_counter = name in outline.counted_up and called in outline.definitions
+        if is_counter and (DEPTH_LIMIT.search(name) or own):
             return [Choice(value) for value in own[:1] or [0]]
-        if outline.limits_search(name) or PLAYOUTS.search(name):
+        if DEPTH_LIMIT.search(name) or name in outline.counted_down or PLAYOUTS.search(name):
             return self.depths(name, own)
         if name in words.ALPHA or (name == "a" and "b" in names):
             return [Choice(value) for value in own[:1] or [-math.inf]]
         if name in words.BETA or (name == "b" and "a" in names):
             return [Choice(value) for value in own[:1] or [math.inf]]
         if role := self._role_in_mancala(name, names):
-            return [Choice(role, boards=1)]
+            return [Choice(role, boards=int(not isinstance(role, Items)))]
         if name in words.MAXIMISING or (own and all(type(each) is bool for each in own)):
             return self.flags(own)
         if name in words.DIFFICULTY and (levels := self.levels(name, own)):
@@ -163,6 +212,8 @@ class Arguments:
             return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
         if name in words.EVALUATION:
             return self._evaluations(name)
+        if name == "move" and called in words.AGENT:
+            return [replace(each, guesses=(name,)) for each in self.moves("last_move")]
         if name in words.ONE_MOVE and name not in words.BOARD:
             return []  # A function that is told a move is not one that chooses it.
         return self._boards_or_others(called, parameter, names, objects)
@@ -186,7 +237,7 @@ class Arguments:
         has_many_moves = len(self._forms.start.legal_moves()) > 12
         return DEFAULT_DEPTH_WITH_MANY_MOVES if has_many_moves else DEFAULT_DEPTH
 
-    def _role_in_mancala(self, name: str, names: list[str]) -> Role | None:
+    def _role_in_mancala(self, name: str, names: list[str]) -> Role | Items | None:
         if self._forms.is_grid or self._forms.is_chess:
             return None
         kinds = (
@@ -197,7 +248,8 @@ class Arguments:
             alike = [each for each in names if each in kind]
             if len(alike) == 2 and name in alike:
                 return roles[alike.index(name)]
-        return None
+        is_both = name in words.STORE and name.endswith("s")
+        return Items((Role.STORE_A, Role.STORE_B), is_list=True) if is_both else None
 
     def flags(self, own: list[Value]) -> list[Choice]:
         """Return the choices for a parameter such as `maximising`."""
@@ -207,7 +259,7 @@ class Arguments:
             for flag in distinct([*stated, True, False])
         ]
         by_side = [Choice(BySide(True, False)), Choice(BySide(False, True))]
-        if self._forms.is_chess:  # Its board cannot be turned round to suit one fixed flag.
+        if self._forms.is_chess:  # Most chess programs can play either colour.
             return [by_side[0], *(replace(each, cost=1) for each in (*fixed, by_side[1]))]
         return [fixed[0], *(replace(each, cost=1) for each in (*by_side, *fixed[1:]))]
 
@@ -297,6 +349,8 @@ class Arguments:
         notations = notations_for(self._game, self._forms.layouts[0][0])
         plain = [each for each in notations[:-1] if not (each.base or each.is_text)][:3]
         kind = LastMove if name in words.LAST_MOVE else LegalMoves
+        if kind is LegalMoves and plain[0].style is Style.COLUMN:
+            return [Choice(kind(each), 3 * cost) for cost, each in enumerate(plain)]
         return [Choice(kind(each), cost) for cost, each in enumerate(plain)]
 
     def _evaluations(self, name: str) -> list[Choice]:
@@ -366,6 +420,10 @@ class Arguments:
                             value = Items(items if board is made[0] else items[::-1])
                             choices.append(Choice(value, choice.cost, 1, tuple(layouts)))
         return choices
+
+
+def _made_by(value: Value) -> Name | None:
+    return value.of if isinstance(value, Instance) else None
 
 
 def names_the_mover(value: object) -> bool:

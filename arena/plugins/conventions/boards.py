@@ -3,6 +3,7 @@
 import sys
 from functools import reduce
 from importlib import import_module
+from operator import getitem
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -13,9 +14,16 @@ from arena.core.position import Position
 from arena.plugins.conventions.convention import BoardForm, Container, Name, OwnNumber, Shape
 
 GRID_SHAPES = (Shape.ROWS, Shape.COLUMNS, Shape.FLAT)
-RING_SHAPES = (Shape.RING, Shape.RING_FROM_STORE, Shape.RING_BACKWARDS, Shape.RING_OF_PITS)
-TWO_ROW_SHAPES = (Shape.SIDES, Shape.SIDES_OF_PITS, Shape.FACING, Shape.FACING_PITS)
+RING_SHAPES = (
+    *(Shape.RING, Shape.RING_FROM_STORE, Shape.RING_BACKWARDS, Shape.RING_OF_PITS),
+    *(Shape.RING_BACKWARDS_TO_STORE, Shape.PITS_THEN_STORES, Shape.STORES_THEN_PITS),
+)
+TWO_ROW_SHAPES = (
+    *(Shape.SIDES, Shape.SIDES_OF_PITS, Shape.FACING, Shape.FACING_PITS),
+    *(Shape.FACING_STORES_LAST, Shape.FACING_FROM_BELOW, Shape.FACING_PITS_FROM_BELOW),
+)
 CHESS_SHAPES = (Shape.PYTHON_CHESS, Shape.FEN)
+_MIRRORED_RANKS = str.maketrans("12345678", "87654321")
 
 Hole: TypeAlias = tuple[int, int]
 """A pit or store of a mancala board: its side, and its number in the order of sowing."""
@@ -51,12 +59,40 @@ def spell_board(code: ModuleType, form: BoardForm, position: Position) -> Any:
         return position.text
     if form.shape is Shape.PYTHON_CHESS:
         board = python_chess().Board(position.start)
+        if _is_mirrored(form, position.player):
+            board = board.mirror()
         for move in position.history:
-            board.push_uci(move)
+            board.push_uci(as_shown(move, form, position.player))
         return board
-    if form.shape in GRID_SHAPES:
-        return _contain(_cells(code, form, position), form, _spare_item(code, form))
-    return _contain(seeds_in(form, position, position.player), form, 0)
+    if form.shape not in GRID_SHAPES:
+        return _contain(seeds_in(form, position, position.player), form, 0)
+    empty = _spare_item(code, form)
+    board = _contain(_cells(code, form, position), form, empty)
+    if not form.is_sparse:
+        return board
+    if form.container is Container.DICT:
+        return {key: mark for key, mark in board.items() if mark != empty}
+    return [[mark for mark in column if mark != empty] for column in board]
+
+
+def _is_mirrored(form: BoardForm, agent: int) -> bool:
+    """Tell whether a chess program that always has one colour is playing for the other."""
+    return form.is_relative and form.marks[0] != (agent == 0)
+
+
+def as_shown(move: str, form: BoardForm, agent: int) -> str:
+    """Turn a chess move into the same move on the program's board, or back again."""
+    return move.translate(_MIRRORED_RANKS) if _is_mirrored(form, agent) else move
+
+
+def fill_cells(cells: Any, marks: Any, attribute: str) -> Any:
+    """Copy a board of marks into a board whose cells are objects, and return that board."""
+    for key in marks if isinstance(marks, dict) else range(len(marks)):
+        if isinstance(marks[key], list):
+            fill_cells(cells[key], marks[key], attribute)
+        else:
+            setattr(cells[key], attribute, marks[key])
+    return cells
 
 
 def python_chess() -> Any:
@@ -99,7 +135,7 @@ def _number_empty_cells(rows: list[list[Any]], empty: OwnNumber) -> None:
 
 
 def _spare_item(code: ModuleType, form: BoardForm) -> Any:
-    """Return item 0 of a flat board that counts from 1. As in most programs, it looks empty."""
+    """Return what fills the unused places of a board that counts from 1. They look empty."""
     if isinstance(form.empty, OwnNumber):
         return "0" if form.empty.is_text else 0
     return look_up(code, form.empty)
@@ -125,6 +161,8 @@ def _contain(cells: list[Any], form: BoardForm, spare: Any) -> Any:
         }
     if flat:
         cells = [spare] * form.base + cells
+    elif form.base:
+        cells = [[spare] * (len(cells[0]) + 1), *([spare, *line] for line in cells)]
     if container is Container.LIST:
         return cells
     if container is Container.TUPLE:
@@ -144,15 +182,22 @@ def index_of(form: BoardForm, cell: Cell, width: int) -> int:
 
 def mark_at(board: Any, form: BoardForm, cell: Cell, width: int) -> Any:
     """Return what a program's board holds in a cell, whose row is counted as the program does."""
+    keys: tuple[Any, ...]
     if form.keys:
-        return board[form.keys[index_of(form, cell, width)]]
-    if form.shape is Shape.FLAT:
-        return board[index_of(form, cell, width) + form.base]
-    outer, inner = cell if form.shape is Shape.ROWS else cell[::-1]
-    margin = len(form.border)
-    if form.container is Container.DICT:
-        return board[outer + margin + form.base, inner + margin + form.base]
-    return board[outer + margin][inner + margin]
+        keys = (form.keys[index_of(form, cell, width)],)
+    elif form.shape is Shape.FLAT:
+        keys = (index_of(form, cell, width) + form.base,)
+    else:
+        keys = tuple(number + len(form.border) + form.base for number in cell)
+        keys = keys if form.shape is Shape.ROWS else keys[::-1]
+        keys = (keys,) if form.container is Container.DICT else keys
+    try:
+        content = reduce(getitem, keys, board)
+    except LookupError:
+        if form.is_sparse:
+            return form.empty
+        raise
+    return getattr(content, form.attribute) if form.attribute else content
 
 
 def side_of(form: BoardForm, player: int, agent: int) -> int:
@@ -175,10 +220,16 @@ def holes(shape: Shape, pits: int) -> list[list[Hole]]:
         Shape.RING_FROM_STORE: [b[-1:] + a + b[:-1]],
         Shape.RING_BACKWARDS: [a[::-1] + b[::-1]],
         Shape.RING_OF_PITS: [a[:-1] + b[:-1]],
+        Shape.RING_BACKWARDS_TO_STORE: [a[-2::-1] + b[::-1] + a[-1:]],
+        Shape.PITS_THEN_STORES: [a[:-1] + b[:-1] + [a[-1], b[-1]]],
+        Shape.STORES_THEN_PITS: [[a[-1], b[-1], *a[:-1], *b[:-1]]],
         Shape.SIDES: [a, b],
         Shape.SIDES_OF_PITS: [a[:-1], b[:-1]],
         Shape.FACING: [a[::-1], b],
         Shape.FACING_PITS: [a[-2::-1], b[:-1]],
+        Shape.FACING_STORES_LAST: [a[-2::-1] + a[-1:], b],
+        Shape.FACING_FROM_BELOW: [a, b[::-1]],
+        Shape.FACING_PITS_FROM_BELOW: [a[:-1], b[-2::-1]],
     }[shape]
 
 
@@ -194,8 +245,12 @@ def seeds_in(form: BoardForm, position: Position, agent: int) -> list[Any]:
 
 def seeds_on(board: Any, form: BoardForm) -> list[Any]:
     """Return the seeds on a program's mancala board, in the form that `seeds_in` gives."""
+    if form.keys:
+        return [board[key] if is_flat(form) else list(board[key]) for key in form.keys]
     if form.container is Container.DICT:
-        seeds = [board[key] for key in form.keys or board]
+        seeds = list(board.values())
         half = len(seeds) // 2
         return seeds if is_flat(form) else [seeds[:half], seeds[half:]]
-    return list(board)[form.base :] if is_flat(form) else [list(row) for row in board]
+    if is_flat(form):
+        return list(board)[form.base :]
+    return [list(row)[form.base :] for row in list(board)[form.base :]]

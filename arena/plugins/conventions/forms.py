@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property, partial
-from itertools import combinations, product
+from itertools import combinations, groupby, product
+from operator import itemgetter
+from types import FunctionType
 from typing import Any
 
 from arena.core.game import Game
@@ -19,10 +21,11 @@ from arena.plugins.conventions.boards import (
     seeds_on,
     shapes_for,
 )
+from arena.plugins.conventions.cells import values_in_cells
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, Container, Mark, Name, OwnNumber, Shape
 from arena.plugins.conventions.notation import moves_are_columns
-from arena.plugins.conventions.outline import Outline, distinct, name_of, without_indices
+from arena.plugins.conventions.outline import Outline, distinct, name_of
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 
@@ -45,6 +48,20 @@ _CONTAINERS: dict[type, Container] = {
     dict: Container.DICT,
     str: Container.TEXT,
 }
+_UNSET = (None, "")
+"""What a variable holds until a side is chosen. Neither is ever a player's mark."""
+_IN_A_CELL = words.Words(r"\w*mark\w* value val state symbol colou?r piece player owner content")
+_STACKS = BoardForm(Shape.COLUMNS, empty=None, is_upside_down=True, is_sparse=True)
+"""A list for each column, to which pieces are appended."""
+_RARE_SHAPES = (
+    Shape.RING_BACKWARDS_TO_STORE,
+    Shape.FACING_STORES_LAST,
+    Shape.FACING_PITS_FROM_BELOW,
+)
+"""Each starts a game just as a commoner shape does."""
+_LONGEST_MARK = 20
+"""This leaves room for the codes that colour a letter in a terminal."""
+_MOST_MAKERS = 12
 _MOST_PAIRS = 10
 _MOST_EXPRESSIONS = 60
 
@@ -69,14 +86,20 @@ class Forms:
         container = _container_of(value)
         if container is None:
             return []
-        with suppress(TypeError, ValueError, LookupError, NotKnownError):
+        with suppress(TypeError, ValueError, LookupError, AttributeError, NotKnownError):
             if self.is_grid:
                 return self._grid_layouts(value, container)
-            layouts = [
-                BoardForm(shape, container, 0, keys=_own_keys(value)) for shape in self._shapes
-            ]
-            return [each for each in layouts if self._is_start(value, each)]
+            return self._mancala_layouts(value, container)
         return []
+
+    def _mancala_layouts(self, value: Any, container: Container) -> list[BoardForm]:
+        """Return the layouts in which a value is the start. It shows no direction of sowing."""
+        keys = tuple(value) if container is Container.DICT else ()
+        if len(keys) == 2 * self.width:
+            layouts = [BoardForm(Shape.RING, container, 0, keys=each) for each in _rings(value)]
+        else:
+            layouts = [BoardForm(shape, container, 0, keys=keys) for shape in self._shapes]
+        return [each for each in layouts if self._is_start(value, each)]
 
     def _is_start(self, value: Any, layout: BoardForm) -> bool:
         with suppress(TypeError, ValueError):
@@ -84,46 +107,70 @@ class Forms:
         return False
 
     def _grid_layouts(self, value: Any, container: Container) -> list[BoardForm]:
-        height, width, base = self.height, self.width, 0
+        if moves_are_columns(self._game) and type(value) is list and value == [[]] * self.width:
+            return [_STACKS]
+        layout, cells = self._arrangement(value, container)
+        if self._outline.as_constant(cells[0]):
+            return self._with_marks(layout, cells)
+        # Each cell is an object, and its mark is in an attribute that is alike in nearly all.
+        attributes = sorted(vars(cells[0]), key=lambda name: name not in _IN_A_CELL)
+        return [
+            found
+            for name in attributes
+            if all(self._outline.as_constant(getattr(cell, name)) for cell in cells)
+            if len({getattr(cell, name) for cell in cells}) == len({*"".join(self.start.board)})
+            for found in self._with_marks(
+                replace(layout, attribute=name), [getattr(cell, name) for cell in cells]
+            )
+        ][:2]
+
+    def _arrangement(self, value: Any, container: Container) -> tuple[BoardForm, list[Any]]:
+        """Return how a grid is indexed, and its cells. Raise `LookupError` if it is no grid."""
+        layout = BoardForm(container=container)
         items = value.tolist() if hasattr(value, "tolist") else value
-        own_keys = _own_keys(value)
-        if own_keys:
-            items = [*value.values()]
+        if container is Container.DICT and all(type(key) is str for key in value):
+            layout, items = replace(layout, keys=tuple(value)), [*value.values()]
         elif container is Container.DICT:
             keys = sorted(value)
             items = [value[key] for key in keys]
-            base = keys[0][0] if type(keys[0]) is tuple else keys[0]
-            if base not in (0, 1):
-                return []
+            first = keys[0][0] if type(keys[0]) is tuple else keys[0]
+            layout = replace(layout, base=(0, 1).index(first))
             if type(keys[0]) is tuple:
-                items = [
-                    [value[k] for k in keys if k[0] == at] for at in distinct(k[0] for k in keys)
-                ]
-        if container is Container.LIST and type(items[0]) is str and len(items[0]) == width:
-            container, items = Container.TEXT, [[*row] for row in items]
-        if type(items[0]) in (list, tuple):
-            size, cells = (len(items), len(items[0])), [cell for row in items for cell in row]
-            sizes = {(width, height): Shape.COLUMNS, (height, width): Shape.ROWS}
-            has_border = size == (height + 2, width + 2)
-            shape = Shape.ROWS if has_border else sizes[size]
-        else:
-            shape, cells = Shape.FLAT, list(items)
-            has_border = len(cells) == (height + 2) * (width + 2)
-            if len(cells) == height * width + 1 and container is not Container.DICT:
-                base, cells = 1, cells[1:]
-            elif len(cells) != height * width and not has_border:
-                return []
-        cells = [mark for cell in cells for [mark] in [self._outline.as_constant(cell)]]
+                items = [[value[k] for k in line] for _, line in groupby(keys, itemgetter(0))]
+        elif container is Container.LIST and type(items[0]) is str and len(items) == self.height:
+            layout, items = replace(layout, container=Container.TEXT), [*map(list, items)]
+        height, width = self.height, self.width
+        is_flat = len(items) >= height * width
+        size = (len(items),) if is_flat else (len(items), len(items[0]))
+        cells = list(items) if is_flat else [cell for line in items for cell in line]
+        shape, spare, border = {
+            (width, height): (Shape.COLUMNS, 0, 0),
+            (height, width): (Shape.ROWS, 0, 0),
+            (width + 1, height + 1): (Shape.COLUMNS, 1, 0),
+            (height + 1, width + 1): (Shape.ROWS, 1, 0),
+            (height + 2, width + 2): (Shape.ROWS, 0, 1),
+            (height * width,): (Shape.FLAT, 0, 0),
+            (height * width + 1,): (Shape.FLAT, 1, 0),
+            ((height + 2) * (width + 2),): (Shape.FLAT, 0, 1),
+        }[size]
+        if (spare and container is Container.DICT) or (layout.keys and not is_flat):
+            raise LookupError("a dict of this size is no board")
+        if spare:
+            cells = cells[1:] if is_flat else [cell for line in items[1:] for cell in line[1:]]
         if container is Container.FLOAT_ARRAY:
             cells = [int(cell) for cell in cells]
-        layout = BoardForm(shape, container, base=base, border=(cells[0],) if has_border else ())
-        layout = replace(layout, keys=own_keys)
+        edge = tuple(self._outline.as_constant(cells[0])[:border])
+        return replace(layout, shape=shape, base=layout.base or spare, border=edge), cells
+
+    def _with_marks(self, layout: BoardForm, cells: list[Any]) -> list[BoardForm]:
+        """Return a list of a layout with the empty mark that some cells show, or an empty list."""
+        cells = [mark for cell in cells for [mark] in [self._outline.as_constant(cell)]]
         for own in OwnNumber:
             numbers = range(own.base, own.base + len(cells))
             if cells == [str(number) if own.is_text else number for number in numbers]:
                 return [replace(layout, empty=own)]
         marks = [mark for mark, _ in Counter(cells).most_common()]
-        if len(marks) > 3 + has_border:
+        if len(marks) > 3 + len(layout.border):
             return []  # It is a table of weights.
         pieces = [mark for mark in marks[1:] if mark not in layout.border]
         if len(pieces) == 2:
@@ -134,21 +181,18 @@ class Forms:
     def made(self) -> list[Any]:
         """The values that the program has made or can make, among which are its boards."""
         outline = self._outline
-        values = [
-            value
-            for module in outline.modules
-            for name, value in vars(module).items()
-            if name in words.BOARD
-        ]
         makers = [
             value
             for module in outline.modules
             for name, value in vars(module).items()
-            if name in outline.definitions and name in words.MAKING and name in words.BOARD
-        ]
+            if type(value) is FunctionType and outline.only_returns(name)
+        ][:_MOST_MAKERS]
         for module in outline.modules:
             makers += [partial(eval, code, vars(module)) for code in self._board_expressions]
-        return values + [self._trials.run(each, WORK_TO_MAKE_A_BOARD).value for each in makers]
+        made = [self._trials.run(each, WORK_TO_MAKE_A_BOARD).value for each in makers]
+        self._trials.run(lambda: None, 0)  # This puts the program's own variables back.
+        spaces = [vars(module) for module in outline.modules]
+        return [space[name] for space in spaces for name in space if name in words.BOARD] + made
 
     @cached_property
     def _board_expressions(self) -> list[Any]:
@@ -168,23 +212,24 @@ class Forms:
     def seen(self) -> list[BoardForm]:
         """The layouts of the boards that the program makes."""
         values = [*self.made, *(item for v in self.made if type(v) is tuple for item in v[:3])]
-        return distinct(layout for value in values for layout in self.layouts_of(value))
+        layouts = distinct(layout for value in values for layout in self.layouts_of(value))
+        return [each for each in layouts if not each.attribute]  # Arena cannot make such cells.
 
     @cached_property
     def layouts(self) -> list[tuple[BoardForm, int]]:
         """Every layout to try, with its cost. Those that were seen are the cheapest."""
-        constants = self._outline.constants
         containers = [Container.LIST]
         if any(_is_numpy(v) for module in self._outline.modules for v in vars(module).values()):
             containers.append(Container.ARRAY)
         if self.is_chess:
             guesses = [(BoardForm(shape), 2 * at) for at, shape in enumerate(self._shapes)]
         elif not self.is_grid:
-            guesses = [(BoardForm(s, c, 0), 0) for s, c in product(self._shapes, containers)]
+            guesses = [
+                (BoardForm(shape, container, 0), int(shape is not Shape.RING))
+                for shape, container in product(self._shapes, containers)
+            ]
         else:
-            named = self._named(words.Words("empty blank free none vide vacio"))
-            usual = [each for each in _USUAL_EMPTIES if constants[each]]
-            empties = distinct([*named, *(each.empty for each in self.seen), *usual, " ", 0])
+            empties = self._empties()
             shapes = [(Shape.ROWS, 0), (Shape.FLAT, 0), (Shape.FLAT, 1)]
             if self.height != self.width:
                 shapes[2] = Shape.COLUMNS, 0
@@ -198,9 +243,38 @@ class Forms:
                 for at, empty in enumerate(empties[:4])
                 for container in (Container.TUPLE, Container.TEXT)
             ]
+            guesses += self._dicts(empties[:2])
         extra = 3 if self.seen else 0
         guesses = [(each, cost + extra) for each, cost in guesses if each not in self.seen]
         return [(each, min(at, 2)) for at, each in enumerate(self.seen)] + guesses
+
+    def _empties(self) -> list[Any]:
+        """Return what an empty cell may hold, the likeliest first."""
+        outline = self._outline
+        named = self._named(words.Words("empty blank free none vide vacio"))
+        seen = [each.empty for each in self.seen if not each.is_sparse]
+        usual = [each for each in _USUAL_EMPTIES if outline.constants[each]]
+        others = [m for m in self._in_cells if not any(m in pair for pair in _USUAL_PAIRS)]
+        # A program often passes a player's mark to its functions, and seldom the empty one.
+        calls = [call for name in [*outline.definitions] for call in outline.calls[name]]
+        passed = outline.values_of((each, call.caller) for call in calls for each in call.node.args)
+        others.sort(key=lambda mark: mark in passed)
+        likely = sorted([*usual, *others[:3]], key=lambda mark: mark not in self._in_cells)
+        return distinct([*named, *seen, *likely, " ", 0])
+
+    def _dicts(self, empties: list[Any]) -> list[tuple[BoardForm, int]]:
+        """Return the layouts of a dict, with their costs, if the program's board starts as `{}`."""
+        assignments = self._outline.assignments
+        starts = [
+            node for name in assignments if name in words.BOARD for node, _ in assignments[name]
+        ]
+        if not any(ast.unparse(node) in ("{}", "dict()") for node in starts):
+            return []
+        shapes = (Shape.ROWS, 0), (Shape.COLUMNS, 0), (Shape.ROWS, 1), (Shape.FLAT, 1)
+        layouts = [BoardForm(shape, Container.DICT, base=base) for shape, base in shapes]
+        sparse = [replace(each, empty=None, is_sparse=True) for each in layouts]
+        full = [replace(each, empty=empty) for empty in empties for each in layouts]
+        return [(each, 1) for each in (*full, *sparse)]
 
     def _named(self, named: words.Words) -> list[Any]:
         """Return the marks that the program keeps in variables with one of some names."""
@@ -226,7 +300,11 @@ class Forms:
     def _pairs(self) -> list[Pair]:
         """The pairs of marks that the program mentions, the likeliest first."""
         outline, constants = self._outline, self._outline.constants
-        pairs = [*product(self._named(words.COMPUTER)[:2], self._named(words.HUMAN)[:2])]
+        computers, humans = (
+            [mark for mark in self._named(named) if mark not in _UNSET]
+            for named in (words.COMPUTER, words.HUMAN)
+        )
+        pairs = [*product(computers[:2], humans[:2])]
         usual = [pair for pair in _USUAL_PAIRS if constants[pair[0]] and constants[pair[1]]]
         named = distinct([*self._named(words.SIDE), *self._named(_NAMES_OF_SIDES)])
         pairs += [pair for pair in usual if pair[0] in named and pair[1] in named]
@@ -236,52 +314,33 @@ class Forms:
                 if issubclass(type(kind), type) and issubclass(kind, Enum) and len(kind) <= 3:
                     members = [mark for each in kind for mark in outline.as_constant(each)]
                     pairs += combinations(members, 2)
-        pairs += [*combinations(named[:4], 2), *usual]
-        compared = Counter(
-            side.value
-            for node in outline.all_nodes()
-            if isinstance(node, ast.Compare)
-            for side in node.comparators
-            if isinstance(side, ast.Constant) and type(side.value) is str and len(side.value) == 1
-        )
-        pairs += combinations([mark for mark, _ in compared.most_common(3)], 2)
+        pairs += [*combinations(named[:4], 2), *usual, *combinations(self._in_cells[:4], 2)]
         return [*pairs, *(pair for pair in _USUAL_PAIRS if any(constants[each] for each in pair))]
 
     @cached_property
-    def _compared_with_cells(self) -> list[Any]:
-        """The constants that the program compares with an item of its board, or puts there."""
-        found = []
-        for function, nodes in [*self._outline.nodes.items()]:
-            for node in nodes:
-                if isinstance(node, ast.Compare):
-                    cell, mark = node.left, node.comparators[-1]
-                elif isinstance(node, ast.Assign):
-                    cell, mark = node.targets[0], node.value
-                else:
-                    continue
-                if (
-                    isinstance(cell, ast.Subscript)
-                    and name_of(without_indices(cell)) in words.BOARD
-                ):
-                    found.append((mark, function))
-        return self._outline.values_of(found)
+    def _in_cells(self) -> list[Any]:
+        """The marks that the program is seen to compare with a cell, or to put there."""
+
+        def is_board(name: str, value: Any) -> bool:
+            is_unset = not self._outline.as_constant(value) and name.lower() in ("board", "grid")
+            return is_unset or bool(self.layouts_of(value))
+
+        return [*filter(_could_be_mark, values_in_cells(self._outline, self._trials, is_board))]
 
     def _pairs_for(self, layout: BoardForm, passed: Sequence[Any]) -> list[Pair]:
-        if self.is_chess:
-            return [(True, False)]
         if not self.is_grid:
             return [
                 pair for pair in ((0, 1), (1, 2), ("1", "2")) if self._outline.constants[pair[1]]
             ] or [(0, 1)]
-        pairs = [*self._pairs_seen, *self._pairs, ("X", "O"), (1, 2), (1, -1)]
-        pairs = [pair for pair in pairs if pair[0] != pair[1] and layout.empty not in pair]
+        pairs = [*self._pairs_seen, *self._pairs, ("X", "O"), (1, 2), (1, -1), (0, 2)]
+        pairs = [pair for pair in pairs if pair[0] != pair[1]]
+        pairs = [pair for pair in pairs if {*pair}.isdisjoint([layout.empty, *_UNSET])]
         is_array = layout.container in (Container.ARRAY, Container.FLOAT_ARRAY)
         if is_array and isinstance(layout.empty, int):
             pairs = [pair for pair in pairs if all(isinstance(mark, int) for mark in pair)]
         if isinstance(layout.empty, OwnNumber | str):
             pairs.sort(key=lambda pair: not all(isinstance(mark, str) for mark in pair))
-        compared = self._compared_with_cells
-        pairs.sort(key=lambda pair: not all(mark in compared for mark in pair))
+        pairs.sort(key=lambda pair: not all(mark in self._in_cells for mark in pair))
         pairs.sort(key=lambda pair: not any(mark in passed for mark in pair))
         unordered: dict[frozenset[Mark], Pair] = {}
         for pair in pairs:
@@ -296,8 +355,10 @@ class Forms:
         `passed` holds the marks that the program itself gives its agent as an argument. `is_told`
         says that the agent takes its mark as an argument, and so can probably play either side.
         """
+        if self.is_chess:
+            return _colours(layout)
         found = []
-        has_a_top = not self.is_chess and (not self.is_grid or moves_are_columns(self._game))
+        has_a_top = not self.is_grid or (moves_are_columns(self._game) and layout != _STACKS)
         pairs = self._pairs_for(layout, passed)
         is_stated = self.is_grid and any(mark in passed for pair in pairs for mark in pair)
         for cost, pair in enumerate(pairs):
@@ -311,13 +372,14 @@ class Forms:
             choices = [(pair, False), (relative[0], True), (relative[1], True), (pair[::-1], False)]
             if own:
                 choices[:2] = choices[1::-1]
-            for marks, is_relative in choices[:1] if self.is_chess else choices:
+            for marks, is_relative in choices:
                 is_against = bool(is_relative and own and marks[0] not in own)
                 if own:
                     extra = 2 if is_against else int(not is_relative)
                 else:
                     extra = 3 if is_told and is_relative else 0
                 is_against |= is_foreign
+                extra += layout.shape in _RARE_SHAPES
                 for is_upside_down in (False, True) if has_a_top else (layout.is_upside_down,):
                     form = replace(layout, marks=marks, is_relative=is_relative)
                     form = replace(form, is_upside_down=is_upside_down)
@@ -326,7 +388,7 @@ class Forms:
 
     def are_written(self, form: BoardForm) -> bool:
         """Tell whether the program's text has the marks of a grid. Other boards need none."""
-        marks = [mark for mark in form.marks if not isinstance(mark, Name)]
+        marks = [m for m in form.marks if not isinstance(m, Name) and m not in self._in_cells]
         return not self.is_grid or all(self._outline.constants[mark] for mark in marks)
 
     def _own_mark(self, pair: Pair, passed: Sequence[Any]) -> list[Mark]:
@@ -349,16 +411,37 @@ def _container_of(value: Any) -> Container | None:
     return _CONTAINERS.get(kind)
 
 
-def _own_keys(board: Any) -> tuple[str, ...]:
-    """Return the keys of a dict whose cells have names, such as "top-L", or else ()."""
-    is_named = type(board) is dict and all(type(key) is str for key in board)
-    return tuple(board) if is_named else ()
+def _colours(layout: BoardForm) -> list[Choice]:
+    """Return a chess board as it is, and then mirrored for a program that has only one colour."""
+    as_it_is = replace(layout, marks=(True, False))
+    if layout.shape is Shape.FEN:
+        return [Choice(as_it_is)]
+    as_white = replace(as_it_is, is_relative=True)
+    return [
+        Choice(as_it_is),
+        Choice(replace(as_white, marks=(False, True)), 2),
+        Choice(as_white, 2),
+    ]
+
+
+def _rings(start: dict[Any, int]) -> list[tuple[Any, ...]]:
+    """Return each likely order of sowing for the keys of a dict that holds a mancala start."""
+    pits = [key for key in start if start[key]]
+    stores = [key for key in start if not start[key]]
+    a, b = pits[: len(pits) // 2], pits[len(pits) // 2 :]
+    return [
+        (*one, store, *other, other_store)
+        for one, other in product((a, a[::-1]), (b, b[::-1]))
+        for store, other_store in (stores, stores[::-1])
+    ]
 
 
 def _could_be_mark(value: Any) -> bool:
     if isinstance(value, str):
-        return len(value) <= 8
-    return abs(value) <= 10 if type(value) is int else value is None or isinstance(value, Name)
+        return len(value) <= _LONGEST_MARK
+    if isinstance(value, tuple):
+        return len(value) >= 3  # It is a colour.
+    return abs(value) <= 10 if isinstance(value, int) else value is None or isinstance(value, Name)
 
 
 def _is_numpy(value: Any) -> bool:

@@ -1,6 +1,7 @@
 """Writing a move as a program does, and reading one that a program has written."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from arena.core.board_layout import Cell, column_name
@@ -11,6 +12,7 @@ from arena.plugins.conventions.boards import (
     CHESS_SHAPES,
     GRID_SHAPES,
     TWO_ROW_SHAPES,
+    as_shown,
     holes,
     index_of,
     is_flat,
@@ -53,8 +55,8 @@ def notations_for(game: Game, form: BoardForm) -> list[Notation]:
     bases = (0,) if form.shape in CHESS_SHAPES else (0, 1)
     notations = [Notation(style, base) for style in styles for base in bases]
     texts = [Notation(each.style, each.base, True) for each in notations]
-    notations += [each for each in texts if each.style in NUMBER_STYLES]
-    if form.keys:
+    notations += [each for each in texts if each.style in (*NUMBER_STYLES, *PAIR_STYLES)]
+    if form.keys and is_flat(form):
         notations.insert(0, Notation(Style.KEY))
     return notations if form.shape is Shape.FEN else [*notations, Notation(Style.BOARD)]
 
@@ -70,6 +72,7 @@ def write_move(
     if move == PASS:
         return None
     if style is Style.CHESS:
+        move = as_shown(move, form, agent)
         return python_chess().Move.from_uci(move) if form.shape is Shape.PYTHON_CHESS else move
     layout, rows = game_of(position).layout, position.board
     assert layout is not None
@@ -89,7 +92,7 @@ def write_move(
     one, other = (row, column) if style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (column, row)
     if style in NAME_STYLES:
         return f"{column_name(one)}{other + base}"
-    return one + base, other + base
+    return f"{one + base} {other + base}" if notation.is_text else (one + base, other + base)
 
 
 def _place_of_pit(pit: int, form: BoardForm, position: Position, agent: int) -> Cell:
@@ -105,7 +108,7 @@ def read_move(value: Any, notation: Notation, form: BoardForm, position: Positio
     A value that is no move in this notation raises `InputError`, `TypeError` or `ValueError`.
     """
     if notation.style is Style.CHESS:
-        return value if isinstance(value, str) else value.uci()
+        return as_shown(value if isinstance(value, str) else value.uci(), form, position.player)
     if notation.style is Style.KEY:
         value, notation = form.keys.index(value), Notation(Style.INDEX)
     if form.shape not in GRID_SHAPES:
@@ -135,7 +138,7 @@ def _read_cell(value: Any, notation: Notation) -> Cell:
             raise ValueError("not the name of a cell")
         one, other = ord(name[1]) - ord("a"), int(name[2]) - notation.base
     else:
-        one, other = value
+        one, other = re.findall(r"\d+", value) if notation.is_text else value
         one, other = _read_number(one, notation), _read_number(other, notation)
     return (one, other) if notation.style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (other, one)
 
@@ -173,7 +176,7 @@ def read_board(after: Any, before: Any, form: BoardForm, position: Position) -> 
     """
     if form.shape is Shape.PYTHON_CHESS:
         played = after.move_stack[len(position.history) :]
-        moves = [move.uci() for move in played]
+        moves = [as_shown(move.uci(), form, position.player) for move in played]
     elif form.shape in GRID_SHAPES:
         filled = _filled_cells(after, before, form, position)
         if moves_are_columns(game_of(position)) and not all(
@@ -217,13 +220,16 @@ def _sown_pits(after: Any, form: BoardForm, position: Position) -> list[str]:
 
 def _filled_cells(after: Any, before: Any, form: BoardForm, position: Position) -> list[Cell]:
     """List the cells that are empty in `position`, and in which the board `after` has changed."""
-    if len(after) != len(before) or isinstance(after, dict) != (form.container is Container.DICT):
+    is_dict = form.container is Container.DICT
+    growth = 1 if is_dict and form.is_sparse else 0
+    if len(after) != len(before) + growth or isinstance(after, dict) != is_dict:
         raise TypeError("not a board")
     rows = position.board[::-1] if form.is_upside_down else position.board
     width = len(rows[0])
     empty = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell == "."]
+    spelled = replace(form, attribute="")  # The board that Arena spells holds bare marks.
     return [
         cell
         for cell in empty
-        if mark_at(after, form, cell, width) != mark_at(before, form, cell, width)
+        if mark_at(after, form, cell, width) != mark_at(before, spelled, cell, width)
     ]

@@ -8,17 +8,19 @@ import math
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
+from itertools import product
 from numbers import Integral
+from operator import add, floordiv, mul, sub
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from arena.core.source import Source
-from arena.plugins.conventions.convention import Instance, Name, Value
+from arena.plugins.conventions.convention import Instance, Items, Name, Role, Value
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
 from arena.plugins.conventions.vocabulary import BOARD, ONE_MOVE, PLAYING, QUERY
 from arena.plugins.scripts.stand_ins import StandIn
@@ -27,6 +29,15 @@ from arena.plugins.syntax import parse_or_empty
 _SEARCH = re.compile(r"mini_?max|min_?max|nega_?(max|scout)|alpha_?beta|mcts|monte_?carlo", re.I)
 _GROWING_AND_SHRINKING = frozenset({"add", "append", "discard", "pop", "remove"})
 _INFINITIES = re.compile(r"""(\w+\.)?(inf|infinity|infty)|float\('\+?inf(inity)?'\)""", re.I)
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: add,
+    ast.Sub: sub,
+    ast.Mult: mul,
+    ast.FloorDiv: floordiv,
+    ast.Pow: lambda base, power: round(math.pow(base, power)),
+}
+_PLAIN_BUILTINS = frozenset({"dict", "len", "list", "set", "sorted", "sum", "tuple"})
+_CLOCKS = frozenset({"monotonic", "perf_counter", "time"})
 _MOST_STEPS = 3
 """Through how many variables a value is followed."""
 
@@ -52,6 +63,9 @@ class Outline:
         """What is assigned to each variable or attribute, and in which function."""
         self.mentions: defaultdict[str, set[str]] = defaultdict(set)
         """The variables, attributes and functions that each function reads."""
+        # These three are asked for many times over.
+        self.reach = cache(self._reach)
+        self.updated_in, self.filled_in = cache(self._updated_in), cache(self._filled_in)
         self._class_of: dict[ast.AST, str] = {}
         for module in modules:
             self._read(parse_or_empty(Path(str(module.__file__))), "")
@@ -79,7 +93,7 @@ class Outline:
         for nodes in [*self.nodes.values()]:
             yield from nodes
 
-    def reach(self, function: str) -> set[str]:
+    def _reach(self, function: str) -> frozenset[str]:
         """Return the program's functions that a function may call, directly or not."""
         reached: set[str] = set()
         waiting = [function]
@@ -87,7 +101,7 @@ class Outline:
             new = (self.mentions[name] & self.definitions.keys()) - reached
             reached |= new
             waiting += new
-        return reached
+        return frozenset(reached)
 
     @cached_property
     def searches(self) -> set[str]:
@@ -102,6 +116,22 @@ class Outline:
         nodes = self.nodes[name]
         uses_result = any(isinstance(node, ast.Return) and node.value for node in nodes)
         return uses_result and any(isinstance(node, ast.For | ast.comprehension) for node in nodes)
+
+    def only_returns(self, function: str) -> bool:
+        """Tell whether a function needs no arguments, gives a value, and plays no game."""
+        definitions = self.definitions.get(function, [])
+        if not definitions or len(parameters_of(definitions[-1])) > len(
+            definitions[-1].args.defaults
+        ):
+            return False
+        gives = any(isinstance(node, ast.Return) and node.value for node in self.nodes[function])
+        return gives and self.is_plain(function)
+
+    def is_plain(self, function: str) -> bool:
+        """Tell whether a function neither searches nor asks a person."""
+        reached = {function, *self.reach(function)}
+        asks = any("input" in self.mentions[each] for each in reached)
+        return not asks and not reached & self.searches
 
     def is_used(self, function: str) -> bool:
         """Tell whether the program calls a function, other than from within that function."""
@@ -184,13 +214,87 @@ class Outline:
                 numbers = self._values(operand, function, steps)
                 factor = -1 if isinstance(sign, ast.USub) else 1
                 return [factor * each for each in numbers if isinstance(each, int | float)]
+            case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
+                if any(self.varies(name_of(each)) for each in ast.walk(node)):
+                    return []
+                operands = product(*(self._values(each, function, steps) for each in (left, right)))
+                with suppress(ArithmeticError, ValueError):
+                    numbers = [pair for pair in operands if {*map(type, pair)} <= {int, float}]
+                    return [_ARITHMETIC[type(operator)](*pair) for pair in numbers]
+            case ast.Call(func=ast.Name(id="int"), args=[argument]):
+                return [
+                    each for each in self._values(argument, function, steps) if type(each) is int
+                ]
             case ast.IfExp(body=one, orelse=other):
                 return self.values_of([(one, function), (other, function)], steps)
             case ast.Subscript(value=ast.List(elts=items) | ast.Tuple(elts=items)):
                 return self.values_of([(item, function) for item in items], steps)
+            case ast.Subscript(value=table, slice=key):
+                return self._values_in_table(table, key, steps)
             case ast.Name() | ast.Attribute():
                 return self._values_of_variable(node, function, steps)
         return []
+
+    def _values_in_table(self, table: ast.expr, key: ast.expr, steps: int) -> list[Value]:
+        """Return what a look-up in a short dict may give, such as `DEPTHS[level]`."""
+        return self.values_of(
+            (
+                (value, function)
+                for node, function in self.assignments[name_of(table)]
+                if isinstance(node, ast.Dict) and name_of(table) not in BOARD
+                for each, value in zip(node.keys, node.values, strict=True)
+                if not isinstance(key, ast.Constant) or getattr(each, "value", None) == key.value
+            ),
+            steps,
+        )
+
+    def varies(self, name: str) -> bool:
+        """Tell whether the program changes a variable, or its contents, once it has been set."""
+        return bool(name) and (len(self.assignments[name]) > 1 or name in self._altered)
+
+    @cached_property
+    def _altered(self) -> set[str]:
+        return {name for f in [*self.nodes] for name in self.updated_in(f) | self.filled_in(f)}
+
+    def as_value(self, node: ast.expr, function: str, steps: int = 0) -> list[Value]:
+        """Return a list of an expression as a convention can hold it, or an empty list.
+
+        Beside a constant, that may be a table or a call, such as `len(empty_cells(board))`.
+        """
+        if steps > _MOST_STEPS:
+            return []
+        if constants := self.fixed_values([(node, function)]):
+            return constants[:1]
+        match node:
+            case ast.Name() | ast.Attribute() if name_of(node) in BOARD:
+                return [Role.BOARD]
+            case ast.Name() | ast.Attribute():
+                assigned = self.assignments[name_of(node)]
+                local = [each for each in assigned if each[1] == function != ""]
+                if not local and (found := self._global(ast.unparse(node))):
+                    return [found[0]]
+                assigned = local or assigned
+                return self.as_value(*assigned[0], steps + 1) if len(assigned) == 1 else []
+            case ast.Dict(keys=[]):
+                return [Instance(Name("dict", "builtins"))]
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                values = [v for each in items for v in self.as_value(each, function, steps + 1)]
+                is_list = isinstance(node, ast.List)
+                return [Items(tuple(values), is_list)] if len(values) == len(items) else []
+            case ast.Call(func=called, args=given, keywords=[]):
+                values = [v for each in given for v in self.as_value(each, function, steps + 1)]
+                if len(values) == len(given) and (name := self._harmless(called)):
+                    return [Instance(name, tuple(values))]
+        return []
+
+    def _harmless(self, called: ast.expr) -> Name | None:
+        """Return the name of a function or class that only works something out, or else None."""
+        path = ast.unparse(called)
+        if path in _PLAIN_BUILTINS:
+            return Name(path, "builtins")
+        is_own = name_of(called) in self.definitions or path in self._class_of.values()
+        found = self._global(path) if is_own or name_of(called) in _CLOCKS else None
+        return found[0] if found and self.is_plain(name_of(called)) else None
 
     def _windows(self, path: str) -> list[Value]:
         """Return a list of the window that a call such as `tk.Tk()` makes, or an empty list."""
@@ -219,20 +323,27 @@ class Outline:
 
     def loaded_value(self, path: str) -> list[Value]:
         """Return a list of the constant or function that a global name has, or an empty list."""
+        if not (found := self._global(path)):
+            return []
+        name, value = found
+        return [name] if type(value) is FunctionType else self.as_constant(value)
+
+    def _global(self, path: str) -> tuple[Name, Any] | None:
+        """Return the name and the value of a global variable, or None if loading gave it none."""
         first, *rest = path.split(".")
         for module in self.modules:
             if first in vars(module):
                 with suppress(AttributeError):
                     value = reduce(getattr, rest, vars(module)[first])
-                    if type(value) is FunctionType:
-                        return [self.name_in(module, path)]
-                    return self.as_constant(value)
-        return []
+                    return None if type(value) is StandIn else (self.name_in(module, path), value)
+        return None
 
     def as_constant(self, value: Any) -> list[Any]:
         """Return a list of a value as a convention can hold it, or an empty list if it cannot."""
         kind = type(value)
         if value is None or kind in (bool, int, float, str):
+            return [value]
+        if kind is tuple and 0 < len(value) <= 4 and all(type(each) is int for each in value):
             return [value]
         if issubclass(kind, Enum):
             homes = [each for each in self.modules if vars(each).get(kind.__name__) is kind]
@@ -256,7 +367,7 @@ class Outline:
                 found[-1] += 1
         return found
 
-    def updated_in(self, function: str) -> set[str]:
+    def _updated_in(self, function: str) -> frozenset[str]:
         """Return the variables and attributes that a function adds to or takes from."""
         updated = set()
         for node in self.nodes[function]:
@@ -264,7 +375,7 @@ class Outline:
                 updated.add(name_of(without_indices(node.target)))
             elif isinstance(node, ast.Attribute) and node.attr in _GROWING_AND_SHRINKING:
                 updated.add(name_of(without_indices(node.value)))
-        return updated
+        return frozenset(updated)
 
     def marks_placed_for(self, function: str) -> list[Value]:
         """Return the constants that the program puts in the cell which a function has chosen."""
@@ -307,7 +418,7 @@ class Outline:
     def fixed_values(self, found: Sequence[tuple[ast.expr, str]]) -> list[Value]:
         """Return what `values_of` does if each expression has only one value, or else []."""
         are_fixed = all(
-            len(self.values_of([each])) == 1 and len(self.assignments[name_of(each[0])]) <= 1
+            len(self.values_of([each])) == 1 and not self.varies(name_of(each[0]))
             for each in found
             if not isinstance(each[0], ast.Constant)
         )
@@ -408,13 +519,13 @@ class Outline:
             if name_of(without_indices(node.targets[0])) in BOARD
         )
 
-    def filled_in(self, function: str) -> set[str]:
+    def _filled_in(self, function: str) -> frozenset[str]:
         """Return the variables and attributes in which a function sets an item."""
-        return {
+        return frozenset(
             name_of(without_indices(node))
             for node in self.nodes[function]
             if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
-        }
+        )
 
 
 def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
@@ -426,7 +537,12 @@ def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
 
 
 def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
-    if isinstance(node, ast.AnnAssign) and node.value:
+    if isinstance(node, ast.Call) and name_of(node.func) == "add_argument":
+        # The default of a command's option is the value of `args.option`.
+        for option, keyword in product(node.args[-1:], node.keywords):
+            if isinstance(option, ast.Constant) and keyword.arg == "default":
+                yield ast.Name(str(option.value).lstrip("-").replace("-", "_")), keyword.value
+    elif isinstance(node, ast.AnnAssign) and node.value:
         yield node.target, node.value
     elif isinstance(node, ast.Assign):
         for target in node.targets:

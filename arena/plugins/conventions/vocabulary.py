@@ -41,7 +41,10 @@ EXTENT = Words("size dim dimension rows cols columns height width")
 LENGTH = Words("len length")
 LINE = Words(r"win\w* connect chain streak line window run in")
 SEEDS = Words("stones? seeds? beads marbles")
-PITS, STORE = Words("pits houses holes"), Words("store mancala kalah")
+PITS, STORE = (
+    Words("pits houses holes"),
+    Words("stores? mancalas? kalah[as]? banks? homes? goals? scores?"),
+)
 SECONDS = Words("time timeout seconds")
 EVALUATION = Words(r"eval\w* heuristic\w* score scoring utility")
 COUNT = Words("count counter moves turns? ply plies number num round steps?")
