@@ -92,6 +92,107 @@ class Searcher:
 board = [State.EMPTY] * 9
 searcher = Searcher(len(board) // 3, State.NOUGHT)
 """,
+    "a move method with a name in another language, on an object within": """
+class Brett:
+    def __init__(self):
+        self.felder, self.frei = [" "] * 9, set(range(9))
+
+    def setze(self, feld, mark):
+        self.felder[feld] = mark
+        self.frei -= {feld}
+
+class Spiel:
+    def __init__(self):
+        self.brett = Brett()
+
+    def best_move(self):
+        cells = [" " if at in self.brett.frei else self.brett.felder[at] for at in range(9)]
+        return value(cells, "O", "X")[1]
+""",
+    "a last move that starts as None": """
+class Game:
+    def __init__(self):
+        self.board, self.turn, self.latest = [" "] * 9, "X", None
+
+    def play(self, at):
+        self.board[at], self.latest = self.turn, at
+        self.turn = "O" if self.turn == "X" else "X"
+
+def best_move(game):
+    return value(game.board, game.turn, game.board[game.latest])[1]
+""",
+    "bitboards that a method sets up": """
+class Board:
+    def init_board(self):
+        self.bits, self.count = [0, 0], 0
+
+    def do_move(self, at):
+        self.bits[self.count % 2] |= 1 << at
+        self.count += 1
+
+class Player:
+    def set_score(self, score):
+        self.score = score
+
+    def best_move(self, board):
+        own, other = board.bits[board.count % 2], board.bits[1 - board.count % 2]
+        cells = ["X" if own >> at & 1 else "O" if other >> at & 1 else " " for at in range(9)]
+        return value(cells, "X", "O")[1]
+""",
+    "a state that a class method starts": """
+from typing import NamedTuple
+
+class State(NamedTuple):
+    taken: tuple
+
+    @classmethod
+    def initial(cls):
+        return cls(())
+
+    def apply(self, at):
+        return State((*self.taken, at + 0))
+
+def best_move(state):
+    marks = dict(zip(reversed(state.taken), "OX" * 5))
+    return value([marks.get(at, " ") for at in range(9)], "X", "O")[1]
+""",
+    "a player that is handed the game later": """
+class Computer:
+    def __init__(self):
+        self.game = None
+
+    def best_move(self):
+        return value(self.game.cells, "O", "X")[1]
+
+class Game:
+    def __init__(self):
+        self.cells = [" "] * 9
+""",
+    "constants that are named for the players": """
+class Board:
+    PLAYER1, PLAYER2 = "X", "O"
+
+    def __init__(self):
+        self.cells = [" "] * 9
+
+class Window:
+    PLAYER1, PLAYER2 = "X", "O"
+
+def best_move(board):
+    return value(board.cells, board.PLAYER2, board.PLAYER1)[1]
+""",
+    "a move after which it asks for the person's": """
+board = [" "] * 9
+
+def ai():
+    board[value(board, "O", "X")[1]] = "O"
+    while True:
+        try:
+            board[int(input())] = "X"
+            return
+        except:
+            print("Try again.")
+""",
     "a move that is an object, and does not pass the turn on": """
 class Point:
     def __init__(self, x, y):
@@ -153,6 +254,7 @@ def test_a_perfect_player_is_played_perfectly(find, style):
     finding, choose = find(SEARCH + PERFECT[style])
     assert finding.is_settled, finding.problem
     assert finding.function.endswith(("ai", "best_move"))
+    assert "set_score" not in repr(finding.convention)
     assert Convention.from_data(finding.convention.to_data()) == finding.convention
     for position in positions("tic-tac-toe", 20, range(3, 8)):
         assert -true_value(position.play(choose(position))) == true_value(position)

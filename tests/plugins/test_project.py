@@ -1,0 +1,92 @@
+"""Playing an agent whose board or depth is in another file of its project."""
+
+import shutil
+
+import pytest
+
+import arena
+from arena.agents.ask import ask
+from arena.agents.launch import launch
+from arena.config.tournaments import read_config
+from arena.core.agent import Turn
+from arena.core.limits import NO_LIMITS
+from arena.plugins.conventions.project import callers_of, with_class_files
+from arena.tournament.cluster.bundle import pack, unpack
+from arena.tournament.schedule import Schedule
+from tests.plugins.helpers import spec_of
+from tests.plugins.programs import SEARCH
+
+START = arena.position("tic-tac-toe")
+AGENT = f"""{SEARCH}
+def best_move(board, depth):
+    return value(board.as_list(), "O", "X")[1]
+"""
+BOARD = """
+class Board:
+    def __init__(self):
+        self.cells = [" "] * 9
+
+    def as_list(self):
+        return list(self.cells)
+"""
+
+
+def class_files_of(path):
+    source = spec_of(path, START, tried=False).source
+    return with_class_files(source, callers_of(source))[1]
+
+
+@pytest.mark.parametrize(
+    ("agent", "caller", "imports", "board"),
+    [
+        ("p/ai.py", "p/main.py", "import ai, board", "board"),
+        ("p/ai.py", "p/gui/app.py", "import ai, board", "board"),
+        ("p/bots/ai.py", "p/main.py", "from bots import ai; import board", "board"),
+        ("p/bots/ai.py", "p/gui/app.py", "import bots.ai, rules.board", "rules.board"),
+        ("p/bots/ai.py", "p/main.py", "sys.path.append('./bots'); import ai, board", "board"),
+    ],
+)
+def test_a_class_is_found_by_way_of_the_file_that_imports_both(
+    write, agent, caller, imports, board
+):
+    write(caller, imports)
+    write(f"p/{board.replace('.', '/')}.py", BOARD)
+    assert class_files_of(write(agent, AGENT)) == [board]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"class/bob.py": BOARD},
+        {"class/bob.py": AGENT + BOARD, "class/run.py": "import ann, bob"},
+        {"class/bob.py": "import ann" + AGENT + BOARD},
+        {"class/bob/ann.py": "", "class/bob/main.py": "import ann" + BOARD},
+    ],
+)
+def test_a_classmates_file_is_never_taken(write, files):
+    for path, text in files.items():
+        write(path, text)
+    assert class_files_of(write("class/ann.py", AGENT)) == []
+
+
+@pytest.mark.slow
+def test_the_class_counts_as_the_agents_code_and_travels_with_it(write, tmp_path):
+    agent = write("home/bots/ai.py", AGENT)
+    write("home/board.py", BOARD + "import os; os.system('echo > was_run')")
+    write("home/main.py", "import board\nfrom bots.ai import *\nbest_move(board.Board(), 7)\n1 / 0")
+    before = spec_of(agent, START)
+    assert "best_move(Board(), 7)" in before.convention_in_words
+    assert [file.path.name for file in before.source.files] == ["ai.py", "board.py"]
+
+    write("home/board.py", BOARD + "import os; os.system('echo > was_run')  # edited")
+    assert spec_of(agent, START).definition() != before.definition()
+
+    config = read_config({"game": "tic-tac-toe", "agents": ["home/bots/ai.py", "random"]}, {})
+    bundle = pack(Schedule(config.with_conventions(), {}).setup)
+    assert not [*tmp_path.rglob("was_run")]
+    shutil.rmtree("home")
+    setup = unpack(bundle, tmp_path / "far away")
+    with launch(setup.agents["ai"], setup.game, NO_LIMITS) as playing:
+        playing.begin_game(0)
+        assert ask(playing, START.play("a1"), Turn(0))[0].move == "b2"
+    assert not [*tmp_path.rglob("was_run")]
