@@ -26,6 +26,7 @@ from arena.core.source import File, FileSource, Options, Source, content_digest,
 from arena.core.user_code import Origin, origin_of_file
 from arena.core.version import VERSION
 from arena.plugins import trial_host
+from arena.plugins.conventions.convention import Instance, values_in
 from arena.plugins.conventions.project import callers_of, with_class_files
 from arena.plugins.trial_host import TrialHost
 from arena.plugins.trial_report import TrialReport
@@ -45,18 +46,22 @@ def try_in_project(
     game: Game,
     limits: Limits,
 ) -> tuple[FileSource, TrialReport | None]:
-    """Try a program, and if no convention fits, try it with its project's other classes.
+    """Try a program, and if anything stays open, try it with its project's other classes.
 
     Return the source to play, which has any files that were added, and what `try_program` shows.
     """
     callers = [] if interface else callers_of(source)
     files = tuple(File.at(each.path) for each in callers)
     alone = try_program(source, interface, options, game, limits, files)
-    if not (alone and alone.problem):
+    if interface or not (alone and (alone.problem or alone.notes)):
         return source, alone
     wider, modules = with_class_files(source, callers)
     trial = try_program(wider, None, options, game, limits, files, modules) if modules else None
-    return (wider, trial) if trial and trial.convention else (source, alone)
+    if not (trial and trial.convention) or (trial.problem and not alone.problem):
+        return source, alone
+    objects = [each for each in values_in(trial.convention) if isinstance(each, Instance)]
+    uses_a_class = any(each.of.module for each in objects)
+    return (wider, trial) if uses_a_class else (source, alone)
 
 
 def try_program(

@@ -150,7 +150,7 @@ class State(NamedTuple):
         return cls(())
 
     def apply(self, at):
-        return State((*self.taken, at + 0))
+        return State((*self.taken, at))
 
 def best_move(state):
     marks = dict(zip(reversed(state.taken), "OX" * 5))

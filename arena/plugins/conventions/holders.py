@@ -28,7 +28,7 @@ from arena.plugins.conventions.convention import (
     Value,
 )
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, follow
+from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, follow, is_frozen
 from arena.plugins.conventions.outline import Outline, distinct, name_of
 from arena.plugins.conventions.replays import Replays, Settings
 from arena.plugins.conventions.stones import history_of, lists_of_stones
@@ -102,7 +102,7 @@ class Holders:
         instance: Instance = choice.value
         boards = self._objects.boards_in(made)
         replays = self._replays.find(instance, made, self._turns(made))
-        ways, is_replay_needed = [], not self._objects.has_a_board(made)
+        ways, is_replay_needed = [], is_frozen(made) or not self._objects.has_a_board(made)
         for at, board in enumerate(boards[:2]):
             changing = replays[0].changes if replays else self._updated_with(board)
             stale = self._stale(made, changing - {board.path})

@@ -61,7 +61,8 @@ class Objects:
             return {}
         spaces = [vars(each) for each in reversed(type(value).__mro__[:-1])]
         found = {name: each for space in spaces for name, each in space.items()}
-        found |= {name: getattr(value, name, None) for name in found.get("__slots__", ())}
+        fields = (*found.get("__slots__", ()), *found.get("_fields", ()))
+        found |= {name: getattr(value, name, None) for name in fields}
         found |= getattr(value, "__dict__", {})
         return {
             name: each
@@ -135,6 +136,12 @@ class Objects:
             if self.has_a_board(after) or (is_larger and name in words.MAKING):
                 return longer, after
         return instance, made
+
+
+def is_frozen(value: Any) -> bool:
+    """Tell whether an object is a named tuple or a frozen dataclass, whose fields cannot be set."""
+    settings = getattr(type(value), "__dataclass_params__", None)
+    return issubclass(type(value), tuple) or bool(settings and settings.frozen)
 
 
 def as_written(path: str) -> str:
