@@ -150,6 +150,7 @@ class State(NamedTuple):
         return cls(())
 
     def apply(self, at):
+        assert at in range(9)
         return State((*self.taken, at))
 
 def best_move(state):

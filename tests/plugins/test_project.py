@@ -81,10 +81,10 @@ def test_the_class_counts_as_the_agents_code_and_travels_with_it(write, tmp_path
     write("home/board.py", BOARD + "import os; os.system('echo > was_run')  # edited")
     assert spec_of(agent, START).definition() != before.definition()
 
-    config = read_config({"game": "tic-tac-toe", "agents": ["home/bots/ai.py", "random"]}, {})
+    config = read_config({"game": "tic-tac-toe", "agents": [agent, "random"]}, {})
     bundle = pack(Schedule(config.with_conventions(), {}).setup)
     assert not [*tmp_path.rglob("was_run")]
-    shutil.rmtree("home")
+    shutil.rmtree(tmp_path / "home")
     setup = unpack(bundle, tmp_path / "far away")
     with launch(setup.agents["ai"], setup.game, NO_LIMITS) as playing:
         playing.begin_game(0)
