@@ -16,7 +16,7 @@ from arena.core.position import Position, line_to, start_text
 from arena.core.record import Termination
 from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.answers import UNREADABLE, Answer, snapshot
-from arena.plugins.conventions.boards import look_up, mark_index, sides, spell_board
+from arena.plugins.conventions.boards import fill_cells, look_up, mark_index, sides, spell_board
 from arena.plugins.conventions.convention import (
     BySide,
     Convention,
@@ -286,7 +286,11 @@ class _Call:
         *parents, name = path.split(".")
         holder = reduce(getattr, parents, holder)
         if value is Role.BOARD:
-            self._board = put_board(holder, name, self._board)
+            if not (attribute := self._form.attribute):
+                self._board = put_board(holder, name, self._board)
+            else:
+                marks = spell_board(self._code, self._form, self._position)
+                self._board = fill_cells(getattr(holder, name), marks, attribute)
             self.board_afterwards = lambda: getattr(holder, name, None)
         else:
             setattr(holder, name, self.make(value))

@@ -105,10 +105,14 @@ class Holders:
         ways, is_replay_needed = [], is_frozen(made) or not self._objects.has_a_board(made)
         for at, board in enumerate(boards[:2]):
             changing = replays[0].changes if replays else self._updated_with(board)
-            stale = self._stale(made, changing - {board.path})
+            parts = ((board.path, Role.BOARD), *self._mancala_parts(made, board.path))
+            stale = self._stale(made, changing - dict(parts).keys())
             is_replay_needed |= bool(stale) and not at
-            filled = replace(instance, attributes=((board.path, Role.BOARD),))
+            filled = replace(instance, attributes=parts)
             ways.append(Choice(filled, at + bool(stale), 1, tuple(board.layouts), stale=stale))
+        parts = self._mancala_parts(made, "")
+        if not self._objects.has_a_board(made) and Role.PITS_A in dict(parts).values():
+            ways.append(Choice(replace(instance, attributes=parts), boards=1))
         if is_replay_needed:
             name = type(made).__name__
             is_a_player = not boards and (name in words.AGENT or name in words.SIDE)
@@ -123,6 +127,12 @@ class Holders:
         ways += self._with_a_game(instance, made)
         for way in (*ways, Choice(instance, int(bool(boards)))):
             yield from self._with_sides(way.joined([choice]), made)
+
+    def _mancala_parts(self, made: Any, board_path: str) -> Settings:
+        """Return what to set for the stores or sides that are kept beside a board, or without."""
+        inner, dot, _ = board_path.rpartition(".")
+        parts = self.arguments.mancala_parts(self._objects.attributes(follow(made, inner)))
+        return tuple((inner + dot + name, value) for name, value in parts)
 
     def _with_a_game(self, instance: Instance, made: Any) -> list[Choice]:
         """Return a player whose unset attribute, such as `game`, gets an object with a board."""
@@ -263,8 +273,13 @@ class Holders:
             if choices:
                 found[outline.name_in(module, name)] = choices
         boards = {name.path for name, choices in found.items() if choices[0].boards}
+        values = {name: vars(module).get(name) for module, name in read}
+        parts = dict(self.arguments.mancala_parts(values))
+        for module, name in read:
+            if name in parts:
+                shows_the_pits = parts[name] is Role.PITS_A
+                found[outline.name_in(module, name)] = [Choice(parts[name], boards=shows_the_pits)]
         if not boards and self._forms.is_grid:
-            values = {name: vars(module).get(name) for module, name in read}
             stones = lists_of_stones(outline, self._game, function, values)
             found |= {outline.name_in(m, n): [stones[n]] for m, n in read if n in stones}
         for module, name in read:
