@@ -53,9 +53,30 @@ def best_move(griglia):
     at = value([cell for row in griglia[1:] for cell in row[1:]], "O", "X")[1]
     return at // 3 + 1, at % 3 + 1
 """,
+    "a helper that gives its cells to NumPy": """
+import numpy as np
+
+def product_of_a_line(board):
+    return np.prod([board[at] for at in LINES[0]])
+
+def best_move(board):
+    return value(list(board), 2, 1)[1]
+""",
     "a cell as text": """
 def best_move(board):
     return "{}, {}".format(*divmod(value(sum(board, []), "O", "X")[1], 3))
+""",
+    "cells that are objects": """
+class Cell:
+    def __init__(self, number):
+        self.number, self.mark = number, "-"
+
+class Game:
+    def __init__(self):
+        self.cells = [Cell(number) for number in range(9)]
+
+    def computer_move(self):
+        self.cells[value([cell.mark for cell in self.cells], "O", "X")[1]].mark = "O"
 """,
     "arguments that its game works out": """
 BONUS = [0, 0, 0, 0, 1, 0, 0, 0, 0]
@@ -171,6 +192,15 @@ def new_board():
 
 def computer_move(board):
     return greedy(board[0] + board[1][::-1], 0)
+""",
+    "stores apart from the pits": """
+class Game:
+    def __init__(self):
+        self.pits, self.taken = [4] * 12, [0, 0]
+
+    def computer_move(self):
+        assert sum(self.pits) + sum(self.taken) == 48
+        return greedy(self.pits[:6] + self.taken[:1] + self.pits[6:] + self.taken[1:], 0)
 """,
 }
 

@@ -314,13 +314,7 @@ class Arguments:
 
     def levels(self, name: str, own: Sequence[Value]) -> list[Choice]:
         """Return the choices for a level of difficulty, the hardest first."""
-        compared = [
-            (side, "")
-            for node in self._outline.all_nodes()
-            if isinstance(node, ast.Compare) and name_of(node.left) == name
-            for side in node.comparators
-        ]
-        levels = distinct([*self._outline.values_of(compared), *own])
+        levels = distinct([*self._outline.compared_with(lambda each: each == name), *own])
         levels += [each for each in self._outline.constants if str(each).lower() == "hard"]
         numbers = sorted((each for each in levels if type(each) is int), reverse=True)
         texts = [each for each in reversed(levels) if isinstance(each, str)]

@@ -21,6 +21,7 @@ _WORK_FOR_A_FUNCTION = 1_500
 _MOST_FUNCTIONS = 30
 _LENGTH = 3
 """How many rows a probe seems to have, and how many cells in each."""
+_MOST_INDICES = 3
 _REPLIES = ((False,), (True, True, False))
 """What a probe says to each comparison, in each run. The runs then take different branches."""
 
@@ -111,10 +112,11 @@ class _Probe:
         return self.__inside(1)
 
     def __iter__(self) -> Iterator["_Probe"]:
-        return iter([self.__inside(1)] * _LENGTH)
+        return iter([self.__inside(1)] * len(self))
 
     def __len__(self) -> int:
-        return _LENGTH if self.__depth < _LENGTH else 0
+        # NumPy goes through every item of every item, so they have to end somewhere.
+        return _LENGTH if self.__depth < _MOST_INDICES else 0
 
     def __index__(self) -> int:
         return 0

@@ -327,11 +327,21 @@ class Forms:
 
         return [*filter(_could_be_mark, values_in_cells(self._outline, self._trials, is_board))]
 
+    @cached_property
+    def _players_of_mancala(self) -> list[Pair]:
+        """The pairs of values by which a mancala program may name the players."""
+        compared = self._outline.compared_with(lambda name: name in words.SIDE)
+        pairs: list[Pair] = [(0, 1), (1, 2), ("1", "2"), (1, -1)]
+        others: list[Any] = [each for each in compared if isinstance(each, str | Name)]
+        pairs += combinations(others[:2], 2)
+        pairs.sort(key=lambda pair: -sum(mark in compared for mark in pair))
+        return [p for p in pairs if p[1] in compared or self._outline.constants[p[1]]][:3] or pairs[
+            :1
+        ]
+
     def _pairs_for(self, layout: BoardForm, passed: Sequence[Any]) -> list[Pair]:
         if not self.is_grid:
-            return [
-                pair for pair in ((0, 1), (1, 2), ("1", "2")) if self._outline.constants[pair[1]]
-            ] or [(0, 1)]
+            return self._players_of_mancala
         pairs = [*self._pairs_seen, *self._pairs, ("X", "O"), (1, 2), (1, -1), (0, 2)]
         pairs = [pair for pair in pairs if pair[0] != pair[1]]
         pairs = [pair for pair in pairs if {*pair}.isdisjoint([layout.empty, *_UNSET])]

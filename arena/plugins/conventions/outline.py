@@ -248,6 +248,16 @@ class Outline:
             steps,
         )
 
+    def compared_with(self, is_wanted: Callable[[str], bool]) -> list[Value]:
+        """Return the constants with which the program compares the variables of some names."""
+        return self.values_of(
+            (side, function)
+            for function, nodes in [*self.nodes.items()]
+            for node in nodes
+            if isinstance(node, ast.Compare) and is_wanted(name_of(node.left))
+            for side in node.comparators
+        )
+
     def varies(self, name: str) -> bool:
         """Tell whether the program changes a variable, or its contents, once it has been set."""
         return bool(name) and (len(self.assignments[name]) > 1 or name in self._altered)
