@@ -276,6 +276,28 @@ def test_lists_of_stones_are_not_filled_unless_the_file_shows_whose_they_are(fin
     assert not finding.is_settled
 
 
+def test_a_program_is_asked_on_the_turn_at_which_its_own_game_asks_it(find):
+    plays_for_the_wrong_side = """
+class Game:
+    def __init__(self):
+        self.board, self.turn = [" "] * 9, "X"
+
+    def best_move(self):
+        move = value(self.board, "X", "O")[1]
+        return move if self.turn == "X" else self.board.index(" ")
+
+def main(game):
+    while True:
+        at = int(input()) if game.turn == "X" else None
+        if game.turn == "O":
+            at = game.best_move()
+        game.board[at] = game.turn
+        game.turn = "O" if game.turn == "X" else "X"
+"""
+    finding, _ = find(SEARCH + plays_for_the_wrong_side, name="Game.best_move")
+    assert ("turn", "O") in finding.convention.instance.attributes
+
+
 def test_othello_is_replayed_from_a_mirrored_start_and_through_passes(find):
     finding, choose = find(MIRRORED_OTHELLO, "othello")
     assert finding.is_settled, finding.problem

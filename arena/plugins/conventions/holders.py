@@ -109,7 +109,8 @@ class Holders:
             stale = self._stale(made, changing - dict(parts).keys())
             is_replay_needed |= bool(stale) and not at
             filled = replace(instance, attributes=parts)
-            ways.append(Choice(filled, at + bool(stale), 1, tuple(board.layouts), stale=stale))
+            layouts = replays[0].layouts if replays and not at else tuple(board.layouts)
+            ways.append(Choice(filled, at + bool(stale), 1, layouts, stale=stale))
         parts = self._mancala_parts(made, "")
         if not self._objects.has_a_board(made) and Role.PITS_A in dict(parts).values():
             ways.append(Choice(replace(instance, attributes=parts), boards=1))
@@ -223,7 +224,12 @@ class Holders:
         if is_side and own and all(type(each) is bool for each in own):
             return self.arguments.flags([])
         if name in words.TURN:
-            return self.arguments.sides(Role.MOVER, own)
+            sides = self.arguments.sides(Role.MOVER, own)
+            stated = self._computers_turns(name, own)
+            if len(stated) != 1 or self._forms.is_chess:
+                return sides
+            others = [replace(each, cost=each.cost + 2, is_against_file=True) for each in sides]
+            return [Choice(stated[0]), *others]
         if name in words.COMPUTER:
             return [Choice(Role.MOVER)]
         if name in words.HUMAN or name in words.OPPONENT:
@@ -231,6 +237,31 @@ class Holders:
         if is_side and self._has_a_computer():
             return [Choice(Role.OPPONENT), Choice(Role.MOVER, 1)]
         return self.arguments.sides(Role.MOVER, own) if is_side else []
+
+    def _computers_turns(self, name: str, own: list[Value]) -> list[Value]:
+        """Return the values of a variable such as `turn` at which the program's game searches.
+
+        They are read from tests such as `if turn == 1: computer_move()`.
+        """
+        outline, found = self._outline, []
+
+        def starts_a_search(branch: list[ast.stmt]) -> bool:
+            nodes = [node for statement in branch for node in ast.walk(statement)]
+            if any(isinstance(node, ast.Return) and node.value for node in nodes):
+                return False  # It is a part of the agent, and not of the game.
+            used = {name_of(node) for node in nodes} & outline.definitions.keys()
+            return any({each, *outline.reach(each)} & outline.searches for each in used)
+
+        for function in [each for each in outline.nodes if each not in outline.searches]:
+            for node in outline.nodes[function]:
+                match node:
+                    case ast.If(ast.Compare(left, [ast.Eq()], [right])) if name_of(left) == name:
+                        tested = outline.values_of([(right, function)])
+                        if starts_a_search(node.body):
+                            found += tested or own
+                        if starts_a_search(node.orelse):
+                            found += [each for each in own if each not in tested]
+        return distinct(found)
 
     def _has_a_computer(self) -> bool:
         """Tell whether a variable holds the computer's mark, so that `player` is a person."""

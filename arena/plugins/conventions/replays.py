@@ -5,6 +5,7 @@ With that method an object can be brought up to any position, along with all els
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
@@ -94,7 +95,7 @@ class Replays:
             for each in layouts:
                 replays = self._replays_by(method, parameters, instance, each, board, turns)
                 if found := [*islice(replays, _MOST_REPLAYS)]:
-                    known = (each,) if each is not layout else (*board.layouts,) if board else ()
+                    known = self._layouts_shown(found[0], each, board) if board else ()
                     changes = self._changes(found[0], new, each, board)
                     return [Replayed(replayed, known, changes) for replayed in found]
         return []
@@ -172,7 +173,7 @@ class Replays:
             trial = objects.make(instance, position, layout)
             if trial.error:
                 return False
-            if board and not self._shows(follow(trial.value, board.path), board, layout, position):
+            if board and not self._layouts_of(trial.value, board, layout, position):
                 return False
         if board or positions is not self._examples:
             return True
@@ -181,20 +182,30 @@ class Replays:
         kept = {objects.contents(objects.make(instance, p, layout).value) for p in self._twins}
         return len(kept) > 1
 
-    def _shows(self, cells: Any, board: HeldBoard, layout: BoardForm, position: Position) -> bool:
-        """Tell whether a program's board shows a position."""
-        try:
+    def _layouts_of(
+        self, replayed: Any, board: HeldBoard, layout: BoardForm, position: Position
+    ) -> list[BoardForm]:
+        """Return the layouts in which an object's board shows a position.
+
+        A grid is tested in the one `layout`. A mancala board is tested in all that fit its start.
+        """
+        cells = follow(replayed, board.path)
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
             if self._forms.is_chess:
-                return len(cells.move_stack) == len(position.history)
-            if self._forms.is_grid:
-                return _has_the_pieces(cells, layout, position)
-            return any(
-                seeds_on(cells, each) == seeds_in(replace(each, is_upside_down=turned), position, 0)
-                for each in board.layouts
-                for turned in (False, True)
-            )
-        except (AttributeError, LookupError, TypeError, ValueError):
-            return False
+                return board.layouts if len(cells.move_stack) == len(position.history) else []
+            if not self._forms.is_grid:
+                return [each for each in board.layouts if _has_the_seeds(cells, each, position)]
+            if _has_the_pieces(cells, layout, position):
+                return board.layouts if layout in board.layouts else [layout]
+        return []
+
+    def _layouts_shown(
+        self, instance: Instance, layout: BoardForm, board: HeldBoard
+    ) -> tuple[BoardForm, ...]:
+        """Return the layouts that a board is seen to have once some moves are played on it."""
+        position = self._examples[0]
+        replayed = self._objects.make(instance, position, layout).value
+        return tuple(self._layouts_of(replayed, board, layout, position))
 
     def _changes(
         self, instance: Instance, new: Any, layout: BoardForm, board: HeldBoard | None
@@ -242,3 +253,9 @@ def _has_the_pieces(board: Any, layout: BoardForm, position: Position) -> bool:
     pieces = {mark for each in marks.values() for mark in each}
     is_one_each = len(pieces) == len(marks) and all(len(each) == 1 for each in marks.values())
     return is_one_each and not pieces & empty
+
+
+def _has_the_seeds(board: Any, layout: BoardForm, position: Position) -> bool:
+    """Tell whether a mancala board has a position's seeds, whichever side moved first."""
+    forms = [replace(layout, is_upside_down=each) for each in (False, True)]
+    return any(seeds_on(board, layout) == seeds_in(each, position, 0) for each in forms)
