@@ -27,7 +27,7 @@ from arena.core.user_code import Origin, origin_of_file
 from arena.core.version import VERSION
 from arena.plugins import trial_host
 from arena.plugins.conventions.convention import Instance, values_in
-from arena.plugins.conventions.project import callers_of, with_class_files
+from arena.plugins.conventions.project import callers_of, with_class_files, with_files_named_in
 from arena.plugins.trial_host import TrialHost
 from arena.plugins.trial_report import TrialReport
 from arena.processes import plain_data
@@ -50,10 +50,14 @@ def try_in_project(
 
     Return the source to play, which has any files that were added, and what `try_program` shows.
     """
-    callers = [] if interface else callers_of(source)
+    if interface:
+        if isinstance(interface, FileSource):
+            source = with_files_named_in(interface, source)
+        return source, try_program(source, interface, options, game, limits)
+    callers = callers_of(source)
     files = tuple(File.at(each.path) for each in callers)
-    alone = try_program(source, interface, options, game, limits, files)
-    if interface or not (alone and (alone.problem or alone.notes)):
+    alone = try_program(source, None, options, game, limits, files)
+    if not (alone and (alone.problem or alone.notes)):
         return source, alone
     wider, modules = with_class_files(source, callers)
     trial = try_program(wider, None, options, game, limits, files, modules) if modules else None

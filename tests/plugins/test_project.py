@@ -10,7 +10,7 @@ from arena.agents.launch import launch
 from arena.config.tournaments import read_config
 from arena.core.agent import Turn
 from arena.core.limits import NO_LIMITS
-from arena.plugins.conventions.project import callers_of, with_class_files
+from arena.plugins.conventions.project import callers_of, with_class_files, with_files_named_in
 from arena.tournament.cluster.bundle import pack, unpack
 from arena.tournament.schedule import Schedule
 from tests.plugins.helpers import spec_of
@@ -67,6 +67,16 @@ def test_a_classmates_file_is_never_taken(write, files):
     for path, text in files.items():
         write(path, text)
     assert class_files_of(write("class/ann.py", AGENT)) == []
+
+
+def test_an_interface_file_gets_the_class_that_it_imports(write):
+    write("p/main.py", "import bots.ai, board")
+    write("p/board.py", BOARD)
+    source = spec_of(write("p/bots/ai.py", AGENT), START, tried=False).source
+    for text, expected in {'import_module("board")': ["board.py"], "pass": []}.items():
+        interface = spec_of(write("interface.py", text), START, tried=False).source
+        added = with_files_named_in(interface, source).imports
+        assert [file.path.name for file in added] == expected
 
 
 @pytest.mark.slow

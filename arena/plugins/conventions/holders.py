@@ -214,7 +214,9 @@ class Holders:
         if name in words.TALLY or name in words.BOARD or name in words.ONE_MOVE:
             return []
         if sides := self._sides(name, own):
-            counts_plies = is_counted and own == [0] and len(assigned) == 1
+            if sides[-1].is_against_file:  # The file shows its value, so it is not left as it is.
+                return sides
+            counts_plies = is_counted and own == [0]
             return [*([Choice(Role.PLIES)] if counts_plies else []), *sides, *left]
         return [Choice(each, guesses=(name,)) for each in own[:2]] if is_missing else []
 

@@ -43,7 +43,7 @@ class Caller(NamedTuple):
 def callers_of(source: FileSource) -> list[Caller]:
     """Return the files of the program's own game that import the agent's file, nearest first."""
     agent = source.file.path
-    found = []
+    found: list[Caller] = []
     for path in _files_near(source):
         # From another folder, an import has to name the agent's folder too.
         names = [agent.stem] if agent.parent in path.parents else [agent.stem, agent.parent.name]
@@ -85,6 +85,14 @@ def with_class_files(source: FileSource, callers: list[Caller]) -> tuple[FileSou
             paths |= files_of_modules(root, [agent.relative_to(root).parts[0]])
     imports = tuple(File.at(path) for path in sorted(paths - {agent}))
     return replace(source, imports=imports, place=place), names
+
+
+def with_files_named_in(interface: FileSource, source: FileSource) -> FileSource:
+    """Return a source with its project's class files, if an interface file imports one by name."""
+    wider, names = with_class_files(source, callers_of(source))
+    nodes = ast.walk(parse_or_empty(interface.file.path))
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    return wider if any(name in texts for name in names) else source
 
 
 def _files_near(source: FileSource) -> Iterator[Path]:
