@@ -25,6 +25,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NoReturn
 
 from arena.core.digest import digest
+from arena.plugins.conventions.shortcuts import Counter, Repetition, Shortcuts, shortcuts_in
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
@@ -34,10 +35,15 @@ WORK_PER_TRIAL = 2_500
 """What a trial costs before any of the user's code runs. The unit of work is a line of Python."""
 WORK_PER_CALL = 3
 WORK_PER_SECOND = 100_000
-"""How fast a trial's clock runs. A search that thinks for a second stops after this much work."""
+"""How fast a trial's clock runs at first. It speeds up, so that a minute is soon over too."""
 FEW_PLAYOUTS = 40
+FEWEST_REPEATS = 20
+WORK_FOR_REPEATS = 60_000
+"""A loop that only repeats is left once it has had this much work, and `FEWEST_REPEATS` rounds."""
 DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
-PLAYOUTS = re.compile(r"iter(ation)?s?$|simulations|sims$|rollouts|playouts", re.I)
+PLAYOUTS = re.compile(
+    r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)", re.I
+)
 
 _OUTWARD_EVENTS = frozenset(
     {"os.exec", "os.fork", "os.kill", "os.posix_spawn", "os.spawn", "os.startfile", "os.system"}
@@ -45,8 +51,6 @@ _OUTWARD_EVENTS = frozenset(
     | {"socket.bind", "socket.connect", "socket.getaddrinfo", "socket.sendto", "sqlite3.connect"}
 )
 """Python's audit events by which a trial could reach outside its process."""
-_CALLS_THAT_SET_UP = 50
-"""An object's own depth is lowered if one of its methods is among so many first calls."""
 _scratch_folders: list[Path] = []
 """While a trial runs, this holds the only folder that it may write in."""
 
@@ -83,6 +87,7 @@ class Trials:
     ) -> None:
         self._modules, self._depths = modules, depths or {}
         self._files = {vars(module).get("__file__") for module in modules}
+        self._shortcuts = shortcuts_in(modules)
         self.work = 0
         """The work of all the trials so far."""
 
@@ -116,13 +121,15 @@ class Trials:
         GENERATORS.seed(seed)
         self._slept = 0.0
         self._written: dict[str, Path] = {}
-        self._counter = counter = _Counter(self._files, most_work, depth, self._depths)
+        self._tracer = tracer = _Tracer(
+            self._files, most_work, depth, self._depths, self._shortcuts
+        )
         for variables, name in self._settings:
-            counter.lower(variables, name)
+            tracer.lower(variables, name)
         value, error = None, None
         with self._contained():
-            tracer = sys.gettrace()
-            sys.settrace(counter.on_call)
+            usual = sys.gettrace()
+            sys.settrace(tracer.on_call)
             try:
                 value = function()
             except KeyboardInterrupt:
@@ -130,10 +137,10 @@ class Trials:
             except BaseException as raised:
                 error = raised
             finally:
-                sys.settrace(tracer)
-        self.work += WORK_PER_TRIAL + counter.work()
+                sys.settrace(usual)
+        self.work += WORK_PER_TRIAL + tracer.work()
         error = take_refusal() or error
-        return Trial(value, error, frozenset(counter.entered), counter.has_lowered)
+        return Trial(value, error, frozenset(tracer.entered), tracer.has_lowered)
 
     @contextmanager
     def _contained(self) -> Iterator[None]:
@@ -142,7 +149,7 @@ class Trials:
         no_warnings = warnings.catch_warnings(action="ignore")
         for variables, name, _, replacement in self._replacements:
             variables[name] = replacement
-        threading.settrace(self._counter.on_call)
+        threading.settrace(self._tracer.on_call)
         _scratch_folders.append(self._scratch)
         try:
             with redirect_stdout(silence), redirect_stderr(silence), no_warnings:
@@ -170,6 +177,12 @@ class Trials:
         replacements += [
             (vars(builtins)[name], sys.exit) for name in ("exit", "quit") if name in vars(builtins)
         ]  # The built-in ones close standard input.
+        replacements += [  # To compile a function for Numba would be more work than any trial.
+            (value, value.py_func)
+            for module in self._modules
+            for value in vars(module).values()
+            if type(value).__name__ == "CPUDispatcher"
+        ]
         by_id = {id(original): replacement for original, replacement in replacements}
         return [
             (vars(module), name, value, by_id[id(value)])
@@ -179,7 +192,8 @@ class Trials:
         ]
 
     def _read_clock(self) -> float:
-        return self._slept + self._counter.work() / WORK_PER_SECOND
+        seconds = self._tracer.work() / WORK_PER_SECOND
+        return self._slept + seconds + seconds**4
 
     def _sleep(self, seconds: float) -> None:
         self._slept += seconds
@@ -201,16 +215,22 @@ class Trials:
         return usual_open(self._written.get(path, file), mode, *arguments, **keywords)
 
 
-class _Counter:
+class _Tracer:
     """Counts the work of one trial, by Python's hook for debuggers, and keeps searches shallow."""
 
     def __init__(
-        self, files: set[Any], most: int, depth: int | None, depths: Mapping[str, Sequence[str]]
+        self,
+        files: set[Any],
+        most: int,
+        depth: int | None,
+        depths: Mapping[str, Sequence[str]],
+        shortcuts: Mapping[tuple[str, int], Shortcuts],
     ) -> None:
         self.entered: set[CodeType] = set()
         self.has_lowered = False
         self._depth = depth
-        work = calls = 0
+        self._first_counts: dict[str, int] = {}
+        entered, work = self.entered, 0
 
         # These run for every line, and closures are quicker than methods. Neither may raise an
         # error as a generator is closed: Python would ignore it, and stop the counting.
@@ -222,24 +242,27 @@ class _Counter:
             return on_line
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            nonlocal work, calls
+            nonlocal work
             code = frame.f_code
             if code.co_filename not in files:
-                work += WORK_PER_CALL if calls else 0  # Until then, Arena is spelling the board.
+                work += WORK_PER_CALL if entered else 0  # Until then, Arena is spelling the board.
                 if work > most and not code.co_flags & inspect.CO_GENERATOR:
                     raise OutOfWork("it takes too long")
                 return None
-            calls += 1
             work += WORK_PER_CALL
-            self.entered.add(code)
+            is_new = code not in entered
+            entered.add(code)
             limits = depths.get(code.co_name, ())
-            if depth is not None and (limits or calls < _CALLS_THAT_SET_UP):
+            counters, repetitions = shortcuts.get((code.co_filename, code.co_firstlineno), ((), ()))
+            if depth is not None and (limits or counters or is_new):
                 variables = frame.f_locals  # To read this again would undo any change to it.
                 for name in limits:
                     self.lower(variables, name)
-                if calls < _CALLS_THAT_SET_UP:
+                for counter in counters:
+                    self._move_on(counter, variables, frame.f_globals, depth)
+                if is_new:
                     self._lower_attributes(variables.get("self"))
-            return on_line
+            return self._leaving_early(repetitions, on_line) if repetitions else on_line
 
         self.on_call = on_call
         self.work: Callable[[], int] = lambda: work
@@ -250,6 +273,33 @@ class _Counter:
         value = variables.get(name)
         if self._depth and most and type(value) in (int, float) and value > most:
             variables[name], self.has_lowered = most, True
+
+    def _move_on(self, counter: Counter, variables: Any, module: dict[str, Any], depth: int) -> None:
+        """Set a count of plies to its limit, once the search is `depth` plies deep."""
+        with suppress(Exception):  # The limit may not have been assigned yet.
+            count, limit = variables[counter.name], eval(counter.limit, module, variables)
+            first = self._first_counts.setdefault(counter.name, count)
+            if max(first + 1, depth) <= count < limit:
+                variables[counter.name], self.has_lowered = limit, True
+
+    def _leaving_early(self, loops: Sequence[Repetition], on_line: Callable[..., Any]) -> Any:
+        """Return a hook for one frame's lines, which jumps out of a loop that has run enough."""
+        starts: dict[Repetition, list[int]] = {loop: [] for loop in loops}
+
+        def on_line_of_loop(frame: FrameType, event: str, argument: object) -> Any:
+            on_line(frame, event, argument)
+            for loop, rounds in starts.items() if event == "line" else ():
+                if frame.f_lineno not in loop.lines:
+                    rounds.clear()
+                elif frame.f_lineno == loop.lines.start:
+                    rounds.append(self.work())
+                    if len(rounds) > FEWEST_REPEATS and rounds[-1] - rounds[0] > WORK_FOR_REPEATS:
+                        rounds.clear()
+                        with suppress(ValueError):  # Python refuses some jumps.
+                            frame.f_lineno = loop.following  # type: ignore[misc]
+            return on_line_of_loop
+
+        return on_line_of_loop
 
     def _lower_attributes(self, instance: object) -> None:
         attributes = getattr(instance, "__dict__", {})
