@@ -32,8 +32,11 @@ class Candidate:
     owner: type | None
     code: CodeType
     parameters: tuple[Parameter, ...]
+    reach: frozenset[str]
+    """The program's functions that it may call, directly or not."""
     searches: bool
     """Whether it is a search of the game tree, or may call one."""
+    asks_a_person: bool
 
     @property
     def bare_name(self) -> str:
@@ -44,7 +47,8 @@ class Candidate:
     def is_named_as_agent(self) -> bool:
         """Whether its name, or its class's, suggests that it chooses the computer's move."""
         name = self.name.rpartition(".")[2]
-        if name in words.HUMAN or name in words.HELPING:
+        is_of_person = self.owner is not None and self.owner.__name__ in words.HUMAN
+        if is_of_person or name in words.HUMAN or name in words.HELPING:
             return False
         is_of_agent = self.owner is not None and self.owner.__name__ in words.AGENT
         return name in words.AGENT or (
@@ -60,7 +64,7 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
     module, found = outline.modules[0], []
     files = {each.__file__ for each in outline.modules}
     for name, value in vars(module).items():
-        if type(value) is StandIn or not callable(value) or name.startswith("__"):
+        if type(value) is StandIn or not callable(value):
             continue
         is_wanted = name == (wanted or "").partition(".")[0]
         if wanted and not is_wanted:
@@ -75,13 +79,12 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
 
     def order(candidate: Candidate) -> tuple[bool, ...]:
         name = candidate.bare_name
-        reached = outline.reach(name)
-        asks_a_person = any("input" in outline.mentions[each] for each in (name, *reached))
         has_a_loop = any(isinstance(node, ast.While) for node in outline.nodes[name])
         return (
-            (asks_a_person or has_a_loop) and not candidate.is_named_as_agent,
+            (candidate.asks_a_person or has_a_loop) and not candidate.is_named_as_agent,
             not candidate.searches,
-            name in reached,
+            name.startswith("_") and not name.endswith("__"),
+            name in candidate.reach,
             not candidate.is_named_as_agent,
             name in words.MINIMISING,
             not outline.is_used(name),
@@ -116,8 +119,21 @@ def _code_of(value: Any) -> CodeType | None:
 def _candidate(
     outline: Outline, name: str, owner: type | None, code: CodeType, parameters: list[Parameter]
 ) -> Candidate:
-    searches = bool({code.co_name, *outline.reach(code.co_name)} & outline.searches)
-    return Candidate(name, owner, code, tuple(parameters), searches)
+    # The outline does not tell apart the methods of one name in several classes. Their code does.
+    used = {*_names_in(code)}
+    called = used & outline.definitions.keys()
+    reach = frozenset(called).union(*map(outline.reach, called))
+    searches = bool({code.co_name, *reach} & outline.searches)
+    asks = "input" in used or any("input" in outline.mentions[each] for each in reach)
+    return Candidate(name, owner, code, tuple(parameters), reach, searches, asks)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    """Yield the names that a function uses, and those of the functions that it defines."""
+    yield from (*code.co_names, *code.co_freevars)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from (inner.co_name, *_names_in(inner))
 
 
 def conventions_for(
@@ -145,7 +161,9 @@ def conventions_for(
     ):
         instance, *rest = choices
         given, assigned = rest[: len(slots)], zip(variables, rest[len(slots) :], strict=True)
-        if sum(bool(each.boards) for each in given) > 1 and forms.is_grid:
+        # A plain board may come beside the object that holds it: `best_move(game.board, game)`.
+        holding = [type(each.value) for each in given if each.boards]
+        if len(holding) > len(set(holding)) and forms.is_grid:
             continue
         positional, keywords = as_arguments(candidate.parameters, given)
         convention = Convention(

@@ -152,13 +152,32 @@ def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
             return None
         part = part or "marks"
         return Doubt(f"plays well only if {name} gets other {part} than the file gives it", part)
-    is_as_likely = rival.choice.cost <= best.choice.cost
+    is_as_likely = rival.cost <= best.cost
     plays_better = part != "marks" and rival.faults + _FAULTS_THAT_COUNT <= best.faults
     if not part or not (is_as_likely or plays_better) or rival.plays_as(best):
         return None
-    if best.evidence.is_clearly_better_than(rival.evidence):
+    if best.evidence.is_clearly_better_than(rival.evidence) or _are_reflections(best, rival):
         return None
     return Doubt(f"gave no moves that settle the {part} of {name}, on which its play depends", part)
+
+
+def _are_reflections(one: Attempt, other: Attempt) -> bool:
+    """Tell whether two conventions differ in that rows and columns trade places, there and back.
+
+    If both give legal moves beyond luck, then the game is the same either way round.
+    """
+    readings = one.convention.reading, other.convention.reading
+    styles = {each.notation.style for each in readings}
+    are_legal = all(
+        not each.evidence.illegal and each.evidence.chance_legal < BEYOND_LUCK**2
+        for each in (one, other)
+    )
+    return (
+        styles == {Style.ROW_COLUMN, Style.COLUMN_ROW}
+        and replace(readings[0], notation=readings[1].notation) == readings[1]
+        and one.convention.board.marks == other.convention.board.marks
+        and are_legal
+    )
 
 
 def _reads_a_constant(attempt: Attempt) -> bool:
@@ -258,7 +277,7 @@ def _describe(error: BaseException) -> str:
 def nearest_of(attempts: Sequence[Attempt]) -> Attempt:
     """Return the attempt that got furthest: with the most legal moves, or else with no error."""
 
-    def progress(attempt: Attempt) -> tuple[int, bool, bool, int]:
+    def progress(attempt: Attempt) -> tuple[int, ...]:
         evidence, replies = attempt.evidence, attempt.replies.values()
         legal = evidence.asked - evidence.illegal if evidence.chance_legal < 0.05 else 0
         returns = any(not reply.error for reply in replies)

@@ -4,7 +4,8 @@ They are picked from random games in which no win is taken while there is anothe
 games last long, and many positions have few moves, which even a slow search can manage.
 
 Wins in one move, and the blocks that prevent them, are the best questions. A game that has too few,
-such as Othello, gets endgames and large gains as well.
+such as Othello, gets endgames and large gains as well. A wide board, such as gomoku's, also gets
+positions in which nearly every cell is filled: there a search is quick, and few moves are legal.
 """
 
 import itertools
@@ -13,6 +14,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from arena.core.board_layout import Cell
 from arena.core.game import Game
 from arena.core.position import Position, line_to, state_of
 from arena.core.randomness import RandomStream
@@ -43,6 +45,13 @@ _EARLY_PLY = 4
 _POSITIONS_WEIGHED = 100
 _LINES_WEIGHED = 12_000
 """The most lines of two plies, in all, in the positions among which gains are looked for."""
+_CROWDED = 3
+"""How many tactics of each kind are wanted on a crowded board, for each player."""
+_MOST_CROWDED_BOARDS = 120
+_WINDOW = 6
+"""Crowded boards differ only within a square with sides of so many cells."""
+_PLANTED_LINE = 5
+_SPARE_CELLS = 3
 _GAINS = 12
 """How many gains are wanted for each player. Each says less than a win does, so there are more."""
 
@@ -90,9 +99,13 @@ class _QuestionMaker:
         for kind in Kind:
             # A slow program is asked only the first few, so the many gains get several turns.
             turns = _GAINS // EACH if kind is Kind.GAIN else 1
-            of_players = [self._questions(kind, player) for player in (0, 1)]
+            of_players = [
+                [self._question(kind, *each) for each in self._kept[kind, player].items()]
+                for player in (0, 1)
+            ]
             groups += [each[turn::turns] for turn in range(turns) for each in of_players]
-        return tuple(filter(None, itertools.chain(*itertools.zip_longest(*groups))))
+        crowded = self._crowded() if self._lookahead.cells else []
+        return (*_in_turn(groups), *_in_turn(crowded))
 
     def _is_done(self) -> bool:
         """Tell whether there are enough tactics, or else enough endgames and any passes."""
@@ -187,6 +200,69 @@ class _QuestionMaker:
 
     def _any_of(self, moves: list[Any]) -> Any:
         return moves[self._random.below(len(moves))]
+
+    # Crowding a wide board.
+
+    def _crowded(self) -> list[list[Question]]:
+        """Return tactics of each kind for each player, on boards with only a few free cells."""
+        lookahead = self._lookahead
+        # In the pattern XXOO, moved on by two cells in each row, no line is longer than two.
+        pattern = {cell: (cell[0] + cell[1] // 2) % 2 for cell in lookahead.cells.values()}
+        outside = {cell: side for cell, side in pattern.items() if max(cell) >= _WINDOW}
+        frame = self._fill(Position(self._game, self._game.usual_start), outside, last_player=1)
+        free = [lookahead.cells[move] for move in lookahead.legal_moves(state_of(frame))]
+        found: dict[tuple[Kind, int], list[Question]] = {
+            (kind, player): [] for kind in _TACTICS for player in (0, 1)
+        }
+        for _ in range(0 if frame.outcome else _MOST_CROWDED_BOARDS):
+            wanted = [group for group in found if len(found[group]) < _CROWDED]
+            if not wanted:
+                break
+            kind, player = self._any_of(wanted)
+            sides = {cell: pattern[cell] for cell in free}
+            for _ in range(_SPARE_CELLS):
+                del sides[self._any_of([*sides])]
+            if kind is not Kind.BLOCK:
+                self._plant_a_line(sides, player)
+            if kind is not Kind.WIN:
+                self._plant_a_line(sides, 1 - player)
+            position = self._fill(frame, sides, last_player=1 - player)
+            if right := self._right_moves_if_crowded(kind, position):
+                found[kind, player].append(self._question(kind, position, right))
+        return [*found.values()]
+
+    def _plant_a_line(self, sides: dict[Cell, int], player: int) -> None:
+        """Give a player all but one of the cells of a line in the window, and leave that free."""
+        down, right = self._any_of([(0, 1), (1, 0), (1, 1), (1, -1)])
+        lines = [
+            [(row + down * step, column + right * step) for step in range(_PLANTED_LINE)]
+            for row, column in itertools.product(range(_WINDOW), repeat=2)
+        ]
+        line = self._any_of([each for each in lines if set(each[-1]) <= set(range(_WINDOW))])
+        sides |= dict.fromkeys(line, player)
+        del sides[self._any_of(line)]
+
+    def _fill(self, position: Position, sides: dict[Cell, int], last_player: int) -> Position:
+        """Let the players fill their cells in turn, from the first player, while both have any."""
+        cells = self._lookahead.cells
+        shares = [[move for move in cells if sides.get(cells[move]) == side] for side in (0, 1)]
+        for share in shares:
+            self._random.shuffle(share)
+        moves = [*itertools.chain(*zip(*shares, strict=False))]
+        for move in moves if last_player else moves[:-1]:
+            position = position if position.outcome else self._after(position, move)
+        return position
+
+    def _right_moves_if_crowded(self, kind: Kind, position: Position) -> list[Any]:
+        """List the right moves, or none if the position is no good question of this kind."""
+        if position.outcome or len(position.legal_moves()) > 3 * _SPARE_CELLS:
+            return []
+        lookahead, state = self._lookahead, state_of(position)
+        moves = lookahead.legal_moves(state)
+        wins = lookahead.winning_moves(state, moves)
+        if bool(wins) == (kind is Kind.BLOCK) or len(moves) < FEWEST_MOVES:
+            return []
+        return self._right_moves(kind, position, wins, [m for m in moves if m not in wins])
 
     # Choosing.
 
@@ -376,14 +452,14 @@ class _QuestionMaker:
         if right and [*kept.values()].count(right) < most_alike and self._wants(kind, position):
             kept[position] = right
 
-    def _questions(self, kind: Kind, player: int) -> list[Question]:
-        questions = []
-        for position, right in self._kept[kind, player].items():
-            state = state_of(position)
-            texts = frozenset(self._game.move_text(state, move) for move in right)
-            chance_legal = self._chance_legal(position)
-            questions.append(Question(position, kind, texts, chance_legal, self._lookahead))
-        return questions
+    def _question(self, kind: Kind, position: Position, right: list[Any]) -> Question:
+        texts = frozenset(self._game.move_text(state_of(position), move) for move in right)
+        return Question(position, kind, texts, self._chance_legal(position), self._lookahead)
+
+
+def _in_turn(groups: list[list[Question]]) -> list[Question]:
+    """List the first question of each group, then the second of each, and so on."""
+    return [*filter(None, itertools.chain(*itertools.zip_longest(*groups)))]
 
 
 def _is_symmetric(position: Position) -> bool:

@@ -6,17 +6,27 @@ always asked next, so a bad convention is soon left behind, and the first to fin
 
 import heapq
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
-from arena.plugins.conventions.boards import GRID_SHAPES
-from arena.plugins.conventions.calling import ask
+from arena.core.position import Position, line_to
+from arena.plugins.conventions.answers import Answer
+from arena.plugins.conventions.boards import GRID_SHAPES, spell_board
+from arena.plugins.conventions.calling import ask, play
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.convention import Convention, Origin, Reading
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    Convention,
+    Origin,
+    Reading,
+    Style,
+    values_in,
+)
 from arena.plugins.conventions.evidence import Evidence, Kind, Question, Verdict
-from arena.plugins.conventions.trials import OutOfWork, Trials
+from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
 
 WORK_FOR_A_FIRST_CALL = 120_000
 """A wrong convention may loop for ever, so one gets more only after the others have had a turn."""
@@ -26,6 +36,14 @@ WORK_FOR_A_CONVENTION = 2_000_000
 FEWEST_ANSWERS = 6
 BEYOND_LUCK = 0.002
 """This is strict, since the best of many conventions has had many chances to be lucky."""
+MANY_MOVES = 12
+"""With more legal moves than this, a trial searches only one ply deep."""
+_LONG_GAME = 70
+"""A program that is told every move takes long to reach a position with more plies than this."""
+_QUICKEST_FIRST = 4
+_WORK_FOR_THE_START = 60_000
+_COST_OF_NOT_OPENING = 4
+_COST_OF_ANOTHER_MARK = 10
 _FAULTS_PER_COST = 0.4
 _RIVALS_WITHIN = 6
 """A convention with this many more faults than the best is no rival to it."""
@@ -41,6 +59,8 @@ class Reply(NamedTuple):
     returned: object
     error: BaseException | None
     entered: frozenset[CodeType]
+    miswritten: frozenset[Reading] = frozenset()
+    """The readings of a board that shows the move, but not as the convention would spell it."""
 
 
 @dataclass(eq=False)
@@ -53,6 +73,9 @@ class Attempt:
     timeouts: int = 0
     asked: int = 0
     was_shortened: bool = False
+    fails_at_the_start: bool = False
+    """Whether it gives no first move. That may show wrong marks, or a program that only replies."""
+    writes_another_mark: bool = False
     faults: float = 0
     reading: Reading | None = None
     """The reading under which the replies have the most legal moves, and then the fewest faults."""
@@ -72,6 +95,13 @@ class Attempt:
 
         self.reading = min(faults, key=rank, default=None)
         self.faults = faults[self.reading] if self.reading else unread * len(self.replies)
+        self.writes_another_mark |= self.reading in reply.miswritten
+
+    @property
+    def cost(self) -> int:
+        """How unlikely the convention is, going by all but how well the program plays."""
+        seen = _COST_OF_NOT_OPENING * self.fails_at_the_start
+        return self.choice.cost + seen + _COST_OF_ANOTHER_MARK * self.writes_another_mark
 
     @property
     def convention(self) -> Convention:
@@ -141,7 +171,14 @@ class Race:
     def __init__(
         self, code: ModuleType, trials: Trials, questions: Sequence[Question], depth: int | None
     ) -> None:
-        self._code, self._trials, self._questions, self._depth = code, trials, questions, depth
+        self._code, self._trials, self._depth = code, trials, depth
+        self._questions = _quickest_first(questions)
+        self._for_a_replay = _quickest_first(
+            [each for each in questions if len(each.position.history) < _LONG_GAME]
+        )
+        self._start = line_to(questions[0].position)[0]
+        self._dead_ends: set[str] = set()
+        """The calls that lack a name or an attribute, as `_without_marks` gives them."""
         self._replies: dict[tuple[str, Question], Reply] = {}
         self._is_slow = False
         """Whether the function is known to need more than a first call gets."""
@@ -163,7 +200,8 @@ class Race:
             if finished and handicap > _handicap(finished[0]) + _RIVALS_WITHIN:
                 break
             if at not in running:
-                if self._trials.work - began > most_work / 2:
+                is_late = self._trials.work - began > most_work / 2
+                if is_late or _without_marks(choices[at].value) in self._dead_ends:
                     continue
                 running[at] = Attempt(choices[at])
                 self.attempts.append(running[at])
@@ -172,6 +210,8 @@ class Race:
                 self._ask_next(attempt)
                 if not _is_hopeless(attempt):
                     heapq.heappush(waiting, (_handicap(attempt), at))
+                elif attempt.replies and all(map(_lacks_a_name, attempt.replies.values())):
+                    self._dead_ends.add(_without_marks(attempt.choice.value))
             elif attempt.fits:
                 finished.append(attempt)
                 if finished[0].is_skilled or len(finished) > _MOST_RIVALS:
@@ -179,7 +219,7 @@ class Race:
         unfinished = [running[at] for _, at in waiting if at in running]
         leaders = sorted(filter(_is_promising, unfinished), key=_faults_per_answer)
         legal = [each for each in leaders if each.reading and not each.evidence.illegal]
-        likeliest = sorted(legal, key=lambda each: each.choice.cost)
+        likeliest = sorted(legal, key=lambda each: each.cost)
         for leader in [*leaders[:1], *likeliest][:_MOST_LATE_FINISHERS]:
             if not finished and self.finish(leader).fits:
                 finished.append(leader)
@@ -199,10 +239,14 @@ class Race:
 
     def _has_finished(self, attempt: Attempt) -> bool:
         is_slow = attempt.work > WORK_FOR_A_CONVENTION and len(attempt.replies) >= FEWEST_ANSWERS
-        return is_slow or attempt.asked == len(self._questions)
+        return is_slow or attempt.asked == len(self._questions_for(attempt))
+
+    def _questions_for(self, attempt: Attempt) -> list[Question]:
+        replays = any(getattr(each, "replay", None) for each in values_in(attempt.choice.value))
+        return self._for_a_replay if replays else self._questions
 
     def _ask_next(self, attempt: Attempt) -> None:
-        question, convention = self._questions[attempt.asked], attempt.choice.value
+        question, convention = self._questions_for(attempt)[attempt.asked], attempt.choice.value
         key = repr(_as_seen_by_mover(convention, question)), question
         if key not in self._replies:
             is_first = not (attempt.reading or attempt.timeouts or self._is_slow)
@@ -210,7 +254,7 @@ class Race:
             trial = self._trials.run(
                 partial(ask, self._code, convention, question.position),
                 WORK_FOR_A_FIRST_CALL if is_first else WORK_FOR_A_CALL,
-                self._depth,
+                self._depth_in(question.position),
                 seed=attempt.asked,
             )
             attempt.work += self._trials.work - before
@@ -220,15 +264,68 @@ class Race:
                 attempt.asked += not is_first
                 return
             self._is_slow |= not trial.error and self._trials.work - before > WORK_FOR_A_FIRST_CALL
-            moves, returned = {}, None
-            if not trial.error:
-                moves, returned = trial.value.readings(), trial.value.origins[Origin.ANSWER]
-                # A move that is left in a variable may happen to equal what was there before.
-                if attempt.reading and (move := trial.value.move(attempt.reading)):
-                    moves[attempt.reading] = move
-            self._replies[key] = Reply(moves, returned, trial.error, trial.entered)
+            self._replies[key] = _reply(trial, attempt.reading)
         attempt.add(question, self._replies[key])
         attempt.asked += 1
+        if len(attempt.replies) == FEWEST_ANSWERS and attempt.reading:
+            first_move = partial(play, self._code, attempt.convention, self._start)
+            depth = self._depth_in(self._start)
+            error = self._trials.run(first_move, _WORK_FOR_THE_START, depth).error
+            attempt.fails_at_the_start = error is not None and not isinstance(error, OutOfWork)
+
+    def _depth_in(self, position: Position) -> int | None:
+        return 1 if self._depth and len(position.legal_moves()) > MANY_MOVES else self._depth
+
+
+def _quickest_first(questions: Sequence[Question]) -> list[Question]:
+    """Put the positions with many moves last, and first a few with the very fewest.
+
+    Most conventions drop out in those, and a slow program is asked only the first few.
+    """
+    moves = {each: len(each.position.legal_moves()) for each in questions}
+    first = [each for each in sorted(moves, key=moves.__getitem__) if each.right][:_QUICKEST_FIRST]
+    rest = [each for each in questions if each not in first]
+    return first + sorted(rest, key=lambda each: moves[each] > MANY_MOVES)
+
+
+def _reply(trial: Trial, reading: Reading | None) -> Reply:
+    """Return what a trial of `ask` shows. `reading` is the best one so far."""
+    if trial.error:
+        return Reply({}, None, trial.error, trial.entered)
+    answer: Answer = trial.value
+    moves = answer.readings()
+    # A move that is left in a variable may happen to equal what was there before.
+    if reading and (move := answer.move(reading)):
+        moves[reading] = move
+    miswritten = frozenset(each for each in moves if _is_miswritten(answer, each, moves[each]))
+    return Reply(moves, answer.origins[Origin.ANSWER], None, trial.entered, miswritten)
+
+
+def _is_miswritten(answer: Answer, reading: Reading, move: str) -> bool:
+    """Tell whether a program made its move on a grid with another mark than it was given."""
+    form, position = answer.form, answer.position
+    if reading.notation.style is not Style.BOARD or form.shape not in GRID_SHAPES:
+        return False
+    marks = form.marks[::-1] if form.is_relative and position.player else form.marks
+    with suppress(Exception):  # The program's own objects may raise anything.
+        fixed = replace(form, marks=marks, is_relative=False)
+        boards = answer.value(reading), spell_board(answer.code, fixed, position.play(move))
+        left, expected = (each.tolist() if hasattr(each, "tolist") else each for each in boards)
+        return bool(left != expected)
+    return False
+
+
+def _lacks_a_name(reply: Reply) -> bool:
+    """Tell whether a call failed for want of a variable or attribute, which no marks would mend."""
+    error = reply.error
+    return type(error) in (AttributeError, NameError) and "NoneType" not in str(error)
+
+
+def _without_marks(convention: Convention) -> str:
+    """Return a text that is the same for conventions which differ only in marks and way up."""
+    form = convention.board
+    kinds = [type(each) for each in (form.empty, *form.marks)]
+    return repr((replace(convention, board=BoardForm(form.shape, form.container)), kinds))
 
 
 def _as_seen_by_mover(convention: Convention, question: Question) -> Convention:
@@ -242,7 +339,7 @@ def _as_seen_by_mover(convention: Convention, question: Question) -> Convention:
 
 def _handicap(attempt: Attempt) -> float:
     may_be_stuck = attempt.timeouts and not attempt.replies
-    return attempt.faults + _FAULTS_PER_COST * (attempt.choice.cost + (1.5 if may_be_stuck else 0))
+    return attempt.faults + _FAULTS_PER_COST * (attempt.cost + (1.5 if may_be_stuck else 0))
 
 
 def _is_hopeless(attempt: Attempt) -> bool:

@@ -6,6 +6,7 @@ its limit, and a loop that only repeats, as one of playouts does, can be left ea
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple
@@ -46,7 +47,9 @@ def shortcuts_in(modules: Sequence[ModuleType]) -> dict[tuple[str, int], Shortcu
             if isinstance(node, ast.FunctionDef):
                 shortcuts = Shortcuts([*_counters(node)], [*_repetitions(node)])
                 if any(shortcuts):
-                    found[file, min(each.lineno for each in (node, *node.decorator_list))] = shortcuts
+                    found[file, min(each.lineno for each in (node, *node.decorator_list))] = (
+                        shortcuts
+                    )
     return found
 
 
@@ -75,7 +78,7 @@ def _repetitions(function: ast.FunctionDef) -> Iterator[Repetition]:
     for node in ast.walk(function):
         for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
             statements = block if isinstance(block, list) else []
-            for loop, following in zip(statements, statements[1:], strict=False):
+            for loop, following in pairwise(statements):
                 if isinstance(loop, ast.For | ast.While) and _only_repeats(loop):
                     yield Repetition(range(loop.lineno, following.lineno), following.lineno)
 

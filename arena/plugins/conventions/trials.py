@@ -28,6 +28,7 @@ from arena.core.digest import digest
 from arena.plugins.conventions.shortcuts import Counter, Repetition, Shortcuts, shortcuts_in
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
+from arena.plugins.scripts.reaching_out import OUTWARD_EVENTS
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
 from arena.plugins.scripts.write_protection import paths_altered_by
 
@@ -45,12 +46,8 @@ PLAYOUTS = re.compile(
     r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)", re.I
 )
 
-_OUTWARD_EVENTS = frozenset(
-    {"os.exec", "os.fork", "os.kill", "os.posix_spawn", "os.spawn", "os.startfile", "os.system"}
-    | {"os.chmod", "os.link", "os.rmdir", "os.symlink", "subprocess.Popen", "webbrowser.open"}
-    | {"socket.bind", "socket.connect", "socket.getaddrinfo", "socket.sendto", "sqlite3.connect"}
-)
-"""Python's audit events by which a trial could reach outside its process."""
+_CALLS_FOR_IMPORTS = 3_000_000
+"""A library is left broken if its import is stopped, so imports have an allowance of their own."""
 _scratch_folders: list[Path] = []
 """While a trial runs, this holds the only folder that it may write in."""
 
@@ -231,6 +228,7 @@ class _Tracer:
         self._depth = depth
         self._first_counts: dict[str, int] = {}
         entered, work = self.entered, 0
+        is_importing, calls_for_imports = False, _CALLS_FOR_IMPORTS
 
         # These run for every line, and closures are quicker than methods. Neither may raise an
         # error as a generator is closed: Python would ignore it, and stop the counting.
@@ -241,10 +239,20 @@ class _Tracer:
                 raise OutOfWork("it takes too long")
             return on_line
 
+        def on_import(frame: FrameType, event: str, argument: object) -> Any:
+            nonlocal is_importing
+            is_importing = event != "return"
+            return on_import
+
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            nonlocal work
+            nonlocal work, calls_for_imports
             code = frame.f_code
             if code.co_filename not in files:
+                if is_importing and calls_for_imports:
+                    calls_for_imports -= 1
+                    return None
+                if code.co_name == "_find_and_load":  # Python calls this for a new module.
+                    return on_import
                 work += WORK_PER_CALL if entered else 0  # Until then, Arena is spelling the board.
                 if work > most and not code.co_flags & inspect.CO_GENERATOR:
                     raise OutOfWork("it takes too long")
@@ -274,7 +282,9 @@ class _Tracer:
         if self._depth and most and type(value) in (int, float) and value > most:
             variables[name], self.has_lowered = most, True
 
-    def _move_on(self, counter: Counter, variables: Any, module: dict[str, Any], depth: int) -> None:
+    def _move_on(
+        self, counter: Counter, variables: Any, module: dict[str, Any], depth: int
+    ) -> None:
         """Set a count of plies to its limit, once the search is `depth` plies deep."""
         with suppress(Exception):  # The limit may not have been assigned yet.
             count, limit = variables[counter.name], eval(counter.limit, module, variables)
@@ -328,7 +338,7 @@ def _install_hook() -> None:
 def _refuse_to_reach_out(event: str, arguments: tuple[Any, ...]) -> None:
     if not _scratch_folders:
         return
-    if event in _OUTWARD_EVENTS:
+    if event in OUTWARD_EVENTS:
         raise Stopped(f"it uses {event}, which is not allowed while Arena tries it out")
     for path in paths_altered_by(event, arguments):
         if str(path) != os.devnull and not path.is_relative_to(_scratch_folders[-1]):
