@@ -49,6 +49,13 @@ def files_of_modules(folder: Path, names: Iterable[str]) -> set[Path]:
     return _files_reached([folder], [file for name in names for file in _files_of(folder, name)])
 
 
+def uninstalled_modules_of(path: Path) -> set[str]:
+    """Return the dotted names of the modules that a file imports, other than installed ones."""
+    absolute = [each.parts for each in _imports_in(path) if not each.level]
+    known = {"arena", *sys.stdlib_module_names}
+    return {".".join(each) for each in absolute if not (each[0] in known or _is_installed(each[0]))}
+
+
 def _files_reached(folders: list[Path], starts: Iterable[Path]) -> set[Path]:
     """Return the files `starts`, and all that they import from `folders`, directly or not.
 

@@ -412,3 +412,30 @@ def test_a_program_is_in_doubt_if_a_file_that_it_imports_was_stopped_at_its_inpu
     done = command("adapt", "tic-tac-toe", "mine.py", cwd=tmp_path)
     assert done.returncode == 1
     assert "imports logic.py, which Arena runs only as far as" in " ".join(done.stderr.split())
+
+
+@slow
+def test_the_file_from_adapt_finds_a_class_that_the_agent_does_not_import(write):
+    write(
+        "work/rules/grid.py",
+        """
+        class Grid:
+            def __init__(self): self.cells = [" "] * 9
+            def free_cells(self): return [at for at in range(9) if self.cells[at] == " "]
+            def put(self, at, mark): self.cells[at] = mark
+        """,
+    )
+    agent = write("work/players/last.py", "def best_move(grid): return grid.free_cells()[-1]")
+    write(
+        "work/main.py",
+        """
+        from players.last import best_move
+        from rules.grid import Grid
+        grid = Grid()
+        grid.put(int(input()), "X")
+        grid.put(best_move(grid), "O")
+        """,
+    )
+    ours = write("ours.py", arena.adapt("tic-tac-toe", agent).interface)
+    spec = {"type": "python", "source": agent, "interface": ours}
+    assert arena.analyze("tic-tac-toe", "c3", agent=spec).best == ["b3"]
