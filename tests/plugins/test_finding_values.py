@@ -216,6 +216,23 @@ def test_a_greedy_kalah_program_takes_the_most_seeds(find, style):
     assert choose(arena.position("kalah", "2,2,2,9,2,2,11/1,1,0,2,2,2,10 2")) == "2"
 
 
+def test_a_weak_kalah_program_plays_the_side_on_whose_turn_its_game_calls_it(find):
+    text = """
+def minimax(board, player):
+    return max(pit for pit in range(7 * player, 7 * player + 6) if board[pit])
+
+def main():
+    player = int(input())
+    while True:
+        if player == 1:
+            print(minimax(board, player))
+        player = 1 - player
+"""
+    finding, _ = find(KALAH + text, "kalah", "minimax")
+    form = finding.convention.board
+    assert (finding.problem, form.is_relative, form.marks[0]) == ("", True, 1)
+
+
 @pytest.mark.needs("chess")
 def test_a_chess_program_for_black_plays_white_on_a_mirrored_board(find):
     text = """

@@ -212,6 +212,8 @@ class Arguments:
             return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
         if name in words.EVALUATION:
             return self._evaluations(name)
+        if name in words.COUNT and name in words.MOVING and name not in words.MOVES:
+            return [Choice(Role.PLIES)]
         if name == "move" and called in words.AGENT:
             return [replace(each, guesses=(name,)) for each in self.moves("last_move")]
         if name in words.ONE_MOVE and name not in words.BOARD:
@@ -310,7 +312,13 @@ class Arguments:
             cost = 1 + min(at, 2)
             choices += [Choice(BySide(one, other), cost), Choice(BySide(other, one), cost + 1)]
         opposite = Role.OPPONENT if role is Role.MOVER else Role.MOVER
-        return [*choices, Choice(opposite, 4)]
+        first, *others = *choices, Choice(opposite, 4)
+        if not self._forms.is_grid and not self._forms.is_chess:
+            # The marks of mancala are its players, and the file may show which one is the agent.
+            turn = self._outline.turn_of_the_search
+            if turn and turn[0] in own:
+                others = [replace(each, is_against_file=True) for each in others]
+        return [first, *others]
 
     def levels(self, name: str, own: Sequence[Value]) -> list[Choice]:
         """Return the choices for a level of difficulty, the hardest first."""

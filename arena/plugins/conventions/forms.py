@@ -2,12 +2,12 @@
 
 import ast
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property, partial
-from itertools import combinations, groupby, product
+from itertools import chain, combinations, groupby, product
 from operator import itemgetter
 from types import FunctionType
 from typing import Any
@@ -118,7 +118,7 @@ class Forms:
             found
             for name in attributes
             if all(self._outline.as_constant(getattr(cell, name)) for cell in cells)
-            if len({getattr(cell, name) for cell in cells}) == len({*"".join(self.start.board)})
+            if len({getattr(cell, name) for cell in cells}) == len({*chain(*self.start.board)})
             for found in self._with_marks(
                 replace(layout, attribute=name), [getattr(cell, name) for cell in cells]
             )
@@ -181,7 +181,7 @@ class Forms:
     def made(self) -> list[Any]:
         """The values that the program has made or can make, among which are its boards."""
         outline = self._outline
-        makers = [
+        makers: list[Callable[[], Any]] = [
             value
             for module in outline.modules
             for name, value in vars(module).items()
@@ -369,6 +369,9 @@ class Forms:
             return _colours(layout)
         found = []
         has_a_top = not self.is_grid or (moves_are_columns(self._game) and layout != _STACKS)
+        passed = [mark for mark in passed if type(mark) is not bool]  # That is a flag.
+        turn = [] if self.is_grid else self._outline.turn_of_the_search
+        passed = passed or turn
         pairs = self._pairs_for(layout, passed)
         is_stated = self.is_grid and any(mark in passed for pair in pairs for mark in pair)
         for cost, pair in enumerate(pairs):
@@ -388,7 +391,7 @@ class Forms:
                     extra = 2 if is_against else int(not is_relative)
                 else:
                     extra = 3 if is_told and is_relative else 0
-                is_against |= is_foreign
+                is_against |= is_foreign or bool(turn and own and not is_relative)
                 extra += layout.shape in _RARE_SHAPES
                 for is_upside_down in (False, True) if has_a_top else (layout.is_upside_down,):
                     form = replace(layout, marks=marks, is_relative=is_relative)
@@ -404,7 +407,9 @@ class Forms:
     def _own_mark(self, pair: Pair, passed: Sequence[Any]) -> list[Mark]:
         """Return a list of whichever mark is plainly the computer's, or an empty list."""
         computers, humans = self._sides_by_name
-        for marks in (passed, computers, [m for m in pair if m not in humans]):
+        # A turn that is a number may well count the players otherwise than the marks do.
+        turn = [each for each in self._outline.turn_of_the_search if not isinstance(each, int)]
+        for marks in (passed, computers, [m for m in pair if m not in humans], turn):
             if len(own := [mark for mark in pair if mark in marks]) == 1:
                 return own
         return []

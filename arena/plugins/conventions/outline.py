@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from arena.core.source import Source
 from arena.plugins.conventions.convention import Instance, Items, Name, Role, Value
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
-from arena.plugins.conventions.vocabulary import BOARD, ONE_MOVE, PLAYING, QUERY
+from arena.plugins.conventions.vocabulary import BOARD, ONE_MOVE, PLAYING, QUERY, SIDE
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import parse_or_empty
 
@@ -217,10 +217,10 @@ class Outline:
             case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
                 if any(self.varies(name_of(each)) for each in ast.walk(node)):
                     return []
-                operands = product(*(self._values(each, function, steps) for each in (left, right)))
+                operands = [self._values(each, function, steps) for each in (left, right)]
+                numbers = [[n for n in each if isinstance(n, int | float)] for each in operands]
                 with suppress(ArithmeticError, ValueError):
-                    numbers = [pair for pair in operands if {*map(type, pair)} <= {int, float}]
-                    return [_ARITHMETIC[type(operator)](*pair) for pair in numbers]
+                    return [_ARITHMETIC[type(operator)](*pair) for pair in product(*numbers)]
             case ast.Call(func=ast.Name(id="int"), args=[argument]):
                 return [
                     each for each in self._values(argument, function, steps) if type(each) is int
@@ -257,6 +257,32 @@ class Outline:
             if isinstance(node, ast.Compare) and is_wanted(name_of(node.left))
             for side in node.comparators
         )
+
+    @cached_property
+    def turn_of_the_search(self) -> list[Value]:
+        """A list of the one player on whose turn the program's game searches, or an empty list.
+
+        That is the 1 of `if self.current_player == 1: move = best_move(board)`.
+        """
+        searching = {name for name in [*self.definitions] if self.reach(name) & self.searches}
+        within = {name for search in self.searches for name in (search, *self.reach(search))}
+        turns = []
+        for function in self.nodes.keys() - within:
+            for node in self.nodes[function]:
+                match node:
+                    case ast.If(ast.Compare(turn, [ast.Eq()], [player])) if name_of(turn) in SIDE:
+                        names = {name_of(each) for line in node.body for each in ast.walk(line)}
+                        if names & (searching | self.searches):
+                            turns.append((player, function))
+        players = self.fixed_values(turns)
+        return players if len(players) == 1 else []
+
+    @cached_property
+    def assigned_globals(self) -> set[str]:
+        """The variables that the program sets at its top level, or after a `global` statement."""
+        declared = [node.names for node in self.all_nodes() if isinstance(node, ast.Global)]
+        at_top = [name for name, each in self.assignments.items() if any(not f for _, f in each)]
+        return set(at_top).union(*declared)
 
     def varies(self, name: str) -> bool:
         """Tell whether the program changes a variable, or its contents, once it has been set."""
