@@ -43,11 +43,14 @@ def computer_move():
         board[move] = "O"
 """,
     "a spare row and column": """
-def nuovo():
+def nuovo(lato):
     griglia = []
-    for _ in range(4):
-        griglia.append(["~"] * 4)
+    for _ in range(lato + 1):
+        griglia.append(["~"] * (lato + 1))
     return griglia
+
+def main():
+    board = nuovo(3)
 
 def best_move(griglia):
     at = value([cell for row in griglia[1:] for cell in row[1:]], "O", "X")[1]

@@ -205,7 +205,14 @@ class Forms:
         texts = [
             ast.unparse(node) for node in nodes if isinstance(node, kinds) and _only_builds(node)
         ]
-        texts = distinct(texts)[: max(_MOST_EXPRESSIONS // len(outline.modules), 10)]
+        calls = [  # Such as `board = new_board(8)`.
+            ast.unparse(node)
+            for name in names
+            for node, _ in outline.assignments[name]
+            if name in words.BOARD and isinstance(node, ast.Call) and node.args
+            if name_of(node.func) in outline.definitions and outline.is_plain(name_of(node.func))
+        ]
+        texts = distinct([*calls[:3], *texts])[: max(_MOST_EXPRESSIONS // len(outline.modules), 10)]
         return [compile(text, "<board>", "eval") for text in texts if "yield" not in text]
 
     @cached_property
@@ -372,6 +379,8 @@ class Forms:
         passed = [mark for mark in passed if type(mark) is not bool]  # That is a flag.
         turn = [] if self.is_grid else self._outline.turn_of_the_search
         passed = passed or turn
+        # Nothing but a board looks like the start of mancala, so one that was seen is the true one.
+        is_unseen = not self.is_grid and bool(self.seen) and layout not in self.seen
         pairs = self._pairs_for(layout, passed)
         is_stated = self.is_grid and any(mark in passed for pair in pairs for mark in pair)
         for cost, pair in enumerate(pairs):
@@ -391,7 +400,7 @@ class Forms:
                     extra = 2 if is_against else int(not is_relative)
                 else:
                     extra = 3 if is_told and is_relative else 0
-                is_against |= is_foreign or bool(turn and own and not is_relative)
+                is_against |= is_foreign or is_unseen or bool(turn and own and not is_relative)
                 extra += layout.shape in _RARE_SHAPES
                 for is_upside_down in (False, True) if has_a_top else (layout.is_upside_down,):
                     form = replace(layout, marks=marks, is_relative=is_relative)

@@ -258,24 +258,49 @@ class Outline:
             for side in node.comparators
         )
 
+    def turns_to_search(self, name: str, own: Sequence[Value] = ()) -> list[Value]:
+        """Return the values of a variable such as `turn` at which the program's game searches.
+
+        They are read from tests such as `if turn == 1: computer_move()`. `own` holds all the values
+        that the variable takes, for a search in the test's `else`.
+        """
+        found: list[Value] = []
+        for test, player, function in self._tests_for_equality[name]:
+            tested = self.values_of([(player, function)])
+            if self._starts_a_search(test.body):
+                found += tested or own
+            if self._starts_a_search(test.orelse):
+                found += [each for each in own if each not in tested]
+        return distinct(found)
+
     @cached_property
     def turn_of_the_search(self) -> list[Value]:
-        """A list of the one player on whose turn the program's game searches, or an empty list.
+        """A list of the one player on whose turn the program's game searches, or an empty list."""
+        names = [name for name in self._tests_for_equality if name in SIDE]
+        turns = distinct(
+            turn
+            for name in names
+            for turn in self.turns_to_search(name, self.values_of(self.assignments[name]))
+        )
+        return turns if len(turns) == 1 else []
 
-        That is the 1 of `if self.current_player == 1: move = best_move(board)`.
-        """
-        searching = {name for name in [*self.definitions] if self.reach(name) & self.searches}
-        within = {name for search in self.searches for name in (search, *self.reach(search))}
-        turns = []
-        for function in self.nodes.keys() - within:
+    @cached_property
+    def _tests_for_equality(self) -> defaultdict[str, list[tuple[ast.If, ast.expr, str]]]:
+        """By `name`, each `if name == value` outside a search, with that value and its function."""
+        tests = defaultdict(list)
+        for function in [each for each in self.nodes if each not in self.searches]:
             for node in self.nodes[function]:
                 match node:
-                    case ast.If(ast.Compare(turn, [ast.Eq()], [player])) if name_of(turn) in SIDE:
-                        names = {name_of(each) for line in node.body for each in ast.walk(line)}
-                        if names & (searching | self.searches):
-                            turns.append((player, function))
-        players = self.fixed_values(turns)
-        return players if len(players) == 1 else []
+                    case ast.If(ast.Compare(left, [ast.Eq()], [right])):
+                        tests[name_of(left)].append((node, right, function))
+        return tests
+
+    def _starts_a_search(self, branch: list[ast.stmt]) -> bool:
+        nodes = [node for statement in branch for node in ast.walk(statement)]
+        if any(isinstance(node, ast.Return) and node.value for node in nodes):
+            return False  # It is a part of the agent, and not of the game.
+        used = {name_of(node) for node in nodes} & self.definitions.keys()
+        return any({each, *self.reach(each)} & self.searches for each in used)
 
     @cached_property
     def assigned_globals(self) -> set[str]:
