@@ -51,6 +51,14 @@ def size_of(tmp_path):
             "connect-four:rows=5,columns=6",
             True,
         ),
+        (
+            "connect-four",
+            "H, W = 7, 8\ndef score(board):\n"
+            "    lines = [board[r, :] for r in range(H)] + [board[:, c] for c in range(W)]\n"
+            "    return sum(map(sum, lines))",
+            "connect-four:rows=7,columns=8",
+            True,
+        ),
         ("connect-four:rows=7,columns=8", "board = [0] * 42", "connect-four", True),
         ("connect-four", "board = [' '] * 10", "tic-tac-toe", True),
         (
@@ -112,6 +120,12 @@ def test_a_size_that_the_game_has_no_option_for(size_of, game, text, remedy):
         ("connect-four", "board = [[0] * 6 for _ in range(7)]"),
         ("connect-four", "WIDTH = HEIGHT = 700\n" + SCAN.format(6, 4) + SCAN.format(3, 7)),
         ("othello", "board = ['?'] * 100"),
+        (
+            "othello",
+            "board = [[0] * 10 for _ in range(10)]\n"
+            + SCAN.format(10, 10).replace("count", "show")
+            + SCAN.format("1, 9", "1, 9"),
+        ),
         ("othello", "board = [[0] * 9 for _ in range(9)]"),
         ("gomoku", "def new_board(size=19):\n    return np.zeros((size, size))"),
         ("gomoku", "N = 9\n" + SCAN.format("len(board)", "len(board[0])")),

@@ -29,6 +29,7 @@ A name is needed, as nothing in its contents tells an empty board from a table o
 _WORK_FOR_A_LOOK = 8_000
 _MOST_LOOKS = 25
 _MOST_CELLS = 1000
+_MOST_OF_AN_AREA = 0.75
 _ANYTHING = StandIn("argument", WhyUnknown("this depends on an argument", only_draws=True))
 """Given for every argument, so that a board whose size is the caller's choice is never made."""
 
@@ -62,15 +63,14 @@ def boards_made(modules: Sequence[ModuleType], trials: Trials) -> Iterator[MadeB
                 yield from _boards_among(dict(frame.f_locals), classes)
 
 
-def area_scanned(
+def areas_scanned(
     modules: Sequence[ModuleType], trials: Trials, shape: tuple[int, int]
-) -> tuple[int, int] | None:
-    """Return how many rows and columns a program's functions go through, given a board of `shape`.
+) -> Iterator[tuple[range, range]]:
+    """Yield the rows and columns that a program's functions go through, given a board of `shape`.
 
-    Return None if none of them goes through a whole rectangle of cells.
+    A function counts only if it reads most of the cells in that area.
     """
     functions = [each for each in _definitions(modules) if type(each) is FunctionType]
-    areas = []
     for function in [*filter(_takes_a_board, functions)][:_MOST_LOOKS]:
         cells: set[tuple[int, ...]] = set()
         board = _WatchedBoard(shape, cells)
@@ -78,12 +78,11 @@ def area_scanned(
         trial = trials.run(partial(function, *arguments), _WORK_FOR_A_LOOK)
         if not cells:
             continue
-        rows, columns = (max(numbers) + 1 for numbers in zip(*cells, strict=True))
+        rows, columns = (range(min(each), max(each) + 1) for each in zip(*cells, strict=True))
         # A function that has failed might have gone further, unless it is past the edge already.
-        is_complete = not trial.error or (rows > shape[0] and columns > shape[1])
-        if is_complete and len(cells) == rows * columns:
-            areas.append((rows, columns))
-    return (max(rows for rows, _ in areas), max(columns for _, columns in areas)) if areas else None
+        is_complete = not trial.error or (rows.stop > shape[0] and columns.stop > shape[1])
+        if is_complete and len(cells) > _MOST_OF_AN_AREA * len(rows) * len(columns):
+            yield rows, columns
 
 
 class _WatchedBoard:
@@ -101,10 +100,15 @@ class _WatchedBoard:
         return (self[index] for index in range(len(self)))
 
     def __getitem__(self, key: Any) -> Any:
-        cell = (*self._row, *map(int, key if isinstance(key, tuple) else [key]))
-        if len(cell) == 1:
-            return _WatchedBoard(self._shape, self._read, cell)
-        self._read.add(cell[:2])
+        if isinstance(key, tuple):  # As in NumPy's `board[row, column]` and `board[:, column]`.
+            row, column = key
+            is_many = isinstance(row, slice)
+            return [each[column] for each in self[row]] if is_many else self[row][column]
+        if isinstance(key, slice):
+            return [self[index] for index in range(max(len(self), key.stop or 0))[key]]
+        if not self._row:
+            return _WatchedBoard(self._shape, self._read, (int(key),))
+        self._read.add((*self._row, int(key)))
         return 0
 
 

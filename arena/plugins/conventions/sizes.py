@@ -10,7 +10,7 @@ from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.options import options_of
 from arena.core.source import Source
-from arena.plugins.conventions.made_boards import MadeBoard, area_scanned, boards_made
+from arena.plugins.conventions.made_boards import MadeBoard, areas_scanned, boards_made
 from arena.plugins.conventions.outline import modules_of
 from arena.plugins.conventions.trials import Trials
 
@@ -58,10 +58,13 @@ def _other_grid(modules: Sequence[ModuleType], trials: Trials, game: Game) -> Ot
         if shape in fitting:
             return None
         made.add(shape)
-    scanned = area_scanned(modules, trials, (rows, columns))
-    if scanned in fitting or len(made) > 1:
-        return None
+    areas = [*areas_scanned(modules, trials, (rows, columns))]
     # A board may have a spare row and column to count from 1, or a border. Its loops tell.
+    is_padded = (range(1, rows + 1), range(1, columns + 1)) in areas
+    ends = [(down.stop, across.stop) for down, across in areas if down.start == across.start == 0]
+    scanned = (max(end[0] for end in ends), max(end[1] for end in ends)) if ends else None
+    if is_padded or scanned in fitting or len(made) > 1:
+        return None
     padded = {(rows + 1, columns + 1), (rows + 2, columns + 2), (rows + 1, columns)}
     padded |= {shape[::-1] for shape in padded}
     if made & padded and scanned not in made:
@@ -74,13 +77,14 @@ def _other_grid(modules: Sequence[ModuleType], trials: Trials, game: Game) -> Ot
     is_smaller = min(shape) < min(rows, columns) or max(shape) < max(rows, columns)
     # Loops may stop short of the edge, as they do when they look for a line of pieces.
     constants = {each for module in modules for each in vars(module).values() if type(each) is int}
-    if is_smaller and not made and not constants.issuperset(shape):
+    is_stated = constants.issuperset(shape)
+    if is_smaller and not made and not is_stated:
         return None
     problem = (
         f"{'makes' if made else 'goes through'} a board of {shape[0]} rows and {shape[1]} columns"
         f", but {game} has {rows} and {columns}. {_remedy_for_grid(game, *shape)}"
     )
-    return OtherSize(problem, is_smaller or scanned in made)
+    return OtherSize(problem, is_smaller or (scanned in made if made else is_stated))
 
 
 def _as_grid(board: MadeBoard) -> tuple[int, int] | None:
