@@ -14,9 +14,11 @@ from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.aima import line_length
+from arena.plugins.conventions.boards import CHESS_SHAPES
 from arena.plugins.conventions.choices import OMITTED, Choice
 from arena.plugins.conventions.convention import (
     BySide,
+    Convention,
     Instance,
     Items,
     LastMove,
@@ -196,7 +198,9 @@ class Arguments:
         if name in words.DIFFICULTY and (levels := self.levels(name, own)):
             return levels
         if role := self._role_of_side(name, names):
-            return [*self._players(name, role), *self.sides(role, own)]
+            *likely, opposite = self.sides(role, own)
+            # The other player's mark may well suit a search that has a wrong sign.
+            return [*self._players(name, role), *likely, replace(opposite, guesses=(name,))]
         if name in words.BOARD and own and all(isinstance(each, Name) for each in own):
             return self.sides(Role.MOVER, own)  # It is the state of a cell: `BoardState.BLACK`.
         if not any(isinstance(each, str) for each in own) and (sizes := self.sizes(name)):
@@ -426,6 +430,15 @@ class Arguments:
 
 def _made_by(value: Value) -> Name | None:
     return value.of if isinstance(value, Instance) else None
+
+
+def repeats_the_marks(convention: Convention) -> bool:
+    """Tell whether a `BySide` holds the two marks, for which there are the mover's roles."""
+    marks = {*map(repr, convention.board.marks)}
+    return convention.board.shape not in CHESS_SHAPES and any(
+        isinstance(each, BySide) and {repr(each.first), repr(each.second)} == marks
+        for each in convention.arguments
+    )
 
 
 def names_the_mover(value: object) -> bool:
