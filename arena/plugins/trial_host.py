@@ -130,7 +130,7 @@ class TrialHost:
         found = find_convention(self._module, self._with_callers(), self._game)
         convention = _as_json(found.convention)
         if found.is_settled and found.convention:
-            interface = self._shipped_interface_for(found.convention)
+            interface = self._interface_for(found.convention, found.interface)
             return TrialReport(convention, interface, notes=found.notes)
         if takes_a_position is None:  # Nothing else fits, and it was at work on the position.
             return TrialReport(takes_a_position=True)
@@ -167,10 +167,10 @@ class TrialHost:
         outline = Outline(modules_of(self._module, self._source))
         return Trials(outline.modules, outline.search_limits())
 
-    def _shipped_interface_for(self, found: Convention) -> str:
-        """Return the name of the shipped interface that a convention amounts to, or else "".
+    def _interface_for(self, found: Convention, equivalent: str) -> str:
+        """Return the shipped interface through which to play a program with its options, or "".
 
-        Options that only such an interface takes, such as `mark`, ask for it too.
+        That is the `equivalent` of its convention, or one that alone takes an option, like `mark`.
         """
         try:
             with_options(self._module, found, self._options)
@@ -186,7 +186,7 @@ class TrialHost:
                 usual = named.convention(self._module, **self._function_option())
             except InputError:
                 continue
-            if usual == found or (needs_interface and usual.function == found.function):
+            if usual.function == found.function and (needs_interface or name == equivalent):
                 return name
         return ""
 

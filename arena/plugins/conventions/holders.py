@@ -107,6 +107,8 @@ class Holders:
             changing = replays[0].changes if replays else self._updated_with(board)
             parts = ((board.path, Role.BOARD), *self._mancala_parts(made, board.path))
             stale = self._stale(made, changing - dict(parts).keys())
+            if replays:  # A replay keeps the last move in the program's own form.
+                stale |= {name for name in map(as_written, changing) if name in words.LAST_MOVE}
             is_replay_needed |= bool(stale) and not at
             filled = replace(instance, attributes=parts)
             layouts = replays[0].layouts if replays and not at else tuple(board.layouts)
@@ -179,7 +181,8 @@ class Holders:
         for path, value in attributes.items():
             found = self._settings(as_written(path), value)
             if found and path not in given and path not in dict(instance.attributes):
-                is_kept_up = keeps_the_turn and as_written(path) in words.TURN
+                name = as_written(path)
+                is_kept_up = keeps_the_turn and (name in words.TURN or name in words.LAST_MOVE)
                 settings[path] = [Choice(OMITTED), *found] if is_kept_up else found
         for choices in islice(cheapest_first([*settings.values()]), _MOST_CONSTRUCTIONS):
             pairs = zip(settings, choices, strict=True)
@@ -227,7 +230,7 @@ class Holders:
             return self.arguments.flags([])
         if name in words.TURN:
             sides = self.arguments.sides(Role.MOVER, own)
-            stated = self._computers_turns(name, own)
+            stated = self._outline.turns_to_search(name, own)
             if len(stated) != 1 or self._forms.is_chess:
                 return sides
             others = [replace(each, cost=each.cost + 2, is_against_file=True) for each in sides]
@@ -239,31 +242,6 @@ class Holders:
         if is_side and self._has_a_computer():
             return [Choice(Role.OPPONENT), Choice(Role.MOVER, 1)]
         return self.arguments.sides(Role.MOVER, own) if is_side else []
-
-    def _computers_turns(self, name: str, own: list[Value]) -> list[Value]:
-        """Return the values of a variable such as `turn` at which the program's game searches.
-
-        They are read from tests such as `if turn == 1: computer_move()`.
-        """
-        outline, found = self._outline, []
-
-        def starts_a_search(branch: list[ast.stmt]) -> bool:
-            nodes = [node for statement in branch for node in ast.walk(statement)]
-            if any(isinstance(node, ast.Return) and node.value for node in nodes):
-                return False  # It is a part of the agent, and not of the game.
-            used = {name_of(node) for node in nodes} & outline.definitions.keys()
-            return any({each, *outline.reach(each)} & outline.searches for each in used)
-
-        for function in [each for each in outline.nodes if each not in outline.searches]:
-            for node in outline.nodes[function]:
-                match node:
-                    case ast.If(ast.Compare(left, [ast.Eq()], [right])) if name_of(left) == name:
-                        tested = outline.values_of([(right, function)])
-                        if starts_a_search(node.body):
-                            found += tested or own
-                        if starts_a_search(node.orelse):
-                            found += [each for each in own if each not in tested]
-        return distinct(found)
 
     def _has_a_computer(self) -> bool:
         """Tell whether a variable holds the computer's mark, so that `player` is a person."""
@@ -339,7 +317,7 @@ class Holders:
             if type(each) is FunctionType and each.__name__ in functions
             if id(each.__globals__) in modules
             for name in _globals_loaded(each.__code__)
-            if self._outline.assignments[name]
+            if name in self._outline.assigned_globals
         }
         return [*read]
 
