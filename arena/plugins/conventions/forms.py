@@ -181,12 +181,13 @@ class Forms:
     def made(self) -> list[Any]:
         """The values that the program has made or can make, among which are its boards."""
         outline = self._outline
-        makers: list[Callable[[], Any]] = [
+        functions = [
             value
             for module in outline.modules
             for name, value in vars(module).items()
             if type(value) is FunctionType and outline.only_returns(name)
-        ][:_MOST_MAKERS]
+        ]
+        makers: list[Callable[[], Any]] = [*functions[:_MOST_MAKERS]]
         for module in outline.modules:
             makers += [partial(eval, code, vars(module)) for code in self._board_expressions]
         made = [self._trials.run(each, WORK_TO_MAKE_A_BOARD).value for each in makers]
@@ -321,7 +322,10 @@ class Forms:
                 if issubclass(type(kind), type) and issubclass(kind, Enum) and len(kind) <= 3:
                     members = [mark for each in kind for mark in outline.as_constant(each)]
                     pairs += combinations(members, 2)
-        pairs += [*combinations(named[:4], 2), *usual, *combinations(self._in_cells[:4], 2)]
+        # Where a program has both "X" and "O", no third value is the partner of either.
+        paired = {mark for pair in usual for mark in pair if isinstance(mark, str)}
+        unpaired = [mark for mark in self._in_cells if mark not in paired]
+        pairs += [*combinations(named[:4], 2), *usual, *combinations(unpaired[:4], 2)]
         return [*pairs, *(pair for pair in _USUAL_PAIRS if any(constants[each] for each in pair))]
 
     @cached_property

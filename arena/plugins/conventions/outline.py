@@ -218,9 +218,9 @@ class Outline:
                 if any(self.varies(name_of(each)) for each in ast.walk(node)):
                     return []
                 operands = [self._values(each, function, steps) for each in (left, right)]
-                numbers = [[n for n in each if isinstance(n, int | float)] for each in operands]
+                terms = [[n for n in each if isinstance(n, int | float)] for each in operands]
                 with suppress(ArithmeticError, ValueError):
-                    return [_ARITHMETIC[type(operator)](*pair) for pair in product(*numbers)]
+                    return [_ARITHMETIC[type(operator)](*pair) for pair in product(*terms)]
             case ast.Call(func=ast.Name(id="int"), args=[argument]):
                 return [
                     each for each in self._values(argument, function, steps) if type(each) is int
