@@ -54,10 +54,10 @@ def _other_grid(modules: Sequence[ModuleType], trials: Trials, game: Game) -> Ot
     rows, columns = game.rules.board_shape()
     fitting = {(rows, columns), (columns, rows)}
     made = set()
-    for shape in filter(None, map(_as_grid, boards_made(modules, trials))):
-        if shape in fitting:
+    for grid in filter(None, map(_as_grid, boards_made(modules, trials))):
+        if grid in fitting:
             return None
-        made.add(shape)
+        made.add(grid)
     areas = [*areas_scanned(modules, trials, (rows, columns))]
     # A board may have a spare row and column to count from 1, or a border. Its loops tell.
     is_padded = (range(1, rows + 1), range(1, columns + 1)) in areas
