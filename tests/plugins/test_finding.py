@@ -571,3 +571,124 @@ def test_a_kaggle_agent_is_found_whatever_its_parameters_are_called(find):
     text = "def act(o, c):\n    return [n for n in range(c.columns) if not o.board[n]][0]\n"
     finding, _ = find(text, "connect-four")
     assert (finding.convention.arguments[0], finding.problem) == (Role.OBSERVATION, "")
+
+
+DROPPING = """
+import math, random
+
+def free(board):
+    return [column for column in range(7) if not board[0][column]]
+
+def dropped(board, column, mark):
+    row = max(row for row in range(6) if not board[row][column])
+    after = [each[:] for each in board]
+    after[row][column] = mark
+    lines = [
+        [(row + down * n, column + right * n) for n in range(at, at + 4)]
+        for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)) for at in range(-3, 1)
+    ]
+    is_on_board = lambda r, c: 0 <= r < 6 and 0 <= c < 7
+    return after, any(all(is_on_board(r, c) and after[r][c] == mark for r, c in l) for l in lines)
+
+COMPUTER, HUMAN = 2, 1
+"""
+LONG_SEARCHES = {
+    "a count of plies up to a local limit": """
+def ai_move(board):
+    horizon = 12
+    def worth(board, mark, level):
+        if level == horizon:
+            return 0, None
+        options = [(0, None)] if not free(board) else []
+        for column in free(board):
+            after, has_won = dropped(board, column, mark)
+            options.append((1 if has_won else -worth(after, 3 - mark, level + 1)[0], column))
+        return max(options, key=lambda option: option[0])
+    return worth(board, COMPUTER, 0)[1]
+""",
+    "a literal number of playouts": """
+def ai_move(board):
+    wins = dict.fromkeys(free(board), 0)
+    for _ in range(1_000_000):
+        column = random.choice(free(board))
+        wins[column] += 2 * dropped(board, column, COMPUTER)[1] + dropped(board, column, HUMAN)[1]
+    return max(wins, key=wins.get)
+""",
+    "an hour by the calendar": """
+import datetime
+
+def ai_move(board):
+    wins = dict.fromkeys(free(board), 0)
+    end = datetime.datetime.now() + datetime.timedelta(hours=1)
+    while datetime.datetime.now() < end:
+        column = random.choice(free(board))
+        wins[column] += 2 * dropped(board, column, COMPUTER)[1] + dropped(board, column, HUMAN)[1]
+    return max(wins, key=wins.get)
+""",
+}
+
+
+@pytest.mark.parametrize("limit", LONG_SEARCHES)
+def test_a_long_search_is_tried_wherever_its_limit_is_kept(find, limit):
+    finding, _ = find(DROPPING + LONG_SEARCHES[limit], "connect-four")
+    form = finding.convention.board
+    assert (finding.function, finding.problem) == ("ai_move", "")
+    assert (form.marks, form.is_relative, form.is_upside_down) == ((2, 1), True, False)
+
+
+def test_a_toy_player_is_not_played_in_place_of_one_that_cannot_be_made(find):
+    players = """
+class RandomAgent:
+    def get_move(self, board):
+        return random.choice([at for at in range(9) if board[at] == " "])
+
+class StrongAgent:
+    def __init__(self, table):
+        self.table = {"big": 1}[table + "?"]
+
+    def get_move(self, board):
+        return value(board, "O", "X")[1]
+"""
+    finding, _ = find(SEARCH + players, name=None)
+    assert finding.function != "RandomAgent.get_move"
+
+
+def test_a_step_of_a_search_is_not_played_in_place_of_the_search(find):
+    finding, _ = find("""
+def is_a_leaf_of_minimax(board):
+    return " " not in board
+
+def expand(board):
+    return None if is_a_leaf_of_minimax(board) else board.index(" ")
+
+def best_move(board):
+    for _ in range(budget):
+        at = expand(board)
+    return at
+""")
+    assert finding.function == "best_move"
+    assert "NameError" in finding.problem
+
+
+def test_the_mark_that_a_weak_program_writes_is_its_own(find):
+    finding, _ = find("""
+import random
+
+def computer_move(board):
+    if board.count("X") < 9:
+        board[random.choice([at for at in range(9) if board[at] == " "])] = chr(79)
+    print("O has moved")
+""")
+    form = finding.convention.board
+    assert (finding.problem, form.marks, form.is_relative) == ("", ("O", "X"), True)
+
+
+def test_a_window_that_cannot_be_tried_leaves_work_for_the_search_behind_it(find):
+    turns = "".join(
+        f"def ai_turn_{n}(board, player, state):\n"
+        f"    sum(n for n in range(9000))\n"
+        f"    value(board[99], 'O', 'X')\n"
+        for n in range(4)
+    )
+    finding, _ = find(SEARCH + turns)
+    assert finding.function == "value"

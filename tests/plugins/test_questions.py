@@ -147,3 +147,11 @@ def test_the_chance_of_a_result_is_how_often_random_players_reach_it():
     for result in results[:10]:
         share = sum(other.right >= result.right for other in results) / len(results)
         assert math.isclose(result.chance, share, abs_tol=0.08)
+
+
+def test_a_wide_board_has_every_tactic_with_few_moves_left():
+    tactics = questions("gomoku:size=9", Kind.WIN, Kind.RACE, Kind.BLOCK)
+    crowded = [each for each in tactics if len(each.position.legal_moves()) < 10]
+    assert len({(each.kind, each.position.player) for each in crowded}) == 6
+    for each in crowded:
+        assert each.right == (wins_at_once(each.position) or safe_moves(each.position))

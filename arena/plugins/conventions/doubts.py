@@ -156,6 +156,9 @@ def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
     plays_better = part != "marks" and rival.faults + _FAULTS_THAT_COUNT <= best.faults
     if not part or not (is_as_likely or plays_better) or rival.plays_as(best):
         return None
+    # Wrong arguments seldom leave any skill, as wrong marks or an upturned board may.
+    if part == "arguments" and not plays_better and best.evidence.chance < SIGNIFICANCE:
+        return None
     if best.evidence.is_clearly_better_than(rival.evidence) or _are_reflections(best, rival):
         return None
     return Doubt(f"gave no moves that settle the {part} of {name}, on which its play depends", part)

@@ -33,16 +33,16 @@ from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.outline import Outline, modules_of
 from arena.plugins.conventions.questions import questions_for
-from arena.plugins.conventions.racing import Attempt, Race
+from arena.plugins.conventions.racing import WORK_IN_ALL, Attempt, Race
 from arena.plugins.conventions.sizes import other_size
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.running import ended_early
 from arena.plugins.scripts.stand_ins import NotKnownError
 
-WORK_IN_ALL = 8_000_000
-"""No further function is tried after this many lines of the program have run."""
 WORK_FOR_A_LIKELY_AGENT = 3_000_000
 WORK_FOR_ANY_OTHER = 200_000
+_SHARES = 3
+"""A function gets at most one of so many shares of the work that is left, so none goes without."""
 DEPTH = 2
 """How many plies a trial searches, unless the game is small enough to search to its end."""
 _MOST_TO_CATCH_UP = 4
@@ -131,7 +131,7 @@ class _Finder:
         if declared := self._declared(candidates):
             return declared
         for candidate in candidates:
-            if self._trials.work < WORK_IN_ALL and chooser.is_worth_trying(candidate):
+            if self._has_work_left() and chooser.is_worth_trying(candidate):
                 is_likely = chooser.is_likely(candidate) or len(candidates) < 3
                 self._try(candidate, WORK_FOR_A_LIKELY_AGENT if is_likely else WORK_FOR_ANY_OTHER)
         # An inner function that plays flawlessly shows the board, which its caller must take too.
@@ -139,6 +139,9 @@ class _Finder:
             self._try(candidate, WORK_FOR_A_LIKELY_AGENT)
         agent = chooser.agent()
         return self._play(agent) if agent else self._explain(chooser.likeliest())
+
+    def _has_work_left(self) -> bool:
+        return WORK_IN_ALL - self._trials.work > _SHARES * WORK_FOR_ANY_OTHER
 
     def _declared(self, candidates: list[Candidate]) -> Finding | None:
         """Return a framework's convention, if the program says by its parameters that it uses one.
@@ -205,7 +208,7 @@ class _Finder:
 
     def _run(self, race: Race, choices: list[Choice], work: int) -> list[Attempt]:
         """Race the conventions that agree with the file, and the others if those play badly."""
-        work = min(work, WORK_IN_ALL - self._trials.work)
+        work = min(work, (WORK_IN_ALL - self._trials.work) // _SHARES)
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
         attempts = race.run(sound, work)
         if attempts and not attempts[0].is_skilled:

@@ -27,7 +27,10 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.evidence import Evidence, Kind, Question, Verdict
 from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
+from arena.plugins.scripts.stand_ins import NotKnownError
 
+WORK_IN_ALL = 10_000_000
+"""No further question is asked once so many lines of a program have run, in all of its races."""
 WORK_FOR_A_FIRST_CALL = 120_000
 """A wrong convention may loop for ever, so one gets more only after the others have had a turn."""
 WORK_FOR_A_CALL = 1_500_000
@@ -178,7 +181,7 @@ class Race:
         )
         self._start = line_to(questions[0].position)[0]
         self._dead_ends: set[str] = set()
-        """The calls that lack a name or an attribute, as `_without_marks` gives them."""
+        """The calls that fail whatever the marks are, as `_without_marks` gives them."""
         self._replies: dict[tuple[str, Question], Reply] = {}
         self._is_slow = False
         """Whether the function is known to need more than a first call gets."""
@@ -208,10 +211,12 @@ class Race:
             attempt = running[at]
             if not self._has_finished(attempt):
                 self._ask_next(attempt)
+                if attempt.asked == 1 and _is_miscalled(attempt):
+                    self._ask_next(attempt)
+                    if _is_miscalled(attempt):
+                        self._dead_ends.add(_without_marks(attempt.choice.value))
                 if not _is_hopeless(attempt):
                     heapq.heappush(waiting, (_handicap(attempt), at))
-                elif attempt.replies and all(map(_lacks_a_name, attempt.replies.values())):
-                    self._dead_ends.add(_without_marks(attempt.choice.value))
             elif attempt.fits:
                 finished.append(attempt)
                 if finished[0].is_skilled or len(finished) > _MOST_RIVALS:
@@ -239,6 +244,7 @@ class Race:
 
     def _has_finished(self, attempt: Attempt) -> bool:
         is_slow = attempt.work > WORK_FOR_A_CONVENTION and len(attempt.replies) >= FEWEST_ANSWERS
+        is_slow |= self._trials.work > WORK_IN_ALL
         return is_slow or attempt.asked == len(self._questions_for(attempt))
 
     def _questions_for(self, attempt: Attempt) -> list[Question]:
@@ -315,10 +321,15 @@ def _is_miswritten(answer: Answer, reading: Reading, move: str) -> bool:
     return False
 
 
-def _lacks_a_name(reply: Reply) -> bool:
-    """Tell whether a call failed for want of a variable or attribute, which no marks would mend."""
-    error = reply.error
-    return type(error) in (AttributeError, NameError) and "NoneType" not in str(error)
+def _is_miscalled(attempt: Attempt) -> bool:
+    """Tell whether every call failed in a way that other marks would not mend.
+
+    An error about None is not such a way: it may come of finding no move.
+    """
+    errors = [reply.error for reply in attempt.replies.values()]
+    kinds = AttributeError, ImportError, NameError, NotKnownError, TypeError
+    is_each_such = all(isinstance(each, kinds) and "NoneType" not in str(each) for each in errors)
+    return is_each_such and not attempt.timeouts
 
 
 def _without_marks(convention: Convention) -> str:
