@@ -152,7 +152,7 @@ def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
             return None
         part = part or "marks"
         return Doubt(f"plays well only if {name} gets other {part} than the file gives it", part)
-    is_as_likely = rival.cost <= best.cost
+    is_as_likely = rival.cost <= best.cost and rival.evidence.illegal <= best.evidence.illegal
     plays_better = part != "marks" and rival.faults + _FAULTS_THAT_COUNT <= best.faults
     if not part or not (is_as_likely or plays_better) or rival.plays_as(best):
         return None
