@@ -647,10 +647,12 @@ class StrongAgent:
         self.table = {"big": 1}[table + "?"]
 
     def get_move(self, board):
-        return value(board, "O", "X")[1]
+        def minimax(board):
+            return max(minimax(each) for each in self.table[board])
+        return minimax(board)
 """
-    finding, _ = find(SEARCH + players, name=None)
-    assert finding.function != "RandomAgent.get_move"
+    problem = find("import random\n" + players)[0].problem
+    assert problem.startswith("seems to choose its moves with StrongAgent.get_move")
 
 
 def test_a_step_of_a_search_is_not_played_in_place_of_the_search(find):

@@ -219,6 +219,8 @@ class _Finder:
             two_sided = [each for each in sound if _adapts_to_the_side(each.value)]
             again = race.run(two_sided, work)
             attempts = again if again and again[0].is_skilled else attempts
+        if attempts and (stated := _as_stated(attempts[0], race)) is not attempts[0]:
+            attempts = [stated, *(each for each in attempts if each is not stated)]
         if attempts and (own := _with_its_own_mark(attempts[0], race)) is not attempts[0]:
             attempts = [own, *(each for each in attempts[1:] if each is not own)]
         if attempts and attempts[0].is_skilled:
@@ -313,6 +315,23 @@ def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:
     behind = [each for each in behind if each not in attempts and not each.evidence.illegal]
     caught_up = [each for each in behind[:_MOST_TO_CATCH_UP] if race.finish(each).fits]
     return sorted([*caught_up, *attempts], key=lambda a: (a.evidence.illegal, a.cost))
+
+
+def _as_stated(best: Attempt, race: Race) -> Attempt:
+    """Return a likelier convention for a flawed program, unless the best clearly beats it.
+
+    Among many conventions, one may hide a few of the program's mistakes by luck.
+    """
+    if best.is_flawless or not best.is_skilled:
+        return best
+    likelier = [each for each in race.attempts if each.cost < best.cost and each.reading]
+    likelier = [each for each in likelier if not each.evidence.illegal]
+    for other in sorted(likelier, key=lambda each: (each.cost, -each.asked))[:2]:
+        is_sound = race.finish(other).is_skilled and not other.evidence.illegal
+        is_beaten = best.evidence.is_clearly_better_than(other.evidence)
+        if is_sound and other.cost < best.cost and not is_beaten:
+            return other
+    return best
 
 
 def _with_its_own_mark(best: Attempt, race: Race) -> Attempt:
