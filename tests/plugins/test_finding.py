@@ -492,7 +492,7 @@ def test_a_list_of_moves_is_no_agent(find):
     assert not finding.is_settled
 
 
-def test_a_board_in_buttons_is_said_to_be_so(find):
+def test_a_board_in_buttons_is_refused(find):
     finding, _ = find("""
 import tkinter as tk
 buttons = [tk.Button() for _ in range(9)]
@@ -502,7 +502,7 @@ def computer_move():
         if button["text"] == "":
             return button.config(text="O")
 """)
-    assert "buttons" in finding.problem
+    assert (finding.function, finding.is_settled) == ("computer_move", False)
 
 
 def test_a_missing_library_is_named(find):

@@ -12,7 +12,7 @@ from typing import Any
 
 from arena.plugins.calling import without_partials
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.arguments import as_arguments, parameters_in
+from arena.plugins.conventions.arguments import as_arguments, parameters_in, repeats_the_marks
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import BoardForm, Convention, Role
 from arena.plugins.conventions.forms import Forms
@@ -199,7 +199,8 @@ def _with_each_form(
         for call, form in islice(cheapest_first(slots), 2 * _MOST_COMBINATIONS):
             found.append((call.cost + form.cost, call, form))
     found.sort(key=lambda each: each[0])
-    return [
+    choices = [
         replace(call, value=replace(call.value, board=form.value)).joined([form])
         for _, call, form in found[: 2 * _MOST_COMBINATIONS]
     ]
+    return [each for each in choices if not repeats_the_marks(each.value)]

@@ -244,7 +244,7 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
     replies = [reply for attempt in attempts for reply in attempt.replies.values()]
     for error in (reply.error for reply in replies):
         if isinstance(error, NotKnownError) and error.why.opens_a_window:
-            reason = f"seems to keep its board in its window, as in buttons. In {name}, {error}"
+            reason = f"reads from its window, as from buttons or a menu. In {name}, {error}"
             return Doubt(reason, "board")
         if isinstance(error, NotKnownError):
             return Doubt(f"cannot be played as it is. In {name}, {error}", "function")

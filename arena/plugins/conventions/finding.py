@@ -12,12 +12,13 @@ from types import ModuleType
 from arena.core.errors import describe_exception, suggest
 from arena.core.game import Game
 from arena.core.source import Source
+from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import names_the_mover
 from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.choosing import Chooser, Fit, has_board_like
-from arena.plugins.conventions.convention import BySide, Convention, values_in
+from arena.plugins.conventions.convention import BySide, Convention, Instance, Name, Role, values_in
 from arena.plugins.conventions.doubts import (
     Doubt,
     doubt_about,
@@ -294,9 +295,18 @@ class _Finder:
             )
             return Finding(None, nearest.name, problem, ("arguments",))
         problem = f"gives Arena no way to show {nearest.name} a position of {self._game}."
-        if self._outline.calls["Button"] or self._outline.calls["CTkButton"]:
-            problem += " Its board seems to live in a window's buttons."
-        return Finding(None, nearest.name, problem, ("board",))
+        return Finding(_sketch_of(nearest), nearest.name, problem, ("board", "arguments", "answer"))
+
+
+def _sketch_of(candidate: Candidate) -> Convention:
+    """Return a call of a function that could not be tried, for its author to fill in."""
+    needed = [each.name for each in candidate.parameters if each.default is each.empty]
+    board = next((name for name in needed if name in words.BOARD), None)
+    arguments = tuple(Role.BOARD if name == board else None for name in needed)
+    if not candidate.owner:
+        return Convention(candidate.name, arguments=arguments)
+    owner, _, method = candidate.name.partition(".")
+    return Convention(method, arguments=arguments, instance=Instance(Name(owner)))
 
 
 def _adapts_to_the_side(convention: Convention) -> bool:

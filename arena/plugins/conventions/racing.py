@@ -310,7 +310,8 @@ def _reply(trial: Trial, reading: Reading | None) -> Reply:
 def _is_miswritten(answer: Answer, reading: Reading, move: str) -> bool:
     """Tell whether a program made its move on a grid with another mark than it was given."""
     form, position = answer.form, answer.position
-    if reading.notation.style is not Style.BOARD or form.shape not in GRID_SHAPES:
+    has_plain_cells = form.shape in GRID_SHAPES and not form.attribute
+    if reading.notation.style is not Style.BOARD or not has_plain_cells:
         return False
     marks = form.marks[::-1] if form.is_relative and position.player else form.marks
     with suppress(Exception):  # The program's own objects may raise anything.

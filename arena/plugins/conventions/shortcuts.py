@@ -47,9 +47,8 @@ def shortcuts_in(modules: Sequence[ModuleType]) -> dict[tuple[str, int], Shortcu
             if isinstance(node, ast.FunctionDef):
                 shortcuts = Shortcuts([*_counters(node)], [*_repetitions(node)])
                 if any(shortcuts):
-                    found[file, min(each.lineno for each in (node, *node.decorator_list))] = (
-                        shortcuts
-                    )
+                    first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+                    found[file, first_line] = shortcuts
     return found
 
 
