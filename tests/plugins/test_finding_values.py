@@ -125,6 +125,20 @@ def best_move(board):
     assert set(finding.convention.board.marks) == {"X", "O"}
 
 
+def test_a_wrong_sign_is_not_mended_by_giving_a_program_its_opponents_mark(find):
+    text = """
+def best_move(board, mark):
+    free = [at for at in range(9) if board[at] == 0]
+    wins = [at for at in free if won(board[:at] + [3 - mark] + board[at + 1:], 3 - mark)]
+    return (wins or free)[0]
+
+board = [0] * 9
+sides = 1, 2
+"""
+    finding, _ = find(SEARCH + text, name="best_move")
+    assert "does not show what best_move should be given as mark" in finding.problem
+
+
 def test_columns_may_be_lists_that_grow(find):
     text = """
 def new_board():
