@@ -27,7 +27,7 @@ from arena.config.specs import (
     nest_paths,
     read_paths,
 )
-from arena.config.validated import MissingSubmission, NamedSpec
+from arena.config.validated import NamedSpec
 from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
@@ -36,6 +36,7 @@ from arena.core.game import Game
 from arena.core.messages import notify
 from arena.core.options import OptionError, loosely, options_of, spell
 from arena.core.source import PickledSource
+from arena.interchange.students import Cohort, Student
 
 MAX_AGENTS = 500
 MAX_NAME_LENGTH = 200
@@ -52,18 +53,18 @@ They are control characters, line breaks, marks that change text direction, and 
 
 def read_agent_list(
     nodes: Iterable[Node], game: Game[Any]
-) -> tuple[list[NamedSpec], list[MissingSubmission]]:
+) -> tuple[list[NamedSpec], list[Student]]:
     """Read a config's list of agents. Return the agents, and the missing submissions.
 
     A missing submission is a folder in which a pattern such as `class/*/agent.py` found no file.
     """
     agents: list[NamedSpec] = []
-    missing: list[MissingSubmission] = []
+    missing: list[Student] = []
     entry_by_name: dict[str, Node] = {}
     for node in nodes:
         for found in _read_entry(node, game, including=(), default_name=None):
-            if isinstance(found, MissingSubmission):
-                missing.append(found._replace(name=normalize("NFC", found.name)))
+            if isinstance(found, Student):
+                missing.append(replace(found, name=normalize("NFC", found.name)))
                 continue
             agent = replace(found, name=_plain(found.name), identity=_plain(found.identity))
             if agent.is_named_by_function:
@@ -81,6 +82,14 @@ def read_agent_list(
             if len(agents) > MAX_AGENTS:
                 raise node.error(f"there are more than {MAX_AGENTS} agents, which is the limit.")
     return agents, missing
+
+
+def read_agents_and_cohort(
+    nodes: Iterable[Node], game: Game[Any]
+) -> tuple[list[NamedSpec], Cohort]:
+    """Read a config's list of agents. Return the agents, and the students among them."""
+    agents, missing = read_agent_list(nodes, game)
+    return agents, Cohort(tuple(missing))
 
 
 def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[NamedSpec]:
@@ -136,7 +145,7 @@ def _plain(name: str) -> str:
 
 def _read_entry(
     node: Node, game: Game[Any], including: tuple[Path, ...], default_name: str | None
-) -> Iterator[NamedSpec | MissingSubmission]:
+) -> Iterator[NamedSpec | Student]:
     """Yield the agents, and any missing submissions, that one entry in a list of agents gives.
 
     An entry may name a YAML file of more entries. `including` holds the files that are already
@@ -165,7 +174,7 @@ def _is_folder(node: Node) -> bool:
 
 def _read_file(
     node: Node, game: Game[Any], including: tuple[Path, ...]
-) -> Iterator[NamedSpec | MissingSubmission]:
+) -> Iterator[NamedSpec | Student]:
     """Yield the agents in a YAML file, which holds a list of agents' entries or a single one.
 
     A single entry that gives no name takes the name of the file.
@@ -188,7 +197,7 @@ def _read_file(
 
 def _read_mapping(
     mapping: Node, game: Game[Any], default_name: str | None
-) -> Iterator[NamedSpec | MissingSubmission]:
+) -> Iterator[NamedSpec | Student]:
     if mapping.find("type") is None and len(mapping.entries()) > 1:
         _refuse_unknown_keys(mapping)  # One of them may be a misspelled "type".
     kind = find_kind(mapping, "type", "agent type", AGENTS)
@@ -202,7 +211,8 @@ def _read_mapping(
         for match, file in matches.items():
             name = f"{given_name}/{match}" if given_name else match
             if file is None:
-                yield MissingSubmission(name, printable(source.path().name.partition(":")[0], 100))
+                wanted = printable(source.path().name.partition(":")[0], 100)
+                yield Student(name, problem=f"its folder has no {wanted}.")
                 continue
             options = replace(mapping, value=fields | {"source": file})
             for agent in _expand_sweep(kind, options, sweep, name, game):

@@ -10,6 +10,7 @@ from typing import Any
 from arena.core.expectation import Expectation
 from arena.core.limits import NO_LIMITS, Clock, Limits
 from arena.core.record import GameBlock
+from arena.interchange.students import Gradebook, Student
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt, SprtProgress
 
@@ -180,6 +181,9 @@ class Plan:
     """
     matches_to_come: int = 0
     """The number of matches in later rounds, whose players depend on results still to come."""
+    students: dict[str, Student] = field(default_factory=dict)
+    """What each member of a class handed in, by the name of their agent."""
+    gradebook: Gradebook | None = None
 
     def numbers(self, pairing: Pairing) -> range:
         """Return the range of game numbers that two agents are to play in this `Pairing`."""
