@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena.processes import system
 from arena.processes.clocks import PAUSES, WorkClock, awake
+from arena.processes.sandbox import Sandbox
 
 LONGEST_LINE = 1 << 16
 CHECK_SECONDS = 0.1
@@ -50,6 +51,7 @@ class Child:
         log: Callable[[bytes], None] | None = None,
         memory_mb: int | None = None,
         has_no_greeting: bool = False,
+        sandbox: Sandbox | None = None,
     ) -> None:
         """Start the program `command`, with the variables in `environment` added to our own.
 
@@ -63,7 +65,7 @@ class Child:
             self._output, stdout = _pipe(ours, theirs)
             self._errors, stderr = _pipe(ours, theirs) if log else (None, None)
             ends = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
-            env = {**os.environ, **environment}
+            env = {**(sandbox.environment() if sandbox else os.environ), **environment}
             self._tree = system.ProcessTree(command, env, memory_mb, cwd=folder, **ends)
             self._their_input = os.dup(stdin) if has_no_greeting else None
             ours.pop_all()
