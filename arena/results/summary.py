@@ -32,6 +32,8 @@ class Forfeits(NamedTuple):
     games: int
     example: str
     """The message that explains one of these forfeits."""
+    game_id: str
+    """The id of the game that `example` is about."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Summary(Standings):
     """
     replays: list[dict[str, Any]]
     """The games that the HTML report can replay."""
+    example_games: Mapping[str, list[dict[str, Any]]]
+    """By marked agent, the games that its feedback shows, each an `ExampleGame` as JSON values."""
     inspections: Mapping[str, Inspection]
     """By agent, what `verify` found (can it be beaten?) and `examine` found (does it blunder?)."""
     void: list[Void]

@@ -7,15 +7,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from arena.core.expectation import Inspection
-from arena.core.record import (
-    FIRST_MOVERS_HALVES,
-    FORFEITS,
-    NOT_PLAYED,
-    GameBlock,
-    Termination,
-    Void,
-)
+from arena.core.forfeits import ForfeitLog
+from arena.core.record import FIRST_MOVERS_HALVES, FORFEITS, GameBlock, Termination, Void
 from arena.results.summary import Forfeits, Summary
+from arena.store.example_games import EXAMPLE_GAMES
 from arena.store.plan import LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
 
 # A run starts its workers before it imports NumPy and SciPy, which take a long time.
@@ -37,7 +32,7 @@ class SummaryBuilder:
         self._fingerprints = array("q")
         self._seconds: dict[str, float] = defaultdict(float)
         self._turns: dict[str, int] = defaultdict(int)
-        self._forfeits: dict[tuple[str, str, bool], Forfeits] = {}
+        self._forfeits = ForfeitLog()
         self._timeouts = Counter[tuple[str, str]]()
         self._trial_games = 0
 
@@ -71,12 +66,16 @@ class SummaryBuilder:
             comparison=Comparison(crosstable, plan.anchor),
             seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
             plan=replace(plan, warnings=(*plan.warnings, *notes.get(SCORE_DOUBTS, ()))),
-            forfeits=sorted(self._forfeits.values()),
+            forfeits=sorted(
+                Forfeits(*kind, self._forfeits.counts[kind], game.record.detail, game.game_id)
+                for kind, game in self._forfeits.examples.items()
+            ),
             timeouts=self._timeouts.copy(),
             played_now=played_now,
             trial_games=self._trial_games,
             lost_openings=notes.get(LOST_OPENINGS, {}),
             replays=notes.get(REPLAYS, []),
+            example_games=notes.get(EXAMPLE_GAMES, {}),
             void=[Void(*each) for each in notes.get(VOID, [])],
             inspections={
                 agent: Inspection(**notes[note])
@@ -86,18 +85,10 @@ class SummaryBuilder:
         )
 
     def _add_forfeits(self, block: GameBlock) -> None:
-        for index, termination in enumerate(block.columns["termination"]):
-            if termination not in FORFEITS:
-                continue
-            game = block.game(index)
-            agent, detail = game.forfeiter, game.record.detail
-            is_timeout = termination == Termination.TIMEOUT
-            if is_timeout and game.loser:
+        for game in self._forfeits.add(block):
+            if game.record.termination == Termination.TIMEOUT and (agent := game.loser):
                 opponent = game.second if agent == game.first else game.first
                 self._timeouts[agent, opponent] += 1
-            kind = agent, str(termination), is_timeout and detail == NOT_PLAYED
-            earlier = self._forfeits.get(kind, Forfeits(*kind, 0, detail))
-            self._forfeits[kind] = Forfeits(*kind, earlier.games + 1, min(earlier.example, detail))
 
     def _tabulate(self, plan: Plan) -> "Crosstable":
         import numpy as np

@@ -11,6 +11,7 @@ from arena.analysis.explain import Loss, explain_loss
 from arena.analysis.judge import Judge
 from arena.core.board import board_for_scripts, layout_to_json
 from arena.core.errors import ArenaError
+from arena.core.forfeits import ForfeitLog
 from arena.core.game import Game
 from arena.core.position import Position, final_score_of, game_of, last_cell, line_to, state_of
 from arena.core.record import GameBlock, PlayedGame, Result
@@ -25,16 +26,25 @@ SHARE_OF_MAX_NODES = 200
 """The searches that explain a report's losses share the game's `max_nodes` divided by this."""
 
 
+def explaining_budget(game: Game) -> int:
+    """Return how many nodes the searches that explain a report's losses may visit in all."""
+    budget = game.max_nodes // SHARE_OF_MAX_NODES
+    is_interpreted = game.compiled and not game.is_tiny and not may_compile()
+    return budget // INTERPRETED_COST if is_interpreted else budget
+
+
 class ReplaySample:
     """Chooses the games that the HTML report can replay, from a run's games as they arrive.
 
-    For each two agents, it keeps the first game with each result and each first mover.
+    For each two agents, it keeps the first game with each result and each first mover. It also
+    keeps the game that the report gives as the example of each kind of forfeit.
     """
 
     def __init__(self, game: Game) -> None:
         self._game = game
         self._firsts: dict[tuple[str, str], dict[tuple[str | None, str], PlayedGame]] = {}
         self._wins = Counter[tuple[tuple[str, str], str | None]]()
+        self._forfeits = ForfeitLog()
 
     def get_ready(self) -> None:
         """Load the game's opening book ahead of time, for the searches that explain the losses.
@@ -48,6 +58,7 @@ class ReplaySample:
         """Keep any of these games that is the first with its players, first mover and result."""
         if block.is_trial:
             return
+        self._forfeits.add(block)
         if block.names not in self._firsts and len(self._firsts) == MOST_PAIRINGS:
             return
         firsts = self._firsts.setdefault(block.names, {})
@@ -64,9 +75,9 @@ class ReplaySample:
         Each loss is explained by a short search.
         """
         game, sample, depths = self._game, list(self._sample()), plan.depths
-        budget = game.max_nodes // SHARE_OF_MAX_NODES
-        if game.compiled and not game.is_tiny and not may_compile():
-            budget //= INTERPRETED_COST
+        budget = explaining_budget(game)
+        chosen = {each.game_id for each in sample}
+        sample += (each for each in self._forfeits.played_examples() if each.game_id not in chosen)
         losses = sum(each.is_lost_by_rules for each in sample)
         # In a game as short as tic-tac-toe, compiling would take longer than all the searches.
         compiled = not game.is_tiny

@@ -87,8 +87,19 @@ class IntervalBar:
     high: float | None
 
 
-TableCell: TypeAlias = str | Tally | IntervalBar
-"""What one cell of a table holds: text, or one of two small pictures.
+@dataclass(frozen=True)
+class Link:
+    """Text in a table of agents that leads somewhere in HTML, and is plain text elsewhere."""
+
+    text: str
+    address: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+TableCell: TypeAlias = str | Link | Tally | IntervalBar
+"""What one cell of a table holds: text, a link, or one of two small pictures.
 
 A `Tally` is drawn as a bar of wins, draws and losses, and an `IntervalBar` as a rating's error bar.
 A picture must be in a column that only HTML shows.

@@ -5,6 +5,7 @@ One student's feedback holds nothing of anyone else's work.
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -19,11 +20,13 @@ from arena.results.agent_warnings import warnings_about
 from arena.results.checks import Mark, Task
 from arena.results.summary import Summary
 from arena.stats.tally import Tally
+from arena.store.example_games import ExampleGame
 from arena.store.plan import Plan
 from arena.views import text
 from arena.views.analysis.examine import examination_blocks
 from arena.views.analysis.verify import verification_blocks
 from arena.views.document import Block, Document, Heading, Item, ItemList, Paragraph, Preformatted
+from arena.views.example_games import forfeit_blocks, loss_blocks
 from arena.views.html.render import render_page
 
 FEEDBACK = "feedback"
@@ -146,16 +149,36 @@ def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
     called: list[Block] = []
     if words := summary.plan.conventions.get(agent):
         called = [Heading("How it was called"), Paragraph(hide(words))]
-    tally = summary.tallies.get(agent, Tally())
-    games = [f"It won {tally.wins:,}, drew {tally.draws:,} and lost {tally.losses:,}."]
-    games += (
-        f"It forfeited {counted(each.games, 'game')} by {each.termination}: {each.example}"
-        for each in summary.forfeits
-        if each.agent == agent
-    )
     inspection = summary.inspections.get(agent, Inspection())
     inspected = _inspection_blocks(inspection, summary.plan.game, agent, hide)
-    return [*called, *lines("Warnings", warnings), *lines("Its games", games), *inspected]
+    return [*called, *lines("Warnings", warnings), *_games(agent, summary, hide), *inspected]
+
+
+def _games(agent: str, summary: Summary, hide: Hide) -> list[Block]:
+    """Return an agent's results, with a game to show each kind of forfeit, and one that it lost."""
+    examples = {}
+    for stored in summary.example_games.get(agent, ()):
+        game = ExampleGame.from_json(stored)
+        opponent = game.opponent and hide(game.opponent)
+        examples[game.game_id] = replace(
+            game, opponent=opponent, explanation=hide(game.explanation)
+        )
+    tally = summary.tallies.get(agent, Tally())
+    blocks: list[Block] = [
+        Heading("Its games"),
+        Paragraph(f"It won {tally.wins:,}, drew {tally.draws:,} and lost {tally.losses:,}."),
+    ]
+    for each in summary.forfeits:
+        if each.agent == agent:
+            count = counted(each.games, "game")
+            said = f"It forfeited {count} by {each.termination}: {each.example}"
+            blocks.append(Paragraph(hide(said), wraps=False))
+            if each.game_id in examples:
+                blocks += forfeit_blocks(examples[each.game_id])
+    for game in examples.values():
+        if game.explanation:
+            blocks += [Heading("A game that it lost"), *loss_blocks(game)]
+    return blocks
 
 
 def _inspection_blocks(seen: Inspection, game_name: str, agent: str, hide: Hide) -> list[Block]:

@@ -21,11 +21,16 @@ def _write_markdown(summary: Summary, file: TextIO) -> None:
     file.write(markdown.render(run_document(summary, MOST_PAIRINGS_IN_MARKDOWN)))
 
 
+def _write_html(summary: Summary, file: TextIO) -> None:
+    stems = {} if summary.plan.tuning else feedback.file_stems(summary.marks)
+    file.write(render_run_page(summary, {agent: f"{stem}.html" for agent, stem in stems.items()}))
+
+
 SUMMARY_FILES: dict[str, Writer] = {
     "standings.csv": lambda summary, file: write_table(file, summary.standings()),
     "pairings.csv": lambda summary, file: write_table(file, summary.pairings()),
     "report.md": _write_markdown,
-    "report.html": lambda summary, file: file.write(render_run_page(summary)),
+    "report.html": _write_html,
 }
 """The reports and tables that every tournament saves, by file name, with the function for each."""
 

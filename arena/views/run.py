@@ -1,8 +1,8 @@
 """Lays out a tournament's report: its standings, crosstable, conclusions, grades and charts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena.core.messages import counted
 from arena.core.record import WATCHDOG
@@ -22,6 +22,7 @@ from arena.views.document import (
     IntervalBar,
     Item,
     ItemList,
+    Link,
     OnlyIn,
     Paragraph,
     RoundList,
@@ -46,7 +47,25 @@ TWO_KINDS_OF_GAP = (
 _BAR = Column("", formats=["html"], is_sortable=False)
 
 
-def run_document(summary: Summary, most_pairings: int = MOST_PAIRINGS) -> Document:
+class Addresses(NamedTuple):
+    """Where a report's links lead. What has no address here is shown without a link."""
+
+    feedback: Mapping[str, str] = {}
+    """The address of each marked agent's feedback, by the agent's name."""
+    games: Mapping[str, str] = {}
+    """The address at which a game can be replayed, by the game's id."""
+
+    def to_game(self, text: str, game_id: str) -> TableCell:
+        """Return a table's cell with this text, which leads to the game if it can be replayed."""
+        return Link(text, self.games[game_id]) if game_id in self.games else text
+
+
+NO_ADDRESSES = Addresses()
+
+
+def run_document(
+    summary: Summary, most_pairings: int = MOST_PAIRINGS, addresses: Addresses = NO_ADDRESSES
+) -> Document:
     """Build the report of a tournament.
 
     It says which agent is the stronger for at most `most_pairings` pairs of agents.
@@ -69,8 +88,8 @@ def run_document(summary: Summary, most_pairings: int = MOST_PAIRINGS) -> Docume
         _findings(summary.findings, summary.unbeaten),
         _warnings(each for each in summary.warnings if each not in summary.findings),
         _sprt(summary),
-        _forfeits(summary),
-        _marks(summary),
+        _forfeits(summary, addresses),
+        _marks(summary, addresses),
         _expectations(summary),
     ]
     return Document(body, _title(summary), conclusions, [*summary.tallies])
@@ -278,7 +297,7 @@ def _tuning(summary: Summary) -> OnlyIn:
     return html_only(Section("Tuning", [*notes, ChartRow(run_charts.tuning_charts(log))]))
 
 
-def _forfeits(summary: Summary) -> Section:
+def _forfeits(summary: Summary, addresses: Addresses) -> Section:
     """List each kind of forfeit: in a table that a page can sort, and elsewhere as sentences."""
     lines, rows = [], []
     for each in summary.forfeits:
@@ -288,7 +307,8 @@ def _forfeits(summary: Summary) -> Section:
         lines.append(
             f"{each.agent}: {each.termination} in {counted(each.games, 'game')}: {example}"
         )
-        rows.append([each.agent, each.termination, str(each.games), example])
+        linked = addresses.to_game(example, each.game_id)
+        rows.append([each.agent, each.termination, str(each.games), linked])
     columns = [Column("agent", "left"), Column("fault", "left"), Column("games")]
     columns.append(Column("for example", "left", is_sortable=False))
     note = Paragraph("These games were lost by a fault, and not over the board.")
@@ -299,17 +319,24 @@ def _forfeits(summary: Summary) -> Section:
     return Section("Forfeits", blocks if rows else [])
 
 
-def _marks(summary: Summary) -> Section:
+def _marks(summary: Summary, addresses: Addresses) -> Section:
+    forfeited = {each.agent: each.game_id for each in summary.forfeits if not each.unplayed}
     rows = []
     for mark in summary.marks:
         forfeits = summary.tallies.get(mark.agent, Tally()).forfeits
         unmet = [f"✗\N{NO-BREAK SPACE}{t.title}" for t in mark.tasks.values() if not t.passed]
         is_final = mark.status in ("marked", "timeout")
-        details = [str(forfeits or ""), " ".join(unmet) if is_final else ""]
+        details = [
+            addresses.to_game(str(forfeits), forfeited.get(mark.agent, "")) if forfeits else "",
+            " ".join(unmet) if is_final else "",
+        ]
+        if addresses.feedback:
+            details.insert(0, Link("feedback", addresses.feedback[mark.agent]))
         points = "-" if mark.points is None else f"{mark.points:g}"
         rows.append([mark.agent, points, f"{mark.out_of:g}", mark.status, *details])
     columns = [
         *columns_named("agent", "points", "out of", "status"),
+        *([Column("", formats=["html"], is_sortable=False)] if addresses.feedback else []),
         Column("forfeits", formats=["html"]),
         Column("not met", "left", formats=["html"], is_sortable=False),
     ]

@@ -5,10 +5,10 @@ Jinja escapes every value, and the scripts set only text, so users' text never b
 
 import base64
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import jinja2
 from markupsafe import Markup
@@ -19,7 +19,7 @@ from arena.stats.tally import Tally
 from arena.views.boards import board_svg, look_of
 from arena.views.document import Document
 from arena.views.labels import short_names
-from arena.views.run import run_document
+from arena.views.run import Addresses, run_document
 
 LONGEST_LABEL = 26
 MOST_NOTEBOOK_ROWS = 60
@@ -53,9 +53,17 @@ def render_page(document: Document) -> str:
     return template("page.html").render(title=document.title, content=render(document))
 
 
-def render_run_page(summary: Summary) -> str:
-    """Return `report.html`: a tournament's report, with a viewer to replay some of its games."""
-    document, replays = run_document(summary), summary.replays
+def render_run_page(summary: Summary, feedback_pages: Mapping[str, str]) -> str:
+    """Return `report.html`: a tournament's report, with a viewer to replay some of its games.
+
+    `feedback_pages` has the path from the report to each marked agent's feedback.
+    """
+    replays = summary.replays
+    addresses = Addresses(
+        feedback={agent: quote(path, errors="replace") for agent, path in feedback_pages.items()},
+        games={each["id"]: f"#game={each['id']}&ply={len(each['moves'])}" for each in replays},
+    )
+    document = run_document(summary, addresses=addresses)
     return template("run_page.html").render(
         title=document.title,
         content=render(document, _link_within_page),
