@@ -10,6 +10,7 @@ from arena.core.agent import Agent, AgentSpec
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import option
+from arena.core.own_files import ENV_HELP, SANDBOX_HELP
 from arena.core.rules import Heuristic
 from arena.core.source import FILES_HELP, File, Options, Source
 
@@ -26,6 +27,8 @@ class GreedySpec(HeuristicSpec):
     board: Literal["array"] | None = option(None, BOARD_HELP)
     weights: Options | None = option(None, WEIGHTS_HELP)
     files: tuple[File, ...] | None = option(None, FILES_HELP)
+    sandbox: bool | None = option(None, SANDBOX_HELP)
+    env: tuple[str, ...] | None = option(None, ENV_HELP)
 
     def at_depth(self, depth: int) -> AgentSpec | None:
         return self._as_minimax().at_depth(depth)
@@ -43,4 +46,7 @@ class GreedySpec(HeuristicSpec):
             board=self.board,
             weights=self.weights,
             files=self.files,
+            sandbox=self.sandbox,
+            env=self.env,
+            own_files=self.own_files,
         )

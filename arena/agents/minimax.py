@@ -18,6 +18,7 @@ from arena.core.errors import OutOfReachError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option
+from arena.core.own_files import ENV_HELP, SANDBOX_HELP
 from arena.core.position import Position
 from arena.core.record import Termination
 from arena.core.rules import UNLIMITED, Heuristic
@@ -50,6 +51,8 @@ class MinimaxSpec(HeuristicSpec):
     board: Literal["array"] | None = option(None, BOARD_HELP)
     weights: Options | None = option(None, WEIGHTS_HELP)
     files: tuple[File, ...] | None = option(None, FILES_HELP)
+    sandbox: bool | None = option(None, SANDBOX_HELP)
+    env: tuple[str, ...] | None = option(None, ENV_HELP)
 
     @property
     def searches_to_the_end(self) -> bool:

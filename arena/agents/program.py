@@ -10,6 +10,7 @@ from arena.core.dependency import Access, Use
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import REQUIRED, option
+from arena.core.own_files import ENV_HELP, SANDBOX_HELP
 from arena.core.record import Termination
 from arena.core.source import FILES_HELP, Command, File, Options
 from arena.processes.child import Child
@@ -26,6 +27,8 @@ class ProgramSpec(AgentSpec):
     command: Command = option(REQUIRED, "the program and its arguments; no shell is used")
     options: Options | None = option(None, "settings that are passed to it")
     files: tuple[File, ...] | None = option(None, FILES_HELP)
+    sandbox: bool | None = option(None, SANDBOX_HELP)
+    env: tuple[str, ...] | None = option(None, ENV_HELP)
 
 
 SpecT = TypeVar("SpecT", bound=ProgramSpec)

@@ -14,6 +14,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import listed
 from arena.core.options import REQUIRED, OptionError, loosely, option, spell
+from arena.core.own_files import ENV_HELP, SANDBOX_HELP
 from arena.core.position import Position, legal_moves_as_text
 from arena.core.record import Termination
 from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
@@ -50,6 +51,8 @@ class PythonSpec(AgentSpec):
     )
     options: Options | None = option(None, "passed to it as keywords")
     files: tuple[File, ...] | None = option(None, FILES_HELP)
+    sandbox: bool | None = option(None, SANDBOX_HELP)
+    env: tuple[str, ...] | None = option(None, ENV_HELP)
     interface: str | FileSource | None = option(
         None,
         f"how to call code written for another convention: {', '.join(NAMED)}, or your file.py; "

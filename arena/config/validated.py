@@ -88,6 +88,10 @@ class NamedSpec:
     """
     match: str = ""
     """The part of the agent's path that a wildcard matched: `ann`, say, for `class/*/agent.py`."""
+    home: Path | None = None
+    """The folder that holds this student's work and nobody else's, if there is one."""
+    private: tuple[Path, ...] = ()
+    """The files and folders in the agent's entry that no student may see, such as the roster."""
 
     @property
     def from_wildcard(self) -> bool:

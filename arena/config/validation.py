@@ -171,6 +171,15 @@ def _read_clock(node: Node) -> Clock:
     )
 
 
+def _read_variable_names(node: Node) -> tuple[str, ...]:
+    """Read the option `env`, which lists environment variables by name."""
+    items = node.one_or_more("names of environment variables")
+    for each in items:
+        if not each.text("a variable's name").strip().isidentifier():
+            raise each.error("give only the variable's name, such as API_KEY, and not its value.")
+    return tuple(each.text().strip() for each in items)
+
+
 _READERS: dict[Any, Callable[[Node], Any]] = {
     Node: lambda node: node,
     str: lambda node: node.text().strip(),
@@ -180,6 +189,7 @@ _READERS: dict[Any, Callable[[Node], Any]] = {
     FileSource: sources.read_file_source,
     Command: sources.read_command,
     tuple[File, ...]: sources.read_files,
+    tuple[str, ...]: _read_variable_names,
     Options: lambda node: sources.read_options(node) or None,
 }
 """For each type of option that pydantic cannot read itself, the function that reads it."""

@@ -6,7 +6,7 @@ into a running agent, and `arena.agents.ask` gets a move from one.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
 from time import perf_counter
@@ -19,6 +19,7 @@ from arena.core.errors import Unavailable, describe_exception, trace_of
 from arena.core.game import Game
 from arena.core.limits import ENDLESS, Clock, Limits
 from arena.core.options import Spec, option
+from arena.core.own_files import OwnFiles
 from arena.core.position import Position
 from arena.core.randomness import RandomStream
 from arena.core.record import Termination
@@ -308,6 +309,8 @@ class AgentSpec(Spec, ABC):
     """Whether the agent has an `Agent.scorer`, from which its game tree can be drawn."""
 
     time: Clock | None = option(None, "its own clock, in place of the tournament's")
+    own_files: OwnFiles | None = field(default=None, compare=False, repr=False)
+    """What the agent may see if it runs in the sandbox, or None if it does not run there."""
 
     @abstractmethod
     def make_agent(self, game: Game, limits: Limits) -> Agent:
