@@ -21,6 +21,29 @@ class Decision(NamedTuple):
     """The agent's score for the player who moves, on the scale that users are shown."""
 
 
+class Calls(NamedTuple):
+    """How often one of a user's functions called another, or itself, while choosing one move."""
+
+    caller: str
+    """The function that made the calls, or "" if none of the user's did."""
+    callee: str
+    times: int
+    in_a_loop: bool
+    """Whether one run of the caller made more than one of these calls."""
+    may_call_back: bool
+    """Whether the callee is another function, whose code mentions the caller's name."""
+
+
+class ObservedMove(NamedTuple):
+    """An agent's move, and what Arena itself saw of the search. Nothing here is self-reported."""
+
+    move: str
+    nodes: int | None = None
+    """The nodes of the search, if it is one of Arena's own."""
+    calls: tuple[Calls, ...] = ()
+    """The calls among the agent's functions, if it is a user's Python."""
+
+
 def checked_move_stats(score: Any = None, depth: Any = None, nodes: Any = None) -> dict[str, Any]:
     """Check the statistics that a user's agent reported, and return them as `Decision` fields.
 

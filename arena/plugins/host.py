@@ -12,12 +12,13 @@ from time import perf_counter
 from typing import Any, NamedTuple, cast
 
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Saved, Turn
-from arena.core.decision import Decision, MoveScores, Scorer
+from arena.core.decision import Decision, MoveScores, ObservedMove, Scorer
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, replay
 from arena.core.rules import Buffer, Preparation
 from arena.plugins import loading
+from arena.plugins.call_counting import CallCounter, legal_moves_in_order
 from arena.plugins.dependency_audit import DependencyAudit
 from arena.plugins.fresh_games.caches import CACHES
 from arena.plugins.fresh_games.checkpoint import OpaqueError, user_modules
@@ -72,6 +73,8 @@ class Host:
         """Load the user's code. From now on, tell the calling process of each file that it uses."""
         become_host(self._game, self._limits)
         self._forks, earlier_modules = Forks(), set(sys.modules)
+        self._other_modules = list(sys.modules.values())
+        """The modules that are not the agent's, such as those of a user's game."""
         if not self._spec.learns:
             CACHES.watch()
         GENERATORS.replace_system_seeds()
@@ -131,6 +134,26 @@ class Host:
         turn = self._turn
         turn.began, turn.seconds, turn.moves_to_go = perf_counter(), seconds, moves_to_go
         return self._player.choose(self._position_at(route), turn)
+
+    def choose_observed(self, route: Route, order: list[str]) -> ObservedMove:
+        """Return the agent's move, with the calls that it made to find it.
+
+        If the legal moves are given in an `order`, the agent sees them so, and nothing is counted.
+        """
+        # What earlier positions left in a cache would spare this one its search.
+        CACHES.are_pure = False
+        CACHES.clear()
+        position, turn = self._position_at(route), self._turn
+        turn.began = perf_counter()
+        if order:
+            with legal_moves_in_order(position, order):
+                return ObservedMove(self._player.choose(position, turn).move)
+        if self._agent.counts_nodes:
+            decision = self._player.choose(position, turn)
+            return ObservedMove(decision.move, decision.nodes)
+        with CallCounter(self._other_modules) as counter:
+            move = self._player.choose(position, turn).move
+        return ObservedMove(move, None, counter.calls())
 
     def save(self) -> Saved | None:
         """Save the agent's state after its latest move, so that `rewind` can go back to it.
