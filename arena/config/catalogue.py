@@ -24,6 +24,7 @@ _TYPE_NAMES: dict[Any, str] = {
     Command: "list",
     Options: "mapping",
     tuple[File, ...]: "list of files",
+    tuple[str, ...]: "names",
     Clock: "time control",
     NumberTree: "nested lists of numbers",
 }
