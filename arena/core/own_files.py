@@ -1,7 +1,12 @@
 """`OwnFiles`: the files that an agent in the sandbox is given."""
 
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
+
+from arena.core.source import File
 
 SANDBOX_HELP = (
     "keep it from all files but its own, and from the network; by default, true for a submission "
@@ -27,3 +32,25 @@ class OwnFiles:
     """The names of the files that the agent imports, but that are not its own."""
     problem: str = ""
     """Why the agent cannot be run at all, or "" if it can."""
+
+    def holds(self, files: Iterable[File]) -> bool:
+        """Return whether the agent is given all of these files."""
+        return all(normal(file.path) in self.paths for file in files)
+
+    def to_data(self) -> dict[str, Any]:
+        """Return these fields as JSON values, for a stored run."""
+        paths = sorted(os.path.relpath(path, self.folder) for path in self.paths)
+        folders = {"folder": str(self.folder), "project": str(self.project)}
+        return {**folders, "paths": paths, "withheld": [*self.withheld], "problem": self.problem}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        """Undo `to_data`."""
+        folder = Path(data["folder"])
+        paths = frozenset(normal(folder / path) for path in data["paths"])
+        return cls(folder, paths, Path(data["project"]), tuple(data["withheld"]), data["problem"])
+
+
+def normal(path: Path | str) -> Path:
+    """Return an absolute path with no `..` in it, so that two spellings of it compare equal."""
+    return Path(os.path.abspath(path))
