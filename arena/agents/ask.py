@@ -6,7 +6,7 @@ from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision, MoveScore, MoveScores
 from arena.core.errors import InputError, printable
 from arena.core.limits import NO_LIMITS
-from arena.core.position import Position, canonical_move, coded_moves
+from arena.core.position import Position, canonical_move, coded_moves, why_illegal
 from arena.core.record import Termination
 from arena.processes.clocks import PAUSES, SHORTEST_PAUSE
 
@@ -57,7 +57,9 @@ def spelled_move(position: Position, move: str) -> str:
     try:
         return canonical_move(position, move)
     except InputError:
-        raise ForfeitError(Termination.ILLEGAL_MOVE, printable(move, 80) or '""') from None
+        shown = printable(move, 80) or '""'
+        detail = f"{shown} ({why_illegal(position, move)})"
+        raise ForfeitError(Termination.ILLEGAL_MOVE, detail) from None
 
 
 def _run_clock(agent: Agent, turn: Turn, margin: float) -> None:

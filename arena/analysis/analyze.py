@@ -14,7 +14,7 @@ from arena.analysis.search_tree import TreeNode, folded_tree
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.decision import Decision, MoveScores
 from arena.core.display import Drawable
-from arena.core.errors import InputError, OutOfReachError, UnfinishedError, quote
+from arena.core.errors import InputError, OutOfReachError, UnfinishedError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import notify
@@ -144,6 +144,6 @@ class OpponentScores(_LazyAgent):
 
 def _no_move(name: str, forfeit: ForfeitError) -> UnfinishedError:
     if forfeit.termination == Termination.ILLEGAL_MOVE:
-        return UnfinishedError(f"{name}'s move, {quote(forfeit.detail)}, is illegal.")
+        return UnfinishedError(f"{name}'s move is illegal: {forfeit.detail}")
     cause = f"{forfeit.termination}, {forfeit.detail}\n{forfeit.trace}".strip()
     return UnfinishedError(f"{name} gave no move: {cause}")

@@ -175,7 +175,10 @@ class Game(Spec, ABC, Generic[StateT]):
         return _MOVE_NUMBER.sub(" ", text).replace(",", " ").split()
 
     def why_illegal(self, state: StateT, move: str) -> str:
-        """Explain an illegal move, as in `that cell is taken`. Empty if there is nothing to add."""
+        """Explain an illegal move, as in `that cell is taken`. Empty if there is nothing to add.
+
+        `move` is what `read_move` made of the text, and may be anything but a legal move.
+        """
         return ""
 
     def position_text(self, state: StateT) -> str | None:

@@ -165,13 +165,14 @@ class Position(Picture):
         if not legal:
             raise InputError(f"{quote(move)} cannot be played: the game is over.")
         game, state = self._game, self._info.state
-        text = game.read_move(state, move.strip()) if isinstance(move, str) else ""
-        if text in legal:
-            return text
+        problem = "is not a move as text"
+        if isinstance(move, str):
+            text = game.read_move(state, move.strip())
+            if text in legal:
+                return text
+            reason = game.why_illegal(state, text)
+            problem = f"is not a legal move: {reason}" if reason else "is not a legal move"
         shown = legal_moves_as_text(self)
-        problem = "is not a legal move" if isinstance(move, str) else "is not a move as text"
-        if reason := game.why_illegal(state, text):
-            problem += f": {reason}"
         raise InputError(f"{quote(move)} {problem}. The legal moves are: {shown}")
 
     def __eq__(self, other: object) -> bool:
@@ -242,6 +243,13 @@ def legal_moves_as_text(position: Position, *, quoted: bool = False) -> str:
     return " ".join(moves[:_MOST_MOVES_LISTED]) + (
         " ..." if len(moves) > _MOST_MOVES_LISTED else ""
     )
+
+
+def why_illegal(position: Position, move: str) -> str:
+    """Say which rule an illegal move breaks. If the game cannot say, list the legal moves."""
+    game, state = position._game, position._info.state
+    reason = game.why_illegal(state, game.read_move(state, move.strip()))
+    return reason or f"the legal moves are: {legal_moves_as_text(position)}"
 
 
 def line_to(position: Position, plies: int | None = None) -> list[Position]:

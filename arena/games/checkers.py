@@ -432,8 +432,25 @@ class Checkers(Game[CheckersState]):
     def why_illegal(self, state: CheckersState, move: str) -> str:
         if len(self._moves_matching(state, move)) > 1:
             return "it could mean more than one jump"
-        must_capture = any("x" in legal for legal in self.legal_moves(state))
-        return "a capture must be made" if must_capture else ""
+        squares = [square.lstrip("0") for square in re.split("[-–xX×]", move.rstrip("!?*"))]
+        if len(squares) < 2 or not set(squares) <= set(map(str, SQUARE_BITS)):
+            return "a move joins squares numbered 1 to 32, as in 11-15 or 15x24"
+        start, end = int(squares[0]), int(squares[-1])
+        if not state.mover & SQUARE_BITS[start]:
+            is_theirs = state.other & SQUARE_BITS[start]
+            return f"the piece on {start} is the opponent's" if is_theirs else f"{start} is empty"
+        jumps = [legal.split("x") for legal in self.legal_moves(state) if "x" in legal]
+        if any(jump[: len(squares)] == squares for jump in jumps):
+            return "the piece must go on jumping while it can"
+        if _mark_on(state, end) != "." and end != start:
+            return f"{end} is taken"
+        rows_on = (end - 1) // 4 - (start - 1) // 4  # Black advances to the higher numbers.
+        is_backwards = rows_on > 0 if state.player else rows_on < 0
+        if is_backwards and not state.kings & SQUARE_BITS[start]:
+            return "only a king may move backwards"
+        if jumps:
+            return "a capture must be made"
+        return "a piece moves one square diagonally, or jumps over one of the opponent's"
 
     def position_text(self, state: CheckersState) -> str:
         """Write a state in PDN FEN: the side to move, then each side's squares, as `B:W18:BK5`."""

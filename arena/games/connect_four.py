@@ -463,7 +463,9 @@ class ConnectFour(Game[ConnectFourState]):
         return [move for word in words for move in (word if word.isdigit() else [word])]
 
     def why_illegal(self, state: ConnectFourState, move: str) -> str:
-        return "that column is full" if move in self.legal_moves(self.usual_start) else ""
+        if move in self.legal_moves(self.usual_start):
+            return "that column is full"
+        return f"the columns go from {COLUMN_NAMES[0]} to {COLUMN_NAMES[self.columns - 1]}"
 
     def position_text(self, state: ConnectFourState) -> str:
         return "/".join(self.board(state))

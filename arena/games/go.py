@@ -28,6 +28,7 @@ from arena.core.game import Game, GtpProtocol
 from arena.core.options import OptionError, option
 from arena.core.rules import Buffer, Heuristic, Rules, Wide
 from arena.core.scores import DRAW, IN_PLAY, WIN
+from arena.games.grid import why_no_cell
 
 LARGEST_SIZE = 19
 LARGEST_SMALL_SIZE = 10
@@ -351,11 +352,16 @@ class Go(Game[GoState]):
         return GtpProtocol(self.size, self.komi)
 
     def why_illegal(self, state: GoState, move: str) -> str:
-        if move not in self.legal_moves(self.usual_start):
-            return "Go has no column i" if move[:1] == "i" and move[1:].isdigit() else ""
+        if move[:1] == "i" and move[1:].isdigit():
+            return "Go has no column i"
+        if problem := why_no_cell(self.layout, move):
+            return problem
         row, column = self.layout.cell_named(move)
-        is_empty = self.board(state)[row][column] == "."
-        return "it would be suicide, or retake a ko" if is_empty else "that point is taken"
+        if self.board(state)[row][column] != ".":
+            return "that point is taken"
+        if self.legal_moves(self.usual_start)[move] == state.ko:
+            return "it would retake a ko at once"
+        return "it would be suicide, as its group would have no liberty"
 
     def ending_on_repetition(self, state: GoState) -> str:
         return "repeated board"

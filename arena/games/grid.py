@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import TypeAlias
 
-from arena.core.board_layout import PlacementLayout
+from arena.core.board_layout import BoardLayout, PlacementLayout
 from arena.core.errors import InputError, quote
 from arena.core.rules import Buffer
 
@@ -95,3 +95,14 @@ def state_from_grid(
     if has_line(mover):
         raise InputError(f"{movers_mark} has a line, so the game ended a move earlier.")
     return mover, bitboard_of(cells, marks, others_mark), player
+
+
+def why_no_cell(layout: BoardLayout, move: str) -> str:
+    """Say why a move is not the name of a cell, such as `c3`, or return "" if it is one."""
+    columns, rows = layout.column_labels, layout.row_labels
+    if move[:1] in columns and move[1:] in rows:
+        return ""
+    cells = f"{columns[0]}1 to {columns[-1]}{len(rows)}"
+    if re.fullmatch("[a-z]-?[0-9]+", move):
+        return f"that is off the board, which goes from {cells}"
+    return f"a move is a column's letter and a row's number, from {cells}"

@@ -31,6 +31,7 @@ from arena.games.grid import (
     lettered_layout,
     read_grid,
     state_from_grid,
+    why_no_cell,
     write_cell_numbers,
 )
 
@@ -269,7 +270,7 @@ class Mnk(Game[MnkState]):
         return lettered_layout("marks", self.rows, self.columns, reads_coordinates=True)
 
     def why_illegal(self, state: MnkState, move: str) -> str:
-        return "that cell is taken" if move in self.legal_moves(self.usual_start) else ""
+        return why_no_cell(self.layout, move) or "that cell is taken"
 
     def position_text(self, state: MnkState) -> str:
         return "/".join(self.board(state))

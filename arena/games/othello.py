@@ -32,6 +32,7 @@ from arena.games.grid import (
     bitboard_of,
     board_from_bits,
     lettered_layout,
+    why_no_cell,
     write_cell_numbers,
 )
 
@@ -449,6 +450,15 @@ class Othello(Game[OthelloState]):
     def split_moves(self, text: str) -> list[str]:
         """Split a line of play, whose moves may be run together as in `f5d6c3`."""
         return super().split_moves(re.sub(r"(?<=[a-hA-H][1-8])(?=[a-hA-Hp])", " ", text))
+
+    def why_illegal(self, state: OthelloState, move: str) -> str:
+        if move == "pass":
+            return "a player may pass only if no other move is legal"
+        if problem := why_no_cell(self.layout, move):
+            return problem
+        row, column = self.layout.cell_named(move)
+        is_empty = self.board(state)[row][column] == "."
+        return "it would turn over no disc" if is_empty else "that cell is taken"
 
     def position_text(self, state: OthelloState) -> str:
         return f"{''.join(self.board(state)).replace('.', '-')} {'XO'[state.player]}"

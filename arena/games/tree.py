@@ -125,6 +125,9 @@ class TreeGame(Game[int]):
     def ending(self, state: int) -> str:
         return f"a payoff of {self._nodes[state].below}"
 
+    def why_illegal(self, state: int, move: str) -> str:
+        return f"this node's branches go from 1 to {len(self.legal_moves(state))}"
+
     def draw(self, state: int) -> str:
         """List the branches from this node, one on each line."""
         below = self._nodes[state].below

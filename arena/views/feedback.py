@@ -16,6 +16,7 @@ from arena.core.file_names import distinct_stems, legal_stem
 from arena.core.messages import counted
 from arena.core.private_paths import hide_folders
 from arena.interchange.export import write_table
+from arena.interchange.students import Student
 from arena.results.agent_warnings import warnings_about
 from arena.results.checks import Mark, Task
 from arena.results.summary import Summary
@@ -25,7 +26,16 @@ from arena.store.plan import Plan
 from arena.views import text
 from arena.views.analysis.examine import examination_blocks
 from arena.views.analysis.verify import verification_blocks
-from arena.views.document import Block, Document, Heading, Item, ItemList, Paragraph, Preformatted
+from arena.views.document import (
+    Block,
+    Document,
+    Heading,
+    Item,
+    ItemList,
+    Paragraph,
+    Preformatted,
+    sentences,
+)
 from arena.views.example_games import forfeit_blocks, loss_blocks
 from arena.views.html.render import render_page
 
@@ -37,6 +47,11 @@ NOT_MARKED = (
     "Arena could not tell how to call this program, so it has played no games. That is not a mark "
     "of 0, and says nothing about how well it plays."
 )
+NOT_SURE_OF_FILES = (
+    "Arena could not tell from these files what to mark, so it has run nothing. That is not a mark "
+    "of 0."
+)
+_LATENESS = {True: "yes", False: "no", None: None}
 
 Hide = Callable[[str], str]
 """A function that removes the grader's folders from any paths in a text that a student will see."""
@@ -66,7 +81,9 @@ def write_marks(summary: Summary, file: TextIO) -> None:
         if mark.points is None:
             earned.clear()
         entries = {f"{i + 1}. {titles[i]}": earned.get(i) for i in sorted(titles)}
-        return mark.row() | entries | {"feedback": f"{stems[mark.agent]}.html"}
+        student = summary.plan.students.get(mark.agent, Student(mark.agent))
+        about = {"id": student.id, "late": _LATENESS[student.late]}
+        return mark.row() | about | entries | {"feedback": f"{stems[mark.agent]}.html"}
 
     write_table(file, list(map(row, summary.marks)))
 
@@ -142,16 +159,29 @@ def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
         return [Heading(title), Paragraph(hide("\n".join(texts)), wraps=False)] if texts else []
 
     warnings = warnings_about(agent, summary.plan)
+    student = summary.plan.students.get(agent, Student(agent))
+    handed_in = _handed_in(student, hide)
     if agent in summary.plan.missing:
-        return lines("Missing", warnings)
+        return [*lines("Missing", [student.problem] if student.problem else warnings), *handed_in]
     if doubt := summary.plan.unrecognised.get(agent):
-        return [Heading("Not marked"), Paragraph(NOT_MARKED), Paragraph(hide(doubt))]
+        said = NOT_SURE_OF_FILES if student.problem else NOT_MARKED
+        return [Heading("Not marked"), Paragraph(said), Paragraph(hide(doubt)), *handed_in]
     called: list[Block] = []
     if words := summary.plan.conventions.get(agent):
         called = [Heading("How it was called"), Paragraph(hide(words))]
     inspection = summary.inspections.get(agent, Inspection())
     inspected = _inspection_blocks(inspection, summary.plan.game, agent, hide)
-    return [*called, *lines("Warnings", warnings), *_games(agent, summary, hide), *inspected]
+    games = _games(agent, summary, hide)
+    return [*handed_in, *called, *lines("Warnings", warnings), *games, *inspected]
+
+
+def _handed_in(student: Student, hide: Hide) -> list[Block]:
+    """Say which of a student's files was marked, which were not used, and if they were late."""
+    said = [f"The file that was marked is {student.main_file}."] if student.main_file else []
+    if student.late:
+        said.append("The work was handed in late. The points here make no deduction for that.")
+    said += (f"{file} was not used: {why.rstrip('.')}." for file, why in student.unused.items())
+    return [Heading("What was handed in"), sentences(map(hide, said))] if said else []
 
 
 def _games(agent: str, summary: Summary, hide: Hide) -> list[Block]:

@@ -31,7 +31,8 @@ def test_an_illegal_move_is_a_forfeit_whose_work_still_counts(move, detail):
     turn = Turn(0)
     with pytest.raises(ForfeitError) as raised:
         ask(Says(move), arena.position("tic-tac-toe", "b2"), turn)
-    assert (raised.value.termination, raised.value.detail) == ("illegal_move", detail)
+    assert raised.value.termination == "illegal_move"
+    assert raised.value.detail.startswith(f"{detail} (")
     assert (turn.times_asked, turn.total_nodes) == (1, 7)
 
 

@@ -120,7 +120,7 @@ def test_an_agents_failure_is_shown_and_an_edit_takes_effect(write):
     with Server("--agent", write("mine.py", "def choose(position, context): 1 / 0")) as server:
         assert "ZeroDivisionError" in server.post("/api/think", agent="mine").json["error"]
         write("mine.py", "def choose(position, context): return 'z9'")
-        assert '"z9", is illegal' in server.post("/api/think", agent="mine").json["error"]
+        assert "illegal: z9 (that is off" in server.post("/api/think", agent="mine").json["error"]
         write("mine.py", "def choose(position, context): return 'C3'")
         assert server.post("/api/think", agent="mine").json["move"] == "c3"
 

@@ -9,6 +9,7 @@ from arena.core.board_layout import BoardLayout, Cell
 from arena.core.game import Game, MatchRules, PgnSupport, UciProtocol
 from arena.games.chess.fen import START, read_fen, rows_of, write_fen
 from arena.games.chess.heuristics import ChessFeatures, ChessMaterial, PieceSquare
+from arena.games.chess.illegal_moves import why_illegal
 from arena.games.chess.rules import ChessRules, could_mate
 from arena.games.chess.san import moves_matching, numbered_san, uci
 from arena.games.chess.state import FILES, ChessState, pieces_of
@@ -83,11 +84,7 @@ class Chess(Game[ChessState]):
         return text if found else text.lower()
 
     def why_illegal(self, state: ChessState, move: str) -> str:
-        if len(moves_matching(_rules(), state, move)) > 1:
-            return "more than one piece could make it"
-        if f"{move}q" in self.legal_moves(state):
-            return f"name the new piece too, as in {move}q"
-        return "the king is in check" if state.checkers else ""
+        return why_illegal(_rules(), state, move)
 
     def board(self, state: ChessState) -> tuple[str, ...]:
         return rows_of(state)

@@ -75,3 +75,14 @@ def score(
 
 def ending(board: np.ndarray) -> str:
     return "far row reached" if WHITE in board[0] or BLACK in board[-1] else "no pawns left"
+
+
+def why_illegal(board: np.ndarray, player: int, move: Move) -> str:
+    row, column, to_row, to_column = move
+    if board[row, column] != player:
+        return "it does not start from one of the mover's pawns"
+    if to_row != (row - 1 if player == WHITE else row + 1) or abs(to_column - column) > 1:
+        return "a pawn steps one row forwards, straight or diagonally"
+    if board[to_row, to_column] == player:
+        return "one of the mover's own pawns is there"
+    return "a pawn captures only diagonally"

@@ -107,3 +107,7 @@ def ending(board: np.ndarray) -> str:
     stones = np.argwhere(board != EMPTY).tolist()
     is_won = any(makes_five(board, row, column) for row, column in stones)
     return "5 in a row" if is_won else "full board"
+
+
+def why_illegal(board: np.ndarray, player: int, move: Move) -> str:
+    return "that point is taken"

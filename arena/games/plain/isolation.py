@@ -65,3 +65,10 @@ def score(board: Board, piece: int, mobility: float = 1, onward: float = 1) -> f
 
 def ending(board: Board) -> str:
     return "no moves left"
+
+
+def why_illegal(board: Board, player: int, move: Cell) -> str:
+    row, column = move
+    if board[row][column] == EMPTY:
+        return "that cell is not a knight's move away"
+    return "that cell is used up" if board[row][column] == USED else "a knight is on that cell"

@@ -80,6 +80,11 @@ def ending(board: np.ndarray) -> str:
     return f"one side is empty, {first} {'seed' if first == 1 else 'seeds'} to {second}"
 
 
+def why_illegal(board: np.ndarray, player: int, move: int) -> str:
+    pits = board.shape[1] - 1
+    return "that pit is empty" if 1 <= move <= pits else f"the pits go from 1 to {pits}"
+
+
 def view(board: np.ndarray) -> np.ndarray:
     """Turn the board into a ring: player 1 sows along the bottom, and player 2 back on top."""
     return np.array([board[1, ::-1], board[0]])

@@ -96,6 +96,15 @@ def ending(board: np.ndarray) -> str:
     return "no boards left" if result_of(board[RESULTS]) == FULL else "3 boards in a row"
 
 
+def why_illegal(board: np.ndarray, player: int, move: Move) -> str:
+    row, column = move
+    if board[row, column] != EMPTY:
+        return "that cell is taken"
+    if board[RESULTS, row // 3 * 3 + column // 3] != 0:
+        return "that small board is already won"
+    return "the last move sent this player to another small board"
+
+
 def view(board: np.ndarray) -> np.ndarray:
     return board[:9]
 

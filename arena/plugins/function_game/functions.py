@@ -41,6 +41,7 @@ _PARAMETERS = {
     "score": ["board", "piece"],
     "move_text": ["board", "move"],
     "ending": ["board"],
+    "why_illegal": ["board", "player", "move"],
 }
 _THIRD_PARAMETERS = {"winner": "last", "move_text": "player"}
 """What these functions are given too, if they have a parameter for it."""

@@ -134,6 +134,20 @@ class FunctionGame(Game[FunctionState]):
     def read_move(self, state: FunctionState, text: str) -> str:
         return respelled(text, self.legal_moves(state))
 
+    def why_illegal(self, state: FunctionState, move: str) -> str:
+        functions, player = self.functions, state.player + 1
+        if not functions.optional("why_illegal") or functions.optional("move_text"):
+            return ""
+        legal = self.legal_moves(state)
+        meant = self._move_names.read(move, map(functions.decode, legal.values()))
+        if meant is None:
+            return "that is off the board" if self._move_names.is_off_board(move) else ""
+        about = "why_illegal", state.cells, player
+        words = functions.call(*about, player, meant)
+        if not isinstance(words, str | None):
+            raise functions.fault(*about, f"gave {shown(words)}, which is not text", player, meant)
+        return printable(words or "", 200)
+
     def split_moves(self, text: str) -> list[str]:
         if self.functions.optional("move_text"):  # Such a name may look like a move's number.
             return text.replace(",", " ").split()

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import product
 from typing import TypeAlias
 
 from arena.core.errors import RulesError
@@ -46,6 +48,30 @@ class MoveNames:
             raise call.fault(f"gave {shown(name)}", remedy)
         return str(name)
 
+    def read(self, name: str, legal: Iterable[PlainMove]) -> PlainMove | None:
+        """Return the move, legal or not, that Arena would give this name, or else None.
+
+        It must be of the same kind as one of the `legal` moves: a number, a cell, or two cells.
+        """
+        move: PlainMove
+        if re.fullmatch("-?[0-9]{1,9}", name):
+            move = int(name)
+        elif (cells := _cell_names_in(name)) and not self.is_off_board(name):
+            move = tuple(number for cell in cells for number in self._cells_by_name[cell])
+        else:
+            return None
+        return move if _length(move) in map(_length, legal) else None
+
+    def is_off_board(self, name: str) -> bool:
+        """Whether a move's name has the form of one cell or two, and the board lacks one."""
+        return any(cell not in self._cells_by_name for cell in _cell_names_in(name))
+
+    @cached_property
+    def _cells_by_name(self) -> dict[str, tuple[int, int]]:
+        rows, columns = self._functions.shape
+        cells = product(range(rows), range(columns))
+        return {name: cell for cell in cells if (name := self._name_cell(*cell))}
+
     def _call(self, cells: Cells, player: int, move: PlainMove) -> Call:
         arguments = (move, player) if self._takes_player else (move,)
         return self._functions.prepared("move_text", cells, player, *arguments, move=move)
@@ -63,6 +89,16 @@ class MoveNames:
             return functions.fault("moves", cells, player, problem, player, remedy=remedy)
         problem = f"gave the name {shown(name)} to both {earlier[name]} and {move}"
         return self._call(cells, player, move).fault(problem, "Each move needs a name of its own.")
+
+
+def _cell_names_in(name: str) -> list[str]:
+    """Split a name such as `c3` or `a2-a3` into its cells. Any other kind of name has none."""
+    cells = re.fullmatch("([a-z]{1,2}[0-9]+)(?:-?([a-z]{1,2}[0-9]+))?", name.lower())
+    return [cell for cell in cells.groups() if cell] if cells else []
+
+
+def _length(move: PlainMove) -> int | None:
+    return None if isinstance(move, int) else len(move)
 
 
 def default_name(move: PlainMove, name_cell: NameCell) -> str:
