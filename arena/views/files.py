@@ -5,6 +5,8 @@ from functools import partial
 from typing import TextIO
 
 from arena.interchange.export import write_table
+from arena.interchange.gradebook import write_gradebook
+from arena.interchange.students import Gradebook
 from arena.results.summary import Summary
 from arena.views import feedback, markdown
 from arena.views.html.render import render_run_page
@@ -24,6 +26,12 @@ def _write_markdown(summary: Summary, file: TextIO) -> None:
 def _write_html(summary: Summary, file: TextIO) -> None:
     stems = {} if summary.plan.tuning else feedback.file_stems(summary.marks)
     file.write(render_run_page(summary, {agent: f"{stem}.html" for agent, stem in stems.items()}))
+
+
+def _write_gradebook(gradebook: Gradebook, summary: Summary, file: TextIO) -> None:
+    points = {mark.agent: mark.points for mark in summary.marks if mark.status != "unfinished"}
+    out_of = max(mark.out_of for mark in summary.marks)
+    write_gradebook(file, gradebook, summary.plan.students, points, out_of)
 
 
 SUMMARY_FILES: dict[str, Writer] = {
@@ -46,6 +54,8 @@ def files_of(summary: Summary) -> dict[str, Writer]:
         files["tuned.yaml"] = lambda summary, file: file.write(tuned_agent)
     elif summary.marks:
         files["marks.csv"] = feedback.write_marks
+        if gradebook := summary.plan.gradebook:
+            files["gradebook.csv"] = partial(_write_gradebook, gradebook)
         stems = feedback.file_stems(summary.marks)
         for mark in summary.marks:
             files[f"{stems[mark.agent]}.html"] = partial(feedback.write_page, mark)
