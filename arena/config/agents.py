@@ -2,7 +2,7 @@
 
 An entry is a line such as `minimax:depth=2`, a mapping of options, or a YAML file of entries. One
 entry can give many agents: a `sweep` lists several values for an option, and a wildcard such as
-`class/*/agent.py` matches several files.
+`class/*/agent.py`, or a zip of `submissions`, gives one for each student.
 """
 
 import itertools
@@ -18,7 +18,7 @@ from unicodedata import normalize
 
 from arena.agents import AGENTS
 from arena.config.node import Node
-from arena.config.sources import expand_wildcard, read_source
+from arena.config.sources import read_source
 from arena.config.specs import (
     as_mapping,
     as_mapping_without_files,
@@ -27,22 +27,23 @@ from arena.config.specs import (
     nest_paths,
     read_paths,
 )
+from arena.config.submissions import CLASS_KEYS, ClassEntry, Work, read_class
 from arena.config.validated import NamedSpec
 from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
-from arena.core.errors import printable, quote, suggest
+from arena.core.errors import quote, suggest
 from arena.core.game import Game
 from arena.core.messages import notify
 from arena.core.options import OptionError, loosely, options_of, spell
-from arena.core.source import PickledSource
+from arena.core.source import Command, PickledSource
 from arena.interchange.students import Cohort, Student
 
 MAX_AGENTS = 500
 MAX_NAME_LENGTH = 200
 MAX_INCLUDES = 16
 
-_ENTRY_KEYS = ("name", "type", "sweep")
+_ENTRY_KEYS = ("name", "type", "sweep", *CLASS_KEYS)
 """The keys of an agent's entry that are not options of the agent."""
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """Matches the characters that an agent's name may not hold, since they would garble output.
@@ -54,17 +55,30 @@ They are control characters, line breaks, marks that change text direction, and 
 def read_agent_list(
     nodes: Iterable[Node], game: Game[Any]
 ) -> tuple[list[NamedSpec], list[Student]]:
-    """Read a config's list of agents. Return the agents, and the missing submissions.
+    """Read a config's list of agents. Return the agents, and the students who have none."""
+    agents, cohort = read_agents_and_cohort(nodes, game)
+    return agents, list(cohort.without_agents)
 
-    A missing submission is a folder in which a pattern such as `class/*/agent.py` found no file.
-    """
+
+def read_agents_and_cohort(
+    nodes: Iterable[Node], game: Game[Any]
+) -> tuple[list[NamedSpec], Cohort]:
+    """Read a config's list of agents. Return the agents, and what is known of any students."""
     agents: list[NamedSpec] = []
-    missing: list[Student] = []
+    cohort = Cohort()
     entry_by_name: dict[str, Node] = {}
     for node in nodes:
         for found in _read_entry(node, game, including=(), default_name=None):
-            if isinstance(found, Student):
-                missing.append(replace(found, name=normalize("NFC", found.name)))
+            if isinstance(found, Cohort):
+                if cohort.gradebook and found.gradebook:
+                    raise node.error(
+                        'only one entry can have a "roster". Give each its own config.'
+                    )
+                cohort = Cohort(
+                    cohort.students + found.students,
+                    cohort.gradebook or found.gradebook,
+                    cohort.warnings + found.warnings,
+                )
                 continue
             agent = replace(found, name=_plain(found.name), identity=_plain(found.identity))
             if agent.is_named_by_function:
@@ -81,15 +95,7 @@ def read_agent_list(
             agents.append(agent)
             if len(agents) > MAX_AGENTS:
                 raise node.error(f"there are more than {MAX_AGENTS} agents, which is the limit.")
-    return agents, missing
-
-
-def read_agents_and_cohort(
-    nodes: Iterable[Node], game: Game[Any]
-) -> tuple[list[NamedSpec], Cohort]:
-    """Read a config's list of agents. Return the agents, and the students among them."""
-    agents, missing = read_agent_list(nodes, game)
-    return agents, Cohort(tuple(missing))
+    return agents, cohort
 
 
 def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[NamedSpec]:
@@ -97,8 +103,8 @@ def read_agents(nodes: Iterable[Node], game: Game[Any]) -> list[NamedSpec]:
 
     A folder in which a pattern such as `class/*/agent.py` finds no file only causes a warning.
     """
-    agents, missing = read_agent_list(nodes, game)
-    for each in missing:
+    agents, cohort = read_agents_and_cohort(nodes, game)
+    for each in (*cohort.without_agents, *cohort.warnings):
         notify(f"Warning: {each}")
     return agents
 
@@ -145,8 +151,8 @@ def _plain(name: str) -> str:
 
 def _read_entry(
     node: Node, game: Game[Any], including: tuple[Path, ...], default_name: str | None
-) -> Iterator[NamedSpec | Student]:
-    """Yield the agents, and any missing submissions, that one entry in a list of agents gives.
+) -> Iterator[NamedSpec | Cohort]:
+    """Yield the agents, and any class of students, that one entry in a list of agents gives.
 
     An entry may name a YAML file of more entries. `including` holds the files that are already
     being read in that way, so that a file that includes itself is caught.
@@ -174,7 +180,7 @@ def _is_folder(node: Node) -> bool:
 
 def _read_file(
     node: Node, game: Game[Any], including: tuple[Path, ...]
-) -> Iterator[NamedSpec | Student]:
+) -> Iterator[NamedSpec | Cohort]:
     """Yield the agents in a YAML file, which holds a list of agents' entries or a single one.
 
     A single entry that gives no name takes the name of the file.
@@ -197,34 +203,69 @@ def _read_file(
 
 def _read_mapping(
     mapping: Node, game: Game[Any], default_name: str | None
-) -> Iterator[NamedSpec | Student]:
+) -> Iterator[NamedSpec | Cohort]:
     if mapping.find("type") is None and len(mapping.entries()) > 1:
         _refuse_unknown_keys(mapping)  # One of them may be a misspelled "type".
     kind = find_kind(mapping, "type", "agent type", AGENTS)
-    fields = read_paths(mapping, kind, _ENTRY_KEYS)
+    # A program has no option "source", but with "submissions" that names the students' file.
+    main_file = ["source"] if mapping.find("submissions") and mapping.find("command") else []
+    fields = read_paths(mapping, kind, [*_ENTRY_KEYS, *main_file])
     del fields["type"]
     given_name = _read_name(fields.pop("name")) if "name" in fields else None
     sweep = _read_sweep(fields.pop("sweep"), kind, fields) if "sweep" in fields else {}
-    source = fields.get("source")
-    if source and isinstance(source.value, str) and (matches := expand_wildcard(source)):
-        wildcard = given_name or printable(source.text(), 100)
-        for match, file in matches.items():
-            name = f"{given_name}/{match}" if given_name else match
-            if file is None:
-                wanted = printable(source.path().name.partition(":")[0], 100)
-                yield Student(name, problem=f"its folder has no {wanted}.")
-                continue
-            options = replace(mapping, value=fields | {"source": file})
-            for agent in _expand_sweep(kind, options, sweep, name, game):
-                series = ", ".join([wildcard, *(f"{k}={v}" for k, v in agent.swept.items())])
-                yield replace(agent, wildcard=wildcard, match=match, series=series)
+    if entry := read_class(fields):
+        if sweep and entry.gradebook:
+            raise fields["roster"].error(
+                'a sweep gives each student several marks. Remove "sweep".'
+            )
+        yield from _read_class(entry, kind, mapping, sweep, given_name, game)
         return
-    if source and not default_name:
+    if (source := fields.get("source")) and not default_name:
         default_name = read_source(source).name
     options = replace(mapping, value=fields)
     for agent in _expand_sweep(kind, options, sweep, given_name or default_name, game):
         has_function = any(isinstance(v, PickledSource) for v in agent.spec.settings().values())
         yield replace(agent, is_named_by_function=has_function and bool(sweep or not given_name))
+
+
+def _read_class(
+    entry: ClassEntry,
+    kind: type[AgentSpec],
+    mapping: Node,
+    sweep: dict[str, list[Node]],
+    given_name: str | None,
+    game: Game[Any],
+) -> Iterator[NamedSpec | Cohort]:
+    """Yield the agents that a class's work makes, and then all the students of that class."""
+    wildcard, students = given_name or entry.label, []
+    for work in entry.works:
+        match = work.student.name
+        name = _plain(f"{given_name}/{match}" if given_name else match)
+        if work.options is None:
+            students.append(replace(work.student, name=name))
+            continue
+        for agent in _expand_sweep(kind, replace(mapping, value=work.options), sweep, name, game):
+            students.append(replace(work.student, name=_plain(agent.name)))
+            yield replace(
+                agent,
+                spec=_in_working_folder(agent.spec, work),
+                wildcard=wildcard,
+                match=match,
+                series=", ".join([wildcard, *(f"{k}={v}" for k, v in agent.swept.items())]),
+                home=work.home,
+                private=entry.private,
+            )
+    yield Cohort(tuple(students), entry.gradebook, tuple(entry.warnings))
+
+
+def _in_working_folder(spec: AgentSpec, work: Work) -> AgentSpec:
+    """Return an agent's options, with any command set to run among the student's own files."""
+    changes: dict[str, Any] = {
+        key: replace(value, folder=work.working_folder)
+        for key, value in spec.settings().items()
+        if isinstance(value, Command) and work.working_folder
+    }
+    return replace(spec, **changes) if changes else spec
 
 
 def _refuse_unknown_keys(mapping: Node) -> None:

@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.config.node import Node, portable_path
 from arena.config.numbers import parse_number
@@ -52,12 +52,27 @@ def read_file_source(node: Node) -> FileSource:
     return FileSource(file, found["attribute"], imports, place)
 
 
-def expand_wildcard(node: Node) -> dict[str, Node | None] | None:
+def split_source(node: Node) -> tuple[str, str]:
+    """Split `mine.py:name` into `mine.py` and `:name`. The second part may be empty."""
+    found = _SOURCE.fullmatch(node.text("a Python file").strip())
+    if not found:
+        raise node.expected("mine.py or mine.py:name")
+    return found["path"], found.string[found.end("path") :]
+
+
+class Match(NamedTuple):
+    """What a wildcard found for one student. For a zip in place of a folder, it has neither."""
+
+    file: Path | None
+    home: Path | None
+    """The student's own folder, if the first wildcard stands for a folder."""
+
+
+def expand_wildcard(node: Node) -> dict[str, Match] | None:
     """Find the files that match a pattern such as `class/*/agent.py`.
 
-    Return a dict from what the wildcards matched, such as the name of a student's folder, to a
-    `Node` that names the file. A folder that holds no matching file is listed too, with None. If
-    the text has no wildcard, return None instead of a dict.
+    Return them by what the wildcards matched, such as the name of a student's folder. A folder
+    that holds no matching file is listed too. If the text has no wildcard, return None.
     """
     found = _SOURCE.fullmatch(node.text("a Python file").strip())
     if not found or not glob.has_magic(found["path"]) or node.locate(found["path"]).exists():
@@ -67,22 +82,26 @@ def expand_wildcard(node: Node) -> dict[str, Node | None] | None:
     # Students hand in AGENT.PY as well as agent.py.
     any_case = re.sub(r"\[.*?\]|([A-Za-z])", _either_case, pattern.name)
     paths = [PurePath(each) for each in _matching(node, str(pattern.with_name(any_case)))]
-    suffix = f":{found['attribute']}" if found["attribute"] else ""
-    matches: dict[str, Node | None] = {}
+    depth = wild[0] + 1
+    matches: dict[str, Match] = {}
     for path in paths:
-        if node.locate(str(path)).is_file() and path.name != "__init__.py":
+        if (file := node.locate(".") / path).is_file() and path.name != "__init__.py":
             name = printable(_matched_part(path, pattern, wild), MAX_MATCH_LENGTH)
             if name in matches:  # As with ann.py and ann.PY.
-                name = printable(path.name, MAX_MATCH_LENGTH)
-            matches[name] = replace(node, value=f"{path}{suffix}")
-    if wild[0] < len(pattern.parts) - 1:  # The first wildcard stands for a folder.
+                name = printable("/".join(path.parts[wild[0] :]), MAX_MATCH_LENGTH)
+            home = node.locate(".").joinpath(*path.parts[:depth]).absolute()
+            matches[name] = Match(file, home if len(path.parts) > depth else None)
+    if depth < len(pattern.parts):  # The first wildcard stands for a folder.
         handed_in = {path.parts[wild[0]] for path in paths}
-        folders = f"{PurePath(*pattern.parts[: wild[0] + 1])}/"
-        for folder in _matching(node, folders, recursive=False):
-            name = PurePath(folder).name
-            if name not in handed_in and name not in _NOT_SUBMISSIONS:
-                matches[printable(name, MAX_MATCH_LENGTH)] = None
-    if not any(matches.values()):
+        for each in _matching(node, str(PurePath(*pattern.parts[:depth])), recursive=False):
+            other = (node.locate(".") / each).absolute()
+            if other.name in handed_in or other.name in _NOT_SUBMISSIONS:
+                continue
+            if other.is_dir():
+                matches[printable(other.name, MAX_MATCH_LENGTH)] = Match(None, other)
+            elif other.suffix.lower() == ".zip":
+                matches.setdefault(printable(other.stem, MAX_MATCH_LENGTH), Match(None, None))
+    if not any(each.file for each in matches.values()):
         shown = quote(node.locate(found["path"]), 200)
         raise node.error(f"no file matches {shown}. Check the path.")
     return matches

@@ -17,6 +17,10 @@ class Student:
     """The file that is marked, under the name that the student gave it."""
     unused: dict[str, str] = field(default_factory=dict)
     """Each file that played no part in the mark, with a clause that says why."""
+    other_files: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The files that only a run can show to be used or not, each with its paths once unpacked."""
+    is_misnamed: bool = False
+    """Whether no file had the name that was asked for, so that the only file of code is marked."""
     problem: str = ""
     """A sentence that says why the student has no agent. It is empty if they have one."""
     is_in_doubt: bool = False

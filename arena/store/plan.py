@@ -53,6 +53,8 @@ class StoredSpec:
     """The clock that the agent plays on: its own, or the tournament's."""
     convention: str = ""
     """How an agent that was not written for Arena is called, in words. Otherwise it is empty."""
+    own_files: dict[str, Any] | None = None
+    """What the agent may see in the sandbox, or None if it did not run there."""
 
 
 @dataclass(frozen=True)
@@ -163,11 +165,11 @@ class Plan:
     The plan's `pairs` is then cut to the number of pairs of games that the test used.
     """
     missing: tuple[str, ...] = ()
-    """The names of the agents that were to be handed in, but whose folders held no file."""
+    """The names of the agents that were to be handed in, but for which there is no file."""
     unloadable: tuple[str, ...] = ()
     """The names of the agents that did not load."""
     unrecognised: dict[str, str] = field(default_factory=dict)
-    """For each submission that Arena could not tell how to call, why not. None of them plays."""
+    """For each submission that Arena could not tell how to run, why not. None of them plays."""
     inspections: dict[str, str] = field(default_factory=dict)
     """By agent, the name under which its results from `verify` and `examine` are stored."""
     tuning: TuningLog | None = None

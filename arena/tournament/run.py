@@ -11,6 +11,7 @@ from arena.core.messages import counted, notify
 from arena.core.record import GameBlock, PlayedGame, Void
 from arena.store.database import connect, connect_in_memory, migrate
 from arena.store.dependencies import StoredDependencies
+from arena.store.example_games import EXAMPLE_GAMES
 from arena.store.folder import Folder, open_for_writing, store_in
 from arena.store.games import GameStore, find_game
 from arena.store.logs import Logs
@@ -20,6 +21,7 @@ from arena.tournament.batch import Setup
 from arena.tournament.cluster.client import ClusterWorkers
 from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.dispatch import LocalWorkers, Workers, new_worker
+from arena.tournament.example_games import ExampleGames
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.lost_openings import LostOpenings
@@ -30,7 +32,7 @@ from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
 
-NoteTaker = LostOpenings | ReplaySample | ScoreRanges
+NoteTaker = ExampleGames | LostOpenings | ReplaySample | ScoreRanges
 """An object that sees all of a run's games, and works out one extra result to store with them."""
 
 
@@ -171,6 +173,7 @@ def start_run(
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
         takers[SCORE_DOUBTS] = ScoreRanges(config)
         if folder:
+            takers[EXAMPLE_GAMES] = ExampleGames(config)
             takers[REPLAYS] = sample = ReplaySample(config.game)
             runner.meanwhile(sample.get_ready)
         yield Run(games, folder, runner if to_play else None, takers, not_inspected)

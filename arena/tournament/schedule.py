@@ -192,6 +192,7 @@ class Schedule:
             written=_as_mapping(spec, "type", self.config.secrets),
             folder=str(agent.place.folder),
             definition=digest(spec.written_definition()),
+            own_files=spec.own_files.to_data() if spec.own_files else None,
         )
 
 
@@ -215,7 +216,9 @@ def try_agents(config: Config) -> StartedAgents:
     if not users_agents:
         return StartedAgents({}, warnings, {}, {})
     # Agents that differ only in their depth start alike.
-    kinds = [repr(e.spec.at_depth(1) or (e.name, e.spec)) for e in users_agents]
+    kinds = [
+        repr((e.spec.at_depth(1) or (e.name, e.spec), bool(e.spec.own_files))) for e in users_agents
+    ]
     specs = {kind: agent.spec for kind, agent in zip(kinds, users_agents, strict=True)}
     attempt = partial(trial_start, game=config.game, limits=config.limits)
     trials = dict(zip(specs, for_each_in_threads(attempt, [*specs.values()]), strict=True))
