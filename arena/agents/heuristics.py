@@ -11,11 +11,12 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import listed
 from arena.core.options import OptionError, loosely, spell
-from arena.core.rules import Heuristic
+from arena.core.rules import Heuristic, Preparation
 from arena.core.source import Options, Source
 from arena.core.weighted import checked_weights, features_of
 from arena.plugins.heuristic import UsersHeuristic
 from arena.plugins.shipped_games import BUILT_IN_GAMES
+from arena.search.board_heuristic import BoardHeuristic
 
 HEURISTIC_HELP = "how to guess at unfinished positions; a name, or your own file.py:name"
 BOARD_HELP = "give your own heuristic the board as a NumPy array, and compile it"
@@ -41,6 +42,12 @@ class HeuristicSpec(AgentSpec):
 
     def make_agent(self, game: Game, limits: Limits) -> Agent:
         return self.search_with(self._load_heuristic(game), game, limits)
+
+    def compile_search(self, game: Game, limits: Limits) -> None:
+        if self.board:  # One compiled search serves every heuristic that takes a board.
+            stand_in = BoardHeuristic(game.rules, Preparation, lambda cells, piece: 0)
+            with self.search_with(stand_in, game, limits) as agent:
+                agent.start()
 
     def for_game(self, game: Game) -> Self:
         heuristic = resolve_heuristic(self, game)

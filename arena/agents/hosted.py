@@ -5,20 +5,28 @@ Such an agent runs in a separate process, called its host. This module sends req
 
 import pickle
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import TypeVar
 
+from arena.agents.private_copy import PrivateCopy
 from arena.agents.supervised import Supervised
+from arena.agents.untrusted import (
+    as_forfeit,
+    checked_decision,
+    failure_to_load,
+    without_machine_code,
+)
 from arena.core.agent import AgentSpec, ForfeitError, Saved, Turn
-from arena.core.decision import Decision, MoveScores, Scorer
+from arena.core.decision import Decision, MoveScores, ObservedMove, Scorer
 from arena.core.dependency import Use
-from arena.core.errors import InputError, RulesError
+from arena.core.errors import InputError, RulesError, Unavailable
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.position import Position, moves_between
+from arena.core.position import Position, moves_between, start_text
 from arena.core.record import Termination
 from arena.core.rules import Buffer
+from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE
 from arena.plugins.host import Host, Route
 from arena.processes.child import ChildError
 from arena.processes.clocks import awake
@@ -43,10 +51,9 @@ class Hosted(Supervised[Remote]):
 
     logs_before_answering = True
 
-    def __init__(self, spec: AgentSpec, folder: Path, game: Game, limits: Limits) -> None:
+    def __init__(self, spec: AgentSpec, game: Game, limits: Limits) -> None:
         super().__init__(game, limits)
         self._spec = spec
-        self._folder = folder
         self._warnings: list[str] = []
         self._may_restore = True
         """Whether the agent may be reset between games just by restoring its variables.
@@ -57,22 +64,34 @@ class Hosted(Supervised[Remote]):
         """The last position sent to the agent's process, so that only later moves need be sent."""
 
     def spawn(self) -> Remote:
+        spec, game = self._spec, self.game
+        if spec.own_files:
+            self._copy = PrivateCopy(spec)
+            self._copy.add_compiled_search(game, self.limits)
+            spec = self._copy.of(replace(spec, own_files=None))
+            game = self._copy.of(game) if game.is_user_code else game
+        host = Host(spec, game, self.limits)
+        self._pickled_host = self._copy.pickled(host) if self._copy else pickle.dumps(host)
         return Remote(
             Host.__module__,
             progress_type=Use,
             # When the agent's time ends in a call to a user's game, the game may be the one stuck.
             grace_seconds=2 * self.limits.start_up if self.game.is_user_code else 0,
-            folder=self._folder,
+            folder=spec.folder,
+            sandbox=self._copy.sandbox() if self._copy else None,
             log=self.keep_output,
             memory_mb=self.limits.memory_mb,
         )
 
     def handshake(self, child: Remote, deadline: float) -> None:
         self._last_sent = None
-        child.install(pickle.dumps(Host(self._spec, self.game, self.limits)))
+        child.install(self._pickled_host)
         self._call_host(child, deadline, Host.load)
         ready = self._call_host(child, awake() + COMPILE_SECONDS, Host.prepare, self._may_restore)
         self.preparation, self._warnings, self.restarts_for_each_game = ready
+        if self._copy:
+            self.preparation = without_machine_code(self.preparation)
+            self._warnings = [*map(self._copy.original_text, self._warnings)]
 
     def warnings(self) -> list[str]:
         return self._warnings
@@ -95,7 +114,17 @@ class Hosted(Supervised[Remote]):
 
     def request_move(self, child: Remote, position: Position, turn: Turn) -> Decision:
         route, deadline = self._route_to(position), self.deadline(turn)
-        return self._call_host(child, deadline, Host.choose, route, turn.seconds, turn.moves_to_go)
+        move = self._call_host(child, deadline, Host.choose, route, turn.seconds, turn.moves_to_go)
+        return checked_decision(move) if self._copy else move
+
+    def choose_observed(self, position: Position, turn: Turn, order: list[str]) -> ObservedMove:
+        try:
+            child = self.connected()
+            self.start_timing(child, turn)
+            route, deadline = self._route_to(position), self.deadline(turn)
+            return self._call_host(child, deadline, Host.choose_observed, route, order)
+        except ChildError as error:
+            raise self.forfeit_for(error, turn) from None
 
     def choices(self, position: Position) -> list[str] | None:
         return self.call_about(Host.choices, position)
@@ -158,17 +187,28 @@ class Hosted(Supervised[Remote]):
     def _call_host(
         self, child: Remote, deadline: float, method: Callable[..., T], *arguments: object
     ) -> T:
+        copy = self._copy
         try:
             return child.call(deadline, method, arguments)
         except Exception as error:
-            self._last_sent = None
+            position, self._last_sent = self._last_sent, None
             if isinstance(error, RulesError) and child.is_busy:  # It is stuck in a user's game.
                 self.close()
-            raise
+            if not copy or isinstance(error, ChildError) or self._lacks_the_moves(error, position):
+                raise
+            if isinstance(error, InputError) and method is Host.load:
+                raise failure_to_load(error, copy) from None
+            raise as_forfeit(error, copy) from None
         finally:
             if child.progress:  # Each file is reported as it is used, so a crash hides none.
-                self._uses += child.progress
+                self._uses += copy.original_uses(child.progress) if copy else child.progress
                 child.progress.clear()
+
+    def _lacks_the_moves(self, error: Exception, position: Position | None) -> bool:
+        """Say whether a program that is told each move was truly given a position without them."""
+        is_claimed = isinstance(error, Unavailable) and error.cause == NEEDS_EVERY_MOVE
+        is_adapted = bool(self._spec.convention_in_words)
+        return is_claimed and is_adapted and position is not None and bool(start_text(position))
 
 
 class _HostedScorer(Scorer):

@@ -6,6 +6,9 @@
 | is another program            | as that program, which an agent in this process talks to    |
 | has a user's Python in it     | in a Python process of its own: see `hosted`                |
 | has a user's compiled `score` | in this process, if allowed: see `in_process_heuristic`     |
+
+If its options have `own_files`, the program or the Python process is put in the sandbox: see
+`private_copy`. Nothing of such an agent ever runs in this process.
 """
 
 from collections.abc import Callable, Sequence
@@ -55,9 +58,8 @@ def launch(
     limits = limits.timed_by(spec.time)
     agent: Agent
     if spec.needs_host:
-        assert spec.folder
-        agent = host = Hosted(spec, spec.folder, game, limits)
-        if compiled:
+        agent = host = Hosted(spec, game, limits)
+        if compiled and not spec.own_files:
             agent = InProcessHeuristicAgent(spec, game, limits, compiled, host)
     else:
         agent = spec.make_agent(game, limits)
@@ -113,7 +115,7 @@ def trial_start(spec: AgentSpec, game: Game, limits: Limits) -> StartReport:
     except Unavailable:
         return StartReport(None, [])  # It is tried again for each game, and those may be void.
     with agent:
-        compiled = agent.preparation if agent.preparation.code else None
+        compiled = agent.preparation if agent.preparation.code and not spec.own_files else None
         uses = agent.take_log().uses
         return StartReport(None, [*agent.warnings(), *agent.probe()], compiled, uses)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from arena.agents.program import ProgramAgent, ProgramSpec
+from arena.agents.untrusted import as_forfeit
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision, checked_move_stats
 from arena.core.errors import Unavailable, printable
@@ -80,7 +81,12 @@ class ProcessAgent(ProgramAgent[ProcessSpec]):
             turn.began = perf_counter()
         answer = child.read_line(self.deadline(turn))
         if answer.startswith("{") and answer not in position.legal_moves():
-            return _read_decision(answer)
+            try:
+                return _read_decision(answer)
+            except Unavailable as error:
+                if self.spec.own_files:
+                    raise as_forfeit(error) from None
+                raise
         return Decision(answer.strip('"'))
 
     def _send_first(self, child: Child, line: bytes) -> None:

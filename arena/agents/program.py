@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Generic, TypeVar
 
+from arena.agents.private_copy import PrivateCopy
 from arena.agents.supervised import Supervised
 from arena.core.agent import AgentSpec, ForfeitError
 from arena.core.dependency import Access, Use
@@ -46,14 +48,20 @@ class ProgramAgent(Supervised[Child], Generic[SpecT]):
         self.spec = spec
 
     def spawn(self) -> Child:
-        program, *arguments = self.spec.command.arguments()
+        command = self.spec.command
+        if self.spec.own_files:
+            self._copy = PrivateCopy(self.spec)
+            command = self._copy.of(command)
+        program, *arguments = command.arguments()
         # A program that is given by its path is already part of the games' ids.
-        if isinstance(self.spec.command.words[0], str):
+        if isinstance(command.words[0], str):
             self._uses.append(Use(Access.STARTED, program))
+        program = find_program(program) or program
         return Child(
-            [find_program(program) or program, *arguments],
+            [program, *arguments],
             ENVIRONMENT,
-            folder=self.spec.command.folder,
+            folder=command.folder,
+            sandbox=self._copy.sandbox(Path(program)) if self._copy else None,
             log=self.keep_output,
             memory_mb=self.limits.memory_mb,
             has_no_greeting=self.has_no_greeting,

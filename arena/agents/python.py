@@ -85,8 +85,9 @@ class PythonSpec(AgentSpec):
         from arena.agents.trying import try_in_project  # No worker or host needs the finder.
 
         if isinstance(self.interface, FileSource):
-            source = _with_classes_for(self.interface, source)
-        source, trial = try_in_project(source, self.interface, options, game, limits)
+            wider = _with_classes_for(self.interface, source)
+            source = wider if self.may_see(wider.files) else source
+        source, trial = try_in_project(self, source, self.interface, options, game, limits)
         return replace(self, source=source, trial=trial)
 
     @property

@@ -7,6 +7,7 @@ into a forfeit. A subclass adds the protocol.
 from abc import abstractmethod
 from typing import Generic, TypeVar
 
+from arena.agents.private_copy import PrivateCopy
 from arena.core.agent import Agent, ForfeitError, Log, Turn
 from arena.core.decision import Decision
 from arena.core.dependency import Use
@@ -49,6 +50,8 @@ class Supervised(Agent, Generic[ChildT]):
         self.game = game
         self.limits = limits
         self._child: ChildT | None = None
+        self._copy: PrivateCopy | None = None
+        """The files in which the process runs, if it is in the sandbox."""
         self._output = bytearray()
         self._failures: tuple[str, ...] = ()
         self._uses: list[Use] = []
@@ -153,6 +156,7 @@ class Supervised(Agent, Generic[ChildT]):
     def take_log(self) -> Log:
         if self._child and not self.logs_before_answering:
             self._child.drain_log()
+        self._name_original_files()
         output = self._output.replace(b"\r\n", b"\n").decode(errors="replace")
         log = Log(output, self._failures, tuple(self._uses))
         self._output, self._failures, self._uses = bytearray(), (), []
@@ -164,17 +168,26 @@ class Supervised(Agent, Generic[ChildT]):
     def _end(self, patience: float) -> None:
         """Ask the process to quit, wait up to `patience` seconds for it, and then kill it."""
         child, self._child = self._child, None
-        if not child:
-            return
         try:
-            if self.quit_message is not None:
+            if child and self.quit_message is not None:
                 child.hang_up(self.quit_message)
                 deadline = awake() + (0 if self._ignores_farewell else patience)
                 child.wait_for_end(deadline)
                 if awake() >= deadline and patience == QUIT_SECONDS:
                     self._ignores_farewell = True  # Waiting would cost as much after every game.
         finally:
-            child.stop()
+            if child:
+                child.stop()
+            if self._copy:
+                self._name_original_files()
+                self._copy.remove()
+                self._copy = None
+
+    def _name_original_files(self) -> None:
+        """Make the process's output name the agent's own files, and not the sandbox's copies."""
+        if self._copy:
+            output = self._output.decode(errors="surrogateescape")
+            self._output[:] = self._copy.original_text(output).encode(errors="surrogateescape")
 
     def connected(self) -> ChildT:
         """Return the agent's process. If it is not running, start it and set it up first."""
@@ -182,10 +195,14 @@ class Supervised(Agent, Generic[ChildT]):
             try:
                 self._child = self.spawn()
             except OSError as error:
+                self.close()
                 raise InputError(
                     f"{error.filename or 'its program'} cannot be run: {error.strerror}. If it is "
                     "a script, name its interpreter; a #! line must not have a Windows line end."
                 ) from None
+            except BaseException:
+                self.close()
+                raise
             try:
                 self.handshake(self._child, self.start_up_deadline(self._child))
             except ChildError as error:

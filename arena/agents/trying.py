@@ -15,11 +15,13 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from arena.core.agent import ForfeitError
+from arena.agents.private_copy import PrivateCopy
+from arena.agents.untrusted import checked_trial
+from arena.core.agent import AgentSpec, ForfeitError
 from arena.core.cache_folder import cache_folder
 from arena.core.dependency import Access, Use, fingerprint_of, stamp_of
 from arena.core.digest import digest
-from arena.core.errors import InputError, Unavailable
+from arena.core.errors import ArenaError, InputError, Unavailable
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.source import File, FileSource, Options, Source, content_digest, value_for_id
@@ -40,6 +42,7 @@ SHORTEST_TRIAL = 60.0
 
 
 def try_in_project(
+    spec: AgentSpec,
     source: FileSource,
     interface: str | FileSource | None,
     options: Options,
@@ -52,15 +55,18 @@ def try_in_project(
     """
     if interface:
         if isinstance(interface, FileSource):
-            source = with_files_named_in(interface, source)
-        return source, try_program(source, interface, options, game, limits)
-    callers = callers_of(source)
+            wider = with_files_named_in(interface, source)
+            source = wider if spec.may_see(wider.files) else source
+        return source, try_program(spec, source, interface, options, game, limits)
+    callers = [each for each in callers_of(source) if spec.may_see([File.at(each.path)])]
     files = tuple(File.at(each.path) for each in callers)
-    alone = try_program(source, None, options, game, limits, files)
+    alone = try_program(spec, source, None, options, game, limits, files)
     if not (alone and (alone.problem or alone.notes)):
         return source, alone
     wider, modules = with_class_files(source, callers)
-    trial = try_program(wider, None, options, game, limits, files, modules) if modules else None
+    if not (modules and spec.may_see(wider.files)):
+        return source, alone
+    trial = try_program(spec, wider, None, options, game, limits, files, modules)
     if not (trial and trial.convention) or (trial.problem and not alone.problem):
         return source, alone
     objects = [each for each in values_in(trial.convention) if isinstance(each, Instance)]
@@ -69,6 +75,7 @@ def try_in_project(
 
 
 def try_program(
+    spec: AgentSpec,
     source: Source,
     interface: str | FileSource | None,
     options: Options,
@@ -79,6 +86,7 @@ def try_program(
 ) -> TrialReport | None:
     """Find how a program is to be called, or check the `interface` that the user named for it.
 
+    `spec` is the agent whose program it is. If that runs in the sandbox, so does the trial.
     `callers` are read for how they call it, and `modules` are imported for their classes.
     Return None if the program does not load, or is unavailable. Starting the agent then says why.
     """
@@ -86,32 +94,50 @@ def try_program(
     program = str(source.folder), str(source), value_for_id(source), value_for_id(interface)
     # The values of options play no part in finding, so a sweep needs only one trial.
     given = options if interface else sorted(options)
-    project = value_for_id(callers), [*modules]
+    project = value_for_id(callers), [*modules], _given_files(spec)
     key = digest(
         program, project, given, game.definition(), seconds, limits.memory_mb, _surroundings()
     )
     path = cache_folder() / "conventions" / f"{key:x}.json"
     if (trial := _read(path)) is not None:
         return trial
-    host = TrialHost(source, interface, options, game, limits, callers, modules)
-    remote = Remote(
-        TrialHost.__module__,
-        progress_type=Use,
-        folder=source.folder,
-        log=lambda output: None,
-        memory_mb=limits.memory_mb,
-    )
-    try:
-        remote.install(pickle.dumps(host))
-        remote.time_by_work(sleep_weight=1)
-        remote.call(awake() + limits.start_up, TrialHost.load)
-        trial = _check(remote, seconds) if interface else _find(remote, seconds)
-    except (InputError, ForfeitError, ChildError, Unavailable):
-        return None
-    finally:
-        remote.stop()
-    _write(path, trial, remote.progress)
+    with contextlib.ExitStack() as stack:
+        try:
+            copy = None
+            if spec.own_files:
+                stack.callback((copy := PrivateCopy(spec)).remove)
+                source, interface, callers = copy.of((source, interface, callers))
+                game = copy.of(game) if game.is_user_code else game
+            host = TrialHost(source, interface, options, game, limits, callers, modules)
+            remote = Remote(
+                TrialHost.__module__,
+                progress_type=Use,
+                folder=source.folder,
+                sandbox=copy.sandbox() if copy else None,
+                log=lambda output: None,
+                memory_mb=limits.memory_mb,
+            )
+            stack.callback(remote.stop)
+            remote.install(copy.pickled(host) if copy else pickle.dumps(host))
+            remote.time_by_work(sleep_weight=1)
+            remote.call(awake() + limits.start_up, TrialHost.load)
+            trial = _check(remote, seconds) if interface else _find(remote, seconds)
+        except (InputError, ForfeitError, ChildError, Unavailable):
+            return None
+        except ArenaError:
+            if copy:  # A submission cannot stop the run, whatever it raises.
+                return None
+            raise
+    if copy:
+        trial = checked_trial(trial, copy)
+    _write(path, trial, copy.original_uses(remote.progress) if copy else remote.progress)
     return trial
+
+
+def _given_files(spec: AgentSpec) -> object:
+    """Return what decides a trial in the sandbox besides the program, or None outside it."""
+    own = spec.own_files
+    return own and [str(own.folder), value_for_id(spec.listed_files), spec.value_at("env")]
 
 
 def _find(remote: Remote, seconds: float) -> TrialReport:

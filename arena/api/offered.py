@@ -18,7 +18,7 @@ from arena.api.stored_specs import reload_agent
 from arena.config.agents import read_built_in_agent
 from arena.config.games import GAME_KINDS, read_built_in_game, reload_game, stored_game_spec
 from arena.config.sources import is_source
-from arena.config.validated import NamedSpec
+from arena.config.validated import NamedSpec, in_sandboxes
 from arena.core.errors import InputError, UnfinishedError
 from arena.core.game import Game
 from arena.core.limits import NO_LIMITS
@@ -205,7 +205,7 @@ class Offered:
         for spec in self._specs:
             with contextlib.suppress(InputError):  # It is for another game.
                 found += agents_argument(spec, game)
-        return {each.name: each for each in found}
+        return {each.name: each for each in in_sandboxes(found)}
 
     def _take_from(self, plan: Plan) -> None:
         game = stored_game_spec(plan.game_spec, plan.rules)

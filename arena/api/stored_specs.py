@@ -8,10 +8,12 @@ from pathlib import Path
 from arena.config.agents import read_built_in_agent, read_one_agent
 from arena.config.games import stored_game_spec
 from arena.config.node import from_python
+from arena.config.sandboxing import given_only
 from arena.config.validated import NamedSpec
 from arena.core.digest import digest
 from arena.core.errors import InputError, Place
 from arena.core.game import Game
+from arena.core.own_files import OwnFiles
 from arena.core.position import line_to
 from arena.core.record import GameRecord
 from arena.store.plan import Plan, StoredSpec
@@ -26,6 +28,12 @@ def reload_agent(stored: StoredSpec, game: Game) -> NamedSpec:
         # The spec is read as if from a file in the agent's folder, where its program should run.
         place = Place(Path(stored.folder, stored.name.replace("/", "_")))
         agent = read_one_agent(from_python({**stored.written, "name": stored.name}, place), game)
+        if stored.own_files:
+            agent = replace(
+                agent, spec=given_only(agent.spec, OwnFiles.from_data(stored.own_files))
+            )
+        elif stored.series:  # A submission, in a run that was stored before there was a sandbox.
+            agent = replace(agent, wildcard=stored.series)
         if stored.definition != digest(agent.spec.written_definition()):
             raise InputError(
                 "its files or its keys have changed since this run. Run the tournament again, or "

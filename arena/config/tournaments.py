@@ -8,12 +8,18 @@ from pathlib import Path
 from typing import Any, Literal
 from unicodedata import normalize
 
-from arena.config.agents import match_names, read_agent_list, read_one_agent
+from arena.config.agents import match_names, read_agents_and_cohort, read_one_agent
 from arena.config.expectations import read_expectations
 from arena.config.games import read_game
 from arena.config.node import Node, from_python
 from arena.config.tuning import read_tune, require_even
-from arena.config.validated import Config, FormatName, MissingSubmission, NamedSpec, Openings
+from arena.config.validated import (
+    Config,
+    FormatName,
+    NamedSpec,
+    Openings,
+    in_sandboxes,
+)
 from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml, write_yaml
 from arena.core.adjudication import Adjudication, Scale
@@ -25,6 +31,7 @@ from arena.core.options import REQUIRED, OptionError, option, options_of
 from arena.core.position import Position
 from arena.core.secrets import Secrets
 from arena.interchange.position_files import BookLine, OpeningBook, read_position_at
+from arena.interchange.students import Cohort
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt
 
@@ -101,10 +108,10 @@ def read_config(
     root = _with_overrides(root, overrides)
     keys = validate(root, _TournamentKeys)
     game = read_game(keys.game)
-    agents, missing = read_agent_list(keys.agents.items("agents"), game)
-    if len(agents) < 2:
+    agents, cohort = read_agents_and_cohort(keys.agents.items("agents"), game)
+    if len(agents) < 2 and not (agents and cohort.without_agents):
         raise keys.agents.error("there is only one agent. Add another for it to play.")
-    return _assemble(root, keys, text, game, agents, missing)
+    return _assemble(root, keys, text, game, agents, cohort)
 
 
 def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, Node]) -> Config:
@@ -117,7 +124,8 @@ def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, No
     other = other.apart_from({one.name, one.identity})
     written = Node({"game": game_node, "agents": Node(agent_nodes, Place()), **fields}, Place())
     root = _with_overrides(written, {})
-    return _assemble(root, validate(root, _TournamentKeys), write_yaml(written), game, [one, other])
+    keys = validate(root, _TournamentKeys)
+    return _assemble(root, keys, write_yaml(written), game, [one, other], Cohort())
 
 
 def read_anchor(node: Node, names: Sequence[str]) -> Anchor:
@@ -167,13 +175,14 @@ def _assemble(
     text: str,
     game: Game[Any],
     agents: list[NamedSpec],
-    missing: Sequence[MissingSubmission] = (),
+    cohort: Cohort,
 ) -> Config:
     """Build the `Config` from the game and agents, checking the keys that depend on them."""
     secrets = Secrets(spec.settings() for spec in (game, *(each.spec for each in agents)))
     agents = [each.hiding(secrets) for each in agents]
     names = [each.name for each in agents]
-    challengers = _read_challengers(keys.challengers, names) if keys.challengers else frozenset()
+    absent = [each.name for each in cohort.without_agents]
+    challengers = _read_challengers(keys.challengers, names, absent)
     if keys.sprt and len(names) != 2:
         message = f"an SPRT tests one agent against one other, but there are {len(names)}."
         raise root.error_at("sprt", f'{message} Keep two, or remove "sprt".')
@@ -187,7 +196,12 @@ def _assemble(
     if keys.adjudicate and (problem := _adjudication_problem(keys.adjudicate, agents, game)):
         raise root.error_at("adjudicate", problem)
     limits = (keys.limits or Limits()).timed_by(keys.time)
-    absent, all_meet = [each.name for each in missing], matches == len(meetings)
+    all_meet = matches == len(meetings)
+    expectations = (
+        read_expectations(keys.expect, names, meetings, absent, all_meet) if keys.expect else ()
+    )
+    marked = {each.agent for each in expectations if each.points is not None}
+    agents = in_sandboxes(agents, marked)
     return Config(
         game=game,
         seed=keys.seed,
@@ -196,13 +210,11 @@ def _assemble(
         challengers=challengers,
         openings=_read_openings(keys.openings, game) if keys.openings else Openings(),
         limits=replace(limits, move_limit=keys.move_limit, adjudication=keys.adjudicate),
-        expectations=(
-            read_expectations(keys.expect, names, meetings, absent, all_meet) if keys.expect else ()
-        ),
+        expectations=expectations,
         text=secrets.hide_in_config(text),
         secrets=secrets,
         sprt=keys.sprt,
-        missing=tuple(missing),
+        cohort=cohort,
         pairing=keys.format,
         rounds=rounds,
         anchor=read_anchor(keys.anchor, names) if keys.anchor else None,
@@ -210,9 +222,15 @@ def _assemble(
     )
 
 
-def _read_challengers(node: Node, names: Sequence[str]) -> frozenset[str]:
-    patterns = node.one_or_more("names")
-    challengers = frozenset(name for each in patterns for name in match_names(each, names))
+def _read_challengers(
+    node: Node | None, names: Sequence[str], absent: Sequence[str]
+) -> frozenset[str]:
+    """Return the agents that run a gauntlet. A pattern may also match students who are `absent`."""
+    if not node:
+        return frozenset()
+    patterns, known = node.one_or_more("names"), [*names, *absent]
+    challengers = frozenset(name for each in patterns for name in match_names(each, known))
+    challengers = challengers.intersection(names)
     if len(challengers) == len(names):
         raise node.error("every agent is a challenger, so there is nobody to challenge.")
     return challengers

@@ -7,13 +7,14 @@ import contextlib
 import itertools
 import math
 import os
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from arena.agents.launch import AlwaysForfeits, StartError, for_each_in_threads, launch
+from arena.config.sandboxing import Entrant, sandboxed
 from arena.core.agent import Agent, AgentSpec, ForfeitError
 from arena.core.errors import InputError, Place
 from arena.core.expectation import Expectation
@@ -24,6 +25,7 @@ from arena.core.options import loosely, options_of
 from arena.core.secrets import Secrets
 from arena.core.source import FileSource, Options, value_for_config
 from arena.interchange.position_files import BookLine, OpeningBook
+from arena.interchange.students import Cohort, Student
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt
 
@@ -153,13 +155,32 @@ class NamedSpec:
             yield agent
 
 
+def in_sandboxes(
+    agents: Sequence[NamedSpec], marked: Container[str] = (), private: Iterable[Path] = ()
+) -> list[NamedSpec]:
+    """Return the agents, with its own files given to each that is to run in the sandbox.
+
+    `marked` names those that can earn points. `private` lists further files that none may see.
+    """
+    entrants = [
+        Entrant(each.spec, each.from_wildcard or each.name in marked, each.home, each.place.folder)
+        for each in agents
+    ]
+    configs = [each.place.file for each in agents if each.place.file]
+    hidden = [*private, *configs, *(path for each in agents for path in each.private)]
+    specs = sandboxed(entrants, hidden)
+    return [replace(each, spec=spec) for each, spec in zip(agents, specs, strict=True)]
+
+
 def with_conventions(
     agents: Sequence[NamedSpec], game: Game[Any], limits: Limits
 ) -> list[NamedSpec]:
     """Return the agents, each with the way to call it if it was not written for Arena.
 
     The programs are tried in parallel. One for which no way is found has a `doubt` in its spec.
+    Every command comes here before it runs an agent's code, so the sandboxes are settled here too.
     """
+    agents = in_sandboxes(agents)
 
     def settle(agent: NamedSpec) -> NamedSpec:
         return replace(agent, spec=agent.spec.with_convention(game, limits))
@@ -182,17 +203,6 @@ def _game_as_typed(game: Game[Any]) -> str:
     if isinstance(source, FileSource):
         return str(game).replace(str(source.file), _as_typed(source.file.path), 1)
     return str(game)
-
-
-class MissingSubmission(NamedTuple):
-    """A student's folder in which a pattern such as `class/*/agent.py` found no file."""
-
-    name: str
-    wanted: str
-    """The name of the file that the folder should have held."""
-
-    def __str__(self) -> str:
-        return f"{self.name} is missing: its folder has no {self.wanted}."
 
 
 @dataclass(frozen=True)
@@ -360,7 +370,8 @@ class Config:
     """The config's text as it was written, but with any passwords and keys hidden."""
     secrets: Secrets
     sprt: Sprt | None = None
-    missing: tuple[MissingSubmission, ...] = ()
+    cohort: Cohort = field(default_factory=Cohort)
+    """The students of the config's `submissions` and wildcards, with or without an agent."""
     tune: Tune | None = None
     is_tuning: bool = False
     """Whether `arena tune` is running this config. If not, its `tune` section is ignored."""
@@ -422,6 +433,11 @@ class Config:
             pairing="round-robin",
             anchor=None,
         )
+
+    @property
+    def missing(self) -> tuple[Student, ...]:
+        """The students who have no agent, as their work is missing or in doubt."""
+        return self.cohort.without_agents
 
     @cached_property
     def marked(self) -> set[str]:

@@ -5,7 +5,7 @@ into a running agent, and `arena.agents.ask` gets a move from one.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
@@ -13,7 +13,7 @@ from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.core.adjudication import Scale
-from arena.core.decision import Decision, MoveScores, Scorer, checked_move_stats
+from arena.core.decision import Decision, MoveScores, ObservedMove, Scorer, checked_move_stats
 from arena.core.dependency import Use
 from arena.core.errors import Unavailable, describe_exception, trace_of
 from arena.core.game import Game
@@ -24,7 +24,7 @@ from arena.core.position import Position
 from arena.core.randomness import RandomStream
 from arena.core.record import Termination
 from arena.core.rules import Preparation
-from arena.core.source import Source
+from arena.core.source import File, Source
 
 
 class Context:
@@ -245,6 +245,14 @@ class Agent(ABC):
     def choose(self, position: Position, turn: Turn) -> Decision:
         """Return the agent's move. Callers use `arena.agents.ask`, which also checks it."""
 
+    def choose_observed(self, position: Position, turn: Turn, order: list[str]) -> ObservedMove:
+        """Return the agent's move, unchecked, with what Arena itself sees of its search.
+
+        If the legal moves are given in an `order`, a user's Python is shown them in that order.
+        """
+        decision = self.choose(position, turn)
+        return ObservedMove(decision.move, decision.nodes if self.counts_nodes else None)
+
     def forfeited(self, forfeit: ForfeitError) -> None:
         """Tell the agent that it has forfeited, so that it can replace a process that failed."""
         return
@@ -330,6 +338,17 @@ class AgentSpec(Spec, ABC):
         result has a `doubt`, and cannot play.
         """
         return self
+
+    def may_see(self, files: Iterable[File]) -> bool:
+        """Return whether the agent may use all of these files, as any outside the sandbox may."""
+        return not self.own_files or self.own_files.holds(files)
+
+    def compile_search(self, game: Game, limits: Limits) -> None:
+        """Compile whatever of Arena's own the agent needs, without loading its user's code.
+
+        A sandbox cannot add to Arena's cache, so each would otherwise compile that for itself.
+        """
+        return
 
     def written_definition(self) -> dict[str, Any]:
         """Return the part of `definition` that the user wrote, which is known with no code run."""

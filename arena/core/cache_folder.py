@@ -5,6 +5,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+CODE_IN_USE: set[Path] = set()
+"""The cache's files of machine code that this process has used.
+
+A process that starts sandboxes runs no submission's code, so it can give them copies of these.
+"""
+
 
 def cache_folder() -> Path:
     """Return the folder of Arena's cache. The environment variable `ARENA_CACHE` sets it."""

@@ -13,11 +13,13 @@ SANDBOX_HELP = (
     "or an agent that can earn points"
 )
 ENV_HELP = "the names of environment variables that it is given in the sandbox"
+LARGEST_COPY = 1 << 22
+"""The most bytes in a file that is copied for an agent. A larger one is lent, for reading only."""
 
 
 @dataclass(frozen=True)
 class OwnFiles:
-    """What an agent in the sandbox may see, besides the files that its options name.
+    """What an agent in the sandbox may see of the user's files.
 
     `config.sandboxing` works this out, and `agents.private_copy` copies the files.
     """
@@ -25,11 +27,11 @@ class OwnFiles:
     folder: Path
     """The folder that holds the agent's work. It may hold other people's files too."""
     paths: frozenset[Path]
-    """The files in that folder, or below it, that the agent is given."""
+    """The files that the agent is given: those of its work, and any that `files` lists."""
     project: Path
     """The folder that relative paths in the config start from."""
     withheld: tuple[str, ...] = ()
-    """The names of the files that the agent imports, but that are not its own."""
+    """The names of the modules and packages that the agent imports, but that are not its own."""
     problem: str = ""
     """Why the agent cannot be run at all, or "" if it can."""
 
@@ -54,3 +56,11 @@ class OwnFiles:
 def normal(path: Path | str) -> Path:
     """Return an absolute path with no `..` in it, so that two spellings of it compare equal."""
     return Path(os.path.abspath(path))
+
+
+def is_small(path: Path) -> bool:
+    """Return whether a file can be read, and is small enough to be copied as a matter of course."""
+    try:
+        return path.stat().st_size <= LARGEST_COPY and os.access(path, os.R_OK)
+    except OSError:
+        return False

@@ -18,7 +18,7 @@ from arena.results.game_index import BLUNDERS, RESULTS, GameFilter
 from arena.tournament.replays import blunder_of, replay_of
 from arena.views.boards import look_of
 from arena.views.html.render import render
-from arena.views.run import run_document
+from arena.views.run import Addresses, run_document
 from arena.web.site import site
 
 screens = Blueprint("runs", __name__)
@@ -132,7 +132,9 @@ def _report(snapshot: Snapshot) -> str:
     def pairing_link(agent: str, opponent: str) -> str:
         return url_for("runs.games", agent=agent, opponent=opponent)
 
-    return render(run_document(snapshot.summary), pairing_link)
+    forfeited = [each.game_id for each in snapshot.summary.forfeits]
+    games = {game_id: url_for("runs.game", game_id=game_id) for game_id in forfeited}
+    return render(run_document(snapshot.summary, addresses=Addresses(games=games)), pairing_link)
 
 
 def _truth_json(game: Game, judged: JudgedGame) -> dict[str, Any]:

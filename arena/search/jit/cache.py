@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from arena.core.cache_folder import cache_folder
+from arena.core.cache_folder import CODE_IN_USE, cache_folder
 from arena.core.messages import notify
 from arena.search.jit.fingerprint import fingerprint
 from arena.search.jit.native import MachineCode, NativeFunction
@@ -46,6 +46,7 @@ def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
     """
     folder = cache_folder()
     path = folder / f"{key}.code"
+    CODE_IN_USE.add(path)
     with contextlib.ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
