@@ -21,6 +21,7 @@ from urllib.parse import unquote, urlsplit
 
 from arena.core.dependency import Access, Use, stamp_of
 from arena.core.user_code import Origin, is_user_file, origin_of_file
+from arena.processes import audit
 
 MOST_USES, MOST_FOLDERS = 20_000, 20_000
 _CLOCK_TICK = 10_000_000
@@ -64,10 +65,9 @@ class DependencyAudit:
         handlers, usual_stat = self._handlers, os.stat
 
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers:
-                # Arguments that make no sense are for the function itself to refuse.
-                with contextlib.suppress(OSError, TypeError, ValueError):
-                    handlers[event](*arguments)
+            # Arguments that make no sense are for the function itself to refuse.
+            with contextlib.suppress(OSError, TypeError, ValueError):
+                handlers[event](*arguments)
 
         @wraps(usual_stat)
         def stat(path: Any, **keywords: Any) -> os.stat_result:
@@ -80,7 +80,7 @@ class DependencyAudit:
             if usual_stat in supported:
                 supported.add(stat)
         os.stat = stat
-        sys.addaudithook(hook)
+        audit.listen(handlers, hook)
         sys.meta_path.append(self)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
@@ -167,10 +167,10 @@ class DependencyAudit:
 
 
 def _callers() -> Iterator[FrameType]:
-    """Yield the stack frames that led here, the innermost first, without this file's own."""
+    """Yield the stack frames that led here, the innermost first, without the audit hook's own."""
     frame: FrameType | None = sys._getframe()
     while frame:
-        if frame.f_code.co_filename != __file__:
+        if frame.f_code.co_filename not in (__file__, audit.__file__):
             yield frame
         frame = frame.f_back
 

@@ -9,9 +9,12 @@ from pathlib import Path
 
 from arena.processes import system
 from arena.processes.clocks import PAUSES, WorkClock, awake
+from arena.processes.confinement.refusals import likely_rule
 from arena.processes.sandbox import Sandbox
+from arena.processes.supervisor import Supervisor
 
 LONGEST_LINE = 1 << 16
+_LAST_WORDS_BYTES = 2000
 CHECK_SECONDS = 0.1
 """How often to check whether a child process has exited, while waiting on one of its pipes.
 
@@ -42,6 +45,9 @@ class Child:
     function `log`, if one was given, or else goes to our own standard error.
     """
 
+    confines_itself = False
+    """Whether the program enters its sandbox by itself, and so needs no launcher."""
+
     def __init__(
         self,
         command: Sequence[str],
@@ -56,7 +62,7 @@ class Child:
         """Start the program `command`, with the variables in `environment` added to our own.
 
         Set `has_no_greeting` if the program does not say when it is ready, and then begin the
-        conversation with `write_first`.
+        conversation with `write_first`. In a `sandbox`, it inherits only a few of our variables.
         """
         PAUSES.watch()
         self._errors: int | None
@@ -66,7 +72,13 @@ class Child:
             self._errors, stderr = _pipe(ours, theirs) if log else (None, None)
             ends = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
             env = {**(sandbox.environment() if sandbox else os.environ), **environment}
-            self._tree = system.ProcessTree(command, env, memory_mb, cwd=folder, **ends)
+            self._supervisor = sandbox and Supervisor(
+                command, env, memory_mb, sandbox, self.confines_itself, cwd=folder, **ends
+            )
+            if self._supervisor:
+                self._tree = self._supervisor.tree
+            else:
+                self._tree = system.ProcessTree(command, env, memory_mb, cwd=folder, **ends)
             self._their_input = os.dup(stdin) if has_no_greeting else None
             ours.pop_all()
         self._open = {self._input, self._output, self._errors, self._their_input}
@@ -75,6 +87,7 @@ class Child:
         self._readable = self._poll_for(self._output, system.READABLE)
         self._writable = self._poll_for(self._input, system.WRITABLE)
         self._log = log
+        self._last_words = b""
         self._received = bytearray()
         self._stopped = False
         self._work: WorkClock | None = None
@@ -181,6 +194,8 @@ class Child:
         if self._stopped:
             return
         self._stopped = True
+        if self._supervisor:
+            self._supervisor.stop()
         self._tree.kill()
         self._process.wait()
         self.drain_log()
@@ -196,6 +211,7 @@ class Child:
     def _read_log(self) -> None:
         assert self._errors is not None and self._log
         if data := os.read(self._errors, 1 << 16):
+            self._last_words = (self._last_words + data)[-_LAST_WORDS_BYTES:]
             self._log(data)
         else:
             self._readable.unregister(self._errors)
@@ -242,9 +258,14 @@ class Child:
 
     def _exited(self) -> ExitedError:
         try:
-            return ExitedError(self._tree.describe_end(self._process.wait(1)))
+            end = self._tree.describe_end(self._process.wait(1))
         except subprocess.TimeoutExpired:
             return ExitedError("closed its input or output")
+        if not self._supervisor:
+            return ExitedError(end)
+        self.drain_log()
+        rule = likely_rule(end + self._last_words.decode(errors="replace"))
+        return ExitedError(self._supervisor.offence or (f"{end} ({rule})" if rule else end))
 
 
 def _pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[int, int]:

@@ -14,6 +14,7 @@ import mmap
 import os
 import signal
 import sys
+from pathlib import Path
 
 import psutil
 
@@ -68,7 +69,8 @@ class Forks:
             self._request[0] = 0
             for file in reading:
                 os.lseek(file.fd, file.position, os.SEEK_SET)
-        os.setpgid(0, 0)
+        with contextlib.suppress(PermissionError):  # A sandbox keeps its processes in one group.
+            os.setpgid(0, 0)
         self._is_copy = True
         return seed
 
@@ -82,6 +84,7 @@ class Forks:
         code = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
         with contextlib.suppress(OSError):
             os.killpg(copy, signal.SIGKILL)  # Whatever it started during its game.
+        _end_adopted_children()
         if self._request[0]:
             return
         if code < 0:
@@ -105,6 +108,17 @@ class Forks:
         except ChildProcessError:
             has_children = False
         return process.num_threads(), process.num_fds() - len(process.open_files()), has_children
+
+
+def _end_adopted_children() -> None:
+    """Kill what a fork has left running. In a sandbox, such orphans become our own children."""
+    assert sys.platform == "linux"
+    children = Path(f"/proc/self/task/{os.getpid()}/children")
+    with contextlib.suppress(OSError):
+        while adopted := [int(pid) for pid in children.read_text().split()]:
+            for pid in adopted:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
 
 
 def _flush_files(files: list[io.IOBase]) -> None:

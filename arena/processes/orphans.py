@@ -4,7 +4,8 @@ Each child gets a mark in its environment, which its own children inherit, even 
 themselves. A child's mark extends its parent's, so a whole family can be found by a prefix.
 
 A process that is killed outright cannot clean up. So, while it has children, it keeps a guardian:
-a tiny process that waits for a pipe to close and then ends everything with the mark.
+a tiny process that waits for a pipe to close and then ends everything with the mark. The
+folders of their sandboxes carry the mark too, and go with them.
 """
 
 import contextlib
@@ -19,6 +20,7 @@ import threading
 import psutil
 
 from arena.processes.interpreter import python_command
+from arena.processes.private_folders import remove_folders_of
 
 assert sys.platform != "win32"  # This tells mypy to pass over the rest on Windows.
 
@@ -44,6 +46,11 @@ class Children:
         If so, this process needs no guardian process of its own to do that.
         """
 
+    @property
+    def own_mark(self) -> str:
+        """The start of the mark of every child of this process."""
+        return self._prefix
+
     def new_mark(self) -> str:
         """Return a unique tag to put in the environment of a child that is about to start.
 
@@ -64,6 +71,7 @@ class Children:
     def end(self, mark: str) -> None:
         """Kill the child that was tagged with `mark`, and its descendants, if any still run."""
         end_marked(mark)
+        remove_folders_of(mark)
         with self._lock:
             self._living -= 1
             if self._living == 0 and self._guardian:
@@ -110,3 +118,4 @@ def main() -> None:
     """Run the guardian process: wait until its parent dies, then kill the parent's descendants."""
     sys.stdin.buffer.read()
     end_marked(sys.argv[1])
+    remove_folders_of(sys.argv[1])

@@ -44,6 +44,9 @@ from arena.core.record import Termination
 from arena.processes import plain_data, system
 from arena.processes.child import CHECK_SECONDS, Child, ExitedError, SilentError
 from arena.processes.clocks import awake, cpu_seconds
+from arena.processes.confinement import semaphores
+from arena.processes.confinement.entering import enter
+from arena.processes.confinement.python_checks import PythonChecks
 from arena.processes.interpreter import ENVIRONMENT, python_command
 from arena.processes.interrupts import heed_interrupts
 
@@ -109,6 +112,13 @@ class _Failure(NamedTuple):
             return cls(name, (error.cause,), notes)
         return cls(name, (str(error),), notes)
 
+    def reworded(self, reword: Callable[[str], str]) -> Self:
+        """Return the same failure, with its message passed through the function `reword`."""
+        arguments = [*self.arguments]
+        message_at = 1 if self.name == "ForfeitError" else 0
+        arguments[message_at] = reword(arguments[message_at])
+        return self._replace(arguments=tuple(arguments))
+
     def to_error(self) -> Exception:
         error: Exception
         if self.name == "ForfeitError":
@@ -137,6 +147,8 @@ class Remote(Child):
     A call raises the error that the method raised, or a `ChildError` if the process ended or missed
     its deadline. If `is_busy` is still true after a call has raised, the process must be stopped.
     """
+
+    confines_itself = True
 
     def __init__(
         self,
@@ -365,11 +377,14 @@ def main() -> None:
     module, *trust = sys.argv[1:]
     del sys.argv[1:]  # A user's script may read its arguments.
     CALLER.connect(is_trusted=trust == [_TRUSTED])
+    checks = _enter_sandbox()
     importlib.import_module(module)
     service: Any = None
     pickled_service = b""
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as clean_up:
         for newly_sent, method, arguments in CALLER._requests():
+            if checks:
+                checks.latest_refusal = None
             try:
                 if service is None:
                     pickled_service = newly_sent or pickled_service
@@ -381,12 +396,24 @@ def main() -> None:
                 _flush_output()
                 CALLER._send(_ANSWER, answer)
             except BaseException as error:
-                _report(error, service)
+                _report(error, service, checks)
     _flush_output()
     os._exit(0)  # The caller may be waiting, and an interpreter is slow to take itself apart.
 
 
-def _report(error: BaseException, service: Any) -> None:
+def _enter_sandbox() -> PythonChecks | None:
+    """Confine this process if it was started in a sandbox, and return the checks on its code."""
+    policy = enter()
+    if policy is None:
+        return None
+    if sys.platform == "linux":
+        semaphores.keep_in_private_memory()
+    checks = PythonChecks(policy)
+    checks.start()
+    return checks
+
+
+def _report(error: BaseException, service: Any, checks: PythonChecks | None) -> None:
     """Send the calling process an error that a method raised, or raise it again if it is a bug.
 
     An error that is not one of Arena's own kinds counts as a bug, unless the object that was called
@@ -398,6 +425,8 @@ def _report(error: BaseException, service: Any) -> None:
         failure = _Failure.of(service.blame(error))
     else:
         raise error
+    if checks:
+        failure = failure.reworded(checks.explain)
     _flush_output()
     CALLER._send(_ERROR, tuple(failure))
 

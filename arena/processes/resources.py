@@ -29,9 +29,9 @@ def available_memory() -> int:
 def most_children() -> int:
     """Return how many child processes this one can keep before it runs out of file descriptors.
 
-    Each child takes three, for its pipes.
+    Each child takes three for its pipes, and three more if it is in a sandbox.
     """
-    return most_open_files() // 4
+    return most_open_files() // 8
 
 
 def own_memory() -> int:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import sys
 import time
 from pathlib import Path
 
@@ -69,3 +70,15 @@ class Counter:
 def late_if_even(number):
     time.sleep(0.05 if number % 2 == 0 else 0)
     return number, os.getpid()
+
+
+class CodeRunner:
+    """Runs code as though it were a user's, and answers with its variable `result`."""
+
+    def run(self, code: str) -> str:
+        variables = {"os": os, "sys": sys}
+        exec(code, variables)
+        return repr(variables.get("result"))
+
+    def blame(self, error):
+        return ForfeitError.caused_by(error)

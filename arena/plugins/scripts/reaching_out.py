@@ -13,6 +13,7 @@ from typing import Any
 
 from arena.core.user_code import is_user_file
 from arena.plugins.scripts.stand_ins import EndOfLoading, is_loading
+from arena.processes import audit
 
 OUTWARD_EVENTS = frozenset(
     {"os.exec", "os.fork", "os.kill", "os.posix_spawn", "os.spawn", "os.startfile", "os.system"}
@@ -43,12 +44,13 @@ def sealed() -> Iterator[None]:
 
 @cache
 def watch_scripts() -> None:
-    """Add the audit hook that stops scripts. Python offers no way to remove it again."""
-    sys.addaudithook(_stop_a_script)
+    """Begin to stop scripts that reach out. This cannot be undone."""
+    # A sandbox would refuse the connection, and the script would then seem to have failed.
+    audit.listen(OUTWARD_EVENTS, _stop_a_script, goes_first=True)
 
 
 def _stop_a_script(event: str, _: tuple[Any, ...]) -> None:
-    if event not in OUTWARD_EVENTS or not is_loading():
+    if not is_loading():
         return
     if _seals:
         raise ReachedOut(f"it uses {event}")
@@ -58,6 +60,6 @@ def _stop_a_script(event: str, _: tuple[Any, ...]) -> None:
 
 def _is_the_scripts_own_socket() -> bool:
     """Return whether the call that is being audited came straight from the user's code."""
-    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(2)))
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(3)))
     caller = next(each for each in frames if each.f_globals.get("__name__") != "socket")
     return is_user_file(caller.f_code.co_filename)

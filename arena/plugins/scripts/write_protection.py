@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.core.user_code import Origin, origin_of_file
+from arena.processes import audit
 
 _PROTECTED_ENDINGS = (".py", ".ipynb")
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
@@ -53,7 +54,7 @@ def _install_hook() -> None:
 
     The hook is added only once, since Python offers no way to remove it again.
     """
-    sys.addaudithook(_refuse_changes)
+    audit.listen(_PATHS_IN, _refuse_changes)
 
 
 def paths_altered_by(event: str, arguments: tuple[Any, ...]) -> list[Path]:
