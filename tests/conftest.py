@@ -8,7 +8,7 @@ import pytest
 
 from arena.processes.system import find_program
 
-PROGRAMS = {"chromium", "gnugo", "perl", "pgn-extract", "stockfish"}
+PROGRAMS = {"chromium", "gcc", "gnugo", "java", "node", "perl", "pgn-extract", "stockfish"}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.

@@ -29,7 +29,7 @@ def available_memory() -> int:
 def most_children() -> int:
     """Return how many child processes this one can keep before it runs out of file descriptors.
 
-    Each child takes three for its pipes, and three more if it is in a sandbox.
+    Each child takes three for its pipes, and four more if it is in a sandbox.
     """
     return most_open_files() // 8
 

@@ -89,8 +89,11 @@ class Sandbox:
         libraries = _python_libraries()
         roots = [*libraries, *_installed_programs(), *_real_paths(self.readable)]
         if program and not Path(program).resolve().is_relative_to(self.folder.resolve()):
-            roots += _installation_of(Path(program).resolve())
+            for path in (Path(program), Path(program).resolve()):
+                roots += [*_real_paths([path]), *_installation_of(path.parent)]
         hidden = _real_paths(self.hidden)
+        on_the_path = _installations_on(os.environ.get("PATH", ""))
+        roots += [each for each in on_the_path if not any(map(Path(each).is_relative_to, hidden))]
         # Python cannot import from a folder without listing it.
         listable = [each for each in libraries if _lying_inside(each, hidden)]
         return Policy(
@@ -177,12 +180,23 @@ def _installed_programs() -> list[str]:
     return _real_paths(paths)
 
 
-def _installation_of(program: Path) -> list[str]:
-    """Return a program, and the libraries that were installed with it if it lies in a `bin`."""
-    prefix = program.parent.parent
-    if program.parent.name != "bin" or prefix == Path.home():
-        return [str(program)]
-    return _real_paths([program, *(prefix / part for part in (*_PARTS_OF_AN_INSTALLATION, "conf"))])
+def _installation_of(programs: Path) -> list[str]:
+    """Return what was installed together with a folder of programs, as by conda, nvm or pyenv."""
+    prefix = programs.parent
+    if prefix in map(Path, map(os.path.expanduser, ("~", "~/.local"))):
+        return []  # These hold the user's own scripts.
+    if programs.name == "shims":  # A version manager's, which lead to the rest of its folder.
+        return _real_paths([prefix])
+    if programs.name == "bin" and (prefix / "lib").is_dir():
+        parts = (*_PARTS_OF_AN_INSTALLATION, "conf", "pyvenv.cfg")
+        return _real_paths(prefix / part for part in parts)
+    return []
+
+
+@cache
+def _installations_on(search_path: str) -> list[str]:
+    folders = map(Path, filter(os.path.isabs, search_path.split(os.pathsep)))
+    return [path for folder in folders for path in _installation_of(folder)]
 
 
 def _real_paths(paths: Iterable[str | Path]) -> list[str]:

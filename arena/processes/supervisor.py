@@ -30,7 +30,9 @@ from arena.processes.sandbox import HOME, Sandbox
 GLANCE_SECONDS = 0.05
 """How often to look at the whole machine's free disk and number of processes, which is cheap."""
 MEASURE_SECONDS = 2
-"""How often to measure the sandbox itself, if no glance gives a reason to do so sooner."""
+"""How often to measure each sandbox, if no glance gives a reason to do so sooner."""
+_NOTABLE_BYTES, _NOTABLE_TASKS = 32 << 20, 32
+"""A glance that finds this much more in use is a reason to measure."""
 MOST_FILES = 10_000
 THREADS_PER_PROCESS = 8
 """A sandbox may have this many threads in all for each process that it may have."""
@@ -55,15 +57,15 @@ class Supervisor:
             command = python_command(entering.__name__, program, *command[1:])
         with contextlib.suppress(FileExistsError):
             (sandbox.folder / HOME).mkdir()
-        self._policy = policy = sandbox.policy(program)
+        self.policy = policy = sandbox.policy(program)
         self._at_start = self._measure_folder(most_files=sys.maxsize) or (0, 0)
         self.offence: str | None = None
         """Why the process was killed, if it was, in words that can follow "the process"."""
-        self._has_ended = threading.Event()
-        self._channel: socket.socket | None = None
+        self._has_ended = False
         with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
             if policy.enforcer is Enforcer.LANDLOCK:
-                self._channel, their_end = socket.socketpair()  # The thread closes our end.
+                our_end, their_end = socket.socketpair()
+                ours.enter_context(our_end)
                 options["pass_fds"] = [theirs.enter_context(their_end).fileno()]
                 policy = policy._replace(supervisor=their_end.fileno())
             env = {**env, VARIABLE: policy.to_text()}
@@ -72,70 +74,58 @@ class Supervisor:
             if sys.platform == "linux":
                 ours.enter_context(_killed_with_us(self.process.pid))
             self._held = ours.pop_all()
-        threading.Thread(target=self._supervise, daemon=True).start()
+        if policy.enforcer is Enforcer.LANDLOCK:
+            channel = our_end.dup()  # The thread closes this one.
+            threading.Thread(target=self._answer_calls, args=[channel], daemon=True).start()
+        _WATCH.add(self)
 
     def stop(self) -> None:
         """Stop watching the sandbox, and kill what is in it."""
-        self._has_ended.set()
-        self._kill_now()
+        self._has_ended = True
+        _WATCH.remove(self)
+        self._kill(members=[])
         self._held.close()
 
-    def _kill_now(self) -> None:
-        with contextlib.suppress(OSError, psutil.Error):
-            if sys.platform != "win32":
+    def inspect(self, sessions: Mapping[int, list[int]]) -> None:
+        """Kill the sandbox's processes if they are past a limit.
+
+        `sessions` has the ids of the machine's processes, by the id of the one that began them.
+        """
+        members = sessions.get(self.process.pid, [])
+        if (offence := self._find_offence(members)) and not self._has_ended:
+            self.offence = f"{offence}, {NOT_ALLOWED}"
+            self._kill(members)
+
+    def _kill(self, members: Sequence[int]) -> None:
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
-            else:
-                for pid in self._members():
-                    psutil.Process(pid).kill()
+        for pid in members:  # Without Landlock, some may have left the group.
+            with contextlib.suppress(psutil.Error):
+                psutil.Process(pid).kill()
 
-    def _supervise(self) -> None:
-        policy = self._policy
-        measured_at, free_then, processes_then = time.monotonic(), *self._glance()
-        for _ in self._ticks():
-            free, processes = self._glance()
-            if (
-                time.monotonic() - measured_at > MEASURE_SECONDS
-                or free_then - free > (policy.disk_mb << 20) / 8
-                or processes - processes_then > policy.most_processes / 8
-            ):
-                measured_at, free_then, processes_then = time.monotonic(), free, processes
-                if (offence := self._find_offence()) and not self._has_ended.is_set():
-                    self.offence = f"{offence}, {NOT_ALLOWED}"
-                    self._kill_now()
-                    return
+    def _answer_calls(self, channel: socket.socket) -> None:
+        """Answer the system calls that Linux refers to us, until the sandbox has ended."""
+        assert sys.platform == "linux"
+        from seccompy.notify import Listener
 
-    def _ticks(self) -> Iterator[None]:
-        """Yield every `GLANCE_SECONDS` until the end, and answer referred calls in between."""
-        if sys.platform == "linux" and self._channel:
-            from seccompy.notify import Listener
+        from arena.processes.confinement.referred_calls import answer_next
 
-            from arena.processes.confinement.referred_calls import answer_next
+        with channel:
+            descriptors = socket.recv_fds(channel, 1, 1)[1]
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+            with contextlib.closing(Listener(descriptor)) as listener:
+                poll = select.poll()
+                poll.register(descriptor, select.POLLIN)
+                while not self._has_ended:
+                    for _, event in poll.poll(1000 * MEASURE_SECONDS):
+                        if event & select.POLLHUP:
+                            return  # No process is left.
+                        answer_next(listener, self.process.pid, self.policy.folder)
 
-            descriptors: list[int] = []
-            with contextlib.suppress(OSError), self._channel as channel:
-                descriptors = socket.recv_fds(channel, 1, 1, socket.MSG_CMSG_CLOEXEC)[1]
-            for descriptor in descriptors:
-                with contextlib.closing(Listener(descriptor)) as listener:
-                    poll = select.poll()
-                    poll.register(descriptor, select.POLLIN)
-                    while not self._has_ended.is_set():
-                        for _, event in poll.poll(1000 * GLANCE_SECONDS):
-                            if event & select.POLLHUP:
-                                return  # No process is left.
-                            answer_next(listener, self.process.pid, self._policy.folder)
-                        yield
-        while not self._has_ended.wait(GLANCE_SECONDS):
-            yield
-
-    def _glance(self) -> tuple[int, int]:
-        """Return the free bytes of the sandbox's disk, and how many tasks the machine has."""
-        try:
-            return shutil.disk_usage(self._policy.folder).free, _tasks_on_the_machine()
-        except OSError:
-            return 0, 0
-
-    def _find_offence(self) -> str | None:
-        policy, members = self._policy, self._members()
+    def _find_offence(self, members: list[int]) -> str | None:
+        policy = self.policy
         if len(members) > policy.most_processes:
             return f"started more than {policy.most_processes:,} processes"
         most_threads = THREADS_PER_PROCESS * policy.most_processes
@@ -148,23 +138,10 @@ class Supervisor:
         files, size = measured
         if files - files_at_start > MOST_FILES:
             return f"made more than {MOST_FILES:,} files"
-        if size + _bytes_deleted_but_open(members) - bytes_at_start > policy.disk_mb << 20:
+        size += _bytes_deleted_but_open(members)
+        if size - bytes_at_start > policy.disk_mb << 20:
             return f"wrote more than {policy.disk_mb:,} MB"
         return None
-
-    def _members(self) -> list[int]:
-        """Return the ids of the processes in the sandbox."""
-        members = []
-        if sys.platform == "win32":
-            with contextlib.suppress(psutil.Error):
-                first = psutil.Process(self.process.pid)
-                members = [each.pid for each in (first, *first.children(recursive=True))]
-        else:
-            for pid in psutil.pids():
-                with contextlib.suppress(OSError):
-                    if os.getsid(pid) == self.process.pid:
-                        members.append(pid)
-        return members
 
     def _measure_folder(self, most_files: int) -> tuple[int, int] | None:
         """Return the number of files in the folder and their bytes, or None if some are hidden.
@@ -172,7 +149,7 @@ class Supervisor:
         Counting stops once it is past `most_files`.
         """
         files = size = 0
-        unvisited = [self._policy.folder]
+        unvisited = [self.policy.folder]
         while unvisited:
             try:
                 with os.scandir(unvisited.pop()) as entries:
@@ -190,6 +167,73 @@ class Supervisor:
         return files, size
 
 
+class _Watch:
+    """The one thread that inspects all of this process's sandboxes, while there are any."""
+
+    def __init__(self) -> None:
+        self._supervisors: set[Supervisor] = set()
+        self._is_running = False
+        self._lock = threading.Lock()
+
+    def add(self, supervisor: Supervisor) -> None:
+        with self._lock:
+            self._supervisors.add(supervisor)
+            if not self._is_running:
+                self._is_running = True
+                threading.Thread(target=self._run, daemon=True).start()
+
+    def remove(self, supervisor: Supervisor) -> None:
+        with self._lock:
+            self._supervisors.discard(supervisor)
+
+    def _watched(self) -> list[Supervisor]:
+        with self._lock:
+            self._is_running = bool(self._supervisors)
+            return [*self._supervisors]
+
+    def _run(self) -> None:
+        measured_at, free_then, tasks_then = 0.0, 0, 0
+        while watched := self._watched():
+            disks = {os.path.dirname(each.policy.folder) for each in watched}
+            free, tasks = sum(map(_free_bytes, disks)), _tasks_on_the_machine()
+            if (
+                time.monotonic() - measured_at > MEASURE_SECONDS
+                or free_then - free > _NOTABLE_BYTES
+                or tasks - tasks_then > _NOTABLE_TASKS
+            ):
+                measured_at, free_then, tasks_then = time.monotonic(), free, tasks
+                sessions = _sessions([each.process.pid for each in watched])
+                for supervisor in watched:
+                    supervisor.inspect(sessions)
+            time.sleep(GLANCE_SECONDS)
+
+
+_WATCH = _Watch()
+system.after_fork(_WATCH.__init__)  # type: ignore[misc]
+
+
+def _sessions(leaders: list[int]) -> dict[int, list[int]]:
+    """Return, for each of these processes, its own id and those of all that it has started."""
+    sessions: dict[int, list[int]] = {leader: [] for leader in leaders}
+    if sys.platform == "win32":
+        for leader in leaders:
+            with contextlib.suppress(psutil.Error):
+                descendants = psutil.Process(leader).children(recursive=True)
+                sessions[leader] = [leader, *(each.pid for each in descendants)]
+    else:
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError, KeyError):
+                sessions[os.getsid(pid)].append(pid)
+    return sessions
+
+
+def _free_bytes(folder: str) -> int:
+    try:
+        return shutil.disk_usage(folder).free
+    except OSError:
+        return 0
+
+
 def _find(program: str, folder: Path, search_path: str | None) -> str:
     """Return the path of a program, or raise the error that starting it would."""
     path = os.path.join(folder, program) if os.path.dirname(program) else program
@@ -201,10 +245,11 @@ def _find(program: str, folder: Path, search_path: str | None) -> str:
 
 def _tasks_on_the_machine() -> int:
     """Return the number of threads on Linux, and the number of processes elsewhere."""
-    if sys.platform != "linux":
+    try:
+        with open("/proc/loadavg", "rb", buffering=0) as file:
+            return int(file.read(128).split()[3].partition(b"/")[2])
+    except OSError:
         return len(psutil.pids())
-    with open("/proc/loadavg", "rb", buffering=0) as file:
-        return int(file.read(128).split()[3].partition(b"/")[2])
 
 
 def _threads_of(pid: int) -> int:
@@ -222,9 +267,11 @@ def _bytes_deleted_but_open(pids: list[int]) -> int:
             for descriptor in os.listdir(f"/proc/{pid}/fd"):
                 with contextlib.suppress(OSError):
                     file = os.stat(f"/proc/{pid}/fd/{descriptor}")
-                    is_inherited = descriptor == "2"  # It may be Arena's own standard error.
-                    if stat.S_ISREG(file.st_mode) and file.st_nlink == 0 and not is_inherited:
+                    if stat.S_ISREG(file.st_mode) and file.st_nlink == 0:
                         sizes[file.st_dev, file.st_ino] = file.st_size
+    with contextlib.suppress(OSError):
+        own_errors = os.fstat(2)  # A child may share it, and what is in it is not the child's.
+        sizes.pop((own_errors.st_dev, own_errors.st_ino), None)
     return sum(sizes.values())
 
 

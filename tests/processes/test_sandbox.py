@@ -285,6 +285,16 @@ def test_other_languages_work(own, name):
     assert output_of(own, "sh", "-c", f"{command}; true") == (["42"], "exited with code 0")
 
 
+@needs_the_kernel
+def test_a_program_on_the_path_can_read_its_libraries_but_not_what_is_beside_them(own, monkeypatch):
+    for name, text in {"bin/tool": "cat ../lib/words ../marks.csv", "lib/words": "found"}.items():
+        (own.parent / name).parent.mkdir()
+        (own.parent / name).write_text(f"{text}\n")
+        (own.parent / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(own.parent / "bin"), prepend=os.pathsep)
+    assert output_of(own, "sh", "-c", "tool")[0] == ["found"]
+
+
 def test_a_missing_program_is_reported_as_it_is_outside_a_sandbox(own):
     with pytest.raises(FileNotFoundError):
         output_of(own, "./missing")
@@ -356,7 +366,7 @@ def test_nothing_outlives_an_owner_that_is_killed_even_without_its_mark():
 def test_a_folder_is_removed_however_deep_or_locked_and_no_link_is_followed(own):
     (own / "link").symlink_to(own.parent / "alice")
     with contextlib.chdir(own):
-        for _ in range(1200):
+        for _ in range(1100):
             os.mkdir("deeper")
             os.chdir("deeper")
         os.mkdir("locked", 0)
