@@ -153,6 +153,14 @@ def question_from_suite(
     return Question(position, value, answers)
 
 
+def latest_first(question: Question) -> tuple[int, int]:
+    """Return a sort key that puts the positions from late in a game first.
+
+    A slow agent then gets the quick questions first, and seldom has to change sides.
+    """
+    return -len(question.position.history), question.position.player
+
+
 def _at_most(questions: list[Question], count: int | None, seed: int) -> list[Question]:
     return Random(seed).sample(questions, count) if count and count < len(questions) else questions
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from arena.agents.ask import ask
-from arena.analysis.exam import Exam, Question
+from arena.analysis.asking import Asker, Failure
+from arena.analysis.comparison import Comparison
+from arena.analysis.exam import Exam, Question, latest_first
 from arena.analysis.judge import BlunderKind, Judge, Judgement, Verdict
 from arena.analysis.subscriptable import Subscriptable
-from arena.core.agent import Agent, ForfeitError, Turn
-from arena.core.digest import digest
+from arena.core.agent import Agent, ForfeitError
 from arena.core.display import Finding
 from arena.core.limits import Limits
 from arena.core.position import Position
@@ -18,13 +18,6 @@ from arena.core.record import Termination
 from arena.search.searcher import MAX_DEPTH
 
 MOST_EXAMPLES = 10
-RESTART_SECONDS = 0.25
-"""About how long it takes to start an agent's process again."""
-MOST_SECONDS_LOST = 15.0
-"""How many seconds an agent's hangs and restarts may waste before its exam is stopped.
-
-The allowance is raised to one and a half times the time limit for a move, if that is more.
-"""
 
 
 @dataclass(frozen=True)
@@ -47,15 +40,6 @@ class ExamBlunder(Subscriptable):
 
     It is either the blunder and the loss that follows, or the win that the agent missed.
     """
-
-
-@dataclass(frozen=True)
-class Failure(Subscriptable):
-    """A position in which the agent gave no legal move, and why."""
-
-    position: str
-    cause: str
-    trace: str
 
 
 @dataclass(frozen=True)
@@ -115,6 +99,15 @@ class Examination(Finding):
 
     If all of its forfeits were timeouts, the positions that it was then never asked count too.
     """
+    agreement: float | None = None
+    """The share of positions in which its move is among the choices of the agent given as `like`.
+
+    It is None if no such agent was given.
+    """
+    work: float | None = None
+    """Its nodes over those of the agent given as `like`, or None unless both were counted."""
+    comparison: Comparison | None = None
+    """The figures and examples behind `agreement` and `work`."""
 
 
 def examine_agent(
@@ -129,12 +122,12 @@ def examine_agent(
 
     If the agent can list every move that it might play, it is judged on all of them.
     """
-    asker, judge = _Asker(agent, lists_its_choices, limits, seed), exam.judge()
+    asker, judge = Asker(agent, lists_its_choices, limits, seed), exam.judge()
     blunders: list[tuple[Judgement, Question]] = []
     in_doubt: list[tuple[Position, list[str]]] = []
     first_forfeit = None
     forfeits = timeouts = abandoned = missed_wins = unjudged = 0
-    for question in progress(sorted(exam.questions, key=_latest_first)):
+    for question in progress(sorted(exam.questions, key=latest_first)):
         position = question.position
         if asker.has_given_up:
             abandoned += 1
@@ -144,8 +137,7 @@ def examine_agent(
         except ForfeitError as forfeit:
             forfeits += 1
             timeouts += forfeit.termination == Termination.TIMEOUT
-            cause = f"{forfeit.termination}: {forfeit.detail}"
-            first_forfeit = first_forfeit or Failure(position.text, cause, forfeit.trace)
+            first_forfeit = first_forfeit or Failure.of(position, forfeit)
             continue
         if question.value in ("win", None) and question.immediate_wins:
             missed_wins += not question.immediate_wins.issuperset(moves)
@@ -187,14 +179,6 @@ def _depth_of(blunder: Judgement) -> float:
     return blunder.depth or math.inf
 
 
-def _latest_first(question: Question) -> tuple[int, int]:
-    """Return a sort key that puts the positions from late in a game first.
-
-    A slow agent then gets the quick questions first, and seldom has to change sides.
-    """
-    return -len(question.position.history), question.position.player
-
-
 def _example(judge: Judge, blunder: Judgement, question: Question) -> ExamBlunder:
     blunder = judge.with_better_moves(blunder, question.answers)
     return ExamBlunder(
@@ -219,50 +203,3 @@ def _horizon_at_least(
     for position, moves in in_doubt:
         plies = judge.depth_without_blunder(position, moves, plies)
     return None if plies == MAX_DEPTH else plies
-
-
-class _Asker:
-    """Asks an agent about positions, each as a new game, so that no answer depends on another."""
-
-    def __init__(self, agent: Agent, lists_its_choices: bool, limits: Limits, seed: int) -> None:
-        self._agent, self._lists_its_choices, self._limits = agent, lists_its_choices, limits
-        self._seed, self._asked = seed, 0
-        self._seat: int | None = None
-        self._seconds_to_lose = max(MOST_SECONDS_LOST, 1.5 * limits.watchdog)
-
-    @property
-    def has_given_up(self) -> bool:
-        """Whether the agent has hung or died so often that it is not to be asked again."""
-        return self._seconds_to_lose < 0
-
-    def choices(self, position: Position) -> list[str]:
-        """Return every move that the agent may play, or else the one that it does play.
-
-        Raises `ForfeitError` if it gives no legal move.
-        """
-        self._asked += 1
-        seed = digest(self._seed, self._asked) % 2**32
-        try:
-            self._begin_game(position.player, seed)
-            if self._lists_its_choices and (moves := self._agent.choices(position)):
-                return moves
-            decision, _ = ask(self._agent, position, Turn(seed))
-            return [decision.move]
-        except ForfeitError as forfeit:
-            self._restart_if_gone(forfeit)
-            raise
-
-    def _begin_game(self, seat: int, seed: int) -> None:
-        # Starting a process for each of thousands of positions would take too long.
-        if seat != self._seat or not self._agent.restarts_for_each_game:
-            self._agent.begin_game(seed)
-            self._seat = seat
-
-    def _restart_if_gone(self, forfeit: ForfeitError) -> None:
-        """Replace an agent that hung or died. One that only raised an error can be asked again."""
-        has_hung = forfeit.termination == Termination.TIMEOUT
-        has_died = forfeit.termination == Termination.CRASH and not forfeit.trace
-        if has_hung or has_died:
-            self._agent.forfeited(forfeit)
-            self._seat = None
-            self._seconds_to_lose -= RESTART_SECONDS + (self._limits.watchdog if has_hung else 0)

@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from arena.analysis.asking import Failure
+from arena.analysis.comparison import Comparison
 from arena.analysis.examine import Examination
 from arena.analysis.verify import Verification
 from arena.core.board import Board
@@ -30,7 +32,7 @@ class ExampleBoards:
         self.by_line = by_line
 
     @classmethod
-    def of(cls, game: Game, *results: Verification | Examination | None) -> Self:
+    def of(cls, game: Game, *results: Verification | Examination | Comparison | None) -> Self:
         """Replay the example losses and blunders in `results`, and keep each board on the way."""
         by_line = {}
         for start, moves in (line for found in results for line in _example_lines(found)):
@@ -51,7 +53,9 @@ def _key(start: str, moves: Sequence[str]) -> str:
     return f"{start}; {' '.join(moves)}"
 
 
-def _example_lines(found: Verification | Examination | None) -> list[tuple[str, Sequence[str]]]:
+def _example_lines(
+    found: Verification | Examination | Comparison | None,
+) -> list[tuple[str, Sequence[str]]]:
     """Return the example lines of play in a result of `verify` or `examine`.
 
     Each is a pair: the starting position as text, and the moves played from there.
@@ -63,6 +67,12 @@ def _example_lines(found: Verification | Examination | None) -> list[tuple[str, 
     elif isinstance(found, Examination):
         for blunder in found.examples[:MOST_EXAMPLES]:
             lines += [(blunder.position, [blunder.played]), (blunder.position, blunder.line)]
+        if found.first_forfeit:
+            lines.append((found.first_forfeit.position, []))
+        lines += _example_lines(found.comparison)
+    elif isinstance(found, Comparison):
+        for each in found.examples[:MOST_EXAMPLES]:
+            lines += [(each.position, [each.played]), (each.position, each.choices[:1])]
         if found.first_forfeit:
             lines.append((found.first_forfeit.position, []))
     return lines
@@ -105,7 +115,11 @@ def _reader() -> Callable[[object], tuple[Verification | None, Examination | Non
 
 
 def record_inspection(
-    game: Game, verified: Verification | None, examined: Examination | None, folder: Path | None
+    game: Game,
+    verified: Verification | None,
+    examined: Examination | None,
+    compared: Sequence[Comparison],
+    folder: Path | None,
 ) -> Inspection:
     """Return what `verify` and `examine` found about a graded agent, in the form that a run stores.
 
@@ -118,10 +132,14 @@ def record_inspection(
             for seat in (verified.seats.first, verified.seats.second)
         )
         verified = replace(verified, seats=replace(verified.seats, first=first, second=second))
-    if examined and (failure := examined.first_forfeit):
-        cause, trace = (hide_folders(text, folder) for text in (failure.cause, failure.trace))
-        examined = replace(examined, first_forfeit=replace(failure, cause=cause, trace=trace))
-    details = InspectionDetails(verified, examined, ExampleBoards.of(game, verified, examined))
+    if examined:
+        examined = replace(examined, first_forfeit=_without_folders(examined.first_forfeit, folder))
+    compared = [
+        replace(each, first_forfeit=_without_folders(each.first_forfeit, folder))
+        for each in compared
+    ]
+    boards = ExampleBoards.of(game, verified, examined, *compared)
+    details = InspectionDetails(verified, examined, boards)
     return Inspection(
         never_loses=verified.never_loses if verified else None,
         blunders=examined.blunders if examined else None,
@@ -132,7 +150,15 @@ def record_inspection(
         timed_out_in_verify=bool(verified and _loses_only_by_timeouts(verified)),
         timeouts=examined.timeouts if examined else 0,
         details=details.to_json(),
+        comparisons={each.like: asdict(each) for each in compared},
     )
+
+
+def _without_folders(failure: Failure | None, folder: Path | None) -> Failure | None:
+    if failure is None:
+        return None
+    cause, trace = (hide_folders(text, folder) for text in (failure.cause, failure.trace))
+    return replace(failure, cause=cause, trace=trace)
 
 
 def _loses_only_by_timeouts(verified: Verification) -> bool:

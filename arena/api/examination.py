@@ -7,16 +7,17 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from arena.analysis.exam import Exam, Question, exam_from_file, question_from_suite, set_exam
+from arena.analysis.comparison import Model, ask_model, compare, limits_for_counting, shortened
+from arena.analysis.exam import Exam, exam_from_file, set_exam
 from arena.analysis.examine import Examination, examine_agent
 from arena.api import arguments
 from arena.api.arguments import AgentLike, PathLike, SpecLike
+from arena.config.agents import read_one_agent
 from arena.config.validated import NamedSpec
-from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import notify
-from arena.interchange.position_files import read_position_file
+from arena.interchange.exam_files import read_questions
 from arena.plugins.validate_game import validate_game
 from arena.processes.pool import map_on_every_core
 from arena.views.analysis.verify import render_log
@@ -26,6 +27,7 @@ def examine(
     game: SpecLike,
     agent: AgentLike,
     *,
+    like: AgentLike | None = None,
     file: PathLike | None = None,
     positions: int | None = None,
     seed: int = 0,
@@ -35,6 +37,7 @@ def examine(
     """Count an agent's blunders and missed wins, and measure how far ahead it sees.
 
     The agent is asked every position of a small game, a sample of a large one, or those in `file`.
+    With `like`, its moves and its nodes are also compared with those of that other agent.
     """
     played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes)
     if watchdog is not None:
@@ -44,7 +47,9 @@ def examine(
     seed = arguments.number_argument("seed", seed, int)
     path = None if file is None else arguments.path_argument("file", file)
     named = arguments.agent_argument(agent, played, limits)
-    found = _examine_one(read_exam(played, path, count, seed, limits), limits, seed, named)
+    exam = read_exam(played, path, count, seed, limits)
+    model = read_model(like, exam, count, limits, seed)
+    found = _examine_one(exam, model, limits, seed, named)
     return found._about(played, named.name, named.spec.convention_in_words)
 
 
@@ -55,21 +60,39 @@ def read_exam(
     validate_game(game, limits)
     if file is None:
         return set_exam(game, positions, seed, limits.max_nodes)
-    return exam_from_file(game, list(_questions(game, file)), positions, seed, limits.max_nodes)
+    return exam_from_file(game, read_questions(game, file), positions, seed, limits.max_nodes)
+
+
+def read_model(
+    like: AgentLike | None, exam: Exam, positions: int | None, limits: Limits, seed: int
+) -> Model | None:
+    """Return the answers to an exam of the agent that `like` describes, if one is given.
+
+    `positions` is how many positions the user asked for, if they did.
+    """
+    if like is None:
+        return None
+    if positions is None:
+        exam = shortened(exam, seed)
+    described = read_one_agent(arguments.argument("like", like), exam.game)
+    named = arguments.callable_agent(described, exam.game, limits)
+    with named.launch(exam.game, limits_for_counting(limits)) as agent:
+        return ask_model(named.name, agent, named.spec.lists_its_choices, exam, limits, seed)
 
 
 def examine_each(
-    exam: Exam, limits: Limits, seed: int, agents: list[NamedSpec]
+    exam: Exam, model: Model | None, limits: Limits, seed: int, agents: list[NamedSpec]
 ) -> Iterator[Examination]:
     """Examine each of the agents, on every core, and yield the results in their order."""
     is_alone = len(agents) == 1
-    return map_on_every_core(partial(_examine_one, exam, limits, seed, shown=is_alone), agents)
+    examine_one = partial(_examine_one, exam, model, limits, seed, shown=is_alone)
+    return map_on_every_core(examine_one, agents)
 
 
 def _examine_one(
-    exam: Exam, limits: Limits, seed: int, named: NamedSpec, shown: bool = True
+    exam: Exam, model: Model | None, limits: Limits, seed: int, named: NamedSpec, shown: bool = True
 ) -> Examination:
-    """Put an exam to one agent, and return a report of its mistakes.
+    """Put an exam to one agent, and return a report of its mistakes and of how like `model` it is.
 
     If `shown` is true, a progress bar and whatever the agent printed go to standard error.
     """
@@ -80,16 +103,8 @@ def _examine_one(
         )
         if shown and not named.from_wildcard and (log := agent.take_log()).output:
             notify(render_log(log._replace(failures=())))
+    if model is None:
         return found
-
-
-def _questions(game: Game, file: Path) -> Iterator[Question]:
-    for line, position in read_position_file(file, game):
-        if position.outcome:
-            raise line.place.error("the game is over here, so there is no move to ask for.")
-        try:
-            yield question_from_suite(
-                position, line.score, line.best_moves, line.moves_to_avoid, line.margins
-            )
-        except InputError as error:
-            raise line.place.error(f"in the answer, {error}") from None
+    with named.launch(exam.game, limits_for_counting(limits), or_forfeit=True) as agent:
+        compared = compare(model, agent, named.spec.lists_its_choices, limits, seed)
+    return replace(found, agreement=compared.agreement, work=compared.work, comparison=compared)

@@ -172,6 +172,7 @@ def verify(
 @click.command()
 @click.argument("game")
 @click.argument("agent")
+@click.option("--like", metavar="AGENT", help="Compare its moves and nodes with this agent's.")
 @click.option("--file", type=path_type, metavar="FILE", help="Ask the position on each line.")
 @click.option(
     "--positions",
@@ -186,6 +187,7 @@ def verify(
 def examine(
     game: str,
     agent: str,
+    like: str | None,
     file: Path | None,
     positions: int | None,
     seed: int,
@@ -201,13 +203,14 @@ def examine(
     Example: arena examine connect-four minimax:depth=3
     """
     from arena.api.arguments import game_argument, limits_argument, submissions_argument
-    from arena.api.examination import examine_each, read_exam
+    from arena.api.examination import examine_each, read_exam, read_model
     from arena.views.analysis.examine import examination_document, examination_line
 
     played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
     agents = submissions_argument(agent, played, limits)
     exam = read_exam(played, file, positions, seed, limits)
-    results = examine_each(exam, limits, seed, _recognised(agents))
+    model = read_model(like, exam, positions, limits, seed)
+    results = examine_each(exam, model, limits, seed, _recognised(agents))
     in_full = partial(examination_document, played, file=file.name if file else None)
     if not _show_each(agents, results, examination_line, in_full, as_json):
         sys.exit(BAD_INPUT)

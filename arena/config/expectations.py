@@ -1,14 +1,15 @@
 """Reading a config's `expect` key: checks on a tournament's results, and the points they earn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from arena.config.agents import match_names
 from arena.config.node import Node
 from arena.config.validation import validate
 from arena.core.errors import quote
-from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Key
+from arena.core.expectation import FROM_COMPARISON, FROM_EXAMINE, FROM_VERIFY, Expectation, Key
+from arena.core.messages import listed
 from arena.core.options import OptionError, option
 
 
@@ -24,11 +25,30 @@ class _ExpectKeys:
     never_loses: bool | None = option(None, "verify finds no way for it to lose")
     max_blunders: int | None = option(None, "the most positions that it may fail in examine", ge=0)
     min_horizon: int | None = option(None, "the fewest plies that it must see in examine", ge=0)
+    like: Node | None = option(
+        None, "the agent to compare it with in examine, such as a model answer"
+    )
+    min_agreement: float | None = option(
+        None, "the least share of positions in which it must play as that agent may", ge=0, le=1
+    )
+    max_work: float | None = option(
+        None, "the most nodes that it may search, as a multiple of that agent's", gt=0, le=10**6
+    )
+    positions: Node | None = option(None, "a file of the positions that examine asks")
     points: float | None = option(None, "what it earns if all of this holds", ge=0, le=10**6)
 
     def __post_init__(self) -> None:
         if self.never_loses is False:
             raise OptionError("never_loses", "this can only be true. To ask nothing, remove it.")
+        given = {key for key in FROM_EXAMINE if getattr(self, key) is not None}
+        if given & FROM_COMPARISON and not self.like:
+            message = 'this compares two agents. Name the other, as in "like: model".'
+            raise OptionError(min(given & FROM_COMPARISON), message)
+        if self.like and not given & FROM_COMPARISON:
+            raise OptionError("like", 'say what to compare. Add "min_agreement" or "max_work".')
+        if self.positions and not given:
+            users = listed(sorted(FROM_EXAMINE))
+            raise OptionError("positions", f"only {users} use these. Add one, or remove this.")
 
 
 def read_expectations(
@@ -60,6 +80,12 @@ def read_expectations(
             raise entry.error(f'give "agent", and one or more of {", ".join(get_args(Key))}.')
         against = keys.against.text("an agent's name") if keys.against else None
         rivals = match_names(keys.against, names) if keys.against else names
+        like = _read_model(keys.like, names) if keys.like else None
+        if keys.positions and not keys.positions.path().is_file():
+            missing_file = quote(str(keys.positions.path()), 200)
+            raise keys.positions.error(
+                f"there is no file {missing_file}. Name a file with a position on each line."
+            )
         points = keys.points
         if points is not None and points.is_integer():
             points = int(points)
@@ -81,8 +107,22 @@ def read_expectations(
             opponents = tuple(rival for rival in rivals if (agent, rival) in may_meet)
             if opponents or agent in missing or not needs_games:
                 for key, limit in limits.items():
-                    found.append(Expectation(agent, against, opponents, key, limit, index, points))
+                    expected = Expectation(agent, against, opponents, key, limit, index, points)
+                    if key in FROM_COMPARISON:
+                        expected = replace(expected, like=like)
+                    if key in FROM_EXAMINE and keys.positions:
+                        file, path = keys.positions.text("a file"), keys.positions.path().absolute()
+                        expected = replace(expected, positions=file, positions_path=str(path))
+                    found.append(expected)
         if not found:
             raise entry.error('these agents never play each other. Change "agent" or "against".')
         expectations += found
     return tuple(expectations)
+
+
+def _read_model(node: Node, names: Sequence[str]) -> str:
+    """Return the name of the one agent that `like` names."""
+    matches = match_names(node, names)
+    if len(matches) > 1:
+        raise node.error(f"this matches {listed(matches)}. Name one agent to compare with.")
+    return matches[0]

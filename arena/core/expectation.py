@@ -4,21 +4,30 @@ There are two checks: `verify` finds out whether an agent can lose, and `examine
 blunders in test positions.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Key = Literal[
-    "max_losses", "min_score", "max_forfeits", "never_loses", "max_blunders", "min_horizon"
+    "max_losses",
+    "min_score",
+    "max_forfeits",
+    "never_loses",
+    "max_blunders",
+    "min_horizon",
+    "min_agreement",
+    "max_work",
 ]
 FROM_VERIFY = {"never_loses"}
 """The requirements in a config's `expect` that are decided by asking if an agent can lose.
 
 `verify` does that by its own search, so the tournament's games play no part.
 """
-FROM_EXAMINE = {"max_blunders", "min_horizon"}
-"""The requirements in a config's `expect` that are decided by looking for blunders.
+FROM_COMPARISON = {"min_agreement", "max_work"}
+"""The requirements in a config's `expect` that compare an agent with the one named by `like`."""
+FROM_EXAMINE = {"max_blunders", "min_horizon"} | FROM_COMPARISON
+"""The requirements in a config's `expect` that are decided by asking an agent test positions.
 
-`examine` does that in test positions, so the tournament's games play no part.
+`examine` does that, so the tournament's games play no part.
 """
 
 
@@ -38,6 +47,12 @@ class Expectation:
     An entry may hold several requirements, and earns its points only if all of them are met.
     """
     points: int | float | None = None
+    like: str | None = None
+    """The name of the model: the agent with whose moves or nodes this one's are compared."""
+    positions: str | None = None
+    """The file of test positions, as the config names it, or None for the game's usual exam."""
+    positions_path: str | None = None
+    """The absolute path of the file of test positions."""
 
 
 @dataclass(frozen=True)
@@ -75,3 +90,11 @@ class Inspection:
 
     They include the example boards that are drawn in the feedback to the agent's author.
     """
+    comparisons: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By the name of each model, the agent's `analysis.comparison.Comparison` as JSON values."""
+    files: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By the name of each file of test positions, what was found in those, as JSON values."""
+
+    def in_positions(self, file: str | None) -> "Inspection":
+        """Return what was found in the positions of a file, or with None in the usual exam."""
+        return self if file is None else Inspection(**self.files[file])

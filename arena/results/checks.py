@@ -6,13 +6,16 @@ An expectation is a condition under `expect` in the config, such as that an agen
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Self
 
+from arena.analysis.comparison import Comparison
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.messages import counted
 from arena.stats.tally import Tally
 
 UNRECOGNISED = "unrecognised"
+UNCOUNTED = "uncounted"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Check:
     """Whether the check fails, but might have held if the agent had always answered in time."""
     is_in_doubt: bool = False
     """Whether the check could not be made, as Arena could not tell how to call an agent in it."""
+    is_uncounted: bool = False
+    """Whether the check could not be made, as the agent's nodes could not be counted."""
 
     @classmethod
     def in_doubt(cls, expected: Expectation, found: str) -> Self:
@@ -75,11 +80,17 @@ class Check:
             found = "no loss was found" if seen.never_loses else "it can lose"
             holds, timed_out = bool(seen.never_loses), seen.timed_out_in_verify
             return cls(expected, seen.never_loses, holds, True, found, timed_out=timed_out)
+        seen = seen.in_positions(expected.positions)
+        if expected.like is not None:
+            return cls._of_comparison(
+                expected, Comparison.from_json(seen.comparisons[expected.like])
+            )
         found = f"it made {counted(seen.blunders or 0, 'blunder')}"
         if seen.forfeits:
             found += f" and {counted(seen.forfeits, 'forfeit')}"
         if seen.judged is not None:
-            found += f" in a sample of {counted(seen.judged, 'judged position')}"
+            judged = counted(seen.judged, "judged position")
+            found += f" in {judged}" if expected.positions else f" in a sample of {judged}"
         actual: int | None
         if expected.key == "max_blunders":
             actual = (seen.blunders or 0) + seen.forfeits
@@ -96,6 +107,28 @@ class Check:
                 found = f"it {verb} {counted(actual, 'ply')}"
         if seen.unjudged:
             found += f"; {counted(seen.unjudged, 'answer')} could not be judged"
+        return cls(expected, actual, holds, True, found, timed_out=might_hold and not holds)
+
+    @classmethod
+    def _of_comparison(cls, expected: Expectation, seen: Comparison) -> Self:
+        """Check `min_agreement` or `max_work`. A forfeit neither agrees nor saves work."""
+        actual: float | None
+        forfeited = f"forfeited in {counted(seen.forfeits, 'position')}"
+        if expected.key == "min_agreement":
+            actual, holds = seen.agreement, seen.agreement >= expected.limit
+            might_hold = (seen.agreed + seen.timeouts) / seen.asked >= expected.limit
+            found = f"it agreed in {seen.agreed:,} of {counted(seen.asked, 'position')}"
+            if seen.forfeits:
+                found += f", and {forfeited}"
+        elif seen.forfeits:
+            actual, holds, found = None, False, f"it {forfeited}"
+            might_hold = seen.forfeits == seen.timeouts
+        elif seen.work is None:
+            found = "its nodes could not be counted, as no recursive search in Python was seen"
+            return cls(expected, None, True, False, found, is_uncounted=True)
+        else:
+            actual, holds, might_hold = seen.work, seen.work <= expected.limit, False
+            found = f"it searched {seen.nodes:,} nodes, and {seen.like} {seen.model_nodes:,}"
         return cls(expected, actual, holds, True, found, timed_out=might_hold and not holds)
 
     @property
@@ -116,6 +149,8 @@ class Check:
         """The expectation in words that follow the agent's name, such as "never loses"."""
         key, limit, against = self.expected.key, self.expected.limit, self.expected.against
         games, blunders = counted(int(limit), "game"), counted(int(limit), "blunder")
+        like = self.expected.like
+        share = "all" if limit == 1 else f"at least {100 * limit:g}% of"
         words = {
             "max_losses": f"loses at most {games}" if limit else "never loses",
             "min_score": f"scores at least {limit:.1%}",
@@ -123,7 +158,11 @@ class Check:
             "never_loses": "cannot be beaten",
             "max_blunders": f"makes at most {blunders}" if limit else "never blunders",
             "min_horizon": f"sees at least {counted(int(limit), 'ply')}",
+            "min_agreement": f"plays like {like} in {share} positions",
+            "max_work": f"searches at most {limit:g} times the nodes of {like}",
         }[key]
+        if self.expected.positions:
+            words += f" in {PureWindowsPath(self.expected.positions).name}"
         is_about_games = key not in FROM_VERIFY | FROM_EXAMINE
         return f"{words} against {against}" if against and is_about_games else words
 
@@ -153,6 +192,11 @@ class Task:
         return not self.passed and all(check.passed or check.timed_out for check in self.checks)
 
     @property
+    def is_uncounted(self) -> bool:
+        """Whether the task's points rest on nothing but nodes that could not be counted."""
+        return not self.passed and all(check.passed or check.is_uncounted for check in self.checks)
+
+    @property
     def out_of(self) -> float:
         """The points that a marked agent earns by passing every check of this task."""
         return self.checks[0].expected.points or 0
@@ -172,10 +216,11 @@ class Mark:
     tasks: dict[int, Task]
     """The agent's graded tasks, by the index of each one's entry in the config's `expect`."""
     status: str
-    """How the grading went: `marked`, `missing`, `unrecognised`, `unfinished` or `timeout`.
+    """One of `marked`, `missing`, `unrecognised`, `unfinished`, `uncounted` or `timeout`.
 
     `missing` means that the agent's file was not found, `unrecognised` that Arena could not tell
-    how to call it, and `timeout` that slowness may have cost the agent points.
+    how to call it, `uncounted` that points for `max_work` could be neither given nor denied, and
+    `timeout` that slowness may have cost the agent points.
     """
 
     @property
@@ -209,9 +254,11 @@ def marks_from(
         expected = check.expected
         if expected.points is not None:
             tasks[expected.agent][expected.entry].checks.append(check)
-            if not check.complete:
+            if not (check.complete or check.is_uncounted):
                 statuses.setdefault(expected.agent, "unfinished")
     for agent, own in tasks.items():
+        if any(task.is_uncounted and task.out_of for task in own.values()):
+            statuses.setdefault(agent, UNCOUNTED)
         if any(task.timed_out and task.out_of for task in own.values()):
             statuses.setdefault(agent, "timeout")
     return [

@@ -6,27 +6,48 @@ it into points.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from tqdm import tqdm
 
-from arena.analysis.exam import Exam, set_exam
-from arena.analysis.examine import Examination, examine_agent
+from arena.analysis.comparison import Model, ask_model, compare, limits_for_counting, shortened
+from arena.analysis.exam import Exam, exam_from_file, set_exam
+from arena.analysis.examine import examine_agent
 from arena.analysis.inspection import record_inspection
-from arena.analysis.verify import MAX_POSITIONS, Verification, verify_agent
+from arena.analysis.verify import MAX_POSITIONS, verify_agent
 from arena.config.validated import Config, NamedSpec
+from arena.core.agent import Agent
 from arena.core.dependency import Use
 from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable
-from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Inspection
+from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import counted
 from arena.core.record import Void
+from arena.core.source import content_digest
+from arena.interchange.exam_files import read_questions
 from arena.processes.pool import map_on_every_core
 from arena.store.plan import LASTING
+
+PositionsFile = str | None
+"""A file of test positions as the config names it, or None for the game's usual exam."""
+
+
+@dataclass(frozen=True)
+class _Papers:
+    """All that is worked out once for a whole class: the exams, and the models' answers."""
+
+    game: Game
+    limits: Limits
+    seed: int
+    exams: Mapping[PositionsFile, Exam]
+    models: dict[tuple[PositionsFile, str], Model | Unavailable] = field(default_factory=dict)
+    """By its positions and its name, each model's answers, or else why it could not give any."""
 
 
 def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
@@ -34,6 +55,8 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
 
     The name includes a hash of all that determines those results, so outdated ones are not found.
     """
+    wanted = _wanted(config)
+    contents = {file: content_digest(path) for file, path in _files(config).items()}
     shared = (
         config.game.definition(),
         config.seed,
@@ -41,10 +64,28 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
         config.limits.max_nodes,
         _exam_limits(config),  # A new limit must be held against the sample.
     )
-    return {
-        agent: f"{LASTING}inspection {digest(agent, definitions[agent], wanted, shared):x}"
-        for agent, wanted in _wanted(config).items()
-    }
+
+    def name_for(agent: str) -> str:
+        own = wanted[agent]
+        checks = any(e.key in FROM_VERIFY for e in own), None in _files_for_blunders(own)
+        further = sorted(
+            {
+                digest(
+                    e.key,
+                    e.like,
+                    definitions.get(e.like or ""),
+                    e.positions,
+                    contents.get(e.positions),
+                )
+                for e in own
+                if e.like or e.positions
+            }
+        )
+        return (
+            f"{LASTING}inspection {digest(agent, definitions[agent], checks, shared, *further):x}"
+        )
+
+    return {agent: name_for(agent) for agent in wanted}
 
 
 def inspect(
@@ -56,85 +97,169 @@ def inspect(
     that it used.
     """
     wanted, limits = _wanted(config), replace(config.limits, clock=None, move_limit=None)
-    jobs = [(each, *wanted[each.name]) for each in config.agents if each.name in agents]
-    exam = exam_for(config) if any(examine for _, _, examine in jobs) else None
-    found = map_on_every_core(
-        partial(_inspect, config.game, limits, exam, config.seed), jobs, workers
-    )
+    jobs = [(each, wanted[each.name]) for each in config.agents if each.name in agents]
+    papers = _Papers(config.game, limits, config.seed, exams_for(config))
+    for each in (expected for _, own in jobs for expected in own):
+        if each.like:
+            _add_model(papers, _model_named(config, each.like), each)
+    found = map_on_every_core(partial(_inspect, papers), jobs, workers)
     progress = tqdm(found, "Examining", len(jobs), leave=False, unit=" agents", disable=None)
-    for (results, uses), (named, _, _) in zip(progress, jobs, strict=True):
-        if isinstance(results, Void):
-            yield named.name, results, uses
-        else:
-            # Feedback shows paths relative to this folder, and hides any others.
-            folder = named.spec.folder or named.place.folder
-            yield named.name, record_inspection(config.game, *results, folder), uses
+    for (results, uses), (named, _) in zip(progress, jobs, strict=True):
+        yield named.name, results, uses
 
 
-def exam_for(config: Config) -> Exam:
-    """Return the exam for the config's game: the solved positions in which agents are tested.
+def exams_for(config: Config) -> dict[PositionsFile, Exam]:
+    """Return each exam that the config calls for: the positions in which agents are tested.
 
-    Raise `InputError` if those positions cannot test a `min_horizon` or `max_blunders` that the
-    config asks for.
+    Raise `InputError` if an exam cannot test a `min_horizon` or `max_blunders` that is asked of it.
     """
-    exam = set_exam(config.game, None, config.seed, config.limits.max_nodes)
-    if exam.source == "all":
-        return exam
-    depths, size = exam.tested_depths(), len(exam.questions)
-    for key, limit in _exam_limits(config):
-        if key == "min_horizon" and limit not in (0, *depths):
+    game, seed, max_nodes = config.game, config.seed, config.limits.max_nodes
+    expected = [e for own in _wanted(config).values() for e in own if e.key in FROM_EXAMINE]
+    exams: dict[PositionsFile, Exam] = {
+        file: exam_from_file(game, read_questions(game, path), None, seed, max_nodes)
+        for file, path in _files(config).items()
+    }
+    if any(each.positions is None for each in expected):
+        exams[None] = set_exam(game, None, seed, max_nodes)
+    for file, key, limit in dict.fromkeys((e.positions, e.key, e.limit) for e in expected):
+        _require_testable(exams[file], file, key, limit)
+    return exams
+
+
+def _require_testable(exam: Exam, file: PositionsFile, key: str, limit: float) -> None:
+    """Raise `InputError` if an exam could not show that an agent fails to keep to a limit."""
+    size = len(exam.questions)
+    if key == "min_horizon" and exam.source == "sample":
+        depths = exam.tested_depths()
+        if limit not in (0, *depths):
             others = (
                 f"Ask for one of {', '.join(map(str, depths))}, or judge" if depths else "Judge"
             )
             raise InputError(
-                f"min_horizon: {limit} cannot be tested in {config.game}. Too few of the positions "
+                f"min_horizon: {limit} cannot be tested in {exam.game}. Too few of the positions "
                 f"that can be solved hold a blunder of that depth. {others} by games, with "
                 '"min_score" against an agent of known depth.'
             )
-        if key == "max_blunders" and limit >= size:
-            raise InputError(
-                f"max_blunders: {limit} cannot be tested in {config.game}. Its sample has only "
-                f"{counted(size, 'position')}, so no agent could fail. Ask for fewer."
-            )
-    return exam
+    if key == "max_blunders" and exam.source != "all" and limit >= size:
+        raise InputError(
+            f"max_blunders: {limit} cannot be tested in {exam.game}. {file or 'Its sample'} has "
+            f"only {counted(size, 'position')}, so no agent could fail. Ask for fewer."
+        )
+
+
+exam_for = exams_for
 
 
 def needs_exam(config: Config) -> bool:
-    """Return whether the config expects something that needs agents tested in solved positions."""
-    return any(examine for _, examine in _wanted(config).values())
+    """Return whether the config expects something that needs agents tested in positions."""
+    return any(each.key in FROM_EXAMINE for each in config.expectations)
 
 
 def _exam_limits(config: Config) -> list[tuple[str, float]]:
-    return sorted({(e.key, e.limit) for e in config.expectations if e.key in FROM_EXAMINE})
+    limits = {(e.key, e.limit) for e in config.expectations if e.key in FROM_EXAMINE and not e.like}
+    return sorted(limits)
 
 
-def _wanted(config: Config) -> dict[str, tuple[bool, bool]]:
-    """Return, by agent, two flags: whether the config calls for `verify`, and for `examine`."""
-    keys = defaultdict(set)
+def _files(config: Config) -> dict[PositionsFile, Path]:
+    return {e.positions: Path(e.positions_path) for e in config.expectations if e.positions_path}
+
+
+def _wanted(config: Config) -> dict[str, list[Expectation]]:
+    """Return, by agent, the expectations that call for `verify` or `examine`."""
+    wanted = defaultdict(list)
     absent = {each.name for each in config.missing} | {each.name for each in config.unrecognised}
     for each in config.expectations:
         if each.key in FROM_VERIFY | FROM_EXAMINE and each.agent not in absent:
-            keys[each.agent].add(each.key)
-    return {
-        agent: (bool(own & FROM_VERIFY), bool(own & FROM_EXAMINE)) for agent, own in keys.items()
-    }
+            wanted[each.agent].append(each)
+    return wanted
+
+
+def _files_for_blunders(expected: Sequence[Expectation]) -> set[PositionsFile]:
+    return {each.positions for each in expected if each.key in FROM_EXAMINE and not each.like}
+
+
+def _model_named(config: Config, name: str) -> NamedSpec:
+    """Return the agent that `like` names, or raise `InputError` if it cannot be called."""
+    named = next(each for each in (*config.agents, *config.unrecognised) if each.name == name)
+    named.refuse_if_in_doubt(config.game)
+    return named
+
+
+def _add_model(papers: _Papers, named: NamedSpec, expected: Expectation) -> None:
+    """Get the model's answers that an expectation needs, unless `papers` has them already."""
+    key, limits, seed = (expected.positions, named.name), papers.limits, papers.seed
+    if key not in papers.models:
+        exam, lists = (
+            shortened(papers.exams[expected.positions], seed),
+            named.spec.lists_its_choices,
+        )
+        try:
+            with named.launch(papers.game, limits_for_counting(limits)) as agent:
+                papers.models[key] = ask_model(named.name, agent, lists, exam, limits, seed)
+        except Unavailable as error:
+            papers.models[key] = Unavailable(
+                f"its model, {named.name}, could not play: {error.cause}"
+            )
+    model = papers.models[key]
+    if expected.key == "max_work" and isinstance(model, Model) and not any(model.nodes or ()):
+        raise named.place.error(
+            f'"max_work" needs the nodes of {named.name}, which cannot be counted. Compare with a '
+            "built-in minimax, or with a recursive search in Python."
+        )
 
 
 def _inspect(
-    game: Game, limits: Limits, exam: Exam | None, seed: int, job: tuple[NamedSpec, bool, bool]
-) -> tuple[tuple[Verification | None, Examination | None] | Void, tuple[Use, ...]]:
-    named, wants_verifying, wants_examining = job
-    verification, examination, lists_its_choices = None, None, named.spec.lists_its_choices
-    uses: tuple[Use, ...] = ()
+    papers: _Papers, job: tuple[NamedSpec, list[Expectation]]
+) -> tuple[Inspection | Void, tuple[Use, ...]]:
+    named, expected = job
+    uses: list[Use] = []
+    files = dict.fromkeys(each.positions for each in expected if each.positions)
     try:
-        if wants_verifying:
-            with named.launch(game, limits, or_forfeit=True) as agent:
-                verification = verify_agent(game, agent, lists_its_choices, limits, MAX_POSITIONS)
-                uses += agent.take_log().uses
-        if wants_examining and exam:
-            with named.launch(game, limits, or_forfeit=True) as agent:
-                examination = examine_agent(exam, agent, lists_its_choices, limits, seed)
-                uses += agent.take_log().uses
+        usual = _inspect_in(None, papers, named, expected, uses)
+        others = {file: asdict(_inspect_in(file, papers, named, expected, uses)) for file in files}
     except Unavailable as error:
-        return Void(named.name, error.cause, games=0), uses
-    return (verification, examination), uses
+        return Void(named.name, error.cause, games=0), tuple(uses)
+    return replace(usual, files=others), tuple(uses)
+
+
+def _inspect_in(
+    file: PositionsFile,
+    papers: _Papers,
+    named: NamedSpec,
+    expected: list[Expectation],
+    uses: list[Use],
+) -> Inspection:
+    """Make the checks of one agent that go with one set of positions. `verify` goes with None.
+
+    The files that the agent uses are added to `uses`.
+    """
+    game, limits, seed, lists = (
+        papers.game,
+        papers.limits,
+        papers.seed,
+        named.spec.lists_its_choices,
+    )
+    expected = [each for each in expected if each.positions == file]
+
+    @contextmanager
+    def launched(limits: Limits) -> Iterator[Agent]:
+        with named.launch(game, limits, or_forfeit=True) as agent:
+            yield agent
+            uses.extend(agent.take_log().uses)
+
+    verification, examination, comparisons = None, None, []
+    if any(each.key in FROM_VERIFY for each in expected):
+        with launched(limits) as agent:
+            verification = verify_agent(game, agent, lists, limits, MAX_POSITIONS)
+    if _files_for_blunders(expected):
+        with launched(limits) as agent:
+            examination = examine_agent(papers.exams[file], agent, lists, limits, seed)
+    for like in dict.fromkeys(each.like for each in expected if each.like):
+        model = papers.models[file, like]
+        if isinstance(model, Unavailable):
+            raise model
+        with launched(limits_for_counting(limits)) as agent:
+            comparisons.append(compare(model, agent, lists, limits, seed))
+    # Feedback shows paths relative to this folder, and hides any others.
+    folder = named.spec.folder or named.place.folder
+    return record_inspection(game, verification, examination, comparisons, folder)

@@ -153,7 +153,7 @@ def test_a_class_gets_a_row_each_and_a_broken_file_costs_only_itself(tmp_path, w
 @pytest.mark.slow
 @pytest.mark.parametrize("body", ["while True: print('x' * 999)", "import os; os._exit(1)"])
 def test_an_agent_that_floods_or_dies_is_given_up(body, write, monkeypatch):
-    monkeypatch.setattr("arena.analysis.examine.MOST_SECONDS_LOST", 0)
+    monkeypatch.setattr("arena.analysis.asking.MOST_SECONDS_LOST", 0)
     found = arena.examine("tic-tac-toe", write("a.py", f"def choose(p, c):\n {body}"), watchdog=0.3)
     assert (found.forfeits, found.blunders, found.accuracy) == (4520, 0, 0)
     assert 4510 < found.abandoned == 4520 - found.judged < 4520

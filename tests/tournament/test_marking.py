@@ -104,7 +104,7 @@ def test_a_second_run_redoes_only_what_changed_and_keeps_the_teachers_edits(
 
 
 def test_a_submission_that_hangs_earns_nothing_and_is_told_why(tmp_path, write, monkeypatch):
-    monkeypatch.setattr("arena.analysis.examine.MOST_SECONDS_LOST", 0)
+    monkeypatch.setattr("arena.analysis.asking.MOST_SECONDS_LOST", 0)
     write("class/s1/a.py", "import time\ndef choose(position, context): time.sleep(100)")
     config = CONFIG.replace("pair: 6", "pair: 2") + "    limits: {watchdog: 0.2}"
     results = arena.run(write("t.yaml", config), out=tmp_path / "out", workers=1)

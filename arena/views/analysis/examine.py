@@ -1,10 +1,15 @@
 """Lays out the report of `arena examine`: an agent's blunders, and how far ahead it sees."""
 
 import textwrap
+from collections.abc import Callable, Sequence
+from pathlib import PureWindowsPath
 
-from arena.analysis.examine import ExamBlunder, Examination, Failure
-from arena.analysis.inspection import MOST_EXAMPLES, ExampleBoards
+from arena.analysis.asking import Failure
+from arena.analysis.comparison import Comparison, Difference
+from arena.analysis.examine import ExamBlunder, Examination
+from arena.analysis.inspection import MOST_EXAMPLES, ExampleBoards, InspectionDetails
 from arena.core.errors import printable
+from arena.core.expectation import Expectation, Inspection
 from arena.core.game import Game
 from arena.core.messages import counted, listed
 from arena.core.record import Termination
@@ -12,6 +17,7 @@ from arena.views.document import (
     Block,
     BoardStrip,
     Document,
+    Heading,
     Paragraph,
     Preformatted,
     Table,
@@ -26,6 +32,15 @@ ADVICE_BY_HORIZON = {
     "the score that it gives one.",
     1: "It can overlook the opponent's win. Check that it looks at each reply, and expects the one "
     "that is worst for it.",
+}
+NOT_COUNTED = (
+    "Its nodes could not be counted. Arena counts the calls of a recursive search that is written "
+    "in Python, and saw none. So this says nothing about how much it searches."
+)
+NOTE_ON_TIES = {
+    "solved": "{model} never blunders here, so any move that is proved as good as its own agrees.",
+    "unknown": "Arena could not see which moves {model} thinks equally good, so only the move that "
+    "it plays agrees. A difference may be a tie that is broken in another way.",
 }
 
 
@@ -56,7 +71,101 @@ def examination_blocks(
         blocks += [Paragraph(_describe_blunder(blunder, boards)), _draw_blunder(blunder, boards)]
     if found.first_forfeit:
         blocks += _forfeit(found.first_forfeit, boards)
+    if found.comparison:
+        blocks += _comparison_blocks(
+            found.comparison, found.comparison.like, boards, True, not found.first_forfeit
+        )
     return blocks
+
+
+def further_exam_blocks(
+    seen: Inspection,
+    expected: Sequence[Expectation],
+    game_name: str,
+    agent: str,
+    hide: Callable[[str], str],
+) -> list[Block]:
+    """Return the sections of a student's feedback on files of positions, and on each model.
+
+    `expected` is what the config asks of the agents, and `hide` removes folders from a name.
+    """
+    blocks: list[Block] = []
+    for file in (None, *seen.files):
+        found = seen.in_positions(file)
+        if not found.details or not (file or found.comparisons):
+            continue
+        details = InspectionDetails.from_json(found.details)
+        name = PureWindowsPath(file).name if file else None
+        if name and details.examination:
+            blocks.append(Heading(f"Its blunders in {name}"))
+            names = hide(game_name), hide(agent)
+            blocks += examination_blocks(*names, details.examination, details.boards, name)
+        for like, stored in found.comparisons.items():
+            keys = {
+                e.key for e in expected if (e.agent, e.like, e.positions) == (agent, like, file)
+            }
+            blocks.append(Heading(f"Compared with {hide(like)}" + (f" in {name}" if name else "")))
+            blocks += _comparison_blocks(
+                Comparison.from_json(stored),
+                hide(like),
+                details.boards,
+                "min_agreement" in keys,
+                not details.examination,
+            )
+    return blocks
+
+
+def _comparison_blocks(
+    found: Comparison, model: str, boards: ExampleBoards, with_moves: bool, with_forfeit: bool
+) -> list[Block]:
+    """Return the paragraphs and boards that set an agent's nodes and moves beside a model's."""
+    blocks: list[Block] = []
+    if found.forfeits < found.asked:
+        blocks.append(Paragraph(_describe_work(found, model)))
+    if with_moves:
+        said = (
+            f"Its move is one that {model} may play in {found.agreed:,} of "
+            f"{counted(found.asked, 'position')}: agreement {_percent(found.agreement)}."
+        )
+        if found.examples and found.ties in NOTE_ON_TIES:
+            said += " " + NOTE_ON_TIES[found.ties].format(model=model)
+        blocks.append(Paragraph(said))
+        for each in found.examples[:MOST_EXAMPLES]:
+            blocks += _difference(each, model, boards)
+    if found.first_forfeit:
+        blocks.append(Paragraph(f"It gave no legal move in {counted(found.forfeits, 'position')}."))
+        if with_forfeit:
+            blocks += _forfeit(found.first_forfeit, boards)
+    return blocks
+
+
+def _describe_work(found: Comparison, model: str) -> str:
+    if found.nodes is None:
+        return NOT_COUNTED
+    where = counted(found.asked - found.forfeits, "position")
+    said = f"In {where}, it searched {counted(found.nodes, 'node')}"
+    if found.work is None:
+        return f"{said}. The nodes of {model} could not be counted."
+    return f"{said}, and {model} searched {found.model_nodes:,}: work {_ratio(found.work)}."
+
+
+def _difference(found: Difference, model: str, boards: ExampleBoards) -> list[Block]:
+    start, board = found.position, boards.after(found.position)
+    expected = found.choices[0] if len(found.choices) == 1 else f"one of {listed(found.choices)}"
+    said = f"{_where(start)}, as {board.to_move}, it can play {found.played}, "
+    said += f"but {model} plays {expected}."
+    if found.nodes is not None and found.model_nodes is not None:
+        said += f" It searched {counted(found.nodes, 'node')}, and {model} {found.model_nodes:,}."
+    frames = [
+        (f"{board.to_move} to move", board),
+        (f"plays {found.played}", boards.after(start, [found.played])),
+        (f"expected {found.choices[0]}", boards.after(start, found.choices[:1])),
+    ]
+    return [Paragraph(said), BoardStrip(frames)]
+
+
+def _ratio(work: float) -> str:
+    return f"{work:,.2f}" if work >= 0.1 else f"{work:.2g}"
 
 
 def examination_line(found: Examination) -> str:
@@ -71,6 +180,9 @@ def examination_line(found: Examination) -> str:
     if found.first_forfeit:
         forfeits = counted(found.forfeits - found.abandoned, "forfeit")
         facts.append(f"{forfeits} ({found.first_forfeit.cause})")
+    if found.agreement is not None:
+        facts.append(f"agreement {_percent(found.agreement)}")
+        facts.append("work not counted" if found.work is None else f"work {_ratio(found.work)}")
     accuracy = "-" if found.accuracy is None else _percent(found.accuracy)
     return f"{accuracy:>6}  {', '.join(facts)}"
 
@@ -83,7 +195,8 @@ def _findings(game_name: str, agent: str, found: Examination, file: str | None) 
         said[0] += ", or goes against the file's answer." if file else "."
         said.append(_describe_horizon(found))
     if found.missed_wins:
-        said.append(f"It can pass over a win in one in {counted(found.missed_wins, 'position')}.")
+        where = counted(found.missed_wins, "position")
+        said.append(f"In {where}, it can win with one move but may play another.")
         if not (found.blunders or found.unjudged):
             said[-1] += " It still wins them. To win at once, score a sooner win above a later one."
     if found.unjudged:

@@ -1,0 +1,98 @@
+"""Asking an agent about many unrelated positions, and carrying on when it fails in some."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+
+from arena.agents.ask import ask, spelled_move
+from arena.analysis.subscriptable import Subscriptable
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.decision import ObservedMove
+from arena.core.digest import digest
+from arena.core.limits import Limits
+from arena.core.position import Position
+from arena.core.record import Termination
+
+RESTART_SECONDS = 0.25
+"""About how long it takes to start an agent's process again."""
+MOST_SECONDS_LOST = 15.0
+"""How many seconds an agent's hangs and restarts may waste before its exam is stopped.
+
+The allowance is raised to one and a half times the time limit for a move, if that is more.
+"""
+
+
+@dataclass(frozen=True)
+class Failure(Subscriptable):
+    """A position in which the agent gave no legal move, and why."""
+
+    position: str
+    cause: str
+    trace: str
+
+    @classmethod
+    def of(cls, position: Position, forfeit: ForfeitError) -> Self:
+        """Describe the forfeit that an agent made when it was asked about a position."""
+        return cls(position.text, f"{forfeit.termination}: {forfeit.detail}", forfeit.trace)
+
+
+class Asker:
+    """Asks an agent about positions, each as a new game, so that no answer depends on another."""
+
+    def __init__(self, agent: Agent, lists_its_choices: bool, limits: Limits, seed: int) -> None:
+        self._agent, self._lists_its_choices, self._limits = agent, lists_its_choices, limits
+        self._seed, self._asked = seed, 0
+        self._seat: int | None = None
+        self._seconds_to_lose = max(MOST_SECONDS_LOST, 1.5 * limits.watchdog)
+
+    @property
+    def has_given_up(self) -> bool:
+        """Whether the agent has hung or died so often that it is not to be asked again."""
+        return self._seconds_to_lose < 0
+
+    def choices(self, position: Position) -> list[str]:
+        """Return every move that the agent may play, or else the one that it does play.
+
+        Raises `ForfeitError` if it gives no legal move.
+        """
+        with self._new_game(position) as turn:
+            if self._lists_its_choices and (moves := self._agent.choices(position)):
+                return moves
+            decision, _ = ask(self._agent, position, turn)
+            return [decision.move]
+
+    def observe(self, position: Position, order: Sequence[str] = ()) -> ObservedMove:
+        """Return the agent's move, with what Arena saw of its search, or raise `ForfeitError`.
+
+        With an `order`, a user's Python is shown the legal moves in that order, and is not watched.
+        """
+        with self._new_game(position) as turn:
+            seen = self._agent.choose_observed(position, turn, list(order))
+            return seen._replace(move=spelled_move(position, seen.move))
+
+    @contextmanager
+    def _new_game(self, position: Position) -> Iterator[Turn]:
+        self._asked += 1
+        seed = digest(self._seed, self._asked) % 2**32
+        try:
+            self._begin_game(position.player, seed)
+            yield Turn(seed)
+        except ForfeitError as forfeit:
+            self._restart_if_gone(forfeit)
+            raise
+
+    def _begin_game(self, seat: int, seed: int) -> None:
+        # Starting a process for each of thousands of positions would take too long.
+        if seat != self._seat or not self._agent.restarts_for_each_game:
+            self._agent.begin_game(seed)
+            self._seat = seat
+
+    def _restart_if_gone(self, forfeit: ForfeitError) -> None:
+        """Replace an agent that hung or died. One that only raised an error can be asked again."""
+        has_hung = forfeit.termination == Termination.TIMEOUT
+        has_died = forfeit.termination == Termination.CRASH and not forfeit.trace
+        if has_hung or has_died:
+            self._agent.forfeited(forfeit)
+            self._seat = None
+            self._seconds_to_lose -= RESTART_SECONDS + (self._limits.watchdog if has_hung else 0)

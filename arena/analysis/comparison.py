@@ -1,0 +1,247 @@
+"""`arena examine --like`: comparing an agent's moves and nodes with those of a model.
+
+The model is any other agent, such as a teacher's own answer. It is asked first, by `ask_model`, and
+its answers then serve for a whole class.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any, Literal, Self
+
+from arena.analysis.asking import Asker, Failure
+from arena.analysis.exam import SAMPLE_SIZE, Exam, Question, latest_first
+from arena.analysis.judge import Verdict
+from arena.analysis.nodes import count_nodes
+from arena.analysis.subscriptable import Subscriptable
+from arena.core.agent import Agent, ForfeitError
+from arena.core.decision import ObservedMove
+from arena.core.errors import InputError, quote
+from arena.core.limits import Limits
+from arena.core.position import Position
+from arena.core.record import Termination
+
+MOST_EXAMPLES = 10
+COUNTING_SLOWDOWN = 5
+"""How many times the usual time an agent gets for a move while its calls are being counted."""
+CHANCE_OF_MISSING_A_TIE = 1e-4
+"""How likely it may be, in one position, that a random model never shows one of its choices."""
+
+Ties = Literal["listed", "seen", "solved", "unknown"]
+"""How the moves that a model thinks equally good came to be known.
+
+`listed`: it states them. `seen`: it played them, with other seeds or other orders of the legal
+moves. `solved`: it always plays one move and never blunders, so every move that is proved as good
+counts. `unknown`: it always plays one move, and only that move counts.
+"""
+
+
+@dataclass(frozen=True)
+class Model:
+    """The answers of the agent with which others are compared. It can be pickled."""
+
+    name: str
+    positions: list[Position]
+    choices: list[list[str]]
+    """For each position, every move that the model may play."""
+    ties: Ties
+    nodes: list[int] | None
+    """For each position, the nodes that the model searched; or None if they cannot be counted."""
+
+
+@dataclass(frozen=True)
+class Difference(Subscriptable):
+    """A position in which an agent plays a move that the model would not."""
+
+    position: str
+    played: str
+    choices: list[str]
+    """The moves that the model may play."""
+    nodes: int | None
+    model_nodes: int | None
+
+
+@dataclass(frozen=True)
+class Comparison(Subscriptable):
+    """How an agent's moves and nodes compare with a model's, in the same positions."""
+
+    like: str
+    """The model's name."""
+    asked: int
+    agreed: int
+    """In how many positions the agent's move was among the model's choices."""
+    ties: Ties
+    examples: list[Difference]
+    """A few of the positions in which the moves differ, those with the fewest legal moves first."""
+    nodes: int | None
+    """The agent's nodes in all the positions that it answered, or None if they were not counted."""
+    model_nodes: int | None
+    """The model's nodes in those same positions, or None if they were not counted."""
+    forfeits: int
+    """In how many positions the agent gave no legal move, or was not asked because it had hung."""
+    timeouts: int
+    first_forfeit: Failure | None
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """Rebuild a comparison from what `dataclasses.asdict` made of it."""
+        examples = [Difference(**each) for each in stored["examples"]]
+        failure = Failure(**stored["first_forfeit"]) if stored["first_forfeit"] else None
+        return cls(**{**stored, "examples": examples, "first_forfeit": failure})
+
+    @property
+    def agreement(self) -> float:
+        """The share of the positions in which the agent's move was among the model's choices."""
+        return self.agreed / self.asked
+
+    @property
+    def work(self) -> float | None:
+        """The agent's nodes over the model's, or None unless both were counted."""
+        if self.nodes is None or not self.model_nodes:
+            return None
+        return self.nodes / self.model_nodes
+
+
+def limits_for_counting(limits: Limits) -> Limits:
+    """Return the limits with which to start an agent that is to be compared, or to be a model."""
+    return replace(limits, watchdog=limits.watchdog * COUNTING_SLOWDOWN)
+
+
+def shortened(exam: Exam, seed: int) -> Exam:
+    """Return the part of an exam in which agents are compared, unless the user chooses otherwise.
+
+    Counting calls is slow. So an exam of all of a game's positions gives only a sample of those
+    that leave a choice.
+    """
+    if exam.source != "all":
+        return exam
+    with_a_choice = [each for each in exam.questions if len(each.position.legal_moves()) > 1]
+    sample = Random(seed).sample(with_a_choice, min(len(with_a_choice), SAMPLE_SIZE))
+    return replace(exam, questions=sample or exam.questions, source="sample")
+
+
+def ask_model(
+    name: str, agent: Agent, lists_its_choices: bool, exam: Exam, limits: Limits, seed: int
+) -> Model:
+    """Ask a model about an exam's positions. Raise `InputError` if it forfeits in any of them."""
+    questions = sorted(exam.questions, key=latest_first)
+    asker = Asker(agent, lists_its_choices, limits, seed)
+    positions = [each.position for each in questions]
+
+    def observe(position: Position, order: Sequence[str] = ()) -> ObservedMove:
+        try:
+            return asker.observe(position, order)
+        except ForfeitError as forfeit:
+            failure = Failure.of(position, forfeit)
+            raise InputError(
+                f"Nothing can be compared with {name}, as it forfeits in the position "
+                f"{quote(failure.position, 200)}. The cause is {failure.cause}"
+            ) from None
+
+    observed = [observe(each) for each in positions]
+    nodes = count_nodes(observed)
+    if lists_its_choices:
+        return Model(name, positions, [asker.choices(each) for each in positions], "listed", nodes)
+
+    def move_of(position: Position, order: Sequence[str]) -> str:
+        return observe(position, order).move
+
+    played = [(each, seen.move) for each, seen in zip(positions, observed, strict=True)]
+    is_random = any(move_of(each, each.legal_moves()) != move for each, move in played)
+    choices = [_moves_seen(move_of, each, move, is_random) for each, move in played]
+    if any(len(each) > 1 for each in choices):
+        return Model(name, positions, choices, "seen", nodes)
+    right = [_right_moves(exam, each) for each in questions]
+    if all(move in moves for (_, move), moves in zip(played, right, strict=True)):
+        return Model(name, positions, right, "solved", nodes)
+    return Model(name, positions, choices, "unknown", nodes)
+
+
+def compare(
+    model: Model, agent: Agent, lists_its_choices: bool, limits: Limits, seed: int
+) -> Comparison:
+    """Ask an agent the positions that a model has answered, and compare their moves and nodes.
+
+    An agent that can list every move that it might play agrees only if all of them do.
+    """
+    asker = Asker(agent, lists_its_choices, limits, seed)
+    observed: dict[int, ObservedMove] = {}
+    differing: dict[int, str] = {}
+    first_forfeit, timeouts = None, 0
+    for index, position in enumerate(model.positions):
+        try:
+            seen = asker.observe(position)
+            moves = asker.choices(position) if lists_its_choices else [seen.move]
+        except ForfeitError as forfeit:
+            first_forfeit = first_forfeit or Failure.of(position, forfeit)
+            if forfeit.termination == Termination.TIMEOUT:  # It has had several moves' time.
+                timeouts = len(model.positions) - index
+            if timeouts or asker.has_given_up:
+                break
+            continue
+        observed[index] = seen
+        if others := [move for move in moves if move not in model.choices[index]]:
+            differing[index] = others[0]
+
+    counts = count_nodes(list(observed.values()))
+    nodes = dict(zip(observed, counts, strict=True)) if counts else {}
+    simplest = sorted(differing, key=lambda index: len(model.positions[index].legal_moves()))
+    examples = [
+        Difference(
+            position=model.positions[index].text,
+            played=differing[index],
+            choices=model.choices[index],
+            nodes=nodes.get(index),
+            model_nodes=model.nodes[index] if model.nodes else None,
+        )
+        for index in simplest[:MOST_EXAMPLES]
+    ]
+    return Comparison(
+        like=model.name,
+        asked=len(model.positions),
+        agreed=len(observed) - len(differing),
+        ties=model.ties,
+        examples=examples,
+        nodes=sum(counts) if counts else None,
+        model_nodes=sum(model.nodes[index] for index in observed) if model.nodes else None,
+        forfeits=len(model.positions) - len(observed),
+        timeouts=timeouts,
+        first_forfeit=first_forfeit,
+    )
+
+
+def _moves_seen(
+    move_of: Callable[[Position, Sequence[str]], str],
+    position: Position,
+    first: str,
+    is_random: bool,
+) -> list[str]:
+    """Ask a model about a position until it stops playing new moves, and return all that it played.
+
+    `first` is its move so far. The moves that it has played are put last, for a model that keeps
+    the first of its best moves; and then first, for one that keeps the last.
+    """
+    legal, seen, repeats = position.legal_moves(), {first}, 0
+    while len(seen) < len(legal) and repeats < _patience(len(seen), is_random):
+        order = sorted(legal, key=seen.__contains__, reverse=repeats % 2 == 1)
+        move = move_of(position, order)
+        repeats = repeats + 1 if move in seen else 0
+        seen.add(move)
+    return [move for move in legal if move in seen]
+
+
+def _patience(moves_seen: int, is_random: bool) -> int:
+    """Return after how many answers in a row with no new move a model is taken to have no more."""
+    if not is_random:
+        return 2
+    chance_of_a_repeat = moves_seen / (moves_seen + 1)
+    return math.ceil(math.log(CHANCE_OF_MISSING_A_TIE, chance_of_a_repeat))
+
+
+def _right_moves(exam: Exam, question: Question) -> list[str]:
+    position = question.position
+    judged = exam.judge().judge_moves(
+        position, position.legal_moves(), question.value, question.answers
+    )
+    return [each.move for each in judged if each.verdict is Verdict.RIGHT]
