@@ -21,6 +21,7 @@ from arena.core.errors import InputError, quote
 from arena.core.limits import Limits
 from arena.core.position import Position
 from arena.core.record import Termination
+from arena.core.scores import Value
 
 MOST_EXAMPLES = 10
 COUNTING_SLOWDOWN = 5
@@ -42,7 +43,7 @@ class Model:
     """The answers of the agent with which others are compared. It can be pickled."""
 
     name: str
-    positions: list[Position]
+    questions: list[Question]
     choices: list[list[str]]
     """For each position, every move that the model may play."""
     ties: Ties
@@ -58,6 +59,8 @@ class Difference(Subscriptable):
     played: str
     choices: list[str]
     """The moves that the model may play."""
+    same_value: Value | None
+    """The result under best play, if its move and the model's first are proved to share it."""
     nodes: int | None
     model_nodes: int | None
 
@@ -142,7 +145,7 @@ def ask_model(
     observed = [observe(each) for each in positions]
     nodes = count_nodes(observed)
     if lists_its_choices:
-        return Model(name, positions, [asker.choices(each) for each in positions], "listed", nodes)
+        return Model(name, questions, [asker.choices(each) for each in positions], "listed", nodes)
 
     def move_of(position: Position, order: Sequence[str]) -> str:
         return observe(position, order).move
@@ -151,11 +154,11 @@ def ask_model(
     is_random = any(move_of(each, each.legal_moves()) != move for each, move in played)
     choices = [_moves_seen(move_of, each, move, is_random) for each, move in played]
     if any(len(each) > 1 for each in choices):
-        return Model(name, positions, choices, "seen", nodes)
+        return Model(name, questions, choices, "seen", nodes)
     right = [_right_moves(exam, each) for each in questions]
     if all(move in moves for (_, move), moves in zip(played, right, strict=True)):
-        return Model(name, positions, right, "solved", nodes)
-    return Model(name, positions, choices, "unknown", nodes)
+        return Model(name, questions, right, "solved", nodes)
+    return Model(name, questions, choices, "unknown", nodes)
 
 
 def compare(
@@ -169,14 +172,15 @@ def compare(
     observed: dict[int, ObservedMove] = {}
     differing: dict[int, str] = {}
     first_forfeit, timeouts = None, 0
-    for index, position in enumerate(model.positions):
+    positions = [each.position for each in model.questions]
+    for index, position in enumerate(positions):
         try:
             seen = asker.observe(position)
             moves = asker.choices(position) if lists_its_choices else [seen.move]
         except ForfeitError as forfeit:
             first_forfeit = first_forfeit or Failure.of(position, forfeit)
             if forfeit.termination == Termination.TIMEOUT:  # It has had several moves' time.
-                timeouts = len(model.positions) - index
+                timeouts = len(positions) - index
             if timeouts or asker.has_given_up:
                 break
             continue
@@ -186,12 +190,15 @@ def compare(
 
     counts = count_nodes(list(observed.values()))
     nodes = dict(zip(observed, counts, strict=True)) if counts else {}
-    simplest = sorted(differing, key=lambda index: len(model.positions[index].legal_moves()))
+    simplest = sorted(differing, key=lambda index: len(positions[index].legal_moves()))
     examples = [
         Difference(
-            position=model.positions[index].text,
+            position=positions[index].text,
             played=differing[index],
             choices=model.choices[index],
+            same_value=_same_value(
+                model.questions[index], differing[index], model.choices[index][0]
+            ),
             nodes=nodes.get(index),
             model_nodes=model.nodes[index] if model.nodes else None,
         )
@@ -199,16 +206,23 @@ def compare(
     ]
     return Comparison(
         like=model.name,
-        asked=len(model.positions),
+        asked=len(positions),
         agreed=len(observed) - len(differing),
         ties=model.ties,
         examples=examples,
         nodes=sum(counts) if counts else None,
         model_nodes=sum(model.nodes[index] for index in observed) if model.nodes else None,
-        forfeits=len(model.positions) - len(observed),
+        forfeits=len(positions) - len(observed),
         timeouts=timeouts,
         first_forfeit=first_forfeit,
     )
+
+
+def _same_value(question: Question, *moves: str) -> Value | None:
+    """Return a position's value if all of these moves are known to keep it, and otherwise None."""
+    answers = [question.answers.get(move) for move in moves]
+    all_keep_it = all(each and each.verdict is Verdict.RIGHT for each in answers)
+    return question.value if all_keep_it else None
 
 
 def _moves_seen(

@@ -206,6 +206,7 @@ def test_a_model_may_break_its_ties_in_any_way(tmp_path, pick, ties):
     found = arena.examine(GAME, "random", like=tmp_path / "model.py", file=tmp_path / "p.txt")
     choices = {each.position: set(each.choices) for each in found.comparison.examples}
     assert choices == {"X../.O./..X": {"a2", "b1", "b3", "c2"}, "XX./.O./...": {"c1"}}
+    assert not any(each.same_value for each in found.comparison.examples)
     assert (found.comparison.ties, found.agreement) == (ties, 1 / 3)
 
 
@@ -220,7 +221,9 @@ def test_ties_that_cannot_be_seen_are_said_to_be_unknown(tmp_path):
 def test_a_built_in_model_asks_for_the_exact_move_only_with_tie_break_first():
     first = "minimax:tie_break=first"
     assert arena.examine(GAME, first, like="minimax", positions=40).agreement == 1
-    assert arena.examine(GAME, "minimax", like=first, positions=40).agreement < 1
+    found = arena.examine(GAME, "minimax", like=first, positions=40)
+    assert found.agreement < 1
+    assert all(each.same_value for each in found.comparison.examples)
 
 
 SEARCH = """
@@ -256,10 +259,7 @@ CLASS = {
     "class/unpruned.py": f"DEPTH, PRUNES, ORDER = 3, False, reversed\n{SEARCH}",
     "class/deep.py": f"DEPTH, PRUNES, ORDER = 4, True, list\n{SEARCH}",
     "class/broken.py": "def choose(position, context): return 1 / 0",
-    "class/table.py": """
-        def choose(position, context):
-            return {"4453": "4", "112": "4", "27374": "5", "776655": "4", "443": "4"}.get("".join(position.history), "4")
-    """,
+    "class/table.py": "def choose(position, context): return position.legal_moves()[3]",
     "openings.txt": "4453\n112\n443\n776655\n",
     "t.yaml": """
         game: connect-four

@@ -18,7 +18,7 @@ RANDOM = (
 CONFIG = """
     game: mnk:rows=2,columns=3,k=3
     games_per_pair: 6
-    agents: [{type: python, source: class/*/a.py}, random]
+    agents: [{type: python, source: class/*/a.py, sandbox: false}, random] # s1 counts its loads.
     format: gauntlet
     challengers: [random]
     expect:

@@ -26,6 +26,7 @@ from arena.views.document import (
 
 LONGEST_DRAWN_LINE = 7
 MOST_DEPTHS = 12
+MOST_CHOICES = 6
 TRACEBACK_LINES = 12
 ADVICE_BY_HORIZON = {
     0: "It can overlook a move that ends the game. Check how it tests for a win, and the sign of "
@@ -37,6 +38,11 @@ NOT_COUNTED = (
     "Its nodes could not be counted. Arena counts the calls of a recursive search that is written "
     "in Python, and saw none. So this says nothing about how much it searches."
 )
+NOTE_ON_SAME_VALUE = {
+    "win": "With best play both moves win, though one may win sooner.",
+    "draw": "With best play both moves draw.",
+    "loss": "With best play both moves lose, though one may hold out longer.",
+}
 NOTE_ON_TIES = {
     "solved": "{model} never blunders here, so any move that is proved as good as its own agrees.",
     "unknown": "Arena could not see which moves {model} thinks equally good, so only the move that "
@@ -151,9 +157,13 @@ def _describe_work(found: Comparison, model: str) -> str:
 
 def _difference(found: Difference, model: str, boards: ExampleBoards) -> list[Block]:
     start, board = found.position, boards.after(found.position)
-    expected = found.choices[0] if len(found.choices) == 1 else f"one of {listed(found.choices)}"
+    expected = " or ".join(found.choices[:MOST_CHOICES])
+    if len(found.choices) > MOST_CHOICES:
+        expected += ", among others"
     said = f"{_where(start)}, as {board.to_move}, it can play {found.played}, "
     said += f"but {model} plays {expected}."
+    if found.same_value:
+        said += f" {NOTE_ON_SAME_VALUE[found.same_value]}"
     if found.nodes is not None and found.model_nodes is not None:
         said += f" It searched {counted(found.nodes, 'node')}, and {model} {found.model_nodes:,}."
     frames = [
