@@ -98,3 +98,9 @@ class Inspection:
     def in_positions(self, file: str | None) -> "Inspection":
         """Return what was found in the positions of a file, or with None in the usual exam."""
         return self if file is None else Inspection(**self.files[file])
+
+    @property
+    def has_forfeits(self) -> bool:
+        """Whether the agent forfeited in any test position, of whichever file or comparison."""
+        counts = [self.forfeits, *(each["forfeits"] for each in self.comparisons.values())]
+        return any(counts) or any(self.in_positions(file).has_forfeits for file in self.files)
