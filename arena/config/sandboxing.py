@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.core.agent import AgentSpec
 from arena.core.errors import printable
@@ -76,7 +76,7 @@ def sandboxed(entrants: Sequence[Entrant], private: Iterable[Path]) -> list[Agen
 def given_only(spec: AgentSpec, own: OwnFiles) -> AgentSpec:
     """Return an agent's options for the sandbox, less any imported files that are not its own."""
     withheld: set[str] = set()
-    changes = {}
+    changes: dict[str, Any] = {}
     for key, source in _own_code(spec).items():
         if not isinstance(source, FileSource):
             continue
