@@ -13,7 +13,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,15 +21,15 @@ from arena.core import relocation
 from arena.core.agent import AgentSpec
 from arena.core.cache_folder import CODE_IN_USE, cache_folder
 from arena.core.dependency import Access, Stamp, Use, stamp_of
-from arena.core.errors import InputError, UnfinishedError
+from arena.core.errors import InputError, UnfinishedError, reword_exceptions
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import send_notices_to
 from arena.core.own_files import is_small, normal
 from arena.core.source import Command
 from arena.core.user_code import Origin, origin_of_file
-from arena.processes.sandbox import Sandbox
-from arena.processes.sandbox_folders import new_folder, remove_folder
+from arena.processes.private_folders import remove_folder
+from arena.processes.sandbox import Sandbox, new_folder
 
 T = TypeVar("T")
 
@@ -92,7 +92,7 @@ class PrivateCopy:
 
     def pickled(self, service: object) -> bytes:
         """Pickle the object that a sandboxed Python process is to serve."""
-        return pickle.dumps(_Sandboxed(pickle.dumps(service), self._root / _CACHE))
+        return pickle.dumps(_Sandboxed(pickle.dumps(service), self._root, self.own.folder.drive))
 
     def sandbox(self, *programs: Path) -> Sandbox:
         """Return the limits for a process that runs in this copy, and may run these programs."""
@@ -136,8 +136,7 @@ class PrivateCopy:
 
     def original_text(self, text: str) -> str:
         """Return a message or a traceback with the paths of the originals in place of copies'."""
-        drive = self.own.folder.drive
-        return text.replace(str(self._root), drive).replace(repr(str(self._root))[1:-1], drive)
+        return _original_text(self._root, self.own.folder.drive, text)
 
     def is_withheld(self, path: str) -> bool:
         """Return whether a path that the agent failed to open is of a file that is not its own."""
@@ -178,6 +177,10 @@ class PrivateCopy:
         return Use(access, str(path)) if may_appear else None
 
 
+def _original_text(root: Path, drive: str, text: str) -> str:
+    return text.replace(str(root), drive).replace(repr(str(root))[1:-1], drive)
+
+
 def _library_folders() -> list[Path]:
     folders = [os.path.join(each, "") for each in sys.path]
     return [normal(each) for each in folders if origin_of_file(each) is Origin.INSTALLED_LIBRARY]
@@ -191,14 +194,15 @@ def _compile_search(spec: AgentSpec, game: Game, limits: Limits) -> None:
 class _Sandboxed:
     """Stands for a pickled object, and sets up the sandboxed process that unpickles it."""
 
-    def __init__(self, pickled: bytes, cache: Path) -> None:
-        self._arguments = pickled, cache
+    def __init__(self, pickled: bytes, root: Path, drive: str) -> None:
+        self._arguments = pickled, root, drive
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle_in_sandbox, self._arguments
 
 
-def _unpickle_in_sandbox(pickled: bytes, cache: Path) -> Any:
-    os.environ["ARENA_CACHE"] = str(cache)
+def _unpickle_in_sandbox(pickled: bytes, root: Path, drive: str) -> Any:
+    os.environ["ARENA_CACHE"] = str(root / _CACHE)
+    reword_exceptions(partial(_original_text, root, drive))
     send_notices_to(lambda notice: None)  # A class would otherwise say "Compiling" 100 times.
     return pickle.loads(pickled)

@@ -9,7 +9,7 @@ import math
 import os
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,6 +26,7 @@ from arena.core.secrets import Secrets
 from arena.core.source import FileSource, Options, value_for_config
 from arena.interchange.position_files import BookLine, OpeningBook
 from arena.interchange.students import Cohort, Student
+from arena.processes.sandbox import weakness
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt
 
@@ -33,6 +34,8 @@ FormatName = Literal["round-robin", "gauntlet", "swiss", "knockout"]
 
 _FIXED_PAIRINGS = ("round-robin", "gauntlet")
 """The formats that make sense with any number of agents, since no result decides who meets."""
+
+_notify_once = cache(notify)
 
 EXTRA_PAIRS = 10
 """A tied match of a knockout plays on for at most this many pairs of games."""
@@ -181,6 +184,8 @@ def with_conventions(
     Every command comes here before it runs an agent's code, so the sandboxes are settled here too.
     """
     agents = in_sandboxes(agents)
+    if any(each.spec.own_files for each in agents) and (warning := weakness()):
+        _notify_once(f"Warning: {warning}")
 
     def settle(agent: NamedSpec) -> NamedSpec:
         return replace(agent, spec=agent.spec.with_convention(game, limits))

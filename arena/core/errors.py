@@ -121,6 +121,15 @@ def printable(text: str, limit: int) -> str:
     return shown + ("..." if len(text) > limit else "")
 
 
+_reword: Callable[[str], str] = str
+
+
+def reword_exceptions(reword: Callable[[str], str]) -> None:
+    """From now on, pass an exception's message through `reword` before it is cut to length."""
+    global _reword
+    _reword = reword
+
+
 def describe_exception(error: BaseException) -> str:
     """Describe an exception from a user's code in one line, ending with its file and line."""
     frames = _users_frames(error)
@@ -130,7 +139,7 @@ def describe_exception(error: BaseException) -> str:
     headline = next(line for line in said if not line.startswith(" ")).strip()
     if isinstance(error, SyntaxError) and error.filename:
         where = file_and_line(error.filename, error.lineno or 0)
-    return printable(headline, 200) + printable(where, 200)
+    return printable(_reword(headline), 200) + printable(where, 200)
 
 
 def file_and_line(file: str, line: int) -> str:

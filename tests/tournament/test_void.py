@@ -83,10 +83,12 @@ def test_nothing_is_decided_while_games_are_void(tmp_path, write, monkeypatch, k
 def test_an_outage_costs_no_marks(tmp_path, write, monkeypatch):
     expect = [{"agent": "a", "max_forfeits": 0, "points": 2}, {"agent": "a", "max_blunders": 9999}]
     monkeypatch.setenv("DOWN", "always")
-    down = run(config(write, expect=expect), tmp_path / "out")
+    marking = config(write, expect=expect)
+    marking["agents"][0]["sandbox"] = False
+    down = run(marking, tmp_path / "out")
     assert list(down.marks.status) == ["unfinished"]
     monkeypatch.delenv("DOWN")
-    up = run(config(write, expect=expect), tmp_path / "out")
+    up = run(marking, tmp_path / "out")
     assert (list(up.marks.points), up.passed, up.void) == ([2], True, [])
 
 
@@ -137,7 +139,8 @@ def test_two_agents_that_have_both_hung_win_no_game_that_was_not_played(write):
 def test_an_agent_that_is_not_there_wins_nothing_from_one_that_does_not_load(tmp_path, write):
     write("class/away.py", "import arena\nraise arena.Unavailable('no licence')")
     write("class/broken.py", "def choose(:")
-    results = run({"game": "tic-tac-toe", "agents": [f"{tmp_path}/class/*.py"]})
+    agent = {"type": "python", "source": f"{tmp_path}/class/*.py", "sandbox": False}
+    results = run({"game": "tic-tac-toe", "agents": [agent]})
     assert results.games.empty
     assert results.void == [{"agent": "away", "cause": "no licence", "games": 100}]
 
