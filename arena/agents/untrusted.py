@@ -57,16 +57,17 @@ def _explained(message: str, trace: str, copy: PrivateCopy) -> tuple[str, str]:
     """
     message, trace = (copy.original_text(each[:_LONGEST_TRACE]) for each in (message, trace))
     last_line = trace.strip().rpartition("\n")[2] or message
-    attempt = ""
+    remark = ""
     if module := _MISSING_MODULE.search(last_line):
         name = module[1] or module[2]
         if name.rpartition(".")[2] in copy.own.withheld:
-            attempt = f'import {quote(name)}, which is neither its own nor listed in "files"'
-            attempt += ". The sandbox does not allow that"
+            remark = f'{quote(name)} is neither its own nor listed in the config\'s "files".'
     elif (file := _MISSING_FILE.search(last_line)) and copy.is_withheld(file[1]):
-        attempt = f"read a file that is not its own (…/{PurePath(file[1]).name})"
-        attempt += ", which the sandbox does not allow"
-    return f"{message.rstrip('.')}. It tried to {attempt}." if attempt else message, trace
+        remark = (
+            f"It tried to read a file that is not its own (…/{PurePath(file[1]).name}), "
+            "which the sandbox does not allow."
+        )
+    return f"{message.rstrip('.')}. {remark}" if remark else message, trace
 
 
 def checked_decision(decision: Decision) -> Decision:

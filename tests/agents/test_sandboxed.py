@@ -149,7 +149,7 @@ def test_verify_keeps_classmates_in_one_folder_apart(write, tmp_path):
     write("class/bob.py", "from alice import choose\n")
     write("class/carol.py", trying("open('alice.py').read()"))
     done = command("verify", "tic-tac-toe", "class/*.py", "--json", cwd=tmp_path)
-    assert 'import \\"alice\\", which is neither its own' in done.stdout
+    assert '"alice\\" is neither its own' in done.stdout
     assert "read a file that is not its own" in done.stdout
 
 

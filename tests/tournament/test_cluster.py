@@ -240,3 +240,18 @@ def test_a_game_in_plain_functions_travels_with_the_files_that_it_imports(write,
     config = {"game": game, "games_per_pair": 10, "agents": ["random", "minimax:depth=3"]}
     on_cluster = arena.run(config, scheduler=cluster.address)
     assert repeatable(on_cluster) == repeatable(arena.run(config, workers=1))
+
+
+def test_submissions_are_sandboxed_and_bring_the_files_beside_them(write, cluster, tmp_path):
+    reads = "def choose(position, context):\n    open({!r})\n    return position.legal_moves()[0]"
+    write("class/ann/agent.py", reads.format("book.txt"))
+    write("class/ann/book.txt", "")
+    write("class/bob/agent.py", reads.format("../ann/book.txt"))
+    config = {
+        "game": "tic-tac-toe",
+        "games_per_pair": 2,
+        "agents": [f"{tmp_path}/class/*/agent.py"],
+    }
+    games = arena.run(config, scheduler=cluster.address).games
+    assert [*games.result] == ["1-0", "0-1"]
+    assert all("not its own (…/book.txt)" in detail for detail in games.detail)
