@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from arena.core.errors import quote
 from arena.core.messages import listed
 from arena.store.plan import Plan
 
@@ -32,8 +33,26 @@ def grouped_warnings(plan: Plan, warnings: Sequence[str]) -> list[str]:
 
 
 def unrecognised_warnings(plan: Plan) -> list[str]:
+    """Return the warnings about the submissions, and the files in them, that Arena did not run."""
+    unclear = [each for each in plan.students.values() if each.is_in_doubt]
+    return [
+        *grouped_warnings(plan, [f"{each.name} has no mark: {each.problem}" for each in unclear]),
+        *_uncallable_warnings(plan, but={each.name for each in unclear}),
+        *_unused_file_warnings(plan),
+    ]
+
+
+def _unused_file_warnings(plan: Plan) -> list[str]:
+    students = [each for each in plan.students.values() if each.unused and not each.problem]
+    if not students:
+        return []
+    files = [f"{quote(name)} of {each.name}" for each in students for name in each.unused]
+    return [f"Not every file was used: {listed(files)}. Each student's feedback says why."]
+
+
+def _uncallable_warnings(plan: Plan, but: set[str]) -> list[str]:
     """Return the warnings about the submissions that Arena could not tell how to call."""
-    doubts = plan.unrecognised
+    doubts = {name: why for name, why in plan.unrecognised.items() if name not in but}
     remedy = f"For the nearest way, as a file to edit, run: arena adapt {plan.game} FILE"
     if len(doubts) <= MOST_WARNINGS_OF_A_KIND:
         return [
@@ -48,7 +67,7 @@ def unrecognised_warnings(plan: Plan) -> list[str]:
 
 def _names(plan: Plan) -> list[str]:
     """Return the names of a run's agents, the longest first."""
-    names = [*(each.name for each in plan.participants), *plan.missing]
+    names = [*(each.name for each in plan.participants), *plan.missing, *plan.students]
     return sorted(names, key=len, reverse=True)
 
 

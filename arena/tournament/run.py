@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ from arena.tournament.resume import drop_outdated, games_to_play, recheck_folder
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
+from arena.tournament.unused_files import with_unused_files
 
 NoteTaker = ExampleGames | LostOpenings | ReplaySample | ScoreRanges
 """An object that sees all of a run's games, and works out one extra result to store with them."""
@@ -49,13 +51,15 @@ class Run:
         runner: Runner | None = None,
         note_takers: Mapping[str, NoteTaker] | None = None,
         not_inspected: Sequence[Void] | None = None,
+        complete_plan: Callable[[Plan], Plan] | None = None,
     ) -> None:
         """Wrap the stored games, and the `runner` that plays any that are missing.
 
         `not_inspected` lists the agents that were unavailable when they were to be verified or
-        examined. It is None if the run is only being read.
+        examined. It is None if the run is only being read. `complete_plan` adds to the plan what
+        is known only once the games have been played.
         """
-        self._not_inspected = not_inspected
+        self._not_inspected, self._complete_plan = not_inspected, complete_plan
         self.plan, self.folder, self.played_now = games.plan, folder, 0
         self.notes: dict[str, Any] = {
             k: v for k, v in games.notes().items() if k.startswith(LASTING) or not runner
@@ -85,6 +89,8 @@ class Run:
                 taker.add(block)
             yield block
         if self._runner:
+            if self._complete_plan:
+                self._games.save_plan(self._complete_plan(self._games.plan))
             self.plan, self.played_now = self._games.plan, self._runner.played_now
         if self._not_inspected is not None:
             void = [*(self._runner.void if self._runner else ()), *self._not_inspected]
@@ -146,7 +152,9 @@ def start_run(
             redact_folder(folder, config.secrets)
         games = GameStore(connection, schedule.plan)
         stack.callback(games.commit)
-        tracker = DependencyTracker(schedule, StoredDependencies(connection))
+        dependencies = StoredDependencies(connection)
+        tracker = DependencyTracker(schedule, dependencies)
+        complete_plan = partial(with_unused_files, schedule=schedule, stored=dependencies)
         drop_outdated(found, schedule, games, tracker, out)
         warnings += found.warnings()
         if replayed or replay_forfeits:
@@ -155,7 +163,7 @@ def start_run(
                     games.discard(pairing, only_forfeits=not is_named)
         plan, to_play = preview(format_of(schedule), games)
         tracker.link(plan.pairings)
-        games.save_plan(plan)
+        games.save_plan(complete_plan(plan))
         games.commit()
         for warning in warnings if to_play else ():
             notify(f"Warning: {warning}")
@@ -168,15 +176,18 @@ def start_run(
             or (replay_forfeits and notes[name]["forfeits"])
         ]
         not_inspected = _inspect_those_due(due, config, games, tracker, pool.size)
+        if due:
+            games.save_plan(complete_plan(plan))
         logs = Logs(out, dict(schedule.definitions))
-        runner = Runner(format_of(schedule), games, pool, logs, tracker if folder else None)
+        is_tracking = folder or any(each.other_files for each in plan.students.values())
+        runner = Runner(format_of(schedule), games, pool, logs, tracker if is_tracking else None)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
         takers[SCORE_DOUBTS] = ScoreRanges(config)
         if folder:
             takers[EXAMPLE_GAMES] = ExampleGames(config)
             takers[REPLAYS] = sample = ReplaySample(config.game)
             runner.meanwhile(sample.get_ready)
-        yield Run(games, folder, runner if to_play else None, takers, not_inspected)
+        yield Run(games, folder, runner if to_play else None, takers, not_inspected, complete_plan)
 
 
 def _inspect_those_due(

@@ -17,6 +17,7 @@ from arena.config.validated import Config, NamedSpec
 from arena.core.agent import AgentSpec, ForfeitError, SpecChanges
 from arena.core.dependency import Use
 from arena.core.digest import digest
+from arena.core.errors import quote
 from arena.core.options import Spec, options_of
 from arena.core.rules import Preparation
 from arena.core.secrets import Secrets
@@ -95,12 +96,15 @@ class Schedule:
             config=config.text,
             version=VERSION,
             sprt=config.sprt,
-            missing=tuple(each.name for each in config.missing),
+            missing=tuple(each.name for each in config.missing if not each.is_in_doubt),
             unloadable=tuple(unloadable),
-            unrecognised={e.name: config.secrets.hide(e.spec.doubt) for e in config.unrecognised},
+            unrecognised={e.name: config.secrets.hide(e.spec.doubt) for e in config.unrecognised}
+            | {each.name: each.problem for each in config.missing if each.is_in_doubt},
             inspections=inspection_names(config, self.definitions),
             limits=config.limits,
             anchor=config.anchor,
+            students={each.name: each for each in config.cohort.students},
+            gradebook=config.cohort.gradebook,
         )
 
     def enter(self, name: str, base: str, spec: AgentSpec) -> None:
@@ -259,8 +263,31 @@ def _as_mapping(spec: Spec, kind_key: str, secrets: Secrets) -> dict[str, Any]:
     return mapping
 
 
+def _warnings_about_the_class(config: Config) -> Iterator[str]:
+    cohort = config.cohort
+    yield from (str(each) for each in config.missing if not each.is_in_doubt)
+    for student in cohort.students:
+        if student.is_misnamed:
+            yield (
+                f"{student.name} has no file of the name that was asked for, so its only file of "
+                f"code was taken: {quote(student.main_file)}."
+            )
+    yield from cohort.warnings
+    if cohort.gradebook:
+        on_roster = {each.name for each in cohort.students if each.row is not None}
+        points = {e.entry: e.points or 0 for e in config.expectations if e.agent in on_roster}
+        out_of, maximum = round(sum(points.values()), 6), cohort.gradebook.maximum
+        if not on_roster & config.marked:
+            yield 'No student can earn "points" under "expect", so the gradebook is not filled in.'
+        elif maximum is not None and maximum != out_of:
+            yield (
+                f"The points add up to {out_of:g}, but the gradebook marks this assignment out of "
+                f"{maximum:g}. They are not scaled, so change one or the other before you upload."
+            )
+
+
 def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterator[str]:
-    yield from map(str, config.missing)
+    yield from _warnings_about_the_class(config)
     if config.tune and not config.is_tuning:
         yield 'This plays the agents as they are written. To do what "tune" asks, use `arena tune`.'
     for name, failure in unloadable.items():
