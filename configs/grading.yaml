@@ -5,8 +5,10 @@ games_per_pair: 20
 format: gauntlet
 challengers: [student/*]
 agents:
-  # One folder for each student would be "class/*/tictactoe.py". Arena finds how to call each
-  # program. To hold them all to a course's own convention, add "interface: cs50".
+  # Arena finds how to call each program, and runs it in a sandbox. To hold them all to a course's
+  # own convention, add "interface: cs50". For a zip from Canvas, Moodle or Gradescope, write
+  #   submissions: submissions.zip, source: tictactoe.py, roster: grades.csv
+  # in place of the source below. The run then fills in the gradebook too.
   - {name: student, type: python, source: ../agents/submissions/*.py}
   - minimax
   - greedy
@@ -19,5 +21,6 @@ expect:
   - {agent: student/*, min_horizon: 2, points: 2} # It takes a win, and blocks one.
   - {agent: student/*, never_loses: true, points: 3}
   - {agent: student/*, max_blunders: 0, points: 2}
-  # With no points, an entry decides the exit code. Here it checks the model answer.
+  # With no points, an entry decides the exit code. Here it checks the model answer, which is
+  # among the sample submissions. Remove it for a class of your own.
   - {agent: student/negamax, max_losses: 0}

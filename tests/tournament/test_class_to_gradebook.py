@@ -66,7 +66,7 @@ def test_a_canvas_zip_becomes_its_gradebook_and_a_new_zip_replays_only_what_chan
     )
     (unused,) = [each for each in found["warnings"] if each.startswith("Not every file")]
     assert [name for name in ("report", "book", "helper") if name in unused] == ["report"]
-    assert unused in arena.load(out).to_dict()["warnings"]
+    assert unused in arena.load(out).warnings
 
     del files["liwei_LATE_1002_505_ttt.py"]
     files["liwei_LATE_1002_601_ttt-1.py"] = LEGAL
