@@ -140,6 +140,8 @@ def start(
     derived = [*SUMMARY_FILES, *game_files(config.game.name)]
     if config.marked:
         derived.append("marks.csv")
+        if config.cohort.gradebook:
+            derived.append("gradebook.csv")
     if config.is_tuning:
         derived.append("tuned.yaml")
     pool = size if scheduler is None else scheduler

@@ -10,14 +10,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from arena.config.node import Node, portable_path
-from arena.config.sources import MAX_MATCH_LENGTH, expand_wildcard, read_files, split_source
+from arena.config.sources import (
+    MAX_MATCH_LENGTH,
+    Match,
+    expand_wildcard,
+    is_source,
+    read_files,
+    split_source,
+)
 from arena.core.errors import printable, quote
 from arena.core.messages import counted, listed
 from arena.interchange.archives import Entry, UnusableError, entries_at
 from arena.interchange.enrolment import Member, match_to_roster
 from arena.interchange.gradebook import Roster, read_roster
 from arena.interchange.students import Gradebook, Student
-from arena.interchange.submissions import Submission, System, handout_name, sort_by_student
+from arena.interchange.submissions import Submission, System, handout_names, sort_by_student
 from arena.interchange.unpacking import Unpacked, unpack
 
 CLASS_KEYS = ("submissions", "roster", "assignment")
@@ -65,8 +72,8 @@ def read_class(fields: Mapping[str, Node]) -> ClassEntry | None:
                 "say which file each student hands in, such as source: tictactoe.py."
             )
         return _read_submissions(submissions, submissions.path(), key, options, fields)
-    is_text = key and isinstance(options[key].value, str)
-    if not (key and is_text and (matches := expand_wildcard(options[key]))):
+    names_a_file = key and isinstance(options[key].value, str) and is_source(options[key])
+    if not (key and names_a_file and (matches := expand_wildcard(options[key]))):
         if "roster" in fields:
             raise fields["roster"].error('a roster needs "submissions", or a wildcard.')
         return None
@@ -74,9 +81,22 @@ def read_class(fields: Mapping[str, Node]) -> ClassEntry | None:
     files = [each.file for each in matches.values() if each.file]
     folders = {each.parent for each in files}
     # Canvas and Moodle put a whole class's files in one folder, and only their names tell whose.
-    if len(folders) == 1 and (wanted := handout_name([each.name for each in files])):
-        options[key] = replace(code, value=wanted + split_source(code)[1])
+    if len(folders) == 1 and (mains := handout_names([each.name for each in files])):
+        if len(mains) > 1:
+            raise code.error(
+                "Canvas or Moodle named these files, and students have several each. Say which to "
+                f'run, of {listed(mains)}: give its name here, and the folder as "submissions".'
+            )
+        options[key] = replace(code, value=mains[0] + split_source(code)[1])
         return _read_submissions(code, folders.pop(), key, options, fields)
+    return _read_matches(matches, key, options, fields)
+
+
+def _read_matches(
+    matches: Mapping[str, Match], key: str, options: dict[str, Node], fields: Mapping[str, Node]
+) -> ClassEntry:
+    """Make a student of each match of the wildcard in the option `key`."""
+    code = options[key]
     entry = ClassEntry(printable(code.text(), 100))
     pattern, attribute = split_source(code)
     wanted = printable(PurePath(portable_path(pattern)).name, 100)

@@ -101,18 +101,27 @@ def sort_by_student(
     return list(found.values()), strays
 
 
-def handout_name(names: Sequence[str]) -> str | None:
-    """If Canvas or Moodle named all these files, return what most students called theirs."""
-    originals = []
+def handout_names(names: Sequence[str]) -> list[str]:
+    """If Canvas or Moodle named most of these files, return what the main file may be called.
+
+    That is the name that most students gave a file. If some students have several files, it may
+    also be any name that is more than half as common.
+    """
+    owners, originals = [], Counter[str]()
     for name in names:
-        canvas, moodle = _CANVAS.fullmatch(name), _MOODLE.fullmatch(name)
-        if moodle:
-            originals.append(moodle["file"])
-        elif canvas and min(len(canvas["id"]), len(canvas["upload"] or "")) >= _DIGITS_OF_A_REAL_ID:
-            originals.append(canvas["file"])
-        else:
-            return None
-    return Counter(map(without_copy_number, originals)).most_common(1)[0][0] if names else None
+        named = _MOODLE.fullmatch(name)
+        if (canvas := _CANVAS.fullmatch(name)) and not named:
+            digits = min(len(canvas["id"]), len(canvas["upload"] or ""))
+            named = canvas if digits >= _DIGITS_OF_A_REAL_ID else None
+        if named:
+            owners.append(named["id"])
+            originals[without_copy_number(named["file"]).casefold()] += 1
+    if 2 * len(owners) <= len(names):
+        return []
+    (commonest, most), *others = originals.most_common()
+    if len(set(owners)) == len(owners):
+        return [commonest]
+    return [commonest, *(name for name, count in others if 2 * count > most)]
 
 
 def _add_upload(student: Submission, entries: Sequence[Entry], name: str, upload: int) -> None:

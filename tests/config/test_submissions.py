@@ -206,6 +206,12 @@ def test_a_wildcard_loses_nobody_among_canvass_files(pattern):
     assert Read(source=pattern).outcomes == {"ada (1001)": A, "bo (1002)": B, "cy (1003)": A}
 
 
+def test_a_wildcard_does_not_guess_which_of_everyones_two_files_to_run():
+    save({f"ada_1001_500{n}_{name}.py": A for n, name in enumerate(["helper", "ttt"])})
+    with pytest.raises(InputError, match=r"Say which to run, of helper\.py and ttt\.py"):
+        Read(source="*.py")
+
+
 def test_a_wildcard_gives_a_class_of_heuristics_and_names_what_it_cannot_use():
     save({"class/ada/score.py": A, "class/bo/notes.txt": "", "class/cy.zip": zipped({})})
     read = Read(name="h", type="minimax", depth=2, heuristic="class/*/score.py:score")
