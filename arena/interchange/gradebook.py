@@ -77,18 +77,20 @@ class _Headings:
     def cell(self, row: Row, *keys: str) -> str:
         """Return what `row` holds in that column, or "" if there is no such column."""
         index = self.find(*keys)
-        return "" if index is None else row[index].strip()
+        return "" if index is None else " ".join(row[index].split())
 
     @property
     def are_canvas(self) -> bool:
-        return self.find("student", "lastname") == 0 and {"id", "section"} <= {*self._keys}
+        return self.find("student", "lastname") is not None and {"id", "section"} <= {*self._keys}
 
 
 def read_roster(path: Path, assignment: str | None) -> Roster:
     """Read a gradebook. `assignment` is the heading of the column for the points, if given."""
     rows, delimiter = _read_table(path)
     headings = _Headings(rows[0])
-    maximum_row = next((i for i, row in enumerate(rows) if _key(row[0]) == "pointspossible"), None)
+    maximum_row = next(
+        (i for i, row in enumerate(rows) if "pointspossible" in map(_key, row) and i), None
+    )
     listed = (_enrolled(headings, i, row) for i, row in enumerate(rows) if i and i != maximum_row)
     students = tuple(each for each in listed if each.name or each.id)
     if not students:
@@ -178,7 +180,8 @@ def _read_table(path: Path) -> tuple[list[Row], str]:
 
 def _enrolled(headings: _Headings, index: int, row: Row) -> Enrolled:
     first, last = headings.cell(row, *_FIRST_NAMES), headings.cell(row, *_LAST_NAMES)
-    ids = [found for key in (*_IDS, *_LOGINS) if (found := headings.cell(row, key))]
+    cells = (headings.cell(row, key) for key in (*_IDS, *_LOGINS))
+    ids = [cell.removesuffix(".0") for cell in cells if cell]  # pandas writes 1001 as 1001.0.
     status = headings.cell(row, "status").lower()
     has_submitted = status.startswith(("submitted", "graded", "ungraded"))
     late = None
@@ -209,9 +212,11 @@ def _column_for_points(
         if headings.are_canvas and (found := _CANVAS_ASSIGNMENT.fullmatch(cell.strip()))
     }
     if assignment:
-        wanted = assignment.strip().casefold()
-        matches = [i for i, cell in enumerate(rows[0]) if cell.strip().casefold() == wanted]
-        matches = matches or [i for i, title in titles.items() if title.casefold() == wanted]
+        exact = [i for i, cell in enumerate(rows[0]) if cell.strip() == assignment.strip()]
+        alike = [
+            i for i, cell in enumerate(rows[0]) if _key(titles.get(i, cell)) == _key(assignment)
+        ]
+        matches = exact or alike
         if len(matches) > 1:
             choices = " or ".join(quote(rows[0][index]) for index in matches)
             raise InputError(f"{path} has several such assignments. Write {choices}.")

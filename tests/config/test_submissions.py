@@ -249,6 +249,15 @@ def test_the_gradebook_changes_only_in_the_assignments_column(delimiter, encodin
     assert read.gradebook(points) == saved(rows)
 
 
+def test_a_gradebook_that_has_been_through_other_tools_lists_the_same_students():
+    files = {"lovelaceada_1001_501_ttt.py": A}
+    rows = CANVAS_GRADES.replace("1001", "1001.0").replace(", Ada", ",\xa0Ada").splitlines()
+    edited = io.StringIO("Marks for this term\n\n")
+    edited.seek(0, io.SEEK_END)
+    csv.writer(edited).writerows(row[::-1] for row in csv.reader(rows))
+    assert Read(files, edited.getvalue()).outcomes == Read(files, CANVAS_GRADES).outcomes
+
+
 def test_with_no_assignment_named_canvas_gets_a_new_column():
     read = Read({"lovelaceada_1001_501_ttt.py": A}, CANVAS_GRADES)
     rows = list(csv.reader(io.StringIO(read.gradebook({"Lovelace, Ada (1001)": 4}))))
