@@ -52,14 +52,6 @@ They are control characters, line breaks, marks that change text direction, and 
 """
 
 
-def read_agent_list(
-    nodes: Iterable[Node], game: Game[Any]
-) -> tuple[list[NamedSpec], list[Student]]:
-    """Read a config's list of agents. Return the agents, and the students who have none."""
-    agents, cohort = read_agents_and_cohort(nodes, game)
-    return agents, list(cohort.without_agents)
-
-
 def read_agents_and_cohort(
     nodes: Iterable[Node], game: Game[Any]
 ) -> tuple[list[NamedSpec], Cohort]:

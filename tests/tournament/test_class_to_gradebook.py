@@ -81,7 +81,11 @@ def test_a_canvas_zip_becomes_its_gradebook_and_a_new_zip_replays_only_what_chan
 @pytest.mark.parametrize(
     ("entry", "good", "bad"),
     [
-        ("type: minimax, depth: 1, heuristic: 'w.py:score'", "def score(position): return 0", "("),
+        (
+            "type: minimax, depth: 1, heuristic: 'w.py:score'",
+            "def score(position, me): return 0",
+            "(",
+        ),
         (f"type: process, source: w.py, command: ['{sys.executable}', w.py]", PROGRAM, "("),
     ],
     ids=["heuristic", "command"],
