@@ -37,7 +37,7 @@ from arena.core.game import Game
 from arena.core.messages import notify
 from arena.core.options import OptionError, loosely, options_of, spell
 from arena.core.source import Command, PickledSource
-from arena.interchange.students import Cohort, Student
+from arena.interchange.students import Cohort
 
 MAX_AGENTS = 500
 MAX_NAME_LENGTH = 200

@@ -207,13 +207,13 @@ def _enrol(
         if len(strangers) == len(submissions):
             raise fields["roster"].error(
                 f"none of the submissions, such as {quote(strangers[0])}, is by a student on this "
-                "roster. Export both from the same course and assignment. From Moodle, give the "
-                "assignment's grading worksheet."
+                "roster. Export both from the same course and assignment."
             )
         if strangers:
             entry.warnings.append(
-                f"gradebook.csv has no points for {counted(len(strangers), 'submission')} that no "
-                f"one row of the roster matches: {listed(strangers)}. See marks.csv."
+                f"gradebook.csv leaves out {counted(len(strangers), 'submission')} whose student is "
+                f"not on the roster, or cannot be told from another: {listed(strangers)}. "
+                "marks.csv has everyone."
             )
     seen: Counter[str] = Counter()
     for member in members:

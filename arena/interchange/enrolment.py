@@ -28,7 +28,7 @@ def match_to_roster(submissions: Sequence[Submission], roster: Sequence[Enrolled
     for submission, own in zip(submissions, rows, strict=True):
         sure = [enrolled for enrolled in own if claims[enrolled] == 1]
         members += [Member(submission, each) for each in sure] or [Member(submission, None)]
-    doubt = _doubt_about_the_rest(members)
+    doubt = _doubt_about_the_rest(members, roster)
     for enrolled in roster:
         if claims[enrolled] > 1:
             members.append(Member(None, enrolled, "more than one submission could be theirs."))
@@ -45,22 +45,25 @@ def _rows_for(submission: Submission, roster: Sequence[Enrolled]) -> list[Enroll
         name = _letters(submission.name)
         if group := [each for each in roster if each.group and _letters(each.group) == name]:
             return group
-    if submission.system is System.FOLDERS:
-        found = [each for each in roster if submission.name.casefold() in _logins(each)]
+    if _share_numbers(submission, roster):
+        found = [each for each in roster if each.id == submission.id]
     else:
-        found = [each for each in roster if submission.id and each.id == submission.id]
-    if not found and submission.system is System.GRADESCOPE:
-        found = [each for each in roster if submission.id.casefold() in _logins(each)]
-    if not found:
-        # Two ids that differ are two people, whatever their names.
-        unnumbered = [each for each in roster if not (submission.id and each.id.isdigit())]
-        found = [each for each in unnumbered if _is_called(each, submission.name)]
+        # A number from Canvas or Moodle is on no other list, except by coincidence.
+        login = submission.id if submission.system is System.GRADESCOPE else submission.name
+        found = [each for each in roster if login.casefold() in _logins(each)]
+        found = found or [each for each in roster if _is_called(each, submission.name)]
     return found if len(found) == 1 else []
 
 
-def _doubt_about_the_rest(members: Sequence[Member]) -> str:
+def _share_numbers(submission: Submission, roster: Sequence[Enrolled]) -> bool:
+    """Whether one system numbered both, so that ids alone decide who is who."""
+    return any(each.numbered_by is submission.system for each in roster)
+
+
+def _doubt_about_the_rest(members: Sequence[Member], roster: Sequence[Enrolled]) -> str:
     """Say why the students who were matched to no submission may have one all the same."""
-    if any(each.submission and not each.enrolled and not each.submission.id for each in members):
+    unmatched = [each.submission for each in members if each.submission and not each.enrolled]
+    if not all(_share_numbers(each, roster) for each in unmatched):
         return "no submission has their name, but one that matches nobody may be theirs."
     # Canvas gives a group's work the name of the group, and the id of just one of its members.
     is_own_name = [

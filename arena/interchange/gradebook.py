@@ -22,6 +22,7 @@ from arena.core.messages import counted
 from arena.core.text import read_text
 from arena.interchange.export import escape_formula
 from arena.interchange.students import Gradebook, Student
+from arena.interchange.submissions import System
 
 MAX_MEGABYTES = 20
 NEW_COLUMN = "Arena"
@@ -47,6 +48,8 @@ class Enrolled:
     row: int
     name: str
     id: str
+    numbered_by: System | None
+    """Canvas or Moodle, if `id` is the number that it also puts in the names of files."""
     other_ids: tuple[str, ...]
     """Whatever else identifies the student, such as a login or an email address."""
     group: str
@@ -184,9 +187,9 @@ def _enrolled(headings: _Headings, index: int, row: Row) -> Enrolled:
     ids = [cell.removesuffix(".0") for cell in cells if cell]  # pandas writes 1001 as 1001.0.
     status = headings.cell(row, "status").lower()
     has_submitted = status.startswith(("submitted", "graded", "ungraded"))
-    late = None
+    late, numbered_by = None, System.CANVAS if headings.are_canvas else None
     if participant := _MOODLE_PARTICIPANT.fullmatch(headings.cell(row, "identifier")):
-        ids[0] = participant["id"]
+        ids[0], numbered_by = participant["id"], System.MOODLE
         late = bool(re.search(r"\blate\b", status)) if has_submitted else None
     if lateness := headings.cell(row, "latenesshms"):
         late = bool(lateness.strip("0:"))
@@ -194,6 +197,7 @@ def _enrolled(headings: _Headings, index: int, row: Row) -> Enrolled:
         row=index,
         name=headings.cell(row, *_NAMES) or f"{first} {last}".strip(),
         id=ids[0] if ids else "",
+        numbered_by=numbered_by,
         other_ids=tuple(ids[1:]),
         group=headings.cell(row, "group"),
         late=late,

@@ -22,7 +22,7 @@ class Student:
     is_misnamed: bool = False
     """Whether no file had the name that was asked for, so that the only file of code is marked."""
     problem: str = ""
-    """A sentence that says why the student has no agent. It is empty if they have one."""
+    """Why the student has no agent, as a sentence to follow a colon. Empty if they have one."""
     is_in_doubt: bool = False
     """Whether the `problem` calls for the teacher's judgement. If not, the work is missing."""
     row: int | None = None

@@ -114,6 +114,12 @@ def test_a_moodle_group_shares_its_work_though_its_number_is_also_a_students():
     assert read.outcomes == {"Ada (1)": A, "Bo (2)": A, "Cy (3)": "missing"}
 
 
+def test_moodles_numbers_are_not_taken_for_the_ids_of_another_list():
+    grades = "First name,Last name,ID number\nAda,Lovelace,72\nBo,May,71\n"
+    read = Read({"Ada Lovelace_71_assignsubmission_file/ttt.py": A}, grades)
+    assert read.outcomes == {"Ada Lovelace (72)": A, "Bo May (71)": "missing"}
+
+
 def test_the_other_members_of_a_canvas_group_get_no_zero():
     read = Read({"teamred_1001_501_ttt.py": A}, CANVAS_GRADES)
     assert set(read.outcomes.values()) == {A, "doubt"}
@@ -273,7 +279,7 @@ def test_with_no_assignment_named_canvas_gets_a_new_column():
         ({"source": None}, "say which file each student hands in"),
         ({"source": "*/ttt.py"}, "just the name of the file"),
         ({"assignment": "Tic-tac-to"}, 'Did you mean "Tic-tac-toe"'),
-        ({"grades": MOODLE_GRADES}, "none of the submissions"),
+        ({"grades": "Name\nBo\n"}, "none of the submissions"),
         ({"grades": "a,b\n1,2\n"}, "no column of students"),
         ({"grades": "Student,ID\nLovelace, Ada,1001\n"}, "row 2 has more cells"),
         ({"sweep": {"fresh": [True, False]}}, "several marks"),
