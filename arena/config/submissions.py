@@ -211,8 +211,8 @@ def _enrol(
             )
         if strangers:
             entry.warnings.append(
-                f"gradebook.csv leaves out {counted(len(strangers), 'submission')} whose student is "
-                f"not on the roster, or cannot be told from another: {listed(strangers)}. "
+                f"gradebook.csv leaves out {counted(len(strangers), 'submission')} whose student "
+                f"is not on the roster, or cannot be told from another: {listed(strangers)}. "
                 "marks.csv has everyone."
             )
     seen: Counter[str] = Counter()

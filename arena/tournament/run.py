@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.config.validated import Config
+from arena.core.expectation import Inspection
 from arena.core.messages import counted, notify
 from arena.core.record import GameBlock, PlayedGame, Void
 from arena.store.database import connect, connect_in_memory, migrate
@@ -173,7 +174,7 @@ def start_run(
             for agent, name in names.items()
             if name not in notes
             or agent in replayed
-            or (replay_forfeits and notes[name]["forfeits"])
+            or (replay_forfeits and Inspection(**notes[name]).has_forfeits)
         ]
         not_inspected = _inspect_those_due(due, config, games, tracker, pool.size)
         if due:
