@@ -112,7 +112,8 @@ class Forks:
 
 def _end_adopted_children() -> None:
     """Kill what a fork has left running. In a sandbox, such orphans become our own children."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError
     children = Path(f"/proc/self/task/{os.getpid()}/children")
     with contextlib.suppress(OSError):
         while adopted := [int(pid) for pid in children.read_text().split()]:

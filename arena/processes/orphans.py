@@ -9,6 +9,7 @@ folders of their sandboxes carry the mark too, and go with them.
 """
 
 import contextlib
+import fcntl
 import itertools
 import os
 import secrets
@@ -16,6 +17,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 
 import psutil
 
@@ -94,6 +96,27 @@ def end_marked(prefix: str) -> None:
             with contextlib.suppress(OSError):
                 # Every child starts a session, so the group holds none but its descendants.
                 os.killpg(os.getpgid(pid), signal.SIGKILL)
+
+
+@contextlib.contextmanager
+def killed_with_us(group: int) -> Iterator[None]:
+    """Have Linux kill a process group when this block or this process ends, however it ends.
+
+    One end of a pipe can be set to send a signal when the other end closes. This process holds both
+    ends, so a sandboxed program cannot undo this, as it could by dropping its mark.
+    """
+    if sys.platform != "linux":
+        raise NotImplementedError
+    ends = os.pipe()
+    try:
+        for end in ends:
+            fcntl.fcntl(end, fcntl.F_SETOWN, -group)
+            fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
+        yield
+    finally:
+        for end in ends:
+            os.close(end)
 
 
 def _descendants(pid: int) -> list[int]:

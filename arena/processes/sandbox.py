@@ -111,11 +111,12 @@ def new_folder() -> Path:
 
     On Linux and macOS it is also removed if this process is killed while it has children.
     """
-    if sys.platform == "win32":
-        return make_folder(owner="")
-    from arena.processes.orphans import CHILDREN
+    owner = ""
+    if sys.platform != "win32":
+        from arena.processes.orphans import CHILDREN
 
-    return make_folder(CHILDREN.own_mark)
+        owner = CHILDREN.own_mark
+    return make_folder(owner)
 
 
 def weakness() -> str | None:

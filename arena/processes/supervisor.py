@@ -6,7 +6,6 @@ A thread does this, since a program can fill the disk just as well when it is no
 import contextlib
 import errno
 import os
-import select
 import shutil
 import signal
 import socket
@@ -14,7 +13,7 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -72,11 +71,15 @@ class Supervisor:
             self.tree = system.ProcessTree(command, env, memory_mb, **options)
             self.process = self.tree.process
             if sys.platform == "linux":
-                ours.enter_context(_killed_with_us(self.process.pid))
+                from arena.processes.orphans import killed_with_us
+
+                ours.enter_context(killed_with_us(self.process.pid))
             self._held = ours.pop_all()
-        if policy.enforcer is Enforcer.LANDLOCK:
-            channel = our_end.dup()  # The thread closes this one.
-            threading.Thread(target=self._answer_calls, args=[channel], daemon=True).start()
+        if sys.platform == "linux" and policy.enforcer is Enforcer.LANDLOCK:
+            from arena.processes.confinement.referred_calls import answer_calls
+
+            arguments = our_end.dup(), self.process.pid, policy.folder, lambda: self._has_ended
+            threading.Thread(target=answer_calls, args=arguments, daemon=True).start()
         _WATCH.add(self)
 
     def stop(self) -> None:
@@ -103,26 +106,6 @@ class Supervisor:
         for pid in members:  # Without Landlock, some may have left the group.
             with contextlib.suppress(psutil.Error):
                 psutil.Process(pid).kill()
-
-    def _answer_calls(self, channel: socket.socket) -> None:
-        """Answer the system calls that Linux refers to us, until the sandbox has ended."""
-        assert sys.platform == "linux"
-        from seccompy.notify import Listener
-
-        from arena.processes.confinement.referred_calls import answer_next
-
-        with channel:
-            descriptors = socket.recv_fds(channel, 1, 1)[1]
-        for descriptor in descriptors:
-            os.set_inheritable(descriptor, False)
-            with contextlib.closing(Listener(descriptor)) as listener:
-                poll = select.poll()
-                poll.register(descriptor, select.POLLIN)
-                while not self._has_ended:
-                    for _, event in poll.poll(1000 * MEASURE_SECONDS):
-                        if event & select.POLLHUP:
-                            return  # No process is left.
-                        answer_next(listener, self.process.pid, self.policy.folder)
 
     def _find_offence(self, members: list[int]) -> str | None:
         policy = self.policy
@@ -273,25 +256,3 @@ def _bytes_deleted_but_open(pids: list[int]) -> int:
         own_errors = os.fstat(2)  # A child may share it, and what is in it is not the child's.
         sizes.pop((own_errors.st_dev, own_errors.st_ino), None)
     return sum(sizes.values())
-
-
-@contextlib.contextmanager
-def _killed_with_us(group: int) -> Iterator[None]:
-    """Have Linux kill a process group when this block or this process ends, however it ends.
-
-    One end of a pipe can be set to send a signal when the other end closes. This process holds both
-    ends, so nothing in the sandbox can undo it, as it could drop the mark that `orphans` looks for.
-    """
-    assert sys.platform == "linux"
-    import fcntl
-
-    ends = os.pipe()
-    try:
-        for end in ends:
-            fcntl.fcntl(end, fcntl.F_SETOWN, -group)
-            fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
-            fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
-        yield
-    finally:
-        for end in ends:
-            os.close(end)

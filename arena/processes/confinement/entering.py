@@ -36,7 +36,8 @@ def enter() -> Policy | None:
 
 def main() -> None:
     """Enter the sandbox, and run in this same process the command that is in the arguments."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     enter()
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and that is inherited.
         signal.signal(number, signal.SIG_DFL)

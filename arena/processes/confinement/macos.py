@@ -25,12 +25,14 @@ def confine(policy: Policy) -> None:
 
 def main() -> None:
     """Try Seatbelt on this process, and exit with 0 only if it both allows and refuses rightly."""
+    if sys.platform == "win32":
+        raise NotImplementedError
     readable = ["/usr", "/bin", "/System/Library", sys.prefix, sys.base_prefix]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as outer:
         inner, secret = Path(outer, "inner").resolve(), Path(outer, "secret")
         inner.mkdir()
         secret.touch()
-        if (child := os.fork() if sys.platform != "win32" else -1) == 0:
+        if (child := os.fork()) == 0:
             try:
                 confine(Policy(Enforcer.SEATBELT, 0, str(inner), readable, [], 1, 1))
                 subprocess.run(["/bin/sh", "-c", "echo > made"], cwd=inner, check=True)

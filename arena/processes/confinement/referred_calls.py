@@ -8,23 +8,48 @@ import contextlib
 import ctypes
 import errno
 import os
+import select
+import socket
 import stat
 import sys
+from collections.abc import Callable
 
 import seccompy
 from seccompy.notify import Listener, Notification, RespFlag
 
-assert sys.platform == "linux"  # This tells mypy to pass over the rest elsewhere.
-
 SIGNALS = ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
 CHANGES_OF_MODE = ("chmod", "fchmod", "fchmodat", "fchmodat2")
 
+assert sys.platform == "linux"  # This tells mypy to pass over the rest elsewhere.
+
 _AT_FDCWD = -100
 _LONGEST_PATH = 4096
+_PATIENCE_MS = 2000
 
 
-def answer_next(listener: Listener, group: int, folder: str) -> None:
-    """Answer one call from the sandbox that has this process group and this folder."""
+def answer_calls(
+    channel: socket.socket, group: int, folder: str, has_ended: Callable[[], bool]
+) -> None:
+    """Answer the calls from the sandbox with this process group and folder, until it has ended.
+
+    Its first process sends through `channel` the descriptor on which the calls will arrive.
+    """
+    with channel:
+        descriptors = socket.recv_fds(channel, 1, 1)[1]
+    if not descriptors:
+        return
+    os.set_inheritable(descriptors[0], False)
+    with contextlib.closing(Listener(descriptors[0])) as listener:
+        poll = select.poll()
+        poll.register(descriptors[0], select.POLLIN)
+        while not has_ended():
+            for _, event in poll.poll(_PATIENCE_MS):
+                if event & select.POLLHUP:
+                    return  # No process is left.
+                _answer_next(listener, group, folder)
+
+
+def _answer_next(listener: Listener, group: int, folder: str) -> None:
     with contextlib.suppress(OSError):  # The caller may be killed at any moment.
         call = listener.recv()
         name = seccompy.syscall_name(call.nr)
