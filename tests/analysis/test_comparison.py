@@ -305,10 +305,14 @@ def test_unpruned_pruned_and_too_deep_get_different_marks_each_for_its_reason(tm
     with (tmp_path / "out/marks.csv").open(encoding="utf-8-sig") as file:
         assert "1. plays like model in all positions in openings.txt" in next(csv.reader(file))
 
-    write(tmp_path, {"model.py": CLASS["class/deep.py"]})
-    assert run()["deep"] == (5, "marked")
-    write(tmp_path, {"model.py": CLASS["model.py"], "openings.txt": "776655"})
-    assert run()["deep"][0] >= 5
+    for name in ("alphabeta", "unpruned", "broken", "table"):
+        (tmp_path / f"class/{name}.py").unlink()
+    write(tmp_path, {"openings.txt": "776655"})  # Any depth finds the win in one.
+    run()
+    assert "agreed in 1 of 1 position" in " ".join(feedback("deep"))
+    write(tmp_path, {"model.py": CLASS["class/table.py"].replace("[3]", "[0]")})
+    run()
+    assert "agreed in 0 of 1 position" in " ".join(feedback("deep"))
 
 
 @pytest.mark.parametrize(
