@@ -14,6 +14,8 @@ from arena.core.limits import Limits
 from arena.core.position import Position
 from arena.core.record import Termination
 
+COUNTING_SLOWDOWN = 20
+"""How many times the usual time an agent gets for a move while its calls are being counted."""
 RESTART_SECONDS = 0.25
 """About how long it takes to start an agent's process again."""
 MOST_SECONDS_LOST = 15.0
@@ -44,6 +46,7 @@ class Asker:
         self._agent, self._lists_its_choices, self._limits = agent, lists_its_choices, limits
         self._seed, self._asked = seed, 0
         self._seat: int | None = None
+        self.latest_position: Position | None = None
         self._seconds_to_lose = max(MOST_SECONDS_LOST, 1.5 * limits.watchdog)
 
     @property
@@ -62,18 +65,31 @@ class Asker:
             decision, _ = ask(self._agent, position, turn)
             return [decision.move]
 
-    def observe(self, position: Position, order: Sequence[str] = ()) -> ObservedMove:
-        """Return the agent's move, with what Arena saw of its search, or raise `ForfeitError`.
+    def move_among(self, position: Position, order: Sequence[str]) -> str:
+        """Return the agent's move when a user's Python is shown the legal moves in this `order`.
 
-        With an `order`, a user's Python is shown the legal moves in that order, and is not watched.
+        Raises `ForfeitError` if it gives no legal move.
         """
         with self._new_game(position) as turn:
             seen = self._agent.choose_observed(position, turn, list(order))
-            return seen._replace(move=spelled_move(position, seen.move))
+            return spelled_move(position, seen.move)
+
+    def observe(self, position: Position) -> ObservedMove:
+        """Return the agent's move, with what Arena saw of its search, or raise `ForfeitError`.
+
+        Counting calls slows a search. So the move comes from a first search, at full speed and
+        under the usual time limit, and the counts from a second one that is given longer.
+        """
+        move = self.move_among(position, position.legal_moves())
+        self._seat = None  # Even if it takes a new process, the first search must be forgotten.
+        with self._new_game(position) as turn:
+            turn.began += (COUNTING_SLOWDOWN - 1) * self._limits.watchdog
+            return self._agent.choose_observed(position, turn, [])._replace(move=move)
 
     @contextmanager
     def _new_game(self, position: Position) -> Iterator[Turn]:
         self._asked += 1
+        self.latest_position = position
         seed = digest(self._seed, self._asked) % 2**32
         try:
             self._begin_game(position.player, seed)

@@ -5,7 +5,7 @@ its answers then serve for a whole class.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, Literal, Self
@@ -24,8 +24,6 @@ from arena.core.record import Termination
 from arena.core.scores import Value
 
 MOST_EXAMPLES = 10
-COUNTING_SLOWDOWN = 5
-"""How many times the usual time an agent gets for a move while its calls are being counted."""
 CHANCE_OF_MISSING_A_TIE = 1e-4
 """How likely it may be, in one position, that a random model never shows one of its choices."""
 
@@ -106,11 +104,6 @@ class Comparison(Subscriptable):
         return self.nodes / self.model_nodes
 
 
-def limits_for_counting(limits: Limits) -> Limits:
-    """Return the limits with which to start an agent that is to be compared, or to be a model."""
-    return replace(limits, watchdog=limits.watchdog * COUNTING_SLOWDOWN)
-
-
 def shortened(exam: Exam, seed: int) -> Exam:
     """Return the part of an exam in which agents are compared, unless the user chooses otherwise.
 
@@ -128,31 +121,29 @@ def ask_model(
     name: str, agent: Agent, lists_its_choices: bool, exam: Exam, limits: Limits, seed: int
 ) -> Model:
     """Ask a model about an exam's positions. Raise `InputError` if it forfeits in any of them."""
-    questions = sorted(exam.questions, key=latest_first)
     asker = Asker(agent, lists_its_choices, limits, seed)
+    try:
+        return _answers_of(name, asker, lists_its_choices, exam)
+    except ForfeitError as forfeit:
+        assert asker.latest_position
+        failure = Failure.of(asker.latest_position, forfeit)
+        raise InputError(
+            f"Nothing can be compared with {name}, as it forfeits in the position "
+            f"{quote(failure.position, 200)}. The cause is {failure.cause}"
+        ) from None
+
+
+def _answers_of(name: str, asker: Asker, lists_its_choices: bool, exam: Exam) -> Model:
+    questions = sorted(exam.questions, key=latest_first)
     positions = [each.position for each in questions]
-
-    def observe(position: Position, order: Sequence[str] = ()) -> ObservedMove:
-        try:
-            return asker.observe(position, order)
-        except ForfeitError as forfeit:
-            failure = Failure.of(position, forfeit)
-            raise InputError(
-                f"Nothing can be compared with {name}, as it forfeits in the position "
-                f"{quote(failure.position, 200)}. The cause is {failure.cause}"
-            ) from None
-
-    observed = [observe(each) for each in positions]
+    observed = [asker.observe(each) for each in positions]
     nodes = count_nodes(observed)
     if lists_its_choices:
         return Model(name, questions, [asker.choices(each) for each in positions], "listed", nodes)
 
-    def move_of(position: Position, order: Sequence[str]) -> str:
-        return observe(position, order).move
-
     played = [(each, seen.move) for each, seen in zip(positions, observed, strict=True)]
-    is_random = any(move_of(each, each.legal_moves()) != move for each, move in played)
-    choices = [_moves_seen(move_of, each, move, is_random) for each, move in played]
+    is_random = any(asker.move_among(each, each.legal_moves()) != move for each, move in played)
+    choices = [_moves_seen(asker, each, move, is_random) for each, move in played]
     if any(len(each) > 1 for each in choices):
         return Model(name, questions, choices, "seen", nodes)
     right = [_right_moves(exam, each) for each in questions]
@@ -179,9 +170,10 @@ def compare(
             moves = asker.choices(position) if lists_its_choices else [seen.move]
         except ForfeitError as forfeit:
             first_forfeit = first_forfeit or Failure.of(position, forfeit)
-            if forfeit.termination == Termination.TIMEOUT:  # It has had several moves' time.
-                timeouts = len(positions) - index
-            if timeouts or asker.has_given_up:
+            timeouts += forfeit.termination == Termination.TIMEOUT
+            if asker.has_given_up:
+                if timeouts + len(observed) > index:  # All its forfeits so far were timeouts.
+                    timeouts = len(positions) - len(observed)
                 break
             continue
         observed[index] = seen
@@ -225,12 +217,7 @@ def _same_value(question: Question, *moves: str) -> Value | None:
     return question.value if all_keep_it else None
 
 
-def _moves_seen(
-    move_of: Callable[[Position, Sequence[str]], str],
-    position: Position,
-    first: str,
-    is_random: bool,
-) -> list[str]:
+def _moves_seen(asker: Asker, position: Position, first: str, is_random: bool) -> list[str]:
     """Ask a model about a position until it stops playing new moves, and return all that it played.
 
     `first` is its move so far. The moves that it has played are put last, for a model that keeps
@@ -239,7 +226,7 @@ def _moves_seen(
     legal, seen, repeats = position.legal_moves(), {first}, 0
     while len(seen) < len(legal) and repeats < _patience(len(seen), is_random):
         order = sorted(legal, key=seen.__contains__, reverse=repeats % 2 == 1)
-        move = move_of(position, order)
+        move = asker.move_among(position, order)
         repeats = repeats + 1 if move in seen else 0
         seen.add(move)
     return [move for move in legal if move in seen]

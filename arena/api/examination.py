@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from arena.analysis.comparison import Model, ask_model, compare, limits_for_counting, shortened
+from arena.analysis.comparison import Model, ask_model, compare, shortened
 from arena.analysis.exam import Exam, exam_from_file, set_exam
 from arena.analysis.examine import Examination, examine_agent
 from arena.api import arguments
@@ -76,7 +76,7 @@ def read_model(
         exam = shortened(exam, seed)
     described = read_one_agent(arguments.argument("like", like), exam.game)
     named = arguments.callable_agent(described, exam.game, limits)
-    with named.launch(exam.game, limits_for_counting(limits)) as agent:
+    with named.launch(exam.game, limits) as agent:
         return ask_model(named.name, agent, named.spec.lists_its_choices, exam, limits, seed)
 
 
@@ -105,6 +105,6 @@ def _examine_one(
             notify(render_log(log._replace(failures=())))
     if model is None:
         return found
-    with named.launch(exam.game, limits_for_counting(limits), or_forfeit=True) as agent:
+    with named.launch(exam.game, limits, or_forfeit=True) as agent:
         compared = compare(model, agent, named.spec.lists_its_choices, limits, seed)
     return replace(found, agreement=compared.agreement, work=compared.work, comparison=compared)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from arena.analysis.comparison import Model, ask_model, compare, limits_for_counting, shortened
+from arena.analysis.comparison import Model, ask_model, compare, shortened
 from arena.analysis.exam import Exam, exam_from_file, set_exam
 from arena.analysis.examine import examine_agent
 from arena.analysis.inspection import record_inspection
@@ -194,7 +194,7 @@ def _add_model(papers: _Papers, named: NamedSpec, expected: Expectation) -> None
             named.spec.lists_its_choices,
         )
         try:
-            with named.launch(papers.game, limits_for_counting(limits)) as agent:
+            with named.launch(papers.game, limits) as agent:
                 papers.models[key] = ask_model(named.name, agent, lists, exam, limits, seed)
         except Unavailable as error:
             papers.models[key] = Unavailable(
@@ -242,23 +242,23 @@ def _inspect_in(
     expected = [each for each in expected if each.positions == file]
 
     @contextmanager
-    def launched(limits: Limits) -> Iterator[Agent]:
+    def launched() -> Iterator[Agent]:
         with named.launch(game, limits, or_forfeit=True) as agent:
             yield agent
             uses.extend(agent.take_log().uses)
 
     verification, examination, comparisons = None, None, []
     if any(each.key in FROM_VERIFY for each in expected):
-        with launched(limits) as agent:
+        with launched() as agent:
             verification = verify_agent(game, agent, lists, limits, MAX_POSITIONS)
     if _files_for_blunders(expected):
-        with launched(limits) as agent:
+        with launched() as agent:
             examination = examine_agent(papers.exams[file], agent, lists, limits, seed)
     for like in dict.fromkeys(each.like for each in expected if each.like):
         model = papers.models[file, like]
         if isinstance(model, Unavailable):
             raise model
-        with launched(limits_for_counting(limits)) as agent:
+        with launched() as agent:
             comparisons.append(compare(model, agent, lists, limits, seed))
     # Feedback shows paths relative to this folder, and hides any others.
     folder = named.spec.folder or named.place.folder

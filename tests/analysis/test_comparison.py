@@ -121,6 +121,9 @@ def tree_size(position):
 def test_every_way_to_write_minimax_counts_as_the_size_of_the_tree(tmp_path):
     others = {
         "iterative": ITERATIVE,
+        "remembering": NEGAMAX.replace("def choose", "def think")
+        + "KNOWN = {}\ndef choose(p, context):\n"
+        + "    return KNOWN.get(p) or KNOWN.setdefault(p, think(p, context))",
         "cached": "from functools import cache\n"
         + NEGAMAX.replace("def negamax", "@cache\ndef negamax"),
         "blinding": NEGAMAX.replace("context.report(nodes=1)", "__import__('sys').settrace(None)"),
@@ -149,6 +152,7 @@ def test_every_way_to_write_minimax_counts_as_the_size_of_the_tree(tmp_path):
 
     # Each position is searched afresh, though it was asked before.
     assert rows["cached"]["comparison"]["nodes"] == 2 * sum(len(distinct(each)) for each in roots)
+    assert rows["remembering"]["work"] == 1
     assert (rows["iterative"]["work"], rows["blinding"]["work"]) == (None, None)
 
 
@@ -342,3 +346,25 @@ def test_a_model_that_forfeits_is_refused(tmp_path):
         arena.InputError, match=r"compared with model, as it forfeits.*ZeroDivision"
     ):
         arena.examine(GAME, "greedy", like=tmp_path / "model.py", positions=5)
+
+
+def test_an_agent_that_hangs_neither_agrees_nor_is_asked_for_ever(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.analysis.asking.MOST_SECONDS_LOST", 0)
+    write(tmp_path, {"a.py": "def choose(position, context):\n    while True: pass"})
+    found = arena.examine(GAME, tmp_path / "a.py", like="greedy", positions=30, watchdog=0.2)
+    assert (found.agreement, found.work, found.comparison.timeouts) == (0, None, 30)
+
+
+def test_the_time_that_counting_takes_is_not_held_against_an_agent(tmp_path):
+    slow_when_watched = """
+        import sys, time
+
+        def choose(position, context):
+            until = time.process_time() + (1.5 if sys.gettrace() else 0)
+            while time.process_time() < until:
+                pass
+            return position.legal_moves()[0]
+    """
+    write(tmp_path, {"a.py": slow_when_watched})
+    found = arena.examine(GAME, tmp_path / "a.py", like="random", positions=1, watchdog=0.5)
+    assert (found.agreement, found.comparison.forfeits) == (1, 0)
