@@ -15,8 +15,12 @@ import os
 import signal
 import sys
 from pathlib import Path
+from types import CodeType
 
 import psutil
+
+from arena.core.user_code import is_user_file
+from arena.processes import audit
 
 _SEED_BYTES = 16
 
@@ -37,6 +41,15 @@ class Forks:
         It holds one byte that is set to ask, and then the random seed for the next game.
         """
         self._unshareable_before = self._unshareable()
+        self._needs_own_proc = False
+        """Whether the user's code looks itself up in /proc, which a sandbox denies to a copy."""
+        if sys.platform == "linux" and not _can_list("/proc"):
+            audit.listen(["exec"], self._on_running_code)
+
+    def _on_running_code(self, event: str, arguments: tuple[object, ...]) -> None:
+        code = arguments[0]
+        if isinstance(code, CodeType) and is_user_file(code.co_filename) and _mentions_proc(code):
+            self._needs_own_proc = True
 
     def are_possible(self) -> bool:
         """Return whether this process can safely be forked for each game.
@@ -45,7 +58,8 @@ class Forks:
         fork lacks the other threads, and would share sockets and children with the next fork.
         """
         # On macOS the system's own libraries may crash in a copy.
-        return sys.platform == "linux" and self._unshareable() == self._unshareable_before
+        is_copyable = sys.platform == "linux" and not self._needs_own_proc
+        return is_copyable and self._unshareable() == self._unshareable_before
 
     def next_copy(self, seed: int) -> int:
         """Continue in a fresh fork of the original process, and return the game's `seed` there.
@@ -108,6 +122,26 @@ class Forks:
         except ChildProcessError:
             has_children = False
         return process.num_threads(), process.num_fds() - len(process.open_files()), has_children
+
+
+def _can_list(folder: str) -> bool:
+    try:
+        os.listdir(folder)
+    except OSError:
+        return False
+    return True
+
+
+def _mentions_proc(code: CodeType) -> bool:
+    """Return whether code, or a function in it, names /proc or psutil, which reads /proc."""
+    return "psutil" in code.co_names or any(
+        _mentions_proc(each) if isinstance(each, CodeType) else _is_path_in_proc(each)
+        for each in code.co_consts
+    )
+
+
+def _is_path_in_proc(constant: object) -> bool:
+    return isinstance(constant, str) and constant.startswith("/proc/")
 
 
 def _end_adopted_children() -> None:

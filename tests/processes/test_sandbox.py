@@ -123,6 +123,7 @@ def test_python_is_told_in_a_sentence_what_was_refused(
         "os.remove('../marks.csv')": "alter a file outside its own folder (…/marks.csv)",
         "os.rename('../marks.csv', 'm')": "alter a file outside its own folder (…/marks.csv)",
         "os.chmod('../marks.csv', 0)": "alter a file outside its own folder (…/marks.csv)",
+        "assert os.system('cat ../marks.csv') == 0": "use a file outside its own folder",
         "os.listdir('../alice')": "look into a folder outside its own folder (…/alice)",
         "sys.path.append('../alice'); import answer": "look into a folder outside",
         f"open({str(ROOT / 'pyproject.toml')!r})": "(…/pyproject.toml)",
@@ -130,8 +131,6 @@ def test_python_is_told_in_a_sentence_what_was_refused(
         f"import socket; socket.create_connection({listeners[0]})": "use the network",
         f"os.kill({bystander.pid}, 9)": "send a signal to a process that it did not start",
     }
-    if setting == "audit":
-        attempts["os.system('cat ../marks.csv')"] = "use a file outside its own folder"
     with host(own) as run:
         for code, words in attempts.items():
             detail = failure_of(run, code)
@@ -341,6 +340,18 @@ def test_what_a_game_leaves_running_ends_before_the_next(own):
         assert not has_ended(left)
         run(next_game)
         assert has_ended(left)
+
+
+@needs_the_kernel
+def test_code_that_measures_its_own_memory_is_not_played_in_a_fork(own):
+    (own / "measures.py").write_text(
+        "def megabytes():\n    import psutil\n    return psutil.Process().memory_info().rss >> 20"
+    )
+    with host(own) as run:
+        run("from arena.processes.forks import Forks; sys.forks = Forks()")
+        assert run("result = sys.forks.are_possible()") == "True"
+        assert int(run("import measures; result = measures.megabytes()")) > 0
+        assert run("result = sys.forks.are_possible()") == "False"
 
 
 OWNER = """

@@ -131,14 +131,17 @@ class PythonChecks:
             return True  # The call itself will say that there is no such process.
 
     def _on_program(self, words: Any, folder: Any = None) -> None:
-        """With no kernel to watch another program, at least see which files it is told to use."""
-        if self._is_alone:
-            words = [words] if isinstance(words, str | bytes) else words
-            line = " ".join(map(os.fsdecode, words))
-            for word in [*map(os.fsdecode, words), *line.split()]:
+        """Check the files that another program is told to use. No hook sees what it does use."""
+        words = [*map(os.fsdecode, [words] if isinstance(words, str | bytes) else words)]
+        try:
+            for word in [*words, *" ".join(words).split()]:
                 path = os.path.join(os.fsdecode(folder or "."), word.strip("\"'<>;"))
                 if os.path.isfile(path):
                     self._require("use", path, self._readable)
+        except PermissionError:
+            # A kernel can judge better. The refusal is remembered, in case the program fails.
+            if self._is_alone:
+                raise
 
     def _require(self, verb: str, path: Any, allowed: tuple[str, ...]) -> None:
         if isinstance(path, int):
