@@ -253,5 +253,5 @@ def test_submissions_are_sandboxed_and_bring_the_files_beside_them(write, cluste
         "agents": [f"{tmp_path}/class/*/agent.py"],
     }
     games = arena.run(config, scheduler=cluster.address).games
-    assert [*games.result] == ["1-0", "0-1"]
+    assert [*games.result] == ["first", "second"]
     assert all("not its own (…/book.txt)" in detail for detail in games.detail)
