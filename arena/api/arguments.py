@@ -15,7 +15,7 @@ from arena.config.games import names_game_file, read_game
 from arena.config.node import Node, from_python
 from arena.config.numbers import parse_number
 from arena.config.tournaments import read_config, read_match, read_position_node
-from arena.config.validated import Config, NamedSpec, with_conventions
+from arena.config.validated import Config, NamedSpec, in_sandboxes, with_conventions
 from arena.config.validation import validate
 from arena.core.errors import InputError, Place, quote
 from arena.core.game import Game
@@ -90,12 +90,17 @@ def agents_argument(agent: str, game: Game) -> list[NamedSpec]:
     return read_agents([argument("agent", agent)], game)
 
 
-def submissions_argument(agent: str, game: Game, limits: Limits) -> list[NamedSpec]:
+def submissions_argument(
+    agent: str, game: Game, limits: Limits, like: str | None = None
+) -> list[NamedSpec]:
     """Return the one or several agents that an argument describes, each with the way to call it.
 
     Only those that a wildcard matched may have a `doubt`. For any other, raise `InputError`.
+    `like` describes a model answer, whose files the submissions must not see.
     """
-    agents = with_conventions(agents_argument(agent, game), game, limits)
+    agents = agents_argument(agent, game)
+    models = [read_one_agent(argument("like", like), game)] if like else []
+    agents = with_conventions(in_sandboxes([*agents, *models])[: len(agents)], game, limits)
     for each in agents:
         if not each.from_wildcard:
             each.refuse_if_in_doubt(game)

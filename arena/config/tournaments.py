@@ -201,7 +201,8 @@ def _assemble(
         read_expectations(keys.expect, names, meetings, absent, all_meet) if keys.expect else ()
     )
     marked = {each.agent for each in expectations if each.points is not None}
-    agents = in_sandboxes(agents, marked)
+    positions = {Path(each.positions_path) for each in expectations if each.positions_path}
+    agents = in_sandboxes(agents, marked, positions)
     return Config(
         game=game,
         seed=keys.seed,

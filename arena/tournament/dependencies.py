@@ -6,6 +6,7 @@ a compiler's dependency file. The stored games are kept only while all of that i
 
 import contextlib
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
@@ -48,10 +49,14 @@ class DependencyTracker:
             for owner in owners_in(pairing.names)
             for matchup in pairing.matchups
         )
+        models = defaultdict(list)
+        for each in plan.expectations:
+            if each.like:
+                models[each.agent].append(each.like)
         self._stored.link(
             (owner.key, note)
             for name, note in plan.inspections.items()
-            for owner in owners_in([name])
+            for owner in owners_in([name, *models[name]])
         )
 
     def add(self, name: str, uses: Iterable[Use]) -> None:

@@ -19,7 +19,7 @@ from arena.referee import play_game
 from arena.search.compiling import may_compile
 from arena.store.plan import Plan
 from arena.tournament.formats import format_of
-from arena.tournament.marking import exam_for, needs_exam
+from arena.tournament.marking import exams_for
 from arena.tournament.resume import games_to_play, recheck_folder
 from arena.tournament.schedule import Schedule
 
@@ -80,8 +80,7 @@ def check(config: Config, out: Path) -> Checked:
     of_game = game_warnings(config.game, config.limits, POSITIONS_CHECKED)
     config = config.with_conventions()
     is_compiled = config.game.compiled and may_compile() and not config.game.compile_warnings()
-    if needs_exam(config):
-        exam_for(config)
+    exams_for(config)
     schedule = Schedule(config, {})
     first = schedule.setup.openings[0]
     opening = replay(config.game, first.start, first.moves)
