@@ -61,7 +61,7 @@ def test_the_shipped_config_gives_a_correct_program_full_marks(root):
     [
         ({"hw 1/TicTacToe.py": CORRECT}, "marked", 4, "TicTacToe.py"),
         ({"tictactoe.py": "def choose(:"}, "marked", 0, "SyntaxError"),
-        ({"essay.pdf": "%PDF"}, "missing", 0, "essay.pdf"),
+        ({"essay.pdf": "%PDF"}, "unrecognised", 0, "essay.pdf"),
         ({}, "missing", 0, "Missing"),
         ({"one.py": CORRECT, "two.py": CORRECT + "\n"}, "unrecognised", 0, "NOT MARKED"),
     ],

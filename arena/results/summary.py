@@ -127,6 +127,9 @@ class Summary(Standings):
         if expected.agent in self.plan.missing:
             return Check(expected, None, False, True, "it is missing")
         if expected.agent in self.plan.unrecognised:
+            student = self.plan.students.get(expected.agent)
+            if student and student.problem:
+                return Check.in_doubt(expected, "its files are in doubt")
             return Check.in_doubt(expected, "Arena could not tell how to call it")
         if expected.key in FROM_VERIFY | FROM_EXAMINE:
             return Check.of_inspection(expected, self.inspections.get(expected.agent))
@@ -208,6 +211,13 @@ class Summary(Standings):
             warnings.append(
                 f"Points were lost to timeouts by {listed(slow)}. To give a slow agent more time, "
                 'raise "watchdog" under "limits", or the clock, and run again.'
+            )
+        if uncounted := [
+            mark.agent for mark in self.marks if any(t.is_uncounted for t in mark.tasks.values())
+        ]:
+            warnings.append(
+                f"The nodes of {listed(uncounted)} could not be counted, so the points for "
+                '"max_work" were neither given nor denied. Read the code, and add them yourself.'
             )
         return warnings + self._repeats()
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from arena.analysis.explain import Loss, explain_loss
@@ -11,7 +12,7 @@ from arena.analysis.judge import Judge
 from arena.config.validated import Config
 from arena.core.board import Board
 from arena.core.forfeits import ForfeitLog
-from arena.core.position import line_to
+from arena.core.position import Position, line_to
 from arena.core.record import GameBlock, PlayedGame, Result, Termination
 from arena.store.example_games import ExampleGame
 from arena.store.plan import Plan
@@ -84,11 +85,12 @@ class ExampleGames:
 
     def _of_loss(self, loss: Loss) -> ExampleGame:
         last = len(loss.lost.record.moves.split())
-        drawn = {*range(1, last + 1)} if last <= MOST_PLIES_DRAWN else {last - 1}
+        drawn = {*range(1, last + 1)} if last <= MOST_PLIES_DRAWN else {last - 2, last - 1}
         if loss.ply:
             drawn |= {loss.ply - 1, loss.ply, min(loss.ply + 1, last)}
         example = self._example(loss.loser, loss.lost, sorted(drawn | {last}))
-        return replace(example, explanation=loss.sentence(), losing_ply=loss.blunder_ply)
+        explanation = " ".join(filter(None, [loss.sentence(), _missed_defence(loss)]))
+        return replace(example, explanation=explanation, losing_ply=loss.blunder_ply)
 
     def _example(self, agent: str, played: PlayedGame, drawn: list[int]) -> ExampleGame:
         record = played.record
@@ -108,3 +110,33 @@ class ExampleGames:
         """Return the name of the agent's opponent, or None if that is another submission."""
         opponent = played.second if played.first == agent else played.first
         return None if opponent in self._submissions else opponent
+
+
+def _missed_defence(loss: Loss) -> str:
+    """Say how the loser's last move could have stopped the win that followed, or return "".
+
+    In a large game, the move that lost may take dozens of plies to see. This takes two.
+    """
+    line = loss.line()
+    ply, end = len(line) - 2, line[-1]
+    if ply <= loss.lost.record.opening_plies or ply == loss.blunder_ply:
+        return ""
+    before, (played, winning_move) = line[-3], end.history[-2:]
+    winner = line[-2].player
+    if before.player == winner or not _is_won_by(winner, end):
+        return ""
+    for move in before.legal_moves():
+        after = before.play(move)
+        # The move that won the game is tried first, as it usually wins here too.
+        replies = after.legal_moves() if after.player == winner else []
+        replies.sort(key=lambda reply: reply != winning_move)
+        if not any(_is_won_by(winner, each) for each in chain([after], map(after.play, replies))):
+            return (
+                f"Its last move, {played} at ply {ply}, let the opponent win at once. "
+                f"Playing {move} would have prevented that."
+            )
+    return ""
+
+
+def _is_won_by(player: int, position: Position) -> bool:
+    return position.outcome is not None and position.outcome.winner == player

@@ -24,7 +24,7 @@ from arena.stats.tally import Tally
 from arena.store.example_games import ExampleGame
 from arena.store.plan import Plan
 from arena.views import text
-from arena.views.analysis.examine import examination_blocks
+from arena.views.analysis.examine import examination_blocks, further_exam_blocks
 from arena.views.analysis.verify import verification_blocks
 from arena.views.document import (
     Block,
@@ -43,6 +43,7 @@ FEEDBACK = "feedback"
 """The name of the folder for the students' feedback, within the folder of a tournament's results.
 """
 TIMED_OUT = "It did not always answer in time, which may be all that cost it these points."
+UNCOUNTED = "These points are neither given nor denied yet: your teacher will decide."
 NOT_MARKED = (
     "Arena could not tell how to call this program, so it has played no games. That is not a mark "
     "of 0, and says nothing about how well it plays."
@@ -97,9 +98,12 @@ def write_page(mark: Mark, summary: Summary, file: TextIO) -> None:
         return
     tasks = []
     for task in mark.tasks.values():
-        label = f"{'✓' if task.passed else '✗'} {task.points:g} of {task.out_of:g}"
         said = hide(f"{_capitalised(task.title)}. {_outcome(task)}")
-        tasks.append(Item(said, label, "good" if task.passed else "bad"))
+        if task.is_uncounted:
+            tasks.append(Item(said, f"? of {task.out_of:g}", "neutral"))
+        else:
+            label = f"{'✓' if task.passed else '✗'} {task.points:g} of {task.out_of:g}"
+            tasks.append(Item(said, label, "good" if task.passed else "bad"))
     points = f"{mark.points:g} of {mark.out_of:g} points"
     title = f"{hide(mark.agent)}: {points} at {hide(summary.plan.game)}"
     file.write(render_page(Document([ItemList(tasks), *_details(mark, summary, hide)], title)))
@@ -118,6 +122,9 @@ def write_gradescope(mark: Mark, summary: Summary, file: TextIO) -> None:
         }
         for task in mark.tasks.values()
     ]
+    for test, task in zip(tests, mark.tasks.values(), strict=True):
+        if task.is_uncounted:  # With a score or a status, Gradescope would show it as failed.
+            del test["score"], test["status"]
     output = text.render(Document(_details(mark, summary, hide)))
     formats = {"output_format": "text", "test_output_format": "text"}
     results = {"score": mark.points, "output": output, **formats, "tests": tests}
@@ -145,7 +152,11 @@ def _capitalised(phrase: str) -> str:
 
 def _outcome(task: Task) -> str:
     said = [f"{_capitalised(check.found)}." for check in task.checks]
-    return " ".join([*said, TIMED_OUT] if task.timed_out else said)
+    if task.timed_out:
+        said.append(TIMED_OUT)
+    if task.is_uncounted:
+        said.append(UNCOUNTED)
+    return " ".join(said)
 
 
 def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
@@ -162,22 +173,28 @@ def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
     student = summary.plan.students.get(agent, Student(agent))
     handed_in = _handed_in(student, hide)
     if agent in summary.plan.missing:
-        return [*lines("Missing", [student.problem] if student.problem else warnings), *handed_in]
+        why = [_capitalised(student.problem)] if student.problem else warnings
+        return [*lines("Missing", why), *handed_in]
     if doubt := summary.plan.unrecognised.get(agent):
         said = NOT_SURE_OF_FILES if student.problem else NOT_MARKED
-        return [Heading("Not marked"), Paragraph(said), Paragraph(hide(doubt)), *handed_in]
+        reason = Paragraph(hide(_capitalised(doubt) if student.problem else doubt))
+        return [Heading("Not marked"), Paragraph(said), reason, *handed_in]
     called: list[Block] = []
     if words := summary.plan.conventions.get(agent):
         called = [Heading("How it was called"), Paragraph(hide(words))]
     inspection = summary.inspections.get(agent, Inspection())
     inspected = _inspection_blocks(inspection, summary.plan.game, agent, hide)
+    plan = summary.plan
+    further = further_exam_blocks(inspection, plan.expectations, plan.game, agent, hide)
     games = _games(agent, summary, hide)
-    return [*handed_in, *called, *lines("Warnings", warnings), *games, *inspected]
+    return [*handed_in, *called, *lines("Warnings", warnings), *games, *inspected, *further]
 
 
 def _handed_in(student: Student, hide: Hide) -> list[Block]:
     """Say which of a student's files was marked, which were not used, and if they were late."""
     said = [f"The file that was marked is {student.main_file}."] if student.main_file else []
+    if student.is_misnamed:
+        said[0] += " That is not the name that was asked for, but it was the only file of code."
     if student.late:
         said.append("The work was handed in late. The points here make no deduction for that.")
     said += (f"{file} was not used: {why.rstrip('.')}." for file, why in student.unused.items())

@@ -29,7 +29,8 @@ def _write_html(summary: Summary, file: TextIO) -> None:
 
 
 def _write_gradebook(gradebook: Gradebook, summary: Summary, file: TextIO) -> None:
-    points = {mark.agent: mark.points for mark in summary.marks if mark.status != "unfinished"}
+    not_final = "unfinished", "uncounted"
+    points = {mark.agent: mark.points for mark in summary.marks if mark.status not in not_final}
     out_of = max(mark.out_of for mark in summary.marks)
     write_gradebook(file, gradebook, summary.plan.students, points, out_of)
 

@@ -324,8 +324,12 @@ def _marks(summary: Summary, addresses: Addresses) -> Section:
     rows = []
     for mark in summary.marks:
         forfeits = summary.tallies.get(mark.agent, Tally()).forfeits
-        unmet = [f"✗\N{NO-BREAK SPACE}{t.title}" for t in mark.tasks.values() if not t.passed]
-        is_final = mark.status in ("marked", "timeout")
+        unmet = [
+            f"{'?' if task.is_uncounted else '✗'}\N{NO-BREAK SPACE}{task.title}"
+            for task in mark.tasks.values()
+            if not task.passed
+        ]
+        is_final = mark.status in ("marked", "timeout", "uncounted")
         details = [
             addresses.to_game(str(forfeits), forfeited.get(mark.agent, "")) if forfeits else "",
             " ".join(unmet) if is_final else "",

@@ -173,4 +173,6 @@ def test_feedback_draws_from_stored_data_the_boards_that_verify_prints(tmp_path,
     page, gradescope = (path.read_text("utf-8") for path in sorted(tmp_path.glob("feedback/*")))
     printed = command("verify", game, agent).stdout
     assert printed[printed.index("A shortest loss") :].strip() in json.loads(gradescope)["output"]
-    assert page.count("<svg") == printed.count("[") > 0  # Each board has its last move in brackets.
+    verified = page[page.index("Can it lose?") :]
+    # Each printed board has its last move in brackets.
+    assert verified.count("<svg") == printed.count("[") > 0

@@ -283,7 +283,9 @@ def test_forfeits_come_first_in_a_marking_run(visit, tmp_path, write):
     assert page.locator("#forfeits [data-label=fault]").all_inner_texts() == ["illegal_move"]
     page.set_viewport_size({"width": 800, "height": 600})
     assert page.eval_on_selector("#standings", "it => it.offsetWidth <= it.parentNode.offsetWidth")
-    assert page.locator("#marks td").all_inner_texts()[:4] == ["0", "2", "marked", "2"]
+    assert page.locator("#marks td").all_inner_texts()[:4] == ["0", "2", "marked", "feedback"]
+    page.locator("#forfeits a").click()
+    expect(page.locator("#viewer")).to_contain_text("z9 (that is off the board")
 
 
 def test_an_sprt_is_shown_between_its_bounds(visit, tmp_path):
