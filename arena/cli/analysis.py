@@ -207,7 +207,7 @@ def examine(
     from arena.views.analysis.examine import examination_document, examination_line
 
     played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
-    agents = submissions_argument(agent, played, limits)
+    agents = submissions_argument(agent, played, limits, like)
     exam = read_exam(played, file, positions, seed, limits)
     model = read_model(like, exam, positions, limits, seed)
     results = examine_each(exam, model, limits, seed, _recognised(agents))

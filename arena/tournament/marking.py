@@ -147,14 +147,6 @@ def _require_testable(exam: Exam, file: PositionsFile, key: str, limit: float) -
         )
 
 
-exam_for = exams_for
-
-
-def needs_exam(config: Config) -> bool:
-    """Return whether the config expects something that needs agents tested in positions."""
-    return any(each.key in FROM_EXAMINE for each in config.expectations)
-
-
 def _exam_limits(config: Config) -> list[tuple[str, float]]:
     limits = {(e.key, e.limit) for e in config.expectations if e.key in FROM_EXAMINE and not e.like}
     return sorted(limits)

@@ -314,9 +314,9 @@ def test_unpruned_pruned_and_too_deep_get_different_marks_each_for_its_reason(tm
     write(tmp_path, {"openings.txt": "776655"})  # Any depth finds the win in one.
     run()
     assert "agreed in 1 of 1 position" in " ".join(feedback("deep"))
-    write(tmp_path, {"model.py": CLASS["class/table.py"].replace("[3]", "[0]")})
+    write(tmp_path, {"model.py": CLASS["class/table.py"]})
     run()
-    assert "agreed in 0 of 1 position" in " ".join(feedback("deep"))
+    assert "nodes of model could not be counted" in " ".join(feedback("deep"))
 
 
 @pytest.mark.parametrize(
