@@ -14,6 +14,8 @@ POINTS = {"negamax": 10, "optimist": 3, "no_return": 0}
 
 def rows(students=100):
     with scratch_folder() as folder:
+        mark_a_class(folder, 1)  # Compiling happens once on each machine, so it is not timed.
+    with scratch_folder() as folder:
         config, whole, cpu = mark_a_class(folder, students)
         (folder / "class/s01.py").write_text((folder / "class/s00.py").read_text())
         again = timed_run(config, folder, workers=2)
