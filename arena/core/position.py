@@ -7,7 +7,7 @@ from typing import Any, Self
 from arena.core.board_layout import Cell, Rows
 from arena.core.digest import digest
 from arena.core.display import Picture
-from arena.core.errors import InputError, quote
+from arena.core.errors import InputError, printable, quote
 from arena.core.game import Game, StateInfo
 from arena.core.scores import DRAW, IN_PLAY
 
@@ -165,15 +165,19 @@ class Position(Picture):
         if not legal:
             raise InputError(f"{quote(move)} cannot be played: the game is over.")
         game, state = self._game, self._info.state
-        problem = "is not a move as text"
+        given = printable(repr(move), 80)
+        problem = f"is of type {type(move).__name__}, and a move must be text"
         if isinstance(move, str):
+            given = quote(move)
             text = game.read_move(state, move.strip())
             if text in legal:
                 return text
             reason = game.why_illegal(state, text)
             problem = f"is not a legal move: {reason}" if reason else "is not a legal move"
+        elif str(move) in legal:
+            problem += f", such as {quote(move)}"
         shown = legal_moves_as_text(self)
-        raise InputError(f"{quote(move)} {problem}. The legal moves are: {shown}")
+        raise InputError(f"{given} {problem}. The legal moves are: {shown}")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Position):
