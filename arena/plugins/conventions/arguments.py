@@ -265,6 +265,9 @@ class Arguments:
             for flag in distinct([*stated, True, False])
         ]
         by_side = [Choice(BySide(True, False)), Choice(BySide(False, True))]
+        if self._forms.is_chess and len(stated) == 1:
+            # Its own game gives it one flag, so a mirrored board is likelier than another flag.
+            return [fixed[0], *(replace(each, cost=3) for each in (*by_side, *fixed[1:]))]
         if self._forms.is_chess:  # Most chess programs can play either colour.
             return [by_side[0], *(replace(each, cost=1) for each in (*fixed, by_side[1]))]
         return [fixed[0], *(replace(each, cost=1) for each in (*by_side, *fixed[1:]))]
@@ -286,9 +289,7 @@ class Arguments:
 
     def _players(self, name: str, role: Role) -> list[Choice]:
         """Return objects such as `Player(mark)`. They are likely if `name` has attributes."""
-        outline, found = self._outline, []
-        nodes = [node for node in outline.all_nodes() if isinstance(node, ast.Attribute)]
-        used = {node.attr for node in nodes if name_of(node.value) == name}
+        used, found = self._outline.attributes_of[name], []
         cost = 0 if used - _PLAIN_ATTRIBUTES - {"name", "value"} else 2  # An enum has those two.
         for kind, path in self.classes.items():
             needed = [each.name for each in parameters_in(kind) if each.default is each.empty]
@@ -311,7 +312,8 @@ class Arguments:
         pairs += [pair for pair in _NAMES_OF_SIDES if all(constants[each] for each in pair)]
         pairs += [(1, -1), (0, 1), (1, 2), (True, False)]
         pairs.sort(key=lambda pair: not any(repr(each) in map(repr, own) for each in pair))
-        choices = [Choice(role), *(Choice(value, 1) for value in own[:2] if value is not None)]
+        fixed = [Choice(value, 1, fixes_the_side=True) for value in own[:2] if value is not None]
+        choices = [Choice(role), *fixed]
         for at, (one, other) in enumerate(distinct(pairs)[:5]):
             cost = 1 + min(at, 2)
             choices += [Choice(BySide(one, other), cost), Choice(BySide(other, one), cost + 1)]

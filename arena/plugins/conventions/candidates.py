@@ -14,13 +14,14 @@ from arena.plugins.calling import without_partials
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import as_arguments, parameters_in, repeats_the_marks
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
-from arena.plugins.conventions.convention import BoardForm, Convention, Role
+from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Role, values_in
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.outline import Outline
 from arena.plugins.scripts.stand_ins import StandIn
 
 _MOST_COMBINATIONS = 400
+_COST_OF_ONE_SIDE_IN_BOTH_SEATS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,10 +198,27 @@ def _with_each_form(
     for layouts in dict.fromkeys(call.layouts for call in calls):
         slots = [[call for call in calls if call.layouts == layouts], spellings(layouts)]
         for call, form in islice(cheapest_first(slots), 2 * _MOST_COMBINATIONS):
+            if call.fixes_the_side and not form.value.is_relative:
+                call = replace(call, cost=call.cost + _COST_OF_ONE_SIDE_IN_BOTH_SEATS)
             found.append((call.cost + form.cost, call, form))
     found.sort(key=lambda each: each[0])
     choices = [
         replace(call, value=replace(call.value, board=form.value)).joined([form])
         for _, call, form in found[: 2 * _MOST_COMBINATIONS]
     ]
-    return [each for each in choices if not repeats_the_marks(each.value)]
+    choices = [each for each in choices if not repeats_the_marks(each.value)]
+    return [each for each in choices if not _cannot_be_turned_round(each.value)]
+
+
+def _cannot_be_turned_round(convention: Convention) -> bool:
+    """Tell whether a convention gives the agent one mark in both seats, but its board does not.
+
+    An object that is told only the moves gives the first player the same mark in every game.
+    """
+    values = [*values_in(convention)]
+    replays = [each.replay for each in values if isinstance(each, Instance) and each.replay]
+    if not (replays and convention.board.is_relative) or Role.BOARD in values:
+        return False
+    return not any(
+        Role.MOVER in (*each.arguments, *dict(each.attributes).values()) for each in replays
+    )

@@ -29,6 +29,8 @@ class Choice:
     stale: frozenset[str] = frozenset()
     """The variables or attributes that follow the game, and would not match the position."""
     notes: tuple[str, ...] = ()
+    fixes_the_side: bool = False
+    """Whether it names one player in both seats. That suits only a board that is turned round."""
 
     def joined(self, others: Sequence["Choice"]) -> "Choice":
         """Return this choice, with all that follows from the choices of its parts."""
@@ -41,6 +43,7 @@ class Choice:
             is_against_file=any(each.is_against_file for each in parts),
             guesses=tuple(name for each in parts for name in each.guesses),
             stale=frozenset(name for each in parts for name in each.stale),
+            fixes_the_side=any(each.fixes_the_side for each in parts),
             notes=tuple(dict.fromkeys(note for each in parts for note in each.notes)),
         )
 

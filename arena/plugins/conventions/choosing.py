@@ -164,7 +164,7 @@ class Chooser:
         is_sound = inner.attempt.is_flawless or (
             inner.attempt.is_skilled and inner.candidate.searches
         )
-        if inner.doubt or not is_sound:
+        if inner.doubt or not is_sound or (outer.doubt and outer.doubt.is_in_the_file):
             return False
         # A function that plays out a whole turn may end the program, or clear the board, at a win.
         plays_a_turn = outer.attempt.convention.reading.origin is not Origin.ANSWER
@@ -231,6 +231,9 @@ class Chooser:
             outer
             for outer in self._failed()
             if inner.bare_name in outer.reach and outer.bare_name not in inner.reach
+            # Methods of one name may belong to different classes, so such a call has to be seen.
+            if not (outer.owner and len(self._outline.definitions[inner.bare_name]) > 1)
+            or any(inner.code in each.entered for each in self.attempts[outer])
             if self._seems_to_move(outer) or self._is_the_only_way_to(inner, outer)
             if not self._outline.calls_in_a_while_loop(outer.bare_name, inner.bare_name)
         ]

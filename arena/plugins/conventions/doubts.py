@@ -46,6 +46,8 @@ class Doubt(NamedTuple):
     reason: str
     part: str
     """The part of the convention that is in doubt."""
+    is_in_the_file: bool = False
+    """Whether it seems to come of a bug in the program's own call, and not of Arena's."""
 
 
 def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | None:
@@ -55,6 +57,9 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         stale = listed(sorted(choice.stale))
         reason = f"keeps {stale} in step with its board, and Arena could not do the same for {name}"
         return Doubt(reason, "board")
+    if best.wrong_side:
+        reason = f"could not be told which side it plays: when {name} is called, {best.wrong_side}"
+        return Doubt(reason, "marks")
     if side := side_played_badly(best):
         return Doubt(
             f"seems to play only one side: {name} plays badly as the {side} player", "marks"
@@ -65,8 +70,12 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         guesses = listed([*dict.fromkeys(choice.guesses)])
         return Doubt(f"does not show what {name} should be given as {guesses}", "arguments")
     if best.is_skilled:
-        if _sees_one_mark_only(best):
-            return Doubt(f"seems to see only one player's pieces when {name} is called", "marks")
+        if habit := _one_sided_habit(best):
+            reason = (
+                f"{habit} when {name} is called, and Arena cannot tell whether that is how it "
+                "plays or it sees only one player's pieces"
+            )
+            return Doubt(reason, "marks")
         return None
     if choice.is_against_file:
         return Doubt(f"gives legal moves only if {name} is called unlike in the file", "arguments")
@@ -140,7 +149,7 @@ def doubt_about_side(agent: Candidate, best: Attempt, outline: Outline) -> Doubt
         f"calls {agent.name} with {call} to move for {played[0]!r}, but that seems to search for "
         "the other player"
     )
-    return Doubt(reason, "arguments")
+    return Doubt(reason, "arguments", is_in_the_file=True)
 
 
 def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
@@ -189,12 +198,14 @@ def _reads_a_constant(attempt: Attempt) -> bool:
     return is_a_part and len(set(attempt.moves.values()) - {None}) == 1
 
 
-def _sees_one_mark_only(attempt: Attempt) -> bool:
-    """Tell whether a program plays as it would if one of the marks were wrong.
+def _one_sided_habit(attempt: Attempt) -> str:
+    """Say how a program plays as it would if one of the marks were wrong, or return "".
 
     To block and never win is such a sign. To win and never block is common in a weak program, so
     that counts only if the convention is an unlikely one too.
     """
+    if attempt.alternates and not attempt.choice.cost:
+        return ""  # Its search was seen to use both marks, so the habit is its own.
     verdicts = attempt.evidence.verdicts
 
     def share_wrong(kind: Kind) -> float:
@@ -204,7 +215,9 @@ def _sees_one_mark_only(attempt: Attempt) -> bool:
 
     is_unlikely = attempt.choice.cost > _LIKELY_COST
     wins, blocks = share_wrong(Kind.WIN), share_wrong(Kind.BLOCK)
-    return (wins > 0.5 and blocks == 0) or (is_unlikely and blocks > 0.5 and wins == 0)
+    if wins > 0.5 and blocks == 0:
+        return "blocks but misses most wins"
+    return "wins but misses most blocks" if is_unlikely and blocks > 0.5 and wins == 0 else ""
 
 
 def side_played_badly(attempt: Attempt) -> str:

@@ -18,7 +18,15 @@ from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.choosing import Chooser, Fit, has_board_like
-from arena.plugins.conventions.convention import BySide, Convention, Instance, Name, Role, values_in
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    BySide,
+    Convention,
+    Instance,
+    Name,
+    Role,
+    values_in,
+)
 from arena.plugins.conventions.doubts import (
     Doubt,
     doubt_about,
@@ -47,6 +55,7 @@ _SHARES = 3
 DEPTH = 2
 """How many plies a trial searches, unless the game is small enough to search to its end."""
 _MOST_TO_CATCH_UP = 4
+_COST_OF_ANOTHER_SIDE = 3
 _CHOICES_ONCE_BOARD_IS_KNOWN = 30
 
 
@@ -139,7 +148,7 @@ class _Finder:
         for candidate in chooser.callers_to_try_again():
             self._try(candidate, WORK_FOR_A_LIKELY_AGENT)
         agent = chooser.agent()
-        return self._play(agent) if agent else self._explain(chooser.likeliest())
+        return self._play(agent) if agent else self._without_an_agent()
 
     def _has_work_left(self) -> bool:
         return WORK_IN_ALL - self._trials.work > _SHARES * WORK_FOR_ANY_OTHER
@@ -180,6 +189,10 @@ class _Finder:
             # The functions of one program share its board, so a further one needs less work.
             alike = [each for each in choices if has_board_like(each.value, known[0])]
             choices, work = (alike or choices)[:_CHOICES_ONCE_BOARD_IS_KNOWN], work // 2
+        for inner in fits:
+            if inner.candidate.bare_name in candidate.reach and not inner.doubt:
+                choices = _preferring_the_side_of(inner.attempt.convention.board, choices)
+                break
         race = self._race(self._depth)
         attempts = self._run(race, choices, work)
         self._chooser.attempts[candidate] = race.attempts
@@ -212,6 +225,8 @@ class _Finder:
         work = min(work, (WORK_IN_ALL - self._trials.work) // _SHARES)
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
         attempts = race.run(sound, work)
+        if attempts and attempts[0].is_ruled_out:
+            attempts = race.run(_with_other_sides(attempts[0], sound, race), work // 2) or attempts
         if attempts and not attempts[0].is_skilled:
             # A slow convention may finish first only because it was asked less.
             race.finish(min(attempts, key=lambda each: each.evidence.chance), works_longer=True)
@@ -279,6 +294,19 @@ class _Finder:
                 return name, shipped
         return "", found
 
+    def _without_an_agent(self) -> Finding:
+        """Return why nothing can be played. A function that may be a mere helper is not blamed."""
+        likeliest = self._chooser.likeliest()
+        nearest = self._explain(likeliest)
+        is_the_agent = self._source.attribute or len(self._chooser.candidates) == 1
+        if is_the_agent or self._chooser.is_likely(likeliest) or "function" in nearest.doubts:
+            return nearest
+        problem = (
+            "has no function that Arena could see to choose a move. If one does, name it after a "
+            "colon, as in FILE:FUNCTION."
+        )
+        return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
+
     def _explain(self, nearest: Candidate) -> Finding:
         """Return the nearest convention for a function that does not fit, and why it does not."""
         # A framework's convention is tried on any function, so its failure says nothing.
@@ -307,6 +335,24 @@ def _sketch_of(candidate: Candidate) -> Convention:
         return Convention(candidate.name, arguments=arguments)
     owner, _, method = candidate.name.partition(".")
     return Convention(method, arguments=arguments, instance=Instance(Name(owner)))
+
+
+def _with_other_sides(misled: Attempt, choices: list[Choice], race: Race) -> list[Choice]:
+    """Return the untried conventions that share a board with one that played for the wrong side."""
+    tried = {id(each.choice) for each in race.attempts}
+    alike = [each for each in choices if has_board_like(each.value, misled.convention.board)]
+    return [each for each in alike if id(each) not in tried]
+
+
+def _preferring_the_side_of(inner: BoardForm, choices: list[Choice]) -> list[Choice]:
+    """Make other sides dearer for a function that calls a search which plays only one side."""
+
+    def has_another_side(convention: Convention) -> bool:
+        is_told = any(map(names_the_mover, values_in(convention)))
+        return convention.board != inner and has_board_like(convention, inner) and not is_told
+
+    extra = _COST_OF_ANOTHER_SIDE * inner.is_relative
+    return [replace(c, cost=c.cost + extra) if has_another_side(c.value) else c for c in choices]
 
 
 def _adapts_to_the_side(convention: Convention) -> bool:
@@ -365,7 +411,7 @@ def _with_its_own_mark(best: Attempt, race: Race) -> Attempt:
         is_stated = twin.cost < best.cost
         if (
             twin.fits
-            and not twin.writes_another_mark
+            and not (twin.writes_another_mark or twin.wrong_side)
             and (is_stated or not best.evidence.is_clearly_better_than(twin.evidence))
         ):
             return twin

@@ -30,6 +30,7 @@ from arena.plugins.conventions.convention import (
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, follow, is_frozen
 from arena.plugins.conventions.outline import Outline, distinct, name_of
+from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.replays import Replays, Settings
 from arena.plugins.conventions.stones import history_of, lists_of_stones
 from arena.plugins.conventions.trials import Trials
@@ -37,6 +38,7 @@ from arena.plugins.scripts.stand_ins import StandIn
 
 _MOST_CONSTRUCTIONS = 12
 _MOST_OBJECTS = 40
+_LAYOUTS_COMPARED = 3
 
 
 class Holders:
@@ -87,7 +89,8 @@ class Holders:
             choice = Choice(instance).joined(choices)
             if choice.boards:
                 # Whether this works depends on the form, so it is left to the trials.
-                choice = replace(choice, layouts=choice.layouts or layouts)
+                stale = choice.stale | self._not_worked_out(instance)
+                choice = replace(choice, layouts=choice.layouts or layouts, stale=stale)
                 yield from self._with_sides(choice, bare)
                 continue
             trial = objects.make(instance)
@@ -96,6 +99,26 @@ class Holders:
             else:
                 instance, made = objects.set_up(instance, trial.value)
                 yield from self._with_position(replace(choice, value=instance), made)
+
+    def _not_worked_out(self, instance: Instance) -> frozenset[str]:
+        """Return the stale attributes of an object that is constructed from a board.
+
+        They are those that its moves update, and that it makes alike whatever the board holds.
+        """
+        objects = self._objects
+        new = objects.make(instance).value
+        boards = [each for each in objects.boards_in(new) if each.layouts]
+        changing = self._updated_with(boards[0]) - {boards[0].path} if boards else frozenset()
+        position = questions_for(self._game)[0].position
+        for layout, _ in self._forms.layouts[:_LAYOUTS_COMPARED]:
+            if changing:
+                pair = [objects.make(instance, each, layout).value for each in (None, position)]
+                changing = frozenset(
+                    path
+                    for path in changing
+                    if len({objects.contents(follow(each, path)) for each in pair}) == 1
+                )
+        return self._stale(new, changing)
 
     def _with_position(self, choice: Choice, made: Any) -> Iterator[Choice]:
         """Yield the ways to bring a new object up to the position."""
@@ -139,13 +162,11 @@ class Holders:
 
     def _with_a_game(self, instance: Instance, made: Any) -> list[Choice]:
         """Return a player whose unset attribute, such as `game`, gets an object with a board."""
-        outline = self._outline
-        nodes = [node for node in outline.all_nodes() if isinstance(node, ast.Attribute)]
-        with_attributes = {name_of(node.value) for node in nodes}
+        attributes_of = self._outline.attributes_of
         return [
             replace(state, value=replace(instance, attributes=((name, state.value),)))
             for name, value in self._objects.attributes(made).items()
-            if value is None and name in words.BOARD and as_written(name) in with_attributes
+            if value is None and name in words.BOARD and attributes_of[as_written(name)]
             if not self._objects.has_a_board(made)
             for state in sorted(self.states(), key=lambda each: each.cost)[:4]
         ]

@@ -174,7 +174,7 @@ def interface_file(
         convention = _commonest_convention(game)
         heading = _comment(_TEMPLATE_HEADING)
     elif doubts:
-        convention = _with_a_usable_reading(convention, game)
+        convention = _fitting_the_game(convention, game)
         heading = _comment(_NEAREST_HEADING)
     else:
         heading = _comment(f"An interface for Arena: {in_words(convention)}.")
@@ -201,8 +201,10 @@ def _commonest_convention(game: Game) -> Convention:
     return Convention(_TEMPLATE_FUNCTION, form, (Role.BOARD, Role.MOVER), reading=reading)
 
 
-def _with_a_usable_reading(convention: Convention, game: Game) -> Convention:
-    """Give a convention the game's usual notation, if no move was ever read from its program."""
+def _fitting_the_game(convention: Convention, game: Game) -> Convention:
+    """Give a convention the game's usual board and notation, where its program showed none."""
+    if convention.board.shape not in shapes_for(game):
+        convention = replace(convention, board=_commonest_convention(game).board)
     if convention.reading != Reading():
         return convention
     return replace(convention, reading=Reading(notations_for(game, convention.board)[0]))

@@ -14,7 +14,7 @@ from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Name
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.outline import Outline
-from arena.plugins.conventions.trials import Trial, Trials
+from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
 
 WORK_TO_MAKE_AN_OBJECT = 200_000
 WORK_FOR_ALL_OBJECTS = 1_500_000
@@ -44,6 +44,8 @@ class Objects:
         self, instance: Instance, position: Position | None = None, layout: BoardForm | None = None
     ) -> Trial:
         """Make an object for a position, which is the start unless another is given."""
+        if self._work >= WORK_FOR_ALL_OBJECTS:
+            return Trial(None, OutOfWork("it takes too long"), frozenset(), was_shortened=False)
         forms = [each.value for each in self._forms.spellings(layout or self._forms.layouts[0][0])]
         if layout:  # A replay is tested one way up, and with a fixed mark for each player.
             forms = [replace(each, is_upside_down=layout.is_upside_down) for each in forms]
@@ -51,7 +53,7 @@ class Objects:
         code, convention = self._outline.modules[0], Convention("", forms[0])
         make = partial(make_value, code, convention, position or self._forms.start, instance)
         before = self._trials.work
-        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT * (self._work < WORK_FOR_ALL_OBJECTS))
+        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT)
         self._work += self._trials.work - before
         return trial
 

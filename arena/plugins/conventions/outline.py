@@ -63,7 +63,8 @@ class Outline:
         """What is assigned to each variable or attribute, and in which function."""
         self.mentions: defaultdict[str, set[str]] = defaultdict(set)
         """The variables, attributes and functions that each function reads."""
-        # These three are asked for many times over.
+        # These are asked for many times over.
+        self._values = cache(self._work_out_values)
         self.reach = cache(self._reach)
         self.updated_in, self.filled_in = cache(self._updated_in), cache(self._filled_in)
         self._class_of: dict[ast.AST, str] = {}
@@ -92,6 +93,15 @@ class Outline:
         """Yield all the program's syntax."""
         for nodes in [*self.nodes.values()]:
             yield from nodes
+
+    @cached_property
+    def attributes_of(self) -> defaultdict[str, set[str]]:
+        """The attributes that are used of each variable, or of each attribute."""
+        used = defaultdict(set)
+        for node in self.all_nodes():
+            if isinstance(node, ast.Attribute):
+                used[name_of(node.value)].add(node.attr)
+        return used
 
     def _reach(self, function: str) -> frozenset[str]:
         """Return the program's functions that a function may call, directly or not."""
@@ -199,8 +209,9 @@ class Outline:
             return []
         return distinct(each for node, at in found for each in self._values(node, at, steps + 1))
 
-    def _values(self, node: ast.expr, function: str, steps: int) -> list[Value]:
-        if _INFINITIES.fullmatch(ast.unparse(node)):
+    def _work_out_values(self, node: ast.expr, function: str, steps: int) -> list[Value]:
+        may_be_named = isinstance(node, ast.Name | ast.Attribute | ast.Call)
+        if may_be_named and _INFINITIES.fullmatch(ast.unparse(node)):
             return [math.inf]
         match node:
             case ast.Constant(value=bool() | int() | float() | str() | None as value):

@@ -27,6 +27,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.evidence import Evidence, Kind, Question, Verdict
 from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
+from arena.plugins.conventions.watching import SideWatcher, Tried, Watcher
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 WORK_IN_ALL = 10_000_000
@@ -45,6 +46,10 @@ _LONG_GAME = 70
 """A program that is told every move takes long to reach a position with more plies than this."""
 _QUICKEST_FIRST = 4
 _WORK_FOR_THE_START = 60_000
+_WORK_FOR_WATCHING = 100_000
+_WATCHED_FOR_EACH_PLAYER = 2
+_LEGAL_BEFORE_WATCHING = 3
+_COST_OF_THE_WRONG_SIDE = 50
 _COST_OF_NOT_OPENING = 4
 _COST_OF_ANOTHER_MARK = 10
 _FAULTS_PER_COST = 0.4
@@ -79,6 +84,10 @@ class Attempt:
     fails_at_the_start: bool = False
     """Whether it gives no first move. That may show wrong marks, or a program that only replies."""
     writes_another_mark: bool = False
+    tried: dict[int, set[Tried]] = field(default_factory=dict)
+    """The pieces that it was seen to try, as the first player (0) and as the second (1)."""
+    forgets: str = ""
+    """An attribute in which it notes its side as it opens a game, and which later has another."""
     faults: float = 0
     reading: Reading | None = None
     """The reading under which the replies have the most legal moves, and then the fewest faults."""
@@ -104,7 +113,34 @@ class Attempt:
     def cost(self) -> int:
         """How unlikely the convention is, going by all but how well the program plays."""
         seen = _COST_OF_NOT_OPENING * self.fails_at_the_start
+        seen += _COST_OF_THE_WRONG_SIDE * self.is_ruled_out
         return self.choice.cost + seen + _COST_OF_ANOTHER_MARK * self.writes_another_mark
+
+    @property
+    def alternates(self) -> bool:
+        """Whether in both seats it was seen to try a move of its own, and then a reply."""
+        return len(self.tried) == 2 and all(Tried.REPLY in each for each in self.tried.values())
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Whether it plays for the wrong side, and should make way for another convention.
+
+        One with no faults does not: the program may only try its opponent's moves, to block them.
+        """
+        return bool(self.forgets or (self.wrong_side and self.faults))
+
+    @property
+    def wrong_side(self) -> str:
+        """A clause that says how it was seen to play for another side than it was given, or ""."""
+        if self.forgets:
+            return f"it sets {self.forgets} only on the first move of a game"
+        for player, tried in self.tried.items():
+            seat = "second" if player else "first"
+            if Tried.FOREIGN in tried and self.faults:
+                return "it tries a mark that neither player has on the board"
+            if tried == {Tried.OPPONENTS}:
+                return f"as the {seat} player it tries only its opponent's moves"
+        return ""
 
     @property
     def convention(self) -> Convention:
@@ -183,6 +219,8 @@ class Race:
         self._dead_ends: set[str] = set()
         """The calls that fail whatever the marks are, as `_without_marks` gives them."""
         self._replies: dict[tuple[str, Question], Reply] = {}
+        self._watched = _to_watch(questions)
+        self._tried: dict[tuple[str, Question], set[Tried]] = {}
         self._is_slow = False
         """Whether the function is known to need more than a first call gets."""
         self.attempts: list[Attempt] = []
@@ -215,7 +253,7 @@ class Race:
                     self._ask_next(attempt)
                     if _is_miscalled(attempt):
                         self._dead_ends.add(_without_marks(attempt.choice.value))
-                if not _is_hopeless(attempt):
+                if not (_is_hopeless(attempt) or attempt.is_ruled_out):
                     heapq.heappush(waiting, (_handicap(attempt), at))
             elif attempt.fits:
                 finished.append(attempt)
@@ -229,7 +267,11 @@ class Race:
             if not finished and self.finish(leader).fits:
                 finished.append(leader)
         rivals = [each for each in leaders if each not in finished and each.fits]
-        return finished and finished + rivals
+        if finished:
+            return sorted(finished + rivals, key=lambda each: bool(each.wrong_side))
+        # With nothing better, one that plays for the wrong side shows why the program is in doubt.
+        misled = sorted((each for each in running.values() if each.is_ruled_out), key=_handicap)
+        return [each for each in misled[:1] if self.finish(each).fits]
 
     def finish(self, attempt: Attempt, works_longer: bool = False) -> Attempt:
         """Ask the rest of the test positions under one convention, unless it is hopeless.
@@ -274,13 +316,55 @@ class Race:
         attempt.add(question, self._replies[key])
         attempt.asked += 1
         if len(attempt.replies) == FEWEST_ANSWERS and attempt.reading:
-            first_move = partial(play, self._code, attempt.convention, self._start)
-            depth = self._depth_in(self._start)
-            error = self._trials.run(first_move, _WORK_FOR_THE_START, depth).error
-            attempt.fails_at_the_start = error is not None and not isinstance(error, OutOfWork)
+            self._try_the_start(attempt)
+        legal = sum(move is not None for move in attempt.moves.values())
+        is_a_grid = convention.board.shape in GRID_SHAPES and not convention.board.is_sparse
+        if legal == _LEGAL_BEFORE_WATCHING and is_a_grid and not attempt.tried:
+            for each in self._watched:
+                tried = attempt.tried.setdefault(each.position.player, set())
+                if tried <= {Tried.OPPONENTS}:
+                    tried |= self._watch(convention, each)
+
+    def _try_the_start(self, attempt: Attempt) -> None:
+        first_move = partial(play, self._code, attempt.convention, self._start)
+        trial = self._trials.run(first_move, _WORK_FOR_THE_START, self._depth_in(self._start))
+        attempt.fails_at_the_start = bool(trial.error) and not isinstance(trial.error, OutOfWork)
+        convention = attempt.convention
+        if convention.instance and (learnt := self._watch_side(convention, self._start).changes()):
+            later = self._watch_side(convention, self._watched[0].position)
+            kept = later.after.keys() - later.changes().keys()
+            forgotten = [name for name in learnt if name in kept]
+            attempt.forgets = next((n for n in forgotten if later.after[n] != learnt[n]), "")
+
+    def _watch_side(self, convention: Convention, position: Position) -> SideWatcher:
+        watcher = SideWatcher(convention.function)
+        call = partial(ask, self._code, convention, position, watches_changes=False)
+        self._trials.run(call, _WORK_FOR_WATCHING, self._depth, watch=watcher.look)
+        return watcher
+
+    def _watch(self, convention: Convention, question: Question) -> set[Tried]:
+        """Return the pieces that the program tries in a position."""
+        key = repr(_as_seen_by_mover(convention, question)), question
+        if key not in self._tried:
+            watcher = Watcher(self._code, convention, question.position)
+            call = partial(ask, self._code, convention, question.position, watches_changes=False)
+            self._trials.run(call, _WORK_FOR_WATCHING, self._depth, watch=watcher.look)
+            self._tried[key] = watcher.tried
+        return self._tried[key]
 
     def _depth_in(self, position: Position) -> int | None:
         return 1 if self._depth and len(position.legal_moves()) > MANY_MOVES else self._depth
+
+
+def _to_watch(questions: Sequence[Question]) -> list[Question]:
+    """Pick the positions in which a search is watched: early ones, with nothing to settle it."""
+    watched = []
+    for player in (0, 1):
+        own = [each for each in questions if each.position.player == player]
+        own = [each for each in own if len(each.position.history) > 1]
+        own.sort(key=lambda each: (each.kind is not Kind.QUIET, len(each.position.history)))
+        watched += own[:_WATCHED_FOR_EACH_PLAYER]
+    return watched
 
 
 def _quickest_first(questions: Sequence[Question]) -> list[Question]:

@@ -138,7 +138,11 @@ class Replays:
             ways = [replace(instance, replay=Replay(method, arguments, t)) for t in ((), *turns)]
             if self._reaches(ways[0], [self._after_one_move], layout, board):
                 working = (w for w in ways if self._reaches(w, self._examples, layout, board))
-                yield from islice(working, 1)
+                first = [*islice(working, 1)]
+                yield from first
+                if first == ways[:1] and board:
+                    # If it is told whose turn it is, the agent can have one mark in both seats.
+                    yield from islice(working, 1)
 
     def _arguments_of_a_move(
         self, parameters: list[str], layout: BoardForm

@@ -5,10 +5,10 @@ its limit, and a loop that only repeats, as one of playouts does, can be left ea
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType
 from typing import NamedTuple
 
 from arena.plugins.syntax import parse_or_empty
@@ -39,24 +39,31 @@ class Shortcuts(NamedTuple):
     repetitions: list[Repetition]
 
 
-def shortcuts_in(modules: Sequence[ModuleType]) -> dict[tuple[str, int], Shortcuts]:
-    """Return the shortcuts of each function that has any, by its file and its first line."""
+def shortcuts_in(file: str) -> dict[int, Shortcuts]:
+    """Return the shortcuts of each function in a file that has any, by its first line."""
     found = {}
-    for file in (str(module.__file__) for module in modules):
-        for node in ast.walk(parse_or_empty(Path(file))):
-            if isinstance(node, ast.FunctionDef):
-                shortcuts = Shortcuts([*_counters(node)], [*_repetitions(node)])
-                if any(shortcuts):
-                    first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
-                    found[file, first_line] = shortcuts
+    for node in _statements_in(parse_or_empty(Path(file))):
+        if isinstance(node, ast.FunctionDef):
+            shortcuts = Shortcuts([*_counters(node)], [*_repetitions(node)])
+            if any(shortcuts):
+                first_line = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+                found[first_line] = shortcuts
     return found
+
+
+def _statements_in(tree: ast.AST) -> list[ast.AST]:
+    """List what `ast.walk` does, but without the expressions, which are most of the syntax."""
+    nodes = [tree]
+    for node in nodes:
+        nodes += [each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.expr)]
+    return nodes
 
 
 def _counters(function: ast.FunctionDef) -> Iterator[Counter]:
     """Yield each parameter that is passed on with 1 added for every move, and is compared."""
     passed_on = {
         ast.unparse(argument)
-        for loop in ast.walk(function)
+        for loop in _statements_in(function)
         if isinstance(loop, ast.For)
         for call in ast.walk(loop)
         if isinstance(call, ast.Call)
@@ -74,7 +81,7 @@ def _counters(function: ast.FunctionDef) -> Iterator[Counter]:
 
 
 def _repetitions(function: ast.FunctionDef) -> Iterator[Repetition]:
-    for node in ast.walk(function):
+    for node in _statements_in(function):
         for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
             statements = block if isinstance(block, list) else []
             for loop, following in pairwise(statements):

@@ -35,6 +35,8 @@ from arena.plugins.scripts.write_protection import paths_altered_by
 WORK_PER_TRIAL = 2_500
 """What a trial costs before any of the user's code runs. The unit of work is a line of Python."""
 WORK_PER_CALL = 3
+WORK_PER_VALUE = 10
+"""What it costs to see whether a trial has altered one of the program's values."""
 WORK_PER_SECOND = 100_000
 """How fast a trial's clock runs at first. It speeds up, so that a minute is soon over too."""
 FEW_PLAYOUTS = 40
@@ -84,7 +86,7 @@ class Trials:
     ) -> None:
         self._modules, self._depths = modules, depths or {}
         self._files = {vars(module).get("__file__") for module in modules}
-        self._shortcuts = shortcuts_in(modules)
+        self._shortcuts = cache(shortcuts_in)  # A file is read only once its code runs.
         self.work = 0
         """The work of all the trials so far."""
 
@@ -93,7 +95,8 @@ class Trials:
         self._exits = ExitStack()
         self._scratch = Path(self._exits.enter_context(tempfile.TemporaryDirectory())).resolve()
         self._exits.enter_context(keeping_global_generators())
-        self._restore = _save_variables(self._modules)
+        self._restore, values = _save_variables(self._modules)
+        self._work_per_trial = WORK_PER_TRIAL + WORK_PER_VALUE * values
         self._exits.callback(self._restore)
         self._replacements = self._list_replacements()
         self._settings = [
@@ -108,18 +111,24 @@ class Trials:
         self._exits.close()
 
     def run(
-        self, function: Callable[[], Any], most_work: int, depth: int | None = None, seed: int = 0
+        self,
+        function: Callable[[], Any],
+        most_work: int,
+        depth: int | None = None,
+        seed: int = 0,
+        watch: Callable[[FrameType], None] | None = None,
     ) -> Trial:
         """Call a function that runs the user's code. Any search goes no deeper than `depth`.
 
-        The program's variables stay as the trial left them until the next trial begins.
+        `watch` is given the frame of each call of the user's functions. The program's variables
+        stay as the trial left them until the next trial begins.
         """
         self._restore()
         GENERATORS.seed(seed)
         self._slept = 0.0
         self._written: dict[str, Path] = {}
         self._tracer = tracer = _Tracer(
-            self._files, most_work, depth, self._depths, self._shortcuts
+            self._files, most_work, depth, self._depths, self._shortcuts, watch
         )
         for variables, name in self._settings:
             tracer.lower(variables, name)
@@ -135,7 +144,7 @@ class Trials:
                 error = raised
             finally:
                 sys.settrace(usual)
-        self.work += WORK_PER_TRIAL + tracer.work()
+        self.work += self._work_per_trial + tracer.work()
         error = take_refusal() or error
         return Trial(value, error, frozenset(tracer.entered), tracer.has_lowered)
 
@@ -221,7 +230,8 @@ class _Tracer:
         most: int,
         depth: int | None,
         depths: Mapping[str, Sequence[str]],
-        shortcuts: Mapping[tuple[str, int], Shortcuts],
+        shortcuts: Callable[[str], Mapping[int, Shortcuts]],
+        watch: Callable[[FrameType], None] | None,
     ) -> None:
         self.entered: set[CodeType] = set()
         self.has_lowered = False
@@ -258,10 +268,12 @@ class _Tracer:
                     raise OutOfWork("it takes too long")
                 return None
             work += WORK_PER_CALL
+            if watch and not code.co_flags & inspect.CO_GENERATOR:
+                watch(frame)
             is_new = code not in entered
             entered.add(code)
             limits = depths.get(code.co_name, ())
-            counters, repetitions = shortcuts.get((code.co_filename, code.co_firstlineno), ((), ()))
+            counters, repetitions = shortcuts(code.co_filename).get(code.co_firstlineno, ((), ()))
             if depth is not None and (limits or counters or is_new):
                 variables = frame.f_locals  # To read this again would undo any change to it.
                 for name in limits:
@@ -345,8 +357,8 @@ def _refuse_to_reach_out(event: str, arguments: tuple[Any, ...]) -> None:
             raise Stopped(f"it alters {path.name}, which is not allowed while Arena tries it out")
 
 
-def _save_variables(modules: Sequence[ModuleType]) -> Callable[[], None]:
-    """Save the variables of a program's modules and classes. Return what puts them back.
+def _save_variables(modules: Sequence[ModuleType]) -> tuple[Callable[[], None], int]:
+    """Save a program's variables. Return what puts them back, and how many values that checks.
 
     Each value is saved by itself, so one that hides its state, such as an open file, is left as it
     is without spoiling the rest.
@@ -366,9 +378,11 @@ def _save_variables(modules: Sequence[ModuleType]) -> Callable[[], None]:
         with suppress(ValueError):  # The variable has no value yet.
             values.append(cell.cell_contents)
     caches = [each for each in values if hasattr(type(each), "cache_clear")]
-    checkpoints = []
-    for value in values:
-        if not callable(value) and not issubclass(type(value), ModuleType | int | float | str):
+    empty_dicts, checkpoints = [], []
+    for value in {id(each): each for each in values if each is not None}.values():
+        if type(value) is dict and not value:  # Every function has one, for its attributes.
+            empty_dicts.append(value)
+        elif not callable(value) and not issubclass(type(value), ModuleType | int | float | str):
             with suppress(OpaqueError):
                 checkpoints.append(Checkpoint([value]))
 
@@ -379,10 +393,12 @@ def _save_variables(modules: Sequence[ModuleType]) -> Callable[[], None]:
                 delattr(holder, name)
             for name in [name for name in saved if now.get(name, now) is not saved[name]]:
                 setattr(holder, name, saved[name])
+        for filled in filter(None, empty_dicts):
+            filled.clear()
         for checkpoint in checkpoints:
             if checkpoint.generators or not checkpoint.is_intact():
                 checkpoint.restore()
         for each in caches:
             each.cache_clear()
 
-    return restore
+    return restore, len(checkpoints)

@@ -1,0 +1,151 @@
+"""Programs whose moves in the test positions do not show that they are given the wrong side."""
+
+import pytest
+
+import arena
+from arena.core.position import game_of
+from arena.plugins.conventions.interface_file import interface_file
+from tests.plugins.programs import LINES
+from tests.plugins.test_finding import find as find
+
+pytestmark = pytest.mark.slow
+
+# It values the cell that it tries by the lines through it, and prefers a block to a win. So it
+# answers the questions better when its marks are swapped.
+BLOCKS_FIRST = f"""{LINES}
+def worth(board, at):
+    lines = [[board[cell] for cell in line] for line in LINES if at in line]
+    return sum(100 * (line.count("x") == 2) + 10 * (line.count("o") == 3) for line in lines)
+
+def best_move(board):
+    scores = {{}}
+    for at in range(9):
+        if board[at] == " ":
+            copy = list(board)
+            copy[at] = "o"
+            scores[at] = worth(copy, at)
+    return max(scores, key=scores.get)
+"""
+
+
+def test_a_program_that_is_faultless_only_with_the_marks_swapped_is_in_doubt(find):
+    finding, _ = find(BLOCKS_FIRST)
+    assert "tries only its opponent's moves" in finding.problem
+
+
+def test_a_program_plays_the_mark_that_it_tries_though_the_other_scores_better(find):
+    finding, _ = find(BLOCKS_FIRST.replace("in LINES if", "in LINES[:6] if"))
+    assert finding.is_settled
+    assert finding.convention.board.marks == ("o", "x")
+    assert finding.convention.board.is_relative
+
+
+def test_a_search_that_replies_with_a_third_mark_is_in_doubt(find):
+    finding, _ = find(f"""{LINES}
+def minimax(board, is_max, depth=2):
+    free = [at for at in range(9) if board[at] == " "]
+    for mark in set(board) - {{" "}}:
+        if won(board, mark):
+            return (1 if mark == "O" else -1), None
+    scores = []
+    for at in free if depth else []:
+        copy = board[:at] + ["O" if is_max else chr(215)] + board[at + 1:]
+        scores.append((minimax(copy, not is_max, depth - 1)[0], at))
+    return (max if is_max else min)(scores, default=(0, None))
+
+board = [" "] * 9
+HUMAN, COMPUTER = "X", "O"
+""")
+    assert "tries a mark that neither player has on the board" in finding.problem
+
+
+def test_a_side_that_is_learnt_from_the_first_move_is_given_for_the_whole_game(find):
+    finding, choose = find(f"""{LINES}
+class Player:
+    def __init__(self):
+        self.moves = []
+        self.side = 1
+
+    def make_move(self, move):
+        self.moves.append(range(9)[move])
+
+    def get_move(self):
+        if not self.moves:
+            self.side = 0
+        free = [at for at in range(9) if at not in self.moves]
+        return max(free, key=self.worth)
+
+    def worth(self, at):
+        turn = len(self.moves) % 2
+        for score, player in ((200, turn), (100, 1 - turn)):
+            if any(set(line) <= {{at, *self.moves[player::2]}} for line in LINES):
+                return score
+        corner_or_centre = at % 2 == 0
+        return corner_or_centre * (1 if turn == self.side else -1)
+""")
+    assert finding.is_settled
+    for moves in ("a2", "a2 b3"):
+        assert choose(arena.position("tic-tac-toe", moves)) in ("a1", "a3", "b2", "c1", "c3")
+
+
+COUNTING = f"""{LINES}
+class State:
+    def __init__(self, board):
+        self.board = board
+        self.filled = START
+
+    def make_move(self, at, mark):
+        self.board[at] = mark
+        self.filled += 1
+
+def best_move(state: State):
+    free = [at for at in range(9) if state.board[at] == " "]
+    for mark in "OX":
+        for at in free:
+            after = State(list(state.board))
+            after.make_move(at, mark)
+            if won(after.board, mark):
+                return at
+    return free[state.filled % len(free)]
+
+game = State([" "] * 9)
+"""
+
+
+def test_a_counter_that_a_constructor_does_not_work_out_from_its_board_is_stale(find):
+    finding, _ = find(COUNTING.replace("START", "0"))
+    assert "keeps filled in step with its board" in finding.problem
+    finding, _ = find(COUNTING.replace("START", '9 - board.count(" ")'))
+    assert finding.is_settled
+
+
+def test_a_refusal_does_not_blame_a_helper(find):
+    finding, _ = find("""
+def location_to_move(row, col):
+    return 3 * row + col
+
+def draw(board):
+    print(board)
+""")
+    assert finding.problem.startswith("has no function that Arena could see to choose a move")
+
+
+def test_the_template_for_a_kalah_program_that_could_not_be_tried_has_pits(find):
+    finding, _ = find("def best_move(board, row):\n    return 0\n", "kalah")
+    start = arena.position("kalah")
+    interface, boards = {}, []
+    exec(interface_file(finding.convention, game_of(start), [finding.problem]), interface)
+
+    class Program:
+        @staticmethod
+        def best_move(board, row):
+            boards.append(board)
+            return 2
+
+    assert interface["choose"](Program, start, None) in start.legal_moves()
+    assert boards == [[4, 4, 4, 4, 4, 4, 0] * 2]
+
+
+def test_a_whole_number_is_told_that_a_move_is_text():
+    with pytest.raises(arena.ArenaError, match=r'1 is of type int, .* must be text, such as "1"'):
+        arena.position("kalah").play(1)
