@@ -149,3 +149,69 @@ def test_the_template_for_a_kalah_program_that_could_not_be_tried_has_pits(find)
 def test_a_whole_number_is_told_that_a_move_is_text():
     with pytest.raises(arena.ArenaError, match=r'1 is of type int, .* must be text, such as "1"'):
         arena.position("kalah").play(1)
+
+
+def test_a_program_that_is_told_each_move_has_its_own_mark_in_both_seats(find):
+    finding, choose = find(f"""{LINES}
+class Game:
+    def __init__(self):
+        self.board = [0] * 9
+        self.free = set(range(9))
+        self.turn = 1
+
+    def play(self, at):
+        self.board[at] = self.turn
+        self.free.remove(at)
+        self.turn = 2 if self.turn == 1 else 1
+
+def best_move(game: Game):
+    for mark in (2, 1):
+        for at in sorted(game.free):
+            if won(game.board[:at] + [mark] + game.board[at + 1:], mark):
+                return at
+    return min(game.free)
+
+def main():
+    game = Game()
+    game.turn = 2
+""")
+    assert finding.is_settled
+    assert choose(arena.position("tic-tac-toe", "a1 a2 b1 b2")) == "c1"
+    assert choose(arena.position("tic-tac-toe", "a1 a2 b1 b2 a3")) == "c2"
+
+
+@pytest.mark.needs("chess")
+def test_a_chess_program_keeps_the_flag_that_its_game_gives_it(find):
+    finding, _ = find(
+        """
+import chess
+
+def minimax(board, depth, maximising):
+    if depth == 0 or board.is_checkmate():
+        return (-1 if board.turn == chess.BLACK else 1) * board.is_checkmate()
+    scores = []
+    for move in board.legal_moves:
+        board.push(move)
+        scores.append(minimax(board, depth - 1, not maximising))
+        board.pop()
+    return (max if maximising else min)(scores, default=0)
+
+def best_move(board, depth, maximising):
+    scores = {}
+    for move in board.legal_moves:
+        board.push(move)
+        scores[move] = minimax(board, depth - 1, not maximising)
+        board.pop()
+    return max(scores, key=scores.get)
+
+def main():
+    board = chess.Board()
+    board.push_uci(input())
+    board.push(best_move(board, 2, True))
+""",
+        "chess",
+    )
+    assert finding.is_settled
+    assert finding.convention.arguments[1:] == (2, True)
+    assert finding.convention.board.is_relative
+    assert finding.convention.board.marks[0] is False  # It plays Black.

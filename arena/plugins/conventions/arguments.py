@@ -3,6 +3,7 @@
 import ast
 import inspect
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -44,6 +45,7 @@ _PLAIN_ATTRIBUTES = frozenset(
     {*dir(list), *dir(dict), *dir(str), "shape", "flatten", "ravel", "reshape", "size", "T"}
     | {"tolist", "any", "all", "sum", "diagonal", "astype", "tobytes", "flat", "transpose"}
 )
+_PLAIN_TYPES = re.compile(r"([Ll]ist|Sequence|int|float|str|bool)\b")
 
 Objects = Callable[[str], list[Choice]]
 """Gives the objects to try for a parameter, from its annotation or else ""."""
@@ -383,6 +385,8 @@ class Arguments:
         class_name = (
             annotation if isinstance(annotation, str) else getattr(annotation, "__name__", "")
         )
+        if _PLAIN_TYPES.match(class_name) and not is_object:
+            objects = _no_objects  # To make one of every class is slow in a large project.
         if helpers := [each for each in objects(class_name) if not each.boards]:
             return [*helpers, Choice(None, 1)]
         plain = [Choice(Role.BOARD, boards=1), *self._tuples()]
@@ -428,6 +432,10 @@ class Arguments:
                             value = Items(items if board is made[0] else items[::-1])
                             choices.append(Choice(value, choice.cost, 1, tuple(layouts)))
         return choices
+
+
+def _no_objects(class_name: str) -> list[Choice]:
+    return []
 
 
 def _made_by(value: Value) -> Name | None:
