@@ -58,13 +58,17 @@ def sandboxed(entrants: Sequence[Entrant], private: Iterable[Path]) -> list[Agen
             taken.update([normal(each.home), normal(each.home).parent])
     taken |= {Path(os.path.realpath(path)) for path in taken}
     is_config = cache(_is_config)
+    titles = {_title(path) for each in entrants for path in _main_paths(each.spec)}
 
     def with_own_files(entrant: Entrant) -> AgentSpec:
         mains = _main_paths(entrant.spec)
         folder = _own_folder(entrant, mains)
         others = taken - _with_parents([folder, *mains])
         found = islice(_files_under(folder, others, is_shared=not entrant.home), MOST_FILES + 1)
-        paths = [path for path in found if entrant.home or not is_config(path)]
+        paths = [*found]
+        if not entrant.home:
+            theirs = titles - {*map(_title, mains)}
+            paths = [path for path in paths if not (is_config(path) or _title(path) in theirs)]
         own = OwnFiles(folder, frozenset(paths), entrant.project)
         if entrant.home and len(paths) > MOST_FILES:
             own = replace(own, problem=f"its folder holds more than {MOST_FILES:,} files.")
@@ -115,6 +119,11 @@ def _main_paths(spec: AgentSpec) -> list[Path]:
             words = [code.folder / word for word in code.words[1:] if isinstance(word, str)]
             paths += filter(os.path.isdir, words)  # As in `java -cp ann Agent`.
     return [*map(normal, paths)]
+
+
+def _title(path: Path) -> Path:
+    """Return a path without its endings, which ann.py shares with ann.ipynb and ann.py.bak."""
+    return path.parent / path.name.partition(".")[0]
 
 
 def _own_folder(entrant: Entrant, mains: list[Path]) -> Path:
