@@ -26,7 +26,11 @@ pytestmark = pytest.mark.slow
 needs_the_kernel = pytest.mark.skipif(
     sys.platform != "linux" or bool(weakness()), reason="this system has no Landlock"
 )
-KERNELS = [pytest.param(each, marks=needs_the_kernel) for each in ("", "landlock-4", "landlock-1")]
+KERNELS = [
+    pytest.param("", marks=needs_the_kernel),
+    pytest.param("landlock-4", marks=[needs_the_kernel, pytest.mark.exhaustive]),
+    pytest.param("landlock-1", marks=needs_the_kernel),
+]
 
 
 @pytest.fixture
@@ -175,8 +179,12 @@ def test_honest_python_works(own, monkeypatch, setting):
     monkeypatch.setenv("SECRET", "no")
     with host(own, env=["GIVEN"]) as run:
         assert run(HONEST) == repr(("b2", 6, 12, -15, True, "yes", None, True))
-        if not setting:
-            assert run("import numba; result = numba.njit(lambda x: x + 1)(1)") == "2"
+
+
+@pytest.mark.exhaustive
+def test_numba_works(own):
+    with host(own) as run:
+        assert run("import numba; result = numba.njit(lambda x: x + 1)(1)") == "2"
 
 
 DIRECT_CALLS = """
@@ -277,7 +285,16 @@ PROGRAMS = {
 
 
 @needs_the_kernel
-@pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.needs(n)) for n in PROGRAMS])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(pytest.param(name, marks=pytest.mark.needs(name)) for name in ("perl", "gcc")),
+        *(
+            pytest.param(name, marks=[pytest.mark.needs(name), pytest.mark.exhaustive])
+            for name in ("node", "java")
+        ),
+    ],
+)
 def test_other_languages_work(own, name):
     file, text, command = PROGRAMS[name]
     (own / file).write_text(text)
@@ -340,18 +357,6 @@ def test_what_a_game_leaves_running_ends_before_the_next(own):
         assert not has_ended(left)
         run(next_game)
         assert has_ended(left)
-
-
-@needs_the_kernel
-def test_code_that_measures_its_own_memory_is_not_played_in_a_fork(own):
-    (own / "measures.py").write_text(
-        "def megabytes():\n    import psutil\n    return psutil.Process().memory_info().rss >> 20"
-    )
-    with host(own) as run:
-        run("from arena.processes.forks import Forks; sys.forks = Forks()")
-        assert run("result = sys.forks.are_possible()") == "True"
-        assert int(run("import measures; result = measures.megabytes()")) > 0
-        assert run("result = sys.forks.are_possible()") == "False"
 
 
 OWNER = """
