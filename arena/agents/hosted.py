@@ -60,6 +60,12 @@ class Hosted(Supervised[Remote]):
 
         It becomes False once the agent has done something that this cannot undo.
         """
+        self._may_fork: bool | None = None if spec.own_files else True
+        """Whether its games may be played in forks, or None if that is not yet known.
+
+        A fork in the sandbox cannot look itself up in /proc. So a sandboxed agent first plays
+        without one, which shows whether it does that.
+        """
         self._last_sent: Position | None = None
         """The last position sent to the agent's process, so that only later moves need be sent."""
 
@@ -87,8 +93,10 @@ class Hosted(Supervised[Remote]):
         self._last_sent = None
         child.install(self._pickled_host)
         self._call_host(child, deadline, Host.load)
-        ready = self._call_host(child, awake() + COMPILE_SECONDS, Host.prepare, self._may_restore)
-        self.preparation, self._warnings, self.restarts_for_each_game = ready
+        resets = self._may_restore, bool(self._may_fork)
+        ready = self._call_host(child, awake() + COMPILE_SECONDS, Host.prepare, *resets)
+        self.preparation, self._warnings, plays_one_game = ready
+        self.restarts_for_each_game = plays_one_game and self._may_fork is not None
         if self._copy:
             self.preparation = without_machine_code(self.preparation)
             self._warnings = [*map(self._copy.original_text, self._warnings)]
@@ -108,6 +116,8 @@ class Hosted(Supervised[Remote]):
         self._last_sent = None  # A fork holds no position from the game before.
         if not self._call_host(child, deadline, Host.begin_game, seed):
             self._may_restore = False
+            if self._may_fork is None:
+                self._may_fork = not self._call_host(child, deadline, Host.has_used_proc)
             self.close()
             child = self.connected()
             self._call_host(child, self.start_up_deadline(child), Host.begin_game, seed)

@@ -185,7 +185,7 @@ class Supervised(Agent, Generic[ChildT]):
 
     def _name_original_files(self) -> None:
         """Make the process's output name the agent's own files, and not the sandbox's copies."""
-        if self._copy:
+        if self._copy and self._output:
             output = self._output.decode(errors="surrogateescape")
             self._output[:] = self._copy.original_text(output).encode(errors="surrogateescape")
 

@@ -25,7 +25,7 @@ from arena.plugins.fresh_games.checkpoint import OpaqueError, user_modules
 from arena.plugins.fresh_games.restoring import CannotRestoreError, RestoringAgent
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.watchdog import WATCHDOG
-from arena.processes.forks import Forks
+from arena.processes.forks import Forks, ProcWatch
 from arena.processes.remote import CALLER
 
 Route = tuple[str | None, Sequence[str]]
@@ -73,6 +73,7 @@ class Host:
         """Load the user's code. From now on, tell the calling process of each file that it uses."""
         become_host(self._game, self._limits)
         self._forks, earlier_modules = Forks(), set(sys.modules)
+        self._proc = ProcWatch()
         self._other_modules = list(sys.modules.values())
         """The modules that are not the agent's, such as those of a user's game."""
         if not self._spec.learns:
@@ -86,7 +87,7 @@ class Host:
         """The agent that plays the games, wrapped if need be so that it is reset for each one."""
         self._turn = Turn(0, self._limits.clock)
 
-    def prepare(self, may_restore: bool) -> Readiness:
+    def prepare(self, may_restore: bool, may_fork: bool) -> Readiness:
         """Compile whatever the agent needs, and choose how it will be reset before each game.
 
         Return a report of the outcome, with any warnings about the agent.
@@ -94,14 +95,18 @@ class Host:
         agent = self._agent
         agent.start()
         if not (self._spec.learns or agent.preparation.code):  # Compiled code keeps no state.
-            self._choose_how_to_start_afresh(may_restore)
+            self._choose_how_to_start_afresh(may_restore, may_fork)
         return Readiness(agent.preparation, agent.warnings(), self._plays_one_game)
 
     def probe(self) -> list[str]:
         """Return the warnings that come of trying the agent's heuristic on made-up boards."""
         return self._agent.probe()
 
-    def _choose_how_to_start_afresh(self, may_restore: bool) -> None:
+    def has_used_proc(self) -> bool:
+        """Say whether the agent has looked its own process up in /proc."""
+        return self._proc.is_used
+
+    def _choose_how_to_start_afresh(self, may_restore: bool, may_fork: bool) -> None:
         if self._limits.clock:  # The time that an earlier game's entries save could decide a game.
             CACHES.are_pure = False
         if may_restore:
@@ -109,7 +114,7 @@ class Host:
                 self._player = RestoringAgent(self._agent, self._loaded)
                 return
         CACHES.are_pure = False  # No entry outlives its game, so none needs watching.
-        self._plays_in_forks = self._forks.are_possible()
+        self._plays_in_forks = may_fork and self._forks.are_possible()
         self._plays_one_game = not self._plays_in_forks
 
     def begin_game(self, seed: int) -> bool:

@@ -14,8 +14,8 @@ import mmap
 import os
 import signal
 import sys
+import traceback
 from pathlib import Path
-from types import CodeType
 
 import psutil
 
@@ -41,15 +41,6 @@ class Forks:
         It holds one byte that is set to ask, and then the random seed for the next game.
         """
         self._unshareable_before = self._unshareable()
-        self._needs_own_proc = False
-        """Whether the user's code looks itself up in /proc, which a sandbox denies to a copy."""
-        if sys.platform == "linux" and not _can_list("/proc"):
-            audit.listen(["exec"], self._on_running_code)
-
-    def _on_running_code(self, event: str, arguments: tuple[object, ...]) -> None:
-        code = arguments[0]
-        if isinstance(code, CodeType) and is_user_file(code.co_filename) and _mentions_proc(code):
-            self._needs_own_proc = True
 
     def are_possible(self) -> bool:
         """Return whether this process can safely be forked for each game.
@@ -58,8 +49,7 @@ class Forks:
         fork lacks the other threads, and would share sockets and children with the next fork.
         """
         # On macOS the system's own libraries may crash in a copy.
-        is_copyable = sys.platform == "linux" and not self._needs_own_proc
-        return is_copyable and self._unshareable() == self._unshareable_before
+        return sys.platform == "linux" and self._unshareable() == self._unshareable_before
 
     def next_copy(self, seed: int) -> int:
         """Continue in a fresh fork of the original process, and return the game's `seed` there.
@@ -124,24 +114,24 @@ class Forks:
         return process.num_threads(), process.num_fds() - len(process.open_files()), has_children
 
 
-def _can_list(folder: str) -> bool:
-    try:
-        os.listdir(folder)
-    except OSError:
-        return False
-    return True
+class ProcWatch:
+    """Sees whether a user's code looks its own process up in /proc, as psutil does.
 
+    A sandbox lets only its first process do that, so such code cannot be run in a fork there.
+    """
 
-def _mentions_proc(code: CodeType) -> bool:
-    """Return whether code, or a function in it, names /proc or psutil, which reads /proc."""
-    return "psutil" in code.co_names or any(
-        _mentions_proc(each) if isinstance(each, CodeType) else _is_path_in_proc(each)
-        for each in code.co_consts
-    )
+    def __init__(self) -> None:
+        self.is_used = False
+        self._folders = ("/proc/self/", f"/proc/{os.getpid()}/")
+        audit.listen(["open", "os.listdir", "os.scandir"], self._on_reading)
 
-
-def _is_path_in_proc(constant: object) -> bool:
-    return isinstance(constant, str) and constant.startswith("/proc/")
+    def _on_reading(self, event: str, arguments: tuple[object, ...]) -> None:
+        path = arguments[0]
+        if self.is_used or not isinstance(path, str | bytes | os.PathLike):
+            return
+        if os.fsdecode(path).startswith(self._folders):
+            callers = traceback.walk_stack(sys._getframe())
+            self.is_used = any(is_user_file(frame.f_code.co_filename) for frame, _ in callers)
 
 
 def _end_adopted_children() -> None:

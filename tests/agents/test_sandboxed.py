@@ -16,9 +16,11 @@ from arena.agents.launch import trial_start
 from arena.agents.private_copy import PrivateCopy
 from arena.api.arguments import tournament_config
 from arena.api.offered import Offered
+from arena.core.agent import Turn
 from arena.core.dependency import Access, Use
 from arena.core.errors import InputError
 from arena.core.limits import Limits
+from arena.core.position import replay
 from arena.tournament.run import stored_run
 from tests.helpers import command, json_of
 
@@ -145,9 +147,9 @@ def test_each_leak_fails_and_an_honest_submission_gets_full_marks(write, tmp_pat
 
 @pytest.mark.slow
 def test_verify_keeps_classmates_in_one_folder_apart(write, tmp_path):
-    write("class/alice.py", LEGAL)
+    write("class/alice.py", LEGAL + "raise ValueError('To verify this would only take time.')\n")
     write("class/bob.py", "from alice import choose\n")
-    write("class/carol.py", trying("open('alice.py').read()"))
+    write("class/carol.py", "open('alice.py').read()\n" + LEGAL)
     done = command("verify", "tic-tac-toe", "class/*.py", "--json", cwd=tmp_path)
     assert '"alice\\" is neither its own' in done.stdout
     assert "read a file that is not its own" in done.stdout
@@ -214,6 +216,40 @@ def test_a_heuristic_is_compiled_in_its_sandbox_but_the_search_is_not(write, tmp
         assert running.take_log().output == "loaded\n"
 
 
+MEASURES = """
+    import importlib, itertools, os
+
+    MOVES = (number for number in itertools.count())  # A generator cannot be restored.
+    FIRST_PROCESS = os.getpid()
+
+    def choose(position, context):
+        {measure}
+        print(next(MOVES), os.getpid() != FIRST_PROCESS)
+        return position.legal_moves()[0]
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux plays games in forks")
+@pytest.mark.parametrize(
+    ("measure", "in_a_fork"),
+    [
+        ("importlib.import_module('psutil').Process().memory_info()", [False, False, False]),
+        ("unused = '/proc/self/status'", [False, True, True]),
+    ],
+    ids=["measures itself", "only names /proc"],
+)
+def test_only_code_that_is_seen_to_use_proc_goes_without_forks(write, measure, in_a_fork):
+    write("ann/agent.py", MEASURES.format(measure=measure))
+    path = write("marking.yaml", config(students("ann/agent.py", name="student/ann")))
+    read = tournament_config(path, None)
+    with read.agents[0].launch(read.game, read.limits) as agent:
+        for seed in range(3):
+            agent.begin_game(seed)
+            agent.choose(replay(read.game, "", ()), Turn(seed, read.limits.clock))
+        assert agent.take_log().output.splitlines() == [f"0 {each}" for each in in_a_fork]
+
+
 def own_names(path, name):
     spec = next(each.spec for each in tournament_config(path, None).agents if each.name == name)
     own = spec.own_files
@@ -221,8 +257,9 @@ def own_names(path, name):
 
 
 def test_an_agent_in_a_shared_folder_is_given_nothing_of_anyone_elses(write):
-    own = {"mine.py", "helper.py", "data/book.txt", "weights.yaml"}
+    own = {"mine.py", "helper.py", "data/book.txt", "weights.yaml", "mine.npy"}
     others = ["model.py", "rival/agent.py", "rival/helper.py", "marks.csv", ".env", ".git/config"]
+    others += ["model.py.bak", "model.py~", "model.ipynb"]
     for name in [*own, *others, "out/arena.db", "out/games.csv", "venv/pyvenv.cfg"]:
         write(name, LEGAL)
     write("old.yaml", "agents: []")
