@@ -34,6 +34,8 @@ _FIRST_NAMES = ("firstname", "givenname")
 _LAST_NAMES = ("lastname", "surname", "familyname")
 _IDS = ("identifier", "id", "sid", "studentid", "idnumber", "studentnumber", "sisuserid")
 _LOGINS = ("sisloginid", "username", "login", "email", "emailaddress")
+_SUMMARY = re.compile(r"(class|grand)?(total|sum|count|average|avg|mean|median|minimum|maximum)s?")
+"""Matches the label of a row that a teacher has added below the students."""
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)")
 _MOODLE_PARTICIPANT = re.compile(r"\D*(?P<id>\d+)")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
@@ -94,8 +96,8 @@ def read_roster(path: Path, assignment: str | None) -> Roster:
     maximum_row = next(
         (i for i, row in enumerate(rows) if "pointspossible" in map(_key, row) and i), None
     )
-    listed = (_enrolled(headings, i, row) for i, row in enumerate(rows) if i and i != maximum_row)
-    students = tuple(each for each in listed if each.name or each.id)
+    listed = [_enrolled(headings, i, row) for i, row in enumerate(rows) if i and i != maximum_row]
+    students = _only_students(listed)
     if not students:
         raise InputError(f"{path} lists no students.")
     column = _column_for_points(path, rows, students, assignment)
@@ -187,7 +189,7 @@ def _enrolled(headings: _Headings, index: int, row: Row) -> Enrolled:
     ids = [cell.removesuffix(".0") for cell in cells if cell]  # pandas writes 1001 as 1001.0.
     status = headings.cell(row, "status").lower()
     has_submitted = status.startswith(("submitted", "graded", "ungraded"))
-    late, numbered_by = None, System.CANVAS if headings.are_canvas else None
+    late, numbered_by = None, System.CANVAS if headings.are_canvas and ids else None
     if participant := _MOODLE_PARTICIPANT.fullmatch(headings.cell(row, "identifier")):
         ids[0], numbered_by = participant["id"], System.MOODLE
         late = bool(re.search(r"\blate\b", status)) if has_submitted else None
@@ -203,6 +205,18 @@ def _enrolled(headings: _Headings, index: int, row: Row) -> Enrolled:
         late=late,
         has_submitted=has_submitted,
     )
+
+
+def _only_students(rows: Sequence[Enrolled]) -> tuple[Enrolled, ...]:
+    """Leave out the rows that are nobody's, such as a total or a note."""
+    if any(each.numbered_by for each in rows):  # Canvas and Moodle number every student.
+        return tuple(each for each in rows if each.numbered_by)
+
+    def is_student(row: Enrolled) -> bool:
+        label = row.name + row.id
+        return bool(label) and not _SUMMARY.fullmatch(_key(label))
+
+    return tuple(filter(is_student, rows))
 
 
 def _column_for_points(
@@ -249,7 +263,8 @@ def _number(cell: str) -> float | None:
 def _decimal_mark(gradebook: Gradebook) -> str:
     """Return "," if that is how the gradebook writes its own fractions, and otherwise "."."""
     cells = (cell for row in gradebook.rows for cell in row)
-    return "," if any(re.fullmatch(r"\d+,\d\d?", cell) for cell in cells) else "."
+    marks = {found[1] for cell in cells if (found := re.fullmatch(r"\d+([.,])\d\d?", cell))}
+    return "," if marks == {","} else "."  # Beside 10.00, a cell such as 1,2 is a list.
 
 
 def _as_text(cell: str) -> str:

@@ -17,10 +17,13 @@ import yaml
 
 from arena.interchange.archives import Entry, UnusableError
 
-_CANVAS = re.compile(
-    r"(?:(?P<name>\w*?)_)??(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
+_AFTER_THE_NAME = (
+    r"(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
     r"(?:(?P<upload>\d+)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
+_CANVAS = re.compile(r"(?:(?P<name>\w*?)_)??" + _AFTER_THE_NAME)
+"""Matches any of Canvas's files. With anonymous marking, they do not start with a name."""
+_CANVAS_WITH_NAME = re.compile(r"(?!LATE_|late_)(?P<name>\w*?)_" + _AFTER_THE_NAME)
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _GRADESCOPE_LIST = "submission_metadata.yml"
 _MAX_LIST_BYTES = 200 * 2**20
@@ -68,6 +71,9 @@ def sort_by_student(
     tops = _without_wrappers(inside, wanted, is_zip)
     groups = _gradescope_groups(tops.pop(_GRADESCOPE_LIST)[0]) if _GRADESCOPE_LIST in tops else {}
     is_canvas = _is_canvas(list(tops))
+    # A student or a group may have a number for a name. Only the other files show that it is no id.
+    all_have_names = all(_CANVAS_WITH_NAME.fullmatch(top) for top in tops if _CANVAS.fullmatch(top))
+    canvas = _CANVAS_WITH_NAME if all_have_names else _CANVAS
     has_only_files = not is_canvas and not any(
         _is_folder(own) or _is_zip(top) or _MOODLE.fullmatch(top) for top, own in tops.items()
     )
@@ -85,7 +91,7 @@ def sort_by_student(
         elif named := _MOODLE.fullmatch(top):
             student = submission_of(System.MOODLE, named["name"], named["id"])
             student.entries += below if _is_folder(own) else [own[0].moved(named["file"] or top)]
-        elif is_canvas and (named := _CANVAS.fullmatch(top)):
+        elif is_canvas and (named := canvas.fullmatch(top)):
             student = submission_of(System.CANVAS, named["name"] or "", named["id"])
             student.late = bool(student.late or named["late"])
             _add_upload(student, own, named["file"] or named["page"], int(named["upload"] or 0))

@@ -264,6 +264,36 @@ def test_a_gradebook_that_has_been_through_other_tools_lists_the_same_students()
     assert Read(files, edited.getvalue()).outcomes == Read(files, CANVAS_GRADES).outcomes
 
 
+@pytest.mark.parametrize(
+    ("file", "grades", "added"),
+    [
+        ("lovelaceada_1001_501_ttt.py", CANVAS_GRADES, "Checked on Monday,,,,,31\nTotal"),
+        ("Ada Lovelace_71_assignsubmission_file/ttt.py", MOODLE_GRADES, "Mittelwert\n,Total"),
+        ("ada/ttt.py", "Name,Login\nAda L,ada\nMax,\nSum,sum1\n", "Class average:\n,TOTAL"),
+    ],
+    ids=["canvas", "moodle", "other"],
+)
+def test_a_row_that_the_teacher_added_is_kept_and_is_no_student(file, grades, added):
+    plain, read = Read({file: A}, grades), Read({file: A}, grades + added)
+    assert read.outcomes == plain.outcomes
+    before, after = (each.gradebook(dict.fromkeys(each.students, 7)) for each in (plain, read))
+    assert after.startswith(before)
+    assert [row.rstrip(",") for row in after[len(before) :].splitlines()] == added.splitlines()
+
+
+def test_a_list_in_a_cell_is_not_taken_for_a_decimal_comma():
+    grades = CANVAS_GRADES.replace("ada,AI", 'ada,"1,2"')
+    read = Read({"lovelaceada_1001_501_ttt.py": A}, grades, assignment="Tic-tac-toe")
+    assert "18.00,7.5,90.00" in read.gradebook({"Lovelace, Ada (1001)": 7.5})
+
+
+def test_a_name_that_is_a_number_is_not_taken_for_canvass_id():
+    named = Read({"11_1006_501_ttt.py": A, "liwei_1002_502_2_ttt.py": B})
+    assert named.outcomes == {"11 (1006)": A, "liwei (1002)": B}
+    anonymous = Read({"1006_501_ttt.py": A, "1002_502_2_ttt.py": B})
+    assert anonymous.outcomes == {"1006": A, "1002": B}
+
+
 def test_with_no_assignment_named_canvas_gets_a_new_column():
     read = Read({"lovelaceada_1001_501_ttt.py": A}, CANVAS_GRADES)
     rows = list(csv.reader(io.StringIO(read.gradebook({"Lovelace, Ada (1001)": 4}))))
