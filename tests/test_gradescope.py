@@ -24,6 +24,10 @@ expect: [{agent: student/*, max_forfeits: 0, points: 4}]
 """
 
 
+def longer(*case):
+    return pytest.param(*case, marks=pytest.mark.exhaustive)
+
+
 def program(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"#!/bin/sh\n{text}\n")
@@ -50,6 +54,7 @@ def results_of(root, files):
     return json.loads((root / "results/results.json").read_text("utf-8"))
 
 
+@pytest.mark.exhaustive
 def test_the_shipped_config_gives_a_correct_program_full_marks(root):
     results = results_of(root, {"tictactoe.py": CORRECT})
     assert results["score"] == 10
@@ -60,10 +65,10 @@ def test_the_shipped_config_gives_a_correct_program_full_marks(root):
     ("files", "status", "score", "said"),
     [
         ({"hw 1/TicTacToe.py": CORRECT}, "marked", 4, "TicTacToe.py"),
-        ({"tictactoe.py": "def choose(:"}, "marked", 0, "SyntaxError"),
+        longer({"tictactoe.py": "def choose(:"}, "marked", 0, "SyntaxError"),
         ({"essay.pdf": "%PDF"}, "unrecognised", 0, "essay.pdf"),
-        ({}, "missing", 0, "Missing"),
-        ({"one.py": CORRECT, "two.py": CORRECT + "\n"}, "unrecognised", 0, "NOT MARKED"),
+        longer({}, "missing", 0, "Missing"),
+        longer({"one.py": CORRECT, "two.py": CORRECT + "\n"}, "unrecognised", 0, "NOT MARKED"),
     ],
 )
 def test_whatever_is_handed_in_gets_a_score_and_a_reason(root, files, status, score, said):
