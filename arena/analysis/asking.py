@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Self
 
 from arena.agents.ask import ask, spelled_move
 from arena.analysis.subscriptable import Subscriptable
 from arena.core.agent import Agent, ForfeitError, Turn
-from arena.core.decision import ObservedMove
+from arena.core.decision import MoveScore, ObservedMove
 from arena.core.digest import digest
 from arena.core.limits import Limits
 from arena.core.position import Position
@@ -18,8 +19,10 @@ COUNTING_SLOWDOWN = 20
 """How many times the usual time an agent gets for a move while its calls are being counted."""
 RESTART_SECONDS = 0.25
 """About how long it takes to start an agent's process again."""
+SLOW_ERROR_SECONDS = 1.0
+"""An error that takes longer than this to come, such as running out of memory, is like a hang."""
 MOST_SECONDS_LOST = 15.0
-"""How many seconds an agent's hangs and restarts may waste before its exam is stopped.
+"""How many seconds an agent's hangs, slow errors and restarts may waste before its exam is stopped.
 
 The allowance is raised to one and a half times the time limit for a move, if that is more.
 """
@@ -65,6 +68,12 @@ class Asker:
             decision, _ = ask(self._agent, position, turn)
             return [decision.move]
 
+    def scores(self, position: Position) -> list[MoveScore]:
+        """Return the agent's score for each legal move, or nothing if it gives no scores."""
+        with self._new_game(position) as turn:
+            found = self._agent.score_moves(position, turn)
+            return found.moves if found else []
+
     def move_among(self, position: Position, order: Sequence[str]) -> str:
         """Return the agent's move when a user's Python is shown the legal moves in this `order`.
 
@@ -91,11 +100,13 @@ class Asker:
         self._asked += 1
         self.latest_position = position
         seed = digest(self._seed, self._asked) % 2**32
+        began = None
         try:
             self._begin_game(position.player, seed)
+            began = perf_counter()
             yield Turn(seed)
         except ForfeitError as forfeit:
-            self._restart_if_gone(forfeit)
+            self._recover(forfeit, 0 if began is None else perf_counter() - began)
             raise
 
     def _begin_game(self, seat: int, seed: int) -> None:
@@ -104,11 +115,18 @@ class Asker:
             self._agent.begin_game(seed)
             self._seat = seat
 
-    def _restart_if_gone(self, forfeit: ForfeitError) -> None:
-        """Replace an agent that hung or died. One that only raised an error can be asked again."""
+    def _recover(self, forfeit: ForfeitError, seconds: float) -> None:
+        """Count the time that a forfeit wasted, and replace the agent if it hung or died.
+
+        One that only raised an error can be asked again.
+        """
         has_hung = forfeit.termination == Termination.TIMEOUT
         has_died = forfeit.termination == Termination.CRASH and not forfeit.trace
         if has_hung or has_died:
             self._agent.forfeited(forfeit)
             self._seat = None
-            self._seconds_to_lose -= RESTART_SECONDS + (self._limits.watchdog if has_hung else 0)
+            self._seconds_to_lose -= RESTART_SECONDS
+        if has_hung:
+            self._seconds_to_lose -= self._limits.watchdog
+        elif seconds > SLOW_ERROR_SECONDS:
+            self._seconds_to_lose -= min(seconds, self._limits.watchdog)

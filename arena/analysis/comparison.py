@@ -15,7 +15,7 @@ from arena.analysis.exam import SAMPLE_SIZE, Exam, Question, latest_first
 from arena.analysis.judge import Verdict
 from arena.analysis.nodes import count_nodes
 from arena.analysis.subscriptable import Subscriptable
-from arena.core.agent import Agent, ForfeitError
+from arena.core.agent import Agent, AgentSpec, ForfeitError
 from arena.core.decision import ObservedMove
 from arena.core.errors import InputError, quote
 from arena.core.limits import Limits
@@ -30,9 +30,10 @@ CHANCE_OF_MISSING_A_TIE = 1e-4
 Ties = Literal["listed", "seen", "solved", "unknown"]
 """How the moves that a model thinks equally good came to be known.
 
-`listed`: it states them. `seen`: it played them, with other seeds or other orders of the legal
-moves. `solved`: it always plays one move and never blunders, so every move that is proved as good
-counts. `unknown`: it always plays one move, and only that move counts.
+`listed`: it states them, and a slower win or a quicker loss counts too.
+`seen`: it played them, with other seeds or other orders of the legal moves.
+`solved`: it always plays one move and never blunders, so every move that is proved as good counts.
+`unknown`: it always plays one move, and only that move counts.
 """
 
 
@@ -47,6 +48,13 @@ class Model:
     ties: Ties
     nodes: list[int] | None
     """For each position, the nodes that the model searched; or None if they cannot be counted."""
+    same_outcome: list[list[str]] | None = None
+    """For each position, the moves that the model sees win or lose as its own do, soon or late."""
+
+    def agrees_with(self, index: int, move: str) -> bool:
+        """Whether a move is as good as the model's, in the position with this index."""
+        alike = self.same_outcome[index] if self.same_outcome else []
+        return move in self.choices[index] or move in alike
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,7 @@ class Comparison(Subscriptable):
     """The model's name."""
     asked: int
     agreed: int
-    """In how many positions the agent's move was among the model's choices."""
+    """In how many positions the agent's move was one of the model's choices, or as good."""
     ties: Ties
     examples: list[Difference]
     """A few of the positions in which the moves differ, those with the fewest legal moves first."""
@@ -93,7 +101,7 @@ class Comparison(Subscriptable):
 
     @property
     def agreement(self) -> float:
-        """The share of the positions in which the agent's move was among the model's choices."""
+        """The share of the positions in which the agent's move agreed with the model's."""
         return self.agreed / self.asked
 
     @property
@@ -118,12 +126,12 @@ def shortened(exam: Exam, seed: int) -> Exam:
 
 
 def ask_model(
-    name: str, agent: Agent, lists_its_choices: bool, exam: Exam, limits: Limits, seed: int
+    name: str, agent: Agent, spec: AgentSpec, exam: Exam, limits: Limits, seed: int
 ) -> Model:
     """Ask a model about an exam's positions. Raise `InputError` if it forfeits in any of them."""
-    asker = Asker(agent, lists_its_choices, limits, seed)
+    asker = Asker(agent, spec.lists_its_choices, limits, seed)
     try:
-        return _answers_of(name, asker, lists_its_choices, exam)
+        return _answers_of(name, asker, spec, exam)
     except ForfeitError as forfeit:
         assert asker.latest_position
         failure = Failure.of(asker.latest_position, forfeit)
@@ -133,13 +141,15 @@ def ask_model(
         ) from None
 
 
-def _answers_of(name: str, asker: Asker, lists_its_choices: bool, exam: Exam) -> Model:
+def _answers_of(name: str, asker: Asker, spec: AgentSpec, exam: Exam) -> Model:
     questions = sorted(exam.questions, key=latest_first)
     positions = [each.position for each in questions]
     observed = [asker.observe(each) for each in positions]
     nodes = count_nodes(observed)
-    if lists_its_choices:
-        return Model(name, questions, [asker.choices(each) for each in positions], "listed", nodes)
+    if spec.lists_its_choices:
+        choices = [asker.choices(each) for each in positions]
+        alike = [_same_outcome(asker, spec, exam, each) for each in questions]
+        return Model(name, questions, choices, "listed", nodes, alike)
 
     played = [(each, seen.move) for each, seen in zip(positions, observed, strict=True)]
     is_random = any(asker.move_among(each, each.legal_moves()) != move for each, move in played)
@@ -177,7 +187,7 @@ def compare(
                 break
             continue
         observed[index] = seen
-        if others := [move for move in moves if move not in model.choices[index]]:
+        if others := [move for move in moves if not model.agrees_with(index, move)]:
             differing[index] = others[0]
 
     counts = count_nodes(list(observed.values()))
@@ -215,6 +225,23 @@ def _same_value(question: Question, *moves: str) -> Value | None:
     answers = [question.answers.get(move) for move in moves]
     all_keep_it = all(each and each.verdict is Verdict.RIGHT for each in answers)
     return question.value if all_keep_it else None
+
+
+def _same_outcome(asker: Asker, spec: AgentSpec, exam: Exam, question: Question) -> list[str]:
+    """Return the moves that a model might also play, if it scored all wins and all losses alike.
+
+    Arena's minimax takes the quickest win and the slowest loss. The textbook's does not care how
+    soon the game ends, and is just as correct.
+    """
+    if exam.game.rules.has_margins:
+        return []  # Here one win outscores another by its points, as it does in the textbook.
+    if spec.searches_to_the_end:
+        alike = _right_moves(exam, question)
+    else:
+        scores = asker.scores(question.position)
+        all_lose = all(each.value == "loss" for each in scores)
+        alike = [each.move for each in scores if all_lose or each.value == "win"]
+    return alike[:1] if spec.settings().get("tie_break") == "first" else alike
 
 
 def _moves_seen(asker: Asker, position: Position, first: str, is_random: bool) -> list[str]:

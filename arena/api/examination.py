@@ -77,7 +77,7 @@ def read_model(
     described = read_one_agent(arguments.argument("like", like), exam.game)
     named = arguments.callable_agent(described, exam.game, limits)
     with named.launch(exam.game, limits) as agent:
-        return ask_model(named.name, agent, named.spec.lists_its_choices, exam, limits, seed)
+        return ask_model(named.name, agent, named.spec, exam, limits, seed)
 
 
 def examine_each(

@@ -181,13 +181,10 @@ def _add_model(papers: _Papers, named: NamedSpec, expected: Expectation) -> None
     """Get the model's answers that an expectation needs, unless `papers` has them already."""
     key, limits, seed = (expected.positions, named.name), papers.limits, papers.seed
     if key not in papers.models:
-        exam, lists = (
-            shortened(papers.exams[expected.positions], seed),
-            named.spec.lists_its_choices,
-        )
+        exam = shortened(papers.exams[expected.positions], seed)
         try:
             with named.launch(papers.game, limits) as agent:
-                papers.models[key] = ask_model(named.name, agent, lists, exam, limits, seed)
+                papers.models[key] = ask_model(named.name, agent, named.spec, exam, limits, seed)
         except Unavailable as error:
             papers.models[key] = Unavailable(
                 f"its model, {named.name}, could not play: {error.cause}"
@@ -225,12 +222,8 @@ def _inspect_in(
 
     The files that the agent uses are added to `uses`.
     """
-    game, limits, seed, lists = (
-        papers.game,
-        papers.limits,
-        papers.seed,
-        named.spec.lists_its_choices,
-    )
+    game, limits, seed = papers.game, papers.limits, papers.seed
+    lists = named.spec.lists_its_choices
     expected = [each for each in expected if each.positions == file]
 
     @contextmanager

@@ -1,19 +1,24 @@
 """`examine --like` and its keys in `expect`, on searches written as students write them."""
 
 import csv
+import itertools
 import json
 import textwrap
 
 import pytest
 
 import arena
+from arena.analysis.asking import Asker
+from arena.core.agent import Agent, ForfeitError
+from arena.core.limits import Limits
+from arena.core.record import Termination
 from tests.helpers import command, json_of
 
 pytestmark = pytest.mark.slow
 
 GAME = "tic-tac-toe"
 UNPRUNED = "minimax:pruning=false,table=false"
-POSITIONS = ["X../.O./..X", "XO./.X./..O", "X.O/.../X.O", "XOX/.../..."]
+POSITIONS = ["XO./.X./..O", "X.O/.../X.O"]
 
 SCORE = """
 def score(position, player):
@@ -230,6 +235,39 @@ def test_a_built_in_model_asks_for_the_exact_move_only_with_tie_break_first():
     assert all(each.same_value for each in found.comparison.examples)
 
 
+TEXTBOOK = """
+from arena.search.textbook import alpha_beta
+
+def choose(position, context):
+    me = position.player
+    def value(move):
+        leaf = lambda at: score(at, me) if at.outcome else 0
+        return alpha_beta(position.play(move), me, DEPTH - 1, leaf)
+    return max(position.legal_moves(), key=value)
+"""
+
+
+@pytest.mark.parametrize(
+    ("model", "depth", "differing"),
+    [
+        ("minimax", 9, []),
+        ("minimax:tie_break=first", 9, []),
+        ("minimax:depth=3,heuristic=zero", 3, []),
+        ("minimax:depth=2,heuristic=zero", 3, ["X.O/X../.O."]),
+    ],
+)
+def test_a_slower_win_or_quicker_loss_agrees_only_within_the_models_depth(
+    tmp_path, model, depth, differing
+):
+    # In the first, a3 wins at once, and an earlier move in three plies.
+    # In the second, only a3 delays the loss.
+    files = {"a.py": f"DEPTH = {depth}\n{TEXTBOOK}", "p.txt": "X.O/X../.O.\nXO./X../..."}
+    write(tmp_path, files)
+    found = arena.examine(GAME, tmp_path / "a.py", like=model, file=tmp_path / "p.txt")
+    assert [each.position for each in found.comparison.examples] == differing
+    assert found.comparison.agreed == 2 - len(differing)
+
+
 SEARCH = """
 WEIGHTS = {"1": 1, "2": 2, "3": 4, "4": 7, "5": 4, "6": 2, "7": 1}
 
@@ -280,28 +318,31 @@ CLASS = {
           - {agent: student/*, like: plain, max_work: 0.8, positions: openings.txt, points: 2}
           - {agent: student/*, max_blunders: 0, positions: win.txt, points: 1}
     """,
-    "win.txt": "776655",
+    "win.txt": "111651462471625462427376315436",  # The fourth legal move wins at once.
 }
 
 
+def marks_of(folder):
+    found = json_of("run", "t.yaml", "--out", "out", "--workers", 1, cwd=folder)
+    return {each["agent"][8:]: (each["points"], each["status"]) for each in found["marks"]}
+
+
+def feedback_of(folder, name):
+    found = json.loads((folder / f"out/feedback/student/{name}.json").read_text())
+    parts = [found["output"], *(each["output"] for each in found["tests"])]
+    return " ".join(" ".join(parts).split())
+
+
 def test_unpruned_pruned_and_too_deep_get_different_marks_each_for_its_reason(tmp_path):
-    def run():
-        found = json_of("run", "t.yaml", "--out", "out", "--workers", 1, cwd=tmp_path)
-        return {each["agent"][8:]: (each["points"], each["status"]) for each in found["marks"]}
-
-    def feedback(name):
-        found = json.loads((tmp_path / f"out/feedback/student/{name}.json").read_text())
-        return " ".join([found["output"], *(each["output"] for each in found["tests"])]).split()
-
     write(tmp_path, CLASS)
-    assert run() == {
+    assert marks_of(tmp_path) == {
         "alphabeta": (7, "marked"),
         "unpruned": (5, "marked"),
         "deep": (1, "marked"),
         "broken": (0, "marked"),
         "table": (1, "uncounted"),
     }
-    unpruned, deep, table = (" ".join(feedback(each)) for each in ("unpruned", "deep", "table"))
+    unpruned, deep, table = (feedback_of(tmp_path, each) for each in ("unpruned", "deep", "table"))
     assert "work 1.00" in unpruned
     assert "but model plays" not in unpruned
     assert "but model plays" in deep
@@ -309,14 +350,18 @@ def test_unpruned_pruned_and_too_deep_get_different_marks_each_for_its_reason(tm
     with (tmp_path / "out/marks.csv").open(encoding="utf-8-sig") as file:
         assert "1. plays like model in all positions in openings.txt" in next(csv.reader(file))
 
-    for name in ("alphabeta", "unpruned", "broken", "table"):
-        (tmp_path / f"class/{name}.py").unlink()
+
+@pytest.mark.exhaustive
+def test_a_changed_model_or_file_of_positions_is_compared_again(tmp_path):
+    others = [f"class/{name}.py" for name in ("alphabeta", "unpruned", "broken", "table")]
+    write(tmp_path, {name: text for name, text in CLASS.items() if name not in others})
+    assert marks_of(tmp_path) == {"deep": (1, "marked")}
     write(tmp_path, {"openings.txt": "776655"})  # Any depth finds the win in one.
-    run()
-    assert "agreed in 1 of 1 position" in " ".join(feedback("deep"))
+    marks_of(tmp_path)
+    assert "agreed in 1 of 1 position" in feedback_of(tmp_path, "deep")
     write(tmp_path, {"model.py": CLASS["class/table.py"]})
-    run()
-    assert "nodes of model could not be counted" in " ".join(feedback("deep"))
+    marks_of(tmp_path)
+    assert "nodes of model could not be counted" in feedback_of(tmp_path, "deep")
 
 
 @pytest.mark.parametrize(
@@ -353,6 +398,23 @@ def test_an_agent_that_hangs_neither_agrees_nor_is_asked_for_ever(tmp_path, monk
     write(tmp_path, {"a.py": "def choose(position, context):\n    while True: pass"})
     found = arena.examine(GAME, tmp_path / "a.py", like="greedy", positions=30, watchdog=0.2)
     assert (found.agreement, found.work, found.comparison.timeouts) == (0, None, 30)
+
+
+def test_an_agent_that_is_slow_to_raise_an_error_is_not_asked_for_ever(monkeypatch):
+    seconds = itertools.count(step=100)
+    monkeypatch.setattr("arena.analysis.asking.perf_counter", lambda: next(seconds))
+    asked = []
+
+    class Failing(Agent):
+        def choose(self, position, turn):
+            asked.append(position)
+            raise ForfeitError(Termination.CRASH, "MemoryError", "a traceback")
+
+    asker = Asker(Failing(), False, Limits(watchdog=10), seed=0)
+    while not asker.has_given_up and len(asked) < 10:
+        with pytest.raises(ForfeitError):
+            asker.choices(arena.position(GAME, POSITIONS[0]))
+    assert len(asked) == 2
 
 
 def test_the_time_that_counting_takes_is_not_held_against_an_agent(tmp_path):

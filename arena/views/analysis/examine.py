@@ -130,7 +130,7 @@ def _comparison_blocks(
         blocks.append(Paragraph(_describe_work(found, model)))
     if with_moves:
         said = (
-            f"Its move is one that {model} may play in {found.agreed:,} of "
+            f"Its move agrees with that of {model} in {found.agreed:,} of "
             f"{counted(found.asked, 'position')}: agreement {_percent(found.agreement)}."
         )
         if found.examples and found.ties in NOTE_ON_TIES:
