@@ -5,7 +5,7 @@ its answers then serve for a whole class.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, Literal, Self
@@ -156,9 +156,9 @@ def _answers_of(name: str, asker: Asker, spec: AgentSpec, exam: Exam) -> Model:
     choices = [_moves_seen(asker, each, move, is_random) for each, move in played]
     if any(len(each) > 1 for each in choices):
         return Model(name, questions, choices, "seen", nodes)
-    right = [_right_moves(exam, each) for each in questions]
-    if all(move in moves for (_, move), moves in zip(played, right, strict=True)):
-        return Model(name, questions, right, "solved", nodes)
+    # Solving is slow, so the other moves are solved only once the model's own all prove right.
+    if all(_right_moves(exam, each, own) for each, own in zip(questions, choices, strict=True)):
+        return Model(name, questions, [_right_moves(exam, q) for q in questions], "solved", nodes)
     return Model(name, questions, choices, "unknown", nodes)
 
 
@@ -267,9 +267,8 @@ def _patience(moves_seen: int, is_random: bool) -> int:
     return math.ceil(math.log(CHANCE_OF_MISSING_A_TIE, chance_of_a_repeat))
 
 
-def _right_moves(exam: Exam, question: Question) -> list[str]:
+def _right_moves(exam: Exam, question: Question, moves: Sequence[str] = ()) -> list[str]:
+    """Return which of `moves`, by default all legal moves, are proved to keep the value."""
     position = question.position
-    judged = exam.judge().judge_moves(
-        position, position.legal_moves(), question.value, question.answers
-    )
-    return [each.move for each in judged if each.verdict is Verdict.RIGHT]
+    moves = moves or position.legal_moves()
+    return exam.judge().right_moves(position, moves, question.value, question.answers)

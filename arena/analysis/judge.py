@@ -160,6 +160,21 @@ class Judge:
             found |= {each.move: each for each in self._with_proofs(unproved, rivals)}
         return [found[move] for move in moves]
 
+    def right_moves(
+        self,
+        position: Position,
+        moves: Sequence[str],
+        value: Value | None,
+        known: Mapping[str, Judgement],
+    ) -> list[str]:
+        """Return those of `moves` that are proved to keep the position's value.
+
+        This is much quicker than `judge_moves`, which also finds how deep each blunder lies.
+        """
+        self._clear_table()
+        found = self._with_verdicts(position, moves, value, known)
+        return [move for move in moves if found[move].verdict is Verdict.RIGHT]
+
     def with_better_moves(
         self, blunder: Judgement, known: Mapping[str, Judgement] | None = None
     ) -> Judgement:

@@ -9,6 +9,7 @@ import pytest
 
 import arena
 from arena.analysis.asking import Asker
+from arena.analysis.judge import Judge
 from arena.core.agent import Agent, ForfeitError
 from arena.core.limits import Limits
 from arena.core.record import Termination
@@ -123,6 +124,7 @@ def tree_size(position):
     return 1 + sum(tree_size(position.play(move)) for move in position.legal_moves())
 
 
+@pytest.mark.exhaustive
 def test_every_way_to_write_minimax_counts_as_the_size_of_the_tree(tmp_path):
     others = {
         "iterative": ITERATIVE,
@@ -225,6 +227,20 @@ def test_ties_that_cannot_be_seen_are_said_to_be_unknown(tmp_path):
         "examine", GAME, "minimax", "--like", "model.py", "--positions", 20, cwd=tmp_path
     )
     assert "could not see which moves model thinks equally good" in " ".join(done.stdout.split())
+
+
+def test_nothing_more_is_solved_once_a_model_has_blundered(tmp_path, monkeypatch):
+    judged, right_moves = [], Judge.right_moves
+
+    def recorded(judge, position, moves, *known):
+        judged.append(list(moves))
+        return right_moves(judge, position, moves, *known)
+
+    monkeypatch.setattr(Judge, "right_moves", recorded)
+    model = "def choose(p, context): return min(p.legal_moves())"  # It blocks neither threat.
+    write(tmp_path, {"model.py": model, "p.txt": "XX./.O./...\n..X/.OX/..."})
+    found = arena.examine(GAME, "random", like=tmp_path / "model.py", file=tmp_path / "p.txt")
+    assert (found.comparison.ties, judged) == ("unknown", [["a2"]])
 
 
 def test_a_built_in_model_asks_for_the_exact_move_only_with_tie_break_first():
