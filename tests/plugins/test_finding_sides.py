@@ -215,3 +215,20 @@ def main():
     assert finding.convention.arguments[1:] == (2, True)
     assert finding.convention.board.is_relative
     assert finding.convention.board.marks[0] is False  # It plays Black.
+
+
+def test_the_marks_are_not_swapped_for_a_search_that_counts_them_to_tell_the_turn(find):
+    finding, _ = find(f"""{LINES}
+def score(board, depth):
+    if won(board, "X") or won(board, "O") or " " not in board or depth == 0:
+        return won(board, "X") - won(board, "O")
+    mark = "O" if board.count("X") > board.count("O") else "X"
+    free = [at for at in range(9) if board[at] == " "]
+    scores = [score(board[:at] + [mark] + board[at + 1:], depth - 1) for at in free]
+    return max(scores) if mark == "X" else min(scores)
+
+def best_move(board):
+    free = [at for at in range(9) if board[at] == " "]
+    return max(free, key=lambda at: score(board[:at] + ["X"] + board[at + 1:], 1))
+""")
+    assert "as the second player it" in finding.problem

@@ -17,6 +17,7 @@ from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Role, values_in
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
+from arena.plugins.conventions.objects import as_written
 from arena.plugins.conventions.outline import Outline
 from arena.plugins.scripts.stand_ins import StandIn
 
@@ -121,7 +122,7 @@ def _candidate(
     outline: Outline, name: str, owner: type | None, code: CodeType, parameters: list[Parameter]
 ) -> Candidate:
     # The outline does not tell apart the methods of one name in several classes. Their code does.
-    used = {*_names_in(code)}
+    used = {*map(as_written, _names_in(code))}
     called = used & outline.definitions.keys()
     reach = frozenset(called).union(*map(outline.reach, called))
     searches = bool({code.co_name, *reach} & outline.searches)

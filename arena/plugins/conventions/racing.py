@@ -140,6 +140,10 @@ class Attempt:
                 return "it tries a mark that neither player has on the board"
             if tried == {Tried.OPPONENTS}:
                 return f"as the {seat} player it tries only its opponent's moves"
+            # Swapped marks mislead a program that tells the turn by counting. If it moves twice in
+            # both seats, that is its own way or its own bug.
+            if _gets_no_reply(tried) and Tried.REPLY in self.tried.get(1 - player, ()):
+                return f"as the {seat} player it looks ahead as if it moved twice in a row"
         return ""
 
     @property
@@ -193,6 +197,10 @@ class Attempt:
         """Tell whether two attempts made the same move wherever both were asked."""
         moves, others = self.moves, other.moves
         return all(moves[each] == others[each] for each in moves.keys() & others.keys())
+
+
+def _gets_no_reply(tried: set[Tried]) -> bool:
+    return Tried.TWICE in tried and Tried.REPLY not in tried
 
 
 def _faults(question: Question, move: str | None) -> float:
@@ -322,7 +330,7 @@ class Race:
         if legal == _LEGAL_BEFORE_WATCHING and is_a_grid and not attempt.tried:
             for each in self._watched:
                 tried = attempt.tried.setdefault(each.position.player, set())
-                if tried <= {Tried.OPPONENTS}:
+                if tried <= {Tried.OPPONENTS} or _gets_no_reply(tried):
                     tried |= self._watch(convention, each)
 
     def _try_the_start(self, attempt: Attempt) -> None:
@@ -357,13 +365,18 @@ class Race:
 
 
 def _to_watch(questions: Sequence[Question]) -> list[Question]:
-    """Pick the positions in which a search is watched: early ones, with nothing to settle it."""
+    """Pick the positions in which a search is watched, for each player.
+
+    The first are early ones with no win to cut it short. In the last, all of it can be seen.
+    """
     watched = []
     for player in (0, 1):
         own = [each for each in questions if each.position.player == player]
         own = [each for each in own if len(each.position.history) > 1]
         own.sort(key=lambda each: (each.kind is not Kind.QUIET, len(each.position.history)))
-        watched += own[:_WATCHED_FOR_EACH_PLAYER]
+        blocks = [each for each in own if each.kind is Kind.BLOCK]
+        blocks.sort(key=lambda each: len(each.position.legal_moves()))
+        watched += own[:_WATCHED_FOR_EACH_PLAYER] + blocks[:1]
     return watched
 
 

@@ -34,6 +34,8 @@ class Tried(Enum):
     """The opponent's piece, as the first to be added."""
     REPLY = auto()
     """The opponent's piece, beside one of its own."""
+    TWICE = auto()
+    """Two pieces of its own, and none of its opponent's."""
     FOREIGN = auto()
     """A mark that neither player has on the board, as the first piece or as the reply."""
 
@@ -113,6 +115,9 @@ class Watcher:
             else:
                 self.tried.add(Tried.OPPONENTS if added[0] == opponents else Tried.FOREIGN)
         elif len(added) == 2 and own in added and all(each in added for each in turned):
+            if added[0] == added[1]:
+                self.tried.add(Tried.TWICE)
+                return
             if not all(each in marks for each in added):
                 self.tried.add(Tried.FOREIGN)
             elif opponents in added and Tried.OWN in self.tried:
