@@ -8,6 +8,7 @@ from abc import abstractmethod
 from typing import Generic, TypeVar
 
 from arena.agents.private_copy import PrivateCopy
+from arena.agents.untrusted import with_withheld_file
 from arena.core.agent import Agent, ForfeitError, Log, Turn
 from arena.core.decision import Decision
 from arena.core.dependency import Use
@@ -16,7 +17,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
 from arena.core.record import WATCHDOG, Termination
-from arena.processes.child import Child, ChildError, SilentError
+from arena.processes.child import LAST_WORDS_BYTES, Child, ChildError, SilentError
 from arena.processes.clocks import awake
 
 ChildT = TypeVar("ChildT", bound=Child)
@@ -133,7 +134,11 @@ class Supervised(Agent, Generic[ChildT]):
         `turn` is the move that it was thinking about, or None if it failed between moves.
         """
         if not isinstance(error, SilentError):
-            return ForfeitError(Termination.CRASH, f"the process {error}")
+            detail = f"the process {error}"
+            if self._copy:
+                last_words = self._output[-LAST_WORDS_BYTES:].decode(errors="replace")
+                detail = with_withheld_file(detail, last_words, self._copy)
+            return ForfeitError(Termination.CRASH, detail)
         if turn and turn.clock:
             return ForfeitError.out_of_time()
         wait = self.limits.watchdog if turn else self.limits.start_up
@@ -206,8 +211,9 @@ class Supervised(Agent, Generic[ChildT]):
             try:
                 self.handshake(self._child, self.start_up_deadline(self._child))
             except ChildError as error:
+                forfeit = self.forfeit_for(error, None)
                 self.close()
-                raise self.forfeit_for(error, None) from None
+                raise forfeit from None
             except BaseException:
                 self.close()
                 raise

@@ -17,11 +17,15 @@ from arena.core.rules import Preparation, ScoreCode
 from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.wording import in_words
 from arena.plugins.trial_report import TrialReport
+from arena.processes.confinement.refusals import NOT_ALLOWED
 
 _LONGEST_DETAIL = 2000
 _LONGEST_TRACE = 100_000
 _MISSING_MODULE = re.compile(r"No module named '([\w.]+)'|cannot import name '(\w+)'")
-_MISSING_FILE = re.compile(r"No such file or directory: '([^'\n]+)'")
+_MISSING_FILE = re.compile(
+    r"[Nn]o such file or directory(?::|, open) '([^'\n]+)'"  # Python and Node say this.
+    r"|FileNotFoundException: (.+) \(No such file"  # Java says this.
+)
 
 
 def as_forfeit(error: Exception, copy: PrivateCopy | None = None) -> ForfeitError:
@@ -57,17 +61,22 @@ def _explained(message: str, trace: str, copy: PrivateCopy) -> tuple[str, str]:
     """
     message, trace = (copy.original_text(each[:_LONGEST_TRACE]) for each in (message, trace))
     last_line = trace.strip().rpartition("\n")[2] or message
+    return with_withheld_file(message, last_line, copy), trace
+
+
+def with_withheld_file(message: str, output: str, copy: PrivateCopy) -> str:
+    """Add a sentence to a message if a program's `output` says that it missed a withheld file."""
     remark = ""
-    if module := _MISSING_MODULE.search(last_line):
+    if module := _MISSING_MODULE.search(output):
         name = module[1] or module[2]
         if name.rpartition(".")[2] in copy.own.withheld:
             remark = f'{quote(name)} is neither its own nor listed in the config\'s "files".'
-    elif (file := _MISSING_FILE.search(last_line)) and copy.is_withheld(file[1]):
-        remark = (
-            f"It tried to read a file that is not its own (…/{PurePath(file[1]).name}), "
-            "which the sandbox does not allow."
-        )
-    return f"{message.rstrip('.')}. {remark}" if remark else message, trace
+    elif file := _MISSING_FILE.search(output):
+        path = copy.original_text(file[1] or file[2])
+        if copy.is_withheld(path):
+            name = printable(PurePath(path).name, 80)
+            remark = f"It tried to read a file that is not its own (…/{name}), {NOT_ALLOWED}."
+    return f"{message.rstrip('.')}. {remark}" if remark else message
 
 
 def checked_decision(decision: Decision) -> Decision:

@@ -14,7 +14,8 @@ from arena.processes.sandbox import Sandbox
 from arena.processes.supervisor import Supervisor
 
 LONGEST_LINE = 1 << 16
-_LAST_WORDS_BYTES = 2000
+LAST_WORDS_BYTES = 2000
+"""How much of the end of a process's log is searched for the reason why it exited."""
 CHECK_SECONDS = 0.1
 """How often to check whether a child process has exited, while waiting on one of its pipes.
 
@@ -211,7 +212,7 @@ class Child:
     def _read_log(self) -> None:
         assert self._errors is not None and self._log
         if data := os.read(self._errors, 1 << 16):
-            self._last_words = (self._last_words + data)[-_LAST_WORDS_BYTES:]
+            self._last_words = (self._last_words + data)[-LAST_WORDS_BYTES:]
             self._log(data)
         else:
             self._readable.unregister(self._errors)

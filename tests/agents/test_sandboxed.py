@@ -183,6 +183,7 @@ def test_the_teacher_can_give_files_and_variables_or_lift_the_sandbox(write, tmp
     assert done.returncode == 0, done.stderr
     expected = {"given": 1, "no_variable": 0, "lifted": 1, "program": 1, "spy": 0, "away": 0}
     assert points_in(out) == expected
+    assert "read a file that is not its own" in feedback(out, "spy")
 
 
 @pytest.mark.slow
