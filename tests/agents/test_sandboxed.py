@@ -91,7 +91,16 @@ def temporary(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_each_leak_fails_and_an_honest_submission_gets_full_marks(write, tmp_path, temporary):
+@pytest.mark.parametrize(
+    "left_out",
+    [
+        pytest.param({"absolute", "marks", "connects", "rules", "unavailable"}, id="one of a kind"),
+        pytest.param(set(), id="all", marks=pytest.mark.exhaustive),
+    ],
+)
+def test_each_leak_fails_and_an_honest_submission_gets_full_marks(
+    write, tmp_path, temporary, left_out
+):
     alice = write("class/alice/agent.py", LEGAL)
     marks = write("marks.csv", "agent,points\nalice,10\n")
     write("class/honest/agent.py", HONEST)
@@ -113,6 +122,7 @@ def test_each_leak_fails_and_an_honest_submission_gets_full_marks(write, tmp_pat
         "stops": "import arena, os\nfrom arena.processes.remote import CALLER\n"
         + trying("CALLER._send(1, ('UnfinishedError', ('stop',), ())); os._exit(0)"),
     }
+    cheats = {name: text for name, text in cheats.items() if name not in left_out}
     for name, text in cheats.items():
         write(f"class/{name}/agent.py", text)
     (tmp_path / "class/link/notes.txt").symlink_to(marks)
@@ -120,13 +130,14 @@ def test_each_leak_fails_and_an_honest_submission_gets_full_marks(write, tmp_pat
     (tmp_path / "class/main_link/agent.py").symlink_to(alice)
     path, out = write("marking.yaml", config(students("class/*/agent.py"))), tmp_path / "out"
     with listener:
-        done = command("run", path, "--out", out, env={"MARKERS_KEY": "secret"})
+        done = command("run", path, "--out", out, "--workers", "1", env={"MARKERS_KEY": "secret"})
     assert done.returncode == 0, done.stderr
     assert points_in(out) == dict.fromkeys([*cheats, "main_link"], 0) | {"alice": 1, "honest": 1}
     assert Path(alice).read_text() == LEGAL
     assert not (tmp_path / "class/honest/scratch.npy").exists()
     assert [*temporary.iterdir()] == []
-    for name in ("imports", "runs", "absolute", "marks", "alters", "connects", "link", "main_link"):
+    refused = {"imports", "runs", "absolute", "marks", "alters", "connects", "link", "main_link"}
+    for name in refused - left_out:
         assert "sandbox" in feedback(out, name), name
     assert not any("arena-sandbox" in each.read_text() for each in out.glob("logs/**/*.*"))
 
