@@ -14,6 +14,7 @@ from arena.config.games import read_game
 from arena.config.node import Node, from_python
 from arena.config.tuning import read_tune, require_even
 from arena.config.validated import (
+    Budget,
     Config,
     FormatName,
     NamedSpec,
@@ -38,6 +39,7 @@ from arena.stats.sprt import Sprt
 MAX_GAMES = 100_000_000
 MAX_OPENING_PLIES = 200
 MAX_ELO = 10**6
+MAX_CONCURRENCY = 256
 DEFAULT_GAMES = 100
 DEFAULT_SPRT_GAMES = 20_000
 
@@ -59,6 +61,10 @@ class _TournamentKeys:
     adjudicate: Adjudication | None = option(None, "when the agents' scores end a game")
     move_limit: int | None = option(None, "the plies after which a game is stopped", ge=1)
     limits: Limits | None = option(None, "the limits on agents")
+    concurrency: int | None = option(
+        None, "how many games may wait for a language model at once", ge=1, le=MAX_CONCURRENCY
+    )
+    budget: Budget | None = option(None, "the tokens or the cost at which the run stops")
     expect: Node | None = option(None, "what must be true of the results")
     sprt: Sprt | None = option(None, "a test that stops the run once it has an answer")
     tune: Node | None = option(None, "what `arena tune` varies")
@@ -220,6 +226,8 @@ def _assemble(
         rounds=rounds,
         anchor=read_anchor(keys.anchor, names) if keys.anchor else None,
         tune=read_tune(keys.tune, agents, game) if keys.tune else None,
+        concurrency=keys.concurrency,
+        budget=keys.budget,
     )
 
 

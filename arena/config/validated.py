@@ -21,7 +21,7 @@ from arena.core.expectation import Expectation
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import notify, shell_word
-from arena.core.options import loosely, options_of
+from arena.core.options import OptionError, loosely, option, options_of
 from arena.core.secrets import Secrets
 from arena.core.source import FileSource, Options, value_for_config
 from arena.interchange.position_files import BookLine, OpeningBook
@@ -229,6 +229,18 @@ class Openings:
         return bool(self.listed or self.book or self.plies)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """How much the agents of a run may spend in all, going by what they report."""
+
+    tokens: int | None = option(None, "input and output tokens together", ge=1)
+    cost: float | None = option(None, 'in the currency of the agents\' "price"', gt=0)
+
+    def __post_init__(self) -> None:
+        if self.tokens is None and self.cost is None:
+            raise OptionError("tokens", 'give "tokens" or "cost", as in {tokens: 1000000}.')
+
+
 @dataclass(frozen=True)
 class TuningRange:
     """The values that one option may take while it is tuned.
@@ -387,6 +399,9 @@ class Config:
     anchor: Anchor | None = None
     unrecognised: tuple[NamedSpec, ...] = ()
     """The submissions that Arena cannot tell how to call. They are not among `agents`."""
+    concurrency: int | None = None
+    """The most games that may wait for a remote agent at once, if the config says."""
+    budget: Budget | None = None
 
     def with_conventions(self) -> "Config":
         """Return this config, with the way to call each agent that was not written for Arena.
