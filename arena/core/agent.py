@@ -315,6 +315,12 @@ class AgentSpec(Spec, ABC):
     """Whether the agent can give a score for each legal move, and not just name its own move."""
     shows_tree: ClassVar[bool] = False
     """Whether the agent has an `Agent.scorer`, from which its game tree can be drawn."""
+    calls_a_server: ClassVar[bool] = False
+    """Whether each move is a call to a server, which may be slow and may cost money.
+
+    Such an agent uses no core while it waits, and many of it can play at once in threads. Starting
+    it makes no call. Ask it for a move only if the user has asked for that.
+    """
 
     time: Clock | None = option(None, "its own clock, in place of the tournament's")
     own_files: OwnFiles | None = field(default=None, compare=False, repr=False)
@@ -342,6 +348,14 @@ class AgentSpec(Spec, ABC):
     def may_see(self, files: Iterable[File]) -> bool:
         """Return whether the agent may use all of these files, as any outside the sandbox may."""
         return not self.own_files or self.own_files.holds(files)
+
+    def check_server(self, game: Game) -> None:
+        """Make one call, if the agent `calls_a_server`, to see that the server will answer it.
+
+        Raise `InputError` for a fault that the user must mend, such as a bad key, and `Unavailable`
+        for one that may pass.
+        """
+        return
 
     def compile_search(self, game: Game, limits: Limits) -> None:
         """Compile whatever of Arena's own the agent needs, without loading its user's code.
