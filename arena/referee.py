@@ -9,7 +9,7 @@ from arena.core.agent import Agent, ForfeitError, Turn, VoidGameError
 from arena.core.errors import Unavailable
 from arena.core.limits import NO_LIMITS, Clock, Limits
 from arena.core.position import Position, ending_of, game_of, mover_of, start_text, state_of
-from arena.core.record import GameRecord, Result, Termination, pack_move_stats
+from arena.core.record import GameRecord, Result, Termination, pack_move_stats, pack_reports
 
 MICROSECOND = 1e-6
 
@@ -43,7 +43,7 @@ def play_game(
             agents[player].begin_game(seeds[player])
         while plies < move_limit and (mover := mover_of(position)) is not None:
             player, turn = mover, turns[mover]
-            (_, nodes, depth, score), position = ask(agents[player], position, turn, margin)
+            (_, nodes, depth, score, _, _), position = ask(agents[player], position, turn, margin)
             move_stats += player, int(turn.seconds_used * 1e6), nodes, depth, score
             plies += 1
             if adjudicator and (verdict := adjudicator.verdict(player, score, position)):
@@ -80,6 +80,7 @@ def play_game(
         first.times_asked,
         second.times_asked,
         pack_move_stats(move_stats),
+        pack_reports(first.reports + second.reports) if first.reports or second.reports else None,
     )
 
 

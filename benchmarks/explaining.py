@@ -68,7 +68,7 @@ def seconds_to_record(games, store):
     for values in games:
         figures = []
         for player, micro, nodes, depth, _ in zip(*[iter(values)] * 5, strict=True):
-            _, nodes, depth, score = Decision("4", nodes, depth, display_score(1))
+            _, nodes, depth, score, _, _ = Decision("4", nodes, depth, display_score(1))
             figures += player, int(micro / 1e6 * 1e6), nodes, depth, score
         packed.append(pack_move_stats(figures))
     with store:

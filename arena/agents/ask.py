@@ -2,13 +2,17 @@
 
 from time import perf_counter
 
-from arena.core.agent import Agent, ForfeitError, Turn
-from arena.core.decision import Decision, MoveScore, MoveScores
-from arena.core.errors import InputError, printable
+from arena.core.agent import Agent, ForfeitError, Turn, decision_from
+from arena.core.decision import LONGEST_TEXT, Decision, MoveScore, MoveScores, checked_text
+from arena.core.errors import InputError, Unavailable, printable
 from arena.core.limits import NO_LIMITS
 from arena.core.position import Position, canonical_move, coded_moves, why_illegal
-from arena.core.record import Termination
+from arena.core.record import MoveReport, Termination
 from arena.processes.clocks import PAUSES, SHORTEST_PAUSE
+
+MOST_TEXT_IN_A_GAME = 5_000_000
+"""How many characters an agent may report in a game, before each further text is cut short."""
+SHORT_TEXT = 500
 
 
 def ask(
@@ -17,19 +21,25 @@ def ask(
     """Ask the agent for a move. Return its decision, and the position after the move.
 
     The move comes back in the game's standard notation. The time and nodes that it took are added
-    to `turn`, which holds the agent's clock and totals. `ForfeitError` is raised if the agent
-    fails, resigns, makes an illegal move, or overruns its clock by more than `margin` seconds. The
-    caller must then pass that error to `Agent.forfeited`.
+    to `turn`, which holds the agent's clock and totals, and so is whatever else the agent reported,
+    even if it forfeits. `ForfeitError` is raised if the agent fails, resigns, makes an illegal
+    move, or overruns its clock by more than `margin` seconds. The caller must then pass that error
+    to `Agent.forfeited`.
     """
     turn.times_asked += 1
     turn.began = perf_counter()
     try:
         decision = agent.choose(position, turn)
+    except (ForfeitError, Unavailable):
+        _keep_report(decision_from("", turn), position, turn)
+        raise
     finally:
         turn.seconds_used = used = perf_counter() - turn.began
         turn.total_seconds += used
     if decision.nodes:
         turn.total_nodes += decision.nodes
+    if decision.extras or decision.text:
+        _keep_report(decision, position, turn)
     if turn.clock:
         _run_clock(agent, turn, margin)
     move = decision.move
@@ -60,6 +70,17 @@ def spelled_move(position: Position, move: str) -> str:
         shown = printable(move, 80) or '""'
         detail = f"{shown} ({why_illegal(position, move)})"
         raise ForfeitError(Termination.ILLEGAL_MOVE, detail) from None
+
+
+def _keep_report(decision: Decision, position: Position, turn: Turn) -> None:
+    """Add to `turn` the further numbers and the text that came with a decision, if any did."""
+    text = None
+    if decision.text:
+        has_room = sum(len(each.text or "") for each in turn.reports) < MOST_TEXT_IN_A_GAME
+        text = checked_text(decision.text, LONGEST_TEXT if has_room else SHORT_TEXT)
+    if decision.extras or text:
+        ply = len(position.history) + 1
+        turn.reports += (MoveReport(ply, position.player, decision.extras or {}, text),)
 
 
 def _run_clock(agent: Agent, turn: Turn, margin: float) -> None:

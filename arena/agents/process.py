@@ -7,7 +7,13 @@ from time import perf_counter
 from arena.agents.program import ProgramAgent, ProgramSpec
 from arena.agents.untrusted import as_forfeit
 from arena.core.agent import Agent, ForfeitError, Turn
-from arena.core.decision import Decision, checked_move_stats
+from arena.core.decision import (
+    MOST_EXTRAS,
+    Decision,
+    checked_extras,
+    checked_move_stats,
+    is_name_for_extra,
+)
 from arena.core.errors import Unavailable, printable
 from arena.core.game import Game
 from arena.core.limits import Limits
@@ -103,12 +109,23 @@ class ProcessAgent(ProgramAgent[ProcessSpec]):
 
 
 def _read_decision(line: str) -> Decision:
-    """Read an answer that is a JSON object, such as {"move": "b2", "score": 3}."""
+    """Read an answer that is a JSON object, such as {"move": "b2", "score": 3}.
+
+    Its "text" and its further numbers are reported with the move. Any other field is ignored.
+    """
     try:
         fields = json.loads(line)
         if "unavailable" in fields:
             raise Unavailable(fields["unavailable"])
         stats = checked_move_stats(*map(fields.get, ("score", "depth", "nodes")))
+        numbers = [
+            (name, value)
+            for name, value in fields.items()
+            if is_name_for_extra(name) and type(value) in (int, float)
+        ]
+        stats["extras"] = checked_extras(dict(numbers[:MOST_EXTRAS])) or None
+        if isinstance(fields.get("text"), str):
+            stats["text"] = fields["text"]
         if not isinstance(fields.get("move"), str | int):
             raise ValueError('it has no "move"')
     except (ValueError, RecursionError) as error:

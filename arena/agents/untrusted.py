@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from arena.agents.private_copy import PrivateCopy
 from arena.core.agent import ForfeitError
-from arena.core.decision import Decision, checked_move_stats
+from arena.core.decision import Decision, checked_extras, checked_move_stats
 from arena.core.errors import InputError, RulesError, Unavailable, printable, quote
 from arena.core.record import FORFEITS, Termination
 from arena.core.rules import Preparation, ScoreCode
@@ -83,6 +83,8 @@ def checked_decision(decision: Decision) -> Decision:
     """Return a move's `Decision`, or raise `ForfeitError` if its numbers cannot be stored."""
     try:
         checked_move_stats(decision.score, decision.depth, decision.nodes)
+        if decision.extras:
+            return decision._replace(extras=checked_extras(decision.extras))
     except ValueError as error:
         raise ForfeitError(Termination.CRASH, str(error)) from None
     return decision

@@ -13,7 +13,15 @@ from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, Self
 
 from arena.core.adjudication import Scale
-from arena.core.decision import Decision, MoveScores, ObservedMove, Scorer, checked_move_stats
+from arena.core.decision import (
+    Decision,
+    MoveScores,
+    ObservedMove,
+    Scorer,
+    checked_extras,
+    checked_move_stats,
+    checked_text,
+)
 from arena.core.dependency import Use
 from arena.core.errors import Unavailable, describe_exception, trace_of
 from arena.core.game import Game
@@ -22,7 +30,7 @@ from arena.core.options import Spec, option
 from arena.core.own_files import OwnFiles
 from arena.core.position import Position
 from arena.core.randomness import RandomStream
-from arena.core.record import Termination
+from arena.core.record import MoveReport, Termination
 from arena.core.rules import Preparation
 from arena.core.source import File, Source
 
@@ -54,13 +62,25 @@ class Context:
         return self._rng
 
     def report(
-        self, *, score: float | None = None, depth: int | None = None, nodes: int | None = None
+        self,
+        *,
+        score: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        text: str | None = None,
+        **numbers: float | None,
     ) -> None:
-        """Record the score, depth and node count of the search behind the move being chosen.
+        """Record how the move being chosen was found, to be stored with the game.
 
-        A higher `score` is better for the player to move.
+        A higher `score` is better for the player to move. Any further `numbers`, such as
+        `entropy=0.4`, become columns of the table of moves, and a replay shows the `text`. If a
+        name is reported twice for one move, the later value is kept.
         """
         self._reported |= checked_move_stats(score, depth, nodes)
+        if numbers:
+            self._reported["extras"] = checked_extras(self._reported.get("extras", {}) | numbers)
+        if text is not None:
+            self._reported["text"] = checked_text(text)
 
 
 def decision_from(move: str, context: Context) -> Decision:
@@ -83,6 +103,7 @@ class Turn(Context):
         "clock",
         "opponent",
         "random",
+        "reports",
         "seconds_used",
         "times_asked",
         "total_nodes",
@@ -92,6 +113,7 @@ class Turn(Context):
     def __init__(self, seed: int, clock: Clock | None = None) -> None:
         self._seed = seed
         self._rng = None
+        self._reported = {}
         self.random = RandomStream(seed)
         self.clock = clock
         if clock:
@@ -111,6 +133,8 @@ class Turn(Context):
         """How long the agent took over its latest move."""
         self.total_seconds = 0.0
         self.total_nodes = self.times_asked = 0
+        self.reports: tuple[MoveReport, ...] = ()
+        """The further numbers and the text that the agent has reported in this game."""
 
     def spend(self, used: float) -> None:
         """Charge a move's seconds to the clock, and add the time that the move earns."""

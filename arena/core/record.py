@@ -1,7 +1,7 @@
 """The record of a finished game, and the groups in which a tournament passes records on."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -71,6 +71,50 @@ It takes one flat list of every move's `MoveStats` fields, with times in whole m
 """
 
 
+class MoveReport(NamedTuple):
+    """The further numbers and the text that an agent reported when it was asked for one move."""
+
+    ply: int
+    """The move's number, from 1. It is one past the last move if the agent forfeited instead."""
+    player: int
+    extras: dict[str, float]
+    text: str | None
+
+
+def pack_reports(reports: Iterable[MoveReport]) -> bytes:
+    """Pack what both agents reported in a game into bytes, in the order of play, to be stored."""
+    packed: bytes = msgpack.packb(sorted(reports, key=lambda report: report.ply))
+    return packed
+
+
+def unpack_reports(packed: bytes) -> list[MoveReport]:
+    """Return the reports that `pack_reports` packed."""
+    try:
+        return [
+            MoveReport(ply, player, dict(extras), text)
+            for ply, player, extras, text in msgpack.unpackb(packed)
+        ]
+    except (ValueError, TypeError):
+        raise _unreadable("reports") from None
+
+
+def reworded_reports(packed: bytes | None, reword: Callable[[str], str]) -> bytes | None:
+    """Pass each text in a game's packed reports through `reword`, which may hide API keys."""
+    if packed is None:
+        return None
+    return pack_reports(
+        report._replace(text=report.text and reword(report.text))
+        for report in unpack_reports(packed)
+    )
+
+
+def _unreadable(column: str) -> InputError:
+    return InputError(
+        f"The run's store is damaged: the {column} of a game's moves cannot be read. "
+        "Restore it, or play the run again into another folder."
+    )
+
+
 class GameRecord(NamedTuple):
     """One finished game. The fields have the names of the columns in the database's games table."""
 
@@ -94,6 +138,12 @@ class GameRecord(NamedTuple):
 
     It is None in a game that was stored in database format 1, which did not keep them.
     """
+    reports: bytes | None = None
+    """What else the agents reported, as bytes that `move_reports` unpacks, or None if nothing."""
+
+    def move_reports(self) -> list[MoveReport]:
+        """Return the further numbers and the text of each move that has any, in order."""
+        return unpack_reports(self.reports) if self.reports else []
 
     def move_stats(self) -> list[MoveStats] | None:
         """Return the statistics of each move after the opening, or None if none were stored."""
@@ -105,10 +155,7 @@ class GameRecord(NamedTuple):
             rows = zip(*(values[at::width] for at in range(width)), strict=True)
             return [MoveStats(player, micro / 1e6, *rest) for player, micro, *rest in rows]
         except (ValueError, TypeError, LookupError):
-            raise InputError(
-                "The run's store is damaged: the figures of a game's moves cannot be read. "
-                "Restore it, or play the run again into another folder."
-            ) from None
+            raise _unreadable("figures") from None
 
     def last_position(self, game: Game) -> Position:
         """Replay the game, and return the position in which it ended."""

@@ -1,10 +1,10 @@
 """Sending values as plain data, so that reading them cannot run the sender's code.
 
 A pickle names the functions that rebuild it, so whoever writes one can run code in its reader.
-Plain data is only numbers, text, bytes and arrays of them, here in MessagePack's format. It names
-no class. The reader says which type it expects, and the data is checked against that:
+Plain data is only numbers, text, bytes, and arrays and maps of them, here in MessagePack's format.
+It names no class. The reader says which type it expects, and the data is checked against that:
 
-    Decision("c3", nodes=12)  →  ["c3", 12, null, null]  →  reader_for(Decision)  →  Decision(...)
+    Decision("c3", nodes=12)  →  ["c3", 12, null, ...]  →  reader_for(Decision)  →  Decision(...)
 """
 
 import dataclasses
@@ -29,6 +29,7 @@ _SIMPLE_TYPES: dict[Any, tuple[type, ...]] = {
     str: (str,),
     bytes: (bytes,),
     tuple[Any, ...]: (tuple,),
+    dict[str, Any]: (dict,),
 }
 """The type hints whose values can be used just as they are unpacked from a message.
 

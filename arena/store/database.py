@@ -12,7 +12,7 @@ from arena.core.errors import InputError, UnfinishedError, printable
 from arena.core.messages import notify
 from arena.core.record import Result, Termination
 
-FORMAT = 3
+FORMAT = 4
 MIGRATIONS = {
     1: "ALTER TABLE games ADD COLUMN figures BLOB;",
     2: """
@@ -24,6 +24,7 @@ MIGRATIONS = {
             owner INTEGER NOT NULL, dependent NOT NULL, PRIMARY KEY (owner, dependent)
         ) WITHOUT ROWID;
     """,
+    3: "ALTER TABLE games ADD COLUMN reports BLOB;",
 }
 """For each earlier format of the store, the SQL that brings it to the next format."""
 APPLICATION_ID = int.from_bytes(b"Arna")

@@ -14,6 +14,7 @@ from arena.store.notes import upgraded
 from arena.store.plan import LASTING, Pairing, Plan
 
 _PLAN = TypeAdapter(Plan)
+_FIRST_FORMAT_WITH = {"figures": 2, "reports": 4}
 _FORFEIT = f"termination IN ({', '.join(repr(each.value) for each in FORFEITS)})"
 
 # A game is stored by its matchup, repeat and opening. This gives its number in its pairing.
@@ -207,8 +208,9 @@ def _key(plan: Plan, pairing: Pairing, number: int) -> tuple[int, int, int]:
 
 
 def _columns(connection: sqlite3.Connection) -> str:
-    """Return the SQL list of a game's columns. NULL replaces the last in a database of format 1."""
-    return ", ".join(ROW if format_of_store(connection) > 1 else (*ROW[:-1], "NULL"))
+    """Return the SQL list of a game's columns. NULL replaces those that an old format lacks."""
+    stored = format_of_store(connection)
+    return ", ".join(name if stored >= _FIRST_FORMAT_WITH.get(name, 1) else "NULL" for name in ROW)
 
 
 def _as_json(plan: Plan) -> str:

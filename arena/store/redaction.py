@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from arena.core.messages import notify
+from arena.core.record import reworded_reports
 from arena.core.secrets import Secrets
 from arena.store.folder import Folder
 
@@ -31,9 +32,11 @@ def redact_folder(folder: Folder, known: Secrets) -> None:
         _redact_derived(folder, name, secrets)
     db.create_function("hide", 1, secrets.hide)
     db.create_function("hide_in_json", 1, lambda text: json.dumps(secrets.hide(json.loads(text))))
+    db.create_function("hide_in_reports", 1, lambda packed: reworded_reports(packed, secrets.hide))
     db.execute("PRAGMA secure_delete = ON")
     with db:
         db.execute("UPDATE games SET detail = hide(detail) WHERE termination != 'rules'")
+        db.execute("UPDATE games SET reports = hide_in_reports(reports) WHERE reports NOT NULL")
         db.execute("UPDATE notes SET json = hide_in_json(json)")
         db.execute("UPDATE files SET current = 0")
     db.execute("VACUUM")  # What was deleted earlier is still on the file's unused pages.

@@ -1,4 +1,4 @@
--- Format 3. Any change here is a new format, which needs a line in MIGRATIONS in database.py and a
+-- Format 4. Any change here is a new format, which needs a line in MIGRATIONS in database.py and a
 -- stored run in tests/store/formats.
 
 -- What the latest run asked for, as the JSON of arena.store.plan.Plan. One row.
@@ -27,6 +27,10 @@ CREATE TABLE games (
     -- A MessagePack array with five values for each move after the opening: the player (0 or 1),
     -- microseconds, nodes, depth and score. NULL for a game that was stored in format 1.
     figures BLOB,
+    -- A MessagePack array with an array for each move that came with further numbers or with text:
+    -- the ply (from 1), the player, a map of the numbers, and the text. The ply after the last is
+    -- a move that was forfeited. NULL if the agents reported nothing of the kind.
+    reports BLOB,
     PRIMARY KEY (matchup, repeat, opening)
 ) WITHOUT ROWID;
 

@@ -14,7 +14,7 @@ from arena.core.errors import ArenaError
 from arena.core.game import Game
 from arena.core.limits import Clock, Limits
 from arena.core.position import Opening
-from arena.core.record import ROW, GameBlock, Void
+from arena.core.record import ROW, GameBlock, Void, reworded_reports
 from arena.core.rules import Preparation
 from arena.core.secrets import Secrets
 from arena.processes.resources import available_cores
@@ -112,12 +112,14 @@ class Played:
         return self.batch.pairing.block(self.batch.numbers.start, self.rows)
 
     def hiding(self, secrets: Secrets) -> "Played":
-        """Return a copy with API keys and passwords hidden in what the agents printed or raised."""
+        """Return a copy with API keys and passwords hidden in all that the agents have said."""
         at = ROW.index("detail")
         hidden = {detail: secrets.hide(detail) for detail in {row[at] for row in self.rows}}
         rows = self.rows
         if any(detail != shown for detail, shown in hidden.items()):
             rows = [(*row[:at], hidden[row[at]], *row[at + 1 :]) for row in rows]
+        if any(row[-1] for row in rows):  # A row's last field is what the agents reported.
+            rows = [(*row[:-1], reworded_reports(row[-1], secrets.hide)) for row in rows]
         logs = [(name, secrets.hide(log._replace(uses=()))) for name, log in self.logs]
         return replace(self, rows=rows, logs=logs, void=secrets.hide(self.void))
 

@@ -30,7 +30,7 @@ def test_a_value_comes_back_with_its_types(hint, value):
 
 def test_what_is_sent_names_no_class():
     sent = msgpack.unpackb(pack([MoveScore("a1", "win", np.int64(3))]))
-    assert json.dumps(sent) == '[["a1", "win", 3, null]]'
+    assert json.dumps(sent) == '[["a1", "win", 3, null, null, null]]'
 
 
 @pytest.mark.parametrize(
