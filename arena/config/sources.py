@@ -132,6 +132,13 @@ def _either_case(found: re.Match[str]) -> str:
     return f"[{letter.lower()}{letter.upper()}]" if letter else found[0]
 
 
+def read_file(node: Node) -> File:
+    """Return the one file that an option such as `checkpoint` names."""
+    if node.path().is_dir():
+        raise node.error(f"{quote(node.path(), 200)} is a folder. Name one file.")
+    return _read_file(node, node.path())
+
+
 def read_files(node: Node) -> tuple[File, ...]:
     """Return the files that an agent or game lists under `files`, by name, folder or wildcard."""
     return tuple(file for each in node.one_or_more("files") for file in _files_named(each))

@@ -20,7 +20,16 @@ SpecT = TypeVar("SpecT", bound=Spec)
 
 MAX_LINE_LENGTH = 100_000
 
-_KEYS_THAT_NAME_FILES = {"source", "command", "files", "sweep", "submissions", "roster"}
+_KEYS_THAT_NAME_FILES = {
+    "source",
+    "command",
+    "files",
+    "sweep",
+    "submissions",
+    "roster",
+    "checkpoint",
+    "prompt",
+}
 """The keys that a request to the web app may not use when it describes a game or an agent.
 
 Their values can name a file or a program without looking like a Python file.

@@ -188,6 +188,7 @@ _READERS: dict[Any, Callable[[Node], Any]] = {
     Source: sources.read_source,
     FileSource: sources.read_file_source,
     Command: sources.read_command,
+    File: sources.read_file,
     tuple[File, ...]: sources.read_files,
     tuple[str, ...]: _read_variable_names,
     Options: lambda node: sources.read_options(node) or None,

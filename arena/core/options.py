@@ -94,8 +94,9 @@ class Spec:
 
     @property
     def listed_files(self) -> tuple[File, ...]:
-        """The other files that this game or agent needs, as its option `files` lists them."""
-        return getattr(self, "files", None) or ()
+        """The files besides code that its options name, such as `files` and `checkpoint`."""
+        single = (each for each in self.settings().values() if isinstance(each, File))
+        return *(getattr(self, "files", None) or ()), *single
 
     @property
     def folder(self) -> Path | None:
