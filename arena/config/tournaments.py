@@ -19,6 +19,7 @@ from arena.config.validated import (
     FormatName,
     NamedSpec,
     Openings,
+    Retired,
     in_sandboxes,
 )
 from arena.config.validation import validate
@@ -42,6 +43,8 @@ MAX_ELO = 10**6
 MAX_CONCURRENCY = 256
 DEFAULT_GAMES = 100
 DEFAULT_SPRT_GAMES = 20_000
+MAX_LEAGUE_GAMES = 1_000_000
+DEFAULT_LEAGUE_PLIES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +56,7 @@ class _TournamentKeys:
     seed: int = option(0, "where all chance comes from")
     games_per_pair: int = option(0, "an even number; the default depends on sprt", ge=1)
     format: FormatName = option("round-robin", "who plays whom")
+    games: int | None = option(None, "a league's games in all", ge=2, le=MAX_LEAGUE_GAMES)
     challengers: Node | None = option(None, "the agents that run a gauntlet")
     rounds: int | None = option(None, "how many rounds a Swiss has", ge=1)
     anchor: Node | None = option(None, "one agent and its rating, in place of a mean of 0")
@@ -79,7 +83,17 @@ class _TournamentKeys:
         if self.format != "swiss" and self.rounds:
             message = 'rounds belong to "format: swiss". For more games, raise "games_per_pair".'
             raise OptionError("rounds", message)
-        if self.sprt and self.format in ("swiss", "knockout"):
+        if self.format == "league":
+            if self.games_per_pair:
+                message = 'a league decides how often two agents meet. Give "games", for all.'
+                raise OptionError("games_per_pair", message)
+            if not self.games:
+                raise OptionError("format", 'a league needs "games": how many to play in all.')
+            require_even("games", self.games)
+        elif self.games:
+            message = '"games" belongs to "format: league". Did you mean "games_per_pair"?'
+            raise OptionError("games", message)
+        if self.sprt and self.format in ("swiss", "knockout", "league"):
             message = f'an SPRT is one match, and not a {self.format}. Remove "sprt" or "format".'
             raise OptionError("sprt", message)
 
@@ -115,9 +129,13 @@ def read_config(
     keys = validate(root, _TournamentKeys)
     game = read_game(keys.game)
     agents, cohort = read_agents_and_cohort(keys.agents.items("agents"), game)
-    if len(agents) < 2 and not (agents and cohort.without_agents):
+    retired: list[Retired] = []
+    if retired and keys.format != "league":
+        raise retired[0].place.error('only a league has retired agents. Add "format: league".')
+    agents = _still_playing(agents, retired)
+    if len(agents) < 2 and not retired and not (agents and cohort.without_agents):
         raise keys.agents.error("there is only one agent. Add another for it to play.")
-    return _assemble(root, keys, text, game, agents, cohort)
+    return _assemble(root, keys, text, game, agents, cohort, retired)
 
 
 def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, Node]) -> Config:
@@ -134,11 +152,11 @@ def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, No
     return _assemble(root, keys, write_yaml(written), game, [one, other], Cohort())
 
 
-def read_anchor(node: Node, names: Sequence[str]) -> Anchor:
+def read_anchor(node: Node, names: Sequence[str], retired: Sequence[Retired] = ()) -> Anchor:
     """Read a config's `anchor`, which fixes one agent's Elo rating.
 
     The other ratings are then relative to it. It is written `{NAME: ELO}`, or `NAME=ELO` on one
-    line, where NAME is one of `names`.
+    line, where NAME is one of `names`, or is `retired`.
     """
     entries = node.value if isinstance(node.value, dict) else {}
     if isinstance(node.value, str) and "=" in node.value:
@@ -148,7 +166,10 @@ def read_anchor(node: Node, names: Sequence[str]) -> Anchor:
         raise node.error("give one agent and its rating, as {random: 0}, or random=0 on one line.")
     ((name, rating),) = entries.items()
     by_spelling = {normalize("NFC", each): each for each in names}
-    agent = by_spelling.get(normalize("NFC", name.strip()))
+    agent = by_spelling.get(wanted := normalize("NFC", name.strip()))
+    # Only the run's store knows the full names that a retired sweep or wildcard gave.
+    if agent is None and any(e.covers(wanted, None) or wanted.startswith(e.name) for e in retired):
+        agent = wanted
     if agent is None:
         raise node.error(f"no agent is named {quote(name)}. {suggest(name, names)}")
     return Anchor(agent, validate(rating, float, ge=-MAX_ELO, le=MAX_ELO))
@@ -162,6 +183,19 @@ def read_position_node(node: Node, game: Game[Any], *, stop_at_end: bool = False
     parts = node.value if isinstance(node.value, list) else [node]
     text = " ".join(part.text("a position") for part in parts if part.value != "")
     return read_position_at(node.place, text, game, stop_at_end=stop_at_end)
+
+
+def _still_playing(agents: list[NamedSpec], retired: Sequence[Retired]) -> list[NamedSpec]:
+    """Return the agents, less those that an entry such as `{name: v1, retired: true}` retires."""
+    for entry in retired:
+        if entry.is_only_a_name:
+            agents = [each for each in agents if not entry.covers(each.name, each.family)]
+        elif any(each.name == entry.name for each in agents):
+            raise entry.place.error(
+                f"two agents are named {quote(entry.name)}, and this one is retired. Give the "
+                'new one another "name".'
+            )
+    return agents
 
 
 def _with_overrides(root: Node, overrides: Mapping[str, Node]) -> Node:
@@ -182,6 +216,7 @@ def _assemble(
     game: Game[Any],
     agents: list[NamedSpec],
     cohort: Cohort,
+    retired: Sequence[Retired] = (),
 ) -> Config:
     """Build the `Config` from the game and agents, checking the keys that depend on them."""
     secrets = Secrets(spec.settings() for spec in (game, *(each.spec for each in agents)))
@@ -202,20 +237,29 @@ def _assemble(
     if keys.adjudicate and (problem := _adjudication_problem(keys.adjudicate, agents, game)):
         raise root.error_at("adjudicate", problem)
     limits = (keys.limits or Limits()).timed_by(keys.time)
-    all_meet = matches == len(meetings)
+    all_meet = matches == len(meetings) and keys.format != "league"
     expectations = (
         read_expectations(keys.expect, names, meetings, absent, all_meet) if keys.expect else ()
     )
     marked = {each.agent for each in expectations if each.points is not None}
     positions = {Path(each.positions_path) for each in expectations if each.positions_path}
     agents = in_sandboxes(agents, marked, positions)
+    games = (
+        keys.games or keys.games_per_pair or (DEFAULT_SPRT_GAMES if keys.sprt else DEFAULT_GAMES)
+    )
+    openings = Openings()
+    if keys.openings:
+        openings = _read_openings(keys.openings, game)
+    elif keys.format == "league":
+        place = replace(root.place, path="openings")
+        openings = Openings(plies=DEFAULT_LEAGUE_PLIES, place=place)
     return Config(
         game=game,
         seed=keys.seed,
-        pairs=(keys.games_per_pair or (DEFAULT_SPRT_GAMES if keys.sprt else DEFAULT_GAMES)) // 2,
+        pairs=games // 2,
         agents=tuple(agents),
         challengers=challengers,
-        openings=_read_openings(keys.openings, game) if keys.openings else Openings(),
+        openings=openings,
         limits=replace(limits, move_limit=keys.move_limit, adjudication=keys.adjudicate),
         expectations=expectations,
         text=secrets.hide_in_config(text),
@@ -224,10 +268,11 @@ def _assemble(
         cohort=cohort,
         pairing=keys.format,
         rounds=rounds,
-        anchor=read_anchor(keys.anchor, names) if keys.anchor else None,
+        anchor=read_anchor(keys.anchor, names, retired) if keys.anchor else None,
         tune=read_tune(keys.tune, agents, game) if keys.tune else None,
         concurrency=keys.concurrency,
         budget=keys.budget,
+        retired=tuple(retired),
     )
 
 

@@ -9,6 +9,7 @@ import math
 import os
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -30,7 +31,7 @@ from arena.processes.sandbox import weakness
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt
 
-FormatName = Literal["round-robin", "gauntlet", "swiss", "knockout"]
+FormatName = Literal["round-robin", "gauntlet", "swiss", "knockout", "league"]
 
 _FIXED_PAIRINGS = ("round-robin", "gauntlet")
 """The formats that make sense with any number of agents, since no result decides who meets."""
@@ -156,6 +157,22 @@ class NamedSpec:
                 for warning in agent.warnings():
                     notify(f"Warning: {self.name} {warning}")
             yield agent
+
+
+@dataclass(frozen=True)
+class Retired:
+    """An entry of a league's config whose agents play no more, though their games still count."""
+
+    name: str
+    """An agent's name, a pattern such as `net/step1*`, or the name of a sweep or a wildcard."""
+    place: Place
+    is_only_a_name: bool = False
+    """Whether the entry gives nothing else, and so may retire an agent of another entry."""
+
+    def covers(self, agent: str, family: str | None) -> bool:
+        """Say whether this retires the agent with this name, which a sweep's `family` may hold."""
+        is_named = self.name in (agent, family) or agent.startswith(f"{self.name}/")
+        return is_named or fnmatchcase(agent, self.name)
 
 
 def in_sandboxes(
@@ -374,7 +391,8 @@ class Config:
     pairs: int
     """How many pairs of games two agents play against each other: half of `games_per_pair`.
 
-    The two games of a pair share an opening, with sides swapped.
+    The two games of a pair share an opening, with sides swapped. In a league, this is the number of
+    pairs in all: half of `games`.
     """
     agents: tuple[NamedSpec, ...]
     challengers: frozenset[str]
@@ -393,7 +411,7 @@ class Config:
     is_tuning: bool = False
     """Whether `arena tune` is running this config. If not, its `tune` section is ignored."""
     pairing: FormatName = "round-robin"
-    """Who plays whom, as the config's `format` says: round-robin, gauntlet, swiss or knockout."""
+    """Who plays whom, as the config's `format` says."""
     rounds: int = 1
     """The number of rounds, if the tournament is a Swiss. Other formats ignore it."""
     anchor: Anchor | None = None
@@ -402,6 +420,8 @@ class Config:
     concurrency: int | None = None
     """The most games that may wait for a remote agent at once, if the config says."""
     budget: Budget | None = None
+    retired: tuple[Retired, ...] = ()
+    """The entries of a league that play no more. Their agents are not among `agents`."""
 
     def with_conventions(self) -> "Config":
         """Return this config, with the way to call each agent that was not written for Arena.

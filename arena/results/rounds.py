@@ -1,12 +1,11 @@
-"""The state of a Swiss or knockout tournament: each round's matches, the ranking, the winner."""
+"""The state of a Swiss, a knockout or a league: each round's matches, the ranking, the winner."""
 
-from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from arena.core.messages import counted, listed
+from arena.core.messages import counted, listed, naturally
 from arena.stats.swiss_points import SwissPoints
 from arena.stats.tally import Tally
 from arena.store.plan import Plan
@@ -41,7 +40,7 @@ class RoundMatch(NamedTuple):
         return "–".join(self.points) if self.tally.games else ""
 
 
-class Rounds(ABC):
+class Rounds:
     """What the standings and the report need to know of a format that is played in rounds."""
 
     order: str
@@ -50,19 +49,21 @@ class Rounds(ABC):
     """The extra columns of the standings, such as Buchholz, by column name and then by agent."""
     is_bracket = False
     """Whether the rounds form a knockout bracket, where two matches feed one of the next round."""
+    is_by_rating = False
+    """Whether the standings are in order of Elo, and `sort_key` only breaks ties."""
     matches: dict[str, list[RoundMatch]]
     """The matches of each round, by the round's title."""
     is_over: bool
     winner: str | None
     """The tournament's winner, or None if it is not over or every agent failed to load."""
 
-    @abstractmethod
     def sort_key(self, agent: str) -> tuple[Fraction | int, ...]:
         """Return the key by which the standings are sorted, the highest first."""
+        return ()
 
-    @abstractmethod
     def verdict(self) -> str:
         """Return a sentence that says who won the tournament. There must be a winner."""
+        return f"{self.winner} won."
 
 
 class SwissRounds(Rounds):
@@ -150,6 +151,19 @@ class KnockoutRounds(Rounds):
         return f"{self.winner} won the knockout: {result} against {loser} in the final{note}."
 
 
+class LeagueRounds(Rounds):
+    """The state of a league. Its rounds are not shown, and it has ratings in place of a winner."""
+
+    order = "The rows are in order of Elo. A league pairs near equals, so a score says little."
+    is_by_rating = True
+
+    def __init__(self, plan: Plan, retired: tuple[str, ...], crosstable: "Crosstable") -> None:
+        games = sum(crosstable.in_seat(name, 0).games for name in crosstable.names)
+        self.matches, self.winner, self.is_over = {}, None, games >= plan.foreseen_games
+        if retired:
+            self.order += f" Retired: {listed(sorted(retired, key=naturally), len(retired))}."
+
+
 def _knockout_match(
     plan: Plan, crosstable: "Crosstable", agent: str, opponent: str | None, winner: str | None
 ) -> RoundMatch:
@@ -166,10 +180,12 @@ def _knockout_match(
 
 
 def rounds_of(plan: Plan, crosstable: "Crosstable", by_score: list[str]) -> Rounds | None:
-    """Return the rounds of a Swiss or a knockout, or None for any other kind of tournament.
+    """Return the rounds of a Swiss, a knockout or a league, or None for any other tournament.
 
     `by_score` lists the agents from the highest score down. That order breaks any remaining ties.
     """
+    if plan.league:
+        return LeagueRounds(plan, plan.league.retired, crosstable)
     if plan.swiss:
         return SwissRounds(plan, plan.swiss.byes, crosstable, by_score)
     return KnockoutRounds(plan, crosstable) if plan.bracket else None

@@ -1,5 +1,6 @@
 """The standings and head-to-head results, for games that Arena played or read from a file."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,8 +32,16 @@ class Standings:
     def tallies(self) -> dict[str, Tally]:
         """Each agent's wins, draws and losses, in the order of the standings."""
         tallies = self._by_score()
-        order = sorted(tallies, key=self.rounds.sort_key, reverse=True) if self.rounds else tallies
+        order = list(tallies)
+        if self.rounds:
+            order.sort(key=self.rounds.sort_key, reverse=True)
+            if self.rounds.is_by_rating:
+                order.sort(key=self._elo_or_lowest, reverse=True)
         return {agent: tallies[agent] for agent in order}
+
+    def _elo_or_lowest(self, agent: str) -> float:
+        elo = self.comparison.rating(agent).elo
+        return -math.inf if elo is None else elo
 
     def _by_score(self) -> dict[str, Tally]:
         tallies = {a: self.in_seat(a, 0) + self.in_seat(a, 1) for a in self.crosstable.names}
@@ -40,7 +49,7 @@ class Standings:
 
     @property
     def rounds(self) -> Rounds | None:
-        """The rounds of a Swiss or a knockout, or None for any other games."""
+        """The rounds of a Swiss, a knockout or a league, or None for any other games."""
         return None
 
     @property

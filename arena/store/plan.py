@@ -129,6 +129,50 @@ class SwissLog:
 
 
 @dataclass(frozen=True)
+class LeagueEntrant:
+    """An agent as it last played in a league, which is all that is needed once it is retired."""
+
+    spec: StoredSpec
+    version: int
+    """A hash of all that the agent brings to the ids of its games."""
+
+
+@dataclass(frozen=True)
+class LeaguePairing:
+    """Some games that a league scheduled, and the `version` of each of their two agents."""
+
+    pairing: Pairing
+    versions: tuple[int, int]
+
+    @property
+    def pairs(self) -> int:
+        """The number of pairs of games."""
+        return self.pairing.pairs or 0
+
+
+@dataclass(frozen=True)
+class LeagueLog:
+    """Every agent and pairing that a league has had, over all its runs."""
+
+    entrants: dict[str, LeagueEntrant] = field(default_factory=dict)
+    pairings: tuple[LeaguePairing, ...] = ()
+
+    @property
+    def pairs(self) -> int:
+        """The number of pairs of games ever scheduled, whether or not they still count."""
+        return sum(each.pairs for each in self.pairings)
+
+
+@dataclass(frozen=True)
+class LeagueTerms:
+    """What a league's report needs beyond its games."""
+
+    games: int
+    """The number of games that the league will have when it is over."""
+    retired: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Plan:
     """What a run is to play: its game, agents, openings and who meets whom.
 
@@ -150,7 +194,10 @@ class Plan:
     p // n times before.
     """
     pairs: int
-    """How many pairs of games two agents play, unless their `Pairing` gives its own number."""
+    """How many pairs of games two agents play, unless their `Pairing` gives its own number.
+
+    In a league, it is the most pairs of games in all.
+    """
     expectations: tuple[Expectation, ...]
     warnings: tuple[str, ...]
     config: str
@@ -186,6 +233,9 @@ class Plan:
     students: dict[str, Student] = field(default_factory=dict)
     """What each member of a class handed in, by the name of their agent."""
     gradebook: Gradebook | None = None
+    league: LeagueTerms | None = None
+    league_logs: dict[str, LeagueLog] = field(default_factory=dict)
+    """The log of each league that was played in this folder. Every plan hands them on."""
 
     def numbers(self, pairing: Pairing) -> range:
         """Return the range of game numbers that two agents are to play in this `Pairing`."""
@@ -226,10 +276,15 @@ class Plan:
     @property
     def foreseen_games(self) -> int:
         """The number of games scheduled so far, plus those expected in the later rounds."""
+        if self.league:
+            return self.league.games
         return self.games + 2 * self.pairs * self.matches_to_come
 
     @property
     def openings_used(self) -> int:
         """How many different openings the games that are scheduled so far use."""
+        if self.league:
+            numbers = (number for each in self.pairings for number in self.numbers(each)[::2])
+            return len({number // 2 % len(self.openings) for number in numbers})
         reached = max((self.numbers(each).stop // 2 for each in self.pairings), default=self.pairs)
         return min(reached, len(self.openings))

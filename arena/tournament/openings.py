@@ -23,9 +23,12 @@ RESTART = 100
 """How many moves beyond an opening's length the search for one may try before it starts afresh."""
 
 
-def choose_openings(config: Config) -> tuple[tuple[Opening, ...], list[str]]:
-    """Return a tournament's openings, and warnings about any lines that had to be left out."""
-    game, wanted, count = config.game, config.openings, config.most_openings
+def choose_openings(config: Config, spare: int = 0) -> tuple[tuple[Opening, ...], list[str]]:
+    """Return a tournament's openings, and warnings about any lines that had to be left out.
+
+    `spare` is how many more are wanted than the config alone calls for.
+    """
+    game, wanted, count = config.game, config.openings, config.most_openings + spare
     lines = _LineFilter()
     candidates: Iterable[Opening]
     if wanted.book:

@@ -11,12 +11,23 @@ from arena.store.database import connect, connect_in_memory
 from arena.store.dependencies import StoredDependencies
 from arena.store.folder import STORE
 from arena.store.games import GameStore
+from arena.store.plan import Plan
 from arena.tournament.batch import THE_GAME
 from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.formats import format_of
 from arena.tournament.recheck import RecheckResult, Uses, erratic_note, recheck
 from arena.tournament.runner import preview
 from arena.tournament.schedule import Schedule
+
+
+def earlier_plan(out: Path | None) -> Plan | None:
+    """Return the plan of the latest run in a folder, or None if there is none."""
+    if out is None:
+        return None
+    # If the store cannot be read, whoever goes on to open the folder will be told why.
+    with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
+        return GameStore.of_latest_run(connection).plan
+    return None
 
 
 def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> RecheckResult:
@@ -26,7 +37,7 @@ def recheck_folder(schedule: Schedule, out: Path | None, on_loading: Uses) -> Re
     # If the store cannot be read, whoever goes on to open the folder will be told why.
     with contextlib.suppress(InputError), _reading(out, checking=False) as connection:
         games = GameStore(connection, schedule.plan)
-        pairings = preview(format_of(schedule), games)[0].pairings
+        pairings = [*filter(schedule.can_play, preview(format_of(schedule), games)[0].pairings)]
         tracker = DependencyTracker(schedule, StoredDependencies(connection))
         return recheck(schedule, games, pairings, tracker, on_loading)
     return RecheckResult(uses=dict(on_loading))

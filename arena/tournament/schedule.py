@@ -18,14 +18,16 @@ from arena.core.agent import AgentSpec, ForfeitError, SpecChanges
 from arena.core.dependency import Use
 from arena.core.digest import digest
 from arena.core.errors import quote
+from arena.core.messages import listed, notify
 from arena.core.options import Spec, options_of
 from arena.core.rules import Preparation
 from arena.core.secrets import Secrets
 from arena.core.source import Command, Options, PickledSource, value_for_config
 from arena.core.version import VERSION
 from arena.plugins.validate_game import game_warnings
-from arena.store.plan import Pairing, Plan, StoredSpec
+from arena.store.plan import LeagueTerms, Pairing, Plan, StoredSpec
 from arena.tournament.batch import THE_GAME, Batch, Setup
+from arena.tournament.league_history import LeagueHistory
 from arena.tournament.marking import inspection_names
 from arena.tournament.openings import choose_openings
 
@@ -50,8 +52,12 @@ class Schedule:
         unloadable: Mapping[str, ForfeitError],
         agent_warnings: Sequence[str] = (),
         compiled: Mapping[str, Preparation] = {},
+        earlier: Plan | None = None,
     ) -> None:
-        """Plan a config's run. The other arguments are what `try_agents` learnt of its agents."""
+        """Plan a config's run, in a folder whose latest run had the plan `earlier`.
+
+        The other arguments are what `try_agents` learnt of the config's agents.
+        """
         self.unloadable = unloadable
         self.config = config
         self._agents = {agent.name: agent for agent in config.agents}
@@ -63,7 +69,11 @@ class Schedule:
         self._variants: dict[str, SpecChanges] = {}
         """The agents that a tuning has added, by name, each as changes to a config's agent."""
         self._rules = digest(config.game.definition())
-        openings, left_out = choose_openings(config)
+        loadable = {k: v for k, v in self.definitions.items() if k not in unloadable}
+        league = LeagueHistory(config, earlier, loadable) if config.format == "league" else None
+        self.league = league
+        """What a league takes over from its earlier runs, or None in any other format."""
+        openings, left_out = choose_openings(config, league.spare_openings if league else 0)
         if config.is_tuning and len(openings) < 2:
             raise config.openings.place.error(
                 "there is only one opening, but tuning keeps some fresh to confirm its result. "
@@ -105,7 +115,14 @@ class Schedule:
             anchor=config.anchor,
             students={each.name: each for each in config.cohort.students},
             gradebook=config.cohort.gradebook,
+            league_logs=earlier.league_logs if earlier else {},
         )
+        if league:
+            self.plan = _with_league(self.plan, league)
+
+    def can_play(self, pairing: Pairing) -> bool:
+        """Say whether these games can be played, as they cannot once either agent is retired."""
+        return all(name in self._agents for name in pairing.names)
 
     def enter(self, name: str, base: str, spec: AgentSpec) -> None:
         """Add an agent that is the config's agent `base` with some options changed, as tuning does.
@@ -200,6 +217,28 @@ class Schedule:
         )
 
 
+def _with_league(plan: Plan, league: LeagueHistory) -> Plan:
+    """Return the plan with a league's log and its retired agents."""
+    if league.just_left:
+        notify(
+            f"No longer in the league, so their games do not count: {listed(league.just_left)}. To "
+            f'count them, add an entry such as {{name: "{league.just_left[0]}", retired: true}}.'
+        )
+    specs = {each.name: each for each in plan.participants}
+    anchor, warnings = plan.anchor, [*plan.warnings, *league.warnings()]
+    if anchor and anchor.agent not in specs | league.retired:
+        warnings.append(f"The anchor, {anchor.agent}, has played no game, so Elo averages 0.")
+        anchor = None
+    return replace(
+        plan,
+        participants=(*plan.participants, *league.retired.values()),
+        anchor=anchor,
+        warnings=tuple(warnings),
+        league=LeagueTerms(2 * plan.pairs, tuple(league.retired)),
+        league_logs=plan.league_logs | {league.key: league.log_with(specs)},
+    )
+
+
 class StartedAgents(NamedTuple):
     """What was learnt by starting each user's agent once, such as which of them fail to load."""
 
@@ -290,7 +329,9 @@ def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterato
     yield from _warnings_about_the_class(config)
     if config.tune and not config.is_tuning:
         yield 'This plays the agents as they are written. To do what "tune" asks, use `arena tune`.'
+    is_league = config.format == "league"
+    fate = "does not load, so it is left unrated" if is_league else "forfeits all its games"
     for name, failure in unloadable.items():
-        yield f"{name} forfeits all its games: {failure.detail}"
-    if len(unloadable) > 1:
+        yield f"{name} {fate}: {failure.detail}"
+    if len(unloadable) > 1 and not is_league:
         yield "Where two agents that do not load meet, no game is played and neither wins."

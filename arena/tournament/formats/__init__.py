@@ -2,6 +2,7 @@
 
 from arena.tournament.formats.base import Format
 from arena.tournament.formats.knockout import Knockout
+from arena.tournament.formats.league import League
 from arena.tournament.formats.round_robin import Gauntlet, RoundRobin, SprtMatch
 from arena.tournament.formats.swiss import Swiss
 from arena.tournament.formats.tuning import Tuner
@@ -12,6 +13,7 @@ FORMATS: dict[str, type[Format]] = {
     "gauntlet": Gauntlet,
     "swiss": Swiss,
     "knockout": Knockout,
+    "league": League,
     "sprt": SprtMatch,
     "tune": Tuner,
 }

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena.core.record import GameBlock
 from arena.stats.tally import Tally, tally_block
+from arena.store.games import GameStore
 from arena.store.plan import Pairing
 from arena.tournament.schedule import Schedule
 
@@ -49,8 +50,11 @@ class Format(ABC):
     def pair_rounds(self) -> Iterator[Round]:
         """Yield who meets whom in each round. Each is asked for after the last was observed."""
 
-    def rounds(self) -> Iterator[tuple[Pairing, ...]]:
-        """Yield the pairings of each round, and add them to `plan`."""
+    def rounds(self, stored: GameStore | None = None) -> Iterator[tuple[Pairing, ...]]:
+        """Yield the pairings of each round, and add them to `plan`.
+
+        `stored` holds the games of earlier runs, for a format that cannot play them all again.
+        """
         for requests in self.pair_rounds():
             pairings = tuple(self.schedule.pairing(*request) for request in requests)
             self.plan = replace(self.plan, pairings=self.plan.pairings + pairings)
