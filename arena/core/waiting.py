@@ -16,6 +16,9 @@ from time import perf_counter
 
 from arena.core.agent import Turn
 
+DEFAULT_CONCURRENCY = 4
+"""How many calls to a server may be under way at once, unless the user says."""
+
 _this_thread = threading.local()
 
 

@@ -60,7 +60,7 @@ class LocalWorkers(Workers):
         try:
             self._unplayed[self._pool.submit(self._worker, batch)] = batch
         except ChildError as error:
-            raise _lost(error) from None
+            raise lost_worker(error) from None
 
     def collect(self, timeout: float) -> list[Played]:
         returned = []
@@ -95,7 +95,7 @@ class LocalWorkers(Workers):
         assert isinstance(job.function, Worker)
         suspects = job.function.setup.compiled_in(batch)
         if not suspects:
-            raise _lost(error) from None
+            raise lost_worker(error) from None
         setup = self._worker.setup
         compiled = {name: code for name, code in setup.compiled.items() if name not in suspects}
         if len(compiled) < len(setup.compiled):
@@ -108,7 +108,8 @@ def new_worker() -> Remote:
     return Remote(Worker.__module__, progress_type=FinishedGames)
 
 
-def _lost(error: ChildError) -> UnfinishedError:
+def lost_worker(error: ChildError) -> UnfinishedError:
+    """Return the error that ends a run when a worker process has died."""
     return UnfinishedError(
         f"A worker {error}. Finished games are kept. If memory ran out, use fewer --workers."
     )

@@ -20,7 +20,7 @@ from arena.search.compiling import may_compile
 from arena.store.plan import Plan
 from arena.tournament.formats import format_of
 from arena.tournament.marking import exams_for
-from arena.tournament.resume import games_to_play, recheck_folder
+from arena.tournament.resume import earlier_plan, games_to_play, recheck_folder
 from arena.tournament.schedule import Schedule
 
 POSITIONS_CHECKED = 2000
@@ -81,7 +81,7 @@ def check(config: Config, out: Path) -> Checked:
     config = config.with_conventions()
     is_compiled = config.game.compiled and may_compile() and not config.game.compile_warnings()
     exams_for(config)
-    schedule = Schedule(config, {})
+    schedule = Schedule(config, {}, earlier=earlier_plan(out))
     first = schedule.setup.openings[0]
     opening = replay(config.game, first.start, first.moves)
     errors: dict[str, str | None] = {}
@@ -95,6 +95,10 @@ def check(config: Config, out: Path) -> Checked:
                 warnings += [f"{name} {warning}" for warning in agent.warnings()]
                 preparations[name] = agent.preparation
                 on_loading[name] = agent.take_log().uses
+                if spec.calls_a_server:
+                    spec.check_server(config.game)  # Its one call. A game might cost money.
+                    errors[name] = None
+                    continue
                 errors[name], is_repeatable = _play_briefly(agent, spec, opening, config.limits)
                 if not is_repeatable:
                     warnings.append(f"{name} {NOT_REPEATABLE}")
@@ -104,6 +108,10 @@ def check(config: Config, out: Path) -> Checked:
             errors[name] = failure.detail
             if not (refusal or named.from_wildcard):
                 refusal = named.refusal(failure)
+        except InputError as error:
+            if not spec.calls_a_server:
+                raise
+            errors[name], refusal = str(error), refusal or named.place.error(str(error))
         except Unavailable as error:
             errors[name] = f"unavailable: {error.cause}"
     format = format_of(schedule)

@@ -3,6 +3,7 @@
 The files that an agent used are compared first. Some changes cannot be seen in that way, such as a
 library's new version or a Perl script's helper. So the agent is also asked for its moves again,
 with the same seeds, in a few of its stored games and in one game for each way in which it crashed.
+An agent that calls a server is never asked again, as that may cost money.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -152,6 +153,8 @@ def recheck(
         return found
     samples = {}
     for name, spec in schedule.setup.agents.items():
+        if spec.calls_a_server:
+            continue
         if name in schedule.owners and name not in {*found.outdated, *schedule.unloadable}:
             if erratic_note(schedule, name) in notes:
                 found.erratic.add(name)

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from arena.config.validated import Config
+from arena.core.errors import Unavailable
 from arena.core.expectation import Inspection
 from arena.core.messages import counted, notify
 from arena.core.record import GameBlock, PlayedGame, Void
+from arena.processes.resources import available_cores
 from arena.store.database import connect, connect_in_memory, migrate
 from arena.store.dependencies import StoredDependencies
 from arena.store.example_games import EXAMPLE_GAMES
@@ -20,6 +22,7 @@ from arena.store.logs import Logs
 from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
 from arena.store.redaction import redact_folder
 from arena.tournament.batch import Setup
+from arena.tournament.budget import Ledger
 from arena.tournament.cluster.client import ClusterWorkers
 from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.dispatch import LocalWorkers, Workers, new_worker
@@ -29,11 +32,12 @@ from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.lost_openings import LostOpenings
 from arena.tournament.marking import inspect
 from arena.tournament.replays import ReplaySample
-from arena.tournament.resume import drop_outdated, games_to_play, recheck_folder
+from arena.tournament.resume import drop_outdated, earlier_plan, games_to_play, recheck_folder
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
 from arena.tournament.unused_files import with_unused_files
+from arena.tournament.waiting_games import WaitingGames
 
 NoteTaker = ExampleGames | LostOpenings | ReplaySample | ScoreRanges
 """An object that sees all of a run's games, and works out one extra result to store with them."""
@@ -136,7 +140,7 @@ def start_run(
             stack.callback((first := new_worker()).stop)  # It starts while the run is planned.
         config = config.with_conventions()
         unloadable, warnings, compiled, on_loading = try_agents(config)
-        schedule = Schedule(config, unloadable, warnings, compiled)
+        schedule = Schedule(config, unloadable, warnings, compiled, earlier_plan(out))
         found = recheck_folder(schedule, out, on_loading)
         pool: Workers
         if isinstance(workers, int):
@@ -158,11 +162,16 @@ def start_run(
         complete_plan = partial(with_unused_files, schedule=schedule, stored=dependencies)
         drop_outdated(found, schedule, games, tracker, out)
         warnings += found.warnings()
+        ledger = Ledger(config.budget, games)
+        _check_servers(config, replayed, ledger)  # A bad key must not cost the stored games.
         if replayed or replay_forfeits:
             for pairing in preview(format_of(schedule), games)[0].pairings:
-                if (is_named := any(name in replayed for name in pairing.names)) or replay_forfeits:
+                is_named = any(name in replayed for name in pairing.names)
+                if is_named or (replay_forfeits and schedule.can_play(pairing)):
                     games.discard(pairing, only_forfeits=not is_named)
         plan, to_play = preview(format_of(schedule), games)
+        playing = {name for each in plan.pairings if games.gaps(each) for name in each.names}
+        _check_servers(config, playing - {*replayed} if to_play else (), ledger)
         tracker.link(plan.pairings)
         games.save_plan(complete_plan(plan))
         games.commit()
@@ -181,7 +190,11 @@ def start_run(
             games.save_plan(complete_plan(plan))
         logs = Logs(out, dict(schedule.definitions))
         is_tracking = folder or any(each.other_files for each in plan.students.values())
-        runner = Runner(format_of(schedule), games, pool, logs, tracker if is_tracking else None)
+        cores = pool.size if first else schedule.setup.most_at_once() or available_cores()
+        waiting = WaitingGames(schedule.setup, cores, config.concurrency)
+        stack.callback(waiting.close)
+        tracking = tracker if is_tracking else None
+        runner = Runner(format_of(schedule), games, pool, waiting, ledger, logs, tracking)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
         takers[SCORE_DOUBTS] = ScoreRanges(config)
         if folder:
@@ -189,6 +202,17 @@ def start_run(
             takers[REPLAYS] = sample = ReplaySample(config.game)
             runner.meanwhile(sample.get_ready)
         yield Run(games, folder, runner if to_play else None, takers, not_inspected, complete_plan)
+
+
+def _check_servers(config: Config, names: Collection[str], ledger: Ledger) -> None:
+    """Make one call for each of these agents that has a server, unless the budget is spent.
+
+    A fault such as a bad key raises `InputError`. An outage is left for the games to wait out.
+    """
+    for agent in config.agents:
+        if agent.name in names and agent.spec.calls_a_server and not ledger.is_spent:
+            with contextlib.suppress(Unavailable), agent.place.blamed():
+                agent.spec.check_server(config.game)
 
 
 def _inspect_those_due(

@@ -16,12 +16,16 @@ from arena.store.games import GameStore
 from arena.store.logs import Logs
 from arena.store.plan import Pairing, Plan
 from arena.tournament.batch import Batch, Played
+from arena.tournament.budget import Ledger
 from arena.tournament.dependencies import DependencyTracker
 from arena.tournament.dispatch import Workers
 from arena.tournament.formats.base import Format
 from arena.tournament.suspensions import Suspensions
+from arena.tournament.waiting_games import WaitingGames
 
 COMMIT_SECONDS = 0.5
+GLANCE_SECONDS = 0.02
+"""How long to wait for one kind of worker while the other kind has games too."""
 LARGEST_BATCH = 20_000
 """The most games that are handed to a worker at once.
 
@@ -41,8 +45,12 @@ class Backlog:
 
         Fewer are taken near the end, so that the workers finish together.
         """
-        batch = self._batches.popleft()
         size = min(LARGEST_BATCH, 2 + games_ahead // workers, math.ceil(self.games / workers))
+        return self.take_at_most(size)
+
+    def take_at_most(self, size: int) -> Batch:
+        """Remove and return the next games, which are all between the same two agents."""
+        batch = self._batches.popleft()
         self.games -= len(batch.numbers)
         self.give_back(replace(batch, numbers=batch.numbers[size:]))
         return replace(batch, numbers=batch.numbers[:size])
@@ -62,10 +70,16 @@ class Runner:
         format: Format,
         games: GameStore,
         workers: Workers,
+        waiting: WaitingGames,
+        ledger: Ledger,
         logs: Logs,
         tracker: DependencyTracker | None,
     ) -> None:
-        """Get ready to play. With no `tracker`, the files that the agents use are not recorded."""
+        """Get ready to play. With no `tracker`, the files that the agents use are not recorded.
+
+        The games in which an agent calls a server go to `waiting`, and all others to `workers`.
+        """
+        self._waiting, self._ledger = waiting, ledger
         self.played_now = 0
         self._tracker = tracker
         self._void_games = Counter[tuple[str, str]]()
@@ -75,6 +89,8 @@ class Runner:
         self._secrets = format.schedule.config.secrets
         self._suspensions = Suspensions(format.schedule.unloadable)
         self._backlog = Backlog(())
+        self._paid_backlog = Backlog(())
+        """The games in which an agent calls a server. They are not in `_backlog`."""
         self._arrived: dict[tuple[Pairing, int], GameBlock | Void] = {}
         self._errors: list[ArenaError] = []
         self._under_way = 0
@@ -100,7 +116,7 @@ class Runner:
             self._chores.clear()
         self._bar = tqdm(total=format.plan.games, unit=" games", disable=None, leave=False)
         with self._bar:
-            for pairings in format.rounds():
+            for pairings in format.rounds(games):
                 if self._tracker:
                     self._tracker.link(pairings)
                 games.save_plan(format.plan)
@@ -118,6 +134,7 @@ class Runner:
                 if self._void_games:
                     break  # Any later round would be drawn up from results that are not whole.
         self._workers.close()
+        self._waiting.close()
         changed = tuple(self._tracker.finish()) if self._tracker else ()
         games.save_plan(replace(format.plan, warnings=format.plan.warnings + changed))
         games.commit()
@@ -130,10 +147,12 @@ class Runner:
         """
         games, batch = self._games, self._format.schedule.batch
         stretches = [(each, *stretch) for each in pairings for stretch in games.stretches(each)]
-        self._backlog = Backlog(batch(pairing, gap) for pairing, _, gap in stretches if gap)
+        unplayed = [batch(pairing, gap) for pairing, _, gap in stretches if gap]
+        self._backlog = Backlog(each for each in unplayed if not self._callers_in(each))
+        self._paid_backlog = Backlog(each for each in unplayed if self._callers_in(each))
         self._bar.set_description(self._format.status, refresh=False)
         self._bar.reset(self._format.most_games())
-        self._bar.n = self._bar.initial = games.plan.games - self._backlog.games
+        self._bar.n = self._bar.initial = games.plan.games - sum(len(b.numbers) for b in unplayed)
         for pairing, stored, gap in stretches:
             for block in games.blocks(pairing, stored):
                 self._exchange(timeout=0)
@@ -150,27 +169,78 @@ class Runner:
     def _exchange(self, timeout: float) -> None:
         """Keep the workers busy, and store what they send."""
         self._hand_out()
-        if self._chores and self._under_way:
+        if self._waiting.games:
+            self._collect_waiting(0 if self._under_way or self._chores else timeout)
+            timeout = min(timeout, GLANCE_SECONDS)
+        if self._chores and (self._under_way or self._waiting.games):
             self._chores.pop(0)()
             timeout = 0
         if perf_counter() - self._committed_at > COMMIT_SECONDS:
             self._games.commit()
             self._committed_at = perf_counter()
         for played in self._workers.collect(timeout) if self._under_way else ():
+            if played.is_last:
+                self._under_way -= 1
             self._take_in(played)
 
+    def _collect_waiting(self, timeout: float) -> None:
+        """Store the games that have waited for a server, and count each move that was paid for."""
+        for news in self._waiting.collect(timeout):
+            if isinstance(news, Played):
+                self._take_in(news)
+                self._games.commit()
+            else:
+                self._ledger.add_move(*news)
+        self._ledger.save()
+
+    def _callers_in(self, batch: Batch) -> list[str]:
+        """Return the names of those agents of some games that call a server."""
+        specs = self._format.schedule.setup.specs(batch)
+        return [name for name, spec in specs.items() if spec.calls_a_server]
+
     def _hand_out(self) -> None:
-        """Give each free worker some games to play."""
-        while self._backlog.games and self._under_way < self._workers.size and not self._errors:
+        """Give each free worker some games to play.
+
+        The games that wait for a server go first. The others get only the cores that those have
+        left, so that there are never more processes at work than the run has workers.
+        """
+        self._hand_out_paid_games()
+        if self._paid_backlog.games or self._errors:
+            return
+        while self._backlog.games and self._under_way < self._cores_left():
             batch = self._backlog.take(self._workers.size, self._format.games_ahead())
-            names = batch.pairing.names
-            if void := self._suspensions.void_among(names):
+            if void := self._why_unplayable(batch):
                 self._set_aside(batch, void._replace(games=len(batch.numbers)))
             else:
-                self._workers.submit(
-                    replace(batch, suspended=self._suspensions.forfeits_among(names))
-                )
+                self._workers.submit(self._with_suspensions(batch))
                 self._under_way += 1
+
+    def _hand_out_paid_games(self) -> None:
+        """Begin as many games that call a server as the concurrency and the budget allow."""
+        while self._paid_backlog.games and not (self._waiting.is_full or self._errors):
+            game, under_way = self._paid_backlog.take_at_most(1), self._waiting.games
+            players = (name for each in (*under_way, game) for name in self._callers_in(each))
+            if void := self._why_unplayable(game):
+                self._set_aside(game, void._replace(games=1))
+            elif not under_way or self._ledger.covers(players):
+                self._waiting.submit(self._with_suspensions(game))
+            else:
+                self._paid_backlog.give_back(game)
+                break
+
+    def _cores_left(self) -> int:
+        return self._workers.size - self._waiting.cores_in_use
+
+    def _with_suspensions(self, batch: Batch) -> Batch:
+        return replace(batch, suspended=self._suspensions.forfeits_among(batch.pairing.names))
+
+    def _why_unplayable(self, batch: Batch) -> Void | None:
+        """Return why these games are not to be played in this run, or None if they are."""
+        names = batch.pairing.names
+        if self._ledger.is_spent:
+            for name in (*self._callers_in(batch), *filter(self._ledger.has_spent, names)):
+                return Void(name, self._ledger.why_stopped)
+        return self._suspensions.void_among(names)
 
     def _set_aside(self, batch: Batch, void: Void, after: int = 0) -> None:
         """Record that some games could not be played.
@@ -188,22 +258,25 @@ class Runner:
         played = played.hiding(self._secrets)
         pairing, block = played.batch.pairing, played.block
         specs = self._format.schedule.setup.specs(played.batch)
-        if any(spec.is_user_code for spec in specs.values()):
+        callers = self._callers_in(played.batch)
+        if callers or any(spec.is_user_code for spec in specs.values()):
             for game in block.games():
                 self._suspensions.observe(game)
+                if game.record.reports:
+                    self._ledger.add_game(game, counted_already=callers)
         if played.void:
             self._suspensions.observe_void(played.void)
             self._set_aside(played.batch, played.void, after=len(played.rows))
         if played.error:
             self._errors.append(played.error)
         if played.is_last:
-            self._under_way -= 1
-            self._backlog.give_back(played.rest)
+            (self._paid_backlog if callers else self._backlog).give_back(played.rest)
             self._hand_out()
         if block.rows:
             self._games.add(pairing, block)
             self._arrived[pairing, block.start] = block
             self._bar.update(len(block.rows))
+            self._ledger.save()
         for name, log in played.logs:
             if any(log):
                 self._logs.add(name, log)
@@ -221,7 +294,7 @@ def preview(format: Format, games: GameStore, outdated: Collection[str] = ()) ->
     agents named in `outdated` count as unplayed, and all do if it includes `THE_GAME`.
     """
     owners = {format.schedule.owners[name] for name in outdated}
-    for pairings in format.rounds():
+    for pairings in format.rounds(games):
         games.plan = format.plan
         for pairing in pairings if owners else ():
             if not owners.isdisjoint(format.schedule.owners_in(pairing.names)):

@@ -75,46 +75,77 @@ class Worker:
         if not self._has_started:
             self._start()
         try:
-            void = self._play(batch, seconds)
-        except ArenaError as error:
+            void = self._table.play(batch, seconds)
+        except ArenaError:
             CALLER.send_progress(self._outbox.take())
-            if isinstance(error, OutOfReachError):
-                names = " and ".join(batch.pairing.names)
-                raise OutOfReachError(f"In a game between {names}: {error}") from None
             raise
         return self._outbox.take()._replace(void=void)
 
     def close(self) -> None:
         """Ask the agents that are running to quit."""
         if self._has_started:
-            self._agents.close()
+            self._table.close()
 
     def _start(self) -> None:
         """Finish setting up inside the worker process, making the parts that cannot be pickled."""
         setup = self.setup
-        PAUSES.watch()
-        WATCHDOG.limits = setup.limits
-        self._outbox = _Outbox(CALLER.send_progress)
-        self._agents = AgentCache(
-            setup.game, setup.limits, setup.agents, setup.compiled, self.memory
-        )
-        self._opening = lru_cache(2048)(self._reach_opening)
-        if setup.game.is_user_code:
-            DependencyAudit(self._note_the_games_use).start()
+        self._outbox = Outbox()
+        self._outbox.keep_sending(CALLER.send_progress)
+        prepare_process(setup, self._outbox)
+        agents = AgentCache(setup.game, setup.limits, setup.agents, setup.compiled, self.memory)
+        self._table = Table(setup, agents, self._outbox)
         self._has_started = True
 
-    def _play(self, batch: Batch, seconds: float) -> Void | None:
+
+def prepare_process(setup: Setup, outbox: "Outbox") -> None:
+    """Start to watch this worker process for pauses, and a user's game for hangs and used files."""
+
+    def note_use(use: Use) -> None:
+        outbox.logs.append((THE_GAME, Log("", uses=(use,))))
+
+    PAUSES.watch()
+    WATCHDOG.limits = setup.limits
+    if setup.game.is_user_code:
+        WATCHDOG.start()
+        DependencyAudit(note_use).start()
+
+
+Wrapper = Callable[[str, Agent], Agent]
+"""A function that is given an agent's name and the agent, and returns one to play in its place."""
+
+
+class Table:
+    """A place where one game at a time is played, with running agents of its own."""
+
+    def __init__(self, setup: Setup, agents: AgentCache, outbox: "Outbox") -> None:
+        self.setup, self._agents, self._outbox = setup, agents, outbox
+        self._opening = lru_cache(2048)(self._reach_opening)
+
+    def play(self, batch: Batch, seconds: float, wrap: Wrapper | None = None) -> Void | None:
         """Play games for about `seconds`, and queue their records to be sent to the main process.
 
         If a game cannot be played because an agent is unavailable, stop and return the cause.
         """
+        try:
+            return self._play(batch, seconds, wrap)
+        except OutOfReachError as error:
+            names = " and ".join(batch.pairing.names)
+            raise OutOfReachError(f"In a game between {names}: {error}") from None
+
+    def close(self) -> None:
+        """Ask the agents that are running to quit."""
+        self._agents.close()
+
+    def _play(self, batch: Batch, seconds: float, wrap: Wrapper | None) -> Void | None:
         setup, names, matchups = self.setup, batch.pairing.names, batch.pairing.matchups
         specs, variants = setup.specs(batch), batch.variants
         ready = self._agents.take([name for name in names if name not in batch.suspended], variants)
         agents = [ready.get(name) or AlwaysForfeits(batch.suspended[name]) for name in names]
         is_timed = setup.is_timed(specs.values())
+        is_paid_for = any(spec.calls_a_server for spec in specs.values())
         clocks = [setup.clock_of(specs[name]) for name in names]
-        seated_agents, seated_clocks = (agents, agents[::-1]), (clocks, clocks[::-1])
+        players = list(map(wrap, names, agents)) if wrap else agents
+        seated_agents, seated_clocks = (players, players[::-1]), (clocks, clocks[::-1])
         users_agents = [
             (variants[name].base if name in variants else name, agent)  # Variants share a log.
             for name, agent in zip(names, agents, strict=True)
@@ -140,9 +171,10 @@ class Worker:
             try:
                 record = play_game(self._opening(place), *terms)
                 # No clock is charged for a pause, but an agent that reads the time is cut short by
-                # one. So a game that a pause may have decided is played again.
-                pause_could_matter = is_timed or (
-                    users_agents and record.termination == Termination.TIMEOUT
+                # one. So a game that a pause may have decided is played again. One that costs
+                # money is played again only if it was lost on time.
+                pause_could_matter = (is_timed and not is_paid_for) or (
+                    (is_timed or users_agents) and record.termination == Termination.TIMEOUT
                 )
                 if pause_could_matter and PAUSES.since(began):
                     for name, agent in users_agents:
@@ -167,37 +199,34 @@ class Worker:
             if any(log := agent.take_log()):
                 self._outbox.logs.append((name, log.headed(f"\n--- {heading}\n")))
 
-    def _note_the_games_use(self, use: Use) -> None:
-        self._outbox.logs.append((THE_GAME, Log("", uses=(use,))))
-
     def _reach_opening(self, place: int) -> Position:
         opening = self.setup.openings[place]
         return replay(self.setup.game, opening.start, opening.moves)
 
 
-class _Outbox:
-    """Holds a worker's finished games until they are sent to the main process.
+class Outbox:
+    """Holds a worker's finished games until they are sent to the main process."""
 
-    A thread sends them, so that they go even while a later game is stalled.
-    """
-
-    def __init__(self, send: Callable[[FinishedGames], None]) -> None:
+    def __init__(self) -> None:
         self.rows = deque[tuple[Any, ...]]()
         self.logs = deque[tuple[str, Log]]()
-        self._send, self._lock = send, threading.RLock()
-        threading.Thread(target=self._keep_sending, daemon=True).start()
+        self._lock = threading.RLock()
+
+    def keep_sending(self, send: Callable[[FinishedGames], None]) -> None:
+        """Start a thread that sends the games, so that they go even if a later one stalls."""
+        threading.Thread(target=self._keep_sending, args=(send,), daemon=True).start()
 
     def take(self) -> FinishedGames:
         """Remove and return the finished games and logs that have not yet been sent."""
         with self._lock:
             return FinishedGames(_drain(self.rows), _drain(self.logs))
 
-    def _keep_sending(self) -> None:
+    def _keep_sending(self, send: Callable[[FinishedGames], None]) -> None:
         while True:
             sleep(SEND_SECONDS)
             with self._lock:  # It is held while sending, so that no later game can overtake.
                 if self.rows:
-                    self._send(self.take())
+                    send(self.take())
 
 
 def _drain(waiting: deque[T]) -> list[T]:

@@ -1,0 +1,170 @@
+"""What runs in a worker's process when its games wait for a server: many games, on one core.
+
+Each game has a thread and agents of its own, and is played just as any other is. `core.waiting`
+shows how the threads take turns.
+"""
+
+import queue
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from arena.agents.agent_cache import AgentCache
+from arena.agents.launch import for_each_in_threads
+from arena.core.agent import Agent, ForfeitError, Turn
+from arena.core.decision import Decision
+from arena.core.messages import counted, notify
+from arena.core.position import Position
+from arena.core.waiting import SharedCore, waiting
+from arena.plugins.watchdog import WATCHDOG
+from arena.processes.child import CHECK_SECONDS
+from arena.processes.remote import CALLER
+from arena.processes.resources import descendants_memory, most_children, own_memory
+from arena.tournament.batch import Batch, Setup
+from arena.tournament.worker import FinishedGames, Outbox, Table, prepare_process
+
+STACK_BYTES = 8 << 20
+"""The size of each thread's stack. On some systems the default is too small for a deep search."""
+
+
+class PaidMove(NamedTuple):
+    """A move for which an agent has called its server."""
+
+    agent: str
+    extras: dict[str, Any]
+    """The numbers that the agent reported with the move, such as its tokens."""
+
+
+class News(NamedTuple):
+    """A worker's message about one game: either a move has been paid for, or the game is over."""
+
+    ticket: int
+    """The number by which the main process knows the game."""
+    move: PaidMove | None = None
+    finished: FinishedGames | None = None
+
+
+class WaitingWorker:
+    """Plays many games at once in a worker process.
+
+    The object is made in the main process, and a `Pool` sends it to the worker process. Its games
+    go on only during a call, so the main process calls it again for as long as it has any.
+    """
+
+    def __init__(self, setup: Setup, memory: int) -> None:
+        """Keep the run's settings. `memory` is how many bytes the games' agents may use in all."""
+        self._setup, self._memory = setup, memory
+        self._has_started = False
+
+    def __call__(self, new_games: dict[int, Batch]) -> None:
+        """Begin these games, given by ticket, and play all games until there is `News` of one."""
+        if not self._has_started:
+            self._start()
+        for ticket, game in new_games.items():
+            threading.Thread(target=self._play, args=(ticket, game), daemon=True).start()
+        self._has_news.clear()
+        with waiting():
+            while not self._has_news.wait(CHECK_SECONDS):
+                pass  # On Windows, an endless wait cannot be interrupted.
+        if self._error:
+            raise self._error
+
+    def close(self) -> None:
+        """Ask the agents that are running to quit."""
+        if self._has_started:
+            self._is_closing = True
+            for_each_in_threads(Table.close, self._tables)
+
+    def _start(self) -> None:
+        """Finish setting up inside the worker process, making the parts that cannot be pickled."""
+        self._outbox = Outbox()
+        prepare_process(self._setup, self._outbox)
+        threading.stack_size(STACK_BYTES)
+        self._core = SharedCore(on_taking=_have_this_thread_watched)
+        self._core.take()
+        self._tables: list[Table] = []
+        self._free_tables = queue.SimpleQueue[Table]()
+        self._has_news = threading.Event()
+        self._error: BaseException | None = None
+        self._is_full = self._is_closing = False
+        self._has_started = True
+
+    def _play(self, ticket: int, game: Batch) -> None:
+        """Play one game in this thread, and send the main process its news."""
+
+        def on_move(name: str, extras: dict[str, float]) -> None:
+            self._send(News(ticket, move=PaidMove(name, extras)))
+
+        def metered(name: str, agent: Agent) -> Agent:
+            calls_a_server = self._setup.specs(game)[name].calls_a_server
+            return _Metered(agent, partial(on_move, name)) if calls_a_server else agent
+
+        with self._core:
+            try:
+                table = self._take_table()
+                void = table.play(game, 0, metered)
+                # The core has been held since the game ended, so the only record there is its own.
+                self._send(News(ticket, finished=self._outbox.take()._replace(void=void)))
+                self._free_tables.put(table)
+            except BaseException as error:
+                self._error = self._error or error
+                self._has_news.set()
+
+    def _take_table(self) -> Table:
+        """Return a free table. If there is none, make one if there is room, or else wait."""
+        if not self._free_tables.empty():
+            return self._free_tables.get()
+        if self._tables and not self._has_room():
+            with waiting():
+                return self._free_tables.get()
+        setup = self._setup
+        agents = AgentCache(setup.game, setup.limits, setup.agents, memory=0)
+        self._tables.append(Table(setup, agents, self._outbox))
+        return self._tables[-1]
+
+    def _has_room(self) -> bool:
+        """Say whether one more game's agents fit in memory. The first time not, tell the user."""
+        if not self._is_full and (
+            own_memory() + descendants_memory() > self._memory
+            or len(self._tables) >= most_children()
+        ):
+            self._is_full = True
+            notify(
+                f"A worker is playing only {counted(len(self._tables), 'game')} at once, as each "
+                "needs agents of its own, and memory or open files are short."
+            )
+        return not self._is_full
+
+    def _send(self, news: News) -> None:
+        if not self._is_closing:  # An agent that was told to quit would seem to have crashed.
+            CALLER.send_progress(news)
+            self._has_news.set()
+
+
+def _have_this_thread_watched() -> None:
+    """Put the time limit on this thread's calls to a user's game, as it is the one that runs."""
+    WATCHDOG.main_thread = threading.get_ident()
+
+
+class _Metered(Agent):
+    """Plays as another agent does, and passes on at once the numbers that each move reports."""
+
+    def __init__(self, agent: Agent, on_move: Callable[[dict[str, float]], None]) -> None:
+        self._agent, self._on_move = agent, on_move
+        self.counts_nodes, self.keeps_time = agent.counts_nodes, agent.keeps_time
+
+    def begin_game(self, seed: int) -> None:
+        self._agent.begin_game(seed)
+
+    def choose(self, position: Position, turn: Turn) -> Decision:
+        try:
+            decision = self._agent.choose(position, turn)
+        except ForfeitError as forfeit:
+            self._on_move(forfeit.extras or {})
+            raise
+        self._on_move(decision.extras or {})
+        return decision
+
+    def forfeited(self, forfeit: ForfeitError) -> None:
+        self._agent.forfeited(forfeit)
