@@ -10,7 +10,8 @@ import pandas as pd
 
 from arena.api.stored_specs import MoversByTheRules
 from arena.core.agent import AgentSpec
-from arena.interchange.export import GAME_COLUMNS, MOVE_COLUMNS, move_rows
+from arena.interchange.export import GAME_COLUMNS
+from arena.interchange.moves import MovesTable
 from arena.results.file_summary import FileSummary
 from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
@@ -29,6 +30,7 @@ _DTYPES: dict[Any, Any] = {
 _COUNTS = {"games": int, "wins": int, "draws": int, "losses": int, "score": float | None}
 _ELO = dict.fromkeys(("elo", "elo_low", "elo_high"), float | None)
 _STANDINGS = {"agent": str, **_COUNTS, "forfeits": int, **_ELO}
+_USAGE = {"tokens": int | None, "cost": float | None, "illegal_replies": int | None}
 _PAIRINGS = {"agent": str, "opponent": str, **_COUNTS, "distinct_games": int, **_ELO}
 _EXPECTATIONS = {
     "agent": str,
@@ -49,7 +51,9 @@ class _Tables:
     def standings(self) -> pd.DataFrame:
         """A row for each agent, the leader first."""
         more = dict.fromkeys(self._summary.more_columns, float)
-        return _frame(self._summary.standings(), _STANDINGS | more)
+        rows = self._summary.standings()
+        usage = {name: kind for name, kind in _USAGE.items() if rows and name in rows[0]}
+        return _frame(rows, _STANDINGS | more | usage)
 
     @cached_property
     def pairings(self) -> pd.DataFrame:
@@ -127,11 +131,9 @@ class Results(_Tables):
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """A row for each move that an agent chose, with its time, nodes, depth and score."""
-        movers = MoversByTheRules(self._summary.plan)
-        return _frame(
-            (row for b in self._games.blocks() for row in move_rows(b, movers)), MOVE_COLUMNS
-        )
+        """A row for each move that an agent chose, with its time and all that was reported."""
+        table = MovesTable(self._games.blocks, MoversByTheRules(self._summary.plan))
+        return _frame(table.rows(), table.columns)
 
     @cached_property
     def expectations(self) -> pd.DataFrame:

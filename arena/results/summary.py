@@ -1,13 +1,14 @@
 """Everything that a run's report says, worked out once for the text, HTML and other forms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.messages import counted, listed
 from arena.core.record import Void
+from arena.core.usage import Usage
 from arena.results.agent_warnings import (
     MOST_WARNINGS_OF_A_KIND,
     grouped_warnings,
@@ -46,6 +47,8 @@ class Summary(Standings):
     """The number of games that an agent lost by taking too long, by agent and opponent."""
     seconds_per_turn: Mapping[str, float]
     """The average thinking time of each agent that was asked for a move."""
+    usage: Mapping[str, Usage]
+    """By agent, the tokens, cost and illegal replies that it reported in the games counted here."""
     played_now: int
     """The number of games that this command played, as opposed to reading from an earlier run."""
     trial_games: int
@@ -66,6 +69,27 @@ class Summary(Standings):
 
     An entry with 0 games means that the agent could not be verified or examined.
     """
+
+    @cached_property
+    def usage_columns(self) -> dict[str, dict[str, float | None]]:
+        """The standings' columns of tokens, cost and illegal replies, by name and then by agent.
+
+        A column that no agent reported is left out.
+        """
+        if not self.usage:
+            return {}
+        used = {agent: asdict(self.usage.get(agent, Usage())) for agent in self.tallies}
+        return {
+            column: {agent: totals[column] for agent, totals in used.items()}
+            for column in asdict(Usage())
+            if any(totals[column] is not None for totals in used.values())
+        }
+
+    def standings(self) -> list[dict[str, Any]]:
+        return [
+            row | {column: totals[row["agent"]] for column, totals in self.usage_columns.items()}
+            for row in super().standings()
+        ]
 
     @property
     def progress(self) -> SprtProgress | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from arena.core.expectation import Inspection
 from arena.core.forfeits import ForfeitLog
 from arena.core.record import FIRST_MOVERS_HALVES, FORFEITS, GameBlock, Termination, Void
+from arena.core.usage import Usage, usage_in
 from arena.results.summary import Forfeits, Summary
 from arena.store.example_games import EXAMPLE_GAMES
 from arena.store.plan import LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
@@ -32,6 +33,7 @@ class SummaryBuilder:
         self._fingerprints = array("q")
         self._seconds: dict[str, float] = defaultdict(float)
         self._turns: dict[str, int] = defaultdict(int)
+        self._usage: dict[str, Usage] = defaultdict(Usage)
         self._forfeits = ForfeitLog()
         self._timeouts = Counter[tuple[str, str]]()
         self._trial_games = 0
@@ -55,6 +57,8 @@ class SummaryBuilder:
             for name, seat in zip(seated, ("first", "second"), strict=True):
                 self._seconds[name] += sum(columns[f"{seat}_seconds"][rows])
                 self._turns[name] += sum(columns[f"{seat}_turns"][rows])
+        for name, usage in usage_in(block).items():
+            self._usage[name] += usage
 
     def summarise(self, plan: Plan, played_now: int, notes: Mapping[str, Any]) -> Summary:
         """Return the summary of the games so far. More games may be added afterwards."""
@@ -65,6 +69,7 @@ class SummaryBuilder:
             crosstable=crosstable,
             comparison=Comparison(crosstable, plan.anchor),
             seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
+            usage=dict(self._usage),
             plan=replace(plan, warnings=(*plan.warnings, *notes.get(SCORE_DOUBTS, ()))),
             forfeits=sorted(
                 Forfeits(*kind, self._forfeits.counts[kind], game.record.detail, game.game_id)
@@ -99,7 +104,7 @@ class SummaryBuilder:
         matches = {pair: number for number, pair in enumerate(plan.matches)}
         agents: dict[str, int] = {}
         met = [agents.setdefault(name, len(agents)) for pair in matches for name in pair]
-        if plan.swiss or plan.bracket:  # An agent may have had only a bye so far.
+        if plan.swiss or plan.bracket or plan.league:  # An agent may have had no game so far.
             for each in plan.participants:
                 agents.setdefault(each.name, len(agents))
 

@@ -9,7 +9,7 @@ import re
 import sqlite3
 import time
 import uuid
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -154,18 +154,21 @@ def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder
         lock.release()
 
 
-def check_export(path: Path, own_line: re.Pattern[bytes]) -> None:
+FindLines = Callable[[Iterable[bytes]], Iterable[bytes]]
+
+
+def check_export(path: Path, own_line: re.Pattern[bytes], lines: FindLines = iter) -> None:
     """Raise `InputError` if writing to a file that the user named for output would lose anything.
 
     Earlier output of the same kind may be replaced. It is recognised by every line of it matching
-    the pattern `own_line`.
+    the pattern `own_line`. `lines` may first join lines that belong together, as in a row of CSV.
     """
     if path.resolve().name.lower().startswith(STORE):  # On macOS, Arena.db is the same file.
         raise InputError(f"{path} would overwrite a run's store. Choose another name.")
     if not os.path.isfile(path):
         return
     with contextlib.suppress(OSError), path.open("rb") as file:
-        if all(map(own_line.fullmatch, file)):
+        if all(map(own_line.fullmatch, lines(file))):
             return
     raise InputError(
         f"{path} exists, and is not as this command writes it, so it has been left alone. "
@@ -173,9 +176,9 @@ def check_export(path: Path, own_line: re.Pattern[bytes]) -> None:
     )
 
 
-def open_for_export(path: Path, own_line: re.Pattern[bytes]) -> TextIO:
+def open_for_export(path: Path, own_line: re.Pattern[bytes], lines: FindLines = iter) -> TextIO:
     """Open a file that the user has named for output, if `check_export` allows it."""
-    check_export(path, own_line)
+    check_export(path, own_line, lines)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         return path.open("w", encoding="utf-8", newline="")

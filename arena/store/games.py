@@ -85,7 +85,7 @@ class GameStore:
         condition = _FORFEIT if only_forfeits else "true"
         chosen = f"SELECT matchup, repeat, opening FROM {_SCHEDULED} AND {condition}"
         with self.connection:
-            self._gaps.pop(pairing, None)
+            self._gaps.clear()  # In a league, other pairings may cover the same games.
             self._execute(
                 f"DELETE FROM games WHERE (matchup, repeat, opening) IN ({chosen})", pairing
             )

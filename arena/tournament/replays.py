@@ -10,11 +10,12 @@ from typing import Any
 from arena.analysis.explain import Loss, explain_loss
 from arena.analysis.judge import Judge
 from arena.core.board import board_for_scripts, layout_to_json
+from arena.core.decision import LONGEST_TEXT, checked_text
 from arena.core.errors import ArenaError
 from arena.core.forfeits import ForfeitLog
 from arena.core.game import Game
 from arena.core.position import Position, final_score_of, game_of, last_cell, line_to, state_of
-from arena.core.record import GameBlock, PlayedGame, Result
+from arena.core.record import GameBlock, MoveReport, PlayedGame, Result
 from arena.search.compiling import INTERPRETED_COST, may_compile
 from arena.store.plan import Plan
 
@@ -22,6 +23,9 @@ ENOUGH_GAMES = 150
 """How many games the report usually replays. A run with more matches gets one game of each."""
 MOST_PAIRINGS = 2000
 MOST_BYTES = 3_500_000
+MOST_BYTES_OF_TEXT = 2_000_000
+"""How much of `MOST_BYTES` the texts that agents reported with their moves may take."""
+SHORTEST_TEXT = 300
 SHARE_OF_MAX_NODES = 200
 """The searches that explain a report's losses share the game's `max_nodes` divided by this."""
 
@@ -82,9 +86,9 @@ class ReplaySample:
         # In a game as short as tic-tac-toe, compiling would take longer than all the searches.
         compiled = not game.is_tiny
         judge = losses and Judge(game, self._share(budget, losses), compiled)
-        replays, size = [], 0
+        replays, size, longest_text = [], 0, _longest_text_that_fits(sample)
         for played in sample:
-            shown = replay_of(game, played)
+            shown = replay_of(game, played, longest_text)
             if judge and played.is_lost_by_rules:
                 judge.max_nodes = self._share(budget - judge.nodes, losses)
                 losses -= 1
@@ -121,6 +125,20 @@ class ReplaySample:
         )
 
 
+def _longest_text_that_fits(sample: list[PlayedGame]) -> int:
+    """Return the length to which the agents' texts must be cut for these games to fit a report."""
+    texts = (report.text for each in sample for report in each.record.move_reports())
+    sizes = [(len(text), len(json.dumps(text))) for text in texts if text]
+
+    def bytes_if_cut_to(limit: int) -> float:
+        return sum(size * min(1, limit / length) for length, size in sizes)
+
+    limit = LONGEST_TEXT
+    while limit > SHORTEST_TEXT and bytes_if_cut_to(limit) > MOST_BYTES_OF_TEXT:
+        limit = limit * 3 // 4
+    return limit
+
+
 def _in_turns(groups: Iterable[Iterable[PlayedGame]]) -> Iterator[PlayedGame]:
     """Take the first game of each group, then the second of each, and so on."""
     return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*groups)))
@@ -150,12 +168,16 @@ def blunder_of(before: Position, ply: int, better: list[str]) -> dict[str, Any]:
     return {"ply": ply, "better": better, "cells": cells}
 
 
-def replay_of(game: Game, played: PlayedGame) -> dict[str, Any]:
-    """Return all that replay.js needs to show a game without its rules, as JSON values."""
+def replay_of(game: Game, played: PlayedGame, longest_text: int = LONGEST_TEXT) -> dict[str, Any]:
+    """Return all that replay.js needs to show a game without its rules, as JSON values.
+
+    A text that an agent reported loses its middle if it is longer than `longest_text`.
+    """
     record = played.record
     line = line_to(record.last_position(game))
     winner = {Result.FIRST: played.first, Result.SECOND: played.second}.get(record.result)
     figures = [[m.seconds, m.score, m.depth, m.nodes] for m in record.move_stats() or ()]
+    reports = [_shown_report(each, longest_text) for each in record.move_reports()]
     return {
         "id": played.game_id,
         "names": [played.first, played.second],
@@ -169,4 +191,20 @@ def replay_of(game: Game, played: PlayedGame) -> dict[str, Any]:
         "boards": [board_for_scripts(each) for each in line],
         "last_cells": [last_cell(each) for each in line],
         "layout": layout_to_json(game.layout),
+    } | ({"reports": reports} if reports else {})
+
+
+def _shown_report(report: MoveReport, longest_text: int) -> dict[str, Any]:
+    """Describe what an agent reported with one move. JSON has no infinity, so numbers are text."""
+    numbers = [
+        f"{name} {number:,}" if isinstance(number, int) else f"{name} {number:,.6g}"
+        for name, number in report.extras.items()
+    ]
+    text = report.text or ""
+    return {
+        "ply": report.ply,
+        "player": report.player,
+        "numbers": numbers,
+        "text": checked_text(text, longest_text),
+        "is_cut": len(text) > longest_text,
     }

@@ -1,5 +1,6 @@
 """Lays out a tournament's report: its standings, crosstable, conclusions, grades and charts."""
 
+import math
 from collections.abc import Iterable, Mapping
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, NamedTuple
@@ -46,6 +47,9 @@ TWO_KINDS_OF_GAP = (
 )
 _BAR = Column("", formats=["html"], is_sortable=False)
 
+UsageColumns = Mapping[str, Mapping[str, float | None]]
+"""The totals of tokens, cost and illegal replies, by the column's name and then by agent."""
+
 
 class Addresses(NamedTuple):
     """Where a report's links lead. What has no address here is shown without a link."""
@@ -75,7 +79,7 @@ def run_document(
     series, sweeps = run_charts.series_charts(summary, ratings), run_charts.sweep_charts(summary)
     body = [
         _tuning(summary),
-        _standings(summary, ratings, specs),
+        _standings(summary, ratings, specs, summary.usage_columns),
         *(Section(f"Strength along {name}", [ChartRow([each])]) for name, each in series.items()),
         *_meetings(summary),
         *(Section(f"The effect of {name}", [ChartRow(each)]) for name, each in sweeps.items()),
@@ -98,14 +102,18 @@ def run_document(
 def ratings_document(rated: "FileSummary") -> Document:
     """Build the report of games that were read from a file, as `arena rate` shows it."""
     size = f"{counted(len(rated.tallies), 'agent')}, {counted(rated.games, 'game')}"
-    body = [_standings(rated, _ratings(rated), {}), _seats(rated), _pairings(rated, MOST_PAIRINGS)]
+    body = [
+        _standings(rated, _ratings(rated), {}, {}),
+        _seats(rated),
+        _pairings(rated, MOST_PAIRINGS),
+    ]
     conclusions: list[Block] = [_findings(rated.findings, []), _warnings(rated.warnings)]
     return Document(body, f"{rated.source}: {size}", conclusions, [*rated.tallies])
 
 
-def standings_table(standings: Standings) -> AgentTable:
+def standings_table(summary: Summary) -> AgentTable:
     """Build the table of standings alone, to show while a tournament is being played."""
-    return _standings_table(standings, _ratings(standings), {})
+    return _standings_table(summary, _ratings(summary), {}, summary.usage_columns)
 
 
 def sprt_meter(summary: Summary) -> SprtMeter | None:
@@ -146,7 +154,9 @@ def _percent(tally: Tally) -> str:
     return "-" if tally.score is None else f"{tally.score:.1%}"
 
 
-def _standings(standings: Standings, ratings: RatingsByAgent, specs: dict[str, str]) -> Section:
+def _standings(
+    standings: Standings, ratings: RatingsByAgent, specs: dict[str, str], usage: UsageColumns
+) -> Section:
     notes = [_explain_order(standings, ratings)]
     axis = run_charts.elo_axis(standings, ratings.values())
     scale = f"The lines are 95% intervals, on a scale from {axis.low:.0f} to {axis.high:.0f}."
@@ -158,13 +168,13 @@ def _standings(standings: Standings, ratings: RatingsByAgent, specs: dict[str, s
         )
     else:
         scale = f"Elo averages 0. {scale}"
-    table = _standings_table(standings, ratings, specs)
+    table = _standings_table(standings, ratings, specs, usage)
     note = Paragraph(" ".join(filter(None, notes)))
     return Section("Standings", [table, note, html_only(Paragraph(scale))])
 
 
 def _standings_table(
-    standings: Standings, ratings: RatingsByAgent, specs: dict[str, str]
+    standings: Standings, ratings: RatingsByAgent, specs: dict[str, str], usage: UsageColumns
 ) -> AgentTable:
     has_forfeits = any(tally.forfeits for tally in standings.tallies.values())
     axis = run_charts.elo_axis(standings, ratings.values())
@@ -177,7 +187,8 @@ def _standings_table(
         rating = ratings[agent]
         interval = IntervalBar(origin, *(None if x is None else axis.at(x) for x in rating))
         scores: list[TableCell] = [_percent(tally), tally, str(tally), *elo_cells(rating), interval]
-        return [agent, *extras, *map(str, counts), *scores]
+        used = [_amount(name, totals[agent]) for name, totals in usage.items()]
+        return [agent, *extras, *map(str, counts), *scores, *used]
 
     titles = ["agent", *(EXTRA_HEADINGS[name] for name in standings.more_columns)]
     counts = ["games", "wins", "draws", "losses", *(["by forfeit"] if has_forfeits else [])]
@@ -186,10 +197,21 @@ def _standings_table(
     columns += [Column(title, formats=["text", "markdown"]) for title in counts]
     columns += [Column("score"), _BAR, Column("W–D–L", formats=["html"])]
     columns += [Column("Elo"), Column("95% interval", is_sortable=False), _BAR]
+    columns += [Column(name.replace("_", " ")) for name in usage]
     rows = [row(agent, tally) for agent, tally in standings.tallies.items()]
     return AgentTable(
         columns, rows, name="standings", is_ranked=True, has_forfeits=has_forfeits, tooltips=specs
     )
+
+
+def _amount(column: str, total: float | None) -> str:
+    """Write an agent's total of tokens, cost or illegal replies. A tiny cost is not shown as 0."""
+    if total is None:
+        return "-"
+    if column != "cost":
+        return f"{total:,}"
+    decimals = 1 - math.floor(math.log10(total)) if 0 < total < 0.1 else 2
+    return f"{total:,.{min(decimals, 8)}f}"
 
 
 def _explain_order(standings: Standings, ratings: RatingsByAgent) -> str:

@@ -7,6 +7,8 @@
 //   values       for each board, its true value to the first player: 1, 0, -1 or null
 //   blunders     [{ply, better, cells}], all proved; `cells` has `cells_of` for each move of `better`
 //   explanation  why it was lost, with the `ply` to open at; or a `note` on why that is not known
+//   reports      [{ply, player, numbers, text, is_cut}], what agents reported with their moves; a `ply`
+//                after the last is a move that was forfeited
 // A game from store format 1 has no `movers`, `figures` or `score`.
 "use strict";
 
@@ -57,6 +59,7 @@ class Replay {
     this.explanation = part(side, "p", "explanation error");
     this.list = part(side, "div", "moves");
     this.chart = part(side, "div", "score-chart");
+    this.reports = part(container, "div", "reports");
 
     this.buttons = [["Start", "«", -Infinity], ["Back", "‹", -1], ["Forward", "›", 1], ["End", "»", Infinity]].map(
       ([label, sign, step]) => {
@@ -105,6 +108,7 @@ class Replay {
     this.cursor?.setAttribute("transform", `translate(${ply})`);
     this.#namePlayers();
     this.#describe(move);
+    this.#showReports();
     this.#follow();
     this.onPly(ply);
   }
@@ -154,6 +158,26 @@ class Replay {
       `${who} ${did}. `,
       element("b", "better-moves", better.length ? `Better: ${better.slice(0, 8).join(", ")}${better.length > 8 ? "…" : ""}` : ""),
       element("small", "", facts.filter(Boolean).join(" · ")),
+    );
+  }
+
+  /** Shows what was reported with the current move, and at the end, with a move that was forfeited. */
+  #showReports() {
+    const { reports = [], moves, names } = this.game;
+    const isShown = ({ ply }) => ply === this.ply || (this.ply === moves.length && ply > moves.length);
+    this.reports.hidden = !reports.length;
+    this.reports.replaceChildren(
+      ...reports.filter(isShown).map(({ ply, player, numbers, text, is_cut: isCut }) => {
+        const about = ply > moves.length ? "on the move that it forfeited" : `on playing ${moves[ply - 1]}`;
+        const heading = element("p");
+        heading.append(element("b", "", names[player]), `, ${about}`, element("small", "", numbers.join(" · ")));
+        const report = element("div", "report");
+        report.append(heading);
+        // An agent may say anything, so its words are only ever put on the page as text.
+        if (text) report.append(Object.assign(element("pre", "reply", text), { tabIndex: 0 }));
+        if (isCut) report.append(element("p", "note", "Shortened to fit this report. arena serve shows all of it."));
+        return report;
+      }),
     );
   }
 

@@ -32,7 +32,7 @@ function sortTable(id) {
   const sign = direction === "ascending" ? 1 : -1;
   const rows = [...table.tBodies[0].rows];
   const textOf = (row) => row.cells[column].textContent.trim();
-  const numberOf = (row) => Number.parseFloat(textOf(row));
+  const numberOf = (row) => Number.parseFloat(textOf(row).replaceAll(",", ""));
   const byText = (a, b) => sign * textOf(a).localeCompare(textOf(b), "en", { numeric: true });
   const byNumber = (a, b) => isNaN(numberOf(a)) - isNaN(numberOf(b)) || sign * (numberOf(a) - numberOf(b)) || 0;
   const isNumeric = rows.some((row) => row.cells[column].matches(".right") && !isNaN(numberOf(row)));
