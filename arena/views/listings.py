@@ -71,6 +71,11 @@ def check_document(
         f"{plan.game}: {counted(pairings, 'pairing')} of {2 * plan.pairs:,} games each. "
         f"Of these {plan.foreseen_games:,} games, {to_play:,} are still to play."
     )
+    if plan.league:
+        size = (
+            f"{plan.game}: a league of {plan.foreseen_games:,} games, "
+            f"of which {to_play:,} are still to play."
+        )
     if plan.sprt:
         size += " The SPRT may stop sooner."
     if plan.bracket:
