@@ -2,23 +2,33 @@
 
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Self
 
+from arena.agents.checkpoints import CHECKPOINT_HELP, keywords_for
+from arena.agents.puct import PuctAgent
 from arena.core.adjudication import Scale
 from arena.core.agent import Agent, AgentSpec, Turn
 from arena.core.decision import Decision, MoveScore, MoveScores
+from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.options import option
+from arena.core.options import OptionError, option
+from arena.core.own_files import ENV_HELP, SANDBOX_HELP
 from arena.core.position import Position
 from arena.core.scores import Value
+from arena.core.source import FILES_HELP, File, Options, Source
+from arena.plugins.evaluator import Evaluator
 from arena.search.mcts import NOBODY, UNPROVEN, MonteCarloSearcher, MoveStatistics
+from arena.search.puct import MOST_SIMULATIONS
 
 DEFAULT_SIMULATIONS = 1000
+DEFAULT_BATCH_SIZE = 8
+_ONLY_WITH_EVALUATOR = ("checkpoint", "options", "c_puct", "batch_size", "files", "sandbox", "env")
 
 
 @dataclass(frozen=True, kw_only=True)
 class MctsSpec(AgentSpec):
-    """Monte Carlo tree search: UCT with random playouts, backing up proven wins and losses."""
+    """Monte Carlo tree search: UCT with random playouts, or PUCT with your own network."""
 
     name = "mcts"
 
@@ -27,17 +37,65 @@ class MctsSpec(AgentSpec):
     )
     seconds: float | None = option(None, "time to think about each move", gt=0, le=10**6)
     exploration: float = option(1.0, "c in UCB1, where a win scores 1 and a loss 0", ge=0, le=1000)
+    evaluator: Source | None = option(
+        None, "your own file.py:name that gives (priors, value), for a search by PUCT"
+    )
+    checkpoint: File | None = option(None, CHECKPOINT_HELP)
+    options: Options | None = option(None, "passed to the evaluator as keywords")
+    c_puct: float = option(1.25, "c in PUCT, where a win scores 1 and a loss -1", ge=0, le=1000)
+    batch_size: int | None = option(
+        None,
+        f"the most positions for a call of evaluate_batch; by default {DEFAULT_BATCH_SIZE}",
+        ge=1,
+        le=4096,
+    )
+    files: tuple[File, ...] | None = option(None, FILES_HELP)
+    sandbox: bool | None = option(None, SANDBOX_HELP)
+    env: tuple[str, ...] | None = option(None, ENV_HELP)
+
+    def for_game(self, game: Game) -> Self:
+        given = self.settings()
+        if not self.evaluator:
+            if key := next((each for each in _ONLY_WITH_EVALUATOR if each in given), None):
+                remedy = f'Name one, as in "evaluator: net.py:Net", or remove "{key}".'
+                raise OptionError(key, f"this is for a search with an evaluator. {remedy}")
+            return self
+        if "exploration" in given:
+            raise OptionError(
+                "exploration", 'with an evaluator the search is PUCT, whose constant is "c_puct".'
+            )
+        if (self.simulations or 0) > MOST_SIMULATIONS:
+            raise OptionError(
+                "simulations", f"with an evaluator, the limit is {MOST_SIMULATIONS:,}."
+            )
+        keywords_for(self.options, self.checkpoint)  # This refuses a second checkpoint.
+        return self
 
     def score_scale(self, game: Game) -> Scale:
         return Scale.MEAN_RESULT
 
     def make_agent(self, game: Game, limits: Limits) -> Agent:
-        return MctsAgent(self, MonteCarloSearcher(game, self.exploration))
+        if not self.evaluator:
+            return MctsAgent(self, MonteCarloSearcher(game, self.exploration))
+        evaluator = Evaluator(self.evaluator, keywords_for(self.options, self.checkpoint))
+        if (self.batch_size or 1) > 1 and not evaluator.takes_batches:
+            raise InputError(
+                f'"batch_size" is for a class with evaluate_batch, which {self.evaluator} lacks.'
+            )
+        return PuctAgent(
+            evaluator,
+            Position(game, game.usual_start),
+            c_puct=self.c_puct,
+            batch_size=self.batch_size or (DEFAULT_BATCH_SIZE if evaluator.takes_batches else 1),
+            simulations=self.simulations,
+            untimed_simulations=DEFAULT_SIMULATIONS,
+            seconds=self.seconds,
+        )
 
 
 @dataclass
 class MctsAgent(Agent):
-    """The running `mcts` agent."""
+    """The running `mcts` agent, when it has no evaluator."""
 
     keeps_time = True
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
+from arena.agents.checkpoints import CHECKPOINT_HELP, keywords_for
 from arena.core.agent import Agent, AgentSpec, Context, ForfeitError, Turn, decision_from
 from arena.core.decision import Decision
 from arena.core.errors import InputError, Unavailable, printable, quote, suggest
@@ -26,7 +27,7 @@ from arena.plugins.conventions.wording import in_words
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.imports import uninstalled_modules_of
 from arena.plugins.interfaces.adapter import adapt_convention, load_with_interface
-from arena.plugins.loading import find_function, load_module, loading_warnings
+from arena.plugins.loading import LOADED, find_function, load_module, loading_warnings
 from arena.plugins.notebook import is_notebook
 from arena.plugins.own_agents import function_for_arena, is_written_for_arena
 from arena.plugins.trial_report import TrialReport
@@ -50,6 +51,7 @@ class PythonSpec(AgentSpec):
         REQUIRED, "mine.py or mine.ipynb, or one of its parts: mine.py:name, mine.py:Class.method"
     )
     options: Options | None = option(None, "passed to it as keywords")
+    checkpoint: File | None = option(None, CHECKPOINT_HELP)
     files: tuple[File, ...] | None = option(None, FILES_HELP)
     sandbox: bool | None = option(None, SANDBOX_HELP)
     env: tuple[str, ...] | None = option(None, ENV_HELP)
@@ -62,7 +64,13 @@ class PythonSpec(AgentSpec):
     trial: TrialReport | None = field(default=None, compare=False, repr=False)
     """What trying the program has shown about how to call it. `with_convention` fills this in."""
 
+    @property
+    def keywords(self) -> Options:
+        """The keyword arguments that the user's function or class is given."""
+        return keywords_for(self.options, self.checkpoint)
+
     def for_game(self, game: Game) -> Self:
+        keywords_for(self.options, self.checkpoint)  # This refuses a second checkpoint.
         interface = self.interface
         if interface is None:
             return self
@@ -73,7 +81,7 @@ class PythonSpec(AgentSpec):
         return replace(self, interface=interface)
 
     def with_convention(self, game: Game, limits: Limits) -> Self:
-        source, options = self.source, self.options or Options()
+        source, options = self.source, self.keywords
         if self.trial or not isinstance(source, FileSource):
             return self
         if not self.interface:
@@ -121,13 +129,13 @@ class PythonSpec(AgentSpec):
         if self.doubt:
             raise InputError(self.doubt)
         if interface := self.interface or trial.interface:
-            choose, options, warnings = load_with_interface(source, interface, self.options)
+            choose, options, warnings = load_with_interface(source, interface, self.keywords)
             better = [printable(trial.warning, _MOST_WORDS)] if trial.warning else []
             return FunctionAgent(choose, options, [*warnings, *better])
         is_script = self._needs_convention() or any(is_notebook(e.path) for e in source.files)
         module = load_module(source, is_script=is_script, skips_failures=True)
         if trial.convention:
-            convention = with_options(module, trial.convention, self.options or {})
+            convention = with_options(module, trial.convention, self.keywords)
             return FunctionAgent(*adapt_convention(module, convention))
         if source.attribute:
             find_function(module, source, source.attribute)
@@ -135,15 +143,17 @@ class PythonSpec(AgentSpec):
             raise Unavailable("it did not load when Arena tried to find how to call it")
         name, _, method = (source.attribute or "choose").partition(".")
         target = find_function(module, source, name)
-        return FunctionAgent(target, self.options, loading_warnings(module), method or "choose")
+        agent = FunctionAgent(target, self.keywords, loading_warnings(module), method or "choose")
+        if self.checkpoint:
+            agent.make_instance_now()
+        return agent
 
     def _needs_convention(self) -> bool:
         """Return whether the code is a file that does not take Arena's own arguments."""
         source = self.source
         if self.trial and self.trial.takes_a_position:
             return False
-        options = self.options or Options()
-        return isinstance(source, FileSource) and not is_written_for_arena(source, options)
+        return isinstance(source, FileSource) and not is_written_for_arena(source, self.keywords)
 
 
 def _with_classes_for(interface: FileSource, source: FileSource) -> FileSource:
@@ -182,8 +192,8 @@ def _wrong_game(interface: str | FileSource, game: Game) -> str:
 class FunctionAgent(Agent):
     """Plays by calling a user's function `choose`, or the `method` of a user's class.
 
-    A new instance of a class is made for each game. The agent's `options` are passed as keyword
-    arguments, to the function or to the class's constructor.
+    A new instance of a class is made for each game, unless `make_instance_now` is called. The
+    agent's `options` are passed as keyword arguments, to the function or to the constructor.
     """
 
     counts_nodes = False
@@ -197,6 +207,7 @@ class FunctionAgent(Agent):
     ) -> None:
         self._target, self._options, self._warnings = target, dict(options or {}), list(warnings)
         self._method = method
+        self._instance: object = None
         unwrapped = without_partials(target)
         self._is_class = inspect.isclass(unwrapped)
         if not self._is_class:
@@ -208,6 +219,15 @@ class FunctionAgent(Agent):
             needed = "choose(self, position, context)"
             raise InputError(f"the class {unwrapped.__name__} needs a method {needed}.")
 
+    def make_instance_now(self) -> None:
+        """Make the one instance that plays every game, for a class that is slow to construct.
+
+        It is then part of what has loaded, and so is put back as it was before each game.
+        """
+        if self._is_class:
+            self._instance = guarded(partial(self._target, **self._options))
+            LOADED.append(self._instance)
+
     def warnings(self) -> list[str]:
         return self._warnings
 
@@ -215,7 +235,9 @@ class FunctionAgent(Agent):
         GENERATORS.seed(seed)
         self._context = Context(seed)
         options = deepcopy(self._options)
-        if self._is_class:
+        if self._instance is not None:
+            self._choose = getattr(self._instance, self._method)
+        elif self._is_class:
             self._choose = guarded(lambda: getattr(self._target(**options), self._method))
         else:
             self._choose = partial(self._target, **options)

@@ -32,7 +32,8 @@ def reload_agent(stored: StoredSpec, game: Game) -> NamedSpec:
             agent = replace(
                 agent, spec=given_only(agent.spec, OwnFiles.from_data(stored.own_files))
             )
-        elif stored.series:  # A submission, in a run that was stored before there was a sandbox.
+        elif stored.series and "checkpoint" not in stored.written:
+            # A submission, in a run that was stored before there was a sandbox.
             agent = replace(agent, wildcard=stored.series)
         if stored.definition != digest(agent.spec.written_definition()):
             raise InputError(

@@ -2,7 +2,8 @@
 
 An entry is a line such as `minimax:depth=2`, a mapping of options, or a YAML file of entries. One
 entry can give many agents: a `sweep` lists several values for an option, and a wildcard such as
-`class/*/agent.py`, or a zip of `submissions`, gives one for each student.
+`class/*/agent.py`, or a zip of `submissions`, gives one for each student. A wildcard in
+`checkpoint` gives one for each file.
 """
 
 import itertools
@@ -18,7 +19,7 @@ from unicodedata import normalize
 
 from arena.agents import AGENTS
 from arena.config.node import Node
-from arena.config.sources import read_source
+from arena.config.sources import expand_checkpoints, read_source
 from arena.config.specs import (
     as_mapping,
     as_mapping_without_files,
@@ -215,9 +216,39 @@ def _read_mapping(
     if (source := fields.get("source")) and not default_name:
         default_name = read_source(source).name
     options = replace(mapping, value=fields)
+    if "checkpoint" in fields and (files := expand_checkpoints(fields["checkpoint"])):
+        yield from _read_series(files, kind, options, sweep, given_name or default_name, game)
+        return
     for agent in _expand_sweep(kind, options, sweep, given_name or default_name, game):
         has_function = any(isinstance(v, PickledSource) for v in agent.spec.settings().values())
         yield replace(agent, is_named_by_function=has_function and bool(sweep or not given_name))
+
+
+def _read_series(
+    checkpoints: dict[str, Path],
+    kind: type[AgentSpec],
+    options: Node,
+    sweep: dict[str, list[Node]],
+    name: str | None,
+    game: Game[Any],
+) -> Iterator[NamedSpec]:
+    """Yield an agent for each checkpoint, with a name such as `net/step100`.
+
+    Each is just what an entry for that one file would give, so a new file changes no other's id.
+    """
+    fields = options.entries()
+    if name is None:
+        name = read_source(fields["evaluator"]).name if "evaluator" in fields else kind.name
+    for match, path in checkpoints.items():
+        checkpoint = replace(fields["checkpoint"], value=str(path))
+        own = replace(options, value=fields | {"checkpoint": checkpoint})
+        for agent in _expand_sweep(kind, own, sweep, f"{name}/{match}", game):
+            yield replace(agent, series=_series_label(name, agent))
+
+
+def _series_label(name: str, agent: NamedSpec) -> str:
+    """Return the label of the chart on which an agent from a wildcard is drawn."""
+    return ", ".join([name, *(f"{key}={value}" for key, value in agent.swept.items())])
 
 
 def _read_class(
@@ -243,7 +274,7 @@ def _read_class(
                 spec=_in_working_folder(agent.spec, work),
                 wildcard=wildcard,
                 match=match,
-                series=", ".join([wildcard, *(f"{k}={v}" for k, v in agent.swept.items())]),
+                series=_series_label(wildcard, agent),
                 home=work.home,
                 private=entry.private,
             )

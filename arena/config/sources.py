@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from arena.config.node import Node, portable_path
 from arena.config.numbers import parse_number
 from arena.core.errors import printable, quote
+from arena.core.messages import naturally
 from arena.core.secrets import filled_in
 from arena.core.source import Command, File, FileSource, Options, PickledSource, Source, siblings_of
 from arena.plugins.imports import imports_of
@@ -107,13 +108,37 @@ def expand_wildcard(node: Node) -> dict[str, Match] | None:
     return matches
 
 
+def expand_checkpoints(node: Node) -> dict[str, Path] | None:
+    """Find the files that match a pattern such as `runs/step*.npz`, in the order of their numbers.
+
+    Return them by what the wildcards matched, such as `step100`. With no wildcard, return None.
+    """
+    text = portable_path(node.text("the name of a file").strip())
+    if not glob.has_magic(text) or node.path().exists():
+        return None
+    pattern = PurePath(text)
+    wild = [index for index, part in enumerate(pattern.parts) if glob.has_magic(part)]
+    files: dict[str, Path] = {}
+    for path in sorted(_matching(node, text), key=naturally):
+        if (file := node.locate(".") / path).is_file():
+            name = printable(_matched_part(PurePath(path), pattern, wild), MAX_MATCH_LENGTH)
+            if name in files:
+                raise node.error(f"two files that match would both be named {quote(name)}.")
+            files[name] = file.absolute()
+    if not files:
+        raise node.error(f"no file matches {quote(node.path(), 200)}. Check the path.")
+    return files
+
+
 def _matched_part(path: PurePath, pattern: PurePath, wild: list[int]) -> str:
     """Return the part of `path` that the wildcards of `pattern` matched, without any file ending.
 
     For `class/ann/agent.py` and `class/*/agent.py`, that is `ann`. `wild` holds the indexes of the
     pattern's parts that have wildcards.
     """
-    parts = path.with_suffix("").parts
+    # An ending that a wildcard matched tells files apart, as in `model.ckpt-100`.
+    has_fixed_ending = pattern.suffix and not glob.has_magic(pattern.suffix)
+    parts = (path.with_suffix("") if has_fixed_ending else path).parts
     if "**" not in pattern.parts:
         return "/".join(parts[index] for index in wild)
     # `**` matches any number of folders, so take all from the first wildcard to the last.

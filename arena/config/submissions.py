@@ -29,7 +29,7 @@ from arena.interchange.unpacking import Unpacked, unpack
 
 CLASS_KEYS = ("submissions", "roster", "assignment")
 MAX_STUDENTS = 500
-_CODE_KEYS = ("source", "heuristic")
+_CODE_KEYS = ("source", "heuristic", "evaluator")
 """The options that can name the file which each student writes."""
 
 

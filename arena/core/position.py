@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from arena.core.board_layout import Cell, Rows
 from arena.core.digest import digest
@@ -10,6 +10,10 @@ from arena.core.display import Picture
 from arena.core.errors import InputError, printable, quote
 from arena.core.game import Game, StateInfo
 from arena.core.scores import DRAW, IN_PLAY
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -94,8 +98,27 @@ class Position(Picture):
         """The position as the game's own code knows it, or None if the game is not such code.
 
         It is a new board in a game of plain functions, and your own object in one that is a class.
+        In one of OpenSpiel's games, it is a copy of OpenSpiel's state.
         """
         return self._game.users_state(self._info.state)
+
+    def array(self) -> "NDArray[np.int64]":
+        """Return the board as a new NumPy array of rows from the top, as a heuristic gets it.
+
+        An empty cell is 0. The first player's pieces are 1, 3, 5 and so on by kind, and the second
+        player's are 2, 4, 6 and so on. A game of plain functions keeps its own numbers.
+        """
+        import numpy as np  # It is slow to import, and most agents never need it.
+
+        rules = self._game.rules
+        rows, columns = rules.board_shape()
+        if not rows:
+            raise InputError(
+                f"{self._game} has no board that Arena can make an array. Use position.state."
+            )
+        cells = [0] * (rows * columns)
+        rules.write_cells(self._info.state, cells)
+        return np.array(cells, np.int64).reshape(rows, columns)
 
     def grid(
         self,

@@ -125,6 +125,13 @@ class OpenSpiel(Game[OpenSpielState]):
         width = max(map(len, rows), default=0)
         return tuple(row.ljust(width) for row in rows)
 
+    def users_state(self, state: OpenSpielState) -> Any:
+        return state.inner.clone()  # Whoever gets it may play moves on it.
+
+    def rules_in_words(self) -> str:
+        name = self.usual_start.inner.get_game().get_type().long_name
+        return f"The game is {name}, as the OpenSpiel library plays it: {self.id}."
+
     def ending(self, state: OpenSpielState) -> str:
         return "game over"
 

@@ -9,7 +9,7 @@ import faulthandler
 import sys
 from collections.abc import Sequence
 from time import perf_counter
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Protocol, cast, runtime_checkable
 
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Saved, Turn
 from arena.core.decision import Decision, MoveScores, ObservedMove, Scorer
@@ -42,6 +42,14 @@ class Readiness(NamedTuple):
     warnings: list[str]
     plays_one_game: bool
     """Whether the agent needs a new process for every game, as nothing else can reset it."""
+
+
+@runtime_checkable
+class SelfChecking(Protocol):
+    """An agent that has no cause to remember a game, and that can be tried to see if it has."""
+
+    def acts_as_when_loaded(self) -> bool:
+        """Return whether the agent still answers as it did before its first game."""
 
 
 def become_host(game: Game, limits: Limits) -> None:
@@ -80,6 +88,8 @@ class Host:
             CACHES.watch()
         GENERATORS.replace_system_seeds()
         DependencyAudit(CALLER.send_progress).start()
+        for file in self._spec.listed_files:
+            file.check_unchanged()
         self._agent = self._spec.make_agent(self._game, self._limits)
         GENERATORS.loading_has_ended()
         self._loaded = [*loading.LOADED, *user_modules(sys.modules.keys() - earlier_modules)]
@@ -119,7 +129,7 @@ class Host:
 
     def begin_game(self, seed: int) -> bool:
         """Begin a game. Return False if the agent cannot be reset without a new process."""
-        if self._plays_one_game and self._has_played:
+        if self._plays_one_game and self._has_played and not self._can_play_on():
             return False
         self._has_played = True
         if self._plays_in_forks:
@@ -133,6 +143,13 @@ class Host:
         except CannotRestoreError:
             return False
         return True
+
+    def _can_play_on(self) -> bool:
+        """Say whether an agent that cannot be reset is seen not to need it.
+
+        That spares a network that has started threads from being loaded again for each game.
+        """
+        return isinstance(self._agent, SelfChecking) and self._agent.acts_as_when_loaded()
 
     def choose(self, route: Route, seconds: float | None, moves_to_go: int | None) -> Decision:
         """Return the agent's move. `seconds` and `moves_to_go` are what its clock shows."""

@@ -25,6 +25,10 @@ MOST_NAMES_ON_AXIS = 5
 WIDE_RANGE = 20
 """The largest ratio between an option's positive values that is still charted on a linear scale."""
 
+_NUMBER_IN_NAME = re.compile(r"(?:([A-Za-z]+)[-_=]?)?([0-9]+(?:\.[0-9]+)?)([kKM](?![A-Za-z]))?")
+"""Matches `step_500k`, as the word before a number, its digits, and a letter that multiplies it."""
+_MULTIPLES = {"": 1, "k": 10**3, "K": 10**3, "M": 10**6}
+
 RatingsByAgent = Mapping[str, Estimate]
 """Maps each agent's name to its Elo rating, with that rating's confidence interval."""
 
@@ -48,8 +52,9 @@ def elo_axis(standings: Standings, ratings: Iterable[Estimate]) -> Axis:
 def series_charts(summary: Summary, ratings: RatingsByAgent) -> dict[str, Chart]:
     """Return a chart of ratings for each series of agents whose files one wildcard matched.
 
-    The files, such as the saved versions of a model in training, are in the order of their names. A
-    tournament that grades students has no such chart, since their files have no meaningful order.
+    The files, such as the saved versions of a model in training, are placed by the numbers in their
+    names, or else in the order of the names. A tournament that grades students has no such chart,
+    since their files have no meaningful order.
     """
     members = defaultdict(list)
     for each in summary.plan.participants:
@@ -63,11 +68,38 @@ def series_charts(summary: Summary, ratings: RatingsByAgent) -> dict[str, Chart]
 
 
 def _series_chart(summary: Summary, names: list[str], ratings: RatingsByAgent) -> Chart:
+    x, places = _axis_of_numbers(names) or _axis_of_names(names)
+    points = [_rating_point(name, at, ratings[name]) for name, at in places.items()]
+    return Chart(x, elo_axis(summary, (ratings[name] for name in names)), {"": points})
+
+
+def _axis_of_names(names: list[str]) -> tuple[Axis, dict[str, float]]:
+    """Return an axis on which these agents are evenly spaced, and the place of each."""
     stride, short = math.ceil(len(names) / MOST_NAMES_ON_AXIS), short_names(names, 10)
     ticks = [(float(at), short[names[at]]) for at in range(0, len(names), stride)]
-    x = Axis("in the order of the names", -0.5, len(names) - 0.5, ticks)
-    points = [_rating_point(name, at, ratings[name]) for at, name in enumerate(names)]
-    return Chart(x, elo_axis(summary, (ratings[name] for name in names)), {"": points})
+    axis = Axis("in the order of the names", -0.5, len(names) - 0.5, ticks)
+    return axis, {name: at for at, name in enumerate(names)}
+
+
+def _axis_of_numbers(names: list[str]) -> tuple[Axis, dict[str, float]] | None:
+    """Return an axis of the number in agents' names, as in `step100`, and the place of each.
+
+    Of several numbers, it takes the first that differs in every name. Return None if none does.
+    """
+    for column in zip(*map(_NUMBER_IN_NAME.findall, names), strict=False):
+        numbers = [float(digits) * _MULTIPLES[letter] for _, digits, letter in column]
+        if len(set(numbers)) < len(names):
+            continue
+        texts = {
+            f"{number:.15g}": name for number, name in sorted(zip(numbers, names, strict=True))
+        }
+        places, scale = _place_values([*texts])
+        word, *other_words = {word for word, _, _ in column}
+        title = word if word and not other_words else "the number in the name"
+        margin = 1 / len(names) / 2
+        axis = Axis(title + scale, -margin, 1 + margin, _sweep_ticks(places))
+        return axis, {texts[text]: at for text, at in places.items()}
+    return None
 
 
 def _rating_point(agent: str, x: float, rating: Estimate) -> Point:

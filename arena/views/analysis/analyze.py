@@ -67,8 +67,11 @@ def analysis_document(found: Analysis, with_tree: bool = True) -> Document:
 def scores_table(scores: MoveScores, game: Game) -> Table:
     """Return a table of what an agent thinks of each legal move, marking those that it might play.
 
-    A row gives the move's win, draw or loss if the agent proved one, and its score.
+    A row gives the move's win, draw or loss if the agent proved one, and its score. For a search
+    that a network guides, it gives the move's prior, its visits and its mean value.
     """
+    if any(each.prior is not None for each in scores.moves):
+        return _priors_table(scores)
 
     def score(each: MoveScore) -> str:
         if each.value and each.score and game.rules.has_payoffs:
@@ -83,3 +86,17 @@ def scores_table(scores: MoveScores, game: Game) -> Table:
         for each in scores.moves
     ]
     return Table(columns_named("move", "value", "score", "", left=2), rows)
+
+
+def _priors_table(scores: MoveScores) -> Table:
+    rows = [
+        [
+            each.move,
+            f"{each.prior:.1%}",
+            f"{each.visits:,}",
+            "" if each.score is None else f"{each.score:+.3f}",
+            "best" if each.move in scores.best else "",
+        ]
+        for each in scores.moves
+    ]
+    return Table(columns_named("move", "prior", "visits", "value", "", left=1), rows)
