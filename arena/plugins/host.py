@@ -88,8 +88,6 @@ class Host:
             CACHES.watch()
         GENERATORS.replace_system_seeds()
         DependencyAudit(CALLER.send_progress).start()
-        for file in self._spec.listed_files:
-            file.check_unchanged()
         self._agent = self._spec.make_agent(self._game, self._limits)
         GENERATORS.loading_has_ended()
         self._loaded = [*loading.LOADED, *user_modules(sys.modules.keys() - earlier_modules)]
