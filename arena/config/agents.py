@@ -10,7 +10,7 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
@@ -19,6 +19,7 @@ from unicodedata import normalize
 
 from arena.agents import AGENTS
 from arena.config.node import Node
+from arena.config.retired import read_retired, without_retired
 from arena.config.sources import expand_checkpoints, read_source
 from arena.config.specs import (
     as_mapping,
@@ -29,7 +30,7 @@ from arena.config.specs import (
     read_paths,
 )
 from arena.config.submissions import CLASS_KEYS, ClassEntry, Work, read_class
-from arena.config.validated import NamedSpec
+from arena.config.validated import NamedSpec, Retired
 from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
@@ -44,7 +45,7 @@ MAX_AGENTS = 500
 MAX_NAME_LENGTH = 200
 MAX_INCLUDES = 16
 
-_ENTRY_KEYS = ("name", "type", "sweep", *CLASS_KEYS)
+_ENTRY_KEYS = ("name", "type", "sweep", "retired", *CLASS_KEYS)
 """The keys of an agent's entry that are not options of the agent."""
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """Matches the characters that an agent's name may not hold, since they would garble output.
@@ -54,14 +55,22 @@ They are control characters, line breaks, marks that change text direction, and 
 
 
 def read_agents_and_cohort(
-    nodes: Iterable[Node], game: Game[Any]
+    nodes: Iterable[Node],
+    game: Game[Any],
+    on_retired: Callable[[Retired], None] = lambda entry: None,
 ) -> tuple[list[NamedSpec], Cohort]:
-    """Read a config's list of agents. Return the agents, and what is known of any students."""
+    """Read a config's list of agents. Return the agents, and what is known of any students.
+
+    An entry that says `retired: true` gives no agent, and is passed to `on_retired`.
+    """
     agents: list[NamedSpec] = []
     cohort = Cohort()
     entry_by_name: dict[str, Node] = {}
     for node in nodes:
         for found in _read_entry(node, game, including=(), default_name=None):
+            if isinstance(found, Retired):
+                on_retired(found)
+                continue
             if isinstance(found, Cohort):
                 if cohort.gradebook and found.gradebook:
                     raise node.error(
@@ -113,11 +122,12 @@ def read_one_agent(node: Node, game: Game[Any]) -> NamedSpec:
 def read_built_in_agent(node: Node, game: Game[Any]) -> NamedSpec:
     """Read an agent that a request to the web app describes, and refuse any that is not built in.
 
-    A web page must not be able to make Arena run a file or a program.
+    A web page must not be able to make Arena run a file or a program, or call a server.
     """
     remedy = "Name it on the command line, with --agent."
     mapping = as_mapping_without_files(node, "type", remedy)
-    find_kind(mapping, "type", "agent type", AGENTS)
+    if find_kind(mapping, "type", "agent type", AGENTS).calls_a_server:
+        raise node.error(f"{node.describe()} calls a server, which a page may not ask. {remedy}")
     agent = read_one_agent(mapping, game)
     if agent.spec.is_user_code:
         raise node.error(f"{quote(node.text())} is not built in. {remedy}")
@@ -144,7 +154,7 @@ def _plain(name: str) -> str:
 
 def _read_entry(
     node: Node, game: Game[Any], including: tuple[Path, ...], default_name: str | None
-) -> Iterator[NamedSpec | Cohort]:
+) -> Iterator[NamedSpec | Cohort | Retired]:
     """Yield the agents, and any class of students, that one entry in a list of agents gives.
 
     An entry may name a YAML file of more entries. `including` holds the files that are already
@@ -155,7 +165,9 @@ def _read_entry(
     if _is_folder(node):
         pattern = PurePath(node.text().strip(), "*.py").as_posix()
         raise node.error(f"this is a folder. For each Python file in it, write '{pattern}'.")
-    return _read_mapping(as_mapping(node, "type"), game, default_name)
+    mapping, is_retired = without_retired(as_mapping(node, "type"))
+    found = _read_mapping(mapping, game, default_name)
+    return read_retired(mapping, default_name, found) if is_retired else found
 
 
 def _is_folder(node: Node) -> bool:
@@ -173,7 +185,7 @@ def _is_folder(node: Node) -> bool:
 
 def _read_file(
     node: Node, game: Game[Any], including: tuple[Path, ...]
-) -> Iterator[NamedSpec | Cohort]:
+) -> Iterator[NamedSpec | Cohort | Retired]:
     """Yield the agents in a YAML file, which holds a list of agents' entries or a single one.
 
     A single entry that gives no name takes the name of the file.
