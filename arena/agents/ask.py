@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from arena.core.agent import Agent, ForfeitError, Turn, decision_from
+from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import LONGEST_TEXT, Decision, MoveScore, MoveScores, checked_text
 from arena.core.errors import InputError, Unavailable, printable
 from arena.core.limits import NO_LIMITS
@@ -31,7 +31,7 @@ def ask(
     try:
         decision = agent.choose(position, turn)
     except (ForfeitError, Unavailable):
-        _keep_report(decision_from("", turn), position, turn)
+        _keep_report(agent.take_report(turn), position, turn)
         raise
     finally:
         turn.seconds_used = used = perf_counter() - turn.began

@@ -279,6 +279,10 @@ class Agent(ABC):
         decision = self.choose(position, turn)
         return ObservedMove(decision.move, decision.nodes if self.counts_nodes else None)
 
+    def take_report(self, turn: Turn) -> Decision:
+        """After `choose` has failed, return what the agent had reported, with "" as the move."""
+        return decision_from("", turn)
+
     def forfeited(self, forfeit: ForfeitError) -> None:
         """Tell the agent that it has forfeited, so that it can replace a process that failed."""
         return
