@@ -7,10 +7,10 @@ a command is interrupted, run again, or given more positions.
 import json
 import queue
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tqdm import tqdm
 
@@ -34,6 +34,16 @@ LAST_ANSWERS_SECONDS = 5
 """How long to wait, after Ctrl-C or an error, for the answers that have already been asked for."""
 
 
+class Meter(Protocol):
+    """Counts what agents' moves cost against a budget."""
+
+    def add_move(self, name: str, extras: Mapping[str, float]) -> None:
+        """Count a move of the named agent, with the numbers that it reported."""
+
+    def require_some_left(self) -> None:
+        """Raise `Unavailable` if the budget is spent."""
+
+
 class _Answer(NamedTuple):
     """An agent's move in a position, or else how it forfeited."""
 
@@ -47,10 +57,12 @@ class KeptAnswers(Agent):
 
     counts_nodes = False
 
-    def __init__(self, name: str, spec: AgentSpec, game: Game, limits: Limits, seed: int) -> None:
+    def __init__(
+        self, name: str, spec: AgentSpec, game: Game, limits: Limits, seed: int, meter: Meter | None
+    ) -> None:
         """Read the answers that this agent has given in this game, under this `seed`."""
         spec = spec.without_clock()
-        self._name, self._seed = name, seed
+        self._name, self._seed, self._meter = name, seed, meter
         self._launch: Callable[[], Agent] = lambda: launch(spec, game, limits)
         self._idle_agents = [self._launch()]
         identity = digest(spec.definition(), game.definition(), seed) % 2**64
@@ -126,12 +138,15 @@ class KeptAnswers(Agent):
 
     def _ask(self, position: Position) -> None:
         """Get the answer to one position from the server, and keep it."""
+        if self._meter:
+            self._meter.require_some_left()
         agent = self._idle_agents.pop() if self._idle_agents else self._launch()
         key = _key_of(position)
         seed = digest(self._seed, key) % 2**32
+        turn = Turn(seed)
         try:
             agent.begin_game(seed)
-            answer = _Answer(ask(agent, position, Turn(seed))[0].move)
+            answer = _Answer(ask(agent, position, turn)[0].move)
         except ForfeitError as forfeit:
             agent.forfeited(forfeit)
             answer = _Answer("", forfeit.termination, forfeit.detail)
@@ -140,6 +155,9 @@ class KeptAnswers(Agent):
         self._answers[key] = answer
         # The line break comes first, so that a line which a kill cut short spoils no other.
         self._add_to_file("\n" + json.dumps([key, *answer]))
+        if self._meter:
+            for report in turn.reports:
+                self._meter.add_move(self._name, report.extras)
 
     def _add_to_file(self, text: str) -> None:
         try:

@@ -198,7 +198,14 @@ class Offered:
             if each.name == name:
                 with argument("agent", name).blamed():
                     return reload_agent(each, game)
-        return read_built_in_agent(argument("agent", name or str(default_opponent(game))), game)
+        written = argument("agent", name or str(default_opponent(game)))
+        named = read_built_in_agent(written, game)
+        if named.spec.calls_a_server:  # A link could otherwise spend money, or send a key away.
+            raise written.error(
+                "a page cannot name an agent that calls a server. Name it on the command line, "
+                "with --agent."
+            )
+        return named
 
     def _from_command_line(self, game: Game) -> dict[str, NamedSpec]:
         found: list[NamedSpec] = []

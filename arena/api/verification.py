@@ -18,6 +18,7 @@ from arena.plugins.fresh_games.restoring import restoring_if_possible
 from arena.plugins.fresh_games.seeding import keeping_global_generators
 from arena.plugins.validate_game import validate_game
 from arena.processes.pool import map_on_every_core
+from arena.tournament.examiner import Examiner
 from arena.views.analysis.verify import render_log
 
 
@@ -61,7 +62,7 @@ def _verify_one(game: Game, named: NamedSpec, limits: Limits, most: int) -> Veri
     `most` is the greatest number of positions that the game may have.
     """
     validate_game(game, limits)
-    with named.launch(game, limits, or_forfeit=named.from_wildcard) as agent:
+    with Examiner(game, limits).launch(named, None, or_forfeit=named.from_wildcard) as agent:
         try:
             return verify_agent(game, agent, named.spec.lists_its_choices, limits, most)
         finally:

@@ -181,6 +181,12 @@ def verify(
     help="Ask at most so many. By default, all of a small game or a file, and otherwise 200.",
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="Draw another sample.")
+@click.option(
+    "--concurrency",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many calls a language model gets at once. By default, 4.",
+)
 @watchdog_option
 @max_nodes_option
 @json_flag
@@ -191,6 +197,7 @@ def examine(
     file: Path | None,
     positions: int | None,
     seed: int,
+    concurrency: int | None,
     watchdog: float,
     max_nodes: int | None,
     as_json: bool,
@@ -203,14 +210,15 @@ def examine(
     Example: arena examine connect-four minimax:depth=3
     """
     from arena.api.arguments import game_argument, limits_argument, submissions_argument
-    from arena.api.examination import examine_each, read_exam, read_model
+    from arena.api.examination import examine_each, read_exam, read_examiner, read_model
     from arena.views.analysis.examine import examination_document, examination_line
 
     played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
     agents = submissions_argument(agent, played, limits, like)
+    examiner = read_examiner(played, limits, seed, concurrency)
     exam = read_exam(played, file, positions, seed, limits)
-    model = read_model(like, exam, positions, limits, seed)
-    results = examine_each(exam, model, limits, seed, _recognised(agents))
+    model = read_model(like, exam, positions, examiner)
+    results = examine_each(exam, model, examiner, _recognised(agents))
     in_full = partial(examination_document, played, file=file.name if file else None)
     if not _show_each(agents, results, examination_line, in_full, as_json):
         sys.exit(BAD_INPUT)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from arena.config.validated import Budget
-from arena.core.errors import InputError
+from arena.core.errors import InputError, Unavailable
 from arena.core.messages import notify
 from arena.core.record import PlayedGame
 from arena.store.games import GameStore
@@ -70,6 +70,11 @@ class Ledger:
         if tokens and Spending.total(self._spent.values()).tokens >= tokens:
             return f'the budget of {tokens:,} tokens is spent. Raise "budget" to go on'
         return f'the budget, a cost of {cost:g}, is spent. Raise "budget" to go on'
+
+    def require_some_left(self) -> None:
+        """Raise `Unavailable` if the budget is spent."""
+        if self.is_spent:
+            raise Unavailable(self.why_stopped)
 
     def has_spent(self, name: str) -> bool:
         """Say whether this agent has ever reported tokens or a cost."""

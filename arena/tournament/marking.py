@@ -10,14 +10,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from tqdm import tqdm
 
 from arena.analysis.comparison import Model, ask_model, compare, shortened
-from arena.analysis.exam import Exam, exam_from_file, set_exam
+from arena.analysis.exam import Exam, Question, exam_from_file, set_exam
 from arena.analysis.examine import examine_agent
 from arena.analysis.inspection import record_inspection
+from arena.analysis.paid_answers import Meter
 from arena.analysis.verify import MAX_POSITIONS, verify_agent
 from arena.config.validated import Config, NamedSpec
 from arena.core.agent import Agent
@@ -25,14 +27,13 @@ from arena.core.dependency import Use
 from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
-from arena.core.game import Game
-from arena.core.limits import Limits
 from arena.core.messages import counted
 from arena.core.record import Void
 from arena.core.source import content_digest
 from arena.interchange.exam_files import read_questions
 from arena.processes.pool import map_on_every_core
 from arena.store.plan import LASTING
+from arena.tournament.examiner import Examiner
 
 PositionsFile = str | None
 """A file of test positions as the config names it, or None for the game's usual exam."""
@@ -42,9 +43,7 @@ PositionsFile = str | None
 class _Papers:
     """All that is worked out once for a whole class: the exams, and the models' answers."""
 
-    game: Game
-    limits: Limits
-    seed: int
+    examiner: Examiner
     exams: Mapping[PositionsFile, Exam]
     models: dict[tuple[PositionsFile, str], Model | Unavailable] = field(default_factory=dict)
     """By its positions and its name, each model's answers, or else why it could not give any."""
@@ -89,22 +88,30 @@ def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str
 
 
 def inspect(
-    config: Config, agents: Collection[str], workers: int
+    config: Config, agents: Collection[str], workers: int, meter: Meter
 ) -> Iterator[tuple[str, Inspection | Void, tuple[Use, ...]]]:
     """Run `verify` and `examine` on these agents, as the config asks, in parallel.
 
     Yield each agent's name, what was found or else why the agent was unavailable, and the files
-    that it used.
+    that it used. `meter` holds the calls to agents' servers to the run's budget.
     """
     wanted, limits = _wanted(config), replace(config.limits, clock=None, move_limit=None)
     jobs = [(each, wanted[each.name]) for each in config.agents if each.name in agents]
-    papers = _Papers(config.game, limits, config.seed, exams_for(config))
+    examiner = Examiner(config.game, limits, config.seed, config.concurrency, meter)
+    papers = _Papers(examiner, exams_for(config))
     for each in (expected for _, own in jobs for expected in own):
         if each.like:
             _add_model(papers, _model_named(config, each.like), each)
-    found = map_on_every_core(partial(_inspect, papers), jobs, workers)
+    # An agent that calls a server is examined in this process, where its spending is counted.
+    paid = [job for job in jobs if job[0].spec.calls_a_server]
+    free = [job for job in jobs if not job[0].spec.calls_a_server]
+    unmetered = replace(papers, examiner=replace(examiner, meter=None))
+    found = chain(
+        map(partial(_inspect, papers), paid),
+        map_on_every_core(partial(_inspect, unmetered), free, workers),
+    )
     progress = tqdm(found, "Examining", len(jobs), leave=False, unit=" agents", disable=None)
-    for (results, uses), (named, _) in zip(progress, jobs, strict=True):
+    for (results, uses), (named, _) in zip(progress, paid + free, strict=True):
         yield named.name, results, uses
 
 
@@ -179,11 +186,12 @@ def _model_named(config: Config, name: str) -> NamedSpec:
 
 def _add_model(papers: _Papers, named: NamedSpec, expected: Expectation) -> None:
     """Get the model's answers that an expectation needs, unless `papers` has them already."""
-    key, limits, seed = (expected.positions, named.name), papers.limits, papers.seed
+    key, examiner = (expected.positions, named.name), papers.examiner
+    limits, seed = examiner.limits, examiner.seed
     if key not in papers.models:
         exam = shortened(papers.exams[expected.positions], seed)
         try:
-            with named.launch(papers.game, limits) as agent:
+            with examiner.launch(named, exam.questions) as agent:
                 papers.models[key] = ask_model(named.name, agent, named.spec, exam, limits, seed)
         except Unavailable as error:
             papers.models[key] = Unavailable(
@@ -222,28 +230,29 @@ def _inspect_in(
 
     The files that the agent uses are added to `uses`.
     """
-    game, limits, seed = papers.game, papers.limits, papers.seed
+    examiner = papers.examiner
+    game, limits, seed = examiner.game, examiner.limits, examiner.seed
     lists = named.spec.lists_its_choices
     expected = [each for each in expected if each.positions == file]
 
     @contextmanager
-    def launched() -> Iterator[Agent]:
-        with named.launch(game, limits, or_forfeit=True) as agent:
+    def launched(questions: list[Question] | None) -> Iterator[Agent]:
+        with examiner.launch(named, questions, or_forfeit=True) as agent:
             yield agent
             uses.extend(agent.take_log().uses)
 
     verification, examination, comparisons = None, None, []
     if any(each.key in FROM_VERIFY for each in expected):
-        with launched() as agent:
+        with launched(None) as agent:
             verification = verify_agent(game, agent, lists, limits, MAX_POSITIONS)
     if _files_for_blunders(expected):
-        with launched() as agent:
+        with launched(papers.exams[file].questions) as agent:
             examination = examine_agent(papers.exams[file], agent, lists, limits, seed)
     for like in dict.fromkeys(each.like for each in expected if each.like):
         model = papers.models[file, like]
         if isinstance(model, Unavailable):
             raise model
-        with launched() as agent:
+        with launched(model.questions) as agent:
             comparisons.append(compare(model, agent, lists, limits, seed))
     # Feedback shows paths relative to this folder, and hides any others.
     folder = named.spec.folder or named.place.folder

@@ -185,7 +185,10 @@ def start_run(
             or agent in replayed
             or (replay_forfeits and Inspection(**notes[name]).has_forfeits)
         ]
-        not_inspected = _inspect_those_due(due, config, games, tracker, pool.size)
+        try:
+            not_inspected = _inspect_those_due(due, config, games, tracker, pool.size, ledger)
+        finally:
+            ledger.save()
         if due:
             games.save_plan(complete_plan(plan))
         logs = Logs(out, dict(schedule.definitions))
@@ -221,13 +224,14 @@ def _inspect_those_due(
     games: GameStore,
     tracker: DependencyTracker,
     workers: int,
+    ledger: Ledger,
 ) -> list[Void]:
     """Run `verify` and `examine` on the agents named in `due`, and store the results.
 
     Return an entry for each agent that was unavailable, with the cause.
     """
     unavailable = []
-    for agent, found, uses in inspect(config, due, workers) if due else ():
+    for agent, found, uses in inspect(config, due, workers, ledger) if due else ():
         if uses:
             tracker.add(agent, uses)
         if isinstance(found, Void):
