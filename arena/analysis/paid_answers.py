@@ -7,7 +7,7 @@ a command is interrupted, run again, or given more positions.
 import json
 import queue
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -25,7 +25,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import counted, notify
 from arena.core.position import Position, start_text
-from arena.core.record import Termination
+from arena.core.record import MoveReport, Termination
 from arena.core.waiting import DEFAULT_CONCURRENCY, SharedCore
 from arena.processes.child import CHECK_SECONDS
 from arena.processes.clocks import awake
@@ -37,7 +37,7 @@ LAST_ANSWERS_SECONDS = 5
 class Meter(Protocol):
     """Counts what agents' moves cost against a budget."""
 
-    def add_move(self, name: str, extras: Mapping[str, float]) -> None:
+    def add_move(self, name: str, report: MoveReport) -> None:
         """Count a move of the named agent, with the numbers that it reported."""
 
     def require_some_left(self) -> None:
@@ -157,7 +157,7 @@ class KeptAnswers(Agent):
         self._add_to_file("\n" + json.dumps([key, *answer]))
         if self._meter:
             for report in turn.reports:
-                self._meter.add_move(self._name, report.extras)
+                self._meter.add_move(self._name, report)
 
     def _add_to_file(self, text: str) -> None:
         try:

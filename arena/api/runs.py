@@ -23,7 +23,8 @@ from arena.config.validated import Config, NamedSpec
 from arena.core.errors import InputError, UnfinishedError
 from arena.core.messages import notify
 from arena.core.record import GameBlock
-from arena.interchange.export import MOVES_LINE, MovesCsvWriter, game_files
+from arena.interchange.export import game_files
+from arena.interchange.moves import MovesTable, csv_rows
 from arena.processes.resources import available_cores
 from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
@@ -227,5 +228,9 @@ def _with_moves(run: Run, path: Path | None) -> Summary:
     """Summarise a run, and export its moves as CSV if there is a `path` for them."""
     if path is None:
         return summarise(run)
-    with open_for_export(path, MOVES_LINE) as file:
-        return summarise(run, MovesCsvWriter(file, MoversByTheRules(run.plan)).add)
+    games = GameSpool()
+    summary = summarise(run, games.add)
+    table = MovesTable(games.blocks, MoversByTheRules(run.plan))
+    with open_for_export(path, table.csv_row, csv_rows) as file:
+        table.write_csv(file)
+    return summary

@@ -5,14 +5,14 @@ always finished, and the budget is kept by beginning only as many as it is likel
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from dataclasses import asdict
 
 from arena.config.validated import Budget
 from arena.core.errors import InputError, Unavailable
 from arena.core.messages import notify
-from arena.core.record import PlayedGame
+from arena.core.record import MoveReport, PlayedGame
+from arena.core.usage import Usage
 from arena.store.games import GameStore
 from arena.store.plan import LASTING
 
@@ -20,24 +20,6 @@ SPENT = f"{LASTING}spent"
 """The name of the stored note that holds, by agent, all that has been spent in a run's folder."""
 MOVES_FORESEEN = 100
 """How many moves an agent is expected to pay for in a game, until it has finished one."""
-
-
-class Spending(NamedTuple):
-    """An amount of tokens, input and output together, and what they cost."""
-
-    tokens: float = 0
-    cost: float = 0
-
-    @classmethod
-    def reported_in(cls, extras: Mapping[str, float]) -> "Spending":
-        """Return what one move spent, going by the numbers that the agent reported with it."""
-        tokens = extras.get("input_tokens", 0) + extras.get("output_tokens", 0)
-        return cls(tokens, extras.get("cost", 0))
-
-    @classmethod
-    def total(cls, amounts: Iterable["Spending"]) -> "Spending":
-        """Return the sum of some amounts."""
-        return cls(*map(sum, zip(*amounts, strict=True)))
 
 
 class Ledger:
@@ -50,7 +32,7 @@ class Ledger:
     def __init__(self, budget: Budget | None, games: GameStore) -> None:
         self._budget, self._games = budget, games
         stored = games.notes().get(SPENT, {})
-        self._spent = {name: Spending(*amount) for name, amount in stored.items()}
+        self._spent = {name: Usage(**amount) for name, amount in stored.items()}
         self._is_saved = True
         self._dearest_move: dict[str, float] = {}
         """By agent, the greatest share of the budget that one move has taken."""
@@ -60,14 +42,14 @@ class Ledger:
     @property
     def is_spent(self) -> bool:
         """Whether there is a budget, and nothing is left of it."""
-        return self._share(Spending.total(self._spent.values())) >= 1
+        return self._share(self._total) >= 1
 
     @property
     def why_stopped(self) -> str:
         """The reason to give for the games that are not played once the budget is spent."""
         assert self._budget
         tokens, cost = self._budget.tokens, self._budget.cost
-        if tokens and Spending.total(self._spent.values()).tokens >= tokens:
+        if tokens and (self._total.tokens or 0) >= tokens:
             return f'the budget of {tokens:,} tokens is spent. Raise "budget" to go on'
         return f'the budget, a cost of {cost:g}, is spent. Raise "budget" to go on'
 
@@ -88,13 +70,13 @@ class Ledger:
         if self._budget is None:
             return True
         foreseen = sum(map(self._share_of_a_game, players))
-        return self._share(Spending.total(self._spent.values())) + foreseen <= 1
+        return self._share(self._total) + foreseen <= 1
 
-    def add_move(self, name: str, extras: Mapping[str, float]) -> None:
+    def add_move(self, name: str, report: MoveReport) -> None:
         """Count a move that an agent has just had from its server, with the numbers it reported."""
-        amount = Spending.reported_in(extras)
+        amount = Usage.of([report])
         self._add(name, amount)
-        if self._budget and self._budget.cost and amount.tokens and "cost" not in extras:
+        if self._budget and self._budget.cost and amount.tokens and amount.cost is None:
             raise InputError(
                 f'budget: what {name} costs is not known. Give it a "price", which may be '
                 '{input: 0, output: 0}, or give the budget in "tokens".'
@@ -103,14 +85,13 @@ class Ledger:
             notify(f"Warning: {name} got a reply with no count of tokens, which no budget can see.")
         self._dearest_move[name] = max(self._dearest_move.get(name, 0), self._share(amount))
 
-    def add_game(self, game: PlayedGame, counted_already: Iterable[str]) -> None:
+    def add_game(self, game: PlayedGame, counted_already: Collection[str]) -> None:
         """Count a finished game, less the moves of the agents that went through `add_move`."""
-        by_agent = defaultdict(list)
-        for report in game.record.move_reports():
-            name = (game.first, game.second)[report.player]
-            by_agent[name].append(Spending.reported_in(report.extras))
-        for name, moves in by_agent.items():
-            amount = Spending.total(moves)
+        reports = game.record.move_reports()
+        for player, name in enumerate((game.first, game.second)):
+            if not (own := [each for each in reports if each.player == player]):
+                continue
+            amount = Usage.of(own)
             self._dearest_game[name] = max(self._dearest_game.get(name, 0), self._share(amount))
             if name not in counted_already:
                 self._add(name, amount)
@@ -118,20 +99,24 @@ class Ledger:
     def save(self) -> None:
         """If anything more has been spent, store the totals, and commit the games stored so far."""
         if not self._is_saved:
-            self._games.save_note(SPENT, self._spent)
+            self._games.save_note(SPENT, {name: asdict(each) for name, each in self._spent.items()})
             self._is_saved = True
 
-    def _add(self, name: str, amount: Spending) -> None:
-        if any(amount):
-            self._spent[name] = Spending.total([self._spent.get(name, Spending()), amount])
+    @property
+    def _total(self) -> Usage:
+        return sum(self._spent.values(), Usage())
+
+    def _add(self, name: str, amount: Usage) -> None:
+        if amount.tokens or amount.cost:
+            self._spent[name] = self._spent.get(name, Usage()) + amount
             self._is_saved = False
 
-    def _share(self, amount: Spending) -> float:
+    def _share(self, amount: Usage) -> float:
         """Return an amount as a share of the budget, by whichever of its two limits is nearer."""
         if self._budget is None:
             return 0
         tokens, cost = self._budget.tokens or math.inf, self._budget.cost or math.inf
-        return max(amount.tokens / tokens, amount.cost / cost)
+        return max((amount.tokens or 0) / tokens, (amount.cost or 0) / cost)
 
     def _share_of_a_game(self, name: str) -> float:
         if name in self._dearest_game:

@@ -190,7 +190,7 @@ class Runner:
                 self._take_in(news)
                 self._games.commit()
             else:
-                self._ledger.add_move(*news)
+                self._ledger.add_move(news.agent, news.report)
         self._ledger.save()
 
     def _callers_in(self, batch: Batch) -> list[str]:

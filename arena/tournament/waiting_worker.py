@@ -16,6 +16,7 @@ from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.messages import counted, notify
 from arena.core.position import Position
+from arena.core.record import MoveReport
 from arena.core.waiting import SharedCore, waiting
 from arena.plugins.watchdog import WATCHDOG
 from arena.processes.child import CHECK_SECONDS
@@ -32,8 +33,15 @@ class PaidMove(NamedTuple):
     """A move for which an agent has called its server."""
 
     agent: str
+    ply: int
+    player: int
     extras: dict[str, Any]
     """The numbers that the agent reported with the move, such as its tokens."""
+
+    @property
+    def report(self) -> MoveReport:
+        """What the agent reported with the move, less any text."""
+        return MoveReport(self.ply, self.player, self.extras, None)
 
 
 class News(NamedTuple):
@@ -93,8 +101,9 @@ class WaitingWorker:
     def _play(self, ticket: int, game: Batch) -> None:
         """Play one game in this thread, and send the main process its news."""
 
-        def on_move(name: str, extras: dict[str, float]) -> None:
-            self._send(News(ticket, move=PaidMove(name, extras)))
+        def on_move(name: str, position: Position, extras: dict[str, float]) -> None:
+            move = PaidMove(name, len(position.history) + 1, position.player, extras)
+            self._send(News(ticket, move=move))
 
         def metered(name: str, agent: Agent) -> Agent:
             calls_a_server = self._setup.specs(game)[name].calls_a_server
@@ -150,7 +159,7 @@ def _have_this_thread_watched() -> None:
 class _Metered(Agent):
     """Plays as another agent does, and passes on at once the numbers that each move reports."""
 
-    def __init__(self, agent: Agent, on_move: Callable[[dict[str, float]], None]) -> None:
+    def __init__(self, agent: Agent, on_move: Callable[[Position, dict[str, float]], None]) -> None:
         self._agent, self._on_move = agent, on_move
         self.counts_nodes, self.keeps_time = agent.counts_nodes, agent.keeps_time
 
@@ -161,9 +170,9 @@ class _Metered(Agent):
         try:
             decision = self._agent.choose(position, turn)
         except ForfeitError as forfeit:
-            self._on_move(forfeit.extras or {})
+            self._on_move(position, forfeit.extras or {})
             raise
-        self._on_move(decision.extras or {})
+        self._on_move(position, decision.extras or {})
         return decision
 
     def forfeited(self, forfeit: ForfeitError) -> None:
