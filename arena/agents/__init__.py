@@ -7,6 +7,7 @@ has a module of its own.
 
 from arena.agents.greedy import GreedySpec
 from arena.agents.gtp import GtpSpec
+from arena.agents.llm import LlmSpec
 from arena.agents.mcts import MctsSpec
 from arena.agents.minimax import MinimaxSpec
 from arena.agents.process import ProcessSpec
@@ -24,4 +25,5 @@ AGENTS: tuple[type[AgentSpec], ...] = (
     ProcessSpec,
     UciSpec,
     GtpSpec,
+    LlmSpec,
 )

@@ -23,6 +23,7 @@ _TYPE_NAMES: dict[Any, str] = {
     FileSource: "Python file",
     Command: "list",
     Options: "mapping",
+    File: "file",
     tuple[File, ...]: "list of files",
     tuple[str, ...]: "names",
     Clock: "time control",

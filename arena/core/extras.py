@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from arena.core.errors import InputError
 
-MODULES = {"openspiel": "pyspiel", "cluster": "distributed"}
+MODULES = {"openspiel": "pyspiel", "cluster": "distributed", "llm": "openai"}
 """For each optional library, by the name of its pip extra, the module that it installs."""
 
 

@@ -5,6 +5,7 @@ usually numbers. `Game` translates them to and from the text that people read. `
 game, a state and the moves that led to it, and is what an agent is shown.
 """
 
+import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -210,6 +211,13 @@ class Game(Spec, ABC, Generic[StateT]):
         if layout is None:
             return "\n".join(map(row_text, rows))
         return layout.draw(rows, sub_boards=layout.sub_boards(state))
+
+    def rules_in_words(self) -> str:
+        """State the rules, and how to read `draw` and write a move, for a language model's prompt.
+
+        A change to these words changes how models play, so raise `LlmSpec.revision` with it.
+        """
+        return inspect.getdoc(self) or ""
 
     def ending_on_repetition(self, state: StateT) -> str:
         """Name the rule that ended a game whose last position had come up too often."""

@@ -173,6 +173,8 @@ def _found_in(value: object, name: str = "") -> Iterator[str]:
             is_after_flag = isinstance(before, str) and re.fullmatch(r"--?\w[\w-]*", before)
             is_its_value = is_after_flag and not str(each).startswith("--")
             yield from _found_in(each, before if is_its_value else name)
+    elif name == "key_env" and str(value) in os.environ:
+        yield from _found_in(os.environ[str(value)].strip(), "api_key")
     elif isinstance(value, str | int):
         text = str(value)
         inside = [*_found_in_text(text)]

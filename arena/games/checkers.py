@@ -395,6 +395,19 @@ class Checkers(Game[CheckersState]):
         cell_labels={cell: str(number) for number, cell in _CELL_OF_NUMBER.items()},
     )
 
+    def rules_in_words(self) -> str:
+        return (
+            "The game is English checkers. The dark squares are numbered 1 to 32 from the top "
+            "left, and each row of the board shows its numbers. Black (b) starts at the top and "
+            "goes first, and White (w) starts at the bottom. A man steps one square diagonally "
+            "forwards, or captures by jumping forwards over an opposing piece to the empty square "
+            "beyond. You must capture if you can, and go on jumping while you can. A man that "
+            "reaches the far row ends its move and becomes a king (B or W), which also steps and "
+            "jumps backwards. A player with no move loses. The game is drawn when a position "
+            "occurs three times, or after 40 moves each with no capture and no move by a man. A "
+            "step is written as 11-15, and a jump as 15x24."
+        )
+
     def make_rules(self) -> CheckersRules:
         return CheckersRules()
 

@@ -430,6 +430,15 @@ class ConnectFour(Game[ConnectFourState]):
             most = 64 // self.columns - 1
             raise OptionError("rows", f"with {self.columns} columns, use at most {most} rows.")
 
+    def rules_in_words(self) -> str:
+        return (
+            f"The game is Connect Four, on {self.rows} rows and {self.columns} columns. X and O "
+            "take turns to drop a disc into a column, and X goes first. The disc falls to the "
+            "lowest empty cell, shown as a dot. The first with four discs in a line, across, down "
+            "or diagonally, wins. A full board with no such line is a draw. A move is the number "
+            "of a column, from 1 on the left."
+        )
+
     def make_rules(self) -> ConnectFourRules:
         return ConnectFourRules(self.rows, self.columns)
 

@@ -312,6 +312,19 @@ class Go(Game[GoState]):
         if self.komi % 0.5:
             raise OptionError("komi", "use a whole number of points, or one that ends in .5.")
 
+    def rules_in_words(self) -> str:
+        return (
+            f"The game is Go, on a board of {self.size} by {self.size}. Black (X) goes first, and "
+            "then White (O). A move puts a stone on an empty point, shown as a dot, or passes. A "
+            "group of stones with no empty point beside it is captured. Suicide is illegal, and "
+            "so is retaking a ko at once. Any other move that repeats an earlier board draws the "
+            "game. Two passes in a row end it. Each player then scores their stones and the empty "
+            f"points that only they surround, White adds {self.komi:g}, and the higher score "
+            "wins. Every stone counts as alive, so capture dead stones before you pass. A move is "
+            "a column's letter and a row's number, such as b2, or the word pass. There is no "
+            "column i."
+        )
+
     def make_rules(self) -> GoRules:
         kind = SmallGoRules if self.size <= LARGEST_SMALL_SIZE else GoRules
         return kind(self.size, self.komi)

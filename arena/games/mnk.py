@@ -250,6 +250,15 @@ class Mnk(Game[MnkState]):
         if self.k > longest:
             raise OptionError("k", f"no line of {self.k} fits the board. Use {longest} or less.")
 
+    def rules_in_words(self) -> str:
+        return (
+            f"The game is played on a grid of {self.rows} rows and {self.columns} columns, like "
+            "tic-tac-toe. X and O take turns to mark an empty cell, shown as a dot, and X goes "
+            f"first. The first with {self.k} marks in a line, across, down or diagonally, wins. A "
+            "full board with no such line is a draw. A move is a column's letter and a row's "
+            "number, such as a1."
+        )
+
     def make_rules(self) -> MnkRules:
         return MnkRules(self.rows, self.columns, self.k)
 

@@ -422,6 +422,16 @@ class Othello(Game[OthelloState]):
 
     size: int = option(8, "the side of the board: 4, 6 or 8", ge=4, le=8, multiple_of=2)
 
+    def rules_in_words(self) -> str:
+        return (
+            f"The game is Othello, on a board of {self.size} by {self.size}. Black (X) goes first, "
+            "and then White (O). A move puts a disc on an empty cell, shown as a dot, so that "
+            "one or more straight lines of the opponent's discs lie between it and another disc "
+            "of yours. Those discs become yours. A player with no such move must pass. When "
+            "neither can move, the player with more discs wins, and equal numbers draw. A move is "
+            "a column's letter and a row's number, such as d3, or the word pass."
+        )
+
     def make_rules(self) -> OthelloRules:
         return OthelloRules(self.size)
 

@@ -109,6 +109,14 @@ class TreeGame(Game[int]):
 
     leaves: NumberTree = option(REQUIRED, f"MAX's payoffs in nested lists, as in {EXAMPLE}")
 
+    def rules_in_words(self) -> str:
+        return (
+            "The game is played on a tree. MAX and MIN take turns to pick a branch, and MAX goes "
+            "first. The game ends at a number, which is the payoff: MAX wants it high, and MIN "
+            "wants it low. Each line of the board is a branch, with all that lies below it in "
+            "nested brackets. A move is the number of a branch, from 1."
+        )
+
     def make_rules(self) -> TreeRules:
         return TreeRules(self.leaves)
 

@@ -1,5 +1,7 @@
 """A game that a user has written as a Python class, whose instances are its states."""
 
+import ast
+import inspect
 import re
 from collections.abc import Sequence
 from copy import deepcopy
@@ -14,6 +16,7 @@ from arena.core.options import REQUIRED, option
 from arena.core.rules import Buffer, Heuristic, Rules
 from arena.core.scores import DRAW, IN_PLAY, WIN, from_score, to_score
 from arena.core.source import FILES_HELP, File, FileSource, Options
+from arena.core.text import python_text
 from arena.plugins.loading import load_function
 from arena.plugins.watchdog import WATCHDOG, calls_the_game
 
@@ -101,6 +104,15 @@ class PythonGame(Game[Any]):
         options = ", ".join(f"{key}={value}" for key, value in (self.options or {}).items())
         name = str(self.source.attribute)
         return _harmless(f"{name}({options})" if options else name)
+
+    def rules_in_words(self) -> str:
+        """Return the docstring of the user's class, or else that of its file."""
+        kind = type(self.usual_start)
+        words = kind.__doc__
+        # A dataclass or a named tuple with no docstring is given its signature as one.
+        if not words or words.startswith(f"{kind.__name__}("):
+            words = ast.get_docstring(ast.parse(python_text(self.source.file.path)))
+        return inspect.cleandoc(words or f"The game is {self}.")
 
     def make_rules(self) -> PythonRules:
         return PythonRules()

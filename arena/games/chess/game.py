@@ -67,6 +67,16 @@ class Chess(Game[ChessState]):
     )
     match_rules = MatchRules(can_still_win=_can_still_win, plies_before=_plies_before)
 
+    def rules_in_words(self) -> str:
+        return (
+            "The game is chess, by the usual rules. White's pieces are the capitals K, Q, R, B, N "
+            "and P, Black's are in lower case, and a dot is an empty square. Checkmate wins. "
+            "Stalemate, too few pieces to mate, a position that occurs three times, and fifty "
+            "moves each with no capture or pawn move all draw at once. Write a move as its two "
+            "squares, such as g1f3, e1g1 to castle or a7a8q to promote, or in standard algebraic "
+            "notation, such as Nf3."
+        )
+
     def make_rules(self) -> ChessRules:
         return _rules()
 

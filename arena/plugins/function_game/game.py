@@ -1,5 +1,6 @@
 """`FunctionGame`, which makes a file of plain functions into a game like any other."""
 
+import inspect
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -208,6 +209,11 @@ class UsersFunctionGame(FunctionGame):
     @property
     def start_options(self) -> dict[str, Any]:
         return dict(self.options or {})
+
+    def rules_in_words(self) -> str:
+        """Return the docstring of the user's file."""
+        words = inspect.getdoc(self.functions.module) or f"The game is {self.source.name}."
+        return f"{words}\n\n{self.sides[0]} goes first."
 
     def load_functions(self, copy: int = 0) -> GameFunctions:
         return WATCHDOG.load(self.source, partial(super().load_functions, copy))
