@@ -20,7 +20,7 @@ from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.cache_folder import cache_folder
 from arena.core.decision import Decision
 from arena.core.digest import digest
-from arena.core.errors import UnfinishedError
+from arena.core.errors import Unavailable, UnfinishedError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import counted, notify
@@ -150,11 +150,17 @@ class KeptAnswers(Agent):
         except ForfeitError as forfeit:
             agent.forfeited(forfeit)
             answer = _Answer("", forfeit.termination, forfeit.detail)
+        except Unavailable:
+            self._count(turn)
+            raise
         finally:
             self._idle_agents.append(agent)
         self._answers[key] = answer
         # The line break comes first, so that a line which a kill cut short spoils no other.
         self._add_to_file("\n" + json.dumps([key, *answer]))
+        self._count(turn)
+
+    def _count(self, turn: Turn) -> None:
         if self._meter:
             for report in turn.reports:
                 self._meter.add_move(self._name, report)

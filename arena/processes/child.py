@@ -152,17 +152,17 @@ class Child:
         except SilentError:
             return b""
 
-    def read_line(self, deadline: float | None) -> str:
+    def read_line(self, deadline: float | None, longest: int = LONGEST_LINE) -> str:
         """Return the child's next line of output, stripped of its line ending and outer spaces.
 
-        A line longer than `LONGEST_LINE` comes in pieces.
+        A line longer than `longest` bytes comes in pieces.
         """
         is_late = self.seconds_left(deadline) < -CHECK_SECONDS
         if is_late and not self._received:
             raise SilentError  # It keeps talking, but never says what was asked for.
-        while (end := self._received.find(b"\n")) < 0 and len(self._received) < LONGEST_LINE:
+        while (end := self._received.find(b"\n")) < 0 and len(self._received) < longest:
             self._received += self._next_bytes(deadline)
-        line = self.read(end + 1 if end >= 0 else LONGEST_LINE, deadline)
+        line = self.read(end + 1 if end >= 0 else longest, deadline)
         return line.decode("utf-8-sig", errors="replace").strip()
 
     def take_unread(self) -> bytes:

@@ -14,6 +14,7 @@ from arena.agents.agent_cache import AgentCache
 from arena.agents.launch import for_each_in_threads
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
+from arena.core.errors import Unavailable
 from arena.core.messages import counted, notify
 from arena.core.position import Position
 from arena.core.record import MoveReport
@@ -162,6 +163,8 @@ class _Metered(Agent):
     def __init__(self, agent: Agent, on_move: Callable[[Position, dict[str, float]], None]) -> None:
         self._agent, self._on_move = agent, on_move
         self.counts_nodes, self.keeps_time = agent.counts_nodes, agent.keeps_time
+        self._last_report = Decision("")
+        """What the agent had reported when it last failed to move."""
 
     def begin_game(self, seed: int) -> None:
         self._agent.begin_game(seed)
@@ -169,11 +172,16 @@ class _Metered(Agent):
     def choose(self, position: Position, turn: Turn) -> Decision:
         try:
             decision = self._agent.choose(position, turn)
-        except ForfeitError as forfeit:
-            self._on_move(position, forfeit.extras or {})
+        except (ForfeitError, Unavailable):
+            self._last_report = self._agent.take_report(turn)
+            if self._last_report.extras:
+                self._on_move(position, self._last_report.extras)
             raise
         self._on_move(position, decision.extras or {})
         return decision
+
+    def take_report(self, turn: Turn) -> Decision:
+        return self._last_report
 
     def forfeited(self, forfeit: ForfeitError) -> None:
         self._agent.forfeited(forfeit)
