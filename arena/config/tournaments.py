@@ -128,8 +128,8 @@ def read_config(
     root = _with_overrides(root, overrides)
     keys = validate(root, _TournamentKeys)
     game = read_game(keys.game)
-    agents, cohort = read_agents_and_cohort(keys.agents.items("agents"), game)
     retired: list[Retired] = []
+    agents, cohort = read_agents_and_cohort(keys.agents.items("agents"), game, retired.append)
     if retired and keys.format != "league":
         raise retired[0].place.error('only a league has retired agents. Add "format: league".')
     agents = _still_playing(agents, retired)
