@@ -86,7 +86,7 @@ class Sandbox:
 
     def policy(self, program: str | None = None) -> Policy:
         """Return what is to be enforced on a Python process, or on the `program` at this path."""
-        libraries = _python_libraries()
+        libraries = _python_libraries(tuple(sys.path))
         roots = [*libraries, *_installed_programs(), *_real_paths(self.readable)]
         if program and not Path(program).resolve().is_relative_to(self.folder.resolve()):
             for path in (Path(program), Path(program).resolve()):
@@ -150,13 +150,14 @@ def _lying_inside(folder: str, paths: Sequence[str]) -> list[str]:
 
 
 @cache
-def _python_libraries() -> list[str]:
+def _python_libraries(search_path: tuple[str, ...]) -> list[str]:
     """Return the folders of Arena's package, of the standard library and of installed libraries.
 
-    The rest of `sys.path` is left out, as it may have the project or the class in it.
+    The rest of Python's `search_path` is left out, as it may have the project or the class in it.
     """
     standard = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
-    return _real_paths([Path(__file__).parents[1], *standard, *filter(_holds_libraries, sys.path)])
+    installed = filter(_holds_libraries, search_path)
+    return _real_paths([Path(__file__).parents[1], *standard, *installed])
 
 
 def _holds_libraries(folder: str) -> bool:

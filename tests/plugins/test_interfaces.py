@@ -258,7 +258,8 @@ def test_bad_input_is_exit_2(tmp_path, write, agent, message):
 )
 def test_an_agent_is_told_the_increment(write, clock, increment):
     source = write("m.py", "def choose(position, context): return str(context.increment)")
-    assert forfeit_under(Limits(clock=clock), source, "tic-tac-toe") == str(increment)
+    answer, _ = forfeit_under(Limits(clock=clock), source, "tic-tac-toe").split(" (")
+    assert answer == str(increment)
 
 
 FIRST_FREE = """

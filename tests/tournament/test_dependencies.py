@@ -253,6 +253,7 @@ def test_marks_lost_to_a_missing_library_come_back_once_it_is_installed(
     )
     (packages := tmp_path / "site-packages").mkdir()
     monkeypatch.setenv("PYTHONPATH", str(packages))
+    monkeypatch.syspath_prepend(packages)  # As if Arena had been started with that variable.
     expect = [{"agent": "a", key: 0, "points": 5} for key in ("max_losses", "max_blunders")]
     keys = {"game": "mnk:rows=2,columns=3,k=3", "expect": expect}
     assert list(run(agent, tmp_path / "out", **keys).marks.points) == [0]

@@ -71,7 +71,9 @@ def test_a_suspended_run_loses_no_game(tmp_path, write, limit):
 def class_of_four(tmp_path, write):
     for number in range(4):
         write(f"class/a{number}.py", COUNTED)
-    return {"game": "tic-tac-toe", "games_per_pair": 2, "agents": [f"{tmp_path}/class/*.py"]}
+    # They count their starts in a shared file, which the sandbox would keep from them.
+    agents = [{"type": "python", "source": f"{tmp_path}/class/*.py", "sandbox": False}]
+    return {"game": "tic-tac-toe", "games_per_pair": 2, "agents": agents}
 
 
 def test_an_agent_starts_once_to_be_tried_and_once_for_each_worker(tmp_path, class_of_four):

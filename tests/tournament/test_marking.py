@@ -73,7 +73,7 @@ def test_feedback_is_about_one_submission_alone(marked_class):
     tests = json.loads((feedback / "s2.json").read_text())["tests"]
     assert [(t["score"], t["max_score"]) for t in tests] == [(0.5, 0.5), (0, 1), (2, 2), (0, 4)]
     one, other = ((feedback / f"{name}.json").read_text() for name in ("s1", "s1 b"))
-    assert ("missing" in one, "its folder has no a.py" in other) == (False, True)
+    assert ("missing" in one, "Its folder has no a.py" in other) == (False, True)
 
 
 def test_a_traceback_in_feedback_names_no_folder_of_the_teachers(marked_class):
