@@ -27,12 +27,14 @@ class PuctAgent(Agent):
     untimed_simulations: int
     """The simulations for a move that nothing else limits."""
     seconds: float | None
-    _first_answer: list[Evaluation] = field(init=False)
+    _first_answer: Evaluation = field(init=False)
 
     def __post_init__(self) -> None:
         # This shows a faulty evaluator before any game. It also makes one that loads its weights
         # when first called do so now, so that they are part of what each game starts from.
-        self.evaluator.evaluate([self.usual_start])
+        self.evaluator.evaluate(self.usual_start)
+        if self.batch_size > 1:
+            self.evaluator.evaluate_batch([self.usual_start])
         self._first_answer = self._answer_at_start()
 
     def warnings(self) -> list[str]:
@@ -42,9 +44,9 @@ class PuctAgent(Agent):
         """Return whether the evaluator still gives the starting position the answer that it did."""
         return self._answer_at_start() == self._first_answer
 
-    def _answer_at_start(self) -> list[Evaluation]:
+    def _answer_at_start(self) -> Evaluation:
         GENERATORS.seed(0)
-        return self.evaluator.evaluate([self.usual_start])
+        return self.evaluator.evaluate(self.usual_start)
 
     def begin_game(self, seed: int) -> None:
         GENERATORS.seed(seed)
@@ -74,7 +76,7 @@ class PuctAgent(Agent):
         deadline = turn.stop_time(self.seconds)
         most = MOST_SIMULATIONS if deadline else self.untimed_simulations
         random = Random(turn.random.below(2**63))
-        search = PuctSearch(self.evaluator.evaluate, self.c_puct, self.batch_size, random)
+        search = PuctSearch(self.evaluator, self.c_puct, self.batch_size, random)
         return search.search(position, self.simulations or most, deadline)
 
 

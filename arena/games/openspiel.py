@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from arena.core.compiled import scratch
@@ -142,7 +143,10 @@ class OpenSpiel(Game[OpenSpielState]):
         """
         actions = scratch(self.rules)
         self.rules.write_moves(state, actions)
-        names = [_SEPARATORS.sub("_", state.inner.action_to_string(a).strip()) for a in actions]
+        names = [*map(_as_one_word, map(state.inner.action_to_string, actions))]
+        by_name = dict(zip(names, actions, strict=True))
+        if len(by_name) == len(names) and "" not in by_name:
+            return by_name
         uses = Counter(names)
         return {
             name if name and uses[name] == 1 else f"{name}@{action}": action
@@ -180,6 +184,11 @@ class OpenSpiel(Game[OpenSpielState]):
         except Exception as error:
             said = " ".join(str(error).split())[:200].rstrip(".")
             return f'OpenSpiel says "{said}". Check its parameters.'
+
+
+@lru_cache(1 << 14)
+def _as_one_word(name: str) -> str:
+    return _SEPARATORS.sub("_", name.strip())
 
 
 def _why_unplayable(game_string: str) -> str:

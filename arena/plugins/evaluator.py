@@ -5,7 +5,8 @@ It gives `(priors, value)` for a position, and guides the search in `arena.searc
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from array import array
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,7 @@ from arena.search.puct import Evaluation
 
 LARGEST_VALUE = 1.001
 """A value may pass 1 by this much, since a network rounds."""
+_SEQUENCES = (tuple, list)
 
 
 class Evaluator:
@@ -56,17 +58,17 @@ class Evaluator:
         """Whether the user's code can evaluate many positions in one call."""
         return self._evaluate_batch is not None
 
-    def evaluate(self, positions: list[Position]) -> list[Evaluation]:
-        """Return each position's priors and value. Raise `ForfeitError` if any is unusable."""
-        evaluations: list[Evaluation] = guarded(self._evaluations, positions)
-        return evaluations
+    def evaluate(self, position: Position) -> Evaluation:
+        """Return a position's priors and value. Raise `ForfeitError` if they are unusable."""
+        if self._evaluate is None:
+            return self.evaluate_batch([position])[0]
+        return self._checked(guarded(self._evaluate, position), position)
 
-    def _evaluations(self, positions: list[Position]) -> list[Evaluation]:
-        if self._evaluate_batch is None:
-            assert self._evaluate
-            return [self._checked(self._evaluate(each), each) for each in positions]
-        answers = self._evaluate_batch([*positions])
-        answers = [*answers] if hasattr(answers, "__iter__") else [answers]
+    def evaluate_batch(self, positions: list[Position]) -> list[Evaluation]:
+        """Return each position's priors and value. It needs a class that `takes_batches`."""
+        assert self._evaluate_batch
+        answers = guarded(self._evaluate_batch, [*positions])
+        answers = guarded(list, answers) if isinstance(answers, Iterable) else [answers]
         if len(answers) != len(positions):
             raise ForfeitError(
                 Termination.CRASH,
@@ -78,7 +80,7 @@ class Evaluator:
 
     def _checked(self, answer: Any, position: Position) -> Evaluation:
         try:
-            if not isinstance(answer, tuple | list) or len(answer) != 2:
+            if not isinstance(answer, _SEQUENCES) or len(answer) != 2:
                 raise _BadAnswerError(f"{_shown(answer)}. Return a pair, (priors, value).")
             return _priors_from(answer[0], len(coded_moves(position))), _value_from(answer[1])
         except _BadAnswerError as problem:
@@ -103,19 +105,19 @@ def _with_keywords(
 
 
 def _priors_from(given: Any, moves: int) -> list[float]:
-    """Return the priors that a list, an array or a tensor holds, scaled so that they sum to 1."""
-    priors = given.tolist() if hasattr(given, "tolist") else given
+    """Return a new list of the priors that a list, an array or a tensor holds."""
+    if not isinstance(given, _SEQUENCES) and hasattr(given, "tolist"):
+        given = given.tolist()
     try:
-        total = math.fsum(priors) if isinstance(priors, list | tuple) else None
-    except TypeError:
-        total = None
-    except (ValueError, OverflowError):
-        total = math.nan
-    if total is None:
+        priors = array("d", given).tolist() if isinstance(given, _SEQUENCES) else None
+    except (TypeError, ValueError, OverflowError):
+        priors = None
+    if priors is None:
         raise _BadAnswerError(
-            f"the priors {_shown(priors)}. Give a flat list or array, with a number for each of "
+            f"the priors {_shown(given)}. Give a flat list or array, with a number for each of "
             "position.legal_moves()."
         )
+    total = sum(priors)
     if len(priors) != moves:
         raise _BadAnswerError(
             f"{counted(len(priors), 'prior')} for {counted(moves, 'legal move')}. Give one for "
@@ -125,19 +127,21 @@ def _priors_from(given: Any, moves: int) -> list[float]:
         raise _BadAnswerError(f"priors that are not all finite: {_shown(priors)}.")
     if min(priors) < 0:
         raise _BadAnswerError(
-            f"a negative prior, {float(min(priors)):g}. If these are logits, take their softmax."
+            f"a negative prior, {min(priors):g}. If these are logits, take their softmax."
         )
     if total == 0:
         raise _BadAnswerError("a prior of 0 to every legal move. At least one must be above 0.")
-    return [float(each) / total for each in priors]
+    return priors
 
 
 def _value_from(given: Any) -> float:
     """Return the value that a number, or an array or a tensor of one number, holds."""
+    if type(given) is float and -1 <= given <= 1:
+        return given
     value = given.tolist() if hasattr(given, "tolist") else given
     while isinstance(value, list) and len(value) == 1:
         value = value[0]
-    if not (isinstance(value, float | int) and -LARGEST_VALUE <= value <= LARGEST_VALUE):
+    if not (isinstance(value, (float, int)) and -LARGEST_VALUE <= value <= LARGEST_VALUE):
         raise _BadAnswerError(
             f"the value {_shown(value)}. Give one number, from -1 if the player to move will lose "
             "to 1 if they will win."

@@ -10,52 +10,104 @@ where Q is the move's mean value so far, or 0 if it is untried, P is its prior, 
 and N counts those of the position that it is played from.
 """
 
+import contextlib
+import gc
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from random import Random
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from arena.core.position import Position, coded_moves, mover_of
 
-Evaluation = tuple[list[float], float]
-"""The priors of a position's legal moves, which sum to 1, and its value for the player to move."""
-Evaluate = Callable[[list[Position]], list[Evaluation]]
-
 MOST_SIMULATIONS = 100_000
 """The longest search. Each simulation keeps a position, which in Go takes several kilobytes."""
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+Evaluation = tuple[list[float], float]
+"""The priors of a position's legal moves, on any scale, and its value for the player to move.
+
+The search keeps the list, and changes it.
+"""
+
+
+class Network(Protocol):
+    """Whatever evaluates positions for the search."""
+
+    def evaluate(self, position: Position) -> Evaluation:
+        """Evaluate one unfinished position."""
+
+    def evaluate_batch(self, positions: list[Position]) -> list[Evaluation]:
+        """Evaluate several unfinished positions at once."""
 
 
 class Node:
     """A position in the tree, with the statistics of the move that leads to it."""
 
     __slots__ = (
+        "best_prior",
         "children",
+        "mean",
         "move",
-        "mover",
         "position",
         "prior",
-        "priors",
+        "prior_sum",
+        "sign",
         "total",
-        "untried",
+        "untried_moves",
+        "untried_priors",
         "visits",
+        "weight",
     )
+
+    mean: float
+    """Q in the formula. It is kept, as is `weight`, because it is read far more than it changes."""
+    weight: float
+    """P / (1 + n) in the formula."""
 
     def __init__(self, position: Position, move: str, mover: int, prior: float) -> None:
         self.position = position
         self.move = move
-        self.mover = mover
-        """The player who made `move`. Players need not alternate, as in Kalah."""
+        self.sign = -1.0 if mover else 1.0
+        """Turns a value for the first player into one for the player who made `move`.
+
+        Players need not take turns, as in Kalah, so the depth of a node does not tell.
+        """
         self.prior = prior
         self.visits = 0
         self.total = 0.0
-        """The sum of the values that the visits found, from the view of `mover`."""
-        self.priors: list[float] | None = None
-        """The priors of the position's own moves, or None unless it has been evaluated."""
-        self.children: list[Node] = []
-        self.untried: list[tuple[float, float, str]] = []
-        """The moves that have no child yet, as (prior, tie-break, move), with the best last."""
+        """The sum of the values that the visits found, for the player who made `move`."""
+        self.untried_priors: list[float] | None = None
+        """The network's priors for the moves that have no child yet. None until it is asked."""
+        self.children: list[Node] | None = None
+        """None until a simulation passes through this node, as most never do."""
+
+    def expand(self) -> list["Node"]:
+        """Get an evaluated node ready to have children, and return the empty list of them."""
+        assert self.untried_priors
+        self.untried_moves = [*coded_moves(self.position)]
+        self.prior_sum = math.fsum(self.untried_priors)
+        self.best_prior = max(self.untried_priors)
+        """The highest of `untried_priors`, or 0 once all the moves are tried."""
+        self.children = []
+        return self.children
+
+    def try_next_move(self, chance: float) -> "Node":
+        """Return a new child for the untried move with the highest prior.
+
+        `chance`, from 0 to 1, says where to start looking, so that no move wins every tie.
+        """
+        priors, best, position = self.untried_priors, self.best_prior, self.position
+        assert priors
+        index = int(chance * len(priors))
+        while priors[index] != best:
+            index -= 1  # Below 0, this goes round to the end of the list.
+        del priors[index]
+        move = self.untried_moves.pop(index)
+        self.best_prior = max(priors) if priors else 0.0
+        return Node(position.play(move), move, position.player, best / self.prior_sum)
 
 
 class MoveStatistics(NamedTuple):
@@ -72,10 +124,10 @@ class MoveStatistics(NamedTuple):
 class PuctSearch:
     """A PUCT search with its settings. It keeps nothing from one position to the next."""
 
-    evaluate: Evaluate
+    network: Network
     c_puct: float
     batch_size: int
-    """The most positions that `evaluate` is given at once."""
+    """The most positions that the network is given at once."""
     random: Random
     """Breaks ties between equal priors, so that no move is favoured by its place."""
 
@@ -86,91 +138,104 @@ class PuctSearch:
 
         The best move is the most visited. Ties go to the higher value, then to the higher prior.
         """
-        root = Node(position, "", position.player, 1.0)
-        self._evaluate_leaves([[root]])
-        self._list_moves(root)
-        while (left := simulations - (root.visits - 1)) > 0:
-            if deadline is not None and perf_counter() >= deadline:
-                break
-            if paths := self._gather(root, min(left, self.batch_size)):
-                self._evaluate_leaves(paths)
-        tried = sorted(root.children, key=lambda n: (n.visits, n.total, n.prior), reverse=True)
+        with _collecting_garbage_rarely():
+            return self._search(Node(position, "", position.player, 1.0), simulations, deadline)
+
+    def _search(self, root: Node, simulations: int, deadline: float | None) -> list[MoveStatistics]:
+        self._simulate(root)  # This only evaluates the root, and does not count.
+        self._simulate(root)  # There is always one simulation, however short the time.
+        while root.visits <= simulations and (deadline is None or perf_counter() < deadline):
+            if self.batch_size == 1:
+                self._simulate(root)
+            else:
+                self._simulate_batch(root, min(self.batch_size, simulations + 1 - root.visits))
+        tried = sorted(root.children or (), key=attrgetter("visits", "mean", "prior"), reverse=True)
+        untried = zip(root.untried_moves, root.untried_priors or (), strict=True)
         return [
-            *(MoveStatistics(n.move, n.prior, n.visits, n.total / n.visits) for n in tried),
-            *(MoveStatistics(move, prior, 0, None) for prior, _, move in reversed(root.untried)),
+            *(MoveStatistics(each.move, each.prior, each.visits, each.mean) for each in tried),
+            *(MoveStatistics(move, prior / root.prior_sum, 0, None) for move, prior in untried),
         ]
 
-    def _gather(self, root: Node, count: int) -> list[list[Node]]:
-        """Begin up to `count` simulations, and return the paths whose leaves need evaluating.
+    def _simulate(self, root: Node) -> None:
+        """Run one simulation: walk down to a leaf, find its value, and credit that to the path."""
+        path = self._descend(root)
+        leaf = path[-1]
+        mover = mover_of(leaf.position)
+        if mover is None:
+            _back_up(path, _result(leaf.position))
+        else:
+            leaf.untried_priors, value = self.network.evaluate(leaf.position)
+            _back_up(path, -value if mover else value)
+
+    def _simulate_batch(self, root: Node, count: int) -> None:
+        """Run up to `count` simulations, whose leaves the network evaluates in one call.
 
         While a path waits, its moves count as lost, which steers the next simulation elsewhere.
         This is known as a virtual loss.
         """
-        paths: list[list[Node]] = []
+        waiting: list[list[Node]] = []
         for _ in range(count):
-            node, path = root, [root]
-            while node.priors is not None:
-                node = self._select(node)
-                path.append(node)
-            if mover_of(node.position) is None:
-                _back_up(path, _first_players_result(node.position))
-            elif node.visits:
+            path = self._descend(root)
+            leaf = path[-1]
+            if leaf.position.outcome:
+                _back_up(path, _result(leaf.position))
+            elif leaf.visits:
                 break  # This leaf is already waiting, so the search must hear its value first.
             else:
-                paths.append(path)
-                if count > 1:
-                    _add_virtual_losses(path, 1)
-        if count > 1:
-            for path in paths:
-                _add_virtual_losses(path, -1)
-        return paths
+                waiting.append(path)
+                for node in path:
+                    _back_up([node], -node.sign)
+        if not waiting:
+            return
+        evaluations = self.network.evaluate_batch([path[-1].position for path in waiting])
+        for path, (priors, value) in zip(waiting, evaluations, strict=True):
+            for node in path:  # Take back the virtual loss.
+                node.visits -= 1
+                node.total += 1
+            path[-1].untried_priors = priors
+            _back_up(path, -value if path[-1].position.player else value)
 
-    def _select(self, node: Node) -> Node:
-        """Return the child with the highest PUCT score, adding it to the tree if it is new."""
-        if not (node.children or node.untried):
-            self._list_moves(node)
-        scale = self.c_puct * math.sqrt(node.visits)
-        # Of the untried moves, only the one with the highest prior can have the highest score.
-        chosen, highest = None, scale * node.untried[-1][0] if node.untried else -math.inf
-        for child in node.children:
-            score = child.total / child.visits + scale * child.prior / (1 + child.visits)
-            if score > highest:
-                chosen, highest = child, score
-        if chosen is None:
-            prior, _, move = node.untried.pop()
-            chosen = Node(node.position.play(move), move, node.position.player, prior)
-            node.children.append(chosen)
-        return chosen
-
-    def _list_moves(self, node: Node) -> None:
-        """Put a node's moves in order. Most leaves are never visited again, and are spared this."""
-        tie_breaks = iter(self.random.random, None)
-        moves = coded_moves(node.position)
-        node.untried = sorted(zip(node.priors or (), tie_breaks, moves, strict=False))
-
-    def _evaluate_leaves(self, paths: list[list[Node]]) -> None:
-        """Ask the network about the end of each path, and credit its value along the path."""
-        evaluations = self.evaluate([path[-1].position for path in paths])
-        for path, (priors, value) in zip(paths, evaluations, strict=True):
-            leaf = path[-1]
-            leaf.priors = priors
-            _back_up(path, -value if leaf.position.player else value)
+    def _descend(self, node: Node) -> list[Node]:
+        """Follow the highest PUCT scores to a finished or unevaluated position. Return the path."""
+        path = [node]
+        while node.untried_priors is not None:
+            children = node.children or node.expand()
+            scale = self.c_puct * math.sqrt(node.visits)
+            # Of the untried moves, only the one with the highest prior can have the highest score.
+            chosen = None
+            highest = scale * node.best_prior / node.prior_sum if node.untried_priors else -math.inf
+            for child in children:
+                if child.mean + scale * child.weight > highest:
+                    chosen, highest = child, child.mean + scale * child.weight
+            if chosen is None:
+                chosen = node.try_next_move(self.random.random())
+                children.append(chosen)
+            path.append(chosen)
+            node = chosen
+        return path
 
 
-def _back_up(path: Sequence[Node], first_players_value: float) -> None:
+def _back_up(path: list[Node], first_players_value: float) -> None:
     """Count a visit to each node of a path, with the value as its own mover sees it."""
     for node in path:
-        node.visits += 1
-        node.total += -first_players_value if node.mover else first_players_value
+        node.visits = visits = node.visits + 1
+        node.total = total = node.total + node.sign * first_players_value
+        node.mean = total / visits
+        node.weight = node.prior / (1 + visits)
 
 
-def _add_virtual_losses(path: Sequence[Node], count: int) -> None:
-    for node in path:
-        node.visits += count
-        node.total -= count
-
-
-def _first_players_result(position: Position) -> float:
+def _result(position: Position) -> float:
     """Return 1 if the first player has won a finished game, -1 if the second has, or else 0."""
     assert position.outcome
     return {0: 1.0, 1: -1.0, None: 0.0}[position.outcome.winner]
+
+
+@contextlib.contextmanager
+def _collecting_garbage_rarely() -> Iterator[None]:
+    """Keep Python from scanning a growing tree again and again, which takes a fifth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
