@@ -256,3 +256,6 @@ class FunctionAgent(Agent):
                 problem += f", one of: {legal_moves_as_text(position, quoted=True)}"
             raise ForfeitError(Termination.ILLEGAL_MOVE, f"{shown} ({problem})")
         return decision_from("".join(move), self._context)  # Plain text, whatever its subclass.
+
+    def take_report(self, turn: Turn) -> Decision:
+        return decision_from("", self._context)

@@ -155,6 +155,10 @@ class Host:
         turn.began, turn.seconds, turn.moves_to_go = perf_counter(), seconds, moves_to_go
         return self._player.choose(self._position_at(route), turn)
 
+    def take_report(self) -> Decision:
+        """Return what the agent had reported about the move that it has just failed to make."""
+        return self._agent.take_report(self._turn)
+
     def choose_observed(self, route: Route, order: list[str]) -> ObservedMove:
         """Return the agent's move, with the calls that it made to find it.
 
