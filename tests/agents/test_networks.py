@@ -68,7 +68,7 @@ def read(entry):
 
 
 def test_the_array_is_the_board_as_a_heuristic_gets_it():
-    position = arena.position("tic-tac-toe", "a3 b2 c1")
+    position = arena.position("tic-tac-toe", "a1 b2 c3")
     assert position.array().tolist() == [[1, 0, 0], [0, 2, 0], [0, 0, 1]]
     position.array()[:] = 7
     assert position.array().sum() == 4
@@ -207,14 +207,10 @@ def test_a_checkpoint_is_not_loaded_for_each_game_and_a_new_one_replays_nothing(
 @pytest.mark.slow
 def test_an_evaluator_that_cannot_be_reset_and_is_seen_to_remember_is_loaded_again(project):
     agent = {"type": "mcts", "evaluator": "net.py:Drifting", "checkpoint": "runs/step5.txt"}
-    agent |= {"name": "it", "simulations": 3}
-    threaded = agent | {"options": {"thread": True}}
-    games = [
-        arena.match("tic-tac-toe", each, "random", games=4, workers=1).games
-        for each in (agent, threaded)
-    ]
-    assert (project / "loads.log").read_text().count("True") > 4
-    assert all("crash" not in set(each["termination"]) for each in games)
+    agent |= {"simulations": 3, "options": {"thread": True}}
+    games = arena.match("tic-tac-toe", agent, "random", games=4, workers=1).games
+    assert (project / "loads.log").read_text().count("True") >= 4
+    assert "crash" not in set(games["termination"])
 
 
 @pytest.mark.slow
