@@ -18,6 +18,7 @@ PLAYS = "def choose(position, context, **options): return position.legal_moves()
 BLABS = """
 def choose(position, context, **options):
     print(options)
+    context.report(text=f"I was given {options}")
     raise PermissionError(f"refused: {options}")
 """
 

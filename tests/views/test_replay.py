@@ -102,3 +102,30 @@ def test_a_board_is_played_by_keyboard_across_redraws_and_can_be_small(page):
     assert page.evaluate("chosen") == [[0, 1], [1, 2]]
     page.evaluate("here.className = 'small'")
     assert page.locator(".cells").bounding_box()["width"] == 70
+
+
+def test_a_report_shows_each_reply_as_text_and_shortens_those_that_do_not_fit(
+    browser, write, tmp_path
+):
+    markup = "</script><img src=x onerror=\"document.title='run'\"><b>Move:</b>"
+    source = f"""
+        def choose(position, context):
+            if len(position.history) < 2:
+                context.report(text={markup!r}, input_tokens=1200, log_prior=float("-inf"))
+                return position.legal_moves()[0]
+            context.report(text="Hmm" + "語" * 200_000 + "No move.")
+            return "nowhere"
+    """
+    config = {"game": "tic-tac-toe", "games_per_pair": 2}
+    agents = [write("talks.py", source), "random"]
+    game = arena.run(config | {"agents": agents}, tmp_path / "out", workers=1).games.game_id[0]
+    with browser.new_page() as page:
+        page.goto(f"{(tmp_path / 'out/report.html').as_uri()}#game={game}&ply=1")
+        assert page.inner_text(".reply") == markup
+        assert page.inner_text(".report small") == "input_tokens 1,200 · log_prior -inf"
+        assert page.locator("img").count() == 0
+        page.keyboard.press("End")
+        assert "talks, on the move that it forfeited" in page.inner_text(".report")
+        assert "Shortened to fit this report" in page.inner_text(".report .note")
+        reply = page.text_content(".reply")
+        assert (reply[:3], reply[-8:]) == ("Hmm", "No move.")
