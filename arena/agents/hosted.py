@@ -3,6 +3,7 @@
 Such an agent runs in a separate process, called its host. This module sends requests to it.
 """
 
+import contextlib
 import pickle
 from collections.abc import Callable
 from dataclasses import replace
@@ -41,6 +42,8 @@ Compiling is Arena's work, so the agent's own time limits do not apply.
 """
 PROBE_SECONDS = 3
 """How long to wait while a user's heuristic is tried on made-up boards."""
+REPORT_SECONDS = 3
+"""How long to wait for what an agent had reported about a move that it failed to make."""
 
 
 class Hosted(Supervised[Remote]):
@@ -126,6 +129,13 @@ class Hosted(Supervised[Remote]):
         route, deadline = self._route_to(position), self.deadline(turn)
         move = self._call_host(child, deadline, Host.choose, route, turn.seconds, turn.moves_to_go)
         return checked_decision(move) if self._copy else move
+
+    def take_report(self, turn: Turn) -> Decision:
+        if self._child and not self._child.is_busy:  # The agent failed, but its process did not.
+            with contextlib.suppress(ChildError, ForfeitError):
+                deadline = awake() + REPORT_SECONDS
+                return checked_decision(self._call_host(self._child, deadline, Host.take_report))
+        return Decision("")
 
     def choose_observed(self, position: Position, turn: Turn, order: list[str]) -> ObservedMove:
         try:
