@@ -1,16 +1,15 @@
-"""Writes a tournament's games for other programs: `games.csv`, `games.pgn` and a table of moves.
+"""Writes a tournament's games for other programs: `games.csv` and `games.pgn`.
 
 Each writer is given the games as they are played, a block at a time. A block is a series of
 consecutive games between two agents.
 """
 
 import csv
-import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import cycle, islice, repeat
-from typing import Any, TextIO, TypeAlias
+from typing import Any, TextIO
 
 from arena.core.errors import printable
 from arena.core.limits import Clock
@@ -45,27 +44,6 @@ GAME_COLUMNS = {
     "round": int,
 }
 """The columns of `games.csv`, each with the type of its values."""
-MOVE_COLUMNS = {
-    "game_id": str,
-    "ply": int,
-    "agent": str,
-    "move": str,
-    "seconds": float | None,
-    "nodes": int | None,
-    "depth": int | None,
-    "score": float | None,
-}
-"""The columns of the table that has a row for each move that an agent chose."""
-MOVES_LINE = re.compile(
-    rb"(%s|[0-9a-f]{16},\d+,.+(,[-+.\w]*){4})\n" % ",".join(MOVE_COLUMNS).encode()
-)
-"""Matches the header or any row of a table that `MovesCsvWriter` wrote."""
-
-FindMovers: TypeAlias = Callable[[GameRecord], Sequence[int | None]]
-"""A function that says which player made each move of a game, after its given opening moves.
-
-It is needed for games stored in an old format, which does not record that.
-"""
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PGN_RESULTS = {Result.FIRST: "1-0", Result.SECOND: "0-1", Result.DRAW: "1/2-1/2"}
@@ -148,34 +126,6 @@ class GamesCsvWriter:
                 texts = [f"'{each}" if each.startswith(_FORMULA_STARTS) else each for each in texts]
             columns[name] = texts
         self._writer.writerows(zip(*columns.values(), strict=True))
-
-
-def move_rows(block: GameBlock, movers: FindMovers) -> Iterator[tuple[Any, ...]]:
-    """Yield a row of the table of moves for each move that an agent chose in some games.
-
-    The rows have the `MOVE_COLUMNS`. The opening moves that a game was given to start from have
-    none.
-    """
-    for game in block.games():
-        record, names = game.record, {0: game.first, 1: game.second, None: None}
-        stats: Sequence[Any] = record.move_stats() or [
-            (player, None, None, None, None) for player in movers(record)
-        ]
-        chosen = zip(record.moves.split()[record.opening_plies :], stats, strict=True)
-        for ply, (move, (player, *numbers)) in enumerate(chosen, record.opening_plies + 1):
-            yield game.game_id, ply, names[player], move, *numbers
-
-
-class MovesCsvWriter:
-    """Writes the CSV file that has a row for each move that an agent chose."""
-
-    def __init__(self, file: TextIO, movers: FindMovers) -> None:
-        self._writer, self._movers = csv.writer(file, lineterminator="\n"), movers
-        self._writer.writerow(MOVE_COLUMNS)
-
-    def add(self, block: GameBlock) -> None:
-        """Write a row for each move that an agent chose, in a series of games."""
-        self._writer.writerows(map(escape_formula, row) for row in move_rows(block, self._movers))
 
 
 # PGN
