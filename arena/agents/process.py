@@ -23,6 +23,9 @@ from arena.core.record import Termination
 from arena.core.source import FRESH_HELP
 from arena.processes.child import Child, SilentError
 
+LONGEST_ANSWER = 4 << 20
+"""The most bytes in an answer. That is room for the longest text, however JSON escapes it."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ProcessSpec(ProgramSpec):
@@ -85,7 +88,7 @@ class ProcessAgent(ProgramAgent[ProcessSpec]):
             self._send_first(child, line)
             self.start_timing(child, turn)
             turn.began = perf_counter()
-        answer = child.read_line(self.deadline(turn))
+        answer = child.read_line(self.deadline(turn), LONGEST_ANSWER)
         if answer.startswith("{") and answer not in position.legal_moves():
             try:
                 return _read_decision(answer)

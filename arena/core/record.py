@@ -64,10 +64,11 @@ class MoveStats(NamedTuple):
     score: float | None
 
 
-pack_move_stats: Callable[[list[Any]], bytes] = msgpack.packb
+pack_move_stats: Callable[[list[Any]], bytes] = msgpack.Packer().pack
 """Pack the statistics of a game's moves into bytes, to be stored.
 
 It takes one flat list of every move's `MoveStats` fields, with times in whole microseconds.
+Making a packer for each game would cost more than the packing, so there is only one.
 """
 
 

@@ -118,9 +118,10 @@ def test_every_reply_is_kept_and_counted_even_that_of_a_forfeit(write, tmp_path)
 
 @pytest.mark.slow
 def test_a_programs_numbers_and_text_are_kept_and_its_other_fields_ignored(write):
-    answer = {"move": 4, "text": "Centre.", "entropy": 0.5, "pv": [4, 4], "seconds": 9, "a b": 1}
+    text = "Centre é. " * 10_000
+    answer = {"move": 4, "text": text, "entropy": 0.5, "pv": [4, 4], "seconds": 9, "a b": 1}
     script = write("p.py", f"while input(): print({json.dumps(answer)!r}, flush=True)")
     agent = {"name": "p", "type": "process", "command": [sys.executable, script]}
     results = run(agent, game="connect-four", move_limit=1)
-    assert results.moves.iloc[0, 8:].to_dict() == {"entropy": 0.5, "text": "Centre."}
+    assert results.moves.iloc[0, 8:].to_dict() == {"entropy": 0.5, "text": text}
     assert list(results.standings)[-1] == "elo_high"
