@@ -11,6 +11,7 @@ from arena.analysis.analyze import Opponent, OpponentScores
 from arena.config.validated import NamedSpec
 from arena.core.board import board_for_scripts
 from arena.core.errors import InputError, RulesError
+from arena.core.game import Game
 from arena.core.position import (
     Position,
     ending_of,
@@ -37,7 +38,8 @@ def _board(analysing: bool) -> tuple[str, int]:
     try:
         game = site().game(query.get("game", ""))
         shown["agents"] = offered.agent_names(game)
-        agent = query.get("agent", "").strip() or shown["agents"][0]
+        if not (agent := query.get("agent", "").strip()):
+            agent = _first_unpaid(shown["agents"], game) if analysing else shown["agents"][0]
         offered.agent(agent, game)
         shown["setup"] = {
             "game": query.get("game", "").strip() or next(iter(offered.games)),
@@ -50,6 +52,15 @@ def _board(analysing: bool) -> tuple[str, int]:
         shown["error"] = str(error)
     page = render_template("play.html", analysing=analysing, games=offered.games, **shown)
     return page, 400 if shown["error"] else 200
+
+
+def _first_unpaid(names: list[str], game: Game) -> str:
+    """Return the first of these agents that calls no server.
+
+    The analysis board asks about every position that it shows, so a user must choose to pay.
+    """
+    offered = site().offered
+    return next(name for name in names if not offered.agent(name, game).spec.calls_a_server)
 
 
 @screens.post("/api/position")
@@ -67,7 +78,7 @@ def think() -> dict[str, Any]:
     thought = site().call_remotely(opponent, found)
     return {
         "agent": named.name,
-        **thought.decision._asdict(),
+        **{name: getattr(thought.decision, name) for name in ("move", "nodes", "depth", "score")},
         "seconds": thought.seconds,
         "printed": thought.printed,
     }
