@@ -4,6 +4,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.chat_server import ChatServer
 from tests.helpers import ROOT, command, wait_until
 from tests.web.conftest import Server
 from tests.web.test_server import SLEEPER
@@ -183,3 +184,12 @@ def test_buttons_keep_the_focus_and_a_finished_game_offers_no_search(server, vis
     page.keyboard.press("Enter")
     expect(page.locator("#status")).to_contain_text("You win")
     expect(page.locator("#search")).to_be_hidden()
+
+
+def test_the_analysis_board_does_not_open_with_an_agent_that_costs_money(write):
+    with ChatServer() as model:
+        paid = write("paid.yaml", f"{{name: paid, type: llm, model: m, url: '{model.url}'}}")
+        with Server("--agent", paid) as server:
+            assert 'name="agent" list="agents" value="paid"' in server.get("/play").text
+            assert 'name="agent" list="agents" value="minimax' in server.get("/analyze").text
+        assert model.requests == []
