@@ -47,9 +47,6 @@ TWO_KINDS_OF_GAP = (
 )
 _BAR = Column("", formats=["html"], is_sortable=False)
 
-UsageColumns = Mapping[str, Mapping[str, float | None]]
-"""The totals of tokens, cost and illegal replies, by the column's name and then by agent."""
-
 
 class Addresses(NamedTuple):
     """Where a report's links lead. What has no address here is shown without a link."""
@@ -79,7 +76,8 @@ def run_document(
     series, sweeps = run_charts.series_charts(summary, ratings), run_charts.sweep_charts(summary)
     body = [
         _tuning(summary),
-        _standings(summary, ratings, specs, summary.usage_columns),
+        _standings(summary, ratings, specs),
+        _usage(summary),
         *(Section(f"Strength along {name}", [ChartRow([each])]) for name, each in series.items()),
         *_meetings(summary),
         *(Section(f"The effect of {name}", [ChartRow(each)]) for name, each in sweeps.items()),
@@ -102,18 +100,14 @@ def run_document(
 def ratings_document(rated: "FileSummary") -> Document:
     """Build the report of games that were read from a file, as `arena rate` shows it."""
     size = f"{counted(len(rated.tallies), 'agent')}, {counted(rated.games, 'game')}"
-    body = [
-        _standings(rated, _ratings(rated), {}, {}),
-        _seats(rated),
-        _pairings(rated, MOST_PAIRINGS),
-    ]
+    body = [_standings(rated, _ratings(rated), {}), _seats(rated), _pairings(rated, MOST_PAIRINGS)]
     conclusions: list[Block] = [_findings(rated.findings, []), _warnings(rated.warnings)]
     return Document(body, f"{rated.source}: {size}", conclusions, [*rated.tallies])
 
 
-def standings_table(summary: Summary) -> AgentTable:
+def standings_table(standings: Standings) -> AgentTable:
     """Build the table of standings alone, to show while a tournament is being played."""
-    return _standings_table(summary, _ratings(summary), {}, summary.usage_columns)
+    return _standings_table(standings, _ratings(standings), {})
 
 
 def sprt_meter(summary: Summary) -> SprtMeter | None:
@@ -154,9 +148,7 @@ def _percent(tally: Tally) -> str:
     return "-" if tally.score is None else f"{tally.score:.1%}"
 
 
-def _standings(
-    standings: Standings, ratings: RatingsByAgent, specs: dict[str, str], usage: UsageColumns
-) -> Section:
+def _standings(standings: Standings, ratings: RatingsByAgent, specs: dict[str, str]) -> Section:
     notes = [_explain_order(standings, ratings)]
     axis = run_charts.elo_axis(standings, ratings.values())
     scale = f"The lines are 95% intervals, on a scale from {axis.low:.0f} to {axis.high:.0f}."
@@ -168,13 +160,13 @@ def _standings(
         )
     else:
         scale = f"Elo averages 0. {scale}"
-    table = _standings_table(standings, ratings, specs, usage)
+    table = _standings_table(standings, ratings, specs)
     note = Paragraph(" ".join(filter(None, notes)))
     return Section("Standings", [table, note, html_only(Paragraph(scale))])
 
 
 def _standings_table(
-    standings: Standings, ratings: RatingsByAgent, specs: dict[str, str], usage: UsageColumns
+    standings: Standings, ratings: RatingsByAgent, specs: dict[str, str]
 ) -> AgentTable:
     has_forfeits = any(tally.forfeits for tally in standings.tallies.values())
     axis = run_charts.elo_axis(standings, ratings.values())
@@ -187,8 +179,7 @@ def _standings_table(
         rating = ratings[agent]
         interval = IntervalBar(origin, *(None if x is None else axis.at(x) for x in rating))
         scores: list[TableCell] = [_percent(tally), tally, str(tally), *elo_cells(rating), interval]
-        used = [_amount(name, totals[agent]) for name, totals in usage.items()]
-        return [agent, *extras, *map(str, counts), *scores, *used]
+        return [agent, *extras, *map(str, counts), *scores]
 
     titles = ["agent", *(EXTRA_HEADINGS[name] for name in standings.more_columns)]
     counts = ["games", "wins", "draws", "losses", *(["by forfeit"] if has_forfeits else [])]
@@ -197,11 +188,26 @@ def _standings_table(
     columns += [Column(title, formats=["text", "markdown"]) for title in counts]
     columns += [Column("score"), _BAR, Column("W–D–L", formats=["html"])]
     columns += [Column("Elo"), Column("95% interval", is_sortable=False), _BAR]
-    columns += [Column(name.replace("_", " ")) for name in usage]
     rows = [row(agent, tally) for agent, tally in standings.tallies.items()]
     return AgentTable(
         columns, rows, name="standings", is_ranked=True, has_forfeits=has_forfeits, tooltips=specs
     )
+
+
+def _usage(summary: Summary) -> Section:
+    """Build the standings' columns of tokens, cost and illegal replies, as a table of their own.
+
+    Neither a terminal nor a phone has room for them beside the others.
+    """
+    usage = summary.usage_columns
+    rows = [
+        [agent, *(_amount(name, totals[agent]) for name, totals in usage.items())]
+        for agent in summary.tallies
+        if any(totals[agent] is not None for totals in usage.values())
+    ]
+    columns = columns_named("agent", *(name.replace("_", " ") for name in usage))
+    table = AgentTable(columns, rows, name="usage")
+    return Section("Usage in these games", [table] if rows else [])
 
 
 def _amount(column: str, total: float | None) -> str:

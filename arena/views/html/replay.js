@@ -59,7 +59,7 @@ class Replay {
     this.explanation = part(side, "p", "explanation error");
     this.list = part(side, "div", "moves");
     this.chart = part(side, "div", "score-chart");
-    this.reports = part(container, "div", "reports");
+    this.reports = part(side, "div", "reports");
 
     this.buttons = [["Start", "«", -Infinity], ["Back", "‹", -1], ["Forward", "›", 1], ["End", "»", Infinity]].map(
       ([label, sign, step]) => {
@@ -165,7 +165,6 @@ class Replay {
   #showReports() {
     const { reports = [], moves, names } = this.game;
     const isShown = ({ ply }) => ply === this.ply || (this.ply === moves.length && ply > moves.length);
-    this.reports.hidden = !reports.length;
     this.reports.replaceChildren(
       ...reports.filter(isShown).map(({ ply, player, numbers, text, is_cut: isCut }) => {
         const about = ply > moves.length ? "on the move that it forfeited" : `on playing ${moves[ply - 1]}`;
