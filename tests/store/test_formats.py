@@ -12,7 +12,7 @@ import pytest
 
 import arena
 from arena.api.runs import report
-from arena.store.database import FORMAT
+from arena.store.database import FORMAT, connect, connect_in_memory, migrate
 from tests.helpers import repeatable
 
 FORMATS = Path(__file__).parent / "formats"
@@ -98,6 +98,24 @@ def test_format_2_keeps_each_moves_figures(tmp_path):
     shutil.copy(FORMATS / "2/arena.db", tmp_path)
     report(tmp_path, moves=tmp_path / "moves.csv")
     assert rows(tmp_path / "moves.csv") == rows(FORMATS / "2/moves.csv")
+
+
+def test_format_4_keeps_what_an_agent_reported(tmp_path):
+    shutil.copy(FORMATS / "4/arena.db", tmp_path)
+    replies = arena.load(tmp_path).moves.dropna(subset="text")[["agent", "cost", "text"]]
+    assert replies.values.tolist() == [["broken", 0.25, "I resign.\nMove: nowhere"]] * 12
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_migrated_store_has_the_columns_of_a_new_one_and_all_its_games(tmp_path, version):
+    shutil.copy(FORMATS / f"{version}/arena.db", tmp_path)
+    before = arena.load(tmp_path).games
+    query = """SELECT tables.name, columns.name, columns.type, cid
+        FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns"""
+    with connect(tmp_path / "arena.db", writing=True) as old, closing(connect_in_memory()) as new:
+        migrate(old)
+        assert sorted(old.execute(query)) == sorted(new.execute(query))
+    assert arena.load(tmp_path).games.equals(before)
 
 
 def test_the_files_that_an_older_release_wrote_are_remade(tmp_path):
