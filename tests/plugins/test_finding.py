@@ -694,3 +694,9 @@ def test_a_window_that_cannot_be_tried_leaves_work_for_the_search_behind_it(find
     )
     finding, _ = find(SEARCH + turns)
     assert finding.function == "value"
+
+
+def test_a_program_with_no_skill_and_no_first_move_is_in_doubt(find):
+    only_replies = FIRST_FREE.replace("    return", '    assert board.count(" ") < 9\n    return')
+    assert find(FIRST_FREE)[0].is_settled
+    assert "gave no first move" in find(only_replies)[0].problem

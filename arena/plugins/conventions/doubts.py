@@ -77,6 +77,9 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
             )
             return Doubt(reason, "marks")
         return None
+    if best.fails_at_the_start:  # With no skill shown, legal moves are all the evidence there is.
+        reason = f"gave no first move, and no sign that it sees the board, when {name} was called"
+        return Doubt(reason, "board")
     if choice.is_against_file:
         return Doubt(f"gives legal moves only if {name} is called unlike in the file", "arguments")
     if best.is_read_by_chance or _reads_a_constant(best):
