@@ -57,7 +57,7 @@ def play_game(
             result, termination, detail = Result.DRAW, Termination.MOVE_LIMIT, f"{move_limit} plies"
     except Unavailable as error:
         void = VoidGameError(error.cause)
-        void.seat, void.reports = player, first.reports + second.reports
+        void.seat = player
         raise void from None
     except ForfeitError as forfeit:
         agents[player].forfeited(forfeit)

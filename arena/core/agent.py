@@ -186,8 +186,6 @@ class VoidGameError(Unavailable):
     """
 
     seat: int
-    reports: tuple[MoveReport, ...] = ()
-    """What the two agents had reported in the game, such as the tokens that were paid for."""
 
 
 class Log(NamedTuple):
