@@ -24,10 +24,11 @@ This only steers the choice of games. The ratings in a report do not use it.
 """
 SMALLEST_ROUND = 10
 """The fewest pairs of games in a round, so that several workers have something to do."""
-GROWTH = 0.25
+GROWTH = 1.0
 """A round ends once an agent's games have grown by this share, as its rating is then stale."""
-STEPS = 4
+STEPS = 8
 """In about how many portions an agent gets its games of one round."""
+SPREAD = 0.2
 MOST_NEWTON_STEPS = 100
 
 
@@ -46,15 +47,18 @@ def next_round(
     per_game = _information_per_game(ratings)
     covariance = np.linalg.inv(_precision(games * per_game))
     allowance = np.maximum(GROWTH * games.sum(axis=1) / 2, 2)
-    given, is_candidate = np.zeros(len(games)), np.triu(may_meet, 1)
+    given, met = np.zeros(len(games)), 1 + games / 2
+    appeal = np.triu(may_meet, 1) * np.maximum(per_game, 1e-12) / met**SPREAD
     while (total := chosen.total()) < most and (total < SMALLEST_ROUND or all(given < allowance)):
         variance = covariance.diagonal()
         of_gaps = variance[:, None] + variance - 2 * covariance
-        gain = np.where(is_candidate, per_game * of_gaps, -1)
+        gain = appeal * of_gaps
         # Take the first of those that are as good as equal, so that rounding errors decide nothing.
         i, j = divmod(int(np.argmax(gain >= gain.max() * (1 - 1e-6))), len(games))
         pairs = min(max(int(min(allowance[i], allowance[j]) / STEPS), 1), most - total)
         chosen[i, j] += pairs
+        appeal[i, j] *= (met[i, j] / (met[i, j] + pairs)) ** SPREAD
+        met[i, j] += pairs
         given[[i, j]] += pairs
         # How much these games will narrow the ratings is known before they are played.
         shared, information = covariance[i] - covariance[j], 2 * pairs * per_game[i, j]
