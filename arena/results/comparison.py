@@ -24,9 +24,11 @@ LUCKY_WINS = 0.2
 class Comparison:
     """Works out ratings and Elo differences from a crosstable, and says who is stronger."""
 
-    def __init__(self, crosstable: Crosstable, anchor: Anchor | None = None) -> None:
+    def __init__(
+        self, crosstable: Crosstable, anchor: Anchor | None = None, is_league: bool = False
+    ) -> None:
         self._crosstable, self.matches = crosstable, crosstable.matches
-        self.ratings = fit_ratings(self.matches, anchor)
+        self.ratings = fit_ratings(self.matches, anchor, is_league)
         self.anchor = anchor if anchor and anchor.agent in self.ratings.estimates else None
         """The agent whose rating is fixed, with that rating. None if no such agent has played."""
         self._idle_anchor = anchor if self.ratings.estimates and not self.anchor else None

@@ -6,8 +6,8 @@ divide the volume of the ratings' joint confidence region by the square root of
 
     1 + n * p * (1 - p) * v
 
-So the next games go to the two agents with the largest p * (1 - p) * v. In the design of
-experiments this is called greedy D-optimal design. Ratings are in logits here.
+So the next games go to the two agents with the largest p * (1 - p) * v, less a discount for having
+met often. In the design of experiments this is greedy D-optimal design. Ratings are in logits here.
 """
 
 from collections import Counter
@@ -24,11 +24,16 @@ This only steers the choice of games. The ratings in a report do not use it.
 """
 SMALLEST_ROUND = 10
 """The fewest pairs of games in a round, so that several workers have something to do."""
-GROWTH = 1.0
+GROWTH = 0.25
 """A round ends once an agent's games have grown by this share, as its rating is then stale."""
-STEPS = 8
+STEPS = 4
 """In about how many portions an agent gets its games of one round."""
 SPREAD = 0.2
+"""The gain from a pairing is divided by (1 + its pairs of games so far) to this power.
+
+With 0, an agent meets only those who seem its equals, so early luck is never corrected and the
+intervals are too narrow. With much more, the league comes close to a round-robin.
+"""
 MOST_NEWTON_STEPS = 100
 
 

@@ -21,6 +21,13 @@ PRIOR_VARIANCE = 0.5
 
 It ensures that no rating's confidence interval has zero width.
 """
+LEAGUE_DRAWS = 3
+"""Further made-up draws for each agent of a league, shared out in proportion to its games.
+
+An agent that starts with luck moves up to stronger opponents, and seldom meets the weaker ones
+again. That stretches the scale, by a share that is inversely proportional to the number of games.
+These draws shrink it in the same proportion. Their number was chosen by simulation.
+"""
 ENOUGH_FREEDOM = 10
 """The degrees of freedom (the number of openings, less one) needed to trust an agent's variance.
 
@@ -43,11 +50,16 @@ class RatingFit:
     """For each group of agents linked by games, the top-rated and those not clearly below it."""
 
 
-def fit_ratings(matches: Matches, anchor: Anchor | None = None) -> RatingFit:
-    """Return the ratings under which the results are likeliest, with their 95% intervals."""
+def fit_ratings(
+    matches: Matches, anchor: Anchor | None = None, is_league: bool = False
+) -> RatingFit:
+    """Return the ratings under which the results are likeliest, with their 95% intervals.
+
+    `is_league` says that the games were chosen by their results, to pair near equals.
+    """
     if not matches.size.any():
         return RatingFit({}, [], [])
-    names, model = matches.names, _BradleyTerry(matches)
+    names, model = matches.names, _BradleyTerry(matches, is_league)
     best = model.maximise()
     covariance, t = model.covariance(best)
     elo, variance = best * ELO_PER_LOGIT, covariance.diagonal()
@@ -184,7 +196,7 @@ class _BradleyTerry:
     more of them, between equals, keeps the advantage finite.
     """
 
-    def __init__(self, matches: Matches) -> None:
+    def __init__(self, matches: Matches, is_league: bool) -> None:
         self.matches, self.agents, samples = matches, len(matches.names), matches.samples
         met, is_played = matches.met, matches.size > 0
         self.agent, self.opponent = np.ascontiguousarray(met.T)
@@ -193,7 +205,12 @@ class _BradleyTerry:
         # Each agent has one virtual draw, shared out among its opponents.
         opponents = np.bincount(met[is_played].ravel(), minlength=self.agents)
         prior = (1 / np.maximum(opponents, 1))[met].mean(axis=1) * is_played
-        self.games = np.stack([*(matches.total(counted * c) for c in samples.games.T), prior])
+        by_seat = [matches.total(counted * c) for c in samples.games.T]
+        if is_league:
+            played = by_seat[0] + by_seat[1]
+            of_agents = np.bincount(met.ravel(), played.repeat(2), self.agents)
+            prior += played * (LEAGUE_DRAWS / np.maximum(of_agents, 1))[met].mean(axis=1)
+        self.games = np.stack([*by_seat, prior])
         self.points = np.stack([*(matches.total(counted * c) for c in samples.points.T), prior / 2])
         seatings = np.vstack([met[self.games[0] > 0], met[self.games[1] > 0, ::-1]])
         self.groups, has_advantage = find_groups(self.agents, seatings)

@@ -30,7 +30,7 @@ def run(config, out=None, **options):
     return arena.run(config, out, workers=1, **options)
 
 
-def ids(results, without=None):
+def ids(results, without=""):
     games = results.games
     return {*games.game_id[(games["first"] != without) & (games["second"] != without)]}
 
@@ -147,11 +147,11 @@ def test_void_games_are_played_later_or_left_out_on_retiring(tmp_path, write):
 
 
 @pytest.mark.slow
-def test_agents_that_only_repeat_their_games_stop_meeting(write):
+def test_agents_that_only_repeat_their_games_stop_meeting(tmp_path, write):
     write("class/one.py", FIRST_LEGAL)
     write("class/broken.py", "def choose(:")
-    folder = write("class/other.py", FIRST_LEGAL.replace("[0]", "[-1]")).parent
-    results = run(league(1000, str(folder / "*.py"), openings={"plies": 1}))
+    write("class/other.py", FIRST_LEGAL.replace("[0]", "[-1]"))
+    results = run(league(1000, str(tmp_path / "class/*.py"), openings={"plies": 1}))
     assert 18 < len(results.games) < 60
     times = Counter(results.games.groupby(["first", "moves"]).size())
     assert (times.total(), max(times) - min(times) <= 1) == (18, True)
@@ -164,13 +164,19 @@ def test_agents_that_only_repeat_their_games_stop_meeting(write):
     ("changes", "words"),
     [
         ({"games": None}, 'a league needs "games"'),
-        ({"games": 7}, "even"),
+        ({"games": 7}, "7 is odd"),
         ({"games": 10**7}, "1,000,000|1000000"),
         ({"games_per_pair": 4}, "a league decides how often"),
         ({"format": "swiss"}, '"games" belongs to "format: league"'),
         ({"sprt": {"elo0": 0, "elo1": 5}}, "not a league"),
-        ({"agents": ["random", {"name": "random", "type": "greedy", "retired": True}]}, "two agents"),
-        ({"agents": ["random", {"type": "python", "source": "no/*.py", "retired": True}]}, "only its"),
+        (
+            {"agents": ["random", {"name": "random", "type": "greedy", "retired": True}]},
+            "two agents",
+        ),
+        (
+            {"agents": ["random", {"type": "python", "source": "no/*.py", "retired": True}]},
+            "only its",
+        ),
         ({"agents": ["random", {"type": "greedy", "retired": "soon"}]}, "soon"),
         (
             {"format": "swiss", "games": None, "agents": ["random", "greedy:retired=true"]},
