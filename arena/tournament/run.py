@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arena.config.validated import Config
+from arena.config.validated import Config, NamedSpec
 from arena.core.errors import Unavailable
 from arena.core.expectation import Inspection
 from arena.core.messages import counted, notify
@@ -163,15 +163,21 @@ def start_run(
         drop_outdated(found, schedule, games, tracker, out)
         warnings += found.warnings()
         ledger = Ledger(config.budget, games)
-        _check_servers(config, replayed, ledger)  # A bad key must not cost the stored games.
+        # These are checked before their games are discarded, so that a bad key loses none.
+        _check_servers(config, _callers_among(replayed, config, ledger))
         if replayed or replay_forfeits:
             for pairing in preview(format_of(schedule), games)[0].pairings:
                 is_named = any(name in replayed for name in pairing.names)
                 if is_named or (replay_forfeits and schedule.can_play(pairing)):
                     games.discard(pairing, only_forfeits=not is_named)
         plan, to_play = preview(format_of(schedule), games)
+        cores = pool.size if first else schedule.setup.most_at_once() or available_cores()
+        waiting = WaitingGames(schedule.setup, cores, config.concurrency)
+        stack.callback(waiting.close)
         playing = {name for each in plan.pairings if games.gaps(each) for name in each.names}
-        _check_servers(config, playing - {*replayed} if to_play else (), ledger)
+        if to_play and (callers := _callers_among(playing, config, ledger)):
+            waiting.get_ready()
+            _check_servers(config, [each for each in callers if each.name not in replayed])
         tracker.link(plan.pairings)
         games.save_plan(complete_plan(plan))
         games.commit()
@@ -193,9 +199,6 @@ def start_run(
             games.save_plan(complete_plan(plan))
         logs = Logs(out, dict(schedule.definitions))
         is_tracking = folder or any(each.other_files for each in plan.students.values())
-        cores = pool.size if first else schedule.setup.most_at_once() or available_cores()
-        waiting = WaitingGames(schedule.setup, cores, config.concurrency)
-        stack.callback(waiting.close)
         tracking = tracker if is_tracking else None
         runner = Runner(format_of(schedule), games, pool, waiting, ledger, logs, tracking)
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
@@ -207,15 +210,20 @@ def start_run(
         yield Run(games, folder, runner if to_play else None, takers, not_inspected, complete_plan)
 
 
-def _check_servers(config: Config, names: Collection[str], ledger: Ledger) -> None:
-    """Make one call for each of these agents that has a server, unless the budget is spent.
+def _callers_among(names: Collection[str], config: Config, ledger: Ledger) -> list[NamedSpec]:
+    """Return those of the named agents that will call a server: none, if the budget is spent."""
+    callers = [each for each in config.agents if each.name in names and each.spec.calls_a_server]
+    return [] if ledger.is_spent else callers
 
-    A fault such as a bad key raises `InputError`. An outage is left for the games to wait out.
+
+def _check_servers(config: Config, callers: list[NamedSpec]) -> None:
+    """Make one call for each of these agents, and raise `InputError` for a fault such as a bad key.
+
+    An outage is left for the games to wait out.
     """
-    for agent in config.agents:
-        if agent.name in names and agent.spec.calls_a_server and not ledger.is_spent:
-            with contextlib.suppress(Unavailable), agent.place.blamed():
-                agent.spec.check_server(config.game)
+    for agent in callers:
+        with contextlib.suppress(Unavailable), agent.place.blamed():
+            agent.spec.check_server(config.game)
 
 
 def _inspect_those_due(

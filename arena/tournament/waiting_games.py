@@ -57,6 +57,11 @@ class WaitingGames:
         """How many processes have games. Any may need a core at any moment, for an opponent."""
         return sum(bool(process.games) for process in self._processes)
 
+    def get_ready(self) -> None:
+        """Start the processes ahead of their games, since that takes longer than a call."""
+        for process in self._processes:
+            self._call(process)
+
     def submit(self, game: Batch) -> None:
         """Give a batch of one game to the process that has fewest. `collect` makes it begin."""
         process, ticket = min(self._processes, key=lambda p: len(p.games)), next(self._tickets)
@@ -66,11 +71,7 @@ class WaitingGames:
         """Keep the games going, and return the moves and games that finish within `timeout`."""
         for process in self._processes:
             if process.games and not process.job:
-                try:
-                    process.job = self._pool.submit(process.worker, process.unsent)
-                except ChildError as error:
-                    raise lost_worker(error) from None
-                process.unsent = {}
+                self._call(process)
         busy = {process.job: process for process in self._processes if process.job}
         returned: list[Played | PaidMove] = []
         for job, progress in self._pool.wait(busy, timeout):
@@ -80,6 +81,13 @@ class WaitingGames:
     def close(self) -> None:
         """Stop at once, dropping whatever is under way."""
         self._pool.close()
+
+    def _call(self, process: _Process) -> None:
+        try:
+            process.job = self._pool.submit(process.worker, process.unsent)
+        except ChildError as error:
+            raise lost_worker(error) from None
+        process.unsent = {}
 
     def _take_in(
         self, process: _Process, job: Job[None], progress: list[News]

@@ -7,14 +7,15 @@ shows how the threads take turns.
 import queue
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from arena.agents.agent_cache import AgentCache
-from arena.agents.launch import for_each_in_threads
+from arena.agents.launch import for_each_in_threads, launch
 from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import Decision
-from arena.core.errors import Unavailable
+from arena.core.errors import ArenaError, Unavailable
 from arena.core.messages import counted, notify
 from arena.core.position import Position
 from arena.core.record import MoveReport
@@ -67,9 +68,14 @@ class WaitingWorker:
         self._has_started = False
 
     def __call__(self, new_games: dict[int, Batch]) -> None:
-        """Begin these games, given by ticket, and play all games until there is `News` of one."""
+        """Begin these games, given by ticket, and play all games until there is `News` of one.
+
+        A first call with no games only gets the process ready.
+        """
         if not self._has_started:
             self._start()
+            if not new_games:
+                return
         for ticket, game in new_games.items():
             threading.Thread(target=self._play, args=(ticket, game), daemon=True).start()
         self._has_news.clear()
@@ -98,6 +104,10 @@ class WaitingWorker:
         self._error: BaseException | None = None
         self._is_full = self._is_closing = False
         self._has_started = True
+        for spec in self._setup.agents.values():
+            if spec.calls_a_server:  # Its client is slow to import. A fault is left for its games.
+                with suppress(ArenaError):
+                    launch(spec, self._setup.game, self._setup.limits).close()
 
     def _play(self, ticket: int, game: Batch) -> None:
         """Play one game in this thread, and send the main process its news."""
