@@ -48,6 +48,11 @@ class LeagueHistory:
         self.just_left = sorted(before & absent.keys() - self.retired.keys())
         """The agents of the previous run that are neither in the config nor retired."""
         self.pairings = [each for each in self.log.pairings if self._still_counts(each)]
+        if config.retired and len(config.agents) < 2 and not self.pairings:
+            raise config.retired[0].place.error(
+                "the run folder holds no games of this league, and no two agents are left to play. "
+                "Add another, or give the league's folder with --out."
+            )
 
     def _still_counts(self, logged: LeaguePairing) -> bool:
         return logged.versions == tuple(map(self.versions.get, logged.pairing.names))

@@ -160,6 +160,12 @@ def test_agents_that_only_repeat_their_games_stop_meeting(tmp_path, write):
     assert not has_warning(results, "unfinished")
 
 
+@pytest.mark.slow
+def test_a_new_league_needs_two_agents_that_are_not_retired():
+    with pytest.raises(arena.InputError, match="no two agents are left"):
+        run(league(10, "a", {"name": "b", "retired": True}))
+
+
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
