@@ -20,6 +20,8 @@ NAMES = [f"a{number:02}" for number in range(30)]
 LADDER = np.linspace(-750, 750, len(NAMES))
 PAIRINGS = len(NAMES) * (len(NAMES) - 1) // 2
 FIRST_MOVE = 30
+CASES = [(4, 0, 1500), (10, 0, 1500), (20, 0, 1500), (10, 0.5, 1500), (10, 0, 3000), (10, 0, 200)]
+"""A round-robin's games for each pair, how drawish the game is, and the Elo from worst to best."""
 
 
 class Measured(NamedTuple):
@@ -53,32 +55,36 @@ def play(schedule, truth, rng, drawishness):
     return builder.summarise(format.plan, 0, {})
 
 
-def measure(schedule, runs, drawishness=0.0):
-    rng, found = Random(0), []
+def measure(schedule, runs, drawishness, span):
+    rng, found, ladder = Random(2), [], LADDER * span / 1500
     for _ in range(runs):
         order = rng.sample(NAMES, len(NAMES))
-        summary = play(schedule, dict(zip(order, LADDER.tolist(), strict=True)), rng, drawishness)
+        summary = play(schedule, dict(zip(order, ladder.tolist(), strict=True)), rng, drawishness)
         found.append([summary.comparison.rating(name) for name in order])
     elo, low, high = np.moveaxis(np.array(found, float), 2, 0)
-    covered = (low <= LADDER) & (high >= LADDER)
+    covered = (low <= ladder) & (high >= ladder)
     return Measured(
-        gap_error=np.sqrt(np.mean(np.diff(elo - LADDER) ** 2)),
+        gap_error=np.sqrt(np.mean(np.diff(elo - ladder) ** 2)),
         coverage=covered.mean(),
         coverage_at_ends=covered[:, [0, 1, 2, -3, -2, -1]].mean(),
-        stretch=np.polyfit(LADDER, elo.mean(axis=0), 1)[0],
+        stretch=np.polyfit(ladder, elo.mean(axis=0), 1)[0],
     )
 
 
-def side_by_side(games_per_pair, runs, drawishness=0.0):
+def side_by_side(games_per_pair, runs, drawishness=0.0, span=1500):
     """A round-robin, and a league with half of its games."""
     league = schedule_of(format="league", games=PAIRINGS * games_per_pair // 4 * 2)
     round_robin = schedule_of(games_per_pair=games_per_pair)
-    return measure(round_robin, runs, drawishness), measure(league, runs, drawishness)
+    return [measure(each, runs, drawishness, span) for each in (round_robin, league)]
+
+
+def show(games_per_pair, drawishness, span, runs):
+    print(f"{PAIRINGS * games_per_pair} games, drawishness {drawishness}, over {span} Elo")
+    both = side_by_side(games_per_pair, runs, drawishness, span)
+    for name, found in zip(("round-robin", "league, with half"), both, strict=True):
+        print(f"  {name}:", *(f"{key} {value:.3f}" for key, value in found._asdict().items()))
 
 
 if __name__ == "__main__":
-    for games_per_pair, drawishness in (4, 0), (10, 0), (10, 0.5), (40, 0):
-        print(f"{PAIRINGS * games_per_pair} games, drawishness {drawishness}")
-        both = side_by_side(games_per_pair, int(sys.argv[1]) if sys.argv[1:] else 200, drawishness)
-        for name, found in zip(("round-robin", "league, with half"), both, strict=True):
-            print(f"  {name}:", *(f"{key} {value:.3f}" for key, value in found._asdict().items()))
+    for case in CASES:
+        show(*case, runs=int(sys.argv[1]) if sys.argv[1:] else 100)
