@@ -67,7 +67,7 @@ class SummaryBuilder:
         crosstable = self._tabulate(plan)
         return Summary(
             crosstable=crosstable,
-            comparison=Comparison(crosstable, plan.anchor),
+            comparison=Comparison(crosstable, plan.anchor, is_league=bool(plan.league)),
             seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
             usage=dict(self._usage),
             plan=replace(plan, warnings=(*plan.warnings, *notes.get(SCORE_DOUBTS, ()))),
