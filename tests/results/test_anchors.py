@@ -65,4 +65,5 @@ def test_a_new_checkpoint_plays_only_its_own_games_and_joins_the_chart(tmp_path,
     assert results.standings.set_index("agent").elo["random"] == 800
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     chart = page.partition("Strength along nets/*.py")[2].partition("</svg>")[0]
-    assert re.findall(r">(net\d+)</text>", chart) == ["net9", "net10", "net100"]
+    first, second, third = sorted(map(float, re.findall(r'<circle[^>]* cx="([\d.]+)"', chart)))
+    assert (second - first) / (third - first) == pytest.approx((10 - 9) / (100 - 9), abs=0.002)
