@@ -52,6 +52,7 @@ ROWS = {
     "serving": serving.rows,
     "marking": marking.rows,
     "swiss": pairing.rows,
+    "league": pairing.league,
     "writer": throughput.writer,
     "rating": rating.rows,
     "books": books.rows,
