@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PYTEST = $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: demo quick test test-external test-exhaustive bytecode lint extras benchmark docs
+.PHONY: demo quick test test-external test-exhaustive test-llm bytecode lint extras benchmark docs
 
 demo: $(VENV)/.run
 	$(BIN)/arena run configs/tictactoe.yaml
@@ -21,6 +21,15 @@ test-external: extras bytecode
 
 test-exhaustive: extras bytecode
 	$(PYTEST) -m exhaustive
+
+# A real language model plays through a real server. Both are downloaded, which takes over 1 GB.
+test-llm: $(VENV)/.dev build/llm-server/.installed
+	ARENA_TRANSFORMERS=build/llm-server/bin/transformers $(BIN)/pytest tests/agents/test_llm_real.py
+
+build/llm-server/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet "transformers[serving]>=5" torch requests
+	@touch $@
 
 # The tests start hundreds of processes, and none should have to byte-compile Arena again.
 bytecode: $(BIN)/python

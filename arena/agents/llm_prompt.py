@@ -5,7 +5,8 @@ import re
 from arena.core.errors import InputError, suggest
 from arena.core.position import Position, game_of, start_text
 
-HOW_TO_ANSWER = 'End your reply with the line "Move: X", where X is one of the legal moves.'
+HOW_TO_ANSWER = 'End your reply with a line that has "Move:" and then one of the legal moves.'
+"""This has no example, as small models copy one. Even "Move: X" would be a mark in tic-tac-toe."""
 DEFAULT_TEMPLATE = f"""\
 {{rules}}
 

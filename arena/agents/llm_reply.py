@@ -92,9 +92,10 @@ def _only_move(words: list[str], position: Position) -> str:
         word = _bare(words[0])
         raise NoMoveError(f"{quote(word, 40)} is not legal: {why_illegal(position, word)}")
 
-    # "4, 5" and "4, or else 5" offer two moves. "4, to make 3 in a row" does not.
+    # "4, 5" and "4, or else 5" offer two moves. "4, to make 3 in a row" does not. A word with a
+    # digit is taken for one more move in such a list, even if it is not legal.
     for at, word in enumerate(words[1:], 1):
-        between = {_bare(each).lower() for each in words[1:at]}
+        between = {_bare(each).lower() for each in words[1:at] if not re.search(r"\d", each)}
         if "or" in between or between <= _JOINING_WORDS | _LEADING_WORDS:
             _refuse_second_move(move, _legal_move(word, position))
     return move

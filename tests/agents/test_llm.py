@@ -1,6 +1,7 @@
 """The `llm` agent against a chat server on the loopback: its prompt, its faults and its key."""
 
 import json
+import re
 import time
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from arena.core.position import game_of
 from arena.core.record import Termination
 from arena.plugins.shipped_games import BUILT_IN_GAMES
 from tests.chat_server import ChatServer, Response, completion, first_legal_move, refusal
-from tests.helpers import command
+from tests.helpers import ROOT, command
 
 START = arena.position("tic-tac-toe")
 GAME = game_of(START)
@@ -67,7 +68,7 @@ def test_the_request_holds_the_game_and_the_options(server):
     messages = [{"role": "user", "content": request.prompt}]
     assert request.body == {"model": "tiny", "messages": messages, "temperature": 0, "top_k": 5}
     assert request.legal_moves == ["a1", "b1", "c1", "a2", "c2", "a3", "b3", "c3"]
-    for part in ("3 marks in a line", "You play O", "2 .  X  .", "so far: b2", '"Move: X"'):
+    for part in ("3 marks in a line", "You play O", "2 .  X  .", "so far: b2", '"Move:"'):
         assert part in request.prompt
 
 
@@ -83,6 +84,12 @@ def test_a_users_game_gives_its_docstring(write):
     plain = Path(arena.__file__).parent / "games/plain/isolation.py"
     mine = write("mine.py", '"""Hop till you drop."""\n' + plain.read_text(encoding="utf-8"))
     assert prompt_for(arena.position(mine)).startswith("Hop till you drop.\n")
+    nim = (ROOT / "agents/nim.py").read_text(encoding="utf-8")
+    bare = re.sub(r'""".*?"""', "", nim, flags=re.DOTALL)
+    of_file = write("file.py", '"""Take the last."""' + bare)
+    of_class = write("own.py", re.sub(r"(class Nim.*)", r'\1\n    "Take some."', bare))
+    assert prompt_for(arena.position(f"{of_file}:Nim")).startswith("Take the last.\n")
+    assert prompt_for(arena.position(f"{of_class}:Nim")).startswith("Take some.\n")
 
 
 def test_a_template_is_filled_in_and_other_braces_stay(server, tmp_path):

@@ -79,6 +79,7 @@ REFUSED = {
     ],
     ("tic-tac-toe", "", "nothing follows"): ["Move: b2\nMove:"],
     ("tic-tac-toe", "", "is not legal"): ["Move: not b2", "Move: a1/b2", "Move: b22", "Move: X"],
+    ("tic-tac-toe", "b2", "more than one move"): ["Move: a1 b2 c3"],
     ("tic-tac-toe", "b2", "taken"): ["Move: a1\nMove: b2"],
     ("connect-four", "", "is not legal"): ["Move: 9. 5 is bad", "Move: -1", "Move: 4.5", "44"],
     ("connect-four", "", "more than one move"): ["Move: 4. 5", "Move: column 4 or column 5"],
