@@ -9,11 +9,9 @@ from arena.core.agent import Agent, AgentSpec, SpecChanges
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.rules import Preparation
-from arena.processes.resources import descendants_memory, most_children
+from arena.processes.resources import descendants_exceed, memory_for_agents, most_children
 from arena.search.compiling import may_compile
 
-MOST_BYTES = 1 << 30
-"""By default, idle agents are closed once the agents' processes use more memory than this."""
 SEARCHES_KEPT = 4
 """The most agents that are kept running inside this process, as opposed to one of their own.
 
@@ -36,18 +34,19 @@ class AgentCache:
         limits: Limits,
         specs: Mapping[str, AgentSpec],
         compiled: Mapping[str, Preparation] | None = None,
-        memory: int = MOST_BYTES,
+        memory: int | None = None,
     ) -> None:
         """Make an empty cache for the agents that `specs` describes by name.
 
         `compiled` holds, by agent's name, the machine code of each user's heuristic that may run in
-        this process. Idle agents are closed once the agents' processes use over `memory` bytes.
+        this process. Idle agents are closed once the agents' processes use over `memory` bytes,
+        which by default is all that `memory_for_agents` allows.
         """
         self._game = game
         self._limits = limits
         self._specs = specs
         self._compiled = compiled or {}
-        self._memory = memory
+        self._memory = memory_for_agents() if memory is None else memory
         self._places = {name: place for place, name in enumerate(specs)}
         self._agents: dict[str, Agent] = {}
         """The running agents by name, with the most recently used one last."""
@@ -129,9 +128,7 @@ class AgentCache:
         wanted_here = sum(not has_own_process(name) for name in set(wanted))
         while len(here) + wanted_here > SEARCHES_KEPT:
             self.discard(here.pop())
-        while elsewhere and (
-            len(elsewhere) > most_children() or descendants_memory() > self._memory
-        ):
+        while elsewhere and (len(elsewhere) > most_children() or descendants_exceed(self._memory)):
             self.discard(elsewhere.pop())
         self._memory_checked_at = perf_counter()
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +27,11 @@ def available_memory() -> int:
     return min([psutil.virtual_memory().available, *(limit for (limit,) in limits)])
 
 
+def memory_for_agents(workers: int = 1) -> int:
+    """Return the bytes that each worker's agents may keep: an equal share of half of those free."""
+    return available_memory() // 2 // workers
+
+
 def most_children() -> int:
     """Return how many child processes this one can keep before it runs out of file descriptors.
 
@@ -39,14 +45,37 @@ def own_memory() -> int:
     return int(psutil.Process().memory_info().rss)
 
 
-def descendants_memory() -> int:
-    """Return the bytes that this process's descendants occupy, less their shared libraries."""
-    total = 0
-    for process in psutil.Process().children(recursive=True):
+def descendants_exceed(most_bytes: int) -> bool:
+    """Say whether this process's descendants occupy more than so many bytes between them.
+
+    The quick measure counts a page once for each fork that shares it. The exact one takes some
+    milliseconds for each process, so it is used only when the quick one is over the limit.
+    """
+    processes = psutil.Process().children(recursive=True)
+    return all(
+        sum(map(measure, processes)) > most_bytes
+        for measure in (_resident_memory, _proportional_memory)
+    )
+
+
+def _resident_memory(process: psutil.Process) -> int:
+    """Return the bytes that a process occupies, less its shared libraries, or 0 if it has ended."""
+    try:
+        memory = process.memory_info()
+    except psutil.Error:
+        return 0
+    return int(memory.rss - getattr(memory, "shared", 0))
+
+
+def _proportional_memory(process: psutil.Process) -> int:
+    """Return a process's bytes, with each page divided among the processes that share it.
+
+    Only Linux tells this, and only there are agents forked. Elsewhere, return the resident bytes.
+    """
+    if sys.platform == "linux":
         with contextlib.suppress(psutil.Error):
-            memory = process.memory_info()
-            total += memory.rss - getattr(memory, "shared", 0)
-    return total
+            return int(process.memory_full_info().pss)
+    return _resident_memory(process)
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:

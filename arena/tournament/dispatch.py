@@ -3,12 +3,11 @@
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
-from arena.agents.agent_cache import MOST_BYTES
 from arena.core.errors import ArenaError, UnfinishedError
 from arena.processes.child import ChildError
 from arena.processes.pool import Job, Pool
 from arena.processes.remote import Remote
-from arena.processes.resources import available_memory
+from arena.processes.resources import memory_for_agents
 from arena.tournament.batch import Batch, Played, Setup
 from arena.tournament.worker import FinishedGames, Worker
 
@@ -49,8 +48,7 @@ class LocalWorkers(Workers):
         from `new_worker()` that was started ahead of time.
         """
         self.size = size
-        memory = min(MOST_BYTES, available_memory() // 2 // (size + neighbours))
-        self._worker = Worker(setup, memory)
+        self._worker = Worker(setup, memory_for_agents(size + neighbours))
         self._pool = Pool(size, new_worker, [first] if first else [])
         self._unplayed: dict[Job[FinishedGames], Batch] = {}
         """For each job that a worker is busy with, the games that have yet to come back."""

@@ -23,7 +23,7 @@ from arena.core.waiting import SharedCore, waiting
 from arena.plugins.watchdog import WATCHDOG
 from arena.processes.child import CHECK_SECONDS
 from arena.processes.remote import CALLER
-from arena.processes.resources import descendants_memory, most_children, own_memory
+from arena.processes.resources import descendants_exceed, most_children, own_memory
 from arena.tournament.batch import Batch, Setup
 from arena.tournament.worker import FinishedGames, Outbox, Table, prepare_process
 
@@ -146,8 +146,7 @@ class WaitingWorker:
     def _has_room(self) -> bool:
         """Say whether one more game's agents fit in memory. The first time not, tell the user."""
         if not self._is_full and (
-            own_memory() + descendants_memory() > self._memory
-            or len(self._tables) >= most_children()
+            descendants_exceed(self._memory - own_memory()) or len(self._tables) >= most_children()
         ):
             self._is_full = True
             notify(

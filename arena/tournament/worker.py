@@ -7,7 +7,7 @@ from functools import lru_cache
 from time import perf_counter, sleep
 from typing import Any, NamedTuple, TypeVar
 
-from arena.agents.agent_cache import MOST_BYTES, AgentCache
+from arena.agents.agent_cache import AgentCache
 from arena.agents.launch import AlwaysForfeits, failure_to_start
 from arena.core.agent import Agent, Log, VoidGameError
 from arena.core.dependency import Use
@@ -60,7 +60,7 @@ class Worker:
     The object is made in the main process, and a `Pool` sends it to the worker process.
     """
 
-    def __init__(self, setup: Setup, memory: int = MOST_BYTES) -> None:
+    def __init__(self, setup: Setup, memory: int) -> None:
         """Keep the run's settings. `memory` is how many bytes the agents' processes may use."""
         self.setup, self.memory = setup, memory
         self._has_started = False

@@ -1,14 +1,16 @@
 """The machine decides no game, and is not asked for more than the games need."""
 
+import sys
 import time
 from collections import Counter
 
+import psutil
 import pytest
 
 import arena
 from arena.agents.agent_cache import AgentCache
 from arena.config.tournaments import read_config
-from arena.processes.resources import available_cores
+from arena.processes.resources import available_cores, descendants_exceed
 from arena.tournament.schedule import Schedule
 from tests.helpers import start, wait_until
 
@@ -89,3 +91,21 @@ def test_agents_past_the_memory_budget_are_stopped(tmp_path, class_of_four):
             agent.start()
     cache.close()
     assert (tmp_path / "class/starts").read_text().split() == ["a0", "a1", "a2", "a1"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are agents forked")
+def test_memory_that_an_agent_shares_with_its_fork_counts_once(tmp_path):
+    (tmp_path / "big.py").write_text(
+        "WEIGHTS = b'x' * (100 << 20)\n"
+        "def choose(position, context): return position.legal_moves()[0]\n"
+    )
+    agents = [str(tmp_path / "big.py"), "random"]
+    setup = Schedule(read_config({"game": "tic-tac-toe", "agents": agents}, {}), {}).setup
+    others = sum(each.memory_full_info().pss for each in psutil.Process().children(recursive=True))
+    cache = AgentCache(setup.game, setup.limits, setup.agents)
+    try:
+        cache.get("big").begin_game(0)
+        assert descendants_exceed(others + (90 << 20))
+        assert not descendants_exceed(others + (190 << 20))
+    finally:
+        cache.close()
