@@ -18,6 +18,7 @@ from array import array
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from random import Random
 from typing import ClassVar, NamedTuple
 
@@ -135,13 +136,20 @@ class GoRules(Rules[GoState]):
 
     @not_inlined
     def write_moves(self, state: GoState, out: Buffer) -> int:
-        points, count = state.empty & ~self.suicides(state), 0
+        points, count = self.playable(state), 0
         while points:
             out[count] = lowest_bit(points)
-            count += 1 if out[count] != state.ko else 0
+            count += 1
             points &= points - 1
         out[count] = PASS
         return count + 1
+
+    def playable(self, state: GoState) -> Wide:
+        """Return the points where the mover may place a stone."""
+        points = state.empty & ~self.suicides(state)
+        if state.ko != NO_KO:
+            points ^= only_bit(points, state.ko)
+        return points
 
     def suicides(self, state: GoState) -> Wide:
         """Return the points where the mover may not play, as the stone would have no liberty.
@@ -342,6 +350,14 @@ class Go(Game[GoState]):
             line_hash=0,
         )
 
+    def legal_moves(self, state: GoState) -> dict[str, int]:
+        # The same moves as `write_moves` gives, picked out in one pass with no loop in Python.
+        digits = f"{self.rules.playable(state):b}".encode()
+        is_playable = digits[::-1].replace(b"0", b"\0")
+        moves = dict(compress(self._named_points, is_playable))
+        moves["pass"] = PASS
+        return moves
+
     def move_text(self, state: GoState, move: int) -> str:
         return "pass" if move == PASS else self._point_names[move]
 
@@ -396,6 +412,12 @@ class Go(Game[GoState]):
 
     def board_key(self, state: GoState) -> Hashable:
         return state.mover, state.other, state.ko, state.passes
+
+    @cached_property
+    def _named_points(self) -> list[tuple[str, int]]:
+        """For each bit of a bitboard, its point's name and number. A spare bit has no name."""
+        names = self._point_names
+        return [(names.get(point, ""), point) for point in range(max(names) + 1)]
 
     @cached_property
     def _point_names(self) -> dict[int, str]:

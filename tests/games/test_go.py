@@ -5,6 +5,7 @@ import pytest
 
 import arena
 from arena.core.errors import InputError
+from arena.core.game import Game
 from arena.core.position import ending_of, final_score_of, game_of, state_of
 from arena.core.scores import DRAW
 from arena.search.perft import perft
@@ -150,3 +151,11 @@ def test_go_has_repetitions_but_always_ends():
     assert go.can_repeat
     assert not go.can_cycle
     assert chess.can_cycle
+
+
+@pytest.mark.parametrize("size", [2, 5, 11])
+def test_a_position_lists_the_moves_that_the_rules_write_in_the_same_order(size):
+    position, random = arena.position(f"go:size={size}"), Random(size)
+    while moves := position.legal_moves():
+        assert moves == [*Game.legal_moves(game_of(position), state_of(position))]
+        position = position.play(random.choice(moves[:-1] or moves))
