@@ -24,6 +24,11 @@ from arena.core.position import Position, coded_moves, mover_of
 
 MOST_SIMULATIONS = 100_000
 """The longest search. Each simulation keeps a position, which in Go takes several kilobytes."""
+VISITS_PER_WAITING_LEAF = 4
+"""A batch has at most one position for every so many simulations that are already done.
+
+Virtual losses would swamp a small tree, and send a simulation to each move whatever its prior.
+"""
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 Evaluation = tuple[list[float], float]
@@ -148,7 +153,9 @@ class PuctSearch:
             if self.batch_size == 1:
                 self._simulate(root)
             else:
-                self._simulate_batch(root, min(self.batch_size, simulations + 1 - root.visits))
+                left = simulations + 1 - root.visits
+                room = max(1, root.visits // VISITS_PER_WAITING_LEAF)
+                self._simulate_batch(root, min(self.batch_size, room, left))
         tried = sorted(root.children or (), key=attrgetter("visits", "mean", "prior"), reverse=True)
         untried = zip(root.untried_moves, root.untried_priors or (), strict=True)
         return [

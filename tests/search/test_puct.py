@@ -103,6 +103,32 @@ def test_a_batch_holds_each_position_once_and_leaves_no_virtual_loss_behind():
     assert {each.value for each in found} == {0}
 
 
+def test_virtual_losses_do_not_swamp_the_priors_of_a_small_search():
+    class Sure(Noise):
+        def evaluate(self, position):
+            return [100.0 if move == "4" else 1.0 for move in position.legal_moves()], 0.0
+
+    found = PuctSearch(Sure(), 1.25, 8, Random(0)).search(arena.position("connect-four"), 7, None)
+    assert (found[0].move, found[0].visits) == ("4", 7)
+
+
+@pytest.mark.parametrize("game", ["othello:size=4", "connect-four", "checkers"])
+def test_a_batched_search_gives_values_as_the_mover_sees_them(game):
+    """The network always favours the first player by a half, whoever is to move."""
+
+    class Partial(Noise):
+        def evaluate(self, position):
+            return [1.0] * len(position.legal_moves()), -0.5 if position.player else 0.5
+
+    search = PuctSearch(Partial(), 1.25, 8, Random(0))
+    second = arena.position(game).play(arena.position(game).legal_moves()[0])
+    assert search.search(second, 20, None)[0].value == pytest.approx(-0.5)
+    last = late_position(game, 1)
+    for each in search.search(last, 100, None):
+        if (outcome := last.play(each.move).outcome) and each.visits:
+            assert each.value == {last.player: 1, None: 0}.get(outcome.winner, -1)
+
+
 @pytest.mark.parametrize("batch_size", [1, 8])
 @pytest.mark.parametrize(("moves", "best"), [("a1 a2 b1 b2", "c1"), ("a1 b2 b1", "c1")])
 def test_it_wins_and_blocks_with_a_network_that_knows_nothing(moves, best, batch_size):
