@@ -11,6 +11,8 @@ from arena.plugins.evaluator import Evaluator
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.search.puct import MOST_SIMULATIONS, Evaluation, MoveStatistics, PuctSearch
 
+MOST_TRIAL_PLIES = 30
+
 
 @dataclass
 class PuctAgent(Agent):
@@ -32,9 +34,12 @@ class PuctAgent(Agent):
     def __post_init__(self) -> None:
         # This shows a faulty evaluator before any game. It also makes one that loads its weights
         # when first called do so now, so that they are part of what each game starts from.
-        self.evaluator.evaluate(self.usual_start)
+        positions = _trial_positions(self.usual_start)
+        for position in positions:
+            self.evaluator.evaluate(position)
         if self.batch_size > 1:
-            self.evaluator.evaluate_batch([self.usual_start])
+            self.evaluator.evaluate_batch(positions[:1])
+            self.evaluator.evaluate_batch(positions)
         self._first_answer = self._answer_at_start()
 
     def warnings(self) -> list[str]:
@@ -78,6 +83,21 @@ class PuctAgent(Agent):
         random = Random(turn.random.below(2**63))
         search = PuctSearch(self.evaluator, self.c_puct, self.batch_size, random)
         return search.search(position, self.simulations or most, deadline)
+
+
+def _trial_positions(start: Position) -> list[Position]:
+    """Return `start`, and if one is near, a later position with another number of legal moves.
+
+    Every move may be legal at the start, which would hide an evaluator that gives priors for all.
+    """
+    position, count = start, len(start.legal_moves())
+    for _ in range(MOST_TRIAL_PLIES):
+        position = position.play(position.legal_moves()[0])
+        if position.outcome:
+            break
+        if len(position.legal_moves()) != count:
+            return [start, position]
+    return [start]
 
 
 def _score(move: MoveStatistics) -> float | None:

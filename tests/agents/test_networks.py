@@ -12,6 +12,7 @@ from arena.config.agents import read_agents, read_built_in_agent
 from arena.config.node import from_python
 from arena.core.agent import ForfeitError
 from arena.core.errors import InputError, Place
+from arena.core.limits import Limits
 from arena.core.position import game_of
 from arena.plugins.evaluator import Evaluator
 from arena.views.run_charts import _axis_of_numbers
@@ -148,6 +149,16 @@ def test_a_bad_answer_is_named_with_its_position(answer, said):
 def test_options_that_do_not_fit_are_refused(project, options, said):
     with pytest.raises(InputError, match=said):
         read({"type": "mcts", **options})
+
+
+@pytest.mark.parametrize(("game", "width"), [("connect-four", 7), ("tic-tac-toe", 9)])
+def test_priors_for_every_move_are_refused_on_loading_though_they_fit_the_start(
+    project, game, width
+):
+    (project / "wide.py").write_text(f"def evaluate(position): return [1] * {width}, 0")
+    [entry] = read({"type": "mcts", "evaluator": "wide.py"})
+    with pytest.raises(ForfeitError, match=f"{width} priors for {width - 1} legal moves"):
+        entry.spec.make_agent(game_of(arena.position(game)), Limits())
 
 
 @pytest.mark.parametrize("written", ["mcts:checkpoint=runs/*", "llm:model=any"])
