@@ -65,8 +65,8 @@ class Examination(Finding):
     horizon: int | None
     """How many plies ahead the agent sees: one less than it takes to see its most obvious blunder.
 
-    It is None if that number of plies is not known for any blunder, or if a move that was too hard
-    to solve could be a more obvious blunder.
+    It is None if that number of plies is not known for any blunder. It is also None if a more
+    obvious blunder could have gone unseen, behind a forfeit or a move that was too hard to solve.
     """
     examples: list[ExamBlunder]
     """A few of the agent's blunders, starting with those that take the fewest plies to see."""
@@ -89,7 +89,7 @@ class Examination(Finding):
     This leaves out the moves that were too hard to solve, and the positions that were never asked.
     """
     horizon_at_least: int | None
-    """How many plies ahead the agent is shown to see, at the least.
+    """How many plies ahead the agent is shown to see, at the least, where it gave a move.
 
     A search of this depth finds no fault in any of its moves, even those that were too hard to
     solve. It is None if no search of any depth finds a fault.
@@ -154,6 +154,7 @@ def examine_agent(
     depths = Counter(blunder.depth for blunder, _ in blunders if blunder.depth)
     at_most = min(depths) - 1 if depths else None
     at_least = _horizon_at_least(judge, in_doubt, at_most)
+    could_see_less = at_least != at_most or (forfeits > 0 and at_most != 0)
     asked = len(exam.questions)
     judged = asked - unjudged - abandoned
     return Examination(
@@ -163,7 +164,7 @@ def examine_agent(
         forfeits=forfeits + abandoned,
         accuracy=1 - (len(blunders) + forfeits) / judged if judged else None,
         missed_wins=missed_wins,
-        horizon=at_most if at_least == at_most else None,
+        horizon=None if could_see_less else at_most,
         examples=[_example(judge, *pair) for pair in blunders[:MOST_EXAMPLES]],
         depths=[{"depth": depth, "blunders": count} for depth, count in depths.items()],
         unjudged=unjudged,

@@ -95,6 +95,19 @@ def test_an_answer_out_of_reach_counts_neither_way(write, interpreted):
     assert (mixed.asked, mixed.judged, mixed.accuracy) == (3, 2, 0.5)
 
 
+def test_no_horizon_is_claimed_for_positions_in_which_no_move_was_given(write, interpreted):
+    must_block, can_win = "XX./O../...", "XX./OO./..."
+    file = write("some.txt", f"{must_block}\n{can_win}\nX../.O./...")
+
+    def answering_only(text):
+        return arena.examine("tic-tac-toe", lambda p, c: "c3" if p.text == text else "?", file=file)
+
+    found = answering_only(must_block)
+    assert (found.blunders, found.forfeits, found.horizon) == (1, 2, None)
+    assert "2 plies to see, but it gave a move in only 1 of the 3" in found._repr_html_()
+    assert answering_only(can_win).horizon == 0  # No forfeit could hide a simpler blunder.
+
+
 @pytest.mark.slow
 def test_a_sample_is_made_up_with_positions_that_are_only_partly_solved(interpreted, monkeypatch):
     """On so small a budget, a position of Go is known to be won only if passing wins at once."""

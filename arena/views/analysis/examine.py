@@ -243,10 +243,14 @@ def _overview(game_name: str, agent: str, found: Examination, file: str | None) 
 
 def _describe_horizon(found: Examination) -> str:
     if found.horizon is None and found.depths:
+        doubt = "a move that is out of reach may be a simpler one"
+        if found.forfeits:
+            moved = found.asked - found.forfeits
+            doubt = f"it gave a move in only {moved:,} of the {counted(found.asked, 'position')}"
         return (
             f"Its horizon is not known. Its simplest proved blunder takes "
-            f"{counted(found.depths[0]['depth'], 'ply')} to see, but a move that is out of reach "
-            "may be a simpler one. A ply is one player's move."
+            f"{counted(found.depths[0]['depth'], 'ply')} to see, but {doubt}. A ply is one "
+            "player's move."
         )
     if found.horizon is None:
         return "Its blunders lie too deep for a short search to prove, so no horizon was measured."
