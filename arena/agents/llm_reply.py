@@ -12,14 +12,22 @@ from arena.core.errors import quote
 from arena.core.position import Position, coded_moves, game_of, state_of, why_illegal
 
 _THINKING_TAG = "(?:think|thinking|thought|reasoning)"
-_THINKING = re.compile(rf"<{_THINKING_TAG}>.*?(?:</{_THINKING_TAG}>|\Z)", re.I | re.S)
-_END_OF_THINKING = re.compile(rf"</{_THINKING_TAG}>", re.I)
-_LABEL = re.compile(r"""(?<![^\W_])(move|answer)(?: is)?[*_`"'} ]{,6}[:\uff1a]""", re.I)
+_OPENING_TAG = rf"<{_THINKING_TAG}>|\[think\]"
+_CLOSING_TAG = rf"</{_THINKING_TAG}>|\[/think\]"
+_THINKING = re.compile(rf"(?:{_OPENING_TAG}).*?(?:{_CLOSING_TAG}|\Z)", re.I | re.S)
+_END_OF_THINKING = re.compile(_CLOSING_TAG, re.I)
+_NOT_A_PAST_MOVE = r"(?<!last[ _])(?<!previous[ _])(?<!opponent's )"
+_LABEL = re.compile(
+    _NOT_A_PAST_MOVE + r"""(?<![^\W_])(move|answer)(?: is)?[*_`"'} ]{,6}[:\uff1a]""", re.I
+)
+_LABELS_ASKED_FOR = ("Move", "MOVE", 'move"')
+"""How the label begins that the prompt asks for, and how that begins as a field in JSON."""
+_BOX = re.compile(r"\\boxed\{")
 _MARKUP = re.compile(r"\\+[a-z]+\{|```[a-z]+$|<\|\w+\|>|</\w+>|<br ?/?>", re.M)
 _PUNCTUATION = "*_`~$\\\"'“”‘’«»()[]{}<>.,;:!?。"  # noqa: RUF001
-_LEADING_WORDS = {"-", "i", "will", "play", "at", "column", "col", "pit", "cell", "square"}
+_LEADING_WORDS = {"-", "i", "will", "play", "place", "at", "column", "col", "pit", "cell", "square"}
 """Words that may come before a move. No piece is among them: "knight f3" is not the move `f3`."""
-_JOINING_WORDS = {"and", "then", "maybe", "perhaps", "/", "|", "&"}
+_JOINING_WORDS = {"and", "then", "maybe", "perhaps", "no", "wait", "actually", "/", "|", "&"}
 _FROM_AND_TO = re.compile(r"([a-z]\d+) *(?:to|->|→| - ) *([a-z]\d+)", re.I)
 """Matches a move from one cell to another that is written as `e2 to e4`."""
 _LONGEST_ANSWER = 400
@@ -33,7 +41,7 @@ class NoMoveError(Exception):
 def move_in(reply: str, position: Position) -> str:
     """Return the legal move that a reply gives, in the game's notation, or raise `NoMoveError`."""
     text = _without_thinking(reply)
-    labels = list(_LABEL.finditer(text))
+    labels = _labels_that_count(text)
     if not labels:
         words = _words(text, position)
         is_one_word = len(words) == 1 and len(text.strip().splitlines()) == 1
@@ -41,17 +49,23 @@ def move_in(reply: str, position: Position) -> str:
             raise NoMoveError('the reply has no "Move:"')
         return _only_move(words, position)
 
-    # What follows the last "Move:" may have a label of its own, as in "Why this move: it wins".
-    asked_for = [at for at, label in enumerate(labels) if label[1] in ("Move", "MOVE")]
-    first = asked_for[-1] if asked_for else -1
     answer, *remarks = (
-        _words(text[label.end() : label.end() + _LONGEST_ANSWER], position)
-        for label in labels[first:]
+        _words(text[label.end() : label.end() + _LONGEST_ANSWER], position) for label in labels
     )
     move = _only_move(answer, position)
     for remark in filter(None, remarks):
         _refuse_second_move(move, _legal_move(remark[0], position))
     return move
+
+
+def _labels_that_count(text: str) -> list[re.Match[str]]:
+    """Return the label that the answer follows, and then any that must not name another move."""
+    labels = list(_LABEL.finditer(text))
+    if not labels:
+        return list(_BOX.finditer(text))
+    # What follows the last "Move:" may have a label of its own, as in "Why this move: it wins".
+    asked_for = [at for at, label in enumerate(labels) if label[0].startswith(_LABELS_ASKED_FOR)]
+    return labels[asked_for[-1] if asked_for else -1 :]
 
 
 def _without_thinking(reply: str) -> str:
@@ -80,13 +94,14 @@ def _words(text: str, position: Position) -> list[str]:
 
 
 def _is_leading(word: str, position: Position) -> bool:
-    return _bare(word).lower() in _LEADING_WORDS and not _legal_move(word, position)
+    own_side = game_of(position).sides[position.player].lower()  # As in "X at b2".
+    return _bare(word).lower() in {*_LEADING_WORDS, own_side} and not _legal_move(word, position)
 
 
 def _only_move(words: list[str], position: Position) -> str:
     """Return the move with which an answer begins. A remark may follow, but no other choice."""
     if not words:
-        raise NoMoveError('nothing follows "Move:"')
+        raise NoMoveError('no move follows "Move:"')
     move = _legal_move(words[0], position)
     if move is None:
         word = _bare(words[0])
