@@ -94,6 +94,9 @@ class LlmSpec(AgentSpec):
     def make_agent(self, game: Game, limits: Limits) -> Agent:
         return LlmAgent(self, self._connect())
 
+    def has_price(self) -> bool:
+        return bool(self.price)
+
     def check_server(self, game: Game) -> None:
         with closing(self._connect()) as chat:
             chat.reply_to([{"role": "user", "content": "Reply with the word OK."}], patience=0)
@@ -177,7 +180,8 @@ class LlmAgent(Agent):
             usage["input_tokens"] = sum(read)
         if written:
             usage["output_tokens"] = sum(written)
-        if (price := self._spec.price) and usage:
+        price = self._spec.price
+        if price and (any(read + written) or not any(price.values())):  # Free needs no count.
             usage["cost"] = (sum(read) * price["input"] + sum(written) * price["output"]) / 1e6
         return usage | {"retries": len(replies) - 1}
 

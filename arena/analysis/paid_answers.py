@@ -40,8 +40,8 @@ class Meter(Protocol):
     def add_move(self, name: str, report: MoveReport) -> None:
         """Count a move of the named agent, with the numbers that it reported."""
 
-    def require_some_left(self) -> None:
-        """Raise `Unavailable` if the budget is spent."""
+    def why_stopped(self, name: str) -> str | None:
+        """Return why the named agent may be asked nothing more, or None if it may."""
 
 
 class _Answer(NamedTuple):
@@ -138,8 +138,8 @@ class KeptAnswers(Agent):
 
     def _ask(self, position: Position) -> None:
         """Get the answer to one position from the server, and keep it."""
-        if self._meter:
-            self._meter.require_some_left()
+        if self._meter and (cause := self._meter.why_stopped(self._name)):
+            raise Unavailable(cause)
         agent = self._idle_agents.pop() if self._idle_agents else self._launch()
         key = _key_of(position)
         seed = digest(self._seed, key) % 2**32

@@ -236,6 +236,13 @@ def _assemble(
         raise root.error_at("games_per_pair", message)
     if keys.adjudicate and (problem := _adjudication_problem(keys.adjudicate, agents, game)):
         raise root.error_at("adjudicate", problem)
+    unpriced = [a.name for a in agents if a.spec.calls_a_server and not a.spec.has_price()]
+    if keys.budget and keys.budget.cost and unpriced:
+        raise root.error_at(
+            "budget",
+            f'what {unpriced[0]} costs is not known. Give it a "price", which may be '
+            '{input: 0, output: 0}, or give the budget in "tokens".',
+        )
     limits = (keys.limits or Limits()).timed_by(keys.time)
     all_meet = matches == len(meetings) and keys.format != "league"
     expectations = (

@@ -377,6 +377,10 @@ class AgentSpec(Spec, ABC):
         """Return whether the agent may use all of these files, as any outside the sandbox may."""
         return not self.own_files or self.own_files.holds(files)
 
+    def has_price(self) -> bool:
+        """Say whether an agent that `calls_a_server` can work out what its calls cost."""
+        return False
+
     def check_server(self, game: Game) -> None:
         """Make one call, if the agent `calls_a_server`, to see that the server will answer it.
 

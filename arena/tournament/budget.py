@@ -9,8 +9,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
 from arena.config.validated import Budget
-from arena.core.errors import InputError, Unavailable
-from arena.core.messages import notify
 from arena.core.record import MoveReport, PlayedGame
 from arena.core.usage import Usage
 from arena.store.games import GameStore
@@ -34,6 +32,8 @@ class Ledger:
         stored = games.notes().get(SPENT, {})
         self._spent = {name: Usage(**amount) for name, amount in stored.items()}
         self._is_saved = True
+        self._uncounted: set[str] = set()
+        """The agents that have paid for a move without learning how much of the budget it took."""
         self._dearest_move: dict[str, float] = {}
         """By agent, the greatest share of the budget that one move has taken."""
         self._dearest_game: dict[str, float] = {}
@@ -44,19 +44,19 @@ class Ledger:
         """Whether there is a budget, and nothing is left of it."""
         return self._share(self._total) >= 1
 
-    @property
-    def why_stopped(self) -> str:
-        """The reason to give for the games that are not played once the budget is spent."""
-        assert self._budget
+    def why_stopped(self, name: str) -> str | None:
+        """Return why an agent that costs something may begin nothing more, or None if it may."""
+        if name in self._uncounted:
+            return (
+                "its server sent a reply with no count of tokens, so the budget cannot be kept. "
+                'Remove "budget" to play without one'
+            )
+        if not (self._budget and self.is_spent):
+            return None
         tokens, cost = self._budget.tokens, self._budget.cost
         if tokens and (self._total.tokens or 0) >= tokens:
             return f'the budget of {tokens:,} tokens is spent. Raise "budget" to go on'
         return f'the budget, a cost of {cost:g}, is spent. Raise "budget" to go on'
-
-    def require_some_left(self) -> None:
-        """Raise `Unavailable` if the budget is spent."""
-        if self.is_spent:
-            raise Unavailable(self.why_stopped)
 
     def has_spent(self, name: str) -> bool:
         """Say whether this agent has ever reported tokens or a cost."""
@@ -76,13 +76,10 @@ class Ledger:
         """Count a move that an agent has just had from its server, with the numbers it reported."""
         amount = Usage.of([report])
         self._add(name, amount)
-        if self._budget and self._budget.cost and amount.tokens and amount.cost is None:
-            raise InputError(
-                f'budget: what {name} costs is not known. Give it a "price", which may be '
-                '{input: 0, output: 0}, or give the budget in "tokens".'
-            )
-        if self._budget and not amount.tokens and name not in self._dearest_move:
-            notify(f"Warning: {name} got a reply with no count of tokens, which no budget can see.")
+        lacks_tokens = self._budget and self._budget.tokens and not amount.tokens
+        lacks_cost = self._budget and self._budget.cost and amount.cost is None
+        if lacks_tokens or lacks_cost:
+            self._uncounted.add(name)
         self._dearest_move[name] = max(self._dearest_move.get(name, 0), self._share(amount))
 
     def add_game(self, game: PlayedGame, counted_already: Collection[str]) -> None:

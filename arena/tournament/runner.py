@@ -237,9 +237,9 @@ class Runner:
     def _why_unplayable(self, batch: Batch) -> Void | None:
         """Return why these games are not to be played in this run, or None if they are."""
         names = batch.pairing.names
-        if self._ledger.is_spent:
-            for name in (*self._callers_in(batch), *filter(self._ledger.has_spent, names)):
-                return Void(name, self._ledger.why_stopped)
+        for name in (*self._callers_in(batch), *filter(self._ledger.has_spent, names)):
+            if cause := self._ledger.why_stopped(name):
+                return Void(name, cause)
         return self._suspensions.void_among(names)
 
     def _set_aside(self, batch: Batch, void: Void, after: int = 0) -> None:

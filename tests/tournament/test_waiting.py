@@ -9,7 +9,14 @@ import pytest
 import yaml
 
 import arena
-from tests.chat_server import INPUT_TOKENS, OUTPUT_TOKENS, ChatServer, first_legal_move, refusal
+from tests.chat_server import (
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    ChatServer,
+    completion,
+    first_legal_move,
+    refusal,
+)
 from tests.helpers import command, repeatable, start, stored_games, wait_until
 from tests.web.conftest import Server
 
@@ -106,15 +113,38 @@ def test_a_budget_stops_the_run_wastes_no_call_and_holds_across_a_resume(tmp_pat
         assert len(server.requests) == calls
 
         write_config(tmp_path, server, budget={"cost": 50}, **keys)
-        done = run(tmp_path, out="no-price")
-        assert (done.returncode, 'Give it a "price"' in done.stderr) == (2, True)
-        assert len(server.requests) <= calls + 1 + 5  # The check, and no more than one game.
+        with pytest.raises(arena.InputError, match='budget: what model costs .* Give it a "price"'):
+            arena.run(tmp_path / "t.yaml")
+        assert len(server.requests) == calls
 
         server.requests.clear()
         a_call_costs_one = {"price": {"input": 1e6 / INPUT_TOKENS, "output": 0}}
         write_config(tmp_path, server, model=a_call_costs_one, budget={"cost": 20}, **keys)
         assert run(tmp_path).returncode == 3
         assert 20 <= moves_asked(server) < 25
+
+
+def test_a_budget_stops_each_model_whose_spending_it_cannot_count(tmp_path):
+    def answer_without_counts(request):
+        response = completion(answer_anything(request))
+        zeros = {"prompt_tokens": 0, "completion_tokens": 0}
+        response.body["usage"] = zeros if request.body["model"] == "zeros" else None
+        return response
+
+    with ChatServer(answer_without_counts) as server:
+        agents = [
+            {"name": name, "type": "llm", "model": name, "url": server.url}
+            | {"price": {"input": price, "output": price}}
+            for name, price in [("silent", 1), ("zeros", 1), ("free", 0)]
+        ]
+        keys = {"format": "gauntlet", "challengers": ["random"], "games_per_pair": 10}
+        write_config(tmp_path, server, agents=[*agents, "random"], budget={"cost": 5}, **keys)
+        done = run(tmp_path)
+    assert done.returncode == 3
+    said = " ".join(done.stderr.split())
+    for name in ("silent", "zeros"):
+        assert f"9 games of {name} are void: its server sent a reply with no count" in said
+    assert stored_games(tmp_path / "out") == 1 + 1 + 10
 
 
 def test_a_python_agent_that_reports_tokens_is_held_to_the_budget(tmp_path):
