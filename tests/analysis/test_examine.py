@@ -96,8 +96,8 @@ def test_an_answer_out_of_reach_counts_neither_way(write, interpreted):
 
 
 def test_no_horizon_is_claimed_for_positions_in_which_no_move_was_given(write, interpreted):
-    must_block, can_win = "XX./O../...", "XX./OO./..."
-    file = write("some.txt", f"{must_block}\n{can_win}\nX../.O./...")
+    must_block, can_win = "XX./.O./...", "XX./OO./..."
+    file = write("some.txt", f"{must_block}\n{can_win}\nX../.../...")
 
     def answering_only(text):
         return arena.examine("tic-tac-toe", lambda p, c: "c3" if p.text == text else "?", file=file)

@@ -113,7 +113,7 @@ def test_a_budget_stops_the_run_wastes_no_call_and_holds_across_a_resume(tmp_pat
         assert len(server.requests) == calls
 
         write_config(tmp_path, server, budget={"cost": 50}, **keys)
-        with pytest.raises(arena.InputError, match='budget: what model costs .* Give it a "price"'):
+        with pytest.raises(arena.InputError, match="budget: what model costs is not known"):
             arena.run(tmp_path / "t.yaml")
         assert len(server.requests) == calls
 
