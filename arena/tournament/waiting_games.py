@@ -9,7 +9,7 @@ from arena.core.waiting import DEFAULT_CONCURRENCY
 from arena.processes.child import ChildError
 from arena.processes.pool import Job, Pool
 from arena.processes.remote import Remote
-from arena.processes.resources import available_memory
+from arena.processes.resources import memory_for_agents
 from arena.tournament.batch import Batch, Played, Setup
 from arena.tournament.dispatch import lost_worker
 from arena.tournament.waiting_worker import News, PaidMove, WaitingWorker
@@ -37,7 +37,7 @@ class WaitingGames:
         """Get ready to play up to `concurrency` games at once, on at most so many `cores`."""
         self._concurrency = concurrency or DEFAULT_CONCURRENCY
         size = min(cores, self._concurrency)
-        memory = available_memory() // 2 // size
+        memory = memory_for_agents(size)
         self._processes = [_Process(WaitingWorker(setup, memory)) for _ in range(size)]
         self._pool = Pool(size, lambda: Remote(WaitingWorker.__module__, progress_type=News))
         self._tickets = itertools.count()
