@@ -212,8 +212,9 @@ class PuctSearch:
             chosen = None
             highest = scale * node.best_prior / node.prior_sum if node.untried_priors else -math.inf
             for child in children:
-                if child.mean + scale * child.weight > highest:
-                    chosen, highest = child, child.mean + scale * child.weight
+                score = child.mean + scale * child.weight
+                if score > highest:
+                    chosen, highest = child, score
             if chosen is None:
                 chosen = node.try_next_move(self.random.random())
                 children.append(chosen)
@@ -225,10 +226,10 @@ class PuctSearch:
 def _back_up(path: list[Node], first_players_value: float) -> None:
     """Count a visit to each node of a path, with the value as its own mover sees it."""
     for node in path:
-        node.visits = visits = node.visits + 1
-        node.total = total = node.total + node.sign * first_players_value
-        node.mean = total / visits
-        node.weight = node.prior / (1 + visits)
+        node.visits += 1
+        node.total += node.sign * first_players_value
+        node.mean = node.total / node.visits
+        node.weight = node.prior / (1 + node.visits)
 
 
 def _result(position: Position) -> float:
