@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from random import Random
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, cast
 
 from arena.core.bitops import count_bits, lowest_bit, only_bit, word
 from arena.core.board_layout import BoardLayout, PlacementLayout
@@ -352,8 +352,8 @@ class Go(Game[GoState]):
 
     def legal_moves(self, state: GoState) -> dict[str, int]:
         # The same moves as `write_moves` gives, picked out in one pass with no loop in Python.
-        digits = f"{self.rules.playable(state):b}".encode()
-        is_playable = digits[::-1].replace(b"0", b"\0")
+        points = cast(GoRules, self.rules).playable(state)
+        is_playable = f"{points:b}"[::-1].replace("0", "\0").encode()  # A byte for each bit.
         moves = dict(compress(self._named_points, is_playable))
         moves["pass"] = PASS
         return moves
