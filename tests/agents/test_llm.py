@@ -243,7 +243,7 @@ def test_a_run_counts_each_reply_stores_no_key_and_is_not_paid_for_twice(server,
         return f"I was sent {request.headers['authorization']}\n{move}"
 
     def run(**options):
-        agents = [entry(server, name="tiny", key_env="MINE", **options), "random"]
+        agents = [entry(server, name="tiny", key_env="ARENA_TEST_KEY", **options), "random"]
         config = {
             "game": "tic-tac-toe",
             "games_per_pair": 2,
@@ -251,7 +251,7 @@ def test_a_run_counts_each_reply_stores_no_key_and_is_not_paid_for_twice(server,
             "agents": agents,
         }
         (tmp_path / "c.yaml").write_text(json.dumps(config))
-        return command("run", "c.yaml", "--out", "out", cwd=tmp_path, env={"MINE": KEY})
+        return command("run", "c.yaml", "--out", "out", cwd=tmp_path, env={"ARENA_TEST_KEY": KEY})
 
     server.answer = lambda request: answer(request) if "Legal" in request.prompt else "OK"
     done = run()

@@ -15,7 +15,7 @@ FIRST_LEGAL = "def choose(position, context):\n    return position.legal_moves()
 SOMETIMES_DOWN = """
 import os, arena
 def choose(position, context):
-    if os.environ.get("DOWN"):
+    if os.environ.get("ARENA_TEST_DOWN"):
         raise arena.Unavailable("the service is down")
     return context.rng.choice(position.legal_moves())
 """
@@ -130,20 +130,32 @@ def test_a_retired_agent_keeps_its_games_without_its_file(tmp_path, write):
     assert (len(replayed.games), met) == (100, {"b"})
 
 
-@pytest.mark.slow
-def test_void_games_are_played_later_or_left_out_on_retiring(tmp_path, write):
+@pytest.fixture
+def run_with(tmp_path, write):
+    """Run a league with an agent that may be down, and return the exit code and the results."""
+
     def run_with(out, down="", **more):
         agent = {"type": "python", "source": str(write("far.py", SOMETIMES_DOWN)), **more}
         file = write("league.yaml", json.dumps(league(40, "a", "b", agent)))
-        done = command("run", file, "--out", tmp_path / out, "--workers", 1, env={"DOWN": down})
+        env = {"ARENA_TEST_DOWN": down, "ARENA_JIT": "0"}
+        done = command("run", file, "--out", tmp_path / out, "--workers", 1, env=env)
         return done.returncode, arena.load(tmp_path / out)
 
-    code, down = run_with("resumed", down="yes")
+    return run_with
+
+
+@pytest.mark.slow
+def test_void_games_are_left_out_on_retiring(run_with):
+    code, down = run_with("out", down="yes")
     assert (code, {*down.games["first"]}) == (3, {"a", "b"})
-    assert repeatable(run_with("resumed")[1]) == repeatable(run_with("whole")[1])
-    run_with("retired", down="yes")
-    code, retired = run_with("retired", down="yes", retired=True)
+    code, retired = run_with("out", down="yes", retired=True)
     assert (code, len(retired.games), {*retired.games["first"]}) == (0, 40, {"a", "b"})
+
+
+@pytest.mark.exhaustive
+def test_void_games_are_played_later_as_if_nothing_had_failed(run_with):
+    assert run_with("resumed", down="yes")[0] == 3
+    assert repeatable(run_with("resumed")[1]) == repeatable(run_with("whole")[1])
 
 
 @pytest.mark.slow

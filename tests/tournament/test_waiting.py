@@ -24,6 +24,11 @@ pytestmark = pytest.mark.slow
 TOKENS_OF_A_CALL = INPUT_TOKENS + OUTPUT_TOKENS
 
 
+@pytest.fixture(autouse=True)
+def compile_nothing(monkeypatch):
+    monkeypatch.setenv("ARENA_JIT", "0")
+
+
 def write_config(folder, server, *opponents, model=(), **keys):
     llm = {"name": "model", "type": "llm", "model": "m", "url": server.url, "patience": 0}
     agents = [llm | dict(model), *(opponents or ["random"])]
@@ -77,7 +82,10 @@ def test_forty_games_wait_at_once_and_are_the_games_that_one_at_a_time_gives(tmp
     assert at_once == serial
 
 
-def test_other_agents_never_think_at_once_on_one_worker_nor_share_a_game(tmp_path):
+@pytest.mark.parametrize(
+    ("names", "games"), [("a", 4), pytest.param("ab", 12, marks=pytest.mark.exhaustive)]
+)
+def test_other_agents_never_think_at_once_on_one_worker_nor_share_a_game(tmp_path, names, games):
     (tmp_path / "careful.py").write_text(
         dedent("""
             import os, time
@@ -91,12 +99,12 @@ def test_other_agents_never_think_at_once_on_one_worker_nor_share_a_game(tmp_pat
                 return position.legal_moves()[0]
         """)
     )
-    agents = [{"name": n, "type": "python", "source": "careful.py", "time": "60"} for n in "ab"]
+    agents = [{"name": n, "type": "python", "source": "careful.py", "time": "60"} for n in names]
     with ChatServer(answer_anything, seconds=0.05) as server:
         write_config(tmp_path, server, *agents, games_per_pair=4, concurrency=3)
         done = run(tmp_path)
     assert done.returncode == 0, done.stderr
-    assert list(arena.load(tmp_path / "out").games.termination) == ["rules"] * 12
+    assert list(arena.load(tmp_path / "out").games.termination) == ["rules"] * games
 
 
 def test_a_budget_stops_the_run_wastes_no_call_and_holds_across_a_resume(tmp_path):
@@ -225,7 +233,6 @@ def test_only_the_commands_that_are_asked_to_make_calls(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 def test_examine_says_how_many_calls_and_pays_for_no_answer_twice(tmp_path, monkeypatch):
-    monkeypatch.setenv("ARENA_JIT", "0")
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path))
     release = threading.Event()
 
@@ -253,7 +260,6 @@ def test_examine_says_how_many_calls_and_pays_for_no_answer_twice(tmp_path, monk
 
 
 def test_an_exam_in_a_run_is_held_to_its_budget(tmp_path, monkeypatch):
-    monkeypatch.setenv("ARENA_JIT", "0")
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path))
     keys = {"game": "mnk:rows=2,columns=3,k=3", "expect": [{"agent": "model", "max_blunders": 0}]}
     with ChatServer(answer_anything) as server:
