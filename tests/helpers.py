@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -17,6 +18,7 @@ from arena.core.extras import MODULES
 from arena.core.limits import Limits
 from arena.core.position import game_of
 from arena.games import GAMES
+from arena.store.games import GameStore
 from tests import naive, warm_start
 
 ROOT = Path(__file__).parents[1]
@@ -110,3 +112,21 @@ def reference_file(name):
     if not folder:
         pytest.skip("set ARENA_REFERENCE to a folder of published test positions")
     return Path(folder, name)
+
+
+@contextmanager
+def stopped_in_round_two():
+    """Stop the run in a `with` block as soon as it has stored a game of its second round."""
+    add = GameStore.add
+
+    def add_and_stop(store, pairing, block):
+        add(store, pairing, block)
+        if pairing.round == 2:
+            raise arena.UnfinishedError("stopped")
+
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        pytest.raises(arena.UnfinishedError, match="stopped"),
+    ):
+        patch.setattr(GameStore, "add", add_and_stop)
+        yield

@@ -12,7 +12,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib.util import source_from_cache
 from types import FrameType
@@ -125,7 +125,7 @@ class DependencyAudit:
             self._note(Access.SHARED, name)
 
     def _on_listing(self, folder: Any) -> None:
-        if not any(map(_is_matching_a_wildcard, _callers())):
+        if not any(map(_is_matching_a_wildcard, audit.callers(__file__))):
             self._on_wildcard(folder, "*")
 
     def _on_wildcard(self, root: Any, pattern: Any) -> None:
@@ -166,15 +166,6 @@ class DependencyAudit:
             self._report(use)
 
 
-def _callers() -> Iterator[FrameType]:
-    """Yield the stack frames that led here, the innermost first, without the audit hook's own."""
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        if frame.f_code.co_filename not in (__file__, audit.__file__):
-            yield frame
-        frame = frame.f_back
-
-
 def _caller_is_the_user(*, through_libraries: bool, through_imports: bool) -> bool:
     """Return whether the call stack shows that a user's code, not Arena's, made the present call.
 
@@ -182,7 +173,7 @@ def _caller_is_the_user(*, through_libraries: bool, through_imports: bool) -> bo
     an installed library counts only with `through_libraries`, and one made by an `import` only with
     `through_imports`.
     """
-    for frame in _callers():
+    for frame in audit.callers(__file__):
         file = frame.f_code.co_filename
         origin = origin_of_file(file)
         if origin is Origin.STANDARD_LIBRARY:

@@ -5,7 +5,8 @@ so on. It is also called for such common things as `id()`, so each further hook 
 """
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from types import FrameType
 from typing import Any
 
 Listener = Callable[[str, tuple[Any, ...]], None]
@@ -23,6 +24,18 @@ def listen(events: Iterable[str], listener: Listener, *, goes_first: bool = Fals
     for event in events:
         listeners = _listeners.setdefault(event, [])
         listeners.insert(0 if goes_first else len(listeners), listener)
+
+
+def callers(listener_file: str) -> Iterator[FrameType]:
+    """Yield the stack frames that led to an event, the innermost first.
+
+    The hook's own frames are left out, and so are those of the file that holds the listener.
+    """
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        if frame.f_code.co_filename not in (__file__, listener_file):
+            yield frame
+        frame = frame.f_back
 
 
 def _pass_on(event: str, arguments: tuple[Any, ...]) -> None:

@@ -7,8 +7,7 @@ import pytest
 
 import arena
 from arena.config.tournaments import read_config
-from arena.store.games import GameStore
-from tests.helpers import command, repeatable
+from tests.helpers import command, repeatable, stopped_in_round_two
 from tests.stats import simulated_league
 
 FIRST_LEGAL = "def choose(position, context):\n    return position.legal_moves()[0]\n"
@@ -61,17 +60,11 @@ def test_half_the_games_of_a_round_robin_give_its_gaps_and_honest_intervals():
 
 
 @pytest.mark.slow
-def test_the_games_depend_on_no_interruption_worker_or_order(tmp_path, monkeypatch):
-    config, out, add = league(120, "a", "b", "c", "greedy"), tmp_path / "out", GameStore.add
+def test_the_games_depend_on_no_interruption_worker_or_order(tmp_path):
+    config, out = league(120, "a", "b", "c", "greedy"), tmp_path / "out"
     whole = arena.run({**config, "agents": config["agents"][::-1]}, workers=2)
 
-    def add_and_stop_in_round_two(store, pairing, block):
-        add(store, pairing, block)
-        if pairing.round == 2:
-            raise arena.UnfinishedError("stopped")
-
-    with monkeypatch.context() as patch, pytest.raises(arena.UnfinishedError, match="stopped"):
-        patch.setattr(GameStore, "add", add_and_stop_in_round_two)
+    with stopped_in_round_two():
         run(config, out)
     assert has_warning(arena.load(out), "of its 120 games")
     resumed = run(config, out)

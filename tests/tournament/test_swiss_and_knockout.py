@@ -13,10 +13,17 @@ import arena
 from arena.config.tournaments import read_config
 from arena.core.record import GameRecord
 from arena.results.summary_builder import SummaryBuilder
-from arena.store.games import GameStore
 from arena.tournament.formats import format_of
 from arena.tournament.schedule import Schedule
-from tests.helpers import command, json_of, repeatable, start, stored_games, wait_until
+from tests.helpers import (
+    command,
+    json_of,
+    repeatable,
+    start,
+    stopped_in_round_two,
+    stored_games,
+    wait_until,
+)
 
 COMMON_SIZES = 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 17, 24
 SIZES = [
@@ -225,24 +232,18 @@ def test_no_verdict_hangs_on_whether_two_agents_meet(format):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("format", ["swiss", "knockout"])
-def test_a_run_that_stops_in_its_second_round_resumes(tmp_path, write, monkeypatch, format):
+def test_a_run_that_stops_in_its_second_round_resumes(tmp_path, write, format):
     write("class/broken.py", "def choose(:")
     config = field(4, format=format, games_per_pair=10)
     config["agents"].append(str(tmp_path / "class/*.py"))
     config["expect"] = [{"agent": "a00", "max_forfeits": 0}]
-    whole, out, add = arena.run(config, workers=2), tmp_path / "out", GameStore.add
+    whole, out = arena.run(config, workers=2), tmp_path / "out"
     assert whole.passed
     assert whole.standings.agent.iloc[-1] == "broken" or format == "swiss"
     assert all(a <= b for a, b in pairwise(whole.games["round"]))
     assert {*whole.games["round"]} == {1, 2, 3}
 
-    def add_and_stop_in_round_two(store, pairing, block):
-        add(store, pairing, block)
-        if pairing.round == 2:
-            raise arena.UnfinishedError("stopped")
-
-    with monkeypatch.context() as patch, pytest.raises(arena.UnfinishedError, match="stopped"):
-        patch.setattr(GameStore, "add", add_and_stop_in_round_two)
+    with stopped_in_round_two():
         arena.run(config, out, workers=1)
     assert json_of("report", out, code=1)["winner"] is None
     resumed = arena.run(config, out, workers=1)

@@ -9,10 +9,9 @@ import pytest
 import yaml
 
 import arena
-from arena.store.games import GameStore
 from arena.tournament.formats import FORMATS
 from arena.tournament.formats.base import Format, PairingRequest
-from tests.helpers import command, json_of, start, wait_until
+from tests.helpers import command, json_of, start, stopped_in_round_two, wait_until
 
 MINE = {"name": "mine", "type": "greedy", "heuristic": "weighted"}
 DEEP = {"name": "mine", "type": "minimax", "depth": 2}
@@ -141,16 +140,10 @@ def stored_count(folder):
 
 
 @pytest.mark.slow
-def test_a_tuning_that_stops_part_way_goes_on_to_the_same_result(tmp_path, monkeypatch):
-    tuning, add = config(DEEP, {"depth": [1, 2]}, 200), GameStore.add
+def test_a_tuning_that_stops_part_way_goes_on_to_the_same_result(tmp_path):
+    tuning = config(DEEP, {"depth": [1, 2]}, 200)
 
-    def add_and_stop_in_round_two(store, pairing, block):
-        add(store, pairing, block)
-        if pairing.round == 2:
-            raise arena.UnfinishedError("stopped")
-
-    with monkeypatch.context() as patch, pytest.raises(arena.UnfinishedError, match="stopped"):
-        patch.setattr(GameStore, "add", add_and_stop_in_round_two)
+    with stopped_in_round_two():
         arena.tune(tuning, tmp_path, workers=1)
     assert "unfinished" in arena.load(tmp_path).warnings[0]
     kept, whole = stored_count(tmp_path), arena.tune(tuning, workers=1)

@@ -8,7 +8,6 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable
-from types import FrameType
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -165,25 +164,14 @@ def _is_under(path: str, folders: tuple[str, ...]) -> bool:
     return _as_folder(os.path.realpath(path)).startswith(folders)
 
 
-def _callers() -> list[FrameType]:
-    """Return the stack frames of the code that is being checked, the innermost first."""
-    frames = []
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        if frame.f_code.co_filename not in (__file__, audit.__file__):
-            frames.append(frame)
-        frame = frame.f_back
-    return frames
-
-
 def _is_for_the_user() -> bool:
     """Return whether the user's code asked, and not Arena or a library that looks for settings."""
-    origins = (origin_of_file(frame.f_code.co_filename) for frame in _callers())
+    origins = (origin_of_file(frame.f_code.co_filename) for frame in audit.callers(__file__))
     nearest = next((each for each in origins if each is not Origin.STANDARD_LIBRARY), None)
     return nearest in (Origin.USER, Origin.NO_FILE)
 
 
 def _is_making_a_socket_pair() -> bool:
     """Return whether this is `socket.socketpair`, which on Windows connects a process to itself."""
-    caller = _callers()[0]
+    caller = next(audit.callers(__file__))
     return caller.f_globals.get("__name__") == "socket" and "socketpair" in caller.f_code.co_name
