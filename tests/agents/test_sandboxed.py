@@ -85,6 +85,7 @@ def temporary(tmp_path, monkeypatch):
     """The folder in which Arena makes its private copies."""
     folder = tmp_path / "temporary"
     folder.mkdir()
+    command("--help")  # The warm start opens a socket in TMPDIR, whose path must be short.
     monkeypatch.setenv("TMPDIR", str(folder))
     monkeypatch.setattr("tempfile.tempdir", None)
     return folder
