@@ -8,6 +8,7 @@ from flask import abort, current_app, request
 
 from arena.api.offered import Offered
 from arena.api.watching import Snapshot, WatchedRun
+from arena.core.agent import AgentSpec
 from arena.core.errors import OutOfReachError, UnfinishedError
 from arena.core.game import Game
 from arena.core.position import Position
@@ -61,8 +62,8 @@ class Site:
     def call_remotely(self, function: Callable[[T], R], argument: T) -> R:
         """Return `function(argument)`, worked out in a separate process.
 
-        That way a slow search holds up no other page, and is stopped if the page that asked is
-        closed.
+        That way a slow search holds up no other page, and is stopped as soon as the page that
+        asked stops waiting: by its Stop button, or because it was closed.
         """
         if not self._free_searches.acquire(blocking=False):
             raise UnfinishedError(f"{MOST_SEARCHES} searches are under way. Try again soon.")
@@ -84,6 +85,18 @@ class Site:
     def close(self) -> None:
         """Stop every search."""
         self._pool.close()
+
+
+def advice_on_waiting(spec: AgentSpec) -> str:
+    """Say how to get a quicker answer from an agent, or return "" if no way is known."""
+    if spec.searches_to_the_end:
+        return (
+            f"With no limit, {spec.name} searches to the end of the game. "
+            f"Give it a depth, as in {spec.name}:depth=4."
+        )
+    if spec.fixed_depth and spec.fixed_depth > 1:
+        return f"A depth of less than {spec.fixed_depth} is quicker."
+    return ""
 
 
 def site() -> Site:

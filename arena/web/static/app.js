@@ -1,4 +1,4 @@
-// What every screen shares: asking the server, showing its errors, and linking a position.
+// What every screen shares: asking the server, showing its work and its errors, and linking a position.
 "use strict";
 
 // The token is in a cookie by now. Left in the address, it would go into bookmarks and slides.
@@ -9,6 +9,8 @@ if (opened.searchParams.has("token")) {
 }
 
 const MODIFIERS = ["Shift", "Control", "Alt", "Meta"];
+const SHOW_WORK_SECONDS = 1; // Quicker work would only make the page flicker.
+const ADVISE_SECONDS = 4;
 
 /** A promise that settles just after the latest press of the pointer has become a click. */
 let release;
@@ -37,6 +39,33 @@ const app = {
     signal?.throwIfAborted();
     if (!response.ok) throw new Error(answer.error);
     return answer;
+  },
+
+  /** Like `ask`, for an answer that may take long. Meanwhile a bar says what the server is `doing`,
+   *  with a timer, a Stop button and in time the `advice`. Stop throws an error that says so.
+   *  It also drops the request, at which the server ends the process that was working on it. */
+  async work(path, fields, signal, { doing, advice = "" }) {
+    const [began, stop] = [performance.now(), new AbortController()];
+    const seconds = () => Math.floor((performance.now() - began) / 1000);
+    const bar = document.getElementById("work").content.firstElementChild.cloneNode(true);
+    const [words, timer, button, note] = bar.children;
+    words.textContent = doing;
+    note.textContent = advice;
+    button.onclick = () => stop.abort(new Error(`Stopped after ${seconds()} s. ${advice}`.trim()));
+    const ticking = setInterval(() => {
+      timer.textContent = `${seconds()} s`;
+      note.hidden = !advice || seconds() < ADVISE_SECONDS;
+      bar.hidden = seconds() < SHOW_WORK_SECONDS;
+    }, 200);
+    document.getElementById("working").append(bar);
+    try {
+      return await app.ask(path, fields, AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]));
+    } catch (error) {
+      throw stop.signal.reason ?? error;
+    } finally {
+      clearInterval(ticking);
+      bar.remove();
+    }
   },
 
   complain(message = "") {
