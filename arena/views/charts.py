@@ -45,6 +45,8 @@ class Point:
     y: float
     span: tuple[float, float] | None = None
     """The lower and upper ends of the point's error bar, or None if it has none."""
+    lost_game: str = ""
+    """The address of a game that this point's agent lost, or "" if there is none to show."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Chart:
     """The points of each line, by its name in the legend. A chart of one line may name it ""."""
     is_scatter: bool = False
     """If True, the points are agents, and are labelled with their ranks rather than joined."""
+
+    @property
+    def linked_points(self) -> list[Point]:
+        """The points that lead to a game."""
+        return [each for points in self.series.values() for each in points if each.lost_game]
 
     def across(self, x: float) -> float:
         """Return how far from the drawing's left edge the value `x` is."""

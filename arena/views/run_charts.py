@@ -9,6 +9,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from itertools import permutations
 
 from arena.core.messages import naturally
 from arena.results.standings import Standings
@@ -153,12 +154,14 @@ def tuning_charts(log: TuningLog) -> list[Chart]:
     return charts
 
 
-def sweep_charts(summary: Summary) -> dict[str, list[Chart]]:
+def sweep_charts(
+    summary: Summary, lost_games: Mapping[str, str] | None = None
+) -> dict[str, list[Chart]]:
     """Return charts of score and of losses against the value of each option that a sweep varies.
 
     A sweep enters one agent several times, with different values of an option such as depth. Each
     sweep is a line on the chart. One that varies other options too has a line for each of their
-    settings.
+    settings. `lost_games` has, by agent, the address of a game that its points lead to.
     """
     lines: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for each in summary.plan.participants:
@@ -167,11 +170,30 @@ def sweep_charts(summary: Summary) -> dict[str, list[Chart]]:
         for option, value in each.swept.items():
             fixed = (f"{other}={held}" for other, held in each.swept.items() if other != option)
             lines[option][", ".join([each.family or "", *fixed])][value] = each.name
-    return {option: _sweep_charts(summary, option, own) for option, own in lines.items()}
+    return {
+        option: _sweep_charts(summary, option, own, lost_games or {})
+        for option, own in lines.items()
+    }
+
+
+def example_losses(summary: Summary) -> dict[str, str]:
+    """Return, by agent, the id of a game that it lost among those that the report can replay.
+
+    A game whose losing move is proved is preferred.
+    """
+    examples: dict[str, str] = {}
+    for replay in sorted(summary.replays, key=lambda each: "blunders" not in each):
+        for winner, loser in permutations(replay["names"]):
+            if replay["outcome"].startswith(f"{winner} won ("):
+                examples.setdefault(loser, replay["id"])
+    return examples
 
 
 def _sweep_charts(
-    summary: Summary, option: str, lines: Mapping[str, Mapping[str, str]]
+    summary: Summary,
+    option: str,
+    lines: Mapping[str, Mapping[str, str]],
+    lost_games: Mapping[str, str],
 ) -> list[Chart]:
     """Return two charts against the values of one option: the agents' scores, and their losses.
 
@@ -183,12 +205,12 @@ def _sweep_charts(
     x = Axis(option + scale, -margin, 1 + margin, _sweep_ticks(places))
 
     def series(measure: Callable[[Tally], float]) -> dict[str, list[Point]]:
+        def point(agent: str, at: float) -> Point:
+            y = measure(summary.tallies[agent])
+            return Point(agent, at, y, lost_game=lost_games.get(agent, ""))
+
         return {
-            label: [
-                Point(agents[value], at, measure(summary.tallies[agents[value]]))
-                for value, at in places.items()
-                if value in agents
-            ]
+            label: [point(agents[value], at) for value, at in places.items() if value in agents]
             for label, agents in lines.items()
         }
 
