@@ -8,7 +8,8 @@ import pytest
 
 from arena.processes.system import find_program
 
-PROGRAMS = {"chromium", "gcc", "gnugo", "java", "node", "perl", "pgn-extract", "stockfish"}
+BROWSERS = {"chromium", "firefox", "geckodriver"}
+PROGRAMS = BROWSERS | {"gcc", "gnugo", "java", "node", "perl", "pgn-extract", "stockfish"}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.
@@ -35,7 +36,7 @@ def pytest_runtest_setup(item):
                     pytest.skip("set ARENA_REFERENCE to a folder of published test positions")
             elif name in PROGRAMS:
                 if not find_program(name):
-                    pytest.skip(f"needs the program {name}: apt install {name}")
+                    pytest.skip(f"needs the program {name}")
             elif not find_spec(name):
                 pytest.skip(f"needs the library {name}")
 
