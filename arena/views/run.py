@@ -55,6 +55,8 @@ class Addresses(NamedTuple):
     """The address of each marked agent's feedback, by the agent's name."""
     games: Mapping[str, str] = {}
     """The address at which a game can be replayed, by the game's id."""
+    lost_games: Mapping[str, str] = {}
+    """The address of a game that an agent lost, by the agent's name."""
 
     def to_game(self, text: str, game_id: str) -> TableCell:
         """Return a table's cell with this text, which leads to the game if it can be replayed."""
@@ -73,7 +75,8 @@ def run_document(
     """
     ratings = _ratings(summary)
     specs = {each.name: each.spec for each in summary.plan.participants}
-    series, sweeps = run_charts.series_charts(summary, ratings), run_charts.sweep_charts(summary)
+    series = run_charts.series_charts(summary, ratings)
+    sweeps = run_charts.sweep_charts(summary, addresses.lost_games)
     body = [
         _tuning(summary),
         _standings(summary, ratings, specs),

@@ -20,6 +20,7 @@ from arena.views.boards import board_svg, look_of
 from arena.views.document import Document
 from arena.views.labels import short_names
 from arena.views.run import Addresses, run_document
+from arena.views.run_charts import example_losses
 
 LONGEST_LABEL = 26
 MOST_NOTEBOOK_ROWS = 60
@@ -62,6 +63,7 @@ def render_run_page(summary: Summary, feedback_pages: Mapping[str, str]) -> str:
     addresses = Addresses(
         feedback={agent: quote(path, errors="replace") for agent, path in feedback_pages.items()},
         games={each["id"]: f"#game={each['id']}&ply={len(each['moves'])}" for each in replays},
+        lost_games={agent: f"#game={game}" for agent, game in example_losses(summary).items()},
     )
     document = run_document(summary, addresses=addresses)
     return template("run_page.html").render(
