@@ -7,12 +7,12 @@ contents, so a student whose files have not changed keeps the same folder.
 import errno
 import hashlib
 import io
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from arena.core.atomic_write import replacing
 from arena.core.cache_folder import cache_folder
 from arena.core.errors import InputError, quote
 from arena.core.messages import listed
@@ -203,7 +203,9 @@ def _write(files: Files, owner: str) -> Path:
         try:
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not (target.is_file() and target.read_bytes() == file.data):
-                _replace(target, file)
+                with replacing(target) as draft:  # Another run may be reading the same folder.
+                    draft.write_bytes(file.data)
+                    draft.chmod(0o755 if file.is_executable else 0o644)
         except OSError as error:
             if error.errno in _BAD_NAME_ERRORS and folder.parent.is_dir():
                 raise UnusableError(f"{quote(path)} cannot be saved: {error.strerror}.") from None
@@ -212,15 +214,3 @@ def _write(files: Files, owner: str) -> Path:
                 "Set ARENA_CACHE to a folder that can be written."
             ) from None
     return folder
-
-
-def _replace(target: Path, file: _File) -> None:
-    """Write a file in one step, since another run may be reading the same folder."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(uuid.uuid4().hex)
-    try:
-        draft.write_bytes(file.data)
-        draft.chmod(0o755 if file.is_executable else 0o644)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

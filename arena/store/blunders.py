@@ -3,10 +3,10 @@
 import contextlib
 import os
 import sqlite3
-import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from arena.core.atomic_write import replacing
 from arena.core.record import BlunderCount
 from arena.store.database import open_sqlite
 
@@ -22,14 +22,15 @@ def can_save_blunders(folder: Path) -> bool:
 
 def save_blunders(folder: Path, counts: Iterable[BlunderCount]) -> None:
     """Replace the blunder counts in a run folder. Do nothing if the folder cannot be written."""
-    draft = (folder / FILE).with_name(f".blunders.{uuid.uuid4().hex}")
     columns, values = ", ".join(BlunderCount._fields), ", ".join("?" * len(BlunderCount._fields))
-    with contextlib.suppress(OSError, sqlite3.OperationalError), contextlib.ExitStack() as stack:
-        stack.callback(draft.unlink, missing_ok=True)
-        with contextlib.closing(sqlite3.connect(draft)) as connection, connection:
-            connection.execute(f"CREATE TABLE judged ({columns})")
-            connection.executemany(f"INSERT INTO judged VALUES ({values})", counts)
-        draft.replace(folder / FILE)
+    with (
+        contextlib.suppress(OSError, sqlite3.OperationalError),
+        replacing(folder / FILE) as draft,
+        contextlib.closing(sqlite3.connect(draft)) as connection,
+        connection,
+    ):
+        connection.execute(f"CREATE TABLE judged ({columns})")
+        connection.executemany(f"INSERT INTO judged VALUES ({values})", counts)
 
 
 def stored_blunders(folder: Path) -> Iterator[BlunderCount]:
