@@ -33,12 +33,18 @@ def content_digest(path: Path) -> str:
         return hashlib.sha256(python_text(path).encode(errors="replace")).hexdigest()
     with path.open("rb") as file:
         if b"\0" in file.read(_BYTES_THAT_TELL_TEXT):
-            return _bytes_digest(path)
+            return bytes_digest(path)
         file.seek(0)
         total = hashlib.sha256()
         while lines := b"".join(file.readlines(_BYTES_READ_AT_ONCE)):
             total.update(lines.replace(b"\r\n", b"\n"))
     return total.hexdigest()
+
+
+def package_digest(folder: Path) -> str:
+    """Return a hash of all the Python files in a folder and below it, such as a part of Arena."""
+    files = sorted(folder.rglob("*.py"), key=lambda file: file.parts)  # Windows would ignore case.
+    return hashlib.sha256("".join(map(content_digest, files)).encode()).hexdigest()
 
 
 class Digests(NamedTuple):
@@ -63,7 +69,7 @@ class File:
     @classmethod
     def at(cls, path: Path) -> Self:
         """Read the file at `path`, and remember what it holds now."""
-        exact = _bytes_digest(path)
+        exact = bytes_digest(path)
         return cls(path.absolute(), Digests(content_digest(path), exact))
 
     def __str__(self) -> str:
@@ -112,10 +118,11 @@ def _count_files(folder: Path, pattern: str, stamp: tuple[int, ...]) -> int:
 
 @lru_cache(4096)
 def _cached_bytes_digest(path: Path, stamp: tuple[int, ...]) -> str:
-    return _bytes_digest(path)
+    return bytes_digest(path)
 
 
-def _bytes_digest(path: Path) -> str:
+def bytes_digest(path: Path) -> str:
+    """Return the SHA-256 of a file's exact bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

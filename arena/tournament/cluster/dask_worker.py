@@ -5,7 +5,6 @@ played just as they are without a cluster, in parallel, and can be stopped at an
 """
 
 import contextlib
-import hashlib
 import pickle
 import platform
 import socket
@@ -21,6 +20,7 @@ from time import monotonic
 from arena.agents.launch import trial_start
 from arena.core.dependency import Access, Use
 from arena.core.errors import ArenaError, UnfinishedError
+from arena.core.source import package_digest
 from arena.core.version import VERSION
 from arena.processes.resources import available_cores
 from arena.tournament.batch import Batch, Played
@@ -39,10 +39,7 @@ They are sent as Dask events.
 @cache
 def edition() -> str:
     """Return Arena's version with a hash of its source, as two checkouts can share a version."""
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parents[2].rglob("*.py")):
-        digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
-    return f"{VERSION} ({digest.hexdigest()[:8]})"
+    return f"{VERSION} ({package_digest(Path(__file__).parents[2])[:8]})"
 
 
 def other_python(machine: str, found: str, wanted: str) -> str | None:
