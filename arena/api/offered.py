@@ -16,7 +16,13 @@ from arena.api.arguments import (
 )
 from arena.api.stored_specs import reload_agent
 from arena.config.agents import read_built_in_agent
-from arena.config.games import GAME_KINDS, read_built_in_game, reload_game, stored_game_spec
+from arena.config.games import (
+    GAME_KINDS,
+    read_built_in_game,
+    read_edited_game,
+    reload_game,
+    stored_game_spec,
+)
 from arena.config.sources import is_source
 from arena.config.validated import NamedSpec, in_sandboxes
 from arena.core.errors import InputError, UnfinishedError
@@ -101,7 +107,8 @@ class Offered:
 
     They are the built-in ones, those of the tournament that the server shows, and those on its
     command line. A tournament's game that a user wrote is listed without running its code, which
-    runs only once a page needs one of its positions.
+    runs only once a page needs one of its positions. If it is edited while the server is up, the
+    boards to play on follow the edit, but the stored games keep the rules they were played by.
     """
 
     def __init__(
@@ -115,6 +122,8 @@ class Offered:
         self._stored_agents: Sequence[StoredSpec] = ()
         self._plan = plan
         self._game_of_run: Game | None = None
+        self._edited_game: Game | None = None
+        """The run's game as it was last read, if it has been edited since the server began."""
         self._loading, self._is_loaded = threading.Lock(), False
         self._why_no_game = "No run is open."
         if plan:
@@ -147,10 +156,17 @@ class Offered:
         listed = self.games.get(name)
         if listed is None:
             return read_built_in_game(argument("game", spec))
-        return self.game_of_run() if listed == self._game_of_run else listed
+        if self._plan is None or listed != self._game_of_run:
+            return listed
+        with self._loading:
+            if _has_been_edited(self._edited_game or listed):
+                edited = read_edited_game(self._plan.game_spec)
+                validate_game(edited, self.limits)
+                self._edited_game = edited
+        return self._edited_game or self.game_of_run()
 
     def game_of_run(self) -> Game:
-        """Return the run's game, which is loaded and validated when it is first asked for."""
+        """Return the run's game as it was played. It is loaded when it is first asked for."""
         if self._plan is None or self._game_of_run is None:
             raise InputError(self._why_no_game)
         with self._loading:
@@ -174,7 +190,7 @@ class Offered:
 
     def agent_names(self, game: Game) -> list[str]:
         """Return the names of the agents on offer for a game, with the default opponent first."""
-        of_run = (each.name for each in self._stored_agents if game == self._game_of_run)
+        of_run = (each.name for each in self._agents_of_run(game))
         of_config = self.given.agents if self.given and game == self.given.latest else ()
         usual = str(default_opponent(game))
         names = *self._from_command_line(game), usual, *of_config, *of_run, *USUAL_AGENTS
@@ -194,7 +210,7 @@ class Offered:
             return named
         if self.given and game == self.given.latest and (named := self.given.agent(name)):
             return named
-        for each in self._stored_agents if game == self._game_of_run else ():
+        for each in self._agents_of_run(game):
             if each.name == name:
                 with argument("agent", name).blamed():
                     return reload_agent(each, game)
@@ -206,6 +222,10 @@ class Offered:
                 "with --agent."
             )
         return named
+
+    def _agents_of_run(self, game: Game) -> Sequence[StoredSpec]:
+        """Return the run's agents if `game` is the run's game, edited or not, and else none."""
+        return self._stored_agents if game in (self._game_of_run, self._edited_game) else ()
 
     def _from_command_line(self, game: Game) -> dict[str, NamedSpec]:
         found: list[NamedSpec] = []

@@ -29,6 +29,7 @@ from arena.plugins.validate_game import check_options
 GAME_KINDS: tuple[type[Game[Any]], ...] = (*BUILT_IN_GAMES, UsersFunctionGame)
 
 _FILE_WITH_OPTIONS = re.compile(r"(?P<file>[^=]+):(?P<options>\s*\w+\s*=.*)")
+_TYPED_TREE = re.compile(r"\s*tree\s*:\s*leaves\s*=(?P<leaves>.*)", re.IGNORECASE | re.DOTALL)
 
 
 def read_game(node: Node) -> Game[Any]:
@@ -41,7 +42,8 @@ def read_built_in_game(node: Node) -> Game[Any]:
 
     A web page must not be able to make Arena run a file.
     """
-    mapping = as_mapping_without_files(node, "name", "Start the server as: arena serve FILE")
+    remedy = "Start the server as: arena serve FILE"
+    mapping = as_mapping_without_files(_typed_tree(node) or node, "name", remedy)
     find_kind(mapping, "name", "game", BUILT_IN_GAMES)
     return read_game(mapping)
 
@@ -78,6 +80,11 @@ def reload_game(spec: Mapping[str, Any], rules: int) -> Game[Any]:
     return _loaded(stored_game_spec(spec, rules), from_python(spec, Place(path="game")))
 
 
+def read_edited_game(spec: Mapping[str, Any]) -> Game[Any]:
+    """Return a saved tournament's game as its files now define it, loaded and ready to play."""
+    return read_game(from_python(spec, Place(path="game")))
+
+
 def _read_spec(node: Node) -> Game[Any]:
     """Read a game and check its options. A user's files are read, but none of them is run."""
     mapping = _as_mapping(node)
@@ -110,10 +117,23 @@ def _as_mapping(node: Node) -> Node:
     """Return a game's description as a mapping. A file may have options: `kalah.py:seeds=3`."""
     found = isinstance(node.value, str) and _FILE_WITH_OPTIONS.fullmatch(node.value.strip())
     if not found or not is_source(file := replace(node, value=found["file"])):
-        return as_mapping(node, "name")
+        return _typed_tree(node) or as_mapping(node, "name")
     options = options_on_line(node, found["file"], found["options"])
     entries = {**as_mapping(file, "name").entries(), "options": Node(options, node.place)}
     return Node(entries, node.place)
+
+
+def _typed_tree(node: Node) -> Node | None:
+    """Return `tree:leaves=...` as a mapping, or None for any other description.
+
+    The rest of the line is kept whole, as text. If it were split into options, a slip in its
+    brackets would be reported as a mistake in some other option.
+    """
+    found = isinstance(node.value, str) and _TYPED_TREE.fullmatch(node.value)
+    if not found:
+        return None
+    leaves = Node(found["leaves"], node.place.key("leaves"))
+    return Node({"name": Node("tree", node.place), "leaves": leaves}, node.place)
 
 
 def _loaded(game: Game[Any], node: Node) -> Game[Any]:

@@ -20,6 +20,7 @@ from arena.plugins.pickling import source_of_function
 
 MAX_NESTING = 32
 MAX_ITEMS = 100_000
+MAX_LINE_LENGTH = 100_000
 WINDOWS_PATHS = "In double quotes a backslash is an escape, so write a path with forward slashes."
 
 _LIKELY_MEANT = {"games": "games_per_pair", "players": "agents"}

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from arena.config.node import Node
+from arena.config.tree_text import parse_tree
 from arena.core.limits import ENDLESS, Clock
 from arena.core.options import NumberTree
 
@@ -72,7 +73,10 @@ def parse_clock(text: str) -> Clock | None:
 
 
 def read_number_tree(root: Node) -> NumberTree:
-    """Read nested lists of numbers, such as the leaves of a textbook's game tree."""
+    """Read nested lists of numbers, such as the leaves of a textbook's game tree.
+
+    They may also be given as text, such as `[[3,12],[2,4]]`.
+    """
     leaves = 0
 
     def read_branch(branch: Node, depth: int) -> NumberTree:
@@ -90,7 +94,7 @@ def read_number_tree(root: Node) -> NumberTree:
             children.append(_read_payoff(child))
         return tuple(children)
 
-    return read_branch(root, 1)
+    return read_branch(parse_tree(root) if isinstance(root.value, str) else root, 1)
 
 
 def _read_payoff(leaf: Node) -> float:

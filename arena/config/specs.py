@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from arena.config.node import MAX_NESTING, Node, repeated_key
+from arena.config.node import MAX_LINE_LENGTH, MAX_NESTING, Node, repeated_key
 from arena.config.sources import is_source
 from arena.config.yaml_tree import parse_yaml
 from arena.core.errors import quote
@@ -17,8 +17,6 @@ from arena.core.options import Spec, loosely, options_of
 from arena.core.source import Options
 
 SpecT = TypeVar("SpecT", bound=Spec)
-
-MAX_LINE_LENGTH = 100_000
 
 _KEYS_THAT_NAME_FILES = {
     "source",

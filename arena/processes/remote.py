@@ -222,7 +222,9 @@ class Remote(Child):
 
         To get the answer, call `poll` until `is_busy` is false, and then call `answer`.
         """
-        body = pickle.dumps((self._unsent_service, method.__name__, arguments))
+        # The arguments are pickled apart, so that a failure to load them is an error of this call
+        # alone. A position loads its game, which may be a user's file that has since been edited.
+        body = pickle.dumps((self._unsent_service, method.__name__, pickle.dumps(arguments)))
         self.is_busy, self._deadline, self._unsent_service = True, deadline, None
         self.write(len(body).to_bytes(_HEADER_BYTES) + body, deadline)
         if not self._is_trusted:
@@ -382,7 +384,7 @@ def main() -> None:
     service: Any = None
     pickled_service = b""
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as clean_up:
-        for newly_sent, method, arguments in CALLER._requests():
+        for newly_sent, method, pickled_arguments in CALLER._requests():
             if checks:
                 checks.latest_refusal = None
             try:
@@ -392,7 +394,7 @@ def main() -> None:
                     if hasattr(service, "close"):
                         clean_up.callback(service.close)
                         heed_interrupts()
-                answer = getattr(service, method)(*arguments)
+                answer = getattr(service, method)(*pickle.loads(pickled_arguments))
                 _flush_output()
                 CALLER._send(_ANSWER, answer)
             except BaseException as error:
