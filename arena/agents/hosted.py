@@ -241,8 +241,8 @@ class _HostedScorer(Scorer):
     def score(self, position: Position, depth: int, searcher: int) -> int:
         return self._hosted.call_about(Host.score, position, depth, searcher)
 
-    def line(self, position: Position, depth: int) -> tuple[str, ...]:
-        return self._hosted.call_about(Host.line, position, depth)
+    def line(self, position: Position, depth: int, start: str | None = None) -> tuple[str, ...]:
+        return self._hosted.call_about(Host.line, position, depth, start)
 
     def display_score(self, score: int) -> float:
         return self._display_score(score)

@@ -188,7 +188,7 @@ class MinimaxAgent(Agent):
             self.searcher.budget.spent,
             seconds,
             None if depth == UNLIMITED else depth,
-            self._scorer.line(position, depth),
+            self._scorer.line(position, depth, best_moves[0]),
         )
 
     def scorer(self) -> MoveScorer:

@@ -58,9 +58,12 @@ class MoveScorer(Scorer):
             return self._searcher.at_horizon()
         return self._first_best(position, depth, searcher)[1]
 
-    def line(self, position: Position, depth: int) -> tuple[str, ...]:
+    def line(self, position: Position, depth: int, start: str | None = None) -> tuple[str, ...]:
         searcher = position.player
         moves: list[str] = []
+        if start is not None:
+            moves.append(start)
+            position = position.play(start)
         while position.outcome is None and len(moves) < depth:
             left = depth if depth == UNLIMITED else depth - len(moves)
             moves.append(self._first_best(position, left, searcher)[0])

@@ -5,7 +5,7 @@ This module also has `Opponent`, the agent that a person plays against in the we
 """
 
 import secrets
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from arena.agents.ask import ask, ask_for_scores
@@ -66,6 +66,17 @@ class Thought(NamedTuple):
     decision: Decision
     seconds: float
     printed: str
+    seed: int
+    """The seed of the agent's random choices, with which its search can be made again."""
+
+
+class Played(NamedTuple):
+    """A move that an opponent chose in a position, and the seed with which it did."""
+
+    position: Position
+    move: str | None
+    """The move, or None to score a position in which the opponent has not been asked for one."""
+    seed: int
 
 
 @dataclass
@@ -121,25 +132,41 @@ class Opponent(_LazyAgent):
             agent.forfeited(forfeit)
             raise _no_move("The agent", forfeit) from None
         self._game_so_far = (*line, decision.move)
-        return Thought(decision, turn.seconds_used, agent.take_log().output)
+        return Thought(decision, turn.seconds_used, agent.take_log().output, seed)
 
 
 class OpponentScores(_LazyAgent):
-    """Call it with a position to get an agent's score for each move, or None if out of reach.
+    """Call it with an agent's move to get its score for each move there, or None if out of reach.
 
     Scoring every move takes many times as long as choosing one, so the move does not wait for it.
     """
 
-    def __call__(self, position: Position) -> MoveScores | None:
+    def __call__(self, played: Played) -> MoveScores | None:
         agent = self._started()
         try:
-            agent.begin_game(0)
-            return agent.score_moves(position, self._turn(0))
+            agent.begin_game(played.seed)
+            scores = agent.score_moves(played.position, self._turn(played.seed))
+            return scores and _led_by(played, scores, agent)
         except OutOfReachError:
             return None
         except ForfeitError as forfeit:
             agent.forfeited(forfeit)
             raise _no_move("The agent", forfeit) from None
+
+
+def _led_by(played: Played, scores: MoveScores, agent: Agent) -> MoveScores:
+    """Return `scores` with the played move first among the best, and first in the expected line.
+
+    The agent may have picked any of several equally good moves, and each has a line of its own.
+    """
+    position, move, _ = played
+    if move is None:
+        return scores
+    line = scores.line
+    if line and line[0] != move:
+        scorer = agent.scorer()
+        line = tuple(scorer.line(position, scores.depth or UNLIMITED, move)) if scorer else ()
+    return replace(scores, best=list(dict.fromkeys([move, *scores.best])), line=line)
 
 
 def _no_move(name: str, forfeit: ForfeitError) -> UnfinishedError:

@@ -1,14 +1,15 @@
 """What textbook alpha-beta does on a position, told one step at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
+from math import inf, isfinite
 from typing import Literal
 
 from arena.analysis.search_tree import TreeNode, max_player_at, trace_search, value_label
 from arena.core.errors import InputError
 from arena.core.position import Position, game_of, result_of, state_of
-from arena.core.scores import plies_later
+from arena.core.scores import is_decisive, plies_later
 from arena.search import textbook
 
 MOST_NODES = 5_000
@@ -35,6 +36,8 @@ class SearchStep:
     words: str
     source: int | None = None
     """The child that gave this step's node its best value, as an index into `SearchSteps.nodes`."""
+    bound: str | None = None
+    """What the moves tried so far show about the node's value, such as "≥3", if anything."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ def record_steps(root: Position, depth: int, heuristic: str) -> SearchSteps:
     if tree is None:
         fits = next(less for less in count() if not _search(root, less + 1, heuristic))
         remedy = f"The largest depth that fits is {fits}." if fits else "Start later in the game."
+        if game_of(root).rules.has_payoffs:
+            remedy += " To reach all of the payoffs, type a smaller tree."
         raise TooManyNodesError(
             f"At depth {depth}, alpha-beta visits more than {MOST_NODES:,} nodes here, "
             f"which is the limit for stepping through. {remedy}"
@@ -166,10 +171,16 @@ class _Narrator:
             return
         yield self._step("visit", node, None, self._arrival(node))
         best = None
+        sure_of = -inf if node.is_max else inf
         for child in node.children:
             yield from self.steps(child)
             before, best = best, _better(node, best, child)
-            yield self._step("back up", node, best, self._backing_up(node, child, before, best))
+            step = self._step("back up", node, best, self._backing_up(node, child, before, best))
+            # A move that gives "at most 2" does not make MAX sure of 2, or of anything.
+            least, most = child.value_range
+            sure_of = max(sure_of, least) if node.is_max else min(sure_of, most)
+            bound = ("≥" if node.is_max else "≤") + self.label(sure_of)
+            yield replace(step, bound=bound if isfinite(sure_of) else None)
         if node.cut:
             yield self._step("cut", node, best, self._cut(node))
 
@@ -177,6 +188,10 @@ class _Narrator:
         root = self._tree
         best = next(child for child in root.children if child.value == root.value)
         words = f"Done. The value is {self.label(root.value)}, by move {best.move}."
+        horizon = [node for node in root.walk() if not (node.children or node.position.outcome)]
+        is_proved = is_decisive(int(root.value)) and not self._game.rules.has_margins
+        if horizon and not is_proved:
+            words += f" It rests on the heuristic's guesses at depth {horizon[0].ply}."
         return self._step("done", root, best, words)
 
     def _step(
@@ -214,8 +229,10 @@ class _Narrator:
     def _backing_up(
         self, node: TreeNode, child: TreeNode, before: TreeNode | None, best: TreeNode
     ) -> str:
-        words = f"Move {child.move} gives {self.label(child.value)}"
+        words = f"Move {child.move} gives {self._worth(child)}"
         if best is not child:
+            if best.bound_sign:
+                return f"{words}, so {_role(node)} keeps move {best.move}."
             return f"{words}, so {_role(node)} keeps {self.label(best.value)}."
         words += f", {_role(node)}'s best here so far."
         was = node.window_with(before.value) if before else node.window
@@ -225,6 +242,10 @@ class _Narrator:
         if now.alpha >= now.beta and not node.cut:
             words += " Now α ≥ β, but no move is left to cut."
         return words
+
+    def _worth(self, node: TreeNode) -> str:
+        """Put a node's value into words, which say so if a cut has left it only a bound."""
+        return {"≥": "at least ", "≤": "at most ", "": ""}[node.bound_sign] + self.label(node.value)
 
     def _cut(self, node: TreeNode) -> str:
         alpha, beta = map(self.label, node.window_with(node.value))

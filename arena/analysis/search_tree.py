@@ -90,7 +90,7 @@ class TreeNode(Picture):
     @property
     def bound_sign(self) -> str:
         """≥ or ≤ if pruning left the node's value only a bound, or else an empty string."""
-        least, most = self._range
+        least, most = self.value_range
         if least == most:
             return ""
         return "≥" if self.value == least else "≤"
@@ -105,11 +105,11 @@ class TreeNode(Picture):
         return [self, *(node for child in self.children for node in child.walk())]
 
     @cached_property
-    def _range(self) -> tuple[float, float]:
+    def value_range(self) -> tuple[float, float]:
         """The least and the most that the node can be worth, given only what was seen below it."""
         if not self.children:
             return self.value, self.value
-        ranges = [child._range for child in self.children]
+        ranges = [child.value_range for child in self.children]
         if self.cut:
             ranges.append((-inf, inf))
         best = max if self.is_max else min

@@ -115,7 +115,8 @@ def search_steps(
     """Return each step of alpha-beta from `position`, with one of the game's built-in heuristics.
 
     If no depth is given, search to the end of a short game, or else two plies, or else one: the
-    first of these whose tree is small enough to step through.
+    first of these whose tree is small enough to step through. A typed tree has no heuristic to
+    speak of, so it is searched to its leaves or refused.
     """
     game = game_of(position)
     if position.outcome:
@@ -124,6 +125,8 @@ def search_steps(
         name = str(resolve_heuristic(MinimaxSpec(heuristic=heuristic), game))
     if depth is None:
         longest = game.rules.longest(state_of(position))
+        if game.rules.has_payoffs:
+            return record_steps(position, longest, name)
         usual = [longest, USUAL_STEPS_DEPTH] if longest <= SHORT_GAME else [USUAL_STEPS_DEPTH]
         for plies in usual:
             with contextlib.suppress(TooManyNodesError):

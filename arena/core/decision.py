@@ -167,7 +167,8 @@ class MoveScores:
     line: tuple[str, ...] = ()
     """The line of play that the agent expects: its principal variation.
 
-    Where several moves are equally good, each side takes the first.
+    It starts with the first move of `best`. After that, where several moves are equally good, each
+    side takes the first.
     """
 
 
@@ -183,10 +184,11 @@ class Scorer(Protocol):
         The heuristic judges the leaves from the view of `searcher`, who is player 0 or 1.
         """
 
-    def line(self, position: Position, depth: int) -> tuple[str, ...]:
+    def line(self, position: Position, depth: int, start: str | None = None) -> tuple[str, ...]:
         """Return the best line of play from `position`, found by a search of `depth` plies.
 
-        Where several moves are equally good, each side takes the first.
+        If a move is given as `start`, the line begins with it. Where several moves are equally
+        good, each side takes the first.
         """
 
     def display_score(self, score: int) -> float:

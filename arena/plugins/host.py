@@ -228,9 +228,12 @@ class Host:
         """
         return self._scorer.score(self._position_at(route), depth, searcher)
 
-    def line(self, route: Route, depth: int) -> tuple[str, ...]:
-        """Return the moves that the agent expects both sides to play, searching to `depth`."""
-        return self._scorer.line(self._position_at(route), depth)
+    def line(self, route: Route, depth: int, start: str | None) -> tuple[str, ...]:
+        """Return the moves that the agent expects both sides to play, searching to `depth`.
+
+        If a move is given as `start`, they begin with it.
+        """
+        return self._scorer.line(self._position_at(route), depth, start)
 
     def display_score(self, score: int) -> float:
         """Convert a score from the agent's search to the scale that users are shown."""

@@ -7,13 +7,14 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from arena.analysis.analyze import Opponent, OpponentScores
+from arena.analysis.analyze import Opponent, OpponentScores, Played
 from arena.config.validated import NamedSpec
 from arena.core.board import board_for_scripts
 from arena.core.errors import InputError, RulesError
 from arena.core.game import Game
 from arena.core.position import (
     Position,
+    canonical_move,
     ending_of,
     final_score_of,
     game_of,
@@ -81,6 +82,7 @@ def think() -> dict[str, Any]:
         **{name: getattr(thought.decision, name) for name in ("move", "nodes", "depth", "score")},
         "seconds": thought.seconds,
         "printed": thought.printed,
+        "seed": thought.seed,
     }
 
 
@@ -89,7 +91,10 @@ def scores() -> dict[str, Any]:
     """Return as JSON an agent's score for each move in the request's position, if it gives any."""
     found, named = _position_and_agent()
     scorer = OpponentScores(named.spec, game_of(found), site().offered.limits)
-    scored = site().call_remotely(scorer, found) if named.spec.gives_scores else None
+    move = request.form.get("move")
+    seed = request.form.get("seed", 0, type=int) % 2**32
+    played = Played(found, canonical_move(found, move) if move else None, seed)
+    scored = site().call_remotely(scorer, played) if named.spec.gives_scores else None
     if scored is None:
         return {"best": [], "line": [], "rows": []}
     rows = [row[:3] for row in scores_table(scored, game_of(found)).rows]

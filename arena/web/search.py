@@ -1,6 +1,7 @@
 """The web page that steps through alpha-beta.
 
-The browser is sent every step at once, and only has to show them.
+The page comes at once and then asks for its search, so that a slow one can be timed and stopped.
+The answer holds every step, and the browser only has to show them.
 """
 
 from typing import Any
@@ -11,6 +12,7 @@ from flask.typing import ResponseReturnValue
 from arena.api.analysis import search_steps_json
 from arena.core.errors import ArenaError
 from arena.core.game import Game
+from arena.core.position import game_of
 from arena.core.weighted import features_of
 from arena.games.tree import EXAMPLE
 from arena.web.site import site
@@ -21,31 +23,38 @@ TREE = "tree:leaves="
 
 @screens.get("/search")
 def search() -> ResponseReturnValue:
-    """Show a search to step through. After bad input, the forms still hold what was typed."""
+    """Show the page for a search. After bad input, the forms still hold what was typed."""
     if "leaves" in request.args:
         return redirect(url_for(".search", game=TREE + " ".join(request.args["leaves"].split())))
     keys = ("game", "start", "position", "depth", "heuristic")
     query = {key: request.args.get(key, "").strip() for key in keys}
     query["game"] = query["game"] or TREE + EXAMPLE
     games = {TREE + EXAMPLE: site().game(TREE + EXAMPLE), **site().offered.games}
-    shown: dict[str, Any] = {"error": "", "found": None}
+    error = ""
     try:
-        game = games[query["game"]] = site().game(query["game"])
-        question = site().position(query), query["depth"] or None, query["heuristic"] or None
-        found = site().call_remotely(search_steps_json, question)
-        query |= {"depth": str(found["depth"]), "heuristic": found["heuristic"]}
-        shown |= {"found": found, "game": game}
-    except ArenaError as error:
-        shown["error"] = str(error)
+        games[query["game"]] = site().game(query["game"])
+        site().position(query)
+    except ArenaError as refusal:
+        error = str(refusal)
     page = render_template(
         "search.html",
         query=query,
+        error=error,
         offered=site().offered.games,
         leaves=query["game"].partition(TREE)[2] or EXAMPLE,
         heuristics={spec: _heuristics(game) for spec, game in games.items()},
-        **shown,
     )
-    return page, 400 if shown["error"] else 200
+    return page, 400 if error else 200
+
+
+@screens.post("/api/search")
+def steps() -> dict[str, Any]:
+    """Make the request's search. Return as JSON its steps, and the HTML in which to show them."""
+    root, form = site().position(request.form), request.form
+    question = root, form.get("depth") or None, form.get("heuristic") or None
+    found = site().call_remotely(search_steps_json, question)
+    html = render_template("search_steps.html", found=found, game=game_of(root))
+    return {"record": found, "html": html}
 
 
 def _heuristics(game: Game) -> list[str]:

@@ -2,8 +2,14 @@ from xml.etree import ElementTree
 
 import pytest
 
+import arena
 from arena import analyze
+from arena.analysis.analyze import Opponent, OpponentScores, Played
 from arena.analysis.search_tree import MOST_BOARDS, Leaf
+from arena.api.arguments import agent_argument
+from arena.core.limits import NO_LIMITS
+from arena.core.position import game_of
+from arena.views.analysis.analyze import scores_table
 from tests import naive
 from tests.helpers import command, json_of
 
@@ -88,3 +94,35 @@ def test_pruning_never_reports_more_nodes():
 def test_a_guess_of_nothing_is_not_drawn_as_a_draw():
     tree = analyze("tic-tac-toe", "b2", agent="minimax:depth=2,heuristic=zero", tree=True).tree
     assert {node.label.lstrip("≤≥") for node in tree.walk()} == {"h0"}
+
+
+def test_the_table_is_best_first_with_proofs_beyond_every_guess():
+    def rows(position, agent):
+        seen = analyze("tic-tac-toe", position, agent=agent)
+        assert [each.move for each in seen.moves] == seen.position.legal_moves()
+        return scores_table(seen, game_of(seen.position)).rows
+
+    # X wins at once at c3. O threatens c2, so every other move but that one loses.
+    for agent in ("minimax:depth=2,heuristic=zero", "minimax:depth=2"):
+        won, blocked, *lost = rows("a3 a2 b3 b2", agent)
+        assert won == ["c3", "win in 1 ply", "+∞", "best"]
+        assert (blocked[0], blocked[2].split()[0]) == ("c2", "guess")
+        assert lost == [[move, "loss in 2 plies", "-∞", ""] for move in ("a1", "b1", "c1")]
+
+
+@pytest.mark.parametrize("agent", ["minimax", "minimax:nodes=300", "mcts:simulations=30"])
+def test_the_scores_that_follow_a_move_are_those_of_that_move(agent):
+    start = arena.position("tic-tac-toe", "b2")
+    game = game_of(start)
+    spec = agent_argument(agent, game, NO_LIMITS).spec
+    opponent, scorer = Opponent(spec, game, NO_LIMITS), OpponentScores(spec, game, NO_LIMITS)
+    for _ in range(12):
+        thought = opponent(start)
+        move = thought.decision.move
+        scores = scorer(Played(start, move, thought.seed))
+        assert scores.best[0] == move
+        assert {each.move: each.score for each in scores.moves}[move] == thought.decision.score
+        if agent == "minimax":
+            assert scores.line[0] == move
+            end = arena.position("tic-tac-toe", ["b2", *scores.line])
+            assert (len(end.history), end.outcome.winner) == (9, None)

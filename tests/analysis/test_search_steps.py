@@ -1,4 +1,5 @@
 import re
+from operator import eq, ge, le
 from random import Random
 
 import pytest
@@ -71,9 +72,42 @@ def test_the_heuristic_is_chosen_by_name():
 
 @pytest.mark.slow
 def test_with_no_depth_it_takes_one_that_fits():
-    assert search_steps(arena.position("tic-tac-toe")).depth == 2
+    found = search_steps(arena.position("tic-tac-toe"))
+    assert found.depth == 2
+    assert found.steps[-1].words.endswith("It rests on the heuristic's guesses at depth 2.")
+
+
+@pytest.mark.slow
+def test_a_typed_tree_that_is_too_large_is_refused_and_not_cut_short():
     rising = [list(range(100 * row, 100 * row + 80)) for row in range(80)]  # Nothing is ever cut.
-    assert search_steps(arena.position({"name": "tree", "leaves": rising})).depth == 1
+    with pytest.raises(arena.InputError, match=r"more than 5,000 nodes.*type a smaller tree"):
+        search_steps(arena.position({"name": "tree", "leaves": rising}))
+
+
+def test_no_step_says_more_than_is_true_of_a_value():
+    def value(below, is_max):
+        if not isinstance(below, list | tuple):
+            return below
+        return (max if is_max else min)(value(each, not is_max) for each in below)
+
+    def true_value(tree, path):
+        for move in path:
+            tree = tree[int(move) - 1]
+        return value(tree, len(path) % 2 == 0)
+
+    holds = {"": eq, "at least ": ge, "at most ": le, "≥": ge, "≤": le}
+    seen = set()
+    for seed in range(60):
+        tree = random_tree(Random(seed), 2 + seed % 5)
+        found = search_steps(arena.position(spec_of(tree)))
+        for step in (step for step in found.steps if step.kind == "back up"):
+            path = found.nodes[step.node].position.history
+            move, how, said = re.match(r"Move (\d) gives (at \w+ |)(\S+),", step.words).groups()
+            assert holds[how](true_value(tree, (*path, move)), number(said))
+            if step.bound:
+                assert holds[step.bound[0]](true_value(tree, path), number(step.bound[1:]))
+            seen |= {how, step.bound and step.bound[0]}
+    assert seen == {*holds, None}
 
 
 def test_a_win_says_at_which_ply_it_comes():

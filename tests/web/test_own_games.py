@@ -1,12 +1,14 @@
 """Serving a game in plain Python, and playing it by clicks."""
 
+import re
 import textwrap
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import command
+from tests.helpers import command, is_alive, wait_until
 from tests.web.conftest import Server
 from tests.web.test_play import cell_at, click
 
@@ -138,3 +140,63 @@ def test_a_runs_game_is_run_only_for_a_board(write, tmp_path, visit):
         page.locator(".games td a").first.click()
         expect(cell_at(page, 2, 0)).to_have_text("<img src=x>")
         expect(cell_at(page, 2, 2)).to_have_text("20")
+
+
+TAKE_AWAY = """
+import os, pathlib, time
+from dataclasses import dataclass
+
+@dataclass(frozen=True)
+class Heap:
+    left: int = 7
+    player: int = 0
+
+    def legal_moves(self): return [take for take in ("1", "2") if int(take) <= self.left]
+    def play(self, move): return Heap(self.left - int(move), 1 - self.player)
+    def is_over(self): return self.left == 0
+    def winner(self): return 1 - self.player
+    def score(self, player):
+        here = pathlib.Path(__file__).parent
+        if (here / "be-slow").exists():
+            (here / f"slow-in-{os.getpid()}").touch()
+            time.sleep(600)
+        return 0
+"""
+
+
+def test_a_runs_game_is_played_as_it_is_edited_and_replayed_as_it_was(write, tmp_path, visit):
+    write("heap.py", TAKE_AWAY)
+    config = write(
+        "run.yaml", "{game: 'heap.py:Heap', agents: [{name: Ann, type: random}, greedy]}"
+    )
+    assert command("run", config, "--out", tmp_path / "out", "--workers", 1).returncode == 0
+    with Server(tmp_path / "out") as server:
+        page = visit(server, "/play", agent="Ann")
+        expect(page.locator("#choices button")).to_have_text(["1", "2"])
+
+        write("heap.py", "def start(:")
+        assert "SyntaxError" in server.post("/api/think", agent="Ann").json["error"]
+        write("heap.py", TAKE_AWAY.replace('("1", "2")', '("1", "6")'))
+        page.reload()
+        page.locator("#choices").get_by_role("button", name="6").click()
+        expect(page.locator("#status")).to_contain_text("You lose", timeout=60_000)
+
+        replay = re.search(r'href="(/games/\w+)', server.get("/games").text)[1]
+        assert server.get(replay).status == 200
+        assert "heap.py has changed" in server.post(f"/api{replay}/truth").json["error"]
+
+
+def test_a_slow_search_shows_its_time_and_stop_ends_its_process(write, tmp_path, visit):
+    with Server(f"{write('heap.py', TAKE_AWAY)}:Heap") as server:
+        (tmp_path / "be-slow").touch()
+        page = visit(server, "/search", game="Heap", depth=1)
+        wait_until(lambda: any(tmp_path.glob("slow-in-*")))
+        (mark,) = tmp_path.glob("slow-in-*")
+        searcher = psutil.Process(int(mark.name.rpartition("-")[2]))
+        expect(page.locator(".work .note")).to_be_visible(timeout=60_000)
+        expect(page.locator(".work")).to_contain_text(re.compile(r"Searching…\d+ s.*smaller depth"))
+        assert is_alive(searcher)
+        page.get_by_role("button", name="Stop").click()
+        expect(page.locator("#error")).to_contain_text("Stopped after")
+        expect(page.locator(".work")).to_have_count(0)
+        wait_until(lambda: not is_alive(searcher), 20)

@@ -21,9 +21,15 @@ def page(browser):
 
 @pytest.fixture
 def search(server, page):
-    return lambda **query: page.goto(
-        f"{server.address}/search?token={server.token}&{urlencode(query)}"
-    )
+    def search(**query):
+        page.goto(f"{server.address}/search?token={server.token}&{urlencode(query)}")
+        wait_for_search(page)
+
+    return search
+
+
+def wait_for_search(page):
+    page.wait_for_selector("#words, #error:not([hidden])")
 
 
 def texts(page, *ids):
@@ -35,9 +41,10 @@ def values(page, state):
 
 
 def send(page, form):
-    """Returns once the new page's script has run, since its buttons do nothing before that."""
+    """Returns once the new page shows its search, or an error."""
     with page.expect_navigation():
         page.click(f"{form} button")
+    wait_for_search(page)
 
 
 def step_of(page):
@@ -47,12 +54,16 @@ def step_of(page):
 def test_it_opens_on_the_textbooks_tree_and_finds_its_cut(search, page):
     search()
     assert texts(page, "alpha", "beta", "pruned", "unpruned") == ["−∞", "+∞", "11", "13"]
+    assert page.input_value("[name=depth]") == "2"
     assert page.locator("#levels span").all_text_contents()[:2] == ["MAX", "MIN"]
     assert values(page, "cut") == []
     page.click("#next-cut")
     assert texts(page, "alpha", "beta", "visited", "line") == ["3", "2", "7", "After 2"]
     assert "moves 2 and 3 are never tried" in page.inner_text("#words")
     assert (values(page, "cut"), values(page, "current")) == (["4", "6"], ["≤2"])
+    page.click("#forward")
+    assert page.inner_text("#words") == "Move 2 gives at most 2, so MAX keeps 3."
+    page.click("#back")
     page.click("#back")
     assert values(page, "cut") == []
     page.click("#last")
@@ -69,6 +80,7 @@ def test_keys_slider_and_nodes_move_it_and_the_address_follows(search, page):
     assert (step_of(page), values(page, "current")) == (4, ["12"])
     page.locator("#tree .node", has_text="14").click()
     page.reload()
+    wait_for_search(page)
     assert texts(page, "line", "alpha") == ["After 3 1", "3"]
 
 
@@ -97,6 +109,12 @@ def test_a_typed_tree_is_searched_and_a_bad_one_is_kept_for_mending(search, page
     send(page, "#type-in")
     expect(page.locator("#error")).to_contain_text('found "<b>x</b>"')
     assert page.input_value("#leaves") == "[[1, <b>x</b>]]"
+    page.fill("#leaves", "[3,12,8],[2,4,6]")
+    send(page, "#type-in")
+    expect(page.locator("#error")).to_contain_text("Put one pair of brackets round the whole tree")
+    page.fill("#leaves", str([list(range(100 * row, 100 * row + 81)) for row in range(81)]))
+    send(page, "#type-in")
+    expect(page.locator("#error")).to_contain_text("more than 5,000 nodes")
     page.fill("#leaves", "[[-1, 5],\n [-1/2, [7, +9]]]")
     send(page, "#type-in")
     page.click("#last")
@@ -138,6 +156,6 @@ def test_a_large_search_is_folded_to_fit_a_phone(search, page):
     ],
 )
 def test_bad_input_is_shown_beside_the_form(search, page, query, message):
-    assert search(**query).status == 400
+    search(**query)
     expect(page.locator("#error")).to_contain_text(message)
     assert page.input_value("[name=game]") == query["game"]

@@ -154,7 +154,7 @@ def test_a_slow_game_is_searched_in_a_process_of_its_own(tmp_path, write):
         game = re.search(r'"game": "(.*?)"', server.get("/play").text)[1]
         for mark in tmp_path.glob("played-in-*"):
             mark.unlink()
-        assert server.get("/search", game=game, depth=2).status == 200
+        assert server.post("/api/search", game=game, depth=2).status == 200
         ids = {int(mark.name.split("-")[2]) for mark in tmp_path.glob("played-in-*")}
         assert ids
         assert server.process.pid not in ids

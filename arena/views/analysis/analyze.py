@@ -3,6 +3,8 @@
 The first gives a position's exact value, and the second an agent's score for each move.
 """
 
+from math import inf
+
 from arena.analysis.analyze import Analysis
 from arena.analysis.solve import Solution
 from arena.core.board import Board
@@ -65,10 +67,12 @@ def analysis_document(found: Analysis, with_tree: bool = True) -> Document:
 
 
 def scores_table(scores: MoveScores, game: Game) -> Table:
-    """Return a table of what an agent thinks of each legal move, marking those that it might play.
+    """Return a table of what an agent thinks of each legal move, with the best first.
 
-    A row gives the move's win, draw or loss if the agent proved one, and its score. For a search
-    that a network guides, it gives the move's prior, its visits and its mean value.
+    A row gives the move's win, draw or loss if the agent proved one, and its score, and marks a
+    move that the agent might play. A proved win scores +∞ and a proved loss −∞, since the search
+    puts them beyond any guess. For a search that a network guides, a row gives the move's prior,
+    its visits and its mean value.
     """
     if any(each.prior is not None for each in scores.moves):
         return _priors_table(scores)
@@ -77,15 +81,30 @@ def scores_table(scores: MoveScores, game: Game) -> Table:
         if each.value and each.score and game.rules.has_payoffs:
             return str(each.score)
         if each.value:
-            return {"win": "+1", "draw": "0", "loss": "-1"}[each.value]
+            return {"win": "+∞", "draw": "0", "loss": "-∞"}[each.value]
         return "" if each.score is None else f"guess {each.score:g}"
 
     mark = "best" if any(each.score is not None for each in scores.moves) else "might play"
     rows = [
         [each.move, describe_value(each), score(each), mark if each.move in scores.best else ""]
-        for each in scores.moves
+        for each in _best_first(scores)
     ]
     return Table(columns_named("move", "value", "score", "", left=2), rows)
+
+
+def _best_first(scores: MoveScores) -> list[MoveScore]:
+    """Sort the moves: proved wins, then guesses and draws, then proved losses, each by its score.
+
+    A search that counts visits goes by those first. Among equals, the agent's own choices lead.
+    """
+
+    def merit(each: MoveScore) -> tuple[float, ...]:
+        proof = 1 if each.value == "win" else -1 if each.value == "loss" else 0
+        score = -inf if each.score is None else each.score
+        place = scores.best.index(each.move) if each.move in scores.best else inf
+        return proof, each.visits or 0, score, -place
+
+    return sorted(scores.moves, key=merit, reverse=True)
 
 
 def _priors_table(scores: MoveScores) -> Table:
@@ -97,6 +116,6 @@ def _priors_table(scores: MoveScores) -> Table:
             "" if each.score is None else f"{each.score:+.3f}",
             "best" if each.move in scores.best else "",
         ]
-        for each in scores.moves
+        for each in _best_first(scores)
     ]
     return Table(columns_named("move", "prior", "visits", "value", "", left=1), rows)

@@ -53,12 +53,12 @@ class SearchTree {
     return node === this.path.at(-1) ? "current" : this.path.includes(node) ? "open" : "finished";
   }
 
-  /** Writes a node's value. While the node is being searched, its best so far is only a bound. */
+  /** Writes a node's value. While the node is being searched, at most a bound is known. */
   valueOf(node) {
     const step = this.latest(node);
     if (!step) return this.record.shows_results && node.is_over ? node.value : "";
     if (node.steps.at(-1) <= this.at) return node.value;
-    return step.best === null ? "?" : (node.is_max ? "≥" : "≤") + step.best;
+    return step.bound ?? "?";
   }
 
   draw(at) {

@@ -94,6 +94,18 @@
     show();
   }
 
+  async function search(question) {
+    const work = { doing: "Searching…", advice: "A smaller depth, or a later position, is quicker." };
+    let isFormEdited = false;
+    byId("choose").addEventListener("input", () => (isFormEdited = true));
+    const { record, html } = await app.work("/api/search", question, null, work);
+    const { depth, heuristic } = byId("choose").elements;
+    // The form shows what the server chose, unless the reader has begun another search in it.
+    if (!isFormEdited) [depth.value, heuristic.value] = [record.depth, record.heuristic];
+    byId("found").innerHTML = html;
+    stepThrough(record);
+  }
+
   watchForm(byId("choose"), app.data("heuristics"));
-  if (byId("steps")) stepThrough(app.data("steps"));
+  if (byId("question")) search(app.data("question")).catch((error) => app.complain(error.message));
 })();
