@@ -109,7 +109,7 @@ def tune(
         agent, cause, _ = summary.void[0]
         raise UnfinishedError(
             f"The tuning cannot go on, as games of {agent} are void: {cause.rstrip('.')}. "
-            "Run the same command again to play them."
+            "Once that is put right, the same command plays them."
         )
     return summary.tuning
 
@@ -173,7 +173,7 @@ def summarise(
         for block in run.blocks():
             for read in readers:
                 read(block)
-    summary = builder.summarise(run.plan, run.played_now, run.notes)
+    summary = replace(builder.summarise(run.plan, run.played_now, run.notes), is_live=run.is_live)
     if folder:
         files = files_of(summary)
         if summary.marks:  # A page with no row in the marks might be sent out with the rest.

@@ -69,6 +69,8 @@ class Summary(Standings):
 
     An entry with 0 games means that the agent could not be verified or examined.
     """
+    is_live: bool = False
+    """Whether another command is still playing the run's games."""
 
     @cached_property
     def usage_columns(self) -> dict[str, dict[str, float | None]]:
@@ -133,8 +135,6 @@ class Summary(Standings):
             found.append(f"{listed(flawless)} won every game.")
         if unbeaten:
             found.append(f"{listed(unbeaten)} never lost.")
-        if played and not found:
-            found.append("Every agent that played lost a game.")
         return found
 
     def _sprt_in_words(self) -> list[str]:
@@ -207,10 +207,7 @@ class Summary(Standings):
         log, played = self.plan.tuning, self.games + self.trial_games
         planned = log.games + 2 * self.plan.pairs if log else self.plan.foreseen_games
         if played < planned:
-            warnings.append(
-                f"The run is unfinished: {played:,} of its {planned:,} games have "
-                "been played. Run the same command again to play the rest."
-            )
+            warnings.append(self._describe_unfinished(played, planned))
         if log and log.forfeits:
             count = counted(log.forfeits, "game")
             warnings.append(f"{count} of the tuning ended in a forfeit. First, {log.first_forfeit}")
@@ -244,6 +241,16 @@ class Summary(Standings):
                 '"max_work" were neither given nor denied. Read the code, and add them yourself.'
             )
         return warnings + self._repeats()
+
+    def _describe_unfinished(self, played: int, planned: int) -> str:
+        """Say how many games have been played, and what it will take to play the rest."""
+        count = f"{played:,} of its {planned:,} games have been played"
+        if self.is_live:
+            return f"The run is still going: {count} so far."
+        advice = "Run the same command again to play the rest."
+        if any(void.games for void in self.void):  # A spent budget, say, would stop it again.
+            advice = "The rest can be played once the cause of the void games is put right."
+        return f"The run is unfinished: {count}. {advice}"
 
     def _repeats(self) -> list[str]:
         """Return warnings of matches that consist mostly of repeated games."""

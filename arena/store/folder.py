@@ -19,10 +19,12 @@ from arena.store.database import STILL_SAFE, connect
 
 STORE = "arena.db"
 LOCK = ".arena.lock"
-EDITION = 3
+EDITION = 4
 """The version of the reports and tables. Raise it when they change, to have old ones remade."""
 _DISK_ERRORS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EIO
 _RETRY_SECONDS = 0.01, 0.05, 0.2, 0.5
+_LOCK_PATIENCE_SECONDS = 0.05
+"""How long to wait for a folder's lock, since `is_in_use` may be holding it for an instant."""
 
 
 class BusyError(UnfinishedError):
@@ -132,7 +134,7 @@ def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder
 
     try:
         path.mkdir(parents=True, exist_ok=True)
-        (lock := FileLock(path / LOCK)).acquire(blocking=False)  # Released however we end.
+        (lock := FileLock(path / LOCK)).acquire(_LOCK_PATIENCE_SECONDS)  # Released however we end.
     except Timeout:
         raise BusyError(
             f"Another run is using {path}. Wait for it to end, or choose another folder."
@@ -152,6 +154,22 @@ def open_for_writing(path: Path, derived: Iterable[str] = ()) -> Iterator[Folder
         with contextlib.suppress(OSError):
             (path / LOCK).unlink()
         lock.release()
+
+
+def is_in_use(path: Path) -> bool:
+    """Say whether a run is using a folder now.
+
+    A killed run leaves its lock file behind, so only trying the lock can tell.
+    """
+    if not os.path.exists(path / LOCK):
+        return False
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(path / LOCK, timeout=_LOCK_PATIENCE_SECONDS):
+            return False
+    except OSError as error:  # In a read-only folder, the lock cannot even be tried.
+        return isinstance(error, Timeout)
 
 
 FindLines = Callable[[Iterable[bytes]], Iterable[bytes]]

@@ -16,7 +16,7 @@ from arena.processes.resources import available_cores
 from arena.store.database import connect, connect_in_memory, migrate
 from arena.store.dependencies import StoredDependencies
 from arena.store.example_games import EXAMPLE_GAMES
-from arena.store.folder import Folder, open_for_writing, store_in
+from arena.store.folder import Folder, is_in_use, open_for_writing, store_in
 from arena.store.games import GameStore, find_game
 from arena.store.logs import Logs
 from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
@@ -57,6 +57,7 @@ class Run:
         note_takers: Mapping[str, NoteTaker] | None = None,
         not_inspected: Sequence[Void] | None = None,
         complete_plan: Callable[[Plan], Plan] | None = None,
+        is_live: bool = False,
     ) -> None:
         """Wrap the stored games, and the `runner` that plays any that are missing.
 
@@ -70,6 +71,8 @@ class Run:
             k: v for k, v in games.notes().items() if k.startswith(LASTING) or not runner
         }
         """The run's extra results by name, such as replays, so that a report needs no game code."""
+        self.is_live = is_live
+        """Whether the run is only being read here, while another command is still playing it."""
         self._games, self._runner = games, runner
         self._note_takers = {k: v for k, v in (note_takers or {}).items() if k not in self.notes}
 
@@ -268,8 +271,9 @@ def stored_run(path: Path, *, writing: bool = False) -> Iterator[Run]:
         with open_for_writing(path) as folder:
             yield Run(GameStore.of_latest_run(folder.connection), folder)
     else:
+        is_live = is_in_use(path)
         with connect(store, writing=False) as connection:
-            yield Run(GameStore.of_latest_run(connection))
+            yield Run(GameStore.of_latest_run(connection), is_live=is_live)
 
 
 def stored_game(path: Path, plan: Plan, names: tuple[str, str], number: int) -> PlayedGame:

@@ -113,6 +113,7 @@ def test_a_budget_stops_the_run_wastes_no_call_and_holds_across_a_resume(tmp_pat
         write_config(tmp_path, server, budget={"tokens": 30 * TOKENS_OF_A_CALL}, **keys)
         done = run(tmp_path)
         assert (done.returncode, "budget of 3,300 tokens is spent" in done.stderr) == (3, True)
+        assert "same command" not in done.stderr
         assert 30 <= moves_asked(server) < 35  # The model makes at most five moves in a game.
         assert moves_asked(server) == moves_of_the_model(tmp_path / "out")
 
