@@ -14,6 +14,7 @@ from arena.stats.tally import Tally
 from arena.views.charts import Chart
 
 Format: TypeAlias = Literal["text", "markdown", "html"]
+Tone: TypeAlias = Literal["neutral", "good", "bad"]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Item:
     text: str
     label: str = ""
     """A word or two in front of the text, such as `FAILED`."""
-    tone: Literal["neutral", "good", "bad"] | None = None
+    tone: Tone | None = None
     """Whether the item is good, bad or neutral news. If set, HTML colours it to match."""
 
 
@@ -251,6 +252,14 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Folded:
+    """A sentence that sums up a list. A page opens the list on a click; other formats omit it."""
+
+    summary: str
+    details: ItemList
+
+
+@dataclass(frozen=True)
 class OnlyIn:
     """Parts of a document that only some formats show, such as advice meant for a terminal."""
 
@@ -263,6 +272,7 @@ Block: TypeAlias = (
     | Paragraph
     | Preformatted
     | ItemList
+    | Folded
     | Table
     | CrosstableGrid
     | RoundList

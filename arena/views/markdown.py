@@ -7,6 +7,7 @@ from arena.views.document import (
     Block,
     CrosstableGrid,
     Document,
+    Folded,
     Heading,
     Item,
     ItemList,
@@ -55,6 +56,8 @@ def _block(block: Block) -> str:
             return escape(block.text)
         case ItemList():
             return "\n".join(map(_item, block.items))
+        case Folded():
+            return escape(block.summary)
         case Table():
             return _table(block)
         case CrosstableGrid():

@@ -20,6 +20,7 @@ from arena.views.document import (
     Column,
     CrosstableGrid,
     Document,
+    Folded,
     IntervalBar,
     Item,
     ItemList,
@@ -30,6 +31,7 @@ from arena.views.document import (
     Section,
     SprtMeter,
     TableCell,
+    Tone,
     columns_named,
     html_only,
     sentences,
@@ -89,13 +91,15 @@ def run_document(
         _pairings(summary, most_pairings),
         *convention_blocks(summary.plan.conventions),
     ]
+    expectations = _expectations(summary)
     conclusions: list[Block] = [
         _findings(summary.findings, summary.unbeaten),
+        OnlyIn(["markdown", "html"], [expectations]),
         _warnings(each for each in summary.warnings if each not in summary.findings),
         _sprt(summary),
         _forfeits(summary, addresses),
         _marks(summary, addresses),
-        _expectations(summary),
+        OnlyIn(["text"], [expectations]),  # In a terminal, it is the last lines that stay in view.
     ]
     return Document(body, _title(summary), conclusions, [*summary.tallies])
 
@@ -379,8 +383,24 @@ def _marks(summary: Summary, addresses: Addresses) -> Section:
 
 
 def _expectations(summary: Summary) -> Section:
-    items = [
-        Item(str(check), check.verdict, "good" if check.passed else "bad")
-        for check in summary.requirements
+    """List the expectations that failed, then any that are undecided, and sum up the rest."""
+    checks = summary.requirements
+
+    def those(verdict: str, tone: Tone) -> ItemList:
+        items = [Item(str(each), verdict, tone) for each in checks if each.verdict == verdict]
+        return ItemList(items, indent=8)
+
+    def summed_up(part: ItemList, outcome: str) -> Block:
+        count = len(part.items)
+        if count <= 1:
+            return part
+        share = "All" if count == len(checks) else f"{count:,} of the"
+        return Folded(f"{share} {len(checks):,} expectations {outcome}.", part)
+
+    undecided = those("undecided", "neutral")
+    blocks = [
+        those("FAILED", "bad"),
+        summed_up(undecided, "are still undecided") if summary.is_live else undecided,
+        summed_up(those("held", "good"), "held"),
     ]
-    return Section("Expectations", [ItemList(items, indent=8)])
+    return Section("Expectations", blocks)

@@ -15,6 +15,7 @@ from arena.views.document import (
     CrosstableGrid,
     Diagram,
     Document,
+    Folded,
     Heading,
     Item,
     ItemList,
@@ -56,6 +57,8 @@ def render_block(block: Block, width: int = WIDTH) -> str:
             return block.text
         case ItemList():
             return "\n".join(_item(each, block.indent, width) for each in block.items)
+        case Folded():
+            return wrap(block.summary, width=width)
         case AgentTable():
             return _agent_table(block, width)
         case Table():

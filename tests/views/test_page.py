@@ -219,9 +219,8 @@ def listed_students(page):
     return [int(name.split("-")[3]) for name in names]
 
 
-def test_sorting_and_searching_outlast_new_sections(visit, large_class):
+def test_a_table_is_sorted_and_searched(visit, large_class):
     page = visit(large_class)
-    sections = page.inner_html("main")
     page.press("#standings button:text('Elo')", "Enter")
     page.keyboard.press("Enter")
     ratings = [*map(int, page.locator("#standings [data-label=Elo]").all_inner_texts())]
@@ -229,12 +228,65 @@ def test_sorting_and_searching_outlast_new_sections(visit, large_class):
     page.click("#standings button:text('agent')")
     assert listed_students(page) == [*range(40)]
     page.fill("#search", "9-OF autumn")
-    page.eval_on_selector("main", "(main, h) => { main.innerHTML = h; restoreTables() }", sections)
     assert listed_students(page) == [9, 19, 29, 39]
     assert page.locator(".cross tbody tr:visible").count() == 4
     page.keyboard.press("Home")
     page.keyboard.type("t-3")
     assert listed_students(page) == [39]
+
+
+def test_a_search_ignores_accents_and_finds_the_pairing_of_two_names(visit, tmp_path):
+    names = ["Tomás Ruiz", "Søren & Co", "Zoë", "Ёлка", *(f"depth-{n}" for n in range(1, 17))]
+    agents = [{"name": name, "type": "random"} for name in names]
+    config = {"game": "tic-tac-toe", "games_per_pair": 2, "format": "swiss", "agents": agents}
+    games = arena.run(config, tmp_path, workers=1).games
+    page = visit(tmp_path)
+
+    def search(query):
+        page.fill("#search", query)
+        return set(page.locator("#standings tbody th:visible").all_inner_texts())
+
+    assert search("tomas") == search("RUIZ TOMÁS") == {"Tomás Ruiz"}
+    assert page.locator(".match:visible").count() == games["round"].nunique()
+    assert search("soren vs zoe") == search("søren, zo") == {"Søren & Co", "Zoë"}
+    assert search("елка tomas ruiz") == {"Ёлка", "Tomás Ruiz"}
+    assert search("depth-1 depth-12") == {"depth-1", "depth-12"}
+    assert search("tomas nobody") == set()
+
+    opponents = [*games[games["first"] == "Søren & Co"].sort_values("round")["second"]]
+    stranger = next(name for name in names[2:] if name not in opponents)
+    search(f"soren {stranger}")
+    assert page.inner_text("#found") == f"Søren & Co and {stranger} have not met"
+    search(f"soren {opponents[0]}")
+    assert page.get_attribute("#round-1", "open") is None
+    assert page.locator(".match:visible").count() == page.locator("#round-1 a:visible").count() == 1
+    open_pairing(page, "#found a")
+    assert set(page.locator(".player b").all_inner_texts()) == {"Søren & Co", opponents[0]}
+
+
+def test_a_gauntlet_leads_with_what_failed_and_keeps_its_verdict_in_either_seat(visit, tmp_path):
+    agents = [*({"name": f"s{n}", "type": "random"} for n in range(6)), "minimax"]
+    config = {"game": "tic-tac-toe", "games_per_pair": 2, "format": "gauntlet", "agents": agents}
+    config["challengers"] = ["s*"]
+    config["expect"] = [{"agent": "s*", "max_forfeits": 0}, {"agent": "s0", "min_score": 0.9}]
+    results = arena.run(config, tmp_path, workers=1)
+    page = visit(tmp_path)
+    assert page.locator("main h2").all_inner_texts()[:2] == ["Findings", "Expectations"]
+    shown = page.inner_text("section:has(h2:text('Expectations'))")
+    for report in (shown, repr(results), (tmp_path / "report.md").read_text("utf-8")):
+        assert 0 < report.index("s0 scores at least") < report.index("6 of the 7 expectations held")
+        assert "never forfeits" not in report
+    page.click(".folded summary")
+    assert page.locator(".callout.good:visible").count() == 6
+
+    page.fill("#search", "s1 s2")
+    assert page.inner_text("#found") == "s1 and s2 have not met"
+    page.fill("#search", "minimax s1")
+    open_pairing(page, "#found a")
+    for index in (0, 1):
+        page.select_option("#games", index=index)
+        expect(page.locator("#game-id")).to_have_text(page.input_value("#games"))
+        assert "s1" in page.inner_text("#verdict")
 
 
 def test_forty_agents_have_distinct_headings_and_labels_that_do_not_overlap(visit, large_class):

@@ -5,6 +5,7 @@ Jinja escapes every value, and the scripts set only text, so users' text never b
 
 import base64
 import math
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
@@ -115,6 +116,15 @@ def _heat(tally: Tally) -> str:
     return f"h{4 + shade if lead > 0 else 4 - shade}"
 
 
+def _name(name: str) -> Markup:
+    """Return an agent's name as HTML that may wrap after punctuation, such as a path's slashes.
+
+    `<bdi>` stops a name that is written from right to left from reordering the text round it.
+    """
+    parts = re.split(r"(?<=[/_,:])(?=\w)", name)
+    return Markup("<bdi>{}</bdi>").format(Markup("<wbr>").join(parts))
+
+
 def _board_picture(board: Board, scale: float = 1) -> Markup:
     return Markup(board_svg(board, scale))  # The XML library has escaped its text.
 
@@ -138,6 +148,7 @@ _ENVIRONMENT = jinja2.Environment(
 _ENVIRONMENT.globals.update(
     inline=_inline,
     heat=_heat,
+    name_of=_name,
     board_picture=_board_picture,
     image_source=_image_source,
     kind_of=lambda block: type(block).__name__,

@@ -1,34 +1,21 @@
 // Sorting, searching and arrow keys for the tables of document.html.
 //
-// Every listener is on the document and all state is here, so the sections may be replaced at
-// any time. Call restoreTables() afterwards.
+// Every listener is on the document, so the sections may be brought up to date at any time. Call
+// restoreTables() afterwards, to sort and search them as before.
 "use strict";
 
-const tableState = { query: "", orders: new Map(), scrolls: new Map(), focused: null };
+const tableOrders = new Map();
 
 function restoreTables() {
-  const search = document.getElementById("search");
-  if (search) search.value = tableState.query;
-  for (const id of tableState.orders.keys()) sortTable(id);
+  for (const id of tableOrders.keys()) sortTable(id);
   searchTables();
-  for (const [id, place] of tableState.scrolls) document.getElementById(id)?.scrollTo(...place);
-  const { focused } = tableState;
-  if (focused && !focused.isConnected) successorOf(focused)?.focus({ preventScroll: true });
-}
-
-/** Finds the control that has taken the place of `old`, after the tables were replaced. */
-function successorOf(old) {
-  if (old.matches(".cross a")) return [...document.querySelectorAll(".cross a")].find((link) => link.href === old.href);
-  if (!old.matches("button[data-sort]")) return document.getElementById(old.id);
-  const table = document.getElementById(old.closest("table").id);
-  return table?.tHead.rows[0].cells[old.closest("th").cellIndex].querySelector("button");
 }
 
 /** Sorts a table by the number that each cell starts with, or else by text. Blank cells go last. */
 function sortTable(id) {
   const table = document.getElementById(id);
   if (!table) return;
-  const { column, direction } = tableState.orders.get(id);
+  const { column, direction } = tableOrders.get(id);
   const sign = direction === "ascending" ? 1 : -1;
   const rows = [...table.tBodies[0].rows];
   const textOf = (row) => row.cells[column].textContent.trim();
@@ -40,20 +27,82 @@ function sortTable(id) {
   for (const heading of table.tHead.rows[0].cells) heading.ariaSort = heading.cellIndex === column ? direction : null;
 }
 
-/** Keeps the agents whose names hold every word of the query. */
+// Unicode does not split these into a plain letter and an accent, as it does "á".
+const PLAIN_SPELLINGS = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", ς: "σ" };
+
+/** Writes text in lower case and without accents, so that "tomas" finds "Tomás". */
+function plainLetters(text) {
+  const letters = text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+  return [...letters].map((letter) => PLAIN_SPELLINGS[letter] ?? letter).join("");
+}
+
+const wordsOf = (text) => plainLetters(text).split(/[\s,]+/).filter(Boolean);
+
+/**
+ * Works out whom a query means. The answer is one list of agents, those whose names hold every
+ * word, or else two lists, if the query is one name followed by another.
+ */
+function agentsMeant(query, agents) {
+  const plainNames = new Map(agents.map((agent) => [agent, wordsOf(agent).join(" ")]));
+  const holding = (words) => agents.filter((agent) => words.every((word) => plainNames.get(agent).includes(word)));
+  const named = (words) => agents.filter((agent) => plainNames.get(agent) === words.join(" "));
+  const namedOrHolding = (words) => (named(words).length ? named(words) : holding(words));
+
+  const words = wordsOf(query);
+  const halves = words.slice(1).flatMap((word, at) => {
+    const [before, after] = [words.slice(0, at + 1), words.slice(at + 1)];
+    const isJoiningWord = ["v", "vs", "vs.", "and", "against"].includes(word) && after.length > 1;
+    return isJoiningWord ? [[before, after.slice(1)], [before, after]] : [[before, after]];
+  });
+  const readings = [
+    [named(words).length ? holding(words) : []],
+    ...halves.map((each) => each.map(named)), // "depth-1 depth-12" is two agents, though one name holds both words.
+    [holding(words)],
+    ...halves.map((each) => each.map(namedOrHolding)),
+  ];
+  return readings.find((lists) => lists.every((list) => list.length)) ?? [[]];
+}
+
+/** Keeps the rows and matches of the agents in the search box, and leads to the pairing of two. */
 function searchTables() {
-  const words = tableState.query.toLowerCase().split(/\s+/).filter(Boolean);
-  const [all, found] = [new Set(), new Set()];
-  for (const each of document.querySelectorAll("[data-agent]")) {
-    const { agent } = each.dataset;
-    const isMatch = words.every((word) => agent.toLowerCase().includes(word));
-    each.classList.toggle("unmatched", !isMatch);
-    all.add(agent);
-    if (isMatch) found.add(agent);
+  const search = document.getElementById("search");
+  if (search) {
+    const marked = [...document.querySelectorAll("[data-agent]")];
+    const agents = [...new Set(marked.map((each) => each.dataset.agent))];
+    const lists = agentsMeant(search.value, agents);
+    const found = new Set(lists.flat());
+    for (const each of marked) each.classList.toggle("unmatched", !found.has(each.dataset.agent));
+    for (const match of document.querySelectorAll(".match")) match.classList.toggle("unmatched", !isMatchOf(lists, match));
+
+    const output = document.getElementById("found");
+    if (lists.length === 2 && found.size === 2) showPairing(output, ...found);
+    else output.textContent = search.value.trim() ? `${found.size} of ${agents.length} agents` : "";
   }
-  const count = document.getElementById("found");
-  if (count) count.textContent = words.length ? `${found.size} of ${all.size} agents` : "";
   setCrosstableStop(document.querySelector(".cross tr:not(.unmatched) a"));
+}
+
+/** Tells whether a match in a round has an agent of `firsts`, and if there are `seconds`, against one of those. */
+function isMatchOf([firsts, seconds], match) {
+  const [one, other] = [...match.querySelectorAll(".side")].map((side) => side.title);
+  const fits = (agent, opponent) => firsts.includes(agent) && (!seconds || seconds.includes(opponent));
+  return fits(one, other) || fits(other, one);
+}
+
+/** Puts a link to two agents' games in `output`, unless the crosstable shows that they have none. */
+function showPairing(output, agent, opponent) {
+  const headings = (part) => [...document.querySelectorAll(`.cross ${part} th`)];
+  const find = (part, name) => headings(part).find((heading) => heading.title === name);
+  const hasGames = (row, column) => find("tbody", row)?.parentNode.cells[find("thead", column)?.cellIndex]?.querySelector("a");
+  const areBothShown = [agent, opponent].every((name) => find("tbody", name) ?? find("thead", name));
+  if (areBothShown && !hasGames(agent, opponent) && !hasGames(opponent, agent)) {
+    output.textContent = `${agent} and ${opponent} have not met`;
+    return;
+  }
+  const names = { AGENT: agent, OPPONENT: opponent };
+  const link = document.createElement("a");
+  link.textContent = `The games of ${agent} against ${opponent}`;
+  link.href = output.dataset.pairingLink.replace(/AGENT|OPPONENT/g, (word) => encodeURIComponent(names[word]));
+  output.replaceChildren(link);
 }
 
 /** Makes `link` the crosstable's one stop for the Tab key. The arrow keys move on from there. */
@@ -68,14 +117,12 @@ document.addEventListener("click", ({ target }) => {
   const heading = button.closest("th");
   const { id } = heading.closest("table");
   const direction = { ascending: "descending", descending: "ascending" }[heading.ariaSort] ?? button.dataset.sort;
-  tableState.orders.set(id, { column: heading.cellIndex, direction });
+  tableOrders.set(id, { column: heading.cellIndex, direction });
   sortTable(id);
 });
 
 document.addEventListener("input", ({ target }) => {
-  if (target.id !== "search") return;
-  tableState.query = target.value;
-  searchTables();
+  if (target.id === "search") searchTables();
 });
 
 document.addEventListener("keydown", (event) => {
@@ -91,23 +138,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("focusin", ({ target }) => {
-  tableState.focused = target;
   if (target.matches(".cross a")) setCrosstableStop(target);
 });
-
-// Forget a control that the user has left. One that lost the focus by being replaced gets it back.
-document.addEventListener("focusout", ({ target }) =>
-  setTimeout(() => {
-    if (target.isConnected && tableState.focused === target && document.activeElement !== target) tableState.focused = null;
-  }),
-);
-
-document.addEventListener(
-  "scroll",
-  ({ target }) => {
-    if (target.matches?.(".scroll[id]")) tableState.scrolls.set(target.id, [target.scrollLeft, target.scrollTop]);
-  },
-  true,
-);
 
 document.addEventListener("DOMContentLoaded", restoreTables);
