@@ -2,11 +2,8 @@
 
 import contextlib
 import math
-import pickle
-import tempfile
-import weakref
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -26,6 +23,7 @@ from arena.core.limits import Limits
 from arena.core.messages import counted
 from arena.core.record import PlayedGame, game_key
 from arena.core.scores import Value
+from arena.core.spool import Spool
 from arena.processes.pool import map_on_every_core
 
 MOST_GAMES_IN_A_BATCH = 500
@@ -34,7 +32,6 @@ FEWEST_GAMES_FOR_WORKERS = 20_000
 
 One process can judge fewer games than this before the others could even start.
 """
-MOST_BYTES_IN_MEMORY = 4 << 20
 
 Depths = Mapping[str, int | None]
 """For each agent's name, how many plies it looks ahead, or None if that is not fixed."""
@@ -122,31 +119,6 @@ class JudgedGame(NamedTuple):
     moves: list[JudgedMove]
 
 
-class RowFile:
-    """A list of tuples that moves to a temporary file when it grows large."""
-
-    def __init__(self, rows: Iterable[tuple[Any, ...]] = ()) -> None:
-        self._file = tempfile.SpooledTemporaryFile(MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self.add(list(rows))
-
-    def add(self, rows: list[tuple[Any, ...]]) -> None:
-        """Append `rows`. All rows must be added before any are read."""
-        pickle.dump(rows, self._file)
-
-    def rows(self) -> Iterator[tuple[Any, ...]]:
-        """Yield the rows in order. Each reader keeps its own place in the file."""
-        offset, end = 0, self._file.seek(0, 2)
-        while offset < end:
-            self._file.seek(offset)
-            rows = pickle.load(self._file)
-            offset = self._file.tell()
-            yield from rows
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return RowFile, (list(self.rows()),)
-
-
 @dataclass(frozen=True)
 class Judged(Drawable):
     """What `arena.explain` returns with `all_moves`: each agent's accuracy, and every blunder."""
@@ -155,9 +127,9 @@ class Judged(Drawable):
     max_nodes: int
     """The most nodes that each search was allowed to visit while the moves were judged."""
     warnings: list[str]
-    _blunders: RowFile = field(repr=False)
+    _blunders: Spool = field(repr=False)
     """Every blunder of the run, each as a tuple of the fields of a `RunBlunder`."""
-    _by_game: RowFile = field(repr=False)
+    _by_game: Spool = field(repr=False)
     """For each game, how many of each player's moves were blunders, and how many were not judged.
 
     Each row is a tuple of the fields of a `BlunderCount`.
@@ -378,7 +350,7 @@ def annotate_games(
     batches = iter(lambda: list(islice(waiting, size)), [])
     workers = 1 if annotator.game.is_tiny and count < FEWEST_GAMES_FOR_WORKERS else None
     totals = {agent: _AgentCounts() for agent in depths}
-    blunders, by_game = RowFile(), RowFile()
+    blunders, by_game = Spool(), Spool()
     failures: dict[str, str] = {}
     plainest: dict[str, RunBlunder] = {}
     with (
