@@ -266,7 +266,7 @@ class Annotator:
             move = JudgedMove(
                 ply=played.record.opening_plies + index + 1,
                 player=player,
-                agent=played.second if player else played.first,
+                agent=played.names[player],
                 move=judged.move,
                 seconds=own.seconds if own else None,
                 nodes=own.nodes if own else None,
@@ -295,7 +295,7 @@ class Annotator:
                 vars(self)[part].close()
 
     def _add_game(self, batch: _Batch, played: PlayedGame) -> None:
-        record, names = played.record, (played.first, played.second)
+        record, names = played.record, played.names
         blunders, unjudged = [0, 0], [0, 0]
         for index, judged in enumerate(self._judgements(played)):
             player = judged.position.player

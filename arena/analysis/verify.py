@@ -30,7 +30,7 @@ from arena.core.display import Finding
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, line_to, state_of
-from arena.core.record import FORFEITS, GameRecord, Result, Termination
+from arena.core.record import FORFEITS, GameRecord, Termination
 from arena.referee import play_game
 
 MAX_POSITIONS = 1_000_000
@@ -277,7 +277,7 @@ def _play_every_line(
     if sampled:
         blunders = _blunder_states(sampled.last_position(game), seat, winner_of)
         has_forfeited = sampled.termination in FORFEITS
-        worst = sampled if sampled.result == Result.of(1 - seat) else None
+        worst = sampled if sampled.losing_seat == seat else None
     while not opponent.has_tried_everything:
         record = play_game(Position(game, game.usual_start), agents, (seed, seed))
         end = record.last_position(game)
@@ -285,7 +285,7 @@ def _play_every_line(
         seen.update(map(state_of, line_to(end)))
         if len(opponent.finished) > max_positions:
             raise too_many_positions(game, max_positions)
-        if record.result == Result.of(1 - seat) and (not worst or record.plies < worst.plies):
+        if record.losing_seat == seat and (not worst or record.plies < worst.plies):
             worst = record
         has_forfeited |= record.termination in FORFEITS
         blunders |= _blunder_states(end, seat, winner_of)

@@ -28,6 +28,7 @@ class Result(StrEnum):
 
 
 _BY_WINNER = {0: Result.FIRST, 1: Result.SECOND, None: Result.DRAW}
+_LOSING_SEAT = {Result.FIRST: 1, Result.SECOND: 0, Result.DRAW: None}
 FIRST_MOVERS_HALVES = {Result.FIRST: 2, Result.DRAW: 1, Result.SECOND: 0}
 """The first player's score for each result, in half points."""
 
@@ -163,6 +164,16 @@ class GameRecord(NamedTuple):
         return replay(game, self.start, self.moves.split())
 
     @property
+    def losing_seat(self) -> int | None:
+        """The player who lost: 0 for the first, 1 for the second, or None in a draw."""
+        return _LOSING_SEAT[self.result]
+
+    @property
+    def turns(self) -> tuple[int, int]:
+        """How many times each player was asked for a move."""
+        return self.first_turns, self.second_turns
+
+    @property
     def cause(self) -> str:
         """Why the game ended, as a phrase that can be shown to a user."""
         if self.termination == Termination.RULES:
@@ -195,9 +206,19 @@ class PlayedGame(NamedTuple):
     record: GameRecord
 
     @property
+    def names(self) -> tuple[str, str]:
+        """The names of the two agents, with the one that moved first in front."""
+        return self.first, self.second
+
+    def opponent_of(self, agent: str) -> str:
+        """Return the name of the agent that `agent` played against."""
+        return self.second if agent == self.first else self.first
+
+    @property
     def loser(self) -> str | None:
         """The name of the agent that lost, or None in a draw."""
-        return {Result.FIRST: self.second, Result.SECOND: self.first}.get(self.record.result)
+        seat = self.record.losing_seat
+        return None if seat is None else self.names[seat]
 
     @property
     def forfeiter(self) -> str:

@@ -92,8 +92,7 @@ class SummaryBuilder:
     def _add_forfeits(self, block: GameBlock) -> None:
         for game in self._forfeits.add(block):
             if game.record.termination == Termination.TIMEOUT and (agent := game.loser):
-                opponent = game.second if agent == game.first else game.first
-                self._timeouts[agent, opponent] += 1
+                self._timeouts[agent, game.opponent_of(agent)] += 1
 
     def _tabulate(self, plan: Plan) -> "Crosstable":
         import numpy as np

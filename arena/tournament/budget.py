@@ -85,7 +85,7 @@ class Ledger:
     def add_game(self, game: PlayedGame, counted_already: Collection[str]) -> None:
         """Count a finished game, less the moves of the agents that went through `add_move`."""
         reports = game.record.move_reports()
-        for player, name in enumerate((game.first, game.second)):
+        for player, name in enumerate(game.names):
             if not (own := [each for each in reports if each.player == player]):
                 continue
             amount = Usage.of(own)

@@ -98,7 +98,7 @@ class ExampleGames:
         return ExampleGame(
             game_id=played.game_id,
             opponent=self._opponent(agent, played),
-            side=self._game.sides[0 if played.first == agent else 1],
+            side=self._game.sides[played.names.index(agent)],
             start=record.start,
             moves=record.moves.split(),
             opening_plies=record.opening_plies,
@@ -108,7 +108,7 @@ class ExampleGames:
 
     def _opponent(self, agent: str, played: PlayedGame) -> str | None:
         """Return the name of the agent's opponent, or None if that is another submission."""
-        opponent = played.second if played.first == agent else played.first
+        opponent = played.opponent_of(agent)
         return None if opponent in self._submissions else opponent
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from arena.analysis.judge import Judge
 from arena.config.validated import Config
 from arena.core.position import replay
-from arena.core.record import GameBlock, Result
+from arena.core.record import GameBlock
 from arena.store.plan import Plan
 
 
@@ -34,9 +34,9 @@ class LostOpenings:
         """Record the opening of each of these games that counts against a `max_losses` limit."""
         for index, expected in self._expectations.items():
             if expected.agent in block.names and set(block.names) & set(expected.opponents):
-                for record in (e.record for e in block.games() if e.loser == expected.agent):
+                for game in (each for each in block.games() if each.loser == expected.agent):
+                    record, loser = game.record, game.names.index(expected.agent)
                     moves = tuple(record.moves.split()[: record.opening_plies])
-                    loser = 1 if record.result == Result.FIRST else 0
                     self._losses[index][_Start(record.start, moves, loser)] += 1
 
     def finish(self, plan: Plan) -> dict[str, int] | None:

@@ -20,7 +20,7 @@ from arena.core.errors import Unavailable
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, line_to
-from arena.core.record import GameRecord, Result, Termination
+from arena.core.record import GameRecord, Termination
 from arena.store.games import GameStore
 from arena.store.plan import LASTING, Pairing
 from arena.tournament.batch import THE_GAME, game_seeds
@@ -99,7 +99,7 @@ class _StoredGame(NamedTuple):
     @property
     def has_failed(self) -> bool:
         record = self.record
-        return record.termination in FAILURES and record.result == Result.of(1 - self.seat)
+        return record.termination in FAILURES and record.losing_seat == self.seat
 
     @property
     def seconds(self) -> float:
@@ -195,9 +195,9 @@ def _fill(
             repeat, place = divmod(number // 2, len(openings))
             seeds = game_seeds(streams[number % 2], openings[place].key, repeat)
             for sample in both:
-                seat = (game.first, game.second).index(sample.name)
+                seat = game.names.index(sample.name)
                 stored = _StoredGame(game.record, seat, seeds[seat])
-                was_asked = (game.record.first_turns, game.record.second_turns)[seat]
+                was_asked = game.record.turns[seat]
                 if stored.has_failed:
                     sample.failures.setdefault(game.record.detail, stored)
                     sample.failed_games += alike

@@ -40,7 +40,7 @@ class _Seen:
         self.scores += len(scores)
         self.lowest = min([self.lowest, *guesses])
         self.highest = max([self.highest, *guesses])
-        has_lost = record.result == Result.of(1 - player)
+        has_lost = record.losing_seat == player
         if record.termination == Termination.ADJUDICATION:
             self.adjudicated_draws += record.result == Result.DRAW
             self.adjudicated_losses += has_lost
@@ -99,7 +99,7 @@ class ScoreRanges:
         if self._seen.keys().isdisjoint(block.names):
             return
         for game in block.games():
-            for player, name in enumerate((game.first, game.second)):
+            for player, name in enumerate(game.names):
                 if name in self._seen:
                     self._seen[name].add(game, player)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from arena.core.agent import ForfeitError
-from arena.core.record import NOT_PLAYED, PlayedGame, Result, Termination, Void
+from arena.core.record import NOT_PLAYED, PlayedGame, Termination, Void
 
 STRIKES = 3
 """How many games in a row an agent must hang, or be unavailable, before it is no longer asked."""
@@ -47,11 +47,11 @@ class Suspensions:
         asked for a move clears its count of games for which it was unavailable.
         """
         record = game.record
-        for seat, name in enumerate((game.first, game.second)):
-            was_asked = (record.first_turns, record.second_turns)[seat]
+        for seat, name in enumerate(game.names):
+            was_asked = record.turns[seat]
             if was_asked:
                 self._outages[name] = 0
-            if record.watchdog_fired and record.result == Result.of(1 - seat):
+            if record.watchdog_fired and record.losing_seat == seat:
                 self._hangs[name] += 1
                 if self._hangs[name] == STRIKES:
                     self._hung.add(name)
