@@ -38,7 +38,7 @@ from arena.core.errors import quote, suggest
 from arena.core.game import Game
 from arena.core.messages import notify
 from arena.core.options import OptionError, loosely, options_of, spell
-from arena.core.source import Command, PickledSource
+from arena.core.source import Command
 from arena.interchange.students import Cohort
 
 MAX_AGENTS = 500
@@ -232,7 +232,7 @@ def _read_mapping(
         yield from _read_series(files, kind, options, sweep, given_name or default_name, game)
         return
     for agent in _expand_sweep(kind, options, sweep, given_name or default_name, game):
-        has_function = any(isinstance(v, PickledSource) for v in agent.spec.settings().values())
+        has_function = agent.spec.is_given_as_object
         yield replace(agent, is_named_by_function=has_function and bool(sweep or not given_name))
 
 

@@ -12,7 +12,14 @@ from arena.config.validation import validate
 from arena.core.agent import AgentSpec
 from arena.core.errors import quote
 from arena.core.game import Game
-from arena.core.options import REQUIRED, OptionError, loosely, option, options_of, spell
+from arena.core.options import (
+    REQUIRED,
+    OptionError,
+    option,
+    options_of,
+    spell,
+    spelling_in,
+)
 from arena.core.source import Options
 
 MAX_GAMES = 10_000_000
@@ -79,7 +86,7 @@ def _default_weight(spec: AgentSpec, name: str, game: Game[Any]) -> float:
     """Return the weight that an agent's heuristic uses if none is given: its default, or 0."""
     parameters = game.weight_parameters(str(spec.value_at("heuristic")))
     defaults = parameters.defaults if parameters else {}
-    return next((each for key, each in defaults.items() if loosely(key) == loosely(name)), 0)
+    return defaults.get(spelling_in(defaults, name), 0)
 
 
 def _read_range(node: Node, path: str, spec: AgentSpec, game: Game[Any]) -> TuningRange:

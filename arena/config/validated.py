@@ -22,7 +22,7 @@ from arena.core.expectation import Expectation
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import notify, shell_word
-from arena.core.options import OptionError, loosely, option, options_of
+from arena.core.options import OptionError, option, spelling_in
 from arena.core.secrets import Secrets
 from arena.core.source import FileSource, Options, value_for_config
 from arena.interchange.position_files import BookLine, OpeningBook
@@ -366,7 +366,7 @@ class Tune:
         Each key of `values` names an option, such as `depth`, or part of one: `weights.centre`.
         """
         spec = self.agent.spec
-        options = {each.name: getattr(spec, each.name) for each in options_of(type(spec))}
+        options = spec.all_settings()
         for path, value in values.items():
             options = _with_value_at(options, path.split("."), value)
         return replace(spec, **options)
@@ -374,8 +374,7 @@ class Tune:
 
 def _with_value_at(entries: Mapping[str, Any], keys: list[str], value: float) -> Options:
     key, *deeper_keys = keys
-    if key not in entries:
-        key = next((each for each in entries if loosely(each) == loosely(key)), key)
+    key = spelling_in(entries, key)
     if not deeper_keys:
         return Options({**entries, key: value})
     inside = entries[key] if isinstance(entries.get(key), dict) else {}

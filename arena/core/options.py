@@ -5,14 +5,14 @@ Worker processes load them too, so this module must not import pydantic, which i
 """
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import MISSING, dataclass
 from pathlib import Path
 from types import UnionType
 from typing import Any, ClassVar, TypeAlias, Union, get_args, get_origin
 
 from arena.core.errors import InputError
-from arena.core.source import Command, File, Source, value_for_id
+from arena.core.source import Command, File, PickledSource, Source, value_for_id
 
 REQUIRED: Any = MISSING
 """The default of an option that the user must give."""
@@ -92,6 +92,20 @@ class Spec:
         values = ((each, getattr(self, each.name)) for each in options_of(type(self)))
         return {each.name: value for each, value in values if value != each.default}
 
+    def all_settings(self) -> dict[str, Any]:
+        """Return every option by name, including those that have their default values."""
+        return {each.name: getattr(self, each.name) for each in options_of(type(self))}
+
+    @property
+    def sources(self) -> list[Source]:
+        """The user's Python that its options name, such as a `source` or a `heuristic`."""
+        return [each for each in self.settings().values() if isinstance(each, Source)]
+
+    @property
+    def is_given_as_object(self) -> bool:
+        """Whether any of its code was passed from Python as a function or a class, with no file."""
+        return any(isinstance(each, PickledSource) for each in self.sources)
+
     @property
     def listed_files(self) -> tuple[File, ...]:
         """The files besides code that its options name, such as `files` and `checkpoint`."""
@@ -119,8 +133,7 @@ class Spec:
         value = getattr(self, option)
         for key in keys:
             inside = value if isinstance(value, dict) else {}
-            alike = (each for name, each in inside.items() if loosely(name) == loosely(key))
-            value = inside.get(key, next(alike, absent))
+            value = inside.get(spelling_in(inside, key), absent)
         return value
 
     def spelled(self, paths: Iterable[str]) -> str:
@@ -150,3 +163,10 @@ def spell(value: object) -> str:
 def loosely(name: str) -> str:
     """Drop a name's case, spaces, hyphens and underscores, so that its spellings compare equal."""
     return "".join(name.lower().replace("-", " ").replace("_", " ").split())
+
+
+def spelling_in(keys: Collection[str], key: str) -> str:
+    """Return `key` as it is spelled among `keys`, or unchanged if none is `loosely` the same."""
+    if key in keys:
+        return key
+    return next((each for each in keys if loosely(each) == loosely(key)), key)

@@ -19,10 +19,10 @@ from arena.core.dependency import Use
 from arena.core.digest import digest
 from arena.core.errors import quote
 from arena.core.messages import listed, notify
-from arena.core.options import Spec, options_of
+from arena.core.options import Spec
 from arena.core.rules import Preparation
 from arena.core.secrets import Secrets
-from arena.core.source import Command, Options, PickledSource, value_for_config
+from arena.core.source import Command, Options, value_for_config
 from arena.core.version import VERSION
 from arena.plugins.validate_game import game_warnings
 from arena.store.plan import LeagueTerms, Pairing, Plan, StoredSpec
@@ -132,7 +132,7 @@ class Schedule:
         original = self._agents[base]
         self._agents[name] = NamedSpec(name, spec, name, original.place)
         self.definitions[name] = digest(spec.definition())
-        options = {each.name: getattr(spec, each.name) for each in options_of(type(spec))}
+        options = spec.all_settings()
         # Values are compared as text, since a user's code may tell 3 from 3.0.
         changes = {k: v for k, v in options.items() if repr(v) != repr(getattr(original.spec, k))}
         self._variants[name] = SpecChanges(base, changes)
@@ -205,8 +205,7 @@ class Schedule:
             convention=self.config.secrets.hide(spec.convention_in_words),
         )
         # A function that was passed from Python has no file from which to load it again.
-        has_no_file = any(isinstance(each, PickledSource) for each in spec.settings().values())
-        if not spec.is_user_code or has_no_file:
+        if not spec.is_user_code or spec.is_given_as_object:
             return stored
         return replace(
             stored,

@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 
 from arena.core.dependency import Access
-from arena.core.source import Source
 from arena.interchange.students import Student
 from arena.store.dependencies import StoredDependencies
 from arena.store.plan import Plan
@@ -21,10 +20,9 @@ def with_unused_files(plan: Plan, schedule: Schedule, stored: StoredDependencies
     students = dict(schedule.plan.students)
     for agent in schedule.config.agents:
         student = students.get(agent.name)
-        sources = [each for each in agent.spec.settings().values() if isinstance(each, Source)]
-        if student and student.other_files and sources:
+        if student and student.other_files and agent.spec.sources:
             owner = schedule.owners[agent.name]
-            used = [file.path for source in sources for file in source.files]
+            used = [file.path for source in agent.spec.sources for file in source.files]
             used += [
                 owner.folder / path
                 for access, path in stored.of(owner.key)
