@@ -1,13 +1,12 @@
 """`arena.adapt`: writing how a program is called as an interface file, to keep or to edit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from arena.agents.python import PythonSpec
 from arena.api import arguments
 from arena.api.arguments import PathLike, SpecLike
 from arena.config.agents import read_one_agent
 from arena.core.errors import InputError
-from arena.core.limits import Limits
 from arena.plugins.conventions.interface_file import interface_file
 from arena.plugins.validate_game import validate_game
 
@@ -32,10 +31,7 @@ def adapt(game: SpecLike, file: SpecLike | PathLike, *, watchdog: float | None =
 
     If no way fits, the result is the nearest, with what is in doubt marked.
     """
-    played, limits = arguments.game_argument(game), Limits()
-    if watchdog is not None:
-        seconds = arguments.number_argument("watchdog", watchdog, float, gt=0, le=10**6)
-        limits = replace(limits, watchdog=seconds)
+    played, limits = arguments.game_argument(game), arguments.limits_argument(watchdog=watchdog)
     validate_game(played, limits)
     named = read_one_agent(arguments.argument("file", file), played)
     if not isinstance(named.spec, PythonSpec):

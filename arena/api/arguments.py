@@ -107,9 +107,12 @@ def submissions_argument(
     return agents
 
 
-def limits_argument(max_nodes: int | None) -> Limits:
-    """Return the default limits on time and searching, with the user's `max_nodes` if given."""
-    return Limits(max_nodes=count_argument("max_nodes", max_nodes, 0) or None)
+def limits_argument(max_nodes: int | None = None, watchdog: float | None = None) -> Limits:
+    """Return the default limits on time and searching, with any that the user has given."""
+    limits = Limits(max_nodes=count_argument("max_nodes", max_nodes, 0) or None)
+    if watchdog is None:
+        return limits
+    return replace(limits, watchdog=number_argument("watchdog", watchdog, float, gt=0, le=10**6))
 
 
 def tournament_config(

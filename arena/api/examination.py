@@ -43,10 +43,7 @@ def examine(
     With `like`, its moves and its nodes are also compared with those of that other agent.
     A language model is asked `concurrency` positions at once, and its answers are kept.
     """
-    played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes)
-    if watchdog is not None:
-        seconds = arguments.number_argument("watchdog", watchdog, float, gt=0, le=10**6)
-        limits = replace(limits, watchdog=seconds)
+    played, limits = arguments.game_argument(game), arguments.limits_argument(max_nodes, watchdog)
     count = arguments.count_argument("positions", positions, 0) or None
     seed = arguments.number_argument("seed", seed, int)
     path = None if file is None else arguments.path_argument("file", file)

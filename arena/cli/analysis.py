@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -156,7 +156,7 @@ def verify(
     from arena.api.verification import verify_each
     from arena.views.analysis.verify import TRY_EXAMINE, verification_document, verification_line
 
-    played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
+    played, limits = game_argument(game), limits_argument(max_nodes, watchdog)
     agents = submissions_argument(agent, played, limits)
     results = verify_each(played, _recognised(agents), limits, max_positions)
     in_full = partial(verification_document, played)
@@ -213,7 +213,7 @@ def examine(
     from arena.api.examination import examine_each, read_exam, read_examiner, read_model
     from arena.views.analysis.examine import examination_document, examination_line
 
-    played, limits = game_argument(game), replace(limits_argument(max_nodes), watchdog=watchdog)
+    played, limits = game_argument(game), limits_argument(max_nodes, watchdog)
     agents = submissions_argument(agent, played, limits, like)
     examiner = read_examiner(played, limits, seed, concurrency)
     exam = read_exam(played, file, positions, seed, limits)
