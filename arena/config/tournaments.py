@@ -21,6 +21,7 @@ from arena.config.validated import (
     Openings,
     Retired,
     in_sandboxes,
+    most_swiss_rounds,
 )
 from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml, write_yaml
@@ -315,7 +316,7 @@ def _swiss_rounds(root: Node, rounds: int | None, agents: int) -> int:
     """
     if rounds is None:
         return (agents - 1).bit_length()
-    most = agents if agents % 2 else agents - 1  # With an odd number, each sits out one round.
+    most = most_swiss_rounds(agents)
     if rounds > most:
         raise root.error_at(
             "rounds",

@@ -104,6 +104,10 @@ class NamedSpec:
         """Whether the agent's file was found by a pattern, as a student's submission is."""
         return bool(self.wildcard)
 
+    def is_submission(self, marked: Container[str]) -> bool:
+        """Whether this is a student's work: a pattern found it, or it is among the `marked`."""
+        return self.from_wildcard or self.name in marked
+
     def apart_from(self, taken: Container[str]) -> "NamedSpec":
         """Return this agent, with `-2`, `-3` and so on added to its name if that is `taken`."""
         endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
@@ -183,7 +187,7 @@ def in_sandboxes(
     `marked` names those that can earn points. `private` lists further files that none may see.
     """
     entrants = [
-        Entrant(each.spec, each.from_wildcard or each.name in marked, each.home, each.place.folder)
+        Entrant(each.spec, each.is_submission(marked), each.home, each.place.folder)
         for each in agents
     ]
     configs = [each.place.file for each in agents if each.place.file]
@@ -212,6 +216,11 @@ def with_conventions(
     firsts.pop(None, None)
     found = {each.name: each for each in for_each_in_threads(settle, [*firsts.values()])}
     return [found.get(each.name) or settle(each) for each in agents]
+
+
+def most_swiss_rounds(agents: int) -> int:
+    """Return how many rounds so many agents can play with no two meeting twice."""
+    return agents if agents % 2 else agents - 1  # With an odd number, each sits out one round.
 
 
 def _as_typed(path: Path) -> str:
@@ -433,20 +442,18 @@ class Config:
         in_doubt = [each for each in agents if each.spec.doubt]
         has_a_point = len(playing) >= 2 or (self.marked and self.format in _FIXED_PAIRINGS)
         for each in in_doubt:
-            is_submission = each.from_wildcard or each.name in self.marked
             is_anchor = self.anchor and self.anchor.agent == each.name
-            if is_anchor or self.is_tuning or not (is_submission and has_a_point):
+            if is_anchor or self.is_tuning or not (each.is_submission(self.marked) and has_a_point):
                 each.refuse_if_in_doubt(self.game)
         tune = self.tune
         if tune and tune.agent.name in playing:
             tune = replace(tune, agent=playing[tune.agent.name])
-        most_rounds = len(playing) if len(playing) % 2 else len(playing) - 1
         return replace(
             self,
             agents=tuple(playing.values()),
             unrecognised=tuple(in_doubt),
             tune=tune,
-            rounds=min(self.rounds, max(most_rounds, 1)),
+            rounds=min(self.rounds, max(most_swiss_rounds(len(playing)), 1)),
         )
 
     def for_tuning(self, out: Path | None) -> "Config":

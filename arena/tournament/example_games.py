@@ -31,8 +31,8 @@ class ExampleGames:
 
     def __init__(self, config: Config) -> None:
         self._game = config.game
-        self._marked = {each.agent for each in config.expectations if each.points is not None}
-        self._submissions = self._marked | {each.name for each in config.agents if each.wildcard}
+        self._marked = config.marked
+        self._submissions = {e.name for e in config.agents if e.is_submission(config.marked)}
         self._forfeits = ForfeitLog()
         self._losses: dict[str, dict[tuple[str, str], PlayedGame]] = defaultdict(dict)
         """By loser, its first loss on the board to each opponent, in each seat."""
