@@ -35,6 +35,7 @@ from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml
 from arena.core.agent import AgentSpec
 from arena.core.errors import quote, suggest
+from arena.core.file_names import is_yaml
 from arena.core.game import Game
 from arena.core.messages import notify
 from arena.core.options import OptionError, loosely, options_of, spell
@@ -160,7 +161,7 @@ def _read_entry(
     An entry may name a YAML file of more entries. `including` holds the files that are already
     being read in that way, so that a file that includes itself is caught.
     """
-    if isinstance(node.value, str) and node.value.strip().lower().endswith((".yaml", ".yml")):
+    if isinstance(node.value, str) and is_yaml(node.value.strip()):
         return _read_file(node, game, including)
     if _is_folder(node):
         pattern = PurePath(node.text().strip(), "*.py").as_posix()

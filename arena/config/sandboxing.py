@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from arena.core.agent import AgentSpec
 from arena.core.errors import printable
+from arena.core.file_names import NOT_WORK, is_yaml
 from arena.core.own_files import OwnFiles, normal
 from arena.core.source import Command, File, FileSource, Source
 
@@ -23,7 +24,6 @@ MOST_FILES = 2000
 _MOST_FOLDERS = 2000
 _CONFIG_BYTES = 1 << 20
 _STORE = "arena.db"
-_NOT_WORK = {"__pycache__", "__MACOSX"}
 _MARKS = {"marks.csv", "gradebook.csv"}
 _RESULT_ENDINGS = (".csv", ".json", ".html", ".md", ".pgn", ".db", ".db-wal", ".db-shm")
 _RESULT_FOLDERS = {"feedback", "logs"}
@@ -160,7 +160,7 @@ def _files_under(folder: Path, others: Collection[Path], is_shared: bool) -> Ite
     for _ in range(_MOST_FOLDERS):
         for path in _listing(waiting.popleft()) if waiting else ():
             name = path.name
-            if path in others or name in _NOT_WORK:
+            if path in others or name in NOT_WORK:
                 continue
             is_result = has_results and (name.endswith(_RESULT_ENDINGS) or name in _RESULT_FOLDERS)
             if is_shared and (is_result or name in _MARKS or name.startswith(".")):
@@ -196,7 +196,7 @@ def _stays_within(file: Path, folder: Path, others: Collection[Path]) -> bool:
 
 def _is_config(path: Path) -> bool:
     """Return whether a file is a tournament's config, even one that is not being run."""
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if not is_yaml(path.name):
         return False
     try:
         with path.open("rb") as file:

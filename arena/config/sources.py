@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from arena.config.node import Node, portable_path
 from arena.config.numbers import parse_number
-from arena.core.errors import printable, quote
+from arena.core.errors import InputError, printable, quote
+from arena.core.file_names import NOT_WORK
 from arena.core.messages import naturally
 from arena.core.secrets import filled_in
 from arena.core.source import Command, File, FileSource, Options, PickledSource, Source, siblings_of
@@ -23,7 +24,6 @@ _SOURCE = re.compile(
 )
 _SPEC_WITH_OPTIONS = re.compile(r"[\w-]+:\s*\w+\s*=")
 _SCRIPT = re.compile(r"[\w./-]+\.(py|m?js|pl|rb|sh|lua)")
-_NOT_SUBMISSIONS = {"__pycache__", "__MACOSX"}
 
 
 def is_source(node: Node) -> bool:
@@ -44,13 +44,11 @@ def read_source(node: Node) -> Source:
 
 def read_file_source(node: Node) -> FileSource:
     """Read `mine.py` or `mine.py:name`, and find the user's other files that it imports."""
-    found = _SOURCE.fullmatch(node.text("a Python file").strip())
-    if not found:
-        raise node.expected("mine.py or mine.py:name")
-    file = _read_file(node, node.locate(found["path"]))
+    name, attribute = split_source(node)
+    file = _read_file(node, node.locate(name))
     place, paths = imports_of(file.path)
     imports = tuple(_read_file(node, path) for path in sorted(paths))
-    return FileSource(file, found["attribute"], imports, place)
+    return FileSource(file, attribute.removeprefix(":") or None, imports, place)
 
 
 def split_source(node: Node) -> tuple[str, str]:
@@ -96,15 +94,14 @@ def expand_wildcard(node: Node) -> dict[str, Match] | None:
         handed_in = {path.parts[wild[0]] for path in paths}
         for each in _matching(node, str(PurePath(*pattern.parts[:depth])), recursive=False):
             other = (node.locate(".") / each).absolute()
-            if other.name in handed_in or other.name in _NOT_SUBMISSIONS:
+            if other.name in handed_in or other.name in NOT_WORK:
                 continue
             if other.is_dir():
                 matches[printable(other.name, MAX_MATCH_LENGTH)] = Match(None, other)
             elif other.suffix.lower() == ".zip":
                 matches.setdefault(printable(other.stem, MAX_MATCH_LENGTH), Match(None, None))
     if not any(each.file for each in matches.values()):
-        shown = quote(node.locate(found["path"]), 200)
-        raise node.error(f"no file matches {shown}. Check the path.")
+        raise _no_match(node, node.locate(found["path"]))
     return matches
 
 
@@ -126,7 +123,7 @@ def expand_checkpoints(node: Node) -> dict[str, Path] | None:
                 raise node.error(f"two files that match would both be named {quote(name)}.")
             files[name] = file.absolute()
     if not files:
-        raise node.error(f"no file matches {quote(node.path(), 200)}. Check the path.")
+        raise _no_match(node, node.path())
     return files
 
 
@@ -150,6 +147,10 @@ def _matching(node: Node, pattern: str, recursive: bool = True) -> list[str]:
     """List the paths that match a pattern, in the same order on every system."""
     found = glob.glob(pattern, root_dir=node.locate("."), recursive=recursive)
     return sorted(path.replace(os.sep, "/") for path in found)
+
+
+def _no_match(node: Node, pattern: Path) -> InputError:
+    return node.error(f"no file matches {quote(pattern, 200)}. Check the path.")
 
 
 def _either_case(found: re.Match[str]) -> str:
@@ -178,7 +179,7 @@ def _files_named(node: Node) -> list[File]:
     paths = map(node.locate, _matching(node, pattern))
     found = [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
     if not found:
-        raise node.error(f"no file matches {quote(node.path(), 200)}. Check the path.")
+        raise _no_match(node, node.path())
     name = PurePath(pattern).name
     return [replace(_read_file(node, path), siblings=siblings_of(path, name)) for path in found]
 

@@ -1,12 +1,19 @@
-"""Turning agents' names into file names that are legal and distinct on every operating system."""
+"""The names of files: making legal and distinct ones, and knowing some by sight."""
 
 import re
 from collections.abc import Callable, Iterable
 from unicodedata import normalize
 
+NOT_WORK = frozenset({"__pycache__", "__MACOSX"})
+"""The folders that Python and macOS put among a person's files."""
 _ILLEGAL = re.compile(r"^\.|[^\w .,=+()@-]|[. ]$|^$")
 _DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$))")
 """Matches at the start of a file name that Windows reserves, such as `nul` or `con.txt`."""
+
+
+def is_yaml(name: str) -> bool:
+    """Whether a file's name ends as a config's does."""
+    return name.lower().endswith((".yaml", ".yml"))
 
 
 def legal_stem(text: str) -> str:
