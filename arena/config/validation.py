@@ -30,6 +30,7 @@ from arena.config import sources
 from arena.config.node import Node
 from arena.config.numbers import MAX_SECONDS, number_in, parse_clock, read_number_tree
 from arena.core.limits import Clock
+from arena.core.messages import listed
 from arena.core.options import REQUIRED, NumberTree, Option, OptionError, option, options_of
 from arena.core.source import Command, File, FileSource, Options, Source
 
@@ -56,8 +57,8 @@ def validate(node: Node, kind: type[T], **limits: float) -> T:
 def describe_limits(limits: Mapping[str, float]) -> str:
     """Put a number's bounds into words, such as `at least 1 and at most 8` or `4, 6 or 8`."""
     if "multiple_of" in limits:
-        *others, last = range(int(limits["ge"]), int(limits["le"]) + 1, int(limits["multiple_of"]))
-        return f"{', '.join(map(str, others))} or {last}"
+        allowed = range(int(limits["ge"]), int(limits["le"]) + 1, int(limits["multiple_of"]))
+        return listed([*map(str, allowed)], len(allowed), last="or")
     return " and ".join(f"{_RELATIONS[relation]} {bound:,}" for relation, bound in limits.items())
 
 

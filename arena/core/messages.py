@@ -38,11 +38,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else _PLURALS.get(noun, noun + 's')}"
 
 
-def listed(words: Sequence[str], most: int = 8) -> str:
-    """Join words as `a, b and c`. A list longer than `most` is cut, and ends `and 5 more`."""
+def listed(words: Sequence[str], most: int = 8, last: str = "and") -> str:
+    """Join words as `a, b and c`. A list longer than `most` is cut, and ends `and 5 more`.
+
+    `last` is the word that comes before the last of them, such as "or".
+    """
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def shell_word(text: str) -> str:

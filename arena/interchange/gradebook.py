@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import TextIO
 
 from arena.core.errors import InputError, quote, suggest
-from arena.core.messages import counted
+from arena.core.messages import counted, listed
 from arena.core.text import read_text
 from arena.interchange.export import escape_formula
 from arena.interchange.students import Gradebook, Student
@@ -96,8 +96,8 @@ def read_roster(path: Path, assignment: str | None) -> Roster:
     maximum_row = next(
         (i for i, row in enumerate(rows) if "pointspossible" in map(_key, row) and i), None
     )
-    listed = [_enrolled(headings, i, row) for i, row in enumerate(rows) if i and i != maximum_row]
-    students = _only_students(listed)
+    enrolled = [_enrolled(headings, i, row) for i, row in enumerate(rows) if i and i != maximum_row]
+    students = _only_students(enrolled)
     if not students:
         raise InputError(f"{path} lists no students.")
     column = _column_for_points(path, rows, students, assignment)
@@ -236,7 +236,7 @@ def _column_for_points(
         ]
         matches = exact or alike
         if len(matches) > 1:
-            choices = " or ".join(quote(rows[0][index]) for index in matches)
+            choices = listed([quote(rows[0][index]) for index in matches], last="or")
             raise InputError(f"{path} has several such assignments. Write {choices}.")
         if titles and not matches:
             remedy = suggest(assignment, list(titles.values()))
