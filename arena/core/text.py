@@ -35,7 +35,7 @@ def read_text(path: Path, max_megabytes: int, *, allow_latin_1: bool = False) ->
     if (encoding == "latin_1" and not allow_latin_1) or "\0" in text:
         raise InputError(f"{path}: this is not a text file. Save it as plain text, in UTF-8.")
     # A byte-order mark is left in the middle where two files were joined. DOS ends one with Ctrl-Z.
-    text = _with_plain_line_ends(text).replace("\ufeff", "").rstrip("\x1a")
+    text = with_plain_line_ends(text).replace("\ufeff", "").rstrip("\x1a")
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty.")
     return text
@@ -51,8 +51,8 @@ def python_text(path: Path) -> str:
     with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
         if b"\0" not in data:
             encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-            return _with_plain_line_ends(data.decode(encoding))
-    return _with_plain_line_ends(_decode(data)[0]).removeprefix("\ufeff")
+            return with_plain_line_ends(data.decode(encoding))
+    return with_plain_line_ends(_decode(data)[0]).removeprefix("\ufeff")
 
 
 def _decode(data: bytes) -> tuple[str, str]:
@@ -79,5 +79,6 @@ def _likelihood(text: str, encoding: str) -> tuple[bool, float, int]:
     return "\0" not in sample, ascii_share, -_ENCODINGS.index(encoding)
 
 
-def _with_plain_line_ends(text: str) -> str:
+def with_plain_line_ends(text: str) -> str:
+    """Return a text with each line end of Windows or of old Macs turned into `\\n`."""
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -24,6 +24,7 @@ from arena.core.record import (
     seating,
 )
 from arena.core.scores import DISPLAYED_WIN
+from arena.core.text import with_plain_line_ends
 from arena.games import GAMES
 
 GAME_COLUMNS = {
@@ -90,11 +91,20 @@ def unescape_formula(cell: str) -> str:
 
 def write_table(file: TextIO, rows: Sequence[Mapping[str, Any]]) -> None:
     """Write rows as CSV, with the keys of the first row as the header. No rows write nothing."""
-    if not rows:
-        return
+    if rows:
+        write_rows(file, rows[0], (row.values() for row in rows))
+
+
+def write_rows(file: TextIO, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Write a header and rows as CSV, in a form that is safe to open in a spreadsheet."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(rows[0])
-    writer.writerows(map(escape_formula, row.values()) for row in rows)
+    writer.writerow(header)
+    writer.writerows(map(_safe_cell, row) for row in rows)
+
+
+def _safe_cell(cell: Any) -> Any:
+    """Make a cell safe for a spreadsheet, which would end a row at a carriage return in it."""
+    return escape_formula(with_plain_line_ends(cell)) if isinstance(cell, str) else cell
 
 
 def game_columns(block: GameBlock) -> dict[str, Iterable[Any]]:

@@ -1,12 +1,11 @@
 """The table with a row for each move that an agent chose: `Results.moves`, and its CSV file."""
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TextIO, TypeAlias
 
 from arena.core.record import GameBlock, GameRecord, MoveReport, PlayedGame, unpack_reports
-from arena.interchange.export import escape_formula
+from arena.interchange.export import write_rows
 
 MOVE_COLUMNS = {
     "game_id": str,
@@ -82,9 +81,7 @@ class MovesTable:
 
     def write_csv(self, file: TextIO) -> None:
         """Write the table as CSV."""
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(self.columns)
-        writer.writerows(map(_csv_cell, row) for row in self.rows())
+        write_rows(file, self.columns, self.rows())
 
     @property
     def csv_row(self) -> re.Pattern[bytes]:
@@ -95,13 +92,6 @@ class MovesTable:
         headers = "|".join(",".join(columns) for columns in (MOVE_COLUMNS, self.columns))
         text = r"(,(?s:.*))?" if self._has_text else ""
         return re.compile(rf"({headers}|[0-9a-f]{{16}},\d+,.+(,[-+.\w]*){{4}}{text})\n".encode())
-
-
-def _csv_cell(cell: Any) -> Any:
-    """Make a cell safe for a spreadsheet, which would end a row at a carriage return in it."""
-    if not isinstance(cell, str):
-        return cell
-    return escape_formula(cell.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def csv_rows(lines: Iterable[bytes]) -> Iterator[bytes]:
