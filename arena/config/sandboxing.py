@@ -31,7 +31,7 @@ _SIGNS_OF_NO_WORK = (_STORE, "pyvenv.cfg", "conda-meta")
 """A folder that holds one of these is a run's results or an installation, and nobody's work."""
 
 
-class Entrant(NamedTuple):
+class SandboxRequest(NamedTuple):
     """What has to be known of an agent to decide what it may see, and what to keep from others."""
 
     spec: AgentSpec
@@ -43,38 +43,38 @@ class Entrant(NamedTuple):
     """The folder that relative paths in its config start from."""
 
 
-def sandboxed(entrants: Sequence[Entrant], private: Iterable[Path]) -> list[AgentSpec]:
+def sandboxed(requests: Sequence[SandboxRequest], private: Iterable[Path]) -> list[AgentSpec]:
     """Return the agents' options, with `own_files` filled in for those that run in the sandbox.
 
     `private` lists files and folders that none of them may see, such as the config and the roster.
     """
-    if not any(map(_needs_own_files, entrants)):
-        return [each.spec for each in entrants]
+    if not any(map(_needs_own_files, requests)):
+        return [each.spec for each in requests]
     taken = {normal(path) for path in private}
-    for each in entrants:
+    for each in requests:
         mains = _main_paths(each.spec)
         taken.update(mains, (path.parent for path in mains), [normal(each.project)])
         if each.home:
             taken.update([normal(each.home), normal(each.home).parent])
     taken |= {Path(os.path.realpath(path)) for path in taken}
     is_config = cache(_is_config)
-    titles = {_title(path) for each in entrants for path in _main_paths(each.spec)}
+    titles = {_title(path) for each in requests for path in _main_paths(each.spec)}
 
-    def with_own_files(entrant: Entrant) -> AgentSpec:
-        mains = _main_paths(entrant.spec)
-        folder = _own_folder(entrant, mains)
+    def with_own_files(request: SandboxRequest) -> AgentSpec:
+        mains = _main_paths(request.spec)
+        folder = _own_folder(request, mains)
         others = taken - _with_parents([folder, *mains])
-        found = islice(_files_under(folder, others, is_shared=not entrant.home), MOST_FILES + 1)
+        found = islice(_files_under(folder, others, is_shared=not request.home), MOST_FILES + 1)
         paths = [*found]
-        if not entrant.home:
+        if not request.home:
             theirs = titles - {*map(_title, mains)}
             paths = [path for path in paths if not (is_config(path) or _title(path) in theirs)]
-        own = OwnFiles(folder, frozenset(paths), entrant.project)
-        if entrant.home and len(paths) > MOST_FILES:
+        own = OwnFiles(folder, frozenset(paths), request.project)
+        if request.home and len(paths) > MOST_FILES:
             own = replace(own, problem=f"its folder holds more than {MOST_FILES:,} files.")
-        return given_only(entrant.spec, _with_named_files(own, entrant.spec, others))
+        return given_only(request.spec, _with_named_files(own, request.spec, others))
 
-    return [with_own_files(each) if _needs_own_files(each) else each.spec for each in entrants]
+    return [with_own_files(each) if _needs_own_files(each) else each.spec for each in requests]
 
 
 def given_only(spec: AgentSpec, own: OwnFiles) -> AgentSpec:
@@ -91,12 +91,12 @@ def given_only(spec: AgentSpec, own: OwnFiles) -> AgentSpec:
     return replace(spec, own_files=replace(own, withheld=tuple(sorted(withheld))), **changes)
 
 
-def _needs_own_files(entrant: Entrant) -> bool:
-    spec = entrant.spec
+def _needs_own_files(request: SandboxRequest) -> bool:
+    spec = request.spec
     if not spec.is_user_code or spec.own_files:
         return False
     asked: bool | None = spec.value_at("sandbox")
-    return entrant.is_submission if asked is None else asked
+    return request.is_submission if asked is None else asked
 
 
 def _own_code(spec: AgentSpec) -> dict[str, Source | Command]:
@@ -126,15 +126,15 @@ def _title(path: Path) -> Path:
     return path.parent / path.name.partition(".")[0]
 
 
-def _own_folder(entrant: Entrant, mains: list[Path]) -> Path:
+def _own_folder(request: SandboxRequest, mains: list[Path]) -> Path:
     """Return the folder whose files an agent is given."""
-    if entrant.home:
-        return normal(entrant.home)
-    assert entrant.spec.folder
-    folder = normal(entrant.spec.folder)
-    is_python_file = entrant.spec.needs_host and mains
+    if request.home:
+        return normal(request.home)
+    assert request.spec.folder
+    folder = normal(request.spec.folder)
+    is_python_file = request.spec.needs_host and mains
     # An import can put the root of a project above its main file, but not among the teacher's.
-    if is_python_file and normal(entrant.project).is_relative_to(folder):
+    if is_python_file and normal(request.project).is_relative_to(folder):
         return mains[0].parent
     return folder
 

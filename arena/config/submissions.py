@@ -20,7 +20,7 @@ from arena.config.sources import (
 )
 from arena.core.errors import printable, quote
 from arena.core.messages import counted, listed
-from arena.interchange.archives import Entry, UnusableError, entries_at
+from arena.interchange.archives import ArchiveEntry, UnusableError, entries_at
 from arena.interchange.enrolment import Member, match_to_roster
 from arena.interchange.gradebook import Roster, read_roster
 from arena.interchange.students import Gradebook, Student
@@ -181,14 +181,16 @@ def _roster_path(fields: Mapping[str, Node]) -> Path | None:
     return fields["roster"].path().absolute() if "roster" in fields else None
 
 
-def _without(entries: Sequence[Entry], folder: Path, files: Sequence[Path | None]) -> list[Entry]:
+def _without(
+    entries: Sequence[ArchiveEntry], folder: Path, files: Sequence[Path | None]
+) -> list[ArchiveEntry]:
     """Return a folder's entries without the teacher's `files`, and without any run's folder."""
     teachers = {each.name for each in files if each and each.absolute().parent == folder.absolute()}
     teachers |= {each.parts[0] for each in entries if _is_store_of_a_run(each, folder)}
     return [each for each in entries if each.parts[0] not in teachers]
 
 
-def _is_store_of_a_run(entry: Entry, folder: Path) -> bool:
+def _is_store_of_a_run(entry: ArchiveEntry, folder: Path) -> bool:
     """Whether this is the database of a run that was stored among the submissions to mark them."""
     return entry.parts[-1] == "arena.db" and (folder / entry.path).with_name("marks.csv").exists()
 

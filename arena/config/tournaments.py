@@ -14,12 +14,12 @@ from arena.config.games import read_game
 from arena.config.node import Node, from_python
 from arena.config.tuning import read_tune, require_even
 from arena.config.validated import (
-    Budget,
     Config,
     FormatName,
     NamedSpec,
     Openings,
     Retired,
+    SpendingLimit,
     in_sandboxes,
     most_swiss_rounds,
 )
@@ -69,7 +69,7 @@ class _TournamentKeys:
     concurrency: int | None = option(
         None, "how many games may wait for a language model at once", ge=1, le=MAX_CONCURRENCY
     )
-    budget: Budget | None = option(None, "the tokens or the cost at which the run stops")
+    budget: SpendingLimit | None = option(None, "the tokens or the cost at which the run stops")
     expect: Node | None = option(None, "what must be true of the results")
     sprt: Sprt | None = option(None, "a test that stops the run once it has an answer")
     tune: Node | None = option(None, "what `arena tune` varies")

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from arena.agents.launch import AlwaysForfeits, StartError, for_each_in_threads, launch
-from arena.config.sandboxing import Entrant, sandboxed
+from arena.config.sandboxing import SandboxRequest, sandboxed
 from arena.core.agent import Agent, AgentSpec, ForfeitError
 from arena.core.errors import InputError, Place
 from arena.core.expectation import Expectation
@@ -186,13 +186,13 @@ def in_sandboxes(
 
     `marked` names those that can earn points. `private` lists further files that none may see.
     """
-    entrants = [
-        Entrant(each.spec, each.is_submission(marked), each.home, each.place.folder)
+    requests = [
+        SandboxRequest(each.spec, each.is_submission(marked), each.home, each.place.folder)
         for each in agents
     ]
     configs = [each.place.file for each in agents if each.place.file]
     hidden = [*private, *configs, *(path for each in agents for path in each.private)]
-    specs = sandboxed(entrants, hidden)
+    specs = sandboxed(requests, hidden)
     return [replace(each, spec=spec) for each, spec in zip(agents, specs, strict=True)]
 
 
@@ -256,7 +256,7 @@ class Openings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Budget:
+class SpendingLimit:
     """How much the agents of a run may spend in all, going by what they report."""
 
     tokens: int | None = option(None, "input and output tokens together", ge=1)
@@ -427,7 +427,7 @@ class Config:
     """The submissions that Arena cannot tell how to call. They are not among `agents`."""
     concurrency: int | None = None
     """The most games that may wait for a remote agent at once, if the config says."""
-    budget: Budget | None = None
+    budget: SpendingLimit | None = None
     retired: tuple[Retired, ...] = ()
     """The entries of a league that play no more. Their agents are not among `agents`."""
 

@@ -33,7 +33,7 @@ class UnusableError(Exception):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ArchiveEntry:
     """A file or a folder that is inside a zip or another folder."""
 
     parts: tuple[str, ...]
@@ -55,13 +55,13 @@ class Entry:
         """Whether the path is absolute, or goes up a folder."""
         return ".." in self.parts or not self.parts[0] or self.parts[0][1:2] == ":"
 
-    def moved(self, *parts: str) -> "Entry":
+    def moved(self, *parts: str) -> "ArchiveEntry":
         """Return the same entry under another path."""
         return replace(self, parts=parts)
 
 
 @contextlib.contextmanager
-def entries_at(path: Path) -> Iterator[list[Entry]]:
+def entries_at(path: Path) -> Iterator[list[ArchiveEntry]]:
     """List all that a zip or a folder holds. The files can be read inside the `with` block."""
     if path.is_dir():
         yield list(_folder_entries(path, ()))
@@ -70,7 +70,7 @@ def entries_at(path: Path) -> Iterator[list[Entry]]:
             yield zip_entries(file, path.name)
 
 
-def zip_entries(file: IO[bytes], name: str) -> list[Entry]:
+def zip_entries(file: IO[bytes], name: str) -> list[ArchiveEntry]:
     """List all that a zip holds, or raise `UnusableError`. `name` is what to call the zip."""
     try:
         archive = zipfile.ZipFile(file)
@@ -78,13 +78,13 @@ def zip_entries(file: IO[bytes], name: str) -> list[Entry]:
         raise UnusableError(f"{quote(name)} is damaged, or is not a zip.") from None
     if len(archive.infolist()) > MAX_ENTRIES:
         raise UnusableError(f"{quote(name)} lists more than {MAX_ENTRIES:,} files, the limit.")
-    entries: dict[tuple[str, ...], Entry] = {}
+    entries: dict[tuple[str, ...], ArchiveEntry] = {}
     for member in archive.infolist():
         written, mode = _name_of(member), member.external_attr >> 16
         parts = tuple(part for part in written.split("/") if part not in ("", "."))
         if not parts or any(map(_is_litter, parts)):
             continue
-        entry = Entry(("", *parts) if written.startswith("/") else parts)
+        entry = ArchiveEntry(("", *parts) if written.startswith("/") else parts)
         tool = next((index for index, part in enumerate(parts) if part in _TOOL_FOLDERS), None)
         if tool is not None:
             entry = _tool_folder(parts[: tool + 1])
@@ -92,7 +92,7 @@ def zip_entries(file: IO[bytes], name: str) -> list[Entry]:
             entry = _link(entry.parts)
         elif not written.endswith("/"):
             read = partial(_read_member, archive, member)
-            entry = Entry(entry.parts, read, member.file_size, bool(mode & stat.S_IXUSR))
+            entry = ArchiveEntry(entry.parts, read, member.file_size, bool(mode & stat.S_IXUSR))
         entries[entry.parts] = entry
     return [entries[parts] for parts in sorted(entries)]
 
@@ -120,14 +120,14 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise UnusableError(f"{name} is damaged in its zip.") from None
 
 
-def _folder_entries(folder: Path, above: tuple[str, ...]) -> Iterator[Entry]:
+def _folder_entries(folder: Path, above: tuple[str, ...]) -> Iterator[ArchiveEntry]:
     """Yield all that a folder holds. A link is followed only at the top, which is the teacher's."""
     try:
         names = sorted(os.listdir(folder))
     except OSError as error:
         if not above:
             raise
-        yield Entry((*above, "*"), partial(_refuse, folder, error))
+        yield ArchiveEntry((*above, "*"), partial(_refuse, folder, error))
         return
     for name in names:
         path, parts = folder / name, (*above, normalize("NFC", name))
@@ -138,12 +138,12 @@ def _folder_entries(folder: Path, above: tuple[str, ...]) -> Iterator[Entry]:
         elif (above and path.is_symlink()) or not (path.is_dir() or path.is_file()):
             yield _link(parts)
         elif path.is_dir():
-            yield Entry(parts)
+            yield ArchiveEntry(parts)
             yield from _folder_entries(path, parts)
         else:
             status = path.stat()
             is_executable = bool(status.st_mode & stat.S_IXUSR)
-            yield Entry(parts, partial(_read_file, path), status.st_size, is_executable)
+            yield ArchiveEntry(parts, partial(_read_file, path), status.st_size, is_executable)
 
 
 def _read_file(path: Path) -> bytes:
@@ -161,9 +161,9 @@ def _is_litter(name: str) -> bool:
     return name in _LITTER or name.startswith("._")
 
 
-def _tool_folder(parts: tuple[str, ...]) -> Entry:
-    return Entry(parts, left_out="it is a folder that an editor or another tool made")
+def _tool_folder(parts: tuple[str, ...]) -> ArchiveEntry:
+    return ArchiveEntry(parts, left_out="it is a folder that an editor or another tool made")
 
 
-def _link(parts: tuple[str, ...]) -> Entry:
-    return Entry(parts, left_out="it is a link, and not an ordinary file")
+def _link(parts: tuple[str, ...]) -> ArchiveEntry:
+    return ArchiveEntry(parts, left_out="it is a link, and not an ordinary file")

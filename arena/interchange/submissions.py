@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 
 import yaml
 
-from arena.interchange.archives import Entry, UnusableError
+from arena.interchange.archives import ArchiveEntry, UnusableError
 
 _AFTER_THE_NAME = (
     r"(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
@@ -49,7 +49,7 @@ class Submission:
     name: str
     id: str = ""
     late: bool | None = None
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ArchiveEntry] = field(default_factory=list)
     uploads: dict[str, int] = field(default_factory=dict)
     """Canvas's number for each file, by its name. A later upload has a higher number."""
 
@@ -60,7 +60,7 @@ def without_copy_number(name: str) -> str:
 
 
 def sort_by_student(
-    entries: Sequence[Entry], wanted: str, is_zip: bool
+    entries: Sequence[ArchiveEntry], wanted: str, is_zip: bool
 ) -> tuple[list[Submission], list[str]]:
     """Return each student's submission, and the paths of the files that are nobody's.
 
@@ -130,7 +130,9 @@ def handout_names(names: Sequence[str]) -> list[str]:
     return [commonest, *(name for name, count in others if 2 * count > most)]
 
 
-def _add_upload(student: Submission, entries: Sequence[Entry], name: str, upload: int) -> None:
+def _add_upload(
+    student: Submission, entries: Sequence[ArchiveEntry], name: str, upload: int
+) -> None:
     """Add one of Canvas's files to a submission. Two uploads may have the very same name."""
     if name in student.uploads:
         path = PurePosixPath(name)
@@ -140,8 +142,8 @@ def _add_upload(student: Submission, entries: Sequence[Entry], name: str, upload
 
 
 def _without_wrappers(
-    entries: Sequence[Entry], wanted: str, is_zip: bool
-) -> dict[str, list[Entry]]:
+    entries: Sequence[ArchiveEntry], wanted: str, is_zip: bool
+) -> dict[str, list[ArchiveEntry]]:
     """Group entries by the first part of their paths, once inside any folder that holds them all.
 
     Such a folder may instead be the only student's. It is taken for the class's if a system named
@@ -166,7 +168,7 @@ def _is_canvas(names: Sequence[str]) -> bool:
     return 2 * sum(bool(_CANVAS.fullmatch(name)) for name in names) >= len(names) > 0
 
 
-def _is_folder(entries: Sequence[Entry]) -> bool:
+def _is_folder(entries: Sequence[ArchiveEntry]) -> bool:
     """Whether these entries, whose paths start alike, are a folder and what is in it."""
     return any(len(each.parts) > 1 or not (each.read or each.left_out) for each in entries)
 
@@ -175,7 +177,7 @@ def _is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def _gradescope_groups(listing: Entry) -> dict[str, list[tuple[str, str]]]:
+def _gradescope_groups(listing: ArchiveEntry) -> dict[str, list[tuple[str, str]]]:
     """Return the name and id of each student who handed in each of Gradescope's folders."""
     if not listing.read or listing.size > _MAX_LIST_BYTES:
         raise UnusableError(f"{_GRADESCOPE_LIST} is not a file of at most 200 MB.")

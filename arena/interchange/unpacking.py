@@ -16,7 +16,7 @@ from arena.core.atomic_write import replacing
 from arena.core.cache_folder import cache_folder
 from arena.core.errors import InputError, quote
 from arena.core.messages import listed
-from arena.interchange.archives import MAX_ENTRIES, Entry, UnusableError, zip_entries
+from arena.interchange.archives import MAX_ENTRIES, ArchiveEntry, UnusableError, zip_entries
 from arena.interchange.submissions import Submission, without_copy_number
 
 MAX_MEGABYTES = 100
@@ -89,7 +89,9 @@ def unpack(submission: Submission, wanted: str, handouts: Mapping[str, bytes]) -
     return Unpacked(folder, folder / main, handed_in_as, is_misnamed, reader.left_out, dict(others))
 
 
-def _latest_uploads(submission: Submission, wanted: str, left_out: dict[str, str]) -> list[Entry]:
+def _latest_uploads(
+    submission: Submission, wanted: str, left_out: dict[str, str]
+) -> list[ArchiveEntry]:
     """Return a submission's entries, without any code that Canvas shows was uploaded again.
 
     Data is left alone, since `layer-1.npy` and `layer-2.npy` may well be two different files.
@@ -112,7 +114,7 @@ class _Reader:
         self.zips: list[str] = []
         self._bytes = self._files = 0
 
-    def read(self, entries: Sequence[Entry], inside: str = "", nesting: int = 0) -> Files:
+    def read(self, entries: Sequence[ArchiveEntry], inside: str = "", nesting: int = 0) -> Files:
         """Return the files by their paths. `inside` is the path of their zip, and a slash."""
         self._count(entries)
         files: Files = {}
@@ -141,7 +143,7 @@ class _Reader:
         self.zips.append(name)
         return self.read(zip_entries(io.BytesIO(file.data), name), f"{name}/", nesting)
 
-    def _count(self, entries: Sequence[Entry]) -> None:
+    def _count(self, entries: Sequence[ArchiveEntry]) -> None:
         self._files += sum(bool(each.read) for each in entries)
         self._bytes += sum(each.size for each in entries)
         if self._files > MAX_FILES:

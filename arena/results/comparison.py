@@ -21,7 +21,7 @@ LUCKY_WINS = 0.2
 """How many opponents an agent may seem to beat by luck, on average, when cycles are looked for."""
 
 
-class Comparison:
+class EloComparison:
     """Works out ratings and Elo differences from a crosstable, and says who is stronger."""
 
     def __init__(

@@ -13,7 +13,7 @@ from arena.core.errors import InputError, quote
 from arena.core.messages import counted, listed
 from arena.core.record import FIRST_MOVERS_HALVES
 from arena.interchange.results import ReportedGame
-from arena.results.comparison import Comparison
+from arena.results.comparison import EloComparison
 from arena.results.standings import Collect, Standings
 from arena.results.tabulation import NO_MOVES, Crosstable, GameColumns, tabulate
 from arena.stats.estimate import Anchor
@@ -57,7 +57,7 @@ class FileGames:
     def summarise(self, anchor: Anchor | None = None) -> FileSummary:
         """Tabulate the games and rate their players."""
         crosstable = self._tabulate()
-        comparison = Comparison(crosstable, anchor)
+        comparison = EloComparison(crosstable, anchor)
         warnings = [*self._warnings, *_look_alikes(self._players), *_byes(self._players)]
         warnings += [*comparison.warnings(), *_repeats(crosstable)]
         return FileSummary(crosstable, comparison, self._source, warnings)

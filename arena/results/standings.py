@@ -11,7 +11,7 @@ from arena.stats.estimate import Estimate
 from arena.stats.tally import Tally
 
 if TYPE_CHECKING:  # These need NumPy and SciPy, and a run starts its workers before slow imports.
-    from arena.results.comparison import Comparison
+    from arena.results.comparison import EloComparison
     from arena.results.tabulation import Crosstable
 
 Row = dict[str, Any]
@@ -26,7 +26,7 @@ class Standings:
     """
 
     crosstable: "Crosstable"
-    comparison: "Comparison"
+    comparison: "EloComparison"
 
     @cached_property
     def tallies(self) -> dict[str, Tally]:

@@ -62,12 +62,12 @@ class SummaryBuilder:
 
     def summarise(self, plan: Plan, played_now: int, notes: Mapping[str, Any]) -> Summary:
         """Return the summary of the games so far. More games may be added afterwards."""
-        from arena.results.comparison import Comparison
+        from arena.results.comparison import EloComparison
 
         crosstable = self._tabulate(plan)
         return Summary(
             crosstable=crosstable,
-            comparison=Comparison(crosstable, plan.anchor, is_league=bool(plan.league)),
+            comparison=EloComparison(crosstable, plan.anchor, is_league=bool(plan.league)),
             seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
             usage=dict(self._usage),
             plan=replace(plan, warnings=(*plan.warnings, *notes.get(SCORE_DOUBTS, ()))),

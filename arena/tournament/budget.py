@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
-from arena.config.validated import Budget
+from arena.config.validated import SpendingLimit
 from arena.core.record import MoveReport, PlayedGame
 from arena.core.usage import Usage
 from arena.store.games import GameStore
@@ -27,7 +27,7 @@ class Ledger:
     also in games that were void, cut off by a kill, or later played again.
     """
 
-    def __init__(self, budget: Budget | None, games: GameStore) -> None:
+    def __init__(self, budget: SpendingLimit | None, games: GameStore) -> None:
         self._budget, self._games = budget, games
         stored = games.notes().get(SPENT, {})
         self._spent = {name: Usage(**amount) for name, amount in stored.items()}

@@ -25,7 +25,7 @@ from arena.processes.child import CHECK_SECONDS
 from arena.processes.remote import CALLER
 from arena.processes.resources import descendants_exceed, most_children, own_memory
 from arena.tournament.batch import Batch, Setup
-from arena.tournament.worker import FinishedGames, Outbox, Table, prepare_process
+from arena.tournament.worker import FinishedGames, GameSlot, Outbox, prepare_process
 
 STACK_BYTES = 8 << 20
 """The size of each thread's stack. On some systems the default is too small for a deep search."""
@@ -89,7 +89,7 @@ class WaitingWorker:
         """Ask the agents that are running to quit."""
         if self._has_started:
             self._is_closing = True
-            for_each_in_threads(Table.close, self._tables)
+            for_each_in_threads(GameSlot.close, self._slots)
 
     def _start(self) -> None:
         """Finish setting up inside the worker process, making the parts that cannot be pickled."""
@@ -98,8 +98,8 @@ class WaitingWorker:
         threading.stack_size(STACK_BYTES)
         self._core = SharedCore(on_taking=_have_this_thread_watched)
         self._core.take()
-        self._tables: list[Table] = []
-        self._free_tables = queue.SimpleQueue[Table]()
+        self._slots: list[GameSlot] = []
+        self._free_slots = queue.SimpleQueue[GameSlot]()
         self._has_news = threading.Event()
         self._error: BaseException | None = None
         self._is_full = self._is_closing = False
@@ -122,35 +122,35 @@ class WaitingWorker:
 
         with self._core:
             try:
-                table = self._take_table()
-                void = table.play(game, 0, metered)
+                slot = self._take_slot()
+                void = slot.play(game, 0, metered)
                 # The core has been held since the game ended, so the only record there is its own.
                 self._send(News(ticket, finished=self._outbox.take()._replace(void=void)))
-                self._free_tables.put(table)
+                self._free_slots.put(slot)
             except BaseException as error:
                 self._error = self._error or error
                 self._has_news.set()
 
-    def _take_table(self) -> Table:
-        """Return a free table. If there is none, make one if there is room, or else wait."""
-        if not self._free_tables.empty():
-            return self._free_tables.get()
-        if self._tables and not self._has_room():
+    def _take_slot(self) -> GameSlot:
+        """Return a free slot. If there is none, make one if there is room, or else wait."""
+        if not self._free_slots.empty():
+            return self._free_slots.get()
+        if self._slots and not self._has_room():
             with waiting():
-                return self._free_tables.get()
+                return self._free_slots.get()
         setup = self._setup
         agents = AgentCache(setup.game, setup.limits, setup.agents, memory=0)
-        self._tables.append(Table(setup, agents, self._outbox))
-        return self._tables[-1]
+        self._slots.append(GameSlot(setup, agents, self._outbox))
+        return self._slots[-1]
 
     def _has_room(self) -> bool:
         """Say whether one more game's agents fit in memory. The first time not, tell the user."""
         if not self._is_full and (
-            descendants_exceed(self._memory - own_memory()) or len(self._tables) >= most_children()
+            descendants_exceed(self._memory - own_memory()) or len(self._slots) >= most_children()
         ):
             self._is_full = True
             notify(
-                f"A worker is playing only {counted(len(self._tables), 'game')} at once, as each "
+                f"A worker is playing only {counted(len(self._slots), 'game')} at once, as each "
                 "needs agents of its own, and memory or open files are short."
             )
         return not self._is_full

@@ -75,7 +75,7 @@ class Worker:
         if not self._has_started:
             self._start()
         try:
-            void = self._table.play(batch, seconds)
+            void = self._slot.play(batch, seconds)
         except ArenaError:
             CALLER.send_progress(self._outbox.take())
             raise
@@ -84,7 +84,7 @@ class Worker:
     def close(self) -> None:
         """Ask the agents that are running to quit."""
         if self._has_started:
-            self._table.close()
+            self._slot.close()
 
     def _start(self) -> None:
         """Finish setting up inside the worker process, making the parts that cannot be pickled."""
@@ -93,7 +93,7 @@ class Worker:
         self._outbox.keep_sending(CALLER.send_progress)
         prepare_process(setup, self._outbox)
         agents = AgentCache(setup.game, setup.limits, setup.agents, setup.compiled, self.memory)
-        self._table = Table(setup, agents, self._outbox)
+        self._slot = GameSlot(setup, agents, self._outbox)
         self._has_started = True
 
 
@@ -114,7 +114,7 @@ Wrapper = Callable[[str, Agent], Agent]
 """A function that is given an agent's name and the agent, and returns one to play in its place."""
 
 
-class Table:
+class GameSlot:
     """A place where one game at a time is played, with running agents of its own."""
 
     def __init__(self, setup: Setup, agents: AgentCache, outbox: "Outbox") -> None:
