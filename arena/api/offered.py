@@ -179,14 +179,19 @@ class Offered:
     def position(self, game: Game, start: str, moves: str) -> Position:
         """Return the position that `moves` reach from the position `start`. Both are given as text.
 
-        If `start` is empty, `moves` are played from the game's usual start, or may spell out a
-        board.
+        If `start` is empty, `moves` are played from the game's usual start. They may instead spell
+        out a board, which then takes the place of any start.
         """
         if not start.strip():
             return position_argument("position", moves, game)
         first = position_argument("start", start, game)
         with argument("position", moves).blamed():
-            return replay(game, start_text(first), [*first.history, *game.split_moves(moves)])
+            try:
+                return replay(game, start_text(first), [*first.history, *game.split_moves(moves)])
+            except InputError:
+                if game.read_position(moves.strip()) is None:
+                    raise
+        return position_argument("position", moves, game)
 
     def agent_names(self, game: Game) -> list[str]:
         """Return the names of the agents on offer for a game, with the default opponent first."""

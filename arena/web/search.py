@@ -41,6 +41,7 @@ def search() -> ResponseReturnValue:
         query=query,
         error=error,
         offered=site().offered.games,
+        example=TREE + EXAMPLE,
         leaves=query["game"].partition(TREE)[2] or EXAMPLE,
         heuristics={spec: _heuristics(game) for spec, game in games.items()},
     )

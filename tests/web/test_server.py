@@ -102,6 +102,15 @@ def test_bad_input_gets_its_cause(server, fields, message):
     assert message in answer.json["error"]
 
 
+def test_position_text_takes_the_place_of_an_earlier_start(server):
+    def after(position):
+        return server.post("/api/position", start="X../.O./...", position=position).json
+
+    assert after("c1")["moves"] == ["c1"]
+    assert (after("XOX/O.X/..O")["start"], after("XOX/O.X/..O")["moves"]) == ("XOX/O.X/..O", [])
+    assert '"b2" is not a legal move' in after("b2")["error"]
+
+
 def test_a_busy_port_is_exit_3():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = command("serve", "--port", taken.getsockname()[1])
