@@ -167,6 +167,28 @@ def explain_loss(judge: Judge, played: PlayedGame, depths: Depths) -> Loss:
     )
 
 
+def loss_in(game: Game, judged: JudgedGame, depths: Depths) -> Loss:
+    """Return the move that lost a game whose moves are all judged, with no further search.
+
+    The game must have ended on the board, not by forfeit.
+    """
+    played, loser = judged.played, str(judged.played.loser)
+    about = played.game_id, loser, played, game, depths.get(loser)
+    for move in reversed(judged.moves):
+        if move.agent == loser and move.is_blunder is not False:
+            was_won = move.value == "win"
+            return Loss(
+                *about,
+                ply=move.ply,
+                played=move.move,
+                better=move.better,
+                # From a won position, the depth may be that of the missed win, not of the loss.
+                depth_needed=None if was_won else move.depth_needed,
+                winning=move.better if was_won else [],
+            )
+    return Loss(*about)
+
+
 def _winning_moves(judge: Judge, blunder: Judgement) -> list[str] | None:
     if blunder.value == "draw":
         return []

@@ -12,7 +12,7 @@ from arena.core.record import PlayedGame
 from arena.results.game_index import GameIndex, IndexEntry
 from arena.results.summary import Summary
 from arena.store import blunders
-from arena.store.folder import STORE, store_in
+from arena.store.folder import STORE, is_in_use, store_in
 from arena.tournament.run import stored_game, stored_run
 
 PATIENCE_SECONDS = 0.4
@@ -25,7 +25,7 @@ class Snapshot:
     summary: Summary
     index: GameIndex
     version: str
-    """A text that changes whenever the run's database does, so a page can tell that it is stale."""
+    """A text that changes when the database does or a run ends. It shows that a page is stale."""
 
 
 class WatchedRun:
@@ -88,7 +88,7 @@ class WatchedRun:
         return Snapshot(summary, index, version)
 
     def _version(self) -> str:
-        stamps = []
+        stamps = [str(is_in_use(self.folder))]  # A run that is killed changes no file.
         for name in (STORE, f"{STORE}-wal", blunders.FILE):
             with contextlib.suppress(OSError):
                 status = (self.folder / name).stat()

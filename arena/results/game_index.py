@@ -18,11 +18,11 @@ from arena.core.record import BlunderCount, GameBlock, Result, game_key, seating
 
 ID_BYTES = 8
 ID_DIGITS = 2 * ID_BYTES
-RESULTS = ("win", "draw", "loss", "first", "second")
+RESULTS = ("win", "draw", "loss", "decisive", "first", "second")
 """The results that games can be filtered by.
 
-"win" and "loss" are from the side of the agent that the filter names. "first" and "second" say
-which player won.
+"win" and "loss" are from the side of the filter's agent, so they need an agent or an opponent.
+"decisive" is any result but a draw. "first" and "second" say which player won.
 """
 BLUNDERS = ("yes", "no", "unjudged")
 """The ways to filter games by blunders.
@@ -56,8 +56,11 @@ class IndexEntry(NamedTuple):
     plies: int
     blunders: int | None
     """The number of proved blunders, or None if none was found but some moves are not judged."""
-    unjudged: int
-    """The number of moves that were too hard to judge, or have not been looked at."""
+    unjudged: int | None
+    """The number of moves that were too hard to judge, or have not been looked at.
+
+    It is None for all of one player's moves, since the index does not know how many those are.
+    """
     kind: GameKind
 
 
@@ -81,6 +84,7 @@ class GameFilter:
         results = {"", kind.result}
         if winner is not None:
             won, lost = kind.seated[winner], kind.seated[1 - winner]
+            results.add("decisive")
             if self._fits(won, lost):
                 results.add("win")
             if self._fits(lost, won):
@@ -171,13 +175,18 @@ class GameIndex:
         ids = np.frombuffer(self._ids, ">u8")
         return np.flatnonzero((low <= ids) & (ids <= high))
 
-    def entry(self, place: int) -> IndexEntry:
-        """Return the id, length, result and blunders of the game at this position in the index."""
+    def entry(self, place: int, agent: str = "") -> IndexEntry:
+        """Return the id, length, result and blunders of the game at this position in the index.
+
+        If one of its players is given as `agent`, only that one's moves are counted.
+        """
         game_id = self._ids[ID_BYTES * place : ID_BYTES * (place + 1)].hex()
         plies, kind = self._plies[place], self._by_code[self._kinds[place]]
-        blunders, unjudged = None, plies - self._opening_plies[place]
+        blunders, unjudged = None, None if agent else plies - self._opening_plies[place]
         if self._is_known[place]:
-            found, unjudged = int(self._blunders[place].sum()), int(self._unjudged[place].sum())
+            seats = [kind.seated.index(agent)] if agent else [0, 1]
+            found = int(self._blunders[place, seats].sum())
+            unjudged = int(self._unjudged[place, seats].sum())
             blunders = None if unjudged and not found else found
         return IndexEntry(game_id, self._numbers[place], plies, blunders, unjudged, kind)
 

@@ -41,7 +41,8 @@ class ReplaySample:
     """Chooses the games that the HTML report can replay, from a run's games as they arrive.
 
     For each two agents, it keeps the first game with each result and each first mover. It also
-    keeps the game that the report gives as the example of each kind of forfeit.
+    keeps the game that the report gives as the example of each kind of forfeit, and a loss of each
+    agent in a sweep.
     """
 
     def __init__(self, game: Game) -> None:
@@ -82,6 +83,10 @@ class ReplaySample:
         budget = explaining_budget(game)
         chosen = {each.game_id for each in sample}
         sample += (each for each in self._forfeits.played_examples() if each.game_id not in chosen)
+        charted = self._charted_losses(plan, sample)
+        order = [*dict.fromkeys(each.game_id for each in [*sample, *charted])]
+        # A chart leads to these, so they are the first to get search and room.
+        sample = [*{each.game_id: each for each in [*charted, *sample]}.values()]
         losses = sum(each.is_lost_by_rules for each in sample)
         # In a game as short as tic-tac-toe, compiling would take longer than all the searches.
         compiled = not game.is_tiny
@@ -95,12 +100,24 @@ class ReplaySample:
                 if judge.max_nodes > 0:
                     shown |= _why_it_was_lost(explain_loss(judge, played, depths))
                 else:
-                    shown |= _not_judged(played, "The report's search ran out before this game.")
+                    shown |= _not_judged(played, "Not judged: the report's search had run out.")
             size += len(json.dumps(shown))
             if size > MOST_BYTES:
                 break
             replays.append(shown)
-        return replays
+        return sorted(replays, key=lambda each: order.index(each["id"]))
+
+    def _charted_losses(self, plan: Plan, sample: list[PlayedGame]) -> list[PlayedGame]:
+        """Return a lost game for each agent of a sweep that has one, for its point on the chart.
+
+        A loss on the board is preferred to a forfeit, and then a game that is in `sample` already.
+        """
+        kept = (each for firsts in self._firsts.values() for each in firsts.values())
+        by_loser: dict[str | None, PlayedGame] = {}
+        for played in sorted([*sample, *kept], key=lambda each: not each.is_lost_by_rules):
+            by_loser.setdefault(played.loser, played)
+        swept = (each.name for each in plan.participants if each.swept)
+        return [by_loser[name] for name in swept if name in by_loser]
 
     def _share(self, nodes_left: int, losses_left: int) -> int:
         """Return how many nodes a search may use to explain one loss, leaving some for others."""

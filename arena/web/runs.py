@@ -7,23 +7,21 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from arena.analysis.annotate import JudgedGame
 from arena.api.explaining import GameJudge, judge_run
 from arena.api.watching import Snapshot
 from arena.core.errors import OutOfReachError, quote, suggest
-from arena.core.game import Game
-from arena.core.position import line_to
 from arena.core.record import PlayedGame, Termination
 from arena.results.game_index import BLUNDERS, RESULTS, GameFilter
-from arena.tournament.replays import blunder_of, replay_of
+from arena.tournament.replays import replay_of
 from arena.views.boards import look_of
 from arena.views.html.render import render
 from arena.views.run import Addresses, run_document
+from arena.views.run_charts import example_losses
+from arena.web.judged_replay import explained_in_report, truth_of
 from arena.web.site import site
 
 screens = Blueprint("runs", __name__)
 GAMES_ON_A_PAGE = 50
-_VALUE_AS_NUMBER = {"win": 1, "draw": 0, "loss": -1}
 
 
 @screens.get("/")
@@ -64,22 +62,44 @@ def games() -> ResponseReturnValue:
         if (value := query.get(key)) and value not in known:
             abort(400, f"There is no {key} {quote(value)}. {suggest(value, known)}")
     wanted = GameFilter(**{each.name: query.get(each.name, "") for each in fields(GameFilter)})
+    chosen = {key: query[key] for key in choices if query.get(key)}
+    if wanted.result in ("win", "loss") and not (wanted.agent or wanted.opponent):
+        return redirect(url_for(".games", **chosen | {"result": "decisive"}))
     places = snapshot.index.sift(wanted)
     pages = max(1, math.ceil(len(places) / GAMES_ON_A_PAGE))
     number = min(max(query.get("page", 1, int), 1), pages)
     shown = places[(number - 1) * GAMES_ON_A_PAGE :][:GAMES_ON_A_PAGE]
     return render_template(
         "games.html",
-        entries=[snapshot.index.entry(place) for place in shown],
+        entries=[snapshot.index.entry(place, wanted.agent) for place in shown],
         found=len(places),
         page=number,
         pages=pages,
         choices=choices,
-        chosen={key: query[key] for key in choices if query.get(key)},
+        chosen=chosen,
         is_judged=snapshot.index.is_judged,
         unjudged=len(snapshot.index.sift(replace(wanted, blunder="unjudged"))),
         own_rules=snapshot.summary.plan.game_spec.get("source"),
     )
+
+
+@screens.get("/lost-game")
+def lost_game() -> ResponseReturnValue:
+    """Go to a game that the query's agent lost, if possible one whose losing move is proved."""
+    snapshot, agent = site().snapshot(), request.args.get("agent", "")
+    if not agent:
+        abort(400, "Say whose lost game to show, as in /lost-game?agent=NAME")
+    example = example_losses(snapshot.summary).get(agent)
+    if any(each["id"] == example and "blunders" in each for each in snapshot.summary.replays):
+        return redirect(url_for(".game", game_id=example))
+    lost = GameFilter(agent, result="loss")
+    on_the_board = replace(lost, termination=Termination.RULES.value)
+    for wanted in (replace(on_the_board, blunder="yes"), on_the_board, lost):
+        if len(places := snapshot.index.sift(wanted)):
+            break
+    else:
+        abort(404, f"{quote(agent)} has lost no game in this run.")
+    return redirect(url_for(".game", game_id=snapshot.index.entry(places[0]).game_id))
 
 
 @screens.get("/games/<path:game_id>")
@@ -93,15 +113,23 @@ def game(game_id: str) -> str:
         "look": look_of(rules.layout),
         "to_move": None if last.outcome else last.player,
     }
-    return render_template("game.html", played=played, replay=replay_of(rules, played), setup=setup)
+    replay = replay_of(rules, played)
+    if "blunder" not in request.args:
+        replay |= explained_in_report(replay, site().snapshot().summary.replays)
+    return render_template("game.html", played=played, replay=replay, setup=setup)
 
 
 @screens.post("/api/games/<game_id>/truth")
 def truth(game_id: str) -> dict[str, Any]:
-    """Judge each move of one game, and send the true values and the blunders."""
+    """Judge each move of one game, and send the true values and the blunders.
+
+    The field `blunder` asks for a blunder to be shown: one by the "first" player, the "second" or
+    "either".
+    """
     played, rules = _find(game_id), site().offered.game_of_run()
     judged = site().call_remotely(GameJudge(rules, site().watched().folder), played)
-    return _truth_json(rules, judged)
+    depths = site().snapshot().summary.plan.depths
+    return truth_of(rules, judged, depths, request.form.get("blunder", ""))
 
 
 @screens.post("/api/judge")
@@ -134,21 +162,7 @@ def _report(snapshot: Snapshot) -> str:
 
     forfeited = [each.game_id for each in snapshot.summary.forfeits]
     games = {game_id: url_for("runs.game", game_id=game_id) for game_id in forfeited}
-    return render(run_document(snapshot.summary, addresses=Addresses(games=games)), pairing_link)
-
-
-def _truth_json(game: Game, judged: JudgedGame) -> dict[str, Any]:
-    """Return the true value of each position of a game, and its blunders, to show in a replay.
-
-    A value is 1, 0 or -1 from the first player's side, or None if it is not known.
-    """
-    line = line_to(judged.played.record.last_position(game))
-    values: list[int | None] = [None] * len(line)
-    for move in judged.moves:
-        for ply, value in ((move.ply - 1, move.value), (move.ply, move.value_after)):
-            if value:
-                values[ply] = _VALUE_AS_NUMBER[value] * (-1 if move.player else 1)
-    blunders = [blunder_of(line[m.ply - 1], m.ply, m.better) for m in judged.moves if m.is_blunder]
-    unjudged = sum(move.is_blunder is None for move in judged.moves)
-    note = f"The true value is out of reach for {unjudged} of the {len(judged.moves)} moves."
-    return {"values": values, "blunders": blunders, "remark": note if unjudged else ""}
+    losers = [agent for agent, tally in snapshot.summary.tallies.items() if tally.losses]
+    lost_games = {agent: url_for("runs.lost_game", agent=agent) for agent in losers}
+    addresses = Addresses(games=games, lost_games=lost_games)
+    return render(run_document(snapshot.summary, addresses=addresses), pairing_link)

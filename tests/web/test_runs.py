@@ -71,28 +71,87 @@ def test_an_agent_of_the_config_can_be_played(run):
     assert run[0].post("/api/think", agent="corner").json["move"] == "a1"
 
 
-def blunderers(game):
-    board, names = naive.EMPTY, set()
-    for move in game.moves.split():
+def blunders(game):
+    """By ply, the agent that blundered there."""
+    board, found = naive.EMPTY, {}
+    for ply, move in enumerate(game.moves.split(), 1):
         signs = {each: (s > 0) - (s < 0) for each, s in naive.move_scores(board, 9).items()}
         if signs[move] < max(signs.values()):
-            names.add((game.first, game.second)[board.player])
+            found[ply] = (game.first, game.second)[board.player]
         board = board.play(move)
-    return names
+    return found
 
 
-def test_judging_in_the_page_lets_it_filter_by_blunder(run, visit):
+def blunderers(game):
+    return list(blunders(game).values())
+
+
+def test_judging_keeps_the_filters_and_leads_to_an_agents_own_blunders(run, visit):
     server, games = run
     page = visit(server, "/games")
     expect(page.get_by_label("Blunder")).to_be_disabled()
+    page.get_by_label("Agent").select_option(ATTACK)
     page.get_by_role("button", name="Judge every move").click()
     page.get_by_label("Blunder").select_option("yes")
-    page.get_by_label("Agent").select_option("greedy")
     page.get_by_role("button", name="Filter").click()
-    theirs = [each.game_id for each in games.itertuples() if "greedy" in blunderers(each)]
-    expect(page.locator(".games a")).to_have_text(theirs)
+    theirs = [each for each in games.itertuples() if ATTACK in blunderers(each)]
+    expect(page.locator(".games a")).to_have_text([each.game_id for each in theirs])
+    counts = [str(blunderers(each).count(ATTACK)) for each in theirs]
+    assert counts != [str(len(blunders(each))) for each in theirs]
+    expect(page.locator("[data-unit=blunders]")).to_have_text(counts)
     clean = [each.game_id for each in games.itertuples() if not blunderers(each)]
     assert listed(server, blunder="no") == clean
+
+    by_result = {(each.result, each.first == ATTACK): each for each in theirs}
+    assert len(by_result) > 2
+    for game in by_result.values():
+        page.get_by_role("link", name=game.game_id).click()
+        last = max(ply for ply, agent in blunders(game).items() if agent == ATTACK)
+        expect(page.locator(".ply")).to_have_text(f"{last} of {game.plies}")
+        expect(page.locator(".explanation")).to_contain_text(
+            f"{ATTACK} played {game.moves.split()[last - 1]} at ply {last}"
+        )
+        page.go_back()
+
+
+IS_CLIPPED = """box => {
+  const whole = box.cloneNode(true);
+  whole.style = "position: absolute; width: auto; max-width: none";
+  box.after(whole);
+  const needed = whole.offsetWidth;
+  whole.remove();
+  return box.offsetWidth < needed;
+}"""
+
+
+def test_the_filter_boxes_show_whole_values_and_offer_only_results_that_differ(run, visit):
+    server, games = run
+    page = visit(server, "/games", result="loss")
+    result = page.get_by_label("Result")
+    expect(page.locator(".games a")).to_have_text([*games[games.result != "draw"].game_id][:50])
+    expect(result).to_have_value("decisive")
+    expect(result.locator("option:disabled")).to_have_text(["won", "lost"])
+    page.get_by_label("Agent").select_option("greedy")
+    result.select_option("loss")
+    page.get_by_label("Agent").select_option("")
+    expect(result).to_have_value("decisive")
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert [box.evaluate(IS_CLIPPED) for box in page.locator("select").all()] == [False] * 5
+
+
+def test_a_replay_shows_its_id_and_copies_a_link_to_the_move(run, visit):
+    server, games = run
+    game_id = games.game_id[0]
+    page = visit(server, f"/games/{game_id[:8]}", ply=1)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    expect(page.locator("#game-id")).to_have_text(game_id)
+    expect(page.locator(".moves")).to_contain_text("true value")
+    page.keyboard.press("ArrowRight")
+    page.get_by_role("button", name="Copy the link").click()
+    expect(page.locator("#copied")).to_have_text("Copied.")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == f"{server.address}/games/{game_id}?ply=2"
 
 
 def test_from_the_standings_to_a_replay_to_a_board(run, visit):
@@ -144,6 +203,47 @@ def test_the_page_follows_a_run_as_it_goes_on(tmp_path, write, visit):
         finally:
             (tmp_path / "go").touch()
         assert running.wait() == 0
+
+
+def test_a_refresh_keeps_what_the_reader_did(tmp_path, visit):
+    def play(rounds):
+        agents = [{"type": "random", "name": f"agent-{n}"} for n in range(12)]
+        config = {"game": "tic-tac-toe", "agents": agents, "format": "swiss", "rounds": rounds}
+        arena.run(config | {"games_per_pair": 2}, tmp_path, workers=1)
+
+    def what_the_reader_did():
+        return page.evaluate("""() => ({
+            open: [...document.querySelectorAll("#rounds details")].slice(0, 2).map((d) => d.open),
+            search: [search.value, search.selectionStart, search.selectionEnd],
+            focus: document.activeElement.id,
+            scroll: crosstable.scrollLeft,
+            order: [...standings.querySelectorAll("tbody th")].map((each) => each.textContent),
+        })""")
+
+    play(2)
+    with Server(tmp_path) as server:
+        page = visit(server, "/")
+        page.locator("#rounds summary").first.click()
+        page.locator("#standings").get_by_role("button", name="agent").click()
+        page.evaluate("crosstable.scrollLeft = 10")
+        page.locator("#search").focus()
+        page.evaluate("search.value = '    '; search.setSelectionRange(1, 3)")
+        before = what_the_reader_did()
+        assert (before["open"], before["scroll"]) == ([False, True], 10)
+        play(3)
+        expect(page.locator("#rounds details")).to_have_count(3)
+        expect(page.locator("h1")).to_contain_text("36 games")
+        assert what_the_reader_did() == before
+
+        page.locator("#search").fill("agent-11")
+        play(4)
+        expect(page.locator("h1")).to_contain_text("48 games")
+        expect(page.locator("#standings tbody th:visible")).to_have_text(["agent-11"])
+        page.locator("#search").fill("")
+        page.locator("#standings").get_by_role("button", name="#").click()
+        patched = page.text_content("#sections")
+        fresh = visit(server, "/").text_content("#sections")
+        assert "".join(patched.split()) == "".join(fresh.split())
 
 
 def test_a_run_of_format_1_is_served_and_left_as_it_was(tmp_path, visit):

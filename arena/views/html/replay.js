@@ -84,9 +84,10 @@ class Replay {
     this.show(Number.isInteger(ply) ? ply : (game.ply ?? (game.explanation ? game.opening : game.moves.length)));
   }
 
-  update(game) {
+  /** Shows what has become known of the game that is open. Without a `ply`, the position stays. */
+  update(game, ply = this.ply) {
     const hadFocus = this.list.contains(document.activeElement);
-    this.open(game, this.ply);
+    this.open(game, ply);
     if (hadFocus) this.list.querySelector('[tabindex="0"]').focus({ preventScroll: true });
   }
 

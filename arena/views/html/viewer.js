@@ -21,10 +21,10 @@ function titleOf({ names, outcome }) {
   return `${shortName(winner)}${outcome.slice(winner.length)}; ${shortName(names[0])} first`;
 }
 
-function cellOf(names) {
+function cellOf([agent, opponent]) {
   return [...document.querySelectorAll(".cross a")].find((link) => {
     const asked = new URLSearchParams(link.hash.slice(1));
-    return asked.get("agent") === names[0] && asked.get("against") === names[1];
+    return asked.get("agent") === agent && asked.get("against") === opponent;
   });
 }
 
@@ -33,7 +33,9 @@ function followAddress() {
   const id = asked.get("game");
   if (!id && !asked.has("agent")) return viewer.close();
   const named = id && replays.find((each) => each.id.startsWith(id));
-  const names = named ? named.names : [asked.get("agent"), asked.get("against")];
+  const pair = named ? named.names : [asked.get("agent"), asked.get("against")];
+  // A gauntlet's crosstable has each pairing only one way round, with the challenger first.
+  const names = [pair, pair.toReversed()].find(cellOf) ?? pair;
   const offered = replays.filter((each) => each.names.every((name) => names.includes(name)));
   const game = named || offered[0];
   const cell = cellOf(names);

@@ -7,15 +7,13 @@ async function refresh() {
   const { version, html, trouble } = await app.ask(app.address("/api/overview", { version: sections.dataset.version }));
   app.complain(trouble);
   if (html === null) return;
-  const focusable = () => [...sections.querySelectorAll("a, button, input, summary")];
-  const scrolling = () => [...sections.querySelectorAll(".scroll")];
-  const focused = focusable().indexOf(document.activeElement);
-  const scrolled = scrolling().map((each) => [each.scrollLeft, each.scrollTop]);
-  sections.innerHTML = html; // The server has escaped every name in it.
+  const focused = document.activeElement;
+  const fresh = document.createElement("div");
+  fresh.innerHTML = html; // The server has escaped every name in it.
+  morphChildren(sections, fresh);
   sections.dataset.version = version;
   restoreTables();
-  scrolling().forEach((each, at) => each.scrollTo(...(scrolled[at] ?? [0, 0])));
-  focusable()[focused]?.focus({ preventScroll: true });
+  focused.focus({ preventScroll: true }); // A row that has changed places has lost the focus.
 }
 
 async function keepRefreshing() {
