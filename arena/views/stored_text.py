@@ -73,9 +73,9 @@ def _board(drawing: list[str], replays: Sequence[Mapping[str, Any]]) -> Board:
     ]
     rows, previous_rows = ([["."] * len(row) for row in blank] for _ in range(2))
     last_cell = None
-    for (row, column), (bracket, mark) in zip(used, marks, strict=False):
-        rows[row][column] = mark
-        if bracket == "[":
+    for (row, column), text in zip(used, marks, strict=False):
+        rows[row][column] = mark = text[-1]
+        if text.startswith("["):
             last_cell = row, column
         else:
             previous_rows[row][column] = mark
