@@ -2,19 +2,18 @@
 
 import contextlib
 import errno
-import hashlib
 import itertools
 import os
 import re
 import sqlite3
-import time
-import uuid
 from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
+from arena.core.atomic_write import move_into_place, replacing
 from arena.core.errors import InputError, UnfinishedError
 from arena.core.messages import notify
+from arena.core.source import bytes_digest
 from arena.store.database import STILL_SAFE, connect
 
 STORE = "arena.db"
@@ -22,7 +21,6 @@ LOCK = ".arena.lock"
 EDITION = 4
 """The version of the reports and tables. Raise it when they change, to have old ones remade."""
 _DISK_ERRORS = errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EIO
-_RETRY_SECONDS = 0.01, 0.05, 0.2, 0.5
 _LOCK_PATIENCE_SECONDS = 0.05
 """How long to wait for a folder's lock, since `is_in_use` may be holding it for an instant."""
 
@@ -93,7 +91,7 @@ class Folder:
             self.connection.execute("REPLACE INTO files VALUES (?, ?, ?)", (name, written, EDITION))
         if os.path.lexists(target) and found not in (*ours, written):
             _set_aside(target)
-        _replace(draft, target)
+        move_into_place(draft, target)
         with self.connection:
             older = "DELETE FROM files WHERE name = ? AND sha256 != ?"
             self.connection.execute(older, (name, written))
@@ -212,19 +210,14 @@ def save_picture(path: Path, svg: str) -> bool:
 
     Arena knows its own pictures by their opening tag. Any other file there is kept, renamed.
     """
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
-        path.parent.mkdir(exist_ok=True)
-        draft.write_text(svg, encoding="utf-8", errors="backslashreplace")
-        if path.exists() and b'class="arena plot"' not in path.read_bytes()[:100]:
-            _set_aside(path)
-        _replace(draft, path)
+        with replacing(path) as draft:
+            draft.write_text(svg, encoding="utf-8", errors="backslashreplace")
+            if path.exists() and b'class="arena plot"' not in path.read_bytes()[:100]:
+                _set_aside(path)
     except OSError as error:
         notify(f"The picture could not be saved as {path} ({error.strerror}).")
         return False
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
     return True
 
 
@@ -247,18 +240,6 @@ def _refuse_if_present(folder: Path, names: Iterable[str]) -> None:
         )
 
 
-def _replace(draft: Path, target: Path) -> None:
-    """Replace a file, with retries: on Windows, a virus scanner can hold it for a moment."""
-    for seconds in _RETRY_SECONDS:
-        try:
-            draft.replace(target)
-        except PermissionError:
-            time.sleep(seconds)
-        else:
-            return
-    draft.replace(target)
-
-
 def _name_beside(name: str) -> str:
     """Return the name to use when a file cannot be replaced, as when Excel has it open."""
     stem, _, ending = name.rpartition(".")
@@ -274,7 +255,4 @@ def _set_aside(path: Path) -> None:
 
 
 def _sha256(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return bytes_digest(path) if path.is_file() else None
