@@ -11,7 +11,7 @@ from random import Random
 from arena.core.errors import OutOfReachError
 from arena.core.game import Game
 from arena.core.position import Position, state_of
-from arena.processes.system import megabytes_in_use
+from arena.processes.resources import own_memory
 
 SMALL_GAME = 20_000
 """The most positions that a game can have for all of them to be listed in a moment."""
@@ -26,12 +26,12 @@ class GameGraph:
         self.children: list[list[int]] = []
         """For each position, the numbers of the positions after its legal moves, in order."""
         self._numbers = {game.usual_start: 0}
-        most_megabytes = megabytes_in_use() + max(max_positions // 1000, 1000)
+        most_megabytes = own_memory() // 2**20 + max(max_positions // 1000, 1000)
         for number, position in enumerate(self.positions):  # The list grows as it is walked.
             self.children.append(self._expand(game, position))
             if len(self.positions) > max_positions:
                 raise too_many_positions(game, max_positions)
-            if not game.is_tiny and number % 16 == 0 and megabytes_in_use() > most_megabytes:
+            if not game.is_tiny and number % 16 == 0 and own_memory() // 2**20 > most_megabytes:
                 raise OutOfReachError(
                     f"Verifying {game} takes too much memory: the first {len(self.positions):,} "
                     f"positions fill {most_megabytes:,} MB. {REMEDY}"

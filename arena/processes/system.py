@@ -49,10 +49,3 @@ def find_program(name: str) -> str | None:
 def discard_output() -> None:
     """Throw away whatever this process writes to standard output from now on."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-
-
-def megabytes_in_use() -> int:
-    """Return the memory that this process occupies, in megabytes."""
-    import psutil  # The command line starts without it.
-
-    return psutil.Process().memory_info().rss >> 20
