@@ -1,15 +1,27 @@
-"""Handing batches of games to workers, and collecting what they have played."""
+"""Handing games to workers, and collecting what they have played.
 
+A worker of `LocalWorkers` plays a batch of games one after another. A worker of `WaitingGames`
+plays many games at once, since an agent in each of them spends its time waiting for a server.
+"""
+
+import itertools
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from arena.core.errors import ArenaError, UnfinishedError
+from arena.core.waiting import DEFAULT_CONCURRENCY
 from arena.processes.child import ChildError
 from arena.processes.pool import Job, Pool
 from arena.processes.remote import Remote
 from arena.processes.resources import memory_for_agents
 from arena.tournament.batch import Batch, Played, Setup
+from arena.tournament.waiting_worker import News, PaidMove, WaitingWorker
 from arena.tournament.worker import FinishedGames, Worker
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Workers(ABC):
@@ -55,24 +67,20 @@ class LocalWorkers(Workers):
 
     def submit(self, batch: Batch) -> None:
         self._pool.end_idle_without(self._worker)  # It is replaced after a fault in machine code.
-        try:
-            self._unplayed[self._pool.submit(self._worker, batch)] = batch
-        except ChildError as error:
-            raise lost_worker(error) from None
+        self._unplayed[_submit(self._pool, self._worker, batch)] = batch
 
     def collect(self, timeout: float) -> list[Played]:
         returned = []
         for job, progress in self._pool.wait(self._unplayed, timeout):
             batch = self._unplayed.pop(job)
             for games in progress:
-                returned.append(Played(batch, games.rows, games.logs, is_last=False))
+                returned.append(_played(batch, games, is_last=False))
                 batch = returned[-1].rest
             if not job.is_done:
                 self._unplayed[job] = batch
                 continue
             try:
-                games = job.result()
-                returned.append(Played(batch, games.rows, games.logs, void=games.void))
+                returned.append(_played(batch, job.result()))
             except ArenaError as error:
                 returned.append(Played(batch, error=error))
             except ChildError as error:
@@ -93,7 +101,7 @@ class LocalWorkers(Workers):
         assert isinstance(job.function, Worker)
         suspects = job.function.setup.compiled_in(batch)
         if not suspects:
-            raise lost_worker(error) from None
+            raise _lost_worker(error) from None
         setup = self._worker.setup
         compiled = {name: code for name, code in setup.compiled.items() if name not in suspects}
         if len(compiled) < len(setup.compiled):
@@ -101,12 +109,116 @@ class LocalWorkers(Workers):
         self.submit(batch)
 
 
+@dataclass
+class _Process:
+    """One worker process, as the main process sees it."""
+
+    worker: WaitingWorker
+    games: dict[int, Batch] = field(default_factory=dict)
+    """Its unfinished games, by ticket."""
+    unsent: dict[int, Batch] = field(default_factory=dict)
+    """Those of its games that it will be given with its next call."""
+    job: Job[None] | None = None
+
+
+class WaitingGames:
+    """The games under way in which an agent calls a server.
+
+    They are played on this machine even when the others go to a cluster, since the keys are here.
+    """
+
+    def __init__(self, setup: Setup, cores: int, concurrency: int | None) -> None:
+        """Get ready to play up to `concurrency` games at once, on at most so many `cores`."""
+        self._concurrency = concurrency or DEFAULT_CONCURRENCY
+        size = min(cores, self._concurrency)
+        memory = memory_for_agents(size)
+        self._processes = [_Process(WaitingWorker(setup, memory)) for _ in range(size)]
+        self._pool = Pool(size, lambda: Remote(WaitingWorker.__module__, progress_type=News))
+        self._tickets = itertools.count()
+
+    @property
+    def games(self) -> list[Batch]:
+        """The games under way, each as a batch of one."""
+        return [game for process in self._processes for game in process.games.values()]
+
+    @property
+    def is_full(self) -> bool:
+        """Whether as many games are under way as the config's `concurrency` allows."""
+        return len(self.games) >= self._concurrency
+
+    @property
+    def cores_in_use(self) -> int:
+        """How many processes have games. Any may need a core at any moment, for an opponent."""
+        return sum(bool(process.games) for process in self._processes)
+
+    def get_ready(self) -> None:
+        """Start the processes ahead of their games, since that takes longer than a call."""
+        for process in self._processes:
+            self._call(process)
+
+    def submit(self, game: Batch) -> None:
+        """Give a batch of one game to the process that has fewest. `collect` makes it begin."""
+        process, ticket = min(self._processes, key=lambda p: len(p.games)), next(self._tickets)
+        process.games[ticket] = process.unsent[ticket] = game
+
+    def collect(self, timeout: float) -> list[Played | PaidMove]:
+        """Keep the games going, and return the moves and games that finish within `timeout`."""
+        for process in self._processes:
+            if process.games and not process.job:
+                self._call(process)
+        busy = {process.job: process for process in self._processes if process.job}
+        returned: list[Played | PaidMove] = []
+        for job, progress in self._pool.wait(busy, timeout):
+            returned += self._take_in(busy[job], job, progress)
+        return returned
+
+    def close(self) -> None:
+        """Stop at once, dropping whatever is under way."""
+        self._pool.close()
+
+    def _call(self, process: _Process) -> None:
+        process.job = _submit(self._pool, process.worker, process.unsent)
+        process.unsent = {}
+
+    def _take_in(
+        self, process: _Process, job: Job[None], progress: list[News]
+    ) -> Iterator[Played | PaidMove]:
+        """Yield what a process has sent. If its call has failed, so have all its other games."""
+        for ticket, move, finished in progress:
+            if move:
+                yield move
+            if finished:
+                yield _played(process.games.pop(ticket), finished)
+        if not job.is_done:
+            return
+        process.job = None
+        try:
+            job.result()
+        except (ArenaError, ChildError) as error:
+            cause = error if isinstance(error, ArenaError) else _lost_worker(error)
+            yield from [Played(game, error=cause) for game in process.games.values()]
+            process.games, process.unsent = {}, {}
+
+
 def new_worker() -> Remote:
     """Start a process in which a `Worker` can run."""
     return Remote(Worker.__module__, progress_type=FinishedGames)
 
 
-def lost_worker(error: ChildError) -> UnfinishedError:
+def _submit(pool: Pool, worker: Callable[[T], R], games: T) -> Job[R]:
+    """Have a worker begin on some games, or raise `UnfinishedError` if its process has died."""
+    try:
+        return pool.submit(worker, games)
+    except ChildError as error:
+        raise _lost_worker(error) from None
+
+
+def _played(batch: Batch, games: FinishedGames, is_last: bool = True) -> Played:
+    """Join what a worker has sent back to the batch that it was given."""
+    return Played(batch, games.rows, games.logs, is_last, void=games.void)
+
+
+def _lost_worker(error: ChildError) -> UnfinishedError:
     """Return the error that ends a run when a worker process has died."""
     return UnfinishedError(
         f"A worker {error}. Finished games are kept. If memory ran out, use fewer --workers."

@@ -25,7 +25,7 @@ from arena.tournament.batch import Setup
 from arena.tournament.budget import Ledger
 from arena.tournament.cluster.client import ClusterWorkers
 from arena.tournament.dependencies import DependencyTracker
-from arena.tournament.dispatch import LocalWorkers, Workers, new_worker
+from arena.tournament.dispatch import LocalWorkers, WaitingGames, Workers, new_worker
 from arena.tournament.example_games import ExampleGames
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import sequential_tests
@@ -37,7 +37,6 @@ from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
 from arena.tournament.unused_files import with_unused_files
-from arena.tournament.waiting_games import WaitingGames
 
 NoteTaker = ExampleGames | LostOpenings | ReplaySample | ScoreRanges
 """An object that sees all of a run's games, and works out one extra result to store with them."""

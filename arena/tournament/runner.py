@@ -18,10 +18,9 @@ from arena.store.plan import Pairing, Plan
 from arena.tournament.batch import Batch, Played
 from arena.tournament.budget import Ledger
 from arena.tournament.dependencies import DependencyTracker
-from arena.tournament.dispatch import Workers
+from arena.tournament.dispatch import WaitingGames, Workers
 from arena.tournament.formats.base import Format
 from arena.tournament.suspensions import Suspensions
-from arena.tournament.waiting_games import WaitingGames
 
 COMMIT_SECONDS = 0.5
 GLANCE_SECONDS = 0.02
