@@ -8,16 +8,19 @@ import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
 from arena.core.dependency import MISSING, Access, Use, fingerprint_of, stamp_of
 from arena.core.errors import quote
+from arena.interchange.students import Student
 from arena.processes.system import find_program
 from arena.store.dependencies import Fingerprints, StoredDependencies
-from arena.store.plan import Pairing
+from arena.store.plan import Pairing, Plan
 from arena.tournament.schedule import CodeOwner, Schedule
 
+NEVER_OPENED = "the code was not seen to import it or open it"
 _STALE = "changed since it was read"
 """Recorded in place of a file's hash if the file changed while a run was using it.
 
@@ -198,3 +201,32 @@ def _describe(access: Access, path: str, then: str, now: str) -> str:
     if MISSING in (then, now):
         return f"{shown} {'is gone' if now == MISSING else 'has appeared'}"
     return f"{shown} has changed"
+
+
+def with_unused_files(plan: Plan, schedule: Schedule, stored: StoredDependencies) -> Plan:
+    """Return the plan, with each student's unopened files added to those that are `unused`.
+
+    Only Python's use of files is observed, so nothing is added for a program in another language.
+    """
+    students = dict(schedule.plan.students)
+    for agent in schedule.config.agents:
+        student = students.get(agent.name)
+        if student and student.other_files and agent.spec.sources:
+            owner = schedule.owners[agent.name]
+            used = [file.path for source in agent.spec.sources for file in source.files]
+            used += [
+                owner.folder / path
+                for access, path in stored.of(owner.key)
+                if access in (Access.READ, Access.SHARED, Access.STARTED)
+            ]
+            students[agent.name] = _with_unused(student, {os.path.realpath(each) for each in used})
+    return replace(plan, students=students)
+
+
+def _with_unused(student: Student, used: set[str]) -> Student:
+    never_opened = [
+        name
+        for name, paths in student.other_files.items()
+        if used.isdisjoint(map(os.path.realpath, paths))
+    ]
+    return replace(student, unused=student.unused | dict.fromkeys(never_opened, NEVER_OPENED))

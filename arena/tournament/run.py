@@ -24,7 +24,7 @@ from arena.store.redaction import redact_folder
 from arena.tournament.batch import Setup
 from arena.tournament.budget import Ledger
 from arena.tournament.cluster.client import ClusterWorkers
-from arena.tournament.dependencies import DependencyTracker
+from arena.tournament.dependencies import DependencyTracker, with_unused_files
 from arena.tournament.dispatch import LocalWorkers, WaitingGames, Workers, new_worker
 from arena.tournament.example_games import ExampleGames
 from arena.tournament.formats import format_of
@@ -36,7 +36,6 @@ from arena.tournament.resume import drop_outdated, earlier_plan, games_to_play, 
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
-from arena.tournament.unused_files import with_unused_files
 
 NoteTaker = ExampleGames | LostOpenings | ReplaySample | ScoreRanges
 """An object that sees all of a run's games, and works out one extra result to store with them."""
