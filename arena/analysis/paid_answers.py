@@ -1,7 +1,8 @@
 """Examining an agent that calls a server: it is asked each position once, and many at a time.
 
 Each answer is added to a file in Arena's cache as it arrives. So nothing is paid for twice, whether
-a command is interrupted, run again, or given more positions.
+a command is interrupted, run again, or given more positions. A position is known by how it was
+reached, since a prompt shows the moves so far.
 """
 
 import json
@@ -16,6 +17,7 @@ from tqdm import tqdm
 
 from arena.agents.ask import ask
 from arena.agents.launch import launch
+from arena.analysis.solved_cache import name_by_history
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.cache_folder import cache_folder
 from arena.core.decision import Decision
@@ -24,7 +26,7 @@ from arena.core.errors import Unavailable, UnfinishedError
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.messages import counted, notify
-from arena.core.position import Position, start_text
+from arena.core.position import Position
 from arena.core.record import MoveReport, Termination
 from arena.core.waiting import DEFAULT_CONCURRENCY, SharedCore
 from arena.processes.child import CHECK_SECONDS
@@ -70,9 +72,9 @@ class KeptAnswers(Agent):
         self._answers = _read_answers(self._file)
 
     def choose(self, position: Position, turn: Turn) -> Decision:
-        if _key_of(position) not in self._answers:
+        if name_by_history(position) not in self._answers:
             self._ask(position)
-        move, termination, detail = self._answers[_key_of(position)]
+        move, termination, detail = self._answers[name_by_history(position)]
         if termination:
             raise ForfeitError(Termination(termination), detail)
         return Decision(move)
@@ -90,7 +92,7 @@ class KeptAnswers(Agent):
 
     def ask_ahead(self, positions: Iterable[Position], concurrency: int | None) -> None:
         """Say how many of these positions have no answer yet, and then get those answers."""
-        wanted = {_key_of(position): position for position in positions}
+        wanted = {name_by_history(position): position for position in positions}
         missing = [position for key, position in wanted.items() if key not in self._answers]
         concurrency = concurrency or DEFAULT_CONCURRENCY
         if kept := len(wanted) - len(missing):
@@ -141,7 +143,7 @@ class KeptAnswers(Agent):
         if self._meter and (cause := self._meter.why_stopped(self._name)):
             raise Unavailable(cause)
         agent = self._idle_agents.pop() if self._idle_agents else self._launch()
-        key = _key_of(position)
+        key = name_by_history(position)
         seed = digest(self._seed, key) % 2**32
         turn = Turn(seed)
         try:
@@ -175,11 +177,6 @@ class KeptAnswers(Agent):
                 f"The answers of {self._name} cannot be kept in {self._file.parent} "
                 f"({error.strerror}). Set ARENA_CACHE to a folder that can be written."
             ) from None
-
-
-def _key_of(position: Position) -> str:
-    """Name a position by how it was reached, since a prompt shows the moves so far."""
-    return f"{start_text(position)}|{' '.join(position.history)}"
 
 
 def _read_answers(file: Path) -> dict[str, _Answer]:

@@ -119,7 +119,12 @@ def _unique_name(position: Position) -> str:
     """
     game = game_of(position)
     text = None if game.can_repeat or game.is_user_code else game.position_text(state_of(position))
-    return text or f"{start_text(position)}|{' '.join(position.history)}"
+    return text or name_by_history(position)
+
+
+def name_by_history(position: Position) -> str:
+    """Name a position by where its game began, and by the moves since then."""
+    return f"{start_text(position)}|{' '.join(position.history)}"
 
 
 @contextlib.contextmanager
