@@ -17,7 +17,6 @@ from functools import wraps
 from importlib.util import source_from_cache
 from types import FrameType
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from arena.core.dependency import Access, Use, stamp_of
 from arena.core.user_code import Origin, is_user_file, origin_of_file
@@ -119,9 +118,7 @@ class DependencyAudit:
             self._note(Access.READ, name)
 
     def _on_database(self, database: Any) -> None:
-        name = os.fsdecode(database)
-        name = unquote(urlsplit(name).path) if name.startswith("file:") else name
-        if name not in ("", ":memory:"):
+        if name := audit.database_file(database):
             self._note(Access.SHARED, name)
 
     def _on_listing(self, folder: Any) -> None:
@@ -134,7 +131,7 @@ class DependencyAudit:
 
     def _on_program(self, program: Any, words: Any, folder: Any, environment: object) -> None:
         self._first_program_at = min(self._first_program_at, time.time_ns() - _CLOCK_TICK)
-        words = [*map(os.fsdecode, [words] if isinstance(words, str | bytes) else words)]
+        words = audit.command_words(words)
         name = os.fsdecode(program or words[0])
         if not os.path.dirname(name) and " " not in name:
             self._add(Use(Access.STARTED, name))

@@ -38,7 +38,7 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host
 from arena.plugins.interfaces.adapter import adapt_convention, adapt_interface
 from arena.plugins.loading import find_function, load_module, loading_warnings
-from arena.plugins.scripts.reaching_out import sealed
+from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.running import ended_early
 from arena.plugins.trial_report import TrialReport
 from arena.processes.remote import CALLER

@@ -14,7 +14,6 @@ import mmap
 import os
 import signal
 import sys
-import traceback
 from pathlib import Path
 
 import psutil
@@ -130,8 +129,8 @@ class ProcWatch:
         if self.is_used or not isinstance(path, str | bytes | os.PathLike):
             return
         if os.fsdecode(path).startswith(self._folders):
-            callers = traceback.walk_stack(sys._getframe())
-            self.is_used = any(is_user_file(frame.f_code.co_filename) for frame, _ in callers)
+            callers = audit.callers(__file__)
+            self.is_used = any(is_user_file(frame.f_code.co_filename) for frame in callers)
 
 
 def _end_adopted_children() -> None:

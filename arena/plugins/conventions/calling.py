@@ -36,7 +36,7 @@ from arena.plugins.conventions.convention import (
     with_inner_values,
 )
 from arena.plugins.conventions.notation import PASS, write_move
-from arena.plugins.scripts.reaching_out import sealed
+from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.stand_ins import EndOfLoading
 
 NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"

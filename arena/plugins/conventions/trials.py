@@ -28,9 +28,8 @@ from arena.core.digest import digest
 from arena.plugins.conventions.shortcuts import Counter, Repetition, Shortcuts, shortcuts_in
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
-from arena.plugins.scripts.reaching_out import OUTWARD_EVENTS
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
-from arena.plugins.scripts.write_protection import paths_altered_by
+from arena.processes import audit
 
 WORK_PER_TRIAL = 2_500
 """What a trial costs before any of the user's code runs. The unit of work is a line of Python."""
@@ -91,7 +90,7 @@ class Trials:
         """The work of all the trials so far."""
 
     def __enter__(self) -> "Trials":
-        _install_hook()
+        _watch_trials()
         self._exits = ExitStack()
         self._scratch = Path(self._exits.enter_context(tempfile.TemporaryDirectory())).resolve()
         self._exits.enter_context(keeping_global_generators())
@@ -342,17 +341,17 @@ def _stop(why: str, *_: object) -> NoReturn:
 
 
 @cache
-def _install_hook() -> None:
-    """Add the audit hook that confines trials. Python offers no way to remove it again."""
-    sys.addaudithook(_refuse_to_reach_out)
+def _watch_trials() -> None:
+    """Begin to check what code on trial does outside its process. This cannot be undone."""
+    audit.listen([*audit.OUTWARD_EVENTS, *audit.WRITING_EVENTS], _refuse_to_reach_out)
 
 
 def _refuse_to_reach_out(event: str, arguments: tuple[Any, ...]) -> None:
     if not _scratch_folders:
         return
-    if event in OUTWARD_EVENTS:
+    if event in audit.OUTWARD_EVENTS:
         raise Stopped(f"it uses {event}, which is not allowed while Arena tries it out")
-    for path in paths_altered_by(event, arguments):
+    for path in audit.paths_altered_by(event, arguments):
         if str(path) != os.devnull and not path.is_relative_to(_scratch_folders[-1]):
             raise Stopped(f"it alters {path.name}, which is not allowed while Arena tries it out")
 

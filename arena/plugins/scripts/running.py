@@ -25,10 +25,14 @@ from typing import Any, NoReturn
 from arena.core.errors import Unavailable, describe_exception
 from arena.core.user_code import is_user_file
 from arena.plugins.scripts import side_effects, stand_ins
-from arena.plugins.scripts.reaching_out import ReachedOut, watch_scripts
+from arena.plugins.scripts.guards import (
+    ProtectedError,
+    ReachedOut,
+    protecting_python_files,
+    watch_scripts,
+)
 from arena.plugins.scripts.side_effects import Changes, changes_by, names_used_by, variables_in
 from arena.plugins.scripts.stand_ins import EndOfLoading, NotKnownError, StandIn, WhyUnknown
-from arena.plugins.scripts.write_protection import ProtectedError, protecting_python_files
 from arena.plugins.syntax import is_future_import
 
 MOST_SKIPPED_SHOWN = 3

@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import psutil
 
@@ -18,7 +17,6 @@ from arena.processes import audit
 from arena.processes.confinement.policy import Enforcer, Policy
 from arena.processes.confinement.refusals import NETWORK, SIGNAL, explained, outside, refusal
 
-_WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT | os.O_APPEND
 _ALTERING_EVENTS = {
     **dict.fromkeys(("os.chmod", "os.chown", "os.chflags", "os.utime", "os.truncate"), (0,)),
     **dict.fromkeys(("os.setxattr", "os.removexattr", "shutil.rmtree"), (0,)),
@@ -92,7 +90,7 @@ class PythonChecks:
     def _on_open(self, path: Any, mode: str | None, flags: int) -> None:
         if isinstance(path, int) or os.fsdecode(path) in _OWN_STREAMS:
             return
-        if flags & _WRITING_FLAGS:
+        if flags & audit.WRITING_FLAGS:
             self._require("write", path, self._writable)
         elif mode or not os.path.isdir(path):  # Opening a folder does not yet list it.
             self._require("read", path, self._readable)
@@ -107,9 +105,7 @@ class PythonChecks:
             self._refuse(outside("alter", path), path)
 
     def _on_database(self, database: Any) -> None:
-        name = os.fsdecode(database)
-        name = unquote(urlsplit(name).path) if name.startswith("file:") else name
-        if name not in ("", ":memory:"):
+        if name := audit.database_file(database):
             self._require("read", name, self._readable)
 
     def _on_message(self, socket: object, address: object) -> None:
@@ -131,7 +127,7 @@ class PythonChecks:
 
     def _on_program(self, words: Any, folder: Any = None) -> None:
         """Check the files that another program is told to use. No hook sees what it does use."""
-        words = [*map(os.fsdecode, [words] if isinstance(words, str | bytes) else words)]
+        words = audit.command_words(words)
         try:
             for word in [*words, *" ".join(words).split()]:
                 path = os.path.join(os.fsdecode(folder or "."), word.strip("\"'<>;"))

@@ -1,13 +1,13 @@
-"""Keeping a user's script from altering the user's Python files while it is being loaded.
+"""Keeping a script from doing harm outside its process while it is being loaded.
+
+Many programs are clients of a course's game server. To connect is how such a script begins its own
+game, so that is treated as a call of `input()` is. A library may still fetch what the script needs.
 
 Kaggle's notebooks write their agent to a file, which could overwrite a later version of that file
-beside them. An audit hook (PEP 578) is a function that Python tells of each attempt to write, move
-or remove a file, and the one installed here can refuse the attempt.
+beside them. So a script may not write, move or remove a Python file.
 """
 
-import os
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,19 +15,60 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from arena.core.user_code import Origin, origin_of_file
+from arena.core.user_code import Origin, is_user_file, origin_of_file
+from arena.plugins.scripts.stand_ins import EndOfLoading, is_loading
 from arena.processes import audit
 
 _PROTECTED_ENDINGS = (".py", ".ipynb")
-_WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
-_PATHS_IN = {"open": 1, "os.remove": 1, "os.rename": 2, "os.truncate": 1, "shutil.rmtree": 1}
-"""For each of Python's audit events that can alter a file, how many of its arguments are paths."""
 _loading: list[tuple[ModuleType, set[str]]] = []
 """The scripts that are being loaded, each with the names of the modules that it tried to write."""
+_seals: list[object] = []
+"""One item for each `sealed` block that is now running."""
+
+
+class ReachedOut(EndOfLoading):
+    """A script that is being loaded has tried to reach outside its process."""
 
 
 class ProtectedError(Exception):
     """A script has tried to write or remove a Python file."""
+
+
+@cache
+def watch_scripts() -> None:
+    """Begin to check what scripts do as they load. This cannot be undone."""
+    # A sandbox would refuse the connection, and the script would then seem to have failed.
+    audit.listen(audit.OUTWARD_EVENTS, _stop_a_script, goes_first=True)
+    audit.listen(audit.WRITING_EVENTS, _refuse_changes)
+
+
+@contextmanager
+def sealed() -> Iterator[None]:
+    """Within a `with` block, let no script that loads start a program or use the network at all.
+
+    This is for files that the user has not asked Arena to run. It is no sandbox.
+    """
+    _seals.append(object())
+    try:
+        yield
+    finally:
+        _seals.pop()
+
+
+def _stop_a_script(event: str, _: tuple[Any, ...]) -> None:
+    if not is_loading():
+        return
+    if _seals:
+        raise ReachedOut(f"it uses {event}")
+    if event.startswith("socket.") and _is_the_scripts_own_socket():
+        raise ReachedOut("it opens a connection, which is taken for the start of its own game")
+
+
+def _is_the_scripts_own_socket() -> bool:
+    """Return whether the call that is being audited came straight from the user's code."""
+    frames = audit.callers(__file__)
+    caller = next(each for each in frames if each.f_globals.get("__name__") != "socket")
+    return is_user_file(caller.f_code.co_filename)
 
 
 @contextmanager
@@ -37,7 +78,6 @@ def protecting_python_files(script: ModuleType) -> Iterator[None]:
     Such a script is usually saving its own agent to the file. So if it goes on to import the file
     that it was kept from writing, the import gives it the script's own module.
     """
-    _install_hook()
     unwritten: set[str] = set()
     _loading.append((script, unwritten))
     try:
@@ -48,29 +88,11 @@ def protecting_python_files(script: ModuleType) -> Iterator[None]:
             sys.modules.pop(name, None)
 
 
-@cache
-def _install_hook() -> None:
-    """Make Python call Arena's check before any file is altered, by adding an audit hook.
-
-    The hook is added only once, since Python offers no way to remove it again.
-    """
-    audit.listen(_PATHS_IN, _refuse_changes)
-
-
-def paths_altered_by(event: str, arguments: tuple[Any, ...]) -> list[Path]:
-    """Return the files or folders that one of Python's audit events would write, move or remove."""
-    if event not in _PATHS_IN or (event == "open" and not arguments[2] & _WRITING_FLAGS):
-        return []
-    # A number stands for a file that is already open.
-    paths = [each for each in arguments[: _PATHS_IN[event]] if not isinstance(each, int)]
-    return [Path(os.fsdecode(each)) for each in paths]
-
-
 def _refuse_changes(event: str, arguments: tuple[Any, ...]) -> None:
     if not _loading:
         return
     script, unwritten = _loading[-1]
-    for path in paths_altered_by(event, arguments):
+    for path in audit.paths_altered_by(event, arguments):
         if _is_protected(path, script):
             if path.suffix == ".py" and path.stem not in sys.modules:
                 unwritten.add(path.stem)
@@ -94,7 +116,7 @@ def _is_protected(path: Path, script: ModuleType) -> bool:
 
 def _is_called_by_a_library() -> bool:
     """Return whether an installed library, not the user's code directly, made the present call."""
-    for frame, _ in traceback.walk_stack(sys._getframe()):
+    for frame in audit.callers(__file__):
         origin = origin_of_file(frame.f_code.co_filename)
         if origin in (Origin.USER, Origin.INSTALLED_LIBRARY):
             return origin is Origin.INSTALLED_LIBRARY
