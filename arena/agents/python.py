@@ -25,7 +25,6 @@ from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.options import with_options
 from arena.plugins.conventions.wording import in_words
 from arena.plugins.fresh_games.seeding import GENERATORS
-from arena.plugins.imports import uninstalled_modules_of
 from arena.plugins.interfaces.adapter import adapt_convention, load_with_interface
 from arena.plugins.loading import LOADED, find_function, load_module, loading_warnings
 from arena.plugins.notebook import is_notebook
@@ -92,9 +91,6 @@ class PythonSpec(AgentSpec):
                 return replace(self, trial=TrialReport(problem=problem, doubts=("function",)))
         from arena.agents.trying import try_in_project  # No worker or host needs the finder.
 
-        if isinstance(self.interface, FileSource):
-            wider = _with_classes_for(self.interface, source)
-            source = wider if self.may_see(wider.files) else source
         source, trial = try_in_project(self, source, self.interface, options, game, limits)
         return replace(self, source=source, trial=trial)
 
@@ -154,17 +150,6 @@ class PythonSpec(AgentSpec):
         if self.trial and self.trial.takes_a_position:
             return False
         return isinstance(source, FileSource) and not is_written_for_arena(source, self.keywords)
-
-
-def _with_classes_for(interface: FileSource, source: FileSource) -> FileSource:
-    """Add to a program the files of its project from which an interface file imports a class."""
-    from arena.plugins.conventions.project import callers_of, with_class_files
-
-    if wanted := uninstalled_modules_of(interface.file.path):
-        wider, modules = with_class_files(source, callers_of(source))
-        if wanted.intersection(modules):
-            return wider
-    return source
 
 
 def _shipped_interface(name: str, game: Game) -> str:

@@ -24,7 +24,7 @@ from arena.plugins.syntax import parse_or_empty
 _IMPORT_FUNCTIONS = ("import_module", "__import__")
 
 
-class _Import(NamedTuple):
+class Import(NamedTuple):
     """One module that a file may import."""
 
     parts: tuple[str, ...]
@@ -51,7 +51,7 @@ def files_of_modules(folder: Path, names: Iterable[str]) -> set[Path]:
 
 def uninstalled_modules_of(path: Path) -> set[str]:
     """Return the dotted names of the modules that a file imports, other than installed ones."""
-    absolute = [each.parts for each in _imports_in(path) if not each.level]
+    absolute = [each.parts for each in imports_in(path) if not each.level]
     known = {"arena", *sys.stdlib_module_names}
     return {".".join(each) for each in absolute if not (each[0] in known or _is_installed(each[0]))}
 
@@ -64,7 +64,7 @@ def _files_reached(folders: list[Path], starts: Iterable[Path]) -> set[Path]:
     root, waiting = folders[0], list(dict.fromkeys(starts))
     found, seen = set(waiting), set()
     for file in waiting:
-        for parts, level in _imports_in(file):
+        for parts, level in imports_in(file):
             places = file.parents[level - 1 : level] if level else folders
             for folder in places:
                 if folder.is_relative_to(root) and (folder, parts[0]) not in seen:
@@ -87,7 +87,7 @@ def _files_of(folder: Path, name: str) -> set[Path]:
 def _place_of(path: Path) -> ImportPlace:
     """Work out from its imports how far below its project's root a file is, and how it is named."""
     beside = [file for file in _files_reached([path.parent], [path]) if file.parent == path.parent]
-    imports = {each for file in beside for each in _imports_in(file)}
+    imports = {each for file in beside for each in imports_in(file)}
     dots = min(max((each.level for each in imports), default=0), len(path.parents) - 1)
     absolute = [each.parts for each in imports if not each.level]
     if any(map(_sets_its_own_path, beside)):
@@ -137,7 +137,7 @@ def _sets_its_own_path(path: Path) -> bool:
     return any(isinstance(n, ast.Attribute) and ast.unparse(n) == "sys.path" for n in nodes)
 
 
-def _imports_in(path: Path) -> Iterator[_Import]:
+def imports_in(path: Path) -> Iterator[Import]:
     """Yield each module that a file may import, anywhere in its code.
 
     `from a import b` gives both `a` and `a.b`, since `b` may be a module.
@@ -155,4 +155,4 @@ def _imports_in(path: Path) -> Iterator[_Import]:
         for name in names:
             parts = tuple(str(name).split("."))
             if all(map(str.isidentifier, parts)):
-                yield _Import(parts, level)
+                yield Import(parts, level)

@@ -73,7 +73,11 @@ def test_an_interface_file_gets_the_class_that_it_imports(write):
     write("p/main.py", "import bots.ai, board")
     write("p/board.py", BOARD)
     source = spec_of(write("p/bots/ai.py", AGENT), START, tried=False).source
-    for text, expected in {'import_module("board")': ["board.py"], "pass": []}.items():
+    for text, expected in {
+        'import_module("board")': ["board.py"],
+        "from board import Board": ["board.py"],
+        "pass": [],
+    }.items():
         interface = spec_of(write("interface.py", text), START, tried=False).source
         added = with_files_named_in(interface, source).imports
         assert [file.path.name for file in added] == expected

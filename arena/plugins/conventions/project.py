@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from arena.core.source import File, FileSource, ImportPlace
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.imports import files_of_modules
+from arena.plugins.imports import files_of_modules, imports_in, uninstalled_modules_of
 from arena.plugins.syntax import parse_or_empty
 
 _MOST_FILES_IN_A_FOLDER = 60
@@ -88,11 +88,13 @@ def with_class_files(source: FileSource, callers: list[Caller]) -> tuple[FileSou
 
 
 def with_files_named_in(interface: FileSource, source: FileSource) -> FileSource:
-    """Return a source with its project's class files, if an interface file imports one by name."""
+    """Return a source with its project's class files, if an interface file names one.
+
+    It may do so in an `import` statement, or as text, as in `import_module("board")`.
+    """
     wider, names = with_class_files(source, callers_of(source))
-    nodes = ast.walk(parse_or_empty(interface.file.path))
-    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
-    return wider if any(name in texts for name in names) else source
+    named = _texts_in(interface.file.path) | uninstalled_modules_of(interface.file.path)
+    return wider if named.intersection(names) else source
 
 
 def _files_near(source: FileSource) -> Iterator[Path]:
@@ -112,25 +114,16 @@ def _files_near(source: FileSource) -> Iterator[Path]:
 
 def _imports_of(agent: Path, file: Path) -> Iterator[Caller]:
     """Yield a file as a caller, for each of its imports that leads to the agent's file."""
-    nodes = [*ast.walk(parse_or_empty(file))]
-    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
     # A file in the folder above may add the agent's folder to `sys.path`.
-    names_the_folder = any(str(text).strip("./\\") == agent.parent.name for text in texts)
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            module = node.module or ""
-            names = [module, *(f"{module}.{alias.name}" for alias in node.names)]
-        else:
-            continue
-        for name in names:
-            relative = "/".join(name.strip(".").split(".")) + ".py"
-            roots = [root for root in file.parents[:3] if (root / relative).is_file()]
-            if roots and roots[0] / relative == agent:
-                yield Caller(file, roots[0], uses_a_package="/" in relative)
-            elif name == agent.stem and names_the_folder and file.parent == agent.parent.parent:
-                yield Caller(file, file.parent, uses_a_package=False)
+    names_the_folder = any(text.strip("./\\") == agent.parent.name for text in _texts_in(file))
+    is_in_folder_above = file.parent == agent.parent.parent
+    for parts, _ in imports_in(file):
+        relative = "/".join(parts) + ".py"
+        roots = [root for root in file.parents[:3] if (root / relative).is_file()]
+        if roots and roots[0] / relative == agent:
+            yield Caller(file, roots[0], uses_a_package=len(parts) > 1)
+        elif parts == (agent.stem,) and names_the_folder and is_in_folder_above:
+            yield Caller(file, file.parent, uses_a_package=False)
 
 
 def _is_another_agent(path: Path, agent: Path) -> bool:
@@ -139,6 +132,11 @@ def _is_another_agent(path: Path, agent: Path) -> bool:
         return True
     shared = _functions_in(path) & _functions_in(agent)
     return any(name in words.AGENT and name not in words.HELPING for name in shared)
+
+
+def _texts_in(path: Path) -> set[str]:
+    constants = [n.value for n in ast.walk(parse_or_empty(path)) if isinstance(n, ast.Constant)]
+    return {each for each in constants if isinstance(each, str)}
 
 
 def _functions_in(path: Path) -> set[str]:
