@@ -3,7 +3,6 @@
 It is compiled to machine code, for speed, if that changes none of its answers.
 """
 
-import inspect
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -22,6 +21,7 @@ from arena.core.randomness import RandomStream
 from arena.core.rules import Buffer, Preparation, ScoreCode
 from arena.core.scores import from_score
 from arena.core.source import Options, Source
+from arena.plugins.calling import default_weights
 from arena.plugins.heuristic import check_weights, score_from
 from arena.plugins.heuristic_probe import probe_of_array
 from arena.plugins.loading import load_function
@@ -116,13 +116,7 @@ class ArrayFunction:
         return replace(self._for_any_weights, weights=array("d", values).tobytes())
 
     def _weights_with_defaults(self) -> dict[str, float]:
-        parameters = [*inspect.signature(self._function).parameters.values()][2:]
-        defaults = {
-            each.name: each.default
-            for each in parameters
-            if type(each.default) in (int, float) and each.kind is not each.POSITIONAL_ONLY
-        }
-        return defaults | self._weights
+        return default_weights(self._function) | self._weights
 
     def _compile(self, weights: dict[str, float], for_any_weights: bool) -> ScoreCode:
         from arena.search.jit.native import CompiledScore  # Only now is LLVM needed.

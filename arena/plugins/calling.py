@@ -59,10 +59,40 @@ def parameters_of(function: Any) -> list[inspect.Parameter]:
         return []
 
 
+def named_parameters(function: Any) -> list[inspect.Parameter]:
+    """List a function's parameters, or a class's constructor's, but not `*args` or `**keywords`."""
+    parameters = parameters_of(function)
+    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
 def positional_parameters(function: Any) -> list[str]:
     """Return the names of a function's parameters that can be given by position, but no `*args`."""
     parameters = parameters_of(function)
     return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+
+
+def keywords_of(function: Callable[..., Any], skipped: int) -> list[str] | None:
+    """List the names of a function's parameters after the first few, or None if it takes any."""
+    parameters = parameters_of(function)
+    if any(each.kind is each.VAR_KEYWORD for each in parameters):
+        return None
+    return [each.name for each in parameters[skipped:] if each.kind is not each.VAR_POSITIONAL]
+
+
+def default_weights(score: Any) -> dict[str, float]:
+    """Return a heuristic's keywords, after its first two parameters, that default to numbers."""
+    return {
+        each.name: each.default
+        for each in parameters_of(score)[2:]
+        if type(each.default) in (int, float) and each.kind is not each.POSITIONAL_ONLY
+    }
+
+
+def attribute_at(value: Any, path: str) -> Any:
+    """Return the attribute at a path such as `board.cells`, or None if there is none."""
+    for name in filter(None, path.split(".")):
+        value = getattr(value, name, None)
+    return value
 
 
 def name_of(target: Callable[..., Any]) -> str:

@@ -13,7 +13,7 @@ from arena.core.record import Termination
 from arena.core.rules import Heuristic, Preparation
 from arena.core.scores import from_score, to_score
 from arena.core.source import Options, Source
-from arena.plugins.calling import check_signature, guarded
+from arena.plugins.calling import check_signature, guarded, keywords_of
 from arena.plugins.heuristic_probe import probe_of_position
 from arena.plugins.loading import load_function
 
@@ -72,10 +72,8 @@ def check_weights(
     `leading` names the positional arguments that it must take first, such as `board` and `piece`.
     """
     if weights and inspect.isfunction(function):
-        parameters = [*inspect.signature(function).parameters.values()][len(leading) :]
-        known = [each.name for each in parameters]
-        unknown = [name for name in weights if name not in known]
-        if unknown and not any(each.kind == each.VAR_KEYWORD for each in parameters):
+        known = keywords_of(function, len(leading))
+        if known is not None and (unknown := [name for name in weights if name not in known]):
             remedy = suggest(unknown[0], known) if known else "Add it as a parameter."
             raise InputError(f"{function.__name__} has no weight {quote(unknown[0])}. {remedy}")
     remedy = ""

@@ -1,7 +1,6 @@
 """The values to try for a function's parameters, and for variables that say whose turn it is."""
 
 import ast
-import inspect
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +12,7 @@ from typing import Any
 
 from arena.core.errors import InputError
 from arena.core.game import Game
+from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.aima import line_length
 from arena.plugins.conventions.boards import CHESS_SHAPES
@@ -49,15 +49,6 @@ _PLAIN_TYPES = re.compile(r"([Ll]ist|Sequence|int|float|str|bool)\b")
 
 Objects = Callable[[str], list[Choice]]
 """Gives the objects to try for a parameter, from its annotation or else ""."""
-
-
-def parameters_in(function: Any) -> list[Parameter]:
-    """Return the named parameters of a function, or of a class's constructor."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return []
-    return [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
 
 
 def as_arguments(
@@ -294,7 +285,7 @@ class Arguments:
         used, found = self._outline.attributes_of[name], []
         cost = 0 if used - _PLAIN_ATTRIBUTES - {"name", "value"} else 2  # An enum has those two.
         for kind, path in self.classes.items():
-            needed = [each.name for each in parameters_in(kind) if each.default is each.empty]
+            needed = [each.name for each in named_parameters(kind) if each.default is each.empty]
             marks = [each for each in needed if each != "name"]
             is_player = kind.__name__ in words.SIDE and kind.__name__ not in words.AGENT
             if is_player and len(marks) == 1 and marks[0] in words.SIDE:

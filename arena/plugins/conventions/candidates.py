@@ -10,9 +10,9 @@ from itertools import islice
 from types import CodeType, FunctionType
 from typing import Any
 
-from arena.plugins.calling import without_partials
+from arena.plugins.calling import named_parameters, without_partials
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.arguments import as_arguments, parameters_in, repeats_the_marks
+from arena.plugins.conventions.arguments import as_arguments, repeats_the_marks
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Role, values_in
 from arena.plugins.conventions.forms import Forms
@@ -75,7 +75,7 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
             if is_wanted or value.__module__ == module.__name__:
                 found += [c for c in _methods(outline, name, value) if c.code.co_filename in files]
         elif (code := _code_of(value)) and (is_wanted or code.co_filename == module.__file__):
-            found.append(_candidate(outline, name, None, code, parameters_in(value)))
+            found.append(_candidate(outline, name, None, code, named_parameters(value)))
     if wanted and "." in wanted:
         found = [each for each in found if each.name == wanted]
 
@@ -102,7 +102,7 @@ def _methods(outline: Outline, class_name: str, kind: type) -> Iterator[Candidat
         function = member.__func__ if type(member) in (staticmethod, classmethod) else member
         is_special = name.startswith("__") and name != "__call__"
         if not is_special and not inspect.isclass(function) and (code := _code_of(function)):
-            parameters = parameters_in(function)[type(member) is not staticmethod :]
+            parameters = named_parameters(function)[type(member) is not staticmethod :]
             owner = kind if function is member else None
             yield _candidate(outline, f"{class_name}.{name}", owner, code, parameters)
 
@@ -151,7 +151,7 @@ def conventions_for(
     variables = holders.variables(name)
     passed = arguments.marks_passed_to(name, candidate.parameters)
     if owner and not passed:
-        passed = arguments.marks_passed_to(owner.__name__, parameters_in(owner))
+        passed = arguments.marks_passed_to(owner.__name__, named_parameters(owner))
     passed = passed or outline.marks_placed_for(name) or outline.marks_tried_by(name)
     read = {
         each for function in (name, *outline.reach(name)) for each in outline.mentions[function]

@@ -13,12 +13,12 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from arena.core.game import Game
+from arena.plugins.calling import attribute_at, named_parameters
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import (
     Arguments,
     as_arguments,
     names_the_mover,
-    parameters_in,
 )
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import (
@@ -28,7 +28,7 @@ from arena.plugins.conventions.convention import (
     Value,
 )
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, follow, is_frozen
+from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, is_frozen
 from arena.plugins.conventions.outline import Outline, distinct, name_of
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.replays import Replays, Settings
@@ -78,7 +78,7 @@ class Holders:
         return self._instances[kind]
 
     def _make_instances(self, kind: type) -> Iterator[Choice]:
-        objects, parameters = self._objects, parameters_in(kind)
+        objects, parameters = self._objects, named_parameters(kind)
         slots = self.arguments.slots(kind.__name__, parameters, self.states)
         bare = objects.make(Instance(self.classes[kind])).value
         layouts = tuple(each for board in objects.boards_in(bare) for each in board.layouts)
@@ -116,7 +116,7 @@ class Holders:
                 changing = frozenset(
                     path
                     for path in changing
-                    if len({objects.contents(follow(each, path)) for each in pair}) == 1
+                    if len({objects.contents(attribute_at(each, path)) for each in pair}) == 1
                 )
         return self._stale(new, changing)
 
@@ -157,7 +157,7 @@ class Holders:
     def _mancala_parts(self, made: Any, board_path: str) -> Settings:
         """Return what to set for the stores or sides that are kept beside a board, or without."""
         inner, dot, _ = board_path.rpartition(".")
-        parts = self.arguments.mancala_parts(self._objects.attributes(follow(made, inner)))
+        parts = self.arguments.mancala_parts(self._objects.attributes(attribute_at(made, inner)))
         return tuple((inner + dot + name, value) for name, value in parts)
 
     def _with_a_game(self, instance: Instance, made: Any) -> list[Choice]:
@@ -184,13 +184,15 @@ class Holders:
 
     def _stale(self, made: Any, changing: frozenset[str]) -> frozenset[str]:
         """Return the names of those attributes that follow the game and that Arena cannot set."""
-        names = {as_written(path): follow(made, path) for path in changing}
+        names = {as_written(path): attribute_at(made, path) for path in changing}
         return frozenset(name for name, value in names.items() if not self._settings(name, value))
 
     def _with_sides(self, choice: Choice, made: Any) -> Iterator[Choice]:
         """Yield an object with each choice for attributes that name a player or a level."""
         instance: Instance = choice.value
-        given = {each.name for each in parameters_in(type(made))} if instance.arguments else set()
+        given = (
+            {each.name for each in named_parameters(type(made))} if instance.arguments else set()
+        )
         attributes = self._objects.attributes(made)
         for path, _ in instance.attributes:
             inner, dot, _ = path.rpartition(".")

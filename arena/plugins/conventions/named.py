@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
 from types import ModuleType
-from typing import Any
 
+from arena.plugins.calling import attribute_at
 from arena.plugins.conventions.convention import (
     BoardForm,
     Container,
@@ -95,9 +95,7 @@ def python_chess(code: ModuleType, function: str = "choose_move") -> Convention:
 
 def _parameters_of(code: ModuleType, function: str) -> list[str]:
     """Return the positional parameters of a program's function, or [] if it has no such one."""
-    found: Any = code
-    for name in function.split("."):
-        found = getattr(found, name, None)
+    found = attribute_at(code, function)
     return arguments_taken(found) if callable(found) else []
 
 

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from arena.core.position import Position
+from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.arguments import parameters_in
 from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Name
 from arena.plugins.conventions.forms import Forms
@@ -108,7 +108,7 @@ class Objects:
         for name, method in inspect.getmembers(kind, inspect.isfunction):
             is_own = name[:2] != "__" and as_written(name) in outline.definitions
             if is_own and not {name, *outline.reach(as_written(name))} & outline.searches:
-                yield name, [p.name for p in parameters_in(method)[1:] if p.default is p.empty]
+                yield name, [p.name for p in named_parameters(method)[1:] if p.default is p.empty]
 
     def from_class_methods(self, kind: type) -> Iterator[tuple[Instance, Any]]:
         """Yield each new object that a call such as `State.initial()` returns, after that call."""
@@ -117,7 +117,7 @@ class Objects:
             if type(member) in (classmethod, staticmethod) and name not in self._outline.searches:
                 instance = Instance(replace(home, path=f"{home.path}.{name}"))
                 needs_nothing = all(
-                    each.default is not each.empty for each in parameters_in(getattr(kind, name))
+                    each.default is not each.empty for each in named_parameters(getattr(kind, name))
                 )
                 if needs_nothing and type(made := self.make(instance).value) is kind:
                     yield instance, made
@@ -149,10 +149,3 @@ def is_frozen(value: Any) -> bool:
 def as_written(path: str) -> str:
     """Return the last name of a path as its class writes it: `__cells` for `a._Board__cells`."""
     return re.sub(r"^_[A-Za-z]\w*?(?=__)", "", path.rpartition(".")[2])
-
-
-def follow(value: Any, path: str) -> Any:
-    """Return the attribute at a path such as `board.cells`, or None if there is none."""
-    for name in filter(None, path.split(".")):
-        value = getattr(value, name, None)
-    return value

@@ -3,12 +3,11 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import reduce
 from types import ModuleType
 from typing import Any, TypeVar
 
 from arena.core.errors import InputError, quote, suggest
-from arena.plugins.calling import parameters_of
+from arena.plugins.calling import attribute_at, parameters_of
 from arena.plugins.conventions.boards import look_up
 from arena.plugins.conventions.convention import Convention, Instance
 
@@ -26,8 +25,7 @@ def with_options(
     for key, value in options.items():
         instance = convention.instance
         owner = look_up(code, instance.of) if instance else code
-        function = reduce(lambda a, b: getattr(a, b, None), convention.function.split("."), owner)
-        own = parameters_of(function)
+        own = parameters_of(attribute_at(owner, convention.function))
         as_defined = inspect.getattr_static(owner, convention.function, None)
         if instance and inspect.isfunction(as_defined):
             own = own[1:]  # It is `self`.

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from arena.core.game import Game
 from arena.core.position import Position, line_to
+from arena.plugins.calling import attribute_at, named_parameters
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.arguments import parameters_in
 from arena.plugins.conventions.boards import mark_at, seeds_in, seeds_on
 from arena.plugins.conventions.convention import (
     BoardForm,
@@ -32,7 +32,7 @@ from arena.plugins.conventions.notation import (
     moves_are_columns,
     notations_for,
 )
-from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, follow
+from arena.plugins.conventions.objects import HeldBoard, Objects, as_written
 from arena.plugins.conventions.outline import Outline
 from arena.plugins.conventions.questions import questions_for
 
@@ -67,7 +67,7 @@ class Replays:
         self._classes_of_cells = [
             name
             for kind, name in classes.items()
-            if [each.name in words.ONE_MOVE for each in parameters_in(kind)] == [True, True]
+            if [each.name in words.ONE_MOVE for each in named_parameters(kind)] == [True, True]
         ]
         """The classes that are made from a cell's two numbers, such as `Point(x, y)`."""
         positions = [each.position for each in questions_for(game)]
@@ -109,7 +109,7 @@ class Replays:
         found = [
             (f"{path}.{name}".lstrip("."), parameters)
             for path in dict.fromkeys(["", inner])
-            for name, parameters in self._objects.methods(type(follow(new, path)))
+            for name, parameters in self._objects.methods(type(attribute_at(new, path)))
             if 1 <= len(parameters) <= 3
             if _is_named_for_playing(name) or (board and self._sets_an_item(as_written(name)))
         ]
@@ -193,7 +193,7 @@ class Replays:
 
         A grid is tested in the one `layout`. A mancala board is tested in all that fit its start.
         """
-        cells = follow(replayed, board.path)
+        cells = attribute_at(replayed, board.path)
         with suppress(AttributeError, LookupError, TypeError, ValueError):
             if self._forms.is_chess:
                 return board.layouts if len(cells.move_stack) == len(position.history) else []
@@ -220,10 +220,10 @@ class Replays:
         for position in (self._after_one_move, *self._examples):
             replayed = objects.make(instance, position, layout).value
             for path in {"", inner}:
-                before = objects.attributes(follow(new, path))
+                before = objects.attributes(attribute_at(new, path))
                 changed |= {
                     f"{path}.{name}".lstrip(".")
-                    for name, value in objects.attributes(follow(replayed, path)).items()
+                    for name, value in objects.attributes(attribute_at(replayed, path)).items()
                     if objects.contents(value) != objects.contents(before.get(name))
                 }
         return frozenset(changed - {inner})

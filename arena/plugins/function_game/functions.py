@@ -13,7 +13,13 @@ from arena.core.move_codes import MoveCodes, PlainMove
 from arena.core.rules import Cells, RulesCode
 from arena.core.scores import to_score
 from arena.core.source import FileSource
-from arena.plugins.calling import check_signature, parameters_of, place_of, positional_parameters
+from arena.plugins.calling import (
+    check_signature,
+    keywords_of,
+    parameters_of,
+    place_of,
+    positional_parameters,
+)
 from arena.plugins.function_game.board_form import (
     AnswerError,
     BoardForm,
@@ -287,14 +293,6 @@ class GameFunctions:
         elif own:
             remedy += f" {suggest(name, own) if not alike else f'Did you mean {quote(alike[0])}?'}"
         return f'{file} has no function "{name}". {remedy}'
-
-
-def keywords_of(function: Callable[..., Any], skipped: int) -> list[str] | None:
-    """List the names of a function's parameters after the first few, or None if it takes any."""
-    parameters = parameters_of(function)
-    if any(each.kind is each.VAR_KEYWORD for each in parameters):
-        return None
-    return [each.name for each in parameters[skipped:] if each.kind is not each.VAR_POSITIONAL]
 
 
 def _read_sides(names: object) -> tuple[str, str]:

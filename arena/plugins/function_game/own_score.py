@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from arena.core.game import Game, WeightParameters
 from arena.core.rules import Preparation
-from arena.plugins.calling import parameters_of
-from arena.plugins.function_game.functions import GameFunctions, keywords_of
+from arena.plugins.calling import default_weights, keywords_of
+from arena.plugins.function_game.functions import GameFunctions
 from arena.search.board_heuristic import BoardHeuristic
 from arena.search.compiling import may_compile
 
@@ -37,9 +37,7 @@ class ScoreFunction:
     def parameters(self) -> WeightParameters | None:
         """Describe the weights that `score` takes, or return None if it takes none."""
         names = keywords_of(self._score, 2)
-        defaults = {each.name: each.default for each in parameters_of(self._score)[2:]}
-        numbers = {name: each for name, each in defaults.items() if type(each) in (int, float)}
-        return None if names == [] else WeightParameters(names, numbers)
+        return None if names == [] else WeightParameters(names, default_weights(self._score))
 
     def warning(self) -> str:
         """Say why `score` does not compile, or return "" if it does or if compiling is off."""
