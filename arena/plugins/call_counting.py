@@ -15,6 +15,7 @@ from typing import Self
 from arena.core.decision import Calls
 from arena.core.position import Position
 from arena.core.user_code import Origin, origin_of_module
+from arena.plugins.calling import names_in
 
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 
@@ -61,7 +62,9 @@ class CallCounter:
         found = []
         for (caller_id, callee_id), tally in list(self._tallies.items()):
             caller, callee = self._codes[caller_id] if caller_id else None, self._codes[callee_id]
-            may_call_back = bool(caller and caller is not callee and _mentions(callee, caller))
+            may_call_back = bool(
+                caller and caller is not callee and caller.co_name in names_in(callee)
+            )
             names = _name_of(caller) if caller else "", _name_of(callee)
             found.append(Calls(*names, tally.times, tally.in_a_loop, may_call_back))
         return tuple(found)
@@ -96,13 +99,6 @@ class CallCounter:
 def _name_of(code: CodeType) -> str:
     """Return a name that tells a function from every other, even one of the same name."""
     return f"{code.co_filename}:{code.co_firstlineno}:{code.co_name}"
-
-
-def _mentions(code: CodeType, other: CodeType) -> bool:
-    """Return whether a function, or a comprehension or lambda in it, uses another's name."""
-    inner = (each for each in code.co_consts if isinstance(each, CodeType))
-    names = code.co_names + code.co_freevars
-    return other.co_name in names or any(_mentions(each, other) for each in inner)
 
 
 @contextlib.contextmanager

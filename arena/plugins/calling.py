@@ -1,12 +1,17 @@
-"""Calling a user's function, so that whatever goes wrong is reported as that function's fault."""
+"""Calling a user's function, so that whatever goes wrong is reported as that function's fault.
+
+What can be read off a function without calling it, such as its parameters, is here too.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
+from types import CodeType
 from typing import Any
 
 from arena.core.agent import ForfeitError
 from arena.core.errors import InputError, RulesError, Unavailable, file_and_line, printable
+from arena.core.reachable import nested_code
 
 
 def guarded(function: Callable[..., Any], *arguments: object) -> Any:
@@ -86,6 +91,11 @@ def default_weights(score: Any) -> dict[str, float]:
         for each in parameters_of(score)[2:]
         if type(each.default) in (int, float) and each.kind is not each.POSITIONAL_ONLY
     }
+
+
+def names_in(code: CodeType) -> set[str]:
+    """Return the names that a function uses, with those of any function or lambda inside it."""
+    return {name for part in nested_code(code) for name in (*part.co_names, *part.co_freevars)}
 
 
 def attribute_at(value: Any, path: str) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from arena.core.source import FileSource
-from arena.plugins.syntax import may_define, parse_or_empty
+from arena.plugins.syntax import may_define, parameter_names, parse_or_empty
 
 _POSITION, _CONTEXT = ("position", "pos", "p"), ("context", "ctx")
 
@@ -28,7 +28,7 @@ def is_written_for_arena(source: FileSource, options: Mapping[str, Any]) -> bool
     choose = _definition_of(source, "choose")
     if not isinstance(choose, ast.FunctionDef):
         return True
-    names = _parameters(choose)
+    names = parameter_names(choose)
     required = set(names[: len(names) - len(choose.args.defaults)]) - options.keys()
     could_take_them = len(required) <= 2 and (len(names) >= 2 or bool(choose.args.vararg))
     is_meant_to = any(each in (*_POSITION, *_CONTEXT) for each in names[:2])
@@ -55,13 +55,13 @@ def _has_arenas_parameters(definition: ast.AST | None) -> bool:
         return _member(definition, "choose") is not None
     if not isinstance(definition, ast.FunctionDef):
         return False
-    first, second, *_ = *_parameters(definition), "", ""
+    first, second, *_ = *parameter_names(definition), "", ""
     is_short_for_them = first in _POSITION and (second in ("", "c") or second.startswith("_"))
     return is_short_for_them or second in _CONTEXT
 
 
 def _takes_a_context(function: ast.FunctionDef) -> bool:
-    names = _parameters(function)
+    names = parameter_names(function)
     return len(names) >= 2 and names[0] in _POSITION and names[1] in _CONTEXT
 
 
@@ -76,9 +76,3 @@ def _definition_of(source: FileSource, name: str) -> ast.AST | None:
 def _member(scope: ast.Module | ast.ClassDef, name: str) -> ast.AST | None:
     definitions = (node for node in scope.body if isinstance(node, ast.FunctionDef | ast.ClassDef))
     return {node.name: node for node in definitions}.get(name)
-
-
-def _parameters(function: ast.FunctionDef) -> list[str]:
-    """Return the names of a function's positional parameters, without any `self`."""
-    names = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
-    return names[1:] if names[:1] == ["self"] else names

@@ -83,3 +83,14 @@ def constant_in(path: Path, name: str) -> object:
             with contextlib.suppress(ValueError):
                 return ast.literal_eval(node.value)
     return None
+
+
+def name_of(node: ast.AST | None) -> str:
+    """Return the name of a variable, or the last name of `a.b.c`, or else ""."""
+    return str(getattr(node, "id", None) or getattr(node, "attr", ""))
+
+
+def parameter_names(definition: ast.FunctionDef) -> list[str]:
+    """Return the names of a definition's positional parameters, without a method's `self`."""
+    names = [each.arg for each in (*definition.args.posonlyargs, *definition.args.args)]
+    return names[1:] if names[:1] in (["self"], ["cls"]) else names

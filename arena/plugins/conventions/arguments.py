@@ -32,8 +32,9 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.notation import notations_for
-from arena.plugins.conventions.outline import Outline, distinct, name_of, without_indices
+from arena.plugins.conventions.outline import Outline, distinct, without_indices
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+from arena.plugins.syntax import name_of
 
 DEFAULT_DEPTH = 4
 DEFAULT_DEPTH_WITH_MANY_MOVES = 2

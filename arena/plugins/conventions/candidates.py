@@ -10,7 +10,8 @@ from itertools import islice
 from types import CodeType, FunctionType
 from typing import Any
 
-from arena.plugins.calling import named_parameters, without_partials
+from arena.core.reachable import nested_code
+from arena.plugins.calling import named_parameters, names_in, without_partials
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import as_arguments, repeats_the_marks
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
@@ -122,20 +123,13 @@ def _candidate(
     outline: Outline, name: str, owner: type | None, code: CodeType, parameters: list[Parameter]
 ) -> Candidate:
     # The outline does not tell apart the methods of one name in several classes. Their code does.
-    used = {*map(as_written, _names_in(code))}
+    _, *inner = nested_code(code)
+    used = {*map(as_written, [*names_in(code), *(each.co_name for each in inner)])}
     called = used & outline.definitions.keys()
     reach = frozenset(called).union(*map(outline.reach, called))
     searches = bool({code.co_name, *reach} & outline.searches)
     asks = "input" in used or any("input" in outline.mentions[each] for each in reach)
     return Candidate(name, owner, code, tuple(parameters), reach, searches, asks)
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    """Yield the names that a function uses, and those of the functions that it defines."""
-    yield from (*code.co_names, *code.co_freevars)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from (inner.co_name, *_names_in(inner))
 
 
 def conventions_for(

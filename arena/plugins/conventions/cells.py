@@ -14,8 +14,9 @@ from types import FunctionType
 from typing import Any
 
 from arena.plugins.conventions.boards import look_up
-from arena.plugins.conventions.outline import Outline, parameters_of
+from arena.plugins.conventions.outline import Outline
 from arena.plugins.conventions.trials import Trials
+from arena.plugins.syntax import parameter_names
 
 _WORK_FOR_A_FUNCTION = 1_500
 _MOST_FUNCTIONS = 30
@@ -79,7 +80,9 @@ def _functions_in(outline: Outline) -> Iterator[tuple[FunctionType, type | None]
 def _own_arguments(outline: Outline, function: FunctionType) -> list[list[Any]]:
     """Return, for each parameter that has no default, the constants that the program passes."""
     name = function.__name__
-    parameters = [each for d in outline.definitions.get(name, [])[-1:] for each in parameters_of(d)]
+    parameters = [
+        each for d in outline.definitions.get(name, [])[-1:] for each in parameter_names(d)
+    ]
     needed = parameters[: len(parameters) - len(function.__defaults__ or ())]
     passed = (outline.arguments_for(name, place, each) for place, each in enumerate(needed))
     return [[value for value in outline.values_of(each) if value is not None] for each in passed]

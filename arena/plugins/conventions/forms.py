@@ -25,9 +25,10 @@ from arena.plugins.conventions.cells import values_in_cells
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, Container, Mark, Name, OwnNumber, Shape
 from arena.plugins.conventions.notation import moves_are_columns
-from arena.plugins.conventions.outline import Outline, distinct, name_of
+from arena.plugins.conventions.outline import Outline, distinct
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
+from arena.plugins.syntax import name_of
 
 Pair = tuple[Mark, Mark]
 

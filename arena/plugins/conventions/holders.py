@@ -29,12 +29,13 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, is_frozen
-from arena.plugins.conventions.outline import Outline, distinct, name_of
+from arena.plugins.conventions.outline import Outline, distinct
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.replays import Replays, Settings
 from arena.plugins.conventions.stones import history_of, lists_of_stones
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import StandIn
+from arena.plugins.syntax import name_of
 
 _MOST_CONSTRUCTIONS = 12
 _MOST_OBJECTS = 40

@@ -24,7 +24,7 @@ from arena.plugins.conventions.convention import Instance, Items, Name, Role, Va
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
 from arena.plugins.conventions.vocabulary import BOARD, ONE_MOVE, PLAYING, QUERY, SIDE
 from arena.plugins.scripts.stand_ins import StandIn
-from arena.plugins.syntax import parse_or_empty
+from arena.plugins.syntax import name_of, parameter_names, parse_or_empty
 
 _SEARCH = re.compile(r"mini_?max|min_?max|nega_?(max|scout)|alpha_?beta|mcts|monte_?carlo", re.I)
 _GROWING_AND_SHRINKING = frozenset({"add", "append", "discard", "pop", "remove"})
@@ -130,7 +130,7 @@ class Outline:
     def only_returns(self, function: str) -> bool:
         """Tell whether a function needs no arguments, gives a value, and plays no game."""
         definitions = self.definitions.get(function, [])
-        if not definitions or len(parameters_of(definitions[-1])) > len(
+        if not definitions or len(parameter_names(definitions[-1])) > len(
             definitions[-1].args.defaults
         ):
             return False
@@ -167,7 +167,8 @@ class Outline:
             if isinstance(argument, ast.BinOp) and isinstance(argument.op, operator)
             if isinstance(argument.left, ast.Name) and ast.unparse(argument.right) == "1"
             if any(
-                argument.left.id in parameters_of(d) for d in self.definitions.get(call.caller, ())
+                argument.left.id in parameter_names(d)
+                for d in self.definitions.get(call.caller, ())
             )
         }
 
@@ -182,7 +183,7 @@ class Outline:
             name: [
                 parameter
                 for definition in definitions
-                for parameter in parameters_of(definition)
+                for parameter in parameter_names(definition)
                 if self.limits_search(parameter) or PLAYOUTS.search(parameter)
             ]
             for name, definitions in self.definitions.items()
@@ -378,7 +379,7 @@ class Outline:
         assigned = self.assignments[name]
         if isinstance(node, ast.Name):
             for definition in self.definitions.get(function, ()):
-                if name in parameters_of(definition):
+                if name in parameter_names(definition):
                     return self.values_of(self._passed_to(definition, name), steps)
             if function and (local := [each for each in assigned if each[1] == function]):
                 return self.values_of(local, steps)
@@ -386,7 +387,7 @@ class Outline:
 
     def _passed_to(self, definition: ast.FunctionDef, name: str) -> list[tuple[ast.expr, str]]:
         """Return what is passed for a function's parameter, or else its default."""
-        names, called = parameters_of(definition), definition.name
+        names, called = parameter_names(definition), definition.name
         if called == "__init__":
             called = self._class_of.get(definition, called)
         defaults = zip(names[::-1], definition.args.defaults[::-1], strict=False)
@@ -567,7 +568,7 @@ class Outline:
                         (definition.name, parameter)
                         for definition in self.definitions.get(name_of(node.func), ())
                         for parameter, given in zip(
-                            parameters_of(definition), node.args, strict=False
+                            parameter_names(definition), node.args, strict=False
                         )
                         if name_of(given) == name and (definition.name, parameter) not in holders
                     ]
@@ -669,20 +670,9 @@ def _indices_of(node: ast.AST) -> list[str]:
     return [*_indices_of(node.value), *map(ast.unparse, _items_of(node.slice))]
 
 
-def name_of(node: ast.AST | None) -> str:
-    """Return the name of a variable, or the last name of `a.b.c`, or else ""."""
-    return str(getattr(node, "id", None) or getattr(node, "attr", ""))
-
-
 def without_indices(node: ast.AST) -> ast.AST:
     """Return `board` for `board[row][column]`."""
     return without_indices(node.value) if isinstance(node, ast.Subscript) else node
-
-
-def parameters_of(definition: ast.FunctionDef) -> list[str]:
-    """Return the names of a function's parameters, without a method's `self`."""
-    names = [each.arg for each in (*definition.args.posonlyargs, *definition.args.args)]
-    return names[1:] if names[:1] in (["self"], ["cls"]) else names
 
 
 def distinct(values: Iterable[Any]) -> list[Any]:

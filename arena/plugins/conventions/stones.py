@@ -13,7 +13,8 @@ from arena.core.position import Position
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, MovesPlayed, Notation, Role, Style
-from arena.plugins.conventions.outline import Outline, name_of
+from arena.plugins.conventions.outline import Outline
+from arena.plugins.syntax import name_of
 
 
 def lists_of_stones(

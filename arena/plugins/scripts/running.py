@@ -33,7 +33,7 @@ from arena.plugins.scripts.guards import (
 )
 from arena.plugins.scripts.side_effects import Changes, changes_by, names_used_by, variables_in
 from arena.plugins.scripts.stand_ins import EndOfLoading, NotKnownError, StandIn, WhyUnknown
-from arena.plugins.syntax import is_future_import
+from arena.plugins.syntax import is_future_import, name_of
 
 MOST_SKIPPED_SHOWN = 3
 
@@ -399,7 +399,7 @@ def _has_fallback(node: ast.Try) -> bool:
     """
     statements = [statement for handler in node.handlers for statement in handler.body]
     expressions = (each.value for each in statements if isinstance(each, ast.Expr))
-    calls = {side_effects.name_of(each.func) for each in expressions if isinstance(each, ast.Call)}
+    calls = {name_of(each.func) for each in expressions if isinstance(each, ast.Call)}
     if calls - {"print"} or any(isinstance(each, ast.Raise) for each in statements):
         return False
     return any(isinstance(s, ast.Assign | ast.FunctionDef | ast.ImportFrom) for s in statements)

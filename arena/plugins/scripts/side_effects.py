@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from arena.plugins.syntax import name_of
+
 _SETS_UP = re.compile(r"(load|read|restore|init|train|learn|tune)\w*")
 """Matches the names of functions, such as `load_weights`, that fill in an object or argument."""
 _ALTERS_OBJECT = re.compile(
@@ -95,11 +97,6 @@ def names_used_by(statement: ast.stmt, functions: list[ast.FunctionDef]) -> set[
     """Return the variable and attribute names in a statement and in the functions it calls."""
     trees: list[ast.AST] = [statement, *_functions_called_by(statement, functions)]
     return {name_of(node) for tree in trees for node in ast.walk(tree)}
-
-
-def name_of(node: ast.AST) -> str:
-    """Return the name of the variable or attribute in a syntax node, or "" for any other node."""
-    return str(getattr(node, "id", "") or getattr(node, "attr", ""))
 
 
 def variables_in(nodes: Iterable[ast.AST]) -> set[str]:
