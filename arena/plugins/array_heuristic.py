@@ -23,7 +23,7 @@ from arena.core.scores import from_score
 from arena.core.source import Options, Source
 from arena.plugins.calling import default_weights
 from arena.plugins.heuristic import check_weights, score_from
-from arena.plugins.heuristic_probe import probe_of_array
+from arena.plugins.heuristic_probe import probe_of_array, random_game
 from arena.plugins.loading import load_function
 from arena.plugins.syntax import syntax_of
 from arena.search.board_heuristic import BoardHeuristic
@@ -176,7 +176,4 @@ def _samples(game: Game) -> Iterator[Position]:
     """Yield the unfinished positions of random games, which are the same on every call."""
     random = RandomStream(0)
     while True:
-        position = Position(game, game.usual_start)
-        while moves := position.legal_moves():
-            yield position
-            position = position.play(moves[random.below(len(moves))])
+        yield from random_game(game, random)

@@ -263,19 +263,19 @@ def _samples(game: Game) -> list[Position]:
     random = RandomStream(0)
     positions: list[Position] = []
     for _ in range(SAMPLES // 3):
-        line = list(_random_game(game, random))
+        line = list(random_game(game, random, _LONGEST_GAME))
         positions += (line[(len(line) - 1) * quarters // 4] for quarters in (3, 2, 4))
     return positions
 
 
-def _random_game(game: Game, random: RandomStream) -> Iterator[Position]:
+def random_game(
+    game: Game, random: RandomStream, most_plies: float = math.inf
+) -> Iterator[Position]:
+    """Yield the unfinished positions of a game of random moves, on which to try a heuristic."""
     position = Position(game, game.usual_start)
-    for _ in range(_LONGEST_GAME):
+    while len(position.history) < most_plies and (moves := position.legal_moves()):
         yield position
-        moves = position.legal_moves()
         position = position.play(moves[random.below(len(moves))])
-        if position.outcome:
-            return
 
 
 def _timed(function: Callable[..., Any]) -> Callable[..., float]:
