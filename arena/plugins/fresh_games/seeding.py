@@ -90,7 +90,9 @@ class RandomGenerators:
         """Find the generators that the user's code has made as it loaded."""
         given, self._given_while_loading = self._given_while_loading or set(), None
         numpy_class = sys.modules[NUMPY].BitGenerator if NUMPY in sys.modules else ()
-        global_ids = {id(generator) for generator in _global_generators()}
+        global_ids = {id(generator) for generator in global_generators()}
+        if NUMPY in sys.modules:
+            global_ids.add(id(sys.modules[NUMPY].get_bit_generator()))
         for each in gc.get_objects():
             if id(each) in global_ids:
                 continue
@@ -146,7 +148,7 @@ class RandomGenerators:
         return spec
 
     def _all(self) -> list[Any]:
-        return [*_global_generators(), *self._own]
+        return [*global_generators(), *self._own]
 
     def _seed_library(self, module: ModuleType) -> None:
         if module.__name__ == NUMPY:
@@ -172,8 +174,10 @@ def state_of(generator: Any) -> Any:
     """Return the state of a random generator, in a form that `==` can compare."""
     if isinstance(generator, random.Random):
         return generator.getstate()
-    if hasattr(generator, "get_state"):  # PyTorch keeps it in a tensor.
+    if hasattr(generator, "manual_seed"):  # PyTorch keeps it in a tensor.
         return generator.get_state().tolist()
+    if hasattr(generator, "get_state"):  # NumPy's global one also holds a spare normal number.
+        return _with_lists(generator.get_state(legacy=False))
     return _with_lists(generator.state)
 
 
@@ -181,8 +185,10 @@ def set_state_of(generator: Any, state: Any) -> None:
     """Put a random generator back to a state that `state_of` has returned."""
     if isinstance(generator, random.Random):
         generator.setstate(state)
-    elif hasattr(generator, "set_state"):
+    elif hasattr(generator, "manual_seed"):
         generator.set_state(generator.get_state().new_tensor(state))
+    elif hasattr(generator, "set_state"):
+        generator.set_state(state)
     else:
         generator.state = state
 
@@ -193,11 +199,11 @@ def _with_lists(state: Any) -> Any:
     return state.tolist() if hasattr(state, "tolist") else state
 
 
-def _global_generators() -> list[Any]:
+def global_generators() -> list[Any]:
     """Return the generator behind `random`, and NumPy's and PyTorch's if those are imported."""
     generators = [random.random.__self__]  # type: ignore[attr-defined]
     if NUMPY in sys.modules:
-        generators.append(sys.modules[NUMPY].get_bit_generator())
+        generators.append(sys.modules[NUMPY].get_state.__self__)
     if torchs := getattr(sys.modules.get(TORCH), "default_generator", None):
         generators.append(torchs)
     return generators
@@ -205,20 +211,18 @@ def _global_generators() -> list[Any]:
 
 @contextlib.contextmanager
 def keeping_global_generators() -> Iterator[None]:
-    """Save Python's and NumPy's global random generators, and restore them after a `with` block.
+    """Save the global random generators, and restore them after a `with` block.
 
     Arena seeds them for an agent's games. If the agent plays inside the program that called Arena,
     the rest of that program should not be affected.
     """
-    numpy = sys.modules.get(NUMPY)
-    state, numpy_state = random.getstate(), numpy and numpy.get_state()
+    saved = [(generator, state_of(generator)) for generator in global_generators()]
     try:
         yield
     finally:
-        random.setstate(state)
+        for generator, state in saved:
+            set_state_of(generator, state)
         if GENERATORS in sys.meta_path:
             sys.meta_path.remove(GENERATORS)
         if NUMPY in sys.modules:
             sys.modules[NUMPY].bit_generator.randbits = random.SystemRandom().getrandbits
-        if numpy:
-            numpy.set_state(numpy_state)

@@ -6,7 +6,6 @@ They are randomness, state that is kept outside the board, and rules under which
 
 import ast
 import random
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from arena.core.errors import RulesError, file_and_line
 from arena.plugins.calling import place_of
+from arena.plugins.fresh_games.seeding import global_generators, state_of
 from arena.plugins.function_game.call import Call
 from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.syntax import parse_or_empty
@@ -98,12 +98,7 @@ def _random_games(functions: GameFunctions, count: int) -> list[Answered]:
 
 
 def _generators() -> list[object]:
-    """Return the states of Python's and NumPy's global random generators."""
-    states: list[object] = [random.getstate()]
-    if numpy_random := sys.modules.get("numpy.random"):
-        _, words, *rest = numpy_random.get_state()
-        states.append((words.tobytes(), *rest))
-    return states
+    return [state_of(each) for each in global_generators()]
 
 
 def _check_start_is_in_play(functions: GameFunctions) -> None:
