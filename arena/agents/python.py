@@ -19,13 +19,12 @@ from arena.core.own_files import ENV_HELP, SANDBOX_HELP
 from arena.core.position import Position, legal_moves_as_text
 from arena.core.record import Termination
 from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
-from arena.plugins import interfaces
 from arena.plugins.calling import check_signature, guarded, without_partials
 from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.options import with_options
 from arena.plugins.conventions.wording import in_words
 from arena.plugins.fresh_games.seeding import GENERATORS
-from arena.plugins.interfaces.adapter import adapt_convention, load_with_interface
+from arena.plugins.interfaces import adapt_convention, games_of, load_with_interface, serves
 from arena.plugins.loading import LOADED, find_function, load_module, loading_warnings
 from arena.plugins.notebook import is_notebook
 from arena.plugins.own_agents import function_for_arena, is_written_for_arena
@@ -75,7 +74,7 @@ class PythonSpec(AgentSpec):
             return self
         if isinstance(interface, str):
             interface = _shipped_interface(interface, game)
-        if not interfaces.serves(interface, game):
+        if not serves(interface, game):
             raise OptionError("interface", _wrong_game(interface, game))
         return replace(self, interface=interface)
 
@@ -160,7 +159,7 @@ def _shipped_interface(name: str, game: Game) -> str:
     for shipped in NAMED:
         if loosely(shipped) == loosely(name):
             return shipped
-    serving = [each for each in NAMED if interfaces.serves(each, game)]
+    serving = [each for each in NAMED if serves(each, game)]
     advice = suggest(name, serving) if serving else f"None that comes with Arena is for {game}."
     raise OptionError(
         "interface",
@@ -170,7 +169,7 @@ def _shipped_interface(name: str, game: Game) -> str:
 
 
 def _wrong_game(interface: str | FileSource, game: Game) -> str:
-    games = listed([each.rstrip("*") for each in interfaces.games_of(interface)])
+    games = listed([each.rstrip("*") for each in games_of(interface)])
     return f"the interface {interface} is for {games}, not {game}. Remove it."
 
 

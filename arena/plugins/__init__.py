@@ -7,6 +7,7 @@
 | pack a function that was given as an object          | `pickling`           |
 | load a script without starting its own game          | `scripts`            |
 | call an agent written for Kaggle, CS50 and the like  | `interfaces`         |
+| find by trying how any other program is to be called | `conventions`        |
 | keep a game from depending on the games before it    | `fresh_games`        |
 | see which files and programs the code uses           | `dependency_audit`   |
 

@@ -22,7 +22,6 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position, canonical_move
 from arena.core.source import File, FileSource, Options, Source
-from arena.plugins import interfaces
 from arena.plugins.calling import accepts
 from arena.plugins.conventions.convention import Convention
 from arena.plugins.conventions.evidence import Evidence, Question
@@ -36,7 +35,7 @@ from arena.plugins.conventions.wording import in_words
 from arena.plugins.dependency_audit import DependencyAudit
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host
-from arena.plugins.interfaces.adapter import adapt_convention, adapt_interface
+from arena.plugins.interfaces import adapt_convention, adapt_interface, serves
 from arena.plugins.loading import find_function, load_module, loading_warnings
 from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.running import ended_early
@@ -178,7 +177,7 @@ class TrialHost:
         except InputError:
             needs_interface = True
         for name, named in NAMED.items():
-            if not interfaces.serves(name, self._game):
+            if not serves(name, self._game):
                 continue
             if not accepts(named.convention, ["code"], self._options):
                 continue

@@ -6,7 +6,6 @@ legal moves, unless something is in `Doubt`.
 """
 
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from types import ModuleType
 
 from arena.core.errors import describe_exception, suggest
@@ -45,6 +44,7 @@ from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.racing import WORK_IN_ALL, Attempt, Race
 from arena.plugins.conventions.sizes import other_size
 from arena.plugins.conventions.trials import Trials
+from arena.plugins.interfaces import serves
 from arena.plugins.scripts.running import ended_early
 from arena.plugins.scripts.stand_ins import NotKnownError
 
@@ -130,9 +130,7 @@ class _Finder:
         self._holders = Holders(outline, self._forms, trials, game)
         self._depth = None if self._holders.arguments.is_tiny else DEPTH
         self._named = {
-            name: named.convention
-            for name, named in NAMED.items()
-            if any(fnmatchcase(str(game), pattern) for pattern in named.games)
+            name: named.convention for name, named in NAMED.items() if serves(name, game)
         }
         self._chooser = Chooser(outline, source, candidates)
 

@@ -1,16 +1,25 @@
-"""Making the `choose` function that Arena calls from a program written in another style.
+"""Interfaces, which let Arena play a program that was written for Kaggle, CS50 or the like.
 
-The program is joined to a convention, such as Kaggle's or CS50's, or to a user's interface file.
+An interface is the name of a convention that comes with Arena, or a small Python file with a
+function `choose(code, position, context, **options)`, where `code` is the program's module. That
+gives the program the position in the form that it expects, and turns the answer into a move. If
+`choose` has a parameter `function`, that is the name of the program's function to call. The file
+may list the `GAMES` that it is for.
+
+This module loads a program, and joins it to its interface or to a convention that was found by
+trying. The result is a `choose` function that Arena can call.
 """
 
 import inspect
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from functools import wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from arena.core.agent import Context
+from arena.core.game import Game
 from arena.core.position import Position, canonical_move
 from arena.core.source import FileSource, Options, Source
 from arena.plugins.calling import check_signature
@@ -20,9 +29,25 @@ from arena.plugins.conventions.named import NAMED, NamedConvention
 from arena.plugins.loading import find_function, load_function, load_module, loading_warnings
 from arena.plugins.scripts.running import skipped_statements
 from arena.plugins.scripts.stand_ins import take_refusal
-from arena.plugins.syntax import may_define
+from arena.plugins.syntax import constant_in, may_define
 
 _SET_TOO_LATE = "The script's own game is not started, so set it above that, and outside __main__"
+
+
+def games_of(interface: str | FileSource) -> list[str]:
+    """Return the games that an interface is for, as wildcard patterns such as "connect-four*".
+
+    An interface lets Arena call one style of program, such as Kaggle's.
+    """
+    if isinstance(interface, str):
+        return [*NAMED[interface].games]
+    games = constant_in(interface.file.path, "GAMES") or ["*"]
+    return [*map(str, games)] if isinstance(games, list | tuple) else [str(games)]
+
+
+def serves(interface: str | FileSource, game: Game) -> bool:
+    """Return whether an interface, which calls programs of one style, can be used for a game."""
+    return any(fnmatchcase(str(game), pattern) for pattern in games_of(interface))
 
 
 class AdaptedProgram(NamedTuple):
