@@ -10,7 +10,6 @@ import json
 import os
 import pickle
 import sys
-import tempfile
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -18,13 +17,14 @@ from pathlib import Path
 from arena.agents.private_copy import PrivateCopy
 from arena.agents.untrusted import checked_trial
 from arena.core.agent import AgentSpec, ForfeitError
+from arena.core.atomic_write import replacing
 from arena.core.cache_folder import cache_folder
 from arena.core.dependency import Access, Use, fingerprint_of, stamp_of
 from arena.core.digest import digest
 from arena.core.errors import ArenaError, InputError, Unavailable
 from arena.core.game import Game
 from arena.core.limits import Limits
-from arena.core.source import File, FileSource, Options, Source, content_digest, value_for_id
+from arena.core.source import File, FileSource, Options, Source, package_digest, value_for_id
 from arena.core.user_code import Origin, origin_of_file
 from arena.core.version import VERSION
 from arena.plugins import trial_host
@@ -178,10 +178,9 @@ def _surroundings() -> list[object]:
 
 
 @cache
-def _own_code() -> int:
+def _own_code() -> str:
     """Return a hash of the part of Arena that loads programs and finds their conventions."""
-    files = sorted(Path(trial_host.__file__).parent.rglob("*.py"))
-    return digest([content_digest(file) for file in files])
+    return package_digest(Path(trial_host.__file__).parent)
 
 
 def _read(path: Path) -> TrialReport | None:
@@ -206,9 +205,5 @@ def _write(path: Path, trial: TrialReport, uses: list[Use]) -> None:
         for use in uses
         if use.access in (Access.READ, Access.SOUGHT) and use.path not in written
     ]
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=path.parent)
-        with open(handle, "w", encoding="utf-8") as file:
-            json.dump([trial, inputs], file)
-        os.replace(draft, path)
+    with contextlib.suppress(OSError), replacing(path) as draft:
+        draft.write_text(json.dumps([trial, inputs]), encoding="utf-8")
