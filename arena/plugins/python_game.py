@@ -67,7 +67,7 @@ class PythonRules(Rules[Any]):
         return state, state.player
 
 
-class OwnScore(Heuristic[Any]):
+class StateScore(Heuristic[Any]):
     """The heuristic of a user's game: a state's own `score(player)`, or 0 if it has none."""
 
     def __init__(self, rules: PythonRules) -> None:
@@ -89,7 +89,7 @@ class PythonGame(Game[Any]):
     """A user's game that is a class. A config names it as it does a file of functions."""
 
     name = "python"
-    heuristics: ClassVar = {"score": OwnScore}
+    heuristics: ClassVar = {"score": StateScore}
     sides = ("first", "second")
     compiled = False
     is_user_code = True

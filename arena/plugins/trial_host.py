@@ -24,11 +24,11 @@ from arena.core.position import Position, canonical_move
 from arena.core.source import File, FileSource, Options, Source
 from arena.plugins.calling import accepts
 from arena.plugins.conventions.convention import Convention
-from arena.plugins.conventions.evidence import Evidence, Question
+from arena.plugins.conventions.evidence import Evidence, TrialQuestion
 from arena.plugins.conventions.finding import find_convention
 from arena.plugins.conventions.named import NAMED
 from arena.plugins.conventions.options import with_options
-from arena.plugins.conventions.outline import Outline, modules_of
+from arena.plugins.conventions.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.trials import Stopped, Trials
 from arena.plugins.conventions.wording import in_words
@@ -163,7 +163,7 @@ class TrialHost:
         return None if isinstance(error, Stopped) else False
 
     def _trials(self) -> Trials:
-        outline = Outline(modules_of(self._module, self._source))
+        outline = ProgramOutline(modules_of(self._module, self._source))
         return Trials(outline.modules, outline.search_limits())
 
     def _interface_for(self, found: Convention, equivalent: str) -> str:
@@ -224,7 +224,7 @@ class TrialHost:
             f'test positions if {in_words(found.convention)}. To play it so, remove "interface".'
         )
 
-    def _evidence_for(self, choose: Choose, questions: Iterable[Question]) -> Evidence:
+    def _evidence_for(self, choose: Choose, questions: Iterable[TrialQuestion]) -> Evidence:
         """Ask about test positions, for as long as the work allows, and judge the moves."""
         answers = []
         with self._trials() as trials:

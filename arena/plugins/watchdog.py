@@ -42,7 +42,7 @@ Describe = Callable[[str, str], str]
 
 What went wrong is the rest of a sentence that begins with the name of the user's function.
 """
-Call = tuple[Describe, bool]
+TimedCall = tuple[Describe, bool]
 """A call to a user's game that is being timed, and whether it is the one that loads the game."""
 
 
@@ -59,7 +59,7 @@ class Watchdog:
     def __init__(self) -> None:
         self.limits = NO_LIMITS
         self.main_thread: int | None = None
-        self.call: Call | None = None
+        self.call: TimedCall | None = None
         """The call to the user's game that is under way, or None.
 
         Each call is a new tuple, so `is` tells two calls apart.
@@ -115,7 +115,9 @@ class Watchdog:
                     answer.set_exception(error)
         self._handed_over = None
 
-    def _timed(self, call: Call, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+    def _timed(
+        self, call: TimedCall, function: Callable[..., T], arguments: tuple[object, ...]
+    ) -> T:
         if get_ident() == self.main_thread:
             try:
                 self.call = call
@@ -145,10 +147,10 @@ class Watchdog:
             if waited >= limit.seconds:
                 self._interrupter.interrupt(HungError(limit.fault), partial(self._is_in, call))
 
-    def _is_in(self, call: Call) -> bool:
+    def _is_in(self, call: TimedCall) -> bool:
         return self.call is call
 
-    def _calls_that_last(self, look_seconds: float) -> Iterator[tuple[Call, float]]:
+    def _calls_that_last(self, look_seconds: float) -> Iterator[tuple[TimedCall, float]]:
         """Keep checking on the user's game, and yield any call that the last check saw too.
 
         Each call comes with the seconds since it was first yielded.
@@ -163,7 +165,7 @@ class Watchdog:
             else:
                 last_call, looks, self._memory_at_first = call, 0, None
 
-    def _memory_limit_if_exceeded(self, call: Call) -> TimeLimit | None:
+    def _memory_limit_if_exceeded(self, call: TimedCall) -> TimeLimit | None:
         """Return a limit that ends the call at once, if it has taken more memory than it may.
 
         An endless loop that appends to a list would fill the machine before its time was up.
@@ -178,7 +180,7 @@ class Watchdog:
             0, describe(problem, 'If it needs more, raise "memory_mb" under "limits".')
         )
 
-    def _time_limit(self, call: Call) -> TimeLimit:
+    def _time_limit(self, call: TimedCall) -> TimeLimit:
         describe, is_loading = call
         seconds = self.limits.start_up if is_loading else self.limits.watchdog
         problem = f"did not return within the watchdog's {seconds:g} s"

@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.evidence import Evidence, Kind, Verdict
+from arena.plugins.conventions.evidence import Evidence, Kind, TrialVerdict
 from arena.plugins.conventions.questions import questions_for
 
 GAMES = ["tic-tac-toe", "connect-four", "othello", "kalah", "gomoku:size=9"]
@@ -97,10 +97,10 @@ def test_a_slower_win_is_no_evidence_against_and_a_lost_win_is():
         position = each.position
         for move in set(position.legal_moves()) - each.right:
             still_wins = is_won_by(position.player, position.play(move))
-            assert each.verdict(move) is (Verdict.LEGAL if still_wins else Verdict.WRONG)
+            assert each.verdict(move) is (TrialVerdict.LEGAL if still_wins else TrialVerdict.WRONG)
             verdicts[each.verdict(move)] += 1
-        assert each.verdict(position.history[0]) is each.verdict(None) is Verdict.ILLEGAL
-    assert verdicts[Verdict.WRONG] > 0
+        assert each.verdict(position.history[0]) is each.verdict(None) is TrialVerdict.ILLEGAL
+    assert verdicts[TrialVerdict.WRONG] > 0
 
 
 @pytest.mark.parametrize("name", ["tic-tac-toe", "connect-four", "gomoku:size=9"])

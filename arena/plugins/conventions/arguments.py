@@ -32,7 +32,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.notation import notations_for
-from arena.plugins.conventions.outline import Outline, distinct, without_indices
+from arena.plugins.conventions.outline import ProgramOutline, distinct, without_indices
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
 from arena.plugins.syntax import name_of
 
@@ -70,7 +70,7 @@ def as_arguments(
 class Arguments:
     """Chooses what to try for parameters, from their names and from the program's own calls."""
 
-    def __init__(self, outline: Outline, forms: Forms, game: Game) -> None:
+    def __init__(self, outline: ProgramOutline, forms: Forms, game: Game) -> None:
         self._outline, self._forms, self._game = outline, forms, game
         self.is_tiny = forms.height * forms.width <= MOST_CELLS_TO_SEARCH_FULLY
         self.classes: dict[type, Name] = {}

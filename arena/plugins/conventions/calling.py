@@ -156,7 +156,7 @@ def state_argument(convention: Convention) -> Instance | None:
     return next(iter(holding or instances), None)
 
 
-class _Moment(NamedTuple):
+class _PointInGame(NamedTuple):
     """The point in a game that an argument describes."""
 
     position: Position
@@ -176,9 +176,11 @@ class _Call:
         self._instances: dict[Instance, Any] = {}
         self.board_afterwards: Callable[[], Any] = lambda: self._board
         line = line_to(position, 1)
-        self._now = _Moment(position, (line[0], position.history[-1]) if len(line) > 1 else None)
+        self._now = _PointInGame(
+            position, (line[0], position.history[-1]) if len(line) > 1 else None
+        )
 
-    def make(self, value: Value, moment: _Moment | None = None) -> Any:
+    def make(self, value: Value, moment: _PointInGame | None = None) -> Any:
         """Return the object that a value of the convention stands for."""
         moment = moment or self._now
         position, agent = moment.position, self._position.player
@@ -255,7 +257,7 @@ class _Call:
         side = a if role in (Role.PITS_A, Role.STORE_A) else b
         return side[:-1] if role in (Role.PITS_A, Role.PITS_B) else side[-1]
 
-    def _construct(self, instance: Instance, moment: _Moment) -> Any:
+    def _construct(self, instance: Instance, moment: _PointInGame) -> Any:
         arguments = [self.make(value, moment) for value in instance.arguments]
         keywords = {name: self.make(value, moment) for name, value in instance.keywords}
         return look_up(self._code, instance.of)(*arguments, **keywords)
@@ -273,7 +275,7 @@ class _Call:
     def _replay(self, state: Any, replay: Replay) -> Any:
         """Play the game's moves on a new object. A method may also return the next such object."""
         for before, move in self._moves_so_far():
-            moment = _Moment(before, (before, move))
+            moment = _PointInGame(before, (before, move))
             for name, value in replay.attributes:
                 setattr(state, name, self.make(value, moment))
             arguments = [self.make(value, moment) for value in replay.arguments]

@@ -19,7 +19,7 @@ from arena.plugins.conventions.convention import BoardForm, Convention, Instance
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.objects import as_written
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.scripts.stand_ins import StandIn
 
 _MOST_COMBINATIONS = 400
@@ -43,7 +43,7 @@ class Candidate:
 
     @property
     def bare_name(self) -> str:
-        """The name in its definition, by which the program's `Outline` knows it."""
+        """The name in its definition, by which the program's `ProgramOutline` knows it."""
         return self.code.co_name
 
     @property
@@ -59,7 +59,7 @@ class Candidate:
         )
 
 
-def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
+def candidates_in(outline: ProgramOutline, wanted: str | None) -> list[Candidate]:
     """List what may be a program's agent, the likeliest first.
 
     `wanted` is the name of a function, a class or a `Class.method`, if the user has given one.
@@ -97,7 +97,7 @@ def candidates_in(outline: Outline, wanted: str | None) -> list[Candidate]:
     return sorted(found, key=order)
 
 
-def _methods(outline: Outline, class_name: str, kind: type) -> Iterator[Candidate]:
+def _methods(outline: ProgramOutline, class_name: str, kind: type) -> Iterator[Candidate]:
     for name in dir(kind):
         member = inspect.getattr_static(kind, name, None)
         function = member.__func__ if type(member) in (staticmethod, classmethod) else member
@@ -120,7 +120,11 @@ def _code_of(value: Any) -> CodeType | None:
 
 
 def _candidate(
-    outline: Outline, name: str, owner: type | None, code: CodeType, parameters: list[Parameter]
+    outline: ProgramOutline,
+    name: str,
+    owner: type | None,
+    code: CodeType,
+    parameters: list[Parameter],
 ) -> Candidate:
     # The outline does not tell apart the methods of one name in several classes. Their code does.
     _, *inner = nested_code(code)
@@ -133,7 +137,7 @@ def _candidate(
 
 
 def conventions_for(
-    candidate: Candidate, outline: Outline, forms: Forms, holders: Holders
+    candidate: Candidate, outline: ProgramOutline, forms: Forms, holders: Holders
 ) -> list[Choice]:
     """List the conventions to try for a function, each the value of a `Choice`, cheapest first.
 

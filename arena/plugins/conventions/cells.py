@@ -14,7 +14,7 @@ from types import FunctionType
 from typing import Any
 
 from arena.plugins.conventions.boards import look_up
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.syntax import parameter_names
 
@@ -28,7 +28,7 @@ _REPLIES = ((False,), (True, True, False))
 
 
 def values_in_cells(
-    outline: Outline, trials: Trials, is_board: Callable[[str, Any], bool]
+    outline: ProgramOutline, trials: Trials, is_board: Callable[[str, Any], bool]
 ) -> list[Any]:
     """Return the constants that a program compares with a cell or puts there, the commonest first.
 
@@ -61,7 +61,7 @@ def values_in_cells(
     return [value for value, _ in functions_using.most_common()]
 
 
-def _functions_in(outline: Outline) -> Iterator[tuple[FunctionType, type | None]]:
+def _functions_in(outline: ProgramOutline) -> Iterator[tuple[FunctionType, type | None]]:
     """Yield the program's functions that no person takes part in, each method with its class."""
     for module in outline.modules:
         own = [each for each in vars(module).values() if type(each) is FunctionType]
@@ -77,7 +77,7 @@ def _functions_in(outline: Outline) -> Iterator[tuple[FunctionType, type | None]
                     yield function, owner
 
 
-def _own_arguments(outline: Outline, function: FunctionType) -> list[list[Any]]:
+def _own_arguments(outline: ProgramOutline, function: FunctionType) -> list[list[Any]]:
     """Return, for each parameter that has no default, the constants that the program passes."""
     name = function.__name__
     parameters = [

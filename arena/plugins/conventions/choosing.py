@@ -13,7 +13,7 @@ from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.candidates import Candidate
 from arena.plugins.conventions.convention import BoardForm, Convention, Origin, Role, values_in
 from arena.plugins.conventions.doubts import Doubt, how_it_failed
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import Attempt
 from arena.plugins.scripts.stand_ins import NotKnownError
 
@@ -42,7 +42,9 @@ class Fit(NamedTuple):
 class Chooser:
     """Keeps what the trials of a program's functions have shown, and says what follows from it."""
 
-    def __init__(self, outline: Outline, source: Source, candidates: list[Candidate]) -> None:
+    def __init__(
+        self, outline: ProgramOutline, source: Source, candidates: list[Candidate]
+    ) -> None:
         self._outline, self._source, self.candidates = outline, source, candidates
         self.attempts: dict[Candidate, list[Attempt]] = {}
         """Every convention that each function was tried under."""

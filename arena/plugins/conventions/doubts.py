@@ -23,8 +23,8 @@ from arena.plugins.conventions.convention import (
     Value,
     values_in,
 )
-from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, Verdict
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, TrialVerdict
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
 from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -87,7 +87,9 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
 
 
-def doubt_about_index(agent: Candidate, convention: Convention, outline: Outline) -> Doubt | None:
+def doubt_about_index(
+    agent: Candidate, convention: Convention, outline: ProgramOutline
+) -> Doubt | None:
     """Return a doubt if an answer, which the file uses as an index of its board, is read otherwise.
 
     Such a reading would mend the program's own bug, such as a move that is off by one.
@@ -108,7 +110,7 @@ def doubt_about_index(agent: Candidate, convention: Convention, outline: Outline
     return Doubt(reason, "answer")
 
 
-def doubt_about_side(agent: Candidate, best: Attempt, outline: Outline) -> Doubt | None:
+def doubt_about_side(agent: Candidate, best: Attempt, outline: ProgramOutline) -> Doubt | None:
     """Return a doubt if a search plays well, but never for the side that the file asks it for.
 
     The file shows this by a flag such as `maximising`, by any mark that it passes, and by the mark
@@ -214,7 +216,9 @@ def _one_sided_habit(attempt: Attempt) -> str:
     def share_wrong(kind: Kind) -> float:
         """The share of such questions that it got wrong. With too few of them, it is even."""
         asked = [verdict for question, verdict in verdicts.items() if question.kind is kind]
-        return asked.count(Verdict.WRONG) / len(asked) if len(asked) >= _FEWEST_OF_A_KIND else 0.5
+        return (
+            asked.count(TrialVerdict.WRONG) / len(asked) if len(asked) >= _FEWEST_OF_A_KIND else 0.5
+        )
 
     is_unlikely = attempt.choice.cost > _LIKELY_COST
     wins, blocks = share_wrong(Kind.WIN), share_wrong(Kind.BLOCK)

@@ -1,6 +1,6 @@
 """What a program's moves in test positions show about whether it is being called correctly.
 
-A `Question` is a position whose right moves are known. A program that is called as its author
+A `TrialQuestion` is a position whose right moves are known. A program that is called as its author
 meant plays legal moves, and gets more questions right than chance would.
 """
 
@@ -32,7 +32,7 @@ class Kind(Enum):
     QUIET = "any legal move"
 
 
-class Verdict(IntEnum):
+class TrialVerdict(IntEnum):
     """What one move shows, from the worst to the best."""
 
     ILLEGAL = 0
@@ -43,7 +43,7 @@ class Verdict(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class TrialQuestion:
     """A test position, with the moves that are right in it."""
 
     position: Position
@@ -52,21 +52,23 @@ class Question:
     chance_legal: float
     """The chance that a move is legal here, if it is picked at random from all of the game's."""
     _lookahead: Lookahead = field(repr=False)
-    _verdicts: dict[str, Verdict] = field(default_factory=dict, repr=False)
+    _verdicts: dict[str, TrialVerdict] = field(default_factory=dict, repr=False)
 
     @property
     def chance_right(self) -> float:
         """The chance that a legal move is right, if it is picked at random."""
         return len(self.right) / len(self.position.legal_moves())
 
-    def verdict(self, move: str | None) -> Verdict:
+    def verdict(self, move: str | None) -> TrialVerdict:
         """Judge a move, given in the game's own spelling. None stands for no move at all."""
         if move in self.right:
-            return Verdict.RIGHT
+            return TrialVerdict.RIGHT
         if move is None or move not in self.position.legal_moves():
-            return Verdict.ILLEGAL
+            return TrialVerdict.ILLEGAL
         if move not in self._verdicts:
-            self._verdicts[move] = Verdict.LEGAL if self._is_as_good(move) else Verdict.WRONG
+            self._verdicts[move] = (
+                TrialVerdict.LEGAL if self._is_as_good(move) else TrialVerdict.WRONG
+            )
         return self._verdicts[move]
 
     def _is_as_good(self, move: str) -> bool:
@@ -85,10 +87,10 @@ class Question:
 class Evidence:
     """The verdicts on the moves that one way of calling a program gave."""
 
-    verdicts: dict[Question, Verdict]
+    verdicts: dict[TrialQuestion, TrialVerdict]
 
     @classmethod
-    def of(cls, answers: Iterable[tuple[Question, str | None]]) -> Self:
+    def of(cls, answers: Iterable[tuple[TrialQuestion, str | None]]) -> Self:
         """Judge the move that was given for each question."""
         return cls({question: question.verdict(move) for question, move in answers})
 
@@ -100,17 +102,17 @@ class Evidence:
     @property
     def illegal(self) -> int:
         """How many questions got an illegal move, or none."""
-        return self._count(Verdict.ILLEGAL)
+        return self._count(TrialVerdict.ILLEGAL)
 
     @property
     def wrong(self) -> int:
         """How many questions got a legal move that throws away a win, or loses needlessly."""
-        return self._count(Verdict.WRONG)
+        return self._count(TrialVerdict.WRONG)
 
     @property
     def right(self) -> int:
         """How many questions got a right move."""
-        return self._count(Verdict.RIGHT)
+        return self._count(TrialVerdict.RIGHT)
 
     @property
     def chance(self) -> float:
@@ -134,7 +136,7 @@ class Evidence:
         worse = sum(self.verdicts[each] < other.verdicts[each] for each in shared)
         return _chance_of_at_least(better, [0.5] * (better + worse)) < SIGNIFICANCE
 
-    def _count(self, verdict: Verdict) -> int:
+    def _count(self, verdict: TrialVerdict) -> int:
         return sum(each is verdict for each in self.verdicts.values())
 
 

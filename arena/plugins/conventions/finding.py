@@ -39,7 +39,7 @@ from arena.plugins.conventions.evidence import Kind
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED
-from arena.plugins.conventions.outline import Outline, modules_of
+from arena.plugins.conventions.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.racing import WORK_IN_ALL, Attempt, Race
 from arena.plugins.conventions.sizes import other_size
@@ -60,7 +60,7 @@ _CHOICES_ONCE_BOARD_IS_KNOWN = 30
 
 
 @dataclass(frozen=True)
-class Finding:
+class FoundConvention:
     """How a program is to be called, or else the nearest way and what is wrong with it."""
 
     convention: Convention | None = None
@@ -81,7 +81,7 @@ class Finding:
         return not self.problem
 
 
-def find_convention(module: ModuleType, source: Source, game: Game) -> Finding:
+def find_convention(module: ModuleType, source: Source, game: Game) -> FoundConvention:
     """Return how to call a loaded program, going by its moves in a game's test positions.
 
     This runs the user's code, so it belongs in a host process.
@@ -89,20 +89,22 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> Finding:
     questions = questions_for(game) if shapes_for(game) else ()
     if not questions:
         problem = f'has no "choose", and Arena knows no other way to ask for a move in {game}.'
-        return Finding(problem=problem, doubts=("board",))
+        return FoundConvention(problem=problem, doubts=("board",))
     size = other_size(module, source, game)
     if size and size.is_certain:
-        return Finding(problem=size.problem, doubts=("board",))
-    outline = Outline(modules_of(module, source))
+        return FoundConvention(problem=size.problem, doubts=("board",))
+    outline = ProgramOutline(modules_of(module, source))
     candidates = candidates_in(outline, source.attribute)
     if not candidates:
-        return Finding(problem=_why_no_candidate(outline, source.attribute), doubts=("function",))
+        return FoundConvention(
+            problem=_why_no_candidate(outline, source.attribute), doubts=("function",)
+        )
     with Trials(outline.modules, outline.search_limits()) as trials:
         finding = _Finder(outline, trials, game, source, candidates).find()
     return replace(finding, problem=size.problem) if size and finding.problem else finding
 
 
-def _why_no_candidate(outline: Outline, wanted: str | None) -> str:
+def _why_no_candidate(outline: ProgramOutline, wanted: str | None) -> str:
     if ended_early(outline.modules[0]):
         lacking = f'"{wanted}"' if wanted else "that could choose a move"
         remedy = "Loading ended at an input() or an exit(), so define it before that."
@@ -118,7 +120,7 @@ class _Finder:
 
     def __init__(
         self,
-        outline: Outline,
+        outline: ProgramOutline,
         trials: Trials,
         game: Game,
         source: Source,
@@ -134,7 +136,7 @@ class _Finder:
         }
         self._chooser = Chooser(outline, source, candidates)
 
-    def find(self) -> Finding:
+    def find(self) -> FoundConvention:
         chooser, candidates = self._chooser, self._chooser.candidates
         if declared := self._declared(candidates):
             return declared
@@ -151,7 +153,7 @@ class _Finder:
     def _has_work_left(self) -> bool:
         return WORK_IN_ALL - self._trials.work > _SHARES * WORK_FOR_ANY_OTHER
 
-    def _declared(self, candidates: list[Candidate]) -> Finding | None:
+    def _declared(self, candidates: list[Candidate]) -> FoundConvention | None:
         """Return a framework's convention, if the program says by its parameters that it uses one.
 
         Such an agent is played even if it fails the trials, as it would be in its framework.
@@ -171,9 +173,9 @@ class _Finder:
         notes = () if wanted else tuple(NAMED["kaggle"].warnings(self._module))
         return replace(finding, notes=notes)
 
-    def _as_named(self, interface: str, function: str) -> Finding:
+    def _as_named(self, interface: str, function: str) -> FoundConvention:
         convention = self._named[interface](self._module, function)
-        return Finding(convention, function, interface=interface)
+        return FoundConvention(convention, function, interface=interface)
 
     def _race(self, depth: int | None) -> Race:
         return Race(self._module, self._trials, questions_for(self._game), depth)
@@ -255,7 +257,7 @@ class _Finder:
             if name in self._named
         ]
 
-    def _play(self, agent: Fit) -> Finding:
+    def _play(self, agent: Fit) -> FoundConvention:
         """Return the finding for the function that was chosen as the agent."""
         chooser, name = self._chooser, agent.candidate.name
         if stronger := chooser.stronger_than(agent):
@@ -268,9 +270,11 @@ class _Finder:
             )
             return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
         if doubt := chooser.doubt_about(agent):
-            return Finding(agent.attempt.convention, name, f"{doubt.reason}.", (doubt.part,))
+            return FoundConvention(
+                agent.attempt.convention, name, f"{doubt.reason}.", (doubt.part,)
+            )
         interface, convention = self._shipped_form(agent)
-        return Finding(convention, name, notes=chooser.notes_on(agent), interface=interface)
+        return FoundConvention(convention, name, notes=chooser.notes_on(agent), interface=interface)
 
     def _shipped_form(self, agent: Fit) -> tuple[str, Convention]:
         """Return the name and convention of an interface that makes the same calls, if one does."""
@@ -292,7 +296,7 @@ class _Finder:
                 return name, shipped
         return "", found
 
-    def _without_an_agent(self) -> Finding:
+    def _without_an_agent(self) -> FoundConvention:
         """Return why nothing can be played. A function that may be a mere helper is not blamed."""
         likeliest = self._chooser.likeliest()
         nearest = self._explain(likeliest)
@@ -305,23 +309,27 @@ class _Finder:
         )
         return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
 
-    def _explain(self, nearest: Candidate) -> Finding:
+    def _explain(self, nearest: Candidate) -> FoundConvention:
         """Return the nearest convention for a function that does not fit, and why it does not."""
         # A framework's convention is tried on any function, so its failure says nothing.
         tried = self._chooser.attempts.get(nearest, [])
         if attempts := [each for each in tried if each.choice.boards or each.reading]:
             doubt = why_no_fit(nearest.name, attempts)
             convention = nearest_of(attempts).convention
-            return Finding(convention, nearest.name, f"{doubt.reason.rstrip('.')}.", (doubt.part,))
+            return FoundConvention(
+                convention, nearest.name, f"{doubt.reason.rstrip('.')}.", (doubt.part,)
+            )
         error = self._holders.failures.get(nearest.owner) if nearest.owner else None
         if error and nearest.owner and not self._holders.instances(nearest.owner):
             why = str(error) if isinstance(error, NotKnownError) else describe_exception(error)
             problem = (
                 f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
             )
-            return Finding(None, nearest.name, problem, ("arguments",))
+            return FoundConvention(None, nearest.name, problem, ("arguments",))
         problem = f"gives Arena no way to show {nearest.name} a position of {self._game}."
-        return Finding(_sketch_of(nearest), nearest.name, problem, ("board", "arguments", "answer"))
+        return FoundConvention(
+            _sketch_of(nearest), nearest.name, problem, ("board", "arguments", "answer")
+        )
 
 
 def _sketch_of(candidate: Candidate) -> Convention:

@@ -25,7 +25,7 @@ from arena.plugins.conventions.cells import values_in_cells
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, Container, Mark, Name, OwnNumber, Shape
 from arena.plugins.conventions.notation import moves_are_columns
-from arena.plugins.conventions.outline import Outline, distinct
+from arena.plugins.conventions.outline import ProgramOutline, distinct
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 from arena.plugins.syntax import name_of
@@ -70,7 +70,7 @@ _MOST_EXPRESSIONS = 60
 class Forms:
     """Finds the forms of one program's board. A *layout* is a form without its marks."""
 
-    def __init__(self, outline: Outline, trials: Trials, game: Game) -> None:
+    def __init__(self, outline: ProgramOutline, trials: Trials, game: Game) -> None:
         self._outline, self._trials, self._game = outline, trials, game
         self.start = Position(game, game.usual_start)
         self.height, self.width = len(self.start.board), len(self.start.board[0])

@@ -29,7 +29,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, is_frozen
-from arena.plugins.conventions.outline import Outline, distinct
+from arena.plugins.conventions.outline import ProgramOutline, distinct
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.replays import Replays, Settings
 from arena.plugins.conventions.stones import history_of, lists_of_stones
@@ -45,7 +45,7 @@ _LAYOUTS_COMPARED = 3
 class Holders:
     """Lists the ways to fill a program's objects and global variables with a position."""
 
-    def __init__(self, outline: Outline, forms: Forms, trials: Trials, game: Game) -> None:
+    def __init__(self, outline: ProgramOutline, forms: Forms, trials: Trials, game: Game) -> None:
         self._outline, self._forms, self._game = outline, forms, game
         self.arguments = Arguments(outline, forms, game)
         self._objects = Objects(outline, forms, trials, self.arguments.classes)

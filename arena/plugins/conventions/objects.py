@@ -13,7 +13,7 @@ from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Name
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
 
 WORK_TO_MAKE_AN_OBJECT = 200_000
@@ -35,7 +35,7 @@ class Objects:
     """Makes one program's objects, within a limit on the work for all of them."""
 
     def __init__(
-        self, outline: Outline, forms: Forms, trials: Trials, classes: Mapping[type, Name]
+        self, outline: ProgramOutline, forms: Forms, trials: Trials, classes: Mapping[type, Name]
     ) -> None:
         self._outline, self._forms, self._trials, self._classes = outline, forms, trials, classes
         self._work = 0

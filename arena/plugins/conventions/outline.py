@@ -42,7 +42,7 @@ _MOST_STEPS = 3
 """Through how many variables a value is followed."""
 
 
-class Call(NamedTuple):
+class CallSite(NamedTuple):
     """A place where a program calls a function or a class."""
 
     node: ast.Call
@@ -50,13 +50,13 @@ class Call(NamedTuple):
     """The function in which the call stands, or "" at the top level."""
 
 
-class Outline:
+class ProgramOutline:
     """The functions, calls and assignments in all of a program's files. The main file is first."""
 
     def __init__(self, modules: Sequence[ModuleType]) -> None:
         self.modules = modules
         self.definitions: defaultdict[str, list[ast.FunctionDef]] = defaultdict(list)
-        self.calls: defaultdict[str, list[Call]] = defaultdict(list)
+        self.calls: defaultdict[str, list[CallSite]] = defaultdict(list)
         self.nodes: defaultdict[str, list[ast.AST]] = defaultdict(list)
         """All the syntax within each function, and under "" that which is in none."""
         self.assignments: defaultdict[str, list[tuple[ast.expr, str]]] = defaultdict(list)
@@ -83,7 +83,7 @@ class Outline:
             if isinstance(node, ast.ClassDef):
                 self._class_of |= dict.fromkeys(node.body, node.name)
             elif isinstance(node, ast.Call):
-                self.calls[name_of(node.func)].append(Call(node, function))
+                self.calls[name_of(node.func)].append(CallSite(node, function))
             elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 self.mentions[function].add(name_of(node))
             for target, value in _assignments_in(node):

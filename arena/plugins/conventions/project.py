@@ -30,7 +30,7 @@ _TEST = re.compile(r"^(test|conftest|bench)|_tests?$", re.I)
 _BUILT_IN_ATTRIBUTES = frozenset({*dir(list), *dir(dict), *dir(set), *dir(str)})
 
 
-class Caller(NamedTuple):
+class CallingFile(NamedTuple):
     """A file that imports the agent's file."""
 
     path: Path
@@ -40,10 +40,10 @@ class Caller(NamedTuple):
     """Whether it knows the agent's file by a dotted name, such as `agents.minimax`."""
 
 
-def callers_of(source: FileSource) -> list[Caller]:
+def callers_of(source: FileSource) -> list[CallingFile]:
     """Return the files of the program's own game that import the agent's file, nearest first."""
     agent = source.file.path
-    found: list[Caller] = []
+    found: list[CallingFile] = []
     for path in _files_near(source):
         # From another folder, an import has to name the agent's folder too.
         names = [agent.stem] if agent.parent in path.parents else [agent.stem, agent.parent.name]
@@ -54,7 +54,9 @@ def callers_of(source: FileSource) -> list[Caller]:
     return [each for each in found if not _is_another_agent(each.path, agent)][:_MOST_CALLERS]
 
 
-def with_class_files(source: FileSource, callers: list[Caller]) -> tuple[FileSource, list[str]]:
+def with_class_files(
+    source: FileSource, callers: list[CallingFile]
+) -> tuple[FileSource, list[str]]:
     """Add to a source the project's files whose classes have the attributes that the agent reads.
 
     Return that source, and the names by which to import those files.
@@ -112,7 +114,7 @@ def _files_near(source: FileSource) -> Iterator[Path]:
             yield from (p for p in paths if p != agent and not _TEST.search(p.stem) and p.is_file())
 
 
-def _imports_of(agent: Path, file: Path) -> Iterator[Caller]:
+def _imports_of(agent: Path, file: Path) -> Iterator[CallingFile]:
     """Yield a file as a caller, for each of its imports that leads to the agent's file."""
     # A file in the folder above may add the agent's folder to `sys.path`.
     names_the_folder = any(text.strip("./\\") == agent.parent.name for text in _texts_in(file))
@@ -121,9 +123,9 @@ def _imports_of(agent: Path, file: Path) -> Iterator[Caller]:
         relative = "/".join(parts) + ".py"
         roots = [root for root in file.parents[:3] if (root / relative).is_file()]
         if roots and roots[0] / relative == agent:
-            yield Caller(file, roots[0], uses_a_package=len(parts) > 1)
+            yield CallingFile(file, roots[0], uses_a_package=len(parts) > 1)
         elif parts == (agent.stem,) and names_the_folder and is_in_folder_above:
-            yield Caller(file, file.parent, uses_a_package=False)
+            yield CallingFile(file, file.parent, uses_a_package=False)
 
 
 def _is_another_agent(path: Path, agent: Path) -> bool:

@@ -19,7 +19,7 @@ from arena.core.game import Game
 from arena.core.position import Position, line_to, state_of
 from arena.core.randomness import RandomStream
 from arena.core.rules import Heuristic
-from arena.plugins.conventions.evidence import Kind, Question
+from arena.plugins.conventions.evidence import Kind, TrialQuestion
 from arena.plugins.conventions.lookahead import Lookahead
 
 EACH = 4
@@ -57,7 +57,7 @@ _GAINS = 12
 
 
 @lru_cache(8)
-def questions_for(game: Game) -> tuple[Question, ...]:
+def questions_for(game: Game) -> tuple[TrialQuestion, ...]:
     """Return a game's test positions, which are the same on every call.
 
     The players and the kinds of question take turns, so the first few are a fair test too.
@@ -79,7 +79,7 @@ class _QuestionMaker:
         self._quiet: list[Position] = []
         """The positions seen in which neither player is about to win."""
 
-    def make(self) -> tuple[Question, ...]:
+    def make(self) -> tuple[TrialQuestion, ...]:
         """Find the questions, and put them in order."""
         for games in range(1, _MOST_GAMES + 1):
             wins = self._play_a_game()
@@ -203,7 +203,7 @@ class _QuestionMaker:
 
     # Crowding a wide board.
 
-    def _crowded(self) -> list[list[Question]]:
+    def _crowded(self) -> list[list[TrialQuestion]]:
         """Return tactics of each kind for each player, on boards with only a few free cells."""
         lookahead = self._lookahead
         # In the pattern XXOO, moved on by two cells in each row, no line is longer than two.
@@ -211,7 +211,7 @@ class _QuestionMaker:
         outside = {cell: side for cell, side in pattern.items() if max(cell) >= _WINDOW}
         frame = self._fill(Position(self._game, self._game.usual_start), outside, last_player=1)
         free = [lookahead.cells[move] for move in lookahead.legal_moves(state_of(frame))]
-        found: dict[tuple[Kind, int], list[Question]] = {
+        found: dict[tuple[Kind, int], list[TrialQuestion]] = {
             (kind, player): [] for kind in _TACTICS for player in (0, 1)
         }
         for _ in range(0 if frame.outcome else _MOST_CROWDED_BOARDS):
@@ -452,12 +452,12 @@ class _QuestionMaker:
         if right and [*kept.values()].count(right) < most_alike and self._wants(kind, position):
             kept[position] = right
 
-    def _question(self, kind: Kind, position: Position, right: list[Any]) -> Question:
+    def _question(self, kind: Kind, position: Position, right: list[Any]) -> TrialQuestion:
         texts = frozenset(self._game.move_text(state_of(position), move) for move in right)
-        return Question(position, kind, texts, self._chance_legal(position), self._lookahead)
+        return TrialQuestion(position, kind, texts, self._chance_legal(position), self._lookahead)
 
 
-def _in_turn(groups: list[list[Question]]) -> list[Question]:
+def _in_turn(groups: list[list[TrialQuestion]]) -> list[TrialQuestion]:
     """List the first question of each group, then the second of each, and so on."""
     return [*filter(None, itertools.chain(*itertools.zip_longest(*groups)))]
 

@@ -25,7 +25,7 @@ from arena.plugins.conventions.convention import (
     Style,
     values_in,
 )
-from arena.plugins.conventions.evidence import Evidence, Kind, Question, Verdict
+from arena.plugins.conventions.evidence import Evidence, Kind, TrialQuestion, TrialVerdict
 from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
 from arena.plugins.conventions.watching import SideWatcher, Tried, Watcher
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -60,7 +60,7 @@ _MOST_LATE_FINISHERS = 3
 """When the work is spent, so many of the leading conventions may still finish."""
 
 
-class Reply(NamedTuple):
+class TrialReply(NamedTuple):
     """What a program did in one test position."""
 
     moves: dict[Reading, str]
@@ -76,7 +76,7 @@ class Attempt:
     """A convention in the race, and the program's replies under it."""
 
     choice: Choice
-    replies: dict[Question, Reply] = field(default_factory=dict)
+    replies: dict[TrialQuestion, TrialReply] = field(default_factory=dict)
     work: int = 0
     timeouts: int = 0
     asked: int = 0
@@ -93,7 +93,7 @@ class Attempt:
     """The reading under which the replies have the most legal moves, and then the fewest faults."""
     _faults_by_reading: dict[Reading, float] = field(default_factory=dict)
 
-    def add(self, question: Question, reply: Reply) -> None:
+    def add(self, question: TrialQuestion, reply: TrialReply) -> None:
         """Record a reply, and judge it under every reading."""
         faults, unread = self._faults_by_reading, _faults(question, None)
         for reading in reply.moves:
@@ -153,7 +153,7 @@ class Attempt:
         return replace(convention, reading=self.reading or convention.reading)
 
     @property
-    def moves(self) -> dict[Question, str | None]:
+    def moves(self) -> dict[TrialQuestion, str | None]:
         """The move in each position, or None if there was no legal one."""
         reading = self.convention.reading
         return {question: reply.moves.get(reading) for question, reply in self.replies.items()}
@@ -203,20 +203,24 @@ def _gets_no_reply(tried: set[Tried]) -> bool:
     return Tried.TWICE in tried and Tried.REPLY not in tried
 
 
-def _faults(question: Question, move: str | None) -> float:
+def _faults(question: TrialQuestion, move: str | None) -> float:
     verdict = question.verdict(move)
-    if verdict is Verdict.LEGAL:
+    if verdict is TrialVerdict.LEGAL:
         return 0.5 if question.kind is Kind.GAIN else 0
-    if verdict is Verdict.WRONG:
+    if verdict is TrialVerdict.WRONG:
         return 1 if question.kind is Kind.ENDGAME else 2
-    return 8 if verdict is Verdict.ILLEGAL else 0
+    return 8 if verdict is TrialVerdict.ILLEGAL else 0
 
 
 class Race:
     """A race between conventions for one function. Its searches go no deeper than `depth`."""
 
     def __init__(
-        self, code: ModuleType, trials: Trials, questions: Sequence[Question], depth: int | None
+        self,
+        code: ModuleType,
+        trials: Trials,
+        questions: Sequence[TrialQuestion],
+        depth: int | None,
     ) -> None:
         self._code, self._trials, self._depth = code, trials, depth
         self._questions = _quickest_first(questions)
@@ -226,9 +230,9 @@ class Race:
         self._start = line_to(questions[0].position)[0]
         self._dead_ends: set[str] = set()
         """The calls that fail whatever the marks are, as `_without_marks` gives them."""
-        self._replies: dict[tuple[str, Question], Reply] = {}
+        self._replies: dict[tuple[str, TrialQuestion], TrialReply] = {}
         self._watched = _to_watch(questions)
-        self._tried: dict[tuple[str, Question], set[Tried]] = {}
+        self._tried: dict[tuple[str, TrialQuestion], set[Tried]] = {}
         self._is_slow = False
         """Whether the function is known to need more than a first call gets."""
         self.attempts: list[Attempt] = []
@@ -297,7 +301,7 @@ class Race:
         is_slow |= self._trials.work > WORK_IN_ALL
         return is_slow or attempt.asked == len(self._questions_for(attempt))
 
-    def _questions_for(self, attempt: Attempt) -> list[Question]:
+    def _questions_for(self, attempt: Attempt) -> list[TrialQuestion]:
         replays = any(getattr(each, "replay", None) for each in values_in(attempt.choice.value))
         return self._for_a_replay if replays else self._questions
 
@@ -350,7 +354,7 @@ class Race:
         self._trials.run(call, _WORK_FOR_WATCHING, self._depth, watch=watcher.look)
         return watcher
 
-    def _watch(self, convention: Convention, question: Question) -> set[Tried]:
+    def _watch(self, convention: Convention, question: TrialQuestion) -> set[Tried]:
         """Return the pieces that the program tries in a position."""
         key = repr(_as_seen_by_mover(convention, question)), question
         if key not in self._tried:
@@ -364,7 +368,7 @@ class Race:
         return 1 if self._depth and len(position.legal_moves()) > MANY_MOVES else self._depth
 
 
-def _to_watch(questions: Sequence[Question]) -> list[Question]:
+def _to_watch(questions: Sequence[TrialQuestion]) -> list[TrialQuestion]:
     """Pick the positions in which a search is watched, for each player.
 
     The first are early ones with no win to cut it short. In the last, all of it can be seen.
@@ -380,7 +384,7 @@ def _to_watch(questions: Sequence[Question]) -> list[Question]:
     return watched
 
 
-def _quickest_first(questions: Sequence[Question]) -> list[Question]:
+def _quickest_first(questions: Sequence[TrialQuestion]) -> list[TrialQuestion]:
     """Put the positions with many moves last, and first a few with the very fewest.
 
     Most conventions drop out in those, and a slow program is asked only the first few.
@@ -391,17 +395,17 @@ def _quickest_first(questions: Sequence[Question]) -> list[Question]:
     return first + sorted(rest, key=lambda each: moves[each] > MANY_MOVES)
 
 
-def _reply(trial: Trial, reading: Reading | None) -> Reply:
+def _reply(trial: Trial, reading: Reading | None) -> TrialReply:
     """Return what a trial of `ask` shows. `reading` is the best one so far."""
     if trial.error:
-        return Reply({}, None, trial.error, trial.entered)
+        return TrialReply({}, None, trial.error, trial.entered)
     answer: Answer = trial.value
     moves = answer.readings()
     # A move that is left in a variable may happen to equal what was there before.
     if reading and (move := answer.move(reading)):
         moves[reading] = move
     miswritten = frozenset(each for each in moves if _is_miswritten(answer, each, moves[each]))
-    return Reply(moves, answer.origins[Origin.ANSWER], None, trial.entered, miswritten)
+    return TrialReply(moves, answer.origins[Origin.ANSWER], None, trial.entered, miswritten)
 
 
 def _is_miswritten(answer: Answer, reading: Reading, move: str) -> bool:
@@ -437,7 +441,7 @@ def _without_marks(convention: Convention) -> str:
     return repr((replace(convention, board=BoardForm(form.shape, form.container)), kinds))
 
 
-def _as_seen_by_mover(convention: Convention, question: Question) -> Convention:
+def _as_seen_by_mover(convention: Convention, question: TrialQuestion) -> Convention:
     """Return a convention with relative marks that makes the same call in one position."""
     form = convention.board
     if form.is_relative or form.shape not in GRID_SHAPES:

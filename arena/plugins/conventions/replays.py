@@ -33,7 +33,7 @@ from arena.plugins.conventions.notation import (
     notations_for,
 )
 from arena.plugins.conventions.objects import HeldBoard, Objects, as_written
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.questions import questions_for
 
 _PLIES_TO_TEST_A_REPLAY = 6
@@ -57,7 +57,7 @@ class Replays:
 
     def __init__(
         self,
-        outline: Outline,
+        outline: ProgramOutline,
         forms: Forms,
         objects: Objects,
         classes: Mapping[type, Name],

@@ -16,7 +16,7 @@ from arena.plugins.syntax import parse_or_empty
 _ORDERINGS = ast.Lt, ast.LtE, ast.Gt, ast.GtE
 
 
-class Counter(NamedTuple):
+class PlyCounter(NamedTuple):
     """A parameter that counts the plies from the root, as in `if depth == self.limit: return`."""
 
     name: str
@@ -35,7 +35,7 @@ class Repetition(NamedTuple):
 class Shortcuts(NamedTuple):
     """The counters and repetitions of one function."""
 
-    counters: list[Counter]
+    counters: list[PlyCounter]
     repetitions: list[Repetition]
 
 
@@ -59,7 +59,7 @@ def _statements_in(tree: ast.AST) -> list[ast.AST]:
     return nodes
 
 
-def _counters(function: ast.FunctionDef) -> Iterator[Counter]:
+def _counters(function: ast.FunctionDef) -> Iterator[PlyCounter]:
     """Yield each parameter that is passed on with 1 added for every move, and is compared."""
     passed_on = {
         ast.unparse(argument)
@@ -77,7 +77,7 @@ def _counters(function: ast.FunctionDef) -> Iterator[Counter]:
             for one, other in (sides, sides[::-1]):
                 has_a_call = any(isinstance(each, ast.Call) for each in ast.walk(other))
                 if isinstance(one, ast.Name) and one.id in names and not has_a_call:
-                    yield Counter(one.id, compile(ast.unparse(other), "<limit>", "eval"))
+                    yield PlyCounter(one.id, compile(ast.unparse(other), "<limit>", "eval"))
 
 
 def _repetitions(function: ast.FunctionDef) -> Iterator[Repetition]:

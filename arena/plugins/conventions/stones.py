@@ -13,12 +13,12 @@ from arena.core.position import Position
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, MovesPlayed, Notation, Role, Style
-from arena.plugins.conventions.outline import Outline
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.syntax import name_of
 
 
 def lists_of_stones(
-    outline: Outline, game: Game, function: str, variables: Mapping[str, Any]
+    outline: ProgramOutline, game: Game, function: str, variables: Mapping[str, Any]
 ) -> dict[str, Choice]:
     """Return what to put in each of a function's variables that lists stones as `(row, column)`.
 
@@ -54,7 +54,7 @@ def lists_of_stones(
     }
 
 
-def history_of(outline: Outline, game: Game, name: str, boards: set[str]) -> list[Choice]:
+def history_of(outline: ProgramOutline, game: Game, name: str, boards: set[str]) -> list[Choice]:
     """Return a list of what to put in a list of all the moves, or [] if `name` is no such list.
 
     It is one if the program sets `board[a][b]` to a variable mark, and adds `(a, b)` to it there
@@ -84,7 +84,7 @@ def _stones_go_anywhere(game: Game) -> bool:
     return len(start.legal_moves()) == sum(map(len, start.board))
 
 
-def _added_to(outline: Outline, name: str) -> list[ast.expr]:
+def _added_to(outline: ProgramOutline, name: str) -> list[ast.expr]:
     """Return each expression that the program adds to a list or a set."""
     return [
         call.node.args[0]
@@ -94,7 +94,7 @@ def _added_to(outline: Outline, name: str) -> list[ast.expr]:
     ]
 
 
-def _is_result(outline: Outline, cell: ast.expr, function: str) -> bool:
+def _is_result(outline: ProgramOutline, cell: ast.expr, function: str) -> bool:
     """Tell whether an expression is made from what a function returns."""
     parts = [*ast.walk(cell)]
     names = [each.id for each in parts if isinstance(each, ast.Name)]
@@ -102,7 +102,7 @@ def _is_result(outline: Outline, cell: ast.expr, function: str) -> bool:
     return any(isinstance(each, ast.Call) and name_of(each.func) == function for each in parts)
 
 
-def _counts_from_1(outline: Outline, size: int) -> bool:
+def _counts_from_1(outline: ProgramOutline, size: int) -> bool:
     """Tell whether the program goes through rows or columns as `range(1, size + 1)` does."""
     for call in outline.calls["range"]:
         match call.node.args:

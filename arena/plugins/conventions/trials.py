@@ -25,7 +25,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NoReturn
 
 from arena.core.digest import digest
-from arena.plugins.conventions.shortcuts import Counter, Repetition, Shortcuts, shortcuts_in
+from arena.plugins.conventions.shortcuts import PlyCounter, Repetition, Shortcuts, shortcuts_in
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
@@ -294,7 +294,7 @@ class _Tracer:
             variables[name], self.has_lowered = most, True
 
     def _move_on(
-        self, counter: Counter, variables: Any, module: dict[str, Any], depth: int
+        self, counter: PlyCounter, variables: Any, module: dict[str, Any], depth: int
     ) -> None:
         """Set a count of plies to its limit, once the search is `depth` plies deep."""
         with suppress(Exception):  # The limit may not have been assigned yet.

@@ -4,7 +4,7 @@
 | ------------------------------------------------------------- | ---------------- |
 | the `Game` that the rest of Arena sees                        | `game`           |
 | call the file's functions, and check their answers            | `functions`      |
-| turn a user's board into a tuple of cells, and back           | `board_form`     |
+| turn a user's board into a tuple of cells, and back           | `board_type`     |
 | make one call, and find the line that is at fault             | `call`           |
 | the default heuristic, `score`                                | `own_score`      |
 | name the moves                                                | `move_names`     |

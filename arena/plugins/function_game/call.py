@@ -19,11 +19,11 @@ from arena.core.move_codes import PlainMove
 from arena.core.rules import Cells
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.calling import place_of
-from arena.plugins.function_game.board_form import BoardForm
+from arena.plugins.function_game.board_type import BoardType
 from arena.plugins.watchdog import WATCHDOG
 
 
-def position_text(form: BoardForm, cells: Cells, player: int) -> str:
+def position_text(form: BoardType, cells: Cells, player: int) -> str:
     """Write a position as its rows and its mover: `4,4,0/4,4,0 1`."""
     return "/".join(",".join(map(str, row)) for row in form.rows_of(cells)) + f" {player}"
 
@@ -34,7 +34,7 @@ class Call:
 
     name: str
     function: Callable[..., Any]
-    form: BoardForm
+    form: BoardType
     cells: Cells
     player: int
     arguments: tuple[Any, ...]

@@ -20,9 +20,9 @@ from arena.plugins.calling import (
     place_of,
     positional_parameters,
 )
-from arena.plugins.function_game.board_form import (
+from arena.plugins.function_game.board_type import (
     AnswerError,
-    BoardForm,
+    BoardType,
     is_array,
     shown,
     whole_number,
@@ -94,12 +94,12 @@ class GameFunctions:
         """Whether the file's function of this name has at least `count` positional parameters."""
         return len(positional_parameters(getattr(self.module, name))) >= count
 
-    def start(self) -> tuple[BoardForm, Cells]:
+    def start(self) -> tuple[BoardType, Cells]:
         """Call `start`, and return the form of its board with the board's cells."""
         start = self.module.start
         try:
             board = start(**deepcopy(self._options))
-            form = BoardForm.of(board)
+            form = BoardType.of(board)
             return form, form.cells_of(board)
         except AnswerError as error:
             raise InputError(f"start() {error.problem}{place_of(start)}. {error.remedy}") from None

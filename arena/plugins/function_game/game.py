@@ -14,7 +14,7 @@ from arena.core.options import REQUIRED, option, options_of, spell
 from arena.core.rules import Constant, Heuristic
 from arena.core.scores import IN_PLAY
 from arena.core.source import FILES_HELP, File, FileSource, Options
-from arena.plugins.function_game.board_form import shown
+from arena.plugins.function_game.board_type import shown
 from arena.plugins.function_game.checks import check_functions
 from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.function_game.layout import Drawing

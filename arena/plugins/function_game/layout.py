@@ -17,7 +17,7 @@ from arena.core.errors import InputError, RulesError, printable, suggest
 from arena.core.game import Game
 from arena.core.move_codes import PlainMove
 from arena.core.scores import IN_PLAY
-from arena.plugins.function_game.board_form import shown, whole_number
+from arena.plugins.function_game.board_type import shown, whole_number
 from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.function_game.view import View, rows_from, shape_of
 from arena.plugins.watchdog import HungError

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from arena.core.errors import RulesError
 from arena.core.move_codes import PlainMove
 from arena.core.rules import Cells
-from arena.plugins.function_game.board_form import shown
+from arena.plugins.function_game.board_type import shown
 from arena.plugins.function_game.call import Call
 from arena.plugins.function_game.functions import GameFunctions
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from arena.core.compiled import MOST_CELLS
 from arena.core.errors import RulesError
-from arena.plugins.function_game.board_form import shown, whole_number
+from arena.plugins.function_game.board_type import shown, whole_number
 from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.watchdog import HungError
 from arena.search.function_rules import FunctionState

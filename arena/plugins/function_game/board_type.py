@@ -45,7 +45,7 @@ def whole_number(value: Any) -> int | None:
 
 
 @dataclass(frozen=True)
-class BoardForm:
+class BoardType:
     """The kind of board that a game's `start` gave, which all its functions are given too."""
 
     dimensions: tuple[int, ...]
