@@ -12,7 +12,6 @@ trying. The result is a `choose` function that Arena can call.
 
 import inspect
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from functools import wraps
 from pathlib import Path
 from types import ModuleType
@@ -25,7 +24,7 @@ from arena.core.source import FileSource, Options, Source
 from arena.plugins.calling import check_signature
 from arena.plugins.conventions.calling import bad_answer, play
 from arena.plugins.conventions.convention import Convention
-from arena.plugins.conventions.named import NAMED, NamedConvention
+from arena.plugins.conventions.named import NAMED, NamedConvention, is_among
 from arena.plugins.loading import find_function, load_function, load_module, loading_warnings
 from arena.plugins.scripts.running import skipped_statements
 from arena.plugins.scripts.stand_ins import take_refusal
@@ -47,7 +46,7 @@ def games_of(interface: str | FileSource) -> list[str]:
 
 def serves(interface: str | FileSource, game: Game) -> bool:
     """Return whether an interface, which calls programs of one style, can be used for a game."""
-    return any(fnmatchcase(str(game), pattern) for pattern in games_of(interface))
+    return is_among(game, games_of(interface))
 
 
 class AdaptedProgram(NamedTuple):

@@ -38,13 +38,12 @@ from arena.plugins.conventions.doubts import (
 from arena.plugins.conventions.evidence import Kind
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
-from arena.plugins.conventions.named import NAMED
+from arena.plugins.conventions.named import NAMED, is_among
 from arena.plugins.conventions.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.racing import WORK_IN_ALL, Attempt, Race
 from arena.plugins.conventions.sizes import other_size
 from arena.plugins.conventions.trials import Trials
-from arena.plugins.interfaces import serves
 from arena.plugins.scripts.running import ended_early
 from arena.plugins.scripts.stand_ins import NotKnownError
 
@@ -132,7 +131,7 @@ class _Finder:
         self._holders = Holders(outline, self._forms, trials, game)
         self._depth = None if self._holders.arguments.is_tiny else DEPTH
         self._named = {
-            name: named.convention for name, named in NAMED.items() if serves(name, game)
+            name: named.convention for name, named in NAMED.items() if is_among(game, named.games)
         }
         self._chooser = Chooser(outline, source, candidates)
 

@@ -1,10 +1,12 @@
 """The conventions that a config can name as an agent's `interface`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from math import inf
 from types import ModuleType
 
+from arena.core.game import Game
 from arena.plugins.calling import attribute_at
 from arena.plugins.conventions.convention import (
     BoardForm,
@@ -97,6 +99,11 @@ def _parameters_of(code: ModuleType, function: str) -> list[str]:
     """Return the positional parameters of a program's function, or [] if it has no such one."""
     found = attribute_at(code, function)
     return arguments_taken(found) if callable(found) else []
+
+
+def is_among(game: Game, patterns: Iterable[str]) -> bool:
+    """Return whether a game matches any of some wildcard patterns, such as "connect-four*"."""
+    return any(fnmatchcase(str(game), pattern) for pattern in patterns)
 
 
 @dataclass(frozen=True)
