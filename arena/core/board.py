@@ -31,6 +31,8 @@ class Board:
     """The map of the small boards that make up this one, from `BoardLayout.sub_boards`."""
     own_text: str | None = None
     """What a terminal shows, if the game has a layout but draws itself there."""
+    check: Cell | None = None
+    """The cell of a king that is in check, if there is one."""
 
     @classmethod
     def of(cls, position: Position) -> Self:
@@ -45,6 +47,7 @@ class Board:
             game.sides[position.player],
             layout.sub_boards(state_of(position)) if layout else (),
             str(position) if layout and not layout.is_for_text else None,
+            layout.cell_in_check(state_of(position)) if layout else None,
         )
 
     def as_text(self) -> str:
@@ -62,8 +65,8 @@ class Board:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         """Rebuild a board from what `to_json` returned."""
-        cell = tuple(stored["last_cell"]) if stored["last_cell"] else None
-        return cls(**{**stored, "layout": layout_from_json(stored["layout"]), "last_cell": cell})
+        cells = {name: tuple(stored[name]) for name in ("last_cell", "check") if stored.get(name)}
+        return cls(**{**stored, "layout": layout_from_json(stored["layout"]), **cells})
 
 
 def drawn_rows(position: Position) -> Rows:
@@ -81,8 +84,9 @@ def drawn_rows(position: Position) -> Rows:
 def board_for_scripts(position: Position) -> str:
     """Write a position's board in the short form that the script board.js reads.
 
-    Each row is a line. Its cells are single characters, or else each ends with a tab. If the board
-    has sub-boards, their map follows after an empty line.
+    Each row is a line. Its cells are single characters, or else each ends with a tab. Two parts
+    may follow, each after an empty line: the map of any sub-boards, and the `row,column` of a king
+    that is in check.
     """
     layout = game_of(position).layout
     if layout is None:
@@ -93,9 +97,10 @@ def board_for_scripts(position: Position) -> str:
         else "".join(f"{cell.translate(_SEPARATORS)}\t" for cell in row)
         for row in drawn_rows(position)
     ]
-    if sub_boards := layout.sub_boards(state_of(position)):
-        lines += ["", *sub_boards]
-    return "\n".join(lines)
+    state = state_of(position)
+    check = layout.cell_in_check(state) or ()
+    parts = "\n".join(lines), "\n".join(layout.sub_boards(state)), ",".join(map(str, check))
+    return "\n\n".join(parts).rstrip("\n")
 
 
 def layout_to_json(layout: BoardLayout | None) -> dict[str, Any] | None:

@@ -80,6 +80,14 @@ class BoardLayout:
         """
         return []
 
+    def cell_in_check(self, state: Any) -> Cell | None:
+        """Return the cell of a king that is in check, or None if there is none."""
+        return None
+
+    def promoted_piece(self, state: Any, move: str) -> str | None:
+        """Return the text of the piece that a legal move chooses to promote to, if it does."""
+        return None
+
     def move_at(self, row: int | None, column: int) -> str | None:
         """Return the move that one cell stands for, or None if a move takes more than one cell."""
         return None

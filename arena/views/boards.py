@@ -16,7 +16,7 @@ from arena.core.board_layout import OPEN, PITS, BoardLayout, Cell, row_text
 CELL, EDGE = 32, 18
 """The size in pixels of a board's cell, and of the margin that holds the row and column labels."""
 INK, SOFT, CHANGED = "#1c2330", "#586273", "#f5a400"
-BLUE, ORANGE = "#1668b3", "#c96400"
+BLUE, ORANGE, CHECK = "#1668b3", "#c96400", "#e5372b"
 PIT, PIT_LABEL = 44, 16
 """The size in pixels of a pit's cell, and the height of the rim that holds the pits' labels."""
 MOST_SEEDS = 16
@@ -51,6 +51,11 @@ class BoardStyle:
     """Whether pieces change sides by being turned over, rather than being captured."""
     has_lines: bool = False
     """Whether pieces stand where lines cross, rather than inside squares."""
+    bottom_player: int | None = None
+    """The player, 0 or 1, whose pieces start at the bottom. The other sees the board turned round.
+
+    It is None if the board looks the same to both players.
+    """
 
 
 def _black(spoken: str, text: str = "") -> Piece:
@@ -109,8 +114,9 @@ STYLES = {
         },
         first="bB",
         grounds=_CHEQUERED,
+        bottom_player=1,
     ),
-    "chess": BoardStyle(_chessmen(), first="KQRBNP", grounds=_CHEQUERED),
+    "chess": BoardStyle(_chessmen(), first="KQRBNP", grounds=_CHEQUERED, bottom_player=0),
     "go": BoardStyle(_STONES, grounds=("#e2bf7d", "#e2bf7d"), has_lines=True),
     # The rest are for games that have pieces of their own.
     "squares": BoardStyle(_FIGURES, grounds=("#f1e9d8", "#f1e9d8")),
@@ -156,9 +162,11 @@ def look_of(layout: BoardLayout | None) -> dict[str, Any] | None:
     return {
         **labels,
         "pieces": {mark: piece._asdict() for mark, piece in _pieces_of(layout).items()},
+        "piece_order": [*style.pieces],
         "owners": _owners_of(layout),
         "flips": style.flips,
         "has_lines": style.has_lines,
+        "bottom_player": style.bottom_player,
     }
 
 
@@ -212,6 +220,8 @@ def _draw_grid(parent: Element, board: Board, layout: BoardLayout) -> None:
         _draw_lines(parent, len(board.rows), len(board.rows[0]))
     for row, column in cells:
         x, y, mark = CELL * column, CELL * row, board.rows[row][column]
+        if (row, column) == board.check:
+            add_element(parent, "circle", cx=x + CELL / 2, cy=y + CELL / 2, r=CELL / 2, fill=CHECK)
         if mark != ".":
             piece = pieces.get(mark, Piece("mark neutral", mark, INK, mark))
             _draw_piece(parent, x + CELL / 2, y + CELL / 2, piece)

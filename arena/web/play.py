@@ -25,7 +25,7 @@ from arena.core.position import (
 )
 from arena.views.analysis.analyze import scores_table
 from arena.views.boards import look_of
-from arena.web.site import site
+from arena.web.site import advice_on_waiting, site
 
 screens = Blueprint("play", __name__)
 
@@ -41,13 +41,16 @@ def _board(analysing: bool) -> tuple[str, int]:
         shown["agents"] = offered.agent_names(game)
         if not (agent := query.get("agent", "").strip()):
             agent = _first_unpaid(shown["agents"], game) if analysing else shown["agents"][0]
-        offered.agent(agent, game)
+        named = offered.agent(agent, game)
+        line, ply = line_to(site().position(query)), query.get("ply", -1, type=int)
         shown["setup"] = {
             "game": query.get("game", "").strip() or next(iter(offered.games)),
             "agent": agent,
+            "advice": advice_on_waiting(named.spec),
             "seat": None if analysing else int(query.get("seat") == "second"),
             "look": look_of(game.layout),
-            "position": _position_json(site().position(query)),
+            "latest": _position_json(line[-1]),
+            "shown": _position_json(line[ply if 0 <= ply < len(line) else -1]),
         }
     except (InputError, RulesError) as error:
         shown["error"] = str(error)
@@ -126,7 +129,11 @@ def _position_json(position: Position) -> dict[str, Any]:
         "player": position.player,
         "sides": game.sides,
         "legal": [
-            {"move": move, "cells": layout.cells_of(state, move) if layout else []}
+            {
+                "move": move,
+                "cells": layout.cells_of(state, move) if layout else [],
+                "piece": layout.promoted_piece(state, move) if layout else None,
+            }
             for move in position.legal_moves()
         ],
         "move_at": _moves_by_cell(position),

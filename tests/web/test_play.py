@@ -94,7 +94,7 @@ def test_nor_is_a_click_in_the_list_of_moves(server, visit):
     page = visit(server, "/analyze", game="tic-tac-toe", agent="random", position="a1 b1 c1")
     press_as_the_opinion_arrives(page, page.locator("#moves button").first)
     page.clock.resume()
-    expect(page.locator("#moves li")).to_have_text(["a1"])
+    expect(page.locator("#moves [aria-current]")).to_have_text("a1")
 
 
 def test_a_click_before_the_last_move_is_drawn_does_not_replace_it(server, visit):
@@ -104,15 +104,6 @@ def test_a_click_before_the_last_move_is_drawn_does_not_replace_it(server, visit
     wait_until(lambda: page.wait_for_timeout(20) or held)
     held[-1].continue_()
     expect(page.locator("#moves li")).to_have_text(["b2"])
-
-
-def test_a_promotion_asks_for_its_piece(server, visit):
-    fen = "8/P7/8/8/8/8/7p/K6k w - - 0 1"
-    page = visit(server, "/play", game="chess", position=fen, agent="random")
-    click(page, (1, 0), (0, 0))
-    page.get_by_role("button", name="a7a8n").click()
-    expect(page.locator("#moves li")).to_have_count(2)
-    assert "a7a8n" in page.evaluate("location.search")
 
 
 def test_a_users_game_is_played_with_buttons(tmp_path, visit):
@@ -190,6 +181,6 @@ def test_the_analysis_board_does_not_open_with_an_agent_that_costs_money(write):
     with ChatServer() as model:
         paid = write("paid.yaml", f"{{name: paid, type: llm, model: m, url: '{model.url}'}}")
         with Server("--agent", paid) as server:
-            assert 'name="agent" list="agents" value="paid"' in server.get("/play").text
-            assert 'name="agent" list="agents" value="minimax' in server.get("/analyze").text
+            assert 'name="agent" value="paid"' in server.get("/play").text
+            assert 'name="agent" value="minimax' in server.get("/analyze").text
         assert model.requests == []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar
 
+from arena.core.bitops import lowest_bit
 from arena.core.board_layout import BoardLayout, Cell
 from arena.core.game import Game, MatchRules, PgnSupport, UciProtocol
 from arena.games.chess.fen import START, read_fen, rows_of, write_fen
@@ -12,7 +13,7 @@ from arena.games.chess.heuristics import ChessFeatures, ChessMaterial, PieceSqua
 from arena.games.chess.illegal_moves import why_illegal
 from arena.games.chess.rules import ChessRules, could_mate
 from arena.games.chess.san import moves_matching, numbered_san, uci
-from arena.games.chess.state import FILES, ChessState, pieces_of
+from arena.games.chess.state import FILES, SQUARES, ChessState, pieces_of
 
 _rules = cache(ChessRules)
 """Gives the one shared copy of the rules, whose tables take a while to make."""
@@ -24,6 +25,15 @@ class ChessLayout(BoardLayout):
 
     def cells_of(self, state: ChessState, move: str) -> list[Cell]:
         return [self.cell_named(move[:2]), self.cell_named(move[2:4])]
+
+    def cell_in_check(self, state: ChessState) -> Cell | None:
+        if not state.checkers:
+            return None
+        return self.cell_named(SQUARES[lowest_bit(state.kings & state.mover)])
+
+    def promoted_piece(self, state: ChessState, move: str) -> str | None:
+        letter = move[4:]
+        return (letter if state.player else letter.upper()) or None
 
 
 def _numbered_moves(start: str, moves: list[str]) -> Iterable[str]:

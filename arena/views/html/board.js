@@ -25,12 +25,12 @@ const MOST_COLUMNS_THAT_FIT = 32; // A longer board scrolls sideways.
 const MOST_TARGETS = 81;
 const MOST_SEEDS = 16; // A pit is drawn with at most this many seeds round its number.
 
-/** Reads what `board_for_scripts` in board.py wrote: the rows of cells, and the map of any sub-boards. */
+/** Reads what `board_for_scripts` in board.py wrote: the rows of cells, the map of any sub-boards,
+ *  and the cell of a king in check, or null. */
 function readBoard(text) {
-  const [rows, subBoards = []] = text.split("\n\n").map((part) =>
-    part.split("\n").map((line) => (line.endsWith("\t") ? line.split("\t").slice(0, -1) : [...line])),
-  );
-  return { rows, subBoards };
+  const [rows, subBoards, check] = text.split("\n\n");
+  const cellsOf = (part) => part.split("\n").map((line) => (line.endsWith("\t") ? line.split("\t").slice(0, -1) : [...line]));
+  return { rows: cellsOf(rows), subBoards: subBoards ? cellsOf(subBoards) : [], check: check ? check.split(",").map(Number) : null };
 }
 
 /** Returns whose piece `mark` is: 0 for the first player, 1 for the second, and null for nobody. */
@@ -68,13 +68,14 @@ function drawPiece({ classes, text }) {
  *   mover, last                who made the last move and the cell where it ended, if they are known
  *   better, targets, selected  lists of cells
  *   arrows                     a list of paths, each a list of cells
+ *   isTurned                   shows the board from its other side; cells keep their rows and columns
  *   onCell(row, column)        makes the cells answer to a click, the arrow keys and Enter
  */
 function drawBoard(container, look, frame) {
   if (!look) return container.replaceChildren(element("pre", "board-text", frame.board));
-  const { rows, subBoards } = readBoard(frame.board);
+  const { rows, subBoards, check } = readBoard(frame.board);
   const width = rows[0].length;
-  const grid = drawCells(look, frame, rows);
+  const grid = drawCells(look, frame, rows, check);
   if (subBoards.length) grid.append(drawSubBoards(look, subBoards));
   // On a board of pits, the lower row stands one place to the right of the upper.
   const shift = look.style === "pits" ? 1 : 0;
@@ -86,26 +87,27 @@ function drawBoard(container, look, frame) {
   board.classList.toggle("own-pieces", Boolean(look.marks));
   // Where nearly every cell is a legal move, as in gomoku, a dot on each would only hide the board.
   board.classList.toggle("mostly-open", Boolean(look.marks) && new Set(frame.targets?.map(String)).size > MOST_TARGETS);
+  board.classList.toggle("turned", Boolean(frame.isTurned));
   board.classList.toggle("long", width > MOST_COLUMNS_THAT_FIT);
   board.style.setProperty("--rows", rows.length);
   board.style.setProperty("--columns", width + shift);
   for (const [name, labels] of [["files", look.column_labels], ["ranks", look.row_labels]]) {
     const edge = board.appendChild(element("div", name));
     edge.ariaHidden = "true";
-    edge.append(...labels.map((label) => element("span", "", label)));
+    edge.append(...(frame.isTurned ? labels.toReversed() : labels).map((label) => element("span", "", label)));
   }
   board.append(grid);
 
   const cells = [...grid.querySelectorAll(".cell")];
   const cursor = cells[container.dataset.cursor ?? 0] ?? cells[0];
   const hadFocus = container.contains(document.activeElement);
-  if (frame.onCell) listenToCells(container, grid, cells, width, frame.onCell);
+  if (frame.onCell) listenToCells(container, grid, cells, width, frame);
   if (frame.onCell || hadFocus) cursor.tabIndex = 0;
   container.replaceChildren(board);
   if (hadFocus) cursor.focus({ preventScroll: true });
 }
 
-function drawCells(look, frame, rows) {
+function drawCells(look, frame, rows, check) {
   const before = readBoard(frame.before ?? frame.board).rows;
   const mover = frame.mover ?? moverBetween(look, frame.before ?? frame.board, frame.board);
   const grid = element("div", "cells");
@@ -120,6 +122,7 @@ function drawCells(look, frame, rows) {
       const states = [
         ...changesOf(look, before[row]?.[column] ?? ".", mark, mover),
         look.style === "pits" && frame.last && isIn([frame.last]) && "sown",
+        check && isIn([check]) && "check",
         isIn(frame.better) && "better",
         isIn(frame.targets) && "target",
         isIn(frame.selected) && "selected",
@@ -203,7 +206,7 @@ function drawArrows(paths, rows, columns) {
 }
 
 /** Lets clicks and keys choose cells. Tab stops at one cell, which the container remembers. */
-function listenToCells(container, grid, cells, width, onCell) {
+function listenToCells(container, grid, cells, width, { onCell, isTurned }) {
   const visit = (at) => {
     cells.forEach((cell, index) => (cell.tabIndex = index === at ? 0 : -1));
     container.dataset.cursor = at;
@@ -220,7 +223,8 @@ function listenToCells(container, grid, cells, width, onCell) {
       if (event.altKey || event.metaKey || !(step || event.key === "Enter" || event.key === " ")) return;
       event.preventDefault();
       if (!step) return cell.click();
-      const next = grid.children[row + step[0]]?.querySelectorAll(".cell")[column + step[1]];
+      const [down, across] = step.map((each) => (isTurned ? -each : each));
+      const next = grid.children[row + down]?.querySelectorAll(".cell")[column + across];
       if (next) visit(cells.indexOf(next));
     };
   });
