@@ -99,9 +99,15 @@ def scores() -> dict[str, Any]:
     played = Played(found, canonical_move(found, move) if move else None, seed)
     scored = site().call_remotely(scorer, played) if named.spec.gives_scores else None
     if scored is None:
-        return {"best": [], "line": [], "rows": []}
-    rows = [row[:3] for row in scores_table(scored, game_of(found)).rows]
-    return {"best": scored.best, "line": scored.line, "rows": rows}
+        return {"best": [], "line": [], "headings": [], "rows": []}
+    table = scores_table(scored, game_of(found))
+    return {
+        "best": scored.best,
+        "line": scored.line,
+        # The last column marks the best moves, which the page shows by their colour and weight.
+        "headings": [column.title.capitalize() for column in table.columns[:-1]],
+        "rows": [row[:-1] for row in table.rows],
+    }
 
 
 def _position_and_agent() -> tuple[Position, NamedSpec]:

@@ -205,8 +205,7 @@ function status() {
     isLookingBack() && `Ply ${now.moves.length} of ${latest.moves.length}.`,
     look && readBoard(now.board).check && "Check.",
     now.player === seat ? `Your move, as ${now.sides[seat]}.` : `${now.sides[now.player]} to move.`,
-    (isAnalysing ? advising : replying).isWaiting && `${agent} is thinking…`,
-    !isAnalysing && advising.isWaiting && "Looking for a hint…",
+    (replying.isWaiting || advising.isWaiting) && "Thinking…",
   ].filter(Boolean).join(" ");
 }
 
@@ -281,10 +280,7 @@ function drawMoves() {
 
 part("back").onclick = () => step(-1);
 part("forward").onclick = () => step(1);
-part("undo").onclick = () => {
-  replying.cancel();
-  goTo(lastMoveOfMine(), null, playOnFrom);
-};
+part("undo").onclick = () => goTo(lastMoveOfMine(), null, playOnFrom);
 part("hint").onclick = advise;
 part("retry").onclick = () => (replying.failure ? reply() : advise());
 part("turn").onclick = () => {

@@ -25,14 +25,14 @@ class ThoughtPanel {
     if (this.#shown === thought) return;
     this.#scoring.abort();
     const { signal } = (this.#scoring = new AbortController());
-    const { question, move, advice } = thought;
+    const { question, move, seed, advice } = thought;
     const doing = "Scoring its other moves…";
     this.#shown = thought;
     this.heading.textContent = heading;
     this.#draw(doing);
     let note = "It gives no score for its other moves.";
     try {
-      thought.scores ??= await app.work("/api/scores", { ...question, move }, signal, { doing, advice });
+      thought.scores ??= await app.work("/api/scores", { ...question, move, seed }, signal, { doing, advice });
     } catch (error) {
       note = `Its other moves were not scored. ${error.message}`;
     }
@@ -42,7 +42,7 @@ class ThoughtPanel {
   /** The `note` stands in for scores that the thought lacks. */
   #draw(note) {
     const { ply, score, depth, nodes, seconds, printed, scores } = this.#shown;
-    const { rows = [], best = [], line = [] } = scores ?? {};
+    const { rows = [], line = [] } = scores ?? {};
     const figures = [
       depth !== null && `depth ${depth}`,
       nodes !== null && `${nodes.toLocaleString("en")} nodes`,
@@ -51,16 +51,16 @@ class ThoughtPanel {
     ];
     const parts = [element("p", "note", `Ply ${ply + 1}: ${figures.filter(Boolean).join(", ")}.`)];
     if (line.length > 1) parts.push(element("p", "note", `It expects ${line.join(" ")}.`));
-    parts.push(rows.length ? drawScores(rows, best) : element("p", "note", note));
+    parts.push(rows.length ? drawScores(scores) : element("p", "note", note));
     if (printed) parts.push(element("pre", "", printed));
     this.body.replaceChildren(...parts);
   }
 }
 
-function drawScores(rows, best) {
+function drawScores({ headings, rows, best }) {
   const box = element("div", "scores-box");
   const table = box.appendChild(element("table", "scores"));
-  table.createTHead().insertRow().append(...["Move", "Proved", "Score"].map((text) => element("th", "", text)));
+  table.createTHead().insertRow().append(...headings.map((text) => element("th", "", text)));
   for (const row of rows) {
     const shown = table.appendChild(element("tr", best.includes(row[0]) ? "best" : ""));
     shown.append(...row.map((text) => element("td", "", text)));
