@@ -1,11 +1,14 @@
 """What a game tells a board that is drawn or clicked on."""
 
+import json
+
 import pytest
 
 import arena
 from arena.core.board import Board
 from arena.core.board_layout import BoardLayout
 from arena.core.position import game_of, last_cell, state_of
+from arena.views.boards import CHECK, board_svg
 from tests.helpers import ROOT
 
 
@@ -65,3 +68,15 @@ def test_columns_are_as_wide_as_the_widest_cell():
 def test_a_move_of_more_than_one_cell_is_at_no_cell():
     with pytest.raises(arena.InputError, match="a move in chess is more than a cell"):
         arena.position("chess").move_at(0, 0)
+
+
+@pytest.mark.parametrize(
+    ("moves", "king"), [("e4 f5", None), ("e4 f5 Qh5", (0, 4)), ("f3 e5 g4 Qh4", (7, 4))]
+)
+def test_a_stored_board_is_drawn_with_its_king_in_check(moves, king):
+    stored = json.loads(json.dumps(Board.of(arena.position("chess", moves)).to_json()))
+    board = Board.from_json(stored)
+    assert board.check == king
+    assert (CHECK in board_svg(board)) == bool(king)
+    del stored["check"]  # Earlier releases did not store it.
+    assert Board.from_json(stored).check is None

@@ -257,7 +257,8 @@ def test_black_plays_chess_by_touch_out_of_check_and_promotes(server, browser):
     assert is_h8_at_the_bottom_left()
     expect(page.locator(".files span")).to_have_text([*"hgfedcba"])
     expect(page.locator(".ranks span")).to_have_text([*"12345678"])
-    cell_named(page, "h8").press("ArrowUp")
+    cell_named(page, "h8").tap()
+    page.keyboard.press("ArrowUp")
     expect(cell_named(page, "h7")).to_be_focused()
 
     for name in ("g2", "h1"):
@@ -281,7 +282,8 @@ def test_a_replay_shows_check(tmp_path, write, visit):
         def choose(position, context):
             return ["f2f3", "e7e5", "g2g4", "d8h4"][len(position.history)]
     """
-    agents = [{"name": name, "source": write("fool.py", fools_mate)} for name in ("a", "b")]
+    fool = {"type": "python", "source": write("fool.py", fools_mate)}
+    agents = [{"name": name, **fool} for name in ("a", "b")]
     config = {"game": "chess", "games_per_pair": 2, "agents": agents}
     game_id = arena.run(config, tmp_path / "run", workers=1).games.game_id[0]
     with Server(tmp_path / "run") as server:
@@ -293,7 +295,7 @@ def test_a_replay_shows_check(tmp_path, write, visit):
 
 def test_a_game_that_is_won_on_points_ends_with_its_score(server, visit):
     page = visit(server, "/analyze", game="go:size=3,komi=0.5", position="b2 pass", agent="random")
-    press(page, "pass")
+    page.locator("#choices button").click()
     expect(page.locator("#status")).to_contain_text("Black by 8.5: Black has 9 points")
     # This is the shortest game of Othello.
     visit(server, "/play", game="othello", position="e6 f4 e3 f6 g5 d6 e7 f5 c5", agent="random")

@@ -21,6 +21,14 @@ function timeText(seconds) {
   return `${Number((seconds * size).toPrecision(3))} ${unit}`;
 }
 
+const PROVEN_SCORE = 9e8; // A score beyond this is a proven result.
+
+function scoreText(score, digits = { maximumFractionDigits: 2 }) {
+  if (score === null) return "";
+  if (Math.abs(score) > PROVEN_SCORE) return score > 0 ? "win" : "loss";
+  return score.toLocaleString("en", { signDisplay: "exceptZero", ...digits });
+}
+
 const MOST_COLUMNS_THAT_FIT = 32; // A longer board scrolls sideways.
 const MOST_TARGETS = 81;
 const MOST_SEEDS = 16; // A pit is drawn with at most this many seeds round its number.

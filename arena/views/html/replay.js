@@ -12,14 +12,7 @@
 // A game from store format 1 has no `movers`, `figures` or `score`.
 "use strict";
 
-const PROVEN_SCORE = 9e8; // A score beyond this is a proven result.
 const MOST_ARROWS = 4;
-
-function scoreText(score) {
-  if (score === null) return "";
-  if (Math.abs(score) > PROVEN_SCORE) return score > 0 ? "win" : "loss";
-  return score.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
-}
 
 /** Gathers all that is known of each move. A move's `score` and `value` are from its mover's side. */
 function movesOf(game, look) {

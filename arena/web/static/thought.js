@@ -47,7 +47,7 @@ class ThoughtPanel {
       depth !== null && `depth ${depth}`,
       nodes !== null && `${nodes.toLocaleString("en")} nodes`,
       timeText(seconds),
-      score !== null && !rows.length && `score ${Number(score.toPrecision(7))}`,
+      score !== null && !rows.length && `score ${scoreText(score, { maximumSignificantDigits: 7 })}`,
     ];
     const parts = [element("p", "note", `Ply ${ply + 1}: ${figures.filter(Boolean).join(", ")}.`)];
     if (line.length > 1) parts.push(element("p", "note", `It expects ${line.join(" ")}.`));
