@@ -17,6 +17,7 @@ from arena.core.weighted import checked_weights, features_of
 from arena.plugins.heuristic import UsersHeuristic
 from arena.plugins.shipped_games import BUILT_IN_GAMES
 from arena.search.board_heuristic import BoardHeuristic
+from arena.search.compiling import waiting_for_the_compiler
 
 HEURISTIC_HELP = "how to guess at unfinished positions; a name, or your own file.py:name"
 BOARD_HELP = "give your own heuristic the board as a NumPy array, and compile it"
@@ -46,7 +47,7 @@ class HeuristicSpec(AgentSpec):
     def compile_search(self, game: Game, limits: Limits) -> None:
         if self.board:  # One compiled search serves every heuristic that takes a board.
             stand_in = BoardHeuristic(game.rules, Preparation, lambda cells, piece: 0)
-            with self.search_with(stand_in, game, limits) as agent:
+            with waiting_for_the_compiler(), self.search_with(stand_in, game, limits) as agent:
                 agent.start()
 
     def for_game(self, game: Game) -> Self:

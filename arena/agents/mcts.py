@@ -76,7 +76,8 @@ class MctsSpec(AgentSpec):
 
     def make_agent(self, game: Game, limits: Limits) -> Agent:
         if not self.evaluator:
-            return MctsAgent(self, MonteCarloSearcher(game, self.exploration))
+            searcher = MonteCarloSearcher(game, self.exploration, is_timed=self.is_timed(limits))
+            return MctsAgent(self, searcher)
         evaluator = Evaluator(self.evaluator, keywords_for(self.options, self.checkpoint))
         if (self.batch_size or 1) > 1 and not evaluator.takes_batches:
             raise InputError(

@@ -126,6 +126,7 @@ class MinimaxAgent(Agent):
         self.margin = limits.margin
         self.max_nodes = limits.max_nodes or game.max_nodes
         self._game = game
+        self._is_timed = spec.is_timed(limits)
         self._has_started = False
 
     def start(self) -> None:
@@ -141,6 +142,7 @@ class MinimaxAgent(Agent):
             quiescence=self.spec.quiescence,
             deepest=self.spec.depth or UNLIMITED,
             most_nodes=self.spec.nodes,
+            is_timed=self._is_timed,
         )
 
     def probe(self) -> list[str]:

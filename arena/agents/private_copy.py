@@ -30,6 +30,7 @@ from arena.core.source import Command
 from arena.core.user_code import Origin, origin_of_file
 from arena.processes.private_folders import remove_folder
 from arena.processes.sandbox import Sandbox, new_folder
+from arena.search.compiling import may_compile
 
 T = TypeVar("T")
 
@@ -203,6 +204,8 @@ class _Sandboxed:
 
 def _unpickle_in_sandbox(pickled: bytes, root: Path, drive: str) -> Any:
     os.environ["ARENA_CACHE"] = str(root / _CACHE)
+    if may_compile():  # A sandbox is given no extra time for a search that starts interpreted.
+        os.environ["ARENA_JIT"] = "wait"
     reword_exceptions(partial(_original_text, root, drive))
     send_notices_to(lambda notice: None)  # A class would otherwise say "Compiling" 100 times.
     return pickle.loads(pickled)

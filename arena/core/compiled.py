@@ -115,10 +115,15 @@ class NotCompiledError(Exception):
 def call_machine_code(address: int, cells: Buffer, piece: int, memory: Buffer) -> int:
     """Return the score that a user's compiled heuristic, at `address`, gives the board `cells`.
 
-    Only compiled code can make the call. A search that is running in Python gets `NO_SCORE`, which
-    tells it to call the user's Python function instead.
+    The answer is `NO_SCORE` if the user's Python function must be called instead.
     """
-    return NO_SCORE
+    import ctypes  # Only a search with machine code to call needs it.
+
+    function = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)(address)
+    cells_at, memory_at = (
+        ctypes.byref(ctypes.c_int64.from_buffer(each)) for each in (cells, memory)
+    )
+    return int(function(cells_at, piece, memory_at))
 
 
 def call_moves(address: int, cells: Buffer, player: int, out: Buffer, memory: Buffer) -> int:

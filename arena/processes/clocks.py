@@ -17,6 +17,8 @@ from arena.processes.system import after_fork
 BEAT_SECONDS = 0.05
 SHORTEST_PAUSE = 0.15
 SAMPLE_SECONDS = 0.1
+OWN_THREAD = "arena"
+"""The name of a thread that Arena may start at any moment, to tell it from a user's threads."""
 
 
 class Pauses:
@@ -39,7 +41,7 @@ class Pauses:
         with self._lock:
             if self._last_beat == math.inf:
                 self._last_beat, self._cpu_at_last_beat = perf_counter(), process_time()
-                threading.Thread(target=self._keep_beating, daemon=True).start()
+                threading.Thread(target=self._keep_beating, name=OWN_THREAD, daemon=True).start()
 
     def before(self, moment: float) -> float:
         """Return how many seconds this process spent paused before a `perf_counter()` time."""

@@ -1,6 +1,7 @@
 """Counting nodes, and stopping a search when its nodes or its time run out."""
 
 from array import array
+from collections.abc import Callable
 from time import perf_counter
 
 from arena.core.compiled import stays_in_python
@@ -31,6 +32,7 @@ class Budget:
         self._granted = 0
         self._nodes: int | None = None
         self._deadline: float | None = None
+        self._at_renewal: Callable[[], None] | None = None
 
     @property
     def spent(self) -> int:
@@ -40,6 +42,10 @@ class Budget:
     def check_at_every_node(self) -> None:
         """Look at the clock at every node, as a slow search in Python must."""
         self._check_every = self.pace[0] = 1
+
+    def call_at_renewals(self, function: Callable[[], None] | None) -> None:
+        """Have `function` called before each new allowance, or with None, stop doing so."""
+        self._at_renewal = function
 
     def reset(self) -> None:
         """Start counting nodes from zero, with no limit."""
@@ -65,6 +71,8 @@ class Budget:
     @stays_in_python
     def renew(self) -> None:
         """Allow the search its next few nodes, or raise `ExhaustedError` at a limit."""
+        if self._at_renewal:
+            self._at_renewal()
         now = perf_counter()
         if self._allowed_at is not None:
             self._adjust_pace(now - self._allowed_at)

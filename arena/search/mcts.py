@@ -45,6 +45,8 @@ It must not be above `MAX_PLY`, which is the room that a function game keeps for
 """
 PLIES_BETWEEN_CHECKS = 16
 """How often a slow playout looks at the clock. In a user's game, one may outlast a move's time."""
+A_FEW = 16
+"""How many simulations make one step. A search in Python can change to machine code between two."""
 MILLION = 1_000_000
 MOST_NODES_COMPILED = 8_000_000
 MOST_NODES_INTERPRETED = 1_000_000
@@ -78,10 +80,19 @@ def grow(tree: MonteCarloTree, state: Any) -> int:
     tree.used[0] = WORDS
     expand(tree, state, ROOT)
     while tree.nodes[ROOT + PROOF] == UNPROVEN:
-        tree.budget.spend()
-        simulate(tree, state, ROOT, 0)
+        simulate_a_few(tree, state)
     proof: int = tree.nodes[ROOT + PROOF]
     return proof
+
+
+def simulate_a_few(tree: MonteCarloTree, state: Any) -> int:
+    """Run a few simulations from the root, or until its result is known. Return how many ran."""
+    count = 0
+    while count < A_FEW and tree.nodes[ROOT + PROOF] == UNPROVEN:
+        tree.budget.spend()
+        simulate(tree, state, ROOT, 0)
+        count += 1
+    return count
 
 
 def simulate(tree: MonteCarloTree, state: Any, node: int, ply: int) -> int:
@@ -213,7 +224,9 @@ class MoveStatistics:
 class MonteCarloSearcher:
     """Monte Carlo tree search, made ready for one game and compiled if it can be."""
 
-    def __init__(self, game: Game, exploration: float, compiled: bool = True) -> None:
+    def __init__(
+        self, game: Game, exploration: float, compiled: bool = True, is_timed: bool = False
+    ) -> None:
         compiled = compiled and game.compiled
         capacity = WORDS * (MOST_NODES_COMPILED if compiled else MOST_NODES_INTERPRETED)
         self.budget = Budget()
@@ -230,7 +243,16 @@ class MonteCarloSearcher:
             exploration=round(exploration * MILLION),
         )
         start = rules.as_root(game.usual_start)
-        self._grow = bind(grow, self._tree, start, compiled, f"MCTS for {game}")
+        label = f"MCTS for {game}"
+        self._grow = bind(
+            grow,
+            simulate_a_few,
+            self._tree,
+            start,
+            compiled=compiled,
+            label=label,
+            is_timed=is_timed,
+        )
 
     def search(
         self, position: Position, seed: int, simulations: int | None, deadline: float | None

@@ -46,5 +46,6 @@ def perft(position: Position, depth: int) -> int:
     state, repetitions = rules.as_root(state_of(position)), Repetitions(game, rules, game.compiled)
     context = PerftContext(rules, budget, repetitions, new_move_stack(rules))
     context.repetitions.begin(position)
-    count = bind(count_lines, context, state, game.compiled, f"{game}'s rules")
+    label = f"{game}'s rules"
+    count = bind(count_lines, count_lines, context, state, compiled=game.compiled, label=label)
     return count(state, depth, 0)

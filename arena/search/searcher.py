@@ -17,6 +17,7 @@ from arena.search.negamax import (
     FIRST_BEST,
     SearchContext,
     heuristic_score,
+    negamax,
     quiesce,
     score_root,
 )
@@ -60,12 +61,14 @@ class Searcher:
         most_nodes: int | None = None,
         compiled: bool = True,
         keeps_table: bool = False,
+        is_timed: bool = False,
     ) -> None:
-        """Set up the search for a game, and compile it if possible.
+        """Set up the search for a game.
 
         `deepest` and `most_nodes` only choose the size of the transposition table. They limit no
         search. With `keeps_table`, the table's entries last from one position to the next, which
-        gives correct scores only if there is no heuristic.
+        gives correct scores only if there is no heuristic. A search that `is_timed`, and so will be
+        given deadlines, waits here for the compiler.
         """
         self._keeps_table = keeps_table
         heuristic = heuristic or Constant()
@@ -95,7 +98,15 @@ class Searcher:
         if heuristic.largest() > 1:
             label += " with a heuristic"
         start = rules.as_root(game.usual_start)
-        self._score_root = bind(score_root, self._search, start, compiled, label)
+        self._score_root = bind(
+            score_root,
+            negamax,
+            self._search,
+            start,
+            compiled=compiled,
+            label=label,
+            is_timed=is_timed,
+        )
 
     def begin(self, position: Position, searcher: int | None = None) -> None:
         """Set the position to search, and start counting nodes from zero.

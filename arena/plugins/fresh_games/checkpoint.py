@@ -34,6 +34,7 @@ from arena.core.position import Position
 from arena.core.reachable import closure_of, global_names, imported_packages
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.fresh_games.seeding import set_state_of, state_of
+from arena.processes.clocks import OWN_THREAD
 
 MOST_VALUES = 50_000
 """The most values to save from an agent's variables. With more, copying its process is quicker."""
@@ -380,7 +381,8 @@ class Checkpoint:
 
 def _surroundings() -> tuple[object, ...]:
     """Return what code can change about its process: its folder, threads and environment."""
-    return os.getcwd(), threading.active_count(), dict(vars(os.environ)["_data"])
+    threads = sum(each.name != OWN_THREAD for each in threading.enumerate())
+    return os.getcwd(), threads, dict(vars(os.environ)["_data"])
 
 
 def _origin_of_class(cls: type) -> Origin:

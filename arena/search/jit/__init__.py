@@ -7,6 +7,7 @@ assign to a field, so anything that changes lives in a buffer. It can raise only
 is marked `stays_in_python`, which the interpreter runs.
 
     cache           gives a function's machine code, compiling it the first time only
+    tiers           runs a search interpreted until it is worth compiling, and has been compiled
     fingerprint     hashes all that goes into that code
     native          loads machine code and calls it
     struct_layout   copies an object's fields to where machine code can read them

@@ -10,6 +10,7 @@ import marshal
 import os
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,27 +27,93 @@ _notify_once = cache(notify)
 
 A second try at compiling a function is part of the same wait, so it needs no second notice.
 """
+FIRST_TIME_ONLY = "This takes some seconds, the first time only."
 
 
-@cache
-def compile_cached(
-    function: Callable[..., int], context: StructLayout, state: StateLayout, label: str
-) -> NativeFunction:
-    """Load a function's machine code from the cache, compiling it first if it is not there."""
-    key = f"{function.__name__}-{fingerprint(function, context, state)}"
-    code = cached(key, label, lambda: tuple(_compile(function, context, state)))
-    return NativeFunction(MachineCode(*code))
+@dataclass(eq=False)
+class Compilation:
+    """A search function on its way to machine code, for one layout of its context and its state.
+
+    The code has two ways in: the `function` itself, and the `step` that it calls over and over.
+    """
+
+    function: Callable[..., int]
+    step: Callable[..., int]
+    context: StructLayout
+    state: StateLayout
+    key: str = ""
+    """The name of the code in the cache."""
+    code: dict[str, tuple[Any, ...]] | None = None
+    """The fields of the `MachineCode` of each of the two functions, by the function's name."""
+    _loaded: dict[str, NativeFunction] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.key = self.present_key()
+
+    def present_key(self) -> str:
+        """Work out the code's name in the cache, from the functions as this process has them."""
+        return f"{self.function.__name__}-{fingerprint(self.function, self.context, self.state)}"
+
+    def is_finished(self) -> bool:
+        """Say whether there is machine code. Another process may have put it in the cache."""
+        if self.code is None:
+            with contextlib.suppress(OSError):
+                self.code = _read(_path_of(self.key)) or self.code
+        return self.code is not None
+
+    def finish(self, label: str, remark: str = FIRST_TIME_ONLY) -> None:
+        """Compile the functions here and now, unless that has been done. See `cached`."""
+        if self.code is None:
+            self.code = cached(self.key, label, self._compile, remark)
+
+    def bound(self, function: Callable[..., int], context: object) -> Callable[..., int]:
+        """Return the machine code of one of the two functions, with its `context` filled in.
+
+        The result is called as `result(state, *integers)`.
+        """
+        assert self.code
+        name, layout = function.__name__, self.state
+        if name not in self._loaded:
+            self._loaded[name] = NativeFunction(MachineCode(*self.code[name]))
+        call = self._loaded[name].bound_to(Struct(context))
+        if any(layout.is_buffer):
+            return lambda state, *rest: call(layout.split(layout.with_addresses(state)), *rest)
+        if max(layout.words) == 1:
+            return call
+        return lambda state, *rest: call(layout.split(state), *rest)
+
+    def _compile(self) -> dict[str, tuple[Any, ...]]:
+        with _keeping_interrupts(), _without_numba_settings():
+            from arena.search.jit.compiler import compile_search  # This is what imports Numba.
+
+            codes = compile_search(self.function, self.step, self.context, self.state)
+        return {name: tuple(code) for name, code in codes.items()}
 
 
-def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
+_shared_compilation = cache(Compilation)
+
+
+def compilation_for(
+    function: Callable[..., int],
+    step: Callable[..., int],
+    context: object,
+    state: tuple[int, ...],
+    wide_words: int = 1,
+) -> Compilation:
+    """Return this process's one `Compilation` of a function, for arguments that are like these."""
+    layouts = Struct(context).layout, StateLayout.of(state, wide_words)
+    return _shared_compilation(function, step, *layouts)
+
+
+def cached(
+    key: str, label: str, compile_now: Callable[[], Any], remark: str = FIRST_TIME_ONLY
+) -> Any:
     """Return the code cached under `key`, or else call `compile_now` and cache its result.
 
     The result can be anything that `marshal` can write. `label` names what is being compiled, for
-    the notice that tells the user to wait.
+    the notice that the user is shown, and `remark` is that notice's second sentence.
     """
-    folder = cache_folder()
-    path = folder / f"{key}.code"
-    CODE_IN_USE.add(path)
+    folder, path = cache_folder(), _path_of(key)
     with contextlib.ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -61,7 +128,7 @@ def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
             _notify_once(f"Compiling {label}. {obstacle}")
             return compile_now()
         if code is None:
-            _notify_once(f"Compiling {label}. This takes some seconds, the first time only.")
+            _notify_once(f"Compiling {label}. {remark}")
             code = compile_now()
             with contextlib.suppress(OSError):  # With a full disk, the next run compiles again.
                 body = marshal.dumps(code)
@@ -69,13 +136,11 @@ def cached(key: str, label: str, compile_now: Callable[[], Any]) -> Any:
     return code
 
 
-def _compile(
-    function: Callable[..., int], context: StructLayout, state: StateLayout
-) -> MachineCode:
-    with _keeping_interrupts(), _without_numba_settings():
-        from arena.search.jit.compiler import compile_function  # This is what imports Numba.
-
-        return compile_function(function, context, state)
+def _path_of(key: str) -> Path:
+    """Return the cache's file for the code that is named `key`, and note that it is in use."""
+    path = cache_folder() / f"{key}.code"
+    CODE_IN_USE.add(path)
+    return path
 
 
 @contextlib.contextmanager
@@ -127,24 +192,3 @@ def _read(path: Path) -> Any:
     data = path.read_bytes() if path.exists() else b""
     checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
     return marshal.loads(body) if checksum == hashlib.sha256(body).digest() else None
-
-
-def compile_bound(
-    function: Callable[..., int],
-    context: object,
-    state: tuple[int, ...],
-    label: str,
-    wide_words: int = 1,
-) -> Callable[..., int]:
-    """Compile `function(context, state, *integers)`, and return it with `context` filled in.
-
-    The result is called as `result(state, *integers)`. The game state given here is only an
-    example, which shows what fields a state has.
-    """
-    struct, layout = Struct(context), StateLayout.of(state, wide_words)
-    call = compile_cached(function, struct.layout, layout, label).bound_to(struct)
-    if any(layout.is_buffer):
-        return lambda state, *integers: call(layout.split(layout.with_addresses(state)), *integers)
-    if max(layout.words) == 1:
-        return call
-    return lambda state, *integers: call(layout.split(state), *integers)

@@ -162,23 +162,39 @@ def _field_type(words: int, is_buffer: bool) -> Any:
     return types.int64 if words == 1 else WideType(words)
 
 
-def compile_function(
-    function: Callable[..., int], context: StructLayout, state: StateLayout
-) -> MachineCode:
-    """Compile `function(context, state, *integers)` with Numba, and return its machine code.
+def compile_search(
+    function: Callable[..., int],
+    step: Callable[..., int],
+    context: StructLayout,
+    state: StateLayout,
+) -> dict[str, MachineCode]:
+    """Compile a function and the `step` that it calls. Return the machine code of each, by name.
 
-    The two layouts that are given describe the fields of the context object and of the game state.
+    Both have the form `function(context, state, *integers)`, and they may be the same function. The
+    two layouts that are given describe the fields of the context object and of the game state.
     """
+    compiled = {step.__name__: _compile_entry(translate(step), context, state)}
+    if function is not step:
+        # It calls the step that has just been compiled, which is nearly all of the work.
+        caller = FunctionType(function.__code__, translate(function).__globals__ | compiled)
+        compiled[function.__name__] = _compile_entry(caller, context, state)
+    return {name: _machine_code_of(each, state) for name, each in compiled.items()}
+
+
+def _compile_entry(function: Callable[..., int], context: StructLayout, state: StateLayout) -> Any:
     fields = [*map(_field_type, state.words, state.is_buffer)]
     state_type = types.BaseTuple.from_types(fields, state.python_class)
     integers = [types.int64] * (len(inspect.signature(function).parameters) - 2)
     signature = types.int64(ObjectType(context), state_type, *integers)
     with _enabled():
-        jit = numba.njit(signature, no_cpython_wrapper=True, **ENTRY_OPTIONS)
-        (compiled,) = jit(translate(function)).overloads.values()
+        return numba.njit(signature, no_cpython_wrapper=True, **ENTRY_OPTIONS)(function)
+
+
+def _machine_code_of(entry: Any, state: StateLayout) -> MachineCode:
+    (compiled,) = entry.overloads.values()
     _, _, (object_file, bitcode) = compiled.library.serialize_using_object_code()
     for needed in llvm.parse_bitcode(bitcode).functions:
         if needed.is_declaration and needed.name.startswith(("numba_", "NRT_")):
-            raise TypeError(f"{function.__name__} calls {needed.name}, which only Numba provides.")
-    words = 1 + sum(state.words) + len(integers)
-    return MachineCode(compiled.fndesc.llvm_func_name, words, object_file)
+            raise TypeError(f"{entry.__name__} calls {needed.name}, which only Numba provides.")
+    integers = len(compiled.signature.args) - 2
+    return MachineCode(compiled.fndesc.llvm_func_name, 1 + sum(state.words) + integers, object_file)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import llvmlite
 from llvmlite import binding as llvm
 
-from arena.core.compiled import zeroed_words
+from arena.core.compiled import call_machine_code, zeroed_words
 from arena.core.rules import Buffer, RulesCode, ScoreCode
-from arena.search.jit.struct_layout import Struct, address_of
+from arena.search.jit.struct_layout import Struct
 
 HEAP_WORDS = 1 << 21
 """How much memory one call of a user's compiled heuristic may allocate, in 64-bit words."""
@@ -103,8 +103,7 @@ class CompiledScore:
         self.memory[: self._weights] = array("q", code.weights)
 
     def __call__(self, cells: "array[int]", piece: int) -> int:
-        kind = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
-        return int(kind(self.address)(address_of(cells), piece, address_of(self.memory)))
+        return call_machine_code(self.address, cells, piece, self.memory)
 
     @property
     def reason(self) -> int:
