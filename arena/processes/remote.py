@@ -53,7 +53,7 @@ from arena.processes.interrupts import heed_interrupts
 T = TypeVar("T")
 
 # Each message is its length, in four bytes, and then its body. A reply's body is (kind, payload).
-_ANSWER, _ERROR, _NOTICE, _PROGRESS, _TIME_LIMIT = range(5)
+_ANSWER, _ERROR, _NOTICE, _PROGRESS, _TIME_LIMIT, _EXTENSION = range(6)
 _HEADER_BYTES = 4
 _MOST_PLAIN_BYTES = 1 << 28
 """The longest reply, in bytes, that is accepted from a process that may run untrusted code."""
@@ -210,7 +210,7 @@ class Remote(Child):
         if self._readable.poll(_QUICK_ANSWER_MS) == self._only_output_is_ready:
             self._take_in(os.read(self._output, _ATOMIC_WRITE_BYTES))
         while self.is_busy:
-            left = self.seconds_left(deadline)
+            left = self.seconds_left(self._deadline)
             self.poll(CHECK_SECONDS if self._time_limit else min(max(left, 0), CHECK_SECONDS))
         answer: T = self.answer()
         return answer
@@ -298,8 +298,17 @@ class Remote(Child):
             self._time_limit = plain_data.reader_for(TimeLimit | None)(payload)
             if self._time_limit:
                 self._time_limit_began = self._time_by(self._time_limit)
+        elif kind == _EXTENSION:
+            self._extend_time_limits(plain_data.reader_for(float)(payload))
         else:
             raise ValueError(f"no reply is of kind {kind}")
+
+    def _extend_time_limits(self, seconds: float) -> None:
+        if self._supervisor:
+            return  # A process in a sandbox is not taken at its word.
+        self._time_limit_began += seconds
+        if self._deadline is not None:
+            self._deadline += seconds
 
     def _time_by(self, limit: TimeLimit) -> float:
         """Return the present time as `limit` measures it: real time, or the process's CPU time."""
@@ -346,6 +355,11 @@ class Caller:
         It is cancelled by passing None, by setting another limit, or by answering the present call.
         """
         self._send(_TIME_LIMIT, tuple(limit) if limit else None)
+
+    def extend_time_limits(self, seconds: float) -> None:
+        """Ask the calling process, if there is one, to allow the present call this much longer."""
+        if self.is_connected:
+            self._send(_EXTENSION, seconds)
 
     def _requests(self) -> Iterator[Any]:
         while header := self._input.read(_HEADER_BYTES):
