@@ -67,3 +67,11 @@ def write(tmp_path):
 def interpreted(monkeypatch):
     """Search in Python, here and in any process that the test starts, and so compile nothing."""
     monkeypatch.setenv("ARENA_JIT", "0")
+
+
+@pytest.fixture(scope="module")
+def insisting_on_machine_code():
+    """Start no search interpreted, here or in any process that the module's tests start."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARENA_JIT", "wait")
+        yield

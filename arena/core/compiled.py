@@ -6,6 +6,7 @@ raise an exception, so it keeps its data in buffers, and calls back into Python 
 """
 
 import contextlib
+import ctypes
 import mmap
 import sys
 from array import array
@@ -26,6 +27,7 @@ MOST_MOVES = 4096
 DECLINED = -1
 """What a user's compiled rules return when Python must answer instead. An answer is positive."""
 _HUGE_PAGE = 2 << 20
+_SCORE_FUNCTION = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
 
 _Method = TypeVar("_Method", bound=Callable[[Any], None])
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -103,6 +105,11 @@ def zeroed_words(count: int) -> Buffer:
     return cast(Buffer, memoryview(memory).cast("q"))
 
 
+def address_of(buffer: Any) -> int:
+    """Return the memory address of a buffer's first word."""
+    return ctypes.addressof(ctypes.c_int64.from_buffer(buffer))
+
+
 def new_move_stack(rules: Rules) -> Buffer:
     """Make room for a list of moves at each ply of a search. `scratch_at` hands the lists out."""
     return zeroed_words(1 + MAX_PLY * rules.most_moves)
@@ -117,13 +124,7 @@ def call_machine_code(address: int, cells: Buffer, piece: int, memory: Buffer) -
 
     The answer is `NO_SCORE` if the user's Python function must be called instead.
     """
-    import ctypes  # Only a search with machine code to call needs it.
-
-    function = ctypes.PYFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)(address)
-    cells_at, memory_at = (
-        ctypes.byref(ctypes.c_int64.from_buffer(each)) for each in (cells, memory)
-    )
-    return int(function(cells_at, piece, memory_at))
+    return int(_SCORE_FUNCTION(address)(address_of(cells), piece, address_of(memory)))
 
 
 def call_moves(address: int, cells: Buffer, player: int, out: Buffer, memory: Buffer) -> int:

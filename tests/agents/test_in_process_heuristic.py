@@ -12,7 +12,7 @@ from arena.config.tournaments import read_config
 from arena.referee import play_game
 from tests.helpers import REPEATABLE, command
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("insisting_on_machine_code")]
 
 HEURISTIC = """
 import numpy as np

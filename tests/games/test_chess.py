@@ -318,7 +318,7 @@ def test_a_move_is_read_as_people_write_it(text, spellings):
 )
 def test_the_pinned_queen_is_as_the_manual_has_it(options, best, lead, monkeypatch):
     if "depth=7" in options:
-        monkeypatch.delenv("ARENA_JIT")
+        monkeypatch.setenv("ARENA_JIT", "wait")
     position = at("5r1k/4Qpq1/4p3/1p1p2P1/2p2P2/1p2P3/3P4/BK6 b - - 0 1")
     agent = agent_for(position, f"minimax:heuristic=material,{options}")
     assert (agent.choices(position), agent.choose(position, Turn(0)).score) == (best, lead)

@@ -207,6 +207,6 @@ def test_a_game_with_more_moves_than_it_states_fails_the_checks():
 
 @pytest.mark.slow
 def test_compiled_code_makes_room_for_as_many_moves_as_a_game_states(monkeypatch):
-    monkeypatch.delenv("ARENA_JIT")
+    monkeypatch.setenv("ARENA_JIT", "wait")
     game = wide_game(type("Stated", (TakeAny,), {"most_moves": 200}))
     assert perft(Position(game, game.start()), 3) == 200**3

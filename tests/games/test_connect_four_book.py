@@ -115,7 +115,7 @@ def test_other_boards_do_not_use_it():
 
 def test_an_interpreted_search_uses_it_too():
     words = "solve", "connect-four", "44444433", "--max-nodes", 20_000
-    compiled, interpreted = (json_of(*words, env={"ARENA_JIT": jit}) for jit in "10")
+    compiled, interpreted = (json_of(*words, env={"ARENA_JIT": jit}) for jit in ("wait", "0"))
     assert {**compiled, "seconds": 0} == {**interpreted, "seconds": 0}
 
 

@@ -200,7 +200,7 @@ def test_the_id_covers_the_file_its_imports_and_its_options_but_not_its_place(wr
     assert len({definition("a"), *changed}) == 4
 
 
-@pytest.mark.parametrize("jit", ["0", pytest.param("1", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("jit", ["0", pytest.param("wait", marks=pytest.mark.slow)])
 def test_score_is_the_default_heuristic_and_its_keywords_are_weights(noughts, monkeypatch, jit):
     monkeypatch.setenv("ARENA_JIT", jit)
 

@@ -12,19 +12,12 @@ import pytest
 import arena
 from arena.core.rules import Constant
 from arena.games import TicTacToe
-from arena.search.jit.cache import compile_bound
+from arena.search.jit.cache import compilation_for
 from tests.helpers import ROOT, command, json_of, repeatable
 
 pytestmark = pytest.mark.slow
 
 PERFT = ("perft", "tic-tac-toe", "6")
-
-
-@pytest.fixture
-def without_numba(write):
-    """Settings under which compiling is announced and then fails at once, which saves the wait."""
-    stub = write("site/numba.py", "raise ImportError('Numba needs an older NumPy')")
-    return {"PYTHONPATH": str(Path(stub).parent)}
 
 
 def test_the_cache_serves_a_fresh_process_notices_an_edit_and_survives_damage(
@@ -119,8 +112,14 @@ def gamma(context, pair):
     return int(math.gamma(pair.one))
 
 
+def compile_bound(function, context):
+    compilation = compilation_for(function, function, context, Pair(0, 0))
+    compilation.finish(function.__name__)
+    return compilation.bound(function, context)
+
+
 def test_every_bit_goes_in_and_comes_out_and_a_failure_is_no_answer():
-    compiled = compile_bound(mix, Constant(-5), Pair(0, 0), "mix")
+    compiled = compile_bound(mix, Constant(-5))
     for words in [(-(2**63), 2**63 - 1, 1), (-1, 2**40, -(2**33)), (0, 0, 0)]:
         assert compiled(Pair(*words[:2]), words[2]) == words[0] ^ words[1] ^ words[2] ^ -5
     with pytest.raises(RuntimeError, match="stays_in_python"):
@@ -129,7 +128,7 @@ def test_every_bit_goes_in_and_comes_out_and_a_failure_is_no_answer():
 
 def test_code_that_would_need_numba_to_run_is_refused():
     with pytest.raises(TypeError, match="numba_gamma"):
-        compile_bound(gamma, Constant(), Pair(0, 0), "gamma")
+        compile_bound(gamma, Constant())
 
 
 @pytest.mark.parametrize(

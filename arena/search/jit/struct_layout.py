@@ -12,6 +12,7 @@ from array import array
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias, get_type_hints
 
+from arena.core.compiled import address_of
 from arena.core.rules import Buffer, Wide
 
 FieldType: TypeAlias = "Literal['integer', 'boolean', 'buffer'] | StructLayout"
@@ -60,11 +61,6 @@ class StateLayout(NamedTuple):
         """
         fields = zip(state, self.words, strict=True)
         return tuple(value >> (64 * index) for value, words in fields for index in range(words))
-
-
-def address_of(buffer: Any) -> int:
-    """Return the memory address of a buffer's first word."""
-    return ctypes.addressof(ctypes.c_int64.from_buffer(buffer))
 
 
 class Struct:

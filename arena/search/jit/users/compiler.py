@@ -195,7 +195,8 @@ def cached_object_file(prefix: str, label: str, *assemblies: str) -> bytes:
     """
     # The assembly holds all that the functions read, so no edit can be missed.
     digest = hashlib.sha256(repr([surroundings(), _OWN_SOURCE, assemblies]).encode()).hexdigest()
-    return bytes(cached(f"{prefix}-{digest[:20]}", label, lambda: object_file_of(*assemblies)))
+    key, remark = f"{prefix}-{digest[:20]}", "This takes a moment, and again only after an edit."
+    return bytes(cached(key, label, lambda: object_file_of(*assemblies), remark))
 
 
 def object_file_of(*assemblies: str) -> bytes:

@@ -18,13 +18,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from arena.core.compiled import DECLINED, MOST_MOVES, NotCompiledError
+from arena.core.compiled import DECLINED, MOST_MOVES, NotCompiledError, address_of
 from arena.core.errors import RulesError
 from arena.core.move_codes import EMPTY_TUPLE_TAG, FIELDS, LONGEST_TUPLE, NUMBER_TAG, TAG_SHIFT
 from arena.core.randomness import RandomStream
 from arena.core.rules import Cells, GameCalls, RulesCode
 from arena.search.jit.native import MOVES_ENTRY, PLAY_ENTRY, CompiledRules, platform
-from arena.search.jit.struct_layout import address_of
 from arena.search.jit.users import containers, operations
 from arena.search.jit.users.arithmetic import integer, is_nonzero
 from arena.search.jit.users.boards import Board, whole_number
