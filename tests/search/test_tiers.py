@@ -107,8 +107,8 @@ def test_workers_share_one_compilation_and_no_watchdog_counts_it(tmp_path, write
         move_limit: 2
         games_per_pair: 4
         agents:
-          - {name: deep, type: minimax, depth: 10, board: array, heuristic: mine.py:score}
-          - {name: loud, type: minimax, depth: 7, board: array, heuristic: mine.py:loud}
+          - {name: deep, type: minimax, depth: 13, board: array, heuristic: mine.py:score}
+          - {name: loud, type: minimax, depth: 11, board: array, heuristic: mine.py:loud}
     """
     words = "run", write("c.yaml", config), "--workers", 2, "--out", tmp_path / "out"
     done = command(*words, env=first_time)
