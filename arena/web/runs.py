@@ -62,7 +62,7 @@ def games() -> ResponseReturnValue:
         if (value := query.get(key)) and value not in known:
             abort(400, f"There is no {key} {quote(value)}. {suggest(value, known)}")
     wanted = GameFilter(**{each.name: query.get(each.name, "") for each in fields(GameFilter)})
-    chosen = {key: query[key] for key in choices if query.get(key)}
+    chosen: dict[str, Any] = {key: query[key] for key in choices if query.get(key)}
     if wanted.result in ("win", "loss") and not (wanted.agent or wanted.opponent):
         return redirect(url_for(".games", **chosen | {"result": "decisive"}))
     places = snapshot.index.sift(wanted)
