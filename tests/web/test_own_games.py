@@ -200,3 +200,19 @@ def test_a_slow_search_shows_its_time_and_stop_ends_its_process(write, tmp_path,
         expect(page.locator("#error")).to_contain_text("Stopped after")
         expect(page.locator(".work")).to_have_count(0)
         wait_until(lambda: not is_alive(searcher), 20)
+
+
+def test_analysis_lists_the_chosen_move_first_and_expects_it(write, tmp_path, visit):
+    """A user's heuristic is the long way round: its scores come from a process of its own."""
+    write("flat.py", "def score(position, player): return -1000")
+    with Server("--agent", "minimax:depth=2,heuristic=flat.py:score", cwd=tmp_path) as server:
+        agent = re.search(r'"agent": "(.*?)"', server.get("/play").text)[1]
+        for corner in ("a1", "c3"):
+            found = server.post("/api/scores", agent=agent, position="b2", move=corner).json
+            assert (found["line"][0], found["rows"][0][0]) == (corner, corner)
+
+        page = visit(server, "/analyze", agent="minimax", position="b2")
+        expect(page.locator(".scores td").last).to_have_text("-∞", timeout=60_000)
+        move = page.inner_text("#thinker").split()[-1]
+        assert f"It expects {move} " in page.inner_text("#thought")
+        assert page.locator(".scores td").first.inner_text() == move
