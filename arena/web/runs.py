@@ -64,7 +64,8 @@ def games() -> ResponseReturnValue:
     wanted = GameFilter(**{each.name: query.get(each.name, "") for each in fields(GameFilter)})
     chosen: dict[str, Any] = {key: query[key] for key in choices if query.get(key)}
     if wanted.result in ("win", "loss") and not (wanted.agent or wanted.opponent):
-        return redirect(url_for(".games", **chosen | {"result": "decisive"}))
+        chosen["result"] = "decisive"
+        return redirect(url_for(".games", **chosen))
     places = snapshot.index.sift(wanted)
     pages = max(1, math.ceil(len(places) / GAMES_ON_A_PAGE))
     number = min(max(query.get("page", 1, int), 1), pages)
