@@ -26,6 +26,7 @@ from arena.core.bitops import count_bits, lowest_bit, only_bit, word
 from arena.core.board_layout import BoardLayout, PlacementLayout
 from arena.core.compiled import not_inlined
 from arena.core.game import Game, GtpProtocol
+from arena.core.messages import counted
 from arena.core.options import OptionError, option
 from arena.core.rules import Buffer, Heuristic, Rules, Wide
 from arena.core.scores import DRAW, IN_PLAY, WIN
@@ -403,7 +404,8 @@ class Go(Game[GoState]):
         lead = black - white - self.komi
         winner = "Black" if lead > 0 else "White"
         verdict = f"{winner} by {abs(lead):g}" if lead else "Level"
-        return f"{verdict}: Black has {black} points, and White {white} plus komi of {self.komi:g}."
+        points = counted(black, "point")
+        return f"{verdict}: Black has {points}, and White {white} plus komi of {self.komi:g}."
 
     @property
     def max_nodes(self) -> int:

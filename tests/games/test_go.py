@@ -57,6 +57,7 @@ def test_go_counts_stones_and_the_points_that_only_they_reach():
     assert final_score_of(position) == (
         "Black by 0.5: Black has 11 points, and White 10 plus komi of 0.5."
     )
+    assert "Black has 1 point," in final_score_of(arena.position("go", "e5 d4 pass pass"))
 
 
 def test_a_ko_may_be_retaken_only_after_another_move():
