@@ -336,6 +336,6 @@ def test_the_moves_that_pruned_most_are_tried_first_after_the_killers(write):
 
 def test_a_notice_about_compiling_names_the_games_file(write, interpreted, monkeypatch):
     labels, game = [], game_of(start_of(write("heaps.py", HEAPS)))
-    monkeypatch.setattr("arena.search.mcts.bind", lambda *given: labels.append(given[-1]))
+    monkeypatch.setattr("arena.search.mcts.bind", lambda *_, **named: labels.append(named["label"]))
     MonteCarloSearcher(game, 1)
     assert labels[0].endswith("heaps.py")
