@@ -49,7 +49,7 @@ benchmark: extras bytecode
 	$(BIN)/python -m benchmarks
 
 docs: $(VENV)/.run
-	$(BIN)/python docs/make_options.py > docs/options.md
+	$(BIN)/python docs/make_options.py > docs/reference/options.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

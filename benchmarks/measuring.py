@@ -78,7 +78,7 @@ def warm_up(config):
 
 def reference_lines(name):
     if "ARENA_REFERENCE" not in os.environ:
-        sys.exit("Set ARENA_REFERENCE to a folder of test positions: see docs/performance.md.")
+        sys.exit("Set ARENA_REFERENCE to a folder of test positions, as benchmarks.md describes.")
     return Path(os.environ["ARENA_REFERENCE"], name).read_text().splitlines()
 
 

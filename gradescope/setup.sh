@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Gradescope runs this once, as root, to build the autograder's image. See docs/gradescope.md.
+# Gradescope runs this once, as root, to build the autograder's image.
+# See docs/guides/mark-on-gradescope.md.
 set -euo pipefail
 
 source=$(cd "$(dirname "$0")" && pwd)

@@ -14,7 +14,7 @@ from arena import analyze
 from arena.config.tournaments import read_config
 from tests.helpers import ROOT, command
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 EXIT_CODE = re.compile(r"# exits with (\d)$")
@@ -87,7 +87,8 @@ def test_the_example_tournament_is_valid(tmp_path):
     shutil.copytree(ROOT / "agents", tmp_path / "agents")
     config = tmp_path / "configs" / "example.yaml"
     config.parent.mkdir()
-    config.write_text(BLOCK.search((ROOT / "docs/tournaments.md").read_text(encoding="utf-8"))[3])
+    page = (ROOT / "docs/reference/tournament-files.md").read_text(encoding="utf-8")
+    config.write_text(BLOCK.search(page)[3])
     assert len(read_config(config, {}).agents) == 7
 
 
@@ -106,14 +107,15 @@ def test_links_lead_somewhere(page):
 @pytest.mark.slow
 def test_the_page_of_options_is_up_to_date():
     made = subprocess.check_output([sys.executable, ROOT / "docs/make_options.py"], text=True)
-    assert (ROOT / "docs/options.md").read_text(encoding="utf-8") == made, "run `make docs`"
+    stored = (ROOT / "docs/reference/options.md").read_text(encoding="utf-8")
+    assert stored == made, "run `make docs`"
 
 
 @pytest.mark.slow
 def test_the_table_of_node_counts_is_current():
     rows = re.findall(
         r"^\| (\d+)((?: \| [\d,]+){3}) \|$",
-        (ROOT / "docs/horizon.md").read_text(encoding="utf-8"),
+        (ROOT / "docs/guides/compare-depths.md").read_text(encoding="utf-8"),
         re.M,
     )
     assert rows

@@ -1,6 +1,6 @@
 """The games, agents and heuristics that Arena offers, described from their own declarations.
 
-`arena list` prints this, and `make docs` writes docs/options.md from it.
+`arena list` prints this, and `make docs` writes docs/reference/options.md from it.
 """
 
 import inspect
