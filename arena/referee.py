@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from math import floor
 
 from arena.agents.ask import ask
 from arena.core.adjudication import Adjudicator
@@ -37,14 +38,17 @@ def play_game(
     verdict = None
     move_stats: list[object] = []
     position, player = opening, 0
-    plies = opening_plies = len(opening.history)
+    moves = list(opening.history)
+    plies = opening_plies = len(moves)
     try:
         for player in (0, 1):
             agents[player].begin_game(seeds[player])
         while plies < move_limit and (mover := mover_of(position)) is not None:
             player, turn = mover, turns[mover]
-            (_, nodes, depth, score, _, _), position = ask(agents[player], position, turn, margin)
-            move_stats += player, int(turn.seconds_used * 1e6), nodes, depth, score
+            decision, position = ask(agents[player], position, turn, margin)
+            move, nodes, depth, score, _, _ = decision
+            moves.append(move)
+            move_stats += player, floor(turn.seconds_used * 1e6), nodes, depth, score
             plies += 1
             if adjudicator and (verdict := adjudicator.verdict(player, score, position)):
                 break
@@ -70,7 +74,7 @@ def play_game(
         termination,
         detail,
         start_text(opening),
-        " ".join(position.history),
+        " ".join(moves),
         opening_plies,
         plies,
         first.total_seconds // MICROSECOND / 1e6,

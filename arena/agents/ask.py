@@ -6,7 +6,7 @@ from arena.core.agent import Agent, ForfeitError, Turn
 from arena.core.decision import LONGEST_TEXT, Decision, MoveScore, MoveScores, checked_text
 from arena.core.errors import InputError, Unavailable, printable
 from arena.core.limits import NO_LIMITS
-from arena.core.position import Position, canonical_move, coded_moves, why_illegal
+from arena.core.position import Position, canonical_move, position_after, why_illegal
 from arena.core.record import MoveReport, Termination
 from arena.processes.clocks import PAUSES, SHORTEST_PAUSE
 
@@ -36,17 +36,16 @@ def ask(
     finally:
         turn.seconds_used = used = perf_counter() - turn.began
         turn.total_seconds += used
-    if decision.nodes:
-        turn.total_nodes += decision.nodes
+    if nodes := decision.nodes:
+        turn.total_nodes += nodes
     if decision.extras or decision.text:
         _keep_report(decision, position, turn)
     if turn.clock:
         _run_clock(agent, turn, margin)
-    move = decision.move
-    if move not in coded_moves(position):
-        move = spelled_move(position, move)
-        decision = decision._replace(move=move)
-    return decision, position.play(move)
+    if after := position_after(position, decision.move):
+        return decision, after
+    move = spelled_move(position, decision.move)
+    return decision._replace(move=move), position.play(move)
 
 
 def ask_for_scores(agent: Agent, position: Position, turn: Turn) -> MoveScores:

@@ -19,7 +19,7 @@ from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.options import OptionError, option
 from arena.core.own_files import ENV_HELP, SANDBOX_HELP
-from arena.core.position import Position
+from arena.core.position import Position, coded_moves
 from arena.core.record import Termination
 from arena.core.rules import UNLIMITED, Heuristic
 from arena.core.source import FILES_HELP, File, Options, Source
@@ -157,12 +157,18 @@ class MinimaxAgent(Agent):
         """Search `moves` in order, and decide on the first of those with the best score."""
 
     def choose(self, position: Position, turn: Turn) -> Decision:
-        # The first best move of a shuffled list is a fair choice among the best moves, and is much
-        # cheaper to find than all of them.
-        moves = position.legal_moves()
+        return self.first_best(position, self.moves_for_ties(position, turn), turn)
+
+    def moves_for_ties(self, position: Position, turn: Turn) -> list[str]:
+        """List the legal moves in an order in which the earlier of two wins a tie.
+
+        The first best move of a shuffled list is a fair choice among the best moves, and is much
+        cheaper to find than all of them.
+        """
+        moves = [*coded_moves(position)]
         if self.spec.tie_break == "random":
             turn.random.shuffle(moves)
-        return self.first_best(position, moves, turn)
+        return moves
 
     def choices(self, position: Position) -> list[str]:
         best_moves, _ = self.all_best(position)
@@ -240,7 +246,7 @@ class LimitedMinimaxAgent(MinimaxAgent):
     def choose(self, position: Position, turn: Turn) -> Decision:
         spec = self.spec
         if spec.depth and not (spec.nodes or spec.seconds or turn.clock):
-            return super().choose(position, turn)
+            return self.first_best(position, self.moves_for_ties(position, turn), turn)
         best, depth = self._search_until(position, turn.stop_time(spec.seconds))
         move = best.moves[turn.random.below(len(self.playable(best.moves)))]
         return Decision(move, self.searcher.budget.spent, depth, self.display_score(best.score))

@@ -330,7 +330,7 @@ class StateInfo:
     Unlike a `Position`, it does not know how the state was reached, so positions can share it.
     """
 
-    __slots__ = ("children", "legal", "player", "result", "state")
+    __slots__ = ("children", "ending", "legal", "player", "result", "state")
 
     def __init__(self, game: Game, state: Any) -> None:
         rules = game.rules
@@ -339,6 +339,8 @@ class StateInfo:
         self.result = rules.result(state)
         self.legal: dict[str, Any] | None = None
         """The state's legal moves, as `Game.legal_moves` gives them, or None until first needed."""
+        self.ending: str | None = None
+        """The rule that ended the game, as `Game.ending` names it, or None until first needed."""
         self.children: dict[str, StateInfo] | None = {} if game.is_tiny else None
         """For each move that has been tried from this state, the `StateInfo` that it leads to.
 

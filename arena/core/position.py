@@ -8,7 +8,7 @@ from arena.core.board_layout import Cell, Rows
 from arena.core.digest import digest
 from arena.core.display import Picture
 from arena.core.errors import InputError, printable, quote
-from arena.core.game import Game, StateInfo
+from arena.core.game import Game
 from arena.core.scores import DRAW, IN_PLAY
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ None cannot be the default, since a caller may want the pieces shown as None.
 _MOST_MOVES_LISTED = 30
 """A message about an illegal move lists at most this many legal ones."""
 _OUTCOMES = {winner: Outcome(winner) for winner in (0, 1, None)}
+_new_object = object.__new__
 
 
 class Position(Picture):
@@ -43,13 +44,10 @@ class Position(Picture):
         self, game: Game, state: Any, parent: "Position | None" = None, move: str = ""
     ) -> None:
         self._game = game
-        # `play` passes a `StateInfo` in place of the state, as it already has one.
-        self._info = info = state if type(state) is StateInfo else game.state_info(state)
+        self._info = info = game.state_info(state)
         self._parent = parent
         self._move = move
-        self._result = info.result
-        if game.can_repeat and is_repetition(self):
-            self._result = DRAW
+        self._result = DRAW if game.can_repeat and is_repetition(self) else info.result
 
     @property
     def player(self) -> int:
@@ -171,16 +169,8 @@ class Position(Picture):
 
     def play(self, move: str) -> "Position":
         """Return the position after `move`. This position is left unchanged."""
-        game, info = self._game, self._info
-        if info.children and type(move) is str and move in info.children:
-            return Position(game, info.children[move], self, move)
-        legal = coded_moves(self)
-        if not isinstance(move, str) or move not in legal:
-            move = self._read_move(move)
-        child = game.state_info(game.rules.play(info.state, legal[move]))
-        if info.children is not None:
-            info.children[move] = child
-        return Position(game, child, self, move)
+        after = position_after(self, move) if isinstance(move, str) else None
+        return after or self.play(self._read_move(move))
 
     def _read_move(self, move: object) -> str:
         """Return the legal move that `move` is another spelling of, or raise `InputError`."""
@@ -264,6 +254,27 @@ def coded_moves(position: Position) -> dict[str, Any]:
     return info.legal
 
 
+def position_after(position: Position, move: str) -> Position | None:
+    """Return the position after a move, or None unless it is a legal move in standard notation."""
+    game, info = position._game, position._info
+    child = info.children.get(move) if info.children else None
+    if child is None:
+        legal = coded_moves(position)
+        if move not in legal:
+            return None
+        child = game.state_info(game.rules.play(info.state, legal[move]))
+        if info.children is not None:
+            info.children[move] = child
+    # Every move of every game comes this way, and `Position(...)` would take twice as long.
+    after = _new_object(Position)
+    after._game = game
+    after._info = child
+    after._parent = position
+    after._move = move
+    after._result = DRAW if game.can_repeat and is_repetition(after) else child.result
+    return after
+
+
 def legal_moves_as_text(position: Position, *, quoted: bool = False) -> str:
     """List the legal moves for a message, or the first of them if there are very many."""
     moves = [f'"{move}"' if quoted else move for move in coded_moves(position)]
@@ -317,8 +328,12 @@ def is_repetition(position: Position) -> bool:
 
 def ending_of(position: Position) -> str:
     """Name the rule that ended a finished game, such as `checkmate`."""
-    game, state = position._game, position._info.state
-    return game.ending_on_repetition(state) if is_repetition(position) else game.ending(state)
+    game, info = position._game, position._info
+    if game.can_repeat and is_repetition(position):
+        return game.ending_on_repetition(info.state)
+    if info.ending is None:
+        info.ending = game.ending(info.state)
+    return info.ending
 
 
 def final_score_of(position: Position) -> str:
@@ -363,7 +378,7 @@ def canonical_move(position: Position, move: str) -> str:
 
     Raises `InputError` if the move is not legal.
     """
-    return position.play(move).history[-1]
+    return position.play(move)._move
 
 
 def replay(

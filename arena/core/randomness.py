@@ -40,6 +40,9 @@ class RandomStream:
     def shuffle(self, items: list[Any]) -> None:
         """Shuffle the list in place by Fisher and Yates's method, from a single random number."""
         order = self.below(factorial(len(items)))
-        for last in range(len(items) - 1, 0, -1):
-            order, pick = divmod(order, last + 1)
-            items[last], items[pick] = items[pick], items[last]
+        unplaced = len(items)
+        while unplaced > 1:
+            pick = order % unplaced
+            order //= unplaced
+            unplaced -= 1
+            items[unplaced], items[pick] = items[pick], items[unplaced]

@@ -462,9 +462,10 @@ class ConnectFour(Game[ConnectFourState]):
     def legal_moves(self, state: ConnectFourState) -> dict[str, int]:
         # The moves depend only on which columns are full, so a few answers serve every position.
         full_columns = (state.mover | state.other) & self._top_row
-        if full_columns not in self._moves_by_full_columns:
-            self._moves_by_full_columns[full_columns] = super().legal_moves(state)
-        return self._moves_by_full_columns[full_columns]
+        moves = self._moves_by_full_columns.get(full_columns)
+        if moves is None:
+            moves = self._moves_by_full_columns[full_columns] = super().legal_moves(state)
+        return moves
 
     def split_moves(self, text: str) -> list[str]:
         """Split a line of play, whose moves may be run together as in `4453`."""

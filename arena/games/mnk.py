@@ -266,13 +266,13 @@ class Mnk(Game[MnkState]):
         return MnkState(mover=0, other=0, player=0)
 
     def move_text(self, state: MnkState, move: int) -> str:
-        return f"{LETTERS[move % self.columns]}{move // self.columns + 1}"
+        return self._cell_names[move]
 
     def board(self, state: MnkState) -> tuple[str, ...]:
         return board_from_bits(self._cell_bits, *state)
 
     def ending(self, state: MnkState) -> str:
-        return "full board" if self.state_info(state).result == DRAW else f"{self.k} in a row"
+        return "full board" if self.rules.result(state) == DRAW else f"{self.k} in a row"
 
     @cached_property
     def layout(self) -> BoardLayout:
@@ -289,6 +289,11 @@ class Mnk(Game[MnkState]):
         if grid is None:
             return None
         return MnkState(*state_from_grid(grid, self._cell_bits, self.make_rules().has_line))
+
+    @cached_property
+    def _cell_names(self) -> list[str]:
+        letters = LETTERS[: self.columns]
+        return [f"{letter}{row + 1}" for row in range(self.rows) for letter in letters]
 
     @cached_property
     def _cell_bits(self) -> CellBits:

@@ -24,6 +24,8 @@ THE_GAME = ""
 """The name that stands for a user's own game in logs and records that go by agents' names."""
 _THREE_WORDS = struct.Struct(">3q")
 _TWO_SEEDS = struct.Struct(">2Q")
+# Copying an empty hash is quicker than making one.
+_EMPTY_ID, _EMPTY_SEEDS = blake2b(digest_size=8), blake2b(digest_size=_TWO_SEEDS.size)
 
 
 @dataclass(frozen=True)
@@ -135,10 +137,13 @@ def game_id(matchup: int, opening: int, repeat: int) -> str:
 
     The repeat number tells apart the games that are alike in everything else.
     """
-    return blake2b(_THREE_WORDS.pack(matchup, opening, repeat), digest_size=8).hexdigest()
+    hashed = _EMPTY_ID.copy()
+    hashed.update(_THREE_WORDS.pack(matchup, opening, repeat))
+    return hashed.hexdigest()
 
 
 def game_seeds(stream: int, opening: int, repeat: int) -> tuple[int, ...]:
     """Return the random seeds of one game, one for each seat."""
-    hashed = blake2b(_THREE_WORDS.pack(stream, opening, repeat), digest_size=16)
+    hashed = _EMPTY_SEEDS.copy()
+    hashed.update(_THREE_WORDS.pack(stream, opening, repeat))
     return _TWO_SEEDS.unpack(hashed.digest())

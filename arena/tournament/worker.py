@@ -157,19 +157,21 @@ class GameSlot:
         # An agent must be available even to win by its opponent's forfeit.
         if batch.suspended and (void := _first_unavailable(ready)):
             return void
+        openings, limits = setup.openings, setup.limits
         began = renew_at = perf_counter()
         stop_at = began + seconds
         for number in batch.numbers:
-            repeat, place = divmod(number // 2, len(setup.openings))
-            key, swapped = setup.openings[place].key, number % 2
+            repeat, place = divmod(number // 2, len(openings))
+            key, swapped = openings[place].key, number % 2
             seeds = game_seeds(batch.streams[swapped], key, repeat)
             if runs_machine_code and began >= renew_at:
                 CALLER.set_time_limit(TimeLimit(game_limit, counts_waiting=False))
                 renew_at = began + RENEW_SECONDS
-            terms = seated_agents[swapped], seeds, setup.limits, seated_clocks[swapped]
+            seated, their_clocks = seated_agents[swapped], seated_clocks[swapped]
             identifier = game_id(matchups[swapped], key, repeat)
             try:
-                record = play_game(self._opening(place), *terms)
+                opening = self._opening(place)
+                record = play_game(opening, seated, seeds, limits, their_clocks)
                 # No clock is charged for a pause, but an agent that reads the time is cut short by
                 # one. So a game that a pause may have decided is played again. One that costs
                 # money is played again only if it was lost on time.
@@ -179,7 +181,7 @@ class GameSlot:
                 if pause_could_matter and PAUSES.since(began):
                     for name, agent in users_agents:
                         self._outbox.logs.append((name, Log("", uses=agent.take_log().uses)))
-                    record = play_game(self._opening(place), *terms)
+                    record = play_game(opening, seated, seeds, limits, their_clocks)
             except VoidGameError as error:
                 self._pass_on_logs(users_agents, f"game {identifier}, which is void")
                 return Void(names[1 - error.seat if swapped else error.seat], error.cause)
