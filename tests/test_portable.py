@@ -161,7 +161,8 @@ def test_a_users_game_that_hangs_is_stopped(write, waiting):
     assert "did not return within the watchdog's 1 s" in done.stderr
 
 
-def test_a_users_heuristic_compiles(write):
+def test_a_users_heuristic_compiles(write, monkeypatch):
+    monkeypatch.setenv("ARENA_JIT", "wait")
     source = """
         import numpy as np
         def score(board, piece):
@@ -426,7 +427,6 @@ def test_a_spec_may_have_several_lines():
 
 def test_ctrl_c_in_the_middle_of_an_import_has_the_usual_exit_code(tmp_path, write):
     write("numba.py", "exec('raise KeyboardInterrupt')")
-    done = command(
-        "perft", "tic-tac-toe", 1, cwd=tmp_path, env={"ARENA_CACHE": str(tmp_path)}, cold=True
-    )
+    env = {"ARENA_CACHE": str(tmp_path), "ARENA_JIT": "wait"}
+    done = command("perft", "tic-tac-toe", 1, cwd=tmp_path, env=env, cold=True)
     assert done.returncode == 130

@@ -62,7 +62,7 @@ def test_a_stopped_run_keeps_its_games_leaves_no_process_and_resumes(
 
 
 def test_ctrl_c_reaches_into_compiled_code():
-    command("perft", "connect-four", 1)
+    command("perft", "connect-four", 1, env={"ARENA_JIT": "wait"})
     count = start("perft", "connect-four", 30)
     wait_until(lambda: count.cpu_times().user > 2)
     count.send_signal(signal.SIGINT)
