@@ -278,6 +278,15 @@ class Mnk(Game[MnkState]):
     def layout(self) -> BoardLayout:
         return lettered_layout("marks", self.rows, self.columns, reads_coordinates=True)
 
+    def legal_moves(self, state: MnkState) -> dict[str, int]:
+        if not self.is_tiny:
+            return super().legal_moves(state)
+        # The moves depend only on which cells are taken, so a few answers serve every position.
+        taken = state.mover | state.other
+        if taken not in self._moves_by_taken_cells:
+            self._moves_by_taken_cells[taken] = super().legal_moves(state)
+        return self._moves_by_taken_cells[taken]
+
     def why_illegal(self, state: MnkState, move: str) -> str:
         return why_no_cell(self.layout, move) or "that cell is taken"
 
@@ -289,6 +298,10 @@ class Mnk(Game[MnkState]):
         if grid is None:
             return None
         return MnkState(*state_from_grid(grid, self._cell_bits, self.make_rules().has_line))
+
+    @cached_property
+    def _moves_by_taken_cells(self) -> dict[int, dict[str, int]]:
+        return {}
 
     @cached_property
     def _cell_names(self) -> list[str]:
