@@ -1,4 +1,7 @@
-"""`arena.run`, `match`, `tune` and `load`: playing tournaments, and reading stored ones."""
+"""`arena.run`, `match`, `tune` and `load`: playing tournaments, and reading stored ones.
+
+The code that writes reports is imported where it is used, since a run with no folder writes none.
+"""
 
 import contextlib
 import os
@@ -17,25 +20,20 @@ from arena.api.arguments import (
     path_argument,
     tournament_config,
 )
-from arena.api.stored_specs import MoversByTheRules
 from arena.config.agents import match_names
 from arena.config.validated import Config, NamedSpec
 from arena.core.errors import InputError, UnfinishedError
 from arena.core.messages import notify
 from arena.core.record import GameBlock
 from arena.interchange.export import game_files
-from arena.interchange.moves import MovesTable, csv_rows
 from arena.processes.resources import available_cores
 from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
 from arena.results.summary_builder import SummaryBuilder
 from arena.results.tuning import Tuning
-from arena.store.folder import BusyError, open_for_export, store_in
+from arena.store.folder import BusyError, Folder, open_for_export, store_in
 from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.run import Run, start_run, stored_run
-from arena.views.feedback import FEEDBACK
-from arena.views.files import SUMMARY_FILES, files_of
-from arena.views.html.render import compile_templates
 from arena.views.live import LiveView
 
 if TYPE_CHECKING:
@@ -138,13 +136,7 @@ def start(
     wanted = {replay} if isinstance(replay, str) else set(replay)
     names = [agent.name for agent in config.agents]
     replayed = {n for w in wanted - {"forfeits"} for n in match_names(argument("replay", w), names)}
-    derived = [*SUMMARY_FILES, *game_files(config.game.name)]
-    if config.marked:
-        derived.append("marks.csv")
-        if config.cohort.gradebook:
-            derived.append("gradebook.csv")
-    if config.is_tuning:
-        derived.append("tuned.yaml")
+    derived = _derived_files(config) if path else []
     pool = size if scheduler is None else scheduler
     return start_run(config, path, pool, replayed, "forfeits" in wanted, derived)
 
@@ -159,6 +151,8 @@ def summarise(
     """
     builder, folder = SummaryBuilder(), run.folder
     if folder:
+        from arena.views.html.render import compile_templates
+
         run.meanwhile(compile_templates)
     with contextlib.ExitStack() as drafts:
         readers = [builder.add, *other_readers]
@@ -175,12 +169,7 @@ def summarise(
                 read(block)
     summary = replace(builder.summarise(run.plan, run.played_now, run.notes), is_live=run.is_live)
     if folder:
-        files = files_of(summary)
-        if summary.marks:  # A page with no row in the marks might be sent out with the rest.
-            folder.remove_others(FEEDBACK, files)
-        for name in filter(run.needs, files):
-            with folder.replacing(name) as file:
-                files[name](summary, file)
+        _write_reports(run, folder, summary)
     return summary
 
 
@@ -197,6 +186,33 @@ def report(path: Path, moves: Path | None = None) -> Summary:
     notify(f"{obstacle}, so its files are left as they are.")
     with stored_run(path) as stored:
         return _with_moves(stored, moves)
+
+
+def _derived_files(config: Config) -> list[str]:
+    """Return the names of the reports and tables that a run of this config writes in its folder."""
+    from arena.views.files import SUMMARY_FILES
+
+    derived = [*SUMMARY_FILES, *game_files(config.game.name)]
+    if config.marked:
+        derived.append("marks.csv")
+        if config.cohort.gradebook:
+            derived.append("gradebook.csv")
+    if config.is_tuning:
+        derived.append("tuned.yaml")
+    return derived
+
+
+def _write_reports(run: Run, folder: Folder, summary: Summary) -> None:
+    """Write those of a run's reports and tables that are missing or out of date."""
+    from arena.views.feedback import FEEDBACK
+    from arena.views.files import files_of
+
+    files = files_of(summary)
+    if summary.marks:  # A page with no row in the marks might be sent out with the rest.
+        folder.remove_others(FEEDBACK, files)
+    for name in filter(run.needs, files):
+        with folder.replacing(name) as file:
+            files[name](summary, file)
 
 
 def _live_reader(run: Run, builder: SummaryBuilder, view: LiveView) -> Callable[[GameBlock], None]:
@@ -228,6 +244,9 @@ def _with_moves(run: Run, path: Path | None) -> Summary:
     """Summarise a run, and export its moves as CSV if there is a `path` for them."""
     if path is None:
         return summarise(run)
+    from arena.api.stored_specs import MoversByTheRules
+    from arena.interchange.moves import MovesTable, csv_rows
+
     games = GameSpool()
     summary = summarise(run, games.add)
     table = MovesTable(games.blocks, MoversByTheRules(run.plan))

@@ -1,8 +1,6 @@
 """Groups in the graph of who met whom, and cycles in the graph of who beat whom."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from arena.stats.samples import Flags, Integers
 
@@ -36,12 +34,16 @@ def find_cycles(beats: Flags, order: list[int]) -> list[list[int]]:
     `beats[a, b]` says that a beat b. Each cycle is the shortest one through the member of its set
     that comes first in `order`.
     """
-    graph = sparse.csr_matrix(beats, dtype=np.float64)
-    _, labels = connected_components(graph, connection="strong")
+    if not (beats.any(axis=0) & beats.any(axis=1)).any():
+        return []  # Nobody both beats and is beaten, as in any single match.
+    from scipy.sparse import csgraph, csr_matrix  # This is slow to import.
+
+    graph = csr_matrix(beats, dtype=np.float64)
+    _, labels = csgraph.connected_components(graph, connection="strong")
     members, cycles = np.bincount(labels), {}
     for start in order:
         if members[labels[start]] > 1 and labels[start] not in cycles:
-            nearest_first, before = breadth_first_order(graph, start)
+            nearest_first, before = csgraph.breadth_first_order(graph, start)
             cycle = [int(nearest_first[beats[nearest_first, start]][0])]
             while cycle[0] != start:
                 cycle.insert(0, int(before[cycle[0]]))

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import NamedTuple
 
-from arena.analysis.judge import Judge
 from arena.config.validated import Config
 from arena.core.position import replay
 from arena.core.record import GameBlock
@@ -53,6 +52,8 @@ class LostOpenings:
         }
         if not failed:
             return None
+        from arena.analysis.judge import Judge  # Few runs get here, and the rest start sooner.
+
         judge = Judge(self._game, self._game.max_nodes // max(20, len(plan.openings)))
         counts = dict.fromkeys(failed, 0)
         for index, losses in failed.items():

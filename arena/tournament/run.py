@@ -1,11 +1,15 @@
-"""Starting a run of a tournament, or opening a stored one. Either gives its games in order."""
+"""Starting a run of a tournament, or opening a stored one. Either gives its games in order.
+
+What only some runs need (a cluster, marking, replays) is imported where it is used, so that a short
+match starts sooner.
+"""
 
 import contextlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from arena.config.validated import Config, NamedSpec
 from arena.core.errors import Unavailable
@@ -23,22 +27,25 @@ from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID
 from arena.store.redaction import redact_folder
 from arena.tournament.batch import Setup
 from arena.tournament.budget import Ledger
-from arena.tournament.cluster.client import ClusterWorkers
 from arena.tournament.dependencies import DependencyTracker, with_unused_files
 from arena.tournament.dispatch import LocalWorkers, WaitingGames, Workers, new_worker
-from arena.tournament.example_games import ExampleGames
 from arena.tournament.formats import format_of
 from arena.tournament.formats.round_robin import sequential_tests
 from arena.tournament.lost_openings import LostOpenings
-from arena.tournament.marking import inspect
-from arena.tournament.replays import ReplaySample
 from arena.tournament.resume import drop_outdated, earlier_plan, games_to_play, recheck_folder
 from arena.tournament.runner import Runner, preview
 from arena.tournament.schedule import Schedule, try_agents
 from arena.tournament.score_ranges import ScoreRanges
 
-NoteTaker = ExampleGames | LostOpenings | ReplaySample | ScoreRanges
-"""An object that sees all of a run's games, and works out one extra result to store with them."""
+
+class NoteTaker(Protocol):
+    """Sees all of a run's games, and works out one extra result to store with them."""
+
+    def add(self, block: GameBlock) -> None:
+        """Look at the run's next games."""
+
+    def finish(self, plan: Plan) -> object:
+        """Return the result as JSON values, or None if there is nothing to store."""
 
 
 class Run:
@@ -149,6 +156,8 @@ def start_run(
             pool = LocalWorkers(schedule.setup, size, first=first)
             stack.callback(pool.close)
         elif replayed or replay_forfeits or not out or games_to_play(schedule, out, found):
+            from arena.tournament.cluster.client import ClusterWorkers
+
             pool = stack.enter_context(contextlib.closing(ClusterWorkers(schedule.setup, workers)))
         else:
             pool = LocalWorkers(schedule.setup, 1)  # A finished run needs no cluster.
@@ -205,6 +214,9 @@ def start_run(
         takers: dict[str, NoteTaker] = {LOST_OPENINGS: LostOpenings(config)}
         takers[SCORE_DOUBTS] = ScoreRanges(config)
         if folder:
+            from arena.tournament.example_games import ExampleGames
+            from arena.tournament.replays import ReplaySample
+
             takers[EXAMPLE_GAMES] = ExampleGames(config)
             takers[REPLAYS] = sample = ReplaySample(config.game)
             runner.meanwhile(sample.get_ready)
@@ -239,8 +251,12 @@ def _inspect_those_due(
 
     Return an entry for each agent that was unavailable, with the cause.
     """
+    if not due:
+        return []
+    from arena.tournament.marking import inspect
+
     unavailable = []
-    for agent, found, uses in inspect(config, due, workers, ledger) if due else ():
+    for agent, found, uses in inspect(config, due, workers, ledger):
         if uses:
             tracker.add(agent, uses)
         if isinstance(found, Void):
