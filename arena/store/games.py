@@ -52,7 +52,7 @@ class GameStore:
             raise InputError("The folder holds no run yet. Start one with `arena run`.")
         try:
             return cls(connection, _PLAN.validate_python(json.loads(row[0])))
-        except ValidationError:
+        except (json.JSONDecodeError, ValidationError):
             raise sqlite3.DatabaseError("its plan is garbled") from None
 
     def save_plan(self, plan: Plan) -> None:

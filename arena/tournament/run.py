@@ -290,6 +290,13 @@ def stored_run(path: Path, *, writing: bool = False) -> Iterator[Run]:
             yield Run(GameStore.of_latest_run(connection), is_live=is_live)
 
 
+def stored_report(path: Path, name: str) -> str:
+    """Return the text of a run's report, or "" if it is out of date or has been edited."""
+    with connect(store_in(path), writing=False, checking=False) as connection:
+        is_current = Folder(path, connection).is_current(name)
+    return (path / name).read_text(encoding="utf-8") if is_current else ""
+
+
 def stored_game(path: Path, plan: Plan, names: tuple[str, str], number: int) -> PlayedGame:
     """Read one game of a stored run whose plan is already known, without reading the rest."""
     pairing = next(each for each in plan.pairings if each.names == names)

@@ -8,12 +8,13 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from arena.api.explaining import GameJudge, judge_run
-from arena.api.watching import Snapshot
+from arena.api.watching import Snapshot, WatchedRun
 from arena.core.errors import OutOfReachError, quote, suggest
 from arena.core.record import PlayedGame, Termination
 from arena.results.game_index import BLUNDERS, RESULTS, GameFilter
 from arena.tournament.replays import replay_of
 from arena.views.boards import look_of
+from arena.views.document import Block, Document, Paragraph, Preformatted
 from arena.views.html.render import render
 from arena.views.run import Addresses, run_document
 from arena.views.run_charts import example_losses
@@ -31,6 +32,8 @@ def overview() -> ResponseReturnValue:
         return redirect(url_for("play.play"))
     if site().run is None:
         return render_template("home.html", games=site().offered.games)
+    if site().watched().is_opening:
+        return render_template("overview.html", version="", content=_preview(site().watched()))
     snapshot = site().snapshot()
     return render_template("overview.html", version=snapshot.version, content=_report(snapshot))
 
@@ -38,6 +41,8 @@ def overview() -> ResponseReturnValue:
 @screens.get("/api/overview")
 def newer_overview() -> dict[str, Any]:
     """Return as JSON the run's latest report, unless the browser already has that version of it."""
+    if site().watched().is_opening:
+        return {"version": "", "html": None, "trouble": ""}
     snapshot = site().snapshot()
     is_new = snapshot.version != request.args.get("version")
     html = _report(snapshot) if is_new else None
@@ -155,6 +160,19 @@ def _find(game_id: str) -> PlayedGame:
             400, f"The ids of {len(places):,} games start with {quote(game_id)}. Give more of it."
         )
     return site().watched().game(snapshot, snapshot.index.entry(places[0]))
+
+
+def _preview(run: WatchedRun) -> str:
+    """Return what the overview shows while a large run is read for the first time."""
+    blocks: list[Block] = [
+        Paragraph("The run's games are being read. This page will fill in when they have been.")
+    ]
+    if saved := run.saved_report():
+        blocks += (
+            Paragraph("Meanwhile, here is its saved report."),
+            Preformatted(saved),
+        )
+    return render(Document(blocks, title=run.plan.game))
 
 
 def _report(snapshot: Snapshot) -> str:

@@ -34,7 +34,7 @@ def serve(
     listener = _listen(port)  # The server's thread keeps it open until the process ends.
     given = GivenGame(subject) if subject and GivenGame.is_meant_by(subject) else None
     run = WatchedRun(Path(subject)) if subject and not given else None
-    offered = Offered(run.snapshot().summary.plan if run else None, agents, given)
+    offered = Offered(run.plan if run else None, agents, given)
     with contextlib.closing(Site(run, offered)) as site:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         token = secrets.token_hex(24)

@@ -37,7 +37,7 @@ class Site:
     def offered(self) -> Offered:
         """The games and agents that a page may ask for."""
         if self.run:  # A move on a board should not wait for the run to be read again.
-            self._offered = self._offered.following(self.run.latest.summary.plan)
+            self._offered = self._offered.following(self.run.plan)
         return self._offered
 
     def game(self, spec: str) -> Game:
