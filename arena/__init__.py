@@ -99,9 +99,10 @@ def _imported(home: str, name: str) -> Any:
     A library may swallow a Ctrl-C while it is being imported. So this import is guarded against
     that, and a function is wrapped in the same guard, as it may import more when it is called.
     """
+    from arena.core.importing import collector_paused
     from arena.processes.interrupts import heeding_ctrl_c
 
-    with heeding_ctrl_c():
+    with heeding_ctrl_c(), collector_paused():
         found = getattr(import_module(f"arena.{home}"), name)
     if isinstance(found, type):
         return found

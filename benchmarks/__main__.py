@@ -22,6 +22,7 @@ from benchmarks import (
     scale,
     serving,
     solving,
+    start_up,
     throughput,
     tuning,
 )
@@ -38,6 +39,7 @@ ROWS = {
     "puct-speed": puct.speed,
     "puct-strength": puct.strength,
     "compiling": chess.first_compile,
+    "start-up": start_up.rows,
     "first-small": first_job.small,
     "first-large": first_job.large,
     "random": throughput.random_games,

@@ -11,7 +11,7 @@ from easyAI.games import ConnectFour
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 import arena
-from arena.games import ConnectFour as Game
+from arena.games.connect_four import ConnectFour as Game
 from arena.games.connect_four import ConnectFourState
 from arena.tournament.openings import random_openings
 from benchmarks.measuring import Row, best_rates, scratch_folder, timed_run, warm_up

@@ -10,7 +10,8 @@ import bitbully
 
 import arena
 from arena.analysis.solve import Solver
-from arena.games import ConnectFour, Othello
+from arena.games.connect_four import ConnectFour
+from arena.games.othello import Othello
 from benchmarks.measuring import Row, reference_lines, scratch_folder, timed_run
 
 

@@ -5,25 +5,17 @@ checked move from one, and `agent_cache` keeps agents running between uses. Each
 has a module of its own.
 """
 
-from arena.agents.greedy import GreedySpec
-from arena.agents.gtp import GtpSpec
-from arena.agents.llm import LlmSpec
-from arena.agents.mcts import MctsSpec
-from arena.agents.minimax import MinimaxSpec
-from arena.agents.process import ProcessSpec
-from arena.agents.python import PythonSpec
-from arena.agents.random_agent import RandomSpec
-from arena.agents.uci import UciSpec
 from arena.core.agent import AgentSpec
+from arena.core.registry import Registry
 
-AGENTS: tuple[type[AgentSpec], ...] = (
-    RandomSpec,
-    GreedySpec,
-    MinimaxSpec,
-    MctsSpec,
-    PythonSpec,
-    ProcessSpec,
-    UciSpec,
-    GtpSpec,
-    LlmSpec,
+AGENTS = Registry[AgentSpec](
+    "arena.agents.random_agent:RandomSpec",
+    "arena.agents.greedy:GreedySpec",
+    "arena.agents.minimax:MinimaxSpec",
+    "arena.agents.mcts:MctsSpec",
+    "arena.agents.python:PythonSpec",
+    "arena.agents.process:ProcessSpec",
+    "arena.agents.uci:UciSpec",
+    "arena.agents.gtp:GtpSpec",
+    "arena.agents.llm:LlmSpec",
 )

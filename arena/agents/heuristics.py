@@ -14,8 +14,8 @@ from arena.core.options import OptionError, loosely, spell
 from arena.core.rules import Heuristic, Preparation
 from arena.core.source import Options, Source
 from arena.core.weighted import checked_weights, features_of
+from arena.plugins import BUILT_IN_GAMES
 from arena.plugins.heuristic import UsersHeuristic
-from arena.plugins.shipped_games import BUILT_IN_GAMES
 from arena.search.board_heuristic import BoardHeuristic
 from arena.search.compiling import waiting_for_the_compiler
 

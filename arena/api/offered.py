@@ -32,7 +32,7 @@ from arena.core.messages import notify
 from arena.core.options import Spec
 from arena.core.position import Position, replay, start_text
 from arena.core.source import Source
-from arena.plugins.shipped_games import BUILT_IN_GAMES
+from arena.plugins import BUILT_IN_GAMES
 from arena.plugins.validate_game import validate_game
 from arena.store.plan import Plan, StoredSpec
 

@@ -21,6 +21,7 @@ from arena.cli.output import (
     print_text,
     print_warnings,
 )
+from arena.core.importing import collector_paused
 from arena.core.messages import notify
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def run(
     Only the games that the run folder lacks are played, so the same command resumes a run,
     extends it, or brings it up to date after a change.
     """
-    from arena.api.arguments import tournament_config
+    with collector_paused():
+        from arena.api.arguments import tournament_config
 
     tournament = tournament_config(config, seed, max_nodes)
     _play(tournament, _default_folder(config, out), workers, as_json, replay, scheduler)
@@ -127,7 +129,8 @@ def match(
     \b
     Example: arena match connect-four minimax:depth=4 greedy --openings 2
     """
-    from arena.api.arguments import match_config
+    with collector_paused():
+        from arena.api.arguments import match_config
 
     flags = {"--games": games, "--openings": openings, "--time": time, "--seed": seed}
     config = match_config(game, agents, flags | {"--max-nodes": max_nodes})
@@ -212,7 +215,8 @@ def _play(
     replay: tuple[str, ...] = (),
     scheduler: str | None = None,
 ) -> None:
-    from arena.api.runs import start, summarise
+    with collector_paused():
+        from arena.api.runs import start, summarise
 
     if scheduler:
         logging.disable()  # Dask logs pages of tracebacks for what Arena says in a sentence.

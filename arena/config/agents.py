@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 from arena.agents import AGENTS
@@ -22,6 +22,8 @@ from arena.config.node import Node
 from arena.config.retired import read_retired, without_retired
 from arena.config.sources import expand_checkpoints, read_source
 from arena.config.specs import (
+    CLASS_KEYS,
+    CODE_KEYS,
     as_mapping,
     as_mapping_without_files,
     find_kind,
@@ -29,7 +31,6 @@ from arena.config.specs import (
     nest_paths,
     read_paths,
 )
-from arena.config.submissions import CLASS_KEYS, ClassEntry, Work, read_class
 from arena.config.validated import NamedSpec, Retired
 from arena.config.validation import validate
 from arena.config.yaml_tree import read_yaml
@@ -41,6 +42,9 @@ from arena.core.messages import notify
 from arena.core.options import OptionError, loosely, options_of, spell
 from arena.core.source import Command
 from arena.interchange.students import Cohort
+
+if TYPE_CHECKING:
+    from arena.config.submissions import ClassEntry, Work
 
 MAX_AGENTS = 500
 MAX_NAME_LENGTH = 200
@@ -178,10 +182,10 @@ def _is_folder(node: Node) -> bool:
     """
     if not isinstance(node.value, str) or not node.value.strip():
         return False
-    types = {loosely(name) for kind in AGENTS for name in (kind.name, *kind.aliases)}
+    types = (loosely(name) for kind in AGENTS for name in (kind.name, *kind.aliases))
     may_be_spec = "=" in node.value
     path = node.locate_unchecked(node.value) if may_be_spec else node.path()
-    return loosely(node.value) not in types and os.path.isdir(path)
+    return os.path.isdir(path) and loosely(node.value) not in types
 
 
 def _read_file(
@@ -219,7 +223,7 @@ def _read_mapping(
     del fields["type"]
     given_name = _read_name(fields.pop("name")) if "name" in fields else None
     sweep = _read_sweep(fields.pop("sweep"), kind, fields) if "sweep" in fields else {}
-    if entry := read_class(fields):
+    if entry := _class_in(fields):
         if sweep and entry.gradebook:
             raise fields["roster"].error(
                 'a sweep gives each student several marks. Remove "sweep".'
@@ -264,8 +268,17 @@ def _series_label(name: str, agent: NamedSpec) -> str:
     return ", ".join([name, *(f"{key}={value}" for key, value in agent.swept.items())])
 
 
+def _class_in(fields: dict[str, Node]) -> "ClassEntry | None":
+    """Return the class that an entry's keys describe, or None if they describe a single agent."""
+    if fields.keys().isdisjoint([*CLASS_KEYS, *CODE_KEYS]):
+        return None
+    from arena.config.submissions import read_class  # Built-in agents start sooner without it.
+
+    return read_class(fields)
+
+
 def _read_class(
-    entry: ClassEntry,
+    entry: "ClassEntry",
     kind: type[AgentSpec],
     mapping: Node,
     sweep: dict[str, list[Node]],
@@ -294,7 +307,7 @@ def _read_class(
     yield Cohort(tuple(students), entry.gradebook, tuple(entry.warnings))
 
 
-def _in_working_folder(spec: AgentSpec, work: Work) -> AgentSpec:
+def _in_working_folder(spec: AgentSpec, work: "Work") -> AgentSpec:
     """Return an agent's options, with any command set to run among the student's own files."""
     changes: dict[str, Any] = {
         key: replace(value, folder=work.working_folder)

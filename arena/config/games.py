@@ -21,12 +21,13 @@ from arena.core.digest import digest
 from arena.core.errors import InputError, Place, quote
 from arena.core.extras import require
 from arena.core.game import Game
-from arena.plugins.function_game.game import UsersFunctionGame
-from arena.plugins.python_game import PythonGame
-from arena.plugins.shipped_games import BUILT_IN_GAMES
+from arena.core.registry import Registry
+from arena.plugins import BUILT_IN_GAMES
 from arena.plugins.validate_game import check_options
 
-GAME_KINDS: tuple[type[Game[Any]], ...] = (*BUILT_IN_GAMES, UsersFunctionGame)
+GAME_KINDS = Registry[Game[Any]](
+    *BUILT_IN_GAMES.paths, "arena.plugins.function_game.game:UsersFunctionGame"
+)
 
 _FILE_WITH_OPTIONS = re.compile(r"(?P<file>[^=]+):(?P<options>\s*\w+\s*=.*)")
 _TYPED_TREE = re.compile(r"\s*tree\s*:\s*leaves\s*=(?P<leaves>.*)", re.IGNORECASE | re.DOTALL)
@@ -94,10 +95,21 @@ def _read_spec(node: Node) -> Game[Any]:
     if kind.extra:
         require(kind.extra, kind.name)
     game = validate(replace(mapping, value=options), kind)
-    if isinstance(game, UsersFunctionGame) and game.source.attribute:
-        game = PythonGame(source=game.source, options=game.options, files=game.files)
+    if game.is_user_code:
+        game = _as_class_if_named(game)
     with mapping.blamed():
         check_options(game)
+    return game
+
+
+def _as_class_if_named(game: Game[Any]) -> Game[Any]:
+    """Return a user's game, as a class if its `source` names one, and else as plain functions."""
+    # A built-in game starts sooner without these.
+    from arena.plugins.function_game.game import UsersFunctionGame
+    from arena.plugins.python_game import PythonGame
+
+    if isinstance(game, UsersFunctionGame) and game.source.attribute:
+        return PythonGame(source=game.source, options=game.options, files=game.files)
     return game
 
 

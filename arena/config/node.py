@@ -16,7 +16,6 @@ from typing import Any
 from arena.core.errors import InputError, Place, quote, suggest
 from arena.core.options import OptionError, loosely, spell
 from arena.core.source import PickledSource
-from arena.plugins.pickling import source_of_function
 
 MAX_NESTING = 32
 MAX_ITEMS = 100_000
@@ -193,6 +192,8 @@ def from_python(value: Any, place: Place, depth: int = 0) -> Node:
         return Node(entries, place)
     if callable(value):
         with place.blamed():
+            from arena.plugins.pickling import source_of_function  # Few configs hold a function.
+
             return Node(source_of_function(value), place)
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | Set):
         items = enumerate(itertools.islice(value, MAX_ITEMS + 1))

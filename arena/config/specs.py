@@ -16,6 +16,11 @@ from arena.core.errors import quote
 from arena.core.options import Spec, loosely, options_of
 from arena.core.source import Options
 
+CLASS_KEYS = ("submissions", "roster", "assignment")
+"""The keys that make an agent's entry stand for a whole class of students."""
+CODE_KEYS = ("source", "heuristic", "evaluator")
+"""The options that can name a file of code, such as the one that each student writes."""
+
 SpecT = TypeVar("SpecT", bound=Spec)
 
 _KEYS_THAT_NAME_FILES = {
@@ -106,8 +111,11 @@ def _split_outside_brackets(text: str) -> list[str]:
 
 def find_kind(mapping: Node, key: str, what: str, kinds: Iterable[type[SpecT]]) -> type[SpecT]:
     """Return the class of game or agent, out of `kinds`, that the mapping names under `key`."""
-    by_name = {kind.name: kind for kind in kinds}
-    named = mapping.find(key)
+    named, by_name = mapping.find(key), {}
+    for kind in kinds:
+        if named and named.value == kind.name:
+            return kind  # So the later kinds in a `Registry` are never imported.
+        by_name[kind.name] = kind
     if named is None:
         keys = ",".join(mapping.entries())
         if loosely(keys) in map(loosely, by_name):  # YAML reads `minimax: depth=2` as a mapping.

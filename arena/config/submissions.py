@@ -18,6 +18,7 @@ from arena.config.sources import (
     read_files,
     split_source,
 )
+from arena.config.specs import CLASS_KEYS, CODE_KEYS
 from arena.core.errors import printable, quote
 from arena.core.messages import counted, listed
 from arena.interchange.archives import ArchiveEntry, UnusableError, entries_at
@@ -27,10 +28,7 @@ from arena.interchange.students import Gradebook, Student
 from arena.interchange.submissions import Submission, System, handout_names, sort_by_student
 from arena.interchange.unpacking import Unpacked, unpack
 
-CLASS_KEYS = ("submissions", "roster", "assignment")
 MAX_STUDENTS = 500
-_CODE_KEYS = ("source", "heuristic", "evaluator")
-"""The options that can name the file which each student writes."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def read_class(fields: Mapping[str, Node]) -> ClassEntry | None:
     options = {key: node for key, node in fields.items() if key not in CLASS_KEYS}
     if "assignment" in fields and "roster" not in fields:
         raise fields["assignment"].error('this names a column of the gradebook. Add "roster".')
-    key = next((each for each in _CODE_KEYS if each in options), None)
+    key = next((each for each in CODE_KEYS if each in options), None)
     if submissions := fields.get("submissions"):
         if key is None or not isinstance(options[key].value, str):
             raise submissions.error(

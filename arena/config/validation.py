@@ -18,6 +18,7 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     PlainValidator,
     TypeAdapter,
@@ -38,6 +39,8 @@ T = TypeVar("T")
 
 LARGEST_NUMBER = 2**62
 
+_DEFERRED = ConfigDict(defer_build=True)
+"""A model is only ever part of an adapter, so it need not build a validator of its own."""
 _WANTED = {int: "a whole number", float: "a number", bool: "true or false"}
 _RELATIONS = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
 
@@ -102,7 +105,7 @@ def _model(cls: type[Any]) -> type[BaseModel]:
         if each.default is None and each.value_type is not Node:
             annotation = Annotated[annotation, WrapValidator(_allow_null)]
         fields[each.name] = (annotation, ... if each.default is REQUIRED else each.default)
-    return create_model(cls.__name__, **fields)
+    return create_model(cls.__name__, __config__=_DEFERRED, **fields)
 
 
 def _annotation(declared: Option) -> Any:

@@ -16,23 +16,16 @@ write moves into a buffer and return a count, where other Python code would retu
 """
 
 from arena.core.game import Game
-from arena.games.checkers import Checkers
-from arena.games.chess.game import Chess
-from arena.games.connect_four import ConnectFour
-from arena.games.go import Go
-from arena.games.mnk import Mnk, TicTacToe
-from arena.games.openspiel import OpenSpiel
-from arena.games.othello import Othello
-from arena.games.tree import TreeGame
+from arena.core.registry import Registry
 
-GAMES: tuple[type[Game], ...] = (
-    TicTacToe,
-    Mnk,
-    ConnectFour,
-    Othello,
-    Checkers,
-    Chess,
-    Go,
-    OpenSpiel,
-    TreeGame,
+GAMES = Registry[Game](
+    "arena.games.mnk:TicTacToe",
+    "arena.games.mnk:Mnk",
+    "arena.games.connect_four:ConnectFour",
+    "arena.games.othello:Othello",
+    "arena.games.checkers:Checkers",
+    "arena.games.chess.game:Chess",
+    "arena.games.go:Go",
+    "arena.games.openspiel:OpenSpiel",
+    "arena.games.tree:TreeGame",
 )

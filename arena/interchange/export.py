@@ -70,9 +70,9 @@ def game_files(
     `game_name` is the kind of game, such as `chess`, and `clocks` gives each agent's time control.
     """
     files: dict[str, Callable[[TextIO], GamesCsvWriter | PgnWriter]] = {"games.csv": GamesCsvWriter}
-    for game in GAMES:
-        if game.name == game_name and game.pgn and game.pgn.numbered_moves:
-            files["games.pgn"] = partial(PgnWriter, game.pgn.numbered_moves, clocks)
+    game = next((each for each in GAMES if each.name == game_name), None)
+    if game and game.pgn and game.pgn.numbered_moves:
+        files["games.pgn"] = partial(PgnWriter, game.pgn.numbered_moves, clocks)
     return files
 
 

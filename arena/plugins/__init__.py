@@ -15,3 +15,19 @@
 `function_game` and `python_game` wrap a user's code so that Arena can use it like a built-in
 heuristic or game. `calling` catches the errors that a user's code raises.
 """
+
+from typing import Any
+
+from arena.core.game import Game
+from arena.core.registry import Registry
+from arena.games import GAMES
+
+BUILT_IN_GAMES = Registry[Game[Any]](
+    *GAMES.paths,
+    "arena.plugins.shipped_games:Kalah",
+    "arena.plugins.shipped_games:Gomoku",
+    "arena.plugins.shipped_games:Breakthrough",
+    "arena.plugins.shipped_games:Isolation",
+    "arena.plugins.shipped_games:UltimateTicTacToe",
+)
+"""Every game that comes with Arena."""

@@ -7,11 +7,9 @@ and not from the file. So raise the `revision` here if an edit there changes how
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from arena.core.game import Game
 from arena.core.options import option
-from arena.games import GAMES, plain
+from arena.games import plain
 from arena.plugins.function_game.game import FunctionGame
 
 FOLDER = Path(plain.__file__).parent
@@ -118,14 +116,3 @@ class UltimateTicTacToe(FunctionGame):
             "full, they may play in any that is not. A move is a column's letter and a row's "
             "number on the whole grid, such as e5."
         )
-
-
-BUILT_IN_GAMES: tuple[type[Game[Any]], ...] = (
-    *GAMES,
-    Kalah,
-    Gomoku,
-    Breakthrough,
-    Isolation,
-    UltimateTicTacToe,
-)
-"""Every game that comes with Arena."""

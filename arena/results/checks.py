@@ -7,12 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from arena.analysis.comparison import Comparison
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.messages import counted
 from arena.stats.tally import Tally
+
+if TYPE_CHECKING:
+    from arena.analysis.comparison import Comparison
 
 UNRECOGNISED = "unrecognised"
 UNCOUNTED = "uncounted"
@@ -82,6 +84,8 @@ class Check:
             return cls(expected, seen.never_loses, holds, True, found, timed_out=timed_out)
         seen = seen.in_positions(expected.positions)
         if expected.like is not None:
+            from arena.analysis.comparison import Comparison  # Other runs start sooner without it.
+
             return cls._of_comparison(
                 expected, Comparison.from_json(seen.comparisons[expected.like])
             )
@@ -110,7 +114,7 @@ class Check:
         return cls(expected, actual, holds, True, found, timed_out=might_hold and not holds)
 
     @classmethod
-    def _of_comparison(cls, expected: Expectation, seen: Comparison) -> Self:
+    def _of_comparison(cls, expected: Expectation, seen: "Comparison") -> Self:
         """Check `min_agreement` or `max_work`. A forfeit neither agrees nor saves work."""
         actual: float | None
         forfeited = f"forfeited in {counted(seen.forfeits, 'position')}"

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, gammaincinv, logit, stdtrit
 
+from arena.stats.from_scipy import betaincinv, gammaincinv, logit, stdtrit
 from arena.stats.samples import NO_OPENING, Floats, Matches
 
 ELO_PER_LOGIT = 400 / math.log(10)

@@ -13,8 +13,8 @@ met often. In the design of experiments this is greedy D-optimal design. Ratings
 from collections import Counter
 
 import numpy as np
-from scipy.special import expit
 
+from arena.stats.from_scipy import expit
 from arena.stats.samples import Flags, Floats
 
 PRIOR_DEVIATION = 2.5

@@ -7,11 +7,10 @@ is half a win. The model's parameters are the ratings and then the advantage, al
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.special import expit, log_expit, ndtri, stdtrit
 
 from arena.stats.elo_difference import ELO_PER_LOGIT, TAIL, elo_differences
 from arena.stats.estimate import Anchor, Estimate
+from arena.stats.from_scipy import csr_array, expit, log_expit, ndtri, stdtrit
 from arena.stats.graphs import find_groups
 from arena.stats.samples import NO_OPENING, Floats, Integers, Matches
 
@@ -275,7 +274,7 @@ class _BradleyTerry:
         gain, advantage = surplus.sum(axis=1), np.full(len(cluster), self.agents)
         columns = self.agent[samples.match], self.opponent[samples.match], advantage
         places = np.tile(cluster.astype(np.int32), 3), np.concatenate(columns, dtype=np.int32)
-        pulls = sparse.csr_array((np.concatenate([gain, -gain, surplus @ self.seats[:2]]), places))
+        pulls = csr_array((np.concatenate([gain, -gain, surplus @ self.seats[:2]]), places))
         return np.asarray((pulls.T @ pulls).toarray())
 
     def _leads(self, parameters: Floats) -> Floats:

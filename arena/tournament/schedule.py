@@ -28,7 +28,6 @@ from arena.plugins.validate_game import game_warnings
 from arena.store.plan import LeagueTerms, Pairing, Plan, StoredSpec
 from arena.tournament.batch import THE_GAME, Batch, Setup
 from arena.tournament.league_history import LeagueHistory
-from arena.tournament.marking import inspection_names
 from arena.tournament.openings import choose_openings
 
 
@@ -110,7 +109,7 @@ class Schedule:
             unloadable=tuple(unloadable),
             unrecognised={e.name: config.secrets.hide(e.spec.doubt) for e in config.unrecognised}
             | {each.name: each.problem for each in config.missing if each.is_in_doubt},
-            inspections=inspection_names(config, self.definitions),
+            inspections=_inspection_names(config, self.definitions),
             limits=config.limits,
             anchor=config.anchor,
             students={each.name: each for each in config.cohort.students},
@@ -334,3 +333,12 @@ def _warnings(config: Config, unloadable: Mapping[str, ForfeitError]) -> Iterato
         yield f"{name} {fate}: {failure.detail}"
     if len(unloadable) > 1 and not is_league:
         yield "Where two agents that do not load meet, no game is played and neither wins."
+
+
+def _inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
+    """Return, by agent, the name under which `verify` and `examine` store what they find."""
+    if not config.expectations:
+        return {}  # Such a run starts sooner without the code for marking.
+    from arena.tournament.marking import inspection_names
+
+    return inspection_names(config, definitions)

@@ -19,7 +19,7 @@ from arena.core.errors import InputError, Place, Unavailable
 from arena.core.limits import Clock, Limits
 from arena.core.position import game_of
 from arena.core.record import Termination
-from arena.plugins.shipped_games import BUILT_IN_GAMES
+from arena.plugins import BUILT_IN_GAMES
 from tests.chat_server import ChatServer, Response, completion, first_legal_move, refusal
 from tests.helpers import ROOT, command
 

@@ -7,7 +7,8 @@ import pytest
 import arena
 from arena.analysis.exam import set_exam
 from arena.analysis.judge import Judge
-from arena.games import ConnectFour, Go
+from arena.games.connect_four import ConnectFour
+from arena.games.go import Go
 from tests.helpers import ROOT, command, json_of, reference_file
 
 

@@ -5,7 +5,7 @@ import pytest
 import arena
 from arena.api.arguments import argument
 from arena.config.agents import read_agents
-from arena.games import ConnectFour
+from arena.games.connect_four import ConnectFour
 
 WEIGHTED = {"type": "greedy", "heuristic": "weighted"}
 

@@ -11,7 +11,7 @@ import pytest
 from arena.config.agents import read_agents_and_cohort
 from arena.config.node import from_python
 from arena.core.errors import InputError, Place
-from arena.games import TicTacToe
+from arena.games.mnk import TicTacToe
 from arena.interchange.gradebook import write_gradebook
 from tests.classes import CANVAS_GRADES, MOODLE_GRADES, zipped
 

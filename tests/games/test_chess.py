@@ -10,8 +10,8 @@ from arena import analyze
 from arena.core.agent import Turn
 from arena.core.errors import InputError
 from arena.core.position import ending_of, game_of, state_of
-from arena.games import Chess
 from arena.games.chess.fen import START
+from arena.games.chess.game import Chess
 from arena.processes.system import find_program
 from arena.search.searcher import Searcher
 from tests.games.chess_positions import (

@@ -23,7 +23,7 @@ from arena.core.rules import UNLIMITED
 from arena.core.scores import IN_PLAY, PROVEN, plies_later
 from arena.games.conformance import check_rules
 from arena.games.mnk import Mnk, MnkRules
-from arena.plugins.shipped_games import BUILT_IN_GAMES
+from arena.plugins import BUILT_IN_GAMES
 from arena.search.perft import perft
 from arena.search.searcher import Searcher
 from arena.search.textbook import alpha_beta, depth_limited_minimax

@@ -12,7 +12,7 @@ import pytest
 import arena
 from arena.core.position import state_of
 from arena.core.rules import UNLIMITED
-from arena.games import ConnectFour
+from arena.games.connect_four import ConnectFour
 from arena.games.connect_four_book import BOOK, UNLISTED, ScoreBook
 from arena.search import exact
 from arena.search.searcher import Searcher

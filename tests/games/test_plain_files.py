@@ -7,8 +7,9 @@ import pytest
 
 import arena
 from arena.core.position import game_of, state_of
+from arena.plugins import BUILT_IN_GAMES
 from arena.plugins.function_game.game import FunctionGame
-from arena.plugins.shipped_games import BUILT_IN_GAMES, Kalah
+from arena.plugins.shipped_games import Kalah
 from tests.helpers import repeatable
 
 PLAIN_GAMES = [kind for kind in BUILT_IN_GAMES if issubclass(kind, FunctionGame)]

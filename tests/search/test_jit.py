@@ -11,7 +11,7 @@ import pytest
 
 import arena
 from arena.core.rules import Constant
-from arena.games import TicTacToe
+from arena.games.mnk import TicTacToe
 from arena.search.jit.cache import compilation_for
 from tests.helpers import ROOT, command, json_of, repeatable
 
@@ -28,9 +28,9 @@ def test_the_cache_serves_a_fresh_process_notices_an_edit_and_survives_damage(
     rules = tmp_path / Path(inspect.getfile(type(TicTacToe().rules))).relative_to(ROOT)
     env = {"ARENA_CACHE": str(tmp_path / "cache")}
     script = f"""
-import pathlib, arena.games
+import pathlib, arena.games.mnk
 from arena.cli import main
-arena.games.TicTacToe().rules
+arena.games.mnk.TicTacToe().rules
 rules = pathlib.Path({str(rules)!r})
 rules.write_text(rules.read_text().replace("return complete", "return False"))
 main()

@@ -6,7 +6,8 @@ import pytest
 import arena
 from arena.core.position import Position, game_of, read_position, state_of
 from arena.core.rules import UNLIMITED, Constant
-from arena.games import ConnectFour, TicTacToe
+from arena.games.connect_four import ConnectFour
+from arena.games.mnk import TicTacToe
 from arena.search import exact
 from arena.search.searcher import Searcher
 from tests import naive

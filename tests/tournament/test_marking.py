@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 import arena
-from arena.games import ConnectFour
+from arena.games.connect_four import ConnectFour
 from tests.helpers import ROOT, command, json_of
 
 pytestmark = pytest.mark.slow

@@ -11,7 +11,8 @@ import pytest
 from platformdirs import user_cache_path
 
 import arena
-from arena.games import ConnectFour, TicTacToe
+from arena.games.connect_four import ConnectFour
+from arena.games.mnk import TicTacToe
 from arena.tournament.openings import random_openings
 from tests.helpers import repeatable
 
