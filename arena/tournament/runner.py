@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from arena.core.agent import Log
 from arena.core.errors import ArenaError
+from arena.core.importing import collector_paused
 from arena.core.record import GameBlock, Void
 from arena.store.games import GameStore
 from arena.store.logs import Logs
@@ -283,7 +284,8 @@ class Runner:
 
 def _import_statistics() -> None:
     """Import NumPy and SciPy, which the standings will need once the games are over."""
-    import_module("arena.stats.ratings")
+    with collector_paused():
+        import_module("arena.stats.ratings")
 
 
 def preview(format: Format, games: GameStore, outdated: Collection[str] = ()) -> tuple[Plan, int]:
