@@ -2,6 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 PYTEST = $(BIN)/pytest -n auto --dist worksteal
+# pip would byte-compile every file on one core, and most of that time goes on the libraries' own
+# tests. As with pip, a file that does not compile is no error.
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
+COMPILE = $(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib arena || true
 
 .PHONY: demo quick test test-external test-exhaustive test-llm bytecode lint extras benchmark docs
 
@@ -43,7 +47,8 @@ lint: $(VENV)/.dev
 
 # With these, the tests of OpenSpiel's games, the cluster and the second implementations run too.
 extras: $(VENV)/.dev
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[openspiel,cluster,peers]"
+	$(INSTALL) -e ".[openspiel,cluster,peers]"
+	$(COMPILE)
 
 benchmark: extras bytecode
 	$(BIN)/python -m benchmarks
@@ -55,10 +60,12 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.run: pyproject.toml | $(BIN)/python
-	@echo "Installing Arena in $(VENV). This takes a minute, the first time only."
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
+	@echo "Installing Arena in $(VENV). This takes up to a minute, the first time only."
+	$(INSTALL) -e .
+	$(COMPILE)
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev]"
+	$(INSTALL) -e ".[dev]"
+	$(COMPILE)
 	@touch $@ $(VENV)/.run
