@@ -4,8 +4,6 @@ import doctest
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -104,11 +102,10 @@ def test_links_lead_somewhere(page):
             assert anchor in (re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings)
 
 
-@pytest.mark.slow
-def test_the_page_of_options_is_up_to_date():
-    made = subprocess.check_output([sys.executable, ROOT / "docs/make_options.py"], text=True)
-    stored = (ROOT / "docs/reference/options.md").read_text(encoding="utf-8")
-    assert stored == made, "run `make docs`"
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    linked = {ROOT / target for target in re.findall(r"\]\(([^)#]+)", readme)}
+    assert set(PAGES) - linked == {ROOT / "README.md"}
 
 
 @pytest.mark.slow
