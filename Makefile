@@ -54,7 +54,7 @@ benchmark: extras bytecode
 	$(BIN)/python -m benchmarks
 
 docs: $(VENV)/.run
-	$(BIN)/python docs/make_options.py > docs/reference/options.md
+	$(BIN)/python docs/make_reference.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -49,23 +49,32 @@ DEFAULT_LEAGUE_PLIES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class _TournamentKeys:
+class TournamentKeys:
     """The top-level keys of a config. One whose default is None may also be left empty."""
 
     game: Node = option(REQUIRED, 'a tournament needs "game" and "agents"')
     agents: Node = option(REQUIRED, 'a tournament needs "game" and "agents"')
-    seed: int = option(0, "where all chance comes from")
-    games_per_pair: int = option(0, "an even number; the default depends on sprt", ge=1)
+    seed: int = option(0, "the seed of all random choices")
+    games_per_pair: int = option(
+        0,
+        f"the games between each two agents, an even number; by default {DEFAULT_GAMES}, "
+        f"or up to {DEFAULT_SPRT_GAMES:,} with `sprt`",
+        ge=1,
+    )
     format: FormatName = option("round-robin", "who plays whom")
-    games: int | None = option(None, "a league's games in all", ge=2, le=MAX_LEAGUE_GAMES)
-    challengers: Node | None = option(None, "the agents that run a gauntlet")
+    games: int | None = option(
+        None, "how many games a league plays in all", ge=2, le=MAX_LEAGUE_GAMES
+    )
+    challengers: Node | None = option(None, "the agents that a gauntlet tests")
     rounds: int | None = option(None, "how many rounds a Swiss has", ge=1)
-    anchor: Node | None = option(None, "one agent and its rating, in place of a mean of 0")
+    anchor: Node | None = option(None, "one rating to hold fixed, as `{random: 0}`")
     openings: Node | None = option(None, "where the games start")
-    time: Clock | None = option(None, "the time control")
+    time: Clock | None = option(None, "a clock: `10+0.1`, `40/60`, `{per_move: 0.5}` or `inf`")
     adjudicate: Adjudication | None = option(None, "when the agents' scores end a game")
-    move_limit: int | None = option(None, "the plies after which a game is stopped", ge=1)
-    limits: Limits | None = option(None, "the limits on agents")
+    move_limit: int | None = option(
+        None, "the plies, the opening's included, after which a game is a draw", ge=1
+    )
+    limits: Limits | None = option(None, "the limits on agents' time and memory")
     concurrency: int | None = option(
         None, "how many games may wait for a language model at once", ge=1, le=MAX_CONCURRENCY
     )
@@ -127,7 +136,7 @@ def read_config(
         root = from_python(source, Place(path="config"))
         text = write_yaml(root)
     root = _with_overrides(root, overrides)
-    keys = validate(root, _TournamentKeys)
+    keys = validate(root, TournamentKeys)
     game = read_game(keys.game)
     retired: list[Retired] = []
     agents, cohort = read_agents_and_cohort(keys.agents.items("agents"), game, retired.append)
@@ -149,7 +158,7 @@ def read_match(game_node: Node, agent_nodes: list[Node], fields: Mapping[str, No
     other = other.apart_from({one.name, one.identity})
     written = Node({"game": game_node, "agents": Node(agent_nodes, Place()), **fields}, Place())
     root = _with_overrides(written, {})
-    keys = validate(root, _TournamentKeys)
+    keys = validate(root, TournamentKeys)
     return _assemble(root, keys, write_yaml(written), game, [one, other], Cohort())
 
 
@@ -204,7 +213,7 @@ def _with_overrides(root: Node, overrides: Mapping[str, Node]) -> Node:
 
     An optional key that is empty, as when the lines under it are all commented out, is dropped.
     """
-    is_optional = {each.name: each.default is None for each in options_of(_TournamentKeys)}
+    is_optional = {each.name: each.default is None for each in options_of(TournamentKeys)}
     fields = root.fields(is_optional) | dict(overrides)
     kept = {key: node for key, node in fields.items() if not (node.is_null and is_optional[key])}
     return replace(root, value=kept)
@@ -212,7 +221,7 @@ def _with_overrides(root: Node, overrides: Mapping[str, Node]) -> Node:
 
 def _assemble(
     root: Node,
-    keys: _TournamentKeys,
+    keys: TournamentKeys,
     text: str,
     game: Game[Any],
     agents: list[NamedSpec],
