@@ -70,6 +70,8 @@ class ConnectFourRules(Rules[ConnectFourState]):
         self.stride = rows + 1
         """The number of bits from one column to the next."""
         self.first_column = (1 << rows) - 1
+        self.by_column = array("q", [self.first_column << c * self.stride for c in range(columns)])
+        """The bitboard of each whole column."""
         self.bottom_row = sum(1 << (column * self.stride) for column in range(columns))
         self.full = self.bottom_row * self.first_column
         """The bitboard of the whole board, without the spare bits."""
@@ -112,7 +114,7 @@ class ConnectFourRules(Rules[ConnectFourState]):
 
     def column_cells(self, column: int) -> int:
         """Return the bitboard of one whole column."""
-        return self.first_column << (column * self.stride)
+        return self.by_column[column]
 
     def write_moves(self, state: ConnectFourState, out: Buffer) -> int:
         landing = self.landing_cells(state)
@@ -248,22 +250,25 @@ class ConnectFourRules(Rules[ConnectFourState]):
             cells = self.safe_cells(state)
         if not cells:
             cells = self.landing_cells(state)
-        # Try first the moves that make the most threats, and among equals the most central.
-        is_worth_sorting = depth >= LEAST_DEPTH_TO_SORT and (cells & (cells - 1)) != 0
-        ranks = scratch(self)
         count = 0
         for index in range(self.columns):
-            column = self.centre_first[index]
-            disc = cells & self.column_cells(column)
-            if not disc:
-                continue
-            if is_worth_sorting:
-                made = self.threats(state.mover | disc, state.mover | state.other | disc)
-                insert_ranked(out, ranks, count, column, count_bits(made))
-            else:
-                out[count] = column
-            count += 1
+            # A column that is not counted is overwritten. An `if` here would be slower, since the
+            # processor cannot guess which way it will go.
+            out[count] = column = self.centre_first[index]
+            count += (cells & self.column_cells(column)) != 0
+        if depth >= LEAST_DEPTH_TO_SORT and count > 1:
+            self.sort_by_threats(state, out, count)
         return count
+
+    def sort_by_threats(self, state: ConnectFourState, moves: Buffer, count: int) -> None:
+        """Put first the moves that make the most threats. Equal moves keep their order."""
+        landing, taken = self.landing_cells(state), state.mover | state.other
+        ranks = scratch(self)
+        for index in range(count):
+            disc = landing & self.column_cells(moves[index])
+            ranks[index] = count_bits(self.threats(state.mover | disc, taken | disc))
+        for index in range(1, count):
+            insert_ranked(moves, ranks, index, moves[index], ranks[index])
 
 
 def _completing_cells(discs: int, step: int) -> int:

@@ -30,3 +30,14 @@ def test_a_list_as_long_as_the_moves_of_go_is_shuffled_to_its_first_place():
         random.shuffle(items)
         firsts[items[0] % 10] += 1
     assert chisquare([firsts[digit] for digit in range(10)]).pvalue > 1e-3
+
+
+@pytest.mark.parametrize(("seed", "count"), [(2**64 - 12345, 7), (5, 30), (-1, 2), (3, 1), (3, 0)])
+def test_a_shuffle_is_fisher_and_yates_on_the_digits_of_one_choice(seed, count):
+    """Stored games depend on the exact order, since it breaks minimax's ties."""
+    order, expected = RandomStream(seed).below(factorial(count)), list(range(count))
+    for last in reversed(range(1, count)):
+        order, pick = divmod(order, last + 1)
+        expected[last], expected[pick] = expected[pick], expected[last]
+    RandomStream(seed).shuffle(items := list(range(count)))
+    assert items == expected
