@@ -26,6 +26,7 @@ from arena.core.errors import InputError, UnfinishedError
 from arena.core.messages import notify
 from arena.core.record import GameBlock
 from arena.interchange.export import game_files
+from arena.processes.remote import Remote
 from arena.processes.resources import available_cores
 from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
@@ -124,10 +125,11 @@ def start(
     workers: int | None,
     replay: str | Sequence[str] = (),
     scheduler: str | None = None,
+    first_worker: Remote | None = None,
 ) -> contextlib.AbstractContextManager[Run]:
     """Check the arguments that `run`, `match` and `tune` share, and start the config's tournament.
 
-    Return a context manager that gives the `Run`.
+    Return a context manager that gives the `Run`. `first_worker` is one that was started early.
     """
     if scheduler is not None and workers is not None:
         raise InputError("workers: a cluster has its own. Give either workers or a scheduler.")
@@ -138,7 +140,7 @@ def start(
     replayed = {n for w in wanted - {"forfeits"} for n in match_names(argument("replay", w), names)}
     derived = _derived_files(config) if path else []
     pool = size if scheduler is None else scheduler
-    return start_run(config, path, pool, replayed, "forfeits" in wanted, derived)
+    return start_run(config, path, pool, replayed, "forfeits" in wanted, derived, first_worker)
 
 
 def summarise(

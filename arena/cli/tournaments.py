@@ -26,6 +26,7 @@ from arena.core.messages import notify
 
 if TYPE_CHECKING:
     from arena.config.validated import Config
+    from arena.processes.remote import Remote
     from arena.results.summary import Summary
 
 
@@ -55,11 +56,12 @@ def run(
     Only the games that the run folder lacks are played, so the same command resumes a run,
     extends it, or brings it up to date after a change.
     """
+    first = None if scheduler else _first_worker()
     with collector_paused():
         from arena.api.arguments import tournament_config
 
     tournament = tournament_config(config, seed, max_nodes)
-    _play(tournament, _default_folder(config, out), workers, as_json, replay, scheduler)
+    _play(tournament, _default_folder(config, out), workers, as_json, first, replay, scheduler)
 
 
 @click.command()
@@ -129,12 +131,13 @@ def match(
     \b
     Example: arena match connect-four minimax:depth=4 greedy --openings 2
     """
+    first = _first_worker()
     with collector_paused():
         from arena.api.arguments import match_config
 
     flags = {"--games": games, "--openings": openings, "--time": time, "--seed": seed}
     config = match_config(game, agents, flags | {"--max-nodes": max_nodes})
-    _play(config, out, workers, as_json)
+    _play(config, out, workers, as_json, first)
 
 
 @click.command()
@@ -207,11 +210,22 @@ def _default_folder(config: Path, out: str | None) -> str:
     return str(Path("reports", config.stem)) if out is None else out
 
 
+def _first_worker() -> "Remote":
+    """Start a worker now, so that it does its imports while this process reads the config."""
+    with collector_paused():
+        from arena.tournament.dispatch import new_worker
+
+    worker = new_worker()
+    click.get_current_context().call_on_close(worker.stop)
+    return worker
+
+
 def _play(
     config: "Config",
     out: str | None,
     workers: int | None,
     as_json: bool,
+    first: "Remote | None",
     replay: tuple[str, ...] = (),
     scheduler: str | None = None,
 ) -> None:
@@ -220,7 +234,7 @@ def _play(
 
     if scheduler:
         logging.disable()  # Dask logs pages of tracebacks for what Arena says in a sentence.
-    with _resumable(out), start(config, out, workers, replay, scheduler) as started:
+    with _resumable(out), start(config, out, workers, replay, scheduler, first) as started:
         summary = summarise(started, is_watched=True)
     if out:
         games = summary.games + sum(void.games for void in summary.void)

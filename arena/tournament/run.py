@@ -16,6 +16,7 @@ from arena.core.errors import Unavailable
 from arena.core.expectation import Inspection
 from arena.core.messages import counted, notify
 from arena.core.record import GameBlock, PlayedGame, Void
+from arena.processes.remote import Remote
 from arena.processes.resources import available_cores
 from arena.store.database import connect, connect_in_memory, migrate
 from arena.store.dependencies import StoredDependencies
@@ -135,17 +136,18 @@ def start_run(
     replayed: Collection[str],
     replay_forfeits: bool,
     derived_files: Collection[str],
+    first: Remote | None = None,
 ) -> Iterator[Run]:
     """Plan a run, open its folder and start its workers. `Run.blocks` then plays the games.
 
     `workers` is a number of local workers, or the address of a cluster. `replayed` names the agents
     whose stored games are to be played again. `derived_files` names the files, such as reports,
-    that will be written.
+    that will be written. `first` is a local worker from `new_worker`, if one is already starting.
     """
     with contextlib.ExitStack() as stack:
-        first = None
         if isinstance(workers, int):
-            stack.callback((first := new_worker()).stop)  # It starts while the run is planned.
+            first = first or new_worker()  # It starts while the run is planned.
+            stack.callback(first.stop)
         config = config.with_conventions()
         unloadable, warnings, compiled, on_loading = try_agents(config)
         schedule = Schedule(config, unloadable, warnings, compiled, earlier_plan(out))
