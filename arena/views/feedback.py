@@ -33,11 +33,11 @@ from arena.views.document import (
     Item,
     ItemList,
     Paragraph,
+    Preformatted,
     sentences,
 )
 from arena.views.example_games import forfeit_blocks, loss_blocks
 from arena.views.html.render import render_page
-from arena.views.stored_text import blocks_from_text
 
 FEEDBACK = "feedback"
 """The name of the folder for the students' feedback, within the folder of a tournament's results.
@@ -183,7 +183,7 @@ def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
     if words := summary.plan.conventions.get(agent):
         called = [Heading("How it was called"), Paragraph(hide(words))]
     inspection = summary.inspections.get(agent, Inspection())
-    inspected = _inspection_blocks(inspection, summary, agent, hide)
+    inspected = _inspection_blocks(inspection, summary.plan.game, agent, hide)
     plan = summary.plan
     further = further_exam_blocks(inspection, plan.expectations, plan.game, agent, hide)
     games = _games(agent, summary, hide)
@@ -228,13 +228,12 @@ def _games(agent: str, summary: Summary, hide: Hide) -> list[Block]:
     return blocks
 
 
-def _inspection_blocks(seen: Inspection, summary: Summary, agent: str, hide: Hide) -> list[Block]:
-    # The earliest stores kept only what the terminal would show, and no details.
-    verified = blocks_from_text(hide(seen.verified), summary.replays)
-    examined = blocks_from_text(hide(seen.examined), summary.replays)
+def _inspection_blocks(seen: Inspection, game_name: str, agent: str, hide: Hide) -> list[Block]:
+    # Store formats 1 and 2 kept only what the terminal would show, so that is shown as it is.
+    verified: list[Block] = [Preformatted(hide(seen.verified))] if seen.verified else []
+    examined: list[Block] = [Preformatted(hide(seen.examined))] if seen.examined else []
     if seen.details:
-        details = InspectionDetails.from_json(seen.details)
-        names = hide(summary.plan.game), hide(agent)
+        details, names = InspectionDetails.from_json(seen.details), (hide(game_name), hide(agent))
         if details.verification:
             verified = verification_blocks(*names, details.verification, details.boards)
         if details.examination:

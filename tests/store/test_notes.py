@@ -50,48 +50,20 @@ def test_an_inspection_that_counted_unjudged_answers_as_right_is_dropped():
     assert upgraded(notes) == {"lasting:inspection 1": whole}
 
 
-OLD_VERIFIED = """\
-greedy can lose at
-<b>mnk</b>.
-
-seat    can lose  blunders
-------  --------  --------
-second       yes     1,046
-
-  1. a1        2. b2 loses
-    a  b         a  b
-  1[X] .       1 X  .
-  2 .  .       2 . [O]"""
-OLD_EXAMINED = """\
-  X to move
-  a board that
-  draws itself
-
-  Traceback (most recent call last):
-    File "mine.py", line 2"""
-
-
-def test_an_inspection_that_was_stored_as_terminal_text_is_drawn(tmp_path, interpreted):
+def test_an_inspection_that_was_stored_as_terminal_text_is_shown_whole(tmp_path, interpreted):
     expect = [{"agent": "greedy", "never_loses": True, "points": 1}]
     config = {"game": "mnk:rows=2,columns=2,k=2", "games_per_pair": 2, "expect": expect}
     arena.run(config | {"agents": ["greedy", "random"]}, tmp_path, workers=1)
-    old = {"never_loses": False, "verified": OLD_VERIFIED, "examined": OLD_EXAMINED}
+    verified = "greedy can lose at <b>mnk</b>.\n\n  1. a1\n    a  b\n  1[X] .\n  2 .  ."
+    old = {"never_loses": False, "verified": verified, "examined": "It sees 1 ply ahead."}
     with contextlib.closing(sqlite3.connect(tmp_path / "arena.db")) as store, store:
         store.execute("UPDATE notes SET json = ? WHERE name LIKE '%inspection%'", [json.dumps(old)])
     shutil.rmtree(tmp_path / "feedback")
     report(tmp_path)
     page = BeautifulSoup((tmp_path / "feedback/greedy.html").read_text("utf-8"), "html.parser")
-    assert "greedy can lose at <b>mnk</b>." in [each.text for each in page.find_all("p")]
-    assert [each.text for each in page.find_all("td")] == ["second", "yes", "1,046"]
-    figures = [(each.figcaption.text, each.title.text) for each in page.find_all("figure")]
-    assert figures[-3:] == [
-        ("1. a1", "X./.."),
-        ("2. b2 loses", "X./.O"),
-        ("X to move", "a board that/draws itself"),
-    ]
-    assert [each.text for each in page.find_all("pre")] == [OLD_EXAMINED.split("\n\n")[1]]
+    assert [each.text for each in page.find_all("pre")] == [verified, old["examined"]]
     output = json.loads((tmp_path / "feedback/greedy.json").read_text("utf-8"))["output"]
-    assert " ".join(OLD_VERIFIED.split()) in " ".join(output.split())
+    assert output.endswith(f"Can it lose?\n\n{verified}\n\nIts blunders\n\n{old['examined']}")
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,16 @@
 """Reports and feedback pages on A4 paper and on a phone, in a real browser."""
 
+import contextlib
 import io
+import json
+import sqlite3
 import unicodedata
 
 import pytest
 from pypdf import PdfReader
 
 import arena
+from arena.api.runs import report
 
 pytestmark = pytest.mark.slow
 
@@ -23,6 +27,7 @@ PEOPLE = [
 NAMES = [f"{PEOPLE[n % 8]} {n + 100}" for n in range(40)]
 PRINTED_WIDTH = 718  # A4 less margins of 1 cm, in CSS pixels.
 
+HIDDEN_WIDTHS = "boxes => boxes.map((box) => box.scrollWidth - box.clientWidth)"
 BROKEN_WORDS = """(names) => names.flatMap((name) => [...name.childNodes]).flatMap((text) =>
   [...text.textContent.matchAll(/\\p{Cased}+/gu)].filter((word) => {
     const range = new Range();
@@ -98,7 +103,21 @@ def test_feedback_has_drawn_boards_and_whole_lines_on_a_phone_and_on_paper(page,
     arena.run(config, tmp_path / "out", workers=1)
     page.goto((tmp_path / "out/feedback/mine.html").as_uri())
     assert width_of(page) <= 390
+    assert page.eval_on_selector_all(".scroll", HIDDEN_WIDTHS) == [0]
     assert page.locator("h2:text('Its blunders') ~ .boards svg").count() >= 3
     trace = " ".join(page.inner_text("pre").split())
     assert complaint in trace
     assert "".join(trace.split()) in "".join("".join(printed(page)).split())
+
+    # The earliest stores kept an inspection only as the terminal's text, 80 columns wide.
+    line = "mine can lose " + "at this game " * 4 + "in either seat"
+    old = json.dumps({"never_loses": False, "verified": line, "examined": line})
+    with contextlib.closing(sqlite3.connect(tmp_path / "out/arena.db")) as store, store:
+        store.execute("UPDATE notes SET json = ? WHERE name LIKE '%inspection%'", [old])
+    (tmp_path / "out/feedback/mine.html").unlink()
+    report(tmp_path / "out")
+    page.emulate_media(media="screen")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.reload()
+    assert width_of(page) <= 390
+    assert " ".join(printed(page)).count(line) == 2
