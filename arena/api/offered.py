@@ -26,12 +26,12 @@ from arena.config.games import (
 from arena.config.sources import is_source
 from arena.config.validated import NamedSpec, in_sandboxes
 from arena.core.errors import InputError, UnfinishedError
+from arena.core.file_names import is_yaml
 from arena.core.game import Game
 from arena.core.limits import NO_LIMITS
 from arena.core.messages import notify
 from arena.core.options import Spec
 from arena.core.position import Position, replay, start_text
-from arena.core.source import Source
 from arena.plugins import BUILT_IN_GAMES
 from arena.plugins.validate_game import validate_game
 from arena.store.plan import Plan, StoredSpec
@@ -60,7 +60,7 @@ class GivenGame:
         if Path(text).is_dir():
             return False
         is_spec = text.partition(":")[0] in (kind.name for kind in GAME_KINDS)
-        return is_spec or _is_config(text) or is_source(argument("game", text))
+        return is_spec or is_yaml(text) or is_source(argument("game", text))
 
     def game(self) -> Game:
         """Return the game as its files now define it."""
@@ -77,7 +77,7 @@ class GivenGame:
             return self.agents.get(name)
 
     def _read(self) -> Game:
-        if _is_config(self._spec):
+        if is_yaml(self._spec):
             config = tournament_config(self._spec, None)
             game, self.limits = config.game, config.limits
             self.agents = {each.name: each for each in config.agents}
@@ -87,15 +87,10 @@ class GivenGame:
         return game
 
 
-def _is_config(text: str) -> bool:
-    return text.lower().endswith((".yaml", ".yml"))
-
-
 def _has_been_edited(spec: Spec) -> bool:
     """Tell whether any file of a game's or an agent's code has changed since it was read."""
-    sources = (each for each in spec.settings().values() if isinstance(each, Source))
     try:
-        for file in [*spec.listed_files, *(file for each in sources for file in each.files)]:
+        for file in [*spec.listed_files, *(file for each in spec.sources for file in each.files)]:
             file.check_unchanged()
     except UnfinishedError:
         return True
@@ -176,6 +171,16 @@ class Offered:
                 self._game_of_run, self._is_loaded = game, True
         return self._game_of_run
 
+    def game_to_judge(self) -> Game:
+        """Return the run's game for another process, which has to load it from its files.
+
+        If those no longer hold the rules that the run was played by, `InputError` says so.
+        """
+        game = self.game_of_run()
+        if self._plan and _has_been_edited(game):
+            return reload_game(self._plan.game_spec, self._plan.rules)
+        return game
+
     def position(self, game: Game, start: str, moves: str) -> Position:
         """Return the position that `moves` reach from the position `start`. Both are given as text.
 
@@ -219,14 +224,7 @@ class Offered:
             if each.name == name:
                 with argument("agent", name).blamed():
                     return reload_agent(each, game)
-        written = argument("agent", name or str(default_opponent(game)))
-        named = read_built_in_agent(written, game)
-        if named.spec.calls_a_server:  # A link could otherwise spend money, or send a key away.
-            raise written.error(
-                "a page cannot name an agent that calls a server. Name it on the command line, "
-                "with --agent."
-            )
-        return named
+        return read_built_in_agent(argument("agent", name or str(default_opponent(game))), game)
 
     def _agents_of_run(self, game: Game) -> Sequence[StoredSpec]:
         """Return the run's agents if `game` is the run's game, edited or not, and else none."""

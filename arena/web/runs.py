@@ -132,7 +132,7 @@ def truth(game_id: str) -> dict[str, Any]:
     The field `blunder` asks for a blunder to be shown: one by the "first" player, the "second" or
     "either".
     """
-    played, rules = _find(game_id), site().offered.game_of_run()
+    played, rules = _find(game_id), site().offered.game_to_judge()
     judged = site().call_remotely(GameJudge(rules, site().watched().folder), played)
     depths = site().snapshot().summary.plan.depths
     return truth_of(rules, judged, depths, request.form.get("blunder", ""))

@@ -165,7 +165,7 @@ class Heap:
 
 
 def test_a_runs_game_is_played_as_it_is_edited_and_replayed_as_it_was(write, tmp_path, visit):
-    write("heap.py", TAKE_AWAY)
+    first_rules = Path(write("heap.py", TAKE_AWAY)).read_text().encode()
     config = write(
         "run.yaml", "{game: 'heap.py:Heap', agents: [{name: Ann, type: random}, greedy]}"
     )
@@ -183,7 +183,10 @@ def test_a_runs_game_is_played_as_it_is_edited_and_replayed_as_it_was(write, tmp
 
         replay = re.search(r'href="(/games/\w+)', server.get("/games").text)[1]
         assert server.get(replay).status == 200
-        assert "heap.py has changed" in server.post(f"/api{replay}/truth").json["error"]
+        refusal = server.post(f"/api{replay}/truth").json["error"]
+        assert refusal == "The rules of Heap have changed since this run. Run it again first."
+        (tmp_path / "heap.py").write_bytes(first_rules.replace(b"\n", b"\r\n"))
+        assert server.post(f"/api{replay}/truth").json["values"][0] == 1  # 7 is no multiple of 3.
 
 
 def test_a_slow_search_shows_its_time_and_stop_ends_its_process(write, tmp_path, visit):
@@ -202,7 +205,7 @@ def test_a_slow_search_shows_its_time_and_stop_ends_its_process(write, tmp_path,
         wait_until(lambda: not is_alive(searcher), 20)
 
 
-def test_analysis_lists_the_chosen_move_first_and_expects_it(write, tmp_path, visit):
+def test_analysis_lists_the_chosen_move_first_and_expects_it(write, tmp_path, visit, interpreted):
     """A user's heuristic is the long way round: its scores come from a process of its own."""
     write("flat.py", "def score(position, player): return -1000")
     with Server("--agent", "minimax:depth=2,heuristic=flat.py:score", cwd=tmp_path) as server:
