@@ -8,6 +8,7 @@ from typing import Literal
 
 from arena.analysis.search_tree import TreeNode, max_player_at, trace_search, value_label
 from arena.core.errors import InputError
+from arena.core.messages import listed
 from arena.core.position import Position, game_of, result_of, state_of
 from arena.core.scores import is_decisive, plies_later
 from arena.search import textbook
@@ -253,9 +254,8 @@ class _Narrator:
             why = f"MAX can get at least {alpha} here, but higher up MIN can hold it to {beta}"
         else:
             why = f"MIN can hold MAX to {beta} here, but higher up MAX is sure of {alpha}"
-        cut = node.cut
-        *others, last = cut if len(cut) <= 6 else [*cut[:5], f"{len(cut) - 5} more"]
-        moves = f"moves {', '.join(others)} and {last} are" if others else f"move {last} is"
+        cut = listed(node.cut, most=6)
+        moves = f"moves {cut} are" if len(node.cut) > 1 else f"move {cut} is"
         other = "MIN" if node.is_max else "MAX"
         return (
             f"Cut, as α = {alpha} ≥ β = {beta}. {why}. "

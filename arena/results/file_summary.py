@@ -14,12 +14,12 @@ from arena.core.messages import counted, listed
 from arena.core.record import FIRST_MOVERS_HALVES
 from arena.interchange.results import ReportedGame
 from arena.results.comparison import EloComparison
+from arena.results.repeats import warnings_of_repeats
 from arena.results.standings import Collect, Standings
 from arena.results.tabulation import NO_MOVES, Crosstable, GameColumns, tabulate
 from arena.stats.estimate import Anchor
 from arena.stats.samples import Outcomes
 
-MOST_WARNINGS_OF_REPEATS = 10
 MOST_AGENTS = 2000
 UNKNOWN_START = 0
 """The opening number that a game is given if the file does not say how the game began."""
@@ -113,23 +113,16 @@ class FileGames:
 
 def _repeats(crosstable: Crosstable) -> list[str]:
     """Return warnings of matches that consist mostly of repeated games."""
-    matches, warnings = crosstable.matches, []
+    matches = crosstable.matches
     is_replayed = (matches.games >= 4 * matches.size) & (matches.distinct_games <= 2 * matches.size)
     repeated = (matches.identical | crosstable.counted_once | is_replayed).nonzero()[0]
-    for match in repeated[:MOST_WARNINGS_OF_REPEATS]:
-        one, other = crosstable.pair(match)
-        games, distinct = crosstable.row(one)[other].games, int(matches.distinct_games[match])
+
+    def consequence(match: int) -> str:
         so = "there is no interval" if matches.identical[match] else "the Elo counts each once"
-        warnings.append(
-            f"The {games:,} games between {one} and {other} are repeats of "
-            f"{counted(distinct, 'distinct game')}, and repeats are no further evidence. So {so}."
-        )
-    if more := len(repeated[MOST_WARNINGS_OF_REPEATS:]):
-        warnings.append(
-            f"The same goes for {counted(more, 'more pairing')}. "
-            'With --json, each pairing has its "distinct_games".'
-        )
-    return warnings
+        return f". So {so}."
+
+    rest = 'With --json, each pairing has its "distinct_games".'
+    return warnings_of_repeats(crosstable, repeated.tolist(), consequence, rest)
 
 
 def _look_alikes(names: Iterable[str]) -> list[str]:

@@ -10,11 +10,11 @@ from arena.core.messages import counted, listed
 from arena.core.record import Void
 from arena.core.usage import Usage
 from arena.results.agent_warnings import (
-    MOST_WARNINGS_OF_A_KIND,
     grouped_warnings,
     unrecognised_warnings,
 )
 from arena.results.checks import Check, Mark, marks_from
+from arena.results.repeats import warnings_of_repeats
 from arena.results.rounds import Rounds, rounds_of
 from arena.results.standings import Collect, Standings
 from arena.results.tuning import Tuning
@@ -255,28 +255,21 @@ class Summary(Standings):
     def _repeats(self) -> list[str]:
         """Return warnings of matches that consist mostly of repeated games."""
         openings, matches = self.plan.openings_used, self.comparison.matches
-        repeats, forfeited = [], []
+        repeated, forfeited = [], []
         is_repeated = matches.identical | (matches.games >= 4 * openings)
         is_repeated &= matches.distinct_games <= 2 * openings
         for match in is_repeated.nonzero()[0].tolist():
-            agent, opponent = self.crosstable.pair(match)
-            games, distinct = int(matches.games[match]), int(matches.distinct_games[match])
-            is_identical = bool(matches.identical[match])
             if not self.crosstable.has_forfeits(match):
-                so = ", so there is no Elo interval" if is_identical else ""
-                repeats.append(
-                    f"The {games:,} games between {agent} and {opponent} are repeats of "
-                    f"{counted(distinct, 'distinct game')}, and repeats are no further "
-                    f'evidence{so}. Vary them with more "openings" (in a match, --openings).'
-                )
-            elif is_identical:
-                forfeited.append(f"{agent} against {opponent}")
-        warnings = repeats[:MOST_WARNINGS_OF_A_KIND]
-        if more := len(repeats[MOST_WARNINGS_OF_A_KIND:]):
-            warnings.append(
-                f"The same goes for {counted(more, 'more pairing')}. The table of pairings, as in "
-                'pairings.csv, gives the "distinct_games" of each.'
-            )
+                repeated.append(match)
+            elif matches.identical[match]:
+                forfeited.append(" against ".join(self.crosstable.pair(match)))
+
+        def consequence(match: int) -> str:
+            so = ", so there is no Elo interval" if matches.identical[match] else ""
+            return f'{so}. Vary them with more "openings" (in a match, --openings).'
+
+        rest = 'The table of pairings, as in pairings.csv, gives the "distinct_games" of each.'
+        warnings = warnings_of_repeats(self.crosstable, repeated, consequence, rest)
         if forfeited:
             warnings.append(
                 "There is no Elo interval where every pair of games was the same, with the same "
