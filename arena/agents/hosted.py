@@ -43,7 +43,7 @@ Compiling is Arena's work, so the agent's own time limits do not apply.
 PROBE_SECONDS = 3
 """How long to wait while a user's heuristic is tried on made-up boards."""
 REPORT_SECONDS = 3
-"""How long to wait for what an agent had reported about a move that it failed to make."""
+"""How long to wait for the answer to a question about a move that an agent failed to make."""
 
 
 class Hosted(Supervised[Remote]):
@@ -136,6 +136,20 @@ class Hosted(Supervised[Remote]):
                 deadline = awake() + REPORT_SECONDS
                 return checked_decision(self._call_host(self._child, deadline, Host.take_report))
         return Decision("")
+
+    def can_play_on_after(self, forfeit: ForfeitError) -> bool:
+        # An agent that fails in every game would otherwise cost a new process for each.
+        if forfeit.termination == Termination.TIMEOUT or "MemoryError" in forfeit.trace:
+            return False
+        return self.is_as_good_as_new()
+
+    def is_as_good_as_new(self) -> bool:
+        """Say whether the agent's process is running, and a new one would play no differently."""
+        if self._child and not self._child.is_busy:
+            with contextlib.suppress(ChildError, ForfeitError):
+                deadline = awake() + REPORT_SECONDS
+                return self._call_host(self._child, deadline, Host.is_as_good_as_new)
+        return False
 
     def choose_observed(self, position: Position, turn: Turn, order: list[str]) -> ObservedMove:
         try:

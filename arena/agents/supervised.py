@@ -36,7 +36,7 @@ the limit is there to catch an agent that hangs.
 
 
 class Supervised(Agent, Generic[ChildT]):
-    """An agent in a process of its own, started when first needed and again after a forfeit."""
+    """An agent in a process of its own, started when first needed and again if that fails."""
 
     counts_nodes = False
     quit_message: bytes | None = None
@@ -78,6 +78,10 @@ class Supervised(Agent, Generic[ChildT]):
     def last_error(self) -> str:
         """Return anything that the process has said which might explain its forfeit."""
         return ""
+
+    def can_play_on_after(self, forfeit: ForfeitError) -> bool:
+        """Say whether the process can be kept for the next game, although it has forfeited."""
+        return False
 
     def start(self) -> None:
         try:
@@ -146,7 +150,8 @@ class Supervised(Agent, Generic[ChildT]):
 
     def forfeited(self, forfeit: ForfeitError) -> None:
         if forfeit.termination != Termination.RESIGNATION:
-            self._end(QUIT_SECONDS_AFTER_FORFEIT)
+            if not self.can_play_on_after(forfeit):
+                self._end(QUIT_SECONDS_AFTER_FORFEIT)
             if complaint := self.last_error():
                 forfeit.detail += f", after saying {quote(complaint, 400)}"
             entry = f"Forfeit, {forfeit.termination}: {forfeit.detail}\n{forfeit.trace}"

@@ -26,6 +26,7 @@ from arena.plugins.fresh_games.restoring import CannotRestoreError, RestoringAge
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.watchdog import WATCHDOG
 from arena.processes.forks import Forks, ProcWatch
+from arena.processes.leftovers import Leftovers
 from arena.processes.remote import CALLER
 
 Route = tuple[str | None, Sequence[str]]
@@ -104,6 +105,7 @@ class Host:
         agent.start()
         if not (self._spec.learns or agent.preparation.code):  # Compiled code keeps no state.
             self._choose_how_to_start_afresh(may_restore, may_fork)
+        self._leftovers = Leftovers()
         return Readiness(agent.preparation, agent.warnings(), self._plays_one_game)
 
     def probe(self) -> list[str]:
@@ -113,6 +115,11 @@ class Host:
     def has_used_proc(self) -> bool:
         """Say whether the agent has looked its own process up in /proc."""
         return self._proc.is_used
+
+    def is_as_good_as_new(self) -> bool:
+        """Say whether the agent's next game would begin here just as it would in a new process."""
+        is_reset = self._plays_in_forks or isinstance(self._player, RestoringAgent)
+        return is_reset and not self._leftovers.exist()
 
     def _choose_how_to_start_afresh(self, may_restore: bool, may_fork: bool) -> None:
         if self._limits.clock:  # The time that an earlier game's entries save could decide a game.

@@ -20,6 +20,7 @@ import psutil
 
 from arena.core.user_code import is_user_file
 from arena.processes import audit
+from arena.processes.leftovers import has_children
 
 _SEED_BYTES = 16
 
@@ -105,12 +106,7 @@ class Forks:
         if sys.platform != "linux":
             return 0, 0, False
         process = psutil.Process()
-        try:
-            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            has_children = True
-        except ChildProcessError:
-            has_children = False
-        return process.num_threads(), process.num_fds() - len(process.open_files()), has_children
+        return process.num_threads(), process.num_fds() - len(process.open_files()), has_children()
 
 
 class ProcWatch:

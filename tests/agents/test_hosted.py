@@ -1,11 +1,15 @@
 import contextlib
+import sys
 
 import pytest
 
 import arena
+from arena.agents.random_agent import RandomAgent
 from arena.core.agent import ForfeitError, Turn
 from arena.processes.remote import Remote
+from arena.referee import play_game
 from tests.helpers import agent_for
+from tests.plugins.helpers import launched
 
 pytestmark = pytest.mark.slow
 
@@ -21,6 +25,15 @@ def choose(position, context):
     body = pickle.dumps((0, MakesAFolder()))
     os.write(CALLER._output, len(body).to_bytes(4) + body)
     return "1"
+"""
+FAILS = """
+import os, signal, sys, threading
+games = []
+
+def choose(position, context):
+    games.append(1)
+    print(os.getpid(), len(games))
+    {}
 """
 
 
@@ -45,3 +58,46 @@ def test_an_agent_that_replies_with_a_pickle_forfeits_and_runs_nothing_here(tmp_
         with pytest.raises(ForfeitError, match="sent a reply that cannot be read"):
             agent.choose(start, Turn(0))
     assert not (tmp_path / "made").exists()
+
+
+def process_of_each_game(source, **keys):
+    """Play two games that the agent forfeits, and return the id of its process in each."""
+    start = arena.position("tic-tac-toe")
+    with launched(source, start, **keys) as agent:
+        records = [play_game(start, [agent, RandomAgent()], (seed, seed)) for seed in (1, 2)]
+        assert [each.losing_seat for each in records] == [0, 0]
+        log = agent.take_log()
+    assert len(log.failures) == 2
+    return log.output.split()
+
+
+@pytest.mark.parametrize(
+    ("last_words", "processes"),
+    [
+        ("return None", 1),
+        ("return 'z9'", 1),
+        ("1 / 0", 1),
+        ("raise MemoryError", 2),
+        ("os._exit(1)", 2),
+        ("open('notes', 'w').close()", 2),
+        ("os.makedirs('logs', exist_ok=True)", 2),
+        ("sys.setrecursionlimit(500)", 2),
+        ("threading.Timer(60, int).start()", 2),
+        pytest.param(
+            "signal.alarm(60)",
+            2,
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="Windows has no alarm"),
+        ),
+    ],
+)
+def test_a_forfeit_costs_a_new_process_only_if_it_leaves_something(write, last_words, processes):
+    source = write("a.py", FAILS.format(last_words))
+    first, games_in_first, second, games_in_second = process_of_each_game(source)
+    assert len({first, second}) == processes
+    assert games_in_first == games_in_second == "1"
+
+
+def test_an_agent_that_learns_begins_again_after_a_forfeit(write):
+    assert (
+        process_of_each_game(write("a.py", FAILS.format("1 / 0")), fresh=False)[1::2] == ["1"] * 2
+    )
