@@ -5,6 +5,7 @@ on them, as `verify`'s does, holds even if the search has a bug.
 """
 
 from collections.abc import Container
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from random import Random
 
@@ -78,6 +79,12 @@ class GameGraph:
         if not best:
             return 0
         return min(best) if winner == self.positions[number].player else max(best)
+
+
+@lru_cache(1)
+def graph_of_tiny_game(game: Game) -> GameGraph:
+    """Return the graph of a game as small as tic-tac-toe, which a whole class of agents shares."""
+    return GameGraph(game, SMALL_GAME)
 
 
 def worth(winner: int | None, player: int) -> int:

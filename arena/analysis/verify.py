@@ -18,6 +18,7 @@ from arena.analysis.game_graph import (
     SMALL_GAME,
     GameGraph,
     estimated_lines,
+    graph_of_tiny_game,
     too_many_positions,
     worth,
 )
@@ -212,7 +213,7 @@ def _probe(game: Game, agent: Agent, limits: Limits, max_positions: int) -> Veri
         raise too_many_positions(game, max_positions)  # At once, rather than after hours of play.
     winner_of: _WinnerOf
     if game.is_tiny:
-        winner_of = GameGraph(game, SMALL_GAME).winner
+        winner_of = graph_of_tiny_game(game).winner
     else:  # The game may be too large to list, though the agent's own lines are few enough.
         winner_of = cache(Solver(game, limits.max_nodes).winner)
     first, second = (_probe_seat(game, agent, seat, winner_of, max_positions) for seat in (0, 1))

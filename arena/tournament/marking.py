@@ -7,11 +7,12 @@ it into points.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from tqdm import tqdm
 
@@ -47,6 +48,39 @@ class _Papers:
     exams: Mapping[PositionsFile, Exam]
     models: dict[tuple[PositionsFile, str], Model | Unavailable] = field(default_factory=dict)
     """By its positions and its name, each model's answers, or else why it could not give any."""
+
+
+@runtime_checkable
+class _Reusable(Protocol):
+    """A running agent that can tell whether starting it again would make any difference."""
+
+    def is_as_good_as_new(self) -> bool: ...
+
+
+class _Candidate:
+    """An agent that is being graded, started again for a check only if the last one changed it."""
+
+    def __init__(self, examiner: Examiner, named: NamedSpec) -> None:
+        self._examiner, self.named = examiner, named
+        self._running = ExitStack()
+        self._agent: Agent | None = None
+        self.uses: list[Use] = []
+        """The files and programs that the agent has used in its checks."""
+
+    @contextmanager
+    def launched(self, questions: list[Question] | None) -> Iterator[Agent]:
+        """Give the running agent for one check, which asks it `questions` if those are known."""
+        agent = self._agent
+        if not (isinstance(agent, _Reusable) and agent.is_as_good_as_new()):
+            self.close()
+            launching = self._examiner.launch(self.named, questions, or_forfeit=True)
+            agent = self._agent = self._running.enter_context(launching)
+        yield agent
+        self.uses += agent.take_log().uses
+
+    def close(self) -> None:
+        """Stop the agent, if it is running."""
+        self._running.close()
 
 
 def inspection_names(config: Config, definitions: Mapping[str, int]) -> dict[str, str]:
@@ -209,50 +243,41 @@ def _inspect(
     papers: _Papers, job: tuple[NamedSpec, list[Expectation]]
 ) -> tuple[Inspection | Void, tuple[Use, ...]]:
     named, expected = job
-    uses: list[Use] = []
+    candidate = _Candidate(papers.examiner, named)
     files = dict.fromkeys(each.positions for each in expected if each.positions)
     try:
-        usual = _inspect_in(None, papers, named, expected, uses)
-        others = {file: asdict(_inspect_in(file, papers, named, expected, uses)) for file in files}
+        with closing(candidate):
+            usual = _inspect_in(None, papers, candidate, expected)
+            others = {f: asdict(_inspect_in(f, papers, candidate, expected)) for f in files}
     except Unavailable as error:
-        return Void(named.name, error.cause, games=0), tuple(uses)
-    return replace(usual, files=others), tuple(uses)
+        return Void(named.name, error.cause, games=0), tuple(candidate.uses)
+    return replace(usual, files=others), tuple(candidate.uses)
 
 
 def _inspect_in(
     file: PositionsFile,
     papers: _Papers,
-    named: NamedSpec,
+    candidate: _Candidate,
     expected: list[Expectation],
-    uses: list[Use],
 ) -> Inspection:
-    """Make the checks of one agent that go with one set of positions. `verify` goes with None.
-
-    The files that the agent uses are added to `uses`.
-    """
-    examiner = papers.examiner
+    """Make the checks of one agent that go with one set of positions. `verify` goes with None."""
+    examiner, named = papers.examiner, candidate.named
     game, limits, seed = examiner.game, examiner.limits, examiner.seed
     lists = named.spec.lists_its_choices
     expected = [each for each in expected if each.positions == file]
 
-    @contextmanager
-    def launched(questions: list[Question] | None) -> Iterator[Agent]:
-        with examiner.launch(named, questions, or_forfeit=True) as agent:
-            yield agent
-            uses.extend(agent.take_log().uses)
-
     verification, examination, comparisons = None, None, []
     if any(each.key in FROM_VERIFY for each in expected):
-        with launched(None) as agent:
+        with candidate.launched(None) as agent:
             verification = verify_agent(game, agent, lists, limits, MAX_POSITIONS)
     if _files_for_blunders(expected):
-        with launched(papers.exams[file].questions) as agent:
+        with candidate.launched(papers.exams[file].questions) as agent:
             examination = examine_agent(papers.exams[file], agent, lists, limits, seed)
     for like in dict.fromkeys(each.like for each in expected if each.like):
         model = papers.models[file, like]
         if isinstance(model, Unavailable):
             raise model
-        with launched(model.questions) as agent:
+        with candidate.launched(model.questions) as agent:
             comparisons.append(compare(model, agent, lists, limits, seed))
     # Feedback shows paths relative to this folder, and hides any others.
     folder = named.spec.folder or named.place.folder

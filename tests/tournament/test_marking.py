@@ -64,6 +64,11 @@ def test_a_class_is_marked_and_identical_submissions_score_alike(marked_class):
         assert [*csv.reader(file)][2][:4] == ["s1 b", "0.0", "7.5", "missing"]
 
 
+def test_one_process_serves_both_verify_and_examine(marked_class):
+    # It is loaded once to see that it loads, once for both checks, and once for its games.
+    assert (marked_class[0] / "class/s1/loads").read_text() == "..."
+
+
 def test_feedback_is_about_one_submission_alone(marked_class):
     feedback = marked_class[0] / "out/feedback"
     pages = {path.stem: path.read_text() for path in feedback.glob("*.html")}
