@@ -56,6 +56,8 @@ ROWS = {
     "million": scale.a_million_games,
     "serving": serving.rows,
     "marking": marking.rows,
+    "marking-12": marking.small_class,
+    "sandbox": marking.sandbox,
     "swiss": pairing.rows,
     "league": pairing.league,
     "writer": throughput.writer,
