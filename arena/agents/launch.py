@@ -12,11 +12,8 @@ If its options have `own_files`, the program or the Python process is put in the
 """
 
 from collections.abc import Callable, Sequence
-from multiprocessing.pool import ThreadPool
 from typing import NamedTuple, TypeVar
 
-from arena.agents.hosted import Hosted
-from arena.agents.in_process_heuristic import InProcessHeuristicAgent
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.dependency import Use
@@ -58,6 +55,10 @@ def launch(
     limits = limits.timed_by(spec.time)
     agent: Agent
     if spec.needs_host:
+        # These are slow to import, and a match between built-in agents needs neither.
+        from arena.agents.hosted import Hosted
+        from arena.agents.in_process_heuristic import InProcessHeuristicAgent
+
         agent = host = Hosted(spec, game, limits)
         if compiled and not spec.own_files:
             agent = InProcessHeuristicAgent(spec, game, limits, compiled, host)
@@ -142,6 +143,8 @@ def for_each_in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> l
     """
     if not jobs:
         return []
+    from multiprocessing.pool import ThreadPool  # Only a run with users' agents gets this far.
+
     with ThreadPool(min(available_cores(), len(jobs))) as threads:
         results = threads.map_async(work, jobs, 1)
         while not results.ready():
