@@ -108,6 +108,11 @@ class Searcher:
             is_timed=is_timed,
         )
 
+    @property
+    def awaits_the_compiler(self) -> bool:
+        """Whether the search can be compiled, but there was no machine code when it was set up."""
+        return getattr(self._score_root, "starts_interpreted", False)
+
     def begin(self, position: Position, searcher: int | None = None) -> None:
         """Set the position to search, and start counting nodes from zero.
 

@@ -17,6 +17,7 @@ from arena.core.game import Game
 from arena.core.position import Position, final_score_of, game_of, last_cell, line_to, state_of
 from arena.core.record import GameBlock, MoveReport, PlayedGame, Result
 from arena.search.compiling import INTERPRETED_COST, may_compile
+from arena.search.searcher import Searcher
 from arena.store.plan import Plan
 
 ENOUGH_GAMES = 150
@@ -28,6 +29,8 @@ MOST_BYTES_OF_TEXT = 2_000_000
 SHORTEST_TEXT = 300
 SHARE_OF_MAX_NODES = 200
 """The searches that explain a report's losses share the game's `max_nodes` divided by this."""
+SECONDS_OF_A_SMALL_RUN = 10
+"""If a run's moves took less time than this in all, its report does not wait for the compiler."""
 
 
 def explaining_budget(game: Game) -> int:
@@ -50,6 +53,7 @@ class ReplaySample:
         self._firsts: dict[tuple[str, str], dict[tuple[str | None, str], PlayedGame]] = {}
         self._wins = Counter[tuple[tuple[str, str], str | None]]()
         self._forfeits = ForfeitLog()
+        self._seconds_played = 0.0
 
     def get_ready(self) -> None:
         """Load the game's opening book ahead of time, for the searches that explain the losses.
@@ -61,6 +65,9 @@ class ReplaySample:
 
     def add(self, block: GameBlock) -> None:
         """Keep any of these games that is the first with its players, first mover and result."""
+        if self._seconds_played < SECONDS_OF_A_SMALL_RUN:
+            columns = block.columns
+            self._seconds_played += sum(columns["first_seconds"]) + sum(columns["second_seconds"])
         if block.is_trial:
             return
         self._forfeits.add(block)
@@ -80,7 +87,6 @@ class ReplaySample:
         Each loss is explained by a short search.
         """
         game, sample, depths = self._game, list(self._sample()), plan.depths
-        budget = explaining_budget(game)
         chosen = {each.game_id for each in sample}
         sample += (each for each in self._forfeits.played_examples() if each.game_id not in chosen)
         charted = self._charted_losses(plan, sample)
@@ -88,6 +94,7 @@ class ReplaySample:
         # A chart leads to these, so they are the first to get search and room.
         sample = [*{each.game_id: each for each in [*charted, *sample]}.values()]
         losses = sum(each.is_lost_by_rules for each in sample)
+        budget = self._budget() if losses else 0
         # In a game as short as tic-tac-toe, compiling would take longer than all the searches.
         compiled = not game.is_tiny
         judge = losses and Judge(game, self._share(budget, losses), compiled)
@@ -106,6 +113,18 @@ class ReplaySample:
                 break
             replays.append(shown)
         return sorted(replays, key=lambda each: order.index(each["id"]))
+
+    def _budget(self) -> int:
+        """Return how many nodes this report's searches may visit in all.
+
+        Compiling would take longer than a small run did. So if the search has no machine code yet,
+        such a run searches no further than it would with compiling turned off.
+        """
+        game, budget = self._game, explaining_budget(self._game)
+        if game.is_tiny or self._seconds_played >= SECONDS_OF_A_SMALL_RUN:
+            return budget
+        is_cold = Searcher(game, most_nodes=1).awaits_the_compiler
+        return budget // INTERPRETED_COST if is_cold else budget
 
     def _charted_losses(self, plan: Plan, sample: list[PlayedGame]) -> list[PlayedGame]:
         """Return a lost game for each agent of a sweep that has one, for its point on the chart.

@@ -75,6 +75,7 @@ def test_a_bounded_search_blames_a_move_only_with_a_proof(game, request):
 
 def test_the_report_marks_only_the_blunders_that_the_solver_confirms(tmp_path, monkeypatch):
     """The budget is cut to about what each loss gets in a run of many pairings."""
+    monkeypatch.setenv("ARENA_JIT", "wait")
     monkeypatch.setattr("arena.tournament.replays.SHARE_OF_MAX_NODES", 20_000)
     agents = [f"minimax:depth={depth}" for depth in (1, 2, 4)]
     arena.run({"game": "connect-four", "agents": agents, "games_per_pair": 4}, tmp_path, workers=1)
