@@ -8,11 +8,13 @@ from arena.core.errors import InputError, Unavailable, printable
 from arena.core.limits import NO_LIMITS
 from arena.core.position import Position, canonical_move, position_after, why_illegal
 from arena.core.record import MoveReport, Termination
-from arena.processes.clocks import PAUSES, SHORTEST_PAUSE
+from arena.processes.clocks import COLD_SEARCHES, PAUSES, SHORTEST_PAUSE
 
 MOST_TEXT_IN_A_GAME = 5_000_000
 """How many characters an agent may report in a game, before each further text is cut short."""
 SHORT_TEXT = 500
+SHORTEST_WAIT = 0.001
+"""A move of fewer seconds than this cannot have waited for the compiler."""
 
 
 def ask(
@@ -24,7 +26,7 @@ def ask(
     to `turn`, which holds the agent's clock and totals, and so is whatever else the agent reported,
     even if it forfeits. `ForfeitError` is raised if the agent fails, resigns, makes an illegal
     move, or overruns its clock by more than `margin` seconds. The caller must then pass that error
-    to `Agent.forfeited`.
+    to `Agent.forfeited`. Time that a search spent waiting for the compiler is not counted.
     """
     turn.times_asked += 1
     turn.began = perf_counter()
@@ -34,7 +36,10 @@ def ask(
         _keep_report(agent.take_report(turn), position, turn)
         raise
     finally:
-        turn.seconds_used = used = perf_counter() - turn.began
+        used = perf_counter() - turn.began
+        if used > SHORTEST_WAIT:
+            used = max(0.0, used - COLD_SEARCHES.waited_since(turn.began))
+        turn.seconds_used = used
         turn.total_seconds += used
     if nodes := decision.nodes:
         turn.total_nodes += nodes

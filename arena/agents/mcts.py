@@ -1,5 +1,6 @@
 """The `mcts` agent. The tree search itself is in `arena.search`; this module picks the move."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Self
@@ -18,11 +19,14 @@ from arena.core.position import Position
 from arena.core.scores import Value
 from arena.core.source import FILES_HELP, File, Options, Source
 from arena.plugins.evaluator import Evaluator
+from arena.search.compiling import waiting_for_the_compiler
 from arena.search.mcts import NOBODY, UNPROVEN, MonteCarloSearcher, MoveStatistics
 from arena.search.puct import MOST_SIMULATIONS
 
 DEFAULT_SIMULATIONS = 1000
 DEFAULT_BATCH_SIZE = 8
+MOST_SIMULATIONS_INTERPRETED = 200_000
+"""One search of more simulations than this takes longer in Python than compiling it does."""
 _ONLY_WITH_EVALUATOR = ("checkpoint", "options", "c_puct", "batch_size", "files", "sandbox", "env")
 
 
@@ -76,7 +80,10 @@ class MctsSpec(AgentSpec):
 
     def make_agent(self, game: Game, limits: Limits) -> Agent:
         if not self.evaluator:
-            searcher = MonteCarloSearcher(game, self.exploration, is_timed=self.is_timed(limits))
+            is_timed = self.is_timed(limits)
+            is_long = (self.simulations or 0) > MOST_SIMULATIONS_INTERPRETED
+            with waiting_for_the_compiler() if is_long else nullcontext():
+                searcher = MonteCarloSearcher(game, self.exploration, is_timed=is_timed)
             return MctsAgent(self, searcher)
         evaluator = Evaluator(self.evaluator, keywords_for(self.options, self.checkpoint))
         if (self.batch_size or 1) > 1 and not evaluator.takes_batches:

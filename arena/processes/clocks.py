@@ -2,6 +2,7 @@
 
 `awake` stands still while this process is paused, as after SIGSTOP or in a paused virtual machine.
 `WorkClock` leaves out the time that another process spends waiting for a free core.
+`COLD_SEARCHES` knows how long searches have waited for the compiler.
 """
 
 import contextlib
@@ -79,6 +80,32 @@ def awake(moment: float | None = None) -> float:
     """
     moment = moment or perf_counter()
     return moment - PAUSES.before(moment)
+
+
+class ColdSearches(threading.local):
+    """Keeps count of this thread's searches that have had no machine code to run.
+
+    A search in another process counts too, if this thread called that process.
+    """
+
+    def __init__(self) -> None:
+        self.last_seen = -math.inf
+        """The `perf_counter()` time at which such a search was last at work."""
+        self._waits: list[tuple[float, float]] = []
+        """For each wait for the compiler, the time at which it ended, and its length in seconds."""
+
+    def add(self, seconds_waited: float) -> None:
+        """Note that a search has just run interpreted, and how long it then waited."""
+        self.last_seen = perf_counter()
+        if seconds_waited > 0:
+            self._waits.append((self.last_seen, seconds_waited))
+
+    def waited_since(self, moment: float) -> float:
+        """Return the seconds spent waiting for the compiler since a `perf_counter()` time."""
+        return sum(min(length, ended - moment) for ended, length in self._waits if ended > moment)
+
+
+COLD_SEARCHES = ColdSearches()
 
 
 def cpu_seconds(pid: int) -> float:

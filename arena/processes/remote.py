@@ -43,7 +43,7 @@ from arena.core.messages import notify, send_notices_to
 from arena.core.record import Termination
 from arena.processes import plain_data, system
 from arena.processes.child import CHECK_SECONDS, Child, ExitedError, SilentError
-from arena.processes.clocks import awake, cpu_seconds
+from arena.processes.clocks import COLD_SEARCHES, awake, cpu_seconds
 from arena.processes.confinement import semaphores
 from arena.processes.confinement.entering import enter
 from arena.processes.confinement.python_checks import PythonChecks
@@ -53,7 +53,7 @@ from arena.processes.interrupts import heed_interrupts
 T = TypeVar("T")
 
 # Each message is its length, in four bytes, and then its body. A reply's body is (kind, payload).
-_ANSWER, _ERROR, _NOTICE, _PROGRESS, _TIME_LIMIT, _EXTENSION = range(6)
+_ANSWER, _ERROR, _NOTICE, _PROGRESS, _TIME_LIMIT, _EXTENSION, _COLD_SEARCH = range(7)
 _HEADER_BYTES = 4
 _MOST_PLAIN_BYTES = 1 << 28
 """The longest reply, in bytes, that is accepted from a process that may run untrusted code."""
@@ -298,14 +298,16 @@ class Remote(Child):
             self._time_limit = plain_data.reader_for(TimeLimit | None)(payload)
             if self._time_limit:
                 self._time_limit_began = self._time_by(self._time_limit)
+        elif kind in (_EXTENSION, _COLD_SEARCH) and self._supervisor:
+            pass  # A process in a sandbox is not taken at its word about time.
+        elif kind == _COLD_SEARCH:
+            CALLER.report_cold_search(plain_data.reader_for(float)(payload))
         elif kind == _EXTENSION:
             self._extend_time_limits(plain_data.reader_for(float)(payload))
         else:
             raise ValueError(f"no reply is of kind {kind}")
 
     def _extend_time_limits(self, seconds: float) -> None:
-        if self._supervisor:
-            return  # A process in a sandbox is not taken at its word.
         self._time_limit_began += seconds
         if self._deadline is not None:
             self._deadline += seconds
@@ -360,6 +362,12 @@ class Caller:
         """Ask the calling process, if there is one, to allow the present call this much longer."""
         if self.is_connected:
             self._send(_EXTENSION, seconds)
+
+    def report_cold_search(self, seconds_waited: float) -> None:
+        """Add to `COLD_SEARCHES`, in this process and in each that awaits its answer."""
+        COLD_SEARCHES.add(seconds_waited)
+        if self.is_connected:
+            self._send(_COLD_SEARCH, seconds_waited)
 
     def _requests(self) -> Iterator[Any]:
         while header := self._input.read(_HEADER_BYTES):

@@ -1,7 +1,10 @@
 """A search starts interpreted, and is compiled beside a job that proves large."""
 
+import json
 import os
+import re
 import signal
+import time
 from functools import partial
 
 import pytest
@@ -89,6 +92,42 @@ def test_a_small_job_compiles_no_search_and_plays_the_same_games(tmp_path, write
     json_of(*words, tmp_path / "compiled")
     first, compiled = (repeatable(arena.load(tmp_path / each)) for each in ("first", "compiled"))
     assert first == compiled
+
+
+def test_a_small_run_does_not_wait_for_the_search_that_explains_its_losses(tmp_path, first_time):
+    def explanations(out, settings):
+        words = "match", "connect-four", "greedy", "random", "--games", 2, "--out", tmp_path / out
+        command(*words, env=settings)
+        page = (tmp_path / out / "report.html").read_text(encoding="utf-8")
+        replays = json.loads(re.search(r'id="replays">(.*?)</script>', page)[1])
+        return [each.get("explanation") or each["note"] for each in replays]
+
+    first = explanations("first", first_time)
+    assert not compiled_searches(tmp_path)
+    assert first == explanations("never", {"ARENA_JIT": "0"})
+    in_full = explanations("compiled", {"ARENA_JIT": "wait"})
+    assert first != in_full == explanations("cached", {"ARENA_JIT": "1"})
+
+
+def test_a_move_is_not_charged_for_waiting_for_the_compiler(tmp_path, write, first_time):
+    """One search is in the worker, and the other in a host. Each waits at its first move."""
+    path = write("mine.py", "def loud(board, piece): print(end=''); return 0")
+    agents = "minimax:depth=1", f"minimax:depth=1,board=array,heuristic={path}:loud"
+    words = "match", "tic-tac-toe", *agents, "--games", 2, "--workers", 1, "--out"
+    command(*words, tmp_path / "tallied", env=first_time)
+    for tally in (tmp_path / "cache").glob("*.tally"):
+        tally.write_bytes(b"." * round(tiers.SECONDS_BEFORE_WAITING / tiers.TICK_SECONDS))
+    began = time.perf_counter()
+    done = command(*words, tmp_path / "waited", env=first_time)
+    whole_command = time.perf_counter() - began
+    assert done.stderr.count("the first time only") == 2
+    # Nearly all of the command is the two waits.
+    assert arena.load(tmp_path / "waited").moves.seconds.sum() < whole_command / 10
+
+
+def test_a_search_of_very_many_simulations_is_compiled_first(first_time, without_numba):
+    words = "analyze", "tic-tac-toe", "a1 b1 a2 b2", "--agent", "mcts:simulations=1000000"
+    assert "the first time only" in command(*words, env=first_time | without_numba).stderr
 
 
 def test_one_long_search_is_compiled_beside_it_with_no_cache(tmp_path, first_time):

@@ -35,10 +35,14 @@ SECONDS_BEFORE_WAITING = 8.0
 """How long all processes together, in every command so far, interpret a search before they wait."""
 TICK_SECONDS = 0.02
 """How often an interpreted search counts its time, and looks for machine code."""
+LONGEST_COMPILATION = 300.0
+"""The seconds added to a time limit by a process that has to stop and compile for itself."""
 
 
 class TieredSearch:
     """A search function with its context filled in, which is interpreted until it is compiled."""
+
+    starts_interpreted = True
 
     def __init__(
         self,
@@ -131,14 +135,24 @@ class Schedule:
         if self._compiler is None and (must_wait or self._seconds >= SECONDS_BEFORE_COMPILING):
             remark = FIRST_TIME_ONLY if must_wait else "Meanwhile it runs interpreted."
             self._compiler = _start_compiler(self._compilation, label, remark)
-        if self._compiler is None:
+        if self._compiler is None or (self._compiler.is_alive() and not must_wait):
+            CALLER.report_cold_search(seconds_waited=0.0)
             return
-        while must_wait and self._compiler.is_alive() and not self._compilation.is_finished():
+        began = perf_counter()
+        try:
+            self._wait_for(self._compiler, label)
+        finally:
+            CALLER.report_cold_search(seconds_waited=perf_counter() - began)
+
+    def _wait_for(self, compiler: threading.Thread, label: str) -> None:
+        """Wait until there is code. If the other process has failed, compile in this one."""
+        while compiler.is_alive() and not self._compilation.is_finished():
             began = perf_counter()
-            self._compiler.join(TICK_SECONDS)
+            compiler.join(TICK_SECONDS)
             CALLER.extend_time_limits(perf_counter() - began)
-        if not self._compiler.is_alive():
-            self._compilation.finish(label)  # If the other process failed, this one tries.
+        if not self._compilation.is_finished():
+            CALLER.extend_time_limits(LONGEST_COMPILATION)
+            self._compilation.finish(label)
 
     def _add_to_tally(self) -> float:
         """Count a tick in the cache, and return the seconds that all processes have counted there.
