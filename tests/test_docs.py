@@ -72,6 +72,7 @@ def test_the_examples_give_the_output_and_exit_code_shown(
     monkeypatch.chdir(tmp_path)
     for kind, file_name, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if file_name:
+            Path(file_name).parent.mkdir(exist_ok=True)
             Path(file_name).write_text(block)
         elif kind == "console":
             for example in re.split(r"^(?=\$ )", block, flags=re.MULTILINE)[1:]:
