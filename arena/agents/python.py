@@ -1,6 +1,7 @@
 """The `python` agent: a user's function or class."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -33,6 +34,12 @@ from arena.plugins.trial_report import TrialReport
 _FOR_ARENA = (
     "Give it those two parameters, and return one of position.legal_moves(). Or, if it takes a "
     "board, give Arena its file, and Arena finds how to call it."
+)
+_POSITION_AS_BOARD = re.compile(r"TypeError: .*'Position'")
+"""Matches Python's complaint when code indexes a position, loops over it or takes its length."""
+_NOT_A_BOARD = (
+    "An agent is given a position, whose rows are position.board. If this is a heuristic, which "
+    "scores a board, give it to a search instead, as the heuristic of minimax."
 )
 _MOST_WORDS = 2000
 """The most characters that are kept of any one sentence from a program's trial."""
@@ -232,7 +239,12 @@ class FunctionAgent(Agent):
     def choose(self, position: Position, turn: Turn) -> Decision:
         self._context.seconds, self._context.increment = turn.seconds, turn.increment
         self._context.moves_to_go = turn.moves_to_go
-        move = guarded(self._choose, position, self._context)
+        try:
+            move = guarded(self._choose, position, self._context)
+        except ForfeitError as forfeit:
+            if _POSITION_AS_BOARD.match(forfeit.detail):
+                forfeit.detail += f". {_NOT_A_BOARD}"
+            raise
         if not isinstance(move, str):
             shown = printable(guarded(repr, move), 60)
             problem = "a move must be text"

@@ -37,6 +37,8 @@ class RewindingAgent(Agent):
         """
         self.ignores_its_seed = True
         """Whether the agent is known to have drawn no random number in any move so far."""
+        self.has_used_chance = False
+        """Whether the agent was seen to use a random generator. It may have done so unseen."""
 
     def begin_game(self, seed: int) -> None:
         if seed != self._seed:
@@ -57,6 +59,7 @@ class RewindingAgent(Agent):
         saved = self._agent.save() if len(self._line) == self._moves else None
         if saved:
             self._line.append((position, decision))
+            self.has_used_chance |= saved.has_used_chance
         if not saved or saved.has_used_chance:
             self.ignores_its_seed = False
         self._moves += 1

@@ -8,7 +8,7 @@ Nothing here uses `judge.py`, whose values come from the same search that the bu
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -72,6 +72,12 @@ class Seat(Subscriptable):
     """How many different positions were reached with the agent playing this side."""
     blunders: int = 0
     """In how many positions the agent was seen to throw away a win or a draw on this side."""
+    uses_chance: bool | None = None
+    """Whether the agent was seen to use a random generator, in the games played on this side.
+
+    It is False only if every move was watched. It is None if Arena could not watch the agent, and
+    in a proof, which plays no games.
+    """
 
 
 @dataclass(frozen=True)
@@ -298,12 +304,15 @@ def _play_every_line(
         if record.termination == Termination.TIMEOUT:
             break  # Every further line could cost the whole wait again.
     optimal = not (has_forfeited or blunders)
+    uses_chance = agent.has_used_chance or (False if agent.ignores_its_seed else None)
+    unbeaten = Seat(True, optimal, None, None, None, None, len(seen), len(blunders), uses_chance)
     if worst is None:
-        return Seat(True, optimal, None, None, positions=len(seen), blunders=len(blunders))
+        return unbeaten
     end = worst.last_position(game)
     forfeit = f"{worst.termination}: {worst.detail}" if worst.termination in FORFEITS else None
     ply = None if forfeit else _losing_ply(end, seat, winner_of)
-    return Seat(False, optimal, list(end.history), None, ply, forfeit, len(seen), len(blunders))
+    line = list(end.history)
+    return replace(unbeaten, never_loses=False, losing_line=line, losing_ply=ply, forfeit=forfeit)
 
 
 def _blunder_states(end: Position, seat: int, winner_of: _WinnerOf) -> set[Any]:

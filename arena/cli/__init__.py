@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from arena.cli import analysis, exploring, tournaments
+from arena.cli.next_step import TYPED
 from arena.cli.output import BAD_INPUT, INTERRUPTED, UNFINISHED, prepare_streams
 from arena.core.errors import ArenaError, InputError
 from arena.core.messages import notify
@@ -47,6 +48,7 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        ctx.meta[TYPED] = tuple(args)
         name, command, words = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
             _refuse_repeated_flags(ctx, command, words)
@@ -76,6 +78,9 @@ class Commands(click.Group):
 @click.version_option(VERSION, message="arena %(version)s")
 def main() -> None:
     """Tournaments for game-playing agents.
+
+    A GAME is a name from `arena list`, or your own file. So is an AGENT. Options follow a colon, as
+    in minimax:depth=4. `arena COMMAND --help` says more about each command.
 
     \b
     Try: arena match tic-tac-toe minimax random

@@ -18,6 +18,7 @@ from arena.cli.flags import (
     position_argument,
     watchdog_option,
 )
+from arena.cli.next_step import same_command, suggest_command, suggest_serving
 from arena.cli.output import (
     ANSWER_IS_NO,
     BAD_INPUT,
@@ -46,7 +47,13 @@ Found = TypeVar("Found", "Verification", "Examination")
 def solve(
     game: str, position: tuple[str, ...], file: Path | None, max_nodes: int | None, as_json: bool
 ) -> None:
-    """Find a position's exact value, and a best move."""
+    """Find who wins a position with best play, and a best move.
+
+    POSITION is the moves played so far, or a board. By default, it is the start of the game.
+
+    \b
+    Example: arena solve tic-tac-toe b2 a2
+    """
     from arena.api import analysis, positions
     from arena.views.analysis.analyze import solution_document, solution_line
 
@@ -66,12 +73,19 @@ def solve(
         print_json(asdict(solution))
     else:
         print_document(solution_document(positions.position(game, position), solution))
+    if solution.best:
+        suggest_command("To see the value of every move", "analyze", game, *position)
 
 
 @click.command(context_settings=TAKES_POSITION)
 @click.argument("game")
 @position_argument
-@click.option("--agent", default="minimax", metavar="AGENT", help="By default, full minimax.")
+@click.option(
+    "--agent",
+    default="minimax",
+    metavar="AGENT",
+    help="The agent that scores the moves. By default, minimax with no depth limit.",
+)
 @click.option("--tree", is_flag=True, help="Draw the game tree.")
 @click.option("--svg", type=path_type, metavar="FILE", help="Save the game tree as a picture.")
 @max_nodes_option
@@ -87,6 +101,8 @@ def analyze(
 ) -> None:
     """Show every move as an agent sees it.
 
+    POSITION is the moves played so far, or a board. By default, it is the start of the game.
+
     \b
     Example: arena analyze tic-tac-toe XOX/O.X/..O --tree
     """
@@ -99,22 +115,34 @@ def analyze(
         print_json(found.to_json())
     else:
         print_document(analysis_document(found, with_tree=tree))
+    suggest_command("To step through a search in a browser", "serve", game)
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=path_type)
-@click.option("--all-moves", is_flag=True, help="Judge every move, and draw the horizon curve.")
+@click.option(
+    "--all-moves",
+    is_flag=True,
+    help="Judge every move, and show how many blunders a deeper search would avoid.",
+)
 @click.option("--game", "game_id", metavar="ID", help="Follow this one game, move by move.")
-@node_limit(help="For each search. By default, the games share a few minutes' work.")
+@node_limit(
+    help="How many positions each search may visit. "
+    "By default, the games share a few minutes' work."
+)
 @json_flag
 def explain(
     folder: Path, all_moves: bool, game_id: str | None, max_nodes: int | None, as_json: bool
 ) -> None:
-    """Find the move that lost each game of a stored run, or judge every move."""
+    """Find the move that lost each game of a stored run.
+
+    DIR is the run's folder, which `arena run` or `arena match --out DIR` has written.
+    """
     from arena.api import explaining
     from arena.views.analysis.annotate import annotation_document
-    from arena.views.analysis.explain import explanation_document
+    from arena.views.analysis.explain import example_losses, explanation_document
 
+    examples = []
     if all_moves:
         every = explaining.explain(folder, game=game_id, max_nodes=max_nodes, all_moves=True)
         if as_json:
@@ -127,6 +155,12 @@ def explain(
             print_json(found.to_json())
         else:
             print_document(explanation_document(found))
+        examples = example_losses(found)
+    if examples and not game_id:
+        following = same_command("--game", examples[0].game_id)
+        suggest_command("To follow a lost game move by move", *following)
+    else:
+        suggest_serving(folder)
 
 
 @click.command()
@@ -137,7 +171,7 @@ def explain(
     type=click.IntRange(min=1),
     default=1_000_000,
     metavar="N",
-    help="Where to give up. By default, a million.",
+    help="Give up if the game has more positions than this. By default, a million.",
 )
 @watchdog_option
 @max_nodes_option
@@ -154,33 +188,59 @@ def verify(
     """
     from arena.api.arguments import game_argument, limits_argument, submissions_argument
     from arena.api.verification import verify_each
-    from arena.views.analysis.verify import TRY_EXAMINE, verification_document, verification_line
+    from arena.views.analysis.verify import verification_document, verification_line
 
     played, limits = game_argument(game), limits_argument(max_nodes, watchdog)
     agents = submissions_argument(agent, played, limits)
     results = verify_each(played, _recognised(agents), limits, max_positions)
     in_full = partial(verification_document, played)
     shown = _show_each(agents, results, verification_line, in_full, as_json)
-    if _is_in_rows(agents) and not as_json:
-        notify(TRY_EXAMINE)
+    if shown:
+        _after_verifying(game, agent, None if _is_in_rows(agents) else shown[0])
     if not all(found.never_loses for found in shown):
         sys.exit(ANSWER_IS_NO)
     if not shown:
         sys.exit(BAD_INPUT)
 
 
+def _after_verifying(game: str, agent: str, found: "Verification | None") -> None:
+    """Suggest a look at the agent's losing move, or else a test that could still find a fault."""
+    if found and found.never_loses and found.blunder_positions == 0:
+        suggest_command("To try to beat it yourself", "play", game, agent)
+        return
+    for seat in (found.seats.first, found.seats.second) if found else ():
+        if seat.losing_line and seat.losing_ply:
+            before = seat.losing_line[: seat.losing_ply - 1]
+            purpose = (
+                f"To see what it could have played in place of {seat.losing_line[len(before)]}"
+            )
+            suggest_command(purpose, "analyze", game, *before)
+            return
+    purpose = "To look for blunders in positions that an agent's own play never reaches"
+    suggest_command(purpose, "examine", game, agent)
+
+
 @click.command()
 @click.argument("game")
 @click.argument("agent")
-@click.option("--like", metavar="AGENT", help="Compare its moves and nodes with this agent's.")
-@click.option("--file", type=path_type, metavar="FILE", help="Ask the position on each line.")
+@click.option(
+    "--like",
+    metavar="AGENT",
+    help="Compare its moves, and how many positions it searches, with this agent's.",
+)
+@click.option(
+    "--file", type=path_type, metavar="FILE", help="Ask for a move in the position on each line."
+)
 @click.option(
     "--positions",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Ask at most so many. By default, all of a small game or a file, and otherwise 200.",
+    help="How many positions to ask it about, at most. "
+    "By default, all of a small game or a file, and otherwise 200.",
 )
-@click.option("--seed", type=int, default=0, metavar="N", help="Draw another sample.")
+@click.option(
+    "--seed", type=int, default=0, metavar="N", help="The seed that picks the sample of positions."
+)
 @click.option(
     "--concurrency",
     type=click.IntRange(min=1),
@@ -222,6 +282,8 @@ def examine(
     in_full = partial(examination_document, played, file=file.name if file else None)
     if not _show_each(agents, results, examination_line, in_full, as_json):
         sys.exit(BAD_INPUT)
+    if not _is_in_rows(agents):
+        suggest_command("To see how it does in whole games", "match", game, agent, like or "greedy")
 
 
 def _recognised(agents: list["NamedSpec"]) -> list["NamedSpec"]:
@@ -276,9 +338,10 @@ def _show_each(
 @click.argument("file")
 @watchdog_option
 def adapt(game: str, file: str, watchdog: float) -> None:
-    """Print how Arena calls a program, as an interface file to keep or edit.
+    """Show how Arena calls a program that was not written for it.
 
-    If no way fits, the nearest is printed, with what is in doubt marked, and the exit code is 1.
+    This prints an interface file, which you can keep or edit. If no way of calling the program
+    fits, the nearest is printed, with what is in doubt marked, and the exit code is 1.
 
     \b
     Example: arena adapt tic-tac-toe tutorial.py > ours.py
@@ -291,6 +354,7 @@ def adapt(game: str, file: str, watchdog: float) -> None:
         remedy = "To play it anyway, save this as ours.py, edit it, and give the agent as"
         notify(f"{found.doubt}\n{remedy} python:source=FILE,interface=ours.py")
         sys.exit(ANSWER_IS_NO)
+    suggest_command("To play it", "match", game, file, "random")
 
 
 @click.command(context_settings=TAKES_POSITION)
@@ -299,7 +363,10 @@ def adapt(game: str, file: str, watchdog: float) -> None:
 @position_argument
 @json_flag
 def perft(game: str, depth: int, position: tuple[str, ...], as_json: bool) -> None:
-    """Count the move sequences of exactly DEPTH plies."""
+    """Count the sequences of DEPTH moves, to test a game's rules.
+
+    They start from POSITION, which is the moves played so far or a board, or else from the start.
+    """
     from arena.api import positions
 
     nodes = positions.perft(game, depth, " ".join(position))

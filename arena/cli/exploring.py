@@ -5,6 +5,7 @@ import os
 import click
 
 from arena.cli.flags import json_flag, max_nodes_option
+from arena.cli.next_step import suggest_command
 from arena.cli.output import print_document, print_json, print_text
 
 
@@ -15,7 +16,7 @@ from arena.cli.output import print_document, print_json, print_text
     "--seat",
     type=click.Choice(["first", "second"], case_sensitive=False),
     default="first",
-    help="Yours. By default, first.",
+    help="Whether you move first or second. By default, first.",
 )
 @click.option("--trace", is_flag=True, help="Show how the agent scores each move.")
 @click.option("--seed", type=int, metavar="N", help="Make the agent's choices repeatable.")
@@ -31,12 +32,24 @@ def play(
 
 @click.command()
 @click.argument("subject", metavar="[DIR|GAME|CONFIG]", required=False)
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="0 is any free one.")
 @click.option(
-    "--agent", "agents", multiple=True, metavar="SPEC", help="An agent of your own to play against."
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="The port to listen on. 0 picks any free one.",
+)
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    metavar="AGENT",
+    help="An agent of your own to play against.",
 )
 def serve(subject: str | None, port: int | None, agents: tuple[str, ...]) -> None:
-    """Explore a run, play a game and step through a search, in a browser."""
+    """Explore a run, a game or a search in a browser.
+
+    Give a stored run's folder to replay its games, or a game to play it and step through a search.
+    """
     from arena.web import server
 
     server.serve(subject and os.path.expanduser(subject), port, agents, print_text)
@@ -53,3 +66,4 @@ def catalogue(as_json: bool) -> None:
         print_json(catalogue())
     else:
         print_document(catalogue_document(catalogue()))
+    suggest_command("To try two of them", "match", "connect-four", "minimax:depth=4", "greedy")

@@ -34,7 +34,8 @@ json_flag = click.option(
 )
 node_limit = partial(click.option, "--max-nodes", type=click.IntRange(min=1), metavar="N")
 max_nodes_option = node_limit(
-    help="Where a full search gives up. By default, about a minute's work."
+    help="How many positions a search with no depth limit may visit before it gives up. "
+    "By default, about a minute's work."
 )
 watchdog_option = click.option(
     "--watchdog",
@@ -44,6 +45,19 @@ watchdog_option = click.option(
     help="How long your own agent may take over a move. By default, 60.",
 )
 workers_option = click.option(
-    "--workers", type=int, metavar="N", help="Games played at once. By default, one per core."
+    "--workers",
+    type=int,
+    metavar="N",
+    help="How many games to play at once. By default, one per core.",
 )
-seed_option = click.option("--seed", type=int, metavar="N", help="The seed of all random choices.")
+seed_option = click.option(
+    "--seed",
+    type=int,
+    metavar="N",
+    help="The seed of all random choices. Another seed gives other games.",
+)
+out_option = click.option(
+    "--out",
+    metavar="DIR",
+    help="The folder that stores the run. By default, reports/NAME for NAME.yaml.",
+)

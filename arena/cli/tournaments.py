@@ -10,7 +10,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.flags import json_flag, max_nodes_option, path_type, seed_option, workers_option
+from arena.cli.flags import (
+    json_flag,
+    max_nodes_option,
+    out_option,
+    path_type,
+    seed_option,
+    workers_option,
+)
+from arena.cli.next_step import (
+    after_match,
+    after_stored_run,
+    given_flags,
+    suggest_command,
+    suggest_serving,
+)
 from arena.cli.output import (
     ANSWER_IS_NO,
     BAD_INPUT,
@@ -32,9 +46,12 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("config", type=path_type)
-@click.option("--out", metavar="DIR", help="By default, reports/<CONFIG's name>.")
+@out_option
 @click.option(
-    "--replay", multiple=True, metavar="NAME|forfeits", help="Play these stored games again."
+    "--replay",
+    multiple=True,
+    metavar="NAME|forfeits",
+    help="Play again the stored games of the agent NAME, or those that were forfeited.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Play on the Dask cluster of this scheduler.")
 @workers_option
@@ -61,23 +78,31 @@ def run(
         from arena.api.arguments import tournament_config
 
     tournament = tournament_config(config, seed, max_nodes)
-    _play(tournament, _default_folder(config, out), workers, as_json, first, replay, scheduler)
+    folder = _default_folder(config, out)
+    summary = _play(tournament, folder, workers, first, replay, scheduler)
+    _show(summary, as_json)
+    after_stored_run(summary, folder)
+    _exit_if_unmet(summary)
 
 
 @click.command()
 @click.argument("config", metavar="CONFIG|GAME.py", type=path_type)
-@click.option("--out", metavar="DIR", help="The run folder, to count the games still to play.")
+@out_option
 @seed_option
 @max_nodes_option
 @json_flag
 def check(
     config: Path, out: str | None, seed: int | None, max_nodes: int | None, as_json: bool
 ) -> None:
-    """Try out a tournament's file and agents, or a game of your own. Nothing is stored."""
+    """Try out a tournament's file, or a game of your own.
+
+    Each agent plays a few moves, and the games that the run folder lacks are counted. Nothing is
+    stored.
+    """
     from arena.api.arguments import match_config, names_code, tournament_config
     from arena.results.agent_warnings import grouped_warnings
     from arena.tournament import dry_run
-    from arena.views.listings import check_document
+    from arena.views.listings import check_document, games_left
 
     folder = Path(_default_folder(config, out))
     if names_code(config):
@@ -93,23 +118,53 @@ def check(
         print_json({"agents": agents, **about_game, "warnings": found.warnings})
     else:
         remarks = {name: each.remark for name, each in found.preparations.items()}
-        print_document(
-            check_document(found.plan, found.to_play, found.errors, remarks, found.game_remark)
+        size = (
+            ""
+            if names_code(config)
+            else games_left(found.plan, found.to_play, folder, found.has_run)
         )
+        print_document(check_document(found.plan, found.errors, remarks, found.game_remark, size))
     print_warnings(found.warnings if as_json else grouped_warnings(found.plan, found.warnings))
     if found.refusal:
         raise found.refusal
     if any(found.errors.values()):
         sys.exit(ANSWER_IS_NO)
+    if names_code(config):
+        suggest_command("To play it yourself", "play", config)
+    elif tournament.tune:
+        suggest_command("To tune the agent", "tune", config, *given_flags("--out", "--seed"))
+    elif found.has_run and not found.to_play:
+        suggest_command("To see the results", "report", folder)
+    else:
+        flags_given = given_flags("--out", "--seed", "--max-nodes")
+        suggest_command("To play the tournament", "run", config, *flags_given)
 
 
 @click.command()
 @click.argument("game")
 @click.argument("agents", nargs=2, metavar="AGENT AGENT")
-@click.option("--games", metavar="N", help="An even number. By default, 100.")
-@click.option("--openings", metavar="PLIES|FILE", help="Random plies, or a file of positions.")
-@click.option("--time", metavar="T", help="A clock: 10+0.1, 40/60, per_move=0.5 or inf.")
-@click.option("--out", metavar="DIR", help="Store the run in this folder.")
+@click.option(
+    "--games",
+    metavar="N",
+    help="How many games to play: an even number, as the agents take turns to start. "
+    "By default, 100.",
+)
+@click.option(
+    "--openings",
+    metavar="PLIES|FILE",
+    help="Vary the games: start them with this many random moves, or from a file's positions.",
+)
+@click.option(
+    "--time",
+    metavar="T",
+    help="Each agent's clock, in seconds: 10+0.1 (10 for the game, and 0.1 more each move), "
+    "40/60 (60 for every 40 moves), per_move=0.5, or inf (no clock).",
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    help="The folder to store the games and a report in. By default, nothing is stored.",
+)
 @workers_option
 @seed_option
 @max_nodes_option
@@ -128,6 +183,8 @@ def match(
 ) -> None:
     """Play two agents against each other.
 
+    An AGENT is a name from `arena list`, with any options, or your own Python file.
+
     \b
     Example: arena match connect-four minimax:depth=4 greedy --openings 2
     """
@@ -137,18 +194,29 @@ def match(
 
     flags = {"--games": games, "--openings": openings, "--time": time, "--seed": seed}
     config = match_config(game, agents, flags | {"--max-nodes": max_nodes})
-    _play(config, out, workers, as_json, first)
+    summary = _play(config, out, workers, first)
+    _show(summary, as_json)
+    after_match(summary, out, has_openings=openings is not None)
+    _exit_if_unmet(summary)
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=path_type)
-@click.option("--moves", type=path_type, metavar="FILE", help="Write every move's figures as CSV.")
+@click.option(
+    "--moves",
+    type=path_type,
+    metavar="FILE",
+    help="Also write a CSV file with a row for each move.",
+)
 @json_flag
 def report(folder: Path, moves: Path | None, as_json: bool) -> None:
-    """Print a stored run, and rewrite its derived files."""
+    """Print a stored run's results, and refresh its reports."""
     from arena.api import runs
 
-    _show(runs.report(folder, moves), as_json)
+    summary = runs.report(folder, moves)
+    _show(summary, as_json)
+    after_stored_run(summary, folder)
+    _exit_if_unmet(summary)
 
 
 @click.command()
@@ -156,10 +224,12 @@ def report(folder: Path, moves: Path | None, as_json: bool) -> None:
 @click.option(
     "--columns",
     metavar="FIRST,SECOND,RESULT",
-    help="The headings, or the tags, of the two players and the result.",
+    help="Which CSV columns, or PGN tags, hold the two players and the result.",
 )
 @click.option(
-    "--anchor", metavar="NAME=ELO", help="Fix this player's rating, in place of the mean."
+    "--anchor",
+    metavar="NAME=ELO",
+    help="Fix this player's rating. By default, the ratings average 0.",
 )
 @json_flag
 def rate(file: Path, columns: str | None, anchor: str | None, as_json: bool) -> None:
@@ -180,17 +250,18 @@ def rate(file: Path, columns: str | None, anchor: str | None, as_json: bool) -> 
 
 @click.command()
 @click.argument("config", type=path_type)
-@click.option("--out", metavar="DIR", help="By default, reports/<CONFIG's name>.")
+@out_option
 @workers_option
 @seed_option
 @json_flag
 def tune(
     config: Path, out: str | None, workers: int | None, seed: int | None, as_json: bool
 ) -> None:
-    """Tune an agent's numbers, as the "tune" of a YAML file asks.
+    """Find better values for an agent's weights or other numbers.
 
-    The result plays the starting agent on fresh openings, and is written to tuned.yaml in the run
-    folder. The same command resumes a tuning that was stopped.
+    The "tune" section of the YAML file says which. The tuned agent then plays the original on fresh
+    openings, and is written to tuned.yaml in the run folder. The same command resumes a tuning that
+    was stopped.
     """
     from arena.api import runs
 
@@ -204,6 +275,7 @@ def tune(
     else:
         print_text(str(found))
     print_warnings(found.warnings)
+    suggest_serving(folder)
 
 
 def _default_folder(config: Path, out: str | None) -> str:
@@ -224,11 +296,10 @@ def _play(
     config: "Config",
     out: str | None,
     workers: int | None,
-    as_json: bool,
     first: "Remote | None",
     replay: tuple[str, ...] = (),
     scheduler: str | None = None,
-) -> None:
+) -> "Summary":
     with collector_paused():
         from arena.api.runs import start, summarise
 
@@ -239,9 +310,7 @@ def _play(
     if out:
         games = summary.games + sum(void.games for void in summary.void)
         notify(f"Played {summary.played_now:,} of {games:,} games now. The run is in {out}")
-    elif summary.forfeits:
-        notify("To keep the agents' output and tracebacks, add --out DIR.")
-    _show(summary, as_json)
+    return summary
 
 
 @contextlib.contextmanager
@@ -259,10 +328,7 @@ def _resumable(out: str | None) -> Iterator[None]:
 
 
 def _show(summary: "Summary", as_json: bool) -> None:
-    """Print a run's results and warnings.
-
-    Exit with an error code if some games could not be played, or if an expected result was not met.
-    """
+    """Print a run's results and warnings."""
     from arena.views.run import run_document
 
     if as_json:
@@ -270,6 +336,10 @@ def _show(summary: "Summary", as_json: bool) -> None:
     else:
         print_document(run_document(summary))
     print_warnings([each for each in summary.warnings if as_json or each not in summary.findings])
+
+
+def _exit_if_unmet(summary: "Summary") -> None:
+    """Exit with an error code if some games could not be played, or an expectation was not met."""
     if summary.void:
         sys.exit(UNFINISHED)
     if unmet := [check for check in summary.requirements if not check.passed]:

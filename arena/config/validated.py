@@ -27,6 +27,7 @@ from arena.core.secrets import Secrets
 from arena.core.source import FileSource, Options, value_for_config
 from arena.interchange.position_files import BookLine, OpeningBook
 from arena.interchange.students import Cohort, Student
+from arena.plugins.own_agents import likely_heuristic, takes_a_position
 from arena.processes.sandbox import weakness
 from arena.stats.estimate import Anchor
 from arena.stats.sprt import Sprt
@@ -136,9 +137,20 @@ class NamedSpec:
         """Raise `InputError`, with what the user can do, if Arena cannot tell how to call it."""
         if not self.spec.doubt:
             return
-        source = value_for_config(self.spec.value_at("source"), _as_typed)
+        code = self.spec.value_at("source")
+        source, as_heuristic = value_for_config(code, _as_typed), ""
+        if isinstance(code, FileSource) and (name := likely_heuristic(code)):
+            heuristic = source if code.attribute or name == "score" else f"{source}:{name}"
+            if any(game.rules.board_shape()) and not takes_a_position(code, name):
+                heuristic += ",board=array"
+            as_heuristic = (
+                f"If {name} is a heuristic, which scores a board and chooses no move, it needs a "
+                "search to play it. Give the agent as:\n\n"
+                f"    {shell_word(f'minimax:depth=4,heuristic={heuristic}')}\n\n"
+            )
         raise self.place.error(
-            f"{self.spec.doubt}\nTo get the nearest way to call it, as a file to edit, run:\n\n"
+            f"{self.spec.doubt}\n{as_heuristic}"
+            "To get the nearest way to call it, as a file to edit, run:\n\n"
             f"    arena adapt {shell_word(_game_as_typed(game))} {shell_word(source)}\n\n"
             f"Or give it a function like this one, which plays at random:\n\n{SMALLEST_AGENT}"
         )

@@ -3,7 +3,9 @@
 A notice is a remark that goes to standard error, so that results stay clean.
 """
 
+import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 
@@ -50,6 +52,8 @@ def listed(words: Sequence[str], most: int = 8, last: str = "and") -> str:
 
 def shell_word(text: str) -> str:
     """Put a word of a command in quotes if it needs them, so that a user can paste the command."""
+    if os.name != "nt" and re.search(r'[$`"!\\]', text):  # These act even in double quotes.
+        return shlex.quote(text)
     return text if re.fullmatch(r"[\w@%+=:,./\\-]+", text) else f'"{text}"'
 
 

@@ -10,7 +10,8 @@ from types import CodeType
 from typing import Any
 
 from arena.core.agent import ForfeitError
-from arena.core.errors import InputError, RulesError, Unavailable, file_and_line, printable
+from arena.core.errors import InputError, RulesError, Unavailable, file_and_line, printable, quote
+from arena.core.messages import counted, listed
 from arena.core.reachable import nested_code
 
 
@@ -42,9 +43,25 @@ def check_signature(
     except TypeError as error:
         given = ", ".join([*names, *(f"{key}=..." for key in options)])
         name = getattr(target, "__name__", "it")
-        raise InputError(f"Arena calls {name}({given}), but: {error}. {remedy}".rstrip()) from None
+        problem = f"Arena calls {name}({given}), but {_mismatch(target, names, options, error)}."
+        raise InputError(f"{problem} {remedy}".rstrip()) from None
     except ValueError:
         pass  # Some compiled functions have no signature to check.
+
+
+def _mismatch(
+    target: Callable[..., Any], names: list[str], options: Mapping[str, Any], error: TypeError
+) -> str:
+    """Say why a function cannot take these arguments, more plainly than Python's `error` does."""
+    parameters, positional = parameters_of(target), positional_parameters(target)
+    takes_any_number = any(each.kind is each.VAR_POSITIONAL for each in parameters)
+    if len(positional) < len(names) and not takes_any_number:
+        return f"it takes {counted(len(positional), 'parameter')}, and needs {len(names)}"
+    given = {*positional[: len(names)], *options}
+    required = [each.name for each in named_parameters(target) if each.default is each.empty]
+    if missing := [quote(name) for name in required if name not in given]:
+        return f"it also needs a value for {listed(missing)}"
+    return f"it cannot take those arguments: {error}"
 
 
 def accepts(target: Callable[..., Any], names: list[str], options: Mapping[str, Any]) -> bool:

@@ -34,7 +34,10 @@ class UsersHeuristic(Heuristic[Any]):
             return score_from(self._function, Position(self._game, state), player)
         except ForfeitError as forfeit:
             if "'Position'" in forfeit.detail:
-                forfeit.detail += '. If it is written for an array of cells, add "board: array"'
+                forfeit.detail += (
+                    '. If it is written for an array of cells, add "board: array" '
+                    "(on the command line, board=array)"
+                )
             raise
 
     def prepare(self) -> Preparation:

@@ -4,6 +4,7 @@ Arena's own call is `choose(position, context)`. Any other program's convention 
 """
 
 import ast
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from arena.core.source import FileSource
 from arena.plugins.syntax import may_define, parameter_names, parse_or_empty
 
 _POSITION, _CONTEXT = ("position", "pos", "p"), ("context", "ctx")
+_LIKE_A_HEURISTIC = re.compile("score|eval|heuristic|utility", re.IGNORECASE)
 
 
 def is_written_for_arena(source: FileSource, options: Mapping[str, Any]) -> bool:
@@ -48,6 +50,24 @@ def function_for_arena(source: FileSource) -> str:
             if isinstance(function, ast.FunctionDef) and _takes_a_context(function):
                 return node.name
     return ""
+
+
+def likely_heuristic(source: FileSource) -> str:
+    """Return the name of a function in a file that is named like a heuristic, or else "".
+
+    If the source names a function, only that one is considered.
+    """
+    body = parse_or_empty(source.file.path).body
+    names = [node.name for node in body if isinstance(node, ast.FunctionDef)]
+    wanted = [name for name in names if source.attribute in (None, "", name)]
+    return next(filter(_LIKE_A_HEURISTIC.search, wanted), "")
+
+
+def takes_a_position(source: FileSource, name: str) -> bool:
+    """Return whether the first parameter of a file's function `name` is named like a position."""
+    function = _definition_of(source, name)
+    names = parameter_names(function) if isinstance(function, ast.FunctionDef) else []
+    return any(each in _POSITION for each in names[:1])
 
 
 def _has_arenas_parameters(definition: ast.AST | None) -> bool:

@@ -15,6 +15,7 @@ from arena.stats.graphs import find_cycles
 from arena.stats.ratings import fit_ratings, tighten_extremes
 from arena.stats.samples import Flags, Integers
 
+TOO_FEW = "there are too few games, or too few that differ"
 MOST_CYCLES = 3
 MOST_GROUPS = 10
 LUCKY_WINS = 0.2
@@ -86,7 +87,9 @@ class EloComparison:
             if lead.low > 0:
                 size = f"at least {_whole(lead.low)} Elo"
                 return f"{agent} is stronger than {opponent}, by {size}: it won every game."
-            return f"{unsure}: {agent} won every game, but of too few independent ones."
+            return f"{unsure}: {agent} won every game, but {TOO_FEW}."
+        if lead.is_vague():
+            return f"{unsure}: {TOO_FEW}."
         size = f"{_whole(lead.elo)} Elo (95%: {_whole(lead.low)} to {_whole(lead.high)})"
         if lead.low > 0:
             return f"{agent} is stronger than {opponent}, by {size}."

@@ -22,6 +22,9 @@ from arena.stats.sprt import Sprt, SprtProgress
 from arena.stats.tally import Tally, total
 from arena.store.plan import Plan
 
+FEW_LINES = 5
+"""The most distinct games that cannot show an agent to be stronger, even if it wins them all."""
+
 
 class Forfeits(NamedTuple):
     """The games that one agent forfeited in one way."""
@@ -140,7 +143,12 @@ class Summary(Standings):
     def _sprt_in_words(self) -> list[str]:
         if not self.plan.sprt or not self.progress:
             return []
-        return [_describe_sprt(self.plan.sprt, self.progress, *self.plan.pairings[0].names)]
+        test, names = self.plan.sprt, self.plan.pairings[0].names
+        said = _describe_sprt(test, self.progress, *names)
+        has_engine = any(each.spec.startswith("uci:") for each in self.plan.participants)
+        if has_engine and test.model == "logistic":  # Its author may know fastchess's bounds.
+            said += ' For bounds in normalized Elo, as in fastchess, set "model: normalized".'
+        return [said]
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -252,13 +260,22 @@ class Summary(Standings):
             advice = "The rest can be played once the cause of the void games is put right."
         return f"The run is unfinished: {count}. {advice}"
 
+    @property
+    def repeated_matches(self) -> list[int]:
+        """The number of each match that consists mostly of repeats of a few games."""
+        openings, matches = self.plan.openings_used, self.comparison.matches
+        games, distinct = matches.games, matches.distinct_games
+        follows_the_openings = (matches.identical | (games >= 4 * openings)) & (
+            distinct <= 2 * openings
+        )
+        has_few_lines = (distinct > 0) & (distinct <= FEW_LINES) & (games >= 3 * distinct)
+        return [*(follows_the_openings | has_few_lines).nonzero()[0].tolist()]
+
     def _repeats(self) -> list[str]:
         """Return warnings of matches that consist mostly of repeated games."""
-        openings, matches = self.plan.openings_used, self.comparison.matches
+        matches = self.comparison.matches
         repeated, forfeited = [], []
-        is_repeated = matches.identical | (matches.games >= 4 * openings)
-        is_repeated &= matches.distinct_games <= 2 * openings
-        for match in is_repeated.nonzero()[0].tolist():
+        for match in self.repeated_matches:
             if not self.crosstable.has_forfeits(match):
                 repeated.append(match)
             elif matches.identical[match]:
@@ -333,18 +350,15 @@ def _describe_sprt(test: Sprt, progress: SprtProgress, agent: str, opponent: str
     """Say in a few sentences what an SPRT decided, or why it did not."""
     pairs = f"{counted(progress.pairs, 'pair')} of games"
     llr = f"(LLR {progress.llr:.2f}, bounds {test.lower:.2f} and {test.upper:.2f})"
-    unit = f"{test.model} Elo"
-    scale = ""
-    if test.model == "logistic":
-        scale = ' For bounds in normalized Elo, as in fastchess, set "model: normalized".'
+    unit = "Elo" if test.model == "logistic" else f"{test.model} Elo"
     if progress.decision:
         chosen, other = test.elo0, test.elo1
         if progress.decision == "H1":
             chosen, other = other, chosen
         return (
             f"The SPRT accepted {progress.decision} after {pairs} {llr}: a lead of {chosen:g} "
-            f"{unit} for {agent} over {opponent} fits the games better than one of {other:g}."
-            + scale
+            f"{unit} for {agent} over {opponent} fits the games better than one of {other:g}. "
+            f"So {agent} {_sprt_conclusion(test, progress.decision, unit)}."
         )
     reasons = {
         "cap": 'it reached its cap. Raise "games_per_pair" to go on.',
@@ -353,4 +367,18 @@ def _describe_sprt(test: Sprt, progress: SprtProgress, agent: str, opponent: str
     }
     reason = reasons.get(progress.ending or "", "the run is unfinished.")
     claims = f"It tests a lead of {test.elo0:g} against one of {test.elo1:g} {unit}."
-    return f"The SPRT is undecided after {pairs} {llr}: {reason} {claims}{scale}"
+    return f"The SPRT is undecided after {pairs} {llr}: {reason} {claims}"
+
+
+def _sprt_conclusion(test: Sprt, decision: str, unit: str) -> str:
+    """Return what an SPRT has shown, as the rest of a sentence that begins with the agent's name.
+
+    To accept one of the two leads is only to rule out the other.
+    """
+    if decision == "H1":
+        return (
+            "is the stronger"
+            if test.elo0 >= 0
+            else f"is not as much as {-test.elo0:g} {unit} weaker"
+        )
+    return "is the weaker" if test.elo1 <= 0 else f"is not as much as {test.elo1:g} {unit} stronger"

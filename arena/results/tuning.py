@@ -59,6 +59,8 @@ def _describe_lead(lead: Estimate) -> str:
     elo, low, high = (None if each is None else f"{round(each):+}" for each in lead)
     if not (low or high):
         return "every pair of games was the same, so there is no interval"
+    if lead.is_vague():
+        return "there are too few games to measure its lead"
     if not (low and high):
         return f"it won every game, so at least {low} Elo" if low else "it lost every game"
     return f"{elo} Elo (95%: {low} to {high})"

@@ -1,6 +1,10 @@
 """Two small types for Elo figures, `Estimate` and `Anchor`, which can be used without NumPy."""
 
+import math
 from typing import NamedTuple
+
+WIDEST_USEFUL = 800
+"""The width in Elo of an interval that allows any score from 9% to 91%, and so tells nothing."""
 
 
 class Estimate(NamedTuple):
@@ -12,6 +16,14 @@ class Estimate(NamedTuple):
     elo: float | None = None
     low: float | None = None
     high: float | None = None
+
+    def is_vague(self, origin: float = 0) -> bool:
+        """Return whether the games were too few to tell anything, even which side of `origin`."""
+        if self.low is None and self.high is None:
+            return False
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
+        return low <= origin <= high and high - low > WIDEST_USEFUL
 
     def __neg__(self) -> "Estimate":
         """Return the same lead as seen from the opponent's side."""

@@ -41,6 +41,8 @@ class Checked:
     plan: Plan
     to_play: int
     """How many of the planned games are not yet stored."""
+    has_run: bool
+    """Whether the run folder holds an earlier run."""
     errors: dict[str, str | None]
     """For each agent's name, why it failed, or None if it did not."""
     warnings: list[str]
@@ -81,7 +83,8 @@ def check(config: Config, out: Path) -> Checked:
     config = config.with_conventions()
     is_compiled = config.game.compiled and may_compile() and not config.game.compile_warnings()
     exams_for(config)
-    schedule = Schedule(config, {}, earlier=earlier_plan(out))
+    earlier = earlier_plan(out)
+    schedule = Schedule(config, {}, earlier=earlier)
     first = schedule.setup.openings[0]
     opening = replay(config.game, first.start, first.moves)
     errors: dict[str, str | None] = {}
@@ -120,7 +123,16 @@ def check(config: Config, out: Path) -> Checked:
     warnings += found.warnings()
     to_play = games_to_play(schedule, out, found)
     about_game = is_compiled, _remark_on(config.game, is_compiled)
-    return Checked(format.plan, to_play, errors, warnings, refusal, preparations, *about_game)
+    return Checked(
+        format.plan,
+        to_play,
+        earlier is not None,
+        errors,
+        warnings,
+        refusal,
+        preparations,
+        *about_game,
+    )
 
 
 def _remark_on(game: Game, is_compiled: bool) -> str:

@@ -40,22 +40,13 @@ def shorten(text: str, width: int) -> str:
     return f"{''.join(head)}…{''.join(tail)}"
 
 
-def cut_names(names: Iterable[str], width: int) -> dict[str, str]:
-    """Map each name to a label that fits in `width`, by cutting out the name's middle.
-
-    If two labels would then be the same, all the labels are made by `short_names` instead.
-    """
-    cut = {name: shorten(name, width) for name in names}
-    return cut if len(set(cut.values())) == len(cut) else short_names(cut, width)
-
-
 def short_names(names: Iterable[str], width: int) -> dict[str, str]:
     """Map each name to a label of about `width`, by dropping the words that most names share.
 
     Labels that would be the same are given more room, until they differ.
     """
     words = {name: _WORD.findall(name) for name in names}
-    uses = Counter(word for each in words.values() for word in set(each))
+    uses = Counter(word for each in words.values() for word in {*map(_bare, each)})
     short: dict[str, str] = {}
     clashing = list(words)
     while clashing:
@@ -72,7 +63,13 @@ def _drop_common_words(words: list[str], uses: Counter[str], width: int) -> str:
     Words that are equally common are dropped together, so that similar names are cut alike.
     """
     text = "".join(words)
-    for too_common in sorted({uses[word] for word in words}, reverse=True)[:-1]:
+    for too_common in sorted({uses[_bare(word)] for word in words}, reverse=True)[:-1]:
         if width_of(text) > width:
-            text = re.sub("…+", "…", "".join(w if uses[w] < too_common else "…" for w in words))
+            kept = (word if uses[_bare(word)] < too_common else "…" for word in words)
+            text = re.sub("…+", "…", "".join(kept))
     return shorten(text, width)
+
+
+def _bare(word: str) -> str:
+    """Return a word without its comma, so that an option counts alike wherever it stands."""
+    return word.removesuffix(",")

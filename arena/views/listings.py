@@ -1,6 +1,7 @@
 """What `arena list` and `arena check` print: the games and agents on offer, and a run's plan."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from arena.core.messages import counted
@@ -8,7 +9,7 @@ from arena.core.options import spell
 from arena.store.plan import Plan
 from arena.views.conventions import convention_blocks
 from arena.views.document import Document, Item, ItemList, Paragraph, Section
-from arena.views.labels import cut_names
+from arena.views.labels import short_names
 
 NAME_WIDTH = 18
 
@@ -46,16 +47,17 @@ def describe_option(option: Mapping[str, Any]) -> str:
 
 def check_document(
     plan: Plan,
-    to_play: int,
     errors: Mapping[str, str | None],
     remarks: Mapping[str, str],
     game_remark: str,
+    size: str,
 ) -> Document:
     """Say whether each agent works, and how many games the tournament has still to play.
 
-    `game_remark` is any remark on a user's game, such as whether it was compiled.
+    `game_remark` is any remark on a user's game, such as whether it was compiled. `size` is what
+    `games_left` says of the tournament.
     """
-    items, short = [], cut_names(errors, 70)
+    items, short = [], short_names(errors, 70)
     if game_remark:
         items.append(Item(f"{plan.game}: {game_remark}", "ok", "good"))
     for name, error in errors.items():
@@ -66,19 +68,28 @@ def check_document(
             items.append(Item(short[name] + remark, "ok", "good"))
     for name, doubt in plan.unrecognised.items():
         items.append(Item(f"{name} is unrecognised: {doubt}", "?", "neutral"))
-    pairings = len(plan.matches) + plan.matches_to_come
-    size = (
-        f"{plan.game}: {counted(pairings, 'pairing')} of {2 * plan.pairs:,} games each. "
-        f"Of these {plan.foreseen_games:,} games, {to_play:,} are still to play."
-    )
-    if plan.league:
-        size = (
-            f"{plan.game}: a league of {plan.foreseen_games:,} games, "
-            f"of which {to_play:,} are still to play."
-        )
-    if plan.sprt:
-        size += " The SPRT may stop sooner."
-    if plan.bracket:
-        size += " A tied match plays more."
     called = convention_blocks(plan.conventions)
     return Document([ItemList(items, indent=8), *called, Paragraph(size)])
+
+
+def games_left(plan: Plan, to_play: int, folder: Path, has_run: bool) -> str:
+    """Say how many games a tournament has, and how many of them its run folder lacks."""
+    pairings = len(plan.matches) + plan.matches_to_come
+    size = f"{counted(pairings, 'pairing')} of {2 * plan.pairs:,} games each"
+    if plan.league:
+        size = f"a league of {plan.foreseen_games:,} games"
+    said = [f"{plan.game}: {size}."]
+    if plan.sprt and has_run and not to_play:
+        return f"{said[0]} The SPRT in {folder} has already ended, so no game is left to play."
+    said.append(f"Of these {plan.foreseen_games:,} games, {to_play:,} are still to play.")
+    if plan.sprt:
+        said.append("The SPRT may stop sooner.")
+    if plan.bracket:
+        said.append("A tied match plays more.")
+    if has_run:
+        said.append(f"That goes by the run in {folder}.")
+    else:
+        said.append(
+            f"There is no run in {folder}. If you stored one elsewhere, name it with --out."
+        )
+    return " ".join(said)

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from arena.core.messages import counted
 from arena.results.summary import Summary
 from arena.views import text
-from arena.views.labels import cut_names
+from arena.views.labels import short_names
 from arena.views.run import elo_cells, sprt_meter, standings_table
 
 MOST_ROWS = 8
@@ -65,13 +65,13 @@ def _lines(summary: Summary) -> list[str]:
     """
     if not summary.games:
         return []
+    short = short_names(summary.tallies, NAME_WIDTH)
     if len(summary.tallies) > 2:
         columns, rows = standings_table(summary).as_strings("text")
-        leaders = text.with_short_names(rows, NAME_WIDTH)[:MOST_ROWS]
+        leaders = [[short[name], *cells] for name, *cells in rows[:MOST_ROWS]]
         return text.table(columns, leaders, gap=1).split("\n")
     agent, opponent = summary.plan.matches[0]
     elo, interval = elo_cells(summary.comparison.lead(agent, opponent))
-    short = cut_names((agent, opponent), NAME_WIDTH)
     lines = [
         f"{short[agent]} against {short[opponent]}: {summary.tallies[agent]}",
         f"Elo {elo} (95% interval: {interval})",

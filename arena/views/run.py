@@ -128,13 +128,17 @@ def sprt_meter(summary: Summary) -> SprtMeter | None:
     return SprtMeter(progress.llr, test.lower, test.upper, test.elo0, test.elo1)
 
 
-def elo_cells(estimate: Estimate) -> list[str]:
+def elo_cells(estimate: Estimate, origin: float = 0) -> list[str]:
     """Return two cells of a table: a rating such as `+35`, and its interval such as `-10 to +80`.
 
-    A cell is `-` if its value is not known.
+    A cell is `-` if its value is not known. `origin` is the rating that others are measured from.
     """
     elo, low, high = ("-" if each is None else f"{round(each):+}" for each in estimate)
-    return [elo, "-" if estimate.low is None else f"{low} to {high}"]
+    if estimate.is_vague(origin):
+        return [elo, "too few games"]
+    if estimate.low is None:
+        return [elo, "-" if estimate.high is None else f"{high} or less"]
+    return [elo, f"{low} or more" if estimate.high is None else f"{low} to {high}"]
 
 
 def _title(summary: Summary) -> str:
@@ -165,8 +169,10 @@ def _standings(standings: Standings, ratings: RatingsByAgent, specs: dict[str, s
         notes.append(
             f"{anchor.agent} is fixed at {anchor.elo:g} Elo, and {which} is of a gap to it."
         )
+    elif len(ratings) == 2:
+        notes.append("Elo is measured from the agents' average, so each has half of the gap.")
     else:
-        scale = f"Elo averages 0. {scale}"
+        notes.append("Elo is measured from the agents' average, which is 0.")
     table = _standings_table(standings, ratings, specs)
     note = Paragraph(" ".join(filter(None, notes)))
     return Section("Standings", [table, note, html_only(Paragraph(scale))])
@@ -177,15 +183,23 @@ def _standings_table(
 ) -> AgentTable:
     has_forfeits = any(tally.forfeits for tally in standings.tallies.values())
     axis = run_charts.elo_axis(standings, ratings.values())
-    origin = axis.at(run_charts.elo_origin(standings))
+    origin = run_charts.elo_origin(standings)
 
     def row(agent: str, tally: Tally) -> list[TableCell]:
         extras = [f"{round(values[agent], 3):g}" for values in standings.more_columns.values()]
         counts = [tally.games, tally.wins, tally.draws, tally.losses]
         counts += [tally.forfeits] if has_forfeits else []
         rating = ratings[agent]
-        interval = IntervalBar(origin, *(None if x is None else axis.at(x) for x in rating))
-        scores: list[TableCell] = [_percent(tally), tally, str(tally), *elo_cells(rating), interval]
+        interval = IntervalBar(
+            axis.at(origin), *(None if x is None else axis.at(x) for x in rating)
+        )
+        scores: list[TableCell] = [
+            _percent(tally),
+            tally,
+            str(tally),
+            *elo_cells(rating, origin),
+            interval,
+        ]
         return [agent, *extras, *map(str, counts), *scores]
 
     titles = ["agent", *(EXTRA_HEADINGS[name] for name in standings.more_columns)]

@@ -1,7 +1,7 @@
 """Drawing a document as text for a terminal."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from wcwidth import wcwidth
@@ -27,7 +27,7 @@ from arena.views.document import (
     Table,
     columns_named,
 )
-from arena.views.labels import cut_names, pad, width_of
+from arena.views.labels import pad, short_names, width_of
 
 WIDTH = 80
 COLUMN_GAP = 2
@@ -42,15 +42,24 @@ SHORTEST_NAME, COMFORTABLE_NAME, LONGEST_NAME = 8, 20, 36
 def render(document: Document, width: int = WIDTH) -> str:
     """Return a document as text that fits a terminal of `width` columns."""
     parts = [wrap(document.title, width=width)] if document.title else []
-    parts += (render_block(block, width) for block in document.blocks_for("text"))
+    blocks = document.blocks_for("text")
+    short = _short_forms(blocks, width)
+    parts += (render_block(block, width, short) for block in blocks)
     return "\n\n".join(parts)
 
 
-def render_block(block: Block, width: int = WIDTH) -> str:
-    """Return one part of a document, such as a paragraph or a table, as text for a terminal."""
+def render_block(block: Block, width: int = WIDTH, short: Mapping[str, str] | None = None) -> str:
+    """Return one part of a document, such as a paragraph or a table, as text for a terminal.
+
+    `short` has the form of each agent's name to show in a table that has no room for all of it.
+    """
+    if short is None:
+        short = _short_forms([block], width)
     match block:
         case Section():
-            return "\n".join([block.title, *(render_block(each, width) for each in block.blocks)])
+            return "\n".join(
+                [block.title, *(render_block(each, width, short) for each in block.blocks)]
+            )
         case Paragraph(wraps=True):
             return wrap(block.text, width=width)
         case Heading() | Paragraph() | Preformatted() | Diagram():
@@ -60,11 +69,11 @@ def render_block(block: Block, width: int = WIDTH) -> str:
         case Folded():
             return wrap(block.summary, width=width)
         case AgentTable():
-            return _agent_table(block, width)
+            return _agent_table(block, width, short)
         case Table():
             return table(*block.as_strings("text"))
         case CrosstableGrid():
-            return _crosstable(block, width)
+            return _crosstable(block, width, short)
         case RoundList():
             return _last_rounds(block, width)
         case SprtMeter():
@@ -94,10 +103,33 @@ def table(columns: Sequence[Column], rows: Sequence[Sequence[str]], gap: int = C
     return "\n".join(lines)
 
 
-def with_short_names(rows: Sequence[Sequence[str]], width: int) -> list[list[str]]:
-    """Return a table's rows, with each row's agent name cut to about `width` characters."""
-    short = cut_names((row[0] for row in rows), width)
-    return [[short[name], *cells] for name, *cells in rows]
+def _short_forms(blocks: Iterable[Block], width: int) -> dict[str, str]:
+    """Give each agent one short form of its name, which fits even the most crowded table."""
+    tables = [*_names_and_room(blocks, width)]
+    crowded = [room for names, room in tables if any(width_of(name) > room for name in names)]
+    if not crowded:
+        return {}
+    return short_names((name for names, _ in tables for name in names), min(crowded))
+
+
+def _names_and_room(blocks: Iterable[Block], width: int) -> Iterator[tuple[list[str], int]]:
+    """Yield the agents' names in each table, and how many characters it has room for in a name."""
+    for block in blocks:
+        match block:
+            case Section():
+                yield from _names_and_room(block.blocks, width)
+            case AgentTable():
+                columns, rows = block.as_strings("text")
+                yield [row[0] for row in rows], _gap_and_room(columns, rows, width)[1]
+            case CrosstableGrid() if len(block.columns) <= MOST_CROSSTABLE_COLUMNS:
+                yield [*block.rows, *block.columns], LONGEST_NAME
+                _, rows = block.as_table().as_strings("text")
+                if [row[0] for row in rows] == list(block.columns):
+                    yield list(block.columns), _room_when_numbered(rows, width)
+
+
+def _fitted(name: str, room: int, short: Mapping[str, str]) -> str:
+    return name if width_of(name) <= room else short[name]
 
 
 def _column_widths(columns: Sequence[Column], rows: Sequence[Sequence[str]]) -> list[int]:
@@ -110,44 +142,59 @@ def _item(item: Item, indent: int, width: int) -> str:
     return wrap(label + item.text, indent, width)
 
 
-def _agent_table(block: AgentTable, width: int) -> str:
-    """Return a table of agents as text that fits the terminal's width.
-
-    To make it fit, the gaps between its columns are narrowed first, and then the names are
-    shortened.
-    """
+def _agent_table(block: AgentTable, width: int, short: Mapping[str, str]) -> str:
+    """Return a table of agents as text that fits the terminal's width."""
     columns, rows = block.as_strings("text")
+    gap, room = _gap_and_room(columns, rows, width)
+    return table(columns, [[_fitted(name, room, short), *cells] for name, *cells in rows], gap)
+
+
+def _gap_and_room(columns: list[Column], rows: list[list[str]], width: int) -> tuple[int, int]:
+    """Return the gap between the columns of a table of agents, and the room left for a name.
+
+    To make the table fit, the gaps are narrowed first, and then the names are shortened.
+    """
     names, *figures = _column_widths(columns, rows)
     roomy_width = min(names, COMFORTABLE_NAME) + sum(figures) + COLUMN_GAP * len(figures)
     gap = COLUMN_GAP if roomy_width <= width else 1
-    room_for_names = max(width - sum(figures) - gap * len(figures), SHORTEST_NAME)
-    return table(columns, with_short_names(rows, room_for_names), gap)
+    return gap, max(width - sum(figures) - gap * len(figures), SHORTEST_NAME)
 
 
-def _crosstable(block: CrosstableGrid, width: int) -> str:
+def _crosstable(block: CrosstableGrid, width: int, short: Mapping[str, str]) -> str:
     """Draw a crosstable as one table if it can be made to fit, and otherwise as several."""
     if len(block.columns) > MOST_CROSSTABLE_COLUMNS:
         return "The crosstable is too wide to show here: see report.md or pairings.csv."
     _, rows = block.as_table().as_strings("text")
-    row_names = [row[0] for row in rows]
-    short = cut_names([*block.columns, *row_names], LONGEST_NAME)
-    columns = columns_named("agent", *(short[name] for name in block.columns))
-    short_rows = [[short[name], *cells] for name, *cells in rows]
+    columns = columns_named(
+        "agent", *(_fitted(name, LONGEST_NAME, short) for name in block.columns)
+    )
+    short_rows = [[_fitted(name, LONGEST_NAME, short), *cells] for name, *cells in rows]
     tables = _split_table(columns, short_rows, width, COLUMN_GAP)
-    if len(tables) > 1 and list(block.columns) == row_names:
-        tables = min(tables, _numbered_crosstable(rows, width), key=len)
+    if len(tables) > 1 and [row[0] for row in rows] == list(block.columns):
+        tables = min(tables, _numbered_crosstable(rows, width, short), key=len)
     return block.TITLE + "\n" + "\n\n".join(tables)
 
 
-def _numbered_crosstable(rows: list[list[str]], width: int) -> list[str]:
+def _numbered_crosstable(rows: list[list[str]], width: int, short: Mapping[str, str]) -> list[str]:
     """Draw a round-robin's crosstable more narrowly, with row numbers as the columns' headings."""
-    columns = columns_named("agent", *(f"#{rank}" for rank in range(1, len(rows) + 1)))
-    room = width - sum(each + 1 for each in _column_widths(columns, rows)[1:])
+    room = _room_when_numbered(rows, width)
+    numbered = [
+        [f"{rank} {_fitted(name, room, short)}", *cells]
+        for rank, (name, *cells) in enumerate(rows, 1)
+    ]
+    return _split_table(_numbered_columns(len(rows)), numbered, width, gap=1)
+
+
+def _numbered_columns(agents: int) -> list[Column]:
+    return columns_named("agent", *(f"#{rank}" for rank in range(1, agents + 1)))
+
+
+def _room_when_numbered(rows: list[list[str]], width: int) -> int:
+    """Return the room for an agent's name in a crosstable whose rows and columns are numbered."""
+    room = width - sum(each + 1 for each in _column_widths(_numbered_columns(len(rows)), rows)[1:])
     if room < SHORTEST_NAME:  # It must be split anyway.
         room = LONGEST_NAME
-    short_rows = with_short_names(rows, room - len(f"{len(rows)} "))
-    numbered = [[f"{rank} {name}", *cells] for rank, (name, *cells) in enumerate(short_rows, 1)]
-    return _split_table(columns, numbered, width, gap=1)
+    return room - len(f"{len(rows)} ")
 
 
 def _split_table(columns: list[Column], rows: list[list[str]], width: int, gap: int) -> list[str]:

@@ -273,7 +273,7 @@ def test_a_small_budget_never_guesses_and_a_larger_one_tries_again(four, tmp_pat
         assert each["depth"] in (None, true["depth"])
         assert each == true or not each["exact"]
     said = command("explain", tmp_path, "--all-moves", "--max-nodes", 60)
-    assert ("could not be judged" in said.stdout, said.stderr) == (True, "")
+    assert ("could not be judged" in said.stdout, "Traceback" in said.stderr) == (True, False)
     assert judged_here(tmp_path) == whole
 
 

@@ -85,7 +85,7 @@ def test_eight_agents_fit_eighty_columns(folder):
 
 
 def test_a_crosstable_too_wide_to_squeeze_takes_two_blocks():
-    agents = [{"name": f"{'long-' * 8}{number}", "type": "random"} for number in range(8)]
+    agents = [{"name": letter * 41, "type": "random"} for letter in "abcdefgh"]
     results = arena.run({"game": "tic-tac-toe", "games_per_pair": 400, "agents": agents}, workers=1)
     lines = repr(results).splitlines()
     assert max(map(len, lines)) <= 80

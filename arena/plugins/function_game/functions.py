@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from arena.core.compiled import MOST_MOVES, NotCompiledError
 from arena.core.errors import InputError, RulesError, describe_exception, printable, quote, suggest
+from arena.core.messages import shell_word
 from arena.core.move_codes import MoveCodes, PlainMove
 from arena.core.rules import Cells, RulesCode
 from arena.core.scores import to_score
@@ -288,6 +289,11 @@ class GameFunctions:
         alike = [key for key in own if name.rstrip("s") in key.lower()]
         if hasattr(self.module, name):
             remedy = f"A variable has taken that name. {remedy}"
+        elif "choose" in own and not any(map(self.optional, REQUIRED)):
+            remedy = (
+                'It has "choose", so it looks like an agent, and not a game. To try an agent, '
+                f"name the game first: arena match GAME {shell_word(str(file))} random"
+            )
         elif classes and not any(map(self.optional, REQUIRED)):
             remedy += f" If the game is a class, name the class too, as {file}:{classes[-1]}."
         elif own:

@@ -27,7 +27,7 @@ from arena.views.document import (
     terminal_hint,
 )
 from arena.views.html.render import template
-from arena.views.labels import cut_names
+from arena.views.labels import short_names
 from arena.views.text import wrap
 
 MOST_EXAMPLES = 6
@@ -38,6 +38,7 @@ COURSE_KEY = (
     "W, D and L are a win, a draw and a loss, for that side after its move; ? is out of reach. "
     "A bar is a guess: ▄ is level, and higher is better."
 )
+NAME_WIDTH = 30
 BARS = "▁▂▃▄▅▆▇"
 HEIGHTS: dict[Value, int] = {"loss": -1, "draw": 0, "win": 1}
 """The height at which a loss, a draw and a win are drawn, in the chart of one game's scores."""
@@ -91,7 +92,7 @@ def curve_svg(found: Judged) -> str | None:
     }
     ticks = [(float(extra), f"+{extra}") for extra in EXTRA_PLIES]
     x = Axis("extra plies of search", EXTRA_PLIES[0] - 0.3, EXTRA_PLIES[-1] + 0.3, ticks)
-    short = cut_names(series, 22)
+    short = short_names(series, 22)
     return template("curve.svg").render(
         chart=Chart(x, percent_axis("blunders avoided"), series),
         labels=[f"{short[each.agent]} ({each.blunders:,})" for each in shown],
@@ -99,7 +100,7 @@ def curve_svg(found: Judged) -> str | None:
 
 
 def _accuracy_table(found: Judged) -> Table:
-    rows, short = [], cut_names((each.agent for each in found.agents), 34)
+    rows, short = [], short_names((each.agent for each in found.agents), NAME_WIDTH)
     for each in found.agents:
         counts = (f"{count:,}" for count in (each.moves, each.judged, each.blunders))
         accuracy = "-" if each.accuracy is None else _percent(each.accuracy, 1)
@@ -108,7 +109,7 @@ def _accuracy_table(found: Judged) -> Table:
 
 
 def _curve_table(found: Judged) -> Table:
-    rows, short = [], cut_names((each.agent for each in found.agents), 26)
+    rows, short = [], short_names((each.agent for each in found.agents), NAME_WIDTH)
     for each in found.agents:
         shares = {}
         for point in each.avoided:
@@ -231,7 +232,7 @@ def _is_proven(score: float) -> bool:
 
 def _sides(game: JudgedGame) -> list[SideScores]:
     sides, names = [], (game.played.first, game.played.second)
-    short = cut_names(names, 50)
+    short = short_names(names, NAME_WIDTH)
     for player, seat in enumerate(("first", "second")):
         moves = [each for each in game.moves if each.player == player]
         guesses = (abs(each.score) for each in moves if each.score and not _is_proven(each.score))

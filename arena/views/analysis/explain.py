@@ -21,10 +21,16 @@ from arena.views.document import (
     sentences,
     terminal_hint,
 )
-from arena.views.labels import cut_names
+from arena.views.labels import short_names
 
 MOST_EXAMPLES = 3
 MOST_COLUMNS = 7
+NO_DEPTH = {
+    "unknown": "the losing move was found, but not the depth that shows it",
+    "at start": "the game was already lost when the agent first moved",
+    "not judged": "the search could not prove which move lost",
+}
+"""The headings of the columns for losses that have no depth, each with what it means."""
 
 
 def explanation_document(found: Explained) -> Document:
@@ -40,9 +46,15 @@ def _explanation(found: Explained) -> list[Block]:
     if not found.losses:
         return [Paragraph("No game was lost by the rules."), *_remarks(found)]
     title = "Losses, by the depth that was needed to see them coming"
-    hint = "To replay one game in full, add --game ID. To judge every move, add --all-moves."
-    table = Section(title, [_depths_table(found)])
-    return [table, *_remarks(found), *_examples(found), terminal_hint(hint)]
+    hint = "To judge every move, and not only the losing ones, add --all-moves."
+    table = _depths_table(found)
+    return [
+        Section(title, [table]),
+        _key_to(table),
+        *_remarks(found),
+        *_examples(found),
+        terminal_hint(hint),
+    ]
 
 
 def loss_document(loss: Loss) -> Document:
@@ -77,14 +89,18 @@ def _remarks(found: Explained) -> list[Paragraph]:
     return [*map(Paragraph, said)]
 
 
-def _examples(found: Explained) -> list[Block]:
-    """Draw a loss of each of the agents that lose least, since theirs are the most telling.
+def example_losses(found: Explained) -> list[Loss]:
+    """Choose a loss of each of the agents that lose least, since theirs are the most telling."""
+    return [
+        min(own, key=lambda each: (not each.is_blunder, not each.exact))
+        for own in sorted(_by_loser(found).values(), key=len)[:MOST_EXAMPLES]
+    ]
 
-    The boards are those just before and after the losing move, and the last of the game.
-    """
+
+def _examples(found: Explained) -> list[Block]:
+    """Draw each example's boards just before and after the losing move, and the game's last."""
     blocks = []
-    for own in sorted(_by_loser(found).values(), key=len)[:MOST_EXAMPLES]:
-        loss = min(own, key=lambda each: (not each.is_blunder, not each.exact))
+    for loss in example_losses(found):
         line = loss.line()
         shown = line[loss.ply - 1 : loss.ply + 1] if loss.ply else []
         if line[-1] not in shown:
@@ -106,7 +122,7 @@ def _depths_table(found: Explained) -> Table:
     If there are too many depths, the greatest share a column.
     """
     reasons = set(map(_why_no_depth, found.losses))
-    other_titles = [name for name in ("unknown", "at start", "not judged") if name in reasons]
+    other_titles = [name for name in NO_DEPTH if name in reasons]
     depths = sorted({loss.depth_needed or 0 for loss in found.losses if not _why_no_depth(loss)})
     depth_titles, room = [str(depth) for depth in depths], MOST_COLUMNS - len(other_titles)
     if len(depths) > room:
@@ -119,12 +135,27 @@ def _depths_table(found: Explained) -> Table:
         return depth_titles[min(depths.index(loss.depth_needed or 0), room - 1)]
 
     rows, by_loser = [], _by_loser(found)
-    short = cut_names(found.depths, max(24, 50 - 6 * len(titles)))
+    short = short_names(found.depths, max(24, 50 - 6 * len(titles)))
     for agent, own_depth in found.depths.items():
         counts = Counter(map(column_of, by_loser.get(agent, ())))
         cells = (str(counts[title] or ".") for title in titles)
         rows.append([short[agent], str(own_depth or "-"), str(counts.total()), *cells])
     return Table(columns_named("agent", "its depth", "losses", *titles), rows)
+
+
+def _key_to(table: Table) -> Block:
+    """Say what the headings in the table of losses mean."""
+    titles = [column.title for column in table.columns]
+    meanings = []
+    if depths := [title for title in titles if title[0].isdigit()]:
+        meanings.append(
+            f"{', '.join(depths)}: how many plies (moves by either player) a search must look "
+            "ahead to see that the losing move loses."
+        )
+        if depths[-1].endswith("+"):
+            meanings[0] += f" {depths[-1]} is {depths[-1][:-1]} or more."
+    meanings += (f"{title}: {NO_DEPTH[title]}." for title in titles if title in NO_DEPTH)
+    return sentences(["its depth: how far the agent itself looks, if that is known.", *meanings])
 
 
 def _why_no_depth(loss: Loss) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena.analysis.inspection import ExampleBoards
-from arena.analysis.verify import Seat, Verification
+from arena.analysis.verify import SEEDS_SAMPLED, Seat, Verification
 from arena.core.agent import Log
 from arena.core.errors import printable
 from arena.core.game import Game
@@ -83,9 +83,19 @@ def _verdict(game_name: str, agent: str, found: Verification) -> str:
             f"Proved: {agent} never loses at {game_name}. Every reply of the opponent and every "
             "tie-break of the agent was followed, in both seats."
         )
+    tested = f"No loss found: {agent} met every opposing line at {game_name}, in both seats."
+    uses_chance = {seat.uses_chance for _, seat in _seats(found)}
+    if uses_chance == {False}:
+        return (
+            f"{tested} Arena saw it draw no random number. So these are all the games that it can "
+            "play, unless its moves depend on something else, such as the time."
+        )
+    seen = "It uses a random generator"
+    if True not in uses_chance:
+        seen = "Arena could not see whether it draws random numbers"
     return (
-        f"No loss found: {agent} met every opposing line at {game_name}, in both seats. Arena "
-        "cannot see inside this agent, so any random choices of its own were only sampled."
+        f"{tested} {seen}, so it also played a random opponent with {SEEDS_SAMPLED} other seeds. "
+        "With yet another seed, it might still lose."
     )
 
 
