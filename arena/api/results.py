@@ -10,6 +10,7 @@ import pandas as pd
 
 from arena.api.stored_specs import MoversByTheRules
 from arena.core.agent import AgentSpec
+from arena.core.messages import notify
 from arena.interchange.export import GAME_COLUMNS
 from arena.interchange.moves import MovesTable
 from arena.results.file_summary import FileSummary
@@ -17,7 +18,7 @@ from arena.results.game_spool import GameSpool
 from arena.results.summary import Summary
 from arena.views import text
 from arena.views.html.render import render_cell
-from arena.views.run import ratings_document, run_document
+from arena.views.run import TIMED_INTERPRETED, ratings_document, run_document
 
 _DTYPES: dict[Any, Any] = {
     str: "string",
@@ -132,6 +133,8 @@ class Results(_Tables):
     @cached_property
     def moves(self) -> pd.DataFrame:
         """A row for each move that an agent chose, with its time and all that was reported."""
+        if self._summary.was_interpreted:
+            notify(TIMED_INTERPRETED)
         table = MovesTable(self._games.blocks, MoversByTheRules(self._summary.plan))
         return _frame(table.rows(), table.columns)
 

@@ -248,9 +248,12 @@ def _with_moves(run: Run, path: Path | None) -> Summary:
         return summarise(run)
     from arena.api.stored_specs import MoversByTheRules
     from arena.interchange.moves import MovesTable, csv_rows
+    from arena.views.run import TIMED_INTERPRETED
 
     games = GameSpool()
     summary = summarise(run, games.add)
+    if summary.was_interpreted:
+        notify(TIMED_INTERPRETED)
     table = MovesTable(games.blocks, MoversByTheRules(run.plan))
     with open_for_export(path, table.csv_row, csv_rows) as file:
         table.write_csv(file)

@@ -74,6 +74,8 @@ class Summary(Standings):
     """
     is_live: bool = False
     """Whether another command is still playing the run's games."""
+    was_interpreted: bool = False
+    """Whether some moves were timed before their search was compiled."""
 
     @cached_property
     def usage_columns(self) -> dict[str, dict[str, float | None]]:

@@ -12,7 +12,7 @@ from arena.core.record import FIRST_MOVERS_HALVES, FORFEITS, GameBlock, Terminat
 from arena.core.usage import Usage, usage_in
 from arena.results.summary import Forfeits, Summary
 from arena.store.example_games import EXAMPLE_GAMES
-from arena.store.plan import LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
+from arena.store.plan import INTERPRETED, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
 
 # A run starts its workers before it imports NumPy and SciPy, which take a long time.
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class SummaryBuilder:
             crosstable=crosstable,
             comparison=EloComparison(crosstable, plan.anchor, is_league=bool(plan.league)),
             seconds_per_turn={a: self._seconds[a] / n for a, n in self._turns.items() if n},
+            was_interpreted=notes.get(INTERPRETED, False),
             usage=dict(self._usage),
             plan=replace(plan, warnings=(*plan.warnings, *notes.get(SCORE_DOUBTS, ()))),
             forfeits=sorted(

@@ -27,6 +27,8 @@ LASTING = "lasting:"
 
 Such a result is kept when the run's games change.
 """
+INTERPRETED = f"{LASTING}interpreted"
+"""The name under which it is stored that some moves were timed before their search was compiled."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 from typing import Any, Protocol
 
 from arena.config.validated import Config, NamedSpec
@@ -16,6 +17,7 @@ from arena.core.errors import Unavailable
 from arena.core.expectation import Inspection
 from arena.core.messages import counted, notify
 from arena.core.record import GameBlock, PlayedGame, Void
+from arena.processes.clocks import COLD_SEARCHES
 from arena.processes.remote import Remote
 from arena.processes.resources import available_cores
 from arena.store.database import connect, connect_in_memory, migrate
@@ -24,7 +26,7 @@ from arena.store.example_games import EXAMPLE_GAMES
 from arena.store.folder import Folder, is_in_use, open_for_writing, store_in
 from arena.store.games import GameStore, find_game
 from arena.store.logs import Logs
-from arena.store.plan import LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
+from arena.store.plan import INTERPRETED, LASTING, LOST_OPENINGS, REPLAYS, SCORE_DOUBTS, VOID, Plan
 from arena.store.redaction import redact_folder
 from arena.tournament.batch import Setup
 from arena.tournament.budget import Ledger
@@ -98,7 +100,11 @@ class Run:
 
     def blocks(self) -> Iterator[GameBlock]:
         """Yield all the run's games in schedule order, playing those that are not yet stored."""
+        began = perf_counter()
         for block in self._runner.blocks() if self._runner else self._stored_blocks():
+            if self._runner and COLD_SEARCHES.last_seen > began and not self.notes.get(INTERPRETED):
+                self.notes[INTERPRETED] = True
+                self._games.save_note(INTERPRETED, True)
             for taker in self._note_takers.values():
                 taker.add(block)
             yield block
@@ -196,6 +202,8 @@ def start_run(
         for warning in warnings if to_play else ():
             notify(f"Warning: {warning}")
         notes, names = games.notes(), plan.inspections
+        if notes.get(INTERPRETED) and to_play >= plan.games:
+            games.save_note(INTERPRETED, False)  # None of the games that it was about is kept.
         due = [
             agent
             for agent, name in names.items()

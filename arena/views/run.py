@@ -66,6 +66,10 @@ class Addresses(NamedTuple):
 
 
 NO_ADDRESSES = Addresses()
+TIMED_INTERPRETED = (
+    "Some moves were timed before their search was compiled, and took up to a hundred times longer "
+    "than usual. To compare times, play the games afresh with ARENA_JIT=wait."
+)
 
 
 def run_document(
@@ -86,7 +90,7 @@ def run_document(
         *(Section(f"Strength along {name}", [ChartRow([each])]) for name, each in series.items()),
         *_meetings(summary),
         *(Section(f"The effect of {name}", [ChartRow(each)]) for name, each in sweeps.items()),
-        Section("Strength against cost", [ChartRow(run_charts.cost_charts(summary, ratings))]),
+        _costs(summary, ratings),
         _seats(summary),
         _pairings(summary, most_pairings),
         *convention_blocks(summary.plan.conventions),
@@ -213,6 +217,12 @@ def _standings_table(
     return AgentTable(
         columns, rows, name="standings", is_ranked=True, has_forfeits=has_forfeits, tooltips=specs
     )
+
+
+def _costs(summary: Summary, ratings: RatingsByAgent) -> Block:
+    charts = run_charts.cost_charts(summary, ratings)
+    caveats = [Paragraph(TIMED_INTERPRETED)] if charts and summary.was_interpreted else []
+    return Section("Strength against cost", [ChartRow(charts), OnlyIn(["html"], caveats)])
 
 
 def _usage(summary: Summary) -> Section:

@@ -125,6 +125,20 @@ def test_a_move_is_not_charged_for_waiting_for_the_compiler(tmp_path, write, fir
     assert arena.load(tmp_path / "waited").moves.seconds.sum() < whole_command / 10
 
 
+def test_times_that_were_taken_interpreted_are_said_to_be(tmp_path, first_time, capsys):
+    def is_said_after(games, settings, *more):
+        words = "match", "tic-tac-toe", "minimax:depth=1", "random", "--games", games, *more
+        assert command(*words, "--out", tmp_path / "out", env=settings).returncode == 0
+        assert len(arena.load(tmp_path / "out").moves)
+        caveat = "timed before their search was compiled"
+        page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+        return caveat in page, caveat in capsys.readouterr().err
+
+    assert is_said_after(2, first_time) == (True, True)
+    assert is_said_after(4, {"ARENA_JIT": "wait"}) == (True, True)  # Two games are kept.
+    assert is_said_after(4, {"ARENA_JIT": "wait"}, "--seed", 1) == (False, False)
+
+
 def test_a_search_of_very_many_simulations_is_compiled_first(first_time, without_numba):
     words = "analyze", "tic-tac-toe", "a1 b1 a2 b2", "--agent", "mcts:simulations=1000000"
     assert "the first time only" in command(*words, env=first_time | without_numba).stderr
