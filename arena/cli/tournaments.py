@@ -140,9 +140,24 @@ def check(
         suggest_command("To play the tournament", "run", config, *flags_given)
 
 
+def _two_agents(
+    _ctx: click.Context, _name: click.Parameter, words: tuple[str, ...]
+) -> tuple[str, ...]:
+    """Return the words that follow a match's game, or refuse them unless they are two agents."""
+    if len(words) == 2:
+        return words
+    remedy = "For example: arena match tic-tac-toe minimax random"
+    if len(words) > 2:
+        remedy = (
+            "An agent's options follow a colon, with no spaces, as in minimax:depth=4,table=false. "
+            "For more than two agents, use `arena run`."
+        )
+    raise click.UsageError(f"A match needs a game and then two agents. {remedy}")
+
+
 @click.command()
 @click.argument("game")
-@click.argument("agents", nargs=2, metavar="AGENT AGENT")
+@click.argument("agents", nargs=-1, metavar="AGENT AGENT", callback=_two_agents)
 @click.option(
     "--games",
     metavar="N",

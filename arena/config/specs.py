@@ -4,6 +4,7 @@ A spec gives a kind and its options, either as a mapping or on one line, as in `
 key may be a dotted path, such as `weights.threes`, which names one value inside an option.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -124,6 +125,10 @@ def find_kind(mapping: Node, key: str, what: str, kinds: Iterable[type[SpecT]]) 
     for kind in by_name.values():
         if loosely(named.text(f"the {what}")) in map(loosely, kind.aliases):
             return kind
+    name = named.text(f"the {what}")
+    is_known = loosely(name) in map(loosely, by_name)
+    if not is_known and os.path.isfile(named.place.folder / f"{name}.py"):
+        raise named.error(f"unknown {what} {quote(name)}. Did you mean the file {name}.py?")
     return by_name[named.choice(what, by_name)]
 
 

@@ -86,7 +86,10 @@ class TournamentKeys:
     def __post_init__(self) -> None:
         require_even("games_per_pair", self.games_per_pair)
         if self.format == "gauntlet" and not self.challengers:
-            raise OptionError("format", 'a gauntlet needs "challengers", a list of names.')
+            example = 'as in "challengers: [mine]", or "challengers: [student/*]" for a class'
+            raise OptionError(
+                "format", f'a gauntlet needs "challengers", a list of names, {example}.'
+            )
         if self.format != "gauntlet" and self.challengers:
             message = 'challengers belong to a gauntlet. Add "format: gauntlet".'
             raise OptionError("challengers", message)

@@ -126,6 +126,8 @@ class EloComparison:
                 found.append(self.verdict(*group))
             elif rivals:
                 doubt = f"but the games cannot tell it from {listed(rivals)}"
+                if unmet := [one for one in rivals if self._crosstable.find(top, one) is None]:
+                    doubt += f". It did not play {listed(unmet, last='or')}"
                 found.append(f"{top} has the highest rating{among}, {doubt}.{self._upsets(top)}")
             else:
                 gap = _whole(self._gap(top, group[1]))

@@ -184,6 +184,25 @@ def test_an_agent_in_the_wrong_place_or_with_the_wrong_parameters_is_told_so():
         assert problem in command("match", "tic-tac-toe", "mine.py", "random").stderr
 
 
+@pytest.mark.slow
+def test_a_mistyped_match_is_told_what_to_write():
+    Path("mine.py").write_text(FIRST_MOVE)
+    for words, advice in (
+        ("mine.py random", "A match needs a game and then two agents. For example:"),
+        ("tic-tac-toe minimax depth=4 random", "An agent's options follow a colon"),
+        ("tic-tac-toe mine random", "Did you mean the file mine.py?"),
+    ):
+        done = command("match", *words.split())
+        assert (done.returncode, advice in done.stderr) == (2, True), done.stderr
+
+
+def test_rivals_that_never_met_are_said_not_to_have():
+    wins = [f"{name},weak,1-0\nweak,{name},0-1\n" for name in ("a", "b")]
+    Path("games.csv").write_text("first,second,result\n" + "".join(wins) * 10)
+    finding = arena.rate("games.csv").findings[0]
+    assert re.search(r"cannot tell it from (\w)\. It did not play \1\.", finding)
+
+
 def test_the_list_of_commands_cuts_no_description_short():
     from click.testing import CliRunner
 
