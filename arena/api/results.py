@@ -31,7 +31,12 @@ _DTYPES: dict[Any, Any] = {
 _COUNTS = {"games": int, "wins": int, "draws": int, "losses": int, "score": float | None}
 _ELO = dict.fromkeys(("elo", "elo_low", "elo_high"), float | None)
 _STANDINGS = {"agent": str, **_COUNTS, "forfeits": int, **_ELO}
-_USAGE = {"tokens": int | None, "cost": float | None, "illegal_replies": int | None}
+_USAGE = {
+    "tokens": int | None,
+    "cost": float | None,
+    "illegal_replies": int | None,
+    "replies": int | None,
+}
 _PAIRINGS = {"agent": str, "opponent": str, **_COUNTS, "distinct_games": int, **_ELO}
 _EXPECTATIONS = {
     "agent": str,

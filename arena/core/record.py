@@ -186,6 +186,10 @@ class GameRecord(NamedTuple):
         return self.detail.startswith(WATCHDOG) and self.termination == Termination.TIMEOUT
 
 
+RAISE_THE_BUDGET = 'Raise "budget" to go on'
+"""The advice that ends the `cause` of games which a spent budget has held back."""
+
+
 class Void(NamedTuple):
     """A count of games that could not be played because an agent was unavailable.
 
@@ -195,6 +199,11 @@ class Void(NamedTuple):
     agent: str
     cause: str
     games: int = 1
+
+    @property
+    def is_over_budget(self) -> bool:
+        """Whether nothing went wrong, and the games were held back because the budget is spent."""
+        return self.cause.endswith(RAISE_THE_BUDGET)
 
 
 class PlayedGame(NamedTuple):

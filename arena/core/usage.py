@@ -18,6 +18,11 @@ class Usage:
     """The sum of `input_tokens` and `output_tokens`."""
     cost: float | None = None
     illegal_replies: int | None = None
+    replies: int | None = None
+    """How many replies there were, legal or not: one for each move, and one for each retry.
+
+    It is known only for moves that were reported with both `illegal_replies` and `retries`.
+    """
 
     @classmethod
     def of(cls, reports: Iterable[MoveReport]) -> Self:
@@ -32,13 +37,17 @@ class Usage:
         def count(*names: str) -> int | None:
             return None if (found := total(*names)) is None else round(found)
 
-        return cls(count("input_tokens", "output_tokens"), total("cost"), count("illegal_replies"))
+        retries = (each.get("retries", -1) for each in extras if "illegal_replies" in each)
+        replies = _sum(1 + round(number) for number in retries if 0 <= number <= LARGEST_COUNT)
+        tokens = count("input_tokens", "output_tokens")
+        return cls(tokens, total("cost"), count("illegal_replies"), replies)
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             _sum([self.tokens, other.tokens]),
             _sum([self.cost, other.cost]),
             _sum([self.illegal_replies, other.illegal_replies]),
+            _sum([self.replies, other.replies]),
         )
 
 

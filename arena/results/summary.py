@@ -208,6 +208,8 @@ class Summary(Standings):
         warnings = grouped_warnings(self.plan, self.plan.warnings)
         warnings += unrecognised_warnings(self.plan)
         for void in self.void:
+            if void.games and void.is_over_budget:
+                continue  # `_describe_unfinished` says so.
             if void.games:
                 verb = "is" if void.games == 1 else "are"
                 missed = f"{counted(void.games, 'game')} of {void.agent} {verb} void"
@@ -257,8 +259,10 @@ class Summary(Standings):
         count = f"{played:,} of its {planned:,} games have been played"
         if self.is_live:
             return f"The run is still going: {count} so far."
+        if unpaid := [void for void in self.void if void.games and void.is_over_budget]:
+            return f"The run stopped after {played:,} of its {planned:,} games: {unpaid[0].cause}."
         advice = "Run the same command again to play the rest."
-        if any(void.games for void in self.void):  # A spent budget, say, would stop it again.
+        if any(void.games for void in self.void):  # A server that is down would stop it again.
             advice = "The rest can be played once the cause of the void games is put right."
         return f"The run is unfinished: {count}. {advice}"
 

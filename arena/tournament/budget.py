@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
 from arena.config.validated import SpendingLimit
-from arena.core.record import MoveReport, PlayedGame
+from arena.core.record import RAISE_THE_BUDGET, MoveReport, PlayedGame
 from arena.core.usage import Usage
 from arena.store.games import GameStore
 from arena.store.plan import LASTING
@@ -55,8 +55,8 @@ class Ledger:
             return None
         tokens, cost = self._budget.tokens, self._budget.cost
         if tokens and (self._total.tokens or 0) >= tokens:
-            return f'the budget of {tokens:,} tokens is spent. Raise "budget" to go on'
-        return f'the budget, a cost of {cost:g}, is spent. Raise "budget" to go on'
+            return f"the budget of {tokens:,} tokens is spent. {RAISE_THE_BUDGET}"
+        return f"the budget, a cost of {cost:g}, is spent. {RAISE_THE_BUDGET}"
 
     def has_spent(self, name: str) -> bool:
         """Say whether this agent has ever reported tokens or a cost."""

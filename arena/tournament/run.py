@@ -242,11 +242,18 @@ def _callers_among(names: Collection[str], config: Config, ledger: Ledger) -> li
 def _check_servers(config: Config, callers: list[NamedSpec]) -> None:
     """Make one call for each of these agents, and raise `InputError` for a fault such as a bad key.
 
-    An outage is left for the games to wait out.
+    An outage may pass, so it gets only a warning, and is left for the games to wait out.
     """
     for agent in callers:
-        with contextlib.suppress(Unavailable), agent.place.blamed():
-            agent.spec.check_server(config.game)
+        try:
+            with agent.place.blamed():
+                agent.spec.check_server(config.game)
+        except Unavailable as outage:
+            cause = config.secrets.hide(outage.cause).rstrip(".")
+            notify(
+                f"Warning: a trial call for {agent.name} failed: {cause}. "
+                "The games are started anyway, in case that passes."
+            )
 
 
 def _inspect_those_due(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from arena.core.messages import counted
 from arena.core.record import WATCHDOG
+from arena.core.usage import Usage
 from arena.results.standings import Standings
 from arena.results.summary import Summary
 from arena.stats.estimate import Estimate
@@ -237,8 +238,15 @@ def _usage(summary: Summary) -> Section:
         if any(totals[agent] is not None for totals in usage.values())
     ]
     columns = columns_named("agent", *(name.replace("_", " ") for name in usage))
+    if "replies" in usage:
+        columns += columns_named("share illegal")
+        rows = [[*row, _share_illegal(summary.usage[row[0]])] for row in rows]
     table = AgentTable(columns, rows, name="usage")
     return Section("Usage in these games", [table] if rows else [])
+
+
+def _share_illegal(usage: Usage) -> str:
+    return f"{(usage.illegal_replies or 0) / usage.replies:.1%}" if usage.replies else "-"
 
 
 def _amount(column: str, total: float | None) -> str:

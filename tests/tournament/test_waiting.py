@@ -107,13 +107,34 @@ def test_other_agents_never_think_at_once_on_one_worker_nor_share_a_game(tmp_pat
     assert list(arena.load(tmp_path / "out").games.termination) == ["rules"] * games
 
 
+def test_a_failed_trial_call_is_reported_and_illegal_replies_are_given_as_a_share(tmp_path):
+    def stumble(request):
+        if not is_a_move(request):
+            return refusal(503, "warming up")
+        return "Move: z9" if moves_asked(server) == 1 else first_legal_move(request)
+
+    with ChatServer(stumble) as server:
+        write_config(tmp_path, server, games_per_pair=2, concurrency=1)
+        done = run(tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "a trial call for model failed: the server answered 503 (warming up)." in done.stderr
+    replies = len(server.requests) - 1
+    totals = arena.load(tmp_path / "out").standings.set_index("agent").loc["model"]
+    assert (totals.illegal_replies, totals.replies) == (1, replies)
+    rows = [line.split()[-3:] for line in done.stdout.splitlines()]
+    assert ["1", str(replies), f"{1 / replies:.1%}"] in rows
+
+
 def test_a_budget_stops_the_run_wastes_no_call_and_holds_across_a_resume(tmp_path):
     with ChatServer(answer_anything) as server:
         keys = {"games_per_pair": 40, "concurrency": 40}
         write_config(tmp_path, server, budget={"tokens": 30 * TOKENS_OF_A_CALL}, **keys)
         done = run(tmp_path)
-        assert (done.returncode, "budget of 3,300 tokens is spent" in done.stderr) == (3, True)
-        assert "same command" not in done.stderr
+        assert done.returncode == 3
+        assert "budget of 3,300 tokens is spent" in " ".join(done.stderr.split())
+        assert "same command" not in done.stderr and "void" not in done.stderr
+        played = stored_games(tmp_path / "out")
+        assert f"The run stopped after {played} of its 40 games: the budget" in done.stderr
         assert 30 <= moves_asked(server) < 35  # The model makes at most five moves in a game.
         assert moves_asked(server) == moves_of_the_model(tmp_path / "out")
 
