@@ -17,6 +17,8 @@ from arena.core.position import Position
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.calling import names_in
 
+MOST_RECENT_CALLERS = 256
+"""How many frames are remembered for a pair of functions. Each keeps its variables alive."""
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 
 
@@ -24,7 +26,11 @@ _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 class _Tally:
     """The calls so far from one function to another."""
 
-    latest_caller: FrameType | None
+    recent_callers: set[FrameType | None]
+    """The frames that made the latest calls. One that calls a second time shows a loop.
+
+    The last caller alone would not do, as deeper calls can come between any two passes of a loop.
+    """
     times: int = 1
     in_a_loop: bool = False
 
@@ -82,10 +88,13 @@ class CallCounter:
         pair = id(caller.f_code) if caller else None, callee
         if tally := self._tallies.get(pair):
             tally.times += 1
-            tally.in_a_loop |= tally.latest_caller is caller
-            tally.latest_caller = caller
+            if not tally.in_a_loop:
+                tally.in_a_loop = caller in tally.recent_callers
+                if len(tally.recent_callers) >= MOST_RECENT_CALLERS:
+                    tally.recent_callers.clear()
+                tally.recent_callers.add(caller)
         else:
-            self._tallies[pair] = _Tally(caller)
+            self._tallies[pair] = _Tally({caller})
 
     def _is_users_function(self, frame: FrameType) -> bool:
         code, variables = frame.f_code, frame.f_globals
