@@ -14,8 +14,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from tqdm import tqdm
-
 from arena.analysis.comparison import Model, ask_model, compare, shortened
 from arena.analysis.exam import Exam, Question, exam_from_file, set_exam
 from arena.analysis.examine import examine_agent
@@ -29,6 +27,7 @@ from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable
 from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
 from arena.core.messages import counted
+from arena.core.progress import progress_bar
 from arena.core.record import Void
 from arena.core.source import content_digest
 from arena.interchange.exam_files import read_questions
@@ -133,9 +132,13 @@ def inspect(
     jobs = [(each, wanted[each.name]) for each in config.agents if each.name in agents]
     examiner = Examiner(config.game, limits, config.seed, config.concurrency, meter)
     papers = _Papers(examiner, exams_for(config))
-    for each in (expected for _, own in jobs for expected in own):
-        if each.like:
+    compared = [each for _, own in jobs for each in own if each.like]
+    models = {(each.positions, each.like) for each in compared}
+    with progress_bar("Preparing the comparisons", len(models), "model") as bar:
+        for each in compared:
+            assert each.like
             _add_model(papers, _model_named(config, each.like), each)
+            bar.update(len(papers.models) - bar.n)
     # An agent that calls a server is examined in this process, where its spending is counted.
     paid = [job for job in jobs if job[0].spec.calls_a_server]
     free = [job for job in jobs if not job[0].spec.calls_a_server]
@@ -144,9 +147,10 @@ def inspect(
         map(partial(_inspect, papers), paid),
         map_on_every_core(partial(_inspect, unmetered), free, workers),
     )
-    progress = tqdm(found, "Examining", len(jobs), leave=False, unit=" agents", disable=None)
-    for (results, uses), (named, _) in zip(progress, paid + free, strict=True):
-        yield named.name, results, uses
+    with progress_bar("Examining", len(jobs), "agent") as bar:
+        for (results, uses), (named, _) in zip(found, paid + free, strict=True):
+            yield named.name, results, uses
+            bar.update()
 
 
 def exams_for(config: Config) -> dict[PositionsFile, Exam]:

@@ -7,11 +7,10 @@ from dataclasses import replace
 from importlib import import_module
 from time import perf_counter
 
-from tqdm import tqdm
-
 from arena.core.agent import Log
 from arena.core.errors import ArenaError
 from arena.core.importing import collector_paused
+from arena.core.progress import progress_bar
 from arena.core.record import GameBlock, Void
 from arena.store.games import GameStore
 from arena.store.logs import Logs
@@ -114,8 +113,7 @@ class Runner:
         if format.schedule.setup.most_at_once():  # Timed games need every core, so no chores.
             _import_statistics()
             self._chores.clear()
-        self._bar = tqdm(total=format.plan.games, unit=" games", disable=None, leave=False)
-        with self._bar:
+        with progress_bar("Playing", format.plan.games, "game") as self._bar:
             for pairings in format.rounds(games):
                 if self._tracker:
                     self._tracker.link(pairings)
