@@ -21,7 +21,10 @@ class Member:
 
 
 def match_to_roster(submissions: Sequence[Submission], roster: Sequence[Enrolled]) -> list[Member]:
-    """Return every student who is in either list. A row is never given two submissions."""
+    """Return every student who is in either list. A row is never given two submissions.
+
+    Canvas's test student is left out, unless the teacher has handed in work under that account.
+    """
     rows = [_rows_for(each, roster) for each in submissions]
     claims = Counter(enrolled for own in rows for enrolled in own)
     members: list[Member] = []
@@ -32,7 +35,7 @@ def match_to_roster(submissions: Sequence[Submission], roster: Sequence[Enrolled
     for enrolled in roster:
         if claims[enrolled] > 1:
             members.append(Member(None, enrolled, "more than one submission could be theirs."))
-        elif not claims[enrolled]:
+        elif not claims[enrolled] and not enrolled.is_test_student:
             absent = "the roster says that they handed in work, but it is not among the files."
             members.append(Member(None, enrolled, absent if enrolled.has_submitted else doubt))
     return members

@@ -58,6 +58,8 @@ class Enrolled:
     late: bool | None
     has_submitted: bool
     """Whether the gradebook says that the student has handed something in."""
+    is_test_student: bool = False
+    """Whether this is the account that Canvas makes for a teacher to see a course as a student."""
 
 
 @dataclass(frozen=True)
@@ -195,15 +197,18 @@ def _enrolled(headings: _Headings, index: int, row: Row) -> Enrolled:
         late = bool(re.search(r"\blate\b", status)) if has_submitted else None
     if lateness := headings.cell(row, "latenesshms"):
         late = bool(lateness.strip("0:"))
+    name = headings.cell(row, *_NAMES) or f"{first} {last}".strip()
+    is_unregistered = numbered_by is System.CANVAS and not headings.cell(row, "sisuserid")
     return Enrolled(
         row=index,
-        name=headings.cell(row, *_NAMES) or f"{first} {last}".strip(),
+        name=name,
         id=ids[0] if ids else "",
         numbered_by=numbered_by,
         other_ids=tuple(ids[1:]),
         group=headings.cell(row, "group"),
         late=late,
         has_submitted=has_submitted,
+        is_test_student=is_unregistered and name in ("Student, Test", "Test Student"),
     )
 
 
