@@ -206,12 +206,15 @@ def _derived_files(config: Config) -> list[str]:
 
 def _write_reports(run: Run, folder: Folder, summary: Summary) -> None:
     """Write those of a run's reports and tables that are missing or out of date."""
-    from arena.views.feedback import FEEDBACK
+    from arena.views.feedback import FEEDBACK, changes_since
     from arena.views.files import files_of
 
     files = files_of(summary)
     if summary.marks:  # A page with no row in the marks might be sent out with the rest.
         folder.remove_others(FEEDBACK, files)
+    is_marked_anew = "marks.csv" in files and run.needs("marks.csv")
+    if is_marked_anew and (changes := changes_since(folder.path / "marks.csv", summary.marks)):
+        notify(changes)
     for name in filter(run.needs, files):
         with folder.replacing(name) as file:
             files[name](summary, file)

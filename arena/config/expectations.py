@@ -29,13 +29,17 @@ class _ExpectKeys:
         None, "the agent to compare it with in examine, such as a model answer"
     )
     min_agreement: float | None = option(
-        None, "the least share of positions in which it must play as that agent may", ge=0, le=1
+        None,
+        "the least share of positions in which it must play as that agent may; by default, 1",
+        ge=0,
+        le=1,
     )
     max_work: float | None = option(
         None, "the most nodes that it may search, as a multiple of that agent's", gt=0, le=10**6
     )
     positions: Node | None = option(None, "a file of the positions that examine asks")
     points: float | None = option(None, "what it earns if all of this holds", ge=0, le=10**6)
+    title: Node | None = option(None, "what to call these points in the marks and the feedback")
 
     def __post_init__(self) -> None:
         if self.never_loses is False:
@@ -49,6 +53,19 @@ class _ExpectKeys:
         if self.positions and not given:
             users = listed(sorted(FROM_EXAMINE))
             raise OptionError("positions", f"only {users} use these. Add one, or remove this.")
+        if self.title and self.points is None:
+            raise OptionError("title", 'this names a task that earns points. Add "points".')
+
+    def limits(self) -> dict[Key, bool | int | float]:
+        """Return each target that the entry sets, by its key.
+
+        A shallow or broken search also visits few nodes. So an agent that is compared with another
+        must play as that one may in every position, unless `min_agreement` asks for less.
+        """
+        values = {key: getattr(self, key) for key in get_args(Key)}
+        if self.like and self.min_agreement is None:
+            values["min_agreement"] = 1.0
+        return {key: limit for key, limit in values.items() if limit is not None}
 
 
 def read_expectations(
@@ -75,7 +92,7 @@ def read_expectations(
     expectations: list[Expectation] = []
     for index, entry in enumerate(node.items("expectations") if node.value else []):
         keys = validate(entry, _ExpectKeys)
-        limits = {key: limit for key in get_args(Key) if (limit := getattr(keys, key)) is not None}
+        limits = keys.limits()
         if not keys.agent or not limits:
             raise entry.error(f'give "agent", and one or more of {", ".join(get_args(Key))}.')
         against = keys.against.text("an agent's name") if keys.against else None
@@ -86,6 +103,7 @@ def read_expectations(
             raise keys.positions.error(
                 f"there is no file {missing_file}. Name a file with a position on each line."
             )
+        title = " ".join(keys.title.text("a title").split()) if keys.title else None
         points = keys.points
         if points is not None and points.is_integer():
             points = int(points)
@@ -107,7 +125,9 @@ def read_expectations(
             opponents = tuple(rival for rival in rivals if (agent, rival) in may_meet)
             if opponents or agent in missing or not needs_games:
                 for key, limit in limits.items():
-                    expected = Expectation(agent, against, opponents, key, limit, index, points)
+                    expected = Expectation(
+                        agent, against, opponents, key, limit, index, points, title=title
+                    )
                     if key in FROM_COMPARISON:
                         expected = replace(expected, like=like)
                     if key in FROM_EXAMINE and keys.positions:

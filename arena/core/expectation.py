@@ -29,6 +29,8 @@ FROM_EXAMINE = {"max_blunders", "min_horizon"} | FROM_COMPARISON
 
 `examine` does that, so the tournament's games play no part.
 """
+REFERENCE = "the reference program"
+"""What a student is told in place of the name in `like`, which means nothing outside the config."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Expectation:
     """The file of test positions, as the config names it, or None for the game's usual exam."""
     positions_path: str | None = None
     """The absolute path of the file of test positions."""
+    title: str | None = None
+    """The teacher's own name for the entry, to show in the marks and the feedback."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Self
 
-from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, Expectation, Inspection
+from arena.core.expectation import FROM_EXAMINE, FROM_VERIFY, REFERENCE, Expectation, Inspection
 from arena.core.messages import counted
 from arena.stats.tally import Tally
 
@@ -121,7 +121,8 @@ class Check:
         if expected.key == "min_agreement":
             actual, holds = seen.agreement, seen.agreement >= expected.limit
             might_hold = (seen.agreed + seen.timeouts) / seen.asked >= expected.limit
-            found = f"it agreed in {seen.agreed:,} of {counted(seen.asked, 'position')}"
+            share = f"{seen.agreed:,} of {counted(seen.asked, 'position')}"
+            found = f"it agreed in {share} with {REFERENCE}"
             if seen.forfeits:
                 found += f", and {forfeited}"
         elif seen.forfeits:
@@ -132,7 +133,7 @@ class Check:
             return cls(expected, None, True, False, found, is_uncounted=True)
         else:
             actual, holds, might_hold = seen.work, seen.work <= expected.limit, False
-            found = f"it searched {seen.nodes:,} nodes, and {seen.like} {seen.model_nodes:,}"
+            found = f"it searched {seen.nodes:,} nodes, and {REFERENCE} {seen.model_nodes:,}"
         return cls(expected, actual, holds, True, found, timed_out=might_hold and not holds)
 
     @property
@@ -182,8 +183,8 @@ class Task:
 
     @property
     def title(self) -> str:
-        """What the task asks for, in words that follow the agent's name."""
-        return ", and ".join(check.wish for check in self.checks)
+        """The teacher's name for the task, or else what it asks of the agent."""
+        return self.checks[0].expected.title or ", and ".join(each.wish for each in self.checks)
 
     @property
     def passed(self) -> bool:

@@ -3,6 +3,8 @@
 One student's feedback holds nothing of anyone else's work.
 """
 
+import csv
+import io
 import json
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,14 +13,17 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from arena.analysis.inspection import InspectionDetails
-from arena.core.expectation import Inspection
+from arena.core.errors import InputError
+from arena.core.expectation import REFERENCE, Inspection, Key
 from arena.core.file_names import distinct_stems, legal_stem
 from arena.core.messages import counted
 from arena.core.private_paths import hide_folders
-from arena.interchange.export import write_table
+from arena.core.text import read_text
+from arena.interchange.export import escape_formula, write_table
+from arena.interchange.gradebook import MAX_MEGABYTES
 from arena.interchange.students import Student
 from arena.results.agent_warnings import warnings_about
-from arena.results.checks import Mark, Task
+from arena.results.checks import Check, Mark, Task
 from arena.results.summary import Summary
 from arena.stats.tally import Tally
 from arena.store.example_games import ExampleGame
@@ -32,6 +37,7 @@ from arena.views.document import (
     Heading,
     Item,
     ItemList,
+    OnlyIn,
     Paragraph,
     Preformatted,
     sentences,
@@ -52,6 +58,16 @@ NOT_SURE_OF_FILES = (
     "Arena could not tell from these files what to mark, so it has run nothing. That is not a mark "
     "of 0."
 )
+MEANING_OF_FAILURE: dict[Key, str] = {
+    "max_forfeits": "A forfeit is a game lost by a crash, an illegal move or running out of time.",
+    "never_loses": "An opponent who finds the right moves can win against it.",
+    "max_blunders": "A blunder turns a win into a draw or a loss, or a draw into a loss.",
+    "min_horizon": "A ply is one player's move.",
+    "min_agreement": "It does not always find the move that it should. Check how deep it searches "
+    "and how it scores a position.",
+    "max_work": "A node is a position that the search visits, and it visits too many. Check that "
+    "it stops trying moves once they cannot change the result.",
+}
 _LATENESS = {True: "yes", False: "no", None: None}
 
 Hide = Callable[[str], str]
@@ -87,6 +103,31 @@ def write_marks(summary: Summary, file: TextIO) -> None:
         return mark.row() | about | entries | {"feedback": f"{stems[mark.agent]}.html"}
 
     write_table(file, list(map(row, summary.marks)))
+
+
+def changes_since(earlier: Path, marks: list[Mark]) -> str:
+    """Say whose points differ from those in an earlier `marks.csv`, or "" if it cannot be read."""
+    try:
+        rows = csv.DictReader(io.StringIO(read_text(earlier, MAX_MEGABYTES)))
+        before = {row["agent"]: float(row["points"]) if row["points"] else None for row in rows}
+    except (InputError, csv.Error, KeyError, ValueError):  # There is none, or it was rewritten.
+        return ""
+
+    def spelled(points: float | None) -> str:
+        return "no mark" if points is None else f"{points:g}"
+
+    changes = []
+    for mark in marks:
+        name = escape_formula(mark.agent)
+        if name not in before:
+            changes.append(f"{mark.agent}: new, with {spelled(mark.points)}")
+        elif (old := before.pop(name)) != mark.points:
+            changes.append(f"{mark.agent}: from {spelled(old)} to {spelled(mark.points)}")
+    changes += (f"{name}: no longer listed" for name in before)
+    if not changes:
+        return f"No mark has changed since the last {earlier.name}."
+    heading = f"{counted(len(changes), 'mark')} changed since the last {earlier.name}:"
+    return "\n  ".join([heading, *changes])
 
 
 def write_page(mark: Mark, summary: Summary, file: TextIO) -> None:
@@ -152,11 +193,26 @@ def _capitalised(phrase: str) -> str:
 
 def _outcome(task: Task) -> str:
     said = [f"{_capitalised(check.found)}." for check in task.checks]
+    for check in task.checks:
+        if check.verdict == "FAILED":
+            said += _explain_failure(check)
     if task.timed_out:
         said.append(TIMED_OUT)
     if task.is_uncounted:
         said.append(UNCOUNTED)
     return " ".join(said)
+
+
+def _explain_failure(check: Check) -> list[str]:
+    """Return sentences that tell a student what a failed check asked for, and what that means."""
+    expected, said = check.expected, []
+    if expected.title:  # Otherwise the task's name says this.
+        unnamed = replace(check, expected=replace(expected, like=REFERENCE, positions=None))
+        said.append(f"The points are for a program that {unnamed.wish}.")
+    was_measured = check.actual is not None and not check.timed_out
+    if was_measured and expected.key in MEANING_OF_FAILURE:
+        said.append(MEANING_OF_FAILURE[expected.key])
+    return said
 
 
 def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
@@ -239,4 +295,6 @@ def _inspection_blocks(seen: Inspection, game_name: str, agent: str, hide: Hide)
         if details.examination:
             examined = examination_blocks(*names, details.examination, details.boards)
     parts = {"Can it lose?": verified, "Its blunders": examined}
-    return [block for title, part in parts.items() if part for block in (Heading(title), *part)]
+    blocks = (block for title, part in parts.items() if part for block in (Heading(title), *part))
+    # A terminal's hints name Arena's commands, which a student may not have.
+    return [block for block in blocks if not isinstance(block, OnlyIn)]

@@ -1,7 +1,7 @@
 """Lays out a tournament's report: its standings, crosstable, conclusions, grades and charts."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -84,21 +84,30 @@ def run_document(
     specs = {each.name: each.spec for each in summary.plan.participants}
     series = run_charts.series_charts(summary, ratings)
     sweeps = run_charts.sweep_charts(summary, addresses.lost_games)
-    body = [
-        _tuning(summary),
-        _standings(summary, ratings, specs),
-        _usage(summary),
+    # Students who are marked in a gauntlet never meet, so a terminal leaves out who is stronger.
+    is_marking = summary.marks and any(each.challenger for each in summary.plan.participants)
+
+    def of_strength(*blocks: Block) -> Sequence[Block]:
+        return [OnlyIn(["markdown", "html"], blocks)] if is_marking else blocks
+
+    details = of_strength(
         *(Section(f"Strength along {name}", [ChartRow([each])]) for name, each in series.items()),
         *_meetings(summary),
         *(Section(f"The effect of {name}", [ChartRow(each)]) for name, each in sweeps.items()),
         _costs(summary, ratings),
         _seats(summary),
         _pairings(summary, most_pairings),
+    )
+    body = [
+        _tuning(summary),
+        *of_strength(_standings(summary, ratings, specs)),
+        _usage(summary),
+        *details,
         *convention_blocks(summary.plan.conventions),
     ]
     expectations = _expectations(summary)
     conclusions: list[Block] = [
-        _findings(summary.findings, summary.unbeaten),
+        *of_strength(_findings(summary.findings, summary.unbeaten)),
         OnlyIn(["markdown", "html"], [expectations]),
         _warnings(each for each in summary.warnings if each not in summary.findings),
         _sprt(summary),
@@ -388,6 +397,7 @@ def _forfeits(summary: Summary, addresses: Addresses) -> Section:
 
 def _marks(summary: Summary, addresses: Addresses) -> Section:
     forfeited = {each.agent: each.game_id for each in summary.forfeits if not each.unplayed}
+    late = {name for name, student in summary.plan.students.items() if student.late}
     rows = []
     for mark in summary.marks:
         forfeits = summary.tallies.get(mark.agent, Tally()).forfeits
@@ -404,9 +414,10 @@ def _marks(summary: Summary, addresses: Addresses) -> Section:
         if addresses.feedback:
             details.insert(0, Link("feedback", addresses.feedback[mark.agent]))
         points = "-" if mark.points is None else f"{mark.points:g}"
-        rows.append([mark.agent, points, f"{mark.out_of:g}", mark.status, *details])
+        lateness = ["yes" if mark.agent in late else ""] if late else []
+        rows.append([mark.agent, points, f"{mark.out_of:g}", mark.status, *lateness, *details])
     columns = [
-        *columns_named("agent", "points", "out of", "status"),
+        *columns_named("agent", "points", "out of", "status", *(["late"] if late else [])),
         *([Column("", formats=["html"], is_sortable=False)] if addresses.feedback else []),
         Column("forfeits", formats=["html"]),
         Column("not met", "left", formats=["html"], is_sortable=False),

@@ -313,8 +313,10 @@ def choose(position, context):
 """
 CLASS = {
     "model.py": f"DEPTH, PRUNES, ORDER = 3, True, list\n{SEARCH}",
+    "plain.py": f"DEPTH, PRUNES, ORDER = 3, False, list\n{SEARCH}",
     "class/alphabeta.py": f"DEPTH, PRUNES, ORDER = 3, True, reversed\n{SEARCH}",
     "class/unpruned.py": f"DEPTH, PRUNES, ORDER = 3, False, reversed\n{SEARCH}",
+    "class/shallow.py": f"DEPTH, PRUNES, ORDER = 2, False, list\n{SEARCH}",
     "class/deep.py": f"DEPTH, PRUNES, ORDER = 4, True, list\n{SEARCH}",
     "class/broken.py": "def choose(position, context): return 1 / 0",
     "class/table.py": "def choose(position, context): return position.legal_moves()[3]",
@@ -328,10 +330,15 @@ CLASS = {
         agents:
           - {name: student, type: python, source: class/*.py}
           - {name: model, type: python, source: model.py}
-          - {name: plain, type: minimax, depth: 3, pruning: false, table: false}
+          - {name: plain, type: python, source: plain.py}
         expect:
           - {agent: student/*, like: model, min_agreement: 1, positions: openings.txt, points: 4}
-          - {agent: student/*, like: plain, max_work: 0.8, positions: openings.txt, points: 2}
+          - agent: student/*
+            like: plain
+            max_work: 0.8
+            positions: openings.txt
+            points: 2
+            title: Prunes
           - {agent: student/*, max_blunders: 0, positions: win.txt, points: 1}
     """,
     "win.txt": "111651462471625462427376315436",  # The fourth legal move wins at once.
@@ -354,22 +361,56 @@ def test_unpruned_pruned_and_too_deep_get_different_marks_each_for_its_reason(tm
     assert marks_of(tmp_path) == {
         "alphabeta": (7, "marked"),
         "unpruned": (5, "marked"),
+        "shallow": (1, "marked"),  # It searches the fewest nodes of all, but it does not prune.
         "deep": (1, "marked"),
         "broken": (0, "marked"),
-        "table": (1, "uncounted"),
+        "table": (1, "marked"),  # Its moves are wrong, whatever its nodes may be.
     }
     unpruned, deep, table = (feedback_of(tmp_path, each) for each in ("unpruned", "deep", "table"))
     assert "work 1.00" in unpruned
-    assert "but model plays" not in unpruned
-    assert "but model plays" in deep
+    assert "at most 0.8 times the nodes of the reference program. A node is" in unpruned
+    assert "plain" not in unpruned
+    assert "but the reference program plays" not in unpruned
+    assert "but the reference program plays" in deep
     assert "nodes could not be counted" in table
     with (tmp_path / "out/marks.csv").open(encoding="utf-8-sig") as file:
-        assert "1. plays like model in all positions in openings.txt" in next(csv.reader(file))
+        titles = next(csv.reader(file))[6:8]
+    assert titles == ["1. plays like model in all positions in openings.txt", "2. Prunes"]
+
+
+def test_a_search_is_counted_though_every_win_cuts_its_loop_short(tmp_path):
+    source = """
+        def value(position, alpha, beta):
+            if position.outcome:
+                return 0 if position.outcome.winner is None else -1
+            for move in position.legal_moves():
+                alpha = max(alpha, -value(position.play(move), -beta, -alpha))
+                if alpha >= beta:
+                    break
+            return alpha
+
+        def choose(position, context):
+            return min(position.legal_moves(), key=lambda m: value(position.play(m), -1, 1))
+    """
+    write(tmp_path, {"a.py": source, "p.txt": "XOX/XOO/..."})
+    found = arena.examine(GAME, tmp_path / "a.py", like=UNPRUNED, file=tmp_path / "p.txt")
+    # The root, then the subtrees of a3 (a win), b3 (two draws) and c3 (a draw and a loss).
+    assert found.comparison.nodes == 1 + 1 + 5 + 4
+
+
+def test_uncounted_nodes_leave_the_points_open_if_the_moves_are_good_enough(tmp_path):
+    write(tmp_path, {"a.py": CLASS["class/table.py"].replace("[3]", "[0]")})
+    compared = {"agent": "a", "like": "minimax", "max_work": 1, "min_agreement": 0, "points": 1}
+    agents = [{"name": "a", "type": "python", "source": str(tmp_path / "a.py")}, "minimax"]
+    config = {"game": GAME, "games_per_pair": 2, "agents": agents, "expect": [compared]}
+    assert [*arena.run(config, workers=1).marks.status] == ["uncounted"]
 
 
 @pytest.mark.exhaustive
 def test_a_changed_model_or_file_of_positions_is_compared_again(tmp_path):
-    others = [f"class/{name}.py" for name in ("alphabeta", "unpruned", "broken", "table")]
+    others = [
+        f"class/{name}.py" for name in ("alphabeta", "unpruned", "shallow", "broken", "table")
+    ]
     write(tmp_path, {name: text for name, text in CLASS.items() if name not in others})
     assert marks_of(tmp_path) == {"deep": (1, "marked")}
     write(tmp_path, {"openings.txt": "776655"})  # Any depth finds the win in one.
@@ -377,7 +418,7 @@ def test_a_changed_model_or_file_of_positions_is_compared_again(tmp_path):
     assert "agreed in 1 of 1 position" in feedback_of(tmp_path, "deep")
     write(tmp_path, {"model.py": CLASS["class/table.py"]})
     marks_of(tmp_path)
-    assert "nodes of model could not be counted" in feedback_of(tmp_path, "deep")
+    assert "nodes of the reference program could not be counted" in feedback_of(tmp_path, "deep")
 
 
 @pytest.mark.parametrize(
@@ -385,6 +426,7 @@ def test_a_changed_model_or_file_of_positions_is_compared_again(tmp_path):
     [
         ({"max_work": 1}, "Name the other"),
         ({"like": "random", "max_losses": 0}, "say what to compare"),
+        ({"max_losses": 0, "title": "Solid"}, 'Add "points"'),
         ({"like": "*", "max_work": 1}, "Name one agent"),
         ({"like": "randon", "max_work": 1}, 'Did you mean "random"'),
         ({"like": "random", "min_agreement": 95}, "min_agreement"),

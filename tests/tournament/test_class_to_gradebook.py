@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from tests.classes import CANVAS_GRADES, MOODLE_GRADES, zipped
-from tests.helpers import json_of
+from tests.helpers import command, json_of
 
 pytestmark = pytest.mark.slow
 
@@ -76,6 +76,28 @@ def test_a_canvas_zip_becomes_its_gradebook_and_a_new_zip_replays_only_what_chan
     files["lovelaceada_1001_503_book-1.txt"] = "b2"
     assert mark(tmp_path, files, CANVAS_GRADES, entry)["played_now"] == 2
     assert points()[0] != "10"
+
+
+def test_marking_again_prints_what_changed_and_who_was_late_but_no_statistics(tmp_path):
+    files = {"lovelaceada_1001_501_ttt.py": CRASHES, "liwei_1002_502_ttt.py": LEGAL}
+    grades = CANVAS_GRADES + '"Student, Test",1099,,9f8a7b6c5d,AI,,,\n'
+    mark(tmp_path, files, grades, "type: python, source: ttt.py, assignment: Tic-tac-toe")
+    assert "1099" not in column(tmp_path / "out/marks.csv", "id")
+    assert column(tmp_path / "out/gradebook.csv", "Tic-tac-toe (901)")[-1] == ""
+
+    del files["lovelaceada_1001_501_ttt.py"]
+    files |= {"lovelaceada_LATE_1001_601_ttt.py": LEGAL, "studenttest_1099_602_ttt.py": LEGAL}
+    (tmp_path / "class.zip").write_bytes(zipped(files))
+    done = command("run", "t.yaml", "--out", "out", "--workers", 1, cwd=tmp_path)
+    assert (
+        "2 marks changed since the last marks.csv:\n"
+        "  s/Lovelace, Ada (1001): from 0 to 10\n"
+        "  s/Student, Test (1099): new, with 10\n"
+    ) in done.stderr
+    late = [" ".join(line.split()) for line in done.stdout.splitlines() if line.endswith("yes")]
+    assert late == ["s/Lovelace, Ada (1001) 10 10 marked yes"]
+    assert "Elo" not in done.stdout
+    assert "Elo" in (tmp_path / "out/report.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

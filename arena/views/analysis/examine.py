@@ -9,7 +9,7 @@ from arena.analysis.comparison import Comparison, Difference
 from arena.analysis.examine import ExamBlunder, Examination
 from arena.analysis.inspection import MOST_EXAMPLES, ExampleBoards, InspectionDetails
 from arena.core.errors import printable
-from arena.core.expectation import Expectation, Inspection
+from arena.core.expectation import REFERENCE, Expectation, Inspection
 from arena.core.game import Game
 from arena.core.messages import counted, listed
 from arena.core.record import Termination
@@ -44,7 +44,7 @@ NOTE_ON_SAME_VALUE = {
     "loss": "With best play both moves lose, though one may hold out longer.",
 }
 NOTE_ON_TIES = {
-    "solved": "{model} never blunders here, so any move that is proved as good as its own agrees.",
+    "solved": "As {model} never blunders here, any move that is proved as good as its own agrees.",
     "unknown": "Arena could not see which moves {model} thinks equally good, so only the move that "
     "it plays agrees. A difference may be a tie that is broken in another way.",
 }
@@ -58,7 +58,14 @@ def examination_document(
     `file` names the file that the positions came from, if any.
     """
     boards = ExampleBoards.of(game, found)
-    return Document(examination_blocks(str(game), agent, found, boards, file))
+    blocks = examination_blocks(str(game), agent, found, boards, file)
+    if found.unjudged:
+        blocks.append(
+            Paragraph("To judge more moves, raise --max-nodes, or use a --file that has answers.")
+        )
+    if found.abandoned and _hung(found):
+        blocks.append(Paragraph("If it is only slow, raise --watchdog."))
+    return Document(blocks)
 
 
 def examination_blocks(
@@ -107,18 +114,22 @@ def further_exam_blocks(
             names = hide(game_name), hide(agent)
             blocks += examination_blocks(*names, details.examination, details.boards, name)
         for like, stored in found.comparisons.items():
-            keys = {
-                e.key for e in expected if (e.agent, e.like, e.positions) == (agent, like, file)
-            }
-            blocks.append(Heading(f"Compared with {hide(like)}" + (f" in {name}" if name else "")))
+            own = [e for e in expected if (e.agent, e.like, e.positions) == (agent, like, file)]
+            which = _titles(own) or (f"{like}, in {name}" if name else like)
+            blocks.append(Heading(f"Compared with {REFERENCE} ({hide(which)})"))
             blocks += _comparison_blocks(
                 Comparison.from_json(stored),
-                hide(like),
+                REFERENCE,
                 details.boards,
-                "min_agreement" in keys,
+                any(each.key == "min_agreement" and each.limit for each in own),
                 not details.examination,
             )
     return blocks
+
+
+def _titles(expected: Sequence[Expectation]) -> str:
+    """List the names that the teacher gave these tasks, or return "" if they have none."""
+    return "; ".join(dict.fromkeys(each.title for each in expected if each.title))
 
 
 def _comparison_blocks(
@@ -212,18 +223,19 @@ def _findings(game_name: str, agent: str, found: Examination, file: str | None) 
     if found.unjudged:
         said.append(
             f"In {counted(found.unjudged, 'position')} its move could not be solved. Those are not "
-            "judged, and count neither way. Raise --max-nodes, or use a --file that has answers."
+            "judged, and count neither way."
         )
     if found.abandoned:
-        is_slow = found.first_forfeit and found.first_forfeit.cause.startswith(Termination.TIMEOUT)
         said.append(
-            f"It {'hung' if is_slow else 'failed'} so often that the last "
+            f"It {'hung' if _hung(found) else 'failed'} so often that the last "
             f"{counted(found.abandoned, 'position')} went unasked. They count as forfeits, but "
             "are no part of the accuracy."
         )
-        if is_slow:
-            said[-1] += " If it is only slow, raise --watchdog."
     return said
+
+
+def _hung(found: Examination) -> bool:
+    return bool(found.first_forfeit and found.first_forfeit.cause.startswith(Termination.TIMEOUT))
 
 
 def _overview(game_name: str, agent: str, found: Examination, file: str | None) -> str:

@@ -12,6 +12,7 @@ from arena.views.document import (
     Block,
     BoardStrip,
     Document,
+    OnlyIn,
     Paragraph,
     Table,
     columns_named,
@@ -43,7 +44,7 @@ def verification_blocks(
     elif found.blunder_positions == 0:
         blocks.append(Paragraph("In no legal position can it worsen the game's value."))
     if found.never_loses and found.blunder_positions != 0:
-        blocks.append(Paragraph(TRY_EXAMINE))
+        blocks.append(OnlyIn(["text"], [Paragraph(TRY_EXAMINE)]))
     for name, seat in _seats(found):
         if not seat.never_loses:
             blocks += [Paragraph(_describe_loss(name, seat)), _draw_loss(seat, boards)]
