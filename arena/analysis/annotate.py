@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 from tqdm import tqdm
 
 from arena.analysis.horizon_curve import EXTRA_PLIES, HorizonCurve
-from arena.analysis.judge import Judge, Judgement, Verdict
+from arena.analysis.judge import BlunderKind, Judge, Judgement, Verdict
 from arena.analysis.solved_cache import SolvedCache
 from arena.analysis.subscriptable import Subscriptable
 from arena.core.agent import AgentSpec
@@ -86,6 +86,8 @@ class RunBlunder(Subscriptable):
 
     It is False if a search reached its node limit before it could find them.
     """
+    kind: BlunderKind | None
+    """What a search of `depth` plies sees: the `loss` that follows, or the `missed_win`."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ class JudgedMove(Subscriptable):
     better: list[str]
     """If this move is a blunder, the moves known to keep the win or the draw that it threw away."""
     depth_needed: int | None
+    kind: BlunderKind | None
+    """What a search of `depth_needed` plies sees: the `loss` that follows, or the `missed_win`."""
 
 
 class JudgedGame(NamedTuple):
@@ -277,6 +281,7 @@ class Annotator:
                 is_blunder=judged.verdict.is_blunder,
                 better=list(judged.better),
                 depth_needed=judged.depth,
+                kind=judged.kind,
             )
             moves.append(move)
         return JudgedGame(played, moves)
@@ -307,7 +312,7 @@ class Annotator:
                 blunders[player] += 1
                 where = played.game_id, agent, record.opening_plies + index + 1
                 what = judged.move, judged.better, judged.depth, judged.value, judged.value_after
-                batch.blunders.append((*where, *what, judged.is_exact))
+                batch.blunders.append((*where, *what, judged.is_exact, judged.kind))
                 stats = record.move_stats()
                 if stats and self._curve.was_cut_short(agent, stats[index].depth):
                     counts.cut_short += 1

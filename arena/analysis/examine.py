@@ -187,7 +187,7 @@ def _example(judge: Judge, blunder: Judgement, question: Question) -> ExamBlunde
         played=blunder.move,
         better=list(blunder.better),
         depth=blunder.depth,
-        kind=blunder.proof.kind if blunder.proof else None,
+        kind=blunder.kind,
         line=judge.line_of_proof(blunder),
     )
 

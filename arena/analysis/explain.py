@@ -69,6 +69,10 @@ class Loss(Drawable):
         """Return the game's positions, from its start to its end."""
         return line_to(self.lost.record.last_position(self.game))
 
+    def position_before(self) -> Position | None:
+        """Return the position in which the loser made the move `played`, if there is one."""
+        return self.line()[self.ply - 1] if self.ply else None
+
     def to_json(self) -> dict[str, Any]:
         """Return this loss as an entry of the JSON's `losses`."""
         fields = ("game_id", "loser", "ply", "played", "better", "depth_needed", "exact")
@@ -86,7 +90,8 @@ class Loss(Drawable):
             )
         is_past_its_horizon = self.depth and self.depth < (self.depth_needed or 0)
         opening = "Its search saw no danger; the" if is_past_its_horizon else "The"
-        why = "; ".join([f"{opening} move loses{within}", *self._alternatives()])
+        loses = f"loses{within} with best play" if within else "loses"
+        why = "; ".join([f"{opening} move {loses}", *self._alternatives()])
         said = f"{self.loser} played {self.played} at ply {self.ply}. {why}."
         return said if self.exact else f"{said} The search did not settle every move there."
 

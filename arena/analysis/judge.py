@@ -95,6 +95,11 @@ class Judgement(NamedTuple):
         return self.proof.depth if self.proof else None
 
     @property
+    def kind(self) -> BlunderKind | None:
+        """What a search of `depth` plies sees: that the move loses, or that another move wins."""
+        return self.proof.kind if self.proof else None
+
+    @property
     def is_exact(self) -> bool:
         """Whether all the better moves, and the depth that exposes the blunder, are known."""
         return self.proof is not None and not self.unsettled

@@ -139,6 +139,7 @@ def explain(
     DIR is the run's folder, which `arena run` or `arena match --out DIR` has written.
     """
     from arena.api import explaining
+    from arena.config.validated import game_as_typed
     from arena.views.analysis.annotate import annotation_document
     from arena.views.analysis.explain import example_losses, explanation_document
 
@@ -159,8 +160,12 @@ def explain(
     if examples and not game_id:
         following = same_command("--game", examples[0].game_id)
         suggest_command("To follow a lost game move by move", *following)
-    else:
-        suggest_serving(folder)
+        return
+    for loss in examples:
+        if before := loss.position_before():
+            purpose = f"To see what it could have played in place of {loss.played}"
+            suggest_command(purpose, "analyze", game_as_typed(loss.game), before.text)
+    suggest_serving(folder)
 
 
 @click.command()

@@ -6,13 +6,14 @@ The advice goes to standard error, so that results stay clean, and is left out w
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arena.core.messages import notify, shell_word
 
 if TYPE_CHECKING:
+    from arena.core.game import Game
     from arena.results.summary import Summary
 
 TYPED = "arena.typed"
@@ -51,14 +52,15 @@ def given_flags(*flags: str) -> list[str]:
     return [str(word) for pair in values.items() if pair[1] is not None for word in pair]
 
 
-def after_match(summary: "Summary", out: str | None, has_openings: bool) -> None:
+def after_match(summary: "Summary", game: "Game[Any]", out: str | None, has_openings: bool) -> None:
     """Suggest a better match if this one could show little, and otherwise a look at its games."""
     stored = "" if out else "Nothing was stored. "
     lead = summary.comparison.lead(*summary.plan.matches[0])
     is_clean = not (summary.forfeits or summary.void)
     if is_clean and summary.repeated_matches and not has_openings:
-        purpose = "To vary the games, start each with two random moves"
-        suggest_command(stored + purpose, *same_command("--openings", 2))
+        plies = _plies_for_variety(game)
+        purpose = f"Every game began from the start. To begin each with {plies} random moves"
+        suggest_command(stored + purpose, *same_command("--openings", plies))
     elif is_clean and summary.games < USUAL_GAMES and lead.is_vague():
         suggest_command(f"{stored}To play more games", *same_command("--games", USUAL_GAMES))
     elif out:
@@ -84,6 +86,19 @@ def after_stored_run(summary: "Summary", folder: str | Path) -> None:
 def suggest_serving(folder: str | Path) -> None:
     """Suggest opening a stored run in a browser."""
     suggest_command("To see the results and replay the games in a browser", "serve", folder)
+
+
+def _plies_for_variety(game: "Game[Any]") -> int:
+    """Return 4 if it takes that many random moves to give a usual match enough openings, else 2."""
+    from arena.core.position import replay
+
+    positions = {replay(game, "", ())}
+    for plies in (2, 2, 4, 4):
+        reached = {each.play(move) for each in positions for move in each.legal_moves()}
+        positions = {each for each in reached if not each.outcome}
+        if len(positions) >= USUAL_GAMES // 2:
+            return plies
+    return 2
 
 
 def _unused_folder() -> str:

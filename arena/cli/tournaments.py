@@ -211,7 +211,7 @@ def match(
     config = match_config(game, agents, flags | {"--max-nodes": max_nodes})
     summary = _play(config, out, workers, first)
     _show(summary, as_json)
-    after_match(summary, out, has_openings=openings is not None)
+    after_match(summary, config.game, out, has_openings=openings is not None)
     _exit_if_unmet(summary)
 
 
@@ -321,6 +321,8 @@ def _play(
     if scheduler:
         logging.disable()  # Dask logs pages of tracebacks for what Arena says in a sentence.
     with _resumable(out), start(config, out, workers, replay, scheduler, first) as started:
+        if started.plan.sprt:
+            notify(started.plan.sprt.question(*started.plan.pairings[0].names))
         summary = summarise(started, is_watched=True)
     if out:
         games = summary.games + sum(void.games for void in summary.void)

@@ -151,7 +151,7 @@ class NamedSpec:
         raise self.place.error(
             f"{self.spec.doubt}\n{as_heuristic}"
             "To get the nearest way to call it, as a file to edit, run:\n\n"
-            f"    arena adapt {shell_word(_game_as_typed(game))} {shell_word(source)}\n\n"
+            f"    arena adapt {shell_word(game_as_typed(game))} {shell_word(source)}\n\n"
             f"Or give it a function like this one, which plays at random:\n\n{SMALLEST_AGENT}"
         )
 
@@ -240,7 +240,7 @@ def _as_typed(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _game_as_typed(game: Game[Any]) -> str:
+def game_as_typed(game: Game[Any]) -> str:
     """Return the argument that names a game on the command line, in the current folder."""
     source = game.settings().get("source")
     if isinstance(source, FileSource):

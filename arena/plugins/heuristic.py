@@ -36,7 +36,7 @@ class UsersHeuristic(Heuristic[Any]):
             if "'Position'" in forfeit.detail:
                 forfeit.detail += (
                     '. If it is written for an array of cells, add "board: array" '
-                    "(on the command line, board=array)"
+                    '(on the command line, ",board=array")'
                 )
             raise
 

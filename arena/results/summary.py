@@ -356,7 +356,7 @@ def _describe_sprt(test: Sprt, progress: SprtProgress, agent: str, opponent: str
     """Say in a few sentences what an SPRT decided, or why it did not."""
     pairs = f"{counted(progress.pairs, 'pair')} of games"
     llr = f"(LLR {progress.llr:.2f}, bounds {test.lower:.2f} and {test.upper:.2f})"
-    unit = "Elo" if test.model == "logistic" else f"{test.model} Elo"
+    unit = test.unit
     if progress.decision:
         chosen, other = test.elo0, test.elo1
         if progress.decision == "H1":

@@ -65,6 +65,18 @@ class Sprt:
         """The log-likelihood ratio at which H1 is accepted."""
         return math.log((1 - self.beta) / self.alpha)
 
+    @property
+    def unit(self) -> str:
+        """The unit of `elo0` and `elo1`, in words."""
+        return "Elo" if self.model == "logistic" else f"{self.model} Elo"
+
+    def question(self, agent: str, opponent: str) -> str:
+        """Say what the test asks about `agent`, the first of the two agents in the config."""
+        return (
+            f"The SPRT tests {agent}, which is listed first, against {opponent}. "
+            f"Does it lead by {self.elo1:g} {self.unit} (H1), or by {self.elo0:g} (H0)?"
+        )
+
 
 @dataclass(frozen=True)
 class SprtProgress:

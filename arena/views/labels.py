@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from wcwidth import wcswidth, wcwidth
 
-_WORD = re.compile(r"(?:[^\W_]+=[^,]+|[^\W\d_]+|\d+(?:\.\d+)?)[\W_]*|[\W_]+")
+_WORD = re.compile(r"(?:[^\W_]+=[^,:]+|[^\W\d_]+|\d+(?:\.\d+)?)[\W_]*|[\W_]+")
 """Matches one word or number of an agent's name, with the punctuation that follows it.
 
-An option and its value, such as `depth=3`, count as one word.
+An option and its value, such as `depth=3`, count as one word, which ends at any colon.
 """
 
 

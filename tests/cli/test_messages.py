@@ -48,7 +48,15 @@ def test_pasting_each_suggestion_leads_from_a_match_to_the_game_that_was_lost():
     assert "how many plies (moves by either player) a search must look ahead" in said(done.stdout)
     game_id = re.search(r"Game (\w+):", done.stdout)[1]
     assert suggestion(done) == ["explain", "reports/match-1", "--game", game_id]
-    assert suggestion(command(*suggestion(done))) == ["serve", "reports/match-1"]
+    done = command(*suggestion(done))
+    assert suggestion(done) == ["serve", "reports/match-1"]
+    move, ply = re.search(r"played (\w+) at ply (\d)", done.stdout).groups()
+    games = arena.load("reports/match-1").games
+    moves = games[games.game_id.str.startswith(game_id)].moves.item().split()
+    before = arena.position("tic-tac-toe", " ".join(moves[: int(ply) - 1]))
+    assert f"The position before that move: {before.text}" in done.stdout
+    analyze = shlex.split(re.search(r"arena (analyze .*)", done.stderr)[1])
+    assert arena.position(*analyze[1:]) == before and move in before.legal_moves()
     assert "arena " not in command("report", "reports/match-1", "--json").stderr
 
 
@@ -66,6 +74,10 @@ def test_a_match_of_a_few_lines_of_play_suggests_openings():
     assert "are repeats of 4 distinct games" in said(done.stderr)
     assert suggestion(done) == [*match, "--openings", "2"]
     assert "10 openings" in command(*suggestion(done)).stdout
+    match = ["match", "connect-four", "first.py", "first.py", "--games", "4"]
+    done = command(*match)  # Two plies give only 49 openings, too few for 100 games.
+    assert "Every game began from the start." in done.stderr
+    assert suggestion(done) == [*match, "--openings", "4"]
 
 
 @pytest.mark.slow
@@ -87,7 +99,9 @@ def test_a_decided_sprt_says_who_is_stronger_and_check_says_that_it_has_ended():
         "game: tic-tac-toe\nagents: [minimax, random]\ngames_per_pair: 100\n"
         "openings: {plies: 2}\nsprt: {elo0: 0, elo1: 200}\n"
     )
-    shown = said(command("run", "t.yaml").stdout)
+    done = command("run", "t.yaml")
+    shown = said(done.stdout)
+    assert "tests minimax, which is listed first, against random." in done.stderr
     assert "So minimax is the stronger." in shown
     assert "logistic" not in shown and "fastchess" not in shown
     assert "has already ended, so no game is left" in said(command("check", "t.yaml").stdout)
@@ -210,3 +224,18 @@ def test_the_list_of_commands_cuts_no_description_short():
 
     commands = CliRunner().invoke(main, ["--help"], terminal_width=78).output.split("Commands:")[1]
     assert "..." not in commands
+
+
+@pytest.mark.slow
+def test_a_blunder_says_whether_its_depth_sees_the_loss_or_the_missed_win():
+    Path("first.py").write_text(FIRST_MOVE)
+    config = {"game": "tic-tac-toe", "agents": ["first.py", "minimax"], "games_per_pair": 2}
+    config["openings"] = ["b3 a2 a3 b2"]  # X can win at c3, but plays a1. O then wins at c2.
+    game_id = arena.explain(arena.run(config, "one", workers=1)).losses[0].game_id
+    found = command("explain", "one", "--game", game_id).stdout
+    assert "The move loses in 2 plies with best play" in said(found)
+    assert "A search of depth 1 sees the win that it missed." in said(found)
+    config["openings"] = ["b1 a2 c3 b2"]  # X has no win at once, and must block at c2.
+    arena.run(config, "two", workers=1)
+    found = command("explain", "two", "--all-moves").stdout
+    assert "A search of depth 2 sees that the move loses." in said(found)

@@ -162,7 +162,7 @@ def test_a_function_of_an_array_that_is_given_a_position_gets_its_remedy(write):
     source = write("mine.py", "def score(board, piece): return board[5][3]")
     with started(source, board=None) as agent, pytest.raises(ForfeitError) as forfeit:
         agent.choose(START, Turn(0))
-    assert forfeit.value.detail.endswith('add "board: array"')
+    assert forfeit.value.detail.endswith('"board: array" (on the command line, ",board=array")')
 
 
 def test_games_and_nodes_are_the_same_compiled_fallen_back_or_interpreted(write, monkeypatch):

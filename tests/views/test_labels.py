@@ -16,6 +16,11 @@ def test_a_long_name_keeps_the_words_that_set_it_apart():
     ]
 
 
+def test_heuristics_are_told_apart_by_their_files():
+    names = [f"minimax:depth=4,heuristic=h{n}.py:evaluate,board=array" for n in (1, 2)]
+    assert [*short_names(names, 26).values()] == ["…heuristic=h1.py:…", "…heuristic=h2.py:…"]
+
+
 def test_no_two_names_are_cut_to_the_same_text():
     rng = Random(1)
     for _ in range(100):

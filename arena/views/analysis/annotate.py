@@ -155,7 +155,8 @@ def _describe_blunder(blunder: RunBlunder | JudgedMove, move: str, depth: int | 
     if blunder.better:
         said += f" Better: {listed(blunder.better)}."
     if depth:
-        said += f" Depth {depth} shows it."
+        seen = "the win that it missed" if blunder.kind == "missed_win" else "that the move loses"
+        said += f" A search of depth {depth} sees {seen}."
     return said
 
 

@@ -67,7 +67,10 @@ def _draw_loss(loss: Loss, positions: Sequence[Position]) -> list[Block]:
     game = loss.lost
     players = f"Game {game.game_id}: {game.first} (first) against {game.second}"
     frames = [(move_caption(each.history, loss.blunder_ply), Board.of(each)) for each in positions]
-    return [sentences([players, loss.sentence()], indent=0), BoardStrip(frames)]
+    said = [players, loss.sentence()]
+    if (before := loss.position_before()) and before.text:
+        said.append(f"The position before that move: {before.text}")
+    return [sentences(said, indent=0), BoardStrip(frames)]
 
 
 def _remarks(found: Explained) -> list[Paragraph]:
@@ -138,7 +141,7 @@ def _depths_table(found: Explained) -> Table:
     short = short_names(found.depths, max(24, 50 - 6 * len(titles)))
     for agent, own_depth in found.depths.items():
         counts = Counter(map(column_of, by_loser.get(agent, ())))
-        cells = (str(counts[title] or ".") for title in titles)
+        cells = (str(counts[title]) for title in titles)
         rows.append([short[agent], str(own_depth or "-"), str(counts.total()), *cells])
     return Table(columns_named("agent", "its depth", "losses", *titles), rows)
 
@@ -155,7 +158,8 @@ def _key_to(table: Table) -> Block:
         if depths[-1].endswith("+"):
             meanings[0] += f" {depths[-1]} is {depths[-1][:-1]} or more."
     meanings += (f"{title}: {NO_DEPTH[title]}." for title in titles if title in NO_DEPTH)
-    return sentences(["its depth: how far the agent itself looks, if that is known.", *meanings])
+    own_depth = 'its depth: how far the agent itself looks; "-" if that is unknown or varies.'
+    return sentences([own_depth, *meanings])
 
 
 def _why_no_depth(loss: Loss) -> str:
