@@ -39,6 +39,8 @@ class Check:
     """Whether the check could not be made, as Arena could not tell how to call an agent in it."""
     is_uncounted: bool = False
     """Whether the check could not be made, as the agent's nodes could not be counted."""
+    only_forfeited: bool = False
+    """Whether a comparison with another agent found forfeits, and no move that disagreed."""
 
     @classmethod
     def in_doubt(cls, expected: Expectation, found: str) -> Self:
@@ -134,7 +136,8 @@ class Check:
         else:
             actual, holds, might_hold = seen.work, seen.work <= expected.limit, False
             found = f"it searched {seen.nodes:,} nodes, and {REFERENCE} {seen.model_nodes:,}"
-        return cls(expected, actual, holds, True, found, timed_out=might_hold and not holds)
+        check = cls(expected, actual, holds, True, found, timed_out=might_hold and not holds)
+        return replace(check, only_forfeited=0 < seen.forfeits == seen.asked - seen.agreed)
 
     @property
     def passed(self) -> bool:

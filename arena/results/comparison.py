@@ -18,6 +18,8 @@ from arena.stats.samples import Flags, Integers
 TOO_FEW = "there are too few games, or too few that differ"
 MOST_CYCLES = 3
 MOST_GROUPS = 10
+SAME_RATING = 0.01
+"""A gap in Elo so small that it comes from the arithmetic, and not from the games."""
 LUCKY_WINS = 0.2
 """How many opponents an agent may seem to beat by luck, on average, when cycles are looked for."""
 
@@ -124,6 +126,8 @@ class EloComparison:
             # With uneven seats, only the ratings tell strength from the advantage of moving first.
             if len(group) == 2 and self.matches.lopsided[self._crosstable.find(*group)] in (0, 1):
                 found.append(self.verdict(*group))
+            elif tied := [one for one in rivals if abs(self._gap(top, one)) < SAME_RATING]:
+                found.append(self._tie([top, *tied], rivals, among))
             elif rivals:
                 doubt = f"but the games cannot tell it from {listed(rivals)}"
                 if unmet := [one for one in rivals if self._crosstable.find(top, one) is None]:
@@ -135,14 +139,22 @@ class EloComparison:
                 found.append(f"{top} is the strongest{among}, {lead}.{self._upsets(top)}")
         return found + self._cycles()
 
-    def _upsets(self, top: str) -> str:
+    def _tie(self, leaders: list[str], rivals: list[str], among: str) -> str:
+        """Return sentences on the agents that share the highest rating, and their close rivals."""
+        said = f"{listed(leaders)} are tied for the highest rating{among}"
+        others = [one for one in rivals if one not in leaders]
+        doubt = f"from each other or from {listed(others)}" if others else "apart"
+        said += f", and the games cannot tell them {doubt}."
+        return said + "".join(self._upsets(one, subject=one) for one in leaders)
+
+    def _upsets(self, top: str, subject: str = "It") -> str:
         """Return a sentence that names any opponents who clearly beat the top-rated agent."""
         winners = np.flatnonzero(self._certain_leads[:, self._crosstable.numbers[top]])
         if not len(winners):
             return ""
         return (
-            f" It lost to {listed([self.matches.names[each] for each in winners])} by more than "
-            "chance, but a rating counts the games against every opponent."
+            f" {subject} lost to {listed([self.matches.names[each] for each in winners])} by more "
+            "than chance, but a rating counts the games against every opponent."
         )
 
     def _beaten_by(self, agent: str) -> set[str]:

@@ -39,6 +39,20 @@ class Standings:
                 order.sort(key=self._elo_or_lowest, reverse=True)
         return {agent: tallies[agent] for agent in order}
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each agent's place, from 1. Agents that only their names put in order share a place."""
+        places: dict[str, int] = {}
+        first_with: dict[object, int] = {}
+        for row, (agent, tally) in enumerate(self.tallies.items(), 1):
+            merits: list[object] = [tally.score]
+            if self.rounds:
+                merits.append(self.rounds.sort_key(agent))
+                if self.rounds.is_by_rating:
+                    merits.append(round(self._elo_or_lowest(agent), 2))
+            places[agent] = first_with.setdefault(tuple(merits), row)
+        return places
+
     def _elo_or_lowest(self, agent: str) -> float:
         elo = self.comparison.rating(agent).elo
         return -math.inf if elo is None else elo

@@ -135,8 +135,8 @@ class AgentTable(Table):
 
     name: str
     """The id of the table's element in an HTML page."""
-    is_ranked: bool = False
-    """Whether the order of the rows is a ranking, so that a page numbers them."""
+    places: Mapping[str, int] = field(default_factory=dict)
+    """If the rows are a ranking, each agent's place, which a page shows. Tied agents share one."""
     has_forfeits: bool = False
     """Whether any game was lost by forfeit. If so, the legend in HTML gives the colour of forfeits.
     """

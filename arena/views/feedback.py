@@ -49,6 +49,7 @@ FEEDBACK = "feedback"
 """The name of the folder for the students' feedback, within the folder of a tournament's results.
 """
 TIMED_OUT = "It did not always answer in time, which may be all that cost it these points."
+NEVER_RAN = "It does not load, so it could not earn these points."
 UNCOUNTED = "These points are neither given nor denied yet: your teacher will decide."
 NOT_MARKED = (
     "Arena could not tell how to call this program, so it has played no games. That is not a mark "
@@ -60,7 +61,7 @@ NOT_SURE_OF_FILES = (
 )
 MEANING_OF_FAILURE: dict[Key, str] = {
     "max_forfeits": "A forfeit is a game lost by a crash, an illegal move or running out of time.",
-    "never_loses": "An opponent who finds the right moves can win against it.",
+    "never_loses": "Some line of play makes it lose or forfeit.",
     "max_blunders": "A blunder turns a win into a draw or a loss, or a draw into a loss.",
     "min_horizon": "A ply is one player's move.",
     "min_agreement": "It does not always find the move that it should. Check how deep it searches "
@@ -137,9 +138,9 @@ def write_page(mark: Mark, summary: Summary, file: TextIO) -> None:
         title = f"{hide(mark.agent)}: not yet marked at {hide(summary.plan.game)}"
         file.write(render_page(Document(_details(mark, summary, hide), title)))
         return
-    tasks = []
+    tasks, loads = [], mark.agent not in summary.plan.unloadable
     for task in mark.tasks.values():
-        said = hide(f"{_capitalised(task.title)}. {_outcome(task)}")
+        said = hide(f"{_capitalised(task.title)}. {_outcome(task, loads)}")
         if task.is_uncounted:
             tasks.append(Item(said, f"? of {task.out_of:g}", "neutral"))
         else:
@@ -147,19 +148,24 @@ def write_page(mark: Mark, summary: Summary, file: TextIO) -> None:
             tasks.append(Item(said, label, "good" if task.passed else "bad"))
     points = f"{mark.points:g} of {mark.out_of:g} points"
     title = f"{hide(mark.agent)}: {points} at {hide(summary.plan.game)}"
-    file.write(render_page(Document([ItemList(tasks), *_details(mark, summary, hide)], title)))
+    details = _details(mark, summary, hide)
+    blocks = (
+        [ItemList(tasks), *details] if loads else [*details, Heading("Points"), ItemList(tasks)]
+    )
+    file.write(render_page(Document(blocks, title)))
 
 
 def write_gradescope(mark: Mark, summary: Summary, file: TextIO) -> None:
     """Write one student's feedback as a `results.json` for the grading service Gradescope."""
     hide = _hider_for(mark.agent, summary.plan)
+    loads = mark.agent not in summary.plan.unloadable
     tests = [
         {
             "name": hide(_capitalised(task.title)),
             "score": task.points,
             "max_score": task.out_of,
             "status": "passed" if task.passed else "failed",
-            "output": hide(_outcome(task)),
+            "output": hide(_outcome(task, loads)),
         }
         for task in mark.tasks.values()
     ]
@@ -191,8 +197,15 @@ def _capitalised(phrase: str) -> str:
     return phrase[0].upper() + phrase[1:]
 
 
-def _outcome(task: Task) -> str:
-    said = [f"{_capitalised(check.found)}." for check in task.checks]
+def _outcome(task: Task, loads: bool) -> str:
+    """Say what the agent did in a task, and why it lost any points."""
+    if not loads and not task.passed:
+        return f"{NEVER_RAN} {TIMED_OUT}" if task.timed_out else NEVER_RAN
+    said: list[str] = []
+    for check in task.checks:
+        # Two checks can see the same forfeits, which need saying only once.
+        if not any(each.endswith(f", and {check.found.removeprefix('it ')}.") for each in said):
+            said.append(f"{_capitalised(check.found)}.")
     for check in task.checks:
         if check.verdict == "FAILED":
             said += _explain_failure(check)
@@ -209,16 +222,17 @@ def _explain_failure(check: Check) -> list[str]:
     if expected.title:  # Otherwise the task's name says this.
         unnamed = replace(check, expected=replace(expected, like=REFERENCE, positions=None))
         said.append(f"The points are for a program that {unnamed.wish}.")
-    was_measured = check.actual is not None and not check.timed_out
+    was_measured = check.actual is not None and not check.timed_out and not check.only_forfeited
     if was_measured and expected.key in MEANING_OF_FAILURE:
         said.append(MEANING_OF_FAILURE[expected.key])
     return said
 
 
 def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
-    """Return the part of a student's feedback that follows the points.
+    """Return the part of a student's feedback that goes with the points.
 
-    It gives the warnings about the agent, its results, whether it can lose, and its blunders.
+    It gives the warnings about the agent, its results, whether it can lose, and its blunders. For
+    an agent that does not load, it gives the error instead.
     """
     agent = mark.agent
 
@@ -235,6 +249,8 @@ def _details(mark: Mark, summary: Summary, hide: Hide) -> list[Block]:
         said = NOT_SURE_OF_FILES if student.problem else NOT_MARKED
         reason = Paragraph(hide(_capitalised(doubt) if student.problem else doubt))
         return [Heading("Not marked"), Paragraph(said), reason, *handed_in]
+    if agent in summary.plan.unloadable:  # Its warnings give the error.
+        return [*lines("It does not load", warnings), *handed_in]
     called: list[Block] = []
     if words := summary.plan.conventions.get(agent):
         called = [Heading("How it was called"), Paragraph(hide(words))]

@@ -225,7 +225,12 @@ def _standings_table(
     columns += [Column("Elo"), Column("95% interval", is_sortable=False), _BAR]
     rows = [row(agent, tally) for agent, tally in standings.tallies.items()]
     return AgentTable(
-        columns, rows, name="standings", is_ranked=True, has_forfeits=has_forfeits, tooltips=specs
+        columns,
+        rows,
+        name="standings",
+        places=standings.places,
+        has_forfeits=has_forfeits,
+        tooltips=specs,
     )
 
 
@@ -275,7 +280,7 @@ def _explain_order(standings: Standings, ratings: RatingsByAgent) -> str:
     groups = standings.comparison.ratings.groups
     played = [agent for agent, tally in standings.tallies.items() if tally.games]
     elos = [round(ratings[agent].elo or 0) for agent in played]
-    best_is_not_first = len(groups) == 1 and groups[0][0] != played[0]
+    best_is_not_first = len(groups) == 1 and elos[0] < max(elos)
     if not best_is_not_first and elos == sorted(elos, reverse=True):
         return ""
     note = (

@@ -28,6 +28,18 @@ WIDE_RANGE = 20
 
 _NUMBER_IN_NAME = re.compile(r"(?:([A-Za-z]+)[-_=]?)?([0-9]+(?:\.[0-9]+)?)([kKM](?![A-Za-z]))?")
 """Matches `step_500k`, as the word before a number, its digits, and a letter that multiplies it."""
+_STEP_WORDS = {
+    "step",
+    "epoch",
+    "episode",
+    "iter",
+    "iteration",
+    "gen",
+    "generation",
+    "checkpoint",
+    "ckpt",
+    "version",
+}
 _MULTIPLES = {"": 1, "k": 10**3, "K": 10**3, "M": 10**6}
 
 RatingsByAgent = Mapping[str, Estimate]
@@ -54,18 +66,26 @@ def series_charts(summary: Summary, ratings: RatingsByAgent) -> dict[str, Chart]
     """Return a chart of ratings for each series of agents whose files one wildcard matched.
 
     The files, such as the saved versions of a model in training, are placed by the numbers in their
-    names, or else in the order of the names. A tournament that grades students has no such chart,
-    since their files have no meaningful order.
+    names, or else in the order of the names. They are known to be a series if they were given as
+    `checkpoint`, or are named like `step100`. Other files, such as a class's, have no order.
     """
-    members = defaultdict(list)
+    members, ordered = defaultdict(list), set()
     for each in summary.plan.participants:
+        if "checkpoint" in (each.written or {}) or _names_a_step(each.name):
+            ordered.add(each.name)
         if each.series and each.name in ratings and ratings[each.name].elo is not None:
             members[each.series].append(each.name)
     return {
         wildcard: _series_chart(summary, sorted(names, key=naturally), ratings)
         for wildcard, names in members.items()
-        if len(names) > 1 and not summary.marks
+        if len(ordered.intersection(names)) > 1 and not summary.marks
     }
+
+
+def _names_a_step(name: str) -> bool:
+    """Return whether the last part of an agent's name says that its number is a step."""
+    numbers = _NUMBER_IN_NAME.findall(name.rpartition("/")[2])
+    return any(word.lower().removesuffix("s") in _STEP_WORDS for word, _, _ in numbers)
 
 
 def _series_chart(summary: Summary, names: list[str], ratings: RatingsByAgent) -> Chart:

@@ -178,7 +178,7 @@ def test_wins_by_forfeit_are_called_so_even_where_the_games_differ(write):
 def test_a_circle_of_forfeits_has_no_strongest(write):
     pairs = (FORFEIT(a, b, "e4 1-0") + FORFEIT(b, a, "e4 0-1") for a, b in ("AB", "BC", "CA"))
     shown = command("rate", write("games.pgn", "".join(pairs) * 10)).stdout
-    assert "A has the highest rating, but the games cannot tell it from B and C." in shown
+    assert "A, B and C are tied for the highest rating, and the games cannot tell them" in shown
 
 
 def test_an_unknown_player_links_nobody(rated):

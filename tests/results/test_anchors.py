@@ -56,10 +56,10 @@ def test_a_new_checkpoint_plays_only_its_own_games_and_joins_the_chart(tmp_path,
         "run.yaml",
         "{game: tictactoe, games_per_pair: 4, agents: [nets/*.py, random], anchor: {random: 800}}",
     )
-    for name in ("net9", "net100"):
+    for name in ("step9", "step100"):
         write(f"nets/{name}.py", agent)
     arena.run(config, tmp_path / "out", workers=1)
-    write("nets/net10.py", agent)
+    write("nets/step10.py", agent)
     results = arena.run(config, tmp_path / "out", workers=1)
     assert results.played_now == 3 * 4
     assert results.standings.set_index("agent").elo["random"] == 800
@@ -67,3 +67,17 @@ def test_a_new_checkpoint_plays_only_its_own_games_and_joins_the_chart(tmp_path,
     chart = page.partition("Strength along nets/*.py")[2].partition("</svg>")[0]
     first, second, third = sorted(map(float, re.findall(r'<circle[^>]* cx="([\d.]+)"', chart)))
     assert (second - first) / (third - first) == pytest.approx((10 - 9) / (100 - 9), abs=0.002)
+
+
+@pytest.mark.slow
+def test_the_number_in_a_students_name_is_not_charted_as_a_step(tmp_path, write):
+    agent = "def choose(position, context): return context.rng.choice(position.legal_moves())"
+    for number, name in enumerate(["Al Ng", "Gen Wu"], 101):
+        write(f"cup/player-{number}.py", agent)
+        write(f"moodle/{name}_{number}_assignsubmission_file/a.py", agent)
+    moodle = "{name: student, type: python, submissions: moodle, source: a.py}"
+    config = write(
+        "run.yaml", f"{{game: tictactoe, games_per_pair: 4, agents: [cup/*.py, {moodle}]}}"
+    )
+    assert len(arena.run(config, tmp_path / "out", workers=1).standings) == 4
+    assert "Strength along" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")

@@ -3,6 +3,7 @@ import json
 import math
 import os
 import random
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from arena.core.record import Result
 from arena.interchange.results import ReportedGame
 from arena.results.file_summary import FileGames
 from arena.views import text
+from arena.views.html.render import render_page
 from arena.views.run import ratings_document
 
 
@@ -148,3 +150,11 @@ def test_streamed_json_is_the_same_text(capfd, monkeypatch):
     output.print_streamed_json(board.to_json(iter))
     expected = json.dumps(board.to_json(), indent=2) + "\n"
     assert capfd.readouterr().out == expected.replace("\n", os.linesep)
+
+
+def test_agents_with_the_same_results_are_tied_and_share_a_place():
+    draws = (match(*pair, "D" * 8) for pair in itertools.combinations("ABC", 2))
+    board = rated(*draws, *(match(name, "D", "WWWDDDDD") for name in "ABC"))
+    assert board.findings[0].startswith("A, B and C are tied for the highest rating")
+    page = render_page(ratings_document(board))
+    assert re.findall(r'class="place right">(\d+)', page) == ["1", "1", "1", "4"]

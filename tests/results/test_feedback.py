@@ -176,3 +176,21 @@ def test_feedback_draws_from_stored_data_the_boards_that_verify_prints(tmp_path,
     verified = page[page.index("Can it lose?") :]
     # Each printed board has its last move in brackets.
     assert verified.count("<svg") == printed.count("[") > 0
+
+
+@pytest.mark.slow
+def test_a_program_that_gives_no_move_gets_its_error_and_no_advice_on_search(tmp_path, write):
+    write("class/typo.py", "def choose(position, context)\n    return 1\n")
+    write("class/crash.py", "def choose(position, context):\n    return 1 / 0\n")
+    write("late.txt", "a1 b1 c1 b2\nb2 a1 c3 a3\n")
+    tasks = {"never_loses": True}, {"like": "minimax", "max_work": 1}
+    tasks[1]["positions"] = str(tmp_path / "late.txt")
+    config = marking([f"{tmp_path}/class/*.py", "minimax"], *tasks)
+    arena.run(config, tmp_path / "out", workers=1)
+    typo, crash = (
+        (tmp_path / f"out/feedback/{name}.html").read_text("utf-8") for name in ("typo", "crash")
+    )
+    assert typo.count("SyntaxError") == 1
+    assert typo.index("SyntaxError") < typo.index("✗ 0 of 1")
+    assert crash.count("forfeited in 2 positions") == 1
+    assert "how deep it searches" not in typo + crash
