@@ -130,9 +130,8 @@ class EloComparison:
                 found.append(self._tie([top, *tied], rivals, among))
             elif rivals:
                 doubt = f"but the games cannot tell it from {listed(rivals)}"
-                if unmet := [one for one in rivals if self._crosstable.find(top, one) is None]:
-                    doubt += f". It did not play {listed(unmet, last='or')}"
-                found.append(f"{top} has the highest rating{among}, {doubt}.{self._upsets(top)}")
+                caveats = self._unmet(top, rivals) + self._upsets(top)
+                found.append(f"{top} has the highest rating{among}, {doubt}.{caveats}")
             else:
                 gap = _whole(self._gap(top, group[1]))
                 lead = f"rated {gap} Elo above {group[1]}"
@@ -145,7 +144,13 @@ class EloComparison:
         others = [one for one in rivals if one not in leaders]
         doubt = f"from each other or from {listed(others)}" if others else "apart"
         said += f", and the games cannot tell them {doubt}."
+        said += self._unmet(leaders[0], rivals, subject=leaders[0])
         return said + "".join(self._upsets(one, subject=one) for one in leaders)
+
+    def _unmet(self, top: str, rivals: list[str], subject: str = "It") -> str:
+        """Return a sentence that names any close rivals whom the top-rated agent never played."""
+        unmet = [one for one in rivals if self._crosstable.find(top, one) is None]
+        return f" {subject} did not play {listed(unmet, last='or')}." if unmet else ""
 
     def _upsets(self, top: str, subject: str = "It") -> str:
         """Return a sentence that names any opponents who clearly beat the top-rated agent."""

@@ -214,6 +214,9 @@ def test_rivals_that_never_met_are_said_not_to_have():
     wins = [f"{name},weak,1-0\nweak,{name},0-1\n" for name in ("a", "b")]
     Path("games.csv").write_text("first,second,result\n" + "".join(wins) * 10)
     finding = arena.rate("games.csv").findings[0]
+    assert finding.endswith("cannot tell them apart. a did not play b.")
+    Path("games.csv").write_text("first,second,result\n" + "".join(wins) * 10 + wins[0])
+    finding = arena.rate("games.csv").findings[0]
     assert re.search(r"cannot tell it from (\w)\. It did not play \1\.", finding)
 
 
