@@ -265,6 +265,13 @@ class Game(Spec, ABC, Generic[StateT]):
         """
         return []
 
+    def notation_warnings(self, count: int) -> list[str]:
+        """Warn of moves' names that would mislead a reader, among those of `count` positions.
+
+        Each warning is the rest of a sentence that begins with the game's name.
+        """
+        return []
+
     def check_own_rules(self, count: int) -> None:
         """Test a user's rules in `count` positions, for faults that only this kind of game has.
 

@@ -80,6 +80,9 @@ def check(config: Config, out: Path) -> Checked:
     The result also counts the games that are not yet stored in the run folder `out`.
     """
     of_game = game_warnings(config.game, config.limits, POSITIONS_CHECKED)
+    of_game += [
+        f"{config.game} {each}" for each in config.game.notation_warnings(POSITIONS_CHECKED)
+    ]
     config = config.with_conventions()
     is_compiled = config.game.compiled and may_compile() and not config.game.compile_warnings()
     exams_for(config)

@@ -281,3 +281,26 @@ def test_check_says_whether_the_game_compiled_and_where_it_did_not(tmp_path, wri
         (warning,) = found["warnings"]
         assert found["game_compiled"] is False
         assert f"take.py, line {line_of(text, 'eval')}" in warning
+
+
+PILES = """
+def start(): return [[3, 4, 5]]
+def moves(board, player): return [(i, n) for i in range(3) for n in range(1, board[0][i] + 1)]
+def play(board, player, move):
+    board[0][move[0]] -= move[1]
+    return 3 - player
+def winner(board, player): return None if sum(board[0]) else 3 - player
+"""
+
+
+@pytest.mark.slow
+def test_check_warns_if_only_some_pairs_are_named_as_cells(write, noughts):
+    done = command("check", write("piles.py", PILES))
+    said = " ".join((done.stdout + done.stderr).split())
+    assert "(0, 1) is b1, as if it were a row and a column, but (0, 3) is 0:3" in said
+    assert "move_text(board, move)" in said
+    assert "cells(board, move)" in said
+    named = PILES + "def move_text(board, move): return f'{move[1]}from{move[0]}'"
+    passing = spoiled(NOUGHTS, "return found", "return [*found, (-1, -1)]")
+    for game in (noughts, write("named.py", named), write("passing.py", passing)):
+        assert game_argument(game).notation_warnings(200) == []

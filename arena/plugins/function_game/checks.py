@@ -9,7 +9,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from arena.core.errors import RulesError, file_and_line
 from arena.plugins.calling import place_of
@@ -51,6 +51,12 @@ def check_functions(load_copy: Callable[[int], GameFunctions], count: int) -> No
             cause = _changed_global(load_copy, calls) or _NO_CHANCE
             problem = "gave two different answers for one position"
             raise call.fault(problem, f"{cause} {_KEEP_IN_THE_BOARD}", place_of(call.function))
+
+
+def moves_in_random_games(functions: GameFunctions, count: int) -> list[Any]:
+    """Return each move that is legal somewhere in `count` moves of random games, once."""
+    answers = (answer for call, answer in _random_games(functions, count) if call.name == "moves")
+    return [*dict.fromkeys(move for moves in answers for move in cast(list[Any], moves))]
 
 
 def _ask(functions: GameFunctions, call: Call) -> object:

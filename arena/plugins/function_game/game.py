@@ -15,10 +15,10 @@ from arena.core.rules import Constant, Heuristic
 from arena.core.scores import IN_PLAY
 from arena.core.source import FILES_HELP, File, FileSource, Options
 from arena.plugins.function_game.board_type import shown
-from arena.plugins.function_game.checks import check_functions
+from arena.plugins.function_game.checks import check_functions, moves_in_random_games
 from arena.plugins.function_game.functions import GameFunctions
 from arena.plugins.function_game.layout import Drawing
-from arena.plugins.function_game.move_names import MoveNames, respelled
+from arena.plugins.function_game.move_names import MoveNames, mixed_pairs_warning, respelled
 from arena.plugins.function_game.own_score import OwnScore, ScoreFunction
 from arena.plugins.function_game.position_texts import PositionTexts
 from arena.plugins.watchdog import WATCHDOG
@@ -84,6 +84,13 @@ class FunctionGame(Game[FunctionState]):
     def compile_warnings(self) -> list[str]:
         warnings = [self.functions.compile_warning(), self._score and self._score.warning()]
         return [warning for warning in warnings if warning]
+
+    def notation_warnings(self, count: int) -> list[str]:
+        if not self.is_user_code or self.functions.optional("move_text"):
+            return []
+        moves = moves_in_random_games(self.functions, count)
+        warning = mixed_pairs_warning(moves, self._drawing.cell_name)
+        return [warning] if warning else []
 
     def check_own_rules(self, count: int) -> None:
         check_functions(self.load_functions, count)

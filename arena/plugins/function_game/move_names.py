@@ -117,6 +117,26 @@ def default_name(move: PlainMove, name_cell: NameCell) -> str:
     return ":".join(map(str, move)) or "pass"
 
 
+def mixed_pairs_warning(moves: Iterable[PlainMove], name_cell: NameCell) -> str:
+    """Warn if some pairs among these moves are named as cells and some are not, or else return "".
+
+    Such pairs probably mean something else, such as a pile and a count. A pair with a negative
+    number is no sign of that, since `(-1, -1)` is a common way to write a pass.
+    """
+    pairs = [move for move in moves if isinstance(move, tuple) and len(move) == 2]
+    on_board = [pair for pair in pairs if name_cell(*pair)]
+    off_board = [pair for pair in pairs if min(pair) >= 0 and not name_cell(*pair)]
+    if not (on_board and off_board):
+        return ""
+    cell, other = on_board[0], off_board[0]
+    return (
+        f"has moves that are named in two ways: {cell} is {default_name(cell, name_cell)}, as if "
+        f"it were a row and a column, but {other} is {default_name(other, name_cell)}, since there "
+        "is no such cell. Add move_text(board, move) to name the moves, and cells(board, move) to "
+        "say which cells a player clicks."
+    )
+
+
 def respelled(text: str, names: Iterable[str]) -> str:
     """Return the one name that `text` spells, in either case or with a hyphen as in `a2-a3`."""
     spellings = {text.lower(), re.sub(r"(?<=\d)-(?=[a-z])", "", text.lower())}
