@@ -184,8 +184,8 @@ def _find_losing_moves(run: _OpenRun, chosen: PlayedGame | None, nodes: int | No
     if chosen and chosen.loser and not chosen.is_lost_by_rules:
         record = chosen.record
         raise InputError(
-            f"game: that game was decided by {record.termination} ({record.detail}), so no move "
-            "lost it. To judge the moves that were played, add --all-moves."
+            f"game: that game was decided by {record.termination} ({record.detail}), and not by "
+            "the rules. To look for a blunder among the moves that were played, add --all-moves."
         )
     decided = [each for each in ([chosen] if chosen else run.counted_games()) if each.loser]
     rules = run.rules()

@@ -228,7 +228,8 @@ def test_an_agent_that_forfeits_every_game_ranks_last_and_is_said_to_have(tmp_pa
     assert "greedy won every game against broken, all by forfeit." in shown
     assert "greedy is the strongest" in shown
     explained = " ".join(command("explain", tmp_path / "out").stdout.split())
-    assert "no move lost them: broken (40)." in explained
+    assert "are left out: broken (40). A blunder may have come before" in explained
+    assert "those games too, add --all-moves." in explained
 
 
 def test_a_full_search_that_runs_out_of_time_says_what_to_do(interpreted):

@@ -83,7 +83,10 @@ def _remarks(found: Explained) -> list[Paragraph]:
     if found.given_up:
         counts = listed([f"{agent} ({games:,})" for agent, games in found.given_up.items()])
         kinds = "Forfeits, resignations and adjudications"
-        said.append(f"{kinds} are left out, since no move lost them: {counts}.")
+        said.append(
+            f"{kinds} are left out: {counts}. A blunder may have come before such an ending. "
+            "To judge the moves of those games too, add --all-moves."
+        )
     if unjudged := sum(loss.is_blunder is None for loss in found.losses):
         said.append(
             f"Not judged: {unjudged:,} of the {counted(len(found.losses), 'loss')}. The search "
