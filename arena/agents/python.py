@@ -3,10 +3,11 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from arena.agents.checkpoints import CHECKPOINT_HELP, keywords_for
 from arena.core.agent import Agent, AgentSpec, Context, ForfeitError, Turn, decision_from
@@ -247,11 +248,21 @@ class FunctionAgent(Agent):
             raise
         if not isinstance(move, str):
             shown = printable(guarded(repr, move), 60)
-            problem = "a move must be text"
-            if move is not None:  # It is meant as a move, so show how moves are written.
-                problem += f", one of: {legal_moves_as_text(position, quoted=True)}"
+            problem = _why_not_a_move(move, position)
             raise ForfeitError(Termination.ILLEGAL_MOVE, f"{shown} ({problem})")
         return decision_from("".join(move), self._context)  # Plain text, whatever its subclass.
 
     def take_report(self, turn: Turn) -> Decision:
         return decision_from("", self._context)
+
+
+def _why_not_a_move(answer: object, position: Position) -> str:
+    """Say what an agent should have returned in place of an answer that is not text."""
+    if answer is None:
+        return "the agent returned None; it must return a move, even if every move loses"
+    problem = f"a move must be text, one of: {legal_moves_as_text(position, quoted=True)}"
+    if type(answer) in (tuple, list) and len(cast(Sequence[object], answer)) == 2:
+        with suppress(InputError):
+            position.move_at(0, 0)  # It raises an error in a game whose moves are not cells.
+            problem += "; position.move_at(row, column) gives the move at a cell"
+    return problem

@@ -36,13 +36,29 @@ def test_an_illegal_move_is_a_forfeit_whose_work_still_counts(move, detail):
     assert (turn.times_asked, turn.total_nodes) == (1, 7)
 
 
-@pytest.mark.parametrize("move", [3, (0, 3)])
-def test_a_move_that_is_not_text_is_told_the_legal_moves_as_text(move):
+def forfeit_for(move, position):
     agent = FunctionAgent(lambda position, context: move)
     agent.begin_game(0)
     with pytest.raises(ForfeitError) as raised:
-        ask(agent, arena.position("connect-four", "4 4 4 4 4 4"), Turn(0))
-    assert raised.value.detail == f'{move} (a move must be text, one of: "1" "2" "3" "5" "6" "7")'
+        ask(agent, position, Turn(0))
+    return raised.value.detail
+
+
+def test_a_move_that_is_not_text_is_told_the_legal_moves_as_text():
+    detail = forfeit_for(3, arena.position("connect-four", "4 4 4 4 4 4"))
+    assert detail == '3 (a move must be text, one of: "1" "2" "3" "5" "6" "7")'
+
+
+def test_an_agent_that_returns_none_is_told_so():
+    detail = forfeit_for(None, arena.position("tic-tac-toe"))
+    assert detail.startswith("None (the agent returned None;")
+
+
+@pytest.mark.parametrize(("game", "has_cells"), [("tic-tac-toe", True), ("chess", False)])
+def test_a_pair_is_told_of_move_at_where_a_cell_is_a_move(game, has_cells):
+    detail = forfeit_for((0, 0), arena.position(game))
+    assert detail.startswith("(0, 0) (a move must be text, one of: ")
+    assert ("position.move_at(row, column)" in detail) == has_cells
 
 
 def test_a_move_is_charged_to_the_clock():
