@@ -4,6 +4,7 @@ import re
 import pytest
 
 import arena
+from arena.views.analysis.explain import example_losses
 from tests import naive
 from tests.helpers import command, json_of
 
@@ -90,3 +91,12 @@ def test_the_report_marks_only_the_blunders_that_the_solver_confirms(tmp_path, m
     assert unjudged
     assert any("blunders" in each for each in replays)
     assert not any("ply" in each or "blunders" in each for each in unjudged)
+
+
+def test_the_example_is_the_blunder_that_loses_soonest(tmp_path):
+    results = arena.match("tic-tac-toe", "minimax", "random", games=20, out=tmp_path, workers=1)
+    lost = results.games[results.games.result != "draw"]
+    depths = [naive_explanation(game)["depth_needed"] for game in lost.itertuples()]
+    depths = [depth for depth in depths if depth]
+    assert depths[0] > min(depths)
+    assert [loss.depth_needed for loss in example_losses(arena.explain(results))] == [min(depths)]

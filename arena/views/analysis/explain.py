@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from math import inf
 
 from arena.analysis.explain import Explained, Loss
 from arena.core.board import Board
@@ -96,9 +97,12 @@ def _remarks(found: Explained) -> list[Paragraph]:
 
 
 def example_losses(found: Explained) -> list[Loss]:
-    """Choose a loss of each of the agents that lose least, since theirs are the most telling."""
+    """Choose a loss of each of the agents that lose least, since theirs are the most telling.
+
+    Of an agent's blunders, the one that loses soonest is chosen, as it is the easiest to follow.
+    """
     return [
-        min(own, key=lambda each: (not each.is_blunder, not each.exact))
+        min(own, key=lambda each: (not each.is_blunder, each.depth_needed or inf, not each.exact))
         for own in sorted(_by_loser(found).values(), key=len)[:MOST_EXAMPLES]
     ]
 
