@@ -139,7 +139,8 @@ def describe_exception(error: BaseException) -> str:
     headline = next(line for line in said if not line.startswith(" ")).strip()
     if isinstance(error, SyntaxError) and error.filename:
         where = file_and_line(error.filename, error.lineno or 0)
-    return printable(_reword(headline), 200) + printable(where, 200)
+    # The headline has room for a long path, as the cause often comes at the end of one.
+    return printable(_reword(headline), 400) + printable(where, 200)
 
 
 def file_and_line(file: str, line: int) -> str:

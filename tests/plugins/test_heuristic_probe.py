@@ -206,7 +206,7 @@ def test_a_run_warns_of_a_heuristic_for_signed_cells(tmp_path, interpreted):
         ("def evaluate(self): ...", "no object of its class holds the position"),
         (
             "def evaluate(self, board, piece): ...\n    def __init__(self, rows): ...",
-            r"Arena calls Board\(\), but.*'rows'.*needs an instance",
+            r'Arena calls Board\(\), but.*"rows".*needs an instance',
         ),
     ],
 )
