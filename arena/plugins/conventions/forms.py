@@ -17,6 +17,9 @@ from arena.core.position import Position
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.boards import (
     GRID_SHAPES,
+    RING_SHAPES,
+    holes,
+    mark_at,
     seeds_in,
     seeds_on,
     shapes_for,
@@ -32,6 +35,8 @@ from arena.plugins.syntax import name_of
 
 Pair = tuple[Mark, Mark]
 
+NO_BOARD = (TypeError, ValueError, LookupError, AttributeError, NotKnownError)
+"""The errors that come of reading a value as a board when it is none."""
 WORK_TO_MAKE_A_BOARD = 20_000
 _USUAL_EMPTIES = (" ", 0, None, "", "-", "_", ".", "0", "*", "#", -1)
 _USUAL_PAIRS: tuple[Pair, ...] = (
@@ -84,49 +89,79 @@ class Forms:
         if self.is_chess:
             is_board = type(value).__module__ == "chess" and hasattr(value, "move_stack")
             return [BoardForm(Shape.PYTHON_CHESS)] if is_board else []
+        layouts = []
+        for layout in self.arrangements_of(value):
+            with suppress(*NO_BOARD):
+                if not self.is_grid:  # The start shows no direction of sowing.
+                    is_start = seeds_on(value, layout) == seeds_in(layout, self.start, 0)
+                    layouts += [layout] if is_start else []
+                elif not layout.is_sparse:
+                    layouts += self._with_empty_mark(layout, value)
+                elif layout == _STACKS and not any(value):
+                    layouts.append(layout)
+        return layouts[:2] if self.is_grid else layouts
+
+    def arrangements_of(self, value: Any) -> list[BoardForm]:
+        """Return the ways in which a value may be indexed as a board, going by its size alone."""
         container = _container_of(value)
         if container is None:
             return []
-        with suppress(TypeError, ValueError, LookupError, AttributeError, NotKnownError):
-            if self.is_grid:
-                return self._grid_layouts(value, container)
-            return self._mancala_layouts(value, container)
-        return []
+        layouts: list[BoardForm] = []
+        with suppress(*NO_BOARD):
+            if not self.is_grid:
+                return self._mancala_arrangements(value, container)
+            layouts += self._sparse_arrangements(value)
+            layout, first = self._arrangement(value, container)
+            shapes = [layout.shape]
+            if layout.shape is Shape.ROWS and self.height == self.width:
+                shapes += [Shape.COLUMNS] if moves_are_columns(self._game) else []
+            # If each cell is an object, its mark is in one of its attributes.
+            names = [""] if self._outline.as_constant(first) else [*vars(first)]
+            names.sort(key=lambda name: name not in _IN_A_CELL)
+            layouts += [replace(layout, shape=s, attribute=name) for name in names for s in shapes]
+        return layouts
 
-    def _mancala_layouts(self, value: Any, container: Container) -> list[BoardForm]:
-        """Return the layouts in which a value is the start. It shows no direction of sowing."""
+    def as_mark(self, cell: Any) -> Mark:
+        """Return what a cell holds as a convention's mark, or raise `ValueError` if it is none."""
+        marks: list[Mark] = self._outline.as_constant(cell)
+        [mark] = marks
+        return int(mark) if type(mark) is float and mark.is_integer() else mark
+
+    def _mancala_arrangements(self, value: Any, container: Container) -> list[BoardForm]:
         keys = tuple(value) if container is Container.DICT else ()
         if len(keys) == 2 * self.width:
-            layouts = [BoardForm(Shape.RING, container, 0, keys=each) for each in _rings(value)]
-        else:
-            layouts = [BoardForm(shape, container, 0, keys=keys) for shape in self._shapes]
-        return [each for each in layouts if self._is_start(value, each)]
-
-    def _is_start(self, value: Any, layout: BoardForm) -> bool:
-        with suppress(TypeError, ValueError):
-            return seeds_on(value, layout) == seeds_in(layout, self.start, 0)
-        return False
-
-    def _grid_layouts(self, value: Any, container: Container) -> list[BoardForm]:
-        if moves_are_columns(self._game) and type(value) is list and value == [[]] * self.width:
-            return [_STACKS]
-        layout, cells = self._arrangement(value, container)
-        if self._outline.as_constant(cells[0]):
-            return self._with_marks(layout, cells)
-        # Each cell is an object, and its mark is in an attribute that is alike in nearly all.
-        attributes = sorted(vars(cells[0]), key=lambda name: name not in _IN_A_CELL)
+            rings = distinct(ring for shape in RING_SHAPES for ring in _rings(keys, shape))
+            return [BoardForm(Shape.RING, container, 0, keys=each) for each in rings]
+        layouts = [BoardForm(shape, container, 0, keys=keys) for shape in self._shapes]
+        if container is Container.LIST and len(value) == 2 * self.width + 1:
+            layouts = [replace(each, base=1) for each in layouts]
         return [
-            found
-            for name in attributes
-            if all(self._outline.as_constant(getattr(cell, name)) for cell in cells)
-            if len({getattr(cell, name) for cell in cells}) == len({*chain(*self.start.board)})
-            for found in self._with_marks(
-                replace(layout, attribute=name), [getattr(cell, name) for cell in cells]
-            )
-        ][:2]
+            each
+            for each in layouts
+            if len(value) == len(seeds_in(each, self.start, 0)) + each.base
+            if not (each.base and each.shape not in RING_SHAPES)
+        ]
 
-    def _arrangement(self, value: Any, container: Container) -> tuple[BoardForm, list[Any]]:
-        """Return how a grid is indexed, and its cells. Raise `LookupError` if it is no grid."""
+    def _sparse_arrangements(self, value: Any) -> list[BoardForm]:
+        """Return the layouts without empty cells that a value may have."""
+        if type(value) is list and len(value) == self.width and moves_are_columns(self._game):
+            are_lists = all(type(each) is list for each in value)
+            return [_STACKS] if are_lists and min(map(len, value)) < self.height else []
+        if type(value) is not dict or not 0 < len(value) < self.height * self.width:
+            return []
+        layouts = [
+            BoardForm(shape, Container.DICT, None, base=base, is_sparse=True)
+            for shape, base in product(GRID_SHAPES, (0, 1))
+        ]
+        cells = [*product(range(self.height), range(self.width))]
+        return [
+            layout
+            for layout in layouts
+            if sum(mark_at(value, layout, c, self.width) is not None for c in cells) == len(value)
+        ]
+
+    def _arrangement(self, value: Any, container: Container) -> tuple[BoardForm, Any]:
+        """Return how a grid is indexed, and one cell. Raise `LookupError` if it is no grid."""
         layout = BoardForm(container=container)
         items = value.tolist() if hasattr(value, "tolist") else value
         if container is Container.DICT and all(type(key) is str for key in value):
@@ -156,26 +191,31 @@ class Forms:
         }[size]
         if (spare and container is Container.DICT) or (layout.keys and not is_flat):
             raise LookupError("a dict of this size is no board")
-        if spare:
-            cells = cells[1:] if is_flat else [cell for line in items[1:] for cell in line[1:]]
-        if container is Container.FLOAT_ARRAY:
-            cells = [int(cell) for cell in cells]
-        edge = tuple(self._outline.as_constant(cells[0])[:border])
-        return replace(layout, shape=shape, base=layout.base or spare, border=edge), cells
+        edge = (self.as_mark(cells[0]),) if border else ()
+        return replace(layout, shape=shape, base=layout.base or spare, border=edge), cells[-1]
 
-    def _with_marks(self, layout: BoardForm, cells: list[Any]) -> list[BoardForm]:
-        """Return a list of a layout with the empty mark that some cells show, or an empty list."""
-        cells = [mark for cell in cells for [mark] in [self._outline.as_constant(cell)]]
+    def marks_on(self, board: Any, layout: BoardForm) -> list[list[Mark]]:
+        """Return the rows of a grid in the program's order, or raise an error of `NO_BOARD`."""
+        rows, columns = range(self.height), range(self.width)
+        return [
+            [self.as_mark(mark_at(board, layout, (row, column), self.width)) for column in columns]
+            for row in rows
+        ]
+
+    def _with_empty_mark(self, layout: BoardForm, board: Any) -> list[BoardForm]:
+        """Return a list of a layout with the empty mark that a board shows, or an empty list."""
+        cells = [*chain(*self.marks_on(board, layout))]
+        if layout.attribute and len({*cells}) != len({*chain(*self.start.board)}):
+            return []
         for own in OwnNumber:
             numbers = range(own.base, own.base + len(cells))
             if cells == [str(number) if own.is_text else number for number in numbers]:
                 return [replace(layout, empty=own)]
         marks = [mark for mark, _ in Counter(cells).most_common()]
-        if len(marks) > 3 + len(layout.border):
+        if len(marks) > 3:
             return []  # It is a table of weights.
-        pieces = [mark for mark in marks[1:] if mark not in layout.border]
-        if len(pieces) == 2:
-            self._pairs_seen.append((pieces[1], pieces[0]))
+        if len(marks) == 3:
+            self._pairs_seen.append((marks[2], marks[1]))
         return [replace(layout, empty=marks[0])]
 
     @cached_property
@@ -351,7 +391,8 @@ class Forms:
             :1
         ]
 
-    def _pairs_for(self, layout: BoardForm, passed: Sequence[Any]) -> list[Pair]:
+    def pairs_for(self, layout: BoardForm, passed: Sequence[Any]) -> list[Pair]:
+        """List the marks that the players may have, with first those among the marks `passed`."""
         if not self.is_grid:
             return self._players_of_mancala
         pairs = [*self._pairs_seen, *self._pairs, ("X", "O"), (1, 2), (1, -1), (0, 2)]
@@ -386,7 +427,7 @@ class Forms:
         passed = passed or turn
         # Nothing but a board looks like the start of mancala, so one that was seen is the true one.
         is_unseen = not self.is_grid and bool(self.seen) and layout not in self.seen
-        pairs = self._pairs_for(layout, passed)
+        pairs = self.pairs_for(layout, passed)
         is_stated = self.is_grid and any(mark in passed for pair in pairs for mark in pair)
         for cost, pair in enumerate(pairs):
             own = self._own_mark(pair, passed)
@@ -453,10 +494,14 @@ def _colours(layout: BoardForm) -> list[Choice]:
     ]
 
 
-def _rings(start: dict[Any, int]) -> list[tuple[Any, ...]]:
-    """Return each likely order of sowing for the keys of a dict that holds a mancala start."""
-    pits = [key for key in start if start[key]]
-    stores = [key for key in start if not start[key]]
+def _rings(keys: tuple[Any, ...], shape: Shape) -> list[tuple[Any, ...]]:
+    """Return each likely order of sowing for a dict's keys, with the stores of a shape."""
+    store = len(keys) // 2 - 1
+    [places] = holes(shape, store)
+    if len(places) != len(keys):
+        return []
+    pits = [key for key, (_, number) in zip(keys, places, strict=True) if number != store]
+    stores = [key for key in keys if key not in pits]
     a, b = pits[: len(pits) // 2], pits[len(pits) // 2 :]
     return [
         (*one, store, *other, other_store)
