@@ -8,13 +8,16 @@ import inspect
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
-from types import FunctionType, ModuleType
+from itertools import islice
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from arena.plugins.calling import positional_parameters
+from arena.plugins.conventions.snapshots import attributes_of, data_in, is_from_library
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import StandIn, WhyUnknown
 
@@ -29,6 +32,7 @@ A name is needed, as nothing in its contents tells an empty board from a table o
 _WORK_FOR_A_LOOK = 8_000
 _MOST_LOOKS = 25
 _MOST_CELLS = 1000
+_FEWEST_CELLS = 6
 _MOST_OF_AN_AREA = 0.75
 _ANYTHING = StandIn("argument", WhyUnknown("this depends on an argument", only_draws=True))
 """Given for every argument, so that a board whose size is the caller's choice is never made."""
@@ -160,3 +164,51 @@ def _as_board(value: Any) -> MadeBoard | None:
     if all(is_row) and len({len(row) for row in value}) == 1 and 2 < len(value[0]) <= _MOST_CELLS:
         return MadeBoard((len(value), len(value[0])), tuple(cell for row in value for cell in row))
     return None
+
+
+def contents_of_boards(
+    modules: Sequence[ModuleType], frames: Sequence[FrameType]
+) -> set[tuple[object, ...]]:
+    """Return the cells of everything that may be a board in a running program's variables.
+
+    They are good only for noticing that a board has changed.
+    """
+    names = {module.__name__ for module in modules}
+    spaces = [*(frame.f_locals for frame in frames), *map(vars, modules)]
+    classes = [each for each in _definitions(modules) if inspect.isclass(each)]
+    waiting = [item for space in (*spaces, *map(vars, classes)) for item in data_in(space).items()]
+    found: set[tuple[object, ...]] = set()
+    seen = set()
+    for name, value in islice(waiting, _MOST_CELLS):
+        if type(value) in (int, str):
+            if _BOARD.match(name):  # It is a bitboard, or a board as text.
+                found.add((value,))
+        elif id(value) not in seen:
+            seen.add(id(value))
+            if is_from_library(value, "chess", "Board"):
+                found.add((value.occupied,))
+            elif type(value).__module__ in names and not issubclass(type(value), list | dict):
+                waiting += attributes_of(value).items()
+            elif len(cells := tuple(islice(_cells_in(value, names), _MOST_CELLS))) >= _FEWEST_CELLS:
+                found.add(cells)
+    return found
+
+
+def _cells_in(value: Any, modules: set[str], depth: int = 4) -> Iterator[object]:
+    """Yield the plain values within containers, and within objects of the classes of `modules`."""
+    kind = type(value)
+    if value is None or issubclass(kind, int | float | str | Enum):
+        yield value if kind in (int, str) else repr(value)
+        return
+    parts: Iterable[Any] = ()
+    if is_from_library(value, "numpy", "ndarray"):
+        parts = value.flat[:_MOST_CELLS].tolist()
+    elif issubclass(kind, list | tuple | dict):
+        parts = value.values() if issubclass(kind, dict) else value
+    elif kind.__module__ in modules:
+        parts = attributes_of(value).values()
+    for part in islice(parts, _MOST_CELLS if depth else 0):
+        if type(part) in (int, str):
+            yield part
+        else:
+            yield from _cells_in(part, modules, depth - 1)

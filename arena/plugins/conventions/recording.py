@@ -146,7 +146,7 @@ class Recorder:
         code, caller = frame.f_code, self._caller_of(frame)
         outer = self._running[-1] if self._running else None
         is_in_recorded_call = caller is (outer.frame if outer else None)
-        if not is_in_recorded_call or code.co_name.startswith("<") or not frame.f_back:
+        if not is_in_recorded_call or not is_plain_function(code) or not frame.f_back:
             return False
         if any(
             each.call.code is code and each.waits_before == self._waits for each in self._running
@@ -182,10 +182,8 @@ class Recorder:
             code = caller.f_code
             if self._running and caller is self._running[-1].frame:
                 return caller
-            is_named = code.co_name[0] != "<" and code.co_flags & inspect.CO_OPTIMIZED
-            if is_named and code.co_filename in self._files:
-                if not code.co_flags & inspect.CO_GENERATOR:
-                    return caller
+            if code.co_filename in self._files and is_plain_function(code):
+                return caller
             caller = caller.f_back
         return None
 
@@ -223,6 +221,12 @@ class Recorder:
         while self._running:
             self.leave(None, has_failed=True)
         return tuple(self.calls)
+
+
+def is_plain_function(code: CodeType) -> bool:
+    """Tell whether code is that of a `def`, other than a generator or a coroutine."""
+    is_function = code.co_flags & inspect.CO_OPTIMIZED and not code.co_name.startswith("<")
+    return bool(is_function) and not code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE)
 
 
 def _arguments_in(frame: FrameType) -> dict[str, Any]:

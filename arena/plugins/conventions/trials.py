@@ -8,6 +8,7 @@ runs, and even its clock shows that count. This guards against accidents, and is
 import builtins
 import inspect
 import io
+import opcode
 import os
 import re
 import shutil
@@ -51,6 +52,10 @@ _CALLS_FOR_IMPORTS = 3_000_000
 """A library is left broken if its import is stopped, so imports have an allowance of their own."""
 _scratch_folders: list[Path] = []
 """While a trial runs, this holds the only folder that it may write in."""
+_RETURNING = {code for name, code in opcode.opmap.items() if name.startswith("RETURN_")}
+
+OnReturn = Callable[[Any, bool], None]
+"""A function that is given the result of a call, and whether an error ended the call instead."""
 
 
 class Stopped(EndOfLoading):
@@ -115,12 +120,13 @@ class Trials:
         most_work: int,
         depth: int | None = None,
         seed: int = 0,
-        watch: Callable[[FrameType], None] | None = None,
+        watch: Callable[[FrameType], OnReturn | None] | None = None,
     ) -> Trial:
         """Call a function that runs the user's code. Any search goes no deeper than `depth`.
 
-        `watch` is given the frame of each call of the user's functions. The program's variables
-        stay as the trial left them until the next trial begins.
+        `watch` is given the frame of each call of the user's functions, and may return a function
+        to be told how that call ends. The program's variables stay as the trial left them until
+        the next trial begins.
         """
         self._restore()
         GENERATORS.seed(seed)
@@ -146,6 +152,10 @@ class Trials:
         self.work += self._work_per_trial + tracer.work()
         error = take_refusal() or error
         return Trial(value, error, frozenset(tracer.entered), tracer.has_lowered)
+
+    def work_of_this_trial(self) -> int:
+        """Return how much work the trial that is now running has done."""
+        return self._tracer.work()
 
     @contextmanager
     def _contained(self) -> Iterator[None]:
@@ -230,7 +240,7 @@ class _Tracer:
         depth: int | None,
         depths: Mapping[str, Sequence[str]],
         shortcuts: Callable[[str], Mapping[int, Shortcuts]],
-        watch: Callable[[FrameType], None] | None,
+        watch: Callable[[FrameType], OnReturn | None] | None,
     ) -> None:
         self.entered: set[CodeType] = set()
         self.has_lowered = False
@@ -257,6 +267,8 @@ class _Tracer:
             nonlocal work, calls_for_imports
             code = frame.f_code
             if code.co_filename not in files:
+                if code.co_name == "__init__" and code.co_filename == "<string>" and watch:
+                    return _reporting(None, watch(frame))  # It is that of a dataclass.
                 if is_importing and calls_for_imports:
                     calls_for_imports -= 1
                     return None
@@ -267,8 +279,7 @@ class _Tracer:
                     raise OutOfWork("it takes too long")
                 return None
             work += WORK_PER_CALL
-            if watch and not code.co_flags & inspect.CO_GENERATOR:
-                watch(frame)
+            on_return = watch(frame) if watch and not code.co_flags & inspect.CO_GENERATOR else None
             is_new = code not in entered
             entered.add(code)
             limits = depths.get(code.co_name, ())
@@ -281,7 +292,8 @@ class _Tracer:
                     self._move_on(counter, variables, frame.f_globals, depth)
                 if is_new:
                     self._lower_attributes(variables.get("self"))
-            return self._leaving_early(repetitions, on_line) if repetitions else on_line
+            hook = self._leaving_early(repetitions, on_line) if repetitions else on_line
+            return _reporting(hook, on_return) if on_return else hook
 
         self.on_call = on_call
         self.work: Callable[[], int] = lambda: work
@@ -327,6 +339,25 @@ class _Tracer:
         for name in attributes:
             if DEPTH_LIMIT.search(name) or PLAYOUTS.search(name):
                 self.lower(attributes, name)
+
+
+def report_return(frame: FrameType, on_return: OnReturn) -> None:
+    """Have a function told how a call ends that is now running on trial."""
+    frame.f_trace = _reporting(frame.f_trace, on_return)
+
+
+def _reporting(hook: Callable[..., Any] | None, on_return: OnReturn | None) -> Any:
+    """Return a hook for one frame that does what `hook` does, and also reports the call's end."""
+    if not on_return:
+        return hook
+
+    def on_event(frame: FrameType, event: str, argument: object) -> None:
+        if hook:
+            hook(frame, event, argument)
+        if event == "return":  # Python says this too if an error ends the call.
+            on_return(argument, frame.f_code.co_code[frame.f_lasti] not in _RETURNING)
+
+    return on_event  # As this returns None, Python goes on using it for the frame.
 
 
 class _Silence(io.StringIO):

@@ -1,0 +1,82 @@
+"""Bringing a long search to an end, without changing its depth or any other variable.
+
+Once a function that calls itself has run for long enough, each further call of it gives the same
+result as the last one, at once. The calls under way then finish their loops, and the outermost
+returns a legal move. So the program's own game goes on, and the depth that it asked for is seen.
+"""
+
+import copy
+import gc
+from collections.abc import Callable
+from functools import partial
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+
+from arena.plugins.conventions.recording import is_plain_function
+from arena.plugins.conventions.trials import OnReturn, report_return
+
+WORK_BETWEEN_LOOKS = 6_000
+"""A call has run for long enough if it is found on the stack at two looks in a row."""
+
+
+class SearchCutter:
+    """Watches the calls of one trial. `on_cut` is called whenever a search is cut short."""
+
+    def __init__(self, on_cut: Callable[[], None]) -> None:
+        self._on_cut = on_cut
+        self._next_look = WORK_BETWEEN_LOOKS
+        self._stack: set[FrameType] = set()
+        self._slow: set[CodeType] = set()
+        """The functions that have a call under way which has run for long enough."""
+        self._replaced: dict[CodeType, list[FunctionType]] = {}
+
+    def watch(self, frame: FrameType, work: int) -> OnReturn | None:
+        """Take note of a call that begins when the trial has done so much `work`."""
+        if work > self._next_look:
+            self._next_look = work + WORK_BETWEEN_LOOKS
+            self._look_at_stack(frame.f_back)
+        code = frame.f_code
+        return partial(self._repeat_result, code) if code in self._slow else None
+
+    def restore(self) -> None:
+        """Give every function its own code back. Call this when the trial has ended."""
+        for code in [*self._replaced]:
+            self._end(code)
+
+    def _look_at_stack(self, frame: FrameType | None) -> None:
+        stack = []
+        while frame:
+            if frame.f_trace and is_plain_function(frame.f_code):
+                stack.append(frame)
+            frame = frame.f_back
+        for frame in reversed(stack):
+            if frame in self._stack and frame.f_code not in self._slow:
+                self._slow.add(frame.f_code)
+                report_return(frame, partial(self._end, frame.f_code))
+        self._stack = set(stack)
+
+    def _repeat_result(self, code: CodeType, result: Any, has_failed: bool) -> None:
+        if has_failed or code in self._replaced or code not in self._slow:
+            return
+        functions = [each for each in gc.get_referrers(code) if type(each) is FunctionType]
+        self._replaced[code] = functions
+        for function in functions:
+            function.__code__ = _code_returning(result, len(code.co_freevars))
+        self._on_cut()
+
+    def _end(self, code: CodeType, *_: object) -> None:
+        self._slow.discard(code)
+        for function in self._replaced.pop(code, ()):
+            function.__code__ = code
+
+
+def _code_returning(result: Any, free_variables: int) -> CodeType:
+    """Return the code of a function that takes any arguments, and returns a copy of `result`.
+
+    Python lets it replace another's code only if both use as many variables of outer functions.
+    """
+    names = "".join(f"outer_{number}, " for number in range(free_variables))
+    function = eval(f"lambda {names}: lambda *_, **__: [..., {names}][0]()")(*[0] * free_variables)
+    code: CodeType = function.__code__
+    give = partial(copy.copy, copy.copy(result))
+    return code.replace(co_consts=tuple(give if each is ... else each for each in code.co_consts))

@@ -1,0 +1,205 @@
+"""Running a program's own game on trial, to see how it calls its agent.
+
+The top level of a file is run again, as the main program, in the module that is already loaded. Its
+functions and classes are not defined again, so those that are seen are the ones that Arena calls.
+Arena is the person, and tries the game's other settings in further runs.
+"""
+
+import __future__
+
+import ast
+import builtins
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from pathlib import Path
+from types import CodeType, FrameType, ModuleType
+from typing import Any
+
+from arena.core.game import Game
+from arena.core.source import FileSource, Source
+from arena.plugins.conventions.long_searches import SearchCutter
+from arena.plugins.conventions.outline import modules_of
+from arena.plugins.conventions.person import Keyboard, Person, Plan
+from arena.plugins.conventions.recording import Recorder, SeenGame
+from arena.plugins.conventions.trials import OnReturn, OutOfWork, Stopped, Trials
+from arena.plugins.scripts.running import _rewrite_try
+from arena.plugins.scripts.stand_ins import NotKnownError, take_refusal
+from arena.plugins.syntax import is_future_import, parse_or_empty
+
+WORK_FOR_ALL_GAMES = 2_500_000
+WORK_FOR_A_GAME = 1_200_000
+_WORK_WITHOUT_NEWS = 400_000
+"""A game is stopped once it has run so many lines without a call that is worth recording."""
+_WORK_PER_RECORDED_CALL = 500
+_MOST_RUNS = 30
+_MOST_GAMES = 6
+
+
+def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenGame]:
+    """Run the game that comes with a loaded program, and return what was seen, likeliest first.
+
+    There is one game for each mode and seat that Arena reached. The list is empty if none called a
+    function of the agent's file. This runs the user's code, so it belongs in a host process.
+    """
+    if not isinstance(source, FileSource):
+        return []
+    modules = modules_of(module, source)
+    with Trials(modules) as trials:
+        games = [*_Watcher(modules, trials, game).games_of(module)]
+    return sorted(games, key=_promise, reverse=True)
+
+
+def _promise(seen: SeenGame) -> tuple[bool, bool]:
+    """Tell whether the agent's file was seen to search, and whether the game then went on."""
+    own = [each for each in seen.calls if each.module == seen.modules[0].__name__]
+    searches = [each for each in own if each.is_searching and not each.asks_person]
+    return bool(searches), any(each.after for each in searches)
+
+
+class _Watcher:
+    """Runs the games of one program, for as long as its work lasts."""
+
+    def __init__(self, modules: Sequence[ModuleType], trials: Trials, game: Game) -> None:
+        self._modules, self._trials, self._game = tuple(modules), trials, game
+        self._runs = 0
+
+    def games_of(self, entry: ModuleType) -> Iterator[SeenGame]:
+        """Yield the games that come of running one file as the main program."""
+        statements = _top_level_of(entry)
+        plans, tried, count = [Plan()], [], 0
+        for plan in plans:
+            if count == _MOST_GAMES or not self._has_work_left():
+                return
+            seen, person = self._run_until_accepted(entry, statements, plan)
+            settings = [each for each in seen.answers if not each.is_move]
+            if settings in tried:
+                continue
+            tried.append(settings)
+            plans += person.other_plans()
+            if any(call.module == self._modules[0].__name__ for call in seen.calls):
+                count += 1
+                yield seen
+
+    def _has_work_left(self) -> bool:
+        return self._runs < _MOST_RUNS and self._trials.work < WORK_FOR_ALL_GAMES
+
+    def _run_until_accepted(
+        self, entry: ModuleType, statements: Sequence[CodeType], plan: Plan
+    ) -> tuple[SeenGame, Person]:
+        """Run a game, and again with other answers if one ends the program before its time."""
+        runs = []
+        while True:
+            seen, person, was_stopped = self._run(entry, statements, plan)
+            runs.append((seen, person))
+            has_gone_far = person.moves > 1 or (_promise(seen)[1] and not seen.error)
+            if was_stopped or has_gone_far or not person.blame_last_answer(seen.error):
+                break
+            if not self._has_work_left():
+                break
+        return max(reversed(runs), key=lambda run: (_promise(run[0]), run[1].moves))
+
+    def _run(
+        self, entry: ModuleType, statements: Sequence[CodeType], plan: Plan
+    ) -> tuple[SeenGame, Person, bool]:
+        """Run a game once. Return what was seen, the person, and whether Arena stopped it."""
+        work = self._trials.work_of_this_trial
+        recorder = Recorder(self._modules, work)
+        cutter = SearchCutter(recorder.note_shortening)
+        person = Person(self._game, self._modules, recorder, plan, seed=self._runs)
+        last_news = 0
+
+        def watch(frame: FrameType) -> OnReturn | None:
+            nonlocal last_news
+            work_so_far = work()
+            on_return = cutter.watch(frame, work_so_far)
+            if recorder.enter(frame):
+                last_news = work_so_far
+                return recorder.leave
+            if work_so_far > last_news + _WORK_WITHOUT_NEWS:
+                raise OutOfWork("it takes too long")
+            return on_return
+
+        def play() -> None:
+            with _as_main_program(entry, self._modules, person):
+                for statement in statements:
+                    try:
+                        exec(statement, vars(entry))
+                    except NotKnownError:  # It was most likely drawing something.
+                        take_refusal()
+
+        try:
+            trial = self._trials.run(play, WORK_FOR_A_GAME, seed=self._runs, watch=watch)
+        finally:
+            cutter.restore()
+        self._runs += 1
+        calls = recorder.finish()
+        self._trials.work += _WORK_PER_RECORDED_CALL * len(calls)
+        was_stopped = isinstance(trial.error, Stopped)
+        error = None if isinstance(trial.error, Stopped | SystemExit) else trial.error
+        seen = SeenGame(entry.__name__, self._modules, calls, person.answers(), error)
+        return seen, person, was_stopped
+
+
+@contextmanager
+def _as_main_program(
+    entry: ModuleType, modules: Sequence[ModuleType], person: Person
+) -> Iterator[None]:
+    """Within a `with` block, give a program a person, an empty command line and only one thread."""
+    changes: list[tuple[object, str, object]] = [
+        (builtins, "input", person.type),
+        (sys, "stdin", Keyboard(person.type)),
+        (sys, "argv", [str(entry.__file__)]),
+        (sys, "path", [*sys.path]),
+        (threading.Thread, "start", lambda thread: thread.run()),
+        (threading.Thread, "join", lambda *_, **__: None),
+    ]
+    with ExitStack() as stack:
+        for holder, name, value in changes:
+            stack.callback(setattr, holder, name, getattr(holder, name))
+            setattr(holder, name, value)
+        stack.enter_context(redirect_stdout(person.screen))
+        yield
+
+
+def _top_level_of(module: ModuleType) -> list[CodeType]:
+    """Compile each statement of a module's file, except those that define what it has already."""
+    path = str(module.__file__)
+    tree = parse_or_empty(Path(path))
+    flags = 0
+    statements = []
+    for statement in tree.body:
+        if is_future_import(statement):
+            flags = __future__.annotations.compiler_flag
+        elif not _is_defined(statement, vars(module)):
+            statements.append(_as_in_main_program(statement))
+    return [
+        compile(ast.Module([each], []), path, "exec", flags, dont_inherit=True)
+        for each in statements
+    ]
+
+
+def _is_defined(statement: ast.stmt, variables: dict[str, Any]) -> bool:
+    """Tell whether a statement makes a function or a class that is among some variables."""
+    match statement:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return name in variables
+        case ast.Assign([ast.Name(name)], ast.Call()):  # As in `Cell = namedtuple(...)`.
+            return issubclass(type(variables.get(name)), type)
+    return False
+
+
+def _as_in_main_program(statement: ast.stmt) -> ast.stmt:
+    """Alter a statement so that `__name__` is "__main__", and no `try` hides a stop."""
+    for node in [*ast.walk(statement)]:
+        if isinstance(node, ast.Try) and node.handlers:
+            _rewrite_try(node)
+        elif isinstance(node, ast.Compare):
+            node.left, *node.comparators = map(_named_main, (node.left, *node.comparators))
+    return statement
+
+
+def _named_main(node: ast.expr) -> ast.expr:
+    is_the_name = isinstance(node, ast.Name) and node.id == "__name__"
+    return ast.copy_location(ast.Constant("__main__"), node) if is_the_name else node

@@ -1,0 +1,178 @@
+"""What a program's question to a person suggests as an answer.
+
+A suggestion is only the first thing to try. The program shows whether it was right.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from types import CodeType
+from typing import NamedTuple
+
+from arena.core.game import Game
+from arena.core.options import options_of
+from arena.core.position import Position
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.vocabulary import Words
+
+_MOVE = Words(
+    r"move\w* rows? col\w* position\w* pos cell square spot slot space box field coord\w* place "
+    "drop pit house hole cup bin turn fila linha ligne zeile spalte casilla jogada coup zug"
+)
+_SETTING = Words(
+    r"first second starts? begins? name mode level difficulty depth size again many symbol "
+    r"colou?r players rows columns continue seconds"
+)
+_ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna coluna colonne spalte")
+_LEVEL = Words(r"level difficult\w* dificul\w* depth strength easy hard nivel niveau")
+_STRENGTHS = (
+    Words(r"random easy beginner novice dumb weak f[aá]cil\w*"),
+    Words("medium normal intermediate"),
+    Words(r"hard difficult dif[ií]cil\w* advanced smart strong \w*minimax minmax alpha\w* mcts"),
+    Words("impossible unbeatable expert master insane perfect hardest"),
+)
+_STARTING = Words("y yes play start new single singleplayer one s si sim oui ja")
+_LEAVING = Words(
+    r"q quit exit help rules instructions about load save train\w* online network server back undo"
+)
+_USUAL_DEPTH = "4"
+_GUESSES = ("1", "y", "X", "2", "", "O", "n", "yes", "0", "3")
+_MOST_OPTIONS = 6
+_LINES_OF_A_MENU = 12
+
+_KEY = r"(\d{1,2}|[A-Za-z])"
+_MENU_ITEM = re.compile(
+    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}(?:[)\]'\"]|\s?[.:=-]+>?(?!\d)| for | to )"
+)
+_CHOICES = re.compile(r"\w+(?:(?:\s?[/|]\s?|,? or |, )\w+)+")
+_RANGE = re.compile(r"(\d+) ?(?:-|to|and|\.\.+|~) ?(\d+)")
+
+
+class Suggestions(NamedTuple):
+    """The answers to try for a question about a setting, each list with the likeliest first."""
+
+    offered: list[str]
+    """Those that the question proposes."""
+    guesses: list[str]
+    alternatives: list[str]
+    """Those that may lead to another game worth seeing, such as one in the other seat."""
+
+
+def is_about_a_move(question: str) -> bool:
+    """Tell whether a question seems to ask for a move, and not for a setting."""
+    is_yes_or_no = re.search(r"\by(es)?\W+(or )?no?\b", question, re.I)
+    return question in _MOVE and question not in _SETTING and not is_yes_or_no
+
+
+def ways_to_move(question: str, codes: Sequence[CodeType], game: Game) -> list[str]:
+    """List the ways in which a move may be typed, such as "{row},{column}", likeliest first.
+
+    `codes` are those of the functions that ask.
+    """
+    names = {name for code in codes for name in code.co_names}
+    pairs = ["{row} {column}", "{row},{column}", "{row}{column}", "({row}, {column})"]
+    if "," in question or any("," in code.co_consts for code in codes):
+        pairs.insert(0, "{row},{column}")
+    cells = ["{letter}{row}", "{LETTER}{row}", "{letter} {row}", "{row}{letter}", "{LETTER} {row}"]
+    letters = ["{letter}", "{LETTER}"]
+    if game.layout.style == "chess":
+        return ["{uci}", "{san}"]
+    if _is_played_by_one_number(game):
+        return ["{column}", *letters, "{index}", *pairs[:2]]
+    ways = ["{index}", *pairs, *cells, "{row}", *letters]
+    if "ord" in names or re.search(r"\b[a-hA-H]\d\b", question):
+        ways = [*cells, *ways]
+    elif "split" in names:
+        ways = [*pairs, *ways]
+    if sum(word in _ONE_COORDINATE for word in set(re.findall(r"\w+", question))) == 1:
+        ways = ["{row}", *ways]
+    return [*dict.fromkeys(ways)]
+
+
+def _is_played_by_one_number(game: Game) -> bool:
+    """Tell whether a move in a game is a column or a pit, and not a cell."""
+    return all(move.isdigit() for move in Position(game, game.usual_start).legal_moves())
+
+
+def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game) -> Suggestions:
+    """Suggest answers to a question about a setting. `shown` ends with the question."""
+    lines = [each for each in shown.splitlines() if each.strip()][-_LINES_OF_A_MENU:]
+    question = lines[-1] if lines else ""
+    if not re.search(r"[^\W\d]{2}", question):  # It is a bare prompt, such as ">".
+        question = " ".join(lines[-2:])
+    options = dict(_options_in(question))
+    if len(options) < 2:
+        options = dict(_menu_items("\n".join(lines))) or options
+    offered, alternatives = ranked(question, options)
+    if question in _LEVEL and not options:
+        offered, alternatives = [""], []
+    guesses = [_USUAL_DEPTH] if question in _LEVEL else []
+    if size := _size_asked_for(question, game):
+        offered, alternatives = [size, *offered], []
+    # The text that the answer is compared with is among the constants of the code.
+    texts = [each for code in codes for each in _texts_in(code.co_consts)]
+    compared = [each for each in texts if re.fullmatch(r"\w{1,10}", each) and each not in _LEAVING]
+    guesses += [*(each.swapcase() for each in offered), *_GUESSES, *compared[:_MOST_OPTIONS]]
+    guesses = [each for each in dict.fromkeys(guesses) if each not in offered]
+    return Suggestions(offered, guesses, alternatives)
+
+
+def ranked(question: str, options: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """Order some options, given with their labels, by how likely each is to start the computer.
+
+    Return them, and those that deserve a game of their own. Of levels, only the strongest does.
+    """
+
+    def strength(label: str) -> int:
+        return max((rank for rank, each in enumerate(_STRENGTHS) if label in each), default=1)
+
+    def promise(option: str) -> tuple[bool, int, bool, bool]:
+        label = options[option]
+        mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
+        return label not in _LEAVING, strength(label), mentions == 1, label in _STARTING
+
+    is_level = question in _LEVEL or any(label in _LEVEL for label in options.values())
+    # Levels are listed from the weakest.
+    order = sorted(reversed([*options]) if is_level else options, key=promise, reverse=True)
+    worth_a_game = [each for each in order if options[each] not in _LEAVING][:_MOST_OPTIONS]
+    return order, [] if is_level else worth_a_game
+
+
+def _options_in(question: str) -> Iterator[tuple[str, str]]:
+    """Yield each answer that one line offers, with its label."""
+    if len(items := [*_menu_items(question)]) > 1:
+        yield from items
+    elif match := _RANGE.search(question):
+        low, high = map(int, match.groups())
+        yield from ((str(n), str(n)) for n in range(max(low, high - _MOST_OPTIONS), high + 1))
+    elif lists := _CHOICES.findall(re.sub(r"['\"\[\]()]", "", question)):
+        yield from ((word, word) for word in re.findall(r"\w+", lists[-1]) if word != "or")
+
+
+def _menu_items(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the key and the label of each item such as "1. Play" or "(h) hard"."""
+    for line in text.splitlines():
+        parts = _MENU_ITEM.split(line)
+        for key, label in zip(parts[1::2], parts[2::2], strict=True):
+            if re.search(r"[^\W\d]", label):
+                yield key, label
+
+
+def _size_asked_for(question: str, game: Game) -> str:
+    """Return the number of the game's rows, pits or the like if a question asks for it, or ""."""
+    rows, columns = game.rules.board_shape()
+    values = {each.name: game.value_at(each.name) for each in options_of(type(game))}
+    numbers = (
+        (Words("stones seeds beads marbles"), values.get("seeds")),
+        (words.PITS, values.get("pits")),
+        (Words("rows height"), rows),
+        (Words(r"columns cols width size dimensions?"), columns),
+    )
+    return next((str(number) for each, number in numbers if number and question in each), "")
+
+
+def _texts_in(constants: Sequence[object]) -> Iterator[str]:
+    for each in constants:
+        if isinstance(each, str):
+            yield each
+        elif isinstance(each, tuple | frozenset):
+            yield from sorted(item for item in each if isinstance(item, str))
