@@ -90,6 +90,8 @@ class Batch:
     """
     suspended: Mapping[str, ForfeitError] = field(default_factory=dict)
     """By name, why an agent forfeits these games unplayed: it did not load, or kept hanging."""
+    games_after: int = 0
+    """About how many more games the same worker will be given in this round."""
 
 
 @dataclass(frozen=True)

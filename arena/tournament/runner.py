@@ -45,7 +45,8 @@ class Backlog:
         Fewer are taken near the end, so that the workers finish together.
         """
         size = min(LARGEST_BATCH, 2 + games_ahead // workers, math.ceil(self.games / workers))
-        return self.take_at_most(size)
+        batch = self.take_at_most(size)
+        return replace(batch, games_after=max(0, (self.games - size * (workers - 1)) // workers))
 
     def take_at_most(self, size: int) -> Batch:
         """Remove and return the next games, which are all between the same two agents."""

@@ -14,6 +14,7 @@ from arena.core.dependency import Use
 from arena.core.errors import ArenaError, OutOfReachError, Unavailable
 from arena.core.position import Position, replay
 from arena.core.record import Termination, Void
+from arena.core.workload import WORKLOAD
 from arena.plugins.dependency_audit import DependencyAudit
 from arena.plugins.watchdog import WATCHDOG
 from arena.processes.clocks import PAUSES
@@ -160,7 +161,9 @@ class GameSlot:
         openings, limits = setup.openings, setup.limits
         began = renew_at = perf_counter()
         stop_at = began + seconds
+        WORKLOAD.games_in_all = WORKLOAD.games_begun + len(batch.numbers) + batch.games_after
         for number in batch.numbers:
+            WORKLOAD.games_begun += 1
             repeat, place = divmod(number // 2, len(openings))
             key, swapped = openings[place].key, number % 2
             seeds = game_seeds(batch.streams[swapped], key, repeat)

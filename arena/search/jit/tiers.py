@@ -8,6 +8,9 @@ A small job ends before anything is compiled. Interpreting beside the compiler m
 it, and is lost work if the job then ends first. So the seconds of all processes are added up in the
 cache, from one command to the next, and once there are enough the search waits for the compiler.
 
+A run's first games show how long the rest will take. A run that would end before the compiler does
+not start one, and a run that would take very long waits for it at once.
+
 Both tiers run the same source on the same buffers. So the change can come in the middle of a
 search, with nothing lost or repeated: the calls that are under way finish in Python, and each new
 call of the search's step, such as `negamax`, goes to machine code.
@@ -25,6 +28,7 @@ from types import FunctionType
 from typing import Any
 
 from arena.core.cache_folder import cache_folder
+from arena.core.workload import WORKLOAD
 from arena.processes.clocks import OWN_THREAD
 from arena.processes.remote import CALLER, Remote
 from arena.search.jit.cache import FIRST_TIME_ONLY, Compilation
@@ -33,6 +37,13 @@ SECONDS_BEFORE_COMPILING = 0.3
 """How long a process interprets a search before it has that search compiled beside it."""
 SECONDS_BEFORE_WAITING = 8.0
 """How long all processes together, in every command so far, interpret a search before they wait."""
+SECONDS_OF_A_SHORT_RUN = 2.0
+"""A run that is foreseen to interpret a search for less than this starts no compiler."""
+SECONDS_OF_A_LONG_RUN = 60.0
+"""A run that is foreseen to interpret a search for this long waits for the compiler at once.
+
+This is well above `SECONDS_BEFORE_WAITING`, since a run's first game may be its slowest.
+"""
 TICK_SECONDS = 0.02
 """How often an interpreted search counts its time, and looks for machine code."""
 LONGEST_COMPILATION = 300.0
@@ -131,8 +142,12 @@ class Schedule:
         self._unexcused = 0.0
         if self._compilation.is_finished():
             return
-        must_wait = max(self._seconds, self._add_to_tally()) >= SECONDS_BEFORE_WAITING
-        if self._compiler is None and (must_wait or self._seconds >= SECONDS_BEFORE_COMPILING):
+        is_measured = self._seconds >= SECONDS_BEFORE_COMPILING
+        foreseen = WORKLOAD.foresee(self._seconds)
+        is_short = WORKLOAD.games_begun > 0 and foreseen < SECONDS_OF_A_SHORT_RUN
+        is_long = is_measured and foreseen >= SECONDS_OF_A_LONG_RUN
+        must_wait = max(self._seconds, self._add_to_tally()) >= SECONDS_BEFORE_WAITING or is_long
+        if self._compiler is None and (must_wait or (is_measured and not is_short)):
             remark = FIRST_TIME_ONLY if must_wait else "Meanwhile it runs interpreted."
             self._compiler = _start_compiler(self._compilation, label, remark)
         if self._compiler is None or (self._compiler.is_alive() and not must_wait):
