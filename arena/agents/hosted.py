@@ -8,6 +8,7 @@ import pickle
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from time import perf_counter
 from typing import TypeVar
 
 from arena.agents.private_copy import PrivateCopy
@@ -98,7 +99,7 @@ class Hosted(Supervised[Remote]):
         self._call_host(child, deadline, Host.load)
         resets = self._may_restore, bool(self._may_fork)
         ready = self._call_host(child, awake() + COMPILE_SECONDS, Host.prepare, *resets)
-        self.preparation, self._warnings, plays_one_game = ready
+        self.preparation, self._warnings, plays_one_game, self.begins_at_once = ready
         self.restarts_for_each_game = plays_one_game and self._may_fork is not None
         if self._copy:
             self.preparation = without_machine_code(self.preparation)
@@ -118,17 +119,37 @@ class Hosted(Supervised[Remote]):
     def new_game(self, child: Remote, seed: int, deadline: float) -> None:
         self._last_sent = None  # A fork holds no position from the game before.
         if not self._call_host(child, deadline, Host.begin_game, seed):
-            self._may_restore = False
-            if self._may_fork is None:
-                self._may_fork = not self._call_host(child, deadline, Host.has_used_proc)
-            self.close()
+            self._give_up_on_resetting()
             child = self.connected()
             self._call_host(child, self.start_up_deadline(child), Host.begin_game, seed)
+
+    def _give_up_on_resetting(self) -> None:
+        """Stop a process that could not reset its agent, so that the next will try another way."""
+        self._may_restore = False
+        if self._may_fork is None:
+            self._may_fork = not self.call(Host.has_used_proc)
+        self.close()
 
     def request_move(self, child: Remote, position: Position, turn: Turn) -> Decision:
         route, deadline = self._route_to(position), self.deadline(turn)
         move = self._call_host(child, deadline, Host.choose, route, turn.seconds, turn.moves_to_go)
         return checked_decision(move) if self._copy else move
+
+    def choose_in_new_game(self, position: Position, turn: Turn) -> Decision:
+        if child := self._child:
+            self.start_timing(child, turn)
+            self._last_sent = None
+            request = Host.choose_in_new_game, turn.seed, self._route_to(position)
+            try:
+                move = self._call_host(child, self.deadline(turn), *request)
+            except ChildError as error:
+                raise self.forfeit_for(error, turn) from None
+            if move:
+                return checked_decision(move) if self._copy else move
+            self._give_up_on_resetting()
+        self.begin_game(turn.seed)
+        turn.began = perf_counter()  # Starting is never charged to an agent.
+        return self.choose(position, turn)
 
     def take_report(self, turn: Turn) -> Decision:
         if self._child and not self._child.is_busy:  # The agent failed, but its process did not.

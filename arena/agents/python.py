@@ -202,6 +202,7 @@ class FunctionAgent(Agent):
         self._instance: object = None
         unwrapped = without_partials(target)
         self._is_class = inspect.isclass(unwrapped)
+        self.begins_at_once = not self._is_class
         if not self._is_class:
             remedy = "" if options else _FOR_ARENA
             check_signature(target, ["position", "context"], self._options, remedy)

@@ -62,6 +62,9 @@ class Asker:
 
         Raises `ForfeitError` if it gives no legal move.
         """
+        if self._agent.begins_at_once and not self._lists_its_choices:
+            with self._question(position) as turn:
+                return [spelled_move(position, self._agent.choose_in_new_game(position, turn).move)]
         with self._new_game(position) as turn:
             if self._lists_its_choices and (moves := self._agent.choices(position)):
                 return moves
@@ -96,24 +99,26 @@ class Asker:
             return self._agent.choose_observed(position, turn, [])._replace(move=move)
 
     @contextmanager
-    def _new_game(self, position: Position) -> Iterator[Turn]:
+    def _question(self, position: Position) -> Iterator[Turn]:
+        """Give a turn with a seed of its own, and recover if the agent then forfeits."""
         self._asked += 1
         self.latest_position = position
-        seed = digest(self._seed, self._asked) % 2**32
-        began = None
+        turn = Turn(digest(self._seed, self._asked) % 2**32)
         try:
-            self._begin_game(position.player, seed)
-            began = perf_counter()
-            yield Turn(seed)
+            yield turn
         except ForfeitError as forfeit:
-            self._recover(forfeit, 0 if began is None else perf_counter() - began)
+            self._recover(forfeit, perf_counter() - turn.began)
             raise
 
-    def _begin_game(self, seat: int, seed: int) -> None:
-        # Starting a process for each of thousands of positions would take too long.
-        if seat != self._seat or not self._agent.restarts_for_each_game:
-            self._agent.begin_game(seed)
-            self._seat = seat
+    @contextmanager
+    def _new_game(self, position: Position) -> Iterator[Turn]:
+        with self._question(position) as turn:
+            # Starting a process for each of thousands of positions would take too long.
+            if position.player != self._seat or not self._agent.restarts_for_each_game:
+                self._agent.begin_game(turn.seed)
+                self._seat = position.player
+            turn.began = perf_counter()
+            yield turn
 
     def _recover(self, forfeit: ForfeitError, seconds: float) -> None:
         """Count the time that a forfeit wasted, and replace the agent if it hung or died.

@@ -136,6 +136,11 @@ class Turn(Context):
         self.reports: tuple[MoveReport, ...] = ()
         """The further numbers and the text that the agent has reported in this game."""
 
+    @property
+    def seed(self) -> int:
+        """The seed from which this player's random numbers in this game are made."""
+        return self._seed
+
     def spend(self, used: float) -> None:
         """Charge a move's seconds to the clock, and add the time that the move earns."""
         clock = self.clock
@@ -228,6 +233,8 @@ class Agent(ABC):
     """Whether the agent's heuristic was compiled. This is known once the agent has started."""
     restarts_for_each_game = False
     """Whether `begin_game` has to start a new process, and so is slow."""
+    begins_at_once = False
+    """Whether `begin_game` is known to run none of a user's code, and so to need no time limit."""
 
     # Starting and stopping.
 
@@ -268,6 +275,14 @@ class Agent(ABC):
     @abstractmethod
     def choose(self, position: Position, turn: Turn) -> Decision:
         """Return the agent's move. Callers use `arena.agents.ask`, which also checks it."""
+
+    def choose_in_new_game(self, position: Position, turn: Turn) -> Decision:
+        """Begin a game with the turn's seed, and return the agent's move, unchecked.
+
+        Use this only if the agent `begins_at_once`. It saves a message to an agent's process.
+        """
+        self.begin_game(turn.seed)
+        return self.choose(position, turn)
 
     def choose_observed(self, position: Position, turn: Turn, order: list[str]) -> ObservedMove:
         """Return the agent's move, unchecked, with what Arena itself sees of its search.

@@ -43,6 +43,8 @@ class Readiness(NamedTuple):
     warnings: list[str]
     plays_one_game: bool
     """Whether the agent needs a new process for every game, as nothing else can reset it."""
+    begins_at_once: bool
+    """Whether beginning a game takes no more than putting the agent's variables back."""
 
 
 @runtime_checkable
@@ -106,7 +108,8 @@ class Host:
         if not (self._spec.learns or agent.preparation.code):  # Compiled code keeps no state.
             self._choose_how_to_start_afresh(may_restore, may_fork)
         self._leftovers = Leftovers()
-        return Readiness(agent.preparation, agent.warnings(), self._plays_one_game)
+        begins_at_once = agent.begins_at_once and isinstance(self._player, RestoringAgent)
+        return Readiness(agent.preparation, agent.warnings(), self._plays_one_game, begins_at_once)
 
     def probe(self) -> list[str]:
         """Return the warnings that come of trying the agent's heuristic on made-up boards."""
@@ -161,6 +164,10 @@ class Host:
         turn = self._turn
         turn.began, turn.seconds, turn.moves_to_go = perf_counter(), seconds, moves_to_go
         return self._player.choose(self._position_at(route), turn)
+
+    def choose_in_new_game(self, seed: int, route: Route) -> Decision | None:
+        """Begin a game and return the agent's move, or None if that needs a new process."""
+        return self.choose(route, None, None) if self.begin_game(seed) else None
 
     def take_report(self) -> Decision:
         """Return what the agent had reported about the move that it has just failed to make."""

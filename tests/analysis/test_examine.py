@@ -165,6 +165,22 @@ def test_a_class_gets_a_row_each_and_a_broken_file_costs_only_itself(tmp_path, w
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("memory", ["vars(choose)", "os.environ", "vars(__import__('yaml'))"])
+def test_no_question_is_remembered_in_the_next(memory, write):
+    """The first memory can be put back in the same process, and the others cannot."""
+    text = f"""
+        import os
+
+        def choose(position, context):
+            assert "ASKED" not in {memory}
+            {memory}["ASKED"] = "yes"
+            return position.legal_moves()[0]
+    """
+    found = arena.examine("mnk:rows=1,columns=3,k=2", write("a.py", text))
+    assert (found.asked, found.forfeits) == (1 + 3 + 6, 0)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("body", ["while True: print('x' * 999)", "import os; os._exit(1)"])
 def test_an_agent_that_floods_or_dies_is_given_up(body, write, monkeypatch):
     monkeypatch.setattr("arena.analysis.asking.MOST_SECONDS_LOST", 0)

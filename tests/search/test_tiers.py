@@ -169,6 +169,16 @@ def test_workers_share_one_compilation_and_no_watchdog_counts_it(tmp_path, write
     assert [len(each.split()) for each in arena.load(tmp_path / "out").games.moves] == [2] * 4
 
 
+def test_a_run_that_is_foreseen_to_be_long_waits_at_once(first_time):
+    words = "match", "tic-tac-toe", "mcts:simulations=3000", "random", "--games", 100_000
+    process = start(*words, env=os.environ | first_time)
+    try:
+        assert "the first time only" in process.stderr.readline()
+    finally:
+        process.kill()
+        process.communicate()
+
+
 def test_a_search_that_is_limited_by_time_waits_and_says_so(first_time, without_numba):
     words = "analyze", "tic-tac-toe", "--agent", "mcts:seconds=0.01"
     assert "limited by time has to wait" in command(*words, env=first_time | without_numba).stderr
