@@ -14,11 +14,14 @@ from arena.core.agent import Context, ForfeitError
 from arena.core.errors import InputError, Unavailable, printable
 from arena.core.position import Position, line_to, start_text
 from arena.core.record import Termination
+from arena.plugins.calling import attribute_at
 from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.answers import UNREADABLE, Answer, snapshot
 from arena.plugins.conventions.boards import fill_cells, look_up, mark_index, sides, spell_board
 from arena.plugins.conventions.convention import (
+    AtFirstMove,
     BySide,
+    Call,
     Convention,
     Instance,
     Items,
@@ -37,7 +40,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.notation import PASS, write_move
 from arena.plugins.scripts.guards import sealed
-from arena.plugins.scripts.stand_ins import EndOfLoading
+from arena.plugins.scripts.stand_ins import EndOfLoading, stand_in_for
 
 NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"
 
@@ -173,7 +176,7 @@ class _Call:
         self._code, self._form, self._position = code, convention.board, position
         self._context = context
         self._board = spell_board(code, self._form, position)
-        self._instances: dict[Instance, Any] = {}
+        self._instances: dict[Instance | int, Any] = {}
         self.board_afterwards: Callable[[], Any] = lambda: self._board
         line = line_to(position, 1)
         self._now = _PointInGame(
@@ -189,6 +192,9 @@ class _Call:
                 return self._make_role(value, position)
             case BySide(first, second):
                 return self.make(second if position.player else first, moment)
+            case AtFirstMove(first, later):
+                has_moved = any(each.player == agent for each in line_to(position)[:-1])
+                return self.make(later if has_moved else first, moment)
             case LegalMoves(notation):
                 moves = position.legal_moves()
                 return [write_move(move, notation, self._form, position, agent) for move in moves]
@@ -206,9 +212,9 @@ class _Call:
             case Instance() if moment is not self._now:
                 return self._construct(value, moment)
             case Instance():
-                if value not in self._instances:
-                    self._instances[value] = self._make_instance(value)
-                return self._instances[value]
+                if (value.number or value) not in self._instances:
+                    self._make_instance(value)
+                return self._instances[value.number or value]
         return look_up(self._code, value)
 
     def has_moved(self) -> bool:
@@ -245,6 +251,11 @@ class _Call:
                 return len(position.history)
             case Role.EMPTY_CELLS:
                 return sum(row.count(".") for row in position.board)
+            case Role.MOVERS_PIECES | Role.OPPONENTS_PIECES:
+                cells = [cell for row in position.grid(None, mine=1, theirs=0) for cell in row]
+                return cells.count(int(role is Role.MOVERS_PIECES))
+            case Role.WINDOW:
+                return stand_in_for("tkinter").Tk()
             case Role.OBSERVATION:
                 return kaggle.observation(position, self._context)
             case Role.CONFIGURATION:
@@ -258,29 +269,40 @@ class _Call:
         return side[:-1] if role in (Role.PITS_A, Role.PITS_B) else side[-1]
 
     def _construct(self, instance: Instance, moment: _PointInGame) -> Any:
-        arguments = [self.make(value, moment) for value in instance.arguments]
-        keywords = {name: self.make(value, moment) for name, value in instance.keywords}
-        return look_up(self._code, instance.of)(*arguments, **keywords)
+        kind = look_up(self._code, instance.of)
+        return kind.__new__(kind) if instance.is_blank else self._call(kind, instance, moment)
 
-    def _make_instance(self, instance: Instance) -> Any:
-        made = self._construct(instance, self._now)
-        for method in instance.setup:
-            getattr(made, method)()
+    def _call(self, function: Any, call: Call | Instance, moment: _PointInGame) -> Any:
+        arguments = [self.make(value, moment) for value in call.arguments]
+        keywords = {name: self.make(value, moment) for name, value in call.keywords}
+        return function(*arguments, **keywords)
+
+    def _call_methods(self, made: Any, calls: tuple[Call, ...], moment: _PointInGame) -> None:
+        for call in calls:
+            self._call(attrgetter(call.method)(made), call, moment)
+
+    def _make_instance(self, instance: Instance) -> None:
+        """Make an object. It is noted at once, since what it holds may hold it in turn."""
+        key = instance.number or instance
+        made = self._instances[key] = self._construct(instance, self._now)
+        self._call_methods(made, instance.setup, self._now)
         if instance.replay:
-            made = self._replay(made, instance.replay)
+            made = self._instances[key] = self._replay(made, instance.replay)
         for name, value in instance.attributes:
             self.assign(made, name, value)
-        return made
+        self._call_methods(made, instance.finish, self._now)
 
     def _replay(self, state: Any, replay: Replay) -> Any:
         """Play the game's moves on a new object. A method may also return the next such object."""
         for before, move in self._moves_so_far():
             moment = _PointInGame(before, (before, move))
             for name, value in replay.attributes:
-                setattr(state, name, self.make(value, moment))
+                inner, _, last = name.rpartition(".")
+                setattr(attribute_at(state, inner), last, self.make(value, moment))
             arguments = [self.make(value, moment) for value in replay.arguments]
             returned = attrgetter(replay.method)(state)(*arguments)
             state = returned if type(returned) is type(state) else state
+            self._call_methods(state, replay.then, moment)
         return state
 
     def assign(self, holder: Any, path: str, value: Value) -> None:

@@ -179,7 +179,7 @@ class Notation:
 
 
 class Role(Enum):
-    """An argument that is taken from the position."""
+    """An argument that Arena makes, nearly always from the position."""
 
     BOARD = auto()
     MOVER = auto()
@@ -189,6 +189,9 @@ class Role(Enum):
     """The number of moves played so far."""
     EMPTY_CELLS = auto()
     """The number of empty cells."""
+    MOVERS_PIECES = auto()
+    """The number of pieces that the player to move has on the board."""
+    OPPONENTS_PIECES = auto()
     PITS_A = auto()
     """The pits of the side `a` of `Shape`'s pictures, in the order of sowing."""
     PITS_B = auto()
@@ -200,6 +203,8 @@ class Role(Enum):
     AIMA_GAME = auto()
     """The rules of tic-tac-toe, with the methods of the games of aima-python."""
     AIMA_STATE = auto()
+    WINDOW = auto()
+    """A stand-in for a window, or for something in one."""
 
 
 @dataclass(frozen=True)
@@ -208,6 +213,14 @@ class BySide:
 
     first: "Value"
     second: "Value"
+
+
+@dataclass(frozen=True)
+class AtFirstMove:
+    """A value that differs until the agent has moved once, such as a flag `is_first_move`."""
+
+    first: "Value"
+    later: "Value"
 
 
 @dataclass(frozen=True)
@@ -245,6 +258,16 @@ class Items:
 
 
 @dataclass(frozen=True)
+class Call:
+    """A call of one of an object's methods, for what it does to the object."""
+
+    method: str
+    """Its name. It has a dot if it belongs to an object within: `board.clear`."""
+    arguments: tuple["Value", ...] = ()
+    keywords: tuple[tuple[str, "Value"], ...] = ()
+
+
+@dataclass(frozen=True)
 class Replay:
     """A method that is called for each move so far, to bring a new object up to the position.
 
@@ -257,11 +280,15 @@ class Replay:
     arguments: tuple["Value", ...]
     attributes: tuple[tuple[str, "Value"], ...] = ()
     """What is set before each move, such as whose turn it is if the method does not keep that."""
+    then: tuple[Call, ...] = ()
+    """What is called after each move, such as `switch_player()`."""
 
 
 @dataclass(frozen=True)
 class Instance:
     """An object of one of the program's classes, made anew for each move.
+
+    The steps of making it are `of(...)`, `setup`, `replay`, `attributes` and `finish`.
 
     Equal `Instance`s in one convention stand for the same object, except among the arguments of a
     `Replay`, where each move gets its own, made from its arguments alone: `Point(x, y)`.
@@ -274,11 +301,19 @@ class Instance:
     attributes: tuple[tuple[str, "Value"], ...] = ()
     """What is set once it is made and `replay` is done. A name may have dots: `board.cells`."""
     replay: Replay | None = None
-    setup: tuple[str, ...] = ()
-    """The methods that are called with no arguments once it is constructed, before `replay`."""
+    setup: tuple[Call, ...] = ()
+    """What is called as soon as it is constructed, such as `init_board(15)`."""
+    finish: tuple[Call, ...] = ()
+    """What is called once it holds the position, such as `find_legal_moves("X")`."""
+    is_blank: bool = False
+    """Whether its constructor is not run, as where that would ask a person or start the game."""
+    number: int = 0
+    """Unless it is 0, all that have this number are one object. So two can hold each other."""
 
 
-Value: TypeAlias = Mark | Role | BySide | LegalMoves | MovesPlayed | LastMove | Items | Instance
+Value: TypeAlias = (
+    Mark | Role | BySide | AtFirstMove | LegalMoves | MovesPlayed | LastMove | Items | Instance
+)
 """What a program is given as an argument, an attribute or a global variable."""
 
 
@@ -363,11 +398,15 @@ def with_inner_values(value: Value) -> Iterator[Value]:
     inner: tuple[Value, ...] = ()
     if isinstance(value, BySide):
         inner = value.first, value.second
+    elif isinstance(value, AtFirstMove):
+        inner = value.first, value.later
     elif isinstance(value, Items):
         inner = value.values
     elif isinstance(value, Instance):
         named = (each for _, each in (*value.keywords, *value.attributes))
         inner = (*value.arguments, *named)
+        for call in (*value.setup, *(value.replay.then if value.replay else ()), *value.finish):
+            inner += (*call.arguments, *(each for _, each in call.keywords))
         if value.replay:
             inner += (*value.replay.arguments, *(each for _, each in value.replay.attributes))
     for each in inner:
@@ -381,7 +420,7 @@ _RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Name, BoardForm, Notation, BySide, LegalMoves, MovesPlayed, LastMove, Items),
-        *(Replay, Instance, Attribute, Reading, Convention),
+        *(AtFirstMove, Call, Replay, Instance, Attribute, Reading, Convention),
     )
 }
 

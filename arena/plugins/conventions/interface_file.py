@@ -17,8 +17,10 @@ from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat, shapes_for
 from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE, state_argument
 from arena.plugins.conventions.convention import (
+    AtFirstMove,
     BoardForm,
     BySide,
+    Call,
     Container,
     Convention,
     Instance,
@@ -258,7 +260,7 @@ class _Writer:
         self._has_free_placement = len(start.legal_moves()) == cells
         self._height, self._width = len(rows), len(rows[0])
         self._lines: list[str] = []
-        self._variables: dict[Instance, str] = {}
+        self._variables: dict[Instance | int, str] = {}
         self._board_afterwards = "board"
 
     def body(self) -> list[str]:
@@ -448,6 +450,9 @@ class _Writer:
                 return self._role(value, at)
             case BySide(first, second):
                 return f"({self._value(first, at)}, {self._value(second, at)})[{at}.player]"
+            case AtFirstMove(first, later):
+                has_moved = f"any(each.player == {at}.player for each, _ in {self._moves_so_far()})"
+                return f"({self._value(later, at)} if {has_moved} else {self._value(first, at)})"
             case LegalMoves(notation):
                 return f"list({self._written(notation, at)}.values())"
             case MovesPlayed():
@@ -459,8 +464,8 @@ class _Writer:
                 return f"[{items}]" if is_list else f"({items}{',' if len(values) == 1 else ''})"
             case Instance():
                 if at != "position":
-                    return self._object_for_one_move(value, at)
-                return self._variables.get(value) or self._instance(value)
+                    return self._construction(value, at)
+                return self._variables.get(value.number or value) or self._instance(value)
             case float() if math.isinf(value):
                 self.imports.add("from math import inf")
         return literal(value)
@@ -479,6 +484,12 @@ class _Writer:
             return self._kaggle_argument(role)
         if role in (Role.AIMA_GAME, Role.AIMA_STATE):
             return self._aima_argument(role)
+        if role is Role.WINDOW:
+            self.imports.add("import tkinter")
+            return "tkinter.Tk()"
+        if role in (Role.MOVERS_PIECES, Role.OPPONENTS_PIECES):
+            counted = "mine=1, theirs=0" if role is Role.MOVERS_PIECES else "mine=0, theirs=1"
+            return f"sum(map(sum, {at}.grid(0, {counted})))"
         if role is Role.EMPTY_CELLS:
             return f'sum(row.count(".") for row in {at}.board)'
         return "board" if role is Role.BOARD else f"len({at}.history)"
@@ -504,22 +515,30 @@ class _Writer:
 
     def _instance(self, instance: Instance) -> str:
         """Add the lines that make an object, and return the name of its variable."""
-        arguments = self._arguments(instance.arguments, instance.keywords)
+        construction = self._construction(instance)
         name = "agent" if instance is self._convention.instance else "state"
         if name in self._variables.values():
             name += str(len(self._variables) + 1)
-        self._variables[instance] = name
-        self._lines.append(f"{name} = {self._value(instance.of)}({arguments})")
-        self._lines += [f"{name}.{method}()" for method in instance.setup]
+        self._variables[instance.number or instance] = name
+        self._lines.append(f"{name} = {construction}")
+        for call in instance.setup:
+            self._lines.append(self._method_call(name, call))
         if instance.replay:
             self._replay(name, instance.replay)
         for attribute, value in instance.attributes:
             self._assign(name, attribute, value)
+        for call in instance.finish:
+            self._lines.append(self._method_call(name, call))
         return name
 
-    def _object_for_one_move(self, instance: Instance, at: str) -> str:
-        arguments = self._arguments(instance.arguments, instance.keywords, at)
-        return f"{self._value(instance.of)}({arguments})"
+    def _construction(self, instance: Instance, at: str = "position") -> str:
+        kind = self._value(instance.of)
+        if instance.is_blank:
+            return f"{kind}.__new__({kind})"
+        return f"{kind}({self._arguments(instance.arguments, instance.keywords, at)})"
+
+    def _method_call(self, name: str, call: Call, at: str = "position") -> str:
+        return f"{name}.{call.method}({self._arguments(call.arguments, call.keywords, at)})"
 
     def _replay(self, name: str, replay: Replay) -> None:
         arguments = self._arguments(replay.arguments, at="before")
@@ -539,6 +558,7 @@ class _Writer:
             ),
             f"        result = {name}.{replay.method}({arguments})",
             f"        {name} = result if type(result) is type({name}) else {name}",
+            *(f"        {self._method_call(name, call, 'before')}" for call in replay.then),
         ]
 
     def _require_usual_start(self) -> None:

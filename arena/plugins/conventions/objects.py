@@ -11,7 +11,7 @@ from arena.core.position import Position
 from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.calling import make_value
-from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Name
+from arena.plugins.conventions.convention import BoardForm, Call, Convention, Instance, Name
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
@@ -132,7 +132,7 @@ class Objects:
         names = [name for name, needed in self.methods(type(made)) if not needed]
         names.sort(key=lambda name: name not in words.MAKING)
         for name in names[:_MOST_SET_UP_METHODS]:
-            longer = replace(instance, setup=(name,))
+            longer = replace(instance, setup=(Call(name),))
             after = self.make(longer).value
             is_larger = self.attributes(after).keys() > self.attributes(made).keys()
             if self.has_a_board(after) or (is_larger and name in words.MAKING):

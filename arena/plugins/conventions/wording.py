@@ -9,9 +9,11 @@ from arena.core.errors import printable
 from arena.core.messages import listed
 from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat
 from arena.plugins.conventions.convention import (
+    AtFirstMove,
     Attribute,
     BoardForm,
     BySide,
+    Call,
     Container,
     Convention,
     Instance,
@@ -40,6 +42,9 @@ _ROLES = {
     Role.OPPONENT: "opponent",
     Role.PLIES: "the number of moves so far",
     Role.EMPTY_CELLS: "the number of empty cells",
+    Role.MOVERS_PIECES: "the number of its pieces",
+    Role.OPPONENTS_PIECES: "the number of its opponent's pieces",
+    Role.WINDOW: "window",
     Role.PITS_A: "a1..an",
     Role.PITS_B: "b1..bn",
     Role.STORE_A: "A",
@@ -109,7 +114,13 @@ def _arguments(
     return ", ".join([*(_value(value, form) for value in arguments), *named])
 
 
+def _method_call(call: Call, form: BoardForm) -> str:
+    return f"{call.method}({_arguments(call.arguments, call.keywords, form)})"
+
+
 def _construction(instance: Instance, form: BoardForm) -> str:
+    if instance.is_blank:
+        return f"{instance.of.path}.__new__({instance.of.path})"
     return f"{instance.of.path}({_arguments(instance.arguments, instance.keywords, form)})"
 
 
@@ -122,6 +133,8 @@ def _value(value: Value, form: BoardForm) -> str:
             return _ROLES[value]
         case BySide(first, second):
             return f"{_value(first, form)} if it is the first player else {_value(second, form)}"
+        case AtFirstMove(first, later):
+            return f"{_value(first, form)} at its first move else {_value(later, form)}"
         case LegalMoves(notation):
             return f"[each legal move as {_notation(notation)}]"
         case MovesPlayed(notation, by, is_set):
@@ -149,17 +162,20 @@ def _preparations(convention: Convention) -> Iterator[str]:
     for instance in values_in(convention):
         if not isinstance(instance, Instance):
             continue
-        for method in instance.setup:
-            yield f"the {instance.of.path} prepared by {method}()"
+        for step in instance.setup:
+            yield f"the {instance.of.path} prepared by {_method_call(step, form)}"
         if replay := instance.replay:
             # The mover of an earlier move may be either player, even where marks are relative.
             arguments = _arguments(replay.arguments, (), replace(form, is_relative=False))
             arguments = arguments.replace("the last move", "the move")
             call = f"{instance.of.path}.{replay.method}({arguments})"
             turns = "".join(f" once {name} names its player" for name, _ in replay.attributes)
+            call += "".join(f", {_method_call(step, form)}" for step in replay.then)
             yield f"each move so far played by {call}{turns}"
         for attribute, value in instance.attributes:
             yield f"the {instance.of.path}'s {attribute} set to {_value(value, form)}"
+        for step in instance.finish:
+            yield f"the {instance.of.path} updated by {_method_call(step, form)}"
 
 
 def _meaning_of_arguments(convention: Convention) -> str:
