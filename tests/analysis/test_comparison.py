@@ -1,7 +1,6 @@
 """`examine --like` and its keys in `expect`, on searches written as students write them."""
 
 import csv
-import itertools
 import json
 import textwrap
 
@@ -458,14 +457,13 @@ def test_an_agent_that_hangs_neither_agrees_nor_is_asked_for_ever(tmp_path, monk
     assert (found.agreement, found.work, found.comparison.timeouts) == (0, None, 30)
 
 
-def test_an_agent_that_is_slow_to_raise_an_error_is_not_asked_for_ever(monkeypatch):
-    seconds = itertools.count(step=100)
-    monkeypatch.setattr("arena.analysis.asking.perf_counter", lambda: next(seconds))
+def test_an_agent_that_is_slow_to_raise_an_error_is_not_asked_for_ever():
     asked = []
 
     class Failing(Agent):
         def choose(self, position, turn):
             asked.append(position)
+            turn.began -= 100  # As if it had thought for that long.
             raise ForfeitError(Termination.CRASH, "MemoryError", "a traceback")
 
     asker = Asker(Failing(), False, Limits(watchdog=10), seed=0)
