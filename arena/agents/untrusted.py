@@ -107,4 +107,5 @@ def checked_trial(trial: TrialReport, copy: PrivateCopy) -> TrialReport:
     if not is_sound:
         problem = "could not be tried, as its process sent a reply that cannot be read."
         return TrialReport(problem=problem, doubts=("function",))
-    return trial._replace(problem=copy.original_text(trial.problem))
+    problem = copy.original_text(trial.problem)
+    return trial._replace(problem=with_withheld_file(problem, problem, copy))

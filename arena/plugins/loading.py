@@ -8,7 +8,9 @@ import builtins
 import inspect
 import pickle
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -23,9 +25,13 @@ from arena.core.user_code import PRIVATE_PACKAGE_PREFIX
 from arena.plugins.calling import check_signature, guarded, without_partials
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.notebook import ORDINARY_CELLS, Notebook, is_notebook
+from arena.plugins.scripts.libraries import (
+    missing_libraries,
+    notebook_builtins,
+    replace_missing_libraries,
+)
 from arena.plugins.scripts.running import Script, ended_early, note_skipped, skipped_statements
-from arena.plugins.scripts.stand_ins import notebook_builtins
-from arena.plugins.syntax import parse, remember_lines
+from arena.plugins.syntax import may_define, parse, remember_lines
 
 _ROOT_PACKAGE = f"{PRIVATE_PACKAGE_PREFIX}root"
 """The name of the package that a project's root folder becomes, if a relative import needs one."""
@@ -53,7 +59,8 @@ def load_module(
 
     `is_script` says that the code may go on to play a game of its own, which must not start. If
     such a script is a notebook, `skips_failures` lets it go on past a statement that fails. The
-    caller must then show the user the `loading_warnings`.
+    caller must then show the user the `loading_warnings`. That also lets a script do without a
+    missing library, unless it is a notebook that was written for Arena.
     """
     for file in source.files:
         file.check_unchanged()
@@ -65,11 +72,12 @@ def load_module(
     try:
         if isinstance(source, PickledSource):
             return _load_pickle(source)
-        if is_notebook(source.files[0].path):
+        path = source.files[0].path
+        if is_script and skips_failures and not (is_notebook(path) and may_define(path, "choose")):
+            replace_missing_libraries([source.folder, path.parent])
+        if is_notebook(path):
             return _load_notebook(source, importer)
-        if source.place.is_in_package:
-            return importer.import_main_file()
-        return importer.run_main_file()
+        return importer.load_main_file()
     except Unavailable as error:
         raise Unavailable(error.cause) from None  # Another process may lack the user's subclass.
     except (Exception, SystemExit) as error:
@@ -141,12 +149,20 @@ def _method_of(owner: Any, owner_name: str, name: str) -> Any:
 
 
 def loading_warnings(module: ModuleType) -> list[str]:
-    """Return a warning if any statements that could matter were skipped as a user's module loaded.
+    """Return warnings of the statements and libraries that a user's module was loaded without.
 
-    It is worded as the rest of a sentence that begins with the agent's name.
+    Each is worded as the rest of a sentence that begins with the agent's name.
     """
-    skipped = skipped_statements(module)
-    return [f"was loaded without these statements: {skipped}"] if skipped else []
+    warnings = []
+    if skipped := skipped_statements(module):
+        warnings.append(f"was loaded without these statements: {skipped}")
+    if missing := missing_libraries():
+        errors = "; ".join(f"No module named {name!r}" for name in missing)
+        warnings.append(
+            f"was loaded without all that it imports ({errors}). "
+            "If its moves need that, install the library or add the file"
+        )
+    return warnings
 
 
 def _title(source: Source) -> str:
@@ -245,7 +261,46 @@ class _Importer:
         """Import one of the user's own modules, by the name that the user knows it by."""
         return import_module(self._full_name(name))
 
-    def import_main_file(self) -> ModuleType:
+    def load_main_file(self) -> ModuleType:
+        """Run the user's main file, and return its module.
+
+        Files that import each other in a circle may work only if a certain one is imported first,
+        as it is when the program is started in its author's way. So each is tried as the first.
+        """
+        is_in_package = self._source.place.is_in_package
+        try:
+            return self._import_main_file() if is_in_package else self.run_main_file()
+        except (ImportError, AttributeError, NameError) as error:
+            main = self._source.files[0]
+            frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+            circle = [
+                frame.f_globals["__name__"]
+                for frame in frames
+                if frame.f_code.co_name == "<module>" and frame.f_code.co_filename in self._files
+            ]
+            self._files[str(main.path)] = main
+            self._top_level_names.add(self._source.name)
+            for first in circle:
+                self._forget_modules()
+                with suppress(Exception):
+                    import_module(first)
+                    if module := self._module_of(main.path):
+                        return module
+            raise
+
+    def _forget_modules(self) -> None:
+        """Have each of the user's files run anew when it is next imported."""
+        for file in self._files.values():
+            while module := self._module_of(file.path):
+                del sys.modules[next(key for key, each in sys.modules.items() if each is module)]
+
+    def _module_of(self, path: Path) -> ModuleType | None:
+        """Return the module that has been imported from one of the user's files, if any."""
+        modules = [each for name, each in sys.modules.items() if name.startswith(self._package)]
+        plain = [each for each in modules if type(each) is ModuleType]
+        return next((each for each in plain if vars(each).get("__file__") == str(path)), None)
+
+    def _import_main_file(self) -> ModuleType:
         """Import the user's main file as a module of its package, and return the module."""
         path = self._source.files[0].path.relative_to(self._source.folder)
         name = ".".join(path.with_suffix("").parts)
@@ -330,7 +385,8 @@ class _Importer:
         """
         top = name.partition(".")[0]
         if level or top not in self._top_level_names:
-            return __import__(name, globals, locals, fromlist, level)
+            # With no globals, it gets none of the stand-ins that a script in this process would.
+            return __import__(name, globals if level else None, locals, fromlist, level)
         __import__(self._full_name(name), globals, locals, fromlist)
         return sys.modules[self._full_name(name if fromlist else top)]
 

@@ -4,12 +4,23 @@ import ast
 import contextlib
 import linecache
 import re
+import sys
 import warnings
 from pathlib import Path
 from typing import cast
 
 from arena.core.text import python_text
 from arena.plugins.notebook import Notebook, is_notebook
+
+_NEWER_SYNTAX = {
+    r"^\s*(type \w+ *[=\[]|(async def|def|class) \w+\[)": (3, 12),
+    r"""\b[rR]?[fF][rR]?(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(\1|\\).*\}""": (3, 12),
+    r"""[\s(=]t["'].*\{""": (3, 14),
+}
+"""Patterns for lines that only a later Python can read, each with the first version that can.
+
+They are type parameters, an f-string with its own quote or a backslash in a field, and a t-string.
+"""
 
 
 def parse(path: Path, cells: str | None = None) -> ast.Module:
@@ -28,6 +39,14 @@ def parse(path: Path, cells: str | None = None) -> ast.Module:
         tree = cast(ast.Module, compile(text, name, "exec", ast.PyCF_ONLY_AST, dont_inherit=True))
     except SyntaxError as error:
         error.text = linecache.getline(name, error.lineno or 0)
+        for pattern, (major, minor) in _NEWER_SYNTAX.items():
+            if sys.version_info < (major, minor) and re.search(pattern, error.text):
+                running = f"{sys.version_info.major}.{sys.version_info.minor}"
+                error.msg += (
+                    f". This seems to need Python {major}.{minor} or later, "
+                    f"and Arena is running in {running}"
+                )
+                break
         raise
     if notebook:  # Any cell may import from __future__, but a module must do that first.
         tree.body.sort(key=lambda node: not is_future_import(node))

@@ -79,7 +79,7 @@ def test_a_source_that_does_not_load_says_why(write, text, attribute, message):
 
 def test_a_named_source_that_does_not_load_is_bad_input(tmp_path, write):
     with pytest.raises(arena.InputError, match=r"mine: .*ModuleNotFoundError"):
-        run([write("mine.py", "import nowhere"), "random"], tmp_path / "out")
+        run([write("mine.py", "import nunpy"), "random"], tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 

@@ -139,7 +139,7 @@ def test_a_notebooks_agent_can_be_named(write, rival):
     [
         ("x = 1\nprint(grid)", "name 'grid' is not defined (t.ipynb, cell 2, line 2)"),
         ("\nTODO search deeper", "SyntaxError: invalid syntax (t.ipynb, cell 2, line 2)"),
-        ("import learntools", "No module named 'learntools' (t.ipynb, cell 2, line 1)"),
+        ("import nunpy", "No module named 'nunpy' (t.ipynb, cell 2, line 1)"),
         ("while True:\n    column = input()", "it waits for a person (t.ipynb, cell 2, line 2)"),
         ("raise SystemExit", "SystemExit (t.ipynb, cell 2, line 1)"),
         ("%run weights.py", "only Jupyter can run %run weights.py (t.ipynb, cell 2, line 1)"),

@@ -16,6 +16,7 @@ import io
 import os
 import sys
 import traceback
+from collections.abc import Iterator
 from functools import cache
 from numbers import Number
 from pathlib import Path
@@ -24,7 +25,7 @@ from typing import Any, NoReturn
 
 from arena.core.errors import Unavailable, describe_exception
 from arena.core.user_code import is_user_file
-from arena.plugins.scripts import side_effects, stand_ins
+from arena.plugins.scripts import libraries, side_effects, stand_ins
 from arena.plugins.scripts.guards import (
     ProtectedError,
     ReachedOut,
@@ -40,11 +41,12 @@ MOST_SKIPPED_SHOWN = 3
 # What has happened to a script is kept among its own variables, under these names.
 _ENDED_EARLY, _SKIPPED = "__ended_early__", "__skipped__"
 
-_SIGNS_OF_A_PERSON = {"input", "stdin", "event", "mainloop", "screen", *stand_ins.WINDOW_LIBRARIES}
+_SIGNS_OF_A_PERSON = {"input", "stdin", "event", "mainloop", "screen", *libraries.WINDOW_LIBRARIES}
 """The names which show that a script's loop is a game that a person plays or watches."""
 _SIGNS_OF_A_GAME = {"board", "print", "random", "choice", "randint"}
 """The names which suggest that a script's loop plays a game, even with no person taking part."""
 _SIGNS_OF_AN_EVENT_LOOP = {"event", "mouse", "mainloop"}
+_WAYS_TO_GIVE_UP = {"exit", "_exit", "quit", "system", "subprocess", "pip", "install"}
 _UNALTERABLE = Number, str, bytes, tuple, frozenset, range, type(None), StandIn, ModuleType
 
 # The code that is added to a script. `Script.run` and `_prepare_process` define the names in it.
@@ -84,9 +86,10 @@ class Script:
         self._loop_warning = ""
         self._has_skipped_a_question = False
         self._remove_game_loop()
+        libraries.import_really(path, _lines_that_need_real_imports(nodes))
         for node in nodes:
             if isinstance(node, ast.Try) and node.handlers:
-                _rewrite_try(node)
+                rewrite_try(node)
         body = [self._make_skippable(index, node) for index, node in enumerate(tree.body)]
         self._code = compile(ast.Module(body, []), path, "exec", dont_inherit=True)
 
@@ -180,7 +183,7 @@ class Script:
             node.module
             for node in ast.walk(statement)
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
-            if stand_ins.replaceable_library_of(node.module or "")
+            if node.module and not node.level
         ]
         if not modules:
             return []
@@ -374,35 +377,45 @@ def _while_loop_in(statement: ast.stmt) -> ast.While | None:
     return None
 
 
-def _rewrite_try(node: ast.Try) -> None:
-    """Rewrite a script's `try` so that it cannot catch the errors that Arena uses to steer loading.
-
-    Arena normally gives a script a placeholder for some missing libraries, such as IPython. But if
-    the `try` imports one and has a fallback for when it is missing, the import is really attempted.
-    The script then uses its own fallback, which is better than a placeholder.
-    """
-    if _has_fallback(node):
-        imports = [each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)]
-        modules = [getattr(each, "module", "") or each.names[0].name for each in imports]
-        libraries = set(map(stand_ins.replaceable_library_of, modules))
-        for library in stand_ins.OPTIONAL_LIBRARIES:
-            if library in libraries:  # A call of `__import__` with no globals gets no stand-in.
-                node.body.insert(0, _new_statement(f"__import__({library!r})", node))
+def rewrite_try(node: ast.Try) -> None:
+    """Rewrite a script's `try` so that it cannot catch the errors with which Arena steers it."""
     node.handlers[:0] = _new_statement(_FIRST_HANDLER_OF_EACH_TRY, node).handlers
 
 
-def _has_fallback(node: ast.Try) -> bool:
-    """Return whether the `except` clauses of a `try` provide a substitute for a failed import.
+def _lines_that_need_real_imports(nodes: list[ast.AST]) -> Iterator[int]:
+    """Yield the lines of a script on which a missing library must not become a placeholder.
 
-    They do if they define something, and neither raise an error nor call a function as a statement.
-    Such a call might install the library or exit. A call of `print` is allowed.
+    A script's own fallback is better than a placeholder. And a placeholder cannot refuse to answer
+    `cell is EMPTY`, so a name that is tested in that way has to be real.
     """
-    statements = [statement for handler in node.handlers for statement in handler.body]
-    expressions = (each.value for each in statements if isinstance(each, ast.Expr))
-    calls = {name_of(each.func) for each in expressions if isinstance(each, ast.Call)}
-    if calls - {"print"} or any(isinstance(each, ast.Raise) for each in statements):
+    tested = variables_in(
+        side
+        for node in nodes
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is | ast.IsNot)
+        for side in (node.left, *node.comparators)
+    )
+    for node in nodes:
+        if isinstance(node, ast.Try) and _has_fallback(node):
+            for statement in node.body:
+                yield from range(statement.lineno, (statement.end_lineno or 0) + 1)
+        elif isinstance(node, ast.ImportFrom) and any(
+            (alias.asname or alias.name) in tested for alias in node.names
+        ):
+            yield node.lineno
+
+
+def _has_fallback(node: ast.Try) -> bool:
+    """Return whether a script's `try` imports something, and can do without it.
+
+    It cannot if its `except` gives up or installs the library, or if all it does is to complain.
+    """
+    imports = [each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)]
+    handling = [each for handler in node.handlers for each in ast.walk(handler)]
+    if any(isinstance(each, ast.Raise) or name_of(each) in _WAYS_TO_GIVE_UP for each in handling):
         return False
-    return any(isinstance(s, ast.Assign | ast.FunctionDef | ast.ImportFrom) for s in statements)
+    statements = [statement for handler in node.handlers for statement in handler.body]
+    only_complains = imports == node.body and all(isinstance(s, ast.Expr) for s in statements)
+    return bool(imports) and not only_complains
 
 
 def _new_statement(code: str, place: ast.stmt) -> Any:
@@ -440,7 +453,7 @@ def _prepare_process() -> None:
     os.environ |= {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}  # For libraries' own windows.
     vars(builtins).update(
         input=keyboard.wait_for_a_person,
-        __import__=stand_ins.import_or_stand_in,
+        __import__=libraries.import_or_stand_in,
         __import_all__=_import_all,
         __leave_out_loop__=_leave_out_loop,
         __raise_any_refusal__=stand_ins.raise_any_refusal,
@@ -453,9 +466,9 @@ def _import_all(module: str, lacking: list[str], variables: dict[str, Any]) -> N
 
     Each name in `lacking` that the script has not defined becomes a placeholder too.
     """
-    if stand_ins.is_replaced(module):
+    if libraries.is_replaced(module):
         for name in {*lacking} - variables.keys() - vars(builtins).keys():
-            variables[name] = getattr(stand_ins.stand_in_for(module), name, None)
+            variables[name] = getattr(libraries.stand_in_for(module), name, None)
 
 
 def _leave_out_loop() -> NoReturn:

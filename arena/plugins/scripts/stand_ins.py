@@ -7,34 +7,15 @@ except by the few tests that Python lets no object refuse, such as `is`. When it
 value it raises `NotKnownError`, which is called a *refusal* here.
 """
 
-import builtins
-import importlib.util
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from numbers import Number
 from types import FunctionType
 from typing import Any, NoReturn
 
 from arena.core.user_code import is_user_file
-
-WINDOW_LIBRARIES = (
-    *("arcade", "customtkinter", "kivy", "pygame", "pygame_gui", "pygame_menu", "pyglet", "PyQt5"),
-    *("PyQt6", "PySide2", "PySide6", "PySimpleGUI", "tkinter", "ttkbootstrap", "turtle", "wx"),
-)
-"""The libraries that open windows. A script always gets a placeholder when it imports one.
-
-So they need not even be installed.
-"""
-DISPLAY_LIBRARIES = (
-    *("colorama", "matplotlib", "PIL", "playsound", "prettytable", "pyfiglet", "rich"),
-    *("tabulate", "termcolor", "texttable", "winsound"),
-)
-"""Libraries with which programs only show a game or play its sounds."""
-OPTIONAL_LIBRARIES = ("google.colab", "IPython", "kaggle_environments", *DISPLAY_LIBRARIES)
-"""The libraries for which a script gets a placeholder only if they are not installed."""
-_REPLACEABLE_LIBRARIES = (*WINDOW_LIBRARIES, *OPTIONAL_LIBRARIES)
 
 _WAITING_CALLS = (".event.get", ".event.poll", ".event.wait", ".mainloop", ".exec", ".exec_")
 """The calls by which a script waits for a person to click or type, and so ends its loading."""
@@ -58,6 +39,8 @@ class WhyUnknown:
     only_draws: bool = False
     """Whether the placeholder replaces code that only draws, so that calls to it can be ignored."""
     opens_a_window: bool = False
+    is_missing: bool = False
+    """Whether it replaces a missing library of which nothing is known but the name."""
 
 
 class NotKnownError(Exception):
@@ -185,16 +168,25 @@ class StandIn:
             _refuse(self)
         return StandIn
 
-    def __call__(self, *_: object, **__: object) -> "StandIn":
+    def __call__(self, *arguments: object, **keywords: object) -> "StandIn":
         if is_loading() and self._path_.endswith(_WAITING_CALLS):
             raise EndOfLoading
+        why, given = self._why_, (*arguments, *keywords.values())
+        if why.is_missing and len(given) == 1 and type(given[0]) in (FunctionType, type):
+            # A decorator has swallowed the user's code, so no call of the result can be ignored.
+            return StandIn(f"{self._path_}()", WhyUnknown(why.message))
         # A call may be made for what it does to its arguments, as Kaggle's `play(board, ...)` is.
-        if stands_for_kaggle_rules(self) or not (is_loading() or self._why_.only_draws):
+        if why.is_missing:
+            can_be_ignored = all(map(_is_constant, given))
+        else:
+            can_be_ignored = (is_loading() or why.only_draws) and not stands_for_kaggle_rules(self)
+        if not can_be_ignored:
             _refuse(self)
         return _unknown_result(self)
 
     def __bool__(self) -> bool:
-        if self._path_ in _REPLACEABLE_LIBRARIES or self._path_.endswith(_SCREENS):
+        is_library = self._path_.isidentifier() and self._why_.only_draws
+        if is_library or self._path_.endswith(_SCREENS):
             return True
         _refuse(self)
 
@@ -217,16 +209,26 @@ class StandIn:
         pass
 
 
+def _is_constant(value: Any) -> bool:
+    """Return whether a value is one that no library could alter, such as a number or a text."""
+    if type(value) is tuple:
+        return all(map(_is_constant, value))
+    return value is None or issubclass(type(value), str | bytes | Number | StandIn)
+
+
 def _base_class_for(replaced: StandIn) -> type:
     """Return a class that takes the place of a library's, as the base of one of a script's.
 
     The script's own methods and attributes then work as usual, and all others are placeholders.
     """
-    inherited = _unknown_result(replaced)
+    why = replaced._why_
+    # An unknown class's methods may alter the object, so no call of one can be ignored.
+    inherited = StandIn(f"{replaced._path_}()", WhyUnknown(why.message) if why.is_missing else why)
 
     class ReplacedBase:
-        def __init__(self, *_: object, **__: object) -> None:
-            pass
+        def __init__(self, *arguments: object, **keywords: object) -> None:
+            if why.is_missing and (arguments or keywords):  # They would have become attributes.
+                _refuse(inherited)
 
         def __init_subclass__(cls, **_: object) -> None:
             # `super().destroy()` does not fall back on `__getattr__`, so the name must be there.
@@ -242,6 +244,9 @@ def _base_class_for(replaced: StandIn) -> type:
         def __setitem__(self, option: str, value: object) -> None:
             pass
 
+    if why.is_missing:
+        for name in ("__call__", "__getitem__", "__setitem__", "__iter__", "__len__"):
+            setattr(ReplacedBase, name, lambda *_, **__: _refuse(inherited))
     return ReplacedBase
 
 
@@ -339,56 +344,3 @@ _add_operators()
 def stands_for_kaggle_rules(value: object) -> bool:
     """Return whether a value is a placeholder for game code in Kaggle's library, such as `play`."""
     return isinstance(value, StandIn) and value._path_.startswith(_KAGGLE_RULES)
-
-
-def replaceable_library_of(module: str) -> str | None:
-    """Return a module's library if Arena may replace it by a placeholder, or else None."""
-    matches = (each for each in _REPLACEABLE_LIBRARIES if f"{module}.".startswith(f"{each}."))
-    return next(matches, None)
-
-
-@cache
-def is_replaced(module: str) -> bool:
-    """Return whether a script that imports this module gets a placeholder, not the real module."""
-    library = replaceable_library_of(module)
-    if library not in OPTIONAL_LIBRARIES:
-        return library in WINDOW_LIBRARIES
-    try:
-        return importlib.util.find_spec(str(library)) is None
-    except (ImportError, ValueError):
-        return True
-
-
-def stand_in_for(module: str) -> StandIn:
-    """Return the placeholder that a script gets in place of a module such as pygame."""
-    library = replaceable_library_of(module)
-    if library in WINDOW_LIBRARIES:
-        message = f"this needs a value from {library}, which is replaced so that no window opens"
-    else:
-        message = f"this needs {library}, which is not installed"
-    only_draws = library != "kaggle_environments"
-    return StandIn(module, WhyUnknown(message, only_draws, library in WINDOW_LIBRARIES))
-
-
-def notebook_builtins() -> dict[str, Any]:
-    """Return replacements for the names that Jupyter lets a cell use without an import."""
-    shell = StandIn("get_ipython", WhyUnknown("this needs IPython's shell", only_draws=True))
-    return {"display": lambda *_, **__: None, "get_ipython": shell}
-
-
-_usual_import = builtins.__import__
-
-
-def import_or_stand_in(
-    name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
-) -> Any:
-    """Act as `__import__`, but give the user's code a placeholder for a library such as pygame.
-
-    Imports made by other libraries always get the real module, as they would mistake a placeholder
-    for the real thing.
-    """
-    wanted = "google.colab" if name == "google" and fromlist == ("colab",) else name
-    importer = str((globals or {}).get("__file__", "<none>"))
-    if level or not is_replaced(wanted) or not is_user_file(importer):
-        return _usual_import(name, globals, locals, fromlist, level)
-    return StandIn(name if fromlist else name.partition(".")[0], stand_in_for(wanted)._why_)
