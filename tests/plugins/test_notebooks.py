@@ -262,7 +262,7 @@ def my_agent(obs, config):
 @pytest.mark.parametrize(
     "cell",
     [
-        "import no_such_plots as plt\nplt.bar(range(1), ORDER)",
+        "import nunpy as plt\nplt.bar(range(1), ORDER)",
         "def chart(values):\n    ax.set_xticks(values)\nchart(ORDER)",
         "print(my_agent(env.no_such_state[0].observation, env.configuration))",
         "bot.pick(env.reset()[0].no_such_observation)",

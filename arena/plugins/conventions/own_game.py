@@ -24,7 +24,7 @@ from arena.plugins.conventions.outline import modules_of
 from arena.plugins.conventions.person import Keyboard, Person, Plan
 from arena.plugins.conventions.recording import Recorder, SeenGame
 from arena.plugins.conventions.trials import OnReturn, OutOfWork, Stopped, Trials
-from arena.plugins.scripts.running import _rewrite_try
+from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.stand_ins import NotKnownError, take_refusal
 from arena.plugins.syntax import is_future_import, parse_or_empty
 
@@ -194,7 +194,7 @@ def _as_in_main_program(statement: ast.stmt) -> ast.stmt:
     """Alter a statement so that `__name__` is "__main__", and no `try` hides a stop."""
     for node in [*ast.walk(statement)]:
         if isinstance(node, ast.Try) and node.handlers:
-            _rewrite_try(node)
+            rewrite_try(node)
         elif isinstance(node, ast.Compare):
             node.left, *node.comparators = map(_named_main, (node.left, *node.comparators))
     return statement
