@@ -40,7 +40,8 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.notation import PASS, write_move
 from arena.plugins.scripts.guards import sealed
-from arena.plugins.scripts.stand_ins import EndOfLoading, stand_in_for
+from arena.plugins.scripts.libraries import stand_in_for
+from arena.plugins.scripts.stand_ins import EndOfLoading
 
 NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"
 
