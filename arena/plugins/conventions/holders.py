@@ -5,11 +5,9 @@ counters or lists that follow the game. Those are *stale* unless the game is rep
 """
 
 import ast
-import dis
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from arena.core.game import Game
@@ -28,7 +26,13 @@ from arena.plugins.conventions.convention import (
     Value,
 )
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, is_frozen
+from arena.plugins.conventions.objects import (
+    HeldBoard,
+    Objects,
+    as_written,
+    globals_read_by,
+    is_frozen,
+)
 from arena.plugins.conventions.outline import ProgramOutline, distinct
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.replays import Replays, Settings
@@ -301,7 +305,7 @@ class Holders:
         """Return what to try for each global variable that tells a function the position."""
         outline, found = self._outline, {}
         reached = {function, *outline.reach(function)}
-        read = self._globals_read_by(reached)
+        read = globals_read_by(outline, reached, self.classes)
         for module, name in read:
             value = vars(module).get(name, OMITTED)
             choices = self._global_board(name, value, reached) or self._settings(name, value)
@@ -326,24 +330,6 @@ class Holders:
                 if name in words.COUNT and type(vars(module).get(name)) is int:
                     found[key].insert(0, Choice(Role.PLIES, guesses=(name,)))
         return found
-
-    def _globals_read_by(self, functions: set[str]) -> list[tuple[ModuleType, str]]:
-        modules = {id(vars(module)): module for module in self._outline.modules}
-        spaces = [vars(each) for each in (*self._outline.modules, *self.classes)]
-        values = [
-            getattr(v, "__func__", v) if type(v) is staticmethod else v
-            for s in spaces
-            for v in s.values()
-        ]
-        read = {
-            (modules[id(each.__globals__)], name): None
-            for each in values
-            if type(each) is FunctionType and each.__name__ in functions
-            if id(each.__globals__) in modules
-            for name in _globals_loaded(each.__code__)
-            if name in self._outline.assigned_globals
-        }
-        return [*read]
 
     def _global_board(self, name: str, value: Any, reached: set[str]) -> list[Choice]:
         """Return the ways to give the position to a global variable, if it seems to hold one."""
@@ -383,11 +369,3 @@ class Holders:
             for function in outline.definitions.keys() - outline.searches
             if not outline.reach(function) & outline.searches or function not in words.AGENT
         )
-
-
-def _globals_loaded(code: CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if instruction.opname == "LOAD_GLOBAL":
-            yield instruction.argval
-        elif isinstance(instruction.argval, CodeType):
-            yield from _globals_loaded(instruction.argval)

@@ -37,6 +37,7 @@ from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.questions import questions_for
 
 _PLIES_TO_TEST_A_REPLAY = 6
+_LONGEST_REPLAY = 20
 _MOST_METHODS = 6
 _MOST_REPLAYS = 4
 
@@ -227,6 +228,14 @@ class Replays:
                     if objects.contents(value) != objects.contents(before.get(name))
                 }
         return frozenset(changed - {inner})
+
+
+def positions_to_replay(game: Game) -> list[Position]:
+    """Return a position for each seat that is well into a game, and one after a pass if any."""
+    positions = [each.position for each in questions_for(game)]
+    line = line_to(max(positions, key=lambda each: len(each.history)))[:_LONGEST_REPLAY]
+    latest = {each.player: each for each in line}
+    return [*latest.values(), *[each for each in positions if PASS in each.history[:-1]][:1]]
 
 
 def _is_named_for_playing(name: str) -> bool:

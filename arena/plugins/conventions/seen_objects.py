@@ -1,0 +1,579 @@
+"""Making again the objects and global variables that an agent was seen with, in its own game.
+
+An object is constructed as the game constructed it, and compared with the copies that were taken at
+the agent's calls. Each attribute that differs, and that the agent may read, is then put right:
+
+- by setting it, if it is the board, the mover, a constant or anything else that Arena can explain;
+- or by a call that the game made too, such as `build_tables()` or `find_legal_moves("X")`;
+- or by replaying the moves, with the method that the game played them with.
+
+An attribute that still differs is *stale*.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import islice
+from types import MethodType, ModuleType
+from typing import Any
+
+from arena.core.position import Position, game_of
+from arena.plugins.calling import named_parameters
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.arguments import as_arguments, names_the_mover
+from arena.plugins.conventions.boards import spell_board
+from arena.plugins.conventions.calling import make_value
+from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
+from arena.plugins.conventions.convention import (
+    AtFirstMove,
+    BoardForm,
+    Call,
+    Convention,
+    Instance,
+    Items,
+    Name,
+    Replay,
+    Role,
+    Value,
+    with_inner_values,
+)
+from arena.plugins.conventions.likeness import (
+    MISSING,
+    are_alike,
+    are_all_alike,
+    field_at,
+    fields_of,
+    held_twice,
+    is_object,
+    within,
+)
+from arena.plugins.conventions.objects import (
+    WORK_FOR_ALL_OBJECTS,
+    WORK_TO_MAKE_AN_OBJECT,
+    as_written,
+    globals_read_by,
+    is_frozen,
+)
+from arena.plugins.conventions.outline import ProgramOutline
+from arena.plugins.conventions.recording import SeenCall, SeenGame, callers_of
+from arena.plugins.conventions.replays import positions_to_replay
+from arena.plugins.conventions.seen_replays import (
+    SeenReplays,
+    alters_its_object,
+    arguments_of,
+    method_path,
+    name_of_class,
+    turned_round,
+)
+from arena.plugins.conventions.snapshots import Snapshot
+from arena.plugins.conventions.trials import Trials
+from arena.plugins.scripts.stand_ins import StandIn
+
+_MOST_WAYS = 4
+_MOST_METHODS = 6
+_MOST_REPLAYS = 12
+_MOST_ITEMS = 9
+_MOST_OBJECTS = 24
+_LONGEST_RECORD = 3
+"""A longer list that changes, such as the columns' heights, is not explained item by item."""
+
+Samples = Sequence[Any]
+"""The value that something had at each of the agent's calls."""
+
+
+@dataclass
+class _Plan:
+    """A way to make an object, and what is then to be set in it."""
+
+    start: Choice
+    """Its value is the `Instance`, as yet without attributes."""
+    settings: dict[str, list[Choice]] = field(default_factory=dict)
+    """The choices for each attribute that is set, by its path."""
+    stale: set[str] = field(default_factory=set)
+    missing: int = 0
+    """How many attributes the object lacks until they are set."""
+
+    @property
+    def faults(self) -> tuple[int, int]:
+        """A measure of how far the object is from the one that was seen."""
+        return len(self.stale), self.missing
+
+    def choices(self) -> Iterator[Choice]:
+        """Yield the object with each likely choice of its attributes."""
+        stale = frozenset(map(as_written, self.stale))
+        for choices in islice(cheapest_first([*self.settings.values()]), _MOST_WAYS):
+            attributes = tuple(zip(self.settings, (each.value for each in choices), strict=True))
+            instance = replace(self.start.value, attributes=attributes)
+            yield replace(self.start, value=instance).joined([*choices, Choice(None, stale=stale)])
+
+
+class SeenObjects:
+    """Explains the objects in an agent's `calls`, each of which was made in one of `positions`.
+
+    `plain` gives the choices for a value that is no object, from its name and its samples.
+    """
+
+    def __init__(
+        self,
+        outline: ProgramOutline,
+        trials: Trials,
+        game: SeenGame,
+        calls: Sequence[SeenCall],
+        positions: Sequence[Position],
+        form: BoardForm,
+        plain: Callable[[str, Samples], list[Choice]],
+    ) -> None:
+        self._outline, self._trials, self._game = outline, trials, game
+        self._calls, self._positions, self._form, self._plain = calls, positions, form, plain
+        self._work = 0
+        self._objects: dict[tuple[int, ...], list[Choice]] = {}
+        """The choices for each object by its identities: [] while its arguments are explained."""
+        self._snapshots = [call.before for call in game.calls]
+
+        special = [name for name in outline.definitions if name[:2] == name[-2:] == "__"]
+        starts = {calls[0].code.co_name, *special} - {"__init__", "__repr__", "__str__"}
+        self._functions = starts.union(*map(outline.reach, starts))
+        """The functions that may run when the agent is called."""
+        mentioned = set[str]().union(*(outline.mentions[each] for each in self._functions))
+        updated = set[str]().union(*map(outline.updated_in, self._functions))
+        self._read = mentioned | updated
+        """The names of the attributes that those functions may read."""
+
+    def choices(self, name: str, samples: Samples) -> list[Choice]:
+        """Return what an argument or a variable may stand for, or [] if it cannot be explained."""
+        first = samples[0]
+        if any(type(each) is not type(first) for each in samples):
+            return [] if any(map(is_object, samples)) else self._plain(name, samples)
+        if type(first) is StandIn:
+            return [Choice(Role.WINDOW)]
+        if is_object(first):
+            return self._object(samples)
+        if type(first) is MethodType:
+            return [
+                replace(each, value=_built_in("getattr", each.value, first.__name__))
+                for each in self.choices(name, [each.__self__ for each in samples])
+            ]
+        plain = self._plain(name, samples)
+        if plain and isinstance(plain[0].value, Items) and len(first) > _LONGEST_RECORD:
+            return plain if plain[0].boards or are_all_alike(samples) else []
+        return plain or self._container(name, samples)
+
+    def variables(self) -> dict[Name, list[Choice]]:
+        """Return the choices for each global that the agent reads, and loading does not give it."""
+        self._trials.run(lambda: None, 0)  # This puts the variables back as they were loaded.
+        classes = {type(each) for each in self._held[0] if is_object(each)}
+        read = globals_read_by(self._outline, self._functions, classes)
+        loaded = {each: vars(each[0]).get(each[1], MISSING) for each in read}
+        different = {
+            (module, name): value is MISSING
+            or not all(are_alike(value, _global(c.before, module, name)) for c in self._calls)
+            for (module, name), value in loaded.items()
+        }
+        found = {}
+        for (module, name), value in loaded.items():
+            samples = [_global(call.before, module, name) for call in self._calls]
+            if samples[-1] is MISSING:
+                continue
+            later = [_global(call.after, module, name) for call in self._calls]
+            choices = self._setting(name, samples, later, value, different[module, name])
+            if choices is not None:
+                stale = Choice(OMITTED, stale=frozenset([name]))
+                found[self._outline.name_in(module, name)] = choices or [stale]
+        return found
+
+    def _setting(
+        self, name: str, samples: Samples, later: Samples, new: Any, differs: bool
+    ) -> list[Choice] | None:
+        """Return the choices for a variable, or None if it is to keep the value `new`.
+
+        `later` holds its value after each call. The result is [] if the variable is stale.
+        """
+        if not differs:
+            # The game has shown only one seat, in which the variable happens to name the mover.
+            turns = self._plain(name, samples) if name in words.TURN else []
+            return turns if any(names_the_mover(each.value) for each in turns) else None
+        is_constant = are_all_alike(samples)
+        if is_constant and _is_a_table_like(new, samples[0]):
+            return None  # It is drawn at random, as Zobrist keys are.
+        is_agents_own = not is_constant and all(map(are_alike, later, samples[1:]))
+        if not is_agents_own:
+            return self.choices(name, samples)
+        # Only the agent alters it. It is a note for itself, such as a count of nodes or a cache.
+        first, last = (self._outline.as_constant(samples[at]) for at in (0, -1))
+        if type(samples[-1]) is bool and first and are_all_alike(samples[1:]):
+            return [Choice(AtFirstMove(first[0], last[0]))]
+        counts = self._plain(name, samples) if type(samples[-1]) is int else []
+        if counts and not are_all_alike(samples[1:]):
+            return counts
+        if samples[0] is MISSING or are_alike(new, samples[0]):
+            return None
+        return self.choices(name, [samples[0]] * len(samples))
+
+    def _container(self, name: str, samples: Samples) -> list[Choice]:
+        """Explain a short list, tuple or dict by its items, as for a list of the two players."""
+        first = samples[0]
+        if type(first) not in (list, tuple, dict) or len(first) > _MOST_ITEMS:
+            return []
+        if type(first) is dict:
+            if any(each.keys() != first.keys() for each in samples):
+                return []
+            pairs = self._container(name, [[*each.items()] for each in samples])
+            return [replace(each, value=_built_in("dict", each.value)) for each in pairs]
+        if any(len(each) != len(first) for each in samples):
+            return []
+        slots = [self.choices(name, each) for each in zip(*samples, strict=True)]
+        return [
+            Choice(Items(tuple(each.value for each in items), type(first) is list)).joined(items)
+            for items in islice(cheapest_first(slots), _MOST_WAYS)
+        ]
+
+    # One object
+
+    @cached_property
+    def _held(self) -> list[list[Any]]:
+        """All the values within reach at each call."""
+        return [[*within(_roots_of(call.before))] for call in self._calls]
+
+    @cached_property
+    def _shared(self) -> set[int]:
+        """The identities of the objects that the agent can reach in more than one way."""
+        before = self._calls[0].before
+        read = globals_read_by(self._outline, self._functions, {*map(type, self._held[0])})
+        roots = [*before.arguments.values(), *(_global(before, *each) for each in read)]
+        twice = held_twice(roots)
+        return {before.identity(each) for each in self._held[0] if id(each) in twice}
+
+    def _identity(self, value: Any) -> int:
+        holding = (each for each in self._snapshots if id(value) in each.originals)
+        return next(holding, self._calls[0].before).identity(value)
+
+    def _object(self, samples: Samples) -> list[Choice]:
+        """Return the ways to make an object. The same object always gets the same number."""
+        key = tuple(map(self._identity, samples))
+        if key not in self._objects and len(self._objects) < _MOST_OBJECTS:
+            self._objects[key] = []
+            number = len(self._objects)
+            plans: list[_Plan] = []
+            for start in self._constructions(samples, number):
+                self._objects[key] = [start]  # This is what the objects within it refer to.
+                plans += self._plans(start, samples)
+                if any(not each.stale for each in plans):
+                    break
+            plans.sort(key=lambda each: len(each.stale))
+            self._objects[key] = [
+                replace(choice, cost=choice.cost + at)
+                for at, plan in enumerate(plans)
+                for choice in plan.choices()
+                if not plan.stale or plans[0].stale
+            ]
+        return self._objects.get(key, [])
+
+    def _constructions(self, samples: Samples, number: int) -> Iterator[Choice]:
+        """Yield the ways to construct an object, with the game's own way first."""
+        kind = type(samples[0])
+        blank = Instance(name_of_class(self._outline, kind), number=number)
+        if "<" in kind.__qualname__:  # It is defined within a function.
+            return
+        constructors = [
+            call
+            for call in self._game.calls
+            if type(call.subject) is kind and call.code is getattr(kind.__init__, "__code__", None)
+        ]
+        made_by = {call.before.identity(call.subject): call for call in constructors}
+        own = [made_by.get(self._identity(each)) for each in samples]
+        ways = [self._given_to([call for call in own if call])] if all(own) else []
+        if is_frozen(samples[0]):
+            ways.append([*map(fields_of, samples)])
+        if constructors and constructors[0] not in own[-1:]:  # It was copied from the first.
+            ways.append(self._given_to(constructors[:1] * len(samples)))
+        for given in ways if ways else [[{}]]:
+            for choice in self._arguments(named_parameters(kind), given):
+                arguments, keywords = choice.value
+                yield replace(choice, value=replace(blank, arguments=arguments, keywords=keywords))
+        if not is_frozen(samples[0]):
+            yield Choice(replace(blank, is_blank=True))
+
+    def _given_to(self, calls: Sequence[SeenCall]) -> list[dict[str, Any]]:
+        """Return the arguments of one earlier call for each of the agent's.
+
+        An argument that lives on, such as the board, is taken as it was when the agent was called.
+        """
+        given = []
+        for call, own, held in zip(calls, self._calls, self._held, strict=True):
+            now = {own.before.identity(each): each for each in held}
+            arguments = arguments_of(call).items()
+            given.append({name: now.get(call.before.identity(v), v) for name, v in arguments})
+        return given
+
+    def _arguments(
+        self, parameters: list[inspect.Parameter], given: list[dict[str, Any]]
+    ) -> list[Choice]:
+        """Return the likeliest arguments and keywords that give a function what it was given."""
+        slots = []
+        for parameter in parameters:
+            samples = [each.get(parameter.name, parameter.default) for each in given]
+            if all(are_alike(each, parameter.default) for each in samples):
+                slots.append([Choice(OMITTED)])
+            elif all(are_alike(each, self._empty_board) for each in samples):
+                slots.append([Choice(Role.BOARD, boards=1)])
+            else:
+                slots.append(self.choices(parameter.name, samples))
+        return [
+            Choice(as_arguments(parameters, choices)).joined(choices)
+            for choices in islice(cheapest_first(slots), 1)
+        ]
+
+    @cached_property
+    def _empty_board(self) -> Any:
+        game = game_of(self._positions[0])
+        return spell_board(self._outline.modules[0], self._form, Position(game, game.usual_start))
+
+    def _plans(self, start: Choice, samples: Samples) -> list[_Plan]:
+        """Return the ways to make an object that is constructed in one way like those seen."""
+        plan = self._plan(start, samples)
+        if plan is None:
+            return []
+        calls = self._calls_on(samples)
+        if any(plan.faults):
+            plan = self._with_setup(plan, calls, samples)
+        if plan.stale:
+            plan = self._with_finish(plan, calls, samples)
+        return [*self._replayed(plan, samples), plan]
+
+    def _make(self, instance: Instance, position: Position, form: BoardForm | None = None) -> Any:
+        """Make an object on trial, or return `MISSING` if that fails."""
+        if self._work >= WORK_FOR_ALL_OBJECTS:
+            return MISSING
+        convention = Convention("", form or self._form)
+        make = partial(make_value, self._outline.modules[0], convention, position, instance)
+        before = self._trials.work
+        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT)
+        self._work += self._trials.work - before
+        return MISSING if trial.error else trial.value
+
+    def _plan(self, start: Choice, samples: Samples) -> _Plan | None:
+        """Return what has to be set in a new object, or None if it cannot be made."""
+        plan, differing = _Plan(start), set()
+        paths: list[str] = []
+        for position, seen in zip(self._positions, samples, strict=True):
+            if (made := self._make(start.value, position)) is MISSING:
+                return None
+            if not paths:
+                new, paths = made, [*self._paths(made, samples[-1], held_twice([made]))]
+            differing |= {p for p in paths if not are_alike(field_at(made, p), field_at(seen, p))}
+        given = {each.number for each in _objects_given_to(start.value)}
+        for path in paths:
+            values, old = [field_at(each, path) for each in samples], field_at(new, path)
+            if is_object(values[0]) and type(old) is type(values[0]):
+                known = self._objects.get(tuple(map(self._identity, values)))
+                if known == [] or (known and known[0].value.number in given):
+                    continue
+                differing.add(path)  # It must be the very object that is held elsewhere.
+            later = [field_at(each, path) for each in self._afterwards(samples)]
+            choices = self._setting(as_written(path), values, later, old, path in differing)
+            plan.missing += choices is not None and old is MISSING
+            if choices and not is_frozen(field_at(new, path.rpartition(".")[0])):
+                plan.settings[path] = choices
+            elif choices is not None and path in differing:
+                plan.stale.add(path)
+        return plan
+
+    def _paths(self, made: Any, seen: Any, twice: set[int], path: str = "") -> Iterator[str]:
+        """Yield the path of each attribute that the agent may read, through the objects within."""
+        for name, part in fields_of(seen).items():
+            own = fields_of(made).get(name)
+            if as_written(name) not in self._read:
+                continue
+            is_private = id(own) not in twice and self._identity(part) not in self._shared
+            if is_object(part) and type(own) is type(part) and is_private and not is_frozen(own):
+                yield from self._paths(own, part, twice, f"{path}{name}.")
+            else:
+                yield path + name
+
+    def _afterwards(self, samples: Samples) -> list[Any]:
+        """Return each of an object's samples as it was once the agent had returned."""
+        return [
+            next(
+                (
+                    each
+                    for each in within(_roots_of(call.after))
+                    if is_object(each) and call.after.identity(each) == self._identity(seen)
+                ),
+                MISSING,
+            )
+            if call.after
+            else MISSING
+            for call, seen in zip(self._calls, samples, strict=True)
+        ]
+
+    # Calls that prepare an object
+
+    def _calls_on(self, samples: Samples) -> list[Choice]:
+        """List the `Call`s that altered an object before each of the agent's, in their order."""
+        latest: list[dict[str, SeenCall]] = []
+        for own, seen in zip(self._calls, samples, strict=True):
+            earlier = self._game.calls[: self._game.calls.index(own)]
+            identity = self._identity(seen)
+            on_it = [
+                call
+                for call in earlier
+                if call.subject is not None and call.before.identity(call.subject) == identity
+                if call.code not in (own.code, *(each.code for each in callers_of(own)))
+                if call.code.co_name != "__init__" and alters_its_object(call)
+                if not any(outer.code is own.code for outer in callers_of(call))
+            ]
+            latest.append({c.code.co_name: c for c in on_it if c.parent not in on_it})
+        kind, found = type(samples[0]), []
+        for name in [name for name in latest[0] if all(name in each for each in latest)]:
+            method = method_path(kind, name)
+            given = self._given_to([each[name] for each in latest])
+            parameters = named_parameters(getattr(kind, method))[1:]
+            for choice in self._arguments(parameters, given):
+                found.append(replace(choice, value=Call(method, *choice.value)))
+        return found[:_MOST_METHODS]
+
+    def _with_setup(self, plan: _Plan, calls: list[Choice], samples: Samples) -> _Plan:
+        """Return a plan with those of some calls that bring a new object nearer to the seen one."""
+
+        def after(chosen: list[Choice]) -> _Plan | None:
+            instance = replace(plan.start.value, setup=tuple(each.value for each in chosen))
+            return self._plan(replace(plan.start, value=instance).joined(chosen), samples)
+
+        # One call may only prepare for the next, so each that does no harm is taken at first.
+        best, taken = plan, list[Choice]()
+        for call in calls:
+            if (longer := after([*taken, call])) and longer.faults <= best.faults:
+                best, taken = longer, [*taken, call]
+        for call in taken[::-1] if best.faults < plan.faults else []:
+            fewer = [each for each in taken if each is not call]
+            if fewer and (shorter := after(fewer)) and shorter.faults <= best.faults:
+                best, taken = shorter, fewer
+        return best if best.faults < plan.faults else plan
+
+    def _with_finish(self, plan: _Plan, calls: list[Choice], samples: Samples) -> _Plan:
+        """Return a plan with the calls that work out its stale attributes from the position."""
+        for call in calls:
+            instance = replace(plan.start.value, finish=(*plan.start.value.finish, call.value))
+            longer = replace(plan, start=replace(plan.start, value=instance).joined([call]))
+            wrong = self._wrong_in(longer, samples)
+            if wrong is not None and wrong < plan.stale:
+                plan = replace(longer, stale=wrong)
+        return plan
+
+    def _wrong_in(self, plan: _Plan, samples: Samples) -> set[str] | None:
+        """Return the paths that a plan does not make as they were seen, or None if it fails."""
+        instance, wrong = next(plan.choices()).value, set()
+        paths = [*plan.stale, *(path for path, each in plan.settings.items() if each[0].boards)]
+        for position, seen in zip(self._positions, samples, strict=True):
+            if (made := self._make(instance, position)) is MISSING:
+                return None
+            wrong |= {p for p in paths if not are_alike(field_at(made, p), field_at(seen, p))}
+        return wrong
+
+    # Replays
+
+    @cached_property
+    def _replays(self) -> SeenReplays:
+        return SeenReplays(self._outline, self._game, self._calls, self._positions[-1], self._form)
+
+    def _replayed(self, filled: _Plan, samples: Samples) -> list[_Plan]:
+        """Return the plans that replay the game on an object, if that does more than `filled`.
+
+        What a replay shows to follow the game is marked as stale in `filled`.
+        """
+        boards = [p for p, choices in filled.settings.items() if choices[0].boards]
+        if not boards and not filled.stale:
+            return []
+        holders = dict.fromkeys(["", *(p.rpartition(".")[0] for p in (*boards, *filled.stale))])
+        turns = tuple(
+            (path, each.value)
+            for path, choices in filled.settings.items()
+            if as_written(path) in words.TURN
+            for each in [each for each in choices if names_the_mover(each.value)][:1]
+        )
+        replays = (
+            replace(replay, attributes=each)
+            for path in holders
+            for replay in self._replays.for_class(type(field_at(samples[0], path)), path)
+            for each in dict.fromkeys([(), turns])
+        )
+        seat = self._positions[0].player
+        wanted = [self._form, turned_round(self._form, seat)]
+        plans = []
+        for replay in islice(replays, _MOST_REPLAYS):
+            if wanted and (plan := self._with_replay(filled, replay, boards, samples)):
+                forms = [f for f in wanted if self._keeps_up(plan, filled, boards, f)]
+                if forms and len(plan.stale) <= len(filled.stale):
+                    plans.append(replace(plan, start=replace(plan.start, layouts=tuple(forms))))
+                    wanted = [each for each in wanted if each not in forms or plan.stale]
+        return plans if filled.stale else []
+
+    def _with_replay(
+        self, filled: _Plan, replay: Replay, boards: list[str], samples: Samples
+    ) -> _Plan | None:
+        """Return the plan with a replay, or None if that does not give the seen boards."""
+        instance = replace(filled.start.value, replay=replay)
+        start = replace(filled.start, value=instance, boards=1)
+        made = self._make(instance, self._positions[-1])
+        shown = boards or [*filled.stale]
+        if not any(are_alike(field_at(made, p), field_at(samples[-1], p)) for p in shown):
+            return None
+        plan = self._plan(start, samples)
+        if plan is None or plan.stale & {*boards}:
+            return None
+        return plan
+
+    def _keeps_up(self, plan: _Plan, filled: _Plan, boards: list[str], form: BoardForm) -> bool:
+        """Tell whether a replay gives the right board in both seats, further on in a game."""
+        instances = [next(each.choices()).value for each in (plan, filled)]
+        changing: set[str] = set()
+        for position in positions_to_replay(game_of(self._positions[0])):
+            replayed, plain = (self._make(each, position, form) for each in instances)
+            if replayed is MISSING:
+                return False
+            if not all(are_alike(field_at(replayed, p), field_at(plain, p)) for p in boards):
+                return False
+            paths = self._paths(plain, replayed, held_twice([plain]))
+            changing |= {
+                p for p in paths if not are_alike(field_at(replayed, p), field_at(plain, p))
+            }
+        if not boards and form.is_relative:  # No board shows that the marks are turned round.
+            replay = plan.start.value.replay
+            return Role.MOVER in (*replay.arguments, *dict(replay.attributes).values())
+        filled.stale |= changing
+        return True
+
+
+def _objects_given_to(instance: Instance) -> list[Instance]:
+    """List an object, and those that are given to its constructor."""
+    given = Items((*instance.arguments, *(value for _, value in instance.keywords)))
+    return [instance, *(each for each in with_inner_values(given) if isinstance(each, Instance))]
+
+
+def _roots_of(snapshot: Snapshot) -> list[Any]:
+    variables = (value for each in snapshot.variables.values() for value in each.values())
+    return [*snapshot.arguments.values(), *variables]
+
+
+def _global(snapshot: Snapshot | None, module: ModuleType, name: str) -> Any:
+    return snapshot.variables.get(module.__name__, {}).get(name, MISSING) if snapshot else MISSING
+
+
+def _built_in(name: str, *arguments: Value) -> Instance:
+    return Instance(Name(name, "builtins"), arguments)
+
+
+def _is_a_table_like(new: Any, seen: Any) -> bool:
+    """Tell whether two values are tables of one type and size, whose numbers are large."""
+    if type(new) is not type(seen):
+        return False
+    numbers = [
+        [
+            each
+            for each in within([table.tolist() if hasattr(table, "tolist") else table])
+            if type(each) is int
+        ]
+        for table in (new, seen)
+    ]
+    return len(numbers[0]) == len(numbers[1]) > _MOST_ITEMS and max(numbers[0]) > 2**16
