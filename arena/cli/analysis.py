@@ -18,7 +18,7 @@ from arena.cli.flags import (
     position_argument,
     watchdog_option,
 )
-from arena.cli.next_step import same_command, suggest_command, suggest_serving
+from arena.cli.next_step import same_command, suggest_command, suggest_other_moves, suggest_serving
 from arena.cli.output import (
     ANSWER_IS_NO,
     BAD_INPUT,
@@ -163,8 +163,7 @@ def explain(
         return
     for loss in examples:
         if before := loss.position_before():
-            purpose = f"To see what it could have played in place of {loss.played}"
-            suggest_command(purpose, "analyze", game_as_typed(loss.game), before.text)
+            suggest_other_moves(loss.played, game_as_typed(loss.game), before.text)
     suggest_serving(folder)
 
 
@@ -215,11 +214,8 @@ def _after_verifying(game: str, agent: str, found: "Verification | None") -> Non
         return
     for seat in (found.seats.first, found.seats.second) if found else ():
         if seat.losing_line and seat.losing_ply:
-            before = seat.losing_line[: seat.losing_ply - 1]
-            purpose = (
-                f"To see what it could have played in place of {seat.losing_line[len(before)]}"
-            )
-            suggest_command(purpose, "analyze", game, *before)
+            *before, played = seat.losing_line[: seat.losing_ply]
+            suggest_other_moves(played, game, *before)
             return
     purpose = "To look for blunders in positions that an agent's own play never reaches"
     suggest_command(purpose, "examine", game, agent)

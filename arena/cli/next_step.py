@@ -4,7 +4,7 @@ The advice goes to standard error, so that results stay clean, and is left out w
 """
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -88,17 +88,21 @@ def suggest_serving(folder: str | Path) -> None:
     suggest_command("To see the results and replay the games in a browser", "serve", folder)
 
 
+def suggest_other_moves(played: str, game: str, *position: str) -> None:
+    """Suggest analysing the position in which an agent threw a game away with the move `played`."""
+    purpose = f"To see what it could have played in place of {played}"
+    suggest_command(purpose, "analyze", game, *position)
+
+
 def _plies_for_variety(game: "Game[Any]") -> int:
     """Return 4 if it takes that many random moves to give a usual match enough openings, else 2."""
-    from arena.core.position import replay
+    from arena.tournament.openings import random_openings
 
-    positions = {replay(game, "", ())}
-    for plies in (2, 2, 4, 4):
-        reached = {each.play(move) for each in positions for move in each.legal_moves()}
-        positions = {each for each in reached if not each.outcome}
-        if len(positions) >= USUAL_GAMES // 2:
-            return plies
-    return 2
+    def gives_enough(plies: int) -> bool:
+        pairs = USUAL_GAMES // 2
+        return len([*islice(random_openings(game, plies, seed=0), pairs)]) == pairs
+
+    return next(filter(gives_enough, (2, 4)), 2)
 
 
 def _unused_folder() -> str:
