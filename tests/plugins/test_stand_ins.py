@@ -49,7 +49,7 @@ def play(write, text):
         ),
         (
             "pygame",
-            "import pygame\nN = 0\nif pygame.Rect(0, 0, 1, 1).w == 1: N = 6\n"
+            "import pygame\nN = 0\nif pygame.Vector2(1, 1).x == 1: N = 6\n"
             "def agent(obs): return N",
         ),
         (

@@ -19,6 +19,7 @@ from typing import Any
 
 from arena.core.game import Game
 from arena.core.source import FileSource, Source
+from arena.plugins.conventions.clicking import Clicker
 from arena.plugins.conventions.long_searches import SearchCutter
 from arena.plugins.conventions.outline import modules_of
 from arena.plugins.conventions.person import Keyboard, Person, Plan
@@ -26,6 +27,7 @@ from arena.plugins.conventions.recording import Recorder, SeenGame
 from arena.plugins.conventions.trials import OnReturn, OutOfWork, Stopped, Trials
 from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.stand_ins import NotKnownError, take_refusal
+from arena.plugins.scripts.window import visited_by
 from arena.plugins.syntax import is_future_import, parse_or_empty
 
 WORK_FOR_ALL_GAMES = 2_500_000
@@ -160,6 +162,7 @@ def _as_main_program(
             stack.callback(setattr, holder, name, getattr(holder, name))
             setattr(holder, name, value)
         stack.enter_context(redirect_stdout(person.screen))
+        stack.enter_context(visited_by(Clicker(person)))
         yield
 
 

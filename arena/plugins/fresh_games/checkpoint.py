@@ -34,6 +34,7 @@ from arena.core.position import Position
 from arena.core.reachable import closure_of, global_names, imported_packages
 from arena.core.user_code import Origin, origin_of_module
 from arena.plugins.fresh_games.seeding import set_state_of, state_of
+from arena.plugins.scripts.stand_ins import Model, StandIn
 from arena.processes.clocks import OWN_THREAD
 
 MOST_VALUES = 50_000
@@ -315,6 +316,10 @@ class Checkpoint:
         """Save an ordinary object: its slots, its attributes and, for a container, its items."""
         kind = type(value)
         origin = _origin_of_class(kind)
+        if kind is StandIn:
+            return [value._model_]
+        if issubclass(kind, Model) and origin is Origin.ARENA:
+            return [vars(value)]
         if origin is Origin.ARENA and kind is not Context:
             return []
         if origin is Origin.STANDARD_LIBRARY and (

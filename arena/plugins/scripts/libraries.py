@@ -16,13 +16,19 @@ from pathlib import Path
 from typing import Any
 
 from arena.core.user_code import is_user_file
-from arena.plugins.scripts.stand_ins import StandIn, WhyUnknown
+from arena.plugins.scripts.pygame_parts import Pygame
+from arena.plugins.scripts.stand_ins import StandIn, WhyUnknown, why_replaced
+from arena.plugins.scripts.tkinter_parts import Tkinter
 
 WINDOW_LIBRARIES = (
     *("arcade", "customtkinter", "kivy", "pygame", "pygame_gui", "pygame_menu", "pyglet", "PyQt5"),
     *("PyQt6", "PySide2", "PySide6", "PySimpleGUI", "tkinter", "ttkbootstrap", "turtle", "wx"),
 )
 """The libraries that open windows. They are always replaced, so they need not be installed."""
+_WORKING_PARTS = {
+    "pygame": Pygame(),
+    **dict.fromkeys(["tkinter", "customtkinter", "ttkbootstrap"], Tkinter()),
+}
 _HARMLESS_LIBRARIES = (
     *("colorama", "google.colab", "IPython", "kaggle_environments", "matplotlib", "PIL"),
     *("playsound", "prettytable", "pyfiglet", "rich", "tabulate", "termcolor", "texttable"),
@@ -96,14 +102,12 @@ def stand_in_for(module: str, library: str = "") -> StandIn:
     """Return the placeholder that a script gets in place of a module such as pygame."""
     library = library or _library_of(module)
     if library in WINDOW_LIBRARIES:
-        message = f"this needs a value from {library}, which is replaced so that no window opens"
-        why = WhyUnknown(message, only_draws=True, opens_a_window=True)
-    else:
-        is_harmless = library in _HARMLESS_LIBRARIES
-        message = f"this needs {library}, which is not installed"
-        why = WhyUnknown(message, only_draws=is_harmless, is_missing=not is_harmless)
-        if why.is_missing:
-            _missing.add(library)
+        return StandIn(module, why_replaced(library), _WORKING_PARTS.get(library))
+    is_harmless = library in _HARMLESS_LIBRARIES
+    if not is_harmless:
+        _missing.add(library)
+    message = f"this needs {library}, which is not installed"
+    why = WhyUnknown(message, only_draws=is_harmless, is_missing=not is_harmless)
     return StandIn(module, why)
 
 

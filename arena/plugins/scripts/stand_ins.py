@@ -5,12 +5,16 @@ stored and calculated with, and the result is always another stand-in. That is e
 only draws. But it never becomes a truth value, a number or a list, so it cannot decide a move,
 except by the few tests that Python lets no object refuse, such as `is`. When it is asked for such a
 value it raises `NotKnownError`, which is called a *refusal* here.
+
+A few things about a window are known without opening it, such as the text that a program gave to a
+button. A stand-in may have a *model*, which supplies those.
 """
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from numbers import Number
 from types import FunctionType
 from typing import Any, NoReturn
@@ -19,11 +23,8 @@ from arena.core.user_code import is_user_file
 
 _WAITING_CALLS = (".event.get", ".event.poll", ".event.wait", ".mainloop", ".exec", ".exec_")
 """The calls by which a script waits for a person to click or type, and so ends its loading."""
-_SCREENS = (".Canvas()", ".Screen()", ".Tk()", ".set_mode()")
-"""The calls that make a window or a canvas. The placeholders for their results count as true.
-
-The real objects count as true too, so a script's `if screen: draw()` can be answered.
-"""
+_ALWAYS_TRUE = (".Screen()", ".Sound()", "Image()")
+"""The calls whose real results count as true, so that `if screen: draw()` can be answered."""
 _KAGGLE_RULES = "kaggle_environments.envs."
 
 
@@ -41,6 +42,28 @@ class WhyUnknown:
     opens_a_window: bool = False
     is_missing: bool = False
     """Whether it replaces a missing library of which nothing is known but the name."""
+
+
+def why_replaced(library: str) -> WhyUnknown:
+    """Return the reason for the placeholders of a library that would open a window."""
+    message = f"this needs a value from {library}, which is replaced so that no window opens"
+    return WhyUnknown(message, only_draws=True, opens_a_window=True)
+
+
+class Model:
+    """What is known of one of a replaced library's objects. It keeps its state in attributes."""
+
+
+class Library:
+    """What is known of a replaced library. Its parts have paths such as "pygame.draw.rect"."""
+
+    def value_at(self, path: str) -> Any:
+        """Return a real constant or class, or None if a placeholder must do."""
+        raise NotImplementedError
+
+    def function_at(self, path: str) -> Callable[..., Any] | None:
+        """Return what to call in place of a function or a class, or None if there is nothing."""
+        raise NotImplementedError
 
 
 class NotKnownError(Exception):
@@ -132,18 +155,24 @@ class StandIn:
     of its operators are added by `_add_operators`.
     """
 
-    __slots__ = ("_path_", "_why_")
+    __slots__ = ("_library_", "_model_", "_path_", "_why_")
     _path_: str
     _why_: WhyUnknown
+    _library_: Library | None
+    _model_: Any
 
-    def __new__(cls, path: str, why: WhyUnknown) -> "StandIn":
+    def __new__(cls, path: str, why: WhyUnknown, known: Library | Model | None = None) -> "StandIn":
         stand_in = super().__new__(cls)
         object.__setattr__(stand_in, "_path_", path[-200:])
         object.__setattr__(stand_in, "_why_", why)
+        object.__setattr__(stand_in, "_library_", known if isinstance(known, Library) else None)
+        object.__setattr__(stand_in, "_model_", known if isinstance(known, Model) else None)
         return stand_in
 
-    def __init__(self, *_: object, **__: object) -> None:
-        """Do nothing, since a script may call this itself: `tk.Frame.__init__(self, master)`."""
+    def __init__(self, first: Any = None, /, *arguments: object, **keywords: object) -> None:
+        """Do nothing, unless a script calls this itself: `tk.Frame.__init__(self, master)`."""
+        if self._library_ and hasattr(type(first), "_stand_in_"):
+            _inherit(first, self(*arguments, **keywords))
 
     def __mro_entries__(self, _: object) -> tuple[type]:
         """Give Python a real base class, for a definition such as `class Game(tk.Tk)`."""
@@ -155,7 +184,37 @@ class StandIn:
         is_protocol = name.startswith("_") and name.endswith("_")
         if is_protocol and name not in ("__file__", "__version__"):
             raise AttributeError(name)
-        return StandIn(f"{self._path_}.{name}", self._why_)
+        path = f"{self._path_}.{name}"
+        if self._library_ and (value := self._library_.value_at(path)) is not None:
+            return value
+        if self._model_:
+            if name in vars(self._model_).get("_given", ()):
+                return self._model_._given[name]
+            is_waiting = is_loading() and path.endswith(_WAITING_CALLS)
+            if not (name.startswith("_") or is_waiting) and hasattr(self._model_, name):
+                return getattr(self._model_, name)
+        return StandIn(path, self._why_, self._library_)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if self._model_:  # A program may note on a button which cell it is.
+            vars(self._model_).setdefault("_given", {})[name] = value
+
+    def __getitem__(self, key: object) -> Any:
+        return self._model_[key] if hasattr(self._model_, "__getitem__") else _unknown_result(self)
+
+    def __setitem__(self, key: object, value: object) -> None:
+        if hasattr(self._model_, "__setitem__"):
+            self._model_[key] = value
+
+    def __instancecheck__(self, value: object) -> bool:
+        if self._library_ and type(value) is StandIn and value._model_:
+            return value._path_.endswith(f".{self._path_.rpartition('.')[2]}()")
+        _refuse(self)
+
+    def __deepcopy__(self, _: object = None) -> "StandIn":
+        return self if self._model_ or self._library_ else _unknown_result(self)
+
+    __copy__ = __deepcopy__
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -168,9 +227,11 @@ class StandIn:
             _refuse(self)
         return StandIn
 
-    def __call__(self, *arguments: object, **keywords: object) -> "StandIn":
+    def __call__(self, *arguments: object, **keywords: object) -> Any:
         if is_loading() and self._path_.endswith(_WAITING_CALLS):
             raise EndOfLoading
+        if self._library_ and (function := self._library_.function_at(self._path_)):
+            return function(*arguments, **keywords)
         why, given = self._why_, (*arguments, *keywords.values())
         if why.is_missing and len(given) == 1 and type(given[0]) in (FunctionType, type):
             # A decorator has swallowed the user's code, so no call of the result can be ignored.
@@ -186,18 +247,25 @@ class StandIn:
 
     def __bool__(self) -> bool:
         is_library = self._path_.isidentifier() and self._why_.only_draws
-        if is_library or self._path_.endswith(_SCREENS):
+        if is_library or self._model_ or self._path_.endswith(_ALWAYS_TRUE):
             return True
         _refuse(self)
 
     def __hash__(self) -> int:
+        if self._model_:
+            return id(self._model_)
         if "()" in self._path_ or not self._why_.only_draws:
             _refuse(self)
         return hash(self._path_)  # It is only a constant's name, as in `{pygame.K_UP: 1}`.
 
     def __eq__(self, other: object) -> Any:
+        if self._model_:
+            return self is other
         is_annotation = isinstance(other, type) or type(other).__module__ == "typing"
         return False if is_annotation else _unknown_result(self)
+
+    def __ne__(self, other: object) -> Any:
+        return self is not other if self._model_ else _unknown_result(self)
 
     def __repr__(self) -> str:
         return _text_of(self)
@@ -226,28 +294,48 @@ def _base_class_for(replaced: StandIn) -> type:
     inherited = StandIn(f"{replaced._path_}()", WhyUnknown(why.message) if why.is_missing else why)
 
     class ReplacedBase:
+        _stand_in_ = inherited
+
         def __init__(self, *arguments: object, **keywords: object) -> None:
             if why.is_missing and (arguments or keywords):  # They would have become attributes.
                 _refuse(inherited)
+            if replaced._library_:
+                _inherit(self, replaced(*arguments, **keywords))
 
         def __init_subclass__(cls, **_: object) -> None:
             # `super().destroy()` does not fall back on `__getattr__`, so the name must be there.
             for name in _names_asked_of_super(cls):
                 if not any(hasattr(base, name) for base in cls.__bases__):
-                    setattr(ReplacedBase, name, getattr(inherited, name, None))
+                    setattr(ReplacedBase, name, property(partial(_inherited_by, name=name)))
 
         def __getattr__(self, name: str) -> Any:
             if name.startswith("_"):
                 raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-            return getattr(inherited, name)
+            return _inherited_by(self, name)
+
+        def __getitem__(self, option: str) -> Any:
+            if type(option) is not str:  # Otherwise a `for` loop over it would never end.
+                _refuse(inherited)
+            return self._stand_in_[option]
 
         def __setitem__(self, option: str, value: object) -> None:
-            pass
+            self._stand_in_[option] = value
 
     if why.is_missing:
         for name in ("__call__", "__getitem__", "__setitem__", "__iter__", "__len__"):
             setattr(ReplacedBase, name, lambda *_, **__: _refuse(inherited))
     return ReplacedBase
+
+
+def _inherit(instance: Any, made: StandIn) -> None:
+    """Give an object of a script's class what the class that it extends would have made."""
+    instance._stand_in_ = made
+    if hasattr(made._model_, "outside"):
+        made._model_.outside = instance
+
+
+def _inherited_by(instance: Any, name: str) -> Any:
+    return getattr(instance._stand_in_, name)
 
 
 def _names_asked_of_super(cls: type) -> set[str]:
@@ -324,10 +412,10 @@ def _add_operators() -> None:
     arithmetic = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift"
     define(StandIn, arithmetic, _unknown_result)
     define(StandIn, " ".join(f"r{name}" for name in arithmetic.split()), _unknown_result)
-    define(StandIn, "ne lt le gt ge neg pos abs invert round floor ceil", _unknown_result)
-    define(StandIn, "getitem enter copy deepcopy", _unknown_result)
-    define(StandIn, "setattr delattr setitem delitem", lambda *_: None)
-    define(StandIn, "int float complex index len iter next contains array instancecheck", _refuse)
+    define(StandIn, "lt le gt ge neg pos abs invert round floor ceil", _unknown_result)
+    define(StandIn, "enter", _unknown_result)
+    define(StandIn, "delattr delitem", lambda *_: None)
+    define(StandIn, "int float complex index len iter next contains array", _refuse)
 
     define(_StandInText, "eq ne lt le gt ge hash iter int float", _refuse)
     public_methods = [name for name in vars(str) if name[0] != "_" and name != "maketrans"]

@@ -1,0 +1,140 @@
+"""Arena as the person at the window of a program's own game.
+
+The person first deals with whatever looks like a menu: the level, the side, the mode with the
+computer, and then a button that starts the game. After that it clicks about on the board, and now
+and then tries another button, until a board changes.
+"""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.person import Person
+from arena.plugins.conventions.vocabulary import Words
+from arena.plugins.scripts.window import Area, Button, Point, View
+
+_AVOIDED = Words(
+    r"quit exit close help rules instructions about credits load save train\w* online network "
+    r"server back undo redo reset restart again menu hint resign surrender pause cancel salir sair"
+)
+_LEVELS = Words(
+    r"easy beginner novice random f[aá]cil\w* medium normal intermediate hard difficult "
+    r"dif[ií]cil\w* advanced impossible unbeatable expert master"
+)
+_SIDES = Words("x o black white red yellow first second 1st 2nd")
+_WITH_THE_COMPUTER = Words(r"single\w* solo one 1 1p pve pvc pvai minimax alpha\w*")
+_STARTS = Words("start play begin new ok go continue confirm submit apply jugar jogar jouer")
+_CLICKS_BETWEEN_BUTTONS = 5
+_KEYS = "\r 12345"
+_CANDIDATE_POINTS = 3
+
+
+class Clicker:
+    """Uses the window in one run of a game. The `Person` picks among options, and ends the run."""
+
+    def __init__(self, person: Person) -> None:
+        self._person, self._random = person, person.random
+        self._done: set[Hashable] = set()
+        """The buttons and settings that have been dealt with."""
+        self._missed: set[Hashable] = set()
+        """The cells and points that have been clicked since a board last changed."""
+        self._turns = 0
+        self._has_clicked = self._is_playing = False
+
+    def choose(self, labels: Sequence[str], question: str) -> int:
+        """Return the index of one of a dialog's answers."""
+        return self._person.choose(labels, question)
+
+    def type(self, prompt: str) -> str:
+        """Return the text to type in a box."""
+        return self._person.type(prompt)
+
+    def act(self, view: View) -> None:
+        """Do one of the things that a window offers."""
+        if self._person.waits():
+            self._missed.clear()
+            self._is_playing |= self._has_clicked
+        self._turns += 1
+        new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
+        menu = [each for each in new if self._is_in_a_menu(each)]
+        cells = [each for each in view.buttons if not self._is_in_a_menu(each)]
+        is_time_for_another = self._turns % _CLICKS_BETWEEN_BUTTONS == 0
+        if not self._is_playing and (self._set(view) or self._use_menu(menu)):
+            return
+        if (cells or view.areas) and (self._is_playing or not is_time_for_another):
+            self._click(cells, view.areas)
+        elif others := [each for each in menu if each.label not in _LEVELS]:
+            self._press_one_of(others, leaves_the_rest=False)
+        elif view.press_key:
+            view.press_key(_KEYS[self._turns // _CLICKS_BETWEEN_BUTTONS % len(_KEYS)])
+
+    def _is_in_a_menu(self, button: Button) -> bool:
+        """Tell whether a button has words on it. Before play begins, "X" counts as one."""
+        has_a_word = re.search(r"[^\W\d]{2}", button.label)
+        return bool(has_a_word) or (button.label in _SIDES and not self._has_clicked)
+
+    def _set(self, view: View) -> bool:
+        """Pick an option of a setting. Return False if there is none left to pick."""
+        for setting in view.settings:
+            if setting.identity not in self._done:
+                self._done.add(setting.identity)
+                options = setting.options
+                is_a_number = options[0][:1].isdigit() and options[0].replace("x", "").isdigit()
+                setting.pick(options[0 if is_a_number else self.choose(options, setting.question)])
+                return True
+        return False
+
+    def _use_menu(self, buttons: list[Button]) -> bool:
+        """Press a button that leads towards a game with the computer. Return False if none does."""
+        # A label such as "Level: hard" shows a setting, which a click would change.
+        buttons = [each for each in buttons if not re.search(r"\w\w: *\w", each.label)]
+        for kind in (_LEVELS, _SIDES):
+            options = [each for each in buttons if each.label in kind]
+            if len(options) > 1:
+                self._press_one_of(options, leaves_the_rest=True)
+                return True
+        is_wanted: Callable[[str], bool]
+        for is_wanted in (_is_against_the_computer, _STARTS.__contains__):
+            if options := [each for each in buttons if is_wanted(each.label)]:
+                self._press_one_of(options, leaves_the_rest=False)
+                return True
+        return False
+
+    def _press_one_of(self, buttons: list[Button], leaves_the_rest: bool) -> None:
+        labels = [each.label for each in buttons]
+        button = buttons[self.choose(labels, "") if len(buttons) > 1 else 0]
+        self._done.update(each.identity for each in (buttons if leaves_the_rest else [button]))
+        button.press()
+
+    def _click(self, cells: list[Button], areas: list[Area]) -> None:
+        """Click on a cell or a point that has not been tried since a board last changed."""
+        self._has_clicked = True
+        clicks: dict[Hashable, Callable[[], object]] = {each.identity: each.press for each in cells}
+        for index, area in enumerate(areas):
+            point = self._point_in(area)
+            clicks[index, point] = partial(area.click, point)
+        untried = [each for each in clicks if each not in self._missed] or [*clicks]
+        if areas and self._turns % 2:  # What look like cells may be only the board's numbering.
+            untried = [*clicks][len(cells) :]
+        target = self._random.choice(untried)
+        self._missed.add(target)
+        clicks[target]()
+
+    def _point_in(self, area: Area) -> Point:
+        """Pick the middle of a shape, or any point. A central move is more often legal."""
+        width, height = area.size
+        points = [(self._random.randrange(width), self._random.randrange(height))]
+        spots = [each for each in area.spots if each not in self._missed]
+        if spots and self._random.random() < 0.5:
+            points = self._random.choices(spots, k=_CANDIDATE_POINTS)
+        elif self._random.random() < 0.5:
+            points = [((points[0][0] + width // 2) // 2, (points[0][1] + height // 2) // 2)]
+        point = min(points, key=lambda at: abs(2 * at[0] - width) + abs(2 * at[1] - height))
+        self._missed.add(point)
+        return point
+
+
+def _is_against_the_computer(label: str) -> bool:
+    mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
+    return mentions == 1 or (not mentions and label in _WITH_THE_COMPUTER)

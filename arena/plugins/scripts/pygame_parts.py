@@ -1,0 +1,355 @@
+"""The parts of pygame that work although it is replaced: sizes, rectangles, the clock and events.
+
+Nothing is drawn. While a person is at the window, the places of texts and shapes are noted, so that
+there is something to aim at. The size of a text or a picture is made up, and is only for layout.
+"""
+
+import re
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from numbers import Real
+from typing import Any
+
+from arena.plugins.scripts.stand_ins import Library, Model, StandIn, why_replaced
+from arena.plugins.scripts.window import Area, Button, Point, View, kept, visitor
+
+_WHY = why_replaced("pygame")
+_SIZE_OF_A_DISPLAY = 1280, 800
+_SIZE_OF_A_PICTURE = 100, 100
+_SECONDS_PER_FRAME = 0.25
+"""Frames are long, so that a game which waits before the computer's move needs few of them."""
+_CONSTANT = re.compile(
+    r"(K_|KMOD_|KEY(UP|DOWN)|MOUSE|JOY|WINDOW[A-Z]|VIDEO|FINGER|CONTROLLER|TEXT[IE])\w*"
+    r"|QUIT|(USER|ACTIVE|NO)EVENT"
+)
+_KEYS = {"RETURN": "\r", "SPACE": " ", "ESCAPE": "\x1b"}
+_KEY_IN_A_LABEL = re.compile(r"(?:\bpress\W+|^\W?(?=\w ?[.):\]-]))(\w|space|enter)\b", re.I)
+
+
+def _constant(name: str) -> int:
+    """Return a number for a key or a kind of event. A character's key has its real number."""
+    key = _KEYS.get(name[2:], name[2:]) if name.startswith("K_") else ""
+    return ord(key) if len(key) == 1 else zlib.crc32(name.encode())
+
+
+def _numbers(*values: Any) -> list[Any]:
+    """Flatten coordinates, which pygame takes singly, in pairs or as a rectangle."""
+    flat: list[Any] = []
+    for value in values:
+        is_single = type(value) is StandIn or isinstance(value, Real)
+        flat += [value] if is_single else _numbers(*getattr(value, "rect", value))
+    return [each if type(each) is StandIn else int(each) for each in flat]
+
+
+def _are_known(numbers: Sequence[Any]) -> bool:
+    return not any(type(each) is StandIn for each in numbers)
+
+
+def _edge(start: str, length: str, halves: int) -> Any:
+    """Return a property for a rectangle's coordinate, 0, 1 or 2 halves of the way along a side."""
+
+    def read(rect: "Rect") -> Any:
+        return getattr(rect, start) + getattr(rect, length) * halves // 2
+
+    def move(rect: "Rect", value: Any) -> None:
+        setattr(rect, start, _numbers(value)[0] - getattr(rect, length) * halves // 2)
+
+    return property(read, move)
+
+
+def _pair(across: str, down: str) -> Any:
+    """Return a property for two of a rectangle's measures, such as those of a corner."""
+
+    def write(rect: "Rect", value: Any) -> None:
+        setattr(rect, across, value[0])
+        setattr(rect, down, value[1])
+
+    return property(lambda rect: (getattr(rect, across), getattr(rect, down)), write)
+
+
+class Rect(Model):
+    """pygame's rectangle, as far as programs use it to lay out a window and to test a click."""
+
+    left, centerx, right = (_edge("x", "width", halves) for halves in range(3))
+    top, centery, bottom = (_edge("y", "height", halves) for halves in range(3))
+    topleft, midtop, topright = (_pair(each, "top") for each in ("left", "centerx", "right"))
+    midleft, center, midright = (_pair(each, "centery") for each in ("left", "centerx", "right"))
+    bottomleft, midbottom = _pair("left", "bottom"), _pair("centerx", "bottom")
+    bottomright, size = _pair("right", "bottom"), _pair("width", "height")
+    w = property(lambda rect: rect.width, lambda rect, value: setattr(rect, "width", value))
+    h = property(lambda rect: rect.height, lambda rect, value: setattr(rect, "height", value))
+
+    def __init__(self, *place: Any) -> None:
+        numbers = _numbers(*place)
+        if len(numbers) != 4:  # A placeholder may stand for a pair, or for all four.
+            numbers = [StandIn("pygame.Rect()", _WHY)] * 4
+        self.x, self.y, self.width, self.height = numbers
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "rect":
+            raise AttributeError(name)
+        return StandIn(f"pygame.Rect().{name}", _WHY)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.x, self.y, self.width, self.height))
+
+    def __getitem__(self, index: Any) -> Any:
+        return [*self][index]
+
+    def copy(self) -> "Rect":
+        return Rect(*self)
+
+    def move(self, *offset: Any) -> "Rect":
+        across, down = _numbers(*offset)
+        return Rect(self.x + across, self.y + down, self.size)
+
+    def inflate(self, *growth: Any) -> "Rect":
+        across, down = _numbers(*growth)
+        return Rect(self.x - across // 2, self.y - down // 2, self.w + across, self.h + down)
+
+    def collidepoint(self, *point: Any) -> bool:
+        x, y = _numbers(*point)
+        if visitor():
+            kept(_Display).note_shape(self)
+        return bool(self.left <= x < self.right and self.top <= y < self.bottom)
+
+
+class _Surface(Model):
+    """A picture, of which only the size and any text are kept."""
+
+    def __init__(self, size: Any, text: str = "", is_screen: bool = False) -> None:
+        self._rect, self._text, self._is_screen = Rect(0, 0, size), text, is_screen
+
+    def get_size(self) -> Any:
+        return self._rect.size
+
+    def get_width(self) -> Any:
+        return self._rect.width
+
+    def get_height(self) -> Any:
+        return self._rect.height
+
+    def get_rect(self, **place: Any) -> Rect:
+        rect = self._rect.copy()
+        for name, value in place.items():
+            setattr(rect, name, value)
+        return rect
+
+    def convert(self, *_: object) -> StandIn:
+        return _surface(self._rect.size, self._text)
+
+    convert_alpha = copy = convert
+
+    def blit(self, source: Any, dest: Any = (0, 0), *_: object, **__: object) -> Rect:
+        picture = getattr(source, "_model_", None)
+        if not isinstance(picture, _Surface):
+            picture = _Surface(_SIZE_OF_A_PICTURE)
+        rect = Rect(_numbers(dest)[:2], picture.get_size())
+        if visitor() and self._is_screen:
+            kept(_Display).note_shape(rect, picture._text)
+        elif visitor():  # This may be a button, which gets its label before it is shown.
+            self._text = picture._text or self._text
+        return rect
+
+
+def _surface(size: Any = _SIZE_OF_A_PICTURE, text: object = "") -> StandIn:
+    return StandIn("pygame.Surface()", _WHY, _Surface(size, text if type(text) is str else ""))
+
+
+class _Font(Model):
+    """A font, in which every letter is half as wide as it is high."""
+
+    def __init__(self, name: object = None, size: Any = 20, *_: object, **__: object) -> None:
+        self._height = size
+
+    def size(self, text: object) -> tuple[Any, Any]:
+        return self._height * (len(text) if type(text) is str else 1) // 2, self._height
+
+    def render(self, text: object, *_: object, **__: object) -> StandIn:
+        return _surface(self.size(text), text)
+
+    def get_height(self) -> Any:
+        return self._height
+
+    get_linesize = get_height
+
+
+class _Event(Model):
+    """Something that has happened at the window."""
+
+    def __init__(self, kind: int, attributes: Any = (), **more: object) -> None:
+        vars(self).update(attributes, type=kind, **more)
+
+
+class _Display:
+    """The window during one visit: what is shown on it, and the events that are on their way."""
+
+    def __init__(self) -> None:
+        self.size: Point = _SIZE_OF_A_DISPLAY
+        self.mouse, self.is_pressed = (0, 0), False
+        self.posted: list[_Event] = []
+        self.timers: dict[int, _Event] = {}
+        self._coming: list[list[_Event]] = [[]]
+        """The events of each frame to come, before the person acts again."""
+        self._drawn: dict[Point, str] = {}
+        """The middle of each shape that was drawn since the person last acted, with its text."""
+        self._labels: dict[Point, str] = {}
+        self._spots: dict[Point, None] = {}
+
+    def note_shape(self, rect: Rect, text: str = "") -> None:
+        middle = rect.center
+        if _are_known(middle) and (text or middle not in self._drawn):
+            self._drawn[middle] = text
+
+    def next_events(self) -> list[_Event]:
+        """Return the events of one frame. Between the person's actions come frames with none."""
+        if not self._coming and (person := visitor()):
+            person.act(self._view())
+            self._coming.append([])
+        events = self._coming.pop(0)
+        self.is_pressed = any(vars(e)["type"] == _constant("MOUSEBUTTONDOWN") for e in events)
+        posted, self.posted = self.posted, []
+        return [*events, *posted, *self.timers.values()]
+
+    def _view(self) -> View:
+        # A program may draw its window only when it changes.
+        self._labels = {at: text for at, text in self._drawn.items() if text} or self._labels
+        self._spots |= dict.fromkeys(at for at, text in self._drawn.items() if not text)
+        self._drawn = {}
+        buttons = [
+            Button(text, text, partial(self._obey, text, at)) for at, text in self._labels.items()
+        ]
+        return View(buttons, [], [Area(self.size, [*self._spots], self._click)], self._press_key)
+
+    def _obey(self, label: str, place: Point) -> None:
+        """Press the key that a text names, as "1. Easy" does, or else click on the text."""
+        if key := _KEY_IN_A_LABEL.search(label):
+            self._press_key({"space": " ", "enter": "\r"}.get(key[1].lower(), key[1].lower()))
+        self._click(place)
+
+    def _click(self, place: Point) -> None:
+        self.mouse = place
+        motion = _Event(_constant("MOUSEMOTION"), pos=place, rel=(0, 0), buttons=(0, 0, 0))
+        down, up = (
+            _Event(_constant(kind), pos=place, button=1)
+            for kind in ("MOUSEBUTTONDOWN", "MOUSEBUTTONUP")
+        )
+        self._coming += [[motion], [down], [up]]
+
+    def _press_key(self, key: str) -> None:
+        self._coming += [
+            [_Event(_constant(kind), key=ord(key), unicode=key, mod=0)]
+            for kind in ("KEYDOWN", "KEYUP")
+        ]
+
+
+def _set_mode(size: Any = (0, 0), *_: object, **__: object) -> StandIn:
+    numbers = _numbers(size)
+    size = tuple(numbers) if _are_known(numbers) and all(numbers) else _SIZE_OF_A_DISPLAY
+    if visitor():
+        kept(_Display).size = size
+    return StandIn("pygame.display.set_mode()", _WHY, _Surface(size, is_screen=True))
+
+
+def _draw_rect(surface: object, color: object, rect: Any, *_: object, **__: object) -> Rect:
+    rect = Rect(rect)
+    if visitor():
+        kept(_Display).note_shape(rect)
+    return rect
+
+
+def _draw_circle(
+    surface: object, color: object, center: Any, radius: Any, *_: object, **__: object
+) -> Rect:
+    return _draw_rect(surface, color, (center[0] - radius, center[1] - radius, [2 * radius] * 2))
+
+
+def _scale(surface: object, size: Any, *_: object) -> StandIn:
+    return _surface(size)
+
+
+def _pause(milliseconds: float = 0) -> int:
+    """Let time pass in a program's own game, where the clock is not real. An agent never waits."""
+    if not visitor():
+        return 0
+    seconds = max(milliseconds / 1000, _SECONDS_PER_FRAME)
+    time.sleep(seconds)
+    return int(1000 * seconds)
+
+
+class _Clock(Model):
+    def tick(self, *_: object) -> int:
+        return _pause()
+
+
+def _next_event(*_: object) -> _Event:
+    display = kept(_Display)
+    first, *display.posted = display.next_events() or [_Event(_constant("NOEVENT"))]
+    return first
+
+
+def _set_timer(event: Any, milliseconds: int, *_: object, **__: object) -> None:
+    event = event if isinstance(event, _Event) else _Event(event)
+    kept(_Display).timers.pop(event.type, None)
+    if milliseconds:
+        kept(_Display).timers[event.type] = event
+
+
+def _font(*arguments: Any, **keywords: Any) -> StandIn:
+    return StandIn("pygame.font.Font()", _WHY, _Font(*arguments, **keywords))
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "Surface": lambda size, *_, **__: _surface(size),
+    "display.set_mode": _set_mode,
+    "draw.circle": _draw_circle,
+    "draw.ellipse": _draw_rect,
+    "draw.rect": _draw_rect,
+    "font.Font": _font,
+    "font.SysFont": _font,
+    "image.load": lambda *_: _surface(),
+    "time.Clock": lambda: StandIn("pygame.time.Clock()", _WHY, _Clock()),
+    "time.delay": _pause,
+    "time.wait": _pause,
+    "transform.scale": _scale,
+    "transform.smoothscale": _scale,
+}
+_FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
+    "display.get_surface": lambda: _set_mode(kept(_Display).size),
+    "event.Event": _Event,
+    "event.get": lambda *_, **__: kept(_Display).next_events(),
+    "event.poll": _next_event,
+    "event.post": lambda event: kept(_Display).posted.append(event),
+    "event.wait": _next_event,
+    "key.get_mods": lambda: 0,
+    "key.get_pressed": lambda: defaultdict(bool),
+    "mixer.get_init": lambda: None,
+    "mixer.music.get_busy": lambda: False,
+    "mouse.get_focused": lambda: True,
+    "mouse.get_pos": lambda: kept(_Display).mouse,
+    "mouse.get_pressed": lambda *_: (kept(_Display).is_pressed, False, False),
+    "time.get_ticks": lambda: int(1000 * time.monotonic()),
+    "time.set_timer": _set_timer,
+}
+"""The functions that work only while a person is at the window."""
+
+
+class _Error(RuntimeError):
+    """What pygame raises if it fails, which a placeholder never does."""
+
+
+class Pygame(Library):
+    """Gives the placeholder for pygame its working parts."""
+
+    def value_at(self, path: str) -> Any:
+        name = path.rpartition(".")[2]
+        if _CONSTANT.fullmatch(name):
+            return _constant(name)
+        return {"Rect": Rect, "error": _Error}.get(name)
+
+    def function_at(self, path: str) -> Callable[..., Any] | None:
+        name = path.removeprefix("pygame.")
+        return _FUNCTIONS.get(name) or (_FUNCTIONS_OF_A_VISIT.get(name) if visitor() else None)

@@ -1,0 +1,405 @@
+"""The parts of tkinter that work although it is replaced: widgets' options, and the event loop.
+
+A widget remembers its options, commands and bindings. While a person is at the window, `mainloop`
+offers those to the person, and variables and dialogs have values. The same serves for the libraries
+that imitate tkinter, such as customtkinter.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from numbers import Real
+from types import SimpleNamespace
+from typing import Any
+
+from arena.plugins.scripts.stand_ins import Library, Model, StandIn, take_refusal, why_replaced
+from arena.plugins.scripts.window import Area, Button, Point, Setting, View, kept, visitor
+
+_WHY = why_replaced("tkinter")
+_USUAL_SIDE = 600
+_TIMERS_PER_TURN = 40
+_CLICK = re.compile(r"<(1|Button(Press|Release)?(-1)?)>")
+_WIDGET = re.compile(
+    r"Tk|CTk|Window|Toplevel|\w*Frame|Canvas|Label|\w*[Bb]utton|Menu|OptionMenu|Combo[Bb]ox|Entry"
+    r"|Spinbox|Scale|Slider|CheckBox|Switch"
+)
+_VARIABLES: dict[str, Callable[..., Any]] = {
+    "BooleanVar": bool,
+    "DoubleVar": float,
+    "IntVar": int,
+    "StringVar": str,
+}
+_YES_OR_NO = ["yes", "no"]
+
+
+def _handle(handler: Any, *arguments: object) -> None:
+    """Call one of the program's handlers. As in tkinter, the program survives its error."""
+    with suppress(Exception):
+        handler(*arguments)
+    take_refusal()
+
+
+def _model_of(value: object) -> Any:
+    """Return what lies behind a widget or a variable, even one of the program's own class."""
+    return getattr(getattr(value, "_stand_in_", value), "_model_", None)
+
+
+class _Variable(Model):
+    """A value that a person may change, so that it is known only while someone is at the window."""
+
+    def __init__(self, kind: Callable[..., Any], master: object = None, value: Any = None) -> None:
+        self._kind, self._value = kind, kind() if value is None else value
+        self._traces: list[Any] = []
+        self._times_set = 0
+        self._prompt = ""
+        """If the variable is the text of a box to type in, the label of that box."""
+
+    def get(self) -> Any:
+        person = visitor()
+        if not person:
+            return StandIn("tkinter.Variable().get()", _WHY)
+        if self._prompt and not self._value:
+            return self._kind(person.type(self._prompt))
+        return self._kind(self._value)
+
+    def set(self, value: object) -> None:
+        self._value = value
+        self._times_set += 1
+        for trace in self._traces if visitor() else ():
+            _handle(trace, "", "", "write")
+
+    def trace(self, mode: object, callback: object) -> None:
+        self._traces.append(callback)
+
+    trace_add = trace
+
+
+class _Widget(Model):
+    """Any widget. What it offers to a person depends on its options and its bindings."""
+
+    def __init__(self, kind: str, master: Any = None, *values: Any, **options: Any) -> None:
+        self._kind, self._master, self._options = kind, _model_of(master), options
+        self._bindings: dict[str, Any] = {}
+        self._entries: list[tuple[str, Any]] = []
+        """The label and the command of each entry in a menu."""
+        self._is_destroyed = False
+        self.outside: Any = StandIn(f"tkinter.{kind}()", _WHY, self)
+        """The object by which the program knows this widget."""
+        if master is not None:
+            self.master = master
+        if values and kind == "OptionMenu":
+            options.update(variable=values[0], values=values[1:])
+        variable = _model_of(options.get("variable", options.get("textvariable")))
+        if not isinstance(variable, _Variable):
+            variable = _Variable(str, value=options.get("from_"))
+            variable._kind = int if kind in ("Scale", "Slider") else str
+        self._variable: _Variable = variable
+        self._question = ""
+        """The text of the label that was made just before this widget."""
+        if visitor():
+            widgets = kept(_Desktop).widgets
+            self._question = widgets[-1]._label() if widgets else ""
+            widgets.append(self)
+        if kind == "Entry":
+            variable._prompt = self._question or "?"
+
+    # What the program calls.
+
+    def configure(self, options: Any = (), **more: Any) -> None:
+        self._options.update(options if type(options) is dict else (), **more)
+
+    config = configure
+
+    def cget(self, option: str) -> Any:
+        if option in self._options:
+            return self._options[option]
+        usual = {"text": "", "state": "normal"}
+        return usual.get(option, StandIn(f"tkinter.{self._kind}().cget()", _WHY))
+
+    __getitem__ = cget
+
+    def __setitem__(self, option: str, value: object) -> None:
+        self._options[option] = value
+
+    def get(self, *_: object) -> Any:
+        return self._variable.get()
+
+    def set(self, value: object, *_: object) -> None:
+        self._variable.set(value)
+
+    def insert(self, index: object, text: object = "", *_: object, **__: object) -> None:
+        self._variable.set(text)
+
+    def current(self, index: int | None = None) -> Any:
+        values = [*map(str, self._options.get("values", ()))]
+        return values.index(self.get()) if index is None else self.set(values[index])
+
+    def bind(self, sequence: str = "", func: object = None, *_: object, **__: object) -> None:
+        self._bindings[sequence] = func
+
+    bind_all = bind
+
+    def unbind(self, sequence: str, *_: object) -> None:
+        self._bindings.pop(sequence, None)
+
+    def add_command(self, label: str = "", command: object = None, **_: object) -> None:
+        self._entries.append((label, command))
+
+    def destroy(self) -> None:
+        self._is_destroyed = True
+
+    def winfo_exists(self) -> bool:
+        return not self._is_destroyed and (not self._master or self._master.winfo_exists())
+
+    def winfo_children(self) -> list[Any]:
+        return [each.outside for each in _open_widgets() if each._master is self]
+
+    def winfo_width(self) -> int:
+        return self._side("width")
+
+    def winfo_height(self) -> int:
+        return self._side("height")
+
+    winfo_screenwidth = winfo_reqwidth = winfo_width
+    winfo_screenheight = winfo_reqheight = winfo_height
+
+    def after(self, ms: object, func: Any = None, *arguments: object) -> object:
+        timer = partial(_handle, func, *arguments)
+        if func is not None and visitor():
+            kept(_Desktop).timers.append(timer)
+        return timer
+
+    def after_idle(self, func: Any, *arguments: object) -> object:
+        return self.after(0, func, *arguments)
+
+    def after_cancel(self, timer: Any) -> None:
+        if visitor() and timer in kept(_Desktop).timers:
+            kept(_Desktop).timers.remove(timer)
+
+    def mainloop(self, *_: object) -> None:
+        _run_until(lambda: not self._root().winfo_exists())
+
+    def quit(self) -> None:
+        if visitor():
+            kept(_Desktop).is_quitting = True
+
+    def wait_window(self, window: object = None) -> None:
+        _run_until(lambda: not (_model_of(window) or self).winfo_exists())
+
+    def wait_variable(self, variable: object) -> None:
+        model = _model_of(variable)
+        before = model._times_set
+        _run_until(lambda: model._times_set > before)
+
+    # What the person sees.
+
+    def _root(self) -> "_Widget":
+        return self._master._root() if self._master else self
+
+    def _side(self, option: str) -> int:
+        length = self._options.get(option)
+        return int(length) if type(length) in (int, float) else _USUAL_SIDE
+
+    def _label(self) -> str:
+        text = self._options.get("text", self._variable._value)
+        return str(text) if type(text) in (str, int) else ""
+
+    def _add_to(self, view: View) -> None:
+        """Add to a view what this widget lets a person do."""
+        options, command = self._options, self._options.get("command")
+        if type(options.get("state")) is str and options["state"] == "disabled":
+            return
+        view.buttons += [
+            Button((self, label), label, partial(_handle, each)) for label, each in self._entries
+        ]
+        if "values" in options:
+            values = {str(each): each for each in options["values"]}
+            self._offer(view, values, lambda label: self._pick(values[label]))
+        elif self._kind.lower() == "radiobutton":
+            group = [each for each in _open_widgets() if each._variable is self._variable]
+            buttons = {each._label(): each for each in group if "value" in each._options}
+            values = {label: each._options["value"] for label, each in buttons.items()}
+            self._offer(view, values, lambda label: buttons[label]._pick(values[label]))
+        elif self._kind in ("Checkbutton", "CheckBox", "Switch"):
+            if not self._variable._value:
+                view.buttons.append(Button(self, self._label(), partial(self._pick, 1)))
+        elif any(map(_CLICK.fullmatch, self._bindings)):
+            if self._kind.endswith(("Label", "Button")) or self._side("width") < _USUAL_SIDE // 4:
+                view.buttons.append(Button(self, self._label(), partial(self._click, (1, 1))))
+            else:
+                view.areas.append(self._area())
+        elif command is not None and self._kind == "Button":
+            view.buttons.append(Button(self, self._label(), partial(_handle, command)))
+
+    def _offer(self, view: View, values: dict[str, Any], pick: Callable[[str], None]) -> None:
+        picked = str(self._variable._value)
+        labels = sorted(values, key=lambda label: str(values[label]) != picked)
+        if labels:
+            view.settings.append(Setting(self._variable, self._question, labels, pick))
+
+    def _pick(self, value: object) -> None:
+        self._variable.set(value)
+        if (command := self._options.get("command")) is not None:
+            _handle(command, *[value] * ("values" in self._options))
+        if handler := self._bindings.get("<<ComboboxSelected>>"):
+            _handle(handler, self._event((0, 0)))
+
+    def _area(self) -> Area:
+        return Area((self.winfo_width(), self.winfo_height()), [], self._click)
+
+    def _click(self, place: Point, bindings: dict[str, Any] | None = None) -> None:
+        bindings = dict(self._bindings if bindings is None else bindings)
+        for sequence in sorted(filter(_CLICK.fullmatch, bindings), key=lambda s: "Release" in s):
+            _handle(bindings[sequence], self._event(place))
+
+    def _event(self, place: Point) -> SimpleNamespace:
+        return SimpleNamespace(x=place[0], y=place[1], num=1, widget=self.outside)
+
+
+class _Canvas(_Widget):
+    """A canvas, which also remembers where its items are, and their options."""
+
+    def __init__(self, kind: str, *arguments: Any, **options: Any) -> None:
+        super().__init__(kind, *arguments, **options)
+        self._items: dict[int, dict[str, Any]] = {}
+        self._item_bindings: dict[object, dict[str, Any]] = {}
+        self._items_made = 0
+
+    def _create(self, *place: Any, tag: Any = (), tags: Any = (), **options: Any) -> int:
+        while any(type(each) in (list, tuple) for each in place):
+            place = tuple(n for p in place for n in (p if type(p) in (list, tuple) else [p]))
+        names = tags or tag
+        self._items_made += 1
+        self._items[self._items_made] = options | {
+            "place": [each for each in place if issubclass(type(each), Real)],
+            "tags": tuple(names.split() if type(names) is str else names),
+        }
+        return self._items_made
+
+    create_rectangle = create_oval = create_text = create_image = create_polygon = _create
+
+    def find_withtag(self, tag: object) -> tuple[int, ...]:
+        if type(tag) is int:
+            return (tag,) if tag in self._items else ()
+        items = self._items.items() if type(tag) is str else ()
+        return tuple(item for item, options in items if tag in ("all", *options["tags"]))
+
+    def delete(self, *tags: object) -> None:
+        for tag in tags:
+            for item in self.find_withtag(tag):
+                del self._items[item]
+
+    def itemconfigure(self, tag: object, **options: Any) -> None:
+        for item in self.find_withtag(tag):
+            self._items[item].update(options)
+
+    itemconfig = itemconfigure
+
+    def itemcget(self, tag: object, option: str) -> Any:
+        return next((self._items[item].get(option, "") for item in self.find_withtag(tag)), "")
+
+    def gettags(self, tag: object) -> Any:
+        return self.itemcget(tag, "tags") or ()
+
+    def coords(self, tag: object, *_: object) -> Any:
+        return [*self.itemcget(tag, "place")]
+
+    def canvasx(self, x: int) -> int:
+        return x
+
+    canvasy = canvasx
+
+    def tag_bind(self, tag: object, sequence: str, func: object, *_: object) -> None:
+        self._item_bindings.setdefault(tag, {})[sequence] = func
+
+    def _middle_of(self, item: int) -> Point:
+        place = self._items[item]["place"]
+        across, down = place[::2] or [0], place[1::2] or [0]
+        return int(sum(across) / len(across)), int(sum(down) / len(down))
+
+    def _area(self) -> Area:
+        return super()._area()._replace(spots=[*map(self._middle_of, self._items)])
+
+    def _add_to(self, view: View) -> None:
+        super()._add_to(view)
+        for tag, bindings in self._item_bindings.items():
+            for item in self.find_withtag(tag):
+                press = partial(self._click, self._middle_of(item), bindings)
+                view.buttons.append(Button((self, item), str(self.itemcget(item, "text")), press))
+
+
+class _Desktop:
+    """The widgets of one visit, and the calls that they have put off with `after`."""
+
+    def __init__(self) -> None:
+        self.widgets: list[_Widget] = []
+        self.timers: deque[Callable[[], None]] = deque()
+        self.is_quitting = False
+
+
+def _open_widgets() -> Iterator[_Widget]:
+    return filter(_Widget.winfo_exists, [*kept(_Desktop).widgets] if visitor() else [])
+
+
+def _run_until(is_over: Callable[[], bool]) -> None:
+    """Run the event loop, in which the timers and the person take turns."""
+    person = visitor()
+    while person and not is_over():
+        desktop = kept(_Desktop)
+        for _ in range(_TIMERS_PER_TURN):
+            if desktop.timers:
+                desktop.timers.popleft()()
+        if desktop.is_quitting:
+            desktop.is_quitting = False
+            return
+        view = View()
+        for widget in _open_widgets():
+            widget._add_to(view)
+        person.act(view)
+
+
+def _ask(kind: str, title: str = "", message: str = "", prompt: str = "", **_: object) -> Any:
+    """Put a dialog's question to the person. `kind` is its function's name, such as "askyesno"."""
+    person, question = visitor(), message or prompt or title
+    assert person
+    if kind in ("askstring", "askinteger"):
+        for _try in range(_TIMERS_PER_TURN):
+            with suppress(ValueError):  # The dialog would ask again.
+                return (str if kind == "askstring" else int)(person.type(question))
+    answer = _YES_OR_NO[person.choose(_YES_OR_NO, question)]
+    return answer if kind == "askquestion" else answer == "yes"
+
+
+class _TclError(Exception):
+    """What tkinter raises if it fails, which a placeholder never does."""
+
+
+class Tkinter(Library):
+    """Gives the placeholder for tkinter its working parts."""
+
+    def value_at(self, path: str) -> Any:
+        name = path.rpartition(".")[2]
+        if name in ("NORMAL", "DISABLED", "ACTIVE"):
+            return name.lower()
+        return _TclError if name == "TclError" else None
+
+    def function_at(self, path: str) -> Callable[..., Any] | None:
+        name = path.rpartition(".")[2]
+        kind = name.removeprefix("CTk") or name
+        if _WIDGET.fullmatch(kind):
+            model = _Canvas if kind == "Canvas" else _Widget
+            return lambda *arguments, **options: model(kind, *arguments, **options).outside
+        if name in _VARIABLES:
+            return partial(_variable, _VARIABLES[name])
+        if name == "mainloop":
+            return lambda *_: _run_until(lambda: not any(_open_widgets()))
+        is_dialog = re.fullmatch(r"ask(yesno\w*|okcancel|question|string|integer)", name)
+        return partial(_ask, name) if is_dialog and visitor() else None
+
+
+def _variable(
+    kind: Callable[..., Any], master: object = None, value: Any = None, *_: object, **__: object
+) -> StandIn:
+    return StandIn("tkinter.Variable()", _WHY, _Variable(kind, master, value))
