@@ -49,8 +49,7 @@ def play(write, text):
         ),
         (
             "pygame",
-            "import pygame\nN = 0\nif pygame.Vector2(1, 1).x == 1: N = 6\n"
-            "def agent(obs): return N",
+            "import pygame\nN = 0\nif pygame.Vector2(1, 1).x == 1: N = 6\ndef agent(obs): return N",
         ),
         (
             "pygame",

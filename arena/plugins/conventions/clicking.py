@@ -7,7 +7,6 @@ and then tries another button, until a board changes.
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.person import Person
@@ -62,10 +61,11 @@ class Clicker:
         is_time_for_another = self._turns % _CLICKS_BETWEEN_BUTTONS == 0
         if not self._is_playing and (self._set(view) or self._use_menu(menu)):
             return
-        if (cells or view.areas) and (self._is_playing or not is_time_for_another):
+        has_a_board = bool(cells or view.areas)
+        if has_a_board and (self._is_playing or not is_time_for_another):
             self._click(cells, view.areas)
         elif others := [each for each in menu if each.label not in _LEVELS]:
-            self._press_one_of(others, leaves_the_rest=False)
+            self._press_one_of(others[:1] if has_a_board else others, leaves_the_rest=False)
         elif view.press_key:
             view.press_key(_KEYS[self._turns // _CLICKS_BETWEEN_BUTTONS % len(_KEYS)])
 
@@ -79,9 +79,10 @@ class Clicker:
         for setting in view.settings:
             if setting.identity not in self._done:
                 self._done.add(setting.identity)
-                options = setting.options
-                is_a_number = options[0][:1].isdigit() and options[0].replace("x", "").isdigit()
-                setting.pick(options[0 if is_a_number else self.choose(options, setting.question)])
+                if setting.usual and re.fullmatch(r"[\d x]+", setting.usual):
+                    continue  # A size or a depth is left as it is.
+                options = sorted(setting.options, key=lambda option: option != setting.usual)
+                setting.pick(options[self.choose(options, setting.question)])
                 return True
         return False
 
@@ -110,16 +111,15 @@ class Clicker:
     def _click(self, cells: list[Button], areas: list[Area]) -> None:
         """Click on a cell or a point that has not been tried since a board last changed."""
         self._has_clicked = True
-        clicks: dict[Hashable, Callable[[], object]] = {each.identity: each.press for each in cells}
-        for index, area in enumerate(areas):
-            point = self._point_in(area)
-            clicks[index, point] = partial(area.click, point)
-        untried = [each for each in clicks if each not in self._missed] or [*clicks]
-        if areas and self._turns % 2:  # What look like cells may be only the board's numbering.
-            untried = [*clicks][len(cells) :]
-        target = self._random.choice(untried)
-        self._missed.add(target)
-        clicks[target]()
+        untried = [each for each in cells if each.identity not in self._missed]
+        # Beside an area, what look like cells may be only the board's numbering.
+        if areas and (self._turns % 2 or not untried):
+            area = self._random.choice(areas)
+            area.click(self._point_in(area))
+        else:
+            cell = self._random.choice(untried or cells)
+            self._missed.add(cell.identity)
+            cell.press()
 
     def _point_in(self, area: Area) -> Point:
         """Pick the middle of a shape, or any point. A central move is more often legal."""

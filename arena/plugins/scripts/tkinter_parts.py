@@ -97,10 +97,11 @@ class _Widget(Model):
             variable._kind = int if kind in ("Scale", "Slider") else str
         self._variable: _Variable = variable
         self._question = ""
-        """The text of the label that was made just before this widget."""
+        """The text of the last label that was made before this widget."""
         if visitor():
             widgets = kept(_Desktop).widgets
-            self._question = widgets[-1]._label() if widgets else ""
+            labels = (each._label() for each in reversed(widgets) if each._kind == "Label")
+            self._question = next(labels, "")
             widgets.append(self)
         if kind == "Entry":
             variable._prompt = self._question or "?"
@@ -162,6 +163,10 @@ class _Widget(Model):
     def winfo_height(self) -> int:
         return self._side("height")
 
+    def winfo_x(self) -> int:
+        return 0
+
+    winfo_y = winfo_rootx = winfo_rooty = winfo_x
     winfo_screenwidth = winfo_reqwidth = winfo_width
     winfo_screenheight = winfo_reqheight = winfo_height
 
@@ -235,9 +240,9 @@ class _Widget(Model):
 
     def _offer(self, view: View, values: dict[str, Any], pick: Callable[[str], None]) -> None:
         picked = str(self._variable._value)
-        labels = sorted(values, key=lambda label: str(values[label]) != picked)
-        if labels:
-            view.settings.append(Setting(self._variable, self._question, labels, pick))
+        usual = next((label for label, value in values.items() if str(value) == picked), None)
+        if values:
+            view.settings.append(Setting(self._variable, self._question, [*values], usual, pick))
 
     def _pick(self, value: object) -> None:
         self._variable.set(value)
@@ -274,7 +279,7 @@ class _Canvas(_Widget):
         self._items_made += 1
         self._items[self._items_made] = options | {
             "place": [each for each in place if issubclass(type(each), Real)],
-            "tags": tuple(names.split() if type(names) is str else names),
+            "tags": tuple(map(str, names) if type(names) in (list, tuple) else str(names).split()),
         }
         return self._items_made
 

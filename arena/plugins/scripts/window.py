@@ -26,7 +26,8 @@ class Setting(NamedTuple):
     identity: Hashable
     question: str
     options: list[str]
-    """The labels of the options, beginning with any that is already picked."""
+    usual: str | None
+    """The option that is picked at first, if any."""
     pick: Callable[[str], object]
 
 
