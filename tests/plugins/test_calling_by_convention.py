@@ -296,7 +296,7 @@ WAYS_TO_ASK = [
     Convention(
         "move_in",
         arguments=(REPLAYED,),
-        reading=Reading(NEW_BOARD, Origin.STATE, (Attribute("cells"),)),
+        reading=Reading(NEW_BOARD, Origin.ARGUMENTS, (0, Attribute("cells"))),
     ),
     Convention("game.wanted", arguments=(), variables=((Name("game.cells"), Role.BOARD),)),
     replace(

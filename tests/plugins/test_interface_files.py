@@ -4,10 +4,14 @@ import pytest
 
 import arena
 from arena.core.position import game_of
+from arena.plugins.conventions.calling import ask, play
 from arena.plugins.conventions.convention import (
+    Attribute,
     BoardForm,
     Container,
     Convention,
+    Instance,
+    Items,
     Name,
     Notation,
     Origin,
@@ -94,3 +98,61 @@ def test_the_file_for_a_program_that_gave_no_move_reads_the_games_usual_answer(
     [marked] = [number for number, line in enumerate(lines) if "IN DOUBT" in line]
     assert lines[marked + 1].startswith("    board = ")
     assert program(text).choose(program(f"def f(board): return {answer!r}"), position, None) == move
+
+
+PLACES = """
+class Grid:
+    cells = None
+
+class Game:
+    def __init__(self):
+        self.grid = Grid()
+
+class Player:
+    def __init__(self):
+        self.game = Game()
+
+    def move(self, board):
+        self.game.grid.cells = [board[0], [*board[1][:2], "O"]]
+
+def into_a_list(board, reply):
+    reply[:] = [5]
+
+def as_a_node(board):
+    player = Player()
+    player.move(board)
+    return 0.5, player.game
+"""
+TO_THE_CELLS = Attribute("grid"), Attribute("cells")
+
+
+@pytest.mark.parametrize(
+    "convention",
+    [
+        Convention(
+            "into_a_list",
+            keywords=(("reply", Items((None,), is_list=True)),),
+            reading=Reading(Notation(Style.INDEX), Origin.ARGUMENTS, (1, 0)),
+        ),
+        Convention(
+            "move",
+            instance=Instance(Name("Player")),
+            reading=Reading(
+                Notation(Style.BOARD), Origin.INSTANCE, (Attribute("game"), *TO_THE_CELLS)
+            ),
+        ),
+        Convention("as_a_node", reading=Reading(Notation(Style.BOARD), path=(1, *TO_THE_CELLS))),
+    ],
+    ids=lambda each: each.function,
+)
+def test_a_move_may_be_left_in_a_list_or_on_a_board_deep_in_an_object(convention):
+    position = arena.position(WIDE, "a2")
+    assert ask(program(PLACES), convention, position).readings()[convention.reading] == "c2"
+    assert through_file(program(PLACES), convention, position) == "c2"
+
+
+def test_the_legal_replies_that_a_program_marks_on_its_board_are_not_its_move():
+    code = program("def f(board): board[2][2:5] = '*X*'; board[3][3] = 'X'")
+    convention = Convention("f", reading=ON_THE_BOARD)
+    assert play(code, convention, arena.position("othello")) == "d3"
+    assert through_file(code, convention, arena.position("othello")) == "d3"

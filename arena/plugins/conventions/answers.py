@@ -33,8 +33,11 @@ from arena.plugins.scripts.stand_ins import StandIn
 
 UNREADABLE = (InputError, TypeError, ValueError, LookupError, AttributeError, OverflowError)
 """The errors that mean that a value is not a move under some reading."""
+Path = tuple[Step, ...]
 _MOST_STEPS = 2
 """How deep within an answer a move is looked for. `(score, node)` has `node.move` two steps in."""
+_MOST_STEPS_TO_A_BOARD = 3
+"""A board is looked for further in, as in `self.game.board.cells`. Little else is like one."""
 _MOST_ITEMS = 5
 """A sequence or dict with more items than this is a board or a table, and holds no move."""
 _MOST_ATTRIBUTES = 40
@@ -50,8 +53,8 @@ class Answer:
     position: Position
     origins: Mapping[Origin, Any]
     """The object at each place where the program may have left its move."""
-    earlier: Mapping[Origin, Mapping[str, Any]]
-    """The attributes that some of those objects had before the call, as `snapshot` gives them."""
+    earlier: Mapping[Origin, Mapping[Path, Any]]
+    """What some of those objects held before the call, as `snapshot` gives it."""
 
     def value(self, reading: Reading) -> Any:
         """Return the part of the answer that a reading takes for the move."""
@@ -81,6 +84,10 @@ class Answer:
                 with suppress(Exception):
                     move = self._read(value, notation)
                     found[Reading(notation, origin, path, pair)] = move
+        if (new_board := Notation(Style.BOARD)) in self._notations:
+            for origin, path, value in self._inner_boards():
+                with suppress(Exception):
+                    found[Reading(new_board, origin, path)] = self._read(value, new_board)
         return found
 
     def _read(self, value: Any, notation: Notation) -> str:
@@ -117,24 +124,41 @@ class Answer:
             styles = (Style.BOARD,) if hasattr(value, "move_stack") else (Style.CHESS, Style.BOARD)
         return [each for each in self._notations if not each.is_text and each.style in styles]
 
-    def _candidates(self) -> Iterator[tuple[Origin, tuple[Step, ...], tuple[Step, ...], Any]]:
+    def _candidates(self) -> Iterator[tuple[Origin, Path, Path, Any]]:
         """Yield each value that could be the move, after its origin, its path and its `pair`."""
         for origin, start in self.origins.items():
-            if origin is Origin.BOARD:
+            if origin in (Origin.ANSWER, Origin.BOARD):
                 yield origin, (), (), start
-                continue
             if origin is Origin.ANSWER:
-                yield origin, (), (), start
-                parts = _parts_of(start)
-            else:
-                parts = _changed_attributes(start, self.earlier[origin])
-            for path, pair, value in _search(parts, (), is_pair=_is_pair(start)):
-                yield origin, path, pair, value
+                for path, pair, value in _search(_parts_of(start), (), _is_pair(start)):
+                    yield origin, path, pair, value
+            elif origin is not Origin.BOARD:
+                for path, holder in _holders_in(start):
+                    if holder is self.origins.get(Origin.BOARD):
+                        continue
+                    parts = _changed_parts(holder, path, self.earlier[origin])
+                    for inner, pair, value in _search(parts, (), is_pair=False):
+                        yield origin, path + inner, pair, value
+
+    def _inner_boards(self) -> Iterator[tuple[Origin, Path, Any]]:
+        """Yield each value within the program's objects that has the board's type."""
+        kind, given = type(self._board_before), self.origins.get(Origin.BOARD)
+        for origin, start in self.origins.items():
+            latest = _holders_in(start)
+            for _ in range(_MOST_STEPS_TO_A_BOARD):
+                parts = [
+                    ((*path, Attribute(name)), part)
+                    for path, holder in latest
+                    for name, part in _attributes_of(holder).items()
+                    if part is not given
+                ]
+                yield from ((origin, path, part) for path, part in parts if type(part) is kind)
+                latest = [each for each in parts if _is_an_object(each[1])][:_MOST_ATTRIBUTES]
 
 
 def _search(
-    parts: list[tuple[Step, Any]], path: tuple[Step, ...], is_pair: bool
-) -> Iterator[tuple[tuple[Step, ...], tuple[Step, ...], Any]]:
+    parts: list[tuple[Step, Any]], path: Path, is_pair: bool
+) -> Iterator[tuple[Path, Path, Any]]:
     """Yield the parts of the value at `path`, their own parts, and numbers that may be a cell."""
     numbers = [(step, part) for step, part in parts if isinstance(part, Real)]
     if not is_pair:  # A pair has already been tried as a whole.
@@ -175,7 +199,7 @@ def _parts_of(value: Any) -> list[tuple[Step, Any]]:
     if isinstance(value, dict):
         is_record = len(value) <= _MOST_ITEMS and all(type(key) is str for key in value)
         return [*value.items()] if is_record else []
-    if isinstance(value, str | Real | StandIn | ModuleType) or callable(value):
+    if not _is_an_object(value):
         return []
     attributes = [(Attribute(name), part) for name, part in _attributes_of(value).items()]
     return [*attributes[:_MOST_ATTRIBUTES]]
@@ -187,9 +211,32 @@ def _attributes_of(value: Any) -> dict[str, Any]:
     return {**getattr(value, "__dict__", {}), **in_slots}
 
 
-def snapshot(holder: Any) -> dict[str, Any]:
-    """Return the attributes of an object or a module, so that later changes to them can be seen."""
-    return {name: _copy(value) for name, value in _attributes_of(holder).items()}
+def _is_an_object(value: Any) -> bool:
+    """Tell whether a value's attributes may hold a move or a board."""
+    return not (isinstance(value, str | Real | StandIn | ModuleType) or callable(value))
+
+
+def _holders_in(origin: Any) -> list[tuple[Path, Any]]:
+    """List the objects at an origin, each after its path. A tuple of them has several."""
+    if type(origin) is tuple:
+        return [((at,), each) for at, each in enumerate(origin) if _is_an_object(each)]
+    return [((), origin)]
+
+
+def _contents(holder: Any) -> list[tuple[Step, Any]]:
+    """List what a module, an object or a short list or dict holds, each after the step to it."""
+    if isinstance(holder, list | dict):
+        return _parts_of(holder) if len(holder) <= 2 else []
+    return [(Attribute(name), part) for name, part in _attributes_of(holder).items()]
+
+
+def snapshot(origin: Any) -> dict[Path, Any]:
+    """Return what a module, an object or some arguments hold, so that changes can be seen later."""
+    return {
+        (*path, step): _copy(part)
+        for path, holder in _holders_in(origin)
+        for step, part in _contents(holder)
+    }
 
 
 def _copy(value: Any) -> Any:
@@ -203,16 +250,18 @@ def _copy(value: Any) -> Any:
     return value
 
 
-def _changed_attributes(holder: Any, earlier: Mapping[str, Any]) -> list[tuple[Step, Any]]:
-    """List the attributes that differ from those in a `snapshot`, each after the step to it."""
-    changed: list[tuple[Step, Any]] = []
-    for name, value in _attributes_of(holder).items():
-        if name not in earlier or (value is not earlier[name] and _differs(value, earlier[name])):
-            changed.append((Attribute(name), value))
-    return changed
+def _changed_parts(holder: Any, path: Path, earlier: Mapping[Path, Any]) -> list[tuple[Step, Any]]:
+    """List the contents of the holder at `path` that differ from those in a `snapshot`."""
+    return [
+        (step, part)
+        for step, part in _contents(holder)
+        if (*path, step) not in earlier or _differs(part, earlier[(*path, step)])
+    ]
 
 
 def _differs(value: Any, earlier: Any) -> bool:
+    if value is earlier:
+        return False
     if isinstance(value, StandIn) or isinstance(earlier, StandIn):
         return True
     try:

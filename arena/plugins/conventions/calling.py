@@ -98,13 +98,11 @@ def ask(
     for name, value in convention.variables:
         call.assign(import_module(name.module) if name.module else code, name.path, value)
     instance = call.make(convention.instance)
-    state = state_argument(convention)
-    held = call.make(state)  # This comes first, so that a board beside it is the one that it holds.
+    call.make(state_argument(convention))  # A board beside it is then the one that it holds.
     arguments = [call.make(value) for value in convention.arguments]
     keywords = {name: call.make(value) for name, value in convention.keywords}
     holders: dict[Origin, Any] = {Origin.INSTANCE: instance} if convention.instance else {}
-    if state:
-        holders[Origin.STATE] = held
+    holders[Origin.ARGUMENTS] = (*arguments, *keywords.values())
     holders[Origin.GLOBAL] = code
     earlier = {origin: snapshot(each) for origin, each in holders.items() if watches_changes}
 

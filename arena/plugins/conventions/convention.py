@@ -326,8 +326,8 @@ class Origin(Enum):
     """On the board that it was given."""
     INSTANCE = auto()
     """In the object whose method was called."""
-    STATE = auto()
-    """In the first object of its own classes that it was given as an argument."""
+    ARGUMENTS = auto()
+    """In an object or a list that it was given. The path begins with that argument's index."""
     GLOBAL = auto()
 
 

@@ -9,13 +9,14 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from arena.core.errors import printable
 from arena.core.game import Game
 from arena.core.position import Position
 from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat, shapes_for
-from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE, state_argument
+from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE
 from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
@@ -262,6 +263,7 @@ class _Writer:
         self._lines: list[str] = []
         self._variables: dict[Instance | int, str] = {}
         self._board_afterwards = "board"
+        self._argument_with_the_move = ""
 
     def body(self) -> list[str]:
         """Return the lines of `choose`."""
@@ -274,8 +276,7 @@ class _Writer:
         for name, value in convention.variables:
             self._assign(self._module(name), name.path, value)
         owner = self._value(convention.instance) if convention.instance else "code"
-        arguments = self._arguments(convention.arguments, convention.keywords)
-        call = f"{owner}.{convention.function}({arguments})"
+        call = f"{owner}.{convention.function}({self._arguments_of_the_agent()})"
         if convention.reading.origin is Origin.ANSWER:
             lines.append(f"answer = {call}")
         else:
@@ -286,6 +287,20 @@ class _Writer:
                 f"    {call}",
             ]
         return lines + self._advice("answer") + self._reading(owner)
+
+    def _arguments_of_the_agent(self) -> str:
+        """Return the code for the arguments. One in which the move is left gets a variable."""
+        convention = self._convention
+        named = [*(("", value) for value in convention.arguments), *convention.keywords]
+        codes = [self._value(value) for _, value in named]
+        if convention.reading.origin is Origin.ARGUMENTS:
+            at = cast(int, convention.reading.path[0])
+            if not codes[at].isidentifier():
+                self._lines.append(f"reply = {codes[at]}")
+                codes[at] = "reply"
+            self._argument_with_the_move = codes[at]
+        pairs = zip(named, codes, strict=True)
+        return ", ".join(f"{name}={code}" if name else code for (name, _), code in pairs)
 
     def _advice(self, step: str) -> list[str]:
         """Return the comment that goes above a step, in a file that needs edits."""
@@ -678,15 +693,15 @@ class _Writer:
     def _reading(self, owner: str) -> list[str]:
         """Return the lines that turn what the program did into a move, and return it."""
         reading, shape = self._convention.reading, self._form.shape
-        state = state_argument(self._convention)
         start = {
             Origin.ANSWER: "answer",
             Origin.BOARD: self._board_afterwards,
             Origin.INSTANCE: owner,
-            Origin.STATE: self._variables[state] if state else "",
+            Origin.ARGUMENTS: self._argument_with_the_move,
             Origin.GLOBAL: "code",
         }[reading.origin]
-        value = start + steps_as_code(reading.path)
+        path = reading.path[1:] if reading.origin is Origin.ARGUMENTS else reading.path
+        value = start + steps_as_code(path)
         if reading.pair:
             value = ", ".join(value + steps_as_code((step,)) for step in reading.pair)
         notation = reading.notation
@@ -760,13 +775,16 @@ class _Writer:
             keys = [_plus(each, len(form.border) + form.base) for each in (row, "column")]
             keys = keys if form.shape is Shape.ROWS else keys[::-1]
         at = f"[{', '.join(keys)}]" if is_dict else "".join(f"[{key}]" for key in keys)
+        content = f"after{at}.{form.attribute}" if form.attribute else f"after{at}"
         lines = []
         if form.is_sparse and is_dict:
             is_filled = f"({', '.join(keys)}) in after"
         elif form.is_sparse:
             is_filled = f"len(after[{keys[0]}]) > {keys[1]}"
+        elif not self._has_free_placement:  # The program may mark the legal replies as well.
+            is_filled = f"{content} in {self._value(Items(form.marks))}"
         else:
-            is_filled = f"after{at}{f'.{form.attribute}' if form.attribute else ''} != board{at}"
+            is_filled = f"{content} != board{at}"
             lines = ["# The program may have changed the board that it was given. Here is another."]
             lines += self._board()
         return [

@@ -287,7 +287,7 @@ def _reading(reading: Reading) -> str:
     start = {
         Origin.ANSWER: "result",
         Origin.INSTANCE: "self",
-        Origin.STATE: "argument",
+        Origin.ARGUMENTS: "arguments",
         Origin.GLOBAL: "",
     }[reading.origin]
     paths = [(*reading.path, step) for step in reading.pair] or [reading.path]
@@ -295,5 +295,5 @@ def _reading(reading: Reading) -> str:
     place = f"({place})" if reading.pair else place
     if reading.origin is Origin.ANSWER:
         return f"it returns {notation} as {place}"
-    owner = {Origin.GLOBAL: "the global ", Origin.STATE: "its "}.get(reading.origin, "")
+    owner = {Origin.GLOBAL: "the global ", Origin.ARGUMENTS: "its "}.get(reading.origin, "")
     return f"it leaves {notation} in {owner}{place}"
