@@ -6,7 +6,8 @@ that imitate tkinter, such as customtkinter.
 """
 
 import re
-from collections import deque
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -19,7 +20,9 @@ from arena.plugins.scripts.window import Area, Button, Point, Setting, View, kep
 
 _WHY = why_replaced("tkinter")
 _USUAL_SIDE = 600
-_TIMERS_PER_TURN = 40
+_MILLISECONDS_PER_TURN = 1000
+_SHORTEST_DELAY = 25
+_TRIES_OF_A_DIALOG = 20
 _CLICK = re.compile(r"<(1|Button(Press|Release)?(-1)?)>")
 _WIDGET = re.compile(
     r"Tk|CTk|Window|Toplevel|\w*Frame|Canvas|Label|\w*[Bb]utton|Menu|OptionMenu|Combo[Bb]ox|Entry"
@@ -171,7 +174,7 @@ class _Widget(Model):
     winfo_screenheight = winfo_reqheight = winfo_height
 
     def after(self, ms: object, func: Any = None, *arguments: object) -> object:
-        timer = partial(_handle, func, *arguments)
+        timer = _Timer(ms if type(ms) is int else 0, func, arguments)
         if func is not None and visitor():
             kept(_Desktop).timers.append(timer)
         return timer
@@ -335,13 +338,31 @@ class _Canvas(_Widget):
                 view.buttons.append(Button((self, item), str(self.itemcget(item, "text")), press))
 
 
+class _Timer:
+    """A call that a program has put off for some milliseconds."""
+
+    def __init__(self, delay: int, function: object, arguments: tuple[object, ...]) -> None:
+        self.delay, self.function, self.arguments = delay, function, arguments
+        self.code = getattr(function, "__code__", None)
+
+
 class _Desktop:
     """The widgets of one visit, and the calls that they have put off with `after`."""
 
     def __init__(self) -> None:
         self.widgets: list[_Widget] = []
-        self.timers: deque[Callable[[], None]] = deque()
+        self.timers: list[_Timer] = []
         self.is_quitting = False
+
+    def run_timers(self) -> None:
+        """Make the calls that were put off. One that repeats, like a clock's, gets one second."""
+        time.sleep(_MILLISECONDS_PER_TURN / 1000)  # A trial's clock only pretends to wait.
+        spent: Counter[object] = Counter()
+        while due := [each for each in self.timers if spent[each.code] < _MILLISECONDS_PER_TURN]:
+            timer = min(due, key=lambda each: spent[each.code] + each.delay)
+            self.timers.remove(timer)
+            spent[timer.code] += max(timer.delay, _SHORTEST_DELAY)
+            _handle(timer.function, *timer.arguments)
 
 
 def _open_widgets() -> Iterator[_Widget]:
@@ -353,10 +374,8 @@ def _run_until(is_over: Callable[[], bool]) -> None:
     person = visitor()
     while person and not is_over():
         desktop = kept(_Desktop)
-        for _ in range(_TIMERS_PER_TURN):
-            if desktop.timers:
-                desktop.timers.popleft()()
-        if desktop.is_quitting:
+        desktop.run_timers()
+        if desktop.is_quitting or is_over():
             desktop.is_quitting = False
             return
         view = View()
@@ -370,7 +389,7 @@ def _ask(kind: str, title: str = "", message: str = "", prompt: str = "", **_: o
     person, question = visitor(), message or prompt or title
     assert person
     if kind in ("askstring", "askinteger"):
-        for _try in range(_TIMERS_PER_TURN):
+        for _try in range(_TRIES_OF_A_DIALOG):
             with suppress(ValueError):  # The dialog would ask again.
                 return (str if kind == "askstring" else int)(person.type(question))
     answer = _YES_OR_NO[person.choose(_YES_OR_NO, question)]
