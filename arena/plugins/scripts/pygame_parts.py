@@ -195,7 +195,7 @@ class _Display:
         self._coming: list[list[_Event]] = [[]]
         """The events of each frame to come, before the person acts again."""
         self._drawn: dict[Point, str] = {}
-        """The middle of each shape that was drawn since the person last acted, with its text."""
+        """The middle of each shape that has been drawn in this frame, with its text."""
         self._labels: dict[Point, str] = {}
         self._spots: dict[Point, None] = {}
 
@@ -206,6 +206,10 @@ class _Display:
 
     def next_events(self) -> list[_Event]:
         """Return the events of one frame. Between the person's actions come frames with none."""
+        # A program may draw its window only when it changes, so what it last drew is kept.
+        self._labels = {at: text for at, text in self._drawn.items() if text} or self._labels
+        self._spots |= dict.fromkeys(at for at, text in self._drawn.items() if not text)
+        self._drawn = {}
         if not self._coming and (person := visitor()):
             person.act(self._view())
             self._coming.append([])
@@ -215,10 +219,6 @@ class _Display:
         return [*events, *posted, *self.timers.values()]
 
     def _view(self) -> View:
-        # A program may draw its window only when it changes.
-        self._labels = {at: text for at, text in self._drawn.items() if text} or self._labels
-        self._spots |= dict.fromkeys(at for at, text in self._drawn.items() if not text)
-        self._drawn = {}
         buttons = [
             Button(text, text, partial(self._obey, text, at)) for at, text in self._labels.items()
         ]
@@ -255,10 +255,10 @@ def _set_mode(size: Any = (0, 0), *_: object, **__: object) -> StandIn:
 
 
 def _draw_rect(surface: object, color: object, rect: Any, *_: object, **__: object) -> Rect:
-    rect = Rect(rect)
+    drawn = Rect(rect)
     if visitor():
-        kept(_Display).note_shape(rect)
-    return rect
+        kept(_Display).note_shape(drawn)
+    return drawn
 
 
 def _draw_circle(

@@ -207,7 +207,7 @@ class _Widget(Model):
         return self._master._root() if self._master else self
 
     def _side(self, option: str) -> int:
-        length = self._options.get(option)
+        length: Any = self._options.get(option)
         return int(length) if type(length) in (int, float) else _USUAL_SIDE
 
     def _label(self) -> str:
