@@ -29,7 +29,13 @@ from arena.core.user_code import Origin, origin_of_file
 from arena.core.version import VERSION
 from arena.plugins import trial_host
 from arena.plugins.conventions.convention import Instance, values_in
-from arena.plugins.conventions.project import callers_of, with_class_files, with_files_named_in
+from arena.plugins.conventions.project import (
+    callers_of,
+    module_names_of,
+    with_class_files,
+    with_files_named_in,
+    with_own_game,
+)
 from arena.plugins.trial_host import TrialHost
 from arena.plugins.trial_report import TrialReport
 from arena.processes import plain_data
@@ -60,18 +66,29 @@ def try_in_project(
         return source, try_program(spec, source, interface, options, game, limits)
     callers = [each for each in callers_of(source) if spec.may_see([File.at(each.path)])]
     files = tuple(File.at(each.path) for each in callers)
-    alone = try_program(spec, source, None, options, game, limits, files)
-    if not (alone and (alone.problem or alone.notes)):
-        return source, alone
+    project, first = with_own_game(source, callers), None
+    if project != source and spec.may_see(project.files):
+        first = try_program(spec, project, None, options, game, limits, files)
+    if first and _names_other_modules(first, project, source):
+        return project, first
+    first = first or try_program(spec, source, None, options, game, limits, files)
+    if not (first and (first.problem or first.notes)):
+        return source, first
     wider, modules = with_class_files(source, callers)
     if not (modules and spec.may_see(wider.files)):
-        return source, alone
+        return source, first
     trial = try_program(spec, wider, None, options, game, limits, files, modules)
-    if not (trial and trial.convention) or (trial.problem and not alone.problem):
-        return source, alone
+    if not (trial and trial.convention) or (trial.problem and not first.problem):
+        return source, first
     objects = [each for each in values_in(trial.convention) if isinstance(each, Instance)]
     uses_a_class = any(each.of.module for each in objects)
-    return (wider, trial) if uses_a_class else (source, alone)
+    return (wider, trial) if uses_a_class else (source, first)
+
+
+def _names_other_modules(trial: TrialReport, project: FileSource, source: FileSource) -> bool:
+    """Tell whether a convention mentions a module of a `project` that `source` cannot import."""
+    others = module_names_of(project) - module_names_of(source)
+    return any(json.dumps(name) in trial.convention_json for name in others)
 
 
 def try_program(

@@ -13,6 +13,8 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
@@ -23,9 +25,11 @@ from arena.plugins.conventions.clicking import Clicker
 from arena.plugins.conventions.long_searches import SearchCutter
 from arena.plugins.conventions.outline import modules_of
 from arena.plugins.conventions.person import Keyboard, Person, Plan
+from arena.plugins.conventions.project import starting_files
 from arena.plugins.conventions.recording import Recorder, SeenGame
 from arena.plugins.conventions.trials import OnReturn, OutOfWork, Stopped, Trials
 from arena.plugins.scripts.running import rewrite_try
+from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.stand_ins import NotKnownError, take_refusal
 from arena.plugins.scripts.window import visited_by
 from arena.plugins.syntax import is_future_import, parse_or_empty
@@ -35,6 +39,8 @@ WORK_FOR_A_GAME = 1_200_000
 _WORK_WITHOUT_NEWS = 400_000
 """A game is stopped once it has run so many lines without a call that is worth recording."""
 _WORK_PER_RECORDED_CALL = 500
+_WORK_FOR_AN_IMPORT = 400_000
+_MOST_ENTRIES = 4
 _MOST_RUNS = 30
 _MOST_GAMES = 6
 
@@ -45,11 +51,14 @@ def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenG
     There is one game for each mode and seat that Arena reached. The list is empty if none called a
     function of the agent's file. This runs the user's code, so it belongs in a host process.
     """
-    if not isinstance(source, FileSource):
+    if not isinstance(source, FileSource) or not game.layout:
         return []
-    modules = modules_of(module, source)
-    with Trials(modules) as trials:
-        games = [*_Watcher(modules, trials, game).games_of(module)]
+    watcher = _Watcher(module, source, game)
+    games: list[SeenGame] = []
+    for entry in watcher.entries():
+        games += watcher.games_of(entry)
+        if any(_promise(each)[0] and each.answers for each in games):
+            break
     return sorted(games, key=_promise, reverse=True)
 
 
@@ -63,12 +72,43 @@ def _promise(seen: SeenGame) -> tuple[bool, bool]:
 class _Watcher:
     """Runs the games of one program, for as long as its work lasts."""
 
-    def __init__(self, modules: Sequence[ModuleType], trials: Trials, game: Game) -> None:
-        self._modules, self._trials, self._game = tuple(modules), trials, game
-        self._runs = 0
+    def __init__(self, module: ModuleType, source: FileSource, game: Game) -> None:
+        self._module, self._source, self._game = module, source, game
+        self._runs = self._work = 0
 
-    def games_of(self, entry: ModuleType) -> Iterator[SeenGame]:
-        """Yield the games that come of running one file as the main program."""
+    def entries(self) -> Iterator[ModuleType]:
+        """Yield the modules that may be the main program. Each is imported when its turn comes."""
+        yield self._module
+        for path, name in islice(starting_files(self._source).items(), _MOST_ENTRIES):
+            if self._has_work_left() and (entry := self._import(path, name)):
+                yield entry
+
+    def _import(self, path: Path, name: str) -> ModuleType | None:
+        """Import one of the project's files on trial, as far as its own game."""
+        keyboard = builtins.input  # The loader has its own way with a script that asks a question.
+
+        def load() -> ModuleType:
+            builtins.input = keyboard
+            return import_module(name)
+
+        files = [file.path for file in self._source.files]
+        with Trials(self._loaded_modules(), other_files=files) as trials, sealed():
+            entry: ModuleType | None = trials.run(load, _WORK_FOR_AN_IMPORT).value
+        self._work += trials.work
+        return entry if getattr(entry, "__file__", None) == str(path) else None
+
+    def _loaded_modules(self) -> tuple[ModuleType, ...]:
+        modules = modules_of(self._module, self._source)
+        return tuple(each for each in modules if each is self._module or each.__spec__)
+
+    def games_of(self, entry: ModuleType) -> list[SeenGame]:
+        """Return the games that come of running one file as the main program."""
+        self._modules = self._loaded_modules()
+        with Trials(self._modules) as self._trials:
+            return [*self._explore(entry)]
+
+    def _explore(self, entry: ModuleType) -> Iterator[SeenGame]:
+        """Run a file, and again for each setting that its game offers."""
         statements = _top_level_of(entry)
         plans, tried, count = [Plan()], [], 0
         for plan in plans:
@@ -85,7 +125,7 @@ class _Watcher:
                 yield seen
 
     def _has_work_left(self) -> bool:
-        return self._runs < _MOST_RUNS and self._trials.work < WORK_FOR_ALL_GAMES
+        return self._runs < _MOST_RUNS and self._work < WORK_FOR_ALL_GAMES
 
     def _run_until_accepted(
         self, entry: ModuleType, statements: Sequence[CodeType], plan: Plan
@@ -137,7 +177,7 @@ class _Watcher:
             cutter.restore()
         self._runs += 1
         calls = recorder.finish()
-        self._trials.work += _WORK_PER_RECORDED_CALL * len(calls)
+        self._work += work() + _WORK_PER_RECORDED_CALL * len(calls)
         was_stopped = isinstance(trial.error, Stopped)
         error = None if isinstance(trial.error, Stopped | SystemExit) else trial.error
         seen = SeenGame(entry.__name__, self._modules, calls, person.answers(), error)

@@ -10,7 +10,7 @@ the project by its imports, and never by lying nearby, where it may be another s
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -25,6 +25,7 @@ from arena.plugins.syntax import parse_or_empty
 _MOST_FILES_IN_A_FOLDER = 60
 _MOST_FOLDERS = 20
 _MOST_CALLERS = 4
+_MOST_STARTERS = 8
 _MOST_CLASS_FILES = 2
 _TEST = re.compile(r"^(test|conftest|bench)|_tests?$", re.I)
 _BUILT_IN_ATTRIBUTES = frozenset({*dir(list), *dir(dict), *dir(set), *dir(str)})
@@ -43,15 +44,79 @@ class CallingFile(NamedTuple):
 def callers_of(source: FileSource) -> list[CallingFile]:
     """Return the files of the program's own game that import the agent's file, nearest first."""
     agent = source.file.path
-    found: list[CallingFile] = []
-    for path in _files_near(source):
-        # From another folder, an import has to name the agent's folder too.
-        names = [agent.stem] if agent.parent in path.parents else [agent.stem, agent.parent.name]
-        with suppress(OSError):
-            text = path.read_bytes()
-            if all(name.encode(errors="replace") in text for name in names):
-                found += islice(_imports_of(agent, path), 1)
+    found = _importers_of(agent, _files_near(source))
     return [each for each in found if not _is_another_agent(each.path, agent)][:_MOST_CALLERS]
+
+
+def with_own_game(source: FileSource, callers: list[CallingFile]) -> FileSource:
+    """Add to a source the files that may start the program's own game, and all that they import.
+
+    Those are its `callers`, and the files that import them in turn.
+    """
+    agent = source.file.path
+    own = {agent, *(file.path for file in source.imports)}
+    starters, paths = [], set(own)
+    waiting = [*callers]
+    for caller in islice(waiting, _MOST_STARTERS):
+        reached = _files_run_by(caller)
+        if any(_is_another_agent(path, agent) for path in reached - own):
+            continue
+        starters.append(caller)
+        paths |= reached
+        known = {agent, *(each.path for each in waiting)}
+        importers = _importers_of(caller.path, _files_near(source))
+        waiting += [each for each in importers if each.path not in known]
+    return _with_files(source, paths, starters)
+
+
+def starting_files(source: FileSource) -> dict[Path, str]:
+    """Return those of a source's files that lead to the agent's, each with its module's name.
+
+    A file that no other imports is likeliest to be the main program, and so comes first.
+    """
+    agent, paths = source.file.path, [file.path for file in source.imports]
+    found: dict[Path, Path] = {}
+    imported, waiting = set(), [agent]
+    for target in waiting:
+        for each in _importers_of(target, paths):
+            imported.add(target)
+            if each.path not in found:
+                found[each.path] = each.root
+                waiting.append(each.path)
+    return {
+        path: _module_name(path, agent.parent if found[path] == agent.parent else source.folder)
+        for path in sorted(found, key=lambda path: (path in imported, path.stem != "main"))
+    }
+
+
+def module_names_of(source: FileSource) -> set[str]:
+    """Return the names by which a source's files can be imported."""
+    folders = source.folder, source.file.path.parent
+    paths = [file.path for file in source.files]
+    return {_module_name(path, top) for path in paths for top in folders if top in path.parents}
+
+
+def _files_run_by(caller: CallingFile) -> set[Path]:
+    return files_of_modules(
+        caller.root, [Path(*caller.path.relative_to(caller.root).parts[:1]).stem]
+    )
+
+
+def _with_files(source: FileSource, paths: set[Path], callers: list[CallingFile]) -> FileSource:
+    """Return a source with more files, whose root is high enough for the callers' imports."""
+    agent, place = source.file.path, source.place
+    root = _root_of(source, callers)
+    uses_a_package = any(each.uses_a_package for each in callers)
+    if root != source.folder or (uses_a_package and not place.is_in_package):
+        place = ImportPlace(agent.parents.index(root), uses_a_package)
+        if place.is_in_package:
+            paths = paths | files_of_modules(root, [agent.relative_to(root).parts[0]])
+    imports = tuple(File.at(path) for path in sorted(paths - {agent}))
+    return replace(source, imports=imports, place=place)
+
+
+def _root_of(source: FileSource, callers: list[CallingFile]) -> Path:
+    return min([source.folder, *(each.root for each in callers)], key=lambda each: len(each.parts))
 
 
 def with_class_files(
@@ -62,7 +127,7 @@ def with_class_files(
     Return that source, and the names by which to import those files.
     """
     agent = source.file.path
-    root = min([source.folder, *(each.root for each in callers)], key=lambda each: len(each.parts))
+    root = _root_of(source, callers)
     roots = {file.path: source.folder for file in source.imports}
     for caller in callers:
         own = _module_name(caller.path, caller.root).partition(".")[0]
@@ -80,13 +145,8 @@ def with_class_files(
     paths = {file.path for file in source.imports}
     for path, name in zip(best, names, strict=True):
         paths |= files_of_modules(roots[path], [name.partition(".")[0]])
-    place = source.place
-    if not all(path.is_relative_to(source.folder) for path in paths):
-        place = ImportPlace(agent.parents.index(root), any(each.uses_a_package for each in callers))
-        if place.is_in_package:
-            paths |= files_of_modules(root, [agent.relative_to(root).parts[0]])
-    imports = tuple(File.at(path) for path in sorted(paths - {agent}))
-    return replace(source, imports=imports, place=place), names
+    is_in_folder = all(path.is_relative_to(source.folder) for path in paths)
+    return _with_files(source, paths, [] if is_in_folder else callers), names
 
 
 def with_files_named_in(interface: FileSource, source: FileSource) -> FileSource:
@@ -112,6 +172,18 @@ def _files_near(source: FileSource) -> Iterator[Path]:
         with suppress(OSError):
             paths = sorted(folder.glob("*.py"))[:_MOST_FILES_IN_A_FOLDER]
             yield from (p for p in paths if p != agent and not _TEST.search(p.stem) and p.is_file())
+
+
+def _importers_of(target: Path, paths: Iterable[Path]) -> Iterator[CallingFile]:
+    """Yield those of some files that import the file `target`."""
+    for path in paths:
+        # From another folder, an import has to name the target's folder too.
+        is_below = target.parent in path.parents
+        names = [target.stem] if is_below else [target.stem, target.parent.name]
+        with suppress(OSError):
+            text = path.read_bytes()
+            if path != target and all(name.encode(errors="replace") in text for name in names):
+                yield from islice(_imports_of(target, path), 1)
 
 
 def _imports_of(agent: Path, file: Path) -> Iterator[CallingFile]:

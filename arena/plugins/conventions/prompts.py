@@ -12,6 +12,8 @@ from arena.core.game import Game
 from arena.core.options import options_of
 from arena.core.position import Position
 from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.boards import shapes_for
+from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.vocabulary import Words
 
 _MOVE = Words(
@@ -74,7 +76,7 @@ def ways_to_move(question: str, codes: Sequence[CodeType], game: Game) -> list[s
         pairs.insert(0, "{row},{column}")
     cells = ["{letter}{row}", "{LETTER}{row}", "{letter} {row}", "{row}{letter}", "{LETTER} {row}"]
     letters = ["{letter}", "{LETTER}"]
-    if game.layout.style == "chess":
+    if Shape.FEN in shapes_for(game):
         return ["{uci}", "{san}"]
     if _is_played_by_one_number(game):
         return ["{column}", *letters, "{index}", *pairs[:2]]

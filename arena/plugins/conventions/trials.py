@@ -17,7 +17,7 @@ import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -82,14 +82,18 @@ class Trials:
     """Runs trials of one program, each from the state in which the program was loaded.
 
     Use it in a `with` block. `depths` gives, by the name of a function, its parameters that say how
-    deep to search.
+    deep to search. `other_files` are those of the program that a trial may yet import.
     """
 
     def __init__(
-        self, modules: Sequence[ModuleType], depths: Mapping[str, Sequence[str]] | None = None
+        self,
+        modules: Sequence[ModuleType],
+        depths: Mapping[str, Sequence[str]] | None = None,
+        other_files: Iterable[Path] = (),
     ) -> None:
         self._modules, self._depths = modules, depths or {}
         self._files = {vars(module).get("__file__") for module in modules}
+        self._files.update(map(str, other_files))
         self._shortcuts = cache(shortcuts_in)  # A file is read only once its code runs.
         self.work = 0
         """The work of all the trials so far."""
@@ -165,6 +169,7 @@ class Trials:
         for variables, name, _, replacement in self._replacements:
             variables[name] = replacement
         threading.settrace(self._tracer.on_call)
+        module_count = len(sys.modules)
         _scratch_folders.append(self._scratch)
         try:
             with redirect_stdout(silence), redirect_stderr(silence), no_warnings:
@@ -175,12 +180,20 @@ class Trials:
             sys.setrecursionlimit(recursion_limit)
             for variables, name, original, _ in self._replacements:
                 variables[name] = original
+            self._take_back_replacements([*sys.modules.values()][module_count:])
+
+    def _take_back_replacements(self, modules: Sequence[object]) -> None:
+        """Give the usual values to modules that a trial imported, as `from time import time` ran."""
+        usual = {id(replacement): original for *_, original, replacement in self._replacements}
+        usual.pop(id(sys.exit), None)
+        for variables in (vars(each) for each in modules if type(each) is ModuleType):
+            variables |= {name: usual[id(v)] for name, v in variables.items() if id(v) in usual}
 
     def _list_replacements(self) -> list[tuple[dict[str, Any], str, Any, Any]]:
         """List each variable that a trial replaces, with its usual value and the trial's."""
         clocks = time.time, time.monotonic, time.perf_counter, time.process_time
         replacements: list[tuple[Any, Any]] = [
-            *((clock, self._read_clock) for clock in clocks),
+            *((clock, partial(self._read_clock)) for clock in clocks),
             (time.sleep, self._sleep),
             (builtins.open, partial(self._open, builtins.open)),
             (builtins.input, partial(_stop, "it waits for a person to type")),
