@@ -11,6 +11,7 @@ import ast
 import builtins
 import sys
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from importlib import import_module
@@ -217,10 +218,8 @@ def _top_level_of(module: ModuleType) -> list[CodeType]:
             flags = __future__.annotations.compiler_flag
         elif not _is_defined(statement, vars(module)):
             statements.append(_as_in_main_program(statement))
-    return [
-        compile(ast.Module([each], []), path, "exec", flags, dont_inherit=True)
-        for each in statements
-    ]
+    with warnings.catch_warnings(action="ignore"):
+        return [compile(ast.Module([each], []), path, "exec", flags, True) for each in statements]
 
 
 def _is_defined(statement: ast.stmt, variables: dict[str, Any]) -> bool:

@@ -97,9 +97,8 @@ def module_names_of(source: FileSource) -> set[str]:
 
 
 def _files_run_by(caller: CallingFile) -> set[Path]:
-    return files_of_modules(
-        caller.root, [Path(*caller.path.relative_to(caller.root).parts[:1]).stem]
-    )
+    top = caller.path.relative_to(caller.root).with_suffix("").parts[0]
+    return files_of_modules(caller.root, [top])
 
 
 def _with_files(source: FileSource, paths: set[Path], callers: list[CallingFile]) -> FileSource:

@@ -69,8 +69,9 @@ def attributes_of(value: object) -> dict[str, Any]:
     with suppress(AttributeError):
         attributes.update(object.__getattribute__(value, "__dict__"))
     for kind in type(value).__mro__:
-        for name, slot in vars(kind).items() if "__slots__" in vars(kind) else ():
-            if type(slot) is MemberDescriptorType:
+        slots = vars(kind).get("__slots__", ())
+        for name in [slots] if isinstance(slots, str) else slots:
+            if type(slot := vars(kind).get(name)) is MemberDescriptorType:
                 with suppress(AttributeError):  # The slot has no value yet.
                     attributes[name] = slot.__get__(value)
     return attributes

@@ -183,7 +183,7 @@ class Trials:
             self._take_back_replacements([*sys.modules.values()][module_count:])
 
     def _take_back_replacements(self, modules: Sequence[object]) -> None:
-        """Give the usual values to modules that a trial imported, as `from time import time` ran."""
+        """Give the usual values to newly imported modules, which took the trial's for their own."""
         usual = {id(replacement): original for *_, original, replacement in self._replacements}
         usual.pop(id(sys.exit), None)
         for variables in (vars(each) for each in modules if type(each) is ModuleType):
