@@ -88,7 +88,7 @@ def try_in_project(
 def _names_other_modules(trial: TrialReport, project: FileSource, source: FileSource) -> bool:
     """Tell whether a convention mentions a module of a `project` that `source` cannot import."""
     others = module_names_of(project) - module_names_of(source)
-    return any(json.dumps(name) in trial.convention_json for name in others)
+    return any(f'"module": {json.dumps(name)}' in trial.convention_json for name in others)
 
 
 def try_program(

@@ -29,8 +29,8 @@ from arena.plugins.conventions.person import Keyboard, Person, Plan
 from arena.plugins.conventions.project import starting_files
 from arena.plugins.conventions.recording import Recorder, SeenGame
 from arena.plugins.conventions.trials import OnReturn, OutOfWork, Stopped, Trials
-from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.guards import sealed
+from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.stand_ins import NotKnownError, take_refusal
 from arena.plugins.scripts.window import visited_by
 from arena.plugins.syntax import is_future_import, parse_or_empty
