@@ -159,7 +159,7 @@ def globals_read_by(
     """List the global variables that some of a program's functions read, each after its module."""
     modules = {id(vars(module)): module for module in outline.modules}
     spaces = [vars(each) for each in (*outline.modules, *classes)]
-    values = [
+    values: list[Any] = [
         getattr(v, "__func__", v) if type(v) is staticmethod else v
         for s in spaces
         for v in s.values()
