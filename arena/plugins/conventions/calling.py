@@ -23,6 +23,7 @@ from arena.plugins.conventions.convention import (
     BySide,
     Call,
     Convention,
+    Heights,
     Instance,
     Items,
     LastMove,
@@ -205,6 +206,9 @@ class _Call:
                 before, move = moment.last
                 written = write_move(move, notation, self._form, before, agent)
                 return written if item is None or written is None else written[item]
+            case Heights(start, step):
+                columns = zip(*position.board, strict=True)
+                return [start + step * (len(each) - each.count(".")) for each in columns]
             case Items(values, is_list):
                 items = [self.make(each, moment) for each in values]
                 return items if is_list else tuple(items)

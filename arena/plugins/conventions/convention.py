@@ -250,6 +250,16 @@ class LastMove:
 
 
 @dataclass(frozen=True)
+class Heights:
+    """A list that says how full each column is, as in Connect Four."""
+
+    start: int = 0
+    """The number for an empty column."""
+    step: int = 1
+    """What each piece adds to it. This is -1 if the number is that of a row from the top."""
+
+
+@dataclass(frozen=True)
 class Items:
     """An argument that is a tuple or a list of others, such as `(player, board)`."""
 
@@ -312,7 +322,16 @@ class Instance:
 
 
 Value: TypeAlias = (
-    Mark | Role | BySide | AtFirstMove | LegalMoves | MovesPlayed | LastMove | Items | Instance
+    Mark
+    | Role
+    | BySide
+    | AtFirstMove
+    | LegalMoves
+    | MovesPlayed
+    | LastMove
+    | Heights
+    | Items
+    | Instance
 )
 """What a program is given as an argument, an attribute or a global variable."""
 
@@ -420,7 +439,7 @@ _RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Name, BoardForm, Notation, BySide, LegalMoves, MovesPlayed, LastMove, Items),
-        *(AtFirstMove, Call, Replay, Instance, Attribute, Reading, Convention),
+        *(AtFirstMove, Heights, Call, Replay, Instance, Attribute, Reading, Convention),
     )
 }
 

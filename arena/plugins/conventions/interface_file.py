@@ -24,6 +24,7 @@ from arena.plugins.conventions.convention import (
     Call,
     Container,
     Convention,
+    Heights,
     Instance,
     Items,
     LastMove,
@@ -474,6 +475,9 @@ class _Writer:
                 return self._moves_played(value)
             case LastMove():
                 return self._last_move(value, at)
+            case Heights(start, step):
+                height = f"{start} {'+' if step > 0 else '-'} sum(column)"
+                return f"[{height} for column in zip(*{at}.grid(0, first=1, second=1))]"
             case Items(values, is_list):
                 items = self._arguments(values, at=at)
                 return f"[{items}]" if is_list else f"({items}{',' if len(values) == 1 else ''})"

@@ -30,6 +30,7 @@ from arena.plugins.conventions.convention import (
     BoardForm,
     Call,
     Convention,
+    Heights,
     Instance,
     Items,
     Name,
@@ -48,6 +49,7 @@ from arena.plugins.conventions.likeness import (
     is_object,
     within,
 )
+from arena.plugins.conventions.notation import moves_are_columns
 from arena.plugins.conventions.objects import (
     WORK_FOR_ALL_OBJECTS,
     WORK_TO_MAKE_AN_OBJECT,
@@ -76,7 +78,7 @@ _MOST_REPLAYS = 12
 _MOST_ITEMS = 9
 _MOST_OBJECTS = 24
 _LONGEST_RECORD = 3
-"""A longer list that changes, such as the columns' heights, is not explained item by item."""
+"""A longer list that changes, such as a count for each line, is not explained item by item."""
 
 Samples = Sequence[Any]
 """The value that something had at each of the agent's calls."""
@@ -154,10 +156,12 @@ class SeenObjects:
                 replace(each, value=_built_in("getattr", each.value, first.__name__))
                 for each in self.choices(name, [each.__self__ for each in samples])
             ]
-        plain = self._plain(name, samples)
-        if plain and isinstance(plain[0].value, Items) and len(first) > _LONGEST_RECORD:
-            return plain if plain[0].boards or are_all_alike(samples) else []
-        return plain or self._container(name, samples)
+        plain = self._heights(samples) or self._plain(name, samples)
+        found = plain or self._container(name, samples)
+        if found and isinstance(found[0].value, Items) and len(first) > _LONGEST_RECORD:
+            is_a_table = not (found[0].boards or any(map(is_object, first)))
+            return [] if is_a_table and not are_all_alike(samples) else found
+        return found
 
     def variables(self) -> dict[Name, list[Choice]]:
         """Return the choices for each global that the agent reads, and loading does not give it."""
@@ -209,6 +213,21 @@ class SeenObjects:
         if samples[0] is MISSING or are_alike(new, samples[0]):
             return None
         return self.choices(name, [samples[0]] * len(samples))
+
+    def _heights(self, samples: Samples) -> list[Choice]:
+        """Explain a list or an array that says how full each column is."""
+        is_array = type(samples[0]).__name__ == "ndarray"
+        if not moves_are_columns(game_of(self._positions[0])):
+            return []
+        rows, convention = len(self._positions[0].board), Convention("", self._form)
+        code = self._outline.modules[0]
+        for heights in (Heights(0), Heights(-1), Heights(rows - 1, -1), Heights(rows, -1)):
+            made = [make_value(code, convention, each, heights) for each in self._positions]
+            if all(map(are_alike, made, samples)):
+                return [
+                    Choice(Instance(Name("array", "numpy"), (heights,)) if is_array else heights)
+                ]
+        return []
 
     def _container(self, name: str, samples: Samples) -> list[Choice]:
         """Explain a short list, tuple or dict by its items, as for a list of the two players."""

@@ -16,6 +16,7 @@ from arena.plugins.conventions.convention import (
     Call,
     Container,
     Convention,
+    Heights,
     Instance,
     Items,
     LastMove,
@@ -146,6 +147,8 @@ def _value(value: Value, form: BoardForm) -> str:
         case LastMove(notation, item):
             is_row = (item == 0) == (notation.style is Style.ROW_COLUMN)
             return f"the last move's {'row' if is_row else 'column'} from {notation.base}"
+        case Heights(start, step):
+            return f"[{start} {'+' if step > 0 else '-'} the number of pieces in each column]"
         case Items(values, is_list):
             items = _arguments(values, (), form)
             return f"[{items}]" if is_list else f"({items})"
