@@ -4,6 +4,7 @@ A library that would open a window is always replaced. A missing one is replaced
 programs need it only for their own game: to show the board, say, or to serve a web page.
 """
 
+import ast
 import builtins
 import difflib
 import importlib.util
@@ -19,6 +20,7 @@ from arena.core.user_code import is_user_file
 from arena.plugins.scripts.pygame_parts import Pygame
 from arena.plugins.scripts.stand_ins import StandIn, WhyUnknown, why_replaced
 from arena.plugins.scripts.tkinter_parts import Tkinter
+from arena.plugins.syntax import syntax_of
 
 WINDOW_LIBRARIES = (
     *("arcade", "customtkinter", "kivy", "pygame", "pygame_gui", "pygame_menu", "pyglet", "PyQt5"),
@@ -79,14 +81,29 @@ def import_or_stand_in(
     importer = str((globals or {}).get("__file__", "<none>"))
     if level or not is_user_file(importer):
         return _usual_import(name, globals, locals, fromlist, level)
-    if is_replaced(wanted):
-        return stand_in_for(name if fromlist else name.partition(".")[0], _library_of(wanted))
+    if _is_replaced(wanted):
+        module = stand_in_for(name if fromlist else name.partition(".")[0], _library_of(wanted))
+        if fromlist == ("*",):
+            _import_all(module, globals)
+        return module
     if name == "numpy":
         vars(_usual_import(name)).update(_DROPPED_FROM_NUMPY)
     return _usual_import(name, globals, locals, fromlist, level)
 
 
-def is_replaced(module: str) -> bool:
+def _import_all(module: StandIn, variables: dict[str, Any]) -> None:
+    """Do the work of `from module import *` for a placeholder, which has no list of names.
+
+    It is taken to have every name that the importing file uses but never sets.
+    """
+    names = [n for n in ast.walk(syntax_of(variables["__file__"])) if isinstance(n, ast.Name)]
+    assigned = {each.id for each in names if isinstance(each.ctx, ast.Store)}
+    for name in sorted({each.id for each in names} - assigned - {*variables, *vars(builtins)}):
+        if not name.startswith("__"):
+            variables[name] = getattr(module, name, None)
+
+
+def _is_replaced(module: str) -> bool:
     """Return whether a script that now imports this module gets a placeholder in its place."""
     library = _library_of(module)
     if library in WINDOW_LIBRARIES:

@@ -170,29 +170,8 @@ class Script:
         if is_docstring or is_future_import(statement):
             return statement
         wrapper: ast.Try = _new_statement(_AROUND_EACH_STATEMENT.format(index=index), statement)
-        wrapper.body[:0] = [statement, *self._complete_star_import(statement)]
+        wrapper.body.insert(0, statement)
         return wrapper
-
-    def _complete_star_import(self, statement: ast.stmt) -> list[ast.stmt]:
-        """Return the code to add after a statement such as `from tkinter import *`, if any.
-
-        Such a library is replaced by a placeholder, which has no list of names to import. So the
-        added code defines, as a placeholder too, every name that the script uses but never sets.
-        """
-        modules = [
-            node.module
-            for node in ast.walk(statement)
-            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
-            if node.module and not node.level
-        ]
-        if not modules:
-            return []
-        variables = [node for node in ast.walk(self._tree) if isinstance(node, ast.Name)]
-        assigned = variables_in(node for node in variables if isinstance(node.ctx, ast.Store))
-        lacking = sorted(
-            name for name in variables_in(variables) - assigned if not name.startswith("__")
-        )
-        return [_new_statement(f"__import_all__({modules[-1]!r}, {lacking}, globals())", statement)]
 
     def _can_skip(self, index: int, variables: dict[str, Any]) -> bool:
         """Return whether a script can go on loading, now that one of its statements has failed.
@@ -454,21 +433,10 @@ def _prepare_process() -> None:
     vars(builtins).update(
         input=keyboard.wait_for_a_person,
         __import__=libraries.import_or_stand_in,
-        __import_all__=_import_all,
         __leave_out_loop__=_leave_out_loop,
         __raise_any_refusal__=stand_ins.raise_any_refusal,
         __uncatchable__=(EndOfLoading, NotKnownError, ProtectedError),
     )
-
-
-def _import_all(module: str, lacking: list[str], variables: dict[str, Any]) -> None:
-    """Do the work of `from module import *` for a library that is replaced by a placeholder.
-
-    Each name in `lacking` that the script has not defined becomes a placeholder too.
-    """
-    if libraries.is_replaced(module):
-        for name in {*lacking} - variables.keys() - vars(builtins).keys():
-            variables[name] = getattr(libraries.stand_in_for(module), name, None)
 
 
 def _leave_out_loop() -> NoReturn:
