@@ -24,6 +24,8 @@ class TrialReport(NamedTuple):
     """What was chosen for the program. Each continues a sentence that begins with its name."""
     warning: str = ""
     """That the program plays better than it does under the interface that the user named."""
+    is_seen: bool = False
+    """Whether the program's own game was seen to call it so. If not, Arena has guessed how."""
     takes_a_position: bool = False
     """Whether the function that the user named turned out to take Arena's own arguments."""
 

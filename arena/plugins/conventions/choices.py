@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from arena.plugins.conventions.convention import BoardForm
+from arena.plugins.conventions.convention import BoardForm, Reading
 
 OMITTED: Any = object()
 """The value of an argument that is left to its default, or of a variable that is left alone."""
@@ -31,6 +31,10 @@ class Choice:
     notes: tuple[str, ...] = ()
     fixes_the_side: bool = False
     """Whether it names one player in both seats. That suits only a board that is turned round."""
+    seats: frozenset[int] = frozenset()
+    """The players for whom the program's own game was seen to make just these calls."""
+    readings: tuple[Reading, ...] = ()
+    """The readings that give the moves of the program's own game, if that was seen."""
 
     def joined(self, others: Sequence["Choice"]) -> "Choice":
         """Return this choice, with all that follows from the choices of its parts."""

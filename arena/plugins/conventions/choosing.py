@@ -98,6 +98,17 @@ class Chooser:
         """Return the function that is the agent, if any of those that fit could be."""
         return next(iter(self._ranked()), None)
 
+    def is_the_best_player(self, seen: Fit) -> bool:
+        """Tell whether a function that was seen to play is more than the game's easy level.
+
+        Arena may not have found its way to the level at which the game uses its search.
+        """
+        own = seen.candidate
+        if self._source.attribute == own.name or own.searches or seen.attempt.is_flawless:
+            return True
+        uses_a_search = any(each.searches and self._is_used(each) for each in self.candidates)
+        return not uses_a_search and not _lists_moves(seen.attempt)
+
     def likeliest(self) -> Candidate:
         """Return the function that the program's text suggests is its agent."""
 
@@ -143,9 +154,7 @@ class Chooser:
         if attempt.is_skilled:
             is_helper = self._outline.is_used(candidate.bare_name) and not candidate.searches
             return not (is_helper and attempt.evidence.illegal and not candidate.is_named_as_agent)
-        answers = [reply.returned for reply in attempt.replies.values()]
-        lengths = {len(each) for each in answers if isinstance(each, list | tuple)}
-        if len(lengths) > 1 and attempt.convention.reading.origin is Origin.ANSWER:
+        if _lists_moves(attempt):
             return False
         if candidate.searches or candidate.is_named_as_agent:
             return True
@@ -284,6 +293,13 @@ class Chooser:
 
     # What its user should know.
 
+    def notes_on_seen(self, agent: Fit) -> tuple[str, ...]:
+        """Return what was chosen for a program that is called as its own game calls it."""
+        notes = [*agent.attempt.choice.notes]
+        if agent.attempt.fails_at_the_start:
+            notes.append("gives no move at the start of a game, so it forfeits when it moves first")
+        return tuple(notes)
+
     def notes_on(self, agent: Fit) -> tuple[str, ...]:
         """Return what was chosen for a program. Each continues a sentence that begins with it."""
         own, notes = agent.candidate, [*agent.attempt.choice.notes]
@@ -321,6 +337,13 @@ class Chooser:
             if each.calls(agent) and each.candidate.is_named_as_agent and agent.beats(each)
         ]
         return [*{each.candidate: None for each in as_good + used_instead + weaker_callers}]
+
+
+def _lists_moves(attempt: Attempt) -> bool:
+    """Tell whether a function's move is read from a list that is not always of one length."""
+    answers = [reply.returned for reply in attempt.replies.values()]
+    lengths = {len(each) for each in answers if isinstance(each, list | tuple)}
+    return len(lengths) > 1 and attempt.convention.reading.origin is Origin.ANSWER
 
 
 def _is_a_fair_trial(attempt: Attempt, inner: Fit) -> bool:

@@ -50,11 +50,30 @@ class Doubt(NamedTuple):
     """Whether it seems to come of a bug in the program's own call, and not of Arena's."""
 
 
-def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | None:
-    """Return what is in doubt about the best convention for a function, if anything is."""
-    choice = best.choice
-    if choice.stale:
-        stale = listed(sorted(choice.stale))
+def doubt_about_seen_call(name: str, attempt: Attempt) -> Doubt | None:
+    """Return what is in doubt about a convention that makes the calls of the program's own game."""
+    if doubt := _doubt_about_state(name, attempt):
+        return doubt
+    if attempt.is_skilled:
+        return None
+    if attempt.choice.guesses:
+        return _doubt_about_guesses(name, attempt)
+    return _doubt_about_reading(name) if attempt.is_read_by_chance else None
+
+
+def _doubt_about_guesses(name: str, attempt: Attempt) -> Doubt:
+    guesses = listed([*dict.fromkeys(attempt.choice.guesses)])
+    return Doubt(f"does not show what {name} should be given as {guesses}", "arguments")
+
+
+def _doubt_about_reading(name: str) -> Doubt:
+    return Doubt(f"gave no moves that show how the answer of {name} is to be read", "answer")
+
+
+def _doubt_about_state(name: str, best: Attempt) -> Doubt | None:
+    """Return a doubt if a function is not told all about the position, or about its side."""
+    if best.choice.stale:
+        stale = listed(sorted(best.choice.stale))
         reason = f"keeps {stale} in step with its board, and Arena could not do the same for {name}"
         return Doubt(reason, "board")
     if best.wrong_side:
@@ -64,11 +83,18 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         return Doubt(
             f"seems to play only one side: {name} plays badly as the {side} player", "marks"
         )
+    return None
+
+
+def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | None:
+    """Return what is in doubt about the best of the conventions that Arena has guessed."""
+    choice = best.choice
+    if doubt := _doubt_about_state(name, best):
+        return doubt
     if best.is_flawless:
         return None
     if choice.guesses:
-        guesses = listed([*dict.fromkeys(choice.guesses)])
-        return Doubt(f"does not show what {name} should be given as {guesses}", "arguments")
+        return _doubt_about_guesses(name, best)
     if best.is_skilled:
         if habit := _one_sided_habit(best):
             reason = (
@@ -83,7 +109,7 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
     if choice.is_against_file:
         return Doubt(f"gives legal moves only if {name} is called unlike in the file", "arguments")
     if best.is_read_by_chance or _reads_a_constant(best):
-        return Doubt(f"gave no moves that show how the answer of {name} is to be read", "answer")
+        return _doubt_about_reading(name)
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
 
 
@@ -228,7 +254,12 @@ def _one_sided_habit(attempt: Attempt) -> str:
 
 
 def side_played_badly(attempt: Attempt) -> str:
-    """Return "first" or "second" if the program shows skill for the other player only."""
+    """Return "first" or "second" if the program shows skill for the other player only.
+
+    If its own game was seen to call it so in both seats, then that is simply how it plays.
+    """
+    if len(attempt.choice.seats) == 2:
+        return ""
     verdicts = attempt.evidence.verdicts
     first, second = (
         Evidence({q: verdict for q, verdict in verdicts.items() if q.position.player == player})

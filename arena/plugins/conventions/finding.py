@@ -5,6 +5,7 @@ Each function that may be the agent is a `Candidate`. The conventions that it ma
 legal moves, unless something is in `Doubt`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from types import ModuleType
 
@@ -15,6 +16,7 @@ from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import names_the_mover
 from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
+from arena.plugins.conventions.checking import Checker
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.choosing import Chooser, Fit, has_board_like
 from arena.plugins.conventions.convention import (
@@ -40,8 +42,11 @@ from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED, is_among
 from arena.plugins.conventions.outline import ProgramOutline, modules_of
+from arena.plugins.conventions.own_game import watch_own_game
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.racing import WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.recording import SeenGame
+from arena.plugins.conventions.sightings import agents_seen
 from arena.plugins.conventions.sizes import other_size
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.running import ended_early
@@ -73,6 +78,8 @@ class FoundConvention:
     """What was chosen for the program. Each continues a sentence that begins with its name."""
     interface: str = ""
     """The name of the shipped interface that the convention amounts to, if there is one."""
+    is_seen: bool = False
+    """Whether the program's own game was seen to make this call. If not, Arena has guessed it."""
 
     @property
     def is_settled(self) -> bool:
@@ -98,8 +105,9 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> FoundConv
         return FoundConvention(
             problem=_why_no_candidate(outline, source.attribute), doubts=("function",)
         )
+    own_games = watch_own_game(module, source, game)
     with Trials(outline.modules, outline.search_limits()) as trials:
-        finding = _Finder(outline, trials, game, source, candidates).find()
+        finding = _Finder(outline, trials, game, source, candidates).find(own_games)
     return replace(finding, problem=size.problem) if size and finding.problem else finding
 
 
@@ -135,10 +143,24 @@ class _Finder:
         }
         self._chooser = Chooser(outline, source, candidates)
 
-    def find(self) -> FoundConvention:
-        chooser, candidates = self._chooser, self._chooser.candidates
+    def find(self, own_games: Sequence[SeenGame]) -> FoundConvention:
+        candidates = self._chooser.candidates
         if declared := self._declared(candidates):
             return declared
+        sightings = agents_seen(own_games, candidates, self._forms)
+        arguments = self._holders.arguments
+        checker = Checker(self._outline, arguments, self._trials, self._game, self._depth)
+        seen = checker.agent_among(sightings)
+        if seen and not seen.doubt and self._chooser.is_the_best_player(seen):
+            interface, convention = self._shipped_form(seen)
+            notes = self._chooser.notes_on_seen(seen)
+            return FoundConvention(
+                convention, seen.candidate.name, notes=notes, interface=interface, is_seen=True
+            )
+        return self._guess()
+
+    def _guess(self) -> FoundConvention:
+        chooser, candidates = self._chooser, self._chooser.candidates
         for candidate in candidates:
             if self._has_work_left() and chooser.is_worth_trying(candidate):
                 is_likely = chooser.is_likely(candidate) or len(candidates) < 3

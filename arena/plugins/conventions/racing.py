@@ -97,7 +97,8 @@ class Attempt:
         """Record a reply, and judge it under every reading."""
         faults, unread = self._faults_by_reading, _faults(question, None)
         for reading in reply.moves:
-            faults.setdefault(reading, unread * len(self.replies))
+            if reading in self.choice.readings or not self.choice.readings:
+                faults.setdefault(reading, unread * len(self.replies))
         self.replies[question] = reply
         for reading in faults:
             faults[reading] += _faults(question, reply.moves.get(reading))
@@ -134,7 +135,10 @@ class Attempt:
         """A clause that says how it was seen to play for another side than it was given, or ""."""
         if self.forgets:
             return f"it sets {self.forgets} only on the first move of a game"
+        as_seen = [tried for player, tried in self.tried.items() if player in self.choice.seats]
         for player, tried in self.tried.items():
+            if tried in as_seen:  # It does so in its own game too, so that is no fault of the call.
+                continue
             seat = "second" if player else "first"
             if Tried.FOREIGN in tried and self.faults:
                 return "it tries a mark that neither player has on the board"
@@ -150,7 +154,8 @@ class Attempt:
     def convention(self) -> Convention:
         """The convention, with its best reading."""
         convention: Convention = self.choice.value
-        return replace(convention, reading=self.reading or convention.reading)
+        as_seen = next(iter(self.choice.readings), convention.reading)
+        return replace(convention, reading=self.reading or as_seen)
 
     @property
     def moves(self) -> dict[TrialQuestion, str | None]:
@@ -285,6 +290,16 @@ class Race:
         misled = sorted((each for each in running.values() if each.is_ruled_out), key=_handicap)
         return [each for each in misled[:1] if self.finish(each).fits]
 
+    def enter(self, choice: Choice) -> Attempt:
+        """Ask the test positions under one convention, until it is plain that it does not fit."""
+        attempt = Attempt(choice)
+        self.attempts.append(attempt)
+        while not (self._has_finished(attempt) or _is_hopeless(attempt) or attempt.is_ruled_out):
+            self._ask_next(attempt)
+        if attempt.timeouts:
+            self._watch_both_seats(attempt)
+        return attempt
+
     def finish(self, attempt: Attempt, works_longer: bool = False) -> Attempt:
         """Ask the rest of the test positions under one convention, unless it is hopeless.
 
@@ -330,8 +345,13 @@ class Race:
         if len(attempt.replies) == FEWEST_ANSWERS and attempt.reading:
             self._try_the_start(attempt)
         legal = sum(move is not None for move in attempt.moves.values())
+        if legal == _LEGAL_BEFORE_WATCHING:
+            self._watch_both_seats(attempt)
+
+    def _watch_both_seats(self, attempt: Attempt) -> None:
+        convention = attempt.choice.value
         is_a_grid = convention.board.shape in GRID_SHAPES and not convention.board.is_sparse
-        if legal == _LEGAL_BEFORE_WATCHING and is_a_grid and not attempt.tried:
+        if is_a_grid and not attempt.tried:
             for each in self._watched:
                 tried = attempt.tried.setdefault(each.position.player, set())
                 if tried <= {Tried.OPPONENTS} or _gets_no_reply(tried):

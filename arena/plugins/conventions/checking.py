@@ -1,0 +1,143 @@
+"""Checking the calls that were seen in a program's own game on the test positions.
+
+A seen call need not play well: that is the program's own affair. It has to give legal moves, which
+shows that Arena can make the call in any position. And it has to play alike in both seats, which
+shows that the seat that was not seen has been guessed correctly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from arena.core.game import Game
+from arena.plugins.conventions.arguments import Arguments
+from arena.plugins.conventions.candidates import Candidate
+from arena.plugins.conventions.choices import Choice
+from arena.plugins.conventions.choosing import Fit
+from arena.plugins.conventions.convention import Origin
+from arena.plugins.conventions.doubts import doubt_about_seen_call
+from arena.plugins.conventions.evidence import Evidence, Kind
+from arena.plugins.conventions.outline import ProgramOutline
+from arena.plugins.conventions.questions import questions_for
+from arena.plugins.conventions.racing import WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.seen_conventions import conventions_seen
+from arena.plugins.conventions.sightings import Chain, Sighting
+from arena.plugins.conventions.trials import Trials
+from arena.plugins.scripts.stand_ins import NotKnownError
+
+_WORK_FOR_SEEN_CALLS = WORK_IN_ALL // 2
+"""The rest is left for guessing, should no seen call pass."""
+_MOST_CONVENTIONS = 12
+_MOST_PLAYERS = 4
+_MOST_FAULTS_BY_CHANCE = 1
+"""A program may err in so many more positions in one seat than in the other, by mere chance."""
+
+
+class Checker:
+    """Checks one program's seen calls. Their searches go no deeper than `depth`."""
+
+    def __init__(
+        self,
+        outline: ProgramOutline,
+        arguments: Arguments,
+        trials: Trials,
+        game: Game,
+        depth: int | None,
+    ) -> None:
+        self._outline, self._trials = outline, trials
+        self._conventions = cache(partial(conventions_seen, outline, arguments, trials))
+        self._game, self._depth = game, depth
+        self._fits: dict[str, Fit | None] = {}
+        self.attempts: dict[Candidate, list[Attempt]] = {}
+        """Every convention that each function was tried under."""
+
+    def agent_among(self, players: Sequence[Chain]) -> Fit | None:
+        """Return the strongest of a game's computer players, or None if that cannot be told."""
+        sightings = [sighting for chain in players for sighting in chain]
+        best, is_complete = None, True
+        for chain in players[:_MOST_PLAYERS]:
+            fit = self._outermost(chain, sightings)
+            is_complete &= bool(fit and not fit.doubt)
+            if fit and (not best or (not fit.doubt and (best.doubt or fit.beats(best)))):
+                best = fit
+            if best and not best.doubt and not best.attempt.evidence.wrong:
+                return best
+        # A player that could not be called may be the strongest.
+        return best if is_complete or (best and best.doubt) else None
+
+    def _outermost(self, chain: Chain, sightings: Sequence[Sighting]) -> Fit | None:
+        """Return the first function that passes, or else the first that gives legal moves."""
+        fits = []
+        for sighting in chain:
+            choices = self._in_both_seats(sighting, sightings)
+            key = repr([each.value for each in choices[:1]])
+            if key not in self._fits:  # Several games may have made the same calls.
+                self._fits[key] = self._check(sighting, choices)
+            if fit := self._fits[key]:
+                if not (fit.doubt or _may_need_its_game(fit)):
+                    return fit
+                fits.append(fit)
+        return min(fits, key=lambda each: bool(each.doubt), default=None)
+
+    def _in_both_seats(self, sighting: Sighting, others: Sequence[Sighting]) -> list[Choice]:
+        """List a sighting's conventions, beginning with any that were seen in both seats."""
+        others = [each for each in others if each.candidate is sighting.candidate]
+        own = self._conventions(sighting)
+        in_other_seat = [each for each in others if each.seat != sighting.seat][:1]
+        shared = {repr(each.value) for other in in_other_seat for each in self._conventions(other)}
+        both = [replace(c, seats=frozenset([0, 1])) for c in own if repr(c.value) in shared]
+        return [*both, *(each for each in own if repr(each.value) not in shared)]
+
+    def _check(self, sighting: Sighting, choices: list[Choice]) -> Fit | None:
+        """Return the best of a function's conventions, if any gives legal moves."""
+        choices = [each for each in choices if each.boards]
+        choices = [each for each in choices if not each.stale][:_MOST_CONVENTIONS] or choices[:1]
+        race = self._race(self._depth)
+        self.attempts.setdefault(sighting.candidate, race.attempts)
+        fit = self._first_to_pass(sighting, choices, race)
+        if not fit and any(each.was_shortened for each in race.attempts):
+            # Some searches give a move only at the depth at which they expect to start.
+            fit = self._first_to_pass(sighting, choices, self._race(None))
+        return fit
+
+    def _race(self, depth: int | None) -> Race:
+        return Race(self._outline.modules[0], self._trials, questions_for(self._game), depth)
+
+    def _first_to_pass(self, sighting: Sighting, choices: list[Choice], race: Race) -> Fit | None:
+        candidate, fits = sighting.candidate, []
+        for choice in choices:
+            if self._trials.work > _WORK_FOR_SEEN_CALLS:
+                break
+            attempt = race.enter(choice)
+            # A search that was slow in its own game is not held to every test position.
+            is_only_slow = sighting.is_slow and attempt.timeouts and not attempt.evidence.illegal
+            if attempt.fits or attempt.is_ruled_out or is_only_slow:
+                doubt = doubt_about_seen_call(candidate.name, attempt)
+                fits.append(Fit(candidate, attempt, doubt, _fails_at_a_win(attempt)))
+                if not doubt and not _errs_only_in_the_unseen_seat(attempt):
+                    return fits[-1]
+            elif attempt.timeouts > 1:  # It will be as slow under the other conventions.
+                break
+        return min(fits, key=lambda each: bool(each.doubt), default=None)
+
+
+def _may_need_its_game(fit: Fit) -> bool:
+    """Tell whether a function fails at times for want of a window, or by ending its own game."""
+    errors = [reply.error for reply in fit.attempt.replies.values()]
+    plays_a_turn = fit.attempt.convention.reading.origin is not Origin.ANSWER
+    needs_a_window = any(isinstance(each, NotKnownError) for each in errors)
+    return needs_a_window or (plays_a_turn and fit.fails_at_a_win)
+
+
+def _fails_at_a_win(attempt: Attempt) -> bool:
+    kinds = Kind.WIN, Kind.RACE
+    return any(move is None and question.kind in kinds for question, move in attempt.moves.items())
+
+
+def _errs_only_in_the_unseen_seat(attempt: Attempt) -> bool:
+    moves, seats = attempt.moves.items(), attempt.choice.seats
+    seen = Evidence.of(each for each in moves if each[0].position.player in seats)
+    unseen = Evidence.of(each for each in moves if each[0].position.player not in seats)
+    return (
+        not (seen.wrong or seen.illegal) and unseen.wrong + unseen.illegal > _MOST_FAULTS_BY_CHANCE
+    )

@@ -1,0 +1,174 @@
+"""The conventions that make the same calls as a program's own game was seen to make.
+
+Most games give the computer only one seat. Several conventions then make those calls, and differ in
+what they do in the other seat. The likeliest shows the program a board on which it has its usual
+mark, so that nothing else has to change.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from inspect import Parameter
+from itertools import islice
+from typing import Any
+
+from arena.plugins.conventions.arguments import Arguments, as_arguments
+from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    BySide,
+    Convention,
+    Instance,
+    Name,
+    Role,
+    Shape,
+    values_in,
+)
+from arena.plugins.conventions.likeness import are_alike
+from arena.plugins.conventions.outline import ProgramOutline, distinct
+from arena.plugins.conventions.recording import SeenCall
+from arena.plugins.conventions.seen_objects import SeenObjects
+from arena.plugins.conventions.seen_replays import turned_round
+from arena.plugins.conventions.seen_values import SeenValues
+from arena.plugins.conventions.sightings import Sighting
+from arena.plugins.conventions.trials import Trials
+
+_MOST_FORMS = 2
+_MOST_COMBINATIONS = 60
+_COST_OF_FIXED_MARKS = 1
+_COST_OF_A_MISMATCH = 4
+"""One value stays with the player and another with the seat, which seldom suits a program."""
+_MOST_STEPS = 2
+"""Through how many earlier calls an argument is traced."""
+
+
+def conventions_seen(
+    outline: ProgramOutline, arguments: Arguments, trials: Trials, sighting: Sighting
+) -> list[Choice]:
+    """List the conventions of a seen call, each the value of a `Choice`, cheapest first."""
+    choices = []
+    for form in sighting.forms[:_MOST_FORMS]:
+        for call in _Calls(sighting, form, outline, arguments, trials).choices():
+            choices += _in_both_seats(call, form, sighting.seat)
+    seats, readings = frozenset([sighting.seat]), sighting.readings
+    choices = [replace(each, seats=seats, readings=readings) for each in choices]
+    return sorted(choices, key=lambda each: each.cost)
+
+
+def _in_both_seats(call: Choice, form: BoardForm, seat: int) -> Iterator[Choice]:
+    """Yield a call with its board turned round for the other seat, and with it left as it is."""
+    turned = turned_round(form, seat)
+    forms = call.layouts or (turned, form)
+    if turned in forms and form.shape is not Shape.FEN:
+        changes_sides = any(isinstance(each, BySide) for each in values_in(call.value))
+        cost = call.cost + _COST_OF_A_MISMATCH * changes_sides
+        yield replace(call, value=replace(call.value, board=turned), cost=cost)
+    if form in forms:
+        cost = call.cost + _COST_OF_FIXED_MARKS + _COST_OF_A_MISMATCH * call.fixes_the_side
+        yield replace(call, value=replace(call.value, board=form), cost=cost)
+
+
+class _Calls:
+    """Explains each argument of a sighting's calls, if its board has a `form`."""
+
+    def __init__(
+        self,
+        sighting: Sighting,
+        form: BoardForm,
+        outline: ProgramOutline,
+        arguments: Arguments,
+        trials: Trials,
+    ) -> None:
+        self._sighting, self._outline = sighting, outline
+        calls, positions = sighting.calls, sighting.positions
+        self._values = SeenValues(outline, arguments, sighting.game, positions, form)
+        self._objects = SeenObjects(
+            outline, trials, sighting.game, calls, positions, form, self._values.plain
+        )
+
+    def choices(self) -> Iterator[Choice]:
+        """Yield the ways to make the calls, as conventions whose board is yet to be set."""
+        candidate, calls = self._sighting.candidate, self._sighting.calls
+        owners = [Choice(None)]
+        if candidate.owner:
+            owners = self._objects.choices("self", [call.subject for call in calls])
+        slots = [self._for_parameter(each) for each in candidate.parameters]
+        variables = self._objects.variables()
+        combinations = cheapest_first([owners, *slots, *variables.values()])
+        for choices in islice(combinations, _MOST_COMBINATIONS):
+            instance, *rest = choices
+            given, assigned = rest[: len(slots)], zip(variables, rest[len(slots) :], strict=True)
+            positional, keywords = as_arguments(candidate.parameters, given)
+            convention = Convention(
+                candidate.name.rpartition(".")[2] if candidate.owner else candidate.name,
+                arguments=positional,
+                keywords=keywords,
+                instance=instance.value,
+                variables=tuple((key, c.value) for key, c in assigned if c.value is not OMITTED),
+            )
+            yield Choice(convention).joined(choices)
+
+    def _for_parameter(self, parameter: Parameter) -> list[Choice]:
+        """Return the choices for a parameter. One that cannot be explained is stale."""
+        calls, name = self._sighting.calls, parameter.name
+        samples = [call.before.arguments.get(name, parameter.default) for call in calls]
+        choices = self._explain(name, samples, calls, _MOST_STEPS)
+        default = parameter.default
+        if all(type(each) is type(default) and are_alike(each, default) for each in samples):
+            of_the_seat = [each for each in choices if not self._is_constant(each.value)]
+            fixes_the_side = any(each.fixes_the_side for each in choices)
+            left_out = Choice(OMITTED, fixes_the_side=fixes_the_side)
+            return [left_out, *(replace(each, cost=each.cost + 1) for each in of_the_seat)]
+        if choices:
+            return choices
+        is_read = name in self._outline.mentions[self._sighting.candidate.bare_name]
+        first = self._outline.as_constant(samples[0]) or [None]
+        return [Choice(first[0], stale=frozenset([name] if is_read else []))]
+
+    @staticmethod
+    def _is_constant(value: Any) -> bool:
+        return not isinstance(value, Role | BySide)
+
+    def _explain(
+        self, name: str, samples: Sequence[Any], calls: Sequence[SeenCall], steps: int
+    ) -> list[Choice]:
+        """Return what an argument of some calls may stand for, given its value in each."""
+        plain = self._objects.choices(name, samples)
+        if not steps or (plain and plain[0].boards and not plain[0].stale):
+            return plain
+        # `search(board, depth_for(board))` may get one depth in the opening, and another later.
+        is_constant = bool(plain) and len(distinct(samples)) == 1
+        worked_out = self._worked_out(samples, calls, steps, on_the_same_line=is_constant)
+        return [*worked_out, *(replace(each, cost=each.cost + bool(worked_out)) for each in plain)]
+
+    def _worked_out(
+        self, samples: Sequence[Any], calls: Sequence[SeenCall], steps: int, on_the_same_line: bool
+    ) -> list[Choice]:
+        """Explain an argument as the result of a call that came just before, as `moves(board)`."""
+        sources = []
+        for call, sample in zip(calls, samples, strict=True):
+            earlier = self._sighting.game.calls[: self._sighting.game.calls.index(call)]
+            earlier = [
+                each
+                for each in earlier
+                if each.parent is call.parent and each.turn == call.turn and not each.asks_person
+                if each.after and are_alike(each.result, sample)
+                if each.line == call.line or not on_the_same_line
+            ]
+            sources += earlier[-1:]
+        source = sources[0] if len(sources) == len(calls) else None
+        if not source or "<" in source.name or any(e.code is not source.code for e in sources):
+            return []
+        slots = [
+            self._explain(name, [e.before.arguments[name] for e in sources], sources, steps - 1)
+            for name in source.before.arguments
+        ]
+        is_in_main_file = source.module == self._outline.modules[0].__name__
+        function = Name(source.name, "" if is_in_main_file else source.module)
+        return [
+            replace(
+                Choice(Instance(function, tuple(each.value for each in given))).joined(given),
+                boards=0,
+            )
+            for given in islice(cheapest_first(slots), 2)
+            if any(each.boards for each in given)
+        ]

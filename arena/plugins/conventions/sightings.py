@@ -1,0 +1,280 @@
+"""Telling which of the calls in a program's own game chose the computer's moves.
+
+A function chose them if the boards within its reach show one game, and its answer can be read as
+the very move that was played next in that game. Its name plays no part.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import attrgetter
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from arena.core.position import Position
+from arena.plugins.conventions.answers import Answer, snapshot
+from arena.plugins.conventions.candidates import Candidate
+from arena.plugins.conventions.convention import BoardForm, Origin, Reading
+from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.likeness import are_alike
+from arena.plugins.conventions.recording import SeenCall, SeenGame, callers_of
+from arena.plugins.conventions.seen_boards import games_shown
+from arena.plugins.conventions.snapshots import Snapshot, attributes_of
+from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+
+_FEWEST_CALLS, _MOST_CALLS = 2, 6
+_LEVELS = 3
+"""Through how many objects a board is looked for, as in `self.game.board.cells`."""
+_LONGEST_STATE = 4
+"""A tuple with no more items than this may hold a board, as `(board, player)` does."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """The calls in which one function chose the moves of one player, in the program's own game."""
+
+    candidate: Candidate
+    game: SeenGame
+    calls: tuple[SeenCall, ...]
+    positions: tuple[Position, ...]
+    """The position at each call."""
+    forms: tuple[BoardForm, ...]
+    """The forms that its board may have. Their `marks[0]` is the first player's."""
+    readings: tuple[Reading, ...]
+    """The readings that give the moves which were played."""
+
+    @property
+    def seat(self) -> int:
+        """The player for whom it moved: 0 for the first, and 1 for the second."""
+        return self.positions[0].player
+
+    @property
+    def was_seen_to_search(self) -> bool:
+        """Whether it looked ahead in one of these calls."""
+        return any(call.is_searching for call in self.calls)
+
+    @property
+    def searches(self) -> bool:
+        """Whether it looked ahead, or has the code to do so in another position."""
+        return self.candidate.searches or self.was_seen_to_search
+
+    @property
+    def serves_a_search(self) -> bool:
+        """Whether it was called during a search, and not by the game."""
+        callers = [outer for call in self.calls for outer in callers_of(call)]
+        return any(each.is_searching and each.after and not each.asks_person for each in callers)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether its search had to be cut short."""
+        return any(call.was_shortened for call in self.calls)
+
+    @property
+    def depth(self) -> int:
+        """The greatest depth or number of playouts with which it was seen to search, or 0."""
+        inner = [c for c in self.game.calls if c in self.calls or {*callers_of(c)} & {*self.calls}]
+        variables = [call.before.arguments for call in inner]
+        variables += [attributes_of(call.subject) for call in self.calls]
+        limits = [
+            value
+            for each in variables
+            for name, value in each.items()
+            if type(value) is int and (DEPTH_LIMIT.search(name) or PLAYOUTS.search(name))
+        ]
+        return max(limits, default=0)
+
+    @property
+    def work(self) -> int:
+        """How many lines its longest call ran."""
+        return max(call.work for call in self.calls)
+
+    def is_within(self, other: "Sighting") -> bool:
+        """Tell whether these calls were made on behalf of another function's."""
+        return any(outer in other.calls for call in self.calls for outer in callers_of(call))
+
+
+Chain = list[Sighting]
+"""A function that chose one player's moves, then the one to which it left that, and so on."""
+
+
+def agents_seen(
+    games: Sequence[SeenGame], candidates: Sequence[Candidate], forms: Forms
+) -> list[Chain]:
+    """List the computer players of a program's games that look furthest ahead.
+
+    The others are left out: they are the easier levels, or are only there to be played against.
+    """
+    chains = [chain for game in games for chain in _agents_in(game, candidates, forms)]
+    levels = [(top.was_seen_to_search, top.searches, top.depth) for top, *_ in chains]
+    return [chain for chain, level in zip(chains, levels, strict=True) if level == max(levels)]
+
+
+def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) -> list[Chain]:
+    """List the computer players of one game: one against a person, and otherwise up to two.
+
+    A function that only puts the chosen piece on the board shows the move too. Of those that do,
+    the one that chooses is taken to be the one that works hardest.
+    """
+    sightings = [
+        sighting
+        for candidate, calls in _calls_by_function(game, candidates).items()
+        for sighting in _sightings_of(candidate, game, calls[:_MOST_CALLS], forms)
+    ]
+    sightings = [each for each in sightings if each.searches or not each.serves_a_search]
+    chains = [_chain([each for each in sightings if each.seat == seat]) for seat in (0, 1)]
+    chains = sorted(filter(None, chains), key=lambda chain: _effort(chain[0]), reverse=True)
+    return chains[: 1 if _has_a_person(game) else 2]
+
+
+def _has_a_person(game: SeenGame) -> bool:
+    return any(answer.is_move for answer in game.answers)
+
+
+def _effort(sighting: Sighting) -> tuple[bool, bool, int]:
+    return sighting.was_seen_to_search, sighting.searches, sighting.work
+
+
+def _chain(sightings: list[Sighting]) -> Chain:
+    if not sightings:
+        return []
+    outermost = [each for each in sightings if not any(map(each.is_within, sightings))]
+    agent = max(outermost or sightings, key=_effort)
+    within = [each for each in sightings if each is not agent and each.is_within(agent)]
+    return [agent, *_chain([each for each in within if _decides_for(each, agent)])]
+
+
+def _decides_for(inner: Sighting, outer: Sighting) -> bool:
+    """Tell whether a function makes its caller's choice, and is not just the last thing it tries.
+
+    A player that looks for a win, then for a block, and then moves at random is seen to do only the
+    last of these at the start of a game.
+    """
+    if inner.searches or outer.searches:
+        return inner.searches
+    for call in inner.calls:
+        siblings = call.parent.children if call.parent else [call]
+        if sum(each.work for each in siblings[: siblings.index(call)]) > call.work:
+            return False
+    return True
+
+
+def _calls_by_function(
+    game: SeenGame, candidates: Sequence[Candidate]
+) -> dict[Candidate, list[SeenCall]]:
+    """Return the calls of each candidate that ran to their end without the person."""
+    calls = defaultdict(list)
+    for call in game.calls:
+        fitting = [each for each in candidates if each.code is call.code]
+        fitting.sort(key=lambda each: each.owner is not type(call.subject))
+        if fitting and call.after and not call.asks_person:
+            calls[fitting[0]].append(call)
+    return calls
+
+
+def _sightings_of(
+    candidate: Candidate, game: SeenGame, calls: list[SeenCall], forms: Forms
+) -> list[Sighting]:
+    """Return a function's calls for each player, if they are seen to choose that player's moves."""
+    held = [_values_within(call.before, game.modules) for call in calls]
+    for path in held[0]:
+        boards = [each.get(path) for each in held]
+        if all(are_alike(each, boards[0]) for each in boards):
+            continue
+        fitting: list[tuple[BoardForm, list[Position], list[Reading]]] = []
+        for form, positions in games_shown(boards, forms):
+            if _has_a_person(game):  # A function that places both players' pieces chooses neither.
+                positions = [*next(groupby(positions, attrgetter("player")))[1]]
+            answers = [
+                _answer_of(call, path, form, position, game.modules)
+                for call, position in zip(calls, positions, strict=False)
+            ]
+            if readings := _readings_as_played(answers):
+                fitting.append((form, positions, readings))
+        if fitting:
+            _, positions, _ = fitting[0]
+            alike = [each for each in fitting if each[1] == positions]
+            return [
+                Sighting(
+                    candidate,
+                    game,
+                    tuple(c for c, p in zip(calls, positions, strict=False) if p.player == seat),
+                    tuple(each for each in positions if each.player == seat),
+                    tuple(form for form, _, _ in alike),
+                    tuple(reading for _, _, readings in alike for reading in readings),
+                )
+                for seat in (0, 1)
+                if sum(each.player == seat for each in positions) >= _FEWEST_CALLS
+            ]
+    return []
+
+
+def _readings_as_played(answers: list[Answer]) -> list[Reading]:
+    """Return the readings under which each answer is the move that leads to the next position."""
+    played = [
+        (answer, following.position.history[len(answer.position.history)])
+        for answer, following in pairwise(answers)
+        if len(following.position.history) > len(answer.position.history)
+    ]
+    readings = dict.fromkeys(reading for answer, _ in played for reading in answer.readings())
+    return [each for each in readings if all(answer.move(each) == move for answer, move in played)]
+
+
+def _answer_of(
+    call: SeenCall, path: str, form: BoardForm, position: Position, modules: Sequence[ModuleType]
+) -> Answer:
+    """Return what a call returned and changed. `path` leads to its board."""
+    assert call.after
+    before, after = (_holders_in(each, call, modules) for each in (call.before, call.after))
+    board = _values_within(call.after, modules).get(path)
+    origins = {Origin.ANSWER: call.result, Origin.BOARD: board, **after}
+    earlier = {origin: snapshot(holder) for origin, holder in before.items()}
+    return Answer(modules[0], form, position, origins, earlier)
+
+
+def _holders_in(seen: Snapshot, call: SeenCall, modules: Sequence[ModuleType]) -> dict[Origin, Any]:
+    """Return the objects in which a call may leave its move."""
+    arguments = [*seen.arguments.values()]
+    holders = {Origin.GLOBAL: SimpleNamespace(**seen.variables[modules[0].__name__])}
+    if call.subject is not None:
+        holders[Origin.INSTANCE] = arguments.pop(0)
+    return holders | {Origin.ARGUMENTS: tuple(arguments)}
+
+
+def _values_within(seen: Snapshot, modules: Sequence[ModuleType]) -> dict[str, Any]:
+    """Return by its path each value within a call's reach that may be a board, arguments first."""
+    named: list[Mapping[str, Any]] = [seen.arguments]
+    named += [
+        {f"{module}:{name}": value for name, value in variables.items()}
+        for module, variables in seen.variables.items()
+    ]
+    found = [
+        part
+        for variables in named
+        for name, value in variables.items()
+        for part in _parts_of(name, value, modules, _LEVELS)
+    ]
+    found.sort(key=lambda part: (":" in part[0], part[0].count(".")))
+    return dict(found)
+
+
+def _parts_of(
+    path: str, value: Any, modules: Sequence[ModuleType], levels: int
+) -> Iterator[tuple[str, Any]]:
+    """Yield a value if it may be a board, and then such values within it, each after its path."""
+    kind = type(value)
+    is_container = issubclass(kind, list | tuple | dict | str) or kind.__name__ == "ndarray"
+    if is_container or any(each.__module__ == "chess" for each in kind.__mro__):
+        yield path, value
+    parts: Mapping[Any, Any] = {}
+    if issubclass(kind, tuple) and len(value) <= _LONGEST_STATE:
+        parts = dict(enumerate(value))
+    elif _is_own(value, modules):
+        parts = attributes_of(value)
+    for name, part in parts.items() if levels else ():
+        yield from _parts_of(f"{path}.{name}", part, modules, levels - 1)
+
+
+def _is_own(value: Any, modules: Sequence[ModuleType]) -> bool:
+    """Tell whether a value is an object of one of the program's classes."""
+    return any(type(value).__module__ == module.__name__ for module in modules)
