@@ -7,7 +7,9 @@ from arena.api import arguments
 from arena.api.arguments import PathLike, SpecLike
 from arena.config.agents import read_one_agent
 from arena.core.errors import InputError
+from arena.core.source import FileSource
 from arena.plugins.conventions.interface_file import interface_file
+from arena.plugins.conventions.quotations import lines_about
 from arena.plugins.validate_game import validate_game
 
 
@@ -40,6 +42,9 @@ def adapt(game: SpecLike, file: SpecLike | PathLike, *, watchdog: float | None =
     if not spec.trial or not (spec.doubt or spec.trial.convention):
         with named.launch(played, limits):  # If it does not load, this says why.
             raise InputError(f"file: {spec.source} can be played as it is, with no interface.")
+    convention, quotations = spec.trial.convention, []
     doubts = [spec.doubt] if spec.doubt else []
-    text = interface_file(spec.trial.convention, played, doubts, spec.trial.doubts)
+    if doubts and convention and isinstance(spec.source, FileSource):
+        quotations = lines_about(convention, spec.source)
+    text = interface_file(convention, played, doubts, spec.trial.doubts, quotations)
     return Adapted(text, spec.convention_in_words or None, spec.doubt or None)

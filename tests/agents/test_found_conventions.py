@@ -285,6 +285,18 @@ def test_a_program_that_cannot_be_called_gets_one_message_and_a_file_to_edit(wri
     compile(adapted.stdout, "ours.py", "exec")
 
 
+@slow
+def test_a_file_to_edit_quotes_how_the_program_defines_and_calls_its_agent(write):
+    write(
+        "main.py", "from ai import best_move\n\ndef turn(n):\n    at = best_move(n & 511, n >> 9)\n"
+    )
+    source = write("ai.py", "def best_move(own, other):\n    return best_move(other | 1, own)\n")
+    comments = arena.adapt("tic-tac-toe", source).interface.partition("GAMES")[0]
+    assert "ai.py: def best_move(own, other)" in comments
+    assert "main.py: at = best_move(n & 511, n >> 9)" in comments
+    assert "other | 1" not in comments
+
+
 @exhaustive
 def test_the_file_from_adapt_plays_the_same_games(write):
     write("mine.py", PLAYS_O_FLAT)

@@ -29,6 +29,7 @@ from arena.plugins.conventions.notation import (
     read_board,
     read_move,
 )
+from arena.plugins.conventions.snapshots import attributes_of
 from arena.plugins.scripts.stand_ins import StandIn
 
 UNREADABLE = (InputError, TypeError, ValueError, LookupError, AttributeError, OverflowError)
@@ -149,7 +150,7 @@ class Answer:
                 parts = [
                     ((*path, Attribute(name)), part)
                     for path, holder in latest
-                    for name, part in _attributes_of(holder).items()
+                    for name, part in attributes_of(holder).items()
                     if part is not given
                 ]
                 yield from ((origin, path, part) for path, part in parts if type(part) is kind)
@@ -201,14 +202,8 @@ def _parts_of(value: Any) -> list[tuple[Step, Any]]:
         return [*value.items()] if is_record else []
     if not _is_an_object(value):
         return []
-    attributes = [(Attribute(name), part) for name, part in _attributes_of(value).items()]
+    attributes = [(Attribute(name), part) for name, part in attributes_of(value).items()]
     return [*attributes[:_MOST_ATTRIBUTES]]
-
-
-def _attributes_of(value: Any) -> dict[str, Any]:
-    slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
-    in_slots = {name: getattr(value, name) for name in slots if hasattr(value, name)}
-    return {**getattr(value, "__dict__", {}), **in_slots}
 
 
 def _is_an_object(value: Any) -> bool:
@@ -227,7 +222,7 @@ def _contents(holder: Any) -> list[tuple[Step, Any]]:
     """List what a module, an object or a short list or dict holds, each after the step to it."""
     if isinstance(holder, list | dict):
         return _parts_of(holder) if len(holder) <= 2 else []
-    return [(Attribute(name), part) for name, part in _attributes_of(holder).items()]
+    return [(Attribute(name), part) for name, part in attributes_of(holder).items()]
 
 
 def snapshot(origin: Any) -> dict[Path, Any]:

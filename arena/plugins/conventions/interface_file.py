@@ -53,6 +53,7 @@ from arena.plugins.conventions.notation import (
 from arena.plugins.conventions.wording import in_words, literal, mancala_picture, steps_as_code
 
 _WIDTH = 100
+_LONGEST_QUOTATION = 200
 _TEMPLATE_FUNCTION = "your_function"
 _TEMPLATE_HEADING = (
     f"A start for an interface. `code` is the program's module. Replace {_TEMPLATE_FUNCTION}, and "
@@ -166,13 +167,18 @@ def configuration(code, position, context):
 
 
 def interface_file(
-    convention: Convention | None, game: Game, doubts: Sequence[str] = (), parts: Sequence[str] = ()
+    convention: Convention | None,
+    game: Game,
+    doubts: Sequence[str] = (),
+    parts: Sequence[str] = (),
+    quotations: Sequence[str] = (),
 ) -> str:
     """Return the text of an interface file that calls a program as `convention` does.
 
     Each of `doubts` is a sentence, and becomes a comment that begins "In doubt:". `parts` are the
     parts of the convention that seem to be wrong, such as "marks", and their lines are marked too.
-    With no convention, the file is a template for the game.
+    `quotations` are lines of the program to compare with. With no convention, the file is a
+    template for the game.
     """
     if convention is None:
         convention = _commonest_convention(game)
@@ -188,6 +194,9 @@ def interface_file(
     else:
         body, helpers, imported = _TEMPLATE_WITHOUT_BOARD, [], set()
     notes = "".join(_comment(f"In doubt: {doubt}") for doubt in doubts)
+    if quotations:
+        notes += "#\n# The program's own code has:\n"
+        notes += "".join(f"#     {printable(line, _LONGEST_QUOTATION)}\n" for line in quotations)
     imports = "".join(f"{line}\n" for line in sorted(imported, key=_import_order))
     games = f"GAMES = [{literal(glob.escape(str(game)))}]\n"
     top = "\n".join(part for part in (heading, notes, imports, games) if part)

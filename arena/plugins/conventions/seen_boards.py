@@ -104,7 +104,8 @@ def _with_marks(layout: BoardForm, grids: list[Grid], forms: Forms) -> list[Boar
             pieces = [c for each in cells for c, n in zip(each, numbers, strict=True) if c != n]
             break
     seen = [*dict.fromkeys(pieces)]
-    if len(seen) > _MOST_VALUES or (layout.is_sparse and empty is not None):
+    is_a_list_of_numbers = isinstance(empty, OwnNumber) and any(each in numbers for each in seen)
+    if is_a_list_of_numbers or len(seen) > _MOST_VALUES or (layout.is_sparse and empty is not None):
         return []
     layout = replace(layout, empty=empty)
     pairs = [*permutations(seen, 2)]
