@@ -191,7 +191,7 @@ def test_a_class_that_extends_a_window_keeps_its_own_methods(write):
         raise ValueError("the window was closed")
     """
     assert play(write, text) == "7"
-    assert "tkinter, which is" in play(write, text.replace(".panel.column", ".winfo_pointerx() or 0"))
+    assert "tkinter, which is" in play(write, text.replace(".panel.column", ".winfo_id() or 0"))
 
 
 def test_a_question_above_the_definitions_is_passed_over(write):

@@ -11,21 +11,25 @@ from collections.abc import Callable, Hashable, Sequence
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.person import Person
 from arena.plugins.conventions.vocabulary import Words
-from arena.plugins.scripts.window import Area, Button, Point, View
+from arena.plugins.scripts.window import WORD, Area, Button, Point, View
 
 _AVOIDED = Words(
     r"quit exit close help rules instructions about credits load save train\w* online network "
-    r"server back undo redo reset restart again menu hint resign surrender pause cancel salir sair"
+    r"server back undo redo reset restart again menu hint resign surrender pause stop cancel salir sair"
 )
 _LEVELS = Words(
     r"easy beginner novice random f[aá]cil\w* medium normal intermediate hard difficult "
-    r"dif[ií]cil\w* advanced impossible unbeatable expert master"
+    r"dif[ií]cil\w* advanced impossible unbeatable expert master level depth"
 )
 _SIDES = Words("x o black white red yellow first second 1st 2nd")
 _WITH_THE_COMPUTER = Words(r"single\w* solo one 1 1p pve pvc pvai minimax alpha\w*")
 _STARTS = Words("start play begin new ok go continue confirm submit apply jugar jogar jouer")
+_STATUS = re.compile(r"[\w)][\w)] ?: *\w|\b(turn|thinking|wins?|score)\b", re.I)
+"""Finds a label that only reports something. A click on "Level: hard" would change the level."""
 _CLICKS_BETWEEN_BUTTONS = 5
-_KEYS = "\r 12345"
+_KEYS = "\r 54321"
+"""The keys to try if nothing else helps. A digit may be a level, so the high ones come first."""
+_FEWEST_CELLS = 9
 _CANDIDATE_POINTS = 3
 
 
@@ -56,23 +60,24 @@ class Clicker:
             self._is_playing |= self._has_clicked
         self._turns += 1
         new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
-        menu = [each for each in new if self._is_in_a_menu(each)]
+        menu = [b for b in new if self._is_in_a_menu(b) and not _STATUS.search(b.label)]
         cells = [each for each in view.buttons if not self._is_in_a_menu(each)]
         is_time_for_another = self._turns % _CLICKS_BETWEEN_BUTTONS == 0
         if not self._is_playing and (self._set(view) or self._use_menu(menu)):
             return
-        has_a_board = bool(cells or view.areas)
-        if has_a_board and (self._is_playing or not is_time_for_another):
+        if (cells or view.areas) and (self._is_playing or not is_time_for_another):
             self._click(cells, view.areas)
         elif others := [each for each in menu if each.label not in _LEVELS]:
-            self._press_one_of(others[:1] if has_a_board else others, leaves_the_rest=False)
+            # In a menu that is not understood, each button deserves a game of its own.
+            shows_a_board = len(cells) + sum(len(a.spots) for a in view.areas) >= _FEWEST_CELLS
+            self._press_one_of(others[:1] if shows_a_board else others, leaves_the_rest=False)
         elif view.press_key:
             view.press_key(_KEYS[self._turns // _CLICKS_BETWEEN_BUTTONS % len(_KEYS)])
 
     def _is_in_a_menu(self, button: Button) -> bool:
         """Tell whether a button has words on it. Before play begins, "X" counts as one."""
-        has_a_word = re.search(r"[^\W\d]{2}", button.label)
-        return bool(has_a_word) or (button.label in _SIDES and not self._has_clicked)
+        is_a_side = button.label in _SIDES and not self._has_clicked
+        return is_a_side or bool(WORD.search(button.label))
 
     def _set(self, view: View) -> bool:
         """Pick an option of a setting. Return False if there is none left to pick."""
@@ -88,8 +93,6 @@ class Clicker:
 
     def _use_menu(self, buttons: list[Button]) -> bool:
         """Press a button that leads towards a game with the computer. Return False if none does."""
-        # A label such as "Level: hard" shows a setting, which a click would change.
-        buttons = [each for each in buttons if not re.search(r"\w\w: *\w", each.label)]
         for kind in (_LEVELS, _SIDES):
             options = [each for each in buttons if each.label in kind]
             if len(options) > 1:

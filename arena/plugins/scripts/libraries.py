@@ -19,6 +19,7 @@ from typing import Any
 from arena.core.user_code import is_user_file
 from arena.plugins.scripts.pygame_parts import Pygame
 from arena.plugins.scripts.stand_ins import StandIn, WhyUnknown, why_replaced
+from arena.plugins.scripts.text_parts import TextLibrary
 from arena.plugins.scripts.tkinter_parts import Tkinter
 from arena.plugins.syntax import syntax_of
 
@@ -31,10 +32,10 @@ _WORKING_PARTS = {
     "pygame": Pygame(),
     **dict.fromkeys(["tkinter", "customtkinter", "ttkbootstrap"], Tkinter()),
 }
+_TEXT_LIBRARIES = ("colorama", "prettytable", "pyfiglet", "tabulate", "termcolor", "texttable")
 _HARMLESS_LIBRARIES = (
-    *("colorama", "google.colab", "IPython", "kaggle_environments", "matplotlib", "PIL"),
-    *("playsound", "prettytable", "pyfiglet", "rich", "tabulate", "termcolor", "texttable"),
-    "winsound",
+    *("google.colab", "IPython", "kaggle_environments", "matplotlib", "PIL", "playsound", "rich"),
+    *("winsound", *_TEXT_LIBRARIES),
 )
 """Libraries that only show or run a game. If one is missing, a board may still be passed to it."""
 _LIKENESS_OF_A_TYPO = 0.8
@@ -88,6 +89,9 @@ def import_or_stand_in(
         return module
     if name == "numpy":
         vars(_usual_import(name)).update(_DROPPED_FROM_NUMPY)
+    elif name == "ctypes":  # Programs call Windows through this, mostly to size their window.
+        why = WhyUnknown("this needs Windows", is_missing=True)
+        vars(_usual_import(name)).setdefault("windll", StandIn("ctypes.windll", why))
     return _usual_import(name, globals, locals, fromlist, level)
 
 
@@ -125,7 +129,7 @@ def stand_in_for(module: str, library: str = "") -> StandIn:
         _missing.add(library)
     message = f"this needs {library}, which is not installed"
     why = WhyUnknown(message, only_draws=is_harmless, is_missing=not is_harmless)
-    return StandIn(module, why)
+    return StandIn(module, why, TextLibrary(why) if library in _TEXT_LIBRARIES else None)
 
 
 def _library_of(module: str) -> str:

@@ -14,11 +14,12 @@ from numbers import Real
 from typing import Any
 
 from arena.plugins.scripts.stand_ins import Library, Model, StandIn, why_replaced
-from arena.plugins.scripts.window import Area, Button, Point, View, kept, visitor
+from arena.plugins.scripts.window import WORD, Area, Button, Point, View, kept, visitor
 
 _WHY = why_replaced("pygame")
 _SIZE_OF_A_DISPLAY = 1280, 800
 _SIZE_OF_A_PICTURE = 100, 100
+_PADDING_OF_A_BUTTON = 100, 30
 _SECONDS_PER_FRAME = 0.25
 """Frames are long, so that a game which waits before the computer's move needs few of them."""
 _CONSTANT = re.compile(
@@ -111,9 +112,12 @@ class Rect(Model):
         return Rect(self.x - across // 2, self.y - down // 2, self.w + across, self.h + down)
 
     def collidepoint(self, *point: Any) -> bool:
-        x, y = _numbers(*point)
         if visitor():
             kept(_Display).note_shape(self)
+        return self.holds(_numbers(*point))
+
+    def holds(self, point: Sequence[Any]) -> bool:
+        x, y = point
         return bool(self.left <= x < self.right and self.top <= y < self.bottom)
 
 
@@ -194,22 +198,23 @@ class _Display:
         self.timers: dict[int, _Event] = {}
         self._coming: list[list[_Event]] = [[]]
         """The events of each frame to come, before the person acts again."""
-        self._drawn: dict[Point, str] = {}
-        """The middle of each shape that has been drawn in this frame, with its text."""
-        self._labels: dict[Point, str] = {}
+        self._written: list[tuple[str, Rect]] = []
+        """The texts of the frame that is being drawn, each with its place."""
+        self._labels: list[tuple[str, Rect]] = []
+        """The texts of the last frame that had any, as a program need not draw in every frame."""
         self._spots: dict[Point, None] = {}
 
     def note_shape(self, rect: Rect, text: str = "") -> None:
-        middle = rect.center
-        if _are_known(middle) and (text or middle not in self._drawn):
-            self._drawn[middle] = text
+        if not _are_known(middle := rect.center):
+            return
+        if text:
+            self._written.append((text, rect))
+        else:
+            self._spots[middle] = None
 
     def next_events(self) -> list[_Event]:
         """Return the events of one frame. Between the person's actions come frames with none."""
-        # A program may draw its window only when it changes, so what it last drew is kept.
-        self._labels = {at: text for at, text in self._drawn.items() if text} or self._labels
-        self._spots |= dict.fromkeys(at for at, text in self._drawn.items() if not text)
-        self._drawn = {}
+        self._labels, self._written = self._written or self._labels, []
         if not self._coming and (person := visitor()):
             person.act(self._view())
             self._coming.append([])
@@ -219,10 +224,15 @@ class _Display:
         return [*events, *posted, *self.timers.values()]
 
     def _view(self) -> View:
-        buttons = [
-            Button(text, text, partial(self._obey, text, at)) for at, text in self._labels.items()
-        ]
-        return View(buttons, [], [Area(self.size, [*self._spots], self._click)], self._press_key)
+        buttons = [Button(t, t, partial(self._obey, t, rect.center)) for t, rect in self._labels]
+        area = Area(self.size, [*self._spots], self._click_on_board)
+        return View(buttons, [], [area], self._press_key)
+
+    def _click_on_board(self, place: Point) -> None:
+        """Click, unless that might press a button by accident, such as "Easy" or "Quit"."""
+        worded = [rect for text, rect in self._labels if WORD.search(text)]
+        if not any(rect.inflate(_PADDING_OF_A_BUTTON).holds(place) for rect in worded):
+            self._click(place)
 
     def _obey(self, label: str, place: Point) -> None:
         """Press the key that a text names, as "1. Easy" does, or else click on the text."""
@@ -280,6 +290,21 @@ def _pause(milliseconds: float = 0) -> int:
     return int(1000 * seconds)
 
 
+class _Group(list[Any]):
+    """Some sprites, which a program may loop over."""
+
+    def add(self, *sprites: Any) -> None:
+        self.extend(sprites)
+
+    def sprites(self) -> list[Any]:
+        return [*self]
+
+    empty = list.clear
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(StandIn("pygame.sprite.Group()", _WHY), name)
+
+
 class _Clock(Model):
     def tick(self, *_: object) -> int:
         return _pause()
@@ -331,6 +356,7 @@ _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
     "mouse.get_focused": lambda: True,
     "mouse.get_pos": lambda: kept(_Display).mouse,
     "mouse.get_pressed": lambda *_: (kept(_Display).is_pressed, False, False),
+    "sprite.Group": lambda *sprites: _Group(sprites),
     "time.get_ticks": lambda: int(1000 * time.monotonic()),
     "time.set_timer": _set_timer,
 }

@@ -346,7 +346,7 @@ def _names_asked_of_super(cls: type) -> set[str]:
 
 def _unknown_result(stand_in: StandIn, *_: object) -> StandIn:
     """Return a new placeholder for the result of calling a placeholder, or calculating with one."""
-    return StandIn(f"{stand_in._path_}()", stand_in._why_)
+    return StandIn(f"{stand_in._path_}()", stand_in._why_, stand_in._library_)
 
 
 class _StandInText(str):

@@ -4,6 +4,7 @@ No window ever opens. Usually nobody is at it either, and then all that a person
 unknown. Only while a program's own game is on trial does Arena put someone there.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,9 +12,12 @@ from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 Point = tuple[int, int]
 
+WORD = re.compile(r"[^\W\d]{2}")
+"""Finds a word in a label. A board's cells have none, but at most a mark or a number."""
+
 
 class Button(NamedTuple):
-    """Something to press. If it has no label, or only a mark or a number, it may be a cell."""
+    """Something to press, which may be a cell of the board."""
 
     identity: Hashable
     label: str
