@@ -15,7 +15,8 @@ from arena.plugins.scripts.window import WORD, Area, Button, Point, View
 
 _AVOIDED = Words(
     r"quit exit close help rules instructions about credits load save train\w* online network "
-    r"server back undo redo reset restart again menu hint resign surrender pause stop cancel salir sair"
+    "server back undo redo reset restart again menu hint resign surrender pause stop cancel "
+    "salir sair quitter beenden"
 )
 _LEVELS = Words(
     r"easy beginner novice random f[aá]cil\w* medium normal intermediate hard difficult "
@@ -43,7 +44,7 @@ class Clicker:
         self._missed: set[Hashable] = set()
         """The cells and points that have been clicked since a board last changed."""
         self._turns = 0
-        self._has_clicked = self._is_playing = False
+        self._has_clicked = self._is_playing = self._knows_the_words = False
 
     def choose(self, labels: Sequence[str], question: str) -> int:
         """Return the index of one of a dialog's answers."""
@@ -62,14 +63,17 @@ class Clicker:
         new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
         menu = [b for b in new if self._is_in_a_menu(b) and not _STATUS.search(b.label)]
         cells = [each for each in view.buttons if not self._is_in_a_menu(each)]
-        is_time_for_another = self._turns % _CLICKS_BETWEEN_BUTTONS == 0
         if not self._is_playing and (self._set(view) or self._use_menu(menu)):
+            self._knows_the_words = True
             return
-        if (cells or view.areas) and (self._is_playing or not is_time_for_another):
+        others = [each for each in menu if each.label not in _LEVELS]
+        shows_a_board = len(cells) + sum(len(each.spots) for each in view.areas) >= _FEWEST_CELLS
+        is_a_strange_menu = len(others) > 1 and not (shows_a_board or self._knows_the_words)
+        tries_a_button = is_a_strange_menu or self._turns % _CLICKS_BETWEEN_BUTTONS == 0
+        if (cells or view.areas) and (self._is_playing or not tries_a_button):
             self._click(cells, view.areas)
-        elif others := [each for each in menu if each.label not in _LEVELS]:
-            # In a menu that is not understood, each button deserves a game of its own.
-            shows_a_board = len(cells) + sum(len(a.spots) for a in view.areas) >= _FEWEST_CELLS
+        elif others:
+            # In a menu, each button deserves a game of its own. Beside a board, none does.
             self._press_one_of(others[:1] if shows_a_board else others, leaves_the_rest=False)
         elif view.press_key:
             view.press_key(_KEYS[self._turns // _CLICKS_BETWEEN_BUTTONS % len(_KEYS)])

@@ -13,7 +13,7 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-from arena.plugins.scripts.stand_ins import Library, Model, StandIn, why_replaced
+from arena.plugins.scripts.stand_ins import Library, Model, StandIn, is_loading, why_replaced
 from arena.plugins.scripts.window import WORD, Area, Button, Point, View, kept, visitor
 
 _WHY = why_replaced("pygame")
@@ -378,4 +378,6 @@ class Pygame(Library):
 
     def function_at(self, path: str) -> Callable[..., Any] | None:
         name = path.removeprefix("pygame.")
+        if name == "mouse.get_pos" and is_loading():  # A menu asks this, and then waits for events.
+            return lambda: (0, 0)
         return _FUNCTIONS.get(name) or (_FUNCTIONS_OF_A_VISIT.get(name) if visitor() else None)

@@ -21,7 +21,10 @@ from typing import Any, NoReturn
 
 from arena.core.user_code import is_user_file
 
-_WAITING_CALLS = (".event.get", ".event.poll", ".event.wait", ".mainloop", ".exec", ".exec_")
+_WAITING_CALLS = (
+    *(".event.get", ".event.poll", ".event.wait", ".get_pressed"),
+    *(".mainloop", ".wait_window", ".exec", ".exec_"),
+)
 """The calls by which a script waits for a person to click or type, and so ends its loading."""
 _ALWAYS_TRUE = (".Screen()", ".Sound()", "Image()")
 """The calls whose real results count as true, so that `if screen: draw()` can be answered."""
