@@ -25,8 +25,8 @@ _LEVELS = Words(
 _SIDES = Words("x o black white red yellow first second 1st 2nd")
 _WITH_THE_COMPUTER = Words(r"single\w* solo one 1 1p pve pvc pvai minimax alpha\w*")
 _STARTS = Words("start play begin new ok go continue confirm submit apply jugar jogar jouer")
-_STATUS = re.compile(r"[\w)][\w)] ?: *\w|\b(turn|thinking|wins?|score)\b", re.I)
-"""Finds a label that only reports something. A click on "Level: hard" would change the level."""
+_STATUS = re.compile(r"[\w)][\w)] ?: *\w|\b(turn|thinking|wins?|score)\b|^(select|choose) ", re.I)
+"""Finds a label that only reports or asks. A click on "Level: hard" would change the level."""
 _CLICKS_BETWEEN_BUTTONS = 5
 _KEYS = "\r 54321"
 """The keys to try if nothing else helps. A digit may be a level, so the high ones come first."""
@@ -120,7 +120,7 @@ class Clicker:
         self._has_clicked = True
         untried = [each for each in cells if each.identity not in self._missed]
         # Beside an area, what look like cells may be only the board's numbering.
-        if areas and (self._turns % 2 or not untried):
+        if areas and (self._turns % _CLICKS_BETWEEN_BUTTONS != 1 or not untried):
             area = self._random.choice(areas)
             area.click(self._point_in(area))
         else:

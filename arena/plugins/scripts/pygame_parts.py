@@ -9,6 +9,7 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -185,7 +186,17 @@ class _Event(Model):
     """Something that has happened at the window."""
 
     def __init__(self, kind: int, attributes: Any = (), **more: object) -> None:
-        vars(self).update(attributes, type=kind, **more)
+        self.type = kind
+        vars(self).update(attributes, **more)
+
+
+@dataclass
+class _Frame:
+    """What a program draws between two looks at its events."""
+
+    texts: list[tuple[str, Rect]] = field(default_factory=list)
+    shapes: list[Rect] = field(default_factory=list)
+    """The shapes and pictures, and the rectangles against which the mouse was tested."""
 
 
 class _Display:
@@ -198,39 +209,44 @@ class _Display:
         self.timers: dict[int, _Event] = {}
         self._coming: list[list[_Event]] = [[]]
         """The events of each frame to come, before the person acts again."""
-        self._written: list[tuple[str, Rect]] = []
-        """The texts of the frame that is being drawn, each with its place."""
-        self._labels: list[tuple[str, Rect]] = []
-        """The texts of the last frame that had any, as a program need not draw in every frame."""
+        self._drawing, self._shown = _Frame(), _Frame()
+        """This frame, and the last that had any text, as a program need not draw in every one."""
         self._spots: dict[Point, None] = {}
 
     def note_shape(self, rect: Rect, text: str = "") -> None:
         if not _are_known(middle := rect.center):
             return
         if text:
-            self._written.append((text, rect))
+            self._drawing.texts.append((text, rect))
         else:
+            self._drawing.shapes.append(rect)
             self._spots[middle] = None
 
     def next_events(self) -> list[_Event]:
-        """Return the events of one frame. Between the person's actions come frames with none."""
-        self._labels, self._written = self._written or self._labels, []
+        """Return the events of one frame. If none are on their way, the person acts first."""
+        if self._drawing.texts:
+            self._shown = self._drawing
+        self._drawing = _Frame()
         if not self._coming and (person := visitor()):
-            person.act(self._view())
-            self._coming.append([])
-        events = self._coming.pop(0)
-        self.is_pressed = any(vars(e)["type"] == _constant("MOUSEBUTTONDOWN") for e in events)
+            area = Area(self.size, [*self._spots], self._click_on_board)
+            person.act(View(self._buttons(), [], [area], self._press_key))
+        events = self._coming.pop(0) if self._coming else []
+        self.is_pressed = any(each.type == _constant("MOUSEBUTTONDOWN") for each in events)
         posted, self.posted = self.posted, []
         return [*events, *posted, *self.timers.values()]
 
-    def _view(self) -> View:
-        buttons = [Button(t, t, partial(self._obey, t, rect.center)) for t, rect in self._labels]
-        area = Area(self.size, [*self._spots], self._click_on_board)
-        return View(buttons, [], [area], self._press_key)
+    def _buttons(self) -> list[Button]:
+        """List the texts that may be buttons. If some words are in boxes, the rest are captions."""
+        texts = self._shown.texts
+        boxes = [each for each in self._shown.shapes if 4 * each.height < self.size[1]]
+        boxed = [(text, at) for text, at in texts if any(box.holds(at.center) for box in boxes)]
+        if sum(bool(WORD.search(text)) for text, _ in boxed) > 1:
+            texts = boxed
+        return [Button(text, text, partial(self._obey, text, at.center)) for text, at in texts]
 
     def _click_on_board(self, place: Point) -> None:
         """Click, unless that might press a button by accident, such as "Easy" or "Quit"."""
-        worded = [rect for text, rect in self._labels if WORD.search(text)]
+        worded = [rect for text, rect in self._shown.texts if WORD.search(text)]
         if not any(rect.inflate(_PADDING_OF_A_BUTTON).holds(place) for rect in worded):
             self._click(place)
 
@@ -238,6 +254,7 @@ class _Display:
         """Press the key that a text names, as "1. Easy" does, or else click on the text."""
         if key := _KEY_IN_A_LABEL.search(label):
             self._press_key({"space": " ", "enter": "\r"}.get(key[1].lower(), key[1].lower()))
+        self._coming.append([])  # A menu may note where the mouse is before it looks for a click.
         self._click(place)
 
     def _click(self, place: Point) -> None:
@@ -247,7 +264,7 @@ class _Display:
             _Event(_constant(kind), pos=place, button=1)
             for kind in ("MOUSEBUTTONDOWN", "MOUSEBUTTONUP")
         )
-        self._coming += [[motion], [down], [up]]
+        self._coming += [[motion, down], [up]]
 
     def _press_key(self, key: str) -> None:
         self._coming += [
@@ -312,7 +329,8 @@ class _Clock(Model):
 
 def _next_event(*_: object) -> _Event:
     display = kept(_Display)
-    first, *display.posted = display.next_events() or [_Event(_constant("NOEVENT"))]
+    events = display.posted or display.next_events() or [_Event(_constant("NOEVENT"))]
+    first, *display.posted = events
     return first
 
 
