@@ -223,3 +223,18 @@ def test_a_script_does_not_join_its_own_game_server(write):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_board_can_be_shown_without_the_libraries_that_colour_and_lay_it_out(write):
+    text = """
+        from colorama import Fore
+        from tabulate import tabulate
+        from termcolor import colored
+        DISCS = [".", Fore.RED + "O", Fore.YELLOW + "O"]
+        class Board:
+            def __str__(self): return tabulate([DISCS])
+        def agent(obs):
+            print(Board(), " ".join([*DISCS, colored("O", "red")]))
+            return 2 * len(set(DISCS))
+    """
+    assert play(write, text) == "7"

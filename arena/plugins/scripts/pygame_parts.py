@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from numbers import Real
+from pathlib import PurePath
 from typing import Any
 
 from arena.plugins.scripts.stand_ins import Library, Model, StandIn, is_loading, why_replaced
@@ -27,6 +28,7 @@ _CONSTANT = re.compile(
     r"(K_|KMOD_|KEY(UP|DOWN)|MOUSE|JOY|WINDOW[A-Z]|VIDEO|FINGER|CONTROLLER|TEXT[IE])\w*"
     r"|QUIT|(USER|ACTIVE|NO)EVENT"
 )
+_PICTURE_OF_A_BUTTON = re.compile(r"\b(easy|medium|hard|play|quit|exit|restart|reset)\b", re.I)
 _KEYS = {"RETURN": "\r", "SPACE": " ", "ESCAPE": "\x1b"}
 _KEY_IN_A_LABEL = re.compile(r"(?:\bpress\W+|^\W?(?=\w ?[.):\]-]))(\w|space|enter)\b", re.I)
 
@@ -119,7 +121,7 @@ class Rect(Model):
 
     def holds(self, point: Sequence[Any]) -> bool:
         x, y = point
-        return bool(self.left <= x < self.right and self.top <= y < self.bottom)
+        return bool(0 <= x - self.x < self.width and 0 <= y - self.y < self.height)
 
 
 class _Surface(Model):
@@ -238,16 +240,22 @@ class _Display:
     def _buttons(self) -> list[Button]:
         """List the texts that may be buttons. If some words are in boxes, the rest are captions."""
         texts = self._shown.texts
-        boxes = [each for each in self._shown.shapes if 4 * each.height < self.size[1]]
-        boxed = [(text, at) for text, at in texts if any(box.holds(at.center) for box in boxes)]
+        boxed = [(text, at) for text, at in texts if self._boxes_around(at)]
         if sum(bool(WORD.search(text)) for text, _ in boxed) > 1:
             texts = boxed
         return [Button(text, text, partial(self._obey, text, at.center)) for text, at in texts]
 
+    def _boxes_around(self, text: Rect) -> list[Rect]:
+        """List the shapes behind a text that are low enough to be buttons."""
+        middle, tallest = text.center, self.size[1] // 4
+        return [box for box in self._shown.shapes if box.height < tallest and box.holds(middle)]
+
     def _click_on_board(self, place: Point) -> None:
         """Click, unless that might press a button by accident, such as "Easy" or "Quit"."""
         worded = [rect for text, rect in self._shown.texts if WORD.search(text)]
-        if not any(rect.inflate(_PADDING_OF_A_BUTTON).holds(place) for rect in worded):
+        boxes = [box for rect in worded for box in self._boxes_around(rect)]
+        padded = [rect.inflate(_PADDING_OF_A_BUTTON) for rect in worded]
+        if not any(each.holds(place) for each in (*boxes, *padded)):
             self._click(place)
 
     def _obey(self, label: str, place: Point) -> None:
@@ -294,8 +302,14 @@ def _draw_circle(
     return _draw_rect(surface, color, (center[0] - radius, center[1] - radius, [2 * radius] * 2))
 
 
+def _load(file: object, *_: object) -> StandIn:
+    """Return a picture. If it seems to be a button's, its file's name serves as its label."""
+    name = PurePath(file).stem.replace("_", " ") if type(file) is str else ""
+    return _surface(text=name if _PICTURE_OF_A_BUTTON.search(name) else "")
+
+
 def _scale(surface: object, size: Any, *_: object) -> StandIn:
-    return _surface(size)
+    return _surface(size, getattr(getattr(surface, "_model_", None), "_text", ""))
 
 
 def _pause(milliseconds: float = 0) -> int:
@@ -353,7 +367,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "draw.rect": _draw_rect,
     "font.Font": _font,
     "font.SysFont": _font,
-    "image.load": lambda *_: _surface(),
+    "image.load": _load,
     "time.Clock": lambda: StandIn("pygame.time.Clock()", _WHY, _Clock()),
     "time.delay": _pause,
     "time.wait": _pause,
