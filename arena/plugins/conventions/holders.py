@@ -26,15 +26,10 @@ from arena.plugins.conventions.convention import (
     Value,
 )
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.objects import (
-    HeldBoard,
-    Objects,
-    as_written,
-    globals_read_by,
-    is_frozen,
-)
+from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, is_frozen
 from arena.plugins.conventions.outline import ProgramOutline, distinct
 from arena.plugins.conventions.questions import questions_for
+from arena.plugins.conventions.reach import Reach
 from arena.plugins.conventions.replays import Replays, Settings
 from arena.plugins.conventions.stones import history_of, lists_of_stones
 from arena.plugins.conventions.trials import Trials
@@ -305,7 +300,11 @@ class Holders:
         """Return what to try for each global variable that tells a function the position."""
         outline, found = self._outline, {}
         reached = {function, *outline.reach(function)}
-        read = globals_read_by(outline, reached, self.classes)
+        read = [
+            (module, name)
+            for module, name in Reach(outline.modules, reached).variables
+            if name in outline.assigned_globals
+        ]
         for module, name in read:
             value = vars(module).get(name, OMITTED)
             choices = self._global_board(name, value, reached) or self._settings(name, value)

@@ -1,16 +1,14 @@
 """Making objects of a program's own classes on trial, and looking into them."""
 
-import dis
 import inspect
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from arena.core.position import Position
-from arena.plugins.calling import named_parameters, names_in
+from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.convention import BoardForm, Call, Convention, Instance, Name
@@ -151,36 +149,3 @@ def is_frozen(value: Any) -> bool:
 def as_written(path: str) -> str:
     """Return the last name of a path as its class writes it: `__cells` for `a._Board__cells`."""
     return re.sub(r"^_[A-Za-z]\w*?(?=__)", "", path.rpartition(".")[2])
-
-
-def globals_read_by(
-    outline: ProgramOutline, functions: set[str], classes: Iterable[type]
-) -> list[tuple[ModuleType, str]]:
-    """List the global variables that some of a program's functions read, each after its module."""
-    modules = {id(vars(module)): module for module in outline.modules}
-    spaces = [vars(each) for each in (*outline.modules, *classes)]
-    values: list[Any] = [
-        getattr(v, "__func__", v) if type(v) is staticmethod else v
-        for s in spaces
-        for v in s.values()
-    ]
-    read: dict[tuple[ModuleType, str], None] = {}
-    for each in values:
-        is_wanted = type(each) is FunctionType and each.__name__ in functions
-        if is_wanted and (module := modules.get(id(each.__globals__))):
-            for name in _globals_loaded(each.__code__):
-                other = vars(module).get(name)
-                if type(other) is not ModuleType:
-                    read[module, name] = None
-                elif other in outline.modules:  # It reads such as `settings.depth`.
-                    used = outline.attributes_of[name] & {*names_in(each.__code__)}
-                    read |= {(other, attribute): None for attribute in sorted(used)}
-    return [(module, name) for module, name in read if name in outline.assigned_globals]
-
-
-def _globals_loaded(code: CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if instruction.opname == "LOAD_GLOBAL":
-            yield instruction.argval
-        elif isinstance(instruction.argval, CodeType):
-            yield from _globals_loaded(instruction.argval)

@@ -47,6 +47,7 @@ from arena.plugins.conventions.likeness import (
     fields_of,
     held_twice,
     is_object,
+    parts_of,
     within,
 )
 from arena.plugins.conventions.notation import moves_are_columns
@@ -54,10 +55,10 @@ from arena.plugins.conventions.objects import (
     WORK_FOR_ALL_OBJECTS,
     WORK_TO_MAKE_AN_OBJECT,
     as_written,
-    globals_read_by,
     is_frozen,
 )
 from arena.plugins.conventions.outline import ProgramOutline
+from arena.plugins.conventions.reach import Reach
 from arena.plugins.conventions.recording import SeenCall, SeenGame, callers_of
 from arena.plugins.conventions.replays import positions_to_replay
 from arena.plugins.conventions.seen_replays import (
@@ -132,15 +133,16 @@ class SeenObjects:
         self._objects: dict[tuple[int, ...], list[Choice]] = {}
         """The choices for each object by its identities: [] while its arguments are explained."""
         self._snapshots = [call.before for call in game.calls]
-
-        special = [name for name in outline.definitions if name[:2] == name[-2:] == "__"]
-        starts = {calls[0].code.co_name, *special} - {"__init__", "__repr__", "__str__"}
-        self._functions = starts.union(*map(outline.reach, starts))
-        """The functions that may run when the agent is called."""
-        mentioned = set[str]().union(*(outline.mentions[each] for each in self._functions))
-        updated = set[str]().union(*map(outline.updated_in, self._functions))
-        self._read = mentioned | updated
-        """The names of the attributes that those functions may read."""
+        self._held = [[*within(_roots_of(call.before))] for call in calls]
+        """All the values within reach at each call."""
+        name = calls[0].code.co_name
+        callable_by = [(name, each) for each in calls[0].before.arguments.values()]
+        callable_by += [
+            p for each in self._held[0] if is_object(each) for p in fields_of(each).items()
+        ]
+        if calls[0].subject is not None:
+            name = method_path(type(calls[0].subject), name)
+        self._reach = Reach(game.modules, [name], callable_by)
 
     def choices(self, name: str, samples: Samples) -> list[Choice]:
         """Return what an argument or a variable may stand for, or [] if it cannot be explained."""
@@ -166,9 +168,7 @@ class SeenObjects:
     def variables(self) -> dict[Name, list[Choice]]:
         """Return the choices for each global that the agent reads, and loading does not give it."""
         self._trials.run(lambda: None, 0)  # This puts the variables back as they were loaded.
-        classes = {type(each) for each in self._held[0] if is_object(each)}
-        read = globals_read_by(self._outline, self._functions, classes)
-        loaded = {each: vars(each[0]).get(each[1], MISSING) for each in read}
+        loaded = {each: vars(each[0]).get(each[1], MISSING) for each in self._reach.variables}
         different = {
             (module, name): value is MISSING
             or not all(are_alike(value, _global(c.before, module, name)) for c in self._calls)
@@ -193,6 +193,9 @@ class SeenObjects:
 
         `later` holds its value after each call. The result is [] if the variable is stale.
         """
+        if self._form.attribute and self._are_boards_of_objects(samples):
+            can_be_filled = len(parts_of(new)) == len(samples[0])
+            return [Choice(Role.BOARD, boards=1)] if can_be_filled else []
         if not differs:
             # The game has shown only one seat, in which the variable happens to name the mover.
             turns = self._plain(name, samples) if name in words.TURN else []
@@ -213,6 +216,22 @@ class SeenObjects:
         if samples[0] is MISSING or are_alike(new, samples[0]):
             return None
         return self.choices(name, [samples[0]] * len(samples))
+
+    def _are_boards_of_objects(self, samples: Samples) -> bool:
+        """Tell whether some values are boards whose cells are objects that hold the marks."""
+
+        def marks_on(cells: Any) -> Any:
+            if type(cells) is dict:
+                return {key: marks_on(each) for key, each in cells.items()}
+            if type(cells) is list:
+                return [*map(marks_on, cells)]
+            return field_at(cells, self._form.attribute)
+
+        code = self._outline.modules[0]
+        return all(
+            are_alike(marks_on(seen), spell_board(code, self._form, position))
+            for seen, position in zip(samples, self._positions, strict=True)
+        )
 
     def _heights(self, samples: Samples) -> list[Choice]:
         """Explain a list or an array that says how full each column is."""
@@ -250,16 +269,10 @@ class SeenObjects:
     # One object
 
     @cached_property
-    def _held(self) -> list[list[Any]]:
-        """All the values within reach at each call."""
-        return [[*within(_roots_of(call.before))] for call in self._calls]
-
-    @cached_property
     def _shared(self) -> set[int]:
         """The identities of the objects that the agent can reach in more than one way."""
         before = self._calls[0].before
-        read = globals_read_by(self._outline, self._functions, {*map(type, self._held[0])})
-        roots = [*before.arguments.values(), *(_global(before, *each) for each in read)]
+        roots = [*before.arguments.values(), *(_global(before, *e) for e in self._reach.variables)]
         twice = held_twice(roots)
         return {before.identity(each) for each in self._held[0] if id(each) in twice}
 
@@ -402,7 +415,7 @@ class SeenObjects:
         """Yield the path of each attribute that the agent may read, through the objects within."""
         for name, part in fields_of(seen).items():
             own = fields_of(made).get(name)
-            if as_written(name) not in self._read:
+            if name not in self._reach.attributes:
                 continue
             is_private = id(own) not in twice and self._identity(part) not in self._shared
             if is_object(part) and type(own) is type(part) and is_private and not is_frozen(own):
