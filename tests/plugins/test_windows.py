@@ -120,11 +120,12 @@ class Grid(Canvas):
         cell = event.y // side * 3 + event.x // side
         if board[cell] == " ":
             board[cell] = "X"
-            board[computer_move(board, level.get(), "O")] = "O"
+            board[computer_move(board, level.get() if depth.get() > 1 else "", "O")] = "O"
 root = Tk()
 level = StringVar(root)
 dialog = Toplevel(root)
 OptionMenu(dialog, level, "Easy", "Medium", "Hard").pack()
+depth = Scale(dialog, from_=1, to=4)
 Button(dialog, text="OK", command=dialog.destroy).pack()
 root.wait_window(dialog)
 Grid(root).pack()

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.person import Person
 from arena.plugins.conventions.vocabulary import Words
-from arena.plugins.scripts.window import WORD, Area, Button, Point, View
+from arena.plugins.scripts.window import WORD, Area, Button, Point, Setting, View
 
 _AVOIDED = Words(
     r"quit exit close help rules instructions about credits load save train\w* online network "
@@ -31,6 +31,8 @@ _CLICKS_BETWEEN_BUTTONS = 5
 _KEYS = "\r 54321"
 """The keys to try if nothing else helps. A digit may be a level, so the high ones come first."""
 _FEWEST_CELLS = 9
+_HIGHEST_LEVEL = 5
+"""A level that is a number is usually a depth, and a much greater one would take too long."""
 _CANDIDATE_POINTS = 3
 
 
@@ -88,9 +90,7 @@ class Clicker:
         for setting in view.settings:
             if setting.identity not in self._done:
                 self._done.add(setting.identity)
-                if setting.usual and re.fullmatch(r"[\d x]+", setting.usual):
-                    continue  # A size or a depth is left as it is.
-                options = sorted(setting.options, key=lambda option: option != setting.usual)
+                options = _worth_picking(setting)
                 setting.pick(options[self.choose(options, setting.question)])
                 return True
         return False
@@ -140,6 +140,19 @@ class Clicker:
         point = min(points, key=lambda at: abs(2 * at[0] - width) + abs(2 * at[1] - height))
         self._missed.add(point)
         return point
+
+
+def _worth_picking(setting: Setting) -> list[str]:
+    """List the options of a setting that may be picked, beginning with the usual one.
+
+    A size or a depth is left as it is, unless it is a level that merely starts at its lowest.
+    """
+    options = sorted(setting.options, key=lambda option: option != setting.usual)
+    if not re.fullmatch(r"[\d x]+", options[0]):
+        return options
+    numbers = [each for each in options if each.isdecimal() and int(each) <= _HIGHEST_LEVEL]
+    is_lowest_level = options[0] in ("0", "1") and len(numbers) > 2
+    return [max(numbers, key=int)] if is_lowest_level else options[:1]
 
 
 def _is_against_the_computer(label: str) -> bool:

@@ -34,6 +34,9 @@ _VARIABLES: dict[str, Callable[..., Any]] = {
     "IntVar": int,
     "StringVar": str,
 }
+_PASS_THEIR_VALUE = ("OptionMenu", "ComboBox", "Scale", "SegmentedButton", "Slider")
+"""The widgets that call their command with the value that was picked."""
+_MOST_NUMBERS = 100
 _YES_OR_NO = ["yes", "no"]
 
 
@@ -222,8 +225,10 @@ class _Widget(Model):
         view.buttons += [
             Button((self, label), label, partial(_handle, each)) for label, each in self._entries
         ]
-        if "values" in options:
-            values = {str(each): each for each in options["values"]}
+        low: Any = options.get("from_")
+        high: Any = options.get("to")
+        numbers = range(low, high + 1)[:_MOST_NUMBERS] if type(low) is type(high) is int else ()
+        if values := {str(each): each for each in options.get("values", numbers)}:
             self._offer(view, values, lambda label: self._pick(values[label]))
         elif self._kind.lower() == "radiobutton":
             group = [each for each in _open_widgets() if each._variable is self._variable]
@@ -250,7 +255,7 @@ class _Widget(Model):
     def _pick(self, value: object) -> None:
         self._variable.set(value)
         if (command := self._options.get("command")) is not None:
-            _handle(command, *[value] * ("values" in self._options))
+            _handle(command, *([value] if self._kind in _PASS_THEIR_VALUE else []))
         if handler := self._bindings.get("<<ComboboxSelected>>"):
             _handle(handler, self._event((0, 0)))
 
