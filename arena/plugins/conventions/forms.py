@@ -129,6 +129,8 @@ class Forms:
 
     def _mancala_arrangements(self, value: Any, container: Container) -> list[BoardForm]:
         keys = tuple(value) if container is Container.DICT else ()
+        if not all(type(key) in (int, str) for key in keys):
+            return []
         if len(keys) == 2 * self.width:
             rings = distinct(ring for shape in RING_SHAPES for ring in _rings(keys, shape))
             return [BoardForm(Shape.RING, container, 0, keys=each) for each in rings]

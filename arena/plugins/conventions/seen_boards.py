@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import permutations
+from itertools import chain, permutations
 from operator import eq
 from typing import Any, NamedTuple
 
 from arena.core.errors import InputError
 from arena.core.position import Position, game_of, position_after, read_position
-from arena.plugins.conventions.boards import seeds_in, seeds_on
+from arena.plugins.conventions.boards import holes, is_flat, seeds_on, sides
 from arena.plugins.conventions.convention import BoardForm, Mark, OwnNumber, Shape
 from arena.plugins.conventions.forms import NO_BOARD, Forms
 from arena.plugins.conventions.notation import PASS, moves_are_columns
@@ -95,24 +95,27 @@ def _grid_games(boards: Sequence[Any], forms: Forms) -> Iterator[ShownGame]:
 def _with_marks(layout: BoardForm, grids: list[Grid], forms: Forms) -> list[BoardForm]:
     """Return a layout with each choice of marks that its cells allow."""
     cells = [[cell for row in grid for cell in row] for grid in grids]
-    empty: Mark | OwnNumber = Counter(cells[0]).most_common(1)[0][0]
-    pieces = [cell for each in cells for cell in each if cell != empty]
-    for own in OwnNumber:
-        numbers = [str(n) if own.is_text else n for n in range(own.base, own.base + len(cells[0]))]
-        if sum(map(eq, cells[0], numbers)) > len(numbers) / 2:
-            empty = own
-            pieces = [c for each in cells for c, n in zip(each, numbers, strict=True) if c != n]
-            break
+    empty, empty_board = _emptiness_of(cells[0])
+    pieces = [a for each in cells for a, b in zip(each, empty_board, strict=True) if a != b]
     seen = [*dict.fromkeys(pieces)]
-    is_a_list_of_numbers = isinstance(empty, OwnNumber) and any(each in numbers for each in seen)
-    if is_a_list_of_numbers or len(seen) > _MOST_VALUES or (layout.is_sparse and empty is not None):
+    if len(seen) > _MOST_VALUES or (layout.is_sparse and empty is not None):
         return []
     layout = replace(layout, empty=empty)
     pairs = [*permutations(seen, 2)]
     if not pairs:
         guesses = [pair for pair in forms.pairs_for(layout, seen) if {*seen} <= {*pair}]
         pairs = [each for pair in guesses[:_MOST_GUESSES] for each in (pair, pair[::-1])]
-    return [replace(layout, marks=pair) for pair in pairs]
+    return [replace(layout, marks=pair) for pair in pairs if {*pair}.isdisjoint(empty_board)]
+
+
+def _emptiness_of(cells: list[Any]) -> tuple[Mark | OwnNumber, list[Any]]:
+    """Return the empty mark of a board early in a game, and its cells as they were at the start."""
+    for own in OwnNumber:
+        numbers = [str(n) if own.is_text else n for n in range(own.base, own.base + len(cells))]
+        if sum(map(eq, cells, numbers)) > len(cells) / 2:
+            return own, numbers
+    [(commonest, _)] = Counter(cells).most_common(1)
+    return commonest, [commonest] * len(cells)
 
 
 def _reach_grid(form: BoardForm, position: Position, grid: Grid) -> Position | None:
@@ -168,13 +171,21 @@ def _mancala_games(boards: Sequence[Any], forms: Forms) -> Iterator[ShownGame]:
 
 def _reach_seeds(form: BoardForm, position: Position, board: Any) -> Position | None:
     """Return the position that a mancala board shows, if it is within two turns of another."""
-    seeds = seeds_on(board, form)
-    return next((p for p in _within_two_turns(position) if seeds_in(form, p, 0) == seeds), None)
+    rows = [seeds_on(board, form)] if is_flat(form) else seeds_on(board, form)
+    places = holes(form.shape, len(position.board[0]) - 1)
+    seeds = [*zip(chain(*places), chain(*rows), strict=True)]
+    for after, by_player in _within_two_turns(position):
+        if all(by_player[side ^ form.is_upside_down][at] == count for (side, at), count in seeds):
+            return after
+    return None
 
 
 @lru_cache(32)
-def _within_two_turns(start: Position) -> list[Position]:
-    """List a position and those up to the end of its opponent's next turn, the nearest first."""
+def _within_two_turns(start: Position) -> list[tuple[Position, list[list[int]]]]:
+    """List a position and those up to the end of its opponent's next turn, the nearest first.
+
+    With each come the seeds of the first player's side and of the second's.
+    """
     found, latest = [start], [(start, 0)]
     for _ in range(_MOST_SOWINGS):
         latest = [
@@ -184,7 +195,7 @@ def _within_two_turns(start: Position) -> list[Position]:
             for after in map(position.play, position.legal_moves())
         ]
         found += [position for position, _ in latest]
-    return found
+    return [(each, sides(BoardForm(Shape.RING), each, 0)) for each in found]
 
 
 def _chess_games(boards: Sequence[Any], start: Position) -> list[ShownGame]:
