@@ -176,8 +176,8 @@ def test_an_object_that_builds_a_window_can_be_made_in_a_game(write):
                 root = tk.Tk()
                 root.geometry("+%d+0" % (root.winfo_screenwidth() / 2))
                 self.buttons = {tk.Button(root, text=str(n)): n for n in range(7)}
-                for child in root.winfo_children():
-                    child.destroy()
+                assert root.winfo_children() == [*self.buttons]
+                tk.Canvas(root).itemconfig(1, {"fill": "red"})
                 root.mainloop()
         def agent(obs):
             game = Game()

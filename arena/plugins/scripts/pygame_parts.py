@@ -48,6 +48,11 @@ def _numbers(*values: Any) -> list[Any]:
     return [each if type(each) is StandIn else int(each) for each in flat]
 
 
+def _point(*values: Any) -> list[Any]:
+    """Return two coordinates, which may have been given as a pair or as one placeholder."""
+    return (2 * _numbers(*values))[:2]
+
+
 def _are_known(numbers: Sequence[Any]) -> bool:
     return not any(type(each) is StandIn for each in numbers)
 
@@ -103,21 +108,24 @@ class Rect(Model):
     def __getitem__(self, index: Any) -> Any:
         return [*self][index]
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rect | tuple | list) and [*self] == _numbers(other)
+
     def copy(self) -> "Rect":
         return Rect(*self)
 
     def move(self, *offset: Any) -> "Rect":
-        across, down = _numbers(*offset)
+        across, down = _point(*offset)
         return Rect(self.x + across, self.y + down, self.size)
 
     def inflate(self, *growth: Any) -> "Rect":
-        across, down = _numbers(*growth)
+        across, down = _point(*growth)
         return Rect(self.x - across // 2, self.y - down // 2, self.w + across, self.h + down)
 
     def collidepoint(self, *point: Any) -> bool:
         if visitor():
             kept(_Display).note_shape(self)
-        return self.holds(_numbers(*point))
+        return self.holds(_point(*point))
 
     def holds(self, point: Sequence[Any]) -> bool:
         x, y = point

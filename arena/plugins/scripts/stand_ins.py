@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from numbers import Number
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any, NoReturn
 
 from arena.core.user_code import is_user_file
@@ -195,7 +195,8 @@ class StandIn:
                 return self._model_._given[name]
             is_waiting = is_loading() and path.endswith(_WAITING_CALLS)
             if not (name.startswith("_") or is_waiting) and hasattr(self._model_, name):
-                return getattr(self._model_, name)
+                part = getattr(self._model_, name)
+                return partial(_try_part, self, part) if type(part) is MethodType else part
         return StandIn(path, self._why_, self._library_)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -234,7 +235,7 @@ class StandIn:
         if is_loading() and self._path_.endswith(_WAITING_CALLS):
             raise EndOfLoading
         if self._library_ and (function := self._library_.function_at(self._path_)):
-            return function(*arguments, **keywords)
+            return _try_part(self, function, *arguments, **keywords)
         why, given = self._why_, (*arguments, *keywords.values())
         if why.is_missing and len(given) == 1 and type(given[0]) in (FunctionType, type):
             # A decorator has swallowed the user's code, so no call of the result can be ignored.
@@ -278,6 +279,17 @@ class StandIn:
 
     def __exit__(self, *_: object) -> None:
         pass
+
+
+def _try_part(owner: StandIn, part: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """Call a working part of a replaced library, or give a placeholder if it fails.
+
+    A part knows only the usual ways to call it, and a program must not be blamed for another.
+    """
+    try:
+        return part(*arguments, **keywords)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return _unknown_result(owner)
 
 
 def _is_constant(value: Any) -> bool:

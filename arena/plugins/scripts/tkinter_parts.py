@@ -93,8 +93,10 @@ class _Widget(Model):
         self._is_destroyed = False
         self.outside: Any = StandIn(f"tkinter.{kind}()", _WHY, self)
         """The object by which the program knows this widget."""
-        if master is not None:
+        self._children: list[_Widget] = []
+        if self._master:
             self.master = master
+            self._master._children.append(self)
         if values and kind == "OptionMenu":
             options.update(variable=values[0], values=values[1:])
         variable = _model_of(options.get("variable", options.get("textvariable")))
@@ -161,7 +163,7 @@ class _Widget(Model):
         return not self._is_destroyed and (not self._master or self._master.winfo_exists())
 
     def winfo_children(self) -> list[Any]:
-        return [each.outside for each in _open_widgets() if each._master is self]
+        return [each.outside for each in self._children if not each._is_destroyed]
 
     def winfo_width(self) -> int:
         return self._side("width")
