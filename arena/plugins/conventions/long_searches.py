@@ -3,12 +3,16 @@
 Once a function that calls itself has run for long enough, each further call of it gives the same
 result as the last one, at once. The calls under way then finish their loops, and the outermost
 returns a legal move. So the program's own game goes on, and the depth that it asked for is seen.
+The same is done to a function that returns a score, once a long loop has called it many times.
 """
 
 import copy
 import gc
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
+from numbers import Real
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
@@ -17,6 +21,7 @@ from arena.plugins.conventions.trials import OnReturn, report_return
 
 WORK_BETWEEN_LOOKS = 6_000
 """A call has run for long enough if it is found on the stack at two looks in a row."""
+_TIMES_FOR_A_SCORER = 8
 
 
 class SearchCutter:
@@ -26,8 +31,11 @@ class SearchCutter:
         self._on_cut = on_cut
         self._next_look = WORK_BETWEEN_LOOKS
         self._stack: set[FrameType] = set()
-        self._slow: set[CodeType] = set()
+        self._searches: set[CodeType] = set()
         """The functions that have a call under way which has run for long enough."""
+        self._scorers: set[CodeType] = set()
+        """The functions that such a call has been found in again and again."""
+        self._times_found: Counter[tuple[FrameType, CodeType]] = Counter()
         self._replaced: dict[CodeType, list[FunctionType]] = {}
 
     def watch(self, frame: FrameType, work: int) -> OnReturn | None:
@@ -35,8 +43,9 @@ class SearchCutter:
         if work > self._next_look:
             self._next_look = work + WORK_BETWEEN_LOOKS
             self._look_at_stack(frame.f_back)
-        code = frame.f_code
-        return partial(self._repeat_result, code) if code in self._slow else None
+        if frame.f_code in self._searches or frame.f_code in self._scorers:
+            return partial(self._repeat_result, frame.f_code)
+        return None
 
     def restore(self) -> None:
         """Give every function its own code back. Call this when the trial has ended."""
@@ -49,14 +58,23 @@ class SearchCutter:
             if frame.f_trace and is_plain_function(frame.f_code):
                 stack.append(frame)
             frame = frame.f_back
-        for frame in reversed(stack):
-            if frame in self._stack and frame.f_code not in self._slow:
-                self._slow.add(frame.f_code)
+        stack.reverse()
+        for frame in stack:
+            if frame in self._stack and frame.f_code not in self._searches:
+                self._searches.add(frame.f_code)
                 report_return(frame, partial(self._end, frame.f_code))
+        for caller, called in pairwise(stack):
+            if caller in self._stack and called not in self._stack:
+                self._times_found[caller, called.f_code] += 1
+                if self._times_found[caller, called.f_code] == _TIMES_FOR_A_SCORER:
+                    self._scorers.add(called.f_code)
+                    report_return(caller, partial(self._end, called.f_code))
         self._stack = set(stack)
 
     def _repeat_result(self, code: CodeType, result: Any, has_failed: bool) -> None:
-        if has_failed or code in self._replaced or code not in self._slow:
+        is_score = isinstance(result, Real) and not isinstance(result, bool)
+        may_repeat = code in self._searches or (is_score and code in self._scorers)
+        if has_failed or code in self._replaced or not may_repeat:
             return
         functions = [each for each in gc.get_referrers(code) if type(each) is FunctionType]
         self._replaced[code] = functions
@@ -65,9 +83,13 @@ class SearchCutter:
         self._on_cut()
 
     def _end(self, code: CodeType, *_: object) -> None:
-        self._slow.discard(code)
+        self._searches.discard(code)
+        self._scorers.discard(code)
         for function in self._replaced.pop(code, ()):
             function.__code__ = code
+            cached = function.__globals__.get(function.__name__)
+            if hasattr(type(cached), "cache_clear"):  # It has remembered the repeated result.
+                cached.cache_clear()  # type: ignore[union-attr]
 
 
 def _code_returning(result: Any, free_variables: int) -> CodeType:

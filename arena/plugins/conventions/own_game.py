@@ -9,19 +9,24 @@ import __future__
 
 import ast
 import builtins
+import os
+import re
 import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from arena.core.game import Game
 from arena.core.source import FileSource, Source
+from arena.core.user_code import is_user_file
+from arena.plugins.calling import accepts
 from arena.plugins.conventions.clicking import Clicker
 from arena.plugins.conventions.long_searches import SearchCutter
 from arena.plugins.conventions.outline import modules_of
@@ -34,6 +39,7 @@ from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.stand_ins import NotKnownError, take_refusal
 from arena.plugins.scripts.window import visited_by
 from arena.plugins.syntax import is_future_import, parse_or_empty
+from arena.processes import audit
 
 WORK_FOR_ALL_GAMES = 2_500_000
 WORK_FOR_A_GAME = 1_200_000
@@ -42,8 +48,12 @@ _WORK_WITHOUT_NEWS = 400_000
 _WORK_PER_RECORDED_CALL = 500
 _WORK_FOR_AN_IMPORT = 400_000
 _MOST_ENTRIES = 4
-_MOST_RUNS = 30
+_MOST_RUNS_OF_A_FILE = 20
 _MOST_GAMES = 6
+_MAIN_FUNCTION = re.compile(r"main|(play|run|start)(_?game)?|game(_?loop)?", re.I)
+
+_own_files: set[str] = set()
+"""While a program's games are watched, this holds the only files of a user that may run."""
 
 
 def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenGame]:
@@ -56,10 +66,11 @@ def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenG
         return []
     watcher = _Watcher(module, source, game)
     games: list[SeenGame] = []
-    for entry in watcher.entries():
-        games += watcher.games_of(entry)
-        if any(_promise(each)[0] and each.answers for each in games):
-            break
+    with _running_only(source):
+        for entry in watcher.entries():
+            games += watcher.games_of(entry)
+            if any(_promise(each)[0] and any(c.turn for c in each.calls) for each in games):
+                break
     return sorted(games, key=_promise, reverse=True)
 
 
@@ -76,16 +87,20 @@ class _Watcher:
     def __init__(self, module: ModuleType, source: FileSource, game: Game) -> None:
         self._module, self._source, self._game = module, source, game
         self._runs = self._work = 0
+        self._cuts_searches = True
 
     def entries(self) -> Iterator[ModuleType]:
         """Yield the modules that may be the main program. Each is imported when its turn comes."""
         yield self._module
         for path, name in islice(starting_files(self._source).items(), _MOST_ENTRIES):
+            self._runs = 0
             if self._has_work_left() and (entry := self._import(path, name)):
                 yield entry
 
     def _import(self, path: Path, name: str) -> ModuleType | None:
         """Import one of the project's files on trial, as far as its own game."""
+        if self._source.place.root_is_package:
+            name = f"{self._module.__name__.partition('.')[0]}.{name}"
         keyboard = builtins.input  # The loader has its own way with a script that asks a question.
 
         def load() -> ModuleType:
@@ -126,7 +141,7 @@ class _Watcher:
                 yield seen
 
     def _has_work_left(self) -> bool:
-        return self._runs < _MOST_RUNS and self._work < WORK_FOR_ALL_GAMES
+        return self._runs < _MOST_RUNS_OF_A_FILE and self._work < WORK_FOR_ALL_GAMES
 
     def _run_until_accepted(
         self, entry: ModuleType, statements: Sequence[CodeType], plan: Plan
@@ -136,6 +151,10 @@ class _Watcher:
         while True:
             seen, person, was_stopped = self._run(entry, statements, plan)
             runs.append((seen, person))
+            is_cut = any(call.was_shortened and not call.after for call in seen.calls)
+            if seen.error and is_cut and self._cuts_searches:  # The cut may have broken it.
+                self._cuts_searches = False
+                continue
             has_gone_far = person.moves > 1 or (_promise(seen)[1] and not seen.error)
             if was_stopped or has_gone_far or not person.blame_last_answer(seen.error):
                 break
@@ -156,7 +175,7 @@ class _Watcher:
         def watch(frame: FrameType) -> OnReturn | None:
             nonlocal last_news
             work_so_far = work()
-            on_return = cutter.watch(frame, work_so_far)
+            on_return = cutter.watch(frame, work_so_far) if self._cuts_searches else None
             if recorder.enter(frame):
                 last_news = work_so_far
                 return recorder.leave
@@ -195,7 +214,8 @@ def _as_main_program(
         (sys, "stdin", Keyboard(person.type)),
         (sys, "argv", [str(entry.__file__)]),
         (sys, "path", [*sys.path]),
-        (threading.Thread, "start", lambda thread: thread.run()),
+        (threading.Thread, "start", _run_at_once),
+        (threading.Condition, "wait", _wait_in_vain),
         (threading.Thread, "join", lambda *_, **__: None),
     ]
     with ExitStack() as stack:
@@ -205,6 +225,45 @@ def _as_main_program(
         stack.enter_context(redirect_stdout(person.screen))
         stack.enter_context(visited_by(Clicker(person)))
         yield
+
+
+def _run_at_once(thread: threading.Thread) -> None:
+    """Act as `Thread.start`, in a way that is the same every time. A library's thread never runs."""
+    if is_user_file(sys._getframe(1).f_code.co_filename) and not isinstance(
+        thread, threading.Timer
+    ):
+        thread.run()
+
+
+def _wait_in_vain(_: threading.Condition, timeout: float | None = None) -> bool:
+    """Act as `Condition.wait`, by which events and queues wait, when no other thread will run."""
+    if timeout is None:
+        raise Stopped("it waits for another thread")
+    return False
+
+
+@cache
+def _guard_other_files() -> None:
+    """Begin to check which files a game runs. This cannot be undone."""
+    audit.listen(["exec"], _refuse_another_file)
+
+
+def _refuse_another_file(_: str, arguments: tuple[Any, ...]) -> None:
+    """Stop a game that finds a file to run by itself, as a teacher's runs each student's."""
+    file = getattr(arguments[0], "co_filename", "")
+    if _own_files and file not in _own_files and os.path.isfile(file) and is_user_file(file):
+        raise Stopped(f"it runs {Path(file).name}, which is not known to be part of it")
+
+
+@contextmanager
+def _running_only(source: FileSource) -> Iterator[None]:
+    """Within a `with` block, let no Python file of a user run but those of one source."""
+    _guard_other_files()
+    _own_files.update(str(file.path) for file in source.files)
+    try:
+        yield
+    finally:
+        _own_files.clear()
 
 
 def _top_level_of(module: ModuleType) -> list[CodeType]:
@@ -218,8 +277,20 @@ def _top_level_of(module: ModuleType) -> list[CodeType]:
             flags = __future__.annotations.compiler_flag
         elif not _is_defined(statement, vars(module)):
             statements.append(_as_in_main_program(statement))
+    statements += _calls_of_main(tree, vars(module))
     with warnings.catch_warnings(action="ignore"):
         return [compile(ast.Module([each], []), path, "exec", flags, True) for each in statements]
+
+
+def _calls_of_main(tree: ast.Module, variables: dict[str, Any]) -> list[ast.stmt]:
+    """Return a call of a function such as `main`, if a file has one but leaves it to its user."""
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return [
+        ast.parse(f"{name}()").body[0]
+        for name, value in variables.items()
+        if _MAIN_FUNCTION.fullmatch(name) and name not in used and type(value) is FunctionType
+        if value.__globals__ is variables and accepts(value, [], {})
+    ][:1]
 
 
 def _is_defined(statement: ast.stmt, variables: dict[str, Any]) -> bool:

@@ -89,14 +89,15 @@ class Person:
 
         Raise `SeenEnough` if the game is to end here.
         """
-        boards = contents_of_boards(self._modules, [*self._frames()])
+        frames = [*self._frames()]
+        boards = contents_of_boards(self._modules, frames)
         sizes = {len(each) for each in self._boards}
         has_moved = any(len(each) in sizes for each in boards - self._boards)
         self._boards, self.has_been_asked = boards, True
         self._waits_since_move += 1
         if has_moved:
             self._accept()
-        self._recorder.note_waiting(self.moves)
+        self._recorder.note_waiting(self.moves, frames)
         if self.moves >= MOVES_TO_MAKE or self._waits_since_move > _MOST_WAITS_FOR_A_MOVE:
             raise SeenEnough
         if self._waits_since_move > _MOST_WAITS_FOR_A_MOVE // 2 and self.moves:
@@ -113,7 +114,9 @@ class Person:
             self._recorder.forget_since(self._calls_before[place])
         self._calls_before[place] = len(self._recorder.calls)
         question = shown.strip().rpartition("\n")[2]
-        is_move = place in self._working or is_about_a_move(question)
+        # A number that is asked for again, after a board has changed, is a move.
+        is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
+        is_move = place in self._working or is_repeated or is_about_a_move(question)
         offered, guesses, alternatives = ways_to_set(shown, codes, self._game)
         moves = ways_to_move(question, codes, self._game)
         repeated = [way for way in moves for _ in range(_TRIES_OF_ONE_WAY)]

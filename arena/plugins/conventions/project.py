@@ -28,6 +28,15 @@ _MOST_CALLERS = 4
 _MOST_STARTERS = 8
 _MOST_CLASS_FILES = 2
 _TEST = re.compile(r"^(test|conftest|bench)|_tests?$", re.I)
+_KIND_OF_PLAYER = re.compile(
+    r"(_|ai|agents?|players?|bots?|engine|algorithms?|search|base|abstract|human|manual|user|random"
+    r"|computer|greedy|heuristic|rules?|based|simple|smart|easy|medium|hard|mini?|max|expecti|nega"
+    r"|alpha|beta|zero|pruning|mcts|monte|carlo|pure|q|learning|game|board|gui|main)+",
+    re.I,
+)
+_NOT_A_GAME = re.compile(r"^__init__$|test|bench|train|eval|plot|experiment|profil|setup", re.I)
+_MAIN = words.Words("main play run human")
+_DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _BUILT_IN_ATTRIBUTES = frozenset({*dir(list), *dir(dict), *dir(set), *dir(str)})
 
 
@@ -59,7 +68,9 @@ def with_own_game(source: FileSource, callers: list[CallingFile]) -> FileSource:
     waiting = [*callers]
     for caller in islice(waiting, _MOST_STARTERS):
         reached = _files_run_by(caller)
-        if any(_is_another_agent(path, agent) for path in reached - own):
+        # A package counts as all of its files, but only those that are imported would run.
+        others = [path for path in reached - own if _is_another_agent(path, agent)]
+        if any(any(_importers_of(path, reached)) for path in others):
             continue
         starters.append(caller)
         paths |= reached
@@ -72,7 +83,7 @@ def with_own_game(source: FileSource, callers: list[CallingFile]) -> FileSource:
 def starting_files(source: FileSource) -> dict[Path, str]:
     """Return those of a source's files that lead to the agent's, each with its module's name.
 
-    A file that no other imports is likeliest to be the main program, and so comes first.
+    Those likeliest to be the main program come first. Tests and experiments are left out.
     """
     agent, paths = source.file.path, [file.path for file in source.imports]
     found: dict[Path, Path] = {}
@@ -83,10 +94,18 @@ def starting_files(source: FileSource) -> dict[Path, str]:
             if each.path not in found:
                 found[each.path] = each.root
                 waiting.append(each.path)
+    games = [path for path in found if not _NOT_A_GAME.search(path.stem) and _runs_code(path)]
+    games.sort(key=lambda path: (path.stem not in _MAIN, path in imported))
     return {
         path: _module_name(path, agent.parent if found[path] == agent.parent else source.folder)
-        for path in sorted(found, key=lambda path: (path in imported, path.stem != "main"))
+        for path in games
     }
+
+
+def _runs_code(path: Path) -> bool:
+    """Tell whether a file's top level does more than import and define things."""
+    acting = [each for each in parse_or_empty(path).body if not isinstance(each, _DEFINITIONS)]
+    return any(isinstance(node, ast.Call) for each in acting for node in ast.walk(each))
 
 
 def module_names_of(source: FileSource) -> set[str]:
@@ -162,7 +181,7 @@ def _files_near(source: FileSource) -> Iterator[Path]:
     """Yield the Python files beside the agent's, and in the folders above, below and beside."""
     agent = source.file.path
     folders = [*agent.parents[: max(source.place.depth, 1) + 1]]
-    for outer in agent.parents[:2]:
+    for outer in agent.parents[: max(source.place.depth, 1) + 1]:
         with suppress(OSError):
             inner = [*islice(outer.glob("*/"), _MOST_FOLDERS + 1)]
             if len(inner) <= _MOST_FOLDERS:  # A folder with more is no single project.
@@ -200,9 +219,14 @@ def _imports_of(agent: Path, file: Path) -> Iterator[CallingFile]:
 
 
 def _is_another_agent(path: Path, agent: Path) -> bool:
-    """Tell whether a file seems to be a classmate's: it, or its folder, has an agent like this."""
+    """Tell whether a file seems to be a classmate's: it, or its folder, has an agent like this.
+
+    A file that is named for a kind of player, and not for an author, is the same project's.
+    """
     if path.parent != agent.parent and path.with_name(agent.name).is_file():
         return True
+    if _KIND_OF_PLAYER.fullmatch(path.stem):
+        return False
     shared = _functions_in(path) & _functions_in(agent)
     return any(name in words.AGENT and name not in words.HELPING for name in shared)
 

@@ -140,12 +140,14 @@ class Recorder:
         self._running: list[_Running] = []
         self._counts: Counter[Hashable] = Counter()
         self._waits = self._turn = 0
+        self._waiting: Sequence[FrameType] = ()
+        """The calls that last waited for the person. They run the game, recorded or not."""
 
     def enter(self, frame: FrameType) -> bool:
         """Record a call that is beginning. Return False if it is left out."""
         code, caller = frame.f_code, self._caller_of(frame)
         outer = self._running[-1] if self._running else None
-        is_in_recorded_call = caller is (outer.frame if outer else None)
+        is_in_recorded_call = caller is (outer.frame if outer else None) or caller in self._waiting
         if not is_in_recorded_call or not is_plain_function(code) or not frame.f_back:
             return False
         if any(
@@ -200,8 +202,9 @@ class Recorder:
         for each in self._running:
             each.call.was_shortened |= each.waits_before == self._waits
 
-    def note_waiting(self, turn: int) -> None:
-        """Record that the program waits for the person, who has made `turn` moves so far."""
+    def note_waiting(self, turn: int, frames: Sequence[FrameType]) -> None:
+        """Record that some frames wait for the person, who has made `turn` moves so far."""
+        self._waiting = frames
         self._waits += 1
         self._turn = turn
         self._counts.clear()
