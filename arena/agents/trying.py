@@ -72,7 +72,7 @@ def try_in_project(
     if first and _names_other_modules(first, project, source):
         return project, first
     first = first or try_program(spec, source, None, options, game, limits, files)
-    if not (first and (first.problem or first.notes)):
+    if not (first and (first.problem or (first.notes and not first.is_seen))):
         return source, first
     wider, modules = with_class_files(source, callers)
     if not (modules and spec.may_see(wider.files)):

@@ -130,7 +130,7 @@ class TrialHost:
         convention = _as_json(found.convention)
         if found.is_settled and found.convention:
             interface = self._interface_for(found.convention, found.interface)
-            return TrialReport(convention, interface, notes=found.notes)
+            return TrialReport(convention, interface, notes=found.notes, is_seen=found.is_seen)
         if takes_a_position is None:  # Nothing else fits, and it was at work on the position.
             return TrialReport(takes_a_position=True)
         causes = [f"It {warning.rstrip('.')}." for warning in loading_warnings(self._module)]

@@ -36,7 +36,8 @@ class SearchCutter:
         self._scorers: set[CodeType] = set()
         """The functions that such a call has been found in again and again."""
         self._times_found: Counter[tuple[FrameType, CodeType]] = Counter()
-        self._replaced: dict[CodeType, list[FunctionType]] = {}
+        self._functions: dict[CodeType, list[FunctionType]] = {}
+        self._replaced: set[CodeType] = set()
 
     def watch(self, frame: FrameType, work: int) -> OnReturn | None:
         """Take note of a call that begins when the trial has done so much `work`."""
@@ -50,7 +51,7 @@ class SearchCutter:
     def restore(self) -> None:
         """Give every function its own code back. Call this when the trial has ended."""
         for code in [*self._replaced]:
-            self._end(code)
+            self._give_back(code)
 
     def _look_at_stack(self, frame: FrameType | None) -> None:
         stack = []
@@ -62,13 +63,13 @@ class SearchCutter:
         for frame in stack:
             if frame in self._stack and frame.f_code not in self._searches:
                 self._searches.add(frame.f_code)
-                report_return(frame, partial(self._end, frame.f_code))
+                report_return(frame, partial(self._end, self._searches, frame.f_code))
         for caller, called in pairwise(stack):
             if caller in self._stack and called not in self._stack:
                 self._times_found[caller, called.f_code] += 1
                 if self._times_found[caller, called.f_code] == _TIMES_FOR_A_SCORER:
                     self._scorers.add(called.f_code)
-                    report_return(caller, partial(self._end, called.f_code))
+                    report_return(caller, partial(self._end, self._scorers, called.f_code))
         self._stack = set(stack)
 
     def _repeat_result(self, code: CodeType, result: Any, has_failed: bool) -> None:
@@ -76,16 +77,22 @@ class SearchCutter:
         may_repeat = code in self._searches or (is_score and code in self._scorers)
         if has_failed or code in self._replaced or not may_repeat:
             return
-        functions = [each for each in gc.get_referrers(code) if type(each) is FunctionType]
-        self._replaced[code] = functions
-        for function in functions:
+        if code not in self._functions or "<locals>" in code.co_qualname:
+            self._functions[code] = [f for f in gc.get_referrers(code) if type(f) is FunctionType]
+        self._replaced.add(code)
+        for function in self._functions[code]:
             function.__code__ = _code_returning(result, len(code.co_freevars))
         self._on_cut()
 
-    def _end(self, code: CodeType, *_: object) -> None:
-        self._searches.discard(code)
-        self._scorers.discard(code)
-        for function in self._replaced.pop(code, ()):
+    def _end(self, slow: set[CodeType], code: CodeType, *_: object) -> None:
+        """Take a function out of one of the two sets, as the call that put it there has ended."""
+        slow.discard(code)
+        if code in self._replaced and not (code in self._searches or code in self._scorers):
+            self._give_back(code)
+
+    def _give_back(self, code: CodeType) -> None:
+        self._replaced.remove(code)
+        for function in self._functions[code]:
             function.__code__ = code
             cached = function.__globals__.get(function.__name__)
             if hasattr(type(cached), "cache_clear"):  # It has remembered the repeated result.

@@ -45,7 +45,6 @@ WORK_FOR_ALL_GAMES = 2_500_000
 WORK_FOR_A_GAME = 1_200_000
 _WORK_WITHOUT_NEWS = 400_000
 """A game is stopped once it has run so many lines without a call that is worth recording."""
-_WORK_PER_RECORDED_CALL = 500
 _WORK_FOR_AN_IMPORT = 400_000
 _MOST_ENTRIES = 4
 _MOST_RUNS_OF_A_FILE = 20
@@ -197,7 +196,7 @@ class _Watcher:
             cutter.restore()
         self._runs += 1
         calls = recorder.finish()
-        self._work += work() + _WORK_PER_RECORDED_CALL * len(calls)
+        self._work += work() + recorder.work + person.work
         was_stopped = isinstance(trial.error, Stopped)
         error = None if isinstance(trial.error, Stopped | SystemExit) else trial.error
         seen = SeenGame(entry.__name__, self._modules, calls, person.answers(), error)
@@ -228,10 +227,9 @@ def _as_main_program(
 
 
 def _run_at_once(thread: threading.Thread) -> None:
-    """Act as `Thread.start`, in a way that is the same every time. A library's thread never runs."""
-    if is_user_file(sys._getframe(1).f_code.co_filename) and not isinstance(
-        thread, threading.Timer
-    ):
+    """Act as `Thread.start`, in the same way every time. A library's thread never runs."""
+    is_own = is_user_file(sys._getframe(1).f_code.co_filename)
+    if is_own and not isinstance(thread, threading.Timer):
         thread.run()
 
 

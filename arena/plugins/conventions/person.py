@@ -22,10 +22,11 @@ from arena.plugins.conventions.made_boards import contents_of_boards
 from arena.plugins.conventions.prompts import is_about_a_move, ways_to_move, ways_to_set
 from arena.plugins.conventions.prompts import ranked as ranked_options
 from arena.plugins.conventions.recording import Answer, Recorder
-from arena.plugins.conventions.trials import Stopped
+from arena.plugins.conventions.trials import Stopped, uncounted
 
 MOVES_TO_MAKE = 3
 _MOST_WAITS_FOR_A_MOVE = 120
+_WORK_PER_WAIT = 1000
 _TRIES_OF_ONE_WAY = 4
 _TRIES_OF_A_WORKING_WAY = 40
 _STRIKES_TO_BAN = 2
@@ -73,7 +74,8 @@ class Person:
         self.screen = _Screen()
         self.moves = 0
         """How many times a board has changed after the person did something."""
-        self.has_been_asked = False
+        self.work = 0
+        """What the person has cost so far, in the units of a trial's work."""
         self._boards: set[tuple[object, ...]] = set()
         self._waits_since_move = 0
         self._accepted: list[_Given] = []
@@ -90,10 +92,12 @@ class Person:
         Raise `SeenEnough` if the game is to end here.
         """
         frames = [*self._frames()]
-        boards = contents_of_boards(self._modules, frames)
+        with uncounted():
+            boards = contents_of_boards(self._modules, frames)
+        self.work += _WORK_PER_WAIT + sum(map(len, boards))
         sizes = {len(each) for each in self._boards}
         has_moved = any(len(each) in sizes for each in boards - self._boards)
-        self._boards, self.has_been_asked = boards, True
+        self._boards = boards
         self._waits_since_move += 1
         if has_moved:
             self._accept()

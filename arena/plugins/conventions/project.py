@@ -34,7 +34,9 @@ _KIND_OF_PLAYER = re.compile(
     r"|alpha|beta|zero|pruning|mcts|monte|carlo|pure|q|learning|game|board|gui|main)+",
     re.I,
 )
-_NOT_A_GAME = re.compile(r"^__init__$|test|bench|train|eval|plot|experiment|profil|setup", re.I)
+_NOT_A_GAME = re.compile(
+    r"(?i)^__init__$|test|bench|train|eval|plot|experim|profil|perform|generat"
+)
 _MAIN = words.Words("main play run human")
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _BUILT_IN_ATTRIBUTES = frozenset({*dir(list), *dir(dict), *dir(set), *dir(str)})

@@ -15,17 +15,20 @@ moves of the person, and a function's calls of itself not at all.
 """
 
 import inspect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple
 
-from arena.plugins.conventions.snapshots import Snapshot, take_snapshot
+from arena.plugins.conventions.snapshots import Camera, Snapshot
 
-_MOST_FROM_ONE_PLACE = 4
-_MOST_CALLS = 1200
-_DEEPEST = 12
+_MOST_FROM_ONE_PLACE = 4, 4, 4, 3, 3, 2, 1, 1, 0
+"""How many calls from one place are recorded between two waits, by how deep they are."""
+_MOST_WAITS_WITH_ONE_CALL = 3
+_WORK_PER_CALL = 300
+_WORK_PER_PART = 10
+_MOST_WORK = 1_000_000
 
 
 @dataclass(eq=False, repr=False)
@@ -134,40 +137,48 @@ class Recorder:
     """Builds the tree of calls as a game runs. `work` tells how many lines have run so far."""
 
     def __init__(self, modules: Sequence[ModuleType], work: Callable[[], int]) -> None:
-        self._modules, self._work = modules, work
+        self._camera, self._work = Camera(modules), work
         self._files = {module.__file__ for module in modules}
         self.calls: list[SeenCall] = []
         self._running: list[_Running] = []
         self._counts: Counter[Hashable] = Counter()
-        self._waits = self._turn = 0
-        self._waiting: Sequence[FrameType] = ()
-        """The calls that last waited for the person. They run the game, recorded or not."""
+        self._waits = self._turn = self._entered = 0
+        self._looked_into: set[FrameType] = set()
+        """The calls that may not be recorded themselves, but within which others are."""
+        self._routine: defaultdict[Hashable, set[int]] = defaultdict(set)
+        """After which waits each function has had the same arguments, since the last move."""
+
+    @property
+    def work(self) -> int:
+        """What the recording has cost so far, in the units of a trial's work."""
+        return _WORK_PER_PART * self._camera.parts_copied + _WORK_PER_CALL * self._entered
 
     def enter(self, frame: FrameType) -> bool:
         """Record a call that is beginning. Return False if it is left out."""
         code, caller = frame.f_code, self._caller_of(frame)
         outer = self._running[-1] if self._running else None
-        is_in_recorded_call = caller is (outer.frame if outer else None) or caller in self._waiting
-        if not is_in_recorded_call or not is_plain_function(code) or not frame.f_back:
+        is_in_reach = caller is (outer.frame if outer else None) or caller in self._looked_into
+        if not (is_in_reach and is_plain_function(code) and frame.f_back):
             return False
-        if any(
-            each.call.code is code and each.waits_before == self._waits for each in self._running
-        ):
-            for each in self._running:
-                each.call.is_searching |= each.waits_before == self._waits
+        since_wait = [each.call for each in self._running if each.waits_before == self._waits]
+        if any(call.code is code for call in since_wait):
+            for call in since_wait:
+                call.is_searching = True
             return False
-        route = outer and outer.route, code, frame.f_back.f_lineno
+        route = outer and outer.route, frame.f_back.f_code, frame.f_back.f_lineno, code
         self._counts[route] += 1
-        depth = sum(each.waits_before == self._waits for each in self._running)
-        if self._counts[route] > _MOST_FROM_ONE_PLACE or depth > _DEEPEST:
-            return False
-        if len(self.calls) >= _MOST_CALLS:
+        most = _MOST_FROM_ONE_PLACE[min(len(since_wait), len(_MOST_FROM_ONE_PLACE) - 1)]
+        if self._counts[route] > most or self.work > _MOST_WORK:
             return False
         arguments = _arguments_in(frame)
+        if self._is_routine(code, arguments):
+            self._looked_into.add(frame)
+            return False
+        self._entered += 1
         name = code.co_qualname
         if code.co_filename not in self._files:  # Python wrote it, for a dataclass.
             name = f"{type(next(iter(arguments.values()))).__qualname__}.{code.co_name}"
-        before = take_snapshot(arguments, self._modules)
+        before = self._camera.snapshot(arguments)
         parent = outer.call if outer else None
         module, line = frame.f_globals["__name__"], frame.f_back.f_lineno
         call = SeenCall(name, module, code, before, parent, line, self._turn)
@@ -176,6 +187,15 @@ class Recorder:
             parent.children.append(call)
         self._running.append(_Running(call, frame, arguments, route, self._work(), self._waits))
         return True
+
+    def _is_routine(self, code: CodeType, arguments: dict[str, Any]) -> bool:
+        """Tell whether a call is made time after time while nobody moves, as to draw a window."""
+        values = [
+            v for each in arguments.values() for v in (each if type(each) is tuple else [each])
+        ]
+        waits = self._routine[code, *(each for each in values if type(each) in (int, float, str))]
+        waits.add(self._waits)
+        return len(waits) > _MOST_WAITS_WITH_ONE_CALL
 
     def _caller_of(self, frame: FrameType) -> FrameType | None:
         """Return the frame of the program's named function that made a call, if there is one."""
@@ -194,7 +214,7 @@ class Recorder:
         call, _, arguments, _, work_before, _ = self._running.pop()
         call.work = self._work() - work_before
         if not has_failed:
-            call.after = take_snapshot({**arguments, "return": result}, self._modules)
+            call.after = self._camera.snapshot({**arguments, "return": result})
             call.result = call.after.arguments.pop("return")
 
     def note_shortening(self) -> None:
@@ -204,7 +224,9 @@ class Recorder:
 
     def note_waiting(self, turn: int, frames: Sequence[FrameType]) -> None:
         """Record that some frames wait for the person, who has made `turn` moves so far."""
-        self._waiting = frames
+        self._looked_into = set(frames)
+        if turn != self._turn:
+            self._routine.clear()
         self._waits += 1
         self._turn = turn
         self._counts.clear()
@@ -213,6 +235,7 @@ class Recorder:
 
     def forget_since(self, count: int) -> None:
         """Forget the finished calls after the first `count`, which handled a rejected answer."""
+        self._routine.clear()
         running = {each.call for each in self._running}
         for call in self.calls[count:]:
             if call.parent and call not in running:

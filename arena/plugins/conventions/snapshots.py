@@ -18,8 +18,10 @@ _PLAIN = frozenset({bool, int, float, str, bytes, type(None)})
 _CODE = type, FunctionType, BuiltinFunctionType, ModuleType
 _MOST_ITEMS = 1000
 """A container with more items is a table or a cache, and is not copied."""
-_MOST_PARTS = 500
+_MOST_PARTS = 400
 """How many containers and objects are copied for one variable. The rest are shared."""
+_PARTS_OF_A_BOARD = 25
+_VARIABLES_PER_PART = 5
 _DEEPEST = 8
 
 
@@ -41,17 +43,6 @@ class Snapshot:
     def identity(self, value: object) -> int:
         """Return a number that is the same for all copies of one object, in any snapshot."""
         return id(self.originals.get(id(value), value))
-
-
-def take_snapshot(arguments: Mapping[str, Any], modules: Sequence[ModuleType]) -> Snapshot:
-    """Copy some arguments, and the globals of a program's modules."""
-    copier = _Copier({module.__name__ for module in modules})
-    copies = {name: copier.copy(value) for name, value in arguments.items()}
-    variables = {
-        module.__name__: {name: copier.copy(value) for name, value in data_in(vars(module)).items()}
-        for module in modules
-    }
-    return Snapshot(copies, variables, copier.originals)
 
 
 def data_in(variables: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,17 +74,56 @@ def is_from_library(value: object, library: str, name: str) -> bool:
     return isinstance(kind, type) and issubclass(type(value), kind)
 
 
-class _Copier:
-    """Makes the copies of one snapshot. `modules` names those that define the program's classes."""
+class Camera:
+    """Takes the snapshots of one program."""
 
-    def __init__(self, modules: set[str]) -> None:
-        self._modules = modules
+    def __init__(self, modules: Sequence[ModuleType]) -> None:
+        self._modules = {module.__name__: module for module in modules}
+        self._tables: dict[int, object] = {}
+        """The containers that have proved too large to copy, by their `id`."""
+        self._earlier: dict[int, object] = {}
+        """The latest copy of each large global, which serves again if that has not changed."""
+        self.parts_copied = 0
+        """How many containers and objects all the snapshots so far have."""
+
+    def snapshot(self, arguments: Mapping[str, Any]) -> Snapshot:
+        """Copy some arguments, and the globals of the program's modules."""
         self._copies: dict[int, Any] = {}
-        self.originals: dict[int, Any] = {}
+        self._originals: dict[int, Any] = {}
+        copies = self._copy_variables(arguments, _DEEPEST)
+        variables = {name: self._copy_globals(each) for name, each in self._modules.items()}
+        return Snapshot(copies, variables, self._originals)
 
-    def copy(self, value: Any) -> Any:
-        self._parts_left = _MOST_PARTS
-        return self._copy(value, _DEEPEST)
+    def _copy_globals(self, module: ModuleType) -> dict[str, Any]:
+        copies = data_in(vars(module))
+        self.parts_copied += len(vars(module)) // _VARIABLES_PER_PART
+        for name, value in copies.items():
+            if type(value) in _PLAIN or id(value) in self._tables:
+                continue
+            earlier = self._earlier.get(id(value))
+            if earlier is not None and id(value) not in self._copies and _is_same(earlier, value):
+                self._copies[id(value)] = earlier
+                self._originals[id(earlier)] = value
+                copies[name] = earlier
+                continue
+            before = self.parts_copied
+            copies |= self._copy_variables({name: value}, _DEEPEST)
+            if self.parts_copied - before > _PARTS_OF_A_BOARD and _is_plain(value):
+                self._earlier[id(value)] = copies[name]
+        return copies
+
+    def _copy_variables(self, variables: Mapping[str, Any], depth: int) -> dict[str, Any]:
+        """Copy some values, each with its own allowance of parts."""
+        copies = {}
+        for name, value in variables.items():
+            if type(value) in _PLAIN or id(value) in self._tables:
+                copies[name] = value
+                continue
+            self._parts_left = _MOST_PARTS
+            copies[name] = self._copy(value, depth)
+            if self._parts_left < 0 and type(value) in (list, tuple, dict):
+                self._tables[id(value)] = value
+        return copies
 
     def _copy(self, value: Any, depth: int) -> Any:
         kind = type(value)
@@ -104,14 +134,17 @@ class _Copier:
         self._parts_left -= 1
         if depth == 0 or self._parts_left < 0:
             return value
+        self.parts_copied += 1
         if issubclass(kind, tuple):
+            if _PLAIN.issuperset(map(type, value)):
+                return value
             return tuple.__new__(kind, [self._copy(each, depth - 1) for each in value])
         if kind is MethodType:
             return MethodType(value.__func__, self._copy(value.__self__, depth - 1))
         new = self._shell_of(value)
         if new is value:
             return value
-        self._copies[id(value)], self.originals[id(new)] = new, value
+        self._copies[id(value)], self._originals[id(new)] = new, value
         if issubclass(kind, list):
             items = list.copy(value)
             if not _PLAIN.issuperset(map(type, items)):
@@ -121,10 +154,18 @@ class _Copier:
             for key, each in dict.items(value):
                 new[key] = self._copy(each, depth - 1)
         if kind.__module__ in self._modules or kind.__name__.endswith("Namespace"):
-            for name, each in attributes_of(value).items():
-                with suppress(AttributeError):  # The class has a property of that name.
-                    object.__setattr__(new, name, self._copy(each, depth - 1))
+            self._copy_attributes(value, new, depth)
         return new
+
+    def _copy_attributes(self, value: object, new: object, depth: int) -> None:
+        attributes = attributes_of(value)
+        if depth >= _DEEPEST - 1:  # A search tree must not crowd out the board beside it.
+            attributes = self._copy_variables(attributes, depth - 1)
+        else:
+            attributes = {name: self._copy(each, depth - 1) for name, each in attributes.items()}
+        for name, each in attributes.items():
+            with suppress(AttributeError):  # The class has a property of that name.
+                object.__setattr__(new, name, each)
 
     def _shell_of(self, value: Any) -> Any:
         """Return a new object to be filled like `value`, or `value` itself if it is not copied."""
@@ -143,3 +184,17 @@ class _Copier:
             if kind.__module__ in self._modules or kind.__name__.endswith("Namespace"):
                 return object.__new__(kind)
         return value
+
+
+def _is_plain(value: Any, depth: int = _DEEPEST) -> bool:
+    """Tell whether a value is made only of numbers, text, lists, tuples and dicts."""
+    if depth and type(value) in (list, tuple, dict):
+        items = value.values() if type(value) is dict else value
+        return all(_is_plain(each, depth - 1) for each in items)
+    return type(value) in _PLAIN
+
+
+def _is_same(earlier: object, value: object) -> bool:
+    with suppress(Exception):  # An array may have been put in it since.
+        return earlier == value
+    return False

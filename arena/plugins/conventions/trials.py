@@ -211,10 +211,13 @@ class Trials:
             for value in vars(module).values()
             if type(value).__name__ == "CPUDispatcher"
         ]
+        starter = sys.modules.get("_posixsubprocess", os)
+        if hasattr(starter, "fork_exec"):  # With no audit event, `multiprocessing` spawns by this.
+            replacements.append((starter.fork_exec, partial(_stop, "it starts another process")))
         by_id = {id(original): replacement for original, replacement in replacements}
         return [
             (vars(module), name, value, by_id[id(value)])
-            for module in (builtins, io, os, time, *self._modules)
+            for module in (builtins, io, os, time, starter, *self._modules)
             for name, value in vars(module).items()
             if id(value) in by_id
         ]
@@ -352,6 +355,17 @@ class _Tracer:
         for name in attributes:
             if DEPTH_LIMIT.search(name) or PLAYOUTS.search(name):
                 self.lower(attributes, name)
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """Let Arena's own code in a `with` block run at full speed, in the midst of a trial."""
+    hook = sys.gettrace()
+    sys.settrace(None)
+    try:
+        yield
+    finally:
+        sys.settrace(hook)
 
 
 def report_return(frame: FrameType, on_return: OnReturn) -> None:
