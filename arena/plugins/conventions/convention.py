@@ -260,6 +260,16 @@ class Heights:
 
 
 @dataclass(frozen=True)
+class Unknown:
+    """A stand-in for something that follows the game, and that Arena cannot keep up.
+
+    A program may add to it, as it does to a log, but fails if it needs to know what is in it.
+    """
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Items:
     """An argument that is a tuple or a list of others, such as `(player, board)`."""
 
@@ -330,6 +340,7 @@ Value: TypeAlias = (
     | MovesPlayed
     | LastMove
     | Heights
+    | Unknown
     | Items
     | Instance
 )
@@ -439,7 +450,7 @@ _RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Name, BoardForm, Notation, BySide, LegalMoves, MovesPlayed, LastMove, Items),
-        *(AtFirstMove, Heights, Call, Replay, Instance, Attribute, Reading, Convention),
+        *(AtFirstMove, Heights, Unknown, Call, Replay, Instance, Attribute, Reading, Convention),
     )
 }
 

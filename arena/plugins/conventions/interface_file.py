@@ -39,6 +39,7 @@ from arena.plugins.conventions.convention import (
     Role,
     Shape,
     Style,
+    Unknown,
     Value,
     values_in,
     with_inner_values,
@@ -487,6 +488,8 @@ class _Writer:
             case Heights(start, step):
                 height = f"{start} {'+' if step > 0 else '-'} sum(column)"
                 return f"[{height} for column in zip(*{at}.grid(0, first=1, second=1))]"
+            case Unknown():
+                return "None"
             case Items(values, is_list):
                 items = self._arguments(values, at=at)
                 return f"[{items}]" if is_list else f"({items}{',' if len(values) == 1 else ''})"
@@ -614,6 +617,11 @@ class _Writer:
 
     def _assign(self, holder: str, path: str, value: Value) -> None:
         expression, target = self._value(value), f"{holder}.{path}"
+        if isinstance(value, Unknown):
+            self._lines.append(
+                f"# {target} follows the game too. Set it here if the move needs it."
+            )
+            return
         if value is Role.BOARD:
             self._board_afterwards = target
         if value is Role.BOARD and self._form.attribute:

@@ -7,11 +7,13 @@ the agent's calls. Each attribute that differs, and that the agent may read, is 
 - or by a call that the game made too, such as `build_tables()` or `find_legal_moves("X")`;
 - or by replaying the moves, with the method that the game played them with.
 
-An attribute that still differs is *stale*.
+An attribute that still differs is *stale*. It gets a stand-in, which shows if the agent needs it.
 """
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -22,12 +24,13 @@ from arena.core.position import Position, game_of
 from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import as_arguments, names_the_mover
-from arena.plugins.conventions.boards import spell_board
+from arena.plugins.conventions.boards import look_up, spell_board
 from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
+    BySide,
     Call,
     Convention,
     Heights,
@@ -36,6 +39,7 @@ from arena.plugins.conventions.convention import (
     Name,
     Replay,
     Role,
+    Unknown,
     Value,
     with_inner_values,
 )
@@ -78,6 +82,7 @@ _MOST_METHODS = 6
 _MOST_REPLAYS = 12
 _MOST_ITEMS = 9
 _MOST_OBJECTS = 24
+_MOST_VOTES = 60
 _LONGEST_RECORD = 3
 """A longer list that changes, such as a count for each line, is not explained item by item."""
 
@@ -96,19 +101,29 @@ class _Plan:
     stale: set[str] = field(default_factory=set)
     missing: int = 0
     """How many attributes the object lacks until they are set."""
+    is_frozen: bool = False
 
     @property
     def faults(self) -> tuple[int, int]:
         """A measure of how far the object is from the one that was seen."""
         return len(self.stale), self.missing
 
+    @property
+    def instance(self) -> Instance:
+        """The object with the likeliest choice of its attributes, and the stale ones left alone."""
+        attributes = tuple((path, choices[0].value) for path, choices in self.settings.items())
+        return replace(self.start.value, attributes=attributes)
+
     def choices(self) -> Iterator[Choice]:
         """Yield the object with each likely choice of its attributes."""
-        stale = frozenset(map(as_written, self.stale))
-        for choices in islice(cheapest_first([*self.settings.values()]), _MOST_WAYS):
-            attributes = tuple(zip(self.settings, (each.value for each in choices), strict=True))
-            instance = replace(self.start.value, attributes=attributes)
-            yield replace(self.start, value=instance).joined([*choices, Choice(None, stale=stale)])
+        settings, start = {**self.settings}, self.start
+        if self.is_frozen:
+            start = start.joined([Choice(None, stale=frozenset(map(as_written, self.stale)))])
+        else:
+            settings |= {path: [_unknown(path)] for path in sorted(self.stale)}
+        for choices in islice(cheapest_first([*settings.values()]), _MOST_WAYS):
+            attributes = tuple(zip(settings, (each.value for each in choices), strict=True))
+            yield replace(start, value=replace(start.value, attributes=attributes)).joined(choices)
 
 
 class SeenObjects:
@@ -182,8 +197,7 @@ class SeenObjects:
             later = [_global(call.after, module, name) for call in self._calls]
             choices = self._setting(name, samples, later, value, different[module, name])
             if choices is not None:
-                stale = Choice(OMITTED, stale=frozenset([name]))
-                found[self._outline.name_in(module, name)] = choices or [stale]
+                found[self._outline.name_in(module, name)] = choices or [_unknown(name)]
         return found
 
     def _setting(
@@ -330,12 +344,19 @@ class SeenObjects:
         """Return the arguments of one earlier call for each of the agent's.
 
         An argument that lives on, such as the board, is taken as it was when the agent was called.
+        So is a state that has since been replaced by the next.
         """
         given = []
         for call, own, held in zip(calls, self._calls, self._held, strict=True):
             now = {own.before.identity(each): each for each in held}
-            arguments = arguments_of(call).items()
-            given.append({name: now.get(call.before.identity(v), v) for name, v in arguments})
+            kinds = Counter(type(each) for each in now.values() if is_object(each))
+            only = {type(each): each for each in now.values() if kinds[type(each)] == 1}
+            given.append(
+                {
+                    name: now.get(call.before.identity(value), only.get(type(value), value))
+                    for name, value in arguments_of(call).items()
+                }
+            )
         return given
 
     def _arguments(
@@ -386,7 +407,7 @@ class SeenObjects:
 
     def _plan(self, start: Choice, samples: Samples) -> _Plan | None:
         """Return what has to be set in a new object, or None if it cannot be made."""
-        plan, differing = _Plan(start), set()
+        plan, differing = _Plan(start, is_frozen=is_frozen(samples[0])), set()
         paths: list[str] = []
         for position, seen in zip(self._positions, samples, strict=True):
             if (made := self._make(start.value, position)) is MISSING:
@@ -409,7 +430,55 @@ class SeenObjects:
                 plan.settings[path] = choices
             elif choices is not None and path in differing:
                 plan.stale.add(path)
+        for board in [path for path, choices in plan.settings.items() if choices[0].boards][:1]:
+            for path in [] if plan.is_frozen else sorted(differing):
+                if counts := self._counts_of_pieces(samples, board, path):
+                    plan.settings[path] = counts
+                    plan.stale.discard(path)
         return plan
+
+    def _counts_of_pieces(self, samples: Samples, board: str, path: str) -> list[Choice]:
+        """Return the choices for an attribute that counts the pieces of one colour or of each.
+
+        At the agent's few calls the two counts may be equal. So all the game's calls are looked at.
+        """
+        marks = [look_up(self._outline.modules[0], each) for each in self._form.marks]
+        kind, seat = type(samples[0]), self._positions[0].player
+        subjects = [call.subject for call in self._game.calls if type(call.subject) is kind]
+
+        def counts(each: Any, key: Any, player: int) -> bool:
+            cells, count = field_at(each, board), field_at(each, path)
+            cells = within([cells.tolist() if hasattr(cells, "tolist") else cells])
+            with suppress(LookupError, TypeError):
+                count = count if key is None else count[key]
+                return are_alike(count, sum(are_alike(cell, marks[player]) for cell in cells))
+            return False
+
+        def owner_of(key: Any) -> int | None:
+            fitting = [p for p in (0, 1) if all(counts(each, key, p) for each in samples)]
+            votes = [sum(counts(e, key, p) for e in subjects[-_MOST_VOTES:]) for p in fitting]
+            is_a_tie = len(votes) == 2 and votes[0] == votes[1]
+            return None if is_a_tie or not fitting else fitting[votes.index(max(votes))]
+
+        def written(value_for: Callable[[int], Value]) -> Value:
+            values = [value_for(owner) for owner in owners if owner is not None]
+            if type(first) is dict:
+                return _built_in("dict", Items(tuple(map(Items, zip(keys, values, strict=True)))))
+            return values[0] if keys == [None] else Items(tuple(values), type(first) is list)
+
+        first = field_at(samples[0], path)
+        keys: list[Any] = [None]
+        if type(first) in (list, tuple, dict) and len(first) == 2:
+            keys = [*first] if type(first) is dict else [0, 1]
+        if not all(self._outline.as_constant(each) == [each] for each in keys):
+            return []
+        if None in (owners := [*map(owner_of, keys)]):
+            return []
+        roles = Role.MOVERS_PIECES, Role.OPPONENTS_PIECES
+        return [
+            Choice(written(lambda owner: roles[owner != seat]), fixes_the_side=True),
+            Choice(written(lambda owner: BySide(roles[owner], roles[1 - owner])), 1),
+        ]
 
     def _paths(self, made: Any, seen: Any, twice: set[int], path: str = "") -> Iterator[str]:
         """Yield the path of each attribute that the agent may read, through the objects within."""
@@ -495,7 +564,7 @@ class SeenObjects:
 
     def _wrong_in(self, plan: _Plan, samples: Samples) -> set[str] | None:
         """Return the paths that a plan does not make as they were seen, or None if it fails."""
-        instance, wrong = next(plan.choices()).value, set()
+        instance, wrong = plan.instance, set()
         paths = [*plan.stale, *(path for path, each in plan.settings.items() if each[0].boards)]
         for position, seen in zip(self._positions, samples, strict=True):
             if (made := self._make(instance, position)) is MISSING:
@@ -558,7 +627,7 @@ class SeenObjects:
 
     def _keeps_up(self, plan: _Plan, filled: _Plan, boards: list[str], form: BoardForm) -> bool:
         """Tell whether a replay gives the right board in both seats, further on in a game."""
-        instances = [next(each.choices()).value for each in (plan, filled)]
+        instances = [each.instance for each in (plan, filled)]
         changing: set[str] = set()
         for position in positions_to_replay(game_of(self._positions[0])):
             replayed, plain = (self._make(each, position, form) for each in instances)
@@ -590,6 +659,10 @@ def _roots_of(snapshot: Snapshot) -> list[Any]:
 
 def _global(snapshot: Snapshot | None, module: ModuleType, name: str) -> Any:
     return snapshot.variables.get(module.__name__, {}).get(name, MISSING) if snapshot else MISSING
+
+
+def _unknown(path: str) -> Choice:
+    return Choice(Unknown(as_written(path)), cost=1)
 
 
 def _built_in(name: str, *arguments: Value) -> Instance:

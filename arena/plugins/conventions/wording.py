@@ -32,6 +32,7 @@ from arena.plugins.conventions.convention import (
     Shape,
     Step,
     Style,
+    Unknown,
     Value,
     values_in,
 )
@@ -149,6 +150,8 @@ def _value(value: Value, form: BoardForm) -> str:
             return f"the last move's {'row' if is_row else 'column'} from {notation.base}"
         case Heights(start, step):
             return f"[{start} {'+' if step > 0 else '-'} the number of pieces in each column]"
+        case Unknown():
+            return "a stand-in"
         case Items(values, is_list):
             items = _arguments(values, (), form)
             return f"[{items}]" if is_list else f"({items})"
