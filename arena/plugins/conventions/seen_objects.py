@@ -445,6 +445,7 @@ class SeenObjects:
         marks = [look_up(self._outline.modules[0], each) for each in self._form.marks]
         kind, seat = type(samples[0]), self._positions[0].player
         subjects = [call.subject for call in self._game.calls if type(call.subject) is kind]
+        subjects = subjects[:: 1 + len(subjects) // _MOST_VOTES]
 
         def counts(each: Any, key: Any, player: int) -> bool:
             cells, count = field_at(each, board), field_at(each, path)
@@ -456,7 +457,7 @@ class SeenObjects:
 
         def owner_of(key: Any) -> int | None:
             fitting = [p for p in (0, 1) if all(counts(each, key, p) for each in samples)]
-            votes = [sum(counts(e, key, p) for e in subjects[-_MOST_VOTES:]) for p in fitting]
+            votes = [sum(counts(e, key, p) for e in subjects) for p in fitting]
             is_a_tie = len(votes) == 2 and votes[0] == votes[1]
             return None if is_a_tie or not fitting else fitting[votes.index(max(votes))]
 
