@@ -46,7 +46,7 @@ _ROLES = {
     Role.EMPTY_CELLS: "the number of empty cells",
     Role.MOVERS_PIECES: "the number of its pieces",
     Role.OPPONENTS_PIECES: "the number of its opponent's pieces",
-    Role.WINDOW: "window",
+    Role.WINDOW: "a stand-in for its window",
     Role.PITS_A: "a1..an",
     Role.PITS_B: "b1..bn",
     Role.STORE_A: "A",
@@ -176,8 +176,9 @@ def _preparations(convention: Convention) -> Iterator[str]:
             arguments = arguments.replace("the last move", "the move")
             call = f"{instance.of.path}.{replay.method}({arguments})"
             turns = "".join(f" once {name} names its player" for name, _ in replay.attributes)
-            call += "".join(f", {_method_call(step, form)}" for step in replay.then)
-            yield f"each move so far played by {call}{turns}"
+            steps = [_method_call(step, form) for step in replay.then]
+            then = f" (and then {listed(steps)})" if steps else ""
+            yield f"each move so far played by {call}{turns}{then}"
         for attribute, value in instance.attributes:
             yield f"the {instance.of.path}'s {attribute} set to {_value(value, form)}"
         for step in instance.finish:
@@ -215,7 +216,14 @@ def _meaning_of_arguments(convention: Convention) -> str:
 def _meaning_of_mover(convention: Convention) -> str:
     """Say what "mover" and "opponent" stand for. Return "" if the call has neither word."""
     form, values = convention.board, [*values_in(convention)]
-    if form.is_relative or (Role.MOVER not in values and Role.OPPONENT not in values):
+    if form.is_relative:  # Its own marks are written out, except those of the moves so far.
+        replays = [each.replay for each in values if isinstance(each, Instance) and each.replay]
+        own, other = map(literal, form.marks)
+        is_named = any(Role.MOVER in each.arguments for each in replays)
+        return (
+            f"mover is {own} for its own moves and {other} for its opponent's" if is_named else ""
+        )
+    if Role.MOVER not in values and Role.OPPONENT not in values:
         return ""
     name = "mover" if Role.MOVER in values else "opponent"
     if form.shape in GRID_SHAPES and Role.BOARD in values:
