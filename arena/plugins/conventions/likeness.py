@@ -63,6 +63,12 @@ def within(values: list[Any]) -> Iterator[Any]:
             waiting += parts
 
 
+def leaves_of(table: Any) -> list[Any]:
+    """List the numbers, texts and other plain values in a table of any shape, or in an array."""
+    values = within([table.tolist() if _is_numpy(table) else table])
+    return [each for each in values if not parts_of(each)]
+
+
 def held_twice(values: list[Any]) -> set[int]:
     """Return the `id` of each object that some values hold in more than one place."""
     counts = Counter(id(each) for each in within(values) if is_object(each))

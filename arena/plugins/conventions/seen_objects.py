@@ -13,7 +13,6 @@ An attribute that still differs is *stale*. It gets a stand-in, which shows if t
 import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -30,12 +29,11 @@ from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
-    BySide,
     Call,
     Convention,
-    Heights,
     Instance,
     Items,
+    MovesPlayed,
     Name,
     Replay,
     Role,
@@ -51,10 +49,10 @@ from arena.plugins.conventions.likeness import (
     fields_of,
     held_twice,
     is_object,
+    leaves_of,
     parts_of,
     within,
 )
-from arena.plugins.conventions.notation import moves_are_columns
 from arena.plugins.conventions.objects import (
     WORK_FOR_ALL_OBJECTS,
     WORK_TO_MAKE_AN_OBJECT,
@@ -65,6 +63,7 @@ from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.reach import Reach
 from arena.plugins.conventions.recording import SeenCall, SeenGame, callers_of
 from arena.plugins.conventions.replays import positions_to_replay
+from arena.plugins.conventions.seen_counts import heights_in, pieces_in
 from arena.plugins.conventions.seen_replays import (
     SeenReplays,
     alters_its_object,
@@ -96,6 +95,10 @@ class _Plan:
 
     start: Choice
     """Its value is the `Instance`, as yet without attributes."""
+    arguments: list[Choice]
+    """The arguments and keywords that its constructor may get. `start` has the first."""
+    boards: list[str] = field(default_factory=list)
+    """The paths of the attributes that hold the position."""
     settings: dict[str, list[Choice]] = field(default_factory=dict)
     """The choices for each attribute that is set, by its path."""
     stale: set[str] = field(default_factory=set)
@@ -121,9 +124,11 @@ class _Plan:
             start = start.joined([Choice(None, stale=frozenset(map(as_written, self.stale)))])
         else:
             settings |= {path: [_unknown(path)] for path in sorted(self.stale)}
-        for choices in islice(cheapest_first([*settings.values()]), _MOST_WAYS):
+        slots = [self.arguments, *settings.values()]
+        for given, *choices in islice(cheapest_first(slots), _MOST_WAYS):
             attributes = tuple(zip(settings, (each.value for each in choices), strict=True))
-            yield replace(start, value=replace(start.value, attributes=attributes)).joined(choices)
+            instance = replace(_constructed(start.value, given), attributes=attributes)
+            yield replace(start, value=instance).joined([given, *choices])
 
 
 class SeenObjects:
@@ -173,8 +178,11 @@ class SeenObjects:
                 replace(each, value=_built_in("getattr", each.value, first.__name__))
                 for each in self.choices(name, [each.__self__ for each in samples])
             ]
-        plain = self._heights(samples) or self._plain(name, samples)
-        found = plain or self._container(name, samples)
+        found = (
+            heights_in(samples, self._positions, self._outline.modules[0], self._form)
+            or self._plain(name, samples)
+            or self._container(name, samples)
+        )
         if found and isinstance(found[0].value, Items) and len(first) > _LONGEST_RECORD:
             is_a_table = not (found[0].boards or any(map(is_object, first)))
             return [] if is_a_table and not are_all_alike(samples) else found
@@ -207,32 +215,43 @@ class SeenObjects:
 
         `later` holds its value after each call. The result is [] if the variable is stale.
         """
-        if self._form.attribute and self._are_boards_of_objects(samples):
+        if self._form.attribute and self._are_boards(samples):
             can_be_filled = len(parts_of(new)) == len(samples[0])
             return [Choice(Role.BOARD, boards=1)] if can_be_filled else []
         if not differs:
+            # A mancala store may have yet to get its first seed.
+            stores = self.choices(name, samples) if name in words.STORE else []
+            if stores and {Role.STORE_A, Role.STORE_B} & {*with_inner_values(stores[0].value)}:
+                return stores
             # The game has shown only one seat, in which the variable happens to name the mover.
             turns = self._plain(name, samples) if name in words.TURN else []
             return turns if any(names_the_mover(each.value) for each in turns) else None
-        is_constant = are_all_alike(samples)
-        if is_constant and _is_a_table_like(new, samples[0]):
-            return None  # It is drawn at random, as Zobrist keys are.
-        is_agents_own = not is_constant and all(map(are_alike, later, samples[1:]))
-        if not is_agents_own:
-            return self.choices(name, samples)
-        # Only the agent alters it. It is a note for itself, such as a count of nodes or a cache.
+        if are_all_alike(samples):
+            # Each run of the program draws its own Zobrist keys, and any will do.
+            return None if _are_random_tables(new, samples[0]) else self.choices(name, samples)
+        if all(map(are_alike, later, samples[1:])):
+            return self._own_note(name, samples, new)
+        return self.choices(name, samples)
+
+    def _own_note(self, name: str, samples: Samples, new: Any) -> list[Choice] | None:
+        """Return the choices for a variable that only the agent alters, from one move to the next.
+
+        Most are such as a count of nodes or a cache, which may as well start afresh at each move.
+        """
         first, last = (self._outline.as_constant(samples[at]) for at in (0, -1))
-        if type(samples[-1]) is bool and first and are_all_alike(samples[1:]):
-            return [Choice(AtFirstMove(first[0], last[0]))]
-        counts = self._plain(name, samples) if type(samples[-1]) is int else []
-        if counts and not are_all_alike(samples[1:]):
-            return counts
+        has_settled = are_all_alike(samples[1:]) and (len(samples) > 2 or type(samples[1]) is bool)
+        if first and last and has_settled:
+            later = self._plain(name, [samples[-1]] * len(samples))
+            return [replace(each, value=AtFirstMove(first[0], each.value)) for each in later]
+        choices = [] if any(map(is_object, samples)) else self.choices(name, samples)
+        if tallies := [each for each in choices if _is_a_tally(each.value)]:
+            return tallies
         if samples[0] is MISSING or are_alike(new, samples[0]):
             return None
         return self.choices(name, [samples[0]] * len(samples))
 
-    def _are_boards_of_objects(self, samples: Samples) -> bool:
-        """Tell whether some values are boards whose cells are objects that hold the marks."""
+    def _are_boards(self, samples: Samples) -> bool:
+        """Tell whether some values are the boards of the positions. Their cells may be objects."""
 
         def marks_on(cells: Any) -> Any:
             if type(cells) is dict:
@@ -241,26 +260,11 @@ class SeenObjects:
                 return [*map(marks_on, cells)]
             return field_at(cells, self._form.attribute)
 
-        code = self._outline.modules[0]
-        return all(
-            are_alike(marks_on(seen), spell_board(code, self._form, position))
-            for seen, position in zip(samples, self._positions, strict=True)
-        )
+        return all(map(are_alike, map(marks_on, samples), self._boards))
 
-    def _heights(self, samples: Samples) -> list[Choice]:
-        """Explain a list or an array that says how full each column is."""
-        is_array = type(samples[0]).__name__ == "ndarray"
-        if not moves_are_columns(game_of(self._positions[0])):
-            return []
-        rows, convention = len(self._positions[0].board), Convention("", self._form)
-        code = self._outline.modules[0]
-        for heights in (Heights(0), Heights(-1), Heights(rows - 1, -1), Heights(rows, -1)):
-            made = [make_value(code, convention, each, heights) for each in self._positions]
-            if all(map(are_alike, made, samples)):
-                return [
-                    Choice(Instance(Name("array", "numpy"), (heights,)) if is_array else heights)
-                ]
-        return []
+    @cached_property
+    def _boards(self) -> list[Any]:
+        return [spell_board(self._outline.modules[0], self._form, each) for each in self._positions]
 
     def _container(self, name: str, samples: Samples) -> list[Choice]:
         """Explain a short list, tuple or dict by its items, as for a list of the two players."""
@@ -301,9 +305,9 @@ class SeenObjects:
             self._objects[key] = []
             number = len(self._objects)
             plans: list[_Plan] = []
-            for start in self._constructions(samples, number):
-                self._objects[key] = [start]  # This is what the objects within it refer to.
-                plans += self._plans(start, samples)
+            for bare in self._constructions(samples, number):
+                self._objects[key] = [bare.start]  # This is what the objects within it refer to.
+                plans += self._plans(bare, samples)
                 if any(not each.stale for each in plans):
                     break
             plans.sort(key=lambda each: len(each.stale))
@@ -315,7 +319,7 @@ class SeenObjects:
             ]
         return self._objects.get(key, [])
 
-    def _constructions(self, samples: Samples, number: int) -> Iterator[Choice]:
+    def _constructions(self, samples: Samples, number: int) -> Iterator[_Plan]:
         """Yield the ways to construct an object, with the game's own way first."""
         kind = type(samples[0])
         blank = Instance(name_of_class(self._outline, kind), number=number)
@@ -334,11 +338,10 @@ class SeenObjects:
         if constructors and constructors[0] not in own[-1:]:  # It was copied from the first.
             ways.append(self._given_to(constructors[:1] * len(samples)))
         for given in ways if ways else [[{}]]:
-            for choice in self._arguments(named_parameters(kind), given):
-                arguments, keywords = choice.value
-                yield replace(choice, value=replace(blank, arguments=arguments, keywords=keywords))
+            if arguments := self._arguments(named_parameters(kind), given):
+                yield _Plan(Choice(_constructed(blank, arguments[0])), arguments)
         if not is_frozen(samples[0]):
-            yield Choice(replace(blank, is_blank=True))
+            yield _Plan(Choice(replace(blank, is_blank=True)), [Choice(((), ()))])
 
     def _given_to(self, calls: Sequence[SeenCall]) -> list[dict[str, Any]]:
         """Return the arguments of one earlier call for each of the agent's.
@@ -362,7 +365,7 @@ class SeenObjects:
     def _arguments(
         self, parameters: list[inspect.Parameter], given: list[dict[str, Any]]
     ) -> list[Choice]:
-        """Return the likeliest arguments and keywords that give a function what it was given."""
+        """Return the choices of arguments and keywords that give a function what it was given."""
         slots = []
         for parameter in parameters:
             samples = [each.get(parameter.name, parameter.default) for each in given]
@@ -374,7 +377,7 @@ class SeenObjects:
                 slots.append(self.choices(parameter.name, samples))
         return [
             Choice(as_arguments(parameters, choices)).joined(choices)
-            for choices in islice(cheapest_first(slots), 1)
+            for choices in islice(cheapest_first(slots), _MOST_WAYS)
         ]
 
     @cached_property
@@ -382,9 +385,9 @@ class SeenObjects:
         game = game_of(self._positions[0])
         return spell_board(self._outline.modules[0], self._form, Position(game, game.usual_start))
 
-    def _plans(self, start: Choice, samples: Samples) -> list[_Plan]:
+    def _plans(self, bare: _Plan, samples: Samples) -> list[_Plan]:
         """Return the ways to make an object that is constructed in one way like those seen."""
-        plan = self._plan(start, samples)
+        plan = self._plan(bare, bare.start, samples)
         if plan is None:
             return []
         calls = self._calls_on(samples)
@@ -405,9 +408,12 @@ class SeenObjects:
         self._work += self._trials.work - before
         return MISSING if trial.error else trial.value
 
-    def _plan(self, start: Choice, samples: Samples) -> _Plan | None:
-        """Return what has to be set in a new object, or None if it cannot be made."""
-        plan, differing = _Plan(start, is_frozen=is_frozen(samples[0])), set()
+    def _plan(self, like: _Plan, start: Choice, samples: Samples) -> _Plan | None:
+        """Return what has to be set in a new object, or None if it cannot be made.
+
+        It is constructed as in the plan `like`, and then prepared as `start` says.
+        """
+        plan, differing = _Plan(start, like.arguments, is_frozen=is_frozen(samples[0])), set()
         paths: list[str] = []
         for position, seen in zip(self._positions, samples, strict=True):
             if (made := self._make(start.value, position)) is MISSING:
@@ -415,71 +421,40 @@ class SeenObjects:
             if not paths:
                 new, paths = made, [*self._paths(made, samples[-1], held_twice([made]))]
             differing |= {p for p in paths if not are_alike(field_at(made, p), field_at(seen, p))}
+        afterwards = self._afterwards(samples)
         given = {each.number for each in _objects_given_to(start.value)}
         for path in paths:
             values, old = [field_at(each, path) for each in samples], field_at(new, path)
-            if is_object(values[0]) and type(old) is type(values[0]):
+            if is_object(values[0]):
                 known = self._objects.get(tuple(map(self._identity, values)))
-                if known == [] or (known and known[0].value.number in given):
+                is_given = known and known[0].value.number in given and type(old) is type(values[0])
+                if is_given or known == []:  # That one is being constructed from this one.
                     continue
                 differing.add(path)  # It must be the very object that is held elsewhere.
-            later = [field_at(each, path) for each in self._afterwards(samples)]
+            later = [field_at(each, path) for each in afterwards]
             choices = self._setting(as_written(path), values, later, old, path in differing)
+            if (choices and choices[0].boards) or self._are_boards(values):
+                plan.boards.append(path)
             plan.missing += choices is not None and old is MISSING
             if choices and not is_frozen(field_at(new, path.rpartition(".")[0])):
                 plan.settings[path] = choices
             elif choices is not None and path in differing:
                 plan.stale.add(path)
-        for board in [path for path, choices in plan.settings.items() if choices[0].boards][:1]:
-            for path in [] if plan.is_frozen else sorted(differing):
-                if counts := self._counts_of_pieces(samples, board, path):
-                    plan.settings[path] = counts
-                    plan.stale.discard(path)
+        for path in sorted(differing) if plan.boards and not plan.is_frozen else ():
+            if counts := self._counts_of_pieces(samples, plan.boards[0], path):
+                plan.settings[path] = counts
+                plan.stale.discard(path)
         return plan
 
     def _counts_of_pieces(self, samples: Samples, board: str, path: str) -> list[Choice]:
-        """Return the choices for an attribute that counts the pieces of one colour or of each.
-
-        At the agent's few calls the two counts may be equal. So all the game's calls are looked at.
-        """
+        """Return the choices for an attribute that counts pieces on the attribute `board`."""
         marks = [look_up(self._outline.modules[0], each) for each in self._form.marks]
-        kind, seat = type(samples[0]), self._positions[0].player
-        subjects = [call.subject for call in self._game.calls if type(call.subject) is kind]
-        subjects = subjects[:: 1 + len(subjects) // _MOST_VOTES]
-
-        def counts(each: Any, key: Any, player: int) -> bool:
-            cells, count = field_at(each, board), field_at(each, path)
-            cells = within([cells.tolist() if hasattr(cells, "tolist") else cells])
-            with suppress(LookupError, TypeError):
-                count = count if key is None else count[key]
-                return are_alike(count, sum(are_alike(cell, marks[player]) for cell in cells))
-            return False
-
-        def owner_of(key: Any) -> int | None:
-            fitting = [p for p in (0, 1) if all(counts(each, key, p) for each in samples)]
-            votes = [sum(counts(e, key, p) for e in subjects) for p in fitting]
-            is_a_tie = len(votes) == 2 and votes[0] == votes[1]
-            return None if is_a_tie or not fitting else fitting[votes.index(max(votes))]
-
-        def written(value_for: Callable[[int], Value]) -> Value:
-            values = [value_for(owner) for owner in owners if owner is not None]
-            if type(first) is dict:
-                return _built_in("dict", Items(tuple(map(Items, zip(keys, values, strict=True)))))
-            return values[0] if keys == [None] else Items(tuple(values), type(first) is list)
-
-        first = field_at(samples[0], path)
-        keys: list[Any] = [None]
-        if type(first) in (list, tuple, dict) and len(first) == 2:
-            keys = [*first] if type(first) is dict else [0, 1]
-        if not all(self._outline.as_constant(each) == [each] for each in keys):
-            return []
-        if None in (owners := [*map(owner_of, keys)]):
-            return []
-        roles = Role.MOVERS_PIECES, Role.OPPONENTS_PIECES
-        return [
-            Choice(written(lambda owner: roles[owner != seat]), fixes_the_side=True),
-            Choice(written(lambda owner: BySide(roles[owner], roles[1 - owner])), 1),
-        ]
+        others = [c.subject for c in self._game.calls if type(c.subject) is type(samples[0])]
+        own, others = (
+            [(field_at(each, board), field_at(each, path)) for each in objects]
+            for objects in (samples, others[:: 1 + len(others) // _MOST_VOTES])
+        )
+        return pieces_in(own, others, marks, self._positions[0].player)
 
     def _paths(self, made: Any, seen: Any, twice: set[int], path: str = "") -> Iterator[str]:
         """Yield the path of each attribute that the agent may read, through the objects within."""
@@ -531,7 +506,7 @@ class SeenObjects:
             method = method_path(kind, name)
             given = self._given_to([each[name] for each in latest])
             parameters = named_parameters(getattr(kind, method))[1:]
-            for choice in self._arguments(parameters, given):
+            for choice in self._arguments(parameters, given)[:1]:
                 found.append(replace(choice, value=Call(method, *choice.value)))
         return found[:_MOST_METHODS]
 
@@ -540,7 +515,7 @@ class SeenObjects:
 
         def after(chosen: list[Choice]) -> _Plan | None:
             instance = replace(plan.start.value, setup=tuple(each.value for each in chosen))
-            return self._plan(replace(plan.start, value=instance).joined(chosen), samples)
+            return self._plan(plan, replace(plan.start, value=instance).joined(chosen), samples)
 
         # One call may only prepare for the next, so each that does no harm is taken at first.
         best, taken = plan, list[Choice]()
@@ -566,7 +541,7 @@ class SeenObjects:
     def _wrong_in(self, plan: _Plan, samples: Samples) -> set[str] | None:
         """Return the paths that a plan does not make as they were seen, or None if it fails."""
         instance, wrong = plan.instance, set()
-        paths = [*plan.stale, *(path for path, each in plan.settings.items() if each[0].boards)]
+        paths = [*plan.stale, *plan.boards]
         for position, seen in zip(self._positions, samples, strict=True):
             if (made := self._make(instance, position)) is MISSING:
                 return None
@@ -584,7 +559,7 @@ class SeenObjects:
 
         What a replay shows to follow the game is marked as stale in `filled`.
         """
-        boards = [p for p, choices in filled.settings.items() if choices[0].boards]
+        boards = filled.boards
         if not boards and not filled.stale:
             return []
         holders = dict.fromkeys(["", *(p.rpartition(".")[0] for p in (*boards, *filled.stale))])
@@ -604,32 +579,30 @@ class SeenObjects:
         wanted = [self._form, turned_round(self._form, seat)]
         plans = []
         for replay in islice(replays, _MOST_REPLAYS):
-            if wanted and (plan := self._with_replay(filled, replay, boards, samples)):
-                forms = [f for f in wanted if self._keeps_up(plan, filled, boards, f)]
+            if wanted and (plan := self._with_replay(filled, replay, samples)):
+                forms = [f for f in wanted if self._keeps_up(plan, filled, f)]
                 if forms and len(plan.stale) <= len(filled.stale):
                     plans.append(replace(plan, start=replace(plan.start, layouts=tuple(forms))))
                     wanted = [each for each in wanted if each not in forms or plan.stale]
         return plans if filled.stale else []
 
-    def _with_replay(
-        self, filled: _Plan, replay: Replay, boards: list[str], samples: Samples
-    ) -> _Plan | None:
+    def _with_replay(self, filled: _Plan, replay: Replay, samples: Samples) -> _Plan | None:
         """Return the plan with a replay, or None if that does not give the seen boards."""
         instance = replace(filled.start.value, replay=replay)
         start = replace(filled.start, value=instance, boards=1)
         made = self._make(instance, self._positions[-1])
-        shown = boards or [*filled.stale]
+        shown = filled.boards or [*filled.stale]
         if not any(are_alike(field_at(made, p), field_at(samples[-1], p)) for p in shown):
             return None
-        plan = self._plan(start, samples)
-        if plan is None or plan.stale & {*boards}:
+        plan = self._plan(filled, start, samples)
+        if plan is None or plan.stale & {*filled.boards}:
             return None
         return plan
 
-    def _keeps_up(self, plan: _Plan, filled: _Plan, boards: list[str], form: BoardForm) -> bool:
+    def _keeps_up(self, plan: _Plan, filled: _Plan, form: BoardForm) -> bool:
         """Tell whether a replay gives the right board in both seats, further on in a game."""
         instances = [each.instance for each in (plan, filled)]
-        changing: set[str] = set()
+        boards, changing = filled.boards, set[str]()
         for position in positions_to_replay(game_of(self._positions[0])):
             replayed, plain = (self._make(each, position, form) for each in instances)
             if replayed is MISSING:
@@ -645,6 +618,11 @@ class SeenObjects:
             return Role.MOVER in (*replay.arguments, *dict(replay.attributes).values())
         filled.stale |= changing
         return True
+
+
+def _constructed(instance: Instance, given: Choice) -> Instance:
+    arguments, keywords = given.value
+    return replace(instance, arguments=arguments, keywords=keywords)
 
 
 def _objects_given_to(instance: Instance) -> list[Instance]:
@@ -670,16 +648,15 @@ def _built_in(name: str, *arguments: Value) -> Instance:
     return Instance(Name(name, "builtins"), arguments)
 
 
-def _is_a_table_like(new: Any, seen: Any) -> bool:
+def _are_random_tables(new: Any, seen: Any) -> bool:
     """Tell whether two values are tables of one type and size, whose numbers are large."""
     if type(new) is not type(seen):
         return False
-    numbers = [
-        [
-            each
-            for each in within([table.tolist() if hasattr(table, "tolist") else table])
-            if type(each) is int
-        ]
-        for table in (new, seen)
-    ]
-    return len(numbers[0]) == len(numbers[1]) > _MOST_ITEMS and max(numbers[0]) > 2**16
+    own, other = ([n for n in leaves_of(table) if type(n) is int] for table in (new, seen))
+    return len(own) == len(other) > _MOST_ITEMS and max(own) > 2**16
+
+
+def _is_a_tally(value: Value) -> bool:
+    """Tell whether a value is one that an agent could keep up by itself, move after move."""
+    counts = Role.BOARD, Role.PLIES, Role.EMPTY_CELLS, Role.MOVERS_PIECES, Role.OPPONENTS_PIECES
+    return any(each in counts or isinstance(each, MovesPlayed) for each in with_inner_values(value))
