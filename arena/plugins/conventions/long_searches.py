@@ -48,6 +48,10 @@ class SearchCutter:
             return partial(self._repeat_result, frame.f_code)
         return None
 
+    def note_waiting(self) -> None:
+        """Take note that the program waits for the person, so that its loop is no search."""
+        self._times_found.clear()
+
     def restore(self) -> None:
         """Give every function its own code back. Call this when the trial has ended."""
         for code in [*self._replaced]:
@@ -73,8 +77,7 @@ class SearchCutter:
         self._stack = set(stack)
 
     def _repeat_result(self, code: CodeType, result: Any, has_failed: bool) -> None:
-        is_score = isinstance(result, Real) and not isinstance(result, bool)
-        may_repeat = code in self._searches or (is_score and code in self._scorers)
+        may_repeat = code in self._searches or (code in self._scorers and _is_a_verdict(result))
         if has_failed or code in self._replaced or not may_repeat:
             return
         if code not in self._functions or "<locals>" in code.co_qualname:
@@ -97,6 +100,11 @@ class SearchCutter:
             cached = function.__globals__.get(function.__name__)
             if hasattr(type(cached), "cache_clear"):  # It has remembered the repeated result.
                 cached.cache_clear()  # type: ignore[union-attr]
+
+
+def _is_a_verdict(result: object) -> bool:
+    """Tell whether a result is like a score or a winner, and so is no part of the position."""
+    return isinstance(result, Real | str)
 
 
 def _code_returning(result: Any, free_variables: int) -> CodeType:

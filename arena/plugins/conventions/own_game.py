@@ -168,7 +168,7 @@ class _Watcher:
         work = self._trials.work_of_this_trial
         recorder = Recorder(self._modules, work)
         cutter = SearchCutter(recorder.note_shortening)
-        person = Person(self._game, self._modules, recorder, plan, seed=self._runs)
+        person = Person(self._game, self._modules, recorder, plan, self._runs, cutter.note_waiting)
         last_news = 0
 
         def watch(frame: FrameType) -> OnReturn | None:

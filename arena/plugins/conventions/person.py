@@ -66,8 +66,15 @@ class Person:
     """Answers the questions of one run of a program's own game."""
 
     def __init__(
-        self, game: Game, modules: Sequence[ModuleType], recorder: Recorder, plan: Plan, seed: int
+        self,
+        game: Game,
+        modules: Sequence[ModuleType],
+        recorder: Recorder,
+        plan: Plan,
+        seed: int,
+        on_wait: Callable[[], None],
     ) -> None:
+        self._on_wait = on_wait
         self._game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
         self._files = {module.__file__ for module in modules}
         self.random = Random(seed)
@@ -101,6 +108,7 @@ class Person:
         self._waits_since_move += 1
         if has_moved:
             self._accept()
+        self._on_wait()
         self._recorder.note_waiting(self.moves, frames)
         if self.moves >= MOVES_TO_MAKE or self._waits_since_move > _MOST_WAITS_FOR_A_MOVE:
             raise SeenEnough

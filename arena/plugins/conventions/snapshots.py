@@ -153,6 +153,9 @@ class Camera:
         elif issubclass(kind, dict):
             for key, each in dict.items(value):
                 new[key] = self._copy(each, depth - 1)
+        elif is_from_library(value, "numpy", "ndarray") and value.dtype == object:
+            for index, each in enumerate(value.flat):
+                new.flat[index] = self._copy(each, depth - 1)
         if kind.__module__ in self._modules or kind.__name__.endswith("Namespace"):
             self._copy_attributes(value, new, depth)
         return new
