@@ -17,6 +17,7 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from arena.plugins.calling import positional_parameters
+from arena.plugins.conventions.recording import SeenGame
 from arena.plugins.conventions.snapshots import attributes_of, data_in, is_from_library
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import StandIn, WhyUnknown
@@ -65,6 +66,16 @@ def boards_made(modules: Sequence[ModuleType], trials: Trials) -> Iterator[MadeB
         for frame, _ in traceback.walk_tb(trial.error.__traceback__ if trial.error else None):
             if any(frame.f_globals is vars(module) for module in modules):
                 yield from _boards_among(dict(frame.f_locals), classes)
+
+
+def boards_seen(own_games: Sequence[SeenGame]) -> Iterator[MadeBoard]:
+    """Yield the boards that the agent's file had to do with as a program's own games began."""
+    for seen in own_games:
+        classes = [each for each in _definitions(seen.modules) if inspect.isclass(each)]
+        calls = [call for call in seen.calls if call.module == seen.modules[0].__name__]
+        for call in calls[:_MOST_LOOKS]:
+            for variables in (call.before.arguments, call.before.variables[call.module]):
+                yield from _boards_among(variables, classes)
 
 
 def areas_scanned(

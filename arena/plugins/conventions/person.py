@@ -24,7 +24,7 @@ from arena.plugins.conventions.prompts import ranked as ranked_options
 from arena.plugins.conventions.recording import Answer, Recorder
 from arena.plugins.conventions.trials import Stopped, uncounted
 
-MOVES_TO_MAKE = 3
+MOVES_TO_MAKE = 4
 _MOST_WAITS_FOR_A_MOVE = 120
 _WORK_PER_WAIT = 1000
 _TRIES_OF_ONE_WAY = 4

@@ -10,8 +10,9 @@ from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.options import options_of
 from arena.core.source import Source
-from arena.plugins.conventions.made_boards import MadeBoard, areas_scanned, boards_made
+from arena.plugins.conventions.made_boards import MadeBoard, areas_scanned, boards_made, boards_seen
 from arena.plugins.conventions.outline import modules_of
+from arena.plugins.conventions.recording import SeenGame
 from arena.plugins.conventions.trials import Trials
 
 _USUAL_GAMES = {(3, 3): "tic-tac-toe", (6, 7): "connect-four", (15, 15): "gomoku"}
@@ -40,14 +41,60 @@ def other_size(module: ModuleType, source: Source, game: Game) -> OtherSize | No
 
     This runs the user's code, so it belongs in a host process.
     """
-    options = {each.name for each in options_of(type(game))}
     if game.is_user_code or not all(game.rules.board_shape()):
         return None
     modules = modules_of(module, source)
     with Trials(modules) as trials:
-        if "pits" in options:
+        if _has_pits(game):
             return _other_pits(boards_made(modules, trials), game)
         return _other_grid(modules, trials, game)
+
+
+def size_as_seen(
+    guess: OtherSize | None, own_games: Sequence[SeenGame], game: Game
+) -> OtherSize | None:
+    """Correct what `other_size` found by the boards of the program's own game, if it has one.
+
+    That game may have another size although its agent would play on any, so this is never certain.
+    """
+    if game.is_user_code or not all(game.rules.board_shape()):
+        return guess
+    boards = [*boards_seen(own_games)]
+    if _has_pits(game):
+        other = _other_pits(boards, game)
+        return guess or (other and replace(other, is_certain=False))
+    rows, columns = game.rules.board_shape()
+    grids = set(filter(None, map(_as_grid, boards)))
+    if grids and grids <= {(rows, columns), (columns, rows)}:
+        return None
+    if guess or len(grids) != 1 or grids & _padded(rows, columns):
+        return guess
+    shape = _as_it_lies(grids.pop(), game)
+    return OtherSize(_describe("plays on", shape, game), is_certain=False)
+
+
+def _has_pits(game: Game) -> bool:
+    return any(each.name == "pits" for each in options_of(type(game)))
+
+
+def _padded(rows: int, columns: int) -> set[tuple[int, int]]:
+    """Return the shapes of a board with a spare row or column, or with a border."""
+    shapes = {(rows + 1, columns + 1), (rows + 2, columns + 2), (rows + 1, columns)}
+    return shapes | {(across, down) for down, across in shapes}
+
+
+def _as_it_lies(shape: tuple[int, int], game: Game) -> tuple[int, int]:
+    """Return the rows and columns of a board. Lists do not show which are which."""
+    rows, columns = game.rules.board_shape()
+    return shape if rows == columns else (min(shape), max(shape))  # Few are taller than wide.
+
+
+def _describe(verb: str, shape: tuple[int, int], game: Game) -> str:
+    rows, columns = game.rules.board_shape()
+    return (
+        f"{verb} a board of {shape[0]} rows and {shape[1]} columns, but {game} has {rows} and "
+        f"{columns}. {_remedy_for_grid(game, *shape)}"
+    )
 
 
 def _other_grid(modules: Sequence[ModuleType], trials: Trials, game: Game) -> OtherSize | None:
@@ -65,25 +112,19 @@ def _other_grid(modules: Sequence[ModuleType], trials: Trials, game: Game) -> Ot
     scanned = (max(end[0] for end in ends), max(end[1] for end in ends)) if ends else None
     if is_padded or scanned in fitting or len(made) > 1:
         return None
-    padded = {(rows + 1, columns + 1), (rows + 2, columns + 2), (rows + 1, columns)}
-    padded |= {shape[::-1] for shape in padded}
-    if made & padded and scanned not in made:
+    if made & _padded(rows, columns) and scanned not in made:
         return None
     shape = next(iter(made), scanned)
     if shape is None or min(shape) < _SHORTEST_SIDE:
         return None
-    if rows != columns:  # Lists do not show which way round a board lies. Few are taller than wide.
-        shape = min(shape), max(shape)
+    shape = _as_it_lies(shape, game)
     is_smaller = min(shape) < min(rows, columns) or max(shape) < max(rows, columns)
     # Loops may stop short of the edge, as they do when they look for a line of pieces.
     constants = {each for module in modules for each in vars(module).values() if type(each) is int}
     is_stated = constants.issuperset(shape)
     if is_smaller and not made and not is_stated:
         return None
-    problem = (
-        f"{'makes' if made else 'goes through'} a board of {shape[0]} rows and {shape[1]} columns"
-        f", but {game} has {rows} and {columns}. {_remedy_for_grid(game, *shape)}"
-    )
+    problem = _describe("makes" if made else "goes through", shape, game)
     return OtherSize(problem, is_smaller or (scanned in made if made else is_stated))
 
 

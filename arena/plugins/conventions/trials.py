@@ -283,8 +283,10 @@ class _Tracer:
             nonlocal work, calls_for_imports
             code = frame.f_code
             if code.co_filename not in files:
-                if code.co_name == "__init__" and code.co_filename == "<string>" and watch:
-                    return _reporting(None, watch(frame))  # It is that of a dataclass.
+                if watch and code.co_name == "__init__" and code.co_filename == "<string>":
+                    # Python has written this for a dataclass.
+                    is_own = frame.f_globals.get("__file__") in files
+                    return _reporting(None, watch(frame)) if is_own else None
                 if is_importing and calls_for_imports:
                     calls_for_imports -= 1
                     return None
