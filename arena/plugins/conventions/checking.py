@@ -10,23 +10,26 @@ from dataclasses import replace
 from functools import cache, partial
 
 from arena.core.game import Game
+from arena.core.messages import listed
+from arena.core.source import Source
 from arena.plugins.conventions.arguments import Arguments
-from arena.plugins.conventions.candidates import Candidate
+from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.choosing import Fit
 from arena.plugins.conventions.convention import Origin
-from arena.plugins.conventions.doubts import doubt_about_seen_call
+from arena.plugins.conventions.doubts import doubt_about_seen_call, nearest_of, why_no_fit
 from arena.plugins.conventions.evidence import Evidence, Kind
+from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.found import FoundConvention, in_doubt, settled
 from arena.plugins.conventions.outline import ProgramOutline
-from arena.plugins.conventions.questions import questions_for
-from arena.plugins.conventions.racing import WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.racing import DEPTH, WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.recording import SeenGame
 from arena.plugins.conventions.seen_conventions import conventions_seen
-from arena.plugins.conventions.sightings import Chain, Sighting
+from arena.plugins.conventions.sightings import Chain, Sighting, agents_seen
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 _WORK_FOR_SEEN_CALLS = WORK_IN_ALL // 2
-"""The rest is left for guessing, should no seen call pass."""
 _MOST_CONVENTIONS = 12
 _MOST_PLAYERS = 4
 _MOST_FAULTS_BY_CHANCE = 1
@@ -34,36 +37,77 @@ _MOST_FAULTS_BY_CHANCE = 1
 
 
 class Checker:
-    """Checks one program's seen calls. Their searches go no deeper than `depth`."""
+    """Checks the calls that one program was seen to make, and picks its agent from them."""
 
-    def __init__(
-        self,
-        outline: ProgramOutline,
-        arguments: Arguments,
-        trials: Trials,
-        game: Game,
-        depth: int | None,
-    ) -> None:
-        self._outline, self._trials = outline, trials
+    def __init__(self, outline: ProgramOutline, trials: Trials, game: Game, source: Source) -> None:
+        self._outline, self._trials, self._game, self._source = outline, trials, game, source
+        self._candidates = candidates_in(outline, source.attribute)
+        self._forms = Forms(outline, trials, game)
+        arguments = Arguments(outline, self._forms, game)
+        self._depth = None if arguments.is_tiny else DEPTH
         self._conventions = cache(partial(conventions_seen, outline, arguments, trials))
-        self._game, self._depth = game, depth
         self._fits: dict[str, Fit | None] = {}
-        self.attempts: dict[Candidate, list[Attempt]] = {}
-        """Every convention that each function was tried under."""
+        self._attempts: dict[Candidate, list[Attempt]] = {}
 
-    def agent_among(self, players: Sequence[Chain]) -> Fit | None:
+    def find(self, own_games: Sequence[SeenGame]) -> FoundConvention | None:
+        """Return what comes of the seen calls, or None if they do not show which is the agent."""
+        players = agents_seen(own_games, self._candidates, self._forms)
+        if not players or self._is_only_an_easy_level(players[0][0]):
+            return None
+        agent = self._strongest(players)
+        if agent and agent.doubt:
+            return in_doubt(agent.candidate.name, agent.attempt, agent.doubt)
+        if agent:
+            notes = (*agent.notes, *self._note_on_others(agent.candidate, players))
+            return settled(agent, self._race(self._depth), notes)
+        outermost = players[0][0].candidate
+        attempts = self._attempts.get(outermost)
+        if attempts and not any(each.fits for each in attempts):
+            doubt = why_no_fit(outermost.name, attempts)
+            return in_doubt(outermost.name, nearest_of(attempts), doubt)
+        return None
+
+    def _is_only_an_easy_level(self, seen: Sighting) -> bool:
+        """Tell whether the program uses a search, at a level to which Arena has found no way."""
+        if seen.searches or self._source.attribute == seen.candidate.name:
+            return False
+        searches = [each.bare_name for each in self._candidates if each.searches]
+        return any(map(self._outline.is_used, searches))
+
+    def _note_on_others(self, agent: Candidate, players: Sequence[Chain]) -> list[str]:
+        """Return a list of a note on the other functions that a user may have meant, or []."""
+        others = [top.candidate for top, *_ in players if top.searches]
+        if not agent.searches:
+            others += [each for each in self._candidates if each.searches][:1]
+        names = [*{each.name: None for each in others if agent.bare_name not in each.reach}]
+        names = [name for name in names if name != agent.name]
+        if not names:
+            return []
+        file = self._source.files[0].path.name
+        return [
+            f"could also be played by {listed(names, most=4)}, and plays {agent.name}. "
+            f'For another, give "source: {file}:{names[0]}"'
+        ]
+
+    def _strongest(self, players: Sequence[Chain]) -> Fit | None:
         """Return the strongest of a game's computer players, or None if that cannot be told."""
         sightings = [sighting for chain in players for sighting in chain]
         best, is_complete = None, True
         for chain in players[:_MOST_PLAYERS]:
             fit = self._outermost(chain, sightings)
-            is_complete &= bool(fit and not fit.doubt)
+            is_complete &= bool(fit and not fit.doubt) or self._is_told_the_move(chain[0])
             if fit and (not best or (not fit.doubt and (best.doubt or fit.beats(best)))):
                 best = fit
             if best and not best.doubt and not best.attempt.evidence.wrong:
                 return best
         # A player that could not be called may be the strongest.
         return best if is_complete or (best and best.doubt) else None
+
+    def _is_told_the_move(self, sighting: Sighting) -> bool:
+        """Tell whether a function only carries out a choice, such as a click of the person's."""
+        parameters = {each.name for each in sighting.candidate.parameters}
+        attempts = self._attempts.get(sighting.candidate, [])
+        return not sighting.searches and any(each.stale & parameters for each in attempts)
 
     def _outermost(self, chain: Chain, sightings: Sequence[Sighting]) -> Fit | None:
         """Return the first function that passes, or else the first that gives legal moves."""
@@ -93,7 +137,7 @@ class Checker:
         choices = [each for each in choices if each.boards]
         choices = [each for each in choices if not each.stale][:_MOST_CONVENTIONS] or choices[:1]
         race = self._race(self._depth)
-        self.attempts.setdefault(sighting.candidate, race.attempts)
+        self._attempts.setdefault(sighting.candidate, race.attempts)
         fit = self._first_to_pass(sighting, choices, race)
         if not fit and any(each.was_shortened for each in race.attempts):
             # Some searches give a move only at the depth at which they expect to start.
@@ -101,23 +145,23 @@ class Checker:
         return fit
 
     def _race(self, depth: int | None) -> Race:
-        return Race(self._outline.modules[0], self._trials, questions_for(self._game), depth)
+        return Race(self._outline.modules[0], self._trials, self._game, depth)
 
     def _first_to_pass(self, sighting: Sighting, choices: list[Choice], race: Race) -> Fit | None:
         candidate, fits = sighting.candidate, []
         for choice in choices:
             if self._trials.work > _WORK_FOR_SEEN_CALLS:
                 break
-            attempt = race.enter(choice)
+            attempt = race.enter(choice, sighting.is_slow)
             # A search that was slow in its own game is not held to every test position.
             is_only_slow = sighting.is_slow and attempt.timeouts and not attempt.evidence.illegal
-            if attempt.fits or attempt.is_ruled_out or is_only_slow:
+            if attempt.fits or attempt.is_ruled_out or attempt.stale or is_only_slow:
                 doubt = doubt_about_seen_call(candidate.name, attempt)
                 fits.append(Fit(candidate, attempt, doubt, _fails_at_a_win(attempt)))
                 if not doubt and not _errs_only_in_the_unseen_seat(attempt):
                     return fits[-1]
-            elif attempt.timeouts > 1:  # It will be as slow under the other conventions.
-                break
+            elif attempt.timeouts and not attempt.evidence.illegal:
+                break  # It would be as slow under the other conventions.
         return min(fits, key=lambda each: bool(each.doubt), default=None)
 
 
@@ -138,6 +182,5 @@ def _errs_only_in_the_unseen_seat(attempt: Attempt) -> bool:
     moves, seats = attempt.moves.items(), attempt.choice.seats
     seen = Evidence.of(each for each in moves if each[0].position.player in seats)
     unseen = Evidence.of(each for each in moves if each[0].position.player not in seats)
-    return (
-        not (seen.wrong or seen.illegal) and unseen.wrong + unseen.illegal > _MOST_FAULTS_BY_CHANCE
-    )
+    errors = unseen.wrong + unseen.illegal
+    return not (seen.wrong or seen.illegal) and errors > _MOST_FAULTS_BY_CHANCE

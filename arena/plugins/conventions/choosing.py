@@ -29,6 +29,14 @@ class Fit(NamedTuple):
     fails_at_a_win: bool
     """Whether it gave no move where it could win, under a convention that is at least as likely."""
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What its user should know. Each note continues a sentence that begins with its name."""
+        notes = self.attempt.choice.notes
+        if self.attempt.fails_at_the_start:
+            notes += ("gives no move at the start of a game, so it forfeits when it moves first",)
+        return notes
+
     def calls(self, other: "Fit") -> bool:
         """Tell whether this function was seen to call the other, and not the other way round."""
         is_inside = other.candidate.code in self.attempt.entered
@@ -98,17 +106,6 @@ class Chooser:
         """Return the function that is the agent, if any of those that fit could be."""
         return next(iter(self._ranked()), None)
 
-    def is_the_best_player(self, seen: Fit) -> bool:
-        """Tell whether a function that was seen to play is more than the game's easy level.
-
-        Arena may not have found its way to the level at which the game uses its search.
-        """
-        own = seen.candidate
-        if self._source.attribute == own.name or own.searches or seen.attempt.is_flawless:
-            return True
-        uses_a_search = any(each.searches and self._is_used(each) for each in self.candidates)
-        return not uses_a_search and not _lists_moves(seen.attempt)
-
     def likeliest(self) -> Candidate:
         """Return the function that the program's text suggests is its agent."""
 
@@ -154,7 +151,7 @@ class Chooser:
         if attempt.is_skilled:
             is_helper = self._outline.is_used(candidate.bare_name) and not candidate.searches
             return not (is_helper and attempt.evidence.illegal and not candidate.is_named_as_agent)
-        if _lists_moves(attempt):
+        if attempt.lists_moves:
             return False
         if candidate.searches or candidate.is_named_as_agent:
             return True
@@ -293,20 +290,11 @@ class Chooser:
 
     # What its user should know.
 
-    def notes_on_seen(self, agent: Fit) -> tuple[str, ...]:
-        """Return what was chosen for a program that is called as its own game calls it."""
-        notes = [*agent.attempt.choice.notes]
-        if agent.attempt.fails_at_the_start:
-            notes.append("gives no move at the start of a game, so it forfeits when it moves first")
-        return tuple(notes)
-
     def notes_on(self, agent: Fit) -> tuple[str, ...]:
         """Return what was chosen for a program. Each continues a sentence that begins with it."""
-        own, notes = agent.candidate, [*agent.attempt.choice.notes]
+        own, notes = agent.candidate, [*agent.notes]
         if movers := [each.name for each in self._failed_callers(own) if self._seems_to_move(each)]:
             notes.append(f"also has {movers[0]}, which calls {own.name} and could not be tested")
-        if agent.attempt.fails_at_the_start:
-            notes.append("gives no move at the start of a game, so it forfeits when it moves first")
         if rivals := self._rivals_of(agent):
             is_the_one_used = self._is_used(own) and not any(map(self._is_used, rivals))
             why = ", which the file itself uses" if is_the_one_used else ""
@@ -337,13 +325,6 @@ class Chooser:
             if each.calls(agent) and each.candidate.is_named_as_agent and agent.beats(each)
         ]
         return [*{each.candidate: None for each in as_good + used_instead + weaker_callers}]
-
-
-def _lists_moves(attempt: Attempt) -> bool:
-    """Tell whether a function's move is read from a list that is not always of one length."""
-    answers = [reply.returned for reply in attempt.replies.values()]
-    lengths = {len(each) for each in answers if isinstance(each, list | tuple)}
-    return len(lengths) > 1 and attempt.convention.reading.origin is Origin.ANSWER
 
 
 def _is_a_fair_trial(attempt: Attempt, inner: Fit) -> bool:

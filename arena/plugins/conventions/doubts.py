@@ -24,8 +24,9 @@ from arena.plugins.conventions.convention import (
     values_in,
 )
 from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, TrialVerdict
+from arena.plugins.conventions.notation import PAIR_STYLES
 from arena.plugins.conventions.outline import ProgramOutline
-from arena.plugins.conventions.racing import BEYOND_LUCK, Attempt
+from arena.plugins.conventions.racing import BEYOND_LUCK, FEWEST_ANSWERS, Attempt
 from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
 
@@ -54,11 +55,25 @@ def doubt_about_seen_call(name: str, attempt: Attempt) -> Doubt | None:
     """Return what is in doubt about a convention that makes the calls of the program's own game."""
     if doubt := _doubt_about_state(name, attempt):
         return doubt
+    if attempt.choice.guesses and not attempt.is_flawless:
+        return _doubt_about_guesses(name, attempt)
     if attempt.is_skilled:
         return None
-    if attempt.choice.guesses:
-        return _doubt_about_guesses(name, attempt)
+    if attempt.evidence.asked < FEWEST_ANSWERS and not _needs_no_test(attempt):
+        return _doubt_about_time(name)
     return _doubt_about_reading(name) if attempt.is_read_by_chance else None
+
+
+def _needs_no_test(attempt: Attempt) -> bool:
+    """Tell whether a program's own game has shown how to read it, and how to seat it either way."""
+    choice = attempt.choice
+    if {each.notation.style for each in choice.readings} >= {*PAIR_STYLES}:
+        return False  # All its moves were on the diagonal.
+    return len(choice.seats) == 2 or choice.value.board.is_relative or attempt.alternates
+
+
+def _doubt_about_time(name: str) -> Doubt:
+    return Doubt(f"could not be tried out, as {name} takes too long over a move", "function")
 
 
 def _doubt_about_guesses(name: str, attempt: Attempt) -> Doubt:
@@ -72,8 +87,8 @@ def _doubt_about_reading(name: str) -> Doubt:
 
 def _doubt_about_state(name: str, best: Attempt) -> Doubt | None:
     """Return a doubt if a function is not told all about the position, or about its side."""
-    if best.choice.stale:
-        stale = listed(sorted(best.choice.stale))
+    if best.stale:
+        stale = listed(sorted(best.stale))
         reason = f"keeps {stale} in step with its board, and Arena could not do the same for {name}"
         return Doubt(reason, "board")
     if best.wrong_side:
@@ -304,7 +319,7 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
                 f"needs a library that is missing: {describe_exception(error)}", "function"
             )
     if nearest.timeouts > 1 or not nearest.replies:
-        return Doubt(f"could not be tried out, as {name} takes too long over a move", "function")
+        return _doubt_about_time(name)
     outcome = how_it_failed(nearest)
     reason = (
         "fits none of the ways of calling it that Arena tried, which need not be its fault. "

@@ -37,7 +37,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Pow: lambda base, power: round(math.pow(base, power)),
 }
 _PLAIN_BUILTINS = frozenset({"dict", "len", "list", "set", "sorted", "sum", "tuple"})
-_CLOCKS = frozenset({"monotonic", "perf_counter", "time"})
+CLOCKS = frozenset({"monotonic", "perf_counter", "time"})
 _MOST_STEPS = 3
 """Through how many variables a value is followed."""
 
@@ -366,7 +366,7 @@ class ProgramOutline:
         if path in _PLAIN_BUILTINS:
             return Name(path, "builtins")
         is_own = name_of(called) in self.definitions or path in self._class_of.values()
-        found = self._global(path) if is_own or name_of(called) in _CLOCKS else None
+        found = self._global(path) if is_own or name_of(called) in CLOCKS else None
         return found[0] if found and self.is_plain(name_of(called)) else None
 
     def _windows(self, path: str) -> list[Value]:

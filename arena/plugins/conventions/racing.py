@@ -12,10 +12,11 @@ from functools import partial
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
+from arena.core.game import Game
 from arena.core.position import Position, line_to
 from arena.plugins.conventions.answers import Answer
 from arena.plugins.conventions.boards import GRID_SHAPES, spell_board
-from arena.plugins.conventions.calling import ask, play
+from arena.plugins.conventions.calling import ask, play, stale_needed
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import (
     BoardForm,
@@ -26,6 +27,7 @@ from arena.plugins.conventions.convention import (
     values_in,
 )
 from arena.plugins.conventions.evidence import Evidence, Kind, TrialQuestion, TrialVerdict
+from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
 from arena.plugins.conventions.watching import SideWatcher, Tried, Watcher
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -37,6 +39,8 @@ WORK_FOR_A_FIRST_CALL = 120_000
 WORK_FOR_A_CALL = 1_500_000
 WORK_FOR_A_CONVENTION = 2_000_000
 """After this much, a slow program is judged on the positions that it has answered."""
+DEPTH = 2
+"""How many plies a trial searches, unless the game is small enough to search to its end."""
 FEWEST_ANSWERS = 6
 BEYOND_LUCK = 0.002
 """This is strict, since the best of many conventions has had many chances to be lucky."""
@@ -137,11 +141,11 @@ class Attempt:
             return f"it sets {self.forgets} only on the first move of a game"
         as_seen = [tried for player, tried in self.tried.items() if player in self.choice.seats]
         for player, tried in self.tried.items():
-            if tried in as_seen:  # It does so in its own game too, so that is no fault of the call.
-                continue
             seat = "second" if player else "first"
             if Tried.FOREIGN in tried and self.faults:
                 return "it tries a mark that neither player has on the board"
+            if tried in as_seen:  # It does so in its own game too, so that is no fault of the call.
+                continue
             if tried == {Tried.OPPONENTS}:
                 return f"as the {seat} player it tries only its opponent's moves"
             # Swapped marks mislead a program that tells the turn by counting. If it moves twice in
@@ -169,6 +173,18 @@ class Attempt:
         replies = self.replies.values()
         legal = [r for r in self._faults_by_reading if all(r in each.moves for each in replies)]
         return len({tuple(reply.moves[each] for reply in replies) for each in legal}) > 1
+
+    @property
+    def stale(self) -> frozenset[str]:
+        """The variables that follow the game, which it needs and Arena could not give it."""
+        return self.choice.stale | stale_needed(each.error for each in self.replies.values())
+
+    @property
+    def lists_moves(self) -> bool:
+        """Whether the move is read from a list that varies in length, as the legal moves do."""
+        answers = [reply.returned for reply in self.replies.values()]
+        lengths = {len(each) for each in answers if isinstance(each, list | tuple)}
+        return len(lengths) > 1 and self.convention.reading.origin is Origin.ANSWER
 
     @property
     def evidence(self) -> Evidence:
@@ -224,10 +240,11 @@ class Race:
         self,
         code: ModuleType,
         trials: Trials,
-        questions: Sequence[TrialQuestion],
+        game: Game,
         depth: int | None,
     ) -> None:
-        self._code, self._trials, self._depth = code, trials, depth
+        self.code, self.game, self._trials, self._depth = code, game, trials, depth
+        questions = questions_for(game)
         self._questions = _quickest_first(questions)
         self._for_a_replay = _quickest_first(
             [each for each in questions if len(each.position.history) < _LONG_GAME]
@@ -290,12 +307,18 @@ class Race:
         misled = sorted((each for each in running.values() if each.is_ruled_out), key=_handicap)
         return [each for each in misled[:1] if self.finish(each).fits]
 
-    def enter(self, choice: Choice) -> Attempt:
-        """Ask the test positions under one convention, until it is plain that it does not fit."""
+    def enter(self, choice: Choice, is_slow: bool) -> Attempt:
+        """Ask the test positions under one convention, until it is plain that it does not fit.
+
+        A function that is known to be slow is asked only until it first takes too long.
+        """
         attempt = Attempt(choice)
         self.attempts.append(attempt)
+        self._is_slow |= is_slow
         while not (self._has_finished(attempt) or _is_hopeless(attempt) or attempt.is_ruled_out):
             self._ask_next(attempt)
+            if is_slow and attempt.timeouts:
+                break
         if attempt.timeouts:
             self._watch_both_seats(attempt)
         return attempt
@@ -327,7 +350,7 @@ class Race:
             is_first = not (attempt.reading or attempt.timeouts or self._is_slow)
             before = self._trials.work
             trial = self._trials.run(
-                partial(ask, self._code, convention, question.position),
+                partial(ask, self.code, convention, question.position),
                 WORK_FOR_A_FIRST_CALL if is_first else WORK_FOR_A_CALL,
                 self._depth_in(question.position),
                 seed=attempt.asked,
@@ -358,7 +381,7 @@ class Race:
                     tried |= self._watch(convention, each)
 
     def _try_the_start(self, attempt: Attempt) -> None:
-        first_move = partial(play, self._code, attempt.convention, self._start)
+        first_move = partial(play, self.code, attempt.convention, self._start)
         trial = self._trials.run(first_move, _WORK_FOR_THE_START, self._depth_in(self._start))
         attempt.fails_at_the_start = bool(trial.error) and not isinstance(trial.error, OutOfWork)
         convention = attempt.convention
@@ -370,7 +393,7 @@ class Race:
 
     def _watch_side(self, convention: Convention, position: Position) -> SideWatcher:
         watcher = SideWatcher(convention.function)
-        call = partial(ask, self._code, convention, position, watches_changes=False)
+        call = partial(ask, self.code, convention, position, watches_changes=False)
         self._trials.run(call, _WORK_FOR_WATCHING, self._depth, watch=watcher.look)
         return watcher
 
@@ -378,8 +401,8 @@ class Race:
         """Return the pieces that the program tries in a position."""
         key = repr(_as_seen_by_mover(convention, question)), question
         if key not in self._tried:
-            watcher = Watcher(self._code, convention, question.position)
-            call = partial(ask, self._code, convention, question.position, watches_changes=False)
+            watcher = Watcher(self.code, convention, question.position)
+            call = partial(ask, self.code, convention, question.position, watches_changes=False)
             self._trials.run(call, _WORK_FOR_WATCHING, self._depth, watch=watcher.look)
             self._tried[key] = watcher.tried
         return self._tried[key]

@@ -5,6 +5,7 @@ what they do in the other seat. The likeliest shows the program a board on which
 mark, so that nothing else has to change.
 """
 
+import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from inspect import Parameter
@@ -21,10 +22,11 @@ from arena.plugins.conventions.convention import (
     Name,
     Role,
     Shape,
+    Unknown,
     values_in,
 )
-from arena.plugins.conventions.likeness import are_alike
-from arena.plugins.conventions.outline import ProgramOutline, distinct
+from arena.plugins.conventions.likeness import are_alike, are_all_alike
+from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.recording import SeenCall
 from arena.plugins.conventions.seen_objects import SeenObjects
 from arena.plugins.conventions.seen_replays import turned_round
@@ -45,7 +47,7 @@ def conventions_seen(
     outline: ProgramOutline, arguments: Arguments, trials: Trials, sighting: Sighting
 ) -> list[Choice]:
     """List the conventions of a seen call, each the value of a `Choice`, cheapest first."""
-    choices = []
+    choices: list[Choice] = []
     for form in sighting.forms[:_MOST_FORMS]:
         for call in _Calls(sighting, form, outline, arguments, trials).choices():
             choices += _in_both_seats(call, form, sighting.seat)
@@ -78,7 +80,7 @@ class _Calls:
         arguments: Arguments,
         trials: Trials,
     ) -> None:
-        self._sighting, self._outline = sighting, outline
+        self._sighting, self._outline, self._arguments = sighting, outline, arguments
         calls, positions = sighting.calls, sighting.positions
         self._values = SeenValues(outline, arguments, sighting.game, positions, form)
         self._objects = SeenObjects(
@@ -92,6 +94,7 @@ class _Calls:
         if candidate.owner:
             owners = self._objects.choices("self", [call.subject for call in calls])
         slots = [self._for_parameter(each) for each in candidate.parameters]
+        slots = self._with_copies_of_the_board(slots)
         variables = self._objects.variables()
         combinations = cheapest_first([owners, *slots, *variables.values()])
         for choices in islice(combinations, _MOST_COMBINATIONS):
@@ -107,8 +110,21 @@ class _Calls:
             )
             yield Choice(convention).joined(choices)
 
+    def _with_copies_of_the_board(self, slots: list[list[Choice]]) -> list[list[Choice]]:
+        """Give a parameter its own copy of the board, if the game passed a second one there."""
+        seen, parameters = self._sighting.calls[0].before, self._sighting.candidate.parameters
+        identities = {name: seen.identity(value) for name, value in seen.arguments.items()}
+        own = identities.get(self._sighting.board)
+        result = []
+        for place, (parameter, slot) in enumerate(zip(parameters, slots, strict=True)):
+            is_another = own is not None and identities.get(parameter.name) != own
+            # The program's own objects are numbered upwards from 1.
+            copy = Instance(Name("deepcopy", "copy"), (Role.BOARD,), number=-1 - place)
+            result.append([Choice(copy)] if is_another and slot[0].value is Role.BOARD else slot)
+        return result
+
     def _for_parameter(self, parameter: Parameter) -> list[Choice]:
-        """Return the choices for a parameter. One that cannot be explained is stale."""
+        """Return the choices for a parameter. One that cannot be explained is `Unknown`."""
         calls, name = self._sighting.calls, parameter.name
         samples = [call.before.arguments.get(name, parameter.default) for call in calls]
         choices = self._explain(name, samples, calls, _MOST_STEPS)
@@ -118,11 +134,29 @@ class _Calls:
             fixes_the_side = any(each.fixes_the_side for each in choices)
             left_out = Choice(OMITTED, fixes_the_side=fixes_the_side)
             return [left_out, *(replace(each, cost=each.cost + 1) for each in of_the_seat)]
+        at_call_site = self._at_call_site(name)
+        if choices and self._outline.limits_search(name):
+            # The game may have levels of which Arena has seen only one.
+            depths = self._outline.values_of(at_call_site)
+            if len(depths) > 1 and choices[0].value in depths:
+                return self._arguments.depths(name, depths)
         if choices:
             return choices
-        is_read = name in self._outline.mentions[self._sighting.candidate.bare_name]
-        first = self._outline.as_constant(samples[0]) or [None]
-        return [Choice(first[0], stale=frozenset([name] if is_read else []))]
+        if type(samples[0]) is float and at_call_site:  # It may be the time: `time.time()`.
+            for value in self._outline.as_value(*at_call_site[0]):
+                if isinstance(value, Instance):
+                    return [Choice(value)]
+        return [Choice(Unknown(name))]
+
+    def _at_call_site(self, name: str) -> list[tuple[ast.expr, str]]:
+        """Return a list of what the seen call has for a parameter in the program's text, or []."""
+        candidate, line = self._sighting.candidate, self._sighting.calls[0].line
+        place = [each.name for each in candidate.parameters].index(name)
+        return [
+            (node, caller)
+            for node, caller in self._outline.arguments_for(candidate.bare_name, place, name)
+            if line <= node.lineno <= line + len(candidate.parameters)
+        ][:1]
 
     @staticmethod
     def _is_constant(value: Any) -> bool:
@@ -136,7 +170,7 @@ class _Calls:
         if not steps or (plain and plain[0].boards and not plain[0].stale):
             return plain
         # `search(board, depth_for(board))` may get one depth in the opening, and another later.
-        is_constant = bool(plain) and len(distinct(samples)) == 1
+        is_constant = bool(plain) and are_all_alike(samples)
         worked_out = self._worked_out(samples, calls, steps, on_the_same_line=is_constant)
         return [*worked_out, *(replace(each, cost=each.cost + bool(worked_out)) for each in plain)]
 
@@ -144,12 +178,12 @@ class _Calls:
         self, samples: Sequence[Any], calls: Sequence[SeenCall], steps: int, on_the_same_line: bool
     ) -> list[Choice]:
         """Explain an argument as the result of a call that came just before, as `moves(board)`."""
-        sources = []
+        sources: list[SeenCall] = []
         for call, sample in zip(calls, samples, strict=True):
-            earlier = self._sighting.game.calls[: self._sighting.game.calls.index(call)]
+            calls_before = self._sighting.game.calls[: self._sighting.game.calls.index(call)]
             earlier = [
                 each
-                for each in earlier
+                for each in calls_before
                 if each.parent is call.parent and each.turn == call.turn and not each.asks_person
                 if each.after and are_alike(each.result, sample)
                 if each.line == call.line or not on_the_same_line

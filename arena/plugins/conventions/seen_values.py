@@ -5,6 +5,7 @@ call that was seen. In two calls `search(board, "O", 8)` and `search(board, "O",
 mover's mark, and 8 and 6 are the numbers of empty cells.
 """
 
+import ast
 import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -31,16 +32,19 @@ from arena.plugins.conventions.convention import (
     Role,
     Value,
 )
-from arena.plugins.conventions.likeness import are_alike
+from arena.plugins.conventions.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.notation import PAIR_STYLES, notations_for
-from arena.plugins.conventions.outline import ProgramOutline, distinct
+from arena.plugins.conventions.outline import CLOCKS, ProgramOutline, distinct
+from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.recording import SeenGame
 from arena.plugins.conventions.trials import PLAYOUTS
 from arena.plugins.scripts.stand_ins import StandIn
+from arena.plugins.syntax import name_of
 
 _MOST_ITEMS = 100
 """A longer table is passed only if a global variable holds it."""
 _MOST_WAYS = 4
+_MOST_EARLY_PLIES = 4
 _MANCALA_PARTS = (Role.PITS_A, Role.PITS_B, Role.STORE_A, Role.STORE_B)
 
 
@@ -64,20 +68,45 @@ class SeenValues:
 
         An object of the program's own classes is not explained here.
         """
+        choices = self._explanations(name, samples)
+        if len(samples) > 1 or not self._may_follow_the_game(name, samples[0]):
+            return choices
+        return [each if each.boards else replace(each, guesses=(name,)) for each in choices]
+
+    def _may_follow_the_game(self, name: str, value: Any) -> bool:
+        """Tell whether a value that was seen only once could be a count, or a record of moves."""
+        if type(value) in (list, dict, set):
+            return self._outline.varies(name)
+        is_explained = _names_a_side(name) or self._outline.limits_search(name)
+        return type(value) is int and not is_explained and 0 <= value <= _MOST_EARLY_PLIES
+
+    def _explanations(self, name: str, samples: Sequence[Any]) -> list[Choice]:
         if any(type(each) is StandIn for each in samples):
             return [Choice(Role.WINDOW)]
         if self._gives(Role.BOARD, samples):
             return [Choice(Role.BOARD, boards=1)]
+        if type(samples[-1]) is float and (assigned := self._read_from_a_clock(name)):
+            return [Choice(each) for each in self._outline.as_value(*assigned[-1])]
         constants = [self._outline.as_constant(each) for each in samples]
         if all(constants) and len(distinct(constants)) == 1:
             return self._constant(name, constants[0][0])
-        found = [each for each in self._of_the_position(samples[0]) if self._gives(each, samples)]
+        found = [each for each in self._of_the_position(samples[-1]) if self._gives(each, samples)]
+        if type(samples[-1]) is int and not self._always_agree(found):
+            return []
         if found and not self._is_always_empty(samples):
             return [
                 Choice(each, cost, boards=int(each is Role.PITS_A))
                 for cost, each in enumerate(found[:_MOST_WAYS])
             ]
         return self._named(samples) or self._item_by_item(name, samples) or self._table(samples)
+
+    def _read_from_a_clock(self, name: str) -> list[tuple[ast.expr, str]]:
+        """Return what is assigned to a variable with the help of a clock, and in which function."""
+        return [
+            (node, function)
+            for node, function in self._outline.assignments[name]
+            if any(name_of(each) in CLOCKS for each in ast.walk(node))
+        ]
 
     def _gives(self, value: Value, samples: Sequence[Any]) -> bool:
         """Tell whether a part of a convention gives the value that was seen in each position."""
@@ -101,8 +130,7 @@ class SeenValues:
         if self._outline.limits_search(name) or PLAYOUTS.search(name):
             is_typed = str(value) in self._typed
             return self._arguments.depths(name, []) if is_typed else [Choice(value)]
-        kinds = words.SIDE, words.TURN, words.COMPUTER, words.HUMAN, words.OPPONENT
-        is_side = any(name in kind for kind in kinds) or name in words.MAXIMISING
+        is_side = _names_a_side(name)
         roles: list[Value] = [Role.MOVER, Role.OPPONENT]
         if self._form.shape not in GRID_SHAPES and type(value) is not bool:
             roles = [*_MANCALA_PARTS[2:]] if name in words.STORE else []
@@ -134,19 +162,36 @@ class SeenValues:
             written += [each for member in members for each in outline.as_constant(member)]
         return distinct(each for each in written if type(each) is type(value) and each != value)[:2]
 
-    def _of_the_position(self, first: Any) -> Iterator[Value]:
-        """Yield all that a convention can take from a position. `first` is the first sample."""
+    def _of_the_position(self, last: Any) -> Iterator[Value]:
+        """Yield what a convention can take from a position, that may be like the `last` sample."""
         yield from (Role.MOVER, Role.OPPONENT, Role.EMPTY_CELLS, Role.PLIES)
         is_grid = self._form.shape in GRID_SHAPES
         yield from (Role.MOVERS_PIECES, Role.OPPONENTS_PIECES) if is_grid else _MANCALA_PARTS
-        for notation in notations_for(game_of(self._positions[0]), self._form)[:-1]:
-            yield from (LastMove(notation), LegalMoves(notation))
+        position = self._positions[-1]
+        length = len(last) if type(last) in (list, tuple, set) or _is_table(last) else None
+        for notation in notations_for(game_of(position), self._form)[:-1]:
+            yield LastMove(notation)
             if notation.style in PAIR_STYLES and not notation.is_text:
                 yield from (LastMove(notation, 0), LastMove(notation, 1))
-            for by in (None, Role.MOVER, Role.OPPONENT):
-                yield MovesPlayed(notation, by, is_set=type(first) is set)
-        if type(first) is int:  # It may count the moves from 1.
+            if length == len(position.legal_moves()):
+                yield LegalMoves(notation)
+            for by in (None, Role.MOVER, Role.OPPONENT) if length is not None else ():
+                yield MovesPlayed(notation, by, is_set=type(last) is set)
+        if type(last) is int:  # It may count the moves from 1.
             yield Instance(Name("add", "operator"), (Role.PLIES, 1))
+
+    def _always_agree(self, values: Sequence[Value]) -> bool:
+        """Tell whether some values are the same later in a game too, and not just by chance.
+
+        In Othello both players often have as many discs in the first few positions.
+        """
+        code, convention = self._outline.modules[0], Convention("", self._form)
+        later = [each.position for each in questions_for(game_of(self._positions[0]))]
+        later = [each for each in later if each.player == self._positions[0].player]
+        return all(
+            are_all_alike([make_value(code, convention, position, each) for each in values])
+            for position in later[:_MOST_WAYS]
+        )
 
     @staticmethod
     def _is_always_empty(samples: Sequence[Any]) -> bool:
@@ -208,6 +253,11 @@ class SeenValues:
             return []
         pairs = self._as_written([*first.items()])
         return [Choice(Instance(Name("dict", "builtins"), (each,))) for each in pairs]
+
+
+def _names_a_side(name: str) -> bool:
+    kinds = words.SIDE, words.TURN, words.COMPUTER, words.HUMAN, words.OPPONENT, words.MAXIMISING
+    return any(name in kind for kind in kinds)
 
 
 def _bare(value: Any) -> Any:

@@ -7,8 +7,7 @@ the very move that was played next in that game. Its name plays no part.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
-from operator import attrgetter
+from itertools import chain, takewhile
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -23,7 +22,8 @@ from arena.plugins.conventions.seen_boards import games_shown
 from arena.plugins.conventions.snapshots import Snapshot, attributes_of
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
 
-_FEWEST_CALLS, _MOST_CALLS = 2, 6
+_MOST_CALLS = 6
+_MOST_LATER_CALLS = 12
 _LEVELS = 3
 """Through how many objects a board is looked for, as in `self.game.board.cells`."""
 _LONGEST_STATE = 4
@@ -39,6 +39,8 @@ class Sighting:
     calls: tuple[SeenCall, ...]
     positions: tuple[Position, ...]
     """The position at each call."""
+    board: str
+    """The parameter that holds the board, or else the path to it from a parameter or a global."""
     forms: tuple[BoardForm, ...]
     """The forms that its board may have. Their `marks[0]` is the first player's."""
     readings: tuple[Reading, ...]
@@ -58,12 +60,6 @@ class Sighting:
     def searches(self) -> bool:
         """Whether it looked ahead, or has the code to do so in another position."""
         return self.candidate.searches or self.was_seen_to_search
-
-    @property
-    def serves_a_search(self) -> bool:
-        """Whether it was called during a search, and not by the game."""
-        callers = [outer for call in self.calls for outer in callers_of(call)]
-        return any(each.is_searching and each.after and not each.asks_person for each in callers)
 
     @property
     def is_slow(self) -> bool:
@@ -105,9 +101,9 @@ def agents_seen(
 
     The others are left out: they are the easier levels, or are only there to be played against.
     """
-    chains = [chain for game in games for chain in _agents_in(game, candidates, forms)]
+    chains = [found for game in games for found in _agents_in(game, candidates, forms)]
     levels = [(top.was_seen_to_search, top.searches, top.depth) for top, *_ in chains]
-    return [chain for chain, level in zip(chains, levels, strict=True) if level == max(levels)]
+    return [found for found, level in zip(chains, levels, strict=True) if level == max(levels)]
 
 
 def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) -> list[Chain]:
@@ -121,13 +117,25 @@ def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) ->
         for candidate, calls in _calls_by_function(game, candidates).items()
         for sighting in _sightings_of(candidate, game, calls[:_MOST_CALLS], forms)
     ]
-    sightings = [each for each in sightings if each.searches or not each.serves_a_search]
+    sightings = [each for each in sightings if each.searches or not _may_be_a_helper(each)]
     chains = [_chain([each for each in sightings if each.seat == seat]) for seat in (0, 1)]
-    chains = sorted(filter(None, chains), key=lambda chain: _effort(chain[0]), reverse=True)
+    chains = sorted(filter(None, chains), key=lambda found: _effort(found[0]), reverse=True)
     return chains[: 1 if _has_a_person(game) else 2]
 
 
+def _may_be_a_helper(sighting: Sighting) -> bool:
+    """Tell whether a function that does not search may have shown the moves only by chance."""
+    callers = [outer for call in sighting.calls for outer in callers_of(call)]
+    serves_a_search = any(c.is_searching and c.after and not c.asks_person for c in callers)
+    lists_the_moves = all(
+        type(call.result) is list and len(call.result) == len(position.legal_moves())
+        for call, position in zip(sighting.calls, sighting.positions, strict=True)
+    )
+    return serves_a_search or lists_the_moves or len(sighting.calls) == 1
+
+
 def _has_a_person(game: SeenGame) -> bool:
+    """Tell whether a person took part in a game, beyond its menus."""
     return any(answer.is_move for answer in game.answers)
 
 
@@ -179,42 +187,68 @@ def _sightings_of(
     held = [_values_within(call.before, game.modules) for call in calls]
     for path in held[0]:
         boards = [each.get(path) for each in held]
-        if all(are_alike(each, boards[0]) for each in boards):
+        if not games_shown(boards[:1], forms):
             continue
-        fitting: list[tuple[BoardForm, list[Position], list[Reading]]] = []
-        for form, positions in games_shown(boards, forms):
-            if _has_a_person(game):  # A function that places both players' pieces chooses neither.
-                positions = [*next(groupby(positions, attrgetter("player")))[1]]
+        fitting = {}
+        for form, positions in games_shown([*boards, *_next_board(game, calls[-1], path)], forms):
+            own = positions[: len(calls)]
+            if _has_a_person(game):
+                own = _of_one_player(own)
             answers = [
                 _answer_of(call, path, form, position, game.modules)
-                for call, position in zip(calls, positions, strict=False)
+                for call, position in zip(calls, own, strict=False)
             ]
-            if readings := _readings_as_played(answers):
-                fitting.append((form, positions, readings))
+            if readings := _readings_as_played(answers, positions[1:]):
+                fitting[form] = own, readings
         if fitting:
-            _, positions, _ = fitting[0]
-            alike = [each for each in fitting if each[1] == positions]
+            own, _ = next(iter(fitting.values()))
+            alike = {
+                form: readings for form, (others, readings) in fitting.items() if others == own
+            }
             return [
                 Sighting(
                     candidate,
                     game,
-                    tuple(c for c, p in zip(calls, positions, strict=False) if p.player == seat),
-                    tuple(each for each in positions if each.player == seat),
-                    tuple(form for form, _, _ in alike),
-                    tuple(reading for _, _, readings in alike for reading in readings),
+                    tuple(c for c, p in zip(calls, own, strict=False) if p.player == seat),
+                    tuple(each for each in own if each.player == seat),
+                    path,
+                    tuple(alike),
+                    tuple(chain.from_iterable(alike.values())),
                 )
-                for seat in (0, 1)
-                if sum(each.player == seat for each in positions) >= _FEWEST_CALLS
+                for seat in sorted({each.player for each in own})
             ]
     return []
 
 
-def _readings_as_played(answers: list[Answer]) -> list[Reading]:
-    """Return the readings under which each answer is the move that leads to the next position."""
+def _of_one_player(positions: list[Position]) -> list[Position]:
+    """Return the positions of a function's calls, for as long as the same player is to move.
+
+    There are none if the players take turns: a function that places both sides' pieces chooses
+    neither's.
+    """
+    own = [*takewhile(lambda each: each.player == positions[0].player, positions)]
+    return own if len(own) > 1 or own == positions else []
+
+
+def _next_board(game: SeenGame, last: SeenCall, path: str) -> list[Any]:
+    """Return a list of the board of a function's last call once the game has moved on it, or []."""
+    board = _values_within(last.before, game.modules).get(path)
+    identity = last.before.identity(board)
+    later = game.calls[game.calls.index(last) :]
+    later = tuple(each for each in later if last not in callers_of(each))[:_MOST_LATER_CALLS]
+    for seen in (each for call in later for each in (call.before, call.after) if each):
+        for value in _values_within(seen, game.modules).values():
+            if seen.identity(value) == identity and not are_alike(value, board):
+                return [value]
+    return []
+
+
+def _readings_as_played(answers: list[Answer], following: list[Position]) -> list[Reading]:
+    """Return the readings under which each answer is the move towards the following position."""
     played = [
-        (answer, following.position.history[len(answer.position.history)])
-        for answer, following in pairwise(answers)
-        if len(following.position.history) > len(answer.position.history)
+        (answer, after.history[len(answer.position.history)])
+        for answer, after in zip(answers, following, strict=False)
+        if len(after.history) > len(answer.position.history)
     ]
     readings = dict.fromkeys(reading for answer, _ in played for reading in answer.readings())
     return [each for each in readings if all(answer.move(each) == move for answer, move in played)]
@@ -252,6 +286,7 @@ def _values_within(seen: Snapshot, modules: Sequence[ModuleType]) -> dict[str, A
         part
         for variables in named
         for name, value in variables.items()
+        if type(value) not in (int, float, bool)
         for part in _parts_of(name, value, modules, _LEVELS)
     ]
     found.sort(key=lambda part: (":" in part[0], part[0].count(".")))
@@ -277,4 +312,4 @@ def _parts_of(
 
 def _is_own(value: Any, modules: Sequence[ModuleType]) -> bool:
     """Tell whether a value is an object of one of the program's classes."""
-    return any(type(value).__module__ == module.__name__ for module in modules)
+    return type(value).__module__ in [module.__name__ for module in modules]

@@ -1,0 +1,146 @@
+"""Programs that come with a game of their own, and are called as that game calls them."""
+
+import pytest
+
+from arena.plugins.conventions.convention import Role
+from tests.plugins.programs import CONNECT_FOUR_FROM_THE_TOP, LINES, SEARCH
+from tests.plugins.test_finding import assert_wins_and_blocks_in_connect_four, positions, true_value
+from tests.plugins.test_finding import find as find
+
+pytestmark = pytest.mark.slow
+
+
+def with_a_game(computers_turn, before="", person='"X"', empty='" "'):
+    """Return a game of tic-tac-toe in which the person moves first."""
+    return f"""
+def main():
+    board = [{empty}] * 9
+    {before}
+    while True:
+        at = int(input("Your cell, 0 to 8: "))
+        if not 0 <= at < 9 or board[at] != {empty}:
+            continue
+        board[at] = {person}
+        {computers_turn}
+
+if __name__ == "__main__":
+    main()
+"""
+
+
+def mistakes_of(choose):
+    """Count the moves that throw away a win or a draw, as the first player and as the second."""
+    counts = [0, 0]
+    for position in positions("tic-tac-toe", 24, (4, 5)):
+        after = position.play(choose(position))
+        counts[position.player] += -true_value(after) != true_value(position)
+    return counts
+
+
+def test_each_argument_is_explained_by_what_the_game_passed(find):
+    text = """
+def free(b):
+    return [at for at in range(9) if b[at] == 7]
+
+def f(u, v, w, x, y, z):
+    assert (u, w, x, z) == ("deep", y.count(7), free(y), {"reward": [1, 2]})
+    return value(y, v, "[person]")[1] + 1
+"""
+    turn = """
+        cells = free(board)
+        at = f("deep", "[robot]", len(cells), cells, board, {"reward": [1, 2]})
+        board[at - 1] = "[robot]"
+    """
+    finding, choose = find(SEARCH + text + with_a_game(turn, person='"[person]"', empty="7"))
+    assert (finding.function, finding.is_seen, finding.notes) == ("f", True, ())
+    assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_program_that_counts_the_pieces_keeps_the_true_marks_in_the_other_seat(find):
+    text = """
+def reply(board):
+    marks = ("X", "O") if board.count("X") == board.count("O") else ("O", "X")
+    return value(board, *marks)[1]
+"""
+    finding, choose = find(SEARCH + text + with_a_game('board[reply(board)] = "O"'))
+    assert finding.is_seen
+    assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_wrong_flag_in_the_game_is_played_as_it_is_in_both_seats(find):
+    text = """
+def minimax(board, maximising):
+    return value(board, "O", "X") if maximising else value(board, "X", "O")
+"""
+    finding, choose = find(SEARCH + text + with_a_game('board[minimax(board, False)[1]] = "O"'))
+    assert (finding.problem, finding.convention.arguments) == ("", (Role.BOARD, False))
+    assert min(mistakes_of(choose)) > 0
+
+
+def test_the_function_that_the_game_uses_is_played_and_an_unused_search_is_named(find):
+    text = '\ndef reply(board):\n    return board.index(" ")\n'
+    finding, _ = find(SEARCH + text + with_a_game('board[reply(board)] = "O"'))
+    assert (finding.function, finding.problem) == ("reply", "")
+    assert finding.notes[0].endswith('For another, give "source: program.py:value"')
+
+
+def test_an_easy_level_is_not_played_in_place_of_one_that_was_not_reached(find):
+    text = """
+def easy_move(board):
+    return board.index(" ")
+
+def hard_move(board):
+    return value(board, "O", "X")[1]
+"""
+    turn = 'board[hard_move(board) if "HARD" in os.environ else easy_move(board)] = "O"'
+    finding, _ = find(SEARCH + text + with_a_game(turn))
+    assert (finding.function, finding.problem, finding.is_seen) == ("hard_move", "", False)
+
+
+def test_the_last_resort_of_a_player_is_not_played_in_its_place(find):
+    text = """
+def anywhere(board):
+    return board.index(" ")
+
+def completing(board, mark):
+    free = [at for at in range(9) if board[at] == " "]
+    return [at for at in free if won(board[:at] + [mark] + board[at + 1:], mark)]
+
+def computer_move(board, oracle):
+    if cells := completing(board, "O") + completing(board, "X"):
+        return oracle(cells)
+    return anywhere(board)
+"""
+    turn = 'board[computer_move(board, lambda cells: cells[0])] = "O"'
+    finding, _ = find(LINES + text + with_a_game(turn))
+    assert (finding.function, finding.is_settled) == ("computer_move", False)
+
+
+def test_a_second_board_stays_apart_from_the_first(find):
+    text = """
+def think(board, result):
+    at = value(board, "O", "X")[1]
+    board[:] = [" "] * 9
+    result[at] = "O"
+"""
+    finding, choose = find(SEARCH + text + with_a_game("think(board[:], board)"))
+    assert finding.is_seen
+    assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_depth_that_depends_on_the_board_is_worked_out_for_each_move(find):
+    text = """
+def how_deep(board):
+    return 2 if sum(row.count(0) for row in board) > 20 else 3
+
+def main():
+    board = create_board()
+    while True:
+        drop_piece(board, int(input("Column, 0 to 6: ")), 3 - AI_PIECE)
+        drop_piece(board, minimax(board, True, -1e9, 1e9, how_deep(board))[1], AI_PIECE)
+
+main()
+"""
+    finding, choose = find(CONNECT_FOUR_FROM_THE_TOP + text, "connect-four")
+    assert (finding.is_seen, finding.convention.arguments[4].of.path) == (True, "how_deep")
+    assert_wins_and_blocks_in_connect_four(choose)
