@@ -3,12 +3,19 @@
 Each agent here plays well only if all that it reads is as its own game would have it.
 """
 
+from types import ModuleType
+
 import pytest
 
+import arena
+from arena.core.position import game_of
+from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.convention import Convention
+from arena.plugins.conventions.interface_file import interface_file
+from arena.plugins.conventions.options import with_options
 from tests.plugins import test_finding
 from tests.plugins.programs import SEARCH
-from tests.plugins.test_finding import positions, true_value
+from tests.plugins.test_finding import assert_wins_and_blocks_in_connect_four, positions, true_value
 
 pytestmark = pytest.mark.slow
 find = test_finding.find
@@ -199,6 +206,104 @@ def test_an_agent_gets_its_objects_as_its_own_game_has_them(find, text):
     finding, choose = find(SEARCH + ASK + text)
     assert finding.is_settled, finding.problem
     assert finding.is_seen
+    assert finding.function.endswith("think")
     assert Convention.from_data(finding.convention.to_data()) == finding.convention
     for position in positions("tic-tac-toe", 12, range(3, 8)):
         assert -true_value(position.play(choose(position))) == true_value(position)
+
+    code, interface = ModuleType("program"), {}
+    exec(SEARCH + ASK + text.replace("\nwhile not", "\nwhile False and"), vars(code))
+    exec(interface_file(finding.convention, game_of(position)), interface)
+    for position in positions("tic-tac-toe", 4, range(3, 8)):
+        assert interface["choose"](code, position, None) == choose(position)
+
+
+WITH_A_LOG = """
+class Robot:
+    def think(self, cells):
+        self.log.append("thinking")
+        {}
+        return value(cells, "O", "X")[1]
+
+if __name__ == "__main__":
+    cells, robot = [" "] * 9, Robot()
+    robot.log = []
+    while not is_over(cells):
+        cells[at := ask(cells)] = "X"
+        robot.log.append(f"X took {{at}}")
+        if not is_over(cells):
+            cells[robot.think(cells)] = "O"
+"""
+
+
+def test_what_cannot_be_kept_up_does_no_harm_if_it_is_only_written(find):
+    finding, choose = find(SEARCH + ASK + WITH_A_LOG.format("pass"))
+    assert (finding.problem, finding.function) == ("", "Robot.think")
+    for position in positions("tic-tac-toe", 6, range(3, 8)):
+        assert -true_value(position.play(choose(position))) == true_value(position)
+
+
+def test_an_agent_is_refused_if_it_ever_reads_what_cannot_be_kept_up(find):
+    reads_it_late = (
+        'if cells.count(" ") < 4 and "X took 4" not in self.log: return cells.index(" ")'
+    )
+    finding, _ = find(SEARCH + ASK + WITH_A_LOG.format(reads_it_late), name="Robot.think")
+    assert "keeps log in step" in finding.problem
+
+
+def test_an_option_replaces_an_attribute_that_the_game_sets(find):
+    text = """
+class Robot:
+    def __init__(self, style="first"):
+        self.style = style
+
+    def think(self, cells):
+        return value(cells, "O", "X")[1] if self.style == "best" else cells.index(" ")
+
+if __name__ == "__main__":
+    cells, robot = [" "] * 9, Robot()
+    robot.style = "best"
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        if not is_over(cells):
+            cells[robot.think(cells)] = "O"
+"""
+    finding, _ = find(SEARCH + ASK + text)
+    code = ModuleType("program")
+    exec(SEARCH + ASK + text, vars(code))
+    position = arena.position("tic-tac-toe", "b2 a3 b3")
+    assert play(code, finding.convention, position) == "b1"
+    simple = with_options(code, finding.convention, {"style": "first"})
+    assert play(code, simple, position) == "a1"
+
+
+def test_the_heights_of_the_columns_are_given_beside_the_board(find):
+    finding, choose = find(
+        """
+def makes_four(grid, row, column, mark):
+    def run(down, right):
+        r, c = row + down, column + right
+        return 1 + run_from(r, c, down, right) if is_own(r, c) else 0
+    def run_from(r, c, down, right):
+        r, c = r + down, c + right
+        return 1 + run_from(r, c, down, right) if is_own(r, c) else 0
+    def is_own(r, c):
+        return 0 <= r < 6 and 0 <= c < 7 and grid[r][c] == mark
+    return any(run(d, r) + run(-d, -r) >= 3 for d, r in ((0, 1), (1, 0), (1, 1), (1, -1)))
+
+def think(grid, tops):
+    free = [column for column in range(7) if tops[column] >= 0]
+    good = [c for mark in (2, 1) for c in free if makes_four(grid, tops[c], c, mark)]
+    return (good + free)[0]
+
+if __name__ == "__main__":
+    grid, tops = [[0] * 7 for _ in range(6)], [5] * 7
+    for mark in [1, 2] * 21:
+        column = int(input("Column (0-6): ")) if mark == 1 else think(grid, tops)
+        grid[tops[column]][column] = mark
+        tops[column] -= 1
+""",
+        "connect-four",
+    )
+    assert finding.is_settled, finding.problem
+    assert_wins_and_blocks_in_connect_four(choose)

@@ -31,7 +31,9 @@ def is_object(value: Any) -> bool:
 
 
 def _is_users(kind: type) -> bool:
-    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    if kind.__module__ not in sys.modules:  # A library's class is always found under its name.
+        return True
+    file = getattr(sys.modules[kind.__module__], "__file__", None)
     return isinstance(file, str) and is_user_file(file)
 
 

@@ -17,10 +17,10 @@ Call = TypeVar("Call", Convention, Instance)
 def with_options(
     code: ModuleType, convention: Convention, options: Mapping[str, Any]
 ) -> Convention:
-    """Return a convention in which each option is the argument of that name.
+    """Return a convention in which each option is the argument or the variable of that name.
 
-    It goes to the function that chooses the move, or else to the constructor of its class. Raise
-    `InputError` for an option that neither has a parameter for.
+    It goes to the function that chooses the move, or else to the constructor of its class, or else
+    to an attribute or a global that the convention sets. Raise `InputError` if none has its name.
     """
     for key, value in options.items():
         instance = convention.instance
@@ -29,16 +29,25 @@ def with_options(
         as_defined = inspect.getattr_static(owner, convention.function, None)
         if instance and inspect.isfunction(as_defined):
             own = own[1:]  # It is `self`.
-        of_class = parameters_of(owner) if instance else []
+        of_class = parameters_of(owner) if instance and not instance.is_blank else []
+        attributes = dict(instance.attributes if instance else ())
+        variables = {name.path: name for name, _ in convention.variables}
         if any(each.name == key or each.kind is each.VAR_KEYWORD for each in own):
             convention = _with_argument(convention, own, key, value)
-        elif instance and any(each.name == key for each in of_class):
-            instance = _with_argument(instance, of_class, key, value)
+        elif instance and key in (*(each.name for each in of_class), *attributes):
+            if any(each.name == key for each in of_class):
+                instance = _with_argument(instance, of_class, key, value)
+            if key in attributes:  # This would otherwise undo what the constructor was given.
+                instance = replace(instance, attributes=(*(attributes | {key: value}).items(),))
             convention = replace(convention, instance=instance)
+        elif key in variables:
+            changed = dict(convention.variables) | {variables[key]: value}
+            convention = replace(convention, variables=(*changed.items(),))
         else:
-            advice = suggest(key, [each.name for each in (*own, *of_class)])
+            names = [*(each.name for each in (*own, *of_class)), *attributes, *variables]
             raise InputError(
-                f"{convention.function} has no parameter for the option {quote(key)}. {advice}"
+                f"{convention.function} has no parameter for the option {quote(key)}. "
+                f"{suggest(key, names)}"
             )
     return convention
 
