@@ -77,6 +77,35 @@ def minimax(board, maximising):
     assert min(mistakes_of(choose)) > 0
 
 
+@pytest.mark.parametrize(
+    ("answer", "cell", "is_right"),
+    [("at + 1", "answer - 1", True), ("at + 1", "answer", False), ("at - 1", "answer", False)],
+)
+def test_an_answer_is_not_read_otherwise_than_the_game_reads_it(find, answer, cell, is_right):
+    text = f'\ndef best_move(board):\n    at = value(board, "O", "X")[1]\n    return {answer}\n'
+    finding, choose = find(
+        SEARCH + text + with_a_game(f'answer = best_move(board); board[{cell}] = "O"')
+    )
+    assert finding.is_settled == is_right
+    assert not is_right or mistakes_of(choose) == [0, 0]
+
+
+def test_a_row_and_a_column_that_are_swapped_by_mistake_are_not_put_right(find):
+    finding, _ = find(f"""{SEARCH}
+def best_move(board):
+    return divmod(value(sum(board, []), "O", "X")[1], 3)[::-1]
+
+board = [[" "] * 3 for _ in range(3)]
+while True:
+    row, column = map(int, input("Row and column, 0 to 2: ").split())
+    if board[row][column] == " ":
+        board[row][column] = "X"
+        row, column = best_move(board)
+        board[row][column] = "O"
+""")
+    assert (finding.function, finding.is_settled) == ("best_move", False)
+
+
 def test_the_function_that_the_game_uses_is_played_and_an_unused_search_is_named(find):
     text = '\ndef reply(board):\n    return board.index(" ")\n'
     finding, _ = find(SEARCH + text + with_a_game('board[reply(board)] = "O"'))

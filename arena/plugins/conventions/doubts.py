@@ -10,22 +10,14 @@ from typing import NamedTuple
 
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
-from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.candidates import Candidate
 from arena.plugins.conventions.convention import (
-    BySide,
     Convention,
-    Notation,
-    Reading,
     Role,
-    Shape,
     Style,
-    Value,
     values_in,
 )
 from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, TrialVerdict
 from arena.plugins.conventions.notation import PAIR_STYLES
-from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import BEYOND_LUCK, FEWEST_ANSWERS, Attempt
 from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -34,11 +26,6 @@ _LIKELY_COST = 3
 """A convention that costs more than this is not one that the program's text suggests."""
 _FAULTS_THAT_COUNT = 2
 _FEWEST_OF_A_KIND = 4
-_STYLE_OF_AN_INDEX = {
-    Shape.FLAT: Style.INDEX,
-    Shape.ROWS: Style.ROW_COLUMN,
-    Shape.COLUMNS: Style.COLUMN_ROW,
-}
 
 
 class Doubt(NamedTuple):
@@ -47,8 +34,6 @@ class Doubt(NamedTuple):
     reason: str
     part: str
     """The part of the convention that is in doubt."""
-    is_in_the_file: bool = False
-    """Whether it seems to come of a bug in the program's own call, and not of Arena's."""
 
 
 def doubt_about_seen_call(name: str, attempt: Attempt) -> Doubt | None:
@@ -126,76 +111,6 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
     if best.is_read_by_chance or _reads_a_constant(best):
         return _doubt_about_reading(name)
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
-
-
-def doubt_about_index(
-    agent: Candidate, convention: Convention, outline: ProgramOutline
-) -> Doubt | None:
-    """Return a doubt if an answer, which the file uses as an index of its board, is read otherwise.
-
-    Such a reading would mend the program's own bug, such as a move that is off by one.
-    """
-    form, notation = convention.board, convention.reading.notation
-    style = _STYLE_OF_AN_INDEX.get(form.shape)
-    if not style or form.border or form.keys or convention.reading != Reading(notation):
-        return None
-    if notation.style is Style.COLUMN:
-        style, is_an_index = Style.COLUMN, outline.passes_on_as_an_index(agent.bare_name)
-    else:
-        is_a_cell = notation.style in _STYLE_OF_AN_INDEX.values()
-        is_an_index = is_a_cell and outline.indexes_board_with(agent.bare_name)
-    if not is_an_index or notation == Notation(style, form.base):
-        return None
-    how = "off by one" if notation.style is style else "the other way round"
-    reason = f"uses the answer of {agent.name} as an index of its board, but it seems to be {how}"
-    return Doubt(reason, "answer")
-
-
-def doubt_about_side(agent: Candidate, best: Attempt, outline: ProgramOutline) -> Doubt | None:
-    """Return a doubt if a search plays well, but never for the side that the file asks it for.
-
-    The file shows this by a flag such as `maximising`, by any mark that it passes, and by the mark
-    with which it then makes the move. A convention that differs would mend a wrong flag.
-    """
-    convention, name = best.convention, agent.bare_name
-    form, played = convention.board, outline.marks_played_for(name)
-    if not best.is_skilled or len(played) != 1 or played[0] not in form.marks:
-        return None
-    names = [each.name for each in agent.parameters]
-    given = dict(zip(names, convention.arguments, strict=False)) | dict(convention.keywords)
-    flags: dict[str, Value] = {}
-    marks: dict[str, Value] = {}
-    for parameter in given:
-        own = outline.fixed_values(outline.arguments_for(name, names.index(parameter), parameter))
-        if len(own) == 1 and type(own[0]) is bool:
-            flags[parameter] = own[0]
-        elif parameter in words.SIDE:
-            if len(own) != 1 or own[0] not in form.marks:
-                return None
-            marks[parameter] = own[0]
-
-    def is_as_in_file(player: int) -> bool:
-        mover, opponent = form.marks[::-1] if player and not form.is_relative else form.marks
-
-        def passed(parameter: str) -> Value:
-            value = given[parameter]
-            if isinstance(value, BySide):
-                value = value.second if player else value.first
-            return mover if value is Role.MOVER else opponent if value is Role.OPPONENT else value
-
-        # A search that is told a mark may have either, if it is the same player's as in the file.
-        are_alike = all((passed(each) == mover) == (marks[each] == played[0]) for each in marks)
-        is_same_side = are_alike if marks else mover == played[0]
-        return is_same_side and all(passed(each) == flags[each] for each in flags)
-
-    if not flags or is_as_in_file(0) or is_as_in_file(1):
-        return None
-    call = listed([f"{parameter}={value!r}" for parameter, value in (flags | marks).items()])
-    reason = (
-        f"calls {agent.name} with {call} to move for {played[0]!r}, but that seems to search for "
-        "the other player"
-    )
-    return Doubt(reason, "arguments", is_in_the_file=True)
 
 
 def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:

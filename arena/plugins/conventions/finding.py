@@ -4,6 +4,7 @@ Most programs come with a game of their own. Arena watches that, and calls the p
 does. Only if that shows nothing, or the call cannot be made in other positions, does it guess.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from types import ModuleType
 
@@ -13,13 +14,15 @@ from arena.core.source import Source
 from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.checking import Checker
+from arena.plugins.conventions.choosing import has_board_like
 from arena.plugins.conventions.found import FoundConvention
 from arena.plugins.conventions.guessing import Guesser
 from arena.plugins.conventions.named import NAMED, is_among
 from arena.plugins.conventions.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.own_game import watch_own_game
 from arena.plugins.conventions.questions import questions_for
-from arena.plugins.conventions.sizes import other_size
+from arena.plugins.conventions.recording import SeenGame
+from arena.plugins.conventions.sizes import other_size, size_as_seen
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.running import ended_early
 
@@ -33,37 +36,47 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> FoundConv
     if not questions:
         problem = f'has no "choose", and Arena knows no other way to ask for a move in {game}.'
         return FoundConvention(problem=problem, doubts=("board",))
+    outline = ProgramOutline(modules_of(module, source))
     size = other_size(module, source, game)
+    own_games = watch_own_game(module, source, game)
+    size = size_as_seen(size, own_games, game)
     if size and size.is_certain:
         return FoundConvention(problem=size.problem, doubts=("board",))
-    outline = ProgramOutline(modules_of(module, source))
     candidates = candidates_in(outline, source.attribute)
     if not candidates:
         return FoundConvention(
             problem=_why_no_candidate(outline, source.attribute), doubts=("function",)
         )
-    finding = _declared(module, source, game, candidates) or _try(outline, source, game, candidates)
+    finding = _declared(module, source, game, candidates) or _try(outline, source, game, own_games)
     return replace(finding, problem=size.problem) if size and finding.problem else finding
 
 
 def _try(
-    outline: ProgramOutline, source: Source, game: Game, candidates: list[Candidate]
+    outline: ProgramOutline, source: Source, game: Game, own_games: Sequence[SeenGame]
 ) -> FoundConvention:
     """Return the call that the program's own game makes if that passes, and otherwise a guess."""
-    seen = _as_seen(outline, source, game)
+    seen = _as_seen(outline, source, game, own_games) if own_games else None
     if seen and seen.is_settled:
         return seen
     with Trials(outline.modules, outline.search_limits()) as trials:
-        guessed = Guesser(outline, trials, game, source, candidates).find()
+        guessed = Guesser(outline, trials, game, source).find()
     # If neither works, the game has at least shown which function to speak of.
-    return guessed if guessed.is_settled else seen or guessed
+    return seen if seen and (guessed.problem or _reads_otherwise(guessed, seen)) else guessed
 
 
-def _as_seen(outline: ProgramOutline, source: Source, game: Game) -> FoundConvention | None:
+def _reads_otherwise(guessed: FoundConvention, seen: FoundConvention) -> bool:
+    """Tell whether a guess would mend a bug, such as a move that is off by one, by its reading."""
+    own, as_seen = guessed.convention, seen.convention
+    if not (own and as_seen and guessed.function == seen.function):
+        return False
+    is_same_answer = replace(own.reading, notation=as_seen.reading.notation) == as_seen.reading
+    return is_same_answer and own.reading != as_seen.reading and has_board_like(own, as_seen.board)
+
+
+def _as_seen(
+    outline: ProgramOutline, source: Source, game: Game, own_games: Sequence[SeenGame]
+) -> FoundConvention | None:
     """Return what comes of calling a program as its own game does, or None if that was not seen."""
-    own_games = watch_own_game(outline.modules[0], source, game)
-    if not own_games:
-        return None
     # The game may have run files of the project that the agent's file does not import.
     modules = [*outline.modules, *(module for each in own_games for module in each.modules)]
     outline = ProgramOutline([*{module.__file__: module for module in modules}.values()])

@@ -12,7 +12,7 @@ from arena.core.game import Game
 from arena.core.source import Source
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import names_the_mover
-from arena.plugins.conventions.candidates import Candidate, conventions_for
+from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.choosing import Chooser, Fit, has_board_like
 from arena.plugins.conventions.convention import (
@@ -27,8 +27,6 @@ from arena.plugins.conventions.convention import (
 from arena.plugins.conventions.doubts import (
     Doubt,
     doubt_about,
-    doubt_about_index,
-    doubt_about_side,
     nearest_of,
     side_played_badly,
     why_no_fit,
@@ -61,7 +59,6 @@ class Guesser:
         trials: Trials,
         game: Game,
         source: Source,
-        candidates: list[Candidate],
     ) -> None:
         self._outline, self._trials, self._game, self._source = outline, trials, game, source
         self._module = outline.modules[0]
@@ -71,7 +68,7 @@ class Guesser:
         self._named = {
             name: named.convention for name, named in NAMED.items() if is_among(game, named.games)
         }
-        self._chooser = Chooser(outline, source, candidates)
+        self._chooser = Chooser(outline, source, candidates_in(outline, source.attribute))
 
     def find(self) -> FoundConvention:
         """Return how to call the program, or else the nearest way and what is wrong with it."""
@@ -122,8 +119,6 @@ class Guesser:
                 f"gives legal moves from {candidate.name} only with marks that it never mentions"
             )
             doubt = Doubt(reason, "marks")
-        doubt = doubt or doubt_about_index(candidate, best.convention, self._outline)
-        doubt = doubt or doubt_about_side(candidate, best, self._outline)
         fails_at_a_win = any(
             move is None and question.kind in (Kind.WIN, Kind.RACE)
             for each in race.attempts

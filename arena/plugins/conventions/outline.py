@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from arena.core.source import Source
 from arena.plugins.conventions.convention import Instance, Items, Name, Role, Value
 from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
-from arena.plugins.conventions.vocabulary import BOARD, ONE_MOVE, PLAYING, QUERY, SIDE
+from arena.plugins.conventions.vocabulary import BOARD, PLAYING, QUERY, SIDE
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import name_of, parameter_names, parse_or_empty
 
@@ -474,20 +474,6 @@ class ProgramOutline:
         starts = ["", "main", *(n for n in self.definitions if "input" in self.mentions[n])]
         return any(function in self.reach(start) for start in starts)
 
-    def plays_answer_of(self, function: str) -> bool:
-        """Tell whether the program makes a move with what a function returns."""
-        return any(self._moves_made_with(function))
-
-    def marks_played_for(self, function: str) -> list[Value]:
-        """Return the marks with which a function's moves are made, or [] if any may vary."""
-        marks = [
-            (mark, caller)
-            for given, caller in self._moves_made_with(function)
-            for mark in given
-            if name_of(mark) not in BOARD and name_of(mark) not in ONE_MOVE
-        ]
-        return self.fixed_values(marks)
-
     def fixed_values(self, found: Sequence[tuple[ast.expr, str]]) -> list[Value]:
         """Return what `values_of` does if each expression has only one value, or else []."""
         are_fixed = all(
@@ -497,8 +483,8 @@ class ProgramOutline:
         )
         return self.values_of(found) if are_fixed else []
 
-    def _moves_made_with(self, function: str) -> Iterator[tuple[list[ast.expr], str]]:
-        """Yield what else goes into each move that is made with a function's answer, and where.
+    def plays_answer_of(self, function: str) -> bool:
+        """Tell whether the program makes a move with what a function returns.
 
         A move is made by `board[answer] = mark`, or by a call such as `drop(board, answer, mark)`.
         """
@@ -510,69 +496,14 @@ class ProgramOutline:
             answers = _uses_of_answer(call.node, nodes)
             for node in nodes:
                 match node:
-                    case ast.Assign(targets=[ast.Subscript() as cell], value=mark):
+                    case ast.Assign(targets=[ast.Subscript() as cell]):
                         is_board = name_of(without_indices(cell)) in BOARD
                         if is_board and not answers.isdisjoint(ast.walk(cell)):
-                            yield [mark], call.caller
+                            return True
                     case ast.Call(func=called, args=given) if not answers.isdisjoint(given):
                         if name_of(called) in PLAYING and name_of(called) not in QUERY:
-                            yield [each for each in given if each not in answers], call.caller
-
-    def indexes_board_with(self, function: str) -> bool:
-        """Tell whether the program puts a mark in the very cell that a function returns.
-
-        That is `board[f()] = ...`, or `row, column = f()` and then `board[row][column] = ...`.
-        """
-        for call in self.calls[function]:
-            nodes = self.nodes[call.caller]
-            stores = [
-                node
-                for node in nodes
-                if isinstance(node, ast.Name | ast.Subscript) and isinstance(node.ctx, ast.Store)
-            ]
-            indices, start = [ast.unparse(call.node)], (call.node.lineno, 0)
-            for node in nodes:
-                if isinstance(node, ast.Assign) and node.value is call.node:
-                    indices = [*map(name_of, _items_of(node.targets[0]))]
-                    start = _place_of(call.node)
-            for store in sorted(stores, key=_place_of):
-                if _place_of(store) < start:
-                    continue
-                if name_of(store) in indices:  # The answer is altered before it is used.
-                    break
-                if name_of(without_indices(store)) in BOARD and _indices_of(store) == indices:
-                    return True
+                            return True
         return False
-
-    def passes_on_as_an_index(self, function: str) -> bool:
-        """Tell whether a function's answer is passed on unaltered, to be an index of the board.
-
-        That is `column = f()` and then `drop_piece(board, column)`, with nothing ever taken off.
-        """
-        holders = [
-            (call.caller, name_of(node.targets[0]))
-            for call in self.calls[function]
-            for node in self.nodes[call.caller]
-            if isinstance(node, ast.Assign) and node.value is call.node
-            if isinstance(node.targets[0], ast.Name)
-        ]
-        is_an_index = False
-        for scope, name in holders:
-            for node in self.nodes[scope]:
-                if _is_taken_from(node, name):
-                    return False
-                if name_of(without_indices(node)) in BOARD and name in _indices_of(node):
-                    is_an_index = True
-                if isinstance(node, ast.Call):
-                    holders += [
-                        (definition.name, parameter)
-                        for definition in self.definitions.get(name_of(node.func), ())
-                        for parameter, given in zip(
-                            parameter_names(definition), node.args, strict=False
-                        )
-                        if name_of(given) == name and (definition.name, parameter) not in holders
-                    ]
-        return is_an_index
 
     def calls_in_a_while_loop(self, function: str, called: str) -> bool:
         """Tell whether a function calls another from a `while` loop, as a whole game does."""
@@ -647,27 +578,12 @@ def _uses_of_answer(call: ast.Call, nodes: Sequence[ast.AST]) -> set[ast.AST]:
     return uses
 
 
-def _is_taken_from(node: ast.AST, name: str) -> bool:
-    """Tell whether a node is `name - ...` or `name -= ...`."""
-    match node:
-        case ast.BinOp(op=ast.Sub(), left=left) | ast.AugAssign(op=ast.Sub(), target=left):
-            return any(name_of(each) == name for each in ast.walk(left))
-    return False
-
-
 def _place_of(node: ast.expr) -> tuple[int, int]:
     return node.lineno, node.col_offset
 
 
 def _items_of(node: ast.expr) -> list[ast.expr]:
     return node.elts if isinstance(node, ast.Tuple) else [node]
-
-
-def _indices_of(node: ast.AST) -> list[str]:
-    """Return `["row", "column"]` for `board[row][column]` or `board[row, column]`."""
-    if not isinstance(node, ast.Subscript):
-        return []
-    return [*_indices_of(node.value), *map(ast.unparse, _items_of(node.slice))]
 
 
 def without_indices(node: ast.AST) -> ast.AST:
