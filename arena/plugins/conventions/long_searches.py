@@ -21,7 +21,7 @@ from arena.plugins.conventions.trials import OnReturn, report_return
 
 WORK_BETWEEN_LOOKS = 6_000
 """A call has run for long enough if it is found on the stack at two looks in a row."""
-_TIMES_FOR_A_SCORER = 8
+_TIMES_FOR_A_SCORER = 5
 
 
 class SearchCutter:

@@ -43,7 +43,7 @@ from arena.processes import audit
 
 WORK_FOR_ALL_GAMES = 2_500_000
 WORK_FOR_A_GAME = 1_200_000
-_WORK_WITHOUT_NEWS = 400_000
+_WORK_WITHOUT_NEWS = 500_000
 """A game is stopped once it has run so many lines without a call that is worth recording."""
 _WORK_FOR_AN_IMPORT = 400_000
 _MOST_ENTRIES = 4

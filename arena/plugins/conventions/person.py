@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 from types import CodeType, FrameType, ModuleType
@@ -19,8 +20,7 @@ from typing import NamedTuple
 
 from arena.core.game import Game
 from arena.plugins.conventions.made_boards import contents_of_boards
-from arena.plugins.conventions.prompts import is_about_a_move, ways_to_move, ways_to_set
-from arena.plugins.conventions.prompts import ranked as ranked_options
+from arena.plugins.conventions.prompts import is_about_a_move, ranked, ways_to_move, ways_to_set
 from arena.plugins.conventions.recording import Answer, Recorder
 from arena.plugins.conventions.trials import Stopped, uncounted
 
@@ -77,6 +77,7 @@ class Person:
         self._on_wait = on_wait
         self._game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
         self._files = {module.__file__ for module in modules}
+        self._agent = Path(str(modules[0].__file__)).stem
         self.random = Random(seed)
         self.screen = _Screen()
         self.moves = 0
@@ -129,7 +130,7 @@ class Person:
         # A number that is asked for again, after a board has changed, is a move.
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
         is_move = place in self._working or is_repeated or is_about_a_move(question)
-        offered, guesses, alternatives = ways_to_set(shown, codes, self._game)
+        offered, guesses, alternatives = ways_to_set(shown, codes, self._game, self._agent)
         moves = ways_to_move(question, codes, self._game)
         repeated = [way for way in moves for _ in range(_TRIES_OF_ONE_WAY)]
         ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
@@ -142,8 +143,8 @@ class Person:
     def choose(self, labels: Sequence[str], question: str = "") -> int:
         """Return the index of one of the choices that a window offers, such as its buttons."""
         place = _place_of([*self._frames()]), question, tuple(labels)
-        ranked, alternatives = ranked_options(question, {label: label for label in labels})
-        label = self._next_way(place, ranked)
+        order, alternatives = ranked(question, {each: each for each in labels}, self._agent)
+        label = self._next_way(place, order)
         self._give(_Given(place, label, Answer(question, label, False, True), alternatives))
         return labels.index(label)
 

@@ -25,7 +25,7 @@ _SETTING = Words(
     r"colou?r players rows columns continue seconds"
 )
 _ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna coluna colonne spalte")
-_LEVEL = Words(r"level difficult\w* dificul\w* depth strength easy hard nivel niveau")
+_LEVEL = Words(r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau")
 _STRENGTHS = (
     Words(r"random easy beginner novice dumb weak f[aá]cil\w*"),
     Words("medium normal intermediate"),
@@ -36,6 +36,11 @@ _STARTING = Words("y yes play start new single singleplayer one s si sim oui ja"
 _LEAVING = Words(
     r"q quit exit help rules instructions about load save train\w* online network server back undo"
 )
+_NAME = Words("name nombre nome nom")
+_GOING_ON = Words("press continue")
+_HIGHEST_LEVEL = 10
+"""A higher number is a bound on what may be typed, and no level that anyone plays at."""
+_USUAL_CHOICES = "1", "2", "0"
 _USUAL_DEPTH = "4"
 _GUESSES = ("1", "y", "X", "2", "", "O", "n", "yes", "0", "3")
 _MOST_OPTIONS = 6
@@ -43,8 +48,11 @@ _LINES_OF_A_MENU = 12
 
 _KEY = r"(\d{1,2}|[A-Za-z])"
 _MENU_ITEM = re.compile(
-    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}(?:[)\]'\"]|\s?[.:=-]+>?(?!\d)| for | to )"
+    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}(?:[)\]'\"]|\s?[.:=-]+>?(?!\d)| for | to | if )"
 )
+_ITEM_BEFORE_KEY = re.compile(rf"([^\W\d][\w -]+?) ?(?:[:=] ?|-> ?|[(\[]){_KEY}(?=[)\],;]|\s|$)")
+_MARKED_LETTER = re.compile(r"\b(\w)\(\w\w+\)|[(\[](\w)[)\]]\w+")
+"""Matches "P(layer)" and "(c)omputer"."""
 _CHOICES = re.compile(r"\w+(?:(?:\s?[/|]\s?|,? or |, )\w+)+")
 _RANGE = re.compile(r"(\d+) ?(?:-|to|and|\.\.+|~) ?(\d+)")
 
@@ -95,21 +103,39 @@ def _is_played_by_one_number(game: Game) -> bool:
     return all(move.isdigit() for move in Position(game, game.usual_start).legal_moves())
 
 
-def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game) -> Suggestions:
-    """Suggest answers to a question about a setting. `shown` ends with the question."""
+def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game, agent: str = "") -> Suggestions:
+    """Suggest answers to a question about a setting. `shown` ends with the question.
+
+    `agent` is the name of the agent's file, without its ending.
+    """
     lines = [each for each in shown.splitlines() if each.strip()][-_LINES_OF_A_MENU:]
     question = lines[-1] if lines else ""
     if not re.search(r"[^\W\d]{2}", question):  # It is a bare prompt, such as ">".
         question = " ".join(lines[-2:])
     options = dict(_options_in(question))
-    if len(options) < 2:
-        options = dict(_menu_items("\n".join(lines))) or options
-    offered, alternatives = ranked(question, options)
-    if question in _LEVEL and not options:
-        offered, alternatives = [""], []
-    guesses = [_USUAL_DEPTH] if question in _LEVEL else []
+    for count in range(2, len(lines) + 1) if len(options) < 2 else ():
+        # A menu may stand above its question, but one further up may be another's.
+        above = dict(_menu_items("\n".join(lines[-count:])))
+        if len(options) > 1 and len(above) == len(options):
+            break
+        options = above if len(above) > len(options) else options
+    for line in lines[-3:-1] if len(options) < 2 and question not in _NAME else ():
+        options = dict(_options_in(line)) or options
+    offered, alternatives = ranked(question, options, agent)
+    is_level = question in _LEVEL
+    is_too_high = is_level and any(
+        each.isdigit() and int(each) > _HIGHEST_LEVEL for each in offered
+    )
+    if is_level and (not options or is_too_high):
+        offered = [""]
+    elif is_level and "default" in question.lower():
+        offered = ["", *offered]
+    elif not (options or question in _NAME or question in _GOING_ON):
+        alternatives = [*_USUAL_CHOICES]
+    guesses = [_USUAL_DEPTH] if is_level else []
     if size := _size_asked_for(question, game):
         offered, alternatives = [size, *offered], []
+    guesses += re.findall(r"['\"](\w+)['\"]", question)
     if "command" in question.lower():  # A much copied exercise begins so.
         guesses += [f"start user {level}" for level in ("hard", "medium", "easy")]
     # The text that the answer is compared with is among the constants of the code.
@@ -120,25 +146,34 @@ def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game) -> Suggestion
     return Suggestions(offered, guesses, alternatives)
 
 
-def ranked(question: str, options: Mapping[str, str]) -> tuple[list[str], list[str]]:
+def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[str], list[str]]:
     """Order some options, given with their labels, by how likely each is to start the computer.
 
     Return them, and those that deserve a game of their own. Of levels, only the strongest does.
+    An option that is named as the `agent` is, such as "Min-Max" for "minmax_player", comes first.
     """
+
+    name = re.sub(r"agent|player|bot|^ai|ai$|game|main", "", _letters_of(agent))
 
     def strength(label: str) -> int:
         return max((rank for rank, each in enumerate(_STRENGTHS) if label in each), default=1)
 
-    def promise(option: str) -> tuple[bool, int, bool, bool]:
+    def promise(option: str) -> tuple[bool, bool, int, bool, bool]:
         label = options[option]
         mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
-        return label not in _LEAVING, strength(label), mentions == 1, label in _STARTING
+        is_named = len(name) > 3 and name in _letters_of(label)
+        return label not in _LEAVING, is_named, strength(label), mentions == 1, label in _STARTING
 
     is_level = question in _LEVEL or any(label in _LEVEL for label in options.values())
-    # Levels are listed from the weakest.
-    order = sorted(reversed([*options]) if is_level else options, key=promise, reverse=True)
+    # Levels are listed from the weakest, and bare numbers may be levels in another language.
+    is_rising = is_level or (len(options) > 2 and all(map(str.isdigit, options.values())))
+    order = sorted(reversed([*options]) if is_rising else options, key=promise, reverse=True)
     worth_a_game = [each for each in order if options[each] not in _LEAVING][:_MOST_OPTIONS]
     return order, [] if is_level else worth_a_game
+
+
+def _letters_of(text: str) -> str:
+    return re.sub(r"[\W\d_]", "", text.lower())
 
 
 def _options_in(question: str) -> Iterator[tuple[str, str]]:
@@ -148,17 +183,20 @@ def _options_in(question: str) -> Iterator[tuple[str, str]]:
     elif match := _RANGE.search(question):
         low, high = map(int, match.groups())
         yield from ((str(n), str(n)) for n in range(max(low, high - _MOST_OPTIONS), high + 1))
-    elif lists := _CHOICES.findall(re.sub(r"['\"\[\]()]", "", question)):
+    elif len(marked := [*_MARKED_LETTER.finditer(question)]) > 1:
+        yield from ((each[1] or each[2], re.sub(r"\W", "", each[0])) for each in marked)
+    elif lists := _CHOICES.findall(re.sub(r"['\"]", "", re.sub(r"[\[\]()]", ";", question))):
         yield from ((word, word) for word in re.findall(r"\w+", lists[-1]) if word != "or")
 
 
 def _menu_items(text: str) -> Iterator[tuple[str, str]]:
-    """Yield the key and the label of each item such as "1. Play" or "(h) hard"."""
+    """Yield the key and the label of each item such as "1. Play", "(h) hard" or "Computer: 2"."""
     for line in text.splitlines():
         parts = _MENU_ITEM.split(line)
-        for key, label in zip(parts[1::2], parts[2::2], strict=True):
-            if re.search(r"[^\W\d]", label):
-                yield key, label
+        items = zip(parts[1::2], parts[2::2], strict=True)
+        key_first = [(key, label) for key, label in items if re.search(r"[^\W\d]", label)]
+        key_last = [(key, label) for label, key in _ITEM_BEFORE_KEY.findall(line)]
+        yield from max(key_first, key_last, key=len)
 
 
 def _size_asked_for(question: str, game: Game) -> str:
