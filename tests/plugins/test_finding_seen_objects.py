@@ -179,6 +179,23 @@ if __name__ == "__main__":
         if not is_over(cells):
             cells[robot.think(cells)] = "O"
 """,
+    "a stack of moves to undo, which no method of the game fills": """
+class Board:
+    def __init__(self):
+        self.cells, self.undo = [" "] * 9, []
+
+def think(board):
+    board.undo.append(value(board.cells, "O", "X")[1])
+    return board.undo.pop() if board.undo else None
+
+if __name__ == "__main__":
+    board = Board()
+    while not is_over(board.cells):
+        mark = "XO"[len(board.undo) % 2]
+        at = ask(board.cells) if mark == "X" else think(board)
+        board.cells[at] = mark
+        board.undo.append(f"{mark}{at}")
+""",
     "a state that each move replaces": """
 class State:
     def __init__(self, cells, trail=()):

@@ -1,9 +1,8 @@
 """Playing a `Convention`: giving a program the position, and taking its move."""
 
 import builtins
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import reduce
 from importlib import import_module
 from operator import attrgetter
@@ -42,25 +41,13 @@ from arena.plugins.conventions.convention import (
     with_inner_values,
 )
 from arena.plugins.conventions.notation import PASS, write_move
+from arena.plugins.conventions.unknowns import make_unknown
+from arena.plugins.conventions.unknowns import stale_needed as stale_needed
 from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.libraries import stand_in_for
-from arena.plugins.scripts.stand_ins import EndOfLoading, NotKnownError, StandIn, WhyUnknown
+from arena.plugins.scripts.stand_ins import EndOfLoading
 
 NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"
-_STALE = "it needs {}, which follows its game, and which Arena could not keep up"
-
-
-@dataclass(frozen=True)
-class WhyStale(WhyUnknown):
-    """The reason for the stand-in that an `Unknown` gives."""
-
-    name: str = ""
-
-
-def stale_needed(errors: Iterable[BaseException | None]) -> frozenset[str]:
-    """Return the names of the `Unknown`s for want of which some calls have failed."""
-    reasons = [each.why for each in errors if isinstance(each, NotKnownError)]
-    return frozenset(each.name for each in reasons if isinstance(each, WhyStale))
 
 
 def play(
@@ -225,10 +212,8 @@ class _Call:
             case Heights(start, step):
                 columns = zip(*position.board, strict=True)
                 return [start + step * (len(each) - each.count(".")) for each in columns]
-            case Unknown(name):
-                return StandIn(
-                    f"{name}()", WhyStale(_STALE.format(name), only_draws=True, name=name)
-                )
+            case Unknown():
+                return make_unknown(value)
             case Items(values, is_list):
                 items = [self.make(each, moment) for each in values]
                 return items if is_list else tuple(items)

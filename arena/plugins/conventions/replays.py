@@ -231,14 +231,14 @@ class Replays:
 
 
 def positions_to_replay(game: Game) -> list[Position]:
-    """Return a position for each seat, well into a game, and one with a pass or full column."""
+    """Return an early and a later position for each seat, and one with a pass or full column."""
     positions = [each.position for each in questions_for(game)]
     line = line_to(max(positions, key=lambda each: len(each.history)))[:_LONGEST_REPLAY]
     latest = {each.player: each for each in line}
     unusual = [each for each in positions if PASS in each.history[:-1]]
     if moves_are_columns(game):
         unusual = [each for each in positions if len(each.legal_moves()) < len(each.board[0])]
-    return [*latest.values(), *unusual[:1]]
+    return [*line[1:3], *latest.values(), *unusual[:1]]
 
 
 def _is_named_for_playing(name: str) -> bool:

@@ -102,6 +102,8 @@ class _Plan:
     settings: dict[str, list[Choice]] = field(default_factory=dict)
     """The choices for each attribute that is set, by its path."""
     stale: set[str] = field(default_factory=set)
+    lists: set[str] = field(default_factory=set)
+    """The paths of the attributes that are lists."""
     missing: int = 0
     """How many attributes the object lacks until they are set."""
     is_frozen: bool = False
@@ -123,7 +125,7 @@ class _Plan:
         if self.is_frozen:
             start = start.joined([Choice(None, stale=frozenset(map(as_written, self.stale)))])
         else:
-            settings |= {path: [_unknown(path)] for path in sorted(self.stale)}
+            settings |= {path: [_unknown(path, path in self.lists)] for path in sorted(self.stale)}
         slots = [self.arguments, *settings.values()]
         for given, *choices in islice(cheapest_first(slots), _MOST_WAYS):
             attributes = tuple(zip(settings, (each.value for each in choices), strict=True))
@@ -205,7 +207,9 @@ class SeenObjects:
             later = [_global(call.after, module, name) for call in self._calls]
             choices = self._setting(name, samples, later, value, different[module, name])
             if choices is not None:
-                found[self._outline.name_in(module, name)] = choices or [_unknown(name)]
+                found[self._outline.name_in(module, name)] = choices or [
+                    _unknown(name, type(samples[-1]) is list)
+                ]
         return found
 
     def _setting(
@@ -315,7 +319,7 @@ class SeenObjects:
                 replace(choice, cost=choice.cost + at)
                 for at, plan in enumerate(plans)
                 for choice in plan.choices()
-                if not plan.stale or plans[0].stale
+                if not (at and plan.start.value.is_blank)
             ]
         return self._objects.get(key, [])
 
@@ -381,9 +385,13 @@ class SeenObjects:
         ]
 
     @cached_property
-    def _empty_board(self) -> Any:
+    def _start(self) -> Position:
         game = game_of(self._positions[0])
-        return spell_board(self._outline.modules[0], self._form, Position(game, game.usual_start))
+        return Position(game, game.usual_start)
+
+    @cached_property
+    def _empty_board(self) -> Any:
+        return spell_board(self._outline.modules[0], self._form, self._start)
 
     def _plans(self, bare: _Plan, samples: Samples) -> list[_Plan]:
         """Return the ways to make an object that is constructed in one way like those seen."""
@@ -421,6 +429,7 @@ class SeenObjects:
             if not paths:
                 new, paths = made, [*self._paths(made, samples[-1], held_twice([made]))]
             differing |= {p for p in paths if not are_alike(field_at(made, p), field_at(seen, p))}
+        plan.lists = {path for path in paths if type(field_at(samples[-1], path)) is list}
         afterwards = self._afterwards(samples)
         given = {each.number for each in _objects_given_to(start.value)}
         for path in paths:
@@ -615,7 +624,8 @@ class SeenObjects:
             }
         if not boards and form.is_relative:  # No board shows that the marks are turned round.
             replay = plan.start.value.replay
-            return Role.MOVER in (*replay.arguments, *dict(replay.attributes).values())
+            is_told = Role.MOVER in (*replay.arguments, *dict(replay.attributes).values())
+            return is_told and all(cell == "." for row in self._start.board for cell in row)
         filled.stale |= changing
         return True
 
@@ -640,8 +650,8 @@ def _global(snapshot: Snapshot | None, module: ModuleType, name: str) -> Any:
     return snapshot.variables.get(module.__name__, {}).get(name, MISSING) if snapshot else MISSING
 
 
-def _unknown(path: str) -> Choice:
-    return Choice(Unknown(as_written(path)), cost=1)
+def _unknown(path: str, is_list: bool) -> Choice:
+    return Choice(Unknown(as_written(path), is_list), cost=1)
 
 
 def _built_in(name: str, *arguments: Value) -> Instance:
