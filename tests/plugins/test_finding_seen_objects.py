@@ -196,6 +196,27 @@ if __name__ == "__main__":
         board.cells[at] = mark
         board.undo.append(f"{mark}{at}")
 """,
+    "tables that main has functions fill and return": """
+squares = []
+
+def fill(count):
+    squares.extend({at} for at in range(count))
+
+def reader(order):
+    return lambda cells: [cells[min(each)] for each in squares[::order]]
+
+def think(cells, read):
+    assert len(squares) == 9
+    return value(read(cells), "O", "X")[1]
+
+if __name__ == "__main__":
+    fill(9)
+    cells, read = [" "] * 9, reader(1)
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        if not is_over(cells):
+            cells[think(cells, read)] = "O"
+""",
     "a state that each move replaces": """
 class State:
     def __init__(self, cells, trail=()):

@@ -48,6 +48,8 @@ from arena.plugins.scripts.libraries import stand_in_for
 from arena.plugins.scripts.stand_ins import EndOfLoading
 
 NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"
+_IS_SET_UP = "_arena_is_set_up"
+"""A global that says that a convention's `setup` is done. It goes when the program is reset."""
 
 
 def play(
@@ -99,6 +101,9 @@ def ask(
     """
     context = context or Context(0)
     call = _Call(code, convention, position, context)
+    if convention.setup and _IS_SET_UP not in vars(code):
+        call.make(Items(convention.setup))
+        vars(code)[_IS_SET_UP] = True
     for name, value in convention.variables:
         call.assign(import_module(name.module) if name.module else code, name.path, value)
     instance = call.make(convention.instance)

@@ -317,7 +317,7 @@ class Instance:
     """
 
     of: Name
-    """The class, or a class method that returns a new object."""
+    """The class, or any function that returns the object."""
     arguments: tuple["Value", ...] = ()
     keywords: tuple[tuple[str, "Value"], ...] = ()
     attributes: tuple[tuple[str, "Value"], ...] = ()
@@ -399,6 +399,8 @@ class Convention:
     variables: tuple[tuple[Name, Value], ...] = ()
     """The global variables that are set before each call."""
     reading: Reading = Reading()
+    setup: tuple[Instance, ...] = ()
+    """The functions that are called once, before the first move, to fill the program's tables."""
 
     def to_data(self) -> Any:
         """Return the convention as dicts, lists, text and finite numbers, which JSON can hold."""
@@ -420,7 +422,7 @@ def values_in(convention: Convention) -> Iterator[Value]:
     """Yield every value that a convention gives its program, and the values inside those."""
     named = (*convention.keywords, *convention.variables)
     owner = [convention.instance] if convention.instance else []
-    for value in (*owner, *convention.arguments, *(value for _, value in named)):
+    for value in (*convention.setup, *owner, *convention.arguments, *(value for _, value in named)):
         yield from with_inner_values(value)
 
 

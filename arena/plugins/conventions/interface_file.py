@@ -284,6 +284,9 @@ class _Writer:
         if Role.BOARD in values_in(convention) or convention.reading.origin is Origin.BOARD:
             lines += self._advice("board") + self._board()
         lines += self._advice("call")
+        if convention.setup:
+            calls = [f"    {self._construction(each)}" for each in convention.setup]
+            lines += ['if not hasattr(code, "is_set_up"):', *calls, "    code.is_set_up = True"]
         for name, value in convention.variables:
             self._assign(self._module(name), name.path, value)
         owner = self._value(convention.instance) if convention.instance else "code"

@@ -151,7 +151,9 @@ class SeenObjects:
     ) -> None:
         self._outline, self._trials, self._game = outline, trials, game
         self._calls, self._positions, self._form, self._plain = calls, positions, form, plain
-        self._work = 0
+        self.setup: tuple[Instance, ...] = ()
+        """The calls that fill the program's global tables. `variables` finds them."""
+        self._work, self._is_tracing = 0, False
         self._objects: dict[tuple[int, ...], list[Choice]] = {}
         """The choices for each object by its identities: [] while its arguments are explained."""
         self._snapshots = [call.before for call in game.calls]
@@ -184,6 +186,7 @@ class SeenObjects:
             heights_in(samples, self._positions, self._outline.modules[0], self._form)
             or self._plain(name, samples)
             or self._container(name, samples)
+            or self._result(samples)
         )
         if found and isinstance(found[0].value, Items) and len(first) > _LONGEST_RECORD:
             is_a_table = not (found[0].boards or any(map(is_object, first)))
@@ -206,11 +209,59 @@ class SeenObjects:
                 continue
             later = [_global(call.after, module, name) for call in self._calls]
             choices = self._setting(name, samples, later, value, different[module, name])
+            if choices == [] and are_all_alike(samples) and self._set_up(module, name):
+                continue
             if choices is not None:
                 found[self._outline.name_in(module, name)] = choices or [
                     _unknown(name, type(samples[-1]) is list)
                 ]
         return found
+
+    @cached_property
+    def _preparations(self) -> list[SeenCall]:
+        """The calls of plain functions that were over before the agent's first."""
+        earlier = self._game.calls[: self._game.calls.index(self._calls[0])]
+        return [
+            call
+            for call in earlier
+            if call.after and call.name.isidentifier() and not call.asks_person
+            if call not in callers_of(self._calls[0])
+        ]
+
+    def _repeated(self, call: SeenCall) -> list[Choice]:
+        """Return a list of an `Instance` that makes a call of a plain function again, or []."""
+        is_in_main_file = call.module == self._outline.modules[0].__name__
+        name = Name(call.name, "" if is_in_main_file else call.module)
+        module = next(each for each in self._game.modules if each.__name__ == call.module)
+        parameters = named_parameters(vars(module).get(call.name))
+        choices = self._arguments(parameters, [call.before.arguments] * len(self._calls))
+        return [Choice(_constructed(Instance(name), c)) for c in choices[:1] if not c.boards]
+
+    def _result(self, samples: Samples) -> list[Choice]:
+        """Explain a table or a closure that never changes, by the call that returned it."""
+        if self._is_tracing or not are_all_alike(samples):
+            return []
+        identity, self._is_tracing = self._identity(samples[0]), True
+        choices = [
+            choice
+            for call in self._preparations
+            if call.after and call.after.identity(call.result) == identity
+            for choice in self._repeated(call)
+        ]
+        self._is_tracing = False
+        return choices[:1]
+
+    def _set_up(self, module: ModuleType, name: str) -> bool:
+        """Add to `setup` the call that filled a global table. Tell whether there is one."""
+        seen = _global(self._calls[0].before, module, name)
+        for call in self._preparations:
+            before, after = (_global(each, module, name) for each in (call.before, call.after))
+            if are_alike(after, seen) and not are_alike(before, seen):
+                for choice in self._repeated(call):
+                    if self._make(choice.value, self._positions[0]) is not MISSING:
+                        self.setup = (*dict.fromkeys([*self.setup, choice.value]),)
+                        return True
+        return False
 
     def _setting(
         self, name: str, samples: Samples, later: Samples, new: Any, differs: bool

@@ -163,6 +163,8 @@ def _value(value: Value, form: BoardForm) -> str:
 def _preparations(convention: Convention) -> Iterator[str]:
     """Yield what is set or played before the call, each as a phrase that can follow "with"."""
     form = convention.board
+    for function in convention.setup:
+        yield f"{_construction(function, form)} called once"
     for name, value in convention.variables:
         yield f"the global {name.path} set to {_value(value, form)}"
     for instance in values_in(convention):
