@@ -78,6 +78,17 @@ def test_the_person_finds_how_moves_are_typed(write, read):
         assert (mark, depth, board[move]) == ("O", 7, " ")
 
 
+@pytest.mark.slow
+def test_a_definition_wins_over_an_earlier_import_of_the_same_name(write):
+    write("old.py", "def best_move(board, mark, depth):\n    return 0")
+    text = "from old import *" + AGENT + LOOP.format(read="int(input())")
+    assert watched(write("game.py", text), modules_with_a_move) == {"game"}
+
+
+def modules_with_a_move(games):
+    return {call.module for each in games for call in each.calls if _is_a_move(call)}
+
+
 MENUS = """
 def main():
     input("What is your name? ")
