@@ -6,6 +6,7 @@ The file uses only Arena's public names. Each step in `calling` has its counterp
 import glob
 import inspect
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -272,6 +273,7 @@ class _Writer:
         self._has_free_placement = len(start.legal_moves()) == cells
         self._height, self._width = len(rows), len(rows[0])
         self._lines: list[str] = []
+        self._modules: dict[str, str] = {}
         self._variables: dict[Instance | int, str] = {}
         self._board_afterwards = "board"
         self._argument_with_the_move = ""
@@ -300,7 +302,9 @@ class _Writer:
                 "with contextlib.suppress(SystemExit, EOFError):",
                 f"    {call}",
             ]
-        return lines + self._advice("answer") + self._reading(owner)
+        lines += self._advice("answer") + self._reading(owner)
+        modules = self._modules.items()
+        return [*(f"{each} = import_module({literal(name)})" for each, name in modules), *lines]
 
     def _arguments_of_the_agent(self) -> str:
         """Return the code for the arguments. One in which the move is left gets a variable."""
@@ -455,10 +459,13 @@ class _Writer:
     # The arguments
 
     def _module(self, name: Name) -> str:
+        """Return the variable that holds a name's module. `body` imports those of other files."""
         if not name.module:
             return "code"
         self.imports.add("from importlib import import_module")
-        return f"import_module({literal(name.module)})"
+        variable = re.sub(r"\W|^(?=\d)", "_", name.module) + "_file"
+        self._modules[variable] = name.module
+        return variable
 
     def _arguments(
         self,
