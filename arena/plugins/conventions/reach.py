@@ -96,7 +96,8 @@ def _functions_in(value: Any) -> list[FunctionType]:
 @cache
 def _loaded_by(function: CodeType) -> tuple[list[str], list[str]]:
     """List the global variables that a function's code reads, and the attributes."""
-    variables, attributes = {}, {}
+    variables: dict[str, None] = {}
+    attributes: dict[str, None] = {}
     for code in nested_code(function):
         for instruction in dis.get_instructions(code):
             if instruction.opname == "LOAD_GLOBAL":
