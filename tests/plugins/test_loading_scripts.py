@@ -117,3 +117,11 @@ def test_the_syntax_of_a_newer_python_is_named_as_that(write, line, is_newer):
     with pytest.raises(arena.InputError, match="SyntaxError") as refusal:
         play(write, f"{line}\ndef agent(obs): return 6")
     assert ("need Python 3.12 or later" in str(refusal.value)) == is_newer
+
+
+def test_an_installed_library_never_moves_the_mouse(write, tmp_path, monkeypatch):
+    write("site-packages/pyautogui.py", "def click(): raise RuntimeError('the mouse has moved')")
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    write("mouse.py", "COLUMN = 6")
+    text = "import mouse, pyautogui\ndef agent(obs):\n  pyautogui.click()\n  return mouse.COLUMN"
+    assert play(write, text) == "7"

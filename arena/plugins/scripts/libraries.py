@@ -1,7 +1,7 @@
 """Deciding which of a script's imports give a stand-in, and not a real library.
 
-A library that would open a window is always replaced. A missing one is replaced too, as most
-programs need it only for their own game: to show the board, say, or to serve a web page.
+A library that would open a window or move the mouse is always replaced. So is a missing one, as
+most programs need it only for their own game: to show the board, say, or to serve a web page.
 """
 
 import ast
@@ -13,6 +13,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +29,19 @@ WINDOW_LIBRARIES = (
     *("PyQt6", "PySide2", "PySide6", "PySimpleGUI", "tkinter", "ttkbootstrap", "turtle", "wx"),
 )
 """The libraries that open windows. They are always replaced, so they need not be installed."""
+_DEVICE_LIBRARIES = (
+    *("curses", "keyboard", "mouse", "playsound", "pyautogui", "pydirectinput", "pynput"),
+    *("pyttsx3", "winsound"),
+)
+"""The libraries that take over the mouse, keyboard, terminal or speakers. They are replaced too."""
 _WORKING_PARTS = {
     "pygame": Pygame(),
     **dict.fromkeys(["tkinter", "customtkinter", "ttkbootstrap"], Tkinter()),
 }
 _TEXT_LIBRARIES = ("colorama", "prettytable", "pyfiglet", "tabulate", "termcolor", "texttable")
 _HARMLESS_LIBRARIES = (
-    *("google.colab", "IPython", "kaggle_environments", "matplotlib", "PIL", "playsound", "rich"),
-    *("winsound", *_TEXT_LIBRARIES),
+    *("google.colab", "IPython", "kaggle_environments", "matplotlib", "PIL", "rich"),
+    *_TEXT_LIBRARIES,
 )
 """Libraries that only show or run a game. If one is missing, a board may still be passed to it."""
 _LIKENESS_OF_A_TYPO = 0.8
@@ -112,6 +118,8 @@ def _is_replaced(module: str) -> bool:
     library = _library_of(module)
     if library in WINDOW_LIBRARIES:
         return True
+    if library in _DEVICE_LIBRARIES:  # A program may well have its own mouse.py.
+        return not _is_the_users_own(library)
     if library in sys.modules or _can_be_imported(library) or _wants_the_real_error():
         return False
     if library in _HARMLESS_LIBRARIES:
@@ -124,6 +132,9 @@ def stand_in_for(module: str, library: str = "") -> StandIn:
     library = library or _library_of(module)
     if library in WINDOW_LIBRARIES:
         return StandIn(module, why_replaced(library), _WORKING_PARTS.get(library))
+    if library in _DEVICE_LIBRARIES:
+        message = f"this needs a value from {library}, which is replaced so that it uses no device"
+        return StandIn(module, WhyUnknown(message, only_draws=True))
     is_harmless = library in _HARMLESS_LIBRARIES
     if not is_harmless:
         _missing.add(library)
@@ -142,6 +153,13 @@ def _can_be_imported(library: str) -> bool:
         return importlib.util.find_spec(library) is not None
     except (ImportError, ValueError):
         return False
+
+
+def _is_the_users_own(module: str) -> bool:
+    spec = PathFinder.find_spec(module)
+    if spec is None:
+        return False
+    return is_user_file(spec.origin or next(iter(spec.submodule_search_locations or ()), "<none>"))
 
 
 def _wants_the_real_error() -> bool:
