@@ -10,7 +10,7 @@ import json
 import os
 import pickle
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -31,9 +31,9 @@ from arena.plugins import trial_host
 from arena.plugins.conventions.convention import Instance, values_in
 from arena.plugins.conventions.project import (
     callers_of,
-    module_names_of,
     with_class_files,
     with_files_named_in,
+    with_modules,
     with_own_game,
 )
 from arena.plugins.trial_host import TrialHost
@@ -55,7 +55,7 @@ def try_in_project(
     game: Game,
     limits: Limits,
 ) -> tuple[FileSource, TrialReport | None]:
-    """Try a program, and if anything stays open, try it with its project's other classes.
+    """Try a program with its own game, and if anything stays open, with its project's classes.
 
     Return the source to play, which has any files that were added, and what `try_program` shows.
     """
@@ -67,14 +67,16 @@ def try_in_project(
     callers = [each for each in callers_of(source) if spec.may_see([File.at(each.path)])]
     files = tuple(File.at(each.path) for each in callers)
     project, first = with_own_game(source, callers), None
-    if project != source and spec.may_see(project.files):
+    if not spec.may_see(project.files):
+        project = source
+    if project != source:
         first = try_program(spec, project, None, options, game, limits, files)
-    if first and _names_other_modules(first, project, source):
-        return project, first
     first = first or try_program(spec, source, None, options, game, limits, files)
+    named = {*_modules_named_in(first and first.convention and first.convention.to_data())}
+    alone, source = source, with_modules(source, project, named)
     if not (first and (first.problem or (first.notes and not first.is_seen))):
         return source, first
-    wider, modules = with_class_files(source, callers)
+    wider, modules = with_class_files(alone, callers)
     if not (modules and spec.may_see(wider.files)):
         return source, first
     trial = try_program(spec, wider, None, options, game, limits, files, modules)
@@ -85,10 +87,13 @@ def try_in_project(
     return (wider, trial) if uses_a_class else (source, first)
 
 
-def _names_other_modules(trial: TrialReport, project: FileSource, source: FileSource) -> bool:
-    """Tell whether a convention mentions a module of a `project` that `source` cannot import."""
-    others = module_names_of(project) - module_names_of(source)
-    return any(f'"module": {json.dumps(name)}' in trial.convention_json for name in others)
+def _modules_named_in(data: object) -> Iterator[str]:
+    """Yield the module of each `Name` in a convention that is given as plain data."""
+    if isinstance(data, dict):
+        yield from [data["Name"]["module"]] if "Name" in data else []
+        data = [*data.values()]
+    for part in data if isinstance(data, list) else ():
+        yield from _modules_named_in(part)
 
 
 def try_program(

@@ -8,7 +8,12 @@ import pytest
 import arena
 from arena.core.position import game_of
 from arena.plugins.conventions.own_game import watch_own_game
-from arena.plugins.conventions.project import callers_of, starting_files, with_own_game
+from arena.plugins.conventions.project import (
+    callers_of,
+    starting_files,
+    with_files_named_in,
+    with_own_game,
+)
 from arena.plugins.conventions.prompts import ways_to_set
 from arena.plugins.conventions.sizes import size_as_seen
 from arena.plugins.loading import load_module
@@ -237,6 +242,17 @@ def test_a_game_is_reached_through_other_files_and_shows_how_its_objects_were_ma
 
     write("p/main.py", "import runner\nrunner.run(15)")
     assert watched(agent, size_problem).problem.endswith("Play it as gomoku.")
+
+
+def test_an_interface_gets_a_module_that_only_the_game_imports(write):
+    write("p/board.py", BOARD)
+    write("p/runner.py", RUNNER)
+    write("p/main.py", "import runner, settings")
+    write("p/settings.py", "import board")
+    source = spec_of(write("p/ai.py", AGENT), START, tried=False).source
+    interface = spec_of(write("mine.py", 'import_module("settings")'), START, tried=False).source
+    added = with_files_named_in(interface, source).imports
+    assert [file.path.name for file in added] == ["board.py", "settings.py"]
 
 
 @pytest.mark.parametrize(

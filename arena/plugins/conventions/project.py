@@ -10,7 +10,7 @@ the project by its imports, and never by lying nearby, where it may be another s
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -110,7 +110,24 @@ def _runs_code(path: Path) -> bool:
     return any(isinstance(node, ast.Call) for each in acting for node in ast.walk(each))
 
 
-def module_names_of(source: FileSource) -> set[str]:
+def with_modules(source: FileSource, project: FileSource, names: Collection[str]) -> FileSource:
+    """Add to a source those modules of its whole `project` that have some names, and their imports.
+
+    Return `source` itself if it can import all of them already.
+    """
+    folders = dict.fromkeys([project.folder, project.file.path.parent])
+    lacking = (_module_names_of(project) - _module_names_of(source)).intersection(names)
+    if not lacking:
+        return source
+    tops = {name.partition(".")[0] for name in lacking}
+    if project.place.is_in_package:
+        tops.add(_module_name(project.file.path, project.folder).partition(".")[0])
+    paths = {file.path for file in source.imports}
+    paths.update(path for folder in folders for path in files_of_modules(folder, tops))
+    return replace(project, imports=tuple(each for each in project.imports if each.path in paths))
+
+
+def _module_names_of(source: FileSource) -> set[str]:
     """Return the names by which a source's files can be imported."""
     folders = source.folder, source.file.path.parent
     paths = [file.path for file in source.files]
@@ -174,9 +191,12 @@ def with_files_named_in(interface: FileSource, source: FileSource) -> FileSource
 
     It may do so in an `import` statement, or as text, as in `import_module("board")`.
     """
-    wider, names = with_class_files(source, callers_of(source))
+    callers = callers_of(source)
     named = _texts_in(interface.file.path) | uninstalled_modules_of(interface.file.path)
-    return wider if named.intersection(names) else source
+    wider, names = with_class_files(source, callers)
+    if named.intersection(names):
+        source = wider
+    return with_modules(source, with_own_game(source, callers), named)
 
 
 def _files_near(source: FileSource) -> Iterator[Path]:
