@@ -191,7 +191,7 @@ class Arguments:
             return self.flags(own)
         if name in words.DIFFICULTY and (levels := self.levels(name, own)):
             return levels
-        if role := self._role_of_side(name, names):
+        if role := self._role_of_side(name, names) or self._role_of_enum(parameter):
             *likely, opposite = self.sides(role, own)
             # The other player's mark may well suit a search that has a wrong sign.
             return [*self._players(name, role), *likely, replace(opposite, guesses=(name,))]
@@ -280,6 +280,13 @@ class Arguments:
             return None
         beside_computer = any(each in words.COMPUTER for each in names)
         return Role.OPPONENT if beside_computer else Role.MOVER
+
+    @staticmethod
+    def _role_of_enum(parameter: Parameter) -> Role | None:
+        """Take a parameter for the mover's mark if its type is an enum of up to three marks."""
+        kind = parameter.annotation
+        is_enum = issubclass(type(kind), type) and issubclass(kind, Enum)
+        return Role.MOVER if is_enum and len(kind) <= 3 else None
 
     def _players(self, name: str, role: Role) -> list[Choice]:
         """Return objects such as `Player(mark)`. They are likely if `name` has attributes."""

@@ -18,7 +18,7 @@ from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.choosing import Fit
 from arena.plugins.conventions.convention import Origin
 from arena.plugins.conventions.doubts import doubt_about_seen_call, nearest_of, why_no_fit
-from arena.plugins.conventions.evidence import Evidence, Kind
+from arena.plugins.conventions.evidence import Kind, TrialVerdict
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.found import FoundConvention, in_doubt, settled
 from arena.plugins.conventions.outline import ProgramOutline
@@ -128,7 +128,12 @@ class Checker:
         others = [each for each in others if each.candidate is sighting.candidate]
         own = self._conventions(sighting)
         in_other_seat = [each for each in others if each.seat != sighting.seat][:1]
-        shared = {repr(each.value) for other in in_other_seat for each in self._conventions(other)}
+        shared = {
+            repr(each.value)
+            for other in in_other_seat
+            for each in self._conventions(other)
+            if each.value.board.is_relative or not each.fixes_the_side
+        }
         both = [replace(c, seats=frozenset([0, 1])) for c in own if repr(c.value) in shared]
         return [*both, *(each for each in own if repr(each.value) not in shared)]
 
@@ -158,7 +163,7 @@ class Checker:
             if attempt.fits or attempt.is_ruled_out or attempt.stale or is_only_slow:
                 doubt = doubt_about_seen_call(candidate.name, attempt)
                 fits.append(Fit(candidate, attempt, doubt, _fails_at_a_win(attempt)))
-                if not doubt and not _errs_only_in_the_unseen_seat(attempt):
+                if not doubt and not _errs_in_only_one_seat(attempt):
                     return fits[-1]
             elif attempt.timeouts and not attempt.evidence.illegal:
                 break  # It would be as slow under the other conventions.
@@ -178,9 +183,10 @@ def _fails_at_a_win(attempt: Attempt) -> bool:
     return any(move is None and question.kind in kinds for question, move in attempt.moves.items())
 
 
-def _errs_only_in_the_unseen_seat(attempt: Attempt) -> bool:
-    moves, seats = attempt.moves.items(), attempt.choice.seats
-    seen = Evidence.of(each for each in moves if each[0].position.player in seats)
-    unseen = Evidence.of(each for each in moves if each[0].position.player not in seats)
-    errors = unseen.wrong + unseen.illegal
-    return not (seen.wrong or seen.illegal) and errors > _MOST_FAULTS_BY_CHANCE
+def _errs_in_only_one_seat(attempt: Attempt) -> bool:
+    """Tell whether a program is faultless in a seat that was seen, but not in the other."""
+    errors = [0, 0]
+    for question, verdict in attempt.evidence.verdicts.items():
+        errors[question.position.player] += verdict <= TrialVerdict.WRONG
+    seats = attempt.choice.seats
+    return any(not errors[each] and errors[1 - each] > _MOST_FAULTS_BY_CHANCE for each in seats)

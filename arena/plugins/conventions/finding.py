@@ -15,9 +15,11 @@ from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.checking import Checker
 from arena.plugins.conventions.choosing import has_board_like
+from arena.plugins.conventions.convention import Instance, Unknown, values_in
 from arena.plugins.conventions.found import FoundConvention
 from arena.plugins.conventions.guessing import Guesser
 from arena.plugins.conventions.named import NAMED, is_among
+from arena.plugins.conventions.objects import as_written
 from arena.plugins.conventions.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.own_game import watch_own_game
 from arena.plugins.conventions.questions import questions_for
@@ -61,14 +63,23 @@ def _try(
     with Trials(outline.modules, outline.search_limits()) as trials:
         guessed = Guesser(outline, trials, game, source).find()
     # If neither works, the game has at least shown which function to speak of.
-    return seen if seen and (guessed.problem or _reads_otherwise(guessed, seen)) else guessed
+    return seen if seen and (guessed.problem or _belies(seen, guessed)) else guessed
 
 
-def _reads_otherwise(guessed: FoundConvention, seen: FoundConvention) -> bool:
-    """Tell whether a guess would mend a bug, such as a move that is off by one, by its reading."""
+def _belies(seen: FoundConvention, guessed: FoundConvention) -> bool:
+    """Tell whether a program's own game shows that a guess is wrong, although it plays.
+
+    The guess may leave out something that follows the game, or mend a move that is off by one.
+    """
     own, as_seen = guessed.convention, seen.convention
     if not (own and as_seen and guessed.function == seen.function):
         return False
+    objects = [each for each in values_in(own) if isinstance(each, Instance)]
+    paths = [name.path for name, _ in own.variables] + [p for o in objects for p, _ in o.attributes]
+    takes_it = any(isinstance(each, Unknown) for each in as_seen.arguments)
+    is_left_out = seen.stale - {*map(as_written, paths)} and not takes_it
+    if is_left_out and not any(each.replay for each in objects):
+        return True
     is_same_answer = replace(own.reading, notation=as_seen.reading.notation) == as_seen.reading
     return is_same_answer and own.reading != as_seen.reading and has_board_like(own, as_seen.board)
 

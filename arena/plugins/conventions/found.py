@@ -33,6 +33,9 @@ class FoundConvention:
     is_seen: bool = False
     """Whether the program's own game was seen to make this call. If not, Arena has guessed it."""
 
+    stale: frozenset[str] = frozenset()
+    """The variables that follow the game, which it needs and Arena could not give it."""
+
     @property
     def is_settled(self) -> bool:
         """Whether the program can be played, and judged, as it was found."""
@@ -64,4 +67,6 @@ def settled(agent: Fit, race: Race, notes: Sequence[str]) -> FoundConvention:
 def in_doubt(function: str, nearest: Attempt, doubt: Doubt) -> FoundConvention:
     """Return the finding for a function that cannot be played, with its nearest convention."""
     problem = f"{doubt.reason.rstrip('.')}."
-    return FoundConvention(nearest.convention, function, problem, (doubt.part,))
+    return FoundConvention(
+        nearest.convention, function, problem, (doubt.part,), stale=nearest.stale
+    )

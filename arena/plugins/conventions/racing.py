@@ -16,7 +16,7 @@ from arena.core.game import Game
 from arena.core.position import Position, line_to
 from arena.plugins.conventions.answers import Answer
 from arena.plugins.conventions.boards import GRID_SHAPES, spell_board
-from arena.plugins.conventions.calling import ask, play, stale_needed
+from arena.plugins.conventions.calling import ask, play
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import (
     BoardForm,
@@ -29,6 +29,7 @@ from arena.plugins.conventions.convention import (
 from arena.plugins.conventions.evidence import Evidence, Kind, TrialQuestion, TrialVerdict
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
+from arena.plugins.conventions.unknowns import stale_needed
 from arena.plugins.conventions.watching import SideWatcher, Tried, Watcher
 from arena.plugins.scripts.stand_ins import NotKnownError
 

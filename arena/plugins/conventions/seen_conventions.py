@@ -106,6 +106,7 @@ class _Calls:
                 arguments=positional,
                 keywords=keywords,
                 instance=instance.value,
+                setup=self._objects.setup,
                 variables=tuple((key, c.value) for key, c in assigned if c.value is not OMITTED),
             )
             yield Choice(convention).joined(choices)

@@ -6,9 +6,9 @@ the very move that was played next in that game. Its name plays no part.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, takewhile
-from types import ModuleType, SimpleNamespace
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from arena.core.position import Position
@@ -117,16 +117,17 @@ def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) ->
         for candidate, calls in _calls_by_function(game, candidates).items()
         for sighting in _sightings_of(candidate, game, calls[:_MOST_CALLS], forms)
     ]
-    sightings = [each for each in sightings if each.searches or not _may_be_a_helper(each)]
+    searches = {each.code for each in candidates if each.searches}
+    sightings = [s for s in sightings if s.searches or not _may_be_a_helper(s, searches)]
     chains = [_chain([each for each in sightings if each.seat == seat]) for seat in (0, 1)]
     chains = sorted(filter(None, chains), key=lambda found: _effort(found[0]), reverse=True)
     return chains[: 1 if _has_a_person(game) else 2]
 
 
-def _may_be_a_helper(sighting: Sighting) -> bool:
+def _may_be_a_helper(sighting: Sighting, searches: set[CodeType]) -> bool:
     """Tell whether a function that does not search may have shown the moves only by chance."""
     callers = [outer for call in sighting.calls for outer in callers_of(call)]
-    serves_a_search = any(c.is_searching and c.after and not c.asks_person for c in callers)
+    serves_a_search = any(c.code in searches and c.after and not c.asks_person for c in callers)
     lists_the_moves = all(
         type(call.result) is list and len(call.result) == len(position.legal_moves())
         for call, position in zip(sighting.calls, sighting.positions, strict=True)
@@ -173,7 +174,7 @@ def _calls_by_function(
     """Return the calls of each candidate that ran to their end without the person."""
     calls = defaultdict(list)
     for call in game.calls:
-        fitting = [each for each in candidates if each.code is call.code]
+        fitting = [each for each in candidates if each.code == call.code]
         fitting.sort(key=lambda each: each.owner is not type(call.subject))
         if fitting and call.after and not call.asks_person:
             calls[fitting[0]].append(call)
@@ -189,35 +190,54 @@ def _sightings_of(
         boards = [each.get(path) for each in held]
         if not games_shown(boards[:1], forms):
             continue
-        fitting = {}
-        for form, positions in games_shown([*boards, *_next_board(game, calls[-1], path)], forms):
-            own = positions[: len(calls)]
-            if _has_a_person(game):
-                own = _of_one_player(own)
-            answers = [
-                _answer_of(call, path, form, position, game.modules)
-                for call, position in zip(calls, own, strict=False)
-            ]
-            if readings := _readings_as_played(answers, positions[1:]):
-                fitting[form] = own, readings
-        if fitting:
-            own, _ = next(iter(fitting.values()))
-            alike = {
-                form: readings for form, (others, readings) in fitting.items() if others == own
-            }
-            return [
-                Sighting(
-                    candidate,
-                    game,
-                    tuple(c for c, p in zip(calls, own, strict=False) if p.player == seat),
-                    tuple(each for each in own if each.player == seat),
-                    path,
-                    tuple(alike),
-                    tuple(chain.from_iterable(alike.values())),
-                )
-                for seat in sorted({each.player for each in own})
-            ]
+        shown = games_shown([*boards, *_next_board(game, calls[-1], path)], forms)
+        found = [
+            sighting
+            for form, positions in shown
+            for sighting in _in_each_seat(candidate, game, calls, path, form, positions)
+        ]
+        if found:
+            return _with_forms_joined(found)
     return []
+
+
+def _in_each_seat(
+    candidate: Candidate,
+    game: SeenGame,
+    calls: list[SeenCall],
+    path: str,
+    form: BoardForm,
+    positions: list[Position],
+) -> Iterator[Sighting]:
+    """Yield a sighting for each player whose moves can be read from some calls, under one form.
+
+    `positions` has the position at each call, and then perhaps one more.
+    """
+    own = positions[: len(calls)]
+    own = _of_one_player(own) if _has_a_person(game) else own
+    for seat in (0, 1):
+        turns = [at for at, position in enumerate(own) if position.player == seat]
+        played = [
+            (_answer_of(calls[at], path, form, own[at], game.modules), move)
+            for at in turns
+            for following in positions[at + 1 : at + 2]
+            for move in following.history[len(own[at].history) :][:1]
+        ]
+        readings = dict.fromkeys(each for answer, _ in played for each in answer.readings())
+        if right := [r for r in readings if all(answer.move(r) == move for answer, move in played)]:
+            seen = tuple(calls[at] for at in turns), tuple(own[at] for at in turns)
+            yield Sighting(candidate, game, *seen, path, (form,), tuple(right))
+
+
+def _with_forms_joined(sightings: list[Sighting]) -> list[Sighting]:
+    """Make one sighting of those that differ only in their form, for each player."""
+    joined: dict[int, Sighting] = {}
+    for each in sightings:
+        first = joined.setdefault(each.seat, each)
+        if each is not first and each.positions == first.positions:
+            forms, readings = first.forms + each.forms, first.readings + each.readings
+            joined[each.seat] = replace(first, forms=forms, readings=readings)
+    return [*joined.values()]
 
 
 def _of_one_player(positions: list[Position]) -> list[Position]:
@@ -241,17 +261,6 @@ def _next_board(game: SeenGame, last: SeenCall, path: str) -> list[Any]:
             if seen.identity(value) == identity and not are_alike(value, board):
                 return [value]
     return []
-
-
-def _readings_as_played(answers: list[Answer], following: list[Position]) -> list[Reading]:
-    """Return the readings under which each answer is the move towards the following position."""
-    played = [
-        (answer, after.history[len(answer.position.history)])
-        for answer, after in zip(answers, following, strict=False)
-        if len(after.history) > len(answer.position.history)
-    ]
-    readings = dict.fromkeys(reading for answer, _ in played for reading in answer.readings())
-    return [each for each in readings if all(answer.move(each) == move for answer, move in played)]
 
 
 def _answer_of(
