@@ -20,6 +20,7 @@ MISSING: Any = object()
 _DEEPEST = 6
 _MOST_ITEMS = 1000
 _NUMBERS = (bool, int, float)
+_PLAIN = frozenset({*_NUMBERS, str, type(None)})
 
 
 def is_object(value: Any) -> bool:
@@ -91,6 +92,10 @@ def _are_alike(one: Any, other: Any, depth: int, compared: set[tuple[int, int]])
         return bool(one == other)
     if kind is not type(other):
         return False
+    if kind in (list, tuple) and _PLAIN.issuperset(map(type, (*one, *other))):
+        return bool(one == other)  # This is much quicker, and most of a board is such rows.
+    if kind in _PLAIN:
+        return bool(one == other)
     if kind is StandIn:
         return True
     if kind in (FunctionType, MethodType):
