@@ -315,7 +315,7 @@ if __name__ == "__main__":
     assert play(code, simple, position) == "a1"
 
 
-def test_the_heights_of_the_columns_are_given_beside_the_board(find):
+def test_the_heights_and_the_open_columns_are_given_beside_the_board(find):
     finding, choose = find(
         """
 def makes_four(grid, row, column, mark):
@@ -329,8 +329,15 @@ def makes_four(grid, row, column, mark):
         return 0 <= r < 6 and 0 <= c < 7 and grid[r][c] == mark
     return any(run(d, r) + run(-d, -r) >= 3 for d, r in ((0, 1), (1, 0), (1, 1), (1, -1)))
 
+free = list(range(7))
+
+def drop(grid, tops, column, mark):
+    grid[tops[column]][column] = mark
+    tops[column] -= 1
+    if tops[column] < 0:
+        free.remove(column)
+
 def think(grid, tops):
-    free = [column for column in range(7) if tops[column] >= 0]
     good = [c for mark in (2, 1) for c in free if makes_four(grid, tops[c], c, mark)]
     return (good + free)[0]
 
@@ -338,10 +345,10 @@ if __name__ == "__main__":
     grid, tops = [[0] * 7 for _ in range(6)], [5] * 7
     for mark in [1, 2] * 21:
         column = int(input("Column (0-6): ")) if mark == 1 else think(grid, tops)
-        grid[tops[column]][column] = mark
-        tops[column] -= 1
+        drop(grid, tops, column, mark)
 """,
         "connect-four",
     )
     assert finding.is_settled, finding.problem
     assert_wins_and_blocks_in_connect_four(choose)
+    assert choose(arena.position("connect-four", "1 1 1 1 1 1")) == "2"

@@ -211,7 +211,7 @@ class Planner:
             plan.missing += choices is not None and old is MISSING
             if choices and not is_frozen(field_at(new, path.rpartition(".")[0])):
                 plan.settings[path] = choices
-            elif choices is not None and path in differing:
+            elif choices is not None and (path in differing or not (choices or start.value.replay)):
                 plan.stale.add(path)
         for path in sorted(differing) if plan.boards and not plan.is_frozen else ():
             if counts := self._counts_of_pieces(samples, plan.boards[0], path):

@@ -10,11 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from arena.core.reachable import nested_code
 
+_LOADS_AN_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
 _ONLY_CALLED_BY_NAME = frozenset({"__init__", "__post_init__", "__repr__", "__str__", "__del__"})
 """Python calls the other special methods unseen, as `board[3]` calls `__getitem__`."""
 
@@ -50,13 +52,13 @@ class Reach:
         module = self._modules[id(function.__globals__)]
         variables, attributes = _loaded_by(function.__code__)
         self.attributes.update(attributes)
-        for name in variables:
+        for name, taken in variables:
             other = vars(module).get(name)
             if type(other) is not ModuleType:
                 self.variables[module, name] = None
-            elif id(vars(other)) in self._modules:  # It reads such as `settings.depth`.
-                self.variables |= {(other, attribute): None for attribute in attributes}
-        return [*variables, *attributes]
+            elif taken and id(vars(other)) in self._modules:
+                self.variables[other, taken] = None
+        return [*(name for name, _ in variables), *attributes]
 
 
 def _members_of(modules: Sequence[ModuleType]) -> Iterator[tuple[str, Any]]:
@@ -94,16 +96,20 @@ def _functions_in(value: Any) -> list[FunctionType]:
 
 
 @cache
-def _loaded_by(function: CodeType) -> tuple[list[str], list[str]]:
-    """List the global variables that a function's code reads, and the attributes."""
-    variables: dict[str, None] = {}
-    attributes: dict[str, None] = {}
+def _loaded_by(function: CodeType) -> tuple[list[tuple[str, str]], list[str]]:
+    """List the globals that a function's code reads, and the attributes.
+
+    Each global comes with the attribute that is taken from it, as in `settings.depth`, or with "".
+    """
+    variables, attributes = [], []
     for code in nested_code(function):
-        for instruction in dis.get_instructions(code):
+        instructions = [e for e in dis.get_instructions(code) if e.opname != "EXTENDED_ARG"]
+        for instruction, following in pairwise(instructions):
             if instruction.opname == "LOAD_GLOBAL":
-                variables[instruction.argval] = None
-            elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"):
-                attributes[instruction.argval] = None
-    if "getattr" in variables:
-        attributes |= dict.fromkeys(each for each in function.co_consts if type(each) is str)
-    return [*variables], [*attributes]
+                taken = following.argval if following.opname in _LOADS_AN_ATTRIBUTE else ""
+                variables.append((instruction.argval, taken))
+            elif instruction.opname in _LOADS_AN_ATTRIBUTE:
+                attributes.append(instruction.argval)
+    if ("getattr", "") in variables:
+        attributes += [each for each in function.co_consts if type(each) is str]
+    return variables, attributes

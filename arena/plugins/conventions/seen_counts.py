@@ -18,8 +18,11 @@ from arena.plugins.conventions.convention import (
     Heights,
     Instance,
     Items,
+    LegalMoves,
     Name,
+    Notation,
     Role,
+    Style,
     Value,
 )
 from arena.plugins.conventions.likeness import are_alike, leaves_of
@@ -40,6 +43,20 @@ def heights_in(
         made = (make_value(code, Convention("", form), each, heights) for each in positions)
         if all(map(are_alike, made, samples)):
             return [Choice(Instance(Name("array", "numpy"), (heights,)) if is_array else heights)]
+    return []
+
+
+def open_columns_in(
+    samples: Sequence[Any], positions: Sequence[Position], code: ModuleType, form: BoardForm
+) -> list[Choice]:
+    """Return the choices for a list or a set of the columns that are not full, or else []."""
+    for base in (0, 1):
+        columns: Value = LegalMoves(Notation(Style.COLUMN, base))
+        if type(samples[0]) is set:
+            columns = Instance(Name("set", "builtins"), (columns,))
+        made = (make_value(code, Convention("", form), each, columns) for each in positions)
+        if all(map(are_alike, made, samples)):
+            return [Choice(columns)]
     return []
 
 

@@ -12,7 +12,7 @@ from itertools import islice
 from types import MethodType, ModuleType
 from typing import Any
 
-from arena.core.position import Position, line_to
+from arena.core.position import Position, game_of, line_to
 from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import as_arguments, names_the_mover
@@ -39,6 +39,7 @@ from arena.plugins.conventions.likeness import (
     leaves_of,
     parts_of,
 )
+from arena.plugins.conventions.notation import moves_are_columns
 from arena.plugins.conventions.objects import (
     is_frozen,
 )
@@ -52,7 +53,7 @@ from arena.plugins.conventions.plans import (
     unknown,
 )
 from arena.plugins.conventions.recording import SeenCall, SeenGame
-from arena.plugins.conventions.seen_counts import heights_in
+from arena.plugins.conventions.seen_counts import heights_in, open_columns_in
 from arena.plugins.conventions.seen_replays import (
     SeenReplays,
     name_of_class,
@@ -127,8 +128,18 @@ class SeenObjects:
         if type(first) is dict:
             if any(each.keys() != first.keys() for each in samples):
                 return []
-            pairs = self._container(name, [[*each.items()] for each in samples])
-            return [replace(each, value=_built_in("dict", each.value)) for each in pairs]
+            keys = [self.choices("", [key] * len(samples))[:1] for key in first]
+            values = [
+                self.choices(
+                    key if type(key) is str and len(key) > 1 else name,
+                    [each[key] for each in samples],
+                )
+                for key in first
+            ]
+            return [
+                Choice(_dict_of([each.value for each in both])).joined(both)
+                for both in islice(cheapest_first([*keys, *values]), MOST_WAYS)
+            ]
         if any(len(each) != len(first) for each in samples):
             return []
         slots = [self.choices(name, each) for each in zip(*samples, strict=True)]
@@ -169,6 +180,8 @@ class SeenObjects:
         if self._form.attribute and self._planner.are_boards(samples):
             can_be_filled = len(parts_of(new)) == len(samples[0])
             return [Choice(Role.BOARD, boards=1)] if can_be_filled else []
+        if not differs and self._may_list_columns(name, samples[0]):
+            return open_columns_in(samples, self._positions, self._code, self._form)
         if not differs:
             # A mancala store may have yet to get its first seed.
             stores = self.choices(name, samples) if name in words.STORE else []
@@ -183,6 +196,16 @@ class SeenObjects:
         if all(map(are_alike, later, samples[1:])):
             return self._own_note(name, samples, new)
         return self.choices(name, samples)
+
+    def _may_list_columns(self, name: str, value: Any) -> bool:
+        """Tell whether a variable may change once a column is full, which was not yet seen."""
+        outline, agent = self._outline, self._histories.calls[0].code.co_name
+        if type(value) not in (list, set) or not moves_are_columns(game_of(self._positions[0])):
+            return False
+        others = outline.nodes.keys() - outline.searches - {agent}
+        return len(value) in (0, len(self._positions[0].board[0])) and any(
+            name in outline.updated_in(each) and outline.filled_in(each) for each in others
+        )
 
     def _own_note(self, name: str, samples: Samples, new: Any) -> list[Choice] | None:
         """Return the choices for a variable that only the agent alters, from one move to the next.
@@ -291,6 +314,12 @@ class SeenObjects:
             Choice(as_arguments(parameters, choices)).joined(choices)
             for choices in islice(cheapest_first(slots), MOST_WAYS)
         ]
+
+
+def _dict_of(keys_then_values: list[Value]) -> Instance:
+    half = len(keys_then_values) // 2
+    pairs = zip(keys_then_values[:half], keys_then_values[half:], strict=True)
+    return _built_in("dict", Items(tuple(map(Items, pairs)), is_list=True))
 
 
 def _built_in(name: str, *arguments: Value) -> Instance:
