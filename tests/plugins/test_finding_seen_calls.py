@@ -2,6 +2,7 @@
 
 import pytest
 
+import arena
 from arena.plugins.conventions.convention import Role
 from tests.plugins.programs import CONNECT_FOUR_FROM_THE_TOP, LINES, SEARCH
 from tests.plugins.test_finding import assert_wins_and_blocks_in_connect_four, positions, true_value
@@ -126,23 +127,55 @@ def hard_move(board):
     assert (finding.function, finding.problem, finding.is_seen) == ("hard_move", "", False)
 
 
-def test_the_last_resort_of_a_player_is_not_played_in_its_place(find):
-    text = """
-def anywhere(board):
+BY_RULES = f"""{LINES}
+def ai_move(board):
     return board.index(" ")
 
 def completing(board, mark):
     free = [at for at in range(9) if board[at] == " "]
-    return [at for at in free if won(board[:at] + [mark] + board[at + 1:], mark)]
-
-def computer_move(board, oracle):
-    if cells := completing(board, "O") + completing(board, "X"):
-        return oracle(cells)
-    return anywhere(board)
+    return next((at for at in free if won(board[:at] + [mark] + board[at + 1:], mark)), None)
 """
-    turn = 'board[computer_move(board, lambda cells: cells[0])] = "O"'
-    finding, _ = find(LINES + text + with_a_game(turn))
+
+
+def test_the_last_resort_of_a_player_is_not_played_in_its_place(find):
+    text = """
+def computer_move(board, oracle):
+    if (at := completing(board, "O")) is not None:
+        return oracle(at)
+    return ai_move(board)
+"""
+    turn = 'board[computer_move(board, lambda at: at)] = "O"'
+    finding, _ = find(BY_RULES + text + with_a_game(turn))
     assert (finding.function, finding.is_settled) == ("computer_move", False)
+
+
+def test_a_player_whose_steps_are_in_the_loop_of_its_game_is_refused(find):
+    turn = 'at = completing(board, "O"); board[ai_move(board) if at is None else at] = "O"'
+    problem = find(BY_RULES + with_a_game(turn))[0].problem
+    assert "with completing and then ai_move" in problem
+
+
+def test_a_harder_level_is_played_if_it_is_called_as_the_one_that_was_seen(find):
+    text = """
+def careful(board):
+    cells = completing(board, "O"), completing(board, "X"), ai_move(board)
+    return next(at for at in cells if at is not None)
+"""
+    turn = 'board[careful(board) if "HARD" in os.environ else ai_move(board)] = "O"'
+    finding, _ = find(BY_RULES + text + with_a_game(turn))
+    assert (finding.function, finding.problem) == ("careful", "")
+
+
+def test_a_flag_for_the_first_move_is_passed_as_the_game_passes_it(find):
+    text = """
+def reply(board, is_first):
+    return board.index(" ") if is_first else value(board, "O", "X")[1]
+"""
+    turn = 'board[reply(board, is_first)] = "O"; is_first = False'
+    finding, choose = find(SEARCH + text + with_a_game(turn, before="is_first = True"))
+    assert finding.function == "reply"
+    assert choose(arena.position("tic-tac-toe", "a1")) == "b1"
+    assert mistakes_of(choose) == [0, 0]
 
 
 def test_a_second_board_stays_apart_from_the_first(find):

@@ -17,7 +17,7 @@ from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.choosing import Fit
 from arena.plugins.conventions.convention import Origin
-from arena.plugins.conventions.doubts import doubt_about_seen_call, nearest_of, why_no_fit
+from arena.plugins.conventions.doubts import Doubt, doubt_about_seen_call, nearest_of, why_no_fit
 from arena.plugins.conventions.evidence import Kind, TrialVerdict
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.found import FoundConvention, in_doubt, settled
@@ -25,7 +25,7 @@ from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import DEPTH, WORK_IN_ALL, Attempt, Race
 from arena.plugins.conventions.recording import SeenGame
 from arena.plugins.conventions.seen_conventions import conventions_seen
-from arena.plugins.conventions.sightings import Chain, Sighting, agents_seen
+from arena.plugins.conventions.sightings import Chain, Sighting, agents_seen, asked_before
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 
@@ -58,14 +58,63 @@ class Checker:
         if agent and agent.doubt:
             return in_doubt(agent.candidate.name, agent.attempt, agent.doubt)
         if agent:
-            notes = (*agent.notes, *self._note_on_others(agent.candidate, players))
-            return settled(agent, self._race(self._depth), notes)
+            sighting = next(s for chain in players for s in chain if s.candidate is agent.candidate)
+            return self._play(agent, sighting, players)
         outermost = players[0][0].candidate
         attempts = self._attempts.get(outermost)
         if attempts and not any(each.fits for each in attempts):
             doubt = why_no_fit(outermost.name, attempts)
             return in_doubt(outermost.name, nearest_of(attempts), doubt)
         return None
+
+    def _play(self, agent: Fit, sighting: Sighting, players: Sequence[Chain]) -> FoundConvention:
+        """Return the finding for a function that passes, unless it is only part of the player."""
+        name, race = agent.candidate.name, self._race(self._depth)
+        if not (sighting.searches or agent.attempt.is_flawless or self._source.attribute):
+            if partner := self._partner_of(sighting):
+                reason = (
+                    f"chooses its moves in its game's loop, with {partner.name} and then {name}. "
+                    "Put those steps in one function"
+                )
+                refusal = in_doubt(name, agent.attempt, Doubt(reason, "function"))
+                return replace(refusal, is_seen=True)
+            if harder := self._harder_level(agent):
+                note = f"has levels of difficulty, and plays {harder.candidate.name}, not {name}"
+                return replace(settled(harder, race, (*harder.notes, note)), is_seen=False)
+        return settled(agent, race, (*agent.notes, *self._note_on_others(agent.candidate, players)))
+
+    def _partner_of(self, sighting: Sighting) -> Candidate | None:
+        """Return a function that the game asks first, and that gives a move when there is a win."""
+        for earlier in asked_before(sighting, self._candidates)[:_MOST_PLAYERS]:
+            race = Race(self._outline.modules[0], self._trials, self._game, self._depth, Kind.WIN)
+            for choice in [each for each in self._conventions(earlier) if each.boards][:1]:
+                if race.finish(Attempt(choice)).is_skilled:
+                    return earlier.candidate
+        return None
+
+    def _harder_level(self, agent: Fit) -> Fit | None:
+        """Return a function that the program calls in the same way, and that plays better.
+
+        Arena may not have found the answer to a menu that leads to it.
+        """
+        own, choice = agent.candidate, agent.attempt.choice
+        names = [each.name for each in own.parameters]
+        others = [
+            each
+            for each in self._candidates
+            if each.owner is own.owner and [p.name for p in each.parameters] == names
+            if each is not own and not each.asks_a_person and each.bare_name not in own.reach
+            if self._outline.is_used(each.bare_name)
+        ]
+        best = agent
+        for other in others[:_MOST_CONVENTIONS]:
+            function = other.name.rpartition(".")[2] if other.owner else other.name
+            alike = replace(choice, value=replace(choice.value, function=function))
+            attempt = self._race(self._depth).enter(alike, is_slow=False)
+            fit = Fit(other, attempt, doubt_about_seen_call(other.name, attempt), False)
+            if attempt.fits and attempt.is_skilled and not fit.doubt and fit.beats(best):
+                best = fit
+        return None if best is agent else best
 
     def _is_only_an_easy_level(self, seen: Sighting) -> bool:
         """Tell whether the program uses a search, at a level to which Arena has found no way."""

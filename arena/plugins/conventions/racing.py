@@ -13,7 +13,7 @@ from types import CodeType, ModuleType
 from typing import NamedTuple
 
 from arena.core.game import Game
-from arena.core.position import Position, line_to
+from arena.core.position import Position
 from arena.plugins.conventions.answers import Answer
 from arena.plugins.conventions.boards import GRID_SHAPES, spell_board
 from arena.plugins.conventions.calling import ask, play
@@ -235,7 +235,10 @@ def _faults(question: TrialQuestion, move: str | None) -> float:
 
 
 class Race:
-    """A race between conventions for one function. Its searches go no deeper than `depth`."""
+    """A race between conventions for one function. Its searches go no deeper than `depth`.
+
+    It goes through all the game's test positions, or `only` those of one kind.
+    """
 
     def __init__(
         self,
@@ -243,18 +246,19 @@ class Race:
         trials: Trials,
         game: Game,
         depth: int | None,
+        only: Kind | None = None,
     ) -> None:
         self.code, self.game, self._trials, self._depth = code, game, trials, depth
-        questions = questions_for(game)
+        questions = [each for each in questions_for(game) if only in (None, each.kind)]
         self._questions = _quickest_first(questions)
         self._for_a_replay = _quickest_first(
             [each for each in questions if len(each.position.history) < _LONG_GAME]
         )
-        self._start = line_to(questions[0].position)[0]
+        self._start = Position(game, game.usual_start)
         self._dead_ends: set[str] = set()
         """The calls that fail whatever the marks are, as `_without_marks` gives them."""
         self._replies: dict[tuple[str, TrialQuestion], TrialReply] = {}
-        self._watched = _to_watch(questions)
+        self._watched = _to_watch(questions_for(game))
         self._tried: dict[tuple[str, TrialQuestion], set[Tried]] = {}
         self._is_slow = False
         """Whether the function is known to need more than a first call gets."""

@@ -31,7 +31,7 @@ from arena.plugins.conventions.recording import SeenCall
 from arena.plugins.conventions.seen_objects import SeenObjects
 from arena.plugins.conventions.seen_replays import turned_round
 from arena.plugins.conventions.seen_values import SeenValues
-from arena.plugins.conventions.sightings import Sighting
+from arena.plugins.conventions.sightings import Sighting, just_before
 from arena.plugins.conventions.trials import Trials
 
 _MOST_FORMS = 2
@@ -179,14 +179,12 @@ class _Calls:
         self, samples: Sequence[Any], calls: Sequence[SeenCall], steps: int, on_the_same_line: bool
     ) -> list[Choice]:
         """Explain an argument as the result of a call that came just before, as `moves(board)`."""
-        sources: list[SeenCall] = []
+        game, sources = self._sighting.game, list[SeenCall]()
         for call, sample in zip(calls, samples, strict=True):
-            calls_before = self._sighting.game.calls[: self._sighting.game.calls.index(call)]
             earlier = [
                 each
-                for each in calls_before
-                if each.parent is call.parent and each.turn == call.turn and not each.asks_person
-                if each.after and are_alike(each.result, sample)
+                for each in just_before(call, game.calls, game)
+                if each.after and not each.asks_person and are_alike(each.result, sample)
                 if each.line == call.line or not on_the_same_line
             ]
             sources += earlier[-1:]

@@ -20,6 +20,7 @@ from arena.plugins.conventions.boards import GRID_SHAPES, look_up
 from arena.plugins.conventions.calling import make_value
 from arena.plugins.conventions.choices import Choice, cheapest_first
 from arena.plugins.conventions.convention import (
+    AtFirstMove,
     BoardForm,
     BySide,
     Convention,
@@ -90,6 +91,9 @@ class SeenValues:
         constants = [self._outline.as_constant(each) for each in samples]
         if all(constants) and len(distinct(constants)) == 1:
             return self._constant(name, constants[0][0])
+        is_a_flag = all(type(each) is bool for each in samples) and are_all_alike(samples[1:])
+        if is_a_flag and len(self._positions[0].history) < 2:
+            return [Choice(AtFirstMove(samples[0], samples[1]))]
         found = [each for each in self._of_the_position(samples[-1]) if self._gives(each, samples)]
         if type(samples[-1]) is int and not self._always_agree(found):
             return []

@@ -106,6 +106,30 @@ def agents_seen(
     return [found for found, level in zip(chains, levels, strict=True) if level == max(levels)]
 
 
+def asked_before(agent: Sighting, candidates: Sequence[Candidate]) -> list[Sighting]:
+    """List the functions that the game called just before an agent, each time, to no avail.
+
+    Such a function may look for a win, which it does not find at the start of a game.
+    """
+    found = []
+    for candidate, calls in _calls_by_function(agent.game, candidates).items():
+        in_vain = [each for each in calls if each.result is None or are_alike(each.result, -1)]
+        before = [
+            earlier
+            for call in agent.calls
+            for earlier in just_before(call, in_vain, agent.game)[:1]
+        ]
+        if len(before) == len(agent.calls):
+            found.append(replace(agent, candidate=candidate, calls=tuple(before), readings=()))
+    return found
+
+
+def just_before(call: SeenCall, others: Sequence[SeenCall], game: SeenGame) -> list[SeenCall]:
+    """Return those of some calls that came before a call, from its caller and in the same turn."""
+    earlier = game.calls[: game.calls.index(call)]
+    return [c for c in others if c.parent is call.parent and c.turn == call.turn and c in earlier]
+
+
 def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) -> list[Chain]:
     """List the computer players of one game: one against a person, and otherwise up to two.
 
@@ -188,7 +212,7 @@ def _sightings_of(
     held = [_values_within(call.before, game.modules) for call in calls]
     for path in held[0]:
         boards = [each.get(path) for each in held]
-        if not games_shown(boards[:1], forms):
+        if not games_shown(boards, forms):  # This is quicker than looking for the next board.
             continue
         shown = games_shown([*boards, *_next_board(game, calls[-1], path)], forms)
         found = [
