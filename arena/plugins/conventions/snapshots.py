@@ -30,7 +30,8 @@ class Snapshot:
     """The arguments of a call, and the program's globals, at one moment.
 
     Values that were one object are one copy. The program's objects keep their classes. What cannot
-    change or cannot be copied, such as a function or a window, is the original.
+    change or cannot be copied, such as a function or a window, is the original. A list or a dict
+    that belongs to a class becomes an attribute of each copied object of that class.
     """
 
     arguments: dict[str, Any]
@@ -162,6 +163,11 @@ class Camera:
 
     def _copy_attributes(self, value: object, new: object, depth: int) -> None:
         attributes = attributes_of(value)
+        for kind in type(value).__mro__:  # A board may belong to the class, and be shared.
+            for name, each in vars(kind).items() if kind.__module__ in self._modules else ():
+                is_data = type(each) in (list, dict) or is_from_library(each, "numpy", "ndarray")
+                if is_data and not (name.isupper() or name.endswith("__")):
+                    attributes.setdefault(name, each)
         if depth >= _DEEPEST - 1:  # A search tree must not crowd out the board beside it.
             attributes = self._copy_variables(attributes, depth - 1)
         else:
