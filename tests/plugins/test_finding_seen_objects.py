@@ -32,8 +32,8 @@ def is_over(cells):
 PERFECT = {
     "a constructor that needs another object, and a set-up call with an argument": """
 class Rules:
-    def __init__(self, side):
-        self.cells = side * side
+    def __init__(self, *sides, **more):
+        self.cells = sides[0] * more["height"]
 
 class Board:
     def __init__(self, rules):
@@ -46,7 +46,7 @@ class Board:
 def think(board):
     return value(board.look(), "O", "X")[1]
 
-board = Board(Rules(3))
+board = Board(Rules(3, height=3))
 board.lay_out(9)
 while not is_over(board.cells):
     board.cells[ask(board.cells)] = "X"

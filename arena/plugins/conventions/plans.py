@@ -265,12 +265,13 @@ class Planner:
 
     def _with_finish(self, plan: Plan, calls: list[Choice], samples: Samples) -> Plan:
         """Return a plan with the calls that work out its stale attributes from the position."""
+        wrong = self._wrong_in(plan, samples) or set()
         for call in calls:
             instance = replace(plan.start.value, finish=(*plan.start.value.finish, call.value))
             longer = replace(plan, start=replace(plan.start, value=instance).joined([call]))
-            wrong = self._wrong_in(longer, samples)
-            if wrong is not None and wrong < plan.stale:
-                plan = replace(longer, stale=wrong)
+            still = self._wrong_in(longer, samples)
+            if still is not None and still < wrong:
+                plan, wrong = replace(longer, stale=plan.stale - (wrong - still)), still
         return plan
 
     def _wrong_in(self, plan: Plan, samples: Samples) -> set[str] | None:

@@ -4,16 +4,16 @@ An object becomes an `Instance`, constructed as the game constructed it. Its arg
 attributes are explained in turn, and may be objects too. `plans.py` sees what has to be set.
 """
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from inspect import Parameter
 from itertools import islice
 from types import MethodType, ModuleType
 from typing import Any
 
 from arena.core.position import Position, game_of, line_to
-from arena.plugins.calling import named_parameters
+from arena.plugins.calling import parameters_of
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import as_arguments, names_the_mover
 from arena.plugins.conventions.boards import spell_board
@@ -248,7 +248,7 @@ class SeenObjects:
         function = Instance(self._outline.name_in(module, call.name))
         given = [call.before.arguments] * len(self._positions)
         self._traced.add(call)
-        choices = self._arguments(named_parameters(vars(module).get(call.name)), given)
+        choices = self._arguments(vars(module).get(call.name), given)
         self._traced.remove(call)
         return [Choice(constructed(function, each)) for each in choices[:1] if not each.boards]
 
@@ -286,7 +286,7 @@ class SeenObjects:
             return
         instance = Instance(name_of_class(self._outline, kind), number=number)
         for given in self._histories.constructions(samples):
-            if arguments := self._arguments(named_parameters(kind), given):
+            if arguments := self._arguments(kind, given):
                 yield Plan(Choice(constructed(instance, arguments[0])), arguments)
         if not is_frozen(samples[0]):
             yield Plan(Choice(replace(instance, is_blank=True)), [Choice(((), ()))])
@@ -296,14 +296,16 @@ class SeenObjects:
         return [
             replace(choice, value=Call(method, *choice.value))
             for method, given in self._histories.calls_on(samples).items()
-            for choice in self._arguments(named_parameters(getattr(samples[0], method)), given)[:1]
+            for choice in self._arguments(getattr(samples[0], method), given)[:1]
         ]
 
-    def _arguments(self, parameters: list[inspect.Parameter], given: Given) -> list[Choice]:
+    def _arguments(self, function: Any, given: Given) -> list[Choice]:
         """Return the choices of arguments and keywords that give a function what it was given."""
-        slots = []
-        for parameter in parameters:
-            samples = [each.get(parameter.name, parameter.default) for each in given]
+        parameters, slots = [], []
+        for parameter, samples in _spread(parameters_of(function), given):
+            parameters.append(parameter)
+            if any(each is Parameter.empty for each in samples):
+                return []
             if all(are_alike(each, parameter.default) for each in samples):
                 slots.append([Choice(OMITTED)])
             elif all(are_alike(each, self._empty_board) for each in samples):
@@ -314,6 +316,20 @@ class SeenObjects:
             Choice(as_arguments(parameters, choices)).joined(choices)
             for choices in islice(cheapest_first(slots), MOST_WAYS)
         ]
+
+
+def _spread(parameters: list[Parameter], given: Given) -> Iterator[tuple[Parameter, Samples]]:
+    """Yield each parameter with its samples. Each item of `*args` or `**keywords` counts as one."""
+    for parameter in parameters:
+        name = parameter.name
+        if parameter.kind is Parameter.VAR_POSITIONAL:
+            for samples in zip(*(each.get(name, ()) for each in given), strict=False):
+                yield Parameter(name, Parameter.POSITIONAL_ONLY), samples
+        elif parameter.kind is Parameter.VAR_KEYWORD:
+            for key in filter(str.isidentifier, given[0].get(name, {})):
+                yield Parameter(key, Parameter.KEYWORD_ONLY), [e[name].get(key) for e in given]
+        else:
+            yield parameter, [each.get(name, parameter.default) for each in given]
 
 
 def _dict_of(keys_then_values: list[Value]) -> Instance:
