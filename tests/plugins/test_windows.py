@@ -177,7 +177,7 @@ def test_an_object_that_builds_a_window_can_be_made_in_a_game(write):
                 root.geometry("+%d+0" % (root.winfo_screenwidth() / 2))
                 self.buttons = {tk.Button(root, text=str(n)): n for n in range(7)}
                 assert root.winfo_children() == [*self.buttons]
-                tk.Canvas(root).itemconfig(1, {"fill": "red"})
+                root.after(delay=5)
                 root.mainloop()
         def agent(obs):
             game = Game()

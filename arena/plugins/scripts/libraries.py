@@ -95,9 +95,6 @@ def import_or_stand_in(
         return module
     if name == "numpy":
         vars(_usual_import(name)).update(_DROPPED_FROM_NUMPY)
-    elif name == "ctypes":  # Programs call Windows through this, mostly to size their window.
-        why = WhyUnknown("this needs Windows", is_missing=True)
-        vars(_usual_import(name)).setdefault("windll", StandIn("ctypes.windll", why))
     return _usual_import(name, globals, locals, fromlist, level)
 
 

@@ -195,9 +195,9 @@ class _Font(Model):
 class _Event(Model):
     """Something that has happened at the window."""
 
-    def __init__(self, kind: int, attributes: Any = (), **more: object) -> None:
+    def __init__(self, kind: int, **attributes: object) -> None:
         self.type = kind
-        vars(self).update(attributes, **more)
+        vars(self).update(attributes)
 
 
 @dataclass
@@ -215,8 +215,6 @@ class _Display:
     def __init__(self) -> None:
         self.size: Point = _SIZE_OF_A_DISPLAY
         self.mouse, self.is_pressed = (0, 0), False
-        self.posted: list[_Event] = []
-        self.timers: dict[int, _Event] = {}
         self._coming: list[list[_Event]] = [[]]
         """The events of each frame to come, before the person acts again."""
         self._drawing, self._shown = _Frame(), _Frame()
@@ -242,8 +240,7 @@ class _Display:
             person.act(View(self._buttons(), [], [area], self._press_key))
         events = self._coming.pop(0) if self._coming else []
         self.is_pressed = any(each.type == _constant("MOUSEBUTTONDOWN") for each in events)
-        posted, self.posted = self.posted, []
-        return [*events, *posted, *self.timers.values()]
+        return events
 
     def _buttons(self) -> list[Button]:
         """List the texts that may be buttons. If some words are in boxes, the rest are captions."""
@@ -329,38 +326,14 @@ def _pause(milliseconds: float = 0) -> int:
     return int(1000 * seconds)
 
 
-class _Group(list[Any]):
-    """Some sprites, which a program may loop over."""
-
-    def add(self, *sprites: Any) -> None:
-        self.extend(sprites)
-
-    def sprites(self) -> list[Any]:
-        return [*self]
-
-    empty = list.clear
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(StandIn("pygame.sprite.Group()", _WHY), name)
-
-
 class _Clock(Model):
     def tick(self, *_: object) -> int:
         return _pause()
 
 
 def _next_event(*_: object) -> _Event:
-    display = kept(_Display)
-    events = display.posted or display.next_events() or [_Event(_constant("NOEVENT"))]
-    first, *display.posted = events
-    return first
-
-
-def _set_timer(event: Any, milliseconds: int, *_: object, **__: object) -> None:
-    event = event if isinstance(event, _Event) else _Event(event)
-    kept(_Display).timers.pop(event.type, None)
-    if milliseconds:
-        kept(_Display).timers[event.type] = event
+    """Return a frame's last event. Any before it is only the mouse's way to a click."""
+    return [_Event(_constant("NOEVENT")), *kept(_Display).next_events()][-1]
 
 
 def _font(*arguments: Any, **keywords: Any) -> StandIn:
@@ -384,21 +357,13 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
     "display.get_surface": lambda: _set_mode(kept(_Display).size),
-    "event.Event": _Event,
     "event.get": lambda *_, **__: kept(_Display).next_events(),
     "event.poll": _next_event,
-    "event.post": lambda event: kept(_Display).posted.append(event),
     "event.wait": _next_event,
-    "key.get_mods": lambda: 0,
     "key.get_pressed": lambda: defaultdict(bool),
-    "mixer.get_init": lambda: None,
-    "mixer.music.get_busy": lambda: False,
-    "mouse.get_focused": lambda: True,
     "mouse.get_pos": lambda: kept(_Display).mouse,
     "mouse.get_pressed": lambda *_: (kept(_Display).is_pressed, False, False),
-    "sprite.Group": lambda *sprites: _Group(sprites),
     "time.get_ticks": lambda: int(1000 * time.monotonic()),
-    "time.set_timer": _set_timer,
 }
 """The functions that work only while a person is at the window."""
 

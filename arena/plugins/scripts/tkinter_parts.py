@@ -58,7 +58,6 @@ class _Variable(Model):
     def __init__(self, kind: Callable[..., Any], master: object = None, value: Any = None) -> None:
         self._kind, self._value = kind, kind() if value is None else value
         self._traces: list[Any] = []
-        self._times_set = 0
         self._prompt = ""
         """If the variable is the text of a box to type in, the label of that box."""
 
@@ -72,7 +71,6 @@ class _Variable(Model):
 
     def set(self, value: object) -> None:
         self._value = value
-        self._times_set += 1
         for trace in self._traces if visitor() else ():
             _handle(trace, "", "", "write")
 
@@ -141,10 +139,6 @@ class _Widget(Model):
     def insert(self, index: object, text: object = "", *_: object, **__: object) -> None:
         self._variable.set(text)
 
-    def current(self, index: int | None = None) -> Any:
-        values = [*map(str, self._options.get("values", ()))]
-        return values.index(self.get()) if index is None else self.set(values[index])
-
     def bind(self, sequence: str = "", func: object = None, *_: object, **__: object) -> None:
         self._bindings[sequence] = func
 
@@ -184,9 +178,6 @@ class _Widget(Model):
             kept(_Desktop).timers.append(timer)
         return timer
 
-    def after_idle(self, func: Any, *arguments: object) -> object:
-        return self.after(0, func, *arguments)
-
     def after_cancel(self, timer: Any) -> None:
         if visitor() and timer in kept(_Desktop).timers:
             kept(_Desktop).timers.remove(timer)
@@ -200,11 +191,6 @@ class _Widget(Model):
 
     def wait_window(self, window: object = None) -> None:
         _run_until(lambda: not (_model_of(window) or self).winfo_exists())
-
-    def wait_variable(self, variable: object) -> None:
-        model = _model_of(variable)
-        before = model._times_set
-        _run_until(lambda: model._times_set > before)
 
     # What the person sees.
 
@@ -264,8 +250,8 @@ class _Widget(Model):
     def _area(self) -> Area:
         return Area((self.winfo_width(), self.winfo_height()), [], self._click)
 
-    def _click(self, place: Point, bindings: dict[str, Any] | None = None) -> None:
-        bindings = dict(self._bindings if bindings is None else bindings)
+    def _click(self, place: Point) -> None:
+        bindings = dict(self._bindings)  # A handler may unbind another.
         for sequence in sorted(filter(_CLICK.fullmatch, bindings), key=lambda s: "Release" in s):
             _handle(bindings[sequence], self._event(place))
 
@@ -274,75 +260,24 @@ class _Widget(Model):
 
 
 class _Canvas(_Widget):
-    """A canvas, which also remembers where its items are, and their options."""
+    """A canvas, which also remembers where it has been drawn on."""
 
     def __init__(self, kind: str, *arguments: Any, **options: Any) -> None:
         super().__init__(kind, *arguments, **options)
-        self._items: dict[int, dict[str, Any]] = {}
-        self._item_bindings: dict[object, dict[str, Any]] = {}
+        self._spots: dict[Point, None] = {}
         self._items_made = 0
 
-    def _create(self, *place: Any, tag: Any = (), tags: Any = (), **options: Any) -> int:
-        while any(type(each) in (list, tuple) for each in place):
-            place = tuple(n for p in place for n in (p if type(p) in (list, tuple) else [p]))
-        names = tags or tag
+    def create_rectangle(self, *corners: Any, **_: object) -> int:
+        if len(corners) == 4 and all(issubclass(type(each), Real) for each in corners):
+            left, top, right, bottom = corners
+            self._spots[int(left + right) // 2, int(top + bottom) // 2] = None
         self._items_made += 1
-        self._items[self._items_made] = options | {
-            "place": [each for each in place if issubclass(type(each), Real)],
-            "tags": tuple(map(str, names) if type(names) in (list, tuple) else str(names).split()),
-        }
         return self._items_made
 
-    create_rectangle = create_oval = create_text = create_image = create_polygon = _create
-
-    def find_withtag(self, tag: object) -> tuple[int, ...]:
-        if type(tag) is int:
-            return (tag,) if tag in self._items else ()
-        items = self._items.items() if type(tag) is str else ()
-        return tuple(item for item, options in items if tag in ("all", *options["tags"]))
-
-    def delete(self, *tags: object) -> None:
-        for tag in tags:
-            for item in self.find_withtag(tag):
-                del self._items[item]
-
-    def itemconfigure(self, tag: object, **options: Any) -> None:
-        for item in self.find_withtag(tag):
-            self._items[item].update(options)
-
-    itemconfig = itemconfigure
-
-    def itemcget(self, tag: object, option: str) -> Any:
-        return next((self._items[item].get(option, "") for item in self.find_withtag(tag)), "")
-
-    def gettags(self, tag: object) -> Any:
-        return self.itemcget(tag, "tags") or ()
-
-    def coords(self, tag: object, *_: object) -> Any:
-        return [*self.itemcget(tag, "place")]
-
-    def canvasx(self, x: int) -> int:
-        return x
-
-    canvasy = canvasx
-
-    def tag_bind(self, tag: object, sequence: str, func: object, *_: object) -> None:
-        self._item_bindings.setdefault(tag, {})[sequence] = func
-
-    def _middle_of(self, item: int) -> Point:
-        place = self._items[item]["place"]
-        across, down = place[::2] or [0], place[1::2] or [0]
-        return int(sum(across) / len(across)), int(sum(down) / len(down))
+    create_oval = create_text = create_image = create_rectangle
 
     def _area(self) -> Area:
-        return super()._area()._replace(spots=[*map(self._middle_of, self._items)])
-
-    def _add_to(self, view: View) -> None:
-        super()._add_to(view)
-        for tag, bindings in self._item_bindings.items():
-            for item in self.find_withtag(tag):
-                press = partial(self._click, self._middle_of(item), bindings)
-                view.buttons.append(Button((self, item), str(self.itemcget(item, "text")), press))
+        return super()._area()._replace(spots=[*self._spots])
 
 
 class _Timer:
