@@ -55,17 +55,6 @@ def best_move(board):
     candidates = [divmod(at, 3) for at in range(9) if cells[at] == " "]
     return candidates + [divmod(value(cells, "O", "X")[1], 3)]
 """,
-    "a list of moves beside the board": """
-board, history = [[" "] * 3 for _ in range(3)], []
-
-def place(x, y, mark):
-    board[y][x] = mark
-    history.append((x, y))
-
-def best_move():
-    cells = [board[y][x] if (x, y) in history else " " for y in range(3) for x in range(3)]
-    return value(cells, "O", "X")[1]
-""",
     "players that are objects": """
 class Player:
     def __init__(self, name, mark):
@@ -157,18 +146,6 @@ def best_move(state):
     marks = dict(zip(reversed(state.taken), "OX" * 5))
     return value([marks.get(at, " ") for at in range(9)], "X", "O")[1]
 """,
-    "a player that is handed the game later": """
-class Computer:
-    def __init__(self):
-        self.game = None
-
-    def best_move(self):
-        return value(self.game.cells, "O", "X")[1]
-
-class Game:
-    def __init__(self):
-        self.cells = [" "] * 9
-""",
     "constants that are named for the players": """
 class Board:
     PLAYER1, PLAYER2 = "X", "O"
@@ -193,29 +170,6 @@ def ai():
             return
         except:
             print("Try again.")
-""",
-    "a move that is an object, and does not pass the turn on": """
-class Point:
-    def __init__(self, x, y):
-        self.x, self.y = x, y
-
-class Game:
-    def __init__(self):
-        self.board = [[" "] * 3 for _ in range(3)]
-        self.free = list(range(9))
-        self.current_player = "X"
-
-    def place(self, point):
-        self.board[point.y][point.x] = self.current_player
-        self.free.remove(3 * point.y + point.x)
-
-    def switch(self):
-        self.current_player = "O" if self.current_player == "X" else "X"
-
-    def best_move(self):
-        cells = [" " if at in self.free else self.board[at // 3][at % 3] for at in range(9)]
-        other = "O" if self.current_player == "X" else "X"
-        return divmod(value(cells, self.current_player, other)[1], 3)
 """,
 }
 MIRRORED_OTHELLO = """
@@ -261,7 +215,9 @@ def test_a_perfect_player_is_played_perfectly(find, style):
         assert -true_value(position.play(choose(position))) == true_value(position)
 
 
-@pytest.mark.parametrize("text", [STONES, [*PERFECT.values()][-1]], ids=["stones", "replay"])
+@pytest.mark.parametrize(
+    "text", [STONES, PERFECT["a last move that starts as None"]], ids=["stones", "replay"]
+)
 def test_the_interface_file_plays_the_same_moves(find, text):
     finding, choose = find(SEARCH + text)
     code, interface = type(arena)("program"), {}

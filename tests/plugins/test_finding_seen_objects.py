@@ -217,6 +217,43 @@ if __name__ == "__main__":
         if not is_over(cells):
             cells[think(cells, read)] = "O"
 """,
+    "a move that is an object, on a game that is told whose turn it is": """
+class Point:
+    def __init__(self, x, y):
+        self.x, self.y = x, y
+
+class Game:
+    def __init__(self):
+        self.cells, self.sums, self.turn = [" "] * 9, {"X": 0, "O": 0}, "X"
+
+    def place(self, point):
+        self.cells[3 * point.y + point.x] = self.turn
+        self.sums[self.turn] += 10 + 3 * point.y + point.x
+
+    def think(self):
+        assert self.sums["X"] == sum(10 + at for at in range(9) if self.cells[at] == "X")
+        return value(self.cells, "O", "X")[1]
+
+if __name__ == "__main__":
+    game = Game()
+    while not is_over(game.cells):
+        at = ask(game.cells) if game.turn == "X" else game.think()
+        game.place(Point(at % 3, at // 3))
+        game.turn = "O" if game.turn == "X" else "X"
+""",
+    "a list of moves beside the board": """
+cells, history = [" "] * 9, []
+
+def think():
+    return value([cells[at] if at in history else " " for at in range(9)], "O", "X")[1]
+
+if __name__ == "__main__":
+    while not is_over(cells):
+        mark = "XO"[len(history) % 2]
+        at = ask(cells) if mark == "X" else think()
+        cells[at] = mark
+        history.append(at)
+""",
     "a state that each move replaces": """
 class State:
     def __init__(self, cells, trail=()):

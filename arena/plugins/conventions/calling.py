@@ -42,7 +42,6 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.notation import PASS, write_move
 from arena.plugins.conventions.unknowns import make_unknown
-from arena.plugins.conventions.unknowns import stale_needed as stale_needed
 from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.libraries import stand_in_for
 from arena.plugins.scripts.stand_ins import EndOfLoading

@@ -72,20 +72,6 @@ class Objects:
             if name[:2] != "__" and not hasattr(type(each), "__get__")
         }
 
-    def contents(self, value: Any, levels: int = 3) -> str:
-        """Return text that is equal for two objects if they hold the same, wherever in memory."""
-        if levels and type(value) in self._classes:
-            parts = self.attributes(value).items()
-            return repr({name: self.contents(part, levels - 1) for name, part in parts})
-        if levels and type(value) in (list, tuple):
-            return repr([self.contents(each, levels - 1) for each in value])
-        if type(value) in self._classes:
-            return type(value).__name__
-        try:
-            return re.sub(r" at 0x\w+", "", repr(value))
-        except Exception:  # It holds an object of the program's, which cannot describe itself.
-            return type(value).__name__
-
     def boards_in(self, value: Any, path: str = "") -> list[HeldBoard]:
         """List the boards in an object, the likeliest first."""
         found = []

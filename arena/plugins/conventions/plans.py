@@ -301,11 +301,11 @@ class Planner:
             if as_written(path) in words.TURN
             for each in [each for each in choices if names_the_mover(each.value)][:1]
         )
-        replays = (
-            replace(replay, attributes=each)
+        replays = dict.fromkeys(
+            replace(replay, attributes=replay.attributes or each)
             for path in holders
             for replay in self._replays.for_class(type(field_at(samples[0], path)), path)
-            for each in dict.fromkeys([(), turns])
+            for each in ((), turns)
         )
         seat = self._positions[0].player
         wanted = [self._form, turned_round(self._form, seat)]

@@ -112,6 +112,19 @@ class SeenReplays:
                 yield Replay(method, arguments)
                 if then := self._calls_after(calls[0], path):
                     yield Replay(method, arguments, then=then)
+                for turn in self._turns_in(calls):
+                    yield Replay(method, arguments, ((f"{path}.{turn}".lstrip("."), Role.MOVER),))
+
+    def _turns_in(self, calls: list[SeenCall]) -> list[str]:
+        """List the attributes that held each player's mark in turn, as moves were played."""
+        marks = [look_up(self._outline.modules[0], each) for each in self._form.marks]
+        held = [fields_of(call.subject) for call in calls]
+        return [
+            name
+            for name in held[0]
+            if all(any(are_alike(each.get(name), mark) for each in held) for mark in marks)
+            if are_alike(held[0][name], marks[0])
+        ]
 
     def _spellings_of(self, calls: list[SeenCall]) -> Iterator[tuple[Value, ...]]:
         """Yield the arguments that make each of some calls play one of the game's moves."""
