@@ -206,18 +206,21 @@ def _with_each_form(
         for _, call, form in found[: 2 * _MOST_COMBINATIONS]
     ]
     choices = [each for each in choices if not repeats_the_marks(each.value)]
-    return [each for each in choices if not _cannot_be_turned_round(each.value)]
+    return [each for each in choices if not _cannot_be_turned_round(each.value, forms)]
 
 
-def _cannot_be_turned_round(convention: Convention) -> bool:
+def _cannot_be_turned_round(convention: Convention, forms: Forms) -> bool:
     """Tell whether a convention gives the agent one mark in both seats, but its board does not.
 
-    An object that is told only the moves gives the first player the same mark in every game.
+    An object that is told only the moves gives the first player the same mark in every game. So
+    does one that starts with pieces on its board, as in Othello, even if it is told each mover.
     """
     values = [*values_in(convention)]
     replays = [each.replay for each in values if isinstance(each, Instance) and each.replay]
     if not (replays and convention.board.is_relative) or Role.BOARD in values:
         return False
+    if forms.is_grid and any(row.strip(".") for row in forms.start.board):
+        return True
     return not any(
         Role.MOVER in (*each.arguments, *dict(each.attributes).values()) for each in replays
     )

@@ -12,6 +12,7 @@ from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
 from arena.plugins.conventions.convention import (
     Convention,
+    Origin,
     Role,
     Style,
     values_in,
@@ -91,6 +92,10 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
     choice = best.choice
     if doubt := _doubt_about_state(name, best):
         return doubt
+    # A variable may hold a good move that is not the program's, such as the first that it tries.
+    is_plain = best.convention.reading.origin in (Origin.ANSWER, Origin.BOARD)
+    if best.fails_at_the_start and not (best.is_flawless and is_plain):
+        return Doubt(f"gave no first move when {name} was called", "board")
     if best.is_flawless:
         return None
     if choice.guesses:
@@ -103,9 +108,6 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
             )
             return Doubt(reason, "marks")
         return None
-    if best.fails_at_the_start:  # With no skill shown, legal moves are all the evidence there is.
-        reason = f"gave no first move, and no sign that it sees the board, when {name} was called"
-        return Doubt(reason, "board")
     if choice.is_against_file:
         return Doubt(f"gives legal moves only if {name} is called unlike in the file", "arguments")
     if best.is_read_by_chance or _reads_a_constant(best):

@@ -380,10 +380,12 @@ class Race:
         convention = attempt.choice.value
         is_a_grid = convention.board.shape in GRID_SHAPES and not convention.board.is_sparse
         if is_a_grid and not attempt.tried:
+            # A slow program may take long to try its first move.
+            work = max(_WORK_FOR_WATCHING, attempt.work // (2 * len(attempt.replies) or 4))
             for each in self._watched:
                 tried = attempt.tried.setdefault(each.position.player, set())
                 if tried <= {Tried.OPPONENTS} or _gets_no_reply(tried):
-                    tried |= self._watch(convention, each)
+                    tried |= self._watch(convention, each, work)
 
     def _try_the_start(self, attempt: Attempt) -> None:
         first_move = partial(play, self.code, attempt.convention, self._start)
@@ -402,13 +404,13 @@ class Race:
         self._trials.run(call, _WORK_FOR_WATCHING, self._depth, watch=watcher.look)
         return watcher
 
-    def _watch(self, convention: Convention, question: TrialQuestion) -> set[Tried]:
+    def _watch(self, convention: Convention, question: TrialQuestion, work: int) -> set[Tried]:
         """Return the pieces that the program tries in a position."""
         key = repr(_as_seen_by_mover(convention, question)), question
         if key not in self._tried:
             watcher = Watcher(self.code, convention, question.position)
             call = partial(ask, self.code, convention, question.position, watches_changes=False)
-            self._trials.run(call, _WORK_FOR_WATCHING, self._depth, watch=watcher.look)
+            self._trials.run(call, work, self._depth, watch=watcher.look)
             self._tried[key] = watcher.tried
         return self._tried[key]
 

@@ -62,6 +62,8 @@ class Watcher:
 
     def look(self, frame: FrameType) -> None:
         """Look at the boards within reach of a call. Raise `Stopped` when enough has been seen."""
+        if frame.f_code.co_name.startswith("<"):  # A comprehension has its function's board.
+            return
         values = [*frame.f_locals.values(), *map(frame.f_globals.get, self._globals)]
         for board in self._boards_among(values, _LEVELS):
             with suppress(Exception):  # It may be no board, and hold objects that raise anything.
