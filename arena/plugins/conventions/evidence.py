@@ -125,6 +125,15 @@ class Evidence:
         chances = [each.chance_legal for each in self.verdicts]
         return _chance_of_at_least(self.asked - self.illegal, chances)
 
+    def never_wins_a_race(self, player: int) -> bool:
+        """Tell whether a player passed over its win wherever its opponent threatened one too."""
+        races = [
+            verdict
+            for question, verdict in self.verdicts.items()
+            if question.kind is Kind.RACE and question.position.player == player
+        ]
+        return bool(races) and all(each is TrialVerdict.WRONG for each in races)
+
     def is_clearly_better_than(self, other: "Evidence") -> bool:
         """Tell whether these moves beat the others by more than luck, on the questions of both.
 
