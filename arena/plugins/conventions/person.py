@@ -111,9 +111,8 @@ class Person:
             self._accept()
         self._on_wait()
         self._recorder.note_waiting(self.moves, frames)
-        if self.moves >= MOVES_TO_MAKE or self._waits_since_move > _MOST_WAITS_FOR_A_MOVE:
-            raise SeenEnough
-        if self._waits_since_move > _MOST_WAITS_FOR_A_MOVE // 2 and self.moves:
+        patience = _MOST_WAITS_FOR_A_MOVE // 2 if self.moves else _MOST_WAITS_FOR_A_MOVE
+        if self.moves >= MOVES_TO_MAKE or self._waits_since_move > patience:
             raise SeenEnough
         return has_moved
 

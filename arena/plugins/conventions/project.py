@@ -170,6 +170,7 @@ def with_class_files(
         own = _module_name(caller.path, caller.root).partition(".")[0]
         roots = dict.fromkeys(files_of_modules(caller.root, [own]), caller.root) | roots
     asked = _attributes_read_by(agent)
+    asked = asked.difference(*_attributes_of_classes(agent)) or asked
     matches = {
         path: count
         for path in sorted(roots.keys() - {agent})
@@ -276,16 +277,18 @@ def _attributes_read_by(path: Path) -> set[str]:
 
 def _best_match(path: Path, asked: set[str]) -> int:
     """Return the most of some attributes that any one class in a file has."""
-    counts = [0]
+    return max((len(names & asked) for names in _attributes_of_classes(path)), default=0)
+
+
+def _attributes_of_classes(path: Path) -> Iterator[set[str]]:
+    """Yield the names of the methods and attributes of each class in a file."""
     for kind in parse_or_empty(path).body:
         if isinstance(kind, ast.ClassDef):
             nodes = [*ast.walk(kind)]
             names = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
             stored = [n for n in nodes if isinstance(getattr(n, "ctx", None), ast.Store)]
             names |= {node.attr for node in stored if isinstance(node, ast.Attribute)}
-            names |= {ast.unparse(n.target) for n in kind.body if isinstance(n, ast.AnnAssign)}
-            counts.append(len(names & asked))
-    return max(counts)
+            yield names | {ast.unparse(n.target) for n in kind.body if isinstance(n, ast.AnnAssign)}
 
 
 def _module_name(path: Path, root: Path) -> str:

@@ -26,6 +26,8 @@ from arena.plugins.conventions.snapshots import Camera, Snapshot
 _MOST_FROM_ONE_PLACE = 4, 4, 4, 3, 3, 2, 1, 1, 0
 """How many calls from one place are recorded between two waits, by how deep they are."""
 _MOST_WAITS_WITH_ONE_CALL = 3
+_MOST_LOOK_UPS = 12
+_WORK_OF_A_LOOK_UP = 20
 _WORK_PER_CALL = 300
 _WORK_PER_PART = 10
 _MOST_WORK = 1_000_000
@@ -142,6 +144,8 @@ class Recorder:
         self.calls: list[SeenCall] = []
         self._running: list[_Running] = []
         self._counts: Counter[Hashable] = Counter()
+        self._look_ups: Counter[tuple[CodeType, int]] = Counter()
+        """How often each function has given an answer at once at each depth, since the last wait."""
         self._waits = self._turn = self._entered = 0
         self._looked_into: set[FrameType] = set()
         """The calls that may not be recorded themselves, but within which others are."""
@@ -168,7 +172,8 @@ class Recorder:
         route = outer and outer.route, frame.f_back.f_code, frame.f_back.f_lineno, code
         self._counts[route] += 1
         most = _MOST_FROM_ONE_PLACE[min(len(since_wait), len(_MOST_FROM_ONE_PLACE) - 1)]
-        if self._counts[route] > most or self.work > _MOST_WORK:
+        is_look_up = self._look_ups[code, len(self._running)] >= _MOST_LOOK_UPS
+        if self._counts[route] > most or is_look_up or self.work > _MOST_WORK:
             return False
         arguments = _arguments_in(frame)
         if self._is_routine(code, arguments):
@@ -213,6 +218,8 @@ class Recorder:
         """Record the end of the innermost recorded call."""
         call, _, arguments, _, work_before, _ = self._running.pop()
         call.work = self._work() - work_before
+        if call.work < _WORK_OF_A_LOOK_UP and result is not None:
+            self._look_ups[call.code, len(self._running)] += 1
         if not has_failed:
             call.after = self._camera.snapshot({**arguments, "return": result})
             call.result = call.after.arguments.pop("return")
@@ -230,6 +237,7 @@ class Recorder:
         self._waits += 1
         self._turn = turn
         self._counts.clear()
+        self._look_ups.clear()
         for each in self._running:
             each.call.asks_person = True
 
