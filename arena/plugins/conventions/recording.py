@@ -145,7 +145,7 @@ class Recorder:
         self._running: list[_Running] = []
         self._counts: Counter[Hashable] = Counter()
         self._look_ups: Counter[tuple[CodeType, int]] = Counter()
-        """How often each function has given an answer at once at each depth, since the last wait."""
+        """How often each function, at each depth, has answered at once since the last wait."""
         self._waits = self._turn = self._entered = 0
         self._looked_into: set[FrameType] = set()
         """The calls that may not be recorded themselves, but within which others are."""
