@@ -119,7 +119,7 @@ def main():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("start", ['if __name__ == "__main__":\n    main()', "main()", ""])
+@pytest.mark.parametrize("start", ['if __name__ == "__main__":\n    main()', "main()"])
 def test_the_computer_is_seen_at_its_strongest_level_in_both_seats(write, start):
     games = watched(write("game.py", AGENT + MENUS + start), calls_of_agent)
     seen = {(mark, depth) for calls in games for _, mark, depth, _ in calls}
@@ -211,8 +211,12 @@ def history_of_board(games):
     [seen] = games
     call = next(filter(_is_a_move, seen.calls))
     board = call.before.arguments["board"]
-    history = seen.history(call.before.identity(board))
-    [made] = seen.history(call.before.identity(board.rules))
+
+    def calls_on(value):
+        identity = call.before.identity(value)
+        return [c for c in seen.calls if c.subject and c.before.identity(c.subject) == identity]
+
+    history, [made] = calls_on(board), calls_on(board.rules)
     placed = [(c.before.arguments["mark"], c.result) for c in history[2:]]
     is_loaded_class = type(board) is __import__("board").Board
     return (

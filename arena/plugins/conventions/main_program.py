@@ -9,7 +9,6 @@ import __future__
 import ast
 import builtins
 import os
-import re
 import sys
 import threading
 import warnings
@@ -18,12 +17,11 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from enum import EnumType
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from arena.core.source import FileSource
 from arena.core.user_code import is_user_file
-from arena.plugins.calling import accepts
 from arena.plugins.conventions.clicking import Clicker
 from arena.plugins.conventions.person import Keyboard, Person
 from arena.plugins.conventions.trials import Stopped
@@ -32,8 +30,6 @@ from arena.plugins.scripts.stand_ins import NotKnownError, StandIn, take_refusal
 from arena.plugins.scripts.window import visited_by
 from arena.plugins.syntax import is_future_import, parse_or_empty
 from arena.processes import audit
-
-_MAIN_FUNCTION = re.compile(r"main|(play|run|start)(_?game)?|game(_?loop)?", re.I)
 
 _CLASSES = type, EnumType
 
@@ -51,7 +47,7 @@ class MainProgram:
         self._flags = __future__.annotations.compiler_flag if has_future else 0
         self._steps = [
             _name_defined_by(each, vars(module)) or self._compile(each)
-            for each in (*tree.body, *_calls_of_main(tree, vars(module)))
+            for each in tree.body
             if not is_future_import(each)
         ]
         """For each statement, the name of the definition that stands for it, or else its code."""
@@ -59,7 +55,8 @@ class MainProgram:
     def _compile(self, statement: ast.stmt) -> CodeType:
         tree = ast.Module([_as_in_main_program(statement)], [])
         with warnings.catch_warnings(action="ignore"):
-            return compile(tree, self._path, "exec", self._flags, dont_inherit=True)
+            code: CodeType = compile(tree, self._path, "exec", self._flags, dont_inherit=True)
+        return code
 
     def run(self, person: Person) -> None:
         """Run the program, with a person at its keyboard and its window. Do this only on trial."""
@@ -107,17 +104,6 @@ def _name_defined_by(statement: ast.stmt, variables: dict[str, Any]) -> str:
             return ""
     value = variables.get(name)
     return name if callable(value) and type(value) is not StandIn else ""
-
-
-def _calls_of_main(tree: ast.Module, variables: dict[str, Any]) -> list[ast.stmt]:
-    """Return a call of a function such as `main`, if a file has one but leaves it to its user."""
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    return [
-        ast.parse(f"{name}()").body[0]
-        for name, value in variables.items()
-        if _MAIN_FUNCTION.fullmatch(name) and name not in used and type(value) is FunctionType
-        if value.__globals__ is variables and accepts(value, [], {})
-    ][:1]
 
 
 def _as_in_main_program(statement: ast.stmt) -> ast.stmt:

@@ -136,8 +136,6 @@ def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game, agent: str = 
     if size := _size_asked_for(question, game):
         offered, alternatives = [size, *offered], []
     guesses += re.findall(r"['\"](\w+)['\"]", question)
-    if "command" in question.lower():  # A much copied exercise begins so.
-        guesses += [f"start user {level}" for level in ("hard", "medium", "easy")]
     # The text that the answer is compared with is among the constants of the code.
     texts = [each for code in codes for each in _texts_in(code.co_consts)]
     compared = [each for each in texts if re.fullmatch(r"\w{1,10}", each) and each not in _LEAVING]

@@ -99,22 +99,6 @@ class SeenGame:
     error: BaseException | None = None
     """The error with which the program ended, unless Arena stopped it."""
 
-    def history(self, identity: int) -> list[SeenCall]:
-        """List the calls of an object's methods, from `__init__` on, but not those within them.
-
-        `identity` is from `Snapshot.identity`. Calls within a method that waits for the person are
-        listed too, since that method runs the game.
-        """
-
-        def is_on_it(call: SeenCall) -> bool:
-            return call.subject is not None and call.before.identity(call.subject) == identity
-
-        return [
-            call
-            for call in filter(is_on_it, self.calls)
-            if not any(is_on_it(outer) and not outer.asks_person for outer in callers_of(call))
-        ]
-
 
 def callers_of(call: SeenCall) -> Iterator[SeenCall]:
     """Yield the calls during which a call was made, from the innermost outwards."""
