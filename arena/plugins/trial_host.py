@@ -36,9 +36,9 @@ from arena.plugins.dependency_audit import DependencyAudit
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host
 from arena.plugins.interfaces import adapt_convention, adapt_interface, serves
-from arena.plugins.loading import find_function, load_module, loading_warnings
+from arena.plugins.loading import find_function, load_module
 from arena.plugins.scripts.guards import sealed
-from arena.plugins.scripts.running import ended_early
+from arena.plugins.scripts.running import ended_early, skipped_statements
 from arena.plugins.trial_report import TrialReport
 from arena.processes.remote import CALLER
 
@@ -133,8 +133,11 @@ class TrialHost:
             return TrialReport(convention, interface, notes=found.notes, is_seen=found.is_seen)
         if takes_a_position is None:  # Nothing else fits, and it was at work on the position.
             return TrialReport(takes_a_position=True)
-        causes = [f"It {warning.rstrip('.')}." for warning in loading_warnings(self._module)]
-        return TrialReport(convention, "", " ".join([found.problem, *causes]), found.doubts)
+        # A missing library is not given as a cause. One that a move needs has been named already.
+        problem, skipped = found.problem, skipped_statements(self._module)
+        if skipped:
+            problem += f" It was loaded without these statements: {skipped.rstrip('.')}."
+        return TrialReport(convention, "", problem, found.doubts)
 
     def _takes_a_position(self) -> bool | None:
         """Return whether the function that the user named moves when called as `choose` is.
