@@ -99,6 +99,8 @@ class Forms:
                     layouts += self._with_empty_mark(layout, value)
                 elif layout == _STACKS and not any(value):
                     layouts.append(layout)
+        if self.height == self.width:  # An empty square board shows nothing against rows.
+            layouts = [e for e in layouts if e.shape is not Shape.COLUMNS or e.is_sparse]
         return layouts[:2] if self.is_grid else layouts
 
     def arrangements_of(self, value: Any) -> list[BoardForm]:
@@ -403,8 +405,8 @@ class Forms:
         is_array = layout.container in (Container.ARRAY, Container.FLOAT_ARRAY)
         if is_array and isinstance(layout.empty, int):
             pairs = [pair for pair in pairs if all(isinstance(mark, int) for mark in pair)]
-        if isinstance(layout.empty, OwnNumber | str):
-            pairs.sort(key=lambda pair: not all(isinstance(mark, str) for mark in pair))
+        kind = str if isinstance(layout.empty, OwnNumber) else type(layout.empty)
+        pairs.sort(key=lambda pair: not all(type(mark) is kind for mark in pair))
         pairs.sort(key=lambda pair: not all(mark in self._in_cells for mark in pair))
         pairs.sort(key=lambda pair: not any(mark in passed for mark in pair))
         unordered: dict[frozenset[Mark], Pair] = {}
