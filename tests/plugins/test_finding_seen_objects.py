@@ -254,6 +254,20 @@ if __name__ == "__main__":
         cells[at] = mark
         history.append(at)
 """,
+    "a board and a table that belong to the class": """
+class Game:
+    cells, order = [" "] * 9, [range(0, 5), range(5, 9)]
+
+    def think(self):
+        return value([self.cells[at] for part in self.order for at in part], "O", "X")[1]
+
+if __name__ == "__main__":
+    game = Game()
+    while not is_over(game.cells):
+        game.cells[ask(game.cells)] = "X"
+        if not is_over(game.cells):
+            game.cells[game.think()] = "O"
+""",
     "a state that each move replaces": """
 class State:
     def __init__(self, cells, trail=()):
@@ -296,7 +310,7 @@ def test_an_agent_gets_its_objects_as_its_own_game_has_them(find, text):
 WITH_A_LOG = """
 class Robot:
     def think(self, cells):
-        self.log.append("thinking")
+        self.log = self.log + ["thinking"]
         {}
         return value(cells, "O", "X")[1]
 
@@ -324,6 +338,14 @@ def test_an_agent_is_refused_if_it_ever_reads_what_cannot_be_kept_up(find):
     )
     finding, _ = find(SEARCH + ASK + WITH_A_LOG.format(reads_it_late), name="Robot.think")
     assert "keeps log in step" in finding.problem
+
+
+def test_a_game_is_void_if_it_needs_what_no_trial_did(find):
+    finding, _ = find(SEARCH + ASK + WITH_A_LOG.format("pass"))
+    code = ModuleType("program")
+    exec(SEARCH + ASK + WITH_A_LOG.format("len(self.log)"), vars(code))
+    with pytest.raises(arena.Unavailable, match="it needs log"):
+        play(code, finding.convention, arena.position("tic-tac-toe", "b2"))
 
 
 def test_an_option_replaces_an_attribute_that_the_game_sets(find):

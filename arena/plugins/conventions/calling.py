@@ -41,7 +41,7 @@ from arena.plugins.conventions.convention import (
     with_inner_values,
 )
 from arena.plugins.conventions.notation import PASS, write_move
-from arena.plugins.conventions.unknowns import make_unknown
+from arena.plugins.conventions.unknowns import excusing_unknowns, make_unknown
 from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.libraries import stand_in_for
 from arena.plugins.scripts.stand_ins import EndOfLoading
@@ -65,7 +65,8 @@ def play(
         for value in values_in(convention):
             if isinstance(value, Instance) and value.of.module:
                 import_module(value.of.module)
-    answer = ask(code, convention, position, context, watches_changes=False)
+    with excusing_unknowns():
+        answer = ask(code, convention, position, context, watches_changes=False)
     try:
         return answer.read(convention.reading)
     except UNREADABLE as error:

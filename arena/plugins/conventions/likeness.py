@@ -6,6 +6,7 @@
 import sys
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import Enum
 from types import FunctionType, MethodType
 from typing import Any
@@ -39,9 +40,16 @@ def _is_users(kind: type) -> bool:
 
 
 def fields_of(value: Any) -> dict[str, Any]:
-    """Return an object's attributes, with the fields of a named tuple."""
+    """Return an object's attributes, with the fields of a named tuple and its class's tables."""
+    tables = {
+        name: each
+        for kind in type(value).__mro__[-2::-1]
+        for name, each in vars(kind).items()
+        if type(each) in (list, dict) or type(each).__name__ == "ndarray"
+        if not (name.isupper() or name.startswith("_field") or name.endswith("__"))
+    }
     names = getattr(type(value), "_fields", ()) if issubclass(type(value), tuple) else ()
-    return dict(zip(names, value, strict=False) if names else ()) | attributes_of(value)
+    return tables | dict(zip(names, value, strict=False) if names else ()) | attributes_of(value)
 
 
 def parts_of(value: Any) -> list[Any]:
@@ -80,7 +88,9 @@ def held_twice(values: list[Any]) -> set[int]:
 
 def are_alike(one: Any, other: Any, depth: int = _DEEPEST) -> bool:
     """Tell whether two values hold the same. Any two parts of a window are alike."""
-    return _are_alike(one, other, depth, set())
+    with suppress(Exception):  # A key of a dict or a set may be the program's, and raise anything.
+        return _are_alike(one, other, depth, set())
+    return False
 
 
 def _are_alike(one: Any, other: Any, depth: int, compared: set[tuple[int, int]]) -> bool:

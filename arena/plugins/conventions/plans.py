@@ -55,6 +55,7 @@ from arena.plugins.conventions.seen_replays import (
     SeenReplays,
     turned_round,
 )
+from arena.plugins.conventions.snapshots import attributes_of
 from arena.plugins.conventions.trials import Trials
 
 MOST_WAYS = 4
@@ -326,6 +327,9 @@ class Planner:
         shown = filled.boards or [*filled.stale]
         if not any(are_alike(field_at(made, p), field_at(samples[-1], p)) for p in shown):
             return None
+        for holder, _, name in (path.rpartition(".") for path in shown):
+            if not filled.is_frozen and name not in attributes_of(field_at(made, holder)):
+                return None  # It belongs to the class, so one replay would add to the last.
         plan = self._plan(filled, start, samples)
         if plan is None or plan.stale & {*filled.boards}:
             return None

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from inspect import Parameter
 from itertools import islice
+from keyword import iskeyword
 from types import MethodType, ModuleType
 from typing import Any
 
@@ -180,7 +181,7 @@ class SeenObjects:
         if self._form.attribute and self._planner.are_boards(samples):
             can_be_filled = len(parts_of(new)) == len(samples[0])
             return [Choice(Role.BOARD, boards=1)] if can_be_filled else []
-        if not differs and self._may_list_columns(name, samples[0]):
+        if not differs and are_alike(later[0], new) and self._may_list_columns(name, new):
             return open_columns_in(samples, self._positions, self._code, self._form)
         if not differs:
             # A mancala store may have yet to get its first seed.
@@ -242,9 +243,9 @@ class SeenObjects:
 
     def _repeated(self, call: SeenCall) -> list[Choice]:
         """Return a list of an `Instance` that makes a call of a plain function again, or []."""
-        if call in self._traced:  # It returned its own argument.
+        module = {each.__name__: each for each in self._histories.game.modules}.get(call.module)
+        if not module or call in self._traced:  # A function may return its own argument.
             return []
-        module = next(each for each in self._histories.game.modules if each.__name__ == call.module)
         function = Instance(self._outline.name_in(module, call.name))
         given = [call.before.arguments] * len(self._positions)
         self._traced.add(call)
@@ -326,8 +327,11 @@ def _spread(parameters: list[Parameter], given: Given) -> Iterator[tuple[Paramet
             for samples in zip(*(each.get(name, ()) for each in given), strict=False):
                 yield Parameter(name, Parameter.POSITIONAL_ONLY), samples
         elif parameter.kind is Parameter.VAR_KEYWORD:
-            for key in filter(str.isidentifier, given[0].get(name, {})):
-                yield Parameter(key, Parameter.KEYWORD_ONLY), [e[name].get(key) for e in given]
+            for key in [k for k in given[0].get(name, {}) if k.isidentifier() and not iskeyword(k)]:
+                yield (
+                    Parameter(key, Parameter.KEYWORD_ONLY),
+                    [e.get(name, {}).get(key) for e in given],
+                )
         else:
             yield parameter, [each.get(name, parameter.default) for each in given]
 
