@@ -181,7 +181,7 @@ class SeenObjects:
         if self._form.attribute and self._planner.are_boards(samples):
             can_be_filled = len(parts_of(new)) == len(samples[0])
             return [Choice(Role.BOARD, boards=1)] if can_be_filled else []
-        if not differs and are_alike(later[0], new) and self._may_list_columns(name, new):
+        if self._may_list_columns(name, samples[0]) and are_all_alike([*samples, *later]):
             return open_columns_in(samples, self._positions, self._code, self._form)
         if not differs:
             # A mancala store may have yet to get its first seed.
@@ -267,6 +267,8 @@ class SeenObjects:
             number = len(self._objects)
             plans: list[Plan] = []
             for bare in self._constructions(samples, number):
+                if plans and bare.start.value.is_blank:  # That is only a last resort.
+                    break
                 self._objects[key] = [bare.start]  # This is what the objects within it refer to.
                 plans += self._planner.plans(bare, samples, partial(self._calls_on, samples))
                 if any(not each.stale for each in plans):
@@ -276,7 +278,6 @@ class SeenObjects:
                 replace(choice, cost=choice.cost + at)
                 for at, plan in enumerate(plans)
                 for choice in plan.choices()
-                if not (at and plan.start.value.is_blank)
             ]
         return self._objects.get(key, [])
 
