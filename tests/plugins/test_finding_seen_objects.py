@@ -268,6 +268,23 @@ if __name__ == "__main__":
         if not is_over(game.cells):
             game.cells[game.think()] = "O"
 """,
+    "a player that is set up after a global game is given it": """
+class Robot:
+    def think(self):
+        return value(self.table.cells, self.mark, "X" if table.robot is self else None)[1]
+
+class Table:
+    def __init__(self, robot):
+        self.cells, self.robot = [" "] * 9, robot
+
+if __name__ == "__main__":
+    table = Table(Robot())
+    table.robot.table, table.robot.mark = table, "O"
+    while not is_over(table.cells):
+        table.cells[ask(table.cells)] = "X"
+        if not is_over(table.cells):
+            table.cells[table.robot.think()] = "O"
+""",
     "a state that each move replaces": """
 class State:
     def __init__(self, cells, trail=()):

@@ -185,6 +185,7 @@ class _Call:
         self._context = context
         self._board = spell_board(code, self._form, position)
         self._instances: dict[Instance | int, Any] = {}
+        self._prepared: set[Instance | int] = set()
         self.board_afterwards: Callable[[], Any] = lambda: self._board
         line = line_to(position, 1)
         self._now = _PointInGame(
@@ -225,9 +226,7 @@ class _Call:
             case Instance() if moment is not self._now:
                 return self._construct(value, moment)
             case Instance():
-                if (value.number or value) not in self._instances:
-                    self._make_instance(value)
-                return self._instances[value.number or value]
+                return self._make_instance(value)
         return look_up(self._code, value)
 
     def has_moved(self) -> bool:
@@ -294,16 +293,25 @@ class _Call:
         for call in calls:
             self._call(attrgetter(call.method)(made), call, moment)
 
-    def _make_instance(self, instance: Instance) -> None:
-        """Make an object. It is noted at once, since what it holds may hold it in turn."""
+    def _make_instance(self, instance: Instance) -> Any:
+        """Return an object, which is constructed once and prepared once.
+
+        What it holds may hold it in turn, and then knows it by an `Instance` with no further steps.
+        """
         key = instance.number or instance
-        made = self._instances[key] = self._construct(instance, self._now)
+        if key not in self._instances:
+            self._instances[key] = self._construct(instance, self._now)
+        made = self._instances[key]
+        if key in self._prepared or not instance.has_steps:
+            return made
+        self._prepared.add(key)
         self._call_methods(made, instance.setup, self._now)
         if instance.replay:
             made = self._instances[key] = self._replay(made, instance.replay)
         for name, value in instance.attributes:
             self.assign(made, name, value)
         self._call_methods(made, instance.finish, self._now)
+        return made
 
     def _replay(self, state: Any, replay: Replay) -> Any:
         """Play the game's moves on a new object. A method may also return the next such object."""

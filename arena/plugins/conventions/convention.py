@@ -332,6 +332,11 @@ class Instance:
     number: int = 0
     """Unless it is 0, all that have this number are one object. So two can hold each other."""
 
+    @property
+    def has_steps(self) -> bool:
+        """Whether anything is done to it once it is constructed."""
+        return bool(self.setup or self.replay or self.attributes or self.finish)
+
 
 Value: TypeAlias = (
     Mark

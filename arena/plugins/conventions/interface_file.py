@@ -275,6 +275,7 @@ class _Writer:
         self._lines: list[str] = []
         self._modules: dict[str, str] = {}
         self._variables: dict[Instance | int, str] = {}
+        self._prepared: set[Instance | int] = set()
         self._board_afterwards = "board"
         self._argument_with_the_move = ""
 
@@ -506,7 +507,7 @@ class _Writer:
             case Instance():
                 if at != "position":
                     return self._construction(value, at)
-                return self._variables.get(value.number or value) or self._instance(value)
+                return self._instance(value)
             case float() if math.isinf(value):
                 self.imports.add("from math import inf")
         return literal(value)
@@ -556,12 +557,18 @@ class _Writer:
 
     def _instance(self, instance: Instance) -> str:
         """Add the lines that make an object, and return the name of its variable."""
-        construction = self._construction(instance)
-        name = "agent" if instance is self._convention.instance else "state"
-        if name in self._variables.values():
-            name += str(len(self._variables) + 1)
-        self._variables[instance.number or instance] = name
-        self._lines.append(f"{name} = {construction}")
+        key = instance.number or instance
+        if key not in self._variables:
+            construction = self._construction(instance)
+            name = "agent" if instance is self._convention.instance else "state"
+            if name in self._variables.values():
+                name += str(len(self._variables) + 1)
+            self._variables[key] = name
+            self._lines.append(f"{name} = {construction}")
+        name = self._variables[key]
+        if key in self._prepared or not instance.has_steps:
+            return name
+        self._prepared.add(key)
         for call in instance.setup:
             self._lines.append(self._method_call(name, call))
         if instance.replay:
