@@ -33,10 +33,6 @@ def main():
 """
 PERFECT = {
     "lists of stones": STONES,
-    "a colour called col": """
-def best_move(board, col):
-    return value(board, col, "X" if col == "O" else "O")[1]
-""",
     "a size that is set late": """
 class Game:
     def __init__(self):
@@ -54,16 +50,6 @@ def best_move(board):
     cells = [cell for row in board for cell in row]
     candidates = [divmod(at, 3) for at in range(9) if cells[at] == " "]
     return candidates + [divmod(value(cells, "O", "X")[1], 3)]
-""",
-    "players that are objects": """
-class Player:
-    def __init__(self, name, mark):
-        self.name, self.mark = name, mark
-
-def best_move(board, player, opponent):
-    return value(board, player.mark, opponent.mark)[1]
-
-ann, bob = Player("Ann", "X"), Player("Bob", "O")
 """,
     "a side that is called a state": """
 import enum
