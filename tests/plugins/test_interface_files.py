@@ -19,6 +19,7 @@ from arena.plugins.conventions.convention import (
     Role,
     Shape,
     Style,
+    Unknown,
 )
 from arena.plugins.conventions.interface_file import interface_file
 from arena.plugins.conventions.wording import in_words
@@ -156,3 +157,19 @@ def test_the_legal_replies_that_a_program_marks_on_its_board_are_not_its_move():
     convention = Convention("f", reading=ON_THE_BOARD)
     assert play(code, convention, arena.position("othello")) == "d3"
     assert through_file(code, convention, arena.position("othello")) == "d3"
+
+
+def test_a_program_that_draws_is_given_no_real_window():
+    code = program("def f(board, canvas): canvas.create_oval(0, 0, 9, 9); return 1, 2")
+    convention, position = (
+        Convention("f", arguments=(Role.BOARD, Role.WINDOW)),
+        arena.position(WIDE),
+    )
+    assert through_file(code, convention, position) == "c2"
+    assert "tkinter" not in interface_file(convention, game_of(position))
+
+
+def test_a_program_may_add_to_what_arena_cannot_keep_up():
+    code = program("def f(board, undo, log): undo.append(1); log.add(undo.pop()); return 1, 2")
+    convention = Convention("f", arguments=(Role.BOARD, Unknown("undo", True), Unknown("log")))
+    assert through_file(code, convention, arena.position(WIDE)) == "c2"

@@ -481,6 +481,8 @@ class _Writer:
     def _value(self, value: Value, at: str = "position") -> str:
         """Return the code for a value in the position that the variable `at` holds."""
         match value:
+            case Name(path, "builtins"):
+                return path
             case Name():
                 return f"{self._module(value)}.{value.path}"
             case Role():
@@ -499,8 +501,9 @@ class _Writer:
             case Heights(start, step):
                 height = f"{start} {'+' if step > 0 else '-'} sum(column)"
                 return f"[{height} for column in zip(*{at}.grid(0, first=1, second=1))]"
-            case Unknown():
-                return "None"
+            case Unknown(name, is_list):
+                self._lines.append(f"# Arena cannot keep up {name}. Set it here if moves need it.")
+                return "[]" if is_list else self._mock()
             case Items(values, is_list):
                 items = self._arguments(values, at=at)
                 return f"[{items}]" if is_list else f"({items}{',' if len(values) == 1 else ''})"
@@ -527,14 +530,18 @@ class _Writer:
         if role in (Role.AIMA_GAME, Role.AIMA_STATE):
             return self._aima_argument(role)
         if role is Role.WINDOW:
-            self.imports.add("import tkinter")
-            return "tkinter.Tk()"
+            return self._mock()
         if role in (Role.MOVERS_PIECES, Role.OPPONENTS_PIECES):
             counted = "mine=1, theirs=0" if role is Role.MOVERS_PIECES else "mine=0, theirs=1"
             return f"sum(map(sum, {at}.grid(0, {counted})))"
         if role is Role.EMPTY_CELLS:
             return f'sum(row.count(".") for row in {at}.board)'
         return "board" if role is Role.BOARD else f"len({at}.history)"
+
+    def _mock(self) -> str:
+        """Return the code for an object that accepts any call and does nothing."""
+        self.imports.add("from unittest.mock import MagicMock")
+        return "MagicMock()"
 
     def _kaggle_argument(self, role: Role) -> str:
         self.imports.add("from typing import Any")
