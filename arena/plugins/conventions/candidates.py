@@ -219,7 +219,7 @@ def _cannot_be_turned_round(convention: Convention, forms: Forms) -> bool:
     replays = [each.replay for each in values if isinstance(each, Instance) and each.replay]
     if not (replays and convention.board.is_relative) or Role.BOARD in values:
         return False
-    if forms.is_grid and any(row.strip(".") for row in forms.start.board):
+    if forms.is_grid and any(cell != "." for row in forms.start.board for cell in row):
         return True
     return not any(
         Role.MOVER in (*each.arguments, *dict(each.attributes).values()) for each in replays

@@ -52,7 +52,7 @@ class Checker:
     def find(self, own_games: Sequence[SeenGame]) -> FoundConvention | None:
         """Return what comes of the seen calls, or None if they do not show which is the agent."""
         players = agents_seen(own_games, self._candidates, self._forms)
-        if not players or self._is_only_an_easy_level(players[0][0]):
+        if not players or self._is_only_an_easy_level(players[0][0], own_games):
             return None
         agent = self._strongest(players)
         if agent and agent.doubt:
@@ -116,12 +116,14 @@ class Checker:
                 best = fit
         return None if best is agent else best
 
-    def _is_only_an_easy_level(self, seen: Sighting) -> bool:
+    def _is_only_an_easy_level(self, seen: Sighting, own_games: Sequence[SeenGame]) -> bool:
         """Tell whether the program uses a search, at a level to which Arena has found no way."""
         if seen.searches or self._source.attribute == seen.candidate.name:
             return False
-        searches = [each.bare_name for each in self._candidates if each.searches]
-        return any(map(self._outline.is_used, searches))
+        outline = self._outline
+        ran = {call.code.co_name for game in own_games for call in game.calls}
+        in_use = ran.union(*map(outline.reach, (*ran, "", "main", "__init__")))
+        return not in_use.isdisjoint(outline.searches)
 
     def _note_on_others(self, agent: Candidate, players: Sequence[Chain]) -> list[str]:
         """Return a list of a note on the other functions that a user may have meant, or []."""

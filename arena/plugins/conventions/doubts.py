@@ -14,13 +14,13 @@ from arena.plugins.conventions.convention import (
     Convention,
     Origin,
     Role,
-    Style,
     values_in,
 )
 from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, TrialVerdict
 from arena.plugins.conventions.notation import PAIR_STYLES
 from arena.plugins.conventions.racing import BEYOND_LUCK, FEWEST_ANSWERS, Attempt
 from arena.plugins.conventions.trials import Stopped
+from arena.plugins.conventions.watching import Tried
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 _LIKELY_COST = 3
@@ -100,6 +100,9 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
         return None
     if choice.guesses:
         return _doubt_about_guesses(name, best)
+    if _may_have_swapped_marks(best):
+        reason = f"blocks where it could win, and {name} is too slow to show which mark is its own"
+        return Doubt(reason, "marks")
     if best.is_skilled:
         if habit := _one_sided_habit(best):
             reason = (
@@ -113,6 +116,13 @@ def doubt_about(name: str, best: Attempt, rivals: Sequence[Attempt]) -> Doubt | 
     if best.is_read_by_chance or _reads_a_constant(best):
         return _doubt_about_reading(name)
     return next(filter(None, (_doubt_from_rival(name, best, each) for each in rivals)), None)
+
+
+def _may_have_swapped_marks(attempt: Attempt) -> bool:
+    """Tell whether a slow program plays as it would with swapped marks, and was not watched."""
+    evidence = attempt.evidence
+    unwatched = [player for player in (0, 1) if Tried.OWN not in attempt.tried.get(player, ())]
+    return evidence.asked < 2 * FEWEST_ANSWERS and any(map(evidence.never_wins_a_race, unwatched))
 
 
 def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
@@ -131,28 +141,9 @@ def _doubt_from_rival(name: str, best: Attempt, rival: Attempt) -> Doubt | None:
     # Wrong arguments seldom leave any skill, as wrong marks or an upturned board may.
     if part == "arguments" and not plays_better and best.evidence.chance < SIGNIFICANCE:
         return None
-    if best.evidence.is_clearly_better_than(rival.evidence) or _are_reflections(best, rival):
+    if best.evidence.is_clearly_better_than(rival.evidence):
         return None
     return Doubt(f"gave no moves that settle the {part} of {name}, on which its play depends", part)
-
-
-def _are_reflections(one: Attempt, other: Attempt) -> bool:
-    """Tell whether two conventions differ in that rows and columns trade places, there and back.
-
-    If both give legal moves beyond luck, then the game is the same either way round.
-    """
-    readings = one.convention.reading, other.convention.reading
-    styles = {each.notation.style for each in readings}
-    are_legal = all(
-        not each.evidence.illegal and each.evidence.chance_legal < BEYOND_LUCK**2
-        for each in (one, other)
-    )
-    return (
-        styles == {Style.ROW_COLUMN, Style.COLUMN_ROW}
-        and replace(readings[0], notation=readings[1].notation) == readings[1]
-        and one.convention.board.marks == other.convention.board.marks
-        and are_legal
-    )
 
 
 def _reads_a_constant(attempt: Attempt) -> bool:
