@@ -114,6 +114,8 @@ class PythonSpec(AgentSpec):
             said.append(f"It is played through the interface {self.interface}.")
         if trial.convention and not trial.problem:
             said.append(f"{in_words(trial.convention)}.")
+            if trial.is_seen:
+                said.append("That is how its own game calls it.")
             said += (f"It {printable(note, _MOST_WORDS).rstrip('.')}." for note in trial.notes)
             if self.options and not self.interface:
                 said.append(f"The options {spell(self.options)} take the place of its own values.")
