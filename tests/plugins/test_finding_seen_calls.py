@@ -178,6 +178,16 @@ def reply(board, is_first):
     assert mistakes_of(choose) == [0, 0]
 
 
+def test_a_search_is_not_played_in_place_of_a_caller_whose_bug_comes_later_in_a_game(find):
+    text = """
+def best_move(board):
+    score, move = value(board, "O", "X")
+    return move if board.count(" ") > 5 else mvoe
+"""
+    finding, _ = find(SEARCH + text + with_a_game('board[best_move(board)] = "O"'))
+    assert "NameError" in finding.problem
+
+
 def test_a_second_board_stays_apart_from_the_first(find):
     text = """
 def think(board, result):

@@ -81,7 +81,11 @@ class Checker:
             if harder := self._harder_level(agent):
                 note = f"has levels of difficulty, and plays {harder.candidate.name}, not {name}"
                 return replace(settled(harder, race, (*harder.notes, note)), is_seen=False)
-        return settled(agent, race, (*agent.notes, *self._note_on_others(agent.candidate, players)))
+        notes = [*agent.notes, *self._note_on_others(agent.candidate, players)]
+        outer = next(chain[0].candidate for chain in players if sighting in chain)
+        if outer is not agent.candidate:
+            notes.append(f"also has {outer.name}, which calls {name} and could not be tested")
+        return settled(agent, race, notes)
 
     def _partner_of(self, sighting: Sighting) -> Candidate | None:
         """Return a function that the game asks first, and that gives a move when there is a win."""
@@ -172,7 +176,16 @@ class Checker:
                 if not (fit.doubt or _may_need_its_game(fit)):
                     return fit
                 fits.append(fit)
+            elif self._has_a_wrong_name(sighting.candidate):
+                break  # To play the function that it calls would hide this bug.
         return min(fits, key=lambda each: bool(each.doubt), default=None)
+
+    def _has_a_wrong_name(self, candidate: Candidate) -> bool:
+        """Tell whether a function failed for want of a variable that the program never sets."""
+        attempts = self._attempts.get(candidate, [])
+        errors = [reply.error for each in attempts for reply in each.replies.values()]
+        names = [error.name for error in errors if isinstance(error, NameError) and error.name]
+        return any(not self._outline.assignments.get(name) for name in names)
 
     def _in_both_seats(self, sighting: Sighting, others: Sequence[Sighting]) -> list[Choice]:
         """List a sighting's conventions, beginning with any that were seen in both seats."""

@@ -5,6 +5,7 @@ does. Only if that shows nothing, or the call cannot be made in other positions,
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from types import ModuleType
 
@@ -91,8 +92,10 @@ def _as_seen(
     # The game may have run files of the project that the agent's file does not import.
     modules = [*outline.modules, *(module for each in own_games for module in each.modules)]
     outline = ProgramOutline([*{module.__file__: module for module in modules}.values()])
-    with Trials(outline.modules, outline.search_limits()) as trials:
+    with Trials(outline.modules, outline.search_limits()) as trials, suppress(Exception):
+        # This looks into copies of the program's own objects, which may raise anything.
         return Checker(outline, trials, game, source).find(own_games)
+    return None
 
 
 def _declared(
