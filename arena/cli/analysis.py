@@ -162,7 +162,7 @@ def explain(
         suggest_command("To follow a lost game move by move", *following)
         return
     for loss in examples:
-        if before := loss.position_before():
+        if loss.played and (before := loss.position_before()):
             suggest_other_moves(loss.played, game_as_typed(loss.game), before.text)
     suggest_serving(folder)
 
