@@ -30,7 +30,7 @@ from arena.core.version import VERSION
 from arena.plugins import trial_host
 from arena.plugins.conventions.convention import Instance, values_in
 from arena.plugins.conventions.project import (
-    callers_of,
+    calling_files,
     with_class_files,
     with_files_named_in,
     with_modules,
@@ -64,7 +64,7 @@ def try_in_project(
             wider = with_files_named_in(interface, source)
             source = wider if spec.may_see(wider.files) else source
         return source, try_program(spec, source, interface, options, game, limits)
-    callers = [each for each in callers_of(source) if spec.may_see([File.at(each.path)])]
+    callers = [each for each in calling_files(source) if spec.may_see([File.at(each.path)])]
     files = tuple(File.at(each.path) for each in callers)
     project, first = with_own_game(source, callers), None
     if not spec.may_see(project.files):

@@ -9,7 +9,7 @@ import arena
 from arena.core.position import game_of
 from arena.plugins.conventions.own_game import watch_own_game
 from arena.plugins.conventions.project import (
-    callers_of,
+    calling_files,
     starting_files,
     with_files_named_in,
     with_own_game,
@@ -37,7 +37,7 @@ while " " in board:
 
 def project_of(path):
     source = spec_of(path, START, tried=False).source
-    return with_own_game(source, callers_of(source))
+    return with_own_game(source, calling_files(source))
 
 
 def watched(path, summary, game="tic-tac-toe"):

@@ -10,7 +10,7 @@ from arena.agents.launch import launch
 from arena.config.tournaments import read_config
 from arena.core.agent import Turn
 from arena.core.limits import NO_LIMITS
-from arena.plugins.conventions.project import callers_of, with_class_files, with_files_named_in
+from arena.plugins.conventions.project import calling_files, with_class_files, with_files_named_in
 from arena.tournament.cluster.bundle import pack, unpack
 from arena.tournament.schedule import Schedule
 from tests.plugins.helpers import spec_of
@@ -33,7 +33,7 @@ class Board:
 
 def class_files_of(path):
     source = spec_of(path, START, tried=False).source
-    return with_class_files(source, callers_of(source))[1]
+    return with_class_files(source, calling_files(source))[1]
 
 
 @pytest.mark.parametrize(

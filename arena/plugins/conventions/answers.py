@@ -21,6 +21,7 @@ from arena.plugins.conventions.convention import (
     Step,
     Style,
 )
+from arena.plugins.conventions.introspection import attributes_of
 from arena.plugins.conventions.notation import (
     NAME_STYLES,
     NUMBER_STYLES,
@@ -29,7 +30,6 @@ from arena.plugins.conventions.notation import (
     read_board,
     read_move,
 )
-from arena.plugins.conventions.snapshots import attributes_of
 from arena.plugins.scripts.stand_ins import StandIn
 
 UNREADABLE = (InputError, TypeError, ValueError, LookupError, AttributeError, OverflowError)
@@ -225,7 +225,7 @@ def _contents(holder: Any) -> list[tuple[Step, Any]]:
     return [(Attribute(name), part) for name, part in attributes_of(holder).items()]
 
 
-def snapshot(origin: Any) -> dict[Path, Any]:
+def contents_of(origin: Any) -> dict[Path, Any]:
     """Return what a module, an object or some arguments hold, so that changes can be seen later."""
     return {
         (*path, step): _copy(part)
@@ -246,7 +246,7 @@ def _copy(value: Any) -> Any:
 
 
 def _changed_parts(holder: Any, path: Path, earlier: Mapping[Path, Any]) -> list[tuple[Step, Any]]:
-    """List the contents of the holder at `path` that differ from those in a `snapshot`."""
+    """List the contents of the holder at `path` that differ from those that `contents_of` gave."""
     return [
         (step, part)
         for step, part in _contents(holder)

@@ -32,7 +32,7 @@ from arena.plugins.conventions.convention import (
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.notation import notations_for
 from arena.plugins.conventions.outline import ProgramOutline, distinct, without_indices
-from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+from arena.plugins.conventions.vocabulary import DEPTH_LIMIT, PLAYOUTS
 from arena.plugins.syntax import name_of
 
 DEFAULT_DEPTH = 4
@@ -49,21 +49,6 @@ _PLAIN_TYPES = re.compile(r"([Ll]ist|Sequence|int|float|str|bool)\b")
 
 Objects = Callable[[str], list[Choice]]
 """Gives the objects to try for a parameter, from its annotation or else ""."""
-
-
-def as_arguments(
-    parameters: Sequence[Parameter], choices: Sequence[Choice]
-) -> tuple[tuple[Value, ...], tuple[tuple[str, Value], ...]]:
-    """Return the arguments and the keywords of a call. After a gap, all go by keyword."""
-    arguments, keywords, has_gap = [], [], False
-    for parameter, choice in zip(parameters, choices, strict=True):
-        if choice.value is OMITTED:
-            has_gap = True
-        elif has_gap or parameter.kind is Parameter.KEYWORD_ONLY:
-            keywords.append((parameter.name, choice.value))
-        else:
-            arguments.append(choice.value)
-    return tuple(arguments), tuple(keywords)
 
 
 class Arguments:

@@ -1,6 +1,7 @@
 """Spelling a position as the board that a program expects, and reading such a board back."""
 
 import sys
+from dataclasses import replace
 from functools import reduce
 from importlib import import_module
 from operator import getitem
@@ -254,3 +255,14 @@ def seeds_on(board: Any, form: BoardForm) -> list[Any]:
     if is_flat(form):
         return list(board)[form.base :]
     return [list(row)[form.base :] for row in list(board)[form.base :]]
+
+
+def turned_round(form: BoardForm, seat: int) -> BoardForm:
+    """Return the form that shows either player the board as `form` shows it to one of them."""
+    is_mancala = form.shape not in (*GRID_SHAPES, *CHESS_SHAPES)
+    return replace(
+        form,
+        marks=(form.marks[seat], form.marks[1 - seat]),
+        is_relative=True,
+        is_upside_down=form.is_upside_down != (is_mancala and seat == 1),
+    )

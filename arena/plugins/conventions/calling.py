@@ -16,10 +16,11 @@ from arena.core.position import Position, line_to, start_text
 from arena.core.record import Termination
 from arena.plugins.calling import attribute_at
 from arena.plugins.conventions import aima, kaggle
-from arena.plugins.conventions.answers import UNREADABLE, Answer, snapshot
+from arena.plugins.conventions.answers import UNREADABLE, Answer, contents_of
 from arena.plugins.conventions.boards import fill_cells, look_up, mark_index, sides, spell_board
 from arena.plugins.conventions.convention import (
     AtFirstMove,
+    BoardForm,
     BySide,
     Call,
     Convention,
@@ -100,7 +101,7 @@ def ask(
     needs `watches_changes`. The program's own errors are passed on.
     """
     context = context or Context(0)
-    call = _Call(code, convention, position, context)
+    call = _Call(code, convention.board, position, context)
     if convention.setup and _IS_SET_UP not in vars(code):
         call.make(Items(convention.setup))
         vars(code)[_IS_SET_UP] = True
@@ -113,7 +114,7 @@ def ask(
     holders: dict[Origin, Any] = {Origin.INSTANCE: instance} if convention.instance else {}
     holders[Origin.ARGUMENTS] = (*arguments, *keywords.values())
     holders[Origin.GLOBAL] = code
-    earlier = {origin: snapshot(each) for origin, each in holders.items() if watches_changes}
+    earlier = {origin: contents_of(each) for origin, each in holders.items() if watches_changes}
 
     owner: Any = instance if convention.instance else code
     function = reduce(getattr, convention.function.split("."), owner)
@@ -154,9 +155,9 @@ def _ending_at_input(has_moved: Callable[[], bool]) -> Iterator[None]:
         vars(builtins)["input"] = usual_input
 
 
-def make_value(code: ModuleType, convention: Convention, position: Position, value: Value) -> Any:
+def make_value(code: ModuleType, form: BoardForm, position: Position, value: Value) -> Any:
     """Return the object that a value stands for in a position, without asking for a move."""
-    return _Call(code, convention, position, Context(0)).make(value)
+    return _Call(code, form, position, Context(0)).make(value)
 
 
 def state_argument(convention: Convention) -> Instance | None:
@@ -179,9 +180,9 @@ class _Call:
     """The values that a program is given for one position."""
 
     def __init__(
-        self, code: ModuleType, convention: Convention, position: Position, context: Context
+        self, code: ModuleType, form: BoardForm, position: Position, context: Context
     ) -> None:
-        self._code, self._form, self._position = code, convention.board, position
+        self._code, self._form, self._position = code, form, position
         self._context = context
         self._board = spell_board(code, self._form, position)
         self._instances: dict[Instance | int, Any] = {}

@@ -15,12 +15,11 @@ from arena.core.source import Source
 from arena.plugins.conventions.arguments import Arguments
 from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.choosing import Fit
 from arena.plugins.conventions.convention import Origin
 from arena.plugins.conventions.doubts import Doubt, doubt_about_seen_call, nearest_of, why_no_fit
 from arena.plugins.conventions.evidence import Kind, TrialVerdict
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.found import FoundConvention, in_doubt, settled
+from arena.plugins.conventions.found import Fit, FoundConvention, in_doubt, settled
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import DEPTH, WORK_IN_ALL, Attempt, Race
 from arena.plugins.conventions.recording import SeenGame
@@ -112,8 +111,7 @@ class Checker:
         ]
         best = agent
         for other in others[:_MOST_CONVENTIONS]:
-            function = other.name.rpartition(".")[2] if other.owner else other.name
-            alike = replace(choice, value=replace(choice.value, function=function))
+            alike = replace(choice, value=replace(choice.value, function=other.function))
             attempt = self._race(self._depth).enter(alike, is_slow=False)
             fit = Fit(other, attempt, doubt_about_seen_call(other.name, attempt), False)
             if attempt.fits and attempt.is_skilled and not fit.doubt and fit.beats(best):
@@ -226,7 +224,7 @@ class Checker:
             is_only_slow = sighting.is_slow and attempt.timeouts and not attempt.evidence.illegal
             if attempt.fits or attempt.is_ruled_out or attempt.stale or is_only_slow:
                 doubt = doubt_about_seen_call(candidate.name, attempt)
-                fits.append(Fit(candidate, attempt, doubt, _fails_at_a_win(attempt)))
+                fits.append(Fit(candidate, attempt, doubt, attempt.fails_at_a_win))
                 if not doubt and not _errs_in_only_one_seat(attempt):
                     return fits[-1]
             elif attempt.timeouts and not attempt.evidence.illegal:
@@ -240,11 +238,6 @@ def _may_need_its_game(fit: Fit) -> bool:
     plays_a_turn = fit.attempt.convention.reading.origin is not Origin.ANSWER
     needs_a_window = any(isinstance(each, NotKnownError) for each in errors)
     return needs_a_window or (plays_a_turn and fit.fails_at_a_win)
-
-
-def _fails_at_a_win(attempt: Attempt) -> bool:
-    kinds = Kind.WIN, Kind.RACE
-    return any(move is None and question.kind in kinds for question, move in attempt.moves.items())
 
 
 def _errs_in_only_one_seat(attempt: Attempt) -> bool:

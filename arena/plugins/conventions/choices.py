@@ -3,9 +3,10 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from inspect import Parameter
 from typing import Any
 
-from arena.plugins.conventions.convention import BoardForm, Reading
+from arena.plugins.conventions.convention import BoardForm, Reading, Value
 
 OMITTED: Any = object()
 """The value of an argument that is left to its default, or of a variable that is left alone."""
@@ -72,3 +73,18 @@ def cheapest_first(slots: Sequence[Sequence[Choice]]) -> Iterator[list[Choice]]:
             if at + 1 < len(ordered[index]) and following not in seen:
                 seen.add(following)
                 heapq.heappush(waiting, entry(following))
+
+
+def as_arguments(
+    parameters: Sequence[Parameter], choices: Sequence[Choice]
+) -> tuple[tuple[Value, ...], tuple[tuple[str, Value], ...]]:
+    """Return the arguments and the keywords of a call. After a gap, all go by keyword."""
+    arguments, keywords, has_gap = [], [], False
+    for parameter, choice in zip(parameters, choices, strict=True):
+        if choice.value is OMITTED:
+            has_gap = True
+        elif has_gap or parameter.kind is Parameter.KEYWORD_ONLY:
+            keywords.append((parameter.name, choice.value))
+        else:
+            arguments.append(choice.value)
+    return tuple(arguments), tuple(keywords)

@@ -4,47 +4,18 @@ Of those that play legal moves, it is the outermost, and then the one that the p
 uses. A function is never played in place of one that seems to be the real agent.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
-
 from arena.core.messages import listed
 from arena.core.source import Source
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.candidates import Candidate
-from arena.plugins.conventions.convention import BoardForm, Convention, Origin, Role, values_in
+from arena.plugins.conventions.convention import Convention, Origin, Role, has_board_like, values_in
 from arena.plugins.conventions.doubts import Doubt, how_it_failed
+from arena.plugins.conventions.found import Fit
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import Attempt
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 _SLIPS = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
-
-
-class Fit(NamedTuple):
-    """A function that plays legal moves, under its best convention."""
-
-    candidate: Candidate
-    attempt: Attempt
-    doubt: Doubt | None
-    fails_at_a_win: bool
-    """Whether it gave no move where it could win, under a convention that is at least as likely."""
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What its user should know. Each note continues a sentence that begins with its name."""
-        notes = self.attempt.choice.notes
-        if self.attempt.fails_at_the_start:
-            notes += ("gives no move at the start of a game, so it forfeits when it moves first",)
-        return notes
-
-    def calls(self, other: "Fit") -> bool:
-        """Tell whether this function was seen to call the other, and not the other way round."""
-        is_inside = other.candidate.code in self.attempt.entered
-        return is_inside and self.candidate.code not in other.attempt.entered
-
-    def beats(self, other: "Fit") -> bool:
-        """Tell whether this function played better than the other, by more than luck."""
-        return self.attempt.evidence.is_clearly_better_than(other.attempt.evidence)
 
 
 class Chooser:
@@ -327,10 +298,3 @@ def _is_a_fair_trial(attempt: Attempt, inner: Fit) -> bool:
         or any(f"{inner.candidate.bare_name}() " in str(each) for each in errors)
     )
     return has_got_there and has_board_like(choice.value, inner.attempt.convention.board)
-
-
-def has_board_like(convention: Convention, form: BoardForm) -> bool:
-    """Tell whether a convention's board has a form, whichever player has which mark."""
-    own = convention.board
-    is_same_layout = replace(own, marks=form.marks, is_relative=form.is_relative) == form
-    return is_same_layout and set(own.marks) == set(form.marks)

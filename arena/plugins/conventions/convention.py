@@ -12,7 +12,7 @@ A convention is plain data. This one stands for `column, score = minimax(board, 
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
@@ -421,6 +421,13 @@ class Convention:
         if not isinstance(convention, Convention):
             raise ValueError("not a convention")
         return convention
+
+
+def has_board_like(convention: Convention, form: BoardForm) -> bool:
+    """Tell whether a convention's board has a form, whichever player has which mark."""
+    own = convention.board
+    is_same_layout = replace(own, marks=form.marks, is_relative=form.is_relative) == form
+    return is_same_layout and set(own.marks) == set(form.marks)
 
 
 def values_in(convention: Convention) -> Iterator[Value]:

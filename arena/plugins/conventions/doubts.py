@@ -10,12 +10,7 @@ from typing import NamedTuple
 
 from arena.core.errors import describe_exception, printable
 from arena.core.messages import listed
-from arena.plugins.conventions.convention import (
-    Convention,
-    Origin,
-    Role,
-    values_in,
-)
+from arena.plugins.conventions.convention import Convention, Origin, Role, values_in
 from arena.plugins.conventions.evidence import SIGNIFICANCE, Evidence, Kind, TrialVerdict
 from arena.plugins.conventions.notation import PAIR_STYLES
 from arena.plugins.conventions.racing import BEYOND_LUCK, FEWEST_ANSWERS, Attempt

@@ -15,12 +15,11 @@ from arena.core.source import Source
 from arena.plugins.conventions.boards import shapes_for
 from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.checking import Checker
-from arena.plugins.conventions.choosing import has_board_like
-from arena.plugins.conventions.convention import Instance, Unknown, values_in
+from arena.plugins.conventions.convention import Instance, Unknown, has_board_like, values_in
 from arena.plugins.conventions.found import FoundConvention
 from arena.plugins.conventions.guessing import Guesser
+from arena.plugins.conventions.introspection import as_written
 from arena.plugins.conventions.named import NAMED, is_among
-from arena.plugins.conventions.objects import as_written
 from arena.plugins.conventions.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.own_game import watch_own_game
 from arena.plugins.conventions.questions import questions_for

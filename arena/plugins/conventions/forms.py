@@ -27,6 +27,7 @@ from arena.plugins.conventions.boards import (
 from arena.plugins.conventions.cells import values_in_cells
 from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import BoardForm, Container, Mark, Name, OwnNumber, Shape
+from arena.plugins.conventions.introspection import is_array
 from arena.plugins.conventions.notation import moves_are_columns
 from arena.plugins.conventions.outline import ProgramOutline, distinct
 from arena.plugins.conventions.trials import Trials
@@ -479,10 +480,9 @@ class Forms:
 
 
 def _container_of(value: Any) -> Container | None:
-    kind = type(value)
-    if kind.__name__ == "ndarray":
+    if is_array(value):
         return Container.FLOAT_ARRAY if value.dtype.kind == "f" else Container.ARRAY
-    return _CONTAINERS.get(kind)
+    return _CONTAINERS.get(type(value))
 
 
 def _colours(layout: BoardForm) -> list[Choice]:

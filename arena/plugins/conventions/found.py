@@ -1,18 +1,45 @@
-"""`FoundConvention`: the outcome of trying a program, whether its call was seen or guessed."""
+"""What comes of trying a program, whether its call was seen or guessed.
+
+A `Fit` is the outcome for one function, and a `FoundConvention` is that for the whole program.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from arena.plugins.conventions.candidates import Candidate
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.choosing import Fit, has_board_like
-from arena.plugins.conventions.convention import (
-    Convention,
-)
-from arena.plugins.conventions.doubts import (
-    Doubt,
-)
+from arena.plugins.conventions.convention import Convention, has_board_like
+from arena.plugins.conventions.doubts import Doubt
 from arena.plugins.conventions.named import NAMED, is_among
 from arena.plugins.conventions.racing import Attempt, Race
+
+
+class Fit(NamedTuple):
+    """A function that plays legal moves, under its best convention."""
+
+    candidate: Candidate
+    attempt: Attempt
+    doubt: Doubt | None
+    fails_at_a_win: bool
+    """Whether it gave no move where it could win, under a convention that is at least as likely."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What its user should know. Each note continues a sentence that begins with its name."""
+        notes = self.attempt.choice.notes
+        if self.attempt.fails_at_the_start:
+            notes += ("gives no move at the start of a game, so it forfeits when it moves first",)
+        return notes
+
+    def calls(self, other: "Fit") -> bool:
+        """Tell whether this function was seen to call the other, and not the other way round."""
+        is_inside = other.candidate.code in self.attempt.entered
+        return is_inside and self.candidate.code not in other.attempt.entered
+
+    def beats(self, other: "Fit") -> bool:
+        """Tell whether this function played better than the other, by more than luck."""
+        return self.attempt.evidence.is_clearly_better_than(other.attempt.evidence)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from arena.core.game import Game
 from arena.core.source import Source
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import names_the_mover
-from arena.plugins.conventions.candidates import Candidate, candidates_in, conventions_for
+from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.choosing import Chooser, Fit, has_board_like
+from arena.plugins.conventions.choosing import Chooser
 from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
@@ -22,6 +22,7 @@ from arena.plugins.conventions.convention import (
     Instance,
     Name,
     Role,
+    has_board_like,
     values_in,
 )
 from arena.plugins.conventions.doubts import (
@@ -31,9 +32,9 @@ from arena.plugins.conventions.doubts import (
     side_played_badly,
     why_no_fit,
 )
-from arena.plugins.conventions.evidence import Kind
 from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.found import FoundConvention, in_doubt, settled
+from arena.plugins.conventions.found import Fit, FoundConvention, in_doubt, settled
+from arena.plugins.conventions.guessed_conventions import conventions_for
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED, is_among
 from arena.plugins.conventions.outline import ProgramOutline
@@ -119,12 +120,8 @@ class Guesser:
                 f"gives legal moves from {candidate.name} only with marks that it never mentions"
             )
             doubt = Doubt(reason, "marks")
-        fails_at_a_win = any(
-            move is None and question.kind in (Kind.WIN, Kind.RACE)
-            for each in race.attempts
-            if each.reading and each.cost <= best.cost
-            for question, move in each.moves.items()
-        )
+        as_likely = [each for each in race.attempts if each.reading and each.cost <= best.cost]
+        fails_at_a_win = any(each.fails_at_a_win for each in as_likely)
         fits.append(Fit(candidate, best, doubt, fails_at_a_win))
 
     def _run(self, race: Race, choices: list[Choice], work: int) -> list[Attempt]:

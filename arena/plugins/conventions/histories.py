@@ -9,24 +9,19 @@ from functools import cached_property
 from types import ModuleType
 from typing import Any
 
-from arena.plugins.conventions.likeness import (
+from arena.plugins.conventions.introspection import (
     MISSING,
-    are_alike,
     fields_of,
     held_twice,
+    is_frozen,
     is_object,
+    method_path,
     within,
 )
-from arena.plugins.conventions.objects import (
-    is_frozen,
-)
+from arena.plugins.conventions.likeness import are_alike
 from arena.plugins.conventions.reach import Reach
 from arena.plugins.conventions.recording import SeenCall, SeenGame, callers_of
-from arena.plugins.conventions.seen_replays import (
-    alters_its_object,
-    arguments_of,
-    method_path,
-)
+from arena.plugins.conventions.seen_replays import alters_its_object, arguments_of
 from arena.plugins.conventions.snapshots import Snapshot
 
 _MOST_METHODS = 6

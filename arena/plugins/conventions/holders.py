@@ -13,21 +13,13 @@ from typing import Any
 from arena.core.game import Game
 from arena.plugins.calling import attribute_at, named_parameters
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.arguments import (
-    Arguments,
-    as_arguments,
-    names_the_mover,
-)
-from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
-from arena.plugins.conventions.convention import (
-    Instance,
-    Name,
-    Role,
-    Value,
-)
+from arena.plugins.conventions.arguments import Arguments, names_the_mover
+from arena.plugins.conventions.choices import OMITTED, Choice, as_arguments, cheapest_first
+from arena.plugins.conventions.convention import Instance, Name, Role, Value
 from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.introspection import as_written, is_frozen
 from arena.plugins.conventions.likeness import are_alike
-from arena.plugins.conventions.objects import HeldBoard, Objects, as_written, is_frozen
+from arena.plugins.conventions.objects import HeldBoard, Objects
 from arena.plugins.conventions.outline import ProgramOutline, distinct
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.reach import Reach

@@ -5,35 +5,23 @@ its end: a board that `main()` makes before it asks for input is seen too.
 """
 
 import inspect
-import re
-import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from functools import partial
-from itertools import islice
-from types import FrameType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from arena.plugins.calling import positional_parameters
+from arena.plugins.conventions.introspection import classes_in, definitions_in, is_array
 from arena.plugins.conventions.recording import SeenGame
-from arena.plugins.conventions.snapshots import attributes_of, data_in, is_from_library
 from arena.plugins.conventions.trials import Trials
+from arena.plugins.conventions.vocabulary import BOARD_NAME
 from arena.plugins.scripts.stand_ins import StandIn, WhyUnknown
 
-_BOARD = re.compile(
-    r"(?i)^_*(?:(?:create|make|new|init\w*?|empty|start\w*?|reset|game|the|my|chess)_?)*"
-    r"(?:board|grid|field|state|matrix|cells|pits|holes|tablero|plateau|tabuleiro)(?:_?state)?$"
-)
-"""Matches the name of a variable that holds a board, or of a function that makes one.
-
-A name is needed, as nothing in its contents tells an empty board from a table of counts.
-"""
 _WORK_FOR_A_LOOK = 8_000
 _MOST_LOOKS = 25
 _MOST_CELLS = 1000
-_FEWEST_CELLS = 6
 _MOST_OF_AN_AREA = 0.75
 _ANYTHING = StandIn("argument", WhyUnknown("this depends on an argument", only_draws=True))
 """Given for every argument, so that a board whose size is the caller's choice is never made."""
@@ -51,11 +39,10 @@ class MadeBoard:
 
 def boards_made(modules: Sequence[ModuleType], trials: Trials) -> Iterator[MadeBoard]:
     """Yield the boards that a loaded program holds, and then those that it makes when it is run."""
-    own = _definitions(modules)
-    classes = [each for each in own if inspect.isclass(each)]
+    classes = classes_in(modules)
     for holder in (*modules, *classes):
         yield from _boards_among(dict(vars(holder)), classes)
-    for maker in [*filter(_may_make_a_board, own)][:_MOST_LOOKS]:
+    for maker in [*filter(_may_make_a_board, definitions_in(modules))][:_MOST_LOOKS]:
         arguments = [_ANYTHING] * len(positional_parameters(maker))
         trial = trials.run(partial(maker, *arguments), _WORK_FOR_A_LOOK)
         # A function may return its board among other things, such as whose turn it is.
@@ -71,7 +58,7 @@ def boards_made(modules: Sequence[ModuleType], trials: Trials) -> Iterator[MadeB
 def boards_seen(own_games: Sequence[SeenGame]) -> Iterator[MadeBoard]:
     """Yield the boards that the agent's file had to do with as a program's own games began."""
     for seen in own_games:
-        classes = [each for each in _definitions(seen.modules) if inspect.isclass(each)]
+        classes = classes_in(seen.modules)
         calls = [call for call in seen.calls if call.module == seen.modules[0].__name__]
         for call in calls[:_MOST_LOOKS]:
             for variables in (call.before.arguments, call.before.variables[call.module]):
@@ -85,11 +72,11 @@ def areas_scanned(
 
     A function counts only if it reads most of the cells in that area.
     """
-    functions = [each for each in _definitions(modules) if type(each) is FunctionType]
+    functions = [each for each in definitions_in(modules) if type(each) is FunctionType]
     for function in [*filter(_takes_a_board, functions)][:_MOST_LOOKS]:
         cells: set[tuple[int, ...]] = set()
         board = _WatchedBoard(shape, cells)
-        arguments = [board if _BOARD.match(p) else 1 for p in positional_parameters(function)]
+        arguments = [board if BOARD_NAME.match(p) else 1 for p in positional_parameters(function)]
         trial = trials.run(partial(function, *arguments), _WORK_FOR_A_LOOK)
         if not cells:
             continue
@@ -127,18 +114,8 @@ class _WatchedBoard:
         return 0
 
 
-def _definitions(modules: Sequence[ModuleType]) -> list[Any]:
-    """List the functions and classes that a program's modules define."""
-    return [
-        value
-        for module in modules
-        for value in vars(module).values()
-        if issubclass(type(value), FunctionType | type) and value.__module__ == module.__name__
-    ]
-
-
 def _takes_a_board(function: Callable[..., Any]) -> bool:
-    return any(map(_BOARD.match, positional_parameters(function)))
+    return any(map(BOARD_NAME.match, positional_parameters(function)))
 
 
 def _may_make_a_board(definition: Any) -> bool:
@@ -150,7 +127,7 @@ def _may_make_a_board(definition: Any) -> bool:
         for code in codes
         for name in (code.co_name, *code.co_names, *code.co_varnames, *code.co_cellvars)
     ]
-    return any(map(_BOARD.match, names)) and not _takes_a_board(definition)
+    return any(map(BOARD_NAME.match, names)) and not _takes_a_board(definition)
 
 
 def _boards_among(variables: dict[str, Any], classes: list[type]) -> Iterator[MadeBoard]:
@@ -158,14 +135,13 @@ def _boards_among(variables: dict[str, Any], classes: list[type]) -> Iterator[Ma
     objects = [each for each in variables.values() if type(each) in classes]
     for names in (variables, *(getattr(each, "__dict__", {}) for each in objects)):
         for name, value in names.items():
-            if _BOARD.match(name) and (board := _as_board(value)):
+            if BOARD_NAME.match(name) and (board := _as_board(value)):
                 yield board
 
 
 def _as_board(value: Any) -> MadeBoard | None:
     """Describe a list of cells, or of rows that are equally long. Otherwise return None."""
-    numpy = sys.modules.get("numpy")
-    if numpy and type(value) is numpy.ndarray and value.size <= _MOST_CELLS:
+    if is_array(value) and value.size <= _MOST_CELLS:
         value = value.tolist()
     if type(value) not in (list, tuple) or not 2 <= len(value) <= _MOST_CELLS:
         return None
@@ -175,51 +151,3 @@ def _as_board(value: Any) -> MadeBoard | None:
     if all(is_row) and len({len(row) for row in value}) == 1 and 2 < len(value[0]) <= _MOST_CELLS:
         return MadeBoard((len(value), len(value[0])), tuple(cell for row in value for cell in row))
     return None
-
-
-def contents_of_boards(
-    modules: Sequence[ModuleType], frames: Sequence[FrameType]
-) -> set[tuple[object, ...]]:
-    """Return the cells of everything that may be a board in a running program's variables.
-
-    They are good only for noticing that a board has changed.
-    """
-    names = {module.__name__ for module in modules}
-    spaces = [*(frame.f_locals for frame in frames), *map(vars, modules)]
-    classes = [each for each in _definitions(modules) if inspect.isclass(each)]
-    waiting = [item for space in (*spaces, *map(vars, classes)) for item in data_in(space).items()]
-    found: set[tuple[object, ...]] = set()
-    seen = set()
-    for name, value in islice(waiting, _MOST_CELLS):
-        if type(value) in (int, str):
-            if _BOARD.match(name):  # It is a bitboard, or a board as text.
-                found.add((value,))
-        elif id(value) not in seen:
-            seen.add(id(value))
-            if is_from_library(value, "chess", "Board"):
-                found.add((value.occupied,))
-            elif type(value).__module__ in names and not issubclass(type(value), list | dict):
-                waiting += attributes_of(value).items()
-            elif len(cells := tuple(islice(_cells_in(value, names), _MOST_CELLS))) >= _FEWEST_CELLS:
-                found.add(cells)
-    return found
-
-
-def _cells_in(value: Any, modules: set[str], depth: int = 4) -> Iterator[object]:
-    """Yield the plain values within containers, and within objects of the classes of `modules`."""
-    kind = type(value)
-    if value is None or issubclass(kind, int | float | str | Enum):
-        yield value if kind in (int, str) else repr(value)
-        return
-    parts: Iterable[Any] = ()
-    if is_from_library(value, "numpy", "ndarray"):
-        parts = value.flat[:_MOST_CELLS].tolist()
-    elif issubclass(kind, list | tuple | dict):
-        parts = value.values() if issubclass(kind, dict) else value
-    elif kind.__module__ in modules:
-        parts = attributes_of(value).values()
-    for part in islice(parts, _MOST_CELLS if depth else 0):
-        if type(part) in (int, str):
-            yield part
-        else:
-            yield from _cells_in(part, modules, depth - 1)

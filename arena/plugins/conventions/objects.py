@@ -1,23 +1,20 @@
-"""Making objects of a program's own classes on trial, and looking into them."""
+"""Looking for the boards and the methods of a program's objects, where no game has shown them."""
 
 import inspect
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from arena.core.position import Position
 from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.calling import make_value
-from arena.plugins.conventions.convention import BoardForm, Call, Convention, Instance, Name
+from arena.plugins.conventions.convention import BoardForm, Call, Instance, Name
 from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.introspection import as_written
+from arena.plugins.conventions.object_maker import ObjectMaker
 from arena.plugins.conventions.outline import ProgramOutline
-from arena.plugins.conventions.trials import OutOfWork, Trial, Trials
+from arena.plugins.conventions.trials import Trial, Trials
 
-WORK_TO_MAKE_AN_OBJECT = 200_000
-WORK_FOR_ALL_OBJECTS = 1_500_000
 _MOST_SET_UP_METHODS = 6
 
 
@@ -32,30 +29,23 @@ class HeldBoard(NamedTuple):
 
 
 class Objects:
-    """Makes one program's objects, within a limit on the work for all of them."""
+    """Makes one program's objects with a likely form of board, and looks into them."""
 
     def __init__(
         self, outline: ProgramOutline, forms: Forms, trials: Trials, classes: Mapping[type, Name]
     ) -> None:
-        self._outline, self._forms, self._trials, self._classes = outline, forms, trials, classes
-        self._work = 0
+        self._outline, self._forms, self._classes = outline, forms, classes
+        self._maker = ObjectMaker(outline.modules[0], trials)
 
     def make(
         self, instance: Instance, position: Position | None = None, layout: BoardForm | None = None
     ) -> Trial:
         """Make an object for a position, which is the start unless another is given."""
-        if self._work >= WORK_FOR_ALL_OBJECTS:
-            return Trial(None, OutOfWork("it takes too long"), frozenset(), was_shortened=False)
         forms = [each.value for each in self._forms.spellings(layout or self._forms.layouts[0][0])]
         if layout:  # A replay is tested one way up, and with a fixed mark for each player.
             forms = [replace(each, is_upside_down=layout.is_upside_down) for each in forms]
             forms.sort(key=lambda each: each.is_relative)
-        code, convention = self._outline.modules[0], Convention("", forms[0])
-        make = partial(make_value, code, convention, position or self._forms.start, instance)
-        before = self._trials.work
-        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT)
-        self._work += self._trials.work - before
-        return trial
+        return self._maker.make(instance, position or self._forms.start, forms[0])
 
     def attributes(self, value: Any) -> dict[str, Any]:
         """Return the attributes of an object of the program's classes, and its classes' own."""
@@ -124,14 +114,3 @@ class Objects:
             if self.has_a_board(after) or (is_larger and name in words.MAKING):
                 return longer, after
         return instance, made
-
-
-def is_frozen(value: Any) -> bool:
-    """Tell whether an object is a named tuple or a frozen dataclass, whose fields cannot be set."""
-    settings = getattr(type(value), "__dataclass_params__", None)
-    return issubclass(type(value), tuple) or bool(settings and settings.frozen)
-
-
-def as_written(path: str) -> str:
-    """Return the last name of a path as its class writes it: `__cells` for `a._Board__cells`."""
-    return re.sub(r"^_[A-Za-z]\w*?(?=__)", "", path.rpartition(".")[2])

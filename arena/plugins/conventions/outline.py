@@ -21,8 +21,7 @@ from typing import Any, NamedTuple
 
 from arena.core.source import Source
 from arena.plugins.conventions.convention import Instance, Items, Name, Role, Value
-from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
-from arena.plugins.conventions.vocabulary import BOARD, PLAYING, QUERY, SIDE
+from arena.plugins.conventions.vocabulary import BOARD, DEPTH_LIMIT, PLAYING, PLAYOUTS, QUERY, SIDE
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import name_of, parameter_names, parse_or_empty
 

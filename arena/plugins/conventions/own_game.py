@@ -18,7 +18,7 @@ from arena.core.source import FileSource, Source
 from arena.plugins.conventions.long_searches import SearchCutter
 from arena.plugins.conventions.main_program import MainProgram, running_only
 from arena.plugins.conventions.outline import modules_of
-from arena.plugins.conventions.person import Person, Plan
+from arena.plugins.conventions.person import Person, PersonsPlan
 from arena.plugins.conventions.project import starting_files
 from arena.plugins.conventions.recording import Recorder, SeenGame
 from arena.plugins.conventions.trials import OnReturn, OutOfWork, Stopped, Trials
@@ -42,11 +42,11 @@ def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenG
     """
     if not isinstance(source, FileSource) or not game.layout:
         return []
-    watcher = _Watcher(module, source, game)
+    runner = _GameRunner(module, source, game)
     games: list[SeenGame] = []
     with running_only(source):
-        for entry in watcher.entries():
-            games += watcher.games_of(entry)
+        for entry in runner.entries():
+            games += runner.games_of(entry)
             if any(_promise(each)[0] and any(c.turn for c in each.calls) for each in games):
                 break
     return sorted(games, key=_promise, reverse=True)
@@ -59,7 +59,7 @@ def _promise(seen: SeenGame) -> tuple[bool, bool]:
     return bool(searches), any(each.after for each in searches)
 
 
-class _Watcher:
+class _GameRunner:
     """Runs the games of one program, for as long as its work lasts."""
 
     def __init__(self, module: ModuleType, source: FileSource, game: Game) -> None:
@@ -107,7 +107,7 @@ class _Watcher:
 
     def _explore(self, program: MainProgram) -> Iterator[SeenGame]:
         """Run a file, and again for each setting that its game offers."""
-        plans, tried, count = [Plan()], [], 0
+        plans, tried, count = [PersonsPlan()], [], 0
         for plan in plans:
             if count == _MOST_GAMES or not self._has_work_left():
                 return
@@ -124,7 +124,9 @@ class _Watcher:
     def _has_work_left(self) -> bool:
         return self._runs < _MOST_RUNS_OF_A_FILE and self._work < WORK_FOR_ALL_GAMES
 
-    def _run_until_accepted(self, program: MainProgram, plan: Plan) -> tuple[SeenGame, Person]:
+    def _run_until_accepted(
+        self, program: MainProgram, plan: PersonsPlan
+    ) -> tuple[SeenGame, Person]:
         """Run a game, and again with other answers if one ends the program before its time."""
         runs = []
         while True:
@@ -141,7 +143,7 @@ class _Watcher:
                 break
         return max(reversed(runs), key=lambda run: (_promise(run[0]), run[1].moves))
 
-    def _run(self, program: MainProgram, plan: Plan) -> tuple[SeenGame, Person, bool]:
+    def _run(self, program: MainProgram, plan: PersonsPlan) -> tuple[SeenGame, Person, bool]:
         """Run a game once. Return what was seen, the person, and whether Arena stopped it."""
         work = self._trials.work_of_this_trial
         recorder = Recorder(self._modules, work)

@@ -9,20 +9,27 @@ import io
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from itertools import islice
 from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 from types import CodeType, FrameType, ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.core.game import Game
-from arena.plugins.conventions.made_boards import contents_of_boards
+from arena.plugins.conventions.introspection import (
+    attributes_of,
+    classes_in,
+    data_in,
+    is_from_library,
+)
 from arena.plugins.conventions.prompts import is_about_a_move, ranked, ways_to_move, ways_to_set
-from arena.plugins.conventions.recording import Answer, Recorder
+from arena.plugins.conventions.recording import PersonsAnswer, Recorder
 from arena.plugins.conventions.trials import Stopped, uncounted
+from arena.plugins.conventions.vocabulary import BOARD_NAME
 
 MOVES_TO_MAKE = 4
 _MOST_WAITS_FOR_A_MOVE = 120
@@ -30,6 +37,8 @@ _WORK_PER_WAIT = 1000
 _TRIES_OF_ONE_WAY = 4
 _TRIES_OF_A_WORKING_WAY = 40
 _STRIKES_TO_BAN = 2
+_FEWEST_CELLS = 6
+_MOST_CELLS = 1000
 _REMEMBERED_OUTPUT = 1500
 _CHESS_MOVES = (
     *("e2e4 e4", "e7e5 e5", "b1c3 Nc3", "b8c6 Nc6", "h2h3 h3", "h7h6 h6", "a2a3 a3", "a7a6 a6"),
@@ -44,7 +53,7 @@ class SeenEnough(Stopped):
 
 
 @dataclass
-class Plan:
+class PersonsPlan:
     """What the person means to do in one run of a game, and has learned from earlier runs."""
 
     settings: dict[Place, str] = field(default_factory=dict)
@@ -58,7 +67,7 @@ class _Given(NamedTuple):
 
     place: Place
     way: str
-    answer: Answer
+    answer: PersonsAnswer
     alternatives: Sequence[str]
 
 
@@ -70,7 +79,7 @@ class Person:
         game: Game,
         modules: Sequence[ModuleType],
         recorder: Recorder,
-        plan: Plan,
+        plan: PersonsPlan,
         seed: int,
         on_wait: Callable[[], None],
     ) -> None:
@@ -101,7 +110,7 @@ class Person:
         """
         frames = [*self._frames()]
         with uncounted():
-            boards = contents_of_boards(self._modules, frames)
+            boards = _contents_of_boards(self._modules, frames)
         self.work += _WORK_PER_WAIT + sum(map(len, boards))
         sizes = {len(each) for each in self._boards}
         has_moved = any(len(each) in sizes for each in boards - self._boards)
@@ -135,7 +144,7 @@ class Person:
         ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
         way = self._next_way(place, ways)
         text = self._spell(way, place) if way in moves else way
-        answer = Answer(question, text, way in moves, way in offered)
+        answer = PersonsAnswer(question, text, way in moves, way in offered)
         self._give(_Given(place, way, answer, () if is_move else alternatives))
         return text
 
@@ -144,14 +153,14 @@ class Person:
         place = _place_of([*self._frames()]), question, tuple(labels)
         order, alternatives = ranked(question, {each: each for each in labels}, self._agent)
         label = self._next_way(place, order)
-        self._give(_Given(place, label, Answer(question, label, False, True), alternatives))
+        self._give(_Given(place, label, PersonsAnswer(question, label, False, True), alternatives))
         return labels.index(label)
 
-    def answers(self) -> tuple[Answer, ...]:
+    def answers(self) -> tuple[PersonsAnswer, ...]:
         """Return the answers that the program did not reject."""
         return tuple(each.answer for each in (*self._accepted, *self._pending.values()))
 
-    def other_plans(self) -> Iterator[Plan]:
+    def other_plans(self) -> Iterator[PersonsPlan]:
         """Yield the plans that differ from this run in one setting, such as who begins."""
         settings: dict[Place, str] = {}
         for given in (*self._accepted, *self._pending.values()):
@@ -159,7 +168,7 @@ class Person:
                 continue
             for other in given.alternatives:
                 if other != given.way and given.place not in self._plan.settings:
-                    yield Plan(settings | {given.place: other}, self._plan.strikes)
+                    yield PersonsPlan(settings | {given.place: other}, self._plan.strikes)
             settings[given.place] = given.way
 
     def blame_last_answer(self, error: BaseException | None) -> bool:
@@ -249,6 +258,54 @@ def _place_of(frames: Sequence[FrameType]) -> Place:
     for frame in frames:
         lines.setdefault(frame.f_code, frame.f_lineno)
     return tuple((code.co_filename, line) for code, line in islice(lines.items(), 3))
+
+
+def _contents_of_boards(
+    modules: Sequence[ModuleType], frames: Sequence[FrameType]
+) -> set[tuple[object, ...]]:
+    """Return the cells of everything that may be a board in a running program's variables.
+
+    They are good only for noticing that a board has changed.
+    """
+    names = {module.__name__ for module in modules}
+    spaces = [*(frame.f_locals for frame in frames), *map(vars, modules)]
+    classes = classes_in(modules)
+    waiting = [item for space in (*spaces, *map(vars, classes)) for item in data_in(space).items()]
+    found: set[tuple[object, ...]] = set()
+    seen = set()
+    for name, value in islice(waiting, _MOST_CELLS):
+        if type(value) in (int, str):
+            if BOARD_NAME.match(name):  # It is a bitboard, or a board as text.
+                found.add((value,))
+        elif id(value) not in seen:
+            seen.add(id(value))
+            if is_from_library(value, "chess", "Board"):
+                found.add((value.occupied,))
+            elif type(value).__module__ in names and not issubclass(type(value), list | dict):
+                waiting += attributes_of(value).items()
+            elif len(cells := tuple(islice(_cells_in(value, names), _MOST_CELLS))) >= _FEWEST_CELLS:
+                found.add(cells)
+    return found
+
+
+def _cells_in(value: Any, modules: set[str], depth: int = 4) -> Iterator[object]:
+    """Yield the plain values within containers, and within objects of the classes of `modules`."""
+    kind = type(value)
+    if value is None or issubclass(kind, int | float | str | Enum):
+        yield value if kind in (int, str) else repr(value)
+        return
+    parts: Iterable[Any] = ()
+    if is_from_library(value, "numpy", "ndarray"):
+        parts = value.flat[:_MOST_CELLS].tolist()
+    elif issubclass(kind, list | tuple | dict):
+        parts = value.values() if issubclass(kind, dict) else value
+    elif kind.__module__ in modules:
+        parts = attributes_of(value).values()
+    for part in islice(parts, _MOST_CELLS if depth else 0):
+        if type(part) in (int, str):
+            yield part
+        else:
+            yield from _cells_in(part, modules, depth - 1)
 
 
 class _Screen(io.StringIO):

@@ -12,7 +12,6 @@ An attribute that still differs is *stale*. It gets a stand-in, which shows if t
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 from numbers import Integral
 from types import ModuleType
@@ -21,12 +20,10 @@ from typing import Any, Protocol
 from arena.core.position import Position, game_of, line_to
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.arguments import names_the_mover
-from arena.plugins.conventions.boards import look_up, spell_board
-from arena.plugins.conventions.calling import make_value
+from arena.plugins.conventions.boards import look_up, spell_board, turned_round
 from arena.plugins.conventions.choices import Choice, cheapest_first
 from arena.plugins.conventions.convention import (
     BoardForm,
-    Convention,
     Instance,
     Items,
     Replay,
@@ -35,27 +32,20 @@ from arena.plugins.conventions.convention import (
     with_inner_values,
 )
 from arena.plugins.conventions.histories import Histories, Samples
-from arena.plugins.conventions.likeness import (
+from arena.plugins.conventions.introspection import (
     MISSING,
-    are_alike,
+    as_written,
+    attributes_of,
     field_at,
     fields_of,
     held_twice,
+    is_frozen,
     is_object,
 )
-from arena.plugins.conventions.objects import (
-    WORK_FOR_ALL_OBJECTS,
-    WORK_TO_MAKE_AN_OBJECT,
-    as_written,
-    is_frozen,
-)
-from arena.plugins.conventions.replays import positions_to_replay
+from arena.plugins.conventions.likeness import are_alike
+from arena.plugins.conventions.object_maker import ObjectMaker
 from arena.plugins.conventions.seen_counts import pieces_in
-from arena.plugins.conventions.seen_replays import (
-    SeenReplays,
-    turned_round,
-)
-from arena.plugins.conventions.snapshots import attributes_of
+from arena.plugins.conventions.seen_replays import SeenReplays, positions_to_replay
 from arena.plugins.conventions.trials import Trials
 
 MOST_WAYS = 4
@@ -134,10 +124,10 @@ class Planner:
         form: BoardForm,
         explainer: Explainer,
     ) -> None:
-        self._code, self._trials, self._histories, self._replays = code, trials, histories, replays
+        self._code, self._histories, self._replays = code, histories, replays
         self._positions, self._form, self._explainer = positions, form, explainer
         self._boards = [spell_board(code, form, each) for each in positions]
-        self._work = 0
+        self._maker = ObjectMaker(code, trials)
 
     def plans(
         self, bare: Plan, samples: Samples, list_calls: Callable[[], list[Choice]]
@@ -158,13 +148,7 @@ class Planner:
 
     def make(self, instance: Instance, position: Position, form: BoardForm | None = None) -> Any:
         """Make an object on trial, or return `MISSING` if that fails."""
-        if self._work >= WORK_FOR_ALL_OBJECTS:
-            return MISSING
-        convention = Convention("", form or self._form)
-        make = partial(make_value, self._code, convention, position, instance)
-        before = self._trials.work
-        trial = self._trials.run(make, WORK_TO_MAKE_AN_OBJECT)
-        self._work += self._trials.work - before
+        trial = self._maker.make(instance, position, form or self._form)
         return MISSING if trial.error else trial.value
 
     def are_boards(self, samples: Samples) -> bool:

@@ -52,7 +52,7 @@ class CallingFile(NamedTuple):
     """Whether it knows the agent's file by a dotted name, such as `agents.minimax`."""
 
 
-def callers_of(source: FileSource) -> list[CallingFile]:
+def calling_files(source: FileSource) -> list[CallingFile]:
     """Return the files of the program's own game that import the agent's file, nearest first."""
     agent = source.file.path
     found = _importers_of(agent, _files_near(source))
@@ -192,7 +192,7 @@ def with_files_named_in(interface: FileSource, source: FileSource) -> FileSource
 
     It may do so in an `import` statement, or as text, as in `import_module("board")`.
     """
-    callers = callers_of(source)
+    callers = calling_files(source)
     named = _texts_in(interface.file.path) | uninstalled_modules_of(interface.file.path)
     wider, names = with_class_files(source, callers)
     if named.intersection(names):

@@ -6,7 +6,7 @@ from itertools import islice
 
 from arena.core.source import FileSource
 from arena.plugins.conventions.convention import Convention, Instance, values_in
-from arena.plugins.conventions.project import callers_of
+from arena.plugins.conventions.project import calling_files
 from arena.plugins.syntax import name_of, parse_or_empty
 
 _MOST_OF_A_KIND = 2
@@ -17,7 +17,7 @@ def lines_about(convention: Convention, source: FileSource) -> list[str]:
 
     Each is a line such as "main.py: best_move(board, 4)". The program is read, and not run.
     """
-    paths = [*(file.path for file in source.files), *(each.path for each in callers_of(source))]
+    paths = [*(file.path for file in source.files), *(each.path for each in calling_files(source))]
     trees = {path: parse_or_empty(path) for path in paths}
     classes = [each.of.path for each in values_in(convention) if isinstance(each, Instance)]
     lines: list[str] = []

@@ -169,6 +169,12 @@ class Attempt:
         return {question: reply.moves.get(reading) for question, reply in self.replies.items()}
 
     @property
+    def fails_at_a_win(self) -> bool:
+        """Whether it gave no legal move in a position in which it could win at once."""
+        unanswered = [question for question, move in self.moves.items() if move is None]
+        return any(question.kind in (Kind.WIN, Kind.RACE) for question in unanswered)
+
+    @property
     def is_read_by_chance(self) -> bool:
         """Whether another reading of the replies is always legal too, and gives other moves."""
         replies = self.replies.values()

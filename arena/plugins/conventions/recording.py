@@ -74,7 +74,7 @@ class SeenCall:
         return f"<call of {self.name} from line {self.line}>"
 
 
-class Answer(NamedTuple):
+class PersonsAnswer(NamedTuple):
     """Something that Arena typed or chose as the person."""
 
     question: str
@@ -94,7 +94,7 @@ class SeenGame:
     """The program's modules that took part, with the agent's first."""
     calls: tuple[SeenCall, ...]
     """All the recorded calls, in the order in which they began."""
-    answers: tuple[Answer, ...]
+    answers: tuple[PersonsAnswer, ...]
     """What the person answered, without what the program rejected."""
     error: BaseException | None = None
     """The error with which the program ended, unless Arena stopped it."""

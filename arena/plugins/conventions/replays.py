@@ -15,15 +15,9 @@ from arena.core.position import Position, line_to
 from arena.plugins.calling import attribute_at
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.boards import mark_at, seeds_in, seeds_on
-from arena.plugins.conventions.convention import (
-    BoardForm,
-    Instance,
-    LastMove,
-    Replay,
-    Role,
-    Value,
-)
+from arena.plugins.conventions.convention import BoardForm, Instance, LastMove, Replay, Role, Value
 from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.introspection import as_written
 from arena.plugins.conventions.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.notation import (
     NUMBER_STYLES,
@@ -32,12 +26,11 @@ from arena.plugins.conventions.notation import (
     moves_are_columns,
     notations_for,
 )
-from arena.plugins.conventions.objects import HeldBoard, Objects, as_written
+from arena.plugins.conventions.objects import HeldBoard, Objects
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.questions import questions_for
 
 _PLIES_TO_TEST_A_REPLAY = 6
-_LONGEST_REPLAY = 20
 _MOST_METHODS = 6
 _MOST_REPLAYS = 4
 
@@ -209,17 +202,6 @@ class Replays:
                     if not are_alike(value, before.get(name))
                 }
         return frozenset(changed - {inner})
-
-
-def positions_to_replay(game: Game) -> list[Position]:
-    """Return an early and a later position for each seat, and one with a pass or full column."""
-    positions = [each.position for each in questions_for(game)]
-    line = line_to(max(positions, key=lambda each: len(each.history)))[:_LONGEST_REPLAY]
-    latest = {each.player: each for each in line}
-    unusual = [each for each in positions if PASS in each.history[:-1]]
-    if moves_are_columns(game):
-        unusual = [each for each in positions if len(each.legal_moves()) < len(each.board[0])]
-    return [*line[1:3], *latest.values(), *unusual[:1]]
 
 
 def _is_named_for_playing(name: str) -> bool:

@@ -12,12 +12,12 @@ from inspect import Parameter
 from itertools import islice
 from typing import Any
 
-from arena.plugins.conventions.arguments import Arguments, as_arguments
+from arena.plugins.conventions.arguments import Arguments
+from arena.plugins.conventions.boards import turned_round
 from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
-    Convention,
     Instance,
     Name,
     Role,
@@ -29,7 +29,6 @@ from arena.plugins.conventions.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.recording import SeenCall
 from arena.plugins.conventions.seen_objects import SeenObjects
-from arena.plugins.conventions.seen_replays import turned_round
 from arena.plugins.conventions.seen_values import SeenValues
 from arena.plugins.conventions.sightings import Sighting, just_before
 from arena.plugins.conventions.trials import Trials
@@ -98,18 +97,7 @@ class _Calls:
         variables = self._objects.variables()
         combinations = cheapest_first([owners, *slots, *variables.values()])
         for choices in islice(combinations, _MOST_COMBINATIONS):
-            instance, *rest = choices
-            given, assigned = rest[: len(slots)], zip(variables, rest[len(slots) :], strict=True)
-            positional, keywords = as_arguments(candidate.parameters, given)
-            convention = Convention(
-                candidate.name.rpartition(".")[2] if candidate.owner else candidate.name,
-                arguments=positional,
-                keywords=keywords,
-                instance=instance.value,
-                setup=self._objects.setup,
-                variables=tuple((key, c.value) for key, c in assigned if c.value is not OMITTED),
-            )
-            yield Choice(convention).joined(choices)
+            yield candidate.call(choices, variables, self._objects.setup)
 
     def _with_copies_of_the_board(self, slots: list[list[Choice]]) -> list[list[Choice]]:
         """Give a parameter its own copy of the board, if the game passed a second one there."""

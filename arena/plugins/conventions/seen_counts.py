@@ -14,7 +14,6 @@ from arena.plugins.conventions.choices import Choice
 from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
-    Convention,
     Heights,
     Instance,
     Items,
@@ -25,7 +24,8 @@ from arena.plugins.conventions.convention import (
     Style,
     Value,
 )
-from arena.plugins.conventions.likeness import are_alike, leaves_of
+from arena.plugins.conventions.introspection import is_array, leaves_of
+from arena.plugins.conventions.likeness import are_alike
 from arena.plugins.conventions.notation import moves_are_columns
 
 Sample = tuple[Any, Any]
@@ -38,11 +38,12 @@ def heights_in(
     """Return the choices for a list or an array that says how full each column is, or else []."""
     if not moves_are_columns(game_of(positions[0])):
         return []
-    rows, is_array = len(positions[0].board), type(samples[0]).__name__ == "ndarray"
+    rows = len(positions[0].board)
     for heights in (Heights(0), Heights(-1), Heights(rows - 1, -1), Heights(rows, -1)):
-        made = (make_value(code, Convention("", form), each, heights) for each in positions)
+        made = (make_value(code, form, each, heights) for each in positions)
         if all(map(are_alike, made, samples)):
-            return [Choice(Instance(Name("array", "numpy"), (heights,)) if is_array else heights)]
+            array = Instance(Name("array", "numpy"), (heights,))
+            return [Choice(array if is_array(samples[0]) else heights)]
     return []
 
 
@@ -54,7 +55,7 @@ def open_columns_in(
         columns: Value = LegalMoves(Notation(Style.COLUMN, base))
         if type(samples[0]) is set:
             columns = Instance(Name("set", "builtins"), (columns,))
-        made = (make_value(code, Convention("", form), each, columns) for each in positions)
+        made = (make_value(code, form, each, columns) for each in positions)
         if all(map(are_alike, made, samples)):
             return [Choice(columns)]
     return []

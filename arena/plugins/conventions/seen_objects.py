@@ -16,9 +16,9 @@ from typing import Any
 from arena.core.position import Position, game_of, line_to
 from arena.plugins.calling import parameters_of
 from arena.plugins.conventions import vocabulary as words
-from arena.plugins.conventions.arguments import as_arguments, names_the_mover
+from arena.plugins.conventions.arguments import names_the_mover
 from arena.plugins.conventions.boards import spell_board
-from arena.plugins.conventions.choices import OMITTED, Choice, cheapest_first
+from arena.plugins.conventions.choices import OMITTED, Choice, as_arguments, cheapest_first
 from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
@@ -32,18 +32,15 @@ from arena.plugins.conventions.convention import (
     with_inner_values,
 )
 from arena.plugins.conventions.histories import Given, Histories, Samples
-from arena.plugins.conventions.likeness import (
+from arena.plugins.conventions.introspection import (
     MISSING,
-    are_alike,
-    are_all_alike,
+    is_frozen,
     is_object,
     leaves_of,
     parts_of,
 )
+from arena.plugins.conventions.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.notation import moves_are_columns
-from arena.plugins.conventions.objects import (
-    is_frozen,
-)
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.plans import (
     MOST_WAYS,
@@ -55,10 +52,7 @@ from arena.plugins.conventions.plans import (
 )
 from arena.plugins.conventions.recording import SeenCall, SeenGame
 from arena.plugins.conventions.seen_counts import heights_in, open_columns_in
-from arena.plugins.conventions.seen_replays import (
-    SeenReplays,
-    name_of_class,
-)
+from arena.plugins.conventions.seen_replays import SeenReplays, name_of_class
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import StandIn
 

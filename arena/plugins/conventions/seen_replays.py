@@ -9,12 +9,12 @@ import inspect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice, product
 from typing import Any
 
+from arena.core.game import Game
 from arena.core.position import Position, game_of, line_to
-from arena.plugins.conventions.boards import CHESS_SHAPES, GRID_SHAPES, look_up
+from arena.plugins.conventions.boards import look_up
 from arena.plugins.conventions.convention import (
     BoardForm,
     Call,
@@ -27,29 +27,27 @@ from arena.plugins.conventions.convention import (
     Value,
     with_inner_values,
 )
-from arena.plugins.conventions.likeness import are_alike, fields_of, is_object
-from arena.plugins.conventions.notation import PAIR_STYLES, PASS, notations_for, write_move
+from arena.plugins.conventions.introspection import fields_of, is_object, method_path
+from arena.plugins.conventions.likeness import are_alike
+from arena.plugins.conventions.notation import (
+    PAIR_STYLES,
+    PASS,
+    moves_are_columns,
+    notations_for,
+    write_move,
+)
 from arena.plugins.conventions.outline import ProgramOutline, distinct
+from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.recording import SeenCall, SeenGame, callers_of
 
 _MOST_CALLS = 4
+_LONGEST_REPLAY = 20
 _MOST_SPELLINGS = 200
 _MOST_FOR_ONE_METHOD = 3
 _MOST_ITEMS = 4
 
 Meaning = tuple[Value, Any]
 """A part of a convention, and what it gives for one move."""
-
-
-def turned_round(form: BoardForm, seat: int) -> BoardForm:
-    """Return the form that shows either player the board as `form` shows it to one of them."""
-    is_mancala = form.shape not in (*GRID_SHAPES, *CHESS_SHAPES)
-    return replace(
-        form,
-        marks=(form.marks[seat], form.marks[1 - seat]),
-        is_relative=True,
-        is_upside_down=form.is_upside_down != (is_mancala and seat == 1),
-    )
 
 
 def alters_its_object(call: SeenCall) -> bool:
@@ -62,6 +60,17 @@ def alters_its_object(call: SeenCall) -> bool:
 def arguments_of(call: SeenCall) -> dict[str, Any]:
     """Return what a method was given, without `self`."""
     return dict([*call.before.arguments.items()][1:])
+
+
+def positions_to_replay(game: Game) -> list[Position]:
+    """Return an early and a later position for each seat, and one with a pass or full column."""
+    positions = [each.position for each in questions_for(game)]
+    line = line_to(max(positions, key=lambda each: len(each.history)))[:_LONGEST_REPLAY]
+    latest = {each.player: each for each in line}
+    unusual = [each for each in positions if PASS in each.history[:-1]]
+    if moves_are_columns(game):
+        unusual = [each for each in positions if len(each.legal_moves()) < len(each.board[0])]
+    return [*line[1:3], *latest.values(), *unusual[:1]]
 
 
 class SeenReplays:
@@ -188,10 +197,3 @@ def name_of_class(outline: ProgramOutline, kind: type) -> Name:
     """Return the name by which a convention knows a class."""
     is_in_main_file = kind.__module__ == outline.modules[0].__name__
     return Name(kind.__qualname__, "" if is_in_main_file else kind.__module__)
-
-
-def method_path(kind: type, method: str, path: str = "") -> str:
-    """Return the path by which a method is called from outside its class."""
-    if not hasattr(kind, method):  # Python renames a private method, as in `_Board__clear`.
-        method = next((each for each in dir(kind) if each.endswith(method)), method)
-    return f"{path}.{method}".lstrip(".")

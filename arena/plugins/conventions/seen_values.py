@@ -23,7 +23,6 @@ from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
     BySide,
-    Convention,
     Instance,
     Items,
     LastMove,
@@ -33,12 +32,13 @@ from arena.plugins.conventions.convention import (
     Role,
     Value,
 )
+from arena.plugins.conventions.introspection import is_array
 from arena.plugins.conventions.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.notation import PAIR_STYLES, notations_for
 from arena.plugins.conventions.outline import CLOCKS, ProgramOutline, distinct
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.recording import SeenGame
-from arena.plugins.conventions.trials import PLAYOUTS
+from arena.plugins.conventions.vocabulary import PLAYOUTS
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import name_of
 
@@ -114,10 +114,10 @@ class SeenValues:
 
     def _gives(self, value: Value, samples: Sequence[Any]) -> bool:
         """Tell whether a part of a convention gives the value that was seen in each position."""
-        code, convention = self._outline.modules[0], Convention("", self._form)
+        code = self._outline.modules[0]
         with suppress(Exception):  # The program's own objects may raise anything when compared.
             for position, sample in zip(self._positions, samples, strict=True):
-                made, seen = _bare(make_value(code, convention, position, value)), _bare(sample)
+                made, seen = _bare(make_value(code, self._form, position, value)), _bare(sample)
                 if isinstance(value, LegalMoves):  # Each program lists them in its own order.
                     made, seen = sorted(made, key=repr), sorted(seen, key=repr)
                 if made != seen or (type(made) is bool) != (type(seen) is bool):
@@ -189,11 +189,11 @@ class SeenValues:
 
         In Othello both players often have as many discs in the first few positions.
         """
-        code, convention = self._outline.modules[0], Convention("", self._form)
+        code = self._outline.modules[0]
         later = [each.position for each in questions_for(game_of(self._positions[0]))]
         later = [each for each in later if each.player == self._positions[0].player]
         return all(
-            are_all_alike([make_value(code, convention, position, each) for each in values])
+            are_all_alike([make_value(code, self._form, position, each) for each in values])
             for position in later[:_MOST_WAYS]
         )
 
@@ -272,5 +272,5 @@ def _bare(value: Any) -> Any:
 
 
 def _is_table(value: Any) -> bool:
-    is_container = type(value) in (list, tuple, dict, set) or type(value).__name__ == "ndarray"
+    is_container = type(value) in (list, tuple, dict, set) or is_array(value)
     return is_container and len(value) > 0

@@ -12,15 +12,16 @@ from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from arena.core.position import Position
-from arena.plugins.conventions.answers import Answer, snapshot
+from arena.plugins.conventions.answers import Answer, contents_of
 from arena.plugins.conventions.candidates import Candidate
 from arena.plugins.conventions.convention import BoardForm, Origin, Reading
 from arena.plugins.conventions.forms import Forms
+from arena.plugins.conventions.introspection import attributes_of, is_array
 from arena.plugins.conventions.likeness import are_alike
 from arena.plugins.conventions.recording import SeenCall, SeenGame, callers_of
 from arena.plugins.conventions.seen_boards import games_shown
-from arena.plugins.conventions.snapshots import Snapshot, attributes_of
-from arena.plugins.conventions.trials import DEPTH_LIMIT, PLAYOUTS
+from arena.plugins.conventions.snapshots import Snapshot
+from arena.plugins.conventions.vocabulary import names_a_limit
 
 _MOST_CALLS = 6
 _MOST_LATER_CALLS = 12
@@ -76,7 +77,7 @@ class Sighting:
             value
             for each in variables
             for name, value in each.items()
-            if type(value) is int and (DEPTH_LIMIT.search(name) or PLAYOUTS.search(name))
+            if type(value) is int and names_a_limit(name)
         ]
         return max(limits, default=0)
 
@@ -295,7 +296,7 @@ def _answer_of(
     before, after = (_holders_in(each, call, modules) for each in (call.before, call.after))
     board = _values_within(call.after, modules).get(path)
     origins = {Origin.ANSWER: call.result, Origin.BOARD: board, **after}
-    earlier = {origin: snapshot(holder) for origin, holder in before.items()}
+    earlier = {origin: contents_of(holder) for origin, holder in before.items()}
     return Answer(modules[0], form, position, origins, earlier)
 
 
@@ -331,7 +332,7 @@ def _parts_of(
 ) -> Iterator[tuple[str, Any]]:
     """Yield a value if it may be a board, and then such values within it, each after its path."""
     kind = type(value)
-    is_container = issubclass(kind, list | tuple | dict | str) or kind.__name__ == "ndarray"
+    is_container = issubclass(kind, list | tuple | dict | str) or is_array(value)
     if is_container or any(each.__module__ == "chess" for each in kind.__mro__):
         yield path, value
     parts: Mapping[Any, Any] = {}

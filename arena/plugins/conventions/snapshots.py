@@ -5,17 +5,22 @@ tree to its last leaf, and does not tell which copy came from which object.
 """
 
 import copy
-import sys
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import MethodType, ModuleType
 from typing import Any
 
+from arena.plugins.conventions.introspection import (
+    CODE_TYPES,
+    attributes_of,
+    data_in,
+    is_from_library,
+)
+
 _PLAIN = frozenset({bool, int, float, str, bytes, type(None)})
-_CODE = type, FunctionType, BuiltinFunctionType, ModuleType
 _MOST_ITEMS = 1000
 """A container with more items is a table or a cache, and is not copied."""
 _MOST_PARTS = 400
@@ -44,35 +49,6 @@ class Snapshot:
     def identity(self, value: object) -> int:
         """Return a number that is the same for all copies of one object, in any snapshot."""
         return id(self.originals.get(id(value), value))
-
-
-def data_in(variables: Mapping[str, Any]) -> dict[str, Any]:
-    """Return those of some variables that hold data, and not a function, a class or a module."""
-    return {
-        name: value
-        for name, value in variables.items()
-        if name[:2] != "__" and not issubclass(type(value), _CODE)
-    }
-
-
-def attributes_of(value: object) -> dict[str, Any]:
-    """Return an object's own attributes, with those in slots, without running any of its code."""
-    attributes = {}
-    with suppress(AttributeError):
-        attributes.update(object.__getattribute__(value, "__dict__"))
-    for kind in type(value).__mro__:
-        slots = vars(kind).get("__slots__", ())
-        for name in [slots] if isinstance(slots, str) else slots:
-            if type(slot := vars(kind).get(name)) is MemberDescriptorType:
-                with suppress(AttributeError):  # The slot has no value yet.
-                    attributes[name] = slot.__get__(value)
-    return attributes
-
-
-def is_from_library(value: object, library: str, name: str) -> bool:
-    """Tell whether a value is of a library's class, without importing the library."""
-    kind = getattr(sys.modules.get(library), name, None)
-    return isinstance(kind, type) and issubclass(type(value), kind)
 
 
 class Camera:
@@ -128,7 +104,7 @@ class Camera:
 
     def _copy(self, value: Any, depth: int) -> Any:
         kind = type(value)
-        if kind in _PLAIN or issubclass(kind, (Enum, *_CODE)):
+        if kind in _PLAIN or issubclass(kind, (Enum, *CODE_TYPES)):
             return value
         if id(value) in self._copies:
             return self._copies[id(value)]

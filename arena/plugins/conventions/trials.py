@@ -10,7 +10,6 @@ import inspect
 import io
 import opcode
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -27,6 +26,7 @@ from typing import Any, NoReturn
 
 from arena.core.digest import digest
 from arena.plugins.conventions.shortcuts import PlyCounter, Repetition, Shortcuts, shortcuts_in
+from arena.plugins.conventions.vocabulary import PLAYOUTS, names_a_limit
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
@@ -43,10 +43,6 @@ FEW_PLAYOUTS = 40
 FEWEST_REPEATS = 20
 WORK_FOR_REPEATS = 60_000
 """A loop that only repeats is left once it has had this much work, and `FEWEST_REPEATS` rounds."""
-DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
-PLAYOUTS = re.compile(
-    r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)", re.I
-)
 
 _CALLS_FOR_IMPORTS = 3_000_000
 """A library is left broken if its import is stopped, so imports have an allowance of their own."""
@@ -111,7 +107,7 @@ class Trials:
             (vars(module), name)
             for module in self._modules
             for name in vars(module)
-            if DEPTH_LIMIT.search(name) or PLAYOUTS.search(name)
+            if names_a_limit(name)
         ]
         return self
 
@@ -355,7 +351,7 @@ class _Tracer:
     def _lower_attributes(self, instance: object) -> None:
         attributes = getattr(instance, "__dict__", {})
         for name in attributes:
-            if DEPTH_LIMIT.search(name) or PLAYOUTS.search(name):
+            if names_a_limit(name):
                 self.lower(attributes, name)
 
 

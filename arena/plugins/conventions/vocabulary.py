@@ -5,6 +5,19 @@ A name only says what to try, and in which order. The trials decide.
 
 import re
 
+DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
+PLAYOUTS = re.compile(
+    r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)", re.I
+)
+BOARD_NAME = re.compile(
+    r"(?i)^_*(?:(?:create|make|new|init\w*?|empty|start\w*?|reset|game|the|my|chess)_?)*"
+    r"(?:board|grid|field|state|matrix|cells|pits|holes|tablero|plateau|tabuleiro)(?:_?state)?$"
+)
+"""Matches the name of a variable that holds a board, or of a function that makes one.
+
+A name is needed, as nothing in its contents tells an empty board from a table of counts.
+"""
+
 
 class Words:
     """Some words. `name in words` tells whether one is part of a name such as `aiPiece`."""
@@ -61,3 +74,21 @@ DIFFICULTY = Words("difficulty level difficult[eé] dificultad dificuldade")
 TALLY = Words(r"scores? wins? won losses draws ties games nodes calls name points time winner")
 HELPING = Words(r"is check valid\w* legal available possible moves print show eval\w* score value")
 ASKING = Words("get find make next calculate generate")
+
+DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
+PLAYOUTS = re.compile(
+    r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)", re.I
+)
+BOARD_NAME = re.compile(
+    r"(?i)^_*(?:(?:create|make|new|init\w*?|empty|start\w*?|reset|game|the|my|chess)_?)*"
+    r"(?:board|grid|field|state|matrix|cells|pits|holes|tablero|plateau|tabuleiro)(?:_?state)?$"
+)
+"""Matches the name of a variable that holds a board, or of a function that makes one.
+
+A name is needed, as nothing in its contents tells an empty board from a table of counts.
+"""
+
+
+def names_a_limit(name: str) -> bool:
+    """Tell whether a name suggests a search's depth, or its number of playouts."""
+    return bool(DEPTH_LIMIT.search(name) or PLAYOUTS.search(name))

@@ -16,6 +16,7 @@ from arena.core.position import Position
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.boards import is_flat, spell_board
 from arena.plugins.conventions.convention import BoardForm, Container, Convention
+from arena.plugins.conventions.introspection import is_array
 from arena.plugins.conventions.trials import Stopped
 
 _MOST_LOOKS = 3_000
@@ -84,7 +85,7 @@ class Watcher:
             if kind in (list, tuple, dict, str):
                 if len(value) == self._length:
                     yield value
-            elif kind.__name__ == "ndarray":
+            elif is_array(value):
                 if value.shape[:1] == (self._length,):
                     yield value.tolist()
             elif levels and kind.__dictoffset__ and not callable(value) and kind is not ModuleType:
