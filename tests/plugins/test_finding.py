@@ -277,9 +277,63 @@ def main():
     assert finding.convention.board.marks == ("O", "X")
 
 
+@pytest.mark.parametrize(
+    ("answer", "use", "problem"),
+    [
+        ("at + 1", "board[best_move(board)] = 'O'", "off by one"),
+        ("at + 1", "at = best_move(board)\n    board[at] = 'O'", "off by one"),
+        ("at + 1", "at = best_move(board)\n    at -= 1\n    board[at] = 'O'", ""),
+        ("at + 1", "board[best_move(board) - 1] = 'O'", ""),
+        ("at", "board[best_move(board)] = 'O'", ""),
+    ],
+)
+def test_an_answer_is_not_read_otherwise_than_the_file_reads_it(find, answer, use, problem):
+    text = f"""
+def best_move(board):
+    at = value(board, "O", "X")[1]
+    return {answer}
+
+def main():
+    board = [" "] * 9
+    {use}
+"""
+    found = find(SEARCH + text)[0].problem
+    assert problem in found if problem else not found
+
+
+@pytest.mark.parametrize(("column", "is_settled"), [("column", False), ("column - 1", True)])
+def test_a_column_is_read_from_1_only_if_the_file_takes_1_off(find, column, is_settled):
+    text = f"""
+def ai_move(board):
+    return minimax(board, True, 0, 0, 2)[1] + 1
+
+def main():
+    board = create_board()
+    column = ai_move(board)
+    drop_piece(board, {column}, AI_PIECE)
+"""
+    finding, _ = find(CONNECT_FOUR_FROM_THE_TOP + text, "connect-four")
+    assert (finding.function, finding.is_settled) == ("ai_move", is_settled)
+
+
 def test_a_caller_that_forgets_an_argument_of_its_search_is_not_passed(find):
     finding, _ = find(SEARCH + 'def best_move(board):\n    return value(board, "O")[1]\n')
     assert "missing 1 required positional argument" in finding.problem
+
+
+def test_a_row_and_a_column_that_are_swapped_by_mistake_are_not_put_right(find):
+    swapped = """
+def best_move(board):
+    return divmod(value(sum(board, []), "O", "X")[1], 3)[::-1]
+
+def main():
+    board = [[" "] * 3 for _ in range(3)]
+    row, column = map(int, input().split())
+    board[row][column] = "X"
+    row, column = best_move(board)
+    board[row][column] = "O"
+"""
+    assert "the other way round" in find(SEARCH + swapped)[0].problem
 
 
 def test_a_constant_beside_the_move_is_not_taken_for_the_move(find):
@@ -292,6 +346,21 @@ def my_agent(board):
         "connect-four",
     )
     assert finding.problem or finding.convention.reading.path == (0,)
+
+
+@pytest.mark.parametrize("weak", ["ai_move", "first_free"])
+def test_an_unused_search_is_not_played_in_place_of_what_the_game_uses(find, weak):
+    unfinished = f"""
+def {weak}(board):
+    return board.index(" ")
+
+def main():
+    board = [" "] * 9
+    board[{weak}(board)] = "O"
+"""
+    problem = find(SEARCH + unfinished)[0].problem
+    assert problem.startswith(f"plays its own game with {weak}, and never calls value")
+    assert find(SEARCH + unfinished, name="value")[0].is_settled
 
 
 @pytest.mark.parametrize(
@@ -314,6 +383,29 @@ def main():
 """
     problem = find(SEARCH + text)[0].problem
     assert not problem if is_settled else "choose its moves with respond, but" in problem
+
+
+@pytest.mark.parametrize(
+    ("flag", "mark", "is_right"), [(True, "O", True), (False, "X", True), (False, "O", False)]
+)
+def test_a_wrong_flag_is_not_put_right_by_swapping_the_marks(find, flag, mark, is_right):
+    text = f"""
+def minimax(board, maximising, mark):
+    other = "X" if mark == "O" else "O"
+    return value(board, mark, other) if maximising else value(board, other, mark)
+
+def put(board, at, mark):
+    board[at] = mark
+
+def main():
+    board = [" "] * 9
+    at = int(input())
+    put(board, at, "X")
+    _, at = minimax(board, {flag}, "{mark}")
+    put(board, at, "O")
+"""
+    problem = find(SEARCH + text)[0].problem
+    assert not problem if is_right else "seems to search for the other player" in problem
 
 
 def test_a_program_for_a_larger_board_is_not_judged_on_a_corner_of_it(find):

@@ -216,3 +216,51 @@ main()
     finding, choose = find(CONNECT_FOUR_FROM_THE_TOP + text, "connect-four")
     assert (finding.is_seen, finding.convention.arguments[4].of.path) == (True, "how_deep")
     assert_wins_and_blocks_in_connect_four(choose)
+
+
+BY_LEVEL = """
+def reply(board, level):
+    return value(board, "O", "X")[1] if level == "zor" else board.index(" ")
+"""
+LEVEL_IN_A_GLOBAL = """
+difficulty = "easy"
+
+def on_key(key):
+    global difficulty
+    difficulty = key
+
+def reply(board):
+    return value(board, "O", "X")[1] if difficulty.lower() in ("hard", "h") else board.index(" ")
+"""
+LEVEL_IN_AN_OBJECT = """
+class Robot:
+    def __init__(self, level):
+        self.thinks = {"easy": False, "hard": True}.get(level)
+
+    def reply(self, board):
+        return value(board, "O", "X")[1] if self.thinks else board.index(" ")
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "call"),
+    [
+        (BY_LEVEL, 'level = input("Zorluk: ")', "reply(board, level)"),
+        (LEVEL_IN_A_GLOBAL, "", "reply(board)"),
+        (LEVEL_IN_AN_OBJECT, 'robot = Robot(input("Difficulty: "))', "robot.reply(board)"),
+    ],
+    ids=["argument", "global", "object"],
+)
+def test_a_level_that_the_person_did_not_reach_is_set(find, text, before, call):
+    finding, choose = find(SEARCH + text + with_a_game(f'board[{call}] = "O"', before))
+    assert finding.notes[0].startswith("has levels of difficulty")
+    assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_search_that_a_made_up_answer_turns_off_is_not_judged(find):
+    text = """
+def reply(board, skill):
+    return value(board, "O", "X")[1] if skill / 100 > 0.5 else board.index(" ")
+"""
+    game = with_a_game('board[reply(board, skill)] = "O"', 'skill = int(input("Percent: "))')
+    assert "what skill should be" in find(SEARCH + text + game)[0].problem

@@ -40,7 +40,6 @@ DEFAULT_DEPTH_WITH_MANY_MOVES = 2
 DEFAULT_PLAYOUTS = 1000
 MOST_CELLS_TO_SEARCH_FULLY = 9
 _NAMES_OF_SIDES = (("White", "Black"), ("white", "black"), ("w", "b"), ("W", "B"), ("1", "2"))
-_HARDEST = words.Words("hard hardest impossible expert unbeatable perfect master minimax")
 _PLAIN_ATTRIBUTES = frozenset(
     {*dir(list), *dir(dict), *dir(str), "shape", "flatten", "ravel", "reshape", "size", "T"}
     | {"tolist", "any", "all", "sum", "diagonal", "astype", "tobytes", "flat", "transpose"}
@@ -295,7 +294,7 @@ class Arguments:
         levels += [each for each in self._outline.constants if str(each).lower() == "hard"]
         numbers = sorted((each for each in levels if type(each) is int), reverse=True)
         texts = [each for each in reversed(levels) if isinstance(each, str)]
-        texts.sort(key=lambda text: text not in _HARDEST)
+        texts.sort(key=words.strength_of, reverse=True)
         return [
             Choice(level, cost, notes=(f"has levels of difficulty, and plays at {level!r}",))
             for cost, level in enumerate(distinct([*texts, *numbers])[:4])

@@ -15,17 +15,19 @@ from arena.core.source import Source
 from arena.plugins.conventions.arguments import Arguments
 from arena.plugins.conventions.candidates import Candidate, candidates_in
 from arena.plugins.conventions.choices import Choice
-from arena.plugins.conventions.convention import Origin
+from arena.plugins.conventions.convention import Name, Origin
 from arena.plugins.conventions.doubts import Doubt, doubt_about_seen_call, nearest_of, why_no_fit
 from arena.plugins.conventions.evidence import Kind, TrialVerdict
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.found import Fit, FoundConvention, in_doubt, settled
+from arena.plugins.conventions.levels import Levels, Setting, strength_of
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import DEPTH, WORK_IN_ALL, Attempt, Race
 from arena.plugins.conventions.recording import SeenGame
 from arena.plugins.conventions.seen_conventions import conventions_seen
 from arena.plugins.conventions.sightings import Chain, Sighting, agents_seen, asked_before
 from arena.plugins.conventions.trials import Trials
+from arena.plugins.conventions.vocabulary import DIFFICULTY
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 _WORK_FOR_SEEN_CALLS = WORK_IN_ALL // 2
@@ -69,6 +71,9 @@ class Checker:
     def _play(self, agent: Fit, sighting: Sighting, players: Sequence[Chain]) -> FoundConvention:
         """Return the finding for a function that passes, unless it is only part of the player."""
         name, race = agent.candidate.name, self._race(self._depth)
+        agent = self._at_hardest_setting(agent, sighting)
+        if agent.doubt:
+            return replace(in_doubt(name, agent.attempt, agent.doubt), is_seen=True)
         if not (sighting.searches or agent.attempt.is_flawless or self._source.attribute):
             if partner := self._partner_of(sighting):
                 reason = (
@@ -85,6 +90,57 @@ class Checker:
         if outer is not agent.candidate:
             notes.append(f"also has {outer.name}, which calls {name} and could not be tested")
         return settled(agent, race, notes)
+
+    def _at_hardest_setting(self, agent: Fit, sighting: Sighting) -> Fit:
+        """Return a function at its hardest level, or with a doubt if it is left at an easy one."""
+        levels = Levels(self._outline, sighting, agent.attempt.convention)
+        settings = [s for s in levels.settings() if not (s.is_fixed and agent.attempt.is_skilled)]
+        for setting in settings[:_MOST_PLAYERS]:
+            if (harder := self._at_another_level(agent, sighting, levels, setting)) is not agent:
+                return harder
+        unknown = [each.name for each in settings if each.is_nonsense and each.name in DIFFICULTY]
+        if sighting.searches and not agent.attempt.is_skilled and self._idles(agent):
+            unknown += [each.name for each in settings]
+        if not unknown or agent.attempt.is_flawless:
+            return agent
+        name = agent.candidate.name
+        reason = f"does not show what {unknown[0]} should be for {name} to play at its best"
+        return agent._replace(doubt=Doubt(reason, "arguments"))
+
+    def _at_another_level(
+        self, agent: Fit, sighting: Sighting, levels: Levels, setting: Setting
+    ) -> Fit:
+        """Return a function at the value of one setting at which it plays best.
+
+        A trial cuts a deep search short, so of two levels that play alike the name decides.
+        """
+        best, choice = agent, agent.attempt.choice
+        strength = -1 if setting.is_nonsense else strength_of(setting.value)
+        for level in setting.others:
+            sounds_harder = strength_of(level) > strength and not setting.is_fixed
+            if not (sounds_harder or best.attempt.evidence.wrong or not best.attempt.is_skilled):
+                continue
+            written = level.path if isinstance(level, Name) else repr(level)
+            note = f"has levels of difficulty, and plays with {setting.name} set to {written}"
+            other = replace(
+                choice, value=levels.at(setting.name, level), notes=(*choice.notes, note)
+            )
+            fit = self._first_to_pass(sighting, [other], self._race(self._depth))
+            if (
+                fit
+                and not fit.doubt
+                and (fit.beats(best) or (sounds_harder and not best.beats(fit)))
+            ):
+                best, strength = fit, strength_of(level)
+        return best
+
+    def _idles(self, agent: Fit) -> bool:
+        """Tell whether a function began no search in most of the test positions."""
+        searched = [
+            any(code.co_name in self._outline.searches for code in reply.entered)
+            for reply in agent.attempt.replies.values()
+        ]
+        return 2 * sum(searched) < len(searched)
 
     def _partner_of(self, sighting: Sighting) -> Candidate | None:
         """Return a function that the game asks first, and that gives a move when there is a win."""

@@ -143,7 +143,7 @@ class Chooser:
         is_sound = inner.attempt.is_flawless or (
             inner.attempt.is_skilled and inner.candidate.searches
         )
-        if inner.doubt or not is_sound:
+        if inner.doubt or not is_sound or (outer.doubt and outer.doubt.is_in_the_file):
             return False
         # A function that plays out a whole turn may end the program, or clear the board, at a win.
         plays_a_turn = outer.attempt.convention.reading.origin is not Origin.ANSWER
@@ -188,7 +188,21 @@ class Chooser:
 
     def doubt_about(self, agent: Fit) -> Doubt | None:
         """Return a reason not to play the function that was chosen, if there is one."""
-        return agent.doubt or self._broken_caller(agent)
+        return agent.doubt or self._unused_agent(agent.candidate) or self._broken_caller(agent)
+
+    def _unused_agent(self, agent: Candidate) -> Doubt | None:
+        """Return a doubt if the program's own game gets its moves from another function only."""
+        in_game = [each.candidate for each in self.fits if self._moves_in_its_game(each.candidate)]
+        if self._source.attribute or not in_game or self._is_used(agent):
+            return None
+        if self._outline.is_part_of_game(agent.bare_name):
+            return None
+        used = in_game[0]
+        reason = (
+            f"plays its own game with {used.name}, and never calls {agent.name}. Name the one to "
+            f"play: {self.source_of(used)} or {self.source_of(agent)}"
+        )
+        return Doubt(reason, "function")
 
     def _failed_callers(self, inner: Candidate) -> list[Candidate]:
         """List the functions that seem to move by calling this one, and gave no legal moves."""

@@ -30,6 +30,8 @@ class Doubt(NamedTuple):
     reason: str
     part: str
     """The part of the convention that is in doubt."""
+    is_in_the_file: bool = False
+    """Whether it seems to come of a bug in the program's own call, and not of Arena's."""
 
 
 def doubt_about_seen_call(name: str, attempt: Attempt) -> Doubt | None:

@@ -35,6 +35,7 @@ from arena.plugins.conventions.doubts import (
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.found import Fit, FoundConvention, in_doubt, settled
 from arena.plugins.conventions.guessed_conventions import conventions_for
+from arena.plugins.conventions.hidden_bugs import doubt_about_index, doubt_about_side
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.named import NAMED, is_among
 from arena.plugins.conventions.outline import ProgramOutline
@@ -120,6 +121,8 @@ class Guesser:
                 f"gives legal moves from {candidate.name} only with marks that it never mentions"
             )
             doubt = Doubt(reason, "marks")
+        doubt = doubt or doubt_about_index(candidate, best.convention, self._outline)
+        doubt = doubt or doubt_about_side(candidate, best, self._outline)
         as_likely = [each for each in race.attempts if each.reading and each.cost <= best.cost]
         fails_at_a_win = any(each.fails_at_a_win for each in as_likely)
         fits.append(Fit(candidate, best, doubt, fails_at_a_win))

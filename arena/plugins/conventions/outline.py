@@ -474,7 +474,11 @@ class ProgramOutline:
         return self.values_of(found) if are_fixed else []
 
     def plays_answer_of(self, function: str) -> bool:
-        """Tell whether the program makes a move with what a function returns.
+        """Tell whether the program makes a move with what a function returns."""
+        return any(self.moves_made_with(function))
+
+    def moves_made_with(self, function: str) -> Iterator[tuple[list[ast.expr], str]]:
+        """Yield what else goes into each move that is made with a function's answer, and where.
 
         A move is made by `board[answer] = mark`, or by a call such as `drop(board, answer, mark)`.
         """
@@ -486,14 +490,13 @@ class ProgramOutline:
             answers = _uses_of_answer(call.node, nodes)
             for node in nodes:
                 match node:
-                    case ast.Assign(targets=[ast.Subscript() as cell]):
+                    case ast.Assign(targets=[ast.Subscript() as cell], value=mark):
                         is_board = name_of(without_indices(cell)) in BOARD
                         if is_board and not answers.isdisjoint(ast.walk(cell)):
-                            return True
+                            yield [mark], call.caller
                     case ast.Call(func=called, args=given) if not answers.isdisjoint(given):
                         if name_of(called) in PLAYING and name_of(called) not in QUERY:
-                            return True
-        return False
+                            yield [each for each in given if each not in answers], call.caller
 
     def calls_in_a_while_loop(self, function: str, called: str) -> bool:
         """Tell whether a function calls another from a `while` loop, as a whole game does."""
@@ -556,11 +559,11 @@ def _uses_of_answer(call: ast.Call, nodes: Sequence[ast.AST]) -> set[ast.AST]:
         name_of(target)
         for node in nodes
         if isinstance(node, ast.Assign) and node.value in uses
-        for target in _items_of(node.targets[0])
+        for target in items_of(node.targets[0])
     }
     names = [node for node in nodes if isinstance(node, ast.Name)]
-    for name in sorted(names, key=_place_of):
-        if name.id in holders and _place_of(name) > _place_of(call):
+    for name in sorted(names, key=place_of):
+        if name.id in holders and place_of(name) > place_of(call):
             if isinstance(name.ctx, ast.Store):
                 holders.remove(name.id)
             else:
@@ -568,11 +571,13 @@ def _uses_of_answer(call: ast.Call, nodes: Sequence[ast.AST]) -> set[ast.AST]:
     return uses
 
 
-def _place_of(node: ast.expr) -> tuple[int, int]:
+def place_of(node: ast.expr) -> tuple[int, int]:
+    """Return the line and the column at which an expression begins."""
     return node.lineno, node.col_offset
 
 
-def _items_of(node: ast.expr) -> list[ast.expr]:
+def items_of(node: ast.expr) -> list[ast.expr]:
+    """Return the items of a tuple, or else a list of the expression itself."""
     return node.elts if isinstance(node, ast.Tuple) else [node]
 
 

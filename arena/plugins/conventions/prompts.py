@@ -26,12 +26,6 @@ _SETTING = Words(
 )
 _ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna coluna colonne spalte")
 _LEVEL = Words(r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau")
-_STRENGTHS = (
-    Words(r"random easy beginner novice dumb weak f[aá]cil\w*"),
-    Words("medium normal intermediate"),
-    Words(r"hard difficult dif[ií]cil\w* advanced smart strong \w*minimax minmax alpha\w* mcts"),
-    Words("impossible unbeatable expert master insane perfect hardest"),
-)
 _STARTING = Words("y yes play start new single singleplayer one s si sim oui ja")
 _LEAVING = Words(
     r"q quit exit help rules instructions about load save train\w* online network server back undo"
@@ -153,14 +147,12 @@ def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[
 
     name = re.sub(r"agent|player|bot|^ai|ai$|game|main", "", _letters_of(agent))
 
-    def strength(label: str) -> int:
-        return max((rank for rank, each in enumerate(_STRENGTHS) if label in each), default=1)
-
     def promise(option: str) -> tuple[bool, bool, int, bool, bool]:
         label = options[option]
         mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
         is_named = len(name) > 3 and name in _letters_of(label)
-        return label not in _LEAVING, is_named, strength(label), mentions == 1, label in _STARTING
+        strength = words.strength_of(label)
+        return label not in _LEAVING, is_named, strength, mentions == 1, label in _STARTING
 
     is_level = question in _LEVEL or any(label in _LEVEL for label in options.values())
     # Levels are listed from the weakest, and bare numbers may be levels in another language.

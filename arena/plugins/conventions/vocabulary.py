@@ -74,21 +74,26 @@ DIFFICULTY = Words("difficulty level difficult[eé] dificultad dificuldade")
 TALLY = Words(r"scores? wins? won losses draws ties games nodes calls name points time winner")
 HELPING = Words(r"is check valid\w* legal available possible moves print show eval\w* score value")
 ASKING = Words("get find make next calculate generate")
-
-DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
-PLAYOUTS = re.compile(
-    r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)", re.I
+_STRENGTHS = (
+    Words(r"random easy beginner novice dumb weak f[aá]cil\w*"),
+    Words("medium normal intermediate"),
+    Words(r"hard difficult dif[ií]cil\w* advanced smart strong \w*minimax minmax alpha\w* mcts"),
+    Words("impossible unbeatable expert master insane perfect hardest"),
 )
-BOARD_NAME = re.compile(
-    r"(?i)^_*(?:(?:create|make|new|init\w*?|empty|start\w*?|reset|game|the|my|chess)_?)*"
-    r"(?:board|grid|field|state|matrix|cells|pits|holes|tablero|plateau|tabuleiro)(?:_?state)?$"
-)
-"""Matches the name of a variable that holds a board, or of a function that makes one.
-
-A name is needed, as nothing in its contents tells an empty board from a table of counts.
-"""
+USUAL_STRENGTH = 1
 
 
 def names_a_limit(name: str) -> bool:
     """Tell whether a name suggests a search's depth, or its number of playouts."""
     return bool(DEPTH_LIMIT.search(name) or PLAYOUTS.search(name))
+
+
+def names_a_side(name: str) -> bool:
+    """Tell whether a name suggests one of the players, or whose turn it is."""
+    return any(name in kind for kind in (SIDE, TURN, COMPUTER, HUMAN, OPPONENT, MAXIMISING))
+
+
+def strength_of(label: str) -> int:
+    """Return how hard a level sounds, from 0 for "easy" to 3 for "impossible"."""
+    ranks = (rank for rank, each in enumerate(_STRENGTHS) if label in each)
+    return max(ranks, default=USUAL_STRENGTH)
