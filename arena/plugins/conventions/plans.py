@@ -44,7 +44,7 @@ from arena.plugins.conventions.introspection import (
 )
 from arena.plugins.conventions.likeness import are_alike
 from arena.plugins.conventions.object_maker import ObjectMaker
-from arena.plugins.conventions.seen_counts import pieces_in
+from arena.plugins.conventions.seen_counts import ROUND, pieces_in
 from arena.plugins.conventions.seen_replays import SeenReplays, positions_to_replay
 from arena.plugins.conventions.trials import Trials
 
@@ -199,7 +199,8 @@ class Planner:
             elif choices is not None and (path in differing or not (choices or start.value.replay)):
                 plan.stale.add(path)
         for path in sorted(differing) if plan.boards and not plan.is_frozen else ():
-            if counts := self._counts_of_pieces(samples, plan.boards[0], path):
+            is_a_round = any(each.value is ROUND for each in plan.settings.get(path, ()))
+            if not is_a_round and (counts := self._counts_of_pieces(samples, plan.boards[0], path)):
                 plan.settings[path] = counts
                 plan.stale.discard(path)
         return plan

@@ -3,6 +3,7 @@
 They can be worked out from any position, so a program that keeps them needs no replay.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from types import ModuleType
@@ -30,6 +31,19 @@ from arena.plugins.conventions.notation import moves_are_columns
 
 Sample = tuple[Any, Any]
 """A board, and the value that a variable had beside it."""
+ROUND = Instance(Name("add", "operator"), (Role.MOVERS_PIECES, 1))
+"""The number of the move that the player is about to make, in a game in which each adds a piece.
+
+The second player finds as many of its opponent's pieces, but the first finds one fewer.
+"""
+_NAME_OF_A_ROUND = re.compile(
+    r"(^|\.)(current|num|n)?_?(turn|round|move|step)s?_?(count(er)?|num(ber)?|no)?$", re.I
+)
+
+
+def names_a_round(name: str) -> bool:
+    """Tell whether a variable's name suggests a count of turns, and no particular player's."""
+    return bool(_NAME_OF_A_ROUND.search(name))
 
 
 def heights_in(

@@ -38,6 +38,7 @@ from arena.plugins.conventions.notation import PAIR_STYLES, notations_for
 from arena.plugins.conventions.outline import CLOCKS, ProgramOutline, distinct
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.recording import SeenGame
+from arena.plugins.conventions.seen_counts import ROUND, names_a_round
 from arena.plugins.conventions.vocabulary import PLAYOUTS
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import name_of
@@ -97,6 +98,8 @@ class SeenValues:
         found = [each for each in self._of_the_position(samples[-1]) if self._gives(each, samples)]
         if type(samples[-1]) is int and not self._always_agree(found):
             return []
+        if type(samples[-1]) is int and names_a_round(name) and self._gives(ROUND, samples):
+            found.insert(0, ROUND)
         if found and not self._is_always_empty(samples):
             return [
                 Choice(each, cost, boards=int(each is Role.PITS_A))

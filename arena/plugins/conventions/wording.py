@@ -155,6 +155,8 @@ def _value(value: Value, form: BoardForm) -> str:
         case Items(values, is_list):
             items = _arguments(values, (), form)
             return f"[{items}]" if is_list else f"({items})"
+        case Instance(Name("add", "operator"), (count, extra)):
+            return f"{_value(count, form)} + {_value(extra, form)}"
         case Instance():
             return _construction(value, form)
     return literal(value)
