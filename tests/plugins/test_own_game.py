@@ -311,3 +311,11 @@ def test_an_edit_to_any_file_of_the_game_is_noticed(write):
         spec = spec_of(agent, START)
         assert f", {depth})" in spec.convention_in_words
         assert [file.path.name for file in spec.source.files] == ["ai.py"]
+
+
+@pytest.mark.slow
+def test_a_game_that_ends_in_a_loop_on_one_line_is_stopped(tmp_path):
+    path = tmp_path / "game.py"
+    game = LOOP.format(read="int(input())") + "        while True: pass\n"
+    path.write_text(AGENT + game)
+    assert watched(str(path), len) >= 1

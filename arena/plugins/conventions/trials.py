@@ -6,6 +6,7 @@ runs, and even its clock shows that count. This guards against accidents, and is
 """
 
 import builtins
+import dis
 import inspect
 import io
 import opcode
@@ -258,7 +259,7 @@ class _Tracer:
         self.has_lowered = False
         self._depth = depth
         self._first_counts: dict[str, int] = {}
-        entered, work = self.entered, 0
+        entered, spinning, work = self.entered, set[CodeType](), 0
         is_importing, calls_for_imports = False, _CALLS_FOR_IMPORTS
 
         # These run for every line, and closures are quicker than methods. Neither may raise an
@@ -266,7 +267,7 @@ class _Tracer:
         def on_line(frame: FrameType, event: str, argument: object) -> Any:
             nonlocal work
             work += 1
-            if work > most and event == "line":
+            if work > most and event in ("line", "opcode"):
                 raise OutOfWork("it takes too long")
             return on_line
 
@@ -296,6 +297,10 @@ class _Tracer:
             on_return = watch(frame) if watch and not code.co_flags & inspect.CO_GENERATOR else None
             is_new = code not in entered
             entered.add(code)
+            if is_new and _can_spin(code):
+                spinning.add(code)
+            if spinning and code in spinning:
+                frame.f_trace_opcodes = True
             limits = depths.get(code.co_name, ())
             counters, repetitions = shortcuts(code.co_filename).get(code.co_firstlineno, ((), ()))
             if depth is not None and (limits or counters or is_new):
@@ -353,6 +358,13 @@ class _Tracer:
         for name in attributes:
             if names_a_limit(name):
                 self.lower(attributes, name)
+
+
+@cache
+def _can_spin(code: CodeType) -> bool:
+    """Tell whether some code has a loop like `while True: pass`, for which Python tells no line."""
+    steps = dis.get_instructions(code)
+    return any(each.opname == "JUMP_BACKWARD" and each.argval == each.offset for each in steps)
 
 
 @contextmanager
