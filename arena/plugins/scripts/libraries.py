@@ -133,9 +133,10 @@ def stand_in_for(module: str, library: str = "") -> StandIn:
         message = f"this needs a value from {library}, which is replaced so that it uses no device"
         return StandIn(module, WhyUnknown(message, only_draws=True))
     is_harmless = library in _HARMLESS_LIBRARIES
+    message = f"this needs {library}, which is not installed"
     if not is_harmless:
         _missing.add(library)
-    message = f"this needs {library}, which is not installed"
+        message += f" (or, if it is part of the program, {library}.py is missing)"
     why = WhyUnknown(message, only_draws=is_harmless, is_missing=not is_harmless)
     return StandIn(module, why, TextLibrary(why) if library in _TEXT_LIBRARIES else None)
 
