@@ -108,6 +108,10 @@ class PythonSpec(AgentSpec):
         return f"{self.source.files[0]} {printable(self.trial.problem, _MOST_WORDS)}"
 
     @property
+    def project_files(self) -> tuple[str, ...]:
+        return self.trial.project_files if self.trial else ()
+
+    @property
     def convention_in_words(self) -> str:
         trial, said = self.trial or TrialReport(), []
         if self.interface:

@@ -74,6 +74,8 @@ def try_in_project(
     first = first or try_program(spec, source, None, options, game, limits, files)
     named = {*_modules_named_in(first and first.convention and first.convention.to_data())}
     alone, source = source, with_modules(source, project, named)
+    consulted = tuple(sorted({str(each.path) for each in (*project.files, *files)}))
+    first = first and first._replace(project_files=consulted)
     if not (first and (first.problem or (first.notes and not first.is_seen))):
         return source, first
     wider, modules = with_class_files(alone, callers)
@@ -84,7 +86,7 @@ def try_in_project(
         return source, first
     objects = [each for each in values_in(trial.convention) if isinstance(each, Instance)]
     uses_a_class = any(each.of.module for each in objects)
-    return (wider, trial) if uses_a_class else (source, first)
+    return (wider, trial._replace(project_files=consulted)) if uses_a_class else (source, first)
 
 
 def _modules_named_in(data: object) -> Iterator[str]:

@@ -486,6 +486,11 @@ class AgentSpec(Spec, ABC):
         """Why Arena cannot tell how to call the agent, or "" if it can. See `with_convention`."""
         return ""
 
+    @property
+    def project_files(self) -> tuple[str, ...]:
+        """The paths of the files that showed how to call the agent. It may play without them."""
+        return ()
+
     def score_scale(self, game: Game) -> Scale:
         """Return the scale of the scores that the agent gives with its moves."""
         return Scale.OWN

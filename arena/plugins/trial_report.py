@@ -28,6 +28,8 @@ class TrialReport(NamedTuple):
     """Whether the program's own game was seen to call it so. If not, Arena has guessed how."""
     takes_a_position: bool = False
     """Whether the function that the user named turned out to take Arena's own arguments."""
+    project_files: tuple[str, ...] = ()
+    """The paths of the files that were run or read to see how the program's own game calls it."""
 
     @property
     def convention(self) -> Convention | None:

@@ -214,6 +214,7 @@ def with_unused_files(plan: Plan, schedule: Schedule, stored: StoredDependencies
         if student and student.other_files and agent.spec.sources:
             owner = schedule.owners[agent.name]
             used = [file.path for source in agent.spec.sources for file in source.files]
+            used += map(Path, agent.spec.project_files)
             used += [
                 owner.folder / path
                 for access, path in stored.of(owner.key)
