@@ -112,13 +112,14 @@ class Checker:
     ) -> Fit:
         """Return a function at the value of one setting at which it plays best.
 
-        A trial cuts a deep search short, so of two levels that play alike the name decides.
+        A trial cuts a deep search short, so of two levels that play alike the name decides. A level
+        that sounds easier is never played, even if a bug makes the harder one worse.
         """
         best, choice = agent, agent.attempt.choice
         strength = -1 if setting.is_nonsense else strength_of(setting.value)
         for level in setting.others:
             sounds_harder = strength_of(level) > strength and not setting.is_fixed
-            if not (sounds_harder or best.attempt.evidence.wrong or not best.attempt.is_skilled):
+            if strength_of(level) < strength or (best.attempt.is_flawless and not sounds_harder):
                 continue
             written = level.path if isinstance(level, Name) else repr(level)
             note = f"has levels of difficulty, and plays with {setting.name} set to {written}"
