@@ -13,6 +13,7 @@ from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.position import Position
 from arena.plugins.conventions.convention import BoardForm, Container, Name, OwnNumber, Shape
+from arena.plugins.scripts.guards import sealed
 
 GRID_SHAPES = (Shape.ROWS, Shape.COLUMNS, Shape.FLAT)
 RING_SHAPES = (
@@ -39,11 +40,21 @@ def shapes_for(game: Game) -> tuple[Shape, ...]:
     return CHESS_SHAPES if game.layout.style == "chess" else GRID_SHAPES
 
 
+def module_of(code: ModuleType, name: Name) -> ModuleType:
+    """Return the module of the program `code` that holds a name, and import it if need be."""
+    if not name.module:
+        return code
+    if name.module in sys.modules:
+        return sys.modules[name.module]
+    with sealed():  # The user has not asked for this file to be run.
+        return import_module(name.module)
+
+
 def look_up(code: ModuleType, value: Any) -> Any:
     """Return what a `Name` stands for in a program. Any other value stands for itself."""
     if not isinstance(value, Name):
         return value
-    module = import_module(value.module) if value.module else code
+    module = module_of(code, value)
     first, *rest = value.path.split(".")
     found = vars(module)[first] if first in vars(module) else getattr(module, first)
     return reduce(getattr, rest, found)

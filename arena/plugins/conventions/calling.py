@@ -4,7 +4,6 @@ import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
-from importlib import import_module
 from operator import attrgetter
 from time import perf_counter
 from types import ModuleType
@@ -17,7 +16,14 @@ from arena.core.record import Termination
 from arena.plugins.calling import attribute_at
 from arena.plugins.conventions import aima, kaggle
 from arena.plugins.conventions.answers import UNREADABLE, Answer, contents_of
-from arena.plugins.conventions.boards import fill_cells, look_up, mark_index, sides, spell_board
+from arena.plugins.conventions.boards import (
+    fill_cells,
+    look_up,
+    mark_index,
+    module_of,
+    sides,
+    spell_board,
+)
 from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
@@ -43,7 +49,6 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.notation import PASS, write_move
 from arena.plugins.conventions.unknowns import excusing_unknowns, make_unknown
-from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.libraries import stand_in_for
 from arena.plugins.scripts.stand_ins import EndOfLoading
 
@@ -62,10 +67,9 @@ def play(
     """
     if position.legal_moves() == [PASS]:
         return PASS
-    with sealed():  # A class may come from a file that the program itself never imports.
-        for value in values_in(convention):
-            if isinstance(value, Instance) and value.of.module:
-                import_module(value.of.module)
+    for value in values_in(convention):
+        if isinstance(value, Instance):  # Its class may be in a file that has yet to be loaded.
+            module_of(code, value.of)
     with excusing_unknowns():
         answer = ask(code, convention, position, context, watches_changes=False)
     try:
@@ -106,7 +110,7 @@ def ask(
         call.make(Items(convention.setup))
         vars(code)[_IS_SET_UP] = True
     for name, value in convention.variables:
-        call.assign(import_module(name.module) if name.module else code, name.path, value)
+        call.assign(module_of(code, name), name.path, value)
     instance = call.make(convention.instance)
     call.make(state_argument(convention))  # A board beside it is then the one that it holds.
     arguments = [call.make(value) for value in convention.arguments]

@@ -7,6 +7,7 @@ Kaggle's notebooks write their agent to a file, which could overwrite a later ve
 beside them. So a script may not write, move or remove a Python file.
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ class ReachedOut(EndOfLoading):
 
 
 class ProtectedError(Exception):
-    """A script has tried to write or remove a Python file."""
+    """A script has tried to write or remove a Python file, or any file in a `sealed` block."""
 
 
 @cache
@@ -44,7 +45,7 @@ def watch_scripts() -> None:
 
 @contextmanager
 def sealed() -> Iterator[None]:
-    """Within a `with` block, let no script that loads start a program or use the network at all.
+    """Within a `with` block, let no script that loads start a program, use the network or write.
 
     This is for files that the user has not asked Arena to run. It is no sandbox.
     """
@@ -103,11 +104,12 @@ def _refuse_changes(event: str, arguments: tuple[Any, ...]) -> None:
 def _is_protected(path: Path, script: ModuleType) -> bool:
     """Return whether a loading script is forbidden to alter this Python file, or folder with one.
 
-    Return False for any other kind of path, and for what a library writes outside the script's
-    folder.
+    Return False for any other kind of path, unless the script is `sealed`, and for what a library
+    writes outside the script's folder.
     """
     files = path.rglob("*") if path.is_dir() else [path, path.resolve()]
-    if not any(file.suffix.lower() in _PROTECTED_ENDINGS for file in files):
+    is_sealed = _seals and "__pycache__" not in path.parts and str(path) != os.devnull
+    if not (is_sealed or any(file.suffix.lower() in _PROTECTED_ENDINGS for file in files)):
         return False
     is_beside = path.resolve().is_relative_to(Path(str(script.__file__)).resolve().parent)
     # Some libraries, such as PyTorch, write code of their own to a temporary folder.

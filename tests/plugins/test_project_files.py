@@ -1,0 +1,44 @@
+"""The files of a project that Arena runs although the user did not name them."""
+
+import pytest
+
+import arena
+from tests.plugins.programs import SEARCH
+
+AGENT = f"""{SEARCH}
+def best_move(game):
+    return value(game.cells(), "O", "X")[1]
+"""
+MAIN = """
+import logging, os
+from ai import best_move
+
+log = open("scores.txt", "w")
+logging.basicConfig(filename="game.log", filemode="w")
+os.remove("saved.txt")
+
+class Game:
+    def __init__(self):
+        self.board = [" "] * 9
+
+    def cells(self):
+        log.write("looked")
+        print("looked", file=log)
+        return self.board
+
+if __name__ == "__main__":
+    game = Game()
+    while " " in game.board:
+        game.board[int(input("Your cell, 0 to 8: "))] = "X"
+        game.board[best_move(game)] = "O"
+"""
+
+
+@pytest.mark.slow
+def test_a_file_that_is_loaded_for_its_class_alters_no_file(tmp_path):
+    kept = dict.fromkeys(["scores.txt", "game.log", "saved.txt"], "kept")
+    for name, text in {"ai.py": AGENT, "main.py": MAIN, **kept}.items():
+        (tmp_path / name).write_text(text)
+    results = arena.match("tic-tac-toe", str(tmp_path / "ai.py"), "random", games=2)
+    assert results.standings.set_index("agent").losses["ai"] == 0
+    assert {name: (tmp_path / name).read_text() for name in kept} == kept
