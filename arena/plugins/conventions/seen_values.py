@@ -79,7 +79,7 @@ class SeenValues:
         """Tell whether a value that was seen only once could be a count, or a record of moves."""
         if type(value) in (list, dict, set):
             return self._outline.varies(name)
-        is_explained = _names_a_side(name) or self._outline.limits_search(name)
+        is_explained = words.names_a_side(name) or self._outline.limits_search(name)
         return type(value) is int and not is_explained and 0 <= value <= _MOST_EARLY_PLIES
 
     def _explanations(self, name: str, samples: Sequence[Any]) -> list[Choice]:
@@ -137,7 +137,7 @@ class SeenValues:
         if self._outline.limits_search(name) or PLAYOUTS.search(name):
             is_typed = str(value) in self._typed
             return self._arguments.depths(name, []) if is_typed else [Choice(value)]
-        is_side = _names_a_side(name)
+        is_side = words.names_a_side(name)
         roles: list[Value] = [Role.MOVER, Role.OPPONENT]
         if self._form.shape not in GRID_SHAPES and type(value) is not bool:
             roles = [*_MANCALA_PARTS[2:]] if name in words.STORE else []
@@ -260,11 +260,6 @@ class SeenValues:
             return []
         pairs = self._as_written([*first.items()])
         return [Choice(Instance(Name("dict", "builtins"), (each,))) for each in pairs]
-
-
-def _names_a_side(name: str) -> bool:
-    kinds = words.SIDE, words.TURN, words.COMPUTER, words.HUMAN, words.OPPONENT, words.MAXIMISING
-    return any(name in kind for kind in kinds)
 
 
 def _bare(value: Any) -> Any:
