@@ -16,6 +16,7 @@ from arena.plugins.conventions.convention import Convention, Instance, Name
 from arena.plugins.conventions.introspection import as_written
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.scripts.stand_ins import StandIn
+from arena.plugins.syntax import name_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +122,18 @@ def _methods(outline: ProgramOutline, class_name: str, kind: type) -> Iterator[C
         function = member.__func__ if type(member) in (staticmethod, classmethod) else member
         is_special = name.startswith("__") and name != "__call__"
         if not is_special and not inspect.isclass(function) and (code := _code_of(function)):
-            parameters = named_parameters(function)[type(member) is not staticmethod :]
-            owner = kind if function is member else None
+            is_static = function is member and _is_called_on_its_class(outline, class_name, code)
+            is_static |= type(member) is staticmethod
+            parameters = named_parameters(function)[not is_static :]
+            owner = kind if function is member and not is_static else None
             yield _candidate(outline, f"{class_name}.{name}", owner, code, parameters)
+
+
+def _is_called_on_its_class(outline: ProgramOutline, class_name: str, code: CodeType) -> bool:
+    """Tell whether a program uses a method without an object, as in `Bot.choose(board)`."""
+    called = [each.node.func for each in outline.calls[code.co_name]]
+    on_the_class = [name_of(getattr(each, "value", None)) == class_name for each in called]
+    return bool(called) and all(on_the_class) and "self" not in outline.mentions[code.co_name]
 
 
 def _code_of(value: Any) -> CodeType | None:

@@ -20,6 +20,7 @@ from arena.plugins.conventions.doubts import Doubt, doubt_about_seen_call, neare
 from arena.plugins.conventions.evidence import Kind, TrialVerdict
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.found import Fit, FoundConvention, in_doubt, settled
+from arena.plugins.conventions.hints import searches_only_for_hints
 from arena.plugins.conventions.levels import Levels, Setting, strength_of
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import DEPTH, WORK_IN_ALL, Attempt, Race
@@ -182,7 +183,7 @@ class Checker:
         outline = self._outline
         ran = {call.code.co_name for game in own_games for call in game.calls}
         in_use = ran.union(*map(outline.reach, (*ran, "", "main", "__init__")))
-        return not in_use.isdisjoint(outline.searches)
+        return not (in_use.isdisjoint(outline.searches) or searches_only_for_hints(outline))
 
     def _note_on_others(self, agent: Candidate, players: Sequence[Chain]) -> list[str]:
         """Return a list of a note on the other functions that a user may have meant, or []."""

@@ -11,6 +11,7 @@ from arena.plugins.conventions.candidates import Candidate
 from arena.plugins.conventions.convention import Convention, Origin, Role, has_board_like, values_in
 from arena.plugins.conventions.doubts import Doubt, how_it_failed
 from arena.plugins.conventions.found import Fit
+from arena.plugins.conventions.hints import searches_only_for_hints
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.racing import Attempt
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -193,14 +194,16 @@ class Chooser:
     def _unused_agent(self, agent: Candidate) -> Doubt | None:
         """Return a doubt if the program's own game gets its moves from another function only."""
         in_game = [each.candidate for each in self.fits if self._moves_in_its_game(each.candidate)]
-        if self._source.attribute or not in_game or self._is_used(agent):
-            return None
-        if self._outline.is_part_of_game(agent.bare_name):
+        is_a_hint = agent.searches and searches_only_for_hints(self._outline)
+        in_game = [each for each in in_game if not (is_a_hint and each.searches)]
+        is_used = self._is_used(agent) or self._outline.is_part_of_game(agent.bare_name)
+        if self._source.attribute or not in_game or (is_used and not is_a_hint):
             return None
         used = in_game[0]
+        use = f"calls {agent.name} only for hints" if is_a_hint else f"never calls {agent.name}"
         reason = (
-            f"plays its own game with {used.name}, and never calls {agent.name}. Name the one to "
-            f"play: {self.source_of(used)} or {self.source_of(agent)}"
+            f"plays its own game with {used.name}, and {use}. Name the one to play: "
+            f"{self.source_of(used)} or {self.source_of(agent)}"
         )
         return Doubt(reason, "function")
 

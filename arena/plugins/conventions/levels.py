@@ -23,6 +23,8 @@ from arena.plugins.conventions.sightings import Sighting
 from arena.plugins.syntax import name_of
 
 _MOST_LEVELS = 5
+_SKILL = words.Words(r"easy hard smart skill mistakes? blunder randomness")
+_KINDS = str, int, float, bool
 
 
 class Setting(NamedTuple):
@@ -65,7 +67,7 @@ class Levels:
     def settings(self) -> Iterator[Setting]:
         """Yield the values that the agent reads, and that may be its level."""
         for name, value in self._constants().items():
-            is_named = name in words.DIFFICULTY
+            is_named = name in words.DIFFICULTY or name in _SKILL
             is_a_depth = self._outline.limits_search(name) or name in self._outline.counted_up
             is_a_side = words.names_a_side(name) or value in self._convention.board.marks
             if name not in self._read or is_a_depth or (is_a_side and not is_named):
@@ -74,7 +76,7 @@ class Levels:
             is_typed = str(value).lower() in self._typed
             has_a_hard_one = any(strength_of(each) > words.USUAL_STRENGTH for each in known)
             if is_named or is_typed or has_a_hard_one:
-                others = [each for each in known if each != value]
+                others = [not value] if type(value) is bool else [e for e in known if e != value]
                 others.sort(key=strength_of, reverse=True)
                 is_made_up = str(value).lower() in self._made_up and value not in known
                 is_fixed = not is_typed and self._is_fixed(name)
@@ -103,7 +105,7 @@ class Levels:
         found: dict[str, Any] = {
             name: constant
             for name, value in samples[0].items()
-            if type(value) in (str, int) or issubclass(type(value), Enum)
+            if type(value) in _KINDS or issubclass(type(value), Enum)
             if all(type(each.get(name)) is type(value) and each[name] == value for each in samples)
             for constant in self._outline.as_constant(value)
         }
@@ -114,7 +116,7 @@ class Levels:
             found |= (*instance.keywords, *instance.attributes)
         found |= zip([p.name for p in agent.parameters], convention.arguments, strict=False)
         found |= convention.keywords
-        return {name: value for name, value in found.items() if type(value) in (str, int, Name)}
+        return {name: value for name, value in found.items() if type(value) in (*_KINDS, Name)}
 
     def _values_of(self, name: str) -> list[Value]:
         """Return the constants that the agent tests a variable against, or that it is given."""

@@ -24,6 +24,7 @@ from arena.core.source import FileSource
 from arena.core.user_code import is_user_file
 from arena.plugins.conventions.clicking import Clicker
 from arena.plugins.conventions.person import Keyboard, Person
+from arena.plugins.conventions.project import call_of_main
 from arena.plugins.conventions.trials import Stopped
 from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.stand_ins import NotKnownError, StandIn, take_refusal
@@ -47,7 +48,7 @@ class MainProgram:
         self._flags = __future__.annotations.compiler_flag if has_future else 0
         self._steps = [
             _name_defined_by(each, vars(module)) or self._compile(each)
-            for each in tree.body
+            for each in (*tree.body, *call_of_main(tree))
             if not is_future_import(each)
         ]
         """For each statement, the name of the definition that stands for it, or else its code."""

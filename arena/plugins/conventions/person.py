@@ -26,7 +26,13 @@ from arena.plugins.conventions.introspection import (
     data_in,
     is_from_library,
 )
-from arena.plugins.conventions.prompts import is_about_a_move, ranked, ways_to_move, ways_to_set
+from arena.plugins.conventions.prompts import (
+    hardest_level_in,
+    is_about_a_move,
+    ranked,
+    ways_to_move,
+    ways_to_set,
+)
 from arena.plugins.conventions.recording import PersonsAnswer, Recorder
 from arena.plugins.conventions.trials import Stopped, uncounted
 from arena.plugins.conventions.vocabulary import BOARD_NAME
@@ -87,6 +93,8 @@ class Person:
         self._game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
         self._files = {module.__file__ for module in modules}
         self._agent = Path(str(modules[0].__file__)).stem
+        quoted = [word for module in modules for word in _words_in(str(module.__file__))]
+        self._hardest = hardest_level_in(quoted)
         self.random = Random(seed)
         self.screen = _Screen()
         self.moves = 0
@@ -138,7 +146,9 @@ class Person:
         # A number that is asked for again, after a board has changed, is a move.
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
         is_move = place in self._working or is_repeated or is_about_a_move(question)
-        offered, guesses, alternatives = ways_to_set(shown, codes, self._game, self._agent)
+        offered, guesses, alternatives = ways_to_set(
+            shown, codes, self._game, self._agent, self._hardest
+        )
         moves = ways_to_move(question, codes, self._game)
         repeated = [way for way in moves for _ in range(_TRIES_OF_ONE_WAY)]
         ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
@@ -250,6 +260,12 @@ class Person:
             if frame.f_code.co_filename in self._files:
                 yield frame
             frame = frame.f_back
+
+
+def _words_in(file: str) -> list[str]:
+    """List the single words that stand in quotes in a file."""
+    text = Path(file).read_text(encoding="utf-8", errors="replace")
+    return re.findall(r"""(?<=['"])[A-Za-z]+(?=['"])""", text)
 
 
 def _place_of(frames: Sequence[FrameType]) -> Place:

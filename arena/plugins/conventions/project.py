@@ -104,9 +104,23 @@ def starting_files(source: FileSource) -> dict[Path, str]:
     }
 
 
+def call_of_main(tree: ast.Module) -> list[ast.stmt]:
+    """Return a list of the statement `main()` if a file leaves that call to others, or else [].
+
+    A package's installed command begins in that way.
+    """
+    functions = [each for each in tree.body if isinstance(each, ast.FunctionDef)]
+    is_defined = any(
+        f.name == "main" and len(f.args.args) == len(f.args.defaults) for f in functions
+    )
+    is_called = any(isinstance(node, ast.Name) and node.id == "main" for node in ast.walk(tree))
+    return ast.parse("main()").body if is_defined and not is_called else []
+
+
 def _runs_code(path: Path) -> bool:
     """Tell whether a file's top level does more than import and define things."""
-    acting = [each for each in parse_or_empty(path).body if not isinstance(each, _DEFINITIONS)]
+    tree = parse_or_empty(path)
+    acting = [each for each in tree.body if not isinstance(each, _DEFINITIONS)] + call_of_main(tree)
     return any(isinstance(node, ast.Call) for each in acting for node in ast.walk(each))
 
 

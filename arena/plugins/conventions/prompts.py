@@ -4,7 +4,7 @@ A suggestion is only the first thing to try. The program shows whether it was ri
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import CodeType
 from typing import NamedTuple
 
@@ -97,10 +97,13 @@ def _is_played_by_one_number(game: Game) -> bool:
     return all(move.isdigit() for move in Position(game, game.usual_start).legal_moves())
 
 
-def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game, agent: str = "") -> Suggestions:
+def ways_to_set(
+    shown: str, codes: Sequence[CodeType], game: Game, agent: str = "", hardest: str = ""
+) -> Suggestions:
     """Suggest answers to a question about a setting. `shown` ends with the question.
 
-    `agent` is the name of the agent's file, without its ending.
+    `agent` is the name of the agent's file, without its ending. `hardest` is the word in the
+    program that sounds most like its hardest level, if there is one.
     """
     lines = [each for each in shown.splitlines() if each.strip()][-_LINES_OF_A_MENU:]
     question = lines[-1] if lines else ""
@@ -121,7 +124,9 @@ def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game, agent: str = 
         each.isdigit() and int(each) > _HIGHEST_LEVEL for each in offered
     )
     if is_level and (not options or is_too_high):
-        offered = [""]
+        offered = (
+            [hardest, ""] if hardest and not options and question in words.DIFFICULTY else [""]
+        )
     elif is_level and "default" in question.lower():
         offered = ["", *offered]
     elif not (options or question in _NAME or question in _GOING_ON):
@@ -141,7 +146,8 @@ def ways_to_set(shown: str, codes: Sequence[CodeType], game: Game, agent: str = 
 def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[str], list[str]]:
     """Order some options, given with their labels, by how likely each is to start the computer.
 
-    Return them, and those that deserve a game of their own. Of levels, only the strongest does.
+    Return them, and those that deserve a game of their own. Of levels, only the strongest does,
+    if the labels show which that is.
     An option that is named as the `agent` is, such as "Min-Max" for "minmax_player", comes first.
     """
 
@@ -159,7 +165,17 @@ def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[
     is_rising = is_level or (len(options) > 2 and all(map(str.isdigit, options.values())))
     order = sorted(reversed([*options]) if is_rising else options, key=promise, reverse=True)
     worth_a_game = [each for each in order if options[each] not in _LEAVING][:_MOST_OPTIONS]
-    return order, [] if is_level else worth_a_game
+    is_in_order = all(map(str.isdigit, options.values())) or any(
+        words.strength_of(label) != words.USUAL_STRENGTH for label in options.values()
+    )
+    return order, [] if is_level and is_in_order else worth_a_game
+
+
+def hardest_level_in(texts: Iterable[str]) -> str:
+    """Return the word among a program's texts that sounds hardest, or "" if none sounds hard."""
+    levels = sorted(texts, key=lambda each: (each.lower() != "hard", not each.islower()))
+    hardest = max(levels, key=words.strength_of, default="")
+    return hardest if words.strength_of(hardest) > words.USUAL_STRENGTH else ""
 
 
 def _letters_of(text: str) -> str:
