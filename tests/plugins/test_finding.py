@@ -397,9 +397,8 @@ def minimax(board, maximising, mark):
 def put(board, at, mark):
     board[at] = mark
 
-def main():
+def on_message(at):
     board = [" "] * 9
-    at = int(input())
     put(board, at, "X")
     _, at = minimax(board, {flag}, "{mark}")
     put(board, at, "O")

@@ -247,7 +247,7 @@ class Robot:
     [
         (BY_LEVEL, 'level = input("Zorluk: ")', "reply(board, level)"),
         (LEVEL_IN_A_GLOBAL, "", "reply(board)"),
-        (LEVEL_IN_AN_OBJECT, 'robot = Robot(input("Difficulty: "))', "robot.reply(board)"),
+        (LEVEL_IN_AN_OBJECT, 'robot = Robot(input("Gegner: "))', "robot.reply(board)"),
     ],
     ids=["argument", "global", "object"],
 )
@@ -264,3 +264,44 @@ def reply(board, skill):
 """
     game = with_a_game('board[reply(board, skill)] = "O"', 'skill = int(input("Percent: "))')
     assert "what skill should be" in find(SEARCH + text + game)[0].problem
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        'depth = {"hard": 9, "medium": 1}.get(input("Difficulty: "), 0)',
+        'depth = 9 * (input("Do you want an easy game? (y/n) ") == "n")',
+        'depth = [9, 1, 0][int(input("Level: 1 = Schwer, 2 = Mittel, 3 = Leicht: ")) - 1]',
+    ],
+    ids=["not listed", "yes or no", "another language"],
+)
+def test_the_person_finds_the_answer_for_the_hardest_level(find, before):
+    text = """
+class Robot:
+    def __init__(self, depth):
+        self.depth = depth
+
+    def reply(self, board):
+        return value(board, "O", "X")[1] if self.depth > 8 else board.index(" ")
+"""
+    _, choose = find(SEARCH + text + with_a_game('board[Robot(depth).reply(board)] = "O"', before))
+    assert mistakes_of(choose) == [0, 0]
+
+
+@pytest.mark.parametrize("is_run", [True, False], ids=["seen", "guessed"])
+def test_a_search_that_gives_hints_is_not_played_for_the_computer(find, is_run):
+    text = '\ndef ai_move(board):\n    return board.index(" ")\n'
+    turn = 'board[ai_move(board)] = "O"; print("Hint:", value(board, "X", "O")[1])'
+    finding, _ = find(SEARCH + text + with_a_game(turn, "" if is_run else "connect_to_server()"))
+    if is_run:
+        assert (finding.function, finding.problem) == ("ai_move", "")
+    else:
+        assert "calls value only for hints" in finding.problem
+
+
+def test_a_method_that_is_called_on_its_class_is_seen_in_a_main_that_nothing_calls(find):
+    text = '\nclass Bot:\n    def choose(board):\n        return value(board, "O", "X")[1]\n'
+    game = with_a_game('board[Bot.choose(board)] = "O"').partition("if __name__")[0]
+    finding, choose = find(SEARCH + text + game)
+    assert (finding.function, finding.is_seen) == ("Bot.choose", True)
+    assert mistakes_of(choose) == [0, 0]

@@ -20,12 +20,14 @@ from arena.plugins.conventions.found import FoundConvention
 from arena.plugins.conventions.guessing import Guesser
 from arena.plugins.conventions.introspection import as_written
 from arena.plugins.conventions.named import NAMED, is_among
+from arena.plugins.conventions.options import given_by_name, with_options
 from arena.plugins.conventions.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.own_game import watch_own_game
 from arena.plugins.conventions.questions import questions_for
 from arena.plugins.conventions.recording import SeenGame
 from arena.plugins.conventions.sizes import other_size, size_as_seen
 from arena.plugins.conventions.trials import Trials
+from arena.plugins.conventions.vocabulary import names_a_limit
 from arena.plugins.scripts.running import ended_early
 
 
@@ -63,7 +65,28 @@ def _try(
     with Trials(outline.modules, outline.search_limits()) as trials:
         guessed = Guesser(outline, trials, game, source).find()
     # If neither works, the game has at least shown which function to speak of.
-    return seen if seen and (guessed.problem or _belies(seen, guessed)) else guessed
+    if seen and (guessed.problem or _belies(seen, guessed)):
+        return seen
+    return _at_the_depth_of(seen, guessed, outline.modules[0]) if seen else guessed
+
+
+def _at_the_depth_of(
+    seen: FoundConvention, guessed: FoundConvention, code: ModuleType
+) -> FoundConvention:
+    """Return a guess with the depth that was seen, in place of a lesser or a made-up one."""
+    convention, notes = guessed.convention, guessed.notes
+    if guessed.interface or not (convention and seen.convention):
+        return guessed
+    if guessed.function != seen.function:
+        return guessed
+    own = given_by_name(code, convention)
+    for name, depth in given_by_name(code, seen.convention).items():
+        if not (names_a_limit(name) and type(depth) is int and own.get(name, depth) != depth):
+            continue
+        others = tuple(note for note in notes if not note.startswith(f"has no {name} "))
+        if others != notes or (type(guess := own[name]) is int and guess < depth):
+            convention, notes = with_options(code, convention, {name: depth}), others
+    return replace(guessed, convention=convention, notes=notes)
 
 
 def _belies(seen: FoundConvention, guessed: FoundConvention) -> bool:

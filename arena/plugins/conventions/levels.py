@@ -13,11 +13,10 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from arena.core.errors import InputError
-from arena.plugins.calling import named_parameters
 from arena.plugins.conventions import vocabulary as words
 from arena.plugins.conventions.convention import Convention, Name, Value
 from arena.plugins.conventions.introspection import attributes_of
-from arena.plugins.conventions.options import with_options
+from arena.plugins.conventions.options import given_by_name, with_options
 from arena.plugins.conventions.outline import ProgramOutline, distinct
 from arena.plugins.conventions.sightings import Sighting
 from arena.plugins.syntax import name_of
@@ -94,10 +93,9 @@ class Levels:
 
     def _constants(self) -> dict[str, Value]:
         """Return the parameters, attributes and globals that are the same in every position."""
-        convention, instance = self._convention, self._convention.instance
-        agent, module = self._sighting.candidate, self._outline.modules[0].__name__
+        code, instance = self._outline.modules[0], self._convention.instance
         samples = [
-            call.before.variables.get(module, {})
+            call.before.variables.get(code.__name__, {})
             | (attributes_of(call.subject) if instance else {})
             | call.before.arguments
             for call in self._sighting.calls
@@ -109,13 +107,7 @@ class Levels:
             if all(type(each.get(name)) is type(value) and each[name] == value for each in samples)
             for constant in self._outline.as_constant(value)
         }
-        found |= {name.path: value for name, value in convention.variables}
-        if instance and agent.owner:
-            names = [each.name for each in named_parameters(agent.owner)]
-            found |= zip(names, instance.arguments, strict=False)
-            found |= (*instance.keywords, *instance.attributes)
-        found |= zip([p.name for p in agent.parameters], convention.arguments, strict=False)
-        found |= convention.keywords
+        found |= given_by_name(code, self._convention)
         return {name: value for name, value in found.items() if type(value) in (*_KINDS, Name)}
 
     def _values_of(self, name: str) -> list[Value]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from arena.core.errors import InputError, quote, suggest
 from arena.plugins.calling import attribute_at, parameters_of
 from arena.plugins.conventions.boards import look_up
-from arena.plugins.conventions.convention import Convention, Instance
+from arena.plugins.conventions.convention import Convention, Instance, Value
 
 Call = TypeVar("Call", Convention, Instance)
 
@@ -24,12 +24,7 @@ def with_options(
     """
     for key, value in options.items():
         instance = convention.instance
-        owner = look_up(code, instance.of) if instance else code
-        own = parameters_of(attribute_at(owner, convention.function))
-        as_defined = inspect.getattr_static(owner, convention.function, None)
-        if instance and inspect.isfunction(as_defined):
-            own = own[1:]  # It is `self`.
-        of_class = parameters_of(owner) if instance and not instance.is_blank else []
+        own, of_class = _parameters_in(code, convention)
         attributes = dict(instance.attributes if instance else ())
         variables = {name.path: name for name, _ in convention.variables}
         if any(each.name == key or each.kind is each.VAR_KEYWORD for each in own):
@@ -50,6 +45,30 @@ def with_options(
                 f"{suggest(key, names)}"
             )
     return convention
+
+
+def given_by_name(code: ModuleType, convention: Convention) -> dict[str, Value]:
+    """Return what a convention passes or sets, by the name that an option for it would have."""
+    own, of_class = _parameters_in(code, convention)
+    given = {name.path: value for name, value in convention.variables}
+    if instance := convention.instance:
+        given |= zip([each.name for each in of_class], instance.arguments, strict=False)
+        given |= (*instance.keywords, *instance.attributes)
+    given |= zip([each.name for each in own], convention.arguments, strict=False)
+    return given | dict(convention.keywords)
+
+
+def _parameters_in(
+    code: ModuleType, convention: Convention
+) -> tuple[list[inspect.Parameter], list[inspect.Parameter]]:
+    """Return the parameters of a convention's function, and those of its object's constructor."""
+    instance = convention.instance
+    owner = look_up(code, instance.of) if instance else code
+    own = parameters_of(attribute_at(owner, convention.function))
+    as_defined = inspect.getattr_static(owner, convention.function, None)
+    if instance and inspect.isfunction(as_defined):
+        own = own[1:]  # It is `self`.
+    return own, parameters_of(owner) if instance and not instance.is_blank else []
 
 
 def _with_argument(call: Call, parameters: list[inspect.Parameter], key: str, value: Any) -> Call:
