@@ -13,6 +13,7 @@ from arena.plugins.conventions.convention import BoardForm, Convention, Instance
 from arena.plugins.conventions.forms import Forms
 from arena.plugins.conventions.holders import Holders
 from arena.plugins.conventions.outline import ProgramOutline
+from arena.plugins.conventions.phases import Phases
 
 _MOST_COMBINATIONS = 400
 _COST_OF_ONE_SIDE_IN_BOTH_SEATS = 4
@@ -28,6 +29,10 @@ def conventions_for(
     name, owner, arguments = candidate.bare_name, candidate.owner, holders.arguments
     owners = holders.instances(owner) if owner in holders.classes and owner else [Choice(None)]
     slots = arguments.slots(name, candidate.parameters, holders.states)
+    phases = Phases(outline, name)
+    for place, parameter in enumerate(each.name for each in candidate.parameters):
+        if phases.decide_argument(parameter, outline.arguments_for(name, place, parameter)):
+            slots[place] = [replace(each, stale=frozenset([parameter])) for each in slots[place]]
     variables = holders.variables(name)
     passed = arguments.marks_passed_to(name, candidate.parameters)
     if owner and not passed:
@@ -37,7 +42,7 @@ def conventions_for(
         each for function in (name, *outline.reach(name)) for each in outline.mentions[function]
     }
 
-    calls = []
+    calls, by_phase = [], phases.stale_choice()
     combinations = cheapest_first([owners, *slots, *variables.values()])
     for choices in islice(combinations, _MOST_COMBINATIONS):
         given = choices[1 : 1 + len(slots)]
@@ -47,7 +52,7 @@ def conventions_for(
             continue
         call = candidate.call(choices, variables)
         if call.boards:
-            calls.append(replace(call, stale=call.stale & read))
+            calls.append(replace(call, stale=call.stale & read | by_phase))
     is_told = any(Role.MOVER in (each.value for each in slot[:1]) for slot in slots)
     return _with_each_form(calls, partial(forms.spellings, passed=passed, is_told=is_told), forms)
 

@@ -27,6 +27,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.outline import ProgramOutline
+from arena.plugins.conventions.phases import Phases
 from arena.plugins.conventions.recording import SeenCall
 from arena.plugins.conventions.seen_objects import SeenObjects
 from arena.plugins.conventions.seen_values import SeenValues
@@ -51,7 +52,8 @@ def conventions_seen(
         for call in _Calls(sighting, form, outline, arguments, trials).choices():
             choices += _in_both_seats(call, form, sighting.seat)
     seats, readings = frozenset([sighting.seat]), sighting.readings
-    choices = [replace(each, seats=seats, readings=readings) for each in choices]
+    stale = Phases(outline, sighting.candidate.bare_name).stale_choice()
+    choices = [replace(c, seats=seats, readings=readings, stale=c.stale | stale) for c in choices]
     return sorted(choices, key=lambda each: each.cost)
 
 
@@ -117,13 +119,15 @@ class _Calls:
         calls, name = self._sighting.calls, parameter.name
         samples = [call.before.arguments.get(name, parameter.default) for call in calls]
         choices = self._explain(name, samples, calls, _MOST_STEPS)
-        default = parameter.default
+        default, at_call_site = parameter.default, self._at_call_site(name)
+        phases = Phases(self._outline, self._sighting.candidate.bare_name)
+        if are_all_alike(samples) and phases.decide_argument(name, at_call_site):
+            return [replace(each, stale=frozenset([name])) for each in choices[:1]]
         if all(type(each) is type(default) and are_alike(each, default) for each in samples):
             of_the_seat = [each for each in choices if not self._is_constant(each.value)]
             fixes_the_side = any(each.fixes_the_side for each in choices)
             left_out = Choice(OMITTED, fixes_the_side=fixes_the_side)
             return [left_out, *(replace(each, cost=each.cost + 1) for each in of_the_seat)]
-        at_call_site = self._at_call_site(name)
         if choices and self._outline.limits_search(name):
             # The game may have levels of which Arena has seen only one.
             depths = self._outline.values_of(at_call_site)

@@ -42,6 +42,7 @@ from arena.plugins.conventions.introspection import (
 from arena.plugins.conventions.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.notation import moves_are_columns
 from arena.plugins.conventions.outline import ProgramOutline
+from arena.plugins.conventions.phases import Phases
 from arena.plugins.conventions.plans import (
     MOST_WAYS,
     Plan,
@@ -80,6 +81,7 @@ class SeenObjects:
     ) -> None:
         self._outline, self._trials, self._code = outline, trials, outline.modules[0]
         self._positions, self._form, self._plain = positions, form, plain
+        self._phases = Phases(outline, calls[0].code.co_name)
         self._histories = histories = Histories(game, calls)
         replays = SeenReplays(outline, game, calls, positions[-1], form)
         self._planner = Planner(self._code, trials, histories, replays, positions, form, self)
@@ -175,6 +177,8 @@ class SeenObjects:
         if self._form.attribute and self._planner.are_boards(samples):
             can_be_filled = len(parts_of(new)) == len(samples[0])
             return [Choice(Role.BOARD, boards=1)] if can_be_filled else []
+        if words.names_a_limit(name) and self._phases.decide_variable(name):
+            return []
         if self._may_list_columns(name, samples[0]) and are_all_alike([*samples, *later]):
             return open_columns_in(samples, self._positions, self._code, self._form)
         if not differs:
