@@ -217,6 +217,37 @@ def main():
     assert finding.convention.board.marks[0] is False  # It plays Black.
 
 
+@pytest.mark.needs("chess")
+def test_a_chess_program_in_a_window_keeps_the_colour_that_its_game_gives_it(find):
+    finding, _ = find(
+        """
+import chess, pygame
+
+def best_move(board):
+    def whites_lead(move):
+        after = board.copy()
+        after.push(move)
+        mate = 99 * after.is_checkmate() * (1 if board.turn else -1)
+        return mate + sum(1 if each.color else -1 for each in after.piece_map().values())
+    return max(board.legal_moves, key=whites_lead)
+
+if __name__ == "__main__":
+    screen, board, held = pygame.display.set_mode((600, 400)), chess.Board(), chess.A8
+    while True:
+        for event in pygame.event.get():
+            if event.type == pygame.MOUSEBUTTONDOWN and event.pos[0] < 400:
+                square = chess.square(event.pos[0] // 50, 7 - event.pos[1] // 50)
+                move, held = chess.Move(held, square), square
+                if move in board.legal_moves:
+                    board.push(move)
+                    board.push(best_move(board))
+""",
+        "chess",
+    )
+    assert (finding.is_settled, finding.is_seen) == (True, True)
+    assert finding.convention.board.marks[0] is False  # It plays Black, and for the wrong side.
+
+
 def test_the_marks_are_not_swapped_for_a_search_that_counts_them_to_tell_the_turn(find):
     finding, _ = find(f"""{LINES}
 def score(board, depth):

@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 
 from arena.plugins.conventions import vocabulary as words
+from arena.plugins.conventions.boards import shapes_for
+from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.person import Person
 from arena.plugins.conventions.vocabulary import Words
 from arena.plugins.scripts.window import WORD, Area, Button, Point, Setting, View
@@ -34,6 +36,7 @@ _FEWEST_CELLS = 9
 _HIGHEST_LEVEL = 5
 """A level that is a number is usually a depth, and a much greater one would take too long."""
 _CANDIDATE_POINTS = 3
+_RANKS = 8
 
 
 class Clicker:
@@ -47,6 +50,10 @@ class Clicker:
         """The cells and points that have been clicked since a board last changed."""
         self._turns = 0
         self._has_clicked = self._is_playing = self._knows_the_words = False
+        self._is_chess = Shape.FEN in shapes_for(person.game)
+        self._pawns_tried = 0
+        self._ahead_of_pawn: tuple[int, int] | None = None
+        """The row and the column of the square to click on next, to finish a move in chess."""
 
     def choose(self, labels: Sequence[str], question: str) -> int:
         """Return the index of one of a dialog's answers."""
@@ -60,6 +67,7 @@ class Clicker:
         """Do one of the things that a window offers."""
         if self._person.waits():
             self._missed.clear()
+            self._pawns_tried = 0
             self._is_playing |= self._has_clicked
         self._turns += 1
         new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
@@ -118,6 +126,9 @@ class Clicker:
     def _click(self, cells: list[Button], areas: list[Area]) -> None:
         """Click on a cell or a point that has not been tried since a board last changed."""
         self._has_clicked = True
+        if self._is_chess and (areas or len(cells) == _RANKS**2):
+            self._move_a_pawn(cells, areas)
+            return
         untried = [each for each in cells if each.identity not in self._missed]
         # Beside an area, what look like cells may be only the board's numbering.
         if areas and (self._turns % _CLICKS_BETWEEN_BUTTONS != 1 or not untried):
@@ -127,6 +138,23 @@ class Clicker:
             cell = self._random.choice(untried or cells)
             self._missed.add(cell.identity)
             cell.press()
+
+    def _move_a_pawn(self, cells: list[Button], areas: list[Area]) -> None:
+        """Click on a pawn's first square, or on the one ahead of it if that was the last click."""
+        if self._ahead_of_pawn:
+            (row, column), self._ahead_of_pawn = self._ahead_of_pawn, None
+        else:
+            self._pawns_tried += 1
+            # The person's pieces are usually at the bottom.
+            row, ahead = (6, 5) if self._pawns_tried % 3 else (1, 2)
+            column = self._random.randrange(_RANKS)
+            self._ahead_of_pawn = ahead, column
+        if len(cells) == _RANKS**2:
+            cells[row * _RANKS + column].press()
+            return
+        area = max(areas, key=lambda each: min(each.size))
+        square = min(area.size) // _RANKS
+        area.click((column * square + square // 2, row * square + square // 2))
 
     def _point_in(self, area: Area) -> Point:
         """Pick the middle of a shape, or any point. A central move is more often legal."""

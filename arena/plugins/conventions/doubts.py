@@ -3,6 +3,7 @@
 Each reason is the rest of a sentence that begins with the name of the program's file.
 """
 
+import inspect
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -241,6 +242,8 @@ def how_it_failed(attempt: Attempt) -> str:
         return errors.most_common(1)[0][0]
     if not failures:
         return "it took too long" if attempt.timeouts else "it gave too few answers"
+    if inspect.iscoroutine(failures[0].returned):
+        return "it turned out to be async, which needs an interface"
     return f"it answered {printable(repr(failures[0].returned), 40)}, which is no legal move"
 
 

@@ -90,7 +90,7 @@ class Person:
         on_wait: Callable[[], None],
     ) -> None:
         self._on_wait = on_wait
-        self._game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
+        self.game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
         self._files = {module.__file__ for module in modules}
         self._agent = Path(str(modules[0].__file__)).stem
         quoted = [word for module in modules for word in _words_in(str(module.__file__))]
@@ -147,9 +147,9 @@ class Person:
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
         is_move = place in self._working or is_repeated or is_about_a_move(question)
         offered, guesses, alternatives = ways_to_set(
-            shown, codes, self._game, self._agent, self._hardest
+            shown, codes, self.game, self._agent, self._hardest
         )
-        moves = ways_to_move(question, codes, self._game)
+        moves = ways_to_move(question, codes, self.game)
         repeated = [way for way in moves for _ in range(_TRIES_OF_ONE_WAY)]
         ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
         way = self._next_way(place, ways)
@@ -231,7 +231,7 @@ class Person:
 
         The first tries are on the board whether the program counts from 0 or from 1.
         """
-        rows, columns = (max(each, 3) for each in self._game.rules.board_shape())
+        rows, columns = (max(each, 3) for each in self.game.rules.board_shape())
         is_careful = tries <= 2
 
         def near_middle(size: int) -> int:
