@@ -30,6 +30,19 @@ def is_over(cells):
     return won(cells, "X") or won(cells, "O") or " " not in cells
 """
 PERFECT = {
+    "a variable of a class, which the game sets": """
+class Settings:
+    looks_ahead = False
+
+def think(cells):
+    return value(cells, "O", "X")[1] if Settings.looks_ahead else cells.index(" ")
+
+if __name__ == "__main__":
+    Settings.looks_ahead, cells = True, [" "] * 9
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        cells[think(cells)] = "O"
+""",
     "a constructor that needs another object, and a set-up call with an argument": """
 class Rules:
     def __init__(self, *sides, **more):

@@ -70,6 +70,14 @@ class Histories:
         before = [_global(call.before, module, name) for call in self.calls]
         return before, [_global(call.after, module, name) for call in self.calls]
 
+    def of_class(self, kind: type, name: str) -> tuple[Samples, Samples]:
+        """Return a class variable's value as each call began, and as each ended."""
+
+        def value_in(snapshot: Snapshot | None) -> Any:
+            return snapshot.class_variables.get((kind, name), MISSING) if snapshot else MISSING
+
+        return [value_in(c.before) for c in self.calls], [value_in(c.after) for c in self.calls]
+
     def afterwards(self, samples: Samples) -> Samples:
         """Return each of an object's samples as it was once the agent had returned."""
         found = []

@@ -157,7 +157,7 @@ class SeenObjects:
             if samples[-1] is not MISSING:
                 differs = not all(are_alike(loaded, each) for each in samples)
                 compared.append((module, name, samples, later, loaded, differs))
-        found = {}
+        found = self._class_variables()
         for module, name, samples, later, loaded, differs in compared:
             choices = self.setting(name, samples, later, loaded, differs)
             if choices == [] and are_all_alike(samples) and self._set_up(module, name):
@@ -165,6 +165,24 @@ class SeenObjects:
             if choices is not None:
                 stale = unknown(name, type(samples[-1]) is list)
                 found[self._outline.name_in(module, name)] = choices or [stale]
+        return found
+
+    def _class_variables(self) -> dict[Name, list[Choice]]:
+        """Return the choices for each variable of a class that the game sets, as `Bot.depth`."""
+        histories, found = self._histories, {}
+        loaded = {
+            (kind, name): vars(kind).get(name, MISSING)
+            for kind, name in histories.calls[-1].before.class_variables
+            if name in histories.reach.attributes
+        }
+        for (kind, name), new in loaded.items():
+            samples, later = histories.of_class(kind, name)
+            if all(are_alike(new, each) for each in samples):
+                continue
+            if (choices := self.setting(name, samples, later, new, True)) is not None:
+                owner = name_of_class(self._outline, kind)
+                variable = replace(owner, path=f"{owner.path}.{name}")
+                found[variable] = choices or [unknown(name, is_list=False)]
         return found
 
     def setting(

@@ -43,6 +43,8 @@ class Snapshot:
     """The value of each parameter in order, with `self` and with those left at their defaults."""
     variables: dict[str, dict[str, Any]]
     """The globals that hold data, by the name of their module and then by their own."""
+    class_variables: dict[tuple[type, str], Any]
+    """The numbers, texts and enum members that the program's classes hold, as `Bot.depth`."""
     originals: dict[int, Any]
     """The program's own object for the `id` of each copy."""
 
@@ -56,6 +58,13 @@ class Camera:
 
     def __init__(self, modules: Sequence[ModuleType]) -> None:
         self._modules = {module.__name__: module for module in modules}
+        self._classes = [
+            value
+            for module in modules
+            for name, value in vars(module).items()
+            if issubclass(type(value), type) and not issubclass(value, Enum)
+            if (value.__module__, value.__qualname__) == (module.__name__, name)
+        ]
         self._tables: dict[int, object] = {}
         """The containers that have proved too large to copy, by their `id`."""
         self._earlier: dict[int, object] = {}
@@ -69,7 +78,13 @@ class Camera:
         self._originals: dict[int, Any] = {}
         copies = self._copy_variables(arguments, _DEEPEST)
         variables = {name: self._copy_globals(each) for name, each in self._modules.items()}
-        return Snapshot(copies, variables, self._originals)
+        class_variables = {
+            (kind, name): value
+            for kind in self._classes
+            for name, value in vars(kind).items()
+            if type(value) in _PLAIN or issubclass(type(value), Enum)
+        }
+        return Snapshot(copies, variables, class_variables, self._originals)
 
     def _copy_globals(self, module: ModuleType) -> dict[str, Any]:
         copies = data_in(vars(module))
