@@ -71,11 +71,14 @@ class Levels:
             is_a_side = words.names_a_side(name) or value in self._convention.board.marks
             if name not in self._read or is_a_depth or (is_a_side and not is_named):
                 continue
-            known = [each for each in self._values_of(name) if type(each) is type(value)]
+            known: list[Value] = [
+                each for each in self._values_of(name) if type(each) is type(value)
+            ]
+            known = [True, False] if type(value) is bool else known
             is_typed = str(value).lower() in self._typed
             has_a_hard_one = any(strength_of(each) > words.USUAL_STRENGTH for each in known)
             if is_named or is_typed or has_a_hard_one:
-                others = [not value] if type(value) is bool else [e for e in known if e != value]
+                others = [each for each in known if each != value]
                 others.sort(key=strength_of, reverse=True)
                 is_made_up = str(value).lower() in self._made_up and value not in known
                 is_fixed = not is_typed and self._is_fixed(name)
