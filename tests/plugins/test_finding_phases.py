@@ -5,6 +5,7 @@ from types import ModuleType
 
 import pytest
 
+import arena
 from arena.plugins.conventions.outline import ProgramOutline
 from arena.plugins.conventions.phases import Phases
 from tests.plugins.programs import SEARCH
@@ -65,3 +66,23 @@ def late(board):
     """
     finding, _ = find(SEARCH + text + with_a_game(turn))
     assert finding.problem.startswith("keeps its choice of search in step with its board")
+
+
+@pytest.mark.slow
+def test_an_agent_that_counts_its_moves_is_told_how_many_it_has_made(find):
+    text = """
+class Bot:
+    def __init__(self):
+        self.left = 10
+
+    def move(self, board):
+        self.left -= 1
+        free = [at for at in range(9) if board[at] == " "]
+        return free[0] if self.left > 7 else free[-1]
+"""
+    finding, choose = find(text + with_a_game('board[bot.move(board)] = "O"', "bot = Bot()"))
+    assert finding.is_seen
+    position = arena.position("tic-tac-toe")
+    for row, column in [(1, 1), (0, 0), (0, 1), (2, 1), (1, 0)]:
+        position = position.play(position.move_at(row=row, column=column))
+    assert choose(position) == position.move_at(row=2, column=2)

@@ -19,6 +19,7 @@ from arena.plugins.conventions.convention import (
     Instance,
     Items,
     LegalMoves,
+    MovesPlayed,
     Name,
     Notation,
     Role,
@@ -27,7 +28,10 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.introspection import is_array, leaves_of
 from arena.plugins.conventions.likeness import are_alike
-from arena.plugins.conventions.notation import moves_are_columns
+from arena.plugins.conventions.notation import moves_are_columns, notations_for
+
+_STEPS_OF_A_COUNTER = 1, 2, -1, -2
+"""It counts up or down, and may count the opponent's move too."""
 
 Sample = tuple[Any, Any]
 """A board, and the value that a variable had beside it."""
@@ -72,6 +76,24 @@ def open_columns_in(
         made = (make_value(code, form, each, columns) for each in positions)
         if all(map(are_alike, made, samples)):
             return [Choice(columns)]
+    return []
+
+
+def own_moves_in(
+    samples: Sequence[Any], positions: Sequence[Position], code: ModuleType, form: BoardForm
+) -> list[Choice]:
+    """Return the choices for a number that takes one step at each of the agent's moves, or []."""
+    if len(samples) < 2 or any(type(each) is not int for each in samples):
+        return []
+    moves = MovesPlayed(notations_for(game_of(positions[0]), form)[0], Role.MOVER)
+    count = Instance(Name("len", "builtins"), (moves,))
+    counts = [make_value(code, form, each, count) for each in positions]
+    for step in _STEPS_OF_A_COUNTER:
+        starts = {sample - step * made for sample, made in zip(samples, counts, strict=True)}
+        if len(starts) == 1:
+            steps = count if step == 1 else Instance(Name("mul", "operator"), (step, count))
+            [start] = starts
+            return [Choice(Instance(Name("add", "operator"), (start, steps)) if start else steps)]
     return []
 
 

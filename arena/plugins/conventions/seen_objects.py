@@ -52,7 +52,7 @@ from arena.plugins.conventions.plans import (
     unknown,
 )
 from arena.plugins.conventions.recording import SeenCall, SeenGame
-from arena.plugins.conventions.seen_counts import heights_in, open_columns_in
+from arena.plugins.conventions.seen_counts import heights_in, open_columns_in, own_moves_in
 from arena.plugins.conventions.seen_replays import SeenReplays, name_of_class
 from arena.plugins.conventions.trials import Trials
 from arena.plugins.scripts.stand_ins import StandIn
@@ -237,9 +237,19 @@ class SeenObjects:
         choices = [] if any(map(is_object, samples)) else self.choices(name, samples)
         if tallies := [each for each in choices if _is_a_tally(each.value)]:
             return tallies
+        if self._is_a_tested_counter(name) and (
+            counts := own_moves_in(samples, self._positions, self._code, self._form)
+        ):
+            return counts
         if samples[0] is MISSING or are_alike(new, samples[0]):
             return None
         return self.choices(name, [samples[0]] * len(samples))
+
+    def _is_a_tested_counter(self, name: str) -> bool:
+        """Tell whether the program adds to a variable, and compares it as in `turns < 20`."""
+        outline = self._outline
+        is_counted = any(name in outline.updated_in(each) for each in [*outline.nodes])
+        return is_counted and bool(outline.compared_with(lambda each: each == name))
 
     # What functions have made
 
