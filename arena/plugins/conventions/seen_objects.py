@@ -1,7 +1,7 @@
 """Explaining the objects and global variables that an agent was seen with, in its own game.
 
 An object becomes an `Instance`, constructed as the game constructed it. Its arguments and
-attributes are explained in turn, and may be objects too. `plans.py` sees what has to be set.
+attributes are explained in turn, and may be objects too. `plans` sees what has to be set.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -230,9 +230,8 @@ class SeenValues:
         columns = [*zip(*samples, strict=True)]
         if any(self._gives(Role.BOARD, each) for each in columns):
             name = "player"
-        elif all(are_alike(each, first) for each in samples) and name not in words.STORE:
-            values = [self._as_written(each) for each in first]
-            return [Choice(Items(tuple(v for [v] in values), is_list))] if all(values) else []
+        elif are_all_alike(samples) and name not in words.STORE:
+            return [Choice(each) for each in self._as_written(first)]
         slots = [self.plain(name, each) for each in columns]
         if name in words.STORE:  # Two stores that are still empty look alike.
             slots = [slot[at : at + 1] if len(slot) > 2 else slot for at, slot in enumerate(slots)]
@@ -256,7 +255,7 @@ class SeenValues:
             return []
         if not first:
             return [Choice(Instance(Name("dict", "builtins")))]
-        if len(first) > _MOST_ITEMS or not all(are_alike(each, first) for each in samples):
+        if len(first) > _MOST_ITEMS or not are_all_alike(samples):
             return []
         pairs = self._as_written([*first.items()])
         return [Choice(Instance(Name("dict", "builtins"), (each,))) for each in pairs]

@@ -41,7 +41,7 @@ def other_size(module: ModuleType, source: Source, game: Game) -> OtherSize | No
 
     This runs the user's code, so it belongs in a host process.
     """
-    if game.is_user_code or not all(game.rules.board_shape()):
+    if not _has_a_known_size(game):
         return None
     modules = modules_of(module, source)
     with Trials(modules) as trials:
@@ -57,7 +57,7 @@ def size_as_seen(
 
     That game may have another size although its agent would play on any, so this is never certain.
     """
-    if game.is_user_code or not all(game.rules.board_shape()):
+    if not _has_a_known_size(game):
         return guess
     boards = [*boards_seen(own_games)]
     if _has_pits(game):
@@ -71,6 +71,10 @@ def size_as_seen(
         return guess
     shape = _as_it_lies(grids.pop(), game)
     return OtherSize(_describe("plays on", shape, game), is_certain=False)
+
+
+def _has_a_known_size(game: Game) -> bool:
+    return not game.is_user_code and all(game.rules.board_shape())
 
 
 def _has_pits(game: Game) -> bool:
