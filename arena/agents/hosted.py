@@ -28,7 +28,7 @@ from arena.core.limits import Limits
 from arena.core.position import Position, moves_between, start_text
 from arena.core.record import Termination
 from arena.core.rules import Buffer
-from arena.plugins.conventions.calling import NEEDS_EVERY_MOVE
+from arena.plugins.conventions.playing.calling import NEEDS_EVERY_MOVE
 from arena.plugins.host import Host, Route
 from arena.processes.child import ChildError
 from arena.processes.clocks import awake

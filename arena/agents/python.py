@@ -22,9 +22,9 @@ from arena.core.position import Position, legal_moves_as_text
 from arena.core.record import Termination
 from arena.core.source import FILES_HELP, FRESH_HELP, File, FileSource, Options, Source
 from arena.plugins.calling import check_signature, guarded, without_partials
-from arena.plugins.conventions.named import NAMED
-from arena.plugins.conventions.options import with_options
-from arena.plugins.conventions.wording import in_words
+from arena.plugins.conventions.playing.named import NAMED
+from arena.plugins.conventions.playing.options import with_options
+from arena.plugins.conventions.playing.wording import in_words
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.interfaces import adapt_convention, games_of, load_with_interface, serves
 from arena.plugins.loading import LOADED, find_function, load_module, loading_warnings

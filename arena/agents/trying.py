@@ -29,7 +29,7 @@ from arena.core.user_code import Origin, origin_of_file
 from arena.core.version import VERSION
 from arena.plugins import trial_host
 from arena.plugins.conventions.convention import Instance, values_in
-from arena.plugins.conventions.project import (
+from arena.plugins.conventions.program.project import (
     calling_files,
     with_class_files,
     with_files_named_in,

@@ -14,8 +14,8 @@ from arena.core.decision import Decision, checked_extras, checked_move_stats
 from arena.core.errors import InputError, RulesError, Unavailable, printable, quote
 from arena.core.record import FORFEITS, Termination
 from arena.core.rules import Preparation, ScoreCode
-from arena.plugins.conventions.named import NAMED
-from arena.plugins.conventions.wording import in_words
+from arena.plugins.conventions.playing.named import NAMED
+from arena.plugins.conventions.playing.wording import in_words
 from arena.plugins.trial_report import TrialReport
 from arena.processes.confinement.refusals import NOT_ALLOWED
 

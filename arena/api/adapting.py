@@ -8,8 +8,8 @@ from arena.api.arguments import PathLike, SpecLike
 from arena.config.agents import read_one_agent
 from arena.core.errors import InputError
 from arena.core.source import FileSource
-from arena.plugins.conventions.interface_file import interface_file
-from arena.plugins.conventions.quotations import lines_about
+from arena.plugins.conventions.playing.interface_file import interface_file
+from arena.plugins.conventions.program.quotations import lines_about
 from arena.plugins.validate_game import validate_game
 
 

@@ -20,7 +20,7 @@ from arena.core.position import Position, state_of
 from arena.core.randomness import RandomStream
 from arena.core.scores import from_score, to_score
 from arena.plugins.calling import without_partials
-from arena.plugins.conventions.notation import moves_are_columns
+from arena.plugins.conventions.playing.notation import moves_are_columns
 
 SAMPLES = 12
 """The number of positions on which a heuristic is tried."""

@@ -22,9 +22,9 @@ from arena.core.game import Game
 from arena.core.position import Position, canonical_move
 from arena.core.source import FileSource, Options, Source
 from arena.plugins.calling import check_signature
-from arena.plugins.conventions.calling import bad_answer, play
 from arena.plugins.conventions.convention import Convention
-from arena.plugins.conventions.named import NAMED, NamedConvention, is_among
+from arena.plugins.conventions.playing.calling import bad_answer, play
+from arena.plugins.conventions.playing.named import NAMED, NamedConvention, is_among
 from arena.plugins.loading import find_function, load_function, load_module, loading_warnings
 from arena.plugins.scripts.running import skipped_statements
 from arena.plugins.scripts.stand_ins import take_refusal

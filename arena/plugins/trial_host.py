@@ -24,14 +24,14 @@ from arena.core.position import Position, canonical_move
 from arena.core.source import File, FileSource, Options, Source
 from arena.plugins.calling import accepts
 from arena.plugins.conventions.convention import Convention
-from arena.plugins.conventions.evidence import Evidence, TrialQuestion
 from arena.plugins.conventions.finding import find_convention
-from arena.plugins.conventions.named import NAMED
-from arena.plugins.conventions.options import with_options
-from arena.plugins.conventions.outline import ProgramOutline, modules_of
-from arena.plugins.conventions.questions import questions_for
-from arena.plugins.conventions.trials import Stopped, Trials
-from arena.plugins.conventions.wording import in_words
+from arena.plugins.conventions.playing.named import NAMED
+from arena.plugins.conventions.playing.options import with_options
+from arena.plugins.conventions.playing.wording import in_words
+from arena.plugins.conventions.positions.evidence import Evidence, TrialQuestion
+from arena.plugins.conventions.positions.questions import questions_for
+from arena.plugins.conventions.program.outline import ProgramOutline, modules_of
+from arena.plugins.conventions.trying.trials import Stopped, Trials
 from arena.plugins.dependency_audit import DependencyAudit
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host

@@ -15,8 +15,6 @@ import pytest
 import arena
 from arena.core.agent import Context, ForfeitError
 from arena.core.position import Position, canonical_move, game_of
-from arena.plugins.conventions.boards import GRID_SHAPES, is_flat, shapes_for
-from arena.plugins.conventions.calling import ask, play
 from arena.plugins.conventions.convention import (
     Attribute,
     BoardForm,
@@ -37,10 +35,12 @@ from arena.plugins.conventions.convention import (
     Shape,
     Style,
 )
-from arena.plugins.conventions.interface_file import interface_file
-from arena.plugins.conventions.named import NAMED
-from arena.plugins.conventions.notation import notations_for
-from arena.plugins.conventions.wording import in_words
+from arena.plugins.conventions.playing.boards import GRID_SHAPES, is_flat, shapes_for
+from arena.plugins.conventions.playing.calling import ask, play
+from arena.plugins.conventions.playing.interface_file import interface_file
+from arena.plugins.conventions.playing.named import NAMED
+from arena.plugins.conventions.playing.notation import notations_for
+from arena.plugins.conventions.playing.wording import in_words
 
 WIDE = "mnk:rows=2,columns=3,k=3"
 """Two rows of three, so that rows and columns cannot be confused."""

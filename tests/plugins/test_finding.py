@@ -10,9 +10,9 @@ import pytest
 import arena
 from arena.core.position import game_of
 from arena.core.source import File, FileSource
-from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.convention import Role
 from arena.plugins.conventions.finding import find_convention
+from arena.plugins.conventions.playing.calling import play
 from arena.plugins.scripts import running
 from arena.plugins.syntax import parse
 from tests.plugins.programs import (

@@ -5,7 +5,7 @@ import pytest
 import arena
 from arena.core.position import game_of
 from arena.plugins.conventions.convention import Convention
-from arena.plugins.conventions.interface_file import interface_file
+from arena.plugins.conventions.playing.interface_file import interface_file
 from tests.plugins import test_finding
 from tests.plugins.programs import SEARCH
 from tests.plugins.test_finding import positions, true_value

@@ -6,8 +6,8 @@ from types import ModuleType
 import pytest
 
 import arena
-from arena.plugins.conventions.outline import ProgramOutline
-from arena.plugins.conventions.phases import Phases
+from arena.plugins.conventions.program.outline import ProgramOutline
+from arena.plugins.conventions.program.phases import Phases
 from tests.plugins.programs import SEARCH
 from tests.plugins.test_finding import find as find
 from tests.plugins.test_finding_seen_calls import with_a_game

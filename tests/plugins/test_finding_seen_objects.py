@@ -9,10 +9,10 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.calling import play
 from arena.plugins.conventions.convention import Convention
-from arena.plugins.conventions.interface_file import interface_file
-from arena.plugins.conventions.options import with_options
+from arena.plugins.conventions.playing.calling import play
+from arena.plugins.conventions.playing.interface_file import interface_file
+from arena.plugins.conventions.playing.options import with_options
 from tests.plugins import test_finding
 from tests.plugins.programs import SEARCH
 from tests.plugins.test_finding import assert_wins_and_blocks_in_connect_four, positions, true_value

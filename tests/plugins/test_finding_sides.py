@@ -4,7 +4,7 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.interface_file import interface_file
+from arena.plugins.conventions.playing.interface_file import interface_file
 from tests.plugins.programs import LINES
 from tests.plugins.test_finding import find as find
 

@@ -4,7 +4,6 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.calling import ask, play
 from arena.plugins.conventions.convention import (
     Attribute,
     BoardForm,
@@ -21,8 +20,9 @@ from arena.plugins.conventions.convention import (
     Style,
     Unknown,
 )
-from arena.plugins.conventions.interface_file import interface_file
-from arena.plugins.conventions.wording import in_words
+from arena.plugins.conventions.playing.calling import ask, play
+from arena.plugins.conventions.playing.interface_file import interface_file
+from arena.plugins.conventions.playing.wording import in_words
 from tests.plugins.test_calling_by_convention import WIDE, program, through_file
 
 ON_THE_BOARD = Reading(Notation(Style.BOARD), Origin.BOARD)

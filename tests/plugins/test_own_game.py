@@ -7,15 +7,15 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.own_game import watch_own_game
-from arena.plugins.conventions.project import (
+from arena.plugins.conventions.own_game.prompts import ways_to_set
+from arena.plugins.conventions.own_game.running import watch_own_game
+from arena.plugins.conventions.program.project import (
     calling_files,
     starting_files,
     with_files_named_in,
     with_own_game,
 )
-from arena.plugins.conventions.prompts import ways_to_set
-from arena.plugins.conventions.sizes import size_as_seen
+from arena.plugins.conventions.sizes.comparing import size_as_seen
 from arena.plugins.loading import load_module
 from tests.plugins.helpers import spec_of
 from tests.plugins.programs import SEARCH

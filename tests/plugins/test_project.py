@@ -10,7 +10,11 @@ from arena.agents.launch import launch
 from arena.config.tournaments import read_config
 from arena.core.agent import Turn
 from arena.core.limits import NO_LIMITS
-from arena.plugins.conventions.project import calling_files, with_class_files, with_files_named_in
+from arena.plugins.conventions.program.project import (
+    calling_files,
+    with_class_files,
+    with_files_named_in,
+)
 from arena.tournament.cluster.bundle import pack, unpack
 from arena.tournament.schedule import Schedule
 from tests.plugins.helpers import spec_of

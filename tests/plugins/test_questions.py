@@ -9,8 +9,8 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.evidence import Evidence, Kind, TrialVerdict
-from arena.plugins.conventions.questions import questions_for
+from arena.plugins.conventions.positions.evidence import Evidence, Kind, TrialVerdict
+from arena.plugins.conventions.positions.questions import questions_for
 
 GAMES = ["tic-tac-toe", "connect-four", "othello", "kalah", "gomoku:size=9"]
 

@@ -9,10 +9,10 @@ import pytest
 
 from arena.api.arguments import game_argument
 from arena.plugins.conventions.convention import Container, OwnNumber, Shape
-from arena.plugins.conventions.forms import Forms
-from arena.plugins.conventions.outline import ProgramOutline
-from arena.plugins.conventions.seen_boards import games_shown
-from arena.plugins.conventions.trials import Trials
+from arena.plugins.conventions.program.outline import ProgramOutline
+from arena.plugins.conventions.seen.boards import games_shown
+from arena.plugins.conventions.trying.forms import Forms
+from arena.plugins.conventions.trying.trials import Trials
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.core.position import game_of
 from arena.core.source import File, FileSource
-from arena.plugins.conventions.sizes import other_size
+from arena.plugins.conventions.sizes.comparing import other_size
 
 SCAN = """
 def count(board):

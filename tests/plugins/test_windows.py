@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.own_game import watch_own_game
+from arena.plugins.conventions.own_game.running import watch_own_game
 from arena.plugins.fresh_games.checkpoint import Checkpoint
 from arena.plugins.loading import load_module
 from arena.plugins.scripts.libraries import stand_in_for

@@ -12,22 +12,22 @@ from types import ModuleType
 from arena.core.errors import suggest
 from arena.core.game import Game
 from arena.core.source import Source
-from arena.plugins.conventions.boards import shapes_for
-from arena.plugins.conventions.candidates import Candidate, candidates_in
-from arena.plugins.conventions.checking import Checker
 from arena.plugins.conventions.convention import Instance, Unknown, has_board_like, values_in
-from arena.plugins.conventions.found import FoundConvention
-from arena.plugins.conventions.guessing import Guesser
-from arena.plugins.conventions.introspection import as_written
-from arena.plugins.conventions.named import NAMED, is_among
-from arena.plugins.conventions.options import given_by_name, with_options
-from arena.plugins.conventions.outline import ProgramOutline, modules_of
-from arena.plugins.conventions.own_game import watch_own_game
-from arena.plugins.conventions.questions import questions_for
-from arena.plugins.conventions.recording import SeenGame
-from arena.plugins.conventions.sizes import other_size, size_as_seen
-from arena.plugins.conventions.trials import Trials
-from arena.plugins.conventions.vocabulary import names_a_limit
+from arena.plugins.conventions.guessed.guessing import Guesser
+from arena.plugins.conventions.own_game.recording import SeenGame
+from arena.plugins.conventions.own_game.running import watch_own_game
+from arena.plugins.conventions.playing.boards import shapes_for
+from arena.plugins.conventions.playing.named import NAMED, is_among
+from arena.plugins.conventions.playing.options import given_by_name, with_options
+from arena.plugins.conventions.positions.questions import questions_for
+from arena.plugins.conventions.program.introspection import as_written
+from arena.plugins.conventions.program.outline import ProgramOutline, modules_of
+from arena.plugins.conventions.program.vocabulary import names_a_limit
+from arena.plugins.conventions.seen.checking import Checker
+from arena.plugins.conventions.sizes.comparing import other_size, size_as_seen
+from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
+from arena.plugins.conventions.trying.found import FoundConvention
+from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.running import ended_early
 
 

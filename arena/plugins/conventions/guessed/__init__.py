@@ -1,0 +1,10 @@
+"""Guessing how to call a program, where its own game has not shown that.
+
+Start at `guessing`. It races the `conventions` that a function's parameters suggest, and `choosing`
+picks the agent from the functions that play.
+
+If a program keeps the position itself, `holders` lists the ways to give it one. `objects` finds its
+boards, `replays` finds a method that plays a move, and `stones` fills lists of cells.
+
+`hidden_bugs` doubts a guess that plays well only because it puts one of the program's bugs right.
+"""

@@ -1,0 +1,304 @@
+"""Guessing how to call a program, where its own game has not shown that.
+
+Each function that may be the agent is a `Candidate`. The conventions that it may follow run a
+`Race` through test positions. The `Chooser` then picks the agent from the functions that play
+legal moves, unless something is in `Doubt`.
+"""
+
+from dataclasses import replace
+
+from arena.core.errors import describe_exception
+from arena.core.game import Game
+from arena.core.source import Source
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    BySide,
+    Convention,
+    Instance,
+    Name,
+    Role,
+    has_board_like,
+    values_in,
+)
+from arena.plugins.conventions.guessed.choosing import Chooser
+from arena.plugins.conventions.guessed.conventions import conventions_for
+from arena.plugins.conventions.guessed.hidden_bugs import doubt_about_index, doubt_about_side
+from arena.plugins.conventions.guessed.holders import Holders
+from arena.plugins.conventions.playing.named import NAMED, is_among
+from arena.plugins.conventions.program import vocabulary as words
+from arena.plugins.conventions.program.outline import ProgramOutline
+from arena.plugins.conventions.trying.arguments import names_the_mover
+from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
+from arena.plugins.conventions.trying.choices import Choice
+from arena.plugins.conventions.trying.doubts import (
+    Doubt,
+    doubt_about,
+    nearest_of,
+    side_played_badly,
+    why_no_fit,
+)
+from arena.plugins.conventions.trying.forms import Forms
+from arena.plugins.conventions.trying.found import Fit, FoundConvention, in_doubt, settled
+from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.trying.trials import Trials
+from arena.plugins.scripts.stand_ins import NotKnownError
+
+WORK_FOR_A_LIKELY_AGENT = 3_000_000
+WORK_FOR_ANY_OTHER = 200_000
+_SHARES = 3
+"""A function gets at most one of so many shares of the work that is left, so none goes without."""
+_MOST_TO_CATCH_UP = 4
+_COST_OF_ANOTHER_SIDE = 3
+_CHOICES_ONCE_BOARD_IS_KNOWN = 30
+
+
+class Guesser:
+    """Tries the functions of one program, for as long as its work lasts."""
+
+    def __init__(
+        self,
+        outline: ProgramOutline,
+        trials: Trials,
+        game: Game,
+        source: Source,
+    ) -> None:
+        self._outline, self._trials, self._game, self._source = outline, trials, game, source
+        self._module = outline.modules[0]
+        self._forms = Forms(outline, trials, game)
+        self._holders = Holders(outline, self._forms, trials, game)
+        self._depth = None if self._holders.arguments.is_tiny else DEPTH
+        self._named = {
+            name: named.convention for name, named in NAMED.items() if is_among(game, named.games)
+        }
+        self._chooser = Chooser(outline, source, candidates_in(outline, source.attribute))
+
+    def find(self) -> FoundConvention:
+        """Return how to call the program, or else the nearest way and what is wrong with it."""
+        chooser, candidates = self._chooser, self._chooser.candidates
+        for candidate in candidates:
+            if self._has_work_left() and chooser.is_worth_trying(candidate):
+                is_likely = chooser.is_likely(candidate) or len(candidates) < 3
+                self._try(candidate, WORK_FOR_A_LIKELY_AGENT if is_likely else WORK_FOR_ANY_OTHER)
+        # An inner function that plays flawlessly shows the board, which its caller must take too.
+        for candidate in chooser.callers_to_try_again():
+            self._try(candidate, WORK_FOR_A_LIKELY_AGENT)
+        agent = chooser.agent()
+        return self._play(agent) if agent else self._without_an_agent()
+
+    def _has_work_left(self) -> bool:
+        return WORK_IN_ALL - self._trials.work > _SHARES * WORK_FOR_ANY_OTHER
+
+    def _race(self, depth: int | None) -> Race:
+        return Race(self._module, self._trials, self._game, depth)
+
+    def _try(self, candidate: Candidate, work: int) -> None:
+        """Race a function's conventions, and give the chooser the best if it fits."""
+        fits = self._chooser.fits
+        choices = conventions_for(candidate, self._outline, self._forms, self._holders)
+        choices += self._of_frameworks(candidate)
+        if known := [each.attempt.convention.board for each in fits if each.attempt.is_flawless]:
+            # The functions of one program share its board, so a further one needs less work.
+            alike = [each for each in choices if has_board_like(each.value, known[0])]
+            choices, work = (alike or choices)[:_CHOICES_ONCE_BOARD_IS_KNOWN], work // 2
+        for inner in fits:
+            if inner.candidate.bare_name in candidate.reach and not inner.doubt:
+                choices = _preferring_the_side_of(inner.attempt.convention.board, choices)
+                break
+        race = self._race(self._depth)
+        attempts = self._run(race, choices, work)
+        self._chooser.attempts[candidate] = race.attempts
+        if not attempts and any(each.was_shortened for each in race.attempts):
+            is_slow = any(each.timeouts > 1 for each in race.attempts)
+            if not fits and candidate.searches:
+                attempts = self._run(self._race(1 if is_slow else None), choices, work // 2)
+        if not attempts:
+            return
+        best, *rivals = attempts
+        doubt = doubt_about(candidate.name, best, rivals)
+        is_weak_search = candidate.searches and not best.is_flawless
+        if not doubt and is_weak_search and not self._forms.are_written(best.convention.board):
+            reason = (
+                f"gives legal moves from {candidate.name} only with marks that it never mentions"
+            )
+            doubt = Doubt(reason, "marks")
+        doubt = doubt or doubt_about_index(candidate, best.convention, self._outline)
+        doubt = doubt or doubt_about_side(candidate, best, self._outline)
+        as_likely = [each for each in race.attempts if each.reading and each.cost <= best.cost]
+        fails_at_a_win = any(each.fails_at_a_win for each in as_likely)
+        fits.append(Fit(candidate, best, doubt, fails_at_a_win))
+
+    def _run(self, race: Race, choices: list[Choice], work: int) -> list[Attempt]:
+        """Race the conventions that agree with the file, and the others if those play badly."""
+        work = min(work, (WORK_IN_ALL - self._trials.work) // _SHARES)
+        sound = [each for each in choices if not (each.is_against_file or each.stale)]
+        attempts = race.run(sound, work)
+        if attempts and attempts[0].is_ruled_out:
+            attempts = race.run(_with_other_sides(attempts[0], sound, race), work // 2) or attempts
+        if attempts and not attempts[0].is_skilled:
+            # A slow convention may finish first only because it was asked less.
+            race.finish(min(attempts, key=lambda each: each.evidence.chance), works_longer=True)
+            attempts.sort(key=lambda each: not (each.is_skilled and each.fits))
+        if attempts and side_played_badly(attempts[0]):
+            two_sided = [each for each in sound if _adapts_to_the_side(each.value)]
+            again = race.run(two_sided, work)
+            attempts = again if again and again[0].is_skilled else attempts
+        if attempts and (stated := _as_stated(attempts[0], race)) is not attempts[0]:
+            attempts = [stated, *(each for each in attempts if each is not stated)]
+        if attempts and (own := _with_its_own_mark(attempts[0], race)) is not attempts[0]:
+            attempts = [own, *(each for each in attempts[1:] if each is not own)]
+        if attempts and attempts[0].is_skilled:
+            return attempts
+        attempts = attempts and _likeliest_first(attempts, race)
+        others = [each for each in choices if each.is_against_file or each.stale]
+        return attempts + race.run(others, work // 2)
+
+    def _of_frameworks(self, candidate: Candidate) -> list[Choice]:
+        """Return the conventions of Kaggle and aima-python that a function could take."""
+        needed = sum(each.default is each.empty for each in candidate.parameters)
+        if candidate.owner or needed > 2 or not candidate.parameters:
+            return []
+        frameworks = ["kaggle", "aima"] if len(candidate.parameters) > 1 else ["kaggle"]
+        return [
+            Choice(self._named[name](self._module, candidate.name), cost=1)
+            for name in frameworks
+            if name in self._named
+        ]
+
+    def _play(self, agent: Fit) -> FoundConvention:
+        """Return the finding for the function that was chosen as the agent."""
+        chooser, name = self._chooser, agent.candidate.name
+        if stronger := chooser.stronger_than(agent):
+            nearest = self._explain(stronger)
+            if not (agent.candidate.is_named_as_agent or agent.attempt.is_flawless):
+                return nearest
+            problem = (
+                f"seems to choose its moves with {stronger.name}, which Arena found no way to "
+                f"call. To play {name} instead, name {chooser.source_of(agent.candidate)}."
+            )
+            return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
+        if doubt := chooser.doubt_about(agent):
+            return in_doubt(name, agent.attempt, doubt)
+        return settled(agent, self._race(self._depth), chooser.notes_on(agent))
+
+    def _without_an_agent(self) -> FoundConvention:
+        """Return why nothing can be played. A function that may be a mere helper is not blamed."""
+        likeliest = self._chooser.likeliest()
+        nearest = self._explain(likeliest)
+        is_the_agent = self._source.attribute or len(self._chooser.candidates) == 1
+        if is_the_agent or self._chooser.is_likely(likeliest) or "function" in nearest.doubts:
+            return nearest
+        problem = (
+            "has no function that Arena could see to choose a move. If one does, name it after a "
+            "colon, as in FILE:FUNCTION."
+        )
+        return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
+
+    def _explain(self, nearest: Candidate) -> FoundConvention:
+        """Return the nearest convention for a function that does not fit, and why it does not."""
+        # A framework's convention is tried on any function, so its failure says nothing.
+        tried = self._chooser.attempts.get(nearest, [])
+        if attempts := [each for each in tried if each.choice.boards or each.reading]:
+            return in_doubt(nearest.name, nearest_of(attempts), why_no_fit(nearest.name, attempts))
+        error = self._holders.failures.get(nearest.owner) if nearest.owner else None
+        if error and nearest.owner and not self._holders.instances(nearest.owner):
+            why = str(error) if isinstance(error, NotKnownError) else describe_exception(error)
+            problem = (
+                f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
+            )
+            return FoundConvention(None, nearest.name, problem, ("arguments",))
+        problem = f"gives Arena no way to show {nearest.name} a position of {self._game}."
+        return FoundConvention(
+            _sketch_of(nearest), nearest.name, problem, ("board", "arguments", "answer")
+        )
+
+
+def _sketch_of(candidate: Candidate) -> Convention:
+    """Return a call of a function that could not be tried, for its author to fill in."""
+    needed = [each.name for each in candidate.parameters if each.default is each.empty]
+    board = next((name for name in needed if name in words.BOARD), None)
+    arguments = tuple(Role.BOARD if name == board else None for name in needed)
+    if not candidate.owner:
+        return Convention(candidate.name, arguments=arguments)
+    owner, _, method = candidate.name.partition(".")
+    return Convention(method, arguments=arguments, instance=Instance(Name(owner)))
+
+
+def _with_other_sides(misled: Attempt, choices: list[Choice], race: Race) -> list[Choice]:
+    """Return the untried conventions that share a board with one that played for the wrong side."""
+    tried = {id(each.choice) for each in race.attempts}
+    alike = [each for each in choices if has_board_like(each.value, misled.convention.board)]
+    return [each for each in alike if id(each) not in tried]
+
+
+def _preferring_the_side_of(inner: BoardForm, choices: list[Choice]) -> list[Choice]:
+    """Make other sides dearer for a function that calls a search which plays only one side."""
+
+    def has_another_side(convention: Convention) -> bool:
+        is_told = any(map(names_the_mover, values_in(convention)))
+        return convention.board != inner and has_board_like(convention, inner) and not is_told
+
+    extra = _COST_OF_ANOTHER_SIDE * inner.is_relative
+    return [replace(c, cost=c.cost + extra) if has_another_side(c.value) else c for c in choices]
+
+
+def _adapts_to_the_side(convention: Convention) -> bool:
+    """Tell whether a convention turns the board round for the second player, or an argument."""
+    has_switch = any(isinstance(each, BySide) for each in convention.arguments)
+    return has_switch or convention.board.is_relative
+
+
+def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:
+    """Order the conventions of a weak program by legality and by its text, and not by their luck.
+
+    A search with a wrong sign does worse than chance, so its true convention loses the race.
+    """
+    cheapest = min(each.cost for each in attempts)
+    behind = [each for each in race.attempts if each.cost <= cheapest and each.reading]
+    behind = [each for each in behind if each not in attempts and not each.evidence.illegal]
+    caught_up = [each for each in behind[:_MOST_TO_CATCH_UP] if race.finish(each).fits]
+    return sorted([*caught_up, *attempts], key=lambda a: (a.evidence.illegal, a.cost))
+
+
+def _as_stated(best: Attempt, race: Race) -> Attempt:
+    """Return a likelier convention for a flawed program, unless the best clearly beats it.
+
+    Among many conventions, one may hide a few of the program's mistakes by luck.
+    """
+    if best.is_flawless or not best.is_skilled:
+        return best
+    likelier = [each for each in race.attempts if each.cost < best.cost and each.reading]
+    likelier = [each for each in likelier if not each.evidence.illegal]
+    for other in sorted(likelier, key=lambda each: (each.cost, -each.asked))[:2]:
+        is_sound = race.finish(other).is_skilled and not other.evidence.illegal
+        is_beaten = best.evidence.is_clearly_better_than(other.evidence)
+        if is_sound and other.cost < best.cost and not is_beaten:
+            return other
+    return best
+
+
+def _with_its_own_mark(best: Attempt, race: Race) -> Attempt:
+    """Return the convention in which a flawed program always has one mark, if that is likelier.
+
+    A program that is not told its side either counts the pieces, or always plays one mark. If it
+    does the second and has a bug, then swapping its marks in half of its games may look better.
+    """
+    form = best.convention.board
+    is_told = any(map(names_the_mover, values_in(best.convention)))
+    if best.is_flawless or form.is_relative or is_told:
+        return best
+    twins = [
+        race.finish(each)
+        for each in race.attempts
+        if each.choice.value.board.is_relative and not each.choice.is_against_file
+        if has_board_like(each.choice.value, form)
+        if replace(each.choice.value, board=form) == best.choice.value
+    ]
+    for twin in sorted(twins, key=lambda each: (each.cost, each.faults)):
+        is_stated = twin.cost < best.cost
+        if (
+            twin.fits
+            and not (twin.writes_another_mark or twin.wrong_side)
+            and (is_stated or not best.evidence.is_clearly_better_than(twin.evidence))
+        ):
+            return twin
+    return best

@@ -1,0 +1,351 @@
+"""Arena as the person in a program's own game, who must get through its menus and make moves.
+
+The person does not understand the questions. The words of a question only suggest what to try
+first. An answer was rejected if the same question comes again, and a move was accepted if one of
+the program's boards has changed.
+"""
+
+import io
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import islice
+from pathlib import Path
+from random import Random
+from string import ascii_lowercase
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NamedTuple
+
+from arena.core.game import Game
+from arena.plugins.conventions.own_game.prompts import (
+    hardest_level_in,
+    is_about_a_move,
+    ranked,
+    ways_to_move,
+    ways_to_set,
+)
+from arena.plugins.conventions.own_game.recording import PersonsAnswer, Recorder
+from arena.plugins.conventions.program.introspection import (
+    attributes_of,
+    classes_in,
+    data_in,
+    is_from_library,
+)
+from arena.plugins.conventions.program.vocabulary import BOARD_NAME
+from arena.plugins.conventions.trying.trials import Stopped, uncounted
+
+MOVES_TO_MAKE = 4
+_MOST_WAITS_FOR_A_MOVE = 120
+_WORK_PER_WAIT = 1000
+_TRIES_OF_ONE_WAY = 4
+_TRIES_OF_A_WORKING_WAY = 40
+_STRIKES_TO_BAN = 2
+_FEWEST_CELLS = 6
+_MOST_CELLS = 1000
+_REMEMBERED_OUTPUT = 1500
+_CHESS_MOVES = (
+    *("e2e4 e4", "e7e5 e5", "b1c3 Nc3", "b8c6 Nc6", "h2h3 h3", "h7h6 h6", "a2a3 a3", "a7a6 a6"),
+)
+
+Place = Hashable
+"""Where in its code a program asks a question."""
+
+
+class SeenEnough(Stopped):
+    """Ends a program's own game, as the person has made enough moves or can get no further."""
+
+
+@dataclass
+class PersonsPlan:
+    """What the person means to do in one run of a game, and has learned from earlier runs."""
+
+    settings: dict[Place, str] = field(default_factory=dict)
+    """The answers to give first to some of the questions."""
+    strikes: Counter[tuple[Place, str]] = field(default_factory=Counter)
+    """How often each way to answer a question has ended the program."""
+
+
+class _Given(NamedTuple):
+    """An answer, with the way in which it was made, such as "{row},{column}"."""
+
+    place: Place
+    way: str
+    answer: PersonsAnswer
+    alternatives: Sequence[str]
+
+
+class Person:
+    """Answers the questions of one run of a program's own game."""
+
+    def __init__(
+        self,
+        game: Game,
+        modules: Sequence[ModuleType],
+        recorder: Recorder,
+        plan: PersonsPlan,
+        seed: int,
+        on_wait: Callable[[], None],
+    ) -> None:
+        self._on_wait = on_wait
+        self.game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
+        self._files = {module.__file__ for module in modules}
+        self._agent = Path(str(modules[0].__file__)).stem
+        quoted = [word for module in modules for word in _words_in(str(module.__file__))]
+        self._hardest = hardest_level_in(quoted)
+        self.random = Random(seed)
+        self.screen = _Screen()
+        self.moves = 0
+        """How many times a board has changed after the person did something."""
+        self.work = 0
+        """What the person has cost so far, in the units of a trial's work."""
+        self._boards: set[tuple[object, ...]] = set()
+        self._waits_since_move = 0
+        self._accepted: list[_Given] = []
+        self._pending: dict[Place, _Given] = {}
+        """The latest answer to each question since a board last changed."""
+        self._calls_before: dict[Place, int] = {}
+        self._tries: Counter[Place] = Counter()
+        self._working: dict[Place, str] = {}
+        self._typed: defaultdict[Place, set[str]] = defaultdict(set)
+
+    def waits(self) -> bool:
+        """Take note that the program waits. Return whether a board has changed since it last did.
+
+        Raise `SeenEnough` if the game is to end here.
+        """
+        frames = [*self._frames()]
+        with uncounted():
+            boards = _contents_of_boards(self._modules, frames)
+        self.work += _WORK_PER_WAIT + sum(map(len, boards))
+        sizes = {len(each) for each in self._boards}
+        has_moved = any(len(each) in sizes for each in boards - self._boards)
+        self._boards = boards
+        self._waits_since_move += 1
+        if has_moved:
+            self._accept()
+        self._on_wait()
+        self._recorder.note_waiting(self.moves, frames)
+        patience = _MOST_WAITS_FOR_A_MOVE // 2 if self.moves else _MOST_WAITS_FOR_A_MOVE
+        if self.moves >= MOVES_TO_MAKE or self._waits_since_move > patience:
+            raise SeenEnough
+        return has_moved
+
+    def type(self, prompt: object = "") -> str:
+        """Act as `input`."""
+        shown = self.screen.take() + str(prompt)
+        self.waits()
+        frames = [*self._frames()]
+        place, codes = _place_of(frames), [each.f_code for each in frames[:2]]
+        if place in self._pending:
+            self._recorder.forget_since(self._calls_before[place])
+        self._calls_before[place] = len(self._recorder.calls)
+        question = shown.strip().rpartition("\n")[2]
+        # A number that is asked for again, after a board has changed, is a move.
+        is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
+        is_move = place in self._working or is_repeated or is_about_a_move(question)
+        offered, guesses, alternatives = ways_to_set(
+            shown, codes, self.game, self._agent, self._hardest
+        )
+        moves = ways_to_move(question, codes, self.game)
+        repeated = [way for way in moves for _ in range(_TRIES_OF_ONE_WAY)]
+        ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
+        way = self._next_way(place, ways)
+        text = self._spell(way, place) if way in moves else way
+        answer = PersonsAnswer(question, text, way in moves, way in offered)
+        self._give(_Given(place, way, answer, () if is_move else alternatives))
+        return text
+
+    def choose(self, labels: Sequence[str], question: str = "") -> int:
+        """Return the index of one of the choices that a window offers, such as its buttons."""
+        place = _place_of([*self._frames()]), question, tuple(labels)
+        order, alternatives = ranked(question, {each: each for each in labels}, self._agent)
+        label = self._next_way(place, order)
+        self._give(_Given(place, label, PersonsAnswer(question, label, False, True), alternatives))
+        return labels.index(label)
+
+    def answers(self) -> tuple[PersonsAnswer, ...]:
+        """Return the answers that the program did not reject."""
+        return tuple(each.answer for each in (*self._accepted, *self._pending.values()))
+
+    def other_plans(self) -> Iterator[PersonsPlan]:
+        """Yield the plans that differ from this run in one setting, such as who begins."""
+        settings: dict[Place, str] = {}
+        for given in (*self._accepted, *self._pending.values()):
+            if given.answer.is_move or given.place in settings:
+                continue
+            for other in given.alternatives:
+                if other != given.way and given.place not in self._plan.settings:
+                    yield PersonsPlan(settings | {given.place: other}, self._plan.strikes)
+            settings[given.place] = given.way
+
+    def blame_last_answer(self, error: BaseException | None) -> bool:
+        """Learn that the program has ended on an answer. Return False if none can be to blame."""
+        if not self._pending:
+            return False
+        last = [*self._pending.values()][-1]
+        # A move may be well written, and only off the board.
+        may_be_the_cell = last.answer.is_move and not isinstance(error, ValueError)
+        is_known_to_work = self._working.get(last.place) == last.way
+        if not is_known_to_work:
+            self._plan.strikes[last.place, last.way] += 1 if may_be_the_cell else _STRIKES_TO_BAN
+        return True
+
+    def _give(self, given: _Given) -> None:
+        self._pending.pop(given.place, None)
+        self._pending[given.place] = given
+
+    def _accept(self) -> None:
+        for given in self._pending.values():
+            if given.answer.is_move:
+                self._working[given.place] = given.way
+                self._typed[given.place].add(given.answer.text)
+            self._accepted.append(given)
+        only_settings = self._pending and not any(g.answer.is_move for g in self._pending.values())
+        is_first = len(self._accepted) == len(self._pending)
+        self.moves += not (only_settings and is_first)
+        self._pending.clear()
+        self._tries.clear()
+        self._waits_since_move = 0
+
+    def _next_way(self, place: Place, ways: Sequence[str]) -> str:
+        """Return the next of the ways to answer a question, as those before it were rejected."""
+        first = [self._plan.settings[place]] if place in self._plan.settings else []
+        if place in self._working:
+            first = [self._working[place]] * _TRIES_OF_A_WORKING_WAY
+        left = [w for w in (*first, *ways) if self._plan.strikes[place, w] < _STRIKES_TO_BAN]
+        if not left:
+            raise SeenEnough
+        self._tries[place] += 1
+        return left[(self._tries[place] - 1) % len(left)]
+
+    def _spell(self, way: str, place: Place) -> str:
+        """Write a move in some way. One that has been played already is avoided."""
+        texts = [way.format_map(self._some_move(self._tries[place])) for _ in range(3)]
+        return next((each for each in texts if each not in self._typed[place]), texts[0])
+
+    def _some_move(self, tries: int) -> dict[str, object]:
+        """Return the parts of a move near the middle, where it is likeliest to be legal.
+
+        The first tries are on the board whether the program counts from 0 or from 1.
+        """
+        rows, columns = (max(each, 3) for each in self.game.rules.board_shape())
+        is_careful = tries <= 2
+
+        def near_middle(size: int) -> int:
+            low, high = (1, size - 1) if is_careful else (0, size)
+            return self.random.randint(max(low, size // 2 - 2), min(high, size // 2 + 2))
+
+        row, column = near_middle(rows), near_middle(columns)
+        uci, san = self.random.choice(_CHESS_MOVES).split()
+        is_small = rows * columns <= len(ascii_lowercase)
+        return {
+            "row": row,
+            "column": column,
+            "index": self.random.randrange(1, rows * columns)
+            if is_small
+            else row * columns + column,
+            "letter": ascii_lowercase[column - 1],
+            "LETTER": ascii_lowercase[column - 1].upper(),
+            "uci": uci,
+            "san": san,
+        }
+
+    def _frames(self) -> Iterator[FrameType]:
+        """Yield the frames of the program's code that are now running, from the innermost."""
+        frame: FrameType | None = sys._getframe()
+        while frame:
+            if frame.f_code.co_filename in self._files:
+                yield frame
+            frame = frame.f_back
+
+
+def _words_in(file: str) -> list[str]:
+    """List the single words that stand in quotes in a file."""
+    text = Path(file).read_text(encoding="utf-8", errors="replace")
+    return re.findall(r"""(?<=['"])[A-Za-z]+(?=['"])""", text)
+
+
+def _place_of(frames: Sequence[FrameType]) -> Place:
+    """Return the lines by which a program came to a question. To ask it again adds none."""
+    lines: dict[CodeType, int] = {}
+    for frame in frames:
+        lines.setdefault(frame.f_code, frame.f_lineno)
+    return tuple((code.co_filename, line) for code, line in islice(lines.items(), 3))
+
+
+def _contents_of_boards(
+    modules: Sequence[ModuleType], frames: Sequence[FrameType]
+) -> set[tuple[object, ...]]:
+    """Return the cells of everything that may be a board in a running program's variables.
+
+    They are good only for noticing that a board has changed.
+    """
+    names = {module.__name__ for module in modules}
+    spaces = [*(frame.f_locals for frame in frames), *map(vars, modules)]
+    classes = classes_in(modules)
+    waiting = [item for space in (*spaces, *map(vars, classes)) for item in data_in(space).items()]
+    found: set[tuple[object, ...]] = set()
+    seen = set()
+    for name, value in islice(waiting, _MOST_CELLS):
+        if type(value) in (int, str):
+            if BOARD_NAME.match(name):  # It is a bitboard, or a board as text.
+                found.add((value,))
+        elif id(value) not in seen:
+            seen.add(id(value))
+            if is_from_library(value, "chess", "Board"):
+                found.add((value.occupied,))
+            elif type(value).__module__ in names and not issubclass(type(value), list | dict):
+                waiting += attributes_of(value).items()
+            elif len(cells := tuple(islice(_cells_in(value, names), _MOST_CELLS))) >= _FEWEST_CELLS:
+                found.add(cells)
+    return found
+
+
+def _cells_in(value: Any, modules: set[str], depth: int = 4) -> Iterator[object]:
+    """Yield the plain values within containers, and within objects of the classes of `modules`."""
+    kind = type(value)
+    if value is None or issubclass(kind, int | float | str | Enum):
+        yield value if kind in (int, str) else repr(value)
+        return
+    parts: Iterable[Any] = ()
+    if is_from_library(value, "numpy", "ndarray"):
+        parts = value.flat[:_MOST_CELLS].tolist()
+    elif issubclass(kind, list | tuple | dict):
+        parts = value.values() if issubclass(kind, dict) else value
+    elif kind.__module__ in modules:
+        parts = attributes_of(value).values()
+    for part in islice(parts, _MOST_CELLS if depth else 0):
+        if type(part) in (int, str):
+            yield part
+        else:
+            yield from _cells_in(part, modules, depth - 1)
+
+
+class _Screen(io.StringIO):
+    """A stream that keeps the end of what a program has printed since its last question."""
+
+    _text = ""
+
+    def write(self, text: str) -> int:
+        self._text = (self._text + text)[-_REMEMBERED_OUTPUT:]
+        return len(text)
+
+    def reconfigure(self, **_: object) -> None:
+        pass
+
+    def take(self) -> str:
+        text, self._text = self._text, ""
+        return re.sub(r"\x1b\[[\d;]*\w", "", text)  # These codes set colours.
+
+
+class Keyboard(io.TextIOBase):
+    """Standard input, on which a person types."""
+
+    def __init__(self, type_a_line: Callable[[], str]) -> None:
+        self._type_a_line = type_a_line
+
+    def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
+        return self._type_a_line() + "\n"

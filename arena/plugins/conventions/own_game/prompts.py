@@ -1,0 +1,226 @@
+"""What a program's question to a person suggests as an answer.
+
+A suggestion is only the first thing to try. The program shows whether it was right.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import CodeType
+from typing import NamedTuple
+
+from arena.core.game import Game
+from arena.core.options import options_of
+from arena.core.position import Position
+from arena.plugins.conventions.convention import Shape
+from arena.plugins.conventions.playing.boards import shapes_for
+from arena.plugins.conventions.program import vocabulary as words
+from arena.plugins.conventions.program.vocabulary import Words
+
+_MOVE = Words(
+    r"move\w* rows? col\w* position\w* pos cell square spot slot space box field coord\w* place "
+    "drop pit house hole cup bin turn fila linha ligne zeile spalte casilla jogada coup zug"
+)
+_SETTING = Words(
+    r"first second starts? begins? name mode level difficulty depth size again many symbol "
+    r"colou?r players rows columns continue seconds"
+)
+_ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna coluna colonne spalte")
+_LEVEL = Words(r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau")
+_STARTING = Words("y yes play start new single singleplayer one s si sim oui ja")
+_LEAVING = Words(
+    r"q quit exit help rules instructions about load save train\w* online network server back undo"
+)
+_NAME = Words("name nombre nome nom")
+_GOING_ON = Words("press continue")
+_HIGHEST_LEVEL = 10
+"""A higher number is a bound on what may be typed, and no level that anyone plays at."""
+_USUAL_CHOICES = "1", "2", "0"
+_USUAL_DEPTH = "4"
+_GUESSES = ("1", "y", "X", "2", "", "O", "n", "yes", "0", "3")
+_MOST_OPTIONS = 6
+_LINES_OF_A_MENU = 12
+
+_KEY = r"(\d{1,2}|[A-Za-z])"
+_MENU_ITEM = re.compile(
+    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}(?:[)\]'\"]|\s?[.:=-]+>?(?!\d)| for | to | if )"
+)
+_ITEM_BEFORE_KEY = re.compile(rf"([^\W\d][\w -]+?) ?(?:[:=] ?|-> ?|[(\[]){_KEY}(?=[)\],;]|\s|$)")
+_MARKED_LETTER = re.compile(r"\b(\w)\(\w\w+\)|[(\[](\w)[)\]]\w+")
+"""Matches "P(layer)" and "(c)omputer"."""
+_CHOICES = re.compile(r"\w+(?:(?:\s?[/|]\s?|,? or |, )\w+)+")
+_RANGE = re.compile(r"(\d+) ?(?:-|to|and|\.\.+|~) ?(\d+)")
+
+
+class Suggestions(NamedTuple):
+    """The answers to try for a question about a setting, each list with the likeliest first."""
+
+    offered: list[str]
+    """Those that the question proposes."""
+    guesses: list[str]
+    alternatives: list[str]
+    """Those that may lead to another game worth seeing, such as one in the other seat."""
+
+
+def is_about_a_move(question: str) -> bool:
+    """Tell whether a question seems to ask for a move, and not for a setting."""
+    is_yes_or_no = re.search(r"\by(es)?\W+(or )?no?\b", question, re.I)
+    return question in _MOVE and question not in _SETTING and not is_yes_or_no
+
+
+def ways_to_move(question: str, codes: Sequence[CodeType], game: Game) -> list[str]:
+    """List the ways in which a move may be typed, such as "{row},{column}", likeliest first.
+
+    `codes` are those of the functions that ask.
+    """
+    names = {name for code in codes for name in code.co_names}
+    pairs = ["{row} {column}", "{row},{column}", "{row}{column}", "({row}, {column})"]
+    if "," in question or any("," in code.co_consts for code in codes):
+        pairs.insert(0, "{row},{column}")
+    cells = ["{letter}{row}", "{LETTER}{row}", "{letter} {row}", "{row}{letter}", "{LETTER} {row}"]
+    letters = ["{letter}", "{LETTER}"]
+    if Shape.FEN in shapes_for(game):
+        return ["{uci}", "{san}"]
+    if _is_played_by_one_number(game):
+        return ["{column}", *letters, "{index}", *pairs[:2]]
+    ways = ["{index}", *pairs, *cells, "{row}", *letters]
+    if "ord" in names or re.search(r"\b[a-hA-H]\d\b", question):
+        ways = [*cells, *ways]
+    elif "split" in names:
+        ways = [*pairs, *ways]
+    if sum(word in _ONE_COORDINATE for word in set(re.findall(r"\w+", question))) == 1:
+        ways = ["{row}", *ways]
+    return [*dict.fromkeys(ways)]
+
+
+def _is_played_by_one_number(game: Game) -> bool:
+    """Tell whether a move in a game is a column or a pit, and not a cell."""
+    return all(move.isdigit() for move in Position(game, game.usual_start).legal_moves())
+
+
+def ways_to_set(
+    shown: str, codes: Sequence[CodeType], game: Game, agent: str = "", hardest: str = ""
+) -> Suggestions:
+    """Suggest answers to a question about a setting. `shown` ends with the question.
+
+    `agent` is the name of the agent's file, without its ending. `hardest` is the word in the
+    program that sounds most like its hardest level, if there is one.
+    """
+    lines = [each for each in shown.splitlines() if each.strip()][-_LINES_OF_A_MENU:]
+    question = lines[-1] if lines else ""
+    if not re.search(r"[^\W\d]{2}", question):  # It is a bare prompt, such as ">".
+        question = " ".join(lines[-2:])
+    options = dict(_options_in(question))
+    for count in range(2, len(lines) + 1) if len(options) < 2 else ():
+        # A menu may stand above its question, but one further up may be another's.
+        above = dict(_menu_items("\n".join(lines[-count:])))
+        if len(options) > 1 and len(above) == len(options):
+            break
+        options = above if len(above) > len(options) else options
+    for line in lines[-3:-1] if len(options) < 2 and question not in _NAME else ():
+        options = dict(_options_in(line)) or options
+    offered, alternatives = ranked(question, options, agent)
+    is_level = question in _LEVEL
+    is_too_high = is_level and any(
+        each.isdigit() and int(each) > _HIGHEST_LEVEL for each in offered
+    )
+    if is_level and (not options or is_too_high):
+        offered = (
+            [hardest, ""] if hardest and not options and question in words.DIFFICULTY else [""]
+        )
+    elif is_level and "default" in question.lower():
+        offered = ["", *offered]
+    elif not (options or question in _NAME or question in _GOING_ON):
+        alternatives = [*_USUAL_CHOICES]
+    guesses = [_USUAL_DEPTH] if is_level else []
+    if size := _size_asked_for(question, game):
+        offered, alternatives = [size, *offered], []
+    guesses += re.findall(r"['\"](\w+)['\"]", question)
+    # The text that the answer is compared with is among the constants of the code.
+    texts = [each for code in codes for each in _texts_in(code.co_consts)]
+    compared = [each for each in texts if re.fullmatch(r"\w{1,10}", each) and each not in _LEAVING]
+    guesses += [*(each.swapcase() for each in offered), *_GUESSES, *compared[:_MOST_OPTIONS]]
+    guesses = [each for each in dict.fromkeys(guesses) if each not in offered]
+    return Suggestions(offered, guesses, alternatives)
+
+
+def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[str], list[str]]:
+    """Order some options, given with their labels, by how likely each is to start the computer.
+
+    Return them, and those that deserve a game of their own. Of levels, only the strongest does,
+    if the labels show which that is.
+    An option that is named as the `agent` is, such as "Min-Max" for "minmax_player", comes first.
+    """
+
+    name = re.sub(r"agent|player|bot|^ai|ai$|game|main", "", _letters_of(agent))
+
+    def promise(option: str) -> tuple[bool, bool, int, bool, bool]:
+        label = options[option]
+        mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
+        is_named = len(name) > 3 and name in _letters_of(label)
+        strength = words.strength_of(label)
+        return label not in _LEAVING, is_named, strength, mentions == 1, label in _STARTING
+
+    is_level = question in _LEVEL or any(label in _LEVEL for label in options.values())
+    # Levels are listed from the weakest, and bare numbers may be levels in another language.
+    is_rising = is_level or (len(options) > 2 and all(map(str.isdigit, options.values())))
+    order = sorted(reversed([*options]) if is_rising else options, key=promise, reverse=True)
+    worth_a_game = [each for each in order if options[each] not in _LEAVING][:_MOST_OPTIONS]
+    is_in_order = all(map(str.isdigit, options.values())) or any(
+        words.strength_of(label) != words.USUAL_STRENGTH for label in options.values()
+    )
+    return order, [] if is_level and is_in_order else worth_a_game
+
+
+def hardest_level_in(texts: Iterable[str]) -> str:
+    """Return the word among a program's texts that sounds hardest, or "" if none sounds hard."""
+    levels = sorted(texts, key=lambda each: (each.lower() != "hard", not each.islower()))
+    hardest = max(levels, key=words.strength_of, default="")
+    return hardest if words.strength_of(hardest) > words.USUAL_STRENGTH else ""
+
+
+def _letters_of(text: str) -> str:
+    return re.sub(r"[\W\d_]", "", text.lower())
+
+
+def _options_in(question: str) -> Iterator[tuple[str, str]]:
+    """Yield each answer that one line offers, with its label."""
+    if len(items := [*_menu_items(question)]) > 1:
+        yield from items
+    elif match := _RANGE.search(question):
+        low, high = map(int, match.groups())
+        yield from ((str(n), str(n)) for n in range(max(low, high - _MOST_OPTIONS), high + 1))
+    elif len(marked := [*_MARKED_LETTER.finditer(question)]) > 1:
+        yield from ((each[1] or each[2], re.sub(r"\W", "", each[0])) for each in marked)
+    elif lists := _CHOICES.findall(re.sub(r"['\"]", "", re.sub(r"[\[\]()]", ";", question))):
+        yield from ((word, word) for word in re.findall(r"\w+", lists[-1]) if word != "or")
+
+
+def _menu_items(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the key and the label of each item such as "1. Play", "(h) hard" or "Computer: 2"."""
+    for line in text.splitlines():
+        parts = _MENU_ITEM.split(line)
+        items = zip(parts[1::2], parts[2::2], strict=True)
+        key_first = [(key, label) for key, label in items if re.search(r"[^\W\d]", label)]
+        key_last = [(key, label) for label, key in _ITEM_BEFORE_KEY.findall(line)]
+        yield from max(key_first, key_last, key=len)
+
+
+def _size_asked_for(question: str, game: Game) -> str:
+    """Return the number of the game's rows, pits or the like if a question asks for it, or ""."""
+    rows, columns = game.rules.board_shape()
+    values = {each.name: game.value_at(each.name) for each in options_of(type(game))}
+    numbers = (
+        (Words("stones seeds beads marbles"), values.get("seeds")),
+        (words.PITS, values.get("pits")),
+        (Words("rows height"), rows),
+        (Words(r"columns cols width size dimensions?"), columns),
+    )
+    return next((str(number) for each, number in numbers if number and question in each), "")
+
+
+def _texts_in(constants: Sequence[object]) -> Iterator[str]:
+    for each in constants:
+        if isinstance(each, str):
+            yield each
+        elif isinstance(each, tuple | frozenset):
+            yield from sorted(item for item in each if isinstance(item, str))

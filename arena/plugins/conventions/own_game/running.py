@@ -1,0 +1,176 @@
+"""Running a program's own game on trial, to see how it calls its agent.
+
+The agent's file is run as the main program, and then the files of its project that lead to it.
+Arena is the `Person`, a `Recorder` notes the calls, and a `SearchCutter` keeps each move quick. A
+game is run again if an answer ends it, and again for each other mode or seat that it offers.
+"""
+
+import builtins
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from types import FrameType, ModuleType
+
+from arena.core.game import Game
+from arena.core.source import FileSource, Source
+from arena.plugins.conventions.own_game.long_searches import SearchCutter
+from arena.plugins.conventions.own_game.main_program import MainProgram, running_only
+from arena.plugins.conventions.own_game.person import Person, PersonsPlan
+from arena.plugins.conventions.own_game.recording import Recorder, SeenGame
+from arena.plugins.conventions.program.outline import modules_of
+from arena.plugins.conventions.program.project import starting_files
+from arena.plugins.conventions.trying.trials import OnReturn, OutOfWork, Stopped, Trials
+from arena.plugins.scripts.guards import sealed
+
+WORK_FOR_ALL_GAMES = 2_500_000
+WORK_FOR_A_GAME = 1_200_000
+_WORK_WITHOUT_NEWS = 500_000
+"""A game is stopped once it has run so many lines without a call that is worth recording."""
+_WORK_FOR_AN_IMPORT = 400_000
+_MOST_ENTRIES = 4
+_MOST_RUNS_OF_A_FILE = 20
+_MOST_GAMES = 6
+
+
+def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenGame]:
+    """Run the game that comes with a loaded program, and return what was seen, likeliest first.
+
+    There is one game for each mode and seat that Arena reached. The list is empty if none called a
+    function of the agent's file. This runs the user's code, so it belongs in a host process.
+    """
+    if not isinstance(source, FileSource) or not game.layout:
+        return []
+    runner = _GameRunner(module, source, game)
+    games: list[SeenGame] = []
+    with running_only(source):
+        for entry in runner.entries():
+            games += runner.games_of(entry)
+            if any(_promise(each)[0] and any(c.turn for c in each.calls) for each in games):
+                break
+    return sorted(games, key=_promise, reverse=True)
+
+
+def _promise(seen: SeenGame) -> tuple[bool, bool]:
+    """Tell whether the agent's file was seen to search, and whether the game then went on."""
+    own = [each for each in seen.calls if each.module == seen.modules[0].__name__]
+    searches = [each for each in own if each.is_searching and not each.asks_person]
+    return bool(searches), any(each.after for each in searches)
+
+
+class _GameRunner:
+    """Runs the games of one program, for as long as its work lasts."""
+
+    def __init__(self, module: ModuleType, source: FileSource, game: Game) -> None:
+        self._module, self._source, self._game = module, source, game
+        self._files = [file.path for file in source.files]
+        self._runs = self._work = 0
+        self._cuts_searches = True
+
+    def entries(self) -> Iterator[ModuleType]:
+        """Yield the modules that may be the main program. Each is imported when its turn comes."""
+        yield self._module
+        for path, name in islice(starting_files(self._source).items(), _MOST_ENTRIES):
+            self._runs = 0
+            if self._has_work_left() and (entry := self._import(path, name)):
+                yield entry
+
+    def _import(self, path: Path, name: str) -> ModuleType | None:
+        """Import one of the project's files on trial, as far as its own game."""
+        if self._source.place.root_is_package:
+            name = f"{self._module.__name__.partition('.')[0]}.{name}"
+        keyboard = builtins.input  # The loader has its own way with a script that asks a question.
+
+        def load() -> ModuleType:
+            builtins.input = keyboard
+            return import_module(name)
+
+        with Trials(self._loaded_modules(), other_files=self._files) as trials, sealed():
+            entry: ModuleType | None = trials.run(load, _WORK_FOR_AN_IMPORT).value
+        self._work += trials.work
+        return entry if getattr(entry, "__file__", None) == str(path) else None
+
+    def _loaded_modules(self) -> tuple[ModuleType, ...]:
+        modules = modules_of(self._module, self._source)
+        return tuple(each for each in modules if each is self._module or each.__spec__)
+
+    def games_of(self, entry: ModuleType) -> list[SeenGame]:
+        """Return the games that come of running one file as the main program."""
+        self._modules = self._loaded_modules()
+        with Trials(self._modules, other_files=self._files) as self._trials:
+            games = [*self._explore(MainProgram(entry))]
+        if self._modules == self._loaded_modules():
+            return games
+        self._runs = 0  # The game has imported a further file, whose calls were not recorded.
+        return self.games_of(entry) or games
+
+    def _explore(self, program: MainProgram) -> Iterator[SeenGame]:
+        """Run a file, and again for each setting that its game offers."""
+        plans, tried, count = [PersonsPlan()], [], 0
+        for plan in plans:
+            if count == _MOST_GAMES or not self._has_work_left():
+                return
+            seen, person = self._run_until_accepted(program, plan)
+            settings = [each for each in seen.answers if not each.is_move]
+            if settings in tried:
+                continue
+            tried.append(settings)
+            plans += person.other_plans()
+            if any(call.module == self._modules[0].__name__ for call in seen.calls):
+                count += 1
+                yield seen
+
+    def _has_work_left(self) -> bool:
+        return self._runs < _MOST_RUNS_OF_A_FILE and self._work < WORK_FOR_ALL_GAMES
+
+    def _run_until_accepted(
+        self, program: MainProgram, plan: PersonsPlan
+    ) -> tuple[SeenGame, Person]:
+        """Run a game, and again with other answers if one ends the program before its time."""
+        runs = []
+        while True:
+            seen, person, was_stopped = self._run(program, plan)
+            runs.append((seen, person))
+            is_cut = any(call.was_shortened and not call.after for call in seen.calls)
+            if seen.error and is_cut and self._cuts_searches:  # The cut may have broken it.
+                self._cuts_searches = False
+                continue
+            has_gone_far = person.moves > 1 or (_promise(seen)[1] and not seen.error)
+            if was_stopped or has_gone_far or not person.blame_last_answer(seen.error):
+                break
+            if not self._has_work_left():
+                break
+        return max(reversed(runs), key=lambda run: (_promise(run[0]), run[1].moves))
+
+    def _run(self, program: MainProgram, plan: PersonsPlan) -> tuple[SeenGame, Person, bool]:
+        """Run a game once. Return what was seen, the person, and whether Arena stopped it."""
+        work = self._trials.work_of_this_trial
+        recorder = Recorder(self._modules, work)
+        cutter = SearchCutter(recorder.note_shortening)
+        person = Person(self._game, self._modules, recorder, plan, self._runs, cutter.note_waiting)
+        last_news = 0
+
+        def watch(frame: FrameType) -> OnReturn | None:
+            nonlocal last_news
+            work_so_far = work()
+            on_return = cutter.watch(frame, work_so_far) if self._cuts_searches else None
+            if recorder.enter(frame):
+                last_news = work_so_far
+                return recorder.leave
+            if work_so_far > last_news + _WORK_WITHOUT_NEWS:
+                raise OutOfWork("it takes too long")
+            return on_return
+
+        play = partial(program.run, person)
+        try:
+            trial = self._trials.run(play, WORK_FOR_A_GAME, seed=self._runs, watch=watch)
+        finally:
+            cutter.restore()
+        self._runs += 1
+        calls = recorder.finish()
+        self._work += work() + recorder.work + person.work
+        was_stopped = isinstance(trial.error, Stopped)
+        error = None if isinstance(trial.error, Stopped | SystemExit) else trial.error
+        seen = SeenGame(program.module.__name__, self._modules, calls, person.answers(), error)
+        return seen, person, was_stopped

@@ -1,0 +1,213 @@
+"""Reading the boards that a program was seen to use in its own game.
+
+A form is right if, under it, the boards show one legal game. Nothing else is assumed. The marks are
+whatever appears in the cells, the first player's is the one that appears first, and the way up is
+the one in which no disc floats.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import chain, permutations
+from operator import eq
+from typing import Any, NamedTuple
+
+from arena.core.errors import InputError
+from arena.core.position import Position, game_of, position_after, read_position
+from arena.plugins.conventions.convention import BoardForm, Mark, OwnNumber, Shape
+from arena.plugins.conventions.playing.boards import holes, is_flat, seeds_on, sides
+from arena.plugins.conventions.playing.notation import PASS, moves_are_columns
+from arena.plugins.conventions.trying.forms import NO_BOARD, Forms
+
+Grid = list[list[Any]]
+"""The marks of a board as a list of rows, in the program's order."""
+
+_MOST_NEW_PIECES = 5
+"""More moves than this are not looked for between one board and the next."""
+_MOST_VALUES = 3
+"""Beside the empty mark, cells may hold the players' marks and one that shows the legal moves."""
+_MOST_GUESSES = 4
+_MOST_SOWINGS = 7
+
+
+class ShownGame(NamedTuple):
+    """A form of board, with the game that some boards show if they have that form."""
+
+    form: BoardForm
+    """Its `marks[0]` belongs to whoever moved first in that game."""
+    positions: list[Position]
+    """The position on each board. It ends early if the program's rules then differ from Arena's."""
+
+
+def games_shown(boards: Sequence[Any], forms: Forms) -> list[ShownGame]:
+    """Return the forms under which the most of some values, from the first on, show one game.
+
+    The values are copies of one variable, taken as the program's own game went on. The list is
+    empty if they are no boards. Marks that they do not show yet are guessed, and so are the names
+    of mancala's players.
+    """
+    if not boards:
+        return []
+    if forms.is_chess:
+        shown = _chess_games(boards, forms.start)
+    else:
+        shown = [*(_grid_games if forms.is_grid else _mancala_games)(boards, forms)]
+    # A table of zeros looks like an empty board too, until it changes in a way that no game does.
+    begun = [each for each in shown if each.positions and each.positions[-1].history]
+    most = max((len(each.positions) for each in begun), default=len(boards))
+    return [each for each in begun or shown if len(each.positions) == most]
+
+
+def _follow(
+    start: Position, boards: Sequence[Any], reach: Callable[[Position, Any], Position | None]
+) -> list[Position]:
+    """Return the position on each board, for as long as `reach` finds it from the one before."""
+    positions = [start]
+    with suppress(*NO_BOARD):
+        for board in boards:
+            if (position := reach(positions[-1], board)) is None:
+                break
+            positions.append(position)
+    return positions[1:]
+
+
+# Grids
+
+
+def _grid_games(boards: Sequence[Any], forms: Forms) -> Iterator[ShownGame]:
+    has_a_top = moves_are_columns(game_of(forms.start))
+    for layout in forms.arrangements_of(boards[-1]):
+        grids: list[Grid] = []
+        with suppress(*NO_BOARD):
+            for board in boards:
+                grids.append(forms.marks_on(board, layout))
+        for form in _with_marks(layout, grids, forms) if grids else []:
+            for is_upside_down in (True,) if form.is_upside_down else (False, True):
+                turned = replace(form, is_upside_down=is_upside_down)
+                positions = _follow(forms.start, grids, partial(_reach_grid, turned))
+                yield ShownGame(turned, positions)
+                if len(positions) == len(grids) and not has_a_top:
+                    break  # The game is the same the other way up.
+
+
+def _with_marks(layout: BoardForm, grids: list[Grid], forms: Forms) -> list[BoardForm]:
+    """Return a layout with each choice of marks that its cells allow."""
+    cells = [[cell for row in grid for cell in row] for grid in grids]
+    empty, empty_board = _emptiness_of(cells[0])
+    pieces = [a for each in cells for a, b in zip(each, empty_board, strict=True) if a != b]
+    seen = [*dict.fromkeys(pieces)]
+    if len(seen) > _MOST_VALUES or (layout.is_sparse and empty is not None):
+        return []
+    layout = replace(layout, empty=empty)
+    pairs = [*permutations(seen, 2)]
+    if not pairs:
+        guesses = [pair for pair in forms.pairs_for(layout, seen) if {*seen} <= {*pair}]
+        pairs = [each for pair in guesses[:_MOST_GUESSES] for each in (pair, pair[::-1])]
+    return [replace(layout, marks=pair) for pair in pairs if {*pair}.isdisjoint(empty_board)]
+
+
+def _emptiness_of(cells: list[Any]) -> tuple[Mark | OwnNumber, list[Any]]:
+    """Return the empty mark of a board early in a game, and its cells as they were at the start."""
+    for own in OwnNumber:
+        numbers = [str(n) if own.is_text else n for n in range(own.base, own.base + len(cells))]
+        if sum(map(eq, cells, numbers)) > len(cells) / 2:
+            return own, numbers
+    [(commonest, _)] = Counter(cells).most_common(1)
+    return commonest, [commonest] * len(cells)
+
+
+def _reach_grid(form: BoardForm, position: Position, grid: Grid) -> Position | None:
+    """Return the position that a grid shows, if a few moves lead to it from an earlier one."""
+    rows = grid[::-1] if form.is_upside_down else grid
+    owners = {mark: player for player, mark in enumerate(form.marks)}
+    wanted = [[owners.get(cell) for cell in row] for row in rows]
+    tried = set()
+
+    def search(position: Position) -> Position | None:
+        now = position.grid(None, first=0, second=1)
+        if now == wanted:
+            has_to_pass = not position.outcome and position.legal_moves() == [PASS]
+            return position.play(PASS) if has_to_pass else position
+        new = [
+            (row, column)
+            for row, cells in enumerate(wanted)
+            for column, owner in enumerate(cells)
+            if owner is not None and now[row][column] is None
+        ]
+        if position in tried or position.outcome or len(new) > _MOST_NEW_PIECES:
+            return None
+        tried.add(position)
+        for move in [*(position.move_at(row=row, column=column) for row, column in new), PASS]:
+            after = position_after(position, move)
+            if after is None or _has_a_piece_beyond(after, wanted):
+                continue
+            if (found := search(after)) is not None:
+                return found
+        return None
+
+    return search(position)
+
+
+def _has_a_piece_beyond(position: Position, wanted: Grid) -> bool:
+    """Tell whether a position has a piece on a cell that is empty in a grid."""
+    return any(
+        cell != "." and owner is None
+        for cells, owners in zip(position.board, wanted, strict=True)
+        for cell, owner in zip(cells, owners, strict=True)
+    )
+
+
+# Mancala and chess
+
+
+def _mancala_games(boards: Sequence[Any], forms: Forms) -> Iterator[ShownGame]:
+    for layout in forms.arrangements_of(boards[0]):
+        for is_upside_down in (False, True):
+            form = replace(layout, marks=(0, 1), is_upside_down=is_upside_down)
+            yield ShownGame(form, _follow(forms.start, boards, partial(_reach_seeds, form)))
+
+
+def _reach_seeds(form: BoardForm, position: Position, board: Any) -> Position | None:
+    """Return the position that a mancala board shows, if it is within two turns of another."""
+    rows = [seeds_on(board, form)] if is_flat(form) else seeds_on(board, form)
+    places = holes(form.shape, len(position.board[0]) - 1)
+    seeds = [*zip(chain(*places), chain(*rows), strict=True)]
+    for after, by_player in _within_two_turns(position):
+        if all(by_player[side ^ form.is_upside_down][at] == count for (side, at), count in seeds):
+            return after
+    return None
+
+
+@lru_cache(32)
+def _within_two_turns(start: Position) -> list[tuple[Position, list[list[int]]]]:
+    """List a position and those up to the end of its opponent's next turn, the nearest first.
+
+    With each come the seeds of the first player's side and of the second's.
+    """
+    found, latest = [start], [(start, 0)]
+    for _ in range(_MOST_SOWINGS):
+        latest = [
+            (after, turns + (after.player != position.player))
+            for position, turns in latest
+            if turns < 2 and not position.outcome
+            for after in map(position.play, position.legal_moves())
+        ]
+        found += [position for position, _ in latest]
+    return [(each, sides(BoardForm(Shape.RING), each, 0)) for each in found]
+
+
+def _chess_games(boards: Sequence[Any], start: Position) -> list[ShownGame]:
+    def reach(_: Position, board: Any) -> Position | None:
+        with suppress(InputError):
+            if type(board) is str:
+                return read_position(game_of(start), board) if board.count("/") == 7 else None
+            position = read_position(game_of(start), board.root().fen())
+            for move in board.move_stack:
+                position = position.play(move.uci())
+            return position
+        return None
+
+    shape = Shape.FEN if type(boards[0]) is str else Shape.PYTHON_CHESS
+    return [ShownGame(BoardForm(shape, marks=(True, False)), _follow(start, boards, reach))]

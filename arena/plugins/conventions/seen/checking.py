@@ -1,0 +1,312 @@
+"""Checking the calls that were seen in a program's own game on the test positions.
+
+A seen call need not play well: that is the program's own affair. It has to give legal moves, which
+shows that Arena can make the call in any position. And it has to play alike in both seats, which
+shows that the seat that was not seen has been guessed correctly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from arena.core.game import Game
+from arena.core.messages import listed
+from arena.core.source import Source
+from arena.plugins.conventions.convention import Name, Origin
+from arena.plugins.conventions.own_game.recording import SeenGame
+from arena.plugins.conventions.positions.evidence import Kind, TrialVerdict
+from arena.plugins.conventions.program.hints import searches_only_for_hints
+from arena.plugins.conventions.program.outline import ProgramOutline
+from arena.plugins.conventions.program.vocabulary import DIFFICULTY
+from arena.plugins.conventions.seen.conventions import conventions_seen
+from arena.plugins.conventions.seen.levels import Levels, Setting, strength_of
+from arena.plugins.conventions.seen.sightings import Chain, Sighting, agents_seen, asked_before
+from arena.plugins.conventions.trying.arguments import Arguments
+from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
+from arena.plugins.conventions.trying.choices import Choice
+from arena.plugins.conventions.trying.doubts import (
+    Doubt,
+    doubt_about_seen_call,
+    nearest_of,
+    why_no_fit,
+)
+from arena.plugins.conventions.trying.forms import Forms
+from arena.plugins.conventions.trying.found import Fit, FoundConvention, in_doubt, settled
+from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.trying.trials import Trials
+from arena.plugins.scripts.stand_ins import NotKnownError
+
+_WORK_FOR_SEEN_CALLS = WORK_IN_ALL // 2
+_MOST_CONVENTIONS = 12
+_MOST_PLAYERS = 4
+_MOST_FAULTS_BY_CHANCE = 1
+"""A program may err in so many more positions in one seat than in the other, by mere chance."""
+
+
+class Checker:
+    """Checks the calls that one program was seen to make, and picks its agent from them."""
+
+    def __init__(self, outline: ProgramOutline, trials: Trials, game: Game, source: Source) -> None:
+        self._outline, self._trials, self._game, self._source = outline, trials, game, source
+        self._candidates = candidates_in(outline, source.attribute)
+        self._forms = Forms(outline, trials, game)
+        arguments = Arguments(outline, self._forms, game)
+        self._depth = None if arguments.is_tiny else DEPTH
+        self._conventions = cache(partial(conventions_seen, outline, arguments, trials))
+        self._fits: dict[str, Fit | None] = {}
+        self._attempts: dict[Candidate, list[Attempt]] = {}
+
+    def find(self, own_games: Sequence[SeenGame]) -> FoundConvention | None:
+        """Return what comes of the seen calls, or None if they do not show which is the agent."""
+        players = agents_seen(own_games, self._candidates, self._forms)
+        if not players or self._is_only_an_easy_level(players[0][0], own_games):
+            return None
+        agent = self._strongest(players)
+        if agent and agent.doubt:
+            return in_doubt(agent.candidate.name, agent.attempt, agent.doubt)
+        if agent:
+            sighting = next(s for chain in players for s in chain if s.candidate is agent.candidate)
+            return self._play(agent, sighting, players)
+        outermost = players[0][0].candidate
+        attempts = self._attempts.get(outermost)
+        if attempts and not any(each.fits for each in attempts):
+            doubt = why_no_fit(outermost.name, attempts)
+            return in_doubt(outermost.name, nearest_of(attempts), doubt)
+        return None
+
+    def _play(self, agent: Fit, sighting: Sighting, players: Sequence[Chain]) -> FoundConvention:
+        """Return the finding for a function that passes, unless it is only part of the player."""
+        name, race = agent.candidate.name, self._race(self._depth)
+        agent = self._at_hardest_setting(agent, sighting)
+        if agent.doubt:
+            return replace(in_doubt(name, agent.attempt, agent.doubt), is_seen=True)
+        if not (sighting.searches or agent.attempt.is_flawless or self._source.attribute):
+            if partner := self._partner_of(sighting):
+                reason = (
+                    f"chooses its moves in its game's loop, with {partner.name} and then {name}. "
+                    "Put those steps in one function"
+                )
+                refusal = in_doubt(name, agent.attempt, Doubt(reason, "function"))
+                return replace(refusal, is_seen=True)
+            if harder := self._harder_level(agent):
+                note = f"has levels of difficulty, and plays {harder.candidate.name}, not {name}"
+                return replace(settled(harder, race, (*harder.notes, note)), is_seen=False)
+        notes = [*agent.notes, *self._note_on_others(agent.candidate, players)]
+        outer = next(chain[0].candidate for chain in players if sighting in chain)
+        if outer is not agent.candidate:
+            notes.append(f"also has {outer.name}, which calls {name} and could not be tested")
+        return settled(agent, race, notes)
+
+    def _at_hardest_setting(self, agent: Fit, sighting: Sighting) -> Fit:
+        """Return a function at its hardest level, or with a doubt if it is left at an easy one."""
+        levels = Levels(self._outline, sighting, agent.attempt.convention)
+        settings = [s for s in levels.settings() if not (s.is_fixed and agent.attempt.is_skilled)]
+        for setting in settings[:_MOST_PLAYERS]:
+            if (harder := self._at_another_level(agent, sighting, levels, setting)) is not agent:
+                return harder
+        unknown = [each.name for each in settings if each.is_nonsense and each.name in DIFFICULTY]
+        if sighting.searches and not agent.attempt.is_skilled and self._idles(agent):
+            unknown += [each.name for each in settings]
+        if not unknown or agent.attempt.is_flawless:
+            return agent
+        name = agent.candidate.name
+        reason = f"does not show what {unknown[0]} should be for {name} to play at its best"
+        return agent._replace(doubt=Doubt(reason, "arguments"))
+
+    def _at_another_level(
+        self, agent: Fit, sighting: Sighting, levels: Levels, setting: Setting
+    ) -> Fit:
+        """Return a function at the value of one setting at which it plays best.
+
+        A trial cuts a deep search short, so of two levels that play alike the name decides. A level
+        that sounds easier is never played, even if a bug makes the harder one worse.
+        """
+        best, choice = agent, agent.attempt.choice
+        strength = -1 if setting.is_nonsense else strength_of(setting.value)
+        for level in setting.others:
+            sounds_harder = strength_of(level) > strength and not setting.is_fixed
+            if strength_of(level) < strength or (best.attempt.is_flawless and not sounds_harder):
+                continue
+            written = level.path if isinstance(level, Name) else repr(level)
+            note = f"has levels of difficulty, and plays with {setting.name} set to {written}"
+            other = replace(
+                choice, value=levels.at(setting.name, level), notes=(*choice.notes, note)
+            )
+            fit = self._first_to_pass(sighting, [other], self._race(self._depth))
+            if (
+                fit
+                and not fit.doubt
+                and (fit.beats(best) or (sounds_harder and not best.beats(fit)))
+            ):
+                best, strength = fit, strength_of(level)
+        return best
+
+    def _idles(self, agent: Fit) -> bool:
+        """Tell whether a function began no search in most of the test positions."""
+        searched = [
+            any(code.co_name in self._outline.searches for code in reply.entered)
+            for reply in agent.attempt.replies.values()
+        ]
+        return 2 * sum(searched) < len(searched)
+
+    def _partner_of(self, sighting: Sighting) -> Candidate | None:
+        """Return a function that the game asks first, and that gives a move when there is a win."""
+        for earlier in asked_before(sighting, self._candidates)[:_MOST_PLAYERS]:
+            race = Race(self._outline.modules[0], self._trials, self._game, self._depth, Kind.WIN)
+            for choice in [each for each in self._conventions(earlier) if each.boards][:1]:
+                if race.finish(Attempt(choice)).is_skilled:
+                    return earlier.candidate
+        return None
+
+    def _harder_level(self, agent: Fit) -> Fit | None:
+        """Return a function that the program calls in the same way, and that plays better.
+
+        Arena may not have found the answer to a menu that leads to it.
+        """
+        own, choice = agent.candidate, agent.attempt.choice
+        names = [each.name for each in own.parameters]
+        others = [
+            each
+            for each in self._candidates
+            if each.owner is own.owner and [p.name for p in each.parameters] == names
+            if each is not own and not each.asks_a_person and each.bare_name not in own.reach
+            if self._outline.is_used(each.bare_name)
+        ]
+        best = agent
+        for other in others[:_MOST_CONVENTIONS]:
+            alike = replace(choice, value=replace(choice.value, function=other.function))
+            attempt = self._race(self._depth).enter(alike, is_slow=False)
+            fit = Fit(other, attempt, doubt_about_seen_call(other.name, attempt), False)
+            if attempt.fits and attempt.is_skilled and not fit.doubt and fit.beats(best):
+                best = fit
+        return None if best is agent else best
+
+    def _is_only_an_easy_level(self, seen: Sighting, own_games: Sequence[SeenGame]) -> bool:
+        """Tell whether the program uses a search, at a level to which Arena has found no way."""
+        if seen.searches or self._source.attribute == seen.candidate.name:
+            return False
+        outline = self._outline
+        ran = {call.code.co_name for game in own_games for call in game.calls}
+        in_use = ran.union(*map(outline.reach, (*ran, "", "main", "__init__")))
+        return not (in_use.isdisjoint(outline.searches) or searches_only_for_hints(outline))
+
+    def _note_on_others(self, agent: Candidate, players: Sequence[Chain]) -> list[str]:
+        """Return a list of a note on the other functions that a user may have meant, or []."""
+        others = [top.candidate for top, *_ in players if top.searches]
+        if not agent.searches:
+            others += [each for each in self._candidates if each.searches][:1]
+        names = [*{each.name: None for each in others if agent.bare_name not in each.reach}]
+        names = [name for name in names if name != agent.name]
+        if not names:
+            return []
+        file = self._source.files[0].path.name
+        return [
+            f"could also be played by {listed(names, most=4)}, and plays {agent.name}. "
+            f'For another, give "source: {file}:{names[0]}"'
+        ]
+
+    def _strongest(self, players: Sequence[Chain]) -> Fit | None:
+        """Return the strongest of a game's computer players, or None if that cannot be told."""
+        sightings = [sighting for chain in players for sighting in chain]
+        best, is_complete = None, True
+        for chain in players[:_MOST_PLAYERS]:
+            fit = self._outermost(chain, sightings)
+            is_complete &= bool(fit and not fit.doubt) or self._is_told_the_move(chain[0])
+            if fit and (not best or (not fit.doubt and (best.doubt or fit.beats(best)))):
+                best = fit
+            if best and not best.doubt and not best.attempt.evidence.wrong:
+                return best
+        # A player that could not be called may be the strongest.
+        return best if is_complete or (best and best.doubt) else None
+
+    def _is_told_the_move(self, sighting: Sighting) -> bool:
+        """Tell whether a function only carries out a choice, such as a click of the person's."""
+        parameters = {each.name for each in sighting.candidate.parameters}
+        attempts = self._attempts.get(sighting.candidate, [])
+        return not sighting.searches and any(each.stale & parameters for each in attempts)
+
+    def _outermost(self, chain: Chain, sightings: Sequence[Sighting]) -> Fit | None:
+        """Return the first function that passes, or else the first that gives legal moves."""
+        fits = []
+        for sighting in chain:
+            choices = self._in_both_seats(sighting, sightings)
+            key = repr([each.value for each in choices[:1]])
+            if key not in self._fits:  # Several games may have made the same calls.
+                self._fits[key] = self._check(sighting, choices)
+            if fit := self._fits[key]:
+                if not (fit.doubt or _may_need_its_game(fit)):
+                    return fit
+                fits.append(fit)
+            elif self._has_a_wrong_name(sighting.candidate):
+                break  # To play the function that it calls would hide this bug.
+        return min(fits, key=lambda each: bool(each.doubt), default=None)
+
+    def _has_a_wrong_name(self, candidate: Candidate) -> bool:
+        """Tell whether a function failed for want of a variable that the program never sets."""
+        attempts = self._attempts.get(candidate, [])
+        errors = [reply.error for each in attempts for reply in each.replies.values()]
+        names = [error.name for error in errors if isinstance(error, NameError) and error.name]
+        return any(not self._outline.assignments.get(name) for name in names)
+
+    def _in_both_seats(self, sighting: Sighting, others: Sequence[Sighting]) -> list[Choice]:
+        """List a sighting's conventions, beginning with any that were seen in both seats."""
+        others = [each for each in others if each.candidate is sighting.candidate]
+        own = self._conventions(sighting)
+        in_other_seat = [each for each in others if each.seat != sighting.seat][:1]
+        shared = {
+            repr(each.value)
+            for other in in_other_seat
+            for each in self._conventions(other)
+            if each.value.board.is_relative or not each.fixes_the_side
+        }
+        both = [replace(c, seats=frozenset([0, 1])) for c in own if repr(c.value) in shared]
+        return [*both, *(each for each in own if repr(each.value) not in shared)]
+
+    def _check(self, sighting: Sighting, choices: list[Choice]) -> Fit | None:
+        """Return the best of a function's conventions, if any gives legal moves."""
+        choices = [each for each in choices if each.boards]
+        choices = [each for each in choices if not each.stale][:_MOST_CONVENTIONS] or choices[:1]
+        race = self._race(self._depth)
+        self._attempts.setdefault(sighting.candidate, race.attempts)
+        fit = self._first_to_pass(sighting, choices, race)
+        if not fit and any(each.was_shortened for each in race.attempts):
+            # Some searches give a move only at the depth at which they expect to start.
+            fit = self._first_to_pass(sighting, choices, self._race(None))
+        return fit
+
+    def _race(self, depth: int | None) -> Race:
+        return Race(self._outline.modules[0], self._trials, self._game, depth)
+
+    def _first_to_pass(self, sighting: Sighting, choices: list[Choice], race: Race) -> Fit | None:
+        candidate, fits = sighting.candidate, []
+        for choice in choices:
+            if self._trials.work > _WORK_FOR_SEEN_CALLS:
+                break
+            attempt = race.enter(choice, sighting.is_slow)
+            # A search that was slow in its own game is not held to every test position.
+            is_only_slow = sighting.is_slow and attempt.timeouts and not attempt.evidence.illegal
+            if attempt.fits or attempt.is_ruled_out or attempt.stale or is_only_slow:
+                doubt = doubt_about_seen_call(candidate.name, attempt)
+                fits.append(Fit(candidate, attempt, doubt, attempt.fails_at_a_win))
+                if not doubt and not _errs_in_only_one_seat(attempt):
+                    return fits[-1]
+            elif attempt.timeouts and not attempt.evidence.illegal:
+                break  # It would be as slow under the other conventions.
+        return min(fits, key=lambda each: bool(each.doubt), default=None)
+
+
+def _may_need_its_game(fit: Fit) -> bool:
+    """Tell whether a function fails at times for want of a window, or by ending its own game."""
+    errors = [reply.error for reply in fit.attempt.replies.values()]
+    plays_a_turn = fit.attempt.convention.reading.origin is not Origin.ANSWER
+    needs_a_window = any(isinstance(each, NotKnownError) for each in errors)
+    return needs_a_window or (plays_a_turn and fit.fails_at_a_win)
+
+
+def _errs_in_only_one_seat(attempt: Attempt) -> bool:
+    """Tell whether a program is faultless in a seat that was seen, but not in the other."""
+    errors = [0, 0]
+    for question, verdict in attempt.evidence.verdicts.items():
+        errors[question.position.player] += verdict <= TrialVerdict.WRONG
+    seats = attempt.choice.seats
+    return any(not errors[each] and errors[1 - each] > _MOST_FAULTS_BY_CHANCE for each in seats)

@@ -1,0 +1,349 @@
+"""Telling which of the calls in a program's own game chose the computer's moves.
+
+A function chose them if the boards within its reach show one game, and its answer can be read as
+the very move that was played next in that game. Its name plays no part.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from types import CodeType, ModuleType, SimpleNamespace
+from typing import Any
+
+from arena.core.position import Position
+from arena.plugins.conventions.convention import BoardForm, Origin, Reading
+from arena.plugins.conventions.own_game.recording import SeenCall, SeenGame, callers_of
+from arena.plugins.conventions.own_game.snapshots import Snapshot
+from arena.plugins.conventions.playing.answers import Answer, contents_of
+from arena.plugins.conventions.program.introspection import attributes_of, is_array
+from arena.plugins.conventions.program.likeness import are_alike
+from arena.plugins.conventions.program.vocabulary import names_a_limit
+from arena.plugins.conventions.seen.boards import games_shown
+from arena.plugins.conventions.trying.candidates import Candidate
+from arena.plugins.conventions.trying.forms import Forms
+
+_MOST_CALLS = 6
+_MOST_LATER_CALLS = 12
+_LEVELS = 3
+"""Through how many objects a board is looked for, as in `self.game.board.cells`."""
+_LONGEST_STATE = 4
+"""A tuple with no more items than this may hold a board, as `(board, player)` does."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """The calls in which one function chose the moves of one player, in the program's own game."""
+
+    candidate: Candidate
+    game: SeenGame
+    calls: tuple[SeenCall, ...]
+    positions: tuple[Position, ...]
+    """The position at each call."""
+    board: str
+    """The parameter that holds the board, or else the path to it from a parameter or a global."""
+    forms: tuple[BoardForm, ...]
+    """The forms that its board may have. Their `marks[0]` is the first player's."""
+    readings: tuple[Reading, ...]
+    """The readings that give the moves which were played."""
+
+    @property
+    def seat(self) -> int:
+        """The player for whom it moved: 0 for the first, and 1 for the second."""
+        return self.positions[0].player
+
+    @property
+    def was_seen_to_search(self) -> bool:
+        """Whether it looked ahead in one of these calls."""
+        return any(call.is_searching for call in self.calls)
+
+    @property
+    def searches(self) -> bool:
+        """Whether it looked ahead, or has the code to do so in another position."""
+        return self.candidate.searches or self.was_seen_to_search
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether its search had to be cut short."""
+        return any(call.was_shortened for call in self.calls)
+
+    @property
+    def depth(self) -> int:
+        """The greatest depth or number of playouts with which it was seen to search, or 0."""
+        inner = [c for c in self.game.calls if c in self.calls or {*callers_of(c)} & {*self.calls}]
+        variables = [call.before.arguments for call in inner]
+        variables += [attributes_of(call.subject) for call in self.calls]
+        limits = [
+            value
+            for each in variables
+            for name, value in each.items()
+            if type(value) is int and names_a_limit(name)
+        ]
+        return max(limits, default=0)
+
+    @property
+    def work(self) -> int:
+        """How many lines its longest call ran."""
+        return max(call.work for call in self.calls)
+
+    def is_within(self, other: "Sighting") -> bool:
+        """Tell whether these calls were made on behalf of another function's."""
+        return any(outer in other.calls for call in self.calls for outer in callers_of(call))
+
+
+Chain = list[Sighting]
+"""A function that chose one player's moves, then the one to which it left that, and so on."""
+
+
+def agents_seen(
+    games: Sequence[SeenGame], candidates: Sequence[Candidate], forms: Forms
+) -> list[Chain]:
+    """List the computer players of a program's games that look furthest ahead.
+
+    The others are left out: they are the easier levels, or are only there to be played against.
+    """
+    chains = [found for game in games for found in _agents_in(game, candidates, forms)]
+    levels = [(top.was_seen_to_search, top.searches, top.depth) for top, *_ in chains]
+    return [found for found, level in zip(chains, levels, strict=True) if level == max(levels)]
+
+
+def asked_before(agent: Sighting, candidates: Sequence[Candidate]) -> list[Sighting]:
+    """List the functions that the game called just before an agent, each time, to no avail.
+
+    Such a function may look for a win, which it does not find at the start of a game.
+    """
+    found = []
+    for candidate, calls in _calls_by_function(agent.game, candidates).items():
+        in_vain = [each for each in calls if each.result is None or are_alike(each.result, -1)]
+        before = [
+            earlier
+            for call in agent.calls
+            for earlier in just_before(call, in_vain, agent.game)[:1]
+        ]
+        if len(before) == len(agent.calls):
+            found.append(replace(agent, candidate=candidate, calls=tuple(before), readings=()))
+    return found
+
+
+def just_before(call: SeenCall, others: Sequence[SeenCall], game: SeenGame) -> list[SeenCall]:
+    """Return those of some calls that came before a call, from its caller and in the same turn."""
+    earlier = game.calls[: game.calls.index(call)]
+    return [c for c in others if c.parent is call.parent and c.turn == call.turn and c in earlier]
+
+
+def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) -> list[Chain]:
+    """List the computer players of one game: one against a person, and otherwise up to two.
+
+    A function that only puts the chosen piece on the board shows the move too. Of those that do,
+    the one that chooses is taken to be the one that works hardest.
+    """
+    sightings = [
+        sighting
+        for candidate, calls in _calls_by_function(game, candidates).items()
+        for sighting in _sightings_of(candidate, game, calls[:_MOST_CALLS], forms)
+    ]
+    searches = {each.code for each in candidates if each.searches}
+    sightings = [s for s in sightings if s.searches or not _may_be_a_helper(s, searches)]
+    chains = [_chain([each for each in sightings if each.seat == seat]) for seat in (0, 1)]
+    chains = sorted(filter(None, chains), key=lambda found: _effort(found[0]), reverse=True)
+    return chains[: 1 if _has_a_person(game) else 2]
+
+
+def _may_be_a_helper(sighting: Sighting, searches: set[CodeType]) -> bool:
+    """Tell whether a function that does not search may have shown the moves only by chance."""
+    callers = [outer for call in sighting.calls for outer in callers_of(call)]
+    serves_a_search = any(c.code in searches and c.after and not c.asks_person for c in callers)
+    lists_the_moves = all(
+        type(call.result) is list and len(call.result) == len(position.legal_moves())
+        for call, position in zip(sighting.calls, sighting.positions, strict=True)
+    )
+    return serves_a_search or lists_the_moves or len(sighting.calls) == 1
+
+
+def _has_a_person(game: SeenGame) -> bool:
+    """Tell whether a person took part in a game, beyond its menus."""
+    return any(answer.is_move for answer in game.answers)
+
+
+def _effort(sighting: Sighting) -> tuple[bool, bool, int]:
+    return sighting.was_seen_to_search, sighting.searches, sighting.work
+
+
+def _chain(sightings: list[Sighting]) -> Chain:
+    if not sightings:
+        return []
+    outermost = [each for each in sightings if not any(map(each.is_within, sightings))]
+    agent = max(outermost or sightings, key=_effort)
+    within = [each for each in sightings if each is not agent and each.is_within(agent)]
+    return [agent, *_chain([each for each in within if _decides_for(each, agent)])]
+
+
+def _decides_for(inner: Sighting, outer: Sighting) -> bool:
+    """Tell whether a function makes its caller's choice, and is not just the last thing it tries.
+
+    A player that looks for a win, then for a block, and then moves at random is seen to do only the
+    last of these at the start of a game.
+    """
+    if inner.searches or outer.searches:
+        return inner.searches
+    for call in inner.calls:
+        siblings = call.parent.children if call.parent else [call]
+        if sum(each.work for each in siblings[: siblings.index(call)]) > call.work:
+            return False
+    return True
+
+
+def _calls_by_function(
+    game: SeenGame, candidates: Sequence[Candidate]
+) -> dict[Candidate, list[SeenCall]]:
+    """Return the calls of each candidate that ran to their end without the person."""
+    calls = defaultdict(list)
+    for call in game.calls:
+        fitting = [each for each in candidates if each.code == call.code]
+        fitting.sort(key=lambda each: each.owner is not type(call.subject))
+        if fitting and call.after and not call.asks_person:
+            calls[fitting[0]].append(call)
+    return calls
+
+
+def _sightings_of(
+    candidate: Candidate, game: SeenGame, calls: list[SeenCall], forms: Forms
+) -> list[Sighting]:
+    """Return a function's calls for each player, if they are seen to choose that player's moves."""
+    held = [_values_within(call.before, game.modules) for call in calls]
+    for path in held[0]:
+        boards = [each.get(path) for each in held]
+        if not games_shown(boards, forms):  # This is quicker than looking for the next board.
+            continue
+        shown = games_shown([*boards, *_next_board(game, calls[-1], path)], forms)
+        found = [
+            sighting
+            for form, positions in shown
+            for sighting in _in_each_seat(candidate, game, calls, path, form, positions)
+        ]
+        if found:
+            return _with_forms_joined(found)
+    return []
+
+
+def _in_each_seat(
+    candidate: Candidate,
+    game: SeenGame,
+    calls: list[SeenCall],
+    path: str,
+    form: BoardForm,
+    positions: list[Position],
+) -> Iterator[Sighting]:
+    """Yield a sighting for each player whose moves can be read from some calls, under one form.
+
+    `positions` has the position at each call, and then perhaps one more.
+    """
+    own = positions[: len(calls)]
+    own = _of_one_player(own) if _has_a_person(game) else own
+    for seat in (0, 1):
+        turns = [at for at, position in enumerate(own) if position.player == seat]
+        played = [
+            (_answer_of(calls[at], path, form, own[at], game.modules), move)
+            for at in turns
+            for following in positions[at + 1 : at + 2]
+            for move in following.history[len(own[at].history) :][:1]
+        ]
+        readings = dict.fromkeys(each for answer, _ in played for each in answer.readings())
+        if right := [r for r in readings if all(answer.move(r) == move for answer, move in played)]:
+            seen = tuple(calls[at] for at in turns), tuple(own[at] for at in turns)
+            yield Sighting(candidate, game, *seen, path, (form,), tuple(right))
+
+
+def _with_forms_joined(sightings: list[Sighting]) -> list[Sighting]:
+    """Make one sighting of those that differ only in their form, for each player."""
+    joined: dict[int, Sighting] = {}
+    for each in sightings:
+        first = joined.setdefault(each.seat, each)
+        if each is not first and each.positions == first.positions:
+            forms, readings = first.forms + each.forms, first.readings + each.readings
+            joined[each.seat] = replace(first, forms=forms, readings=readings)
+    return [*joined.values()]
+
+
+def _of_one_player(positions: list[Position]) -> list[Position]:
+    """Return the positions of a function's calls, for as long as the same player is to move.
+
+    There are none if the players take turns: a function that places both sides' pieces chooses
+    neither's.
+    """
+    own = [*takewhile(lambda each: each.player == positions[0].player, positions)]
+    return own if len(own) > 1 or own == positions else []
+
+
+def _next_board(game: SeenGame, last: SeenCall, path: str) -> list[Any]:
+    """Return a list of the board of a function's last call once the game has moved on it, or []."""
+    board = _values_within(last.before, game.modules).get(path)
+    identity = last.before.identity(board)
+    later = game.calls[game.calls.index(last) :]
+    later = tuple(each for each in later if last not in callers_of(each))[:_MOST_LATER_CALLS]
+    for seen in (each for call in later for each in (call.before, call.after) if each):
+        for value in _values_within(seen, game.modules).values():
+            if seen.identity(value) == identity and not are_alike(value, board):
+                return [value]
+    return []
+
+
+def _answer_of(
+    call: SeenCall, path: str, form: BoardForm, position: Position, modules: Sequence[ModuleType]
+) -> Answer:
+    """Return what a call returned and changed. `path` leads to its board."""
+    assert call.after
+    before, after = (_holders_in(each, call, modules) for each in (call.before, call.after))
+    board = _values_within(call.after, modules).get(path)
+    origins = {Origin.ANSWER: call.result, Origin.BOARD: board, **after}
+    earlier = {origin: contents_of(holder) for origin, holder in before.items()}
+    return Answer(modules[0], form, position, origins, earlier)
+
+
+def _holders_in(seen: Snapshot, call: SeenCall, modules: Sequence[ModuleType]) -> dict[Origin, Any]:
+    """Return the objects in which a call may leave its move."""
+    arguments = [*seen.arguments.values()]
+    holders = {Origin.GLOBAL: SimpleNamespace(**seen.variables[modules[0].__name__])}
+    if call.subject is not None:
+        holders[Origin.INSTANCE] = arguments.pop(0)
+    return holders | {Origin.ARGUMENTS: tuple(arguments)}
+
+
+def _values_within(seen: Snapshot, modules: Sequence[ModuleType]) -> dict[str, Any]:
+    """Return by its path each value within a call's reach that may be a board, arguments first."""
+    named: list[Mapping[str, Any]] = [seen.arguments]
+    named += [
+        {f"{module}:{name}": value for name, value in variables.items()}
+        for module, variables in seen.variables.items()
+    ]
+    found = [
+        part
+        for variables in named
+        for name, value in variables.items()
+        if type(value) not in (int, float, bool)
+        for part in _parts_of(name, value, modules, _LEVELS)
+    ]
+    found.sort(key=lambda part: (":" in part[0], part[0].count(".")))
+    return dict(found)
+
+
+def _parts_of(
+    path: str, value: Any, modules: Sequence[ModuleType], levels: int
+) -> Iterator[tuple[str, Any]]:
+    """Yield a value if it may be a board, and then such values within it, each after its path."""
+    kind = type(value)
+    is_container = issubclass(kind, list | tuple | dict | str) or is_array(value)
+    if is_container or any(each.__module__ == "chess" for each in kind.__mro__):
+        yield path, value
+    parts: Mapping[Any, Any] = {}
+    if issubclass(kind, tuple) and len(value) <= _LONGEST_STATE:
+        parts = dict(enumerate(value))
+    elif _is_own(value, modules):
+        parts = attributes_of(value)
+    for name, part in parts.items() if levels else ():
+        yield from _parts_of(f"{path}.{name}", part, modules, levels - 1)
+
+
+def _is_own(value: Any, modules: Sequence[ModuleType]) -> bool:
+    """Tell whether a value is an object of one of the program's classes."""
+    return type(value).__module__ in [module.__name__ for module in modules]

@@ -1,0 +1,273 @@
+"""What the values that a program passed in its own game stand for.
+
+A value is *explained* by a part of a convention if that part gives the very same value at every
+call that was seen. In two calls `search(board, "O", 8)` and `search(board, "O", 6)`, "O" is the
+mover's mark, and 8 and 6 are the numbers of empty cells.
+"""
+
+import ast
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from arena.core.position import Position, game_of
+from arena.plugins.conventions.convention import (
+    AtFirstMove,
+    BoardForm,
+    BySide,
+    Instance,
+    Items,
+    LastMove,
+    LegalMoves,
+    MovesPlayed,
+    Name,
+    Role,
+    Value,
+)
+from arena.plugins.conventions.own_game.recording import SeenGame
+from arena.plugins.conventions.playing.boards import GRID_SHAPES, look_up
+from arena.plugins.conventions.playing.calling import make_value
+from arena.plugins.conventions.playing.notation import PAIR_STYLES, notations_for
+from arena.plugins.conventions.positions.questions import questions_for
+from arena.plugins.conventions.program import vocabulary as words
+from arena.plugins.conventions.program.introspection import is_array
+from arena.plugins.conventions.program.likeness import are_alike, are_all_alike
+from arena.plugins.conventions.program.outline import CLOCKS, ProgramOutline, distinct
+from arena.plugins.conventions.program.vocabulary import PLAYOUTS
+from arena.plugins.conventions.seen.counts import ROUND, names_a_round
+from arena.plugins.conventions.trying.arguments import Arguments
+from arena.plugins.conventions.trying.choices import Choice, cheapest_first
+from arena.plugins.scripts.stand_ins import StandIn
+from arena.plugins.syntax import name_of
+
+_MOST_ITEMS = 100
+"""A longer table is passed only if a global variable holds it."""
+_MOST_WAYS = 4
+_MOST_EARLY_PLIES = 4
+_MANCALA_PARTS = (Role.PITS_A, Role.PITS_B, Role.STORE_A, Role.STORE_B)
+
+
+class SeenValues:
+    """Explains values that were seen in some positions of one game, whose board has a `form`."""
+
+    def __init__(
+        self,
+        outline: ProgramOutline,
+        arguments: Arguments,
+        game: SeenGame,
+        positions: Sequence[Position],
+        form: BoardForm,
+    ) -> None:
+        self._outline, self._arguments = outline, arguments
+        self._positions, self._form = positions, form
+        self._typed = {each.text for each in game.answers if not (each.is_move or each.is_offered)}
+
+    def plain(self, name: str, samples: Sequence[Any]) -> list[Choice]:
+        """Return what a variable may stand for, given its value in each position, or else [].
+
+        An object of the program's own classes is not explained here.
+        """
+        choices = self._explanations(name, samples)
+        if len(samples) > 1 or not self._may_follow_the_game(name, samples[0]):
+            return choices
+        return [each if each.boards else replace(each, guesses=(name,)) for each in choices]
+
+    def _may_follow_the_game(self, name: str, value: Any) -> bool:
+        """Tell whether a value that was seen only once could be a count, or a record of moves."""
+        if type(value) in (list, dict, set):
+            return self._outline.varies(name)
+        is_explained = words.names_a_side(name) or self._outline.limits_search(name)
+        return type(value) is int and not is_explained and 0 <= value <= _MOST_EARLY_PLIES
+
+    def _explanations(self, name: str, samples: Sequence[Any]) -> list[Choice]:
+        if any(type(each) is StandIn for each in samples):
+            return [Choice(Role.WINDOW)]
+        if self._gives(Role.BOARD, samples):
+            return [Choice(Role.BOARD, boards=1)]
+        if type(samples[-1]) is float and (assigned := self._read_from_a_clock(name)):
+            return [Choice(each) for each in self._outline.as_value(*assigned[-1])]
+        constants = [self._outline.as_constant(each) for each in samples]
+        if all(constants) and len(distinct(constants)) == 1:
+            return self._constant(name, constants[0][0])
+        is_a_flag = all(type(each) is bool for each in samples) and are_all_alike(samples[1:])
+        if is_a_flag and len(self._positions[0].history) < 2:
+            return [Choice(AtFirstMove(samples[0], samples[1]))]
+        found = [each for each in self._of_the_position(samples[-1]) if self._gives(each, samples)]
+        if type(samples[-1]) is int and not self._always_agree(found):
+            return []
+        if type(samples[-1]) is int and names_a_round(name) and self._gives(ROUND, samples):
+            found.insert(0, ROUND)
+        if found and not self._is_always_empty(samples):
+            return [
+                Choice(each, cost, boards=int(each is Role.PITS_A))
+                for cost, each in enumerate(found[:_MOST_WAYS])
+            ]
+        return self._named(samples) or self._item_by_item(name, samples) or self._table(samples)
+
+    def _read_from_a_clock(self, name: str) -> list[tuple[ast.expr, str]]:
+        """Return what is assigned to a variable with the help of a clock, and in which function."""
+        return [
+            (node, function)
+            for node, function in self._outline.assignments[name]
+            if any(name_of(each) in CLOCKS for each in ast.walk(node))
+        ]
+
+    def _gives(self, value: Value, samples: Sequence[Any]) -> bool:
+        """Tell whether a part of a convention gives the value that was seen in each position."""
+        code = self._outline.modules[0]
+        with suppress(Exception):  # The program's own objects may raise anything when compared.
+            for position, sample in zip(self._positions, samples, strict=True):
+                made, seen = _bare(make_value(code, self._form, position, value)), _bare(sample)
+                if isinstance(value, LegalMoves):  # Each program lists them in its own order.
+                    made, seen = sorted(made, key=repr), sorted(seen, key=repr)
+                if made != seen or (type(made) is bool) != (type(seen) is bool):
+                    return False
+            return True
+        return False
+
+    def _constant(self, name: str, value: Any) -> list[Choice]:
+        """Return the choices for a value that never changed, as the program had only one seat.
+
+        In the other seat it stays if it is a depth, and changes if it names a player.
+        """
+        samples = [look_up(self._outline.modules[0], value)] * len(self._positions)
+        if self._outline.limits_search(name) or PLAYOUTS.search(name):
+            is_typed = str(value) in self._typed
+            return self._arguments.depths(name, []) if is_typed else [Choice(value)]
+        is_side = words.names_a_side(name)
+        roles: list[Value] = [Role.MOVER, Role.OPPONENT]
+        if self._form.shape not in GRID_SHAPES and type(value) is not bool:
+            roles = [*_MANCALA_PARTS[2:]] if name in words.STORE else []
+        roles = [each for each in roles if self._gives(each, samples)]
+        if roles and (is_side or isinstance(value, str | Name | tuple)):
+            return [*map(Choice, roles), Choice(value, 1, fixes_the_side=True)]
+        if roles:
+            return [Choice(value), *(Choice(each, 1) for each in roles)]
+        if not is_side:
+            return [Choice(value)]
+        seat = self._positions[0].player
+        pairs = [(other, value) if seat else (value, other) for other in self._others(name, value)]
+        by_side = [Choice(BySide(*pair), 1 + at) for at, pair in enumerate(pairs)]
+        return [Choice(value, fixes_the_side=type(value) is not bool), *by_side]
+
+    def _others(self, name: str, value: Any) -> list[Value]:
+        """Return what may name the other player, in a variable in which `value` names one."""
+        if type(value) is bool:
+            return [not value]
+        outline = self._outline
+        written = outline.values_of(outline.assignments[name])
+        written += outline.compared_with(lambda each: each == name)
+        for choice in self._arguments.sides(Role.MOVER, [value]):
+            if isinstance(choice.value, BySide) and choice.value.first == value:
+                written.append(choice.value.second)
+        if isinstance(value, Name):
+            kind = value.path.rpartition(".")[0]
+            members = look_up(outline.modules[0], replace(value, path=kind)) if kind else ()
+            written += [each for member in members for each in outline.as_constant(member)]
+        return distinct(each for each in written if type(each) is type(value) and each != value)[:2]
+
+    def _of_the_position(self, last: Any) -> Iterator[Value]:
+        """Yield what a convention can take from a position, that may be like the `last` sample."""
+        yield from (Role.MOVER, Role.OPPONENT, Role.EMPTY_CELLS, Role.PLIES)
+        is_grid = self._form.shape in GRID_SHAPES
+        yield from (Role.MOVERS_PIECES, Role.OPPONENTS_PIECES) if is_grid else _MANCALA_PARTS
+        position = self._positions[-1]
+        length = len(last) if type(last) in (list, tuple, set) or _is_table(last) else None
+        for notation in notations_for(game_of(position), self._form)[:-1]:
+            yield LastMove(notation)
+            if notation.style in PAIR_STYLES and not notation.is_text:
+                yield from (LastMove(notation, 0), LastMove(notation, 1))
+            if length == len(position.legal_moves()):
+                yield LegalMoves(notation)
+            for by in (None, Role.MOVER, Role.OPPONENT) if length is not None else ():
+                yield MovesPlayed(notation, by, is_set=type(last) is set)
+        if type(last) is int:  # It may count the moves from 1.
+            yield Instance(Name("add", "operator"), (Role.PLIES, 1))
+
+    def _always_agree(self, values: Sequence[Value]) -> bool:
+        """Tell whether some values are the same later in a game too, and not just by chance.
+
+        In Othello both players often have as many discs in the first few positions.
+        """
+        code = self._outline.modules[0]
+        later = [each.position for each in questions_for(game_of(self._positions[0]))]
+        later = [each for each in later if each.player == self._positions[0].player]
+        return all(
+            are_all_alike([make_value(code, self._form, position, each) for each in values])
+            for position in later[:_MOST_WAYS]
+        )
+
+    @staticmethod
+    def _is_always_empty(samples: Sequence[Any]) -> bool:
+        return all(type(each) in (list, set) and not each for each in samples)
+
+    def _named(self, samples: Sequence[Any]) -> list[Choice]:
+        """Return the function, class or table of the loaded program that every sample is."""
+        first = samples[0]
+        if inspect.ismethod(first):
+            return []
+        for module in self._outline.modules:
+            for name, value in vars(module).items():
+                is_table = type(value) is type(first) and _is_table(value)
+                if all(each is value or (is_table and are_alike(each, value)) for each in samples):
+                    return [Choice(self._outline.name_in(module, name))]
+            is_its_function = inspect.isfunction(first) and first.__module__ == module.__name__
+            if is_its_function and "<" not in first.__qualname__ and len({*samples}) == 1:
+                return [Choice(self._outline.name_in(module, first.__qualname__))]
+        return []
+
+    def _item_by_item(self, name: str, samples: Sequence[Any]) -> list[Choice]:
+        """Explain a tuple or a list by its items, as for the state `(board, player)`."""
+        first = samples[0]
+        if type(first) not in (list, tuple) or len(first) > _MOST_ITEMS:
+            return []
+        if any(type(each) is not type(first) or len(each) != len(first) for each in samples):
+            return []
+        is_list = type(first) is list
+        columns = [*zip(*samples, strict=True)]
+        if any(self._gives(Role.BOARD, each) for each in columns):
+            name = "player"
+        elif are_all_alike(samples) and name not in words.STORE:
+            return [Choice(each) for each in self._as_written(first)]
+        slots = [self.plain(name, each) for each in columns]
+        if name in words.STORE:  # Two stores that are still empty look alike.
+            slots = [slot[at : at + 1] if len(slot) > 2 else slot for at, slot in enumerate(slots)]
+        return [
+            Choice(Items(tuple(each.value for each in choices), is_list)).joined(choices)
+            for choices in islice(cheapest_first(slots), _MOST_WAYS)
+        ]
+
+    def _as_written(self, value: Any) -> list[Value]:
+        """Return a list of a constant, or a table of them, as a convention holds it, or else []."""
+        if type(value) not in (list, tuple):
+            return self._outline.as_constant(value)
+        items = [self._as_written(each) for each in value]
+        is_list = type(value) is list
+        return [Items(tuple(each for [each] in items), is_list)] if all(items) else []
+
+    def _table(self, samples: Sequence[Any]) -> list[Choice]:
+        """Explain a dict that never changes, or one that starts empty, as a cache does."""
+        first = samples[0]
+        if type(first) is not dict:
+            return []
+        if not first:
+            return [Choice(Instance(Name("dict", "builtins")))]
+        if len(first) > _MOST_ITEMS or not are_all_alike(samples):
+            return []
+        pairs = self._as_written([*first.items()])
+        return [Choice(Instance(Name("dict", "builtins"), (each,))) for each in pairs]
+
+
+def _bare(value: Any) -> Any:
+    """Return a value in a form that can be compared: an array or a tuple becomes a list."""
+    if type(value).__module__ == "numpy":
+        value = value.tolist()
+    return [*map(_bare, value)] if type(value) in (list, tuple) else value
+
+
+def _is_table(value: Any) -> bool:
+    is_container = type(value) in (list, tuple, dict, set) or is_array(value)
+    return is_container and len(value) > 0

@@ -1,0 +1,11 @@
+"""Trying the ways to call a program, whether they were seen or guessed.
+
+`trials` runs a user's code harmlessly and within a limit, and `shortcuts` keeps its searches brief.
+`object_maker` makes its objects in that way.
+
+A convention is put together from `choices`: one of the `candidates` for the function, one of the
+`forms` of board with the marks that `cells` finds, and some `arguments`.
+
+`racing` takes conventions through the test positions, while `watching` sees which side a search
+plays for. `doubts` says why the best cannot be trusted, and `found` holds the outcome.
+"""
