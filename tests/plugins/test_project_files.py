@@ -1,8 +1,13 @@
 """The files of a project that Arena runs although the user did not name them."""
 
+import sys
+from importlib import import_module
+from types import ModuleType
+
 import pytest
 
 import arena
+from arena.plugins.conventions.trying.trials import Trials
 from tests.plugins.programs import SEARCH
 
 AGENT = f"""{SEARCH}
@@ -42,3 +47,19 @@ def test_a_file_that_is_loaded_for_its_class_alters_no_file(tmp_path):
     results = arena.match("tic-tac-toe", str(tmp_path / "ai.py"), "random", games=2)
     assert results.standings.set_index("agent").losses["ai"] == 0
     assert {name: (tmp_path / name).read_text() for name in kept} == kept
+
+
+def test_a_trial_that_imports_a_file_leaves_the_programs_variables_as_they_were(
+    tmp_path, monkeypatch
+):
+    agent = ModuleType("agent_with_rows")
+    agent.rows = []
+    (tmp_path / "adds_a_row.py").write_text("from agent_with_rows import rows\nrows.append(1)\n")
+    monkeypatch.setitem(sys.modules, agent.__name__, agent)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    with Trials([agent]) as trials:
+        assert not trials.run(lambda: import_module("adds_a_row"), 400_000).error
+        assert agent.rows == [1]
+    del sys.modules["adds_a_row"]
+    assert agent.rows == []

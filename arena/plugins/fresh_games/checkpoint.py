@@ -151,6 +151,10 @@ class Checkpoint:
         """Put every saved object back as it was. Return False if some change cannot be undone."""
         if _surroundings() != self._surroundings or self._has_imported_more():
             return False
+        return self.restore_objects()
+
+    def restore_objects(self) -> bool:
+        """Act as `restore`, even if the process has changed in other ways, as by an import."""
         for each in self._saved:
             if each.has_changed():
                 try:

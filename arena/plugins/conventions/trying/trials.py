@@ -469,7 +469,7 @@ def _save_variables(modules: Sequence[ModuleType]) -> tuple[Callable[[], None], 
             filled.clear()
         for checkpoint in checkpoints:
             if checkpoint.generators or not checkpoint.is_intact():
-                checkpoint.restore()
+                checkpoint.restore_objects()
         for each in caches:
             each.cache_clear()
 
