@@ -441,3 +441,43 @@ if __name__ == "__main__":
     assert finding.is_settled, finding.problem
     assert_wins_and_blocks_in_connect_four(choose)
     assert choose(arena.position("connect-four", "1 1 1 1 1 1")) == "2"
+
+
+def test_one_call_is_enough_if_a_second_that_never_ends_shows_the_next_state(find):
+    text = """
+class State:
+    def __init__(self):
+        self.cells, self.last = [[" "] * 3 for _ in range(3)], None
+
+    def after(self, move, mark):
+        new = State()
+        new.cells, new.last = [row[:] for row in self.cells], move
+        new.cells[move[0]][move[1]] = mark
+        return new
+
+def search(cells, depth):
+    if depth:
+        for at in range(9):
+            if cells[at] == " ":
+                search(cells[:at] + ["O"] + cells[at + 1 :], depth - 1)
+    return cells.index(" ") if " " in cells else None
+
+def think(state):
+    while is_slow:
+        pass
+    cells = sum(state.cells, [])
+    assert state.last is None or state.cells[state.last[0]][state.last[1]] == "X"
+    return divmod(search(cells, 1), 3)
+
+is_slow = False
+if __name__ == "__main__":
+    state = State()
+    while True:
+        state = state.after([*divmod(ask(sum(state.cells, [])), 3)], "X")
+        state = state.after(think(state), "O")
+        is_slow = True
+"""
+    finding, choose = find(ASK + text)
+    assert finding.is_settled, finding.problem
+    assert finding.is_seen
+    assert choose(arena.position("tic-tac-toe", "a1")) == "b1"

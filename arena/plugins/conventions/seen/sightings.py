@@ -280,12 +280,15 @@ def _next_board(game: SeenGame, last: SeenCall, path: str) -> list[Any]:
     board = _values_within(last.before, game.modules).get(path)
     identity = last.before.identity(board)
     later = game.calls[game.calls.index(last) :]
-    later = tuple(each for each in later if last not in callers_of(each))[:_MOST_LATER_CALLS]
-    for seen in (each for call in later for each in (call.before, call.after) if each):
+    later = tuple(each for each in later if last not in callers_of(each))
+    soon = later[:_MOST_LATER_CALLS]
+    for seen in (each for call in soon for each in (call.before, call.after) if each):
         for value in _values_within(seen, game.modules).values():
             if seen.identity(value) == identity and not are_alike(value, board):
                 return [value]
-    return []
+    # A game may make a new board for each move. A call that was too slow to end still shows that.
+    unfinished = [each for each in later if each.code is last.code and not each.after]
+    return [_values_within(each.before, game.modules).get(path) for each in unfinished[:1]]
 
 
 def _answer_of(

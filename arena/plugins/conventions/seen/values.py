@@ -73,6 +73,8 @@ class SeenValues:
         choices = self._explanations(name, samples)
         if len(samples) > 1 or not self._may_follow_the_game(name, samples[0]):
             return choices
+        if type(samples[0]) is list and choices and isinstance(choices[0].value, LastMove):
+            return choices  # Unlike a small number, a pair is not the last move by chance.
         return [each if each.boards else replace(each, guesses=(name,)) for each in choices]
 
     def _may_follow_the_game(self, name: str, value: Any) -> bool:
