@@ -33,6 +33,26 @@ def main():
 """
 PERFECT = {
     "lists of stones": STONES,
+    "a colour called col": """
+def best_move(board, col):
+    return value(board, col, "X" if col == "O" else "O")[1]
+""",
+    "an evaluation function as an argument": """
+def evaluate(cells):
+    return won(cells, "O") - won(cells, "X")
+
+def best_move(board, heuristic):
+    assert heuristic(board) == 0
+    return value(board, "O", "X")[1]
+""",
+    "a state of the player and the board": """
+def start():
+    return "X", [" "] * 9
+
+def best_move(state):
+    mark, cells = state
+    return value(cells, mark, "X" if mark == "O" else "O")[1]
+""",
     "a size that is set late": """
 class Game:
     def __init__(self):
@@ -50,6 +70,27 @@ def best_move(board):
     cells = [cell for row in board for cell in row]
     candidates = [divmod(at, 3) for at in range(9) if cells[at] == " "]
     return candidates + [divmod(value(cells, "O", "X")[1], 3)]
+""",
+    "a list of moves beside the board": """
+board, history = [[" "] * 3 for _ in range(3)], []
+
+def place(x, y, mark):
+    board[y][x] = mark
+    history.append((x, y))
+
+def best_move():
+    cells = [board[y][x] if (x, y) in history else " " for y in range(3) for x in range(3)]
+    return value(cells, "O", "X")[1]
+""",
+    "players that are objects": """
+class Player:
+    def __init__(self, name, mark):
+        self.name, self.mark = name, mark
+
+def best_move(board, player, opponent):
+    return value(board, player.mark, opponent.mark)[1]
+
+ann, bob = Player("Ann", "X"), Player("Bob", "O")
 """,
     "a side that is called a state": """
 import enum
@@ -132,6 +173,18 @@ def best_move(state):
     marks = dict(zip(reversed(state.taken), "OX" * 5))
     return value([marks.get(at, " ") for at in range(9)], "X", "O")[1]
 """,
+    "a player that is handed the game later": """
+class Computer:
+    def __init__(self):
+        self.game = None
+
+    def best_move(self):
+        return value(self.game.cells, "O", "X")[1]
+
+class Game:
+    def __init__(self):
+        self.cells = [" "] * 9
+""",
     "constants that are named for the players": """
 class Board:
     PLAYER1, PLAYER2 = "X", "O"
@@ -156,6 +209,29 @@ def ai():
             return
         except:
             print("Try again.")
+""",
+    "a move that is an object, and does not pass the turn on": """
+class Point:
+    def __init__(self, x, y):
+        self.x, self.y = x, y
+
+class Game:
+    def __init__(self):
+        self.board = [[" "] * 3 for _ in range(3)]
+        self.free = list(range(9))
+        self.current_player = "X"
+
+    def place(self, point):
+        self.board[point.y][point.x] = self.current_player
+        self.free.remove(3 * point.y + point.x)
+
+    def switch(self):
+        self.current_player = "O" if self.current_player == "X" else "X"
+
+    def best_move(self):
+        cells = [" " if at in self.free else self.board[at // 3][at % 3] for at in range(9)]
+        other = "O" if self.current_player == "X" else "X"
+        return divmod(value(cells, self.current_player, other)[1], 3)
 """,
 }
 MIRRORED_OTHELLO = """
@@ -202,9 +278,15 @@ def test_a_perfect_player_is_played_perfectly(find, style):
 
 
 @pytest.mark.parametrize(
-    "text", [STONES, PERFECT["a last move that starts as None"]], ids=["stones", "replay"]
+    "style",
+    [
+        "lists of stones",
+        "a last move that starts as None",
+        "a move that is an object, and does not pass the turn on",
+    ],
 )
-def test_the_interface_file_plays_the_same_moves(find, text):
+def test_the_interface_file_plays_the_same_moves(find, style):
+    text = PERFECT[style]
     finding, choose = find(SEARCH + text)
     code, interface = type(arena)("program"), {}
     exec(SEARCH + text, vars(code))
@@ -265,3 +347,29 @@ def best_move(board, player):
     finding, choose = find(SEARCH + opens_as)
     assert (finding.problem, finding.notes) == ("", ())
     assert choose(arena.position("tic-tac-toe")) == "b2"
+
+
+def test_a_replay_may_name_the_players_otherwise_than_the_cells_do(find):
+    finding, choose = find("""
+LINES = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
+
+class Model:
+    def __init__(self):
+        self.tiles = [{"owner": 0} for _ in range(9)]
+
+    def move(self, player, position):
+        self.tiles[position]["owner"] = {"X": 1, "O": -1}[player]
+
+def best_move(model):
+    owners = [tile["owner"] for tile in model.tiles]
+    urgent = [at for two in (-2, 2) for line in LINES for at in line
+              if sum(owners[each] for each in line) == two]
+    return next(at for at in urgent + [*range(9)] if owners[at] == 0)
+
+def example():
+    board = [0] * 9
+    Model().move("X", 4)
+""")
+    assert finding.is_settled, finding.problem
+    assert choose(arena.position("tic-tac-toe", "a1 b2 a2")) == "a3"
+    assert choose(arena.position("tic-tac-toe", "a1 b1 a2 b2")) == "a3"

@@ -15,7 +15,7 @@ from arena.plugins.calling import attribute_at, named_parameters
 from arena.plugins.conventions.convention import Instance, Name, Role, Value
 from arena.plugins.conventions.guessed.objects import HeldBoard, Objects
 from arena.plugins.conventions.guessed.replays import Replays, Settings
-from arena.plugins.conventions.guessed.stones import lists_of_stones
+from arena.plugins.conventions.guessed.stones import history_of, lists_of_stones
 from arena.plugins.conventions.positions.questions import questions_for
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import as_written, is_frozen
@@ -41,7 +41,7 @@ class Holders:
         self._outline, self._forms, self._game = outline, forms, game
         self.arguments = Arguments(outline, forms, game)
         self._objects = Objects(outline, forms, trials, self.arguments.classes)
-        self._replays = Replays(outline, forms, self._objects, game)
+        self._replays = Replays(outline, forms, self._objects, self.arguments.classes, game)
         self._instances: dict[type, list[Choice]] = {}
         self.failures: dict[type, BaseException] = {}
         """The first error that was met in making an object of each class."""
@@ -143,6 +143,7 @@ class Holders:
                 Choice(replace(each.instance, attributes=shared), 1, 1, each.layouts)
                 for each in replays[:1]
             ]
+        ways += self._with_a_game(instance, made)
         for way in (*ways, Choice(instance, int(bool(boards)))):
             yield from self._with_sides(way.joined([choice]), made)
 
@@ -151,6 +152,17 @@ class Holders:
         inner, dot, _ = board_path.rpartition(".")
         parts = self.arguments.mancala_parts(self._objects.attributes(attribute_at(made, inner)))
         return tuple((inner + dot + name, value) for name, value in parts)
+
+    def _with_a_game(self, instance: Instance, made: Any) -> list[Choice]:
+        """Return a player whose unset attribute, such as `game`, gets an object with a board."""
+        attributes_of = self._outline.attributes_of
+        return [
+            replace(state, value=replace(instance, attributes=((name, state.value),)))
+            for name, value in self._objects.attributes(made).items()
+            if value is None and name in words.BOARD and attributes_of[as_written(name)]
+            if not self._objects.has_a_board(made)
+            for state in sorted(self.states(), key=lambda each: each.cost)[:4]
+        ]
 
     def _turns(self, made: Any) -> list[Settings]:
         """Return the likeliest ways to tell an object whose turn it is."""
@@ -305,6 +317,8 @@ class Holders:
             key = outline.name_in(module, name)
             if key not in found and self._follows_the_game(name, vars(module).get(name), boards):
                 found[key] = [Choice(OMITTED, stale=frozenset([name]))]
+                if type(vars(module)[name]) is list and not vars(module)[name]:
+                    found[key][:0] = history_of(outline, self._game, name, boards)
                 if name in words.COUNT and type(vars(module).get(name)) is int:
                     found[key].insert(0, Choice(Role.PLIES, guesses=(name,)))
         return found

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from arena.core.position import Position
 from arena.plugins.calling import named_parameters
-from arena.plugins.conventions.convention import BoardForm, Call, Instance, Name
+from arena.plugins.conventions.convention import BoardForm, Call, Instance, Name, Role, Value
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import as_written
 from arena.plugins.conventions.program.outline import ProgramOutline
@@ -41,11 +41,24 @@ class Objects:
         self, instance: Instance, position: Position | None = None, layout: BoardForm | None = None
     ) -> Trial:
         """Make an object for a position, which is the start unless another is given."""
-        forms = [each.value for each in self._forms.spellings(layout or self._forms.layouts[0][0])]
+        marks = self._marks_for_a_replay(instance)
+        spellings = self._forms.spellings(layout or self._forms.layouts[0][0], marks)
+        forms = [each.value for each in spellings]
         if layout:  # A replay is tested one way up, and with a fixed mark for each player.
             forms = [replace(each, is_upside_down=layout.is_upside_down) for each in forms]
             forms.sort(key=lambda each: each.is_relative)
         return self._maker.make(instance, position or self._forms.start, forms[0])
+
+    def _marks_for_a_replay(self, instance: Instance) -> list[Value]:
+        """Return the marks that the program gives the method by which a game is to be replayed.
+
+        They need not be those in its cells: `move("X", 5)` may write a 1.
+        """
+        replay, outline = instance.replay, self._outline
+        if not (replay and Role.MOVER in replay.arguments and self._forms.is_grid):
+            return []
+        method, place = as_written(replay.method), replay.arguments.index(Role.MOVER)
+        return outline.values_of(outline.arguments_for(method, place, ""))
 
     def attributes(self, value: Any) -> dict[str, Any]:
         """Return the attributes of an object of the program's classes, and its classes' own."""

@@ -1,4 +1,4 @@
-"""Giving the position to a program that keeps lists of stones instead of a board.
+"""Giving the position to a program that keeps lists of stones, beside a board or instead of one.
 
 If the two sides' lists were swapped, a program would still play legally and look fairly good. So
 its text has to show which list is whose.
@@ -52,6 +52,30 @@ def lists_of_stones(
         )
         for name, by in owners.items()
     }
+
+
+def history_of(outline: ProgramOutline, game: Game, name: str, boards: set[str]) -> list[Choice]:
+    """Return a list of what to put in a list of all the moves, or [] if `name` is no such list.
+
+    It is one if the program sets `board[a][b]` to a variable mark, and adds `(a, b)` to it there
+    and nowhere else.
+    """
+    added = _added_to(outline, name)
+    if len(added) != 1 or not _stones_go_anywhere(game):
+        return []
+    nodes = next(each for each in outline.nodes.values() if added[0] in each)
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Subscript(ast.Subscript(board, a), b)], ast.Name(mark)):
+                is_fixed = bool(outline.loaded_value(mark)) and len(outline.assignments[mark]) == 1
+                if name_of(board) in boards and not is_fixed:
+                    orders = {Style.ROW_COLUMN: [a, b], Style.COLUMN_ROW: [b, a]}
+                    return [
+                        Choice(MovesPlayed(Notation(style)))
+                        for style, cell in orders.items()
+                        if ast.unparse(ast.Tuple([*cell])) == ast.unparse(added[0])
+                    ]
+    return []
 
 
 def _stones_go_anywhere(game: Game) -> bool:

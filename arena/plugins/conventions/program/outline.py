@@ -100,6 +100,15 @@ class ProgramOutline:
         for nodes in [*self.nodes.values()]:
             yield from nodes
 
+    @cached_property
+    def attributes_of(self) -> defaultdict[str, set[str]]:
+        """The attributes that are used of each variable, or of each attribute."""
+        used = defaultdict(set)
+        for node in self.all_nodes():
+            if isinstance(node, ast.Attribute):
+                used[name_of(node.value)].add(node.attr)
+        return used
+
     def _reach(self, function: str) -> frozenset[str]:
         """Return the program's functions that a function may call, directly or not."""
         reached: set[str] = set()

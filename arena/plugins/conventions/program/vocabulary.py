@@ -59,6 +59,7 @@ PITS, STORE = (
     Words("stores? mancalas? kalah[as]? banks? homes? goals? scores?"),
 )
 SECONDS = Words("time timeout seconds")
+EVALUATION = Words(r"eval\w* heuristic\w* score scoring utility")
 COUNT = Words("count counter moves turns? ply plies number num round steps?")
 AGENT = Words(
     r"ai ia comp\w* cpu bot agent best\w* optimal choose select pick decide decision think search "

@@ -12,6 +12,7 @@ from typing import Any
 
 from arena.core.errors import InputError
 from arena.core.game import Game
+from arena.plugins.calling import named_parameters
 from arena.plugins.conventions.convention import (
     BySide,
     Convention,
@@ -177,7 +178,7 @@ class Arguments:
         if role := self._role_of_side(name, names) or self._role_of_enum(parameter):
             *likely, opposite = self.sides(role, own)
             # The other player's mark may well suit a search that has a wrong sign.
-            return [*likely, replace(opposite, guesses=(name,))]
+            return [*self._players(name, role), *likely, replace(opposite, guesses=(name,))]
         if name in words.BOARD and own and all(isinstance(each, Name) for each in own):
             return self.sides(Role.MOVER, own)  # It is the state of a cell: `BoardState.BLACK`.
         if not any(isinstance(each, str) for each in own) and (sizes := self.sizes(name)):
@@ -191,6 +192,8 @@ class Arguments:
                 return [Choice(line_length(self._game))]
         if name in words.SECONDS:
             return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
+        if name in words.EVALUATION:
+            return self._evaluations(name)
         if name in words.COUNT and name in words.MOVING and name not in words.MOVES:
             return [Choice(Role.PLIES)]
         if name == "move" and called in words.AGENT:
@@ -251,6 +254,8 @@ class Arguments:
         """Return whose mark a parameter seems to be, or None if it seems to be something else."""
         if name in words.BOARD or name in words.MOVES or name in words.MAXIMISING:
             return None
+        if name == "col" and self._is_short_for_colour(name):
+            return Role.MOVER
         if name in words.OPPONENT or name in words.HUMAN:
             return Role.OPPONENT
         if name in words.COMPUTER or name in words.TURN:
@@ -266,6 +271,24 @@ class Arguments:
         kind = parameter.annotation
         is_enum = issubclass(type(kind), type) and issubclass(kind, Enum)
         return Role.MOVER if is_enum and len(kind) <= 3 else None
+
+    def _players(self, name: str, role: Role) -> list[Choice]:
+        """Return objects such as `Player(mark)`. They are likely if `name` has attributes."""
+        used, found = self._outline.attributes_of[name], []
+        cost = 0 if used - _PLAIN_ATTRIBUTES - {"name", "value"} else 2  # An enum has those two.
+        for kind, path in self.classes.items():
+            needed = [each.name for each in named_parameters(kind) if each.default is each.empty]
+            marks = [each for each in needed if each != "name"]
+            is_player = kind.__name__ in words.SIDE and kind.__name__ not in words.AGENT
+            if is_player and len(marks) == 1 and marks[0] in words.SIDE:
+                values = (role.name.lower() if each == "name" else role for each in needed)
+                found.append(Choice(Instance(path, tuple(values)), cost))
+        return found[:2]
+
+    def _is_short_for_colour(self, name: str) -> bool:
+        """Tell whether a variable such as `col` is a colour, since it is never used as an index."""
+        indices = [n.slice for n in self._outline.all_nodes() if isinstance(n, ast.Subscript)]
+        return not any(name_of(part) == name for each in indices for part in ast.walk(each))
 
     def sides(self, role: Role, own: Sequence[Value]) -> list[Choice]:
         """Return the choices for a value that names a player: a mark, or some other name."""
@@ -323,6 +346,12 @@ class Arguments:
             return [Choice(kind(each), 3 * cost) for cost, each in enumerate(plain)]
         return [Choice(kind(each), cost) for cost, each in enumerate(plain)]
 
+    def _evaluations(self, name: str) -> list[Choice]:
+        outline = self._outline
+        functions = [each for each in outline.definitions if each in words.EVALUATION]
+        values = [value for each in functions for value in outline.loaded_value(each)]
+        return [Choice(value, guesses=(name,)) for value in values[:3]]
+
     def _boards_or_others(
         self, called: str, parameter: Parameter, names: list[str], objects: Objects
     ) -> list[Choice]:
@@ -343,8 +372,11 @@ class Arguments:
             objects = _no_objects  # To make one of every class is slow in a large project.
         if helpers := [each for each in objects(class_name) if not each.boards]:
             return [*helpers, Choice(None, 1)]
-        plain = [Choice(Role.BOARD, boards=1)]
+        plain = [Choice(Role.BOARD, boards=1), *self._tuples()]
         held = [replace(each, cost=each.cost + (not is_object)) for each in objects(class_name)]
+        if self._is_kept_as_an_object(called, name):
+            plain = [replace(each, cost=each.cost + 4) for each in plain]
+            held, is_likely = objects(class_name), True
         boards = [*([] if is_object else plain), *([] if is_indexed and not used else held)]
         if name in words.BOARD:
             return [*boards, Choice(None, 4)]
@@ -357,6 +389,32 @@ class Arguments:
         guesses = [replace(each, guesses=(name,)) for each in guesses]
         boards = [replace(each, cost=each.cost + (0 if is_likely else 2)) for each in boards]
         return [*boards, Choice(None, 1), *guesses]
+
+    def _is_kept_as_an_object(self, class_name: str, name: str) -> bool:
+        """Tell whether a class calls the program's own methods on what it keeps as `self.name`."""
+        outline = self._outline
+        classes = [node for node in outline.nodes[""] if isinstance(node, ast.ClassDef)]
+        used = {
+            node.attr
+            for each in classes
+            if each.name == class_name
+            for node in ast.walk(each)
+            if isinstance(node, ast.Attribute) and name_of(node.value).lstrip("_") == name
+        }
+        return any(outline.definitions.get(each) for each in used - _PLAIN_ATTRIBUTES)
+
+    def _tuples(self) -> list[Choice]:
+        """Return the choices for a state such as `(player, board)`, if the program makes one."""
+        choices = []
+        for made in self._forms.made:
+            if type(made) is tuple and len(made) == 2:
+                for board, side in (made, made[::-1]):
+                    if layouts := self._forms.layouts_of(board):
+                        for choice in self.sides(Role.MOVER, self._outline.as_constant(side))[:4]:
+                            items = Role.BOARD, choice.value
+                            value = Items(items if board is made[0] else items[::-1])
+                            choices.append(Choice(value, choice.cost, 1, tuple(layouts)))
+        return choices
 
 
 def _no_objects(class_name: str) -> list[Choice]:
