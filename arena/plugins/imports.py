@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from arena.core.source import ImportPlace
 from arena.plugins.notebook import is_notebook
-from arena.plugins.syntax import parse_or_empty
+from arena.plugins.syntax import parse_or_empty, read_once
 
 _IMPORT_FUNCTIONS = ("import_module", "__import__")
 
@@ -137,6 +137,7 @@ def _sets_its_own_path(path: Path) -> bool:
     return any(isinstance(n, ast.Attribute) and ast.unparse(n) == "sys.path" for n in nodes)
 
 
+@read_once
 def imports_in(path: Path) -> Iterator[Import]:
     """Yield each module that a file may import, anywhere in its code.
 

@@ -6,12 +6,16 @@ import linecache
 import re
 import sys
 import warnings
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
-from typing import cast
+from typing import TypeVar, cast
 
 from arena.core.text import python_text
 from arena.plugins.notebook import Notebook, is_notebook
 
+_Fact = TypeVar("_Fact")
+_MOST_FILES_REMEMBERED = 4096
 _NEWER_SYNTAX = {
     r"^\s*(type \w+ *[=\[]|(async def|def|class) \w+\[)": (3, 12),
     r"""\b[rR]?[fF][rR]?(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(\1|\\).*\}""": (3, 12),
@@ -62,6 +66,26 @@ def parse_or_empty(path: Path) -> ast.Module:
     with contextlib.suppress(*unparsable), warnings.catch_warnings(action="ignore"):
         return parse(path)
     return ast.Module([], [])
+
+
+def read_once(read: Callable[[Path], Iterable[_Fact]]) -> Callable[[Path], tuple[_Fact, ...]]:
+    """Make a function that lists facts about a file remember them, until the file's bytes change.
+
+    Parsing is slow, and each file of a project is asked about many times.
+    """
+
+    @lru_cache(maxsize=_MOST_FILES_REMEMBERED)
+    def remembered(path: Path, _: int) -> tuple[_Fact, ...]:
+        return tuple(read(path))
+
+    def facts_in(path: Path) -> tuple[_Fact, ...]:
+        try:
+            contents = path.read_bytes()
+        except OSError:
+            return tuple(read(path))
+        return remembered(path, hash(contents))
+
+    return facts_in
 
 
 def syntax_of(file: str) -> ast.Module:

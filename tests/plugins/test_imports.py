@@ -6,6 +6,7 @@ import pytest
 
 import arena
 from arena.plugins.imports import imports_of
+from arena.plugins.syntax import read_once
 from tests.plugins.helpers import reply_of
 
 CHOOSE = "\ndef choose(position, context): return MOVE"
@@ -73,3 +74,17 @@ def test_a_heuristic_may_be_a_module_of_a_package(write, interpreted):
     text = "from .weights import ROW\ndef score(p, player): return p.board[ROW].count('X')"
     agent = {"type": "greedy", "heuristic": write("pkg/mine.py", text)}
     assert arena.analyze("tic-tac-toe", agent=agent).best == ["a3", "b3", "c3"]
+
+
+def test_a_file_is_read_again_only_once_it_has_changed(tmp_path):
+    readings, path = [], tmp_path / "ai.py"
+
+    @read_once
+    def words_in(path):
+        readings.append(path)
+        return path.read_text().split()
+
+    for text in ("a", "a", "b"):
+        path.write_text(text)
+        assert words_in(path) == (text,)
+    assert len(readings) == 2

@@ -108,3 +108,13 @@ def test_the_class_counts_as_the_agents_code_and_travels_with_it(write, tmp_path
         playing.begin_game(0)
         assert ask(playing, START.play("a1"), Turn(0))[0].move == "b2"
     assert not [*tmp_path.rglob("was_run")]
+
+
+def test_a_huge_package_is_not_searched_for_the_programs_own_game(write):
+    agent = write("top/lab/ai.py", "from lab import board")
+    write("top/lab/board.py", BOARD)
+    write("top/lab/main.py", "from lab.ai import best_move")
+    source = spec_of(agent, START, tried=False).source
+    assert [each.path.name for each in calling_files(source)] == ["main.py"]
+    write("top/lab/tables.py", "# padding\n" * 400_000)
+    assert calling_files(source) == []

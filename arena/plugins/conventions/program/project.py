@@ -13,17 +13,18 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.core.source import File, FileSource, ImportPlace
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.imports import files_of_modules, imports_in, uninstalled_modules_of
-from arena.plugins.syntax import parse_or_empty
+from arena.plugins.syntax import parse_or_empty, read_once
 
 _MOST_FILES_IN_A_FOLDER = 60
 _MOST_FOLDERS = 20
+_MOST_BYTES_IN_A_PACKAGE = 3_000_000
 _MOST_CALLERS = 4
 _MOST_STARTERS = 8
 _MOST_CLASS_FILES = 2
@@ -55,8 +56,15 @@ class CallingFile(NamedTuple):
 def calling_files(source: FileSource) -> list[CallingFile]:
     """Return the files of the program's own game that import the agent's file, nearest first."""
     agent = source.file.path
-    found = _importers_of(agent, _files_near(source))
+    found = filterfalse(_is_in_a_huge_package, _importers_of(agent, _files_near(source)))
     return [each for each in found if not _is_another_agent(each.path, agent)][:_MOST_CALLERS]
+
+
+def _is_in_a_huge_package(caller: CallingFile) -> bool:
+    """Tell whether a file brings more code with it than can be read in a few seconds."""
+    package = caller.root / caller.path.relative_to(caller.root).parts[0]
+    sizes = (path.stat().st_size for path in package.rglob("*.py") if path.is_file())
+    return sum(sizes) > _MOST_BYTES_IN_A_PACKAGE
 
 
 def with_own_game(source: FileSource, callers: list[CallingFile]) -> FileSource:
@@ -207,7 +215,7 @@ def with_files_named_in(interface: FileSource, source: FileSource) -> FileSource
     It may do so in an `import` statement, or as text, as in `import_module("board")`.
     """
     callers = calling_files(source)
-    named = _texts_in(interface.file.path) | uninstalled_modules_of(interface.file.path)
+    named = {*_texts_in(interface.file.path)} | uninstalled_modules_of(interface.file.path)
     wider, names = with_class_files(source, callers)
     if named.intersection(names):
         source = wider
@@ -264,15 +272,17 @@ def _is_another_agent(path: Path, agent: Path) -> bool:
         return True
     if _KIND_OF_PLAYER.fullmatch(path.stem):
         return False
-    shared = _functions_in(path) & _functions_in(agent)
+    shared = {*_functions_in(path)} & {*_functions_in(agent)}
     return any(name in words.AGENT and name not in words.HELPING for name in shared)
 
 
+@read_once
 def _texts_in(path: Path) -> set[str]:
     constants = [n.value for n in ast.walk(parse_or_empty(path)) if isinstance(n, ast.Constant)]
     return {each for each in constants if isinstance(each, str)}
 
 
+@read_once
 def _functions_in(path: Path) -> set[str]:
     return {n.name for n in ast.walk(parse_or_empty(path)) if isinstance(n, ast.FunctionDef)}
 
