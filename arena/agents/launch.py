@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 from arena.core.agent import Agent, AgentSpec, ForfeitError, Turn
 from arena.core.decision import Decision
 from arena.core.dependency import Use
-from arena.core.errors import InputError, Unavailable, quote
+from arena.core.errors import InputError, Unavailable, quote, without_colours
 from arena.core.game import Game
 from arena.core.limits import Limits
 from arena.core.position import Position
@@ -90,7 +90,7 @@ def failure_to_start(agent: Agent) -> StartError | None:
 
 def with_last_output(detail: str, agent: Agent) -> str:
     """Return the message `detail` with the agent's last printed line added, if it lacks that."""
-    line = agent.take_log().output.strip().rpartition("\n")[2]
+    line = without_colours(agent.take_log().output).strip().rpartition("\n")[2]
     return detail if line in detail else f"{detail}, after printing {quote(line, 200)}"
 
 

@@ -1,6 +1,7 @@
 """The errors that Arena raises, and the pieces from which their messages are made."""
 
 import linecache
+import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -113,6 +114,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
 def quote(text: object, limit: int = 80) -> str:
     """Put a user's text in quotes for a message, cut short and with no control characters."""
     return f'"{printable(str(text), limit)}"'
+
+
+def without_colours(text: str) -> str:
+    """Return `text` without the codes by which a terminal sets colours or moves its cursor."""
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
 
 
 def printable(text: str, limit: int) -> str:

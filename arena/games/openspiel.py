@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import Any
 
 from arena.core.compiled import scratch
-from arena.core.errors import RulesError, blaming_the_game
+from arena.core.errors import RulesError, blaming_the_game, without_colours
 from arena.core.game import Game
 from arena.core.options import REQUIRED, option
 from arena.core.rules import Buffer, Rules
@@ -27,7 +27,6 @@ TRIAL_SECONDS = 1
 That game also stops after `TRIAL_PLIES` plies.
 """
 
-_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _SEPARATORS = re.compile(r"[\s,]+")
 
@@ -164,7 +163,7 @@ class OpenSpiel(Game[OpenSpielState]):
         return super().split_moves(joined)
 
     def draw(self, state: OpenSpielState) -> str:
-        return _COLOUR_CODES.sub("", str(state.inner)).rstrip()
+        return without_colours(str(state.inner)).rstrip()
 
     def board_key(self, state: OpenSpielState) -> Hashable:
         return str(state.inner), *state.inner.legal_actions()

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from arena.core.board_layout import BoardLayout, Rows, row_text
-from arena.core.errors import InputError, RulesError, describe_exception, quote
+from arena.core.errors import InputError, RulesError, describe_exception, quote, without_colours
 from arena.core.game import Game
 from arena.core.options import REQUIRED, option
 from arena.core.rules import Buffer, Heuristic, Rules
@@ -21,7 +21,6 @@ from arena.plugins.loading import load_function
 from arena.plugins.watchdog import WATCHDOG, calls_the_game
 
 REQUIRED_MEMBERS = ("player", "legal_moves", "play", "is_over", "winner")
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -191,5 +190,5 @@ def _harmless(text: str) -> str:
     """Return text without its colours, and with any other terminal codes spelled out."""
     if text.isprintable():
         return text
-    plain = _COLOURS.sub("", text.replace("\r\n", "\n"))
+    plain = without_colours(text.replace("\r\n", "\n"))
     return _CONTROLS.sub(lambda code: repr(code[0])[1:-1], plain)

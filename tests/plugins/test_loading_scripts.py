@@ -1,10 +1,14 @@
 """A script loads in spite of what only its own game needs, or else is told what is wrong."""
 
+import importlib.util
+import socket
 import sys
+from unittest.mock import Mock
 
 import pytest
 
 import arena
+from arena.agents.launch import with_last_output
 from tests.plugins.helpers import kaggle_reply_of
 
 pytestmark = pytest.mark.slow
@@ -125,3 +129,52 @@ def test_an_installed_library_never_moves_the_mouse(write, tmp_path, monkeypatch
     write("mouse.py", "COLUMN = 6")
     text = "import mouse, pyautogui\ndef agent(obs):\n  pyautogui.click()\n  return mouse.COLUMN"
     assert play(write, text) == "7"
+
+
+SERVERS = {
+    "Flask": "import flask\nflask.Flask('four').run(host='127.0.0.1', port=0)",
+    "http.server": (
+        "from http.server import HTTPServer, BaseHTTPRequestHandler\n"
+        "server = HTTPServer(('127.0.0.1', 0), BaseHTTPRequestHandler)\n"
+        "server.serve_forever()"
+    ),
+    "asyncio": (
+        "import asyncio\n"
+        "async def serve():\n"
+        "    await (await asyncio.start_server(print, '127.0.0.1', PORT)).serve_forever()\n"
+        "asyncio.run(serve())"
+    ),
+    "socket": (
+        "import socket\n"
+        "door = socket.socket()\n"
+        "door.bind(('127.0.0.1', 0))\n"
+        "door.listen()\n"
+        "link, _ = door.accept()"
+    ),
+}
+
+
+@pytest.mark.parametrize("server", SERVERS)
+def test_a_script_does_not_start_its_own_server(write, server):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        text = SERVERS[server].replace("PORT", str(free.getsockname()[1]))
+    reply = kaggle_reply_of(write("c4.py", f"{text}\ndef agent(obs): return 6"))
+    assert reply.move == "7"
+    if server != "Flask" or importlib.util.find_spec("flask"):
+        assert "it starts a server" in reply.warnings[0]
+
+
+def test_a_missing_program_stops_the_loading_only_if_a_function_uses_it(write):
+    text = "import subprocess\nengine = subprocess.Popen('./absent')\ndef agent(obs): return 6"
+    reply = kaggle_reply_of(write("c4.py", text))
+    assert reply.move == "7"
+    assert "FileNotFoundError" in reply.warnings[0]
+    needs_it = text.replace("return 6", "return engine.pid")
+    for broken in (needs_it, text.replace("subprocess.Popen", "open")):
+        with pytest.raises(arena.ArenaError, match="FileNotFoundError"):
+            kaggle_reply_of(write("c4.py", broken))
+
+
+def test_a_last_line_of_output_is_quoted_without_its_colours():
+    agent = Mock(take_log=lambda: Mock(output="Ready\n\x1b[33mPress CTRL+C\x1b[0m\n"))
+    assert with_last_output("it hung", agent) == 'it hung, after printing "Press CTRL+C"'

@@ -1,7 +1,8 @@
 """Keeping a script from doing harm outside its process while it is being loaded.
 
-Many programs are clients of a course's game server. To connect is how such a script begins its own
-game, so that is treated as a call of `input()` is. A library may still fetch what the script needs.
+Many programs are clients of a course's game server, or serve a web page to play on. To connect or
+to serve is how such a script begins its own game, so that is treated as a call of `input()` is. A
+library may still fetch what the script needs.
 
 Kaggle's notebooks write their agent to a file, which could overwrite a later version of that file
 beside them. So a script may not write, move or remove a Python file.
@@ -56,13 +57,25 @@ def sealed() -> Iterator[None]:
         _seals.pop()
 
 
-def _stop_a_script(event: str, _: tuple[Any, ...]) -> None:
+def _stop_a_script(event: str, arguments: tuple[Any, ...]) -> None:
     if not is_loading():
         return
     if _seals:
         raise ReachedOut(f"it uses {event}")
+    if event == "socket.bind" and (_is_the_scripts_own_socket() or _is_a_server(arguments[1])):
+        arguments[0].close()  # Or else a later statement could still listen on it, and wait.
+        raise ReachedOut("it starts a server, which is taken for the start of its own game")
     if event.startswith("socket.") and _is_the_scripts_own_socket():
         raise ReachedOut("it opens a connection, which is taken for the start of its own game")
+
+
+def _is_a_server(address: object) -> bool:
+    """Return whether a library binds a socket to this address in order to serve.
+
+    A socket for the library's own use, such as a test for IPv6, asks for port 0: any that is free.
+    """
+    modules = {frame.f_globals.get("__name__") for frame in audit.callers(__file__)}
+    return "socketserver" in modules or (isinstance(address, tuple) and bool(address[1]))
 
 
 def _is_the_scripts_own_socket() -> bool:

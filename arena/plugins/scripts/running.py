@@ -184,6 +184,8 @@ class Script:
             return self._skip_refused(statement, error, variables)
         if self._skips_failures and error and self._skip_failed(statement, error, variables):
             return True
+        if error and _is_a_missing_program(error):
+            return self._skip_if_unneeded(statement, error, variables)
         later = self._tree.body[index + 1 :]
         if isinstance(error, ReachedOut):
             _warn(f"{error} ({self._file_name}, line {statement.lineno})")
@@ -226,6 +228,19 @@ class Script:
         may_alter_more = any(_is_alterable(variables.get(n)) for n in mentioned & self._needed)
         if may_alter_more and not is_its_game:
             _warn(_describe_at_statement(error))
+        return True
+
+    def _skip_if_unneeded(
+        self, statement: ast.stmt, error: BaseException, variables: dict[str, Any]
+    ) -> bool:
+        """Skip a failed statement, or return False if the script's functions use what it sets."""
+        changes = self._changes_by(statement)
+        if _is_definition(statement) or self._needed & (changes.assigned | changes.altered):
+            return False
+        description = _describe_at_statement(error)
+        _warn(description)
+        why = WhyUnknown(f"a statement that sets this failed with {description}")
+        _replace_by_stand_ins(changes, variables, why)
         return True
 
     def _skip_failed(
@@ -336,6 +351,15 @@ def _was_in_another_file(error: BaseException, variables: dict[str, Any]) -> boo
     """Return whether an error has come through one of the user's files other than the script."""
     files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
     return any(map(is_user_file, files - {variables["__file__"]}))
+
+
+def _is_a_missing_program(error: BaseException) -> bool:
+    """Return whether an error says that a program to be started, such as Stockfish, is not there.
+
+    A missing file of data is another matter: an agent might play on without what it has learned.
+    """
+    modules = {each.f_globals.get("__name__") for each, _ in traceback.walk_tb(error.__traceback__)}
+    return isinstance(error, FileNotFoundError) and "subprocess" in modules
 
 
 def _is_definition(statement: ast.stmt) -> bool:
