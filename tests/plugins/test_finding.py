@@ -155,7 +155,7 @@ def computer_move():
     at = random.choice([at for at in free if board[at] == " "])
     put(at, "O")
 """)
-    assert "keeps free in step with its board" in finding.problem
+    assert "changes free during its game" in finding.problem
 
 
 def test_in_othello_legal_moves_settle_the_marks(find):
@@ -214,7 +214,7 @@ def best_move(board):
     ("last_line", "failure"),
     [
         ("return mvoe", "it raised NameError"),
-        ("pass", "it answered None"),
+        ("pass", "it returned None and made no move"),
         ("return score", "which is no legal move"),
         pytest.param("while True: score += 1", "it took too long", marks=pytest.mark.exhaustive),
     ],

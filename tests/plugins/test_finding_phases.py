@@ -46,7 +46,7 @@ def best_move(board, depth):
         board[best_move(board, depth)] = "O"
     """
     finding, _ = find(SEARCH + text + with_a_game(turn), name="best_move")
-    assert finding.problem.startswith("keeps depth in step with its board")
+    assert finding.problem.startswith("changes depth during its game")
 
 
 @pytest.mark.slow
@@ -65,7 +65,7 @@ def late(board):
             board[late(board)] = "O"
     """
     finding, _ = find(SEARCH + text + with_a_game(turn))
-    assert finding.problem.startswith("keeps its choice of search in step with its board")
+    assert finding.problem.startswith("changes its choice of search during its game")
 
 
 @pytest.mark.slow

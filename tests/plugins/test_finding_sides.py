@@ -114,7 +114,7 @@ game = State([" "] * 9)
 
 def test_a_counter_that_a_constructor_does_not_work_out_from_its_board_is_stale(find):
     finding, _ = find(COUNTING.replace("START", "0"))
-    assert "keeps filled in step with its board" in finding.problem
+    assert "changes filled during its game" in finding.problem
     finding, _ = find(COUNTING.replace("START", '9 - board.count(" ")'))
     assert finding.is_settled
 
@@ -263,3 +263,48 @@ def best_move(board):
     return max(free, key=lambda at: score(board[:at] + ["X"] + board[at + 1:], 1))
 """)
     assert "as the second player it" in finding.problem
+
+
+def test_a_refusal_names_the_search_that_the_game_uses_and_not_dead_code(find):
+    finding, _ = find("""
+def alpha_beta_decision(board, queue):
+    queue.put(board.best())
+
+def minimax_decision(board, queue):
+    queue.put(board.no_longer_there())
+
+if __name__ == "__main__":
+    Thread(target=alpha_beta_decision, args=(Board(), Queue())).start()
+""")
+    assert finding.function == "alpha_beta_decision"
+
+
+def test_a_refusal_says_what_to_add_if_no_board_is_recognised(find):
+    finding, _ = find("def best_move():\n    return SECRET.pop()")
+    assert finding.problem.startswith("seems to choose its moves with best_move, but Arena recog")
+    assert "Add a function that takes the board as a list" in finding.problem
+
+
+def test_a_program_that_starts_an_engine_from_a_thread_does_not_hang_its_trial(find):
+    finding, _ = find("""
+import queue, subprocess, threading
+
+def best_move(board):
+    def start():
+        try:
+            results.put(subprocess.Popen("./absent"))
+        except Exception as error:
+            results.put(error)
+
+    results = queue.Queue()
+    threading.Thread(target=start).start()
+    raise results.get(timeout=5)
+""")
+    assert "it uses subprocess.Popen, which is not allowed" in finding.problem
+
+
+def test_a_refusal_owns_up_to_a_none_that_arena_passed(find):
+    finding, _ = find(
+        "def best_move(board, outbox):\n    outbox.put(board.index(' '))", name="best_move"
+    )
+    assert "That None may be one that Arena gave" in finding.problem

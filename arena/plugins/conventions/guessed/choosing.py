@@ -82,13 +82,17 @@ class Chooser:
         """Return the function that the program's text suggests is its agent."""
 
         def rank(candidate: Candidate) -> tuple[int, ...]:
-            is_likely = self.is_likely(candidate)
+            is_likely, name = self.is_likely(candidate), candidate.bare_name
+            # It calls itself by way of the next turn, and so is a step of the game's loop.
+            takes_turns = name in candidate.reach and name not in self._outline.searches
             return (
                 not is_likely,
                 candidate.asks_a_person and not candidate.is_named_as_agent,
                 not candidate.searches,
                 not self._seems_to_move(candidate),
-                not (is_likely or candidate.bare_name in words.MOVING),
+                is_likely and not self._outline.is_part_of_game(name),
+                takes_turns,
+                not (is_likely or name in words.MOVING),
                 not self.attempts.get(candidate),
                 0 if is_likely else -len(candidate.code.co_code),
             )

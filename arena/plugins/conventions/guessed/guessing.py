@@ -189,7 +189,8 @@ class Guesser:
             return nearest
         problem = (
             "has no function that Arena could see to choose a move. If one does, name it after a "
-            "colon, as in FILE:FUNCTION."
+            "colon, as in FILE:FUNCTION. If the computer's move is mixed with the person's turn or "
+            "the game's loop, give it a function of its own that takes the board."
         )
         return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
 
@@ -206,7 +207,11 @@ class Guesser:
                 f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
             )
             return FoundConvention(None, nearest.name, problem, ("arguments",))
-        problem = f"gives Arena no way to show {nearest.name} a position of {self._game}."
+        problem = (
+            f"seems to choose its moves with {nearest.name}, but Arena recognised no board of "
+            f"{self._game} among the arguments, objects and variables that this uses. Add a "
+            "function that takes the board as a list, builds those from it, and returns the move."
+        )
         return FoundConvention(
             _sketch_of(nearest), nearest.name, problem, ("board", "arguments", "answer")
         )

@@ -57,7 +57,8 @@ def _needs_no_test(attempt: Attempt) -> bool:
 
 
 def _doubt_about_time(name: str) -> Doubt:
-    return Doubt(f"could not be tried out, as {name} takes too long over a move", "function")
+    reason = f"could not be tried out, as {name} takes too long over a move"
+    return Doubt(f"{reason}. A program that is given an interface needs no trial", "function")
 
 
 def _doubt_about_guesses(name: str, attempt: Attempt) -> Doubt:
@@ -73,7 +74,7 @@ def _doubt_about_state(name: str, best: Attempt) -> Doubt | None:
     """Return a doubt if a function is not told all about the position, or about its side."""
     if best.stale:
         stale = listed(sorted(best.stale))
-        reason = f"keeps {stale} in step with its board, and Arena could not do the same for {name}"
+        reason = f"changes {stale} during its game, and Arena could not do the same for {name}"
         return Doubt(reason, "board")
     if best.wrong_side:
         reason = f"could not be told which side it plays: when {name} is called, {best.wrong_side}"
@@ -231,6 +232,8 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
         "fits none of the ways of calling it that Arena tried, which need not be its fault. "
         f"In the nearest, a call of {name}, {outcome}"
     )
+    if "NoneType" in outcome and any(each is None for each in values_in(nearest.convention)):
+        reason += ". That None may be one that Arena gave for a value that it could not work out"
     has_errors = any(reply.error for reply in nearest.replies.values())
     return Doubt(reason, "board" if has_errors else "answer")
 
@@ -244,6 +247,11 @@ def how_it_failed(attempt: Attempt) -> str:
         return "it took too long" if attempt.timeouts else "it gave too few answers"
     if inspect.iscoroutine(failures[0].returned):
         return "it turned out to be async, which needs an interface"
+    if failures[0].returned is None:
+        return (
+            "it returned None and made no move that Arena could see. It may wait for a "
+            "condition, such as whose turn it is, or hand its move to a queue or a callback"
+        )
     return f"it answered {printable(repr(failures[0].returned), 40)}, which is no legal move"
 
 

@@ -423,7 +423,10 @@ def _refuse_to_reach_out(event: str, arguments: tuple[Any, ...]) -> None:
     if not _scratch_folders:
         return
     if event in audit.OUTWARD_EVENTS:
-        raise Stopped(f"it uses {event}, which is not allowed while Arena tries it out")
+        # A library's thread passes on only ordinary errors. After any other, its caller would hang.
+        is_main = threading.current_thread() is threading.main_thread()
+        refusal = Stopped if is_main else PermissionError
+        raise refusal(f"it uses {event}, which is not allowed while Arena tries it out")
     for path in audit.paths_altered_by(event, arguments):
         if str(path) != os.devnull and not path.is_relative_to(_scratch_folders[-1]):
             raise Stopped(f"it alters {path.name}, which is not allowed while Arena tries it out")
