@@ -6,10 +6,18 @@ from functools import partial
 from itertools import islice
 
 from arena.plugins.calling import named_parameters
-from arena.plugins.conventions.convention import BoardForm, Convention, Instance, Role, values_in
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    BySide,
+    Convention,
+    Instance,
+    Role,
+    values_in,
+)
 from arena.plugins.conventions.guessed.holders import Holders
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.program.phases import Phases
+from arena.plugins.conventions.program.vocabulary import SIDE
 from arena.plugins.conventions.trying.arguments import repeats_the_marks
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.choices import Choice, cheapest_first
@@ -51,10 +59,34 @@ def conventions_for(
         if len(holding) > len(set(holding)) and forms.is_grid:
             continue
         call = candidate.call(choices, variables)
+        # Two lists that look like boards may each hold one player's pieces.
+        twins = [name.path for name, value in call.value.variables if value is Role.BOARD]
+        if len(twins) > 1:
+            call = replace(call, guesses=(*call.guesses, *twins))
         if call.boards:
             calls.append(replace(call, stale=call.stale & read | by_phase))
     is_told = any(Role.MOVER in (each.value for each in slot[:1]) for slot in slots)
-    return _with_each_form(calls, partial(forms.spellings, passed=passed, is_told=is_told), forms)
+    found = _with_each_form(calls, partial(forms.spellings, passed=passed, is_told=is_told), forms)
+    return found if forms.is_grid or forms.is_chess else _with_players_checked(found, outline)
+
+
+def _with_players_checked(choices: list[Choice], outline: ProgramOutline) -> list[Choice]:
+    """Mark the conventions that number mancala's players otherwise than the program's tests do.
+
+    A program that tests `player == 0` takes a 2 for its other player. Its moves are then legal and
+    may look good, although `1 - player` never gives the opponent a turn.
+    """
+    tested = {n for n in outline.compared_with(lambda name: name in SIDE) if type(n) is int}
+    most = max((len(tested & {*each.value.board.marks}) for each in choices), default=0)
+
+    def is_misnumbered(convention: Convention) -> bool:
+        pairs = [(v.first, v.second) for v in values_in(convention) if isinstance(v, BySide)]
+        return any(
+            all(type(each) is int for each in pair) and len(tested & {*pair}) < most
+            for pair in (convention.board.marks, *pairs)
+        )
+
+    return [replace(c, is_against_file=True) if is_misnumbered(c.value) else c for c in choices]
 
 
 def _with_each_form(

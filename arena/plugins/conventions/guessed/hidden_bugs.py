@@ -27,6 +27,7 @@ from arena.plugins.conventions.program.outline import (
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.doubts import Doubt
 from arena.plugins.conventions.trying.racing import Attempt
+from arena.plugins.conventions.trying.watching import Tried
 from arena.plugins.syntax import name_of, parameter_names
 
 _STYLE_OF_AN_INDEX = {
@@ -64,8 +65,15 @@ def doubt_about_side(agent: Candidate, best: Attempt, outline: ProgramOutline) -
 
     The file shows this by a flag such as `maximising`, by any mark that it passes, and by the mark
     with which it then makes the move. A convention that differs would mend a wrong flag.
+    A flawed search that never lets the opponent move is in doubt too.
     """
     convention, name = best.convention, agent.bare_name
+    if agent.searches and not best.is_flawless and _never_lets_the_opponent_move(best):
+        reason = (
+            f"looks ahead as if its opponent never moved when {agent.name} is called, so Arena may "
+            "not have shown it both players' pieces"
+        )
+        return Doubt(reason, "board")
     form, played = convention.board, _marks_played_for(outline, name)
     if not best.is_skilled or len(played) != 1 or played[0] not in form.marks:
         return None
@@ -104,6 +112,15 @@ def doubt_about_side(agent: Candidate, best: Attempt, outline: ProgramOutline) -
         "the other player"
     )
     return Doubt(reason, "arguments", is_in_the_file=True)
+
+
+def _never_lets_the_opponent_move(attempt: Attempt) -> bool:
+    """Tell whether a search was seen to add two pieces in a row to its board, and never a reply.
+
+    It does so if it keeps each player's pieces on a board of their own.
+    """
+    tried = set[Tried]().union(*attempt.tried.values())
+    return Tried.TWICE in tried and Tried.REPLY not in tried
 
 
 def _marks_played_for(outline: ProgramOutline, function: str) -> list[Value]:

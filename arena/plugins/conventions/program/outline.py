@@ -425,8 +425,12 @@ class ProgramOutline:
         if kind is tuple and 0 < len(value) <= 4 and all(type(each) is int for each in value):
             return [value]
         if issubclass(kind, Enum):
-            homes = [each for each in self.modules if vars(each).get(kind.__name__) is kind]
-            return [self.name_in(home, f"{kind.__name__}.{value.name}") for home in homes[:1]]
+            paths = kind.__name__, kind.__qualname__  # They differ for an enum within a class.
+            return [
+                self.name_in(home, f"{path}.{value.name}")
+                for home, path in product(self.modules, paths)
+                if _defined_at(home, path) is kind
+            ][:1]
         if kind.__module__ == "numpy" and not value.shape:
             return [int(value)] if issubclass(kind, Integral) else self.as_constant(value.item())
         return []
@@ -605,3 +609,10 @@ def without_indices(node: ast.AST) -> ast.AST:
 def distinct(values: Iterable[Any]) -> list[Any]:
     """Return values in order without repeats. True and 1 count as different."""
     return [*{repr(value): value for value in values}.values()]
+
+
+def _defined_at(holder: Any, path: str) -> Any:
+    """Return what a module defines under a path such as `Game.Level`, or None."""
+    for name in path.split("."):
+        holder = vars(holder).get(name) if issubclass(type(holder), type | ModuleType) else None
+    return holder

@@ -95,6 +95,14 @@ class Checker:
         outer = next(chain[0].candidate for chain in players if sighting in chain)
         if outer is not agent.candidate:
             notes.append(f"also has {outer.name}, which calls {name} and could not be tested")
+        elif plies := sighting.moves_made_without_it:
+            clause = f"made move {plies[-1] + 1} of its own game without {name}"
+            is_an_opening = plies[-1] < len(sighting.positions[0].history)
+            if not (is_an_opening or self._source.attribute):
+                reason = f"{clause}. Put all the steps that choose a move in one function"
+                refusal = in_doubt(name, agent.attempt, Doubt(reason, "function"))
+                return replace(refusal, is_seen=True)
+            notes.append(f"{clause}, which Arena asks for every move")
         return settled(agent, race, notes)
 
     def _at_hardest_setting(self, agent: Fit, sighting: Sighting) -> Fit:

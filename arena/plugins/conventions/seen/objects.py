@@ -212,7 +212,15 @@ class SeenObjects:
             return None if _are_random_tables(new, samples[0]) else self.choices(name, samples)
         if all(map(are_alike, later, samples[1:])):
             return self._own_note(name, samples, new)
+        if self._is_a_chosen_level(name, samples[-1]):
+            # Arena, as the person, has clicked on another level in the middle of the game.
+            return self.choices(name, [samples[-1]] * len(samples))
         return self.choices(name, samples)
+
+    def _is_a_chosen_level(self, name: str, value: Any) -> bool:
+        """Tell whether a variable holds the name of a level, which the phase does not decide."""
+        is_a_name = any(isinstance(each, str | Name) for each in self._outline.as_constant(value))
+        return is_a_name and name in words.DIFFICULTY and not self._phases.decide_variable(name)
 
     def _may_list_columns(self, name: str, value: Any) -> bool:
         """Tell whether a variable may change once a column is full, which was not yet seen."""

@@ -7,15 +7,16 @@ the very move that was played next in that game. Its name plays no part.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
-from arena.core.position import Position
+from arena.core.position import Position, line_to
 from arena.plugins.conventions.convention import BoardForm, Origin, Reading
 from arena.plugins.conventions.own_game.recording import SeenCall, SeenGame, callers_of
 from arena.plugins.conventions.own_game.snapshots import Snapshot
 from arena.plugins.conventions.playing.answers import Answer, contents_of
+from arena.plugins.conventions.playing.notation import PASS
 from arena.plugins.conventions.program.introspection import attributes_of, is_array
 from arena.plugins.conventions.program.likeness import are_alike
 from arena.plugins.conventions.program.vocabulary import names_a_limit
@@ -51,6 +52,14 @@ class Sighting:
     def seat(self) -> int:
         """The player for whom it moved: 0 for the first, and 1 for the second."""
         return self.positions[0].player
+
+    @property
+    def moves_made_without_it(self) -> list[int]:
+        """The plies, from 0, at which its player had a choice and moved without calling it."""
+        asked = {len(each.history) for each in self.positions}
+        line = line_to(self.positions[-1])
+        plies = [len(each.history) for each in _turns_in(line) if len(each.legal_moves()) > 1]
+        return [ply for ply in plies if ply not in asked and line[ply].player == self.seat]
 
     @property
     def was_seen_to_search(self) -> bool:
@@ -243,15 +252,36 @@ def _in_each_seat(
     for seat in (0, 1):
         turns = [at for at, position in enumerate(own) if position.player == seat]
         played = [
-            (_answer_of(calls[at], path, form, own[at], game.modules), move)
+            (_answer_of(calls[at], path, form, own[at], game.modules), moves)
             for at in turns
             for following in positions[at + 1 : at + 2]
-            for move in following.history[len(own[at].history) :][:1]
+            if (moves := _moves_from(own[at], following))
         ]
         readings = dict.fromkeys(each for answer, _ in played for each in answer.readings())
-        if right := [r for r in readings if all(answer.move(r) == move for answer, move in played)]:
+        if right := [r for r in readings if all(each.move(r) in moves for each, moves in played)]:
             seen = tuple(calls[at] for at in turns), tuple(own[at] for at in turns)
             yield Sighting(candidate, game, *seen, path, (form,), tuple(right))
+
+
+def _moves_from(position: Position, later: Position) -> list[str]:
+    """Return the first move of each turn of a position's player, up to a later position.
+
+    If there are several, the boards do not show in which order they were made.
+    """
+    line = line_to(later)[len(position.history) : -1]
+    return [later.history[len(e.history)] for e in _turns_in(line) if e.player == position.player]
+
+
+def _turns_in(line: list[Position]) -> list[Position]:
+    """Return those of a game's positions in which a turn begins.
+
+    One call may make all the moves of a turn: extra moves in Kalah, or those after a pass.
+    """
+    return line[:1] + [
+        after
+        for before, after in pairwise(line)
+        if after.player != before.player and after.history[-1] != PASS
+    ]
 
 
 def _with_forms_joined(sightings: list[Sighting]) -> list[Sighting]:

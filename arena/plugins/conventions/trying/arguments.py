@@ -145,6 +145,12 @@ class Arguments:
         of_position = [each for each in choices if each.boards or names_the_mover(each.value)]
         if name in words.BOARD and parameter.default is None:
             return [*of_position, Choice(OMITTED, 1)]
+        depths, default = [each for each in own if type(each) is int], parameter.default
+        is_between = type(default) is int and depths and min(depths) < default < max(depths)
+        if is_between and choices == self.depths(name, own):
+            # The greatest of several depths may be only for show, and too slow to play with.
+            note = f"has no {name} that it always uses, so it is given its default, {default}"
+            return [Choice(default, notes=(note,))]
         if own and own != [None]:
             return [*choices, Choice(OMITTED, 3, is_against_file=True)]
         if name in words.SIDE or name in words.MAXIMISING or name in words.COMPUTER:

@@ -1,0 +1,151 @@
+"""Calls that give legal moves, but would not play as the program does."""
+
+import pytest
+
+from arena.plugins.conventions.convention import Name, values_in
+from tests.plugins.programs import KALAH, LINES, SEARCH
+from tests.plugins.test_finding import find as find
+from tests.plugins.test_finding_seen_calls import mistakes_of, with_a_game
+
+pytestmark = pytest.mark.slow
+
+A_LIST_FOR_EACH_PLAYER = f"""{LINES}
+mine, yours = [0] * 9, [0] * 9
+
+def free():
+    return [at for at in range(9) if not mine[at] and not yours[at]]
+
+def minimax(is_mine):
+    for cells, score in (mine, 1), (yours, -1):
+        if any(sum(cells[at] for at in line) > 2 for line in LINES):
+            return score, None
+    tries = []
+    for at in free():
+        if is_mine:
+            mine[at] = 1
+        else:
+            yours[at] = 1
+        tries.append((minimax(not is_mine)[0], at))
+        mine[at] = yours[at] = 0
+    return (max if is_mine else min)(tries, default=(0, None))
+
+def best_move():
+    return minimax(True)[1]
+"""
+ONE_LIST_AS_THE_BOARD = """
+board = [0] * 9
+
+def best_move(board):
+    return max((minimax(board, at, True, 3), at) for at in range(9) if board[at] == 0)[1]
+
+def minimax(board, at, is_mine, depth, others=[0] * 9):
+    cells = board if is_mine else others
+    cells[at] = 1
+    rest = [at for at in range(9) if board[at] == 0 and not others[at]] if depth else []
+    scores = [minimax(board, each, not is_mine, depth - 1) for each in rest]
+    has_won = any(all(board[at] == 1 for at in line) for line in LINES)
+    cells[at] = 0
+    return 9 * depth * has_won + min(scores, default=0)
+"""
+BEST_MOVE = f"""{SEARCH}
+def best_move(board):
+    return value(board, "O", "X")[1]
+"""
+
+
+def test_a_list_of_one_players_pieces_is_not_taken_for_the_board(find):
+    finding, _ = find(A_LIST_FOR_EACH_PLAYER)
+    assert finding.problem == "does not show what best_move should be given as mine and yours."
+
+
+def test_a_search_that_is_shown_only_one_players_list_is_refused(find):
+    finding, _ = find(LINES + ONE_LIST_AS_THE_BOARD, name="best_move")
+    assert "as if its opponent never moved" in finding.problem
+
+
+@pytest.mark.parametrize(("default", "played"), [(5, 5), (1, 20)])
+def test_a_default_depth_is_preferred_to_the_greatest_unless_it_is_the_least(find, default, played):
+    text = f"""
+def best_move(board, depth={default}):
+    return value(board, "O", "X")[1]
+
+def show(board):
+    print(best_move(board, 1), best_move(board, 20))
+"""
+    finding, _ = find(SEARCH + text, name="best_move")
+    assert (finding.problem, finding.convention.arguments[1]) == ("", played)
+
+
+def test_kalahs_players_are_numbered_as_the_program_tests_them(find):
+    text = """
+def best_move(board, player):
+    first = 0 if player == 0 else 7
+    pits = [pit for pit in range(first, first + 6) if board[pit]]
+    # It plays better with a number that is no player's, as the opponent then never replies.
+    if 1 - player >= 0:
+        pits = pits[:2]
+    return max(pits, key=lambda pit: sow(board, pit)[first + 6])
+"""
+    rules = KALAH.partition("def best_move")[0] + "board = [4] * 6 + [0] + [4] * 6 + [0]\n"
+    finding, _ = find(rules + text, "kalah", "best_move")
+    assert finding.problem or set(finding.convention.board.marks) == {0, 1}
+
+
+def test_a_level_may_be_a_member_of_an_enum_within_a_class(find):
+    text = """
+from enum import Enum
+
+class Bot:
+    class Level(Enum):
+        EASY = 0
+        HARD = 1
+
+    def __init__(self):
+        self.level = self.Level.EASY
+
+    def move(self, board):
+        return board.index(" ") if self.level == self.Level.EASY else value(board, "O", "X")[1]
+"""
+    game = with_a_game('board[bot.move(board)] = "O"', "bot = Bot(); bot.level = Bot.Level.HARD")
+    finding, choose = find(SEARCH + text + game)
+    assert Name("Bot.Level.HARD") in values_in(finding.convention)
+    assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_level_that_the_person_changes_does_not_follow_the_board(find):
+    text = """
+level, clicks = "easy", ["medium", "easy", "hard", "hard"]
+
+def move(board):
+    return board.index(" ") if level != "hard" else value(board, "O", "X")[1]
+"""
+    turn = """
+        board[move(board)] = "O"
+        level = clicks.pop(0)
+    """
+    finding, choose = find(SEARCH + text + with_a_game(turn, "global level"))
+    assert (finding.problem, finding.is_seen) == ("", True)
+    assert mistakes_of(choose) == [0, 0]
+
+
+@pytest.mark.parametrize("rule", ["min", "max"])
+def test_a_game_that_makes_a_move_without_its_search_is_refused(find, rule):
+    turn = f"""
+        free = [at for at in range(9) if board[at] == " "]
+        board[{rule}(free) if len(free) == 6 else best_move(board)] = "O"
+        if won(board, "O") or won(board, "X"):
+            return
+    """
+    finding, _ = find(BEST_MOVE + with_a_game(turn))
+    assert finding.problem.startswith("made move 4 of its own game without best_move")
+
+
+def test_an_opening_move_that_the_game_makes_by_itself_is_noted(find):
+    turn = """
+        board[best_move(board)] = "O"
+        if won(board, "O"):
+            return
+    """
+    finding, _ = find(BEST_MOVE + with_a_game(turn, 'board[4] = "O"'))
+    assert finding.problem == ""
+    assert finding.notes[0].startswith("made move 1 of its own game without best_move")
