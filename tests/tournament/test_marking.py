@@ -154,7 +154,7 @@ def test_without_points_the_expectations_of_an_exam_decide_the_run():
 @pytest.mark.parametrize("keys", [{}, {"format": "swiss", "rounds": 3}])
 def test_two_that_do_not_load_earn_nothing_from_each_other(tmp_path, write, keys):
     write("b1.py", "def choose(:")
-    write("b2.py", "import nothing_of_the_kind")
+    write("b2.py", "import nothing_of_the_kind\ndef choose(position, context): pass")
     agents = ["minimax", f"{tmp_path}/b*.py", "random"]
     expect = [{"agent": "b*", "min_score": 0.1, "points": 10}]
     expect += [] if keys else [{"agent": "b1", "against": "b2", "max_losses": 0, "points": 1}]
