@@ -117,8 +117,8 @@ def quote(text: object, limit: int = 80) -> str:
 
 
 def without_colours(text: str) -> str:
-    """Return `text` without the codes by which a terminal sets colours or moves its cursor."""
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+    """Return `text` without the codes by which a terminal sets colours."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
 def printable(text: str, limit: int) -> str:

@@ -367,7 +367,7 @@ def test_an_agent_is_refused_if_it_ever_reads_what_cannot_be_kept_up(find):
         'if cells.count(" ") < 4 and "X took 4" not in self.log: return cells.index(" ")'
     )
     finding, _ = find(SEARCH + ASK + WITH_A_LOG.format(reads_it_late), name="Robot.think")
-    assert "keeps log in step" in finding.problem
+    assert "changes log during its game" in finding.problem
 
 
 def test_a_game_is_void_if_it_needs_what_no_trial_did(find):
