@@ -79,15 +79,14 @@ class Checker:
         name, race = agent.candidate.name, self._race(self._depth)
         agent = self._at_hardest_setting(agent, sighting)
         if agent.doubt:
-            return replace(in_doubt(name, agent.attempt, agent.doubt), is_seen=True)
+            return _refused_for_good(agent, agent.doubt)
         if not (sighting.searches or agent.attempt.is_flawless or self._source.attribute):
             if partner := self._partner_of(sighting):
                 reason = (
                     f"chooses its moves in its game's loop, with {partner.name} and then {name}. "
                     "Put those steps in one function"
                 )
-                refusal = in_doubt(name, agent.attempt, Doubt(reason, "function"))
-                return replace(refusal, is_seen=True)
+                return _refused_for_good(agent, Doubt(reason, "function"))
             if harder := self._harder_level(agent):
                 note = f"has levels of difficulty, and plays {harder.candidate.name}, not {name}"
                 return replace(settled(harder, race, (*harder.notes, note)), is_seen=False)
@@ -100,8 +99,7 @@ class Checker:
             is_an_opening = plies[-1] < len(sighting.positions[0].history)
             if not (is_an_opening or self._source.attribute):
                 reason = f"{clause}. Put all the steps that choose a move in one function"
-                refusal = in_doubt(name, agent.attempt, Doubt(reason, "function"))
-                return replace(refusal, is_seen=True)
+                return _refused_for_good(agent, Doubt(reason, "function"))
             notes.append(f"{clause}, which Arena asks for every move")
         return settled(agent, race, notes)
 
@@ -301,6 +299,11 @@ class Checker:
             elif attempt.timeouts and not attempt.evidence.illegal:
                 break  # It would be as slow under the other conventions.
         return min(fits, key=lambda each: bool(each.doubt), default=None)
+
+
+def _refused_for_good(agent: Fit, doubt: Doubt) -> FoundConvention:
+    """Return a refusal that rests on what the program's own game showed, so no guess is tried."""
+    return replace(in_doubt(agent.candidate.name, agent.attempt, doubt), is_seen=True)
 
 
 def _may_need_its_game(fit: Fit) -> bool:
