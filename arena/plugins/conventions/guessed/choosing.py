@@ -10,10 +10,10 @@ from arena.plugins.conventions.convention import Convention, Origin, Role, has_b
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.hints import searches_only_for_hints
 from arena.plugins.conventions.program.outline import ProgramOutline
+from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.doubts import Doubt, how_it_failed
 from arena.plugins.conventions.trying.found import Fit
-from arena.plugins.conventions.trying.racing import Attempt
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 _SLIPS = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError)

@@ -28,6 +28,7 @@ from arena.plugins.conventions.playing.named import NAMED, is_among
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.trying.arguments import names_the_mover
+from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import (
@@ -39,7 +40,7 @@ from arena.plugins.conventions.trying.doubts import (
 )
 from arena.plugins.conventions.trying.forms import Forms
 from arena.plugins.conventions.trying.found import Fit, FoundConvention, in_doubt, settled
-from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Race
 from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 

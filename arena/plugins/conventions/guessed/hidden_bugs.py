@@ -24,9 +24,9 @@ from arena.plugins.conventions.program.outline import (
     place_of,
     without_indices,
 )
+from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.doubts import Doubt
-from arena.plugins.conventions.trying.racing import Attempt
 from arena.plugins.conventions.trying.watching import Tried
 from arena.plugins.syntax import name_of, parameter_names
 

@@ -22,6 +22,7 @@ from arena.plugins.conventions.seen.conventions import conventions_seen
 from arena.plugins.conventions.seen.levels import Levels, Setting, strength_of
 from arena.plugins.conventions.seen.sightings import Chain, Sighting, agents_seen, asked_before
 from arena.plugins.conventions.trying.arguments import Arguments
+from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import (
@@ -32,7 +33,7 @@ from arena.plugins.conventions.trying.doubts import (
 )
 from arena.plugins.conventions.trying.forms import Forms
 from arena.plugins.conventions.trying.found import Fit, FoundConvention, in_doubt, settled
-from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Attempt, Race
+from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Race
 from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
 

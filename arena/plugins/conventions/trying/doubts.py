@@ -14,7 +14,7 @@ from arena.core.messages import listed
 from arena.plugins.conventions.convention import Convention, Origin, Role, values_in
 from arena.plugins.conventions.playing.notation import PAIR_STYLES
 from arena.plugins.conventions.positions.evidence import SIGNIFICANCE, Evidence, Kind, TrialVerdict
-from arena.plugins.conventions.trying.racing import BEYOND_LUCK, FEWEST_ANSWERS, Attempt
+from arena.plugins.conventions.trying.attempts import BEYOND_LUCK, FEWEST_ANSWERS, Attempt
 from arena.plugins.conventions.trying.trials import Stopped
 from arena.plugins.conventions.trying.watching import Tried
 from arena.plugins.scripts.stand_ins import NotKnownError

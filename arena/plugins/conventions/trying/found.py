@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from arena.plugins.conventions.convention import Convention, has_board_like
 from arena.plugins.conventions.playing.named import NAMED, is_among
+from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import Doubt
-from arena.plugins.conventions.trying.racing import Attempt, Race
+from arena.plugins.conventions.trying.racing import Race
 
 
 class Fit(NamedTuple):
