@@ -136,15 +136,10 @@ class Hosted(Supervised[Remote]):
         return checked_decision(move) if self._copy else move
 
     def choose_in_new_game(self, position: Position, turn: Turn) -> Decision:
-        if child := self._child:
-            self.start_timing(child, turn)
+        if self._child:
             self._last_sent = None
             request = Host.choose_in_new_game, turn.seed, self._route_to(position)
-            try:
-                move = self._call_host(child, self.deadline(turn), *request)
-            except ChildError as error:
-                raise self.forfeit_for(error, turn) from None
-            if move:
+            if move := self.on_the_clock(turn, self._call_host, self.deadline(turn), *request):
                 return checked_decision(move) if self._copy else move
             self._give_up_on_resetting()
         self.begin_game(turn.seed)
@@ -173,13 +168,11 @@ class Hosted(Supervised[Remote]):
         return False
 
     def choose_observed(self, position: Position, turn: Turn, order: list[str]) -> ObservedMove:
-        try:
-            child = self.connected()
-            self.start_timing(child, turn)
+        def request(child: Remote) -> ObservedMove:
             route, deadline = self._route_to(position), self.deadline(turn)
             return self._call_host(child, deadline, Host.choose_observed, route, order)
-        except ChildError as error:
-            raise self.forfeit_for(error, turn) from None
+
+        return self.on_the_clock(turn, request)
 
     def choices(self, position: Position) -> list[str] | None:
         return self.call_about(Host.choices, position)

@@ -5,6 +5,7 @@ into a forfeit. A subclass adds the protocol.
 """
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from arena.agents.private_copy import PrivateCopy
@@ -21,6 +22,7 @@ from arena.processes.child import LAST_WORDS_BYTES, Child, ChildError, SilentErr
 from arena.processes.clocks import awake
 
 ChildT = TypeVar("ChildT", bound=Child)
+T = TypeVar("T")
 
 LOG_BYTES = 1 << 16
 """The most bytes of an agent's printed output that are kept until `take_log` collects them."""
@@ -100,10 +102,14 @@ class Supervised(Agent, Generic[ChildT]):
             raise self.forfeit_for(error, None) from None
 
     def choose(self, position: Position, turn: Turn) -> Decision:
+        return self.on_the_clock(turn, self.request_move, position, turn)
+
+    def on_the_clock(self, turn: Turn, ask: Callable[..., T], *arguments: object) -> T:
+        """Return `ask(child, *arguments)`, timed as part of a move. A failed process forfeits."""
         try:
             child = self.connected()
             self.start_timing(child, turn)
-            return self.request_move(child, position, turn)
+            return ask(child, *arguments)
         except ChildError as error:
             raise self.forfeit_for(error, turn) from None
 
