@@ -146,11 +146,7 @@ class Summary(Standings):
         if not self.plan.sprt or not self.progress:
             return []
         test, names = self.plan.sprt, self.plan.pairings[0].names
-        said = _describe_sprt(test, self.progress, *names)
-        has_engine = any(each.spec.startswith("uci:") for each in self.plan.participants)
-        if has_engine and test.model == "logistic":  # Its author may know fastchess's bounds.
-            said += ' For bounds in normalized Elo, as in fastchess, set "model: normalized".'
-        return [said]
+        return [_describe_sprt(test, self.progress, *names)]
 
     @cached_property
     def checks(self) -> list[Check]:

@@ -103,7 +103,7 @@ def test_a_decided_sprt_says_who_is_stronger_and_check_says_that_it_has_ended():
     shown = said(done.stdout)
     assert "tests minimax, which is listed first, against random." in done.stderr
     assert "So minimax is the stronger." in shown
-    assert "logistic" not in shown and "fastchess" not in shown
+    assert "logistic" not in shown
     assert "has already ended, so no game is left" in said(command("check", "t.yaml").stdout)
 
 

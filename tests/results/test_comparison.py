@@ -141,7 +141,6 @@ def test_the_sprt_names_its_scale(model, games):
     config = {"game": "tic-tac-toe", "agents": ["greedy", "random"], "games_per_pair": games}
     said = arena.run(config | {"sprt": {"elo0": 0, "elo1": 50, **model}}, workers=1).findings[-1]
     assert ("50 normalized Elo" if model else "50 Elo") in said
-    assert "fastchess" not in said
 
 
 def test_streamed_json_is_the_same_text(capfd, monkeypatch):
