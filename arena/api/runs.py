@@ -23,6 +23,7 @@ from arena.api.arguments import (
 from arena.config.agents import match_names
 from arena.config.validated import Config, NamedSpec
 from arena.core.errors import InputError, UnfinishedError
+from arena.core.file_names import MARKS
 from arena.core.messages import notify
 from arena.core.record import GameBlock
 from arena.interchange.export import game_files
@@ -196,7 +197,7 @@ def _derived_files(config: Config) -> list[str]:
 
     derived = [*SUMMARY_FILES, *game_files(config.game.name)]
     if config.marked:
-        derived.append("marks.csv")
+        derived.append(MARKS)
         if config.cohort.gradebook:
             derived.append("gradebook.csv")
     if config.is_tuning:
@@ -212,8 +213,8 @@ def _write_reports(run: Run, folder: Folder, summary: Summary) -> None:
     files = files_of(summary)
     if summary.marks:  # A page with no row in the marks might be sent out with the rest.
         folder.remove_others(FEEDBACK, files)
-    is_marked_anew = "marks.csv" in files and run.needs("marks.csv")
-    if is_marked_anew and (changes := changes_since(folder.path / "marks.csv", summary.marks)):
+    is_marked_anew = MARKS in files and run.needs(MARKS)
+    if is_marked_anew and (changes := changes_since(folder.path / MARKS, summary.marks)):
         notify(changes)
     for name in filter(run.needs, files):
         with folder.replacing(name) as file:

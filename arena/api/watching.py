@@ -8,11 +8,12 @@ from pathlib import Path
 
 from arena.api.runs import summarise
 from arena.core.errors import ArenaError, InputError
+from arena.core.file_names import STORE
 from arena.core.record import PlayedGame
 from arena.results.game_index import GameIndex, IndexEntry
 from arena.results.summary import Summary
 from arena.store import blunders
-from arena.store.folder import STORE, is_in_use, store_in
+from arena.store.folder import is_in_use, store_in
 from arena.tournament.resume import earlier_plan
 from arena.tournament.run import stored_game, stored_report, stored_run
 

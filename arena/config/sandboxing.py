@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from arena.core.agent import AgentSpec
 from arena.core.errors import printable
-from arena.core.file_names import NOT_WORK, is_yaml
+from arena.core.file_names import MARKS, NOT_WORK, STORE, is_yaml
 from arena.core.own_files import OwnFiles, normal
 from arena.core.source import Command, File, FileSource, Source
 
@@ -23,11 +23,10 @@ MOST_FILES = 2000
 """The most files that an agent is given from its folder. Those nearest to the top come first."""
 _MOST_FOLDERS = 2000
 _CONFIG_BYTES = 1 << 20
-_STORE = "arena.db"
-_MARKS = {"marks.csv", "gradebook.csv"}
+_MARKS = {MARKS, "gradebook.csv"}
 _RESULT_ENDINGS = (".csv", ".json", ".html", ".md", ".pgn", ".db", ".db-wal", ".db-shm")
 _RESULT_FOLDERS = {"feedback", "logs"}
-_SIGNS_OF_NO_WORK = (_STORE, "pyvenv.cfg", "conda-meta")
+_SIGNS_OF_NO_WORK = (STORE, "pyvenv.cfg", "conda-meta")
 """A folder that holds one of these is a run's results or an installation, and nobody's work."""
 
 
@@ -156,7 +155,7 @@ def _files_under(folder: Path, others: Collection[Path], is_shared: bool) -> Ite
     `others` are the files and folders of other people.
     """
     waiting = deque([folder])
-    has_results = is_shared and (folder / _STORE).exists()
+    has_results = is_shared and (folder / STORE).exists()
     for _ in range(_MOST_FOLDERS):
         for path in _listing(waiting.popleft()) if waiting else ():
             name = path.name

@@ -20,6 +20,7 @@ from arena.config.sources import (
 )
 from arena.config.specs import CLASS_KEYS, CODE_KEYS
 from arena.core.errors import printable, quote
+from arena.core.file_names import MARKS, STORE
 from arena.core.messages import counted, listed
 from arena.interchange.archives import ArchiveEntry, UnusableError, entries_at
 from arena.interchange.enrolment import Member, match_to_roster
@@ -190,7 +191,7 @@ def _without(
 
 def _is_store_of_a_run(entry: ArchiveEntry, folder: Path) -> bool:
     """Whether this is the database of a run that was stored among the submissions to mark them."""
-    return entry.parts[-1] == "arena.db" and (folder / entry.path).with_name("marks.csv").exists()
+    return entry.parts[-1] == STORE and (folder / entry.path).with_name(MARKS).exists()
 
 
 def _enrol(

@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from unicodedata import normalize
 
+STORE = "arena.db"
+"""The database in which a run is stored, in its folder."""
+MARKS = "marks.csv"
 NOT_WORK = frozenset({"__pycache__", "__MACOSX"})
 """The folders that Python and macOS put among a person's files."""
 _ILLEGAL = re.compile(r"^\.|[^\w .,=+()@-]|[. ]$|^$")

@@ -12,11 +12,11 @@ from typing import TextIO
 
 from arena.core.atomic_write import move_into_place, replacing
 from arena.core.errors import InputError, UnfinishedError
+from arena.core.file_names import STORE
 from arena.core.messages import notify
 from arena.core.source import bytes_digest
 from arena.store.database import STILL_SAFE, connect
 
-STORE = "arena.db"
 LOCK = ".arena.lock"
 EDITION = 4
 """The version of the reports and tables. Raise it when they change, to have old ones remade."""

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.core.errors import InputError
+from arena.core.file_names import STORE
 from arena.store.blunders import forget_judgements
 from arena.store.database import connect, connect_in_memory
 from arena.store.dependencies import StoredDependencies
-from arena.store.folder import STORE
 from arena.store.games import GameStore
 from arena.store.plan import Plan
 from arena.tournament.batch import THE_GAME

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TextIO
 
+from arena.core.file_names import MARKS
 from arena.interchange.export import write_table
 from arena.interchange.gradebook import write_gradebook
 from arena.interchange.students import Gradebook
@@ -54,7 +55,7 @@ def files_of(summary: Summary) -> dict[str, Writer]:
     if tuning and (tuned_agent := tuning.agent_file):
         files["tuned.yaml"] = lambda summary, file: file.write(tuned_agent)
     elif summary.marks:
-        files["marks.csv"] = feedback.write_marks
+        files[MARKS] = feedback.write_marks
         if gradebook := summary.plan.gradebook:
             files["gradebook.csv"] = partial(_write_gradebook, gradebook)
         stems = feedback.file_stems(summary.marks)
