@@ -59,8 +59,9 @@ class FoundConvention:
     interface: str = ""
     """The name of the shipped interface that the convention amounts to, if there is one."""
     is_seen: bool = False
-    """Whether the program's own game has shown the call, or the problem, beyond any guess."""
-
+    """Whether the program's own game was seen to make this call."""
+    is_final: bool = False
+    """Whether the program's own game has shown the problem, so that no guess is to be tried."""
     stale: frozenset[str] = frozenset()
     """The variables that follow the game, which it needs and Arena could not give it."""
 
