@@ -10,13 +10,13 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from numbers import Real
+from functools import cache, partial
 from pathlib import PurePath
+from types import SimpleNamespace
 from typing import Any
 
 from arena.plugins.scripts.stand_ins import Library, Model, StandIn, is_loading, why_replaced
-from arena.plugins.scripts.window import WORD, Area, Button, Point, View, kept, visitor
+from arena.plugins.scripts.window import ARROWS, WORD, Area, Button, Point, View, kept, visitor
 
 _WHY = why_replaced("pygame")
 _SIZE_OF_A_DISPLAY = 1280, 800
@@ -30,9 +30,11 @@ _CONSTANT = re.compile(
 )
 _PICTURE_OF_A_BUTTON = re.compile(r"\b(easy|medium|hard|play|quit|exit|restart|reset)\b", re.I)
 _KEYS = {"RETURN": "\r", "SPACE": " ", "ESCAPE": "\x1b"}
+_KEYS.update(zip(("LEFT", "RIGHT", "UP", "DOWN"), ARROWS, strict=True))
 _KEY_IN_A_LABEL = re.compile(r"(?:\bpress\W+|^\W?(?=\w ?[.):\]-]))(\w|space|enter)\b", re.I)
 
 
+@cache
 def _constant(name: str) -> int:
     """Return a number for a key or a kind of event. A character's key has its real number."""
     key = _KEYS.get(name[2:], name[2:]) if name.startswith("K_") else ""
@@ -43,9 +45,15 @@ def _numbers(*values: Any) -> list[Any]:
     """Flatten coordinates, which pygame takes singly, in pairs or as a rectangle."""
     flat: list[Any] = []
     for value in values:
-        is_single = type(value) is StandIn or isinstance(value, Real)
-        flat += [value] if is_single else _numbers(*getattr(value, "rect", value))
-    return [each if type(each) is StandIn else int(each) for each in flat]
+        if type(value) is StandIn:
+            flat.append(value)
+        elif type(value) is Rect:
+            flat += value.x, value.y, value.width, value.height
+        elif hasattr(value, "__iter__") or hasattr(value, "rect"):
+            flat += _numbers(*getattr(value, "rect", value))
+        else:
+            flat.append(int(value))
+    return flat
 
 
 def _point(*values: Any) -> list[Any]:
@@ -54,7 +62,7 @@ def _point(*values: Any) -> list[Any]:
 
 
 def _are_known(numbers: Sequence[Any]) -> bool:
-    return not any(type(each) is StandIn for each in numbers)
+    return StandIn not in map(type, numbers)
 
 
 def _edge(start: str, length: str, halves: int) -> Any:
@@ -112,7 +120,7 @@ class Rect(Model):
         return isinstance(other, Rect | tuple | list) and [*self] == _numbers(other)
 
     def copy(self) -> "Rect":
-        return Rect(*self)
+        return Rect(self)
 
     def move(self, *offset: Any) -> "Rect":
         across, down = _point(*offset)
@@ -123,13 +131,54 @@ class Rect(Model):
         return Rect(self.x - across // 2, self.y - down // 2, self.w + across, self.h + down)
 
     def collidepoint(self, *point: Any) -> bool:
-        if visitor():
-            kept(_Display).note_shape(self)
+        _note(self)
         return self.holds(_point(*point))
 
     def holds(self, point: Sequence[Any]) -> bool:
         x, y = point
         return bool(0 <= x - self.x < self.width and 0 <= y - self.y < self.height)
+
+
+class _Vector(Model):
+    """A pair of numbers, as far as programs use one for the place of the mouse or of a shape."""
+
+    def __init__(self, *place: Any) -> None:
+        self.x, self.y = _point(*place)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.x, self.y))
+
+
+class _Group(Model):
+    """Some sprites, which a program may go through to find the one that was clicked."""
+
+    def __init__(self, *sprites: Any) -> None:
+        self._sprites: list[Any] = []
+        self.add(*sprites)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.sprites())
+
+    def sprites(self) -> list[Any]:
+        return [*self._sprites]
+
+    def add(self, *sprites: Any) -> None:
+        for each in sprites:
+            self._sprites += each if isinstance(each, list | tuple) else [each]
+
+    def remove(self, sprite: object) -> None:
+        self._sprites.remove(sprite)
+
+    def empty(self) -> None:
+        self._sprites.clear()
+
+    def update(self, *arguments: object) -> None:
+        for each in self:
+            each.update(*arguments)
+
+    def draw(self, surface: Any) -> None:
+        for each in self:
+            surface.blit(each.image, each.rect)
 
 
 class _Surface(Model):
@@ -162,9 +211,9 @@ class _Surface(Model):
         picture = getattr(source, "_model_", None)
         if not isinstance(picture, _Surface):
             picture = _Surface(_SIZE_OF_A_PICTURE)
-        rect = Rect(_numbers(dest)[:2], picture.get_size())
-        if visitor() and self._is_screen:
-            kept(_Display).note_shape(rect, picture._text)
+        rect = Rect(*_numbers(dest)[:2], picture._rect.width, picture._rect.height)
+        if self._is_screen:
+            _note(rect, picture._text)
         elif visitor():  # This may be a button, which gets its label before it is shown.
             self._text = picture._text or self._text
         return rect
@@ -195,9 +244,9 @@ class _Font(Model):
 class _Event(Model):
     """Something that has happened at the window."""
 
-    def __init__(self, kind: int, **attributes: object) -> None:
+    def __init__(self, kind: int, attributes: Any = (), /, **more: object) -> None:
         self.type = kind
-        vars(self).update(attributes)
+        vars(self).update(attributes, **more)
 
 
 @dataclass
@@ -205,8 +254,8 @@ class _Frame:
     """What a program draws between two looks at its events."""
 
     texts: list[tuple[str, Rect]] = field(default_factory=list)
-    shapes: list[Rect] = field(default_factory=list)
-    """The shapes and pictures, and the rectangles against which the mouse was tested."""
+    shapes: dict[Point, Rect] = field(default_factory=dict)
+    """Each shape, picture or rectangle against which the mouse was tested, by its middle."""
 
 
 class _Display:
@@ -217,43 +266,53 @@ class _Display:
         self.mouse, self.is_pressed = (0, 0), False
         self._coming: list[list[_Event]] = [[]]
         """The events of each frame to come, before the person acts again."""
-        self._drawing, self._shown = _Frame(), _Frame()
+        self.posted: list[_Event] = []
+        """The events that the program has sent to itself."""
+        self._timers: dict[int, tuple[_Event, int]] = {}
+        """The event of each timer, by its type, and how often it is still to come."""
+        self.drawing, self._shown = _Frame(), _Frame()
         """This frame, and the last that had any text, as a program need not draw in every one."""
-        self._spots: dict[Point, None] = {}
+        self._spots: dict[Point, Rect] = {}
 
-    def note_shape(self, rect: Rect, text: str = "") -> None:
-        if not _are_known(middle := rect.center):
-            return
-        if text:
-            self._drawing.texts.append((text, rect))
-        else:
-            self._drawing.shapes.append(rect)
-            self._spots[middle] = None
+    def set_timer(self, event: Any, millis: int, loops: int = 0) -> None:
+        """Have an event come in each frame, as frames are long. No `loops` means for ever."""
+        event = event if type(event) is _Event else _Event(event)
+        self._timers[event.type] = event, (loops or -1) if millis else 0
 
     def next_events(self) -> list[_Event]:
         """Return the events of one frame. If none are on their way, the person acts first."""
-        if self._drawing.texts:
-            self._shown = self._drawing
-        self._drawing = _Frame()
+        if self.drawing.texts:
+            self._shown = self.drawing
+        self._spots |= self.drawing.shapes
+        self.drawing = _Frame()
         if not self._coming and (person := visitor()):
             area = Area(self.size, [*self._spots], self._click_on_board)
             person.act(View(self._buttons(), [], [area], self._press_key))
         events = self._coming.pop(0) if self._coming else []
         self.is_pressed = any(each.type == _constant("MOUSEBUTTONDOWN") for each in events)
-        return events
+        for kind, (event, times) in self._timers.items():
+            if times:
+                self.posted.append(event)
+                self._timers[kind] = event, times - 1
+        posted, self.posted = self.posted, []
+        return [*posted, *events]
 
     def _buttons(self) -> list[Button]:
         """List the texts that may be buttons. If some words are in boxes, the rest are captions."""
         texts = self._shown.texts
-        boxed = [(text, at) for text, at in texts if self._boxes_around(at)]
-        if sum(bool(WORD.search(text)) for text, _ in boxed) > 1:
-            texts = boxed
+        worded = [at for text, at in texts if WORD.search(text)]
+        if sum(bool(self._boxes_around(at)) for at in worded) > 1:
+            texts = [(text, at) for text, at in texts if self._boxes_around(at)]
         return [Button(text, text, partial(self._obey, text, at.center)) for text, at in texts]
 
     def _boxes_around(self, text: Rect) -> list[Rect]:
         """List the shapes behind a text that are low enough to be buttons."""
-        middle, tallest = text.center, self.size[1] // 4
-        return [box for box in self._shown.shapes if box.height < tallest and box.holds(middle)]
+        (x, y), tallest = text.center, self.size[1] // 4
+        return [
+            box
+            for box in self._shown.shapes.values()
+            if 0 <= y - box.y < box.height < tallest and 0 <= x - box.x < box.width
+        ]
 
     def _click_on_board(self, place: Point) -> None:
         """Click, unless that might press a button by accident, such as "Easy" or "Quit"."""
@@ -286,6 +345,18 @@ class _Display:
         ]
 
 
+def _note(rect: Rect, text: str = "") -> Rect:
+    """Note where a shape or a text is on the screen, if a person is there to see it."""
+    middle = rect.x + rect.width // 2, rect.y + rect.height // 2
+    if visitor() and _are_known(middle):
+        frame = kept(_Display).drawing
+        if text:
+            frame.texts.append((text, rect))
+        else:
+            frame.shapes.setdefault(middle, rect)
+    return rect
+
+
 def _set_mode(size: Any = (0, 0), *_: object, **__: object) -> StandIn:
     numbers = _numbers(size)
     size = tuple(numbers) if _are_known(numbers) and all(numbers) else _SIZE_OF_A_DISPLAY
@@ -295,16 +366,13 @@ def _set_mode(size: Any = (0, 0), *_: object, **__: object) -> StandIn:
 
 
 def _draw_rect(surface: object, color: object, rect: Any, *_: object, **__: object) -> Rect:
-    drawn = Rect(rect)
-    if visitor():
-        kept(_Display).note_shape(drawn)
-    return drawn
+    return _note(Rect(rect))
 
 
 def _draw_circle(
     surface: object, color: object, center: Any, radius: Any, *_: object, **__: object
 ) -> Rect:
-    return _draw_rect(surface, color, (center[0] - radius, center[1] - radius, [2 * radius] * 2))
+    return _note(Rect(center[0] - radius, center[1] - radius, 2 * radius, 2 * radius))
 
 
 def _load(file: object, *_: object) -> StandIn:
@@ -336,34 +404,49 @@ def _next_event(*_: object) -> _Event:
     return [_Event(_constant("NOEVENT")), *kept(_Display).next_events()][-1]
 
 
-def _font(*arguments: Any, **keywords: Any) -> StandIn:
-    return StandIn("pygame.font.Font()", _WHY, _Font(*arguments, **keywords))
+def _maker(name: str, model: type[Model]) -> Callable[..., StandIn]:
+    """Return what to call in place of one of pygame's classes."""
+    return lambda *values, **options: StandIn(f"pygame.{name}()", _WHY, model(*values, **options))
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Surface": lambda size, *_, **__: _surface(size),
+    "display.Info": lambda: SimpleNamespace(
+        current_w=_SIZE_OF_A_DISPLAY[0], current_h=_SIZE_OF_A_DISPLAY[1]
+    ),
     "display.set_mode": _set_mode,
     "draw.circle": _draw_circle,
     "draw.ellipse": _draw_rect,
     "draw.rect": _draw_rect,
-    "font.Font": _font,
-    "font.SysFont": _font,
+    "event.Event": _Event,
+    "font.Font": _maker("font.Font", _Font),
+    "font.SysFont": _maker("font.Font", _Font),
+    "font.get_fonts": list,
+    "font.match_font": lambda *_, **__: None,
     "image.load": _load,
-    "time.Clock": lambda: StandIn("pygame.time.Clock()", _WHY, _Clock()),
+    "mixer.get_busy": lambda: False,
+    "mixer.music.get_busy": lambda: False,
+    "time.Clock": _maker("time.Clock", _Clock),
     "time.delay": _pause,
+    "time.get_ticks": lambda: int(1000 * time.monotonic()),
     "time.wait": _pause,
     "transform.scale": _scale,
     "transform.smoothscale": _scale,
 }
 _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(["Vector2", "math.Vector2"], _maker("Vector2", _Vector)),
+    **dict.fromkeys(["get_init", "font.get_init", "mixer.get_init"], lambda: True),
     "display.get_surface": lambda: _set_mode(kept(_Display).size),
     "event.get": lambda *_, **__: kept(_Display).next_events(),
     "event.poll": _next_event,
+    "event.post": lambda event: kept(_Display).posted.append(event),
     "event.wait": _next_event,
     "key.get_pressed": lambda: defaultdict(bool),
+    "mouse.get_focused": lambda: True,
     "mouse.get_pos": lambda: kept(_Display).mouse,
-    "mouse.get_pressed": lambda *_: (kept(_Display).is_pressed, False, False),
-    "time.get_ticks": lambda: int(1000 * time.monotonic()),
+    "mouse.get_pressed": lambda *_, **__: (kept(_Display).is_pressed, False, False),
+    "sprite.Group": _maker("sprite.Group", _Group),
+    "time.set_timer": lambda *values, **options: kept(_Display).set_timer(*values, **options),
 }
 """The functions that work only while a person is at the window."""
 

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from numbers import Number
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
@@ -35,7 +35,7 @@ class EndOfLoading(BaseException):
     """Raised to stop loading a user's script, because it has begun to wait for a person."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WhyUnknown:
     """The reason why a user's script has a placeholder where a real value should be."""
 
@@ -188,16 +188,14 @@ class StandIn:
         if is_protocol and name not in ("__file__", "__version__"):
             raise AttributeError(name)
         path = f"{self._path_}.{name}"
-        if self._library_ and (value := self._library_.value_at(path)) is not None:
-            return value
         if self._model_:
             if name in vars(self._model_).get("_given", ()):
                 return self._model_._given[name]
-            is_waiting = is_loading() and path.endswith(_WAITING_CALLS)
+            is_waiting = path.endswith(_WAITING_CALLS) and is_loading()
             if not (name.startswith("_") or is_waiting) and hasattr(self._model_, name):
                 part = getattr(self._model_, name)
                 return partial(_try_part, self, part) if type(part) is MethodType else part
-        return StandIn(path, self._why_, self._library_)
+        return _found_at(path, self._why_, self._library_)
 
     def __setattr__(self, name: str, value: object) -> None:
         if self._model_:  # A program may note on a button which cell it is.
@@ -209,6 +207,9 @@ class StandIn:
     def __setitem__(self, key: object, value: object) -> None:
         if hasattr(self._model_, "__setitem__"):
             self._model_[key] = value
+
+    def __iter__(self) -> Any:
+        return iter(self._model_) if hasattr(self._model_, "__iter__") else _refuse(self)
 
     def __instancecheck__(self, value: object) -> bool:
         if self._library_ and type(value) is StandIn and value._model_:
@@ -232,7 +233,7 @@ class StandIn:
         return StandIn
 
     def __call__(self, *arguments: object, **keywords: object) -> Any:
-        if is_loading() and self._path_.endswith(_WAITING_CALLS):
+        if self._path_.endswith(_WAITING_CALLS) and is_loading():
             raise EndOfLoading
         if self._library_ and (function := self._library_.function_at(self._path_)):
             return _try_part(self, function, *arguments, **keywords)
@@ -279,6 +280,13 @@ class StandIn:
 
     def __exit__(self, *_: object) -> None:
         pass
+
+
+@lru_cache(maxsize=1000)  # A game asks for `pygame.draw.rect` many times in every frame.
+def _found_at(path: str, why: WhyUnknown, library: Library | None) -> Any:
+    """Return the real value at a path if a library knows it, or else a placeholder."""
+    value = library.value_at(path) if library else None
+    return StandIn(path, why, library) if value is None else value
 
 
 def _try_part(owner: StandIn, part: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
@@ -360,8 +368,9 @@ def _names_asked_of_super(cls: type) -> set[str]:
 
 
 def _unknown_result(stand_in: StandIn, *_: object) -> StandIn:
-    """Return a new placeholder for the result of calling a placeholder, or calculating with one."""
-    return StandIn(f"{stand_in._path_}()", stand_in._why_, stand_in._library_)
+    """Return a placeholder for the result of calling a placeholder, or calculating with one."""
+    unknown: StandIn = _found_at(f"{stand_in._path_}()", stand_in._why_, stand_in._library_)
+    return unknown
 
 
 class _StandInText(str):
@@ -430,7 +439,7 @@ def _add_operators() -> None:
     define(StandIn, "lt le gt ge neg pos abs invert round floor ceil", _unknown_result)
     define(StandIn, "enter", _unknown_result)
     define(StandIn, "delattr delitem", lambda *_: None)
-    define(StandIn, "int float complex index len iter next contains array", _refuse)
+    define(StandIn, "int float complex index len next contains array", _refuse)
 
     define(_StandInText, "eq ne lt le gt ge hash iter int float", _refuse)
     public_methods = [name for name in vars(str) if name[0] != "_" and name != "maketrans"]

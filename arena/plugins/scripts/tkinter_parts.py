@@ -8,10 +8,10 @@ that imitate tkinter, such as customtkinter.
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from numbers import Real
+from itertools import count
 from types import SimpleNamespace
 from typing import Any
 
@@ -23,11 +23,13 @@ _USUAL_SIDE = 600
 _MILLISECONDS_PER_TURN = 1000
 _SHORTEST_DELAY = 25
 _TRIES_OF_A_DIALOG = 20
+_UPDATES_FOR_LAYOUT = 10
 _CLICK = re.compile(r"<(1|Button(Press|Release)?(-1)?)>")
 _WIDGET = re.compile(
     r"Tk|CTk|Window|Toplevel|\w*Frame|Canvas|Label|\w*[Bb]utton|Menu|OptionMenu|Combo[Bb]ox|Entry"
     r"|Spinbox|Scale|Slider|CheckBox|Switch"
 )
+_MAIN_WINDOWS = ("Tk", "CTk", "Window")
 _VARIABLES: dict[str, Callable[..., Any]] = {
     "BooleanVar": bool,
     "DoubleVar": float,
@@ -85,6 +87,9 @@ class _Widget(Model):
 
     def __init__(self, kind: str, master: Any = None, *values: Any, **options: Any) -> None:
         self._kind, self._master, self._options = kind, _model_of(master), options
+        if not self._master and kind not in _MAIN_WINDOWS:  # It goes in the first that is open.
+            self._master = next((w for w in _open_widgets() if w._kind in _MAIN_WINDOWS), None)
+            master = self._master and self._master.outside
         self._bindings: dict[str, Any] = {}
         self._entries: list[tuple[str, Any]] = []
         """The label and the command of each entry in a menu."""
@@ -136,6 +141,25 @@ class _Widget(Model):
     def set(self, value: object, *_: object) -> None:
         self._variable.set(value)
 
+    def current(self, index: int | None = None) -> Any:
+        values = [*self._options.get("values", ())]
+        if index is not None:
+            return self.set(values[index])
+        picked = self.get()
+        return picked if type(picked) is StandIn else [*map(str, values)].index(str(picked))
+
+    def invoke(self) -> None:
+        if visitor() and "value" in self._options:
+            self._pick(self._options["value"])
+        elif visitor():
+            _handle(self._options["command"])
+
+    def grid(self, **place: object) -> None:
+        self._place = place
+
+    def grid_info(self) -> dict[str, object]:
+        return self._place
+
     def insert(self, index: object, text: object = "", *_: object, **__: object) -> None:
         self._variable.set(text)
 
@@ -168,7 +192,7 @@ class _Widget(Model):
     def winfo_x(self) -> int:
         return 0
 
-    winfo_y = winfo_rootx = winfo_rooty = winfo_x
+    winfo_y = winfo_rootx = winfo_rooty = winfo_pointerx = winfo_pointery = winfo_x
     winfo_screenwidth = winfo_reqwidth = winfo_width
     winfo_screenheight = winfo_reqheight = winfo_height
 
@@ -178,12 +202,22 @@ class _Widget(Model):
             kept(_Desktop).timers.append(timer)
         return timer
 
+    def after_idle(self, func: object, *arguments: object) -> object:
+        return self.after(0, func, *arguments)
+
     def after_cancel(self, timer: Any) -> None:
         if visitor() and timer in kept(_Desktop).timers:
             kept(_Desktop).timers.remove(timer)
 
     def mainloop(self, *_: object) -> None:
-        _run_until(lambda: not self._root().winfo_exists())
+        _main_loop()
+
+    def update(self) -> None:
+        """Let the person act, if the program calls this again and again in place of `mainloop`."""
+        if visitor() and not kept(_Desktop).loops:
+            kept(_Desktop).updates += 1
+            if kept(_Desktop).updates > _UPDATES_FOR_LAYOUT:
+                _run_until(lambda: False, turns=range(1))
 
     def quit(self) -> None:
         if visitor():
@@ -192,10 +226,12 @@ class _Widget(Model):
     def wait_window(self, window: object = None) -> None:
         _run_until(lambda: not (_model_of(window) or self).winfo_exists())
 
-    # What the person sees.
+    def wait_variable(self, variable: object) -> None:
+        writes: list[object] = []
+        _model_of(variable).trace("write", lambda *written: writes.append(written))
+        _run_until(lambda: bool(writes))
 
-    def _root(self) -> "_Widget":
-        return self._master._root() if self._master else self
+    # What the person sees.
 
     def _side(self, option: str) -> int:
         length: Any = self._options.get(option)
@@ -233,6 +269,8 @@ class _Widget(Model):
                 view.areas.append(self._area())
         elif command is not None and self._kind == "Button":
             view.buttons.append(Button(self, self._label(), partial(_handle, command)))
+        elif self._kind == "Entry" and (handler := self._bindings.get("<Return>")):
+            view.buttons.append(Button(self, "", partial(_handle, handler, self._event((0, 0)))))
 
     def _offer(self, view: View, values: dict[str, Any], pick: Callable[[str], None]) -> None:
         picked = str(self._variable._value)
@@ -260,24 +298,42 @@ class _Widget(Model):
 
 
 class _Canvas(_Widget):
-    """A canvas, which also remembers where it has been drawn on."""
+    """A canvas, which also remembers where it has been drawn on, and which items take clicks."""
 
     def __init__(self, kind: str, *arguments: Any, **options: Any) -> None:
         super().__init__(kind, *arguments, **options)
-        self._spots: dict[Point, None] = {}
+        self._spots: dict[object, Point] = {}
+        """The middle of each item, by its number and by its tags."""
+        self._item_bindings: dict[object, Any] = {}
         self._items_made = 0
 
-    def create_rectangle(self, *corners: Any, **_: object) -> int:
-        if len(corners) == 4 and all(issubclass(type(each), Real) for each in corners):
-            left, top, right, bottom = corners
-            self._spots[int(left + right) // 2, int(top + bottom) // 2] = None
+    def create_rectangle(self, *corners: Any, tags: Any = (), **_: object) -> int:
         self._items_made += 1
+        if len(corners) in (2, 4) and {*map(type, corners)} <= {int, float}:
+            middle = int(corners[0] + corners[-2]) // 2, int(corners[1] + corners[-1]) // 2
+            names = tags.split() if type(tags) is str else tags
+            self._spots |= dict.fromkeys([self._items_made, *names], middle)
         return self._items_made
 
     create_oval = create_text = create_image = create_rectangle
 
+    def tag_bind(self, item: object, sequence: str, func: object, *_: object) -> None:
+        if _CLICK.fullmatch(sequence):
+            self._item_bindings[item] = func
+
+    def canvasx(self, coordinate: int) -> int:
+        return coordinate
+
+    canvasy = canvasx
+
+    def _add_to(self, view: View) -> None:
+        super()._add_to(view)
+        for item, handler in self._item_bindings.items():
+            event = self._event(self._spots.get(item, (0, 0)))
+            view.buttons.append(Button((self, item), "", partial(_handle, handler, event)))
+
     def _area(self) -> Area:
-        return super()._area()._replace(spots=[*self._spots])
+        return super()._area()._replace(spots=[*dict.fromkeys(self._spots.values())])
 
 
 class _Timer:
@@ -295,6 +351,8 @@ class _Desktop:
         self.widgets: list[_Widget] = []
         self.timers: list[_Timer] = []
         self.is_quitting = False
+        self.loops = self.updates = 0
+        """How many event loops are running, and how often `update` was called outside any."""
 
     def run_timers(self) -> None:
         """Make the calls that were put off. One that repeats, like a clock's, gets one second."""
@@ -311,19 +369,28 @@ def _open_widgets() -> Iterator[_Widget]:
     return filter(_Widget.winfo_exists, [*kept(_Desktop).widgets] if visitor() else [])
 
 
-def _run_until(is_over: Callable[[], bool]) -> None:
+def _run_until(is_over: Callable[[], bool], turns: Iterable[int] | None = None) -> None:
     """Run the event loop, in which the timers and the person take turns."""
-    person = visitor()
-    while person and not is_over():
-        desktop = kept(_Desktop)
-        desktop.run_timers()
+    if not (person := visitor()):
+        return
+    desktop = kept(_Desktop)
+    desktop.loops += 1
+    for _ in turns or count():
+        if not is_over():
+            desktop.run_timers()
         if desktop.is_quitting or is_over():
-            desktop.is_quitting = False
-            return
+            break
         view = View()
         for widget in _open_widgets():
             widget._add_to(view)
         person.act(view)
+    desktop.is_quitting = False
+    desktop.loops -= 1
+
+
+def _main_loop(*_: object) -> None:
+    """Run the event loop while any window is open, even one that a handler has made."""
+    _run_until(lambda: not any(_open_widgets()))
 
 
 def _ask(kind: str, title: str = "", message: str = "", prompt: str = "", **_: object) -> Any:
@@ -360,7 +427,7 @@ class Tkinter(Library):
         if name in _VARIABLES:
             return partial(_variable, _VARIABLES[name])
         if name == "mainloop":
-            return lambda *_: _run_until(lambda: not any(_open_widgets()))
+            return _main_loop
         is_dialog = re.fullmatch(r"ask(yesno\w*|okcancel|question|string|integer)", name)
         return partial(_ask, name) if is_dialog and visitor() else None
 

@@ -8,12 +8,13 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 Point = tuple[int, int]
 
 WORD = re.compile(r"[^\W\d]{2}")
 """Finds a word in a label. A board's cells have none, but at most a mark or a number."""
+ARROWS = "←→↑↓"
 
 
 class Button(NamedTuple):
@@ -52,6 +53,7 @@ class View:
     settings: list[Setting] = field(default_factory=list)
     areas: list[Area] = field(default_factory=list)
     press_key: Callable[[str], object] | None = None
+    """Takes a character, or one of the `ARROWS`."""
 
 
 class Visitor(Protocol):
@@ -93,4 +95,5 @@ def kept(kind: type[T]) -> T:
     """Return the one object of a class in which a library keeps its record of the present visit."""
     if kind not in _kept:
         _kept[kind] = kind()
-    return cast(T, _kept[kind])
+    record: T = _kept[kind]
+    return record

@@ -7,13 +7,16 @@ and then tries another button, until a board changes.
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from math import dist, isqrt
+from statistics import median
 
 from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.own_game.person import Person
 from arena.plugins.conventions.playing.boards import shapes_for
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.vocabulary import Words
-from arena.plugins.scripts.window import WORD, Area, Button, Point, Setting, View
+from arena.plugins.scripts.window import ARROWS, WORD, Area, Button, Point, Setting, View
 
 _AVOIDED = Words(
     r"quit exit close help rules instructions about credits load save train\w* online network "
@@ -22,20 +25,25 @@ _AVOIDED = Words(
 )
 _LEVELS = Words(
     r"easy beginner novice random f[aá]cil\w* medium normal intermediate hard difficult "
-    r"dif[ií]cil\w* advanced impossible unbeatable expert master level depth"
+    r"dif[ií]cil\w* advanced impossible unbeatable expert master level depth "
+    "moyen difficile m[eé]dio leicht einfach mittel schwer"
 )
 _SIDES = Words("x o black white red yellow first second 1st 2nd")
 _WITH_THE_COMPUTER = Words(r"single\w* solo one 1 1p pve pvc pvai minimax alpha\w*")
-_STARTS = Words("start play begin new ok go continue confirm submit apply jugar jogar jouer")
+_STARTS = Words(
+    "start play begin new ok go done continue confirm submit apply jugar jogar jouer iniciar"
+)
 _STATUS = re.compile(r"[\w)][\w)] ?: *\w|\b(turn|thinking|wins?|score)\b|^(select|choose) ", re.I)
 """Finds a label that only reports or asks. A click on "Level: hard" would change the level."""
+_ASIDE = re.compile(r"\(.*\)")
 _CLICKS_BETWEEN_BUTTONS = 5
-_KEYS = "\r 54321"
+_CLICKS_BEFORE_DOUBLING = 15
+"""If so many clicks change no board, then a move may need a second click to confirm it."""
+_KEYS = "\r 54321↓"
 """The keys to try if nothing else helps. A digit may be a level, so the high ones come first."""
 _FEWEST_CELLS = 9
 _HIGHEST_LEVEL = 5
 """A level that is a number is usually a depth, and a much greater one would take too long."""
-_CANDIDATE_POINTS = 3
 _RANKS = 8
 
 
@@ -49,6 +57,8 @@ class Clicker:
         self._missed: set[Hashable] = set()
         """The cells and points that have been clicked since a board last changed."""
         self._turns = 0
+        self._last_key = self._moving_key = ""
+        """The key that was pressed in the last turn, and the one that has made a move, if any."""
         self._has_clicked = self._is_playing = self._knows_the_words = False
         self._is_chess = Shape.FEN in shapes_for(person.game)
         self._pawns_tried = 0
@@ -69,9 +79,11 @@ class Clicker:
             self._missed.clear()
             self._pawns_tried = 0
             self._is_playing |= self._has_clicked
+            self._moving_key = self._last_key
         self._turns += 1
+        self._last_key = ""
         new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
-        menu = [b for b in new if self._is_in_a_menu(b) and not _STATUS.search(b.label)]
+        menu = [b for b in new if self._is_in_a_menu(b) and not _only_reports(b.label)]
         cells = [each for each in view.buttons if not self._is_in_a_menu(each)]
         if not self._is_playing and (self._set(view) or self._use_menu(menu)):
             self._knows_the_words = True
@@ -80,13 +92,25 @@ class Clicker:
         shows_a_board = len(cells) + sum(len(each.spots) for each in view.areas) >= _FEWEST_CELLS
         is_a_strange_menu = len(others) > 1 and not (shows_a_board or self._knows_the_words)
         tries_a_button = is_a_strange_menu or self._turns % _CLICKS_BETWEEN_BUTTONS == 0
-        if (cells or view.areas) and (self._is_playing or not tries_a_button):
+        if view.press_key and self._moving_key and self._turns % _CLICKS_BETWEEN_BUTTONS:
+            self._move_by_keys(view.press_key)
+        elif (cells or view.areas) and (self._is_playing or not tries_a_button):
             self._click(cells, view.areas)
         elif others:
             # In a menu, each button deserves a game of its own. Beside a board, none does.
             self._press_one_of(others[:1] if shows_a_board else others, leaves_the_rest=False)
         elif view.press_key:
-            view.press_key(_KEYS[self._turns // _CLICKS_BETWEEN_BUTTONS % len(_KEYS)])
+            self._last_key = _KEYS[self._turns // _CLICKS_BETWEEN_BUTTONS % len(_KEYS)]
+            view.press_key(self._last_key)
+
+    def _move_by_keys(self, press_key: Callable[[str], object]) -> None:
+        """Move as before: by a number, or else by an arrow and then the key that confirms."""
+        if self._moving_key.isdigit():
+            self._last_key = str(self._random.randint(1, 9))
+        else:
+            press_key(self._random.choice(ARROWS))
+            self._last_key = self._moving_key
+        press_key(self._last_key)
 
     def _is_in_a_menu(self, button: Button) -> bool:
         """Tell whether a button has words on it. Before play begins, "X" counts as one."""
@@ -98,7 +122,7 @@ class Clicker:
         for setting in view.settings:
             if setting.identity not in self._done:
                 self._done.add(setting.identity)
-                options = _worth_picking(setting)
+                options = _worth_picking(setting, view.settings)
                 setting.pick(options[self.choose(options, setting.question)])
                 return True
         return False
@@ -129,13 +153,19 @@ class Clicker:
         if self._is_chess and (areas or len(cells) == _RANKS**2):
             self._move_a_pawn(cells, areas)
             return
-        untried = [each for each in cells if each.identity not in self._missed]
+        untried = any(each.identity not in self._missed for each in cells)
         # Beside an area, what look like cells may be only the board's numbering.
         if areas and (self._turns % _CLICKS_BETWEEN_BUTTONS != 1 or not untried):
             area = self._random.choice(areas)
-            area.click(self._point_in(area))
+            point = self._point_in(area)
+            area.click(point)
+            if len(self._missed) > _CLICKS_BEFORE_DOUBLING:
+                area.click(point)
         else:
-            cell = self._random.choice(untried or cells)
+            side = isqrt(len(cells))
+            places = {divmod(index, side): each for index, each in enumerate(cells)}
+            left = [place for place, each in places.items() if each.identity not in self._missed]
+            cell = places[self._near_the_middle(left or [*places], [*places])]
             self._missed.add(cell.identity)
             cell.press()
 
@@ -153,34 +183,60 @@ class Clicker:
             cells[row * _RANKS + column].press()
             return
         area = max(areas, key=lambda each: min(each.size))
-        square = min(area.size) // _RANKS
-        area.click((column * square + square // 2, row * square + square // 2))
+        side = min(area.size)
+        square = side // _RANKS
+        # The board is in the window's corner, or else in its middle.
+        is_in_the_corner = self._pawns_tried % 2
+        left, top = (0 if is_in_the_corner else (length - side) // 2 for length in area.size)
+        area.click((left + column * square + square // 2, top + row * square + square // 2))
 
     def _point_in(self, area: Area) -> Point:
-        """Pick the middle of a shape, or any point. A central move is more often legal."""
+        """Pick the middle of a shape, or any point."""
         width, height = area.size
-        points = [(self._random.randrange(width), self._random.randrange(height))]
+        point = self._random.randrange(width), self._random.randrange(height)
         spots = [each for each in area.spots if each not in self._missed]
-        if spots and self._random.random() < 0.5:
-            points = self._random.choices(spots, k=_CANDIDATE_POINTS)
+        if spots and self._random.random() < (0.75 if len(spots) >= _FEWEST_CELLS else 0.5):
+            point = self._near_the_middle(spots, area.spots)
         elif self._random.random() < 0.5:
-            points = [((points[0][0] + width // 2) // 2, (points[0][1] + height // 2) // 2)]
-        point = min(points, key=lambda at: abs(2 * at[0] - width) + abs(2 * at[1] - height))
+            point = (point[0] + width // 2) // 2, (point[1] + height // 2) // 2
         self._missed.add(point)
         return point
 
+    def _near_the_middle(self, points: Sequence[Point], board: Sequence[Point]) -> Point:
+        """Pick the most central of a few points, as a central move is more often legal."""
+        middle = [median(coordinates) for coordinates in zip(*board, strict=True)]
+        few = self._random.choices(points, k=isqrt(len(points)))
+        return min(few, key=partial(dist, middle))
 
-def _worth_picking(setting: Setting) -> list[str]:
+
+def _only_reports(label: str) -> bool:
+    return bool(_STATUS.search(_ASIDE.sub("", label)))
+
+
+def _worth_picking(setting: Setting, settings: list[Setting]) -> list[str]:
     """List the options of a setting that may be picked, beginning with the usual one.
 
-    A size or a depth is left as it is, unless it is a level that merely starts at its lowest.
+    The person keeps a seat if the computer has the other. Of options that differ only in a
+    number, such as "Level 1" to "Level 42", one is listed.
     """
     options = sorted(setting.options, key=lambda option: option != setting.usual)
-    if not re.fullmatch(r"[\d x]+", options[0]):
-        return options
-    numbers = [each for each in options if each.isdecimal() and int(each) <= _HIGHEST_LEVEL]
-    is_lowest_level = options[0] in ("0", "1") and len(numbers) > 2
-    return [max(numbers, key=int)] if is_lowest_level else options[:1]
+    seats = [each.usual or "" for each in settings if each.options == setting.options]
+    if options[0] in words.HUMAN and any(each and each not in words.HUMAN for each in seats):
+        return options[:1]
+    alike: dict[str, list[str]] = {}
+    for option in options:
+        alike.setdefault(re.sub(r"\d+", "0", option), []).append(option)
+    return [option for group in alike.values() for option in _among_numbered(group)]
+
+
+def _among_numbered(options: list[str]) -> list[str]:
+    """Keep the first of some sizes or depths, unless it is a level that starts at its lowest."""
+    numbers = {each: int(found[-1]) for each in options if (found := re.findall(r"\d+", each))}
+    modest = [each for each in numbers if numbers[each] <= _HIGHEST_LEVEL]
+    if len(modest) > 2 and numbers[options[0]] <= 1:
+        return [max(modest, key=numbers.__getitem__)]
+    is_a_pair = len(options) == 2 and WORD.search(options[0])  # As "Player 1" and "Player 2" are.
+    return options if is_a_pair else options[:1]
 
 
 def _is_against_the_computer(label: str) -> bool:
