@@ -30,6 +30,131 @@ def is_over(cells):
     return won(cells, "X") or won(cells, "O") or " " not in cells
 """
 PERFECT = {
+    "cells with a flag beside their mark": """
+class Cell:
+    def __init__(self):
+        self.mark, self.is_taken = " ", False
+
+class Game:
+    def __init__(self):
+        self.cells = [Cell() for _ in range(9)]
+
+    def marks(self):
+        return [each.mark if each.is_taken else " " for each in self.cells]
+
+    def think(self):
+        return value(self.marks(), "O", "X")[1]
+
+if __name__ == "__main__":
+    game = Game()
+    while not is_over(game.marks()):
+        cell = game.cells[ask(game.marks())]
+        cell.mark, cell.is_taken = "X", True
+        cell = game.cells[game.think()]
+        cell.mark, cell.is_taken = "O", True
+""",
+    "a second board, of numbers": """
+shown, numbers = [" "] * 9, [[0] * 3 for _ in range(3)]
+
+def think():
+    cells = [" OX"[each] for row in numbers for each in row]
+    assert cells.count(" ") == shown.count(" ")
+    return value(cells, "O", "X")[1]
+
+if __name__ == "__main__":
+    for mark, number in [("X", -1), ("O", 1)] * 4:
+        at = ask(shown) if mark == "X" else think()
+        shown[at], numbers[at // 3][at % 3] = mark, number
+""",
+    "a move that comes through a queue": """
+from queue import Queue
+
+def think(cells, replies):
+    replies.put(value(cells, "O", "X")[1])
+
+if __name__ == "__main__":
+    cells, replies = [" "] * 9, Queue()
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        think(cells, replies)
+        cells[replies.get()] = "O"
+""",
+    "a move on its own board, which only a replay can keep up": """
+class Game:
+    def __init__(self, size):
+        self.size, self.cells, self.key = size, [" "] * 9, 0
+
+    @property
+    def size(self):
+        return self._size
+
+    @size.setter
+    def size(self, size):
+        self._size = size
+
+    def put(self, at, mark):
+        self.cells[at] = mark
+        self.key += " XO".index(mark) * 3**at
+
+    def think(self):
+        cells = [" XO"[self.key // 3**at % 3] for at in range(self.size**2)]
+        assert cells == self.cells
+        self.put(value(cells, "O", "X")[1], "O")
+
+if __name__ == "__main__":
+    game = Game(3)
+    while not is_over(game.cells):
+        game.put(ask(game.cells), "X")
+        game.think()
+""",
+    "a window that is told of each move": """
+import tkinter
+
+class Game:
+    def __init__(self, on_move):
+        self.cells, self.on_move = [" "] * 9, on_move
+
+    def think(self):
+        self.cells[value(self.cells, "O", "X")[1]] = "O"
+        self.on_move()
+
+class App:
+    def __init__(self):
+        self.label, self.game = tkinter.Label(), Game(self.draw)
+        while not is_over(self.game.cells):
+            self.game.cells[ask(self.game.cells)] = "X"
+            self.game.think()
+
+    def draw(self):
+        self.label.config(text=str(self.game.cells))
+
+if __name__ == "__main__":
+    App()
+""",
+    "a state that is a dict": """
+def think(state):
+    assert all(state["board"][at] == " " for at in state["free"])
+    return value(state["board"], state["turn"], "X" if state["turn"] == "O" else "O")[1]
+
+if __name__ == "__main__":
+    cells = [" "] * 9
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        free = [at for at in range(9) if cells[at] == " "]
+        cells[think({"board": cells[:], "free": free, "turn": "O"})] = "O"
+""",
+    "a set of the free cells": """
+def think(cells, free):
+    assert free == {at for at in range(9) if cells[at] == " "}
+    return value(cells, "O", "X")[1]
+
+if __name__ == "__main__":
+    cells, free = [" "] * 9, set(range(9))
+    for mark in "XO" * 4:
+        at = ask(cells) if mark == "X" else think(cells, free)
+        cells[at] = mark
+        free.remove(at)
+""",
     "a variable of a class, which the game sets": """
 class Settings:
     looks_ahead = False

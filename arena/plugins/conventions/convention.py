@@ -141,7 +141,7 @@ class BoardForm:
     is_sparse: bool = False
     """Whether empty cells are left out, so that a dict lacks their keys, or a column is short."""
     attribute: str = ""
-    """The attribute that holds the mark, if each cell is an object. Such a board is refilled."""
+    """The attribute that holds the mark, in a cell that is an object."""
 
 
 class Style(Enum):
@@ -205,6 +205,9 @@ class Role(Enum):
     AIMA_STATE = auto()
     WINDOW = auto()
     """A stand-in for a window, or for something in one."""
+    ROW = auto()
+    """Within `Cells`, the cell's row from 0."""
+    COLUMN = auto()
 
 
 @dataclass(frozen=True)
@@ -260,6 +263,24 @@ class Heights:
 
 
 @dataclass(frozen=True)
+class Cells:
+    """The position as a list, or a list of lists, that has other values than the board's marks.
+
+    It may hold the program's own `Piece`s, or 1 where one player has a piece and 0 elsewhere.
+    """
+
+    shape: Shape
+    empty: "Value"
+    pieces: tuple[tuple[Mark, "Value"], ...]
+    """What is put in place of each of the board's two marks."""
+
+    @property
+    def values(self) -> tuple["Value", ...]:
+        """All that a cell may hold."""
+        return self.empty, *(value for _, value in self.pieces)
+
+
+@dataclass(frozen=True)
 class Unknown:
     """A stand-in for something that follows the game, and that Arena cannot keep up.
 
@@ -312,8 +333,8 @@ class Instance:
 
     The steps of making it are `of(...)`, `setup`, `replay`, `attributes` and `finish`.
 
-    Equal `Instance`s in one convention stand for the same object, except among the arguments of a
-    `Replay`, where each move gets its own, made from its arguments alone: `Point(x, y)`.
+    Equal `Instance`s in one convention stand for the same object. But each move of a `Replay`, and
+    each of `Cells`, gets its own, made from its arguments alone: `Point(x, y)`.
     """
 
     of: Name
@@ -328,7 +349,10 @@ class Instance:
     finish: tuple[Call, ...] = ()
     """What is called once it holds the position, such as `find_legal_moves("X")`."""
     is_blank: bool = False
-    """Whether its constructor is not run, as where that would ask a person or start the game."""
+    """Whether its constructor is not run, as where that would ask a person or start the game.
+
+    Its `keywords` then become its attributes.
+    """
     number: int = 0
     """Unless it is 0, all that have this number are one object. So two can hold each other."""
 
@@ -347,6 +371,7 @@ Value: TypeAlias = (
     | MovesPlayed
     | LastMove
     | Heights
+    | Cells
     | Unknown
     | Items
     | Instance
@@ -446,7 +471,7 @@ def with_inner_values(value: Value) -> Iterator[Value]:
         inner = value.first, value.second
     elif isinstance(value, AtFirstMove):
         inner = value.first, value.later
-    elif isinstance(value, Items):
+    elif isinstance(value, Items | Cells):
         inner = value.values
     elif isinstance(value, Instance):
         named = (each for _, each in (*value.keywords, *value.attributes))
@@ -466,7 +491,8 @@ _RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Name, BoardForm, Notation, BySide, LegalMoves, MovesPlayed, LastMove, Items),
-        *(AtFirstMove, Heights, Unknown, Call, Replay, Instance, Attribute, Reading, Convention),
+        *(AtFirstMove, Heights, Cells, Unknown, Call, Replay, Instance),
+        *(Attribute, Reading, Convention),
     )
 }
 

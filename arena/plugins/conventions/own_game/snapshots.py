@@ -179,6 +179,10 @@ class Camera:
         with suppress(Exception):
             if issubclass(kind, dict | set | deque | bytearray):
                 return copy.copy(value)
+            if is_from_library(value, "queue", "Queue"):
+                queue = kind()
+                queue.queue = copy.copy(value.queue)
+                return queue
             if is_from_library(value, "chess", "Board"):
                 return value.copy()
             if kind.__module__ in self._modules or kind.__name__.endswith("Namespace"):

@@ -1,10 +1,11 @@
 """`Answer`: what one call of a program has left behind, and the moves that can be read from it."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import pairwise
+from itertools import islice, pairwise
 from numbers import Real
 from types import ModuleType
 from typing import Any
@@ -180,7 +181,7 @@ def _is_sequence(value: Any) -> bool:
     if isinstance(value, StandIn):
         return False
     is_array = type(value).__module__ == "numpy" and getattr(value, "ndim", 0) > 0
-    return isinstance(value, list | tuple) or is_array
+    return isinstance(value, list | tuple | deque) or is_array
 
 
 def _is_pair(value: Any) -> bool:
@@ -192,7 +193,7 @@ def _parts_of(value: Any) -> list[tuple[Step, Any]]:
     if _is_sequence(value):
         # A long sequence may still begin with the move, as a line of best play does.
         items: list[tuple[Step, Any]] = [
-            *enumerate(value[: 1 if len(value) > _MOST_ITEMS else None])
+            *enumerate(islice(value, 1 if len(value) > _MOST_ITEMS else None))
         ]
         # A list of cells may end with the move, if the program adds each better one that it finds.
         ends_with_a_cell = type(value) is list and value and _is_pair(value[-1])
@@ -239,7 +240,7 @@ def _copy(value: Any) -> Any:
     if type(value) is dict and len(value) <= _MOST_CELLS:
         return dict(value)
     if _is_sequence(value) and len(value) <= _MOST_CELLS:
-        if isinstance(value, list | tuple):
+        if isinstance(value, list | tuple | deque):
             return [[*item] if type(item) is list else item for item in value]
         return value.tolist() if value.size <= _MOST_CELLS else value
     return value

@@ -13,6 +13,7 @@ from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.position import Position
 from arena.plugins.conventions.convention import BoardForm, Container, Name, OwnNumber, Shape
+from arena.plugins.conventions.program.introspection import is_object
 from arena.plugins.scripts.guards import sealed
 
 GRID_SHAPES = (Shape.ROWS, Shape.COLUMNS, Shape.FLAT)
@@ -117,23 +118,30 @@ def python_chess() -> Any:
 
 def _cells(code: ModuleType, form: BoardForm, position: Position) -> list[Any]:
     """Return the marks of a grid, as one list if the board is flat, or else as a list of lists."""
-    one, other = (look_up(code, mark) for mark in form.marks)
-    empty = look_up(code, form.empty)
-    if form.is_relative:
-        rows = position.grid(empty, mine=one, theirs=other)
-    else:
-        rows = position.grid(empty, first=one, second=other)
-    if form.is_upside_down:
-        rows.reverse()
+    rows = rows_of(position, form, *(look_up(code, each) for each in (form.empty, *form.marks)))
     if isinstance(form.empty, OwnNumber):
         _number_empty_cells(rows, form.empty)
     if form.border:
         edge = look_up(code, form.border[0])
         width = len(rows[0]) + 2
         rows = [[edge] * width, *([edge, *row, edge] for row in rows), [edge] * width]
-    if form.shape is Shape.FLAT:
+    return in_shape(rows, form.shape)
+
+
+def rows_of(position: Position, form: BoardForm, empty: Any, one: Any, other: Any) -> list[Any]:
+    """Return a grid's rows in the program's order, with `one` and `other` for the form's marks."""
+    if form.is_relative:
+        rows = position.grid(empty, mine=one, theirs=other)
+    else:
+        rows = position.grid(empty, first=one, second=other)
+    return rows[::-1] if form.is_upside_down else rows
+
+
+def in_shape(rows: list[list[Any]], shape: Shape) -> list[Any]:
+    """Return the rows of a grid as they are, as columns, or as one list."""
+    if shape is Shape.FLAT:
         return [cell for row in rows for cell in row]
-    if form.shape is Shape.COLUMNS:
+    if shape is Shape.COLUMNS:
         return [list(column) for column in zip(*rows, strict=True)]
     return rows
 
@@ -209,7 +217,12 @@ def mark_at(board: Any, form: BoardForm, cell: Cell, width: int) -> Any:
         if form.is_sparse:
             return form.empty
         raise
-    return getattr(content, form.attribute) if form.attribute else content
+    return mark_in(content, form)
+
+
+def mark_in(cell: Any, form: BoardForm) -> Any:
+    """Return the mark in a cell. On a board of objects, an empty cell may hold a bare mark."""
+    return getattr(cell, form.attribute) if form.attribute and is_object(cell) else cell
 
 
 def side_of(form: BoardForm, player: int, agent: int) -> int:

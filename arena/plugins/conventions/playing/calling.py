@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import partial, reduce
 from operator import attrgetter
 from time import perf_counter
 from types import ModuleType
@@ -19,6 +19,7 @@ from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
     Call,
+    Cells,
     Convention,
     Heights,
     Instance,
@@ -41,9 +42,11 @@ from arena.plugins.conventions.playing import aima, kaggle
 from arena.plugins.conventions.playing.answers import UNREADABLE, Answer, contents_of
 from arena.plugins.conventions.playing.boards import (
     fill_cells,
+    in_shape,
     look_up,
     mark_index,
     module_of,
+    rows_of,
     sides,
     spell_board,
 )
@@ -178,6 +181,8 @@ class _PointInGame(NamedTuple):
     position: Position
     last: tuple[Position, str] | None
     """The move that `LastMove` stands for, after the position in which it is played."""
+    cell: tuple[int, int] = 0, 0
+    """What `Role.ROW` and `Role.COLUMN` stand for."""
 
 
 class _Call:
@@ -189,7 +194,7 @@ class _Call:
         self._code, self._form, self._position = code, form, position
         self._context = context
         self._board = spell_board(code, self._form, position)
-        self._instances: dict[Instance | int, Any] = {}
+        self._instances: dict[Instance | Cells | int, Any] = {}
         self._prepared: set[Instance | int] = set()
         self.board_afterwards: Callable[[], Any] = lambda: self._board
         line = line_to(position, 1)
@@ -202,6 +207,8 @@ class _Call:
         moment = moment or self._now
         position, agent = moment.position, self._position.player
         match value:
+            case Role.ROW | Role.COLUMN:
+                return moment.cell[value is Role.COLUMN]
             case Role():
                 return self._make_role(value, position)
             case BySide(first, second):
@@ -223,12 +230,14 @@ class _Call:
             case Heights(start, step):
                 columns = zip(*position.board, strict=True)
                 return [start + step * (len(each) - each.count(".")) for each in columns]
+            case Cells():
+                return self._make_cells(value)
             case Unknown():
                 return make_unknown(value)
             case Items(values, is_list):
                 items = [self.make(each, moment) for each in values]
                 return items if is_list else tuple(items)
-            case Instance() if moment is not self._now:
+            case Instance() if moment is not self._now and not value.number:
                 return self._construct(value, moment)
             case Instance():
                 return self._make_instance(value)
@@ -287,7 +296,7 @@ class _Call:
 
     def _construct(self, instance: Instance, moment: _PointInGame) -> Any:
         kind = look_up(self._code, instance.of)
-        return kind.__new__(kind) if instance.is_blank else self._call(kind, instance, moment)
+        return self._call(partial(blank, kind) if instance.is_blank else kind, instance, moment)
 
     def _call(self, function: Any, call: Call | Instance, moment: _PointInGame) -> Any:
         arguments = [self.make(value, moment) for value in call.arguments]
@@ -297,6 +306,19 @@ class _Call:
     def _call_methods(self, made: Any, calls: tuple[Call, ...], moment: _PointInGame) -> None:
         for call in calls:
             self._call(attrgetter(call.method)(made), call, moment)
+
+    def _make_cells(self, cells: Cells) -> list[Any]:
+        if cells not in self._instances:
+            pieces = (dict(cells.pieces)[mark] for mark in self._form.marks)
+            rows = rows_of(self._position, self._form, cells.empty, *pieces)
+            for row, values in enumerate(rows):
+                for column, value in enumerate(values):
+                    values[column] = self.make(value, self._now._replace(cell=(row, column)))
+            self._instances[cells] = in_shape(rows, cells.shape)
+        made: list[Any] = self._instances[cells]
+        if is_the_board(cells, self._form):
+            self._board = made
+        return made
 
     def _make_instance(self, instance: Instance) -> Any:
         """Return an object, which is constructed once and prepared once.
@@ -344,6 +366,21 @@ class _Call:
             self.board_afterwards = lambda: getattr(holder, name, None)
         else:
             setattr(holder, name, self.make(value))
+
+
+def is_the_board(cells: Cells, form: BoardForm) -> bool:
+    """Tell whether some cells are the board of objects that a form describes, and no second one."""
+    return bool(form.attribute) and any(isinstance(each, Instance) for each in cells.values)
+
+
+def blank(kind: Any, /, **attributes: Any) -> Any:
+    """Return an object with some attributes, without running its class's `__init__`."""
+    if issubclass(kind, tuple):
+        return kind(**attributes)
+    made = kind.__new__(kind)
+    for name, value in attributes.items():
+        object.__setattr__(made, name, value)
+    return made
 
 
 def put_board(holder: Any, name: str, board: Any) -> Any:

@@ -20,6 +20,7 @@ from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
     Call,
+    Cells,
     Container,
     Convention,
     Heights,
@@ -50,7 +51,7 @@ from arena.plugins.conventions.playing.boards import (
     is_flat,
     shapes_for,
 )
-from arena.plugins.conventions.playing.calling import NEEDS_EVERY_MOVE
+from arena.plugins.conventions.playing.calling import NEEDS_EVERY_MOVE, blank, is_the_board
 from arena.plugins.conventions.playing.notation import (
     NAME_STYLES,
     NUMBER_STYLES,
@@ -261,6 +262,14 @@ def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
+def _in_shape(name: str, shape: Shape) -> list[str]:
+    """Return the lines that give a shape to the rows in a variable."""
+    return {
+        Shape.FLAT: [f"{name} = [cell for row in {name} for cell in row]"],
+        Shape.COLUMNS: [f"{name} = [list(column) for column in zip(*{name})]"],
+    }.get(shape, [])
+
+
 def _plus(expression: str, number: int) -> str:
     """Return the code for an expression with a number added to it."""
     return f"{expression} {'+' if number > 0 else '-'} {abs(number)}" if number else expression
@@ -285,7 +294,7 @@ class _Writer:
         self._height, self._width = len(rows), len(rows[0])
         self._lines: list[str] = []
         self._modules: dict[str, str] = {}
-        self._variables: dict[Instance | int, str] = {}
+        self._variables: dict[Instance | Cells | int, str] = {}
         self._prepared: set[Instance | int] = set()
         self._board_afterwards = "board"
         self._argument_with_the_move = ""
@@ -383,13 +392,7 @@ class _Writer:
 
     def _grid(self) -> list[str]:
         form = self._form
-        one, other = map(self._value, form.marks)
-        marks = (
-            f"mine={one}, theirs={other}" if form.is_relative else f"first={one}, second={other}"
-        )
-        lines = [f"board = position.grid(empty={self._empty()}, {marks})"]
-        if form.is_upside_down:
-            lines.append("board.reverse()  # Row 0 is the bottom row.")
+        lines = self._rows("board", self._empty(), *map(self._value, form.marks))
         if isinstance(form.empty, OwnNumber):
             number = _plus(f"row * {self._width} + column", form.empty.base)
             lines += [
@@ -404,10 +407,14 @@ class _Writer:
                 "board = [edge + row + edge for row in board]",
                 f"board = [edge * {self._width + 2}, *board, edge * {self._width + 2}]",
             ]
-        if form.shape is Shape.FLAT:
-            lines.append("board = [cell for row in board for cell in row]")
-        if form.shape is Shape.COLUMNS:
-            lines.append("board = [list(column) for column in zip(*board)]")
+        return lines + _in_shape("board", form.shape)
+
+    def _rows(self, name: str, empty: str, one: str, other: str) -> list[str]:
+        """Return the lines that put a grid's rows in a variable, in the program's order."""
+        owners = ("mine", "theirs") if self._form.is_relative else ("first", "second")
+        lines = [f"{name} = position.grid(empty={empty}, {owners[0]}={one}, {owners[1]}={other})"]
+        if self._form.is_upside_down:
+            lines.append(f"{name}.reverse()  # Row 0 is the bottom row.")
         return lines
 
     def _container(self) -> list[str]:
@@ -512,6 +519,8 @@ class _Writer:
             case Heights(start, step):
                 height = f"{start} {'+' if step > 0 else '-'} sum(column)"
                 return f"[{height} for column in zip(*{at}.grid(0, first=1, second=1))]"
+            case Cells():
+                return self._cells(value)
             case Unknown(name, is_list):
                 self._lines.append(f"# Arena cannot keep up {name}. Set it here if moves need it.")
                 return "[]" if is_list else self._mock()
@@ -547,7 +556,31 @@ class _Writer:
             return f"sum(map(sum, {at}.grid(0, {counted})))"
         if role is Role.EMPTY_CELLS:
             return f'sum(row.count(".") for row in {at}.board)'
-        return "board" if role is Role.BOARD else f"len({at}.history)"
+        return f"len({at}.history)" if role is Role.PLIES else role.name.lower()
+
+    def _cells(self, cells: Cells) -> str:
+        """Add the lines that make a board of other values, and return the name of its variable."""
+        if cells in self._variables:
+            return self._variables[cells]
+        name = "board" if is_the_board(cells, self._form) else f"cells{len(self._variables) + 1}"
+        self._variables[cells] = name
+        values = cells.empty, *(dict(cells.pieces)[mark] for mark in self._form.marks)
+        makers = [
+            f"    lambda row, column: {self._construction(each)},"
+            if isinstance(each, Instance) and not each.number
+            else f"    lambda row, column: {self._value(each)},"
+            for each in values
+        ]
+        self._lines += [
+            "makers = [",
+            *makers,
+            "]",
+            *self._rows(name, "0", "1", "2"),
+            f"for row, line in enumerate({name}):",
+            "    line[:] = [makers[each](row, column) for column, each in enumerate(line)]",
+            *_in_shape(name, cells.shape),
+        ]
+        return name
 
     def _mock(self) -> str:
         """Return the code for an object that accepts any call and does nothing."""
@@ -599,9 +632,12 @@ class _Writer:
 
     def _construction(self, instance: Instance, at: str = "position") -> str:
         kind = self._value(instance.of)
-        if instance.is_blank:
-            return f"{kind}.__new__({kind})"
-        return f"{kind}({self._arguments(instance.arguments, instance.keywords, at)})"
+        arguments = self._arguments(instance.arguments, instance.keywords, at)
+        if not instance.is_blank:
+            return f"{kind}({arguments})"
+        self.imports.add("from typing import Any")
+        self.helpers["blank"] = inspect.getsource(blank)
+        return f"blank({kind}, {arguments})" if arguments else f"blank({kind})"
 
     def _method_call(self, name: str, call: Call, at: str = "position") -> str:
         return f"{name}.{call.method}({self._arguments(call.arguments, call.keywords, at)})"
@@ -831,7 +867,9 @@ class _Writer:
             keys = [_plus(each, len(form.border) + form.base) for each in (row, "column")]
             keys = keys if form.shape is Shape.ROWS else keys[::-1]
         at = f"[{', '.join(keys)}]" if is_dict else "".join(f"[{key}]" for key in keys)
-        content = f"after{at}.{form.attribute}" if form.attribute else f"after{at}"
+        content = f"after{at}"
+        if form.attribute:
+            content = f"getattr({content}, {literal(form.attribute)}, {content})"
         lines = []
         if form.is_sparse and is_dict:
             is_filled = f"({', '.join(keys)}) in after"

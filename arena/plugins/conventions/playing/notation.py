@@ -1,7 +1,6 @@
 """Writing a move as a program does, and reading one that a program has written."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from arena.core.board_layout import Cell, column_name
@@ -227,15 +226,14 @@ def _filled_cells(after: Any, before: Any, form: BoardForm, position: Position) 
     rows = position.board[::-1] if form.is_upside_down else position.board
     width = len(rows[0])
     empty = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell == "."]
-    spelled = replace(form, attribute="")  # The board that Arena spells holds bare marks.
     changed = [
         cell
         for cell in empty
-        if mark_at(after, form, cell, width) != mark_at(before, spelled, cell, width)
+        if mark_at(after, form, cell, width) != mark_at(before, form, cell, width)
     ]
     if len(changed) < 2:
         return changed
     # Some programs go on to mark the cells in which their opponent may play.
     taken = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell != "."]
-    marks = [mark_at(before, spelled, cell, width) for cell in taken]
+    marks = [mark_at(before, form, cell, width) for cell in taken]
     return [cell for cell in changed if mark_at(after, form, cell, width) in marks]

@@ -13,6 +13,7 @@ from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
     Call,
+    Cells,
     Container,
     Convention,
     Heights,
@@ -47,6 +48,8 @@ _ROLES = {
     Role.MOVERS_PIECES: "the number of its pieces",
     Role.OPPONENTS_PIECES: "the number of its opponent's pieces",
     Role.WINDOW: "a stand-in for its window",
+    Role.ROW: "its row",
+    Role.COLUMN: "its column",
     Role.PITS_A: "a1..an",
     Role.PITS_B: "b1..bn",
     Role.STORE_A: "A",
@@ -121,7 +124,7 @@ def _method_call(call: Call, form: BoardForm) -> str:
 
 
 def _construction(instance: Instance, form: BoardForm) -> str:
-    if instance.is_blank:
+    if instance.is_blank and not instance.keywords:
         return f"{instance.of.path}.__new__({instance.of.path})"
     return f"{instance.of.path}({_arguments(instance.arguments, instance.keywords, form)})"
 
@@ -150,6 +153,11 @@ def _value(value: Value, form: BoardForm) -> str:
             return f"the last move's {'row' if is_row else 'column'} from {notation.base}"
         case Heights(start, step):
             return f"[{start} {'+' if step > 0 else '-'} the number of pieces in each column]"
+        case Cells(shape, empty, pieces):
+            whose = "own" if form.is_relative else "first player's"
+            one, other = (_value(dict(pieces)[mark], form) for mark in form.marks)
+            contents = f"{_value(empty, form)} if empty, {one} for its {whose} piece, else {other}"
+            return f"[{'the cells' if shape is Shape.FLAT else shape.name.lower()} with {contents}]"
         case Unknown():
             return "a stand-in"
         case Items(values, is_list):

@@ -18,6 +18,7 @@ from arena.core.user_code import is_user_file
 MISSING: Any = object()
 """Stands for the value of an attribute or a global variable that does not exist."""
 _MOST_ITEMS = 1000
+_LONGEST_RECORD = 8
 CODE_TYPES = type, FunctionType, BuiltinFunctionType, ModuleType
 
 
@@ -123,6 +124,8 @@ def parts_of(value: Any) -> list[Any]:
         return [value.__self__]
     if is_object(value):
         return [*fields_of(value).values()]
+    if is_from_library(value, "queue", "Queue"):
+        return [*value.queue]
     if issubclass(kind, list | tuple | dict) and len(value) <= _MOST_ITEMS:
         return [*(value.values() if issubclass(kind, dict) else value)]
     return []
@@ -136,6 +139,21 @@ def within(values: list[Any]) -> Iterator[Any]:
         if id(value) not in opened and (parts := parts_of(value)):
             opened.add(id(value))
             waiting += parts
+
+
+def with_paths(value: Any, path: str, levels: int) -> Iterator[tuple[str, Any]]:
+    """Yield a value, and then those up to `levels` steps within it, each after its path.
+
+    A step leads into an object, or into a short tuple or dict such as `(board, player)`.
+    """
+    yield path, value
+    kind = type(value)
+    parts: Mapping[Any, Any] = fields_of(value) if levels and is_object(value) else {}
+    if levels and kind in (tuple, dict) and len(value) <= _LONGEST_RECORD:
+        parts = value if kind is dict else dict(enumerate(value))
+    for name, part in parts.items():
+        if type(name) in (int, str):
+            yield from with_paths(part, f"{path}.{name}", levels - 1)
 
 
 def leaves_of(table: Any) -> list[Any]:

@@ -48,11 +48,12 @@ def conventions_seen(
 ) -> list[Choice]:
     """List the conventions of a seen call, each the value of a `Choice`, cheapest first."""
     choices: list[Choice] = []
+    phases = Phases(outline, sighting.candidate.bare_name)
     for form in sighting.forms[:_MOST_FORMS]:
-        for call in _Calls(sighting, form, outline, arguments, trials).choices():
+        for call in _Calls(sighting, form, outline, arguments, trials, phases).choices():
             choices += _in_both_seats(call, form, sighting.seat)
     seats, readings = frozenset([sighting.seat]), sighting.readings
-    stale = Phases(outline, sighting.candidate.bare_name).stale_choice()
+    stale = phases.stale_choice()
     choices = [replace(c, seats=seats, readings=readings, stale=c.stale | stale) for c in choices]
     return sorted(choices, key=lambda each: each.cost)
 
@@ -80,12 +81,14 @@ class _Calls:
         outline: ProgramOutline,
         arguments: Arguments,
         trials: Trials,
+        phases: Phases,
     ) -> None:
+        self._phases = phases
         self._sighting, self._outline, self._arguments = sighting, outline, arguments
         calls, positions = sighting.calls, sighting.positions
         self._values = SeenValues(outline, arguments, sighting.game, positions, form)
         self._objects = SeenObjects(
-            outline, trials, sighting.game, calls, positions, form, self._values.plain
+            outline, trials, sighting.game, calls, positions, form, self._values.plain, phases
         )
 
     def choices(self) -> Iterator[Choice]:
@@ -120,8 +123,7 @@ class _Calls:
         samples = [call.before.arguments.get(name, parameter.default) for call in calls]
         choices = self._explain(name, samples, calls, _MOST_STEPS)
         default, at_call_site = parameter.default, self._at_call_site(name)
-        phases = Phases(self._outline, self._sighting.candidate.bare_name)
-        if are_all_alike(samples) and phases.decide_argument(name, at_call_site):
+        if are_all_alike(samples) and self._phases.decide_argument(name, at_call_site):
             return [replace(each, stale=frozenset([name])) for each in choices[:1]]
         if all(type(each) is type(default) and are_alike(each, default) for each in samples):
             of_the_seat = [each for each in choices if not self._is_constant(each.value)]

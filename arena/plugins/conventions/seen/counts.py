@@ -3,7 +3,6 @@
 They can be worked out from any position, so a program that keeps them needs no replay.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from types import ModuleType
@@ -40,14 +39,6 @@ ROUND = Instance(Name("add", "operator"), (Role.MOVERS_PIECES, 1))
 
 The second player finds as many of its opponent's pieces, but the first finds one fewer.
 """
-_NAME_OF_A_ROUND = re.compile(
-    r"(^|\.)(current|num|n)?_?(turn|round|move|step)s?_?(count(er)?|num(ber)?|no)?$", re.I
-)
-
-
-def names_a_round(name: str) -> bool:
-    """Tell whether a variable's name suggests a count of turns, and no particular player's."""
-    return bool(_NAME_OF_A_ROUND.search(name))
 
 
 def heights_in(

@@ -24,6 +24,7 @@ from arena.plugins.conventions.convention import (
     MovesPlayed,
     Name,
     Role,
+    Unknown,
     Value,
     with_inner_values,
 )
@@ -33,6 +34,7 @@ from arena.plugins.conventions.playing.notation import moves_are_columns
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import (
     MISSING,
+    is_from_library,
     is_frozen,
     is_object,
     leaves_of,
@@ -41,6 +43,7 @@ from arena.plugins.conventions.program.introspection import (
 from arena.plugins.conventions.program.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.program.phases import Phases
+from arena.plugins.conventions.seen.cells import SeenCells, can_be_filled
 from arena.plugins.conventions.seen.counts import heights_in, open_columns_in, own_moves_in
 from arena.plugins.conventions.seen.histories import Given, Histories, Samples
 from arena.plugins.conventions.seen.plans import (
@@ -59,6 +62,7 @@ from arena.plugins.scripts.stand_ins import StandIn
 
 _MOST_ITEMS = 9
 _MOST_OBJECTS = 24
+_MADE_ANEW = ("queue", "Queue"), ("threading", "Event"), ("random", "Random")
 _LONGEST_RECORD = 3
 """A longer list that changes, such as a count for each line, is not explained item by item."""
 
@@ -78,13 +82,15 @@ class SeenObjects:
         positions: Sequence[Position],
         form: BoardForm,
         plain: Callable[[str, Samples], list[Choice]],
+        phases: Phases,
     ) -> None:
         self._outline, self._trials, self._code = outline, trials, outline.modules[0]
         self._positions, self._form, self._plain = positions, form, plain
-        self._phases = Phases(outline, calls[0].code.co_name)
+        self._phases = phases
         self._histories = histories = Histories(game, calls)
         replays = SeenReplays(outline, game, calls, positions[-1], form)
         self._planner = Planner(self._code, trials, histories, replays, positions, form, self)
+        self._cells = SeenCells(histories, positions, form, self._constant)
         self._empty_board = spell_board(self._code, form, line_to(positions[0])[0])
         self._objects: dict[tuple[int, ...], list[Choice]] = {}
         self._traced: set[SeenCall] = set()
@@ -102,20 +108,36 @@ class SeenObjects:
         if is_object(first):
             return self._object(samples)
         if type(first) is MethodType:
-            return [
+            methods = [
                 replace(each, value=_built_in("getattr", each.value, first.__name__))
                 for each in self.choices(name, [each.__self__ for each in samples])
             ]
+            if not methods or methods[0].boards:
+                return methods
+            return [methods[0], Choice(Unknown(name), 1)]  # It may only tell a window of the move.
+        plain = self._plain(name, samples)
+        if plain and plain[0].value is Role.BOARD:
+            return plain
         found = (
             heights_in(samples, self._positions, self._code, self._form)
-            or self._plain(name, samples)
+            or self._cells.choices(samples)
+            or plain
             or self._container(name, samples)
             or self._result(samples)
+            or _new_from_a_library(samples)
         )
         if found and isinstance(found[0].value, Items) and len(first) > _LONGEST_RECORD:
             is_a_table = not (found[0].boards or any(map(is_object, first)))
             return [] if is_a_table and not are_all_alike(samples) else found
         return found
+
+    def _constant(self, value: Any) -> list[Value]:
+        """List the ways to write a value that does not depend on the position."""
+        if issubclass(type(value), type):
+            return [] if "<" in value.__qualname__ else [name_of_class(self._outline, value)]
+        return self._outline.as_constant(value) or [
+            each.value for each in self.choices("", [value] * len(self._positions))
+        ]
 
     def _container(self, name: str, samples: Samples) -> list[Choice]:
         """Explain a short list, tuple or dict by its items, as for a list of the two players."""
@@ -193,8 +215,9 @@ class SeenObjects:
         `later` holds its value after each call. The result is [] if the variable is stale.
         """
         if self._form.attribute and self._planner.are_boards(samples):
-            can_be_filled = len(parts_of(new)) == len(samples[0])
-            return [Choice(Role.BOARD, boards=1)] if can_be_filled else []
+            if can_be_filled(new, samples[-1], self._form.attribute):
+                return [Choice(Role.BOARD, boards=1)]
+            return self._cells.choices(samples) if differs else None
         if words.names_a_limit(name) and self._phases.decide_variable(name):
             return []
         if self._may_list_columns(name, samples[0]) and are_all_alike([*samples, *later]):
@@ -379,6 +402,14 @@ def _dict_of(keys_then_values: list[Value]) -> Instance:
 
 def _built_in(name: str, *arguments: Value) -> Instance:
     return Instance(Name(name, "builtins"), arguments)
+
+
+def _new_from_a_library(samples: Samples) -> list[Choice]:
+    """Explain an empty queue, an event or a random generator by a new one."""
+    for module, name in _MADE_ANEW:
+        if is_from_library(samples[0], module, name) and not any(map(parts_of, samples)):
+            return [Choice(Instance(Name(name, module)))]
+    return []
 
 
 def _are_random_tables(new: Any, seen: Any) -> bool:

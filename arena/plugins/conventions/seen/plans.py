@@ -36,6 +36,7 @@ from arena.plugins.conventions.program.introspection import (
     field_at,
     fields_of,
     held_twice,
+    is_array,
     is_frozen,
     is_object,
 )
@@ -153,15 +154,14 @@ class Planner:
 
     def are_boards(self, samples: Samples) -> bool:
         """Tell whether some values are the boards of the positions. Their cells may be objects."""
+        return all(map(are_alike, map(self._marks_on, samples), self._boards))
 
-        def marks_on(cells: Any) -> Any:
-            if type(cells) is dict:
-                return {key: marks_on(each) for key, each in cells.items()}
-            if type(cells) is list:
-                return [*map(marks_on, cells)]
+    def _marks_on(self, cells: Any) -> Any:
+        if is_object(cells):
             return field_at(cells, self._form.attribute)
-
-        return all(map(are_alike, map(marks_on, samples), self._boards))
+        if type(cells) is dict:
+            return {key: self._marks_on(each) for key, each in cells.items()}
+        return [*map(self._marks_on, cells)] if type(cells) is list or is_array(cells) else cells
 
     def _plan(self, like: Plan, start: Choice, samples: Samples) -> Plan | None:
         """Return what has to be set in a new object, or None if it cannot be made.
@@ -198,9 +198,12 @@ class Planner:
                 plan.settings[path] = choices
             elif choices is not None and (path in differing or not (choices or start.value.replay)):
                 plan.stale.add(path)
+        likeliest = {path: choices[0].value for path, choices in plan.settings.items()}
         for path in sorted(differing) if plan.boards and not plan.is_frozen else ():
-            is_a_round = any(each.value is ROUND for each in plan.settings.get(path, ()))
-            if not is_a_round and (counts := self._counts_of_pieces(samples, plan.boards[0], path)):
+            # A count of one player's pieces goes with a count of the other's.
+            if likeliest.get(path) is ROUND and Role.MOVERS_PIECES not in likeliest.values():
+                continue
+            if counts := self._counts_of_pieces(samples, plan.boards[0], path):
                 plan.settings[path] = counts
                 plan.stale.discard(path)
         return plan
@@ -295,12 +298,20 @@ class Planner:
         )
         seat = self._positions[0].player
         wanted = [self._form, turned_round(self._form, seat)]
+        # To read a move from the board, a convention has to say where that is.
+        after = self._histories.afterwards(samples)[0]
+        moved_on = {
+            path: filled.settings[path]
+            for path in filled.settings.keys() & boards[:1]
+            if not are_alike(field_at(samples[0], path), field_at(after, path))
+        }
         plans = []
         for replay in islice(replays, _MOST_REPLAYS):
             if wanted and (plan := self._with_replay(filled, replay, samples)):
                 forms = [f for f in wanted if self._keeps_up(plan, filled, f)]
                 if forms and len(plan.stale) <= len(filled.stale):
-                    plans.append(replace(plan, start=replace(plan.start, layouts=tuple(forms))))
+                    start = replace(plan.start, layouts=tuple(forms))
+                    plans.append(replace(plan, start=start, settings=plan.settings | moved_on))
                     wanted = [each for each in wanted if each not in forms or plan.stale]
         return plans if filled.stale else []
 
@@ -332,9 +343,13 @@ class Planner:
             replayed, plain = (self.make(each, position, form) for each in instances)
             if replayed is MISSING:
                 return False
-            if not all(are_alike(field_at(replayed, p), field_at(plain, p)) for p in boards):
-                return False
-            paths = self._paths(plain, replayed, held_twice([plain]))
+            for path in boards:
+                shown, wanted = (self._marks_on(field_at(e, path)) for e in (replayed, plain))
+                if path in filled.stale:
+                    wanted = spell_board(self._code, form, position)
+                if not are_alike(shown, wanted):
+                    return False
+            paths = {*self._paths(plain, replayed, held_twice([plain]))} - {*boards}
             changing |= {
                 p for p in paths if not are_alike(field_at(replayed, p), field_at(plain, p))
             }

@@ -54,6 +54,8 @@ def alters_its_object(call: SeenCall) -> bool:
     """Tell whether a method was seen to alter its object, without waiting for the person."""
     if call.subject is None or not call.after or call.asks_person:
         return False
+    if type(inspect.getattr_static(type(call.subject), call.code.co_name, None)) is property:
+        return False
     return not are_alike(call.subject, next(iter(call.after.arguments.values())))
 
 
@@ -115,7 +117,7 @@ class SeenReplays:
             gives_the_next = type(call.result) is kind and not call.asks_person
             if type(call.subject) is kind and (gives_the_next or alters_its_object(call)):
                 methods[call.code.co_name].append(call)
-        for name, calls in methods.items():
+        for name, calls in sorted(methods.items(), key=lambda item: -self._turns_with(item[1])):
             method = method_path(kind, name, path)
             for arguments in islice(self._spellings_of(calls), _MOST_FOR_ONE_METHOD):
                 yield Replay(method, arguments)
@@ -123,6 +125,11 @@ class SeenReplays:
                     yield Replay(method, arguments, then=then)
                 for turn in self._turns_in(calls):
                     yield Replay(method, arguments, ((f"{path}.{turn}".lstrip("."), Role.MOVER),))
+
+    @staticmethod
+    def _turns_with(calls: list[SeenCall]) -> int:
+        """Count the person's turns in which a method was called. A set-up call has only one."""
+        return len({each.turn for each in calls})
 
     def _turns_in(self, calls: list[SeenCall]) -> list[str]:
         """List the attributes that held each player's mark in turn, as moves were played."""

@@ -37,7 +37,7 @@ from arena.plugins.conventions.program.introspection import is_array
 from arena.plugins.conventions.program.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.program.outline import CLOCKS, ProgramOutline, distinct
 from arena.plugins.conventions.program.vocabulary import PLAYOUTS
-from arena.plugins.conventions.seen.counts import ROUND, names_a_round
+from arena.plugins.conventions.seen.counts import ROUND
 from arena.plugins.conventions.trying.arguments import Arguments
 from arena.plugins.conventions.trying.choices import Choice, cheapest_first
 from arena.plugins.scripts.stand_ins import StandIn
@@ -100,8 +100,6 @@ class SeenValues:
         found = [each for each in self._of_the_position(samples[-1]) if self._gives(each, samples)]
         if type(samples[-1]) is int and not self._always_agree(found):
             return []
-        if type(samples[-1]) is int and names_a_round(name) and self._gives(ROUND, samples):
-            found.insert(0, ROUND)
         if found and not self._is_always_empty(samples):
             return [
                 Choice(each, cost, boards=int(each is Role.PITS_A))
@@ -175,7 +173,7 @@ class SeenValues:
         """Yield what a convention can take from a position, that may be like the `last` sample."""
         yield from (Role.MOVER, Role.OPPONENT, Role.EMPTY_CELLS, Role.PLIES)
         is_grid = self._form.shape in GRID_SHAPES
-        yield from (Role.MOVERS_PIECES, Role.OPPONENTS_PIECES) if is_grid else _MANCALA_PARTS
+        yield from (ROUND, Role.MOVERS_PIECES, Role.OPPONENTS_PIECES) if is_grid else _MANCALA_PARTS
         position = self._positions[-1]
         length = len(last) if type(last) in (list, tuple, set) or _is_table(last) else None
         for notation in notations_for(game_of(position), self._form)[:-1]:
@@ -183,7 +181,8 @@ class SeenValues:
             if notation.style in PAIR_STYLES and not notation.is_text:
                 yield from (LastMove(notation, 0), LastMove(notation, 1))
             if length == len(position.legal_moves()):
-                yield LegalMoves(notation)
+                moves = LegalMoves(notation)
+                yield Instance(Name("set", "builtins"), (moves,)) if type(last) is set else moves
             for by in (None, Role.MOVER, Role.OPPONENT) if length is not None else ():
                 yield MovesPlayed(notation, by, is_set=type(last) is set)
         if type(last) is int:  # It may count the moves from 1.
