@@ -44,9 +44,13 @@ def imports_of(path: Path) -> tuple[ImportPlace, set[Path]]:
     return place, _files_reached(list(folders), [path]) - {path}
 
 
-def files_of_modules(folder: Path, names: Iterable[str]) -> set[Path]:
-    """Return the files in `folder` that hold these modules, and those that they import in turn."""
-    return _files_reached([folder], [file for name in names for file in _files_of(folder, name)])
+def files_of_modules(folder: Path, names: Iterable[str], on_path: Iterable[Path] = ()) -> set[Path]:
+    """Return the files in `folder` that hold these modules, and those that they import in turn.
+
+    `on_path` are folders within it in which imports are found too.
+    """
+    files = [file for name in names for file in _files_of(folder, name)]
+    return _files_reached([folder, *on_path], files)
 
 
 def uninstalled_modules_of(path: Path) -> set[str]:
@@ -109,16 +113,16 @@ def _levels_up_to(parts: tuple[str, ...], path: Path) -> int:
     """
     top = parts[0]
     is_beside = (path.parent / f"{top}.py").is_file() and path.stem != top
-    if is_beside or _holds(path.parent, parts) or top in sys.stdlib_module_names:
+    if is_beside or holds_module(path.parent, parts) or top in sys.stdlib_module_names:
         return 0
     for depth, folder in enumerate(path.parents[1:], 1):
         is_in_reach = depth <= min(len(parts), 2) or path.parents[depth - 1].name == top
-        if is_in_reach and _holds(folder, parts):
+        if is_in_reach and holds_module(folder, parts):
             return 0 if _is_installed(top) else depth
     return 0
 
 
-def _holds(folder: Path, parts: tuple[str, ...]) -> bool:
+def holds_module(folder: Path, parts: tuple[str, ...]) -> bool:
     """Return whether a folder has a file for the module whose dotted name has these parts."""
     stem = folder.joinpath(*parts)
     return stem.with_suffix(".py").is_file() or (stem / "__init__.py").is_file()

@@ -6,6 +6,7 @@ and then picks out the function or class that is wanted.
 
 import builtins
 import inspect
+import os
 import pickle
 import sys
 import traceback
@@ -361,6 +362,8 @@ class _Importer:
         if self._is_package_of_main_file(own_name):
             path = [str(self._source.folder)]  # A file within it may have the package's own name.
         spec = PathFinder.find_spec(name, path)
+        if spec and spec.origin and spec.has_location:  # `sys.path` may hold a folder like "../ai".
+            spec.origin = os.path.abspath(spec.origin)
         if spec and spec.origin in self._files:
             self._files[spec.origin].check_unchanged()  # It may be imported long after the start.
             spec.loader = _FileLoader(name, str(spec.origin), self)

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.own_game.prompts import ways_to_set
+from arena.plugins.conventions.own_game.prompts import ways_to_move, ways_to_set
 from arena.plugins.conventions.own_game.running import watch_own_game
 from arena.plugins.conventions.program.project import (
     calling_files,
@@ -319,3 +319,80 @@ def test_a_game_that_ends_in_a_loop_on_one_line_is_stopped(tmp_path):
     game = LOOP.format(read="int(input())") + "        while True: pass\n"
     path.write_text(AGENT + game)
     assert watched(str(path), len) >= 1
+
+
+MATCH = """
+def play(*players):
+    board = [" "] * 9
+    for mark, player in zip("XOXOXO", players * 3):
+        board[best_move(board, mark, 7) if player == "minimax" else board.index(" ")] = mark
+"""
+OPTIONS = "import argparse\nparser = argparse.ArgumentParser()\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "start",
+    [
+        f"""{OPTIONS}
+parser.add_argument("--player1", default="random")
+parser.add_argument("--player2", default="random")
+play(*vars(parser.parse_args()).values())
+""",
+        f"""{OPTIONS}
+commands = parser.add_subparsers(required=True)
+commands.add_parser("train")
+commands.add_parser("play").add_argument("who", choices=["easy", "minimax", "human"])
+play("easy", parser.parse_args().who)
+""",
+        f"""{OPTIONS}
+parser.add_argument("--ai", action="store_true")
+play("easy", "minimax" if parser.parse_args().ai else "easy")
+""",
+        "import sys\nplay(sys.argv[1], sys.argv[2])",
+        """
+verb, *players = input("Command: ").split()
+if verb == "start" and set(players) <= {"user", "easy", "minimax"}:
+    play(*players)
+""",
+    ],
+)
+def test_a_game_is_started_with_the_words_that_seat_the_agent(write, start):
+    main = "def main():" + f"\n{start}".replace("\n", "\n    ")
+    calls, *_ = watched(write("game.py", AGENT + MATCH + main), calls_of_agent)
+    assert ("O", 7) in [(mark, depth) for _, mark, depth, _ in calls]
+
+
+@pytest.mark.slow
+def test_no_number_is_made_up_for_a_command_line(write):
+    main = """
+import sys
+if __name__ == "__main__" and sys.argv[1] == "minimax":
+    best_move([" "] * 9, "X", int(sys.argv[2]))
+elif __name__ == "__main__" and sys.argv[1] == "shallow":
+    best_move([" "] * 9, "X", 1)
+"""
+    assert watched(write("game.py", AGENT + main), calls_of_agent) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("other", "imports"),
+    [
+        ("ai/__init__.py", "from ai import best_move"),
+        ("ai/marks.py", "import sys; sys.path.append('./ai')\nimport marks\nfrom search import *"),
+    ],
+)
+def test_a_game_may_reach_the_agent_through_its_package_or_its_folder(write, other, imports):
+    write(other, "from .search import best_move" if "init" in other else "EMPTY = ' '")
+    write("main.py", imports + LOOP.format(read="int(input())"))
+    calls, *_ = watched(write("ai/search.py", AGENT), calls_of_agent)
+    assert [(mark, depth) for _, mark, depth, _ in calls[:2]] == [("O", 7)] * 2
+
+
+@pytest.mark.parametrize(
+    ("question", "way"),
+    [("Player X, your move:", "{index}"), ("X's turn:", "{index}"), ("Enter X:", "{row}")],
+)
+def test_the_mark_x_is_not_taken_for_a_coordinate(question, way):
+    assert ways_to_move(question, [], game_of(START))[0] == way

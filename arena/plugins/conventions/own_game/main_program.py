@@ -6,13 +6,14 @@ its game uses are the very ones that Arena calls later.
 
 import __future__
 
+import argparse
 import ast
 import builtins
 import os
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from enum import EnumType
 from functools import cache
@@ -52,6 +53,8 @@ class MainProgram:
             if not is_future_import(each)
         ]
         """For each statement, the name of the definition that stands for it, or else its code."""
+        self.parser: argparse.ArgumentParser | None = None
+        """What declares the program's options, once a run has come to read them."""
 
     def _compile(self, statement: ast.stmt) -> CodeType:
         tree = ast.Module([_as_in_main_program(statement)], [])
@@ -59,11 +62,11 @@ class MainProgram:
             code: CodeType = compile(tree, self._path, "exec", self._flags, dont_inherit=True)
         return code
 
-    def run(self, person: Person) -> None:
+    def run(self, person: Person, arguments: Sequence[str]) -> None:
         """Run the program, with a person at its keyboard and its window. Do this only on trial."""
         variables = vars(self.module)
         loaded = dict(variables)
-        with self._surroundings(person):
+        with self._surroundings(person, arguments):
             for step in self._steps:
                 if isinstance(step, str):  # An `import *` may just have taken the name.
                     variables[step] = loaded[step]
@@ -74,12 +77,19 @@ class MainProgram:
                     take_refusal()
 
     @contextmanager
-    def _surroundings(self, person: Person) -> Iterator[None]:
-        """Within a `with` block, give the program a person, no options and only one thread."""
+    def _surroundings(self, person: Person, arguments: Sequence[str]) -> Iterator[None]:
+        """Within a `with` block, give the program a person, a command line and only one thread."""
+        usual_parse = argparse.ArgumentParser.parse_known_args
+
+        def parse(parser: argparse.ArgumentParser, *others: Any, **keywords: Any) -> Any:
+            self.parser = self.parser or parser
+            return usual_parse(parser, *others, **keywords)
+
         changes: list[tuple[object, str, object]] = [
             (builtins, "input", person.type),
             (sys, "stdin", Keyboard(person.type)),
-            (sys, "argv", [self._path]),
+            (sys, "argv", [self._path, *arguments]),
+            (argparse.ArgumentParser, "parse_known_args", parse),
             (sys, "path", [*sys.path]),
             (threading.Thread, "start", _run_at_once),
             (threading.Thread, "join", lambda *_, **__: None),

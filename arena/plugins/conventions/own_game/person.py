@@ -10,7 +10,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import islice
 from pathlib import Path
@@ -20,12 +20,13 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from arena.core.game import Game
+from arena.core.position import Position
 from arena.plugins.conventions.own_game.prompts import (
-    hardest_level_in,
     is_about_a_move,
     ranked,
     ways_to_move,
     ways_to_set,
+    words_quoted_in,
 )
 from arena.plugins.conventions.own_game.recording import PersonsAnswer, Recorder
 from arena.plugins.conventions.program.introspection import (
@@ -41,6 +42,9 @@ MOVES_TO_MAKE = 4
 _MOST_WAITS_FOR_A_MOVE = 120
 _WORK_PER_WAIT = 1000
 _TRIES_OF_ONE_WAY = 4
+_TRIES_AMONG_FEW_MOVES = 16
+"""In a game such as Othello, a rejected move is far more often illegal than badly written."""
+_DRAWS_FOR_A_NEW_MOVE = 20
 _TRIES_OF_A_WORKING_WAY = 40
 _STRIKES_TO_BAN = 2
 _FEWEST_CELLS = 6
@@ -62,6 +66,8 @@ class SeenEnough(Stopped):
 class PersonsPlan:
     """What the person means to do in one run of a game, and has learned from earlier runs."""
 
+    arguments: Sequence[str] = ()
+    """The command line with which to start the program."""
     settings: dict[Place, str] = field(default_factory=dict)
     """The answers to give first to some of the questions."""
     strikes: Counter[tuple[Place, str]] = field(default_factory=Counter)
@@ -93,8 +99,10 @@ class Person:
         self.game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
         self._files = {module.__file__ for module in modules}
         self._agent = Path(str(modules[0].__file__)).stem
-        quoted = [word for module in modules for word in _words_in(str(module.__file__))]
-        self._hardest = hardest_level_in(quoted)
+        self._words = words_quoted_in(modules)
+        rows, columns = game.rules.board_shape()
+        has_few_moves = len(Position(game, game.usual_start).legal_moves()) < min(rows, columns) - 1
+        self._tries_of_one_way = _TRIES_AMONG_FEW_MOVES if has_few_moves else _TRIES_OF_ONE_WAY
         self.random = Random(seed)
         self.screen = _Screen()
         self.moves = 0
@@ -110,6 +118,8 @@ class Person:
         self._tries: Counter[Place] = Counter()
         self._working: dict[Place, str] = {}
         self._typed: defaultdict[Place, set[str]] = defaultdict(set)
+        self._rejected: set[str] = set()
+        """The moves that have been typed since a board last changed."""
 
     def waits(self) -> bool:
         """Take note that the program waits. Return whether a board has changed since it last did.
@@ -146,11 +156,11 @@ class Person:
         # A number that is asked for again, after a board has changed, is a move.
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
         is_move = place in self._working or is_repeated or is_about_a_move(question)
-        offered, guesses, alternatives = ways_to_set(
-            shown, codes, self.game, self._agent, self._hardest
-        )
-        moves = ways_to_move(question, codes, self.game)
-        repeated = [way for way in moves for _ in range(_TRIES_OF_ONE_WAY)]
+        with uncounted():
+            suggested = ways_to_set(shown, codes, self.game, self._agent, self._words)
+            moves = ways_to_move(question, codes, self.game)
+        offered, guesses, alternatives = suggested
+        repeated = [way for way in moves for _ in range(self._tries_of_one_way)]
         ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
         way = self._next_way(place, ways)
         text = self._spell(way, place) if way in moves else way
@@ -178,7 +188,7 @@ class Person:
                 continue
             for other in given.alternatives:
                 if other != given.way and given.place not in self._plan.settings:
-                    yield PersonsPlan(settings | {given.place: other}, self._plan.strikes)
+                    yield replace(self._plan, settings=settings | {given.place: other})
             settings[given.place] = given.way
 
     def blame_last_answer(self, error: BaseException | None) -> bool:
@@ -208,6 +218,7 @@ class Person:
         self.moves += not (only_settings and is_first)
         self._pending.clear()
         self._tries.clear()
+        self._rejected.clear()
         self._waits_since_move = 0
 
     def _next_way(self, place: Place, ways: Sequence[str]) -> str:
@@ -222,9 +233,14 @@ class Person:
         return left[(self._tries[place] - 1) % len(left)]
 
     def _spell(self, way: str, place: Place) -> str:
-        """Write a move in some way. One that has been played already is avoided."""
-        texts = [way.format_map(self._some_move(self._tries[place])) for _ in range(3)]
-        return next((each for each in texts if each not in self._typed[place]), texts[0])
+        """Write a move in some way. One that has been played or rejected is avoided."""
+        for _ in range(_DRAWS_FOR_A_NEW_MOVE):
+            text = way.format_map(self._some_move(self._tries[place]))
+            if text not in self._typed[place] | self._rejected:
+                break
+        if way != "{row}":  # It is half of a move, and the other half may have been at fault.
+            self._rejected.add(text)
+        return text
 
     def _some_move(self, tries: int) -> dict[str, object]:
         """Return the parts of a move near the middle, where it is likeliest to be legal.
@@ -260,12 +276,6 @@ class Person:
             if frame.f_code.co_filename in self._files:
                 yield frame
             frame = frame.f_back
-
-
-def _words_in(file: str) -> list[str]:
-    """List the single words that stand in quotes in a file."""
-    text = Path(file).read_text(encoding="utf-8", errors="replace")
-    return re.findall(r"""(?<=['"])[A-Za-z]+(?=['"])""", text)
 
 
 def _place_of(frames: Sequence[FrameType]) -> Place:

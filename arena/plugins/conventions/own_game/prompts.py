@@ -5,7 +5,8 @@ A suggestion is only the first thing to try. The program shows whether it was ri
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import CodeType
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import NamedTuple
 
 from arena.core.game import Game
@@ -26,7 +27,8 @@ _SETTING = Words(
 )
 _ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna coluna colonne spalte")
 _LEVEL = Words(r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau")
-_STARTING = Words("y yes play start new single singleplayer one s si sim oui ja")
+_STARTING = Words("y yes play start new single singleplayer one local s si sim oui ja")
+_ENDING = Words("q quit exit resign undo")
 _LEAVING = Words(
     r"q quit exit help rules instructions about load save train\w* online network server back undo"
 )
@@ -47,6 +49,7 @@ _MENU_ITEM = re.compile(
 _ITEM_BEFORE_KEY = re.compile(rf"([^\W\d][\w -]+?) ?(?:[:=] ?|-> ?|[(\[]){_KEY}(?=[)\],;]|\s|$)")
 _MARKED_LETTER = re.compile(r"\b(\w)\(\w\w+\)|[(\[](\w)[)\]]\w+")
 """Matches "P(layer)" and "(c)omputer"."""
+_THE_MARK_X = re.compile(r"\bX\b(?![ -]?(?i:coord|axis|pos|val)|\W*[:=]\W*$)|(?i:player) X")
 _CHOICES = re.compile(r"\w+(?:(?:\s?[/|]\s?|,? or |, )\w+)+")
 _RANGE = re.compile(r"(\d+) ?(?:-|to|and|\.\.+|~) ?(\d+)")
 
@@ -87,7 +90,8 @@ def ways_to_move(question: str, codes: Sequence[CodeType], game: Game) -> list[s
         ways = [*cells, *ways]
     elif "split" in names:
         ways = [*pairs, *ways]
-    if sum(word in _ONE_COORDINATE for word in set(re.findall(r"\w+", question))) == 1:
+    asked = set(re.findall(r"\w+", _THE_MARK_X.sub("", question)))
+    if sum(word in _ONE_COORDINATE for word in asked) == 1:
         ways = ["{row}", *ways]
     return [*dict.fromkeys(ways)]
 
@@ -98,12 +102,12 @@ def _is_played_by_one_number(game: Game) -> bool:
 
 
 def ways_to_set(
-    shown: str, codes: Sequence[CodeType], game: Game, agent: str = "", hardest: str = ""
+    shown: str, codes: Sequence[CodeType], game: Game, agent: str = "", quoted: Sequence[str] = ()
 ) -> Suggestions:
     """Suggest answers to a question about a setting. `shown` ends with the question.
 
-    `agent` is the name of the agent's file, without its ending. `hardest` is the word in the
-    program that sounds most like its hardest level, if there is one.
+    `agent` is the name of the agent's file, without its ending. `quoted` are the words that
+    stand in quotes in the program.
     """
     lines = [each for each in shown.splitlines() if each.strip()][-_LINES_OF_A_MENU:]
     question = lines[-1] if lines else ""
@@ -119,14 +123,14 @@ def ways_to_set(
     for line in lines[-3:-1] if len(options) < 2 and question not in _NAME else ():
         options = dict(_options_in(line)) or options
     offered, alternatives = ranked(question, options, agent)
+    offered = [each for each in offered if options[each] not in _ENDING]
     is_level = question in _LEVEL
     is_too_high = is_level and any(
         each.isdigit() and int(each) > _HIGHEST_LEVEL for each in offered
     )
     if is_level and (not options or is_too_high):
-        offered = (
-            [hardest, ""] if hardest and not options and question in words.DIFFICULTY else [""]
-        )
+        hardest = _hardest_level_in(quoted) if not options and question in words.DIFFICULTY else ""
+        offered = [hardest, ""] if hardest else [""]
     elif is_level and "default" in question.lower():
         offered = ["", *offered]
     elif not (options or question in _NAME or question in _GOING_ON):
@@ -139,8 +143,18 @@ def ways_to_set(
     texts = [each for code in codes for each in _texts_in(code.co_consts)]
     compared = [each for each in texts if re.fullmatch(r"\w{1,10}", each) and each not in _LEAVING]
     guesses += [*(each.swapcase() for each in offered), *_GUESSES, *compared[:_MOST_OPTIONS]]
+    if any("split" in code.co_names for code in codes[:1]):
+        guesses[:0] = _commands_among(quoted, agent)
     guesses = [each for each in dict.fromkeys(guesses) if each not in offered]
     return Suggestions(offered, guesses, alternatives)
+
+
+def _commands_among(quoted: Sequence[str], agent: str) -> list[str]:
+    """Suggest commands that name both players, such as "start user hard", in a program's words."""
+    person = next((each for each in quoted if each.isalpha() and each in words.HUMAN), None)
+    computers = computer_players(quoted, agent)
+    verbs = [f"{each} " for each in quoted if each.lower() in ("start", "play", "new")][:1]
+    return [f"{verb}{person} {each}" for verb in (*verbs, "") for each in computers[:1] if person]
 
 
 def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[str], list[str]]:
@@ -151,13 +165,10 @@ def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[
     An option that is named as the `agent` is, such as "Min-Max" for "minmax_player", comes first.
     """
 
-    name = re.sub(r"agent|player|bot|^ai|ai$|game|main", "", _letters_of(agent))
-
     def promise(option: str) -> tuple[bool, bool, int, bool, bool]:
         label = options[option]
         mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
-        is_named = len(name) > 3 and name in _letters_of(label)
-        strength = words.strength_of(label)
+        is_named, strength = _is_named_as(label, agent), words.strength_of(label)
         return label not in _LEAVING, is_named, strength, mentions == 1, label in _STARTING
 
     is_level = question in _LEVEL or any(label in _LEVEL for label in options.values())
@@ -171,11 +182,39 @@ def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[
     return order, [] if is_level and is_in_order else worth_a_game
 
 
-def hardest_level_in(texts: Iterable[str]) -> str:
+def _hardest_level_in(texts: Iterable[str]) -> str:
     """Return the word among a program's texts that sounds hardest, or "" if none sounds hard."""
     levels = sorted(texts, key=lambda each: (each.lower() != "hard", not each.islower()))
     hardest = max(levels, key=words.strength_of, default="")
     return hardest if words.strength_of(hardest) > words.USUAL_STRENGTH else ""
+
+
+def words_quoted_in(modules: Iterable[ModuleType]) -> list[str]:
+    """List the single words that stand in quotes in a program's files."""
+    texts = [Path(str(m.__file__)).read_text(encoding="utf-8", errors="replace") for m in modules]
+    return [*dict.fromkeys(re.findall(r"""(?<=['"])[A-Za-z][\w-]*(?=['"])""", " ".join(texts)))]
+
+
+def computer_players(labels: Iterable[str], agent: str) -> list[str]:
+    """Return those of some labels that may name the agent, likeliest first.
+
+    One that is named as the agent's file is leaves no other. An easy player is never among them.
+    """
+    order, _ = ranked("", {each: each for each in labels if each not in _LEAVING}, agent)
+    strong = [each for each in order if words.strength_of(each) > words.USUAL_STRENGTH]
+    plain = [each for each in order if each in words.COMPUTER and words.strength_of(each)]
+    named = [each for each in order if _is_named_as(each, agent)]
+    return named or strong or [each for each in plain if each not in words.HUMAN]
+
+
+def starts_a_game(label: str) -> bool:
+    """Tell whether a label, such as "play" or "vs computer", seems to lead to the agent's game."""
+    return label not in _LEAVING and (label in _STARTING or label in words.COMPUTER)
+
+
+def _is_named_as(label: str, agent: str) -> bool:
+    name = re.sub(r"agent|player|bot|^ai|ai$|game|main", "", _letters_of(agent))
+    return len(name) > 3 and name in _letters_of(label)
 
 
 def _letters_of(text: str) -> str:

@@ -2,7 +2,8 @@
 
 The agent's file is run as the main program, and then the files of its project that lead to it.
 Arena is the `Person`, a `Recorder` notes the calls, and a `SearchCutter` keeps each move quick. A
-game is run again if an answer ends it, and again for each other mode or seat that it offers.
+game is run again if an answer ends it, and again for each other mode or seat that it offers. If the
+agent has not played by then, the file is given command-line arguments.
 """
 
 import builtins
@@ -15,6 +16,7 @@ from types import FrameType, ModuleType
 
 from arena.core.game import Game
 from arena.core.source import FileSource, Source
+from arena.plugins.conventions.own_game.command_lines import command_lines
 from arena.plugins.conventions.own_game.long_searches import SearchCutter
 from arena.plugins.conventions.own_game.main_program import MainProgram, running_only
 from arena.plugins.conventions.own_game.person import Person, PersonsPlan
@@ -30,7 +32,9 @@ _WORK_WITHOUT_NEWS = 500_000
 """A game is stopped once it has run so many lines without a call that is worth recording."""
 _WORK_FOR_AN_IMPORT = 400_000
 _MOST_ENTRIES = 4
-_MOST_RUNS_OF_A_FILE = 20
+_MOST_RUNS_OF_A_FILE = 36
+_MOST_RUNS_OF_A_PLAN = 14
+"""If so many answers end the program, an earlier choice has more likely led it astray."""
 _MOST_GAMES = 6
 
 
@@ -47,9 +51,14 @@ def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenG
     with running_only(source):
         for entry in runner.entries():
             games += runner.games_of(entry)
-            if any(_promise(each)[0] and any(c.turn for c in each.calls) for each in games):
+            if any(map(_shows_a_reply, games)):
                 break
     return sorted(games, key=_promise, reverse=True)
+
+
+def _shows_a_reply(seen: SeenGame) -> bool:
+    """Tell whether the agent's file was seen to search, in a game in which the person moved."""
+    return _promise(seen)[0] and any(call.turn for call in seen.calls)
 
 
 def _promise(seen: SeenGame) -> tuple[bool, bool]:
@@ -99,20 +108,25 @@ class _GameRunner:
         """Return the games that come of running one file as the main program."""
         self._modules = self._loaded_modules()
         with Trials(self._modules, other_files=self._files) as self._trials:
-            games = [*self._explore(MainProgram(entry))]
+            program = MainProgram(entry)
+            games = [*self._explore(program, [PersonsPlan()])]
+            if not any(_promise(each)[0] for each in games):
+                self._runs = 0
+                lines = command_lines(entry, program.parser, self._modules)
+                games += self._explore(program, [PersonsPlan(each) for each in lines])
         if self._modules == self._loaded_modules():
             return games
         self._runs = 0  # The game has imported a further file, whose calls were not recorded.
         return self.games_of(entry) or games
 
-    def _explore(self, program: MainProgram) -> Iterator[SeenGame]:
-        """Run a file, and again for each setting that its game offers."""
-        plans, tried, count = [PersonsPlan()], [], 0
+    def _explore(self, program: MainProgram, plans: list[PersonsPlan]) -> Iterator[SeenGame]:
+        """Run a file with each of some plans, and again for each setting that its game offers."""
+        tried, count = [], 0
         for plan in plans:
             if count == _MOST_GAMES or not self._has_work_left():
                 return
             seen, person = self._run_until_accepted(program, plan)
-            settings = [each for each in seen.answers if not each.is_move]
+            settings = plan.arguments, [each for each in seen.answers if not each.is_move]
             if settings in tried:
                 continue
             tried.append(settings)
@@ -139,7 +153,7 @@ class _GameRunner:
             has_gone_far = person.moves > 1 or (_promise(seen)[1] and not seen.error)
             if was_stopped or has_gone_far or not person.blame_last_answer(seen.error):
                 break
-            if not self._has_work_left():
+            if len(runs) == _MOST_RUNS_OF_A_PLAN or not self._has_work_left():
                 break
         return max(reversed(runs), key=lambda run: (_promise(run[0]), run[1].moves))
 
@@ -162,7 +176,7 @@ class _GameRunner:
                 raise OutOfWork("it takes too long")
             return on_return
 
-        play = partial(program.run, person)
+        play = partial(program.run, person, plan.arguments)
         try:
             trial = self._trials.run(play, WORK_FOR_A_GAME, seed=self._runs, watch=watch)
         finally:

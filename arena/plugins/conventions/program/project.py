@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from arena.core.source import File, FileSource, ImportPlace
 from arena.plugins.conventions.program import vocabulary as words
-from arena.plugins.imports import files_of_modules, imports_in, uninstalled_modules_of
+from arena.plugins.imports import files_of_modules, holds_module, imports_in, uninstalled_modules_of
 from arena.plugins.syntax import parse_or_empty, read_once
 
 _MOST_FILES_IN_A_FOLDER = 60
@@ -56,8 +56,10 @@ class CallingFile(NamedTuple):
 def calling_files(source: FileSource) -> list[CallingFile]:
     """Return the files of the program's own game that import the agent's file, nearest first."""
     agent = source.file.path
-    found = filterfalse(_is_in_a_huge_package, _importers_of(agent, _files_near(source)))
-    return [each for each in found if not _is_another_agent(each.path, agent)][:_MOST_CALLERS]
+    near = _files_near(agent, source.folder)
+    found = filterfalse(_is_in_a_huge_package, _importers_of(agent, near))
+    own = [each for each in found if not _is_another_agent(each.path, agent)]
+    return sorted(own, key=lambda each: bool(_NOT_A_GAME.search(each.path.stem)))[:_MOST_CALLERS]
 
 
 def _is_in_a_huge_package(caller: CallingFile) -> bool:
@@ -77,7 +79,7 @@ def with_own_game(source: FileSource, callers: list[CallingFile]) -> FileSource:
     starters, paths = [], set(own)
     waiting = [*callers]
     for caller in islice(waiting, _MOST_STARTERS):
-        reached = _files_run_by(caller)
+        reached = _files_run_by(caller, agent)
         # A package counts as all of its files, but only those that are imported would run.
         others = [path for path in reached - own if _is_another_agent(path, agent)]
         if any(any(_importers_of(path, reached)) for path in others):
@@ -85,7 +87,8 @@ def with_own_game(source: FileSource, callers: list[CallingFile]) -> FileSource:
         starters.append(caller)
         paths |= reached
         known = {agent, *(each.path for each in waiting)}
-        importers = _importers_of(caller.path, _files_near(source))
+        near = _files_near(agent, _root_of(source, starters))
+        importers = filterfalse(_is_in_a_huge_package, _importers_of(caller.path, near))
         waiting += [each for each in importers if each.path not in known]
     return _with_files(source, paths, starters)
 
@@ -156,9 +159,10 @@ def _module_names_of(source: FileSource) -> set[str]:
     return {_module_name(path, top) for path in paths for top in folders if top in path.parents}
 
 
-def _files_run_by(caller: CallingFile) -> set[Path]:
+def _files_run_by(caller: CallingFile, agent: Path) -> set[Path]:
     top = caller.path.relative_to(caller.root).with_suffix("").parts[0]
-    return files_of_modules(caller.root, [top])
+    on_path = [agent.parent] if _adds_to_path(caller.path, agent.parent) else []
+    return files_of_modules(caller.root, [top], on_path)
 
 
 def _with_files(source: FileSource, paths: set[Path], callers: list[CallingFile]) -> FileSource:
@@ -222,11 +226,14 @@ def with_files_named_in(interface: FileSource, source: FileSource) -> FileSource
     return with_modules(source, with_own_game(source, callers), named)
 
 
-def _files_near(source: FileSource) -> Iterator[Path]:
-    """Yield the Python files beside the agent's, and in the folders above, below and beside."""
-    agent = source.file.path
-    folders = [*agent.parents[: max(source.place.depth, 1) + 1]]
-    for outer in agent.parents[: max(source.place.depth, 1) + 1]:
+def _files_near(agent: Path, root: Path) -> Iterator[Path]:
+    """Yield the Python files beside the agent's, and in the folders above, below and beside.
+
+    They reach up to the project's `root`, and at least to the folder above.
+    """
+    above = agent.parents[: max(agent.parents.index(root), 1) + 1]
+    folders = [*above]
+    for outer in above:
         with suppress(OSError):
             inner = [*islice(outer.glob("*/"), _MOST_FOLDERS + 1)]
             if len(inner) <= _MOST_FOLDERS:  # A folder with more is no single project.
@@ -239,10 +246,11 @@ def _files_near(source: FileSource) -> Iterator[Path]:
 
 def _importers_of(target: Path, paths: Iterable[Path]) -> Iterator[CallingFile]:
     """Yield those of some files that import the file `target`."""
+    module = _as_module(target)
     for path in paths:
         # From another folder, an import has to name the target's folder too.
-        is_below = target.parent in path.parents
-        names = [target.stem] if is_below else [target.stem, target.parent.name]
+        is_below = module.parent in path.parents
+        names = [module.name] if is_below else [module.name, module.parent.name]
         with suppress(OSError):
             text = path.read_bytes()
             if path != target and all(name.encode(errors="replace") in text for name in names):
@@ -251,16 +259,25 @@ def _importers_of(target: Path, paths: Iterable[Path]) -> Iterator[CallingFile]:
 
 def _imports_of(agent: Path, file: Path) -> Iterator[CallingFile]:
     """Yield a file as a caller, for each of its imports that leads to the agent's file."""
-    # A file in the folder above may add the agent's folder to `sys.path`.
-    names_the_folder = any(text.strip("./\\") == agent.parent.name for text in _texts_in(file))
-    is_in_folder_above = file.parent == agent.parent.parent
-    for parts, _ in imports_in(file):
-        relative = "/".join(parts) + ".py"
-        roots = [root for root in file.parents[:3] if (root / relative).is_file()]
-        if roots and roots[0] / relative == agent:
-            yield CallingFile(file, roots[0], uses_a_package=len(parts) > 1)
-        elif parts == (agent.stem,) and names_the_folder and is_in_folder_above:
+    module = _as_module(agent)
+    for parts, level in imports_in(file):
+        folders = file.parents[level - 1 : level] if level else file.parents[:3]
+        folder = next((each for each in folders if holds_module(each, parts)), None)
+        if folder and folder.joinpath(*parts) == module:
+            yield CallingFile(file, folder, uses_a_package=agent.parent != folder)
+        elif parts == (agent.stem,) and _adds_to_path(file, agent.parent):
             yield CallingFile(file, file.parent, uses_a_package=False)
+
+
+def _as_module(file: Path) -> Path:
+    """Return the path that an import of a file spells out. For `__init__.py` it is the folder."""
+    return file.parent if file.stem == "__init__" else file.with_suffix("")
+
+
+def _adds_to_path(file: Path, folder: Path) -> bool:
+    """Tell whether a file seems to add a folder beside it to `sys.path`, as it quotes its name."""
+    is_beside = file.parent == folder.parent
+    return is_beside and any(text.strip("./\\") == folder.name for text in _texts_in(file))
 
 
 def _is_another_agent(path: Path, agent: Path) -> bool:
