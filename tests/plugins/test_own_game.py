@@ -396,3 +396,18 @@ def test_a_game_may_reach_the_agent_through_its_package_or_its_folder(write, oth
 )
 def test_the_mark_x_is_not_taken_for_a_coordinate(question, way):
     assert ways_to_move(question, [], game_of(START))[0] == way
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "read", ["int(input()) - 1", 'int(input("Row: ")) * 3 + int(input("Column: "))']
+)
+def test_the_person_keeps_off_taken_cells_of_a_board_that_is_text(write, read):
+    game = f"""
+cells = " " * 9
+for mark in "XOXOXO":
+    cell = {read} if mark == "X" else best_move(list(cells), mark)
+    cells = cells[:cell] + mark + cells[cell + 1 :]
+"""
+    calls, *_ = watched(write("game.py", AGENT + game), calls_of_agent)
+    assert [board.count(" ") for board, *_ in calls] == [8, 6, 4]

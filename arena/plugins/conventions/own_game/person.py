@@ -6,6 +6,7 @@ the program's boards has changed.
 """
 
 import io
+import math
 import re
 import sys
 from collections import Counter, defaultdict
@@ -23,6 +24,7 @@ from arena.core.game import Game
 from arena.core.position import Position
 from arena.plugins.conventions.own_game.prompts import (
     is_about_a_move,
+    is_played_by_one_number,
     ranked,
     ways_to_move,
     ways_to_set,
@@ -49,10 +51,13 @@ _TRIES_OF_A_WORKING_WAY = 40
 _STRIKES_TO_BAN = 2
 _FEWEST_CELLS = 6
 _MOST_CELLS = 1000
+_MOST_MARKS = 3
 _REMEMBERED_OUTPUT = 1500
-_CHESS_MOVES = (
-    *("e2e4 e4", "e7e5 e5", "b1c3 Nc3", "b8c6 Nc6", "h2h3 h3", "h7h6 h6", "a2a3 a3", "a7a6 a6"),
-)
+_CHESS_MOVES = {
+    "w": ["e2e4 e4", "b1c3 Nc3", "h2h3 h3", "a2a3 a3"],
+    "b": ["e7e6 e6", "b8c6 Nc6", "h7h6 h6", "a7a6 a6"],
+}
+"""Moves for each side that are most often legal, in UCI and in SAN."""
 
 Place = Hashable
 """Where in its code a program asks a question."""
@@ -110,6 +115,10 @@ class Person:
         self.work = 0
         """What the person has cost so far, in the units of a trial's work."""
         self._boards: set[tuple[object, ...]] = set()
+        self._taken: set[int] = set()
+        """The cells, counted row by row from 0, that have a piece on the last board to change."""
+        self._first_numbers = {0, 1}
+        """What the program may call its first row or cell, going by the moves so far."""
         self._waits_since_move = 0
         self._accepted: list[_Given] = []
         self._pending: dict[Place, _Given] = {}
@@ -132,6 +141,9 @@ class Person:
         self.work += _WORK_PER_WAIT + sum(map(len, boards))
         sizes = {len(each) for each in self._boards}
         has_moved = any(len(each) in sizes for each in boards - self._boards)
+        cells = math.prod(self.game.rules.board_shape())
+        if grids := [each for each in boards - self._boards if len(each) == cells]:
+            self._taken = set().union(*map(_cells_with_a_piece, grids))
         self._boards = boards
         self._waits_since_move += 1
         if has_moved:
@@ -208,6 +220,8 @@ class Person:
         self._pending[given.place] = given
 
     def _accept(self) -> None:
+        move = " ".join(each.answer.text for each in self._pending.values() if each.answer.is_move)
+        self._first_numbers = self._numberings_taking(move) or self._first_numbers
         for given in self._pending.values():
             if given.answer.is_move:
                 self._working[given.place] = given.way
@@ -233,14 +247,32 @@ class Person:
         return left[(self._tries[place] - 1) % len(left)]
 
     def _spell(self, way: str, place: Place) -> str:
-        """Write a move in some way. One that has been played or rejected is avoided."""
+        """Write a move in some way. One that has been rejected, or whose cell is taken, is avoided.
+
+        Some programs do not check, and would put the piece on top of another.
+        """
+        halves = [g.answer.text for at, g in self._pending.items() if at != place and g.way == way]
+        is_whole = way != "{row}" or bool(halves)
         for _ in range(_DRAWS_FOR_A_NEW_MOVE):
             text = way.format_map(self._some_move(self._tries[place]))
-            if text not in self._typed[place] | self._rejected:
+            is_taken = is_whole and self._numberings_taking(" ".join([*halves, text]))
+            if not is_taken and text not in self._typed[place] | self._rejected:
                 break
         if way != "{row}":  # It is half of a move, and the other half may have been at fault.
             self._rejected.add(text)
         return text
+
+    def _numberings_taking(self, move: str) -> set[int]:
+        """Return those of the possible first numbers by which a typed move names a taken cell."""
+        _, columns = self.game.rules.board_shape()
+        match [*map(int, re.findall(r"\d+", move))]:
+            case [index] if move.isdigit() and not is_played_by_one_number(self.game):
+                cells = {first: index - first for first in self._first_numbers}
+            case [row, column]:
+                cells = {n: (row - n) * columns + column - n for n in self._first_numbers}
+            case _:
+                return set()
+        return {first for first, cell in cells.items() if cell in self._taken}
 
     def _some_move(self, tries: int) -> dict[str, object]:
         """Return the parts of a move near the middle, where it is likeliest to be legal.
@@ -255,7 +287,8 @@ class Person:
             return self.random.randint(max(low, size // 2 - 2), min(high, size // 2 + 2))
 
         row, column = near_middle(rows), near_middle(columns)
-        uci, san = self.random.choice(_CHESS_MOVES).split()
+        sides = [side for side in _CHESS_MOVES if (side,) in self._boards]
+        uci, san = self.random.choice(_CHESS_MOVES[self.random.choice(sides or "wb")]).split()
         is_small = rows * columns <= len(ascii_lowercase)
         return {
             "row": row,
@@ -300,18 +333,28 @@ def _contents_of_boards(
     found: set[tuple[object, ...]] = set()
     seen = set()
     for name, value in islice(waiting, _MOST_CELLS):
-        if type(value) in (int, str):
+        if type(value) is str and len(value) >= _FEWEST_CELLS and len(set(value)) <= _MOST_MARKS:
+            found.add(tuple(value))
+        elif type(value) in (int, str):
             if BOARD_NAME.match(name):  # It is a bitboard, or a board as text.
                 found.add((value,))
         elif id(value) not in seen:
             seen.add(id(value))
             if is_from_library(value, "chess", "Board"):
-                found.add((value.occupied,))
+                found |= {(value.occupied,), ("w" if value.turn else "b",)}
             elif type(value).__module__ in names and not issubclass(type(value), list | dict):
                 waiting += attributes_of(value).items()
             elif len(cells := tuple(islice(_cells_in(value, names), _MOST_CELLS))) >= _FEWEST_CELLS:
                 found.add(cells)
     return found
+
+
+def _cells_with_a_piece(board: Sequence[object]) -> set[int]:
+    """Return the indexes of the pieces on a board whose other cells are all alike, or numbered."""
+    [(empty, count)] = Counter(board).most_common(1)
+    if 2 * count > len(board):
+        return {index for index, cell in enumerate(board) if cell != empty}
+    return {index for index, cell in enumerate(board) if str(cell).isalpha()}
 
 
 def _cells_in(value: Any, modules: set[str], depth: int = 4) -> Iterator[object]:

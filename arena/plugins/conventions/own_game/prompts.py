@@ -83,7 +83,7 @@ def ways_to_move(question: str, codes: Sequence[CodeType], game: Game) -> list[s
     letters = ["{letter}", "{LETTER}"]
     if Shape.FEN in shapes_for(game):
         return ["{uci}", "{san}"]
-    if _is_played_by_one_number(game):
+    if is_played_by_one_number(game):
         return ["{column}", *letters, "{index}", *pairs[:2]]
     ways = ["{index}", *pairs, *cells, "{row}", *letters]
     if "ord" in names or re.search(r"\b[a-hA-H]\d\b", question):
@@ -96,7 +96,7 @@ def ways_to_move(question: str, codes: Sequence[CodeType], game: Game) -> list[s
     return [*dict.fromkeys(ways)]
 
 
-def _is_played_by_one_number(game: Game) -> bool:
+def is_played_by_one_number(game: Game) -> bool:
     """Tell whether a move in a game is a column or a pit, and not a cell."""
     return all(move.isdigit() for move in Position(game, game.usual_start).legal_moves())
 
@@ -231,7 +231,9 @@ def _options_in(question: str) -> Iterator[tuple[str, str]]:
     elif len(marked := [*_MARKED_LETTER.finditer(question)]) > 1:
         yield from ((each[1] or each[2], re.sub(r"\W", "", each[0])) for each in marked)
     elif lists := _CHOICES.findall(re.sub(r"['\"]", "", re.sub(r"[\[\]()]", ";", question))):
-        yield from ((word, word) for word in re.findall(r"\w+", lists[-1]) if word != "or")
+        # A comma may only be part of the sentence.
+        choices = max(reversed(lists), key=lambda each: "/" in each or " or " in each)
+        yield from ((word, word) for word in re.findall(r"\w+", choices) if word != "or")
 
 
 def _menu_items(text: str) -> Iterator[tuple[str, str]]:

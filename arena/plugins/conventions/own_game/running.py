@@ -33,8 +33,8 @@ _WORK_WITHOUT_NEWS = 500_000
 _WORK_FOR_AN_IMPORT = 400_000
 _MOST_ENTRIES = 4
 _MOST_RUNS_OF_A_FILE = 36
-_MOST_RUNS_OF_A_PLAN = 14
-"""If so many answers end the program, an earlier choice has more likely led it astray."""
+_MOST_CRASHES_OF_A_PLAN = 12
+"""If the program reads so many answers and then fails, an earlier choice has led it astray."""
 _MOST_GAMES = 6
 
 
@@ -153,7 +153,8 @@ class _GameRunner:
             has_gone_far = person.moves > 1 or (_promise(seen)[1] and not seen.error)
             if was_stopped or has_gone_far or not person.blame_last_answer(seen.error):
                 break
-            if len(runs) == _MOST_RUNS_OF_A_PLAN or not self._has_work_left():
+            crashes = sum(not isinstance(each.error, ValueError) for each, _ in runs)
+            if crashes == _MOST_CRASHES_OF_A_PLAN or not self._has_work_left():
                 break
         return max(reversed(runs), key=lambda run: (_promise(run[0]), run[1].moves))
 
