@@ -281,9 +281,10 @@ class Person:
         """
         rows, columns = (max(each, 3) for each in self.game.rules.board_shape())
         is_careful = tries <= 2
+        lowest, highest = min(self._first_numbers), max(self._first_numbers)
 
         def near_middle(size: int) -> int:
-            low, high = (1, size - 1) if is_careful else (0, size)
+            low, high = (highest, size - 1 + lowest) if is_careful else (0, size)
             return self.random.randint(max(low, size // 2 - 2), min(high, size // 2 + 2))
 
         row, column = near_middle(rows), near_middle(columns)
