@@ -130,14 +130,15 @@ class Person:
         self._rejected: set[str] = set()
         """The moves that have been typed since a board last changed."""
 
-    def waits(self) -> bool:
+    def waits(self, held: Iterable[object] = ()) -> bool:
         """Take note that the program waits. Return whether a board has changed since it last did.
 
+        `held` are objects of the program that perhaps only its window refers to.
         Raise `SeenEnough` if the game is to end here.
         """
         frames = [*self._frames()]
         with uncounted():
-            boards = _contents_of_boards(self._modules, frames)
+            boards = _contents_of_boards(self._modules, frames, held)
         self.work += _WORK_PER_WAIT + sum(map(len, boards))
         sizes = {len(each) for each in self._boards}
         has_moved = any(len(each) in sizes for each in boards - self._boards)
@@ -253,10 +254,11 @@ class Person:
         """
         halves = [g.answer.text for at, g in self._pending.items() if at != place and g.way == way]
         is_whole = way != "{row}" or bool(halves)
-        for _ in range(_DRAWS_FOR_A_NEW_MOVE):
+        for draw in range(_DRAWS_FOR_A_NEW_MOVE):
             text = way.format_map(self._some_move(self._tries[place]))
             is_taken = is_whole and self._numberings_taking(" ".join([*halves, text]))
-            if not is_taken and text not in self._typed[place] | self._rejected:
+            is_old = draw == 0 and is_whole and text in self._typed[place]
+            if not (is_taken or is_old or text in self._rejected):
                 break
         if way != "{row}":  # It is half of a move, and the other half may have been at fault.
             self._rejected.add(text)
@@ -313,15 +315,19 @@ class Person:
 
 
 def _place_of(frames: Sequence[FrameType]) -> Place:
-    """Return the lines by which a program came to a question. To ask it again adds none."""
-    lines: dict[CodeType, int] = {}
+    """Return the calls by which a program came to a question. To ask it again adds none.
+
+    A call is known by its line and column, as one line may ask two questions.
+    """
+    calls: dict[CodeType, Hashable] = {}
     for frame in frames:
-        lines.setdefault(frame.f_code, frame.f_lineno)
-    return tuple((code.co_filename, line) for code, line in islice(lines.items(), 3))
+        instruction = frame.f_lasti // 2
+        calls.setdefault(frame.f_code, next(islice(frame.f_code.co_positions(), instruction, None)))
+    return tuple((code.co_filename, call) for code, call in islice(calls.items(), 3))
 
 
 def _contents_of_boards(
-    modules: Sequence[ModuleType], frames: Sequence[FrameType]
+    modules: Sequence[ModuleType], frames: Sequence[FrameType], held: Iterable[object]
 ) -> set[tuple[object, ...]]:
     """Return the cells of everything that may be a board in a running program's variables.
 
@@ -331,6 +337,7 @@ def _contents_of_boards(
     spaces = [*(frame.f_locals for frame in frames), *map(vars, modules)]
     classes = classes_in(modules)
     waiting = [item for space in (*spaces, *map(vars, classes)) for item in data_in(space).items()]
+    waiting += [("", each) for each in held]
     found: set[tuple[object, ...]] = set()
     seen = set()
     for name, value in islice(waiting, _MOST_CELLS):
