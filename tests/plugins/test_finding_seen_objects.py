@@ -559,6 +559,8 @@ if __name__ == "__main__":
     grid, tops = [[0] * 7 for _ in range(6)], [5] * 7
     for mark in [1, 2] * 21:
         column = int(input("Column (0-6): ")) if mark == 1 else think(grid, tops)
+        if makes_four(grid, tops[column], column, mark):
+            break
         drop(grid, tops, column, mark)
 """,
         "connect-four",
