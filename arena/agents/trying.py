@@ -146,6 +146,9 @@ def try_program(
             remote.time_by_work(sleep_weight=1)
             remote.call(awake() + limits.start_up, TrialHost.load)
             trial = _check(remote, seconds) if interface else _find(remote, seconds)
+            if not remote.is_busy:
+                with contextlib.suppress(ChildError):
+                    remote.call(awake() + limits.start_up, TrialHost.close)
         except (InputError, ForfeitError, ChildError, Unavailable):
             return None
         except ArenaError:

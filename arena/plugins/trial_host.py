@@ -8,7 +8,9 @@ import inspect
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -37,7 +39,7 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host
 from arena.plugins.interfaces import adapt_convention, adapt_interface, serves
 from arena.plugins.loading import find_function, load_module
-from arena.plugins.scripts.guards import sealed
+from arena.plugins.scripts.guards import leaving_as_it_is, sealed
 from arena.plugins.scripts.running import ended_early, skipped_statements
 from arena.plugins.trial_report import TrialReport
 from arena.processes.remote import CALLER
@@ -53,7 +55,7 @@ Choose = Callable[[Position, Context], Any]
 
 
 class TrialHost:
-    """Loads a user's program and tries it. Call `load` first, and then `find` or the other two."""
+    """Loads a user's program and tries it. Call `load` first, and `close` last."""
 
     def __init__(
         self,
@@ -79,7 +81,19 @@ class TrialHost:
         """Load the program. From now on, tell the calling process of each file that it uses."""
         become_host(self._game, self._limits)
         GENERATORS.replace_system_seeds()
+        for pool in (ThreadPoolExecutor, ProcessPoolExecutor):
+            pool.submit = _submit_to_this_thread  # type: ignore[method-assign, assignment]
         DependencyAudit(CALLER.send_progress).start()
+        with ExitStack() as stack:
+            stack.enter_context(leaving_as_it_is(self._source.folder))
+            self._load()
+            self._exits = stack.pop_all()
+
+    def close(self) -> None:
+        """Remove the copies of the files that the program has written."""
+        self._exits.close()
+
+    def _load(self) -> None:
         try:
             self._module = load_module(self._source, is_script=True, skips_failures=True)
         except InputError as error:
@@ -238,6 +252,19 @@ class TrialHost:
                 if trials.work > WORK_FOR_A_COMPARISON:
                     break
         return Evidence.of(answers)
+
+
+def _submit_to_this_thread(
+    pool: Executor, function: Callable[..., Any], /, *arguments: Any, **keywords: Any
+) -> Future[Any]:
+    """Act as a pool's `submit`, but do the work at once, where a trial can watch and stop it."""
+    task = partial(function, *arguments, **keywords)
+    future: Future[Any] = Future()
+    try:
+        future.set_result(deepcopy(task)() if isinstance(pool, ProcessPoolExecutor) else task())
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 def _as_json(convention: Convention | None) -> str:

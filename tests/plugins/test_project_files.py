@@ -7,7 +7,11 @@ from types import ModuleType
 import pytest
 
 import arena
+from arena.agents.trying import try_program
+from arena.core.limits import Limits
+from arena.core.position import game_of
 from arena.plugins.conventions.trying.trials import Trials
+from tests.plugins.helpers import spec_of
 from tests.plugins.programs import SEARCH
 
 AGENT = f"""{SEARCH}
@@ -63,3 +67,68 @@ def test_a_trial_that_imports_a_file_leaves_the_programs_variables_as_they_were(
         assert agent.rows == [1]
     del sys.modules["adds_a_row"]
     assert agent.rows == []
+
+
+@pytest.mark.slow
+def test_a_script_that_is_only_tried_leaves_its_folder_as_it_was(tmp_path):
+    script = f"""
+import os
+from pathlib import Path
+os.makedirs("tables/new")
+Path("tables/new/depth.txt").write_text("9")
+open("scores.txt", "a").write("more")
+os.remove("saved.txt")
+{SEARCH}
+def best_move(board):
+    assert open("tables/new/depth.txt").read() == "9"
+    return value(board, "O", "X")[1]
+"""
+    files = {"ai.py": script, "scores.txt": "kept", "saved.txt": "kept"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert report_on(tmp_path / "ai.py").convention.function == "best_move"
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == files
+
+
+@pytest.mark.slow
+def test_a_program_is_tried_again_if_a_file_that_it_reads_changes(tmp_path):
+    script = f"""{SEARCH}
+def best_move(board):
+    return value(board, "O", "X")[1]
+assert open("ready.txt").read() == "yes"
+"""
+    (tmp_path / "ai.py").write_text(script)
+    (tmp_path / "ready.txt").write_text("yes")
+    assert report_on(tmp_path / "ai.py").convention.function == "best_move"
+    (tmp_path / "ready.txt").write_text("no")
+    assert report_on(tmp_path / "ai.py") is None
+
+
+@pytest.mark.slow
+def test_a_search_in_a_pool_of_processes_is_found_and_played(tmp_path):
+    script = f"""{SEARCH}
+import random
+from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime
+random.seed(datetime.now())
+
+def best_move(board):
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(value, board, "O", "X").result()[1]
+
+def main():
+    board = [" "] * 9
+    while True:
+        board[best_move(board)] = "O"
+        board[int(input("Your cell, 0 to 8: "))] = "X"
+main()
+"""
+    (tmp_path / "ai.py").write_text(script)
+    results = arena.match("tic-tac-toe", str(tmp_path / "ai.py"), "random", games=2)
+    assert results.standings.set_index("agent").losses["ai"] == 0
+
+
+def report_on(path):
+    start = arena.position("tic-tac-toe")
+    spec = spec_of(str(path), start, tried=False)
+    return try_program(spec, spec.source, None, {}, game_of(start), Limits())

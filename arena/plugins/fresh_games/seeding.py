@@ -12,6 +12,7 @@ import os
 import random
 import sys
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from importlib.machinery import PathFinder
 from types import ModuleType
 from typing import Any
@@ -61,6 +62,8 @@ class RandomGenerators:
         usual = random.Random.seed
 
         def seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
+            if isinstance(a, datetime):  # Older programs seed so. Python refuses it since 3.11.
+                a = None
             if a is None and self._given_while_loading is not None:
                 self._unseeded.append(generator)
             usual(generator, self._next_seed() if a is None else a, version)
