@@ -30,6 +30,8 @@ WORK_FOR_ALL_GAMES = 2_500_000
 WORK_FOR_A_GAME = 1_200_000
 _WORK_WITHOUT_NEWS = 500_000
 """A game is stopped once it has run so many lines without a call that is worth recording."""
+_WORK_WITHOUT_THE_AGENT = 150_000
+"""A game that has options is stopped so soon if neither the agent nor a person has taken part."""
 _WORK_FOR_AN_IMPORT = 400_000
 _MOST_ENTRIES = 4
 _MOST_RUNS_OF_A_FILE = 36
@@ -164,15 +166,18 @@ class _GameRunner:
         recorder = Recorder(self._modules, work)
         cutter = SearchCutter(recorder.note_shortening)
         person = Person(self._game, self._modules, recorder, plan, self._runs, cutter.note_waiting)
-        last_news = 0
+        last_news, takes_part = 0, False
 
         def watch(frame: FrameType) -> OnReturn | None:
-            nonlocal last_news
+            nonlocal last_news, takes_part
             work_so_far = work()
             on_return = cutter.watch(frame, work_so_far) if self._cuts_searches else None
             if recorder.enter(frame):
                 last_news = work_so_far
+                takes_part |= frame.f_globals is vars(self._module) or bool(person.work)
                 return recorder.leave
+            if program.parser and not takes_part and work_so_far > _WORK_WITHOUT_THE_AGENT:
+                raise Stopped("it plays without the agent")
             if work_so_far > last_news + _WORK_WITHOUT_NEWS:
                 raise OutOfWork("it takes too long")
             return on_return
