@@ -232,6 +232,12 @@ def on_key(key):
 def reply(board):
     return value(board, "O", "X")[1] if difficulty.lower() in ("hard", "h") else board.index(" ")
 """
+LEVEL_IN_AN_ELSE = """
+LABELS = "easy", "hard"
+
+def reply(board, mode):
+    return board.index(" ") if mode == "easy" else value(board, "O", "X")[1]
+"""
 LEVEL_IN_AN_OBJECT = """
 class Robot:
     def __init__(self, level):
@@ -247,9 +253,10 @@ class Robot:
     [
         (BY_LEVEL, 'level = input("Zorluk: ")', "reply(board, level)"),
         (LEVEL_IN_A_GLOBAL, "", "reply(board)"),
+        (LEVEL_IN_AN_ELSE, 'mode = os.environ.get("MODE", "easy")', "reply(board, mode)"),
         (LEVEL_IN_AN_OBJECT, 'robot = Robot(input("Gegner: "))', "robot.reply(board)"),
     ],
-    ids=["argument", "global", "object"],
+    ids=["argument", "global", "else", "object"],
 )
 def test_a_level_that_the_person_did_not_reach_is_set(find, text, before, call):
     finding, choose = find(SEARCH + text + with_a_game(f'board[{call}] = "O"', before))
@@ -304,4 +311,34 @@ def test_a_method_that_is_called_on_its_class_is_seen_in_a_main_that_nothing_cal
     game = with_a_game('board[Bot.choose(board)] = "O"').partition("if __name__")[0]
     finding, choose = find(SEARCH + text + game)
     assert (finding.function, finding.is_seen) == ("Bot.choose", True)
+    assert mistakes_of(choose) == [0, 0]
+
+
+REPLY = """
+def reply(board, mine="O", theirs="X"):
+    return value(board, mine, theirs)[1]
+"""
+TESTS_ITSELF_FIRST = with_a_game(
+    'board[reply(board)] = "O"', 'assert all(reply([*"OO XX    "]) == 2 for _ in range(4))'
+)
+SWAPS_THE_MARKS = """
+if __name__ == "__main__":
+    board = [" "] * 9
+    while " " in board:
+        board[reply(board)] = "O"
+        board = [{"O": "X", "X": "O", " ": " "}[cell] for cell in board]
+"""
+BREAKS_THE_RULES = with_a_game(
+    'board[reply(board)] = "O"; print(won(board, "O")); board[board.index("X")] = "O"'
+)
+
+
+@pytest.mark.parametrize(
+    "game",
+    [TESTS_ITSELF_FIRST, SWAPS_THE_MARKS, BREAKS_THE_RULES],
+    ids=["a test comes first", "each player has the same mark", "a rule is broken"],
+)
+def test_an_agent_is_seen_although_its_calls_do_not_all_show_one_game(find, game):
+    finding, choose = find(SEARCH + REPLY + game)
+    assert (finding.function, finding.is_seen, finding.notes) == ("reply", True, ())
     assert mistakes_of(choose) == [0, 0]

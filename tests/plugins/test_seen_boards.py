@@ -96,3 +96,12 @@ def test_what_is_no_board_shows_no_game(shown):
     for values in ([weights], visits, [5, 6], ["text"], [None], [{"depth": 3}], [[[1], 2]]):
         assert shown("tic-tac-toe", *values) == []
         assert shown("kalah", *values) == []
+
+
+def test_the_moves_between_two_chess_positions_are_worked_out(shown):
+    fens = (
+        "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1",
+        "rnbqkbnr/pp1ppppp/8/2p5/4P3/5N2/PPPP1PPP/RNBQKB1R b KQkq - 1 2",
+    )
+    [(form, moves)] = shown("chess", *fens)
+    assert (form.shape, moves) == (Shape.FEN, "e2e4 c7c5 g1f3")

@@ -26,11 +26,14 @@ from arena.plugins.conventions.own_game.snapshots import Camera, Snapshot
 _MOST_FROM_ONE_PLACE = 4, 4, 4, 3, 3, 2, 1, 1, 0
 """How many calls from one place are recorded between two waits, by how deep they are."""
 _MOST_WAITS_WITH_ONE_CALL = 3
+_MOST_IN_A_TURN = 4
 _MOST_LOOK_UPS = 12
 _WORK_OF_A_LOOK_UP = 20
 _WORK_PER_CALL = 300
 _WORK_PER_PART = 10
-_MOST_WORK = 1_000_000
+_MOST_WORK = 1_200_000
+_WORK_FOR_ANY_CALL = 500_000
+"""The rest of the work is kept for the agent's file, as a window's calls would use it all up."""
 
 
 @dataclass(eq=False, repr=False)
@@ -124,12 +127,13 @@ class Recorder:
 
     def __init__(self, modules: Sequence[ModuleType], work: Callable[[], int]) -> None:
         self._camera, self._work = Camera(modules), work
-        self._files = {module.__file__ for module in modules}
+        self._files = [module.__file__ for module in modules]
         self.calls: list[SeenCall] = []
         self._running: list[_Running] = []
         self._counts: Counter[Hashable] = Counter()
         self._look_ups: Counter[tuple[CodeType, int]] = Counter()
         """How often each function, at each depth, has answered at once since the last wait."""
+        self._in_this_turn: Counter[CodeType] = Counter()
         self._waits = self._turn = self._entered = 0
         self._looked_into: set[FrameType] = set()
         """The calls that may not be recorded themselves, but within which others are."""
@@ -160,10 +164,11 @@ class Recorder:
         if self._counts[route] > most or is_look_up or self.work > _MOST_WORK:
             return False
         arguments = _arguments_in(frame)
-        if self._is_routine(code, arguments):
+        if self._is_routine(code, arguments) or not self._can_afford(code):
             self._looked_into.add(frame)
             return False
         self._entered += 1
+        self._in_this_turn[code] += 1
         name = code.co_qualname
         if code.co_filename not in self._files:  # Python wrote it, for a dataclass.
             name = f"{type(next(iter(arguments.values()))).__qualname__}.{code.co_name}"
@@ -176,6 +181,11 @@ class Recorder:
             parent.children.append(call)
         self._running.append(_Running(call, frame, arguments, route, self._work(), self._waits))
         return True
+
+    def _can_afford(self, code: CodeType) -> bool:
+        """Tell whether there is work left to record a call of a function."""
+        is_news = code.co_filename == self._files[0] and self._in_this_turn[code] < _MOST_IN_A_TURN
+        return is_news or self.work < _WORK_FOR_ANY_CALL
 
     def _is_routine(self, code: CodeType, arguments: dict[str, Any]) -> bool:
         """Tell whether a call is made time after time while nobody moves, as to draw a window."""
@@ -218,6 +228,7 @@ class Recorder:
         self._looked_into = set(frames)
         if turn != self._turn:
             self._routine.clear()
+            self._in_this_turn.clear()
         self._waits += 1
         self._turn = turn
         self._counts.clear()
@@ -229,6 +240,8 @@ class Recorder:
         """Forget the finished calls after the first `count`, which handled a rejected answer."""
         self._routine.clear()
         running = {each.call for each in self._running}
+        if any(call.is_searching and not call.asks_person for call in self.calls[count:]):
+            return  # The computer has replied, so the answer was a move after all.
         for call in self.calls[count:]:
             if call.parent and call not in running:
                 call.parent.children.remove(call)

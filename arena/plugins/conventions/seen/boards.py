@@ -14,8 +14,7 @@ from itertools import chain, permutations
 from operator import eq
 from typing import Any, NamedTuple
 
-from arena.core.errors import InputError
-from arena.core.position import Position, game_of, position_after, read_position
+from arena.core.position import Position, game_of, position_after
 from arena.plugins.conventions.convention import BoardForm, Mark, OwnNumber, Shape
 from arena.plugins.conventions.playing.boards import holes, is_flat, seeds_on, sides
 from arena.plugins.conventions.playing.notation import PASS, moves_are_columns
@@ -191,23 +190,27 @@ def _within_two_turns(start: Position) -> list[tuple[Position, list[list[int]]]]
         latest = [
             (after, turns + (after.player != position.player))
             for position, turns in latest
-            if turns < 2 and not position.outcome
-            for after in map(position.play, position.legal_moves())
+            if turns < 2
+            for after in _children(position)
         ]
         found += [position for position, _ in latest]
     return [(each, sides(BoardForm(Shape.RING), each, 0)) for each in found]
 
 
 def _chess_games(boards: Sequence[Any], start: Position) -> list[ShownGame]:
-    def reach(_: Position, board: Any) -> Position | None:
-        with suppress(InputError):
-            if type(board) is str:
-                return read_position(game_of(start), board) if board.count("/") == 7 else None
-            position = read_position(game_of(start), board.root().fen())
-            for move in board.move_stack:
-                position = position.play(move.uci())
-            return position
-        return None
-
     shape = Shape.FEN if type(boards[0]) is str else Shape.PYTHON_CHESS
-    return [ShownGame(BoardForm(shape, marks=(True, False)), _follow(start, boards, reach))]
+    return [ShownGame(BoardForm(shape, marks=(True, False)), _follow(start, boards, _reach_chess))]
+
+
+def _reach_chess(position: Position, board: Any) -> Position | None:
+    """Return the position that a FEN or a python-chess board shows, if it is within two moves."""
+    wanted = (board if type(board) is str else board.fen()).split()[:2]
+    if not wanted or wanted[0].count("/") != 7:
+        return None
+    replies = (each for after in _children(position) for each in _children(after))
+    near = chain([position], _children(position), replies)
+    return next((each for each in near if each.text.split()[:2] == wanted), None)
+
+
+def _children(position: Position) -> Iterator[Position]:
+    return map(position.play, [] if position.outcome else position.legal_moves())

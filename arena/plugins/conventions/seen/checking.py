@@ -109,7 +109,7 @@ class Checker:
         levels = Levels(self._outline, sighting, agent.attempt.convention)
         settings = [s for s in levels.settings() if not (s.is_fixed and agent.attempt.is_skilled)]
         for setting in settings[:_MOST_PLAYERS]:
-            if (harder := self._at_another_level(agent, sighting, levels, setting)) is not agent:
+            if (harder := self._at_another_level(agent, levels, setting)) is not agent:
                 return harder
         unknown = [each.name for each in settings if each.is_nonsense and each.name in DIFFICULTY]
         if sighting.searches and not agent.attempt.is_skilled and self._idles(agent):
@@ -120,9 +120,7 @@ class Checker:
         reason = f"does not show what {unknown[0]} should be for {name} to play at its best"
         return agent._replace(doubt=Doubt(reason, "arguments"))
 
-    def _at_another_level(
-        self, agent: Fit, sighting: Sighting, levels: Levels, setting: Setting
-    ) -> Fit:
+    def _at_another_level(self, agent: Fit, levels: Levels, setting: Setting) -> Fit:
         """Return a function at the value of one setting at which it plays best.
 
         A trial cuts a deep search short, so of two levels that play alike the name decides. A level
@@ -139,13 +137,13 @@ class Checker:
             other = replace(
                 choice, value=levels.at(setting.name, level), notes=(*choice.notes, note)
             )
-            fit = self._first_to_pass(sighting, [other], self._race(self._depth))
-            if (
-                fit
-                and not fit.doubt
-                and (fit.beats(best) or (sounds_harder and not best.beats(fit)))
-            ):
-                best, strength = fit, strength_of(level)
+            fit = self._first_to_pass(agent.candidate, [other], self._depth, is_slow=True)
+            if fit and not fit.doubt:
+                if fit.beats(best) or (sounds_harder and not best.beats(fit)):
+                    best, strength = fit, strength_of(level)
+            elif sounds_harder and not best.attempt.is_flawless:
+                reason = f"could not be tried out with {setting.name} set to {written}"
+                return agent._replace(doubt=Doubt(reason, "arguments"))
         return best
 
     def _idles(self, agent: Fit) -> bool:
@@ -166,25 +164,22 @@ class Checker:
         return None
 
     def _harder_level(self, agent: Fit) -> Fit | None:
-        """Return a function that the program calls in the same way, and that plays better.
+        """Return another function that the program uses, and that plays better if called alike.
 
         Arena may not have found the answer to a menu that leads to it.
         """
-        own, choice = agent.candidate, agent.attempt.choice
-        names = [each.name for each in own.parameters]
+        best, own, choice = agent, agent.candidate, agent.attempt.choice
         others = [
             each
             for each in self._candidates
-            if each.owner is own.owner and [p.name for p in each.parameters] == names
+            if each.owner is own.owner and len(each.parameters) == len(own.parameters)
             if each is not own and not each.asks_a_person and each.bare_name not in own.reach
             if self._outline.is_used(each.bare_name)
         ]
-        best = agent
         for other in others[:_MOST_CONVENTIONS]:
             alike = replace(choice, value=replace(choice.value, function=other.function))
-            attempt = self._race(self._depth).enter(alike, is_slow=False)
-            fit = Fit(other, attempt, doubt_about_seen_call(other.name, attempt), False)
-            if attempt.fits and attempt.is_skilled and not fit.doubt and fit.beats(best):
+            fit = self._first_to_pass(other, [alike], self._depth, is_slow=False)
+            if fit and not fit.doubt and fit.attempt.is_skilled and fit.beats(best):
                 best = fit
         return None if best is agent else best
 
@@ -215,16 +210,17 @@ class Checker:
     def _strongest(self, players: Sequence[Chain]) -> Fit | None:
         """Return the strongest of a game's computer players, or None if that cannot be told."""
         sightings = [sighting for chain in players for sighting in chain]
-        best, is_complete = None, True
+        best, called, others = None, set(), set()
         for chain in players[:_MOST_PLAYERS]:
             fit = self._outermost(chain, sightings)
-            is_complete &= bool(fit and not fit.doubt) or self._is_told_the_move(chain[0])
+            is_called = (fit and not fit.doubt) or self._is_told_the_move(chain[0])
+            (called if is_called else others).add(chain[0].candidate)
             if fit and (not best or (not fit.doubt and (best.doubt or fit.beats(best)))):
                 best = fit
             if best and not best.doubt and not best.attempt.evidence.wrong:
                 return best
         # A player that could not be called may be the strongest.
-        return best if is_complete or (best and best.doubt) else None
+        return best if others <= called or (best and best.doubt) else None
 
     def _is_told_the_move(self, sighting: Sighting) -> bool:
         """Tell whether a function only carries out a choice, such as a click of the person's."""
@@ -273,25 +269,27 @@ class Checker:
         """Return the best of a function's conventions, if any gives legal moves."""
         choices = [each for each in choices if each.boards]
         choices = [each for each in choices if not each.stale][:_MOST_CONVENTIONS] or choices[:1]
-        race = self._race(self._depth)
-        self._attempts.setdefault(sighting.candidate, race.attempts)
-        fit = self._first_to_pass(sighting, choices, race)
-        if not fit and any(each.was_shortened for each in race.attempts):
+        candidate, is_slow = sighting.candidate, sighting.is_slow
+        fit = self._first_to_pass(candidate, choices, self._depth, is_slow)
+        if not fit and any(each.was_shortened for each in self._attempts[candidate]):
             # Some searches give a move only at the depth at which they expect to start.
-            fit = self._first_to_pass(sighting, choices, self._race(None))
+            fit = self._first_to_pass(candidate, choices, None, is_slow)
         return fit
 
     def _race(self, depth: int | None) -> Race:
         return Race(self._outline.modules[0], self._trials, self._game, depth)
 
-    def _first_to_pass(self, sighting: Sighting, choices: list[Choice], race: Race) -> Fit | None:
-        candidate, fits = sighting.candidate, []
+    def _first_to_pass(
+        self, candidate: Candidate, choices: list[Choice], depth: int | None, is_slow: bool
+    ) -> Fit | None:
+        race, fits = self._race(depth), []
+        self._attempts.setdefault(candidate, race.attempts)
         for choice in choices:
             if self._trials.work > _WORK_FOR_SEEN_CALLS:
                 break
-            attempt = race.enter(choice, sighting.is_slow)
+            attempt = race.enter(choice, is_slow)
             # A search that was slow in its own game is not held to every test position.
-            is_only_slow = sighting.is_slow and attempt.timeouts and not attempt.evidence.illegal
+            is_only_slow = is_slow and attempt.timeouts and not attempt.evidence.illegal
             if attempt.fits or attempt.is_ruled_out or attempt.stale or is_only_slow:
                 doubt = doubt_about_seen_call(candidate.name, attempt)
                 fits.append(Fit(candidate, attempt, doubt, attempt.fails_at_a_win))
@@ -304,7 +302,7 @@ class Checker:
 
 def _refused_for_good(agent: Fit, doubt: Doubt) -> FoundConvention:
     """Return a refusal that rests on what the program's own game showed, so no guess is tried."""
-    return replace(in_doubt(agent.candidate.name, agent.attempt, doubt), is_seen=True)
+    return replace(in_doubt(agent.candidate.name, agent.attempt, doubt), is_final=True)
 
 
 def _may_need_its_game(fit: Fit) -> bool:

@@ -5,8 +5,7 @@ Arena does not always find the answer that picks the hardest level. A call such 
 *setting*, a value that the game chooses once and the agent tests, is tried at its other values.
 """
 
-import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
@@ -14,12 +13,12 @@ from typing import Any, NamedTuple
 
 from arena.core.errors import InputError
 from arena.plugins.conventions.convention import Convention, Name, Value
+from arena.plugins.conventions.own_game.prompts import hardest_level_in
 from arena.plugins.conventions.playing.options import given_by_name, with_options
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import attributes_of
 from arena.plugins.conventions.program.outline import ProgramOutline, distinct
 from arena.plugins.conventions.seen.sightings import Sighting
-from arena.plugins.syntax import name_of
 
 _MOST_LEVELS = 5
 _SKILL = words.Words(r"easy hard smart skill mistakes? blunder randomness")
@@ -36,18 +35,17 @@ class Setting(NamedTuple):
     """The other values that the program knows, beginning with those that sound hardest."""
     is_fixed: bool
     """Whether the program's text gives it its only value, so that no player can choose it."""
-    is_made_up: bool
-    """Whether Arena typed its value, which the program neither offered nor knows."""
-
-    @property
-    def is_nonsense(self) -> bool:
-        """Whether Arena made up a word for it. A number may well be a depth that it can use."""
-        return self.is_made_up and type(self.value) is str
+    is_nonsense: bool
+    """Whether its value is a word that Arena typed, which the program neither offered nor knows."""
 
 
 def strength_of(level: Value) -> int:
     """Return how hard a level sounds. It is the same for all numbers."""
     return words.strength_of(level.path if isinstance(level, Name) else str(level))
+
+
+def _has_a_hard_one(levels: list[Value]) -> bool:
+    return any(strength_of(each) > words.USUAL_STRENGTH for each in levels)
 
 
 class Levels:
@@ -57,11 +55,11 @@ class Levels:
         self._outline, self._sighting, self._convention = outline, sighting, convention
         agent = sighting.candidate
         functions = [agent.bare_name, *sorted(agent.reach), *["__init__"] * bool(agent.owner)]
-        self._nodes = [(node, each) for each in functions for node in outline.nodes[each]]
         self._read = {name for each in functions for name in outline.mentions[each]}
         answers = sighting.game.answers
         self._typed = {each.text.lower() for each in answers if not each.is_move}
-        self._made_up = {a.text.lower() for a in answers if not (a.is_move or a.is_offered)}
+        made_up = [each.text for each in answers if not (each.is_move or each.is_offered)]
+        self._made_up = [case(each) for each in made_up for case in (str, str.lower, str.upper)]
 
     def settings(self) -> Iterator[Setting]:
         """Yield the values that the agent reads, and that may be its level."""
@@ -71,18 +69,13 @@ class Levels:
             is_a_side = words.names_a_side(name) or value in self._convention.board.marks
             if name not in self._read or is_a_depth or (is_a_side and not is_named):
                 continue
-            known: list[Value] = [
-                each for each in self._values_of(name) if type(each) is type(value)
-            ]
-            known = [True, False] if type(value) is bool else known
+            known = self._values_of(name, value)
             is_typed = str(value).lower() in self._typed
-            has_a_hard_one = any(strength_of(each) > words.USUAL_STRENGTH for each in known)
-            if is_named or is_typed or has_a_hard_one:
-                others = [each for each in known if each != value]
-                others.sort(key=strength_of, reverse=True)
-                is_made_up = str(value).lower() in self._made_up and value not in known
+            if is_named or is_typed or _has_a_hard_one(known):
+                others = sorted((e for e in known if e != value), key=strength_of, reverse=True)
                 is_fixed = not is_typed and self._is_fixed(name)
-                yield Setting(name, value, others[:_MOST_LEVELS], is_fixed, is_made_up)
+                is_nonsense = value in self._made_up and value not in known
+                yield Setting(name, value, others[:_MOST_LEVELS], is_fixed, is_nonsense)
 
     def at(self, name: str, level: Value) -> Convention:
         """Return the convention with another value for one of its settings."""
@@ -113,32 +106,20 @@ class Levels:
         found |= given_by_name(code, self._convention)
         return {name: value for name, value in found.items() if type(value) in (*_KINDS, Name)}
 
-    def _values_of(self, name: str) -> list[Value]:
-        """Return the constants that the agent tests a variable against, or that it is given."""
-
-        def is_it(node: ast.expr) -> bool:
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-                return is_it(node.func.value)  # As in `level.lower()`.
-            own = name_of(node)  # A level may be passed on under another name.
-            return own == name or (own in words.DIFFICULTY and name in words.DIFFICULTY)
-
-        found = [*self._outline.assignments[name]]
-        for node, function in self._nodes:
-            found += [(each, function) for each in self._tested_in(node, is_it)]
-        return distinct(self._outline.values_of(found))[::-1]
-
-    def _tested_in(self, node: ast.AST, is_it: Callable[[ast.expr], bool]) -> list[ast.expr]:
-        """List what a test compares a variable with, or the keys of a dict that it indexes."""
-        match node:
-            case ast.Compare(left, _, [right]) if is_it(left):
-                return getattr(right, "elts", [right])
-            case ast.Match(subject, cases) if is_it(subject):
-                return [c.pattern.value for c in cases if isinstance(c.pattern, ast.MatchValue)]
-            case ast.Subscript(table, key) | ast.Call(ast.Attribute(table, "get"), [key, *_]):
-                tables = [table, *(each for each, _ in self._outline.assignments[name_of(table)])]
-                dicts = [each for each in tables if isinstance(each, ast.Dict) and is_it(key)]
-                return [own for each in dicts for own in each.keys if own]
-        return []
+    def _values_of(self, name: str, value: Value) -> list[Value]:
+        """Return the constants like its `value` that a variable is given, or is compared with."""
+        outline, is_a_level = self._outline, name in words.DIFFICULTY
+        if type(value) is bool:
+            return [True, False]
+        # A level may be passed on under another name.
+        found = outline.compared_with(lambda e: e == name or (is_a_level and e in words.DIFFICULTY))
+        found = [*reversed(found), *outline.values_of(outline.assignments[name])]
+        is_easy = any(strength_of(each) < words.USUAL_STRENGTH for each in (value, *found))
+        if (is_a_level or is_easy) and not _has_a_hard_one(found):
+            # The hardest level may be the `else` of a test, or a key of a dict.
+            texts = [each for each in outline.constants if type(each) is str and each.isalpha()]
+            found += filter(None, [hardest_level_in(texts)])
+        return distinct(each for each in found if type(each) is type(value))
 
     def _is_fixed(self, name: str) -> bool:
         agent, outline = self._sighting.candidate, self._outline

@@ -7,7 +7,8 @@ the very move that was played next in that game. Its name plays no part.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from functools import partial
+from itertools import islice, pairwise, takewhile
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -25,7 +26,8 @@ from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.forms import Forms
 
 _MOST_CALLS = 6
-_MOST_LATER_CALLS = 12
+_MOST_LATER_CALLS = 40
+_MOST_NEXT_BOARDS = 3
 _LEVELS = 3
 """Through how many objects a board is looked for, as in `self.game.board.cells`."""
 _LONGEST_STATE = 4
@@ -149,7 +151,7 @@ def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) ->
     sightings = [
         sighting
         for candidate, calls in _calls_by_function(game, candidates).items()
-        for sighting in _sightings_of(candidate, game, calls[:_MOST_CALLS], forms)
+        for sighting in _best_sightings_of(candidate, game, calls, forms)
     ]
     searches = {each.code for each in candidates if each.searches}
     sightings = [s for s in sightings if s.searches or not _may_be_a_helper(s, searches)]
@@ -215,20 +217,53 @@ def _calls_by_function(
     return calls
 
 
-def _sightings_of(
+def _best_sightings_of(
     candidate: Candidate, game: SeenGame, calls: list[SeenCall], forms: Forms
 ) -> list[Sighting]:
-    """Return a function's calls for each player, if they are seen to choose that player's moves."""
-    held = [_values_within(call.before, game.modules) for call in calls]
-    for path in held[0]:
+    """Return the sightings of a function that explain the most of its calls.
+
+    The calls of a search need not all show one game. Those from one line may be a test or a
+    training game, and two computer players may each be shown the board with its own marks.
+    """
+    sightings_of = partial(_sightings_of, candidate, game, forms)
+    found = [sightings_of(calls)]
+    if _calls_in(found[0]) < min(len(calls), _MOST_CALLS):
+        lines = dict.fromkeys(call.line for call in calls)
+        if candidate.searches and len(lines) > 1:
+            found += [sightings_of([c for c in calls if c.line == line]) for line in lines]
+        if found[0] and not _has_a_person(game):
+            found.append(sightings_of(calls[::2]) + sightings_of(calls[1::2]))
+    return max(found, key=_calls_in)
+
+
+def _calls_in(sightings: list[Sighting]) -> int:
+    return sum(len(each.calls) for each in sightings)
+
+
+def _sightings_of(
+    candidate: Candidate, game: SeenGame, forms: Forms, calls: list[SeenCall]
+) -> list[Sighting]:
+    """Return a function's calls for each player, if they are seen to choose that player's moves.
+
+    The calls count for as long as the game keeps to Arena's rules. It may let a wrong move pass,
+    or begin again.
+    """
+    held = [_values_within(call.before, game.modules) for call in calls[:_MOST_CALLS]]
+    for path in held[0] if held else ():
         boards = [each.get(path) for each in held]
-        if not games_shown(boards, forms):  # This is quicker than looking for the next board.
+        shown = games_shown(boards, forms)
+        if not shown:
             continue
-        shown = games_shown([*boards, *_next_board(game, calls[-1], path)], forms)
+        count = len(shown[0].positions)
+        for board in islice(_next_boards(game, calls[count - 1], path), _MOST_NEXT_BOARDS):
+            longer = games_shown([*boards[:count], board], forms)
+            if longer and len(longer[0].positions) > count:
+                shown = longer
+                break
         found = [
             sighting
             for form, positions in shown
-            for sighting in _in_each_seat(candidate, game, calls, path, form, positions)
+            for sighting in _in_each_seat(candidate, game, calls[:count], path, form, positions)
         ]
         if found:
             return _with_forms_joined(found)
@@ -305,20 +340,28 @@ def _of_one_player(positions: list[Position]) -> list[Position]:
     return own if len(own) > 1 or own == positions else []
 
 
-def _next_board(game: SeenGame, last: SeenCall, path: str) -> list[Any]:
-    """Return a list of the board of a function's last call once the game has moved on it, or []."""
+def _next_boards(game: SeenGame, last: SeenCall, path: str) -> Iterator[Any]:
+    """Yield what may be the board of a call once the game has moved on it, the likeliest first."""
     board = _values_within(last.before, game.modules).get(path)
     identity = last.before.identity(board)
-    later = game.calls[game.calls.index(last) :]
-    later = tuple(each for each in later if last not in callers_of(each))
-    soon = later[:_MOST_LATER_CALLS]
-    for seen in (each for call in soon for each in (call.before, call.after) if each):
-        for value in _values_within(seen, game.modules).values():
-            if seen.identity(value) == identity and not are_alike(value, board):
-                return [value]
-    # A game may make a new board for each move. A call that was too slow to end still shows that.
-    unfinished = [each for each in later if each.code is last.code and not each.after]
-    return [_values_within(each.before, game.modules).get(path) for each in unfinished[:1]]
+    later = [each for each in game.calls[game.calls.index(last) :] if last not in callers_of(each)]
+    others: list[Any] = []
+    for call in later[:_MOST_LATER_CALLS]:
+        is_next_turn = call.turn > last.turn or (call.code is last.code and not call.after)
+        for seen in filter(None, (call.before, call.after)):
+            for place, value in _values_within(seen, game.modules).items():
+                if type(value) is not type(board) or are_alike(value, board):
+                    continue
+                if seen.identity(value) == identity:
+                    yield value
+                    board = value
+                elif is_next_turn and _name_in(place) == _name_in(path):
+                    others += [] if any(are_alike(value, each) for each in others) else [value]
+    yield from others  # A game may make a new board for each move.
+
+
+def _name_in(path: str) -> str:
+    return path.replace(":", ".").rpartition(".")[2]
 
 
 def _answer_of(
