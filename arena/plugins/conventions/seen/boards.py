@@ -14,7 +14,8 @@ from itertools import chain, permutations
 from operator import eq
 from typing import Any, NamedTuple
 
-from arena.core.position import Position, game_of, position_after
+from arena.core.errors import InputError
+from arena.core.position import Position, game_of, position_after, read_position
 from arena.plugins.conventions.convention import BoardForm, Mark, OwnNumber, Shape
 from arena.plugins.conventions.playing.boards import holes, is_flat, seeds_on, sides
 from arena.plugins.conventions.playing.notation import PASS, moves_are_columns
@@ -198,18 +199,24 @@ def _within_two_turns(start: Position) -> list[tuple[Position, list[list[int]]]]
 
 
 def _chess_games(boards: Sequence[Any], start: Position) -> list[ShownGame]:
+    with suppress(InputError, *NO_BOARD):
+        if _reach_chess(start, boards[0]) is None:  # The game may begin with a puzzle.
+            start = read_position(game_of(start), _fen_of(boards[0]))
     shape = Shape.FEN if type(boards[0]) is str else Shape.PYTHON_CHESS
     return [ShownGame(BoardForm(shape, marks=(True, False)), _follow(start, boards, _reach_chess))]
 
 
 def _reach_chess(position: Position, board: Any) -> Position | None:
-    """Return the position that a FEN or a python-chess board shows, if it is within two moves."""
-    wanted = (board if type(board) is str else board.fen()).split()[:2]
-    if not wanted or wanted[0].count("/") != 7:
-        return None
+    """Return the position that a chess board shows, if it is within two moves of another."""
+    wanted = _fen_of(board).split()[:2]
     replies = (each for after in _children(position) for each in _children(after))
     near = chain([position], _children(position), replies)
     return next((each for each in near if each.text.split()[:2] == wanted), None)
+
+
+def _fen_of(board: Any) -> str:
+    """Return a FEN or a python-chess board as a FEN, or raise an error of `NO_BOARD`."""
+    return board if type(board) is str and board.count("/") == 7 else str(board.fen())
 
 
 def _children(position: Position) -> Iterator[Position]:

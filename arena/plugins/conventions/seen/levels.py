@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from arena.core.errors import InputError
 from arena.plugins.conventions.convention import Convention, Name, Value
-from arena.plugins.conventions.own_game.prompts import hardest_level_in
 from arena.plugins.conventions.playing.options import given_by_name, with_options
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import attributes_of
@@ -118,7 +117,8 @@ class Levels:
         if (is_a_level or is_easy) and not _has_a_hard_one(found):
             # The hardest level may be the `else` of a test, or a key of a dict.
             texts = [each for each in outline.constants if type(each) is str and each.isalpha()]
-            found += filter(None, [hardest_level_in(texts)])
+            hard = [each for each in texts if _has_a_hard_one([each])]
+            found += sorted(hard, key=lambda e: (e.islower(), strength_of(e)))[-1:]
         return distinct(each for each in found if type(each) is type(value))
 
     def _is_fixed(self, name: str) -> bool:

@@ -7,7 +7,7 @@ the very move that was played next in that game. Its name plays no part.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, pairwise, takewhile
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
@@ -18,7 +18,12 @@ from arena.plugins.conventions.own_game.recording import SeenCall, SeenGame, cal
 from arena.plugins.conventions.own_game.snapshots import Snapshot
 from arena.plugins.conventions.playing.answers import Answer, contents_of
 from arena.plugins.conventions.playing.notation import PASS
-from arena.plugins.conventions.program.introspection import attributes_of, is_array
+from arena.plugins.conventions.program.introspection import (
+    attributes_of,
+    is_array,
+    leaves_of,
+    with_paths,
+)
 from arena.plugins.conventions.program.likeness import are_alike
 from arena.plugins.conventions.program.vocabulary import names_a_limit
 from arena.plugins.conventions.seen.boards import games_shown
@@ -28,10 +33,9 @@ from arena.plugins.conventions.trying.forms import Forms
 _MOST_CALLS = 6
 _MOST_LATER_CALLS = 40
 _MOST_NEXT_BOARDS = 3
+_MOST_CELLS = 400
 _LEVELS = 3
 """Through how many objects a board is looked for, as in `self.game.board.cells`."""
-_LONGEST_STATE = 4
-"""A tuple with no more items than this may hold a board, as `(board, player)` does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,7 +252,7 @@ def _sightings_of(
     The calls count for as long as the game keeps to Arena's rules. It may let a wrong move pass,
     or begin again.
     """
-    held = [_values_within(call.before, game.modules) for call in calls[:_MOST_CALLS]]
+    held = [_values_within(call.before) for call in calls[:_MOST_CALLS]]
     for path in held[0] if held else ():
         boards = [each.get(path) for each in held]
         shown = games_shown(boards, forms)
@@ -282,7 +286,7 @@ def _in_each_seat(
 
     `positions` has the position at each call, and then perhaps one more.
     """
-    own = positions[: len(calls)]
+    own = [each for each in positions[: len(calls)] if not each.outcome]
     own = _of_one_player(own) if _has_a_person(game) else own
     for seat in (0, 1):
         turns = [at for at, position in enumerate(own) if position.player == seat]
@@ -342,14 +346,14 @@ def _of_one_player(positions: list[Position]) -> list[Position]:
 
 def _next_boards(game: SeenGame, last: SeenCall, path: str) -> Iterator[Any]:
     """Yield what may be the board of a call once the game has moved on it, the likeliest first."""
-    board = _values_within(last.before, game.modules).get(path)
+    board = _values_within(last.before).get(path)
     identity = last.before.identity(board)
     later = [each for each in game.calls[game.calls.index(last) :] if last not in callers_of(each)]
     others: list[Any] = []
     for call in later[:_MOST_LATER_CALLS]:
         is_next_turn = call.turn > last.turn or (call.code is last.code and not call.after)
         for seen in filter(None, (call.before, call.after)):
-            for place, value in _values_within(seen, game.modules).items():
+            for place, value in _values_within(seen).items():
                 if type(value) is not type(board) or are_alike(value, board):
                     continue
                 if seen.identity(value) == identity:
@@ -370,7 +374,7 @@ def _answer_of(
     """Return what a call returned and changed. `path` leads to its board."""
     assert call.after
     before, after = (_holders_in(each, call, modules) for each in (call.before, call.after))
-    board = _values_within(call.after, modules).get(path)
+    board = _values_within(call.after).get(path)
     origins = {Origin.ANSWER: call.result, Origin.BOARD: board, **after}
     earlier = {origin: contents_of(holder) for origin, holder in before.items()}
     return Answer(modules[0], form, position, origins, earlier)
@@ -385,7 +389,8 @@ def _holders_in(seen: Snapshot, call: SeenCall, modules: Sequence[ModuleType]) -
     return holders | {Origin.ARGUMENTS: tuple(arguments)}
 
 
-def _values_within(seen: Snapshot, modules: Sequence[ModuleType]) -> dict[str, Any]:
+@lru_cache(256)
+def _values_within(seen: Snapshot) -> dict[str, Any]:
     """Return by its path each value within a call's reach that may be a board, arguments first."""
     named: list[Mapping[str, Any]] = [seen.arguments]
     named += [
@@ -397,29 +402,33 @@ def _values_within(seen: Snapshot, modules: Sequence[ModuleType]) -> dict[str, A
         for variables in named
         for name, value in variables.items()
         if type(value) not in (int, float, bool)
-        for part in _parts_of(name, value, modules, _LEVELS)
+        for part in with_paths(value, name, _LEVELS)
+        if _may_be_a_board(part[1])
     ]
     found.sort(key=lambda part: (":" in part[0], part[0].count(".")))
-    return dict(found)
+    return dict(found) | _joined_boards(found)
 
 
-def _parts_of(
-    path: str, value: Any, modules: Sequence[ModuleType], levels: int
-) -> Iterator[tuple[str, Any]]:
-    """Yield a value if it may be a board, and then such values within it, each after its path."""
-    kind = type(value)
-    is_container = issubclass(kind, list | tuple | dict | str) or is_array(value)
-    if is_container or any(each.__module__ == "chess" for each in kind.__mro__):
-        yield path, value
-    parts: Mapping[Any, Any] = {}
-    if issubclass(kind, tuple) and len(value) <= _LONGEST_STATE:
-        parts = dict(enumerate(value))
-    elif _is_own(value, modules):
-        parts = attributes_of(value)
-    for name, part in parts.items() if levels else ():
-        yield from _parts_of(f"{path}.{name}", part, modules, levels - 1)
+def _joined_boards(values: list[tuple[str, Any]]) -> dict[str, list[int]]:
+    """Return as one board each two tables of 0 and 1, as the players may have a board each."""
+    tables = {id(value): (path, _bits_in(value)) for path, value in values}
+    bits = [(path, cells) for path, cells in tables.values() if cells]
+    return {
+        f"{path} and {other_path}": [
+            one + 2 * other for one, other in zip(cells, others, strict=True)
+        ]
+        for (path, cells), (other_path, others) in pairwise(bits)
+        if len(cells) == len(others)
+    }
 
 
-def _is_own(value: Any, modules: Sequence[ModuleType]) -> bool:
-    """Tell whether a value is an object of one of the program's classes."""
-    return type(value).__module__ in [module.__name__ for module in modules]
+def _bits_in(value: Any) -> list[Any]:
+    """List the cells of a small table that holds only 0 and 1, or else return []."""
+    size = value.size if is_array(value) else len(value) if type(value) is list else 0
+    cells = leaves_of(value) if 0 < size <= _MOST_CELLS else []
+    return cells if all(type(e) in (int, float, bool) and e in (0, 1) for e in cells) else []
+
+
+def _may_be_a_board(value: Any) -> bool:
+    is_of_chess = any(kind.__module__ == "chess" for kind in type(value).__mro__)
+    return issubclass(type(value), list | tuple | dict | str) or is_array(value) or is_of_chess
