@@ -30,6 +30,55 @@ def is_over(cells):
     return won(cells, "X") or won(cells, "O") or " " not in cells
 """
 PERFECT = {
+    "a board of None or pieces that know their places": """
+class Piece:
+    def __init__(self, mark, row, column):
+        self.mark, self.row, self.column = mark, row, column
+
+def marks(grid):
+    cells = [" "] * 9
+    for piece in filter(None, sum(grid, [])):
+        cells[3 * piece.row + piece.column] = piece.mark
+    return cells
+
+def think(grid):
+    return divmod(value(marks(grid), "O", "X")[1], 3)
+
+if __name__ == "__main__":
+    rows = [[None] * 3 for _ in range(3)]
+    while not is_over(marks(rows)):
+        row, column = divmod(ask(marks(rows)), 3)
+        rows[row][column] = Piece("X", row, column)
+        row, column = think(rows)
+        rows[row][column] = Piece("O", row, column)
+""",
+    "cells that hold the players themselves": """
+class Player:
+    def __init__(self, mark):
+        self.mark = mark
+
+    def think(self, cells):
+        marks = [" " if each is None else "O" if each is self else "X" for each in cells]
+        return value(marks, "O", "X")[1]
+
+if __name__ == "__main__":
+    cells, you, robot = [None] * 9, Player("X"), Player("O")
+    while not is_over(shown := [each.mark if each else " " for each in cells]):
+        cells[ask(shown)] = you
+        cells[robot.think(cells)] = robot
+""",
+    "an array of weights that main makes": """
+import numpy as np
+
+def think(cells, weights):
+    return value(cells, "O", "X")[1] * int(weights.sum()) // 5
+
+if __name__ == "__main__":
+    cells = [" "] * 9
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        cells[think(cells, np.array([[1, 0], [2, 2]]))] = "O"
+""",
     "cells with a flag beside their mark": """
 class Cell:
     def __init__(self):
@@ -141,7 +190,8 @@ if __name__ == "__main__":
     while not is_over(cells):
         cells[ask(cells)] = "X"
         free = [at for at in range(9) if cells[at] == " "]
-        cells[think({"board": cells[:], "free": free, "turn": "O"})] = "O"
+        if not is_over(cells):
+            cells[think({"board": cells[:], "free": free, "turn": "O"})] = "O"
 """,
     "a set of the free cells": """
 def think(cells, free):
@@ -460,6 +510,47 @@ def test_an_agent_gets_its_objects_as_its_own_game_has_them(find, text):
     exec(interface_file(finding.convention, game_of(position)), interface)
     for position in positions("tic-tac-toe", 4, range(3, 8)):
         assert interface["choose"](code, position, None) == choose(position)
+
+
+def test_before_any_move_the_last_move_is_the_programs_own_value(find):
+    text = """
+class Game:
+    def __init__(self):
+        self.cells, self.last = [" "] * 9, -1
+
+    def think(self):
+        return 7 if self.last < 0 else value(self.cells, "O", "X")[1]
+
+if __name__ == "__main__":
+    game = Game()
+    while not is_over(game.cells):
+        game.last = ask(game.cells)
+        game.cells[game.last] = "X"
+        game.cells[game.think()] = "O"
+"""
+    finding, choose = find(SEARCH + ASK + text)
+    start, code, interface = arena.position("tic-tac-toe"), ModuleType("program"), {}
+    exec(SEARCH + ASK + text, vars(code))
+    exec(interface_file(finding.convention, game_of(start)), interface)
+    assert choose(start) == interface["choose"](code, start, None) == "b3"
+
+
+def test_a_dict_that_the_game_fills_is_not_taken_for_a_cache(find):
+    text = """
+cells, heat = [" "] * 9, {}
+
+def think():
+    free = [at for at in range(9) if cells[at] == " "]
+    return max(free, key=lambda at: heat.get(at, 0))
+
+if __name__ == "__main__":
+    while not is_over(cells):
+        cells[think()] = "O"
+        cells[at := ask(cells)] = "X"
+        heat[8 - at] = 1
+"""
+    finding, _ = find(SEARCH.partition("def value")[0] + ASK + text)
+    assert "changes heat during its game" in finding.problem
 
 
 WITH_A_LOG = """

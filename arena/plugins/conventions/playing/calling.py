@@ -364,8 +364,14 @@ class _Call:
                 marks = spell_board(self._code, self._form, self._position)
                 self._board = fill_cells(getattr(holder, name), marks, attribute)
             self.board_afterwards = lambda: getattr(holder, name, None)
-        else:
+        elif self._now.last or not tells_the_last_move(value) or not hasattr(holder, name):
             setattr(holder, name, self.make(value))
+
+
+def tells_the_last_move(value: Value) -> bool:
+    """Tell whether a variable is to keep the program's own value, such as -1, before any move."""
+    items = value.values if isinstance(value, Items) else (value,)
+    return any(isinstance(each, LastMove) for each in items)
 
 
 def is_the_board(cells: Cells, form: BoardForm) -> bool:

@@ -10,7 +10,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 from arena.core.errors import printable
 from arena.core.game import Game
@@ -47,11 +47,18 @@ from arena.plugins.conventions.playing import aima, kaggle
 from arena.plugins.conventions.playing.boards import (
     CHESS_SHAPES,
     GRID_SHAPES,
+    fill_cells,
     holes,
     is_flat,
     shapes_for,
 )
-from arena.plugins.conventions.playing.calling import NEEDS_EVERY_MOVE, blank, is_the_board
+from arena.plugins.conventions.playing.calling import (
+    NEEDS_EVERY_MOVE,
+    blank,
+    is_the_board,
+    put_board,
+    tells_the_last_move,
+)
 from arena.plugins.conventions.playing.notation import (
     NAME_STYLES,
     NUMBER_STYLES,
@@ -112,26 +119,6 @@ def empty_cells(position):
         for column, cell in enumerate(cells):
             if cell == ".":
                 yield row, column
-'''
-_PUT_BOARD = '''
-def put_board(holder, name, board):
-    """Give the program its board. One that it already has is refilled, as it may have aliases."""
-    old = getattr(holder, name, None)
-    if {is_alike}:
-        {refill}
-        return old
-    setattr(holder, name, board)
-    return board
-'''
-_FILL_CELLS = '''
-def fill_cells(cells, marks):
-    """Copy a board of marks into the program's board, whose cells are objects."""
-    for key in marks if isinstance(marks, dict) else range(len(marks)):
-        if isinstance(marks[key], list):
-            fill_cells(cells[key], marks[key])
-        else:
-            cells[key].{attribute} = marks[key]
-    return cells
 '''
 _MOVES_SO_FAR = '''
 def moves_so_far(position):
@@ -588,8 +575,7 @@ class _Writer:
         return "MagicMock()"
 
     def _kaggle_argument(self, role: Role) -> str:
-        self.imports.add("from typing import Any")
-        self.helpers["AttributeDict"] = inspect.getsource(kaggle.AttributeDict)
+        self._helper(kaggle.AttributeDict)
         if role is Role.OBSERVATION:
             self.helpers["observation"] = _KAGGLE_OBSERVATION
             return "observation(position, context)"
@@ -635,9 +621,13 @@ class _Writer:
         arguments = self._arguments(instance.arguments, instance.keywords, at)
         if not instance.is_blank:
             return f"{kind}({arguments})"
+        return f"{self._helper(blank)}({', '.join(filter(None, (kind, arguments)))})"
+
+    def _helper(self, definition: Any) -> str:
+        """Copy one of Arena's own functions or classes into the file, and return its name."""
         self.imports.add("from typing import Any")
-        self.helpers["blank"] = inspect.getsource(blank)
-        return f"blank({kind}, {arguments})" if arguments else f"blank({kind})"
+        self.helpers[definition.__name__] = inspect.getsource(definition)
+        return str(definition.__name__)
 
     def _method_call(self, name: str, call: Call, at: str = "position") -> str:
         return f"{name}.{call.method}({self._arguments(call.arguments, call.keywords, at)})"
@@ -693,30 +683,19 @@ class _Writer:
                 f"# {target} follows the game too. Set it here if the move needs it."
             )
             return
+        holder, _, name = target.rpartition(".")
         if value is Role.BOARD:
-            self._board_afterwards = target
-        if value is Role.BOARD and self._form.attribute:
-            self.helpers["fill_cells"] = _FILL_CELLS.format(attribute=self._form.attribute)
-            self._lines.append(f"board = fill_cells({target}, board)")
-        elif value is Role.BOARD and self._can_refill_board():
-            holder, _, name = target.rpartition(".")
-            self._lines.append(f"board = put_board({holder}, {literal(name)}, board)")
+            self._board_afterwards, attribute = target, self._form.attribute
+            if attribute:
+                call = f"{self._helper(fill_cells)}({target}, board, {literal(attribute)})"
+            else:
+                call = f"{self._helper(put_board)}({holder}, {literal(name)}, board)"
+            self._lines.append(f"board = {call}")
+        elif tells_the_last_move(value):
+            is_needed = f"position.history or not hasattr({holder}, {literal(name)})"
+            self._lines += [f"if {is_needed}:", f"    {target} = {expression}"]
         else:
             self._lines.append(f"{target} = {expression}")
-
-    def _can_refill_board(self) -> bool:
-        """Return whether the board is of a type that can be changed. If so, add `put_board`."""
-        form, container = self._form, self._form.container
-        is_one_string = container is Container.TEXT and is_flat(form)
-        if form.shape in CHESS_SHAPES or container is Container.TUPLE or is_one_string:
-            return False
-        is_alike = "type(old) is type(board)"
-        if container in (Container.ARRAY, Container.FLOAT_ARRAY):
-            is_alike += " and old.shape == board.shape"
-        is_dict = container is Container.DICT
-        refill = "old.clear()\n        old.update(board)" if is_dict else "old[:] = board"
-        self.helpers["put_board"] = _PUT_BOARD.format(is_alike=is_alike, refill=refill)
-        return True
 
     def _last_move(self, value: LastMove, at: str) -> str:
         item = "" if value.item is None else f"[{value.item}]"

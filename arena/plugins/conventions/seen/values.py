@@ -243,6 +243,9 @@ class SeenValues:
 
     def _as_written(self, value: Any) -> list[Value]:
         """Return a list of a constant, or a table of them, as a convention holds it, or else []."""
+        if is_array(value) and value.size <= _MOST_ITEMS:
+            tables = self._as_written(value.tolist())
+            return [Instance(Name("array", "numpy"), (each,)) for each in tables]
         if type(value) not in (list, tuple):
             return self._outline.as_constant(value)
         items = [self._as_written(each) for each in value]
@@ -250,8 +253,10 @@ class SeenValues:
         return [Items(tuple(each for [each] in items), is_list)] if all(items) else []
 
     def _table(self, samples: Sequence[Any]) -> list[Choice]:
-        """Explain a dict that never changes, or one that starts empty, as a cache does."""
+        """Explain a dict or an array that never changes, or a cache that starts empty."""
         first = samples[0]
+        if is_array(first) and len(samples) > 1 and are_all_alike(samples):
+            return [*map(Choice, self._as_written(first))]
         if type(first) is not dict:
             return []
         if not first:
