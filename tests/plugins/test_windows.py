@@ -132,6 +132,76 @@ Grid(root).pack()
 root.mainloop()
 """
 
+PYGAME_WITH_AN_ANIMATION = """
+import pygame
+REPLY = pygame.USEREVENT + 1
+screen = pygame.display.set_mode((300, min(500, pygame.display.Info().current_h)))
+class Cell(pygame.sprite.Sprite):
+    def __init__(self, index):
+        self.index, self.rect = index, pygame.Rect(index % 3 * 100, index // 3 * 100, 100, 100)
+cells = pygame.sprite.Group([Cell(index) for index in range(9)])
+levels, level, falling, frames = ["Easy", "Medium", "Hard"], 0, None, 0
+while pygame.get_init():
+    for dot in range(200):
+        pygame.draw.circle(screen, "white", (150, 150), dot)
+    label = pygame.font.Font(None, 20).render("Level: " + levels[level], True, "red")
+    button = screen.blit(label, (100, 450))
+    for event in pygame.event.get():
+        if event.type == REPLY:
+            board[computer_move(board, levels[level], "O")] = "O"
+    if pygame.mouse.get_pressed(num_buttons=3)[0]:
+        level = (level + button.collidepoint(pygame.mouse.get_pos())) % 3
+        for cell in cells if falling is None else ():
+            if cell.rect.collidepoint(pygame.mouse.get_pos()) and board[cell.index] == " ":
+                falling, frames = cell.index, 20
+    frames -= 1
+    if falling is not None and frames == 2:
+        board[falling] = "X"
+        pygame.time.set_timer(REPLY, 100, loops=1)
+    if frames == 0:
+        falling = None
+"""
+
+PYGAME_WITH_A_CURSOR = """
+import pygame
+screen, cursor = pygame.display.set_mode((300, 300)), 4
+steps = {pygame.K_LEFT: -1, pygame.K_RIGHT: 1, pygame.K_UP: -3, pygame.K_DOWN: 3}
+while True:
+    for event in pygame.event.get():
+        if event.type == pygame.KEYDOWN:
+            cursor = (cursor + steps.get(event.key, 0)) % 9
+            if event.key == pygame.K_SPACE and board[cursor] == " ":
+                board[cursor] = "X"
+                board[computer_move(board, "Hard", "O")] = "O"
+"""
+
+TKINTER_WITH_A_SECOND_WINDOW = """
+import tkinter as tk
+from tkinter import ttk
+class Game:
+    def __init__(self, seats):
+        self.cells, self.seats = [" "] * 9, seats
+        canvas = tk.Canvas(tk.Tk())
+        for cell in range(9):
+            square = canvas.create_rectangle(10 * cell, 0, 10 * cell + 10, 10)
+            canvas.tag_bind(square, "<Button-1>", lambda event: self.click(event.x // 10))
+    def click(self, cell):
+        if self.seats[0] == 0 < self.seats[1] and self.cells[cell] == " ":
+            self.cells[cell] = "X"
+            level = "Hard" if self.seats[1] == 6 else ""
+            self.cells[computer_move(self.cells, level, "O")] = "O"
+def start():
+    Game([box.current() for box in boxes])
+    root.destroy()
+root = tk.Tk()
+players = ["human", *(f"AI: level {depth}" for depth in range(1, 43))]
+boxes = [ttk.Combobox(root, values=players) for seat in "XO"]
+boxes[0].current(0)
+boxes[1].current(6)
+tk.Button(text="Done", command=start)
+root.mainloop()
+"""
+
 
 def calls_in_own_game(path):
     """The board, the level and the mark of each call of `computer_move`, in every game seen."""
@@ -141,25 +211,28 @@ def calls_in_own_game(path):
     module = load_module(source, is_script=True, skips_failures=True)
     games = watch_own_game(module, source, game_of(position))
     calls = [call for game in games for call in game.calls if call.name == "computer_move"]
-    return [tuple(call.before.arguments.values()) for call in calls]
+    return [(*call.before.arguments.values(), call.turn) for call in calls]
+
+
+WINDOWS = {
+    "pygame menus": (PYGAME_WITH_MENUS, "XO"),
+    "pygame keys": (PYGAME_WITH_KEYS, "O"),
+    "pygame animation": (PYGAME_WITH_AN_ANIMATION, "O"),
+    "pygame cursor": (PYGAME_WITH_A_CURSOR, "O"),
+    "tkinter buttons": (TKINTER_WITH_BUTTONS, "XO"),
+    "tkinter canvas": (TKINTER_WITH_A_CANVAS, "O"),
+    "tkinter second window": (TKINTER_WITH_A_SECOND_WINDOW, "O"),
+}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("window", "marks"),
-    [
-        (PYGAME_WITH_MENUS, "XO"),
-        (PYGAME_WITH_KEYS, "O"),
-        (TKINTER_WITH_BUTTONS, "XO"),
-        (TKINTER_WITH_A_CANVAS, "O"),
-    ],
-    ids=["pygame menus", "pygame keys", "tkinter buttons", "tkinter canvas"],
-)
+@pytest.mark.parametrize(("window", "marks"), WINDOWS.values(), ids=WINDOWS)
 def test_the_computer_is_reached_at_its_hardest_level_and_on_each_side(write, window, marks):
     with multiprocessing.get_context("fork").Pool(1) as pool:  # Loading takes the keyboard away.
         calls = pool.apply(calls_in_own_game, [write("game.py", AGENT + window)])
-    assert {(level, mark) for _, level, mark in calls} == {("Hard", mark) for mark in marks}
-    assert {9 - board.count(" ") for board, _, _ in calls} >= {1, 3}
+    assert {(level, mark) for _, level, mark, _ in calls} == {("Hard", mark) for mark in marks}
+    assert {9 - board.count(" ") for board, *_ in calls} >= {1, 3}
+    assert len({turn for *_, turn in calls}) > 1, "the person's moves must be noticed"
 
 
 @pytest.mark.slow
@@ -182,6 +255,19 @@ def test_an_object_that_builds_a_window_can_be_made_in_a_game(write):
         def agent(obs):
             game = Game()
             return next(n for each, n in game.buttons.items() if each["text"] == str(game.last))
+    """
+    assert kaggle_reply_of(write("c4.py", dedent(text))).move == "7"
+
+
+@pytest.mark.slow
+def test_an_agent_may_time_its_search_by_the_clock_of_pygame(write):
+    text = """
+        import pygame
+        def agent(obs):
+            deadline = pygame.time.get_ticks() + 5
+            while pygame.time.get_ticks() < deadline:
+                pass
+            return 6
     """
     assert kaggle_reply_of(write("c4.py", dedent(text))).move == "7"
 

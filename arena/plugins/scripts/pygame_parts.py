@@ -19,7 +19,7 @@ from arena.plugins.scripts.stand_ins import Library, Model, StandIn, is_loading,
 from arena.plugins.scripts.window import ARROWS, WORD, Area, Button, Point, View, kept, visitor
 
 _WHY = why_replaced("pygame")
-_SIZE_OF_A_DISPLAY = 1280, 800
+_SIZE_OF_A_DISPLAY = _WIDTH, _HEIGHT = 1280, 800
 _SIZE_OF_A_PICTURE = 100, 100
 _PADDING_OF_A_BUTTON = 100, 30
 _SECONDS_PER_FRAME = 0.25
@@ -139,16 +139,6 @@ class Rect(Model):
         return bool(0 <= x - self.x < self.width and 0 <= y - self.y < self.height)
 
 
-class _Vector(Model):
-    """A pair of numbers, as far as programs use one for the place of the mouse or of a shape."""
-
-    def __init__(self, *place: Any) -> None:
-        self.x, self.y = _point(*place)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.x, self.y))
-
-
 class _Group(Model):
     """Some sprites, which a program may go through to find the one that was clicked."""
 
@@ -157,28 +147,14 @@ class _Group(Model):
         self.add(*sprites)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.sprites())
-
-    def sprites(self) -> list[Any]:
-        return [*self._sprites]
+        return iter([*self._sprites])
 
     def add(self, *sprites: Any) -> None:
         for each in sprites:
             self._sprites += each if isinstance(each, list | tuple) else [each]
 
-    def remove(self, sprite: object) -> None:
-        self._sprites.remove(sprite)
-
     def empty(self) -> None:
         self._sprites.clear()
-
-    def update(self, *arguments: object) -> None:
-        for each in self:
-            each.update(*arguments)
-
-    def draw(self, surface: Any) -> None:
-        for each in self:
-            surface.blit(each.image, each.rect)
 
 
 class _Surface(Model):
@@ -266,10 +242,8 @@ class _Display:
         self.mouse, self.is_pressed = (0, 0), False
         self._coming: list[list[_Event]] = [[]]
         """The events of each frame to come, before the person acts again."""
-        self.posted: list[_Event] = []
-        """The events that the program has sent to itself."""
         self._timers: dict[int, tuple[_Event, int]] = {}
-        """The event of each timer, by its type, and how often it is still to come."""
+        """Each event that the program sends to itself, and how often it is still to come."""
         self.drawing, self._shown = _Frame(), _Frame()
         """This frame, and the last that had any text, as a program need not draw in every one."""
         self._spots: dict[Point, Rect] = {}
@@ -292,10 +266,9 @@ class _Display:
         self.is_pressed = any(each.type == _constant("MOUSEBUTTONDOWN") for each in events)
         for kind, (event, times) in self._timers.items():
             if times:
-                self.posted.append(event)
+                events.insert(0, event)
                 self._timers[kind] = event, times - 1
-        posted, self.posted = self.posted, []
-        return [*posted, *events]
+        return events
 
     def _buttons(self) -> list[Button]:
         """List the texts that may be buttons. If some words are in boxes, the rest are captions."""
@@ -365,10 +338,6 @@ def _set_mode(size: Any = (0, 0), *_: object, **__: object) -> StandIn:
     return StandIn("pygame.display.set_mode()", _WHY, _Surface(size, is_screen=True))
 
 
-def _draw_rect(surface: object, color: object, rect: Any, *_: object, **__: object) -> Rect:
-    return _note(Rect(rect))
-
-
 def _draw_circle(
     surface: object, color: object, center: Any, radius: Any, *_: object, **__: object
 ) -> Rect:
@@ -411,20 +380,17 @@ def _maker(name: str, model: type[Model]) -> Callable[..., StandIn]:
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Surface": lambda size, *_, **__: _surface(size),
-    "display.Info": lambda: SimpleNamespace(
-        current_w=_SIZE_OF_A_DISPLAY[0], current_h=_SIZE_OF_A_DISPLAY[1]
-    ),
+    "display.Info": lambda: SimpleNamespace(current_w=_WIDTH, current_h=_HEIGHT),
     "display.set_mode": _set_mode,
     "draw.circle": _draw_circle,
-    "draw.ellipse": _draw_rect,
-    "draw.rect": _draw_rect,
+    "draw.ellipse": lambda surface, color, rect, *_, **__: _note(Rect(rect)),
+    "draw.rect": lambda surface, color, rect, *_, **__: _note(Rect(rect)),
     "event.Event": _Event,
     "font.Font": _maker("font.Font", _Font),
     "font.SysFont": _maker("font.Font", _Font),
     "font.get_fonts": list,
     "font.match_font": lambda *_, **__: None,
     "image.load": _load,
-    "mixer.get_busy": lambda: False,
     "mixer.music.get_busy": lambda: False,
     "time.Clock": _maker("time.Clock", _Clock),
     "time.delay": _pause,
@@ -434,15 +400,13 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "transform.smoothscale": _scale,
 }
 _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(["Vector2", "math.Vector2"], _maker("Vector2", _Vector)),
     **dict.fromkeys(["get_init", "font.get_init", "mixer.get_init"], lambda: True),
     "display.get_surface": lambda: _set_mode(kept(_Display).size),
     "event.get": lambda *_, **__: kept(_Display).next_events(),
     "event.poll": _next_event,
-    "event.post": lambda event: kept(_Display).posted.append(event),
+    "event.post": lambda event: kept(_Display).set_timer(event, 1, loops=1),
     "event.wait": _next_event,
     "key.get_pressed": lambda: defaultdict(bool),
-    "mouse.get_focused": lambda: True,
     "mouse.get_pos": lambda: kept(_Display).mouse,
     "mouse.get_pressed": lambda *_, **__: (kept(_Display).is_pressed, False, False),
     "sprite.Group": _maker("sprite.Group", _Group),

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from numbers import Number
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
@@ -47,6 +47,7 @@ class WhyUnknown:
     """Whether it replaces a missing library of which nothing is known but the name."""
 
 
+@cache
 def why_replaced(library: str) -> WhyUnknown:
     """Return the reason for the placeholders of a library that would open a window."""
     message = f"this needs a value from {library}, which is replaced so that no window opens"

@@ -5,14 +5,14 @@ offers those to the person, and variables and dialogs have values. The same serv
 that imitate tkinter, such as customtkinter.
 """
 
+import gc
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import count
-from types import SimpleNamespace
+from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 from arena.plugins.scripts.stand_ins import Library, Model, StandIn, take_refusal, why_replaced
@@ -23,7 +23,6 @@ _USUAL_SIDE = 600
 _MILLISECONDS_PER_TURN = 1000
 _SHORTEST_DELAY = 25
 _TRIES_OF_A_DIALOG = 20
-_UPDATES_FOR_LAYOUT = 10
 _CLICK = re.compile(r"<(1|Button(Press|Release)?(-1)?)>")
 _WIDGET = re.compile(
     r"Tk|CTk|Window|Toplevel|\w*Frame|Canvas|Label|\w*[Bb]utton|Menu|OptionMenu|Combo[Bb]ox|Entry"
@@ -47,6 +46,16 @@ def _handle(handler: Any, *arguments: object) -> None:
     with suppress(Exception):
         handler(*arguments)
     take_refusal()
+
+
+def _owners_of(handler: Any) -> list[object]:
+    """List the objects that a handler holds on to, such as its `self`."""
+    if type(handler) is partial:
+        return [*_owners_of(handler.func), *handler.args]
+    if type(handler) is MethodType:
+        return [handler.__self__]
+    cells = handler.__closure__ if type(handler) is FunctionType else None
+    return gc.get_referents(*cells or ())  # Unlike `cell_contents`, this allows for an empty cell.
 
 
 def _model_of(value: object) -> Any:
@@ -148,18 +157,6 @@ class _Widget(Model):
         picked = self.get()
         return picked if type(picked) is StandIn else [*map(str, values)].index(str(picked))
 
-    def invoke(self) -> None:
-        if visitor() and "value" in self._options:
-            self._pick(self._options["value"])
-        elif visitor():
-            _handle(self._options["command"])
-
-    def grid(self, **place: object) -> None:
-        self._place = place
-
-    def grid_info(self) -> dict[str, object]:
-        return self._place
-
     def insert(self, index: object, text: object = "", *_: object, **__: object) -> None:
         self._variable.set(text)
 
@@ -173,6 +170,9 @@ class _Widget(Model):
 
     def add_command(self, label: str = "", command: object = None, **_: object) -> None:
         self._entries.append((label, command))
+
+    def add_radiobutton(self, label: str = "", **options: object) -> None:
+        _Widget("Radiobutton", self.outside, **{"text": label, "value": label, **options})
 
     def destroy(self) -> None:
         self._is_destroyed = True
@@ -202,9 +202,6 @@ class _Widget(Model):
             kept(_Desktop).timers.append(timer)
         return timer
 
-    def after_idle(self, func: object, *arguments: object) -> object:
-        return self.after(0, func, *arguments)
-
     def after_cancel(self, timer: Any) -> None:
         if visitor() and timer in kept(_Desktop).timers:
             kept(_Desktop).timers.remove(timer)
@@ -212,24 +209,12 @@ class _Widget(Model):
     def mainloop(self, *_: object) -> None:
         _main_loop()
 
-    def update(self) -> None:
-        """Let the person act, if the program calls this again and again in place of `mainloop`."""
-        if visitor() and not kept(_Desktop).loops:
-            kept(_Desktop).updates += 1
-            if kept(_Desktop).updates > _UPDATES_FOR_LAYOUT:
-                _run_until(lambda: False, turns=range(1))
-
     def quit(self) -> None:
         if visitor():
             kept(_Desktop).is_quitting = True
 
     def wait_window(self, window: object = None) -> None:
         _run_until(lambda: not (_model_of(window) or self).winfo_exists())
-
-    def wait_variable(self, variable: object) -> None:
-        writes: list[object] = []
-        _model_of(variable).trace("write", lambda *written: writes.append(written))
-        _run_until(lambda: bool(writes))
 
     # What the person sees.
 
@@ -246,6 +231,8 @@ class _Widget(Model):
         options, command = self._options, self._options.get("command")
         if type(options.get("state")) is str and options["state"] == "disabled":
             return
+        for handler in (command, *self._bindings.values()):
+            view.owners += _owners_of(handler)
         view.buttons += [
             Button((self, label), label, partial(_handle, each)) for label, each in self._entries
         ]
@@ -269,8 +256,6 @@ class _Widget(Model):
                 view.areas.append(self._area())
         elif command is not None and self._kind == "Button":
             view.buttons.append(Button(self, self._label(), partial(_handle, command)))
-        elif self._kind == "Entry" and (handler := self._bindings.get("<Return>")):
-            view.buttons.append(Button(self, "", partial(_handle, handler, self._event((0, 0)))))
 
     def _offer(self, view: View, values: dict[str, Any], pick: Callable[[str], None]) -> None:
         picked = str(self._variable._value)
@@ -321,14 +306,10 @@ class _Canvas(_Widget):
         if _CLICK.fullmatch(sequence):
             self._item_bindings[item] = func
 
-    def canvasx(self, coordinate: int) -> int:
-        return coordinate
-
-    canvasy = canvasx
-
     def _add_to(self, view: View) -> None:
         super()._add_to(view)
         for item, handler in self._item_bindings.items():
+            view.owners += _owners_of(handler)
             event = self._event(self._spots.get(item, (0, 0)))
             view.buttons.append(Button((self, item), "", partial(_handle, handler, event)))
 
@@ -351,8 +332,6 @@ class _Desktop:
         self.widgets: list[_Widget] = []
         self.timers: list[_Timer] = []
         self.is_quitting = False
-        self.loops = self.updates = 0
-        """How many event loops are running, and how often `update` was called outside any."""
 
     def run_timers(self) -> None:
         """Make the calls that were put off. One that repeats, like a clock's, gets one second."""
@@ -369,23 +348,19 @@ def _open_widgets() -> Iterator[_Widget]:
     return filter(_Widget.winfo_exists, [*kept(_Desktop).widgets] if visitor() else [])
 
 
-def _run_until(is_over: Callable[[], bool], turns: Iterable[int] | None = None) -> None:
+def _run_until(is_over: Callable[[], bool]) -> None:
     """Run the event loop, in which the timers and the person take turns."""
-    if not (person := visitor()):
-        return
-    desktop = kept(_Desktop)
-    desktop.loops += 1
-    for _ in turns or count():
-        if not is_over():
-            desktop.run_timers()
+    person = visitor()
+    while person and not is_over():
+        desktop = kept(_Desktop)
+        desktop.run_timers()
         if desktop.is_quitting or is_over():
-            break
+            desktop.is_quitting = False
+            return
         view = View()
         for widget in _open_widgets():
             widget._add_to(view)
         person.act(view)
-    desktop.is_quitting = False
-    desktop.loops -= 1
 
 
 def _main_loop(*_: object) -> None:

@@ -54,6 +54,8 @@ class View:
     areas: list[Area] = field(default_factory=list)
     press_key: Callable[[str], object] | None = None
     """Takes a character, or one of the `ARROWS`."""
+    owners: list[object] = field(default_factory=list)
+    """The objects that handle events, which may be all that holds the program's board."""
 
 
 class Visitor(Protocol):

@@ -37,10 +37,11 @@ _STATUS = re.compile(r"[\w)][\w)] ?: *\w|\b(turn|thinking|wins?|score)\b|^(selec
 """Finds a label that only reports or asks. A click on "Level: hard" would change the level."""
 _ASIDE = re.compile(r"\(.*\)")
 _CLICKS_BETWEEN_BUTTONS = 5
-_CLICKS_BEFORE_DOUBLING = 15
-"""If so many clicks change no board, then a move may need a second click to confirm it."""
-_KEYS = "\r 54321↓"
-"""The keys to try if nothing else helps. A digit may be a level, so the high ones come first."""
+_CAREFUL_CLICKS = 4
+"""The first clicks avoid any panel below or beside the board, where a click may crash a game."""
+_KEYS_IN_A_MENU, _KEYS_AT_A_BOARD, _DIGITS_FOR_MOVES = "\r 54321", "\r 5↓", "34567"
+"""The keys to try if nothing else helps. A low digit may set an easy level, so it comes last."""
+_MOST_RAISES_OF_A_LEVEL = 4
 _FEWEST_CELLS = 9
 _HIGHEST_LEVEL = 5
 """A level that is a number is usually a depth, and a much greater one would take too long."""
@@ -52,10 +53,13 @@ class Clicker:
 
     def __init__(self, person: Person) -> None:
         self._person, self._random = person, person.random
+        self.choose, self.type = person.choose, person.type
         self._done: set[Hashable] = set()
         """The buttons and settings that have been dealt with."""
         self._missed: set[Hashable] = set()
         """The cells and points that have been clicked since a board last changed."""
+        self._raised: list[str] = []
+        """The labels that a button had when it was pressed to raise the level."""
         self._turns = 0
         self._last_key = self._moving_key = ""
         """The key that was pressed in the last turn, and the one that has made a move, if any."""
@@ -65,17 +69,9 @@ class Clicker:
         self._ahead_of_pawn: tuple[int, int] | None = None
         """The row and the column of the square to click on next, to finish a move in chess."""
 
-    def choose(self, labels: Sequence[str], question: str) -> int:
-        """Return the index of one of a dialog's answers."""
-        return self._person.choose(labels, question)
-
-    def type(self, prompt: str) -> str:
-        """Return the text to type in a box."""
-        return self._person.type(prompt)
-
     def act(self, view: View) -> None:
         """Do one of the things that a window offers."""
-        if self._person.waits():
+        if self._person.waits(view.owners):
             self._missed.clear()
             self._pawns_tried = 0
             self._is_playing |= self._has_clicked
@@ -85,7 +81,7 @@ class Clicker:
         new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
         menu = [b for b in new if self._is_in_a_menu(b) and not _only_reports(b.label)]
         cells = [each for each in view.buttons if not self._is_in_a_menu(each)]
-        if not self._is_playing and (self._set(view) or self._use_menu(menu)):
+        if not self._is_playing and (self._set(view) or self._raise(new) or self._use_menu(menu)):
             self._knows_the_words = True
             return
         others = [each for each in menu if each.label not in _LEVELS]
@@ -100,13 +96,14 @@ class Clicker:
             # In a menu, each button deserves a game of its own. Beside a board, none does.
             self._press_one_of(others[:1] if shows_a_board else others, leaves_the_rest=False)
         elif view.press_key:
-            self._last_key = _KEYS[self._turns // _CLICKS_BETWEEN_BUTTONS % len(_KEYS)]
+            keys = _KEYS_AT_A_BOARD if shows_a_board else _KEYS_IN_A_MENU
+            self._last_key = keys[self._turns // _CLICKS_BETWEEN_BUTTONS % len(keys)]
             view.press_key(self._last_key)
 
     def _move_by_keys(self, press_key: Callable[[str], object]) -> None:
         """Move as before: by a number, or else by an arrow and then the key that confirms."""
         if self._moving_key.isdigit():
-            self._last_key = str(self._random.randint(1, 9))
+            self._last_key = self._random.choice(_DIGITS_FOR_MOVES)
         else:
             press_key(self._random.choice(ARROWS))
             self._last_key = self._moving_key
@@ -124,6 +121,23 @@ class Clicker:
                 self._done.add(setting.identity)
                 options = _worth_picking(setting, view.settings)
                 setting.pick(options[self.choose(options, setting.question)])
+                return True
+        return False
+
+    def _raise(self, buttons: list[Button]) -> bool:
+        """Press a button such as "Level: easy" or "Computer: off", which may step to the next.
+
+        A middling level is left if it was the usual one, or if there proves to be no higher.
+        """
+        for button in buttons if len(self._raised) < _MOST_RAISES_OF_A_LEVEL else ():
+            name, _, level = button.label.partition(":")
+            is_a_level = level in _LEVELS and len(level.split()) == 1
+            strength = words.strength_of(level) if is_a_level else None
+            is_on_the_way = self._raised and button.label not in self._raised
+            is_off = name in words.COMPUTER and level.strip().lower() == "off"
+            if is_off or strength == 0 or (strength == words.USUAL_STRENGTH and is_on_the_way):
+                self._raised.append(button.label)
+                button.press()
                 return True
         return False
 
@@ -157,10 +171,8 @@ class Clicker:
         # Beside an area, what look like cells may be only the board's numbering.
         if areas and (self._turns % _CLICKS_BETWEEN_BUTTONS != 1 or not untried):
             area = self._random.choice(areas)
-            point = self._point_in(area)
-            area.click(point)
-            if len(self._missed) > _CLICKS_BEFORE_DOUBLING:
-                area.click(point)
+            x, y = self._point_in(area)
+            area.click((x | 1, y | 1))  # A round number may be on a line, and so in no cell.
         else:
             side = isqrt(len(cells))
             places = {divmod(index, side): each for index, each in enumerate(cells)}
@@ -193,8 +205,11 @@ class Clicker:
     def _point_in(self, area: Area) -> Point:
         """Pick the middle of a shape, or any point."""
         width, height = area.size
+        if len(self._missed) < _CAREFUL_CLICKS:
+            width = height = min(area.size)
         point = self._random.randrange(width), self._random.randrange(height)
-        spots = [each for each in area.spots if each not in self._missed]
+        spots = [(x, y) for x, y in area.spots if x < width and y < height]
+        spots = [each for each in spots if each not in self._missed]
         if spots and self._random.random() < (0.75 if len(spots) >= _FEWEST_CELLS else 0.5):
             point = self._near_the_middle(spots, area.spots)
         elif self._random.random() < 0.5:
