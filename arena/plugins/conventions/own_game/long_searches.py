@@ -9,7 +9,7 @@ The same is done to a function that returns a score, once a long loop has called
 import copy
 import gc
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from itertools import pairwise
 from numbers import Real
@@ -25,10 +25,14 @@ _TIMES_FOR_A_SCORER = 5
 
 
 class SearchCutter:
-    """Watches the calls of one trial. `on_cut` is called whenever a search is cut short."""
+    """Watches the calls of one trial. `on_cut` is called whenever a search is cut short.
 
-    def __init__(self, on_cut: Callable[[], None]) -> None:
-        self._on_cut = on_cut
+    It never cuts the `spared` functions, such as one whose cut has broken an earlier game.
+    """
+
+    def __init__(self, on_cut: Callable[[], None], spared: Container[CodeType] = ()) -> None:
+        self._on_cut, self._spared = on_cut, spared
+        self.last_cut: CodeType | None = None
         self._next_look = WORK_BETWEEN_LOOKS
         self._stack: set[FrameType] = set()
         self._searches: set[CodeType] = set()
@@ -36,6 +40,8 @@ class SearchCutter:
         self._scorers: set[CodeType] = set()
         """The functions that such a call has been found in again and again."""
         self._times_found: Counter[tuple[FrameType, CodeType]] = Counter()
+        self._loops: set[tuple[CodeType, CodeType]] = set()
+        """Each function whose loop has been cut in that way, with the one that the loop calls."""
         self._functions: dict[CodeType, list[FunctionType]] = {}
         self._replaced: set[CodeType] = set()
 
@@ -72,17 +78,25 @@ class SearchCutter:
             if caller in self._stack and called not in self._stack:
                 self._times_found[caller, called.f_code] += 1
                 if self._times_found[caller, called.f_code] == _TIMES_FOR_A_SCORER:
+                    self._loops.add((caller.f_code, called.f_code))
+                if (
+                    caller.f_code,
+                    called.f_code,
+                ) in self._loops and called.f_code not in self._scorers:
                     self._scorers.add(called.f_code)
                     report_return(caller, partial(self._end, self._scorers, called.f_code))
         self._stack = set(stack)
 
     def _repeat_result(self, code: CodeType, result: Any, has_failed: bool) -> None:
-        may_repeat = code in self._searches or (code in self._scorers and _is_a_verdict(result))
-        if has_failed or code in self._replaced or not may_repeat:
+        # A search that has been cut before gives a verdict too, even as a `(score, move)`.
+        is_a_verdict = isinstance(result, Real | str) or code in self._functions
+        may_repeat = code in self._searches or (code in self._scorers and is_a_verdict)
+        if has_failed or code in self._replaced or code in self._spared or not may_repeat:
             return
         if code not in self._functions or "<locals>" in code.co_qualname:
             self._functions[code] = [f for f in gc.get_referrers(code) if type(f) is FunctionType]
         self._replaced.add(code)
+        self.last_cut = code
         for function in self._functions[code]:
             function.__code__ = _code_returning(result, len(code.co_freevars))
         self._on_cut()
@@ -100,11 +114,6 @@ class SearchCutter:
             cached = function.__globals__.get(function.__name__)
             if hasattr(type(cached), "cache_clear"):  # It has remembered the repeated result.
                 cached.cache_clear()  # type: ignore[union-attr]
-
-
-def _is_a_verdict(result: object) -> bool:
-    """Tell whether a result is like a score or a winner, and so is no part of the position."""
-    return isinstance(result, Real | str)
 
 
 def _code_returning(result: Any, free_variables: int) -> CodeType:

@@ -1,7 +1,7 @@
 """Trying the ways to call a program, whether they were seen or guessed.
 
-`trials` runs a user's code harmlessly and within a limit, and `shortcuts` keeps its searches brief.
-`object_maker` makes its objects in that way.
+`trials` runs a user's code harmlessly and within a limit, and `shortcuts` keeps its searches brief,
+in part by leaving its `loops` early. `object_maker` makes its objects in that way.
 
 A convention is put together from `choices`: one of the `candidates` for the function, one of the
 `forms` of board with the marks that `cells` finds, and some `arguments`.

@@ -48,6 +48,9 @@ DEPTH = 2
 """How many plies a trial searches, unless the game is small enough to search to its end."""
 MANY_MOVES = 12
 """With more legal moves than this, a trial searches only one ply deep."""
+_WORK_BEFORE_HURRYING = 500_000
+"""After a call that takes this much, a search is made as small as can be: one ply, few playouts."""
+_ROUNDS, _ROUNDS_IN_A_HURRY = 40, 4
 _LONG_GAME = 70
 """A program that is told every move takes long to reach a position with more plies than this."""
 _QUICKEST_FIRST = 4
@@ -91,6 +94,8 @@ class Race:
         self._tried: dict[tuple[str, TrialQuestion], set[Tried]] = {}
         self._is_slow = False
         """Whether the function is known to need more than a first call gets."""
+        self._hurried: set[Attempt | None] = set()
+        """The conventions under which the search is made as small as can be. None is for all."""
         self.attempts: list[Attempt] = []
         """Every convention that has been tried."""
 
@@ -144,14 +149,14 @@ class Race:
     def enter(self, choice: Choice, is_slow: bool) -> Attempt:
         """Ask the test positions under one convention, until it is plain that it does not fit.
 
-        A function that is known to be slow is asked only until it first takes too long.
+        A function that is known to be slow is asked only until it takes too long even in a hurry.
         """
         attempt = Attempt(choice)
         self.attempts.append(attempt)
         self._is_slow |= is_slow
         while not (self._has_finished(attempt) or _is_hopeless(attempt) or attempt.is_ruled_out):
             self._ask_next(attempt)
-            if is_slow and attempt.timeouts:
+            if is_slow and attempt.timeouts > attempt.was_shortened:
                 break
         if attempt.timeouts:
             self._watch_both_seats(attempt)
@@ -182,20 +187,24 @@ class Race:
         key = repr(_as_seen_by_mover(convention, question)), question
         if key not in self._replies:
             is_first = not (attempt.reading or attempt.timeouts or self._is_slow)
-            before = self._trials.work
+            is_hurried, before = self._hurried & {attempt, None}, self._trials.work
             trial = self._trials.run(
                 partial(ask, self.code, convention, question.position),
                 WORK_FOR_A_FIRST_CALL if is_first else WORK_FOR_A_CALL,
-                self._depth_in(question.position),
+                1 if is_hurried else self._depth_in(question.position),
                 seed=attempt.asked,
+                rounds=_ROUNDS_IN_A_HURRY if is_hurried else _ROUNDS,
             )
-            attempt.work += self._trials.work - before
+            work = self._trials.work - before
+            attempt.work += work
             attempt.was_shortened |= trial.was_shortened
+            if work > _WORK_BEFORE_HURRYING and self._depth and attempt.asked < FEWEST_ANSWERS:
+                self._hurried.add(attempt if trial.error else None)  # A wrong call may never end.
             if isinstance(trial.error, OutOfWork):
                 attempt.timeouts += 1
                 attempt.asked += not is_first
                 return
-            self._is_slow |= not trial.error and self._trials.work - before > WORK_FOR_A_FIRST_CALL
+            self._is_slow |= not trial.error and work > WORK_FOR_A_FIRST_CALL
             self._replies[key] = _reply(trial, attempt.reading)
         attempt.add(question, self._replies[key])
         attempt.asked += 1

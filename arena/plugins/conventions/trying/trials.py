@@ -6,12 +6,12 @@ runs, and even its clock shows that count. This guards against accidents, and is
 """
 
 import builtins
+import datetime
 import dis
 import inspect
 import io
 import opcode
 import os
-import shutil
 import sys
 import tempfile
 import threading
@@ -22,19 +22,14 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from types import CodeType, FrameType, FunctionType, ModuleType
-from typing import Any, NoReturn
+from types import CodeType, FrameType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any, NoReturn, Self
 
-from arena.core.digest import digest
-from arena.plugins.conventions.program.vocabulary import PLAYOUTS, names_a_limit
-from arena.plugins.conventions.trying.shortcuts import (
-    PlyCounter,
-    Repetition,
-    Shortcuts,
-    shortcuts_in,
-)
+from arena.plugins.conventions.program.vocabulary import names_a_limit
+from arena.plugins.conventions.trying.shortcuts import Shortcuts
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
+from arena.plugins.scripts.guards import ScratchCopies
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
 from arena.processes import audit
 
@@ -45,10 +40,6 @@ WORK_PER_VALUE = 10
 """What it costs to see whether a trial has altered one of the program's values."""
 WORK_PER_SECOND = 100_000
 """How fast a trial's clock runs at first. It speeds up, so that a minute is soon over too."""
-FEW_PLAYOUTS = 40
-FEWEST_REPEATS = 20
-WORK_FOR_REPEATS = 60_000
-"""A loop that only repeats is left once it has had this much work, and `FEWEST_REPEATS` rounds."""
 
 _CALLS_FOR_IMPORTS = 3_000_000
 """A library is left broken if its import is stopped, so imports have an allowance of their own."""
@@ -93,10 +84,10 @@ class Trials:
         depths: Mapping[str, Sequence[str]] | None = None,
         other_files: Iterable[Path] = (),
     ) -> None:
-        self._modules, self._depths = modules, depths or {}
+        self._modules = modules
         self._files = {vars(module).get("__file__") for module in modules}
         self._files.update(map(str, other_files))
-        self._shortcuts = cache(shortcuts_in)  # A file is read only once its code runs.
+        self._shortcuts = Shortcuts(depths or {})
         self.work = 0
         """The work of all the trials so far."""
 
@@ -127,9 +118,11 @@ class Trials:
         depth: int | None = None,
         seed: int = 0,
         watch: Callable[[FrameType], OnReturn | None] | None = None,
+        rounds: int = 20,
     ) -> Trial:
         """Call a function that runs the user's code. Any search goes no deeper than `depth`.
 
+        A long loop that only repeats, as one of playouts does, is left after so many `rounds`.
         `watch` is given the frame of each call of the user's functions, and may return a function
         to be told how that call ends. The program's variables stay as the trial left them until
         the next trial begins.
@@ -137,12 +130,13 @@ class Trials:
         self._restore()
         GENERATORS.seed(seed)
         self._slept = 0.0
-        self._written: dict[str, Path] = {}
+        self._files_written = ScratchCopies(self._scratch)
         self._tracer = tracer = _Tracer(
-            self._files, most_work, depth, self._depths, self._shortcuts, watch
+            self._files, most_work, self._shortcuts, watch, self._replace
         )
+        self._shortcuts.begin(depth, rounds, tracer.work)
         for variables, name in self._settings:
-            tracer.lower(variables, name)
+            self._shortcuts.lower(variables, name)
         value, error = None, None
         with self._contained():
             usual = sys.gettrace()
@@ -157,7 +151,7 @@ class Trials:
                 sys.settrace(usual)
         self.work += self._work_per_trial + tracer.work()
         error = take_refusal() or error
-        return Trial(value, error, frozenset(tracer.entered), tracer.has_lowered)
+        return Trial(value, error, frozenset(tracer.entered), self._shortcuts.were_taken)
 
     def work_of_this_trial(self) -> int:
         """Return how much work the trial that is now running has done."""
@@ -168,8 +162,7 @@ class Trials:
         """Keep the code in a `with` block from the screen, the keyboard, the clock and the disk."""
         recursion_limit, silence = sys.getrecursionlimit(), _Silence()
         no_warnings = warnings.catch_warnings(action="ignore")
-        for variables, name, _, replacement in self._replacements:
-            variables[name] = replacement
+        self._replace()
         threading.settrace(self._tracer.on_call)
         module_count = len(sys.modules)
         _scratch_folders.append(self._scratch)
@@ -184,6 +177,11 @@ class Trials:
                 variables[name] = original
             self._take_back_replacements([*sys.modules.values()][module_count:])
 
+    def _replace(self) -> None:
+        for variables, name, original, replacement in self._replacements:
+            if variables.get(name) is original:
+                variables[name] = replacement
+
     def _take_back_replacements(self, modules: Sequence[object]) -> None:
         """Give the usual values to newly imported modules, which took the trial's for their own."""
         usual = {id(replacement): original for *_, original, replacement in self._replacements}
@@ -193,10 +191,15 @@ class Trials:
 
     def _list_replacements(self) -> list[tuple[dict[str, Any], str, Any, Any]]:
         """List each variable that a trial replaces, with its usual value and the trial's."""
-        clocks = time.time, time.monotonic, time.perf_counter, time.process_time
+        clocks = "time", "monotonic", "perf_counter", "process_time"
         replacements: list[tuple[Any, Any]] = [
-            *((clock, partial(self._read_clock)) for clock in clocks),
+            *((getattr(time, name), partial(self._read_clock)) for name in clocks),
+            *(
+                (getattr(time, f"{name}_ns"), lambda: int(self._read_clock() * 1e9))
+                for name in clocks
+            ),
             (time.sleep, self._sleep),
+            *self._calendar(),
             (builtins.open, partial(self._open, builtins.open)),
             (builtins.input, partial(_stop, "it waits for a person to type")),
             (os._exit, partial(_stop, "it ends the program")),
@@ -224,6 +227,18 @@ class Trials:
             if id(value) in by_id
         ]
 
+    def _calendar(self) -> list[tuple[Any, Any]]:
+        """Return `datetime` and its module, each with a twin that reads the trial's clock."""
+        read_clock = self._read_clock
+
+        class Calendar(datetime.datetime):
+            @classmethod
+            def now(cls, tz: datetime.tzinfo | None = None) -> Self:
+                return cls(2000, 1, 1, tzinfo=tz) + datetime.timedelta(seconds=read_clock())
+
+        module = SimpleNamespace(**vars(datetime) | {"datetime": Calendar})
+        return [(datetime.datetime, Calendar), (datetime, module)]
+
     def _read_clock(self) -> float:
         seconds = self._tracer.work() / WORK_PER_SECOND
         return self._slept + seconds + seconds**4
@@ -231,39 +246,22 @@ class Trials:
     def _sleep(self, seconds: float) -> None:
         self._slept += seconds
 
-    def _open(
-        self, usual_open: Any, file: Any, mode: str = "r", *arguments: Any, **keywords: Any
-    ) -> Any:
-        """Act as `open`, but give a trial its own copy of any file that it writes."""
-        if isinstance(file, int):
-            return usual_open(file, mode, *arguments, **keywords)
-        path = os.path.abspath(os.fsdecode(file))
-        if path not in self._written and set(mode) & set("wax+"):
-            copy = self._scratch / f"{digest(path):x}"
-            copy.unlink(missing_ok=True)
-            if "w" not in mode and os.path.isfile(path):
-                with usual_open(path, "rb") as old, usual_open(copy, "wb") as new:
-                    shutil.copyfileobj(old, new)
-            self._written[path] = copy
-        return usual_open(self._written.get(path, file), mode, *arguments, **keywords)
+    def _open(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._files_written.open_a_copy(*arguments, **keywords)
 
 
 class _Tracer:
-    """Counts the work of one trial, by Python's hook for debuggers, and keeps searches shallow."""
+    """Counts the work of one trial, by Python's hook for debuggers."""
 
     def __init__(
         self,
         files: set[Any],
         most: int,
-        depth: int | None,
-        depths: Mapping[str, Sequence[str]],
-        shortcuts: Callable[[str], Mapping[int, Shortcuts]],
+        shortcuts: Shortcuts,
         watch: Callable[[FrameType], OnReturn | None] | None,
+        on_top_level: Callable[[], None],
     ) -> None:
         self.entered: set[CodeType] = set()
-        self.has_lowered = False
-        self._depth = depth
-        self._first_counts: dict[str, int] = {}
         entered, spinning, work = self.entered, set[CodeType](), 0
         is_importing, calls_for_imports = False, _CALLS_FOR_IMPORTS
 
@@ -302,67 +300,17 @@ class _Tracer:
             on_return = watch(frame) if watch and not code.co_flags & inspect.CO_GENERATOR else None
             is_new = code not in entered
             entered.add(code)
+            if is_new and code.co_name == "<module>":  # An import may have undone a replacement.
+                on_top_level()
             if is_new and _can_spin(code):
                 spinning.add(code)
             if spinning and code in spinning:
                 frame.f_trace_opcodes = True
-            limits = depths.get(code.co_name, ())
-            counters, repetitions = shortcuts(code.co_filename).get(code.co_firstlineno, ((), ()))
-            if depth is not None and (limits or counters or is_new):
-                variables = frame.f_locals  # To read this again would undo any change to it.
-                for name in limits:
-                    self.lower(variables, name)
-                for counter in counters:
-                    self._move_on(counter, variables, frame.f_globals, depth)
-                if is_new:
-                    self._lower_attributes(variables.get("self"))
-            hook = self._leaving_early(repetitions, on_line) if repetitions else on_line
+            hook = shortcuts.enter(frame, is_new, on_line)
             return _reporting(hook, on_return) if on_return else hook
 
         self.on_call = on_call
         self.work: Callable[[], int] = lambda: work
-
-    def lower(self, variables: Any, name: str) -> None:
-        """Lower a variable that holds a depth or a number of playouts, if it is too high."""
-        most = FEW_PLAYOUTS if PLAYOUTS.search(name) else self._depth
-        value = variables.get(name)
-        if self._depth and most and type(value) in (int, float) and value > most:
-            variables[name], self.has_lowered = most, True
-
-    def _move_on(
-        self, counter: PlyCounter, variables: Any, module: dict[str, Any], depth: int
-    ) -> None:
-        """Set a count of plies to its limit, once the search is `depth` plies deep."""
-        with suppress(Exception):  # The limit may not have been assigned yet.
-            count, limit = variables[counter.name], eval(counter.limit, module, variables)
-            first = self._first_counts.setdefault(counter.name, count)
-            if max(first + 1, depth) <= count < limit:
-                variables[counter.name], self.has_lowered = limit, True
-
-    def _leaving_early(self, loops: Sequence[Repetition], on_line: Callable[..., Any]) -> Any:
-        """Return a hook for one frame's lines, which jumps out of a loop that has run enough."""
-        starts: dict[Repetition, list[int]] = {loop: [] for loop in loops}
-
-        def on_line_of_loop(frame: FrameType, event: str, argument: object) -> Any:
-            on_line(frame, event, argument)
-            for loop, rounds in starts.items() if event == "line" else ():
-                if frame.f_lineno not in loop.lines:
-                    rounds.clear()
-                elif frame.f_lineno == loop.lines.start:
-                    rounds.append(self.work())
-                    if len(rounds) > FEWEST_REPEATS and rounds[-1] - rounds[0] > WORK_FOR_REPEATS:
-                        rounds.clear()
-                        with suppress(ValueError):  # Python refuses some jumps.
-                            frame.f_lineno = loop.following  # type: ignore[misc]
-            return on_line_of_loop
-
-        return on_line_of_loop
-
-    def _lower_attributes(self, instance: object) -> None:
-        attributes = getattr(instance, "__dict__", {})
-        for name in attributes:
-            if names_a_limit(name):
-                self.lower(attributes, name)
 
 
 @cache
