@@ -404,7 +404,7 @@ def on_message(at):
     put(board, at, "O")
 """
     problem = find(SEARCH + text)[0].problem
-    assert not problem if is_right else "seems to search for the other player" in problem
+    assert not problem if is_right else "tries only its opponent's moves" in problem
 
 
 def test_a_program_for_a_larger_board_is_not_judged_on_a_corner_of_it(find):

@@ -60,7 +60,7 @@ def test_a_list_of_one_players_pieces_is_not_taken_for_the_board(find):
 
 def test_a_search_that_is_shown_only_one_players_list_is_refused(find):
     finding, _ = find(LINES + ONE_LIST_AS_THE_BOARD, name="best_move")
-    assert "as if its opponent never moved" in finding.problem
+    assert "not seen to try a legal move and a legal reply" in finding.problem
 
 
 @pytest.mark.parametrize(("default", "played"), [(5, 5), (1, 20)])
@@ -149,3 +149,45 @@ def test_an_opening_move_that_the_game_makes_by_itself_is_noted(find):
     finding, _ = find(BEST_MOVE + with_a_game(turn, 'board[4] = "O"'))
     assert finding.problem == ""
     assert finding.notes[0].startswith("made move 1 of its own game without best_move")
+
+
+def test_a_learner_is_not_played_with_an_empty_table(find):
+    learner = """
+class Learner:
+    def __init__(self):
+        self.worth = {}
+
+    def learn(self, board, at, reward):
+        self.worth[tuple(board), at] = reward
+
+    def choose_move(self, board):
+        free = [at for at in range(9) if board[at] == " "]
+        return max(free, key=lambda at: self.worth.get((tuple(board), at), 0))
+"""
+    assert "expects worth to be filled first" in find(learner)[0].problem
+
+
+def test_a_parameter_beside_the_width_is_not_given_the_width(find):
+    text = """
+def my_agent(board, width, height, n):
+    free = [column for column in range(width) if not board[0][column]]
+    return free[0] if n == 7 else free[-1]
+"""
+    finding, _ = find(text, "connect-four", "my_agent")
+    assert finding.problem == "does not show what my_agent should be given as n."
+
+
+@pytest.mark.parametrize(("step", "is_played"), [(1, True), (2, False)])
+def test_a_poor_search_is_played_only_if_its_boards_follow_the_rules(find, step, is_played):
+    text = """
+def minimax(board, player, depth=2):
+    pits = [pit for pit in range(7 * player, 7 * player + 6) if board[pit]]
+    for pit in pits if depth else []:
+        minimax(sow(board, pit), 1 - player, depth - 1)
+    return min(pits, default=None)
+
+board = [4] * 6 + [0] + [4] * 6 + [0]
+"""
+    rules = KALAH.partition("def best_move")[0].replace("pit + 1", f"pit + {step}")
+    problem = find(rules + text, "kalah", "minimax")[0].problem
+    assert not problem if is_played else "not seen to try a legal move" in problem

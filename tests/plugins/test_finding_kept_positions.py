@@ -1,4 +1,4 @@
-"""Finding how to call programs that keep the position in lists of stones or in objects."""
+"""Finding how to call programs that keep the position in objects."""
 
 import pytest
 
@@ -13,100 +13,12 @@ from tests.plugins.test_finding import positions, true_value
 pytestmark = pytest.mark.slow
 find = test_finding.find
 
-STONES = """
-list1, list2, list3 = [], [], []
-
-def ai():
-    cells = ["O" if divmod(at, 3) in list2 else "X" if divmod(at, 3) in list3 else " "
-             for at in range(9)]
-    assert len(list1) + len(list2) == len(list3)
-    return divmod(value(cells, "O", "X")[1], 3)
-
-def main():
-    while True:
-        cell = divmod(int(input()), 3)
-        list1.append(cell)
-        list3.append(cell)
-        reply = ai()
-        list2.append(reply)
-        list3.append(reply)
-"""
 PERFECT = {
-    "lists of stones": STONES,
-    "a colour called col": """
-def best_move(board, col):
-    return value(board, col, "X" if col == "O" else "O")[1]
-""",
-    "an evaluation function as an argument": """
-def evaluate(cells):
-    return won(cells, "O") - won(cells, "X")
-
-def best_move(board, heuristic):
-    assert heuristic(board) == 0
-    return value(board, "O", "X")[1]
-""",
-    "a state of the player and the board": """
-def start():
-    return "X", [" "] * 9
-
-def best_move(state):
-    mark, cells = state
-    return value(cells, mark, "X" if mark == "O" else "O")[1]
-""",
-    "a size that is set late": """
-class Game:
-    def __init__(self):
-        self.size, self.board = 0, None
-
-    def start(self, size):
-        self.size, self.board = size, [[" "] * size for _ in range(size)]
-
-    def best_move(self):
-        cells = [self.board[r][c] for r in range(self.size) for c in range(self.size)]
-        return divmod(value(cells, "O", "X")[1], 3)
-""",
     "candidates that end with the move": """
 def best_move(board):
     cells = [cell for row in board for cell in row]
     candidates = [divmod(at, 3) for at in range(9) if cells[at] == " "]
     return candidates + [divmod(value(cells, "O", "X")[1], 3)]
-""",
-    "a list of moves beside the board": """
-board, history = [[" "] * 3 for _ in range(3)], []
-
-def place(x, y, mark):
-    board[y][x] = mark
-    history.append((x, y))
-
-def best_move():
-    cells = [board[y][x] if (x, y) in history else " " for y in range(3) for x in range(3)]
-    return value(cells, "O", "X")[1]
-""",
-    "players that are objects": """
-class Player:
-    def __init__(self, name, mark):
-        self.name, self.mark = name, mark
-
-def best_move(board, player, opponent):
-    return value(board, player.mark, opponent.mark)[1]
-
-ann, bob = Player("Ann", "X"), Player("Bob", "O")
-""",
-    "a side that is called a state": """
-import enum
-class State(enum.Enum):
-    EMPTY, CROSS, NOUGHT = range(3)
-
-class Searcher:
-    def __init__(self, board_len, my_state):
-        self.cells, self.own = board_len**2, my_state
-
-    def best_move(self, board):
-        other = State.CROSS if self.own == State.NOUGHT else State.NOUGHT
-        return value(board[: self.cells], self.own, other)[1]
-
-board = [State.EMPTY] * 9
-searcher = Searcher(len(board) // 3, State.NOUGHT)
 """,
     "a move method with a name in another language, on an object within": """
 class Brett:
@@ -137,9 +49,9 @@ class Game:
 def best_move(game):
     return value(game.board, game.turn, game.board[game.latest])[1]
 """,
-    "bitboards that a method sets up": """
+    "bitboards": """
 class Board:
-    def init_board(self):
+    def __init__(self):
         self.bits, self.count = [0, 0], 0
 
     def do_move(self, at):
@@ -154,36 +66,6 @@ class Player:
         own, other = board.bits[board.count % 2], board.bits[1 - board.count % 2]
         cells = ["X" if own >> at & 1 else "O" if other >> at & 1 else " " for at in range(9)]
         return value(cells, "X", "O")[1]
-""",
-    "a state that a class method starts": """
-from typing import NamedTuple
-
-class State(NamedTuple):
-    taken: tuple
-
-    @classmethod
-    def initial(cls):
-        return cls(())
-
-    def apply(self, at):
-        assert at in range(9)
-        return State((*self.taken, at))
-
-def best_move(state):
-    marks = dict(zip(reversed(state.taken), "OX" * 5))
-    return value([marks.get(at, " ") for at in range(9)], "X", "O")[1]
-""",
-    "a player that is handed the game later": """
-class Computer:
-    def __init__(self):
-        self.game = None
-
-    def best_move(self):
-        return value(self.game.cells, "O", "X")[1]
-
-class Game:
-    def __init__(self):
-        self.cells = [" "] * 9
 """,
     "constants that are named for the players": """
 class Board:
@@ -209,29 +91,6 @@ def ai():
             return
         except:
             print("Try again.")
-""",
-    "a move that is an object, and does not pass the turn on": """
-class Point:
-    def __init__(self, x, y):
-        self.x, self.y = x, y
-
-class Game:
-    def __init__(self):
-        self.board = [[" "] * 3 for _ in range(3)]
-        self.free = list(range(9))
-        self.current_player = "X"
-
-    def place(self, point):
-        self.board[point.y][point.x] = self.current_player
-        self.free.remove(3 * point.y + point.x)
-
-    def switch(self):
-        self.current_player = "O" if self.current_player == "X" else "X"
-
-    def best_move(self):
-        cells = [" " if at in self.free else self.board[at // 3][at % 3] for at in range(9)]
-        other = "O" if self.current_player == "X" else "X"
-        return divmod(value(cells, self.current_player, other)[1], 3)
 """,
 }
 MIRRORED_OTHELLO = """
@@ -277,27 +136,14 @@ def test_a_perfect_player_is_played_perfectly(find, style):
         assert -true_value(position.play(choose(position))) == true_value(position)
 
 
-@pytest.mark.parametrize(
-    "style",
-    [
-        "lists of stones",
-        "a last move that starts as None",
-        "a move that is an object, and does not pass the turn on",
-    ],
-)
-def test_the_interface_file_plays_the_same_moves(find, style):
-    text = PERFECT[style]
+def test_the_interface_file_plays_the_same_moves(find):
+    text = PERFECT["a last move that starts as None"]
     finding, choose = find(SEARCH + text)
     code, interface = type(arena)("program"), {}
     exec(SEARCH + text, vars(code))
     exec(interface_file(finding.convention, game_of(arena.position("tic-tac-toe"))), interface)
     for position in positions("tic-tac-toe", 10, range(3, 8)):
         assert interface["choose"](code, position, None) == choose(position)
-
-
-def test_lists_of_stones_are_not_filled_unless_the_file_shows_whose_they_are(find):
-    finding, _ = find(SEARCH + STONES.replace("reply = ai()", "reply = 1, 1"), name="ai")
-    assert not finding.is_settled
 
 
 def test_a_program_is_asked_on_the_turn_at_which_its_own_game_asks_it(find):

@@ -262,7 +262,7 @@ def best_move(board):
     free = [at for at in range(9) if board[at] == " "]
     return max(free, key=lambda at: score(board[:at] + ["X"] + board[at + 1:], 1))
 """)
-    assert "as the second player it" in finding.problem
+    assert "could not be told which side it plays" in finding.problem
 
 
 def test_a_refusal_names_the_search_that_the_game_uses_and_not_dead_code(find):

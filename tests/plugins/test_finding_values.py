@@ -16,32 +16,6 @@ def zet(veld):
     assert all(vak in ("leeg", "kruis", "rondje") for vak in veld)
     return value(veld, "rondje", "kruis")[1]
 """,
-    "colours in a dict that starts empty": """
-WHITE, RED, BLUE = (255, 255, 255), (255, 0, 0), (0, 0, 255)
-board = {}
-
-def is_free(board, cell):
-    return board[cell] == WHITE
-
-def best_move(board, colour):
-    cells = [board[row, column] for row in range(3) for column in range(3)]
-    move = divmod(value(cells, colour, RED if colour == BLUE else BLUE)[1], 3)
-    return move if is_free(board, move) else None
-
-def main():
-    input()
-    board[best_move(board, RED)] = RED
-    board[0, 0] = BLUE
-""",
-    "a dict without its empty cells": """
-board = {}
-
-def computer_move():
-    if len(board) < 9:
-        cells = [board.get((row, column)) for row in range(3) for column in range(3)]
-        move = divmod(value(cells, "O", "X")[1], 3)
-        board[move] = "O"
-""",
     "a spare row and column": """
 def nuovo(lato):
     griglia = []
@@ -236,7 +210,8 @@ def test_a_greedy_kalah_program_takes_the_most_seeds(find, style):
 def test_a_weak_kalah_program_plays_the_side_on_whose_turn_its_game_calls_it(find):
     text = """
 def minimax(board, player):
-    return max(pit for pit in range(7 * player, 7 * player + 6) if board[pit])
+    pits = [pit for pit in range(7 * player, 7 * player + 6) if board[pit]]
+    return max(pits, key=lambda pit: len(sow(sow(board, pit), pit)))
 
 def main():
     player = int(input())

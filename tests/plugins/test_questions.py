@@ -136,7 +136,7 @@ def test_a_careful_player_is_told_from_one_that_blocks_when_it_could_win(name):
     assert sound.is_clearly_better_than(mistaken)
     assert not mistaken.is_clearly_better_than(sound)
     assert not sound.is_clearly_better_than(sound)
-    assert [each.never_wins_a_race(0) for each in (sound, mistaken)] == [False, True]
+    assert [each.takes_every_win for each in (sound, mistaken)] == [True, False]
 
 
 def test_the_chance_of_a_result_is_how_often_random_players_reach_it():

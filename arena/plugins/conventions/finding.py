@@ -65,7 +65,7 @@ def _try(
     with Trials(outline.modules, outline.search_limits()) as trials:
         guessed = Guesser(outline, trials, game, source).find()
     # If neither works, the game has at least shown which function to speak of.
-    if seen and (guessed.problem or _belies(seen, guessed)):
+    if seen and (guessed.problem or _belies(seen, guessed, candidates_in(outline, None))):
         return seen
     return _at_the_depth_of(seen, guessed, outline.modules[0]) if seen else guessed
 
@@ -89,14 +89,20 @@ def _at_the_depth_of(
     return replace(guessed, convention=convention, notes=notes)
 
 
-def _belies(seen: FoundConvention, guessed: FoundConvention) -> bool:
+def _belies(seen: FoundConvention, guessed: FoundConvention, functions: list[Candidate]) -> bool:
     """Tell whether a program's own game shows that a guess is wrong, although it plays.
 
-    The guess may leave out something that follows the game, or mend a move that is off by one.
+    The guess may be another player than the game's, leave out something that follows the game, or
+    mend a move that is off by one.
     """
     own, as_seen = guessed.convention, seen.convention
-    if not (own and as_seen and guessed.function == seen.function):
+    by_name = {each.name: each for each in functions}
+    used, other = by_name.get(seen.function), by_name.get(guessed.function)
+    if not (own and as_seen and used and other):
         return False
+    if other is not used:
+        are_one_player = other.bare_name in used.reach or used.bare_name in other.reach
+        return used.searches and not are_one_player
     objects = [each for each in values_in(own) if isinstance(each, Instance)]
     paths = [name.path for name, _ in own.variables] + [p for o in objects for p, _ in o.attributes]
     takes_it = any(isinstance(each, Unknown) for each in as_seen.arguments)

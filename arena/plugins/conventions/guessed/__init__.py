@@ -1,10 +1,8 @@
 """Guessing how to call a program, where its own game has not shown that.
 
 Start at `guessing`. It races the `conventions` that a function's parameters suggest, and `choosing`
-picks the agent from the functions that play.
+picks the agent from the functions that play. `proof` says what evidence a guess needs.
 
 If a program keeps the position itself, `holders` lists the ways to give it one. `objects` finds its
-boards, `replays` finds a method that plays a move, and `stones` fills lists of cells.
-
-`hidden_bugs` doubts a guess that plays well only because it puts one of the program's bugs right.
+boards, and `replays` finds a method that plays a move.
 """

@@ -308,14 +308,11 @@ class Chooser:
 def _is_a_fair_trial(attempt: Attempt, inner: Fit) -> bool:
     """Tell whether a function had all that it needs to call an inner one, which plays."""
     choice = attempt.choice
+    errors = [reply.error for reply in attempt.replies.values()]
+    # No other board would put right a wrong name, or a wrong call.
+    if any(isinstance(e, NameError) or f"{inner.candidate.bare_name}() " in str(e) for e in errors):
+        return True
     if choice.guesses or choice.stale or choice.is_against_file:
         return False
-    errors = [reply.error for reply in attempt.replies.values()]
-    has_got_there = (
-        inner.candidate.code in attempt.entered
-        or attempt.timeouts > 1
-        # No other way of calling it would put right a wrong name, or a wrong call.
-        or any(isinstance(each, NameError) for each in errors)
-        or any(f"{inner.candidate.bare_name}() " in str(each) for each in errors)
-    )
+    has_got_there = inner.candidate.code in attempt.entered or attempt.timeouts > 1
     return has_got_there and has_board_like(choice.value, inner.attempt.convention.board)

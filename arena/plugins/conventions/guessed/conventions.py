@@ -66,7 +66,8 @@ def conventions_for(
         if call.boards:
             calls.append(replace(call, stale=call.stale & read | by_phase))
     is_told = any(Role.MOVER in (each.value for each in slot[:1]) for slot in slots)
-    found = _with_each_form(calls, partial(forms.spellings, passed=passed, is_told=is_told), forms)
+    spell = partial(forms.spellings, passed=passed, is_told=is_told, searches=candidate.searches)
+    found = _with_each_form(calls, spell, forms)
     return found if forms.is_grid or forms.is_chess else _with_players_checked(found, outline)
 
 

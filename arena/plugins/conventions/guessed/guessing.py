@@ -2,7 +2,7 @@
 
 Each function that may be the agent is a `Candidate`. The conventions that it may follow run a
 `Race` through test positions. The `Chooser` then picks the agent from the functions that play
-legal moves, unless something is in `Doubt`.
+legal moves. It is played only if there is `Proof` of its convention.
 """
 
 from dataclasses import replace
@@ -22,8 +22,8 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.guessed.choosing import Chooser
 from arena.plugins.conventions.guessed.conventions import conventions_for
-from arena.plugins.conventions.guessed.hidden_bugs import doubt_about_index, doubt_about_side
 from arena.plugins.conventions.guessed.holders import Holders
+from arena.plugins.conventions.guessed.proof import Proof
 from arena.plugins.conventions.playing.named import NAMED, is_among
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.outline import ProgramOutline
@@ -32,8 +32,6 @@ from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import (
-    Doubt,
-    doubt_about,
     nearest_of,
     side_played_badly,
     why_no_fit,
@@ -67,6 +65,7 @@ class Guesser:
         self._module = outline.modules[0]
         self._forms = Forms(outline, trials, game)
         self._holders = Holders(outline, self._forms, trials, game)
+        self._proof = Proof(outline, trials, game)
         self._depth = None if self._holders.arguments.is_tiny else DEPTH
         self._named = {
             name: named.convention for name, named in NAMED.items() if is_among(game, named.games)
@@ -115,15 +114,7 @@ class Guesser:
         if not attempts:
             return
         best, *rivals = attempts
-        doubt = doubt_about(candidate.name, best, rivals)
-        is_weak_search = candidate.searches and not best.is_flawless
-        if not doubt and is_weak_search and not self._forms.are_written(best.convention.board):
-            reason = (
-                f"gives legal moves from {candidate.name} only with marks that it never mentions"
-            )
-            doubt = Doubt(reason, "marks")
-        doubt = doubt or doubt_about_index(candidate, best.convention, self._outline)
-        doubt = doubt or doubt_about_side(candidate, best, self._outline)
+        doubt = self._proof.doubt_about(candidate, best, rivals)
         as_likely = [each for each in race.attempts if each.reading and each.cost <= best.cost]
         fails_at_a_win = any(each.fails_at_a_win for each in as_likely)
         fits.append(Fit(candidate, best, doubt, fails_at_a_win))

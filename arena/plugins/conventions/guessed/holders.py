@@ -15,7 +15,6 @@ from arena.plugins.calling import attribute_at, named_parameters
 from arena.plugins.conventions.convention import Instance, Name, Role, Value
 from arena.plugins.conventions.guessed.objects import HeldBoard, Objects
 from arena.plugins.conventions.guessed.replays import Replays, Settings
-from arena.plugins.conventions.guessed.stones import history_of, lists_of_stones
 from arena.plugins.conventions.positions.questions import questions_for
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import as_written, is_frozen
@@ -41,7 +40,7 @@ class Holders:
         self._outline, self._forms, self._game = outline, forms, game
         self.arguments = Arguments(outline, forms, game)
         self._objects = Objects(outline, forms, trials, self.arguments.classes)
-        self._replays = Replays(outline, forms, self._objects, self.arguments.classes, game)
+        self._replays = Replays(outline, forms, self._objects, game)
         self._instances: dict[type, list[Choice]] = {}
         self.failures: dict[type, BaseException] = {}
         """The first error that was met in making an object of each class."""
@@ -75,8 +74,6 @@ class Holders:
         slots = self.arguments.slots(kind.__name__, parameters, self.states)
         bare = objects.make(Instance(self.classes[kind])).value
         layouts = tuple(each for board in objects.boards_in(bare) for each in board.layouts)
-        for instance, made in islice(objects.from_class_methods(kind), 1):
-            yield from self._with_position(Choice(instance), made)
         for choices in islice(cheapest_first(slots), _MOST_CONSTRUCTIONS):
             instance = Instance(self.classes[kind], *as_arguments(parameters, choices))
             choice = Choice(instance).joined(choices)
@@ -90,8 +87,7 @@ class Holders:
             if trial.error:
                 self.failures.setdefault(kind, trial.error)
             else:
-                instance, made = objects.set_up(instance, trial.value)
-                yield from self._with_position(replace(choice, value=instance), made)
+                yield from self._with_position(choice, trial.value)
 
     def _not_worked_out(self, instance: Instance) -> frozenset[str]:
         """Return the stale attributes of an object that is constructed from a board.
@@ -129,9 +125,6 @@ class Holders:
             filled = replace(instance, attributes=parts)
             layouts = replays[0].layouts if replays and not at else tuple(board.layouts)
             ways.append(Choice(filled, at + bool(stale), 1, layouts, stale=stale))
-        parts = self._mancala_parts(made, "")
-        if not self._objects.has_a_board(made) and Role.PITS_A in dict(parts).values():
-            ways.append(Choice(replace(instance, attributes=parts), boards=1))
         if is_replay_needed:
             name = type(made).__name__
             is_a_player = not boards and (name in words.AGENT or name in words.SIDE)
@@ -143,7 +136,6 @@ class Holders:
                 Choice(replace(each.instance, attributes=shared), 1, 1, each.layouts)
                 for each in replays[:1]
             ]
-        ways += self._with_a_game(instance, made)
         for way in (*ways, Choice(instance, int(bool(boards)))):
             yield from self._with_sides(way.joined([choice]), made)
 
@@ -152,17 +144,6 @@ class Holders:
         inner, dot, _ = board_path.rpartition(".")
         parts = self.arguments.mancala_parts(self._objects.attributes(attribute_at(made, inner)))
         return tuple((inner + dot + name, value) for name, value in parts)
-
-    def _with_a_game(self, instance: Instance, made: Any) -> list[Choice]:
-        """Return a player whose unset attribute, such as `game`, gets an object with a board."""
-        attributes_of = self._outline.attributes_of
-        return [
-            replace(state, value=replace(instance, attributes=((name, state.value),)))
-            for name, value in self._objects.attributes(made).items()
-            if value is None and name in words.BOARD and attributes_of[as_written(name)]
-            if not self._objects.has_a_board(made)
-            for state in sorted(self.states(), key=lambda each: each.cost)[:4]
-        ]
 
     def _turns(self, made: Any) -> list[Settings]:
         """Return the likeliest ways to tell an object whose turn it is."""
@@ -225,9 +206,6 @@ class Holders:
             return [Choice(own[0])]
         if outline.limits_search(name) and own and (is_missing or not value):
             return self.arguments.depths(name, own)
-        is_unset = is_missing or value is None or (type(value) is int and value == 0)
-        if is_unset and name in words.EXTENT and (sizes := self.arguments.sizes(name)):
-            return sizes
         if name in words.LAST_MOVE and name in words.MOVING:
             return self.arguments.moves(name) + left
         if name in words.TALLY or name in words.BOARD or name in words.ONE_MOVE:
@@ -304,21 +282,10 @@ class Holders:
             if choices:
                 found[outline.name_in(module, name)] = choices
         boards = {name.path for name, choices in found.items() if choices[0].boards}
-        values = {name: vars(module).get(name) for module, name in read}
-        parts = dict(self.arguments.mancala_parts(values))
-        for module, name in read:
-            if name in parts:
-                shows_the_pits = parts[name] is Role.PITS_A
-                found[outline.name_in(module, name)] = [Choice(parts[name], boards=shows_the_pits)]
-        if not boards and self._forms.is_grid:
-            stones = lists_of_stones(outline, self._game, function, values)
-            found |= {outline.name_in(m, n): [stones[n]] for m, n in read if n in stones}
         for module, name in read:
             key = outline.name_in(module, name)
             if key not in found and self._follows_the_game(name, vars(module).get(name), boards):
                 found[key] = [Choice(OMITTED, stale=frozenset([name]))]
-                if type(vars(module)[name]) is list and not vars(module)[name]:
-                    found[key][:0] = history_of(outline, self._game, name, boards)
                 if name in words.COUNT and type(vars(module).get(name)) is int:
                     found[key].insert(0, Choice(Role.PLIES, guesses=(name,)))
         return found

@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 
 from arena.core.position import Position
 from arena.plugins.calling import named_parameters
-from arena.plugins.conventions.convention import BoardForm, Call, Instance, Name, Role, Value
+from arena.plugins.conventions.convention import BoardForm, Instance, Name, Role, Value
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import as_written
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.trying.forms import Forms
 from arena.plugins.conventions.trying.object_maker import ObjectMaker
 from arena.plugins.conventions.trying.trials import Trial, Trials
-
-_MOST_SET_UP_METHODS = 6
 
 
 class HeldBoard(NamedTuple):
@@ -98,32 +96,3 @@ class Objects:
             is_own = name[:2] != "__" and as_written(name) in outline.definitions
             if is_own and not {name, *outline.reach(as_written(name))} & outline.searches:
                 yield name, [p.name for p in named_parameters(method)[1:] if p.default is p.empty]
-
-    def from_class_methods(self, kind: type) -> Iterator[tuple[Instance, Any]]:
-        """Yield each new object that a call such as `State.initial()` returns, after that call."""
-        home = self._classes[kind]
-        for name, member in vars(kind).items():
-            if type(member) in (classmethod, staticmethod) and name not in self._outline.searches:
-                instance = Instance(replace(home, path=f"{home.path}.{name}"))
-                needs_nothing = all(
-                    each.default is not each.empty for each in named_parameters(getattr(kind, name))
-                )
-                if needs_nothing and type(made := self.make(instance).value) is kind:
-                    yield instance, made
-
-    def set_up(self, instance: Instance, made: Any) -> tuple[Instance, Any]:
-        """Return an object after the method that finishes making it, if it has one.
-
-        That method is seen to make the board, or is named for making and adds attributes.
-        """
-        if self.has_a_board(made):
-            return instance, made
-        names = [name for name, needed in self.methods(type(made)) if not needed]
-        names.sort(key=lambda name: name not in words.MAKING)
-        for name in names[:_MOST_SET_UP_METHODS]:
-            longer = replace(instance, setup=(Call(name),))
-            after = self.make(longer).value
-            is_larger = self.attributes(after).keys() > self.attributes(made).keys()
-            if self.has_a_board(after) or (is_larger and name in words.MAKING):
-                return longer, after
-        return instance, made

@@ -4,7 +4,7 @@ With that method an object can be brought up to any position, along with all els
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -12,12 +12,11 @@ from typing import Any, NamedTuple
 
 from arena.core.game import Game
 from arena.core.position import Position, line_to
-from arena.plugins.calling import attribute_at, named_parameters
+from arena.plugins.calling import attribute_at
 from arena.plugins.conventions.convention import (
     BoardForm,
     Instance,
     LastMove,
-    Name,
     Replay,
     Role,
     Value,
@@ -62,16 +61,9 @@ class Replays:
         outline: ProgramOutline,
         forms: Forms,
         objects: Objects,
-        classes: Mapping[type, Name],
         game: Game,
     ) -> None:
         self._outline, self._forms, self._objects, self._game = outline, forms, objects, game
-        self._classes_of_cells = [
-            name
-            for kind, name in classes.items()
-            if [each.name in words.ONE_MOVE for each in named_parameters(kind)] == [True, True]
-        ]
-        """The classes that are made from a cell's two numbers, such as `Point(x, y)`."""
         positions = [each.position for each in questions_for(game)]
         line = line_to(max(positions, key=lambda each: len(each.history)))
         after_a_pass = [each for each in positions if PASS in each.history[:-1]]
@@ -160,11 +152,6 @@ class Replays:
             else:
                 continue
             yield tuple(moves.get(name, Role.MOVER) for name in parameters)
-            if len(of_move) == 1 and notation.style in PAIR_STYLES:
-                numbers = LastMove(notation, 0), LastMove(notation, 1)
-                for kind in self._classes_of_cells:
-                    cell = Instance(kind, numbers)
-                    yield tuple(cell if name in moves else Role.MOVER for name in parameters)
 
     def _reaches(
         self,

@@ -125,14 +125,12 @@ class Evidence:
         chances = [each.chance_legal for each in self.verdicts]
         return _chance_of_at_least(self.asked - self.illegal, chances)
 
-    def never_wins_a_race(self, player: int) -> bool:
-        """Tell whether a player passed over its win wherever its opponent threatened one too."""
-        races = [
-            verdict
-            for question, verdict in self.verdicts.items()
-            if question.kind is Kind.RACE and question.position.player == player
-        ]
-        return bool(races) and all(each is TrialVerdict.WRONG for each in races)
+    @property
+    def takes_every_win(self) -> bool:
+        """Whether no win was missed, and one was taken where it was also possible to block."""
+        wins = [v for q, v in self.verdicts.items() if q.kind in (Kind.WIN, Kind.RACE)]
+        has_raced = any(each.kind is Kind.RACE for each in self.verdicts)
+        return has_raced and min(wins) > TrialVerdict.WRONG
 
     def is_clearly_better_than(self, other: "Evidence") -> bool:
         """Tell whether these moves beat the others by more than luck, on the questions of both.

@@ -24,6 +24,7 @@ from arena.plugins.conventions.convention import Instance, Items, Name, Role, Va
 from arena.plugins.conventions.program.vocabulary import (
     BOARD,
     DEPTH_LIMIT,
+    ONE_MOVE,
     PLAYING,
     PLAYOUTS,
     QUERY,
@@ -35,6 +36,7 @@ from arena.plugins.syntax import name_of, parameter_names, parse_or_empty
 _SEARCH = re.compile(r"mini_?max|min_?max|nega_?(max|scout)|alpha_?beta|mcts|monte_?carlo", re.I)
 _GROWING_AND_SHRINKING = frozenset({"add", "append", "discard", "pop", "remove"})
 _INFINITIES = re.compile(r"""(\w+\.)?(inf|infinity|infty)|float\('\+?inf(inity)?'\)""", re.I)
+_EMPTY = re.compile(r"None|\{\}|\[\]|(dict|list)\(\)|.*(defaultdict|Counter|zeros)\(.*")
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: add,
     ast.Sub: sub,
@@ -461,23 +463,18 @@ class ProgramOutline:
         return frozenset(updated)
 
     def marks_placed_for(self, function: str) -> list[Value]:
-        """Return the constants that the program puts in the cell which a function has chosen."""
-        results = {function}
-        for name, assigned in self.assignments.items():
-            calls = [value for value, _ in assigned if isinstance(value, ast.Call)]
-            if (
-                name
-                and len(calls) == len(assigned)
-                and {name_of(c.func) for c in calls} == {function}
-            ):
-                results.add(name)
+        """Return the constants with which the program makes the moves that a function chooses."""
         return self.values_of(
-            (node.value, caller)
-            for caller in dict.fromkeys(call.caller for call in self.calls[function])
-            for node in self.nodes[caller]
-            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript)
-            if any(name_of(part) in results for part in ast.walk(node.targets[0].slice))
+            (mark, caller)
+            for given, caller in self._moves_made_with(function)
+            for mark in given
+            if name_of(mark) not in BOARD and name_of(mark) not in ONE_MOVE
         )
+
+    def starts_empty(self, name: str) -> bool:
+        """Tell whether a variable is ever set to an empty table, or to None."""
+        texts = [ast.unparse(node) for node, _ in self.assignments[name]]
+        return any(map(_EMPTY.fullmatch, texts))
 
     def is_part_of_game(self, function: str) -> bool:
         """Tell whether a function is reached from the top level, `main` or a person's game."""
@@ -493,11 +490,16 @@ class ProgramOutline:
         )
         return self.values_of(found) if are_fixed else []
 
-    def plays_answer_of(self, function: str) -> bool:
-        """Tell whether the program makes a move with what a function returns."""
-        return any(self.moves_made_with(function))
+    def plays_answer_of(self, function: str, unaltered: bool = False) -> bool:
+        """Tell whether the program makes a move with what a function returns.
 
-    def moves_made_with(self, function: str) -> Iterator[tuple[list[ast.expr], str]]:
+        It is not `unaltered` if the function that makes the move ever subtracts, as in `cell - 1`.
+        """
+        callers = {caller for _, caller in self._moves_made_with(function)}
+        nodes = (node for caller in callers for node in self.nodes[caller])
+        return bool(callers) and not (unaltered and any(isinstance(n, ast.Sub) for n in nodes))
+
+    def _moves_made_with(self, function: str) -> Iterator[tuple[list[ast.expr], str]]:
         """Yield what else goes into each move that is made with a function's answer, and where.
 
         A move is made by `board[answer] = mark`, or by a call such as `drop(board, answer, mark)`.
@@ -579,11 +581,11 @@ def _uses_of_answer(call: ast.Call, nodes: Sequence[ast.AST]) -> set[ast.AST]:
         name_of(target)
         for node in nodes
         if isinstance(node, ast.Assign) and node.value in uses
-        for target in items_of(node.targets[0])
+        for target in _items_of(node.targets[0])
     }
     names = [node for node in nodes if isinstance(node, ast.Name)]
-    for name in sorted(names, key=place_of):
-        if name.id in holders and place_of(name) > place_of(call):
+    for name in sorted(names, key=_place_of):
+        if name.id in holders and _place_of(name) > _place_of(call):
             if isinstance(name.ctx, ast.Store):
                 holders.remove(name.id)
             else:
@@ -591,12 +593,12 @@ def _uses_of_answer(call: ast.Call, nodes: Sequence[ast.AST]) -> set[ast.AST]:
     return uses
 
 
-def place_of(node: ast.expr) -> tuple[int, int]:
+def _place_of(node: ast.expr) -> tuple[int, int]:
     """Return the line and the column at which an expression begins."""
     return node.lineno, node.col_offset
 
 
-def items_of(node: ast.expr) -> list[ast.expr]:
+def _items_of(node: ast.expr) -> list[ast.expr]:
     """Return the items of a tuple, or else a list of the expression itself."""
     return node.elts if isinstance(node, ast.Tuple) else [node]
 

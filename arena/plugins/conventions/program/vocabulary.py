@@ -59,7 +59,6 @@ PITS, STORE = (
     Words("stores? mancalas? kalah[as]? banks? homes? goals? scores?"),
 )
 SECONDS = Words("time timeout seconds")
-EVALUATION = Words(r"eval\w* heuristic\w* score scoring utility")
 COUNT = Words("count counter moves turns? ply plies number num round steps?")
 AGENT = Words(
     r"ai ia comp\w* cpu bot agent best\w* optimal choose select pick decide decision think search "
@@ -70,7 +69,6 @@ PLAYING = Words(
     r"\w*move play drop place push put insert add mark set update apply result make do sow turn"
 )
 QUERY = Words(r"is can get valid\w* legal check undo print draw show random has find")
-MAKING = Words(r"create init\w* new make empty start\w* reset setup build")
 DIFFICULTY = Words("difficulty level difficult[eé] dificultad dificuldade")
 TALLY = Words(r"scores? wins? won losses draws ties games nodes calls name points time winner")
 HELPING = Words(r"is check valid\w* legal available possible moves print show eval\w* score value")

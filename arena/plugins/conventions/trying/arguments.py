@@ -12,7 +12,6 @@ from typing import Any
 
 from arena.core.errors import InputError
 from arena.core.game import Game
-from arena.plugins.calling import named_parameters
 from arena.plugins.conventions.convention import (
     BySide,
     Convention,
@@ -116,21 +115,18 @@ class Arguments:
         return distinct(choices)
 
     def mancala_parts(self, variables: Mapping[str, Any]) -> tuple[tuple[str, Value], ...]:
-        """Return what to put in those variables of a new game that hold a part of a mancala board.
+        """Return what to put in those variables of a new game that hold mancala's stores.
 
         Of two that start alike, the first is taken for the side `a`.
         """
         if self._forms.is_grid or self._forms.is_chess:
             return ()
-        pits = self._forms.start.grid(0)[1][:-1]
 
         def starting_as(start: Any) -> list[str]:
             alike = [name for name, value in variables.items() if type(value) is type(start)]
             return [name for name in alike if repr(variables[name]) == repr(start)]
 
         parts: list[tuple[str, Value]] = []
-        if len(sides := starting_as(pits)) == 2:
-            parts += zip(sides, (Role.PITS_A, Role.PITS_B), strict=True)
         if len(stores := [name for name in starting_as(0) if name in words.STORE]) == 2:
             parts += zip(stores, (Role.STORE_A, Role.STORE_B), strict=True)
         elif len(stores := starting_as([0, 0])) == 1:
@@ -175,19 +171,19 @@ class Arguments:
             return [Choice(value) for value in own[:1] or [-math.inf]]
         if name in words.BETA or (name == "b" and "a" in names):
             return [Choice(value) for value in own[:1] or [math.inf]]
-        if role := self._role_in_mancala(name, names):
-            return [Choice(role, boards=int(not isinstance(role, Items)))]
         if name in words.MAXIMISING or (own and all(type(each) is bool for each in own)):
             return self.flags(own)
         if name in words.DIFFICULTY and (levels := self.levels(name, own)):
             return levels
         if role := self._role_of_side(name, names) or self._role_of_enum(parameter):
+            placed = outline.marks_placed_for(called) if self._forms.is_grid else []
+            if len(own) == len(placed) == 1 and type(own[0]) is type(placed[0]):
+                role = Role.MOVER if own == placed else Role.OPPONENT
+                return [Choice(role), Choice(own[0], 1, fixes_the_side=True)]
             *likely, opposite = self.sides(role, own)
             # The other player's mark may well suit a search that has a wrong sign.
-            return [*self._players(name, role), *likely, replace(opposite, guesses=(name,))]
-        if name in words.BOARD and own and all(isinstance(each, Name) for each in own):
-            return self.sides(Role.MOVER, own)  # It is the state of a cell: `BoardState.BLACK`.
-        if not any(isinstance(each, str) for each in own) and (sizes := self.sizes(name)):
+            return [*likely, replace(opposite, guesses=(name,))]
+        if not any(isinstance(each, str) for each in own) and (sizes := self.sizes(name, names)):
             return sizes
         if name in words.MOVES or name in words.LAST_MOVE:
             return self.moves(name)
@@ -198,12 +194,8 @@ class Arguments:
                 return [Choice(line_length(self._game))]
         if name in words.SECONDS:
             return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
-        if name in words.EVALUATION:
-            return self._evaluations(name)
         if name in words.COUNT and name in words.MOVING and name not in words.MOVES:
             return [Choice(Role.PLIES)]
-        if name == "move" and called in words.AGENT:
-            return [replace(each, guesses=(name,)) for each in self.moves("last_move")]
         if name in words.ONE_MOVE and name not in words.BOARD:
             return []  # A function that is told a move is not one that chooses it.
         return self._boards_or_others(called, parameter, names, objects)
@@ -227,20 +219,6 @@ class Arguments:
         has_many_moves = len(self._forms.start.legal_moves()) > 12
         return DEFAULT_DEPTH_WITH_MANY_MOVES if has_many_moves else DEFAULT_DEPTH
 
-    def _role_in_mancala(self, name: str, names: list[str]) -> Role | Items | None:
-        if self._forms.is_grid or self._forms.is_chess:
-            return None
-        kinds = (
-            (words.PITS, (Role.PITS_A, Role.PITS_B)),
-            (words.STORE, (Role.STORE_A, Role.STORE_B)),
-        )
-        for kind, roles in kinds:
-            alike = [each for each in names if each in kind]
-            if len(alike) == 2 and name in alike:
-                return roles[alike.index(name)]
-        is_both = name in words.STORE and name.endswith("s")
-        return Items((Role.STORE_A, Role.STORE_B), is_list=True) if is_both else None
-
     def flags(self, own: list[Value]) -> list[Choice]:
         """Return the choices for a parameter such as `maximising`."""
         stated = [each for each in own if isinstance(each, int)]
@@ -249,9 +227,9 @@ class Arguments:
             for flag in distinct([*stated, True, False])
         ]
         by_side = [Choice(BySide(True, False)), Choice(BySide(False, True))]
-        if self._forms.is_chess and len(stated) == 1:
-            # Its own game gives it one flag, so a mirrored board is likelier than another flag.
-            return [fixed[0], *(replace(each, cost=3) for each in (*by_side, *fixed[1:]))]
+        if len({*stated}) == 1:  # In the other seat the board is turned round, and not the flag.
+            others = (*by_side, *fixed[1:])
+            return [fixed[0], *(replace(each, cost=3, is_against_file=True) for each in others)]
         if self._forms.is_chess:  # Most chess programs can play either colour.
             return [by_side[0], *(replace(each, cost=1) for each in (*fixed, by_side[1]))]
         return [fixed[0], *(replace(each, cost=1) for each in (*by_side, *fixed[1:]))]
@@ -260,8 +238,6 @@ class Arguments:
         """Return whose mark a parameter seems to be, or None if it seems to be something else."""
         if name in words.BOARD or name in words.MOVES or name in words.MAXIMISING:
             return None
-        if name == "col" and self._is_short_for_colour(name):
-            return Role.MOVER
         if name in words.OPPONENT or name in words.HUMAN:
             return Role.OPPONENT
         if name in words.COMPUTER or name in words.TURN:
@@ -277,24 +253,6 @@ class Arguments:
         kind = parameter.annotation
         is_enum = issubclass(type(kind), type) and issubclass(kind, Enum)
         return Role.MOVER if is_enum and len(kind) <= 3 else None
-
-    def _players(self, name: str, role: Role) -> list[Choice]:
-        """Return objects such as `Player(mark)`. They are likely if `name` has attributes."""
-        used, found = self._outline.attributes_of[name], []
-        cost = 0 if used - _PLAIN_ATTRIBUTES - {"name", "value"} else 2  # An enum has those two.
-        for kind, path in self.classes.items():
-            needed = [each.name for each in named_parameters(kind) if each.default is each.empty]
-            marks = [each for each in needed if each != "name"]
-            is_player = kind.__name__ in words.SIDE and kind.__name__ not in words.AGENT
-            if is_player and len(marks) == 1 and marks[0] in words.SIDE:
-                values = (role.name.lower() if each == "name" else role for each in needed)
-                found.append(Choice(Instance(path, tuple(values)), cost))
-        return found[:2]
-
-    def _is_short_for_colour(self, name: str) -> bool:
-        """Tell whether a variable such as `col` is a colour, since it is never used as an index."""
-        indices = [n.slice for n in self._outline.all_nodes() if isinstance(n, ast.Subscript)]
-        return not any(name_of(part) == name for each in indices for part in ast.walk(each))
 
     def sides(self, role: Role, own: Sequence[Value]) -> list[Choice]:
         """Return the choices for a value that names a player: a mark, or some other name."""
@@ -329,8 +287,11 @@ class Arguments:
             for cost, level in enumerate(distinct([*texts, *numbers])[:4])
         ]
 
-    def sizes(self, name: str) -> list[Choice]:
-        """Return the choices for a size of the board, or [] if a name suggests none."""
+    def sizes(self, name: str, beside: Sequence[str] = ()) -> list[Choice]:
+        """Return the choices for a size of the board, or [] if a name suggests none.
+
+        `beside` names the other parameters. Beside a width, an `n` or a `size` is something else.
+        """
         forms = self._forms
         if not (forms.is_grid or forms.is_chess):
             if name in words.SEEDS:
@@ -340,7 +301,9 @@ class Arguments:
             return []  # It is the length of a winning line, as in `n_in_row`.
         if name in words.ROWS:
             return [Choice(forms.height)]
-        is_width = name in words.COLUMNS or name in words.SIZE or name in words.LENGTH
+        is_a_size = name in words.SIZE or name in words.LENGTH
+        has_a_width = any(each in words.COLUMNS for each in beside)
+        is_width = name in words.COLUMNS or (is_a_size and not has_a_width)
         return [Choice(forms.width)] if is_width else []
 
     def moves(self, name: str) -> list[Choice]:
@@ -351,12 +314,6 @@ class Arguments:
         if kind is LegalMoves and plain[0].style is Style.COLUMN:
             return [Choice(kind(each), 3 * cost) for cost, each in enumerate(plain)]
         return [Choice(kind(each), cost) for cost, each in enumerate(plain)]
-
-    def _evaluations(self, name: str) -> list[Choice]:
-        outline = self._outline
-        functions = [each for each in outline.definitions if each in words.EVALUATION]
-        values = [value for each in functions for value in outline.loaded_value(each)]
-        return [Choice(value, guesses=(name,)) for value in values[:3]]
 
     def _boards_or_others(
         self, called: str, parameter: Parameter, names: list[str], objects: Objects
@@ -378,7 +335,7 @@ class Arguments:
             objects = _no_objects  # To make one of every class is slow in a large project.
         if helpers := [each for each in objects(class_name) if not each.boards]:
             return [*helpers, Choice(None, 1)]
-        plain = [Choice(Role.BOARD, boards=1), *self._tuples()]
+        plain = [Choice(Role.BOARD, boards=1)]
         held = [replace(each, cost=each.cost + (not is_object)) for each in objects(class_name)]
         if self._is_kept_as_an_object(called, name):
             plain = [replace(each, cost=each.cost + 4) for each in plain]
@@ -394,7 +351,10 @@ class Arguments:
         ]
         guesses = [replace(each, guesses=(name,)) for each in guesses]
         boards = [replace(each, cost=each.cost + (0 if is_likely else 2)) for each in boards]
-        return [*boards, Choice(None, 1), *guesses]
+        # None does no harm where it is only kept, but it decides a test in silence.
+        tests = [node.test for node in nodes if isinstance(node, ast.If | ast.IfExp | ast.While)]
+        is_tested = any(name_of(part) == name for test in tests for part in ast.walk(test))
+        return [*boards, Choice(None, 1, guesses=(name,) if is_tested else ()), *guesses]
 
     def _is_kept_as_an_object(self, class_name: str, name: str) -> bool:
         """Tell whether a class calls the program's own methods on what it keeps as `self.name`."""
@@ -408,19 +368,6 @@ class Arguments:
             if isinstance(node, ast.Attribute) and name_of(node.value).lstrip("_") == name
         }
         return any(outline.definitions.get(each) for each in used - _PLAIN_ATTRIBUTES)
-
-    def _tuples(self) -> list[Choice]:
-        """Return the choices for a state such as `(player, board)`, if the program makes one."""
-        choices = []
-        for made in self._forms.made:
-            if type(made) is tuple and len(made) == 2:
-                for board, side in (made, made[::-1]):
-                    if layouts := self._forms.layouts_of(board):
-                        for choice in self.sides(Role.MOVER, self._outline.as_constant(side))[:4]:
-                            items = Role.BOARD, choice.value
-                            value = Items(items if board is made[0] else items[::-1])
-                            choices.append(Choice(value, choice.cost, 1, tuple(layouts)))
-        return choices
 
 
 def _no_objects(class_name: str) -> list[Choice]:

@@ -17,6 +17,7 @@ from arena.plugins.conventions.trying.watching import Tried
 FEWEST_ANSWERS = 6
 BEYOND_LUCK = 0.002
 """This is strict, since the best of many conventions has had many chances to be lucky."""
+_SHARE_OF_SLIPS = 0.1
 _COST_OF_THE_WRONG_SIDE = 50
 _COST_OF_NOT_OPENING = 4
 _COST_OF_ANOTHER_MARK = 10
@@ -169,6 +170,18 @@ class Attempt:
     def is_flawless(self) -> bool:
         """Whether it is skilled, and made no move that is known to be wrong."""
         return self.is_skilled and not (self.evidence.wrong or self.evidence.illegal)
+
+    @property
+    def hardly_errs(self) -> bool:
+        """Whether it is flawless, or takes every win and misses only the odd block."""
+        evidence = self.evidence
+        errs_seldom = evidence.wrong + evidence.illegal <= _SHARE_OF_SLIPS * evidence.asked
+        return self.is_flawless or (self.is_skilled and evidence.takes_every_win and errs_seldom)
+
+    @property
+    def has_faultless_tactics(self) -> bool:
+        """Whether it is flawless, in a game whose wins and blocks would show a wrong call."""
+        return self.is_flawless and self.evidence.takes_every_win
 
     @property
     def fits(self) -> bool:

@@ -32,6 +32,8 @@ class Choice:
     notes: tuple[str, ...] = ()
     fixes_the_side: bool = False
     """Whether it names one player in both seats. That suits only a board that is turned round."""
+    has_its_mark: bool = False
+    """Whether the program is told which mark it plays, or its text shows that."""
     seats: frozenset[int] = frozenset()
     """The players for whom the program's own game was seen to make just these calls."""
     readings: tuple[Reading, ...] = ()
@@ -49,6 +51,7 @@ class Choice:
             guesses=tuple(name for each in parts for name in each.guesses),
             stale=frozenset(name for each in parts for name in each.stale),
             fixes_the_side=any(each.fixes_the_side for each in parts),
+            has_its_mark=any(each.has_its_mark for each in parts),
             notes=tuple(dict.fromkeys(note for each in parts for note in each.notes)),
         )
 

@@ -26,7 +26,7 @@ from arena.plugins.conventions.playing.boards import (
 )
 from arena.plugins.conventions.playing.notation import moves_are_columns
 from arena.plugins.conventions.program import vocabulary as words
-from arena.plugins.conventions.program.introspection import is_array
+from arena.plugins.conventions.program.introspection import fields_of, is_array, is_object
 from arena.plugins.conventions.program.outline import ProgramOutline, distinct
 from arena.plugins.conventions.trying.cells import values_in_cells
 from arena.plugins.conventions.trying.choices import Choice
@@ -68,6 +68,7 @@ _RARE_SHAPES = (
 """Each starts a game just as a commoner shape does."""
 _LONGEST_MARK = 20
 """This leaves room for the codes that colour a letter in a terminal."""
+_COST_OF_UNSHOWN_MARKS = 2
 _MOST_MAKERS = 12
 _MOST_PAIRS = 10
 _MOST_EXPRESSIONS = 60
@@ -119,7 +120,7 @@ class Forms:
             if layout.shape is Shape.ROWS and self.height == self.width:
                 shapes += [Shape.COLUMNS] if moves_are_columns(self._game) else []
             # If each cell is an object, its mark is in one of its attributes.
-            names = [""] if self._outline.as_constant(first) else [*vars(first)]
+            names = [""] if self._outline.as_constant(first) else [*fields_of(first)]
             names.sort(key=lambda name: name not in _IN_A_CELL)
             layouts += [replace(layout, shape=s, attribute=name) for name in names for s in shapes]
         return layouts
@@ -196,8 +197,9 @@ class Forms:
         }[size]
         if (spare and container is Container.DICT) or (layout.keys and not is_flat):
             raise LookupError("a dict of this size is no board")
+        cell = next(filter(is_object, cells), cells[-1])
         edge = (self.as_mark(cells[0]),) if border else ()
-        return replace(layout, shape=shape, base=layout.base or spare, border=edge), cells[-1]
+        return replace(layout, shape=shape, base=layout.base or spare, border=edge), cell
 
     def marks_on(self, board: Any, layout: BoardForm) -> list[list[Mark]]:
         """Return the rows of a grid in the program's order, or raise an error of `NO_BOARD`."""
@@ -297,7 +299,6 @@ class Forms:
                 for at, empty in enumerate(empties[:4])
                 for container in (Container.TUPLE, Container.TEXT)
             ]
-            guesses += self._dicts(empties[:2])
         extra = 3 if self.seen else 0
         guesses = [(each, cost + extra) for each, cost in guesses if each not in self.seen]
         return [(each, min(at, 2)) for at, each in enumerate(self.seen)] + guesses
@@ -315,20 +316,6 @@ class Forms:
         others.sort(key=lambda mark: mark in passed)
         likely = sorted([*usual, *others[:3]], key=lambda mark: mark not in self._in_cells)
         return distinct([*named, *seen, *likely, " ", 0])
-
-    def _dicts(self, empties: list[Any]) -> list[tuple[BoardForm, int]]:
-        """Return the layouts of a dict, with their costs, if the program's board starts as `{}`."""
-        assignments = self._outline.assignments
-        starts = [
-            node for name in assignments if name in words.BOARD for node, _ in assignments[name]
-        ]
-        if not any(ast.unparse(node) in ("{}", "dict()") for node in starts):
-            return []
-        shapes = (Shape.ROWS, 0), (Shape.COLUMNS, 0), (Shape.ROWS, 1), (Shape.FLAT, 1)
-        layouts = [BoardForm(shape, Container.DICT, base=base) for shape, base in shapes]
-        sparse = [replace(each, empty=None, is_sparse=True) for each in layouts]
-        full = [replace(each, empty=empty) for empty in empties for each in layouts]
-        return [(each, 1) for each in (*full, *sparse)]
 
     def _named(self, named: words.Words) -> list[Any]:
         """Return the marks that the program keeps in variables with one of some names."""
@@ -416,12 +403,17 @@ class Forms:
         return [*unordered.values()][:_MOST_PAIRS]
 
     def spellings(
-        self, layout: BoardForm, passed: Sequence[Any] = (), is_told: bool = False
+        self,
+        layout: BoardForm,
+        passed: Sequence[Any] = (),
+        is_told: bool = False,
+        searches: bool = False,
     ) -> list[Choice]:
         """Return a layout with each choice of marks, and each way up that can matter.
 
         `passed` holds the marks that the program itself gives its agent as an argument. `is_told`
         says that the agent takes its mark as an argument, and so can probably play either side.
+        An agent that `searches` has to tell the marks apart, so its text must show them.
         """
         if self.is_chess:
             return _colours(layout)
@@ -437,6 +429,8 @@ class Forms:
         for cost, pair in enumerate(pairs):
             own = self._own_mark(pair, passed)
             is_foreign = is_stated and not any(mark in passed for mark in pair)
+            guesses = ("its marks",) if searches and not self._are_shown(pair, passed) else ()
+            cost += _COST_OF_UNSHOWN_MARKS * len(guesses)
             if isinstance(pair[0], str) or pair == (1, 2):  # The computer is usually second.
                 relative = [pair[::-1], pair]
             else:
@@ -449,20 +443,28 @@ class Forms:
                 is_against = bool(is_relative and own and marks[0] not in own)
                 if own:
                     extra = 2 if is_against else int(not is_relative)
-                else:
-                    extra = 3 if is_told and is_relative else 0
+                elif is_told:
+                    extra = 3 if is_relative else 0
+                else:  # On a larger board than tic-tac-toe's, few programs count whose turn it is.
+                    extra = int(self.is_grid and self.width > 3 and not is_relative)
                 is_against |= is_foreign or is_unseen or bool(turn and own and not is_relative)
                 extra += layout.shape in _RARE_SHAPES
                 for is_upside_down in (False, True) if has_a_top else (layout.is_upside_down,):
                     form = replace(layout, marks=marks, is_relative=is_relative)
                     form = replace(form, is_upside_down=is_upside_down)
-                    found.append(Choice(form, cost + extra, is_against_file=is_against))
+                    choice = Choice(form, cost + extra, is_against_file=is_against, guesses=guesses)
+                    found.append(replace(choice, has_its_mark=is_told or bool(own)))
         return found
 
-    def are_written(self, form: BoardForm) -> bool:
-        """Tell whether the program's text has the marks of a grid. Other boards need none."""
-        marks = [m for m in form.marks if not isinstance(m, Name) and m not in self._in_cells]
-        return not self.is_grid or all(self._outline.constants[mark] for mark in marks)
+    def _are_shown(self, pair: Pair, passed: Sequence[Any]) -> bool:
+        """Tell whether the program's text has two marks. A 5 or a 10 may be a mere score."""
+        if not self.is_grid:
+            return True
+        named = [*passed, *chain(*self._sides_by_name), *chain(*self._pairs_seen)]
+        unnamed = [mark for mark in pair if not (mark in named or isinstance(mark, Name))]
+        if any(isinstance(mark, int) and abs(mark) > 2 for mark in unnamed):
+            return False
+        return all(self._outline.constants[mark] or mark in self._in_cells for mark in unnamed)
 
     def _own_mark(self, pair: Pair, passed: Sequence[Any]) -> list[Mark]:
         """Return a list of whichever mark is plainly the computer's, or an empty list."""

@@ -14,7 +14,14 @@ from typing import Any
 
 from arena.core.position import Position
 from arena.plugins.conventions.convention import BoardForm, Container, Convention
-from arena.plugins.conventions.playing.boards import is_flat, spell_board
+from arena.plugins.conventions.playing.boards import (
+    GRID_SHAPES,
+    is_flat,
+    mark_in,
+    seeds_on,
+    spell_board,
+    turned_round,
+)
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import is_array
 from arena.plugins.conventions.trying.trials import Stopped
@@ -22,6 +29,7 @@ from arena.plugins.conventions.trying.trials import Stopped
 _MOST_LOOKS = 3_000
 _LAST_LOOKS = 300
 """Once it is plain whom a search is for, it is watched for only so many more calls."""
+_MOST_EXPECTED = 500
 _LEVELS = 2
 """Through how many objects a board is looked for, as in `self.game.cells`."""
 _FREE, _MOVER, _OPPONENT = ".", "mover", "opponent"
@@ -46,8 +54,7 @@ class Watcher:
 
     def __init__(self, code: ModuleType, convention: Convention, position: Position) -> None:
         self.tried: set[Tried] = set()
-        self._form = form = convention.board
-        self._globals = [name.path for name, _ in convention.variables]
+        self._convention, form = convention, convention.board
         # An object that is told each move keeps its board whichever way up it likes.
         boards = [
             spell_board(code, _naming_owners(form, is_upside_down), position)
@@ -65,12 +72,8 @@ class Watcher:
         """Look at the boards within reach of a call. Raise `Stopped` when enough has been seen."""
         if frame.f_code.co_name.startswith("<"):  # A comprehension has its function's board.
             return
-        values = [*frame.f_locals.values(), *map(frame.f_globals.get, self._globals)]
-        for board in self._boards_among(values, _LEVELS):
+        for cells in _boards_near(frame, self._convention, self._length):
             with suppress(Exception):  # It may be no board, and hold objects that raise anything.
-                cells = _flatten(board, self._form)
-                if self._form.attribute:
-                    cells = [getattr(each, self._form.attribute) for each in cells]
                 if not self._start:
                     self._take_as_the_position(cells)
                 elif cells != self._start:
@@ -78,19 +81,6 @@ class Watcher:
         self._looks_left -= bool(self._start)
         if self._looks_left <= 0:
             raise Stopped("it has been watched for long enough")
-
-    def _boards_among(self, values: Iterable[Any], levels: int) -> Iterator[Any]:
-        for value in values:
-            kind = type(value)
-            if kind in (list, tuple, dict, str):
-                if len(value) == self._length:
-                    yield value
-            elif is_array(value):
-                if value.shape[:1] == (self._length,):
-                    yield value.tolist()
-            elif levels and kind.__dictoffset__ and not callable(value) and kind is not ModuleType:
-                attributes = object.__getattribute__(value, "__dict__")
-                yield from self._boards_among([*attributes.values()], levels - 1)
 
     def _take_as_the_position(self, cells: list[Any]) -> None:
         """Learn the players' marks from a board, if it shows the position."""
@@ -126,6 +116,44 @@ class Watcher:
             elif opponents in added and Tried.OWN in self.tried:
                 self.tried.add(Tried.REPLY)
             self._looks_left = min(self._looks_left, _LAST_LOOKS * (Tried.OWN not in self.tried))
+
+
+class RuleWatcher:
+    """Looks among a search's boards for one that follows from a legal move and a legal reply.
+
+    A search that is given a wrong mark, a board upside down or a ring of pits that runs the wrong
+    way makes no such board.
+    """
+
+    def __init__(self, code: ModuleType, convention: Convention, position: Position) -> None:
+        self.has_seen_a_move = self.has_seen_a_reply = False
+        self._code, self._convention, self._player = code, convention, position.player
+        form = convention.board
+        if form.is_relative:  # The board is not turned round during a search.
+            form = replace(turned_round(form, position.player), is_relative=False)
+        self._form = replace(form, is_sparse=False)
+        self._length = len(spell_board(code, self._form, position))
+        self._expected: dict[tuple[Any, ...], tuple[int, Position]] = {}
+        """By their cells, the positions that may come next, each after the player who moved."""
+        self._expect_moves_from(position)
+
+    def look(self, frame: FrameType) -> None:
+        """Look at the boards within reach of a call. Raise `Stopped` once a reply is seen."""
+        for cells in _boards_near(frame, self._convention, self._length):
+            with suppress(Exception):  # It may be no board, and hold objects that raise anything.
+                mover, position = self._expected.pop(tuple(cells))
+                self.has_seen_a_move = True
+                if mover != self._player:
+                    self.has_seen_a_reply = True
+                elif len(self._expected) < _MOST_EXPECTED:
+                    self._expect_moves_from(position)
+        if self.has_seen_a_reply:
+            raise Stopped("it has been watched for long enough")
+
+    def _expect_moves_from(self, position: Position) -> None:
+        for after in map(position.play, position.legal_moves()):
+            cells = _flatten(spell_board(self._code, self._form, after), self._form)
+            self._expected[tuple(cells)] = position.player, after
 
 
 class SideWatcher:
@@ -176,7 +204,33 @@ def _naming_owners(form: BoardForm, is_upside_down: bool) -> BoardForm:
     )
 
 
+def _boards_near(frame: FrameType, convention: Convention, length: int) -> Iterator[list[Any]]:
+    """Yield the cells of all that may be a board, among a call's variables and the globals set."""
+    form = convention.board
+    given = [frame.f_globals.get(name.path) for name, _ in convention.variables]
+    for board in _boards_among([*frame.f_locals.values(), *given], length, _LEVELS):
+        with suppress(Exception):  # It may be no board, and hold objects that raise anything.
+            cells = _flatten(board, form)
+            yield [mark_in(each, form) for each in cells] if form.attribute else cells
+
+
+def _boards_among(values: Iterable[Any], length: int, levels: int) -> Iterator[Any]:
+    for value in values:
+        kind = type(value)
+        if kind in (list, tuple, dict, str):
+            if len(value) == length:
+                yield value
+        elif is_array(value):
+            if value.shape[:1] == (length,):
+                yield value.tolist()
+        elif levels and kind.__dictoffset__ and not callable(value) and kind is not ModuleType:
+            attributes = object.__getattribute__(value, "__dict__")
+            yield from _boards_among([*attributes.values()], length, levels - 1)
+
+
 def _flatten(board: Any, form: BoardForm) -> list[Any]:
-    if type(board) is dict:
+    if form.shape not in GRID_SHAPES:
+        board = seeds_on(board, form)
+    elif type(board) is dict:
         return [*board.values()]
     return [*board] if is_flat(form) else [*chain.from_iterable(board)]
