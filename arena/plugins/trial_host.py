@@ -82,7 +82,7 @@ class TrialHost:
         become_host(self._game, self._limits)
         GENERATORS.replace_system_seeds()
         for pool in (ThreadPoolExecutor, ProcessPoolExecutor):
-            pool.submit = _submit_to_this_thread  # type: ignore[method-assign, assignment]
+            pool.submit = _submit_to_this_thread  # type: ignore[method-assign]
         DependencyAudit(CALLER.send_progress).start()
         with ExitStack() as stack:
             stack.enter_context(leaving_as_it_is(self._source.folder))

@@ -411,3 +411,15 @@ for mark in "XOXOXO":
 """
     calls, *_ = watched(write("game.py", AGENT + game), calls_of_agent)
     assert [board.count(" ") for board, *_ in calls] == [8, 6, 4]
+
+
+@pytest.mark.slow
+def test_a_game_that_sets_its_own_trace_is_still_watched(write):
+    read = '__import__("sys").settrace(None) or int(input())'
+    calls, *_ = watched(write("game.py", AGENT + LOOP.format(read=read)), calls_of_agent)
+    assert [(mark, depth) for _, mark, depth, _ in calls[:2]] == [("O", 7)] * 2
+
+
+def test_a_question_about_the_length_of_a_line_gets_the_games_own():
+    game = game_of(arena.position("gomoku"))
+    assert ways_to_set("How many in a row to win?", [], game).offered[0] == "5"

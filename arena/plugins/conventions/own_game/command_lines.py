@@ -45,9 +45,9 @@ def _declared_by(
     """Yield command lines that seat the agent, and then those that set one promising flag."""
     needed: list[str] = []
     seats: list[tuple[list[str], list[str]]] = []
-    flags = []
+    flags: list[str] = []
     for action in parser._actions:
-        option, choices = action.option_strings[-1:], [*map(str, action.choices or ())]
+        option, choices = [*action.option_strings[-1:]], [*map(str, action.choices or ())]
         if isinstance(action.choices, dict) and action.nargs == argparse.PARSER:
             for command in filter(starts_a_game, choices):
                 inner = _declared_by(action.choices[command], names, agent)

@@ -10,13 +10,14 @@ import argparse
 import ast
 import builtins
 import os
+import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from enum import EnumType
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -91,6 +92,8 @@ class MainProgram:
             (sys, "argv", [self._path, *arguments]),
             (argparse.ArgumentParser, "parse_known_args", parse),
             (sys, "path", [*sys.path]),
+            (sys, "settrace", partial(_set_only_arenas_trace, sys.settrace)),
+            *([(signal, "alarm", lambda _: 0)] if hasattr(signal, "alarm") else []),
             (threading.Thread, "start", _run_at_once),
             (threading.Thread, "join", lambda *_, **__: None),
             (threading.Condition, "wait", _wait_in_vain),
@@ -137,6 +140,12 @@ def _run_at_once(thread: threading.Thread) -> None:
     is_own = is_user_file(sys._getframe(1).f_code.co_filename)
     if is_own and not isinstance(thread, threading.Timer):
         thread.run()
+
+
+def _set_only_arenas_trace(settrace: Callable[[Any], None], hook: Any) -> None:
+    """Act as `sys.settrace`. A game may time its players by it, which would end the watching."""
+    if not is_user_file(sys._getframe(1).f_code.co_filename):
+        settrace(hook)
 
 
 def _wait_in_vain(_: threading.Condition, timeout: float | None = None) -> bool:

@@ -349,7 +349,9 @@ def _contents_of_boards(
         elif id(value) not in seen:
             seen.add(id(value))
             if is_from_library(value, "chess", "Board"):
-                found |= {(value.occupied,), ("w" if value.turn else "b",)}
+                found.add((value.occupied,))
+                if found.isdisjoint({("w",), ("b",)}):  # One that lies deeper may be out of date.
+                    found.add(("w" if value.turn else "b",))
             elif type(value).__module__ in names and not issubclass(type(value), list | dict):
                 waiting += attributes_of(value).items()
             elif len(cells := tuple(islice(_cells_in(value, names), _MOST_CELLS))) >= _FEWEST_CELLS:

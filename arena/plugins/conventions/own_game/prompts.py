@@ -251,6 +251,7 @@ def _size_asked_for(question: str, game: Game) -> str:
     rows, columns = game.rules.board_shape()
     values = {each.name: game.value_at(each.name) for each in options_of(type(game))}
     numbers = (
+        (Words("win winning consecutive"), getattr(game, "k", None)),
         (Words("stones seeds beads marbles"), values.get("seeds")),
         (words.PITS, values.get("pits")),
         (Words("rows height"), rows),

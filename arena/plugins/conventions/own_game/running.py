@@ -12,7 +12,7 @@ from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 
 from arena.core.game import Game
 from arena.core.source import FileSource, Source
@@ -77,7 +77,8 @@ class _GameRunner:
         self._module, self._source, self._game = module, source, game
         self._files = [file.path for file in source.files]
         self._runs = self._work = 0
-        self._cuts_searches = True
+        self._spared: set[CodeType] = set()
+        """The functions whose cut may have broken a game."""
 
     def entries(self) -> Iterator[ModuleType]:
         """Yield the modules that may be the main program. Each is imported when its turn comes."""
@@ -149,8 +150,8 @@ class _GameRunner:
             seen, person, was_stopped = self._run(program, plan)
             runs.append((seen, person))
             is_cut = any(call.was_shortened and not call.after for call in seen.calls)
-            if seen.error and is_cut and self._cuts_searches:  # The cut may have broken it.
-                self._cuts_searches = False
+            if seen.error and is_cut and self._cutter.last_cut and self._has_work_left():
+                self._spared.add(self._cutter.last_cut)
                 continue
             has_gone_far = person.moves > 1 or (_promise(seen)[1] and not seen.error)
             if was_stopped or has_gone_far or not person.blame_last_answer(seen.error):
@@ -164,14 +165,14 @@ class _GameRunner:
         """Run a game once. Return what was seen, the person, and whether Arena stopped it."""
         work = self._trials.work_of_this_trial
         recorder = Recorder(self._modules, work)
-        cutter = SearchCutter(recorder.note_shortening)
+        self._cutter = cutter = SearchCutter(recorder.note_shortening, self._spared)
         person = Person(self._game, self._modules, recorder, plan, self._runs, cutter.note_waiting)
         last_news, takes_part = 0, False
 
         def watch(frame: FrameType) -> OnReturn | None:
             nonlocal last_news, takes_part
             work_so_far = work()
-            on_return = cutter.watch(frame, work_so_far) if self._cuts_searches else None
+            on_return = cutter.watch(frame, work_so_far)
             if recorder.enter(frame):
                 last_news = work_so_far
                 takes_part |= frame.f_globals is vars(self._module) or bool(person.work)
