@@ -331,7 +331,7 @@ class Replay:
 class Instance:
     """An object of one of the program's classes, made anew for each move.
 
-    The steps of making it are `of(...)`, `setup`, `replay`, `attributes` and `finish`.
+    The steps of making it are `of(...)`, `setup`, `replay` and `attributes`.
 
     Equal `Instance`s in one convention stand for the same object. But each move of a `Replay`, and
     each of `Cells`, gets its own, made from its arguments alone: `Point(x, y)`.
@@ -346,8 +346,6 @@ class Instance:
     replay: Replay | None = None
     setup: tuple[Call, ...] = ()
     """What is called as soon as it is constructed, such as `init_board(15)`."""
-    finish: tuple[Call, ...] = ()
-    """What is called once it holds the position, such as `find_legal_moves("X")`."""
     is_blank: bool = False
     """Whether its constructor is not run, as where that would ask a person or start the game.
 
@@ -359,7 +357,7 @@ class Instance:
     @property
     def has_steps(self) -> bool:
         """Whether anything is done to it once it is constructed."""
-        return bool(self.setup or self.replay or self.attributes or self.finish)
+        return bool(self.setup or self.replay or self.attributes)
 
 
 Value: TypeAlias = (
@@ -476,7 +474,7 @@ def with_inner_values(value: Value) -> Iterator[Value]:
     elif isinstance(value, Instance):
         named = (each for _, each in (*value.keywords, *value.attributes))
         inner = (*value.arguments, *named)
-        for call in (*value.setup, *(value.replay.then if value.replay else ()), *value.finish):
+        for call in (*value.setup, *(value.replay.then if value.replay else ())):
             inner += (*call.arguments, *(each for _, each in call.keywords))
         if value.replay:
             inner += (*value.replay.arguments, *(each for _, each in value.replay.attributes))

@@ -337,7 +337,6 @@ class _Call:
             made = self._instances[key] = self._replay(made, instance.replay)
         for name, value in instance.attributes:
             self.assign(made, name, value)
-        self._call_methods(made, instance.finish, self._now)
         return made
 
     def _replay(self, state: Any, replay: Replay) -> Any:

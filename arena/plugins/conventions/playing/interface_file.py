@@ -612,8 +612,6 @@ class _Writer:
             self._replay(name, instance.replay)
         for attribute, value in instance.attributes:
             self._assign(name, attribute, value)
-        for call in instance.finish:
-            self._lines.append(self._method_call(name, call))
         return name
 
     def _construction(self, instance: Instance, at: str = "position") -> str:

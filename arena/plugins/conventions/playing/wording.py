@@ -193,8 +193,6 @@ def _preparations(convention: Convention) -> Iterator[str]:
             yield f"each move so far played by {call}{turns}{then}"
         for attribute, value in instance.attributes:
             yield f"the {instance.of.path}'s {attribute} set to {_value(value, form)}"
-        for step in instance.finish:
-            yield f"the {instance.of.path} updated by {_method_call(step, form)}"
 
 
 def _meaning_of_arguments(convention: Convention) -> str:

@@ -4,7 +4,7 @@ A new object is compared with the copies that were taken at the agent's calls. E
 differs, and that the agent may read, is then put right:
 
 - by setting it, if it is the board, the mover, a constant or anything else that Arena can explain;
-- or by a call that the game made too, such as `build_tables()` or `find_legal_moves("X")`;
+- or by a call that the game made too, such as `build_tables()`;
 - or by replaying the moves, with the method that the game played them with.
 
 An attribute that still differs is *stale*. It gets a stand-in, which shows if the agent needs it.
@@ -143,8 +143,6 @@ class Planner:
         calls = list_calls() if any(plan.faults) else []
         if calls:
             plan = self._with_setup(plan, calls, samples)
-        if plan.stale:
-            plan = self._with_finish(plan, calls, samples)
         return [*self._replayed(plan, samples), plan]
 
     def make(self, instance: Instance, position: Position, form: BoardForm | None = None) -> Any:
@@ -251,27 +249,6 @@ class Planner:
             if fewer and (shorter := after(fewer)) and shorter.faults <= best.faults:
                 best, taken = shorter, fewer
         return best if best.faults < plan.faults else plan
-
-    def _with_finish(self, plan: Plan, calls: list[Choice], samples: Samples) -> Plan:
-        """Return a plan with the calls that work out its stale attributes from the position."""
-        wrong = self._wrong_in(plan, samples) or set()
-        for call in calls:
-            instance = replace(plan.start.value, finish=(*plan.start.value.finish, call.value))
-            longer = replace(plan, start=replace(plan.start, value=instance).joined([call]))
-            still = self._wrong_in(longer, samples)
-            if still is not None and still < wrong:
-                plan, wrong = replace(longer, stale=plan.stale - (wrong - still)), still
-        return plan
-
-    def _wrong_in(self, plan: Plan, samples: Samples) -> set[str] | None:
-        """Return the paths that a plan does not make as they were seen, or None if it fails."""
-        instance, wrong = plan.instance, set()
-        paths = [*plan.stale, *plan.boards]
-        for position, seen in zip(self._positions, samples, strict=True):
-            if (made := self.make(instance, position)) is MISSING:
-                return None
-            wrong |= {p for p in paths if not are_alike(field_at(made, p), field_at(seen, p))}
-        return wrong
 
     # Replays
 
