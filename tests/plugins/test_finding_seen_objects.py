@@ -30,6 +30,45 @@ def is_over(cells):
     return won(cells, "X") or won(cells, "O") or " " not in cells
 """
 PERFECT = {
+    "named tuples as cells, on which it makes its move": """
+from typing import NamedTuple
+
+class Square(NamedTuple):
+    row: int
+    column: int
+    label: str = " "
+
+class Game:
+    def __init__(self):
+        self.squares = [Square(*divmod(at, 3)) for at in range(9)]
+
+    def labels(self):
+        return [each.label for each in self.squares]
+
+    def think(self):
+        at = value(self.labels(), "O", "X")[1]
+        self.squares[at] = self.squares[at]._replace(label="O")
+
+if __name__ == "__main__":
+    game = Game()
+    while not is_over(game.labels()):
+        at = ask(game.labels())
+        game.squares[at] = Square(*divmod(at, 3), "X")
+        game.think()
+""",
+    "a board of 0 and 1 for each player": """
+def marks(own, other):
+    return ["O" if one else "X" if two else " " for one, two in zip(own, other)]
+
+def think(own, other):
+    return value(marks(own, other), "O", "X")[1]
+
+if __name__ == "__main__":
+    noughts, crosses = [0] * 9, [0] * 9
+    while not is_over(marks(noughts, crosses)):
+        crosses[ask(marks(noughts, crosses))] = 1
+        noughts[think(noughts, crosses)] = 1
+""",
     "a board of None or pieces that know their places": """
 class Piece:
     def __init__(self, mark, row, column):

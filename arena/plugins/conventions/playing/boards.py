@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import replace
-from functools import reduce
+from functools import cache, reduce
 from importlib import import_module
 from operator import getitem
 from types import ModuleType
@@ -237,6 +237,7 @@ def sides(form: BoardForm, position: Position, agent: int) -> list[list[int]]:
     return by_player[::-1] if side_of(form, 0, agent) else by_player
 
 
+@cache
 def holes(shape: Shape, pits: int) -> list[list[Hole]]:
     """Return the holes of a mancala board in the program's order, as one row or as two."""
     a, b = ([(side, number) for number in range(pits + 1)] for side in (0, 1))

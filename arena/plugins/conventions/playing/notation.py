@@ -1,6 +1,7 @@
 """Writing a move as a program does, and reading one that a program has written."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from arena.core.board_layout import Cell, column_name
@@ -38,6 +39,13 @@ def moves_are_columns(game: Game) -> bool:
         return False
 
 
+@lru_cache(8)
+def _size_of(game: Game) -> tuple[int, int]:
+    """Return a board's height and width. `Position.board` is built anew at each use."""
+    rows = Position(game, game.usual_start).board
+    return len(rows), len(rows[0])
+
+
 def notations_for(game: Game, form: BoardForm) -> list[Notation]:
     """List the ways in which a program with such a board may write a move, the commonest first."""
     styles: tuple[Style, ...]
@@ -73,14 +81,14 @@ def write_move(
     if style is Style.CHESS:
         move = as_shown(move, form, agent)
         return python_chess().Move.from_uci(move) if form.shape is Shape.PYTHON_CHESS else move
-    layout, rows = game_of(position).layout, position.board
+    layout, (height, width) = game_of(position).layout, _size_of(game_of(position))
     assert layout is not None
     row, column = layout.cells_of(state_of(position), move)[-1]
     if form.shape in GRID_SHAPES:
-        row = len(rows) - 1 - row if form.is_upside_down else row
-        number = column if style is Style.COLUMN else index_of(form, (row, column), len(rows[0]))
+        row = height - 1 - row if form.is_upside_down else row
+        number = column if style is Style.COLUMN else index_of(form, (row, column), width)
     else:
-        pits = len(rows[0]) - 1
+        pits = width - 1
         pit = column if position.player == 0 else pits - column
         row, column = _place_of_pit(pit, form, position, agent)
         number = {Style.PIT: pit, Style.PIT_FROM_STORE: pits - 1 - pit}.get(style, column)
@@ -97,7 +105,7 @@ def write_move(
 def _place_of_pit(pit: int, form: BoardForm, position: Position, agent: int) -> Cell:
     """Return the row and the index at which a program's board has one of the mover's pits."""
     hole = side_of(form, position.player, agent), pit
-    rows = holes(form.shape, len(position.board[0]) - 1)
+    rows = holes(form.shape, _size_of(game_of(position))[1] - 1)
     return next((at, row.index(hole)) for at, row in enumerate(rows) if hole in row)
 
 
@@ -151,7 +159,7 @@ def _move_at(cell: Cell, form: BoardForm, position: Position) -> str:
 
 
 def _read_pit(value: Any, notation: Notation, form: BoardForm, position: Position) -> str:
-    pits, style = len(position.board[0]) - 1, notation.style
+    pits, style = _size_of(game_of(position))[1] - 1, notation.style
     if style is Style.PIT:
         pit = _read_number(value, notation)
     elif style is Style.PIT_FROM_STORE:
