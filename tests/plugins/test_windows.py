@@ -38,7 +38,7 @@ def menu(*labels):
                 for label, place in places.items():
                     if place.inflate(20, 10).collidepoint(event.pos):
                         return label
-if menu("Quit", "Two players", "Against the computer") != "Against the computer":
+if menu("Quit", "Two players", "Against the computer (it has: O)")[0] != "A":
     sys.exit()
 level = menu("Easy", "Hard", "Medium", "Back")
 mine = menu("Play as X", "Play as O")[-1]
@@ -134,7 +134,6 @@ root.mainloop()
 
 PYGAME_WITH_AN_ANIMATION = """
 import pygame
-REPLY = pygame.USEREVENT + 1
 screen = pygame.display.set_mode((300, min(500, pygame.display.Info().current_h)))
 class Cell(pygame.sprite.Sprite):
     def __init__(self, index):
@@ -146,20 +145,16 @@ while pygame.get_init():
         pygame.draw.circle(screen, "white", (150, 150), dot)
     label = pygame.font.Font(None, 20).render("Level: " + levels[level], True, "red")
     button = screen.blit(label, (100, 450))
-    for event in pygame.event.get():
-        if event.type == REPLY:
-            board[computer_move(board, levels[level], "O")] = "O"
+    pygame.event.get()
     if pygame.mouse.get_pressed(num_buttons=3)[0]:
         level = (level + button.collidepoint(pygame.mouse.get_pos())) % 3
         for cell in cells if falling is None else ():
             if cell.rect.collidepoint(pygame.mouse.get_pos()) and board[cell.index] == " ":
                 falling, frames = cell.index, 20
     frames -= 1
-    if falling is not None and frames == 2:
-        board[falling] = "X"
-        pygame.time.set_timer(REPLY, 100, loops=1)
     if frames == 0:
-        falling = None
+        board[falling], falling = "X", None
+        board[computer_move(board, levels[level], "O")] = "O"
 """
 
 PYGAME_WITH_A_CURSOR = """

@@ -220,9 +220,9 @@ class _Font(Model):
 class _Event(Model):
     """Something that has happened at the window."""
 
-    def __init__(self, kind: int, attributes: Any = (), /, **more: object) -> None:
+    def __init__(self, kind: int, **attributes: object) -> None:
         self.type = kind
-        vars(self).update(attributes, **more)
+        vars(self).update(attributes)
 
 
 @dataclass
@@ -242,16 +242,9 @@ class _Display:
         self.mouse, self.is_pressed = (0, 0), False
         self._coming: list[list[_Event]] = [[]]
         """The events of each frame to come, before the person acts again."""
-        self._timers: dict[int, tuple[_Event, int]] = {}
-        """Each event that the program sends to itself, and how often it is still to come."""
         self.drawing, self._shown = _Frame(), _Frame()
         """This frame, and the last that had any text, as a program need not draw in every one."""
         self._spots: dict[Point, Rect] = {}
-
-    def set_timer(self, event: Any, millis: int, loops: int = 0) -> None:
-        """Have an event come in each frame, as frames are long. No `loops` means for ever."""
-        event = event if type(event) is _Event else _Event(event)
-        self._timers[event.type] = event, (loops or -1) if millis else 0
 
     def next_events(self) -> list[_Event]:
         """Return the events of one frame. If none are on their way, the person acts first."""
@@ -264,10 +257,6 @@ class _Display:
             person.act(View(self._buttons(), [], [area], self._press_key))
         events = self._coming.pop(0) if self._coming else []
         self.is_pressed = any(each.type == _constant("MOUSEBUTTONDOWN") for each in events)
-        for kind, (event, times) in self._timers.items():
-            if times:
-                events.insert(0, event)
-                self._timers[kind] = event, times - 1
         return events
 
     def _buttons(self) -> list[Button]:
@@ -385,7 +374,6 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "draw.circle": _draw_circle,
     "draw.ellipse": lambda surface, color, rect, *_, **__: _note(Rect(rect)),
     "draw.rect": lambda surface, color, rect, *_, **__: _note(Rect(rect)),
-    "event.Event": _Event,
     "font.Font": _maker("font.Font", _Font),
     "font.SysFont": _maker("font.Font", _Font),
     "font.get_fonts": list,
@@ -404,13 +392,11 @@ _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
     "display.get_surface": lambda: _set_mode(kept(_Display).size),
     "event.get": lambda *_, **__: kept(_Display).next_events(),
     "event.poll": _next_event,
-    "event.post": lambda event: kept(_Display).set_timer(event, 1, loops=1),
     "event.wait": _next_event,
     "key.get_pressed": lambda: defaultdict(bool),
     "mouse.get_pos": lambda: kept(_Display).mouse,
     "mouse.get_pressed": lambda *_, **__: (kept(_Display).is_pressed, False, False),
     "sprite.Group": _maker("sprite.Group", _Group),
-    "time.set_timer": lambda *values, **options: kept(_Display).set_timer(*values, **options),
 }
 """The functions that work only while a person is at the window."""
 

@@ -33,9 +33,10 @@ _WITH_THE_COMPUTER = Words(r"single\w* solo one 1 1p pve pvc pvai minimax alpha\
 _STARTS = Words(
     "start play begin new ok go done continue confirm submit apply jugar jogar jouer iniciar"
 )
-_STATUS = re.compile(r"[\w)][\w)] ?: *\w|\b(turn|thinking|wins?|score)\b|^(select|choose) ", re.I)
-"""Finds a label that only reports or asks. A click on "Level: hard" would change the level."""
-_ASIDE = re.compile(r"\(.*\)")
+_STATUS = re.compile(
+    r"[\w)][\w)] ?: *\w(?![^(]*\))|\b(turn|thinking|wins?|score)\b|^(select|choose) ", re.I
+)
+"""Finds a label that only reports or asks, as "Level: hard" does. A colon in brackets is none."""
 _CLICKS_BETWEEN_BUTTONS = 5
 _CAREFUL_CLICKS = 4
 """The first clicks avoid any panel below or beside the board, where a click may crash a game."""
@@ -79,7 +80,7 @@ class Clicker:
         self._turns += 1
         self._last_key = ""
         new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
-        menu = [b for b in new if self._is_in_a_menu(b) and not _only_reports(b.label)]
+        menu = [b for b in new if self._is_in_a_menu(b) and not _STATUS.search(b.label)]
         cells = [each for each in view.buttons if not self._is_in_a_menu(each)]
         if not self._is_playing and (self._set(view) or self._raise(new) or self._use_menu(menu)):
             self._knows_the_words = True
@@ -222,10 +223,6 @@ class Clicker:
         middle = [median(coordinates) for coordinates in zip(*board, strict=True)]
         few = self._random.choices(points, k=isqrt(len(points)))
         return min(few, key=partial(dist, middle))
-
-
-def _only_reports(label: str) -> bool:
-    return bool(_STATUS.search(_ASIDE.sub("", label)))
 
 
 def _worth_picking(setting: Setting, settings: list[Setting]) -> list[str]:
