@@ -421,5 +421,5 @@ def test_a_game_that_sets_its_own_trace_is_still_watched(write):
 
 
 def test_a_question_about_the_length_of_a_line_gets_the_games_own():
-    game = game_of(arena.position("gomoku"))
+    game = game_of(arena.position("mnk:rows=6,columns=6,k=5"))
     assert ways_to_set("How many in a row to win?", [], game).offered[0] == "5"
