@@ -423,3 +423,18 @@ def test_a_game_that_sets_its_own_trace_is_still_watched(write):
 def test_a_question_about_the_length_of_a_line_gets_the_games_own():
     game = game_of(arena.position("mnk:rows=6,columns=6,k=5"))
     assert ways_to_set("How many in a row to win?", [], game).offered[0] == "5"
+
+
+@pytest.mark.slow
+def test_a_move_is_noticed_on_a_board_that_holds_only_the_pieces(write):
+    game = """
+board = {}
+while len(board) < 4:
+    board[int(input("Your cell: "))] = "X"
+    board[best_move([board.get(cell, " ") for cell in range(9)], "O")] = "O"
+"""
+    assert watched(write("game.py", AGENT + game), turns_of_agent) == [0, 1]
+
+
+def turns_of_agent(games):
+    return [call.turn for call in games[0].calls if _is_a_move(call)]

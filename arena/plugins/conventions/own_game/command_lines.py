@@ -21,7 +21,7 @@ from arena.plugins.conventions.program.introspection import classes_in
 from arena.plugins.conventions.program.vocabulary import Words
 from arena.plugins.syntax import name_of, parse_or_empty
 
-_MOST_LINES = 4
+_MOST_LINES = 6
 _MOST_PLAYERS = 3
 _SEAT = Words(r"p players? agents? opponent black white red yellow x o ai bot algo\w* strategy")
 
@@ -61,8 +61,8 @@ def _declared_by(
                 needed += [*option, *(players or order)[:1]]
             elif players and action.dest in _SEAT:
                 seats.append((option, players[:_MOST_PLAYERS]))
-    # The first seat keeps its default, which is most often a person or a random player.
-    for option, players in seats[1:2] or seats:
+    # The other seat keeps its default, which is most often a person or a random player.
+    for option, players in reversed(seats[:2]):
         yield from ([*needed, *option, player] for player in players)
     yield needed
     yield from ([*needed, flag] for flag in flags)

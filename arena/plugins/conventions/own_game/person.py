@@ -348,6 +348,8 @@ def _contents_of_boards(
                 found.add((value,))
         elif id(value) not in seen:
             seen.add(id(value))
+            if type(value) in (list, dict, set) and BOARD_NAME.match(name):
+                found.add((name, len(value)))  # It may hold only the pieces, and grow.
             if is_from_library(value, "chess", "Board"):
                 found.add((value.occupied,))
                 if found.isdisjoint({("w",), ("b",)}):  # One that lies deeper may be out of date.
