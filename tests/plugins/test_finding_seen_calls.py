@@ -342,3 +342,15 @@ def test_an_agent_is_seen_although_its_calls_do_not_all_show_one_game(find, game
     finding, choose = find(SEARCH + REPLY + game)
     assert (finding.function, finding.is_seen, finding.notes) == ("reply", True, ())
     assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_board_that_is_kept_as_a_list_for_each_player_is_seen(find):
+    text = """
+def reply(his, hers):
+    return value([" XO"[x + 2 * o] for x, o in zip(his, hers)], "O", "X")[1]
+"""
+    turn = "hers[reply(board, hers)] = 1"
+    game = with_a_game(turn, "hers = [0] * 9", person="1", empty="0")
+    finding, choose = find(SEARCH + text + game.replace("!= 0:", "or hers[at]:"))
+    assert (finding.function, finding.is_seen) == ("reply", True)
+    assert mistakes_of(choose) == [0, 0]

@@ -157,6 +157,8 @@ class Recorder:
             for call in since_wait:
                 call.is_searching = True
             return False
+        if caller and caller.f_code is code and not (outer and caller is outer.frame):
+            return False  # It is the inside of a call that was left out.
         route = outer and outer.route, frame.f_back.f_code, frame.f_back.f_lineno, code
         self._counts[route] += 1
         most = _MOST_FROM_ONE_PLACE[min(len(since_wait), len(_MOST_FROM_ONE_PLACE) - 1)]
@@ -214,9 +216,15 @@ class Recorder:
         call.work = self._work() - work_before
         if call.work < _WORK_OF_A_LOOK_UP and result is not None:
             self._look_ups[call.code, len(self._running)] += 1
+        if call.is_searching and not call.asks_person:
+            self._note_a_move()  # The person may not have noticed it.
         if not has_failed:
             call.after = self._camera.snapshot({**arguments, "return": result})
             call.result = call.after.arguments.pop("return")
+
+    def _note_a_move(self) -> None:
+        self._routine.clear()
+        self._in_this_turn.clear()
 
     def note_shortening(self) -> None:
         """Record that a search is being cut short."""
@@ -227,8 +235,7 @@ class Recorder:
         """Record that some frames wait for the person, who has made `turn` moves so far."""
         self._looked_into = set(frames)
         if turn != self._turn:
-            self._routine.clear()
-            self._in_this_turn.clear()
+            self._note_a_move()
         self._waits += 1
         self._turn = turn
         self._counts.clear()

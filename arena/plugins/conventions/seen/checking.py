@@ -210,17 +210,16 @@ class Checker:
     def _strongest(self, players: Sequence[Chain]) -> Fit | None:
         """Return the strongest of a game's computer players, or None if that cannot be told."""
         sightings = [sighting for chain in players for sighting in chain]
-        best, called, others = None, set(), set()
+        best, is_complete = None, True
         for chain in players[:_MOST_PLAYERS]:
             fit = self._outermost(chain, sightings)
-            is_called = (fit and not fit.doubt) or self._is_told_the_move(chain[0])
-            (called if is_called else others).add(chain[0].candidate)
+            is_complete &= bool(fit and not fit.doubt) or self._is_told_the_move(chain[0])
             if fit and (not best or (not fit.doubt and (best.doubt or fit.beats(best)))):
                 best = fit
             if best and not best.doubt and not best.attempt.evidence.wrong:
                 return best
         # A player that could not be called may be the strongest.
-        return best if others <= called or (best and best.doubt) else None
+        return best if is_complete or (best and best.doubt) else None
 
     def _is_told_the_move(self, sighting: Sighting) -> bool:
         """Tell whether a function only carries out a choice, such as a click of the person's."""

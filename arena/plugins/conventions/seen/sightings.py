@@ -119,7 +119,10 @@ def agents_seen(
     """
     chains = [found for game in games for found in _agents_in(game, candidates, forms)]
     levels = [(top.was_seen_to_search, top.searches, top.depth) for top, *_ in chains]
-    return [found for found, level in zip(chains, levels, strict=True) if level == max(levels)]
+    best = [found for found, level in zip(chains, levels, strict=True) if level == max(levels)]
+    # One call does not show which arguments follow the game.
+    well_seen = {top.candidate for top, *_ in best if len(top.calls) > 1}
+    return [each for each in best if len(each[0].calls) > 1 or each[0].candidate not in well_seen]
 
 
 def asked_before(agent: Sighting, candidates: Sequence[Candidate]) -> list[Sighting]:
