@@ -385,6 +385,7 @@ def _forfeits(summary: Summary, addresses: Addresses) -> Section:
         example = each.example
         if example.startswith(WATCHDOG):
             example += '. If it is only slow, raise "watchdog" under "limits".'
+            example += ' If it takes a depth, you can lower that under "options", as in "depth: 3".'
         lines.append(
             f"{each.agent}: {each.termination} in {counted(each.games, 'game')}: {example}"
         )

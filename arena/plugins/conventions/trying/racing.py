@@ -33,6 +33,7 @@ from arena.plugins.conventions.trying.attempts import (
     gets_no_reply,
 )
 from arena.plugins.conventions.trying.choices import Choice
+from arena.plugins.conventions.trying.shortcuts import FEW_PLAYOUTS
 from arena.plugins.conventions.trying.trials import OutOfWork, Trial, Trials
 from arena.plugins.conventions.trying.watching import SideWatcher, Tried, Watcher
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -48,9 +49,9 @@ DEPTH = 2
 """How many plies a trial searches, unless the game is small enough to search to its end."""
 MANY_MOVES = 12
 """With more legal moves than this, a trial searches only one ply deep."""
-_WORK_BEFORE_HURRYING = 500_000
+_WORK_BEFORE_HURRYING = 1_000_000
 """After a call that takes this much, a search is made as small as can be: one ply, few playouts."""
-_ROUNDS, _ROUNDS_IN_A_HURRY = 40, 4
+_PLAYOUTS_IN_A_HURRY = 4
 _LONG_GAME = 70
 """A program that is told every move takes long to reach a position with more plies than this."""
 _QUICKEST_FIRST = 4
@@ -193,7 +194,7 @@ class Race:
                 WORK_FOR_A_FIRST_CALL if is_first else WORK_FOR_A_CALL,
                 1 if is_hurried else self._depth_in(question.position),
                 seed=attempt.asked,
-                rounds=_ROUNDS_IN_A_HURRY if is_hurried else _ROUNDS,
+                rounds=_PLAYOUTS_IN_A_HURRY if is_hurried else FEW_PLAYOUTS,
             )
             work = self._trials.work - before
             attempt.work += work

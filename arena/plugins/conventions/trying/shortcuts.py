@@ -20,6 +20,7 @@ from typing import Any
 from arena.plugins.conventions.program.vocabulary import PLAYOUTS, names_a_limit
 from arena.plugins.conventions.trying.loops import Loop, loops_in
 
+FEW_PLAYOUTS = 40
 WORK_FOR_REPEATS = 60_000
 """A loop that only repeats is not left before it has had this much work."""
 _WORK_BETWEEN_LOOKS = 5_000
@@ -72,7 +73,7 @@ class Shortcuts:
 
     def lower(self, variables: Any, name: str) -> None:
         """Lower a variable that holds a depth or a number of playouts, if it is too high."""
-        most = self._rounds if PLAYOUTS.search(name) else self._depth
+        most = FEW_PLAYOUTS if PLAYOUTS.search(name) else self._depth
         value = variables.get(name)
         if self._depth and most and type(value) in (int, float) and value > most:
             variables[name], self.were_taken = most, True
