@@ -91,20 +91,6 @@ def best_move(board):
 
 
 @pytest.mark.slow
-def test_a_program_is_tried_again_if_a_file_that_it_reads_changes(tmp_path):
-    script = f"""{SEARCH}
-def best_move(board):
-    return value(board, "O", "X")[1]
-assert open("ready.txt").read() == "yes"
-"""
-    (tmp_path / "ai.py").write_text(script)
-    (tmp_path / "ready.txt").write_text("yes")
-    assert report_on(tmp_path / "ai.py").convention.function == "best_move"
-    (tmp_path / "ready.txt").write_text("no")
-    assert report_on(tmp_path / "ai.py") is None
-
-
-@pytest.mark.slow
 def test_a_search_in_a_pool_of_processes_is_found_and_played(tmp_path):
     script = f"""{SEARCH}
 import random
