@@ -50,8 +50,8 @@ class SearchCutter:
         if work > self._next_look:
             self._next_look = work + WORK_BETWEEN_LOOKS
             self._look_at_stack(frame.f_back)
-        if frame.f_code in self._searches or frame.f_code in self._scorers:
-            return partial(self._repeat_result, frame.f_code)
+        if (code := frame.f_code) in self._searches or code in self._scorers:
+            return partial(self._repeat_result, code)
         return None
 
     def note_waiting(self) -> None:

@@ -175,7 +175,8 @@ class Trials:
             sys.setrecursionlimit(recursion_limit)
             for variables, name, original, _ in self._replacements:
                 variables[name] = original
-            self._take_back_replacements([*sys.modules.values()][module_count:])
+            if len(sys.modules) > module_count:
+                self._take_back_replacements([*sys.modules.values()][module_count:])
 
     def _replace(self) -> None:
         for variables, name, original, replacement in self._replacements:
