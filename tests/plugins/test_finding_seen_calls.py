@@ -354,3 +354,15 @@ def reply(his, hers):
     finding, choose = find(SEARCH + text + game.replace("!= 0:", "or hers[at]:"))
     assert (finding.function, finding.is_seen) == ("reply", True)
     assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_search_that_needs_its_caller_for_the_first_move_is_not_played_alone(find):
+    text = """
+def search(board):
+    return value(board, "O", "X")[1] if "X" in board else None
+
+def reply(board, oracle):
+    return oracle(search(board) if "X" in board else 4)
+"""
+    finding, _ = find(SEARCH + text + with_a_game('board[reply(board, lambda at: at)] = "O"'))
+    assert finding.problem.endswith("By itself, search gives no first move.")

@@ -94,8 +94,12 @@ class Checker:
         notes = [*agent.notes, *self._note_on_others(agent.candidate, players)]
         outer = next(chain[0].candidate for chain in players if sighting in chain)
         if outer is not agent.candidate:
-            notes.append(f"also has {outer.name}, which calls {name} and could not be tested")
-        elif plies := sighting.moves_made_without_it:
+            clause = f"has {outer.name}, which calls {name} and could not be tested"
+            if agent.attempt.fails_at_the_start:
+                reason = f"{clause}. By itself, {name} gives no first move"
+                return _refused_for_good(agent, Doubt(reason, "function"))
+            notes.append(f"also {clause}")
+        if plies := sighting.moves_made_without_it:
             clause = f"made move {plies[-1] + 1} of its own game without {name}"
             is_an_opening = plies[-1] < len(sighting.positions[0].history)
             if not (is_an_opening or self._source.attribute):
@@ -213,6 +217,8 @@ class Checker:
         best, is_complete = None, True
         for chain in players[:_MOST_PLAYERS]:
             fit = self._outermost(chain, sightings)
+            if best and not fit and self._trials.work > _WORK_FOR_SEEN_CALLS:
+                break  # A note names the players that there was no time to try.
             is_complete &= bool(fit and not fit.doubt) or self._is_told_the_move(chain[0])
             if fit and (not best or (not fit.doubt and (best.doubt or fit.beats(best)))):
                 best = fit

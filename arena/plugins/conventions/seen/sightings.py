@@ -18,12 +18,7 @@ from arena.plugins.conventions.own_game.recording import SeenCall, SeenGame, cal
 from arena.plugins.conventions.own_game.snapshots import Snapshot
 from arena.plugins.conventions.playing.answers import Answer, contents_of
 from arena.plugins.conventions.playing.notation import PASS
-from arena.plugins.conventions.program.introspection import (
-    attributes_of,
-    is_array,
-    leaves_of,
-    with_paths,
-)
+from arena.plugins.conventions.program.introspection import attributes_of, is_array, with_paths
 from arena.plugins.conventions.program.likeness import are_alike
 from arena.plugins.conventions.program.vocabulary import names_a_limit
 from arena.plugins.conventions.seen.boards import games_shown
@@ -427,8 +422,9 @@ def _joined_boards(values: list[tuple[str, Any]]) -> dict[str, list[int]]:
 
 def _bits_in(value: Any) -> list[Any]:
     """List the cells of a small table that holds only 0 and 1, or else return []."""
-    size = value.size if is_array(value) else len(value) if type(value) is list else 0
-    cells = leaves_of(value) if 0 < size <= _MOST_CELLS else []
+    items = value.tolist() if is_array(value) and value.size <= _MOST_CELLS else value
+    rows = items if type(items) is list and len(items) <= _MOST_CELLS else []
+    cells = [cell for row in rows for cell in (row if type(row) is list else [row])]
     return cells if all(type(e) in (int, float, bool) and e in (0, 1) for e in cells) else []
 
 
