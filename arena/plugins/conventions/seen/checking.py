@@ -68,11 +68,10 @@ class Checker:
         if agent:
             sighting = next(s for chain in players for s in chain if s.candidate is agent.candidate)
             return self._play(agent, sighting, players)
-        outermost = players[0][0].candidate
-        attempts = self._attempts.get(outermost)
-        if attempts and not any(each.fits for each in attempts):
-            doubt = why_no_fit(outermost.name, attempts)
-            return in_doubt(outermost.name, nearest_of(attempts), doubt)
+        for top, *_ in players:
+            attempts, name = self._attempts.get(top.candidate), top.candidate.name
+            if attempts and not (any(a.fits for a in attempts) or self._is_told_the_move(top)):
+                return in_doubt(name, nearest_of(attempts), why_no_fit(name, attempts))
         return None
 
     def _play(self, agent: Fit, sighting: Sighting, players: Sequence[Chain]) -> FoundConvention:
@@ -219,7 +218,10 @@ class Checker:
             fit = self._outermost(chain, sightings)
             if best and not fit and self._trials.work > _WORK_FOR_SEEN_CALLS:
                 break  # A note names the players that there was no time to try.
-            is_complete &= bool(fit and not fit.doubt) or self._is_told_the_move(chain[0])
+            is_called = bool(fit and not fit.doubt)
+            if not is_called and self._is_told_the_move(chain[0]):
+                continue
+            is_complete &= is_called
             if fit and (not best or (not fit.doubt and (best.doubt or fit.beats(best)))):
                 best = fit
             if best and not best.doubt and not best.attempt.evidence.wrong:

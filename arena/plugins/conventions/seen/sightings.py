@@ -26,6 +26,7 @@ from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.forms import Forms
 
 _MOST_CALLS = 6
+_MOST_CALLS_FOR_A_MOVE = 2
 _MOST_LATER_CALLS = 40
 _MOST_NEXT_BOARDS = 3
 _MOST_CELLS = 400
@@ -195,8 +196,11 @@ def _decides_for(inner: Sighting, outer: Sighting) -> bool:
     """Tell whether a function makes its caller's choice, and is not just the last thing it tries.
 
     A player that looks for a win, then for a block, and then moves at random is seen to do only the
-    last of these at the start of a game.
+    last of these at the start of a game. What is called over and over in one position is one step
+    of a search, such as a playout.
     """
+    if max(map(inner.positions.count, inner.positions)) > _MOST_CALLS_FOR_A_MOVE:
+        return False
     if inner.searches or outer.searches:
         return inner.searches
     for call in inner.calls:
