@@ -191,3 +191,32 @@ board = [4] * 6 + [0] + [4] * 6 + [0]
     rules = KALAH.partition("def best_move")[0].replace("pit + 1", f"pit + {step}")
     problem = find(rules + text, "kalah", "minimax")[0].problem
     assert not problem if is_played else "not seen to try a legal move" in problem
+
+
+def test_a_search_is_not_played_in_place_of_an_untried_caller_with_moves_of_its_own(find):
+    text = """
+def computer_move(board):
+    if slider.value < 3:
+        return board.index(" ")
+    return value(board, "O", "X")[1]
+
+def start():
+    global slider
+    slider = object()
+"""
+    assert "computer_move, which Arena found no way to call" in find(SEARCH + text)[0].problem
+
+
+def test_a_function_is_found_within_a_decorator_that_hides_its_name(find):
+    text = """
+def timed(function):
+    def wrapper(*arguments, **keywords):
+        return function(*arguments, **keywords)
+    return wrapper
+
+@timed
+def best_move(board):
+    return value(board, "O", "X")[1]
+"""
+    finding, choose = find(SEARCH + text)
+    assert (finding.function, finding.problem, mistakes_of(choose)) == ("best_move", "", [0, 0])

@@ -60,7 +60,7 @@ def _try(
 ) -> FoundConvention:
     """Return the call that the program's own game makes if that passes, and otherwise a guess."""
     seen = _as_seen(outline, source, game, own_games) if own_games else None
-    if seen and (seen.is_settled or seen.is_final or seen.is_seen):
+    if seen and (seen.is_settled or seen.is_final):
         return seen
     with Trials(outline.modules, outline.search_limits()) as trials:
         guessed = Guesser(outline, trials, game, source).find()

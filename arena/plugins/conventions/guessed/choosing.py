@@ -189,7 +189,10 @@ class Chooser:
             is_stronger = (is_only_a_part or is_another_player) and not agent.attempt.is_flawless
             if is_stronger and other.is_named_as_agent:
                 return other
-        return None
+        # A caller with several answers may have moves of its own, by a rule or at an easy level.
+        movers = [each for each in self._failed_callers(own) if self._seems_to_move(each)]
+        choosers = [each for each in movers if self._outline.answers_of(each.bare_name) > 1]
+        return next((each for each in choosers if not _takes_a_move(each)), None)
 
     def doubt_about(self, agent: Fit) -> Doubt | None:
         """Return a reason not to play the function that was chosen, if there is one."""
@@ -303,6 +306,11 @@ class Chooser:
             if each.calls(agent) and each.candidate.is_named_as_agent and agent.beats(each)
         ]
         return [*{each.candidate: None for each in as_good + used_instead + weaker_callers}]
+
+
+def _takes_a_move(candidate: Candidate) -> bool:
+    """Tell whether a function is given the person's move, and so is a step of the game."""
+    return any(each.name in words.ONE_MOVE for each in candidate.parameters)
 
 
 def _is_a_fair_trial(attempt: Attempt, inner: Fit) -> bool:

@@ -11,7 +11,6 @@ from arena.core.errors import describe_exception
 from arena.core.game import Game
 from arena.core.source import Source
 from arena.plugins.conventions.convention import (
-    BoardForm,
     BySide,
     Convention,
     Instance,
@@ -47,7 +46,6 @@ WORK_FOR_ANY_OTHER = 200_000
 _SHARES = 3
 """A function gets at most one of so many shares of the work that is left, so none goes without."""
 _MOST_TO_CATCH_UP = 4
-_COST_OF_ANOTHER_SIDE = 3
 _CHOICES_ONCE_BOARD_IS_KNOWN = 30
 
 
@@ -100,10 +98,6 @@ class Guesser:
             # The functions of one program share its board, so a further one needs less work.
             alike = [each for each in choices if has_board_like(each.value, known[0])]
             choices, work = (alike or choices)[:_CHOICES_ONCE_BOARD_IS_KNOWN], work // 2
-        for inner in fits:
-            if inner.candidate.bare_name in candidate.reach and not inner.doubt:
-                choices = _preferring_the_side_of(inner.attempt.convention.board, choices)
-                break
         race = self._race(self._depth)
         attempts = self._run(race, choices, work)
         self._chooser.attempts[candidate] = race.attempts
@@ -134,13 +128,10 @@ class Guesser:
             two_sided = [each for each in sound if _adapts_to_the_side(each.value)]
             again = race.run(two_sided, work)
             attempts = again if again and again[0].is_skilled else attempts
-        if attempts and (stated := _as_stated(attempts[0], race)) is not attempts[0]:
-            attempts = [stated, *(each for each in attempts if each is not stated)]
-        if attempts and (own := _with_its_own_mark(attempts[0], race)) is not attempts[0]:
-            attempts = [own, *(each for each in attempts[1:] if each is not own)]
+        if attempts and not attempts[0].is_flawless:
+            attempts = _likeliest_first(attempts, race)
         if attempts and attempts[0].is_skilled:
             return attempts
-        attempts = attempts and _likeliest_first(attempts, race)
         others = [each for each in choices if each.is_against_file or each.stale]
         return attempts + race.run(others, work // 2)
 
@@ -227,17 +218,6 @@ def _with_other_sides(misled: Attempt, choices: list[Choice], race: Race) -> lis
     return [each for each in alike if id(each) not in tried]
 
 
-def _preferring_the_side_of(inner: BoardForm, choices: list[Choice]) -> list[Choice]:
-    """Make other sides dearer for a function that calls a search which plays only one side."""
-
-    def has_another_side(convention: Convention) -> bool:
-        is_told = any(map(names_the_mover, values_in(convention)))
-        return convention.board != inner and has_board_like(convention, inner) and not is_told
-
-    extra = _COST_OF_ANOTHER_SIDE * inner.is_relative
-    return [replace(c, cost=c.cost + extra) if has_another_side(c.value) else c for c in choices]
-
-
 def _adapts_to_the_side(convention: Convention) -> bool:
     """Tell whether a convention turns the board round for the second player, or an argument."""
     has_switch = any(isinstance(each, BySide) for each in convention.arguments)
@@ -245,57 +225,35 @@ def _adapts_to_the_side(convention: Convention) -> bool:
 
 
 def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:
-    """Order the conventions of a weak program by legality and by its text, and not by their luck.
+    """Order the conventions of a flawed program by legality and by its text, and not by their luck.
 
-    A search with a wrong sign does worse than chance, so its true convention loses the race.
+    Among many conventions, one may hide a few of the program's mistakes. And a search with a wrong
+    sign does worse than chance, so its true convention loses the race.
     """
-    cheapest = min(each.cost for each in attempts)
-    behind = [each for each in race.attempts if each.cost <= cheapest and each.reading]
-    behind = [each for each in behind if each not in attempts and not each.evidence.illegal]
-    caught_up = [each for each in behind[:_MOST_TO_CATCH_UP] if race.finish(each).fits]
-    return sorted([*caught_up, *attempts], key=lambda a: (a.evidence.illegal, a.cost))
-
-
-def _as_stated(best: Attempt, race: Race) -> Attempt:
-    """Return a likelier convention for a flawed program, unless the best clearly beats it.
-
-    Among many conventions, one may hide a few of the program's mistakes by luck.
-    """
-    if best.is_flawless or not best.is_skilled:
-        return best
-    likelier = [each for each in race.attempts if each.cost < best.cost and each.reading]
-    likelier = [each for each in likelier if not each.evidence.illegal]
-    for other in sorted(likelier, key=lambda each: (each.cost, -each.asked))[:2]:
-        is_sound = race.finish(other).is_skilled and not other.evidence.illegal
-        is_beaten = best.evidence.is_clearly_better_than(other.evidence)
-        if is_sound and other.cost < best.cost and not is_beaten:
-            return other
-    return best
-
-
-def _with_its_own_mark(best: Attempt, race: Race) -> Attempt:
-    """Return the convention in which a flawed program always has one mark, if that is likelier.
-
-    A program that is not told its side either counts the pieces, or always plays one mark. If it
-    does the second and has a bug, then swapping its marks in half of its games may look better.
-    """
+    best = attempts[0]
     form = best.convention.board
     is_told = any(map(names_the_mover, values_in(best.convention)))
-    if best.is_flawless or form.is_relative or is_told:
-        return best
-    twins = [
-        race.finish(each)
-        for each in race.attempts
-        if each.choice.value.board.is_relative and not each.choice.is_against_file
-        if has_board_like(each.choice.value, form)
-        if replace(each.choice.value, board=form) == best.choice.value
+
+    def keeps_one_mark(other: Attempt) -> bool:
+        """Whether it is the best convention, but with the same mark in both seats."""
+        is_twin = replace(other.choice.value, board=form) == best.choice.value
+        is_turned = other.convention.board.is_relative and not (form.is_relative or is_told)
+        return is_twin and is_turned and has_board_like(other.convention, form)
+
+    def may_be_true(other: Attempt) -> bool:
+        if not best.is_skilled or (keeps_one_mark(other) and other.cost < best.cost):
+            return True
+        return other.is_skilled and not best.evidence.is_clearly_better_than(other.evidence)
+
+    def rank(other: Attempt) -> tuple[int, ...]:
+        return other.evidence.illegal, other.cost, not keeps_one_mark(other), not other.is_skilled
+
+    likelier = [
+        each
+        for each in sorted(race.attempts, key=lambda each: (each.cost, -each.asked))
+        if each.reading and each not in attempts and not each.evidence.illegal
+        if each.cost < best.cost
+        or (each.cost == best.cost and (keeps_one_mark(each) or not best.is_skilled))
     ]
-    for twin in sorted(twins, key=lambda each: (each.cost, each.faults)):
-        is_stated = twin.cost < best.cost
-        if (
-            twin.fits
-            and not (twin.writes_another_mark or twin.wrong_side)
-            and (is_stated or not best.evidence.is_clearly_better_than(twin.evidence))
-        ):
-            return twin
-    return best
+    caught_up = [each for each in likelier[:_MOST_TO_CATCH_UP] if race.finish(each).fits]
+    return sorted(filter(may_be_true, [*attempts, *caught_up]), key=rank)

@@ -16,6 +16,7 @@ from functools import partial
 
 from arena.core.game import Game
 from arena.core.messages import listed
+from arena.core.position import line_to
 from arena.plugins.conventions.convention import (
     Convention,
     Instance,
@@ -28,7 +29,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.playing.boards import CHESS_SHAPES
 from arena.plugins.conventions.playing.calling import ask
-from arena.plugins.conventions.positions.evidence import SIGNIFICANCE, Kind
+from arena.plugins.conventions.positions.evidence import SIGNIFICANCE
 from arena.plugins.conventions.positions.questions import questions_for
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import as_written
@@ -48,6 +49,7 @@ from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.conventions.trying.watching import RuleWatcher, Tried
 
 _WORK_FOR_WATCHING = 200_000
+_FIRST_PLY_WATCHED = 2
 _WATCHED_FOR_EACH_PLAYER = 3
 _FAULTS_THAT_COUNT = 2
 _STYLE_OF_AN_INDEX = {
@@ -134,12 +136,13 @@ class Proof:
     def _watch(self, convention: Convention, player: int, needs_a_reply: bool) -> bool:
         """Tell whether a search is seen to follow the rules in one seat."""
         code = self._outline.modules[0]
-        questions = [each for each in questions_for(self._game) if each.position.player == player]
-        # A win would cut the search short. On a full board, a wrong rule may give a right move.
-        questions.sort(key=lambda each: (each.kind is not Kind.QUIET, len(each.position.history)))
-        for question in questions[:_WATCHED_FOR_EACH_PLAYER]:
-            watcher = RuleWatcher(code, convention, question.position)
-            call = partial(ask, code, convention, question.position, watches_changes=False)
+        asked = [each.position for each in questions_for(self._game)]
+        line = line_to(max(asked, key=lambda each: len(each.history)))
+        # Later in a game, a wrong rule may give a right move: a piece dropped upwards, say.
+        positions = [each for each in line[_FIRST_PLY_WATCHED:] if each.player == player]
+        for position in positions[:_WATCHED_FOR_EACH_PLAYER]:
+            watcher = RuleWatcher(code, convention, position)
+            call = partial(ask, code, convention, position, watches_changes=False)
             self._trials.run(call, _WORK_FOR_WATCHING, DEPTH, watch=watcher.look)
             if watcher.has_seen_a_reply or (watcher.has_seen_a_move and not needs_a_reply):
                 return True

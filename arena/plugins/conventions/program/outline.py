@@ -44,6 +44,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.FloorDiv: floordiv,
     ast.Pow: lambda base, power: round(math.pow(base, power)),
 }
+_ORDERINGS = ast.Lt, ast.LtE, ast.Gt, ast.GtE
 _PLAIN_BUILTINS = frozenset({"dict", "len", "list", "set", "sorted", "sum", "tuple"})
 CLOCKS = frozenset({"monotonic", "perf_counter", "time"})
 _MOST_STEPS = 3
@@ -144,6 +145,11 @@ class ProgramOutline:
             return False
         gives = any(isinstance(node, ast.Return) and node.value for node in self.nodes[function])
         return gives and self.is_plain(function)
+
+    def answers_of(self, function: str) -> int:
+        """Count the different expressions that a function returns, other than None."""
+        returns = [node for node in self.nodes[function] if isinstance(node, ast.Return)]
+        return len({ast.unparse(each.value) for each in returns if each.value} - {"None"})
 
     def is_plain(self, function: str) -> bool:
         """Tell whether a function neither searches nor asks a person."""
@@ -277,6 +283,19 @@ class ProgramOutline:
             if isinstance(node, ast.Compare) and is_wanted(name_of(node.left))
             for side in node.comparators
         )
+
+    def values_of_items(self) -> list[Value]:
+        """Return the constants that items are compared with or set to, the commonest first.
+
+        An item is `board[row][column]`, say, or the `cell` of `for cell in row`.
+        """
+        found = Counter[Value]()
+        for function, nodes in [*self.nodes.items()]:
+            loops = [each for each in nodes if isinstance(each, ast.For | ast.comprehension)]
+            items = {name_of(each.target) for each in loops if not isinstance(each.iter, ast.Call)}
+            values = [value for node in nodes for value in _met_by_an_item(node, items - {""})]
+            found.update(self.values_of((each, function) for each in values))
+        return [value for value, _ in found.most_common()]
 
     def turns_to_search(self, name: str, own: Sequence[Value] = ()) -> list[Value]:
         """Return the values of a variable such as `turn` at which the program's game searches.
@@ -571,6 +590,28 @@ def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
                 yield from zip(target.elts, node.value.elts, strict=False)
             else:
                 yield from ((each, node.value) for each in target.elts)
+
+
+def _met_by_an_item(node: ast.AST, items: set[str]) -> list[ast.expr]:
+    """Return what a piece of code stores in an item, compares with one, or counts in a list."""
+
+    def is_an_item(place: ast.expr) -> bool:
+        place = place.value if isinstance(place, ast.Attribute) else place
+        if isinstance(place, ast.Subscript):  # `settings["mode"]` is a field, and no item.
+            return not isinstance(getattr(place.slice, "value", None), str)
+        return name_of(place) in items
+
+    match node:
+        case ast.Assign([place], value) if is_an_item(place):
+            return [value]
+        case ast.Call(ast.Attribute(attr="count" | "index"), [value]):
+            return [value]
+        case ast.Compare(ast.Constant() as value, [ast.In() | ast.NotIn()], [board]):
+            return [value] if name_of(board) in BOARD or is_an_item(board) else []
+        case ast.Compare(left, [test, *_], others) if not isinstance(test, _ORDERINGS):
+            values = [item for each in others for item in getattr(each, "elts", [each])]
+            return values if is_an_item(left) else []
+    return []
 
 
 def _uses_of_answer(call: ast.Call, nodes: Sequence[ast.AST]) -> set[ast.AST]:

@@ -4,7 +4,7 @@
 in part by leaving its `loops` early. `object_maker` makes its objects in that way.
 
 A convention is put together from `choices`: one of the `candidates` for the function, one of the
-`forms` of board with the marks that `cells` finds, and some `arguments`.
+`forms` of board, and some `arguments`.
 
 `racing` takes conventions through the test positions, and `attempts` holds the replies under each.
 `watching` sees which side a search plays for. `doubts` says why the best cannot be trusted, and

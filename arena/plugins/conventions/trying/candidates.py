@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from inspect import Parameter
 from types import CodeType, FunctionType
@@ -95,7 +96,9 @@ def candidates_in(outline: ProgramOutline, wanted: str | None) -> list[Candidate
             if is_wanted or value.__module__ == module.__name__:
                 found += [c for c in _methods(outline, name, value) if c.code.co_filename in files]
         elif (code := _code_of(value)) and (is_wanted or code.co_filename == module.__file__):
-            found.append(_candidate(outline, name, None, code, named_parameters(value)))
+            found.append(
+                _candidate(outline, name, None, code, named_parameters(_undecorated(value)))
+            )
     if wanted and "." in wanted:
         found = [each for each in found if each.name == wanted]
 
@@ -124,7 +127,7 @@ def _methods(outline: ProgramOutline, class_name: str, kind: type) -> Iterator[C
         if not is_special and not inspect.isclass(function) and (code := _code_of(function)):
             is_static = function is member and _is_called_on_its_class(outline, class_name, code)
             is_static |= type(member) is staticmethod
-            parameters = named_parameters(function)[not is_static :]
+            parameters = named_parameters(_undecorated(function))[not is_static :]
             owner = kind if function is member and not is_static else None
             yield _candidate(outline, f"{class_name}.{name}", owner, code, parameters)
 
@@ -140,11 +143,24 @@ def _code_of(value: Any) -> CodeType | None:
     """Return the code of a function, within any decorator or `partial`, or of a callable object."""
     if type(value) is StandIn or not callable(value):
         return None
-    function = inspect.unwrap(without_partials(value))
+    function = _undecorated(inspect.unwrap(without_partials(value)))
     for each in (function, getattr(function, "__func__", None), type(function).__call__):
         if type(each) is FunctionType:
             return each.__code__
     return None
+
+
+def _undecorated(value: Any) -> Any:
+    """Return the function within a `wrapper(*args)` that does not say which function it wraps."""
+    if type(value) is not FunctionType or hasattr(value, "__wrapped__"):
+        return value
+    if value.__code__.co_argcount or not value.__code__.co_flags & inspect.CO_VARARGS:
+        return value
+    with suppress(ValueError):  # It holds no function, or several, or a variable with no value.
+        held = [cell.cell_contents for cell in value.__closure__ or ()]
+        [inner] = [each for each in held if type(each) is FunctionType and each is not value]
+        return _undecorated(inner)
+    return value
 
 
 def _candidate(

@@ -28,7 +28,6 @@ from arena.plugins.conventions.playing.notation import moves_are_columns
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import fields_of, is_array, is_object
 from arena.plugins.conventions.program.outline import ProgramOutline, distinct
-from arena.plugins.conventions.trying.cells import values_in_cells
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -363,13 +362,8 @@ class Forms:
 
     @cached_property
     def _in_cells(self) -> list[Any]:
-        """The marks that the program is seen to compare with a cell, or to put there."""
-
-        def is_board(name: str, value: Any) -> bool:
-            is_unset = not self._outline.as_constant(value) and name.lower() in ("board", "grid")
-            return is_unset or bool(self.layouts_of(value))
-
-        return [*filter(_could_be_mark, values_in_cells(self._outline, self._trials, is_board))]
+        """The marks that the program may compare with a cell, or put there."""
+        return [*filter(_could_be_mark, self._outline.values_of_items())]
 
     @cached_property
     def _players_of_mancala(self) -> list[Pair]:
@@ -484,7 +478,7 @@ class Forms:
 def _container_of(value: Any) -> Container | None:
     if is_array(value):
         return Container.FLOAT_ARRAY if value.dtype.kind == "f" else Container.ARRAY
-    return _CONTAINERS.get(type(value))
+    return Container.LIST if issubclass(type(value), list) else _CONTAINERS.get(type(value))
 
 
 def _colours(layout: BoardForm) -> list[Choice]:
