@@ -366,3 +366,19 @@ def reply(board, oracle):
 """
     finding, _ = find(SEARCH + text + with_a_game('board[reply(board, lambda at: at)] = "O"'))
     assert finding.problem.endswith("By itself, search gives no first move.")
+
+
+def test_an_agent_is_seen_in_a_game_that_calls_itself_for_each_turn(find):
+    text = """
+def turn(board, mark):
+    at = ai_move(board) if mark == "O" else int(input("Your cell, 0 to 8: "))
+    while not 0 <= at < 9 or board[at] != " ":
+        at = int(input("Your cell, 0 to 8: "))
+    board[at] = mark
+    turn(board, "O" if mark == "X" else "X")
+
+if __name__ == "__main__":
+    turn([" "] * 9, "X")
+"""
+    finding, _ = find(BY_RULES + text)
+    assert (finding.function, finding.is_seen) == ("ai_move", True)

@@ -135,6 +135,7 @@ class Recorder:
         """How often each function, at each depth, has answered at once since the last wait."""
         self._in_this_turn: Counter[CodeType] = Counter()
         self._waits = self._turn = self._entered = 0
+        self._waiting: Sequence[FrameType] = ()
         self._looked_into: set[FrameType] = set()
         """The calls that may not be recorded themselves, but within which others are."""
         self._routine: defaultdict[Hashable, set[int]] = defaultdict(set)
@@ -157,8 +158,8 @@ class Recorder:
             for call in since_wait:
                 call.is_searching = True
             return False
-        if caller and caller.f_code is code and not (outer and caller is outer.frame):
-            return False  # It is the inside of a call that was left out.
+        if caller and caller.f_code is code and caller not in self._waiting:
+            return False  # It is the inside of a search whose own call was left out.
         route = outer and outer.route, frame.f_back.f_code, frame.f_back.f_lineno, code
         self._counts[route] += 1
         most = _MOST_FROM_ONE_PLACE[min(len(since_wait), len(_MOST_FROM_ONE_PLACE) - 1)]
@@ -233,7 +234,7 @@ class Recorder:
 
     def note_waiting(self, turn: int, frames: Sequence[FrameType]) -> None:
         """Record that some frames wait for the person, who has made `turn` moves so far."""
-        self._looked_into = set(frames)
+        self._waiting, self._looked_into = frames, set(frames)
         if turn != self._turn:
             self._note_a_move()
         self._waits += 1
