@@ -30,6 +30,21 @@ def is_over(cells):
     return won(cells, "X") or won(cells, "O") or " " not in cells
 """
 PERFECT = {
+    "a dict of the taken cells, which is empty at its first move": """
+taken = {}
+
+def marks():
+    return [taken.get(at, " ") for at in range(9)]
+
+def think():
+    return value(marks(), "O", "X")[1]
+
+if __name__ == "__main__":
+    while not is_over(marks()):
+        taken[think()] = "O"
+        if not is_over(marks()):
+            taken[ask(marks())] = "X"
+""",
     "named tuples as cells, on which it makes its move": """
 from typing import NamedTuple
 

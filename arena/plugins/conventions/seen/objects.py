@@ -238,8 +238,9 @@ class SeenObjects:
         if self._is_a_chosen_level(name, samples[-1]):
             # Arena, as the person, has clicked on another level in the middle of the game.
             return self.choices(name, [samples[-1]] * len(samples))
-        # A dict that the game fills is no cache, which could start empty at each move.
-        return [] if are_alike(samples[0], {}) else self.choices(name, samples)
+        # A dict that the game fills may be its board, but is no cache that can start empty.
+        choices = self.choices(name, samples)
+        return [each for each in choices if each.boards or not are_alike(samples[0], {})]
 
     def _is_a_chosen_level(self, name: str, value: Any) -> bool:
         """Tell whether a variable holds the name of a level, which the phase does not decide."""
