@@ -10,7 +10,6 @@ import argparse
 import ast
 import builtins
 import os
-import signal
 import sys
 import threading
 import warnings
@@ -93,7 +92,6 @@ class MainProgram:
             (argparse.ArgumentParser, "parse_known_args", parse),
             (sys, "path", [*sys.path]),
             (sys, "settrace", partial(_set_only_arenas_trace, sys.settrace)),
-            *([(signal, "alarm", lambda _: 0)] if hasattr(signal, "alarm") else []),
             (threading.Thread, "start", _run_at_once),
             (threading.Thread, "join", lambda *_, **__: None),
             (threading.Condition, "wait", _wait_in_vain),
