@@ -107,7 +107,8 @@ class Guesser:
                 attempts = self._run(self._race(1 if is_slow else None), choices, work // 2)
         if not attempts:
             return
-        best, *rivals = attempts
+        best = self._proof.best_of(candidate, attempts)
+        rivals = [each for each in attempts if each is not best]
         doubt = self._proof.doubt_about(candidate, best, rivals)
         as_likely = [each for each in race.attempts if each.reading and each.cost <= best.cost]
         fails_at_a_win = any(each.fails_at_a_win for each in as_likely)
@@ -118,6 +119,9 @@ class Guesser:
         work = min(work, (WORK_IN_ALL - self._trials.work) // _SHARES)
         sound = [each for each in choices if not (each.is_against_file or each.stale)]
         attempts = race.run(sound, work)
+        if not attempts:  # The work may have run out before a convention with no fault finished.
+            legal = [each for each in race.attempts if each.fits and not each.evidence.illegal]
+            attempts = sorted(legal, key=lambda each: (-each.asked, each.cost))
         if attempts and attempts[0].is_ruled_out:
             attempts = race.run(_with_other_sides(attempts[0], sound, race), work // 2) or attempts
         if attempts and not attempts[0].is_skilled:

@@ -12,7 +12,7 @@ three things was seen:
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from arena.core.game import Game
 from arena.core.messages import listed
@@ -49,6 +49,7 @@ from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.conventions.trying.watching import RuleWatcher, Tried
 
 _WORK_FOR_WATCHING = 200_000
+_MOST_WATCHED = 6
 _FIRST_PLY_WATCHED = 2
 _WATCHED_FOR_EACH_PLAYER = 3
 _FAULTS_THAT_COUNT = 2
@@ -64,6 +65,15 @@ class Proof:
 
     def __init__(self, outline: ProgramOutline, trials: Trials, game: Game) -> None:
         self._outline, self._trials, self._game = outline, trials, game
+        self._follows_the_rules = cache(self._is_seen_to_follow_the_rules)
+
+    def best_of(self, agent: Candidate, attempts: Sequence[Attempt]) -> Attempt:
+        """Return the first of a function's conventions, or the first in which its search works."""
+        first = attempts[0]
+        if not agent.searches or first.hardly_errs or first.wrong_side:
+            return first
+        sound = [each for each in attempts if each.fits and not each.choice.is_against_file]
+        return next(filter(self._follows_the_rules, sound[:_MOST_WATCHED]), first)
 
     def doubt_about(
         self, agent: Candidate, best: Attempt, rivals: Sequence[Attempt]
@@ -120,7 +130,7 @@ class Proof:
         reason = f"makes its move with the answer of {agent.name}, but that seems to be {how}"
         return Doubt(reason, "answer", is_in_the_file=True)
 
-    def _follows_the_rules(self, attempt: Attempt) -> bool:
+    def _is_seen_to_follow_the_rules(self, attempt: Attempt) -> bool:
         """Tell whether a search is seen to play a legal move and a legal reply, in both seats."""
         convention = attempt.convention
         if convention.board.shape in CHESS_SHAPES:
