@@ -206,6 +206,7 @@ def test_the_other_arguments_come_in_any_order(call):
         (WIDE, BoardForm(), "4", Reading(Notation(Style.INDEX, 1, is_text=True)), "a2"),
         (WIDE, BoardForm(), "C2", Reading(Notation(Style.CELL_NAME, 1)), "c2"),
         (WIDE, BoardForm(), "a3", Reading(Notation(Style.ROW_LETTER, 1)), "c1"),
+        (WIDE, BoardForm(), "02", Reading(Notation(Style.ROW_COLUMN, is_text=True)), "c1"),
         (WIDE, BoardForm(), (0.5, (1, 2)), Reading(path=(1,)), "c2"),
         (WIDE, BoardForm(), [-inf, 1, 2], Reading(pair=(1, 2)), "c2"),
         (WIDE, BoardForm(), {"index": 5, "score": 9}, Reading(INDEX, path=("index",)), "c2"),

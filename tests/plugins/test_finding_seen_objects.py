@@ -3,6 +3,7 @@
 Each agent here plays well only if all that it reads is as its own game would have it.
 """
 
+from functools import reduce
 from types import ModuleType
 
 import pytest
@@ -753,3 +754,71 @@ if __name__ == "__main__":
     assert finding.is_settled, finding.problem
     assert finding.is_seen
     assert choose(arena.position("tic-tac-toe", "a1")) == "b1"
+
+
+@pytest.mark.parametrize("clearing", ['self.cells = [" "] * 9', 'self.cells[:] = " " * 9'])
+def test_a_move_is_read_though_it_ends_the_game_and_the_board_is_cleared(find, clearing):
+    text = f"""
+class Game:
+    def __init__(self):
+        self.cells = [" "] * 9
+
+    def think(self):
+        self.cells[value(self.cells, "O", "X")[1]] = "O"
+        if is_over(self.cells):
+            {clearing}
+
+if __name__ == "__main__":
+    game = Game()
+    while True:
+        game.cells[ask(game.cells)] = "X"
+        game.think()
+"""
+    finding, choose = find(SEARCH + ASK + text)
+    assert (finding.function, finding.is_seen) == ("Game.think", True)
+    start = arena.position("tic-tac-toe")
+    assert choose(reduce(arena.Position.play, "b2 a2 c3 a3 c2 b3".split(), start)) in ("a1", "c1")
+    assert choose(reduce(arena.Position.play, "b2 a1 a2 c2 b1 b3 c3 a3".split(), start)) == "c1"
+
+
+def test_a_turn_that_only_the_moves_pass_on_is_right_on_the_empty_board(find):
+    text = """
+class Game:
+    def __init__(self):
+        self.cells, self.trail, self.vez = [" "] * 9, "", "X"
+
+    def put(self, at):
+        self.cells[at], self.trail = self.vez, self.trail + str(at)
+        self.vez = "X" if self.vez == "O" else "O"
+
+def think(game):
+    if game.vez != "O" or not game.trail:
+        return 4 if game.vez == "O" else 1
+    return value(game.cells, "O", "X")[1]
+
+if __name__ == "__main__":
+    game = Game()
+    while not is_over(game.cells):
+        game.put(think(game) if game.vez == "O" else ask(game.cells))
+"""
+    finding, choose = find(SEARCH + ASK + text)
+    assert finding.is_seen
+    assert choose(arena.position("tic-tac-toe")) == "b2"
+
+
+def test_a_constant_is_not_taken_for_the_turn_by_its_name(find):
+    text = """
+NEXT_MARK = "O"
+
+def think(cells):
+    return value(cells, NEXT_MARK, "X")[1]
+
+if __name__ == "__main__":
+    cells = [" "] * 9
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        cells[think(cells)] = "O"
+"""
+    finding, _ = find(SEARCH + ASK + text)
+    assert finding.is_seen
+    assert finding.convention.variables == ()

@@ -26,6 +26,7 @@ from arena.plugins.conventions.playing.notation import (
     NAME_STYLES,
     NUMBER_STYLES,
     PAIR_STYLES,
+    move_before_new_game,
     notations_for,
     read_board,
     read_move,
@@ -94,7 +95,9 @@ class Answer:
 
     def _read(self, value: Any, notation: Notation) -> str:
         if notation.style is Style.BOARD:
-            return read_board(value, self._board_before, self.form, self.position)
+            boards = value, self._board_before, self.form, self.position
+            is_its_own = value is self.origins.get(Origin.BOARD)
+            return (is_its_own and move_before_new_game(*boards)) or read_board(*boards)
         move = read_move(value, notation, self.form, self.position)
         return move if move in self._legal_moves else canonical_move(self.position, move)
 

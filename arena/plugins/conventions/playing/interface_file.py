@@ -783,7 +783,7 @@ class _Writer:
             value, notation = f"{self._keys()}.index({value})", Notation(Style.INDEX)
         if notation.is_text and notation.style in PAIR_STYLES:
             self.imports.add("import re")
-            value = f'map(int, re.findall(r"\\d+", {value}))'
+            value = f'map(int, re.findall(r"\\d+" if len({value}) > 2 else r"\\d", {value}))'
         elif notation.is_text:
             value = f"int({value})"
         if shape in GRID_SHAPES:

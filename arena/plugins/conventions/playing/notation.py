@@ -145,7 +145,9 @@ def _read_cell(value: Any, notation: Notation) -> Cell:
             raise ValueError("not the name of a cell")
         one, other = ord(name[1]) - ord("a"), int(name[2]) - notation.base
     else:
-        one, other = re.findall(r"\d+", value) if notation.is_text else value
+        if notation.is_text:  # Two digits need nothing between them.
+            value = re.findall(r"\d+" if len(value) > 2 else r"\d", value)
+        one, other = value
         one, other = _read_number(one, notation), _read_number(other, notation)
     return (one, other) if notation.style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (other, one)
 
@@ -198,6 +200,35 @@ def read_board(after: Any, before: Any, form: BoardForm, position: Position) -> 
     return canonical_move(position, moves[0])
 
 
+def move_before_new_game(after: Any, before: Any, form: BoardForm, position: Position) -> str:
+    """Return the move with which a program ended the game, if it has since cleared its own board.
+
+    Return "" if it has not, or if that leaves the result in doubt. Where several moves end the game
+    with one result, the first stands for them all.
+    """
+    if form.shape not in GRID_SHAPES:
+        return ""
+    width, taken = len(position.board[0]), _cells_of(position, form, is_empty=False)
+    marks = [mark_at(before, form, cell, width) for cell in taken]
+    kept = sum(mark_at(after, form, cell, width) in marks for cell in taken)
+    if 2 * kept >= len(taken):  # The next game may begin with a few pieces.
+        return ""
+    outcomes = {move: position.play(move).outcome for move in position.legal_moves()}
+    winners = {move: outcome.winner for move, outcome in outcomes.items() if outcome}
+    return next(iter(winners)) if len({*winners.values()}) == 1 else ""
+
+
+def _cells_of(position: Position, form: BoardForm, is_empty: bool) -> list[Cell]:
+    """List the empty cells of a grid or the taken ones, with rows counted as the program does."""
+    rows = position.board[::-1] if form.is_upside_down else position.board
+    return [
+        (row, column)
+        for row, cells in enumerate(rows)
+        for column, cell in enumerate(cells)
+        if (cell == ".") == is_empty
+    ]
+
+
 def _is_lowest_empty_cell(cell: Cell, form: BoardForm, position: Position) -> bool:
     row, column = cell
     rows_above = len(position.board) - 1 - row if form.is_upside_down else row
@@ -231,17 +262,15 @@ def _filled_cells(after: Any, before: Any, form: BoardForm, position: Position) 
     growth = 1 if is_dict and form.is_sparse else 0
     if len(after) != len(before) + growth or isinstance(after, dict) != is_dict:
         raise TypeError("not a board")
-    rows = position.board[::-1] if form.is_upside_down else position.board
-    width = len(rows[0])
-    empty = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell == "."]
+    width = len(position.board[0])
     changed = [
         cell
-        for cell in empty
+        for cell in _cells_of(position, form, is_empty=True)
         if mark_at(after, form, cell, width) != mark_at(before, form, cell, width)
     ]
     if len(changed) < 2:
         return changed
     # Some programs go on to mark the cells in which their opponent may play.
-    taken = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell != "."]
+    taken = _cells_of(position, form, is_empty=False)
     marks = [mark_at(before, form, cell, width) for cell in taken]
     return [cell for cell in changed if mark_at(after, form, cell, width) in marks]

@@ -25,7 +25,7 @@ CODE_TYPES = type, FunctionType, BuiltinFunctionType, ModuleType
 def is_object(value: Any) -> bool:
     """Tell whether a value is an object of one of the program's classes, and no enum member."""
     kind = type(value)
-    if issubclass(kind, Enum | type):
+    if kind.__module__ == "builtins" or issubclass(kind, Enum | type):
         return False
     return kind.__name__.endswith("Namespace") or _is_users(kind)
 

@@ -80,12 +80,16 @@ class Histories:
 
     def afterwards(self, samples: Samples) -> Samples:
         """Return each of an object's samples as it was once the agent had returned."""
-        found = []
-        for call, seen in zip(self.calls, samples, strict=True):
-            after = call.after or call.before
-            copies = {after.identity(e): e for e in within(_roots_of(after)) if is_object(e)}
-            found.append(copies.get(self.identity(seen), MISSING))
-        return found
+        pairs = zip(self._objects_afterwards, samples, strict=True)
+        return [objects.get(self.identity(seen), MISSING) for objects, seen in pairs]
+
+    @cached_property
+    def _objects_afterwards(self) -> list[dict[int, Any]]:
+        """The objects within reach as each call ended, by their identities."""
+        return [
+            {after.identity(each): each for each in within(_roots_of(after)) if is_object(each)}
+            for after in (call.after or call.before for call in self.calls)
+        ]
 
     def constructions(self, samples: Samples) -> list[Given]:
         """List what an object's constructor may be given, with the game's own arguments first."""

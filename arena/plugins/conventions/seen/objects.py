@@ -228,7 +228,8 @@ class SeenObjects:
             if stores and {Role.STORE_A, Role.STORE_B} & {*with_inner_values(stores[0].value)}:
                 return stores
             # The game has shown only one seat, in which the variable happens to name the mover.
-            turns = self._plain(name, samples) if name in words.TURN else []
+            is_a_turn = name in words.TURN and self._outline.varies(name)
+            turns = self._plain(name, samples) if is_a_turn else []
             return turns if any(names_the_mover(each.value) for each in turns) else None
         if are_all_alike(samples):
             # Each run of the program draws its own Zobrist keys, and any will do.

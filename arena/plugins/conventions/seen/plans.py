@@ -286,6 +286,8 @@ class Planner:
         for replay in islice(replays, _MOST_REPLAYS):
             if wanted and (plan := self._with_replay(filled, replay, samples)):
                 forms = [f for f in wanted if self._keeps_up(plan, filled, f)]
+                if forms and not self._set_turns(plan, samples):
+                    forms = [each for each in forms if not each.is_relative]
                 if forms and len(plan.stale) <= len(filled.stale):
                     start = replace(plan.start, layouts=tuple(forms))
                     plans.append(replace(plan, start=start, settings=plan.settings | moved_on))
@@ -311,6 +313,31 @@ class Planner:
             p for p in plan.stale if all(is_a_hash(field_at(e, p)) for e in (made, samples[-1]))
         }
         return plan
+
+    def _set_turns(self, plan: Plan, samples: Samples) -> bool:
+        """Add to a plan's settings each attribute in which its replay passes the turn on.
+
+        Left to the replay, it would name the wrong player once the marks are turned round, or on
+        the empty board. Return False if one holds no mark, and so cannot be set.
+        """
+        seat, positions = (
+            self._positions[0].player,
+            positions_to_replay(game_of(self._positions[0])),
+        )
+        made = [(each.player == seat, self.make(plan.instance, each)) for each in positions[:4]]
+        marks = [look_up(self._code, self._form.marks[each]) for each in (seat, 1 - seat)]
+        roles = [*zip(marks, (Role.MOVER, Role.OPPONENT), strict=True)]
+        for path in self._paths(made[0][1], samples[-1], held_twice([made[0][1]])):
+            seen = field_at(samples[-1], path)
+            if path in plan.settings or any(
+                are_alike(field_at(each, path), seen) != is_seat for is_seat, each in made
+            ):
+                continue
+            choices = [Choice(role) for mark, role in roles if are_alike(mark, seen)]
+            if plan.is_frozen or not choices:
+                return False
+            plan.settings[path] = choices
+        return True
 
     def _keeps_up(self, plan: Plan, filled: Plan, form: BoardForm) -> bool:
         """Tell whether a replay gives the right board in both seats, further on in a game."""
