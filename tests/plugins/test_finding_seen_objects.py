@@ -273,24 +273,19 @@ if __name__ == "__main__":
         cells[ask(cells)] = "X"
         cells[think(cells)] = "O"
 """,
-    "a constructor that needs another object, and a set-up call with an argument": """
+    "a constructor that needs another object": """
 class Rules:
     def __init__(self, *sides, **more):
         self.cells = sides[0] * more["height"]
 
 class Board:
     def __init__(self, rules):
-        self.rules = rules
-
-    def lay_out(self, order):
-        self.cells = [" "] * self.rules.cells
-        self.look = lambda: [self.cells[at] for at in range(order)]
+        self.cells = [" "] * rules.cells
 
 def think(board):
-    return value(board.look(), "O", "X")[1]
+    return value(board.cells, "O", "X")[1]
 
 board = Board(Rules(3, height=3))
-board.lay_out(9)
 while not is_over(board.cells):
     board.cells[ask(board.cells)] = "X"
     if not is_over(board.cells):
@@ -365,23 +360,6 @@ if __name__ == "__main__":
         game.zet(ask(game.cells) if game.up == "X" else think(game))
         game.wissel()
 """,
-    "a call that must come before each move": """
-class Robot:
-    def look(self, cells):
-        self.seen = "".join(cells)[::-1]
-
-    def think(self, cells):
-        assert len(cells) == 9
-        return value(list(self.seen[::-1]), "O", "X")[1]
-
-if __name__ == "__main__":
-    cells, robot = [" "] * 9, Robot()
-    while not is_over(cells):
-        cells[ask(cells)] = "X"
-        if not is_over(cells):
-            robot.look(cells)
-            cells[robot.think(cells)] = "O"
-""",
     "globals that main makes": """
 class Settings:
     def __init__(self, own, other):
@@ -439,21 +417,14 @@ if __name__ == "__main__":
         board.cells[at] = mark
         board.undo.append(f"{mark}{at}")
 """,
-    "tables that main has functions fill and return": """
-squares = []
-
-def fill(count):
-    squares.extend({at} for at in range(count))
-
+    "a closure that a function returns to main": """
 def reader(order):
-    return lambda cells: [cells[min(each)] for each in squares[::order]]
+    return lambda cells: cells[::order]
 
 def think(cells, read):
-    assert len(squares) == 9
     return value(read(cells), "O", "X")[1]
 
 if __name__ == "__main__":
-    fill(9)
     cells, read = [" "] * 9, reader(1)
     while not is_over(cells):
         cells[ask(cells)] = "X"
@@ -776,9 +747,12 @@ if __name__ == "__main__":
 """
     finding, choose = find(SEARCH + ASK + text)
     assert (finding.function, finding.is_seen) == ("Game.think", True)
-    start = arena.position("tic-tac-toe")
-    assert choose(reduce(arena.Position.play, "b2 a2 c3 a3 c2 b3".split(), start)) in ("a1", "c1")
-    assert choose(reduce(arena.Position.play, "b2 a1 a2 c2 b1 b3 c3 a3".split(), start)) == "c1"
+    for moves, last in {
+        "b2 a2 c3 a3 c2 b3": {"a1", "c1"},
+        "b2 a1 a2 c2 b1 b3 c3 a3": {"c1"},
+    }.items():
+        position = reduce(arena.Position.play, moves.split(), arena.position("tic-tac-toe"))
+        assert choose(position) in last
 
 
 def test_a_turn_that_only_the_moves_pass_on_is_right_on_the_empty_board(find):

@@ -301,16 +301,6 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Call:
-    """A call of one of an object's methods, for what it does to the object."""
-
-    method: str
-    """Its name. It has a dot if it belongs to an object within: `board.clear`."""
-    arguments: tuple["Value", ...] = ()
-    keywords: tuple[tuple[str, "Value"], ...] = ()
-
-
-@dataclass(frozen=True)
 class Replay:
     """A method that is called for each move so far, to bring a new object up to the position.
 
@@ -323,15 +313,15 @@ class Replay:
     arguments: tuple["Value", ...]
     attributes: tuple[tuple[str, "Value"], ...] = ()
     """What is set before each move, such as whose turn it is if the method does not keep that."""
-    then: tuple[Call, ...] = ()
-    """What is called after each move, such as `switch_player()`."""
+    then: tuple[str, ...] = ()
+    """The methods that are called after each move, with no arguments, such as `switch_player`."""
 
 
 @dataclass(frozen=True)
 class Instance:
     """An object of one of the program's classes, made anew for each move.
 
-    The steps of making it are `of(...)`, `setup`, `replay` and `attributes`.
+    The steps of making it are `of(...)`, `replay` and `attributes`.
 
     Equal `Instance`s in one convention stand for the same object. But each move of a `Replay`, and
     each of `Cells`, gets its own, made from its arguments alone: `Point(x, y)`.
@@ -344,8 +334,6 @@ class Instance:
     attributes: tuple[tuple[str, "Value"], ...] = ()
     """What is set once it is made and `replay` is done. A name may have dots: `board.cells`."""
     replay: Replay | None = None
-    setup: tuple[Call, ...] = ()
-    """What is called as soon as it is constructed, such as `init_board(15)`."""
     is_blank: bool = False
     """Whether its constructor is not run, as where that would ask a person or start the game.
 
@@ -357,7 +345,7 @@ class Instance:
     @property
     def has_steps(self) -> bool:
         """Whether anything is done to it once it is constructed."""
-        return bool(self.setup or self.replay or self.attributes)
+        return bool(self.replay or self.attributes)
 
 
 Value: TypeAlias = (
@@ -427,8 +415,6 @@ class Convention:
     variables: tuple[tuple[Name, Value], ...] = ()
     """The global variables that are set before each call."""
     reading: Reading = Reading()
-    setup: tuple[Instance, ...] = ()
-    """The functions that are called once, before the first move, to fill the program's tables."""
 
     def to_data(self) -> Any:
         """Return the convention as dicts, lists, text and finite numbers, which JSON can hold."""
@@ -457,7 +443,7 @@ def values_in(convention: Convention) -> Iterator[Value]:
     """Yield every value that a convention gives its program, and the values inside those."""
     named = (*convention.keywords, *convention.variables)
     owner = [convention.instance] if convention.instance else []
-    for value in (*convention.setup, *owner, *convention.arguments, *(value for _, value in named)):
+    for value in (*owner, *convention.arguments, *(value for _, value in named)):
         yield from with_inner_values(value)
 
 
@@ -474,8 +460,6 @@ def with_inner_values(value: Value) -> Iterator[Value]:
     elif isinstance(value, Instance):
         named = (each for _, each in (*value.keywords, *value.attributes))
         inner = (*value.arguments, *named)
-        for call in (*value.setup, *(value.replay.then if value.replay else ())):
-            inner += (*call.arguments, *(each for _, each in call.keywords))
         if value.replay:
             inner += (*value.replay.arguments, *(each for _, each in value.replay.attributes))
     for each in inner:
@@ -489,7 +473,7 @@ _RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Name, BoardForm, Notation, BySide, LegalMoves, MovesPlayed, LastMove, Items),
-        *(AtFirstMove, Heights, Cells, Unknown, Call, Replay, Instance),
+        *(AtFirstMove, Heights, Cells, Unknown, Replay, Instance),
         *(Attribute, Reading, Convention),
     )
 }

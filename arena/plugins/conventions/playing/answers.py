@@ -31,7 +31,8 @@ from arena.plugins.conventions.playing.notation import (
     read_board,
     read_move,
 )
-from arena.plugins.conventions.program.introspection import attributes_of
+from arena.plugins.conventions.program.introspection import attributes_of, is_object
+from arena.plugins.conventions.program.likeness import are_alike
 from arena.plugins.scripts.stand_ins import StandIn
 
 UNREADABLE = (InputError, TypeError, ValueError, LookupError, AttributeError, OverflowError)
@@ -263,6 +264,8 @@ def _differs(value: Any, earlier: Any) -> bool:
         return False
     if isinstance(value, StandIn) or isinstance(earlier, StandIn):
         return True
+    if is_object(value):  # In a seen game these are two copies.
+        return not are_alike(value, earlier)
     try:
         return bool(_copy(value) != earlier)
     except (TypeError, ValueError):  # Arrays compare cell by cell, which gives no single truth.

@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial, reduce
+from functools import reduce
 from operator import attrgetter
 from time import perf_counter
 from types import ModuleType
@@ -18,7 +18,6 @@ from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
     BySide,
-    Call,
     Cells,
     Convention,
     Heights,
@@ -56,8 +55,6 @@ from arena.plugins.scripts.libraries import stand_in_for
 from arena.plugins.scripts.stand_ins import EndOfLoading
 
 NEEDS_EVERY_MOVE = "it is told each move, so its games need the usual start"
-_IS_SET_UP = "_arena_is_set_up"
-"""A global that says that a convention's `setup` is done. It goes when the program is reset."""
 
 
 def play(
@@ -109,9 +106,6 @@ def ask(
     """
     context = context or Context(0)
     call = _Call(code, convention.board, position, context)
-    if convention.setup and _IS_SET_UP not in vars(code):
-        call.make(Items(convention.setup))
-        vars(code)[_IS_SET_UP] = True
     for name, value in convention.variables:
         call.assign(module_of(code, name), name.path, value)
     instance = call.make(convention.instance)
@@ -296,16 +290,9 @@ class _Call:
 
     def _construct(self, instance: Instance, moment: _PointInGame) -> Any:
         kind = look_up(self._code, instance.of)
-        return self._call(partial(blank, kind) if instance.is_blank else kind, instance, moment)
-
-    def _call(self, function: Any, call: Call | Instance, moment: _PointInGame) -> Any:
-        arguments = [self.make(value, moment) for value in call.arguments]
-        keywords = {name: self.make(value, moment) for name, value in call.keywords}
-        return function(*arguments, **keywords)
-
-    def _call_methods(self, made: Any, calls: tuple[Call, ...], moment: _PointInGame) -> None:
-        for call in calls:
-            self._call(attrgetter(call.method)(made), call, moment)
+        arguments = [self.make(value, moment) for value in instance.arguments]
+        keywords = {name: self.make(value, moment) for name, value in instance.keywords}
+        return blank(kind, **keywords) if instance.is_blank else kind(*arguments, **keywords)
 
     def _make_cells(self, cells: Cells) -> list[Any]:
         if cells not in self._instances:
@@ -332,7 +319,6 @@ class _Call:
         if key in self._prepared or not instance.has_steps:
             return made
         self._prepared.add(key)
-        self._call_methods(made, instance.setup, self._now)
         if instance.replay:
             made = self._instances[key] = self._replay(made, instance.replay)
         for name, value in instance.attributes:
@@ -349,7 +335,8 @@ class _Call:
             arguments = [self.make(value, moment) for value in replay.arguments]
             returned = attrgetter(replay.method)(state)(*arguments)
             state = returned if type(returned) is type(state) else state
-            self._call_methods(state, replay.then, moment)
+            for method in replay.then:
+                attrgetter(method)(state)()
         return state
 
     def assign(self, holder: Any, path: str, value: Value) -> None:

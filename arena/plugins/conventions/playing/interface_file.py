@@ -19,7 +19,6 @@ from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
     BySide,
-    Call,
     Cells,
     Container,
     Convention,
@@ -294,9 +293,6 @@ class _Writer:
         if Role.BOARD in values_in(convention) or convention.reading.origin is Origin.BOARD:
             lines += self._advice("board") + self._board()
         lines += self._advice("call")
-        if convention.setup:
-            calls = [f"    {self._construction(each)}" for each in convention.setup]
-            lines += ['if not hasattr(code, "is_set_up"):', *calls, "    code.is_set_up = True"]
         for name, value in convention.variables:
             self._assign(self._module(name), name.path, value)
         owner = self._value(convention.instance) if convention.instance else "code"
@@ -606,8 +602,6 @@ class _Writer:
         if key in self._prepared or not instance.has_steps:
             return name
         self._prepared.add(key)
-        for call in instance.setup:
-            self._lines.append(self._method_call(name, call))
         if instance.replay:
             self._replay(name, instance.replay)
         for attribute, value in instance.attributes:
@@ -627,9 +621,6 @@ class _Writer:
         self.helpers[definition.__name__] = inspect.getsource(definition)
         return str(definition.__name__)
 
-    def _method_call(self, name: str, call: Call, at: str = "position") -> str:
-        return f"{name}.{call.method}({self._arguments(call.arguments, call.keywords, at)})"
-
     def _replay(self, name: str, replay: Replay) -> None:
         arguments = self._arguments(replay.arguments, at="before")
         values = with_inner_values(Items(replay.arguments))
@@ -648,7 +639,7 @@ class _Writer:
             ),
             f"        result = {name}.{replay.method}({arguments})",
             f"        {name} = result if type(result) is type({name}) else {name}",
-            *(f"        {self._method_call(name, call, 'before')}" for call in replay.then),
+            *(f"        {name}.{method}()" for method in replay.then),
         ]
 
     def _require_usual_start(self) -> None:

@@ -12,7 +12,6 @@ from arena.plugins.conventions.convention import (
     Attribute,
     BoardForm,
     BySide,
-    Call,
     Cells,
     Container,
     Convention,
@@ -119,10 +118,6 @@ def _arguments(
     return ", ".join([*(_value(value, form) for value in arguments), *named])
 
 
-def _method_call(call: Call, form: BoardForm) -> str:
-    return f"{call.method}({_arguments(call.arguments, call.keywords, form)})"
-
-
 def _construction(instance: Instance, form: BoardForm) -> str:
     if instance.is_blank and not instance.keywords:
         return f"{instance.of.path}.__new__({instance.of.path})"
@@ -173,22 +168,18 @@ def _value(value: Value, form: BoardForm) -> str:
 def _preparations(convention: Convention) -> Iterator[str]:
     """Yield what is set or played before the call, each as a phrase that can follow "with"."""
     form = convention.board
-    for function in convention.setup:
-        yield f"{_construction(function, form)} called once"
     for name, value in convention.variables:
         yield f"the global {name.path} set to {_value(value, form)}"
     for instance in values_in(convention):
         if not isinstance(instance, Instance):
             continue
-        for step in instance.setup:
-            yield f"the {instance.of.path} prepared by {_method_call(step, form)}"
         if replay := instance.replay:
             # The mover of an earlier move may be either player, even where marks are relative.
             arguments = _arguments(replay.arguments, (), replace(form, is_relative=False))
             arguments = arguments.replace("the last move", "the move")
             call = f"{instance.of.path}.{replay.method}({arguments})"
             turns = "".join(f" once {name} names its player" for name, _ in replay.attributes)
-            steps = [_method_call(step, form) for step in replay.then]
+            steps = [f"{method}()" for method in replay.then]
             then = f" (and then {listed(steps)})" if steps else ""
             yield f"each move so far played by {call}{turns}{then}"
         for attribute, value in instance.attributes:

@@ -102,7 +102,7 @@ class _Calls:
         variables = self._objects.variables()
         combinations = cheapest_first([owners, *slots, *variables.values()])
         for choices in islice(combinations, _MOST_COMBINATIONS):
-            yield candidate.call(choices, variables, self._objects.setup)
+            yield candidate.call(choices, variables)
 
     def _with_copies_of_the_board(self, slots: list[list[Choice]]) -> list[list[Choice]]:
         """Give a parameter its own copy of the board, if the game passed a second one there."""

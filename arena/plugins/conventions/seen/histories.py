@@ -20,11 +20,8 @@ from arena.plugins.conventions.program.introspection import (
     method_path,
     within,
 )
-from arena.plugins.conventions.program.likeness import are_alike
 from arena.plugins.conventions.program.reach import Reach
-from arena.plugins.conventions.seen.replays import alters_its_object, arguments_of
-
-_MOST_METHODS = 6
+from arena.plugins.conventions.seen.replays import arguments_of
 
 Samples = Sequence[Any]
 """The value that something had at each of the agent's calls."""
@@ -108,27 +105,6 @@ class Histories:
             ways.append(self._given_to(constructors[:1] * len(samples)))
         return ways or [[{}]]
 
-    def calls_on(self, samples: Samples) -> dict[str, Given]:
-        """Return the methods that altered an object before each of the agent's calls, in order."""
-        latest: list[dict[str, SeenCall]] = []
-        for own, seen in zip(self.calls, samples, strict=True):
-            identity = self.identity(seen)
-            running = {each.code for each in (own, *callers_of(own))}
-            on_it = [
-                call
-                for call in self._calls_before(own)
-                if call.subject is not None and call.before.identity(call.subject) == identity
-                if call.code not in running and call.code.co_name != "__init__"
-                if alters_its_object(call)
-                if not any(outer.code is own.code for outer in callers_of(call))
-            ]
-            latest.append({c.code.co_name: c for c in on_it if c.parent not in on_it})
-        names = [name for name in latest[0] if all(name in each for each in latest)]
-        return {
-            method_path(type(samples[0]), name): self._given_to([each[name] for each in latest])
-            for name in names[:_MOST_METHODS]
-        }
-
     def _given_to(self, calls: Sequence[SeenCall]) -> Given:
         """Return the arguments of one earlier call for each of the agent's.
 
@@ -149,32 +125,14 @@ class Histories:
         return given
 
     def calls_that_return(self, sample: Any) -> list[SeenCall]:
-        """List the functions that returned a value before the agent was first called."""
-        identity = self.identity(sample)
-        return [c for c in self._preparations if c.after and c.after.identity(c.result) == identity]
-
-    def calls_that_fill(self, module: ModuleType, name: str) -> list[SeenCall]:
-        """List the functions that left a global as it was when the agent was first called."""
-        seen = _global(self.calls[0].before, module, name)
+        """List the calls of plain functions that returned a value before the agent's first."""
+        identity, first = self.identity(sample), self.calls[0]
         return [
             call
-            for call in self._preparations
-            if are_alike(_global(call.after, module, name), seen)
-            if not are_alike(_global(call.before, module, name), seen)
+            for call in self.game.calls[: self.game.calls.index(first)]
+            if call.after and call.after.identity(call.result) == identity
+            if call.name.isidentifier() and not call.asks_person and call not in callers_of(first)
         ]
-
-    @cached_property
-    def _preparations(self) -> list[SeenCall]:
-        """The calls of plain functions that were over before the agent's first."""
-        return [
-            call
-            for call in self._calls_before(self.calls[0])
-            if call.after and call.name.isidentifier() and not call.asks_person
-            if call not in callers_of(self.calls[0])
-        ]
-
-    def _calls_before(self, call: SeenCall) -> Sequence[SeenCall]:
-        return self.game.calls[: self.game.calls.index(call)]
 
 
 def _roots_of(snapshot: Snapshot) -> list[Any]:

@@ -6,11 +6,10 @@ attributes are explained in turn, and may be objects too. `plans` sees what has 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from inspect import Parameter
 from itertools import islice
 from keyword import iskeyword
-from types import MethodType, ModuleType
+from types import MethodType
 from typing import Any
 
 from arena.core.position import Position, game_of, line_to
@@ -18,7 +17,6 @@ from arena.plugins.calling import parameters_of
 from arena.plugins.conventions.convention import (
     AtFirstMove,
     BoardForm,
-    Call,
     Instance,
     Items,
     MovesPlayed,
@@ -95,8 +93,6 @@ class SeenObjects:
         self._objects: dict[tuple[int, ...], list[Choice]] = {}
         self._traced: set[SeenCall] = set()
         """The calls whose arguments are now being explained."""
-        self.setup: tuple[Instance, ...] = ()
-        """The calls that fill the program's global tables. `variables` finds them."""
 
     def choices(self, name: str, samples: Samples) -> list[Choice]:
         """Return what an argument or a variable may stand for, or [] if it cannot be explained."""
@@ -182,8 +178,6 @@ class SeenObjects:
         found = self._class_variables()
         for module, name, samples, later, loaded, differs in compared:
             choices = self.setting(name, samples, later, loaded, differs)
-            if choices == [] and are_all_alike(samples) and self._set_up(module, name):
-                continue
             if choices is not None:
                 stale = unknown(name, type(samples[-1]) is list)
                 found[self._outline.name_in(module, name)] = choices or [stale]
@@ -292,15 +286,6 @@ class SeenObjects:
         calls = self._histories.calls_that_return(samples[0]) if are_all_alike(samples) else []
         return [choice for call in calls for choice in self._repeated(call)][:1]
 
-    def _set_up(self, module: ModuleType, name: str) -> bool:
-        """Add to `setup` the call that filled a global table. Tell whether there is one."""
-        for call in self._histories.calls_that_fill(module, name):
-            for choice in self._repeated(call):
-                if self._planner.make(choice.value, self._positions[0]) is not MISSING:
-                    self.setup = (*dict.fromkeys([*self.setup, choice.value]),)
-                    return True
-        return False
-
     def _repeated(self, call: SeenCall) -> list[Choice]:
         """Return a list of an `Instance` that makes a call of a plain function again, or []."""
         module = {each.__name__: each for each in self._histories.game.modules}.get(call.module)
@@ -330,7 +315,7 @@ class SeenObjects:
                 if plans and bare.start.value.is_blank:  # That is only a last resort.
                     break
                 self._objects[key] = [bare.start]  # This is what the objects within it refer to.
-                plans += self._planner.plans(bare, samples, partial(self._calls_on, samples))
+                plans += self._planner.plans(bare, samples)
                 if any(not each.stale for each in plans):
                     break
             plans.sort(key=lambda each: len(each.stale))
@@ -352,14 +337,6 @@ class SeenObjects:
                 yield Plan(Choice(constructed(instance, arguments[0])), arguments)
         if not is_frozen(samples[0]):
             yield Plan(Choice(replace(instance, is_blank=True)), [Choice(((), ()))])
-
-    def _calls_on(self, samples: Samples) -> list[Choice]:
-        """List the `Call`s that altered an object before each of the agent's, in their order."""
-        return [
-            replace(choice, value=Call(method, *choice.value))
-            for method, given in self._histories.calls_on(samples).items()
-            for choice in self._arguments(getattr(samples[0], method), given)[:1]
-        ]
 
     def _arguments(self, function: Any, given: Given) -> list[Choice]:
         """Return the choices of arguments and keywords that give a function what it was given."""

@@ -4,13 +4,12 @@ A new object is compared with the copies that were taken at the agent's calls. E
 differs, and that the agent may read, is then put right:
 
 - by setting it, if it is the board, the mover, a constant or anything else that Arena can explain;
-- or by a call that the game made too, such as `build_tables()`;
 - or by replaying the moves, with the method that the game played them with.
 
 An attribute that still differs is *stale*. It gets a stand-in, which shows if the agent needs it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from numbers import Integral
@@ -70,14 +69,7 @@ class Plan:
     stale: set[str] = field(default_factory=set)
     lists: set[str] = field(default_factory=set)
     """The paths of the attributes that are lists."""
-    missing: int = 0
-    """How many attributes the object lacks until they are set."""
     is_frozen: bool = False
-
-    @property
-    def faults(self) -> tuple[int, int]:
-        """A measure of how far the object is from the one that was seen."""
-        return len(self.stale), self.missing
 
     @property
     def instance(self) -> Instance:
@@ -130,20 +122,10 @@ class Planner:
         self._boards = [spell_board(code, form, each) for each in positions]
         self._maker = ObjectMaker(code, trials)
 
-    def plans(
-        self, bare: Plan, samples: Samples, list_calls: Callable[[], list[Choice]]
-    ) -> list[Plan]:
-        """Return the ways to make an object like those seen, if it is constructed as in `bare`.
-
-        `list_calls` gives the `Call`s that the game made on it.
-        """
+    def plans(self, bare: Plan, samples: Samples) -> list[Plan]:
+        """Return the ways to make an object like those seen, if it is constructed as in `bare`."""
         plan = self._plan(bare, bare.start, samples)
-        if plan is None:
-            return []
-        calls = list_calls() if any(plan.faults) else []
-        if calls:
-            plan = self._with_setup(plan, calls, samples)
-        return [*self._replayed(plan, samples), plan]
+        return [*self._replayed(plan, samples), plan] if plan else []
 
     def make(self, instance: Instance, position: Position, form: BoardForm | None = None) -> Any:
         """Make an object on trial, or return `MISSING` if that fails."""
@@ -191,7 +173,6 @@ class Planner:
             )
             if (choices and choices[0].boards) or self.are_boards(values):
                 plan.boards.append(path)
-            plan.missing += choices is not None and old is MISSING
             if choices and not is_frozen(field_at(new, path.rpartition(".")[0])):
                 plan.settings[path] = choices
             elif choices is not None and (path in differing or not (choices or start.value.replay)):
@@ -229,26 +210,6 @@ class Planner:
                 yield from self._paths(own, part, twice, f"{path}{name}.")
             else:
                 yield path + name
-
-    # Calls that prepare an object
-
-    def _with_setup(self, plan: Plan, calls: list[Choice], samples: Samples) -> Plan:
-        """Return a plan with those of some calls that bring a new object nearer to the seen one."""
-
-        def after(chosen: list[Choice]) -> Plan | None:
-            instance = replace(plan.start.value, setup=tuple(each.value for each in chosen))
-            return self._plan(plan, replace(plan.start, value=instance).joined(chosen), samples)
-
-        # One call may only prepare for the next, so each that does no harm is taken at first.
-        best, taken = plan, list[Choice]()
-        for call in calls:
-            if (longer := after([*taken, call])) and longer.faults <= best.faults:
-                best, taken = longer, [*taken, call]
-        for call in taken[::-1] if best.faults < plan.faults else []:
-            fewer = [each for each in taken if each is not call]
-            if fewer and (shorter := after(fewer)) and shorter.faults <= best.faults:
-                best, taken = shorter, fewer
-        return best if best.faults < plan.faults else plan
 
     # Replays
 

@@ -16,7 +16,6 @@ from arena.core.game import Game
 from arena.core.position import Position, game_of, line_to
 from arena.plugins.conventions.convention import (
     BoardForm,
-    Call,
     Instance,
     Items,
     LastMove,
@@ -187,16 +186,16 @@ class SeenReplays:
                     ways += [Instance(name, each) for each in self._combined(parts, meanings)]
         return distinct(ways)
 
-    def _calls_after(self, move: SeenCall, path: str) -> tuple[Call, ...]:
-        """Return the calls without arguments that alter an object straight after a move on it."""
-        found: list[Call] = []
+    def _calls_after(self, move: SeenCall, path: str) -> tuple[str, ...]:
+        """Return the methods without arguments that alter an object straight after a move on it."""
+        found: list[str] = []
         for call in self._game.calls[self._game.calls.index(move) + 1 :]:
             if call.parent is not move.parent or type(call.subject) is not type(move.subject):
                 continue
             if call not in self._calls or call.code is move.code or call.asks_person:
                 break
             if alters_its_object(call) and not arguments_of(call):
-                found.append(Call(method_path(type(call.subject), call.code.co_name, path)))
+                found.append(method_path(type(call.subject), call.code.co_name, path))
         return tuple(distinct(found))
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from arena.core.reachable import nested_code
 from arena.plugins.calling import named_parameters, names_in, without_partials
-from arena.plugins.conventions.convention import Convention, Instance, Name
+from arena.plugins.conventions.convention import Convention, Name
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import as_written
 from arena.plugins.conventions.program.outline import ProgramOutline
@@ -57,9 +57,7 @@ class Candidate:
             name in words.MOVING and (is_of_agent or name in words.ASKING)
         )
 
-    def call(
-        self, choices: Sequence[Choice], variables: Iterable[Name], setup: tuple[Instance, ...] = ()
-    ) -> Choice:
+    def call(self, choices: Sequence[Choice], variables: Iterable[Name]) -> Choice:
         """Return a call of it, as the choice of a convention whose board is yet to be set.
 
         `choices` has one for its object, one for each parameter, and one for each of `variables`.
@@ -74,7 +72,6 @@ class Candidate:
             keywords=keywords,
             instance=instance.value,
             variables=tuple((name, value) for name, value in assigned if value is not OMITTED),
-            setup=setup,
         )
         return Choice(convention).joined(choices)
 
