@@ -9,6 +9,7 @@ from arena.config.agents import read_one_agent
 from arena.core.errors import InputError
 from arena.core.source import FileSource
 from arena.plugins.conventions.playing.interface_file import interface_file
+from arena.plugins.conventions.program.project import calling_files
 from arena.plugins.conventions.program.quotations import lines_about
 from arena.plugins.validate_game import validate_game
 
@@ -45,6 +46,7 @@ def adapt(game: SpecLike, file: SpecLike | PathLike, *, watchdog: float | None =
     convention, quotations = spec.trial.convention, []
     doubts = [spec.doubt] if spec.doubt else []
     if doubts and convention and isinstance(spec.source, FileSource):
-        quotations = lines_about(convention, spec.source)
+        paths = [each.path for each in (*spec.source.files, *calling_files(spec.source))]
+        quotations = lines_about(convention.function, paths)
     text = interface_file(convention, played, doubts, spec.trial.doubts, quotations)
     return Adapted(text, spec.convention_in_words or None, spec.doubt or None)

@@ -33,6 +33,7 @@ from arena.plugins.conventions.playing.wording import in_words
 from arena.plugins.conventions.positions.evidence import Evidence, TrialQuestion
 from arena.plugins.conventions.positions.questions import questions_for
 from arena.plugins.conventions.program.outline import ProgramOutline, modules_of
+from arena.plugins.conventions.program.quotations import own_call
 from arena.plugins.conventions.trying.trials import Stopped, Trials
 from arena.plugins.dependency_audit import DependencyAudit
 from arena.plugins.fresh_games.seeding import GENERATORS
@@ -147,11 +148,14 @@ class TrialHost:
             return TrialReport(convention, interface, notes=found.notes, is_seen=found.is_seen)
         if takes_a_position is None:  # Nothing else fits, and it was at work on the position.
             return TrialReport(takes_a_position=True)
-        # A missing library is not given as a cause. One that a move needs has been named already.
-        problem, skipped = found.problem, skipped_statements(self._module)
-        if skipped:
-            problem += f" It was loaded without these statements: {skipped.rstrip('.')}."
-        return TrialReport(convention, "", problem, found.doubts)
+        sentences = [found.problem]
+        if found.function:
+            paths = [file.path for file in (*self._source.files, *self._callers)]
+            sentences.append(own_call(found.function, paths))
+        # A skipped statement may explain a missing name, but not a wrong board or answer.
+        if "function" in found.doubts and (skipped := skipped_statements(self._module)):
+            sentences.append(f"It was loaded without these statements: {skipped.rstrip('.')}.")
+        return TrialReport(convention, "", " ".join(filter(None, sentences)), found.doubts)
 
     def _takes_a_position(self) -> bool | None:
         """Return whether the function that the user named moves when called as `choose` is.

@@ -4,6 +4,8 @@ Of those that play legal moves, it is the outermost, and then the one that the p
 uses. A function is never played in place of one that seems to be the real agent.
 """
 
+import ast
+
 from arena.core.messages import listed
 from arena.core.source import Source
 from arena.plugins.conventions.convention import Convention, Origin, Role, has_board_like, values_in
@@ -98,6 +100,29 @@ class Chooser:
             )
 
         return min(self.candidates, key=rank)
+
+    def apparent_agent(self) -> Candidate | None:
+        """Return the outermost function that shows signs of choosing moves, if any does."""
+        if self._source.attribute or len(self.candidates) == 1:
+            return self.likeliest()
+        movers = [each for each in self.candidates if self._may_give_a_move(each)]
+
+        def rank(one: Candidate) -> tuple[bool, ...]:
+            is_inner = any(one.bare_name in each.reach for each in movers if each is not one)
+            is_unused = not self._outline.is_used(one.bare_name)
+            return not one.searches, is_inner, one.bare_name not in words.MOVING, is_unused
+
+        return min(movers, key=rank, default=None)
+
+    def _may_give_a_move(self, candidate: Candidate) -> bool:
+        """Tell a function that gives a move from a step of the game, or one that gives a score."""
+        nodes = self._outline.nodes[candidate.bare_name]
+        has_a_loop = any(isinstance(each, ast.While) for each in nodes)
+        if candidate.asks_a_person or has_a_loop or _takes_a_move(candidate):
+            return candidate.is_named_as_agent
+        gives_more = any(isinstance(getattr(each, "value", None), ast.Tuple) for each in nodes)
+        is_a_root = candidate.searches and (gives_more or candidate.bare_name in words.MOVING)
+        return is_a_root or self._seems_to_move(candidate)
 
     def _ranked(self) -> list[Fit]:
         """List the outermost functions that could be the agent, the likeliest first."""

@@ -7,15 +7,11 @@ legal moves. It is played only if there is `Proof` of its convention.
 
 from dataclasses import replace
 
-from arena.core.errors import describe_exception
 from arena.core.game import Game
 from arena.core.source import Source
 from arena.plugins.conventions.convention import (
     BySide,
     Convention,
-    Instance,
-    Name,
-    Role,
     has_board_like,
     values_in,
 )
@@ -24,19 +20,26 @@ from arena.plugins.conventions.guessed.conventions import conventions_for
 from arena.plugins.conventions.guessed.holders import Holders
 from arena.plugins.conventions.guessed.proof import Proof
 from arena.plugins.conventions.playing.named import NAMED, is_among
-from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.trying.arguments import names_the_mover
 from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import (
+    cannot_call,
     nearest_of,
     side_played_badly,
+    where_it_stopped,
     why_no_fit,
 )
 from arena.plugins.conventions.trying.forms import Forms
-from arena.plugins.conventions.trying.found import Fit, FoundConvention, in_doubt, settled
+from arena.plugins.conventions.trying.found import (
+    Fit,
+    FoundConvention,
+    in_doubt,
+    settled,
+    sketch_of,
+)
 from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Race
 from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -157,62 +160,40 @@ class Guesser:
         if stronger := chooser.stronger_than(agent):
             nearest = self._explain(stronger)
             if not (agent.candidate.is_named_as_agent or agent.attempt.is_flawless):
-                return nearest
-            problem = (
-                f"seems to choose its moves with {stronger.name}, which Arena found no way to "
-                f"call. To play {name} instead, name {chooser.source_of(agent.candidate)}."
-            )
-            return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
+                return self._without_an_agent()
+            remedy = f"To play {name} instead, name {chooser.source_of(agent.candidate)}."
+            return replace(nearest, problem=f"{nearest.problem} {remedy}")
         if doubt := chooser.doubt_about(agent):
             return in_doubt(name, agent.attempt, doubt)
         return settled(agent, self._race(self._depth), chooser.notes_on(agent))
 
     def _without_an_agent(self) -> FoundConvention:
-        """Return why nothing can be played. A function that may be a mere helper is not blamed."""
-        likeliest = self._chooser.likeliest()
-        nearest = self._explain(likeliest)
-        is_the_agent = self._source.attribute or len(self._chooser.candidates) == 1
-        if is_the_agent or self._chooser.is_likely(likeliest) or "function" in nearest.doubts:
-            return nearest
+        """Return why nothing can be played. A function that may be a mere helper is not named."""
+        if agent := self._chooser.apparent_agent():
+            return self._explain(agent)
         problem = (
             "has no function that Arena could see to choose a move. If one does, name it after a "
-            "colon, as in FILE:FUNCTION. If the computer's move is mixed with the person's turn or "
-            "the game's loop, give it a function of its own that takes the board."
+            "colon, as in FILE:FUNCTION. If the game's loop chooses the computer's move, put those "
+            "lines in a function that takes the board."
         )
-        return replace(nearest, problem=problem, doubts=("function", *nearest.doubts))
+        return FoundConvention(problem=problem, doubts=("function",))
 
-    def _explain(self, nearest: Candidate) -> FoundConvention:
-        """Return the nearest convention for a function that does not fit, and why it does not."""
+    def _explain(self, agent: Candidate) -> FoundConvention:
+        """Return why a function does not fit, with a call of it for its author to correct."""
         # A framework's convention is tried on any function, so its failure says nothing.
-        tried = self._chooser.attempts.get(nearest, [])
+        tried = self._chooser.attempts.get(agent, [])
+        error = self._holders.failures.get(agent.owner) if agent.owner else None
         if attempts := [each for each in tried if each.choice.boards or each.reading]:
-            return in_doubt(nearest.name, nearest_of(attempts), why_no_fit(nearest.name, attempts))
-        error = self._holders.failures.get(nearest.owner) if nearest.owner else None
-        if error and nearest.owner and not self._holders.instances(nearest.owner):
-            why = str(error) if isinstance(error, NotKnownError) else describe_exception(error)
-            problem = (
-                f"has a class {nearest.owner.__name__} of which Arena could make no object: {why}."
-            )
-            return FoundConvention(None, nearest.name, problem, ("arguments",))
-        problem = (
-            f"seems to choose its moves with {nearest.name}, but Arena recognised no board of "
-            f"{self._game} among the arguments, objects and variables that this uses. Add a "
-            "function that takes the board as a list, builds those from it, and returns the move."
-        )
-        return FoundConvention(
-            _sketch_of(nearest), nearest.name, problem, ("board", "arguments", "answer")
-        )
-
-
-def _sketch_of(candidate: Candidate) -> Convention:
-    """Return a call of a function that could not be tried, for its author to fill in."""
-    needed = [each.name for each in candidate.parameters if each.default is each.empty]
-    board = next((name for name in needed if name in words.BOARD), None)
-    arguments = tuple(Role.BOARD if name == board else None for name in needed)
-    if not candidate.owner:
-        return Convention(candidate.name, arguments=arguments)
-    owner, _, method = candidate.name.partition(".")
-    return Convention(method, arguments=arguments, instance=Instance(Name(owner)))
+            doubt = why_no_fit(agent.name, attempts)
+            if doubt.part != "arguments":
+                return in_doubt(agent.name, nearest_of(attempts), doubt)
+        elif error and agent.owner and not self._holders.instances(agent.owner):
+            why = f": {error}" if isinstance(error, NotKnownError) else where_it_stopped(error)
+            obstacle = f"Arena could not make a {agent.owner.__name__}{why}"
+            doubt = cannot_call(agent.name, obstacle, "arguments")
+        else:
+            doubt = cannot_call(agent.name, "Arena could not see how to give it the board", "board")
+        return FoundConvention(sketch_of(agent), agent.name, f"{doubt.reason}.", (doubt.part,))
 
 
 def _with_other_sides(misled: Attempt, choices: list[Choice], race: Race) -> list[Choice]:

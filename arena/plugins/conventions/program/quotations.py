@@ -1,50 +1,97 @@
-"""Quoting the lines of a program that its user needs in order to correct an interface file."""
+"""Quoting the lines that show how a program calls its agent. The program is read, and not run."""
 
 import ast
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from arena.core.source import FileSource
-from arena.plugins.conventions.convention import Convention, Instance, values_in
-from arena.plugins.conventions.program.project import calling_files
-from arena.plugins.syntax import name_of, parse_or_empty
+from arena.core.errors import file_and_line, printable
+from arena.plugins.syntax import name_of, parameter_names, parse_or_empty
 
-_MOST_OF_A_KIND = 2
+_MOST_LINES = 12
 
 
-def lines_about(convention: Convention, source: FileSource) -> list[str]:
-    """Return where a program defines and calls a convention's function and classes.
+class _Use(NamedTuple):
+    """A call of a function, in its `statement`. `scope` is the function or the file around it."""
 
-    Each is a line such as "main.py: best_move(board, 4)". The program is read, and not run.
+    path: Path
+    scope: ast.AST
+    statement: ast.stmt
+    call: ast.Call
+
+
+def own_call(function: str, paths: Sequence[Path]) -> str:
+    """Return a sentence that quotes a program's call of its function, or "" if it makes none."""
+    for use in _uses(function, {path: parse_or_empty(path) for path in paths})[:1]:
+        place = file_and_line(str(use.path), use.call.lineno)
+        return f"Its own call is `{printable(ast.unparse(use.call), 150)}`{place}."
+    return ""
+
+
+def lines_about(function: str, paths: Sequence[Path]) -> list[str]:
+    """Return the lines that define a function, make its arguments, call it, and use its answer.
+
+    Each is a line such as "main.py: best_move(board, 4)".
     """
-    paths = [*(file.path for file in source.files), *(each.path for each in calling_files(source))]
     trees = {path: parse_or_empty(path) for path in paths}
-    classes = [each.of.path for each in values_in(convention) if isinstance(each, Instance)]
-    lines: list[str] = []
-    for name in dict.fromkeys(each.split(".")[-1] for each in (*classes, convention.function)):
-        for find in (_definitions, _calls):
-            found = (f"{path.name}: {text}" for path in trees for text in find(name, trees[path]))
-            lines += islice(dict.fromkeys(found), _MOST_OF_A_KIND)
-    return lines
+    lines = [*_definitions(function.rpartition(".")[2], trees)][:1]
+    for path, scope, statement, call in _uses(function, trees)[:1]:
+        for name in dict.fromkeys(filter(None, map(name_of, ast.walk(call)))):
+            for made in [*_assignments(name, scope), *_assignments(name, trees[path])][:1]:
+                lines += _definitions(name_of(getattr(made.value, "func", None)), trees)
+                lines.append(f"{path.name}: {ast.unparse(made)}")
+        answers = {name_of(n) for each in getattr(statement, "targets", ()) for n in ast.walk(each)}
+        later = [each for each in _statements(scope) if each.lineno > statement.lineno]
+        readers = [each for each in later if (answers - {""}) & {*map(name_of, ast.walk(each))}]
+        lines = lines[:_MOST_LINES]
+        lines += [f"{path.name}: {ast.unparse(each)}" for each in (statement, *readers[:2])]
+    return [*dict.fromkeys(line.partition("\n")[0] for line in lines)]
 
 
-def _definitions(name: str, tree: ast.AST) -> Iterator[str]:
+def _uses(function: str, trees: dict[Path, ast.Module]) -> list[_Use]:
+    """List the calls that may be of a function, but not those from within its own search.
+
+    Those in other files than the first come first, as a game is more often there than a test is.
+    """
+    name, uses = function.rpartition(".")[2], []
+    own = [each for tree in trees.values() for each in _functions(tree) if each.name == name]
+    inner = {name, *(name_of(node) for each in own for node in ast.walk(each))}
+    most = max((len(parameter_names(each)) for each in own), default=0)
+    for path, tree in trees.items():
+        for scope in [tree, *(each for each in _functions(tree) if each.name not in inner)]:
+            for statement in _statements(scope):
+                for call in ast.walk(statement):
+                    is_of_it = isinstance(call, ast.Call) and name_of(call.func) == name
+                    if isinstance(call, ast.Call) and is_of_it and len(call.args) <= most:
+                        uses.append(_Use(path, scope, statement, call))
+    return sorted(uses, key=lambda each: each.path == next(iter(trees)))
+
+
+def _functions(tree: ast.AST) -> list[ast.FunctionDef]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+
+
+def _statements(scope: ast.AST) -> Iterator[ast.stmt]:
+    """Yield the simple statements of a function or a file, but not those of functions within it."""
+    for node in ast.iter_child_nodes(scope):
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.Return):
+            yield node
+        elif not isinstance(node, ast.FunctionDef | ast.expr):
+            yield from _statements(node)
+
+
+def _assignments(name: str, tree: ast.AST) -> list[ast.Assign]:
+    """List the assignments to a variable or an attribute, those of a call's result first."""
+    found = [node for node in ast.walk(tree) if isinstance(node, ast.Assign)]
+    found = [each for each in found if name in map(name_of, each.targets)]
+    return sorted(found, key=lambda each: not isinstance(each.value, ast.Call))
+
+
+def _definitions(name: str, trees: dict[Path, ast.Module]) -> Iterator[str]:
     """Yield the first line of each function of some name, or of such a class's constructor."""
-    for node in ast.walk(tree):
+    for path, node in ((each, node) for each in trees for node in ast.walk(trees[each])):
         if isinstance(node, ast.FunctionDef) and node.name == name:
-            yield f"def {name}({ast.unparse(node.args)})"
+            yield f"{path.name}: def {name}({ast.unparse(node.args)})"
         elif isinstance(node, ast.ClassDef) and node.name == name:
-            yield from (f"class {name}: {each}" for each in _definitions("__init__", node))
-
-
-def _calls(name: str, node: ast.AST) -> Iterator[str]:
-    """Yield each call of a function or a class, but not those of a function by itself."""
-    if isinstance(node, ast.FunctionDef) and node.name == name:
-        return
-    if isinstance(node, ast.Assign | ast.Return | ast.Call):
-        call = node if isinstance(node, ast.Call) else node.value
-        if isinstance(call, ast.Call) and name_of(call.func) == name:
-            yield ast.unparse(node)
-            return
-    for child in ast.iter_child_nodes(node):
-        yield from _calls(name, child)
+            for each in [each for each in _functions(node) if each.name == "__init__"][:1]:
+                yield f"{path.name}: class {name}: def __init__({ast.unparse(each.args)})"

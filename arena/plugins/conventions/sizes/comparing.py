@@ -60,7 +60,8 @@ def size_as_seen(
 ) -> OtherSize | None:
     """Correct what `other_size` found by the boards of the program's own game, if it has one.
 
-    That game may have another size although its agent would play on any, so this is never certain.
+    That game may have another size although its agent would play on any, so this is never certain,
+    and is told only if another game has that size.
     """
     if not _has_a_known_size(game):
         return guess
@@ -75,7 +76,8 @@ def size_as_seen(
     if guess or len(grids) != 1 or grids & _padded(rows, columns):
         return guess
     shape = _as_it_lies(grids.pop(), game)
-    return OtherSize(_describe("plays on", shape, game), is_certain=False)
+    problem = _describe("plays its own game on", shape, game)
+    return None if problem.endswith(_NO_OPTION) else OtherSize(problem, is_certain=False)
 
 
 def _has_a_known_size(game: Game) -> bool:

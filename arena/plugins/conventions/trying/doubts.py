@@ -1,21 +1,30 @@
 """Why a convention that was found cannot be trusted, or why none was found.
 
-Each reason is the rest of a sentence that begins with the name of the program's file.
+Each reason is the rest of a sentence that begins with the name of the program's file. An
+error that may come of Arena's own guess is not shown, as it would send the author after a bug that
+is not there.
 """
 
 import inspect
-from collections import Counter
+import traceback
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.core.errors import describe_exception, printable
+from arena.core.errors import describe_exception, file_and_line, printable
 from arena.core.messages import listed
-from arena.plugins.conventions.convention import values_in
+from arena.core.user_code import is_user_file
 from arena.plugins.conventions.playing.notation import PAIR_STYLES
-from arena.plugins.conventions.positions.evidence import Evidence
-from arena.plugins.conventions.trying.attempts import BEYOND_LUCK, FEWEST_ANSWERS, Attempt
+from arena.plugins.conventions.positions.evidence import SIGNIFICANCE, Evidence
+from arena.plugins.conventions.trying.attempts import (
+    BEYOND_LUCK,
+    FEWEST_ANSWERS,
+    Attempt,
+    TrialReply,
+)
 from arena.plugins.conventions.trying.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
+
+_TOO_SLOW = "it made too few moves in the time that a trial allows. An interface needs no trial"
 
 
 class Doubt(NamedTuple):
@@ -37,7 +46,7 @@ def doubt_about_seen_call(name: str, attempt: Attempt) -> Doubt | None:
     if attempt.is_skilled:
         return None
     if attempt.evidence.asked < FEWEST_ANSWERS and not _needs_no_test(attempt):
-        return _doubt_about_time(name)
+        return cannot_call(name, _TOO_SLOW, "function")
     return doubt_about_reading(name) if attempt.is_read_by_chance else None
 
 
@@ -47,11 +56,6 @@ def _needs_no_test(attempt: Attempt) -> bool:
     if {each.notation.style for each in choice.readings} >= {*PAIR_STYLES}:
         return False  # All its moves were on the diagonal.
     return len(choice.seats) == 2 or choice.value.board.is_relative or attempt.alternates
-
-
-def _doubt_about_time(name: str) -> Doubt:
-    reason = f"could not be tried out, as {name} takes too long over a move"
-    return Doubt(f"{reason}. A program that is given an interface needs no trial", "function")
 
 
 def doubt_about_guesses(name: str, attempt: Attempt) -> Doubt:
@@ -103,61 +107,72 @@ def side_played_badly(attempt: Attempt) -> str:
     return ""
 
 
+def cannot_call(name: str, obstacle: str, part: str) -> Doubt:
+    """Return the doubt about a function that seems to be the agent, and that gave no moves."""
+    return Doubt(f"seems to choose its moves with {name}, but {obstacle}", part)
+
+
 def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
-    """Return what went wrong when a function was tried, going by the attempt that got furthest."""
-    nearest = nearest_of(attempts)
-    replies = [reply for attempt in attempts for reply in attempt.replies.values()]
-    for error in (reply.error for reply in replies):
-        if isinstance(error, NotKnownError) and error.why.opens_a_window:
-            reason = f"reads from its window, as from buttons or a menu. In {name}, {error}"
-            return Doubt(reason, "board")
+    """Return what Arena could not supply or read, going by the attempt that got furthest."""
+    for error in (reply.error for attempt in attempts for reply in attempt.replies.values()):
         if isinstance(error, NotKnownError):
-            return Doubt(f"cannot be played as it is. In {name}, {error}", "function")
-        if isinstance(error, ImportError):
-            return Doubt(
-                f"needs a library that is missing: {describe_exception(error)}", "function"
+            return cannot_call(
+                name, str(error), "board" if error.why.opens_a_window else "function"
             )
-    if nearest.timeouts > 1 or not nearest.replies:
-        return _doubt_about_time(name)
-    outcome = how_it_failed(nearest)
-    reason = (
-        "fits none of the ways of calling it that Arena tried, which need not be its fault. "
-        f"In the nearest, a call of {name}, {outcome}"
-    )
-    if "NoneType" in outcome and any(each is None for each in values_in(nearest.convention)):
-        reason += ". That None may be one that Arena gave for a value that it could not work out"
-    has_errors = any(reply.error for reply in nearest.replies.values())
-    return Doubt(reason, "board" if has_errors else "answer")
+        if isinstance(error, ImportError):
+            return cannot_call(name, f"it raised {describe_exception(error)}", "function")
+    nearest = nearest_of(attempts)
+    failure = _first_failure(nearest)
+    if nearest.timeouts > 1 or not failure:
+        return cannot_call(name, _TOO_SLOW, "function")
+    if not (error := failure.error):
+        return cannot_call(name, how_it_failed(nearest), "answer")
+    # No argument makes a name undefined. And a seen call that often works is not to blame.
+    if isinstance(error, NameError) or (nearest.choice.seats and _legal_beyond_luck(nearest)):
+        return cannot_call(name, how_it_failed(nearest), "function")
+    obstacle = f"Arena could not work out what to give it{where_it_stopped(error)}"
+    return cannot_call(name, obstacle, "arguments")
+
+
+def where_it_stopped(error: BaseException) -> str:
+    """Return a sentence to append, which quotes the line at which a trial failed, or else ""."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if is_user_file(frame.filename) and frame.line:
+            place = file_and_line(frame.filename, frame.lineno or 0)
+            return f". The nearest try stopped at `{printable(frame.line, 100)}`{place}"
+    return ""
 
 
 def how_it_failed(attempt: Attempt) -> str:
     """Return a clause that says what a function did in place of giving a legal move."""
-    failures = [attempt.replies[each] for each, move in attempt.moves.items() if move is None]
-    if errors := Counter(_describe(each.error) for each in failures if each.error):
-        return errors.most_common(1)[0][0]
-    if not failures:
-        return "it took too long" if attempt.timeouts else "it gave too few answers"
-    if inspect.iscoroutine(failures[0].returned):
-        return "it turned out to be async, which needs an interface"
-    if failures[0].returned is None:
+    if not (failure := _first_failure(attempt)):
+        return _TOO_SLOW
+    if error := failure.error:
         return (
-            "it returned None and made no move that Arena could see. It may wait for a "
-            "condition, such as whose turn it is, or hand its move to a queue or a callback"
+            str(error) if isinstance(error, Stopped) else f"it raised {describe_exception(error)}"
         )
-    return f"it answered {printable(repr(failures[0].returned), 40)}, which is no legal move"
+    if inspect.iscoroutine(failure.returned):
+        return "it is async, which needs an interface"
+    if failure.returned is None:
+        return "it returned None, and Arena could not see where it leaves its move"
+    return f"Arena could not read its answer, {printable(repr(failure.returned), 40)}, as a move"
 
 
-def _describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, Stopped) else f"it raised {describe_exception(error)}"
+def _first_failure(attempt: Attempt) -> TrialReply | None:
+    return next((attempt.replies[each] for each, move in attempt.moves.items() if not move), None)
+
+
+def _legal_beyond_luck(attempt: Attempt) -> int:
+    """Count an attempt's legal moves, or return 0 if luck could explain them."""
+    evidence = attempt.evidence
+    return evidence.asked - evidence.illegal if evidence.chance_legal < SIGNIFICANCE else 0
 
 
 def nearest_of(attempts: Sequence[Attempt]) -> Attempt:
     """Return the attempt that got furthest: with the most legal moves, or else with no error."""
 
     def progress(attempt: Attempt) -> tuple[int, ...]:
-        evidence, replies = attempt.evidence, attempt.replies.values()
-        legal = evidence.asked - evidence.illegal if evidence.chance_legal < 0.05 else 0
-        returns = any(not reply.error for reply in replies)
-        return legal, attempt.timeouts > 1, returns, len(attempt.entered)
+        returns = any(not reply.error for reply in attempt.replies.values())
+        return _legal_beyond_luck(attempt), attempt.timeouts > 1, returns, len(attempt.entered)
 
     return max(attempts, key=progress)

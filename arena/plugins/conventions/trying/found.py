@@ -5,15 +5,28 @@ A `Fit` is the outcome for one function, and a `FoundConvention` is that for the
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from inspect import Parameter
 from typing import NamedTuple
 
-from arena.plugins.conventions.convention import Convention, has_board_like
+from arena.plugins.calling import named_parameters
+from arena.plugins.conventions.convention import (
+    BoardForm,
+    Convention,
+    Instance,
+    Name,
+    Role,
+    Value,
+    has_board_like,
+)
 from arena.plugins.conventions.playing.named import NAMED, is_among
+from arena.plugins.conventions.program.vocabulary import BOARD
 from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import Doubt
 from arena.plugins.conventions.trying.racing import Race
+
+_TO_FILL_IN = Name("...", "builtins")
 
 
 class Fit(NamedTuple):
@@ -99,3 +112,18 @@ def in_doubt(function: str, nearest: Attempt, doubt: Doubt) -> FoundConvention:
     return FoundConvention(
         nearest.convention, function, problem, (doubt.part,), stale=nearest.stale
     )
+
+
+def sketch_of(agent: Candidate) -> Convention:
+    """Return a call of a function with `...` for what Arena does not know, to be filled in."""
+
+    def blanks(parameters: Sequence[Parameter]) -> tuple[tuple[str, Value], ...]:
+        needed = [each.name for each in parameters if each.default is each.empty]
+        return tuple((name, Role.BOARD if name in BOARD else _TO_FILL_IN) for name in needed)
+
+    instance = None
+    if agent.owner:
+        keywords = blanks(named_parameters(agent.owner))
+        instance = Instance(Name(agent.name.partition(".")[0]), keywords=keywords)
+    form = BoardForm(empty=0, marks=(1, 2))
+    return Convention(agent.function, form, (), blanks(agent.parameters), instance=instance)
