@@ -214,9 +214,13 @@ def best_move(board):
     ("last_line", "failure"),
     [
         ("return mvoe", "it raised NameError"),
-        ("pass", "it returned None and made no move"),
-        ("return score", "which is no legal move"),
-        pytest.param("while True: score += 1", "it took too long", marks=pytest.mark.exhaustive),
+        ("pass", "it returned None"),
+        ("return score", "could not read its answer"),
+        pytest.param(
+            "while True: score += 1",
+            "in the time that a trial allows",
+            marks=pytest.mark.exhaustive,
+        ),
     ],
 )
 def test_a_sound_search_is_not_played_in_place_of_its_broken_caller(find, last_line, failure):
@@ -506,7 +510,7 @@ def computer_move():
 
 def test_a_missing_library_is_named(find):
     finding, _ = find("def my_agent(board):\n    import no_such_engine\n")
-    assert "needs a library that is missing" in finding.problem
+    assert "it raised ModuleNotFoundError" in finding.problem
     assert "no_such_engine" in finding.problem
 
 
@@ -668,7 +672,7 @@ def best_move(board):
     return at
 """)
     assert finding.function == "best_move"
-    assert "NameError" in finding.problem
+    assert "budget was not set" in finding.problem
 
 
 def test_the_mark_that_a_weak_program_writes_is_its_own(find):

@@ -204,7 +204,7 @@ def start():
     global slider
     slider = object()
 """
-    assert "computer_move, which Arena found no way to call" in find(SEARCH + text)[0].problem
+    assert "with computer_move, but slider was not set" in find(SEARCH + text)[0].problem
 
 
 def test_a_function_is_found_within_a_decorator_that_hides_its_name(find):

@@ -279,10 +279,9 @@ if __name__ == "__main__":
     assert finding.function == "alpha_beta_decision"
 
 
-def test_a_refusal_says_what_to_add_if_no_board_is_recognised(find):
+def test_a_refusal_says_that_no_board_was_recognised(find):
     finding, _ = find("def best_move():\n    return SECRET.pop()")
-    assert finding.problem.startswith("seems to choose its moves with best_move, but Arena recog")
-    assert "Add a function that takes the board as a list" in finding.problem
+    assert "with best_move, but Arena could not see how to give it the board" in finding.problem
 
 
 def test_a_program_that_starts_an_engine_from_a_thread_does_not_hang_its_trial(find):

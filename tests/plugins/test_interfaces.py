@@ -230,7 +230,7 @@ def test_a_fault_is_told_in_the_students_own_terms(write, body, termination, det
     [
         (CS50, "mnk", {"interface": "cs5"}, 'Did you mean "cs50"?'),
         (CS50, "othello", {"interface": "cs50"}, "is for tic-tac-toe and mnk, not othello"),
-        ("def ai(board): pass\ninput()", "mnk", {}, "a call of ai, it returned None"),
+        ("def ai(board): pass\ninput()", "mnk", {}, "with ai, but it returned None"),
         ("exit()\ndef minimax(board): pass", "mnk", {}, "so define it before that"),
         (CS50, "mnk", {"options": {"depth": 3}}, 'no parameter for the option "depth"'),
     ],

@@ -107,22 +107,25 @@ class Chooser:
             return self.likeliest()
         movers = [each for each in self.candidates if self._may_give_a_move(each)]
 
-        def rank(one: Candidate) -> tuple[bool, ...]:
-            is_inner = any(one.bare_name in each.reach for each in movers if each is not one)
-            is_unused = not self._outline.is_used(one.bare_name)
-            return not one.searches, is_inner, one.bare_name not in words.MOVING, is_unused
+        def rank(one: Candidate) -> tuple[int, ...]:
+            name = one.bare_name
+            others = [each for each in movers if each.bare_name not in (name, *one.reach)]
+            is_inner, is_used = any(name in each.reach for each in others), self._is_used(one)
+            size = len(one.code.co_code)
+            return not one.searches, is_inner, name not in words.MOVING, not is_used, -size
 
         return min(movers, key=rank, default=None)
 
     def _may_give_a_move(self, candidate: Candidate) -> bool:
         """Tell a function that gives a move from a step of the game, or one that gives a score."""
-        nodes = self._outline.nodes[candidate.bare_name]
+        name = candidate.bare_name
+        nodes = self._outline.nodes[name]
         has_a_loop = any(isinstance(each, ast.While) for each in nodes)
         if candidate.asks_a_person or has_a_loop or _takes_a_move(candidate):
             return candidate.is_named_as_agent
         gives_more = any(isinstance(getattr(each, "value", None), ast.Tuple) for each in nodes)
-        is_a_root = candidate.searches and (gives_more or candidate.bare_name in words.MOVING)
-        return is_a_root or self._seems_to_move(candidate)
+        is_a_root = gives_more or name in words.MOVING or name.lower() in words.AGENT
+        return (candidate.searches and is_a_root) or self._seems_to_move(candidate)
 
     def _ranked(self) -> list[Fit]:
         """List the outermost functions that could be the agent, the likeliest first."""

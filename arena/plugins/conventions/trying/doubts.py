@@ -127,9 +127,12 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
         return cannot_call(name, _TOO_SLOW, "function")
     if not (error := failure.error):
         return cannot_call(name, how_it_failed(nearest), "answer")
-    # No argument makes a name undefined. And a seen call that often works is not to blame.
-    if isinstance(error, NameError) or (nearest.choice.seats and _legal_beyond_luck(nearest)):
-        return cannot_call(name, how_it_failed(nearest), "function")
+    if isinstance(error, NameError):  # That may be a slip, or the start of its game may set it.
+        obstacle = f"{error.name or 'a variable'} was not set when Arena called it"
+        return cannot_call(name, obstacle + where_it_stopped(error), "function")
+    if nearest.choice.seats and _legal_beyond_luck(nearest):
+        obstacle = f"in some test positions, called as in its own game, {how_it_failed(nearest)}"
+        return cannot_call(name, obstacle, "board")
     obstacle = f"Arena could not work out what to give it{where_it_stopped(error)}"
     return cannot_call(name, obstacle, "arguments")
 
