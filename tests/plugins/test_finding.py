@@ -218,7 +218,7 @@ def best_move(board):
         ("return score", "could not read its answer"),
         pytest.param(
             "while True: score += 1",
-            "in the time that a trial allows",
+            "takes too long",
             marks=pytest.mark.exhaustive,
         ),
     ],

@@ -185,7 +185,7 @@ def best_move(board):
     return move if board.count(" ") > 5 else mvoe
 """
     finding, _ = find(SEARCH + text + with_a_game('board[best_move(board)] = "O"'))
-    assert "NameError" in finding.problem
+    assert "mvoe was not set" in finding.problem
 
 
 def test_a_second_board_stays_apart_from_the_first(find):

@@ -302,8 +302,9 @@ def best_move(board):
     assert "it uses subprocess.Popen, which is not allowed" in finding.problem
 
 
-def test_a_refusal_owns_up_to_a_none_that_arena_passed(find):
+def test_a_refusal_shows_no_error_that_came_of_a_guess(find):
     finding, _ = find(
         "def best_move(board, outbox):\n    outbox.put(board.index(' '))", name="best_move"
     )
-    assert "That None may be one that Arena gave" in finding.problem
+    assert "stopped at `outbox.put(board.index(' '))` (program.py, line 2)" in finding.problem
+    assert "Error" not in finding.problem

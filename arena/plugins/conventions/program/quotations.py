@@ -56,15 +56,19 @@ def _uses(function: str, trees: dict[Path, ast.Module]) -> list[_Use]:
     name, uses = function.rpartition(".")[2], []
     own = [each for tree in trees.values() for each in _functions(tree) if each.name == name]
     inner = {name, *(name_of(node) for each in own for node in ast.walk(each))}
-    most = max((len(parameter_names(each)) for each in own), default=0)
     for path, tree in trees.items():
         for scope in [tree, *(each for each in _functions(tree) if each.name not in inner)]:
             for statement in _statements(scope):
-                for call in ast.walk(statement):
-                    is_of_it = isinstance(call, ast.Call) and name_of(call.func) == name
-                    if isinstance(call, ast.Call) and is_of_it and len(call.args) <= most:
-                        uses.append(_Use(path, scope, statement, call))
+                calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
+                fitting = [call for call in calls if own and _is_call_of(own[0], call)]
+                uses += [_Use(path, scope, statement, call) for call in fitting]
     return sorted(uses, key=lambda each: each.path == next(iter(trees)))
+
+
+def _is_call_of(function: ast.FunctionDef, call: ast.Call) -> bool:
+    """Tell whether a call has a function's name and suits it, as a namesake's seldom does."""
+    left_out = len(parameter_names(function)) - len(call.args) - len(call.keywords)
+    return name_of(call.func) == function.name and 0 <= left_out <= len(function.args.defaults)
 
 
 def _functions(tree: ast.AST) -> list[ast.FunctionDef]:

@@ -24,7 +24,7 @@ from arena.plugins.conventions.trying.attempts import (
 from arena.plugins.conventions.trying.trials import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
 
-_TOO_SLOW = "it made too few moves in the time that a trial allows. An interface needs no trial"
+_TOO_SLOW = "it takes too long for Arena to try it out. With an interface, it needs no trial"
 
 
 class Doubt(NamedTuple):
@@ -130,6 +130,8 @@ def why_no_fit(name: str, attempts: Sequence[Attempt]) -> Doubt:
     if isinstance(error, NameError):  # That may be a slip, or the start of its game may set it.
         obstacle = f"{error.name or 'a variable'} was not set when Arena called it"
         return cannot_call(name, obstacle + where_it_stopped(error), "function")
+    if isinstance(error, Stopped | OSError):  # It asks a person, say, or lacks a file.
+        return cannot_call(name, how_it_failed(nearest), "function")
     if nearest.choice.seats and _legal_beyond_luck(nearest):
         obstacle = f"in some test positions, called as in its own game, {how_it_failed(nearest)}"
         return cannot_call(name, obstacle, "board")
