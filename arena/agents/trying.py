@@ -31,6 +31,7 @@ from arena.plugins import trial_host
 from arena.plugins.conventions.convention import Instance, values_in
 from arena.plugins.conventions.program.project import (
     calling_files,
+    indirect_callers,
     with_class_files,
     with_files_named_in,
     with_modules,
@@ -45,6 +46,7 @@ from arena.processes.remote import Remote
 
 SHORTEST_TRIAL = 60.0
 """The seconds that a trial may take in all, unless the `watchdog` allows a single move more."""
+_TOO_SLOW = "was still being tried"
 
 
 def try_in_project(
@@ -65,7 +67,8 @@ def try_in_project(
             source = wider if spec.may_see(wider.files) else source
         return source, try_program(spec, source, interface, options, game, limits)
     callers = [each for each in calling_files(source) if spec.may_see([File.at(each.path)])]
-    files = tuple(File.at(each.path) for each in callers)
+    texts = [File.at(each.path) for each in (*callers, *indirect_callers(source, callers))]
+    files = tuple(each for each in texts if spec.may_see([each]))
     project, first = with_own_game(source, callers), None
     if not spec.may_see(project.files):
         project = source
@@ -77,6 +80,8 @@ def try_in_project(
     consulted = tuple(sorted({str(each.path) for each in (*project.files, *files)}))
     first = first and first._replace(project_files=consulted)
     if not (first and (first.problem or (first.notes and not first.is_seen))):
+        return source, first
+    if first.problem.startswith(_TOO_SLOW):  # A second trial would take as long.
         return source, first
     wider, modules = with_class_files(alone, callers)
     if not (modules and spec.may_see(wider.files)):
@@ -173,7 +178,7 @@ def _find(remote: Remote, seconds: float) -> TrialReport:
         remote.time_by_work(sleep_weight=1)
         return remote.call(awake() + seconds, TrialHost.find)
     except SilentError:
-        problem = f'was still being tried after {seconds:g} s. If it is slow, raise "watchdog".'
+        problem = f'{_TOO_SLOW} after {seconds:g} s. If it is slow, raise "watchdog".'
     except ChildError as error:
         problem = f"could not be tried, as its process {error}."
     except ForfeitError as error:

@@ -12,6 +12,7 @@ from arena.core.agent import Turn
 from arena.core.limits import NO_LIMITS
 from arena.plugins.conventions.program.project import (
     calling_files,
+    indirect_callers,
     with_class_files,
     with_files_named_in,
 )
@@ -118,3 +119,13 @@ def test_a_huge_package_is_not_searched_for_the_programs_own_game(write):
     assert [each.path.name for each in calling_files(source)] == ["main.py"]
     write("top/lab/tables.py", "# padding\n" * 400_000)
     assert calling_files(source) == []
+
+
+def test_a_file_that_reaches_the_agent_through_another_is_read_too(write):
+    agent = write("top/ai.py", AGENT)
+    write("top/player.py", "import ai")
+    for name in ("main", "test_player", "benchmark"):
+        write(f"top/{name}.py", "import player")
+    source = spec_of(agent, START, tried=False).source
+    found = indirect_callers(source, calling_files(source))
+    assert [each.path.name for each in found] == ["main.py"]

@@ -62,6 +62,21 @@ def calling_files(source: FileSource) -> list[CallingFile]:
     return sorted(own, key=lambda each: bool(_NOT_A_GAME.search(each.path.stem)))[:_MOST_CALLERS]
 
 
+def indirect_callers(source: FileSource, callers: list[CallingFile]) -> list[CallingFile]:
+    """Return the files that import one of an agent's `callers`, and may set its depth or time."""
+    agent = source.file.path
+    near = [*_files_near(agent, _root_of(source, callers))]
+    known = {agent, *(each.path for each in callers)}
+    found = {
+        each.path: each
+        for caller in callers
+        for each in filterfalse(_is_in_a_huge_package, _importers_of(caller.path, near))
+        if not (each.path in known or _NOT_A_GAME.search(each.path.stem))
+        if not _is_another_agent(each.path, agent)
+    }
+    return [*found.values()][:_MOST_CALLERS]
+
+
 def _is_in_a_huge_package(caller: CallingFile) -> bool:
     """Tell whether a file brings more code with it than can be read in a few seconds."""
     package = caller.root / caller.path.relative_to(caller.root).parts[0]

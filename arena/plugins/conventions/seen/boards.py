@@ -122,8 +122,14 @@ def _reach_grid(form: BoardForm, position: Position, grid: Grid) -> Position | N
     """Return the position that a grid shows, if a few moves lead to it from an earlier one."""
     rows = grid[::-1] if form.is_upside_down else grid
     owners = {mark: player for player, mark in enumerate(form.marks)}
-    wanted = [[owners.get(cell) for cell in row] for row in rows]
-    tried = set()
+    wanted = tuple(tuple(map(owners.get, row)) for row in rows)
+    return _reach_owners(position, tuple(position.history), wanted)
+
+
+@lru_cache(1024)
+def _reach_owners(start: Position, _history: object, by_cell: tuple[Any, ...]) -> Position | None:
+    """Search for the position whose cells have certain owners. Many functions see each board."""
+    wanted, tried = [*map(list, by_cell)], set()
 
     def search(position: Position) -> Position | None:
         now = position.grid(None, first=0, second=1)
@@ -147,7 +153,7 @@ def _reach_grid(form: BoardForm, position: Position, grid: Grid) -> Position | N
                 return found
         return None
 
-    return search(position)
+    return search(start)
 
 
 def _has_a_piece_beyond(position: Position, wanted: Grid) -> bool:

@@ -19,7 +19,7 @@ from arena.plugins.conventions.own_game.snapshots import Snapshot
 from arena.plugins.conventions.playing.answers import Answer, contents_of
 from arena.plugins.conventions.playing.notation import PASS
 from arena.plugins.conventions.program.introspection import attributes_of, is_array, with_paths
-from arena.plugins.conventions.program.likeness import are_alike
+from arena.plugins.conventions.program.likeness import are_alike, are_all_alike
 from arena.plugins.conventions.program.vocabulary import names_a_limit
 from arena.plugins.conventions.seen.boards import games_shown
 from arena.plugins.conventions.trying.candidates import Candidate
@@ -29,7 +29,7 @@ _MOST_CALLS = 6
 _MOST_CALLS_FOR_A_MOVE = 2
 _MOST_LATER_CALLS = 40
 _MOST_NEXT_BOARDS = 3
-_MOST_CELLS = 400
+_MOST_CELLS = 1000
 _LEVELS = 3
 """Through how many objects a board is looked for, as in `self.game.board.cells`."""
 
@@ -151,13 +151,14 @@ def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) ->
     A function that only puts the chosen piece on the board shows the move too. Of those that do,
     the one that chooses is taken to be the one that works hardest.
     """
+    searches = {each.code for each in candidates if each.searches}
     sightings = [
         sighting
         for candidate, calls in _calls_by_function(game, candidates).items()
+        if candidate.searches or any(c.is_searching or not _serves(c, searches) for c in calls)
         for sighting in _best_sightings_of(candidate, game, calls, forms)
+        if sighting.searches or not _may_be_a_helper(sighting, searches)
     ]
-    searches = {each.code for each in candidates if each.searches}
-    sightings = [s for s in sightings if s.searches or not _may_be_a_helper(s, searches)]
     chains = [_chain([each for each in sightings if each.seat == seat]) for seat in (0, 1)]
     chains = sorted(filter(None, chains), key=lambda found: _effort(found[0]), reverse=True)
     return chains[: 1 if _has_a_person(game) else 2]
@@ -165,13 +166,17 @@ def _agents_in(game: SeenGame, candidates: Sequence[Candidate], forms: Forms) ->
 
 def _may_be_a_helper(sighting: Sighting, searches: set[CodeType]) -> bool:
     """Tell whether a function that does not search may have shown the moves only by chance."""
-    callers = [outer for call in sighting.calls for outer in callers_of(call)]
-    serves_a_search = any(c.code in searches and c.after and not c.asks_person for c in callers)
+    serves_a_search = any(_serves(call, searches) for call in sighting.calls)
     lists_the_moves = all(
         type(call.result) is list and len(call.result) == len(position.legal_moves())
         for call, position in zip(sighting.calls, sighting.positions, strict=True)
     )
     return serves_a_search or lists_the_moves or len(sighting.calls) == 1
+
+
+def _serves(call: SeenCall, searches: set[CodeType]) -> bool:
+    """Tell whether a call was made on behalf of one of some functions that search."""
+    return any(c.code in searches and c.after and not c.asks_person for c in callers_of(call))
 
 
 def _has_a_person(game: SeenGame) -> bool:
@@ -257,6 +262,9 @@ def _sightings_of(
     held = [_values_within(call.before) for call in calls[:_MOST_CALLS]]
     for path in held[0] if held else ():
         boards = [each.get(path) for each in held]
+        later = _next_boards(game, calls[len(held) - 1], path)
+        if are_all_alike(boards) and next(later, None) is None:
+            continue  # No move is ever made on it.
         shown = games_shown(boards, forms)
         if not shown:
             continue
@@ -355,15 +363,19 @@ def _next_boards(game: SeenGame, last: SeenCall, path: str) -> Iterator[Any]:
     for call in later[:_MOST_LATER_CALLS]:
         is_next_turn = call.turn > last.turn or (call.code is last.code and not call.after)
         for seen in filter(None, (call.before, call.after)):
-            for place, value in _values_within(seen).items():
-                if type(value) is not type(board) or are_alike(value, board):
-                    continue
-                if seen.identity(value) == identity:
-                    yield value
-                    board = value
-                elif is_next_turn and _name_in(place) == _name_in(path):
-                    others += [] if any(are_alike(value, each) for each in others) else [value]
+            same = _by_identity(seen).get(identity, board)
+            if not are_alike(same, board):
+                yield (board := same)
+            for place, value in _values_within(seen).items() if is_next_turn else ():
+                if type(value) is type(board) and _name_in(place) == _name_in(path):
+                    is_known = any(are_alike(value, each) for each in (board, *others))
+                    others += [] if is_known else [value]
     yield from others  # A game may make a new board for each move.
+
+
+@lru_cache(256)
+def _by_identity(seen: Snapshot) -> dict[int, Any]:
+    return {seen.identity(value): value for value in _values_within(seen).values()}
 
 
 def _name_in(path: str) -> str:
@@ -433,5 +445,8 @@ def _bits_in(value: Any) -> list[Any]:
 
 
 def _may_be_a_board(value: Any) -> bool:
+    """Tell whether a value is of a board's type, and too small for a table or a cache."""
+    if type(value) in (list, tuple, dict, str) or is_array(value):
+        return (value.size if is_array(value) else len(value)) <= _MOST_CELLS
     is_of_chess = any(kind.__module__ == "chess" for kind in type(value).__mro__)
-    return issubclass(type(value), list | tuple | dict | str) or is_array(value) or is_of_chess
+    return issubclass(type(value), list | tuple | dict | str) or is_of_chess

@@ -50,9 +50,8 @@ class Shortcuts:
         self._first_counts: dict[Count, int] = {}
         self._next_look, self._stack = _WORK_BETWEEN_LOOKS, list[FrameType]()
 
-    def enter(self, frame: FrameType, is_first_call: bool, on_line: Hook) -> Hook:
-        """Take the shortcuts in a call that is beginning, and return the hook for its lines."""
-        code = frame.f_code
+    def enter(self, frame: FrameType, code: CodeType, is_first_call: bool, on_line: Hook) -> Hook:
+        """Take the shortcuts as a call of `code` begins, and return the hook for its lines."""
         if self._depth:
             if self._work() > self._next_look:
                 self._look_for_ply_counts(frame, self._depth)

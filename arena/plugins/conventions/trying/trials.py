@@ -280,8 +280,12 @@ class _Tracer:
             is_importing = event != "return"
             return on_import
 
+        def go_on_importing(*_: object) -> None:
+            nonlocal is_importing
+            is_importing = True
+
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            nonlocal work, calls_for_imports
+            nonlocal work, is_importing, calls_for_imports
             code = frame.f_code
             if code.co_filename not in files:
                 if watch and code.co_name == "__init__" and code.co_filename == "<string>":
@@ -307,7 +311,10 @@ class _Tracer:
                 spinning.add(code)
             if spinning and code in spinning:
                 frame.f_trace_opcodes = True
-            hook = shortcuts.enter(frame, is_new, on_line)
+            hook = shortcuts.enter(frame, code, is_new, on_line)
+            if is_importing and code.co_flags & inspect.CO_OPTIMIZED:
+                # What a file computes as it is imported, perhaps in a library, is ordinary work.
+                is_importing, hook = False, _reporting(hook, go_on_importing)
             return _reporting(hook, on_return) if on_return else hook
 
         self.on_call = on_call
