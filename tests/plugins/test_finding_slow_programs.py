@@ -160,5 +160,6 @@ def test_what_a_file_has_a_library_compute_as_it_is_imported_counts_as_work(tmp_
     path = tmp_path / "busy_on_import.py"
     path.write_text("import copy\ndef fill(): return copy.deepcopy([[]] * 50_000)\nTABLE = fill()")
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
     with Trials([], other_files=[path]) as trials:
         assert isinstance(trials.run(lambda: __import__(path.stem), 100_000).error, OutOfWork)
