@@ -121,7 +121,10 @@ class Clicker:
             if setting.identity not in self._done:
                 self._done.add(setting.identity)
                 options = _worth_picking(setting, view.settings)
-                setting.pick(options[self.choose(options, setting.question)])
+                # Only a level is moved from its usual number without a choice.
+                is_raised = len(options) == 1 < len(setting.options) and setting.usual != options[0]
+                question = "level" if is_raised and setting.usual else setting.question
+                setting.pick(options[self.choose(options, question)])
                 return True
         return False
 

@@ -25,6 +25,7 @@ from arena.core.position import Position
 from arena.plugins.conventions.own_game.prompts import (
     is_about_a_move,
     is_played_by_one_number,
+    levels_among,
     ranked,
     ways_to_move,
     ways_to_set,
@@ -172,21 +173,24 @@ class Person:
         with uncounted():
             suggested = ways_to_set(shown, codes, self.game, self._agent, self._words)
             moves = ways_to_move(question, codes, self.game)
-        offered, guesses, alternatives = suggested
+        offered, guesses, alternatives, levels = suggested
         repeated = [way for way in moves for _ in range(self._tries_of_one_way)]
         ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
         way = self._next_way(place, ways)
         text = self._spell(way, place) if way in moves else way
-        answer = PersonsAnswer(question, text, way in moves, way in offered)
+        answer = PersonsAnswer(question, text, way in moves, way in offered, levels.get(way, ""))
         self._give(_Given(place, way, answer, () if is_move else alternatives))
         return text
 
     def choose(self, labels: Sequence[str], question: str = "") -> int:
         """Return the index of one of the choices that a window offers, such as its buttons."""
         place = _place_of([*self._frames()]), question, tuple(labels)
-        order, alternatives = ranked(question, {each: each for each in labels}, self._agent)
+        options = {each: each for each in labels}
+        order, alternatives = ranked(question, options, self._agent)
         label = self._next_way(place, order)
-        self._give(_Given(place, label, PersonsAnswer(question, label, False, True), alternatives))
+        level = levels_among(question, options).get(label, "")
+        answer = PersonsAnswer(question, label, False, True, level)
+        self._give(_Given(place, label, answer, alternatives))
         return labels.index(label)
 
     def answers(self) -> tuple[PersonsAnswer, ...]:

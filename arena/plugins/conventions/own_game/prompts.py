@@ -36,6 +36,8 @@ _NAME = Words("name nombre nome nom")
 _GOING_ON = Words("press continue")
 _HIGHEST_LEVEL = 10
 """A higher number is a bound on what may be typed, and no level that anyone plays at."""
+_LONGEST_SIDE = 30
+"""A greater size is that of something other than the board, such as a cache."""
 _USUAL_CHOICES = "1", "2", "0"
 _USUAL_DEPTH = "4"
 _GUESSES = ("1", "y", "X", "2", "", "O", "n", "yes", "0", "3")
@@ -51,6 +53,10 @@ _MARKED_LETTER = re.compile(r"\b(\w)\(\w\w+\)|[(\[](\w)[)\]]\w+")
 """Matches "P(layer)" and "(c)omputer"."""
 _THE_MARK_X = re.compile(r"\bX\b(?![ -]?(?i:coord|axis|pos|val)|\W*[:=]\W*$)|(?i:player) X")
 _CHOICES = re.compile(r"\w+(?:(?:\s?[/|]\s?|,? or |, )\w+)+")
+_OWN_NUMBER = re.compile(
+    r"(?:(?i:default|current)\w*(?: is| value)?\W+|\[(?=[\d.]+\]))(\d+(?:\.\d+)?)"
+)
+"""Finds the number that a setting has unless it is changed, as in "(default: 5)" or "[5]"."""
 _RANGE = re.compile(r"(\d+) ?(?:-|to|and|\.\.+|~) ?(\d+)")
 
 
@@ -62,6 +68,8 @@ class Suggestions(NamedTuple):
     guesses: list[str]
     alternatives: list[str]
     """Those that may lead to another game worth seeing, such as one in the other seat."""
+    levels: dict[str, str]
+    """The label of each answer that picks a level of difficulty."""
 
 
 def is_about_a_move(question: str) -> bool:
@@ -124,19 +132,22 @@ def ways_to_set(
         options = dict(_options_in(line)) or options
     offered, alternatives = ranked(question, options, agent)
     offered = [each for each in offered if options[each] not in _ENDING]
+    own = _OWN_NUMBER.findall(question)[:1]
     is_level = question in _LEVEL
     is_too_high = is_level and any(
         each.isdigit() and int(each) > _HIGHEST_LEVEL for each in offered
     )
     if is_level and (not options or is_too_high):
         hardest = _hardest_level_in(quoted) if not options and question in words.DIFFICULTY else ""
-        offered = [hardest, ""] if hardest else [""]
-    elif is_level and "default" in question.lower():
-        offered = ["", *offered]
+        options |= {hardest: hardest}
+        offered = [hardest, ""] if hardest else ["", *own]
+    elif (own and not options) or (is_level and (own or "default" in question.lower())):
+        offered = ["", *own, *offered]
     elif not (options or question in _NAME or question in _GOING_ON):
         alternatives = [*_USUAL_CHOICES]
     guesses = [_USUAL_DEPTH] if is_level else []
-    if size := _size_asked_for(question, game):
+    is_a_table = any(float(each) > _LONGEST_SIDE for each in own)
+    if (size := _size_asked_for(question, game)) and not is_a_table:
         offered, alternatives = [size, *offered], []
     guesses += re.findall(r"['\"](\w+)['\"]", question)
     # The text that the answer is compared with is among the constants of the code.
@@ -146,7 +157,13 @@ def ways_to_set(
     if any("split" in code.co_names for code in codes[:1]):
         guesses[:0] = _commands_among(quoted, agent)
     guesses = [each for each in dict.fromkeys(guesses) if each not in offered]
-    return Suggestions(offered, guesses, alternatives)
+    return Suggestions(offered, guesses, alternatives, levels_among(question, options))
+
+
+def levels_among(question: str, options: Mapping[str, str]) -> dict[str, str]:
+    """Return some options with their labels if they are levels of difficulty, and otherwise {}."""
+    are_levels = question in _LEVEL or any(label in _LEVEL for label in options.values())
+    return {key: label.strip(" ,.:;()[]") for key, label in options.items() if are_levels}
 
 
 def _commands_among(quoted: Sequence[str], agent: str) -> list[str]:
@@ -171,7 +188,7 @@ def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[
         is_named, strength = _is_named_as(label, agent), words.strength_of(label)
         return label not in _LEAVING, is_named, strength, mentions == 1, label in _STARTING
 
-    is_level = question in _LEVEL or any(label in _LEVEL for label in options.values())
+    is_level = bool(levels_among(question, options))
     # Levels are listed from the weakest, and bare numbers may be levels in another language.
     is_rising = is_level or (len(options) > 2 and all(map(str.isdigit, options.values())))
     order = sorted(reversed([*options]) if is_rising else options, key=promise, reverse=True)

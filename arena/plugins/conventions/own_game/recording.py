@@ -85,6 +85,8 @@ class PersonsAnswer(NamedTuple):
     is_move: bool
     is_offered: bool
     """Whether the program proposed it. If not, a depth or a mark that came of it is Arena's own."""
+    level: str = ""
+    """What the program calls the level of difficulty that this answer picks, if it picks one."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,26 +1,35 @@
 """Checking the calls that were seen in a program's own game on the test positions.
 
 A seen call need not play well: that is the program's own affair. It has to give legal moves, which
-shows that Arena can make the call in any position. And it has to play alike in both seats, which
-shows that the seat that was not seen has been guessed correctly.
+shows that Arena can make the call in any position. If only one seat was seen, it has to play alike
+in both, which shows that the other has been guessed correctly.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
+from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.messages import listed
 from arena.core.source import Source
-from arena.plugins.conventions.convention import Name, Origin
+from arena.plugins.conventions.convention import Convention, Name, Origin
 from arena.plugins.conventions.own_game.recording import SeenGame
+from arena.plugins.conventions.playing.options import given_by_name, with_options
 from arena.plugins.conventions.positions.evidence import Kind, TrialVerdict
 from arena.plugins.conventions.program.hints import searches_only_for_hints
 from arena.plugins.conventions.program.outline import ProgramOutline
-from arena.plugins.conventions.program.vocabulary import DIFFICULTY
-from arena.plugins.conventions.seen.conventions import conventions_seen
+from arena.plugins.conventions.program.vocabulary import DIFFICULTY, names_a_limit
+from arena.plugins.conventions.seen.conventions import BOTH_SEATS, conventions_seen
 from arena.plugins.conventions.seen.levels import Levels, Setting, strength_of
-from arena.plugins.conventions.seen.sightings import Chain, Sighting, agents_seen, asked_before
+from arena.plugins.conventions.seen.sightings import (
+    Chain,
+    Sighting,
+    asked_before,
+    furthest_sighted,
+    players_seen,
+)
 from arena.plugins.conventions.trying.arguments import Arguments
 from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
@@ -40,6 +49,8 @@ from arena.plugins.scripts.stand_ins import NotKnownError
 _WORK_FOR_SEEN_CALLS = WORK_IN_ALL // 2
 _MOST_CONVENTIONS = 12
 _MOST_PLAYERS = 4
+_MOST_IN_THE_OTHER_SEAT = 2
+_HAS_LEVELS = "has levels of difficulty, and plays"
 _MOST_FAULTS_BY_CHANCE = 1
 """A program may err in so many more positions in one seat than in the other, by mere chance."""
 
@@ -54,12 +65,15 @@ class Checker:
         arguments = Arguments(outline, self._forms, game)
         self._depth = None if arguments.is_tiny else DEPTH
         self._conventions = cache(partial(conventions_seen, outline, arguments, trials))
+        self._sightings: list[Sighting] = []
         self._fits: dict[str, Fit | None] = {}
         self._attempts: dict[Candidate, list[Attempt]] = {}
 
     def find(self, own_games: Sequence[SeenGame]) -> FoundConvention | None:
         """Return what comes of the seen calls, or None if they do not show which is the agent."""
-        players = agents_seen(own_games, self._candidates, self._forms)
+        everyone = players_seen(own_games, self._candidates, self._forms)
+        self._sightings = [sighting for chain in everyone for sighting in chain]
+        players = furthest_sighted(everyone)
         if not players or self._is_only_an_easy_level(players[0][0], own_games):
             return None
         agent = self._strongest(players)
@@ -80,17 +94,24 @@ class Checker:
         agent = self._at_hardest_setting(agent, sighting)
         if agent.doubt:
             return _refused_for_good(agent, agent.doubt)
-        if not (sighting.searches or agent.attempt.is_flawless or self._source.attribute):
-            if partner := self._partner_of(sighting):
-                reason = (
-                    f"chooses its moves in its game's loop, with {partner.name} and then {name}. "
-                    "Put those steps in one function"
-                )
-                return _refused_for_good(agent, Doubt(reason, "function"))
-            if harder := self._harder_level(agent):
-                note = f"has levels of difficulty, and plays {harder.candidate.name}, not {name}"
-                return replace(settled(harder, race, (*harder.notes, note)), is_seen=False)
+        may_be_refused = not (agent.attempt.is_flawless or self._source.attribute)
         notes = [*agent.notes, *self._note_on_others(agent.candidate, players)]
+        if partner := self._partner_of(sighting):
+            clause = f"chooses its moves in its game's loop, with {partner.name} and then {name}"
+            if may_be_refused:
+                reason = f"{clause}. Put those steps in one function"
+                return _refused_for_good(agent, Doubt(reason, "function"))
+            notes.append(f"{clause}. Arena asks only {name}")
+        if may_be_refused and not sighting.searches and (harder := self._harder_level(agent)):
+            note = f"{_HAS_LEVELS} {harder.candidate.name}, not {name}"
+            return replace(settled(harder, race, (*harder.notes, note)), is_seen=False)
+        own = [each for each in self._sightings if each.candidate is agent.candidate]
+        marks = {each.forms[0].marks[each.seat] for each in own}
+        if len(marks) > 1 and agent.attempt.convention.board.is_relative:
+            notes.append("plays either side in its own game, but here always plays the same one")
+        levels = [each.level for each in sighting.game.answers if each.level]
+        if levels and not any(each.startswith(_HAS_LEVELS) for each in notes):
+            notes.append(f'{_HAS_LEVELS} at the one that Arena chose by answering "{levels[-1]}"')
         outer = next(chain[0].candidate for chain in players if sighting in chain)
         if outer is not agent.candidate:
             clause = f"has {outer.name}, which calls {name} and could not be tested"
@@ -101,7 +122,9 @@ class Checker:
         if plies := sighting.moves_made_without_it:
             clause = f"made move {plies[-1] + 1} of its own game without {name}"
             is_an_opening = plies[-1] < len(sighting.positions[0].history)
-            if not (is_an_opening or self._source.attribute):
+            # On a tiny board, an opening may keep a flawed function from all its mistakes.
+            is_harmless = is_an_opening and (self._depth or agent.attempt.is_flawless)
+            if not (is_harmless or self._source.attribute):
                 reason = f"{clause}. Put all the steps that choose a move in one function"
                 return _refused_for_good(agent, Doubt(reason, "function"))
             notes.append(f"{clause}, which Arena asks for every move")
@@ -136,7 +159,7 @@ class Checker:
             if strength_of(level) < strength or (best.attempt.is_flawless and not sounds_harder):
                 continue
             written = level.path if isinstance(level, Name) else repr(level)
-            note = f"has levels of difficulty, and plays with {setting.name} set to {written}"
+            note = f"{_HAS_LEVELS} with {setting.name} set to {written}"
             other = replace(
                 choice, value=levels.at(setting.name, level), notes=(*choice.notes, note)
             )
@@ -200,6 +223,7 @@ class Checker:
         others = [top.candidate for top, *_ in players if top.searches]
         if not agent.searches:
             others += [each for each in self._candidates if each.searches][:1]
+        others = [each for each in others if each.bare_name not in agent.reach]
         names = [*{each.name: None for each in others if agent.bare_name not in each.reach}]
         names = [name for name in names if name != agent.name]
         if not names:
@@ -212,10 +236,9 @@ class Checker:
 
     def _strongest(self, players: Sequence[Chain]) -> Fit | None:
         """Return the strongest of a game's computer players, or None if that cannot be told."""
-        sightings = [sighting for chain in players for sighting in chain]
         best, is_complete = None, True
         for chain in players[:_MOST_PLAYERS]:
-            fit = self._outermost(chain, sightings)
+            fit = self._outermost(chain)
             if best and not fit and self._trials.work > _WORK_FOR_SEEN_CALLS:
                 break  # A note names the players that there was no time to try.
             is_called = bool(fit and not fit.doubt)
@@ -235,11 +258,11 @@ class Checker:
         attempts = self._attempts.get(sighting.candidate, [])
         return not sighting.searches and any(each.stale & parameters for each in attempts)
 
-    def _outermost(self, chain: Chain, sightings: Sequence[Sighting]) -> Fit | None:
+    def _outermost(self, chain: Chain) -> Fit | None:
         """Return the first function that passes, or else the first that gives legal moves."""
         fits = []
         for sighting in chain:
-            choices = self._in_both_seats(sighting, sightings)
+            choices = self._in_both_seats(sighting)
             key = repr([each.value for each in choices[:1]])
             if key not in self._fits:  # Several games may have made the same calls.
                 self._fits[key] = self._check(sighting, choices)
@@ -258,19 +281,37 @@ class Checker:
         names = [error.name for error in errors if isinstance(error, NameError) and error.name]
         return any(not self._outline.assignments.get(name) for name in names)
 
-    def _in_both_seats(self, sighting: Sighting, others: Sequence[Sighting]) -> list[Choice]:
-        """List a sighting's conventions, beginning with any that were seen in both seats."""
-        others = [each for each in others if each.candidate is sighting.candidate]
-        own = self._conventions(sighting)
-        in_other_seat = [each for each in others if each.seat != sighting.seat][:1]
+    def _in_both_seats(self, sighting: Sighting) -> list[Choice]:
+        """List a sighting's conventions, beginning with any that its game uses in both seats."""
+        line, own = sighting.calls[0].line, self._conventions(sighting)
+        # A game that has several players may call any of them from one line.
+        others = [
+            each
+            for each in self._sightings
+            if each.seat != sighting.seat
+            if each.candidate is sighting.candidate or each.calls[0].line == line
+        ]
+        others.sort(key=lambda each: (each.candidate is not sighting.candidate, -len(each.calls)))
         shared = {
-            repr(each.value)
-            for other in in_other_seat
+            self._manner_of(each.value)
+            for other in others[:_MOST_IN_THE_OTHER_SEAT]
             for each in self._conventions(other)
             if each.value.board.is_relative or not each.fixes_the_side
         }
-        both = [replace(c, seats=frozenset([0, 1])) for c in own if repr(c.value) in shared]
-        return [*both, *(each for each in own if repr(each.value) not in shared)]
+        own = [
+            replace(each, seats=BOTH_SEATS) if self._manner_of(each.value) in shared else each
+            for each in own
+        ]
+        return sorted(own, key=lambda each: each.seats != BOTH_SEATS)
+
+    def _manner_of(self, convention: Convention) -> str:
+        """Return a text that is the same for calls that differ only in the player or its level."""
+        code = self._outline.modules[0]
+        with suppress(InputError, AttributeError):
+            names = given_by_name(code, convention)
+            own = [e for e in names if e == "name" or e in DIFFICULTY or names_a_limit(e)]
+            convention = with_options(code, convention, dict.fromkeys(own))
+        return repr(replace(convention, function=""))
 
     def _check(self, sighting: Sighting, choices: list[Choice]) -> Fit | None:
         """Return the best of a function's conventions, if any gives legal moves."""
@@ -321,9 +362,11 @@ def _may_need_its_game(fit: Fit) -> bool:
 
 
 def _errs_in_only_one_seat(attempt: Attempt) -> bool:
-    """Tell whether a program is faultless in a seat that was seen, but not in the other."""
+    """Tell whether a program is faultless in the only seat that was seen, but not in the other."""
     errors = [0, 0]
     for question, verdict in attempt.evidence.verdicts.items():
         errors[question.position.player] += verdict <= TrialVerdict.WRONG
     seats = attempt.choice.seats
-    return any(not errors[each] and errors[1 - each] > _MOST_FAULTS_BY_CHANCE for each in seats)
+    return len(seats) == 1 and any(
+        not errors[each] and errors[1 - each] > _MOST_FAULTS_BY_CHANCE for each in seats
+    )

@@ -2,14 +2,15 @@
 
 Most games give the computer only one seat. Several conventions then make those calls, and differ in
 what they do in the other seat. The likeliest shows the program a board on which it has its usual
-mark, so that nothing else has to change.
+mark, so that nothing else has to change. But a program that is told its mark, and may be told
+either, is played as each side in turn: a bug may affect only one of them.
 """
 
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from inspect import Parameter
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 from arena.plugins.conventions.convention import (
@@ -34,6 +35,7 @@ from arena.plugins.conventions.trying.arguments import Arguments
 from arena.plugins.conventions.trying.choices import OMITTED, Choice, cheapest_first
 from arena.plugins.conventions.trying.trials import Trials
 
+BOTH_SEATS = frozenset([0, 1])
 _MOST_FORMS = 2
 _MOST_COMBINATIONS = 60
 _COST_OF_FIXED_MARKS = 1
@@ -55,7 +57,36 @@ def conventions_seen(
     seats, readings = frozenset([sighting.seat]), sighting.readings
     stale = phases.stale_choice()
     choices = [replace(c, seats=seats, readings=readings, stale=c.stale | stale) for c in choices]
+    if _is_told_either_mark(outline, sighting):
+        choices = [replace(c, seats=BOTH_SEATS) if _varies_only_marks(c) else c for c in choices]
     return sorted(choices, key=lambda each: each.cost)
+
+
+def _is_told_either_mark(outline: ProgramOutline, sighting: Sighting) -> bool:
+    """Tell whether the game has two calls, as `Bot(game, 1)` and `Bot(game, 2)`, one for each side.
+
+    They are calls of the agent or of its class, and differ in nothing but the players' marks.
+    """
+    agent, marks = sighting.candidate, {*sighting.forms[0].marks}
+    for name in (agent.bare_name, agent.name.partition(".")[0]):
+        calls = [
+            [(each, caller) for each in (*node.args, *(k.value for k in node.keywords))]
+            for node, caller in outline.calls[name]
+            if caller not in agent.reach and (not caller or outline.is_used(caller))
+        ]
+        for one, other in combinations(calls, 2):
+            pairs = zip(one, other, strict=True) if len(one) == len(other) else ()
+            differing = [(a, b) for a, b in pairs if ast.dump(a[0]) != ast.dump(b[0])]
+            if differing and all({*outline.fixed_values(each)} == marks for each in differing):
+                return True
+    return False
+
+
+def _varies_only_marks(choice: Choice) -> bool:
+    """Tell whether a convention gives each seat its own mark, and otherwise makes the same call."""
+    values = [*values_in(choice.value)]
+    is_fixed = choice.value.board.is_relative or choice.fixes_the_side
+    return Role.MOVER in values and not (is_fixed or any(isinstance(e, BySide) for e in values))
 
 
 def _in_both_seats(call: Choice, form: BoardForm, seat: int) -> Iterator[Choice]:
@@ -100,8 +131,8 @@ class _Calls:
         slots = [self._for_parameter(each) for each in candidate.parameters]
         slots = self._with_copies_of_the_board(slots)
         variables = self._objects.variables()
-        combinations = cheapest_first([owners, *slots, *variables.values()])
-        for choices in islice(combinations, _MOST_COMBINATIONS):
+        ways = cheapest_first([owners, *slots, *variables.values()])
+        for choices in islice(ways, _MOST_COMBINATIONS):
             yield candidate.call(choices, variables)
 
     def _with_copies_of_the_board(self, slots: list[list[Choice]]) -> list[list[Choice]]:

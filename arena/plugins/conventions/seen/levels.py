@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from arena.core.errors import InputError
 from arena.plugins.conventions.convention import Convention, Name, Value
+from arena.plugins.conventions.own_game.prompts import words_quoted_in
 from arena.plugins.conventions.playing.options import given_by_name, with_options
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import attributes_of
@@ -55,7 +56,12 @@ class Levels:
         agent = sighting.candidate
         functions = [agent.bare_name, *sorted(agent.reach), *["__init__"] * bool(agent.owner)]
         self._read = {name for each in functions for name in outline.mentions[each]}
-        answers = sighting.game.answers
+        game = sighting.game
+        took_part = {game.entry, *(call.module for call in game.calls)}
+        self._words_of_the_game = words_quoted_in(
+            each for each in game.modules[1:] if each.__name__ in took_part
+        )
+        answers = game.answers
         self._typed = {each.text.lower() for each in answers if not each.is_move}
         made_up = [each.text for each in answers if not (each.is_move or each.is_offered)]
         self._made_up = [case(each) for each in made_up for case in (str, str.lower, str.upper)]
@@ -113,13 +119,23 @@ class Levels:
         # A level may be passed on under another name.
         found = outline.compared_with(lambda e: e == name or (is_a_level and e in words.DIFFICULTY))
         found = [*reversed(found), *outline.values_of(outline.assignments[name])]
+        found += self._keys_beside(value)
         is_easy = any(strength_of(each) < words.USUAL_STRENGTH for each in (value, *found))
         if (is_a_level or is_easy) and not _has_a_hard_one(found):
-            # The hardest level may be the `else` of a test, or a key of a dict.
+            # The hardest level may be the `else` of a test, or a key of a local dict.
             texts = [each for each in outline.constants if type(each) is str and each.isalpha()]
             hard = [each for each in texts if _has_a_hard_one([each])]
             found += sorted(hard, key=lambda e: (e.islower(), strength_of(e)))[-1:]
+        # If the game's own files name the levels, any other is only for tests or for tools.
+        offered = [each for each in self._words_of_the_game if each in found]
+        if value in offered and len({each.lower() for each in offered}) > 1:
+            found = [*offered]
         return distinct(each for each in found if type(each) is type(value))
+
+    def _keys_beside(self, value: Value) -> list[Value]:
+        """Return the keys of the agent's global dicts in which a level can be looked up."""
+        tables = [each for each in vars(self._outline.modules[0]).values() if type(each) is dict]
+        return [key for each in tables if type(value) is str and value in each for key in each]
 
     def _is_fixed(self, name: str) -> bool:
         agent, outline = self._sighting.candidate, self._outline

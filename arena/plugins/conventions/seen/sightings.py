@@ -106,14 +106,18 @@ Chain = list[Sighting]
 """A function that chose one player's moves, then the one to which it left that, and so on."""
 
 
-def agents_seen(
+def players_seen(
     games: Sequence[SeenGame], candidates: Sequence[Candidate], forms: Forms
 ) -> list[Chain]:
-    """List the computer players of a program's games that look furthest ahead.
+    """List the computer players of a program's games."""
+    return [found for game in games for found in _agents_in(game, candidates, forms)]
 
-    The others are left out: they are the easier levels, or are only there to be played against.
+
+def furthest_sighted(chains: Sequence[Chain]) -> list[Chain]:
+    """List those of some computer players that look furthest ahead.
+
+    The others are the easier levels, or are only there to be played against.
     """
-    chains = [found for game in games for found in _agents_in(game, candidates, forms)]
     levels = [(top.was_seen_to_search, top.searches, top.depth) for top, *_ in chains]
     best = [found for found, level in zip(chains, levels, strict=True) if level == max(levels)]
     # One call does not show which arguments follow the game.

@@ -7,6 +7,7 @@ mover's mark, and 8 and 6 are the numbers of empty cells.
 
 import ast
 import inspect
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -63,7 +64,7 @@ class SeenValues:
     ) -> None:
         self._outline, self._arguments = outline, arguments
         self._positions, self._form = positions, form
-        self._typed = {each.text for each in game.answers if not (each.is_move or each.is_offered)}
+        self._made_up = [each for each in game.answers if not (each.is_move or each.is_offered)]
 
     def plain(self, name: str, samples: Sequence[Any]) -> list[Choice]:
         """Return what a variable may stand for, given its value in each position, or else [].
@@ -134,10 +135,12 @@ class SeenValues:
         In the other seat it stays if it is a depth, and changes if it names a player.
         """
         samples = [look_up(self._outline.modules[0], value)] * len(self._positions)
-        if self._outline.limits_search(name) or PLAYOUTS.search(name):
-            is_typed = str(value) in self._typed
-            return self._arguments.depths(name, []) if is_typed else [Choice(value)]
+        is_a_limit = bool(self._outline.limits_search(name) or PLAYOUTS.search(name))
         is_side = words.names_a_side(name)
+        if (is_a_limit or not is_side) and self._is_made_up(name, value, is_a_limit):
+            return self._in_place_of(name, value, is_a_limit)
+        if is_a_limit:
+            return [Choice(value)]
         roles: list[Value] = [Role.MOVER, Role.OPPONENT]
         if self._form.shape not in GRID_SHAPES and type(value) is not bool:
             roles = [*_MANCALA_PARTS[2:]] if name in words.STORE else []
@@ -152,6 +155,24 @@ class SeenValues:
         pairs = [(other, value) if seat else (value, other) for other in self._others(name, value)]
         by_side = [Choice(BySide(*pair), 1 + at) for at, pair in enumerate(pairs)]
         return [Choice(value, fixes_the_side=type(value) is not bool), *by_side]
+
+    def _is_made_up(self, name: str, value: Any, is_a_limit: bool) -> bool:
+        """Tell whether a number came of Arena's answer to a question that proposed none."""
+        parts = words.Words(re.sub(r"_|(?=[A-Z][a-z])", " ", name).lower())
+        return type(value) in (int, float) and any(
+            each.text == f"{value:g}" and (is_a_limit or each.question in parts)
+            for each in self._made_up
+        )
+
+    def _in_place_of(self, name: str, made_up: float, is_a_limit: bool) -> list[Choice]:
+        """Return the choices for a number that Arena made up. The program's own is preferred."""
+        given = self._outline.values_of(self._outline.assignments[name])
+        own = [each for each in given if type(each) in (int, float) and each]
+        if is_a_limit:
+            return self._arguments.depths(name, [each for each in own if each != 1])
+        if len(own) == 1:
+            return [Choice(own[0])]
+        return [Choice(made_up, notes=(f"asks a person for {name}, and is given {made_up:g}",))]
 
     def _others(self, name: str, value: Any) -> list[Value]:
         """Return what may name the other player, in a variable in which `value` names one."""
