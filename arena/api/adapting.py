@@ -1,6 +1,7 @@
 """`arena.adapt`: writing how a program is called as an interface file, to keep or to edit."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from arena.agents.python import PythonSpec
 from arena.api import arguments
@@ -9,7 +10,6 @@ from arena.config.agents import read_one_agent
 from arena.core.errors import InputError
 from arena.core.source import FileSource
 from arena.plugins.conventions.playing.interface_file import interface_file
-from arena.plugins.conventions.program.project import calling_files
 from arena.plugins.conventions.program.quotations import lines_about
 from arena.plugins.validate_game import validate_game
 
@@ -46,7 +46,8 @@ def adapt(game: SpecLike, file: SpecLike | PathLike, *, watchdog: float | None =
     convention, quotations = spec.trial.convention, []
     doubts = [spec.doubt] if spec.doubt else []
     if doubts and convention and isinstance(spec.source, FileSource):
-        paths = [each.path for each in (*spec.source.files, *calling_files(spec.source))]
-        quotations = lines_about(convention.function, paths)
+        paths = [*(each.path for each in spec.source.files), *map(Path, spec.project_files)]
+        owner = f"{convention.instance.of.path}." if convention.instance else ""
+        quotations = lines_about(owner + convention.function, paths)
     text = interface_file(convention, played, doubts, spec.trial.doubts, quotations)
     return Adapted(text, spec.convention_in_words or None, spec.doubt or None)

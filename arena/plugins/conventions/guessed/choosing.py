@@ -118,14 +118,15 @@ class Chooser:
 
     def _may_give_a_move(self, candidate: Candidate) -> bool:
         """Tell a function that gives a move from a step of the game, or one that gives a score."""
-        name = candidate.bare_name
-        nodes = self._outline.nodes[name]
+        name, nodes = candidate.bare_name, self._outline.nodes[candidate.bare_name]
+        if candidate.is_named_as_agent or (candidate.searches and name.lower() in words.AGENT):
+            return True
         has_a_loop = any(isinstance(each, ast.While) for each in nodes)
         if candidate.asks_a_person or has_a_loop or _takes_a_move(candidate):
-            return candidate.is_named_as_agent
+            return False
         gives_more = any(isinstance(getattr(each, "value", None), ast.Tuple) for each in nodes)
-        is_a_root = gives_more or name in words.MOVING or name.lower() in words.AGENT
-        return (candidate.searches and is_a_root) or self._seems_to_move(candidate)
+        is_a_root = candidate.searches and (gives_more or name in words.MOVING)
+        return is_a_root or self._seems_to_move(candidate)
 
     def _ranked(self) -> list[Fit]:
         """List the outermost functions that could be the agent, the likeliest first."""

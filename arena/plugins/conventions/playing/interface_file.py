@@ -81,7 +81,9 @@ _TEMPLATE_HEADING = (
 )
 _NEAREST_HEADING = (
     "The nearest way that Arena found to call this program. It is a guess, so compare each step "
-    "with how the program's own game calls its computer player. `code` is the program's module."
+    "with how the program's own game calls its computer player, and fill in any `...`. `code` is "
+    'the program\'s module. For another of its files, write import_module("rules") in `choose`, '
+    "with importlib's import_module."
 )
 _STEPS = {
     "board": "Write the position as the program does: its marks, its layout and its way up.",

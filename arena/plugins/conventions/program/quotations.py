@@ -34,7 +34,7 @@ def lines_about(function: str, paths: Sequence[Path]) -> list[str]:
     Each is a line such as "main.py: best_move(board, 4)".
     """
     trees = {path: parse_or_empty(path) for path in paths}
-    lines = [*_definitions(function.rpartition(".")[2], trees)][:1]
+    lines = [line for name in function.split(".") for line in [*_definitions(name, trees)][:1]]
     for path, scope, statement, call in _uses(function, trees)[:1]:
         for name in dict.fromkeys(filter(None, map(name_of, ast.walk(call)))):
             for made in [*_assignments(name, scope), *_assignments(name, trees[path])][:1]:
@@ -51,9 +51,11 @@ def lines_about(function: str, paths: Sequence[Path]) -> list[str]:
 def _uses(function: str, trees: dict[Path, ast.Module]) -> list[_Use]:
     """List the calls that may be of a function, but not those from within its own search.
 
-    Those in other files than the first come first, as a game is more often there than a test is.
+    A file that makes the method's class comes first. The agent's own file, the first of `trees`,
+    comes after any other, since a call there is often only a test.
     """
-    name, uses = function.rpartition(".")[2], []
+    owner, _, name = function.rpartition(".")
+    uses = []
     own = [each for tree in trees.values() for each in _functions(tree) if each.name == name]
     inner = {name, *(name_of(node) for each in own for node in ast.walk(each))}
     for path, tree in trees.items():
@@ -62,7 +64,8 @@ def _uses(function: str, trees: dict[Path, ast.Module]) -> list[_Use]:
                 calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
                 fitting = [call for call in calls if own and _is_call_of(own[0], call)]
                 uses += [_Use(path, scope, statement, call) for call in fitting]
-    return sorted(uses, key=lambda each: each.path == next(iter(trees)))
+    makers = [path for path in trees if owner in map(name_of, ast.walk(trees[path]))]
+    return sorted(uses, key=lambda each: (each.path not in makers, each.path == next(iter(trees))))
 
 
 def _is_call_of(function: ast.FunctionDef, call: ast.Call) -> bool:
