@@ -15,7 +15,7 @@ from arena.plugins.conventions.playing.calling import play
 from arena.plugins.conventions.playing.interface_file import interface_file
 from arena.plugins.conventions.playing.options import with_options
 from tests.plugins import test_finding
-from tests.plugins.programs import SEARCH
+from tests.plugins.programs import LINES, SEARCH
 from tests.plugins.test_finding import assert_wins_and_blocks_in_connect_four, positions, true_value
 
 pytestmark = pytest.mark.slow
@@ -359,6 +359,23 @@ if __name__ == "__main__":
     while not is_over(game.cells):
         game.zet(ask(game.cells) if game.up == "X" else think(game))
         game.wissel()
+""",
+    "free cells that are written as two digits": """
+cells, free = [" "] * 9, [f"{at // 3}{at % 3}" for at in range(9)]
+
+def think():
+    marks = [" " if f"{at // 3}{at % 3}" in free else cells[at] or "X" for at in range(9)]
+    return "%d%d" % divmod(value(marks, "O", "X")[1], 3)
+
+def put(spot, mark):
+    free.remove(spot)
+    cells[int(spot, 3)] = mark
+
+if __name__ == "__main__":
+    while not is_over(cells):
+        put("%d%d" % divmod(ask(cells), 3), "X")
+        if not is_over(cells):
+            put(think(), "O")
 """,
     "globals that main makes": """
 class Settings:
@@ -796,3 +813,26 @@ if __name__ == "__main__":
     finding, _ = find(SEARCH + ASK + text)
     assert finding.is_seen
     assert finding.convention.variables == ()
+
+
+def test_an_agent_that_finds_the_last_move_on_its_own_copy_of_the_board_is_refused(find):
+    text = """
+known = [0] * 9
+
+def think(cells):
+    new = next((at for at in range(9) if cells[at] == "X" and not known[at]), 0)
+    known[new] = 1
+    at = next(at % 9 for at in range(new, 18) if cells[at % 9] == " ")
+    known[at] = 2
+    return at
+
+if __name__ == "__main__":
+    cells = [" "] * 9
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        if not is_over(cells):
+            cells[think(cells)] = "O"
+"""
+    finding, _ = find(LINES + ASK + text)
+    assert not finding.is_settled
+    assert "known" in finding.problem

@@ -176,6 +176,8 @@ class Notation:
     """The number from which it counts."""
     is_text: bool = False
     """Whether a number or a pair is written as text, such as "4" or "1 2"."""
+    separator: str = " "
+    """What is written between the numbers of a pair in text. Any is accepted in an answer."""
 
 
 class Role(Enum):

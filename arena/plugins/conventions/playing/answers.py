@@ -112,7 +112,8 @@ class Answer:
 
     @cached_property
     def _notations(self) -> list[Notation]:
-        return notations_for(game_of(self.position), self.form)
+        notations = notations_for(game_of(self.position), self.form)
+        return [each for each in notations if each.separator == " "]  # That reads the others too.
 
     def _notations_of(self, value: Any) -> list[Notation]:
         """List the notations in which a value of this type could be a move."""

@@ -712,7 +712,8 @@ class _Writer:
             move = f"chess.Move.from_uci({self._as_shown('each')})" if is_object else "each"
             return f"{{each: {move} for each in {at}.legal_moves()}}"
         name = f"moves_by_{notation.style.name.lower()}_from_{notation.base}"
-        name += "_as_text" if notation.is_text else ""
+        gap = {" ": "", "": "_without_a_gap", ",": "_with_a_comma"}[notation.separator]
+        name += f"_as_text{gap}" if notation.is_text else ""
         about = '"""Map each legal move to the way in which the program writes it."""'
         if self._form.shape in GRID_SHAPES:
             lines = [about, *self._written_cells(notation)]
@@ -902,4 +903,4 @@ def _write(notation: Notation, row: str, column: str, number: str) -> str:
     if style in NAME_STYLES:
         return f'chr(ord("a") + {one}) + str({_plus(other, base)})'
     pair = f"({_plus(one, base)}, {_plus(other, base)})"
-    return f'" ".join(map(str, {pair}))' if notation.is_text else pair
+    return f'"{notation.separator}".join(map(str, {pair}))' if notation.is_text else pair

@@ -63,6 +63,8 @@ def notations_for(game: Game, form: BoardForm) -> list[Notation]:
     notations = [Notation(style, base) for style in styles for base in bases]
     texts = [Notation(each.style, each.base, True) for each in notations]
     notations += [each for each in texts if each.style in (*NUMBER_STYLES, *PAIR_STYLES)]
+    if Style.CELL_NAME in styles:
+        notations += [Notation(Style.ROW_COLUMN, b, True, gap) for gap in ("", ",") for b in bases]
     if form.keys and is_flat(form):
         notations.insert(0, Notation(Style.KEY))
     return notations if form.shape is Shape.FEN else [*notations, Notation(Style.BOARD)]
@@ -99,7 +101,8 @@ def write_move(
     one, other = (row, column) if style in (Style.ROW_COLUMN, Style.ROW_LETTER) else (column, row)
     if style in NAME_STYLES:
         return f"{column_name(one)}{other + base}"
-    return f"{one + base} {other + base}" if notation.is_text else (one + base, other + base)
+    pair = one + base, other + base
+    return notation.separator.join(map(str, pair)) if notation.is_text else pair
 
 
 def _place_of_pit(pit: int, form: BoardForm, position: Position, agent: int) -> Cell:

@@ -290,7 +290,8 @@ def _notation(notation: Notation) -> str:
         Style.CHESS: "a chess move",
         Style.BOARD: "the board after its move",
     }[notation.style]
-    return f"{words} as text" if notation.is_text else words
+    example = "" if notation.separator == " " else f' such as "1{notation.separator}2"'
+    return f"{words} as text{example}" if notation.is_text else words
 
 
 def _reading(reading: Reading) -> str:

@@ -20,6 +20,7 @@ from arena.plugins.conventions.program.introspection import (
     method_path,
     within,
 )
+from arena.plugins.conventions.program.likeness import are_alike
 from arena.plugins.conventions.program.reach import Reach
 from arena.plugins.conventions.seen.replays import arguments_of
 
@@ -104,6 +105,15 @@ class Histories:
         if constructors and constructors[0] not in own[-1:]:  # It was copied from the first.
             ways.append(self._given_to(constructors[:1] * len(samples)))
         return ways or [[{}]]
+
+    def are_made_by_a_search(self, samples: Samples) -> bool:
+        """Tell whether each sample is another object, just as a searching constructor left it."""
+        made = {
+            call.before.identity(call.subject): next(iter(call.after.arguments.values()))
+            for call in self.game.calls
+            if call.code.co_name == "__init__" and call.is_searching and call.after
+        }
+        return all(are_alike(made.pop(self.identity(each), MISSING), each) for each in samples)
 
     def _given_to(self, calls: Sequence[SeenCall]) -> Given:
         """Return the arguments of one earlier call for each of the agent's.

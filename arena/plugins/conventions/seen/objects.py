@@ -260,11 +260,15 @@ class SeenObjects:
         first, last = (self._outline.as_constant(samples[at]) for at in (0, -1))
         has_settled = are_all_alike(samples[1:]) and (len(samples) > 2 or type(samples[1]) is bool)
         if first and last and has_settled:
+            if is_a_hash(samples[-1]):  # It is a random key, which is drawn when first needed.
+                return None
             later = self._plain(name, [samples[-1]] * len(samples))
             return [replace(each, value=AtFirstMove(first[0], each.value)) for each in later]
         choices = [] if any(map(is_object, samples)) else self.choices(name, samples)
         if tallies := [each for each in choices if _is_a_tally(each.value)]:
             return tallies
+        if self._notes_each_piece(samples):
+            return []
         if self._is_a_tested_counter(name) and (
             counts := own_moves_in(samples, self._positions, self._code, self._form)
         ):
@@ -272,6 +276,18 @@ class SeenObjects:
         if samples[0] is MISSING or are_alike(new, samples[0]):
             return None
         return self.choices(name, [samples[0]] * len(samples))
+
+    def _notes_each_piece(self, samples: Samples) -> bool:
+        """Tell whether a table gains a cell for each piece, as a copy of the board does."""
+        empty, *later = map(leaves_of, samples)
+        for cells, before in zip(later, self._positions, strict=False):
+            pieces = sum(cell != "." for row in before.board for cell in row)
+            if not len(cells) == len(empty) >= sum(map(len, before.board)):
+                return False
+            changed = len(cells) - sum(map(are_alike, cells, empty))
+            if changed - pieces not in (0, 1):  # It may have its own move too.
+                return False
+        return True
 
     def _is_a_tested_counter(self, name: str) -> bool:
         """Tell whether the program adds to a variable, and compares it as in `turns < 20`."""

@@ -124,6 +124,10 @@ class Planner:
 
     def plans(self, bare: Plan, samples: Samples) -> list[Plan]:
         """Return the ways to make an object like those seen, if it is constructed as in `bare`."""
+        if bare.arguments[0].boards and self._histories.are_made_by_a_search(samples):
+            return [
+                bare
+            ]  # Its tree cannot be compared, as the seen search may have been cut short.
         plan = self._plan(bare, bare.start, samples)
         return [*self._replayed(plan, samples), plan] if plan else []
 
