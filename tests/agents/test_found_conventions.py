@@ -293,7 +293,7 @@ def test_a_file_to_edit_quotes_how_the_program_defines_and_calls_its_agent(write
     )
     source = write("ai.py", "def best_move(own, other):\n    return best_move(other | 1, own)\n")
     adapted = arena.adapt("tic-tac-toe", source)
-    assert adapted.doubt.endswith("call is `best_move(n & 511, n >> 9)` (main.py, line 4).")
+    assert adapted.doubt.endswith("own call, `best_move(n & 511, n >> 9)` (main.py, line 4).")
     assert "code.best_move(own=..., other=...)" in adapted.interface
     comments = adapted.interface.partition("own code has:")[2]
     assert "ai.py: def best_move(own, other)" in comments

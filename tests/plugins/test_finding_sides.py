@@ -119,6 +119,17 @@ def test_a_counter_that_a_constructor_does_not_work_out_from_its_board_is_stale(
     assert finding.is_settled
 
 
+def test_a_refusal_does_not_take_a_search_that_only_scores_for_the_agent(find):
+    finding, _ = find("""
+def worth(stones):
+    return max([-worth(stones | 1 << at) for at in range(3) if not stones >> at & 1], default=0)
+
+def draw(stones):
+    print(worth(stones))
+""")
+    assert finding.problem.startswith("has no function that Arena could see to choose a move")
+
+
 def test_a_refusal_does_not_blame_a_helper(find):
     finding, _ = find("""
 def location_to_move(row, col):

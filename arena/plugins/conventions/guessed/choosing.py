@@ -80,41 +80,21 @@ class Chooser:
         """Return the function that is the agent, if any of those that fit could be."""
         return next(iter(self._ranked()), None)
 
-    def likeliest(self) -> Candidate:
-        """Return the function that the program's text suggests is its agent."""
-
-        def rank(candidate: Candidate) -> tuple[int, ...]:
-            is_likely, name = self.is_likely(candidate), candidate.bare_name
-            # It calls itself by way of the next turn, and so is a step of the game's loop.
-            takes_turns = name in candidate.reach and name not in self._outline.searches
-            return (
-                not is_likely,
-                candidate.asks_a_person and not candidate.is_named_as_agent,
-                not candidate.searches,
-                not self._seems_to_move(candidate),
-                is_likely and not self._outline.is_part_of_game(name),
-                takes_turns,
-                not (is_likely or name in words.MOVING),
-                not self.attempts.get(candidate),
-                0 if is_likely else -len(candidate.code.co_code),
-            )
-
-        return min(self.candidates, key=rank)
-
     def apparent_agent(self) -> Candidate | None:
         """Return the outermost function that shows signs of choosing moves, if any does."""
-        if self._source.attribute or len(self.candidates) == 1:
-            return self.likeliest()
         movers = [each for each in self.candidates if self._may_give_a_move(each)]
+        has_no_choice = self._source.attribute or len(self.candidates) == 1
+        return self._outermost_of(movers or (self.candidates if has_no_choice else []))
 
+    def _outermost_of(self, candidates: list[Candidate]) -> Candidate | None:
         def rank(one: Candidate) -> tuple[int, ...]:
             name = one.bare_name
-            others = [each for each in movers if each.bare_name not in (name, *one.reach)]
-            is_inner, is_used = any(name in each.reach for each in others), self._is_used(one)
-            size = len(one.code.co_code)
-            return not one.searches, is_inner, name not in words.MOVING, not is_used, -size
+            others = [each for each in candidates if each.bare_name not in (name, *one.reach)]
+            is_inner = name.startswith("_") or any(name in each.reach for each in others)
+            is_unused, size = not self._is_used(one), len(one.code.co_code)
+            return not one.searches, is_inner, name not in words.MOVING, is_unused, -size
 
-        return min(movers, key=rank, default=None)
+        return min(candidates, key=rank, default=None)
 
     def _may_give_a_move(self, candidate: Candidate) -> bool:
         """Tell a function that gives a move from a step of the game, or one that gives a score."""
@@ -206,8 +186,10 @@ class Chooser:
         own = agent.candidate
         if self._source.attribute == own.name:
             return None
-        if not own.searches and (likeliest := self.likeliest()).searches:
-            return likeliest
+        likely = [each for each in self.candidates if self.is_likely(each)]
+        likely = [c for c in likely if c.is_named_as_agent or not c.asks_a_person] or likely
+        if not own.searches and (searches := [each for each in likely if each.searches]):
+            return self._outermost_of([*filter(self._may_give_a_move, searches)] or searches)
         # A step of a search may give legal moves too, as expanding a node does.
         is_whole = own.bare_name in self._outline.searches or own.is_named_as_agent
         for other in self._failed():

@@ -27,6 +27,7 @@ from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import (
     cannot_call,
+    doubt_about_reading,
     nearest_of,
     side_played_badly,
     where_it_stopped,
@@ -158,9 +159,9 @@ class Guesser:
         """Return the finding for the function that was chosen as the agent."""
         chooser, name = self._chooser, agent.candidate.name
         if stronger := chooser.stronger_than(agent):
-            nearest = self._explain(stronger)
             if not (agent.candidate.is_named_as_agent or agent.attempt.is_flawless):
                 return self._without_an_agent()
+            nearest = self._explain(stronger)
             remedy = f"To play {name} instead, name {chooser.source_of(agent.candidate)}."
             return replace(nearest, problem=f"{nearest.problem} {remedy}")
         if doubt := chooser.doubt_about(agent):
@@ -180,6 +181,11 @@ class Guesser:
 
     def _explain(self, agent: Candidate) -> FoundConvention:
         """Return why a function does not fit, with a call of it for its author to correct."""
+        for fit in self._chooser.fits:
+            if fit.candidate is agent:
+                return in_doubt(
+                    agent.name, fit.attempt, fit.doubt or doubt_about_reading(agent.name)
+                )
         # A framework's convention is tried on any function, so its failure says nothing.
         tried = self._chooser.attempts.get(agent, [])
         error = self._holders.failures.get(agent.owner) if agent.owner else None

@@ -24,7 +24,7 @@ def own_call(function: str, paths: Sequence[Path]) -> str:
     """Return a sentence that quotes a program's call of its function, or "" if it makes none."""
     for use in _uses(function, {path: parse_or_empty(path) for path in paths})[:1]:
         place = file_and_line(str(use.path), use.call.lineno)
-        return f"Its own call is `{printable(ast.unparse(use.call), 150)}`{place}."
+        return f"Compare the program's own call, `{printable(ast.unparse(use.call), 150)}`{place}."
     return ""
 
 
