@@ -218,7 +218,6 @@ def test_the_other_arguments_come_in_any_order(call):
         ("kalah", BoardForm(Shape.RING_FROM_STORE), 1, Reading(INDEX), "1"),
         ("kalah", BoardForm(Shape.FACING), (0, 1), Reading(), "6"),
         ("kalah", BoardForm(Shape.SIDES), 0, Reading(Notation(Style.PIT)), "1"),
-        ("kalah", BoardForm(Shape.SIDES), 2, Reading(Notation(Style.PIT_FROM_STORE, 1)), "5"),
         (
             "kalah",
             BoardForm(Shape.RING),
@@ -564,3 +563,15 @@ def test_a_convention_with_infinities_is_strict_json():
     convention = NAMED["drop-piece"].convention(program(""))
     text = json.dumps(convention.to_data(), allow_nan=False)
     assert Convention.from_data(json.loads(text)) == convention
+
+
+def test_a_mancala_board_that_is_reset_shows_the_move_that_ended_the_game():
+    code = ModuleType("program")
+    exec("def move(board):\n    board[:] = [4, 4, 4, 4, 4, 4, 0] * 2", vars(code))
+    convention = Convention("move", BoardForm(Shape.RING), reading=Reading(NEW_BOARD, Origin.BOARD))
+    position = arena.position("kalah")
+    while not (after := position.play(position.legal_moves()[0])).outcome:
+        position = after
+    assert position.play(play(code, convention, position)).outcome == after.outcome
+    with pytest.raises(ForfeitError):
+        play(code, convention, arena.position("kalah").play("1"))

@@ -377,6 +377,23 @@ if __name__ == "__main__":
         if not is_over(cells):
             put(think(), "O")
 """,
+    "a constructor that searches": """
+class Tree:
+    def __init__(self, cells):
+        self.cells, self.scores = list(cells), {}
+        for at in [at for at in range(9) if cells[at] == " "]:
+            self.scores[at] = value([*cells[:at], "O", *cells[at + 1:]], "X", "O")[0]
+
+    def think(self):
+        return min(self.scores, key=self.scores.get)
+
+if __name__ == "__main__":
+    cells = [" "] * 9
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        if not is_over(cells):
+            cells[Tree(cells).think()] = "O"
+""",
     "globals that main makes": """
 class Settings:
     def __init__(self, own, other):
@@ -433,20 +450,6 @@ if __name__ == "__main__":
         at = ask(board.cells) if mark == "X" else think(board)
         board.cells[at] = mark
         board.undo.append(f"{mark}{at}")
-""",
-    "a closure that a function returns to main": """
-def reader(order):
-    return lambda cells: cells[::order]
-
-def think(cells, read):
-    return value(read(cells), "O", "X")[1]
-
-if __name__ == "__main__":
-    cells, read = [" "] * 9, reader(1)
-    while not is_over(cells):
-        cells[ask(cells)] = "X"
-        if not is_over(cells):
-            cells[think(cells, read)] = "O"
 """,
     "a move that is an object, on a game that is told whose turn it is": """
 class Point:

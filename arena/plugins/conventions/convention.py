@@ -156,7 +156,6 @@ class Style(Enum):
     COLUMN = auto()
     PIT = auto()
     """The number of a pit on the mover's side, in the order of sowing."""
-    PIT_FROM_STORE = auto()
     CELL_NAME = auto()
     """Text such as "c3": a letter for the column, and the number of the row."""
     ROW_LETTER = auto()

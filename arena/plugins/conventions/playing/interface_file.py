@@ -738,11 +738,10 @@ class _Writer:
     def _written_pits(self, notation: Notation) -> list[str]:
         lines, pit = [], "int(move) - 1"
         index = f"indices[{pit}]"
-        numbers = {Style.PIT: pit, Style.PIT_FROM_STORE: f"{self._width - 1} - int(move)"}
-        if notation.style not in numbers:
+        if notation.style is not Style.PIT:
             side = self._side("position.player", "agent")
             lines = [f"side = {side}", f"indices = {self._pit_indices()}[side]"]
-        written = _write(notation, "side", index, numbers.get(notation.style, index))
+        written = _write(notation, "side", index, pit if notation.style is Style.PIT else index)
         return [*lines, f"return {{move: {written} for move in position.legal_moves()}}"]
 
     def _index(self, row: str) -> str:
@@ -808,8 +807,6 @@ class _Writer:
         about = "  # Arena numbers each side's pits from 1, in the order of sowing."
         if style is Style.PIT:
             return [f"return str({_plus(f'int({value})', 1 - base)}){about}"]
-        if style is Style.PIT_FROM_STORE:
-            return [f"return str({self._width - 1 + base} - int({value})){about}"]
         side = self._side("position.player", "position.player")
         lines = [f"index = {value}" if style is Style.INDEX else f"_, index = {value}"]
         return [

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from arena.core.board_layout import Cell, column_name
-from arena.core.errors import InputError
+from arena.core.errors import InputError, Unavailable
 from arena.core.game import Game
 from arena.core.position import Position, canonical_move, game_of, state_of
 from arena.plugins.conventions.convention import BoardForm, Container, Notation, Shape, Style
@@ -26,7 +26,7 @@ from arena.plugins.conventions.playing.boards import (
 
 PASS = "pass"
 PAIR_STYLES = (Style.ROW_COLUMN, Style.COLUMN_ROW)
-NUMBER_STYLES = (Style.INDEX, Style.COLUMN, Style.PIT, Style.PIT_FROM_STORE)
+NUMBER_STYLES = (Style.INDEX, Style.COLUMN, Style.PIT)
 NAME_STYLES = (Style.CELL_NAME, Style.ROW_LETTER)
 _CELL_NAME = re.compile(r"([a-z])(\d+)")
 
@@ -52,9 +52,9 @@ def notations_for(game: Game, form: BoardForm) -> list[Notation]:
     if form.shape in CHESS_SHAPES:
         styles = (Style.CHESS,)
     elif form.shape in TWO_ROW_SHAPES:
-        styles = (Style.PIT, Style.PIT_FROM_STORE, Style.INDEX, Style.ROW_COLUMN)
+        styles = (Style.PIT, Style.INDEX, Style.ROW_COLUMN)
     elif form.shape not in GRID_SHAPES:
-        styles = (Style.INDEX, Style.PIT, Style.PIT_FROM_STORE)
+        styles = (Style.INDEX, Style.PIT)
     elif moves_are_columns(game):
         styles = (Style.COLUMN, *PAIR_STYLES, *([Style.INDEX] if is_flat(form) else []))
     else:
@@ -90,10 +90,9 @@ def write_move(
         row = height - 1 - row if form.is_upside_down else row
         number = column if style is Style.COLUMN else index_of(form, (row, column), width)
     else:
-        pits = width - 1
-        pit = column if position.player == 0 else pits - column
+        pit = column if position.player == 0 else width - 1 - column
         row, column = _place_of_pit(pit, form, position, agent)
-        number = {Style.PIT: pit, Style.PIT_FROM_STORE: pits - 1 - pit}.get(style, column)
+        number = pit if style is Style.PIT else column
     if style is Style.KEY:
         return form.keys[number]
     if style in NUMBER_STYLES:
@@ -167,8 +166,6 @@ def _read_pit(value: Any, notation: Notation, form: BoardForm, position: Positio
     pits, style = _size_of(game_of(position))[1] - 1, notation.style
     if style is Style.PIT:
         pit = _read_number(value, notation)
-    elif style is Style.PIT_FROM_STORE:
-        pit = pits - 1 - _read_number(value, notation)
     else:
         places = [_place_of_pit(pit, form, position, position.player) for pit in range(pits)]
         if style is Style.INDEX:
@@ -204,21 +201,26 @@ def read_board(after: Any, before: Any, form: BoardForm, position: Position) -> 
 
 
 def move_before_new_game(after: Any, before: Any, form: BoardForm, position: Position) -> str:
-    """Return the move with which a program ended the game, if it has since cleared its own board.
+    """Return the move with which a program ended the game, if it has since reset its own board.
 
-    Return "" if it has not, or if that leaves the result in doubt. Where several moves end the game
-    with one result, the first stands for them all.
+    Return "" if it has not. Of several moves that end the game with one result, the first stands
+    for all. If their results differ, `Unavailable` makes the game void.
     """
-    if form.shape not in GRID_SHAPES:
+    if form.shape in GRID_SHAPES:
+        width, taken = len(position.board[0]), _cells_of(position, form, is_empty=False)
+        marks = [mark_at(before, form, cell, width) for cell in taken]
+        kept = sum(mark_at(after, form, cell, width) in marks for cell in taken)
+        is_reset = 2 * kept < len(taken)  # The next game may begin with a few pieces.
+    elif form.shape in CHESS_SHAPES:
         return ""
-    width, taken = len(position.board[0]), _cells_of(position, form, is_empty=False)
-    marks = [mark_at(before, form, cell, width) for cell in taken]
-    kept = sum(mark_at(after, form, cell, width) in marks for cell in taken)
-    if 2 * kept >= len(taken):  # The next game may begin with a few pieces.
-        return ""
-    outcomes = {move: position.play(move).outcome for move in position.legal_moves()}
-    winners = {move: outcome.winner for move, outcome in outcomes.items() if outcome}
-    return next(iter(winners)) if len({*winners.values()}) == 1 else ""
+    else:
+        start = Position(game_of(position), game_of(position).usual_start)
+        is_reset = seeds_on(after, form) == seeds_in(form, start, position.player)
+    outcomes = {move: position.play(move).outcome for move in position.legal_moves() if is_reset}
+    endings = {move: outcome for move, outcome in outcomes.items() if outcome}
+    if len({*endings.values()}) > 1:
+        raise Unavailable("it began a new game before Arena could read its last move")
+    return next(iter(endings), "")
 
 
 def _cells_of(position: Position, form: BoardForm, is_empty: bool) -> list[Cell]:

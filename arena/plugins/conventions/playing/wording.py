@@ -284,7 +284,6 @@ def _notation(notation: Notation) -> str:
         Style.KEY: "one of the board's keys",
         Style.COLUMN: f"a column from {base}",
         Style.PIT: f"one of its pits, numbered from {base} in the order of sowing",
-        Style.PIT_FROM_STORE: f"one of its pits, numbered from {base} beside its store",
         Style.CELL_NAME: f"a column's letter and a row's number from \"a{base}\"",
         Style.ROW_LETTER: f"a row's letter and a column's number from \"a{base}\"",
         Style.CHESS: "a chess move",

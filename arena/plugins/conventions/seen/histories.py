@@ -9,7 +9,7 @@ from functools import cached_property
 from types import ModuleType
 from typing import Any
 
-from arena.plugins.conventions.own_game.recording import SeenCall, SeenGame, callers_of
+from arena.plugins.conventions.own_game.recording import SeenCall, SeenGame
 from arena.plugins.conventions.own_game.snapshots import Snapshot
 from arena.plugins.conventions.program.introspection import (
     MISSING,
@@ -133,16 +133,6 @@ class Histories:
                 }
             )
         return given
-
-    def calls_that_return(self, sample: Any) -> list[SeenCall]:
-        """List the calls of plain functions that returned a value before the agent's first."""
-        identity, first = self.identity(sample), self.calls[0]
-        return [
-            call
-            for call in self.game.calls[: self.game.calls.index(first)]
-            if call.after and call.after.identity(call.result) == identity
-            if call.name.isidentifier() and not call.asks_person and call not in callers_of(first)
-        ]
 
 
 def _roots_of(snapshot: Snapshot) -> list[Any]:

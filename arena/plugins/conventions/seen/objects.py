@@ -91,8 +91,6 @@ class SeenObjects:
         self._cells = SeenCells(histories, positions, form, self._constant)
         self._empty_board = spell_board(self._code, form, line_to(positions[0])[0])
         self._objects: dict[tuple[int, ...], list[Choice]] = {}
-        self._traced: set[SeenCall] = set()
-        """The calls whose arguments are now being explained."""
 
     def choices(self, name: str, samples: Samples) -> list[Choice]:
         """Return what an argument or a variable may stand for, or [] if it cannot be explained."""
@@ -119,7 +117,6 @@ class SeenObjects:
             or self._cells.choices(samples)
             or plain
             or self._container(name, samples)
-            or self._result(samples)
             or _new_from_a_library(samples)
         )
         if found and isinstance(found[0].value, Items) and len(first) > _LONGEST_RECORD:
@@ -294,25 +291,6 @@ class SeenObjects:
         outline = self._outline
         is_counted = any(name in outline.updated_in(each) for each in [*outline.nodes])
         return is_counted and bool(outline.compared_with(lambda each: each == name))
-
-    # What functions have made
-
-    def _result(self, samples: Samples) -> list[Choice]:
-        """Explain a table or a closure that never changes, by the call that returned it."""
-        calls = self._histories.calls_that_return(samples[0]) if are_all_alike(samples) else []
-        return [choice for call in calls for choice in self._repeated(call)][:1]
-
-    def _repeated(self, call: SeenCall) -> list[Choice]:
-        """Return a list of an `Instance` that makes a call of a plain function again, or []."""
-        module = {each.__name__: each for each in self._histories.game.modules}.get(call.module)
-        if not module or call in self._traced:  # A function may return its own argument.
-            return []
-        function = Instance(self._outline.name_in(module, call.name))
-        given = [call.before.arguments] * len(self._positions)
-        self._traced.add(call)
-        choices = self._arguments(vars(module).get(call.name), given)
-        self._traced.remove(call)
-        return [Choice(constructed(function, each)) for each in choices[:1] if not each.boards]
 
     # Objects
 
