@@ -377,23 +377,6 @@ if __name__ == "__main__":
         if not is_over(cells):
             put(think(), "O")
 """,
-    "a constructor that searches": """
-class Tree:
-    def __init__(self, cells):
-        self.cells, self.scores = list(cells), {}
-        for at in [at for at in range(9) if cells[at] == " "]:
-            self.scores[at] = value([*cells[:at], "O", *cells[at + 1:]], "X", "O")[0]
-
-    def think(self):
-        return min(self.scores, key=self.scores.get)
-
-if __name__ == "__main__":
-    cells = [" "] * 9
-    while not is_over(cells):
-        cells[ask(cells)] = "X"
-        if not is_over(cells):
-            cells[Tree(cells).think()] = "O"
-""",
     "globals that main makes": """
 class Settings:
     def __init__(self, own, other):
@@ -433,23 +416,6 @@ if __name__ == "__main__":
         cells[ask(cells)] = "X"
         if not is_over(cells):
             cells[robot.think(cells)] = "O"
-""",
-    "a stack of moves to undo, which no method of the game fills": """
-class Board:
-    def __init__(self):
-        self.cells, self.undo = [" "] * 9, []
-
-def think(board):
-    board.undo.append(value(board.cells, "O", "X")[1])
-    return board.undo.pop() if board.undo else None
-
-if __name__ == "__main__":
-    board = Board()
-    while not is_over(board.cells):
-        mark = "XO"[len(board.undo) % 2]
-        at = ask(board.cells) if mark == "X" else think(board)
-        board.cells[at] = mark
-        board.undo.append(f"{mark}{at}")
 """,
     "a move that is an object, on a game that is told whose turn it is": """
 class Point:

@@ -171,5 +171,5 @@ def test_a_program_that_draws_is_given_no_real_window():
 
 def test_a_program_may_add_to_what_arena_cannot_keep_up():
     code = program("def f(board, undo, log): undo.append(1); log.add(undo.pop()); return 1, 2")
-    convention = Convention("f", arguments=(Role.BOARD, Unknown("undo", True), Unknown("log")))
+    convention = Convention("f", arguments=(Role.BOARD, Unknown("undo"), Unknown("log")))
     assert through_file(code, convention, arena.position(WIDE)) == "c2"

@@ -289,8 +289,6 @@ class Unknown:
     """
 
     name: str
-    is_list: bool = False
-    """Whether it is a list, from which the program can take back what it has added."""
 
 
 @dataclass(frozen=True)

@@ -506,9 +506,9 @@ class _Writer:
                 return f"[{height} for column in zip(*{at}.grid(0, first=1, second=1))]"
             case Cells():
                 return self._cells(value)
-            case Unknown(name, is_list):
+            case Unknown(name):
                 self._lines.append(f"# Arena cannot keep up {name}. Set it here if moves need it.")
-                return "[]" if is_list else self._mock()
+                return self._mock()
             case Items(values, is_list):
                 items = self._arguments(values, at=at)
                 return f"[{items}]" if is_list else f"({items}{',' if len(values) == 1 else ''})"

@@ -176,8 +176,7 @@ class SeenObjects:
         for module, name, samples, later, loaded, differs in compared:
             choices = self.setting(name, samples, later, loaded, differs)
             if choices is not None:
-                stale = unknown(name, type(samples[-1]) is list)
-                found[self._outline.name_in(module, name)] = choices or [stale]
+                found[self._outline.name_in(module, name)] = choices or [unknown(name)]
         return found
 
     def _class_variables(self) -> dict[Name, list[Choice]]:
@@ -195,7 +194,7 @@ class SeenObjects:
             if (choices := self.setting(name, samples, later, new, True)) is not None:
                 owner = name_of_class(self._outline, kind)
                 variable = replace(owner, path=f"{owner.path}.{name}")
-                found[variable] = choices or [unknown(name, is_list=False)]
+                found[variable] = choices or [unknown(name)]
         return found
 
     def setting(

@@ -67,8 +67,6 @@ class Plan:
     settings: dict[str, list[Choice]] = field(default_factory=dict)
     """The choices for each attribute that is set, by its path."""
     stale: set[str] = field(default_factory=set)
-    lists: set[str] = field(default_factory=set)
-    """The paths of the attributes that are lists."""
     is_frozen: bool = False
 
     @property
@@ -84,7 +82,7 @@ class Plan:
         if self.is_frozen:
             start = start.joined([Choice(None, stale=frozenset(map(as_written, self.stale)))])
         else:
-            settings |= {path: [unknown(path, path in self.lists)] for path in sorted(self.stale)}
+            settings |= {path: [unknown(path)] for path in sorted(self.stale)}
         slots = [self.arguments, *settings.values()]
         for given, *choices in islice(cheapest_first(slots), MOST_WAYS):
             attributes = tuple(zip(settings, (each.value for each in choices), strict=True))
@@ -160,7 +158,6 @@ class Planner:
             if not paths:
                 new, paths = made, [*self._paths(made, samples[-1], held_twice([made]))]
             differing |= {p for p in paths if not are_alike(field_at(made, p), field_at(seen, p))}
-        plan.lists = {path for path in paths if type(field_at(samples[-1], path)) is list}
         afterwards = self._histories.afterwards(samples)
         given = {each.number for each in _objects_given_to(start.value)}
         for path in paths:
@@ -337,9 +334,9 @@ def constructed(instance: Instance, given: Choice) -> Instance:
     return replace(instance, arguments=arguments, keywords=keywords)
 
 
-def unknown(path: str, is_list: bool) -> Choice:
+def unknown(path: str) -> Choice:
     """Return the choice for a stale attribute or global."""
-    return Choice(Unknown(as_written(path), is_list), cost=1)
+    return Choice(Unknown(as_written(path)), cost=1)
 
 
 def is_a_hash(value: Any) -> bool:
