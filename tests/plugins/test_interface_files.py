@@ -58,6 +58,12 @@ def test_a_board_may_lack_its_empty_cells_or_have_spare_ones(form, board, statem
     assert words in in_words(convention)
 
 
+def test_a_winning_move_is_read_though_the_program_then_clears_its_board():
+    code = program("def f(board): board[:] = ' ' * 9")
+    convention = Convention("f", BoardForm(Shape.FLAT), reading=ON_THE_BOARD)
+    assert through_file(code, convention, arena.position("tic-tac-toe", "a1 a2 b1 b2")) == "c1"
+
+
 def test_cells_may_be_objects():
     code = program(
         "from types import SimpleNamespace\n"

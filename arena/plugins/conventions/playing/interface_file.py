@@ -849,6 +849,13 @@ class _Writer:
             is_filled = f"{content} != board{at}"
             lines = ["# The program may have changed the board that it was given. Here is another."]
             lines += self._board()
+            lines += [
+                "rows = enumerate(position.board)",
+                'pieces = [(i, j) for i, row in rows for j, cell in enumerate(row) if cell != "."]',
+                f"if 2 * sum({is_filled} for row, column in pieces) > len(pieces):",
+                "    # Its move has ended the game, and it has cleared its board for the next.",
+                "    return next(m for m in position.legal_moves() if position.play(m).outcome)",
+            ]
         return [
             *lines,
             "[move] = [",
