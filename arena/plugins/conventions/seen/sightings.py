@@ -65,8 +65,15 @@ class Sighting:
 
     @property
     def was_seen_to_search(self) -> bool:
-        """Whether it looked ahead in one of these calls."""
-        return any(call.is_searching for call in self.calls)
+        """Whether it looked ahead in one of these calls, or as its object was made for one."""
+        return any(call.is_searching for call in self._with_constructions)
+
+    @property
+    def _with_constructions(self) -> list[SeenCall]:
+        """Its calls, and each `__init__` of its object's class that ran just before one."""
+        made = [c for c in self.game.calls if c.code.co_name == "__init__" and c.after]
+        earlier = [(c, call) for call in self.calls for c in just_before(call, made, self.game)]
+        return [*self.calls, *(c for c, call in earlier if type(c.subject) is type(call.subject))]
 
     @property
     def searches(self) -> bool:
@@ -76,7 +83,7 @@ class Sighting:
     @property
     def is_slow(self) -> bool:
         """Whether its search had to be cut short."""
-        return any(call.was_shortened for call in self.calls)
+        return any(call.was_shortened for call in self._with_constructions)
 
     @property
     def depth(self) -> int:
@@ -175,7 +182,7 @@ def _may_be_a_helper(sighting: Sighting, searches: set[CodeType]) -> bool:
         type(call.result) is list and len(call.result) == len(position.legal_moves())
         for call, position in zip(sighting.calls, sighting.positions, strict=True)
     )
-    return serves_a_search or lists_the_moves or len(sighting.calls) == 1
+    return serves_a_search or lists_the_moves or len({*sighting.positions}) == 1
 
 
 def _serves(call: SeenCall, searches: set[CodeType]) -> bool:
