@@ -52,6 +52,8 @@ def main():
         (0, 1, "node.depth > 30"),
         (40, 1, "not node.depth < 60"),
         (30, -1, "node.depth <= 0"),
+        (0, 1, "node.depth + 1 >= 30"),
+        (30, -1, "node.depth - 1 == 0"),
     ],
 )
 def test_a_search_is_ended_after_two_plies_by_whatever_number_counts_them(run, first, step, test):
@@ -163,3 +165,8 @@ def test_what_a_file_has_a_library_compute_as_it_is_imported_counts_as_work(tmp_
     monkeypatch.setattr("sys.dont_write_bytecode", True)
     with Trials([], other_files=[path]) as trials:
         assert isinstance(trials.run(lambda: __import__(path.stem), 100_000).error, OutOfWork)
+
+
+def test_a_depth_that_counts_up_is_not_lowered_although_it_was_taken_for_a_limit(run):
+    text = "def go(depth): return depth if depth == 6 else go(depth + 1)\nmain = lambda: go(0)"
+    assert run(text, {"go": ["depth"]}).value == 6

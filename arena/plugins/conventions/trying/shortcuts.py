@@ -61,7 +61,8 @@ class Shortcuts:
             if limits or counts or is_first_call:
                 variables = frame.f_locals  # To read this again would undo any change to it.
                 for name in limits:
-                    self.lower(variables, name)
+                    if not self._counts_up(frame.f_back, name, variables.get(name)):
+                        self.lower(variables, name)
                 for count, step in counts.items():
                     self._end_if_deep(variables, count, step, self._depth)
                 attributes = _attributes_of(variables.get("self")) if is_first_call else {}
@@ -69,6 +70,13 @@ class Shortcuts:
                     self.lower(attributes, name)
         loops = self._loops(code.co_filename).get((code.co_firstlineno, code.co_name))
         return self._leaving_early(loops, on_line) if loops else on_line
+
+    def _counts_up(self, caller: FrameType | None, name: str, value: object) -> bool:
+        """Tell whether a depth is one more than the caller's. If lowered, it would never end."""
+        if type(value) is not int or value <= (self._depth or 0) or not caller:
+            return False
+        has_it_too = name in self._depths.get(caller.f_code.co_name, ())
+        return has_it_too and type(own := caller.f_locals.get(name)) is int and own == value - 1
 
     def lower(self, variables: Any, name: str) -> None:
         """Lower a variable that holds a depth or a number of playouts, if it is too high."""
@@ -154,7 +162,8 @@ class Shortcuts:
 class _AtTheLimit(int):
     """A count of plies that has reached, and passed, any number which lies ahead of it.
 
-    So `ply == limit` and `ply > limit` both hold, wherever the limit is kept. Sums are as usual.
+    So `ply == limit` and `ply > limit` both hold, wherever the limit is kept. The same goes for
+    the next count, as in `ply + 1 >= limit`. Other sums are as usual.
     """
 
     _step: int
@@ -163,6 +172,14 @@ class _AtTheLimit(int):
         count = super().__new__(cls, value)
         count._step = step
         return count
+
+    def __add__(self, other: Any) -> Any:
+        total = int(self) + other
+        is_next = type(other) is int and other == self._step
+        return _AtTheLimit(total, self._step) if is_next else total
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other if type(other) is int else int(self) - other
 
     def _compare(self, holds: Callable[[Any, Any], bool], other: Any) -> bool:
         if not (isinstance(other, int | float) and (other - self) * self._step >= 0):
