@@ -377,6 +377,32 @@ if __name__ == "__main__":
         if not is_over(cells):
             put(think(), "O")
 """,
+    "a constructor that searches": """
+class Tree:
+    def __init__(self, cells):
+        self.cells = list(cells)
+        self.scores = self.grow(self.cells, "O", "X")
+
+    def grow(self, cells, mover, other):
+        scores = {}
+        for at in [at for at in range(9) if cells[at] == " "]:
+            after = [*cells[:at], mover, *cells[at + 1:]]
+            replies = {at: -1} if won(after, mover) else self.grow(after, other, mover)
+            scores[at] = -max(replies.values(), default=0)
+            if scores[at] == 1:
+                break
+        return scores
+
+    def think(self):
+        return max(self.scores, key=self.scores.get)
+
+if __name__ == "__main__":
+    cells = [" "] * 9
+    while not is_over(cells):
+        cells[ask(cells)] = "X"
+        if not is_over(cells):
+            cells[Tree(cells).think()] = "O"
+""",
     "globals that main makes": """
 class Settings:
     def __init__(self, own, other):
