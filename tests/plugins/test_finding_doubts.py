@@ -220,3 +220,52 @@ def best_move(board):
 """
     finding, choose = find(SEARCH + text)
     assert (finding.function, finding.problem, mistakes_of(choose)) == ("best_move", "", [0, 0])
+
+
+GAME_THAT_BEGINS_WITH_TWO_PIECES = """
+board = ["{computer}", " ", " ", " ", " ", " ", " ", " ", "{computer}"]
+while " " in board:
+    cell = int(input("Your move (0-8): "))
+    if board[cell] == " ":
+        board[cell] = "{person}"
+        choice = best_move(board)
+        board[{played}] = min(board[0], board[8])
+"""
+
+
+@pytest.mark.parametrize(
+    ("computer", "person", "played", "problem"),
+    [
+        ("O", "X", "choice", ""),
+        ("X", "O", "choice", "seems to play for the other"),
+        ("O", "X", "max(at for at in range(9) if board[at] == ' ' and at != choice)", "its piece"),
+    ],
+)
+def test_a_guess_is_held_to_a_game_that_breaks_the_rules(find, computer, person, played, problem):
+    game = GAME_THAT_BEGINS_WITH_TWO_PIECES.format(computer=computer, person=person, played=played)
+    finding, _ = find(BEST_MOVE + game)
+    assert not finding.is_seen
+    assert (problem in finding.problem, bool(finding.problem)) == (True, bool(problem)), finding
+
+
+def test_a_budget_is_not_taken_from_the_default_of_a_function_that_is_never_called(find):
+    text = """
+def best_move(board, playouts=500):
+    return value(board, "O", "X")[1]
+
+def player(board, count=10):
+    return best_move(board, count)
+"""
+    finding, _ = find(SEARCH + text, name="best_move")
+    assert (finding.problem, finding.convention.arguments[1]) == ("", 500)
+    assert "its default, 500" in finding.notes[0]
+
+
+def test_a_setting_of_the_computers_is_not_taken_for_its_mark(find):
+    text = """
+ai_level, ai_is_thinking, human_mark = "hard", False, "X"
+def best_move(board, mark):
+    return value(board, mark, "O" if mark == "X" else "X")[1]
+"""
+    finding, _ = find(SEARCH + text, name="best_move")
+    assert {*finding.convention.board.marks} == {"X", "O"}

@@ -12,20 +12,18 @@ from types import ModuleType
 from arena.core.errors import suggest
 from arena.core.game import Game
 from arena.core.source import Source
-from arena.plugins.conventions.convention import Instance, Unknown, has_board_like, values_in
+from arena.plugins.conventions.guessed.binding import Binding
 from arena.plugins.conventions.guessed.guessing import Guesser
 from arena.plugins.conventions.own_game.recording import SeenGame
 from arena.plugins.conventions.own_game.running import watch_own_game
 from arena.plugins.conventions.playing.boards import shapes_for
 from arena.plugins.conventions.playing.named import NAMED, is_among
-from arena.plugins.conventions.playing.options import given_by_name, with_options
 from arena.plugins.conventions.positions.questions import questions_for
-from arena.plugins.conventions.program.introspection import as_written
 from arena.plugins.conventions.program.outline import ProgramOutline, modules_of
-from arena.plugins.conventions.program.vocabulary import names_a_limit
 from arena.plugins.conventions.seen.checking import Checker
 from arena.plugins.conventions.sizes.comparing import other_size, size_as_seen
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
+from arena.plugins.conventions.trying.forms import Forms
 from arena.plugins.conventions.trying.found import FoundConvention
 from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.running import ended_early
@@ -64,53 +62,9 @@ def _try(
         return seen
     with Trials(outline.modules, outline.search_limits()) as trials:
         guessed = Guesser(outline, trials, game, source).find()
-    # If neither works, the game has at least shown which function to speak of.
-    if seen and (guessed.problem or _belies(seen, guessed, candidates_in(outline, None))):
-        return seen
-    return _at_the_depth_of(seen, guessed, outline.modules[0]) if seen else guessed
-
-
-def _at_the_depth_of(
-    seen: FoundConvention, guessed: FoundConvention, code: ModuleType
-) -> FoundConvention:
-    """Return a guess with the depth that was seen, in place of a lesser or a made-up one."""
-    convention, notes = guessed.convention, guessed.notes
-    if guessed.interface or not (convention and seen.convention):
-        return guessed
-    if guessed.function != seen.function:
-        return guessed
-    own = given_by_name(code, convention)
-    for name, depth in given_by_name(code, seen.convention).items():
-        if not (names_a_limit(name) and type(depth) is int and own.get(name, depth) != depth):
-            continue
-        others = tuple(note for note in notes if not note.startswith(f"has no {name} "))
-        if others != notes or (type(guess := own[name]) is int and guess < depth):
-            convention, notes = with_options(code, convention, {name: depth}), others
-    return replace(guessed, convention=convention, notes=notes)
-
-
-def _belies(seen: FoundConvention, guessed: FoundConvention, functions: list[Candidate]) -> bool:
-    """Tell whether a program's own game shows that a guess is wrong, although it plays.
-
-    The guess may be another player than the game's, leave out something that follows the game, or
-    mend a move that is off by one.
-    """
-    own, as_seen = guessed.convention, seen.convention
-    by_name = {each.name: each for each in functions}
-    used, other = by_name.get(seen.function), by_name.get(guessed.function)
-    if not (own and as_seen and used and other):
-        return False
-    if other is not used:
-        are_one_player = other.bare_name in used.reach or used.bare_name in other.reach
-        return used.searches and not are_one_player
-    objects = [each for each in values_in(own) if isinstance(each, Instance)]
-    paths = [name.path for name, _ in own.variables] + [p for o in objects for p, _ in o.attributes]
-    takes_it = any(isinstance(each, Unknown) for each in as_seen.arguments)
-    is_left_out = seen.stale - {*map(as_written, paths)} and not takes_it
-    if is_left_out and not any(each.replay for each in objects):
-        return True
-    is_same_answer = replace(own.reading, notation=as_seen.reading.notation) == as_seen.reading
-    return is_same_answer and own.reading != as_seen.reading and has_board_like(own, as_seen.board)
+        if guessed.problem:  # The game has at least shown which function to speak of.
+            return seen or guessed
+        return Binding(outline, Forms(outline, trials, game), own_games, guessed).finding(seen)
 
 
 def _as_seen(

@@ -285,7 +285,8 @@ class Chooser:
     def notes_on(self, agent: Fit) -> tuple[str, ...]:
         """Return what was chosen for a program. Each continues a sentence that begins with it."""
         own, notes = agent.candidate, [*agent.notes]
-        if movers := [each.name for each in self._failed_callers(own) if self._seems_to_move(each)]:
+        callers = [each for each in self._failed_callers(own) if not _takes_a_move(each)]
+        if movers := [each.name for each in callers if self._seems_to_move(each)]:
             notes.append(f"also has {movers[0]}, which calls {own.name} and could not be tested")
         if rivals := self._rivals_of(agent):
             is_the_one_used = self._is_used(own) and not any(map(self._is_used, rivals))

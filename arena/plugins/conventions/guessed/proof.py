@@ -133,8 +133,8 @@ class Proof:
     def _is_seen_to_follow_the_rules(self, attempt: Attempt) -> bool:
         """Tell whether a search is seen to play a legal move and a legal reply, in both seats."""
         convention = attempt.convention
-        if convention.board.shape in CHESS_SHAPES:
-            return True  # The rules are those of python-chess.
+        if convention.board.shape in CHESS_SHAPES or Role.OBSERVATION in convention.arguments:
+            return True  # The board and the side are given as python-chess or Kaggle defines.
         if _is_told_the_moves(convention):
             # The program keeps its own board, which Arena may be unable to read.
             return attempt.alternates or attempt.evidence.takes_every_win
@@ -175,7 +175,7 @@ class Proof:
         is_told = _is_told_the_moves(convention) or any(map(names_the_mover, values_in(convention)))
         if best.hardly_errs or best.choice.has_its_mark or uses_its_mark or is_told:
             return None
-        return Doubt(f"does not show which mark {agent.name} plays", "marks")
+        return Doubt(f"was not seen to play the mark that Arena gave {agent.name}", "marks")
 
     def _filled_elsewhere(self, agent: Candidate, convention: Convention) -> list[str]:
         """List the variables that a function reads, and that functions which never ran fill."""

@@ -414,12 +414,23 @@ class ProgramOutline:
 
     def _passed_to(self, definition: ast.FunctionDef, name: str) -> list[tuple[ast.expr, str]]:
         """Return what is passed for a function's parameter, or else its default."""
-        names, called = parameter_names(definition), definition.name
-        if called == "__init__":
-            called = self._class_of.get(definition, called)
+        names, called = parameter_names(definition), self._called_as(definition)
         defaults = zip(names[::-1], definition.args.defaults[::-1], strict=False)
         passed = self.arguments_for(called, names.index(name), name)
         return passed or [(default, "") for each, default in defaults if each == name]
+
+    def _called_as(self, definition: ast.FunctionDef) -> str:
+        """Return the name by which a function is called. For a constructor it is its class's."""
+        name = definition.name
+        return self._class_of.get(definition, name) if name == "__init__" else name
+
+    def is_unused_default(self, node: ast.expr, function: str) -> bool:
+        """Tell whether an expression is a parameter of a function that no file is seen to call."""
+        around = [each for each in self.definitions.get(function, ()) if node in ast.walk(each)]
+        return isinstance(node, ast.Name) and any(
+            node.id in parameter_names(each) and not self.calls[self._called_as(each)]
+            for each in around
+        )
 
     def loaded_value(self, path: str) -> list[Value]:
         """Return a list of the constant or function that a global name has, or an empty list."""

@@ -7,7 +7,9 @@ import re
 
 DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
 PLAYOUTS = re.compile(
-    r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)", re.I
+    r"iter(ation)?s?$|sims$|(simulation|rollout|playout)(s|_?num|_?count)|n_(playout|rollout)"
+    r"|(^|_)tr(y|ies|ials)(_|$)|budget",
+    re.I,
 )
 BOARD_NAME = re.compile(
     r"(?i)^_*(?:(?:create|make|new|init\w*?|empty|start\w*?|reset|game|the|my|chess)_?)*"

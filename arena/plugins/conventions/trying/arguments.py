@@ -78,7 +78,9 @@ class Arguments:
                 choices = computed + [
                     each if each.boards else replace(each, cost=each.cost + 1) for each in choices
                 ]
-            if parameter.default is not Parameter.empty:
+            if limit := self._limit_with_default(called, place, parameter):
+                choices = [limit]
+            elif parameter.default is not Parameter.empty:
                 choices = self._with_default(parameter, own, choices)
             slots.append(choices)
         return slots
@@ -133,6 +135,23 @@ class Arguments:
             parts.append((stores[0], Items((Role.STORE_A, Role.STORE_B), is_list=True)))
         return tuple(parts)
 
+    def _limit_with_default(self, called: str, place: int, parameter: Parameter) -> Choice | None:
+        """Return the default of a depth or a budget, if the program passes none that is surer."""
+        outline, name, default = self._outline, parameter.name, parameter.default
+        is_limit = outline.limits_search(name) or PLAYOUTS.search(name)
+        passed = outline.arguments_for(called, place, name)
+        if not (is_limit and passed and type(default) is int and default):
+            return None
+        used = [each for each in passed if not outline.is_unused_default(*each)]
+        numbers = [each for each in outline.values_of(used) if type(each) is int]
+        # The greatest of several depths may be only for show, and too slow to play with.
+        if numbers and not min(numbers) < default < max(numbers):
+            return None
+        if not numbers and used and self._as_at_call_site(called, place, name):
+            return None
+        note = f"has no {name} that it is seen always to use, so it gets its default, {default}"
+        return Choice(default, notes=(note,))
+
     def _with_default(
         self, parameter: Parameter, own: list[Value], choices: list[Choice]
     ) -> list[Choice]:
@@ -141,12 +160,6 @@ class Arguments:
         of_position = [each for each in choices if each.boards or names_the_mover(each.value)]
         if name in words.BOARD and parameter.default is None:
             return [*of_position, Choice(OMITTED, 1)]
-        depths, default = [each for each in own if type(each) is int], parameter.default
-        is_between = type(default) is int and depths and min(depths) < default < max(depths)
-        if is_between and choices == self.depths(name, own):
-            # The greatest of several depths may be only for show, and too slow to play with.
-            note = f"has no {name} that it always uses, so it is given its default, {default}"
-            return [Choice(default, notes=(note,))]
         if own and own != [None]:
             return [*choices, Choice(OMITTED, 3, is_against_file=True)]
         if name in words.SIDE or name in words.MAXIMISING or name in words.COMPUTER:
@@ -277,8 +290,9 @@ class Arguments:
 
     def levels(self, name: str, own: Sequence[Value]) -> list[Choice]:
         """Return the choices for a level of difficulty, the hardest first."""
-        levels = distinct([*self._outline.compared_with(lambda each: each == name), *own])
-        levels += [each for each in self._outline.constants if str(each).lower() == "hard"]
+        hard = [each for each in self._outline.constants if str(each).lower() == "hard"]
+        levels = [*self._outline.compared_with(lambda each: each == name), *own]
+        levels = levels if any(each in levels for each in hard) else levels + hard
         numbers = sorted((each for each in levels if type(each) is int), reverse=True)
         texts = [each for each in reversed(levels) if isinstance(each, str)]
         texts.sort(key=words.strength_of, reverse=True)

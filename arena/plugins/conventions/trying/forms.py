@@ -316,10 +316,15 @@ class Forms:
         likely = sorted([*usual, *others[:3]], key=lambda mark: mark not in self._in_cells)
         return distinct([*named, *seen, *likely, " ", 0])
 
+    def _variables(self, named: words.Words) -> list[str]:
+        """List the variables with one of some names, but no setting such as `ai_level`."""
+        names = [name for name in self._outline.assignments if name in named]
+        return [n for n in names if not (n in words.DIFFICULTY or words.names_a_limit(n))]
+
     def _named(self, named: words.Words) -> list[Any]:
         """Return the marks that the program keeps in variables with one of some names."""
         outline = self._outline
-        names = [name for name in outline.assignments if name in named]
+        names = self._variables(named)
         names.sort(key=lambda name: name not in words.SIDE)
         values = [outline.values_of(outline.assignments[name]) for name in names]
         return [each for marks in values for each in marks if _could_be_mark(each)]
@@ -327,7 +332,7 @@ class Forms:
     def _settled_marks(self, named: words.Words) -> list[Mark]:
         """Return the marks of those variables with one of some names that have only one value."""
         outline = self._outline
-        names = [name for name in outline.assignments if name in named]
+        names = self._variables(named)
         if any(name in words.SIDE for name in names):
             names = [name for name in names if name in words.SIDE]
         names = [name for name in names if name not in words.TURN and name not in words.MOVING]
@@ -382,7 +387,7 @@ class Forms:
         if not self.is_grid:
             return self._players_of_mancala
         pairs = [*self._pairs_seen, *self._pairs, ("X", "O"), (1, 2), (1, -1), (0, 2)]
-        pairs = [pair for pair in pairs if pair[0] != pair[1]]
+        pairs = [pair for pair in pairs if pair[0] != pair[1] and type(pair[0]) is type(pair[1])]
         pairs = [pair for pair in pairs if {*pair}.isdisjoint([layout.empty, *_UNSET])]
         is_array = layout.container in (Container.ARRAY, Container.FLOAT_ARRAY)
         if is_array and isinstance(layout.empty, int):
