@@ -184,15 +184,6 @@ def new_board():
 def computer_move(board):
     return greedy(board[0] + board[1][::-1], 0)
 """,
-    "stores apart from the pits": """
-class Game:
-    def __init__(self):
-        self.pits, self.taken = [4] * 12, [0, 0]
-
-    def computer_move(self):
-        assert sum(self.pits) + sum(self.taken) == 48
-        return greedy(self.pits[:6] + self.taken[:1] + self.pits[6:] + self.taken[1:], 0)
-""",
 }
 
 

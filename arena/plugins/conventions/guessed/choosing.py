@@ -306,18 +306,7 @@ class Chooser:
             if each.candidate.searches >= own.searches and not agent.beats(each)
             if each.candidate.code not in agent.attempt.entered and not each.calls(agent)
         ]
-        used_instead = [
-            each
-            for each in others
-            if self._is_used(each.candidate) and not self._is_used(own)
-            if self.is_likely(each.candidate)
-        ]
-        weaker_callers = [
-            each
-            for each in self.fits
-            if each.calls(agent) and each.candidate.is_named_as_agent and agent.beats(each)
-        ]
-        return [*{each.candidate: None for each in as_good + used_instead + weaker_callers}]
+        return [each.candidate for each in as_good]
 
 
 def _takes_a_move(candidate: Candidate) -> bool:

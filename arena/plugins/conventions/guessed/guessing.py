@@ -10,8 +10,6 @@ from dataclasses import replace
 from arena.core.game import Game
 from arena.core.source import Source
 from arena.plugins.conventions.convention import (
-    BySide,
-    Convention,
     has_board_like,
     values_in,
 )
@@ -29,7 +27,6 @@ from arena.plugins.conventions.trying.doubts import (
     cannot_call,
     doubt_about_reading,
     nearest_of,
-    side_played_badly,
     where_it_stopped,
     why_no_fit,
 )
@@ -132,10 +129,6 @@ class Guesser:
             # A slow convention may finish first only because it was asked less.
             race.finish(min(attempts, key=lambda each: each.evidence.chance), works_longer=True)
             attempts.sort(key=lambda each: not (each.is_skilled and each.fits))
-        if attempts and side_played_badly(attempts[0]):
-            two_sided = [each for each in sound if _adapts_to_the_side(each.value)]
-            again = race.run(two_sided, work)
-            attempts = again if again and again[0].is_skilled else attempts
         if attempts and not attempts[0].is_flawless:
             attempts = _likeliest_first(attempts, race)
         if attempts and attempts[0].is_skilled:
@@ -207,12 +200,6 @@ def _with_other_sides(misled: Attempt, choices: list[Choice], race: Race) -> lis
     tried = {id(each.choice) for each in race.attempts}
     alike = [each for each in choices if has_board_like(each.value, misled.convention.board)]
     return [each for each in alike if id(each) not in tried]
-
-
-def _adapts_to_the_side(convention: Convention) -> bool:
-    """Tell whether a convention turns the board round for the second player, or an argument."""
-    has_switch = any(isinstance(each, BySide) for each in convention.arguments)
-    return has_switch or convention.board.is_relative
 
 
 def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:

@@ -49,10 +49,6 @@ class Holders:
     def states(self, class_name: str = "") -> list[Choice]:
         """Return the objects of the class with this name, or else all that hold the position."""
         named = [each for each in self.classes if each.__name__ == class_name]
-        if named and not any(each.boards for each in self.instances(named[0])):
-            # It is a helper, such as a table of scores, and may be only a base class.
-            kinds = [each for each in self.classes if issubclass(each, named[0])]
-            return [choice for each in kinds for choice in self.instances(each)[:2]]
         classes = named or sorted(self.classes, key=lambda each: each.__name__ not in words.BOARD)
         return [
             replace(choice, cost=choice.cost + (each.__name__ not in words.BOARD))
@@ -117,12 +113,11 @@ class Holders:
         ways, is_replay_needed = [], is_frozen(made) or not self._objects.has_a_board(made)
         for at, board in enumerate(boards[:2]):
             changing = replays[0].changes if replays else self._updated_with(board)
-            parts = ((board.path, Role.BOARD), *self._mancala_parts(made, board.path))
-            stale = self._stale(made, changing - dict(parts).keys())
+            stale = self._stale(made, changing - {board.path})
             if replays:  # A replay keeps the last move in the program's own form.
                 stale |= {name for name in map(as_written, changing) if name in words.LAST_MOVE}
             is_replay_needed |= bool(stale) and not at
-            filled = replace(instance, attributes=parts)
+            filled = replace(instance, attributes=((board.path, Role.BOARD),))
             layouts = replays[0].layouts if replays and not at else tuple(board.layouts)
             ways.append(Choice(filled, at + bool(stale), 1, layouts, stale=stale))
         if is_replay_needed:
@@ -138,12 +133,6 @@ class Holders:
             ]
         for way in (*ways, Choice(instance, int(bool(boards)))):
             yield from self._with_sides(way.joined([choice]), made)
-
-    def _mancala_parts(self, made: Any, board_path: str) -> Settings:
-        """Return what to set for the stores or sides that are kept beside a board, or without."""
-        inner, dot, _ = board_path.rpartition(".")
-        parts = self.arguments.mancala_parts(self._objects.attributes(attribute_at(made, inner)))
-        return tuple((inner + dot + name, value) for name, value in parts)
 
     def _turns(self, made: Any) -> list[Settings]:
         """Return the likeliest ways to tell an object whose turn it is."""
@@ -286,8 +275,6 @@ class Holders:
             key = outline.name_in(module, name)
             if key not in found and self._follows_the_game(name, vars(module).get(name), boards):
                 found[key] = [Choice(OMITTED, stale=frozenset([name]))]
-                if name in words.COUNT and type(vars(module).get(name)) is int:
-                    found[key].insert(0, Choice(Role.PLIES, guesses=(name,)))
         return found
 
     def _global_board(self, name: str, value: Any, reached: set[str]) -> list[Choice]:

@@ -183,8 +183,6 @@ class Replays:
         """
         cells = attribute_at(replayed, board.path)
         with suppress(AttributeError, LookupError, TypeError, ValueError):
-            if self._forms.is_chess:
-                return board.layouts if len(cells.move_stack) == len(position.history) else []
             if not self._forms.is_grid:
                 return [each for each in board.layouts if _has_the_seeds(cells, each, position)]
             if _has_the_pieces(cells, layout, position):

@@ -103,15 +103,6 @@ class ProgramOutline:
         for nodes in [*self.nodes.values()]:
             yield from nodes
 
-    @cached_property
-    def attributes_of(self) -> defaultdict[str, set[str]]:
-        """The attributes that are used of each variable, or of each attribute."""
-        used = defaultdict(set)
-        for node in self.all_nodes():
-            if isinstance(node, ast.Attribute):
-                used[name_of(node.value)].add(node.attr)
-        return used
-
     def _reach(self, function: str) -> frozenset[str]:
         """Return the program's functions that a function may call, directly or not."""
         reached: set[str] = set()
@@ -253,8 +244,6 @@ class ProgramOutline:
                 ]
             case ast.IfExp(body=one, orelse=other):
                 return self.values_of([(one, function), (other, function)], steps)
-            case ast.Subscript(value=ast.List(elts=items) | ast.Tuple(elts=items)):
-                return self.values_of([(item, function) for item in items], steps)
             case ast.Subscript(value=table, slice=key):
                 return self._values_in_table(table, key, steps)
             case ast.Name() | ast.Attribute():
@@ -617,8 +606,6 @@ def _met_by_an_item(node: ast.AST, items: set[str]) -> list[ast.expr]:
             return [value]
         case ast.Call(ast.Attribute(attr="count" | "index"), [value]):
             return [value]
-        case ast.Compare(ast.Constant() as value, [ast.In() | ast.NotIn()], [board]):
-            return [value] if name_of(board) in BOARD or is_an_item(board) else []
         case ast.Compare(left, [test, *_], others) if not isinstance(test, _ORDERINGS):
             values = [item for each in others for item in getattr(each, "elts", [each])]
             return values if is_an_item(left) else []

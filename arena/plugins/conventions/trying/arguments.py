@@ -3,29 +3,23 @@
 import ast
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum
 from inspect import Parameter
-from typing import Any
 
-from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.plugins.conventions.convention import (
     BySide,
     Convention,
     Instance,
-    Items,
     LastMove,
     LegalMoves,
     Name,
     Role,
-    Style,
     Value,
     with_inner_values,
 )
-from arena.plugins.conventions.playing.aima import line_length
 from arena.plugins.conventions.playing.boards import CHESS_SHAPES
 from arena.plugins.conventions.playing.notation import notations_for
 from arena.plugins.conventions.program import vocabulary as words
@@ -116,25 +110,6 @@ class Arguments:
                     )
         return distinct(choices)
 
-    def mancala_parts(self, variables: Mapping[str, Any]) -> tuple[tuple[str, Value], ...]:
-        """Return what to put in those variables of a new game that hold mancala's stores.
-
-        Of two that start alike, the first is taken for the side `a`.
-        """
-        if self._forms.is_grid or self._forms.is_chess:
-            return ()
-
-        def starting_as(start: Any) -> list[str]:
-            alike = [name for name, value in variables.items() if type(value) is type(start)]
-            return [name for name in alike if repr(variables[name]) == repr(start)]
-
-        parts: list[tuple[str, Value]] = []
-        if len(stores := [name for name in starting_as(0) if name in words.STORE]) == 2:
-            parts += zip(stores, (Role.STORE_A, Role.STORE_B), strict=True)
-        elif len(stores := starting_as([0, 0])) == 1:
-            parts.append((stores[0], Items((Role.STORE_A, Role.STORE_B), is_list=True)))
-        return tuple(parts)
-
     def _limit_with_default(self, called: str, place: int, parameter: Parameter) -> Choice | None:
         """Return the default of a depth or a budget, if the program passes none that is surer."""
         outline, name, default = self._outline, parameter.name, parameter.default
@@ -188,6 +163,8 @@ class Arguments:
             return self.flags(own)
         if name in words.DIFFICULTY and (levels := self.levels(name, own)):
             return levels
+        if name in words.DIFFICULTY and not own:  # A level that is never tested may be a depth.
+            return [replace(each, guesses=(name,)) for each in self.depths(name, own)]
         if role := self._role_of_side(name, names) or self._role_of_enum(parameter):
             placed = outline.marks_placed_for(called) if self._forms.is_grid else []
             if len(own) == len(placed) == 1 and type(own[0]) is type(placed[0]):
@@ -202,13 +179,8 @@ class Arguments:
             return self.moves(name)
         if name not in words.BOARD and own and own != [None]:
             return [Choice(value, cost) for cost, value in enumerate(own[:3])]
-        if name in words.LINE and any(name in each for each in (words.LENGTH, words.ROWS)):
-            with suppress(InputError):
-                return [Choice(line_length(self._game))]
         if name in words.SECONDS:
             return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
-        if name in words.COUNT and name in words.MOVING and name not in words.MOVES:
-            return [Choice(Role.PLIES)]
         if name in words.ONE_MOVE and name not in words.BOARD:
             return []  # A function that is told a move is not one that chooses it.
         return self._boards_or_others(called, parameter, names, objects)
@@ -325,8 +297,6 @@ class Arguments:
         notations = notations_for(self._game, self._forms.layouts[0][0])
         plain = [each for each in notations[:-1] if not (each.base or each.is_text)][:3]
         kind = LastMove if name in words.LAST_MOVE else LegalMoves
-        if kind is LegalMoves and plain[0].style is Style.COLUMN:
-            return [Choice(kind(each), 3 * cost) for cost, each in enumerate(plain)]
         return [Choice(kind(each), cost) for cost, each in enumerate(plain)]
 
     def _boards_or_others(
@@ -347,13 +317,8 @@ class Arguments:
         )
         if _PLAIN_TYPES.match(class_name) and not is_object:
             objects = _no_objects  # To make one of every class is slow in a large project.
-        if helpers := [each for each in objects(class_name) if not each.boards]:
-            return [*helpers, Choice(None, 1)]
         plain = [Choice(Role.BOARD, boards=1)]
         held = [replace(each, cost=each.cost + (not is_object)) for each in objects(class_name)]
-        if self._is_kept_as_an_object(called, name):
-            plain = [replace(each, cost=each.cost + 4) for each in plain]
-            held, is_likely = objects(class_name), True
         boards = [*([] if is_object else plain), *([] if is_indexed and not used else held)]
         if name in words.BOARD:
             return [*boards, Choice(None, 4)]
@@ -369,19 +334,6 @@ class Arguments:
         tests = [node.test for node in nodes if isinstance(node, ast.If | ast.IfExp | ast.While)]
         is_tested = any(name_of(part) == name for test in tests for part in ast.walk(test))
         return [*boards, Choice(None, 1, guesses=(name,) if is_tested else ()), *guesses]
-
-    def _is_kept_as_an_object(self, class_name: str, name: str) -> bool:
-        """Tell whether a class calls the program's own methods on what it keeps as `self.name`."""
-        outline = self._outline
-        classes = [node for node in outline.nodes[""] if isinstance(node, ast.ClassDef)]
-        used = {
-            node.attr
-            for each in classes
-            if each.name == class_name
-            for node in ast.walk(each)
-            if isinstance(node, ast.Attribute) and name_of(node.value).lstrip("_") == name
-        }
-        return any(outline.definitions.get(each) for each in used - _PLAIN_ATTRIBUTES)
 
 
 def _no_objects(class_name: str) -> list[Choice]:
