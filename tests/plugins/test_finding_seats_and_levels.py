@@ -98,3 +98,16 @@ def reply(board):
 """
     finding, _ = find(SEARCH + text + with_a_game('board[reply(board)] = "O"', 'board[4] = "O"'))
     assert finding.problem.startswith("made move 1 of its own game without reply")
+
+
+def test_a_word_that_arena_typed_gives_way_to_the_programs_own(find):
+    text = """
+class Robot:
+    style = "careful"
+
+    def reply(self, board):
+        return value(board, "O", "X")[1] if len(self.style) > 3 else board.index(" ")
+"""
+    before = 'robot = Robot(); robot.style = input("Style: ")'
+    _, choose = find(SEARCH + text + with_a_game('board[robot.reply(board)] = "O"', before))
+    assert mistakes_of(choose) == [0, 0]

@@ -201,7 +201,7 @@ class Person:
         """Yield the plans that differ from this run in one setting, such as who begins."""
         settings: dict[Place, str] = {}
         for given in (*self._accepted, *self._pending.values()):
-            if given.answer.is_move or given.place in settings:
+            if given.answer.is_move or given.place in (*settings, *self._working):
                 continue
             for other in given.alternatives:
                 if other != given.way and given.place not in self._plan.settings:

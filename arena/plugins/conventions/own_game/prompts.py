@@ -130,6 +130,9 @@ def ways_to_set(
         options = above if len(above) > len(options) else options
     for line in lines[-3:-1] if len(options) < 2 and question not in _NAME else ():
         options = dict(_options_in(line)) or options
+    menu = dict(_menu_items("\n".join(lines)))
+    if options.keys() == menu.keys():  # The question may be only "Enter 1, 2 or 3".
+        options = levels_among(question, menu) or options
     offered, alternatives = ranked(question, options, agent)
     offered = [each for each in offered if options[each] not in _ENDING]
     own = _OWN_NUMBER.findall(question)[:1]
@@ -162,8 +165,9 @@ def ways_to_set(
 
 def levels_among(question: str, options: Mapping[str, str]) -> dict[str, str]:
     """Return some options with their labels if they are levels of difficulty, and otherwise {}."""
-    are_levels = question in _LEVEL or any(label in _LEVEL for label in options.values())
-    return {key: label.strip(" ,.:;()[]") for key, label in options.items() if are_levels}
+    if not (question in _LEVEL or any(label in _LEVEL for label in options.values())):
+        return {}
+    return {key: label.partition(" (")[0].strip(" ,.:;()[]") for key, label in options.items()}
 
 
 def _commands_among(quoted: Sequence[str], agent: str) -> list[str]:

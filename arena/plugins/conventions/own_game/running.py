@@ -124,7 +124,7 @@ class _GameRunner:
 
     def _explore(self, program: MainProgram, plans: list[PersonsPlan]) -> Iterator[SeenGame]:
         """Run a file with each of some plans, and again for each setting that its game offers."""
-        tried, count = [], 0
+        tried, count, paths = [], 0, []
         for plan in plans:
             if count == _MOST_GAMES or not self._has_work_left():
                 return
@@ -135,7 +135,10 @@ class _GameRunner:
             tried.append(settings)
             plans += person.other_plans()
             if any(call.module == self._modules[0].__name__ for call in seen.calls):
-                count += 1
+                # A game without a search that differs only in a name or a mark does not count.
+                path = {call.code for call in seen.calls}
+                count += _promise(seen)[0] or path not in paths
+                paths.append(path)
                 yield seen
 
     def _has_work_left(self) -> bool:

@@ -72,7 +72,9 @@ class Checker:
     def find(self, own_games: Sequence[SeenGame]) -> FoundConvention | None:
         """Return what comes of the seen calls, or None if they do not show which is the agent."""
         everyone = players_seen(own_games, self._candidates, self._forms)
-        self._sightings = [sighting for chain in everyone for sighting in chain]
+        sightings = [sighting for chain in everyone for sighting in chain]
+        # A game that let the person break its rules may show a single call in the wrong seat.
+        self._sightings = [each for each in sightings if len(each.calls) > 1] or sightings
         players = furthest_sighted(everyone)
         if not players or self._is_only_an_easy_level(players[0][0], own_games):
             return None
@@ -95,7 +97,7 @@ class Checker:
         if agent.doubt:
             return _refused_for_good(agent, agent.doubt)
         may_be_refused = not (agent.attempt.is_flawless or self._source.attribute)
-        notes = [*agent.notes, *self._note_on_others(agent.candidate, players)]
+        notes = [*agent.notes, *self._note_on_others(sighting, players)]
         if partner := self._partner_of(sighting):
             clause = f"chooses its moves in its game's loop, with {partner.name} and then {name}"
             if may_be_refused:
@@ -106,8 +108,8 @@ class Checker:
             note = f"{_HAS_LEVELS} {harder.candidate.name}, not {name}"
             return replace(settled(harder, race, (*harder.notes, note)), is_seen=False)
         own = [each for each in self._sightings if each.candidate is agent.candidate]
-        marks = {each.forms[0].marks[each.seat] for each in own}
-        if len(marks) > 1 and agent.attempt.convention.board.is_relative:
+        seats, marks = {e.seat for e in own}, {e.forms[0].marks[e.seat] for e in own}
+        if len(seats) > 1 and len(marks) > 1 and agent.attempt.convention.board.is_relative:
             notes.append("plays either side in its own game, but here always plays the same one")
         levels = [each.level for each in sighting.game.answers if each.level]
         if levels and not any(each.startswith(_HAS_LEVELS) for each in notes):
@@ -218,10 +220,10 @@ class Checker:
         in_use = ran.union(*map(outline.reach, (*ran, "", "main", "__init__")))
         return not (in_use.isdisjoint(outline.searches) or searches_only_for_hints(outline))
 
-    def _note_on_others(self, agent: Candidate, players: Sequence[Chain]) -> list[str]:
+    def _note_on_others(self, seen: Sighting, players: Sequence[Chain]) -> list[str]:
         """Return a list of a note on the other functions that a user may have meant, or []."""
-        others = [top.candidate for top, *_ in players if top.searches]
-        if not agent.searches:
+        agent, others = seen.candidate, [top.candidate for top, *_ in players if top.searches]
+        if not seen.searches:
             others += [each for each in self._candidates if each.searches][:1]
         others = [each for each in others if each.bare_name not in agent.reach]
         names = [*{each.name: None for each in others if agent.bare_name not in each.reach}]
@@ -291,7 +293,7 @@ class Checker:
             if each.seat != sighting.seat
             if each.candidate is sighting.candidate or each.calls[0].line == line
         ]
-        others.sort(key=lambda each: (each.candidate is not sighting.candidate, -len(each.calls)))
+        others.sort(key=lambda each: each.candidate is not sighting.candidate)
         shared = {
             self._manner_of(each.value)
             for other in others[:_MOST_IN_THE_OTHER_SEAT]

@@ -166,13 +166,7 @@ class _Calls:
             depths = self._outline.values_of(at_call_site)
             if len(depths) > 1 and choices[0].value in depths:
                 return self._arguments.depths(name, depths)
-        if choices:
-            return choices
-        if type(samples[0]) is float and at_call_site:  # It may be the time: `time.time()`.
-            for value in self._outline.as_value(*at_call_site[0]):
-                if isinstance(value, Instance):
-                    return [Choice(value)]
-        return [Choice(Unknown(name))]
+        return choices or [Choice(Unknown(name))]
 
     def _at_call_site(self, name: str) -> list[tuple[ast.expr, str]]:
         """Return a list of what the seen call has for a parameter in the program's text, or []."""

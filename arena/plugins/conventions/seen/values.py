@@ -46,6 +46,7 @@ from arena.plugins.syntax import name_of
 
 _MOST_ITEMS = 100
 """A longer table is passed only if a global variable holds it."""
+_LONGEST_BOARD = 1000
 _MOST_WAYS = 4
 _MOST_EARLY_PLIES = 4
 _MANCALA_PARTS = (Role.PITS_A, Role.PITS_B, Role.STORE_A, Role.STORE_B)
@@ -157,22 +158,24 @@ class SeenValues:
         return [Choice(value, fixes_the_side=type(value) is not bool), *by_side]
 
     def _is_made_up(self, name: str, value: Any, is_a_limit: bool) -> bool:
-        """Tell whether a number came of Arena's answer to a question that proposed none."""
+        """Tell whether a value came of Arena's answer to a question that proposed none."""
+        is_known = value in self._form.marks or value in self._outline.constants
+        if type(value) not in (int, float, str) or (type(value) is str and is_known):
+            return False
         parts = words.Words(re.sub(r"_|(?=[A-Z][a-z])", " ", name).lower())
-        return type(value) in (int, float) and any(
-            each.text == f"{value:g}" and (is_a_limit or each.question in parts)
-            for each in self._made_up
-        )
+        asked = [e.question for e in self._made_up if str(value) in (e.text, f"{e.text}.0")]
+        return any(is_a_limit or each in parts for each in asked)
 
-    def _in_place_of(self, name: str, made_up: float, is_a_limit: bool) -> list[Choice]:
-        """Return the choices for a number that Arena made up. The program's own is preferred."""
+    def _in_place_of(self, name: str, made_up: Value, is_a_limit: bool) -> list[Choice]:
+        """Return the choices for a value that Arena made up. The program's own is preferred."""
         given = self._outline.values_of(self._outline.assignments[name])
-        own = [each for each in given if type(each) in (int, float) and each]
+        kinds = (str,) if type(made_up) is str else (int, float)
+        own = [each for each in given if type(each) in kinds and each]
         if is_a_limit:
             return self._arguments.depths(name, [each for each in own if each != 1])
-        if len(own) == 1:
-            return [Choice(own[0])]
-        return [Choice(made_up, notes=(f"asks a person for {name}, and is given {made_up:g}",))]
+        if len(own) == 1 or type(made_up) is str:  # A word may be only a player's name.
+            return [Choice(own[0] if len(own) == 1 else made_up)]
+        return [Choice(made_up, notes=(f"asks a person for {name}, and is given {made_up}",))]
 
     def _others(self, name: str, value: Any) -> list[Value]:
         """Return what may name the other player, in a variable in which `value` names one."""
@@ -184,10 +187,6 @@ class SeenValues:
         for choice in self._arguments.sides(Role.MOVER, [value]):
             if isinstance(choice.value, BySide) and choice.value.first == value:
                 written.append(choice.value.second)
-        if isinstance(value, Name):
-            kind = value.path.rpartition(".")[0]
-            members = look_up(outline.modules[0], replace(value, path=kind)) if kind else ()
-            written += [each for member in members for each in outline.as_constant(member)]
         return distinct(each for each in written if type(each) is type(value) and each != value)[:2]
 
     def _of_the_position(self, last: Any) -> Iterator[Value]:
@@ -290,6 +289,8 @@ class SeenValues:
 
 def _bare(value: Any) -> Any:
     """Return a value in a form that can be compared: an array or a tuple becomes a list."""
+    if _is_table(value) and len(value) > _LONGEST_BOARD:
+        return type(value)  # It is such as a transposition table, and equals nothing that is made.
     if type(value).__module__ == "numpy":
         value = value.tolist()
     return [*map(_bare, value)] if type(value) in (list, tuple) else value
@@ -297,4 +298,4 @@ def _bare(value: Any) -> Any:
 
 def _is_table(value: Any) -> bool:
     is_container = type(value) in (list, tuple, dict, set) or is_array(value)
-    return is_container and len(value) > 0
+    return is_container and getattr(value, "ndim", 1) > 0 and len(value) > 0
