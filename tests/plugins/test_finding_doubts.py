@@ -248,7 +248,8 @@ def test_a_guess_is_held_to_a_game_that_breaks_the_rules(find, computer, person,
     assert (problem in finding.problem, bool(finding.problem)) == (True, bool(problem)), finding
 
 
-def test_a_budget_is_not_taken_from_the_default_of_a_function_that_is_never_called(find):
+@pytest.mark.parametrize("use", ["", "def compare(settings): return player(*settings)"])
+def test_a_budget_is_not_taken_from_a_default_that_no_call_is_seen_to_use(find, use):
     text = """
 def best_move(board, playouts=500):
     return value(board, "O", "X")[1]
@@ -256,7 +257,7 @@ def best_move(board, playouts=500):
 def player(board, count=10):
     return best_move(board, count)
 """
-    finding, _ = find(SEARCH + text, name="best_move")
+    finding, _ = find(SEARCH + text + use, name="best_move")
     assert (finding.problem, finding.convention.arguments[1]) == ("", 500)
     assert "its default, 500" in finding.notes[0]
 

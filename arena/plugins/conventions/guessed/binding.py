@@ -150,13 +150,16 @@ class Binding:
         convention, notes = self._convention, self._guess.notes
         if self._guess.interface:
             return self._guess
+        # A game with no person may be the first of many experiments, so it lowers no default.
+        has_a_person = any(each.is_move for game in self._calls for each in game.answers)
+        unsure = "" if has_a_person else "of its own"
         for name, own in self._given.items():
             if not (names_a_limit(name) and (depth := max(self._numbers_seen(name), default=0))):
                 continue
-            others = tuple(note for note in notes if not note.startswith(f"has no {name} "))
-            if others != notes or (type(own) is int and own < depth):
+            is_made_up = any(note.startswith(f"has no {name} {unsure}") for note in notes)
+            if is_made_up or (type(own) is int and own < depth):
                 convention = with_options(self._code, convention, {name: depth})
-                notes = tuple(note for note in others if f" {name}" not in note)
+                notes = tuple(note for note in notes if f" {name}" not in note)
         return replace(self._guess, convention=convention, notes=notes)
 
     def _numbers_seen(self, name: str) -> Iterator[int]:

@@ -414,11 +414,15 @@ class ProgramOutline:
         return self._class_of.get(definition, name) if name == "__init__" else name
 
     def is_unused_default(self, node: ast.expr, function: str) -> bool:
-        """Tell whether an expression is a parameter of a function that no file is seen to call."""
+        """Tell whether an expression is a parameter, and no call shows what its function is given.
+
+        There may be no call at all, or only such as `play(*settings)`.
+        """
         around = [each for each in self.definitions.get(function, ()) if node in ast.walk(each)]
         return isinstance(node, ast.Name) and any(
-            node.id in parameter_names(each) and not self.calls[self._called_as(each)]
+            all(_is_unpacked(call.node) for call in self.calls[self._called_as(each)])
             for each in around
+            if node.id in parameter_names(each)
         )
 
     def loaded_value(self, path: str) -> list[Value]:
@@ -572,6 +576,11 @@ def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
     loaded = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
     others = [each for each in loaded if vars(each).get("__file__") in files]
     return [*dict.fromkeys([main, *others])]
+
+
+def _is_unpacked(call: ast.Call) -> bool:
+    has_a_star = any(isinstance(each, ast.Starred) for each in call.args)
+    return has_a_star or any(each.arg is None for each in call.keywords)
 
 
 def _assignments_in(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
