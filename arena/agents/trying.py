@@ -46,7 +46,6 @@ from arena.processes.remote import Remote
 
 SHORTEST_TRIAL = 60.0
 """The seconds that a trial may take in all, unless the `watchdog` allows a single move more."""
-_TOO_SLOW = "was still being tried"
 
 
 def try_in_project(
@@ -81,7 +80,7 @@ def try_in_project(
     first = first and first._replace(project_files=consulted)
     if not (first and (first.problem or (first.notes and not first.is_seen))):
         return source, first
-    if first.problem.startswith(_TOO_SLOW):  # A second trial would take as long.
+    if first.is_final:
         return source, first
     wider, modules = with_class_files(alone, callers)
     if not (modules and spec.may_see(wider.files)):
@@ -151,9 +150,6 @@ def try_program(
             remote.time_by_work(sleep_weight=1)
             remote.call(awake() + limits.start_up, TrialHost.load)
             trial = _check(remote, seconds) if interface else _find(remote, seconds)
-            if not remote.is_busy:
-                with contextlib.suppress(ChildError):
-                    remote.call(awake() + limits.start_up, TrialHost.close)
         except (InputError, ForfeitError, ChildError, Unavailable):
             return None
         except ArenaError:
@@ -178,7 +174,8 @@ def _find(remote: Remote, seconds: float) -> TrialReport:
         remote.time_by_work(sleep_weight=1)
         return remote.call(awake() + seconds, TrialHost.find)
     except SilentError:
-        problem = f'{_TOO_SLOW} after {seconds:g} s. If it is slow, raise "watchdog".'
+        problem = f'was still being tried after {seconds:g} s. If it is slow, raise "watchdog".'
+        return TrialReport(problem=problem, doubts=("function",), is_final=True)
     except ChildError as error:
         problem = f"could not be tried, as its process {error}."
     except ForfeitError as error:

@@ -179,7 +179,7 @@ def _caller_is_the_user(*, through_libraries: bool, through_imports: bool) -> bo
         elif origin is Origin.INSTALLED_LIBRARY:
             if not through_libraries:
                 return False
-        elif frame.f_code.co_name != "open_a_copy":  # That stands in for `open` during a trial.
+        elif frame.f_code.co_name != "_open_a_copy":  # That stands in for `open` during a trial.
             return origin is not Origin.ARENA
     return through_libraries  # This is a thread that a library has started.
 

@@ -9,7 +9,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -40,7 +40,7 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host
 from arena.plugins.interfaces import adapt_convention, adapt_interface, serves
 from arena.plugins.loading import find_function, load_module
-from arena.plugins.scripts.guards import leaving_as_it_is, sealed
+from arena.plugins.scripts.guards import sealed
 from arena.plugins.scripts.running import ended_early, skipped_statements
 from arena.plugins.trial_report import TrialReport
 from arena.processes.remote import CALLER
@@ -56,7 +56,7 @@ Choose = Callable[[Position, Context], Any]
 
 
 class TrialHost:
-    """Loads a user's program and tries it. Call `load` first, and `close` last."""
+    """Loads a user's program and tries it. Call `load` first, and then `find` or the other two."""
 
     def __init__(
         self,
@@ -82,19 +82,7 @@ class TrialHost:
         """Load the program. From now on, tell the calling process of each file that it uses."""
         become_host(self._game, self._limits)
         GENERATORS.replace_system_seeds()
-        for pool in (ThreadPoolExecutor, ProcessPoolExecutor):
-            pool.submit = _submit_to_this_thread  # type: ignore[method-assign]
         DependencyAudit(CALLER.send_progress).start()
-        with ExitStack() as stack:
-            stack.enter_context(leaving_as_it_is(self._source.folder))
-            self._load()
-            self._exits = stack.pop_all()
-
-    def close(self) -> None:
-        """Remove the copies of the files that the program has written."""
-        self._exits.close()
-
-    def _load(self) -> None:
         try:
             self._module = load_module(self._source, is_script=True, skips_failures=True)
         except InputError as error:
@@ -104,6 +92,8 @@ class TrialHost:
             raise
         self._import_class_files()
         GENERATORS.loading_has_ended()
+        for pool in (ThreadPoolExecutor, ProcessPoolExecutor):  # From here on, all is on trial.
+            pool.submit = _submit_to_this_thread  # type: ignore[method-assign]
         if self._source.attribute:
             find_function(self._module, self._source, self._source.attribute)
 
@@ -155,7 +145,8 @@ class TrialHost:
         # A skipped statement may explain a missing name, but not a wrong board or answer.
         if "function" in found.doubts and (skipped := skipped_statements(self._module)):
             sentences.append(f"It was loaded without these statements: {skipped.rstrip('.')}.")
-        return TrialReport(convention, "", " ".join(filter(None, sentences)), found.doubts)
+        problem = " ".join(filter(None, sentences))
+        return TrialReport(convention, "", problem, found.doubts, is_final=found.is_final)
 
     def _takes_a_position(self) -> bool | None:
         """Return whether the function that the user named moves when called as `choose` is.
@@ -265,6 +256,8 @@ def _submit_to_this_thread(
     task = partial(function, *arguments, **keywords)
     future: Future[Any] = Future()
     try:
+        if initializer := vars(pool).get("_initializer"):
+            initializer(*vars(pool)["_initargs"])
         future.set_result(deepcopy(task)() if isinstance(pool, ProcessPoolExecutor) else task())
     except Exception as error:
         future.set_exception(error)

@@ -30,6 +30,8 @@ class TrialReport(NamedTuple):
     """Whether the function that the user named turned out to take Arena's own arguments."""
     project_files: tuple[str, ...] = ()
     """The paths of the files that were run or read to see how the program's own game calls it."""
+    is_final: bool = False
+    """Whether the `problem` is one that no further trial could lift."""
 
     @property
     def convention(self) -> Convention | None:

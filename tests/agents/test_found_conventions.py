@@ -177,12 +177,11 @@ def test_an_unrecognised_agent_fails_no_expectation_and_loses_no_game(write):
 
 
 @slow
-def test_every_output_says_how_it_was_called_and_the_program_is_tried_once(write, tmp_path_factory):
-    log = tmp_path_factory.mktemp("elsewhere") / "loads.txt"  # A trial writes nothing beside it.
-    write("mine.py", f"{PLAYS_O}\nopen({str(log)!r}, 'a').write('.')")
+def test_every_output_says_how_it_was_called_and_the_program_is_tried_once(write):
+    write("mine.py", f"{PLAYS_O}\nopen('loads.txt', 'a').write('.')")
 
     def loads():
-        return len(log.read_text())
+        return len(Path("loads.txt").read_text())
 
     analyze = "analyze", "tic-tac-toe", "a1", "--agent", "mine.py"
     outputs = [command(*analyze)]

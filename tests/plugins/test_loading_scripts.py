@@ -178,12 +178,3 @@ def test_a_missing_program_stops_the_loading_only_if_a_function_uses_it(write):
 def test_a_last_line_of_output_is_quoted_without_its_colours():
     agent = Mock(take_log=lambda: Mock(output="Ready\n\x1b[33mPress CTRL+C\x1b[0m\n"))
     assert with_last_output("it hung", agent) == 'it hung, after printing "Press CTRL+C"'
-
-
-@pytest.mark.parametrize(
-    ("body", "move"),
-    [("while board: board.append(1 / 0)", "1"), ("ORDER.insert(0, len(board))", "2")],
-)
-def test_a_last_call_of_main_is_run_only_if_it_leaves_something_behind(write, body, move):
-    text = f"ORDER = [0]\ndef main():\n  board = [0]\n  {body}\ndef agent(obs): return ORDER[0]\n"
-    assert play(write, f"{text}main()") == move

@@ -7,11 +7,7 @@ from types import ModuleType
 import pytest
 
 import arena
-from arena.agents.trying import try_program
-from arena.core.limits import Limits
-from arena.core.position import game_of
 from arena.plugins.conventions.trying.trials import Trials
-from tests.plugins.helpers import spec_of
 from tests.plugins.programs import SEARCH
 
 AGENT = f"""{SEARCH}
@@ -70,37 +66,27 @@ def test_a_trial_that_imports_a_file_leaves_the_programs_variables_as_they_were(
 
 
 @pytest.mark.slow
-def test_a_script_that_is_only_tried_leaves_its_folder_as_it_was(tmp_path):
-    script = f"""
-import os
-from pathlib import Path
-os.makedirs("tables/new")
-Path("tables/new/depth.txt").write_text("9")
-open("scores.txt", "a").write("more")
-os.remove("saved.txt")
-{SEARCH}
-def best_move(board):
-    assert open("tables/new/depth.txt").read() == "9"
-    return value(board, "O", "X")[1]
-"""
-    files = {"ai.py": script, "scores.txt": "kept", "saved.txt": "kept"}
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    assert report_on(tmp_path / "ai.py").convention.function == "best_move"
-    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == files
-
-
-@pytest.mark.slow
 def test_a_search_in_a_pool_of_processes_is_found_and_played(tmp_path):
     script = f"""{SEARCH}
 import random
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from datetime import datetime
+from queue import Queue
 random.seed(datetime.now())
+jobs = Queue()
+ThreadPoolExecutor(1).submit(jobs.get)
+jobs.put("stop")
+
+def start_worker(*marks):
+    global MARKS
+    MARKS = marks
+
+def search(board):
+    return value(board, *MARKS)
 
 def best_move(board):
-    with ProcessPoolExecutor(1) as pool:
-        return pool.submit(value, board, "O", "X").result()[1]
+    with ProcessPoolExecutor(1, initializer=start_worker, initargs=("O", "X")) as pool:
+        return pool.submit(search, board).result()[1]
 
 def main():
     board = [" "] * 9

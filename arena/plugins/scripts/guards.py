@@ -5,24 +5,18 @@ to serve is how such a script begins its own game, so that is treated as a call 
 library may still fetch what the script needs.
 
 Kaggle's notebooks write their agent to a file, which could overwrite a later version of that file
-beside them. So a script may not write, move or remove a Python file. And one that is only being
-tried, and may never be played, leaves all the files beside it as they were.
+beside them. So a script may not write, move or remove a Python file.
 """
 
-import builtins
-import io
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from arena.core.digest import digest
 from arena.core.user_code import Origin, is_user_file, origin_of_file
 from arena.plugins.scripts.stand_ins import EndOfLoading, is_loading
 from arena.processes import audit
@@ -32,8 +26,6 @@ _loading: list[tuple[ModuleType, set[str]]] = []
 """The scripts that are being loaded, each with the names of the modules that it tried to write."""
 _seals: list[object] = []
 """One item for each `sealed` block that is now running."""
-_kept_folders: list[Path] = []
-"""The folder of each `leaving_as_it_is` block that is now running."""
 
 
 class ReachedOut(EndOfLoading):
@@ -63,77 +55,6 @@ def sealed() -> Iterator[None]:
         yield
     finally:
         _seals.pop()
-
-
-class ScratchCopies:
-    """Gives a program its own copy, in a scratch folder, of each file that it writes."""
-
-    def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
-        self._copies: dict[str, Path] = {}
-
-    def open_a_copy(
-        self, usual_open: Any, file: Any, mode: str = "r", *arguments: Any, **keywords: Any
-    ) -> Any:
-        """Act as `open`."""
-        if isinstance(file, int):
-            return usual_open(file, mode, *arguments, **keywords)
-        path = os.path.abspath(os.fsdecode(file))
-        if path not in self._copies and set(mode) & set("wax+"):
-            self._copies[path] = self._copy_of(path, mode, usual_open)
-        return usual_open(self._copies.get(path, file), mode, *arguments, **keywords)
-
-    def _copy_of(self, path: str, mode: str, usual_open: Any) -> Path:
-        copy = self._scratch / f"{digest(path):x}"
-        copy.unlink(missing_ok=True)
-        if "w" not in mode and os.path.isfile(path):
-            with usual_open(path, "rb") as old, usual_open(copy, "wb") as new:
-                shutil.copyfileobj(old, new)
-        return copy
-
-
-@contextmanager
-def leaving_as_it_is(folder: Path) -> Iterator[None]:
-    """Within a `with` block, let no script that loads alter the files in its `folder`.
-
-    What it writes there goes to copies, from which it is read back. A statement that would move or
-    remove a file is skipped.
-    """
-    usual_open, usual_mkdir = builtins.open, os.mkdir
-
-    def open_a_copy(file: Any, *arguments: Any, **keywords: Any) -> Any:
-        is_data = _is_kept(file) and not os.fsdecode(file).lower().endswith(_PROTECTED_ENDINGS)
-        opener = partial(copies.open_a_copy, usual_open) if is_data else usual_open
-        return opener(file, *arguments, **keywords)
-
-    def make_folder(path: Any, *arguments: Any, **keywords: Any) -> None:
-        if not _is_kept(path):
-            usual_mkdir(path, *arguments, **keywords)
-
-    changes = (builtins, "open", open_a_copy), (io, "open", open_a_copy), (os, "mkdir", make_folder)
-    with ExitStack() as stack:
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        copies = ScratchCopies(Path(scratch))
-        for holder, name, value in changes:
-            stack.callback(setattr, holder, name, getattr(holder, name))
-            setattr(holder, name, value)
-        _kept_folders.append(folder.resolve())
-        stack.callback(_kept_folders.pop)
-        yield
-
-
-def _is_kept(file: Any) -> bool:
-    """Return whether a file is to be left as it is. Libraries' caches and scratch files are not."""
-    if isinstance(file, int) or not _kept_folders:
-        return False
-    path, folder = Path(os.path.realpath(os.fsdecode(file))), _kept_folders[-1]
-    if not path.is_relative_to(folder):
-        return False
-    inner = path.relative_to(folder).parts[:-1]
-    scratch = Path(tempfile.gettempdir()).resolve()
-    is_scratch = scratch.is_relative_to(folder) and path.is_relative_to(scratch)
-    is_cache = "__pycache__" in path.parts or any(each.startswith(".") for each in inner)
-    return not (is_scratch or is_cache)
 
 
 def _stop_a_script(event: str, arguments: tuple[Any, ...]) -> None:
@@ -186,7 +107,7 @@ def _refuse_changes(event: str, arguments: tuple[Any, ...]) -> None:
         return
     script, unwritten = _loading[-1]
     for path in audit.paths_altered_by(event, arguments):
-        if _is_protected(path, script) or _is_kept(path):
+        if _is_protected(path, script):
             if path.suffix == ".py" and path.stem not in sys.modules:
                 unwritten.add(path.stem)
                 sys.modules[path.stem] = script

@@ -47,7 +47,6 @@ _SIGNS_OF_A_GAME = {"board", "print", "random", "choice", "randint"}
 """The names which suggest that a script's loop plays a game, even with no person taking part."""
 _SIGNS_OF_AN_EVENT_LOOP = {"event", "mouse", "mainloop"}
 _WAYS_TO_GIVE_UP = {"exit", "_exit", "quit", "system", "subprocess", "pip", "install"}
-_WAYS_TO_SAVE = {"open", "save", "dump", "write_text", "write_bytes"}
 _UNALTERABLE = Number, str, bytes, tuple, frozenset, range, type(None), StandIn, ModuleType
 
 # The code that is added to a script. `Script.run` and `_prepare_process` define the names in it.
@@ -87,8 +86,6 @@ class Script:
         self._loop_warning = ""
         self._has_skipped_a_question = False
         self._remove_game_loop()
-        if tree.body and self._only_starts_its_game(tree.body[-1]):
-            del tree.body[-1]
         libraries.import_really(path, _lines_that_need_real_imports(nodes))
         for node in nodes:
             if isinstance(node, ast.Try) and node.handlers:
@@ -130,18 +127,6 @@ class Script:
                 del body[index:]
                 return
             body[index] = _new_statement("__leave_out_loop__()", loop)
-
-    def _only_starts_its_game(self, statement: ast.stmt) -> bool:
-        """Return whether a statement is a call of `main()` that leaves nothing behind.
-
-        A game between two computer players would otherwise be played to its end at every loading.
-        """
-        if not (isinstance(statement, ast.Expr) and ast.unparse(statement) == "main()"):
-            return False
-        names = names_used_by(statement, self._functions)
-        is_own = any(each.name == "main" for each in self._functions)
-        leaves_something = any(changes_by([statement], self._functions)) or _WAYS_TO_SAVE & names
-        return is_own and "board" in names and not leaves_something
 
     def _fills_a_table(self, loop: ast.While) -> bool:
         """Return whether a script's loop only fills in data for its functions, and is not a game.

@@ -33,7 +33,7 @@ from arena.plugins.conventions.trying.candidates import candidates_in
 from arena.plugins.conventions.trying.forms import NO_BOARD, Forms
 from arena.plugins.conventions.trying.found import FoundConvention
 
-Cells = dict[tuple[int, int], Any]
+MarksByCell = dict[tuple[int, int], Any]
 """The mark in each row and column, counted from the top left."""
 
 _LEVELS = 3
@@ -124,7 +124,7 @@ class Binding:
                 has_its_mark = {*new.values()} == {*form.marks} and {*played} & {*own_marks}
                 yield "answer" if not played else "" if has_its_mark else "marks"
 
-    def _cells_at(self, call: SeenCall) -> Cells:
+    def _cells_at(self, call: SeenCall) -> MarksByCell:
         """Return the marks on the board that a call had where the guess puts one, or else {}."""
         given = self._given | self._variables_set()
         names = {name for name, value in given.items() if value is Role.BOARD}
@@ -135,7 +135,7 @@ class Binding:
                     return cells
         return {}
 
-    def _cells_of(self, board: Any) -> Cells:
+    def _cells_of(self, board: Any) -> MarksByCell:
         """Return a board's marks as the guess reads them. It may be smaller than Arena's."""
         forms, form, cells = self._forms, self._convention.board, {}
         for row, column in product(range(forms.height), range(forms.width)):
@@ -159,7 +159,8 @@ class Binding:
             is_made_up = any(note.startswith(f"has no {name} {unsure}") for note in notes)
             if is_made_up or (type(own) is int and own < depth):
                 convention = with_options(self._code, convention, {name: depth})
-                notes = tuple(note for note in notes if f" {name}" not in note)
+                outdated = f"has no {name} ", f"uses more than one {name},"
+                notes = tuple(note for note in notes if not note.startswith(outdated))
         return replace(self._guess, convention=convention, notes=notes)
 
     def _numbers_seen(self, name: str) -> Iterator[int]:
@@ -174,7 +175,7 @@ class Binding:
                     yield number
 
 
-def _two_new_pieces(earlier: Cells, later: Cells) -> Cells:
+def _two_new_pieces(earlier: MarksByCell, later: MarksByCell) -> MarksByCell:
     """Return the two cells in which a board has gained a piece of each side, or else {}."""
     new = {cell: mark for cell, mark in later.items() if mark != earlier.get(cell, mark)}
     marks = {*new.values()}

@@ -1,6 +1,8 @@
 """Running the game that comes with a program, and recording its calls.
 
 Start at `running`. It runs a file as the `main_program`, with Arena as the `person`, who answers
-`prompts` or is `clicking` in a window. `recording` notes each call, with `snapshots` of its values.
-`long_searches` brings a slow move to an end.
+`prompts` or is `clicking` in a window. `command_lines` lists the arguments to try on it.
+
+`recording` notes each call, with `snapshots` of its values. `long_searches` brings a slow move to
+an end.
 """

@@ -61,7 +61,6 @@ PITS, STORE = (
     Words("stores? mancalas? kalah[as]? banks? homes? goals? scores?"),
 )
 SECONDS = Words("time timeout seconds")
-COUNT = Words("count counter moves turns? ply plies number num round steps?")
 AGENT = Words(
     r"ai ia comp\w* cpu bot agent best\w* optimal choose select pick decide decision think search "
     r"strategy predict solve smart \w*minimax minmax negamax alpha\w* mcts"

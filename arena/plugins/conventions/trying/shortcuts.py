@@ -219,7 +219,7 @@ def _numbers_in(frame: FrameType) -> Iterator[tuple[Count, int]]:
 
 
 def _attributes_of(value: object) -> dict[str, Any]:
-    """Return an object's own attributes, without running any of its code."""
+    """Return the very dict of an object's attributes, to alter it without running its code."""
     has_some = type(value).__dictoffset__ and not issubclass(type(value), type)
     attributes: dict[str, Any] = object.__getattribute__(value, "__dict__") if has_some else {}
     return attributes

@@ -12,6 +12,7 @@ import inspect
 import io
 import opcode
 import os
+import shutil
 import sys
 import tempfile
 import threading
@@ -25,11 +26,11 @@ from pathlib import Path
 from types import CodeType, FrameType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn, Self
 
+from arena.core.digest import digest
 from arena.plugins.conventions.program.vocabulary import names_a_limit
 from arena.plugins.conventions.trying.shortcuts import Shortcuts
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
-from arena.plugins.scripts.guards import ScratchCopies
 from arena.plugins.scripts.stand_ins import EndOfLoading, take_refusal
 from arena.processes import audit
 
@@ -130,7 +131,7 @@ class Trials:
         self._restore()
         GENERATORS.seed(seed)
         self._slept = 0.0
-        self._files_written = ScratchCopies(self._scratch)
+        self._written: dict[str, Path] = {}
         self._tracer = tracer = _Tracer(
             self._files, most_work, self._shortcuts, watch, self._replace
         )
@@ -201,7 +202,7 @@ class Trials:
             ),
             (time.sleep, self._sleep),
             *self._calendar(),
-            (builtins.open, partial(self._open, builtins.open)),
+            (builtins.open, partial(self._open_a_copy, builtins.open)),
             (builtins.input, partial(_stop, "it waits for a person to type")),
             (os._exit, partial(_stop, "it ends the program")),
             (os.system, lambda *_: 0),  # This is how programs clear the screen.
@@ -247,8 +248,21 @@ class Trials:
     def _sleep(self, seconds: float) -> None:
         self._slept += seconds
 
-    def _open(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._files_written.open_a_copy(*arguments, **keywords)
+    def _open_a_copy(
+        self, usual_open: Any, file: Any, mode: str = "r", *arguments: Any, **keywords: Any
+    ) -> Any:
+        """Act as `open`, but give a trial its own copy of any file that it writes."""
+        if isinstance(file, int):
+            return usual_open(file, mode, *arguments, **keywords)
+        path = os.path.abspath(os.fsdecode(file))
+        if path not in self._written and set(mode) & set("wax+"):
+            copy = self._scratch / f"{digest(path):x}"
+            copy.unlink(missing_ok=True)
+            if "w" not in mode and os.path.isfile(path):
+                with usual_open(path, "rb") as old, usual_open(copy, "wb") as new:
+                    shutil.copyfileobj(old, new)
+            self._written[path] = copy
+        return usual_open(self._written.get(path, file), mode, *arguments, **keywords)
 
 
 class _Tracer:
