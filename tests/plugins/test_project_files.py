@@ -98,9 +98,3 @@ main()
     (tmp_path / "ai.py").write_text(script)
     results = arena.match("tic-tac-toe", str(tmp_path / "ai.py"), "random", games=2)
     assert results.standings.set_index("agent").losses["ai"] == 0
-
-
-def report_on(path):
-    start = arena.position("tic-tac-toe")
-    spec = spec_of(str(path), start, tried=False)
-    return try_program(spec, spec.source, None, {}, game_of(start), Limits())
