@@ -127,7 +127,7 @@ def test_a_search_is_played_the_right_way_up_and_at_its_own_depth(find):
 
 def test_a_depth_that_arena_chose_is_reported(find):
     finding, _ = find(CONNECT_FOUR_FROM_THE_TOP, "connect-four")
-    assert finding.notes == ("has no depth of its own, so it is given 4",)
+    assert finding.notes == ("has no depth that Arena could find, so it is given 4",)
 
 
 def test_a_depth_that_is_fixed_inside_the_program_is_lowered_for_the_trials(find):

@@ -111,3 +111,42 @@ class Robot:
     before = 'robot = Robot(); robot.style = input("Style: ")'
     _, choose = find(SEARCH + text + with_a_game('board[robot.reply(board)] = "O"', before))
     assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_depth_that_is_worked_out_from_a_number_that_arena_typed_is_noted(find):
+    text = """
+def reply(board, depth):
+    return value(board, "O", "X")[1] if depth else board.index(" ")
+"""
+    before = 'plies = 2 * int(input("Level: ")) + 1'
+    finding, _ = find(SEARCH + text + with_a_game('board[reply(board, plies)] = "O"', before))
+    assert finding.notes == ('asks "Level:", and had depth 9 after Arena chose to answer 4',)
+
+
+def test_an_engine_that_a_menu_would_set_is_played_in_place_of_a_random_one(find):
+    text = """
+class Robot:
+    def __init__(self):
+        self.engine = "random"
+
+    def best_move(self, board):
+        return value(board, "O", "X")[1] if self.engine == "owl" else board.index(" ")
+
+def on_click(robot, engine):
+    robot.engine = engine
+"""
+    finding, choose = find(SEARCH + text)
+    assert finding.notes[0] == "lets its engine be 'random' or 'owl', and Arena chose 'owl'"
+    assert mistakes_of(choose) == [0, 0]
+
+
+def test_a_level_that_arena_cannot_trace_is_not_said_to_be_missing(find):
+    text = """
+def best_move(board, depth):
+    return value(board, "O", "X")[1] if depth else board.index(" ")
+
+def on_click(board):
+    return globals()["best_move"](board, 6)
+"""
+    finding, _ = find(SEARCH + text)
+    assert finding.notes[0].startswith("has no depth that Arena could find")

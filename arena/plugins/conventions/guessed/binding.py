@@ -152,7 +152,7 @@ class Binding:
             return self._guess
         # A game with no person may be the first of many experiments, so it lowers no default.
         has_a_person = any(each.is_move for game in self._calls for each in game.answers)
-        unsure = "" if has_a_person else "of its own"
+        unsure = "" if has_a_person else "that Arena could find"
         for name, own in self._given.items():
             if not (names_a_limit(name) and (depth := max(self._numbers_seen(name), default=0))):
                 continue

@@ -191,6 +191,8 @@ class Holders:
         left = [] if is_missing else [Choice(OMITTED, 1)]
         if name in words.DIFFICULTY and (levels := self.arguments.levels(name, own)):
             return levels + left
+        if engines := self.arguments.engines(name, own):
+            return engines
         if is_missing and len(own) == len(assigned) == 1:
             return [Choice(own[0])]
         if outline.limits_search(name) and own and (is_missing or not value):

@@ -15,7 +15,7 @@ from arena.core.position import Position
 from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.playing.boards import shapes_for
 from arena.plugins.conventions.program import vocabulary as words
-from arena.plugins.conventions.program.vocabulary import Words
+from arena.plugins.conventions.program.vocabulary import LEVEL, Words
 
 _MOVE = Words(
     r"move\w* rows? col\w* position\w* pos cell square spot slot space box field coord\w* place "
@@ -26,7 +26,6 @@ _SETTING = Words(
     r"colou?r players rows columns continue seconds"
 )
 _ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna coluna colonne spalte")
-_LEVEL = Words(r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau")
 _STARTING = Words("y yes play start new single singleplayer one local s si sim oui ja")
 _ENDING = Words("q quit exit resign undo")
 _LEAVING = Words(
@@ -136,7 +135,7 @@ def ways_to_set(
     offered, alternatives = ranked(question, options, agent)
     offered = [each for each in offered if options[each] not in _ENDING]
     own = _OWN_NUMBER.findall(question)[:1]
-    is_level = question in _LEVEL
+    is_level = question in LEVEL
     is_too_high = is_level and any(
         each.isdigit() and int(each) > _HIGHEST_LEVEL for each in offered
     )
@@ -165,7 +164,7 @@ def ways_to_set(
 
 def levels_among(question: str, options: Mapping[str, str]) -> dict[str, str]:
     """Return some options with their labels if they are levels of difficulty, and otherwise {}."""
-    if not (question in _LEVEL or any(label in _LEVEL for label in options.values())):
+    if not (question in LEVEL or any(label in LEVEL for label in options.values())):
         return {}
     return {key: label.partition(" (")[0].strip(" ,.:;()[]") for key, label in options.items()}
 

@@ -71,6 +71,8 @@ PLAYING = Words(
 )
 QUERY = Words(r"is can get valid\w* legal check undo print draw show random has find")
 DIFFICULTY = Words("difficulty level difficult[eé] dificultad dificuldade")
+LEVEL = Words(r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau")
+"""The words with which a program asks a person how well it should play."""
 TALLY = Words(r"scores? wins? won losses draws ties games nodes calls name points time winner")
 HELPING = Words(r"is check valid\w* legal available possible moves print show eval\w* score value")
 ASKING = Words("get find make next calculate generate")

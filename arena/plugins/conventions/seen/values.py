@@ -141,7 +141,7 @@ class SeenValues:
         if (is_a_limit or not is_side) and self._is_made_up(name, value, is_a_limit):
             return self._in_place_of(name, value, is_a_limit)
         if is_a_limit:
-            return [Choice(value)]
+            return [Choice(value, notes=self._note_on_level(name, value))]
         roles: list[Value] = [Role.MOVER, Role.OPPONENT]
         if self._form.shape not in GRID_SHAPES and type(value) is not bool:
             roles = [*_MANCALA_PARTS[2:]] if name in words.STORE else []
@@ -165,6 +165,14 @@ class SeenValues:
         parts = words.Words(re.sub(r"_|(?=[A-Z][a-z])", " ", name).lower())
         asked = [e.question for e in self._made_up if str(value) in (e.text, f"{e.text}.0")]
         return any(is_a_limit or each in parts for each in asked)
+
+    def _note_on_level(self, name: str, limit: Value) -> tuple[str, ...]:
+        """Return a note if a search's limit may be worked out from a level that Arena made up."""
+        return tuple(
+            f'asks "{e.question}", and had {name} {limit} after Arena chose to answer {e.text}'
+            for e in self._made_up
+            if e.question in words.LEVEL
+        )[-1:]
 
     def _in_place_of(self, name: str, made_up: Value, is_a_limit: bool) -> list[Choice]:
         """Return the choices for a value that Arena made up. The program's own is preferred."""

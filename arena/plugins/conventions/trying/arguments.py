@@ -9,6 +9,7 @@ from enum import Enum
 from inspect import Parameter
 
 from arena.core.game import Game
+from arena.core.messages import listed
 from arena.plugins.conventions.convention import (
     BySide,
     Convention,
@@ -180,7 +181,7 @@ class Arguments:
         if name not in words.BOARD and own and own != [None]:
             return [Choice(value, cost) for cost, value in enumerate(own[:3])]
         if name in words.SECONDS:
-            return [Choice(1, notes=(f"has no {name} of its own, so it is given 1",))]
+            return [Choice(1, notes=(f"has no {name} that Arena could find, so it is given 1",))]
         if name in words.ONE_MOVE and name not in words.BOARD:
             return []  # A function that is told a move is not one that chooses it.
         return self._boards_or_others(called, parameter, names, objects)
@@ -194,11 +195,12 @@ class Arguments:
         if numbers:
             return [Choice(numbers[0])]
         depth: Value = DEFAULT_PLAYOUTS if PLAYOUTS.search(name) else self._default_depth()
+        unknown = f"has no {name} that Arena could find"
         if self.is_tiny and not PLAYOUTS.search(name):
-            note = f"has no {name} of its own, so it searches to the end of the game"
+            note = f"{unknown}, so it searches to the end of the game"
             depths = Role.EMPTY_CELLS, MOST_CELLS_TO_SEARCH_FULLY
             return [Choice(each, cost, notes=(note,)) for cost, each in enumerate(depths)]
-        return [Choice(depth, notes=(f"has no {name} of its own, so it is given {depth}",))]
+        return [Choice(depth, notes=(f"{unknown}, so it is given {depth}",))]
 
     def _default_depth(self) -> int:
         has_many_moves = len(self._forms.start.legal_moves()) > 12
@@ -271,6 +273,23 @@ class Arguments:
         return [
             Choice(level, cost, notes=(f"has levels of difficulty, and plays at {level!r}",))
             for cost, level in enumerate(distinct([*texts, *numbers])[:4])
+        ]
+
+    def engines(self, name: str, own: Sequence[Value]) -> list[Choice]:
+        """Return the choices for a variable that starts as a word such as "random", or else [].
+
+        `own` holds its values, from the first. Only those that sound stronger are played.
+        """
+        texts = [each for each in own if isinstance(each, str)]
+        if not texts or words.strength_of(str(own[0])) or words.names_a_side(name):
+            return []
+        tested = self._outline.compared_with(lambda each: each == name)
+        texts = distinct(each for each in (*texts, *tested) if isinstance(each, str))
+        engines = sorted(filter(words.strength_of, texts), key=words.strength_of, reverse=True)
+        among = f"lets its {name} be {listed([*map(repr, texts)], last='or')}"
+        return [
+            Choice(each, cost, notes=(f"{among}, and Arena chose {each!r}",))
+            for cost, each in enumerate(engines)
         ]
 
     def sizes(self, name: str, beside: Sequence[str] = ()) -> list[Choice]:
