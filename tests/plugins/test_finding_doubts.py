@@ -270,3 +270,48 @@ def best_move(board, mark):
 """
     finding, _ = find(SEARCH + text, name="best_move")
     assert {*finding.convention.board.marks} == {"X", "O"}
+
+
+def test_a_search_of_depth_one_is_watched_at_depth_two(find):
+    text = """
+class Game:
+    def __init__(self):
+        self.board, self.turn, self.count = [0] * 9, 1, 0
+
+    def make_move(self, at):
+        self.board[at] = self.turn
+        self.turn = -self.turn
+        self.count += 1
+
+def minimax(game, depth):
+    if depth == 0 or game.count == 9:
+        return -game.board[4] * game.turn, None
+    scores = []
+    for at in range(9):
+        if game.board[at] == 0:
+            child = Game()
+            child.board, child.turn, child.count = game.board[:], game.turn, game.count
+            child.make_move(at)
+            scores.append((minimax(child, depth - 1)[0], at))
+    score, at = max(scores)
+    return -score, at
+
+def hint(game):
+    print(minimax(game, 1)[1])
+"""
+    finding, _ = find(text, name="minimax")
+    assert (finding.problem, finding.is_seen) == ("", False)
+    assert finding.convention.arguments[1] == 1
+
+
+def test_a_function_of_pythons_is_not_hidden_by_a_variable_that_is_set_elsewhere(find):
+    text = """
+def show_score():
+    global round
+    round = 0
+
+def best_move(board):
+    return round(value(board, "O", "X")[1])
+"""
+    finding, _ = find(SEARCH + text)
+    assert (finding.problem, finding.convention.variables) == ("", ())

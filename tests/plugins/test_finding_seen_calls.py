@@ -382,3 +382,40 @@ if __name__ == "__main__":
 """
     finding, _ = find(BY_RULES + text)
     assert (finding.function, finding.is_seen) == ("ai_move", True)
+
+
+# Its search is written for "O", whichever mark it is told.
+SEARCHES_FOR_O = f"""{SEARCH}
+def best_move(board, mark):
+    free = [at for at in range(9) if board[at] == " "]
+    other = "X" if mark == "O" else "O"
+    after = {{at: value(board[:at] + [mark] + board[at + 1:], other, mark)[0] for at in free}}
+    return (min if mark == "O" else max)(free, key=after.get)
+"""
+
+
+@pytest.mark.parametrize(
+    ("told", "unseen", "is_played"),
+    [("mark", 'if len(board) > 9: mark = "O"', False), ('"X"', "", True)],
+)
+def test_a_program_is_not_judged_by_the_worse_of_two_marks(find, told, unseen, is_played):
+    turn = f"""mark = "X"
+        {unseen}
+        board[best_move(board, {told})] = mark"""
+    finding, _ = find(SEARCHES_FOR_O + with_a_game(turn, person='"O"'))
+    assert finding.is_settled == is_played
+    assert ("either player's mark" in finding.problem) != is_played
+
+
+def test_an_imported_clock_is_not_taken_for_part_of_the_game(find):
+    text = """
+from time import time
+
+def best_move(board):
+    began = time()
+    at = value(board, "O", "X")[1]
+    print(time() - began)
+    return at
+"""
+    finding, _ = find(SEARCH + text + with_a_game('board[best_move(board)] = "O"'))
+    assert (finding.problem, finding.is_seen, finding.convention.variables) == ("", True, ())

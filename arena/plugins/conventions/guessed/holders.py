@@ -5,6 +5,7 @@ counters or lists that follow the game. Those are *stale* unless the game is rep
 """
 
 import ast
+import builtins
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -266,6 +267,8 @@ class Holders:
             (module, name)
             for module, name in Reach(outline.modules, reached).variables
             if name in outline.assigned_globals
+            # One file may count its moves in `round`, while another calls Python's function.
+            if name in vars(module) or not (hasattr(builtins, name) and outline.calls[name])
         ]
         for module, name in read:
             value = vars(module).get(name, OMITTED)

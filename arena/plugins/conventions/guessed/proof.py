@@ -29,6 +29,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.playing.boards import CHESS_SHAPES
 from arena.plugins.conventions.playing.calling import ask
+from arena.plugins.conventions.playing.options import given_by_name, with_options
 from arena.plugins.conventions.positions.evidence import SIGNIFICANCE
 from arena.plugins.conventions.positions.questions import questions_for
 from arena.plugins.conventions.program import vocabulary as words
@@ -135,17 +136,21 @@ class Proof:
         convention = attempt.convention
         if convention.board.shape in CHESS_SHAPES or Role.OBSERVATION in convention.arguments:
             return True  # The board and the side are given as python-chess or Kaggle defines.
-        if _is_told_the_moves(convention):
-            # The program keeps its own board, which Arena may be unable to read.
-            return attempt.alternates or attempt.evidence.takes_every_win
+        keeps_its_board = _is_told_the_moves(convention)  # Arena may be unable to read that.
+        if keeps_its_board and (attempt.alternates or attempt.evidence.takes_every_win):
+            return True
         # Some searches never get to a reply, by design or by a bug of their own.
         moves_twice = any(map(gets_no_reply, attempt.tried.values()))
-        needs_a_reply = moves_twice or not attempt.choice.has_its_mark
+        needs_a_reply = moves_twice or keeps_its_board or not attempt.choice.has_its_mark
         return all(self._watch(convention, player, needs_a_reply) for player in (0, 1))
 
     def _watch(self, convention: Convention, player: int, needs_a_reply: bool) -> bool:
         """Tell whether a search is seen to follow the rules in one seat."""
         code = self._outline.modules[0]
+        # A search of depth 1 has no reply to show, so it is watched at depth 2.
+        ones = [name for name, value in given_by_name(code, convention).items() if value == 1]
+        limits = filter(self._outline.limits_search, ones)
+        convention = with_options(code, convention, dict.fromkeys(limits, 2))
         asked = [each.position for each in questions_for(self._game)]
         line = line_to(max(asked, key=lambda each: len(each.history)))
         # Later in a game, a wrong rule may give a right move: a piece dropped upwards, say.

@@ -14,14 +14,18 @@ from arena.core.errors import InputError
 from arena.core.game import Game
 from arena.core.messages import listed
 from arena.core.source import Source
-from arena.plugins.conventions.convention import Convention, Name, Origin
+from arena.plugins.conventions.convention import Convention, Name, Origin, Role, values_in
 from arena.plugins.conventions.own_game.recording import SeenGame
 from arena.plugins.conventions.playing.options import given_by_name, with_options
 from arena.plugins.conventions.positions.evidence import Kind, TrialVerdict
 from arena.plugins.conventions.program.hints import searches_only_for_hints
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.program.vocabulary import DIFFICULTY, names_a_limit
-from arena.plugins.conventions.seen.conventions import BOTH_SEATS, conventions_seen
+from arena.plugins.conventions.seen.conventions import (
+    BOTH_SEATS,
+    conventions_seen,
+    has_a_fixed_mark,
+)
 from arena.plugins.conventions.seen.levels import Levels, Setting, strength_of
 from arena.plugins.conventions.seen.sightings import (
     Chain,
@@ -94,8 +98,8 @@ class Checker:
         """Return the finding for a function that passes, unless it is only part of the player."""
         name, race = agent.candidate.name, self._race(self._depth)
         agent = self._at_hardest_setting(agent, sighting)
-        if agent.doubt:
-            return _refused_for_good(agent, agent.doubt)
+        if doubt := agent.doubt or self._doubt_about_its_mark(agent, sighting):
+            return _refused_for_good(agent, doubt)
         may_be_refused = not (agent.attempt.is_flawless or self._source.attribute)
         notes = [*agent.notes, *self._note_on_others(sighting, players)]
         if partner := self._partner_of(sighting):
@@ -131,6 +135,29 @@ class Checker:
                 return _refused_for_good(agent, Doubt(reason, "function"))
             notes.append(f"{clause}, which Arena asks for every move")
         return settled(agent, race, notes)
+
+    def _doubt_about_its_mark(self, agent: Fit, sighting: Sighting) -> Doubt | None:
+        """Return a doubt if Arena would always give a function the worse of the marks it may get.
+
+        A search that is written for "O" may be told "X" in the one game that was seen.
+        """
+        convention, choice = agent.attempt.convention, agent.attempt.choice
+        form = convention.board
+        is_always_told_one = form.is_relative and Role.MOVER in values_in(convention)
+        if agent.attempt.is_flawless or not is_always_told_one:
+            return None
+        if has_a_fixed_mark(self._outline, sighting):
+            return None
+        swapped = replace(convention, board=replace(form, marks=form.marks[::-1]))
+        choices = [replace(choice, value=swapped)]
+        other = self._first_to_pass(agent.candidate, choices, self._depth, sighting.is_slow)
+        if not (other and other.beats(agent)):
+            return None
+        reason = (
+            f"may give {agent.candidate.name} either player's mark, and it plays much worse with "
+            "the one that Arena saw it get. That may be a bug in its search"
+        )
+        return Doubt(reason, "marks")
 
     def _at_hardest_setting(self, agent: Fit, sighting: Sighting) -> Fit:
         """Return a function at its hardest level, or with a doubt if it is left at an easy one."""

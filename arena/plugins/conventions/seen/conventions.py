@@ -7,6 +7,7 @@ either, is played as each side in turn: a bug may affect only one of them.
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from inspect import Parameter
@@ -60,6 +61,18 @@ def conventions_seen(
     if _is_told_either_mark(outline, sighting):
         choices = [replace(c, seats=BOTH_SEATS) if _varies_only_marks(c) else c for c in choices]
     return sorted(choices, key=lambda each: each.cost)
+
+
+def has_a_fixed_mark(outline: ProgramOutline, sighting: Sighting) -> bool:
+    """Tell whether the program's text gives the agent or its class only the mark that was seen."""
+    agent, passed = sighting.candidate, defaultdict(list)
+    for name in {agent.bare_name, agent.name.partition(".")[0]}:
+        for node, caller in outline.calls[name]:
+            given = [*enumerate(node.args), *((each.arg, each.value) for each in node.keywords)]
+            for place, argument in given if caller not in agent.reach else ():
+                passed[name, place].append((argument, caller))
+    mark = sighting.forms[0].marks[sighting.seat]
+    return any(outline.fixed_values(each) == [mark] for each in passed.values())
 
 
 def _is_told_either_mark(outline: ProgramOutline, sighting: Sighting) -> bool:

@@ -6,7 +6,7 @@ attributes are explained in turn, and may be objects too. `plans` sees what has 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from inspect import Parameter
+from inspect import Parameter, isbuiltin
 from itertools import islice
 from keyword import iskeyword
 from types import MethodType
@@ -169,7 +169,9 @@ class SeenObjects:
         for module, name in self._histories.reach.variables:
             samples, later = self._histories.of_global(module, name)
             loaded = vars(module).get(name, MISSING)
-            if samples[-1] is not MISSING:
+            # `from time import time` gives the watched game another clock, which is no setting.
+            is_imported = isbuiltin(loaded) and name not in self._outline.assigned_globals
+            if samples[-1] is not MISSING and not is_imported:
                 differs = not all(are_alike(loaded, each) for each in samples)
                 compared.append((module, name, samples, later, loaded, differs))
         found = self._class_variables()
