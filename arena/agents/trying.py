@@ -78,9 +78,7 @@ def try_in_project(
     alone, source = source, with_modules(source, project, named)
     consulted = tuple(sorted({str(each.path) for each in (*project.files, *files)}))
     first = first and first._replace(project_files=consulted)
-    if not (first and (first.problem or (first.notes and not first.is_seen))):
-        return source, first
-    if first.is_final:
+    if not first or first.is_final or not (first.problem or (first.notes and not first.is_seen)):
         return source, first
     wider, modules = with_class_files(alone, callers)
     if not (modules and spec.may_see(wider.files)):

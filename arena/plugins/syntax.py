@@ -14,6 +14,8 @@ from typing import TypeVar, cast
 from arena.core.text import python_text
 from arena.plugins.notebook import Notebook, is_notebook
 
+ORDERINGS = ast.Lt, ast.LtE, ast.Gt, ast.GtE
+"""The comparisons that ask which of two values is greater."""
 _Fact = TypeVar("_Fact")
 _MOST_FILES_REMEMBERED = 4096
 _NEWER_SYNTAX = {

@@ -446,6 +446,19 @@ def values_in(convention: Convention) -> Iterator[Value]:
         yield from with_inner_values(value)
 
 
+def replays_in(convention: Convention) -> list[Replay]:
+    """List the ways in which a convention tells its program each move so far. Most have none."""
+    values = values_in(convention)
+    return [each.replay for each in values if isinstance(each, Instance) and each.replay]
+
+
+def variables_set_by(convention: Convention) -> list[tuple[str, Value]]:
+    """List the path of each global and attribute that a convention sets, with its value."""
+    objects = [each for each in values_in(convention) if isinstance(each, Instance)]
+    attributes = [setting for each in objects for setting in each.attributes]
+    return [*((name.path, value) for name, value in convention.variables), *attributes]
+
+
 def with_inner_values(value: Value) -> Iterator[Value]:
     """Yield a value, and then every value inside it."""
     yield value

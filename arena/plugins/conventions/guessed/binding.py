@@ -13,13 +13,13 @@ from typing import Any
 
 from arena.plugins.conventions.convention import (
     Convention,
-    Instance,
     Origin,
     Role,
     Style,
     Unknown,
     has_board_like,
-    values_in,
+    replays_in,
+    variables_set_by,
 )
 from arena.plugins.conventions.own_game.recording import SeenCall, SeenGame, callers_of
 from arena.plugins.conventions.playing.answers import Answer
@@ -28,16 +28,13 @@ from arena.plugins.conventions.playing.options import given_by_name, with_option
 from arena.plugins.conventions.program.introspection import as_written, attributes_of, with_paths
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.program.vocabulary import names_a_limit, names_a_side
-from arena.plugins.conventions.trying.arguments import names_the_mover
+from arena.plugins.conventions.trying.arguments import tells_the_mover
 from arena.plugins.conventions.trying.candidates import candidates_in
 from arena.plugins.conventions.trying.forms import NO_BOARD, Forms
 from arena.plugins.conventions.trying.found import FoundConvention
 
 MarksByCell = dict[tuple[int, int], Any]
 """The mark in each row and column, counted from the top left."""
-
-_LEVELS = 3
-"""Through how many objects a board is looked for, as in `self.game.board.cells`."""
 
 
 class Binding:
@@ -54,6 +51,10 @@ class Binding:
         self._code, self._forms, self._guess = outline.modules[0], forms, guess
         self._convention: Convention = guess.convention
         self._given = given_by_name(self._code, guess.convention)
+        self._variables = {
+            as_written(path): value for path, value in variables_set_by(guess.convention)
+        }
+        """What the guess puts in each global and attribute, by its name."""
         self._functions = {each.name: each for each in candidates_in(outline, None)}
         self._agent = self._functions.get(guess.function)
         self._calls = {game: self._calls_in(game) for game in own_games}
@@ -88,19 +89,11 @@ class Binding:
             are_one_player = agent.bare_name in used.reach or used.bare_name in agent.reach
             return used.searches and not are_one_player
         takes_it = any(isinstance(each, Unknown) for each in as_seen.arguments)
-        is_replayed = any(isinstance(each, Instance) and each.replay for each in values_in(own))
-        if seen.stale - self._variables_set().keys() and not (takes_it or is_replayed):
+        if seen.stale - self._variables.keys() and not (takes_it or replays_in(own)):
             return True
         reading = as_seen.reading
         is_same_answer = replace(own.reading, notation=reading.notation) == reading
         return is_same_answer and own.reading != reading and has_board_like(own, as_seen.board)
-
-    def _variables_set(self) -> dict[str, Any]:
-        """Return what the guess puts in each global and attribute, by its name."""
-        objects = [each for each in values_in(self._convention) if isinstance(each, Instance)]
-        settings = [(name.path, value) for name, value in self._convention.variables]
-        settings += [setting for each in objects for setting in each.attributes]
-        return {as_written(path): value for path, value in settings}
 
     def _faults_in(self, calls: list[SeenCall]) -> Iterator[str]:
         """Yield for each move of the computer's the part that the guess has wrong, or "".
@@ -111,8 +104,8 @@ class Binding:
         is_a_cell = reading.origin is Origin.ANSWER and reading.notation.style is not Style.BOARD
         if not (self._forms.is_grid and is_a_cell):
             return
-        is_told = any(map(names_the_mover, values_in(self._convention)))
-        is_told |= any(map(names_a_side, [*self._given, *self._variables_set()]))
+        is_told = tells_the_mover(self._convention)
+        is_told |= any(map(names_a_side, [*self._given, *self._variables]))
         own_marks = form.marks[:1] if form.is_relative and not is_told else form.marks
         boards = [self._cells_at(call) for call in calls]
         for at, call in enumerate(calls):
@@ -126,11 +119,11 @@ class Binding:
 
     def _cells_at(self, call: SeenCall) -> MarksByCell:
         """Return the marks on the board that a call had where the guess puts one, or else {}."""
-        given = self._given | self._variables_set()
+        given = self._given | self._variables
         names = {name for name, value in given.items() if value is Role.BOARD}
         spaces = call.before.arguments, *call.before.variables.values()
         for name, variable in chain.from_iterable(each.items() for each in spaces):
-            for path, board in with_paths(variable, name, _LEVELS):
+            for path, board in with_paths(variable, name):
                 if as_written(path) in names and (cells := self._cells_of(board)):
                     return cells
         return {}
@@ -166,7 +159,7 @@ class Binding:
     def _numbers_seen(self, name: str) -> Iterator[int]:
         """Yield the numbers that a variable held in the calls, but none that Arena made up."""
         for game, calls in self._calls.items():
-            made_up = {each.text for each in game.answers if not (each.is_offered or each.is_move)}
+            made_up = {each.text for each in game.made_up_answers}
             for call in calls:
                 before = call.before
                 spaces = before.arguments, attributes_of(call.subject), *before.variables.values()

@@ -10,8 +10,8 @@ from arena.plugins.conventions.convention import (
     BoardForm,
     BySide,
     Convention,
-    Instance,
     Role,
+    replays_in,
     values_in,
 )
 from arena.plugins.conventions.guessed.holders import Holders
@@ -126,7 +126,7 @@ def _cannot_be_turned_round(convention: Convention, forms: Forms) -> bool:
     does one that starts with pieces on its board, as in Othello, even if it is told each mover.
     """
     values = [*values_in(convention)]
-    replays = [each.replay for each in values if isinstance(each, Instance) and each.replay]
+    replays = replays_in(convention)
     if not (replays and convention.board.is_relative) or Role.BOARD in values:
         return False
     if forms.is_grid and any(cell != "." for row in forms.start.board for cell in row):

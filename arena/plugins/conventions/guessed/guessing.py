@@ -11,7 +11,6 @@ from arena.core.game import Game
 from arena.core.source import Source
 from arena.plugins.conventions.convention import (
     has_board_like,
-    values_in,
 )
 from arena.plugins.conventions.guessed.choosing import Chooser
 from arena.plugins.conventions.guessed.conventions import conventions_for
@@ -19,7 +18,7 @@ from arena.plugins.conventions.guessed.holders import Holders
 from arena.plugins.conventions.guessed.proof import Proof
 from arena.plugins.conventions.playing.named import NAMED, is_among
 from arena.plugins.conventions.program.outline import ProgramOutline
-from arena.plugins.conventions.trying.arguments import names_the_mover
+from arena.plugins.conventions.trying.arguments import tells_the_mover
 from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
 from arena.plugins.conventions.trying.choices import Choice
@@ -210,7 +209,7 @@ def _likeliest_first(attempts: list[Attempt], race: Race) -> list[Attempt]:
     """
     best = attempts[0]
     form = best.convention.board
-    is_told = any(map(names_the_mover, values_in(best.convention)))
+    is_told = tells_the_mover(best.convention)
 
     def keeps_one_mark(other: Attempt) -> bool:
         """Whether it is the best convention, but with the same mark in both seats."""

@@ -19,13 +19,14 @@ from arena.core.messages import listed
 from arena.core.position import line_to
 from arena.plugins.conventions.convention import (
     Convention,
-    Instance,
     Notation,
     Origin,
     Role,
     Shape,
     Style,
+    replays_in,
     values_in,
+    variables_set_by,
 )
 from arena.plugins.conventions.playing.boards import CHESS_SHAPES
 from arena.plugins.conventions.playing.calling import ask
@@ -36,7 +37,7 @@ from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import as_written
 from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.program.reach import Reach
-from arena.plugins.conventions.trying.arguments import names_the_mover
+from arena.plugins.conventions.trying.arguments import tells_the_mover
 from arena.plugins.conventions.trying.attempts import Attempt, gets_no_reply
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.doubts import (
@@ -123,7 +124,7 @@ class Proof:
         is_swapped = {style, index.style} == {Style.ROW_COLUMN, Style.COLUMN_ROW}
         if not (is_off_by_one or is_swapped) or reading.origin is not Origin.ANSWER:
             return None
-        if _is_told_the_moves(best.convention):
+        if replays_in(best.convention):
             return None  # It has no board of Arena's making to index.
         if not self._outline.plays_answer_of(agent.bare_name, unaltered=True):
             return None
@@ -136,7 +137,7 @@ class Proof:
         convention = attempt.convention
         if convention.board.shape in CHESS_SHAPES or Role.OBSERVATION in convention.arguments:
             return True  # The board and the side are given as python-chess or Kaggle defines.
-        keeps_its_board = _is_told_the_moves(convention)  # Arena may be unable to read that.
+        keeps_its_board = bool(replays_in(convention))  # Arena may be unable to read that.
         if keeps_its_board and (attempt.alternates or attempt.evidence.takes_every_win):
             return True
         # Some searches never get to a reply, by design or by a bug of their own.
@@ -177,7 +178,7 @@ class Proof:
         convention = best.convention
         tries_its_mark = any(Tried.OWN in each for each in best.tried.values())
         uses_its_mark = tries_its_mark or convention.reading.notation.style is Style.BOARD
-        is_told = _is_told_the_moves(convention) or any(map(names_the_mover, values_in(convention)))
+        is_told = replays_in(convention) or tells_the_mover(convention)
         if best.hardly_errs or best.choice.has_its_mark or uses_its_mark or is_told:
             return None
         return Doubt(f"was not seen to play the mark that Arena gave {agent.name}", "marks")
@@ -185,23 +186,16 @@ class Proof:
     def _filled_elsewhere(self, agent: Candidate, convention: Convention) -> list[str]:
         """List the variables that a function reads, and that functions which never ran fill."""
         outline = self._outline
-        objects = [each for each in values_in(convention) if isinstance(each, Instance)]
         ran = {agent.bare_name, "__init__", ""}
-        ran |= {as_written(each.replay.method) for each in objects if each.replay}
+        ran |= {as_written(each.method) for each in replays_in(convention)}
         ran = ran.union(*map(outline.reach, ran - {""}))
         others = outline.definitions.keys() - ran
         filled = {name for each in others for name in outline.filled_in(each)}
         filled |= {name for name, at in outline.assignments.items() if others & {f for _, f in at}}
         reach = Reach(outline.modules, [agent.bare_name])
         read = {*map(as_written, reach.attributes), *(name for _, name in reach.variables)}
-        given = [name.path for name, _ in convention.variables]
-        given += [path for each in objects for path, _ in each.attributes]
-        tables = (read & filled) - {*map(as_written, given)}
+        tables = (read & filled) - {as_written(path) for path, _ in variables_set_by(convention)}
         return sorted(n for n in tables if n not in words.BOARD and outline.starts_empty(n))
-
-
-def _is_told_the_moves(convention: Convention) -> bool:
-    return any(isinstance(each, Instance) and each.replay for each in values_in(convention))
 
 
 def _reads_a_constant(attempt: Attempt) -> bool:

@@ -76,13 +76,11 @@ class SearchCutter:
                 report_return(frame, partial(self._end, self._searches, frame.f_code))
         for caller, called in pairwise(stack):
             if caller in self._stack and called not in self._stack:
+                loop = caller.f_code, called.f_code
                 self._times_found[caller, called.f_code] += 1
                 if self._times_found[caller, called.f_code] == _TIMES_FOR_A_SCORER:
-                    self._loops.add((caller.f_code, called.f_code))
-                if (
-                    caller.f_code,
-                    called.f_code,
-                ) in self._loops and called.f_code not in self._scorers:
+                    self._loops.add(loop)
+                if loop in self._loops and called.f_code not in self._scorers:
                     self._scorers.add(called.f_code)
                     report_return(caller, partial(self._end, self._scorers, called.f_code))
         self._stack = set(stack)

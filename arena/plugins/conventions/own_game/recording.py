@@ -104,6 +104,11 @@ class SeenGame:
     error: BaseException | None = None
     """The error with which the program ended, unless Arena stopped it."""
 
+    @property
+    def made_up_answers(self) -> list[PersonsAnswer]:
+        """The settings that Arena typed although the program did not propose them."""
+        return [each for each in self.answers if not (each.is_move or each.is_offered)]
+
 
 def callers_of(call: SeenCall) -> Iterator[SeenCall]:
     """Yield the calls during which a call was made, from the innermost outwards."""

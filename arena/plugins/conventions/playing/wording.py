@@ -33,6 +33,7 @@ from arena.plugins.conventions.convention import (
     Style,
     Unknown,
     Value,
+    replays_in,
     values_in,
 )
 from arena.plugins.conventions.playing.boards import CHESS_SHAPES, GRID_SHAPES, holes, is_flat
@@ -218,7 +219,7 @@ def _meaning_of_mover(convention: Convention) -> str:
     """Say what "mover" and "opponent" stand for. Return "" if the call has neither word."""
     form, values = convention.board, [*values_in(convention)]
     if form.is_relative:  # Its own marks are written out, except those of the moves so far.
-        replays = [each.replay for each in values if isinstance(each, Instance) and each.replay]
+        replays = replays_in(convention)
         own, other = map(literal, form.marks)
         is_named = any(Role.MOVER in each.arguments for each in replays)
         return (

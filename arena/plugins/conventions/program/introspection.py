@@ -19,6 +19,8 @@ MISSING: Any = object()
 """Stands for the value of an attribute or a global variable that does not exist."""
 _MOST_ITEMS = 1000
 _LONGEST_RECORD = 8
+_LEVELS = 3
+"""Through how many objects a board is looked for, as in `self.game.board.cells`."""
 CODE_TYPES = type, FunctionType, BuiltinFunctionType, ModuleType
 
 
@@ -141,7 +143,7 @@ def within(values: list[Any]) -> Iterator[Any]:
             waiting += parts
 
 
-def with_paths(value: Any, path: str, levels: int) -> Iterator[tuple[str, Any]]:
+def with_paths(value: Any, path: str, levels: int = _LEVELS) -> Iterator[tuple[str, Any]]:
     """Yield a value, and then those up to `levels` steps within it, each after its path.
 
     A step leads into an object, or into a short tuple or dict such as `(board, player)`.

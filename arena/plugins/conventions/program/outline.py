@@ -31,7 +31,7 @@ from arena.plugins.conventions.program.vocabulary import (
     SIDE,
 )
 from arena.plugins.scripts.stand_ins import StandIn
-from arena.plugins.syntax import name_of, parameter_names, parse_or_empty
+from arena.plugins.syntax import ORDERINGS, name_of, parameter_names, parse_or_empty
 
 _SEARCH = re.compile(r"mini_?max|min_?max|nega_?(max|scout)|alpha_?beta|mcts|monte_?carlo", re.I)
 _GROWING_AND_SHRINKING = frozenset({"add", "append", "discard", "pop", "remove"})
@@ -44,7 +44,6 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.FloorDiv: floordiv,
     ast.Pow: lambda base, power: round(math.pow(base, power)),
 }
-_ORDERINGS = ast.Lt, ast.LtE, ast.Gt, ast.GtE
 _PLAIN_BUILTINS = frozenset({"dict", "len", "list", "set", "sorted", "sum", "tuple"})
 CLOCKS = frozenset({"monotonic", "perf_counter", "time"})
 _MOST_STEPS = 3
@@ -615,7 +614,7 @@ def _met_by_an_item(node: ast.AST, items: set[str]) -> list[ast.expr]:
             return [value]
         case ast.Call(ast.Attribute(attr="count" | "index"), [value]):
             return [value]
-        case ast.Compare(left, [test, *_], others) if not isinstance(test, _ORDERINGS):
+        case ast.Compare(left, [test, *_], others) if not isinstance(test, ORDERINGS):
             values = [item for each in others for item in getattr(each, "elts", [each])]
             return values if is_an_item(left) else []
     return []

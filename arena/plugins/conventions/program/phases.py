@@ -11,9 +11,8 @@ from collections.abc import Iterable
 
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.outline import ProgramOutline
-from arena.plugins.syntax import name_of, parameter_names
+from arena.plugins.syntax import ORDERINGS, name_of, parameter_names
 
-_ORDERINGS = ast.Lt, ast.LtE, ast.Gt, ast.GtE
 _PROGRESS = words.Words("empty empties remaining moves fullmove pieces discs stones")
 
 
@@ -85,7 +84,7 @@ class Phases:
         return any(
             self._measures_progress(operand, function)
             for node in ast.walk(expression)
-            if isinstance(node, ast.Compare) and isinstance(node.ops[0], _ORDERINGS)
+            if isinstance(node, ast.Compare) and isinstance(node.ops[0], ORDERINGS)
             # A comparison with 0 or 1 asks only whether there is a move, or whose turn it is.
             if getattr(node.comparators[-1], "value", None) not in (0, 1)
             for operand in (node.left, *node.comparators)

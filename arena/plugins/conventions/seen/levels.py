@@ -61,9 +61,8 @@ class Levels:
         self._words_of_the_game = words_quoted_in(
             each for each in game.modules[1:] if each.__name__ in took_part
         )
-        answers = game.answers
-        self._typed = {each.text.lower() for each in answers if not each.is_move}
-        made_up = [each.text for each in answers if not (each.is_move or each.is_offered)]
+        self._typed = {each.text.lower() for each in game.answers if not each.is_move}
+        made_up = [each.text for each in game.made_up_answers]
         self._made_up = [case(each) for each in made_up for case in (str, str.lower, str.upper)]
 
     def settings(self) -> Iterator[Setting]:

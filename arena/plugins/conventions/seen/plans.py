@@ -123,9 +123,8 @@ class Planner:
     def plans(self, bare: Plan, samples: Samples) -> list[Plan]:
         """Return the ways to make an object like those seen, if it is constructed as in `bare`."""
         if bare.arguments[0].boards and self._histories.are_made_by_a_search(samples):
-            return [
-                bare
-            ]  # Its tree cannot be compared, as the seen search may have been cut short.
+            # Its tree cannot be compared, as the seen search may have been cut short.
+            return [bare]
         plan = self._plan(bare, bare.start, samples)
         return [*self._replayed(plan, samples), plan] if plan else []
 
@@ -282,10 +281,8 @@ class Planner:
         Left to the replay, it would name the wrong player once the marks are turned round, or on
         the empty board. Return False if one holds no mark, and so cannot be set.
         """
-        seat, positions = (
-            self._positions[0].player,
-            positions_to_replay(game_of(self._positions[0])),
-        )
+        seat = self._positions[0].player
+        positions = positions_to_replay(game_of(self._positions[0]))
         made = [(each.player == seat, self.make(plan.instance, each)) for each in positions[:4]]
         marks = [look_up(self._code, self._form.marks[each]) for each in (seat, 1 - seat)]
         roles = [*zip(marks, (Role.MOVER, Role.OPPONENT), strict=True)]

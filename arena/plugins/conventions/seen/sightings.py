@@ -30,8 +30,6 @@ _MOST_CALLS_FOR_A_MOVE = 2
 _MOST_LATER_CALLS = 40
 _MOST_NEXT_BOARDS = 3
 _MOST_CELLS = 1000
-_LEVELS = 3
-"""Through how many objects a board is looked for, as in `self.game.board.cells`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -427,7 +425,7 @@ def _values_within(seen: Snapshot) -> dict[str, Any]:
         for variables in named
         for name, value in variables.items()
         if type(value) not in (int, float, bool)
-        for part in with_paths(value, name, _LEVELS)
+        for part in with_paths(value, name)
         if _may_be_a_board(part[1])
     ]
     found.sort(key=lambda part: (":" in part[0], part[0].count(".")))

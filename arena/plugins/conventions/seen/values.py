@@ -65,7 +65,7 @@ class SeenValues:
     ) -> None:
         self._outline, self._arguments = outline, arguments
         self._positions, self._form = positions, form
-        self._made_up = [each for each in game.answers if not (each.is_move or each.is_offered)]
+        self._made_up = game.made_up_answers
 
     def plain(self, name: str, samples: Sequence[Any]) -> list[Choice]:
         """Return what a variable may stand for, given its value in each position, or else [].

@@ -19,6 +19,7 @@ from arena.plugins.conventions.convention import (
     Name,
     Role,
     Value,
+    values_in,
     with_inner_values,
 )
 from arena.plugins.conventions.playing.boards import CHESS_SHAPES
@@ -370,6 +371,11 @@ def repeats_the_marks(convention: Convention) -> bool:
         isinstance(each, BySide) and {repr(each.first), repr(each.second)} == marks
         for each in convention.arguments
     )
+
+
+def tells_the_mover(convention: Convention) -> bool:
+    """Tell whether any value of a convention shows the program whose turn it is."""
+    return any(map(names_the_mover, values_in(convention)))
 
 
 def names_the_mover(value: object) -> bool:

@@ -6,9 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.plugins.syntax import parse_or_empty
-
-_ORDERINGS = ast.Lt, ast.LtE, ast.Gt, ast.GtE
+from arena.plugins.syntax import ORDERINGS, name_of, parse_or_empty
 
 
 class Loop(NamedTuple):
@@ -56,7 +54,7 @@ def _feeds_a_search(loop: ast.For, searches: Container[str]) -> bool:
         getattr(argument, "id", None) == ast.unparse(loop.target)
         for call in ast.walk(loop)
         if isinstance(call, ast.Call)
-        if getattr(call.func, "attr", getattr(call.func, "id", "")) in searches
+        if name_of(call.func) in searches
         for argument in (*call.args, *(each.value for each in call.keywords))
     )
 
@@ -67,7 +65,7 @@ def _only_repeats(loop: ast.For | ast.While) -> bool:
         header, has_a_limit = loop.target, "range(" in ast.unparse(loop.iter)
     else:
         header = loop.test
-        has_a_limit = isinstance(header, ast.Compare) and isinstance(header.ops[0], _ORDERINGS)
+        has_a_limit = isinstance(header, ast.Compare) and isinstance(header.ops[0], ORDERINGS)
     used = {name for statement in loop.body for name in _variables_read(statement)}
     counted = {ast.unparse(header), *_variables_read(header)}
     return has_a_limit and not any(f"{a}.".startswith(f"{b}.") for a in used for b in counted)

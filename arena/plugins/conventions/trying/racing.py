@@ -19,7 +19,7 @@ from arena.plugins.conventions.convention import (
     Origin,
     Reading,
     Style,
-    values_in,
+    replays_in,
 )
 from arena.plugins.conventions.playing.answers import Answer
 from arena.plugins.conventions.playing.boards import GRID_SHAPES, spell_board
@@ -180,8 +180,7 @@ class Race:
         return is_slow or attempt.asked == len(self._questions_for(attempt))
 
     def _questions_for(self, attempt: Attempt) -> list[TrialQuestion]:
-        replays = any(getattr(each, "replay", None) for each in values_in(attempt.choice.value))
-        return self._for_a_replay if replays else self._questions
+        return self._for_a_replay if replays_in(attempt.choice.value) else self._questions
 
     def _ask_next(self, attempt: Attempt) -> None:
         question, convention = self._questions_for(attempt)[attempt.asked], attempt.choice.value
