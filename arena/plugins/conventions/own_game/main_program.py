@@ -9,6 +9,7 @@ import __future__
 import argparse
 import ast
 import builtins
+import io
 import os
 import sys
 import threading
@@ -19,17 +20,15 @@ from enum import EnumType
 from functools import cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, TextIO
 
 from arena.core.source import FileSource
 from arena.core.user_code import is_user_file
-from arena.plugins.conventions.own_game.clicking import Clicker
-from arena.plugins.conventions.own_game.person import Keyboard, Person
 from arena.plugins.conventions.program.project import call_of_main
 from arena.plugins.conventions.trying.trials import Stopped
 from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.stand_ins import NotKnownError, StandIn, take_refusal
-from arena.plugins.scripts.window import visited_by
+from arena.plugins.scripts.window import Visitor, visited_by
 from arena.plugins.syntax import is_future_import, parse_or_empty
 from arena.processes import audit
 
@@ -62,11 +61,11 @@ class MainProgram:
             code: CodeType = compile(tree, self._path, "exec", self._flags, dont_inherit=True)
         return code
 
-    def run(self, person: Person, arguments: Sequence[str]) -> None:
-        """Run the program, with a person at its keyboard and its window. Do this only on trial."""
+    def run(self, person: Visitor, screen: TextIO, arguments: Sequence[str]) -> None:
+        """Run the program, with a person at its keyboard and its window. It must be contained."""
         variables = vars(self.module)
         loaded = dict(variables)
-        with self._surroundings(person, arguments):
+        with self._surroundings(person, screen, arguments):
             for step in self._steps:
                 if isinstance(step, str):  # An `import *` may just have taken the name.
                     variables[step] = loaded[step]
@@ -77,7 +76,9 @@ class MainProgram:
                     take_refusal()
 
     @contextmanager
-    def _surroundings(self, person: Person, arguments: Sequence[str]) -> Iterator[None]:
+    def _surroundings(
+        self, person: Visitor, screen: TextIO, arguments: Sequence[str]
+    ) -> Iterator[None]:
         """Within a `with` block, give the program a person, a command line and only one thread."""
         usual_parse = argparse.ArgumentParser.parse_known_args
 
@@ -87,7 +88,7 @@ class MainProgram:
 
         changes: list[tuple[object, str, object]] = [
             (builtins, "input", person.type),
-            (sys, "stdin", Keyboard(person.type)),
+            (sys, "stdin", _Keyboard(person.type)),
             (sys, "argv", [self._path, *arguments]),
             (argparse.ArgumentParser, "parse_known_args", parse),
             (sys, "path", [*sys.path]),
@@ -100,9 +101,19 @@ class MainProgram:
             for holder, name, value in changes:
                 stack.callback(setattr, holder, name, getattr(holder, name))
                 setattr(holder, name, value)
-            stack.enter_context(redirect_stdout(person.screen))
-            stack.enter_context(visited_by(Clicker(person)))
+            stack.enter_context(redirect_stdout(screen))
+            stack.enter_context(visited_by(person))
             yield
+
+
+class _Keyboard(io.TextIOBase):
+    """Standard input, on which a person types."""
+
+    def __init__(self, type_a_line: Callable[[], str]) -> None:
+        self._type_a_line = type_a_line
+
+    def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
+        return self._type_a_line() + "\n"
 
 
 def _name_defined_by(statement: ast.stmt, variables: dict[str, Any]) -> str:

@@ -8,7 +8,6 @@ the program's boards has changed.
 import io
 import math
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 from string import ascii_lowercase
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from arena.core.game import Game
@@ -32,6 +31,14 @@ from arena.plugins.conventions.own_game.prompts import (
     words_quoted_in,
 )
 from arena.plugins.conventions.own_game.recording import PersonsAnswer, Recorder
+from arena.plugins.conventions.own_game.transcript import Deed, Scene
+from arena.plugins.conventions.own_game.variables import (
+    boards_among,
+    frames_of,
+    parts_of_cell,
+    place_of,
+    variables_of,
+)
 from arena.plugins.conventions.program.introspection import (
     attributes_of,
     classes_in,
@@ -39,7 +46,9 @@ from arena.plugins.conventions.program.introspection import (
     is_from_library,
 )
 from arena.plugins.conventions.program.vocabulary import BOARD_NAME
+from arena.plugins.conventions.steering import Action
 from arena.plugins.conventions.trying.trials import Stopped, uncounted
+from arena.plugins.scripts.stand_ins import StandIn
 
 MOVES_TO_MAKE = 4
 _MOST_WAITS_FOR_A_MOVE = 120
@@ -103,7 +112,6 @@ class Person:
     ) -> None:
         self._on_wait = on_wait
         self.game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
-        self._files = {module.__file__ for module in modules}
         self._agent = Path(str(modules[0].__file__)).stem
         self._words = words_quoted_in(modules)
         rows, columns = game.rules.board_shape()
@@ -111,6 +119,8 @@ class Person:
         self._tries_of_one_way = _TRIES_AMONG_FEW_MOVES if has_few_moves else _TRIES_OF_ONE_WAY
         self.random = Random(seed)
         self.screen = _Screen()
+        self.scenes = [Scene({})]
+        """What the person has seen and done so far."""
         self.moves = 0
         """How many times a board has changed after the person did something."""
         self.work = 0
@@ -131,15 +141,18 @@ class Person:
         self._rejected: set[str] = set()
         """The moves that have been typed since a board last changed."""
 
-    def waits(self, held: Iterable[object] = ()) -> bool:
+    def waits(self, held: Sequence[object] = ()) -> bool:
         """Take note that the program waits. Return whether a board has changed since it last did.
 
         `held` are objects of the program that perhaps only its window refers to.
         Raise `SeenEnough` if the game is to end here.
         """
-        frames = [*self._frames()]
+        frames = frames_of(self._modules)
         with uncounted():
             boards = _contents_of_boards(self._modules, frames, held)
+            if boards != self._boards:
+                variables = variables_of(self._modules, frames, held)
+                self.scenes.append(Scene(boards_among(variables, self.game)))
         self.work += _WORK_PER_WAIT + sum(map(len, boards))
         sizes = {len(each) for each in self._boards}
         has_moved = any(len(each) in sizes for each in boards - self._boards)
@@ -161,8 +174,8 @@ class Person:
         """Act as `input`."""
         shown = self.screen.take() + str(prompt)
         self.waits()
-        frames = [*self._frames()]
-        place, codes = _place_of(frames), [each.f_code for each in frames[:2]]
+        frames = frames_of(self._modules)
+        place, codes = place_of(frames), [each.f_code for each in frames[:2]]
         if place in self._pending:
             self._recorder.forget_since(self._calls_before[place])
         self._calls_before[place] = len(self._recorder.calls)
@@ -180,11 +193,12 @@ class Person:
         text = self._spell(way, place) if way in moves else way
         answer = PersonsAnswer(question, text, way in moves, way in offered, levels.get(way, ""))
         self._give(_Given(place, way, answer, () if is_move else alternatives))
+        self.scenes[-1].deeds.append(Deed(Action("type", text), place, answer.is_move))
         return text
 
     def choose(self, labels: Sequence[str], question: str = "") -> int:
         """Return the index of one of the choices that a window offers, such as its buttons."""
-        place = _place_of([*self._frames()]), question, tuple(labels)
+        place = place_of(frames_of(self._modules)), question, tuple(labels)
         options = {each: each for each in labels}
         order, alternatives = ranked(question, options, self._agent)
         label = self._next_way(place, order)
@@ -309,26 +323,6 @@ class Person:
             "san": san,
         }
 
-    def _frames(self) -> Iterator[FrameType]:
-        """Yield the frames of the program's code that are now running, from the innermost."""
-        frame: FrameType | None = sys._getframe()
-        while frame:
-            if frame.f_code.co_filename in self._files:
-                yield frame
-            frame = frame.f_back
-
-
-def _place_of(frames: Sequence[FrameType]) -> Place:
-    """Return the calls by which a program came to a question. To ask it again adds none.
-
-    A call is known by its line and column, as one line may ask two questions.
-    """
-    calls: dict[CodeType, Hashable] = {}
-    for frame in frames:
-        instruction = frame.f_lasti // 2
-        calls.setdefault(frame.f_code, next(islice(frame.f_code.co_positions(), instruction, None)))
-    return tuple((code.co_filename, call) for code, call in islice(calls.items(), 3))
-
 
 def _contents_of_boards(
     modules: Sequence[ModuleType], frames: Sequence[FrameType], held: Iterable[object]
@@ -386,6 +380,8 @@ def _cells_in(value: Any, modules: set[str], depth: int = 4) -> Iterator[object]
         parts = value.values() if issubclass(kind, dict) else value
     elif kind.__module__ in modules:
         parts = attributes_of(value).values()
+    elif kind is StandIn:  # The board may be only what some widgets show.
+        yield repr([*parts_of_cell(value)])
     for part in islice(parts, _MOST_CELLS if depth else 0):
         if type(part) in (int, str):
             yield part
@@ -408,13 +404,3 @@ class _Screen(io.StringIO):
     def take(self) -> str:
         text, self._text = self._text, ""
         return re.sub(r"\x1b\[[\d;]*\w", "", text)  # These codes set colours.
-
-
-class Keyboard(io.TextIOBase):
-    """Standard input, on which a person types."""
-
-    def __init__(self, type_a_line: Callable[[], str]) -> None:
-        self._type_a_line = type_a_line
-
-    def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
-        return self._type_a_line() + "\n"

@@ -22,6 +22,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from arena.plugins.conventions.own_game.snapshots import Camera, Snapshot
+from arena.plugins.conventions.own_game.transcript import Scene
 
 _MOST_FROM_ONE_PLACE = 4, 4, 4, 3, 3, 2, 1, 1, 0
 """How many calls from one place are recorded between two waits, by how deep they are."""
@@ -103,6 +104,10 @@ class SeenGame:
     """What the person answered, without what the program rejected."""
     error: BaseException | None = None
     """The error with which the program ended, unless Arena stopped it."""
+    arguments: tuple[str, ...] = ()
+    """The command line with which it was started."""
+    scenes: tuple[Scene, ...] = ()
+    """What the person saw and did."""
 
     @property
     def made_up_answers(self) -> list[PersonsAnswer]:

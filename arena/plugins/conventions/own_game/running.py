@@ -16,11 +16,13 @@ from types import CodeType, FrameType, ModuleType
 
 from arena.core.game import Game
 from arena.core.source import FileSource, Source
+from arena.plugins.conventions.own_game.clicking import Clicker
 from arena.plugins.conventions.own_game.command_lines import command_lines
 from arena.plugins.conventions.own_game.long_searches import SearchCutter
 from arena.plugins.conventions.own_game.main_program import MainProgram, running_only
 from arena.plugins.conventions.own_game.person import Person, PersonsPlan
 from arena.plugins.conventions.own_game.recording import Recorder, SeenGame
+from arena.plugins.conventions.own_game.transcript import Witness
 from arena.plugins.conventions.program.outline import modules_of
 from arena.plugins.conventions.program.project import starting_files
 from arena.plugins.conventions.trying.trials import OnReturn, OutOfWork, Stopped, Trials
@@ -58,6 +60,28 @@ def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenG
     return sorted(games, key=_promise, reverse=True)
 
 
+def import_entry(module: ModuleType, source: Source, name: str) -> tuple[ModuleType | None, int]:
+    """Import one of a project's files on trial, as far as its own game.
+
+    Return it, or None if it fails, and the work that this took.
+    """
+    keyboard = builtins.input  # The loader has its own way with a script that asks a question.
+
+    def load() -> ModuleType:
+        builtins.input = keyboard
+        return import_module(name)
+
+    files = [file.path for file in source.files]
+    with Trials(loaded_modules(module, source), other_files=files) as trials, sealed():
+        entry = trials.run(load, _WORK_FOR_AN_IMPORT).value
+    return entry, trials.work
+
+
+def loaded_modules(module: ModuleType, source: Source) -> tuple[ModuleType, ...]:
+    """Return those of a program's modules that have been run, with the agent's first."""
+    return tuple(each for each in modules_of(module, source) if each is module or each.__spec__)
+
+
 def _shows_a_reply(seen: SeenGame) -> bool:
     """Tell whether the agent's file was seen to search, in a game in which the person moved."""
     return _promise(seen)[0] and any(call.turn for call in seen.calls)
@@ -89,23 +113,14 @@ class _GameRunner:
                 yield entry
 
     def _import(self, path: Path, name: str) -> ModuleType | None:
-        """Import one of the project's files on trial, as far as its own game."""
         if self._source.place.root_is_package:
             name = f"{self._module.__name__.partition('.')[0]}.{name}"
-        keyboard = builtins.input  # The loader has its own way with a script that asks a question.
-
-        def load() -> ModuleType:
-            builtins.input = keyboard
-            return import_module(name)
-
-        with Trials(self._loaded_modules(), other_files=self._files) as trials, sealed():
-            entry: ModuleType | None = trials.run(load, _WORK_FOR_AN_IMPORT).value
-        self._work += trials.work
+        entry, work = import_entry(self._module, self._source, name)
+        self._work += work
         return entry if getattr(entry, "__file__", None) == str(path) else None
 
     def _loaded_modules(self) -> tuple[ModuleType, ...]:
-        modules = modules_of(self._module, self._source)
-        return tuple(each for each in modules if each is self._module or each.__spec__)
+        return loaded_modules(self._module, self._source)
 
     def games_of(self, entry: ModuleType) -> list[SeenGame]:
         """Return the games that come of running one file as the main program."""
@@ -186,7 +201,8 @@ class _GameRunner:
                 raise OutOfWork("it takes too long")
             return on_return
 
-        play = partial(program.run, person, plan.arguments)
+        visitor = Witness(Clicker(person), person.scenes)
+        play = partial(program.run, visitor, person.screen, plan.arguments)
         try:
             trial = self._trials.run(play, WORK_FOR_A_GAME, seed=self._runs, watch=watch)
         finally:
@@ -196,5 +212,6 @@ class _GameRunner:
         self._work += work() + recorder.work + person.work
         was_stopped = isinstance(trial.error, Stopped)
         error = None if isinstance(trial.error, Stopped | SystemExit) else trial.error
-        seen = SeenGame(program.module.__name__, self._modules, calls, person.answers(), error)
+        entry, arguments, scenes = program.module.__name__, (*plan.arguments,), (*person.scenes,)
+        seen = SeenGame(entry, self._modules, calls, person.answers(), error, arguments, scenes)
         return seen, person, was_stopped
