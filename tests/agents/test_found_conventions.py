@@ -23,6 +23,7 @@ from arena.views.document import Document
 from arena.views.text import render
 from tests.helpers import command, json_of
 from tests.plugins.helpers import python, spec_of
+from tests.plugins.test_finding_seen_calls import SEARCHES_FOR_O
 
 slow, exhaustive = pytest.mark.slow, pytest.mark.exhaustive
 
@@ -454,3 +455,37 @@ def test_the_file_from_adapt_finds_a_class_that_the_agent_does_not_import(write)
     ours = write("ours.py", arena.adapt("tic-tac-toe", agent).interface)
     spec = {"type": "python", "source": agent, "interface": ours}
     assert arena.analyze("tic-tac-toe", "c3", agent=spec).best == ["b3"]
+
+
+@slow
+def test_a_refusal_that_its_own_game_showed_stands_against_a_trial_with_its_classes(write):
+    write("grid.py", 'class Grid:\n    def __init__(self): self.cells = [" "] * 9\n')
+    takes_a_grid = "def best_move(grid, mark):\n    board = grid.cells"
+    agent = write("ai.py", SEARCHES_FOR_O.replace("def best_move(board, mark):", takes_a_grid))
+    write(
+        "main.py",
+        """
+        import os
+        from ai import best_move
+        from grid import Grid
+        def main():
+            grid = Grid()
+            mark = "O" if "SECOND" in os.environ else "X"
+            while " " in grid.cells:
+                at = int(input("Your cell, 0 to 8: "))
+                if 0 <= at < 9 and grid.cells[at] == " ":
+                    grid.cells[at] = "O"
+                    grid.cells[best_move(grid, mark)] = mark
+        main()
+        """,
+    )
+    assert "either player's mark" in arena.adapt("tic-tac-toe", agent).doubt
+
+
+@slow
+def test_a_program_that_is_too_slow_for_the_watchdog_is_told_how_to_lower_its_depth(write):
+    write("deep.py", "def choose(position, context, depth=99):\n    while depth: pass")
+    write("t.yaml", "{game: tic-tac-toe, agents: [deep.py, random], limits: {watchdog: 0.2}}")
+    said = words_of(command("run", "t.yaml", "--workers", 1).stdout)
+    assert 'raise "watchdog" under "limits"' in said
+    assert 'lower that under "options", as in "depth: 3"' in said

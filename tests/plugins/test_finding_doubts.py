@@ -315,3 +315,15 @@ def best_move(board):
 """
     finding, _ = find(SEARCH + text)
     assert (finding.problem, finding.convention.variables) == ("", ())
+
+
+@pytest.mark.parametrize("helper", ["next_turn(row, column)", "train_mcts(tree)"])
+def test_a_refusal_names_no_click_handler_and_no_training(find, helper):
+    text = f"""
+def ai_move():
+    return window.squares.popitem()
+
+def {helper}:
+    return ai_move()
+"""
+    assert find(text)[0].function == "ai_move"

@@ -150,3 +150,30 @@ def on_click(board):
 """
     finding, _ = find(SEARCH + text)
     assert finding.notes[0].startswith("has no depth that Arena could find")
+
+
+@pytest.mark.parametrize(
+    ("constant", "depth"), [("DEFAULT_DEPTH = 7", 7), ("DEFAULT_ROLLOUTS = 7", None)]
+)
+def test_a_depth_that_arena_cannot_trace_is_the_default_of_its_project(find, constant, depth):
+    text = f"""
+{constant}
+
+def best_move(board, depth):
+    return value(board, "O", "X")[1] if depth else board.index(" ")
+"""
+    finding, _ = find(SEARCH + text)
+    assert (finding.convention.arguments[1] == 7) == (depth == 7)
+    assert ("gets its default, 7" in finding.notes[0]) == (depth == 7)
+
+
+def test_a_player_at_an_easy_level_is_refused_for_more_than_the_steps_in_its_loop(find):
+    text = """
+def careful(board):
+    cells = completing(board, "O"), completing(board, "X"), ai_move(board)
+    return next(at for at in cells if at is not None)
+"""
+    reply = '(careful(board) if "HARD" in os.environ else ai_move(board))'
+    turn = f'at = completing(board, "O"); board[{reply} if at is None else at] = "O"'
+    finding, _ = find(BY_RULES + text + with_a_game(turn))
+    assert (finding.is_settled, finding.doubts) == (False, ("arguments",))

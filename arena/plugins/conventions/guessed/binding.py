@@ -30,8 +30,9 @@ from arena.plugins.conventions.program.outline import ProgramOutline
 from arena.plugins.conventions.program.vocabulary import names_a_limit, names_a_side
 from arena.plugins.conventions.trying.arguments import tells_the_mover
 from arena.plugins.conventions.trying.candidates import candidates_in
+from arena.plugins.conventions.trying.choices import Chosen
 from arena.plugins.conventions.trying.forms import NO_BOARD, Forms
-from arena.plugins.conventions.trying.found import FoundConvention
+from arena.plugins.conventions.trying.found import FoundConvention, Settled
 
 MarksByCell = dict[tuple[int, int], Any]
 """The mark in each row and column, counted from the top left."""
@@ -140,21 +141,23 @@ class Binding:
 
     def _at_the_depth_seen(self) -> FoundConvention:
         """Return the guess with each depth that was seen, in place of a lesser or a made-up one."""
-        convention, notes = self._convention, self._guess.notes
-        if self._guess.interface:
-            return self._guess
+        guess, convention = self._guess, self._convention
+        if guess.interface or not isinstance(guess, Settled):
+            return guess
+        made_up = {Chosen.INVENTED_VALUE}
         # A game with no person may be the first of many experiments, so it lowers no default.
-        has_a_person = any(each.is_move for game in self._calls for each in game.answers)
-        unsure = "" if has_a_person else "that Arena could find"
+        if any(each.is_move for game in self._calls for each in game.answers):
+            made_up.add(Chosen.DEFAULT_LIMIT)
+        outdated = set()
         for name, own in self._given.items():
             if not (names_a_limit(name) and (depth := max(self._numbers_seen(name), default=0))):
                 continue
-            is_made_up = any(note.startswith(f"has no {name} {unsure}") for note in notes)
-            if is_made_up or (type(own) is int and own < depth):
+            notes = [each for each in guess.chosen if each.variable == name]
+            if any(each.chosen in made_up for each in notes) or (type(own) is int and own < depth):
                 convention = with_options(self._code, convention, {name: depth})
-                outdated = f"has no {name} ", f"uses more than one {name},"
-                notes = tuple(note for note in notes if not note.startswith(outdated))
-        return replace(self._guess, convention=convention, notes=notes)
+                outdated |= {each.text for each in notes}
+        current = tuple(each for each in guess.notes if each not in outdated)
+        return replace(guess, convention=convention, notes=current)
 
     def _numbers_seen(self, name: str) -> Iterator[int]:
         """Yield the numbers that a variable held in the calls, but none that Arena made up."""

@@ -18,6 +18,7 @@ from arena.plugins.conventions.trying.doubts import Doubt, how_it_failed
 from arena.plugins.conventions.trying.found import Fit
 from arena.plugins.scripts.stand_ins import NotKnownError
 
+_LEARNING = words.Words(r"train\w* learn update")
 _SLIPS = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
 
 
@@ -99,6 +100,8 @@ class Chooser:
     def _may_give_a_move(self, candidate: Candidate) -> bool:
         """Tell a function that gives a move from a step of the game, or one that gives a score."""
         name, nodes = candidate.bare_name, self._outline.nodes[candidate.bare_name]
+        if name in _LEARNING or (_takes_a_move(candidate) and name.lower() not in words.AGENT):
+            return False
         if candidate.is_named_as_agent or (candidate.searches and name.lower() in words.AGENT):
             return True
         has_a_loop = any(isinstance(each, ast.While) for each in nodes)

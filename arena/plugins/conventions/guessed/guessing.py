@@ -9,9 +9,7 @@ from dataclasses import replace
 
 from arena.core.game import Game
 from arena.core.source import Source
-from arena.plugins.conventions.convention import (
-    has_board_like,
-)
+from arena.plugins.conventions.convention import has_board_like
 from arena.plugins.conventions.guessed.choosing import Chooser
 from arena.plugins.conventions.guessed.conventions import conventions_for
 from arena.plugins.conventions.guessed.holders import Holders
@@ -23,6 +21,7 @@ from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate, candidates_in
 from arena.plugins.conventions.trying.choices import Choice
 from arena.plugins.conventions.trying.doubts import (
+    Doubt,
     cannot_call,
     doubt_about_reading,
     nearest_of,
@@ -37,6 +36,7 @@ from arena.plugins.conventions.trying.found import (
     settled,
     sketch_of,
 )
+from arena.plugins.conventions.trying.omissions import rule_of_a_caller
 from arena.plugins.conventions.trying.racing import DEPTH, WORK_IN_ALL, Race
 from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.stand_ins import NotKnownError
@@ -158,7 +158,12 @@ class Guesser:
             return replace(nearest, problem=f"{nearest.problem} {remedy}")
         if doubt := chooser.doubt_about(agent):
             return in_doubt(name, agent.attempt, doubt)
-        return settled(agent, self._race(self._depth), chooser.notes_on(agent))
+        notes = chooser.notes_on(agent)
+        if omission := rule_of_a_caller(self._outline, agent, bool(self._source.attribute)):
+            if omission.refusal:
+                return in_doubt(name, agent.attempt, Doubt(omission.refusal, "function"))
+            notes += (omission.note,)
+        return settled(agent, self._race(self._depth), notes)
 
     def _without_an_agent(self) -> FoundConvention:
         """Return why nothing can be played. A function that may be a mere helper is not named."""

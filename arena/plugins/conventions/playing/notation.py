@@ -41,7 +41,7 @@ def moves_are_columns(game: Game) -> bool:
 
 @lru_cache(8)
 def _size_of(game: Game) -> tuple[int, int]:
-    """Return a board's height and width. `Position.board` is built anew at each use."""
+    """Return the height and width of a board as it is drawn, which its rules may keep otherwise."""
     rows = Position(game, game.usual_start).board
     return len(rows), len(rows[0])
 

@@ -24,14 +24,16 @@ from arena.plugins.conventions.convention import Instance, Items, Name, Role, Va
 from arena.plugins.conventions.program.vocabulary import (
     BOARD,
     DEPTH_LIMIT,
+    LEVEL,
     ONE_MOVE,
     PLAYING,
     PLAYOUTS,
     QUERY,
     SIDE,
+    Words,
 )
 from arena.plugins.scripts.stand_ins import StandIn
-from arena.plugins.syntax import ORDERINGS, name_of, parameter_names, parse_or_empty
+from arena.plugins.syntax import ORDERINGS, name_of, parameter_names, parse_or_empty, read_once
 
 _SEARCH = re.compile(r"mini_?max|min_?max|nega_?(max|scout)|alpha_?beta|mcts|monte_?carlo", re.I)
 _GROWING_AND_SHRINKING = frozenset({"add", "append", "discard", "pop", "remove"})
@@ -46,6 +48,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
 }
 _PLAIN_BUILTINS = frozenset({"dict", "len", "list", "set", "sorted", "sum", "tuple"})
 CLOCKS = frozenset({"monotonic", "perf_counter", "time"})
+_DEFAULT = Words("default")
 _MOST_STEPS = 3
 """Through how many variables a value is followed."""
 
@@ -575,6 +578,28 @@ def modules_of(main: ModuleType, source: Source) -> list[ModuleType]:
     loaded = [each for each in [*sys.modules.values()] if type(each) is ModuleType]
     others = [each for each in loaded if vars(each).get("__file__") in files]
     return [*dict.fromkeys([main, *others])]
+
+
+def default_setting(modules: Sequence[ModuleType], subject: str) -> int | None:
+    """Return the number that a program states as its default, as in `DEFAULT_DEPTH = 6`.
+
+    `subject` is the name of a depth, a level or a number of playouts, or a question about one.
+    """
+    stated = [each for module in modules for each in _defaults_in(Path(str(module.__file__)))]
+    for pattern in (PLAYOUTS, DEPTH_LIMIT):
+        if pattern.search(subject):
+            return next((number for name, number in stated if pattern.search(name)), None)
+    return next((number for name, number in stated if name in LEVEL), None)
+
+
+@read_once
+def _defaults_in(path: Path) -> Iterator[tuple[str, int]]:
+    """Yield a file's constants that are named as defaults. A 1 is only the lowest level."""
+    for statement in parse_or_empty(path).body:
+        for target, value in _assignments_in(statement):
+            number = getattr(value, "value", None)
+            if name_of(target) in _DEFAULT and type(number) is int and number > 1:
+                yield name_of(target), number
 
 
 def _is_unpacked(call: ast.Call) -> bool:

@@ -40,7 +40,7 @@ from arena.plugins.conventions.program.outline import CLOCKS, ProgramOutline, di
 from arena.plugins.conventions.program.vocabulary import PLAYOUTS
 from arena.plugins.conventions.seen.counts import ROUND
 from arena.plugins.conventions.trying.arguments import Arguments
-from arena.plugins.conventions.trying.choices import Choice, cheapest_first
+from arena.plugins.conventions.trying.choices import Choice, Chosen, cheapest_first
 from arena.plugins.scripts.stand_ins import StandIn
 from arena.plugins.syntax import name_of
 
@@ -141,7 +141,7 @@ class SeenValues:
         if (is_a_limit or not is_side) and self._is_made_up(name, value, is_a_limit):
             return self._in_place_of(name, value, is_a_limit)
         if is_a_limit:
-            return [Choice(value, notes=self._note_on_level(name, value))]
+            return [self._limit(name, value)]
         roles: list[Value] = [Role.MOVER, Role.OPPONENT]
         if self._form.shape not in GRID_SHAPES and type(value) is not bool:
             roles = [*_MANCALA_PARTS[2:]] if name in words.STORE else []
@@ -166,13 +166,13 @@ class SeenValues:
         asked = [e.question for e in self._made_up if str(value) in (e.text, f"{e.text}.0")]
         return any(is_a_limit or each in parts for each in asked)
 
-    def _note_on_level(self, name: str, limit: Value) -> tuple[str, ...]:
-        """Return a note if a search's limit may be worked out from a level that Arena made up."""
-        return tuple(
-            f'asks "{e.question}", and had {name} {limit} after Arena chose to answer {e.text}'
-            for e in self._made_up
-            if e.question in words.LEVEL
-        )[-1:]
+    def _limit(self, name: str, limit: Value) -> Choice:
+        """Return a search's limit, with a note if it may come of a level that Arena made up."""
+        if not (levels := [each for each in self._made_up if each.question in words.LEVEL]):
+            return Choice(limit)
+        question, answer = levels[-1].question, levels[-1].text
+        note = f'asks "{question}", and had {name} {limit} after Arena chose to answer {answer}'
+        return Choice(limit).noting(Chosen.LEVEL, name, note)
 
     def _in_place_of(self, name: str, made_up: Value, is_a_limit: bool) -> list[Choice]:
         """Return the choices for a value that Arena made up. The program's own is preferred."""
@@ -183,7 +183,8 @@ class SeenValues:
             return self._arguments.depths(name, [each for each in own if each != 1])
         if len(own) == 1 or type(made_up) is str:  # A word may be only a player's name.
             return [Choice(own[0] if len(own) == 1 else made_up)]
-        return [Choice(made_up, notes=(f"asks a person for {name}, and is given {made_up}",))]
+        note = f"asks a person for {name}, and is given {made_up}"
+        return [Choice(made_up).noting(Chosen.INVENTED_VALUE, name, note)]
 
     def _others(self, name: str, value: Any) -> list[Value]:
         """Return what may name the other player, in a variable in which `value` names one."""

@@ -7,6 +7,6 @@ A convention is put together from `choices`: one of the `candidates` for the fun
 `forms` of board, and some `arguments`.
 
 `racing` takes conventions through the test positions, and `attempts` holds the replies under each.
-`watching` sees which side a search plays for. `doubts` says why the best cannot be trusted, and
-`found` holds the outcome.
+`watching` sees which side a search plays for. `doubts` says why the best cannot be trusted,
+`omissions` what it leaves out of the program's player, and `found` holds the outcome.
 """

@@ -25,9 +25,14 @@ from arena.plugins.conventions.convention import (
 from arena.plugins.conventions.playing.boards import CHESS_SHAPES
 from arena.plugins.conventions.playing.notation import notations_for
 from arena.plugins.conventions.program import vocabulary as words
-from arena.plugins.conventions.program.outline import ProgramOutline, distinct, without_indices
+from arena.plugins.conventions.program.outline import (
+    ProgramOutline,
+    default_setting,
+    distinct,
+    without_indices,
+)
 from arena.plugins.conventions.program.vocabulary import DEPTH_LIMIT, PLAYOUTS
-from arena.plugins.conventions.trying.choices import OMITTED, Choice
+from arena.plugins.conventions.trying.choices import OMITTED, Choice, Chosen
 from arena.plugins.conventions.trying.forms import Forms
 from arena.plugins.syntax import name_of
 
@@ -35,6 +40,7 @@ DEFAULT_DEPTH = 4
 DEFAULT_DEPTH_WITH_MANY_MOVES = 2
 DEFAULT_PLAYOUTS = 1000
 MOST_CELLS_TO_SEARCH_FULLY = 9
+HAS_LEVELS = "has levels of difficulty, and plays"
 _NAMES_OF_SIDES = (("White", "Black"), ("white", "black"), ("w", "b"), ("W", "B"), ("1", "2"))
 _PLAIN_ATTRIBUTES = frozenset(
     {*dir(list), *dir(dict), *dir(str), "shape", "flatten", "ravel", "reshape", "size", "T"}
@@ -127,7 +133,7 @@ class Arguments:
         if not numbers and used and self._as_at_call_site(called, place, name):
             return None
         note = f"has no {name} that it is seen always to use, so it gets its default, {default}"
-        return Choice(default, notes=(note,))
+        return Choice(default).noting(Chosen.DEFAULT_LIMIT, name, note)
 
     def _with_default(
         self, parameter: Parameter, own: list[Value], choices: list[Choice]
@@ -182,7 +188,7 @@ class Arguments:
         if name not in words.BOARD and own and own != [None]:
             return [Choice(value, cost) for cost, value in enumerate(own[:3])]
         if name in words.SECONDS:
-            return [Choice(1, notes=(f"has no {name} that Arena could find, so it is given 1",))]
+            return [_invented(name, 1)]
         if name in words.ONE_MOVE and name not in words.BOARD:
             return []  # A function that is told a move is not one that chooses it.
         return self._boards_or_others(called, parameter, names, objects)
@@ -192,20 +198,20 @@ class Arguments:
         numbers = [each for each in own if isinstance(each, int | float) and each is not True]
         if len(numbers) > 1:
             note = f"uses more than one {name}, and is given the greatest, {max(numbers):g}"
-            return [Choice(max(numbers), notes=(note,))]
+            return [Choice(max(numbers)).noting(Chosen.GREATEST_LIMIT, name, note)]
         if numbers:
             return [Choice(numbers[0])]
-        depth: Value = DEFAULT_PLAYOUTS if PLAYOUTS.search(name) else self._default_depth()
-        unknown = f"has no {name} that Arena could find"
-        if self.is_tiny and not PLAYOUTS.search(name):
-            note = f"{unknown}, so it searches to the end of the game"
+        if default := default_setting(self._outline.modules, name):
+            note = f"has no {name} that it is seen to use, so it gets its default, {default}"
+            return [Choice(default).noting(Chosen.DEFAULT_LIMIT, name, note)]
+        if PLAYOUTS.search(name):
+            return [_invented(name, DEFAULT_PLAYOUTS)]
+        if self.is_tiny:
+            outcome = "searches to the end of the game"
             depths = Role.EMPTY_CELLS, MOST_CELLS_TO_SEARCH_FULLY
-            return [Choice(each, cost, notes=(note,)) for cost, each in enumerate(depths)]
-        return [Choice(depth, notes=(f"{unknown}, so it is given {depth}",))]
-
-    def _default_depth(self) -> int:
+            return [_invented(name, each, cost, outcome) for cost, each in enumerate(depths)]
         has_many_moves = len(self._forms.start.legal_moves()) > 12
-        return DEFAULT_DEPTH_WITH_MANY_MOVES if has_many_moves else DEFAULT_DEPTH
+        return [_invented(name, DEFAULT_DEPTH_WITH_MANY_MOVES if has_many_moves else DEFAULT_DEPTH)]
 
     def flags(self, own: list[Value]) -> list[Choice]:
         """Return the choices for a parameter such as `maximising`."""
@@ -272,7 +278,7 @@ class Arguments:
         texts = [each for each in reversed(levels) if isinstance(each, str)]
         texts.sort(key=words.strength_of, reverse=True)
         return [
-            Choice(level, cost, notes=(f"has levels of difficulty, and plays at {level!r}",))
+            Choice(level, cost).noting(Chosen.LEVEL, name, f"{HAS_LEVELS} at {level!r}")
             for cost, level in enumerate(distinct([*texts, *numbers])[:4])
         ]
 
@@ -289,7 +295,7 @@ class Arguments:
         engines = sorted(filter(words.strength_of, texts), key=words.strength_of, reverse=True)
         among = f"lets its {name} be {listed([*map(repr, texts)], last='or')}"
         return [
-            Choice(each, cost, notes=(f"{among}, and Arena chose {each!r}",))
+            Choice(each, cost).noting(Chosen.LEVEL, name, f"{among}, and Arena chose {each!r}")
             for cost, each in enumerate(engines)
         ]
 
@@ -354,6 +360,12 @@ class Arguments:
         tests = [node.test for node in nodes if isinstance(node, ast.If | ast.IfExp | ast.While)]
         is_tested = any(name_of(part) == name for test in tests for part in ast.walk(test))
         return [*boards, Choice(None, 1, guesses=(name,) if is_tested else ()), *guesses]
+
+
+def _invented(name: str, value: Value, cost: int = 0, outcome: str = "") -> Choice:
+    """Return the choice of a value that is Arena's own. Its note says so, and gives the outcome."""
+    note = f"has no {name} that Arena could find, so it {outcome or f'is given {value}'}"
+    return Choice(value, cost).noting(Chosen.INVENTED_VALUE, name, note)
 
 
 def _no_objects(class_name: str) -> list[Choice]:

@@ -3,13 +3,32 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from inspect import Parameter
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.plugins.conventions.convention import BoardForm, Reading, Value
 
 OMITTED: Any = object()
 """The value of an argument that is left to its default, or of a variable that is left alone."""
+
+
+class Chosen(Enum):
+    """What Arena has chosen for a program. A *limit* is a depth or a number of playouts."""
+
+    INVENTED_VALUE = auto()
+    DEFAULT_LIMIT = auto()
+    GREATEST_LIMIT = auto()
+    LEVEL = auto()
+
+
+class Note(NamedTuple):
+    """Tells a program's user what Arena has chosen for the `variable` of some name."""
+
+    chosen: Chosen
+    variable: str
+    text: str
+    """The rest of a sentence that begins with the program's name."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +48,7 @@ class Choice:
     """The parameters or variables whose value is a mere guess."""
     stale: frozenset[str] = frozenset()
     """The variables or attributes that follow the game, and would not match the position."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     fixes_the_side: bool = False
     """Whether it names one player in both seats. That suits only a board that is turned round."""
     has_its_mark: bool = False
@@ -38,6 +57,10 @@ class Choice:
     """The players for whom the program's own game was seen to make just these calls."""
     readings: tuple[Reading, ...] = ()
     """The readings that give the moves of the program's own game, if that was seen."""
+
+    def noting(self, chosen: Chosen, variable: str, text: str) -> "Choice":
+        """Return this choice with a further `Note`."""
+        return replace(self, notes=(*self.notes, Note(chosen, variable, text)))
 
     def joined(self, others: Sequence["Choice"]) -> "Choice":
         """Return this choice, with all that follows from the choices of its parts."""

@@ -22,7 +22,7 @@ from arena.plugins.conventions.playing.named import NAMED, is_among
 from arena.plugins.conventions.program.vocabulary import BOARD
 from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate
-from arena.plugins.conventions.trying.choices import Choice
+from arena.plugins.conventions.trying.choices import Choice, Note
 from arena.plugins.conventions.trying.doubts import Doubt
 from arena.plugins.conventions.trying.racing import Race
 
@@ -41,7 +41,7 @@ class Fit(NamedTuple):
     @property
     def notes(self) -> tuple[str, ...]:
         """What its user should know. Each note continues a sentence that begins with its name."""
-        notes = self.attempt.choice.notes
+        notes = tuple(each.text for each in self.attempt.choice.notes)
         if self.attempt.fails_at_the_start:
             notes += ("gives no move at the start of a game, so it forfeits when it moves first",)
         return notes
@@ -84,14 +84,25 @@ class FoundConvention:
         return not self.problem
 
 
-def settled(agent: Fit, race: Race, notes: Sequence[str]) -> FoundConvention:
+@dataclass(frozen=True)
+class Settled(FoundConvention):
+    """The finding for a function that passed its tests, with what Arena chose for it as data."""
+
+    chosen: tuple[Note, ...] = ()
+
+
+def settled(agent: Fit, race: Race, notes: Sequence[str]) -> Settled:
     """Return the finding for a function that is to be played.
 
     If a shipped interface makes the same calls, and plays alike in a `race`, it is named.
     """
-    found = agent.attempt.convention
-    outcome = FoundConvention(
-        found, agent.candidate.name, notes=tuple(notes), is_seen=bool(agent.attempt.choice.seats)
+    found, choice = agent.attempt.convention, agent.attempt.choice
+    outcome = Settled(
+        found,
+        agent.candidate.name,
+        notes=tuple(notes),
+        is_seen=bool(choice.seats),
+        chosen=choice.notes,
     )
     for name, named in NAMED.items():
         if not is_among(race.game, named.games):
