@@ -1,7 +1,7 @@
 """The steps in a program's choice of a move that Arena would leave out by calling one function.
 
 Most of them change how well it plays, so the program is refused. It is played with a note if its
-user has named the function, or if that function makes no mistakes without the step.
+user has named the function, or if that function hardly errs without the step.
 """
 
 from collections.abc import Collection, Sequence
@@ -43,7 +43,9 @@ def rule_of_a_caller(
 def _first_step(agent: Fit, steps: str, is_named: bool) -> Omission:
     clause = f"chooses its moves {steps}"
     remedy = "Put those steps in one function, in the agent's file"
-    refusal = "" if is_named or agent.attempt.is_flawless else f"{clause}. {remedy}"
+    # A search that sees a loss coming may not trouble to block, and loses nothing by that.
+    is_sound = agent.attempt.is_flawless or (agent.candidate.searches and agent.attempt.hardly_errs)
+    refusal = "" if is_named or is_sound else f"{clause}. {remedy}"
     return Omission(f"{clause}. Arena asks only {agent.candidate.name}", refusal)
 
 
