@@ -327,3 +327,13 @@ def {helper}:
     return ai_move()
 """
     assert find(text)[0].function == "ai_move"
+
+
+def test_a_guess_gets_the_depth_that_its_game_showed_in_place_of_an_invented_one(find):
+    text = """
+def best_move(board, depth):
+    return value(board, "O", "X")[1] if depth else board.index(" ")
+"""
+    game = GAME_THAT_BEGINS_WITH_TWO_PIECES.format(computer="O", person="X", played="choice")
+    finding, _ = find(SEARCH + text + game.replace("(board)", "(board, len('abcdef'.strip()))"))
+    assert (finding.is_seen, finding.convention.arguments[1], finding.notes) == (False, 6, ())

@@ -153,18 +153,25 @@ def on_click(board):
 
 
 @pytest.mark.parametrize(
-    ("constant", "depth"), [("DEFAULT_DEPTH = 7", 7), ("DEFAULT_ROLLOUTS = 7", None)]
+    ("constant", "parameter", "is_its_default"),
+    [
+        ("DEFAULT_DEPTH", "depth", True),
+        ("DEFAULT_AI_LEVEL", "difficulty", True),
+        ("DEFAULT_ROLLOUTS", "depth", False),
+    ],
 )
-def test_a_depth_that_arena_cannot_trace_is_the_default_of_its_project(find, constant, depth):
+def test_a_depth_that_arena_cannot_trace_is_the_default_of_its_project(
+    find, constant, parameter, is_its_default
+):
     text = f"""
-{constant}
+{constant} = 7
 
-def best_move(board, depth):
-    return value(board, "O", "X")[1] if depth else board.index(" ")
+def best_move(board, {parameter}):
+    return value(board, "O", "X")[1] if {parameter} else board.index(" ")
 """
     finding, _ = find(SEARCH + text)
-    assert (finding.convention.arguments[1] == 7) == (depth == 7)
-    assert ("gets its default, 7" in finding.notes[0]) == (depth == 7)
+    assert (finding.convention.arguments[1] == 7) == is_its_default
+    assert ("gets its default, 7" in finding.notes[0]) == is_its_default
 
 
 def test_a_player_at_an_easy_level_is_refused_for_more_than_the_steps_in_its_loop(find):

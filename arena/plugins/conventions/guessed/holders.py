@@ -194,8 +194,6 @@ class Holders:
             return levels + left
         if engines := self.arguments.engines(name, own):
             return engines
-        if is_missing and len(own) == len(assigned) == 1:
-            return [Choice(own[0])]
         if outline.limits_search(name) and own and (is_missing or not value):
             return self.arguments.depths(name, own)
         if name in words.LAST_MOVE and name in words.MOVING:

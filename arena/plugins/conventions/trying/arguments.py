@@ -208,7 +208,7 @@ class Arguments:
             return [_invented(name, DEFAULT_PLAYOUTS)]
         if self.is_tiny:
             outcome = "searches to the end of the game"
-            depths = Role.EMPTY_CELLS, MOST_CELLS_TO_SEARCH_FULLY
+            depths: tuple[Value, ...] = Role.EMPTY_CELLS, MOST_CELLS_TO_SEARCH_FULLY
             return [_invented(name, each, cost, outcome) for cost, each in enumerate(depths)]
         has_many_moves = len(self._forms.start.legal_moves()) > 12
         return [_invented(name, DEFAULT_DEPTH_WITH_MANY_MOVES if has_many_moves else DEFAULT_DEPTH)]

@@ -215,6 +215,7 @@ def _boards_near(frame: FrameType, convention: Convention, length: int) -> Itera
 
 
 def _boards_among(values: Iterable[Any], length: int, levels: int) -> Iterator[Any]:
+    """Yield what has a board's length. This runs at every call, so `with_paths` is too slow."""
     for value in values:
         kind = type(value)
         if kind in (list, tuple, dict, str):
