@@ -38,6 +38,8 @@ _KIND_OF_PLAYER = re.compile(
 _NOT_A_GAME = re.compile(
     r"(?i)^__init__$|test|bench|train|eval|plot|experim|profil|perform|generat"
 )
+_WAITS_FOR_A_PERSON = re.compile(rb"^[^#\n]*(= *(int\()?input|\.mainloop|\.event\.get)\(", re.M)
+_IMPORT_BY_TEXT = re.compile(rb"\b(import_module|__import__|exec)\(")
 _MAIN = words.Words("main play run human")
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _BUILT_IN_ATTRIBUTES = frozenset({*dir(list), *dir(dict), *dir(set), *dir(str)})
@@ -51,6 +53,8 @@ class CallingFile(NamedTuple):
     """The folder from which its imports are found."""
     uses_a_package: bool
     """Whether it knows the agent's file by a dotted name, such as `agents.minimax`."""
+    is_relative: bool = False
+    """Whether its import begins with a dot, so that its `root` has to be a package."""
 
 
 def calling_files(source: FileSource) -> list[CallingFile]:
@@ -59,7 +63,7 @@ def calling_files(source: FileSource) -> list[CallingFile]:
     near = _files_near(agent, source.folder)
     found = filterfalse(_is_in_a_huge_package, _importers_of(agent, near))
     own = [each for each in found if not _is_another_agent(each.path, agent)]
-    return sorted(own, key=lambda each: bool(_NOT_A_GAME.search(each.path.stem)))[:_MOST_CALLERS]
+    return sorted(own, key=lambda each: _is_no_game(each.path))[:_MOST_CALLERS]
 
 
 def indirect_callers(source: FileSource, callers: list[CallingFile]) -> list[CallingFile]:
@@ -71,10 +75,20 @@ def indirect_callers(source: FileSource, callers: list[CallingFile]) -> list[Cal
         each.path: each
         for caller in callers
         for each in filterfalse(_is_in_a_huge_package, _importers_of(caller.path, near))
-        if not (each.path in known or _NOT_A_GAME.search(each.path.stem))
+        if not (each.path in known or _is_no_game(each.path))
         if not _is_another_agent(each.path, agent)
     }
     return [*found.values()][:_MOST_CALLERS]
+
+
+def _is_a_test(path: Path) -> bool:
+    """Tell whether a file is named as a test is, and is no game in which a person tries things."""
+    return bool(_TEST.search(path.stem)) and not _WAITS_FOR_A_PERSON.search(path.read_bytes())
+
+
+def _is_no_game(path: Path) -> bool:
+    """Tell whether a file seems to be a test, an experiment or the like."""
+    return _is_a_test(path) if _TEST.search(path.stem) else bool(_NOT_A_GAME.search(path.stem))
 
 
 def _is_in_a_huge_package(caller: CallingFile) -> bool:
@@ -122,7 +136,7 @@ def starting_files(source: FileSource) -> dict[Path, str]:
             if each.path not in found:
                 found[each.path] = each.root
                 waiting.append(each.path)
-    games = [path for path in found if not _NOT_A_GAME.search(path.stem) and _runs_code(path)]
+    games = [path for path in found if not _is_no_game(path) and _runs_code(path)]
     games.sort(key=lambda path: (path.stem not in _MAIN, path in imported))
     return {
         path: _module_name(path, agent.parent if found[path] == agent.parent else source.folder)
@@ -185,8 +199,10 @@ def _with_files(source: FileSource, paths: set[Path], callers: list[CallingFile]
     agent, place = source.file.path, source.place
     root = _root_of(source, callers)
     uses_a_package = any(each.uses_a_package for each in callers)
+    is_a_package = any(each.is_relative and each.root == root for each in callers)
+    uses_a_package |= is_a_package
     if root != source.folder or (uses_a_package and not place.is_in_package):
-        place = ImportPlace(agent.parents.index(root), uses_a_package)
+        place = ImportPlace(agent.parents.index(root), uses_a_package, is_a_package)
         if place.is_in_package:
             paths = paths | files_of_modules(root, [agent.relative_to(root).parts[0]])
     imports = tuple(File.at(path) for path in sorted(paths - {agent}))
@@ -215,7 +231,7 @@ def with_class_files(
     matches = {
         path: count
         for path in sorted(roots.keys() - {agent})
-        if roots[path] in (root, agent.parent) and not _TEST.search(path.stem)
+        if roots[path] in (root, agent.parent) and not _is_a_test(path)
         if (count := _best_match(path, asked)) and not _is_another_agent(path, agent)
     }
     best = sorted(matches, key=lambda path: -matches[path])[:_MOST_CLASS_FILES]
@@ -256,7 +272,7 @@ def _files_near(agent: Path, root: Path) -> Iterator[Path]:
     for folder in dict.fromkeys(folders):
         with suppress(OSError):
             paths = sorted(folder.glob("*.py"))[:_MOST_FILES_IN_A_FOLDER]
-            yield from (p for p in paths if p != agent and not _TEST.search(p.stem) and p.is_file())
+            yield from (p for p in paths if p != agent and p.is_file() and not _is_a_test(p))
 
 
 def _importers_of(target: Path, paths: Iterable[Path]) -> Iterator[CallingFile]:
@@ -279,9 +295,16 @@ def _imports_of(agent: Path, file: Path) -> Iterator[CallingFile]:
         folders = file.parents[level - 1 : level] if level else file.parents[:3]
         folder = next((each for each in folders if holds_module(each, parts)), None)
         if folder and folder.joinpath(*parts) == module:
-            yield CallingFile(file, folder, uses_a_package=agent.parent != folder)
+            yield CallingFile(file, folder, agent.parent != folder, is_relative=level > 0)
         elif parts == (agent.stem,) and _adds_to_path(file, agent.parent):
             yield CallingFile(file, file.parent, uses_a_package=False)
+    if file.parent == agent.parent and _imports_by_text(file, agent.stem):
+        yield CallingFile(file, file.parent, uses_a_package=False)
+
+
+def _imports_by_text(file: Path, name: str) -> bool:
+    """Tell whether a file quotes a module's name, and has a way to import what a text names."""
+    return name in _texts_in(file) and bool(_IMPORT_BY_TEXT.search(file.read_bytes()))
 
 
 def _as_module(file: Path) -> Path:
