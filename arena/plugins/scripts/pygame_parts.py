@@ -28,6 +28,8 @@ _CONSTANT = re.compile(
     r"(K_|KMOD_|KEY(UP|DOWN)|MOUSE|JOY|WINDOW[A-Z]|VIDEO|FINGER|CONTROLLER|TEXT[IE])\w*"
     r"|QUIT|(USER|ACTIVE|NO)EVENT"
 )
+_ONLY_DRAWS = re.compile(r"pygame\.(draw\.(a*lines?|arc|polygon)|gfxdraw\.\w+)")
+_UNKNOWN_AREA = StandIn("pygame.Rect()", _WHY)
 _PICTURE_OF_A_BUTTON = re.compile(r"\b(easy|medium|hard|play|quit|exit|restart|reset)\b", re.I)
 _KEYS = {"RETURN": "\r", "SPACE": " ", "ESCAPE": "\x1b"}
 _KEYS.update(zip(("LEFT", "RIGHT", "UP", "DOWN"), ARROWS, strict=True))
@@ -139,6 +141,16 @@ class Rect(Model):
         return bool(0 <= x - self.x < self.width and 0 <= y - self.y < self.height)
 
 
+class _Vector(Model):
+    """A point, such as the mouse's. What is calculated with a whole one is not known."""
+
+    def __init__(self, *point: Any) -> None:
+        self.x, self.y = _point(*point)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.x, self.y))
+
+
 class _Group(Model):
     """Some sprites, which a program may go through to find the one that was clicked."""
 
@@ -188,11 +200,16 @@ class _Surface(Model):
         if not isinstance(picture, _Surface):
             picture = _Surface(_SIZE_OF_A_PICTURE)
         rect = Rect(*_numbers(dest)[:2], picture._rect.width, picture._rect.height)
-        if self._is_screen:
+        if self._is_screen or self._fills_the_window():
             _note(rect, picture._text)
         elif visitor():  # This may be a button, which gets its label before it is shown.
             self._text = picture._text or self._text
         return rect
+
+    def _fills_the_window(self) -> bool:
+        """Tell whether this is as large as the screen, as a menu that is laid over it is."""
+        size = self._rect.width, self._rect.height
+        return bool(visitor()) and _are_known(size) and size == kept(_Display).size
 
 
 def _surface(size: Any = _SIZE_OF_A_PICTURE, text: object = "") -> StandIn:
@@ -333,6 +350,11 @@ def _draw_circle(
     return _note(Rect(center[0] - radius, center[1] - radius, 2 * radius, 2 * radius))
 
 
+def _draw_nothing(*_: object, **__: object) -> StandIn:
+    """Act as a drawing function. A placeholder would be too slow for a gradient in each frame."""
+    return _UNKNOWN_AREA
+
+
 def _load(file: object, *_: object) -> StandIn:
     """Return a picture. If it seems to be a button's, its file's name serves as its label."""
     name = PurePath(file).stem.replace("_", " ") if type(file) is str else ""
@@ -370,6 +392,7 @@ def _maker(name: str, model: type[Model]) -> Callable[..., StandIn]:
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Surface": lambda size, *_, **__: _surface(size),
     "display.Info": lambda: SimpleNamespace(current_w=_WIDTH, current_h=_HEIGHT),
+    "display.get_desktop_sizes": lambda: [_SIZE_OF_A_DISPLAY],
     "display.set_mode": _set_mode,
     "draw.circle": _draw_circle,
     "draw.ellipse": lambda surface, color, rect, *_, **__: _note(Rect(rect)),
@@ -390,6 +413,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["get_init", "font.get_init", "mixer.get_init"], lambda: True),
     "display.get_surface": lambda: _set_mode(kept(_Display).size),
+    "display.get_window_size": lambda: kept(_Display).size,
     "event.get": lambda *_, **__: kept(_Display).next_events(),
     "event.poll": _next_event,
     "event.wait": _next_event,
@@ -397,6 +421,7 @@ _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
     "mouse.get_pos": lambda: kept(_Display).mouse,
     "mouse.get_pressed": lambda *_, **__: (kept(_Display).is_pressed, False, False),
     "sprite.Group": _maker("sprite.Group", _Group),
+    **dict.fromkeys(["Vector2", "math.Vector2"], _maker("Vector2", _Vector)),
 }
 """The functions that work only while a person is at the window."""
 
@@ -412,6 +437,8 @@ class Pygame(Library):
         name = path.rpartition(".")[2]
         if _CONSTANT.fullmatch(name):
             return _constant(name)
+        if _ONLY_DRAWS.fullmatch(path):
+            return _draw_nothing
         return {"Rect": Rect, "error": _Error}.get(name)
 
     def function_at(self, path: str) -> Callable[..., Any] | None:

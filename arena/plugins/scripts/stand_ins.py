@@ -23,10 +23,10 @@ from arena.core.user_code import is_user_file
 
 _WAITING_CALLS = (
     *(".event.get", ".event.poll", ".event.wait", ".get_pressed"),
-    *(".mainloop", ".wait_window", ".exec", ".exec_"),
+    *(".mainloop", ".wait_window", ".wait_variable", ".exec", ".exec_"),
 )
 """The calls by which a script waits for a person to click or type, and so ends its loading."""
-_ALWAYS_TRUE = (".Screen()", ".Sound()", "Image()")
+_ALWAYS_TRUE = (".Screen()", ".Sound()", ".make_sound()", "Image()")
 """The calls whose real results count as true, so that `if screen: draw()` can be answered."""
 _KAGGLE_RULES = "kaggle_environments.envs."
 

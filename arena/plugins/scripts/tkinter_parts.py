@@ -23,7 +23,7 @@ _USUAL_SIDE = 600
 _MILLISECONDS_PER_TURN = 1000
 _SHORTEST_DELAY = 25
 _TRIES_OF_A_DIALOG = 20
-_CLICK = re.compile(r"<(1|Button(Press|Release)?(-1)?)>")
+_CLICK = re.compile(r"<[- ]*(1|Button(Press|Release)?([- ]+1)?) *>")
 _WIDGET = re.compile(
     r"Tk|CTk|Window|Toplevel|\w*Frame|Canvas|Label|\w*[Bb]utton|Menu|OptionMenu|Combo[Bb]ox|Entry"
     r"|Spinbox|Scale|Slider|CheckBox|Switch"
@@ -102,7 +102,9 @@ class _Widget(Model):
         self._bindings: dict[str, Any] = {}
         self._entries: list[tuple[str, Any]] = []
         """The label and the command of each entry in a menu."""
-        self._is_destroyed = False
+        self._is_destroyed = self._is_hidden = False
+        self._place: dict[str, Any] = {}
+        """The options with which it was laid out, such as its row and column."""
         self.outside: Any = StandIn(f"tkinter.{kind}()", _WHY, self)
         """The object by which the program knows this widget."""
         self._children: list[_Widget] = []
@@ -174,6 +176,23 @@ class _Widget(Model):
     def add_radiobutton(self, label: str = "", **options: object) -> None:
         _Widget("Radiobutton", self.outside, **{"text": label, "value": label, **options})
 
+    def grid(self, *_: object, **place: Any) -> None:
+        self._is_hidden, self._place = False, self._place | place
+
+    def grid_info(self) -> dict[str, Any]:
+        return dict(self._place)
+
+    def grid_forget(self) -> None:
+        self._is_hidden = True
+
+    def grid_slaves(self, **place: Any) -> list[Any]:
+        shown = [each for each in self._children if each._is_shown()]
+        return [each.outside for each in shown[::-1] if place.items() <= each._place.items()]
+
+    pack = place = grid
+    pack_forget = place_forget = grid_remove = grid_forget
+    pack_slaves = place_slaves = grid_slaves
+
     def destroy(self) -> None:
         self._is_destroyed = True
 
@@ -202,6 +221,9 @@ class _Widget(Model):
             kept(_Desktop).timers.append(timer)
         return timer
 
+    def after_idle(self, func: Any, *arguments: object) -> object:
+        return self.after(0, func, *arguments)
+
     def after_cancel(self, timer: Any) -> None:
         if visitor() and timer in kept(_Desktop).timers:
             kept(_Desktop).timers.remove(timer)
@@ -216,7 +238,16 @@ class _Widget(Model):
     def wait_window(self, window: object = None) -> None:
         _run_until(lambda: not (_model_of(window) or self).winfo_exists())
 
+    def wait_variable(self, variable: object) -> None:
+        writes: list[object] = []
+        _model_of(variable).trace("write", lambda *_: writes.append(None))
+        _run_until(lambda: bool(writes))
+
     # What the person sees.
+
+    def _is_shown(self) -> bool:
+        is_gone = self._is_destroyed or self._is_hidden
+        return not is_gone and (not self._master or self._master._is_shown())
 
     def _side(self, option: str) -> int:
         length: Any = self._options.get(option)
@@ -358,7 +389,7 @@ def _run_until(is_over: Callable[[], bool]) -> None:
             desktop.is_quitting = False
             return
         view = View()
-        for widget in _open_widgets():
+        for widget in filter(_Widget._is_shown, desktop.widgets):
             widget._add_to(view)
         person.act(view)
 

@@ -67,7 +67,7 @@ class Visitor(Protocol):
     def choose(self, labels: Sequence[str], question: str) -> int:
         """Return the index of one of a dialog's answers."""
 
-    def type(self, prompt: str) -> str:
+    def type(self, prompt: str = "") -> str:
         """Return the text to type in a box."""
 
 
