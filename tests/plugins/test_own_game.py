@@ -134,6 +134,10 @@ def test_the_computer_is_seen_at_its_strongest_level_in_both_seats(write, start)
         ("Difficulty (1-5): ", "5", []),
         ("1) Human vs Human\n2) AI vs AI\n3) Human vs AI\n4) Exit\nMode:", "3", ["3", "1", "2"]),
         ("Board size (3-9): ", "3", []),
+        ("Is X the computer? Type Y/y if so: ", "Y", ["Y", "y", "n"]),
+        ("1. Fácil\n2. DIFÍCIL\n3. Médio\nOpção:", "2", []),
+        ("1. 困难模式\n2. 简单模式\n请选择:", "1", []),
+        ("1. 双人对战\n2. 人机对战\n3. 退出游戏\n请选择:", "2", ["2", "1"]),
     ],
 )
 def test_a_question_suggests_its_answers(shown, first, alternatives):
@@ -392,7 +396,12 @@ def test_a_game_may_reach_the_agent_through_its_package_or_its_folder(write, oth
 
 @pytest.mark.parametrize(
     ("question", "way"),
-    [("Player X, your move:", "{index}"), ("X's turn:", "{index}"), ("Enter X:", "{row}")],
+    [
+        ("Player X, your move:", "{index}"),
+        ("X's turn:", "{index}"),
+        ("Position for X:", "{index}"),
+        ("Enter X:", "{row}"),
+    ],
 )
 def test_the_mark_x_is_not_taken_for_a_coordinate(question, way):
     assert ways_to_move(question, [], game_of(START))[0] == way
@@ -434,6 +443,59 @@ while len(board) < 4:
     board[best_move([board.get(cell, " ") for cell in range(9)], "O")] = "O"
 """
     assert watched(write("game.py", AGENT + game), turns_of_agent) == [0, 1]
+
+
+@pytest.mark.slow
+def test_a_move_is_noticed_in_a_named_tuple(write):
+    game = """
+from collections import namedtuple
+State = namedtuple("State", "marks")
+now = State((" ",) * 9)
+for mark in "XOXO":
+    cell = int(input("Your cell: ")) if mark == "X" else best_move(list(now.marks), mark)
+    now = State((*now.marks[:cell], mark, *now.marks[cell + 1 :]))
+"""
+    assert watched(write("game.py", AGENT + game), turns_of_agent) == [0, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "imports"),
+    [
+        ("main.py", 'FILE = "search"\nexec("from " + FILE + " import best_move")'),
+        ("main.py", "from .search import best_move"),
+        ("game_test.py", "from search import best_move"),
+    ],
+)
+def test_a_game_is_found_however_it_names_the_agent_or_itself(write, game, imports):
+    write(f"project/{game}", imports + LOOP.format(read="int(input())"))
+    calls, *_ = watched(write("project/search.py", AGENT), calls_of_agent)
+    assert [(mark, depth) for _, mark, depth, _ in calls[:2]] == [("O", 7)] * 2
+
+
+@pytest.mark.slow
+def test_a_level_that_is_asked_for_is_the_programs_default(write):
+    start = 'DEFAULT_LEVEL = 6\nlevel = int(input("Level: "))'
+    loop = LOOP.format(read="int(input())").replace("7", "level")
+    calls, *_ = watched(write("game.py", AGENT + start + loop), calls_of_agent)
+    assert {depth for _, _, depth, _ in calls} == {6}
+
+
+@pytest.mark.slow
+def test_a_person_takes_a_seat_that_the_command_line_offers(write):
+    game = f"""{OPTIONS}
+parser.add_argument("-x", choices=["minimax", "human"], default="minimax")
+parser.add_argument("-o", choices=["minimax", "human"], default="minimax")
+seats, board = vars(parser.parse_args()), [" "] * 9
+for mark in "XOXO":
+    board[int(input("Move: ")) if seats[mark.lower()] == "human" else best_move(board, mark)] = mark
+"""
+    main = "def main():" + f"\n{game}".replace("\n", "\n    ")
+    assert max(watched(write("game.py", AGENT + main), moves_typed)) == 2
+
+
+def moves_typed(games):
+    return [sum(answer.is_move for answer in game.answers) for game in games]
 
 
 def turns_of_agent(games):

@@ -198,6 +198,55 @@ root.mainloop()
 """
 
 
+TKINTER_WITH_SCREENS = """
+import tkinter as tk
+root = tk.Tk()
+def show(*buttons):
+    for widget in root.grid_slaves():
+        widget.grid_forget()
+    for row, (text, command) in enumerate(buttons):
+        tk.Button(root, text=text, command=command).grid(row=row)
+def menu():
+    board[:] = " " * 9
+    show(("简单", lambda: play("Easy")), ("困难", lambda: play("Hard")))
+def play(level):
+    show(("New game", menu))
+    picked = tk.IntVar()
+    for cell in range(9):
+        square = tk.Label(root)
+        square.grid(row=1, column=cell)
+        square.bind("<Button 1>", lambda event: picked.set(event.widget.grid_info()["column"]))
+    while " " in board:
+        root.wait_variable(picked)
+        if board[picked.get()] == " ":
+            board[picked.get()] = "X"
+            board[computer_move(board, level, "O")] = "O"
+menu()
+root.mainloop()
+"""
+
+PYGAME_WITH_AN_OVERLAY = """
+import pygame
+screen = pygame.display.set_mode((300, 300))
+overlay, font, level = pygame.Surface((300, 300)), pygame.font.Font(None, 20), None
+while True:
+    for row in range(3000):
+        pygame.draw.line(screen, "blue", (0, row), (300, row))
+    if not level:
+        overlay.blit(font.render("Hard", True, "red"), (0, 0))
+        overlay.blit(font.render("Easy", True, "red"), (0, 200))
+        screen.blit(overlay, (0, 0))
+    for event in pygame.event.get():
+        if event.type == pygame.MOUSEBUTTONDOWN:
+            x, y = pygame.Vector2(event.pos)
+            if not level:
+                level = "Hard" if y < 20 else "Easy"
+            elif board[cell := y // 100 * 3 + x // 100] == " ":
+                board[cell] = "X"
+                board[computer_move(board, level, "O")] = "O"
+"""
+
+
 def calls_in_own_game(path):
     """The board, the level and the mark of each call of `computer_move`, in every game seen."""
     position = arena.position("tic-tac-toe")
@@ -214,6 +263,8 @@ WINDOWS = {
     "pygame keys": (PYGAME_WITH_KEYS, "O"),
     "pygame animation": (PYGAME_WITH_AN_ANIMATION, "O"),
     "pygame cursor": (PYGAME_WITH_A_CURSOR, "O"),
+    "pygame overlay": (PYGAME_WITH_AN_OVERLAY, "O"),
+    "tkinter screens": (TKINTER_WITH_SCREENS, "O"),
     "tkinter buttons": (TKINTER_WITH_BUTTONS, "XO"),
     "tkinter canvas": (TKINTER_WITH_A_CANVAS, "O"),
     "tkinter second window": (TKINTER_WITH_A_SECOND_WINDOW, "O"),

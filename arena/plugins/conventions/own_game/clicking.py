@@ -15,24 +15,21 @@ from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.own_game.person import Person
 from arena.plugins.conventions.playing.boards import shapes_for
 from arena.plugins.conventions.program import vocabulary as words
-from arena.plugins.conventions.program.vocabulary import Words
+from arena.plugins.conventions.program.vocabulary import NAMED_LEVEL, Words
 from arena.plugins.scripts.window import ARROWS, WORD, Area, Button, Point, Setting, View
 
 _AVOIDED = Words(
     r"quit exit close help rules instructions about credits load save train\w* online network "
     "server back undo redo reset restart again menu hint resign surrender pause stop cancel "
-    "salir sair quitter beenden"
+    "salir sair quitter beenden 退出 悔棋 认输 重新 返回 帮助 规则 在线"
 )
-_LEVELS = Words(
-    r"easy beginner novice random f[aá]cil\w* medium normal intermediate hard difficult "
-    r"dif[ií]cil\w* advanced impossible unbeatable expert master level depth "
-    "moyen difficile m[eé]dio leicht einfach mittel schwer"
-)
-_SIDES = Words("x o black white red yellow first second 1st 2nd")
+_SIDES = Words("x o black white red yellow first second 1st 2nd 先手 后手 执黑 执白")
 _WITH_THE_COMPUTER = Words(r"single\w* solo one 1 1p pve pvc pvai minimax alpha\w*")
 _STARTS = Words(
-    "start play begin new ok go done continue confirm submit apply jugar jogar jouer iniciar"
+    "start play begin new ok go done continue confirm submit apply "
+    "jugar jogar jouer iniciar 开始 确定"
 )
+_NEW = Words("new")
 _STATUS = re.compile(
     r"[\w)][\w)] ?: *\w(?![^(]*\))|\b(turn|thinking|wins?|score)\b|^(select|choose) ", re.I
 )
@@ -65,6 +62,8 @@ class Clicker:
         self._last_key = self._moving_key = ""
         """The key that was pressed in the last turn, and the one that has made a move, if any."""
         self._has_clicked = self._is_playing = self._knows_the_words = False
+        self._has_clicked_an_area = self._moves_in_an_area = False
+        """Whether the last click was not on a button, and whether such a click has made a move."""
         self._is_chess = Shape.FEN in shapes_for(person.game)
         self._pawns_tried = 0
         self._ahead_of_pawn: tuple[int, int] | None = None
@@ -76,17 +75,20 @@ class Clicker:
             self._missed.clear()
             self._pawns_tried = 0
             self._is_playing |= self._has_clicked
-            self._moving_key = self._last_key
+            self._moving_key, self._moves_in_an_area = self._last_key, self._has_clicked_an_area
         self._turns += 1
         self._last_key = ""
         new = [b for b in view.buttons if b.identity not in self._done and b.label not in _AVOIDED]
         menu = [b for b in new if self._is_in_a_menu(b) and not _STATUS.search(b.label)]
         cells = [each for each in view.buttons if not self._is_in_a_menu(each)]
-        if not self._is_playing and (self._set(view) or self._raise(new) or self._use_menu(menu)):
+        shows_a_board = len(cells) + sum(len(each.spots) for each in view.areas) >= _FEWEST_CELLS
+        # Beside the board to which a menu has led, "New game" would most likely lead back.
+        has_begun = shows_a_board and self._knows_the_words
+        ahead = [each for each in menu if not (has_begun and each.label in _NEW)]
+        if not self._is_playing and (self._set(view) or self._raise(new) or self._use_menu(ahead)):
             self._knows_the_words = True
             return
-        others = [each for each in menu if each.label not in _LEVELS]
-        shows_a_board = len(cells) + sum(len(each.spots) for each in view.areas) >= _FEWEST_CELLS
+        others = [each for each in menu if each.label not in NAMED_LEVEL]
         is_a_strange_menu = len(others) > 1 and not (shows_a_board or self._knows_the_words)
         tries_a_button = is_a_strange_menu or self._turns % _CLICKS_BETWEEN_BUTTONS == 0
         if view.press_key and self._moving_key and self._turns % _CLICKS_BETWEEN_BUTTONS:
@@ -135,7 +137,7 @@ class Clicker:
         """
         for button in buttons if len(self._raised) < _MOST_RAISES_OF_A_LEVEL else ():
             name, _, level = button.label.partition(":")
-            is_a_level = level in _LEVELS and len(level.split()) == 1
+            is_a_level = level in NAMED_LEVEL and len(level.split()) == 1
             strength = words.strength_of(level) if is_a_level else None
             is_on_the_way = self._raised and button.label not in self._raised
             is_off = name in words.COMPUTER and level.strip().lower() == "off"
@@ -147,7 +149,7 @@ class Clicker:
 
     def _use_menu(self, buttons: list[Button]) -> bool:
         """Press a button that leads towards a game with the computer. Return False if none does."""
-        for kind in (_LEVELS, _SIDES):
+        for kind in (NAMED_LEVEL, _SIDES):
             options = [each for each in buttons if each.label in kind]
             if len(options) > 1:
                 self._press_one_of(options, leaves_the_rest=True)
@@ -173,7 +175,9 @@ class Clicker:
             return
         untried = any(each.identity not in self._missed for each in cells)
         # Beside an area, what look like cells may be only the board's numbering.
-        if areas and (self._turns % _CLICKS_BETWEEN_BUTTONS != 1 or not untried):
+        tries_a_cell = untried and self._turns % _CLICKS_BETWEEN_BUTTONS == 1
+        self._has_clicked_an_area = bool(areas) and (self._moves_in_an_area or not tries_a_cell)
+        if self._has_clicked_an_area:
             area = self._random.choice(areas)
             x, y = self._point_in(area)
             area.click((x | 1, y | 1))  # A round number may be on a line, and so in no cell.

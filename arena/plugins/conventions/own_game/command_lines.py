@@ -13,15 +13,17 @@ from types import ModuleType
 
 from arena.plugins.conventions.own_game.prompts import (
     computer_players,
+    name_of_agent,
+    person_among,
     ranked,
     starts_a_game,
     words_quoted_in,
 )
 from arena.plugins.conventions.program.introspection import classes_in
-from arena.plugins.conventions.program.vocabulary import Words
+from arena.plugins.conventions.program.vocabulary import HUMAN, Words
 from arena.plugins.syntax import name_of, parse_or_empty
 
-_MOST_LINES = 6
+_MOST_LINES = 8
 _MOST_PLAYERS = 3
 _SEAT = Words(r"p players? agents? opponent black white red yellow x o ai bot algo\w* strategy")
 
@@ -33,7 +35,7 @@ def command_lines(
 
     `parser` is its own, if it has one. The agent's module is the first of the program's `modules`.
     """
-    agent = Path(str(modules[0].__file__)).stem
+    agent = name_of_agent(modules)
     names = [*words_quoted_in(modules), *(each.__name__ for each in classes_in(modules[:1]))]
     lines = _declared_by(parser, names, agent) if parser else _read_by(entry, names, agent)
     return [*islice(filter(None, lines), _MOST_LINES)]
@@ -45,6 +47,7 @@ def _declared_by(
     """Yield command lines that seat the agent, and then those that set one promising flag."""
     needed: list[str] = []
     seats: list[tuple[list[str], list[str]]] = []
+    persons: list[list[str]] = []
     flags: list[str] = []
     for action in parser._actions:
         option, choices = [*action.option_strings[-1:]], [*map(str, action.choices or ())]
@@ -53,7 +56,8 @@ def _declared_by(
                 inner = _declared_by(action.choices[command], names, agent)
                 yield from ([*needed, command, *line] for line in inner)
         elif action.nargs == 0:
-            flags += option if starts_a_game(f"{action.dest} {action.help}") else []
+            label = f"{action.dest} {action.help}"
+            flags += option if starts_a_game(label) or action.dest in HUMAN else []
         elif action.type in (None, str) or choices:
             players = computer_players(choices or (names if action.dest in _SEAT else ()), agent)
             order, _ = ranked(action.dest, {each: each for each in choices}, agent)
@@ -61,8 +65,12 @@ def _declared_by(
                 needed += [*option, *(players or order)[:1]]
             elif players and action.dest in _SEAT:
                 seats.append((option, players[:_MOST_PLAYERS]))
-    # The other seat keeps its default, which is most often a person or a random player.
+                person = person_among(choices or names)
+                persons += [[*option, person]] if person and option else []
+    # The other seat goes to a person, or else keeps its default.
     for option, players in reversed(seats[:2]):
+        others = [each for each in persons if each[:1] != option]
+        yield from ([*needed, *other, *option, players[0]] for other in others[:1])
         yield from ([*needed, *option, player] for player in players)
     yield needed
     yield from ([*needed, flag] for flag in flags)
@@ -81,4 +89,6 @@ def _read_by(entry: ModuleType, names: Sequence[str], agent: str) -> Iterator[li
     compared = [each.value for each in parts if isinstance(each.value, str)]
     order, _ = ranked("", {each: each for each in compared}, agent)
     for word in computer_players(compared or names, agent) or order:
+        if max(indexes) == 2 and (person := person_among(compared or names)):
+            yield [person, word]
         yield [word] * max(indexes)

@@ -13,7 +13,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import islice
-from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 from types import FrameType, ModuleType
@@ -25,10 +24,10 @@ from arena.plugins.conventions.own_game.prompts import (
     is_about_a_move,
     is_played_by_one_number,
     levels_among,
+    name_of_agent,
     ranked,
     ways_to_move,
     ways_to_set,
-    words_quoted_in,
 )
 from arena.plugins.conventions.own_game.recording import PersonsAnswer, Recorder
 from arena.plugins.conventions.own_game.transcript import Deed, Scene
@@ -43,6 +42,7 @@ from arena.plugins.conventions.program.introspection import (
     attributes_of,
     classes_in,
     data_in,
+    fields_of,
     is_from_library,
 )
 from arena.plugins.conventions.program.vocabulary import BOARD_NAME
@@ -112,8 +112,6 @@ class Person:
     ) -> None:
         self._on_wait = on_wait
         self.game, self._modules, self._recorder, self._plan = game, modules, recorder, plan
-        self._agent = Path(str(modules[0].__file__)).stem
-        self._words = words_quoted_in(modules)
         rows, columns = game.rules.board_shape()
         has_few_moves = len(Position(game, game.usual_start).legal_moves()) < min(rows, columns) - 1
         self._tries_of_one_way = _TRIES_AMONG_FEW_MOVES if has_few_moves else _TRIES_OF_ONE_WAY
@@ -184,7 +182,7 @@ class Person:
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
         is_move = place in self._working or is_repeated or is_about_a_move(question)
         with uncounted():
-            suggested = ways_to_set(shown, codes, self.game, self._agent, self._words)
+            suggested = ways_to_set(shown, codes, self.game, self._modules)
             moves = ways_to_move(question, codes, self.game)
         offered, guesses, alternatives, levels = suggested
         repeated = [way for way in moves for _ in range(self._tries_of_one_way)]
@@ -200,7 +198,7 @@ class Person:
         """Return the index of one of the choices that a window offers, such as its buttons."""
         place = place_of(frames_of(self._modules)), question, tuple(labels)
         options = {each: each for each in labels}
-        order, alternatives = ranked(question, options, self._agent)
+        order, alternatives = ranked(question, options, name_of_agent(self._modules))
         label = self._next_way(place, order)
         level = levels_among(question, options).get(label, "")
         answer = PersonsAnswer(question, label, False, True, level)
@@ -353,7 +351,7 @@ def _contents_of_boards(
                 if found.isdisjoint({("w",), ("b",)}):  # One that lies deeper may be out of date.
                     found.add(("w" if value.turn else "b",))
             elif type(value).__module__ in names and not issubclass(type(value), list | dict):
-                waiting += attributes_of(value).items()
+                waiting += fields_of(value).items()
             elif len(cells := tuple(islice(_cells_in(value, names), _MOST_CELLS))) >= _FEWEST_CELLS:
                 found.add(cells)
     return found

@@ -5,6 +5,7 @@ A suggestion is only the first thing to try. The program shows whether it was ri
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from arena.core.position import Position
 from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.playing.boards import shapes_for
 from arena.plugins.conventions.program import vocabulary as words
+from arena.plugins.conventions.program.outline import default_setting
 from arena.plugins.conventions.program.vocabulary import LEVEL, Words
 
 _MOVE = Words(
@@ -29,7 +31,8 @@ _ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna colu
 _STARTING = Words("y yes play start new single singleplayer one local s si sim oui ja")
 _ENDING = Words("q quit exit resign undo")
 _LEAVING = Words(
-    r"q quit exit help rules instructions about load save train\w* online network server back undo"
+    r"q quit exit help rules instructions about load save train\w* online network server back undo "
+    "salir sair quitter beenden 退出 在线"
 )
 _NAME = Words("name nombre nome nom")
 _GOING_ON = Words("press continue")
@@ -50,7 +53,7 @@ _MENU_ITEM = re.compile(
 _ITEM_BEFORE_KEY = re.compile(rf"([^\W\d][\w -]+?) ?(?:[:=] ?|-> ?|[(\[]){_KEY}(?=[)\],;]|\s|$)")
 _MARKED_LETTER = re.compile(r"\b(\w)\(\w\w+\)|[(\[](\w)[)\]]\w+")
 """Matches "P(layer)" and "(c)omputer"."""
-_THE_MARK_X = re.compile(r"\bX\b(?![ -]?(?i:coord|axis|pos|val)|\W*[:=]\W*$)|(?i:player) X")
+_THE_MARK_X = re.compile(r"\bX\b(?![ -]?(?i:coord|axis|pos|val)|\W*[:=]\W*$)|(?i:player|for) X")
 _CHOICES = re.compile(r"\w+(?:(?:\s?[/|]\s?|,? or |, )\w+)+")
 _OWN_NUMBER = re.compile(
     r"(?:(?i:default|current)\w*(?: is| value)?\W+|\[(?=[\d.]+\]))(\d+(?:\.\d+)?)"
@@ -109,13 +112,13 @@ def is_played_by_one_number(game: Game) -> bool:
 
 
 def ways_to_set(
-    shown: str, codes: Sequence[CodeType], game: Game, agent: str = "", quoted: Sequence[str] = ()
+    shown: str, codes: Sequence[CodeType], game: Game, modules: Sequence[ModuleType] = ()
 ) -> Suggestions:
     """Suggest answers to a question about a setting. `shown` ends with the question.
 
-    `agent` is the name of the agent's file, without its ending. `quoted` are the words that
-    stand in quotes in the program.
+    `modules` are those of the program, with the agent's first.
     """
+    agent, quoted = name_of_agent(modules), words_quoted_in(modules)
     lines = [each for each in shown.splitlines() if each.strip()][-_LINES_OF_A_MENU:]
     question = lines[-1] if lines else ""
     if not re.search(r"[^\W\d]{2}", question):  # It is a bare prompt, such as ">".
@@ -132,6 +135,8 @@ def ways_to_set(
     menu = dict(_menu_items("\n".join(lines)))
     if options.keys() == menu.keys():  # The question may be only "Enter 1, 2 or 3".
         options = levels_among(question, menu) or options
+    if {each.lower() for each in options} in ({"y"}, {"y", "yes"}):  # Anything else means no.
+        options["n"] = "n"
     offered, alternatives = ranked(question, options, agent)
     offered = [each for each in offered if options[each] not in _ENDING]
     own = _OWN_NUMBER.findall(question)[:1]
@@ -141,8 +146,9 @@ def ways_to_set(
     )
     if is_level and (not options or is_too_high):
         hardest = _hardest_level_in(quoted) if not options and question in words.DIFFICULTY else ""
-        options |= {hardest: hardest}
-        offered = [hardest, ""] if hardest else ["", *own]
+        default = "" if own or hardest else str(default_setting(modules, question) or "")
+        options |= {each: each for each in (hardest, default)}
+        offered = [hardest, ""] if hardest else ["", *own, *filter(None, [default])]
     elif (own and not options) or (is_level and (own or "default" in question.lower())):
         offered = ["", *own, *offered]
     elif not (options or question in _NAME or question in _GOING_ON):
@@ -153,8 +159,7 @@ def ways_to_set(
         offered, alternatives = [size, *offered], []
     guesses += re.findall(r"['\"](\w+)['\"]", question)
     # The text that the answer is compared with is among the constants of the code.
-    texts = [each for code in codes for each in _texts_in(code.co_consts)]
-    compared = [each for each in texts if re.fullmatch(r"\w{1,10}", each) and each not in _LEAVING]
+    compared = [each for each in _words_of(codes) if each not in _LEAVING]
     guesses += [*(each.swapcase() for each in offered), *_GUESSES, *compared[:_MOST_OPTIONS]]
     if any("split" in code.co_names for code in codes[:1]):
         guesses[:0] = _commands_among(quoted, agent)
@@ -171,8 +176,7 @@ def levels_among(question: str, options: Mapping[str, str]) -> dict[str, str]:
 
 def _commands_among(quoted: Sequence[str], agent: str) -> list[str]:
     """Suggest commands that name both players, such as "start user hard", in a program's words."""
-    person = next((each for each in quoted if each.isalpha() and each in words.HUMAN), None)
-    computers = computer_players(quoted, agent)
+    person, computers = person_among(quoted), computer_players(quoted, agent)
     verbs = [f"{each} " for each in quoted if each.lower() in ("start", "play", "new")][:1]
     return [f"{verb}{person} {each}" for verb in (*verbs, "") for each in computers[:1] if person]
 
@@ -209,10 +213,20 @@ def _hardest_level_in(texts: Iterable[str]) -> str:
     return hardest if words.strength_of(hardest) > words.USUAL_STRENGTH else ""
 
 
+def name_of_agent(modules: Sequence[ModuleType]) -> str:
+    """Return the name of the file of the first of a program's modules, without its ending."""
+    return Path(str(modules[0].__file__)).stem if modules else ""
+
+
 def words_quoted_in(modules: Iterable[ModuleType]) -> list[str]:
     """List the single words that stand in quotes in a program's files."""
-    texts = [Path(str(m.__file__)).read_text(encoding="utf-8", errors="replace") for m in modules]
-    return [*dict.fromkeys(re.findall(r"""(?<=['"])[A-Za-z][\w-]*(?=['"])""", " ".join(texts)))]
+    return [*dict.fromkeys(word for module in modules for word in _quoted_in(module))]
+
+
+@cache
+def _quoted_in(module: ModuleType) -> list[str]:
+    text = Path(str(module.__file__)).read_text(encoding="utf-8", errors="replace")
+    return re.findall(r"""(?<=['"])[A-Za-z][\w-]*(?=['"])""", text)
 
 
 def computer_players(labels: Iterable[str], agent: str) -> list[str]:
@@ -225,6 +239,12 @@ def computer_players(labels: Iterable[str], agent: str) -> list[str]:
     plain = [each for each in order if each in words.COMPUTER and words.strength_of(each)]
     named = [each for each in order if _is_named_as(each, agent)]
     return named or strong or [each for each in plain if each not in words.HUMAN]
+
+
+def person_among(labels: Iterable[str]) -> str:
+    """Return the plainest of some labels that may name a human player, or "" if none does."""
+    persons = [each for each in labels if each in words.HUMAN]
+    return min(persons, key=lambda each: (not each.islower(), len(each)), default="")
 
 
 def starts_a_game(label: str) -> bool:
@@ -280,9 +300,8 @@ def _size_asked_for(question: str, game: Game) -> str:
     return next((str(number) for each, number in numbers if number and question in each), "")
 
 
-def _texts_in(constants: Sequence[object]) -> Iterator[str]:
-    for each in constants:
-        if isinstance(each, str):
-            yield each
-        elif isinstance(each, tuple | frozenset):
-            yield from sorted(item for item in each if isinstance(item, str))
+def _words_of(codes: Sequence[CodeType]) -> Iterator[str]:
+    """Yield the short words among the constants of some code."""
+    for constant in (each for code in codes for each in code.co_consts):
+        items = constant if isinstance(constant, tuple | frozenset) else [constant]
+        yield from sorted(e for e in items if isinstance(e, str) and re.fullmatch(r"\w{1,10}", e))

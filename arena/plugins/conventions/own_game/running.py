@@ -25,13 +25,14 @@ from arena.plugins.conventions.own_game.recording import Recorder, SeenGame
 from arena.plugins.conventions.own_game.transcript import Witness
 from arena.plugins.conventions.program.outline import modules_of
 from arena.plugins.conventions.program.project import starting_files
+from arena.plugins.conventions.program.vocabulary import HUMAN
 from arena.plugins.conventions.trying.trials import OnReturn, OutOfWork, Stopped, Trials
 from arena.plugins.scripts.guards import sealed
 
 WORK_FOR_ALL_GAMES = 2_500_000
 WORK_FOR_A_GAME = 1_200_000
 _WORK_WITHOUT_NEWS = 500_000
-"""A game is stopped once it has run so many lines without a call that is worth recording."""
+"""A game is stopped once it has run so many lines without a wait or a call worth recording."""
 _WORK_WITHOUT_THE_AGENT = 150_000
 """A game that has options is stopped so soon if neither the agent nor a person has taken part."""
 _WORK_FOR_AN_IMPORT = 400_000
@@ -128,9 +129,11 @@ class _GameRunner:
         with Trials(self._modules, other_files=self._files) as self._trials:
             program = MainProgram(entry)
             games = [*self._explore(program, [PersonsPlan()])]
-            if not any(_promise(each)[0] for each in games):
+            if not any(map(_shows_a_reply, games)):
                 self._runs = 0
                 lines = command_lines(entry, program.parser, self._modules)
+                if any(_promise(each)[0] for each in games):  # All that is missing is a person.
+                    lines = [line for line in lines if " ".join(line) in HUMAN]
                 games += self._explore(program, [PersonsPlan(each) for each in lines])
         if self._modules == self._loaded_modules():
             return games
@@ -184,8 +187,14 @@ class _GameRunner:
         work = self._trials.work_of_this_trial
         recorder = Recorder(self._modules, work)
         self._cutter = cutter = SearchCutter(recorder.note_shortening, self._spared)
-        person = Person(self._game, self._modules, recorder, plan, self._runs, cutter.note_waiting)
         last_news, takes_part = 0, False
+
+        def on_wait() -> None:
+            nonlocal last_news
+            last_news = work()
+            cutter.note_waiting()
+
+        person = Person(self._game, self._modules, recorder, plan, self._runs, on_wait)
 
         def watch(frame: FrameType) -> OnReturn | None:
             nonlocal last_news, takes_part

@@ -4,6 +4,8 @@ A name only says what to try, and in which order. The trials decide.
 """
 
 import re
+import unicodedata
+from functools import lru_cache
 
 DEPTH_LIMIT = re.compile(r"depth|^(max_?)?pl(y|ies)$|look_?ahead|profund|profond|tiefe", re.I)
 PLAYOUTS = re.compile(
@@ -22,17 +24,31 @@ A name is needed, as nothing in its contents tells an empty board from a table o
 
 
 class Words:
-    """Some words. `name in words` tells whether one is part of a name such as `aiPiece`."""
+    """Some words. `name in words` tells whether one is part of a name such as `aiPiece`.
+
+    Write them without accents. Chinese has no spaces, so its words are found within longer ones.
+    """
 
     def __init__(self, words: str) -> None:
-        self._pattern = re.compile("|".join(words.split()))
+        patterns = (each if each.isascii() else f".*{each}.*" for each in words.split())
+        self._pattern = re.compile("|".join(patterns))
 
     def __contains__(self, name: str) -> bool:
-        parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)
-        return any(self._pattern.fullmatch(part.lower()) for part in parts)
+        return any(map(self._pattern.fullmatch, _words_in(name)))
 
 
-COMPUTER = Words("ai ia comp computer cpu bot machine robot pc agent computador.? ordinateur")
+@lru_cache(maxsize=10_000)
+def _words_in(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", name)
+    plain = "".join(each for each in letters if not unicodedata.combining(each))
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+", plain)
+    return [each.lower() for each in parts]
+
+
+COMPUTER = Words(
+    "ai ia comp computer cpu bot machine robot pc agent computador.? ordinateur ordenador maquina "
+    "人机 电脑"
+)
 HUMAN = Words("human[oe]? humain hu user person")
 OPPONENT = Words("opp opponent oponent enemy other rival adversary their")
 SIDE = Words(
@@ -70,17 +86,26 @@ PLAYING = Words(
     r"\w*move play drop place push put insert add mark set update apply result make do sow turn"
 )
 QUERY = Words(r"is can get valid\w* legal check undo print draw show random has find")
-DIFFICULTY = Words("difficulty level difficult[eé] dificultad dificuldade")
-LEVEL = Words(r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau")
+DIFFICULTY = Words("difficulty level difficulte dificultad dificuldade")
+LEVEL = Words(
+    r"level difficult\w* dificul\w* depth strength ahead plies easy hard nivel niveau facile? "
+    r"dificil difficile profund\w* profond\w* schwierigkeit\w* 难度 深度 困难"
+)
 """The words with which a program asks a person how well it should play."""
 TALLY = Words(r"scores? wins? won losses draws ties games nodes calls name points time winner")
 HELPING = Words(r"is check valid\w* legal available possible moves print show eval\w* score value")
 ASKING = Words("get find make next calculate generate")
+_EASY = r"random easy beginner novice facil\w* leicht einfach kolay 简单 容易 初级"
+_MEDIUM = "medium normal intermediate moyen medio mittel orta 中等 普通 中级"
+_HARD = r"hard difficult dificil\w* difficile advanced schwer zor 困难 高级"
+_HARDEST = "impossible imposible impossivel unbeatable expert master insane hardest 专家 大师"
+NAMED_LEVEL = Words(f"{_EASY} {_MEDIUM} {_HARD} {_HARDEST} level depth")
+"""The words on the buttons with which a person picks a level."""
 _STRENGTHS = (
-    Words(r"random easy beginner novice dumb weak f[aá]cil\w*"),
-    Words("medium normal intermediate"),
-    Words(r"hard difficult dif[ií]cil\w* advanced smart strong \w*minimax minmax alpha\w* mcts"),
-    Words("impossible unbeatable expert master insane perfect hardest"),
+    Words(f"{_EASY} dumb weak"),
+    Words(_MEDIUM),
+    Words(rf"{_HARD} smart strong \w*minimax minmax alpha\w* mcts"),
+    Words(f"{_HARDEST} perfect"),
 )
 USUAL_STRENGTH = 1
 
