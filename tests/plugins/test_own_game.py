@@ -468,6 +468,7 @@ for mark in "XOXO":
     ],
 )
 def test_a_game_is_found_however_it_names_the_agent_or_itself(write, game, imports):
+    write("project/__init__.py", "from .search import best_move")
     write(f"project/{game}", imports + LOOP.format(read="int(input())"))
     calls, *_ = watched(write("project/search.py", AGENT), calls_of_agent)
     assert [(mark, depth) for _, mark, depth, _ in calls[:2]] == [("O", 7)] * 2

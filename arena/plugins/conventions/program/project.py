@@ -39,7 +39,7 @@ _NOT_A_GAME = re.compile(
     r"(?i)^__init__$|test|bench|train|eval|plot|experim|profil|perform|generat"
 )
 _WAITS_FOR_A_PERSON = re.compile(rb"^[^#\n]*(= *(int\()?input|\.mainloop|\.event\.get)\(", re.M)
-_IMPORT_BY_TEXT = re.compile(rb"\b(import_module|__import__|exec)\(")
+_IMPORT_BY_TEXT = re.compile(rb"(import_module|__import__|(?<![.\w])exec)\(")
 _MAIN = words.Words("main play run human")
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _BUILT_IN_ATTRIBUTES = frozenset({*dir(list), *dir(dict), *dir(set), *dir(str)})
@@ -199,7 +199,8 @@ def _with_files(source: FileSource, paths: set[Path], callers: list[CallingFile]
     agent, place = source.file.path, source.place
     root = _root_of(source, callers)
     uses_a_package = any(each.uses_a_package for each in callers)
-    is_a_package = any(each.is_relative and each.root == root for each in callers)
+    games = [each for each in callers if each.path.stem != "__init__"]
+    is_a_package = bool(games) and all(each.is_relative and each.root == root for each in games)
     uses_a_package |= is_a_package
     if root != source.folder or (uses_a_package and not place.is_in_package):
         place = ImportPlace(agent.parents.index(root), uses_a_package, is_a_package)
