@@ -7,7 +7,12 @@ import pytest
 
 import arena
 from arena.core.position import game_of
-from arena.plugins.conventions.own_game.prompts import ways_to_move, ways_to_set
+from arena.plugins.conventions.own_game.prompts import (
+    is_about_a_move,
+    question_in,
+    ways_to_move,
+    ways_to_set,
+)
 from arena.plugins.conventions.own_game.running import watch_own_game
 from arena.plugins.conventions.program.project import (
     calling_files,
@@ -134,6 +139,8 @@ def test_the_computer_is_seen_at_its_strongest_level_in_both_seats(write, start)
         ("Difficulty (1-5): ", "5", []),
         ("1) Human vs Human\n2) AI vs AI\n3) Human vs AI\n4) Exit\nMode:", "3", ["3", "1", "2"]),
         ("Board size (3-9): ", "3", []),
+        ("[1] Moi\n[2] L'IA\n--> ", "2", ["2", "1"]),
+        ("1. Bot vs bot\n2. Me vs an A.I. bot\nMode:", "2", ["2", "1"]),
         ("Is X the computer? Type Y/y if so: ", "Y", ["Y", "y", "n"]),
         ("1. Fácil\n2. DIFÍCIL\n3. Médio\nOpção:", "2", []),
         ("1. 困难模式\n2. 简单模式\n请选择:", "1", []),
@@ -427,6 +434,19 @@ def test_a_game_that_sets_its_own_trace_is_still_watched(write):
     read = '__import__("sys").settrace(None) or int(input())'
     calls, *_ = watched(write("game.py", AGENT + LOOP.format(read=read)), calls_of_agent)
     assert [(mark, depth) for _, mark, depth, _ in calls[:2]] == [("O", 7)] * 2
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_a_move"),
+    [
+        ("Your move\n>>> ", True),
+        ("Un numero del 1 al 9:", True),
+        ("Strength (1-9):", False),
+        ("Pick 1-3:", False),
+    ],
+)
+def test_a_question_about_a_move_is_told_from_one_about_a_setting(shown, is_a_move):
+    assert is_about_a_move(question_in(shown), game_of(START)) == is_a_move
 
 
 def test_a_question_about_the_length_of_a_line_gets_the_games_own():

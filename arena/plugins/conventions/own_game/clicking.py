@@ -13,15 +13,15 @@ from statistics import median
 
 from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.own_game.person import Person
+from arena.plugins.conventions.own_game.prompts import LEAVING, computers_in
 from arena.plugins.conventions.playing.boards import shapes_for
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.vocabulary import NAMED_LEVEL, Words
 from arena.plugins.scripts.window import ARROWS, WORD, Area, Button, Point, Setting, View
 
 _AVOIDED = Words(
-    r"quit exit close help rules instructions about credits load save train\w* online network "
-    "server back undo redo reset restart again menu hint resign surrender pause stop cancel "
-    "salir sair quitter beenden 退出 悔棋 认输 重新 返回 帮助 规则 在线"
+    f"{LEAVING} close credits redo reset restart again menu hint resign surrender pause stop "
+    "cancel 认输 重新"
 )
 _SIDES = Words("x o black white red yellow first second 1st 2nd 先手 后手 执黑 执白")
 _WITH_THE_COMPUTER = Words(r"single\w* solo one 1 1p pve pvc pvai minimax alpha\w*")
@@ -259,5 +259,5 @@ def _among_numbered(options: list[str]) -> list[str]:
 
 
 def _is_against_the_computer(label: str) -> bool:
-    mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
+    mentions = computers_in(label)
     return mentions == 1 or (not mentions and label in _WITH_THE_COMPUTER)

@@ -25,6 +25,7 @@ from arena.plugins.conventions.own_game.prompts import (
     is_played_by_one_number,
     levels_among,
     name_of_agent,
+    question_in,
     ranked,
     ways_to_move,
     ways_to_set,
@@ -177,10 +178,10 @@ class Person:
         if place in self._pending:
             self._recorder.forget_since(self._calls_before[place])
         self._calls_before[place] = len(self._recorder.calls)
-        question = shown.strip().rpartition("\n")[2]
+        question = question_in(shown)
         # A number that is asked for again, after a board has changed, is a move.
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
-        is_move = place in self._working or is_repeated or is_about_a_move(question)
+        is_move = place in self._working or is_repeated or is_about_a_move(question, self.game)
         with uncounted():
             suggested = ways_to_set(shown, codes, self.game, self._modules)
             moves = ways_to_move(question, codes, self.game)

@@ -18,6 +18,7 @@ from arena.plugins.conventions.playing.boards import shapes_for
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.outline import default_setting
 from arena.plugins.conventions.program.vocabulary import LEVEL, Words
+from arena.plugins.scripts.window import WORD
 
 _MOVE = Words(
     r"move\w* rows? col\w* position\w* pos cell square spot slot space box field coord\w* place "
@@ -30,12 +31,15 @@ _SETTING = Words(
 _ONE_COORDINATE = Words(r"row col column x y fila linha ligne zeile columna coluna colonne spalte")
 _STARTING = Words("y yes play start new single singleplayer one local s si sim oui ja")
 _ENDING = Words("q quit exit resign undo")
-_LEAVING = Words(
-    r"q quit exit help rules instructions about load save train\w* online network server back undo "
-    "salir sair quitter beenden 退出 在线"
+LEAVING = (
+    r"quit exit help rules instructions about load save train\w* online network server back undo "
+    "salir sair quitter beenden 退出 在线 返回 帮助 规则 悔棋"
 )
+_LEAVING = Words(f"q {LEAVING}")
 _NAME = Words("name nombre nome nom")
-_GOING_ON = Words("press continue")
+_WITHOUT_EFFECT = Words("name nombre nome nom symbol character press continue")
+"""The words of a question to which any answer leads to the same game."""
+_VERSUS = re.compile(r"\b(?:vs?|versus|against|and|x|contr[ae]|gegen)\b|[_/-]|对(?!战)", re.I)
 _HIGHEST_LEVEL = 10
 """A higher number is a bound on what may be typed, and no level that anyone plays at."""
 _LONGEST_SIDE = 30
@@ -48,7 +52,7 @@ _LINES_OF_A_MENU = 12
 
 _KEY = r"(\d{1,2}|[A-Za-z])"
 _MENU_ITEM = re.compile(
-    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}(?:[)\]'\"]|\s?[.:=-]+>?(?!\d)| for | to | if )"
+    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}(?:[)\]]|['\"](?!\w)|\s?[.:=-]+>?(?!\d|I\b)| for | to | if )"
 )
 _ITEM_BEFORE_KEY = re.compile(rf"([^\W\d][\w -]+?) ?(?:[:=] ?|-> ?|[(\[]){_KEY}(?=[)\],;]|\s|$)")
 _MARKED_LETTER = re.compile(r"\b(\w)\(\w\w+\)|[(\[](\w)[)\]]\w+")
@@ -59,7 +63,7 @@ _OWN_NUMBER = re.compile(
     r"(?:(?i:default|current)\w*(?: is| value)?\W+|\[(?=[\d.]+\]))(\d+(?:\.\d+)?)"
 )
 """Finds the number that a setting has unless it is changed, as in "(default: 5)" or "[5]"."""
-_RANGE = re.compile(r"(\d+) ?(?:-|to|and|\.\.+|~) ?(\d+)")
+_RANGE = re.compile(r"(\d+) ?(?:-|to|and|al?|à|bis|\.\.+|~) ?(\d+)")
 
 
 class Suggestions(NamedTuple):
@@ -74,10 +78,19 @@ class Suggestions(NamedTuple):
     """The label of each answer that picks a level of difficulty."""
 
 
-def is_about_a_move(question: str) -> bool:
-    """Tell whether a question seems to ask for a move, and not for a setting."""
+def question_in(shown: str) -> str:
+    """Return the last line that is shown. A bare prompt, such as ">", gets the words above it."""
+    *_, above, last = ["", "", *filter(None, map(str.strip, shown.splitlines()))]
+    return f"{above} {last}" if WORD.search(above) and not WORD.search(last) else last
+
+
+def is_about_a_move(question: str, game: Game) -> bool:
+    """Tell whether a question seems to ask for a move, by its words or by a range such as 1-9."""
     is_yes_or_no = re.search(r"\by(es)?\W+(or )?no?\b", question, re.I)
-    return question in _MOVE and question not in _SETTING and not is_yes_or_no
+    moves = len(Position(game, game.usual_start).legal_moves())
+    counts = [int(high) - int(low) + 1 for low, high in _RANGE.findall(question)]
+    fits_the_board = moves in counts and moves >= _MOST_OPTIONS and question not in LEVEL
+    return (question in _MOVE or fits_the_board) and question not in _SETTING and not is_yes_or_no
 
 
 def ways_to_move(question: str, codes: Sequence[CodeType], game: Game) -> list[str]:
@@ -120,9 +133,7 @@ def ways_to_set(
     """
     agent, quoted = name_of_agent(modules), words_quoted_in(modules)
     lines = [each for each in shown.splitlines() if each.strip()][-_LINES_OF_A_MENU:]
-    question = lines[-1] if lines else ""
-    if not re.search(r"[^\W\d]{2}", question):  # It is a bare prompt, such as ">".
-        question = " ".join(lines[-2:])
+    question = question_in(shown)
     options = dict(_options_in(question))
     for count in range(2, len(lines) + 1) if len(options) < 2 else ():
         # A menu may stand above its question, but one further up may be another's.
@@ -151,7 +162,7 @@ def ways_to_set(
         offered = [hardest, ""] if hardest else ["", *own, *filter(None, [default])]
     elif (own and not options) or (is_level and (own or "default" in question.lower())):
         offered = ["", *own, *offered]
-    elif not (options or question in _NAME or question in _GOING_ON):
+    elif not options and question not in _WITHOUT_EFFECT:
         alternatives = [*_USUAL_CHOICES]
     guesses = [_USUAL_DEPTH] if is_level else []
     is_a_table = any(float(each) > _LONGEST_SIDE for each in own)
@@ -191,9 +202,14 @@ def ranked(question: str, options: Mapping[str, str], agent: str) -> tuple[list[
 
     def promise(option: str) -> tuple[bool, bool, int, bool, bool]:
         label = options[option]
-        mentions = sum(word in words.COMPUTER for word in re.findall(r"\w+", label))
         is_named, strength = _is_named_as(label, agent), words.strength_of(label)
-        return label not in _LEAVING, is_named, strength, mentions == 1, label in _STARTING
+        return (
+            label not in _LEAVING,
+            is_named,
+            strength,
+            computers_in(label) == 1,
+            label in _STARTING,
+        )
 
     is_level = bool(levels_among(question, options))
     # Levels are listed from the weakest, and bare numbers may be levels in another language.
@@ -239,6 +255,11 @@ def computer_players(labels: Iterable[str], agent: str) -> list[str]:
     plain = [each for each in order if each in words.COMPUTER and words.strength_of(each)]
     named = [each for each in order if _is_named_as(each, agent)]
     return named or strong or [each for each in plain if each not in words.HUMAN]
+
+
+def computers_in(label: str) -> int:
+    """Count the sides that are the computer's in a label such as "Human vs A.I. bot"."""
+    return sum(side.replace(".I", "I") in words.COMPUTER for side in _VERSUS.split(label))
 
 
 def person_among(labels: Iterable[str]) -> str:
