@@ -141,6 +141,7 @@ def test_the_computer_is_seen_at_its_strongest_level_in_both_seats(write, start)
         ("Board size (3-9): ", "3", []),
         ("[1] Moi\n[2] L'IA\n--> ", "2", ["2", "1"]),
         ("1. Bot vs bot\n2. Me vs an A.I. bot\nMode:", "2", ["2", "1"]),
+        ("Press Enter to continue...", "", []),
         ("Is X the computer? Type Y/y if so: ", "Y", ["Y", "y", "n"]),
         ("1. Fácil\n2. DIFÍCIL\n3. Médio\nOpção:", "2", []),
         ("1. 困难模式\n2. 简单模式\n请选择:", "1", []),

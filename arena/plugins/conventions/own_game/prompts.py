@@ -21,7 +21,7 @@ from arena.plugins.conventions.program.vocabulary import LEVEL, Words
 from arena.plugins.scripts.window import WORD
 
 _MOVE = Words(
-    r"move\w* rows? col\w* position\w* pos cell square spot slot space box field coord\w* place "
+    r"mov\w* rows? col\w* position\w* pos cell square spot slot space box field coord\w* place "
     "drop pit house hole cup bin turn fila linha ligne zeile spalte casilla jogada coup zug"
 )
 _SETTING = Words(
@@ -39,6 +39,7 @@ _LEAVING = Words(f"q {LEAVING}")
 _NAME = Words("name nombre nome nom")
 _WITHOUT_EFFECT = Words("name nombre nome nom symbol character press continue")
 """The words of a question to which any answer leads to the same game."""
+_PAUSE = re.compile(r"press\W+(enter|return|any)", re.I)
 _VERSUS = re.compile(r"\b(?:vs?|versus|against|and|x|contr[ae]|gegen)\b|[_/-]|对(?!战)", re.I)
 _HIGHEST_LEVEL = 10
 """A higher number is a bound on what may be typed, and no level that anyone plays at."""
@@ -52,7 +53,8 @@ _LINES_OF_A_MENU = 12
 
 _KEY = r"(\d{1,2}|[A-Za-z])"
 _MENU_ITEM = re.compile(
-    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}(?:[)\]]|['\"](?!\w)|\s?[.:=-]+>?(?!\d|I\b)| for | to | if )"
+    rf"(?:^|(?<=[\s(\[,]))[(\['\"]?{_KEY}"
+    r"(?:[)\]]|['\"](?!\w)|\s?[.:=-]+>?(?!\d|I\b)| for | to | if )"
 )
 _ITEM_BEFORE_KEY = re.compile(rf"([^\W\d][\w -]+?) ?(?:[:=] ?|-> ?|[(\[]){_KEY}(?=[)\],;]|\s|$)")
 _MARKED_LETTER = re.compile(r"\b(\w)\(\w\w+\)|[(\[](\w)[)\]]\w+")
@@ -162,6 +164,8 @@ def ways_to_set(
         offered = [hardest, ""] if hardest else ["", *own, *filter(None, [default])]
     elif (own and not options) or (is_level and (own or "default" in question.lower())):
         offered = ["", *own, *offered]
+    elif not options and _PAUSE.search(question):
+        offered = [""]
     elif not options and question not in _WITHOUT_EFFECT:
         alternatives = [*_USUAL_CHOICES]
     guesses = [_USUAL_DEPTH] if is_level else []
