@@ -181,8 +181,8 @@ class Person:
         question = question_in(shown)
         # A number that is asked for again, after a board has changed, is a move.
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
-        is_move = place in self._working or is_repeated or is_about_a_move(question, self.game)
         with uncounted():
+            is_move = place in self._working or is_repeated or is_about_a_move(question, self.game)
             suggested = ways_to_set(shown, codes, self.game, self._modules)
             moves = ways_to_move(question, codes, self.game)
         offered, guesses, alternatives, levels = suggested
