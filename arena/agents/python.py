@@ -12,6 +12,7 @@ from typing import Any, Self, cast
 from arena.agents.checkpoints import CHECKPOINT_HELP, keywords_for
 from arena.core.agent import Agent, AgentSpec, Context, ForfeitError, Turn, decision_from
 from arena.core.decision import Decision
+from arena.core.digest import digest
 from arena.core.errors import InputError, Unavailable, printable, quote, suggest
 from arena.core.game import Game
 from arena.core.limits import Limits
@@ -103,7 +104,7 @@ class PythonSpec(AgentSpec):
 
     @property
     def doubt(self) -> str:
-        if not (self.trial and self.trial.problem):
+        if not self.trial or self.trial.is_playable:
             return ""
         return f"{self.source.files[0]} {printable(self.trial.problem, _MOST_WORDS)}"
 
@@ -116,8 +117,11 @@ class PythonSpec(AgentSpec):
         trial, said = self.trial or TrialReport(), []
         if self.interface:
             said.append(f"It is played through the interface {self.interface}.")
-        if trial.convention and not trial.problem:
+        if trial.steering:
+            said.append(printable(trial.steering.in_words(), _MOST_WORDS))
+        elif trial.convention and not trial.problem:
             said.append(f"{in_words(trial.convention)}.")
+        if trial.steering or (trial.convention and not trial.problem):
             if trial.is_seen:
                 said.append("That is how its own game calls it.")
             said += (f"It {printable(note, _MOST_WORDS).rstrip('.')}." for note in trial.notes)
@@ -127,6 +131,8 @@ class PythonSpec(AgentSpec):
 
     def definition(self) -> dict[str, Any]:
         written = self.written_definition()
+        if self.trial and self.trial.steering:
+            return written | {"steering": f"{digest(repr(self.trial.steering)):x}"}
         if self.interface or not (self.trial and self.trial.convention):
             return written
         if self.trial.interface:
@@ -137,6 +143,10 @@ class PythonSpec(AgentSpec):
         source, trial = self.source, self.trial or TrialReport()
         if self.doubt:
             raise InputError(self.doubt)
+        if trial.steering and isinstance(source, FileSource):
+            from arena.plugins.conventions.driven.agent import DrivenAgent  # It is seldom needed.
+
+            return DrivenAgent(source, trial.steering, game)
         if interface := self.interface or trial.interface:
             choose, options, warnings = load_with_interface(source, interface, self.keywords)
             better = [printable(trial.warning, _MOST_WORDS)] if trial.warning else []

@@ -74,8 +74,12 @@ def try_in_project(
     if project != source:
         first = try_program(spec, project, None, options, game, limits, files)
     first = first or try_program(spec, source, None, options, game, limits, files)
+    # Only a call can answer the questions of a marking run, or take an option.
+    if first and first.steering and (spec.own_files or options):
+        first = first._replace(steering=None, notes=())
     named = {*_modules_named_in(first and first.convention and first.convention.to_data())}
-    alone, source = source, with_modules(source, project, named)
+    alone = source
+    source = project if first and first.steering else with_modules(source, project, named)
     consulted = tuple(sorted({str(each.path) for each in (*project.files, *files)}))
     first = first and first._replace(project_files=consulted)
     if not first or first.is_final or not (first.problem or (first.notes and not first.is_seen)):
@@ -84,7 +88,7 @@ def try_in_project(
     if not (modules and spec.may_see(wider.files)):
         return source, first
     trial = try_program(spec, wider, None, options, game, limits, files, modules)
-    if not (trial and trial.convention) or (trial.problem and not first.problem):
+    if not (trial and trial.convention) or (trial.problem and first.is_playable):
         return source, first
     objects = [each for each in values_in(trial.convention) if isinstance(each, Instance)]
     uses_a_class = any(each.of.module for each in objects)
@@ -216,7 +220,7 @@ def _read(path: Path) -> TrialReport | None:
         fields, inputs = json.loads(path.read_text(encoding="utf-8"))
         if any(fingerprint_of(Access(access), file) != then for access, file, then in inputs):
             return None
-        as_tuples = tuple(tuple(each) if isinstance(each, list) else each for each in fields)
+        as_tuples = plain_data.unpack(plain_data.pack(fields))
         trial: TrialReport = plain_data.reader_for(TrialReport)(as_tuples)
         trial.convention  # noqa: B018  This raises an error if it is damaged.
     except (OSError, TypeError, ValueError):

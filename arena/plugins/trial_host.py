@@ -146,7 +146,12 @@ class TrialHost:
         if "function" in found.doubts and (skipped := skipped_statements(self._module)):
             sentences.append(f"It was loaded without these statements: {skipped.rstrip('.')}.")
         problem = " ".join(filter(None, sentences))
-        return TrialReport(convention, "", problem, found.doubts, is_final=found.is_final)
+        report = TrialReport(convention, "", problem, found.doubts, is_final=found.is_final)
+        return (
+            report._replace(steering=found.steering, notes=found.notes)
+            if found.steering
+            else report
+        )
 
     def _takes_a_position(self) -> bool | None:
         """Return whether the function that the user named moves when called as `choose` is.

@@ -7,6 +7,7 @@ import json
 from typing import NamedTuple
 
 from arena.plugins.conventions.convention import Convention
+from arena.plugins.conventions.steering import Steering
 
 
 class TrialReport(NamedTuple):
@@ -32,6 +33,13 @@ class TrialReport(NamedTuple):
     """The paths of the files that were run or read to see how the program's own game calls it."""
     is_final: bool = False
     """Whether the `problem` is one that no further trial could lift."""
+    steering: Steering | None = None
+    """How to play the program through its own game, if no convention fits."""
+
+    @property
+    def is_playable(self) -> bool:
+        """Whether the program can be called, or else played through its own game."""
+        return not self.problem or self.steering is not None
 
     @property
     def convention(self) -> Convention | None:

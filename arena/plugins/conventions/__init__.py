@@ -8,6 +8,7 @@ then `finding`, which leads through the steps:
     sizes       notices a program that is written for another size of board
     seen        turns the recorded calls into conventions, and checks them
     guessed     invents conventions from the program's text, if no seen call works
+    driven      plays the program through its own game, if no guess holds either
 
 Those steps share the rest:
 

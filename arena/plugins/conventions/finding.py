@@ -1,7 +1,8 @@
 """Finding how to call a program that was not written for Arena.
 
 Most programs come with a game of their own. Arena watches that, and calls the program as the game
-does. Only if that shows nothing, or the call cannot be made in other positions, does it guess.
+does. Only if that shows nothing, or the call cannot be made in other positions, does it guess. If
+no guess holds either, the program may still be played through that game of its own.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ from types import ModuleType
 
 from arena.core.errors import suggest
 from arena.core.game import Game
-from arena.core.source import Source
+from arena.core.source import FileSource, Source
+from arena.plugins.conventions.driven.choosing import steering_for
 from arena.plugins.conventions.guessed.binding import Binding
 from arena.plugins.conventions.guessed.guessing import Guesser
 from arena.plugins.conventions.own_game.recording import SeenGame
@@ -44,13 +46,28 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> FoundConv
     size = size_as_seen(size, own_games, game)
     if size and size.is_certain:
         return FoundConvention(problem=size.problem, doubts=("board",))
-    candidates = candidates_in(outline, source.attribute)
-    if not candidates:
-        return FoundConvention(
-            problem=_why_no_candidate(outline, source.attribute), doubts=("function",)
-        )
-    finding = _declared(module, source, game, candidates) or _try(outline, source, game, own_games)
-    return replace(finding, problem=size.problem) if size and finding.problem else finding
+    if candidates := candidates_in(outline, source.attribute):
+        declared = _declared(module, source, game, candidates)
+        finding = declared or _try(outline, source, game, own_games)
+    else:
+        problem = _why_no_candidate(outline, source.attribute)
+        finding = FoundConvention(problem=problem, doubts=("function",))
+    if size and finding.problem:
+        return replace(finding, problem=size.problem)
+    return _with_steering(finding, source, game, own_games)
+
+
+def _with_steering(
+    finding: FoundConvention, source: Source, game: Game, own_games: Sequence[SeenGame]
+) -> FoundConvention:
+    """Add to a refusal how to play the program through its own game, if that can be done."""
+    # That game would have the very level, or the very mark, for which the call was refused.
+    is_misleading = finding.is_final and "function" not in finding.doubts
+    if finding.is_settled or is_misleading or not own_games or source.attribute:
+        return finding
+    assert isinstance(source, FileSource)
+    steered = steering_for(own_games, source, game)
+    return replace(finding, steering=steered.steering, notes=steered.notes) if steered else finding
 
 
 def _try(

@@ -47,7 +47,7 @@ class Seat(NamedTuple):
     """Each move as Arena writes it, with what the person does to make it."""
     answers: tuple[tuple[str, str], ...] = ()
     """Each place in the code at which something other than a move is asked, with the answer."""
-    taken_back: tuple[str, int] | None = None
+    taken_back: tuple[tuple[Action, ...], int] | None = None
     """If the program always lets the person begin, a move to make and when to take it back."""
 
 
@@ -56,5 +56,20 @@ class Steering(NamedTuple):
 
     entry: str
     """The name of the module to run as the main program, or "" for the agent's own."""
-    seats: tuple[Seat | None, Seat | None]
-    """How it is played as the first player and as the second, or None if it cannot be."""
+    seats: tuple[Seat, Seat]
+    """How it is played as the first player, and as the second."""
+
+    def in_words(self) -> str:
+        """Describe how the program is played, in a sentence or two."""
+        first, second = self.seats
+        is_typed = second.moves[0][1][-1].kind in ("type", "key")
+        file = f" in {self.entry.rpartition('.')[2]}.py" if self.entry else ""
+        board = second.board.variable.partition(".")[2]
+        said = (
+            f"It is played through its own game{file}, where Arena "
+            f"{'types' if is_typed else 'clicks'} the opponent's moves and reads its replies from "
+            f"{board}."
+        )
+        if first.taken_back:
+            said += " To have it begin, Arena makes a move and takes that back."
+        return said

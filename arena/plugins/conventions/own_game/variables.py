@@ -30,10 +30,10 @@ _CALLS_IN_A_PLACE = 3
 _LEVELS_IN_A_CELL = 2
 
 
-def frames_of(modules: Sequence[ModuleType]) -> list[FrameType]:
+def frames_of(modules: Sequence[ModuleType], innermost: FrameType | None = None) -> list[FrameType]:
     """List the frames of a program's code that are now running, from the innermost."""
     files, frames = {module.__file__ for module in modules}, []
-    frame: FrameType | None = sys._getframe()
+    frame: FrameType | None = innermost or sys._getframe()
     while frame:
         if frame.f_code.co_filename in files:
             frames.append(frame)
@@ -116,7 +116,7 @@ def _cells_of(board: Any, game: Game) -> list[Any]:
 def _items_of(value: Any, most: int) -> list[Any]:
     kind = type(value)
     if is_from_numpy(value):
-        return value.ravel().tolist() if value.size <= most else []  # type: ignore[no-any-return]
+        return value.ravel().tolist() if value.size <= most else []
     if not issubclass(kind, list | tuple | dict | str | bytearray) or len(value) > most:
         return []
     return [*(value.values() if issubclass(kind, dict) else value)]

@@ -9,27 +9,29 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain, permutations
 from operator import eq
 from typing import Any, NamedTuple
 
 from arena.core.errors import InputError
-from arena.core.position import Position, game_of, position_after, read_position
+from arena.core.position import Position, game_of, read_position
 from arena.plugins.conventions.convention import BoardForm, Mark, OwnNumber, Shape
-from arena.plugins.conventions.playing.boards import holes, is_flat, seeds_on, sides
-from arena.plugins.conventions.playing.notation import PASS, moves_are_columns
+from arena.plugins.conventions.playing.boards import holes, is_flat, seeds_on
+from arena.plugins.conventions.playing.notation import moves_are_columns
+from arena.plugins.conventions.positions.reaching import (
+    children_of,
+    position_with,
+    within_two_turns,
+)
 from arena.plugins.conventions.trying.forms import NO_BOARD, Forms
 
 Grid = list[list[Any]]
 """The marks of a board as a list of rows, in the program's order."""
 
-_MOST_NEW_PIECES = 5
-"""More moves than this are not looked for between one board and the next."""
 _MOST_VALUES = 3
 """Beside the empty mark, cells may hold the players' marks and one that shows the legal moves."""
 _MOST_GUESSES = 4
-_MOST_SOWINGS = 7
 
 
 class ShownGame(NamedTuple):
@@ -123,46 +125,7 @@ def _reach_grid(form: BoardForm, position: Position, grid: Grid) -> Position | N
     rows = grid[::-1] if form.is_upside_down else grid
     owners = {mark: player for player, mark in enumerate(form.marks)}
     wanted = tuple(tuple(map(owners.get, row)) for row in rows)
-    return _reach_owners(position, tuple(position.history), wanted)
-
-
-@lru_cache(1024)
-def _reach_owners(start: Position, _history: object, by_cell: tuple[Any, ...]) -> Position | None:
-    """Search for the position whose cells have certain owners. Many functions see each board."""
-    wanted, tried = [*map(list, by_cell)], set()
-
-    def search(position: Position) -> Position | None:
-        now = position.grid(None, first=0, second=1)
-        if now == wanted:
-            has_to_pass = not position.outcome and position.legal_moves() == [PASS]
-            return position.play(PASS) if has_to_pass else position
-        new = [
-            (row, column)
-            for row, cells in enumerate(wanted)
-            for column, owner in enumerate(cells)
-            if owner is not None and now[row][column] is None
-        ]
-        if position in tried or position.outcome or len(new) > _MOST_NEW_PIECES:
-            return None
-        tried.add(position)
-        for move in [*(position.move_at(row=row, column=column) for row, column in new), PASS]:
-            after = position_after(position, move)
-            if after is None or _has_a_piece_beyond(after, wanted):
-                continue
-            if (found := search(after)) is not None:
-                return found
-        return None
-
-    return search(start)
-
-
-def _has_a_piece_beyond(position: Position, wanted: Grid) -> bool:
-    """Tell whether a position has a piece on a cell that is empty in a grid."""
-    return any(
-        cell != "." and owner is None
-        for cells, owners in zip(position.board, wanted, strict=True)
-        for cell, owner in zip(cells, owners, strict=True)
-    )
+    return position_with(wanted, position)
 
 
 # Mancala and chess
@@ -180,28 +143,10 @@ def _reach_seeds(form: BoardForm, position: Position, board: Any) -> Position | 
     rows = [seeds_on(board, form)] if is_flat(form) else seeds_on(board, form)
     places = holes(form.shape, len(position.board[0]) - 1)
     seeds = [*zip(chain(*places), chain(*rows), strict=True)]
-    for after, by_player in _within_two_turns(position):
+    for after, by_player in within_two_turns(position):
         if all(by_player[side ^ form.is_upside_down][at] == count for (side, at), count in seeds):
             return after
     return None
-
-
-@lru_cache(32)
-def _within_two_turns(start: Position) -> list[tuple[Position, list[list[int]]]]:
-    """List a position and those up to the end of its opponent's next turn, the nearest first.
-
-    With each come the seeds of the first player's side and of the second's.
-    """
-    found, latest = [start], [(start, 0)]
-    for _ in range(_MOST_SOWINGS):
-        latest = [
-            (after, turns + (after.player != position.player))
-            for position, turns in latest
-            if turns < 2
-            for after in _children(position)
-        ]
-        found += [position for position, _ in latest]
-    return [(each, sides(BoardForm(Shape.RING), each, 0)) for each in found]
 
 
 def _chess_games(boards: Sequence[Any], start: Position) -> list[ShownGame]:
@@ -215,15 +160,11 @@ def _chess_games(boards: Sequence[Any], start: Position) -> list[ShownGame]:
 def _reach_chess(position: Position, board: Any) -> Position | None:
     """Return the position that a chess board shows, if it is within two moves of another."""
     wanted = _fen_of(board).split()[:2]
-    replies = (each for after in _children(position) for each in _children(after))
-    near = chain([position], _children(position), replies)
+    replies = (each for after in children_of(position) for each in children_of(after))
+    near = chain([position], children_of(position), replies)
     return next((each for each in near if each.text.split()[:2] == wanted), None)
 
 
 def _fen_of(board: Any) -> str:
     """Return a FEN or a python-chess board as a FEN, or raise an error of `NO_BOARD`."""
     return board if type(board) is str and board.count("/") == 7 else str(board.fen())
-
-
-def _children(position: Position) -> Iterator[Position]:
-    return map(position.play, [] if position.outcome else position.legal_moves())

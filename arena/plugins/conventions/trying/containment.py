@@ -72,7 +72,7 @@ class Containment:
     @contextmanager
     def applied(self) -> Iterator[None]:
         """Contain whatever runs within a `with` block."""
-        recursion_limit, silence = sys.getrecursionlimit(), _Silence()
+        recursion_limit, silence = sys.getrecursionlimit(), Silence()
         no_warnings = warnings.catch_warnings(action="ignore")
         self.replace_names()
         module_count = len(sys.modules)
@@ -83,10 +83,26 @@ class Containment:
         finally:
             _scratch_folders.pop()
             sys.setrecursionlimit(recursion_limit)
-            for variables, name, original, _ in self._replacements:
-                variables[name] = original
+            self._give_back_names()
             if len(sys.modules) > module_count:
                 self._take_back_replacements([*sys.modules.values()][module_count:])
+
+    @contextmanager
+    def lifted(self) -> Iterator[None]:
+        """Give Arena's own code the real functions back, while a contained program is paused."""
+        current = [(variables, name, variables[name]) for variables, name, *_ in self._replacements]
+        self._give_back_names()
+        _scratch_folders.pop()
+        try:
+            yield
+        finally:
+            _scratch_folders.append(self._scratch)
+            for variables, name, value in current:
+                variables[name] = value
+
+    def _give_back_names(self) -> None:
+        for variables, name, original, _ in self._replacements:
+            variables[name] = original
 
     def replace_names(self) -> None:
         """Put in the harmless twins of `open` and the like, which an import may have undone."""
@@ -171,11 +187,14 @@ class Containment:
         return usual_open(self._written.get(path, file), mode, *arguments, **keywords)
 
 
-class _Silence(io.StringIO):
+class Silence(io.StringIO):
     """A stream that forgets what is written to it."""
 
     def write(self, text: str) -> int:
         return len(text)
+
+    def reconfigure(self, **_: object) -> None:
+        """Do nothing. A program may call this to set the screen's encoding."""
 
 
 def _stop(why: str, *_: object) -> NoReturn:

@@ -20,6 +20,7 @@ from arena.plugins.conventions.convention import (
 )
 from arena.plugins.conventions.playing.named import NAMED, is_among
 from arena.plugins.conventions.program.vocabulary import BOARD
+from arena.plugins.conventions.steering import Steering
 from arena.plugins.conventions.trying.attempts import Attempt
 from arena.plugins.conventions.trying.candidates import Candidate
 from arena.plugins.conventions.trying.choices import Choice, Note
@@ -77,6 +78,8 @@ class FoundConvention:
     """Whether the program's own game has shown the problem, so that no guess is to be tried."""
     stale: frozenset[str] = frozenset()
     """The variables that follow the game, which it needs and Arena could not give it."""
+    steering: Steering | None = None
+    """How to play it through its own game, if there is a `problem` with calling it."""
 
     @property
     def is_settled(self) -> bool:
