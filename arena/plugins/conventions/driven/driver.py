@@ -16,6 +16,7 @@ from arena.core.position import Position, line_to
 from arena.plugins.conventions.driven.boards import has_lost_pieces, position_shown
 from arena.plugins.conventions.driven.taking_back import TakingBack
 from arena.plugins.conventions.own_game.main_program import MainProgram
+from arena.plugins.conventions.own_game.prompts import is_played_by_one_number
 from arena.plugins.conventions.own_game.transcript import Numbering
 from arena.plugins.conventions.own_game.variables import (
     Marks,
@@ -153,15 +154,21 @@ class Driver:
             self._wait(_MOST_FRAMES)
             if not self._entered and (self.position.history or self._waits > _FRAMES_TO_SETTLE):
                 self._enter_a_move()
-            elif self._waits % _FRAMES_BETWEEN_TRIES == 0 and self._entered:
-                self._to_do += self._last_actions
-            is_idle = not (self._to_do or self._entered) and self._waits == _FRAMES_BETWEEN_TRIES
-            if is_idle and not self.position.history:
-                raise WrongSeat("did not begin")
-            if is_idle and self.position.history[-1] == PASS:  # Any click may stand for a pass.
-                self._to_do += self._last_actions
+            if not self._to_do and self._waits and self._waits % _FRAMES_BETWEEN_TRIES == 0:
+                self._try_again()
         if self._to_do:
             _do(self._to_do.pop(0), view, numbers)
+
+    def _try_again(self) -> None:
+        """Repeat the last click, in a window where nothing has happened for a while.
+
+        If that click has filled a cell, it can make no further move. But the program may take it
+        for a pass, or may reply only once there is another event.
+        """
+        if not (self._entered or self.position.history):
+            raise WrongSeat("did not begin")
+        if self._entered or not is_played_by_one_number(self._game):
+            self._to_do += self._last_actions
 
     # Following the game.
 

@@ -27,8 +27,9 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.scripts.window import WORD, Area
 
 WORK_IN_ALL = 6_000_000
-_WORK_FOR_A_GAME = 1_000_000
-"""A test game is not carried on after so many lines, and is stopped after twice as many."""
+_WORK_FOR_A_GAME = 600_000
+"""The person makes no further move in a test game once it has run so many lines."""
+_MOST_WORK_FOR_A_GAME = 1_500_000
 _WORK_PER_MOVE = 5_000
 _FEWEST_MOVES = 2
 _MOST_MOVES = 32
@@ -121,7 +122,8 @@ class Learner:
         It leaves none if the program plays the same game whichever move was taken back, even the
         one that it goes on to make itself.
         """
-        controls, moves = dict(second.how.moves), self._start.legal_moves()
+        controls = dict(second.how.moves)
+        moves = [each.history[0] for each in children_of(self._start) if each.player == 1]
         for delay in range(_MOST_DELAY + 1):
             how = self._with_colours_kept(second.how)
             how = how._replace(taken_back=(controls[moves[0]], delay))
@@ -192,7 +194,7 @@ class Learner:
         driver = Driver(how, seat, self._game, self._modules, opponent)
         play = partial(driver.play, self._programs[entry]())
         try:
-            error = self._trials.run(play, 2 * _WORK_FOR_A_GAME, seed=seed, watch=watch).error
+            error = self._trials.run(play, _MOST_WORK_FOR_A_GAME, seed=seed, watch=watch).error
         finally:
             cutter.restore()
         self._moves_tested += moves + 1
