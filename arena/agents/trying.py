@@ -76,7 +76,7 @@ def try_in_project(
     first = first or try_program(spec, source, None, options, game, limits, files)
     # Only a call can answer the questions of a marking run, or take an option.
     if first and first.steering and (spec.own_files or options):
-        first = first._replace(steering=None, notes=())
+        first = first.without_steering()
     named = {*_modules_named_in(first and first.convention and first.convention.to_data())}
     alone = source
     source = project if first and first.steering else with_modules(source, project, named)

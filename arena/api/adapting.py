@@ -1,6 +1,6 @@
 """`arena.adapt`: writing how a program is called as an interface file, to keep or to edit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.agents.python import PythonSpec
@@ -40,6 +40,8 @@ def adapt(game: SpecLike, file: SpecLike | PathLike, *, watchdog: float | None =
     if not isinstance(named.spec, PythonSpec):
         raise InputError(f"file: {named.name} is no Python program. Give one, such as mine.py.")
     spec = named.spec.with_convention(played, limits)
+    if spec.trial and spec.trial.steering:  # An interface needs a function to call.
+        spec = replace(spec, trial=spec.trial.without_steering())
     if not spec.trial or not (spec.doubt or spec.trial.convention):
         with named.launch(played, limits):  # If it does not load, this says why.
             raise InputError(f"file: {spec.source} can be played as it is, with no interface.")

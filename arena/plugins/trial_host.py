@@ -34,7 +34,8 @@ from arena.plugins.conventions.positions.evidence import Evidence, TrialQuestion
 from arena.plugins.conventions.positions.questions import questions_for
 from arena.plugins.conventions.program.outline import ProgramOutline, modules_of
 from arena.plugins.conventions.program.quotations import own_call
-from arena.plugins.conventions.trying.trials import Stopped, Trials
+from arena.plugins.conventions.trying.containment import Stopped
+from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.dependency_audit import DependencyAudit
 from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.host import become_host

@@ -41,6 +41,10 @@ class TrialReport(NamedTuple):
         """Whether the program can be called, or else played through its own game."""
         return not self.problem or self.steering is not None
 
+    def without_steering(self) -> "TrialReport":
+        """Return the refusal that stands if the program may not play through its own game."""
+        return self._replace(steering=None, notes=())
+
     @property
     def convention(self) -> Convention | None:
         """The convention that `convention_json` holds."""

@@ -152,12 +152,12 @@ def test_clicks_aim_at_the_cells_that_are_drawn():
     assert {actions[0].numbers[:2] for actions in controls.values()} == {*middles}
 
 
-def moves_by_seat(results, name):
+def moves_of(name, results, game):
     """Yield each position in which an agent moved, with its move."""
-    for game in results.games.itertuples():
-        position = arena.position(results.config.game)
-        for move in game.moves.split():
-            if (game.first, game.second)[position.player] == name:
+    for row in results.games.itertuples():
+        position = arena.position(game)
+        for move in row.moves.split():
+            if (row.first, row.second)[position.player] == name:
                 yield position, move
             position = position.play(move)
 
@@ -174,19 +174,20 @@ def program(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_loop_that_plays_perfectly_is_shown_never_to_lose(program):
-    program(perfect_loop(before='open("log.txt", "w").write("a game")'))
-    Path("mine.py").write_text("def main():\n    pass\n" + Path("mine.py").read_text())
-    verdict = arena.verify("tic-tac-toe", "mine.py")
-    assert "never loses" in str(verdict)
-    assert "It is played through its own game" in str(verdict)
+def test_a_loop_that_plays_perfectly_never_loses_and_writes_no_file(program):
+    text = perfect_loop(after_the_move='open("log.txt", "a").write("a move")')
+    results = run(program(text), games_per_pair=20)
+    assert results.standings.set_index("agent").losses["mine"] == 0
+    assert len(results.games) == 20
+    assert "It is played through its own game" in str(results)
+    assert not Path("log.txt").exists()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "text", "first_of"),
     [
-        ("tic-tac-toe", BUTTONS, lambda moves: min(moves, key=lambda m: (-int(m[1]), m[0]))),
+        ("tic-tac-toe", BUTTONS, lambda moves: min(moves, key=lambda move: move[::-1])),
         ("connect-four", COLUMNS_BY_LOT, min),
         ("kalah", KALAH, min),
     ],
@@ -195,7 +196,7 @@ def test_a_loop_that_plays_perfectly_is_shown_never_to_lose(program):
 def test_a_program_that_takes_its_first_move_does_so_in_both_seats(program, game, text, first_of):
     results = run(program(text), game=game, games_per_pair=6)
     assert [*results.games.termination] == ["rules"] * 6
-    made = [*moves_by_seat(results, "mine")]
+    made = [*moves_of("mine", results, game)]
     assert {position.player for position, _ in made} == {0, 1}
     assert all(move == first_of(position.legal_moves()) for position, move in made)
 
@@ -233,25 +234,22 @@ while " " in board:
 @pytest.mark.parametrize(
     ("reply", "termination"),
     [
-        ('board[best[1] // (not has_won(board[:best[1]] + ["O"] + board[best[1] + 1:], "O"))] = "O"', "crash"),
-        ('board[best[1]] = " " if has_won(board[:best[1]] + ["O"] + board[best[1] + 1:], "O") else "O"', "illegal move"),
+        ('board[best[1]] = "O" if board.count("O") < 4 else 1 / 0', "crash"),
+        ('board[best[1]] = "O" if board.count("O") < 4 else " "', "illegal_move"),
     ],
     ids=["it crashes", "it makes no move"],
 )
 def test_a_program_forfeits_for_a_fault_in_its_own_game(program, reply, termination):
-    games = run(program(perfect_loop(reply=reply)), games_per_pair=6).games
-    assert termination in {*games.termination}
-    assert not any(games.winner == "mine")
-
-
-@pytest.mark.slow
-def test_its_game_writes_no_file(program):
-    run(program(perfect_loop(after_the_move='open("log.txt", "a").write("a move")')))
-    assert not Path("log.txt").exists()
+    games = run(program(perfect_loop(reply=reply)), "minimax").games
+    assert dict(zip(games["first"], games.termination, strict=True)) == {
+        "mine": termination,
+        "minimax": "rules",
+    }
 
 
 @pytest.mark.slow
 def test_it_is_not_asked_about_a_position_outside_its_own_games(program):
     program(perfect_loop())
-    with pytest.raises(arena.Unavailable, match="only in its own game"):
+    with pytest.raises(arena.Unavailable, match="must make all its moves from the start"):
         arena.examine("tic-tac-toe", "mine.py")
+    assert arena.adapt("tic-tac-toe", "mine.py").doubt

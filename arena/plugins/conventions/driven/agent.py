@@ -30,7 +30,10 @@ from arena.plugins.fresh_games.seeding import GENERATORS
 from arena.plugins.loading import load_module, loading_warnings
 from arena.plugins.scripts.stand_ins import NotKnownError
 
-NEEDS_A_WHOLE_GAME = "it plays only in its own game, so it must make all its moves from the start"
+NEEDS_A_WHOLE_GAME = (
+    "it is played through its own game, so it must make all its moves from the start. "
+    'For other positions, give it an interface with "arena adapt"'
+)
 _TRIES_FOR_A_SEAT = 40
 """A program that draws lots for who begins is started so often, to get it the right seat."""
 

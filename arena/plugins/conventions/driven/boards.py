@@ -12,7 +12,7 @@ from arena.core.position import Position, game_of, line_to
 from arena.plugins.conventions.own_game.transcript import Scene
 from arena.plugins.conventions.own_game.variables import Marks
 from arena.plugins.conventions.playing.boards import holes, shapes_for
-from arena.plugins.conventions.positions.reaching import position_with, within_two_turns
+from arena.plugins.conventions.playing.reaching import position_with, within_two_turns
 from arena.plugins.conventions.steering import BoardView
 
 _MOST_VALUES = 4

@@ -49,7 +49,7 @@ class _Chooser:
     def choose(self) -> Steered | None:
         for seen in self._own_games:
             learned = self._learner.seat_in(seen)
-            if not (learned and self._is_played_by_the_agent(learned)):
+            if not (learned and self._is_played_by_the_agent(seen, learned)):
                 continue
             other = self._other_seat(seen, learned)
             if not other:
@@ -75,12 +75,11 @@ class _Chooser:
             other = self._learner.first_seat_by_taking_back(seen.entry, learned)
         return other if other and self._is_same_player(other, learned) else None
 
-    def _is_played_by_the_agent(self, learned: Learned) -> bool:
+    def _is_played_by_the_agent(self, seen: SeenGame, learned: Learned) -> bool:
         """Tell whether the agent's file took part, and with a search if it has one."""
-        outline = self._outline
-        if not any(
-            each.co_filename == outline.modules[0].__file__ for each in learned.test.thinking
-        ):
+        outline, agent = self._outline, self._outline.modules[0]
+        files = {each.co_filename for each in learned.test.thinking}
+        if seen.entry != agent.__name__ and agent.__file__ not in files:
             return False
         has_a_search = any(each.searches for each in candidates_in(outline, None))
         return bool(self._searches(learned)) or not has_a_search or searches_only_for_hints(outline)

@@ -26,7 +26,7 @@ from arena.plugins.conventions.own_game.variables import (
     variables_of,
 )
 from arena.plugins.conventions.playing.notation import PASS
-from arena.plugins.conventions.positions.reaching import after_forced_pass, children_of
+from arena.plugins.conventions.playing.reaching import after_forced_pass, children_of
 from arena.plugins.conventions.steering import Action, Seat
 from arena.plugins.conventions.trying.containment import Silence, Stopped
 from arena.plugins.conventions.trying.trials import uncounted
@@ -87,7 +87,7 @@ class Driver:
         self._controls, self._answers = dict(how.moves), dict(how.answers)
         self.position = Position(game, game.usual_start)
         """The latest position that the program's board has shown."""
-        self._is_readable = True
+        self._is_readable, self._has_typed_blindly = True, False
         self._to_do = [*how.opening]
         self._entered = ""
         """The person's move, from when it is entered until the board shows it."""
@@ -114,6 +114,8 @@ class Driver:
             # A program may exit, or even fail, as it shows the move that has ended its game.
             self._look()
             if not (isinstance(error, SystemExit) or self.position.outcome):
+                if self._has_typed_blindly:  # That may be what it failed on.
+                    raise self._why_stuck() from None
                 raise
         finally:
             if self._taking_back:
@@ -138,6 +140,7 @@ class Driver:
             return self._to_do.pop(0).text
         if not self.position.history:
             raise WrongSeat("did not begin")
+        self._has_typed_blindly = True
         return next(self._to_go_on)
 
     def choose(self, labels: Sequence[str], question: str) -> int:
@@ -186,6 +189,8 @@ class Driver:
             return LostTrack("came to a board that Arena's rules do not allow")
         if self._entered:
             return WrongMove(self._entered, "")
+        if self.position.history[-1:] == (PASS,):
+            return LostTrack("did not accept a pass")
         return NoMove("made no move")
 
     @uncounted()
@@ -215,6 +220,7 @@ class Driver:
         if shown and len(shown.history) > len(self.position.history):
             self._check_moves_up_to(shown)
             self.position, self._entered, self._waits = shown, "", 0
+            self._has_typed_blindly = False
 
     def _position_on(self, board: Marks) -> Position | None:
         """Return the position on a board. Raise `WrongSeat` if the sides are swapped."""

@@ -12,7 +12,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import NamedTuple
 
 from arena.core.game import Game
-from arena.core.position import Position, last_cell, line_to
+from arena.core.position import Position, game_of, last_cell, line_to, state_of
 from arena.plugins.conventions.driven.boards import games_in, is_mancala, with_sides_swapped
 from arena.plugins.conventions.driven.controls import Example, likeliest_controls
 from arena.plugins.conventions.driven.driver import Driver, GameOver, NoMove, WrongMove, WrongSeat
@@ -20,7 +20,8 @@ from arena.plugins.conventions.own_game.long_searches import SearchCutter
 from arena.plugins.conventions.own_game.main_program import MainProgram
 from arena.plugins.conventions.own_game.recording import SeenGame
 from arena.plugins.conventions.own_game.transcript import Deed
-from arena.plugins.conventions.positions.reaching import children_of
+from arena.plugins.conventions.playing.reaching import children_of
+from arena.plugins.conventions.positions.lookahead import Lookahead
 from arena.plugins.conventions.steering import Action, BoardView, Seat
 from arena.plugins.conventions.trying.trials import OnReturn, OutOfWork, Trials
 from arena.plugins.fresh_games.seeding import GENERATORS
@@ -38,6 +39,7 @@ _MOST_TESTS_OF_CONTROLS = 6
 _MOST_DRAFTS = 4
 _TRIES_FOR_A_SEAT = 8
 _MOST_DELAY = 5
+_TINY_BOARD = 9
 _FEW_MOVES = 12
 """With no more legal moves than this, the person looks ahead so as not to lose at once."""
 
@@ -212,12 +214,14 @@ def _testing_move(position: Position) -> str:
         if before.player == position.player and (cell := last_cell(after))
     ]
     middle = len(position.board) / 2, len(position.board[0]) / 2
-    looks_ahead = len(position.legal_moves()) <= _FEW_MOVES
+    lookahead, cells = Lookahead(game_of(position)), len(position.board) * len(position.board[0])
+    # Only a full board shows a count of moves that is off by one, and only a tiny one gets full.
+    plies = cells if cells <= _TINY_BOARD else int(len(position.legal_moves()) <= _FEW_MOVES)
 
     def merit(after: Position) -> tuple[bool, bool, float]:
-        may_end = looks_ahead and any(each.outcome for each in children_of(after))
+        is_lost = lookahead.wins_within(state_of(after), 1 - position.player, plies)
         cell = last_cell(after) or middle
-        return not after.outcome, not may_end, min(dist(cell, each) for each in (middle, *earlier))
+        return not after.outcome, not is_lost, min(dist(cell, each) for each in (middle, *earlier))
 
     return max(children_of(position), key=merit).history[-1]
 

@@ -25,7 +25,7 @@ from typing import Any, TextIO
 from arena.core.source import FileSource
 from arena.core.user_code import is_user_file
 from arena.plugins.conventions.program.project import call_of_main
-from arena.plugins.conventions.trying.trials import Stopped
+from arena.plugins.conventions.trying.containment import Stopped
 from arena.plugins.scripts.running import rewrite_try
 from arena.plugins.scripts.stand_ins import NotKnownError, StandIn, take_refusal
 from arena.plugins.scripts.window import Visitor, visited_by

@@ -48,7 +48,8 @@ from arena.plugins.conventions.program.introspection import (
 )
 from arena.plugins.conventions.program.vocabulary import BOARD_NAME
 from arena.plugins.conventions.steering import Action
-from arena.plugins.conventions.trying.trials import Stopped, uncounted
+from arena.plugins.conventions.trying.containment import Stopped
+from arena.plugins.conventions.trying.trials import uncounted
 from arena.plugins.scripts.stand_ins import StandIn
 
 MOVES_TO_MAKE = 4
@@ -347,6 +348,12 @@ def _contents_of_boards(
             seen.add(id(value))
             if type(value) in (list, dict, set) and BOARD_NAME.match(name):
                 found.add((name, len(value)))  # It may hold only the pieces, and grow.
+            if (
+                type(value) is list
+                and len(value) >= _FEWEST_CELLS
+                and {*map(type, value)} == {list}
+            ):
+                found.add((*map(len, value),))  # Its columns may grow.
             if is_from_library(value, "chess", "Board"):
                 found.add((value.occupied,))
                 if found.isdisjoint({("w",), ("b",)}):  # One that lies deeper may be out of date.

@@ -26,7 +26,8 @@ from arena.plugins.conventions.own_game.transcript import Witness
 from arena.plugins.conventions.program.outline import modules_of
 from arena.plugins.conventions.program.project import starting_files
 from arena.plugins.conventions.program.vocabulary import HUMAN
-from arena.plugins.conventions.trying.trials import OnReturn, OutOfWork, Stopped, Trials
+from arena.plugins.conventions.trying.containment import Stopped
+from arena.plugins.conventions.trying.trials import OnReturn, OutOfWork, Trials
 from arena.plugins.scripts.guards import sealed
 
 WORK_FOR_ALL_GAMES = 2_500_000
@@ -46,8 +47,8 @@ _MOST_GAMES = 6
 def watch_own_game(module: ModuleType, source: Source, game: Game) -> list[SeenGame]:
     """Run the game that comes with a loaded program, and return what was seen, likeliest first.
 
-    There is one game for each mode and seat that Arena reached. The list is empty if none called a
-    function of the agent's file. This runs the user's code, so it belongs in a host process.
+    There is one game for each mode and seat that Arena reached. The list is empty if the agent's
+    file took part in none. This runs the user's code, so it belongs in a host process.
     """
     if not isinstance(source, FileSource) or not game.layout:
         return []
@@ -152,7 +153,10 @@ class _GameRunner:
                 continue
             tried.append(settings)
             plans += person.other_plans()
-            if any(call.module == self._modules[0].__name__ for call in seen.calls):
+            agent = self._modules[0].__name__
+            if any(call.module == agent for call in seen.calls) or (
+                person.moves and seen.entry == agent
+            ):
                 # A game without a search that differs only in a name or a mark does not count.
                 path = {call.code for call in seen.calls}
                 count += _promise(seen)[0] or path not in paths

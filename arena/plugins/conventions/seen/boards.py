@@ -19,7 +19,7 @@ from arena.core.position import Position, game_of, read_position
 from arena.plugins.conventions.convention import BoardForm, Mark, OwnNumber, Shape
 from arena.plugins.conventions.playing.boards import holes, is_flat, seeds_on
 from arena.plugins.conventions.playing.notation import moves_are_columns
-from arena.plugins.conventions.positions.reaching import (
+from arena.plugins.conventions.playing.reaching import (
     children_of,
     position_with,
     within_two_turns,

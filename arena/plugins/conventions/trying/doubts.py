@@ -21,7 +21,7 @@ from arena.plugins.conventions.trying.attempts import (
     Attempt,
     TrialReply,
 )
-from arena.plugins.conventions.trying.trials import Stopped
+from arena.plugins.conventions.trying.containment import Stopped
 from arena.plugins.scripts.stand_ins import NotKnownError
 
 _TOO_SLOW = "it takes too long for Arena to try it out. With an interface, it needs no trial"

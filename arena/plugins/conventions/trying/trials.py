@@ -19,8 +19,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from arena.plugins.conventions.program.vocabulary import names_a_limit
-from arena.plugins.conventions.trying.containment import Containment
-from arena.plugins.conventions.trying.containment import Stopped as Stopped
+from arena.plugins.conventions.trying.containment import Containment, Stopped
 from arena.plugins.conventions.trying.shortcuts import Shortcuts
 from arena.plugins.fresh_games.seeding import GENERATORS, keeping_global_generators
 from arena.plugins.scripts.stand_ins import take_refusal

@@ -24,7 +24,7 @@ from arena.plugins.conventions.playing.boards import (
 )
 from arena.plugins.conventions.program import vocabulary as words
 from arena.plugins.conventions.program.introspection import is_array
-from arena.plugins.conventions.trying.trials import Stopped
+from arena.plugins.conventions.trying.containment import Stopped
 
 _MOST_LOOKS = 3_000
 _LAST_LOOKS = 300
