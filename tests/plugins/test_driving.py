@@ -216,6 +216,11 @@ def test_a_move_is_not_taken_back_if_that_leaves_a_trace(find, changes):
 
 
 @pytest.mark.slow
+def test_a_game_that_stays_at_an_easy_level_is_not_played(find):
+    assert not find(perfect_loop(before='difficulty = "easy"'))[0].steering
+
+
+@pytest.mark.slow
 def test_a_game_whose_computer_does_not_use_the_files_search_is_not_played(find):
     easy = """
 board = [" "] * 9

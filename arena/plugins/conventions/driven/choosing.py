@@ -9,6 +9,7 @@ from arena.core.messages import listed
 from arena.core.source import FileSource
 from arena.plugins.conventions.convention import Shape
 from arena.plugins.conventions.driven.learning import Learned, Learner
+from arena.plugins.conventions.driven.testing import Examiner
 from arena.plugins.conventions.own_game.main_program import running_only
 from arena.plugins.conventions.own_game.recording import PersonsAnswer, SeenGame
 from arena.plugins.conventions.playing.boards import shapes_for
@@ -34,8 +35,8 @@ def steering_for(own_games: Sequence[SeenGame], source: FileSource, game: Game) 
     modules = max((each.modules for each in own_games), key=len)
     files = [file.path for file in source.files]
     with running_only(source), Trials(modules, other_files=files) as trials:
-        chooser = _Chooser(Learner(trials, game, modules), ProgramOutline(modules), own_games)
-        return chooser.choose()
+        learner = Learner(Examiner(trials, game, modules), game)
+        return _Chooser(learner, ProgramOutline(modules), own_games).choose()
 
 
 class _Chooser:
@@ -76,7 +77,9 @@ class _Chooser:
         return other if other and self._is_same_player(other, learned) else None
 
     def _is_played_by_the_agent(self, seen: SeenGame, learned: Learned) -> bool:
-        """Tell whether the agent's file took part, and with a search if it has one."""
+        """Tell whether the agent's file took part, with a search if it has one, and in earnest."""
+        if learned.test.is_at_an_easy_level:
+            return False
         outline, agent = self._outline, self._outline.modules[0]
         files = {each.co_filename for each in learned.test.thinking}
         if seen.entry != agent.__name__ and agent.__file__ not in files:

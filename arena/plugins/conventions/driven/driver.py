@@ -104,6 +104,13 @@ class Driver:
         """Whether the person's first move has been made and taken back."""
         return bool(self._taking_back and self._taking_back.is_done)
 
+    def variables(self) -> dict[str, Any]:
+        """Return the program's values. Those of calls that have just returned are still there."""
+        running = frames_of(self._modules)
+        codes = {each.f_code for each in running}
+        self._frames = [*running, *(each for each in self._frames if each.f_code not in codes)]
+        return variables_of(self._modules, self._frames, self._held)
+
     def play(self, program: MainProgram) -> None:
         """Run the program until the game is over, or raise `LostTrack` or the program's error."""
         try:
@@ -191,7 +198,8 @@ class Driver:
             return WrongMove(self._entered, "")
         if self.position.history[-1:] == (PASS,):
             return LostTrack("did not accept a pass")
-        return NoMove("made no move")
+        # In a window, the program may be waiting for something that Arena's stand-ins lack.
+        return NoMove("made no move") if self._how.is_typed else LostTrack("made no move")
 
     @uncounted()
     def _enter_a_move(self) -> None:
@@ -200,7 +208,7 @@ class Driver:
             actions, delay = self._how.taken_back
             board = self._board()
             has_moved = partial(self._differs_from, board)
-            self._taking_back = TakingBack(self._modules, self._variables, has_moved, delay)
+            self._taking_back = TakingBack(self._modules, self.variables, has_moved, delay)
         elif self.position.player != self._seat:
             self._entered = self._opponent(self.position)
             if self.position.play(self._entered).outcome:
@@ -247,16 +255,9 @@ class Driver:
         if self._entered and made != [self._entered]:
             raise WrongMove(self._entered, made[0])
 
-    def _variables(self) -> dict[str, Any]:
-        """Return the program's values. Those of calls that have just returned are still there."""
-        running = frames_of(self._modules)
-        codes = {each.f_code for each in running}
-        self._frames = [*running, *(each for each in self._frames if each.f_code not in codes)]
-        return variables_of(self._modules, self._frames, self._held)
-
     def _board(self) -> Marks:
         view = self._how.board
-        return marks_on(self._variables().get(view.variable), self._game).get(view.part, ())
+        return marks_on(self.variables().get(view.variable), self._game).get(view.part, ())
 
     def _differs_from(self, board: Marks) -> bool:
         return self._board() != board

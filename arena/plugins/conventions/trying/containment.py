@@ -27,8 +27,8 @@ from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
 from arena.plugins.scripts.stand_ins import EndOfLoading
 from arena.processes import audit
 
-_scratch_folders: list[Path] = []
-"""While a program is contained, this holds the only folder that it may write in."""
+_contained: list[tuple[int, Path]] = []
+"""While a program is contained, this holds its thread and the only folder that it may write in."""
 
 
 class Stopped(EndOfLoading):
@@ -76,12 +76,12 @@ class Containment:
         no_warnings = warnings.catch_warnings(action="ignore")
         self.replace_names()
         module_count = len(sys.modules)
-        _scratch_folders.append(self._scratch)
+        _contained.append((threading.get_ident(), self._scratch))
         try:
             with redirect_stdout(silence), redirect_stderr(silence), no_warnings:
                 yield
         finally:
-            _scratch_folders.pop()
+            _contained.pop()
             sys.setrecursionlimit(recursion_limit)
             self._give_back_names()
             if len(sys.modules) > module_count:
@@ -92,11 +92,11 @@ class Containment:
         """Give Arena's own code the real functions back, while a contained program is paused."""
         current = [(variables, name, variables[name]) for variables, name, *_ in self._replacements]
         self._give_back_names()
-        _scratch_folders.pop()
+        _contained.pop()
         try:
             yield
         finally:
-            _scratch_folders.append(self._scratch)
+            _contained.append((threading.get_ident(), self._scratch))
             for variables, name, value in current:
                 variables[name] = value
 
@@ -208,15 +208,15 @@ def _guard_the_outside() -> None:
 
 
 def _refuse_to_reach_out(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _scratch_folders:
+    if not _contained:
         return
+    thread, scratch = _contained[-1]
     if event in audit.OUTWARD_EVENTS:
         # A library's thread passes on only ordinary errors. After any other, its caller would hang.
-        is_main = threading.current_thread() is threading.main_thread()
-        refusal = Stopped if is_main else PermissionError
+        refusal = Stopped if threading.get_ident() == thread else PermissionError
         raise refusal(f"it uses {event}, which is not allowed while Arena tries it out")
     for path in audit.paths_altered_by(event, arguments):
-        if str(path) != os.devnull and not path.is_relative_to(_scratch_folders[-1]):
+        if str(path) != os.devnull and not path.is_relative_to(scratch):
             raise Stopped(f"it alters {path.name}, which is not allowed while Arena tries it out")
 
 
