@@ -1,13 +1,15 @@
 """A program whose agent cannot be called is played through its own game."""
 
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
 import arena
 from arena.core.position import game_of
 from arena.plugins.conventions.driven.controls import Example, likeliest_controls
-from arena.plugins.conventions.steering import Action
+from arena.plugins.conventions.driven.tracker import IllegalMove, LostTrack, NoMove, Tracker
+from arena.plugins.conventions.steering import Action, BoardView
 from arena.plugins.scripts.window import Area
 from tests.plugins.helpers import python, run
 from tests.plugins.test_finding import find as find
@@ -258,3 +260,38 @@ def test_it_is_not_asked_about_a_position_outside_its_own_games(program):
     with pytest.raises(arena.Unavailable, match="must make all its moves from the start"):
         arena.examine("tic-tac-toe", "mine.py")
     assert arena.adapt("tic-tac-toe", "mine.py").doubt
+
+
+@pytest.mark.slow
+def test_a_win_counts_if_it_is_shown_before_the_board_is_cleared(program):
+    reply = """board[best[1]] = "O"
+    if has_won(board, "O"):
+        print(board)
+        board[:] = [" "] * 9"""
+    results = run(program(perfect_loop(reply=reply)), games_per_pair=10)
+    row = results.standings.set_index("agent").loc["mine"]
+    assert (row.games, row.losses) == (10, 0)
+    assert row.wins > 0
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        ("XO.XO...X", NoMove),
+        ("XO.OO...X", IllegalMove),
+        (".........", LostTrack),
+    ],
+    ids=["no move", "a piece on another", "a cleared board"],
+)
+def test_a_board_shows_whose_fault_it_is_that_a_game_is_stuck(cells, kind):
+    module, game = ModuleType("program"), game_of(arena.position("tic-tac-toe"))
+    module.__file__ = "program.py"
+    view = BoardView("program.board", "", (*range(9),), ("'O'", "'X'"))
+    tracker = Tracker(view, 1, game, [module])
+    tracker.position = arena.position("tic-tac-toe", "a1 b1 c3 b2")
+    tracker.expect("a2")
+    module.board = [*cells]
+    tracker.look()
+    # O could have won at b3, but that is not taken for granted.
+    assert not tracker.position.outcome
+    assert type(tracker.why_stuck()) is kind

@@ -16,7 +16,17 @@ from types import SimpleNamespace
 from typing import Any
 
 from arena.plugins.scripts.stand_ins import Library, Model, StandIn, is_loading, why_replaced
-from arena.plugins.scripts.window import ARROWS, WORD, Area, Button, Point, View, kept, visitor
+from arena.plugins.scripts.window import (
+    ARROWS,
+    WORD,
+    Area,
+    Button,
+    Point,
+    View,
+    kept,
+    show,
+    visitor,
+)
 
 _WHY = why_replaced("pygame")
 _SIZE_OF_A_DISPLAY = _WIDTH, _HEIGHT = 1280, 800
@@ -412,6 +422,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 _FUNCTIONS_OF_A_VISIT: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["get_init", "font.get_init", "mixer.get_init"], lambda: True),
+    **dict.fromkeys(["display.flip", "display.update"], show),
     "display.get_surface": lambda: _set_mode(kept(_Display).size),
     "display.get_window_size": lambda: kept(_Display).size,
     "event.get": lambda *_, **__: kept(_Display).next_events(),

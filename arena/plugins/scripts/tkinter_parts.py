@@ -16,7 +16,7 @@ from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 from arena.plugins.scripts.stand_ins import Library, Model, StandIn, take_refusal, why_replaced
-from arena.plugins.scripts.window import Area, Button, Point, Setting, View, kept, visitor
+from arena.plugins.scripts.window import Area, Button, Point, Setting, View, kept, show, visitor
 
 _WHY = why_replaced("tkinter")
 _USUAL_SIDE = 600
@@ -434,6 +434,8 @@ class Tkinter(Library):
             return partial(_variable, _VARIABLES[name])
         if name == "mainloop":
             return _main_loop
+        if name in ("showinfo", "showwarning", "showerror") and visitor():
+            return show
         is_dialog = re.fullmatch(r"ask(yesno\w*|okcancel|question|string|integer)", name)
         return partial(_ask, name) if is_dialog and visitor() else None
 

@@ -64,6 +64,9 @@ class Visitor(Protocol):
     def act(self, view: View) -> None:
         """Do one of the things that the window offers."""
 
+    def notice(self) -> None:
+        """Take note that the program shows something, without waiting for an answer."""
+
     def choose(self, labels: Sequence[str], question: str) -> int:
         """Return the index of one of a dialog's answers."""
 
@@ -91,6 +94,12 @@ def visited_by(person: Visitor) -> Iterator[None]:
 def visitor() -> Visitor | None:
     """Return the person who is at the window, if any."""
     return _visitors[-1] if _visitors else None
+
+
+def show(*_: object, **__: object) -> None:
+    """Let the person see the window, as when it is redrawn or a message box opens."""
+    if person := visitor():
+        person.notice()
 
 
 def kept(kind: type[T]) -> T:

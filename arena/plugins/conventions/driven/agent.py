@@ -17,10 +17,11 @@ from arena.core.agent import Agent, ForfeitError, Turn, decision_from
 from arena.core.decision import Decision
 from arena.core.errors import Unavailable
 from arena.core.game import Game
-from arena.core.position import Position, start_text
+from arena.core.position import Position, line_to, start_text
 from arena.core.record import Termination
 from arena.core.source import FileSource
-from arena.plugins.conventions.driven.driver import Driver, GameOver, LostTrack, NoMove, WrongSeat
+from arena.plugins.conventions.driven.driver import Driver, GameOver
+from arena.plugins.conventions.driven.tracker import IllegalMove, LostTrack, NoMove, WrongSeat
 from arena.plugins.conventions.own_game.main_program import MainProgram, running_only
 from arena.plugins.conventions.own_game.running import import_entry, loaded_modules
 from arena.plugins.conventions.playing.notation import PASS
@@ -34,6 +35,7 @@ NEEDS_A_WHOLE_GAME = (
     "it is played through its own game, so it must make all its moves from the start. "
     'For other positions, give it an interface with "arena adapt"'
 )
+_MOST_FRAMES = 600
 _TRIES_FOR_A_SEAT = 40
 """A program that draws lots for who begins is started so often, to get it the right seat."""
 
@@ -68,7 +70,8 @@ class DrivenAgent(Agent):
         self._session = None
 
     def choose(self, position: Position, turn: Turn) -> Decision:
-        if start_text(position):
+        has_moved = any(each.player == position.player for each in line_to(position)[:-1])
+        if start_text(position) or (has_moved and not self._session):
             raise Unavailable(NEEDS_A_WHOLE_GAME)
         if position.legal_moves() == [PASS]:
             return decision_from(PASS, turn)
@@ -97,7 +100,7 @@ class _Session:
 
     def begin(self, steering: Steering, seat: int, seed: int) -> None:
         """Start the thread. It runs nothing until a reply is wanted."""
-        self._is_running = True
+        self._is_running, self._is_typed = True, steering.seats[seat].is_typed
         Thread(target=self._run, args=(steering, seat, seed), daemon=True).start()
 
     def reply_to(self, position: Position) -> str:
@@ -110,7 +113,7 @@ class _Session:
             raise Unavailable(NEEDS_A_WHOLE_GAME)
         if len(self._played) > len(history):
             return self._played[len(history)]
-        raise _failure_for(self._error)
+        raise _failure_for(self._error, self._is_typed)
 
     def end(self) -> None:
         """Stop the program, and wait until it has let go of everything."""
@@ -125,7 +128,9 @@ class _Session:
         self._containment = Containment(modules, perf_counter)
         self._history = self._to_the_game.get() or ()
         for attempt in range(_TRIES_FOR_A_SEAT):
-            driver = Driver(steering.seats[seat], seat, self._game, modules, self._opponent)
+            driver = Driver(
+                steering.seats[seat], seat, self._game, modules, self._opponent, _MOST_FRAMES
+            )
             self._containment.reset()
             GENERATORS.seed(seed + attempt)
             try:
@@ -138,7 +143,7 @@ class _Session:
             if not isinstance(self._error, WrongSeat):
                 break
         self._containment.close()
-        self._played, self._is_running = driver.position.history, False
+        self._played, self._is_running = driver.tracker.position.history, False
         self._from_the_game.put(None)
 
     def _opponent(self, position: Position) -> str:
@@ -156,10 +161,11 @@ class _Session:
         return self._history[len(self._played)]
 
 
-def _failure_for(error: BaseException | None) -> Exception:
+def _failure_for(error: BaseException | None, is_typed: bool) -> Exception:
     """Return a forfeit if a program's game has stopped through its own fault, or else an excuse."""
-    if isinstance(error, NoMove):
-        return ForfeitError(Termination.ILLEGAL_MOVE, "it made no move in its own game")
+    # In a window, a program that makes no move may be waiting for what a stand-in lacks.
+    if isinstance(error, IllegalMove) or (isinstance(error, NoMove) and is_typed):
+        return ForfeitError(Termination.ILLEGAL_MOVE, f"in its own game it {error}")
     if isinstance(error, LostTrack):
         return Unavailable(f"in its own game it {error}")
     if error is None or isinstance(error, Stopped | NotKnownError):

@@ -33,11 +33,7 @@ def position_shown(board: Marks, view: BoardView, seat: int, earlier: Position) 
     if len(board) <= max(view.indexes):
         return None
     if is_mancala(game_of(earlier)):
-        for position, sides in within_two_turns(earlier):
-            seeds = zip(view.indexes, sides[seat] + sides[1 - seat], strict=True)
-            if all(at < 0 or board[at] in (f"{count}", f"{count}.0") for at, count in seeds):
-                return position
-        return None
+        return _mancala_position(board, view, seat, earlier)
     players = dict(zip(view.marks, (seat, 1 - seat), strict=True))
     owners = [players.get(board[at]) for at in view.indexes]
     width = len(earlier.board[0])
@@ -45,10 +41,20 @@ def position_shown(board: Marks, view: BoardView, seat: int, earlier: Position) 
     return position_with(rows, earlier)
 
 
-def has_lost_pieces(board: Marks, view: BoardView, position: Position) -> bool:
-    """Tell whether a board has fewer pieces than an earlier position, as when it is cleared."""
-    pieces = sum(cell != "." for row in position.board for cell in row)
-    return not view.marks or sum(cell in view.marks for cell in board) < pieces
+def _mancala_position(
+    board: Marks, view: BoardView, seat: int, earlier: Position
+) -> Position | None:
+    counts = [board[at].removesuffix(".0") if at >= 0 else "" for at in view.indexes]
+    half = len(counts) // 2
+    sides = counts[:half], counts[half:]
+    if all(map(str.isdecimal, counts)) and any({*each[:-1]} == {"0"} for each in sides):
+        # The game is over, and the program may have left the last seeds in their pits.
+        counts = [c for each in sides for c in (*"0" * (half - 1), str(sum(map(int, each))))]
+    for position, seeds in within_two_turns(earlier):
+        pairs = zip(counts, seeds[seat] + seeds[1 - seat], strict=True)
+        if all(count in ("", str(expected)) for count, expected in pairs):
+            return position
+    return None
 
 
 def games_in(scenes: Sequence[Scene], game: Game) -> Iterator[tuple[BoardView, list[Position]]]:

@@ -58,7 +58,7 @@ class _Chooser:
             first, second = (other, learned) if learned.seat else (learned, other)
             entry = "" if seen.entry == seen.modules[0].__name__ else seen.entry
             notes = (
-                *_notes_on_settings(seen, learned.how),
+                *_notes_on_settings(seen, first.how, second.how),
                 *self._notes_on_other_searches(learned),
             )
             return Steered(Steering(entry, (first.how, second.how)), notes)
@@ -111,9 +111,10 @@ def _levels(seen: SeenGame) -> list[str]:
     return [each.level for each in seen.answers if each.level]
 
 
-def _notes_on_settings(seen: SeenGame, how: Seat) -> list[str]:
+def _notes_on_settings(seen: SeenGame, first: Seat, second: Seat) -> list[str]:
     """Say what Arena chose in the game's menus, since any of it may decide how well it plays."""
-    chosen = {each.text for each in how.opening if each.text}
+    # A choice that differs between the seats only says who begins.
+    chosen = {a.text for a in first.opening} & {a.text for a in second.opening if a.text}
     settings = {a.question: a for a in seen.answers if a.question and not a.is_move}.values()
     buttons = [each for each in seen.answers if not each.question]
     given = [_as_given(each) for each in (*buttons, *settings) if each.text in chosen]

@@ -1,77 +1,45 @@
 """Playing one game against a program in the person's place.
 
 The program runs as it would for a person, and calls the `Driver` whenever it waits for one. The
-driver then looks at the program's board. If that shows the person's turn, it enters a move, and
-otherwise it lets the program go on.
+driver then has its `Tracker` look at the board. If that shows the person's turn, it enters a move,
+and otherwise it lets the program go on.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import cycle
-from types import FrameType, ModuleType
-from typing import Any
+from types import ModuleType
 
 from arena.core.game import Game
-from arena.core.position import Position, line_to
-from arena.plugins.conventions.driven.boards import has_lost_pieces, position_shown
+from arena.core.position import Position
 from arena.plugins.conventions.driven.taking_back import TakingBack
+from arena.plugins.conventions.driven.tracker import LostTrack, Tracker
 from arena.plugins.conventions.own_game.main_program import MainProgram
 from arena.plugins.conventions.own_game.prompts import is_played_by_one_number
 from arena.plugins.conventions.own_game.transcript import Numbering
-from arena.plugins.conventions.own_game.variables import (
-    Marks,
-    frames_of,
-    marks_on,
-    place_of,
-    variables_of,
-)
+from arena.plugins.conventions.own_game.variables import frames_of, place_of
 from arena.plugins.conventions.playing.notation import PASS
-from arena.plugins.conventions.playing.reaching import after_forced_pass, children_of
 from arena.plugins.conventions.steering import Action, Seat
 from arena.plugins.conventions.trying.containment import Silence, Stopped
 from arena.plugins.conventions.trying.trials import uncounted
 from arena.plugins.scripts.window import WORD, View
 
-_FRAMES_TO_SETTLE = 3
-"""A window gets so many turns to begin its game, before Arena concludes who moves first."""
-_FRAMES_BETWEEN_TRIES = 10
-"""A window may ignore a click while it shows an animation, so the click is repeated."""
-_MOST_FRAMES = 35
 _MOST_QUESTIONS = 6
 _TO_GO_ON = "", PASS, "p"
-"""What is typed for a question that comes when it is not the person's turn."""
+"""What is typed, in turn, for a question that does not ask for a move."""
+_FRAMES_TO_SETTLE = 3
+"""A window gets so many turns to begin its game, before the person does."""
+_FRAMES_BETWEEN_TRIES = 10
+"""A window may ignore a click while it shows an animation, so the click is repeated."""
 
 
 class GameOver(Stopped):
     """Ends a program's own game, as no further move is wanted of it."""
 
 
-class LostTrack(Stopped):
-    """Arena cannot follow a program's own game. The text continues a sentence about "it"."""
-
-
-class WrongSeat(LostTrack):
-    """The program has the wrong seat or the wrong mark, perhaps because it draws lots for them."""
-
-
-class NoMove(LostTrack):
-    """The program has taken the person's move, and then made none of its own."""
-
-
-class WrongMove(LostTrack):
-    """What Arena did to make one move has `made` another, or none if that is ""."""
-
-    def __init__(self, meant: str, made: str) -> None:
-        super().__init__(
-            f"took the move {meant} for {made}" if made else f"refused the move {meant}"
-        )
-        self.meant, self.made = meant, made
-
-
 class Driver:
     """The person in one game with a program, which is the first player if `seat` is 0.
 
-    `opponent` is asked for each of the person's moves. It may raise `GameOver`.
+    `opponent` is asked for each of the person's moves, and may raise `GameOver`. The game is given
+    up if nothing happens in its window for `most_frames`.
     """
 
     def __init__(
@@ -81,195 +49,154 @@ class Driver:
         game: Game,
         modules: Sequence[ModuleType],
         opponent: Callable[[Position], str],
+        most_frames: int,
     ) -> None:
-        self._how, self._seat, self._game = how, seat, game
-        self._modules, self._opponent = modules, opponent
-        self._controls, self._answers = dict(how.moves), dict(how.answers)
-        self.position = Position(game, game.usual_start)
-        """The latest position that the program's board has shown."""
-        self._is_readable, self._has_typed_blindly = True, False
+        self._how, self._game, self._modules = how, game, modules
+        self._opponent, self._most_frames = opponent, most_frames
+        self.tracker = Tracker(how.board, seat, game, modules)
         self._to_do = [*how.opening]
-        self._entered = ""
-        """The person's move, from when it is entered until the board shows it."""
         self._last_actions: tuple[Action, ...] = ()
         self._waits = 0
-        """How often the program has waited since anything happened."""
-        self._numbering, self._to_go_on = Numbering(), cycle(_TO_GO_ON)
-        self._frames: list[FrameType] = []
-        self._held: Sequence[object] = ()
+        """How often the program has asked a question or shown a frame since anything happened."""
+        self._blind_answers = 0
+        """How many of those questions Arena has answered only so that the program goes on."""
+        self._places_of_moves: set[str] = set()
+        self._numbering = Numbering()
         self._taking_back: TakingBack | None = None
 
     @property
-    def has_taken_back(self) -> bool:
-        """Whether the person's first move has been made and taken back."""
-        return bool(self._taking_back and self._taking_back.is_done)
-
-    def variables(self) -> dict[str, Any]:
-        """Return the program's values. Those of calls that have just returned are still there."""
-        running = frames_of(self._modules)
-        codes = {each.f_code for each in running}
-        self._frames = [*running, *(each for each in self._frames if each.f_code not in codes)]
-        return variables_of(self._modules, self._frames, self._held)
+    def has_yet_to_take_back(self) -> bool:
+        """Whether the program is to begin once a move is taken back, and that is not yet done."""
+        return bool(self._how.taken_back) and not (self._taking_back and self._taking_back.is_done)
 
     def play(self, program: MainProgram) -> None:
         """Run the program until the game is over, or raise `LostTrack` or the program's error."""
+        failure: BaseException = LostTrack("stopped before the game was over")
         try:
-            program.run(self, Silence(), self._how.arguments)
+            program.run(self, _Screen(self.notice), self._how.arguments)
         except GameOver:
             return
-        except (Exception, SystemExit) as error:
-            # A program may exit, or even fail, as it shows the move that has ended its game.
-            self._look()
-            if not (isinstance(error, SystemExit) or self.position.outcome):
-                if self._has_typed_blindly:  # That may be what it failed on.
-                    raise self._why_stuck() from None
-                raise
+        except LostTrack:
+            raise
+        except SystemExit:
+            pass
+        except (Exception, Stopped) as error:
+            failure = error
         finally:
             if self._taking_back:
                 self._taking_back.stop()
+        # Whatever a program does after the move that has ended its game does not matter.
         self._look()
-        if not self.position.outcome:
-            raise LostTrack("ended its own game before the game was over")
+        if not self.tracker.position.outcome:
+            raise self.tracker.why_stuck() if self._blind_answers else failure
 
-    # What the program calls when it waits for the person.
+    # What the program calls.
+
+    def notice(self) -> None:
+        """Take note that the program shows something."""
+        self.tracker.glance()
 
     def type(self, prompt: object = "") -> str:
         """Act as `input`."""
         if self._to_do:
-            return self._to_do.pop(0).text
+            return self._next_action().text
         self._wait(_MOST_QUESTIONS)
-        if (place := place_of(frames_of(self._modules))) in self._answers:
-            return self._answers[place]
-        if self._entered:
-            raise self._why_stuck()
-        self._enter_a_move()
-        if self._to_do:
+        place, history = place_of(frames_of(self._modules)), self.tracker.position.history
+        if (answer := dict(self._how.answers).get(place)) is not None:
+            return answer
+        tells_of_a_pass = history[-1:] == (PASS,) and place not in self._places_of_moves
+        if not tells_of_a_pass and self._prepare_a_move():
+            self._places_of_moves.add(place)
             return self._to_do.pop(0).text
-        if not self.position.history:
-            raise WrongSeat("did not begin")
-        self._has_typed_blindly = True
-        return next(self._to_go_on)
+        if self.tracker.entered or not history:
+            raise self.tracker.why_stuck()
+        self._blind_answers += 1
+        return _TO_GO_ON[(self._blind_answers - 1) % len(_TO_GO_ON)]
 
     def choose(self, labels: Sequence[str], question: str) -> int:
         """Answer a dialog."""
         if self._to_do:
-            return _index_of(self._to_do.pop(0).text, labels) or 0
-        self._wait(_MOST_FRAMES)
+            return _index_of(self._next_action().text, labels) or 0
+        self._wait(self._most_frames)
         return 0
 
     def act(self, view: View) -> None:
         """Do the next thing at a window, or nothing."""
-        self._held, numbers = view.owners or self._held, self._numbering.of_buttons_in(view)
-        if not self._to_do:
-            self._wait(_MOST_FRAMES)
-            if not self._entered and (self.position.history or self._waits > _FRAMES_TO_SETTLE):
-                self._enter_a_move()
-            if not self._to_do and self._waits and self._waits % _FRAMES_BETWEEN_TRIES == 0:
-                self._try_again()
+        tracker, numbers = self.tracker, self._numbering.of_buttons_in(view)
+        tracker.held = view.owners or tracker.held
+        if self._to_do:
+            return _do(self._next_action(), view, numbers)
+        self._wait(self._most_frames)
+        is_ready = tracker.position.history or self._waits > _FRAMES_TO_SETTLE
+        if not (is_ready and self._prepare_a_move()) and self._should_click_again():
+            self._to_do += self._last_actions
         if self._to_do:
             _do(self._to_do.pop(0), view, numbers)
+        return None
 
-    def _try_again(self) -> None:
-        """Repeat the last click, in a window where nothing has happened for a while.
+    def _should_click_again(self) -> bool:
+        """Tell whether to repeat the last click, as nothing has happened for a while.
 
-        If that click has filled a cell, it can make no further move. But the program may take it
-        for a pass, or may reply only once there is another event.
+        A click that has filled a cell can make no further move. But the program may take it for a
+        pass, or may reply only once there is another event.
         """
-        if not (self._entered or self.position.history):
-            raise WrongSeat("did not begin")
-        if self._entered or not is_played_by_one_number(self._game):
-            self._to_do += self._last_actions
+        is_due = self._waits > 0 and self._waits % _FRAMES_BETWEEN_TRIES == 0
+        has_filled_a_cell = self.tracker.position.history and not is_played_by_one_number(
+            self._game
+        )
+        return is_due and bool(self.tracker.entered or has_filled_a_cell)
 
-    # Following the game.
+    # The steps of those.
+
+    def _next_action(self) -> Action:
+        """Return the next step of the opening or of a move. An opening must make no move itself."""
+        if not self._last_actions:
+            self._look()
+        return self._to_do.pop(0)
+
+    def _look(self) -> None:
+        if not self.has_yet_to_take_back and self.tracker.look():
+            self._waits = self._blind_answers = 0
 
     def _wait(self, patience: int) -> None:
         """Look at the board, and stop the program if the game is over or gets no further."""
         self._waits += 1
         self._look()
-        if self.position.outcome:
+        if self.tracker.position.outcome:
             raise GameOver
         if self._waits > patience:
-            raise self._why_stuck()
-
-    def _why_stuck(self) -> LostTrack:
-        if not self._is_readable:
-            return LostTrack("came to a board that Arena's rules do not allow")
-        if self._entered:
-            return WrongMove(self._entered, "")
-        if self.position.history[-1:] == (PASS,):
-            return LostTrack("did not accept a pass")
-        # In a window, the program may be waiting for something that Arena's stand-ins lack.
-        return NoMove("made no move") if self._how.is_typed else LostTrack("made no move")
+            raise self.tracker.why_stuck()
 
     @uncounted()
-    def _enter_a_move(self) -> None:
-        """If it is the person's turn, get a move and prepare to enter it."""
+    def _prepare_a_move(self) -> bool:
+        """If it is the person's turn, get a move and list what to do for it. Tell whether it is."""
+        tracker = self.tracker
         if self._how.taken_back and not self._taking_back:
             actions, delay = self._how.taken_back
-            board = self._board()
-            has_moved = partial(self._differs_from, board)
-            self._taking_back = TakingBack(self._modules, self.variables, has_moved, delay)
-        elif self.position.player != self._seat:
-            self._entered = self._opponent(self.position)
-            if self.position.play(self._entered).outcome:
+            self._taking_back = TakingBack(self._modules, tracker, delay)
+        elif tracker.is_persons_turn:
+            move = self._opponent(tracker.position)
+            if tracker.position.play(move).outcome:
                 raise GameOver
-            actions = self._controls[self._entered]
+            tracker.expect(move)
+            actions = dict(self._how.moves)[move]
         else:
-            return
-        self._to_do, self._last_actions, self._waits = [*actions], actions, 0
-
-    @uncounted()
-    def _look(self) -> None:
-        """Bring `position` up to date, if the board shows one that the game can have reached."""
-        if self._how.taken_back and not self.has_taken_back:
-            return
-        shown = self._position_on(self._board())
-        self._is_readable = shown is not None
-        if shown and len(shown.history) > len(self.position.history):
-            self._check_moves_up_to(shown)
-            self.position, self._entered, self._waits = shown, "", 0
-            self._has_typed_blindly = False
-
-    def _position_on(self, board: Marks) -> Position | None:
-        """Return the position on a board. Raise `WrongSeat` if the sides are swapped."""
-        view, seat, known = self._how.board, self._seat, self.position
-        expected = known.play(self._entered) if self._entered else known
-        if shown := position_shown(board, view, seat, expected):
-            return shown
-        if not known.history and position_shown(board, view, 1 - seat, expected):
-            raise WrongSeat("took the other side")
-        if shown := position_shown(board, view, seat, known):
-            return shown
-        if board and has_lost_pieces(board, view, expected):
-            return _only_ending(after_forced_pass(expected), seat)
-        return None
-
-    def _check_moves_up_to(self, shown: Position) -> None:
-        """Raise `LostTrack` unless the person's new moves are just the one that was entered."""
-        known = len(self.position.history)
-        moves = zip(line_to(shown)[known:], shown.history[known:], strict=False)
-        made = [move for before, move in moves if before.player != self._seat and move != PASS]
-        if made and not self._entered:
-            kind = LostTrack if known else WrongSeat
-            raise kind("made a move for its opponent")
-        if self._entered and made != [self._entered]:
-            raise WrongMove(self._entered, made[0])
-
-    def _board(self) -> Marks:
-        view = self._how.board
-        return marks_on(self.variables().get(view.variable), self._game).get(view.part, ())
-
-    def _differs_from(self, board: Marks) -> bool:
-        return self._board() != board
+            return False
+        self._to_do, self._last_actions = [*actions], actions
+        self._waits = self._blind_answers = 0
+        return True
 
 
-def _only_ending(position: Position, seat: int) -> Position | None:
-    """Return the position after the program's last move, for a board that it has since cleared.
+class _Screen(Silence):
+    """A stream that only tells of being written to."""
 
-    Of several moves that end the game with one result, the first stands for all.
-    """
-    endings = [each for each in children_of(position) if each.outcome and position.player == seat]
-    return endings[0] if len({each.outcome for each in endings}) == 1 else None
+    def __init__(self, on_write: Callable[[], None]) -> None:
+        super().__init__()
+        self._on_write = on_write
+
+    def write(self, text: str) -> int:
+        self._on_write()
+        return len(text)
 
 
 def _do(action: Action, view: View, numbers: Sequence[int]) -> None:

@@ -12,8 +12,8 @@ from arena.core.position import Position
 from arena.plugins.conventions.driven.boards import is_mancala, with_sides_swapped
 from arena.plugins.conventions.driven.controls import Example, likeliest_controls
 from arena.plugins.conventions.driven.drafts import Draft, drafts_in
-from arena.plugins.conventions.driven.driver import WrongMove
 from arena.plugins.conventions.driven.testing import Examiner, Report
+from arena.plugins.conventions.driven.tracker import WrongMove
 from arena.plugins.conventions.own_game.recording import SeenGame
 from arena.plugins.conventions.playing.reaching import children_of
 from arena.plugins.conventions.steering import Seat

@@ -9,11 +9,12 @@ This may leave a trace, such as a count of moves. `learning` checks that it make
 
 import copy
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from types import FrameType, ModuleType
 from typing import Any
 
+from arena.plugins.conventions.driven.tracker import Tracker
 from arena.plugins.conventions.own_game.variables import frames_of
 from arena.plugins.conventions.program.introspection import is_array
 from arena.plugins.fresh_games.checkpoint import Checkpoint, OpaqueError
@@ -25,23 +26,17 @@ _MOST_CALLS_IN_BETWEEN = 2000
 class TakingBack:
     """Takes back the next move that is made in a running program.
 
-    `variables` gives the program's values, and `has_moved` tells whether its board has changed.
-    From then on, `delay` calls or returns are let by, in which it may finish recording the move.
+    Once the board has changed, `delay` calls or returns are let by, in which the program may finish
+    recording the move.
     """
 
-    def __init__(
-        self,
-        modules: Sequence[ModuleType],
-        variables: Callable[[], dict[str, Any]],
-        has_moved: Callable[[], bool],
-        delay: int,
-    ) -> None:
-        self._modules, self._variables, self._has_moved = modules, variables, has_moved
+    def __init__(self, modules: Sequence[ModuleType], tracker: Tracker, delay: int) -> None:
+        self._modules, self._tracker, self._board = modules, tracker, tracker.board()
         self._files = {module.__file__ for module in modules}
         self._delay, self._calls_in_between = delay, 0
         self._depth: int | None = None
         """How deep in the program's calls the move was made, once it has been."""
-        self._containers = {path: v for path, v in variables().items() if _is_container(v)}
+        self._containers = {path: v for path, v in tracker.variables().items() if _is_container(v)}
         self._checkpoints = []
         for each in {id(each): each for each in self._containers.values()}.values():
             with suppress(OpaqueError):
@@ -58,7 +53,7 @@ class TakingBack:
         if not running or running.f_code.co_filename not in self._files:
             return
         depth = len(frames_of(self._modules, running))
-        if self._depth is None and not self._has_moved():
+        if self._depth is None and self._tracker.board() == self._board:
             return
         if self._depth is not None and depth > self._depth:
             self._calls_in_between += 1
@@ -72,7 +67,7 @@ class TakingBack:
             self._put_back()
 
     def _put_back(self) -> None:
-        now = self._variables()
+        now = self._tracker.variables()
         for each in self._checkpoints:
             each.restore_objects()
         for path, old in self._containers.items():

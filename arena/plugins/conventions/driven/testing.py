@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 from arena.core.game import Game
 from arena.core.position import Position, game_of, last_cell, line_to, state_of
-from arena.plugins.conventions.driven.driver import Driver, GameOver, NoMove, WrongSeat
+from arena.plugins.conventions.driven.driver import Driver, GameOver
+from arena.plugins.conventions.driven.tracker import NoMove, WrongSeat
 from arena.plugins.conventions.own_game.long_searches import SearchCutter
 from arena.plugins.conventions.own_game.main_program import MainProgram
 from arena.plugins.conventions.playing.reaching import children_of
@@ -32,6 +33,7 @@ _MOST_WORK_FOR_A_GAME = 1_500_000
 _WORK_PER_MOVE = 5_000
 _FEWEST_MOVES = 2
 _MOST_MOVES = 32
+_MOST_FRAMES = 35
 _TRIES_FOR_A_SEAT = 8
 _TINY_BOARD = 9
 _FEW_MOVES = 12
@@ -85,7 +87,7 @@ class Examiner:
 
         def opponent(position: Position) -> str:
             nonlocal moves, is_easy
-            is_easy |= moves == 1 and _has_an_easy_level(driver.variables())
+            is_easy |= moves == 1 and _has_an_easy_level(driver.tracker.variables())
             if moves == most_moves or (moves >= _FEWEST_MOVES and work() > _WORK_FOR_A_GAME):
                 raise GameOver
             moves += 1
@@ -96,11 +98,11 @@ class Examiner:
             nonlocal work_at_start
             if moves:
                 thinking.add(frame.f_code)
-            if how.taken_back and not driver.has_taken_back:
+            if driver.has_yet_to_take_back:
                 work_at_start = work()  # So the cuts do not depend on the move that is taken back.
             return cutter.watch(frame, work() - work_at_start)
 
-        driver = Driver(how, seat, self._game, self._modules, opponent)
+        driver = Driver(how, seat, self._game, self._modules, opponent, _MOST_FRAMES)
         module = next(each for each in self._modules if each.__name__ == entry)
         play = partial(driver.play, MainProgram(module))
         try:
@@ -111,7 +113,7 @@ class Examiner:
         # Once the controls have proved right, such a failure is the program's own, or due to a cut.
         if isinstance(error, Exception | NoMove | OutOfWork) and moves > _FEWEST_MOVES:
             error = None
-        return Report(driver.position, error, frozenset(thinking), is_easy), cutter.last_cut
+        return Report(driver.tracker.position, error, frozenset(thinking), is_easy), cutter.last_cut
 
 
 def _has_an_easy_level(variables: dict[str, Any]) -> bool:

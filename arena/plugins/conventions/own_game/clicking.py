@@ -69,6 +69,9 @@ class Clicker:
         self._ahead_of_pawn: tuple[int, int] | None = None
         """The row and the column of the square to click on next, to finish a move in chess."""
 
+    def notice(self) -> None:
+        """Do nothing. The person looks at the board only when the program waits."""
+
     def act(self, view: View) -> None:
         """Do one of the things that a window offers."""
         if self._person.waits(view.owners):

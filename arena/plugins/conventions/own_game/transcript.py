@@ -53,6 +53,10 @@ class Witness:
         self._numbering = Numbering()
         self._areas: Sequence[Area] = ()
 
+    def notice(self) -> None:
+        """Let the person see what the program shows."""
+        self._person.notice()
+
     def type(self, prompt: str = "") -> str:
         """Have the person type. Only the person knows what for, and so notes this action."""
         return self._person.type(prompt)

@@ -214,10 +214,10 @@ def _refuse_to_reach_out(event: str, arguments: tuple[Any, ...]) -> None:
     if event in audit.OUTWARD_EVENTS:
         # A library's thread passes on only ordinary errors. After any other, its caller would hang.
         refusal = Stopped if threading.get_ident() == thread else PermissionError
-        raise refusal(f"it uses {event}, which is not allowed while Arena tries it out")
+        raise refusal(f"it uses {event}, which Arena does not allow here")
     for path in audit.paths_altered_by(event, arguments):
         if str(path) != os.devnull and not path.is_relative_to(scratch):
-            raise Stopped(f"it alters {path.name}, which is not allowed while Arena tries it out")
+            raise Stopped(f"it alters {path.name}, which Arena does not allow here")
 
 
 def _save_variables(modules: Sequence[ModuleType]) -> tuple[Callable[[], None], int]:
