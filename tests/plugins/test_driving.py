@@ -8,6 +8,7 @@ import pytest
 import arena
 from arena.core.position import game_of
 from arena.plugins.conventions.driven.controls import Example, likeliest_controls
+from arena.plugins.conventions.driven.learning import Learner
 from arena.plugins.conventions.driven.tracker import IllegalMove, LostTrack, NoMove, Tracker
 from arena.plugins.conventions.steering import Action, BoardView
 from arena.plugins.scripts.window import Area
@@ -215,6 +216,22 @@ def test_a_program_that_takes_its_first_move_does_so_in_both_seats(program, game
 def test_a_move_is_not_taken_back_if_that_leaves_a_trace(find, changes):
     assert find(perfect_loop())[0].steering
     assert not find(perfect_loop(**changes))[0].steering
+
+
+@pytest.mark.slow
+def test_a_game_for_two_people_has_no_player(find, monkeypatch):
+    text = """
+columns = [[0] * 6 for _ in range(7)]
+while True:
+    column = columns[int(input("Red, your column (1-7): ")) - 1]
+    column[column.index(0)] = 1
+    column = columns[int(input("Yellow, your column (1-7): ")) - 1]
+    column[column.index(0)] = 2
+"""
+    learned = []
+    monkeypatch.setattr(Learner, "other_seat_by_chance", lambda *seat: learned.append(seat))
+    assert not find(text, "connect-four")[0].steering
+    assert learned == []
 
 
 @pytest.mark.slow

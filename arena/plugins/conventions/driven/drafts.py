@@ -57,10 +57,9 @@ def _drafts_from(
     examples = [Example(move, tuple(d.action for d in deeds[-length:])) for move, deeds in turns]
     asking = {each.place for _, deeds in turns for each in deeds[-length:] if each.place}
     first, last = turns[0][1], turns[-1][1]
-    opening = tuple(each.action for each in first[:-length] if each.place not in asking)
-    answers = {
-        d.place: d.action.text for d in last[len(first) :] if d.place and d.place not in asking
-    }
+    others = [each for each in last[len(first) :] if each.place and each.place not in asking]
+    answers = {each.place: each.action.text for each in others}
+    opening = tuple(d.action for d in first[:-length] if d.place not in (*asking, *answers))
     # A click that made no move has usually done nothing, but it may have hit a picture of a button.
     for actions in dict.fromkeys([tuple(filter(_is_in_a_menu, opening)), opening]):
         how = Seat(seen.arguments, actions, board, (), (*answers.items(),))

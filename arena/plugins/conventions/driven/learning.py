@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arena.core.game import Game
 from arena.core.position import Position
 from arena.plugins.conventions.driven.boards import is_mancala, with_sides_swapped
-from arena.plugins.conventions.driven.controls import Example, likeliest_controls
+from arena.plugins.conventions.driven.controls import Controls, Example, likeliest_controls
 from arena.plugins.conventions.driven.drafts import Draft, drafts_in
 from arena.plugins.conventions.driven.testing import Examiner, Report
 from arena.plugins.conventions.driven.tracker import WrongMove
@@ -54,7 +54,7 @@ class Learner:
             controls = likeliest_controls(examples, failures, self._game, draft.areas)
             if not (controls and self._examiner.has_work_left):
                 break
-            how = draft.how._replace(moves=(*controls.items(),))
+            how = _with_moves(draft.how, controls)
             test = self._examiner.test(entry, how, draft.seat)
             if not isinstance(error := test.error, WrongMove):
                 return None if error else Learned(draft.seat, how, test)
@@ -113,3 +113,13 @@ class Learner:
         names = [self._start.move_at(row=row, column=column) for row, column in cells]
         mirrored = dict(zip(names, (actions for _, actions in how.moves), strict=True))
         return how._replace(board=how.board._replace(indexes=indexes), moves=(*mirrored.items(),))
+
+
+def _with_moves(how: Seat, controls: Controls) -> Seat:
+    """Add controls to a draft, and blank any answer of it that could be a move.
+
+    In a game for two people, such an answer would make the moves that are taken for the program's.
+    """
+    moves = {action.text for actions in controls.values() for action in actions}
+    answers = tuple((place, "" if text in moves else text) for place, text in how.answers)
+    return how._replace(moves=(*controls.items(),), answers=answers)
