@@ -132,7 +132,9 @@ class TrialHost:
         takes_a_position = self._takes_a_position()
         if takes_a_position:
             return TrialReport(takes_a_position=True)
-        found = find_convention(self._module, self._with_callers(), self._game)
+        # Further modules are loaded only in a second trial, and add nothing to its own game.
+        source, may_drive = self._with_callers(), not self._modules
+        found = find_convention(self._module, source, self._game, may_drive=may_drive)
         convention = _as_json(found.convention)
         if found.is_settled and found.convention:
             interface = self._interface_for(found.convention, found.interface)
@@ -228,7 +230,7 @@ class TrialHost:
         as_named = self._evidence_for(self._choose, questions_for(self._game))
         if not (as_named.wrong or as_named.illegal):
             return ""
-        found = find_convention(self._module, self._source, self._game)
+        found = find_convention(self._module, self._source, self._game, may_drive=False)
         if not (found.is_settled and found.convention):
             return ""
         if self._in_use and _without_depth(self._in_use) == _without_depth(found.convention):

@@ -576,6 +576,12 @@ def test_a_kaggle_agent_is_found_whatever_its_parameters_are_called(find):
     assert (finding.convention.arguments[0], finding.problem) == (Role.OBSERVATION, "")
 
 
+@pytest.mark.parametrize("others", ["", ", player", ", move, player"])
+def test_a_helper_that_takes_an_observation_is_not_played_as_a_kaggle_agent(find, others):
+    finding, _ = find(f"def undo(observation{others}):\n    return observation\n", "connect-four")
+    assert finding.problem
+
+
 DROPPING = """
 import math, random
 

@@ -31,10 +31,13 @@ from arena.plugins.conventions.trying.trials import Trials
 from arena.plugins.scripts.running import ended_early
 
 
-def find_convention(module: ModuleType, source: Source, game: Game) -> FoundConvention:
+def find_convention(
+    module: ModuleType, source: Source, game: Game, *, may_drive: bool = True
+) -> FoundConvention:
     """Return how to call a loaded program, going by its moves in a game's test positions.
 
-    This runs the user's code, so it belongs in a host process.
+    If no call is found and Arena `may_drive` the program, this also looks for a way to play it
+    through its own game. It runs the user's code, so it belongs in a host process.
     """
     questions = questions_for(game) if shapes_for(game) else ()
     if not questions:
@@ -54,7 +57,7 @@ def find_convention(module: ModuleType, source: Source, game: Game) -> FoundConv
         finding = FoundConvention(problem=problem, doubts=("function",))
     if size and finding.problem:
         return replace(finding, problem=size.problem)
-    return _with_steering(finding, source, game, own_games)
+    return _with_steering(finding, source, game, own_games) if may_drive else finding
 
 
 def _with_steering(
@@ -112,10 +115,20 @@ def _declared(
     if not is_among(game, kaggle.games):
         return None
     agent = wanted or kaggle.convention(module).function
-    if "." in agent or parameters.get(agent, [])[:1] not in (["obs"], ["observation"]):
+    functions = [each for each in candidates if each.name == agent and "." not in agent]
+    if not any(_is_for_kaggle(each, bool(wanted)) for each in functions):
         return None
     notes = () if wanted else tuple(kaggle.warnings(module))
     return FoundConvention(kaggle.convention(module, agent), agent, notes=notes, interface="kaggle")
+
+
+def _is_for_kaggle(function: Candidate, is_wanted: bool) -> bool:
+    """Tell whether a function is an agent for Kaggle. A mere helper may take an observation too."""
+    first, *rest = [each.name for each in function.parameters] or [""]
+    required = [each for each in function.parameters if each.default is each.empty]
+    has_a_configuration = any(each.startswith(("conf", "cfg")) for each in rest[:1])
+    is_an_agent = is_wanted or function.is_named_as_agent or has_a_configuration
+    return first in ("obs", "observation") and len(required) <= 2 and is_an_agent
 
 
 def _why_no_candidate(outline: ProgramOutline, wanted: str | None) -> str:

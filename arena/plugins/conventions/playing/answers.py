@@ -137,6 +137,8 @@ class Answer:
             if origin in (Origin.ANSWER, Origin.BOARD):
                 yield origin, (), (), start
             if origin is Origin.ANSWER:
+                if start is self.origins.get(Origin.BOARD):
+                    continue  # A mark in one of its cells could pass for a column.
                 for path, pair, value in _search(_parts_of(start), (), _is_pair(start)):
                     yield origin, path, pair, value
             elif origin is not Origin.BOARD:
