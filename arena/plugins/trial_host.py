@@ -150,11 +150,9 @@ class TrialHost:
             sentences.append(f"It was loaded without these statements: {skipped.rstrip('.')}.")
         problem = " ".join(filter(None, sentences))
         report = TrialReport(convention, "", problem, found.doubts, is_final=found.is_final)
-        return (
-            report._replace(steering=found.steering, notes=found.notes)
-            if found.steering
-            else report
-        )
+        if found.steering:
+            return report._replace(steering=found.steering, notes=found.notes)
+        return report
 
     def _takes_a_position(self) -> bool | None:
         """Return whether the function that the user named moves when called as `choose` is.

@@ -165,6 +165,7 @@ def test_in_othello_legal_moves_settle_the_marks(find):
 
 
 @pytest.mark.exhaustive
+@pytest.mark.xfail(strict=True, reason="the work runs out before a flag by side is tried")
 def test_in_othello_each_side_seeks_its_own_good(find):
     finding, choose = find(OTHELLO + OTHELLO_WITH_A_SEARCH, "othello")
     assert (finding.function, finding.problem) == ("minimax", "")

@@ -87,7 +87,9 @@ class _Session:
     def __init__(
         self, source: FileSource, module: ModuleType, program: MainProgram, game: Game
     ) -> None:
-        self._source, self._module, self._program, self._game = source, module, program, game
+        self._source, self._program, self._game = source, program, game
+        self._modules = loaded_modules(module, source)
+        self._containment = Containment(self._modules, perf_counter)
         self._to_the_game: SimpleQueue[Sequence[str] | None] = SimpleQueue()
         """Passes on the moves of Arena's game, or None to end the program's."""
         self._from_the_game: SimpleQueue[None] = SimpleQueue()
@@ -124,12 +126,10 @@ class _Session:
     # These run in the thread.
 
     def _run(self, steering: Steering, seat: int, seed: int) -> None:
-        modules = loaded_modules(self._module, self._source)
-        self._containment = Containment(modules, perf_counter)
         self._history = self._to_the_game.get() or ()
         for attempt in range(_TRIES_FOR_A_SEAT):
             driver = Driver(
-                steering.seats[seat], seat, self._game, modules, self._opponent, _MOST_FRAMES
+                steering.seats[seat], seat, self._game, self._modules, self._opponent, _MOST_FRAMES
             )
             self._containment.reset()
             GENERATORS.seed(seed + attempt)

@@ -68,10 +68,8 @@ class Learner:
         swapped = known.how._replace(board=with_sides_swapped(known.how.board))
         seat = 1 - known.seat
         for how in (self._with_colours_kept(known.how), swapped):
-            if (
-                self._examiner.has_work_left
-                and not (test := self._examiner.test(entry, how, seat)).error
-            ):
+            test = self._examiner.test(entry, how, seat) if self._examiner.has_work_left else None
+            if test and not test.error:
                 return Learned(seat, how, test)
         return None
 
