@@ -3,6 +3,7 @@
 import pytest
 
 from arena.plugins.conventions.convention import Name, values_in
+from arena.plugins.conventions.playing.wording import in_words
 from tests.plugins.programs import KALAH, LINES, SEARCH
 from tests.plugins.test_finding import find as find
 from tests.plugins.test_finding_seen_calls import mistakes_of, with_a_game
@@ -337,3 +338,31 @@ def best_move(board, depth):
     game = GAME_THAT_BEGINS_WITH_TWO_PIECES.format(computer="O", person="X", played="choice")
     finding, _ = find(SEARCH + text + game.replace("(board)", "(board, len('abcdef'.strip()))"))
     assert (finding.is_seen, finding.convention.arguments[1], finding.notes) == (False, 6, ())
+
+
+def test_a_guess_gets_the_depth_that_its_game_gave_to_the_constructor(find):
+    text = """
+class Bot:
+    def __init__(self, depth=1):
+        self.plies_left = depth
+
+    def best_move(self, board):
+        return value(board, "O", "X")[1] if self.plies_left else board.index(" ")
+"""
+    game = GAME_THAT_BEGINS_WITH_TWO_PIECES.format(computer="O", person="X", played="choice")
+    game = game.replace("best_move(", "Bot(len('abcdef'.strip())).best_move(")
+    finding, _ = find(SEARCH + text + game)
+    assert not finding.is_seen
+    assert "6" in in_words(finding.convention)
+
+
+def test_a_caller_that_cannot_be_tested_is_named_although_it_may_take_a_mask(find):
+    text = """
+def search(board):
+    return value(board, "O", "X")[1]
+
+def choose_action(sensor, action_mask=None):
+    return search(sensor.read())
+"""
+    finding, _ = find(SEARCH + text)
+    assert "choose_action" in " ".join([finding.problem, *finding.notes])

@@ -163,7 +163,9 @@ class Binding:
         """Yield the numbers that a variable held in the calls, but none that Arena made up."""
         for game, calls in self._calls.items():
             made_up = {each.text for each in game.made_up_answers}
-            for call in calls:
+            owner = self._agent.owner if self._agent else None
+            constructor = getattr(getattr(owner, "__init__", None), "__code__", None)
+            for call in (*calls, *(each for each in game.calls if each.code is constructor)):
                 before = call.before
                 spaces = before.arguments, attributes_of(call.subject), *before.variables.values()
                 number = next((each[name] for each in spaces if name in each), None)

@@ -234,8 +234,9 @@ class Chooser:
             outer
             for outer in self._failed()
             if inner.bare_name in outer.reach and outer.bare_name not in inner.reach
-            # Methods of one name may belong to different classes, so such a call has to be seen.
-            if not (outer.owner and len(self._outline.definitions[inner.bare_name]) > 1)
+            # Methods of one name may be in several classes, so a call of another's has to be seen.
+            if outer.owner in (None, inner.owner)
+            or len(self._outline.definitions[inner.bare_name]) <= 1
             or any(inner.code in each.entered for each in self.attempts[outer])
             if self._seems_to_move(outer) or self._is_the_only_way_to(inner, outer)
             if not self._outline.calls_in_a_while_loop(outer.bare_name, inner.bare_name)
@@ -314,7 +315,8 @@ class Chooser:
 
 def _takes_a_move(candidate: Candidate) -> bool:
     """Tell whether a function is given the person's move, and so is a step of the game."""
-    return any(each.name in words.ONE_MOVE for each in candidate.parameters)
+    required = [each for each in candidate.parameters if each.default is each.empty]
+    return any(each.name in words.ONE_MOVE for each in required)
 
 
 def _is_a_fair_trial(attempt: Attempt, inner: Fit) -> bool:
