@@ -210,8 +210,9 @@ def test_a_program_that_takes_its_first_move_does_so_in_both_seats(program, game
     [
         {"before": "count = 0", "after_the_move": "count += 2\n    if count > 8: break"},
         {"reply": 'board[8 - cell if board[8 - cell] == " " else best[1]] = "O"'},
+        {"before": "count = 0", "after_the_move": "count += 1\n    if count == 5: continue"},
     ],
-    ids=["it counts the moves", "it answers the last move"],
+    ids=["it counts the moves", "it answers the last move", "it stops replying"],
 )
 def test_a_move_is_not_taken_back_if_that_leaves_a_trace(find, changes):
     assert find(perfect_loop())[0].steering
@@ -235,8 +236,16 @@ while True:
 
 
 @pytest.mark.slow
-def test_a_game_that_stays_at_an_easy_level_is_not_played(find):
-    assert not find(perfect_loop(before='difficulty = "easy"'))[0].steering
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"before": 'difficulty = "easy"'},
+        {"before": "import threading", "after_the_move": "threading.Timer(5, print).start()"},
+    ],
+    ids=["an easy level", "a timer"],
+)
+def test_a_game_that_would_not_show_its_true_strength_is_not_played(find, changes):
+    assert not find(perfect_loop(**changes))[0].steering
 
 
 @pytest.mark.slow
@@ -264,7 +273,8 @@ while " " in board:
     ids=["it crashes", "it makes no move"],
 )
 def test_a_program_forfeits_for_a_fault_in_its_own_game(program, reply, termination):
-    games = run(program(perfect_loop(reply=reply)), "minimax").games
+    menu = 'if input("Do you want to go first? (y/n) ") == "n":\n    board[4] = "O"'
+    games = run(program(perfect_loop(menu, reply=reply)), "minimax").games
     assert dict(zip(games["first"], games.termination, strict=True)) == {
         "mine": termination,
         "minimax": "rules",
@@ -311,4 +321,32 @@ def test_a_board_shows_whose_fault_it_is_that_a_game_is_stuck(cells, kind):
     tracker.look()
     # O could have won at b3, but that is not taken for granted.
     assert not tracker.position.outcome
-    assert type(tracker.why_stuck()) is kind
+    assert type(tracker.why_stuck(asks_for_a_move=True)) is kind
+
+
+@pytest.mark.slow
+def test_a_function_that_only_clears_the_board_is_not_the_agent(find):
+    text = """
+import tkinter as tk
+from tkinter import messagebox
+
+def reset():
+    for at in range(9):
+        board[at] = " "
+        buttons[at].config(text=" ")
+
+def click(at):
+    for mark in "XO" if board[at] == " " else "":
+        at = at if mark == "X" else board.index(" ")
+        board[at] = mark
+        if has_won(board, mark) or " " not in board:
+            messagebox.showinfo("Game over")
+            return reset()
+
+root, board = tk.Tk(), [" "] * 9
+buttons = [tk.Button(root, text=" ", command=lambda at=at: click(at)) for at in range(9)]
+root.mainloop()
+"""
+    finding, _ = find(LINES + text)
+    assert finding.problem
+    assert finding.steering

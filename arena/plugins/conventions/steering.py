@@ -50,12 +50,6 @@ class Seat(NamedTuple):
     taken_back: tuple[tuple[Action, ...], int] | None = None
     """If the program always lets the person begin, a move to make and when to take it back."""
 
-    @property
-    def is_typed(self) -> bool:
-        """Whether moves are typed at a prompt, and not made in a window."""
-        _, actions = self.moves[0]
-        return all(each.kind == "type" for each in actions)
-
 
 class Steering(NamedTuple):
     """How to play a program through its own game."""
@@ -70,9 +64,8 @@ class Steering(NamedTuple):
         first, second = self.seats
         file = f" in {self.entry.rpartition('.')[2]}.py" if self.entry else ""
         board = second.board.variable.partition(".")[2]
-        enters = "types" if second.is_typed else "makes"
         said = (
-            f"It is played through its own game{file}, where Arena {enters} the opponent's moves "
+            f"It is played through its own game{file}, where Arena enters the opponent's moves "
             f"and reads its replies from {board}."
         )
         if first.taken_back:

@@ -102,7 +102,7 @@ class _Session:
 
     def begin(self, steering: Steering, seat: int, seed: int) -> None:
         """Start the thread. It runs nothing until a reply is wanted."""
-        self._is_running, self._is_typed = True, steering.seats[seat].is_typed
+        self._is_running = True
         Thread(target=self._run, args=(steering, seat, seed), daemon=True).start()
 
     def reply_to(self, position: Position) -> str:
@@ -115,7 +115,7 @@ class _Session:
             raise Unavailable(NEEDS_A_WHOLE_GAME)
         if len(self._played) > len(history):
             return self._played[len(history)]
-        raise _failure_for(self._error, self._is_typed)
+        raise _failure_for(self._error)
 
     def end(self) -> None:
         """Stop the program, and wait until it has let go of everything."""
@@ -161,13 +161,13 @@ class _Session:
         return self._history[len(self._played)]
 
 
-def _failure_for(error: BaseException | None, is_typed: bool) -> Exception:
+def _failure_for(error: BaseException | None) -> Exception:
     """Return a forfeit if a program's game has stopped through its own fault, or else an excuse."""
-    # In a window, a program that makes no move may be waiting for what a stand-in lacks.
-    if isinstance(error, IllegalMove) or (isinstance(error, NoMove) and is_typed):
+    if isinstance(error, IllegalMove | NoMove):
         return ForfeitError(Termination.ILLEGAL_MOVE, f"in its own game it {error}")
     if isinstance(error, LostTrack):
         return Unavailable(f"in its own game it {error}")
-    if error is None or isinstance(error, Stopped | NotKnownError):
+    # A file that it has written is only a copy, so it may fail to find that.
+    if error is None or isinstance(error, Stopped | NotKnownError | OSError):
         return Unavailable(f"its own game was stopped: {error}")
     return ForfeitError.caused_by(error)

@@ -73,7 +73,7 @@ class Driver:
         """Run the program until the game is over, or raise `LostTrack` or the program's error."""
         failure: BaseException = LostTrack("stopped before the game was over")
         try:
-            program.run(self, _Screen(self.notice), self._how.arguments)
+            program.run(self, _Screen(self.notice), self._how.arguments, allows_threads=False)
         except GameOver:
             return
         except LostTrack:
@@ -108,8 +108,10 @@ class Driver:
         if not tells_of_a_pass and self._prepare_a_move():
             self._places_of_moves.add(place)
             return self._to_do.pop(0).text
-        if self.tracker.entered or not history:
-            raise self.tracker.why_stuck()
+        asks_for_a_move = place in self._places_of_moves and history[-1:] != (PASS,)
+        if self.tracker.entered or asks_for_a_move or not history:
+            # A move that was taken back may have made it lose count.
+            raise self.tracker.why_stuck(asks_for_a_move and not self._how.taken_back)
         self._blind_answers += 1
         return _TO_GO_ON[(self._blind_answers - 1) % len(_TO_GO_ON)]
 

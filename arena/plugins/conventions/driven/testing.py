@@ -111,7 +111,9 @@ class Examiner:
             cutter.restore()
         self._moves_tested += moves + 1
         # Once the controls have proved right, such a failure is the program's own, or due to a cut.
-        if isinstance(error, Exception | NoMove | OutOfWork) and moves > _FEWEST_MOVES:
+        # But after a move was taken back, it may be a trace of that.
+        is_its_own = isinstance(error, Exception | NoMove) and not how.taken_back
+        if (is_its_own or isinstance(error, OutOfWork)) and moves > _FEWEST_MOVES:
             error = None
         return Report(driver.tracker.position, error, frozenset(thinking), is_easy), cutter.last_cut
 

@@ -33,7 +33,7 @@ class WrongMove(LostTrack):
 
 
 class NoMove(LostTrack):
-    """The program has taken the person's move, and then made none of its own."""
+    """The program asks for the person's next move, without having made its own."""
 
 
 class IllegalMove(LostTrack):
@@ -123,8 +123,12 @@ class Tracker:
             raise WrongMove(self.entered, made[0])
 
     @uncounted()
-    def why_stuck(self) -> LostTrack:
-        """Return what the board shows of why the game gets no further."""
+    def why_stuck(self, asks_for_a_move: bool = False) -> LostTrack:
+        """Return what the board shows of why the game gets no further.
+
+        Unless the program `asks_for_a_move`, it may have called the game off, or be waiting for
+        something that Arena lacks.
+        """
         board, marks = self.board(), self._view.marks
         on_view = [board[at] for at in self._view.indexes if at < len(board)]
         pieces = sum(each in marks for each in on_view)
@@ -141,4 +145,4 @@ class Tracker:
             return WrongSeat("did not begin")
         if self.position.history[-1] == PASS:
             return LostTrack("did not accept a pass")
-        return NoMove("made no move")
+        return NoMove("made no move") if asks_for_a_move else LostTrack("got no further")

@@ -85,7 +85,8 @@ class Proof:
         if doubt := doubt_about_state(name, best) or self._unlike_the_file(agent, best):
             return doubt
         # A variable may hold a good move that is not the program's, such as the first it tries.
-        is_plain = best.convention.reading.origin in (Origin.ANSWER, Origin.BOARD)
+        # And a function that only clears the board seems to have made a winning move first.
+        is_plain = best.convention.reading.origin is Origin.ANSWER
         if best.fails_at_the_start and not (best.is_flawless and is_plain):
             return Doubt(f"gave no first move when {name} was called", "board")
         if best.has_faultless_tactics:

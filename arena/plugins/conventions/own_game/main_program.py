@@ -61,11 +61,16 @@ class MainProgram:
             code: CodeType = compile(tree, self._path, "exec", self._flags, dont_inherit=True)
         return code
 
-    def run(self, person: Visitor, screen: TextIO, arguments: Sequence[str]) -> None:
-        """Run the program, with a person at its keyboard and its window. It must be contained."""
+    def run(
+        self, person: Visitor, screen: TextIO, arguments: Sequence[str], allows_threads: bool = True
+    ) -> None:
+        """Run the program, with a person at its keyboard and its window. It must be contained.
+
+        A thread that it starts is run to its end at once, or stops it if none is allowed.
+        """
         variables = vars(self.module)
         loaded = dict(variables)
-        with self._surroundings(person, screen, arguments):
+        with self._surroundings(person, screen, arguments, allows_threads):
             for step in self._steps:
                 if isinstance(step, str):  # An `import *` may just have taken the name.
                     variables[step] = loaded[step]
@@ -77,7 +82,7 @@ class MainProgram:
 
     @contextmanager
     def _surroundings(
-        self, person: Visitor, screen: TextIO, arguments: Sequence[str]
+        self, person: Visitor, screen: TextIO, arguments: Sequence[str], allows_threads: bool
     ) -> Iterator[None]:
         """Within a `with` block, give the program a person, a command line and only one thread."""
         usual_parse = argparse.ArgumentParser.parse_known_args
@@ -93,7 +98,7 @@ class MainProgram:
             (argparse.ArgumentParser, "parse_known_args", parse),
             (sys, "path", [*sys.path]),
             (sys, "settrace", partial(_set_only_arenas_trace, sys.settrace)),
-            (threading.Thread, "start", _run_at_once),
+            (threading.Thread, "start", _run_at_once if allows_threads else _refuse_a_thread),
             (threading.Thread, "join", lambda *_, **__: None),
             (threading.Condition, "wait", _wait_in_vain),
         ]
@@ -149,6 +154,11 @@ def _run_at_once(thread: threading.Thread) -> None:
     is_own = is_user_file(sys._getframe(1).f_code.co_filename)
     if is_own and not isinstance(thread, threading.Timer):
         thread.run()
+
+
+def _refuse_a_thread(_: threading.Thread) -> None:
+    """Act as `Thread.start` where timing matters, as a timer that runs at once is too early."""
+    raise Stopped("it starts a thread")
 
 
 def _set_only_arenas_trace(settrace: Callable[[Any], None], hook: Any) -> None:
