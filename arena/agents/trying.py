@@ -74,7 +74,7 @@ def try_in_project(
     if project != source:
         first = try_program(spec, project, None, options, game, limits, files)
     first = first or try_program(spec, source, None, options, game, limits, files)
-    # Only a call can answer the questions of a marking run, or take an option.
+    # A submission may be asked about any position, and an option needs a call to go to.
     if first and first.steering and (spec.own_files or options):
         first = first.without_steering()
     named = {*_modules_named_in(first and first.convention and first.convention.to_data())}

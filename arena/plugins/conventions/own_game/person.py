@@ -5,7 +5,6 @@ first. An answer was rejected if the same question comes again, and a move was a
 the program's boards has changed.
 """
 
-import io
 import math
 import re
 from collections import Counter, defaultdict
@@ -48,7 +47,7 @@ from arena.plugins.conventions.program.introspection import (
 )
 from arena.plugins.conventions.program.vocabulary import BOARD_NAME
 from arena.plugins.conventions.steering import Action
-from arena.plugins.conventions.trying.containment import Stopped
+from arena.plugins.conventions.trying.containment import Silence, Stopped
 from arena.plugins.conventions.trying.trials import uncounted
 from arena.plugins.scripts.stand_ins import StandIn
 
@@ -193,7 +192,7 @@ class Person:
         text = self._spell(way, place) if way in moves else way
         answer = PersonsAnswer(question, text, way in moves, way in offered, levels.get(way, ""))
         self._give(_Given(place, way, answer, () if is_move else alternatives))
-        self.scenes[-1].deeds.append(Deed(Action("type", text), place, answer.is_move))
+        self.scenes[-1].deeds.append(Deed(Action("type", text), place))
         return text
 
     def choose(self, labels: Sequence[str], question: str = "") -> int:
@@ -348,11 +347,8 @@ def _contents_of_boards(
             seen.add(id(value))
             if type(value) in (list, dict, set) and BOARD_NAME.match(name):
                 found.add((name, len(value)))  # It may hold only the pieces, and grow.
-            if (
-                type(value) is list
-                and len(value) >= _FEWEST_CELLS
-                and {*map(type, value)} == {list}
-            ):
+            is_a_table = type(value) is list and {*map(type, value)} == {list}
+            if is_a_table and len(value) >= _FEWEST_CELLS:
                 found.add((*map(len, value),))  # Its columns may grow.
             if is_from_library(value, "chess", "Board"):
                 found.add((value.occupied,))
@@ -395,7 +391,7 @@ def _cells_in(value: Any, modules: set[str], depth: int = 4) -> Iterator[object]
             yield from _cells_in(part, modules, depth - 1)
 
 
-class _Screen(io.StringIO):
+class _Screen(Silence):
     """A stream that keeps the end of what a program has printed since its last question."""
 
     _text = ""
@@ -403,9 +399,6 @@ class _Screen(io.StringIO):
     def write(self, text: str) -> int:
         self._text = (self._text + text)[-_REMEMBERED_OUTPUT:]
         return len(text)
-
-    def reconfigure(self, **_: object) -> None:
-        pass
 
     def take(self) -> str:
         text, self._text = self._text, ""

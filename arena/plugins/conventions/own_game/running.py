@@ -154,9 +154,8 @@ class _GameRunner:
             tried.append(settings)
             plans += person.other_plans()
             agent = self._modules[0].__name__
-            if any(call.module == agent for call in seen.calls) or (
-                person.moves and seen.entry == agent
-            ):
+            is_its_script = person.moves > 0 and seen.entry == agent  # It may have no function.
+            if is_its_script or any(call.module == agent for call in seen.calls):
                 # A game without a search that differs only in a name or a mark does not count.
                 path = {call.code for call in seen.calls}
                 count += _promise(seen)[0] or path not in paths

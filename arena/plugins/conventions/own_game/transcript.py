@@ -11,13 +11,11 @@ from arena.plugins.scripts.window import Area, Point, View, Visitor
 
 
 class Deed(NamedTuple):
-    """An action, with what is known of its purpose."""
+    """An action that the person has done."""
 
     action: Action
     place: str = ""
     """For text that was typed, where in its code the program asked for it."""
-    is_move: bool = False
-    """Whether the text was meant as a move, or as a part of one."""
 
 
 @dataclass
