@@ -310,7 +310,7 @@ def best_move(board):
     threading.Thread(target=start).start()
     raise results.get(timeout=5)
 """)
-    assert "it uses subprocess.Popen, which is not allowed" in finding.problem
+    assert "it uses subprocess.Popen, which Arena does not allow" in finding.problem
 
 
 def test_a_refusal_shows_no_error_that_came_of_a_guess(find):

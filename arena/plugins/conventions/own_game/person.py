@@ -169,6 +169,7 @@ class Person:
             raise SeenEnough
         return has_moved
 
+    @uncounted()  # Or else the state of Arena's caches would decide where a search is cut.
     def type(self, prompt: object = "") -> str:
         """Act as `input`."""
         shown = self.screen.take() + str(prompt)
@@ -181,10 +182,9 @@ class Person:
         question = question_in(shown)
         # A number that is asked for again, after a board has changed, is a move.
         is_repeated = any(g.place == place and g.way.isdigit() for g in self._accepted)
-        with uncounted():
-            is_move = place in self._working or is_repeated or is_about_a_move(question, self.game)
-            suggested = ways_to_set(shown, codes, self.game, self._modules)
-            moves = ways_to_move(question, codes, self.game)
+        is_move = place in self._working or is_repeated or is_about_a_move(question, self.game)
+        suggested = ways_to_set(shown, codes, self.game, self._modules)
+        moves = ways_to_move(question, codes, self.game)
         offered, guesses, alternatives, levels = suggested
         repeated = [way for way in moves for _ in range(self._tries_of_one_way)]
         ways = [*repeated, *offered, *guesses] if is_move else [*offered, *guesses, *repeated]
