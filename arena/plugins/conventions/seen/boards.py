@@ -59,7 +59,10 @@ def games_shown(boards: Sequence[Any], forms: Forms) -> list[ShownGame]:
     # A table of zeros looks like an empty board too, until it changes in a way that no game does.
     begun = [each for each in shown if each.positions and each.positions[-1].history]
     most = max((len(each.positions) for each in begun), default=len(boards))
-    return [each for each in begun or shown if len(each.positions) == most]
+    longest = [each for each in begun or shown if len(each.positions) == most]
+    # An attribute such as a piece's row may pass for its mark, but leaves some pieces unexplained.
+    plies = max((len(each.positions[-1].history) for each in longest), default=0)
+    return [e for e in longest if not e.form.attribute or len(e.positions[-1].history) == plies]
 
 
 def _follow(
